@@ -1,0 +1,112 @@
+"""Agents that act on their estimates alone."""
+
+import numpy as np
+
+from workbench.agents.base import SUTTON_BARTO, Group, Moment, among_largest, figure
+from workbench.agents.choosing import (
+    ARM_LUCK,
+    COIN,
+    COIN_LUCK,
+    pick_by_chance,
+    pick_largest,
+    softmax,
+)
+from workbench.agents.schedules import SCHEDULES, Schedule, scheduled
+from workbench.agents.traits import Estimating
+from workbench.declare import Slider, param
+from workbench.kernels.lanes import Bits, Lanes, State, maximum, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import TINY
+from workbench.kernels.streams import fork, one_of, uniform
+
+
+class Greedy(Estimating):
+    """Never explores on purpose, so it often locks on to a poor arm. A high initial Q cures that."""
+
+    kind = "greedy"
+    title = "Greedy"
+    short_name = "greedy"
+    group = Group.VALUES
+    rule_text = "A = argmax Q(a)"
+    source = SUTTON_BARTO
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        return pick_largest(s, s.q, luck)
+
+    def chances(self, m: Moment) -> Floats:
+        return among_largest(m.q)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"largest Q = {figure(m.q[arm])}"
+
+
+class EpsilonGreedy(Estimating):
+    """The simplest way to keep exploring. With a constant ε it never stops paying for that."""
+
+    kind = "epsilon-greedy"
+    title = "ε-greedy"
+    group = Group.VALUES
+    rule_text = "A = any arm, with probability ε\nA = argmax Q(a), otherwise"
+    source = SUTTON_BARTO
+    always_named = ("epsilon",)
+    run_fields = ("coin",)
+    epsilon: float | Schedule = param(
+        0.1,
+        "Chance of pulling any arm at random instead of the best-looking one.",
+        label="Exploration ε",
+        symbol="ε",
+        kinds=SCHEDULES,
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+    )
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        best = pick_largest(s, s.q, luck)
+        s.coin = uniform(fork(luck, COIN_LUCK))
+        explore = s.coin < scheduled(s.epsilon, t)
+        s.reason = where(explore, COIN, s.reason)
+        return where(explore, one_of(fork(luck, ARM_LUCK), s.arms), best)
+
+    def chances(self, m: Moment) -> Floats:
+        epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
+        return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(m.q))
+
+    def working(self, m: Moment, arm: int) -> str:
+        coin, epsilon = figure(m.coin), figure(scheduled(m.epsilon, m.t))
+        if m.reason == COIN:
+            return f"coin {coin} < ε = {epsilon}: any arm"
+        return f"coin {coin} ≥ ε = {epsilon}: largest Q = {figure(m.q[arm])}"
+
+
+class Softmax(Estimating):
+    """Explores promising arms more than poor ones. The temperature is in units of reward."""
+
+    kind = "softmax"
+    title = "Softmax"
+    short_name = "softmax"
+    group = Group.VALUES
+    rule_text = "π(a) ∝ exp(Q(a) / τ)"
+    source = "Sutton and Barto (1998), section 2.3"
+    always_named = ("temperature",)
+    score_name = "Probability"
+    temperature: float | Schedule = param(
+        0.2,
+        "High is nearly uniform; 0 is greedy. A schedule cools it.",
+        label="Temperature τ",
+        symbol="τ",
+        kinds=SCHEDULES,
+        low=0,
+        slider=Slider(0.01, 10, log=True),
+    )
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, t), TINY))
+        return pick_by_chance(s, s.score, luck)
+
+    def working(self, m: Moment, arm: int) -> str:
+        tau = figure(scheduled(m.temperature, m.t))
+        return f"π = exp({figure(m.q[arm])} / {tau}) / Σ = {figure(m.score[arm])}"

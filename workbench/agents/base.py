@@ -1,0 +1,220 @@
+"""What every agent is: parameters, three rules, and a way to read its state aloud."""
+
+import math
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+
+from workbench.agents.beliefs import Z95, Belief, NormalBelief
+from workbench.agents.schedules import Schedule, encoded
+from workbench.declare import Kinds, Spec, Sweep, param, refuse
+from workbench.declare.spec import describe
+from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.kernels.layout import Floats
+from workbench.testbeds import Problem
+
+# One run's state as NumPy arrays, under the names that the rules use, with `t` and `problem`.
+# Arms are the last axis; a history has steps before it.
+Moment: TypeAlias = Any
+
+
+class Feedback(NamedTuple):
+    """One reward, as it reaches the agent. `s.n` and `s.total` already include it."""
+
+    arm: Lanes
+    reward: Lanes
+    n: Lanes  # rewards received for this arm
+    mean: Lanes  # their mean
+    note: Lanes  # what `choose` left in `s.note` at the pull
+    step: int  # of the pull; rewards arrive in order, so also how many have arrived
+    luck: Bits
+
+
+class Rules(NamedTuple):
+    start: Callable[[State, Bits], None]
+    choose: Callable[[State, int, Bits], Lanes]
+    learn: Callable[[State, Feedback], None]
+
+
+class Group(StrEnum):
+    VALUES = "Action values"
+    BOUNDS = "Upper confidence bounds"
+    BAYES = "Bayesian"
+    POLICIES = "Automata and policies"
+    PLANS = "Explore, then commit"
+    FORGETTING = "For drifting arms"
+    YARDSTICKS = "Yardsticks"
+    OWN = "Your own"
+
+
+SUTTON_BARTO = "Sutton and Barto (2018), chapter 2"
+
+
+def figure(value: Any) -> str:
+    """A number in an explanation."""
+    number = float(value)
+    if not math.isfinite(number):
+        return "–" if math.isnan(number) else "∞" if number > 0 else "−∞"
+    whole_digits = len(f"{abs(number):.0f}")
+    if number == int(number) and whole_digits < 13:
+        return f"{int(number):,}".replace("-", "−")
+    return f"{number:.{min(15, whole_digits + 2)}g}".replace("-", "−")
+
+
+class Agent(Spec):
+    """Subclass it, set `kind`, and write `choose`. The docstring says when to use the agent.
+
+    Every state has `n` and `total` per arm, which the engine keeps, and `score`, where `choose`
+    leaves the number that it judged each arm by. Fields start at 0.
+    """
+
+    group: ClassVar[Group] = Group.OWN
+    short_name: ClassVar[str] = ""
+    rule_text: ClassVar[str] = ""
+    source: ClassVar[str] = ""
+    always_named: ClassVar[tuple[str, ...]] = ()  # in the default name even at their default
+    run_fields: ClassVar[tuple[str, ...]] = ()
+    arm_fields: ClassVar[tuple[str, ...]] = ()
+    score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
+
+    name: str | None = param(
+        None, "Shown in legends and tables.", forms="text", unset="automatic", sweepable=False
+    )
+    colour: str | None = param(None, "As #rrggbb.", forms="text", unset="automatic")
+    hidden: bool | None = param(None, "Simulated, but not drawn.", forms="flag", unset="false")
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if vars(cls).get("kind"):
+            _register(cls)
+
+    def check(self) -> None:
+        if self.name is not None and not self.name.strip():
+            raise refuse("name", "must not be empty", name=None)
+        digits = (self.colour or "#000000").lower()
+        if len(digits) != 7 or digits[0] != "#" or set(digits[1:]) - set("0123456789abcdef"):
+            raise refuse("colour", 'must look like "#1a73c8"', colour=None)
+
+    # The rules.
+
+    @staticmethod
+    def start(s: State, luck: Bits) -> None:
+        pass
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        raise NotImplementedError
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        pass
+
+    def rules(self, problem: Problem) -> Rules:
+        """Must give the same function objects each time: they are the key to the compiled code."""
+        return Rules(self.start, self.choose, self.learn)
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        """What the rules read from `s`. The place to refuse a testbed that does not fit."""
+        values: dict[str, Any] = {}
+        for name, declared in self.settings().items():
+            value = getattr(self, name)
+            if declared.kinds and declared.kinds.base is Schedule:
+                values[name] = encoded(value)
+            elif isinstance(value, int | float | tuple):
+                values[name] = value
+        return values
+
+    def buffer_length(self, problem: Problem) -> int:
+        return 0
+
+    @classmethod
+    def settings(cls) -> dict[str, Any]:
+        """The parameters that can change the numbers."""
+        return {name: one for name, one in cls.params().items() if name not in Agent.params()}
+
+    def essence(self) -> "Agent":
+        """The agent without its name and looks."""
+        return self.replace(name=None, colour=None, hidden=None)
+
+    def default_name(self) -> str:
+        parts = []
+        for name, declared in self.settings().items():
+            value = getattr(self, name)
+            matters = value != self.default(name) or name in self.always_named
+            if matters and not isinstance(value, Sweep):
+                parts.append(f"{declared.symbol or name} = {describe(value)}")
+        return ", ".join([self.short_name or self.title or self.kind, *parts])
+
+    # Reading the state. These only pick out what the rules left there.
+
+    def scores(self, m: Moment) -> Floats:
+        return np.asarray(m.score) if self.score_name else self.estimates(m)
+
+    def estimates(self, m: Moment) -> Floats:
+        return sample_means(m)
+
+    def counts(self, m: Moment) -> Floats:
+        """The rewards per arm that the estimates rest on."""
+        return np.asarray(m.n)
+
+    def belief(self, m: Moment) -> Belief:
+        return NormalBelief(
+            sample_means(m), np.where(m.n > 0, m.problem.noise_sd / np.sqrt(m.n), np.inf)
+        )
+
+    def belief_name(self) -> str:
+        return "sampling distribution of the mean"
+
+    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        if not m.problem.bounds:
+            return self.belief(m).interval()
+        # Wilson's interval, which stays inside the bounds and is sound for few rewards.
+        low, span = m.problem.bounds[0], m.problem.bounds[1] - m.problem.bounds[0]
+        share, pull = np.clip((sample_means(m) - low) / span, 0, 1), Z95**2 / m.n
+        half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        ends = (low + span * (share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
+        return next(ends), next(ends)
+
+    def interval_name(self) -> str:
+        return "plain 95% confidence interval; the agent does not use it"
+
+    def chances(self, m: Moment) -> Floats | None:
+        """Each arm's probability of being pulled, where the state tells it exactly."""
+        return np.asarray(m.score) if self.score_name == "Probability" else None
+
+    def working(self, m: Moment, arm: int) -> str:
+        """The rule with this step's numbers in it, for the arm that was pulled."""
+        return f"{self.score_name or 'Estimate'} = {figure(self.scores(m)[arm])}"
+
+    def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
+        """What one reward changed."""
+        old, new = (figure(self.estimates(m)[arm]) for m in (before, after))
+        return f"Estimate: {old} → {new}"
+
+
+def sample_means(m: Moment) -> Floats:
+    return np.where(m.n > 0, m.total / np.maximum(m.n, 1), np.nan)
+
+
+def among_largest(values: Floats) -> Floats:
+    best = values == np.max(values, axis=-1, keepdims=True)
+    return np.asarray(best / best.sum(axis=-1, keepdims=True))
+
+
+AGENTS: Kinds[Agent] = Kinds(Agent, "agent")
+
+
+def _register(agent: type[Agent]) -> None:
+    taken = AGENTS.members.get(agent.kind)
+    built_in = taken is not None and taken.__module__.startswith("workbench.agents.")
+    if built_in and not agent.__module__.startswith("workbench.agents."):
+        raise TypeError(f'the kind "{agent.kind}" belongs to a built-in agent; choose another')
+    if not all(c.islower() or c.isdigit() or c == "-" for c in agent.kind):
+        raise TypeError(f'the kind "{agent.kind}" must be lower-case words joined by hyphens')
+    AGENTS.members[agent.kind] = agent
+
+
+def catalogue() -> list[type[Agent]]:
+    return sorted(AGENTS.members.values(), key=lambda agent: list(Group).index(agent.group))

@@ -1,0 +1,158 @@
+"""Optimism in the face of uncertainty: an estimate plus a bonus that shrinks with evidence."""
+
+from typing import Any
+
+from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, figure
+from workbench.agents.traits import AUTO, Estimating, Indexed, Wide, update_estimate
+from workbench.declare import Slider, param
+from workbench.kernels.lanes import Lanes, State, maximum, minimum, sqrt
+from workbench.kernels.maths import log
+from workbench.testbeds import Problem
+
+AUER = "Auer, Cesa-Bianchi and Fischer (2002)"
+
+
+class Ucb(Indexed, Estimating):
+    """The textbook's upper confidence bound, with a constant to tune."""
+
+    kind = "ucb"
+    title = "UCB"
+    group = Group.BOUNDS
+    rule_text = "A = argmax Q(a) + c·√(ln t / N(a))"
+    source = SUTTON_BARTO
+    always_named = ("c",)
+    arm_fields = ("q", "doubt")
+    c: float = param(
+        2.0, "Weight of the exploration bonus.", label="Confidence c", low=0, slider=Slider(0, 5)
+    )
+
+    @staticmethod
+    def index(s: State, a: int, t: int) -> Lanes:
+        return s.q[a] + s.c * sqrt(log(t)) * s.doubt[a]
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        update_estimate(s, got)
+        s.doubt[got.arm] = 1.0 / sqrt(got.n)
+
+    def bonus_text(self, m: Moment, arm: int) -> str:
+        return f"{figure(m.c)}·√(ln {figure(m.t)} / {figure(m.n[arm])})"
+
+
+class Ucb1(Indexed, Wide):
+    """Hoeffding's bound, with nothing to tune. A fixed p can abandon the best arm for ever."""
+
+    kind = "ucb1"
+    title = "UCB1"
+    group = Group.BOUNDS
+    rule_text = "A = argmax m(a) + W·√(−ln p / 2N(a))\np = t⁻⁴ unless it is fixed"
+    source = AUER
+    arm_fields = ("mean", "doubt")
+    p: float | str = param(
+        "auto",
+        "Chance that the truth lies above the bound. By default it shrinks as t⁻⁴.",
+        label="Escape chance p",
+        words=AUTO,
+        above=0,
+        high=1,
+        slider=Slider(1e-6, 1, log=True),
+    )
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        shrinks = self.p == "auto"
+        return super().values(problem) | {"p": 1.0 if shrinks else self.p, "power": 4 * shrinks}
+
+    @staticmethod
+    def index(s: State, a: int, t: int) -> Lanes:
+        return s.mean[a] + s.width * sqrt(0.5 * (s.power * log(t) - log(s.p))) * s.doubt[a]
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        s.mean[got.arm] = got.mean
+        s.doubt[got.arm] = 1.0 / sqrt(got.n)
+
+    def bonus_text(self, m: Moment, arm: int) -> str:
+        p = f"{figure(m.t)}⁻⁴" if m.power else figure(m.p)
+        return f"{figure(m.width)}·√(−ln {p} / (2·{figure(m.n[arm])}))"
+
+
+def update_variance(s: State, got: Feedback) -> None:
+    """Welford's update of `mean` and `variance`: never negative, and accurate far from 0."""
+    surprise = maximum((got.reward - s.mean[got.arm]) * (got.reward - got.mean), 0.0)
+    s.variance[got.arm] += (surprise - s.variance[got.arm]) / got.n
+    s.mean[got.arm] = got.mean
+
+
+class _VarianceAware(Indexed, Wide):
+    group = Group.BOUNDS
+    arm_fields = ("mean", "variance", "per_pull")
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        update_variance(s, got)
+        s.per_pull[got.arm] = 1.0 / got.n
+
+
+class Ucb1Tuned(_VarianceAware):
+    """UCB1 with each arm's variance. It has no proof, and usually does much better."""
+
+    kind = "ucb1-tuned"
+    title = "UCB1-Tuned"
+    rule_text = "A = argmax m + √(L·min(W²/4, V + W²·√(2L)))\nL = ln t / N(a)"
+    source = AUER
+
+    @staticmethod
+    def index(s: State, a: int, t: int) -> Lanes:
+        level, square = log(t) * s.per_pull[a], s.width * s.width
+        return s.mean[a] + sqrt(
+            level * minimum(square / 4, s.variance[a] + square * sqrt(2 * level))
+        )
+
+    def bonus_text(self, m: Moment, arm: int) -> str:
+        w, level = figure(m.width), f"ln {figure(m.t)} / {figure(m.n[arm])}"
+        return f"√(L·min({w}²/4, {figure(m.variance[arm])} + {w}²·√(2L))), L = {level}"
+
+
+class UcbV(_VarianceAware):
+    """Bernstein's bound: narrow for arms with little noise, but cautious early on."""
+
+    kind = "ucb-v"
+    title = "UCB-V"
+    rule_text = "A = argmax m + √(2V·L) + 3W·L\nL = ln t / N(a)"
+    source = "Audibert, Munos and Szepesvári (2009)"
+
+    @staticmethod
+    def index(s: State, a: int, t: int) -> Lanes:
+        level = log(t) * s.per_pull[a]
+        return s.mean[a] + sqrt(2 * s.variance[a] * level) + 3 * s.width * level
+
+    def bonus_text(self, m: Moment, arm: int) -> str:
+        level = f"ln {figure(m.t)} / {figure(m.n[arm])}"
+        return f"√(2·{figure(m.variance[arm])}·L) + 3·{figure(m.width)}·L, L = {level}"
+
+
+class Moss(Indexed, Wide):
+    """For a known horizon: the best worst-case regret, and good with many arms."""
+
+    kind = "moss"
+    title = "MOSS"
+    group = Group.BOUNDS
+    rule_text = "A = argmax m + W·√(max(0, ln(T / kN)) / N)"
+    source = "Audibert and Bubeck (2009)"
+    arm_fields = ("bound",)
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        return super().values(problem) | {"horizon": problem.horizon}
+
+    @staticmethod
+    def index(s: State, a: int, t: int) -> Lanes:
+        return s.bound[a]
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        level = maximum(0.0, log(s.horizon / (s.arms * got.n)))
+        s.bound[got.arm] = got.mean + s.width * sqrt(level / got.n)
+
+    def bonus_text(self, m: Moment, arm: int) -> str:
+        n, fair = figure(m.n[arm]), f"{figure(m.horizon)} / ({m.problem.arms}"
+        return f"{figure(m.width)}·√(max(0, ln({fair}·{n}))) / {n})"

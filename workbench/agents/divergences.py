@@ -1,0 +1,123 @@
+"""Index agents that measure evidence by Kullback–Leibler divergence."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
+from workbench.agents.choosing import pick_largest
+from workbench.agents.traits import Modelled, Optimistic, by_index, scaled
+from workbench.kernels.bounds import entropy, kl_upper
+from workbench.kernels.lanes import Bits, Lanes, State, lanes, maximum, sqrt, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import INF, log
+from workbench.testbeds import Problem
+
+
+def _learn_bernoulli(s: State, got: Feedback) -> None:
+    wins = s.wins[got.arm] + scaled(s, got.reward)
+    s.wins[got.arm] = wins
+    s.mean[got.arm] = wins / got.n
+    s.entropy[got.arm] = entropy(wins / got.n)
+
+
+def _learn_gaussian(s: State, got: Feedback) -> None:
+    s.mean[got.arm] = got.mean
+
+
+class _Divergent(Optimistic, Modelled):
+    group = Group.BOUNDS
+
+    def estimates(self, m: Moment) -> Floats:
+        mean = m.low + m.span * m.mean if self.is_bernoulli(m.problem) else m.mean
+        return np.where(m.n > 0, mean, np.nan)
+
+
+def _bernoulli_bound(s: State, a: int, t: int) -> Lanes:
+    return kl_upper(s.mean[a], s.entropy[a], log(t) / maximum(s.n[a], 1.0))
+
+
+def _gaussian_bound(s: State, a: int, t: int) -> Lanes:
+    return s.mean[a] + s.noise_sd * sqrt(2.0 * log(t) / s.n[a])
+
+
+class KlUcb(_Divergent):
+    """The tightest bound of the UCB family. Far better than UCB1 when successes are rare."""
+
+    kind = "kl-ucb"
+    title = "KL-UCB"
+    rule_text = "A = argmax of the largest q with N·kl(m, q) ≤ ln t\nGaussian: m + σ·√(2 ln t / N)"
+    source = "Garivier and Cappé (2011)"
+    arm_fields = ("mean", "wins", "entropy")
+
+    def rules(self, problem: Problem) -> Rules:
+        if self.is_bernoulli(problem):
+            return Rules(self.start, by_index(_bernoulli_bound), _learn_bernoulli)
+        return Rules(self.start, by_index(_gaussian_bound), _learn_gaussian)
+
+    def scores(self, m: Moment) -> Floats:
+        return np.asarray(m.low + m.span * m.score if self.is_bernoulli(m.problem) else m.score)
+
+    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        return self.estimates(m), super().intervals(m)[1]
+
+    def interval_name(self) -> str:
+        return "estimate up to the agent's own bound"
+
+    def working(self, m: Moment, arm: int) -> str:
+        mean, n, t, bound = (figure(x) for x in (m.mean[arm], m.n[arm], m.t, m.score[arm]))
+        if self.is_bernoulli(m.problem):
+            return f"{n}·kl({mean}, q) ≤ ln {t} up to q = {bound}"
+        return f"{mean} + {figure(m.noise_sd)}·√(2 ln {t} / {n}) = {bound}"
+
+
+def _bernoulli_kl(s: State, a: int, best: Lanes) -> Lanes:
+    mean = s.mean[a]
+    kl = -s.entropy[a] - mean * log(best) - (1.0 - mean) * log(1.0 - best)
+    return where(mean < best, where(best < 1.0, kl, INF), 0.0)
+
+
+def _gaussian_kl(s: State, a: int, best: Lanes) -> Lanes:
+    gap = best - s.mean[a]
+    return gap * gap * (0.5 / (s.noise_sd * s.noise_sd))
+
+
+@functools.cache
+def _imed_rules(kl: Callable[..., Lanes], learn_mean: Callable[..., None]) -> Rules:
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        best = lanes(-INF)
+        for a in range(s.arms):
+            best = maximum(best, where(s.n[a] > 0.0, s.mean[a], -INF))
+        for a in range(s.arms):
+            s.score[a] = where(s.n[a] > 0.0, -(s.n[a] * kl(s, a, best) + s.log_n[a]), INF)
+        return pick_largest(s, s.score, luck)
+
+    def learn(s: State, got: Feedback) -> None:
+        learn_mean(s, got)
+        s.log_n[got.arm] = log(got.n)
+
+    return Rules(Agent.start, choose, learn)
+
+
+class Imed(_Divergent):
+    """As efficient as KL-UCB in the long run, with no equation to solve."""
+
+    kind = "imed"
+    title = "IMED"
+    rule_text = "A = argmin N(a)·kl(m(a), best m) + ln N(a)"
+    source = "Honda and Takemura (2015)"
+    arm_fields = ("mean", "wins", "entropy", "log_n")
+
+    # Its index is not on the scale of the rewards, so it makes no interval.
+    intervals = Agent.intervals
+    interval_name = Agent.interval_name
+
+    def rules(self, problem: Problem) -> Rules:
+        if self.is_bernoulli(problem):
+            return _imed_rules(_bernoulli_kl, _learn_bernoulli)
+        return _imed_rules(_gaussian_kl, _learn_gaussian)
+
+    def working(self, m: Moment, arm: int) -> str:
+        n, best = figure(m.n[arm]), figure(m.mean[m.n > 0].max())
+        return f"−({n}·kl({figure(m.mean[arm])}, {best}) + ln {n}) = {figure(m.score[arm])}"

@@ -1,0 +1,108 @@
+"""An index agent typed as a formula."""
+
+import functools
+import keyword
+import re
+from collections.abc import Callable
+from typing import Any
+
+from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
+from workbench.agents.choosing import pick_largest
+from workbench.agents.confidence_bounds import update_variance
+from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_from
+from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
+from workbench.declare import Slider, Sweep, param, refuse, short
+from workbench.declare.errors import inside, quoted
+from workbench.kernels.lanes import Bits, Lanes, State, lanes, sqrt, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import INF, NAN
+from workbench.testbeds import Problem
+
+
+@functools.cache
+def _rules(index: Callable[..., Lanes], uses_variance: bool) -> Rules:
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        spoiled = lanes(0.0)
+        for a in range(s.arms):
+            score = where(s.n[a] > 0.0, index(s, a, t, luck), INF)
+            s.score[a] = score
+            spoiled = where(score != score, NAN, spoiled)
+        return pick_largest(s, s.score, luck) + spoiled  # the engine stops at an arm that is NaN
+
+    def learn(s: State, got: Feedback) -> None:
+        update_estimate(s, got)
+        s.doubt[got.arm] = 1.0 / sqrt(got.n)
+        if uses_variance:
+            update_variance(s, got)
+
+    return Rules(Agent.start, choose, learn)
+
+
+class Formula(Optimistic, Estimating):
+    """Type an index of your own; it is compiled and runs as fast as the built-in agents."""
+
+    kind = "formula"
+    title = "Formula"
+    group = Group.OWN
+    rule_text = "A = argmax of the index; untried arms first"
+    arm_fields = ("q", "doubt", "mean", "variance")
+    index: str = param(
+        "q + c * sqrt(log(t) / n)",
+        f"Arithmetic (+ − * / **) on {', '.join(VARIABLES)} and the constants, "
+        f"with {', '.join(FUNCTIONS)}.",
+        forms="text",
+    )
+    constants: dict[str, float] = param(
+        {"c": 2.0}, "Named numbers for the index.", forms="table", slider=Slider(0, 5)
+    )
+
+    def expression(self) -> Expression:
+        with inside("index"):
+            return Expression(self.index, tuple(self.constants))
+
+    def check(self) -> None:
+        super().check()
+        for name in self.constants:
+            taken = name in VARIABLES or name in FUNCTIONS or keyword.iskeyword(name)
+            if taken or not name.isidentifier():
+                raise refuse("constants", f"{quoted(name)} cannot name a constant")
+        self.expression()
+
+    def rules(self, problem: Problem) -> Rules:
+        expression = self.expression()
+        rules = _rules(rule_from(expression.code), "variance" in expression.used)
+        return rules._replace(start=super().rules(problem).start)
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        horizon = problem.horizon if "horizon" in self.expression().used else 0
+        return super().values(problem) | {
+            "constants": [*self.constants.values()],
+            "horizon": horizon,
+        }
+
+    def default_name(self) -> str:
+        words = set(re.findall(r"\w+", self.index))
+        used = {n: v for n, v in self.constants.items() if n in words and not isinstance(v, Sweep)}
+        rest = self.replace(index=self.default("index"), constants=self.default("constants"))
+        others = Agent.default_name(rest).removeprefix(self.title)
+        return (
+            ", ".join([self.index.strip(), *(f"{n} = {short(v)}" for n, v in used.items())])
+            + others
+        )
+
+    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        return self.estimates(m), super().intervals(m)[1]
+
+    def interval_name(self) -> str:
+        return "estimate up to the formula's index"
+
+    def chances(self, m: Moment) -> Floats | None:
+        return None if self.expression().is_random else super().chances(m)
+
+    def working(self, m: Moment, arm: int) -> str:
+        known = {"q": m.q[arm], "n": m.n[arm], "variance": m.variance[arm], "t": m.t}
+        known |= {"k": m.problem.arms, "horizon": m.horizon, **self.constants}
+        filled = re.sub(
+            r"\w+", lambda w: signed(known[w[0]]) if w[0] in known else w[0], self.index
+        )
+        return f"{filled}\n= {figure(m.score[arm])}"

@@ -1,0 +1,224 @@
+"""Agents that explore by plan and then commit."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest, figure
+from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
+from workbench.agents.traits import AUTO, Wide
+from workbench.declare import Slider, param
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    State,
+    any_lane,
+    floor,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import INF, TINY, log
+from workbench.testbeds import Problem
+
+NONE = -1.0
+
+
+def fewest_rewards(s: State) -> Lanes:
+    fewest = s.n[0]
+    for a in range(1, s.arms):
+        fewest = minimum(fewest, s.n[a])
+    return fewest
+
+
+class ExploreThenCommit(Agent):
+    """The classic A/B test: an even split, then the winner for good."""
+
+    kind = "explore-then-commit"
+    title = "Explore, then commit"
+    short_name = "explore then commit"
+    group = Group.PLANS
+    rule_text = "Arms in turn until each has N ≥ n\nthen the best mean, for good"
+    source = "Lattimore and Szepesvári (2020), chapter 6"
+    always_named = ("pulls",)
+    run_fields = ("winner",)
+    pulls: int = param(
+        10,
+        "Rewards to collect from each arm before committing.",
+        label="Pulls per arm n",
+        symbol="n",
+        whole=True,
+        low=1,
+        slider=Slider(1, 500, log=True),
+    )
+
+    @staticmethod
+    def start(s: State, luck: Bits) -> None:
+        s.winner = NONE
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        if not any_lane(s.winner == NONE):  # all runs commit at the same step
+            s.reason = COMMITTED
+            return s.winner
+        if any_lane(fewest_rewards(s) < s.pulls):
+            s.reason = TURN
+            return lanes((t - 1) % s.arms)
+        for a in range(s.arms):
+            s.score[a] = s.total[a] / s.n[a]
+        s.winner = pick_largest(s, s.score, luck)
+        return s.winner
+
+    def working(self, m: Moment, arm: int) -> str:
+        if m.reason == TURN:
+            return f"fewest rewards {figure(m.n.min())} < n = {figure(m.pulls)}: still exploring"
+        return f"best mean when exploring ended: {figure(m.score[arm])}"
+
+
+def holland_pulls(b_squared: Lanes, horizon: Lanes, arms: int) -> Lanes:
+    """Holland's n* for each arm but the leader, held at its peak where noise would shrink it."""
+    rivals = max(arms - 1, 1)
+    k = horizon * horizon / (8 * math.pi * log(horizon * horizon) * rivals * rivals)
+    capped = maximum(minimum(b_squared, sqrt(k) / math.e), 1e-100)
+    return capped * log(k / (capped * capped))
+
+
+def _estimated_b_squared(s: State) -> Lanes:
+    best, worst, count = lanes(-INF), lanes(INF), lanes(0.0)
+    for a in range(s.arms):
+        mean = s.total[a] / s.n[a]
+        best, worst, count = maximum(best, mean), minimum(worst, mean), count + s.n[a]
+    gap = best - worst
+    return where(gap > 0.0, s.squares / (count - s.arms) / maximum(gap * gap, TINY), INF)
+
+
+class Holland(Agent):
+    """Holland's allocation, in stages: top every arm up to n*, then back the leader."""
+
+    kind = "holland"
+    title = "Holland's allocation"
+    short_name = "Holland"
+    group = Group.PLANS
+    rule_text = "n* = b²·ln(H² / (8π(k − 1)²·b⁴·ln H²))\nH: the last step of this stage"
+    source = "Holland (1975), chapter 5"
+    run_fields = ("target", "leader", "squares")
+    arm_fields = ("mean",)
+    block: int = param(
+        100, "Steps in a stage.", whole=True, low=4, slider=Slider(4, 1000, log=True)
+    )
+    b: float | str = param(
+        "auto",
+        "Noise sd divided by the gap between the best and the worst mean. By default estimated.",
+        label="Noise ratio b",
+        words=AUTO,
+        low=0,
+        slider=Slider(0.1, 10, log=True),
+    )
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        return super().values(problem) | {"b": NONE if self.b == "auto" else self.b}
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        if (t - 1) % int(s.block) == 0:
+            s.target, s.leader = 0.0, NONE
+        if not any_lane(s.leader == NONE):
+            s.reason = COMMITTED
+            return s.leader
+        fewest = fewest_rewards(s)
+        due = (s.target == 0.0) & ((fewest >= 2.0) | (s.b != NONE))
+        if any_lane(due):
+            end = ((t - 1) // int(s.block) + 1) * s.block
+            b_squared = _estimated_b_squared(s) if s.b == NONE else lanes(s.b * s.b)
+            wanted = -floor(-holland_pulls(b_squared, end, s.arms))
+            s.target = where(due, maximum(minimum(wanted, floor(end / s.arms)), 1.0), s.target)
+        committed = s.leader != NONE
+        exploring = (s.target == 0.0) | (fewest < s.target)
+        for a in range(s.arms):
+            s.score[a] = where(committed, s.score[a], where(exploring, -s.n[a], s.mean[a]))
+        arm = pick_largest(s, s.score, luck)
+        s.reason = where(committed, COMMITTED, where(exploring, TURN, s.reason))
+        s.leader = where(committed | exploring, s.leader, arm)
+        return where(committed, s.leader, arm)
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        s.squares += maximum((got.reward - s.mean[got.arm]) * (got.reward - got.mean), 0.0)
+        s.mean[got.arm] = got.mean
+
+    def chances(self, m: Moment) -> Floats | None:
+        return None if m.reason == COMMITTED else among_largest(m.score)
+
+    def working(self, m: Moment, arm: int) -> str:
+        if m.reason != TURN:
+            return f"every arm has n* = {figure(m.target)}; the leader's mean was {figure(m.score[arm])}"
+        goal = f"n* = {figure(m.target)}" if m.target else "2, needed to estimate b"
+        return f"fewest rewards {figure(m.n[arm])} < {goal}"
+
+
+def _next_survivor(s: State, after: Lanes) -> Lanes:
+    found = lanes(NONE)
+    for a in range(s.arms - 1, -1, -1):
+        found = where((s.dropped[a] == 0.0) & (after < a), a, found)
+    return found
+
+
+class SuccessiveElimination(Wide):
+    """Drops an arm once it is surely worse. Slow to earn, but wrong with probability under δ."""
+
+    kind = "successive-elimination"
+    title = "Successive elimination"
+    short_name = "successive elimination"
+    group = Group.PLANS
+    rule_text = "Surviving arms in turn; drop if m + r < max(m − r)\nr = W·√(ln(4kN²/δ) / 2N)"
+    source = "Even-Dar, Mannor and Mansour (2006)"
+    run_fields = ("last",)
+    arm_fields = ("lower", "upper", "dropped")
+    delta: float = param(
+        0.05,
+        "Allowed chance of dropping the best arm.",
+        label="Risk δ",
+        symbol="δ",
+        low=1e-100,
+        below=1,
+        slider=Slider(0.001, 0.5, log=True),
+    )
+
+    @staticmethod
+    def start(s: State, luck: Bits) -> None:
+        s.last = NONE
+        for a in range(s.arms):
+            s.lower[a], s.upper[a] = -INF, INF
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        arm = _next_survivor(s, s.last)
+        round_over = arm == NONE
+        if any_lane(round_over):
+            for a in range(s.arms):
+                s.score[a] = where(s.dropped[a] == 0.0, s.lower[a], -INF)
+            bar = top(s.score)
+            for a in range(s.arms):
+                s.dropped[a] = where(round_over & (s.upper[a] < bar), 1.0, s.dropped[a])
+            arm = where(round_over, _next_survivor(s, lanes(NONE)), arm)
+        s.last, s.reason = arm, TURN
+        return arm
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        radius = s.width * sqrt(log(4 * s.arms * got.n * got.n / s.delta) / (2.0 * got.n))
+        s.lower[got.arm], s.upper[got.arm] = got.mean - radius, got.mean + radius
+
+    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        return np.where(m.n > 0, m.lower, np.nan), np.where(m.n > 0, m.upper, np.nan)
+
+    def interval_name(self) -> str:
+        return "estimate ± the agent's own radius"
+
+    def working(self, m: Moment, arm: int) -> str:
+        left = f"{figure((m.dropped == 0).sum())} of {m.problem.arms} arms survive"
+        return f"{left}; this one lies in [{figure(m.lower[arm])}, {figure(m.upper[arm])}]"

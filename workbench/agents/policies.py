@@ -1,0 +1,220 @@
+"""Agents that learn their action probabilities directly. The probabilities live in `score`."""
+
+from typing import Any
+
+from workbench.agents.base import SUTTON_BARTO, Agent, Feedback, Group, Moment, figure
+from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
+from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
+from workbench.declare import Slider, param
+from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
+from workbench.kernels.maths import flushed
+from workbench.testbeds import Problem
+
+NARENDRA = "Narendra and Thathachar (1989)"
+
+
+class Policy(Agent):
+    group = Group.POLICIES
+    score_name = "Probability"
+
+    @staticmethod
+    def start(s: State, luck: Bits) -> None:
+        for a in range(s.arms):
+            s.score[a] = 1.0 / s.arms
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        return pick_by_chance(s, s.score, luck)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"π = {figure(m.score[arm])}"
+
+    def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
+        return f"π: {figure(before.score[arm])} → {figure(after.score[arm])}"
+
+
+def _rate(default: float, help: str, symbol: str, high: float = 1.0) -> float:
+    slider = Slider(0.001, min(high, 4), log=True)
+    declared: float = param(
+        default, help, label=f"Rate {symbol}", symbol=symbol, low=0, high=high, slider=slider
+    )
+    return declared
+
+
+class _Automaton(Policy, Scaling):
+    source = NARENDRA
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        x = scaled(s, got.reward)
+        praise, blame = s.alpha * x, s.beta * (1.0 - x) * (s.arms > 1)
+        shared = blame / max(s.arms - 1, 1)
+        for a in range(s.arms):
+            s.score[a] = flushed(s.score[a] * (1.0 - praise - blame)) + where(
+                got.arm == a, praise, shared
+            )
+
+
+class RewardPenalty(_Automaton):
+    """The linear automaton L(R−P). It never settles: in the tie game it matches the odds."""
+
+    kind = "reward-penalty"
+    title = "Linear reward-penalty"
+    short_name = "reward-penalty"
+    rule_text = "π ← π + α·x·(e(A) − π)\n        + β·(1 − x)·((1 − e(A)) / (k − 1) − π)"
+    alpha: float = _rate(0.1, "How far a success moves π towards the arm.", "α")
+    beta: float | str = param(
+        "auto",
+        "How far a failure moves π towards the other arms. By default α.",
+        label="Penalty β",
+        symbol="β",
+        words=AUTO,
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+    )
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        return super().values(problem) | {"beta": self.alpha if self.beta == "auto" else self.beta}
+
+
+class RewardInaction(_Automaton):
+    """The linear automaton L(R−I). It locks on to one arm, the right one if α is small."""
+
+    kind = "reward-inaction"
+    title = "Linear reward-inaction"
+    short_name = "reward-inaction"
+    rule_text = "π ← π + α·x·(e(A) − π)"
+    alpha: float = _rate(0.1, "How far a success moves π towards the arm.", "α")
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        return super().values(problem) | {"beta": 0.0}
+
+
+class WinStayLoseShift(_Automaton):
+    """Remembers one reward: reward-penalty with α = 1. A common model of animals and people."""
+
+    kind = "win-stay-lose-shift"
+    title = "Win-stay, lose-shift"
+    short_name = "win-stay, lose-shift"
+    rule_text = "Stay with probability x, else take any other arm"
+    source = "Robbins (1952)"
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        return super().values(problem) | {"alpha": 1.0, "beta": 1.0}
+
+
+class ProbabilityMatching(Policy, Scaling):
+    """Pulls each arm in proportion to its success rate, as people tend to. It is not optimal."""
+
+    kind = "probability-matching"
+    title = "Probability matching"
+    short_name = "probability matching"
+    rule_text = "π(a) ∝ (1 + Σx) / (2 + N(a))"
+    source = "Vulkan (2000)"
+    arm_fields = ("wins",)
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        s.wins[got.arm] += scaled(s, got.reward)
+        total = lanes(0.0)
+        for a in range(s.arms):
+            s.score[a] = (1.0 + s.wins[a]) / (2.0 + s.n[a])
+            total += s.score[a]
+        scale_to_one(s.score, total)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"π = (1 + {figure(m.wins[arm])}) / (2 + {figure(m.n[arm])}) / Σ = {figure(m.score[arm])}"
+
+
+class Gradient(Policy):
+    """Learns preferences, not values: the policy gradient in its simplest form."""
+
+    kind = "gradient"
+    title = "Gradient bandit"
+    short_name = "gradient"
+    rule_text = "π = softmax(H)\nH ← H + α·(R − b)·(e(A) − π)"
+    source = SUTTON_BARTO
+    always_named = ("alpha",)
+    run_fields = ("average",)
+    arm_fields = ("preference",)
+    alpha: float = _rate(0.1, "Step size of the preferences.", "α", high=1e6)
+    baseline: bool = param(True, "Compare each reward with the mean of earlier ones.", forms="flag")
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        if got.step == 1:
+            s.average = got.reward
+        push = s.alpha * (got.reward - s.baseline * s.average)
+        s.average += (got.reward - s.average) * (1.0 / got.step)
+        for a in range(s.arms):
+            s.preference[a] += push * (lanes(got.arm == a) - s.score[a])
+        softmax(s.score, s.preference, 1.0)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"π = exp({figure(m.preference[arm])}) / Σ = {figure(m.score[arm])}"
+
+    def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
+        b = figure(before.baseline * (before.average if before.n.any() else reward))
+        change = f"H: {figure(before.preference[arm])} → {figure(after.preference[arm])}"
+        return f"Against b = {b}, {change}; {super().update_text(before, after, arm, reward)}"
+
+
+class Pursuit(Policy, Estimating):
+    """Keeps estimates, and moves its probabilities steadily towards the greedy arm."""
+
+    kind = "pursuit"
+    title = "Pursuit"
+    short_name = "pursuit"
+    rule_text = "π ← π + β·(e(argmax Q) − π)"
+    source = "Thathachar and Sastry (1985)"
+    beta: float = _rate(0.01, "How fast π pursues the greedy arm.", "β")
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        update_estimate(s, got)
+        greedy, _ = argmax(s.q, got.luck)
+        for a in range(s.arms):
+            s.score[a] = flushed(s.score[a] + s.beta * (lanes(greedy == a) - s.score[a]))
+
+    def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
+        steps = (
+            base.update_text(self, before, after, arm, reward) for base in (Estimating, Policy)
+        )
+        return "\n".join(steps)
+
+
+class Exp3(Policy, Scaling):
+    """Assumes nothing about the rewards, not even chance. On steady arms that caution costs."""
+
+    kind = "exp3"
+    title = "Exp3"
+    rule_text = "π = (1 − γ)·softmax(w) + γ/k\nw(A) ← w(A) + γ·x / (k·π(A))"
+    source = "Auer, Cesa-Bianchi, Freund and Schapire (2002)"
+    arm_fields = ("weight",)
+    gamma: float = param(
+        0.1,
+        "Share of uniform exploration; also sets the learning rate.",
+        label="Exploration γ",
+        symbol="γ",
+        above=0,
+        high=1,
+        slider=Slider(0.001, 1, log=True),
+    )
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        arm = pick_by_chance(s, s.score, luck)
+        s.note = s.score[arm]
+        return arm
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        s.weight[got.arm] += s.gamma * scaled(s, got.reward) / (s.arms * got.note)
+        softmax(s.score, s.weight, 1.0)
+        for a in range(s.arms):
+            s.score[a] = (1.0 - s.gamma) * s.score[a] + s.gamma / s.arms
+
+    def working(self, m: Moment, arm: int) -> str:
+        gamma, weight = figure(m.gamma), figure(m.weight[arm])
+        return f"π = (1 − {gamma})·exp({weight}) / Σ + {gamma}/{m.problem.arms} = {figure(m.score[arm])}"

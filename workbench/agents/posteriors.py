@@ -1,0 +1,172 @@
+"""The two conjugate models, and the base of every agent that keeps a posterior."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
+from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
+from workbench.agents.traits import Modelled, scaled
+from workbench.declare import Slider, param, refuse
+from workbench.kernels.bounds import beta_quantile_one_in, log_beta
+from workbench.kernels.lanes import Bits, Lanes, State, fma, maximum, sqrt, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import INF, normal_quantile_one_in
+from workbench.kernels.samplers import beta
+from workbench.kernels.streams import fork, normal_pair
+from workbench.testbeds import Problem
+
+
+class Model(NamedTuple):
+    """A posterior is two numbers per arm, `first` and `second`, made from a count and a sum."""
+
+    evidence: Callable[[State, Lanes], Lanes]
+    posterior: Callable[[State, Lanes, Lanes], tuple[Lanes, Lanes]]
+    draw_scores: Callable[[State, Bits], None]
+    quantile: Callable[[State, int, int], Lanes]  # exceeded one time in n
+    summary: Callable[[Lanes, Lanes], Lanes]  # what `quantile` needs beside the two numbers
+    moments: Callable[[Lanes, Lanes], tuple[Lanes, Lanes]]  # mean and variance
+
+
+def _beta_posterior(s: State, count: Lanes, wins: Lanes) -> tuple[Lanes, Lanes]:
+    return s.prior[0] + wins, s.prior[1] + maximum(count - wins, 0.0)
+
+
+def _beta_draws(s: State, luck: Bits) -> None:
+    for a in range(s.arms):
+        s.score[a] = beta(fork(luck, a), s.first[a], s.second[a])
+
+
+def _beta_quantile(s: State, a: int, n: int) -> Lanes:
+    return beta_quantile_one_in(n, s.first[a], s.second[a], s.summary[a])
+
+
+def _beta_moments(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
+    share = 1.0 / (a + b)
+    return a * share, a * b * share * share / (a + b + 1.0)
+
+
+def _itself(s: State, reward: Lanes) -> Lanes:
+    return reward
+
+
+def _normal_posterior(s: State, count: Lanes, total: Lanes) -> tuple[Lanes, Lanes]:
+    """Mean and sd. An untried arm under a flat prior has an infinite mean, so it comes first."""
+    weight = s.prior_weight + count
+    centre = (s.prior_weight * s.prior_mean + total) / weight
+    return where(weight > 0.0, centre, INF), where(weight > 0.0, s.noise_sd / sqrt(weight), 0.0)
+
+
+def _normal_draws(s: State, luck: Bits) -> None:
+    for a in range(0, s.arms, 2):
+        one, other = normal_pair(fork(luck, a))
+        s.score[a] = fma(s.second[a], one, s.first[a])
+        if a + 1 < s.arms:
+            s.score[a + 1] = fma(s.second[a + 1], other, s.first[a + 1])
+
+
+def _normal_quantile(s: State, a: int, n: int) -> Lanes:
+    return s.first[a] + normal_quantile_one_in(n) * s.second[a]
+
+
+def _normal_moments(centre: Lanes, spread: Lanes) -> tuple[Lanes, Lanes]:
+    return centre, spread * spread
+
+
+def _nothing(first: Lanes, second: Lanes) -> Lanes:
+    return 0.0
+
+
+BETA = Model(scaled, _beta_posterior, _beta_draws, _beta_quantile, log_beta, _beta_moments)
+NORMAL = Model(
+    _itself, _normal_posterior, _normal_draws, _normal_quantile, _nothing, _normal_moments
+)
+
+
+@functools.cache
+def bayes_rules(model: Model) -> Rules:
+    """Start from the prior and learn by Bayes' rule; choosing is left to the agent."""
+    evidence, posterior = model.evidence, model.posterior
+
+    def start(s: State, luck: Bits) -> None:
+        for a in range(s.arms):
+            s.first[a], s.second[a] = posterior(s, s.n[a], s.sum[a])
+
+    def learn(s: State, got: Feedback) -> None:
+        total = s.sum[got.arm] + evidence(s, got.reward)
+        s.sum[got.arm] = total
+        s.first[got.arm], s.second[got.arm] = posterior(s, got.n, total)
+
+    return Rules(start, Agent.choose, learn)
+
+
+class Bayesian(Modelled):
+    group = Group.BAYES
+    arm_fields = ("sum", "first", "second")
+    prior: tuple[float, float] = param(
+        (1.0, 1.0),
+        "Bernoulli model: the Beta prior's successes and failures.",
+        label="Beta prior",
+        forms="list",
+        length=2,
+        low=1e-3,
+        high=1e6,
+    )
+    prior_mean: float = param(0.0, "Gaussian model: the prior's mean.", symbol="μ₀")
+    prior_sd: float | str = param(
+        "flat",
+        "Gaussian model: the prior's standard deviation. A flat prior tries each arm once.",
+        symbol="σ₀",
+        words=("flat",),
+        low=1e-12,
+        slider=Slider(0.01, 100, log=True),
+    )
+
+    @staticmethod
+    def rules_for(model: Model) -> Rules:
+        raise NotImplementedError
+
+    def rules(self, problem: Problem) -> Rules:
+        return self.rules_for(BETA if self.is_bernoulli(problem) else NORMAL)
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        used, other = ("bernoulli", "gaussian")[:: 1 if self.is_bernoulli(problem) else -1]
+        for name in ("prior_mean", "prior_sd") if used == "bernoulli" else ("prior",):
+            if getattr(self, name) != self.default(name):
+                reason = f'belongs to model = "{other}", but the model here is "{used}"'
+                raise refuse(name, reason, model=other)
+        flat = isinstance(self.prior_sd, str)
+        weight = 0.0 if flat else (self.sigma(problem) / float(self.prior_sd)) ** 2
+        values = {name: one for name, one in super().values(problem).items() if name != "prior_sd"}
+        return values | {"prior_weight": weight}
+
+    def belief(self, m: Moment) -> Belief:
+        if self.is_bernoulli(m.problem):
+            return BetaBelief(m.first, m.second, m.low, m.span)
+        return NormalBelief(m.first, np.where(np.isfinite(m.first), m.second, np.inf))
+
+    def belief_name(self) -> str:
+        return "posterior"
+
+    def scores(self, m: Moment) -> Floats:
+        return np.asarray(m.low + m.span * m.score if self.is_bernoulli(m.problem) else m.score)
+
+    def estimates(self, m: Moment) -> Floats:
+        return self.belief(m).mean()
+
+    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        return self.belief(m).interval()
+
+    def interval_name(self) -> str:
+        return "95% credible interval"
+
+    def posterior_text(self, m: Moment, arm: int) -> str:
+        first, second = figure(m.first[arm]), figure(m.second[arm])
+        if self.is_bernoulli(m.problem):
+            return f"Beta({first}, {second})"
+        return f"N({first}, {second}²)" if np.isfinite(m.first[arm]) else "flat"
+
+    def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
+        return f"Posterior: {self.posterior_text(before, arm)} → {self.posterior_text(after, arm)}"

@@ -1,0 +1,103 @@
+"""Agents written as plain Python classes."""
+
+import inspect
+import typing
+from typing import Any, ClassVar
+
+import numpy as np
+
+from workbench.agents.base import Agent, Moment
+from workbench.agents.choosing import OWN
+from workbench.declare import param
+from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.testbeds import Problem
+
+_FORMS: dict[Any, dict[str, Any]] = {
+    bool: {"forms": "flag"},
+    int: {"whole": True},
+    float: {},
+    str: {"forms": "text"},
+}
+
+
+class Hosted(Agent):
+    """The frozen description of a `PythonAgent`. The engine writes its choices into `pick`."""
+
+    guest: ClassVar[type["PythonAgent"]]
+    run_fields = ("pick",)
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        s.reason = OWN
+        return s.pick
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        return {"horizon": problem.horizon}
+
+    def new_guest(self) -> "PythonAgent":
+        return self.guest(**{name: getattr(self, name) for name in self.settings()})
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"{self.guest.__name__}.choose({m.t}) returned {arm}"
+
+
+class PythonAgent:
+    """Subclass it, set `kind`, and write `choose` and `learn` for one run. Arms count from 0.
+
+    An annotated class attribute with a default (int, float, bool or str) is a parameter. Give it
+    bounds, help or a slider with `workbench.param`.
+    """
+
+    kind: ClassVar[str] = ""
+    description: ClassVar[type[Hosted]]
+
+    def __init_subclass__(cls) -> None:
+        if vars(cls).get("kind"):
+            cls.description = _describe(cls)
+
+    def __init__(self, **parameters: Any) -> None:
+        self._described = self.description(**parameters)
+        for name in self.description.settings():
+            setattr(self, name, getattr(self._described, name))
+
+    def start(self, arms: int, horizon: int, rng: np.random.Generator) -> None:
+        """Called once per run. Draw only from `rng`, and the run can be repeated."""
+
+    def choose(self, t: int) -> int:
+        raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, t)")
+
+    def learn(self, arm: int, reward: float) -> None:
+        """Called for each reward, when it arrives."""
+
+
+def described(agent: Any) -> Any:
+    return agent._described if isinstance(agent, PythonAgent) else agent
+
+
+def _describe(guest: type[PythonAgent]) -> type[Hosted]:
+    if "__init__" in vars(guest):
+        raise TypeError(f"{guest.__name__} must set itself up in start(), not in __init__()")
+    fields = {}
+    for name, hint in typing.get_type_hints(guest).items():
+        if hint not in _FORMS or name == "kind" or not hasattr(guest, name):
+            continue
+        if hasattr(Hosted, name):
+            raise TypeError(f'{guest.__name__} cannot have a parameter named "{name}"')
+        default = getattr(guest, name)
+        if hasattr(default, "metadata"):
+            declared = {**vars(default.metadata["param"]), **_FORMS[hint]}
+            fields[name] = param(default.default, **declared)
+        else:
+            fields[name] = param(default, f"A parameter of {guest.__name__}.", **_FORMS[hint])
+    namespace = {
+        "__doc__": inspect.cleandoc(guest.__doc__ or "A Python agent."),
+        "__module__": guest.__module__,
+        "__qualname__": f"{guest.__qualname__}.description",
+        "__annotations__": dict.fromkeys(fields, Any),
+        "kind": guest.kind,
+        "title": guest.__name__,
+        "short_name": guest.kind,
+        "rule_text": f"{guest.__name__}.choose, in Python",
+        "guest": guest,
+    }
+    return type(guest.__name__, (Hosted,), namespace | fields)

@@ -1,0 +1,130 @@
+"""Agents that choose from a posterior."""
+
+import functools
+
+from workbench.agents.base import Feedback, Moment, Rules, among_largest, figure
+from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
+from workbench.agents.posteriors import Bayesian, Model, bayes_rules
+from workbench.declare import Slider, param
+from workbench.kernels.lanes import Bits, Lanes, State, maximum, sqrt, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import INF
+from workbench.kernels.streams import fork, uniform
+
+
+class Thompson(Bayesian):
+    """Pulls each arm as often as it is likely to be the best. A strong default, also in batches."""
+
+    kind = "thompson"
+    title = "Thompson sampling"
+    short_name = "Thompson"
+    rule_text = "θ(a) ~ posterior of arm a\nA = argmax θ(a)"
+    source = "Thompson (1933)"
+    score_name = "Draw"
+
+    @staticmethod
+    @functools.cache
+    def rules_for(model: Model) -> Rules:
+        draw_scores = model.draw_scores
+
+        def choose(s: State, t: int, luck: Bits) -> Lanes:
+            draw_scores(s, luck)
+            return pick_largest(s, s.score, luck)
+
+        return bayes_rules(model)._replace(choose=choose)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"θ ~ {self.posterior_text(m, arm)} came out at {figure(m.score[arm])}"
+
+
+class BayesUcb(Bayesian):
+    """Optimism with a posterior: a quantile that rises with time. It uses no randomness."""
+
+    kind = "bayes-ucb"
+    title = "Bayes-UCB"
+    rule_text = "A = argmax of the posterior's quantile at 1 − 1/(t + 1)"
+    source = "Kaufmann, Cappé and Garivier (2012)"
+    score_name = "Quantile"
+    arm_fields = (*Bayesian.arm_fields, "summary")
+
+    @staticmethod
+    @functools.cache
+    def rules_for(model: Model) -> Rules:
+        quantile, summary = model.quantile, model.summary
+        start_prior, _, learn_posterior = bayes_rules(model)
+
+        def start(s: State, luck: Bits) -> None:
+            start_prior(s, luck)
+            for a in range(s.arms):
+                s.summary[a] = summary(s.first[a], s.second[a])
+
+        def choose(s: State, t: int, luck: Bits) -> Lanes:
+            for a in range(s.arms):
+                s.score[a] = quantile(s, a, t + 1)
+            return pick_largest(s, s.score, luck)
+
+        def learn(s: State, got: Feedback) -> None:
+            learn_posterior(s, got)
+            s.summary[got.arm] = summary(s.first[got.arm], s.second[got.arm])
+
+        return Rules(start, choose, learn)
+
+    def chances(self, m: Moment) -> Floats:
+        return among_largest(m.score)
+
+    def working(self, m: Moment, arm: int) -> str:
+        level = f"1 − 1/{figure(m.t + 1)}"
+        return f"{self.posterior_text(m, arm)} at {level} is {figure(m.score[arm])}"
+
+
+class TopTwoThompson(Thompson):
+    """For finding the winner rather than earning: it keeps testing the closest challenger."""
+
+    kind = "top-two-thompson"
+    title = "Top-two Thompson"
+    short_name = "top-two Thompson"
+    rule_text = (
+        "I = Thompson's arm; A = I with probability β\n"
+        "else A = argmin max(0, μ(I) − μ(a)) / √(v(I) + v(a))"
+    )
+    source = "Russo (2016); a normal approximation to T3C of Shang et al. (2020)"
+    run_fields = ("leader", "coin")
+    arm_fields = (*Bayesian.arm_fields, "closeness")
+    beta: float = param(
+        0.5,
+        "Chance of pulling the leader rather than its challenger.",
+        label="Leader's share β",
+        symbol="β",
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+    )
+
+    @staticmethod
+    @functools.cache
+    def rules_for(model: Model) -> Rules:
+        moments, choose_leader = model.moments, Thompson.rules_for(model).choose
+
+        def choose(s: State, t: int, luck: Bits) -> Lanes:
+            s.leader = choose_leader(s, t, luck)
+            lead, lead_variance = moments(s.first[s.leader], s.second[s.leader])
+            for a in range(s.arms):
+                mean, variance = moments(s.first[a], s.second[a])
+                distance = maximum(lead - mean, 0.0) / sqrt(lead_variance + variance)
+                s.closeness[a] = where(s.leader == a, -INF, -distance)
+            challenger, _ = argmax(s.closeness, fork(luck, ARM_LUCK))
+            s.coin = uniform(fork(luck, COIN_LUCK))
+            challenge = (s.coin >= s.beta) & (lead < INF) & (s.arms > 1)
+            s.reason = where(challenge, COIN, s.reason)
+            return where(challenge, challenger, s.leader)
+
+        return bayes_rules(model)._replace(choose=choose)
+
+    def working(self, m: Moment, arm: int) -> str:
+        coin, beta = figure(m.coin), figure(m.beta)
+        if m.reason == COIN:
+            distance = figure(-m.closeness[arm])
+            return (
+                f"coin {coin} ≥ β = {beta}: the closest challenger, {distance} sd behind the leader"
+            )
+        return f"coin {coin}, β = {beta}: the leader\n{super().working(m, arm)}"

@@ -1,0 +1,149 @@
+"""Values that change with n: the step for ε and temperature, the arm's count for a step size."""
+
+from typing import ClassVar
+
+from workbench.declare import Kinds, Slider, Spec, param
+from workbench.kernels.lanes import Lanes, Numbers, lanes, maximum, minimum
+from workbench.kernels.maths import exp, log
+
+CONSTANT, AVERAGE, POWER, EXPONENTIAL, LOGARITHMIC, LINEAR, UNBIASED = range(7)
+
+
+def scheduled(schedule: Numbers, n: Lanes) -> Lanes:
+    """The value at n ≥ 1 of a schedule as `encoded` gives it."""
+    code, start, second, third = schedule[0], schedule[1], schedule[2], schedule[3]
+    count = lanes(n)
+    if code == CONSTANT:
+        return lanes(start)
+    if code == AVERAGE:
+        return 1.0 / count
+    if code == LINEAR:
+        return start + (second - start) * minimum(1.0, (count - 1.0) / third)
+    if code == POWER:
+        return maximum(third, start * exp(-second * log(count)))
+    if code == LOGARITHMIC:
+        return maximum(second, start / log(count + 1.0))
+    if code == EXPONENTIAL:
+        return maximum(third, start * exp((count - 1.0) * log(lanes(second))))
+    return start / (1.0 - exp(count * log(lanes(1.0 - start))))
+
+
+class Schedule(Spec):
+    code: ClassVar[int]
+    rule_text: ClassVar[str]
+
+    def sums(self) -> tuple[bool, bool]:
+        """Whether Σα diverges, and whether Σα² converges."""
+        raise NotImplementedError
+
+    def peak(self) -> float:
+        return max(getattr(self, name, 0.0) for name in ("start", "end", "floor"))
+
+
+def _start() -> float:
+    declared: float = param(1.0, "The scale of the first value.", low=0)
+    return declared
+
+
+def _floor() -> float:
+    declared: float = param(0.0, "The value never falls below this.", low=0)
+    return declared
+
+
+class PowerSchedule(Schedule):
+    kind = "power"
+    title = "Power decay"
+    code = POWER
+    rule_text = "max(floor, start / n^power)"
+    start: float = _start()
+    power: float = param(1.0, "How fast it falls.", low=0, high=100, slider=Slider(0, 2))
+    floor: float = _floor()
+
+    def sums(self) -> tuple[bool, bool]:
+        if self.floor or not self.start:
+            return _constant_sums(self.floor)
+        return self.power <= 1, self.power > 0.5
+
+
+class ExponentialSchedule(Schedule):
+    kind = "exponential"
+    title = "Exponential decay"
+    code = EXPONENTIAL
+    rule_text = "max(floor, start · rate^(n − 1))"
+    start: float = _start()
+    rate: float = param(0.99, "Factor for each step.", above=0, high=1, slider=Slider(0.9, 1))
+    floor: float = _floor()
+
+    def sums(self) -> tuple[bool, bool]:
+        return _constant_sums(max(self.floor, self.start if self.rate == 1 else 0))
+
+
+class LogarithmicSchedule(Schedule):
+    kind = "logarithmic"
+    title = "Logarithmic decay"
+    code = LOGARITHMIC
+    rule_text = "max(floor, start / ln(n + 1))"
+    start: float = _start()
+    floor: float = _floor()
+
+    def sums(self) -> tuple[bool, bool]:
+        return _constant_sums(max(self.start, self.floor))
+
+
+class LinearSchedule(Schedule):
+    kind = "linear"
+    title = "Linear ramp"
+    code = LINEAR
+    rule_text = "start + (end − start) · min(1, (n − 1) / steps)"
+    start: float = _start()
+    end: float = param(0.01, "The final value.", low=0)
+    steps: int = param(500, "Length of the ramp.", whole=True, low=1)
+
+    def sums(self) -> tuple[bool, bool]:
+        return _constant_sums(self.end)
+
+
+class UnbiasedSchedule(Schedule):
+    kind = "unbiased"
+    title = "Unbiased constant"
+    code = UNBIASED
+    rule_text = "α / (1 − (1 − α)ⁿ): a constant step that forgets the starting value at once"
+    alpha: float = param(
+        0.1,
+        "The step size that it settles at.",
+        label="α",
+        low=1e-9,
+        high=1,
+        slider=Slider(0.01, 1, log=True),
+    )
+
+    def sums(self) -> tuple[bool, bool]:
+        return _constant_sums(self.alpha)
+
+
+_DECAYS = (PowerSchedule, ExponentialSchedule, LogarithmicSchedule, LinearSchedule)
+SCHEDULES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS)
+STEP_SIZES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS, UnbiasedSchedule)
+
+
+def _constant_sums(value: float) -> tuple[bool, bool]:
+    return value > 0, value == 0
+
+
+def encoded(value: float | str | Schedule) -> tuple[float, ...]:
+    if isinstance(value, Schedule):
+        return (value.code, *(getattr(value, name) for name in value.params()), 0.0, 0.0)[:4]
+    return (AVERAGE, 0.0, 0.0, 0.0) if isinstance(value, str) else (CONSTANT, value, 0.0, 0.0)
+
+
+def convergence(step_size: float | str | Schedule) -> str:
+    """Whether a step size meets Robbins and Monro's conditions, in words."""
+    if isinstance(step_size, Schedule):
+        reaches, settles = step_size.sums()
+    else:
+        reaches, settles = (True, True) if isinstance(step_size, str) else _constant_sums(step_size)
+    if reaches and settles:
+        return "Meets the convergence conditions: Σα = ∞ and Σα² < ∞."
+    if reaches:
+        return "Misses a convergence condition: Σα² = ∞. In return Q can follow a drift."
+    return "Misses a convergence condition: Σα < ∞, so Q may stop short of the truth."

@@ -1,0 +1,131 @@
+"""Agents to measure the others against."""
+
+import math
+from typing import Any
+
+from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest, figure
+from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
+from workbench.agents.policies import Policy
+from workbench.declare import param, refuse
+from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.streams import fork, one_of
+from workbench.testbeds import Problem
+
+
+class Random(Policy):
+    """Learns nothing. Any agent worth its name beats it."""
+
+    kind = "random"
+    title = "Random"
+    short_name = "random"
+    group = Group.YARDSTICKS
+    rule_text = "π(a) = 1/k"
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        s.reason = SAMPLED
+        return one_of(fork(luck, ARM_LUCK), s.arms)
+
+
+class RoundRobin(Agent):
+    """The even split of a classic A/B test, kept up to the end."""
+
+    kind = "round-robin"
+    title = "Round robin"
+    short_name = "round robin"
+    group = Group.YARDSTICKS
+    rule_text = "Arms in turn, from the first"
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        s.reason = TURN
+        return lanes((t - 1) % s.arms)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return f"({figure(m.t)} − 1) mod {m.problem.arms} + 1 = {arm + 1}"
+
+
+class Oracle(Agent):
+    """Sees the true means, so its regret is 0. No agent can do better on average."""
+
+    kind = "oracle"
+    title = "Oracle"
+    short_name = "oracle"
+    group = Group.YARDSTICKS
+    rule_text = "A = argmax μ(a)"
+    score_name = "True mean"
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        return pick_largest(s, s.truth, luck)
+
+    def scores(self, m: Moment) -> Floats:
+        return m.truth  # type: ignore[no-any-return]
+
+    def chances(self, m: Moment) -> Floats:
+        return among_largest(m.truth)
+
+
+class FixedMix(Policy):
+    """Pulls with probabilities that you set: an uneven split, or a matcher in the tie game."""
+
+    kind = "fixed-mix"
+    title = "Fixed mix"
+    short_name = "fixed mix"
+    group = Group.YARDSTICKS
+    rule_text = "π is given and never changes"
+    probabilities: tuple[float, ...] | str = param(
+        "even",
+        "One probability per arm; they sum to 1.",
+        symbol="π",
+        forms="list",
+        words=("even",),
+        low=0,
+        high=1,
+    )
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        even = (1 / problem.arms,) * problem.arms
+        given = even if isinstance(self.probabilities, str) else self.probabilities
+        if len(given) != problem.arms:
+            reason = f"has {len(given)} values for {problem.arms} arms"
+            raise refuse("probabilities", reason, probabilities="even")
+        total = math.fsum(given)
+        if abs(total - 1) > 2e-3:
+            fitted = [value / total for value in given] if total else "even"
+            raise refuse("probabilities", f"must sum to 1, not {total:g}", probabilities=fitted)
+        return {"probabilities": [value / total for value in given]}
+
+    @staticmethod
+    def start(s: State, luck: Bits) -> None:
+        for a in range(s.arms):
+            s.score[a] = s.probabilities[a]
+
+
+class Majority(Agent):
+    """For the tie game only, where either guess reveals the tie. It maximises."""
+
+    kind = "majority"
+    title = "Majority"
+    short_name = "majority"
+    group = Group.YARDSTICKS
+    rule_text = "Guess the colour seen most so far"
+    score_name = "Times seen"
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        if problem.kind != "tie-game":
+            reason = "majority plays only the tie game, where a wrong guess reveals the right one"
+            raise refuse("kind", reason, kind="greedy")
+        return {}
+
+    @staticmethod
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        return pick_largest(s, s.score, luck)
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        s.score[where(got.reward > 0.0, got.arm, 1.0 - got.arm)] += 1.0
+
+    def chances(self, m: Moment) -> Floats:
+        return among_largest(m.score)

@@ -1,0 +1,1 @@
+"""From a user's log or table to each arm's observed rewards."""

@@ -1,0 +1,21 @@
+"""A parameter is declared once; validation, files, forms, `list` and the docs all follow from that."""
+
+from workbench.declare.errors import Fault, InputError, KeyPath, nearest, refuse
+from workbench.declare.param import LARGEST, Param, Slider, Sweep, param, short
+from workbench.declare.spec import Kinds, Spec
+
+__all__ = [
+    "LARGEST",
+    "Fault",
+    "InputError",
+    "KeyPath",
+    "Kinds",
+    "Param",
+    "Slider",
+    "Spec",
+    "Sweep",
+    "nearest",
+    "param",
+    "refuse",
+    "short",
+]

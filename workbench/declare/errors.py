@@ -1,0 +1,68 @@
+"""Bad input: what is wrong, where, and sometimes how to fix it."""
+
+import contextlib
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+KeyPath = tuple[str | int, ...]
+
+
+def dotted(path: KeyPath) -> str:
+    return "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(
+        "."
+    )
+
+
+@dataclass(frozen=True)
+class Fault:
+    path: KeyPath
+    reason: str
+    fix: Mapping[str, Any] = field(default_factory=dict)  # values to set beside the path's last key
+
+    def __str__(self) -> str:
+        return f"{dotted(self.path)}: {self.reason}" if self.path else self.reason
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause and is fit to show as it is."""
+
+    source = ""  # the file that the input came from
+
+    def __init__(self, *faults: Fault | str) -> None:
+        super().__init__(*faults)
+        self.faults = tuple(Fault((), one) if isinstance(one, str) else one for one in faults)
+
+    def __str__(self) -> str:
+        more = f" (and {len(self.faults) - 1} more)" if len(self.faults) > 1 else ""
+        return f"{self.source}{': ' * bool(self.source)}{self.faults[0]}{more}"
+
+    def under(self, *keys: str | int) -> list[Fault]:
+        return [replace(fault, path=(*keys, *fault.path)) for fault in self.faults]
+
+
+def refuse(key: str, reason: str, **fix: Any) -> InputError:
+    return InputError(Fault((key,), reason, fix))
+
+
+@contextlib.contextmanager
+def inside(*keys: str | int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(*error.under(*keys)) from None
+
+
+def quoted(value: Any) -> str:
+    text = f'"{value}"' if isinstance(value, str) else str(value)
+    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:61])
+    return text if len(text) <= 60 else f"{text[:57]}…"
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word."""
+    choices = list(known)
+    if close := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.5):
+        return f'did you mean "{close[0]}"?'
+    return f"choose from {', '.join(choices)}" if choices else "none is expected here"

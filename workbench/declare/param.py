@@ -1,0 +1,203 @@
+"""One parameter: the forms its value may take, its bounds and its help."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from workbench.declare.errors import Fault, InputError, inside, nearest, quoted
+
+if TYPE_CHECKING:
+    from workbench.declare.spec import Kinds
+
+LARGEST = 1e12  # keeps sums of squares over 10⁹ steps far from overflow
+LONGEST_LIST = 10_000
+LONGEST_TEXT = 1000
+
+
+def short(number: float) -> str:
+    """A number for a name or a message."""
+    return f"{number:,.0f}" if number == int(number) and abs(number) < 1e10 else f"{number:.6g}"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Stands in for any number of a testbed or an agent: each value is simulated."""
+
+    values: Iterable[float]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", tuple(self.values))
+
+
+class Slider(NamedTuple):
+    low: float
+    high: float
+    log: bool = False
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or (
+        isinstance(value, np.ndarray) and value.ndim > 0
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Param:
+    help: str
+    label: str = ""
+    symbol: str = ""  # stands for the parameter in default names
+    forms: str = "number"  # any of: number list rows flag text texts table
+    words: tuple[str, ...] = ()
+    kinds: "Kinds[Any] | None" = None
+    low: float = -LARGEST
+    high: float = LARGEST
+    above: float | None = None
+    below: float | None = None
+    whole: bool = False
+    length: int | None = None
+    sweepable: bool = True
+    slider: Slider | None = None
+    advanced: bool = False
+    unset: str = ""  # what leaving it out means, for a parameter whose default is None
+
+    def takes(self, form: str) -> bool:
+        return form in self.forms.split()
+
+    @property
+    def bounds(self) -> str:
+        least = f"above {short(self.above)}" if self.above is not None else ""
+        most = f"below {short(self.below)}" if self.below is not None else ""
+        if not least and not most and self.low > -LARGEST and self.high != LARGEST:
+            return f"from {short(self.low)} to {short(self.high)}"
+        least = least or (f"at least {short(self.low)}" if self.low > -LARGEST else "")
+        most = most or (f"at most {short(self.high)}" if self.high != LARGEST else "")
+        return " and ".join(filter(None, (least, most)))
+
+    @property
+    def expected(self) -> str:
+        number = "whole number" if self.whole else "number"
+        forms = {
+            "number": f"a {number} {self.bounds}",
+            "list": f"a list of {f'{self.length} ' if self.length else ''}{number}s "
+            + ("" if self.takes("number") else self.bounds),
+            "rows": "a list of lists of numbers",
+            "flag": "true or false",
+            "text": "text",
+            "texts": "a list of names",
+            "table": "a table of named numbers",
+        }
+        options = [forms[form].strip() for form in self.forms.split()]
+        options += [f'"{word}"' for word in self.words]
+        if self.kinds:
+            options.append(self.kinds.expected)
+        return " or ".join(options)
+
+    def parse(self, value: Any) -> Any:
+        """The value in its frozen, canonical form."""
+        if value is None and self.unset:
+            return None
+        if isinstance(value, str) and value.strip().lower() in self.words:
+            return value.strip().lower()
+        if isinstance(value, bool | np.bool_) and self.takes("flag"):
+            return bool(value)
+        if self.takes("text") and isinstance(value, str | Integral):
+            return _text(value)
+        if self.takes("number") and (isinstance(value, Real) or _is_sweep(value)):
+            return self._number(value)
+        if self.kinds and isinstance(value, Mapping | self.kinds.base) and not _is_sweep(value):
+            return self.kinds.parse(value)
+        if self.takes("table") and isinstance(value, Mapping):
+            return self._table(value)
+        if is_list(value):
+            for form, item in (("list", self._number), ("rows", self._row), ("texts", _text)):
+                if self.takes(form):
+                    return self._list(value, item)
+        if isinstance(value, str) and self.words and not self.forms:
+            raise InputError(f"unknown choice {quoted(value)}; {nearest(value, self.words)}")
+        raise InputError(f"must be {self.expected}, not {quoted(value)}")
+
+    def _list(self, values: Any, item: Callable[[Any], Any]) -> tuple[Any, ...]:
+        if not 0 < len(values) <= LONGEST_LIST or self.length not in (None, len(values)):
+            wanted = self.length or f"1 to {LONGEST_LIST:,}"
+            raise InputError(f"needs {wanted} values, not {len(values):,}")
+        parsed = []
+        for position, value in enumerate(values):
+            try:
+                parsed.append(item(value))
+            except InputError as error:
+                raise InputError(*error.under(position)) from None
+        return tuple(parsed)
+
+    def _row(self, values: Any) -> tuple[Any, ...]:
+        if not is_list(values):
+            raise InputError(f"must be a list of numbers, not {quoted(values)}")
+        return self._list(values, self._number)
+
+    def _table(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        parsed = {}
+        for name, value in values.items():
+            with inside(name):
+                parsed[name] = self._number(value)
+        return parsed
+
+    def _number(self, value: Any) -> Any:
+        if not _is_sweep(value):
+            return self._plain_number(value)
+        if not self.sweepable:
+            raise InputError("cannot be swept; only numbers of the testbed and the agents can")
+        values = value.values if isinstance(value, Sweep) else next(iter(value.values()))
+        if not is_list(values):
+            raise InputError(f"a sweep must be a list of numbers, not {quoted(values)}")
+        numbers = dataclasses.replace(self, length=None)._list(values, self._plain_number)
+        if len(set(numbers)) < len(numbers):
+            raise InputError("the sweep has the same value twice")
+        return Sweep(numbers)
+
+    def _plain_number(self, value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, Real):
+            raise InputError(f"must be a number, not {quoted(value)}")
+        number: Any = int(value) if isinstance(value, Integral) else float(value)
+        if isinstance(number, float) and not math.isfinite(number):
+            raise InputError(f"must be a finite number, not {number}")
+        if self.whole and number != int(number):
+            raise InputError(f"must be a whole number, not {number}")
+        too_low = number < self.low or (self.above is not None and number <= self.above)
+        too_high = number > self.high or (self.below is not None and number >= self.below)
+        if too_low or too_high:
+            past_limit = abs(number) > LARGEST >= self.high
+            bounds = self.bounds if self.bounds and not past_limit else f"within ±{LARGEST:g}"
+            shown = short(number) if abs(number) < 1e300 else "so large"
+            raise InputError(Fault((), f"must be {bounds}, not {shown}"))
+        return int(number) if self.whole else float(number)
+
+
+def _is_sweep(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return [str(key).lower() for key in value] == ["sweep"]
+    return isinstance(value, Sweep)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | Integral):
+        raise InputError(f"must be text, not {quoted(value)}")
+    text = str(value)
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"is longer than {LONGEST_TEXT:,} characters")
+    if any(
+        (c < " " and c != "\t") or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" for c in text
+    ):
+        raise InputError("must be one line, without control characters")
+    return text
+
+
+def param(default: Any, help: str, **declaration: Any) -> Any:
+    """Declare a field of a `Spec`. The keywords are those of `Param`."""
+    metadata = {"param": Param(help=help, **declaration)}
+    if isinstance(default, dict):
+        return dataclasses.field(default_factory=default.copy, metadata=metadata, hash=False)
+    return dataclasses.field(default=default, metadata=metadata)

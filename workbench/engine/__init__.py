@@ -1,0 +1,1 @@
+"""The one engine: it advances runs, records their statistics and replays any of them."""

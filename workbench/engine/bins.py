@@ -1,0 +1,33 @@
+"""Which steps a row of the curves stands for. It does not depend on the horizon."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+EXACT_STEPS = 100_000
+_ROWS_PER_DOUBLING = 1000
+
+
+def bin_of(t: int) -> tuple[int, int, int]:
+    """The row that holds step t, the last step before that row, and the row's last step."""
+    if t <= EXACT_STEPS:
+        return t - 1, t - 1, t
+    row, start = EXACT_STEPS, EXACT_STEPS
+    while t > 2 * start:
+        row, start = row + _ROWS_PER_DOUBLING, 2 * start
+    width = start // _ROWS_PER_DOUBLING
+    passed = (t - start - 1) // width
+    return row + passed, start + passed * width, start + (passed + 1) * width
+
+
+def row_count(step: int) -> int:
+    return bin_of(step)[0] + 1
+
+
+def row_steps(step: int) -> NDArray[np.int64]:
+    """The last step of each row, when the run has reached this step."""
+    pieces, start = [np.arange(1, min(step, EXACT_STEPS) + 1)], EXACT_STEPS
+    while start < step:
+        width = start // _ROWS_PER_DOUBLING
+        pieces.append(np.minimum(np.arange(start, min(2 * start, step), width) + width, step))
+        start *= 2
+    return np.concatenate(pieces)

@@ -1,0 +1,60 @@
+"""Refusing, before it starts, a simulation that would not fit in memory."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.declare import refuse
+from workbench.engine.bins import row_count
+from workbench.engine.frame import PULL_CELLS, SCORE_CELLS
+from workbench.engine.plan import Plan
+from workbench.engine.scoring import CURVE_COLUMNS
+from workbench.experiment import Experiment
+
+_ALWAYS_FITS = 100_000_000
+
+
+def available() -> int:
+    import psutil
+
+    limits = [psutil.virtual_memory().available]
+    used = psutil.Process().memory_info()
+    with contextlib.suppress(OSError, ValueError):  # a container's limit
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+    if sys.platform != "win32":
+        import resource
+
+        if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            limits.append(cap - used.vms)
+    return int(min(limits))
+
+
+def check_fits(experiment: Experiment, at_once: Sequence[Plan]) -> None:
+    """`at_once` are the plans whose state is held at the same time."""
+    cells = len(experiment.cells)
+    state = sum(plan.state_bytes for plan in at_once)
+    curves = 8 * cells * row_count(experiment.steps) * len(CURVE_COLUMNS)
+    scores = 8 * experiment.runs * SCORE_CELLS * (cells + 3 * sum(len(p.seats) for p in at_once))
+    needed = state + curves + scores
+    if needed < _ALWAYS_FITS or needed < 0.8 * (free := available()):
+        return
+    largest = max(at_once, key=lambda plan: plan.state_bytes)
+    parts = {
+        "runs or arms": largest.seats[0].taped_cells,
+        "runs, batch or delay": largest.queue_slots * PULL_CELLS,
+        "runs or window": max(seat.buffer for seat in largest.seats),
+    }
+    lower = (
+        max(parts, key=parts.__getitem__)
+        if state > curves + scores
+        else (
+            "steps, or the number of agents and swept values"
+            if curves > scores
+            else "runs, or the number of agents and swept values"
+        )
+    )
+    raise refuse(
+        "steps" if lower.startswith("steps") else "runs",
+        f"this needs {needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free; lower {lower}",
+    )

@@ -1,0 +1,111 @@
+"""Where strips run: on this machine's threads or on a Dask cluster, through the same interface."""
+
+import concurrent.futures
+import contextlib
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+from workbench.declare import InputError
+from workbench.engine.plan import Plan
+from workbench.engine.strip import Progress, Strip, advance, advance_copy
+
+MOST_THREADS = 1024
+Job = tuple[Plan, Strip, int, bool]
+
+
+class Pool(Protocol):
+    workers: int
+    chunk_seconds: float  # long enough to hide the cost of handing out jobs
+
+    def run(self, jobs: Sequence[Job]) -> list[Progress]: ...
+
+
+@functools.cache
+def _executor(threads: int, _process: int) -> concurrent.futures.ThreadPoolExecutor:
+    """One per process, since threads do not survive a fork."""
+    return concurrent.futures.ThreadPoolExecutor(threads, thread_name_prefix="engine")
+
+
+class Threads:
+    chunk_seconds = 0.05
+
+    def __init__(self, threads: int | None = None) -> None:
+        if threads is not None and not 1 <= threads <= MOST_THREADS:
+            raise InputError(f"threads must be from 1 to {MOST_THREADS:,}, not {threads}")
+        usable = (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        )
+        self.workers = threads or usable or 1
+
+    def run(self, jobs: Sequence[Job]) -> list[Progress]:
+        done: dict[int, Progress] = {}
+        failures: dict[int, Exception] = {}
+        # Python agents hold the interpreter lock, so sharing them out would only add waiting.
+        alone = iter([at for at, job in enumerate(jobs) if job[0].hosts_python])
+        shared = [at for at, job in enumerate(jobs) if not job[0].hosts_python]
+        queue = iter(shared)
+
+        def work(source: Iterator[int]) -> None:
+            for at in source:
+                try:
+                    done[at] = advance(*jobs[at])
+                except Exception as error:
+                    failures[at] = error
+                    return
+
+        executor = _executor(max(self.workers - 1, 1), os.getpid())
+        helpers = [executor.submit(work, queue) for _ in range(min(self.workers, len(shared)) - 1)]
+        work(queue)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        work(alone)
+        if failures:
+            raise failures[min(failures)]
+        return [done[at] for at in range(len(jobs))]
+
+
+class Cluster:
+    """Each job carries its strip's state both ways, so a lost worker loses only that job."""
+
+    chunk_seconds = 5.0
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._sent: dict[Plan, Any] = {}
+        self.workers = max(sum(client.nthreads().values()), 2)
+
+    def run(self, jobs: Sequence[Job]) -> list[Progress]:
+        import dask
+
+        # As a task of its own, a plan goes out once, and the scheduler can send it again.
+        self._sent = {
+            plan: self._sent.get(plan) or self._client.compute(dask.delayed(plan, traverse=False))
+            for plan in {job[0] for job in jobs}
+        }
+        futures = [
+            self._client.submit(advance_copy, self._sent[plan], *rest, pure=False)
+            for plan, *rest in jobs
+        ]
+        return list(self._client.gather(futures))
+
+
+@contextlib.contextmanager
+def open_pool(threads: int | None, scheduler: str | None) -> Iterator[Pool]:
+    if scheduler is None:
+        yield Threads(threads)
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "a scheduler needs Dask: install the package with its [cluster] extra"
+        ) from None
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach the Dask scheduler at {scheduler}: {error}") from None
+    with client:
+        yield Cluster(client)

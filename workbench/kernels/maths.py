@@ -1,0 +1,119 @@
+"""Elementary functions as short polynomials, since the C library's take one lane at a time.
+
+The coefficients are Chebyshev fits, highest power first, and reach double precision.
+"""
+
+import math
+
+from workbench.kernels.lanes import (
+    Lanes,
+    as_bits,
+    as_float,
+    floor,
+    fma,
+    lanes,
+    maximum,
+    minimum,
+    where,
+)
+
+INF, NAN = math.inf, math.nan
+TINY = 1e-300
+LN2 = math.log(2)
+_LN2_HEAD = 744261117 / 2**30  # few enough bits that a multiple of it is exact
+_LN2_TAIL = 8.893134238886677e-10
+_HALF_LOG_2PI = math.log(2 * math.pi) / 2
+
+ONE_BITS = 0x3FF0000000000000
+_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
+_TWO_52_BITS = 0x4330000000000000
+_FRACTION = 0x000FFFFFFFFFFFFF
+_ROUNDER = 1.5 * 2**52  # adding it leaves the nearest whole number in the low bits
+
+# fmt: off
+_ATANH = (  # 2·atanh(√z)/√z on [0, 0.02945]
+    0.148103912163146, 0.1531246302957415, 0.18183634112308752, 0.2222219701200196,
+    0.2857142876106032, 0.3999999999930049, 0.6666666666666765, 2.0,
+)
+_EXP = (  # exp(r) on [−0.3466, 0.3466]
+    2.5105214474751413e-08, 2.7626367775723217e-07, 2.7557255406285044e-06, 2.4801504321690158e-05,
+    0.00019841269874815834, 0.0013888888932508548, 0.008333333333326136, 0.041666666666573086,
+    0.1666666666666667, 0.5000000000000006, 1.0, 1.0,
+)
+_SIN = (  # sin(π√z)/√z on [0, 0.25]
+    -2.113362735205297e-05, 0.0004659870158043378, -0.0073703643265304155, 0.08214587881631043,
+    -0.599264528825224, 2.5501640398618677, -5.1677127800497855, 3.1415926535897927,
+)
+_QUANTILE = (  # the normal quantile at 1 − 1/n, in ln ln n − 1.35 on [−1.72, 1.72]
+    5.194101850781817e-13, -3.426112718111378e-12, -1.9412164138240966e-11, 1.3159362455719735e-10,
+    5.561768594217526e-10, -3.155310818741959e-09, 2.091153804886294e-09, 3.9814927585856696e-07,
+    4.581847762521547e-06, 5.507236410453648e-05, 0.0007214645976890848, 0.007504698553674632,
+    0.05730165789642762, 0.3261729540797736, 1.606730405956589, 2.031102315422321,
+)
+# fmt: on
+_STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+
+
+def polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
+    """For an even number of coefficients. Taking them in pairs halves the chain of waiting."""
+    square = x * x
+    value = fma(coefficients[0], x, coefficients[1])
+    for at in range(2, len(coefficients), 2):
+        value = fma(value, square, fma(coefficients[at], x, coefficients[at + 1]))
+    return value
+
+
+def log(x: Lanes) -> Lanes:
+    """For finite x ≥ 0. log(0) is about −709, so that 0·log(0) is 0."""
+    shifted = as_bits(x) + (ONE_BITS - _ROOT_HALF_BITS)
+    exponent = as_float((shifted >> 52) | _TWO_52_BITS) - (2.0**52 + 1023)
+    mantissa = as_float((shifted & _FRACTION) + _ROOT_HALF_BITS)
+    ratio = (mantissa - 1.0) / (mantissa + 1.0)
+    return fma(exponent, LN2, ratio * polynomial(ratio * ratio, _ATANH))
+
+
+def exp(x: Lanes) -> Lanes:
+    """0 below −708; stops growing at 709."""
+    capped = minimum(709.0, x)
+    rounded = fma(capped, 1 / LN2, _ROUNDER)
+    twos = rounded - _ROUNDER
+    rest = fma(twos, -_LN2_TAIL, fma(twos, -_LN2_HEAD, capped))
+    scale = as_float((as_bits(rounded) << 52) + ONE_BITS)
+    return where(capped < -708.0, 0.0, polynomial(rest, _EXP) * scale)
+
+
+def sin_pi(x: Lanes) -> Lanes:
+    """sin(πx) for |x| ≤ ½."""
+    return x * polynomial(x * x, _SIN)
+
+
+def sin_turns(turns: Lanes) -> Lanes:
+    """sin(2π·turns)."""
+    return sin_pi(0.5 - 2.0 * abs(turns - 0.25 - floor(turns + 0.25)))
+
+
+def log_gamma(x: Lanes) -> Lanes:
+    """For x > 0: Stirling's series, eight places up."""
+    start = lanes(x)
+    product = start
+    for step in range(1, 8):
+        product = product * (start + step)
+    z = start + 8.0
+    series = lanes(0.0)
+    for coefficient in _STIRLING:
+        series = series / (z * z) + coefficient
+    return (z - 0.5) * log(z) - z + _HALF_LOG_2PI + series / z - log(product)
+
+
+def normal_quantile_one_in(n: Lanes) -> Lanes:
+    """The z that a standard normal exceeds one time in n, for 2 ≤ n ≤ 2·10⁹."""
+    return polynomial(log(log(n)) - 1.35, _QUANTILE)
+
+
+def clip(x: Lanes, low: Lanes, high: Lanes) -> Lanes:
+    return minimum(maximum(x, low), high)
+
+
+def flushed(x: Lanes) -> Lanes:
+    """A decaying x ≥ 0, set to 0 before it turns subnormal, which slows some processors 100-fold."""
+    return where(x < TINY, 0.0, x)

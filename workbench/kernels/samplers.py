@@ -1,0 +1,120 @@
+"""Exact samplers for the distributions beyond uniform and normal.
+
+A rejection loop goes on while any lane is waiting. Each try has its own luck and a lane keeps its
+first success, so a run's draw never depends on its neighbours.
+"""
+
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    any_lane,
+    floor,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from workbench.kernels.maths import TINY, exp, log, log_gamma
+from workbench.kernels.streams import fork, normal_pair, uniform, uniform_pair
+
+_TRIES = 200  # never reached by valid parameters; ends the loop if one is NaN
+_SMALL_RATE = 10.0
+
+
+def exponential(luck: Bits) -> Lanes:
+    """With mean 1."""
+    return -log(uniform(luck) + 2.0**-53)
+
+
+def _gamma_try(found: Lanes, shape: Lanes, z: Lanes, u: Lanes) -> Lanes:
+    """One try of Marsaglia and Tsang's method (2000), for shape ≥ 1; 0 means none yet."""
+    d = shape - 1.0 / 3.0
+    root = 1.0 + z / sqrt(9.0 * d)
+    v = maximum(root * root * root, TINY)
+    accepted = u < exp(0.5 * z * z + d * (1.0 - v + log(v)))
+    return where(accepted & (found == 0.0), d * v, found)
+
+
+def _gamma_pair(luck: Bits, a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
+    """Two gamma draws. A shape below 1 is raised by 1, which `_log_shrink` undoes."""
+    shape_a, shape_b = where(a < 1.0, a + 1.0, a), where(b < 1.0, b + 1.0, b)
+    x = y = lanes(0.0)
+    for attempt in range(_TRIES):
+        z_a, z_b = normal_pair(fork(luck, 2 * attempt + 2))
+        u_a, u_b = uniform_pair(fork(luck, 2 * attempt + 3))
+        x, y = _gamma_try(x, shape_a, z_a, u_a), _gamma_try(y, shape_b, z_b, u_b)
+        if not any_lane((x == 0.0) | (y == 0.0)):
+            break
+    return x, y
+
+
+def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
+    return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
+
+
+def beta(luck: Bits, a: Lanes, b: Lanes) -> Lanes:
+    """For a, b ≥ 0, not both 0."""
+    x, y = _gamma_pair(luck, lanes(a), lanes(b))
+    if any_lane(minimum(a, b) < 1.0):
+        tilt = _log_shrink(fork(luck, 0), lanes(a)) - _log_shrink(fork(luck, 1), lanes(b))
+        x, y = x * exp(minimum(tilt, 0.0)), y * exp(minimum(-tilt, 0.0))
+    return x / (x + y)
+
+
+def student_t(luck: Bits, df: Lanes) -> Lanes:
+    """Bailey's polar method (1994): Box and Muller's with another radius."""
+    first, second = normal_pair(luck)
+    square = first * first + second * second
+    power = square / df
+    grown = where(power < 1e-5, power * (1.0 + 0.5 * power), exp(power) - 1.0)
+    return first * sqrt(df * grown / square)
+
+
+def _poisson_by_inversion(luck: Bits, rate: Lanes) -> Lanes:
+    count, term = lanes(0.0), exp(-rate)
+    left = uniform(luck) - term
+    for k in range(1, _TRIES):
+        if not any_lane(left >= 0.0):
+            break
+        count += lanes(left >= 0.0)
+        term *= rate * (1.0 / k)
+        left -= term
+    return count
+
+
+def _log_poisson(k: Lanes, rate: Lanes) -> Lanes:
+    """The log probability of k; for a large k, in a form that does not cancel."""
+    excess = (k - rate) / (k + rate)
+    square = excess * excess
+    deviance = (k - rate) * excess + 2.0 * k * excess * square * (1 / 3 + square / 5)
+    large = -deviance - 0.5 * log(6.283185307179586 * k) - 1.0 / (12.0 * k)
+    return where(rate > 1e6, large, k * log(rate) - rate - log_gamma(k + 1.0))
+
+
+def _poisson_by_rejection(luck: Bits, rate: Lanes) -> Lanes:
+    """Hörmann's transformed rejection (1993), for a rate of 10 or more."""
+    b = 0.931 + 2.53 * sqrt(rate)
+    a = -0.059 + 0.02483 * b
+    scale = 1.1239 + 1.1328 / (b - 3.4)
+    count = lanes(-1.0)
+    for attempt in range(_TRIES):
+        u = uniform(fork(luck, 2 * attempt)) - 0.5
+        v = uniform(fork(luck, 2 * attempt + 1))
+        edge = maximum(0.5 - abs(u), 1e-20)
+        k = floor((2.0 * a / edge + b) * u + rate + 0.43)
+        possible = (k >= 0.0) & ((edge >= 0.013) | (v <= edge))
+        height = log(v * scale / (a / (edge * edge) + b))
+        accepted = possible & (height <= _log_poisson(maximum(k, 0.0), rate))
+        count = where(accepted & (count < 0.0), k, count)
+        if not any_lane(count < 0.0):
+            break
+    return count
+
+
+def poisson(luck: Bits, rate: Lanes) -> Lanes:
+    small = lanes(rate) < _SMALL_RATE
+    count = _poisson_by_inversion(luck, where(small, rate, 0.0))
+    if any_lane(~small):
+        count = where(small, count, _poisson_by_rejection(luck, maximum(rate, _SMALL_RATE)))
+    return count

@@ -1,0 +1,64 @@
+"""Counter-based randomness: a draw is a hash of seed, run, purpose, step and arm.
+
+No generator has state. So agents share their luck, threads cannot change a result, and any run
+can be replayed alone. `luck` is 64 random bits per run; spend it on one draw, or `fork` it.
+"""
+
+import numpy as np
+
+from workbench.kernels.lanes import Bits, Lanes, as_bits, as_float, bits, floor, sqrt
+from workbench.kernels.maths import ONE_BITS, log, sin_pi
+
+# SplitMix64's increment and multipliers (Steele, Lea and Flood, 2014; Stafford's variant 13).
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND = np.uint64(0x94D049BB133111EB)
+
+# Purposes lie above every seed, so a run's key and a step's key can never trade places.
+PROBLEM, REWARD, START, CHOICE, LESSON, VERDICT = (np.uint64((1 << 63) + n) for n in range(6))
+
+
+def fork(luck: Bits, index: Lanes) -> Bits:
+    """The index-th of any number of independent lucks that stem from this one."""
+    z = luck + bits(index) * _GOLDEN + _GOLDEN
+    z = (z ^ (z >> 30)) * _FIRST
+    z = (z ^ (z >> 27)) * _SECOND
+    return z ^ (z >> 31)
+
+
+def run_key(seed: int, run: Lanes) -> Lanes:
+    """Stands for one run of one seed. The bits are stored as a float, like all state."""
+    return as_float(fork(fork(bits(seed), 0), run))
+
+
+def step_luck(key: Lanes, purpose: Bits, t: int) -> Bits:
+    """A run's luck for one purpose at one step. It must be forked before it is spent."""
+    return as_bits(key) + fork(fork(bits(purpose), 0), t)
+
+
+def uniform(luck: Bits) -> Lanes:
+    """On [0, 1)."""
+    return as_float((luck >> 12) | ONE_BITS) - 1.0
+
+
+def uniform_pair(luck: Bits) -> tuple[Lanes, Lanes]:
+    """Two on (0, 1), of 32 bits each: for accepting or rejecting, not for values."""
+    return uniform(luck & ~0xFFFFFFFF) + 2.0**-33, uniform(luck << 32) + 2.0**-33
+
+
+def one_of(luck: Bits, count: Lanes) -> Lanes:
+    """A whole number from 0 to count − 1."""
+    return floor(uniform(luck) * count)
+
+
+def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
+    """Box and Muller's method, with 40 bits for the radius: it reaches 7.5 standard deviations."""
+    radius = sqrt(-2.0 * log(uniform(luck & ~0xFFFFFF) + 2.0**-41))
+    half_turn = uniform(luck << 41) + (2.0**-24 - 0.5)
+    sign = (luck >> 23) << 63
+    cosine = as_float(as_bits(sin_pi(0.5 - abs(half_turn))) ^ sign)
+    return radius * sin_pi(half_turn), radius * cosine
+
+
+def normal(luck: Bits) -> Lanes:
+    return normal_pair(luck)[0]

@@ -1,0 +1,177 @@
+"""Teaches numba the lane types, so that a rule is vector code by construction.
+
+Left to itself LLVM vectorises a loop only when it can prove that safe and cheap, and silently
+falls back otherwise. Explicit vectors also give every run the same instructions, so a run
+replayed alone is bit-identical to that run in the ensemble.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, lower_cast, models, register_model
+
+from workbench.kernels import lanes
+from workbench.kernels.lanes import WIDTH
+
+F64, I64, I32, I1 = ir.DoubleType(), ir.IntType(64), ir.IntType(32), ir.IntType(1)
+
+
+class Vector(types.Type):
+    def __init__(self, name: str, scalar: Any) -> None:
+        self.scalar = scalar
+        super().__init__(name)
+
+    def accepts(self, other: Any) -> bool:
+        if self.scalar == types.float64:
+            return other == self or isinstance(other, types.Integer | types.Float | types.Boolean)
+        kind = types.Integer if self.scalar == types.uint64 else types.Boolean
+        return other == self or isinstance(other, kind)
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        return Conversion.safe if self.accepts(other) else None
+
+    def unify(self, _: Any, other: Any) -> Any:
+        return self if self.accepts(other) else None
+
+
+REAL, BITS = Vector("Lanes", types.float64), Vector("Bits", types.uint64)
+MASK = Vector("Mask", types.boolean)
+MACHINE = {
+    REAL: ir.VectorType(F64, WIDTH),
+    BITS: ir.VectorType(I64, WIDTH),
+    MASK: ir.VectorType(I1, WIDTH),
+}
+INDICES = ir.VectorType(I32, WIDTH)
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, MACHINE[kind])
+
+
+def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(I32, len(order))(order))
+
+
+def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: Any) -> Any:
+    scalar = context.cast(builder, value, source, target.scalar)
+    single = builder.insert_element(MACHINE[target](ir.Undefined), scalar, I32(0))
+    return _shuffle(builder, single, [0] * WIDTH)
+
+
+for _scalar in (types.Number, types.Boolean, types.IntegerLiteral, types.BooleanLiteral):
+    lower_cast(_scalar, Vector)(_broadcast)
+
+Emit = Callable[..., Any]
+Case = tuple[Any, tuple[Any, ...], Emit]  # result type, argument types, code generator
+
+
+def define(function: Any, *cases: Case, builtin: bool = False) -> None:
+    """Give a function its typings, of which the first that fits is taken, and their code."""
+
+    def fits(wanted: Any, given: Any) -> bool:
+        if isinstance(wanted, Vector):
+            return wanted.accepts(given)
+        return isinstance(given, types.Integer) if wanted == types.int64 else bool(wanted == given)
+
+    class Template(AbstractTemplate):
+        def generic(self, given: Any, _: Any) -> Any:
+            # Python's own operators keep their meaning on plain numbers.
+            if builtin and all(isinstance(one, types.Number | types.Boolean) for one in given):
+                return None
+            for result, wanted, _emit in cases:
+                if len(wanted) == len(given) and all(map(fits, wanted, given)):
+                    return signature(result, *wanted)
+            return None
+
+    infer_global(function)(Template)
+    for _, wanted, emit in cases:
+        lower_builtin(function, *wanted)(lambda _c, builder, _s, args, e=emit: e(builder, *args))
+
+
+def _instruction(name: str) -> Emit:
+    return lambda builder, *args: getattr(builder, name)(*args)
+
+
+def _intrinsic(name: str) -> Emit:
+    def emit(builder: Any, *args: Any) -> Any:
+        kind = ir.FunctionType(MACHINE[REAL], [MACHINE[REAL]] * len(args))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+        return builder.call(function, args)
+
+    return emit
+
+
+def _compare(relation: str) -> Emit:
+    method = "fcmp_unordered" if relation == "!=" else "fcmp_ordered"
+    return lambda builder, a, b: getattr(builder, method)(relation, a, b)
+
+
+def _keep(relation: str) -> Emit:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(relation, a, b), a, b)
+
+
+def _lane_sum(builder: Any, vector: Any) -> Any:
+    width = WIDTH
+    while width > 1:
+        width //= 2
+        low, high = (_shuffle(builder, vector, [*range(at, at + width)]) for at in (0, width))
+        vector = builder.fadd(low, high)
+    return builder.extract_element(vector, I32(0))
+
+
+def _any_lane(builder: Any, mask: Any) -> Any:
+    whole = ir.IntType(WIDTH)
+    return builder.icmp_unsigned("!=", builder.bitcast(mask, whole), whole(0))
+
+
+_OPERATORS = {
+    "add": {REAL: "fadd", BITS: "add"},
+    "sub": {REAL: "fsub", BITS: "sub"},
+    "mul": {REAL: "fmul", BITS: "mul"},
+    "truediv": {REAL: "fdiv"},
+    "and": {MASK: "and_", BITS: "and_"},
+    "or": {MASK: "or_", BITS: "or_"},
+    "xor": {BITS: "xor"},
+    "lshift": {BITS: "shl"},
+    "rshift": {BITS: "lshr"},
+}
+for _name, _forms in _OPERATORS.items():
+    _cases = [(kind, (kind, kind), _instruction(code)) for kind, code in _forms.items()]
+    for _spelling in (f"__{_name}__", f"__i{_name}__"):
+        define(getattr(operator, _spelling), *_cases, builtin=True)
+
+_RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+for _name, _relation in _RELATIONS.items():
+    define(getattr(operator, _name), (MASK, (REAL, REAL), _compare(_relation)), builtin=True)
+
+define(operator.neg, (REAL, (REAL,), _instruction("fneg")), builtin=True)
+define(operator.invert, (MASK, (MASK,), _instruction("not_")), builtin=True)
+define(abs, (REAL, (REAL,), _intrinsic("fabs")), builtin=True)
+define(lanes.sqrt, (REAL, (REAL,), _intrinsic("sqrt")))
+define(lanes.floor, (REAL, (REAL,), _intrinsic("floor")))
+define(lanes.fma, (REAL, (REAL, REAL, REAL), _intrinsic("fmuladd")))
+define(lanes.where, (REAL, (MASK, REAL, REAL), _instruction("select")))
+define(lanes.maximum, (REAL, (REAL, REAL), _keep(">")))
+define(lanes.minimum, (REAL, (REAL, REAL), _keep("<")))
+define(lanes.any_lane, (types.boolean, (MASK,), _any_lane))
+define(lanes.lane_sum, (types.float64, (REAL,), _lane_sum))
+define(lanes.first_lane, (types.float64, (REAL,), lambda b, x: b.extract_element(x, I32(0))))
+define(lanes.as_bits, (BITS, (REAL,), lambda b, x: b.bitcast(x, MACHINE[BITS])))
+define(lanes.as_float, (REAL, (BITS,), lambda b, x: b.bitcast(x, MACHINE[REAL])))
+define(
+    lanes.lanes,
+    (REAL, (REAL,), lambda _, x: x),
+    (REAL, (MASK,), lambda b, x: b.select(x, MACHINE[REAL](1.0), MACHINE[REAL](0.0))),
+)
+define(
+    lanes.bits,
+    (BITS, (BITS,), lambda _, x: x),
+    (BITS, (REAL,), lambda b, x: b.zext(b.fptosi(x, INDICES), MACHINE[BITS])),
+)

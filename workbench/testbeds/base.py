@@ -1,0 +1,212 @@
+"""What every testbed has: means, drift, feedback timing and a reward rule."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.datafiles.observed import MOST_ARMS
+from workbench.declare import Fault, InputError, Spec, param, refuse, short
+from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.kernels.layout import Constants, Floats
+from workbench.testbeds.draws import DRAWS, Draw, UniformDraw
+from workbench.testbeds.drifts import DRIFTS, Drift, Switch
+
+DEFAULT_ARMS = 10
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What an agent may know about its testbed before the first pull."""
+
+    kind: str
+    arms: int
+    horizon: int
+    bounds: Interval | None  # of the rewards, where they are bounded
+    noise_sd: float
+    likely: Interval  # round numbers that hold nearly all rewards
+
+
+class Testbed(Spec):
+    rule_text: ClassVar[str] = ""
+    mean_range: ClassVar[Interval] = (-math.inf, math.inf)
+
+    batch: int = param(
+        1,
+        "Rewards reach the agent only after every so many steps.",
+        whole=True,
+        low=1,
+        high=1e9,
+        advanced=True,
+    )
+    delay: int = param(
+        0,
+        "Steps that a reward waits before it can reach the agent.",
+        whole=True,
+        low=0,
+        high=1e9,
+        advanced=True,
+    )
+
+    @staticmethod
+    def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
+        """The rule. `luck` belongs to the run and step: fork it by arm."""
+        raise NotImplementedError
+
+    def constants(self) -> Constants:
+        """What the rule reads from `s`."""
+        return {}
+
+    def start(self) -> tuple[float, ...] | Draw:
+        """The true means at step 1."""
+        raise NotImplementedError
+
+    def motion(self) -> Drift | None:
+        return None
+
+    def arm_count(self) -> int:
+        return len(self.listed())
+
+    def listed(self) -> tuple[float, ...]:
+        means = self.start()
+        return () if isinstance(means, Draw) else means
+
+    def arm_names(self) -> tuple[str, ...]:
+        return tuple(str(arm + 1) for arm in range(self.arm_count()))
+
+    def bounds(self) -> Interval | None:
+        return None
+
+    def noise(self, mean: float) -> float:
+        """The standard deviation of rewards that agents assume, given the best arm's mean."""
+        raise NotImplementedError
+
+    def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
+        """For a picture: rewards, their density or probability, and whether they are discrete."""
+        raise NotImplementedError
+
+    def check_horizon(self, steps: int) -> None:
+        """Refuse a number of steps that this testbed cannot supply."""
+
+    def notes(self) -> list[str]:
+        """What a reader of the results must know."""
+        return []
+
+    def likely(self, horizon: int) -> Interval:
+        means, drift = self.start(), self.motion()
+        if isinstance(means, Draw):
+            centre, spread = means.moments()
+            low = max(centre - 3 * spread, means.support()[0])
+            high = min(centre + 3 * spread, means.support()[1])
+        else:
+            rows = drift.means or () if isinstance(drift, Switch) else ()
+            low, high = min(map(min, (means, *rows))), max(map(max, (means, *rows)))
+        margin = 2 * self.noise(high) + (drift.reach(horizon) if drift else 0)
+        return self.bounds() or _rounded(max(low - margin, self.mean_range[0]), high + margin)
+
+    def problem(self, horizon: int) -> Problem:
+        means = self.start()
+        noise = self.noise(means.moments()[0] if isinstance(means, Draw) else max(means))
+        return Problem(
+            self.kind, self.arm_count(), horizon, self.bounds(), noise, self.likely(horizon)
+        )
+
+
+def _rounded(low: float, high: float) -> Interval:
+    digits = -math.floor(math.log10((high - low) / 2 or 1.0))
+    unit = 10.0**-digits
+    low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
+    return round(low, digits), round(max(high, low + unit), digits)
+
+
+def drift_param() -> Drift | None:
+    declared: Drift | None = param(
+        None,
+        "How the true means move over time.",
+        forms="",
+        kinds=DRIFTS,
+        unset="none",
+        advanced=True,
+    )
+    return declared
+
+
+def means_param(default: Draw) -> tuple[float, ...] | Draw:
+    declared: Draw = param(
+        default,
+        "The arms' true means: a list, or drawn afresh for each run.",
+        forms="list",
+        kinds=DRAWS,
+    )
+    return declared
+
+
+class Family(Testbed):
+    """A testbed whose arms differ in their mean."""
+
+    means: tuple[float, ...] | Draw = means_param(UniformDraw())
+    arms: int | None = param(
+        None,
+        f"How many arms there are: one per listed mean, or else {DEFAULT_ARMS}.",
+        whole=True,
+        low=1,
+        high=MOST_ARMS,
+        unset="automatic",
+    )
+    drift: Drift | None = drift_param()
+    labels: tuple[str, ...] | None = param(
+        None, "Names of the arms.", forms="texts", unset="1, 2, 3…", advanced=True
+    )
+
+    def start(self) -> tuple[float, ...] | Draw:
+        return self.means
+
+    def motion(self) -> Drift | None:
+        return self.drift
+
+    def arm_count(self) -> int:
+        return len(self.listed()) or self.arms or DEFAULT_ARMS
+
+    def arm_names(self) -> tuple[str, ...]:
+        return self.labels or super().arm_names()
+
+    def check(self) -> None:
+        arms = self.arm_count()
+        if self.arms not in (None, arms):
+            raise refuse("arms", f"is {self.arms}, but {arms} means are listed", arms=None)
+        if self.labels and len(self.labels) != arms:
+            raise refuse("labels", f"names {len(self.labels)} arms, but there are {arms}")
+        if self.labels and len(set(self.labels)) < arms:
+            raise refuse("labels", "two arms have the same name")
+        reach = self.means.support() if isinstance(self.means, Draw) else self.means
+        self.check_means(("means",), reach)
+        check_switch_rows(self)
+
+    def check_means(self, path: tuple[str, ...], means: tuple[float, ...]) -> None:
+        low, high = self.mean_range
+        if stray := [mean for mean in means if not low <= mean <= high]:
+            allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
+            found = short(stray[0]) if math.isfinite(stray[0]) else "any number"
+            verb = "can be" if path == ("means",) and not self.listed() else "is"
+            reason = f"{self.kind} means must be {allowed}, but one {verb} {found}"
+            raise InputError(Fault(path, reason))
+
+
+def check_switch_rows(testbed: Testbed) -> None:
+    drift = testbed.motion()
+    for row in drift.means or () if isinstance(drift, Switch) else ():
+        if len(row) != testbed.arm_count():
+            reason = f"each row needs {testbed.arm_count()} means, but one has {len(row)}"
+            raise InputError(Fault(("drift", "means"), reason))
+        if isinstance(testbed, Family):
+            testbed.check_means(("drift", "means"), row)
+
+
+def spike(value: float) -> tuple[Floats, Floats, bool]:
+    return np.array([value]), np.ones(1), True
+
+
+def coin(chance: float) -> tuple[Floats, Floats, bool]:
+    return np.array([0.0, 1.0]), np.array([1 - chance, chance]), True

@@ -1,0 +1,63 @@
+"""Guess the colour of a colleague's tie."""
+
+import math
+
+from workbench.declare import Fault, InputError, Slider, param, refuse
+from workbench.kernels.lanes import Bits, Lanes, State, lanes
+from workbench.kernels.layout import Floats
+from workbench.kernels.streams import fork, uniform
+from workbench.testbeds.base import Interval, Testbed, check_switch_rows, coin, drift_param
+from workbench.testbeds.drifts import Drift, RandomWalk, Switch
+
+COLOURS = ("magenta", "blue")
+
+
+class TieGame(Testbed):
+    """Two guesses, of which exactly one is right each day. People tend to match the odds."""
+
+    kind = "tie-game"
+    title = "Tie game"
+    rule_text = "The tie is magenta with probability p; a right guess pays 1"
+    mean_range = (0.0, 1.0)
+    p: float = param(
+        0.7,
+        "Chance that the tie is magenta.",
+        label="P(magenta)",
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+    )
+    drift: Drift | None = drift_param()
+
+    def check(self) -> None:
+        if isinstance(self.drift, RandomWalk):
+            raise refuse("drift", "the two chances must sum to 1, so they cannot walk apart")
+        check_switch_rows(self)
+        for row in self.drift.means or () if isinstance(self.drift, Switch) else ():
+            if min(row) < 0 or not math.isclose(sum(row), 1):
+                raise InputError(
+                    Fault(("drift", "means"), "each row must be two chances that sum to 1")
+                )
+
+    def start(self) -> tuple[float, ...]:
+        return self.p, 1 - self.p
+
+    def motion(self) -> Drift | None:
+        return self.drift
+
+    def arm_names(self) -> tuple[str, ...]:
+        return COLOURS
+
+    @staticmethod
+    def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
+        tie = lanes(uniform(fork(luck, 0)) >= s.truth[0])
+        return lanes(arm == tie)
+
+    def bounds(self) -> Interval:
+        return 0.0, 1.0
+
+    def noise(self, mean: float) -> float:
+        return 0.5
+
+    def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
+        return coin(mean)
