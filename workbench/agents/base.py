@@ -78,6 +78,7 @@ class Agent(Spec):
     run_fields: ClassVar[tuple[str, ...]] = ()
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
+    shows_bonus: ClassVar[bool] = False  # whether the score is the estimate plus a bonus
 
     name: str | None = param(
         None, "Shown in legends and tables.", forms="text", unset="automatic", sweepable=False

@@ -110,6 +110,7 @@ class Imed(_Divergent):
     arm_fields = ("mean", "wins", "entropy", "log_n")
 
     # Its index is not on the scale of the rewards, so it makes no interval.
+    shows_bonus = False
     intervals = Agent.intervals
     interval_name = Agent.interval_name
 

@@ -112,6 +112,7 @@ class Optimistic(Agent):
     """Pulls untried arms first, then the one with the largest index."""
 
     score_name = "Index"
+    shows_bonus = True
 
     def intervals(self, m: Moment) -> tuple[Floats, Floats]:
         upper = np.where(self.counts(m) > 0, self.scores(m), np.nan)

@@ -55,6 +55,12 @@ class Spec:
         return declared.default_factory() if missing else declared.default
 
     @classmethod
+    def advice(cls) -> str:
+        """The class's own docstring, which says when to use it."""
+        text = " ".join((cls.__doc__ or "").split())
+        return "" if text.startswith(f"{cls.__name__}(") else text  # a dataclass makes one up
+
+    @classmethod
     def known_keys(cls, data: Mapping[str, Any], *others: str) -> dict[str, Any]:
         """The data under its declared keys, whatever their letter case."""
         known = {_key(name): name for name in (*cls.params(), *others)}

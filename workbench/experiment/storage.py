@@ -40,12 +40,11 @@ def locate(source: str | os.PathLike[str]) -> Path:
     raise InputError(f"{source}: no such file or preset; {nearest(str(source), known)}")
 
 
-def load(source: str | os.PathLike[str] = DEFAULT_PRESET) -> Experiment:
-    """Read an experiment from a TOML file, an exported PNG, or a preset's name."""
-    path = locate(source)
-    data = read(path)
+def load(source: str | os.PathLike[str] = DEFAULT_PRESET, **changes: Any) -> Experiment:
+    """Read a TOML file, an exported PNG or a preset. `changes`, such as runs=10, override it."""
+    data = {key: value for key, value in read(locate(source)).items() if key.lower() not in changes}
     try:
-        return Experiment.from_data(data)
+        return Experiment.from_data(data | changes)
     except InputError as error:
         error.source = str(source)
         raise
@@ -108,17 +107,17 @@ def _png_text(file: Any) -> bytes:
     raise InputError("is a picture with no experiment in it")
 
 
-def _toml_value(value: Any) -> str:
+def toml_value(value: Any) -> str:
     if isinstance(value, Mapping):
         return f"{{ {', '.join(_toml_lines(value))} }}" if value else "{}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_toml_value, value))}]"
+        return f"[{', '.join(map(toml_value, value))}]"
     return json.dumps(value, ensure_ascii=False)  # for what an experiment holds, JSON is TOML
 
 
 def _toml_lines(table: Mapping[str, Any]) -> list[str]:
     return [
-        f"{key if key.isascii() else _toml_value(key)} = {_toml_value(value)}"
+        f"{key if key.isascii() else toml_value(key)} = {toml_value(value)}"
         for key, value in table.items()
     ]
 

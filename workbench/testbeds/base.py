@@ -90,9 +90,13 @@ class Testbed(Spec):
     def check_horizon(self, steps: int) -> None:
         """Refuse a number of steps that this testbed cannot supply."""
 
+    def cautions(self) -> list[str]:
+        """What may not be as the user expects."""
+        return []
+
     def notes(self) -> list[str]:
         """What a reader of the results must know."""
-        return []
+        return self.cautions()
 
     def likely(self, horizon: int) -> Interval:
         means, drift = self.start(), self.motion()

@@ -159,11 +159,11 @@ class Data(Testbed):
             reason = f"replay has only {rows:,} usable rows for {steps:,} steps; lower steps, or resample"
             raise refuse("mode", reason, mode="resample")
 
-    def notes(self) -> list[str]:
+    def cautions(self) -> list[str]:
         observed, name = self.observed(), Path(self.file).name
         changed = self.checksum not in (None, observed.checksum)
-        return [
-            *[f"{name} has changed since this experiment was saved."] * changed,
-            *observed.notes,
-            f"Regret is measured against the means in {name}, which only estimate the real ones.",
-        ]
+        return [*[f"{name} has changed since this experiment was saved."] * changed, *observed.notes]
+
+    def notes(self) -> list[str]:
+        means = f"the means in {Path(self.file).name}, which only estimate the real ones"
+        return [*self.cautions(), f"Regret is measured against {means}."]

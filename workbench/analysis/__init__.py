@@ -1,0 +1,1 @@
+"""From outcomes to tables, statistics, theory and explanations."""

@@ -1,0 +1,96 @@
+"""A person plays one run by hand, on the same rewards as the agents."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workbench.agents.yardsticks import FixedMix
+from workbench.analysis.csvfile import Table, table
+from workbench.analysis.theory import tie_game_reward
+from workbench.declare import InputError
+from workbench.engine.driver import arrived_by
+from workbench.engine.replay import Record, Replay
+from workbench.experiment import Cell, Experiment
+from workbench.kernels.layout import Floats
+from workbench.testbeds import Testbed
+
+MOST_ARMS, MOST_PULLS = 40, 1000
+YOU = "You"
+
+
+@dataclass
+class Game:
+    testbed: Testbed
+    run: int  # from 0
+    rewards: Floats  # [step, arm]
+    truth: Floats  # [step, arm]
+    rivals: dict[str, Floats]  # each agent's regret after each step
+    pulls: list[int] = field(default_factory=list)
+
+    @classmethod
+    def deal(cls, experiment: Experiment, run: int, steps: int) -> "Game":
+        arms = experiment.testbed.arm_count()
+        if arms > MOST_ARMS:
+            raise InputError(f"{arms:,} arms are too many to play by hand; use {MOST_ARMS} at most")
+        short = experiment.replace(steps=min(steps, experiment.steps), score_from=1)
+        loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
+
+        def played(cell: Cell) -> Record:
+            return next(Replay(short, cell, run).records(short.steps))
+
+        by_arm = [played(cell) for cell in loyal.cells]
+        rewards = np.stack([record.reward for record in by_arm], axis=1)
+        rivals = {cell.name: played(cell).regret for cell in short.cells}
+        return cls(short.testbed, run, rewards, by_arm[0].truth, rivals)
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.pulls) == len(self.rewards)
+
+    def pull(self, arm: int) -> None:
+        if not self.is_over:
+            self.pulls.append(arm)
+
+    def earned(self) -> Floats:
+        return np.asarray(self.rewards[np.arange(len(self.pulls)), np.array(self.pulls, int)])
+
+    def seen(self) -> Floats:
+        """The rewards that have arrived: the player waits for them as the agents do."""
+        return self.earned()[: arrived_by(len(self.pulls), self.testbed.batch, self.testbed.delay)]
+
+    def ties(self) -> list[int]:
+        """In the tie game, the colour of each day whose result has arrived."""
+        return [int(arm) for arm in self.rewards[: len(self.seen())].argmax(axis=1)]
+
+    def regret(self) -> Floats:
+        truth = self.truth[: len(self.pulls)]
+        return np.cumsum(truth.max(axis=1) - truth[np.arange(len(truth)), np.array(self.pulls, int)])
+
+    def ranking(self) -> list[tuple[str, float]]:
+        scores = [(name, float(regret[len(self.pulls) - 1])) for name, regret in self.rivals.items()]
+        return sorted([(YOU, float(self.regret()[-1])), *scores], key=lambda entry: entry[1])
+
+    def tie_verdict(self) -> str:
+        """Whether the guesses matched the odds or maximised, and what that cost."""
+        truth = self.truth[: len(self.pulls)]
+        p = float(truth.max(axis=1).mean())
+        if p == 0.5:
+            return "Both colours were equally likely, so every way of guessing does as well."
+        share = float(np.mean(truth.argmax(axis=1) == self.pulls))
+        style = "maximised" if share > (1 + p) / 2 else "matched"
+        if share < (0.5 + p) / 2:
+            style = "neither matched nor maximised"
+        return (
+            f"You {style}: you named the likelier colour on {share:.0%} of days, and it comes on "
+            f"{p:.0%}. Always naming it is right {p:.0%} of the time, matching the odds "
+            f"{tie_game_reward(p, p):.0%}. Your way cost {self.regret()[-1]:.1f} right guesses "
+            f"in {len(self.pulls)}, on average."
+        )
+
+    def table(self) -> Table:
+        steps, names = len(self.pulls), self.testbed.arm_names()
+        columns = {"agent": YOU, "run": self.run + 1, "step": np.arange(1, steps + 1)}
+        columns |= {"arm": np.array(self.pulls) + 1, "arm_name": [names[a] for a in self.pulls]}
+        columns |= {"reward": self.earned(), "regret": self.regret()}
+        truths = {f"truth_{arm + 1}": truth for arm, truth in enumerate(self.truth[:steps].T)}
+        return table(steps, columns | truths)

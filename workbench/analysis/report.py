@@ -1,0 +1,141 @@
+"""The tables of an experiment's results."""
+
+import contextlib
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from workbench.analysis.csvfile import Table, joined, table
+from workbench.analysis.statistics import SETTLING_LEVEL, differences, mean_and_error, settles_at
+from workbench.declare import InputError
+from workbench.engine.bins import row_steps
+from workbench.engine.cohort import SCORE_COLUMNS, Outcome
+from workbench.engine.plan import Seat
+from workbench.engine.replay import Replay
+from workbench.engine.scoring import CURVE_COLUMNS
+from workbench.experiment import Cell, Experiment
+
+MOST_TRACE_VALUES = 10**9
+
+
+def check_trace(experiment: Experiment, run: int, steps: int) -> None:
+    if not 1 <= run <= experiment.runs:
+        raise InputError(f"cannot trace run {run}: the runs go from 1 to {experiment.runs:,}")
+    values = sum(steps * (6 + 3 * cell.problem.arms) for cell in experiment.cells)
+    if values > MOST_TRACE_VALUES:
+        raise InputError(
+            f"the trace would hold {values:.2g} values, past the limit of "
+            f"{MOST_TRACE_VALUES:.0e}; lower steps, arms or the number of agents"
+        )
+
+
+class Report:
+    """Each table is a dict of NumPy columns, which `pandas.DataFrame` takes as it is."""
+
+    def __init__(self, experiment: Experiment, outcomes: Sequence[Outcome]) -> None:
+        self.experiment = experiment
+        order = {cell: at for at, cell in enumerate(experiment.cells)}
+        self.outcomes = sorted(outcomes, key=lambda outcome: order[outcome.cell])
+        self.step = min(outcome.step for outcome in outcomes)
+        self._swept = experiment.swept
+
+    def _identity(self, cell: Cell) -> dict[str, Any]:
+        return {"agent": cell.name} | {key: cell.setting.get(key, math.nan) for key in self._swept}
+
+    @functools.cached_property
+    def summary(self) -> Table:
+        rows = []
+        for outcome in self.outcomes:
+            row = self._identity(outcome.cell)
+            row |= {"runs": self.experiment.runs, "steps": outcome.step}
+            for name in SCORE_COLUMNS:
+                row[name], row[f"{name}_se"] = mean_and_error(outcome.score(name))
+            rows.append(row | {"settles_at": settles_at(outcome)})
+        return table(len(rows), {name: [row[name] for row in rows] for name in rows[0]})
+
+    @functools.cached_property
+    def curves(self) -> Table:
+        return joined(self.curve_pieces())
+
+    @functools.cached_property
+    def runs(self) -> Table:
+        return joined(self.run_pieces())
+
+    @functools.cached_property
+    def comparisons(self) -> Table:
+        found = list(differences(self.outcomes))
+        columns: dict[str, Any] = {}
+        for side, prefix in (("agent", ""), ("other", "other_")):
+            cells = [getattr(one, side).cell for one in found]
+            columns[side] = [cell.name for cell in cells]
+            for key in self._swept:
+                columns[prefix + key] = [cell.setting.get(key, math.nan) for cell in cells]
+        mean, margin = np.array([(one.mean, one.margin) for one in found]).reshape(-1, 2).T
+        columns |= {"regret_difference": mean, "low": mean - margin, "high": mean + margin}
+        columns["verdict"] = [one.verdict for one in found]
+        columns["runs_to_settle"] = [one.runs_to_settle for one in found]
+        return table(len(found), columns)
+
+    def settles_at(self, level: float = SETTLING_LEVEL) -> list[float]:
+        """For each row of the summary, the step from which its optimal share stays that high."""
+        return [settles_at(outcome, level) for outcome in self.outcomes]
+
+    def trace(self, run: int = 1) -> Table:
+        """Every step of one run, counted from 1."""
+        return joined(self.trace_pieces(run))
+
+    def curve_pieces(self) -> Iterator[Table]:
+        for outcome in self.outcomes:
+            steps = row_steps(outcome.step)
+            curves = {name: outcome.curve(name) for name in CURVE_COLUMNS}
+            yield table(len(steps), self._identity(outcome.cell) | {"step": steps} | curves)
+
+    def run_pieces(self) -> Iterator[Table]:
+        numbers = np.arange(1, self.experiment.runs + 1)
+        for outcome in self.outcomes:
+            scores = {name: outcome.score(name) for name in SCORE_COLUMNS}
+            yield table(len(numbers), self._identity(outcome.cell) | {"run": numbers} | scores)
+
+    def trace_pieces(self, run: int) -> Iterator[Table]:
+        check_trace(self.experiment, run, self.step)
+        most_arms = max(outcome.cell.problem.arms for outcome in self.outcomes)
+        for outcome in self.outcomes:
+            cell = outcome.cell
+            for record in Replay(self.experiment, cell, run - 1).records(outcome.step):
+                columns = self._identity(cell) | {"run": run, "step": record.step}
+                columns |= {"arm": record.arm + 1, "reward": record.reward, "regret": record.regret}
+                with np.errstate(all="ignore"):
+                    views = {
+                        "truth": record.truth,
+                        "score": cell.agent.scores(record.choosing),
+                        "estimate": cell.agent.estimates(record.learned),
+                    }
+                for name, view in views.items():
+                    for arm in range(most_arms):
+                        exists = arm < cell.problem.arms
+                        columns[f"{name}_{arm + 1}"] = view[:, arm] if exists else math.nan
+                yield table(len(record.step), columns)
+
+    @functools.cached_property
+    def as_run(self) -> Experiment:
+        """The experiment that gives these numbers: for a paused run, one that stops here."""
+        if self.step < self.experiment.steps:
+            with contextlib.suppress(InputError):
+                shorter = self.experiment.replace(steps=self.step)
+                pairs = zip(shorter.cells, self.experiment.cells, strict=True)
+                if all(Seat.of(one).key == Seat.of(other).key for one, other in pairs):
+                    return shorter
+        return self.experiment
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of these results must know."""
+        notes, cells = self.experiment.testbed.notes(), len(self.experiment.cells)
+        if self.step < self.as_run.steps:
+            notes.append(f"The run was paused at step {self.step:,} of {self.as_run.steps:,}.")
+        if len(self.outcomes) < cells:
+            notes.append(f"Only {len(self.outcomes):,} of the study's {cells:,} settings finished.")
+        return notes

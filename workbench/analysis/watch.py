@@ -1,0 +1,121 @@
+"""One agent in one run at one step: what it held, what it did, and why."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.agents.base import figure
+from workbench.agents.choosing import Reason
+from workbench.engine.cohort import Outcome
+from workbench.engine.driver import arrived_by
+from workbench.engine.replay import History, Record, Replay
+from workbench.experiment import Cell
+from workbench.kernels.layout import Floats
+
+RANKS = ("best", "median", "worst")
+RECENT_PULLS = 50
+
+
+def run_by_rank(outcome: Outcome, rank: str) -> int:
+    """From 0, by regret."""
+    order = np.argsort(outcome.score("regret"), kind="stable")
+    return int(order[(len(order) - 1) * RANKS.index(rank) // 2])
+
+
+@dataclass(frozen=True)
+class Watch:
+    cell: Cell
+    run: int  # from 0
+    record: Record
+    history: History
+    chances: Floats
+    chances_name: str
+
+    @classmethod
+    def of(cls, replay: Replay, cell: Cell, step: int, redraw: bool = True) -> "Watch":
+        """`redraw` allows the costlier way to the action probabilities, where there is no other."""
+        record, history = replay.look(step)
+        with np.errstate(all="ignore"):
+            chances, name = cell.agent.chances(record.choosing), "exact"
+        if chances is None and redraw:
+            chances, name = replay.redrawn_chances(step), "by making this choice again many times"
+        if chances is None:
+            recent = history.arm[-RECENT_PULLS:]
+            chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
+            name = f"shares of {len(recent)} recent pulls"
+        return cls(cell, replay.run, record, history, chances, name)
+
+    @property
+    def step(self) -> int:
+        return int(self.record.step)
+
+    @property
+    def arm(self) -> int:
+        return int(self.record.arm)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    arm: int
+    headline: str
+    reason: str
+    working: str
+    outcome: str
+    update: str
+    columns: dict[str, Floats]  # a value per arm
+
+
+def explain(watch: Watch) -> Explanation:
+    agent, record, arm = watch.cell.agent, watch.record, watch.arm
+    m, names = record.choosing, watch.cell.testbed.arm_names()
+    with np.errstate(all="ignore"):
+        counts, estimates, scores = agent.counts(m), agent.estimates(m), agent.scores(m)
+        untried = bool(np.isposinf(scores[arm]) and counts[arm] == 0)
+        working = "N = 0: an untried arm comes first" if untried else agent.working(m, arm)
+        columns = {"N": counts, "Q": estimates}
+        if agent.shows_bonus:
+            columns["Bonus"] = np.where(counts > 0, scores - estimates, np.inf)
+        if agent.score_name and scores is not record.truth:
+            columns[agent.score_name] = scores
+        update = _update(watch)
+    known = estimates[np.isfinite(estimates)]
+    exploited = len(known) > 0 and estimates[arm] == known.max()
+    gap = record.truth.max() - record.truth[arm]
+    cost = f"{figure(gap)} below the best arm's mean" if gap else "a best arm"
+    return Explanation(
+        arm,
+        f"Arm {names[arm]}: {'exploited' if exploited else 'explored'}",
+        _reason(watch, scores, untried),
+        working,
+        f"Reward {figure(record.reward)}, from {'an arm ' * bool(gap)}{cost}.",
+        update,
+        columns | {"Truth": record.truth},
+    )
+
+
+def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
+    score = (watch.cell.agent.score_name or "estimate").lower()
+    tied = int(np.sum(scores == scores[watch.arm]))
+    shared = "were untried" if untried else f"shared the largest {score}"
+    return {
+        Reason.LARGEST: "It was the last untried arm." if untried else f"It had the largest {score}.",
+        Reason.TIE: f"A tie: {tied if tied > 1 else 'several'} arms {shared}, and chance picked.",
+        Reason.COIN: "A coin decided.",
+        Reason.SAMPLED: "It was drawn by its probability.",
+        Reason.TURN: "It was this arm's turn.",
+        Reason.COMMITTED: "The agent has committed to it.",
+        Reason.OWN: "Your code decided.",
+    }[Reason(int(watch.record.choosing.reason))]
+
+
+def _update(watch: Watch) -> str:
+    record, testbed, step = watch.record, watch.cell.testbed, watch.step
+    before, after = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
+    if (before, after) == (step - 1, step):
+        reward = float(record.reward)
+        return watch.cell.agent.update_text(record.choosing, record.learned, watch.arm, reward)
+    due = -(-(step + testbed.delay) // testbed.batch) * testbed.batch
+    waiting = f"This reward reaches the agent after step {due:,}." * (due > step)
+    arrived = f"Now it learns from steps {before + 1:,} to {after:,}." * (after > before + 1)
+    arrived += f"Now it learns from step {after:,}." * (after == before + 1)
+    return f"{waiting} {arrived}".strip()

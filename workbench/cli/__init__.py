@@ -1,0 +1,125 @@
+"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.version import __version__
+
+app = typer.Typer(
+    help="Multi-armed bandits: build, watch, explain, compare, export.\n\n"
+    "With no command, or just an EXPERIMENT, it opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Source = Annotated[
+    str, typer.Argument(metavar="[EXPERIMENT]", help="A file, or the name of a preset.")
+]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.py", help="Load your own agents. May be repeated."),
+]
+
+
+@contextlib.contextmanager
+def _plain_errors() -> Iterator[None]:
+    from workbench.declare import InputError
+
+    try:
+        yield
+    except InputError as error:
+        message, status = str(error), 2
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message, status = f"cannot write {error.filename}: {error.strerror}", 2
+    except MemoryError:
+        message, status = "out of memory; lower runs, arms or the number of agents", 2
+    except KeyboardInterrupt:
+        message, status = "interrupted", 130
+    else:
+        return
+    print(f"bandit-workbench: {message}", file=sys.stderr)
+    raise typer.Exit(status)
+
+
+def _whole(text: str) -> int:
+    """1e6 is a whole number here too, as in the file."""
+    with contextlib.suppress(ValueError):
+        return int(text)
+    with contextlib.suppress(ValueError):
+        if float(text).is_integer():
+            return int(float(text))
+    raise typer.BadParameter(f"{text} is not a whole number")
+
+
+def _number(help: str, metavar: str = "N") -> object:
+    return typer.Option(help=help, metavar=metavar, parser=_whole)
+
+
+@app.command("open")
+def open_window(
+    experiment: Source = "",
+    play: Annotated[bool, typer.Option("--play", help="Start the run at once.")] = False,
+    plugin: Plugins = None,
+) -> None:
+    """Open the window. The word "open" may be left out."""
+    with _plain_errors():
+        from workbench.gui.app import launch
+
+        status = launch(experiment, play, plugin or [])
+    raise typer.Exit(status)
+
+
+@app.command()
+def run(
+    experiment: Source = "ten-armed",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the results here.")] = None,
+    png: Annotated[bool, typer.Option("--png", help="Also write the plots.")] = False,
+    trace: Annotated[int | None, _number("Also write every step of this run.", "RUN")] = None,
+    runs: Annotated[int | None, _number("In place of the experiment's runs.")] = None,
+    steps: Annotated[int | None, _number("In place of its steps.")] = None,
+    seed: Annotated[int | None, _number("In place of its seed.")] = None,
+    threads: Annotated[int | None, _number("By default, one per core.")] = None,
+    plugin: Plugins = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace earlier results in DIR.")] = False,
+) -> None:
+    """Simulate with no display, print the summary and write the results."""
+    with _plain_errors():
+        from workbench.cli.batch import Batch
+
+        given = {"runs": runs, "steps": steps, "seed": seed}
+        changes = {key: value for key, value in given.items() if value is not None}
+        Batch(experiment, changes, plugin or [], out, png, trace, force).run(threads, scheduler)
+
+
+@app.command("list")
+def list_kinds(plugin: Plugins = None) -> None:
+    """Show the presets, agents and testbeds, with their parameters."""
+    with _plain_errors():
+        from workbench.cli.listing import print_catalogue
+
+        print_catalogue(plugin or [])
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # names hold ε, and not every console does
+    if arguments == ["--version"]:
+        print(f"Bandit Workbench {__version__}")
+        return
+    if arguments[:1] not in (["open"], ["run"], ["list"], ["--help"], ["-h"]):
+        arguments = ["open", *arguments]
+    app(arguments, prog_name="bandit-workbench")

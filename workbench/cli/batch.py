@@ -1,0 +1,113 @@
+"""The `run` command."""
+
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from workbench.agents.plugins import load_plugin
+from workbench.analysis.folder import check_writable, earlier_results
+from workbench.analysis.report import check_trace
+from workbench.analysis.resume import Journal
+from workbench.analysis.statistics import by_testbed, standing, with_margin
+from workbench.api import Results, complete
+from workbench.declare import InputError
+from workbench.experiment import Experiment, load
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: str
+    changes: Mapping[str, int]
+    plugins: Sequence[Path]
+    out: Path | None
+    png: bool
+    trace: int | None
+    force: bool
+
+    def run(self, threads: int | None, scheduler: str | None) -> None:
+        for plugin in self.plugins:
+            load_plugin(plugin)
+        experiment = load(self.source, **self.changes)
+        self._check(experiment)
+        journal = Journal(self.out, experiment, self.plugins) if self.out else None
+        results = _simulate(experiment, journal, threads, scheduler)
+        if self.out and journal:
+            try:
+                written = results.save(self.out, png=self.png, trace=self.trace, force=self.force)
+            except KeyboardInterrupt:
+                journal.flush()
+                raise
+            journal.discard()
+        _print_summary(results)
+        if self.out:
+            print(f"Wrote {', '.join(written)} to {self.out}")
+
+    def _check(self, experiment: Experiment) -> None:
+        """Refuse now whatever would fail after the simulation."""
+        if self.out is None:
+            if self.png or self.trace is not None:
+                raise InputError("--png and --trace write files, so they need --out DIR")
+            return
+        if self.trace is not None:
+            check_trace(experiment, self.trace, experiment.steps)
+        if (earlier := earlier_results(self.out, experiment)) and not self.force:
+            raise InputError(
+                f"{self.out} already holds {earlier[0]}; choose another folder, or add --force"
+            )
+        if self.png:
+            from workbench.qt import require_qt
+
+            require_qt(display=False)
+        check_writable(self.out)
+
+
+def _simulate(
+    experiment: Experiment, journal: Journal | None, threads: int | None, scheduler: str | None
+) -> Results:
+    finished = journal.finished() if journal else []
+    if finished:
+        print(f"Resuming: {len(finished):,} of {len(experiment.cells):,} settings are finished.")
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+    quiet = not sys.stderr.isatty()
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=quiet
+    ) as bar:
+        left = experiment.pulls - len(finished) * experiment.runs * experiment.steps
+        task = bar.add_task("", total=left)
+        try:
+            return complete(
+                experiment,
+                finished,
+                threads,
+                scheduler,
+                lambda pulls: bar.advance(task, pulls),
+                journal.add if journal else None,
+            )
+        except KeyboardInterrupt:
+            if journal:
+                journal.flush()
+            raise
+
+
+def _print_summary(results: Results) -> None:
+    experiment = results.experiment
+    numbers = (Column(name, justify="right") for name in ("Reward", "Optimal", "Regret", "Correct"))
+    table = Table(Column("Agent", overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for one in results.outcomes:
+        shares = [one.score(name).mean() for name in ("optimal", "correct")]
+        optimal, correct = ("–" if math.isnan(share) else f"{share:.1%}" for share in shares)
+        reward, regret = (with_margin(one.score(name)) for name in ("reward", "regret"))
+        table.add_row(Text(one.cell.label), reward, optimal, regret, correct)
+    size = f"{experiment.runs:,} runs × {experiment.steps:,} steps, seed {experiment.seed}"
+    print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
+    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
+    for line in (*map(standing, by_testbed(results.outcomes)[:20]), *results.notes):
+        if line:
+            print(line)

@@ -1,0 +1,54 @@
+"""The `list` command."""
+
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from workbench.agents.base import Agent, catalogue
+from workbench.agents.plugins import load_installed, load_plugin
+from workbench.agents.schedules import STEP_SIZES
+from workbench.declare import Spec
+from workbench.declare.spec import plain
+from workbench.experiment.storage import presets, read, toml_value
+from workbench.testbeds import TESTBEDS
+from workbench.testbeds.draws import DRAWS
+from workbench.testbeds.drifts import DRIFTS
+
+
+def sections() -> dict[str, Iterable[type[Spec]]]:
+    return {
+        "Agents": catalogue(),
+        "Testbeds": TESTBEDS.members.values(),
+        "Draws": DRAWS.members.values(),
+        "Drifts": DRIFTS.members.values(),
+        "Schedules": STEP_SIZES.members.values(),
+    }
+
+
+def parameters(spec: type[Spec]) -> Iterable[tuple[str, str, str, str]]:
+    """Each one's name, default, help, and what it takes."""
+    for name, declared in (spec.settings() if issubclass(spec, Agent) else spec.params()).items():
+        default = plain(spec.default(name))
+        shown = f"({declared.unset})" if default is None else toml_value(default)
+        yield name, shown, declared.help, declared.expected
+
+
+def _wrapped(text: str, indent: int) -> None:
+    print(textwrap.fill(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent + 4)))
+
+
+def print_catalogue(plugins: Sequence[Path]) -> None:
+    for plugin in plugins:
+        load_plugin(plugin)
+    for failure in load_installed():
+        print(failure, file=sys.stderr)
+    print("Presets")
+    for name, path in presets().items():
+        _wrapped(f"{name}: {read(path)['description']}", 2)
+    for heading, specs in sections().items():
+        print(f"\n{heading}")
+        for spec in specs:
+            _wrapped(f"{spec.kind}: {spec.title or spec.__name__}. {spec.advice()}", 2)
+            for name, default, help, _ in parameters(spec):
+                _wrapped(f"{name} = {default}: {help}", 6)

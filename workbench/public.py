@@ -1,0 +1,38 @@
+"""The names that `import workbench` offers."""
+
+from workbench.agents.action_values import EpsilonGreedy, Greedy, Softmax
+from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
+from workbench.agents.divergences import Imed, KlUcb
+from workbench.agents.forgetting import DiscountedThompson, DiscountedUcb, SlidingWindowUcb
+from workbench.agents.formula import Formula
+from workbench.agents.plans import ExploreThenCommit, Holland, SuccessiveElimination
+from workbench.agents.plugins import load_plugin
+from workbench.agents.policies import (
+    Exp3,
+    Gradient,
+    ProbabilityMatching,
+    Pursuit,
+    RewardInaction,
+    RewardPenalty,
+    WinStayLoseShift,
+)
+from workbench.agents.python import PythonAgent
+from workbench.agents.sampling import BayesUcb, Thompson, TopTwoThompson
+from workbench.agents.schedules import (
+    ExponentialSchedule,
+    LinearSchedule,
+    LogarithmicSchedule,
+    PowerSchedule,
+    UnbiasedSchedule,
+)
+from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
+from workbench.api import Results, simulate
+from workbench.declare import InputError, Slider, Sweep, param
+from workbench.experiment import Experiment, load, presets, save
+from workbench.testbeds.data import Data
+from workbench.testbeds.draws import BetaDraw, NormalDraw, UniformDraw
+from workbench.testbeds.drifts import RandomWalk, Sine, Switch
+from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
+from workbench.testbeds.tie_game import TieGame
+
+__all__ = ['BayesUcb', 'Bernoulli', 'Beta', 'BetaDraw', 'Data', 'DiscountedThompson', 'DiscountedUcb', 'EpsilonGreedy', 'Exp3', 'Experiment', 'ExploreThenCommit', 'Exponential', 'ExponentialSchedule', 'FixedMix', 'Formula', 'Gaussian', 'Gradient', 'Greedy', 'Holland', 'Imed', 'InputError', 'KlUcb', 'LinearSchedule', 'LogarithmicSchedule', 'Majority', 'Moss', 'NormalDraw', 'Oracle', 'Poisson', 'PowerSchedule', 'ProbabilityMatching', 'Pursuit', 'PythonAgent', 'Random', 'RandomWalk', 'Results', 'RewardInaction', 'RewardPenalty', 'RoundRobin', 'Sine', 'Slider', 'SlidingWindowUcb', 'Softmax', 'StudentT', 'SuccessiveElimination', 'Sweep', 'Switch', 'Thompson', 'TieGame', 'TopTwoThompson', 'Ucb', 'Ucb1', 'Ucb1Tuned', 'UcbV', 'UnbiasedSchedule', 'UniformDraw', 'WinStayLoseShift', 'load', 'load_plugin', 'param', 'presets', 'save', 'simulate']
