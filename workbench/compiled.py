@@ -19,4 +19,30 @@ from workbench.kernels.maths import INF, exp, log
 from workbench.kernels.samplers import beta
 from workbench.kernels.streams import fork, normal, one_of, uniform
 
-__all__ = ['INF', 'Agent', 'Bits', 'Estimating', 'Feedback', 'Indexed', 'Lanes', 'State', 'any_lane', 'beta', 'exp', 'floor', 'fork', 'lanes', 'log', 'maximum', 'minimum', 'normal', 'one_of', 'pick_by_chance', 'pick_largest', 'softmax', 'sqrt', 'uniform', 'where']
+__all__ = [
+    "INF",
+    "Agent",
+    "Bits",
+    "Estimating",
+    "Feedback",
+    "Indexed",
+    "Lanes",
+    "State",
+    "any_lane",
+    "beta",
+    "exp",
+    "floor",
+    "fork",
+    "lanes",
+    "log",
+    "maximum",
+    "minimum",
+    "normal",
+    "one_of",
+    "pick_by_chance",
+    "pick_largest",
+    "softmax",
+    "sqrt",
+    "uniform",
+    "where",
+]

@@ -21,7 +21,7 @@ from workbench.kernels.streams import fork, one_of, uniform
 
 
 class Greedy(Estimating):
-    """Never explores on purpose, so it often locks on to a poor arm. A high initial Q cures that."""
+    """Never explores on purpose, so it often locks on to a poor arm. A high initial Q helps."""
 
     kind = "greedy"
     title = "Greedy"

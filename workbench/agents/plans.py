@@ -155,7 +155,8 @@ class Holland(Agent):
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason != TURN:
-            return f"every arm has n* = {figure(m.target)}; the leader's mean was {figure(m.score[arm])}"
+            target, mean = figure(m.target), figure(m.score[arm])
+            return f"every arm has n* = {target}; the leader's mean was {mean}"
         goal = f"n* = {figure(m.target)}" if m.target else "2, needed to estimate b"
         return f"fewest rewards {figure(m.n[arm])} < {goal}"
 

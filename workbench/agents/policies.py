@@ -124,7 +124,8 @@ class ProbabilityMatching(Policy, Scaling):
         scale_to_one(s.score, total)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"π = (1 + {figure(m.wins[arm])}) / (2 + {figure(m.n[arm])}) / Σ = {figure(m.score[arm])}"
+        wins, n = figure(m.wins[arm]), figure(m.n[arm])
+        return f"π = (1 + {wins}) / (2 + {n}) / Σ = {figure(m.score[arm])}"
 
 
 class Gradient(Policy):
@@ -216,5 +217,5 @@ class Exp3(Policy, Scaling):
             s.score[a] = (1.0 - s.gamma) * s.score[a] + s.gamma / s.arms
 
     def working(self, m: Moment, arm: int) -> str:
-        gamma, weight = figure(m.gamma), figure(m.weight[arm])
-        return f"π = (1 − {gamma})·exp({weight}) / Σ + {gamma}/{m.problem.arms} = {figure(m.score[arm])}"
+        gamma, weight, chance = figure(m.gamma), figure(m.weight[arm]), figure(m.score[arm])
+        return f"π = (1 − {gamma})·exp({weight}) / Σ + {gamma}/{m.problem.arms} = {chance}"

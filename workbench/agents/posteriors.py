@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -104,7 +104,7 @@ def bayes_rules(model: Model) -> Rules:
 
 class Bayesian(Modelled):
     group = Group.BAYES
-    arm_fields = ("sum", "first", "second")
+    arm_fields: ClassVar[tuple[str, ...]] = ("sum", "first", "second")
     prior: tuple[float, float] = param(
         (1.0, 1.0),
         "Bernoulli model: the Beta prior's successes and failures.",

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def _with_initial(start: Callable[..., None], sample: Callable[..., Lanes]) -> C
 class Estimating(Agent):
     """Keeps an estimate Q per arm."""
 
-    arm_fields = ("q",)
+    arm_fields: ClassVar[tuple[str, ...]] = ("q",)
     initial: float | Draw = param(
         0.0,
         "Every arm's Q before its first reward. A high value makes the agent optimistic.",
@@ -91,7 +91,8 @@ class Estimating(Agent):
         old, n = figure(before.q[arm]), after.n[arm]
         average = self.step_size == "average"
         step = f"1/{figure(n)}" if average else figure(scheduled(after.step_size, n))
-        return f"Q ← {old} + {step} × ({figure(reward)} − {signed(before.q[arm])}) = {figure(after.q[arm])}"
+        error = f"{figure(reward)} − {signed(before.q[arm])}"
+        return f"Q ← {old} + {step} × ({error}) = {figure(after.q[arm])}"
 
 
 def signed(value: float) -> str:

@@ -64,10 +64,14 @@ class Game:
 
     def regret(self) -> Floats:
         truth = self.truth[: len(self.pulls)]
-        return np.cumsum(truth.max(axis=1) - truth[np.arange(len(truth)), np.array(self.pulls, int)])
+        return np.cumsum(
+            truth.max(axis=1) - truth[np.arange(len(truth)), np.array(self.pulls, int)]
+        )
 
     def ranking(self) -> list[tuple[str, float]]:
-        scores = [(name, float(regret[len(self.pulls) - 1])) for name, regret in self.rivals.items()]
+        scores = [
+            (name, float(regret[len(self.pulls) - 1])) for name, regret in self.rivals.items()
+        ]
         return sorted([(YOU, float(self.regret()[-1])), *scores], key=lambda entry: entry[1])
 
     def tie_verdict(self) -> str:

@@ -13,7 +13,9 @@ from workbench.testbeds.families import Bernoulli
 _BUDGET = 10**8  # visitors over all runs of one strategy
 
 
-def plan_test(names: Sequence[str], rates: Sequence[float], visitors: int, batch: int) -> Experiment:
+def plan_test(
+    names: Sequence[str], rates: Sequence[float], visitors: int, batch: int
+) -> Experiment:
     return Experiment(
         title="A/B test plan",
         testbed=Bernoulli(means=tuple(rates), labels=tuple(names), batch=batch),

@@ -42,7 +42,8 @@ def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
                 bound += (1 + math.pi**2 / 3) * gaps.sum()
                 found.append(Prediction(f"upper bound for {cell.name}", bound, cell))
         elif type(agent) is ExploreThenCommit:
-            if (chances := winning_chances(testbed, agent.pulls)) is not None:
+            chances = winning_chances(testbed, agent.pulls)
+            if chances is not None:
                 exploring = np.minimum(steps, agent.pulls * len(gaps)).astype(np.int64)
                 rounds, begun = np.divmod(exploring, len(gaps))
                 regret = rounds * gaps.sum() + np.append(0, gaps.cumsum())[begun]
@@ -115,7 +116,9 @@ def holland_loss(n: Floats, horizon: float, b: float, committed: bool) -> Floats
 def holland_optimum(horizon: Floats | float, b: float, arms: int = 2) -> Floats:
     """n* for each arm but the leader. It is negative outside the formula's domain."""
     squared = np.asarray(horizon, float) ** 2
-    return np.asarray(b * b * np.log(squared / (8 * math.pi * np.log(squared) * (arms - 1) ** 2 * b**4)))
+    return np.asarray(
+        b * b * np.log(squared / (8 * math.pi * np.log(squared) * (arms - 1) ** 2 * b**4))
+    )
 
 
 def flywheel(step_sizes: Floats, start: float, mean: float, sd: float) -> tuple[Floats, Floats]:

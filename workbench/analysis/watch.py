@@ -98,7 +98,9 @@ def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
     tied = int(np.sum(scores == scores[watch.arm]))
     shared = "were untried" if untried else f"shared the largest {score}"
     return {
-        Reason.LARGEST: "It was the last untried arm." if untried else f"It had the largest {score}.",
+        Reason.LARGEST: "It was the last untried arm."
+        if untried
+        else f"It had the largest {score}.",
         Reason.TIE: f"A tie: {tied if tied > 1 else 'several'} arms {shared}, and chance picked.",
         Reason.COIN: "A coin decided.",
         Reason.SAMPLED: "It was drawn by its probability.",

@@ -35,7 +35,9 @@ def parameters(spec: type[Spec]) -> Iterable[tuple[str, str, str, str]]:
 
 
 def _wrapped(text: str, indent: int) -> None:
-    print(textwrap.fill(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent + 4)))
+    print(
+        textwrap.fill(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent + 4))
+    )
 
 
 def print_catalogue(plugins: Sequence[Path]) -> None:

@@ -1,4 +1,4 @@
-"""A parameter is declared once; validation, files, forms, `list` and the docs all follow from that."""
+"""A parameter is declared once; validation, files, forms, `list` and the docs follow from it."""
 
 from workbench.declare.errors import Fault, InputError, KeyPath, nearest, refuse
 from workbench.declare.param import LARGEST, Param, Slider, Sweep, param, short

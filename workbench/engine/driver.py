@@ -133,7 +133,7 @@ def _advance(address: int, first_tile: bool) -> int:
                 return 1
             _call_world(address, PAY, t)
             enter(frame, seat[LEDGER_AT], frame[SLOT], t, t == before + 1, discount)
-            if frame[SUMS] and (t == bin_end or t == last):
+            if frame[SUMS] and t == min(bin_end, last):
                 at = (index * frame[ROWS] + row - first_row) * SUMS_PER_ROW
                 record(frame, seat[LEDGER_AT], frame[SUMS] + 8 * at, first_tile)
             if marked:

@@ -54,7 +54,5 @@ def check_fits(experiment: Experiment, at_once: Sequence[Plan]) -> None:
             else "runs, or the number of agents and swept values"
         )
     )
-    raise refuse(
-        "steps" if lower.startswith("steps") else "runs",
-        f"this needs {needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free; lower {lower}",
-    )
+    sizes = f"this needs {needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
+    raise refuse("steps" if lower.startswith("steps") else "runs", f"{sizes}; lower {lower}")

@@ -65,7 +65,7 @@ class World:
         return compiled(world_kernel(self.layout, self.pay, self.sample, drift))
 
     @functools.cached_property
-    def key(self) -> Hashable:
+    def key(self) -> tuple[object, ...]:
         numbers = hashlib.blake2b(self.constants.data).digest()
         return numbers, self.pay, self.sample, self.drift, self.arms, self.batch, self.delay
 
@@ -101,7 +101,7 @@ class Seat:
 
     @functools.cached_property
     def key(self) -> Hashable:
-        """Equal for seats that give the same numbers. The horizon is in it only if a rule uses it."""
+        """Equal for seats that give the same numbers. It holds the horizon if a rule uses that."""
         guest = self.agent.essence() if isinstance(self.agent, Hosted) else None
         return self.agent.rules(self.problem), self.layout, self.constants.tobytes(), guest
 
@@ -151,7 +151,7 @@ class Plan:
         return self.starts[-1] * f.CELL * -(-self.runs // WIDTH)
 
     def spans(self) -> list[range]:
-        """The runs of each strip. They depend on nothing else, so neither does the order of sums."""
+        """The runs of each strip. Only the run count decides them, and so the order of sums."""
         blocks = -(-self.runs // WIDTH)
         strips = min(blocks, _MOST_STRIPS, 2 ** max(1, (blocks // _STRIP_BLOCKS).bit_length()))
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]

@@ -165,8 +165,8 @@ class Replay:
         record = self._record(rows, marks)
         with np.errstate(all="ignore"):
             estimates = self.cell.agent.estimates(record.learned)
-        columns = (record.arm, record.reward, estimates, record.learned.n, record.truth)
-        return History(marks, *map(np.array, columns))
+        columns = (record.reward, estimates, record.learned.n, record.truth)
+        return History(marks, record.arm, *(np.array(column) for column in columns))
 
     def _record(self, rows: Floats, step: Steps) -> Record:
         arms, layout = self.cell.problem.arms, self._seat.layout

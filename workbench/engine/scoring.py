@@ -37,7 +37,7 @@ CURVE_COLUMNS = ("reward", "reward_se", "optimal", "optimal_se", "regret", "regr
 
 def slot_at(frame: Numbers, queue: int, t: int) -> int:
     slots = frame[QUEUE_SLOTS]
-    return queue if slots == 1 else queue + t % slots * PULL_CELLS * CELL  # type: ignore[no-any-return]
+    return queue if slots == 1 else queue + t % slots * PULL_CELLS * CELL
 
 
 def enter(frame: Numbers, place: int, slot: int, t: int, opens_bin: bool, discount: float) -> None:

@@ -30,7 +30,7 @@ class Simulation:
 
     def __init__(self, experiment: Experiment, previous: "Simulation | None" = None) -> None:
         self.experiment = experiment
-        self._pacer = previous._pacer if previous else Pacer(Threads())
+        self._pacer: Pacer = previous._pacer if previous else Pacer(Threads())
         kept = previous._seats(experiment.steps) if previous else {}
         self._places: dict[Cell, tuple[Cohort, int]] = {}
         for plan, cells in _batches(experiment, experiment.cells):

@@ -106,7 +106,7 @@ def _drive(plan: Plan, strip: Strip, frame: NDArray[np.int64], last: int) -> Non
             guests = strip.guests.setdefault(index, [])
             hosts[index] = Host(seat, guests, strip.runs, memory, frame)
             callbacks.append(hosts[index].callback())
-            address = ctypes.cast(callbacks[-1], ctypes.c_void_p).value
+            address = ctypes.cast(callbacks[-1], ctypes.c_void_p).value or 0
             frame[f.FIRST_SEAT + index * f.SEAT_SIZE + f.KERNEL] = address
     if compiled(drive).run(frame.ctypes.data, f.ADVANCE):
         faulty = int(frame[f.FAULTY_SEAT])
@@ -127,6 +127,6 @@ def _bad_choice(plan: Plan, strip: Strip, frame: NDArray[np.int64]) -> InputErro
         return InputError(f"{when}, choose gave a value that is not an arm from 0 to {arms - 1}")
     run, arm = spoiled[0]
     return InputError(
-        f"{when} of run {strip.runs[first * WIDTH + run] + 1:,}, the index of arm {arm + 1} is not a "
-        "number (NaN), as from 0/0 or the root or logarithm of a negative value"
+        f"{when} of run {strip.runs[first * WIDTH + run] + 1:,}, the index of arm {arm + 1} is "
+        "not a number (NaN), as from 0/0 or the root or logarithm of a negative value"
     )

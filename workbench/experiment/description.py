@@ -75,8 +75,8 @@ class Experiment(Spec):
         cells = expand(self.testbed, self.agents, self.names(), self.steps)
         object.__setattr__(self, "cells", tuple(cells))
         if self.pulls > MOST_PULLS:
-            reason = f"runs × steps × agents is {self.pulls:.2g} pulls, past the limit of {MOST_PULLS:.0e}"
-            raise refuse("runs", f"{reason}; lower runs or steps")
+            size = f"runs × steps × agents is {self.pulls:.2g} pulls"
+            raise refuse("runs", f"{size}, past the limit of {MOST_PULLS:.0e}; lower runs or steps")
 
     def check(self) -> None:
         if self.score_from > self.steps:

@@ -78,7 +78,7 @@ def exp(x: Lanes) -> Lanes:
     rounded = fma(capped, 1 / LN2, _ROUNDER)
     twos = rounded - _ROUNDER
     rest = fma(twos, -_LN2_TAIL, fma(twos, -_LN2_HEAD, capped))
-    scale = as_float((as_bits(rounded) << 52) + ONE_BITS)
+    scale = as_float((as_bits(rounded) + 1023) << 52)
     return where(capped < -708.0, 0.0, polynomial(rest, _EXP) * scale)
 
 
@@ -115,5 +115,5 @@ def clip(x: Lanes, low: Lanes, high: Lanes) -> Lanes:
 
 
 def flushed(x: Lanes) -> Lanes:
-    """A decaying x ≥ 0, set to 0 before it turns subnormal, which slows some processors 100-fold."""
+    """A decaying x ≥ 0, set to 0 before it turns subnormal, which slows some processors."""
     return where(x < TINY, 0.0, x)
