@@ -1,35 +1,33 @@
 """Each arm's observed rewards, from a log (one pull a row) or a table (one column an arm)."""
 
+from __future__ import annotations
+
 import functools
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from workbench.datafiles import layout, omissions
+from workbench.datafiles.cells import connect, load_cells
+from workbench.datafiles.header import folded
 from workbench.datafiles.numbers import add_values
-from workbench.datafiles.sheet import Sheet, folded, open_sheet
-from workbench.declare import LARGEST, nearest, refuse
+from workbench.datafiles.sheet import Sheet, open_sheet
+from workbench.declare import LARGEST, refuse
 from workbench.declare.errors import quoted
 from workbench.kernels.layout import Floats
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
 MOST_ARMS = 10_000
-_COUNTER = re.compile(
-    r"|t|#|no\.?|unnamed.*|(.*[ _])?(time|timestamp|date|datetime|day|step|round|trial|index|row|id)"
-    r"|user|userid|visitor"
-)
-_SUMMARY = "(grand )?totals?|sum|mean|average"
-_ARM_WORDS = ("arm", "variant", "version", "action", "item", "group", "treatment", "choice", "ad")
-_REWARD_WORDS = (
-    "reward",
-    "click",
-    "conver",
-    "retention",
-    "success",
-    "outcome",
-    "revenue",
-    "payoff",
+_MEANS_NOTE = (
+    "The file is one column with no name, so each line is an arm that always pays that number. "
+    "For random rewards, paste the numbers as the means of another testbed; for one arm, set "
+    'columns = ["1"].'
 )
 
 
@@ -90,178 +88,102 @@ def observe(request: Request) -> Observed:
 
 @functools.lru_cache(maxsize=2)
 def _observe(request: Request, _version: object) -> Observed:
-    import duckdb
-
-    sheet, notes = request.sheet(), list[str]()
-    is_log = request.arm is not None and request.reward is not None
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-        database.execute("SET enable_progress_bar = false")
-        if is_log:
-            positions = [_find(sheet, "arm", request.arm), _find(sheet, "reward", request.reward)]
-            if positions[0] == positions[1]:
-                raise refuse("reward", "is the same column as arm")
-            cells = "SELECT line, c0 AS arm, c1 AS cell FROM cells"
+    sheet = request.sheet()
+    with connect() as database:
+        if request.arm is not None and request.reward is not None:
+            arms, notes = _log(database, sheet, request.arm, request.reward, request.decimal)
         else:
-            positions = _arm_columns(sheet, request, notes)
-            listed = ", ".join(f"c{at}" for at in range(len(positions)))
-            cells = f"SELECT line, unnest(range({len(positions)})) AS arm, unnest([{listed}]) AS cell FROM cells"
-        sheet.load(database, positions)
-        _drop_summary_row(database, notes)
-        database.execute(f"CREATE VIEW written AS {cells}")
-        add_values(database, request.decimal, sheet.separator)
-        _drop_unusable(database, is_log, request.whole_rows, notes)
-        keys, rewards = _by_arm(database, is_log)
-    if is_log:
-        return Observed(tuple(keys), rewards, tuple(notes), sheet.checksum)
-    labels = tuple(sheet.names[at] or f"column {at + 1}" for at in positions)
-    if empty := [label for at, label in enumerate(labels) if at not in keys]:
-        raise refuse("file", f"the column {quoted(empty[0])} has no usable reward")
-    if twice := [
-        label
-        for label, times in zip(*np.unique(labels, return_counts=True), strict=True)
-        if times > 1
-    ]:
-        raise refuse("file", f"two columns are named {quoted(str(twice[0]))}")
-    return Observed(labels, rewards, tuple(notes), sheet.checksum)
+            arms, notes = _table(database, sheet, request)
+    return Observed(tuple(arms), tuple(arms.values()), tuple(notes), sheet.checksum)
 
 
-def _find(sheet: Sheet, key: str, name: str | None) -> int:
-    wanted, names = folded(name or ""), [folded(one) for one in sheet.names]
-    if names.count(wanted) > 1:
-        raise refuse(
-            key, f"{names.count(wanted)} columns are named {quoted(name)}; give its number"
-        )
-    if wanted in names:
-        return names.index(wanted)
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    raise refuse(
-        key,
-        f"the file has no column {quoted(name)}; {nearest(wanted, filter(None, sheet.names[:12] if len(names) <= 12 else sheet.names))[:300]}",
-    )
+def _log(
+    database: DuckDBPyConnection, sheet: Sheet, arm: str, reward: str, decimal: str
+) -> tuple[dict[str, Floats], list[str]]:
+    positions = layout.find_columns(sheet, "arm", (arm,))
+    positions += layout.find_columns(sheet, "reward", (reward,))
+    if positions[0] == positions[1]:
+        raise refuse("reward", "is the same column as arm")
+    load_cells(database, sheet, positions, log=True)
+    notes = omissions.drop_summary_rows(database)
+    add_values(database, decimal, sheet.separator)
+    notes += omissions.drop_unusable_pulls(database)
+    arms = _by_arm(database, "arm", "reward")
+    labels = sorted(arms, key=_natural)
+    spellings = Counter(map(folded, labels))
+    if alike := [quoted(label) for label in labels if spellings[folded(label)] > 1]:
+        named = omissions.listed(alike, len(alike))
+        notes.append(f"These count as different arms, though only case or spaces differ: {named}.")
+    return {label: arms[label] for label in labels}, notes
 
 
-def _is_counter(sheet: Sheet, position: int) -> bool:
-    """Whether a column numbers or dates the rows."""
-    cells = sheet.column(position)
-    distinct = len(set(cells)) == len(cells)
-    rising = all(map(str.isdecimal, cells)) and distinct and cells == sorted(cells, key=float)
-    if not sheet.is_numeric(position):
-        return bool(_COUNTER.fullmatch(folded(sheet.names[position]))) or distinct
-    named = bool(_COUNTER.fullmatch(folded(sheet.names[position]))) and len(set(cells)) > 2
-    return (named and (position == 0 or rising)) or (position == 0 and rising and len(cells) >= 10)
-
-
-def _labels_rows(sheet: Sheet, position: int) -> bool:
-    dense = 2 * len(sheet.column(position)) > len(sheet.sample)
-    return dense and not sheet.is_numeric(position) and not _is_counter(sheet, position)
-
-
-def _arm_columns(sheet: Sheet, request: Request, notes: list[str]) -> list[int]:
+def _table(
+    database: DuckDBPyConnection, sheet: Sheet, request: Request
+) -> tuple[dict[str, Floats], list[str]]:
     if request.columns:
-        return [_find(sheet, "columns", name) for name in request.columns]
-    everything = range(len(sheet.names))
-    if (proposed := propose(sheet)) is not None:
+        positions, notes = layout.find_columns(sheet, "columns", request.columns), list[str]()
+    else:
+        positions, notes = _guess_arms(sheet, request.path.name)
+    labels = [sheet.names[at] or f"column {at + 1}" for at in positions]
+    label, times = Counter(labels).most_common(1)[0]
+    if times > 1:
+        key = "columns" if request.columns else "file"
+        raise refuse(key, f"{times} columns are named {quoted(label)}; each arm needs its own name")
+    load_cells(database, sheet, positions, log=False)
+    notes += omissions.drop_summary_rows(database)
+    add_values(database, request.decimal, sheet.separator)
+    barren = "SELECT arm FROM rewards GROUP BY arm HAVING count(value) = 0 ORDER BY arm"
+    if found := database.execute(barren).fetchone():
+        raise refuse("file", f"the column {quoted(labels[found[0]])} has no usable reward")
+    notes += omissions.drop_unusable_cells(database, request.whole_rows)
+    if layout.lists_means(sheet) and not request.columns:
+        database.execute("UPDATE rewards SET arm = line")
+        arms = _by_arm(database, "file", "file")
+        return {str(n): mean for n, mean in enumerate(arms.values(), 1)}, [*notes, _MEANS_NOTE]
+    return dict(zip(labels, _by_arm(database, "file", "file").values(), strict=True)), notes
+
+
+def _guess_arms(sheet: Sheet, file: str) -> tuple[list[int], list[str]]:
+    if proposed := layout.propose(sheet):
+        arm, reward = proposed
         raise refuse(
             "arm",
-            f"the file looks like a log, since {quoted(proposed[0])} holds labels; name its arm "
-            "and reward columns, or list a table's arms as columns",
-            arm=proposed[0],
-            reward=proposed[1],
+            f"the file looks like a log, with arms in column {quoted(arm)}; name its arm and "
+            "reward columns, or list a table's arms as columns",
+            arm=arm,
+            reward=reward,
         )
-    arms = [at for at in everything if sheet.is_numeric(at) and not _is_counter(sheet, at)]
+    arms = layout.reward_columns(sheet)
     if not arms:
-        raise refuse("file", f"{request.path.name} has no column of numbers")
-    if others := [
-        quoted(sheet.names[at] or at + 1)
-        for at in everything
-        if at not in arms and (sheet.names[at] or sheet.column(at))
-    ]:
-        notes.append(
-            f"Columns not taken as arms: {', '.join(others[:8])}{'…' * (len(others) > 8)}."
-        )
-    return arms
-
-
-def propose(sheet: Sheet) -> tuple[str, str] | None:
-    """The likely arm and reward columns of a log; None if the file looks like a table."""
-    names = [folded(name) for name in sheet.names]
-    everything = range(len(names))
-
-    def hinted(words: tuple[str, ...], among: list[int]) -> list[int]:
-        return [at for word in words for at in among if re.search(rf"(^|[ _]){word}", names[at])]
-
-    numeric = [at for at in everything if sheet.is_numeric(at) and not _is_counter(sheet, at)]
-    labelled = [at for at in everything if _labels_rows(sheet, at)]
-    called_arm = [
-        at for at in everything if re.fullmatch(f"({'|'.join(_ARM_WORDS)})[ _]?(id)?", names[at])
+        raise refuse("file", f"{file} has no column of rewards: numbers, or TRUE and FALSE")
+    rest = sorted(set(range(len(sheet.names))) - set(arms))
+    others = [
+        quoted(sheet.names[at] or f"column {at + 1}")
+        for at in rest
+        if sheet.names[at] or layout.filled(sheet, at)
     ]
-    wide_and_nameless = len(names) > 20 and names[0] == "1" and sheet.separator == " "
-    arms = called_arm or hinted(_ARM_WORDS, labelled) or labelled or [0] * wide_and_nameless
-    rewards = [at for at in numeric if arms and at != arms[0]]
-    if not rewards:
-        return None
-    chosen = arms[0], (hinted(_REWARD_WORDS, rewards) or rewards)[0]
-    arm, reward = (sheet.names[at] or str(at + 1) for at in chosen)
-    return arm, reward
+    note = f"Columns not taken as arms: {omissions.listed(others, len(others))}."
+    return arms, [note] if others else []
 
 
-def _drop_summary_row(database: Any, notes: list[str]) -> None:
-    last = database.execute("SELECT line, lead FROM cells ORDER BY line DESC LIMIT 1").fetchone()
-    if last and re.fullmatch(f"({_SUMMARY}):?", folded(last[1])):
-        alike = database.execute("SELECT count(*) FROM cells WHERE lead = ?", [last[1]]).fetchone()
-        if alike[0] == 1:
-            database.execute("DELETE FROM cells WHERE line = ?", [last[0]])
-            notes.append(f"Row {last[0]:,} ({quoted(last[1])}) sums up the others and is left out.")
-
-
-def _drop_unusable(database: Any, is_log: bool, whole_rows: bool, notes: list[str]) -> None:
-    faults = {"no usable reward": "value IS NULL"} | ({"no arm": "arm = ''"} if is_log else {})
-    for lack, condition in faults.items():
-        found = database.execute(
-            f"""SELECT line, arg_min(cell, arm), count(*) OVER () FROM rewards WHERE {condition}
-            GROUP BY line ORDER BY line LIMIT 10"""
-        ).fetchall()
-        if not found:
-            continue
-        total = found[0][2]
-        named = [f"{line:,} ({quoted(cell) if cell else 'empty'})" for line, cell, _ in found]
-        more = f" and {total - len(found):,} more" if total > len(found) else ""
-        fate = (
-            "left out" if is_log or whole_rows else "in some column, and those cells are left out"
-        )
-        subject = "1 row has" if total == 1 else f"{total:,} rows have"
-        joint = " and " + ("is " if total == 1 else "are ") if fate == "left out" else " "
-        notes.append(f"{subject} {lack}{joint}{fate}: row {', '.join(named)}{more}.")
-        doomed = (
-            f"line IN (SELECT line FROM rewards WHERE {condition})" if whole_rows else condition
-        )
-        database.execute(f"DELETE FROM rewards WHERE {doomed}")
-    huge = f"SELECT line, cell FROM rewards WHERE abs(value) > {LARGEST} ORDER BY line LIMIT 1"
-    if found := database.execute(huge).fetchone():
-        raise refuse(
-            "file",
-            f"the reward {quoted(found[1])} in row {found[0]:,} is past the limit of ±{LARGEST:g}",
-        )
-
-
-def _natural(label: Any) -> tuple[list[Any], Any]:
-    parts = re.split(r"(\d{1,18})", str(label).casefold())
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)], label
-
-
-def _by_arm(database: Any, is_log: bool) -> tuple[list[Any], tuple[Floats, ...]]:
-    key = "arm" if is_log else "file"
+def _by_arm(database: DuckDBPyConnection, arm_key: str, reward_key: str) -> dict[Any, Floats]:
+    """Each arm's rewards, in the file's order. The keys are the settings to blame."""
+    huge = "SELECT cell, line FROM rewards WHERE abs(value) > ? LIMIT 1"
+    if found := database.execute(huge, [LARGEST]).fetchone():
+        reward = f"the reward {quoted(found[0])} in row {found[1]:,}"
+        raise refuse("file", f"{reward} is past the limit of ±{LARGEST:g}")
     counted = f"SELECT arm, count(*) FROM rewards GROUP BY arm ORDER BY arm LIMIT {MOST_ARMS + 1}"
     counts = dict(database.execute(counted).fetchall())
     if not counts:
-        raise refuse(
-            "reward" if is_log else "file", "no row has a usable reward: a number, TRUE or FALSE"
-        )
+        raise refuse(reward_key, "no row has usable rewards: numbers, or TRUE and FALSE")
     if len(counts) > MOST_ARMS:
-        raise refuse(key, f"gives more than {MOST_ARMS:,} arms, which is the limit")
+        raise refuse(arm_key, f"gives more than {MOST_ARMS:,} arms, which is the limit")
     values = database.execute("SELECT value FROM rewards ORDER BY arm, line").fetchnumpy()["value"]
     pieces = np.split(np.asarray(values, np.float64), np.cumsum(list(counts.values()))[:-1])
-    by_key = dict(zip(counts, pieces, strict=True))
-    keys = sorted(by_key, key=_natural)
-    return keys, tuple(by_key[one] for one in keys)
+    return dict(zip(counts, pieces, strict=True))
+
+
+def _natural(label: str) -> tuple[list[int | str], str]:
+    """A sort key that puts Ad 2 before Ad 10."""
+    parts = re.split(r"(\d{1,18})", label.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], label

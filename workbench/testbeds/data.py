@@ -156,13 +156,14 @@ class Data(Testbed):
     def check_horizon(self, steps: int) -> None:
         rows = len(self.observed().rewards[0])
         if self.mode == "replay" and steps > rows:
-            reason = f"replay has only {rows:,} usable rows for {steps:,} steps; lower steps, or resample"
-            raise refuse("mode", reason, mode="resample")
+            reason = f"replay has only {rows:,} usable rows for {steps:,} steps"
+            raise refuse("mode", f"{reason}; lower steps, or resample", mode="resample")
 
     def cautions(self) -> list[str]:
         observed, name = self.observed(), Path(self.file).name
-        changed = self.checksum not in (None, observed.checksum)
-        return [*[f"{name} has changed since this experiment was saved."] * changed, *observed.notes]
+        if self.checksum in (None, observed.checksum):
+            return list(observed.notes)
+        return [f"{name} has changed since this experiment was saved.", *observed.notes]
 
     def notes(self) -> list[str]:
         means = f"the means in {Path(self.file).name}, which only estimate the real ones"
