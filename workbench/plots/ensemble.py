@@ -1,0 +1,161 @@
+"""Figures of all runs together: the three learning curves and the spread of regret."""
+
+import functools
+import math
+
+import numpy as np
+
+from workbench.agents.base import figure
+from workbench.analysis.csvfile import Table, table
+from workbench.analysis.statistics import critical
+from workbench.analysis.theory import Prediction, predictions
+from workbench.engine.bins import row_steps
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell
+from workbench.kernels.layout import Floats
+from workbench.plots.figure import Figure, Reading
+from workbench.plots.marks import Area, Bars, Line, Mark, Points
+from workbench.plots.scale import Axis, Span
+from workbench.plots.scene import BANDS, Scene
+
+QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_LIMITS: dict[str, Span] = {"optimal": (0, 1), "regret": (0, math.inf)}
+
+
+@functools.lru_cache(maxsize=4)
+def _steps(step: int) -> Floats:
+    return row_steps(step).astype(float)
+
+
+def _curves(scene: Scene, column: str, y: Axis, extras: list[Mark], note: str = "") -> Figure:
+    options, runs, theme = scene.options, scene.experiment.runs, scene.theme
+    smoothing = 1 if column == "regret" else options.smoothing
+    band = BANDS[options.band] if runs > 1 else ""
+    marks: list[Mark] = [
+        Line(
+            name=f"pinned: {ghost.cell.label}",
+            colour=theme.faded(theme.legible(colour)),
+            x=_steps(ghost.step),
+            y=ghost.curve(column),
+            smoothing=smoothing,
+            width=1.2,
+        )
+        for ghost, colour in scene.ghosts
+    ]
+    marks += [
+        Line(
+            name=outcome.cell.label,
+            colour=colour,
+            shape=shape,
+            x=_steps(outcome.step),
+            y=outcome.curve(column),
+            error=outcome.curve(f"{column}_se") if band else None,
+            factor=critical(runs) if options.band == "interval" else math.sqrt(runs),
+            limits=_LIMITS.get(column, (-math.inf, math.inf)),
+            smoothing=smoothing,
+        )
+        for outcome, colour, shape in scene.shown
+    ]
+    captions = [
+        f"Smoothed over {smoothing} steps." * (smoothing > 1),
+        f"Bands: {band}." * (bool(band) and options.band != "interval"),
+        "Each agent at its best setting." * scene.best_only,
+        note,
+    ]
+    usual = f"Bands: {band}. " * (bool(band) and options.band == "interval")
+    return Figure(
+        scene.titled(y.label),
+        scene.step_axis(),
+        y,
+        [*marks, *extras, *scene.step_marks()],
+        " ".join(filter(None, captions)),
+        usual + scene.size_note,
+    )
+
+
+def reward(scene: Scene) -> Figure:
+    best: list[Mark] = []
+    if len({outcome.cell.testbed_index for outcome, _, _ in scene.shown}) == 1:
+        first = scene.shown[0][0]
+        x = _steps(first.step)
+        y = np.full(len(x), (first.curve("reward").sum() + first.curve("regret")[-1]) / len(x))
+        if not first.cell.testbed.motion():
+            x, y = np.array([1.0, max(scene.experiment.steps, 2)]), y[[0, 0]]
+        best = [Line(name="best possible", colour=scene.theme.muted, x=x, y=y, width=1, dashed=True)]
+    return _curves(scene, "reward", Axis("Average reward"), best)
+
+
+def optimal(scene: Scene) -> Figure:
+    return _curves(scene, "optimal", Axis("Optimal action", (0, 1), percent=True), [])
+
+
+@functools.lru_cache(maxsize=2)
+def _theory(cells: tuple[Cell, ...], horizon: int) -> tuple[Floats, list[Prediction]]:
+    evenly = np.append(np.linspace(1, horizon, 400), np.geomspace(1, horizon, 100))
+    steps = np.unique(evenly.round())
+    return steps, predictions(cells, steps)
+
+
+def regret(scene: Scene) -> Figure:
+    cells = tuple(outcome.cell for outcome, _, _ in scene.shown)
+    colours = {outcome.cell: colour for outcome, colour, _ in scene.shown}
+    lines: list[Mark] = []
+    note = ""
+    if scene.options.theory and len({cell.testbed_index for cell in cells}) == 1:
+        steps, found = _theory(cells, scene.experiment.steps)
+        note = "" if found else "No theory applies: it needs listed, steady means."
+        for one in found:
+            colour = colours[one.cell] if one.cell else scene.theme.muted
+            lines.append(
+                Line(name=one.name, colour=colour, x=steps, y=one.regret, width=1, dashed=True)
+            )
+    axis = Axis("Regret", include=(0,), log=scene.options.log_regret)
+    return _curves(scene, "regret", axis, lines, note)
+
+
+def _quantiles(outcome: Outcome) -> Floats:
+    return np.asarray(np.quantile(outcome.score("regret"), QUANTILES))
+
+
+def final_regret(scene: Scene) -> Figure:
+    """A row per agent: the histogram of the runs' regrets, on a bar of their quantiles."""
+    shown, step = scene.shown, scene.outcomes[0].step
+    if step < scene.experiment.score_from or not shown:
+        return Figure(empty=f"Scores count from step {scene.experiment.score_from:,}.")
+    quantiles = [_quantiles(outcome) for outcome, _, _ in shown]
+    most = 1.25 * max(row[-1] for row in quantiles) or 1.0
+    marks: list[Mark] = []
+    for at, ((outcome, colour, shape), row) in enumerate(zip(shown, quantiles, strict=True)):
+        counts, edges = np.histogram(outcome.score("regret"), 50, (0, most))
+        level = np.array([len(shown) - at - 0.85])
+        heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1)
+        marks += [
+            Area(colour=colour, x=np.repeat(edges, 2), y=level + 0.1 + 0.68 * heights),
+            Bars(colour=colour, x=level, low=row[:1], high=row[4:], widest=1.5, lying=True),
+            Bars(colour=colour, x=level, low=row[1:2], high=row[3:4], widest=5, lying=True),
+            Points(name=outcome.cell.label, colour=colour, x=row[2:3], y=level, shape=shape, size=9),
+        ]
+
+    def read(x: float, y: float) -> Reading:
+        at = min(max(len(shown) - 1 - int(y), 0), len(shown) - 1)
+        pairs = zip(QUANTILES, quantiles[at], strict=True)
+        lines = [(None, f"{share:.0%} of runs are below {figure(value)}") for share, value in pairs]
+        return [(marks[4 * at + 3], shown[at][0].cell.label), *lines]
+
+    def tabulate() -> list[Table]:
+        return [
+            table(len(row), {"agent": one.cell.label, "quantile": QUANTILES, "regret": row})
+            for (one, _, _), row in zip(shown, quantiles, strict=True)
+        ]
+
+    furthest = "the furthest step, " * bool(scene.cursor)
+    return Figure(
+        scene.titled("Regret of each run"),
+        Axis("Regret", (0, most)),
+        Axis(span=(0, len(shown)), names={}),
+        marks,
+        f"At {furthest}step {step:,}. Median, middle 50% and 90% of runs.",
+        scene.size_note,
+        reader=read,
+        tabulate=tabulate,
+    )

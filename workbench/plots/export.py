@@ -1,0 +1,70 @@
+"""Pictures of finished results, for the command line and for Python."""
+
+from pathlib import Path
+
+from workbench.agents import Agent
+from workbench.analysis.folder import PICTURES, _data_copy
+from workbench.analysis.report import Report
+from workbench.analysis.watch import Watch
+from workbench.declare import InputError, nearest
+from workbench.engine.replay import Replay
+from workbench.experiment import Cell, Experiment
+from workbench.experiment.storage import to_toml
+from workbench.plots.catalogue import PLOTS, WATCHED
+from workbench.plots.figure import Figure
+from workbench.plots.picture import Page as Page
+from workbench.plots.picture import encoded, save_figures
+from workbench.plots.scene import Scene
+
+ALL = "all"
+
+
+def most_telling(agents: list[Agent]) -> int:
+    """The agent to watch by default: the first that has intervals of its own."""
+    own = [type(agent).intervals is not Agent.intervals and not agent.hidden for agent in agents]
+    return own.index(True) if any(own) else 0
+
+
+def figures_of(scene: Scene, plot: str) -> list[Figure]:
+    if plot != ALL and plot not in PLOTS:
+        raise InputError(f'unknown plot "{plot}"; {nearest(plot, [*PLOTS, ALL])}')
+    figures = [one.figure(scene) for name, one in PLOTS.items() if plot in (name, ALL)]
+    if drawn := [figure for figure in figures if not figure.empty]:
+        return drawn
+    raise InputError(f"there is nothing to draw yet. {figures[0].empty}".replace("\n", " "))
+
+
+def _watched(report: Report, agent: str | None) -> Cell:
+    cells = [outcome.cell for outcome in report.outcomes]
+    if agent is None:
+        return cells[most_telling([cell.agent for cell in cells])]
+    if named := [cell for cell in cells if agent in (cell.name, cell.label)]:
+        return named[0]
+    raise InputError(f'no agent is named "{agent}"; {nearest(agent, [c.label for c in cells])}')
+
+
+def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
+    experiment: Experiment = report.experiment
+    if not 1 <= run <= experiment.runs:
+        raise InputError(f"there is no run {run}: the runs go from 1 to {experiment.runs:,}")
+    watch = Watch.of(Replay(experiment, watched, run - 1), watched, report.step) if watched else None
+    swept = experiment if experiment.swept else None
+    return Scene(experiment, report.outcomes, watch, swept, report.outcomes, theme=page.theme)
+
+
+def scene_pictures(scene: Scene, experiment: Experiment, page: Page) -> dict[str, bytes]:
+    """The PNG files of a results folder."""
+    figures = {name: PLOTS[name].figure(scene) for name in PICTURES}
+    toml = to_toml(experiment, _data_copy(experiment))
+    return {name: encoded([one], "png", page, toml) for name, one in figures.items() if not one.empty}
+
+
+def standard_pictures(report: Report, run: int) -> dict[str, bytes]:
+    page = Page()
+    return scene_pictures(_scene(report, page, _watched(report, None), run), report.as_run, page)
+
+
+def save_plot(report: Report, plot: str, path: Path, page: Page, agent: str | None, run: int) -> None:
+    watched = _watched(report, agent) if plot in (*WATCHED, ALL) else None
+    figures = figures_of(_scene(report, page, watched, run), plot)
+    save_figures(figures, path, page, report.as_run)

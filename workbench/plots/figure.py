@@ -1,0 +1,63 @@
+"""A figure: marks on two axes, with the words around them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workbench.analysis.csvfile import Table, table
+from workbench.plots.marks import Layer, Line, Mark
+from workbench.plots.scale import Axis
+
+Reading = list[tuple[Mark | None, str]]  # lines of a hover read-out, each with its mark's key
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    title: str = ""
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    marks: Sequence[Mark] = ()
+    caption: str = ""  # what a reader needs, in a dock too
+    footnote: str = ""  # what a picture needs to stand alone
+    empty: str = ""  # shown in place of the plot
+    reader: Callable[[float, float], Reading] | None = None
+    tabulate: Callable[[], Sequence[Table]] | None = None
+
+    def keys(self) -> list[Mark]:
+        return list({m.name: m for m in self.marks if m.name and m.keyed}.values())
+
+    def reading(self, x: float, y: float) -> Reading:
+        if self.reader:
+            return self.reader(x, y)
+        lines: Reading = []
+        for mark in self.marks:
+            if not (isinstance(mark, Line | Layer) and mark.name and len(mark.x)):
+                continue
+            if not mark.x[0] - 0.5 <= x <= mark.x[-1] + 0.5:
+                continue
+            at = round(float(np.interp(x, mark.x, np.arange(len(mark.x)))))
+            value = self.y.text(mark.y[at])
+            if isinstance(mark, Line) and mark.error is not None:
+                value += f" ± {self.y.text(mark.factor * mark.error[at])}"
+            lines.append((mark, f"{mark.name}: {value}"))
+        place = self.x.text(round(x) if self.x.whole else x)
+        return [(None, f"{self.x.label} {place}"), *lines[:14]] if lines else []
+
+    def data(self) -> Sequence[Table]:
+        """Every value behind the marks: none is binned or smoothed."""
+        if self.tabulate:
+            return self.tabulate()
+        headings = {"x": _heading(self.x, "x"), "y": _heading(self.y, "y")}
+        pieces = []
+        for mark in self.marks:
+            if mark.name and (columns := mark.columns()):
+                values = {key: columns.get(key, math.nan) for key in ("x", "y", "low", "high")}
+                named = {headings.get(key, key): value for key, value in values.items()}
+                pieces.append(table(len(columns["x"]), {"series": mark.name} | named))
+        return pieces
+
+
+def _heading(axis: Axis, otherwise: str) -> str:
+    return axis.label.lower().replace(" ", "_") or otherwise

@@ -1,0 +1,99 @@
+"""Everything that the figures of an experiment are made from."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from workbench.analysis.watch import Watch
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell, Experiment
+from workbench.plots.marks import Mark, Rules
+from workbench.plots.scale import Axis
+from workbench.plots.theme import AGENT_COLOURS, LIGHT, Theme, agent_colours
+
+BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
+SCORES = {
+    "reward": "Average reward",
+    "regret": "Regret",
+    "optimal": "Optimal action",
+    "correct": "Names a best arm",
+    "discounted_return": "Discounted return",
+    "bias": "Bias of the named arm",
+}
+_MOST_CURVES, _MOST_SWITCHES = 12, 60
+
+
+@dataclass(frozen=True)
+class Options:
+    """How results are drawn. None of it changes a number."""
+
+    log_steps: bool = False
+    log_regret: bool = False
+    smoothing: int = 1
+    band: str = "interval"
+    theory: bool = False
+    score: str = "reward"
+    heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    experiment: Experiment  # what the curves are of
+    outcomes: Sequence[Outcome] = ()
+    watch: Watch | None = None
+    swept: Experiment | None = None
+    study: Sequence[Outcome] = ()  # the finished cells of `swept`
+    ghosts: Sequence[tuple[Outcome, str]] = ()  # each with its colour
+    cursor: int | None = None
+    options: Options = field(default_factory=Options)
+    theme: Theme = LIGHT
+
+    @functools.cached_property
+    def _colours(self) -> list[str]:
+        return agent_colours([agent.colour for agent in self.experiment.agents])
+
+    def colour(self, cell: Cell) -> str:
+        return self.theme.legible(self._colours[cell.agent_index % len(self._colours)])
+
+    @functools.cached_property
+    def best_only(self) -> bool:
+        return len(self.outcomes) > max(_MOST_CURVES, len(self.experiment.agents))
+
+    @functools.cached_property
+    def shown(self) -> list[tuple[Outcome, str, int]]:
+        """The outcomes to draw, each with its colour and marker."""
+        visible = [one for one in self.outcomes if not one.cell.agent.hidden]
+        if self.best_only:
+            ranked = sorted(visible, key=lambda one: -one.score("regret").mean())
+            best = {one.cell.agent_index: one for one in ranked}
+            visible = [best[index] for index in sorted(best)]
+        elif self.experiment.swept:
+            colours = map(self.theme.legible, AGENT_COLOURS * len(visible))
+            return list(zip(visible, colours, range(len(visible)), strict=False))
+        return [(one, self.colour(one.cell), one.cell.agent_index) for one in visible]
+
+    def titled(self, name: str) -> str:
+        title = self.experiment.title
+        return f"{name}: {title}" if title else name
+
+    @property
+    def size_note(self) -> str:
+        runs = self.experiment.runs
+        size = f"{runs:,} run{'s' * (runs > 1)}, seed {self.experiment.seed}."
+        return " ".join([size, *self.experiment.cells[0].testbed.notes()])
+
+    def step_axis(self) -> Axis:
+        span = (1.0, float(max(self.experiment.steps, 2)))
+        return Axis("Step", span, log=self.options.log_steps, whole=True)
+
+    def step_marks(self) -> list[Mark]:
+        """Where the means switch, and the step that is being looked at."""
+        drift, theme = self.experiment.cells[0].testbed.motion(), self.theme
+        switches = drift.switches(self.experiment.steps) if drift else ()
+        marks: list[Mark] = []
+        if 0 < len(switches) <= _MOST_SWITCHES:
+            at, word = [step + 0.5 for step in switches], "switch" * (len(switches) < 5)
+            marks.append(Rules(colour=theme.faded(theme.muted, 0.4), x=at, word=word))
+        if self.cursor:
+            marks.append(Rules(colour=theme.accent, x=[self.cursor], dashed=False, width=1.4))
+        return marks

@@ -1,0 +1,156 @@
+"""A study's scores against the swept parameters: lines, or a heat map for two."""
+
+import dataclasses
+import math
+import weakref
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.analysis.csvfile import Table
+from workbench.analysis.report import Report
+from workbench.analysis.statistics import critical, mean_and_error, plus_minus
+from workbench.declare import short
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell, Experiment
+from workbench.plots.figure import Figure, Reading
+from workbench.plots.marks import Line, Mark, Points, Tile
+from workbench.plots.scale import Axis, padded
+from workbench.plots.scene import SCORES, Scene
+from workbench.plots.theme import brightness, heat_colour
+
+_SHARES = ("optimal", "correct")
+_known: weakref.WeakKeyDictionary[Outcome, dict[str, tuple[float, float]]]
+_known = weakref.WeakKeyDictionary()
+
+
+def _score(outcome: Outcome, name: str) -> tuple[float, float]:
+    """Mean and 95% margin; kept, since a study is drawn again as each cell finishes."""
+    scores = _known.setdefault(outcome, {})
+    if name not in scores:
+        mean, error = mean_and_error(outcome.score(name))
+        scores[name] = mean, error * critical(len(outcome.score(name)))
+    return scores[name]
+
+
+def heat_agents(experiment: Experiment) -> list[int]:
+    """The agents that have two swept parameters or more, the testbed's included."""
+    return sorted({cell.agent_index for cell in experiment.cells if len(cell.setting) > 1})
+
+
+def study(scene: Scene) -> Figure:
+    swept = scene.swept
+    assert swept is not None
+    suited, agent = heat_agents(swept), scene.options.heat_agent
+    if agent is None and len(suited) == len(swept.agents):
+        agent = suited[0]
+    drawn = _heat_map(scene, swept, agent) if agent in suited else _lines(scene, swept)
+    window = f"Steps {swept.score_from:,} to {swept.steps:,}."
+
+    def tabulate() -> list[Table]:
+        return [Report(swept, scene.study).summary]
+
+    return dataclasses.replace(
+        drawn,
+        title=scene.titled("Parameter study"),
+        caption=f"{drawn.caption} {window}".strip(),
+        footnote=f"{drawn.footnote} {scene.size_note}",
+        tabulate=tabulate,
+    )
+
+
+def _reading(outcome: Outcome, score: str) -> Reading:
+    value = plus_minus(*_score(outcome, score))
+    return [(None, outcome.cell.label), (None, f"{SCORES[score]}: {value}; click to watch it")]
+
+
+def _parameter_axis(cells: Sequence[Cell]) -> Axis:
+    swept = [list(cell.setting.items())[-1] for cell in cells if cell.setting]
+    values = sorted({value for _, value in swept})
+    ratios, gaps = np.divide(values[1:], np.maximum(values[:-1], 1e-300)), np.diff(values)
+    log = values[0] > 0 and len(values) > 2 and ratios.max() > 1.5 and gaps.max() > 3 * gaps.min()
+    names = None
+    if log and all(math.log2(value).is_integer() for value in values):
+        names = {value: short(value) if value >= 1 else f"1/{1 / value:.0f}" for value in values}
+    span = padded((values[0], values[-1]), log, 0.04)
+    return Axis(", ".join(dict.fromkeys(key for key, _ in swept)), span, log=log, names=names)
+
+
+def _lines(scene: Scene, swept: Experiment) -> Figure:
+    """Each agent over its own last parameter, with a line for each setting of the others."""
+    score, axis = scene.options.score, _parameter_axis(swept.cells)
+    series: dict[tuple[int, str], list[Outcome]] = {}
+    for outcome in scene.study:
+        cell = outcome.cell
+        *fixed, last = [*cell.setting.items()] or [("", 0.0)]
+        name = ", ".join([cell.name, *(f"{key} = {short(value)}" for key, value in fixed)])
+        name += f" ({last[0]})" * ("," in axis.label and bool(last[0]))
+        if not cell.agent.hidden:
+            series.setdefault((cell.agent_index, name), []).append(outcome)
+    marks: list[Mark] = []
+    placed: list[tuple[float, float, Outcome]] = []
+    for shape, ((agent, name), outcomes) in enumerate(series.items()):
+        colour = scene.colour(outcomes[0].cell)
+        if not outcomes[0].cell.setting:
+            ends, level = np.array(axis.span), np.full(2, _score(outcomes[0], score)[0])
+            marks.append(Line(name=name, colour=colour, x=ends, y=level, dashed=True))
+            continue
+        outcomes.sort(key=lambda one: [*one.cell.setting.values()][-1])
+        x = np.array([[*one.cell.setting.values()][-1] for one in outcomes], float)
+        y, error = np.array([_score(one, score) for one in outcomes]).T
+        placed += zip(x, y, outcomes, strict=True)
+        marks.append(
+            Points(
+                name=name,
+                colour=colour,
+                x=x,
+                y=y,
+                error=error,
+                joined=True,
+                shape=shape if len(series) > len(swept.agents) else agent,
+                targets=[one.cell for one in outcomes],
+            )
+        )
+
+    def read(x: float, y: float) -> Reading:
+        def distance(point: tuple[float, float, Outcome]) -> tuple[float, float]:
+            return abs(math.log(point[0] / x) if axis.log else point[0] - x), abs(point[1] - y)
+
+        return _reading(min(placed, key=distance)[2], score) if placed else []
+
+    y_axis = Axis(SCORES[score], percent=score in _SHARES)
+    return Figure("", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", reader=read)
+
+
+def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
+    score, cells = scene.options.score, [c for c in swept.cells if c.agent_index == agent]
+    *others, up, across = cells[0].setting
+    columns, rows = (sorted({cell.setting[key] for cell in cells}) for key in (across, up))
+    sign = -1 if score == "regret" else 1
+    finished = [one for one in scene.study if one.cell.agent_index == agent]
+    best = {
+        (columns.index(one.cell.setting[across]), rows.index(one.cell.setting[up])): one
+        for one in sorted(finished, key=lambda one: sign * _score(one, score)[0])
+    }
+    values = [_score(one, score)[0] for one in best.values()] or [0.0]
+    low, high, axis = min(values), max(values), Axis(percent=score in _SHARES)
+    marks: list[Mark] = []
+    for ((x, y), one), value in zip(best.items(), values, strict=False):
+        share = (value - low) / (high - low) if high > low else 0.5
+        colour = heat_colour(share if sign > 0 else 1 - share)
+        ink = "#10141a" if brightness(colour) > 0.5 else "#ffffff"
+        text = axis.text(value)
+        marks.append(Tile(colour=colour, x=x, y=y, text=text, text_colour=ink, target=one.cell))
+
+    def read(x: float, y: float) -> Reading:
+        found = best.get((round(x), round(y)))
+        return _reading(found, score) if found else []
+
+    def grid_axis(key: str, steps: list[float]) -> Axis:
+        names = {float(at): f"{value:.4g}" for at, value in enumerate(steps)}
+        return Axis(key, (-0.5, len(steps) - 0.5), names=names, grid=False)
+
+    dark, bright = (axis.text(value) for value in (low, high)[::sign])
+    rest = f" Each at its best {', '.join(others)}." * bool(others)
+    caption = f"{cells[0].name}: {SCORES[score].lower()}, {dark} (dark) to {bright} (bright).{rest}"
+    return Figure("", grid_axis(across, columns), grid_axis(up, rows), marks, caption, reader=read)

@@ -1,0 +1,156 @@
+"""The widget that shows a figure, with zoom, a hover read-out and clicks."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+
+from workbench.plots.chart import Chart
+from workbench.plots.figure import Figure
+from workbench.plots.scale import Span
+from workbench.plots.theme import LIGHT, Theme
+
+
+class _Picture(pg.GraphicsWidget):
+    """All marks in one item: an item per curve and band costs several times as much a frame."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart: Chart | None = None
+        self.pointer: QPointF | None = None
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if self.chart:
+            self.chart.paint(painter)
+            if self.pointer and self.chart.contains(self.pointer):
+                self.chart.paint_reading(painter, self.pointer)
+
+
+class PlotView(pg.GraphicsView):
+    """The wheel zooms x and dragging pans it; y follows. A double click shows everything again."""
+
+    zoomed = Signal(object)  # a span of x, or None
+    picked = Signal(object)  # a mark's target
+    dragged = Signal(float, float, bool)  # x where it began, y now, and whether it has just begun
+
+    def __init__(self, name: str, *, zoomable: bool = True) -> None:
+        super().__init__(background=LIGHT.paper)
+        self.setAccessibleName(name)
+        self.setMinimumSize(120, 90)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)
+        self.figure, self.draggable = Figure(), False
+        self._theme, self._magnification, self._moving = LIGHT, 1.0, False
+        self._window: Span | None = None
+        self._grip: float | None = None
+        self._picture = _Picture()
+        self.addItem(self._picture)
+        self._box = pg.ViewBox(self._picture, enableMenu=False)
+        self._box.setMouseEnabled(x=True, y=False)
+        self._box.disableAutoRange()
+        self._box.setVisible(zoomable)
+        self._box.sigRangeChangedManually.connect(self._follow_box)
+
+    @property
+    def chart(self) -> Chart | None:
+        return self._picture.chart
+
+    def set_look(self, theme: Theme, magnification: float) -> None:
+        self._theme, self._magnification = theme, magnification
+        self.setBackground(theme.paper)
+        self._picture.setScale(magnification)
+        self._lay_out()
+
+    def show_figure(self, figure: Figure, moving: bool = False) -> None:
+        """While it is `moving`, the y axis keeps still for as long as it can."""
+        if figure.x != self.figure.x:
+            self._window = None
+        self.figure, self._moving = figure, moving
+        self.setAccessibleDescription(figure.empty or figure.caption)
+        self._lay_out()
+
+    def zoom(self, window: Span | None) -> None:
+        self._window = window
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        size, old = self.size().toSizeF() / self._magnification, self.chart
+        steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
+        chart = Chart(self.figure, size, self._theme, window=self._window, steady=steady)
+        self._picture.chart = chart
+        self._picture.resize(size)
+        if old is None or (old.x, old.y.start, old.y.end) != (chart.x, chart.y.start, chart.y.end):
+            x, y = chart.x, chart.y
+            self._box.setGeometry(QRectF(x.start, y.end, x.end - x.start, y.start - y.end))
+            self._box.setXRange(*map(float, x.straightened((x.low, x.high))), padding=0)
+        self._picture.update()
+
+    def _follow_box(self) -> None:
+        if not self.chart or self.figure.empty:
+            return
+        scale, box = self.chart.x, self._box.viewRange()[0]
+        first, last = scale.straightened(self.chart.whole if self.figure.x.span else self._all())
+        width = min(max(box[1] - box[0], (last - first) * 1e-9), last - first)
+        low = min(max(box[0], first), last - width)
+        window = (10**low, 10 ** (low + width)) if scale.log else (low, low + width)
+        if self.figure.x.whole and window[1] - window[0] < 4:
+            window = (scale.low, scale.high)
+        self.zoom(window if width < last - first else None)
+        self._box.setXRange(*map(float, scale.straightened(self._window or self._all())), padding=0)
+        self.zoomed.emit(self._window)
+
+    def _all(self) -> Span:
+        return Chart(self.figure, self._picture.size(), self._theme).whole
+
+    def _place(self, event: QMouseEvent) -> QPointF:
+        return event.position() / self._magnification
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if hasattr(self, "_box"):  # the base class resizes itself as it is built
+            self._lay_out()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place, chart = self._place(event), self.chart
+        if chart and event.button() == Qt.MouseButton.LeftButton and chart.contains(place):
+            if self.draggable:
+                self._grip = chart.x.value(place.x())
+                self.dragged.emit(self._grip, chart.y.value(place.y()), True)
+                return
+            if (target := chart.target(place)) is not None:
+                self.picked.emit(target)
+                return
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place, chart = self._place(event), self.chart
+        if chart and self._grip is not None:
+            height = min(max(place.y(), chart.y.end), chart.y.start)
+            self.dragged.emit(self._grip, chart.y.value(height), False)
+            return
+        super().mouseMoveEvent(event)
+        self._picture.pointer = place
+        self._picture.update()
+        shape = Qt.CursorShape.ArrowCursor
+        if chart and chart.contains(place) and self.draggable:
+            shape = Qt.CursorShape.SizeVerCursor
+        elif chart and chart.target(place) is not None:
+            shape = Qt.CursorShape.PointingHandCursor
+        self.viewport().setCursor(shape)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+        super().mouseReleaseEvent(event)
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._grip is not None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.zoom(None)
+        self.zoomed.emit(None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._picture.pointer = None
+        self._picture.update()
