@@ -1,5 +1,6 @@
 """Which of a file's first rows names the columns, and where the data begins."""
 
+import re
 from collections import Counter
 
 from workbench.datafiles.numbers import is_missing, is_reward
@@ -43,9 +44,9 @@ def find_header(
         return None, first
     numeric = _numeric_columns(rows, width)
     line = row_naming(rows, wanted) or _row_of_names(full, numeric)
-    numbered = _could_be_names(rows[first], numeric)
+    numbered = _could_be_names(rows[first], body(rows), numeric)
     beyond_positions = any(name.isdecimal() and not 1 <= int(name) <= width for name in wanted)
-    if line is None and (header is True or (numbered and beyond_positions)):
+    if line is None and (header is True or not numeric or (numbered and beyond_positions)):
         line = first
     if line is not None:
         return tuple(rows[line]), line + 1
@@ -64,7 +65,7 @@ def _numeric_columns(rows: Rows, width: int) -> list[int]:
         for at, cell in enumerate(cells):
             if not is_missing(cell):
                 votes[at] += 1 if is_reward(cell) else -1
-    return [at for at in range(width) if votes[at] > 0] or list(range(width))
+    return [at for at in range(width) if votes[at] > 0]
 
 
 def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
@@ -72,20 +73,27 @@ def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
 
     Group names above a header and units below it repeat themselves, or leave gaps.
     """
-    counts: dict[int, int] = {}
+    best, most = None, 0
     for line, cells in rows.items():
         above = [cells[at] for at in numeric if at < len(cells) and not is_missing(cells[at])]
         words = [cell for cell in above if not is_reward(cell)]
         if above and not words:
             break
-        if counts and line - 1 not in counts and len(set(words)) >= max(counts.values()):
-            counts.clear()  # a gap sets export details apart from the table
-        if words:
-            counts[line] = len(set(words))
-    return max(counts, key=counts.__getitem__, default=None)
+        count = len(set(words))
+        # An equal row right below a header holds units; further down, it follows export details.
+        if count > most or (count == most > 0 and line - 1 != best):
+            best, most = line, count
+    return best
 
 
-def _could_be_names(cells: list[str], numeric: list[int]) -> bool:
-    """Whether a row could number the columns, as 0, 1, 2 and 2023, 2024 do."""
+def _could_be_names(cells: list[str], below: list[list[str]], numeric: list[int]) -> bool:
+    """Whether numbers could name the columns: 0, 1, 2, or prices above rows that have none."""
     above = [cells[at] for at in numeric if at < len(cells) and cells[at]]
-    return len(set(above)) == len(above) > 1 and all(map(str.isdecimal, above))
+    if len(above) < 2 or len(set(above)) < len(above):
+        return False
+    styles = {_style(row[at]) for row in below for at in numeric if at < len(row)}
+    return all(map(str.isdecimal, above)) or styles.isdisjoint(map(_style, above))
+
+
+def _style(cell: str) -> str:
+    return re.sub(r"[-\d]", "", cell)

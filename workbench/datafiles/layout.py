@@ -49,13 +49,9 @@ def find_columns(sheet: Sheet, key: str, wanted: tuple[str, ...]) -> list[int]:
 
 def reward_columns(sheet: Sheet) -> list[int]:
     """The columns of numbers, but for those that count, date or sum up the rows."""
-    return [
-        at
-        for at, name in enumerate(sheet.names)
-        if _is_numeric(sheet, at)
-        and not _is_counter(sheet, at)
-        and not SUMMARY.fullmatch(folded(name))
-    ]
+    everything = range(len(sheet.names))
+    numeric = [at for at in everything if _is_numeric(sheet, at) and not _is_counter(sheet, at)]
+    return [at for at in numeric if not SUMMARY.fullmatch(folded(sheet.names[at]))] or numeric
 
 
 def propose(sheet: Sheet) -> tuple[str, str] | None:
@@ -69,8 +65,10 @@ def propose(sheet: Sheet) -> tuple[str, str] | None:
 
 
 def lists_means(sheet: Sheet) -> bool:
-    """Whether the file is one bare column of numbers, as courses hand out their arms' means."""
-    return not sheet.has_header and len(sheet.names) == 1
+    """Whether the file is one column of means, as courses hand them out."""
+    if len(sheet.names) > 1:
+        return False
+    return not sheet.has_header or folded(sheet.names[0]) in ("mean", "means")
 
 
 def filled(sheet: Sheet, position: int) -> list[str]:
@@ -143,5 +141,5 @@ def _holds_labels(sheet: Sheet, position: int) -> bool:
         and 1 < len(set(cells)) < len(cells)
         and not _is_numeric(sheet, position)
         and not _DATE.fullmatch(cells[0])
-        and not _has_counter_name(sheet, position)
+        and not (sheet.names[position] and _has_counter_name(sheet, position))
     )

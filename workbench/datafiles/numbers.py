@@ -95,8 +95,10 @@ def _decimal_mark(database: DuckDBPyConnection, separator: str) -> str:
         raise refuse("decimal", f'{reason}; correct it, or set decimal to "." or ","')
     if point or comma:
         return "." if point else ","
-    # Points group thousands where spreadsheets save with semicolons.
-    if doubt := example("point" if separator == ";" else "point AND contains(cell, ',')"):
+    # 1.200 is in doubt only where points may group thousands: among semicolons, or beside 950.
+    hundreds = "SELECT 1 FROM cells WHERE regexp_full_match(cell, '[1-9][0-9][0-9]') LIMIT 1"
+    may_group = separator == ";" or (separator != "," and database.execute(hundreds).fetchone())
+    if doubt := example("point" if may_group else "point AND contains(cell, ',')"):
         reason = f'{doubt} could have decimals or thousands; set decimal to "." or ","'
         raise refuse("decimal", reason)
     return "."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 MOST_ARMS = 10_000
 _MEANS_NOTE = (
-    "The file is one column with no name, so each line is an arm that always pays that number. "
+    "The file is one column of means, so each line is an arm that always pays that number. "
     "For random rewards, paste the numbers as the means of another testbed; for one arm, set "
     'columns = ["1"].'
 )
@@ -110,11 +111,16 @@ def _log(
     notes += omissions.drop_unusable_pulls(database)
     arms = _by_arm(database, "arm", "reward")
     labels = sorted(arms, key=_natural)
-    spellings = Counter(map(folded, labels))
-    if alike := [quoted(label) for label in labels if spellings[folded(label)] > 1]:
-        named = omissions.listed(alike, len(alike))
-        notes.append(f"These count as different arms, though only case or spaces differ: {named}.")
-    return {label: arms[label] for label in labels}, notes
+    return {label: arms[label] for label in labels}, notes + _lookalikes(labels)
+
+
+def _lookalikes(labels: list[str]) -> list[str]:
+    """Labels stay as typed, so a slip of the keys makes an arm of its own."""
+    gists = [folded(unicodedata.normalize("NFKC", label)).rstrip(".") for label in labels]
+    times = Counter(gists)
+    alike = [quoted(label) for label, gist in zip(labels, gists, strict=True) if times[gist] > 1]
+    named = omissions.listed(alike, len(alike))
+    return [f"These labels look alike, but count as different arms: {named}."] if alike else []
 
 
 def _table(
@@ -140,6 +146,10 @@ def _table(
         database.execute("UPDATE rewards SET arm = line")
         arms = _by_arm(database, "file", "file")
         return {str(n): mean for n, mean in enumerate(arms.values(), 1)}, [*notes, _MEANS_NOTE]
+    if not sheet.has_header and request.header == "auto":
+        notes.append(
+            f"Row {sheet.first_row} is read as rewards; if it holds names, set header = true."
+        )
     return dict(zip(labels, _by_arm(database, "file", "file").values(), strict=True)), notes
 
 

@@ -127,7 +127,9 @@ def _separator(text: str, wanted: tuple[str, ...]) -> str:
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         rows = _first_rows(_single_spaced(head) if separator == " " else head, separator)
-        if not rows or usual_width(rows) == 1:
+        if not rows:  # nothing but this separator, as an empty spreadsheet saves
+            return True, True, 0
+        if usual_width(rows) == 1:
             return False, False, 0
         rewards = sum(is_reward(cell) for cells in body(rows) for cell in cells)
         return row_naming(rows, wanted) is not None, separator != " ", rewards
