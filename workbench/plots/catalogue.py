@@ -17,7 +17,9 @@ class Plot:
 
     def figure(self, scene: Scene | None) -> Figure:
         hint = "\nClick a point of the study to watch it." * bool(scene and scene.study)
-        return (self.draw(scene) if scene else None) or Figure(self.title, empty=self.promise + hint)
+        return (self.draw(scene) if scene else None) or Figure(
+            self.title, empty=self.promise + hint
+        )
 
 
 def _of_runs(draw: Callable[[Scene], Figure]) -> Callable[[Scene], Figure | None]:

@@ -126,7 +126,9 @@ class Chart:
         if figure.empty:
             painter.setFont(font(12))
             painter.setPen(QColor(theme.muted))
-            painter.drawText(QRectF(QPointF(), self.size).adjusted(24, 0, -24, 0), _WRAPPED, figure.empty)
+            painter.drawText(
+                QRectF(QPointF(), self.size).adjusted(24, 0, -24, 0), _WRAPPED, figure.empty
+            )
             return
         for y, line in self._captions:
             canvas.text(_MARGIN, y, line, theme.muted)
@@ -228,7 +230,9 @@ class Chart:
         lines = [(mark, self._fitted(text, room), _KEY * bool(mark)) for mark, text in reading]
         width = max(indent + canvas.width_of(text) for _, text, indent in lines) + 14
         height = _ROW * len(lines) + 8
-        left = point.x() + 12 if point.x() + 14 + width < self.size.width() else point.x() - 12 - width
+        left = (
+            point.x() + 12 if point.x() + 14 + width < self.size.width() else point.x() - 12 - width
+        )
         left, top = max(left, 2), max(2, min(point.y() + 14, self.size.height() - height - 2))
         painter.setPen(QColor(theme.border))
         painter.setBrush(QColor(theme.panel))

@@ -81,7 +81,9 @@ def reward(scene: Scene) -> Figure:
         y = np.full(len(x), (first.curve("reward").sum() + first.curve("regret")[-1]) / len(x))
         if not first.cell.testbed.motion():
             x, y = np.array([1.0, max(scene.experiment.steps, 2)]), y[[0, 0]]
-        best = [Line(name="best possible", colour=scene.theme.muted, x=x, y=y, width=1, dashed=True)]
+        best = [
+            Line(name="best possible", colour=scene.theme.muted, x=x, y=y, width=1, dashed=True)
+        ]
     return _curves(scene, "reward", Axis("Average reward"), best)
 
 
@@ -133,7 +135,9 @@ def final_regret(scene: Scene) -> Figure:
             Area(colour=colour, x=np.repeat(edges, 2), y=level + 0.1 + 0.68 * heights),
             Bars(colour=colour, x=level, low=row[:1], high=row[4:], widest=1.5, lying=True),
             Bars(colour=colour, x=level, low=row[1:2], high=row[3:4], widest=5, lying=True),
-            Points(name=outcome.cell.label, colour=colour, x=row[2:3], y=level, shape=shape, size=9),
+            Points(
+                name=outcome.cell.label, colour=colour, x=row[2:3], y=level, shape=shape, size=9
+            ),
         ]
 
     def read(x: float, y: float) -> Reading:

@@ -47,7 +47,9 @@ def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
     experiment: Experiment = report.experiment
     if not 1 <= run <= experiment.runs:
         raise InputError(f"there is no run {run}: the runs go from 1 to {experiment.runs:,}")
-    watch = Watch.of(Replay(experiment, watched, run - 1), watched, report.step) if watched else None
+    watch = (
+        Watch.of(Replay(experiment, watched, run - 1), watched, report.step) if watched else None
+    )
     swept = experiment if experiment.swept else None
     return Scene(experiment, report.outcomes, watch, swept, report.outcomes, theme=page.theme)
 
@@ -56,7 +58,9 @@ def scene_pictures(scene: Scene, experiment: Experiment, page: Page) -> dict[str
     """The PNG files of a results folder."""
     figures = {name: PLOTS[name].figure(scene) for name in PICTURES}
     toml = to_toml(experiment, _data_copy(experiment))
-    return {name: encoded([one], "png", page, toml) for name, one in figures.items() if not one.empty}
+    return {
+        name: encoded([one], "png", page, toml) for name, one in figures.items() if not one.empty
+    }
 
 
 def standard_pictures(report: Report, run: int) -> dict[str, bytes]:
@@ -64,7 +68,9 @@ def standard_pictures(report: Report, run: int) -> dict[str, bytes]:
     return scene_pictures(_scene(report, page, _watched(report, None), run), report.as_run, page)
 
 
-def save_plot(report: Report, plot: str, path: Path, page: Page, agent: str | None, run: int) -> None:
+def save_plot(
+    report: Report, plot: str, path: Path, page: Page, agent: str | None, run: int
+) -> None:
     watched = _watched(report, agent) if plot in (*WATCHED, ALL) else None
     figures = figures_of(_scene(report, page, watched, run), plot)
     save_figures(figures, path, page, report.as_run)

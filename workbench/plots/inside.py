@@ -51,14 +51,18 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
             Line(name=f"truth {name}", keyed=False, colour=faded, x=x, y=y, width=1, dashed=True)
         )
         y = history.estimates[:, arm]
-        lines.append(Line(name=f"Q {name}", keyed=False, colour=colour, x=steps, y=y, end_label=name))
+        lines.append(
+            Line(name=f"Q {name}", keyed=False, colour=colour, x=steps, y=y, end_label=name)
+        )
 
     def read(x: float, y: float) -> Reading:
         if x > steps[-1] + 0.5:
             return []
         row = round(float(np.interp(x, steps, np.arange(len(steps)))))
         values = zip(lines, history.estimates[row, arms], history.truth[row, arms], strict=True)
-        texts = [(line, f"{line.name}: {figure(q)}, truth {figure(mean)}") for line, q, mean in values]
+        texts = [
+            (line, f"{line.name}: {figure(q)}, truth {figure(mean)}") for line, q, mean in values
+        ]
         return [(None, f"Step {steps[row]:,.0f}"), *texts]
 
     return Figure(
@@ -105,7 +109,11 @@ def _arm_at(x: float, names: tuple[str, ...]) -> int:
 
 def intervals(scene: Scene, watch: Watch) -> Figure:
     agent, m, theme = watch.cell.agent, watch.record.choosing, scene.theme
-    names, colour, truth = watch.cell.testbed.arm_names(), scene.colour(watch.cell), watch.record.truth
+    names, colour, truth = (
+        watch.cell.testbed.arm_names(),
+        scene.colour(watch.cell),
+        watch.record.truth,
+    )
     with np.errstate(all="ignore"):
         low, high = (np.where(np.isfinite(end), end, np.nan) for end in agent.intervals(m))
         values, counts = agent.estimates(m), agent.counts(m)

@@ -1,0 +1,81 @@
+"""The leaderboard's rows, as numbers to sort by and as text to read."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from workbench.analysis import statistics
+from workbench.analysis.statistics import Difference, critical, mean_and_error, plus_minus
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell, Experiment
+
+_MOST_PAIRS = 500
+
+
+class Column(NamedTuple):
+    help: str
+    score: str = ""
+    best_is_high: bool = False
+
+
+COLUMNS = {
+    "Agent": Column("Click a heading to sort by it."),
+    "Regret": Column("Reward lost against always pulling a best arm, ± 95%.", "regret"),
+    "Reward": Column("Mean reward per step, ± 95%.", "reward", True),
+    "Optimal": Column("Share of pulls on a best arm.", "optimal", True),
+    "Return": Column("The discounted return, ± 95%.", "discounted_return", True),
+    "Names best": Column(
+        "Runs in which the arm with the best mean is a best arm.", "correct", True
+    ),
+    "Bias": Column("The sample mean of the arm that it names, minus its true mean.", "bias"),
+    "Settles at": Column("The step from which the optimal share stays at or above the level."),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    cell: Cell
+    values: dict[str, Any]  # infinite where there is none
+    texts: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    rows: list[Row]
+    verdict: str
+    scope: str
+    pairs: list[Difference]
+
+
+def _row(outcome: Outcome, level: float, in_full: bool) -> Row:
+    label, settled = outcome.cell.label, statistics.settles_at(outcome, level)
+    values: dict[str, Any] = {"Settles at": settled}
+    texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
+    for name, column in COLUMNS.items():
+        if column.score:
+            mean, error = mean_and_error(outcome.score(column.score))
+            margin = error * critical(outcome.scores.shape[1])
+            values[name], texts[name] = mean, plus_minus(mean, margin)
+            if column.score in ("optimal", "correct") and not math.isnan(mean):
+                texts[name] = f"{mean:.1%}" + f" ± {100 * margin:.1f}" * (in_full and margin > 0)
+    values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
+    return Row(outcome.cell, values | {"Agent": label.casefold()}, texts)
+
+
+def rank(
+    experiment: Experiment, outcomes: Sequence[Outcome], level: float, in_full: bool
+) -> Ranking:
+    step, first = outcomes[0].step, experiment.score_from
+    if step < first:
+        return Ranking([], "", f"Scores count from step {first:,}", [])
+    groups = statistics.by_testbed(outcomes)
+    verdict = "Regrets compare only within one setting of the testbed."
+    pairs = itertools.islice(statistics.differences(outcomes), _MOST_PAIRS * in_full)
+    return Ranking(
+        [_row(outcome, level, in_full) for outcome in outcomes],
+        statistics.standing(groups[0]) if len(groups) == 1 else verdict,
+        f"Steps {first:,} to {step:,}",
+        list(pairs),
+    )

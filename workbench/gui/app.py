@@ -1,0 +1,70 @@
+"""Starting and ending the application."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.qt import require_qt
+
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
+
+
+def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
+    """Qt is imported only here, once it is known that it can be."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
+    from workbench.agents.plugins import load_installed, load_plugin
+    from workbench.experiment.storage import DEFAULT_PRESET
+    from workbench.folders import RESOURCES
+    from workbench.gui import mishaps
+    from workbench.gui.filing import opened
+    from workbench.gui.window import MainWindow
+
+    for plugin in plugins:
+        load_plugin(plugin)
+    is_data = Path(source).suffix.lower() in (".csv", ".tsv") and Path(source).is_file()
+    experiment = opened(DEFAULT_PRESET if is_data or not source else source)
+    application = QApplication.instance() or QApplication(["bandit-workbench"])
+    application.setApplicationName("Bandit Workbench")
+    QApplication.setDesktopFileName("bandit-workbench")
+    QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    sys.excepthook = mishaps.report
+    sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
+    window = MainWindow()
+    window.filing.plugins += plugins
+    if not source and window.recovery.restore():
+        window.status.tell("These unsaved edits were recovered from a window that did not close.")
+    else:
+        window.filing.adopt(experiment)
+    for failure in load_installed():
+        window.status.tell(failure)
+    window.show()
+    if is_data:
+        window.filing.take(Path(source))
+    if play:
+        window.transport.toggle()
+    gc.freeze()
+    # A collection in a worker thread would destroy Qt objects there.
+    window.setProperty("collector", GarbageCollector(interval=0.5))
+    return window
+
+
+def launch(source: str, play: bool, plugins: Sequence[Path]) -> int:
+    require_qt(display=True)
+    window = start(source, play, plugins)
+
+    from PySide6.QtWidgets import QApplication
+
+    signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
+    status = QApplication.exec()
+    window.transport.worker.stop()
+    sys.stdout.flush()
+    # A compile or a user's agent cannot be interrupted, and everything is on disk by now.
+    os._exit(status)

@@ -1,0 +1,29 @@
+"""Help."""
+
+from PySide6.QtCore import qVersion
+from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
+
+from workbench.folders import RESOURCES
+from workbench.gui.dialogs import prompts
+from workbench.gui.widgets import Dialog, column
+from workbench.version import __version__
+
+
+class GuideDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Quick guide", 640, 620)
+        text = QTextBrowser()
+        text.setAccessibleName("Quick guide")
+        text.document().setDocumentMargin(12)
+        text.setMarkdown((RESOURCES / "guide.md").read_text(encoding="utf-8"))
+        self.setLayout(column(text, self.buttons(close="Close"), margin=12))
+
+
+def about(parent: QWidget) -> None:
+    box = prompts.tell(
+        parent,
+        f"Bandit Workbench {__version__}\n\nFree software under the MIT licence. It uses Qt "
+        f"{qVersion()} and PySide6, © The Qt Company Ltd., under the GNU LGPL version 3.",
+    )
+    box.setIcon(QMessageBox.Icon.NoIcon)
+    box.setIconPixmap(parent.windowIcon().pixmap(64))

@@ -1,0 +1,56 @@
+"""Short questions and messages."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from workbench.gui.tasks import plain_message
+from workbench.gui.widgets import sentence
+
+Button = QMessageBox.StandardButton
+
+
+def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str, buttons: Button) -> QMessageBox:
+    box = QMessageBox(icon, "Bandit Workbench", "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def tell(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
+    box = _box(parent, QMessageBox.Icon.Warning, text, Button.Ok)
+    box.setDetailedText(details)
+    box.open()
+    return box
+
+
+def complain(parent: QWidget, attempt: str, error: BaseException) -> None:
+    tell(parent, f"{attempt}\n\n{sentence(plain_message(error) or repr(error))}")
+
+
+def ask(parent: QWidget, text: str, buttons: Button, default: Button) -> Button:
+    box = _box(parent, QMessageBox.Icon.Question, text, buttons)
+    box.setDefaultButton(default)
+    return Button(box.exec())
+
+
+def file_to_open(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(start), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def file_to_write(parent: QWidget, title: str, suggestion: Path) -> Path | None:
+    """The dialog adds the suffix itself, so that it asks before replacing the real file."""
+    dialog = QFileDialog(parent, title, str(suggestion), f"*{suggestion.suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def folder(parent: QWidget, title: str, start: Path) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(start))
+    return Path(name) if name else None

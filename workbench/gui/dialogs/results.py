@@ -1,0 +1,87 @@
+"""Exporting a folder of results: the same one that the command line writes."""
+
+import itertools
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+
+from workbench.analysis.folder import earlier_results, save_folder
+from workbench.analysis.report import Report, check_trace
+from workbench.declare import InputError
+from workbench.gui.dialogs import prompts
+from workbench.gui.preferences import last_folder, remember_folder
+from workbench.gui.widgets import Dialog, button, column, label, row, say, sentence
+from workbench.plots.export import scene_pictures
+from workbench.plots.picture import Page
+from workbench.plots.scene import Scene
+
+
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower()))[:60] or "experiment"
+
+
+def _fresh_folder(title: str) -> Path:
+    names = (f"{file_stem(title)}-results{f'-{n}' * (n > 1)}" for n in itertools.count(1))
+    return next(path for name in names if not (path := last_folder() / name).exists())
+
+
+class ResultsDialog(Dialog):
+    chosen = Signal(object)  # the job that writes the folder; it returns a message
+
+    def __init__(self, parent: QWidget, report: Report, scene: Scene) -> None:
+        super().__init__(parent, "Export results", 560, 200)
+        self._report, self._scene = report, scene
+        self.folder = QLineEdit(str(_fresh_folder(report.experiment.title)))
+        self.folder.setAccessibleName("Folder")
+        self.pictures, self.traced = (
+            QCheckBox("The &plots, as PNG"),
+            QCheckBox("Every &step of run"),
+        )
+        self.pictures.setChecked(True)
+        self.run = QSpinBox(minimum=1, maximum=report.experiment.runs)
+        self.run.setEnabled(False)
+        self.run.setValue(scene.watch.run + 1 if scene.watch else 1)
+        self.run.setAccessibleName("Run to trace")
+        self.traced.toggled.connect(self.run.setEnabled)
+        self._message = label(role="fault")
+        self._message.hide()
+        what = f"Writes the summary, runs, curves and comparisons up to step {report.step:,} as CSV"
+        intro = " ".join([f"{what}, and the experiment that gives them.", *report.notes])
+        place = row(label("Folder", wrap=False), (self.folder, 1), button("Choose…", self._browse))
+        trace = row(self.traced, self.run, label("as trace.csv", wrap=False), "stretch")
+        parts = label(intro), place, self.pictures, trace, self._message, "stretch"
+        self.setLayout(
+            column(*parts, self.buttons(button("Export", self.export)), margin=12, gap=8)
+        )
+
+    def _browse(self) -> None:
+        if chosen := prompts.folder(self, "Export results to", last_folder()):
+            self.folder.setText(str(chosen))
+
+    def export(self) -> None:
+        report, scene, with_pictures = self._report, self._scene, self.pictures.isChecked()
+        trace = self.run.value() if self.traced.isChecked() else None
+        try:
+            if not self.folder.text().strip():
+                raise InputError("name a folder")
+            folder = last_folder() / Path(self.folder.text().strip()).expanduser()
+            if trace:
+                check_trace(report.experiment, trace, report.step)
+            earlier = earlier_results(folder, report.experiment)
+        except (InputError, RuntimeError) as error:  # the latter for an unknown ~user
+            say(self._message, sentence(str(error)))
+            return
+        yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
+        question = f"{folder} already holds {', '.join(earlier)}.\n\nReplace them?"
+        if earlier and prompts.ask(self, question, yes | cancel, cancel) != yes:
+            return
+
+        def write() -> str:
+            pictures = scene_pictures(scene, report.as_run, Page()) if with_pictures else {}
+            return f"Wrote {len(save_folder(report, folder, trace, pictures))} files to {folder}"
+
+        remember_folder(folder.parent)
+        self.chosen.emit(write)
+        self.accept()

@@ -1,0 +1,18 @@
+"""The experiment's title, and how it is scored."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.experiment import Experiment
+from workbench.gui.document import Document
+from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.widgets import Dialog, column
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, "Title and scoring", 480, 170)
+        names = ("title", "description", "score_from", "discount")
+        self.form = Form(document, (), entries_of(Experiment, names))
+        self.form.show_everything()
+        self.setLayout(column(self.form, "stretch", self.buttons(close="Close"), margin=12))
+        document.changed.connect(self.form.refresh)

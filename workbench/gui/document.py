@@ -1,0 +1,105 @@
+"""The experiment in the window, and the edits that concern more than one value."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.agents import AGENTS
+from workbench.declare import InputError, Spec
+from workbench.declare.spec import plain
+from workbench.experiment import Experiment
+from workbench.gui.draft import Data, Draft
+from workbench.gui.tasks import Task
+from workbench.plots.theme import agent_colours
+from workbench.testbeds import TESTBEDS
+
+
+class Document(Draft):
+    replaced = Signal()  # by another experiment; `changed` follows
+    renamed = Signal()
+    value: Experiment | None
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(Experiment, parent)
+        self.path: Path | None = None
+        self._checker = Task(self)
+        self._checker.done.connect(self._accept)
+        self._checker.failed.connect(self._refuse)
+
+    def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
+        self.path, self.data, self.value, self.faults = path, data, None, ()
+        self.history.clear()
+        if unsaved:
+            self.history.resetClean()
+        self.replaced.emit()
+        self.check()
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else str(self.data.get("title") or "Untitled")
+
+    @property
+    def is_checking(self) -> bool:
+        return self.value is None and not self.faults
+
+    def check(self) -> None:
+        """A data file or a large sweep takes too long for the GUI thread."""
+        if self.get(("testbed", "kind")) == "data" or "'sweep'" in repr(self.data):
+            self.value, self.faults = None, ()
+            self._checker.start(functools.partial(Experiment.from_data, self.data))
+            self.changed.emit()
+        else:
+            self._checker.cancel()
+            super().check()
+
+    def experiment(self) -> Experiment:
+        """Now, even if it is still being checked. Raises what is wrong with it."""
+        return self.value or Experiment.from_data(self.data)
+
+    @property
+    def agents(self) -> list[Data]:
+        return list(self.data.get("agents", ()))
+
+    def agent_names(self) -> list[str]:
+        if self.value:
+            return self.value.names()
+        return [str(agent.get("name") or _default_name(agent)) for agent in self.agents]
+
+    def colours(self) -> list[str]:
+        return agent_colours([agent.get("colour") for agent in self.agents])
+
+    def set_agents(self, agents: list[Data], colours: list[str | None], text: str) -> None:
+        """Each agent that is given a colour keeps it, whatever its new place in the list."""
+        agents = list(agents)
+        for at, wanted in enumerate(colours):
+            if wanted and agent_colours([agent.get("colour") for agent in agents])[at] != wanted:
+                agents[at] = agents[at] | {"colour": wanted}
+        self.set(("agents",), agents, text)
+
+    def set_testbed_kind(self, kind: str) -> None:
+        """What was changed from its default carries over, as far as it is valid."""
+        old, new = TESTBEDS.find(self.data["testbed"]["kind"]), TESTBEDS.find(kind)
+        testbed: Data = {"kind": kind}
+        for name, value in self.data["testbed"].items():
+            carried = name in new.params() and value != plain(old.default(name))
+            if carried and _is_valid(new, {**testbed, name: value}):
+                testbed[name] = value
+        self.set(("testbed",), testbed, "change testbed")
+
+
+def _is_valid(spec: type[Spec], data: Data) -> bool:
+    try:
+        spec.from_data({key: value for key, value in data.items() if key != "kind"})
+    except InputError:
+        return False
+    return True
+
+
+def _default_name(agent: Any) -> str:
+    try:
+        return AGENTS.parse(agent).default_name()
+    except InputError:
+        known = AGENTS.members.get(agent["kind"])
+        return str(known.title if known and known.title else agent["kind"])

@@ -1,0 +1,86 @@
+"""The export commands."""
+
+import dataclasses
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.dialogs import prompts
+from workbench.gui.dialogs.picture import PictureDialog
+from workbench.gui.dialogs.results import ResultsDialog
+from workbench.gui.tasks import Task
+from workbench.gui.transport import Transport
+from workbench.plots.catalogue import PLOTS
+from workbench.plots.export import figures_of
+from workbench.plots.figure import Figure
+from workbench.plots.picture import Page, image
+from workbench.plots.scene import Scene
+from workbench.plots.theme import Theme
+
+
+class Exporting(QObject):
+    told = Signal(str)
+    idle = Signal()
+
+    def __init__(self, transport: Transport, window: QWidget) -> None:
+        super().__init__(window)
+        self._transport, self._window = transport, window
+        self._waiting: list[Callable[[], str]] = []
+        self.writer = Task(self)
+        self.writer.done.connect(self._written)
+        self.writer.failed.connect(self._fail)
+
+    def _scene(self) -> Scene:
+        scene = self._transport.scene()
+        assert scene is not None
+        return dataclasses.replace(scene, cursor=None)
+
+    def results(self) -> None:
+        if report := self._transport.report():
+            dialog = ResultsDialog(self._window, report, self._scene())
+            dialog.chosen.connect(self._write)
+            dialog.open()
+
+    def _write(self, job: Callable[[], str]) -> None:
+        self._waiting.append(job)
+        self._next()
+
+    def _next(self) -> None:
+        if self.writer.is_busy:
+            return
+        if self._waiting:
+            self.told.emit("Exporting…")
+            self.writer.start(self._waiting.pop(0))
+        else:
+            self.idle.emit()
+
+    def _written(self, message: str) -> None:
+        self.told.emit(message)
+        self._next()
+
+    def _fail(self, error: Exception) -> None:
+        self.told.emit("")
+        prompts.complain(self._window, "Nothing was exported, and no file was changed.", error)
+        if self._waiting:
+            self._next()
+
+    def picture(self, plot: str) -> None:
+        if (report := self._transport.report()) is None:
+            return
+        scene = self._scene()
+
+        def figures(name: str, theme: Theme) -> list[Figure]:
+            return figures_of(dataclasses.replace(scene, theme=theme), name)
+
+        titles = {name: one.title for name, one in PLOTS.items()}
+        carried = scene.swept if plot == "study" and scene.swept else report.as_run
+        dialog = PictureDialog(self._window, titles, figures, plot, carried)
+        dialog.exported.connect(self.told)
+        dialog.open()
+
+    def copy(self, plot: str) -> None:
+        if self._transport.results() and not (drawn := PLOTS[plot].figure(self._scene())).empty:
+            QGuiApplication.clipboard().setImage(image([drawn], Page()))
+            self.told.emit(f"Copied {PLOTS[plot].title}.")

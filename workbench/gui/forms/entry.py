@@ -1,0 +1,78 @@
+"""The box in which a value is typed, with its menu of other forms."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from workbench.gui.look import icon, look
+
+
+class Entry(QLineEdit):
+    committed = Signal(str)
+
+    def __init__(self, fill_menu: Callable[[QMenu], None] | None) -> None:
+        super().__init__()
+        self.setMaxLength(10**6)
+        self.setAcceptDrops(False)
+        self._fill_menu, self._shown = fill_menu, ""
+        self.editingFinished.connect(self.commit)
+        if fill_menu:
+            self._arrow = QAction("Other forms", self)
+            self._arrow.triggered.connect(self.open_menu)
+            self.addAction(self._arrow, QLineEdit.ActionPosition.TrailingPosition)
+            look().changed.connect(self._follow_look)
+            self._follow_look()
+
+    def _follow_look(self) -> None:
+        self._arrow.setIcon(icon("menu-down", look().theme.muted))
+
+    def show_text(self, text: str) -> None:
+        """What the user is in the middle of typing stays."""
+        self._shown = text
+        if text != self.text().strip() and not (self.isModified() and self.hasFocus()):
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def commit(self) -> None:
+        self.setModified(False)
+        if self.text() != self._shown:
+            self.committed.emit(self.text())
+
+    def open_menu(self) -> None:
+        if self._fill_menu:
+            self.commit()
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.setToolTipsVisible(True)
+            self._fill_menu(menu)
+            menu.popup(self.mapToGlobal(QPoint(0, self.height())))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.isReadOnly():
+            self.open_menu()
+        else:
+            super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            self.open_menu()
+        elif event.key() == Qt.Key.Key_Escape and self.isModified():
+            self.setText(self._shown)
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        """Undo belongs to the experiment, unless there is typing to undo."""
+        if event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            keys = QKeySequence.StandardKey
+            if isinstance(event, QKeyEvent) and any(map(event.matches, (keys.Undo, keys.Redo))):
+                return False
+        return super().event(event)
+
+
+def commit_typing(window: QWidget) -> None:
+    """A shortcut or a toolbar button does not take the focus, so the field is not finished yet."""
+    if isinstance(field := window.focusWidget(), Entry):
+        field.commit()

@@ -1,0 +1,312 @@
+"""A field for one parameter, and a form of them. A field that holds a kind holds its form too."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
+
+from workbench.agents.schedules import STEP_SIZES, convergence
+from workbench.declare import Fault, InputError, KeyPath, Param, Slider, Spec
+from workbench.declare.spec import plain
+from workbench.gui.draft import Draft
+from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.sweep import SweepDialog
+from workbench.gui.forms.typed import SWEEP, read, shown
+from workbench.gui.look import look
+from workbench.gui.widgets import Slide, button, column, label, mark_faulty, row, say, sentence, tip
+
+_NOTCHES = 200
+_INDENT, _NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
+_TYPING_PAUSE = 350  # milliseconds before a formula is checked
+
+Entries = Mapping[str, tuple[Param, Any]]  # each parameter's declaration and default
+
+
+def entries_of(spec: type[Spec], names: Iterable[str] | None = None) -> Entries:
+    chosen = spec.params() if names is None else names
+    return {name: (spec.params()[name], plain(spec.default(name))) for name in chosen}
+
+
+def fix_text(fault: Fault) -> str:
+    parts = (
+        f"clear {key}"
+        if value is None
+        else f"set {key} to {shown(_rounded(value), Param(help=''))}"
+        for key, value in fault.fix.items()
+    )
+    text = ", ".join(parts).replace("&", "&&")
+    return f"{text[0].upper()}{text[1:]}" if len(text) < 40 else "Fix it"
+
+
+def _rounded(value: Any) -> Any:
+    return [round(item, 4) for item in value] if isinstance(value, list) else value
+
+
+def _notch(slider: Slider, value: float) -> int:
+    low, high = slider.low, slider.high
+    if slider.log:
+        low, high, value = math.log(low), math.log(high), math.log(max(value, low))
+    return round(float(np.clip((value - low) / (high - low), 0, 1)) * _NOTCHES)
+
+
+def _at_notch(slider: Slider, notch: int, whole: bool) -> float:
+    share = notch / _NOTCHES
+    if slider.log:
+        value = float(f"{slider.low * (slider.high / slider.low) ** share:.3g}")
+    else:
+        value = round(slider.low + share * (slider.high - slider.low), 10)
+    return round(value) if whole else value
+
+
+class Field(QWidget):
+    def __init__(
+        self, draft: Draft, path: KeyPath, declared: Param, default: Any, depth: int = 0
+    ) -> None:
+        super().__init__()
+        self.draft, self.path, self.declared, self.default = draft, path, declared, default
+        self._depth, self._drags = depth, 0
+        self.nested: Form | None = None
+        self._nested_key: object = None
+        self._fault: Fault | None = None
+        self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
+        self.name = label(self.title, wrap=False)
+        self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, _NOTCHES)
+        is_flag = declared.forms == "flag" and not declared.words
+        self.editor: QWidget = self.box if is_flag else self.entry
+        self.editor.setAccessibleName(self.title)
+        self.name.setBuddy(self.editor)
+        for widget in (self.name, self.editor, self.slider):
+            widget.setToolTip(tip(f"{declared.help}\n{path[-1]}: {declared.expected}"))
+        self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.box.clicked.connect(self._set)
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.sliderPressed.connect(self._begin_drag)
+        self._note, self._message = label(role="muted"), label(role="fault")
+        self._fix = button("", self._apply_fix)
+        # A formula needs the whole width.
+        first = column if path[-1] == "index" else row
+        line = first(self.name, (self.editor, 1), (self.slider, 1), gap=4)
+        self._rows = column(line, self._message, self._fix, self._note, gap=3)
+        self.setLayout(self._rows)
+
+    def _entry(self) -> Entry:
+        declared = self.declared
+        sweepable = declared.sweepable and declared.takes("number")
+        has_menu = sweepable or declared.words or declared.kinds
+        entry = Entry(self._fill_menu if has_menu else None)
+        entry.setReadOnly(not declared.forms)
+        entry.setPlaceholderText(declared.unset)
+        entry.committed.connect(self._read)
+        if self.path[-1] == "index":
+            pause = QTimer(entry, singleShot=True, interval=_TYPING_PAUSE)
+            pause.timeout.connect(entry.commit)
+            entry.textEdited.connect(lambda: pause.start())
+        return entry
+
+    @property
+    def value(self) -> Any:
+        return self.draft.get(self.path, self.default)
+
+    def _set(self, value: Any, gesture: object = None) -> None:
+        if value != self.value:
+            self.draft.set(self.path, value, f"change {self.title}", gesture)
+
+    def _read(self, text: str) -> None:
+        if self.declared.takes("table"):
+            names = text.replace(",", " ").split()
+            self._set({name: self.value.get(name, 1.0) for name in names})
+        else:
+            value = read(text, self.declared)
+            typing = self.path if self.path[-1] == "index" else None
+            self._set(self.default if value is None else value, typing)
+        self.entry.show_text(self._text())
+
+    def _begin_drag(self) -> None:
+        self._drags += 1
+
+    def _slide(self, notch: int) -> None:
+        assert self.declared.slider is not None
+        value = _at_notch(self.declared.slider, notch, self.declared.whole)
+        self._set(value, (self.path, self._drags))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        declared = self.declared
+
+        def offer(text: str, value: Any, help: str = "") -> None:
+            action = menu.addAction(text)
+            action.setToolTip(tip(help))
+            action.triggered.connect(lambda: self._set(value))
+
+        if declared.unset:
+            offer(declared.unset.capitalize(), None)
+        for word in declared.words:
+            offer(word.capitalize(), word)
+        if declared.takes("number") and (declared.words or declared.kinds):
+            offer("A number", self._a_number())
+        if declared.takes("list") and declared.kinds:
+            offer("A list to type, paste or drag", self._a_list())
+        for kind, member in declared.kinds.members.items() if declared.kinds else ():
+            offer(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
+        if declared.sweepable and declared.takes("number"):
+            menu.addSeparator()
+            menu.addAction("Sweep…").triggered.connect(self._sweep)
+            if _is_sweep(self.value) and self.value[SWEEP]:
+                offer("Stop sweeping", self.value[SWEEP][len(self.value[SWEEP]) // 2])
+
+    def _a_number(self) -> float:
+        for known in (self.value, self.default):
+            if isinstance(known, int | float):
+                return known
+        slider = self.declared.slider
+        return _at_notch(slider, _NOTCHES * 2 // 3, self.declared.whole) if slider else 1.0
+
+    def _a_list(self) -> list[float]:
+        if isinstance(self.value, list):
+            return self.value
+        arms = self.draft.get((*self.path[:-1], "arms"))
+        count = arms if isinstance(arms, int) and 0 < arms <= 10_000 else 5
+        return [round((arm + 1) / (count + 1), 2 + count // 100) for arm in range(count)]
+
+    def _sweep(self) -> None:
+        dialog = SweepDialog(self.window(), self.title, self.declared, self.value)
+        dialog.chosen.connect(self._set)
+        dialog.open()
+
+    def _apply_fix(self) -> None:
+        if self._fault:
+            self.draft.fix(self._fault)
+
+    def _kind(self) -> type[Spec] | None:
+        kinds, value = self.declared.kinds, self.value
+        return (
+            kinds.members.get(value.get(kinds.base.tag, ""))
+            if kinds and isinstance(value, dict)
+            else None
+        )
+
+    def _text(self) -> str:
+        kind = self._kind()
+        return kind.title if kind else shown(self.value, self.declared)
+
+    def refresh(self) -> None:
+        value, declared, scale = self.value, self.declared, look().magnification
+        self.box.setChecked(value is True)
+        self.entry.show_text(self._text())
+        slides = declared.slider is not None and type(value) in (int, float)
+        self.slider.setVisible(slides)
+        self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if slides else 10_000)
+        if slides and declared.slider:
+            self.slider.show_value(_notch(declared.slider, value))
+        if self._depth >= 0:
+            self.name.setFixedWidth(round((_NAME_WIDTH - _INDENT * self._depth) * scale))
+        self._refresh_nested()
+        say(self._note, self._convergence())
+        inner = [field.path for field in self.nested.fields.values()] if self.nested else []
+        mine = (f for f in self.faults() if f.path[: len(self.path) + 1] not in inner)
+        self._show_fault(next(mine, None))
+
+    def faults(self) -> list[Fault]:
+        return [fault for fault in self.draft.faults if fault.path[: len(self.path)] == self.path]
+
+    def _show_fault(self, fault: Fault | None) -> None:
+        self._fault = fault
+        mark_faulty(self.entry, fault is not None)
+        rest = fault.path[len(self.path) :] if fault else ()
+        place = "".join(f"value {key + 1} " for key in rest if isinstance(key, int))
+        roomy = self._depth >= 0  # in a toolbar, the banner gives the reason
+        say(self._message, sentence(place + fault.reason) if fault and roomy else "")
+        self._fix.setVisible(bool(fault and fault.fix and roomy))
+        self._fix.setText(fix_text(fault) if fault and fault.fix else "")
+
+    def _convergence(self) -> str:
+        try:
+            is_step_size = self.declared.kinds is STEP_SIZES
+            return convergence(self.declared.parse(self.value)) if is_step_size else ""
+        except (InputError, TypeError):  # invalid, or swept
+            return ""
+
+    def _refresh_nested(self) -> None:
+        entries: Entries = {}
+        if kind := self._kind():
+            entries = entries_of(kind)
+        elif self.declared.takes("table"):
+            number = dataclasses.replace(self.declared, forms="number")
+            entries = {name: (dataclasses.replace(number, label=name), 1.0) for name in self.value}
+        if (kind, list(entries)) != self._nested_key:
+            self._nested_key = kind, list(entries)
+            if self.nested:
+                self.nested.discard()
+            self.nested = Form(self.draft, self.path, entries, self._depth + 1) if entries else None
+            if self.nested:
+                self._rows.insertWidget(3, self.nested)
+                self.nested.follow_in_tab_order(self.slider)
+        if self.nested:
+            self.nested.refresh()
+
+
+def _is_sweep(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
+
+
+def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
+    """A kind with its defaults, and with what it needs beyond them."""
+    try:
+        return member().to_data()
+    except InputError as error:
+        return {member.tag: kind, **error.faults[0].fix}
+
+
+class Form(QWidget):
+    """Advanced fields stay behind "More" until they are set or at fault."""
+
+    def __init__(self, draft: Draft, path: KeyPath, entries: Entries, depth: int = 0) -> None:
+        super().__init__()
+        self.fields = {
+            name: Field(draft, (*path, name), declared, default, depth)
+            for name, (declared, default) in sorted(entries.items(), key=lambda e: e[1][0].advanced)
+        }
+        self._revealed: set[str] = set()
+        self.more = QToolButton()
+        self.more.setCheckable(True)
+        self.more.setProperty("role", "muted")
+        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more.toggled.connect(self._toggle_more)
+        layout = column(*self.fields.values(), row(self.more, "stretch"), gap=3)
+        layout.setContentsMargins(round(_INDENT * look().magnification) * (depth > 0), 0, 0, 0)
+        self.setLayout(layout)
+
+    def show_everything(self) -> None:
+        self._revealed.update(self.fields)
+        self.refresh()
+
+    def _toggle_more(self) -> None:
+        self._revealed.clear()
+        self.refresh()
+
+    def refresh(self) -> None:
+        for name, field in self.fields.items():
+            if not field.declared.advanced or field.value != field.default or field.faults():
+                self._revealed.add(name)
+            field.setVisible(name in self._revealed or self.more.isChecked())
+            field.refresh()
+        rest = [field.title for name, field in self.fields.items() if name not in self._revealed]
+        self.more.setVisible(bool(rest))
+        self.more.setText("▴ Less" if self.more.isChecked() else "▾ More")
+        self.more.setToolTip(tip(", ".join(rest)))
+
+    def follow_in_tab_order(self, widget: QWidget) -> None:
+        """A form made later would otherwise come last in its window."""
+        for child in self.findChildren(QWidget):
+            if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.window() is widget.window():
+                QWidget.setTabOrder(widget, child)
+                widget = child
+
+    def discard(self) -> None:
+        for entry in self.findChildren(Entry):
+            entry.blockSignals(True)  # losing the focus must not write to a path that is gone
+        self.hide()
+        self.deleteLater()

@@ -1,0 +1,81 @@
+"""Choosing the values of a sweep."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from workbench.declare import InputError, Param
+from workbench.gui.forms.typed import SWEEP, number, numbers, shown
+from workbench.gui.widgets import Choice, Dialog, button, column, label, say, sentence
+
+
+def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:
+    if log and min(first, last) <= 0:
+        raise InputError("a log range needs both ends above 0")
+    values = (np.geomspace if log else np.linspace)(first, last, count)
+    # 12 digits keep 1/128 exact; a value that is not round anyway gets 3.
+    exact, rough = ([float(f"{value:.{digits}g}") for value in values] for digits in (12, 3))
+    tidy = exact if max(len(repr(value)) for value in exact) <= 11 or not log else rough
+    return list(dict.fromkeys(map(round, tidy) if whole else tidy))
+
+
+class SweepDialog(Dialog):
+    chosen = Signal(object)
+
+    def __init__(self, parent: QWidget, title: str, declared: Param, value: Any) -> None:
+        super().__init__(parent, f"Sweep {title}", 420, 240)
+        self._declared = declared
+        low, high, log = declared.slider or (max(declared.low, 0), min(declared.high, 10), False)
+        swept = value.get(SWEEP) if isinstance(value, dict) else None
+        self.spacing = Choice("Spacing")
+        spacings = [("list", "A list"), ("linear", "Linear range"), ("log", "Log range")]
+        self.spacing.offer(spacings, "list" if swept else "log" if log else "linear")
+        self.first, self.last = (QLineEdit(shown(float(end), declared)) for end in (low, high))
+        self.count = QSpinBox(minimum=2, maximum=1000, value=7 if log else 6)
+        self.values = QLineEdit(shown(swept, declared))
+        self.values.setToolTip("Separated by commas or spaces. 1/128 and 2^-7 are numbers too.")
+        self._message = label(role="fault")
+        self._sweep = button("Sweep", self._choose)
+        form = QFormLayout()
+        rows = {"&Spacing": self.spacing, "&From": self.first, "&To": self.last}
+        for name, widget in (rows | {"&Count": self.count, "&Values": self.values}).items():
+            form.addRow(name, widget)
+        hint = label("Run then simulates every value, and plots the scores in Study.", "muted")
+        self.setLayout(
+            column(form, self._message, hint, "stretch", self.buttons(self._sweep), margin=12)
+        )
+        for signal in (self.spacing.activated, self.count.valueChanged):
+            signal.connect(self._update)
+        for edit in (self.first, self.last):
+            edit.textEdited.connect(self._update)
+        self.values.textEdited.connect(self._type_list)
+        self._update()
+
+    def _type_list(self) -> None:
+        self.spacing.setCurrentIndex(0)
+        self._update()
+
+    def _update(self) -> None:
+        spacing, problem = self.spacing.value(), ""
+        for widget in (self.first, self.last, self.count):
+            widget.setEnabled(spacing != "list")
+        try:
+            if spacing != "list":
+                first, last = number(self.first.text()), number(self.last.text())
+                if isinstance(first, str) or isinstance(last, str):
+                    raise InputError("both ends must be numbers")
+                log, whole = spacing == "log", self._declared.whole
+                values = spaced(first, last, self.count.value(), log, whole)
+                self.values.setText(shown(values, self._declared))
+                self.values.setCursorPosition(0)
+            self._declared.parse({SWEEP: numbers(self.values.text())})
+        except InputError as error:
+            problem = sentence(error.faults[0].reason)
+        say(self._message, problem)
+        self._sweep.setEnabled(not problem)
+
+    def _choose(self) -> None:
+        self.chosen.emit({SWEEP: numbers(self.values.text())})
+        self.accept()

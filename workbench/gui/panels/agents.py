@@ -1,0 +1,146 @@
+"""The list of agents, and the selected one's form and rule."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QListWidget, QListWidgetItem, QWidget
+
+from workbench.agents import AGENTS, Agent
+from workbench.gui.dialogs.picker import AgentPicker
+from workbench.gui.document import Document
+from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.look import look, swatch
+from workbench.gui.widgets import column, label, row, say, tip
+
+_MOST_ROWS = 5
+
+
+class AgentsPanel(QWidget):
+    picked = Signal(int)  # by the user, or by adding one
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.list = QListWidget()
+        self.list.setAccessibleName("Agents")
+        self.list.setIconSize(QSize(11, 11))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.setEditTriggers(QListWidget.EditTrigger.DoubleClicked)
+        self.list.currentRowChanged.connect(self._select)
+        self.list.itemChanged.connect(self._item_edited)
+        self.tools = row(gap=0)
+        self.form: Form | None = None
+        self._form_key: object = None
+        self.rule, self._advice = label(role="rule"), label(role="muted")
+        self.rule.setAccessibleName("Rule")
+        self._rows = column(self.tools, self.list, self.rule, self._advice, "stretch", gap=4)
+        self._rows.setContentsMargins(8, 2, 8, 8)
+        self.setLayout(self._rows)
+        document.changed.connect(self._refresh)
+        look().changed.connect(self._refresh)
+
+    @property
+    def current(self) -> int:
+        return self.list.currentRow()
+
+    def select(self, index: int) -> None:
+        if index < self.list.count():
+            self.list.setCurrentRow(index)
+
+    def _select(self, index: int) -> None:
+        self._refresh_form()
+        if index >= 0:
+            self.picked.emit(index)
+
+    def _refresh(self) -> None:
+        document, theme = self._document, look().theme
+        names, colours, current = document.agent_names(), document.colours(), self.current
+        faulty = {
+            fault.path[1]
+            for fault in document.faults
+            if fault.path[:1] == ("agents",) and fault.path[1:]
+        }
+        self.list.blockSignals(True)
+        while self.list.count() > len(names):
+            self.list.takeItem(self.list.count() - 1)
+        for at, agent in enumerate(document.agents):
+            item = self.list.item(at) or QListWidgetItem(self.list)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setText(names[at])
+            item.setData(Qt.ItemDataRole.UserRole, names[at])
+            item.setToolTip(tip(f"{names[at]}\nUntick to hide its curves; double-click to rename."))
+            item.setIcon(swatch(theme.legible(colours[at])))
+            item.setForeground(QColor(theme.danger if at in faulty else theme.ink))
+            hidden = agent.get("hidden")
+            item.setCheckState(Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
+        self.list.setCurrentRow(min(max(current, 0), len(names) - 1))
+        self.list.blockSignals(False)
+        height = max(self.list.sizeHintForRow(0), self.fontMetrics().height())
+        self.list.setFixedHeight(height * min(max(len(names), 2), _MOST_ROWS) + 6)
+        self._refresh_form()
+
+    def _refresh_form(self) -> None:
+        spec = AGENTS.members.get(self._document.get(("agents", self.current, "kind"), ""))
+        if (self.current, spec) != self._form_key:
+            self._form_key = self.current, spec
+            if self.form:
+                self.form.discard()
+            self.form = self._new_form(spec) if spec else None
+        if self.form:
+            self.form.refresh()
+        say(self.rule, spec.rule_text if spec else "")
+        say(self._advice, spec.advice() if spec else "")
+
+    def _new_form(self, spec: type[Agent]) -> Form:
+        form = Form(self._document, ("agents", self.current), entries_of(spec, spec.settings()))
+        self._rows.insertWidget(3, form)
+        form.follow_in_tab_order(self.list)
+        return form
+
+    def _item_edited(self, item: QListWidgetItem) -> None:
+        path = ("agents", self.list.row(item))
+        if item.text() != item.data(Qt.ItemDataRole.UserRole):
+            self._document.set((*path, "name"), item.text().strip() or None, "rename agent")
+        else:
+            hidden = item.checkState() == Qt.CheckState.Unchecked
+            self._document.set((*path, "hidden"), hidden or None, "hide or show agent")
+        self._refresh()
+
+    def pick(self) -> None:
+        picker = AgentPicker(self.window())
+        picker.chosen.connect(self.add)
+        picker.open()
+
+    def add(self, kind: str) -> None:
+        self._document.set(("agents",), [*self._document.agents, {"kind": kind}], "add agent")
+        self.select(self.list.count() - 1)
+
+    def duplicate(self) -> None:
+        agents, at = self._document.agents, self.current
+        twin = {key: value for key, value in agents[at].items() if key not in ("name", "colour")}
+        self._document.set(("agents",), [*agents, twin], "duplicate agent")
+        self.select(len(agents))
+
+    def remove(self) -> None:
+        agents, colours = self._document.agents, list[str | None](self._document.colours())
+        del agents[self.current], colours[self.current]
+        self._document.set_agents(agents, colours, "remove agent")
+
+    def rename(self) -> None:
+        self.list.editItem(self.list.currentItem())
+
+    def toggle_hidden(self) -> None:
+        path = ("agents", self.current, "hidden")
+        self._document.set(path, not self._document.get(path) or None, "hide or show agent")
+
+    def recolour(self) -> None:
+        dialog = QColorDialog(QColor(self._document.colours()[self.current]), self.window())
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.colorSelected.connect(self._set_colour)
+        dialog.open()
+
+    def _set_colour(self, colour: QColor) -> None:
+        agents, colours = self._document.agents, list[str | None](self._document.colours())
+        agents[self.current] = agents[self.current] | {"colour": colour.name()}
+        colours[self.current] = None
+        self._document.set_agents(agents, colours, "recolour agent")

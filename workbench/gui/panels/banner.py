@@ -1,0 +1,74 @@
+"""The line above the plots: why Run is off, what failed, or what to know about the results."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame
+
+from workbench.declare import Fault
+from workbench.declare.errors import dotted
+from workbench.gui.forms.field import fix_text
+from workbench.gui.tasks import plain_message
+from workbench.gui.transport import Transport
+from workbench.gui.widgets import button, label, mark_faulty, row, sentence
+
+_LONGEST = 600
+
+
+class Banner(QFrame):
+    agent_blamed = Signal(int)
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self._transport, self._document = transport, transport.document
+        self.text = label()
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.remedy = button("", self._act)
+        self.setLayout(row((self.text, 1), self.remedy, margin=6))
+        self._notes: tuple[object, str] = (None, "")
+        for signal in (transport.commanded, transport.framed):
+            signal.connect(self._refresh)
+        self.hide()
+
+    def _described(self, fault: Fault) -> str:
+        path, names = fault.path, self._document.agent_names()
+        owner = ""
+        if len(path) > 1 and isinstance(path[1], int):
+            owner, path = names[path[1]], path[2:]
+        elif path[:1] == ("testbed",):
+            owner, path = "Testbed", path[1:]
+        place = ", ".join(filter(None, (owner, dotted(path))))
+        return f"{place}{': ' * bool(place)}{fault.reason.rstrip('.')}{'.' * (fault.reason[-1] != '?')}"
+
+    def _refresh(self) -> None:
+        document, transport, remedy = self._document, self._transport, ""
+        error = transport.frame.error
+        if document.is_checking:
+            return
+        if document.faults:
+            fault = document.faults[0]
+            text = f"Run is off. {self._described(fault)}"
+            remedy = fix_text(fault) if fault.fix else ""
+        elif error:
+            text = f"The run stopped. {sentence(plain_message(error) or repr(error))}"
+        elif transport.focus:
+            text, remedy = f"Watching {transport.focus.label} from the study.", "Back to the study"
+        else:
+            assert document.value is not None
+            testbed = document.value.cells[0].testbed
+            if self._notes[0] is not testbed:
+                self._notes = testbed, " ".join(testbed.notes())
+            text = self._notes[1]
+        self.text.setText(text if len(text) < _LONGEST else f"{text[:_LONGEST]}…")
+        self.remedy.setText(remedy)
+        self.remedy.setVisible(bool(remedy))
+        mark_faulty(self, bool(document.faults or error))
+        self.setVisible(bool(text))
+
+    def _act(self) -> None:
+        if not self._document.faults:
+            self._transport.leave_cell()
+            return
+        fault = self._document.faults[0]
+        if len(fault.path) > 1 and isinstance(fault.path[1], int):
+            self.agent_blamed.emit(fault.path[1])
+        self._document.fix(fault)

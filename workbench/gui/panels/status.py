@@ -1,0 +1,66 @@
+"""What the engine is doing, and how long that will take."""
+
+import math
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from workbench.gui.transport import Transport
+from workbench.gui.widgets import label
+from workbench.kernels.compiler import compiling
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+class Status(QStatusBar):
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self._transport = transport
+        self.setSizeGripEnabled(False)
+        self.text = label(role="muted", wrap=False)
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.bar.setFixedSize(140, 8)
+        self.addPermanentWidget(self.text)
+        self.addPermanentWidget(self.bar)
+        self.setContentsMargins(6, 0, 8, 0)
+        # No signal comes while the worker compiles, so this also looks by itself.
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self.refresh)
+        self._timer.start()
+        transport.commanded.connect(self.refresh)
+
+    def tell(self, message: str) -> None:
+        self.showMessage(message, 12_000)
+
+    def refresh(self) -> None:
+        text, share = self._state()
+        self.text.setText(text)
+        self.bar.setVisible(share is not None)
+        self.bar.setValue(round(1000 * (share or 0)))
+
+    def _state(self) -> tuple[str, float | None]:
+        transport = self._transport
+        frame, running = transport.frame, transport.is_running
+        known = running and not math.isnan(frame.seconds_left)
+        left = f", about {duration(frame.seconds_left)} left" if known else ""
+        if compiling.is_set():
+            return "Compiling for this processor. Each rule needs this only once…", None
+        if transport.document.is_checking:
+            return "Reading and checking…", None
+        if transport.is_study and frame.swept:
+            done = f"{len(frame.study):,} of {len(frame.swept.cells):,} settings finished"
+            return f"Study: {done}{left}", frame.done if running else None
+        if frame.experiment is None or frame.error:
+            return "", None
+        if frame.done < 1:
+            return f"Catching up with the edit{left}" if running else "Paused", frame.done
+        if running:
+            return f"Running{left}", frame.position / frame.experiment.steps
+        if frame.finished:
+            return "Finished. Drag a slider, or raise Steps to go on.", None
+        return "Paused" if frame.position else "Ready", None

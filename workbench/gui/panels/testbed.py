@@ -1,0 +1,96 @@
+"""The testbed's form, and a picture of its arms."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.look import look
+from workbench.gui.transport import Transport
+from workbench.gui.widgets import Choice, Plot, button, column, row, tip
+from workbench.plots.arms import arms
+from workbench.plots.figure import Figure
+from workbench.testbeds import TESTBEDS
+
+
+class TestbedPanel(QWidget):
+    data_requested = Signal()
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self._transport, self._document = transport, transport.document
+        self.kind = Choice("Kind of testbed")
+        self.kind.activated.connect(self._choose_kind)
+        self.columns = button("File and columns…", self.data_requested.emit)
+        self.form: Form | None = None
+        self._form_kind, self._drags = "", 0
+        self._drawn: tuple[Any, ...] = ()
+        self.preview = Plot("The arms' rewards", zoomable=False)
+        self.preview.setMinimumHeight(104)
+        self.preview.dragged.connect(self._drag)
+        self._rows = column(row((self.kind, 1), self.columns), (self.preview, 1), margin=8, gap=4)
+        self._rows.setContentsMargins(8, 2, 8, 6)
+        self.setLayout(self._rows)
+        self._document.changed.connect(self._refresh)
+        look().changed.connect(self._refresh)
+        transport.framed.connect(self._draw)
+
+    def _choose_kind(self) -> None:
+        kind = self.kind.value()
+        if kind == "data":
+            self._refresh()
+            self.data_requested.emit()
+        elif kind != self._form_kind:
+            self._document.set_testbed_kind(kind)
+
+    def _refresh(self) -> None:
+        spec = TESTBEDS.find(self._document.get(("testbed", "kind")))
+        self.kind.offer([(kind, one.title) for kind, one in TESTBEDS.members.items()], spec.kind)
+        self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}"))
+        self.columns.setVisible(spec.kind == "data")
+        if spec.kind != self._form_kind or self.form is None:
+            if self.form:
+                self.form.discard()
+            names = (name for name in spec.params() if name != "checksum")
+            self.form = Form(self._document, ("testbed",), entries_of(spec, names))
+            self._form_kind = spec.kind
+            self._rows.insertWidget(1, self.form)
+            self.form.follow_in_tab_order(self.columns)
+        self.form.refresh()
+        self._draw()
+
+    def _draw(self) -> None:
+        experiment, frame, theme = self._document.value, self._transport.frame, look().theme
+        live = self._transport.wish.experiment if self._transport.focus else experiment
+        if live is None:
+            return
+        testbed = live.cells[0].testbed
+        means: Any = testbed.listed()
+        self.preview.draggable = isinstance(self._document.get(("testbed", "means")), list) and (
+            not live.testbed.sweeps() and not self._transport.focus
+        )
+        caption = "Drag an arm to move its mean." * self.preview.draggable
+        if not means and frame.experiment and frame.experiment.testbed == testbed:
+            means, caption = frame.means, f"Run {frame.run + 1:,}; each run draws its own."
+        elif not means and self._drawn and not live.swept:
+            return  # the worker's next frame brings them
+        state = (testbed, tuple(means), theme, caption)
+        if state == self._drawn:
+            return
+        self._drawn, chart = state, self.preview.chart
+        span = (chart.y.low, chart.y.high) if chart and self.preview.is_dragging else None
+        waiting = Figure(empty="Each run draws its own means.")
+        self.preview.show_figure(
+            arms(testbed, means, theme, caption, span) if len(means) else waiting
+        )
+
+    def _drag(self, x: float, y: float, begins: bool) -> None:
+        self._drags += begins
+        means, chart = list(self._document.get(("testbed", "means"))), self.preview.chart
+        assert chart is not None
+        low, high = TESTBEDS.find(self._form_kind).mean_range
+        digits = 2 - math.floor(math.log10(chart.y.high - chart.y.low))
+        means[min(max(round(x), 1), len(means)) - 1] = round(float(min(max(y, low), high)), digits)
+        self._document.set(("testbed", "means"), means, "drag an arm", ("arm", self._drags))

@@ -1,0 +1,72 @@
+"""Why the watched agent pulled this arm at this step."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from workbench.agents.base import figure
+from workbench.analysis.watch import Watch, explain
+from workbench.gui.widgets import Grid, column, label
+
+_MOST_ROWS = 40
+_HELP = {
+    "Arm": "",
+    "N": "Rewards that the agent had from this arm when it chose.",
+    "Q": "Its estimate of the arm's mean.",
+    "Bonus": "What it adds to the estimate for being unsure.",
+    "Truth": "The arm's true mean, which the agent does not see.",
+}
+
+
+class WhyPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.headline = label(role="heading")
+        self.reason, self.working, self.outcome = label(), label(role="rule"), label()
+        self.arms = Grid("Each arm at this step")
+        self._waiting = label(
+            "Press Step or Run. This panel will show what the watched agent chose, and why.",
+            "muted",
+        )
+        self._parts = (self.headline, self.reason, self.working, self.arms, self.outcome)
+        for part in (self.headline, self.reason, self.outcome, self._waiting):
+            part.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.arms.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        rows = column(*self._parts[:3], (self.arms, 1), self.outcome, self._waiting, gap=4)
+        rows.setContentsMargins(8, 2, 8, 8)
+        self.setLayout(rows)
+        self.show_watch(None, moving=False)
+
+    def show_watch(self, watch: Watch | None, moving: bool) -> None:
+        self._waiting.setVisible(watch is None)
+        for part in self._parts:
+            part.setVisible(watch is not None)
+        if watch is None:
+            return
+        told, names = explain(watch), watch.cell.testbed.arm_names()
+        texts = {
+            self.headline: f"Step {watch.step:,}. {told.headline}",
+            self.reason: told.reason,
+            self.working: told.working,
+            self.outcome: f"{told.outcome}\n{told.update}",
+        }
+        for part, text in texts.items():
+            _set_steadily(part, text, moving)
+        arms = np.arange(len(names))
+        if len(arms) > _MOST_ROWS:
+            merit = np.where(arms == told.arm, np.inf, told.columns["N"])
+            arms = np.sort(np.argsort(-merit, kind="stable")[:_MOST_ROWS])
+        rows = [[names[a], *(figure(values[a]) for values in told.columns.values())] for a in arms]
+        lit = int(np.searchsorted(arms, told.arm))
+        headings = {
+            name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
+        }
+        self.arms.fill(headings, rows, lit=lit)
+        if not moving:
+            self.arms.scrollTo(self.arms.model().index(lit, 0))
+
+
+def _set_steadily(target: QLabel, text: str, moving: bool) -> None:
+    """While the run plays a label only grows, or the table below would jump about."""
+    target.setMinimumHeight(target.height() if moving else 0)
+    target.setText(text)

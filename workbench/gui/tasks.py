@@ -1,0 +1,89 @@
+"""Work that is too slow for the GUI thread, apart from the live run."""
+
+import contextlib
+import threading
+import weakref
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.declare import InputError
+
+
+def plain_message(error: BaseException) -> str | None:
+    """For a failure that the user can act on; None for one of ours."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"cannot write {error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory; lower runs, arms or the number of agents"
+    return None
+
+
+class Task(QObject):
+    """Runs one job at a time. A job that is waiting gives way to a newer one."""
+
+    done = Signal(object)
+    failed = Signal(object)  # an exception that has a plain message
+    _ended = Signal(object, object, object)
+    _all: ClassVar[weakref.WeakSet["Task"]] = weakref.WeakSet()
+
+    def __init__(self, parent: QObject, *, keep_stale: bool = False) -> None:
+        """With `keep_stale`, a result is delivered even though a newer job has been started."""
+        super().__init__(parent)
+        self._keep_stale = keep_stale
+        self._latest: Callable[[], Any] | None = None
+        self._running: Callable[[], Any] | None = None
+        self._thread: threading.Thread | None = None
+        self._ended.connect(self._deliver)
+        self._all.add(self)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None
+
+    def is_stale(self) -> bool:
+        """For a long job to ask, so that it can give up."""
+        return self._latest is not self._running
+
+    def start(self, job: Callable[[], Any]) -> None:
+        self._latest = job
+        if self._running is None:
+            self._running = job
+            self._thread = threading.Thread(target=self._run, args=[job], name="task", daemon=True)
+            self._thread.start()
+
+    def cancel(self) -> None:
+        self._latest = None
+
+    def _run(self, job: Callable[[], Any]) -> None:
+        result, failure = None, None
+        try:
+            result = job()
+        except Exception as error:
+            failure = error
+        with contextlib.suppress(RuntimeError):  # its window has been closed meanwhile
+            self._ended.emit(job, result, failure)
+
+    def _deliver(self, job: Callable[[], Any], result: Any, failure: Exception | None) -> None:
+        self._running, latest = None, self._latest
+        if latest is not None and latest is not job:
+            self.start(latest)
+        if latest is not job and not (self._keep_stale and latest):
+            return
+        if failure is None:
+            self.done.emit(result)
+        elif plain_message(failure):
+            self.failed.emit(failure)
+        else:
+            raise failure
+
+    @classmethod
+    def end_all(cls, seconds: float) -> None:
+        for task in list(cls._all):
+            task.cancel()
+        for task in list(cls._all):
+            if task._thread:
+                task._thread.join(seconds)

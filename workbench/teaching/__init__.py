@@ -1,0 +1,1 @@
+"""Lessons, and labs that set theory beside simulation."""
