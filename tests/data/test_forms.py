@@ -111,7 +111,6 @@ def test_labels_that_look_alike_are_pointed_out(tmp_path, slip):
     assert "red" not in observed.notes[0]
 
 
-@pytest.mark.xfail(reason="files.decoded takes some valid UTF-8 for Windows-1252", strict=False)
 @pytest.mark.parametrize(("cell", "value"), [("−1.5", -1.5), ("€3", 3)])
 def test_utf_8_with_no_byte_order_mark(tmp_path, cell, value):
     assert read(tmp_path, f"arm,reward\na,{cell}\nb,2\n", **LOG).means == (value, 2)
