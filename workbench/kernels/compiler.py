@@ -14,8 +14,10 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from workbench import folders
 from workbench.files import replacing
@@ -116,9 +118,14 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 def _outside_values(function: FunctionType) -> list[Any]:
     scope = function.__globals__
-    names = (name for code in _codes(function.__code__) for name in code.co_names)
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    return [*cells, *(scope[name] for name in names if name in scope), function.__defaults__]
+    names = [name for code in _codes(function.__code__) for name in code.co_names]
+    values = [cell.cell_contents for cell in function.__closure__ or ()]
+    values += [scope[name] for name in names if name in scope]
+    for module in values:  # for a rule that says `compiled.exp(x)`; numba knows NumPy already
+        if isinstance(module, ModuleType) and module.__name__ != "numpy":
+            found = (vars(module)[name] for name in names if name in vars(module))
+            values += [value for value in found if not any(value is seen for seen in values)]
+    return [*values, function.__defaults__]
 
 
 def _reached(rule: Any) -> list[FunctionType]:
@@ -135,9 +142,13 @@ def _fingerprint(rule: KernelRule) -> str:
     functions = _reached(rule)
 
     def described(value: Any) -> Any:
+        if isinstance(value, np.ndarray):  # its repr leaves out digits and elements
+            return value.dtype, value.shape, value.tobytes()
+        if isinstance(value, ModuleType):
+            return value.__name__
         if value is None or not callable(value):
             return "code" if isinstance(value, CodeType) else value
-        return functions.index(value) if value in functions else value.__qualname__
+        return functions.index(value) if value in functions else getattr(value, "__name__", value)
 
     parts: list[Any] = [_toolchain()]
     for function in functions:

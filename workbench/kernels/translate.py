@@ -1,5 +1,7 @@
 """Turns a kernel into LLVM code with numba. Imported only when the cache lacks a kernel."""
 
+import os
+import re
 import warnings
 from collections.abc import Iterable
 from types import FunctionType
@@ -14,6 +16,23 @@ from workbench.kernels.lanes import RuleError
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _registered: set[FunctionType] = set()
+_CAUSE = re.compile(r"^\s*(>>> .*|(?:Unknown|Untyped|Cannot|Invalid|Use of|NameError).*)", re.M)
+_PLACE = re.compile(r'File "([^"\n]+)", line (\d+)')
+
+
+def _gist(report: str) -> str:
+    """The innermost cause and its line, out of numba's pages of report."""
+    text = re.sub(r"\x1b\[\d+m", "", report)
+    place = _PLACE.search(text)
+    head = text[: place.start()] if place else text
+    cause = (_CAUSE.findall(head) or head.strip().splitlines() or ["no reason given"])[-1].strip()
+    if cause in (">>> bool(Mask)", ">>> truth(Mask)"):
+        cause = "runs differ, so use where(…), & and | in place of if, and and or"
+    elif cause.startswith(">>> "):
+        cause = f"{cause[4:]} is not available in a compiled rule"
+    if place is None or cause.startswith("NameError"):  # numba places that one at the caller
+        return cause
+    return f"{os.path.abspath(place[1])}, line {place[2]}: {cause}"
 
 
 def translate(kernel: FunctionType, helpers: Iterable[FunctionType], name: str) -> llvm.ModuleRef:
@@ -26,7 +45,7 @@ def translate(kernel: FunctionType, helpers: Iterable[FunctionType], name: str) 
         with warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning):
             compiled = numba.cfunc("int64(int64, int64)", **_OPTIONS)(kernel)
     except (NumbaError, TypeError) as error:
-        raise RuleError(str(error)) from error
+        raise RuleError(_gist(str(error))) from error
     module = llvm.parse_assembly(compiled.inspect_llvm())
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration:

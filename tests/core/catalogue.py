@@ -1,0 +1,50 @@
+"""Every built-in agent, and testbeds that cover every family, draw, drift and kind of feedback."""
+
+from pathlib import Path
+
+import workbench as wb
+from workbench.agents import AGENTS
+
+BUILT_IN = {
+    kind: agent
+    for kind, agent in AGENTS.members.items()
+    if agent.__module__.startswith("workbench.agents.")
+}
+
+TESTBEDS = {
+    "gaussian": wb.Gaussian(arms=5),
+    "gaussian, sd per arm, delayed": wb.Gaussian(means=[0, 1, 0.5], sd=[0, 2, 1], delay=4),
+    "gaussian, random walk": wb.Gaussian(arms=3, drift=wb.RandomWalk(sd=0.2)),
+    "gaussian, no noise": wb.Gaussian(means=[-1, 0, 0], sd=0),
+    "gaussian, largest": wb.Gaussian(means=[-1e11, 1e11], sd=1e11),
+    "gaussian, smallest": wb.Gaussian(means=[0, 5e-324, 1e-200], sd=1e-200),
+    "one arm": wb.Gaussian(means=[1]),
+    "more arms than steps": wb.Gaussian(arms=90),
+    "bernoulli": wb.Bernoulli(means=[0, 0.4, 0.5, 1]),
+    "bernoulli, one arm": wb.Bernoulli(means=[0.5]),
+    "bernoulli, batched and delayed": wb.Bernoulli(means=[0.3, 0.6, 0.5], batch=7, delay=3),
+    "bernoulli, no feedback": wb.Bernoulli(means=[0.3, 0.6], batch=1000),
+    "bernoulli, sine": wb.Bernoulli(means=[0.1, 0.9], drift=wb.Sine(period=30)),
+    "beta, switch": wb.Beta(means=wb.BetaDraw(a=0.5, b=0.5), arms=4, drift=wb.Switch(every=25)),
+    "exponential": wb.Exponential(means=[0, 1, 2]),
+    "poisson": wb.Poisson(means=[0, 3, 30]),
+    "student-t": wb.StudentT(means=[0, 1], df=0.5),
+    "tie-game": wb.TieGame(batch=2),
+    "data": wb.load(Path(__file__).parents[1] / "formats/1/data-log.toml").testbed,
+}
+
+
+def fitted(kind, testbed):
+    """The agent with its defaults and the fix that it offers; None if only another kind fits."""
+    agent = BUILT_IN[kind]()
+    try:
+        agent.values(testbed.problem(100))
+    except wb.InputError as refusal:
+        fix = refusal.faults[0].fix
+        return None if "kind" in fix else agent.replace(**fix)
+    return agent
+
+
+def everyone(testbed, **more):
+    agents = list(filter(None, (fitted(kind, testbed) for kind in BUILT_IN)))
+    return wb.Experiment(testbed=testbed, agents=agents, **{"runs": 19, "steps": 60, **more})

@@ -1,0 +1,140 @@
+"""Streams and samplers against SciPy. The draws are fixed, so no test here passes by luck."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.core.lanewise import evaluate
+from workbench.kernels import samplers, streams
+from workbench.kernels.lanes import as_bits
+from workbench.kernels.streams import fork, normal_pair, one_of, run_key, step_luck, uniform
+
+DRAWS = 100_000
+UNLIKELY = 1e-4
+UNIFORM, NORMAL, OTHER_NORMAL, EXPONENTIAL, STUDENT, POISSON, ONE_OF = range(7)
+KEYS = run_key(np.array([1]), np.arange(DRAWS))
+
+
+def sampler(which, key, parameter):
+    luck = fork(as_bits(key), 0)
+    if which == UNIFORM:
+        return uniform(luck)
+    if which <= OTHER_NORMAL:
+        first, second = normal_pair(luck)
+        return first if which == NORMAL else second
+    if which == EXPONENTIAL:
+        return samplers.exponential(luck)
+    if which == STUDENT:
+        return samplers.student_t(luck, parameter)
+    return samplers.poisson(luck, parameter) if which == POISSON else one_of(luck, parameter)
+
+
+def draw(which, parameter=0.0):
+    return evaluate(sampler, which, KEYS, parameter)
+
+
+def beta_sampler(a_in_millionths, key, b):
+    return samplers.beta(fork(as_bits(key), 0), a_in_millionths / 1e6 + 0.0 * b, b)
+
+
+def draw_beta(a, b):
+    return evaluate(beta_sampler, round(a * 1e6), KEYS, b)
+
+
+def assert_follows(values, distribution):
+    """By counts between quantiles, which suits discrete laws and those that round to 0 or 1."""
+    edges = np.unique(distribution.ppf([0.001, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999]))
+    edges = edges[(abs(edges - 1) > 1e-12) & (abs(edges) > 1e-290) | (edges == np.round(edges))]
+    edges = edges[distribution.cdf(edges) < 1]
+    expected = np.diff(distribution.cdf(edges), prepend=0, append=1) * len(values)
+    counts = np.bincount(np.searchsorted(edges, values), minlength=len(expected))
+    assert np.isfinite(values).all()
+    assert stats.chisquare(counts[expected > 0], expected[expected > 0]).pvalue > UNLIKELY
+
+
+@pytest.mark.parametrize(
+    ("which", "law"),
+    [(UNIFORM, "uniform"), (NORMAL, "norm"), (OTHER_NORMAL, "norm"), (EXPONENTIAL, "expon")],
+)
+def test_laws_without_parameters(which, law):
+    assert stats.kstest(draw(which), law).pvalue > UNLIKELY
+    assert_follows(draw(which), getattr(stats, law)())
+
+
+def test_the_two_normals_of_a_pair_are_independent():
+    first, second = draw(NORMAL), draw(OTHER_NORMAL)
+    assert stats.pearsonr(first, second).pvalue > UNLIKELY
+    assert stats.pearsonr(first**2, second**2).pvalue > UNLIKELY
+
+
+@pytest.mark.parametrize("df", [0.5, 1, 2, 3, 30, 1e6, 1e12])
+def test_student_t(df):
+    assert_follows(draw(STUDENT, df), stats.t(df))
+
+
+@pytest.mark.parametrize("rate", [1e-3, 0.5, 3, 9.999, 10, 37.5, 1e4, 1e6, 1.1e6, 1e9])
+def test_poisson(rate):
+    assert_follows(draw(POISSON, rate), stats.poisson(rate))
+
+
+def test_poisson_at_the_limits():
+    assert not draw(POISSON, 0).any()
+    assert_follows(draw(POISSON, 1e12), stats.norm(1e12, 1e6))
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [(1, 1), (0.5, 0.5), (2, 5), (0.999, 1.001), (0.01, 3), (1e-3, 1e-3), (0.2, 1e6), (1e9, 3e9)],
+)
+def test_beta(a, b):
+    assert_follows(draw_beta(a, b), stats.beta(a, b))
+
+
+def test_beta_with_a_shape_of_zero_is_certain():
+    assert (draw_beta(0, 4) == 0).all()
+    assert (draw_beta(4, 0) == 1).all()
+
+
+@pytest.mark.parametrize("count", [2, 7, 10_000])
+def test_whole_numbers_are_even(count):
+    counts = np.bincount(draw(ONE_OF, count).astype(int))
+    assert len(counts) == count
+    assert stats.chisquare(counts).pvalue > UNLIKELY
+
+
+def test_a_draw_does_not_depend_on_its_neighbours():
+    mixed = draw(POISSON, np.resize([3, 500, 0, 12, 1e9], DRAWS))
+    np.testing.assert_array_equal(mixed[::5], draw(POISSON, 3)[::5])
+    np.testing.assert_array_equal(mixed[3::5], draw(POISSON, 12)[3::5])
+    np.testing.assert_array_equal(
+        draw_beta(2, np.resize([5, 0.1], DRAWS))[::2], draw_beta(2, 5)[::2]
+    )
+
+
+def test_the_mixer_is_splitmix64():
+    first_outputs = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]  # from seed 0
+    assert fork(np.zeros(3, np.uint64), np.arange(3)).tolist() == first_outputs
+
+
+def luck_at(seed=1, run=0, purpose=streams.REWARD, step=1, arm=0):
+    seed, run, purpose, step, arm = map(np.atleast_1d, (seed, run, purpose, step, arm))
+    return uniform(fork(step_luck(run_key(seed, run), purpose, step), arm))
+
+
+@pytest.mark.parametrize("along", ["seed", "run", "step", "arm"])
+def test_neighbouring_keys_are_uncorrelated(along):
+    line = {along: np.arange(DRAWS)}
+    moves = [{}, {"purpose": streams.CHOICE}, {"purpose": streams.PROBLEM}]
+    moves += [{key: 2} for key in ("seed", "run", "step", "arm") if key != along]
+    series = [luck_at(**line, **move) for move in moves]
+    series += [np.roll(series[0], lag) for lag in (1, 2, 8)]
+    assert stats.kstest(series[0], "uniform").pvalue > UNLIKELY
+    for one, other in itertools.combinations(series, 2):
+        assert abs(np.corrcoef(one, other)[0, 1]) < 4.5 / np.sqrt(DRAWS)
+
+
+def test_seed_run_step_and_arm_cannot_trade_places():
+    seed, run, step, arm = (axis.ravel() for axis in np.indices((16, 16, 16, 16)))
+    assert len(np.unique(luck_at(seed, run, step=step, arm=arm))) == 16**4
