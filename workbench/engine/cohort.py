@@ -38,11 +38,16 @@ class Outcome:
 
 class Cohort:
     def __init__(self, plan: Plan, horizon: int) -> None:
-        self.plan, self.step = plan, 0
-        self.strips = [Strip(runs) for runs in plan.spans()]
+        self.plan = plan
+        self.restart()
         self._driver = plan.prepare()
         self._curves = np.empty((len(plan.seats), row_count(horizon), len(CURVE_COLUMNS)))
         self._scores = np.empty((len(plan.seats), len(SCORE_COLUMNS), 0))
+
+    def restart(self) -> None:
+        self.step = 0
+        self.strips = [Strip(runs) for runs in self.plan.spans()]
+        self.torn = False  # a chunk failed: what is recorded holds, but the strips cannot go on
 
     def extend_horizon(self, horizon: int) -> None:
         if (more := row_count(horizon) - self._curves.shape[1]) > 0:
@@ -66,7 +71,7 @@ class Cohort:
         if scores := [one.scores for one in progress if one.scores is not None]:
             by_run = np.concatenate(scores, axis=1).transpose(0, 2, 1, 3)
             self._scores = by_run.reshape(*by_run.shape[:2], -1)[:, :, : self.plan.runs]
-        self.strips, self.step = [one.strip for one in progress], last
+        self.strips, self.step, self.torn = [one.strip for one in progress], last, False
 
 
 class Pacer:
@@ -78,6 +83,9 @@ class Pacer:
 
     def chunk(self, cohorts: Sequence[Cohort], goal: int, seconds: float, scored: bool) -> None:
         """Move the cohorts that lag the most towards the goal. `scored` keeps scores current."""
+        for cohort in cohorts:
+            if cohort.torn:
+                cohort.restart()
         step = min(cohort.step for cohort in cohorts)
         lagging = [cohort for cohort in cohorts if cohort.step == step]
         goal = min([goal, *(cohort.step for cohort in cohorts if cohort.step > step)])
@@ -88,6 +96,8 @@ class Pacer:
             last = min(last, step + rows)
         began = time.perf_counter()
         scored = scored or last == goal
+        for cohort in lagging:
+            cohort.torn = True  # until it has absorbed this chunk
         done = iter(
             self._pool.run([(c.plan, strip, last, scored) for c in lagging for strip in c.strips])
         )

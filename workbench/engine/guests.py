@@ -1,6 +1,9 @@
 """Lets the compiled driver call a plain Python agent as if it were a kernel."""
 
-import operator
+import contextlib
+import signal
+import threading
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,7 @@ from numpy.typing import NDArray
 from workbench.agents.plugins import blame
 from workbench.agents.python import Hosted, PythonAgent
 from workbench.declare import InputError
+from workbench.declare.errors import quoted
 from workbench.engine import frame as f
 from workbench.engine.plan import Seat
 from workbench.kernels.compiler import PROTOTYPE
@@ -31,6 +35,7 @@ class Host:
         self._seat, self._agent, self._guests, self._runs = seat, seat.agent, guests, runs
         self._memory, self._frame, self._kernel = memory, frame, seat.kernel()
         self._run = 0
+        self.serving = False  # whether an exception raised now would be caught
         self.failure: BaseException = InputError(f"{seat.name} failed")
 
     def callback(self) -> Any:
@@ -43,6 +48,7 @@ class Host:
         tile = self._memory[block : block + frame[f.BLOCKS]]
         runs = range(block * WIDTH, min((block + len(tile)) * WIDTH, len(self._runs)))
         try:
+            self.serving = True
             if operation == f.START:
                 self._start(runs, frame[f.SEED])
             elif operation == f.CHOOSE:
@@ -54,10 +60,12 @@ class Host:
                 )
                 for self._run, arm, reward in zip(runs, arms, rewards, strict=False):
                     self._guests[self._run].learn(int(arm), reward)
+            self.serving = False
         except KeyboardInterrupt as interrupt:
-            self.failure = interrupt
+            self.serving, self.failure = False, interrupt
             return 1
         except BaseException as error:  # nothing may unwind through the compiled driver
+            self.serving = False
             self.failure = self._explained(error, frame[f.STEP])
             return 1
         return self._kernel.run(address, operation)
@@ -75,13 +83,13 @@ class Host:
         picks, arms = [], self._seat.problem.arms
         for self._run in runs:
             pick = self._guests[self._run].choose(t)
-            if not hasattr(pick, "__index__") or not 0 <= operator.index(pick) < arms:
+            if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
                 code = self._agent.guest.choose.__code__
                 raise InputError(
-                    f"{code.co_filename}, line {code.co_firstlineno}: choose returned {pick!r}, "
-                    f"not an arm from 0 to {arms - 1}"
+                    f"{code.co_filename}, line {code.co_firstlineno}: choose returned "
+                    f"{quoted(pick)}, not an arm from 0 to {arms - 1}"
                 )
-            picks.append(pick)
+            picks.append(int(pick))
         return picks
 
     def _explained(self, error: BaseException, t: int) -> InputError:
@@ -97,3 +105,26 @@ class Host:
         )
         explained.__cause__ = error
         return explained
+
+
+@contextlib.contextmanager
+def holding_interrupts(hosts: Collection[Host]) -> Iterator[None]:
+    """Keep Ctrl-C for later unless a host can catch it: ctypes drops what a callback raises."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (hosts and is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler):
+        yield
+        return
+    held = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        if any(host.serving for host in hosts):
+            raise KeyboardInterrupt
+        held.set()
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if held.is_set():
+        raise KeyboardInterrupt

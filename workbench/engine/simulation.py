@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from workbench.agents.base import Group
 from workbench.engine.cohort import Cohort, Outcome, Pacer
 from workbench.engine.memory import check_fits
 from workbench.engine.plan import Plan, Seat, World
@@ -19,9 +20,11 @@ def _batches(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Batch]:
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
         world = World.of(group[0].testbed)
-        size = _SHARING if world.drift else 1
-        for at in range(0, len(group), size):
-            members = group[at : at + size]
+        # A user's agent may fail or crawl, and must take that with it when it is removed.
+        alone = [cell for cell in group if not world.drift or cell.agent.group == Group.OWN]
+        sharing = [cell for cell in group if world.drift and cell.agent.group != Group.OWN]
+        teams = [sharing[at : at + _SHARING] for at in range(0, len(sharing), _SHARING)]
+        for members in (*teams, *([cell] for cell in alone)):
             yield Plan.of(experiment, world, [Seat.of(cell) for cell in members]), members
 
 
@@ -50,7 +53,7 @@ class Simulation:
         return {
             (cohort.plan.setting_key, cohort.plan.seats[seat].key): (cohort, seat)
             for cohort, seat in self._places.values()
-            if cohort.step <= horizon
+            if cohort.step <= horizon and not cohort.torn
         }
 
     @property

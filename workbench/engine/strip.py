@@ -13,7 +13,7 @@ from workbench.declare import InputError
 from workbench.engine import frame as f
 from workbench.engine.bins import bin_of
 from workbench.engine.driver import drive
-from workbench.engine.guests import Host
+from workbench.engine.guests import Host, holding_interrupts
 from workbench.engine.plan import Plan
 from workbench.engine.scoring import SUMS_PER_ROW
 from workbench.kernels.compiler import compiled
@@ -108,7 +108,10 @@ def _drive(plan: Plan, strip: Strip, frame: NDArray[np.int64], last: int) -> Non
             callbacks.append(hosts[index].callback())
             address = ctypes.cast(callbacks[-1], ctypes.c_void_p).value or 0
             frame[f.FIRST_SEAT + index * f.SEAT_SIZE + f.KERNEL] = address
-    if compiled(drive).run(frame.ctypes.data, f.ADVANCE):
+    driver = compiled(drive)
+    with holding_interrupts(hosts.values()):
+        failed = driver.run(frame.ctypes.data, f.ADVANCE)
+    if failed:
         faulty = int(frame[f.FAULTY_SEAT])
         raise hosts[faulty].failure if faulty in hosts else _bad_choice(plan, strip, frame)
     strip.step = last

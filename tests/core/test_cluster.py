@@ -1,0 +1,97 @@
+"""A real Dask cluster of separate processes, on loopback."""
+
+import pytest
+
+import workbench as wb
+from tests.core.helpers import EXAMPLES, assert_same, build, det
+from workbench import api
+from workbench.engine.pools import Cluster
+
+distributed = pytest.importorskip("distributed")
+
+FATAL = """\
+import contextlib, os, workbench
+
+FUSE = os.path.join(os.path.dirname(__file__), "fuse")
+
+class Fatal(workbench.PythonAgent):
+    kind = "fatal"
+
+    def choose(self, t):
+        if t == 4:
+            with contextlib.suppress(FileNotFoundError):
+                os.remove(FUSE)
+                os._exit(1)
+        return t
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        worker_dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        yield cluster
+
+
+def study():
+    testbed = wb.Gaussian(arms=wb.Sweep([2, 4]), drift=wb.RandomWalk(), delay=1)
+    return build(testbed, wb.Ucb(c=wb.Sweep([1, 2])), wb.Thompson(), wb.Formula(), runs=70, steps=9)
+
+
+def test_a_cluster_gives_the_local_numbers(cluster):
+    remote = wb.simulate(study(), scheduler=cluster.scheduler_address)
+    assert_same(remote.outcomes, wb.simulate(study()).outcomes)
+
+
+def test_workers_need_no_copy_of_an_agent_file(cluster, monkeypatch):
+    monkeypatch.setattr(Cluster, "chunk_seconds", 1e-9)  # a step a job, so that state travels
+    kinds = [wb.load_plugin(EXAMPLES / f"{name}_agent.py")[0] for name in ("sticky", "compiled")]
+    experiment = build(wb.Gaussian(), *(kind() for kind in kinds), runs=20, steps=6)
+    remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    assert_same(remote.outcomes, wb.simulate(experiment).outcomes)
+
+
+def test_a_failure_on_a_worker_keeps_its_message(cluster):
+    experiment = build(det(-1), wb.Formula(index="sqrt(q)", constants={}))
+    with pytest.raises(wb.InputError, match="at step 2 of run 1, the index of arm 1"):
+        wb.simulate(experiment, scheduler=cluster.scheduler_address)
+
+
+def test_an_address_that_is_not_one_is_bad_input():
+    with pytest.raises(wb.InputError, match="cannot reach the Dask scheduler"):
+        wb.simulate(study(), scheduler="tcp://127.0.0.1:port")
+
+
+def test_a_worker_that_dies_in_the_middle_of_a_job_changes_nothing(cluster, tmp_path):
+    (tmp_path / "fatal.py").write_text(FATAL)
+    (kind,) = wb.load_plugin(tmp_path / "fatal.py")
+    experiment = build(wb.Gaussian(), kind(), runs=20, steps=6)
+    local = wb.simulate(experiment)
+    (tmp_path / "fuse").touch()
+    remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    assert not (tmp_path / "fuse").exists()
+    assert_same(remote.outcomes, local.outcomes)
+    cluster.wait_for_workers(2)
+
+
+def test_a_worker_that_stops_mid_study_changes_nothing(cluster, monkeypatch):
+    monkeypatch.setattr(Cluster, "chunk_seconds", 1e-9)
+    experiment, chunks = study(), []
+    victim = cluster.workers[0]
+
+    def stop_a_worker(pulls):
+        chunks.append(pulls)
+        if len(chunks) == 3:
+            cluster.sync(victim.close)
+
+    remote = api.complete(experiment, [], None, cluster.scheduler_address, stop_a_worker)
+    assert len(chunks) > 3
+    assert len(cluster.scheduler.workers) == 1
+    assert_same(remote.outcomes, wb.simulate(experiment).outcomes)
