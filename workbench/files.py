@@ -8,6 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 
+def flush(path: Path) -> None:
+    """Some file systems report a full disk only now."""
+    with path.open("r+b") as written:
+        os.fsync(written.fileno())
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write to; it takes the file's place only once it is complete and on disk."""
@@ -17,12 +23,13 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.exists():
             target.open("r+b").close()  # a rename would ignore that the file is write-protected
         yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
+        flush(draft)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
+        if isinstance(error.__cause__, OSError):  # from a draft begun inside this one
+            raise
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
         with contextlib.suppress(OSError):
@@ -31,6 +38,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def decoded(content: bytes) -> str | None:
     """Text as editors and spreadsheets save it; None if it is not text."""
+    if b"\0" not in content:  # or it may be UTF-16
+        with contextlib.suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")  # a guess would garble rare letters in our own files
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()

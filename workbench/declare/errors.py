@@ -55,7 +55,10 @@ def inside(*keys: str | int) -> Iterator[None]:
 
 
 def quoted(value: Any) -> str:
-    text = f'"{value}"' if isinstance(value, str) else str(value)
+    try:
+        text = f'"{value}"' if isinstance(value, str) else str(value)
+    except ValueError:  # Python will not print a number of thousands of digits
+        text = "a huge number"
     text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:61])
     return text if len(text) <= 60 else f"{text[:57]}…"
 

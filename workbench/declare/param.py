@@ -185,9 +185,9 @@ def _is_sweep(value: Any) -> bool:
 def _text(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | Integral):
         raise InputError(f"must be text, not {quoted(value)}")
-    text = str(value)
-    if len(text) > LONGEST_TEXT:
+    if len(value) > LONGEST_TEXT if isinstance(value, str) else abs(int(value)) >= 10**LONGEST_TEXT:
         raise InputError(f"is longer than {LONGEST_TEXT:,} characters")
+    text = str(value)
     if any(
         (c < " " and c != "\t") or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" for c in text
     ):

@@ -115,7 +115,7 @@ class Kinds(Generic[S]):
         return f"a {self.noun} ({', '.join(self.members)})"
 
     def find(self, kind: Any) -> type[S]:
-        name = _key(kind).replace("_", "-")
+        name = _key(kind).replace("_", "-") if isinstance(kind, str) else ""
         if name not in self.members:
             hint = nearest(name, self.members)
             raise refuse(self.base.tag, f"unknown {self.noun} {quoted(kind)}; {hint}")
@@ -172,7 +172,7 @@ def _replaced(value: Any, setting: Mapping[KeyPath, Any]) -> Any:
     if () in setting:
         return setting[()]
     if isinstance(value, Spec):
-        return value.at(setting)
+        return Spec.at(value, setting)  # a switch has a parameter named `at`
     items = dict(value) if isinstance(value, dict) else dict(enumerate(value))
     for key in {path[0] for path in setting}:
         inner = {path[1:]: new for path, new in setting.items() if path[0] == key}

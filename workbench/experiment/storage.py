@@ -77,7 +77,9 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
     try:
         data = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"is not valid TOML: {error}") from None
+        end = f"line {len(text.splitlines())}, where the file ends"
+        reason = str(error).replace("end of document", end)
+        raise InputError(f"is not valid TOML: {reason}") from None
     for testbed in (value for key, value in data.items() if key.lower() == "testbed"):
         for key, file in testbed.items() if isinstance(testbed, dict) else ():
             if key.lower() == "file" and isinstance(file, str) and file and "\0" not in file:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,14 @@ MOST_CELLS = 10_000
 _TAKEN = {
     "agent", "other", "run", "runs", "step", "steps", "arm", "reward", "optimal", "regret",
     "discounted_return", "correct", "bias", "settles_at", "low", "high", "verdict",
+    "regret_difference", "runs_to_settle",
 }  # fmt: skip
+_TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate)_\d+")
+
+
+def _is_taken(name: str) -> bool:
+    """Whether a table has a column of its own by this name."""
+    return name in _TAKEN or bool(_TAKEN_FORMS.fullmatch(name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +52,10 @@ def column_names(testbed: Testbed, agents: Sequence[Agent]) -> dict[KeyPath, str
         return dotted(path[max(at for at, part in enumerate(path) if isinstance(part, str)) :])
 
     def full(path: KeyPath) -> str:
-        return dotted(("agent", *path) if dotted(path) in _TAKEN else path)
+        return dotted(("agent", *path) if _is_taken(dotted(path)) else path)
 
     uses = Counter(map(key, paths))
-    return {p: full(p) if uses[key(p)] > 1 or key(p) in _TAKEN else key(p) for p in paths}
+    return {p: full(p) if uses[key(p)] > 1 or _is_taken(key(p)) else key(p) for p in paths}
 
 
 def _size(spec: Spec) -> int:

@@ -119,7 +119,7 @@ class Testbed(Spec):
 
 
 def _rounded(low: float, high: float) -> Interval:
-    digits = -math.floor(math.log10((high - low) / 2 or 1.0))
+    digits = -math.floor(math.log10(max((high - low) / 2 or 1.0, 1e-100)))
     unit = 10.0**-digits
     low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
     return round(low, digits), round(max(high, low + unit), digits)

@@ -93,7 +93,7 @@ class Switch(Drift):
         "After the given steps the means become the next row of the drift's own list; without one "
         "they are drawn again or, if listed, each moves on to the next arm."
     )
-    at: tuple[int, ...] | None = param(
+    at: tuple[int, ...] | None = param(  # type: ignore[assignment]  # the file's key hides Spec.at
         None,
         "Steps after which the means switch.",
         forms="list",
