@@ -162,7 +162,8 @@ class Agent(Spec):
 
     def belief(self, m: Moment) -> Belief:
         return NormalBelief(
-            sample_means(m), np.where(m.n > 0, m.problem.noise_sd / np.sqrt(m.n), np.inf)
+            sample_means(m),
+            np.where(m.n > 0, m.problem.noise_sd / np.sqrt(np.maximum(m.n, 1)), np.inf),
         )
 
     def belief_name(self) -> str:
@@ -173,7 +174,7 @@ class Agent(Spec):
             return self.belief(m).interval()
         # Wilson's interval, which stays inside the bounds and is sound for few rewards.
         low, span = m.problem.bounds[0], m.problem.bounds[1] - m.problem.bounds[0]
-        share, pull = np.clip((sample_means(m) - low) / span, 0, 1), Z95**2 / m.n
+        share, pull = np.clip((sample_means(m) - low) / span, 0, 1), Z95**2 / np.maximum(m.n, 1)
         half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
         ends = (low + span * (share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
         return next(ends), next(ends)

@@ -21,8 +21,14 @@ class NormalBelief:
         return self.mean() - Z95 * self.spread, self.mean() + Z95 * self.spread
 
     def density(self, arm: int, x: Floats) -> Floats:
-        z = (x - self.centre[arm]) / self.spread[arm]
-        return np.asarray(np.exp(-z * z / 2) / (self.spread[arm] * np.sqrt(2 * np.pi)))
+        if np.isinf(self.spread[arm]):
+            return np.zeros_like(x)
+        # Certainty has no density; it is drawn as a spike about one point wide.
+        spread = self.spread[arm] or np.ptp(x) / len(x) or 1.0
+        z = (
+            np.clip(x - self.centre[arm], -40 * spread, 40 * spread) / spread
+        )  # z² must not overflow
+        return np.asarray(np.exp(-z * z / 2) / (spread * np.sqrt(2 * np.pi)))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ anything else is refused.
 
 import ast
 import functools
+import unicodedata
 import warnings
 from collections.abc import Callable
 from types import CodeType, FunctionType
@@ -91,7 +92,9 @@ def _times_n(node: ast.expr) -> ast.expr | None:
 
 class Expression:
     def __init__(self, text: str, constants: tuple[str, ...]) -> None:
-        self.text, self.constants = text.strip(), constants
+        self.text = text.strip()
+        # Python's parser reads a name in this form, which makes the micro sign a Greek mu.
+        self.constants = tuple(unicodedata.normalize("NFKC", name) for name in constants)
         self.used: set[str] = set()
         self._draws = 0
         self.code = self._code(self._parse(), 1)
@@ -159,7 +162,7 @@ class Expression:
             hint = nearest("log" if name == "ln" else name.lower(), FUNCTIONS)
             raise self._mistake(node, f'unknown function "{name}"; {hint}')
         wanted = FUNCTIONS[name]
-        if len(arguments) != wanted and not (wanted == 2 < len(arguments) < DEEPEST - depth):
+        if len(arguments) != wanted and not wanted == 2 < len(arguments):
             count = ("no argument", "one argument", "two or more arguments")[wanted]
             raise self._mistake(node, f"{name} takes {count}")
         if wanted == 0:
@@ -169,6 +172,7 @@ class Expression:
         if name == "sqrt" and (rest := _times_n(arguments[0])):
             self.used.add("n")
             return f"(sqrt({self._code(rest, depth)}) * s.doubt[a])"
+        depth += max(len(arguments) - 2, 0)  # each further argument nests the others once more
         codes = [self._code(argument, depth) for argument in arguments]
         nested = functools.reduce(lambda a, b: f"{name}({a}, {b})", codes)
         return nested if wanted == 2 else f"{name}({nested})"

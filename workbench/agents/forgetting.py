@@ -60,7 +60,7 @@ class _ForgettingUcb(Optimistic, Wide):
         return np.asarray(m.count)
 
     def estimates(self, m: Moment) -> Floats:
-        return np.where(m.count > 0, m.sum / m.count, np.nan)
+        return np.asarray(m.sum / np.where(m.count > 0, m.count, np.nan))
 
     def bonus_text(self, m: Moment, arm: int) -> str:
         return (

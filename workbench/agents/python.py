@@ -56,6 +56,8 @@ class PythonAgent:
             cls.description = _describe(cls)
 
     def __init__(self, **parameters: Any) -> None:
+        if "description" not in vars(type(self)):  # or its parent would run in its place
+            raise TypeError(f'{type(self).__name__} needs a kind of its own, as kind = "my-agent"')
         self._described = self.description(**parameters)
         for name in self.description.settings():
             setattr(self, name, getattr(self._described, name))
@@ -79,9 +81,9 @@ def _describe(guest: type[PythonAgent]) -> type[Hosted]:
         raise TypeError(f"{guest.__name__} must set itself up in start(), not in __init__()")
     fields = {}
     for name, hint in typing.get_type_hints(guest).items():
-        if hint not in _FORMS or name == "kind" or not hasattr(guest, name):
+        if hint not in _FORMS or name == "kind" or name[0] == "_" or not hasattr(guest, name):
             continue
-        if hasattr(Hosted, name):
+        if hasattr(Hosted, name) or hasattr(PythonAgent, name) or name == "description":
             raise TypeError(f'{guest.__name__} cannot have a parameter named "{name}"')
         default = getattr(guest, name)
         if hasattr(default, "metadata"):

@@ -159,7 +159,8 @@ class Noisy(Agent):
     )
 
     def sigma(self, problem: Problem) -> float:
-        return (problem.noise_sd or 1.0) if isinstance(self.noise_sd, str) else self.noise_sd
+        assumed = problem.noise_sd if isinstance(self.noise_sd, str) else self.noise_sd
+        return max(assumed or 1.0, 1e-100)  # rules divide by its square
 
     def values(self, problem: Problem) -> dict[str, Any]:
         return super().values(problem) | {"noise_sd": self.sigma(problem)}

@@ -1,0 +1,115 @@
+"""What holds for every agent on every testbed that it fits."""
+
+import re
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from tests.core.catalogue import BUILT_IN, TESTBEDS, everyone
+from tests.core.helpers import assert_same, ber, finish, record_of
+from workbench import testbeds
+from workbench.agents.choosing import Reason
+from workbench.analysis.watch import Watch, explain
+from workbench.engine.replay import Replay
+from workbench.engine.simulation import Simulation
+
+# The bounds pass takes a testbed for each agent kernel and each way of indexing a queue.
+BOUNDS = ("one arm", "gaussian, sd per arm, delayed", "bernoulli, batched and delayed")
+
+
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(name, marks=[pytest.mark.bounds] * (name in BOUNDS)) for name in TESTBEDS],
+)
+def results(request):
+    return wb.simulate(everyone(TESTBEDS[request.param]), threads=1)
+
+
+def test_every_agent_and_testbed_is_covered_and_public():
+    public = {getattr(wb, name) for name in wb.__all__}
+    assert set(BUILT_IN.values()) <= public
+    assert (
+        {type(one) for one in TESTBEDS.values()} == {*testbeds.TESTBEDS.members.values()} <= public
+    )
+
+
+def test_results_are_finite_and_regret_never_falls(results):
+    for outcome in results.outcomes:
+        label = outcome.cell.label
+        assert np.isfinite(outcome.curves).all(), label
+        assert np.isfinite(outcome.scores).all(), label
+        regret = outcome.curve("regret")
+        assert (np.diff(regret, prepend=0) >= 0).all(), label
+        assert ((outcome.curve("optimal") >= 0) & (outcome.curve("optimal") <= 1)).all(), label
+        assert regret[-1] == pytest.approx(outcome.score("regret").mean()), label
+
+
+def test_chunks_and_threads_change_no_number(results):
+    assert_same(wb.simulate(results.experiment, threads=3).outcomes, results.outcomes)
+    assert_same(finish(Simulation(results.experiment), 1, 2, 7, 8, 41), results.outcomes)
+
+
+def test_the_trip_through_toml_loses_nothing(results, tmp_path):
+    wb.save(results.experiment, tmp_path / "saved.toml")
+    assert wb.load(tmp_path / "saved.toml") == results.experiment
+
+
+def test_a_replayed_run_is_that_run_of_the_ensemble(results):
+    for cell, outcome in enumerate(results.outcomes):
+        for run in (0, 13, 18):
+            record = record_of(results.experiment, cell, run)
+            replayed = record.regret[-1], record.reward.cumsum()[-1]
+            scored = outcome.score("regret")[run], outcome.score("discounted_return")[run]
+            assert replayed == scored, outcome.cell.label
+
+
+def watches(results):
+    for cell in results.experiment.cells:
+        replay = Replay(results.experiment, cell, run=9)
+        yield from (Watch.of(replay, cell, step) for step in (1, 2, 60, 12))
+
+
+def test_every_step_can_be_explained_and_drawn(results):
+    for watch in watches(results):
+        check_explanation(watch)
+        check_views(watch)
+
+
+def check_explanation(watch):
+    agent, told, where = watch.cell.agent, explain(watch), (watch.cell.label, watch.step)
+    text = "\n".join([told.headline, told.reason, told.working, told.outcome, told.update])
+    assert told.arm == watch.record.arm
+    assert not re.search(r"\b(nan|inf)\b", text), (where, text)
+    assert "–" not in told.working, (where, text)  # how a missing number is shown
+    assert all(len(column) == watch.cell.problem.arms for column in told.columns.values())
+    if watch.record.choosing.reason in (Reason.LARGEST, Reason.TIE):
+        judged = told.columns.get(agent.score_name or "Q", watch.record.truth)
+        assert judged[told.arm] == np.nanmax(judged), where
+    assert watch.chances.sum() == pytest.approx(1), where
+    assert watch.chances[told.arm] > 0 or watch.chances_name != "exact", where
+
+
+def check_views(watch):
+    agent, where = watch.cell.agent, (watch.cell.label, watch.step)
+    moment, rewards = watch.record.choosing, np.linspace(*watch.cell.problem.likely, 50)
+    (low, high), tried = agent.intervals(moment), agent.counts(moment) > 0
+    belief = agent.belief(moment)
+    densities = [belief.density(arm, rewards) for arm in range(min(len(low), 5))]
+    assert np.isfinite([low[tried], high[tried], agent.estimates(moment)[tried]]).all(), where
+    assert (low[tried] <= high[tried]).all(), where
+    assert np.isfinite(densities).all(), where
+
+
+def test_equal_arms_cost_nothing():
+    summary = wb.simulate(everyone(ber(0.5, 0.5))).summary
+    assert set(summary["regret"]) == {0}
+    assert set(summary["optimal"]) == {1}
+
+
+@pytest.mark.parametrize("testbed", TESTBEDS.values(), ids=TESTBEDS)
+def test_every_arm_has_an_outline(testbed):
+    for arm, mean in enumerate(testbed.listed() or (0.0, 0.5)):
+        rewards, heights, _ = testbed.outline(arm, mean)
+        assert np.isfinite([rewards, heights]).all()
+        assert heights.max() > 0
