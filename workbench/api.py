@@ -35,7 +35,7 @@ class Results(Report):
             from workbench.plots.export import standard_pictures
 
             pictures = standard_pictures(self, trace or 1)
-        return save_folder(self, path, trace, pictures)
+        return save_folder(self, path, trace, pictures, keep=not force)
 
     def save_plot(
         self,

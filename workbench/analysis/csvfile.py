@@ -1,5 +1,6 @@
 """Tables, and writing them as tidy CSV."""
 
+import errno
 import itertools
 import shutil
 import tempfile
@@ -61,7 +62,8 @@ def write_csv(path: Path, pieces: Iterable[Table]) -> None:
             try:
                 _copy(database, batch, part)
             except duckdb.IOException as error:
-                raise OSError(None, str(error).rpartition(": ")[2], str(path)) from None
+                reason = str(error).rpartition(": ")[2].partition('"')[0]  # it may come as JSON
+                raise OSError(errno.EIO, reason, str(path)) from None
             with part.open("rb") as rows:
                 shutil.copyfileobj(rows, file)
 

@@ -14,14 +14,15 @@ from workbench.analysis.report import Report
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.storage import to_toml
-from workbench.files import replacing
+from workbench.files import flush, replacing
 from workbench.testbeds.data import Data
 
 PICTURES = ("reward", "optimal", "regret", "estimates", "intervals", "study")
+NOTES = "summary-notes.txt"  # a plain notes.txt is likely to be the user's own
 OWN_FILES = (
     *(f"{name}.csv" for name in ("summary", "runs", "curves", "comparisons", "trace")),
     "experiment.toml",
-    "notes.txt",
+    NOTES,
     *(f"{name}.png" for name in PICTURES),
 )
 
@@ -64,9 +65,16 @@ def _toml(report: Report) -> str:
 
 
 def save_folder(
-    report: Report, folder: Path, trace: int | None, pictures: Mapping[str, bytes]
+    report: Report,
+    folder: Path,
+    trace: int | None,
+    pictures: Mapping[str, bytes],
+    keep: bool = False,
 ) -> list[str]:
-    """Replace the folder's results, and return the names of the files written."""
+    """Replace the folder's results, and return the names of the files written.
+
+    An earlier trace or picture that is not written again would mislead, so it goes, unless `keep`.
+    """
     earlier = earlier_results(folder, report.experiment)
     check_writable(folder)
     tables = {
@@ -77,7 +85,7 @@ def save_folder(
         **({} if trace is None else {"trace": report.trace_pieces(trace)}),
     }
     contents = {"experiment.toml": _toml(report).encode()}
-    contents |= {"notes.txt": "\n".join([*report.notes, ""]).encode()} if report.notes else {}
+    contents |= {NOTES: "\n".join([*report.notes, ""]).encode()} if report.notes else {}
     contents |= {f"{name}.png": content for name, content in pictures.items()}
     writers: dict[str, Callable[[Path], object]] = {
         **{f"{name}.csv": functools.partial(write_csv, pieces=t) for name, t in tables.items()},
@@ -89,7 +97,9 @@ def save_folder(
         writers[copy] = functools.partial(shutil.copyfile, testbed.file)
     with contextlib.ExitStack() as drafts:  # no file is replaced until every one is written
         for name, write in writers.items():
-            write(drafts.enter_context(replacing(folder / name)))
-    for stale in set(earlier) - set(writers):
+            draft = drafts.enter_context(replacing(folder / name))
+            write(draft)
+            flush(draft)
+    for stale in () if keep else set(earlier) - set(writers):
         (folder / stale).unlink()
     return list(writers)

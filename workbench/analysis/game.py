@@ -29,10 +29,12 @@ class Game:
 
     @classmethod
     def deal(cls, experiment: Experiment, run: int, steps: int) -> "Game":
+        """A swept testbed is played at its first setting."""
+        experiment = experiment.replace(testbed=experiment.cells[0].testbed)
         arms = experiment.testbed.arm_count()
         if arms > MOST_ARMS:
             raise InputError(f"{arms:,} arms are too many to play by hand; use {MOST_ARMS} at most")
-        short = experiment.replace(steps=min(steps, experiment.steps), score_from=1)
+        short = experiment.replace(steps=min(steps, experiment.steps, MOST_PULLS), score_from=1)
         loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
 
         def played(cell: Cell) -> Record:
@@ -40,7 +42,7 @@ class Game:
 
         by_arm = [played(cell) for cell in loyal.cells]
         rewards = np.stack([record.reward for record in by_arm], axis=1)
-        rivals = {cell.name: played(cell).regret for cell in short.cells}
+        rivals = {cell.label: played(cell).regret for cell in short.cells}
         return cls(short.testbed, run, rewards, by_arm[0].truth, rivals)
 
     @property

@@ -18,6 +18,7 @@ from workbench.analysis.resume import Journal
 from workbench.analysis.statistics import by_testbed, standing, with_margin
 from workbench.api import Results, complete
 from workbench.declare import InputError
+from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, load
 
 
@@ -35,6 +36,7 @@ class Batch:
         for plugin in self.plugins:
             load_plugin(plugin)
         experiment = load(self.source, **self.changes)
+        Threads(threads)  # refuses a bad count before the folder is made
         self._check(experiment)
         journal = Journal(self.out, experiment, self.plugins) if self.out else None
         results = _simulate(experiment, journal, threads, scheduler)

@@ -47,7 +47,7 @@ def print_catalogue(plugins: Sequence[Path]) -> None:
         print(failure, file=sys.stderr)
     print("Presets")
     for name, path in presets().items():
-        _wrapped(f"{name}: {read(path)['description']}", 2)
+        _wrapped(f"{name}: {read(path).get('description', '')}", 2)
     for heading, specs in sections().items():
         print(f"\n{heading}")
         for spec in specs:

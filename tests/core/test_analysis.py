@@ -1,0 +1,227 @@
+"""Paired statistics, sweeps, theory curves, test planning and the game."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import workbench as wb
+from tests.core.helpers import assert_near, assert_same, ber, build, det, record_of, run
+from workbench.analysis.game import MOST_PULLS, YOU, Game
+from workbench.analysis.planning import Answer, in_words, plan_test
+from workbench.analysis.statistics import Difference, plus_minus, standing
+from workbench.analysis.theory import lai_robbins_constant, predictions, winning_chances
+from workbench.engine.cohort import Outcome
+
+approx = pytest.approx
+
+
+def test_paired_intervals_cover_a_known_difference_95_times_in_100():
+    """Runs are independent, so one large experiment is cut into 2,000 of ten runs each."""
+    mixes = (wb.FixedMix(probabilities=[p, 1 - p]) for p in (0.5, 0.3))
+    outcomes = run(det(0, 1), *mixes, runs=20_000).outcomes
+    covered = []
+    for at in range(0, 20_000, 10):
+        pair = (Outcome(o.cell, o.step, o.curves, o.scores[:, at : at + 10]) for o in outcomes)
+        difference = Difference.of(*pair, comparisons=1)
+        covered.append(abs(difference.mean - 20) <= difference.margin)
+    assert np.mean(covered) == approx(0.95, abs=0.02)
+
+
+def test_comparisons_are_scipys_paired_t_intervals():
+    results = run(wb.Gaussian(), wb.Greedy(), wb.Ucb(), wb.Random(), runs=12)
+    table, regret = results.comparisons, results.runs["regret"].reshape(3, 12)
+    for row, (one, other) in enumerate([(0, 1), (0, 2), (1, 2)]):
+        assert (table["agent"][row], table["other"][row]) == tuple(
+            results.summary["agent"][[one, other]]
+        )
+        interval = stats.ttest_rel(regret[one], regret[other]).confidence_interval()
+        assert (table["low"][row], table["high"][row]) == approx(tuple(interval))
+
+
+@pytest.mark.parametrize(
+    ("agents", "runs", "sentence"),
+    [
+        ([wb.Random(), wb.Oracle()], 30, "oracle has the least regret."),
+        ([wb.Random(), wb.Oracle(), wb.Ucb()], 30, "allowing for 3 comparisons"),
+        ([wb.Random(), wb.RoundRobin()], 30, "is too close to call. About"),
+        ([wb.Ucb(), wb.Ucb()], 30, "the same regret in every run"),
+        ([wb.Random(), wb.Oracle()], 1, "one run cannot show"),
+    ],
+)
+def test_the_standing_claims_only_what_the_runs_show(agents, runs, sentence):
+    assert sentence in standing(run(wb.Gaussian(), *agents, runs=runs).outcomes)
+
+
+def test_a_verdict_allows_for_the_number_of_comparisons():
+    outcome = run(det(0), wb.Random()).outcomes[0]
+    alone, among_many = (Difference(outcome, outcome, 2.5, 1, 1000, count) for count in (1, 45))
+    assert (alone.verdict, among_many.verdict) == ("worse", "too close to call")
+    # (1.96 + 0.84)² times the runs that make the difference one standard error.
+    assert Difference(outcome, outcome, 1, 1, 1000, 1).runs_to_settle == 7800
+
+
+def test_digits_follow_the_margin():
+    assert plus_minus(-1234.5678, 0.04) == "−1,234.57 ± 0.04"
+    assert plus_minus(1234.5678, 40) == "1,235 ± 40"
+    assert plus_minus(2, math.nan) == "2"
+
+
+def test_the_step_at_which_an_agent_settles():
+    results = run(det(0, 1), wb.ExploreThenCommit(pulls=3), wb.Oracle(), wb.Random(), runs=200)
+    np.testing.assert_array_equal(results.summary["settles_at"], [6, 1, np.nan])
+
+
+def test_the_winners_estimate_is_too_high():
+    results = run(wb.Gaussian(means=[0, 0]), wb.RoundRobin(), runs=20_000, steps=2)
+    assert_near(results, "bias", 1 / math.sqrt(math.pi))  # the mean of the larger of two normals
+
+
+def test_each_cell_of_a_sweep_equals_that_setting_alone():
+    def experiment(arms, every, c, start):
+        testbed = wb.Gaussian(arms=arms, drift=wb.Switch(every=every))
+        cooling = wb.Softmax(temperature=wb.PowerSchedule(start=start))
+        return build(testbed, wb.Ucb(c=c), cooling, runs=9, steps=40)
+
+    swept = wb.simulate(experiment(*map(wb.Sweep, ([2, 5], [10, 25], [0.5, 1, 2], [1, 4]))))
+    assert len(swept.outcomes) == 2 * 2 * (3 + 2)
+    for outcome in swept.outcomes:
+        alone = wb.simulate(experiment(**{"c": 1, "start": 1, **outcome.cell.setting}))
+        assert_same([outcome], [alone.outcomes[outcome.cell.agent_index]])
+    np.testing.assert_array_equal(swept.summary["c"][:5], [0.5, 1, 2, np.nan, np.nan])
+    table = swept.comparisons
+    assert len(table["agent"]) == 4 * math.comb(5, 2)
+    np.testing.assert_array_equal(table["arms"], table["other_arms"])
+    assert swept.trace()["truth_5"][[0, -1]].tolist() == [
+        approx(np.nan, nan_ok=True),
+        approx(0, abs=6),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("testbed", "agents", "columns"),
+    [
+        (det(0), [wb.Ucb(c=wb.Sweep([1])), wb.DiscountedUcb(c=wb.Sweep([2]))], ["c"]),
+        (wb.Gaussian(means=[0, wb.Sweep([1, 2])]), [wb.Ucb()], ["means[2]"]),
+        (
+            wb.Gaussian(sd=wb.Sweep([1]), means=wb.NormalDraw(sd=wb.Sweep([2]))),
+            [wb.Ucb()],
+            ["testbed.means.sd", "testbed.sd"],
+        ),
+        (
+            det(0),
+            [wb.Softmax(temperature=wb.LinearSchedule(steps=wb.Sweep([9])))],
+            ["temperature.steps"],
+        ),
+        (det(0, drift=wb.Switch(at=[wb.Sweep([5, 6])])), [wb.Ucb()], ["at[1]"]),
+        (
+            det(0),
+            [wb.Formula(index="q", constants={"regret_se": wb.Sweep([1])})],
+            ["constants.regret_se"],
+        ),
+    ],
+)
+def test_swept_columns_never_clash(testbed, agents, columns):
+    assert build(testbed, *agents).swept == columns
+
+
+@pytest.mark.parametrize(
+    "testbed",
+    [wb.Gaussian(means=[0, 0.5, 0.3], sd=[1, 2, 0.5]), ber(0.5, 0.4, 0.3, 0.5), ber(0, 1, 0.9)],
+    ids=["gaussian", "bernoulli", "certain arms"],
+)
+def test_the_exact_regret_of_explore_then_commit(testbed):
+    results = run(testbed, wb.ExploreThenCommit(pulls=4), runs=40_000, steps=40)
+    exact = predictions(results.experiment.cells, results.curves["step"])[-1]
+    assert exact.name.startswith("exact")
+    assert winning_chances(testbed, 4).sum() == approx(1)
+    assert (
+        abs(results.curves["regret"] - exact.regret) <= 4 * results.curves["regret_se"] + 1e-9
+    ).all()
+
+
+def test_ucb1_stays_under_its_bound():
+    results = run(ber(0.2, 0.7), wb.Ucb1(), runs=100, steps=5000)
+    _, bound = predictions(results.experiment.cells, results.curves["step"])
+    assert bound.regret[-1] == approx(8 * math.log(5000) / 0.5 + (1 + math.pi**2 / 3) * 0.5)
+    assert (results.curves["regret"] < bound.regret).all()
+
+
+@pytest.mark.parametrize(
+    ("testbed", "constant"),
+    [
+        (wb.Gaussian(means=[0, 0.5, 1, 1], sd=2), 8 / 1 + 8 / 0.5),
+        (ber(0.2, 0.7), 0.5 / stats.entropy([0.2, 0.8], [0.7, 0.3])),
+        (wb.Poisson(means=[0, 1, 2]), 1 + 1 / (1 - math.log(2))),
+        (wb.Exponential(means=[1, 2]), 1 / (math.log(2) - 0.5)),
+        (det(0, 1), 0),
+        (ber(0.5, 0.5), 0),
+    ],
+)
+def test_the_lai_robbins_constant(testbed, constant):
+    assert lai_robbins_constant(testbed) == approx(constant)
+
+
+@pytest.mark.parametrize("testbed", [wb.Gaussian(), ber(0.1, 0.9, drift=wb.Sine()), wb.TieGame()])
+def test_no_theory_is_drawn_where_it_does_not_apply(testbed):
+    assert predictions(build(testbed, wb.Ucb1()).cells, np.arange(1, 9)) == []
+
+
+def planned(rates, visitors):
+    results = wb.simulate(plan_test(["old", "new"], rates, visitors, batch=50).replace(runs=1000))
+    return [Answer.of(outcome) for outcome in results.outcomes]
+
+
+def test_a_plan_answers_in_conversions_and_chances():
+    even, thompson, _ = answers = planned([0.1, 0.14], 1000)
+    right = winning_chances(ber(0.1, 0.14), 500)[1]
+    assert (even.lost, even.conversions) == (approx(20), approx(120, abs=1.5))
+    assert even.right == approx(right, abs=2 * even.right_margin)
+    assert f"Thompson loses {20 - thompson.lost:.0f} fewer" in in_words(answers)
+
+
+def test_a_plan_says_when_it_cannot_find_a_winner():
+    assert "needs more visitors" in in_words(planned([0.1, 0.101], 200))
+    assert "convert equally" in in_words(planned([0.1, 0.1], 200))
+
+
+def test_a_player_who_copies_an_agent_gets_its_rewards_and_regret():
+    experiment = build(wb.Gaussian(arms=3, drift=wb.RandomWalk()), wb.Ucb(), wb.Oracle(), runs=9)
+    game, record = Game.deal(experiment, run=6, steps=40), record_of(experiment, run=6)
+    for arm in record.arm:
+        game.pull(arm)
+    assert game.is_over
+    np.testing.assert_array_equal(game.table()["reward"], record.reward[:40])
+    regret = record.regret[39]
+    assert game.ranking() == [("oracle", 0), (YOU, regret), ("UCB, c = 2", regret)]
+
+
+def test_a_player_waits_for_delayed_rewards_too():
+    game = Game.deal(build(wb.TieGame(delay=2), wb.Majority()), 0, 10)
+    for arm in (0, 1, 1, 0, 1):
+        game.pull(arm)
+    assert list(game.seen()) == [
+        tie == arm for tie, arm in zip(game.ties(), (0, 1, 1), strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("magenta", "verdict", "cost"),
+    [(100, "maximised", 0), (70, "matched", 12), (40, "neither", 24)],
+)
+def test_the_tie_games_verdict(magenta, verdict, cost):
+    game = Game.deal(build(wb.TieGame(), wb.Majority()), 0, 100)
+    for day in range(100):
+        game.pull(int(day >= magenta))
+    assert game.tie_verdict().startswith(f"You {verdict}")
+    assert f"cost {cost}.0 right guesses" in game.tie_verdict()
+
+
+def test_a_study_can_be_played_but_not_for_ever():
+    study = build(wb.Gaussian(arms=wb.Sweep([3, 4])), wb.Ucb(c=wb.Sweep([1, 2])), steps=10**6)
+    game = Game.deal(study, 0, 10**6)
+    assert game.rewards.shape == (MOST_PULLS, 3)
+    assert list(game.rivals) == ["UCB, c = 1", "UCB, c = 2"]
+    with pytest.raises(wb.InputError, match="too many to play by hand"):
+        Game.deal(build(wb.Gaussian(arms=41), wb.Ucb()), 0, 10)
