@@ -21,7 +21,7 @@ class Document(Draft):
     renamed = Signal()
     value: Experiment | None
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject | None) -> None:
         super().__init__(Experiment, parent)
         self.path: Path | None = None
         self._checker = Task(self)

@@ -48,7 +48,7 @@ class _Edit(QUndoCommand):
 class Draft(QObject):
     changed = Signal()
 
-    def __init__(self, spec: type[Spec], parent: QObject) -> None:
+    def __init__(self, spec: type[Spec], parent: QObject | None) -> None:
         super().__init__(parent)
         self.spec = spec
         self.data: Data = {}

@@ -99,7 +99,7 @@ class Live:
         elif wish.playing and self._replayed(wish):
             self._play(simulation, wish.speed)
         behind = simulation.step < self._reach and not wish.held
-        return behind or not self._replayed(wish) or (wish.playing and self._anchor is None)
+        return not self._replayed(wish) or behind or (wish.playing and self._anchor is None)
 
     def _play(self, simulation: Simulation, speed: float) -> None:
         now, last = time.monotonic(), simulation.experiment.steps
@@ -173,6 +173,7 @@ class Study:
         self._keys: dict[Cell, Hashable] = {}
         self._finished: dict[Cell, Outcome] = {}
         self._steps: Iterator[Outcome | None] | None = None
+        self._means: Floats | None = None
         self._pulls = 0
         self._forecast = _Forecast()
 
@@ -193,6 +194,7 @@ class Study:
         self._finished = {
             cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
         }
+        self._means = Replay(experiment, experiment.cells[0], 0).look(1)[0].truth
         self._experiment, self._steps = experiment, None
 
     def work(self, wish: Wish, experiment: Experiment) -> bool:
@@ -215,6 +217,7 @@ class Study:
         return replace(
             frame,
             swept=self._experiment,
+            means=self._means,
             study=tuple(self._finished[cell] for cell in cells if cell in self._finished),
             done=self._pulls / total,
             seconds_left=self._forecast.seconds_left(self._pulls, total),

@@ -177,11 +177,12 @@ class Grid(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ most at their ends
         self.setIconSize(QSize(9, 9))
         self.setMinimumHeight(60)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
-        self.horizontalHeader().setMinimumSectionSize(30)
+        self.horizontalHeader().setMinimumSectionSize(34)
         self.horizontalHeader().setHighlightSections(False)
         self._headings: dict[str, str] = {}
         self._widths: list[float] = []
@@ -212,8 +213,8 @@ class Grid(QTableWidget):
                     item.setIcon(swatch(colours[down]))
         for across, texts in list(enumerate(zip(headings, *rows, strict=True)))[names:]:
             # Columns shrink only when much too wide, so that they keep still as numbers change.
-            needed = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-3:])) + 12
-            if not self.columnWidth(across) - 16 <= needed <= self.columnWidth(across):
+            needed = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-3:])) + 10
+            if not self.columnWidth(across) - 8 <= needed <= self.columnWidth(across):
                 self.setColumnWidth(across, needed)
 
     def _set_headings(self, headings: dict[str, str], names: int) -> None:

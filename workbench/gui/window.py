@@ -287,5 +287,6 @@ class MainWindow(QMainWindow):
         geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         preferences.remember(geometry=geometry, layout=self._layout(), theme=look().mode)
         self.recovery.close()
+        self.document.history.blockSignals(True)  # it announces its own end to whatever is left
         self.transport.worker.stop()
         event.accept()

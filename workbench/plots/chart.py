@@ -64,7 +64,7 @@ class Chart:
             y_span = steady if np.ptp(y_span) > 0.6 * np.ptp(steady) else y_span
         top = self._lay_out_header()
         bottom = size.height() - 4 - _ROW * (bool(figure.x.label) + (figure.x.names != {}))
-        self._y_ticks = ticks(figure.y, y_span, int((bottom - top) / 34))
+        self._y_ticks = ticks(figure.y, y_span, max(int((bottom - top) / 34), 5))
         widest = max(map(self._metrics.horizontalAdvance, self._y_ticks.values()), default=0)
         left = _MARGIN + _ROW * bool(figure.y.label) + min(math.ceil(widest / 7) * 7, 110) + 5
         labels = [m.end_label for m in figure.marks if isinstance(m, Line) and m.end_label]
@@ -97,16 +97,16 @@ class Chart:
         x, row, keys = 0.0, 0, figure.keys()
         for at, mark in enumerate(keys):
             text = self._fitted(mark.name, room - _KEY - 60 * (len(keys) > rows))
-            width = _KEY + self._metrics.horizontalAdvance(text)
+            width = mark.key_width + 4 + self._metrics.horizontalAdvance(text)
             last = row == rows - 1
             if x and x + width > room - 55 * (last and at < len(keys) - 1):
                 if last:
                     more = f"+{len(keys) - at} more"
-                    self._keys.append((_MARGIN + x - _KEY, y + _ROW * (row + 0.5), None, more))
+                    self._keys.append((_MARGIN + x, y + _ROW * (row + 0.5), None, more))
                     break
                 x, row = 0.0, row + 1
             self._keys.append((_MARGIN + x, y + _ROW * (row + 0.5), mark, text))
-            x += width + 10
+            x += width + 9
         return y + _ROW * (row + 1) * bool(keys) + 8
 
     def _canvas(self, painter: QPainter) -> Canvas:
@@ -134,8 +134,10 @@ class Chart:
             canvas.text(_MARGIN, y, line, theme.muted)
         for x, y, mark, text in self._keys:
             if mark:
-                mark.draw_key(canvas, x + 8, y)
-            canvas.text(x + _KEY, y, text, theme.ink if mark else theme.muted)
+                mark.draw_key(canvas, x + mark.key_width / 2, y)
+                canvas.text(x + mark.key_width + 4, y, text, theme.ink)
+            else:
+                canvas.text(x, y, text, theme.muted)
         self._paint_axes(canvas)
         painter.save()
         painter.setClipRect(canvas.area.adjusted(-4, -4, 4, 4), Qt.ClipOperation.IntersectClip)

@@ -106,10 +106,13 @@ def regret(scene: Scene) -> Figure:
     if scene.options.theory and len({cell.testbed_index for cell in cells}) == 1:
         steps, found = _theory(cells, scene.experiment.steps)
         note = "" if found else "No theory applies: it needs listed, steady means."
+        if len(found) >= 4:
+            kinds = dict.fromkeys(one.name.split(" for ")[0] for one in found if one.cell)
+            note = f"Dashed, in an agent's colour: {' or '.join(kinds)}."
         for one in found:
             colour = colours[one.cell] if one.cell else scene.theme.muted
             lines.append(
-                Line(name=one.name, colour=colour, x=steps, y=one.regret, width=1, dashed=True)
+                Line(name=one.name, keyed=len(found) < 4 or not one.cell, colour=colour, x=steps, y=one.regret, width=1, dashed=True)
             )
     axis = Axis("Regret", include=(0,), log=scene.options.log_regret)
     return _curves(scene, "regret", axis, lines, note)

@@ -16,7 +16,8 @@ from workbench.testbeds.tie_game import COLOURS
 def rewards(game: Game, theme: Theme, revealed: bool) -> Figure:
     names, seen = game.testbed.arm_names(), game.earned() if revealed else game.seen()
     pulled = np.array(game.pulls[: len(seen)], int)
-    marks: list[Mark] = [Rules(colour=theme.lit, x=pulled[-1:] + 1.0, column=True)]
+    latest = Rules(colour=theme.lit, x=pulled[-1:] + 1.0, column=True)
+    marks: list[Mark] = [] if revealed else [latest]
     for arm, colour in enumerate(arm_colours(names, range(len(names)), theme)):
         mine = seen[pulled == arm]
         scatter = (np.arange(len(mine)) * 0.618 + 0.5) % 1 - 0.5  # so that equal rewards show

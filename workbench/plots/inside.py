@@ -39,20 +39,28 @@ def _who(watch: Watch, at_step: bool) -> str:
 def estimates(scene: Scene, watch: Watch) -> Figure:
     (arms, note), history, theme = _main_arms(watch), watch.history, scene.theme
     names, steps = watch.cell.testbed.arm_names(), history.step.astype(float)
+    moves = watch.cell.testbed.motion() is not None
     truths: list[Mark] = []
     lines: list[Mark] = []
     for arm, colour in zip(arms, arm_colours(names, list(arms), theme), strict=True):
-        x, y = steps, history.truth[:, arm]
-        moves = watch.cell.testbed.motion() is not None
+        x, y, name = steps, history.truth[:, arm], names[arm]
         if not moves:
             x, y = np.array([1.0, max(scene.experiment.steps, 2)]), y[[0, 0]]
-        faded, name = theme.faded(colour, 0.35), names[arm]
         truths.append(
-            Line(name=f"truth {name}", keyed=False, colour=faded, x=x, y=y, width=1, dashed=True)
+            Line(
+                name=f"truth {name}",
+                keyed=False,
+                colour=theme.faded(colour, 0.62 if moves else 0.35),
+                x=x,
+                y=y,
+                width=3 if moves else 1,  # dashes would break a wandering line into specks
+                dashed=not moves,
+                resolution=3,
+            )
         )
         y = history.estimates[:, arm]
         lines.append(
-            Line(name=f"Q {name}", keyed=False, colour=colour, x=steps, y=y, end_label=name)
+            Line(name=f"Q {name}", keyed=False, colour=colour, x=steps, y=y, width=1.3, end_label=name)
         )
 
     def read(x: float, y: float) -> Reading:
@@ -70,7 +78,7 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
         scene.step_axis(),
         Axis("Estimate Q"),
         [*truths, *lines, *scene.step_marks()],
-        f"{_who(watch, False)}. Dashed: the true means.{note}",
+        f"{_who(watch, False)}. {'Pale' if moves else 'Dashed'}: the true means.{note}",
         reader=read,
     )
 

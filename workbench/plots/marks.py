@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Mark:
     colour: str
     name: str = ""  # a mark with a name is in the figure's data
     keyed: bool = True  # and in its legend
+    key_width: ClassVar[int] = 10
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         """The x and the y values that the axes should cover, given a window on x."""
@@ -77,7 +78,8 @@ class Line(Mark):
     shape: int | None = None  # a few markers along it tell it apart without colour
     smoothing: int = 1
     end_label: str = ""
-    ranged: bool = True  # whether the y axis must cover it
+    key_width: ClassVar[int] = 16
+    resolution: float = 0.75  # the pixels over which values are averaged on the screen
 
     def _edges(self, y: Floats, error: Floats) -> tuple[Floats, Floats]:
         low, high = (np.clip(y + side * self.factor * error, *self.limits) for side in (-1, 1))
@@ -88,7 +90,7 @@ class Line(Mark):
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         rows = _within(self.x, window)
-        y = self._shown(rows) if self.ranged else self.y[:0]
+        y = self._shown(rows)
         if self.error is None or not len(y):
             return self.x[rows], y
         some = slice(None, None, -(len(y) // 500 + 1))
@@ -109,7 +111,7 @@ class Line(Mark):
 
     def draw(self, canvas: Canvas) -> None:
         rows = _within(self.x, (canvas.x.low, canvas.x.high))
-        pixels = 3 if self.dashed else 0.5 if canvas.fine else 0.75
+        pixels = self.resolution * (2 / 3 if canvas.fine else 1)
         x, y = _binned(canvas, self.x[rows], pixels, self._shown(rows))
         x, y = canvas.x(x), canvas.y(y)
         canvas.line(x, y, self.colour, self.width, self.dashed)
@@ -158,10 +160,9 @@ class Area(Mark):
     y: Floats
     opacity: float = 0.3
     edge: float = 1.0
-    ranged: bool = True
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        return (self.x, self.y) if self.ranged else ((), ())
+        return self.x, self.y
 
     def columns(self) -> Columns:
         return {"x": self.x, "y": self.y}
@@ -182,6 +183,7 @@ class Points(Mark):
     error: Floats | None = None
     joined: bool = False
     targets: Sequence[Any] = ()  # what a click on each point picks
+    key_width: ClassVar[int] = 14
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         error = 0 if self.error is None else np.nan_to_num(self.error)

@@ -9,7 +9,7 @@ from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.plots.marks import Mark, Rules
 from workbench.plots.scale import Axis
-from workbench.plots.theme import AGENT_COLOURS, LIGHT, Theme, agent_colours
+from workbench.plots.theme import LIGHT, Theme, agent_colours, blend
 
 BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
 SCORES = {
@@ -68,9 +68,14 @@ class Scene:
             best = {one.cell.agent_index: one for one in ranked}
             visible = [best[index] for index in sorted(best)]
         elif self.experiment.swept:
-            colours = map(self.theme.legible, AGENT_COLOURS * len(visible))
-            return list(zip(visible, colours, range(len(visible)), strict=False))
+            return [(one, self._shade(one.cell), shape) for shape, one in enumerate(visible)]
         return [(one, self.colour(one.cell), one.cell.agent_index) for one in visible]
+
+    def _shade(self, cell: Cell) -> str:
+        """An agent's settings go from a dark to a pale shade of its colour."""
+        own = [one for one in self.experiment.cells if one.agent_index == cell.agent_index]
+        place = (own.index(cell) + 0.5) / len(own) - 0.5
+        return blend(self.colour(cell), "#ffffff" if place > 0 else "#000000", 1.2 * abs(place))
 
     def titled(self, name: str) -> str:
         title = self.experiment.title

@@ -1,5 +1,6 @@
 """A testbed made from the user's own observations."""
 
+import functools
 from pathlib import Path
 
 import numpy as np
@@ -111,6 +112,11 @@ class Data(Testbed):
         )
 
     def observed(self) -> Observed:
+        """Read once, so that results and their notes agree even if the file changes meanwhile."""
+        return self._observed
+
+    @functools.cached_property
+    def _observed(self) -> Observed:
         return observe(self.request())
 
     def start(self) -> tuple[float, ...]:

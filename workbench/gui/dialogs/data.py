@@ -43,7 +43,7 @@ def _read(settings: dict[str, Any], guess: bool) -> _Reading:
     try:
         how = (settings.get(key, "auto") for key in ("separator", "header"))
         sheet = open_sheet(Path(settings["file"]), next(how), next(how), ())
-        names = tuple(name or str(at + 1) for at, name in enumerate(sheet.names))
+        names = tuple(name if name and sheet.names.count(name) == 1 else str(at + 1) for at, name in enumerate(sheet.names))
         if guess:
             arm, reward = propose(sheet) or (None, None)
             settings = settings | {"arm": arm, "reward": reward}
@@ -130,14 +130,8 @@ class DataDialog(Dialog):
             choice.setEnabled(bool(settings.get("arm")))
         for key, choice in self.how.items():
             choice.offer(_HOW_TO_READ[key], settings.get(key))
-        # Spaces keep apart two columns of the same name.
-        headings = {
-            name + " " * names[:at].count(name): "" for at, name in enumerate(names[:_COLUMNS])
-        }
-        rows = [
-            [cell[:60] for cell in (*cells, *[""] * len(names))][: len(headings)]
-            for cells in reading.rows
-        ]
+        headings = dict.fromkeys(names[:_COLUMNS], "")
+        rows = [[cell[:60] for cell in cells[: len(headings)]] for cells in reading.rows]
         self.sample.fill(headings, rows, names=0)
         self._show_arms(reading.testbed)
         self.message.setText(

@@ -139,7 +139,7 @@ class GameDialog(Dialog):
         mine = game.regret()[-1]
         place = sum(regret < mine for _, regret in ranking)
         self.headline.setText(
-            f"You came {place + 1} of {len(ranking)}, with a regret of {figure(mine)} "
+            f"Your rank is {place + 1} of {len(ranking)}, with a regret of {figure(mine)} "
             f"in run {game.run + 1:,}."
         )
         usual = "Regret is what the best arm would have paid on average, minus what yours would."

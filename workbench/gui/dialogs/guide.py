@@ -11,7 +11,7 @@ from workbench.version import __version__
 
 class GuideDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Quick guide", 640, 620)
+        super().__init__(parent, "Quick guide", 640, 540)
         text = QTextBrowser()
         text.setAccessibleName("Quick guide")
         text.document().setDocumentMargin(12)

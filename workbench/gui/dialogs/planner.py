@@ -16,7 +16,7 @@ from workbench.experiment import Experiment
 from workbench.gui.tasks import Task
 from workbench.gui.widgets import Dialog, Grid, button, column, holder, label, row, sentence
 
-_MOST_VARIANTS = 10
+_MOST_VARIANTS, _EXAMPLE_RATES = 10, (4.0, 5.0, 3.5)
 _HEADINGS = {
     "Strategy": "",
     "Conversions": "Expected over the whole test.",
@@ -56,7 +56,7 @@ class PlannerDialog(Dialog):
         form.addRow("&Results update every", self.batch)
         self.table, self.words = Grid("Strategies"), label()
         self.table.setMinimumHeight(5 * self.fontMetrics().height() + 20)
-        self._open = button("Open as an experiment", self._choose)
+        self.open_button = button("Open as an experiment", self._choose)
         self.setLayout(
             column(
                 label("Variants, and the conversion rate that you expect of each", "heading"),
@@ -65,12 +65,12 @@ class PlannerDialog(Dialog):
                 form,
                 (self.table, 1),
                 self.words,
-                self.buttons(self._open, close="Close"),
+                self.buttons(self.open_button, close="Close"),
                 margin=12,
                 gap=10,
             )
         )
-        self._open.setDefault(False)
+        self.open_button.setDefault(False)
         self._task = Task(self)
         self._task.done.connect(self._show)
         self._task.failed.connect(self._refuse)
@@ -78,15 +78,15 @@ class PlannerDialog(Dialog):
         for box in (self.visitors, self.batch):
             box.setGroupSeparatorShown(True)
             box.valueChanged.connect(self._edited)
-        self._add()
-        self._add()
+        for _ in _EXAMPLE_RATES:
+            self._add()
         self.variants[0][1].setFocus()
 
     def _add(self) -> None:
         count = len(self.variants)
         name = QLineEdit(string.ascii_uppercase[count], maxLength=100)
         rate = QDoubleSpinBox(decimals=3, maximum=100, singleStep=0.1, suffix=" %")
-        rate.setValue(4.0 + (count == 1))
+        rate.setValue(_EXAMPLE_RATES[count % len(_EXAMPLE_RATES)])
         name.setAccessibleName(f"Name of variant {count + 1}")
         rate.setAccessibleName(f"Conversion rate of variant {count + 1}")
         name.textChanged.connect(self._edited)
@@ -125,15 +125,15 @@ class PlannerDialog(Dialog):
     def _simulate(self) -> None:
         if experiment := self._plan():
             self._task.start(functools.partial(_answers, experiment, self._task.is_stale))
-        self._open.setEnabled(experiment is not None)
+        self.open_button.setEnabled(experiment is not None)
 
     def _show(self, answers: list[Answer]) -> None:
         rows = [
             (
                 one.strategy,
                 f"{one.conversions:,.0f}",
-                plus_minus(one.lost, one.lost_margin),
-                f"{one.right:.0%} ± {100 * one.right_margin:.0f}",
+                f"{one.lost:,.1f} ± {one.lost_margin:,.1f}",
+                f"{one.right:.1%} ± {100 * one.right_margin:.1f}",
             )
             for one in answers
         ]

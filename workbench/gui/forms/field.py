@@ -71,6 +71,7 @@ class Field(QWidget):
         self._depth, self._drags = depth, 0
         self.nested: Form | None = None
         self._nested_key: object = None
+        self.owner: Field | None = None  # the field whose kind or table this one is part of
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
@@ -85,12 +86,12 @@ class Field(QWidget):
         self.box.clicked.connect(self._set)
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderPressed.connect(self._begin_drag)
-        self._note, self._message = label(role="muted"), label(role="fault")
+        self.note, self._message = label(role="muted"), label(role="fault")
         self._fix = button("", self._apply_fix)
         # A formula needs the whole width.
         first = column if path[-1] == "index" else row
         line = first(self.name, (self.editor, 1), (self.slider, 1), gap=4)
-        self._rows = column(line, self._message, self._fix, self._note, gap=3)
+        self._rows = column(line, self._message, self._fix, self.note, gap=3)
         self.setLayout(self._rows)
 
     def _entry(self) -> Entry:
@@ -109,11 +110,20 @@ class Field(QWidget):
 
     @property
     def value(self) -> Any:
+        if self.owner:
+            return self.owner.value.get(self.path[-1], self.default)
         return self.draft.get(self.path, self.default)
+
+    def _changes(self, value: Any) -> dict[KeyPath, Any]:
+        if self.owner:  # its value may be a default that the draft does not hold yet
+            return self.owner._changes(self.owner.value | {self.path[-1]: value})
+        if self.path == ("testbed", "means") and isinstance(value, list):
+            return {self.path: value, ("testbed", "arms"): None}  # the list says how many
+        return {self.path: value}
 
     def _set(self, value: Any, gesture: object = None) -> None:
         if value != self.value:
-            self.draft.set(self.path, value, f"change {self.title}", gesture)
+            self.draft.update(self._changes(value), f"change {self.title}", gesture)
 
     def _read(self, text: str) -> None:
         if self.declared.takes("table"):
@@ -204,7 +214,7 @@ class Field(QWidget):
         if self._depth >= 0:
             self.name.setFixedWidth(round((_NAME_WIDTH - _INDENT * self._depth) * scale))
         self._refresh_nested()
-        say(self._note, self._convergence())
+        say(self.note, self._convergence())
         inner = [field.path for field in self.nested.fields.values()] if self.nested else []
         mine = (f for f in self.faults() if f.path[: len(self.path) + 1] not in inner)
         self._show_fault(next(mine, None))
@@ -242,6 +252,8 @@ class Field(QWidget):
                 self.nested.discard()
             self.nested = Form(self.draft, self.path, entries, self._depth + 1) if entries else None
             if self.nested:
+                for field in self.nested.fields.values():
+                    field.owner = self
                 self._rows.insertWidget(3, self.nested)
                 self.nested.follow_in_tab_order(self.slider)
         if self.nested:

@@ -36,7 +36,7 @@ class SweepDialog(Dialog):
         self.count = QSpinBox(minimum=2, maximum=1000, value=7 if log else 6)
         self.values = QLineEdit(shown(swept, declared))
         self.values.setToolTip("Separated by commas or spaces. 1/128 and 2^-7 are numbers too.")
-        self._message = label(role="fault")
+        self.message = label(role="fault")
         self._sweep = button("Sweep", self._choose)
         form = QFormLayout()
         rows = {"&Spacing": self.spacing, "&From": self.first, "&To": self.last}
@@ -44,7 +44,7 @@ class SweepDialog(Dialog):
             form.addRow(name, widget)
         hint = label("Run then simulates every value, and plots the scores in Study.", "muted")
         self.setLayout(
-            column(form, self._message, hint, "stretch", self.buttons(self._sweep), margin=12)
+            column(form, self.message, hint, "stretch", self.buttons(self._sweep), margin=12)
         )
         for signal in (self.spacing.activated, self.count.valueChanged):
             signal.connect(self._update)
@@ -73,7 +73,7 @@ class SweepDialog(Dialog):
             self._declared.parse({SWEEP: numbers(self.values.text())})
         except InputError as error:
             problem = sentence(error.faults[0].reason)
-        say(self._message, problem)
+        say(self.message, problem)
         self._sweep.setEnabled(not problem)
 
     def _choose(self) -> None:

@@ -36,6 +36,7 @@ class Banner(QFrame):
             owner, path = names[path[1]], path[2:]
         elif path[:1] == ("testbed",):
             owner, path = "Testbed", path[1:]
+        path = path[:-1] if path[-1:] == ("kind",) else path
         place = ", ".join(filter(None, (owner, dotted(path))))
         return f"{place}{': ' * bool(place)}{fault.reason.rstrip('.')}{'.' * (fault.reason[-1] != '?')}"
 

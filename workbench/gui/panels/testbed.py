@@ -33,9 +33,13 @@ class TestbedPanel(QWidget):
         self._rows = column(row((self.kind, 1), self.columns), (self.preview, 1), margin=8, gap=4)
         self._rows.setContentsMargins(8, 2, 8, 6)
         self.setLayout(self._rows)
+        self._document.replaced.connect(self._forget)
         self._document.changed.connect(self._refresh)
         look().changed.connect(self._refresh)
         transport.framed.connect(self._draw)
+
+    def _forget(self) -> None:
+        self._form_kind, self._drawn = "", ()
 
     def _choose_kind(self) -> None:
         kind = self.kind.value()
@@ -72,9 +76,10 @@ class TestbedPanel(QWidget):
             not live.testbed.sweeps() and not self._transport.focus
         )
         caption = "Drag an arm to move its mean." * self.preview.draggable
-        if not means and frame.experiment and frame.experiment.testbed == testbed:
+        answered = frame.experiment or frame.swept
+        if not means and answered and answered.cells[0].testbed == testbed:
             means, caption = frame.means, f"Run {frame.run + 1:,}; each run draws its own."
-        elif not means and self._drawn and not live.swept:
+        elif not means and self._drawn:
             return  # the worker's next frame brings them
         state = (testbed, tuple(means), theme, caption)
         if state == self._drawn:

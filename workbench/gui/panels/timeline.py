@@ -69,6 +69,8 @@ class Timeline(QFrame):
             self.slider.blockSignals(False)
             widest = f"step {experiment.steps:,} / {experiment.steps:,}"
             self.step.setFixedWidth(self.step.fontMetrics().horizontalAdvance(widest) + 6)
+        else:
+            self.agent.offer([], None)
         self._follow_frame()
 
     def _follow_frame(self) -> None:

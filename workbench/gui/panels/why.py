@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from workbench.agents.base import figure
 from workbench.analysis.watch import Watch, explain
 from workbench.gui.widgets import Grid, column, label
+from workbench.kernels.layout import Floats
 
 _MOST_ROWS = 40
 _HELP = {
@@ -56,7 +57,8 @@ class WhyPanel(QWidget):
         if len(arms) > _MOST_ROWS:
             merit = np.where(arms == told.arm, np.inf, told.columns["N"])
             arms = np.sort(np.argsort(-merit, kind="stable")[:_MOST_ROWS])
-        rows = [[names[a], *(figure(values[a]) for values in told.columns.values())] for a in arms]
+        texts = (_aligned(values[arms], name) for name, values in told.columns.items())
+        rows = list(zip((names[arm] for arm in arms), *texts, strict=True))
         lit = int(np.searchsorted(arms, told.arm))
         headings = {
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
@@ -64,6 +66,18 @@ class WhyPanel(QWidget):
         self.arms.fill(headings, rows, lit=lit)
         if not moving:
             self.arms.scrollTo(self.arms.model().index(lit, 0))
+
+
+def _aligned(values: Floats, name: str) -> list[str]:
+    """With the same decimals all down a column: enough for three digits of the largest."""
+    finite = np.abs(values[np.isfinite(values)])
+    if name == "N" and (finite % 1 == 0).all():
+        return [figure(value) for value in values]
+    digits = int(np.clip(2 - np.floor(np.log10(finite.max(initial=0) or 1)), 1, 6))
+    return [
+        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else figure(value)
+        for value in values
+    ]
 
 
 def _set_steadily(target: QLabel, text: str, moving: bool) -> None:

@@ -1,0 +1,57 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+
+from tests.gui.driving import pump, settle
+from workbench.agents import AGENTS
+from workbench.gui.dialogs import prompts
+from workbench.gui.filing import opened
+from workbench.gui.tasks import Task
+from workbench.gui.window import MainWindow
+
+
+@pytest.fixture
+def new_window(qapp):
+    """Makes windows; each must end without leaving a thread behind."""
+    made, kinds = [], dict(AGENTS.members)
+    gc.disable()  # as in the application, collections belong to the GUI thread
+
+    def make(source="ten-armed"):
+        window = MainWindow()
+        made.append(window)
+        if source:
+            window.filing.adopt(opened(source))
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        window.resize(1366, 768)
+        window.show()
+        window.activateWindow()
+        if source:
+            settle(window)
+        return window
+
+    yield make
+    for window in made:
+        window.document.history.setClean()
+        window.close()
+        assert window.transport.worker.wait(60_000)
+    Task.end_all(60)
+    for window in made:
+        window.deleteLater()
+    pump()
+    gc.enable()
+    AGENTS.members.clear()
+    AGENTS.members.update(kinds)
+    assert not [thread for thread in threading.enumerate() if thread.name == "task"]
+
+
+@pytest.fixture
+def window(new_window):
+    return new_window()
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Stands in for the user at the system's file dialogs and at questions."""
+    return lambda prompt, value: monkeypatch.setattr(prompts, prompt, lambda *_: value)

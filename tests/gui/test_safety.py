@@ -1,0 +1,155 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QMenu, QMessageBox, QWidget
+
+from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
+from workbench import folders
+from workbench.gui import mishaps
+from workbench.gui.dialogs.prompts import Button
+from workbench.gui.docks import state_of
+
+CRASH = """
+import os
+from tests.gui.driving import enter, wait
+from workbench.gui.app import start
+window = start("", False, [])
+enter(window.toolbar.fields["runs"].entry, "half-typed")
+wait(1)
+os._exit(1)
+"""
+CLOSE = """
+from PySide6.QtCore import QTimer
+from workbench.gui import app, window
+show = window.MainWindow.show
+window.MainWindow.show = lambda self: (show(self), QTimer.singleShot(500, self.close))
+app.launch("", True, [])
+"""
+
+
+def test_unsaved_edits_hold_the_window_open(window, answer, tmp_path):
+    enter(window.toolbar.fields["runs"].entry, "5")
+    answer("ask", Button.Cancel)
+    assert not window.close()
+    answer("ask", Button.Save)
+    answer("file_to_write", tmp_path / "no such folder" / "mine.toml")
+    assert not window.close()
+    assert "Your edits are still here" in dialog(window, QMessageBox).text()
+    answer("file_to_write", tmp_path / "mine.toml")
+    assert window.close()
+    assert "runs = 5\n" in (tmp_path / "mine.toml").read_text()
+
+
+def test_edits_come_back_after_a_crash_but_not_from_a_living_window(new_window):
+    living = new_window()
+    enter(living.toolbar.fields["runs"].entry, "6")
+    wait(0.5)
+    window = new_window(None)
+    assert not window.recovery.restore()
+    assert subprocess.run([sys.executable, "-c", CRASH], capture_output=True).returncode == 1
+    assert window.recovery.restore()
+    assert window.toolbar.fields["runs"].entry.text() == "half-typed"
+    assert window.isWindowModified()
+
+
+def test_closing_during_the_first_compile_ends_cleanly(tmp_path):
+    cold = os.environ | {"BANDIT_WORKBENCH_CACHE": str(tmp_path)}
+    ended = subprocess.run([sys.executable, "-c", CLOSE], env=cold, capture_output=True, text=True)
+    assert ended.returncode == 0
+    assert "Traceback" not in ended.stderr
+
+
+def test_a_torn_file_leaves_the_open_experiment(window, tmp_path):
+    (tmp_path / "torn.toml").write_text('[testbed]\nkind = "gau')
+    before = window.document.value
+    window.filing.open(tmp_path / "torn.toml")
+    assert "not valid TOML" in dialog(window, QMessageBox).text()
+    assert window.document.value is before
+
+
+def test_layout_and_theme_are_remembered_and_can_be_reset(new_window):
+    first = new_window()
+    first.docks.close_plot("beliefs")
+    first.commands["regret"].trigger()
+    first.panels["why"].close()
+    first.commands["theme dark"].trigger()
+    first.commands["lesson ucb"].trigger()  # a lesson's layout is not the user's
+    first.close()
+    window = new_window()
+    assert window.docks.views["regret"].isVisible()
+    assert not window.docks.is_open("beliefs")
+    assert not window.why.isVisible()
+    assert window.commands["theme dark"].isChecked()
+    window.commands["layout"].trigger()
+    assert window.docks.is_open("beliefs")
+    assert window.why.isVisible()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\0{torn",
+        json.dumps({"theme": 3, "recent": [1], "geometry": "é", "layout": {"plots": [1]}}),
+        json.dumps({"layout": {"plots": state_of([["reward reward"]]), "panels": ""}}),
+        json.dumps({"layout": {"plots": ["vertical", [], {}], "panels": ""}}),
+    ],
+)
+def test_damaged_settings_fall_back(new_window, content):
+    (folders.user_data() / "settings.json").write_text(content)
+    window = new_window()
+    assert window.docks.views["intervals"].isVisible()
+
+
+def test_an_unexpected_error_is_shown_and_logged(window):
+    mishaps.report(KeyError, KeyError("<b>odd"), None)
+    assert "<b>odd" in dialog(window, QMessageBox).detailedText()
+    assert "KeyError" in (folders.user_data() / "errors.log").read_text()
+
+
+def test_an_experiment_too_large_for_memory_is_a_message(window):
+    enter(window.testbed.form.fields["arms"].entry, "10000")
+    enter(window.toolbar.fields["runs"].entry, "1e6")
+    click(window.toolbar.buttons["run"])
+    until(window.banner.isVisible)
+    assert "lower runs or arms" in window.banner.text.text()
+
+
+@pytest.mark.parametrize("name", ["eps<c greedy", "<b>x", "=1+1 & <img src=x>"])
+def test_names_stay_text(window, name):
+    window.agents.list.item(2).setText(name)
+    run_to_end(window)
+    item = window.leaderboard.board.table.item(0, 0)
+    assert item.text() == name
+    assert name.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") in item.toolTip()
+    assert window.leaderboard.board.verdict.textFormat().name == "PlainText"
+    assert window.docks.views["reward"].figure.keys()[2].name == name
+
+
+def test_controls_have_names_and_shortcuts_are_unique(window):
+    settle(window)
+    controls = [
+        one
+        for one in window.findChildren(QWidget)
+        if one.isVisible() and one.focusPolicy().value & 1 and not one.focusProxy()
+    ]
+    nameless = [
+        one
+        for one in controls
+        if not (one.accessibleName() or (isinstance(one, QAbstractButton) and one.text()))
+    ]
+    assert len(controls) > 25
+    assert not nameless
+    keys = [key.toString() for one in window.commands.actions.values() for key in one.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_the_window_fits_a_small_screen_even_when_presenting(window):
+    run_to_end(window)
+    window.commands["present"].trigger()
+    settle(window)
+    assert window.minimumSizeHint().width() <= 1366
+    assert window.minimumSizeHint().height() <= 700
+    assert window.toolbar.buttons["export"].isVisible()

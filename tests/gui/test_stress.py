@@ -1,0 +1,94 @@
+"""Random use of the real window. STRESS_ACTIONS and STRESS_SEED make it longer, or another."""
+
+import os
+import random
+
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
+
+import workbench
+from tests.gui.driving import enter, pump, run_to_end, settle, wait
+from workbench.gui.dialogs.picture import PictureDialog
+from workbench.gui.dialogs.prompts import Button
+from workbench.gui.dialogs.results import ResultsDialog
+from workbench.gui.forms.field import Field
+from workbench.plots.catalogue import PLOTS
+
+TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9", "sweep 0.1 0.2"]
+KINDS = ["greedy", "epsilon-greedy", "ucb", "ucb1", "thompson", "gradient", "exp3", "majority"]
+PRESETS = ["ten-armed", "tie-game", "holland", "abrupt-change", "batched-feedback", "figure-2-6"]
+COMMANDS = [
+    *["run"] * 5, *["undo"] * 4, "redo", "step", "step", "back", "reset", "faster", "faster",
+    "slower", "duplicate", "remove", "hide", "pin", "unpin", "log_steps", "log_regret", "theory",
+    "band spread", "band interval", "smooth 11", "smooth 1", "theme dark", "theme light",
+    "present", "maximise", "layout", "unzoom", "statistics", "game", "new", "save", "lesson ucb",
+    *PLOTS,
+]  # fmt: skip
+
+
+def actions(window, rng, folder):
+    def edit():
+        fields = [field for field in window.findChildren(Field) if field.entry.isVisible()]
+        field = rng.choice(fields)
+        if field.slider.isVisible() and rng.random() < 0.6:
+            field.slider.setValue(rng.randrange(201))
+        elif not field.entry.isReadOnly():
+            enter(field.entry, rng.choice(TEXTS))
+
+    def export():
+        window.commands[rng.choice(["results", "picture"])].trigger()
+        for form in window.findChildren(ResultsDialog):
+            form.folder.setText(str(folder / "results"))
+            form.export()
+        for form in window.findChildren(PictureDialog):
+            if form.isEnabled() and not window.docks.views[form.plot.value()].figure.empty:
+                form.save(folder / f"picture.{rng.choice(['png', 'svg', 'pdf', 'csv'])}")
+
+    def hover():
+        view = window.docks.views[window.docks.front()]
+        QTest.mouseMove(view.viewport(), QPoint(rng.randrange(300), rng.randrange(250)))
+        if view.chart and (cell := view.chart.target(view.rect().center().toPointF())):
+            view.picked.emit(cell)
+
+    def open_cell():
+        if window.transport.frame.study:
+            window.docks.views["study"].picked.emit(rng.choice(window.transport.frame.study).cell)
+
+    return [
+        *[lambda: window.commands[rng.choice(COMMANDS)].trigger()] * 14,
+        *[edit] * 5,
+        export,
+        hover,
+        open_cell,
+        lambda: window.filing.open(rng.choice(PRESETS)),
+        lambda: window.agents.add(rng.choice(KINDS)),
+        lambda: window.agents.select(rng.randrange(4)),
+        lambda: window.document.set_testbed_kind(rng.choice(["gaussian", "bernoulli", "tie-game"])),
+        lambda: window.timeline.slider.setValue(rng.randrange(1000)),
+        lambda: enter(window.timeline.run, rng.choice(["2", "best", "worst", "0"])),
+        lambda: window.docks.close_plot(rng.choice(list(PLOTS))),
+        lambda: rng.choice(list(window.panels.values())).toggleViewAction().trigger(),
+        lambda: [one.reject() for one in window.findChildren(QDialog) if one.isEnabled()],
+        lambda: wait(rng.random() * 0.1),
+    ]
+
+
+def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answer, monkeypatch):
+    rng = random.Random(int(os.environ.get("STRESS_SEED", "1")))
+    monkeypatch.setattr(
+        "workbench.gui.dialogs.prompts.ask",
+        lambda parent, text, buttons, default: Button.Yes if buttons & Button.Yes else Button.Discard,
+    )
+    answer("file_to_write", tmp_path / "saved.toml")
+    choices = actions(window, rng, tmp_path)
+    for _ in range(int(os.environ.get("STRESS_ACTIONS", "300"))):
+        rng.choice(choices)()
+        pump()
+    window.filing.start_from(workbench.load("ten-armed"))
+    run_to_end(window)
+    expected = workbench.simulate(workbench.load("ten-armed")).curves["regret"]
+    assert np.array_equal(window.transport.report().curves["regret"], expected)
+    settle(window)
+    window.transport.toggle()  # the fixture quits in the middle of this run

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from tests.gui.driving import choose, click, dialog, enter, run_to_end, settle, until
+from workbench.gui.dialogs.planner import PlannerDialog
+from workbench.gui.dialogs.statistics import StatisticsDialog
+from workbench.plots.marks import Tile
+
+
+def texts(table):
+    columns = range(table.columnCount())
+    return [[table.item(row, at).text() for at in columns] for row in range(table.rowCount())]
+
+
+def test_figure_2_6_has_inverted_us_and_a_click_opens_a_setting(new_window):
+    window = new_window("figure-2-6")
+    run_to_end(window)
+    view = window.docks.views["study"]
+    lines = {mark.name.split(" (")[0]: mark for mark in view.figure.marks}
+    assert all(0 < line.y.argmax() < len(line.y) - 1 for line in lines.values())
+    assert max(lines, key=lambda name: lines[name].y.max()) == "UCB"
+    assert view.chart.x.log
+
+    ucb = lines["UCB"]
+    place = QPoint(int(view.chart.x(ucb.x[-1])), int(view.chart.y(ucb.y[-1])))
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    settle(window)
+    assert window.banner.text.text() == "Watching UCB, c = 4 from the study."
+    assert window.transport.frame.outcomes[2].score("reward").mean() == pytest.approx(ucb.y[-1])
+    click(window.banner.remedy)
+    settle(window)
+    assert len(window.transport.report().outcomes) == 26
+
+
+def test_pausing_or_editing_a_study_keeps_its_finished_cells(new_window):
+    window = new_window("figure-2-6")
+    enter(window.toolbar.fields["steps"].entry, "5000")
+    window.transport.toggle()
+    until(lambda: window.transport.frame.study)
+    window.transport.toggle()
+    settle(window)
+    kept = window.transport.frame.study
+    assert 0 < len(kept) < 26
+    window.agents.select(3)
+    window.commands["remove"].trigger()
+    settle(window)
+    assert window.transport.frame.study[0].scores is kept[0].scores
+    assert f"Only {len(kept)} of the study's 21" in window.transport.report().notes[0]
+
+
+def test_two_parameters_make_a_heat_map(window):
+    window.commands["new"].trigger()
+    enter(window.toolbar.fields["runs"].entry, "100")
+    enter(window.agents.form.fields["epsilon"].entry, "sweep 0.01 0.1 1")
+    enter(window.testbed.form.fields["sd"].entry, "sweep 0.5 2")
+    run_to_end(window)
+    choose(window.docks.study_bar.score, "Optimal")
+    tiles = {(tile.x, tile.y): tile for tile in window.docks.views["study"].figure.marks}
+    assert len(tiles) == 6
+    assert all(isinstance(tile, Tile) for tile in tiles.values())
+    assert float(tiles[2, 0].text.rstrip("%")) == pytest.approx(10, abs=0.5)  # ε = 1 is random
+
+
+def test_statistics_sort_and_admit_a_close_call(window):
+    window.commands["duplicate"].trigger()
+    enter(window.agents.form.fields["c"].entry, "2.0001")
+    run_to_end(window)
+    assert "too close to call. About" in window.leaderboard.board.verdict.text()
+    window.commands["statistics"].trigger()
+    statistics = dialog(window, StatisticsDialog)
+    settle(window)
+    assert [row[3] for row in texts(statistics.pairs)] == ["worse"] * 5 + ["too close to call"]
+    statistics.board.table.horizontalHeader().sectionClicked.emit(1)
+    assert texts(statistics.board.table)[0][0::7] == ["greedy", "never"]
+    statistics.level.setValue(20)
+    settle(window)
+    assert texts(statistics.board.table)[0][7].isdecimal()
+
+
+def test_theory_is_drawn_and_labelled(new_window):
+    window = new_window("bernoulli-contest")
+    window.commands["theory"].trigger()
+    window.commands["regret"].trigger()
+    window.transport.seek(200)
+    settle(window)
+    lines = {mark.name: mark for mark in window.docks.views["regret"].figure.keys()}  # noqa: SIM118
+    bound = np.interp(200, lines["upper bound for UCB1"].x, lines["upper bound for UCB1"].y)
+    assert lines["UCB1"].y[-1] < bound
+    assert "Lai–Robbins asymptote" in lines
+
+
+def test_planning_a_test(window):
+    window.commands["plan"].trigger()
+    planner = dialog(window, PlannerDialog)
+    click(planner.fewer)
+    planner.visitors.setValue(2000)
+    until(planner.table.rowCount)
+    # Half of 2,000 visitors see a variant that is one point worse.
+    assert texts(planner.table)[0][0::2] == ["Even split", "10.0 ± 0.0"]
+    assert planner.words.text().startswith("An even split loses about 10 conversions")
+    click(planner.open_button)
+    assert window.document.value.testbed.means == (0.04, 0.05)
