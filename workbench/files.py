@@ -36,6 +36,17 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+@contextlib.contextmanager
+def interruptible() -> Iterator[None]:
+    """Ctrl-C stays itself, although DuckDB turns it into a RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
+
+
 def decoded(content: bytes) -> str | None:
     """Text as editors and spreadsheets save it; None if it is not text."""
     if b"\0" not in content:  # or it may be UTF-16

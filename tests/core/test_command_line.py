@@ -16,7 +16,7 @@ import workbench as wb
 from tests.core.catalogue import BUILT_IN
 from tests.core.helpers import EXAMPLES, build, det
 from workbench import api, cli
-from workbench.analysis import folder
+from workbench.analysis import csvfile, folder
 
 FILES = {"summary.csv", "runs.csv", "curves.csv", "comparisons.csv", "experiment.toml"}
 STUDY = build(wb.Gaussian(arms=3), wb.Ucb(c=wb.Sweep([1, 2, 3])), wb.Greedy(), runs=20, steps=30)
@@ -236,6 +236,16 @@ def test_an_interrupted_study_resumes_from_its_finished_cells(command, monkeypat
     assert f"Resuming: {kept} of 4" in command("run study.toml --out out")[1]
     assert asked == [4, 4 - kept]
     assert contents("out") == contents("whole")
+
+
+def test_ctrl_c_while_writing_keeps_the_finished_cells(command, monkeypatch):
+    def interrupted(*_):
+        raise RuntimeError("Query interrupted")  # as DuckDB reports it
+
+    with monkeypatch.context() as patch:
+        patch.setattr(csvfile, "_copy", interrupted)
+        assert command("run study.toml --out out") == (130, "", "bandit-workbench: interrupted\n")
+    assert "Resuming: 4 of 4" in command("run study.toml --out out")[1]
 
 
 @POSIX_ONLY

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.files import replacing
+from workbench.files import interruptible, replacing
 
 Table = dict[str, NDArray[Any]]  # columns of equal length; NaN is an empty cell
 _VALUES_AT_ONCE = 3_000_000
@@ -50,6 +50,7 @@ def write_csv(path: Path, pieces: Iterable[Table]) -> None:
     import duckdb
 
     with (
+        interruptible(),
         duckdb.connect() as database,
         tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder,
         path.open("wb") as file,

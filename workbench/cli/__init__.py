@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from workbench.files import interruptible
 from workbench.version import __version__
 
 app = typer.Typer(
@@ -33,7 +34,8 @@ def _plain_errors() -> Iterator[None]:
     from workbench.declare import InputError
 
     try:
-        yield
+        with interruptible():  # for reading a data file
+            yield
     except InputError as error:
         message, status = str(error), 2
     except BrokenPipeError:
