@@ -203,7 +203,7 @@ class Scaling(Agent):
 
     def check(self) -> None:
         super().check()
-        if isinstance(self.range, tuple) and self.range[0] >= self.range[1]:
+        if isinstance(self.range, tuple) and self.range[1] - self.range[0] < 1e-100:
             raise refuse("range", "must be [low, high], with low below high")
 
     def needs_scale(self, problem: Problem) -> bool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 LARGEST = 1e12  # keeps sums of squares over 10⁹ steps far from overflow
 LONGEST_LIST = 10_000
 LONGEST_TEXT = 1000
+_NUMERAL = re.compile(r"-?\d+(\.\d+)?")
 
 
 def short(number: float) -> str:
@@ -119,7 +121,9 @@ class Param:
                     return self._list(value, item)
         if isinstance(value, str) and self.words and not self.forms:
             raise InputError(f"unknown choice {quoted(value)}; {nearest(value, self.words)}")
-        raise InputError(f"must be {self.expected}, not {quoted(value)}")
+        in_quotes = isinstance(value, str) and self.takes("number") and _NUMERAL.fullmatch(value)
+        hint = "; leave out the quotes" if in_quotes else ""
+        raise InputError(f"must be {self.expected}, not {quoted(value)}{hint}")
 
     def _list(self, values: Any, item: Callable[[Any], Any]) -> tuple[Any, ...]:
         if not 0 < len(values) <= LONGEST_LIST or self.length not in (None, len(values)):

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import struct
 import tomllib
+import unicodedata
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -74,17 +76,29 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
     text = decoded(content)
     if text is None or "\0" in text:
         raise InputError("is not a text file, so not an experiment")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        data = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         end = f"line {len(text.splitlines())}, where the file ends"
         reason = str(error).replace("end of document", end)
-        raise InputError(f"is not valid TOML: {reason}") from None
+        raise InputError(f"is not valid TOML: {reason}{_lookalike(text, reason)}") from None
     for testbed in (value for key, value in data.items() if key.lower() == "testbed"):
         for key, file in testbed.items() if isinstance(testbed, dict) else ():
             if key.lower() == "file" and isinstance(file, str) and file and "\0" not in file:
                 testbed[key] = os.path.normpath(folder / file.replace("\\", "/"))
     return data
+
+
+def _lookalike(text: str, reason: str) -> str:
+    """Names a character from a web page or word processor, if the parser stopped at one."""
+    if place := re.search(r"line (\d+), column (\d+)", reason):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return (
+                f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
+            )
+    return ""
 
 
 def _png_text(file: Any) -> bytes:
