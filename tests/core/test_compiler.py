@@ -57,12 +57,12 @@ def test_an_edit_to_a_helper_is_noticed(translations):
 
 
 def test_an_edit_to_a_constant_is_noticed_wherever_it_lives(translations):
-    source = "def kernel(a, b): return table[a] + settings.extra"
+    source = "def kernel(a, b): return table[1000] + settings.extra"
     table, settings = np.zeros(2000, np.int64), type(sys)("settings")
     for entry, settings.extra in ((1, 10), (2, 10), (2, 20)):
         table[1000] = entry
         rule = rule_from(source, table=table.copy(), settings=settings)
-        assert compiler.compiled(rule).run(1000, 0) == entry + settings.extra
+        assert compiler.compiled(rule).run(0, 0) == entry + settings.extra
 
 
 def test_a_rule_cannot_print(translations):

@@ -14,8 +14,8 @@ from workbench.analysis.watch import Watch, explain
 from workbench.engine.replay import Replay
 from workbench.engine.simulation import Simulation
 
-# The bounds pass takes a testbed for each agent kernel and each way of indexing a queue.
-BOUNDS = ("one arm", "gaussian, sd per arm, delayed", "bernoulli, batched and delayed")
+# The bounds pass compiles everything again, so it takes testbeds that share their agents' kernels.
+BOUNDS = ("bernoulli, one arm", "bernoulli, batched and delayed", "data")
 
 
 @pytest.fixture(

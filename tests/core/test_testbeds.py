@@ -70,6 +70,7 @@ def test_a_random_walk_is_reflected_at_the_bounds():
     assert stats.kstest(first_steps, stats.halfnorm(0, 2).cdf).pvalue > 1e-4
 
 
+@pytest.mark.bounds
 @pytest.mark.parametrize(
     ("switch", "first_arm"),
     [
