@@ -49,14 +49,18 @@ def test_ranges_keep_round_numbers_exact():
     assert spaced(1, 4, 10, log=True, whole=True) == [1, 2, 3, 4]
 
 
-@pytest.mark.parametrize("spec", [*AGENTS.members.values(), *TESTBEDS.members.values()], ids=lambda s: s.kind)
+@pytest.mark.parametrize(
+    "spec", [*AGENTS.members.values(), *TESTBEDS.members.values()], ids=lambda s: s.kind
+)
 def test_a_trip_through_the_form_loses_nothing(qtbot, spec):
     """Each number is set to an awkward value, and each field then reads its own text back."""
     is_agent = spec.kind in AGENTS.members
     names = list(spec.settings() if is_agent else spec.params())
     entries = entries_of(spec, names)
     part = {name: default for name, (_, default) in entries.items() if default is not None}
-    part |= {name: 1 / 3 for name, (one, _) in entries.items() if one.takes("number") and not one.whole}
+    part |= {
+        name: 1 / 3 for name, (one, _) in entries.items() if one.takes("number") and not one.whole
+    }
     document = Document(None)
     document.data = {"part": dict(part)}
     form = Form(document, ("part",), entries)
@@ -76,7 +80,9 @@ def test_a_bad_value_is_marked_and_run_says_why(window):
     enter(field.entry, "1.5")
     assert field.entry.property("faulty")
     assert not window.commands["run"].isEnabled()
-    assert window.banner.text.text() == "Run is off. ε-greedy, epsilon: must be from 0 to 1, not 1.5."
+    assert (
+        window.banner.text.text() == "Run is off. ε-greedy, epsilon: must be from 0 to 1, not 1.5."
+    )
     window.commands["undo"].trigger()
     assert field.entry.text() == "0.1"
     assert window.commands["run"].isEnabled()

@@ -55,7 +55,11 @@ def greedy(alone):
 def epsilon_greedy(_, rare, often):
     _, long_rare, long_often = rerun("epsilon-greedy", steps=10_000)
     assert mean(long_rare, "reward") > mean(long_often, "reward")
-    given = {"0.1": often.cell.agent.epsilon, "0.01": rare.cell.agent.epsilon, "10000": long_rare.step}
+    given = {
+        "0.1": often.cell.agent.epsilon,
+        "0.01": rare.cell.agent.epsilon,
+        "10000": long_rare.step,
+    }
     return given | {"80%": late(often), "91%": 1 - 0.1 + 0.1 / 10, "59%": late(rare)}
 
 
@@ -68,7 +72,8 @@ def softmax(hot, cold, cooling):
 def step_sizes(*outcomes):
     experiment = LESSONS["step-sizes"].experiment
     average, constant, dying = (
-        np.array([Replay(experiment, cell, run).look(1000)[0].learned.q for run in range(200)]) - (1, 0, -1)
+        np.array([Replay(experiment, cell, run).look(1000)[0].learned.q for run in range(200)])
+        - (1, 0, -1)
         for cell in experiment.cells
     )
     assert average.var() < 0.005 < 0.2 < dying.var()
@@ -147,7 +152,10 @@ def test_the_labs_simulate_what_their_theory_says():
         (marks("holland", "loss"), "n each, then commit"),
     ):
         points, line = found["simulated"], found[theory]
-        assert np.all(np.abs(points.y - np.interp(points.x, line.x, line.y)) <= 2 * points.error + 0.7 * (points.y > 1))
+        assert np.all(
+            np.abs(points.y - np.interp(points.x, line.x, line.y))
+            <= 2 * points.error + 0.7 * (points.y > 1)
+        )
     assert marks("hoeffding", "by_count")["simulated"].y.max() < 0.05
     variances = marks("flywheel", "variance")
     assert variances["150 runs"].y.mean() == pytest.approx(variances["predicted"].y.mean(), rel=0.1)

@@ -33,7 +33,9 @@ def drop(window, path):
 
 def test_a_dropped_log_is_previewed_and_raced(window, tmp_path):
     log = tmp_path / "log.csv"
-    log.write_text("user;Version;clicked;spend\n1;007;TRUE;1,5\n2;7;FALSE;2\n3;007;FALSE;NA\n4;7;FALSE;4\n")
+    log.write_text(
+        "user;Version;clicked;spend\n1;007;TRUE;1,5\n2;7;FALSE;2\n3;007;FALSE;NA\n4;7;FALSE;4\n"
+    )
     drop(window, log)
     preview = dialog(window, DataDialog)
     assert (preview.arm.value(), preview.reward.value()) == ("Version", "clicked")
@@ -105,7 +107,9 @@ def test_a_python_agent_fails_by_line_and_is_reloaded(window, tmp_path, answer):
     assert window.why.headline.text().startswith("Step 1,000. Arm 5")
 
 
-@pytest.mark.parametrize(("keys", "verdict"), [("1" * 50, "You maximised"), ("1112111221" * 5, "You matched")])
+@pytest.mark.parametrize(
+    ("keys", "verdict"), [("1" * 50, "You maximised"), ("1112111221" * 5, "You matched")]
+)
 def test_playing_the_tie_game(new_window, tmp_path, answer, keys, verdict):
     window = new_window("tie-game")
     window.commands["game"].trigger()

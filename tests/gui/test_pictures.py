@@ -44,10 +44,14 @@ def test_a_large_picture_is_the_small_one_enlarged(results, tmp_path):
 def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
     for suffix in ("svg", "pdf", "csv"):
         results.save_plot("reward", tmp_path / f"plot.{suffix}")
-    assert "=eps<c & <b>x" in [text.strip() for text in ET.parse(tmp_path / "plot.svg").getroot().itertext()]
+    assert "=eps<c & <b>x" in [
+        text.strip() for text in ET.parse(tmp_path / "plot.svg").getroot().itertext()
+    ]
     assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
     data = pd.read_csv(tmp_path / "plot.csv")
-    assert np.array_equal(data[data.series == "'=eps<c & <b>x"].average_reward, results.curves["reward"][:1000])
+    assert np.array_equal(
+        data[data.series == "'=eps<c & <b>x"].average_reward, results.curves["reward"][:1000]
+    )
 
 
 @pytest.mark.parametrize("plot", list(PLOTS)[:-1])

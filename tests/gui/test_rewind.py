@@ -20,7 +20,9 @@ def same_numbers(window):
 
 
 def test_the_speed_runs_from_one_step_a_second_to_flat_out():
-    assert [speed_at(pace, 1000) for pace in (0, USUAL_PACE, 100)] == pytest.approx([1, 100, np.inf])
+    assert [speed_at(pace, 1000) for pace in (0, USUAL_PACE, 100)] == pytest.approx(
+        [1, 100, np.inf]
+    )
 
 
 def test_scrubbing_shows_the_traced_step_and_leaves_the_totals(window):
@@ -78,7 +80,11 @@ def test_an_edit_simulates_that_agent_alone_and_a_pin_keeps_the_old_curve(window
     window.agents.form.fields["c"].slider.setValue(20)
     settle(window)
     after = window.transport.frame.outcomes
-    assert [np.shares_memory(a.curves, b.curves) for a, b in zip(before, after, strict=True)] == [True, True, False]
+    assert [np.shares_memory(a.curves, b.curves) for a, b in zip(before, after, strict=True)] == [
+        True,
+        True,
+        False,
+    ]
     assert same_numbers(window)
     ghost = window.docks.views["optimal"].figure.marks[0]
     assert ghost.name == "pinned: UCB, c = 2"
@@ -88,10 +94,17 @@ def test_an_edit_simulates_that_agent_alone_and_a_pin_keeps_the_old_curve(window
 def test_zooming_one_step_axis_zooms_the_others_and_hovering_reads_values(window):
     run_to_end(window)
     views = window.docks.views
-    window.grab()
     place = QPointF(float(views["reward"].chart.x(500)), 150)
     no_keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-    turn = QWheelEvent(place, views["reward"].mapToGlobal(place), QPoint(), QPoint(0, 600), *no_keys, Qt.ScrollPhase.NoScrollPhase, False)
+    turn = QWheelEvent(
+        place,
+        views["reward"].mapToGlobal(place),
+        QPoint(),
+        QPoint(0, 600),
+        *no_keys,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
     QApplication.sendEvent(views["reward"].viewport(), turn)
     assert 1 < views["reward"].chart.x.low < 500 < views["reward"].chart.x.high < 1000
     assert views["estimates"].chart.x.low == views["reward"].chart.x.low

@@ -79,7 +79,9 @@ def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answe
     rng = random.Random(int(os.environ.get("STRESS_SEED", "1")))
     monkeypatch.setattr(
         "workbench.gui.dialogs.prompts.ask",
-        lambda parent, text, buttons, default: Button.Yes if buttons & Button.Yes else Button.Discard,
+        lambda parent, text, buttons, default: (
+            Button.Yes if buttons & Button.Yes else Button.Discard
+        ),
     )
     answer("file_to_write", tmp_path / "saved.toml")
     choices = actions(window, rng, tmp_path)

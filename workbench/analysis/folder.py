@@ -27,7 +27,7 @@ OWN_FILES = (
 )
 
 
-def _data_copy(experiment: Experiment) -> str | None:
+def data_copy(experiment: Experiment) -> str | None:
     """Where the data file goes, so that the folder reruns wherever it is moved."""
     testbed = experiment.testbed
     return f"data/{Path(testbed.file).name}" if isinstance(testbed, Data) else None
@@ -37,7 +37,7 @@ def earlier_results(folder: Path, experiment: Experiment) -> list[str]:
     """The files that saving here would replace."""
     found = [name for name in OWN_FILES if os.path.lexists(folder / name)]
     if isinstance(experiment.testbed, Data):
-        source, copy = Path(experiment.testbed.file), folder / str(_data_copy(experiment))
+        source, copy = Path(experiment.testbed.file), folder / str(data_copy(experiment))
         if any(source.resolve() == (folder / name).resolve() for name in found):
             raise InputError(f"the results would replace the data file {source}; save elsewhere")
         if copy.exists() and not filecmp.cmp(source, copy, shallow=False):
@@ -61,7 +61,7 @@ def check_writable(folder: Path) -> None:
 
 
 def _toml(report: Report) -> str:
-    return to_toml(report.as_run, _data_copy(report.experiment))
+    return to_toml(report.as_run, data_copy(report.experiment))
 
 
 def save_folder(
@@ -91,7 +91,7 @@ def save_folder(
         **{f"{name}.csv": functools.partial(write_csv, pieces=t) for name, t in tables.items()},
         **{name: functools.partial(Path.write_bytes, data=c) for name, c in contents.items()},
     }
-    testbed, copy = report.experiment.testbed, _data_copy(report.experiment)
+    testbed, copy = report.experiment.testbed, data_copy(report.experiment)
     if isinstance(testbed, Data) and copy and not (folder / copy).exists():
         (folder / copy).parent.mkdir(exist_ok=True)
         writers[copy] = functools.partial(shutil.copyfile, testbed.file)

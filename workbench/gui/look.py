@@ -36,7 +36,8 @@ def _style(t: Theme) -> str:
     hover, chosen = blend(t.panel, t.ink, 0.09), blend(t.paper, t.accent, 0.2)
     return f"""
     QMainWindow::separator {{ background: {t.border}; width: 1px; height: 1px; }}
-    QToolBar {{ border: none; border-bottom: 1px solid {t.border}; padding: 3px 6px; spacing: 3px; }}
+    QToolBar {{ border: none; border-bottom: 1px solid {t.border}; padding: 3px 6px;
+        spacing: 3px; }}
     QToolBar::separator {{ background: {t.border}; width: 1px; margin: 5px 7px; }}
     QStatusBar {{ border-top: 1px solid {t.border}; color: {t.muted}; }}
     QStatusBar::item {{ border: none; }}
@@ -87,7 +88,8 @@ def _style(t: Theme) -> str:
     #banner {{ background: {blend(t.paper, t.accent, 0.12)}; border-bottom: 1px solid {t.border}; }}
     #banner[faulty="true"] {{ background: {blend(t.paper, t.danger, 0.14)}; }}
     #timeline {{ border-top: 1px solid {t.border}; }}
-    QToolTip {{ color: {t.ink}; background: {t.paper}; border: 1px solid {t.border}; padding: 3px; }}
+    QToolTip {{ color: {t.ink}; background: {t.paper}; border: 1px solid {t.border};
+        padding: 3px; }}
     """
 
 

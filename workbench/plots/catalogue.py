@@ -33,7 +33,7 @@ def _of_watch(draw: Callable[[Scene, Watch], Figure]) -> Callable[[Scene], Figur
 PLOTS = {
     "reward": Plot(
         "Average reward",
-        "Press Run, or the space bar.\nEach agent's reward, averaged over the runs, will grow here.",
+        "Press Run, or the space bar.\nEach agent's average reward will grow here.",
         _of_runs(ensemble.reward),
     ),
     "optimal": Plot(

@@ -58,8 +58,8 @@ class Chart:
         self.figure, self.size, self.theme, self.alone = figure, size, theme, alone
         self._metrics = QFontMetricsF(font())
         reaches = [mark.reach(window) for mark in figure.marks]
-        self.whole = _covering(figure.x, [x for x, _ in reaches], 0.04)
-        x_span, y_span = window or self.whole, _covering(figure.y, [y for _, y in reaches], 0.05)
+        x_span = window or _covering(figure.x, [x for x, _ in reaches], 0.04)
+        y_span = _covering(figure.y, [y for _, y in reaches], 0.05)
         if steady and steady[0] <= y_span[0] and y_span[1] <= steady[1] and not figure.y.log:
             y_span = steady if np.ptp(y_span) > 0.6 * np.ptp(steady) else y_span
         top = self._lay_out_header()

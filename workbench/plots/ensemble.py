@@ -112,7 +112,15 @@ def regret(scene: Scene) -> Figure:
         for one in found:
             colour = colours[one.cell] if one.cell else scene.theme.muted
             lines.append(
-                Line(name=one.name, keyed=len(found) < 4 or not one.cell, colour=colour, x=steps, y=one.regret, width=1, dashed=True)
+                Line(
+                    name=one.name,
+                    keyed=len(found) < 4 or not one.cell,
+                    colour=colour,
+                    x=steps,
+                    y=one.regret,
+                    width=1,
+                    dashed=True,
+                )
             )
     axis = Axis("Regret", include=(0,), log=scene.options.log_regret)
     return _curves(scene, "regret", axis, lines, note)

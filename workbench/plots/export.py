@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from workbench.agents import Agent
-from workbench.analysis.folder import PICTURES, _data_copy
+from workbench.analysis.folder import PICTURES, data_copy
 from workbench.analysis.report import Report
 from workbench.analysis.watch import Watch
 from workbench.declare import InputError, nearest
@@ -57,7 +57,7 @@ def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
 def scene_pictures(scene: Scene, experiment: Experiment, page: Page) -> dict[str, bytes]:
     """The PNG files of a results folder."""
     figures = {name: PLOTS[name].figure(scene) for name in PICTURES}
-    toml = to_toml(experiment, _data_copy(experiment))
+    toml = to_toml(experiment, data_copy(experiment))
     return {
         name: encoded([one], "png", page, toml) for name, one in figures.items() if not one.empty
     }

@@ -60,7 +60,15 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
         )
         y = history.estimates[:, arm]
         lines.append(
-            Line(name=f"Q {name}", keyed=False, colour=colour, x=steps, y=y, width=1.3, end_label=name)
+            Line(
+                name=f"Q {name}",
+                keyed=False,
+                colour=colour,
+                x=steps,
+                y=y,
+                width=1.3,
+                end_label=name,
+            )
         )
 
     def read(x: float, y: float) -> Reading:

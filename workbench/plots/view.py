@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
 from workbench.plots.chart import Chart
 from workbench.plots.figure import Figure
-from workbench.plots.scale import Span
+from workbench.plots.scale import Scale, Span
 from workbench.plots.theme import LIGHT, Theme
 
 
@@ -83,25 +83,27 @@ class PlotView(pg.GraphicsView):
         if old is None or (old.x, old.y.start, old.y.end) != (chart.x, chart.y.start, chart.y.end):
             x, y = chart.x, chart.y
             self._box.setGeometry(QRectF(x.start, y.end, x.end - x.start, y.start - y.end))
-            self._box.setXRange(*map(float, x.straightened((x.low, x.high))), padding=0)
+            self._align_box(x)
         self._picture.update()
+
+    def _align_box(self, scale: Scale) -> None:
+        self._box.setXRange(*map(float, scale.straightened((scale.low, scale.high))), padding=0)
+        self._box.updateMatrix()
 
     def _follow_box(self) -> None:
         if not self.chart or self.figure.empty:
             return
         scale, box = self.chart.x, self._box.viewRange()[0]
-        first, last = scale.straightened(self.chart.whole if self.figure.x.span else self._all())
+        whole = Chart(self.figure, self._picture.size(), self._theme).x
+        first, last = scale.straightened((whole.low, whole.high))
         width = min(max(box[1] - box[0], (last - first) * 1e-9), last - first)
         low = min(max(box[0], first), last - width)
         window = (10**low, 10 ** (low + width)) if scale.log else (low, low + width)
         if self.figure.x.whole and window[1] - window[0] < 4:
             window = (scale.low, scale.high)
         self.zoom(window if width < last - first else None)
-        self._box.setXRange(*map(float, scale.straightened(self._window or self._all())), padding=0)
+        self._align_box(self.chart.x)
         self.zoomed.emit(self._window)
-
-    def _all(self) -> Span:
-        return Chart(self.figure, self._picture.size(), self._theme).whole
 
     def _place(self, event: QMouseEvent) -> QPointF:
         return event.position() / self._magnification

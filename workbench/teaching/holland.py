@@ -76,8 +76,9 @@ class HollandLab(Lab):
             f"n* = {optimum:.1f}." if optimum > 0 else "N is too small for this noise: n* < 0."
         )
         words = (
-            f"{formula} Holland's loss is least at n = {least[0] + 1}, where it is {ideal.min():.1f}. "
-            f"Committing is best at n = {least[1] + 1}, and loses {committed.min():.1f}."
+            f"{formula} Holland's loss is least at n = {least[0] + 1}, where it is "
+            f"{ideal.min():.1f}. Committing is best at n = {least[1] + 1}, and loses "
+            f"{committed.min():.1f}."
         )
         return Finding(words, draw)
 

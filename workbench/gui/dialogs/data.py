@@ -43,7 +43,10 @@ def _read(settings: dict[str, Any], guess: bool) -> _Reading:
     try:
         how = (settings.get(key, "auto") for key in ("separator", "header"))
         sheet = open_sheet(Path(settings["file"]), next(how), next(how), ())
-        names = tuple(name if name and sheet.names.count(name) == 1 else str(at + 1) for at, name in enumerate(sheet.names))
+        names = tuple(
+            name if name and sheet.names.count(name) == 1 else str(at + 1)
+            for at, name in enumerate(sheet.names)
+        )
         if guess:
             arm, reward = propose(sheet) or (None, None)
             settings = settings | {"arm": arm, "reward": reward}

@@ -131,7 +131,8 @@ class GameDialog(Dialog):
         if len(seen) < len(game.pulls):
             return f"{len(game.pulls) - len(seen)} of your rewards are still on their way."
         if self._is_tie:
-            return f"The tie was {COLOURS[game.ties()[-1]]}: you were {'right' if seen[-1] else 'wrong'}."
+            verdict = "right" if seen[-1] else "wrong"
+            return f"The tie was {COLOURS[game.ties()[-1]]}: you were {verdict}."
         return f"Arm {game.testbed.arm_names()[game.pulls[-1]]} paid {figure(seen[-1])}."
 
     def _show_results(self, game: Game) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.analysis.planning import Answer, in_words, plan_test
-from workbench.analysis.statistics import plus_minus
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
@@ -45,9 +44,7 @@ class PlannerDialog(Dialog):
         self._rows = column(gap=3)
         self.more, self.fewer = button("Add a variant", self._add), button("Remove", self._remove)
         self.visitors, self.batch = (
-            QSpinBox(
-                minimum=1, maximum=10**7, value=value, singleStep=step
-            )
+            QSpinBox(minimum=1, maximum=10**7, value=value, singleStep=step)
             for value, step in ((10_000, 1000), (500, 100))
         )
         self.batch.setSuffix(" visitors")

@@ -38,7 +38,8 @@ class Banner(QFrame):
             owner, path = "Testbed", path[1:]
         path = path[:-1] if path[-1:] == ("kind",) else path
         place = ", ".join(filter(None, (owner, dotted(path))))
-        return f"{place}{': ' * bool(place)}{fault.reason.rstrip('.')}{'.' * (fault.reason[-1] != '?')}"
+        reason = fault.reason + "." * (fault.reason[-1] not in ".?")
+        return f"{place}: {reason}" if place else sentence(reason)
 
     def _refresh(self) -> None:
         document, transport, remedy = self._document, self._transport, ""

@@ -57,8 +57,8 @@ class WhyPanel(QWidget):
         if len(arms) > _MOST_ROWS:
             merit = np.where(arms == told.arm, np.inf, told.columns["N"])
             arms = np.sort(np.argsort(-merit, kind="stable")[:_MOST_ROWS])
-        texts = (_aligned(values[arms], name) for name, values in told.columns.items())
-        rows = list(zip((names[arm] for arm in arms), *texts, strict=True))
+        columns = (_aligned(values[arms], name) for name, values in told.columns.items())
+        rows = list(zip((names[arm] for arm in arms), *columns, strict=True))
         lit = int(np.searchsorted(arms, told.arm))
         headings = {
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)

@@ -1,0 +1,58 @@
+# A one-folder app that needs no Python: pyinstaller packaging/bandit-workbench.spec
+import shutil
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImageReader
+
+here = Path(SPECPATH)
+root = here.parent
+
+icon = Path(workpath, "icon.png")
+reader = QImageReader(str(root / "resources" / "icon.svg"))
+reader.setScaledSize(QSize(512, 512))
+if not reader.read().save(str(icon)):
+    sys.exit("the icon could not be drawn")
+
+analysis = Analysis(
+    [str(root / "workbench" / "__main__.py")],
+    pathex=[str(root)],
+    # The metadata holds each library's licence.
+    datas=[
+        (str(root / "resources"), "workbench/resources"),
+        *copy_metadata("bandit-workbench", recursive=True),
+    ],
+    hiddenimports=collect_submodules("workbench"),
+    excludes=[
+        *("IPython", "PIL", "dask", "distributed", "hypothesis", "jax", "jaxlib", "matplotlib"),
+        *("mypy", "pandas", "pytest", "tkinter"),
+    ],
+    # The compile cache is keyed on the kernels' source files.
+    module_collection_mode={"workbench": "py"},
+)
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="bandit-workbench",
+    icon=None if sys.platform == "linux" else str(icon),
+    hide_console="hide-early" if sys.platform == "win32" else None,
+)
+folder = COLLECT(program, analysis.binaries, analysis.datas, name="bandit-workbench")
+
+built = Path(DISTPATH, "bandit-workbench")
+shutil.copytree(here / "licences", built / "licences")
+shutil.copy(root / "LICENSE", built / "licences" / "Bandit-Workbench.txt")
+if sys.platform == "linux":
+    shutil.copy(icon, built / "bandit-workbench.png")
+    shutil.copy(here / "bandit-workbench.desktop", built)
+if sys.platform == "darwin":
+    bundle = BUNDLE(
+        folder,
+        name="Bandit Workbench.app",
+        icon=str(icon),
+        info_plist={"LSBackgroundOnly": False, "NSHighResolutionCapable": True},
+    )
+    shutil.copytree(built / "licences", Path(bundle.name, "Contents", "Resources", "licences"))

@@ -1,0 +1,91 @@
+"""From a fresh clone to the running app, or to the tests, with nothing but Python.
+
+python3 packaging/launch.py [ARGUMENTS]    as the command bandit-workbench
+python3 packaging/launch.py test [ARGUMENTS]    as pytest
+"""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+OLDEST_PYTHON = (3, 11)
+
+
+def run(*command: str) -> None:
+    if subprocess.call(command):
+        sys.exit(f"This failed: {' '.join(command)}")
+
+
+def install_system_packages(packages: Sequence[str]) -> None:
+    """Elsewhere than on Debian and Ubuntu, the app itself says what is missing."""
+    if not packages or not shutil.which("apt-get"):
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    install = [*sudo, "apt-get", "install", "-y", *packages]
+    if sudo:
+        print(f"Some system packages are missing. This installs them:\n  {' '.join(install)}")
+        if not sys.stdin.isatty() or input("Run it now? [y/N] ").strip().lower() not in (
+            "y",
+            "yes",
+        ):
+            sys.exit("Nothing was installed. Run that command, then start again.")
+    subprocess.call([*sudo, "apt-get", "update"])
+    run(*install)
+
+
+def install_project(extras: str) -> None:
+    """Again only when the dependencies have changed, or the clone has moved."""
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()[:16]
+    done = ENVIRONMENT / f"installed-{digest}{extras}"
+    if done.exists():
+        return
+    print(f"Setting up {ENVIRONMENT}; this happens once.", flush=True)
+    if not importlib.util.find_spec("ensurepip"):
+        install_system_packages(["python3-venv"])
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    run(
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "-e",
+        f"{ROOT}{extras}",
+    )
+    done.touch()
+
+
+def install_qt_libraries(display: bool) -> None:
+    wanted = "qt.FOR_PICTURES | qt.FOR_X11" if display else "qt.FOR_PICTURES"
+    question = f"from workbench import qt; print(*qt.missing_packages({wanted}))"
+    install_system_packages(subprocess.check_output([PYTHON, "-c", question], text=True).split())
+
+
+def main(arguments: Sequence[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit("Bandit Workbench needs Python 3.11 or later.")
+    command = arguments[0] if arguments else "open"
+    install_project("[dev]" if command == "test" else "")
+    if command == "test":
+        install_qt_libraries(display=False)
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    if "--png" in arguments or command not in ("run", "list", "--help", "-h", "--version"):
+        install_qt_libraries(display=command != "run" and "DISPLAY" in os.environ)
+    return subprocess.call([PYTHON, "-m", "workbench", *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,137 @@
+"""The engine through the Python API. Rates are million pulls a second, the best of three."""
+
+import re
+import statistics
+import tempfile
+import timeit
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import workbench
+from tests.benchmarks import batch_numpy
+from workbench.agents import AGENTS
+from workbench.analysis.csvfile import save_csv
+from workbench.engine.plan import Seat
+from workbench.engine.players import agent_kernel
+from workbench.kernels.compiler import assembly
+
+TEXTBOOK = (2000, 1000, 10)  # runs, steps, arms
+SHAPES = (TEXTBOOK, (100, 20_000, 10), (200, 2000, 100), (1, 50_000, 10), (50, 2000, 1000))
+WALK = {"kind": "random-walk", "sd": 0.01}
+
+
+def seconds(work, repeat=3):
+    return min(timeit.repeat(work, number=1, repeat=repeat))
+
+
+def experiment(agent, runs, steps, arms, **testbed):
+    testbed = {"kind": "gaussian", "arms": arms} | testbed
+    if testbed["kind"] == "tie-game":
+        del testbed["arms"]
+    agents = [agent if isinstance(agent, dict) else {"kind": agent}]
+    return workbench.Experiment(testbed=testbed, agents=agents, runs=runs, steps=steps)
+
+
+def rate(described):
+    workbench.simulate(described.replace(runs=1))  # compiles
+    return described.pulls / seconds(lambda: workbench.simulate(described).summary) / 1e6
+
+
+def against_baselines():
+    from tests.benchmarks import batch_jax
+
+    ratios = []
+    print("| Runs × steps × arms | Agent | NumPy | JAX | Workbench | Ratio |")
+    for shape in SHAPES:
+        for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
+            times = [
+                seconds(partial(one.simulate, agent, *shape)) for one in (batch_numpy, batch_jax)
+            ]
+            numpy, jax = (shape[0] * shape[1] / time / 1e6 for time in times)
+            ours = rate(experiment(agent, *shape))
+            ratios.append(ours / max(numpy, jax))
+            size = " × ".join(f"{n:,}" for n in shape)
+            print(f"| {size} | {agent} | {numpy:.2g} | {jax:.2g} | {ours:.3g} | {ratios[-1]:.1f} |")
+    print(f"worst {min(ratios):.1f}, geometric mean {statistics.geometric_mean(ratios):.1f}")
+
+
+def hard_cases():
+    for agent in ("thompson", "kl-ucb", "bayes-ucb", "epsilon-greedy", "ucb"):
+        drifts = agent in ("epsilon-greedy", "ucb")
+        runs = 20 if agent == "bayes-ucb" else 500  # the baseline's rate hardly depends on this
+        peer = partial(batch_numpy.simulate, agent, runs, 1000, 10, not drifts, 0.01 * drifts)
+        numpy = runs / seconds(peer, 1) / 1e3
+        ours = rate(
+            experiment(agent, *TEXTBOOK, **({"drift": WALK} if drifts else {"kind": "bernoulli"}))
+        )
+        case = "random walk" if drifts else "Bernoulli"
+        print(f"| {agent}, {case} | {numpy:.2g} | {ours:.3g} | {ours / numpy:.0f} |")
+
+
+def _cases():
+    for kind, agent in AGENTS.members.items():
+        own = {"kind": kind} | ({"range": [-5, 5]} if "range" in agent.params() else {})
+        yield kind, own, {"kind": "tie-game"} if kind == "majority" else {}
+        if "model" in agent.params():
+            yield f"{kind}, Bernoulli", kind, {"kind": "bernoulli"}
+    testbeds = {
+        **{
+            kind: {"kind": kind}
+            for kind in ("bernoulli", "beta", "exponential", "poisson", "student-t")
+        },
+        "tie-game": {"kind": "tie-game"},
+        "random walk": {"drift": WALK},
+        "switch": {"drift": {"kind": "switch", "every": 100}},
+        "sine": {"drift": {"kind": "sine"}},
+        "batch 50": {"batch": 50},
+        "delay 200": {"delay": 200},
+    }
+    for name, testbed in testbeds.items():
+        yield f"epsilon-greedy, {name}", "epsilon-greedy", testbed
+
+
+def catalogue():
+    print("| Case |", " | ".join(" × ".join(f"{n:,}" for n in shape) for shape in SHAPES), "|")
+    for name, agent, testbed in _cases():
+        rates = (rate(experiment(agent, *shape, **testbed)) for shape in SHAPES)
+        print(f"| {name} |", " | ".join(f"{one:.3g}" for one in rates), "|", flush=True)
+
+
+def scaling():
+    for agent in ("ucb", "thompson"):
+        base = 1 / rate(experiment(agent, *TEXTBOOK))
+        for at, name in enumerate(("runs", "steps", "arms")):
+            shape = [n * 10 if place == at else n for place, n in enumerate(TEXTBOOK)]
+            ratio = (1 if name == "arms" else 10) / rate(experiment(agent, *shape)) / base
+            print(f"{agent}: ten times the {name} take {ratio:.1f} times as long")
+    ratio = rate(experiment("ucb", 2000, 5000, 10)) / rate(experiment("formula", 2000, 5000, 10))
+    print(f"the UCB formula takes {ratio:.2f} times as long as the built-in agent")
+    study = workbench.load("figure-2-6")
+    print(f"figure 2.6: {study.pulls / rate(study) / 1e6:.2f} s")
+
+
+def files():
+    with tempfile.TemporaryDirectory() as folder:
+        results = workbench.simulate(experiment("ucb", 10**6, 10, 10))
+        path = Path(folder, "runs.csv")
+        print(
+            f"a million rows written: {seconds(lambda: save_csv(path, results.run_pieces())):.2f} s"
+        )
+        rng = np.random.default_rng(1)
+        rows = zip(rng.choice(["a", "b", "c"], 10**6), rng.random(10**6).round(3), strict=True)
+        path.write_text(
+            "user,arm,reward\n" + "".join(f"{n},{a},{r}\n" for n, (a, r) in enumerate(rows))
+        )
+        reading = seconds(workbench.Data(file=str(path), arm="arm", reward="reward").observed, 1)
+        print(f"a million rows read: {reading:.2f} s")
+
+
+def vectorisation():
+    """On x86, packed instructions end in pd and scalar ones in sd."""
+    for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
+        seat = Seat.of(experiment(agent, *TEXTBOOK).cells[0])
+        code = assembly(agent_kernel(seat.layout, seat.agent.rules(seat.problem)))
+        kinds = re.findall(r"v(?:add|sub|mul|div|sqrt|max|min|fn?m\w+)([ps])d\s", code)
+        print(f"{agent}: {kinds.count('p')} vector and {kinds.count('s')} scalar operations")
