@@ -2,25 +2,35 @@
 
 import numpy as np
 
-from workbench.agents.base import SUTTON_BARTO, Group, Moment, among_largest, figure
+from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, among_largest, figure
 from workbench.agents.choosing import (
-    ARM_LUCK,
     COIN,
     COIN_LUCK,
+    follow_leader,
     pick_by_chance,
-    pick_largest,
+    pick_leader,
     softmax,
 )
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled
-from workbench.agents.traits import Estimating
+from workbench.agents.traits import Estimating, revised_estimate
 from workbench.declare import Slider, param
-from workbench.kernels.lanes import Bits, Lanes, State, maximum, where
+from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, minimum, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import TINY
-from workbench.kernels.streams import fork, one_of, uniform
+from workbench.kernels.streams import fork, uniform
 
 
-class Greedy(Estimating):
+class _Leading(Estimating):
+    run_fields = ("leader", "lead", "rival")
+
+    @staticmethod
+    def learn(s: State, got: Feedback) -> None:
+        q = revised_estimate(s, got)
+        s.q[got.arm] = q
+        follow_leader(s, got.arm, q)
+
+
+class Greedy(_Leading):
     """Never explores on purpose, so it often locks on to a poor arm. A high initial Q helps."""
 
     kind = "greedy"
@@ -32,7 +42,7 @@ class Greedy(Estimating):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        return pick_largest(s, s.q, luck)
+        return pick_leader(s, s.q, luck)
 
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.q)
@@ -41,7 +51,7 @@ class Greedy(Estimating):
         return f"largest Q = {figure(m.q[arm])}"
 
 
-class EpsilonGreedy(Estimating):
+class EpsilonGreedy(_Leading):
     """The simplest way to keep exploring. With a constant ε it never stops paying for that."""
 
     kind = "epsilon-greedy"
@@ -50,7 +60,7 @@ class EpsilonGreedy(Estimating):
     rule_text = "A = any arm, with probability ε\nA = argmax Q(a), otherwise"
     source = SUTTON_BARTO
     always_named = ("epsilon",)
-    run_fields = ("coin",)
+    run_fields = (*_Leading.run_fields, "coin")
     epsilon: float | Schedule = param(
         0.1,
         "Chance of pulling any arm at random instead of the best-looking one.",
@@ -64,11 +74,12 @@ class EpsilonGreedy(Estimating):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        best = pick_largest(s, s.q, luck)
-        s.coin = uniform(fork(luck, COIN_LUCK))
-        explore = s.coin < scheduled(s.epsilon, t)
+        best = pick_leader(s, s.q, luck)
+        s.coin, epsilon = uniform(fork(luck, COIN_LUCK)), minimum(scheduled(s.epsilon, t), 1.0)
+        explore = s.coin < epsilon
         s.reason = where(explore, COIN, s.reason)
-        return where(explore, one_of(fork(luck, ARM_LUCK), s.arms), best)
+        # A coin that is below ε is uniform below ε, so it can pick the arm too.
+        return where(explore, minimum(floor(s.coin * (s.arms / epsilon)), s.arms - 1), best)
 
     def chances(self, m: Moment) -> Floats:
         epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)

@@ -2,8 +2,19 @@
 
 from enum import IntEnum
 
-from workbench.kernels.lanes import Bits, Lanes, Row, State, any_lane, lanes, maximum, where
-from workbench.kernels.maths import exp
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    Row,
+    State,
+    any_lane,
+    floor,
+    lanes,
+    maximum,
+    minimum,
+    where,
+)
+from workbench.kernels.maths import INF, LN2, power_of_two
 from workbench.kernels.streams import fork, one_of, uniform
 
 
@@ -21,6 +32,7 @@ LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN = (float(reason) for reason in
 
 # Forks of a step's luck. Those from 0 up belong to the arms.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
+_PER_ARM = 2.0**-30  # the numbers of all arms add up to less than one
 
 
 def top(row: Row) -> Lanes:
@@ -33,10 +45,12 @@ def top(row: Row) -> Lanes:
 def argmax(row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
     """An arm with the largest value, uniformly among ties, and how many arms tie."""
     best = top(row)
-    arm, ties, a = lanes(0.0), lanes(0.0), lanes(0.0)
+    # One sum holds both: its whole part counts the best arms, and its fraction names a lone one.
+    tally, mark = lanes(0.0), lanes(1.0)
     for at in range(len(row)):
-        is_best = row[at] == best
-        arm, ties, a = where(is_best, a, arm), ties + lanes(is_best), a + 1.0
+        tally, mark = tally + where(row[at] == best, mark, 0.0), mark + _PER_ARM
+    ties = floor(tally)
+    arm = (tally - ties) * (1 / _PER_ARM)
     if any_lane(ties > 1.0):
         skip = one_of(fork(luck, TIE_LUCK), ties)
         arm, seen = lanes(0.0), lanes(0.0)
@@ -50,6 +64,34 @@ def pick_largest(s: State, row: Row, luck: Bits) -> Lanes:
     arm, ties = argmax(row, luck)
     s.reason = where(ties > 1.0, TIE, LARGEST)
     return arm
+
+
+def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
+    """`pick_largest` for values that change one at a time, each change told to `follow_leader`.
+
+    While the leader's value stays above a bound on all the others, there is no need to look.
+    """
+    s.reason = LARGEST
+    if any_lane(s.lead <= s.rival):
+        lead, rival = row[0], lanes(-INF)
+        for a in range(1, len(row)):
+            lead, rival = maximum(row[a], lead), maximum(minimum(row[a], lead), rival)
+        s.leader, s.lead, s.rival = pick_largest(s, row, luck), lead, rival
+    return s.leader
+
+
+def follow_leader(s: State, arm: Lanes, value: Lanes) -> None:
+    s.lead = where(arm == s.leader, value, s.lead)
+    s.rival = where(arm == s.leader, s.rival, maximum(value, s.rival))
+
+
+def put_untried_first(s: State) -> None:
+    if any_lane(s.fewest == 0.0):
+        fewest = lanes(INF)
+        for a in range(s.arms):
+            s.score[a] = where(s.n[a] > 0.0, s.score[a], INF)
+            fewest = minimum(fewest, s.n[a])
+        s.fewest = fewest
 
 
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
@@ -70,7 +112,7 @@ def scale_to_one(row: Row, total: Lanes) -> None:
 def softmax(into: Row, values: Row, sharpness: Lanes) -> None:
     best, total = top(values), lanes(0.0)
     for a in range(len(values)):
-        weight = exp((values[a] - best) * sharpness)
+        weight = power_of_two((values[a] - best) * (sharpness / LN2))
         into[a] = weight
         total += weight
     scale_to_one(into, total)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
-from workbench.agents.choosing import pick_largest
+from workbench.agents.choosing import pick_largest, put_untried_first
 from workbench.agents.confidence_bounds import update_variance
 from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_from
 from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
@@ -15,18 +15,19 @@ from workbench.declare import Slider, Sweep, param, refuse, short
 from workbench.declare.errors import inside, quoted
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, sqrt, where
 from workbench.kernels.layout import Floats
-from workbench.kernels.maths import INF, NAN
+from workbench.kernels.maths import NAN
 from workbench.testbeds import Problem
 
 
 @functools.cache
 def _rules(index: Callable[..., Lanes], uses_variance: bool) -> Rules:
     def choose(s: State, t: int, luck: Bits) -> Lanes:
+        for a in range(s.arms):
+            s.score[a] = index(s, a, t, luck)
+        put_untried_first(s)
         spoiled = lanes(0.0)
         for a in range(s.arms):
-            score = where(s.n[a] > 0.0, index(s, a, t, luck), INF)
-            s.score[a] = score
-            spoiled = where(score != score, NAN, spoiled)
+            spoiled = where(s.score[a] != s.score[a], NAN, spoiled)
         return pick_largest(s, s.score, luck) + spoiled  # the engine stops at an arm that is NaN
 
     def learn(s: State, got: Feedback) -> None:

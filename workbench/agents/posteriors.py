@@ -11,7 +11,7 @@ from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
 from workbench.kernels.bounds import beta_quantile_one_in, log_beta
-from workbench.kernels.lanes import Bits, Lanes, State, fma, maximum, sqrt, where
+from workbench.kernels.lanes import Bits, Lanes, State, as_bits, as_float, fma, maximum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, normal_quantile_one_in
 from workbench.kernels.samplers import beta
@@ -60,8 +60,10 @@ def _normal_posterior(s: State, count: Lanes, total: Lanes) -> tuple[Lanes, Lane
 
 
 def _normal_draws(s: State, luck: Bits) -> None:
+    for a in range(0, s.arms, 2):  # two short loops overlap better in the processor than one
+        s.score[a] = as_float(fork(luck, a))
     for a in range(0, s.arms, 2):
-        one, other = normal_pair(fork(luck, a))
+        one, other = normal_pair(as_bits(s.score[a]))
         s.score[a] = fma(s.second[a], one, s.first[a])
         if a + 1 < s.arms:
             s.score[a + 1] = fma(s.second[a + 1], other, s.first[a + 1])

@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from workbench.agents.base import Agent, Feedback, Moment, Rules, among_largest, figure
-from workbench.agents.choosing import pick_largest
+from workbench.agents.choosing import pick_largest, put_untried_first
 from workbench.agents.schedules import AVERAGE, STEP_SIZES, Schedule, scheduled
 from workbench.declare import Slider, param, refuse
-from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes, where
+from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.layout import Floats
-from workbench.kernels.maths import INF, clip
+from workbench.kernels.maths import clip
 from workbench.kernels.streams import fork
 from workbench.testbeds import Problem
 from workbench.testbeds.draws import DRAWS, Draw
@@ -20,12 +20,15 @@ from workbench.testbeds.draws import DRAWS, Draw
 AUTO = ("auto",)
 
 
-def update_estimate(s: State, got: Feedback) -> None:
+def revised_estimate(s: State, got: Feedback) -> Lanes:
     if s.step_size[0] == AVERAGE:
-        s.q[got.arm] = got.mean  # the same as stepping by 1/N, but equal evidence ties exactly
-    else:
-        q = s.q[got.arm]
-        s.q[got.arm] = q + scheduled(s.step_size, got.n) * (got.reward - q)
+        return got.mean  # the same as stepping by 1/N, but equal evidence ties exactly
+    q = s.q[got.arm]
+    return q + scheduled(s.step_size, got.n) * (got.reward - q)
+
+
+def update_estimate(s: State, got: Feedback) -> None:
+    s.q[got.arm] = revised_estimate(s, got)
 
 
 def _given(values: Numbers, luck: Bits) -> Lanes:
@@ -103,7 +106,8 @@ def signed(value: float) -> str:
 def by_index(index: Callable[[State, int, int], Lanes]) -> Callable[[State, int, Bits], Lanes]:
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         for a in range(s.arms):
-            s.score[a] = where(s.n[a] > 0.0, index(s, a, t), INF)
+            s.score[a] = index(s, a, t)
+        put_untried_first(s)
         return pick_largest(s, s.score, luck)
 
     return choose

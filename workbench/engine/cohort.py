@@ -8,11 +8,13 @@ import numpy as np
 
 from workbench.engine import frame as f
 from workbench.engine.bins import EXACT_STEPS, bin_of, row_count
+from workbench.engine.driver import drive
 from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool
 from workbench.engine.scoring import CURVE_COLUMNS, SUMS_PER_ROW
 from workbench.engine.strip import Progress, Strip
 from workbench.experiment import Cell
+from workbench.kernels.compiler import compiled
 from workbench.kernels.layout import Floats
 
 SCORE_COLUMNS = f.SCORE.run_fields
@@ -40,7 +42,7 @@ class Cohort:
     def __init__(self, plan: Plan, horizon: int) -> None:
         self.plan = plan
         self.restart()
-        self._driver = plan.prepare()
+        plan.prepare()
         self._curves = np.empty((len(plan.seats), row_count(horizon), len(CURVE_COLUMNS)))
         self._scores = np.empty((len(plan.seats), len(SCORE_COLUMNS), 0))
 
@@ -67,7 +69,7 @@ class Cohort:
         for seat, curves in enumerate(self._curves):
             frame[f.FIRST_SEAT :: 2] = [one.sums[seat].ctypes.data for one in progress]
             frame[f.SUMS] = curves[bin_of(self.step + 1)[0] :].ctypes.data
-            self._driver.run(frame.ctypes.data, f.MERGE)
+            compiled(drive).run(frame.ctypes.data, f.MERGE)
         if scores := [one.scores for one in progress if one.scores is not None]:
             by_run = np.concatenate(scores, axis=1).transpose(0, 2, 1, 3)
             self._scores = by_run.reshape(*by_run.shape[:2], -1)[:, :, : self.plan.runs]
@@ -94,6 +96,7 @@ class Pacer:
         row_bytes = sum(8 * SUMS_PER_ROW * len(c.strips) * len(c.plan.seats) for c in lagging)
         if step + (rows := max(1, _SUMS_BYTES // row_bytes)) < EXACT_STEPS:
             last = min(last, step + rows)
+        compiled(drive)  # or the time that it takes would pass for the chunk's
         began = time.perf_counter()
         scored = scored or last == goal
         for cohort in lagging:

@@ -16,7 +16,7 @@ from workbench.engine import frame as f
 from workbench.engine.driver import drive
 from workbench.engine.players import agent_kernel, world_kernel
 from workbench.experiment import Cell, Experiment
-from workbench.kernels.compiler import Kernel, compiled
+from workbench.kernels.compiler import Kernel, compile_aside, compiled
 from workbench.kernels.lanes import WIDTH, Lanes, RuleError
 from workbench.kernels.layout import Floats, Layout
 from workbench.testbeds import Problem, Testbed
@@ -84,7 +84,7 @@ class Seat:
     @classmethod
     def of(cls, cell: Cell) -> "Seat":
         agent, values = cell.agent, cell.agent.values(cell.problem)
-        run_fields = ("reason", "note", *agent.run_fields)
+        run_fields = ("reason", "note", "fewest", *agent.run_fields)
         layout = Layout.of(run_fields, (*f.COUNTS.arm_fields, "score", *agent.arm_fields), values)
         buffer = agent.buffer_length(cell.problem)
         return cls(agent, cell.label, cell.problem, layout, layout.pack(values, buffer), buffer)
@@ -157,18 +157,18 @@ class Plan:
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 
-    def prepare(self) -> Kernel:
-        """Compile or load every kernel, and return the driver."""
+    def prepare(self) -> None:
+        """Compile or load the testbed's and the agents' kernels, and get the driver under way."""
+        compile_aside(drive)
         self.world.kernel()
         for seat in self.seats:
             seat.kernel()
-        return compiled(drive)
 
     def frame(self) -> NDArray[np.int64]:
         """The slots that every job shares. Addresses in it hold only in this process."""
         world = self.world
         frame = np.zeros(f.FIRST_SEAT + f.SEAT_SIZE * len(self.seats), np.int64)
-        frame[f.TILE_BLOCKS] = max(2, min(16, _TILE_ARMS // world.arms))
+        frame[f.TILE_BLOCKS] = max(1, min(16, _TILE_ARMS // world.arms))
         frame[f.STRIDE], frame[f.ARMS], frame[f.SEED] = (
             self.starts[-1] * f.CELL,
             world.arms,

@@ -20,8 +20,9 @@ from workbench.engine.frame import (
     view,
 )
 from workbench.kernels.compiler import KernelRule
-from workbench.kernels.lanes import Bits, Lanes, State, any_lane, floor, where
+from workbench.kernels.lanes import Bits, Lanes, State, any_lane, floor, lanes, where
 from workbench.kernels.layout import Layout, integers
+from workbench.kernels.maths import clip
 from workbench.kernels.streams import CHOICE, LESSON, PROBLEM, REWARD, START, fork, step_luck
 from workbench.testbeds.drifts import Move, Place
 
@@ -87,6 +88,7 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
         frame = integers(address, FIRST_SEAT)
         t, status = frame[STEP], 0
         if operation == CHOOSE:
+            astray = lanes(0.0)
             for block in range(frame[BLOCKS]):
                 s, pull = (
                     view(layout, frame, block, frame[OWN]),
@@ -94,10 +96,10 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
                 )
                 world = view(WORLD, frame, block, 0)
                 arm = choose(s, t, step_luck(world.key, CHOICE, t))
-                valid = (arm >= 0.0) & (arm < s.arms) & (floor(arm) == arm)
-                pull.arm, pull.note = where(valid, arm, 0.0), s.note
-                if any_lane(~valid & (world.live > 0.0)):
-                    status = 1
+                safe = floor(clip(arm, 0.0, s.arms - 1))
+                pull.arm, pull.note = safe, s.note
+                astray += where(world.live > 0.0, abs(arm - safe), 0.0)
+            status = 1 if any_lane(astray != 0.0) else 0
         elif operation == LEARN:
             for block in range(frame[BLOCKS]):
                 s, pull = (

@@ -31,8 +31,10 @@ from workbench.kernels.streams import VERDICT, step_luck
 
 # A row holds, for reward, optimal and regret: a shift, and the sums of the shifted values and of
 # their squares. The shift is the first run's value, which keeps variances accurate near 10⁹.
-SUMS_PER_ROW = 9
-CURVE_COLUMNS = ("reward", "reward_se", "optimal", "optimal_se", "regret", "regret_se")
+# Last comes the sum of the best means.
+SUMS_PER_ROW = 10
+CURVE_COLUMNS = ("reward", "reward_se", "optimal", "optimal_se", "regret", "regret_se", "best_mean")
+_CURVES = len(CURVE_COLUMNS)
 
 
 def slot_at(frame: Numbers, queue: int, t: int) -> int:
@@ -71,9 +73,12 @@ def record(frame: Numbers, place: int, address: int, first_tile: bool) -> None:
         row[0], row[1], row[2] = first_lane(ledger.bin_reward), 0.0, 0.0
         row[3], row[4], row[5] = first_lane(ledger.bin_optimal), 0.0, 0.0
         row[6], row[7], row[8] = first_lane(ledger.regret), 0.0, 0.0
-    rewards = rewards_2 = hits = hits_2 = regrets = regrets_2 = lanes(0.0)
+        row[9] = 0.0
+    rewards = rewards_2 = hits = hits_2 = regrets = regrets_2 = bests = lanes(0.0)
     for block in range(frame[BLOCKS]):
-        ledger, live = view(LEDGER, frame, block, place), view(WORLD, frame, block, 0).live > 0.0
+        ledger, world = view(LEDGER, frame, block, place), view(WORLD, frame, block, 0)
+        live = world.live > 0.0
+        bests = fma(world.live, world.best, bests)
         reward = where(live, ledger.bin_reward - row[0], 0.0)
         hit = where(live, ledger.bin_optimal - row[3], 0.0)
         regret = where(live, ledger.regret - row[6], 0.0)
@@ -83,6 +88,7 @@ def record(frame: Numbers, place: int, address: int, first_tile: bool) -> None:
     _add(row, 0, rewards, rewards_2)
     _add(row, 3, hits, hits_2)
     _add(row, 6, regrets, regrets_2)
+    row[9] += lane_sum(bests)
 
 
 def merge(address: int) -> None:
@@ -92,10 +98,16 @@ def merge(address: int) -> None:
     """
     frame = integers(address, FIRST_SEAT + 2 * integers(address, FIRST_SEAT)[SEATS])
     rows, runs, t = frame[ROWS], frame[RUNS], frame[FIRST_STEP]
-    curves = floats(frame[SUMS], rows * 6)
+    curves = floats(frame[SUMS], rows * _CURVES)
     for row in range(rows):
         _, before, last = bin_of(t)
         t = last + 1
+        best = 0.0
+        for strip in range(frame[SEATS]):
+            best += floats(frame[FIRST_SEAT + 2 * strip], rows * SUMS_PER_ROW)[
+                row * SUMS_PER_ROW + 9
+            ]
+        curves[row * _CURVES + 6] = best / runs
         for measure in range(3):
             at = row * SUMS_PER_ROW + 3 * measure
             shift, total, squares = floats(frame[FIRST_SEAT], rows * SUMS_PER_ROW)[at], 0.0, 0.0
@@ -111,8 +123,8 @@ def merge(address: int) -> None:
                 if runs > 1
                 else NAN
             )
-            curves[row * 6 + 2 * measure] = mean / width
-            curves[row * 6 + 2 * measure + 1] = first_lane(sqrt(spread)) / width
+            curves[row * _CURVES + 2 * measure] = mean / width
+            curves[row * _CURVES + 2 * measure + 1] = first_lane(sqrt(spread)) / width
 
 
 def conclude(

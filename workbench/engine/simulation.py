@@ -103,6 +103,8 @@ def study(
     if waves:
         plans = ([plan for plan, _ in wave] for wave in waves)
         check_fits(experiment, max(plans, key=lambda wave: sum(plan.state_bytes for plan in wave)))
+    for plan, _ in itertools.chain(*waves):
+        plan.prepare()  # so that a rule which cannot be compiled fails before any work is done
     for wave in waves:
         cohorts, pacer = [Cohort(plan, experiment.steps) for plan, _ in wave], Pacer(pool)
         while (step := cohorts[0].step) < experiment.steps:

@@ -9,6 +9,7 @@ import ctypes
 import functools
 import hashlib
 import os
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -31,10 +32,15 @@ PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _PRIMITIVES = (lanes.__name__, layout.__name__)
 _COMPILER_FILES = ("vector_types.py", "memory_types.py", "translate.py", "compiler.py", "lanes.py")
 _C_LIBRARY = ("memset", "memcpy", "memmove", "log", "exp", "pow", "sin", "cos", "tanh", "log1p")
+# Constants are then read in place; a JIT's usual model spends an instruction on each one's address.
+_ADDRESSING = (
+    {"reloc": "pic", "codemodel": "small"} if sys.platform == "linux" else {"reloc": "static"}
+)
 _CHECKSUM = hashlib.sha256().digest_size
 
 _lock = threading.Lock()
 _loaded: dict[KernelRule, "Kernel"] = {}
+_aside: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
 compiling = threading.Event()  # set while numba works, so that a window can say why it waits
 
 
@@ -52,6 +58,37 @@ def compiled(rule: KernelRule) -> Kernel:
     return _loaded[rule]
 
 
+def compile_aside(rule: KernelRule) -> None:
+    """Have another process put a module's kernel in the cache, since numba uses one core."""
+    if rule in _loaded or rule in _aside or getattr(sys, "frozen", False):
+        return
+    with _lock, contextlib.suppress(OSError):
+        _aside[rule] = None
+        folders.cache().mkdir(parents=True, exist_ok=True)
+        if os.access(folders.cache(), os.W_OK) and not _cached(_symbol(rule)).exists():
+            code = f"import {__name__} as c, {rule.__module__} as m; c.compiled(m.{rule.__name__})"
+            quiet = subprocess.DEVNULL
+            command = [sys.executable, "-P", "-c", code]
+            _aside[rule] = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def _symbol(rule: KernelRule) -> str:
+    return f"kernel_{_fingerprint(rule)}"
+
+
+def _cached(symbol: str) -> Path:
+    return folders.cache() / f"{symbol}.o"
+
+
+@contextlib.contextmanager
+def _announced() -> Iterator[None]:
+    compiling.set()
+    try:
+        yield
+    finally:
+        compiling.clear()
+
+
 def assembly(rule: KernelRule) -> str:
     """The kernel's instructions, for checking that its loops are vectorised."""
     return str(_machine().emit_assembly(_translate(rule, "kernel")))
@@ -60,8 +97,10 @@ def assembly(rule: KernelRule) -> str:
 def _load(rule: KernelRule) -> Kernel:
     import llvmlite.binding as llvm
 
-    name = f"kernel_{_fingerprint(rule)}"
-    engine = _engine()
+    name, engine = _symbol(rule), _engine()
+    if other := _aside.get(rule):
+        with _announced():
+            other.wait()
     if not engine.get_function_address(name):
         engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(rule, name)))
         engine.finalize_object()
@@ -70,16 +109,13 @@ def _load(rule: KernelRule) -> Kernel:
 
 
 def _object_code(rule: KernelRule, name: str) -> bytes:
-    path = folders.cache() / f"{name}.o"
+    path = _cached(name)
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         if hashlib.sha256(stored[_CHECKSUM:]).digest() == stored[:_CHECKSUM]:
             return stored[_CHECKSUM:]
-    compiling.set()
-    try:
+    with _announced():
         code = bytes(_machine().emit_object(_translate(rule, name)))
-    finally:
-        compiling.clear()
     with contextlib.suppress(OSError):  # without a writable cache, each launch compiles again
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
@@ -94,19 +130,15 @@ def _translate(rule: KernelRule, name: str) -> Any:
 
     kernel, *helpers = _reached(rule)
     module = translate(kernel, helpers, name)
-    builder = llvm.create_pass_builder(_machine(), llvm.create_pipeline_tuning_options(2))
+    builder = llvm.create_pass_builder(_machine(), llvm.create_pipeline_tuning_options(3))
     # Once the kernel is inlined into numba's wrapper, the wrapper's error path is dead code.
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_always_inliner_pass()
-    passes.add_ipsccp_pass()
-    passes.add_sroa_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, builder)
+    builder.getModulePassManager().run(module, builder)
     for symbol in (*module.functions, *module.global_variables):
         if symbol.is_declaration and not (symbol.name[:5] == "llvm." or symbol.name in _C_LIBRARY):
             raise RuleError(f"a compiled rule cannot raise, print or allocate ({symbol.name})")
-    return module
+    # Left alone, a store of `where(c, new, old)` becomes a masked store, which AMD processors
+    # before AVX-512 take dozens of cycles over.
+    return llvm.parse_assembly(str(module).replace("  store <", "  store volatile <"))
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -185,8 +217,8 @@ def _new_machine() -> Any:
         cpu=llvm.get_host_cpu_name(),
         features=llvm.get_host_cpu_features().flatten(),
         opt=3,
-        reloc="static" if target.name.startswith("x86") else "default",
         jit=True,
+        **_ADDRESSING if target.name.startswith("x86") else {},
     )
 
 

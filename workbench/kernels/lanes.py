@@ -32,6 +32,11 @@ def lanes(value: Lanes) -> Lanes:
     return np.asarray(value, np.float64)
 
 
+def single(value: Lanes) -> Lanes:
+    """With seven digits, for arithmetic at twice the speed. `lanes` turns it back."""
+    return np.asarray(value, np.float32)
+
+
 def where(condition: Mask, then: Lanes, otherwise: Lanes) -> Lanes:
     return np.where(condition, then, otherwise)
 

@@ -1,6 +1,7 @@
 """Elementary functions as short polynomials, since the C library's take one lane at a time.
 
-The coefficients are Chebyshev fits, highest power first, and reach double precision.
+The coefficients are Chebyshev fits, highest power first, and reach double precision unless
+they say otherwise.
 """
 
 import math
@@ -14,6 +15,7 @@ from workbench.kernels.lanes import (
     lanes,
     maximum,
     minimum,
+    single,
     where,
 )
 
@@ -35,6 +37,11 @@ _ATANH = (  # 2·atanh(√z)/√z on [0, 0.02945]
     0.148103912163146, 0.1531246302957415, 0.18183634112308752, 0.2222219701200196,
     0.2857142876106032, 0.3999999999930049, 0.6666666666666765, 2.0,
 )
+_SHORT_ATANH = (0.29924996338847165, 0.39974828246291005, 0.6666681553451643, 1.999999998628916)
+_POWER = (  # 2^r on [−0.5, 0.5], to ten digits
+    1.5303699001378845e-05, 0.00015469729140704658, 0.0013333478480888061, 0.009618025613598036,
+    0.055504109063177154, 0.24022651213495422, 0.6931471805568341, 0.9999999999595622,
+)
 _EXP = (  # exp(r) on [−0.3466, 0.3466]
     2.5105214474751413e-08, 2.7626367775723217e-07, 2.7557255406285044e-06, 2.4801504321690158e-05,
     0.00019841269874815834, 0.0013888888932508548, 0.008333333333326136, 0.041666666666573086,
@@ -43,6 +50,10 @@ _EXP = (  # exp(r) on [−0.3466, 0.3466]
 _SIN = (  # sin(π√z)/√z on [0, 0.25]
     -2.113362735205297e-05, 0.0004659870158043378, -0.0073703643265304155, 0.08214587881631043,
     -0.599264528825224, 2.5501640398618677, -5.1677127800497855, 3.1415926535897927,
+)
+_SHORT_SIN = (
+    -0.007028303652380903, 0.08205035003144684, -0.5992521864819006, 2.550163317932369,
+    -5.1677127645927206, 3.141592653536129,
 )
 _QUANTILE = (  # the normal quantile at 1 − 1/n, in ln ln n − 1.35 on [−1.72, 1.72]
     5.194101850781817e-13, -3.426112718111378e-12, -1.9412164138240966e-11, 1.3159362455719735e-10,
@@ -63,13 +74,39 @@ def polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
     return value
 
 
-def log(x: Lanes) -> Lanes:
-    """For finite x ≥ 0. log(0) is about −709, so that 0·log(0) is 0."""
+def _split(x: Lanes) -> tuple[Lanes, Lanes]:
+    """x = 2^exponent·(1 + excess), with 1 + excess between √½ and √2."""
     shifted = as_bits(x) + (ONE_BITS - _ROOT_HALF_BITS)
     exponent = as_float((shifted >> 52) | _TWO_52_BITS) - (2.0**52 + 1023)
-    mantissa = as_float((shifted & _FRACTION) + _ROOT_HALF_BITS)
-    ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    return fma(exponent, LN2, ratio * polynomial(ratio * ratio, _ATANH))
+    return exponent, as_float((shifted & _FRACTION) + _ROOT_HALF_BITS) - 1.0
+
+
+def _log_of_parts(exponent: Lanes, excess: Lanes, series: tuple[float, ...]) -> Lanes:
+    ratio = excess / (excess + 2.0)
+    return fma(exponent, LN2, ratio * polynomial(ratio * ratio, series))
+
+
+def log(x: Lanes) -> Lanes:
+    """For finite x ≥ 0. log(0) is about −709, so that 0·log(0) is 0."""
+    exponent, excess = _split(x)
+    return _log_of_parts(exponent, excess, _ATANH)
+
+
+def single_log(x: Lanes) -> Lanes:
+    """The result has single precision, and x keeps its full range."""
+    exponent, excess = _split(x)
+    return _log_of_parts(single(exponent), single(excess), _SHORT_ATANH)
+
+
+def _two_to_the(rounded: Lanes) -> Lanes:
+    return as_float((as_bits(rounded) + 1023) << 52)
+
+
+def power_of_two(x: Lanes) -> Lanes:
+    """2^x to ten digits, for x ≤ 0; it is 0 from −1023 down."""
+    capped = maximum(x, -1023.0)
+    rounded = capped + _ROUNDER
+    return polynomial(capped - (rounded - _ROUNDER), _POWER) * _two_to_the(rounded)
 
 
 def exp(x: Lanes) -> Lanes:
@@ -78,13 +115,16 @@ def exp(x: Lanes) -> Lanes:
     rounded = fma(capped, 1 / LN2, _ROUNDER)
     twos = rounded - _ROUNDER
     rest = fma(twos, -_LN2_TAIL, fma(twos, -_LN2_HEAD, capped))
-    scale = as_float((as_bits(rounded) + 1023) << 52)
-    return where(capped < -708.0, 0.0, polynomial(rest, _EXP) * scale)
+    return where(capped < -708.0, 0.0, polynomial(rest, _EXP) * _two_to_the(rounded))
 
 
 def sin_pi(x: Lanes) -> Lanes:
     """sin(πx) for |x| ≤ ½."""
     return x * polynomial(x * x, _SIN)
+
+
+def single_sin_pi(x: Lanes) -> Lanes:
+    return x * polynomial(x * x, _SHORT_SIN)
 
 
 def sin_turns(turns: Lanes) -> Lanes:

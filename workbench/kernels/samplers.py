@@ -12,6 +12,7 @@ from workbench.kernels.lanes import (
     lanes,
     maximum,
     minimum,
+    single,
     sqrt,
     where,
 )
@@ -30,9 +31,13 @@ def exponential(luck: Bits) -> Lanes:
 def _gamma_try(found: Lanes, shape: Lanes, z: Lanes, u: Lanes) -> Lanes:
     """One try of Marsaglia and Tsang's method (2000), for shape ≥ 1; 0 means none yet."""
     d = shape - 1.0 / 3.0
-    root = 1.0 + z / sqrt(9.0 * d)
+    w = z * lanes(1.0 / sqrt(single(9.0 * d)))
+    root = 1.0 + w
     v = maximum(root * root * root, TINY)
-    accepted = u < exp(0.5 * z * z + d * (1.0 - v + log(v)))
+    # The exponent below is −3d·∫s³/(1 + s) ds from 0 to w. A bound on that settles most tries.
+    accepted = (1.0 - u) * minimum(root, 1.0) > 0.75 * d * (w * w) * (w * w)
+    if any_lane(~accepted & (found == 0.0)):
+        accepted = accepted | (u < exp(0.5 * z * z + d * (1.0 - v + log(v))))
     return where(accepted & (found == 0.0), d * v, found)
 
 
@@ -40,12 +45,13 @@ def _gamma_pair(luck: Bits, a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
     """Two gamma draws. A shape below 1 is raised by 1, which `_log_shrink` undoes."""
     shape_a, shape_b = where(a < 1.0, a + 1.0, a), where(b < 1.0, b + 1.0, b)
     x = y = lanes(0.0)
-    for attempt in range(_TRIES):
-        z_a, z_b = normal_pair(fork(luck, 2 * attempt + 2))
-        u_a, u_b = uniform_pair(fork(luck, 2 * attempt + 3))
+    for _ in range(_TRIES):
+        z_a, z_b = normal_pair(luck)
+        u_a, u_b = uniform_pair(fork(luck, 2))
         x, y = _gamma_try(x, shape_a, z_a, u_a), _gamma_try(y, shape_b, z_b, u_b)
         if not any_lane((x == 0.0) | (y == 0.0)):
             break
+        luck = fork(luck, 3)
     return x, y
 
 

@@ -6,8 +6,8 @@ can be replayed alone. `luck` is 64 random bits per run; spend it on one draw, o
 
 import numpy as np
 
-from workbench.kernels.lanes import Bits, Lanes, as_bits, as_float, bits, floor, sqrt
-from workbench.kernels.maths import ONE_BITS, log, sin_pi
+from workbench.kernels.lanes import Bits, Lanes, as_bits, as_float, bits, floor, lanes, single, sqrt
+from workbench.kernels.maths import ONE_BITS, single_log, single_sin_pi
 
 # SplitMix64's increment and multipliers (Steele, Lea and Flood, 2014; Stafford's variant 13).
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -52,12 +52,15 @@ def one_of(luck: Bits, count: Lanes) -> Lanes:
 
 
 def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Box and Muller's method, with 40 bits for the radius: it reaches 7.5 standard deviations."""
-    radius = sqrt(-2.0 * log(uniform(luck & ~0xFFFFFF) + 2.0**-41))
-    half_turn = uniform(luck << 41) + (2.0**-24 - 0.5)
+    """Box and Muller's method, with 40 bits for the radius: it reaches 7.5 standard deviations.
+
+    Radius and sine have seven digits each, which no feasible sample can tell from exact.
+    """
+    radius = lanes(sqrt(-2.0 * single_log(uniform(luck & ~0xFFFFFF) + 2.0**-41)))
+    half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
     sign = (luck >> 23) << 63
-    cosine = as_float(as_bits(sin_pi(0.5 - abs(half_turn))) ^ sign)
-    return radius * sin_pi(half_turn), radius * cosine
+    cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)
+    return radius * lanes(single_sin_pi(half_turn)), radius * cosine
 
 
 def normal(luck: Bits) -> Lanes:

@@ -27,7 +27,7 @@ class Vector(types.Type):
         super().__init__(name)
 
     def accepts(self, other: Any) -> bool:
-        if self.scalar == types.float64:
+        if isinstance(self.scalar, types.Float):
             return other == self or isinstance(other, types.Integer | types.Float | types.Boolean)
         kind = types.Integer if self.scalar == types.uint64 else types.Boolean
         return other == self or isinstance(other, kind)
@@ -40,9 +40,10 @@ class Vector(types.Type):
 
 
 REAL, BITS = Vector("Lanes", types.float64), Vector("Bits", types.uint64)
-MASK = Vector("Mask", types.boolean)
+MASK, SINGLE = Vector("Mask", types.boolean), Vector("Single", types.float32)
 MACHINE = {
     REAL: ir.VectorType(F64, WIDTH),
+    SINGLE: ir.VectorType(ir.FloatType(), WIDTH),
     BITS: ir.VectorType(I64, WIDTH),
     MASK: ir.VectorType(I1, WIDTH),
 }
@@ -101,8 +102,10 @@ def _instruction(name: str) -> Emit:
 
 def _intrinsic(name: str) -> Emit:
     def emit(builder: Any, *args: Any) -> Any:
-        kind = ir.FunctionType(MACHINE[REAL], [MACHINE[REAL]] * len(args))
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+        vector = args[0].type
+        kind = ir.FunctionType(vector, [vector] * len(args))
+        symbol = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
+        function = cgutils.get_or_insert_function(builder.module, kind, symbol)
         return builder.call(function, args)
 
     return emit
@@ -132,10 +135,10 @@ def _any_lane(builder: Any, mask: Any) -> Any:
 
 
 _OPERATORS = {
-    "add": {REAL: "fadd", BITS: "add"},
-    "sub": {REAL: "fsub", BITS: "sub"},
-    "mul": {REAL: "fmul", BITS: "mul"},
-    "truediv": {REAL: "fdiv"},
+    "add": {REAL: "fadd", SINGLE: "fadd", BITS: "add"},
+    "sub": {REAL: "fsub", SINGLE: "fsub", BITS: "sub"},
+    "mul": {REAL: "fmul", SINGLE: "fmul", BITS: "mul"},
+    "truediv": {REAL: "fdiv", SINGLE: "fdiv"},
     "and": {MASK: "and_", BITS: "and_"},
     "or": {MASK: "or_", BITS: "or_"},
     "xor": {BITS: "xor"},
@@ -153,10 +156,11 @@ for _name, _relation in _RELATIONS.items():
 
 define(operator.neg, (REAL, (REAL,), _instruction("fneg")), builtin=True)
 define(operator.invert, (MASK, (MASK,), _instruction("not_")), builtin=True)
-define(abs, (REAL, (REAL,), _intrinsic("fabs")), builtin=True)
-define(lanes.sqrt, (REAL, (REAL,), _intrinsic("sqrt")))
+define(abs, *((kind, (kind,), _intrinsic("fabs")) for kind in (REAL, SINGLE)), builtin=True)
+define(lanes.sqrt, *((kind, (kind,), _intrinsic("sqrt")) for kind in (REAL, SINGLE)))
+define(lanes.single, (SINGLE, (REAL,), lambda b, x: b.fptrunc(x, MACHINE[SINGLE])))
 define(lanes.floor, (REAL, (REAL,), _intrinsic("floor")))
-define(lanes.fma, (REAL, (REAL, REAL, REAL), _intrinsic("fmuladd")))
+define(lanes.fma, *((kind, (kind,) * 3, _intrinsic("fmuladd")) for kind in (REAL, SINGLE)))
 define(lanes.where, (REAL, (MASK, REAL, REAL), _instruction("select")))
 define(lanes.maximum, (REAL, (REAL, REAL), _keep(">")))
 define(lanes.minimum, (REAL, (REAL, REAL), _keep("<")))
@@ -168,6 +172,7 @@ define(lanes.as_float, (REAL, (BITS,), lambda b, x: b.bitcast(x, MACHINE[REAL]))
 define(
     lanes.lanes,
     (REAL, (REAL,), lambda _, x: x),
+    (REAL, (SINGLE,), lambda b, x: b.fpext(x, MACHINE[REAL])),
     (REAL, (MASK,), lambda b, x: b.select(x, MACHINE[REAL](1.0), MACHINE[REAL](0.0))),
 )
 define(

@@ -77,12 +77,19 @@ def reward(scene: Scene) -> Figure:
     best: list[Mark] = []
     if len({outcome.cell.testbed_index for outcome, _, _ in scene.shown}) == 1:
         first = scene.shown[0][0]
-        x = _steps(first.step)
-        y = np.full(len(x), (first.curve("reward").sum() + first.curve("regret")[-1]) / len(x))
+        x, y = _steps(first.step), first.curve("best_mean")
         if not first.cell.testbed.motion():
             x, y = np.array([1.0, max(scene.experiment.steps, 2)]), y[[0, 0]]
         best = [
-            Line(name="best possible", colour=scene.theme.muted, x=x, y=y, width=1, dashed=True)
+            Line(
+                name="best possible",
+                colour=scene.theme.muted,
+                x=x,
+                y=y,
+                width=1,
+                dashed=True,
+                resolution=2,
+            )
         ]
     return _curves(scene, "reward", Axis("Average reward"), best)
 
