@@ -47,10 +47,16 @@ def spin(condition):
     return 1000 * max(b - a for a, b in itertools.pairwise(beats))
 
 
+def median_gap(times):
+    return 1000 * statistics.median([b - a for a, b in itertools.pairwise(times)] or [0])
+
+
 class Bench:
     def __init__(self, window):
         self.window, self.transport = window, window.transport
-        self.paints = Paints(window.docks.views["reward"])
+        self.paints = [Paints(view) for view in window.docks.views.values()]
+        self.frames = []
+        self.transport.framed.connect(lambda: self.frames.append(time.perf_counter()))
 
     def is_quiet(self):
         return self.transport.frame.wish is self.transport.wish and not self.transport.is_running
@@ -62,11 +68,16 @@ class Bench:
 
     def play(self, seconds=60):
         """Returns the time taken, and a line about the frames."""
-        self.paints.times, began = [], time.perf_counter()
+        for times in (self.frames, *(one.times for one in self.paints)):
+            times.clear()
+        began = time.perf_counter()
         self.transport.toggle()
         stall = spin(lambda: not self.transport.is_running or time.perf_counter() > began + seconds)
-        gaps = [1000 * (b - a) for a, b in itertools.pairwise(self.paints.times)] or [0]
-        frames = f"median frame {statistics.median(gaps):.0f} ms, longest stall {stall:.0f} ms"
+        plots = [median_gap(one.times) for one in self.paints if len(one.times) > 3] or [0]
+        frames = (
+            f"median frame {median_gap(self.frames):.0f} ms, each plot every {min(plots):.0f} "
+            f"to {max(plots):.0f} ms, longest stall {stall:.0f} ms"
+        )
         return time.perf_counter() - began, frames
 
     def response(self, act, is_done=None):

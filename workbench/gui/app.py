@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     """Qt is imported only here, once it is known that it can be."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
@@ -24,6 +23,7 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     from workbench.experiment.storage import DEFAULT_PRESET
     from workbench.folders import RESOURCES
     from workbench.gui import mishaps
+    from workbench.gui.collector import Collector
     from workbench.gui.filing import opened
     from workbench.gui.window import MainWindow
 
@@ -37,6 +37,7 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.excepthook = mishaps.report
     sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
+    gc.disable()  # before the worker starts; the collector takes over
     window = MainWindow()
     window.filing.plugins += plugins
     if not source and window.recovery.restore():
@@ -50,9 +51,7 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
         window.filing.take(Path(source))
     if play:
         window.transport.toggle()
-    gc.freeze()
-    # A collection in a worker thread would destroy Qt objects there.
-    window.setProperty("collector", GarbageCollector(interval=0.5))
+    Collector(window)
     return window
 
 

@@ -21,20 +21,10 @@ from workbench.teaching.lessons import lessons
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
-_ICONS = {
-    "step": "step-forward",
-    "back": "step-backward",
-    "reset": "restore",
-    "add": "plus",
-    "duplicate": "content-copy",
-    "rename": "pencil-outline",
-    "recolour": "palette-outline",
-    "pin": "pin-outline",
-    "remove": "trash-can-outline",
-    "game": "gamepad-variant-outline",
-    "export": "tray-arrow-down",
-    "settings": "tune-variant",
-}
+_WITH_ICONS = (
+    *("step", "back", "reset", "game", "export", "settings"),
+    *("add", "duplicate", "rename", "recolour", "pin", "remove"),
+)
 
 
 class Commands(QObject):
@@ -257,8 +247,8 @@ class Commands(QObject):
             self[name].setEnabled(bool(text))
 
     def _follow_look(self) -> None:
-        for name, picture in _ICONS.items():
-            self[name].setIcon(icon(picture))
+        for name in _WITH_ICONS:
+            self[name].setIcon(icon(name))
             self[name].setIconVisibleInMenu(False)
         self["run"].setText("")
         self["run"].setIconVisibleInMenu(False)

@@ -1,5 +1,6 @@
 """The plots, in docks that can be dragged, tabbed, maximised and closed."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from workbench.gui.look import look
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.transport import Transport
 from workbench.gui.widgets import Plot, column
-from workbench.plots.catalogue import PLOTS
+from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
 
@@ -22,6 +23,7 @@ _INSIDE = ("estimates pulls probabilities", "intervals beliefs")
 USUAL: Rows = (("reward study", "optimal regret spread"), _INSIDE)
 WIDE: Rows = (("reward study", "optimal", "regret spread"), _INSIDE)
 _OVER_STEPS = ("reward", "optimal", "regret", "estimates", "pulls")
+_PACED_SECONDS, _FLAT_OUT_SECONDS, _LAYOUT_SECONDS = 0.016, 0.004, 0.001
 
 
 def state_of(rows: Rows) -> Any:
@@ -106,7 +108,7 @@ class PlotDocks(QWidget):
         self._docks: dict[str, _Dock] = {}
         self._before_maximising: Any = None
         self._scene: Scene | None = None
-        self._stale = set(PLOTS)
+        self._waiting = dict.fromkeys(PLOTS, 0)
         self._rows = column()
         self.setLayout(self._rows)
         self.views["study"].picked.connect(transport.open_cell)
@@ -127,15 +129,20 @@ class PlotDocks(QWidget):
         return page
 
     def redraw(self) -> None:
-        self._scene, self._stale = self._transport.scene(look().theme), set(PLOTS)
+        self._scene = self._transport.scene(look().theme)
+        for name in PLOTS:  # the curves of all runs come round more often than the rest
+            self._waiting[name] = self._waiting.get(name, 0) + (1 if name in WATCHED else 2)
         self._draw_visible()
 
     def _draw_visible(self) -> None:
-        for name in [name for name in self._stale if self._pages[name].isVisible()]:
-            self._stale.discard(name)
-            self.views[name].show_figure(
-                PLOTS[name].figure(self._scene), self._transport.is_running
-            )
+        """While a run plays, a frame draws the plots that have waited longest, for a set time."""
+        moving, wish = self._transport.is_running, self._transport.wish
+        seconds = _FLAT_OUT_SECONDS if wish.speed == math.inf else _PACED_SECONDS
+        for name in sorted(self._waiting, key=lambda name: -self._waiting[name]):
+            if self._pages[name].isVisible() and (seconds > 0 or not moving):
+                del self._waiting[name]
+                self.views[name].show_figure(PLOTS[name].figure(self._scene), moving)
+                seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
 
     def zoom_steps(self, window: Span | None) -> None:
         for name in _OVER_STEPS:

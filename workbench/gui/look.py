@@ -1,12 +1,14 @@
 """The application's light or dark look, its icons, and its size for a projector."""
 
 import functools
+import tomllib
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from workbench.folders import RESOURCES
 from workbench.plots.theme import DARK, LIGHT, Theme, blend
 
 MODES = ("system", "light", "dark")
@@ -135,10 +137,24 @@ def look() -> Look:
 
 
 @functools.cache
+def _paths() -> dict[str, str]:
+    return tomllib.loads((RESOURCES / "icons.toml").read_text(encoding="utf-8"))
+
+
+@functools.cache
 def _icon(name: str, colour: str, disabled: str) -> QIcon:
-    drawn, made = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=disabled), QIcon()
-    for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):  # as pixmaps, they repaint without Python
-        made.addPixmap(drawn.pixmap(48, 48, mode), mode)
+    made = QIcon()
+    for mode, stroke in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
+        drawing = (
+            f'<svg width="72" height="72" viewBox="0 0 24 24"><path d="{_paths()[name]}" '
+            f'fill="none" stroke="{stroke}" stroke-width="2" stroke-linecap="round" '
+            'stroke-linejoin="round"/></svg>'
+        )
+        picture = QPixmap(72, 72)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            QSvgRenderer(drawing.encode()).render(painter)
+        made.addPixmap(picture, mode)
     return made
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
+from workbench.analysis.statistics import critical
 from workbench.analysis.watch import Watch, run_by_rank
 from workbench.engine.cohort import Outcome
 from workbench.engine.plan import Plan, Seat, World
@@ -14,7 +15,7 @@ from workbench.engine.simulation import Simulation, study
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 
-SLICE_SECONDS = 0.028
+SLICE_SECONDS = 0.024
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Live:
         """Returns whether there is more to do at once."""
         if self._simulation is None or self._simulation.experiment is not experiment:
             self._simulation = Simulation(experiment, self._simulation)
+            critical(experiment.runs)  # loads SciPy here, before the GUI thread needs it
         simulation = self._simulation
         self._position = min(self._position, experiment.steps)
         self._reach = min(max(self._reach, self._position, simulation.furthest), experiment.steps)

@@ -1,22 +1,47 @@
-"""Painting arrays of pixel coordinates."""
+"""Painting arrays of pixel coordinates.
+
+A call into Qt costs more than most of what it draws, so pens, fonts and widths are kept.
+"""
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from workbench.kernels.layout import Floats
 from workbench.plots.scale import Scale
 from workbench.plots.theme import Theme
 
 CIRCLE, SQUARE, TRIANGLE, DIAMOND = range(4)
-_CORNERS = ((16, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3, 0.25, 1.35))
-_MANY_MARKERS = 150
+_CORNERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3, 0.25, 1.35))
+_MANY_MARKERS, _VALUES_PER_BIN = 150, 12
+_SMOOTH, _NO_PEN = QPainter.RenderHint.Antialiasing, Qt.PenStyle.NoPen
+
+
+@functools.cache
+def font(pixels: int = 11, bold: bool = False) -> QFont:
+    """Not hinted across, so that text keeps its proportions at every scale."""
+    sized = QFont()
+    sized.setPixelSize(pixels)
+    sized.setBold(bold)
+    sized.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return sized
+
+
+@functools.lru_cache(maxsize=4096)
+def width_of(text: str) -> float:
+    return QFontMetricsF(font()).horizontalAdvance(text)
+
+
+def fitted(text: str, width: float) -> str:
+    if width_of(text) <= width:
+        return text
+    return QFontMetricsF(font()).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
 @functools.cache
@@ -26,11 +51,48 @@ def _outline(shape: int, size: float) -> QPolygonF:
     return QPolygonF([QPointF(math.cos(a), math.sin(a)) * (reach * size / 2) for a in angles])
 
 
-def _pen(colour: str, width: float, dashed: bool = False) -> QPen:
-    pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+@functools.lru_cache(maxsize=512)
+def _pen(colour: str, width: float, dashed: bool = False, capped: bool = False) -> QPen:
+    cap = Qt.PenCapStyle.SquareCap if capped else Qt.PenCapStyle.FlatCap
+    pen = QPen(QColor(colour), width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
     if dashed:
         pen.setDashPattern([5 / width, 3.5 / width])
     return pen
+
+
+@functools.lru_cache(maxsize=512)
+def _brush(colour: str, opacity: float = 1.0) -> QBrush:
+    paint = QColor(colour)
+    paint.setAlphaF(opacity)
+    return QBrush(paint)
+
+
+def _polygon(x: Floats, y: Floats) -> QPolygonF:
+    polygon: QPolygonF = pg.functions.create_qpolygonf(len(x))
+    points = pg.functions.ndarray_from_qpolygonf(polygon)
+    points[:, 0], points[:, 1] = x, y
+    return polygon
+
+
+@dataclass(frozen=True)
+class Bins:
+    """The rows of a series that fall in each stretch of pixels."""
+
+    rows: slice
+    starts: Any  # None if every row has a bin to itself
+    sizes: Any
+    x: Floats  # in pixels
+
+    def means(self, values: Floats) -> Floats:
+        """Peaks, the usual choice, would exaggerate the noise."""
+        seen = values[self.rows]
+        return seen if self.starts is None else np.add.reduceat(seen, self.starts) / self.sizes
+
+
+def within(x: Floats, window: tuple[float, float] | None) -> slice:
+    """With one point to either side, so that a line leaves the picture instead of ending."""
+    first, last = x.searchsorted(window).tolist() if window else (0, len(x))
+    return slice(max(first - 1, 0), min(last + 1, len(x)))
 
 
 @dataclass(frozen=True)
@@ -40,20 +102,51 @@ class Canvas:
     x: Scale
     y: Scale
     fine: bool  # for a file: joined lines and smooth bands, whatever they cost
+    hasty: bool = False  # for a frame that is about to be replaced
+    _bins: dict[tuple[int, float], Bins] = field(default_factory=dict)
 
     @property
     def area(self) -> QRectF:
         return QRectF(QPointF(self.x.start, self.y.end), QPointF(self.x.end, self.y.start))
 
+    def bins(self, x: Floats, pixels: float) -> Bins:
+        """For rising x. The series of one figure mostly share theirs."""
+        if (id(x), pixels) not in self._bins:
+            width = pixels * (2 / 3 if self.fine else 2 if self.hasty else 1)
+            self._bins[id(x), pixels] = self._binned(
+                x, int((self.x.end - self.x.start) / width) + 2
+            )
+        return self._bins[id(x), pixels]
+
+    def _binned(self, x: Floats, count: int) -> Bins:
+        rows = within(x, (self.x.low, self.x.high))
+        if self.hasty and not self.x.log:
+            stride = (rows.stop - rows.start) // (count * _VALUES_PER_BIN) + 1
+            rows = slice(rows.start, rows.stop, stride)
+        seen = x[rows]
+        if len(seen) <= 3:
+            return Bins(rows, None, None, self.x(seen))
+        begins = np.zeros(len(seen) + 1, bool)
+        begins[seen.searchsorted(self.x.value(np.linspace(self.x.start, self.x.end, count)))] = True
+        begins[[0, 1, -2, -1]] = True
+        edges = begins.nonzero()[0]
+        starts, sizes = edges[:-1], edges[1:] - edges[:-1]
+        return Bins(rows, starts, sizes, self.x(np.add.reduceat(seen, starts) / sizes))
+
     def line(self, x: Floats, y: Floats, colour: str, width: float, dashed: bool = False) -> None:
         """With gaps where y is NaN."""
         if len(x) < 2:
             return
-        if self.fine or dashed or width <= 1:
-            self.painter.strokePath(pg.arrayToQPath(x, y, "finite"), _pen(colour, width, dashed))
-        else:
+        if len(x) == 2 or not (self.fine or dashed or width <= 1):
             # Qt's cost for a wide, smooth path grows with its crossings; separate lines have none.
-            self.segments(x[:-1], y[:-1], x[1:], y[1:], colour, width, capped=True)
+            self.segments(
+                x[:-1], y[:-1], x[1:], y[1:], colour, width, dashed=dashed, capped=not dashed
+            )
+        elif math.isfinite(y.sum() + x.sum()):
+            self.painter.setPen(_pen(colour, width, dashed))
+            self.painter.drawPolyline(_polygon(x, y))
+        else:
+            self.painter.strokePath(pg.arrayToQPath(x, y, "finite"), _pen(colour, width, dashed))
 
     def segments(
         self,
@@ -67,35 +160,31 @@ class Canvas:
         dashed: bool = False,
         capped: bool = False,
     ) -> None:
-        ends = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=-1).reshape(-1, 4)
-        ends = ends[np.isfinite(ends.sum(axis=1))]
-        if not len(ends):
-            return
         lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
-        lines.resize(len(ends))
-        lines.ndarray()[:] = ends
-        pen = _pen(colour, width, dashed)
-        pen.setCapStyle(Qt.PenCapStyle.SquareCap if capped else Qt.PenCapStyle.FlatCap)
-        self.painter.setPen(pen)
-        self.painter.drawLines(*lines.drawargs())
+        lines.resize(np.broadcast(x0, y0, x1, y1).size)
+        ends = lines.ndarray()
+        ends[:, 0], ends[:, 1], ends[:, 2], ends[:, 3] = x0, y0, x1, y1
+        if not math.isfinite(ends.sum()):
+            whole = ends[np.isfinite(ends.sum(axis=1))]
+            lines.resize(len(whole))
+            lines.ndarray()[:] = whole
+        if len(lines):
+            self.painter.setPen(_pen(colour, width, dashed, capped))
+            self.painter.drawLines(*lines.drawargs())
 
     def fill(self, x: Floats, y: Floats, colour: str, opacity: float, smooth: bool = False) -> None:
         known = np.isfinite(x + y)
-        polygon = pg.functions.create_qpolygonf(int(known.sum()))
-        pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.stack([x[known], y[known]], axis=1)
-        paint = QColor(colour)
-        paint.setAlphaF(opacity)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth or self.fine)
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(paint)
-        self.painter.drawPolygon(polygon)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.painter.setRenderHint(_SMOOTH, smooth or self.fine)
+        self.painter.setPen(_NO_PEN)
+        self.painter.setBrush(_brush(colour, opacity))
+        self.painter.drawPolygon(_polygon(x[known], y[known]))
+        self.painter.setRenderHint(_SMOOTH)
 
     def band(self, x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> None:
-        self.fill(np.append(x, x[::-1]), np.append(low, high[::-1]), colour, opacity)
+        self.fill(np.concatenate((x, x[::-1])), np.concatenate((low, high[::-1])), colour, opacity)
 
     def box(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
-        self.painter.fillRect(QRectF(left, top, right - left, bottom - top), QColor(colour))
+        self.painter.fillRect(QRectF(left, top, right - left, bottom - top), _brush(colour))
 
     def markers(self, x: Floats, y: Floats, colour: str, shape: int, size: float) -> None:
         """Shapes from the sixth on are the first ones again, hollow."""
@@ -104,27 +193,23 @@ class Canvas:
             return
         hollow = shape // len(_CORNERS) % 2
         self.painter.setPen(_pen(colour, 1.4) if hollow else _pen(self.theme.paper, 0.8))
-        self.painter.setBrush(QColor(self.theme.paper if hollow else colour))
+        self.painter.setBrush(_brush(self.theme.paper if hollow else colour))
         outline = _outline(shape, size - hollow)
         for across, down in zip(x.tolist(), y.tolist(), strict=True):
             if math.isfinite(across + down):
-                self.painter.drawPolygon(outline.translated(across, down))
+                self.painter.drawConvexPolygon(outline.translated(across, down))
 
     def text(
         self, x: float, y: float, text: str, colour: str, anchor: float = 0, upright: bool = False
     ) -> None:
         """Centred on y. `anchor` is the share of the text that comes before x."""
-        metrics = QFontMetricsF(self.painter.font())
-        offset = QPointF(-anchor * metrics.horizontalAdvance(text), metrics.capHeight() / 2)
-        self.painter.setPen(QColor(colour))
+        back, drop = anchor and anchor * width_of(text), 4
+        self.painter.setPen(_pen(colour, 1))
         if upright:
             self.painter.save()
             self.painter.translate(x, y)
             self.painter.rotate(-90)
-            self.painter.drawText(offset, text)
+            self.painter.drawText(QPointF(-back, drop), text)
             self.painter.restore()
         else:
-            self.painter.drawText(QPointF(x, y) + offset, text)
-
-    def width_of(self, text: str) -> float:
-        return QFontMetricsF(self.painter.font()).horizontalAdvance(text)
+            self.painter.drawText(QPointF(x - back, y + drop), text)

@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from workbench.plots.canvas import Canvas
+from workbench.plots.canvas import Canvas, fitted, font, width_of
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark, Points, Tile
 from workbench.plots.scale import Axis, Scale, Span, padded, ticks
@@ -18,26 +19,13 @@ _MARGIN, _ROW, _KEY = 8, 16, 21
 _WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
-def font(pixels: int = 11, bold: bool = False) -> QFont:
-    """Unhinted, so that text keeps its proportions at every scale."""
-    sized = QFont()
-    sized.setPixelSize(pixels)
-    sized.setBold(bold)
-    sized.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    return sized
-
-
-def _covering(axis: Axis, groups: list[Any], share: float) -> Span:
+def _covering(axis: Axis, marks: Sequence[Mark], window: Span | None, side: int) -> Span:
     if axis.span:
         return axis.span
-    low, high = math.inf, -math.inf
-    for group in (*groups, axis.include):
-        values = np.asarray(group, float)
-        if axis.log or (values.size and not math.isfinite(values.sum())):
-            values = values[np.isfinite(values) & (values > (0 if axis.log else -math.inf))]
-        if values.size:
-            low, high = min(low, values.min()), max(high, values.max())
-    return padded((float(low), float(high)) if low <= high else None, axis.log, share)
+    values = np.concatenate([axis.include, *(mark.reach(window)[side] for mark in marks)])
+    values = values[np.isfinite(values) & (values > (0 if axis.log else -math.inf))]
+    span = (float(values.min()), float(values.max())) if len(values) else None
+    return padded(span, axis.log, 0.05)
 
 
 class Chart:
@@ -56,39 +44,37 @@ class Chart:
         `window` zooms the x axis. `steady` is a span of y to keep while it still suits the marks.
         """
         self.figure, self.size, self.theme, self.alone = figure, size, theme, alone
-        self._metrics = QFontMetricsF(font())
-        reaches = [mark.reach(window) for mark in figure.marks]
-        x_span = window or _covering(figure.x, [x for x, _ in reaches], 0.04)
-        y_span = _covering(figure.y, [y for _, y in reaches], 0.05)
+        self._moving = steady is not None
+        x_span = window or _covering(figure.x, figure.marks, None, 0)
+        y_span = _covering(figure.y, figure.marks, window, 1)
         if steady and steady[0] <= y_span[0] and y_span[1] <= steady[1] and not figure.y.log:
             y_span = steady if np.ptp(y_span) > 0.6 * np.ptp(steady) else y_span
+        elif steady and not (figure.y.span or figure.y.log):
+            y_span = padded(y_span, False, 0.06)  # room to grow before the axis moves again
         top = self._lay_out_header()
         bottom = size.height() - 4 - _ROW * (bool(figure.x.label) + (figure.x.names != {}))
         self._y_ticks = ticks(figure.y, y_span, max(int((bottom - top) / 34), 5))
-        widest = max(map(self._metrics.horizontalAdvance, self._y_ticks.values()), default=0)
+        widest = max(map(width_of, self._y_ticks.values()), default=0)
         left = _MARGIN + _ROW * bool(figure.y.label) + min(math.ceil(widest / 7) * 7, 110) + 5
         labels = [m.end_label for m in figure.marks if isinstance(m, Line) and m.end_label]
-        spare = max(map(self._metrics.horizontalAdvance, labels), default=0)
+        spare = max(map(width_of, labels), default=0)
         right = size.width() - _MARGIN - max(6, min(spare, 70))
         self.x = Scale(*x_span, figure.x.log, left, max(right, left + 10))
         self.y = Scale(*y_span, figure.y.log, max(bottom, top + 10), top)
         self._x_ticks = ticks(figure.x, x_span, int((right - left) / 58))
 
-    def _fitted(self, text: str, width: float) -> str:
-        return self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-
     def _wrapped(self, text: str, most: int) -> list[str]:
         room, lines = self.size.width() - 2 * _MARGIN, [""]
-        for word in text.split(" "):
-            if len(lines) < most and self._metrics.horizontalAdvance(f"{lines[-1]} {word}") > room:
+        for word in text.split(" ") if width_of(text) > room else [text]:
+            if len(lines) < most and width_of(f"{lines[-1]} {word}") > room:
                 lines.append("")
             lines[-1] = f"{lines[-1]} {word}".strip()
-        return [self._fitted(line, room) for line in lines if line]
+        return [fitted(line, room) for line in lines if line]
 
     def _lay_out_header(self) -> float:
         figure, room = self.figure, self.size.width() - 2 * _MARGIN
         y = 30 if self.alone and figure.title else 4
-        words = " ".join([figure.caption, figure.footnote * self.alone])
+        words = " ".join([figure.caption, figure.footnote * self.alone]).strip()
         lines = self._wrapped(words, 6 if self.alone else 2 if self.size.height() > 220 else 1)
         self._captions = [(y + _ROW * (at + 0.5), line) for at, line in enumerate(lines)]
         y += _ROW * len(lines) + 4 * self.alone
@@ -96,8 +82,8 @@ class Chart:
         rows = max(1, int(self.size.height() / _ROW * (0.35 if self.alone else 0.2)))
         x, row, keys = 0.0, 0, figure.keys()
         for at, mark in enumerate(keys):
-            text = self._fitted(mark.name, room - _KEY - 60 * (len(keys) > rows))
-            width = mark.key_width + 4 + self._metrics.horizontalAdvance(text)
+            text = fitted(mark.name, room - _KEY - 60 * (len(keys) > rows))
+            width = mark.key_width + 4 + width_of(text)
             last = row == rows - 1
             if x and x + width > room - 55 * (last and at < len(keys) - 1):
                 if last:
@@ -112,9 +98,22 @@ class Chart:
     def _canvas(self, painter: QPainter) -> Canvas:
         painter.setFont(font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        return Canvas(painter, self.theme, self.x, self.y, fine=self.alone)
+        return Canvas(painter, self.theme, self.x, self.y, self.alone, self._moving)
+
+    @property
+    def frame_key(self) -> Hashable:
+        """Equal for charts whose frames look the same."""
+        keys = tuple((x, y, text, mark and mark.colour) for x, y, mark, text in self._keys)
+        ticks = tuple(self._x_ticks.items()), tuple(self._y_ticks.items())
+        words = self.figure.empty, self.figure.x.label, self.figure.y.label
+        return self.size.width(), self.size.height(), self.theme, self.x, self.y, keys, ticks, words
 
     def paint(self, painter: QPainter) -> None:
+        self.paint_frame(painter)
+        self.paint_marks(painter)
+
+    def paint_frame(self, painter: QPainter) -> None:
+        """The title, the legend and the axes."""
         canvas, figure, theme = self._canvas(painter), self.figure, self.theme
         if self.alone:
             painter.setFont(font(15, bold=True))
@@ -130,8 +129,6 @@ class Chart:
                 QRectF(QPointF(), self.size).adjusted(24, 0, -24, 0), _WRAPPED, figure.empty
             )
             return
-        for y, line in self._captions:
-            canvas.text(_MARGIN, y, line, theme.muted)
         for x, y, mark, text in self._keys:
             if mark:
                 mark.draw_key(canvas, x + mark.key_width / 2, y)
@@ -139,6 +136,13 @@ class Chart:
             else:
                 canvas.text(x, y, text, theme.muted)
         self._paint_axes(canvas)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        canvas, figure = self._canvas(painter), self.figure
+        if figure.empty:
+            return
+        for y, line in self._captions:
+            canvas.text(_MARGIN, y, line, self.theme.muted)
         painter.save()
         painter.setClipRect(canvas.area.adjusted(-4, -4, 4, 4), Qt.ClipOperation.IntersectClip)
         lines = [mark for mark in figure.marks if isinstance(mark, Line)]
@@ -164,12 +168,12 @@ class Chart:
         names = list(self._y_ticks.values())
         stride = math.ceil(13 * len(names) / area.height()) or 1
         for y, name in zip(down.tolist()[::stride], names[::stride], strict=True):
-            canvas.text(area.left() - 6, y, self._fitted(name, 110), theme.muted, 1)
+            canvas.text(area.left() - 6, y, fitted(name, 110), theme.muted, 1)
         self._paint_x_names(canvas, across.tolist())
         middle, room = area.center(), self.size.width() - 2 * _MARGIN
-        label = self._fitted(figure.x.label, room)
+        label = fitted(figure.x.label, room)
         canvas.text(middle.x(), self.size.height() - 11, label, theme.ink, 0.5)
-        label = self._fitted(figure.y.label, area.height() + 30)
+        label = fitted(figure.y.label, area.height() + 30)
         canvas.text(_MARGIN + 5, middle.y(), label, theme.ink, 0.5, upright=True)
 
     def _paint_x_names(self, canvas: Canvas, places: list[float]) -> None:
@@ -177,12 +181,12 @@ class Chart:
         names = list(self._x_ticks.values())
         gap = min((b - a for a, b in itertools.pairwise(places)), default=canvas.area.width())
         room = max(gap - 4, 48)
-        widest = min(room, max(map(canvas.width_of, names[-12:] + names[:12]), default=0))
+        widest = min(room, max(map(width_of, names[-12:] + names[:12]), default=0))
         stride = math.ceil((widest + 4) / max(gap, 0.01)) if self.figure.x.names else 1
         taken = -math.inf
         for x, name in zip(places[::stride], names[::stride], strict=True):
-            text = self._fitted(name, room) if self.figure.x.names else name
-            half = canvas.width_of(text) / 2
+            text = fitted(name, room) if self.figure.x.names else name
+            half = width_of(text) / 2
             x = min(x, self.size.width() - 3 - half)
             if x - half > taken:
                 canvas.text(x, canvas.area.bottom() + 11, text, self.theme.muted, 0.5)
@@ -190,9 +194,11 @@ class Chart:
 
     def _paint_end_labels(self, canvas: Canvas, lines: list[Line]) -> None:
         """Each line's name beside its end, nudged apart."""
+        if not lines:
+            return
         ends = []
         for line in lines:
-            at = min(int(np.searchsorted(line.x, self.x.high)), len(line.x) - 1)
+            at = min(int(line.x.searchsorted(self.x.high)), len(line.x) - 1)
             x, y = min(float(self.x(line.x[at])), self.x.end), float(self.y(line.y[at]))
             ends += [(y, x, line)] if math.isfinite(y) and x >= self.x.start else []
         ends.sort(key=lambda end: end[0])
@@ -202,7 +208,7 @@ class Chart:
         pushed = np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]
         heights = np.clip(pushed / 2, self.y.end, self.y.start - steps.max(initial=0)) + steps
         for y, (_, x, line) in zip(heights.tolist(), ends, strict=True):
-            canvas.text(x + 4, y, self._fitted(line.end_label, 72), line.colour)
+            canvas.text(x + 4, y, fitted(line.end_label, 72), line.colour)
 
     def contains(self, point: QPointF) -> bool:
         inside = self.x.start <= point.x() <= self.x.end and self.y.end <= point.y() <= self.y.start
@@ -229,8 +235,8 @@ class Chart:
         canvas, theme, room = self._canvas(painter), self.theme, self.size.width() - _KEY - 20
         if not self.figure.reader:
             canvas.segments(point.x(), self.y.end, point.x(), self.y.start, theme.muted, 1)
-        lines = [(mark, self._fitted(text, room), _KEY * bool(mark)) for mark, text in reading]
-        width = max(indent + canvas.width_of(text) for _, text, indent in lines) + 14
+        lines = [(mark, fitted(text, room), _KEY * bool(mark)) for mark, text in reading]
+        width = max(indent + width_of(text) for _, text, indent in lines) + 14
         height = _ROW * len(lines) + 8
         left = (
             point.x() + 12 if point.x() + 14 + width < self.size.width() else point.x() - 12 - width

@@ -40,12 +40,13 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
     (arms, note), history, theme = _main_arms(watch), watch.history, scene.theme
     names, steps = watch.cell.testbed.arm_names(), history.step.astype(float)
     moves = watch.cell.testbed.motion() is not None
+    ends = np.array(scene.step_axis().span)
     truths: list[Mark] = []
     lines: list[Mark] = []
     for arm, colour in zip(arms, arm_colours(names, list(arms), theme), strict=True):
         x, y, name = steps, history.truth[:, arm], names[arm]
         if not moves:
-            x, y = np.array([1.0, max(scene.experiment.steps, 2)]), y[[0, 0]]
+            x, y = ends, y[[0, 0]]
         truths.append(
             Line(
                 name=f"truth {name}",

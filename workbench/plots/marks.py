@@ -1,5 +1,6 @@
 """The things that a figure is made of. Each holds its data in full and knows how to show it."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from workbench.kernels.layout import Floats
-from workbench.plots.canvas import CIRCLE, Canvas
+from workbench.plots.canvas import CIRCLE, Canvas, width_of, within
 from workbench.plots.scale import Span
 
 Columns = dict[str, Any]  # any of x, y, low and high
@@ -34,26 +35,6 @@ class Mark:
     def draw_key(self, canvas: Canvas, x: float, y: float) -> None:
         """Its sample in a legend, centred here."""
         canvas.box(x - 5, y - 5, x + 5, y + 5, self.colour)
-
-
-def _within(x: Floats, window: Span | None) -> slice:
-    """With one point to either side, so that a line leaves the picture instead of ending."""
-    first, last = np.searchsorted(x, window) if window else (0, len(x))
-    return slice(max(first - 1, 0), last + 1)
-
-
-def _binned(canvas: Canvas, x: Floats, pixels: float, *columns: Floats) -> list[Floats]:
-    """Means over bins so many pixels wide. Peaks, the usual choice, would exaggerate the noise."""
-    bins = int((canvas.x.end - canvas.x.start) / pixels)
-    if len(x) <= 3:
-        return [x, *columns]
-    edges = canvas.x.value(np.linspace(canvas.x.start, canvas.x.end, max(bins, 2)))
-    starts = np.unique(np.concatenate([[0, 1, len(x) - 1], np.searchsorted(x, edges)]))
-    starts = starts[starts < len(x)]
-    if len(starts) >= len(x):
-        return [x, *columns]
-    sizes = np.diff(starts, append=len(x))
-    return [np.add.reduceat(column, starts) / sizes for column in (x, *columns)]
 
 
 def _moving_average(y: Floats, window: int) -> Floats:
@@ -82,43 +63,40 @@ class Line(Mark):
     resolution: float = 0.75  # the pixels over which values are averaged on the screen
 
     def _edges(self, y: Floats, error: Floats) -> tuple[Floats, Floats]:
-        low, high = (np.clip(y + side * self.factor * error, *self.limits) for side in (-1, 1))
-        return low, high
+        margin = self.factor * error
+        return np.maximum(y - margin, self.limits[0]), np.minimum(y + margin, self.limits[1])
 
-    def _shown(self, rows: slice) -> Floats:
-        return _moving_average(self.y, self.smoothing)[rows] if self.smoothing > 1 else self.y[rows]
+    @functools.cached_property
+    def _shown(self) -> Floats:
+        return _moving_average(self.y, self.smoothing) if self.smoothing > 1 else self.y
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        rows = _within(self.x, window)
-        y = self._shown(rows)
-        if self.error is None or not len(y):
-            return self.x[rows], y
-        some = slice(None, None, -(len(y) // 500 + 1))
-        return self.x[rows], np.concatenate([y, *self._edges(y[some], self.error[rows][some])])
+        """Of a long line only a sample, and its start, where it changes fastest."""
+        rows = within(self.x, window)
+        x, y = self.x[rows], self._shown[rows]
+        some = slice(None, None, -(len(y) // 2000 + 1))
+        edges = (y[some],) if self.error is None else self._edges(y[some], self.error[rows][some])
+        return x[:: max(len(x) - 1, 1)], np.concatenate((y[:200], *edges))
 
     def columns(self) -> Columns:
         edges = () if self.error is None else self._edges(self.y, self.error)
         return dict(zip(("x", "y", "low", "high"), (self.x, self.y, *edges), strict=False))
 
     def draw_band(self, canvas: Canvas) -> None:
-        rows = _within(self.x, (canvas.x.low, canvas.x.high))
-        if self.error is not None and len(self.x[rows]) > 1:
-            pixels = 0.5 if canvas.fine else 2
-            x, y, error = _binned(canvas, self.x[rows], pixels, self._shown(rows), self.error[rows])
-            low, high = self._edges(y, error)
+        if self.error is not None:
+            bins = canvas.bins(self.x, self.resolution if canvas.fine else 2)
+            low, high = self._edges(bins.means(self._shown), bins.means(self.error))
             low = np.maximum(low, canvas.y.low) if canvas.y.log else low
-            canvas.band(canvas.x(x), canvas.y(low), canvas.y(high), self.colour, 0.18)
+            canvas.band(bins.x, canvas.y(low), canvas.y(high), self.colour, 0.18)
 
     def draw(self, canvas: Canvas) -> None:
-        rows = _within(self.x, (canvas.x.low, canvas.x.high))
-        pixels = self.resolution * (2 / 3 if canvas.fine else 1)
-        x, y = _binned(canvas, self.x[rows], pixels, self._shown(rows))
-        x, y = canvas.x(x), canvas.y(y)
+        bins = canvas.bins(self.x, self.resolution)
+        x, y = bins.x, canvas.y(bins.means(self._shown))
         canvas.line(x, y, self.colour, self.width, self.dashed)
         if self.shape is not None and len(x):
             # Staggered by shape, so that the markers of close curves do not hide each other.
-            places = np.arange(x[0] + 30 + 23 * (self.shape % 5), x[-1] - 12, 115)
-            at = np.append(np.searchsorted(x, places), len(x) - 1)
+            places = range(int(x[0]) + 30 + 23 * (self.shape % 5), int(x[-1]) - 12, 115)
+            at = x.searchsorted([*places, x[-1]])
             canvas.markers(x[at], y[at], self.colour, self.shape, 7)
 
     def draw_key(self, canvas: Canvas, x: float, y: float) -> None:
@@ -139,15 +117,14 @@ class Layer(Mark):
         return {"x": self.x, "y": self.y}
 
     def draw(self, canvas: Canvas) -> None:
-        rows = _within(self.x, (canvas.x.low, canvas.x.high))
-        pixels = 0.5 if canvas.fine else 2
-        x, y, base = _binned(canvas, self.x[rows], pixels, self.y[rows], self.base[rows])
+        bins = canvas.bins(self.x, 1 if canvas.fine else 2)
+        x, base = bins.x, bins.means(self.base)
+        low, high = canvas.y(base), canvas.y(base + bins.means(self.y))
         if len(x) == 1:
-            x, y, base = np.append(x, x + 0.5), np.repeat(y, 2), np.repeat(base, 2)
-        x, low, high = canvas.x(x), canvas.y(base), canvas.y(base + y)
+            x, low, high = np.append(x, x + 3), np.repeat(low, 2), np.repeat(high, 2)
         canvas.band(x, low, high, self.colour, 1)
         canvas.line(x, high, canvas.theme.paper, 0.6)
-        room = x[-1] - x[0] > 3 * canvas.width_of(self.name)
+        room = x[-1] - x[0] > 3 * width_of(self.name)
         if room and low[-1] - high[-1] > 14 and x[-1] <= canvas.x.end + 1:
             canvas.text(x[-1] - 4, (low[-1] + high[-1]) / 2, self.name, "#10141a", 1)
 
@@ -201,7 +178,8 @@ class Points(Mark):
         if self.error is not None:
             low, high = canvas.y(self.y - self.error), canvas.y(self.y + self.error)
             canvas.segments(x, low, x, high, self.colour, 1.2)
-            canvas.segments(x - 3, [low, high], x + 3, [low, high], self.colour, 1.2)
+            for end in (low, high):
+                canvas.segments(x - 3, end, x + 3, end, self.colour, 1.2)
         canvas.markers(x, y, self.colour, self.shape, self.size)
 
     def draw_key(self, canvas: Canvas, x: float, y: float) -> None:
@@ -221,7 +199,7 @@ class Bars(Mark):
     lying: bool = False  # x runs up and the bars across
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        rows = slice(None) if self.lying else _within(self.x, window)
+        rows = slice(None) if self.lying else within(self.x, window)
         reach = self.x[rows], np.append(self.low[rows], self.high[rows])
         return reach[::-1] if self.lying else reach
 
@@ -292,5 +270,5 @@ class Tile(Mark):
         bottom, top = canvas.y([self.y - 0.5, self.y + 0.5]).tolist()
         gap = 0.5 * (min(right - left, bottom - top) > 8)
         canvas.box(left + gap, top + gap, right - gap, bottom - gap, self.colour)
-        if bottom - top > 13 and right - left > canvas.width_of(self.text) + 4:
+        if bottom - top > 13 and right - left > width_of(self.text) + 4:
             canvas.text((left + right) / 2, (top + bottom) / 2, self.text, self.text_colour, 0.5)

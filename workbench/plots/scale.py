@@ -41,9 +41,13 @@ class Scale:
         return np.log10(np.where(np.greater(values, 0), values, np.nan)) if self.log else values
 
     def __call__(self, values: Any) -> Floats:
-        low, high = (math.log10(end) if self.log else end for end in (self.low, self.high))
-        share = (self.straightened(np.asarray(values, float)) - low) / (high - low)
-        return np.asarray(np.clip(self.start + share * (self.end - self.start), -_FAR, _FAR))
+        low, high = (
+            (math.log10(self.low), math.log10(self.high)) if self.log else (self.low, self.high)
+        )
+        pixels: Floats = np.subtract(self.straightened(values), low) * (
+            (self.end - self.start) / (high - low)
+        )
+        return np.minimum(np.maximum(pixels + self.start, -_FAR), _FAR)
 
     def value(self, pixel: Any) -> Any:
         share = (pixel - self.start) / (self.end - self.start)

@@ -1,10 +1,11 @@
 """The widget that shows a figure, with zoom, a hover read-out and clicks."""
 
+import time
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
 
 from workbench.plots.chart import Chart
 from workbench.plots.figure import Figure
@@ -19,12 +20,28 @@ class _Picture(pg.GraphicsWidget):
         super().__init__()
         self.chart: Chart | None = None
         self.pointer: QPointF | None = None
+        self.seconds = 0.0  # that the last paint took
+        self._frame, self._frame_key = QPixmap(), object()
+
+    def _framed(self, chart: Chart, ratio: float) -> QPixmap:
+        """The frame changes far less often than the marks, and costs as much."""
+        if (key := (chart.frame_key, ratio)) != self._frame_key:
+            self._frame, self._frame_key = QPixmap((chart.size * ratio).toSize()), key
+            self._frame.setDevicePixelRatio(ratio)
+            self._frame.fill(QColor(chart.theme.paper))
+            with QPainter(self._frame) as painter:
+                chart.paint_frame(painter)
+        return self._frame
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        began = time.thread_time()
         if self.chart:
-            self.chart.paint(painter)
+            ratio = painter.device().devicePixelRatioF() * self.scale()
+            painter.drawPixmap(0, 0, self._framed(self.chart, ratio))
+            self.chart.paint_marks(painter)
             if self.pointer and self.chart.contains(self.pointer):
                 self.chart.paint_reading(painter, self.pointer)
+        self.seconds = time.thread_time() - began
 
 
 class PlotView(pg.GraphicsView):
@@ -55,6 +72,10 @@ class PlotView(pg.GraphicsView):
     @property
     def chart(self) -> Chart | None:
         return self._picture.chart
+
+    @property
+    def paint_seconds(self) -> float:
+        return self._picture.seconds
 
     def set_look(self, theme: Theme, magnification: float) -> None:
         self._theme, self._magnification = theme, magnification

@@ -26,7 +26,7 @@ class Entry(QLineEdit):
             self._follow_look()
 
     def _follow_look(self) -> None:
-        self._arrow.setIcon(icon("menu-down", look().theme.muted))
+        self._arrow.setIcon(icon("menu", look().theme.muted))
 
     def show_text(self, text: str) -> None:
         """What the user is in the middle of typing stays."""
