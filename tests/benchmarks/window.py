@@ -112,20 +112,15 @@ def main():
         "a slider at 2,000 × 1,000", window.agents.form.fields["c"].slider, range(10, 200, 9)
     )
 
-    bench.load(usual.replace(steps=100_000))
-    took, frames = bench.play()
-    share = usual.replace(steps=100_000).pulls / took / 1e6 / rate(usual.replace(steps=30_000))
-    print(f"flat out, 100,000 steps: {share:.0%} of the API's rate, {frames}")
-    bench.responses(
-        "scrubbing it", window.timeline.slider, [n * 37_313 % 100_000 for n in range(1, 25)]
-    )
-
-    for runs, steps, arms in SHAPES[1:]:
-        longer = experiment("ucb", runs, steps * 50, arms)
-        bench.load(longer)
-        took, frames = bench.play()
-        share = longer.pulls / took / 1e6 / rate(longer)
-        print(f"flat out, UCB at {runs, steps * 50, arms}: {share:.0%} of the API's rate, {frames}")
+    long_runs = [experiment("ucb", runs, steps * 50, arms) for runs, steps, arms in SHAPES[1:]]
+    for long in (*long_runs, usual.replace(steps=100_000)):
+        bench.load(long)
+        took, frames = min(bench.play() for _ in range(3))
+        share = long.pulls / took / 1e6 / rate(long)
+        size = long.runs, long.steps, long.testbed.arms
+        print(f"flat out at {size}: {share:.0%} of the API's rate, {frames}")
+    steps = [n * 37_313 % 100_000 for n in range(1, 25)]
+    bench.responses("scrubbing 100,000 steps", window.timeline.slider, steps)
 
     bench.load(usual.replace(steps=10**6))
     bench.play(2)

@@ -196,7 +196,8 @@ VALUES = st.recursive(
 
 def places(value):
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        yield value, key
+        if key != "checksum":  # saving brings it up to date
+            yield value, key
         if isinstance(item, dict | list):
             yield from places(item)
 

@@ -8,8 +8,9 @@ from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.agents.schedules import convergence, encoded, scheduled
 from workbench.analysis import theory
 from workbench.engine.frame import LEDGER_CELLS
+from workbench.engine.jobs import advance
 from workbench.engine.plan import Plan, Seat, World
-from workbench.engine.strip import Strip, advance
+from workbench.engine.strip import Strip
 
 approx = pytest.approx
 

@@ -8,9 +8,10 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.engine.frame import LEDGER_CELLS
+from workbench.engine.jobs import tape
 from workbench.engine.plan import Plan, Seat, World
 from workbench.engine.simulation import Simulation
-from workbench.engine.strip import Strip, tape
+from workbench.engine.strip import Strip
 
 approx = pytest.approx
 

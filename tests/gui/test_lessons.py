@@ -82,7 +82,7 @@ def step_sizes(*outcomes):
 
 
 def drift(average, constant):
-    return {"76%": late(constant), "44%": late(average)}
+    return {"76%": late(constant), "45%": late(average)}
 
 
 def optimism(optimist, realist):

@@ -1,5 +1,7 @@
 """Agents that act on their estimates alone."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, among_largest, figure
@@ -21,7 +23,7 @@ from workbench.kernels.streams import fork, uniform
 
 
 class _Leading(Estimating):
-    run_fields = ("leader", "lead", "rival")
+    run_fields: ClassVar[tuple[str, ...]] = ("leader", "lead", "rival")
 
     @staticmethod
     def learn(s: State, got: Feedback) -> None:

@@ -9,10 +9,11 @@ import numpy as np
 from workbench.engine import frame as f
 from workbench.engine.bins import EXACT_STEPS, bin_of, row_count
 from workbench.engine.driver import drive
+from workbench.engine.jobs import Progress
 from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool
 from workbench.engine.scoring import CURVE_COLUMNS, SUMS_PER_ROW
-from workbench.engine.strip import Progress, Strip
+from workbench.engine.strip import Strip
 from workbench.experiment import Cell
 from workbench.kernels.compiler import compiled
 from workbench.kernels.layout import Floats

@@ -18,6 +18,7 @@ from workbench.engine.frame import (
     DELAY,
     DISCOUNT,
     DRIFTS,
+    FAILED,
     FAULTY_SEAT,
     FIRST_SEAT,
     FIRST_STEP,
@@ -58,7 +59,7 @@ from workbench.engine.frame import (
 )
 from workbench.engine.scoring import SUMS_PER_ROW, conclude, enter, merge, record, slot_at
 from workbench.kernels.lanes import WIDTH, Numbers
-from workbench.kernels.layout import call, floats, integers
+from workbench.kernels.layout import call, count_up, floats, integers
 from workbench.kernels.streams import run_key
 
 
@@ -161,19 +162,29 @@ def _conclude(address: int) -> None:
             conclude(frame, block, seat[LEDGER_AT], seat[COUNTS_AT], seat[QUEUE_AT], arrived, into)
 
 
-def drive(address: int, operation: int) -> int:
+def _job(address: int) -> int:
     """Returns 1 if an agent failed; the frame then says which, where and when."""
     frame = integers(address, FIRST_SEAT)
-    if operation == ADVANCE:
-        # A tile takes all its steps at once, while its state is in the processor's cache.
-        for tile in range((frame[ALL_BLOCKS] - 1) // frame[TILE_BLOCKS] + 1):
-            block = tile * frame[TILE_BLOCKS]
-            frame[TILE] = frame[MEMORY] + block * frame[STRIDE]
-            frame[BLOCKS] = min(frame[TILE_BLOCKS], frame[ALL_BLOCKS] - block)
-            if (frame[FIRST_STEP] == 1 and _start(address)) or _advance(address, block == 0):
-                return 1
-        if frame[SCORES]:
-            _conclude(address)
-    else:
+    # A tile takes all its steps at once, while its state is in the processor's cache.
+    for tile in range((frame[ALL_BLOCKS] - 1) // frame[TILE_BLOCKS] + 1):
+        block = tile * frame[TILE_BLOCKS]
+        frame[TILE] = frame[MEMORY] + block * frame[STRIDE]
+        frame[BLOCKS] = min(frame[TILE_BLOCKS], frame[ALL_BLOCKS] - block)
+        if (frame[FIRST_STEP] == 1 and _start(address)) or _advance(address, block == 0):
+            return 1
+    if frame[SCORES]:
+        _conclude(address)
+    return 0
+
+
+def drive(address: int, operation: int) -> int:
+    """To advance, the address is a queue's: jobs taken, jobs in all, then each one's frame."""
+    if operation != ADVANCE:
         merge(address)
+        return 0
+    queue = integers(address, 2 + integers(address, 2)[1])
+    taken = count_up(address)
+    while taken < queue[1]:
+        integers(queue[2 + taken], FIRST_SEAT)[FAILED] = _job(queue[2 + taken])
+        taken = count_up(address)
     return 0

@@ -150,10 +150,15 @@ class Plan:
     def state_bytes(self) -> int:
         return self.starts[-1] * f.CELL * -(-self.runs // WIDTH)
 
+    @property
+    def tile_blocks(self) -> int:
+        return max(1, min(16, _TILE_ARMS // self.world.arms))
+
     def spans(self) -> list[range]:
         """The runs of each strip. Only the run count decides them, and so the order of sums."""
         blocks = -(-self.runs // WIDTH)
-        strips = min(blocks, _MOST_STRIPS, 2 ** max(1, (blocks // _STRIP_BLOCKS).bit_length()))
+        wanted = 2 ** max(1, (blocks // _STRIP_BLOCKS).bit_length())
+        strips = min(blocks, _MOST_STRIPS, max(wanted, min(8, blocks // self.tile_blocks)))
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 
@@ -168,7 +173,6 @@ class Plan:
         """The slots that every job shares. Addresses in it hold only in this process."""
         world = self.world
         frame = np.zeros(f.FIRST_SEAT + f.SEAT_SIZE * len(self.seats), np.int64)
-        frame[f.TILE_BLOCKS] = max(1, min(16, _TILE_ARMS // world.arms))
         frame[f.STRIDE], frame[f.ARMS], frame[f.SEED] = (
             self.starts[-1] * f.CELL,
             world.arms,

@@ -8,18 +8,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from workbench.declare import InputError
+from workbench.engine.jobs import Progress, Queue, Recording, advance_copy
 from workbench.engine.plan import Plan
-from workbench.engine.strip import Progress, Strip, advance, advance_copy
+from workbench.engine.strip import Strip
 
 MOST_THREADS = 1024
-Job = tuple[Plan, Strip, int, bool]
+Order = tuple[Plan, Strip, int, bool]
 
 
 class Pool(Protocol):
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
-    def run(self, jobs: Sequence[Job]) -> list[Progress]: ...
+    def run(self, jobs: Sequence[Order]) -> list[Progress]: ...
 
 
 @functools.cache
@@ -39,32 +40,22 @@ class Threads:
         )
         self.workers = threads or usable or 1
 
-    def run(self, jobs: Sequence[Job]) -> list[Progress]:
-        done: dict[int, Progress] = {}
-        failures: dict[int, Exception] = {}
+    def run(self, jobs: Sequence[Order]) -> list[Progress]:
+        prepared = [Recording(*job) for job in jobs]
         # Python agents hold the interpreter lock, so sharing them out would only add waiting.
-        alone = iter([at for at, job in enumerate(jobs) if job[0].hosts_python])
-        shared = [at for at, job in enumerate(jobs) if not job[0].hosts_python]
-        queue = iter(shared)
-
-        def work(source: Iterator[int]) -> None:
-            for at in source:
-                try:
-                    done[at] = advance(*jobs[at])
-                except Exception as error:
-                    failures[at] = error
-                    return
-
-        executor = _executor(max(self.workers - 1, 1), os.getpid())
-        helpers = [executor.submit(work, queue) for _ in range(min(self.workers, len(shared)) - 1)]
-        work(queue)
+        shared = [job for job in prepared if not job.hosts]
+        queue, executor = Queue(shared), _executor(max(self.workers - 1, 1), os.getpid())
+        helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(shared)) - 1)]
+        queue.work()
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
-        work(alone)
-        if failures:
-            raise failures[min(failures)]
-        return [done[at] for at in range(len(jobs))]
+        for job in prepared:
+            if job.hosts:
+                job.run()
+            else:
+                job.finish()
+        return [job.progress for job in prepared]
 
 
 class Cluster:
@@ -77,7 +68,7 @@ class Cluster:
         self._sent: dict[Plan, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
-    def run(self, jobs: Sequence[Job]) -> list[Progress]:
+    def run(self, jobs: Sequence[Order]) -> list[Progress]:
         import dask
 
         # As a task of its own, a plan goes out once, and the scheduler can send it again.

@@ -2,7 +2,7 @@
 
 import bisect
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 
 from workbench.agents.base import Moment
 from workbench.engine import frame as f
+from workbench.engine.jobs import tape
 from workbench.engine.plan import Plan, Seat, World
-from workbench.engine.strip import Strip, tape
+from workbench.engine.strip import Strip
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
 Steps = NDArray[np.int64]
 _CHECKPOINTS, _CHECKPOINT_BYTES = 64, 64_000_000
-_HISTORY_VALUES = 100_000  # steps × arms kept for each doubling of the run's length
+_HISTORY_PIECES = 40
+_HISTORY_VALUES = 40_000  # steps × arms kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
 REDRAWS = 4096
 
@@ -52,9 +54,10 @@ class History:
         rows = int(np.searchsorted(self.step, step, "right"))
         return History(*(column[:rows] for column in vars(self).values()))
 
-    def then(self, later: "History") -> "History":
-        pairs = zip(vars(self).values(), vars(later).values(), strict=True)
-        return History(*(np.concatenate(pair) for pair in pairs))
+    @classmethod
+    def joined(cls, pieces: Sequence["History"]) -> "History":
+        columns = zip(*(vars(piece).values() for piece in pieces), strict=True)
+        return cls(*map(np.concatenate, columns))
 
 
 class Replay:
@@ -69,7 +72,7 @@ class Replay:
         arms = cell.problem.arms
         self._spacing = 64 if self._plan.hosts_python else max(16, 20_000 // arms)
         self._dense = 2 ** min(11, (_HISTORY_VALUES // arms).bit_length())
-        self._history = self._summarised(np.empty((0, self._row_width)), np.empty(0, np.int64))
+        self._history: list[History] = []
 
     @property
     def key(self) -> object:
@@ -93,7 +96,9 @@ class Replay:
         marks = self._marks(first, last)
         rows = tape(self._plan, self._head, last, marks)
         if len(marks):
-            self._history = self._history.then(self._summarised(rows, marks))
+            self._history.append(self._summarised(rows, marks))
+        if len(self._history) > _HISTORY_PIECES:
+            self._history = [History.joined(self._history)]
         if last % self._spacing == 0:
             with contextlib.suppress(TypeError):  # a Python agent that cannot be copied
                 self._checkpoints.append(self._head.copy())
@@ -119,7 +124,8 @@ class Replay:
             self.extend(step)
         marks = np.array([step])
         rows = tape(self._plan, self._before(step), step, marks)
-        history = self._history.until(step - 1).then(self._summarised(rows, marks))
+        earlier = (piece.until(step - 1) for piece in self._history)
+        history = History.joined([*earlier, self._summarised(rows, marks)])
         return self._record(rows[0], marks[0]), history
 
     def _before(self, step: int) -> Strip:

@@ -40,7 +40,12 @@ class Cell:
 
     @property
     def label(self) -> str:
-        return ", ".join([self.name, *(f"{key} = {short(v)}" for key, v in self.setting.items())])
+        values = (f"{self.symbol(key)} = {short(value)}" for key, value in self.setting.items())
+        return ", ".join([self.name, *values])
+
+    def symbol(self, column: str) -> str:
+        declared = self.agent.params().get(column)
+        return declared.symbol if declared and declared.symbol else column
 
 
 def column_names(testbed: Testbed, agents: Sequence[Agent]) -> dict[KeyPath, str]:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from workbench.analysis.statistics import critical
@@ -15,7 +16,8 @@ from workbench.engine.simulation import Simulation, study
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 
-SLICE_SECONDS = 0.024
+SLICE_SECONDS = 0.027
+_ASIDE = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,14 @@ class _Forecast:
         return (total - done) * (now - began) / (done - first) if known else math.nan
 
 
+def _extend(replay: Replay, step: int) -> bool:
+    """For one slice; returns whether it has got there."""
+    deadline = time.monotonic() + SLICE_SECONDS
+    while replay.reached < step and time.monotonic() < deadline:
+        replay.extend(step)
+    return replay.reached >= step
+
+
 class Live:
     """All agents in step, paced, with one run replayed for a look inside."""
 
@@ -73,7 +83,8 @@ class Live:
         self._watched: object = None
         self._means: Floats | None = None
         self._position = self._reach = 0
-        self._anchor: tuple[float, int] | None = None
+        self._anchor: tuple[float, int] | None = None  # a time, and the position then
+        self._late = False
         self._forecast = _Forecast()
 
     def follow(self, old: Wish, wish: Wish) -> None:
@@ -98,10 +109,18 @@ class Live:
         self._reach = min(max(self._reach, self._position, simulation.furthest), experiment.steps)
         if simulation.step < self._reach and not wish.held:
             simulation.advance(self._reach, SLICE_SECONDS)
-        elif wish.playing and self._replayed(wish):
+        elif wish.playing and wish.speed == math.inf and self._position < experiment.steps:
+            # The watched run follows one slice behind, beside the others instead of after them.
+            following = _ASIDE.submit(_extend, self._aim(wish), self._position)
+            self._play(simulation, wish.speed)
+            following.result()
+            return True
+        elif wish.playing and _extend(self._aim(wish), self._position):
             self._play(simulation, wish.speed)
         behind = simulation.step < self._reach and not wish.held
-        return not self._replayed(wish) or behind or (wish.playing and self._anchor is None)
+        return (
+            not _extend(self._aim(wish), self._position) or behind or (wish.playing and self._late)
+        )
 
     def _play(self, simulation: Simulation, speed: float) -> None:
         now, last = time.monotonic(), simulation.experiment.steps
@@ -109,7 +128,9 @@ class Live:
         due = int(min(last, first + max(1, (now - began) * speed))) if speed < math.inf else last
         simulation.advance(due, SLICE_SECONDS)
         self._position, self._reach = min(due, simulation.step), simulation.step
-        self._anchor = (began, first) if self._position == due else None
+        self._late = self._position < due
+        hopeless = speed == math.inf or due - self._position > speed / 2
+        self._anchor = None if hopeless else (began, first)
 
     def _cell(self, wish: Wish) -> Cell:
         assert self._simulation is not None
@@ -128,18 +149,15 @@ class Live:
             return min(self._replay.run, last) if self._replay else 0
         return run_by_rank(self._simulation.outcomes()[self._cell(wish).agent_index], wish.run)
 
-    def _replayed(self, wish: Wish) -> bool:
-        """Bring the watched run towards the position, and say whether it is there."""
+    def _aim(self, wish: Wish) -> Replay:
+        """The replay of the watched run."""
         assert self._simulation is not None
         watched = self._cell(wish), self._run(wish)
         if self._replay is None or watched != self._watched:
             fresh, self._watched = Replay(self._simulation.experiment, *watched), watched
             if self._replay is None or fresh.key != self._replay.key:
                 self._replay, self._means = fresh, fresh.look(1)[0].truth
-        deadline = time.monotonic() + SLICE_SECONDS
-        while self._replay.reached < self._position and time.monotonic() < deadline:
-            self._replay.extend(self._position)
-        return self._replay.reached >= self._position
+        return self._replay
 
     def report(self, frame: Frame) -> Frame:
         simulation, replay, wish = self._simulation, self._replay, frame.wish

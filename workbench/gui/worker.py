@@ -8,7 +8,7 @@ from PySide6.QtCore import QThread, Signal
 
 from workbench.gui.session import Session, Wish
 
-_FRAME_SECONDS = 0.02
+_FRAME_SECONDS = 0.018
 _PATIENCE_SECONDS = 0.09
 
 

@@ -74,6 +74,11 @@ def integers(address: int, length: int) -> Numbers:
     raise NotImplementedError("exists only in compiled rules")
 
 
+def count_up(address: int) -> int:
+    """The int64 at an address, which grows by one. No two threads get the same value."""
+    raise NotImplementedError("exists only in compiled rules")
+
+
 def call(kernel: int, arguments: int, operation: int) -> int:
     """Call another kernel by its address."""
     raise NotImplementedError("exists only in compiled rules")

@@ -121,6 +121,12 @@ def _call(builder: Any, kernel: Any, *args: Any) -> Any:
     return builder.call(builder.inttoptr(kernel, kind.as_pointer()), args)
 
 
+def _count_up(builder: Any, address: Any) -> Any:
+    return builder.atomic_rmw(
+        "add", builder.inttoptr(address, I64.as_pointer()), I64(1), "monotonic"
+    )
+
+
 INT, FLOAT, NONE = types.int64, types.float64, types.none
 define(
     operator.getitem,
@@ -145,6 +151,7 @@ define(
 define(len, *((INT, (kind,), lambda b, span: b.extract_value(span, 1)) for kind in (ROW, NUMBERS)))
 define(layout.floats, (FLOATS, (INT, INT), _span_at))
 define(layout.integers, (INTEGERS, (INT, INT), _span_at))
+define(layout.count_up, (INT, (INT,), _count_up))
 define(layout.call, (INT, (INT, INT, INT), _call))
 
 

@@ -146,8 +146,8 @@ class Chart:
         painter.save()
         painter.setClipRect(canvas.area.adjusted(-4, -4, 4, 4), Qt.ClipOperation.IntersectClip)
         lines = [mark for mark in figure.marks if isinstance(mark, Line)]
-        for mark in lines:
-            mark.draw_band(canvas)
+        for curve in lines:
+            curve.draw_band(canvas)
         for mark in figure.marks:
             mark.draw(canvas)
         painter.restore()

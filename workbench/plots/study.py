@@ -64,8 +64,12 @@ def _reading(outcome: Outcome, score: str) -> Reading:
     return [(None, outcome.cell.label), (None, f"{SCORES[score]}: {value}; click to watch it")]
 
 
+def _swept(cell: Cell) -> list[tuple[str, float]]:
+    return [(cell.symbol(key), value) for key, value in cell.setting.items()]
+
+
 def _parameter_axis(cells: Sequence[Cell]) -> Axis:
-    swept = [list(cell.setting.items())[-1] for cell in cells if cell.setting]
+    swept = [_swept(cell)[-1] for cell in cells if cell.setting]
     values = sorted({value for _, value in swept})
     ratios, gaps = np.divide(values[1:], np.maximum(values[:-1], 1e-300)), np.diff(values)
     log = values[0] > 0 and len(values) > 2 and ratios.max() > 1.5 and gaps.max() > 3 * gaps.min()
@@ -82,7 +86,7 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
     series: dict[tuple[int, str], list[Outcome]] = {}
     for outcome in scene.study:
         cell = outcome.cell
-        *fixed, last = [*cell.setting.items()] or [("", 0.0)]
+        *fixed, last = _swept(cell) or [("", 0.0)]
         name = ", ".join([cell.name, *(f"{key} = {short(value)}" for key, value in fixed)])
         name += f" ({last[0]})" * ("," in axis.label and bool(last[0]))
         if not cell.agent.hidden:
@@ -95,8 +99,8 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
             ends, level = np.array(axis.span), np.full(2, _score(outcomes[0], score)[0])
             marks.append(Line(name=name, colour=colour, x=ends, y=level, dashed=True))
             continue
-        outcomes.sort(key=lambda one: [*one.cell.setting.values()][-1])
-        x = np.array([[*one.cell.setting.values()][-1] for one in outcomes], float)
+        outcomes.sort(key=lambda one: _swept(one.cell)[-1][1])
+        x = np.array([_swept(one.cell)[-1][1] for one in outcomes], float)
         y, error = np.array([_score(one, score) for one in outcomes]).T
         placed += zip(x, y, outcomes, strict=True)
         marks.append(
@@ -148,7 +152,7 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
 
     def grid_axis(key: str, steps: list[float]) -> Axis:
         names = {float(at): f"{value:.4g}" for at, value in enumerate(steps)}
-        return Axis(key, (-0.5, len(steps) - 0.5), names=names, grid=False)
+        return Axis(cells[0].symbol(key), (-0.5, len(steps) - 0.5), names=names, grid=False)
 
     dark, bright = (axis.text(value) for value in (low, high)[::sign])
     rest = f" Each at its best {', '.join(others)}." * bool(others)
