@@ -131,7 +131,7 @@ def main():
     window.docks.arrange(state_of(EVERY_DOCK))
     bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
     print(f"8 agents flat out, all ten docks in view: {bench.play()[1]}")
-    window.reset_layout()
+    window.arrangement.reset()
     bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
     print(f"8 agents flat out, all ten docks open as tabs: {bench.play()[1]}")
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import workbench as wb
@@ -146,6 +146,11 @@ def test_a_formula_means_what_numpy_takes_it_to_mean(text):
     s = SimpleNamespace(q=[q], n=[n], doubt=[n**-0.5], constants=[1.7])
     names = {"q": q, "n": n, "t": np.float64(23), "c": np.float64(1.7)}
     names |= {"sqrt": np.sqrt, "log": np.log, "min": np.minimum, "max": np.maximum}
+    try:
+        with np.errstate(divide="raise", over="raise", invalid="ignore"):
+            expected = eval(text, names) + 0 * q
+    except FloatingPointError:
+        reject()  # libraries differ on the roots and powers of an infinity
     with np.errstate(all="ignore"):
         found = rule_from(Expression(text, ("c",)).code)(s, 0, 23, None)
-        np.testing.assert_allclose(found + 0 * q, eval(text, names) + 0 * q, 1e-9, 1e-12)
+    np.testing.assert_allclose(found + 0 * q, expected, 1e-9, 1e-12)

@@ -35,7 +35,7 @@ def test_scrubbing_shows_the_traced_step_and_leaves_the_totals(window):
     arm = trace["arm"][2000 + 10]
     assert window.why.headline.text() == f"Step 11. Arm {arm}: exploited"
     assert "√(ln 11 / 1)" in window.why.working.text()
-    assert window.leaderboard.board.scope.text() == "Steps 1 to 1,000 (the furthest)"
+    assert window.leaderboard.board.scope.text() == "Steps 1 to 1,000 (furthest)"
     assert window.transport.scene().cursor == 11
 
 

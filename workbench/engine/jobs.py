@@ -21,7 +21,6 @@ from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
-
 # Kept apart from the plans, which travel to other processes, where these addresses mean nothing.
 _frames: weakref.WeakKeyDictionary[Plan, NDArray[np.int64]] = weakref.WeakKeyDictionary()
 

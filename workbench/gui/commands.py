@@ -190,7 +190,7 @@ class Commands(QObject):
             panels.addAction(panel.toggleViewAction())
         self._add("maximise", "&Maximise Plot", "Ctrl+M", lambda: docks.maximise(docks.front()))
         self._add("unzoom", "Reset &Zoom", "Ctrl+Shift+0", docks.reset_zoom)
-        self._add("layout", "&Reset Layout", "Ctrl+Shift+L", window.reset_layout)
+        self._add("layout", "&Reset Layout", "Ctrl+Shift+L", lambda: window.arrangement.reset())
         menu.addSeparator()
         self._toggle("log_steps", "&Log Step Axis", "Ctrl+L")
         self._toggle("log_regret", "Lo&g Regret Axis", "Ctrl+Shift+G")

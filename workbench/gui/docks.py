@@ -19,9 +19,6 @@ from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
 
 Rows = Sequence[Sequence[str]]  # each place names its tabs, separated by spaces
-_INSIDE = ("estimates pulls probabilities", "intervals beliefs")
-USUAL: Rows = (("reward study", "optimal regret spread"), _INSIDE)
-WIDE: Rows = (("reward study", "optimal", "regret spread"), _INSIDE)
 _OVER_STEPS = ("reward", "optimal", "regret", "estimates", "pulls")
 _PACED_SECONDS, _FLAT_OUT_SECONDS, _LAYOUT_SECONDS = 0.016, 0.004, 0.001
 

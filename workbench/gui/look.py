@@ -24,7 +24,7 @@ def _palette(theme: Theme) -> QPalette:
         theme.muted: (role.PlaceholderText,),
         theme.accent: (role.Highlight, role.Link, role.Accent),
         theme.border: (role.Mid,),
-        blend(theme.panel, "#ffffff", 0.08 if theme.dark else 0.6): (role.Button,),
+        blend(theme.panel, theme.paper, 0.6): (role.Button,),
     }
     for colour, roles in colours.items():
         for one in roles:
@@ -36,6 +36,7 @@ def _palette(theme: Theme) -> QPalette:
 
 def _style(t: Theme) -> str:
     hover, chosen = blend(t.panel, t.ink, 0.09), blend(t.paper, t.accent, 0.2)
+    close = (RESOURCES / "close.svg").as_posix()
     return f"""
     QMainWindow::separator {{ background: {t.border}; width: 1px; height: 1px; }}
     QToolBar {{ border: none; border-bottom: 1px solid {t.border}; padding: 3px 6px;
@@ -43,7 +44,7 @@ def _style(t: Theme) -> str:
     QToolBar::separator {{ background: {t.border}; width: 1px; margin: 5px 7px; }}
     QStatusBar {{ border-top: 1px solid {t.border}; color: {t.muted}; }}
     QStatusBar::item {{ border: none; }}
-    QDockWidget {{ font-weight: bold; }}
+    QDockWidget {{ font-weight: bold; titlebar-close-icon: url("{close}"); }}
     QDockWidget::close-button {{ border: none; background: transparent; }}
     QDockWidget::title {{ background: {t.panel}; padding: 6px 8px 2px; }}
     QScrollArea {{ border: none; }}
@@ -79,6 +80,12 @@ def _style(t: Theme) -> str:
     QSlider::handle:horizontal:disabled {{ border-color: {t.border}; }}
     QSlider::sub-page:horizontal:disabled {{ background: {t.border}; }}
     QSlider:horizontal {{ min-height: 16px; }}
+    QPushButton {{ border: 1px solid {t.border}; border-radius: 4px; padding: 4px 9px;
+        background: {blend(t.panel, "#ffffff", 0.06 if t.dark else 0.7)}; }}
+    QPushButton:hover {{ background: {hover}; }}
+    QPushButton:default {{ background: {chosen}; }}
+    QPushButton:focus, QPushButton:pressed {{ border-color: {t.accent}; }}
+    QPushButton:disabled {{ background: {t.panel}; }}
     QSplitter::handle {{ background: {t.border}; }}
     QLabel[role="muted"], QToolButton[role="muted"] {{ color: {t.muted}; }}
     QToolButton[role="muted"] {{ padding: 0; }}

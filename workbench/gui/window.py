@@ -4,7 +4,7 @@ import contextlib
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui import preferences
+from workbench.gui.arrangement import Arrangement
 from workbench.gui.commands import Commands
 from workbench.gui.dialogs import guide
 from workbench.gui.dialogs.game import GameDialog
@@ -23,7 +24,7 @@ from workbench.gui.dialogs.lab import LabDialog
 from workbench.gui.dialogs.planner import PlannerDialog
 from workbench.gui.dialogs.settings import SettingsDialog
 from workbench.gui.dialogs.statistics import StatisticsDialog
-from workbench.gui.docks import USUAL, WIDE, PlotDocks, state_of
+from workbench.gui.docks import PlotDocks
 from workbench.gui.document import Document
 from workbench.gui.exporting import Exporting
 from workbench.gui.filing import Filing
@@ -45,9 +46,7 @@ from workbench.plots.scene import Options
 from workbench.teaching.labs import LABS
 from workbench.teaching.lessons import Lesson
 
-_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _READING_SECONDS = 0.2  # numbers that change faster than this cannot be read
-_LARGE = QSize(1920, 1100)
 
 
 class MainWindow(QMainWindow):
@@ -77,10 +76,9 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
         self.setCentralWidget(holder(column(self.banner, (self.docks, 1), self.timeline, gap=0)))
-        self._own_layout: dict[str, object] | None = None  # while a lesson has its own
         self._panels_shown = 0.0
+        self.arrangement = Arrangement(self, self.docks, self.panels)
         self._connect()
-        self._restore_layout()
         self.docks.setFocus()
         self.transport.worker.start()
 
@@ -103,7 +101,7 @@ class MainWindow(QMainWindow):
         document.replaced.connect(self._leave_lesson)
         transport.commanded.connect(self._follow_wish)
         transport.framed.connect(self._show_panels)
-        look().changed.connect(self._follow_look)
+        look().changed.connect(self._show_panels)
         document.changed.connect(self._follow_wish)
         self.agents.picked.connect(lambda agent: transport.watch(agent, transport.wish.run))
         self.banner.agent_blamed.connect(self.agents.select)
@@ -119,7 +117,7 @@ class MainWindow(QMainWindow):
             self.panels[name].visibilityChanged.connect(self._show_panels_soon)
         self._soon = QTimer(self, singleShot=True, interval=round(1000 * _READING_SECONDS))
         self._soon.timeout.connect(self._show_panels)
-        self._was_studying = False
+        self._was_study = False
 
     def _follow_title(self) -> None:
         self.setWindowTitle(f"{self.document.title.replace('[*]', '')}[*] – Bandit Workbench")
@@ -127,16 +125,9 @@ class MainWindow(QMainWindow):
 
     def _follow_wish(self) -> None:
         self.agents.select(self.transport.wish.agent)
-        if self.transport.is_study and not self._was_studying:
-            self.docks.bring_forward("study")
-        elif self._was_studying and self.transport.wish.experiment and not self.transport.focus:
-            self.docks.bring_forward("reward")
-        if self.transport.wish.experiment or self.transport.wish.swept:
-            self._was_studying = self.transport.wish.swept is not None
-
-    def _follow_look(self) -> None:
-        self._size_panels()
-        self._show_panels()
+        if self.document.value and self.transport.is_study != self._was_study:
+            self._was_study = self.transport.is_study
+            self.arrangement.suit(self._was_study)
 
     def _show_panels_soon(self) -> None:
         if not self._soon.isActive():
@@ -153,72 +144,18 @@ class MainWindow(QMainWindow):
         if self.leaderboard.isVisible():
             self.leaderboard.board.refresh()
 
-    # Layout.
-
-    def reset_layout(self) -> None:
-        self._own_layout = None
-        self.docks.arrange(state_of(WIDE if self.width() >= 1800 else USUAL))
-        self._show_only("why", "leaderboard")
-
-    def _show_only(self, *right: str) -> None:
-        for name, panel in self.panels.items():
-            is_left = name in ("testbed", "agents")
-            self.addDockWidget(_LEFT if is_left else _RIGHT, panel)
-            panel.setVisible(is_left or name in right)
-        self._size_panels()
-
-    def _size_panels(self) -> None:
-        heights = {"testbed": 51, "agents": 49, "lesson": 70, "why": 66, "leaderboard": 34}
-        panels, width = list(self.panels.values()), round(296 * look().magnification)
-        self.resizeDocks(panels, [width] * len(panels), Qt.Orientation.Horizontal)
-        self.resizeDocks(
-            panels, [10 * heights[name] for name in self.panels], Qt.Orientation.Vertical
-        )
-
-    def _layout(self) -> dict[str, object]:
-        panels = bytes(self.saveState().toBase64().data()).decode()
-        return self._own_layout or {"plots": self.docks.state(), "panels": panels}
-
-    def _apply_layout(self, layout: dict[str, object]) -> None:
-        self.reset_layout()
-        try:
-            self.docks.arrange(layout["plots"])
-            if not self.restoreState(QByteArray.fromBase64(str(layout["panels"]).encode())):
-                raise ValueError
-        except Exception:  # pyqtgraph raises plain exceptions for a state that it cannot use
-            self.reset_layout()
-        self.panels["lesson"].hide()
-
-    def _restore_layout(self) -> None:
-        room = self.screen().availableSize()
-        self.resize(room.boundedTo(_LARGE))
-        if self.size() == room:
-            self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.restoreGeometry(QByteArray.fromBase64(preferences.recall("geometry", "").encode()))
-        if layout := preferences.recall("layout", dict[str, object]()):
-            self._apply_layout(layout)
-        else:
-            self.reset_layout()
-
-    # Lessons and dialogs.
-
     def open_lesson(self, lesson: Lesson) -> None:
-        own = self._layout()
-        self.document.replaced.disconnect(self._leave_lesson)
-        started = self.filing.start_from(lesson.experiment)
-        self.document.replaced.connect(self._leave_lesson)
-        if started:
-            self._own_layout = own
+        if self.filing.start_from(lesson.experiment):
             self.lesson.show_lesson(lesson)
-            self.docks.arrange(state_of(lesson.layout))
-            self._show_only("lesson", *lesson.panels)
-            self.transport.set_options(**vars(Options(**lesson.options)))
+            self.arrangement.lend("lesson", lesson.layout, ["lesson", *lesson.panels])
+            self.transport.set_options(**lesson.options)
             self.transport.set_pace(USUAL_PACE)
             self.transport.watch(lesson.watch, lesson.run - 1)
 
     def _leave_lesson(self) -> None:
-        if self._own_layout:
-            self._apply_layout(self._own_layout)
+        self.arrangement.take_back("lesson")
+        if self.lesson.lesson:
+            self.lesson.lesson = None
             self.transport.set_options(**vars(Options()))
 
     def open_lab(self, name: str) -> None:
@@ -254,8 +191,6 @@ class MainWindow(QMainWindow):
     def show_about(self) -> None:
         guide.about(self)
 
-    # Events.
-
     def event(self, event: QEvent) -> bool:
         """The space bar presses a button that has the focus, rather than Run."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -284,8 +219,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             with contextlib.suppress(RuntimeError):  # it went with the dialog that owned it
                 dialog.reject()
-        geometry = bytes(self.saveGeometry().toBase64().data()).decode()
-        preferences.remember(geometry=geometry, layout=self._layout(), theme=look().mode)
+        self.arrangement.remember()
         self.recovery.close()
         self.document.history.blockSignals(True)  # it announces its own end to whatever is left
         self.transport.worker.stop()

@@ -226,6 +226,7 @@ class Rules(Mark):
 
     def draw(self, canvas: Canvas) -> None:
         x, top, bottom = canvas.x(self.x), canvas.y.end, canvas.y.start
+        x = x[(x >= canvas.x.start - 1) & (x <= canvas.x.end + 1)]
         unit = float(canvas.x(2) - canvas.x(1))
         if self.column:
             canvas.segments(x, top, x, bottom, self.colour, max(unit, 3))

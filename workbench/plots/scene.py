@@ -88,7 +88,11 @@ class Scene:
         return " ".join([size, *self.experiment.cells[0].testbed.notes()])
 
     def step_axis(self) -> Axis:
-        span = (1.0, float(max(self.experiment.steps, 2)))
+        """The first steps of a run would be a sliver, so the axis grows tenfold as it must."""
+        last, reached = self.experiment.steps, max((one.step for one in self.outcomes), default=0)
+        while 0 < reached * 10 <= last >= 100:
+            last = -(-last // 10)
+        span = (1.0, float(max(last, 2)))
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 
     def step_marks(self) -> list[Mark]:
@@ -97,8 +101,8 @@ class Scene:
         switches = drift.switches(self.experiment.steps) if drift else ()
         marks: list[Mark] = []
         if 0 < len(switches) <= _MOST_SWITCHES:
-            at, word = [step + 0.5 for step in switches], "switch" * (len(switches) < 5)
-            marks.append(Rules(colour=theme.faded(theme.muted, 0.4), x=at, word=word))
+            at = [step + 0.5 for step in switches]
+            marks.append(Rules(name="switch", colour=theme.faded(theme.muted, 0.3), x=at))
         if self.cursor:
             marks.append(Rules(colour=theme.accent, x=[self.cursor], dashed=False, width=1.4))
         return marks

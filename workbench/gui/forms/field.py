@@ -1,25 +1,23 @@
 """A field for one parameter, and a form of them. A field that holds a kind holds its form too."""
 
 import dataclasses
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
 
 from workbench.agents.schedules import STEP_SIZES, convergence
-from workbench.declare import Fault, InputError, KeyPath, Param, Slider, Spec
+from workbench.declare import Fault, InputError, KeyPath, Param, Spec
 from workbench.declare.spec import plain
 from workbench.gui.draft import Draft
 from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.notches import NOTCHES, at_notch, notch_of
 from workbench.gui.forms.sweep import SweepDialog
-from workbench.gui.forms.typed import SWEEP, read, shown
+from workbench.gui.forms.typed import SWEEP, fix_text, read, shown
 from workbench.gui.look import look
 from workbench.gui.widgets import Slide, button, column, label, mark_faulty, row, say, sentence, tip
 
-_NOTCHES = 200
 _INDENT, _NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
 _TYPING_PAUSE = 350  # milliseconds before a formula is checked
 
@@ -29,37 +27,6 @@ Entries = Mapping[str, tuple[Param, Any]]  # each parameter's declaration and de
 def entries_of(spec: type[Spec], names: Iterable[str] | None = None) -> Entries:
     chosen = spec.params() if names is None else names
     return {name: (spec.params()[name], plain(spec.default(name))) for name in chosen}
-
-
-def fix_text(fault: Fault) -> str:
-    parts = (
-        f"clear {key}"
-        if value is None
-        else f"set {key} to {shown(_rounded(value), Param(help=''))}"
-        for key, value in fault.fix.items()
-    )
-    text = ", ".join(parts).replace("&", "&&")
-    return f"{text[0].upper()}{text[1:]}" if len(text) < 40 else "Fix it"
-
-
-def _rounded(value: Any) -> Any:
-    return [round(item, 4) for item in value] if isinstance(value, list) else value
-
-
-def _notch(slider: Slider, value: float) -> int:
-    low, high = slider.low, slider.high
-    if slider.log:
-        low, high, value = math.log(low), math.log(high), math.log(max(value, low))
-    return round(float(np.clip((value - low) / (high - low), 0, 1)) * _NOTCHES)
-
-
-def _at_notch(slider: Slider, notch: int, whole: bool) -> float:
-    share = notch / _NOTCHES
-    if slider.log:
-        value = float(f"{slider.low * (slider.high / slider.low) ** share:.3g}")
-    else:
-        value = round(slider.low + share * (slider.high - slider.low), 10)
-    return round(value) if whole else value
 
 
 class Field(QWidget):
@@ -75,7 +42,7 @@ class Field(QWidget):
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
-        self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, _NOTCHES)
+        self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, NOTCHES)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
         self.editor.setAccessibleName(self.title)
@@ -140,7 +107,7 @@ class Field(QWidget):
 
     def _slide(self, notch: int) -> None:
         assert self.declared.slider is not None
-        value = _at_notch(self.declared.slider, notch, self.declared.whole)
+        value = at_notch(self.declared.slider, notch, self.declared.whole)
         self._set(value, (self.path, self._drags))
 
     def _fill_menu(self, menu: QMenu) -> None:
@@ -172,7 +139,7 @@ class Field(QWidget):
             if isinstance(known, int | float):
                 return known
         slider = self.declared.slider
-        return _at_notch(slider, _NOTCHES * 2 // 3, self.declared.whole) if slider else 1.0
+        return at_notch(slider, NOTCHES * 2 // 3, self.declared.whole) if slider else 1.0
 
     def _a_list(self) -> list[float]:
         if isinstance(self.value, list):
@@ -210,7 +177,7 @@ class Field(QWidget):
         self.slider.setVisible(slides)
         self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if slides else 10_000)
         if slides and declared.slider:
-            self.slider.show_value(_notch(declared.slider, value))
+            self.slider.show_value(notch_of(declared.slider, value))
         if self._depth >= 0:
             self.name.setFixedWidth(round((_NAME_WIDTH - _INDENT * self._depth) * scale))
         self._refresh_nested()

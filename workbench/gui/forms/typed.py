@@ -7,7 +7,7 @@ import math
 import re
 from typing import Any
 
-from workbench.declare import Param
+from workbench.declare import Fault, Param
 
 SWEEP = "sweep"
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+")
@@ -90,3 +90,18 @@ def read(typed: str, declared: Param) -> Any:
             values += [{SWEEP: numbers(part)}] if at % 2 else numbers(part)
         return values[0] if len(values) == 1 and declared.takes("number") else values
     return _single(text, declared)
+
+
+def fix_text(fault: Fault) -> str:
+    parts = (
+        f"clear {key}"
+        if value is None
+        else f"set {key} to {shown(_rounded(value), Param(help=''))}"
+        for key, value in fault.fix.items()
+    )
+    text = ", ".join(parts).replace("&", "&&")
+    return f"{text[0].upper()}{text[1:]}" if len(text) < 40 else "Fix it"
+
+
+def _rounded(value: Any) -> Any:
+    return [round(item, 4) for item in value] if isinstance(value, list) else value

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.declare import Fault
 from workbench.declare.errors import dotted
-from workbench.gui.forms.field import fix_text
+from workbench.gui.forms.typed import fix_text
 from workbench.gui.tasks import plain_message
 from workbench.gui.transport import Transport
 from workbench.gui.widgets import button, label, mark_faulty, row, sentence

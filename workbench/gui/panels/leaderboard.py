@@ -76,7 +76,7 @@ class Board(QWidget):
         )
         say(self.verdict, ranking.verdict if ranking else "")
         scope = ranking.scope if ranking else "The agents will be ranked here."
-        scope += " (the furthest)" * bool(ranking and scene and scene.cursor)
+        scope += " (furthest)" * bool(ranking and scene and scene.cursor)
         self.scope.setText(scope + f"; the first {_MOST_ROWS} rows" * (len(rows) > _MOST_ROWS))
         self.ranked.emit(ranking)
 

@@ -22,6 +22,7 @@ class Timeline(QFrame):
         self.run.committed.connect(self._choose_run)
         self.slider = Slide("Timeline", 1)
         self.slider.setToolTip(tip("Drag back to any step that has been run."))
+        self.slider.setMinimumWidth(60)
         self.slider.valueChanged.connect(self._scrub)
         self.step = label(wrap=False)
         names = label("Watch", wrap=False), label("in run", wrap=False)
@@ -58,7 +59,8 @@ class Timeline(QFrame):
         self.setEnabled(experiment is not None)
         self.run.setFixedWidth(round(84 * look().magnification))
         if experiment:
-            self.agent.offer(list(enumerate(experiment.names())), wish.agent)
+            names = experiment.names()
+            self.agent.offer(list(enumerate(names)), min(wish.agent, len(names) - 1))
             run = wish.run if isinstance(wish.run, str) else min(wish.run + 1, experiment.runs)
             self.run.show_text(str(run))
             self.run.setToolTip(tip(f"1 to {experiment.runs:,}, or {', '.join(RANKS)}."))

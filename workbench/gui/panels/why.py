@@ -33,9 +33,9 @@ class WhyPanel(QWidget):
         for part in (self.headline, self.reason, self.outcome, self._waiting):
             part.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.arms.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        rows = column(*self._parts[:3], (self.arms, 1), self.outcome, self._waiting, gap=4)
-        rows.setContentsMargins(8, 2, 8, 8)
-        self.setLayout(rows)
+        self._rows = column(*self._parts[:3], (self.arms, 1), self.outcome, self._waiting, gap=4)
+        self._rows.setContentsMargins(8, 2, 8, 8)
+        self.setLayout(self._rows)
         self.show_watch(None, moving=False)
 
     def show_watch(self, watch: Watch | None, moving: bool) -> None:
@@ -65,6 +65,7 @@ class WhyPanel(QWidget):
         }
         self.arms.fill(headings, rows, lit=lit)
         if not moving:
+            self._rows.activate()  # the labels have just changed the table's height
             self.arms.scrollTo(self.arms.model().index(lit, 0))
 
 

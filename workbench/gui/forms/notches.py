@@ -1,0 +1,25 @@
+"""Between a number and its place on a slider."""
+
+import math
+
+import numpy as np
+
+from workbench.declare import Slider
+
+NOTCHES = 200
+
+
+def notch_of(slider: Slider, value: float) -> int:
+    low, high = slider.low, slider.high
+    if slider.log:
+        low, high, value = math.log(low), math.log(high), math.log(max(value, low))
+    return round(float(np.clip((value - low) / (high - low), 0, 1)) * NOTCHES)
+
+
+def at_notch(slider: Slider, notch: int, whole: bool) -> float:
+    share = notch / NOTCHES
+    if slider.log:
+        value = float(f"{slider.low * (slider.high / slider.low) ** share:.3g}")
+    else:
+        value = round(slider.low + share * (slider.high - slider.low), 10)
+    return round(value) if whole else value
