@@ -103,6 +103,16 @@ def test_a_hundred_pasted_means_take_one_row(window):
     enter(means.entry, "\n".join(str(arm / 100) for arm in range(100)))
     assert window.document.value.testbed.arm_count() == 100
     assert means.nested is None
+    assert window.document.value.title == ""  # it is no longer the ten-armed testbed
+
+
+def test_only_the_prior_that_is_used_is_shown(window):
+    window.agents.add("thompson")
+    fields = window.agents.form.fields
+    pump()
+    assert (fields["prior"].isVisible(), fields["prior_sd"].isVisible()) == (False, True)
+    choose(window.testbed.kind, "Bernoulli")
+    assert (fields["prior"].isVisible(), fields["prior_sd"].isVisible()) == (True, False)
 
 
 def test_a_schedule_says_whether_it_converges(window):

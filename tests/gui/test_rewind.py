@@ -108,6 +108,8 @@ def test_zooming_one_step_axis_zooms_the_others_and_hovering_reads_values(window
     QApplication.sendEvent(views["reward"].viewport(), turn)
     assert 1 < views["reward"].chart.x.low < 500 < views["reward"].chart.x.high < 1000
     assert views["estimates"].chart.x.low == views["reward"].chart.x.low
+    window.commands["regret"].trigger()  # it was out of sight, and has not been drawn yet
+    assert views["regret"].chart.x.low == views["reward"].chart.x.low
     share = window.transport.frame.outcomes[0].curve("optimal")[499]
     reading = [text for _, text in views["optimal"].figure.reading(500.2, 0)]
     assert reading[0] == "Step 500"

@@ -127,6 +127,10 @@ class Agent(Spec):
                 values[name] = value
         return values
 
+    def unused(self, problem: Problem) -> tuple[str, ...]:
+        """The parameters that play no part on this testbed."""
+        return ()
+
     def buffer_length(self, problem: Problem) -> int:
         return 0
 

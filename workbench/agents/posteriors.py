@@ -133,9 +133,12 @@ class Bayesian(Modelled):
     def rules(self, problem: Problem) -> Rules:
         return self.rules_for(BETA if self.is_bernoulli(problem) else NORMAL)
 
+    def unused(self, problem: Problem) -> tuple[str, ...]:
+        return ("prior_mean", "prior_sd") if self.is_bernoulli(problem) else ("prior",)
+
     def values(self, problem: Problem) -> dict[str, Any]:
         used, other = ("bernoulli", "gaussian")[:: 1 if self.is_bernoulli(problem) else -1]
-        for name in ("prior_mean", "prior_sd") if used == "bernoulli" else ("prior",):
+        for name in self.unused(problem):
             if getattr(self, name) != self.default(name):
                 reason = f'belongs to model = "{other}", but the model here is "{used}"'
                 raise refuse(name, reason, model=other)

@@ -105,6 +105,7 @@ class PlotDocks(QWidget):
         self._docks: dict[str, _Dock] = {}
         self._before_maximising: Any = None
         self._scene: Scene | None = None
+        self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(PLOTS, 0)
         self._rows = column()
         self.setLayout(self._rows)
@@ -126,7 +127,9 @@ class PlotDocks(QWidget):
         return page
 
     def redraw(self) -> None:
-        self._scene = self._transport.scene(look().theme)
+        old, self._scene = self._scene, self._transport.scene(look().theme)
+        if not (old and self._scene and old.step_axis() == self._scene.step_axis()):
+            self._steps_window = None
         for name in PLOTS:  # the curves of all runs come round more often than the rest
             self._waiting[name] = self._waiting.get(name, 0) + (1 if name in WATCHED else 2)
         self._draw_visible()
@@ -138,14 +141,17 @@ class PlotDocks(QWidget):
         for name in sorted(self._waiting, key=lambda name: -self._waiting[name]):
             if self._pages[name].isVisible() and (seconds > 0 or not moving):
                 del self._waiting[name]
-                self.views[name].show_figure(PLOTS[name].figure(self._scene), moving)
+                shared = self._steps_window if name in _OVER_STEPS else None
+                self.views[name].show_figure(PLOTS[name].figure(self._scene), moving, shared)
                 seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
 
     def zoom_steps(self, window: Span | None) -> None:
+        self._steps_window = window
         for name in _OVER_STEPS:
             self.views[name].zoom(window)
 
     def reset_zoom(self) -> None:
+        self._steps_window = None
         for view in self.views.values():
             view.zoom(None)
 

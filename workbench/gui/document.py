@@ -1,13 +1,14 @@
 """The experiment in the window, and the edits that concern more than one value."""
 
 import functools
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.agents import AGENTS
-from workbench.declare import InputError, Spec
+from workbench.declare import InputError, KeyPath, Spec
 from workbench.declare.spec import plain
 from workbench.experiment import Experiment
 from workbench.gui.draft import Data, Draft
@@ -24,17 +25,26 @@ class Document(Draft):
     def __init__(self, parent: QObject | None) -> None:
         super().__init__(Experiment, parent)
         self.path: Path | None = None
+        self._borrowed_title: str | None = None
         self._checker = Task(self)
         self._checker.done.connect(self._accept)
         self._checker.failed.connect(self._refuse)
 
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.path, self.data, self.value, self.faults = path, data, None, ()
+        self._borrowed_title = None if path or unsaved else data.get("title")
         self.history.clear()
         if unsaved:
             self.history.resetClean()
         self.replaced.emit()
         self.check()
+
+    def update(self, values: Mapping[KeyPath, Any], text: str, gesture: object = None) -> None:
+        """A preset's title describes its testbed, and must not head pictures of another."""
+        borrowed = self.path is None and self.data.get("title") == self._borrowed_title
+        if borrowed and any(path[0] == "testbed" for path in values):
+            values = {("title",): None, ("description",): None, **values}
+        super().update(values, text, gesture)
 
     @property
     def title(self) -> str:

@@ -146,10 +146,7 @@ class Filing(QObject):
         dialog.open()
 
     def _use_data(self, testbed: Data) -> None:
-        changes: dict[Any, Any] = {("testbed",): testbed.to_data()}
-        if self._document.path is None and self._document.get(("testbed", "file")) != testbed.file:
-            changes |= {("title",): Path(testbed.file).stem, ("description",): None}
-        self._document.update(changes, "import data")
+        self._document.set(("testbed",), testbed.to_data(), "import data")
 
     def browse_plugin(self) -> None:
         title = "Load an agent file. It will be run, so choose only one that you trust"

@@ -96,6 +96,8 @@ class MainWindow(QMainWindow):
             self.agents.tools.addWidget(tool(commands[name], text=name == "add"))
             self.agents.list.addAction(commands[name])
         self.agents.tools.insertStretch(1)
+        QWidget.setTabOrder(self.timeline.slider, self.testbed.kind)
+        QWidget.setTabOrder(self.testbed.kind, self.testbed.columns)
         for signal in (document.changed, document.renamed, document.history.cleanChanged):
             signal.connect(self._follow_title)
         document.replaced.connect(self._leave_lesson)

@@ -83,10 +83,11 @@ class PlotView(pg.GraphicsView):
         self._picture.setScale(magnification)
         self._lay_out()
 
-    def show_figure(self, figure: Figure, moving: bool = False) -> None:
-        """While it is `moving`, the y axis keeps still for as long as it can."""
+    def show_figure(self, figure: Figure, moving: bool = False, window: Span | None = None) -> None:
+        """While it is `moving`, the y axis keeps still for as long as it can. A new x axis
+        starts out zoomed to `window`."""
         if figure.x != self.figure.x:
-            self._window = None
+            self._window = window
         self.figure, self._moving = figure, moving
         self.setAccessibleDescription(figure.empty or figure.caption)
         self._lay_out()

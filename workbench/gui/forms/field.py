@@ -249,6 +249,7 @@ class Form(QWidget):
             for name, (declared, default) in sorted(entries.items(), key=lambda e: e[1][0].advanced)
         }
         self._revealed: set[str] = set()
+        self.unused: tuple[str, ...] = ()  # these stay behind "More" too
         self.more = QToolButton()
         self.more.setCheckable(True)
         self.more.setProperty("role", "muted")
@@ -267,12 +268,14 @@ class Form(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
+        rest: list[str] = []
         for name, field in self.fields.items():
-            if not field.declared.advanced or field.value != field.default or field.faults():
+            if field.value != field.default or field.faults():
                 self._revealed.add(name)
-            field.setVisible(name in self._revealed or self.more.isChecked())
+            tucked = (field.declared.advanced or name in self.unused) and name not in self._revealed
+            rest += [field.title] * tucked
+            field.setVisible(not tucked or self.more.isChecked())
             field.refresh()
-        rest = [field.title for name, field in self.fields.items() if name not in self._revealed]
         self.more.setVisible(bool(rest))
         self.more.setText("▴ Less" if self.more.isChecked() else "▾ More")
         self.more.setToolTip(tip(", ".join(rest)))

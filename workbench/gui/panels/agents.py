@@ -87,6 +87,9 @@ class AgentsPanel(QWidget):
                 self.form.discard()
             self.form = self._new_form(spec) if spec else None
         if self.form:
+            cells = self._document.value.cells if self._document.value else ()
+            if cell := next((one for one in cells if one.agent_index == self.current), None):
+                self.form.unused = cell.agent.unused(cell.problem)
             self.form.refresh()
         say(self.rule, spec.rule_text if spec else "")
         say(self._advice, spec.advice() if spec else "")
