@@ -1,6 +1,7 @@
 """The names that `import workbench` offers."""
 
 from workbench.agents.action_values import EpsilonGreedy, Greedy, Softmax
+from workbench.agents.base import catalogue
 from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
 from workbench.agents.divergences import Imed, KlUcb
 from workbench.agents.forgetting import DiscountedThompson, DiscountedUcb, SlidingWindowUcb
@@ -100,3 +101,12 @@ __all__ = [
     "save",
     "simulate",
 ]
+
+# The names above are for type checkers. A new agent is offered here without being listed.
+_unlisted = {
+    agent.__name__: agent
+    for agent in catalogue()
+    if agent.__module__.startswith("workbench.agents.") and agent.__name__ not in __all__
+}
+globals().update(_unlisted)
+__all__.extend(_unlisted)

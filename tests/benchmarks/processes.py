@@ -8,6 +8,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 import workbench
 from tests.benchmarks.engine import SHAPES, experiment, seconds
 
@@ -28,12 +30,15 @@ os._exit(0)
 
 def command(*arguments):
     """Returns the peak memory in MB."""
-    started = subprocess.Popen(
+    started = psutil.Popen(
         [sys.executable, "-m", "workbench", *arguments], stdout=subprocess.DEVNULL
     )
-    _, started.returncode, usage = os.wait4(started.pid, 0)
+    peak = 0
+    while started.poll() is None:  # the system's own peak would count this process's memory too
+        peak = max(peak, started.memory_info().rss)
+        time.sleep(0.005)
     assert started.returncode == 0
-    return usage.ru_maxrss / 1000
+    return peak / 1e6
 
 
 def commands():

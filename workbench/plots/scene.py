@@ -104,5 +104,5 @@ class Scene:
             at = [step + 0.5 for step in switches]
             marks.append(Rules(name="switch", colour=theme.faded(theme.muted, 0.3), x=at))
         if self.cursor:
-            marks.append(Rules(colour=theme.accent, x=[self.cursor], dashed=False, width=1.4))
+            marks.append(Rules(colour=theme.ink, x=[self.cursor], dashed=False))
         return marks

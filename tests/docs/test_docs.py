@@ -1,0 +1,65 @@
+"""The docs' examples run, their links lead somewhere, and the reference is current."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import workbench
+from tests.docs import reference
+from workbench.agents import AGENTS
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+
+
+def with_blocks(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def _among_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "resources" / "examples", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(AGENTS, "members", dict(AGENTS.members))
+
+
+@with_blocks("toml")
+def test_experiments_run(page):
+    for text in blocks(page, "toml"):
+        Path("example.toml").write_text(text, encoding="utf-8")
+        summary = workbench.simulate(workbench.load("example.toml", runs=8)).summary
+        assert (summary["regret"] >= 0).all()
+
+
+@with_blocks("python")
+def test_python_runs(qapp, page, capsys):
+    exec("\n".join(blocks(page, "python")), {"__name__": "example"})
+    assert "regret" in capsys.readouterr().out
+
+
+@with_blocks("console")
+def test_commands_run(page):
+    for line in "".join(blocks(page, "console")).splitlines():
+        program, *arguments = shlex.split(line.removeprefix("$ "), comments=True)
+        done = subprocess.run([sys.executable, "-m", "workbench", *arguments], capture_output=True)
+        assert (program, done.returncode, done.stderr) == ("bandit-workbench", 0, b"")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == reference.text()
