@@ -43,6 +43,16 @@ def test_unsaved_edits_hold_the_window_open(window, answer, tmp_path):
     assert "runs = 5\n" in (tmp_path / "mine.toml").read_text()
 
 
+def test_saving_keeps_the_comments_of_a_file_typed_by_hand(new_window, tmp_path):
+    file = tmp_path / "typed.toml"
+    agent = '[[agents]]\nkind = "ucb"\nname = "#1"\nc = 1 # from the paper\n'
+    file.write_text(f'# For week 3\n[testbed]\nkind = "gaussian"\n{agent}')
+    window = new_window(file)
+    for _ in range(2):
+        window.commands["save"].trigger()
+        assert file.read_text().startswith("# For week 3\n# c: from the paper\nformat = 1\n")
+
+
 def test_edits_come_back_after_a_crash_but_not_from_a_living_window(new_window):
     living = new_window()
     enter(living.toolbar.fields["runs"].entry, "6")

@@ -1,5 +1,6 @@
 """Experiment files: TOML, on disk, among the presets or inside a PNG."""
 
+import contextlib
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import struct
 import tomllib
 import unicodedata
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,10 @@ from workbench.testbeds.data import Data
 LARGEST_FILE = 5_000_000
 DEFAULT_PRESET = "ten-armed"
 PNG_KEY = "bandit-workbench"
+_STRING_OR_COMMENT = re.compile(
+    r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
+    r"|#[\t -~\xa0-\U0010ffff]*"
+)
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
@@ -158,8 +163,23 @@ def relative_data_file(experiment: Experiment, folder: Path) -> str | None:
     return Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix()
 
 
-def save(experiment: Experiment, path: str | os.PathLike[str]) -> None:
+def comments_in(path: Path) -> list[str]:
+    """One that followed a value starts with that value's key."""
+    comments = []
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        for found in _STRING_OR_COMMENT.finditer(decoded(file.read(LARGEST_FILE)) or ""):
+            if found[0].startswith("#"):
+                line = found.string[found.string.rfind("\n", 0, found.start()) + 1 : found.start()]
+                key = line.partition("=")[0].strip()
+                comments.append(f"# {key}:{found[0][1:]}" if key else found[0])
+    return comments
+
+
+def save(
+    experiment: Experiment, path: str | os.PathLike[str], comments: Sequence[str] = ()
+) -> None:
+    """`comments` are lines, each starting with #, to head the file."""
     target = Path(path)
     text = to_toml(experiment, relative_data_file(experiment, target.resolve().parent))
     with replacing(target) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_text("\n".join([*comments, text]), encoding="utf-8", newline="\n")

@@ -13,7 +13,7 @@ from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.tasks import Task
 from workbench.gui.transport import Transport
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.export import figures_of
+from workbench.plots.export import ALL, figures_of
 from workbench.plots.figure import Figure
 from workbench.plots.picture import Page, image
 from workbench.plots.scene import Scene
@@ -75,7 +75,8 @@ class Exporting(QObject):
             return figures_of(dataclasses.replace(scene, theme=theme), name)
 
         titles = {name: one.title for name, one in PLOTS.items()}
-        carried = scene.swept if plot == "study" and scene.swept else report.as_run
+        carried = dict.fromkeys((*PLOTS, ALL), report.as_run)
+        carried["study"] = scene.swept or report.as_run
         dialog = PictureDialog(self._window, titles, figures, plot, carried)
         dialog.exported.connect(self.told)
         dialog.open()

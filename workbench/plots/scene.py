@@ -64,7 +64,9 @@ class Scene:
         """The outcomes to draw, each with its colour and marker."""
         visible = [one for one in self.outcomes if not one.cell.agent.hidden]
         if self.best_only:
-            ranked = sorted(visible, key=lambda one: -one.score("regret").mean())
+            first = self.outcomes[0].cell.testbed_index  # regrets compare only on one testbed
+            rivals = (one for one in visible if one.cell.testbed_index == first)
+            ranked = sorted(rivals, key=lambda one: -one.score("regret").mean())
             best = {one.cell.agent_index: one for one in ranked}
             visible = [best[index] for index in sorted(best)]
         elif self.experiment.swept:

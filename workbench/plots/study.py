@@ -54,7 +54,7 @@ def study(scene: Scene) -> Figure:
         drawn,
         title=scene.titled("Parameter study"),
         caption=f"{drawn.caption} {window}".strip(),
-        footnote=f"{drawn.footnote} {scene.size_note}",
+        footnote=f"{drawn.footnote} {scene.size_note}".strip(),
         tabulate=tabulate,
     )
 

@@ -35,10 +35,11 @@ class PictureDialog(Dialog):
         titles: Mapping[str, str],
         figures: Callable[[str, Theme], Sequence[Figure]],
         current: str,
-        experiment: Experiment | None = None,
+        experiments: Mapping[str, Experiment] | None = None,
     ) -> None:
+        """`experiments` are those for a PNG to carry, by plot."""
         super().__init__(parent, "Export a picture", 900, 470)
-        self._figures, self._experiment = figures, experiment
+        self._figures, self._experiments = figures, experiments or {}
         self.plot, self.format = Choice("Plot"), Choice("Format")
         self.plot.offer([*titles.items(), (ALL, "All of them")], current)
         self.format.offer(_FORMATS, "png")
@@ -84,7 +85,7 @@ class PictureDialog(Dialog):
     def _refresh(self) -> None:
         page, problem = self._page(), ""
         centimetres = (f"{side / page.dpi * 2.54:.1f}" for side in (page.width, page.height))
-        carries = self._experiment is not None and self.format.value() == "png"
+        carries = bool(self._experiments) and self.format.value() == "png"
         reopens = "\n\nIt carries the experiment: drop it on the window to have that back."
         self._size.setText(f"{' × '.join(centimetres)} cm in print.{reopens * carries}")
         try:
@@ -114,7 +115,8 @@ class PictureDialog(Dialog):
             self.save(path)
 
     def save(self, path: Path) -> None:
-        figures, page, experiment = self._chosen(), self._page(), self._experiment
+        figures, page = self._chosen(), self._page()
+        experiment = self._experiments.get(self.plot.value())
         remember_folder(path.parent)
 
         def write() -> str:
