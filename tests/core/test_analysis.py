@@ -225,3 +225,8 @@ def test_a_study_can_be_played_but_not_for_ever():
     assert list(game.rivals) == ["UCB, c = 1", "UCB, c = 2"]
     with pytest.raises(wb.InputError, match="too many to play by hand"):
         Game.deal(build(wb.Gaussian(arms=41), wb.Ucb()), 0, 10)
+
+
+def test_a_margin_that_is_only_rounding_is_not_shown():
+    assert plus_minus(9999.0, 3e-11) == "9,999"
+    assert plus_minus(1e9, 0.002) == "1,000,000,000.0000 ± 0.0020"

@@ -122,7 +122,7 @@ def standing(rivals: Sequence[Outcome]) -> str:
 
 def plus_minus(mean: float, margin: float) -> str:
     """With as many digits as the margin supports."""
-    if math.isnan(mean) or not margin > 0:
+    if math.isnan(mean) or not margin > min(1e-6, 1e-10 * abs(mean)):  # or it is only rounding
         return figure(mean)
     digits = min(9, max(0, -math.floor(math.log10(margin / 3))))
     return f"{mean:,.{digits}f} ± {margin:,.{digits}f}".replace("-", "−")

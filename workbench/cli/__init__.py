@@ -31,19 +31,15 @@ Plugins = Annotated[
 
 @contextlib.contextmanager
 def _plain_errors() -> Iterator[None]:
-    from workbench.declare import InputError
+    from workbench.declare.errors import InputError, plain_message
 
     try:
         with interruptible():  # for reading a data file
             yield
-    except InputError as error:
-        message, status = str(error), 2
     except BrokenPipeError:
         raise
-    except OSError as error:
-        message, status = f"cannot write {error.filename}: {error.strerror}", 2
-    except MemoryError:
-        message, status = "out of memory; lower runs, arms or the number of agents", 2
+    except (InputError, OSError, MemoryError) as error:
+        message, status = plain_message(error), 2
     except KeyboardInterrupt:
         message, status = "interrupted", 130
     else:

@@ -42,6 +42,17 @@ class InputError(ValueError):
         return [replace(fault, path=(*keys, *fault.path)) for fault in self.faults]
 
 
+def plain_message(error: BaseException) -> str | None:
+    """For a failure that the user can act on; None for one of ours."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"cannot write {error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory; lower runs, arms or the number of agents"
+    return None
+
+
 def refuse(key: str, reason: str, **fix: Any) -> InputError:
     return InputError(Fault((key,), reason, fix))
 

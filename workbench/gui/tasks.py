@@ -8,18 +8,7 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.declare import InputError
-
-
-def plain_message(error: BaseException) -> str | None:
-    """For a failure that the user can act on; None for one of ours."""
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"cannot write {error.filename}: {error.strerror}"
-    if isinstance(error, MemoryError):
-        return "out of memory; lower runs, arms or the number of agents"
-    return None
+from workbench.declare.errors import plain_message
 
 
 class Task(QObject):

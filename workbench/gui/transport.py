@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.analysis.report import Report
+from workbench.declare.errors import plain_message
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.gui.document import Document
 from workbench.gui.session import Frame, Wish
-from workbench.gui.tasks import plain_message
 from workbench.gui.worker import Worker
 from workbench.plots.export import most_telling
 from workbench.plots.scene import Options, Scene

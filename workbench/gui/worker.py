@@ -8,8 +8,14 @@ from PySide6.QtCore import QThread, Signal
 
 from workbench.gui.session import Session, Wish
 
-_FRAME_SECONDS = 0.018
+_FRAME_SECONDS, _SECONDS_PER_CELL = 0.018, 3e-4
 _PATIENCE_SECONDS = 0.09
+
+
+def _frame_seconds(wish: Wish) -> float:
+    """Drawing and ranking a large study often would leave little time for running it."""
+    cells = len(wish.swept.cells) if wish.swept and not wish.experiment else 0
+    return max(_FRAME_SECONDS, cells * _SECONDS_PER_CELL)
 
 
 class Worker(QThread):
@@ -58,13 +64,14 @@ class Worker(QThread):
             unsent = unsent or busy or playing
             busy = session.work()
             now = time.monotonic()
-            due = now - sent >= _FRAME_SECONDS or not (busy or playing)
+            interval = _frame_seconds(session.wish)
+            due = now - sent >= interval or not (busy or playing)
             worth_showing = playing or not busy or now - followed >= _PATIENCE_SECONDS
             if unsent and due and worth_showing and self._may_send:
                 self._may_send, unsent, sent = False, False, now
                 self.framed.emit(session.frame())
             if not busy:
-                self._rest(session.wish, unsent, sent + _FRAME_SECONDS if playing else math.inf)
+                self._rest(session.wish, unsent, sent + interval if playing else math.inf)
 
     def _rest(self, wish: Wish, unsent: bool, until: float) -> None:
         with self._changed:

@@ -8,7 +8,7 @@ from workbench.agents.base import figure
 from workbench.kernels.layout import Floats
 from workbench.plots.canvas import DIAMOND
 from workbench.plots.figure import Figure, Reading
-from workbench.plots.inside import arm_axis
+from workbench.plots.inside import arm_at, arm_axis
 from workbench.plots.marks import Area, Mark, Points
 from workbench.plots.scale import Axis, Span
 from workbench.plots.theme import Theme, arm_colours
@@ -49,7 +49,7 @@ def arms(
     )
 
     def read(x: float, y: float) -> Reading:
-        arm = min(max(round(x), 1), len(names)) - 1
+        arm = arm_at(x, names)
         return [(None, f"Arm {names[arm]}: mean {figure(values[arm])}")]
 
     return Figure("Arms", arm_axis(names, ""), Axis(span=span), marks, caption, reader=read)

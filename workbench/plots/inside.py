@@ -1,5 +1,7 @@
 """Figures of the watched agent in one run: what it holds, beside the truth."""
 
+from collections.abc import Sized
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -120,8 +122,9 @@ def _lit(scene: Scene, watch: Watch) -> Mark:
     return Rules(name="chosen", colour=scene.theme.lit, x=[watch.arm + 1], column=True)
 
 
-def _arm_at(x: float, names: tuple[str, ...]) -> int:
-    return min(max(round(x), 1), len(names)) - 1
+def arm_at(x: float, arms: Sized) -> int:
+    """From 0, for a place on an `arm_axis`."""
+    return min(max(round(x), 1), len(arms)) - 1
 
 
 def intervals(scene: Scene, watch: Watch) -> Figure:
@@ -144,7 +147,7 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
     ]
 
     def read(x: float, y: float) -> Reading:
-        arm = _arm_at(x, names)
+        arm = arm_at(x, names)
         ends = f"{figure(low[arm])} to {figure(high[arm])}" if low[arm] <= high[arm] else "untried"
         return [
             (None, f"Arm {names[arm]}, N = {figure(counts[arm])}"),
@@ -172,7 +175,7 @@ def probabilities(scene: Scene, watch: Watch) -> Figure:
     )
 
     def read(x: float, y: float) -> Reading:
-        arm = _arm_at(x, names)
+        arm = arm_at(x, names)
         return [(bars, f"Arm {names[arm]}: {chances[arm]:.1%}")]
 
     return Figure(

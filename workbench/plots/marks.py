@@ -74,9 +74,9 @@ class Line(Mark):
         """Of a long line only a sample, and its start, where it changes fastest."""
         rows = within(self.x, window)
         x, y = self.x[rows], self._shown[rows]
-        some = slice(None, None, -(len(y) // 2000 + 1))
+        some = np.r_[: min(len(y), 100), len(y) - 1 : 99 : -(len(y) // 1500 + 1)]
         edges = (y[some],) if self.error is None else self._edges(y[some], self.error[rows][some])
-        return x[:: max(len(x) - 1, 1)], np.concatenate((y[:200], *edges))
+        return x[:: max(len(x) - 1, 1)], np.concatenate(edges)
 
     def columns(self) -> Columns:
         edges = () if self.error is None else self._edges(self.y, self.error)
@@ -242,18 +242,6 @@ class Rules(Mark):
             super().draw_key(canvas, x, y)
         else:
             canvas.segments(x, y - 6, x, y + 7, self.colour, self.width, dashed=self.dashed)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Label(Mark):
-    x: float
-    y: float
-    text: str
-    anchor: float = 0.5
-
-    def draw(self, canvas: Canvas) -> None:
-        x, y = float(canvas.x(self.x)), float(canvas.y(self.y))
-        canvas.text(x, y, self.text, self.colour, self.anchor)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

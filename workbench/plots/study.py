@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import weakref
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -132,10 +133,10 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
     columns, rows = (sorted({cell.setting[key] for cell in cells}) for key in (across, up))
     sign = -1 if score == "regret" else 1
     finished = [one for one in scene.study if one.cell.agent_index == agent]
-    best = {
-        (columns.index(one.cell.setting[across]), rows.index(one.cell.setting[up])): one
-        for one in sorted(finished, key=lambda one: sign * _score(one, score)[0])
-    }
+    best = {}
+    for one in sorted(finished, key=lambda one: sign * _score(one, score)[0]):
+        setting = one.cell.setting
+        best[bisect_left(columns, setting[across]), bisect_left(rows, setting[up])] = one
     values = [_score(one, score)[0] for one in best.values()] or [0.0]
     low, high, axis = min(values), max(values), Axis(percent=score in _SHARES)
     marks: list[Mark] = []

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from workbench.gui.tasks import plain_message
+from workbench.declare.errors import plain_message
 from workbench.gui.widgets import sentence
 
 Button = QMessageBox.StandardButton

@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from workbench.declare import Fault
-from workbench.declare.errors import dotted
+from workbench.declare.errors import dotted, plain_message
 from workbench.gui.forms.typed import fix_text
-from workbench.gui.tasks import plain_message
 from workbench.gui.transport import Transport
 from workbench.gui.widgets import button, label, mark_faulty, row, sentence
 

@@ -12,6 +12,7 @@ from workbench.gui.transport import Transport
 from workbench.gui.widgets import Choice, Plot, button, column, row, tip
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
+from workbench.plots.inside import arm_at
 from workbench.testbeds import TESTBEDS
 
 
@@ -97,5 +98,5 @@ class TestbedPanel(QWidget):
         assert chart is not None
         low, high = TESTBEDS.find(self._form_kind).mean_range
         digits = 2 - math.floor(math.log10(chart.y.high - chart.y.low))
-        means[min(max(round(x), 1), len(means)) - 1] = round(float(min(max(y, low), high)), digits)
+        means[arm_at(x, means)] = round(float(min(max(y, low), high)), digits)
         self._document.set(("testbed", "means"), means, "drag an arm", ("arm", self._drags))
