@@ -19,9 +19,16 @@ TOO_CLOSE = "too close to call"
 
 def mean_and_error(values: Floats) -> tuple[float, float]:
     """The error is NaN for a single run."""
-    shifted = values - values[0]  # so that equal values have exactly their mean, and no error
-    error = shifted.std(ddof=1) / math.sqrt(len(values)) if len(values) > 1 else math.nan
-    return float(values[0] + shifted.mean()), float(error)
+    shifted = np.subtract(
+        values, values[0], dtype=float
+    )  # so that equal values have exactly their mean, and no error
+    runs = len(values)
+    mean = float(shifted.sum()) / runs
+    shifted -= mean
+    squares = float(np.square(shifted, out=shifted).sum())
+    return float(values[0]) + mean, math.sqrt(
+        squares / (runs * (runs - 1))
+    ) if runs > 1 else math.nan
 
 
 @functools.lru_cache

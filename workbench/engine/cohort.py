@@ -18,7 +18,7 @@ from workbench.experiment import Cell
 from workbench.kernels.compiler import compiled
 from workbench.kernels.layout import Floats
 
-SCORE_COLUMNS = f.SCORE.run_fields
+SCORE_COLUMNS = f.SCORE.arm_fields
 _SUMS_BYTES = 16_000_000  # for one chunk, over all strips
 _SECONDS_PER_ARM, _SECONDS_IN_PYTHON = 1e-9, 2e-5  # first guesses for a pull
 
@@ -72,8 +72,7 @@ class Cohort:
             frame[f.SUMS] = curves[bin_of(self.step + 1)[0] :].ctypes.data
             compiled(drive).run(frame.ctypes.data, f.MERGE)
         if scores := [one.scores for one in progress if one.scores is not None]:
-            by_run = np.concatenate(scores, axis=1).transpose(0, 2, 1, 3)
-            self._scores = by_run.reshape(*by_run.shape[:2], -1)[:, :, : self.plan.runs]
+            self._scores = np.concatenate(scores, axis=2)[:, :, : self.plan.runs]
         self.strips, self.step, self.torn = [one.strip for one in progress], last, False
 
 
@@ -85,7 +84,10 @@ class Pacer:
         self._surprise = 1.0  # how much longer than guessed the last chunk took
 
     def chunk(self, cohorts: Sequence[Cohort], goal: int, seconds: float, scored: bool) -> None:
-        """Move the cohorts that lag the most towards the goal. `scored` keeps scores current."""
+        """Move the cohorts that lag the most towards the goal.
+
+        `scored` keeps scores current; without it, the goal is the end.
+        """
         for cohort in cohorts:
             if cohort.torn:
                 cohort.restart()
@@ -93,17 +95,21 @@ class Pacer:
         lagging = [cohort for cohort in cohorts if cohort.step == step]
         goal = min([goal, *(cohort.step for cohort in cohorts if cohort.step > step)])
         guess = sum(_guess(cohort.plan) for cohort in lagging) / self._pool.workers
-        last = min(goal, step + max(1, int(seconds / (guess * self._surprise))))
+        steps = max(1, int(seconds / (guess * self._surprise)))
+        # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
+        last = goal if not (scored or step) and goal <= 3 * steps else min(goal, step + steps)
         row_bytes = sum(8 * SUMS_PER_ROW * len(c.strips) * len(c.plan.seats) for c in lagging)
         if step + (rows := max(1, _SUMS_BYTES // row_bytes)) < EXACT_STEPS:
             last = min(last, step + rows)
         compiled(drive)  # or the time that it takes would pass for the chunk's
         began = time.perf_counter()
-        scored = scored or last == goal
+        keeps, scored = scored or step > 0 or last < goal, scored or last == goal
         for cohort in lagging:
             cohort.torn = True  # until it has absorbed this chunk
         done = iter(
-            self._pool.run([(c.plan, strip, last, scored) for c in lagging for strip in c.strips])
+            self._pool.run(
+                [(c.plan, strip, last, scored, keeps) for c in lagging for strip in c.strips]
+            )
         )
         for cohort in lagging:
             cohort.absorb([next(done) for _ in cohort.strips], last)

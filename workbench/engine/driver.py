@@ -18,10 +18,14 @@ from workbench.engine.frame import (
     DELAY,
     DISCOUNT,
     DRIFTS,
+    END_RUN,
     FAILED,
     FAULTY_SEAT,
+    FIRST_BLOCK,
+    FIRST_RUN,
     FIRST_SEAT,
     FIRST_STEP,
+    KEEPS,
     KERNEL,
     LAST_STEP,
     LEARN,
@@ -58,7 +62,7 @@ from workbench.engine.frame import (
     view,
 )
 from workbench.engine.scoring import SUMS_PER_ROW, conclude, enter, merge, record, slot_at
-from workbench.kernels.lanes import WIDTH, Numbers
+from workbench.kernels.lanes import WIDTH, Numbers, lanes
 from workbench.kernels.layout import call, count_up, floats, integers
 from workbench.kernels.streams import run_key
 
@@ -98,9 +102,15 @@ def _tape(frame: Numbers, place: int, cells: int) -> None:
 
 def _start(address: int) -> int:
     frame = integers(address, FIRST_SEAT)
+    values = floats(frame[TILE], frame[BLOCKS] * frame[STRIDE] // 8)
+    for at in range(frame[BLOCKS] * frame[STRIDE] // 8):
+        values[at] = 0.0
     for block in range(frame[BLOCKS]):
+        for lane in range(WIDTH):  # into the block's first cell, which is the key
+            run = frame[FIRST_RUN] + (frame[FIRST_BLOCK] + block) * WIDTH + lane
+            values[block * frame[STRIDE] // 8 + lane] = float(run)
         world = view(WORLD, frame, block, 0)
-        world.key = run_key(frame[SEED], world.key)  # it holds the run's number until now
+        world.live, world.key = lanes(world.key < frame[END_RUN]), run_key(frame[SEED], world.key)
     _call_world(address, START, 0)
     for index in range(frame[SEATS]):
         seat = _seat(address, index)
@@ -153,12 +163,11 @@ def _advance(address: int, first_tile: bool) -> int:
 
 def _conclude(address: int) -> None:
     frame = integers(address, FIRST_SEAT)
-    frame[TILE] = frame[MEMORY]
     arrived = arrived_by(frame[LAST_STEP], frame[BATCH], frame[DELAY])
     for index in range(frame[SEATS]):
         seat = _seat(address, index)
-        for block in range(frame[ALL_BLOCKS]):
-            into = frame[SCORES] + (index * frame[ALL_BLOCKS] + block) * SCORE_CELLS * CELL
+        into = frame[SCORES] + index * frame[ALL_BLOCKS] * SCORE_CELLS * CELL
+        for block in range(frame[BLOCKS]):
             conclude(frame, block, seat[LEDGER_AT], seat[COUNTS_AT], seat[QUEUE_AT], arrived, into)
 
 
@@ -168,12 +177,15 @@ def _job(address: int) -> int:
     # A tile takes all its steps at once, while its state is in the processor's cache.
     for tile in range((frame[ALL_BLOCKS] - 1) // frame[TILE_BLOCKS] + 1):
         block = tile * frame[TILE_BLOCKS]
-        frame[TILE] = frame[MEMORY] + block * frame[STRIDE]
+        frame[TILE], frame[FIRST_BLOCK] = (
+            frame[MEMORY] + frame[KEEPS] * block * frame[STRIDE],
+            block,
+        )
         frame[BLOCKS] = min(frame[TILE_BLOCKS], frame[ALL_BLOCKS] - block)
         if (frame[FIRST_STEP] == 1 and _start(address)) or _advance(address, block == 0):
             return 1
-    if frame[SCORES]:
-        _conclude(address)
+        if frame[SCORES]:
+            _conclude(address)
     return 0
 
 

@@ -12,13 +12,14 @@ CELL = 8 * WIDTH  # bytes
 
 # fmt: off
 # Set by the driver for each call: a tile of blocks, a step, and where the callee's things are.
-TILE, BLOCKS, STEP, CONSTANTS, OWN, SLOT = range(6)
-# Set for each job.
+TILE, FIRST_BLOCK, BLOCKS, STEP, CONSTANTS, OWN, SLOT = range(7)
+# Set for each job. Unless it KEEPS its state, the memory holds one tile, and each tile reuses it.
 (
+    KEEPS, FIRST_RUN, END_RUN,
     MEMORY, ALL_BLOCKS, TILE_BLOCKS, STRIDE, ARMS, SEED, RUNS, FIRST_STEP, LAST_STEP,
     SCORE_FROM, DISCOUNT, BATCH, DELAY, QUEUE_SLOTS, WORLD_KERNEL, WORLD_CONSTANTS, DRIFTS,
     SEATS, SUMS, ROWS, MARKS, TAPE, SCORES, SCRATCH, FAILED, FAULTY_SEAT, FIRST_SEAT,
-) = range(6, 33)
+) = range(7, 37)
 # One group of these follows for each agent. Places are in bytes from the start of a block.
 KERNEL, SEAT_CONSTANTS, LEDGER_AT, COUNTS_AT, TAPED_CELLS, QUEUE_AT, SEAT_SIZE = range(7)
 
@@ -40,10 +41,11 @@ LEDGER = Layout(
     )
 )
 COUNTS = Layout((), ("n", "total"))  # every agent's first arm fields
-SCORE = Layout(("reward", "optimal", "regret", "discounted_return", "correct", "bias"))
+# Here blocks stand in for arms, so that each score is one row over all runs.
+SCORE = Layout((), ("reward", "optimal", "regret", "discounted_return", "correct", "bias"))
 
 TRUTH_AT = len(WORLD.run_fields) * CELL
-PULL_CELLS, LEDGER_CELLS, SCORE_CELLS = (len(one.run_fields) for one in (PULL, LEDGER, SCORE))
+PULL_CELLS, LEDGER_CELLS, SCORE_CELLS = (one.cells(1) for one in (PULL, LEDGER, SCORE))
 
 
 def view(layout: Layout, frame: Numbers, block: int, place: int) -> State:

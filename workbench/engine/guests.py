@@ -44,7 +44,7 @@ class Host:
 
     def _serve(self, address: int, operation: int) -> int:
         frame = self._frame.tolist()
-        block = (frame[f.TILE] - frame[f.MEMORY]) // frame[f.STRIDE]
+        block = frame[f.FIRST_BLOCK]
         tile = self._memory[block : block + frame[f.BLOCKS]]
         runs = range(block * WIDTH, min((block + len(tile)) * WIDTH, len(self._runs)))
         try:

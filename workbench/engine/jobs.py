@@ -16,7 +16,7 @@ from workbench.engine.driver import drive
 from workbench.engine.guests import Host, holding_interrupts
 from workbench.engine.plan import Plan
 from workbench.engine.scoring import SUMS_PER_ROW
-from workbench.engine.strip import Strip
+from workbench.engine.strip import Strip, aligned
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
@@ -28,22 +28,24 @@ _frames: weakref.WeakKeyDictionary[Plan, NDArray[np.int64]] = weakref.WeakKeyDic
 class Progress(NamedTuple):
     strip: Strip
     sums: Floats  # [seat, row, sum]
-    scores: Floats | None  # [seat, block, score, lane]
+    scores: Floats | None  # [seat, score, run], with the lanes that pad the last block
 
 
 class Job:
     """It owns everything that its frame points to."""
 
-    def __init__(self, plan: Plan, strip: Strip, last: int) -> None:
+    def __init__(self, plan: Plan, strip: Strip, last: int, keeps: bool = True) -> None:
         self._plan, self._strip, self._last = plan, strip, last
         if plan not in _frames:
             _frames[plan] = plan.frame()
-        memory, frame = strip.allocate(plan), _frames[plan].copy()
-        tiles = -(-len(memory) // plan.tile_blocks)
-        frame[f.TILE_BLOCKS] = -(-len(memory) // tiles)
-        frame[f.MEMORY], frame[f.ALL_BLOCKS] = memory.ctypes.data, len(memory)
+        frame, tiles = _frames[plan].copy(), -(-strip.blocks // plan.tile_blocks)
+        tile_blocks, keeps = -(-strip.blocks // tiles), keeps or plan.hosts_python
+        memory = strip.allocate(plan) if keeps else aligned(tile_blocks, plan.starts[-1])
+        frame[f.MEMORY], frame[f.KEEPS] = memory.ctypes.data, keeps
+        frame[f.ALL_BLOCKS], frame[f.TILE_BLOCKS] = strip.blocks, tile_blocks
+        frame[f.FIRST_RUN], frame[f.END_RUN] = strip.runs.start, strip.runs.stop
         frame[f.FIRST_STEP], frame[f.LAST_STEP] = strip.step + 1, last
-        self.frame, self._blocks, self._callbacks = frame, len(memory), []
+        self.frame, self._memory, self._callbacks = frame, memory, []
         self.hosts: dict[int, Host] = {}
         for index, seat in enumerate(plan.seats):
             if isinstance(seat.agent, Hosted):
@@ -56,7 +58,11 @@ class Job:
     def finish(self) -> None:
         if self.frame[f.FAILED]:
             host = self.hosts.get(int(self.frame[f.FAULTY_SEAT]))
-            raise host.failure if host else _bad_choice(self._plan, self._strip, self.frame)
+            raise (
+                host.failure
+                if host
+                else _bad_choice(self._plan, self._strip, self._memory, self.frame)
+            )
         self._strip.step = self._last
 
     def run(self) -> None:
@@ -69,13 +75,13 @@ class Job:
 class Recording(Job):
     """It adds up the curves and, if `scored`, works out each run's scores so far."""
 
-    def __init__(self, plan: Plan, strip: Strip, last: int, scored: bool) -> None:
-        super().__init__(plan, strip, last)
+    def __init__(self, plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool) -> None:
+        super().__init__(plan, strip, last, keeps)
         rows = bin_of(last)[0] - bin_of(strip.step + 1)[0] + 1
         sums, scores = np.empty((len(plan.seats), rows, SUMS_PER_ROW)), None
         self.frame[f.SUMS], self.frame[f.ROWS] = sums.ctypes.data, rows
         if scored:
-            scores = np.empty((len(plan.seats), self._blocks, f.SCORE_CELLS, WIDTH))
+            scores = np.empty((len(plan.seats), f.SCORE_CELLS, strip.blocks * WIDTH))
             self._scratch = np.empty((f.COUNTS.cells(plan.world.arms), WIDTH))
             self.frame[f.SCORES] = scores.ctypes.data
             self.frame[f.SCRATCH] = self._scratch.ctypes.data
@@ -94,15 +100,15 @@ class Queue:
         self._driver.run(self._entries.ctypes.data, f.ADVANCE)
 
 
-def advance(plan: Plan, strip: Strip, last: int, scored: bool) -> Progress:
-    job = Recording(plan, strip, last, scored)
+def advance(plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool = True) -> Progress:
+    job = Recording(plan, strip, last, scored, keeps)
     job.run()
     return job.progress
 
 
-def advance_copy(plan: Plan, strip: Strip, last: int, scored: bool) -> Progress:
+def advance_copy(plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:
     """For a cluster, which may run a job again and must find its input unchanged."""
-    return advance(plan, strip.copy(), last, scored)
+    return advance(plan, strip.copy(), last, scored, keeps)
 
 
 def tape(plan: Plan, strip: Strip, last: int, marks: NDArray[np.int64]) -> Floats:
@@ -118,10 +124,10 @@ def tape(plan: Plan, strip: Strip, last: int, marks: NDArray[np.int64]) -> Float
     return rows
 
 
-def _bad_choice(plan: Plan, strip: Strip, frame: NDArray[np.int64]) -> InputError:
+def _bad_choice(plan: Plan, strip: Strip, memory: Floats, frame: NDArray[np.int64]) -> InputError:
     seat, arms = plan.seats[frame[f.FAULTY_SEAT]], plan.world.arms
-    first = (frame[f.TILE] - frame[f.MEMORY]) // frame[f.STRIDE]
-    tile = strip.allocate(plan)[first : first + frame[f.BLOCKS]]
+    first = frame[f.FIRST_BLOCK]
+    tile = memory[first * frame[f.KEEPS] :][: frame[f.BLOCKS]]
     runs = tile.transpose(0, 2, 1).reshape(-1, tile.shape[1])[: len(strip.runs) - first * WIDTH]
     when = f"{seat.name}: at step {frame[f.STEP]:,}"
     spoiled = np.argwhere(

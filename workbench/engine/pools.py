@@ -13,7 +13,7 @@ from workbench.engine.plan import Plan
 from workbench.engine.strip import Strip
 
 MOST_THREADS = 1024
-Order = tuple[Plan, Strip, int, bool]
+Order = tuple[Plan, Strip, int, bool, bool]
 
 
 class Pool(Protocol):

@@ -3,10 +3,12 @@
 from workbench.agents.choosing import argmax
 from workbench.engine.bins import bin_of
 from workbench.engine.frame import (
+    ALL_BLOCKS,
     ARMS,
     BLOCKS,
     CELL,
     COUNTS,
+    FIRST_BLOCK,
     FIRST_SEAT,
     FIRST_STEP,
     LAST_STEP,
@@ -144,10 +146,14 @@ def conclude(
     for a in range(arms):
         means[a] = where(pulled.n[a] > 0.0, means[a] / pulled.n[a], -INF)
     named, _ = argmax(means, step_luck(world.key, VERDICT, t))
-    ledger, score = view(LEDGER, frame, block, ledger_at), state(SCORE, into, 0, arms, 0)
+    ledger, score = (
+        view(LEDGER, frame, block, ledger_at),
+        state(SCORE, into, 0, frame[ALL_BLOCKS], 0),
+    )
+    at = frame[FIRST_BLOCK] + block
     scored = t - frame[SCORE_FROM] + 1.0 if t >= frame[SCORE_FROM] else NAN
-    score.reward, score.optimal = ledger.reward / scored, ledger.optimal / scored
-    score.regret = ledger.scored_regret + 0.0 * scored
-    score.discounted_return = ledger.discounted + 0.0 * scored
-    score.correct = lanes(world.means[named] == world.best)
-    score.bias = means[named] - world.means[named]
+    score.reward[at], score.optimal[at] = ledger.reward / scored, ledger.optimal / scored
+    score.regret[at] = ledger.scored_regret + 0.0 * scored
+    score.discounted_return[at] = ledger.discounted + 0.0 * scored
+    score.correct[at] = lanes(world.means[named] == world.best)
+    score.bias[at] = means[named] - world.means[named]
