@@ -19,6 +19,7 @@ from workbench.kernels.compiler import assembly
 
 TEXTBOOK = (2000, 1000, 10)  # runs, steps, arms
 SHAPES = (TEXTBOOK, (100, 20_000, 10), (200, 2000, 100), (1, 50_000, 10), (50, 2000, 1000))
+LIGHT = ((2000, 1000, 2), (20_000, 100, 10))  # where a pull is least work, and JAX at its best
 WALK = {"kind": "random-walk", "sd": 0.01}
 
 
@@ -44,7 +45,7 @@ def against_baselines():
 
     ratios = []
     print("| Runs × steps × arms | Agent | NumPy | JAX | Workbench | Ratio |")
-    for shape in SHAPES:
+    for shape in (*SHAPES, *LIGHT):
         for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
             times = [
                 seconds(partial(one.simulate, agent, *shape)) for one in (batch_numpy, batch_jax)

@@ -41,6 +41,14 @@ def test_many_strips_give_the_same_sums_on_any_threads():
     assert_same(finish(Simulation(experiment), *range(30)), expected)
 
 
+def test_runs_that_keep_no_state_give_the_numbers_of_those_that_do():
+    experiment = wb.load("batched-feedback", runs=3000, steps=80)
+    stepped = Simulation(experiment)
+    while stepped.step < 80:
+        stepped.advance(stepped.step + 30)
+    assert_same(wb.simulate(experiment).outcomes, stepped.outcomes())
+
+
 def test_every_bit_of_the_seed_counts():
     seeds = [0, 1, 2, 2**32 + 1, 2**53, 2**53 + 1, 2**63 - 1]
     rewards = {run(STEADY, wb.Random(), seed=seed).summary["reward"][0] for seed in seeds}

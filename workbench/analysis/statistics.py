@@ -19,16 +19,14 @@ TOO_CLOSE = "too close to call"
 
 def mean_and_error(values: Floats) -> tuple[float, float]:
     """The error is NaN for a single run."""
-    shifted = np.subtract(
-        values, values[0], dtype=float
-    )  # so that equal values have exactly their mean, and no error
+    # Shifted, so that equal values have exactly their mean, and no error.
+    shifted = np.subtract(values, values[0], dtype=float)
     runs = len(values)
     mean = float(shifted.sum()) / runs
     shifted -= mean
     squares = float(np.square(shifted, out=shifted).sum())
-    return float(values[0]) + mean, math.sqrt(
-        squares / (runs * (runs - 1))
-    ) if runs > 1 else math.nan
+    error = math.sqrt(squares / (runs * (runs - 1))) if runs > 1 else math.nan
+    return float(values[0]) + mean, error
 
 
 @functools.lru_cache

@@ -20,7 +20,17 @@ from workbench.engine.frame import (
     view,
 )
 from workbench.kernels.compiler import KernelRule
-from workbench.kernels.lanes import Bits, Lanes, State, any_lane, floor, lanes, where
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    State,
+    any_lane,
+    as_bits,
+    as_float,
+    floor,
+    lanes,
+    where,
+)
 from workbench.kernels.layout import Layout, integers
 from workbench.kernels.maths import clip
 from workbench.kernels.streams import CHOICE, LESSON, PROBLEM, REWARD, START, fork, step_luck
@@ -59,10 +69,15 @@ def world_kernel(
         t = frame[STEP]
         if operation == PAY:
             for block in range(frame[BLOCKS]):
+                # Two short loops overlap better in the processor than one. Between them, the
+                # pull holds the mean and the luck.
                 s, pull = view(layout, frame, block, 0), view(PULL, frame, block, frame[SLOT])
-                arm = pull.arm
-                mean = s.means[arm]
-                pull.reward = pay(s, arm, mean, t, step_luck(s.key, REWARD, t))
+                luck = fork(step_luck(s.key, REWARD, t), pull.arm)
+                pull.gap, pull.reward = s.means[pull.arm], as_float(luck)
+            for block in range(frame[BLOCKS]):
+                s, pull = view(layout, frame, block, 0), view(PULL, frame, block, frame[SLOT])
+                mean = pull.gap
+                pull.reward = pay(s, pull.arm, mean, t, as_bits(pull.reward))
                 pull.gap = s.best - mean
         elif operation == MOVE:
             for block in range(frame[BLOCKS]):

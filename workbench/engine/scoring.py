@@ -58,8 +58,9 @@ def enter(frame: Numbers, place: int, slot: int, t: int, opens_bin: bool, discou
             ledger.reward += reward
             ledger.optimal += optimal
             ledger.scored_regret += gap
-            ledger.discounted = fma(ledger.weight, reward, ledger.discounted)
-            ledger.weight = flushed(ledger.weight * discount)
+            if discount < 1.0:
+                ledger.discounted = fma(ledger.weight, reward, ledger.discounted)
+                ledger.weight = flushed(ledger.weight * discount)
 
 
 def _add(row: Numbers, at: int, total: Lanes, squares: Lanes) -> None:
@@ -154,6 +155,9 @@ def conclude(
     scored = t - frame[SCORE_FROM] + 1.0 if t >= frame[SCORE_FROM] else NAN
     score.reward[at], score.optimal[at] = ledger.reward / scored, ledger.optimal / scored
     score.regret[at] = ledger.scored_regret + 0.0 * scored
-    score.discounted_return[at] = ledger.discounted + 0.0 * scored
+    undiscounted = ledger.weight == 1.0
+    score.discounted_return[at] = (
+        where(undiscounted, ledger.reward, ledger.discounted) + 0.0 * scored
+    )
     score.correct[at] = lanes(world.means[named] == world.best)
     score.bias[at] = means[named] - world.means[named]

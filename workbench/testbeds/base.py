@@ -52,7 +52,7 @@ class Testbed(Spec):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        """The rule. `luck` belongs to the run and step: fork it by arm."""
+        """The rule. `luck` belongs to the run, the step and the arm."""
         raise NotImplementedError
 
     def constants(self) -> Constants:

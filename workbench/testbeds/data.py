@@ -11,7 +11,7 @@ from workbench.datafiles.sheet import SEPARATORS
 from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Floats
-from workbench.kernels.streams import fork, one_of
+from workbench.kernels.streams import one_of
 from workbench.testbeds.base import Interval, Testbed
 
 
@@ -137,7 +137,7 @@ class Data(Testbed):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        row = lanes(t - 1) if s.replay else one_of(fork(luck, arm), s.count[arm])
+        row = lanes(t - 1) if s.replay else one_of(luck, s.count[arm])
         return s.rewards[s.first[arm] + row]
 
     def bounds(self) -> Interval | None:

@@ -8,7 +8,7 @@ from workbench.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.samplers import beta, exponential, poisson, student_t
-from workbench.kernels.streams import fork, normal, uniform
+from workbench.kernels.streams import normal, uniform
 from workbench.testbeds.base import Family, Interval, coin, means_param, spike
 from workbench.testbeds.draws import Draw, NormalDraw
 
@@ -45,7 +45,7 @@ class Gaussian(Family):
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
         sd = lanes(s.sd[0]) if len(s.sd) == 1 else s.sd[arm]
-        return mean + sd * normal(fork(luck, arm))
+        return mean + sd * normal(luck)
 
     def noise(self, mean: float) -> float:
         return max(self._sds())
@@ -65,7 +65,7 @@ class Bernoulli(Family):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return lanes(uniform(fork(luck, arm)) < mean)
+        return lanes(uniform(luck) < mean)
 
     def bounds(self) -> Interval:
         return 0.0, 1.0
@@ -96,7 +96,7 @@ class Beta(Family):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return beta(fork(luck, arm), mean * s.c, (1.0 - mean) * s.c)
+        return beta(luck, mean * s.c, (1.0 - mean) * s.c)
 
     def bounds(self) -> Interval:
         return 0.0, 1.0
@@ -121,7 +121,7 @@ class Exponential(Family):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return mean * exponential(fork(luck, arm))
+        return mean * exponential(luck)
 
     def noise(self, mean: float) -> float:
         return mean
@@ -141,7 +141,7 @@ class Poisson(Family):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return poisson(fork(luck, arm), mean)
+        return poisson(luck, mean)
 
     def noise(self, mean: float) -> float:
         return math.sqrt(mean)
@@ -175,7 +175,7 @@ class StudentT(Family):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return mean + s.scale * student_t(fork(luck, arm), s.df)
+        return mean + s.scale * student_t(luck, s.df)
 
     def noise(self, mean: float) -> float:
         return self.scale * math.sqrt(self.df / (self.df - 2)) if self.df > 2 else self.scale
