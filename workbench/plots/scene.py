@@ -81,7 +81,7 @@ class Scene:
 
     def titled(self, name: str) -> str:
         title = self.experiment.title
-        return f"{name}: {title}" if title else name
+        return f"{name} · {title}" if title else name
 
     @property
     def size_note(self) -> str:
