@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.data.reading import LOG, arms, read
+from tests.data.reading import LOG, arms, lines, read
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,45 @@ def test_totals_below_the_data(tmp_path):
     assert [note[:5] for note in table.notes[1:]] == ["Row 5", "Row 6"]
     log = read(tmp_path, "reward,arm\n1,a\n2,b\n3,TOTAL\n", **LOG)
     assert arms(log) == {"a": [1], "b": [2]}
+
+
+CLICKS = [(1, 0), (1, 1), (0, 0), (1, 0), (1, 1), (1, 0)]
+
+
+@pytest.mark.parametrize(
+    "foot", [[(5, 2)], [(5, "")], [(), (5, 2)], [(5, 2), (0.83, 0.33), (6, 6)]]
+)
+def test_a_sum_with_no_label_is_not_a_reward(tmp_path, foot):
+    observed = read(tmp_path, lines([("a", "b"), *CLICKS, *foot]))
+    assert observed.means == (5 / 6, 2 / 6)
+    (note,) = observed.notes
+    assert "is the sum of the rows above it" in note
+    assert ("below" in note) == (len(foot) == 3)
+
+
+def test_a_sum_of_rounded_numbers(tmp_path):
+    observed = read(tmp_path, "a,b\n" + "3.33,-6.67\n" * 9 + "30.00,-60.00\n")
+    assert arms(observed) == {"a": [3.33] * 9, "b": [-6.67] * 9}
+
+
+def test_a_sum_in_another_language_is_not_an_arm(tmp_path):
+    observed = read(tmp_path, "arm,reward\n" + "a,1\nb,2\n" * 3 + "Totaal,9\n", **LOG)
+    assert arms(observed) == {"a": [1, 1, 1], "b": [2, 2, 2]}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(1, 1), (2, 3), (3, 4)],
+        [*CLICKS, (5, 1)],
+        [(1, 0), (-1, 0), (1, 0), (-1, 0), (1, 0), (1, 0)],
+        [(0, 0)] * 8 + [(1, 0), (1, 0)],
+    ],
+    ids=["few terms", "one column only", "a usual reward", "rare clicks"],
+)
+def test_a_sum_by_chance_is_data(tmp_path, rows):
+    observed = read(tmp_path, lines([("a", "b"), *rows]))
+    assert arms(observed) == {"a": [a for a, _ in rows], "b": [b for _, b in rows]}
 
 
 def test_an_arm_may_be_called_average(tmp_path):

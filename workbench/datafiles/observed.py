@@ -108,6 +108,7 @@ def _log(
     load_cells(database, sheet, positions, log=True)
     notes = omissions.drop_summary_rows(database)
     add_values(database, decimal, sheet.separator)
+    notes += omissions.drop_sum_row(database, log=True)
     notes += omissions.drop_unusable_pulls(database)
     arms = _by_arm(database, "arm", "reward")
     labels = sorted(arms, key=_natural)
@@ -138,6 +139,7 @@ def _table(
     load_cells(database, sheet, positions, log=False)
     notes += omissions.drop_summary_rows(database)
     add_values(database, request.decimal, sheet.separator)
+    notes += omissions.drop_sum_row(database, log=False)
     barren = "SELECT arm FROM rewards GROUP BY arm HAVING count(value) = 0 ORDER BY arm"
     if found := database.execute(barren).fetchone():
         raise refuse("file", f"the column {quoted(labels[found[0]])} has no usable reward")

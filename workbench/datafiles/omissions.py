@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _MOST_NAMED = 10
+_FOOT_ROWS = 5
 
 
 def drop_summary_rows(database: DuckDBPyConnection) -> list[str]:
     """Totals and averages below the data. A label that earlier rows have too is an arm's."""
     notes: list[str] = []
-    last = "SELECT line, lead, kept[1] FROM lines ORDER BY line DESC LIMIT 5"
+    last = f"SELECT line, lead, kept[1] FROM lines ORDER BY line DESC LIMIT {_FOOT_ROWS}"
     for line, *cells in database.execute(last).fetchall():
         label = next((cell for cell in cells if cell and SUMMARY.fullmatch(folded(cell))), None)
         earlier = "SELECT 1 FROM lines WHERE $label IN (lead, kept[1]) AND line < $line"
@@ -26,6 +27,34 @@ def drop_summary_rows(database: DuckDBPyConnection) -> list[str]:
         database.execute("DELETE FROM cells WHERE line = ?", [line])
         notes.insert(0, f"Row {line:,} ({quoted(label)}) sums up the others and is left out.")
     return notes
+
+
+def drop_sum_row(database: DuckDBPyConnection, log: bool) -> list[str]:
+    """A row near the end that adds up each column, whatever its label, and the rows below it.
+
+    Chance must not explain it: some sum has five terms or more and is larger than each of them.
+    The tolerance is for spreadsheets, which add the exact numbers and save the rounded ones.
+    """
+    found = database.execute(
+        f"""WITH cell AS NOT MATERIALIZED (
+            SELECT line, value, {"0" if log else "arm"} AS part FROM rewards WHERE value IS NOT NULL
+        ), foot AS (
+            SELECT * FROM cell WHERE line > (SELECT max(line) FROM cell) - {_FOOT_ROWS}
+        ), checked AS (
+            SELECT foot.line, abs(sum(cell.value) - foot.value) <= abs(foot.value) / 100 AS adds_up,
+                count_if(cell.value != 0) >= 5 AND max(abs(cell.value)) < abs(foot.value) AS telling
+            FROM foot JOIN cell ON cell.part = foot.part AND cell.line < foot.line
+            GROUP BY foot.line, foot.part, foot.value
+        )
+        SELECT line FROM checked GROUP BY line HAVING bool_and(adds_up) AND bool_or(telling)
+        ORDER BY line"""
+    ).fetchone()
+    if not found:
+        return []
+    below = database.execute("SELECT 1 FROM rewards WHERE line > ?", found).fetchone()
+    database.execute("DELETE FROM rewards WHERE line >= ?", found)
+    rest = ", as are the rows below it" if below else ""
+    return [f"Row {found[0]:,} is the sum of the rows above it and is left out{rest}."]
 
 
 def drop_unusable_pulls(database: DuckDBPyConnection) -> list[str]:
