@@ -111,6 +111,17 @@ def test_a_sum_by_chance_is_data(tmp_path, rows):
     assert arms(observed) == {"a": [a for a, _ in rows], "b": [b for _, b in rows]}
 
 
+def test_a_best_mean_may_be_the_sum_of_the_others(tmp_path):
+    means = (0.1,) * 9 + (0.9,)
+    assert read(tmp_path, lines(zip(means))).means == means
+    assert read(tmp_path, lines([("arm", "reward"), *enumerate(means)]), **LOG).means == means
+
+
+def test_a_known_arm_may_pay_the_sum_of_the_earlier_pulls(tmp_path):
+    observed = read(tmp_path, "arm,reward\n" + "a,10\nb,0\n" * 5 + "b,50\n", **LOG)
+    assert arms(observed) == {"a": [10] * 5, "b": [0] * 5 + [50]}
+
+
 def test_an_arm_may_be_called_average(tmp_path):
     observed = read(tmp_path, "arm,reward\naverage,1\ngood,2\naverage,3\n", **LOG)
     assert arms(observed) == {"average": [1, 3], "good": [2]}

@@ -139,12 +139,14 @@ def _table(
     load_cells(database, sheet, positions, log=False)
     notes += omissions.drop_summary_rows(database)
     add_values(database, request.decimal, sheet.separator)
-    notes += omissions.drop_sum_row(database, log=False)
+    of_means = layout.lists_means(sheet) and not request.columns
+    if not of_means:
+        notes += omissions.drop_sum_row(database, log=False)
     barren = "SELECT arm FROM rewards GROUP BY arm HAVING count(value) = 0 ORDER BY arm"
     if found := database.execute(barren).fetchone():
         raise refuse("file", f"the column {quoted(labels[found[0]])} has no usable reward")
     notes += omissions.drop_unusable_cells(database, request.whole_rows)
-    if layout.lists_means(sheet) and not request.columns:
+    if of_means:
         database.execute("UPDATE rewards SET arm = line")
         arms = _by_arm(database, "file", "file")
         return {str(n): mean for n, mean in enumerate(arms.values(), 1)}, [*notes, _MEANS_NOTE]

@@ -49,7 +49,7 @@ def drop_sum_row(database: DuckDBPyConnection, log: bool) -> list[str]:
         SELECT line FROM checked GROUP BY line HAVING bool_and(adds_up) AND bool_or(telling)
         ORDER BY line"""
     ).fetchone()
-    if not found:
+    if not found or (log and _is_pull(database, found[0])):
         return []
     below = database.execute("SELECT 1 FROM rewards WHERE line > ?", found).fetchone()
     database.execute("DELETE FROM rewards WHERE line >= ?", found)
@@ -78,6 +78,13 @@ def drop_unusable_cells(database: DuckDBPyConnection, whole_rows: bool) -> list[
 def listed(first: list[str], total: int) -> str:
     named = first[:_MOST_NAMED]
     return ", ".join(named) + (f" and {total - len(named):,} more" if total > len(named) else "")
+
+
+def _is_pull(database: DuckDBPyConnection, line: int) -> bool:
+    """Whether a log's row names an earlier arm, or the log lists its arms with one row each."""
+    query = """SELECT 1 FROM rewards WHERE line < $line HAVING count(DISTINCT arm) = count(*)
+        OR bool_or(arm = (SELECT arm FROM rewards WHERE line = $line))"""
+    return database.execute(query, {"line": line}).fetchone() is not None
 
 
 def _drop(
