@@ -13,7 +13,7 @@ import workbench
 from tests.benchmarks import batch_numpy
 from workbench.agents import AGENTS
 from workbench.analysis.csvfile import save_csv
-from workbench.engine.plan import Seat
+from workbench.engine.plan import AgentPlan
 from workbench.engine.players import agent_kernel
 from workbench.kernels.compiler import assembly
 
@@ -132,7 +132,7 @@ def files():
 def vectorisation():
     """On x86, packed instructions end in pd and scalar ones in sd."""
     for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
-        seat = Seat.of(experiment(agent, *TEXTBOOK).cells[0])
+        seat = AgentPlan.of(experiment(agent, *TEXTBOOK).cells[0])
         code = assembly(agent_kernel(seat.layout, seat.agent.rules(seat.problem)))
         kinds = re.findall(r"v(?:add|sub|mul|div|sqrt|max|min|fn?m\w+)([ps])d\s", code)
         print(f"{agent}: {kinds.count('p')} vector and {kinds.count('s')} scalar operations")

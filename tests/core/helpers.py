@@ -3,7 +3,7 @@
 import numpy as np
 
 import workbench as wb
-from workbench.engine.replay import Replay
+from workbench.engine.tracer import Tracer
 
 EXAMPLES = wb.presets()["ten-armed"].parents[1] / "examples"
 
@@ -26,7 +26,7 @@ def run(testbed, *agents, **more):
 
 def record_of(experiment, cell=0, run=0):
     """Every step of one short run."""
-    (record,) = Replay(experiment, experiment.cells[cell], run).records(experiment.steps)
+    (record,) = Tracer(experiment, experiment.cells[cell], run).records(experiment.steps)
     return record
 
 

@@ -11,8 +11,8 @@ from tests.core.helpers import assert_same, ber, finish, record_of
 from workbench import testbeds
 from workbench.agents.choosing import Reason
 from workbench.analysis.watch import Watch, explain
-from workbench.engine.replay import Replay
 from workbench.engine.simulation import Simulation
+from workbench.engine.tracer import Tracer
 
 # The bounds pass compiles everything again, so it takes testbeds that share their agents' kernels.
 BOUNDS = ("bernoulli, one arm", "bernoulli, batched and delayed", "data")
@@ -66,8 +66,8 @@ def test_a_replayed_run_is_that_run_of_the_ensemble(results):
 
 def watches(results):
     for cell in results.experiment.cells:
-        replay = Replay(results.experiment, cell, run=9)
-        yield from (Watch.of(replay, cell, step) for step in (1, 2, 60, 12))
+        tracer = Tracer(results.experiment, cell, run=9)
+        yield from (Watch.of(tracer, cell, step) for step in (1, 2, 60, 12))
 
 
 def test_every_step_can_be_explained_and_drawn(results):

@@ -8,8 +8,8 @@ from tests.core.catalogue import TESTBEDS, everyone
 from tests.core.helpers import assert_same, ber, build, det, finish, record_of, run
 from workbench.analysis.watch import run_by_rank
 from workbench.engine.bins import bin_of, row_count, row_steps
-from workbench.engine.replay import Replay
 from workbench.engine.simulation import Simulation
+from workbench.engine.tracer import Tracer
 
 STEADY, DRIFTING = TESTBEDS["gaussian"], TESTBEDS["gaussian, random walk"]
 
@@ -158,7 +158,7 @@ def test_rows_cover_every_step_once_whatever_the_horizon(steps):
 def test_a_long_run_is_averaged_over_bins_and_can_be_extended_within_one():
     experiment = build(wb.Gaussian(means=[0, 1]), wb.Random(), steps=200_250)
     results = wb.simulate(experiment)
-    records = list(Replay(experiment, experiment.cells[0], 0).records(200_250))
+    records = list(Tracer(experiment, experiment.cells[0], 0).records(200_250))
     reward, regret = (
         np.concatenate([vars(r)[key] for r in records]) for key in ("reward", "regret")
     )
@@ -176,11 +176,11 @@ def test_a_long_run_is_averaged_over_bins_and_can_be_extended_within_one():
 @pytest.mark.bounds
 def test_scrubbing_finds_the_same_steps_in_any_order():
     experiment = build(wb.Gaussian(arms=200, delay=2), wb.SlidingWindowUcb(), runs=5, steps=9000)
-    straight = list(Replay(experiment, experiment.cells[0], 4).records(9000))
+    straight = list(Tracer(experiment, experiment.cells[0], 4).records(9000))
     rewards = np.concatenate([record.reward for record in straight])
-    replay = Replay(experiment, experiment.cells[0], 4)
+    tracer = Tracer(experiment, experiment.cells[0], 4)
     for step in (500, 9000, 1, 6400, 6401, 6400, 101, 100, 8999):
-        record, history = replay.look(step)
+        record, history = tracer.look(step)
         assert record.reward == rewards[step - 1]
         assert history.step[-1] == step
         assert (np.diff(history.step) > 0).all()

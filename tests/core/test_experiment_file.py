@@ -11,7 +11,7 @@ import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, everyone
 from tests.core.helpers import build, det
 from workbench.engine import memory
-from workbench.engine.plan import Seat, World
+from workbench.engine.plan import AgentPlan, TestbedPlan
 from workbench.engine.simulation import Simulation
 from workbench.experiment.storage import parse, to_toml
 
@@ -212,7 +212,7 @@ def assert_clean(read):
         message = "accepted"
         assert from_text(to_toml(experiment)) == experiment
         for cell in experiment.cells:
-            assert World.of(cell.testbed).arms == Seat.of(cell).problem.arms > 0
+            assert TestbedPlan.of(cell.testbed).arms == AgentPlan.of(cell).problem.arms > 0
             assert cell.label
     assert message.isprintable()
 

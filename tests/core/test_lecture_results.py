@@ -9,7 +9,7 @@ from workbench.agents.schedules import convergence, encoded, scheduled
 from workbench.analysis import theory
 from workbench.engine.frame import LEDGER_CELLS
 from workbench.engine.jobs import advance
-from workbench.engine.plan import Plan, Seat, World
+from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
 from workbench.engine.strip import Strip
 
 approx = pytest.approx
@@ -18,8 +18,8 @@ approx = pytest.approx
 def final(field, testbed, agent, steps, runs=20_000):
     """One field of the agent's state after the last step, with a row for each run."""
     experiment = build(testbed, agent, runs=runs, steps=steps)
-    seat = Seat.of(experiment.cells[0])
-    plan, strip = Plan.of(experiment, World.of(testbed), [seat]), Strip(range(runs))
+    seat = AgentPlan.of(experiment.cells[0])
+    plan, strip = Plan.of(experiment, TestbedPlan.of(testbed), [seat]), Strip(range(runs))
     advance(plan, strip, steps, scored=False)
     by_run = strip.memory.transpose(0, 2, 1).reshape(runs, -1)
     return seat.layout.field(field, by_run[:, plan.starts[0] + LEDGER_CELLS :], testbed.arm_count())

@@ -12,8 +12,8 @@ from tests.core.helpers import EXAMPLES, assert_same, ber, build, det, finish, r
 from workbench.agents import AGENTS
 from workbench.agents.plugins import load_installed
 from workbench.analysis.watch import Watch, explain
-from workbench.engine.replay import Replay
 from workbench.engine.simulation import Simulation
+from workbench.engine.tracer import Tracer
 
 PLUGIN = """\
 import workbench
@@ -111,10 +111,10 @@ def test_the_examples_learn_and_keep_the_seeds_promises(example, tmp_path):
     few = wb.simulate(experiment.replace(runs=10)).outcomes[0]
     np.testing.assert_array_equal(few.scores, results.outcomes[0].scores[:, :10])
 
-    record, replay = record_of(experiment, run=141), Replay(experiment, experiment.cells[0], 141)
+    record, tracer = record_of(experiment, run=141), Tracer(experiment, experiment.cells[0], 141)
     assert record.regret[-1] == results.runs["regret"][141]
     for step in (150, 1, 65, 64, 130):
-        assert explain(Watch.of(replay, replay.cell, step)).arm == record.arm[step - 1]
+        assert explain(Watch.of(tracer, tracer.cell, step)).arm == record.arm[step - 1]
 
     wb.save(experiment, tmp_path / "saved.toml")
     assert wb.load(tmp_path / "saved.toml") == experiment
@@ -132,9 +132,9 @@ def test_an_agent_that_cannot_be_copied_can_still_be_rewound(plugin):
     start = "import threading; self.lock, self.rng = threading.Lock(), rng"
     agent = plugin(start=start, choose="return self.rng.integers(9)")
     experiment = build(det(*range(9)), agent, steps=200)
-    arms, replay = record_of(experiment).arm, Replay(experiment, experiment.cells[0], 0)
+    arms, tracer = record_of(experiment).arm, Tracer(experiment, experiment.cells[0], 0)
     for step in (200, 70, 70, 71, 1):
-        assert replay.look(step)[0].arm == arms[step - 1]
+        assert tracer.look(step)[0].arm == arms[step - 1]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 import workbench as wb
 from tests.core.helpers import ber, build, det, played
 from workbench.agents.choosing import Reason
-from workbench.engine.replay import Replay
+from workbench.engine.tracer import Tracer
 
 STEPS, BATCH, DELAY, K = 150, 3, 4, 3
 NOISY = wb.Gaussian(means=[0, 1, 0.5], sd=[1, 1.5, 0.5], batch=BATCH, delay=DELAY)  # σ 1.5, W 3
@@ -294,7 +294,7 @@ def test_top_two_tries_every_arm_first_under_a_flat_prior():
 
 def test_thompson_pulls_an_arm_as_often_as_it_is_the_best():
     experiment = build(ber(0, 1), wb.Thompson(), steps=2)
-    chances = Replay(experiment, experiment.cells[0], 0).redrawn_chances(2)
+    chances = Tracer(experiment, experiment.cells[0], 0).redrawn_chances(2)
     assert chances == pytest.approx([1 / 3, 2 / 3], abs=0.03)  # after a 0 from one or a 1 from two
 
 

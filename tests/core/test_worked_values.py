@@ -9,7 +9,7 @@ import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.engine.frame import LEDGER_CELLS
 from workbench.engine.jobs import tape
-from workbench.engine.plan import Plan, Seat, World
+from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
 from workbench.engine.simulation import Simulation
 from workbench.engine.strip import Strip
 
@@ -42,8 +42,8 @@ def test_untried_arms_come_first(c):
 def indices(agent, testbed, t, held):
     """The agent's scores at step t, once its arm fields are set to the given values."""
     experiment = build(testbed, agent, steps=t)
-    seat = Seat.of(experiment.cells[0])
-    plan, strip = Plan.of(experiment, World.of(testbed), [seat]), Strip(range(1))
+    seat = AgentPlan.of(experiment.cells[0])
+    plan, strip = Plan.of(experiment, TestbedPlan.of(testbed), [seat]), Strip(range(1))
     tape(plan, strip, t - 1, np.empty(0, np.int64))
     own = strip.memory[0, plan.starts[0] + LEDGER_CELLS :, 0]
     for name, values in held.items():

@@ -7,7 +7,7 @@ import pytest
 
 import workbench
 from tests.gui.driving import click, count_colour, dialog, enter, run_to_end, settle
-from workbench.engine.replay import Replay
+from workbench.engine.tracer import Tracer
 from workbench.gui.dialogs.lab import LabDialog
 from workbench.plots.theme import LIGHT
 from workbench.teaching.labs import LABS
@@ -72,7 +72,7 @@ def softmax(hot, cold, cooling):
 def step_sizes(*outcomes):
     experiment = LESSONS["step-sizes"].experiment
     average, constant, dying = (
-        np.array([Replay(experiment, cell, run).look(1000)[0].learned.q for run in range(200)])
+        np.array([Tracer(experiment, cell, run).look(1000)[0].learned.q for run in range(200)])
         - (1, 0, -1)
         for cell in experiment.cells
     )

@@ -11,7 +11,7 @@ import workbench
 from tests.gui.driving import pixels
 from workbench.agents import AGENTS
 from workbench.analysis.watch import Watch
-from workbench.engine.replay import Replay
+from workbench.engine.tracer import Tracer
 from workbench.folders import RESOURCES
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.export import figures_of
@@ -91,9 +91,9 @@ def test_pictures_need_no_display_and_reopen_without_telling_a_private_path(tmp_
 @pytest.mark.parametrize("kind", AGENTS.members)
 def test_no_inside_view_is_blank_for_any_agent(kind):
     experiment = workbench.Experiment(testbed=workbench.TieGame(), agents=[{"kind": kind}], runs=1)
-    replay = Replay(experiment, experiment.cells[0], 0)
+    tracer = Tracer(experiment, experiment.cells[0], 0)
     for step in (1, 60):
-        scene = Scene(experiment, watch=Watch.of(replay, experiment.cells[0], step))
+        scene = Scene(experiment, watch=Watch.of(tracer, experiment.cells[0], step))
         figures = {name: PLOTS[name].figure(scene) for name in WATCHED}
         image(list(figures.values()), Page(600, 400))
     bars = next(mark for mark in figures["intervals"].marks if mark.name == "interval")
@@ -117,7 +117,7 @@ def test_no_inside_view_is_blank_for_any_agent(kind):
 def test_degenerate_experiments_are_drawn(changes):
     experiment = workbench.load("ten-armed", runs=10).replace(**changes)
     outcomes, cell = workbench.simulate(experiment).outcomes, experiment.cells[2]
-    watch = Watch.of(Replay(experiment, cell, 0), cell, experiment.steps)
+    watch = Watch.of(Tracer(experiment, cell, 0), cell, experiment.steps)
     for options in (Options(), Options(True, True, 101, "spread", True)):
         figures = figures_of(Scene(experiment, outcomes, watch, options=options), "all")
         assert len(np.unique(pixels(image(figures, Page(900, 600))))) > 50

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, among_largest, figure
+from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, among_largest
 from workbench.agents.choosing import (
     COIN,
     COIN_LUCK,
@@ -20,6 +20,7 @@ from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, minimum,
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import TINY
 from workbench.kernels.streams import fork, uniform
+from workbench.numerals import numeral
 
 
 class _Leading(Estimating):
@@ -50,7 +51,7 @@ class Greedy(_Leading):
         return among_largest(m.q)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"largest Q = {figure(m.q[arm])}"
+        return f"largest Q = {numeral(m.q[arm])}"
 
 
 class EpsilonGreedy(_Leading):
@@ -88,10 +89,10 @@ class EpsilonGreedy(_Leading):
         return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(m.q))
 
     def working(self, m: Moment, arm: int) -> str:
-        coin, epsilon = figure(m.coin), figure(scheduled(m.epsilon, m.t))
+        coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, m.t))
         if m.reason == COIN:
             return f"coin {coin} < ε = {epsilon}: any arm"
-        return f"coin {coin} ≥ ε = {epsilon}: largest Q = {figure(m.q[arm])}"
+        return f"coin {coin} ≥ ε = {epsilon}: largest Q = {numeral(m.q[arm])}"
 
 
 class Softmax(Estimating):
@@ -121,5 +122,5 @@ class Softmax(Estimating):
         return pick_by_chance(s, s.score, luck)
 
     def working(self, m: Moment, arm: int) -> str:
-        tau = figure(scheduled(m.temperature, m.t))
-        return f"π = exp({figure(m.q[arm])} / {tau}) / Σ = {figure(m.score[arm])}"
+        tau = numeral(scheduled(m.temperature, m.t))
+        return f"π = exp({numeral(m.q[arm])} / {tau}) / Σ = {numeral(m.score[arm])}"

@@ -1,6 +1,5 @@
 """What every agent is: parameters, three rules, and a way to read its state aloud."""
 
-import math
 from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple, TypeAlias
@@ -13,6 +12,7 @@ from workbench.declare import Kinds, Spec, Sweep, param, refuse
 from workbench.declare.spec import describe
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 # One run's state as NumPy arrays, under the names that the rules use, with `t` and `problem`.
@@ -50,17 +50,6 @@ class Group(StrEnum):
 
 
 SUTTON_BARTO = "Sutton and Barto (2018), chapter 2"
-
-
-def figure(value: Any) -> str:
-    """A number in an explanation."""
-    number = float(value)
-    if not math.isfinite(number):
-        return "–" if math.isnan(number) else "∞" if number > 0 else "−∞"
-    whole_digits = len(f"{abs(number):.0f}")
-    if number == int(number) and whole_digits < 13:
-        return f"{int(number):,}".replace("-", "−")
-    return f"{number:.{min(15, whole_digits + 2)}g}".replace("-", "−")
 
 
 class Agent(Spec):
@@ -192,11 +181,11 @@ class Agent(Spec):
 
     def working(self, m: Moment, arm: int) -> str:
         """The rule with this step's numbers in it, for the arm that was pulled."""
-        return f"{self.score_name or 'Estimate'} = {figure(self.scores(m)[arm])}"
+        return f"{self.score_name or 'Estimate'} = {numeral(self.scores(m)[arm])}"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         """What one reward changed."""
-        old, new = (figure(self.estimates(m)[arm]) for m in (before, after))
+        old, new = (numeral(self.estimates(m)[arm]) for m in (before, after))
         return f"Estimate: {old} → {new}"
 
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, figure
+from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment
 from workbench.agents.traits import AUTO, Estimating, Indexed, Wide, update_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Lanes, State, maximum, minimum, sqrt
 from workbench.kernels.maths import log
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 AUER = "Auer, Cesa-Bianchi and Fischer (2002)"
@@ -36,7 +37,7 @@ class Ucb(Indexed, Estimating):
         s.doubt[got.arm] = 1.0 / sqrt(got.n)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        return f"{figure(m.c)}·√(ln {figure(m.t)} / {figure(m.n[arm])})"
+        return f"{numeral(m.c)}·√(ln {numeral(m.t)} / {numeral(m.n[arm])})"
 
 
 class Ucb1(Indexed, Wide):
@@ -72,8 +73,8 @@ class Ucb1(Indexed, Wide):
         s.doubt[got.arm] = 1.0 / sqrt(got.n)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        p = f"{figure(m.t)}⁻⁴" if m.power else figure(m.p)
-        return f"{figure(m.width)}·√(−ln {p} / (2·{figure(m.n[arm])}))"
+        p = f"{numeral(m.t)}⁻⁴" if m.power else numeral(m.p)
+        return f"{numeral(m.width)}·√(−ln {p} / (2·{numeral(m.n[arm])}))"
 
 
 def update_variance(s: State, got: Feedback) -> None:
@@ -109,8 +110,8 @@ class Ucb1Tuned(_VarianceAware):
         )
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        w, level = figure(m.width), f"ln {figure(m.t)} / {figure(m.n[arm])}"
-        return f"√(L·min({w}²/4, {figure(m.variance[arm])} + {w}²·√(2L))), L = {level}"
+        w, level = numeral(m.width), f"ln {numeral(m.t)} / {numeral(m.n[arm])}"
+        return f"√(L·min({w}²/4, {numeral(m.variance[arm])} + {w}²·√(2L))), L = {level}"
 
 
 class UcbV(_VarianceAware):
@@ -127,8 +128,8 @@ class UcbV(_VarianceAware):
         return s.mean[a] + sqrt(2 * s.variance[a] * level) + 3 * s.width * level
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        level = f"ln {figure(m.t)} / {figure(m.n[arm])}"
-        return f"√(2·{figure(m.variance[arm])}·L) + 3·{figure(m.width)}·L, L = {level}"
+        level = f"ln {numeral(m.t)} / {numeral(m.n[arm])}"
+        return f"√(2·{numeral(m.variance[arm])}·L) + 3·{numeral(m.width)}·L, L = {level}"
 
 
 class Moss(Indexed, Wide):
@@ -154,5 +155,5 @@ class Moss(Indexed, Wide):
         s.bound[got.arm] = got.mean + s.width * sqrt(level / got.n)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        n, fair = figure(m.n[arm]), f"{figure(m.horizon)} / ({m.problem.arms}"
-        return f"{figure(m.width)}·√(max(0, ln({fair}·{n}))) / {n})"
+        n, fair = numeral(m.n[arm]), f"{numeral(m.horizon)} / ({m.problem.arms}"
+        return f"{numeral(m.width)}·√(max(0, ln({fair}·{n}))) / {n})"

@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
+from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest
 from workbench.agents.traits import Modelled, Optimistic, by_index, scaled
 from workbench.kernels.bounds import entropy, kl_upper
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, maximum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, log
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 
@@ -66,10 +67,10 @@ class KlUcb(_Divergent):
         return "estimate up to the agent's own bound"
 
     def working(self, m: Moment, arm: int) -> str:
-        mean, n, t, bound = (figure(x) for x in (m.mean[arm], m.n[arm], m.t, m.score[arm]))
+        mean, n, t, bound = (numeral(x) for x in (m.mean[arm], m.n[arm], m.t, m.score[arm]))
         if self.is_bernoulli(m.problem):
             return f"{n}·kl({mean}, q) ≤ ln {t} up to q = {bound}"
-        return f"{mean} + {figure(m.noise_sd)}·√(2 ln {t} / {n}) = {bound}"
+        return f"{mean} + {numeral(m.noise_sd)}·√(2 ln {t} / {n}) = {bound}"
 
 
 def _bernoulli_kl(s: State, a: int, best: Lanes) -> Lanes:
@@ -120,5 +121,5 @@ class Imed(_Divergent):
         return _imed_rules(_gaussian_kl, _learn_gaussian)
 
     def working(self, m: Moment, arm: int) -> str:
-        n, best = figure(m.n[arm]), figure(m.mean[m.n > 0].max())
-        return f"−({n}·kl({figure(m.mean[arm])}, {best}) + ln {n}) = {figure(m.score[arm])}"
+        n, best = numeral(m.n[arm]), numeral(m.mean[m.n > 0].max())
+        return f"−({n}·kl({numeral(m.mean[arm])}, {best}) + ln {n}) = {numeral(m.score[arm])}"

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from workbench.agents.base import Feedback, Group, Moment, Rules, figure
+from workbench.agents.base import Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest
 from workbench.agents.posteriors import Model
 from workbench.agents.sampling import Thompson
@@ -13,6 +13,7 @@ from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, flushed, log
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 GARIVIER = "Garivier and Moulines (2011)"
@@ -63,9 +64,7 @@ class _ForgettingUcb(Optimistic, Wide):
         return np.asarray(m.sum / np.where(m.count > 0, m.count, np.nan))
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        return (
-            f"{figure(m.c)}·{figure(m.width)}·√(ln {figure(m.all_counts)} / {figure(m.count[arm])})"
-        )
+        return f"{numeral(m.c)}·{numeral(m.width)}·√(ln {numeral(m.all_counts)} / {numeral(m.count[arm])})"
 
 
 class SlidingWindowUcb(_ForgettingUcb):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
+from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest, put_untried_first
 from workbench.agents.confidence_bounds import update_variance
 from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_from
@@ -16,6 +16,7 @@ from workbench.declare.errors import inside, quoted
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import NAN
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 
@@ -106,4 +107,4 @@ class Formula(Optimistic, Estimating):
         filled = re.sub(
             r"\w+", lambda w: signed(known[w[0]]) if w[0] in known else w[0], self.index
         )
-        return f"{filled}\n= {figure(m.score[arm])}"
+        return f"{filled}\n= {numeral(m.score[arm])}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest, figure
+from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
 from workbench.agents.traits import AUTO, Wide
 from workbench.declare import Slider, param
@@ -23,6 +23,7 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, TINY, log
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 NONE = -1.0
@@ -75,8 +76,8 @@ class ExploreThenCommit(Agent):
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason == TURN:
-            return f"fewest rewards {figure(m.n.min())} < n = {figure(m.pulls)}: still exploring"
-        return f"best mean when exploring ended: {figure(m.score[arm])}"
+            return f"fewest rewards {numeral(m.n.min())} < n = {numeral(m.pulls)}: still exploring"
+        return f"best mean when exploring ended: {numeral(m.score[arm])}"
 
 
 def holland_pulls(b_squared: Lanes, horizon: Lanes, arms: int) -> Lanes:
@@ -155,10 +156,10 @@ class Holland(Agent):
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason != TURN:
-            target, mean = figure(m.target), figure(m.score[arm])
+            target, mean = numeral(m.target), numeral(m.score[arm])
             return f"every arm has n* = {target}; the leader's mean was {mean}"
-        goal = f"n* = {figure(m.target)}" if m.target else "2, needed to estimate b"
-        return f"fewest rewards {figure(m.n[arm])} < {goal}"
+        goal = f"n* = {numeral(m.target)}" if m.target else "2, needed to estimate b"
+        return f"fewest rewards {numeral(m.n[arm])} < {goal}"
 
 
 def _next_survivor(s: State, after: Lanes) -> Lanes:
@@ -221,5 +222,5 @@ class SuccessiveElimination(Wide):
         return "estimate ± the agent's own radius"
 
     def working(self, m: Moment, arm: int) -> str:
-        left = f"{figure((m.dropped == 0).sum())} of {m.problem.arms} arms survive"
-        return f"{left}; this one lies in [{figure(m.lower[arm])}, {figure(m.upper[arm])}]"
+        left = f"{numeral((m.dropped == 0).sum())} of {m.problem.arms} arms survive"
+        return f"{left}; this one lies in [{numeral(m.lower[arm])}, {numeral(m.upper[arm])}]"

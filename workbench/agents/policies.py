@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from workbench.agents.base import SUTTON_BARTO, Agent, Feedback, Group, Moment, figure
+from workbench.agents.base import SUTTON_BARTO, Agent, Feedback, Group, Moment
 from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.maths import flushed
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 NARENDRA = "Narendra and Thathachar (1989)"
@@ -27,10 +28,10 @@ class Policy(Agent):
         return pick_by_chance(s, s.score, luck)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"π = {figure(m.score[arm])}"
+        return f"π = {numeral(m.score[arm])}"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
-        return f"π: {figure(before.score[arm])} → {figure(after.score[arm])}"
+        return f"π: {numeral(before.score[arm])} → {numeral(after.score[arm])}"
 
 
 def _rate(default: float, help: str, symbol: str, high: float = 1.0) -> float:
@@ -124,8 +125,8 @@ class ProbabilityMatching(Policy, Scaling):
         scale_to_one(s.score, total)
 
     def working(self, m: Moment, arm: int) -> str:
-        wins, n = figure(m.wins[arm]), figure(m.n[arm])
-        return f"π = (1 + {wins}) / (2 + {n}) / Σ = {figure(m.score[arm])}"
+        wins, n = numeral(m.wins[arm]), numeral(m.n[arm])
+        return f"π = (1 + {wins}) / (2 + {n}) / Σ = {numeral(m.score[arm])}"
 
 
 class Gradient(Policy):
@@ -153,11 +154,11 @@ class Gradient(Policy):
         softmax(s.score, s.preference, 1.0)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"π = exp({figure(m.preference[arm])}) / Σ = {figure(m.score[arm])}"
+        return f"π = exp({numeral(m.preference[arm])}) / Σ = {numeral(m.score[arm])}"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
-        b = figure(before.baseline * (before.average if before.n.any() else reward))
-        change = f"H: {figure(before.preference[arm])} → {figure(after.preference[arm])}"
+        b = numeral(before.baseline * (before.average if before.n.any() else reward))
+        change = f"H: {numeral(before.preference[arm])} → {numeral(after.preference[arm])}"
         return f"Against b = {b}, {change}; {super().update_text(before, after, arm, reward)}"
 
 
@@ -217,5 +218,5 @@ class Exp3(Policy, Scaling):
             s.score[a] = (1.0 - s.gamma) * s.score[a] + s.gamma / s.arms
 
     def working(self, m: Moment, arm: int) -> str:
-        gamma, weight, chance = figure(m.gamma), figure(m.weight[arm]), figure(m.score[arm])
+        gamma, weight, chance = numeral(m.gamma), numeral(m.weight[arm]), numeral(m.score[arm])
         return f"π = (1 − {gamma})·exp({weight}) / Σ + {gamma}/{m.problem.arms} = {chance}"

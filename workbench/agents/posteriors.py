@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, figure
+from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
@@ -16,6 +16,7 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, normal_quantile_one_in
 from workbench.kernels.samplers import beta
 from workbench.kernels.streams import fork, normal_pair
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 
@@ -168,7 +169,7 @@ class Bayesian(Modelled):
         return "95% credible interval"
 
     def posterior_text(self, m: Moment, arm: int) -> str:
-        first, second = figure(m.first[arm]), figure(m.second[arm])
+        first, second = numeral(m.first[arm]), numeral(m.second[arm])
         if self.is_bernoulli(m.problem):
             return f"Beta({first}, {second})"
         return f"N({first}, {second}²)" if np.isfinite(m.first[arm]) else "flat"

@@ -2,7 +2,7 @@
 
 import functools
 
-from workbench.agents.base import Feedback, Moment, Rules, among_largest, figure
+from workbench.agents.base import Feedback, Moment, Rules, among_largest
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
 from workbench.agents.posteriors import Bayesian, Model, bayes_rules
 from workbench.declare import Slider, param
@@ -10,6 +10,7 @@ from workbench.kernels.lanes import Bits, Lanes, State, maximum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
 from workbench.kernels.streams import fork, uniform
+from workbench.numerals import numeral
 
 
 class Thompson(Bayesian):
@@ -34,7 +35,7 @@ class Thompson(Bayesian):
         return bayes_rules(model)._replace(choose=choose)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"θ ~ {self.posterior_text(m, arm)} came out at {figure(m.score[arm])}"
+        return f"θ ~ {self.posterior_text(m, arm)} came out at {numeral(m.score[arm])}"
 
 
 class BayesUcb(Bayesian):
@@ -73,8 +74,8 @@ class BayesUcb(Bayesian):
         return among_largest(m.score)
 
     def working(self, m: Moment, arm: int) -> str:
-        level = f"1 − 1/{figure(m.t + 1)}"
-        return f"{self.posterior_text(m, arm)} at {level} is {figure(m.score[arm])}"
+        level = f"1 − 1/{numeral(m.t + 1)}"
+        return f"{self.posterior_text(m, arm)} at {level} is {numeral(m.score[arm])}"
 
 
 class TopTwoThompson(Thompson):
@@ -121,9 +122,9 @@ class TopTwoThompson(Thompson):
         return bayes_rules(model)._replace(choose=choose)
 
     def working(self, m: Moment, arm: int) -> str:
-        coin, beta = figure(m.coin), figure(m.beta)
+        coin, beta = numeral(m.coin), numeral(m.beta)
         if m.reason == COIN:
-            distance = figure(-m.closeness[arm])
+            distance = numeral(-m.closeness[arm])
             return (
                 f"coin {coin} ≥ β = {beta}: the closest challenger, {distance} sd behind the leader"
             )

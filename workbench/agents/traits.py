@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Moment, Rules, among_largest, figure
+from workbench.agents.base import Agent, Feedback, Moment, Rules, among_largest
 from workbench.agents.choosing import pick_largest, put_untried_first
 from workbench.agents.schedules import AVERAGE, STEP_SIZES, Schedule, scheduled
 from workbench.declare import Slider, param, refuse
@@ -14,6 +14,7 @@ from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip
 from workbench.kernels.streams import fork
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 from workbench.testbeds.draws import DRAWS, Draw
 
@@ -91,15 +92,15 @@ class Estimating(Agent):
         return np.asarray(m.q)
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
-        old, n = figure(before.q[arm]), after.n[arm]
+        old, n = numeral(before.q[arm]), after.n[arm]
         average = self.step_size == "average"
-        step = f"1/{figure(n)}" if average else figure(scheduled(after.step_size, n))
-        error = f"{figure(reward)} − {signed(before.q[arm])}"
-        return f"Q ← {old} + {step} × ({error}) = {figure(after.q[arm])}"
+        step = f"1/{numeral(n)}" if average else numeral(scheduled(after.step_size, n))
+        error = f"{numeral(reward)} − {signed(before.q[arm])}"
+        return f"Q ← {old} + {step} × ({error}) = {numeral(after.q[arm])}"
 
 
 def signed(value: float) -> str:
-    return f"({figure(value)})" if value < 0 else figure(value)
+    return f"({numeral(value)})" if value < 0 else numeral(value)
 
 
 @functools.cache
@@ -135,8 +136,8 @@ class Optimistic(Agent):
     def working(self, m: Moment, arm: int) -> str:
         estimate, index = self.estimates(m)[arm], self.scores(m)[arm]
         return (
-            f"{figure(estimate)} + {self.bonus_text(m, arm)}\n"
-            f"= {figure(estimate)} + {figure(index - estimate)} = {figure(index)}"
+            f"{numeral(estimate)} + {self.bonus_text(m, arm)}\n"
+            f"= {numeral(estimate)} + {numeral(index - estimate)} = {numeral(index)}"
         )
 
 

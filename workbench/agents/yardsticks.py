@@ -3,13 +3,14 @@
 import math
 from typing import Any
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest, figure
+from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest
 from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
 from workbench.agents.policies import Policy
 from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, one_of
+from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 
@@ -43,7 +44,7 @@ class RoundRobin(Agent):
         return lanes((t - 1) % s.arms)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"({figure(m.t)} − 1) mod {m.problem.arms} + 1 = {arm + 1}"
+        return f"({numeral(m.t)} − 1) mod {m.problem.arms} + 1 = {arm + 1}"
 
 
 class Oracle(Agent):

@@ -9,7 +9,7 @@ from workbench.analysis.csvfile import Table, table
 from workbench.analysis.theory import tie_game_reward
 from workbench.declare import InputError
 from workbench.engine.driver import arrived_by
-from workbench.engine.replay import Record, Replay
+from workbench.engine.tracer import Record, Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
@@ -38,7 +38,7 @@ class Game:
         loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
 
         def played(cell: Cell) -> Record:
-            return next(Replay(short, cell, run).records(short.steps))
+            return next(Tracer(short, cell, run).records(short.steps))
 
         by_arm = [played(cell) for cell in loyal.cells]
         rewards = np.stack([record.reward for record in by_arm], axis=1)

@@ -13,9 +13,9 @@ from workbench.analysis.statistics import SETTLING_LEVEL, differences, mean_and_
 from workbench.declare import InputError
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
-from workbench.engine.plan import Seat
-from workbench.engine.replay import Replay
+from workbench.engine.plan import AgentPlan
 from workbench.engine.scoring import CURVE_COLUMNS
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 
 MOST_TRACE_VALUES = 10**9
@@ -104,7 +104,7 @@ class Report:
         most_arms = max(outcome.cell.problem.arms for outcome in self.outcomes)
         for outcome in self.outcomes:
             cell = outcome.cell
-            for record in Replay(self.experiment, cell, run - 1).records(outcome.step):
+            for record in Tracer(self.experiment, cell, run - 1).records(outcome.step):
                 columns = self._identity(cell) | {"run": run, "step": record.step}
                 columns |= {"arm": record.arm + 1, "reward": record.reward, "regret": record.regret}
                 with np.errstate(all="ignore"):
@@ -126,7 +126,7 @@ class Report:
             with contextlib.suppress(InputError):
                 shorter = self.experiment.replace(steps=self.step)
                 pairs = zip(shorter.cells, self.experiment.cells, strict=True)
-                if all(Seat.of(one).key == Seat.of(other).key for one, other in pairs):
+                if all(AgentPlan.of(one).key == AgentPlan.of(other).key for one, other in pairs):
                     return shorter
         return self.experiment
 

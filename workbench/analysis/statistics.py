@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.agents.base import figure
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 
 ALL_PAIRS_UP_TO = 500
 SETTLING_LEVEL = 0.8
@@ -128,7 +128,7 @@ def standing(rivals: Sequence[Outcome]) -> str:
 def plus_minus(mean: float, margin: float) -> str:
     """With as many digits as the margin supports."""
     if math.isnan(mean) or not margin > min(1e-6, 1e-10 * abs(mean)):  # or it is only rounding
-        return figure(mean)
+        return numeral(mean)
     digits = min(9, max(0, -math.floor(math.log10(margin / 3))))
     return f"{mean:,.{digits}f} ± {margin:,.{digits}f}".replace("-", "−")
 

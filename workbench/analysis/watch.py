@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.agents.base import figure
 from workbench.agents.choosing import Reason
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
-from workbench.engine.replay import History, Record, Replay
+from workbench.engine.tracer import History, Record, Tracer
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 
 RANKS = ("best", "median", "worst")
 RECENT_PULLS = 50
@@ -32,18 +32,18 @@ class Watch:
     chances_name: str
 
     @classmethod
-    def of(cls, replay: Replay, cell: Cell, step: int, redraw: bool = True) -> "Watch":
+    def of(cls, tracer: Tracer, cell: Cell, step: int, redraw: bool = True) -> "Watch":
         """`redraw` allows the costlier way to the action probabilities, where there is no other."""
-        record, history = replay.look(step)
+        record, history = tracer.look(step)
         with np.errstate(all="ignore"):
             chances, name = cell.agent.chances(record.choosing), "exact"
         if chances is None and redraw:
-            chances, name = replay.redrawn_chances(step), "by making this choice again many times"
+            chances, name = tracer.redrawn_chances(step), "by making this choice again many times"
         if chances is None:
             recent = history.arm[-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
             name = f"shares of {len(recent)} recent pulls"
-        return cls(cell, replay.run, record, history, chances, name)
+        return cls(cell, tracer.run, record, history, chances, name)
 
     @property
     def step(self) -> int:
@@ -81,13 +81,13 @@ def explain(watch: Watch) -> Explanation:
     known = estimates[np.isfinite(estimates)]
     exploited = len(known) > 0 and estimates[arm] == known.max()
     gap = record.truth.max() - record.truth[arm]
-    cost = f"{figure(gap)} below the best arm's mean" if gap else "a best arm"
+    cost = f"{numeral(gap)} below the best arm's mean" if gap else "a best arm"
     return Explanation(
         arm,
         f"Arm {names[arm]}: {'exploited' if exploited else 'explored'}",
         _reason(watch, scores, untried),
         working,
-        f"Reward {figure(record.reward)}, from {'an arm ' * bool(gap)}{cost}.",
+        f"Reward {numeral(record.reward)}, from {'an arm ' * bool(gap)}{cost}.",
         update,
         columns | {"Truth": record.truth},
     )

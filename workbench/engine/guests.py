@@ -14,7 +14,7 @@ from workbench.agents.python import Hosted, PythonAgent
 from workbench.declare import InputError
 from workbench.declare.errors import quoted
 from workbench.engine import frame as f
-from workbench.engine.plan import Seat
+from workbench.engine.plan import AgentPlan
 from workbench.kernels.compiler import PROTOTYPE
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
@@ -25,7 +25,7 @@ class Host:
 
     def __init__(
         self,
-        seat: Seat,
+        seat: AgentPlan,
         guests: list[PythonAgent],
         runs: range,
         memory: Floats,

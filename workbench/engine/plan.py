@@ -29,7 +29,7 @@ _TILE_ARMS = 160  # blocks × arms in a tile, so that its state stays in the fas
 
 
 @dataclass(frozen=True, eq=False)
-class World:
+class TestbedPlan:
     """A testbed as the engine sees it."""
 
     layout: Layout
@@ -42,7 +42,7 @@ class World:
     delay: int
 
     @classmethod
-    def of(cls, testbed: Testbed) -> "World":
+    def of(cls, testbed: Testbed) -> "TestbedPlan":
         means, drift = testbed.start(), testbed.motion()
         sample = means.sample if isinstance(means, Draw) else None
         constants = {
@@ -71,7 +71,7 @@ class World:
 
 
 @dataclass(frozen=True, eq=False)
-class Seat:
+class AgentPlan:
     """An agent as the engine sees it."""
 
     agent: Agent
@@ -82,7 +82,7 @@ class Seat:
     buffer: int
 
     @classmethod
-    def of(cls, cell: Cell) -> "Seat":
+    def of(cls, cell: Cell) -> "AgentPlan":
         agent, values = cell.agent, cell.agent.values(cell.problem)
         run_fields = ("reason", "note", "fewest", *agent.run_fields)
         layout = Layout.of(run_fields, (*f.COUNTS.arm_fields, "score", *agent.arm_fields), values)
@@ -110,8 +110,8 @@ class Seat:
 class Plan:
     """Agents that are simulated together, sharing one copy of the testbed's drifting means."""
 
-    world: World
-    seats: tuple[Seat, ...]
+    world: TestbedPlan
+    seats: tuple[AgentPlan, ...]
     runs: int
     seed: int
     score_from: int
@@ -119,7 +119,7 @@ class Plan:
     queue_slots: int
 
     @classmethod
-    def of(cls, experiment: Experiment, world: World, seats: Sequence[Seat]) -> "Plan":
+    def of(cls, experiment: Experiment, world: TestbedPlan, seats: Sequence[AgentPlan]) -> "Plan":
         slots = min(world.batch + world.delay, experiment.steps)
         scoring = experiment.score_from, experiment.discount
         return cls(world, tuple(seats), experiment.runs, experiment.seed, *scoring, slots)

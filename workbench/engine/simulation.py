@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from workbench.agents.base import Group
 from workbench.engine.cohort import Cohort, Outcome, Pacer
 from workbench.engine.memory import check_fits
-from workbench.engine.plan import Plan, Seat, World
+from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
 from workbench.engine.pools import Pool, Threads
 from workbench.experiment import Cell, Experiment
 
@@ -19,13 +19,13 @@ Batch = tuple[Plan, Sequence[Cell]]
 def _batches(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Batch]:
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
-        world = World.of(group[0].testbed)
+        world = TestbedPlan.of(group[0].testbed)
         # A user's agent may fail or crawl, and must take that with it when it is removed.
         alone = [cell for cell in group if not world.drift or cell.agent.group == Group.OWN]
         sharing = [cell for cell in group if world.drift and cell.agent.group != Group.OWN]
         teams = [sharing[at : at + _SHARING] for at in range(0, len(sharing), _SHARING)]
         for members in (*teams, *([cell] for cell in alone)):
-            yield Plan.of(experiment, world, [Seat.of(cell) for cell in members]), members
+            yield Plan.of(experiment, world, [AgentPlan.of(cell) for cell in members]), members
 
 
 class Simulation:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from workbench.analysis.statistics import critical
 from workbench.analysis.watch import Watch, run_by_rank
 from workbench.engine.cohort import Outcome
-from workbench.engine.plan import Plan, Seat, World
+from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
 from workbench.engine.pools import Threads
-from workbench.engine.replay import Replay
 from workbench.engine.simulation import Simulation, study
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 
@@ -66,12 +66,12 @@ class _Forecast:
         return (total - done) * (now - began) / (done - first) if known else math.nan
 
 
-def _extend(replay: Replay, step: int) -> bool:
+def _extend(tracer: Tracer, step: int) -> bool:
     """For one slice; returns whether it has got there."""
     deadline = time.monotonic() + SLICE_SECONDS
-    while replay.reached < step and time.monotonic() < deadline:
-        replay.extend(step)
-    return replay.reached >= step
+    while tracer.reached < step and time.monotonic() < deadline:
+        tracer.extend(step)
+    return tracer.reached >= step
 
 
 class Live:
@@ -79,7 +79,7 @@ class Live:
 
     def __init__(self) -> None:
         self._simulation: Simulation | None = None
-        self._replay: Replay | None = None
+        self._tracer: Tracer | None = None
         self._watched: object = None
         self._means: Floats | None = None
         self._position = self._reach = 0
@@ -97,7 +97,7 @@ class Live:
 
     def discard(self) -> None:
         """After a failure, which may have left a step half done."""
-        self._simulation = self._replay = self._watched = None
+        self._simulation = self._tracer = self._watched = None
 
     def work(self, wish: Wish, experiment: Experiment) -> bool:
         """Returns whether there is more to do at once."""
@@ -143,28 +143,28 @@ class Live:
         if isinstance(wish.run, int):
             return min(wish.run, last)
         # Ranks shift as a run plays; they are settled when it rests.
-        if self._replay and wish.playing and self._watched == (self._cell(wish), self._replay.run):
-            return self._replay.run
+        if self._tracer and wish.playing and self._watched == (self._cell(wish), self._tracer.run):
+            return self._tracer.run
         if not 0 < self._simulation.step == self._reach:
-            return min(self._replay.run, last) if self._replay else 0
+            return min(self._tracer.run, last) if self._tracer else 0
         return run_by_rank(self._simulation.outcomes()[self._cell(wish).agent_index], wish.run)
 
-    def _aim(self, wish: Wish) -> Replay:
+    def _aim(self, wish: Wish) -> Tracer:
         """The replay of the watched run."""
         assert self._simulation is not None
         watched = self._cell(wish), self._run(wish)
-        if self._replay is None or watched != self._watched:
-            fresh, self._watched = Replay(self._simulation.experiment, *watched), watched
-            if self._replay is None or fresh.key != self._replay.key:
-                self._replay, self._means = fresh, fresh.look(1)[0].truth
-        return self._replay
+        if self._tracer is None or watched != self._watched:
+            fresh, self._watched = Tracer(self._simulation.experiment, *watched), watched
+            if self._tracer is None or fresh.key != self._tracer.key:
+                self._tracer, self._means = fresh, fresh.look(1)[0].truth
+        return self._tracer
 
     def report(self, frame: Frame) -> Frame:
-        simulation, replay, wish = self._simulation, self._replay, frame.wish
+        simulation, tracer, wish = self._simulation, self._tracer, frame.wish
         assert simulation is not None
-        assert replay is not None
+        assert tracer is not None
         step, last = simulation.step, simulation.experiment.steps
-        shown = min(self._position, replay.reached)
+        shown = min(self._position, tracer.reached)
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
         return replace(
@@ -173,11 +173,11 @@ class Live:
             outcomes=tuple(simulation.outcomes()) if step else (),
             position=self._position,
             watch=Watch.of(
-                replay, self._cell(wish), shown, wish.speed < math.inf or not wish.playing
+                tracer, self._cell(wish), shown, wish.speed < math.inf or not wish.playing
             )
             if shown and step
             else None,
-            run=replay.run,
+            run=tracer.run,
             means=self._means,
             done=step / self._reach if behind else 1.0,
             seconds_left=self._forecast.seconds_left(*progress),
@@ -206,15 +206,15 @@ class Study:
     def _adopt(self, experiment: Experiment) -> None:
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
         testbeds = {cell.testbed_index: cell.testbed for cell in experiment.cells}
-        plans = {at: Plan.of(experiment, World.of(one), []) for at, one in testbeds.items()}
+        plans = {at: Plan.of(experiment, TestbedPlan.of(one), []) for at, one in testbeds.items()}
         self._keys = {
-            cell: (plans[cell.testbed_index].setting_key, Seat.of(cell).key, experiment.steps)
+            cell: (plans[cell.testbed_index].setting_key, AgentPlan.of(cell).key, experiment.steps)
             for cell in experiment.cells
         }
         self._finished = {
             cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
         }
-        self._means = Replay(experiment, experiment.cells[0], 0).look(1)[0].truth
+        self._means = Tracer(experiment, experiment.cells[0], 0).look(1)[0].truth
         self._experiment, self._steps = experiment, None
 
     def work(self, wish: Wish, experiment: Experiment) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.agents.base import figure
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 from workbench.plots.canvas import DIAMOND
 from workbench.plots.figure import Figure, Reading
 from workbench.plots.inside import arm_at, arm_axis
@@ -50,6 +50,6 @@ def arms(
 
     def read(x: float, y: float) -> Reading:
         arm = arm_at(x, names)
-        return [(None, f"Arm {names[arm]}: mean {figure(values[arm])}")]
+        return [(None, f"Arm {names[arm]}: mean {numeral(values[arm])}")]
 
     return Figure("Arms", arm_axis(names, ""), Axis(span=span), marks, caption, reader=read)

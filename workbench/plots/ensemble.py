@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 
-from workbench.agents.base import figure
 from workbench.analysis.csvfile import Table, table
 from workbench.analysis.statistics import critical
 from workbench.analysis.theory import Prediction, predictions
@@ -13,6 +12,7 @@ from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 from workbench.plots.figure import Figure, Reading
 from workbench.plots.marks import Area, Bars, Line, Mark, Points
 from workbench.plots.scale import Axis, Span
@@ -161,7 +161,9 @@ def final_regret(scene: Scene) -> Figure:
     def read(x: float, y: float) -> Reading:
         at = min(max(len(shown) - 1 - int(y), 0), len(shown) - 1)
         pairs = zip(QUANTILES, quantiles[at], strict=True)
-        lines = [(None, f"{share:.0%} of runs are below {figure(value)}") for share, value in pairs]
+        lines = [
+            (None, f"{share:.0%} of runs are below {numeral(value)}") for share, value in pairs
+        ]
         return [(marks[4 * at + 3], shown[at][0].cell.label), *lines]
 
     def tabulate() -> list[Table]:

@@ -7,7 +7,7 @@ from workbench.analysis.folder import PICTURES, data_copy
 from workbench.analysis.report import Report
 from workbench.analysis.watch import Watch
 from workbench.declare import InputError, nearest
-from workbench.engine.replay import Replay
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.storage import to_toml
 from workbench.plots.catalogue import PLOTS, WATCHED
@@ -48,7 +48,7 @@ def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
     if not 1 <= run <= experiment.runs:
         raise InputError(f"there is no run {run}: the runs go from 1 to {experiment.runs:,}")
     watch = (
-        Watch.of(Replay(experiment, watched, run - 1), watched, report.step) if watched else None
+        Watch.of(Tracer(experiment, watched, run - 1), watched, report.step) if watched else None
     )
     swept = experiment if experiment.swept else None
     return Scene(experiment, report.outcomes, watch, swept, report.outcomes, theme=page.theme)

@@ -5,9 +5,9 @@ from collections.abc import Sized
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.agents.base import figure
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.analysis.watch import Watch
+from workbench.numerals import numeral
 from workbench.plots.canvas import DIAMOND
 from workbench.plots.figure import Figure, Reading
 from workbench.plots.marks import Area, Bars, Layer, Line, Mark, Points, Rules
@@ -80,7 +80,7 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
         row = round(float(np.interp(x, steps, np.arange(len(steps)))))
         values = zip(lines, history.estimates[row, arms], history.truth[row, arms], strict=True)
         texts = [
-            (line, f"{line.name}: {figure(q)}, truth {figure(mean)}") for line, q, mean in values
+            (line, f"{line.name}: {numeral(q)}, truth {numeral(mean)}") for line, q, mean in values
         ]
         return [(None, f"Step {steps[row]:,.0f}"), *texts]
 
@@ -148,12 +148,14 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
 
     def read(x: float, y: float) -> Reading:
         arm = arm_at(x, names)
-        ends = f"{figure(low[arm])} to {figure(high[arm])}" if low[arm] <= high[arm] else "untried"
+        ends = (
+            f"{numeral(low[arm])} to {numeral(high[arm])}" if low[arm] <= high[arm] else "untried"
+        )
         return [
-            (None, f"Arm {names[arm]}, N = {figure(counts[arm])}"),
+            (None, f"Arm {names[arm]}, N = {numeral(counts[arm])}"),
             (marks[2], f"interval: {ends}"),
-            (marks[3], f"estimate: {figure(values[arm])}"),
-            (marks[4], f"truth: {figure(truth[arm])}"),
+            (marks[3], f"estimate: {numeral(values[arm])}"),
+            (marks[4], f"truth: {numeral(truth[arm])}"),
         ]
 
     return Figure(

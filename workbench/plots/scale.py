@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.base import figure
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 
 Span = tuple[float, float]
 _FAR = 20_000.0  # pixels; Qt crawls on lines that end much further out
@@ -26,7 +26,7 @@ class Axis:
     grid: bool = True
 
     def text(self, value: float) -> str:
-        return f"{value:.1%}" if self.percent and math.isfinite(value) else figure(value)
+        return f"{value:.1%}" if self.percent and math.isfinite(value) else numeral(value)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.agents.action_values import Greedy
-from workbench.agents.base import figure
 from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, scheduled
 from workbench.analysis.theory import flywheel
 from workbench.declare import Slider, param
-from workbench.engine.replay import Replay
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment
+from workbench.numerals import numeral
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Points
 from workbench.plots.scale import Axis
@@ -58,8 +58,8 @@ class FlywheelLab(Lab):
         experiment = Experiment(
             testbed=testbed, agents=[self._agent()], runs=_RUNS, steps=self.steps
         )
-        replays = (Replay(experiment, experiment.cells[0], run) for run in range(_RUNS))
-        runs = [next(replay.records(self.steps)) for replay in replays]
+        tracers = (Tracer(experiment, experiment.cells[0], run) for run in range(_RUNS))
+        runs = [next(tracer.records(self.steps)) for tracer in tracers]
         outputs = np.array([run.learned.q[:, 0] for run in runs])
         terms = np.arange(1.0, _TERMS + 1)
         with np.errstate(all="ignore"):
@@ -113,7 +113,7 @@ class FlywheelLab(Lab):
 
         kept = np.prod(1 - sizes[: self.steps])
         return Finding(
-            f"After {self.steps:,} updates the output has mean {figure(mean[-1])} and variance "
-            f"{figure(variance[-1])}. The initial Q still has a weight of {kept:.2g}.",
+            f"After {self.steps:,} updates the output has mean {numeral(mean[-1])} and variance "
+            f"{numeral(variance[-1])}. The initial Q still has a weight of {kept:.2g}.",
             draw,
         )

@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from workbench.agents.base import figure
 from workbench.datafiles.layout import propose
 from workbench.datafiles.sheet import SEPARATORS, open_sheet
 from workbench.declare import InputError
@@ -16,6 +15,7 @@ from workbench.gui.dialogs import prompts
 from workbench.gui.look import look
 from workbench.gui.tasks import Task
 from workbench.gui.widgets import Choice, Dialog, Grid, Plot, button, column, label, row, sentence
+from workbench.numerals import numeral
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
 from workbench.testbeds.data import Data
@@ -151,7 +151,7 @@ class DataDialog(Dialog):
             for name, rewards, mean in zip(
                 seen.labels, seen.rewards, seen.means[:_ARMS], strict=False
             ):
-                rows.append([name, f"{len(rewards):,}", figure(mean)])
+                rows.append([name, f"{len(rewards):,}", numeral(mean)])
             drawn = arms(testbed, seen.means, look().theme, "Each arm's rewards; ◆ is their mean.")
         self.arms.fill({"Arm": "", "Rewards": "How many the file has.", "Mean": ""}, rows)
         self.picture.show_figure(drawn)

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from workbench.agents.base import figure
 from workbench.analysis.csvfile import save_csv
 from workbench.analysis.game import YOU, Game
 from workbench.experiment import Experiment
@@ -16,6 +15,7 @@ from workbench.gui.look import look
 from workbench.gui.preferences import last_folder
 from workbench.gui.tasks import Task
 from workbench.gui.widgets import Choice, Dialog, Grid, Plot, button, column, label, row, sentence
+from workbench.numerals import numeral
 from workbench.plots import game as plots
 from workbench.plots.figure import Figure
 from workbench.testbeds.tie_game import COLOURS
@@ -110,7 +110,7 @@ class GameDialog(Dialog):
             return
         for arm, (pull, name) in enumerate(zip(self.arms, game.testbed.arm_names(), strict=True)):
             got = [r for a, r in zip(game.pulls, game.seen(), strict=False) if a == arm]
-            record = f"{len(got)} × {figure(round(sum(got) / len(got), 2))}" if got else "untried"
+            record = f"{len(got)} × {numeral(round(sum(got) / len(got), 2))}" if got else "untried"
             pull.setText(f"{name[:14].replace('&', '&&')}\n{record}")
             pull.setEnabled(not self.revealed)
         drawn = plots.ties if self._is_tie and not self.revealed else plots.rewards
@@ -119,7 +119,7 @@ class GameDialog(Dialog):
             self._show_results(game)
         else:
             day = "Day" if self._is_tie else "Pull"
-            total = f"Earned so far: {figure(game.seen().sum())}"
+            total = f"Earned so far: {numeral(game.seen().sum())}"
             self.headline.setText(f"{day} {len(game.pulls) + 1} of {len(game.rewards)}. {total}")
             self.news.setText(self._latest(game))
 
@@ -133,19 +133,19 @@ class GameDialog(Dialog):
         if self._is_tie:
             verdict = "right" if seen[-1] else "wrong"
             return f"The tie was {COLOURS[game.ties()[-1]]}: you were {verdict}."
-        return f"Arm {game.testbed.arm_names()[game.pulls[-1]]} paid {figure(seen[-1])}."
+        return f"Arm {game.testbed.arm_names()[game.pulls[-1]]} paid {numeral(seen[-1])}."
 
     def _show_results(self, game: Game) -> None:
         ranking = game.ranking()
         mine = game.regret()[-1]
         place = sum(regret < mine for _, regret in ranking)
         self.headline.setText(
-            f"Your rank is {place + 1} of {len(ranking)}, with a regret of {figure(mine)} "
+            f"Your rank is {place + 1} of {len(ranking)}, with a regret of {numeral(mine)} "
             f"in run {game.run + 1:,}."
         )
         usual = "Regret is what the best arm would have paid on average, minus what yours would."
         self.news.setText(game.tie_verdict() if self._is_tie else usual)
-        rows = [(name, figure(regret)) for name, regret in ranking]
+        rows = [(name, numeral(regret)) for name, regret in ranking]
         self.ranking.fill({"Player": "", "Regret": ""}, rows, lit=ranking.index((YOU, mine)))
         self.race.show_figure(plots.race(game, self._experiment, look().theme))
 

@@ -5,12 +5,12 @@ import math
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from workbench.agents.base import figure
 from workbench.analysis.ranking import COLUMNS, Ranking
 from workbench.analysis.statistics import plus_minus
 from workbench.gui.panels.leaderboard import Board
 from workbench.gui.transport import Transport
 from workbench.gui.widgets import Dialog, Grid, column, label
+from workbench.numerals import numeral
 
 _PAIRS = {
     "Agent": "",
@@ -57,7 +57,7 @@ class StatisticsDialog(Dialog):
                 one.other.cell.label,
                 plus_minus(one.mean, one.margin),
                 one.verdict,
-                "" if math.isnan(one.runs_to_settle) else f"about {figure(one.runs_to_settle)}",
+                "" if math.isnan(one.runs_to_settle) else f"about {numeral(one.runs_to_settle)}",
             )
             for one in (ranking.pairs if ranking else ())
         ]

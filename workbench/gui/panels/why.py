@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from workbench.agents.base import figure
 from workbench.analysis.watch import Watch, explain
 from workbench.gui.widgets import Grid, column, label
 from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 
 _MOST_ROWS = 40
 _HELP = {
@@ -73,10 +73,10 @@ def _aligned(values: Floats, name: str) -> list[str]:
     """With the same decimals all down a column: enough for three digits of the largest."""
     finite = np.abs(values[np.isfinite(values)])
     if name == "N" and (finite % 1 == 0).all():
-        return [figure(value) for value in values]
+        return [numeral(value) for value in values]
     digits = int(np.clip(2 - np.floor(np.log10(finite.max(initial=0) or 1)), 1, 6))
     return [
-        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else figure(value)
+        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else numeral(value)
         for value in values
     ]
 

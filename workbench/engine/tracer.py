@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from workbench.agents.base import Moment
 from workbench.engine import frame as f
 from workbench.engine.jobs import tape
-from workbench.engine.plan import Plan, Seat, World
+from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
 from workbench.engine.strip import Strip
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
@@ -60,12 +60,12 @@ class History:
         return cls(*map(np.concatenate, columns))
 
 
-class Replay:
+class Tracer:
     def __init__(self, experiment: Experiment, cell: Cell, run: int) -> None:
         """`run` counts from 0."""
         self.cell, self.run = cell, run
-        self._seat = Seat.of(cell)
-        self._plan = Plan.of(experiment, World.of(cell.testbed), [self._seat])
+        self._seat = AgentPlan.of(cell)
+        self._plan = Plan.of(experiment, TestbedPlan.of(cell.testbed), [self._seat])
         self._head = self._fresh()  # the furthest step reached
         self._cursor = self._fresh()  # just before the step last looked at
         self._checkpoints = [self._fresh()]
