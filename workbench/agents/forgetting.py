@@ -64,7 +64,8 @@ class _ForgettingUcb(Optimistic, Wide):
         return np.asarray(m.sum / np.where(m.count > 0, m.count, np.nan))
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        return f"{numeral(m.c)}·{numeral(m.width)}·√(ln {numeral(m.all_counts)} / {numeral(m.count[arm])})"
+        level = f"ln {numeral(m.all_counts)} / {numeral(m.count[arm])}"
+        return f"{numeral(m.c)}·{numeral(m.width)}·√({level})"
 
 
 class SlidingWindowUcb(_ForgettingUcb):

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from pathlib import Path
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -27,6 +28,27 @@ class Problem:
     bounds: Interval | None  # of the rewards, where they are bounded
     noise_sd: float
     likely: Interval  # round numbers that hold nearly all rewards
+
+
+class Source(Protocol):
+    """What a testbed read from a user's file or data frame."""
+
+    @property
+    def path(self) -> Path | None:
+        """None for a data frame."""
+
+    @property
+    def checksum(self) -> str: ...
+
+    @property
+    def extract_name(self) -> str:
+        """A name for the file that `write_extract` writes."""
+
+    def write_extract(self, path: Path) -> None:
+        """Write the values that the run used, in the columns that it used, and nothing else."""
+
+    def reading_extract(self, path: Path) -> "Testbed":
+        """The testbed that gives the same numbers from the extract at that path, unasked."""
 
 
 class Testbed(Spec):
@@ -89,6 +111,14 @@ class Testbed(Spec):
 
     def check_horizon(self, steps: int) -> None:
         """Refuse a number of steps that this testbed cannot supply."""
+
+    def source(self) -> Source | None:
+        """The user's file that the testbed rests on, if there is one."""
+        return None
+
+    def doubt(self) -> str:
+        """Why the means cannot be taken for the truth. It is said in place of any verdict."""
+        return ""
 
     def cautions(self) -> list[str]:
         """What may not be as the user expects."""
