@@ -22,7 +22,7 @@ paints = Paints(window.docks.views["reward"])
 spin(lambda: paints.times)
 shown = time.time()
 window.transport.toggle()
-spin(lambda: window.transport.frame.position > 1)
+spin(lambda: window.transport.snapshot.position > 1)
 print(shown - float(sys.argv[1]), time.time() - shown, flush=True)
 os._exit(0)
 """

@@ -10,7 +10,7 @@ import time
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
-from workbench.gui.transport import FLAT_OUT, USUAL_PACE
+from workbench.gui.running.transport import FLAT_OUT, USUAL_PACE
 
 EIGHT = ["greedy", "epsilon-greedy", "softmax", "ucb", "ucb1", "thompson", "gradient", "moss"]
 EVERY_DOCK = [
@@ -56,10 +56,13 @@ class Bench:
         self.window, self.transport = window, window.transport
         self.paints = [Paints(view) for view in window.docks.views.values()]
         self.frames = []
-        self.transport.framed.connect(lambda: self.frames.append(time.perf_counter()))
+        self.transport.updated.connect(lambda: self.frames.append(time.perf_counter()))
 
     def is_quiet(self):
-        return self.transport.frame.wish is self.transport.wish and not self.transport.is_running
+        return (
+            self.transport.snapshot.request is self.transport.request
+            and not self.transport.is_running
+        )
 
     def load(self, experiment, pace=FLAT_OUT):
         self.window.document.load(experiment.to_data())
@@ -97,14 +100,14 @@ def main():
     import workbench
     from tests.benchmarks.engine import SHAPES, experiment, rate
     from workbench.gui.app import start
-    from workbench.gui.docks import state_of
+    from workbench.gui.shell.docks import state_of
 
     window = start("", False, [])
     sys.excepthook = sys.__excepthook__
     bench, transport, usual = Bench(window), window.transport, workbench.load()
 
     bench.load(usual, USUAL_PACE)
-    first = bench.response(transport.toggle, lambda: transport.frame.position > 1)
+    first = bench.response(transport.toggle, lambda: transport.snapshot.position > 1)
     print(f"Run to the first curve: {first:.0f} ms")
     bench.load(usual, USUAL_PACE)
     print("the default experiment: {:.1f} s, {}".format(*bench.play()))

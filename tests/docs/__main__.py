@@ -15,7 +15,7 @@ def screenshots():
     from tests.gui.driving import dialog, run_to_end, settle, wait
     from workbench.gui.app import start
     from workbench.gui.dialogs.lab import LabDialog
-    from workbench.gui.transport import USUAL_PACE
+    from workbench.gui.running.transport import USUAL_PACE
 
     def save(widget, name):
         settle(window)

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 
 from tests.gui.driving import pump, settle
 from workbench.agents import AGENTS
+from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
-from workbench.gui.filing import opened
-from workbench.gui.tasks import Task
+from workbench.gui.files.filing import opened
 from workbench.gui.window import MainWindow
 
 

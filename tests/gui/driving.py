@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from workbench.gui.tasks import Task
-from workbench.gui.transport import FLAT_OUT
+from workbench.gui.common.tasks import Task
+from workbench.gui.running.transport import FLAT_OUT
 
 
 def pump():
@@ -32,11 +32,11 @@ def wait(seconds):
 
 
 def settle(window):
-    """Until the worker has answered the latest wish, and no task is left."""
+    """Until the worker has answered the latest request, and no task is left."""
     transport = window.transport
 
     def is_quiet():
-        answered = transport.frame.wish is transport.wish or window.document.faults
+        answered = transport.snapshot.request is transport.request or window.document.faults
         busy = any(task.is_busy for task in window.findChildren(Task))
         return answered and not (transport.is_running or busy)
 

@@ -6,7 +6,7 @@ import workbench
 from tests.gui.driving import choose, click, dialog, enter, pick_from_menu, pump, settle
 from workbench.agents import AGENTS
 from workbench.experiment import Experiment
-from workbench.gui.document import Document
+from workbench.gui.editing.document import Document
 from workbench.gui.forms.entry import Entry
 from workbench.gui.forms.field import Form, entries_of
 from workbench.gui.forms.sweep import SweepDialog, spaced
@@ -133,8 +133,8 @@ def test_a_part_of_a_default_value_can_be_edited(window):
 def test_one_drag_of_a_slider_is_one_undo(window):
     slider = window.agents.form.fields["c"].slider
     slider.setSliderDown(True)
-    for notch in (60, 50, 40):
-        slider.setValue(notch)
+    for position in (60, 50, 40):
+        slider.setValue(position)
     slider.setSliderDown(False)
     assert window.document.value.agents[2].c == 1
     window.commands["undo"].trigger()

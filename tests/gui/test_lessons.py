@@ -135,9 +135,9 @@ def test_a_lab_gives_the_known_values_and_survives_its_extremes(window, name, ph
     lab = dialog(window, LabDialog)
     settle(window)
     assert all(phrase in lab.words.text() for phrase in phrases)
-    for notch in (0, 200):
+    for position in (0, 200):
         for field in lab.form.fields.values():
-            field.slider.setValue(notch)
+            field.slider.setValue(position)
         settle(window)
         for plot in lab.plots.values():
             assert count_colour(plot, LIGHT.paper) < 0.99 * plot.width() * plot.height()

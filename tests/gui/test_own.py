@@ -86,7 +86,7 @@ def test_a_formula_is_checked_as_it_is_typed_and_nan_stops_the_run(window):
     assert "step 2" in window.banner.text.text()
     window.commands["remove"].trigger()
     run_to_end(window)
-    assert window.transport.frame.finished
+    assert window.transport.snapshot.finished
     assert not window.banner.isVisible()
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from tests.gui.driving import choose, click, enter, pick_from_menu, run_to_end, settle, until
-from workbench.gui.transport import USUAL_PACE, speed_at
+from workbench.gui.running.transport import USUAL_PACE, speed_at
 
 
 def same_numbers(window):
@@ -53,8 +53,8 @@ def test_the_worst_run_is_the_one_with_the_most_regret(window):
     choose(window.timeline.agent, "greedy")
     pick_from_menu(window.timeline.run, "The worst")
     settle(window)
-    frame = window.transport.frame
-    assert frame.watch.record.regret == frame.outcomes[0].score("regret").max()
+    snapshot = window.transport.snapshot
+    assert snapshot.watch.record.regret == snapshot.outcomes[0].score("regret").max()
 
 
 def test_pausing_editing_and_extending_change_no_number(window):
@@ -69,17 +69,17 @@ def test_pausing_editing_and_extending_change_no_number(window):
     settle(window)
     assert window.transport.position == 300
     run_to_end(window)
-    assert window.transport.frame.furthest == 450
+    assert window.transport.snapshot.furthest == 450
     assert same_numbers(window)
 
 
 def test_an_edit_simulates_that_agent_alone_and_a_pin_keeps_the_old_curve(window):
     run_to_end(window)
-    before = window.transport.frame.outcomes
+    before = window.transport.snapshot.outcomes
     window.commands["pin"].trigger()
     window.agents.form.fields["c"].slider.setValue(20)
     settle(window)
-    after = window.transport.frame.outcomes
+    after = window.transport.snapshot.outcomes
     assert [np.shares_memory(a.curves, b.curves) for a, b in zip(before, after, strict=True)] == [
         True,
         True,
@@ -110,7 +110,7 @@ def test_zooming_one_step_axis_zooms_the_others_and_hovering_reads_values(window
     assert views["estimates"].chart.x.low == views["reward"].chart.x.low
     window.commands["regret"].trigger()  # it was out of sight, and has not been drawn yet
     assert views["regret"].chart.x.low == views["reward"].chart.x.low
-    share = window.transport.frame.outcomes[0].curve("optimal")[499]
+    share = window.transport.snapshot.outcomes[0].curve("optimal")[499]
     reading = [text for _, text in views["optimal"].figure.reading(500.2, 0)]
     assert reading[0] == "Step 500"
     assert reading[1].startswith(f"greedy: {share:.1%} ± ")

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
 from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
 from workbench import folders
-from workbench.gui import mishaps
 from workbench.gui.dialogs.prompts import Button
-from workbench.gui.docks import state_of
+from workbench.gui.shell import error_log
+from workbench.gui.shell.docks import state_of
 
 CRASH = """
 import os
@@ -114,7 +114,7 @@ def test_damaged_settings_fall_back(new_window, content):
 
 
 def test_an_unexpected_error_is_shown_and_logged(window):
-    mishaps.report(KeyError, KeyError("<b>odd"), None)
+    error_log.report(KeyError, KeyError("<b>odd"), None)
     assert "<b>odd" in dialog(window, QMessageBox).detailedText()
     assert "KeyError" in (folders.user_data() / "errors.log").read_text()
 

@@ -53,8 +53,10 @@ def actions(window, rng, folder):
             view.picked.emit(cell)
 
     def open_cell():
-        if window.transport.frame.study:
-            window.docks.views["study"].picked.emit(rng.choice(window.transport.frame.study).cell)
+        if window.transport.snapshot.study:
+            window.docks.views["study"].picked.emit(
+                rng.choice(window.transport.snapshot.study).cell
+            )
 
     return [
         *[lambda: window.commands[rng.choice(COMMANDS)].trigger()] * 14,

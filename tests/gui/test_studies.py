@@ -28,7 +28,7 @@ def test_figure_2_6_has_inverted_us_and_a_click_opens_a_setting(new_window):
     QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
     settle(window)
     assert window.banner.text.text() == "Watching UCB, c = 4 from the study."
-    assert window.transport.frame.outcomes[2].score("reward").mean() == pytest.approx(ucb.y[-1])
+    assert window.transport.snapshot.outcomes[2].score("reward").mean() == pytest.approx(ucb.y[-1])
     click(window.banner.remedy)
     settle(window)
     assert len(window.transport.report().outcomes) == 26
@@ -38,15 +38,15 @@ def test_pausing_or_editing_a_study_keeps_its_finished_cells(new_window):
     window = new_window("figure-2-6")
     enter(window.toolbar.fields["steps"].entry, "5000")
     window.transport.toggle()
-    until(lambda: window.transport.frame.study)
+    until(lambda: window.transport.snapshot.study)
     window.transport.toggle()
     settle(window)
-    kept = window.transport.frame.study
+    kept = window.transport.snapshot.study
     assert 0 < len(kept) < 26
     window.agents.select(3)
     window.commands["remove"].trigger()
     settle(window)
-    assert window.transport.frame.study[0].scores is kept[0].scores
+    assert window.transport.snapshot.study[0].scores is kept[0].scores
     assert f"Only {len(kept)} of the study's 21" in window.transport.report().notes[0]
 
 

@@ -22,9 +22,9 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     from workbench.agents.plugins import load_installed, load_plugin
     from workbench.experiment.storage import DEFAULT_PRESET
     from workbench.folders import RESOURCES
-    from workbench.gui import mishaps
-    from workbench.gui.collector import Collector
-    from workbench.gui.filing import opened
+    from workbench.gui.common.collector import Collector
+    from workbench.gui.files.filing import opened
+    from workbench.gui.shell import error_log
     from workbench.gui.window import MainWindow
 
     for plugin in plugins:
@@ -35,7 +35,7 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     application.setApplicationName("Bandit Workbench")
     QApplication.setDesktopFileName("bandit-workbench")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-    sys.excepthook = mishaps.report
+    sys.excepthook = error_log.report
     sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
     gc.disable()  # before the worker starts; the collector takes over
     window = MainWindow()

@@ -15,21 +15,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui import preferences
-from workbench.gui.arrangement import Arrangement
-from workbench.gui.commands import Commands
+from workbench.gui.common import preferences
+from workbench.gui.common.look import MODES, look
+from workbench.gui.common.widgets import column, holder, scrolling, tool
 from workbench.gui.dialogs import guide
 from workbench.gui.dialogs.game import GameDialog
 from workbench.gui.dialogs.lab import LabDialog
 from workbench.gui.dialogs.planner import PlannerDialog
 from workbench.gui.dialogs.settings import SettingsDialog
 from workbench.gui.dialogs.statistics import StatisticsDialog
-from workbench.gui.docks import PlotDocks
-from workbench.gui.document import Document
-from workbench.gui.exporting import Exporting
-from workbench.gui.filing import Filing
+from workbench.gui.editing.document import Document
+from workbench.gui.files.exporting import Exporting
+from workbench.gui.files.filing import Filing
+from workbench.gui.files.recovery import Recovery
 from workbench.gui.forms.entry import commit_typing
-from workbench.gui.look import MODES, look
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
 from workbench.gui.panels.leaderboard import LeaderboardPanel
@@ -38,10 +37,11 @@ from workbench.gui.panels.status import Status
 from workbench.gui.panels.testbed import TestbedPanel
 from workbench.gui.panels.timeline import Timeline
 from workbench.gui.panels.why import WhyPanel
-from workbench.gui.recovery import Recovery
-from workbench.gui.toolbar import Toolbar
-from workbench.gui.transport import USUAL_PACE, Transport
-from workbench.gui.widgets import column, holder, scrolling, tool
+from workbench.gui.running.transport import USUAL_PACE, Transport
+from workbench.gui.shell.arrangement import Arrangement
+from workbench.gui.shell.commands import Commands
+from workbench.gui.shell.docks import PlotDocks
+from workbench.gui.shell.toolbar import Toolbar
 from workbench.plots.scene import Options
 from workbench.teaching.labs import LABS
 from workbench.teaching.lessons import Lesson
@@ -102,10 +102,10 @@ class MainWindow(QMainWindow):
             signal.connect(self._follow_title)
         document.replaced.connect(self._leave_lesson)
         transport.commanded.connect(self._follow_wish)
-        transport.framed.connect(self._show_panels)
+        transport.updated.connect(self._show_panels)
         look().changed.connect(self._show_panels)
         document.changed.connect(self._follow_wish)
-        self.agents.picked.connect(lambda agent: transport.watch(agent, transport.wish.run))
+        self.agents.picked.connect(lambda agent: transport.watch(agent, transport.request.run))
         self.banner.agent_blamed.connect(self.agents.select)
         self.filing.agent_loaded.connect(self.agents.add)
         self.testbed.data_requested.connect(self.filing.edit_data)
@@ -126,7 +126,7 @@ class MainWindow(QMainWindow):
         self.setWindowModified(not self.document.history.isClean())
 
     def _follow_wish(self) -> None:
-        self.agents.select(self.transport.wish.agent)
+        self.agents.select(self.transport.request.agent)
         if self.document.value and self.transport.is_study != self._was_study:
             self._was_study = self.transport.is_study
             self.arrangement.suit(self._was_study)
@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
             return
         self._panels_shown = now
         if self.why.isVisible():
-            self.why.show_watch(self.transport.frame.watch, moving)
+            self.why.show_watch(self.transport.snapshot.watch, moving)
         if self.leaderboard.isVisible():
             self.leaderboard.board.refresh()
 
@@ -165,7 +165,7 @@ class MainWindow(QMainWindow):
 
     def play_game(self) -> None:
         """Whatever would give the truth away is out of sight meanwhile."""
-        if experiment := self.transport.wish.experiment:
+        if experiment := self.transport.request.experiment:
             telling = (self.docks, self.testbed, self.why, self.leaderboard)
             dialog = GameDialog(self, experiment)
             for part in telling:

@@ -11,10 +11,20 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from workbench.datafiles.layout import propose
 from workbench.datafiles.sheet import SEPARATORS, open_sheet
 from workbench.declare import InputError
+from workbench.gui.common.look import look
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import (
+    Choice,
+    Dialog,
+    Grid,
+    Plot,
+    button,
+    column,
+    label,
+    row,
+    sentence,
+)
 from workbench.gui.dialogs import prompts
-from workbench.gui.look import look
-from workbench.gui.tasks import Task
-from workbench.gui.widgets import Choice, Dialog, Grid, Plot, button, column, label, row, sentence
 from workbench.numerals import numeral
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure

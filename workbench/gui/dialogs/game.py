@@ -10,11 +10,21 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 from workbench.analysis.csvfile import save_csv
 from workbench.analysis.game import YOU, Game
 from workbench.experiment import Experiment
+from workbench.gui.common.look import look
+from workbench.gui.common.preferences import last_folder
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import (
+    Choice,
+    Dialog,
+    Grid,
+    Plot,
+    button,
+    column,
+    label,
+    row,
+    sentence,
+)
 from workbench.gui.dialogs import prompts
-from workbench.gui.look import look
-from workbench.gui.preferences import last_folder
-from workbench.gui.tasks import Task
-from workbench.gui.widgets import Choice, Dialog, Grid, Plot, button, column, label, row, sentence
 from workbench.numerals import numeral
 from workbench.plots import game as plots
 from workbench.plots.figure import Figure

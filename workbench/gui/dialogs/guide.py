@@ -4,8 +4,8 @@ from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
 
 from workbench.folders import RESOURCES
+from workbench.gui.common.widgets import Dialog, column
 from workbench.gui.dialogs import prompts
-from workbench.gui.widgets import Dialog, column
 from workbench.version import __version__
 
 

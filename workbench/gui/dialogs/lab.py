@@ -4,12 +4,12 @@ import functools
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.common.look import look
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import Dialog, Plot, button, column, holder, label, row
 from workbench.gui.dialogs.picture import PictureDialog
-from workbench.gui.draft import Draft
+from workbench.gui.editing.draft import Draft
 from workbench.gui.forms.field import Form, entries_of
-from workbench.gui.look import look
-from workbench.gui.tasks import Task
-from workbench.gui.widgets import Dialog, Plot, button, column, holder, label, row
 from workbench.plots.export import ALL
 from workbench.plots.figure import Figure
 from workbench.plots.theme import Theme

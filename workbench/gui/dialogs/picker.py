@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.agents import AGENTS
 from workbench.agents.base import catalogue
-from workbench.gui.widgets import Dialog, button, column, label, row, say
+from workbench.gui.common.widgets import Dialog, button, column, label, row, say
 
 _KIND = Qt.ItemDataRole.UserRole
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QSizePolicy, QSpin
 
 from workbench.declare import InputError
 from workbench.experiment import Experiment
+from workbench.gui.common.preferences import last_folder, remember_folder
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import Choice, Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
-from workbench.gui.preferences import last_folder, remember_folder
-from workbench.gui.tasks import Task
-from workbench.gui.widgets import Choice, Dialog, button, column, label, row, say, sentence
 from workbench.plots.export import ALL
 from workbench.plots.figure import Figure
 from workbench.plots.picture import LARGEST, SMALLEST, Page, image, save_figures

@@ -12,8 +12,8 @@ from workbench.declare import InputError
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.experiment import Experiment
-from workbench.gui.tasks import Task
-from workbench.gui.widgets import Dialog, Grid, button, column, holder, label, row, sentence
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import Dialog, Grid, button, column, holder, label, row, sentence
 
 _MOST_VARIANTS, _EXAMPLE_RATES = 10, (4.0, 5.0, 3.5)
 _HEADINGS = {

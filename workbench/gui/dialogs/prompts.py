@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.declare.errors import plain_message
-from workbench.gui.widgets import sentence
+from workbench.gui.common.widgets import sentence
 
 Button = QMessageBox.StandardButton
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 from workbench.analysis.folder import earlier_results, save_folder
 from workbench.analysis.report import Report, check_trace
 from workbench.declare import InputError
+from workbench.gui.common.preferences import last_folder, remember_folder
+from workbench.gui.common.widgets import Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
-from workbench.gui.preferences import last_folder, remember_folder
-from workbench.gui.widgets import Dialog, button, column, label, row, say, sentence
 from workbench.plots.export import scene_pictures
 from workbench.plots.picture import Page
 from workbench.plots.scene import Scene

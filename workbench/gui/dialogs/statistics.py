@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.analysis.ranking import COLUMNS, Ranking
 from workbench.analysis.statistics import plus_minus
+from workbench.gui.common.widgets import Dialog, Grid, column, label
 from workbench.gui.panels.leaderboard import Board
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import Dialog, Grid, column, label
+from workbench.gui.running.transport import Transport
 from workbench.numerals import numeral
 
 _PAIRS = {
@@ -39,7 +39,7 @@ class StatisticsDialog(Dialog):
         soon = QTimer(self, singleShot=True, interval=250)
         soon.timeout.connect(self.board.refresh)
         self._soon = soon
-        transport.framed.connect(self._refresh_soon)
+        transport.updated.connect(self._refresh_soon)
         self.board.refresh()
 
     def _refresh_soon(self) -> None:

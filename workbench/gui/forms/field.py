@@ -10,13 +10,23 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
 from workbench.agents.schedules import STEP_SIZES, convergence
 from workbench.declare import Fault, InputError, KeyPath, Param, Spec
 from workbench.declare.spec import plain
-from workbench.gui.draft import Draft
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import (
+    Slide,
+    button,
+    column,
+    label,
+    mark_faulty,
+    row,
+    say,
+    sentence,
+    tip,
+)
+from workbench.gui.editing.draft import Draft
 from workbench.gui.forms.entry import Entry
-from workbench.gui.forms.notches import NOTCHES, at_notch, notch_of
+from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.forms.sweep import SweepDialog
 from workbench.gui.forms.typed import SWEEP, fix_text, read, shown
-from workbench.gui.look import look
-from workbench.gui.widgets import Slide, button, column, label, mark_faulty, row, say, sentence, tip
 
 _INDENT, _NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
 _TYPING_PAUSE = 350  # milliseconds before a formula is checked
@@ -42,7 +52,7 @@ class Field(QWidget):
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
-        self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, NOTCHES)
+        self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, POSITIONS)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
         self.editor.setAccessibleName(self.title)
@@ -105,9 +115,9 @@ class Field(QWidget):
     def _begin_drag(self) -> None:
         self._drags += 1
 
-    def _slide(self, notch: int) -> None:
+    def _slide(self, position: int) -> None:
         assert self.declared.slider is not None
-        value = at_notch(self.declared.slider, notch, self.declared.whole)
+        value = value_at(self.declared.slider, position, self.declared.whole)
         self._set(value, (self.path, self._drags))
 
     def _fill_menu(self, menu: QMenu) -> None:
@@ -139,7 +149,7 @@ class Field(QWidget):
             if isinstance(known, int | float):
                 return known
         slider = self.declared.slider
-        return at_notch(slider, NOTCHES * 2 // 3, self.declared.whole) if slider else 1.0
+        return value_at(slider, POSITIONS * 2 // 3, self.declared.whole) if slider else 1.0
 
     def _a_list(self) -> list[float]:
         if isinstance(self.value, list):
@@ -177,7 +187,7 @@ class Field(QWidget):
         self.slider.setVisible(slides)
         self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if slides else 10_000)
         if slides and declared.slider:
-            self.slider.show_value(notch_of(declared.slider, value))
+            self.slider.show_value(position_of(declared.slider, value))
         if self._depth >= 0:
             self.name.setFixedWidth(round((_NAME_WIDTH - _INDENT * self._depth) * scale))
         self._refresh_nested()

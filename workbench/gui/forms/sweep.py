@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.declare import InputError, Param
+from workbench.gui.common.widgets import Choice, Dialog, button, column, label, say, sentence
 from workbench.gui.forms.typed import SWEEP, number, numbers, shown
-from workbench.gui.widgets import Choice, Dialog, button, column, label, say, sentence
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:

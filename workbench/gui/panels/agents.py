@@ -5,11 +5,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QListWidget, QListWidgetItem, QWidget
 
 from workbench.agents import AGENTS, Agent
+from workbench.gui.common.look import look, swatch
+from workbench.gui.common.widgets import column, label, row, say, tip
 from workbench.gui.dialogs.picker import AgentPicker
-from workbench.gui.document import Document
+from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
-from workbench.gui.look import look, swatch
-from workbench.gui.widgets import column, label, row, say, tip
 
 _MOST_ROWS = 5
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.declare import Fault
 from workbench.declare.errors import dotted, plain_message
+from workbench.gui.common.widgets import button, label, mark_faulty, row, sentence
 from workbench.gui.forms.typed import fix_text
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import button, label, mark_faulty, row, sentence
+from workbench.gui.running.transport import Transport
 
 _LONGEST = 600
 
@@ -24,7 +24,7 @@ class Banner(QFrame):
         self.remedy = button("", self._act)
         self.setLayout(row((self.text, 1), self.remedy, margin=6))
         self._notes: tuple[object, str] = (None, "")
-        for signal in (transport.commanded, transport.framed):
+        for signal in (transport.commanded, transport.updated):
             signal.connect(self._refresh)
         self.hide()
 
@@ -42,7 +42,7 @@ class Banner(QFrame):
 
     def _refresh(self) -> None:
         document, transport, remedy = self._document, self._transport, ""
-        error = transport.frame.error
+        error = transport.snapshot.error
         if document.is_checking:
             return
         if document.faults:

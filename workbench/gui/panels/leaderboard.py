@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.analysis.ranking import COLUMNS, Ranking, rank
 from workbench.analysis.statistics import SETTLING_LEVEL
-from workbench.gui.look import look
-from workbench.gui.tasks import Task
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import Grid, button, column, label, row, say
+from workbench.gui.common.look import look
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import Grid, button, column, label, row, say
+from workbench.gui.running.transport import Transport
 
 _MOST_ROWS = 300
 
@@ -46,7 +46,7 @@ class Board(QWidget):
             self._show(self._ranking)
         elif results:
             self._task.start(functools.partial(rank, *results, self.level, self._pairs))
-        elif self._transport.frame.outcomes:
+        elif self._transport.snapshot.outcomes:
             return  # an edit is being caught up with
         else:
             self._task.cancel()

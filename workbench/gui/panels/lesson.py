@@ -5,7 +5,7 @@ import html
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from workbench.gui.widgets import button, column, row
+from workbench.gui.common.widgets import button, column, row
 from workbench.teaching.lessons import Lesson, lessons
 
 

@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import label
+from workbench.gui.common.widgets import label
+from workbench.gui.running.transport import Transport
 from workbench.kernels.compiler import compiling
 
 
@@ -45,22 +45,22 @@ class Status(QStatusBar):
 
     def _state(self) -> tuple[str, float | None]:
         transport = self._transport
-        frame, running = transport.frame, transport.is_running
-        known = running and not math.isnan(frame.seconds_left)
-        left = f", about {duration(frame.seconds_left)} left" if known else ""
+        snapshot, running = transport.snapshot, transport.is_running
+        known = running and not math.isnan(snapshot.seconds_left)
+        left = f", about {duration(snapshot.seconds_left)} left" if known else ""
         if compiling.is_set():
             return "Compiling for this processor. Each rule needs this only once…", None
         if transport.document.is_checking:
             return "Reading and checking…", None
-        if transport.is_study and frame.swept:
-            done = f"{len(frame.study):,} of {len(frame.swept.cells):,} settings finished"
-            return f"Study: {done}{left}", frame.done if running else None
-        if frame.experiment is None or frame.error:
+        if transport.is_study and snapshot.swept:
+            done = f"{len(snapshot.study):,} of {len(snapshot.swept.cells):,} settings finished"
+            return f"Study: {done}{left}", snapshot.done if running else None
+        if snapshot.experiment is None or snapshot.error:
             return "", None
-        if frame.done < 1:
-            return f"Catching up with the edit{left}" if running else "Paused", frame.done
+        if snapshot.done < 1:
+            return f"Catching up with the edit{left}" if running else "Paused", snapshot.done
         if running:
-            return f"Running{left}", frame.position / frame.experiment.steps
-        if frame.finished:
+            return f"Running{left}", snapshot.position / snapshot.experiment.steps
+        if snapshot.finished:
             return "Finished. Drag a slider, or raise Steps to go on.", None
-        return "Paused" if frame.position else "Ready", None
+        return "Paused" if snapshot.position else "Ready", None

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
+from workbench.gui.common.widgets import Choice, row
 from workbench.gui.forms.field import Field, entries_of
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import Choice, row
+from workbench.gui.running.transport import Transport
 from workbench.plots.scene import SCORES
 from workbench.plots.study import heat_agents
 

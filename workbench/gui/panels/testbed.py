@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import Choice, Plot, button, column, row, tip
 from workbench.gui.forms.field import Form, entries_of
-from workbench.gui.look import look
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import Choice, Plot, button, column, row, tip
+from workbench.gui.running.transport import Transport
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_at
@@ -37,7 +37,7 @@ class TestbedPanel(QWidget):
         self._document.replaced.connect(self._forget)
         self._document.changed.connect(self._refresh)
         look().changed.connect(self._refresh)
-        transport.framed.connect(self._draw)
+        transport.updated.connect(self._draw)
 
     def _forget(self) -> None:
         self._form_kind, self._drawn = "", ()
@@ -67,8 +67,8 @@ class TestbedPanel(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        experiment, frame, theme = self._document.value, self._transport.frame, look().theme
-        live = self._transport.wish.experiment if self._transport.focus else experiment
+        experiment, snapshot, theme = self._document.value, self._transport.snapshot, look().theme
+        live = self._transport.request.experiment if self._transport.focus else experiment
         if live is None:
             return
         testbed = live.cells[0].testbed
@@ -77,11 +77,11 @@ class TestbedPanel(QWidget):
             not live.testbed.sweeps() and not self._transport.focus
         )
         caption = "Drag an arm to move its mean." * self.preview.draggable
-        answered = frame.experiment or frame.swept
+        answered = snapshot.experiment or snapshot.swept
         if not means and answered and answered.cells[0].testbed == testbed:
-            means, caption = frame.means, f"Run {frame.run + 1:,}; each run draws its own."
+            means, caption = snapshot.means, f"Run {snapshot.run + 1:,}; each run draws its own."
         elif not means and self._drawn:
-            return  # the worker's next frame brings them
+            return  # the worker's next snapshot brings them
         state = (testbed, tuple(means), theme, caption)
         if state == self._drawn:
             return

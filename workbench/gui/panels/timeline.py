@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QFrame, QMenu
 
 from workbench.analysis.watch import RANKS
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import Choice, Slide, label, mark_faulty, row, tip
 from workbench.gui.forms.entry import Entry
-from workbench.gui.look import look
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import Choice, Slide, label, mark_faulty, row, tip
+from workbench.gui.running.transport import Transport
 
 
 class Timeline(QFrame):
@@ -29,7 +29,7 @@ class Timeline(QFrame):
         parts = names[0], self.agent, names[1], self.run, (self.slider, 1), self.step
         self.setLayout(row(*parts, margin=5))
         transport.commanded.connect(self._follow_wish)
-        transport.framed.connect(self._follow_frame)
+        transport.updated.connect(self._follow_frame)
 
     def _fill_menu(self, menu: QMenu) -> None:
         for text in ("1", *RANKS):
@@ -37,31 +37,35 @@ class Timeline(QFrame):
             action.triggered.connect(lambda _=False, text=text: self._choose_run(text))
 
     def _choose_agent(self) -> None:
-        self._transport.watch(self.agent.value(), self._transport.wish.run)
+        self._transport.watch(self.agent.value(), self._transport.request.run)
 
     def _choose_run(self, typed: str) -> None:
-        text, wish = typed.strip().lower().replace(",", ""), self._transport.wish
-        runs = wish.experiment.runs if wish.experiment else 0
+        text, request = typed.strip().lower().replace(",", ""), self._transport.request
+        runs = request.experiment.runs if request.experiment else 0
         known = text in RANKS or (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= runs)
         mark_faulty(self.run, not known)
         if known:
-            self._transport.watch(wish.agent, text if text in RANKS else int(text) - 1)
+            self._transport.watch(request.agent, text if text in RANKS else int(text) - 1)
 
     def _scrub(self, step: int) -> None:
-        furthest = self._transport.frame.furthest
+        furthest = self._transport.snapshot.furthest
         self._transport.seek(min(step, furthest))
         if step > furthest:
             self.slider.setValue(furthest)
 
     def _follow_wish(self) -> None:
-        wish = self._transport.wish
-        experiment = wish.experiment
+        request = self._transport.request
+        experiment = request.experiment
         self.setEnabled(experiment is not None)
         self.run.setFixedWidth(round(84 * look().magnification))
         if experiment:
             names = experiment.names()
-            self.agent.offer(list(enumerate(names)), min(wish.agent, len(names) - 1))
-            run = wish.run if isinstance(wish.run, str) else min(wish.run + 1, experiment.runs)
+            self.agent.offer(list(enumerate(names)), min(request.agent, len(names) - 1))
+            run = (
+                request.run
+                if isinstance(request.run, str)
+                else min(request.run + 1, experiment.runs)
+            )
             self.run.show_text(str(run))
             self.run.setToolTip(tip(f"1 to {experiment.runs:,}, or {', '.join(RANKS)}."))
             mark_faulty(self.run, False)
@@ -76,6 +80,6 @@ class Timeline(QFrame):
         self._follow_frame()
 
     def _follow_frame(self) -> None:
-        experiment, position = self._transport.wish.experiment, self._transport.position
+        experiment, position = self._transport.request.experiment, self._transport.position
         self.slider.show_value(position)
         self.step.setText(f"step {position:,} / {experiment.steps:,}" if experiment else "")

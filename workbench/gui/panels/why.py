@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from workbench.analysis.watch import Watch, explain
-from workbench.gui.widgets import Grid, column, label
+from workbench.gui.common.widgets import Grid, column, label
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 

@@ -12,12 +12,12 @@ from workbench.declare import InputError
 from workbench.experiment import Experiment, load, save
 from workbench.experiment.storage import comments_in, locate, read
 from workbench.folders import RESOURCES
+from workbench.gui.common.preferences import last_folder, remember_file, remember_folder
+from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.data import DATA_FILES, DataDialog
 from workbench.gui.dialogs.results import file_stem
-from workbench.gui.document import Document
-from workbench.gui.preferences import last_folder, remember_file, remember_folder
-from workbench.gui.tasks import Task
+from workbench.gui.editing.document import Document
 from workbench.testbeds.data import Data
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}

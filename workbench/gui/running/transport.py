@@ -1,4 +1,4 @@
-"""Run, pause, step and watch: turns the user's commands into wishes, and frames into scenes."""
+"""Run, pause, step and watch: the commands become requests, and snapshots come back."""
 
 import dataclasses
 import math
@@ -11,12 +11,12 @@ from workbench.analysis.report import Report
 from workbench.declare.errors import plain_message
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
-from workbench.gui.document import Document
-from workbench.gui.session import Frame, Wish
-from workbench.gui.worker import Worker
+from workbench.gui.editing.document import Document
+from workbench.gui.running.worker import Worker
 from workbench.plots.export import most_telling
 from workbench.plots.scene import Options, Scene
 from workbench.plots.theme import LIGHT, Theme, agent_colours
+from workbench.session.messages import Request, Snapshot
 
 USUAL_PACE, FLAT_OUT = 60, 100
 _MOST_GHOSTS = 8
@@ -29,36 +29,36 @@ def speed_at(pace: int, steps: int) -> float:
 
 
 class Transport(QObject):
-    commanded = Signal()  # the wish has changed
-    framed = Signal()  # there is something new to draw
+    commanded = Signal()  # the request has changed
+    updated = Signal()  # there is something new to draw
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self.document = document
-        self.wish = Wish()
-        self.frame = Frame(self.wish)
+        self.request = Request()
+        self.snapshot = Snapshot(self.request)
         self.options, self.pace = Options(), USUAL_PACE
         self.ghosts: list[tuple[Outcome, str]] = []
         self.focus: Cell | None = None  # the cell of a study that is being watched
         self._play_when_valid, self._fresh = False, True
         self.worker = Worker()
-        self.worker.framed.connect(self._receive)
+        self.worker.updated.connect(self._receive)
         document.replaced.connect(self._forget)
         document.changed.connect(self._follow_document)
 
     def _ask(self, **changes: Any) -> None:
         changes.setdefault("held", False)
-        wish = dataclasses.replace(self.wish, **changes)
-        speed = speed_at(self.pace, wish.experiment.steps) if wish.experiment else math.inf
-        self.wish = dataclasses.replace(wish, speed=speed)
-        self.worker.ask(self.wish)
+        request = dataclasses.replace(self.request, **changes)
+        speed = speed_at(self.pace, request.experiment.steps) if request.experiment else math.inf
+        self.request = dataclasses.replace(request, speed=speed)
+        self.worker.ask(self.request)
         self.commanded.emit()
 
     def _forget(self) -> None:
         self.focus, self.ghosts, self._fresh, self._play_when_valid = None, [], True, False
-        self._ask(experiment=None, swept=None, epoch=self.wish.epoch + 1, playing=False, run=0)
-        self.frame = Frame(self.wish)
-        self.framed.emit()
+        self._ask(experiment=None, swept=None, epoch=self.request.epoch + 1, playing=False, run=0)
+        self.snapshot = Snapshot(self.request)
+        self.updated.emit()
 
     def _follow_document(self) -> None:
         experiment = self.document.value
@@ -66,38 +66,48 @@ class Transport(QObject):
             self._play_when_valid = self.is_running and self.document.is_checking
             self._ask(playing=False)
             return
-        agent = most_telling(list(experiment.agents)) if self._fresh else self.wish.agent
-        playing = self._play_when_valid or self.wish.playing
+        agent = most_telling(list(experiment.agents)) if self._fresh else self.request.agent
+        playing = self._play_when_valid or self.request.playing
         self.focus, self._fresh, self._play_when_valid = None, False, False
         live, swept = (None, experiment) if experiment.swept else (experiment, None)
         agent = min(agent, len(experiment.agents) - 1)
         self._ask(experiment=live, swept=swept, agent=agent, playing=playing)
 
-    def _receive(self, frame: Frame) -> None:
+    def _receive(self, snapshot: Snapshot) -> None:
         QTimer.singleShot(0, self, self.worker.acknowledge)  # once the events that wait are served
-        if frame.wish.epoch != self.wish.epoch:
+        if snapshot.request.epoch != self.request.epoch:
             return
-        is_new_error = frame.error is not None and frame.error is not self.frame.error
-        self.frame = frame
-        if frame.wish is self.wish and self.wish.playing and (frame.finished or frame.error):
+        is_new_error = snapshot.error is not None and snapshot.error is not self.snapshot.error
+        self.snapshot = snapshot
+        if (
+            snapshot.request is self.request
+            and self.request.playing
+            and (snapshot.finished or snapshot.error)
+        ):
             self._ask(playing=False)
-        self.framed.emit()
-        if frame.error and is_new_error and not plain_message(frame.error):
-            raise frame.error
+        self.updated.emit()
+        if snapshot.error and is_new_error and not plain_message(snapshot.error):
+            raise snapshot.error
 
     @property
     def is_study(self) -> bool:
-        return self.wish.experiment is None and self.wish.swept is not None
+        return self.request.experiment is None and self.request.swept is not None
 
     @property
     def is_running(self) -> bool:
-        behind = self.frame.done < 1 and not (self.is_study or self.wish.held or self.frame.error)
-        return self.wish.playing or self._play_when_valid or behind
+        behind = self.snapshot.done < 1 and not (
+            self.is_study or self.request.held or self.snapshot.error
+        )
+        return self.request.playing or self._play_when_valid or behind
 
     @property
     def position(self) -> int:
         """As last commanded, even if the worker has yet to answer."""
-        return self.wish.seek if self.frame.wish.seeks != self.wish.seeks else self.frame.position
+        return (
+            self.request.seek
+            if self.snapshot.request.seeks != self.request.seeks
+            else self.snapshot.position
+        )
 
     def toggle(self) -> None:
         if self.is_running:
@@ -107,16 +117,16 @@ class Transport(QObject):
             self._play_when_valid = True
             self.commanded.emit()
         elif self.document.value:
-            shown = self.frame.swept if self.is_study else self.frame.experiment
-            current = shown is (self.wish.experiment or self.wish.swept)
-            if self.frame.finished and current and self.position == self.frame.position:
+            shown = self.snapshot.swept if self.is_study else self.snapshot.experiment
+            current = shown is (self.request.experiment or self.request.swept)
+            if self.snapshot.finished and current and self.position == self.snapshot.position:
                 self.reset()
             self._ask(playing=True)
 
     def seek(self, step: int) -> None:
-        if self.wish.experiment:
-            step = min(max(step, 1), self.wish.experiment.steps)
-            self._ask(playing=False, seek=step, seeks=self.wish.seeks + 1)
+        if self.request.experiment:
+            step = min(max(step, 1), self.request.experiment.steps)
+            self._ask(playing=False, seek=step, seeks=self.request.seeks + 1)
 
     def step(self) -> None:
         self.seek(self.position + 1)
@@ -127,30 +137,30 @@ class Transport(QObject):
 
     def reset(self) -> None:
         self._play_when_valid = False
-        self._ask(epoch=self.wish.epoch + 1, playing=False, seek=0, seeks=self.wish.seeks + 1)
+        self._ask(epoch=self.request.epoch + 1, playing=False, seek=0, seeks=self.request.seeks + 1)
 
     def set_pace(self, pace: int) -> None:
         self.pace = min(max(pace, 0), FLAT_OUT)
-        self._ask(held=self.wish.held)
+        self._ask(held=self.request.held)
 
     def watch(self, agent: int, run: int | str) -> None:
-        if (agent, run) != (self.wish.agent, self.wish.run):
+        if (agent, run) != (self.request.agent, self.request.run):
             self._fresh = False
-            self._ask(agent=agent, run=run, held=self.wish.held)
+            self._ask(agent=agent, run=run, held=self.request.held)
 
     def open_cell(self, picked: Cell) -> None:
         """Watch one setting of the study, with each other agent at its best."""
-        swept = self.wish.swept
+        swept = self.request.swept
         if swept is None or picked not in swept.cells:
             return
-        regrets = {one.cell: one.score("regret").mean() for one in self.frame.study}
+        regrets = {one.cell: one.score("regret").mean() for one in self.snapshot.study}
         rivals = [cell for cell in swept.cells if cell.testbed_index == picked.testbed_index]
         rivals.sort(key=lambda cell: -regrets.get(cell, math.inf))
         chosen = {cell.agent_index: cell for cell in (*rivals, picked)}
         self.focus = picked
         live = swept.only([chosen[index] for index in sorted(chosen)])
         self._ask(
-            experiment=live, agent=picked.agent_index, epoch=self.wish.epoch + 1, playing=True
+            experiment=live, agent=picked.agent_index, epoch=self.request.epoch + 1, playing=True
         )
 
     def leave_cell(self) -> None:
@@ -159,43 +169,47 @@ class Transport(QObject):
 
     def set_options(self, **changes: Any) -> None:
         self.options = dataclasses.replace(self.options, **changes)
-        self.framed.emit()
+        self.updated.emit()
 
     def pin(self, agent: int) -> None:
-        if self.frame.experiment and agent < len(self.frame.outcomes):
-            colours = agent_colours([one.colour for one in self.frame.experiment.agents])
-            self.ghosts = [*self.ghosts, (self.frame.outcomes[agent], colours[agent])][
+        if self.snapshot.experiment and agent < len(self.snapshot.outcomes):
+            colours = agent_colours([one.colour for one in self.snapshot.experiment.agents])
+            self.ghosts = [*self.ghosts, (self.snapshot.outcomes[agent], colours[agent])][
                 -_MOST_GHOSTS:
             ]
-            self.framed.emit()
+            self.updated.emit()
 
     def unpin(self) -> None:
         self.ghosts = []
-        self.framed.emit()
+        self.updated.emit()
 
     def results(self) -> tuple[Experiment, tuple[Outcome, ...]] | None:
         """None while some agents have yet to catch up with an edit."""
-        frame = self.frame
-        if frame.experiment and len({outcome.step for outcome in frame.outcomes}) == 1:
-            return frame.experiment, frame.outcomes
-        return (frame.swept, frame.study) if frame.swept and frame.study and self.is_study else None
+        snapshot = self.snapshot
+        if snapshot.experiment and len({outcome.step for outcome in snapshot.outcomes}) == 1:
+            return snapshot.experiment, snapshot.outcomes
+        return (
+            (snapshot.swept, snapshot.study)
+            if snapshot.swept and snapshot.study and self.is_study
+            else None
+        )
 
     def report(self) -> Report | None:
         return Report(*results) if (results := self.results()) else None
 
     def scene(self, theme: Theme = LIGHT) -> Scene | None:
-        frame = self.frame
-        experiment = frame.experiment or frame.swept
+        snapshot = self.snapshot
+        experiment = snapshot.experiment or snapshot.swept
         if experiment is None:
             return None
         return Scene(
             experiment,
-            frame.outcomes if frame.experiment else frame.study,
-            frame.watch,
-            frame.swept,
-            frame.study,
+            snapshot.outcomes if snapshot.experiment else snapshot.study,
+            snapshot.watch,
+            snapshot.swept,
+            snapshot.study,
             self.ghosts,
-            frame.position if frame.position < frame.furthest else None,
+            snapshot.position if snapshot.position < snapshot.furthest else None,
             self.options,
             theme,
         )

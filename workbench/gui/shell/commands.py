@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from workbench.experiment.storage import presets, read
+from workbench.gui.common.look import icon, look
+from workbench.gui.common.preferences import recent_files
+from workbench.gui.common.widgets import tip
 from workbench.gui.forms.entry import commit_typing
-from workbench.gui.look import icon, look
-from workbench.gui.preferences import recent_files
-from workbench.gui.widgets import tip
 from workbench.plots.catalogue import PLOTS
 from workbench.teaching.labs import LABS
 from workbench.teaching.lessons import lessons
@@ -38,7 +38,7 @@ class Commands(QObject):
         self._begin("&Help")
         self._add("guide", "&Quick Guide", "F1", window.show_guide)
         self._add("about", "&About", "Shift+F1", window.show_about)
-        for signal in (self._transport.commanded, self._transport.framed):
+        for signal in (self._transport.commanded, self._transport.updated):
             signal.connect(self._refresh)
         look().changed.connect(self._follow_look)
         self._follow_look()
@@ -256,14 +256,14 @@ class Commands(QObject):
 
     def _refresh(self) -> None:
         transport, document = self._transport, self._window.document
-        is_live = document.value is not None and transport.wish.experiment is not None
+        is_live = document.value is not None and transport.request.experiment is not None
         has_agent, has_results = bool(document.agents), transport.results() is not None
         enabled = {
             "run": not document.faults or transport.is_running,
             "step": is_live,
             "back": is_live and transport.position > 1,
             "game": is_live,
-            "pin": bool(transport.frame.outcomes),
+            "pin": bool(transport.snapshot.outcomes),
             "unpin": bool(transport.ghosts),
             "reload": bool(self._window.filing.plugins),
             **dict.fromkeys(("duplicate", "rename", "recolour", "hide", "remove"), has_agent),

@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
-from workbench.gui import preferences
-from workbench.gui.docks import PlotDocks, Rows, state_of
-from workbench.gui.look import look
+from workbench.gui.common import preferences
+from workbench.gui.common.look import look
+from workbench.gui.shell.docks import PlotDocks, Rows, state_of
 
 _INSIDE = ("estimates pulls probabilities", "intervals beliefs")
 _USUAL: Rows = (("reward study", "optimal regret spread"), _INSIDE)

@@ -10,10 +10,10 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from workbench.gui.look import look
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import Plot, column
 from workbench.gui.panels.study import StudyBar
-from workbench.gui.transport import Transport
-from workbench.gui.widgets import Plot, column
+from workbench.gui.running.transport import Transport
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
@@ -112,7 +112,7 @@ class PlotDocks(QWidget):
         self.views["study"].picked.connect(transport.open_cell)
         for name in _OVER_STEPS:
             self.views[name].zoomed.connect(self.zoom_steps)
-        transport.framed.connect(self.redraw)
+        transport.updated.connect(self.redraw)
         look().changed.connect(self.redraw)
 
     def _page(self, name: str) -> _Page:
@@ -136,8 +136,8 @@ class PlotDocks(QWidget):
 
     def _draw_visible(self) -> None:
         """While a run plays, a frame draws the plots that have waited longest, for a set time."""
-        moving, wish = self._transport.is_running, self._transport.wish
-        seconds = _FLAT_OUT_SECONDS if wish.speed == math.inf else _PACED_SECONDS
+        moving, request = self._transport.is_running, self._transport.request
+        seconds = _FLAT_OUT_SECONDS if request.speed == math.inf else _PACED_SECONDS
         for name in sorted(self._waiting, key=lambda name: -self._waiting[name]):
             if self._pages[name].isVisible() and (seconds > 0 or not moving):
                 del self._waiting[name]

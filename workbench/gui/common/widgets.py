@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.look import look, swatch
+from workbench.gui.common.look import look, swatch
 from workbench.plots.view import PlotView
 
 STRETCH = "stretch"

@@ -11,8 +11,8 @@ from workbench.agents import AGENTS
 from workbench.declare import InputError, KeyPath, Spec
 from workbench.declare.spec import plain
 from workbench.experiment import Experiment
-from workbench.gui.draft import Data, Draft
-from workbench.gui.tasks import Task
+from workbench.gui.common.tasks import Task
+from workbench.gui.editing.draft import Data, Draft
 from workbench.plots.theme import agent_colours
 from workbench.testbeds import TESTBEDS
 

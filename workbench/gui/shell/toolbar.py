@@ -6,11 +6,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.commands import Commands
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import Slide, label, tip, tool
 from workbench.gui.forms.field import Field, entries_of
-from workbench.gui.look import look
-from workbench.gui.transport import FLAT_OUT, Transport
-from workbench.gui.widgets import Slide, label, tip, tool
+from workbench.gui.running.transport import FLAT_OUT, Transport
+from workbench.gui.shell.commands import Commands
 
 
 class Toolbar(QToolBar):
@@ -70,7 +70,7 @@ class Toolbar(QToolBar):
             field.setContentsMargins(0, 0, 6, 0)
 
     def _refresh(self) -> None:
-        speed = self._transport.wish.speed
+        speed = self._transport.request.speed
         self.speed.show_value(self._transport.pace)
         self.speed.setEnabled(not self._transport.is_study)
         rounded = f"{float(f'{speed:.2g}'):,.0f} step{'s' * (speed >= 1.5)}/s"

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from workbench import folders
 from workbench.files import replacing
-from workbench.gui.document import Document
+from workbench.gui.editing.document import Document
 from workbench.testbeds import TESTBEDS
 
 

@@ -6,18 +6,18 @@ import numpy as np
 
 from workbench.declare import Slider
 
-NOTCHES = 200
+POSITIONS = 200
 
 
-def notch_of(slider: Slider, value: float) -> int:
+def position_of(slider: Slider, value: float) -> int:
     low, high = slider.low, slider.high
     if slider.log:
         low, high, value = math.log(low), math.log(high), math.log(max(value, low))
-    return round(float(np.clip((value - low) / (high - low), 0, 1)) * NOTCHES)
+    return round(float(np.clip((value - low) / (high - low), 0, 1)) * POSITIONS)
 
 
-def at_notch(slider: Slider, notch: int, whole: bool) -> float:
-    share = notch / NOTCHES
+def value_at(slider: Slider, position: int, whole: bool) -> float:
+    share = position / POSITIONS
     if slider.log:
         value = float(f"{slider.low * (slider.high / slider.low) ** share:.3g}")
     else:

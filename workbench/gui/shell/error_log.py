@@ -12,7 +12,7 @@ from workbench import folders
 from workbench.gui.dialogs import prompts
 from workbench.version import __version__
 
-_NAME, _LONGEST_LOG = "mishap", 1_000_000
+_NAME, _LONGEST_LOG = "unexpected error", 1_000_000
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

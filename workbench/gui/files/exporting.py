@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.gui.tasks import Task
-from workbench.gui.transport import Transport
+from workbench.gui.running.transport import Transport
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.export import ALL, figures_of
 from workbench.plots.figure import Figure

@@ -1,0 +1,1 @@
+"""The experiment as it is being edited."""

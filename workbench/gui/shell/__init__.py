@@ -1,0 +1,1 @@
+"""The window's furniture: menus, toolbar, docks and their arrangement."""

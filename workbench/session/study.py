@@ -1,0 +1,74 @@
+"""An experiment with sweeps."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from workbench.engine.cohort import Outcome
+from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
+from workbench.engine.pools import Threads
+from workbench.engine.simulation import study
+from workbench.engine.tracer import Tracer
+from workbench.experiment import Cell, Experiment
+from workbench.kernels.layout import Floats
+from workbench.session.forecast import Forecast
+from workbench.session.messages import Request, Snapshot
+
+
+class Study:
+    """Cell after cell. A finished cell is kept for as long as some setting still asks for it."""
+
+    def __init__(self) -> None:
+        self._experiment: Experiment | None = None
+        self._keys: dict[Cell, Hashable] = {}
+        self._finished: dict[Cell, Outcome] = {}
+        self._steps: Iterator[Outcome | None] | None = None
+        self._means: Floats | None = None
+        self._pulls = 0
+        self._forecast = Forecast()
+
+    def follow(self, old: Request, request: Request) -> None:
+        self._forecast = Forecast()
+
+    def discard(self) -> None:
+        self._steps = None
+
+    def _adopt(self, experiment: Experiment) -> None:
+        kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
+        testbeds = {cell.testbed_index: cell.testbed for cell in experiment.cells}
+        plans = {at: Plan.of(experiment, TestbedPlan.of(one), []) for at, one in testbeds.items()}
+        self._keys = {
+            cell: (plans[cell.testbed_index].setting_key, AgentPlan.of(cell).key, experiment.steps)
+            for cell in experiment.cells
+        }
+        self._finished = {
+            cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
+        }
+        self._means = Tracer(experiment, experiment.cells[0], 0).look(1)[0].truth
+        self._experiment, self._steps = experiment, None
+
+    def work(self, request: Request, experiment: Experiment) -> bool:
+        if experiment is not self._experiment:
+            self._adopt(experiment)
+        if self._steps is None:
+            left = [cell for cell in experiment.cells if cell not in self._finished]
+            self._steps = study(experiment, left, Threads(), self._count)
+            self._pulls = len(self._finished) * experiment.runs * experiment.steps
+        if request.playing and (outcome := next(self._steps, None)):
+            self._finished[outcome.cell] = outcome
+        return request.playing and len(self._finished) < len(experiment.cells)
+
+    def _count(self, pulls: int) -> None:
+        self._pulls += pulls
+
+    def report(self, snapshot: Snapshot) -> Snapshot:
+        assert self._experiment is not None
+        cells, total = self._experiment.cells, self._experiment.pulls
+        return replace(
+            snapshot,
+            swept=self._experiment,
+            means=self._means,
+            study=tuple(self._finished[cell] for cell in cells if cell in self._finished),
+            done=self._pulls / total,
+            seconds_left=self._forecast.seconds_left(self._pulls, total),
+            finished=len(self._finished) == len(cells),
+        )
