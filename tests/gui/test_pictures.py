@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -15,7 +16,7 @@ from workbench.engine.tracer import Tracer
 from workbench.folders import RESOURCES
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.export import figures_of
-from workbench.plots.picture import Page, image
+from workbench.plots.painting.picture import Page, image
 from workbench.plots.scale import Axis, ticks
 from workbench.plots.scene import Options, Scene
 from workbench.plots.theme import AGENT_COLOURS
@@ -58,6 +59,21 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
 def test_every_plot_has_data(results, tmp_path, plot):
     results.save_plot(plot, tmp_path / "data.csv")
     assert len(pd.read_csv(tmp_path / "data.csv")) >= 10
+
+
+def test_a_figure_survives_pickling(results):
+    experiment, cell = results.experiment, results.experiment.cells[2]
+    scene = Scene(experiment, results.outcomes, Watch.of(Tracer(experiment, cell, 0), cell, 200))
+    for figure in figures_of(scene, "all"):
+        copy = pickle.loads(pickle.dumps(figure))
+        assert image([copy], Page(400, 250)) == image([figure], Page(400, 250))
+        assert [text for _, text in copy.reading(2, 1)] == [t for _, t in figure.reading(2, 1)]
+
+
+def test_probabilities_are_saved_under_their_name(results, tmp_path):
+    results.save_plot("probabilities", tmp_path / "data.csv")
+    data = pd.read_csv(tmp_path / "data.csv")
+    assert data[data.series == "probability"].probability.sum() == pytest.approx(1)
 
 
 def test_bad_requests_name_the_cause(results, tmp_path):

@@ -1,1 +1,1 @@
-"""Figures as plain data, and one way to draw them that docks and exported pictures share."""
+"""Figures as plain data. Only `painting` and `export` need Qt."""

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.kernels.layout import Floats
-from workbench.numerals import numeral
-from workbench.plots.canvas import DIAMOND
-from workbench.plots.figure import Figure, Reading
-from workbench.plots.inside import arm_at, arm_axis
-from workbench.plots.marks import Area, Mark, Points
+from workbench.plots.figure import Figure
+from workbench.plots.inside import arm_axis
+from workbench.plots.marks import DIAMOND, Area, Mark, Points
+from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
 from workbench.plots.theme import Theme, arm_colours
 from workbench.testbeds import Testbed
@@ -47,9 +46,5 @@ def arms(
     marks.append(
         Points(name="mean", keyed=False, colour=theme.ink, x=x, y=values, shape=DIAMOND, size=6)
     )
-
-    def read(x: float, y: float) -> Reading:
-        arm = arm_at(x, names)
-        return [(None, f"Arm {names[arm]}: mean {numeral(values[arm])}")]
-
-    return Figure("Arms", arm_axis(names, ""), Axis(span=span), marks, caption, reader=read)
+    readout = Readout([Phrase("Arm {}: mean {}", (names, values))], x)
+    return Figure("Arms", arm_axis(names, ""), Axis(span=span), marks, caption, readout=readout)

@@ -1,8 +1,9 @@
 """The plots of an experiment, by name."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
+from workbench.analysis.csvfile import Table
 from workbench.analysis.watch import Watch
 from workbench.plots import ensemble, inside, study
 from workbench.plots.figure import Figure
@@ -14,12 +15,19 @@ class Plot:
     title: str
     promise: str  # what will appear in it
     draw: Callable[[Scene], Figure | None]
+    tabulate: Callable[[Scene], Sequence[Table]] | None = None  # data too dear for every frame
 
     def figure(self, scene: Scene | None) -> Figure:
         hint = "\nClick a point of the study to watch it." * bool(scene and scene.study)
         return (self.draw(scene) if scene else None) or Figure(
             self.title, empty=self.promise + hint
         )
+
+    def figure_for_file(self, scene: Scene) -> Figure:
+        figure = self.figure(scene)
+        if self.tabulate and not figure.empty:
+            return replace(figure, tables=self.tabulate(scene))
+        return figure
 
 
 def _of_runs(draw: Callable[[Scene], Figure]) -> Callable[[Scene], Figure | None]:
@@ -81,6 +89,7 @@ PLOTS = {
         "Choose Sweep… from the ▾ of any number, then Run.\n"
         "The score for each value will appear here.",
         lambda scene: study.study(scene) if scene.swept and scene.study else None,
+        study.summary,
     ),
 }
 WATCHED = ("estimates", "pulls", "probabilities", "intervals", "beliefs")

@@ -5,16 +5,16 @@ import math
 
 import numpy as np
 
-from workbench.analysis.csvfile import Table, table
+from workbench.analysis.csvfile import table
 from workbench.analysis.statistics import critical
 from workbench.analysis.theory import Prediction, predictions
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
-from workbench.numerals import numeral
-from workbench.plots.figure import Figure, Reading
+from workbench.plots.figure import Figure
 from workbench.plots.marks import Area, Bars, Line, Mark, Points
+from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
 from workbench.plots.scene import BANDS, Scene
 
@@ -158,20 +158,15 @@ def final_regret(scene: Scene) -> Figure:
             ),
         ]
 
-    def read(x: float, y: float) -> Reading:
-        at = min(max(len(shown) - 1 - int(y), 0), len(shown) - 1)
-        pairs = zip(QUANTILES, quantiles[at], strict=True)
-        lines = [
-            (None, f"{share:.0%} of runs are below {numeral(value)}") for share, value in pairs
-        ]
-        return [(marks[4 * at + 3], shown[at][0].cell.label), *lines]
-
-    def tabulate() -> list[Table]:
-        return [
-            table(len(row), {"agent": one.cell.label, "quantile": QUANTILES, "regret": row})
-            for (one, _, _), row in zip(shown, quantiles, strict=True)
-        ]
-
+    labels = [outcome.cell.label for outcome, _, _ in shown]
+    phrases = [Phrase("{}", [labels])]
+    for share, column in zip(QUANTILES, np.transpose(quantiles), strict=True):
+        phrases.append(Phrase("{} of runs are below {}", (f"{share:.0%}", column)))
+    readout = Readout(phrases, y=len(shown) - np.arange(len(shown)) - 0.5)
+    tables = [
+        table(len(row), {"agent": label, "quantile": QUANTILES, "regret": row})
+        for label, row in zip(labels, quantiles, strict=True)
+    ]
     furthest = "the furthest step, " * bool(scene.cursor)
     return Figure(
         scene.titled("Regret of each run"),
@@ -180,6 +175,6 @@ def final_regret(scene: Scene) -> Figure:
         marks,
         f"At {furthest}step {step:,}. Median, middle 50% and 90% of runs.",
         scene.size_note,
-        reader=read,
-        tabulate=tabulate,
+        readout=readout,
+        tables=tables,
     )

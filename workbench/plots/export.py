@@ -12,8 +12,8 @@ from workbench.experiment import Cell, Experiment
 from workbench.experiment.storage import to_toml
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.figure import Figure
-from workbench.plots.picture import Page as Page
-from workbench.plots.picture import encoded, save_figures
+from workbench.plots.painting.picture import Page as Page
+from workbench.plots.painting.picture import encoded, save_figures
 from workbench.plots.scene import Scene
 
 ALL = "all"
@@ -28,7 +28,7 @@ def most_telling(agents: list[Agent]) -> int:
 def figures_of(scene: Scene, plot: str) -> list[Figure]:
     if plot != ALL and plot not in PLOTS:
         raise InputError(f'unknown plot "{plot}"; {nearest(plot, [*PLOTS, ALL])}')
-    figures = [one.figure(scene) for name, one in PLOTS.items() if plot in (name, ALL)]
+    figures = [one.figure_for_file(scene) for name, one in PLOTS.items() if plot in (name, ALL)]
     if drawn := [figure for figure in figures if not figure.empty]:
         return drawn
     raise InputError(f"there is nothing to draw yet. {figures[0].empty}".replace("\n", " "))

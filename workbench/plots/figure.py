@@ -1,20 +1,21 @@
 """A figure: marks on two axes, with the words around them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from workbench.analysis.csvfile import Table, table
 from workbench.plots.marks import Layer, Line, Mark
+from workbench.plots.readout import Reading, Readout
 from workbench.plots.scale import Axis
-
-Reading = list[tuple[Mark | None, str]]  # lines of a hover read-out, each with its mark's key
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """Plain data: it can be pickled, and painted by Qt or by matplotlib."""
+
     title: str = ""
     x: Axis = field(default_factory=Axis)
     y: Axis = field(default_factory=Axis)
@@ -22,15 +23,15 @@ class Figure:
     caption: str = ""  # what a reader needs, in a dock too
     footnote: str = ""  # what a picture needs to stand alone
     empty: str = ""  # shown in place of the plot
-    reader: Callable[[float, float], Reading] | None = None
-    tabulate: Callable[[], Sequence[Table]] | None = None
+    readout: Readout | None = None  # by default, the values of the named lines
+    tables: Sequence[Table] | None = None  # its data; by default, that of the named marks
 
     def keys(self) -> list[Mark]:
         return list({m.name: m for m in self.marks if m.name and m.keyed}.values())
 
     def reading(self, x: float, y: float) -> Reading:
-        if self.reader:
-            return self.reader(x, y)
+        if self.readout:
+            return self.readout.reading(x, y, self.x.log)
         lines: Reading = []
         for mark in self.marks:
             if not (isinstance(mark, Line | Layer) and mark.name and len(mark.x)):
@@ -47,8 +48,8 @@ class Figure:
 
     def data(self) -> Sequence[Table]:
         """Every value behind the marks: none is binned or smoothed."""
-        if self.tabulate:
-            return self.tabulate()
+        if self.tables:
+            return self.tables
         headings = {"x": _heading(self.x, "x"), "y": _heading(self.y, "y")}
         pieces = []
         for mark in self.marks:

@@ -4,10 +4,10 @@ import numpy as np
 
 from workbench.analysis.game import YOU, Game
 from workbench.experiment import Experiment
-from workbench.plots.canvas import CIRCLE, DIAMOND, SQUARE
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_axis
-from workbench.plots.marks import Line, Mark, Points, Rules
+from workbench.plots.marks import CIRCLE, DIAMOND, SQUARE, Line, Mark, Points, Rules
+from workbench.plots.readout import Readout
 from workbench.plots.scale import Axis
 from workbench.plots.theme import Theme, agent_colours, arm_colours
 from workbench.testbeds.tie_game import COLOURS
@@ -28,7 +28,7 @@ def rewards(game: Game, theme: Theme, revealed: bool) -> Figure:
             Points(name="true mean", colour=theme.ink, x=x, y=truth, shape=DIAMOND, size=11)
         )
     caption = "The rewards that you got." + " The true means are hidden." * (not revealed)
-    return Figure("", arm_axis(names), Axis("Reward"), marks, caption, reader=lambda x, y: [])
+    return Figure("", arm_axis(names), Axis("Reward"), marks, caption, readout=Readout())
 
 
 def ties(game: Game, theme: Theme, revealed: bool) -> Figure:

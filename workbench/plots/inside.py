@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.analysis.watch import Watch
-from workbench.numerals import numeral
-from workbench.plots.canvas import DIAMOND
-from workbench.plots.figure import Figure, Reading
-from workbench.plots.marks import Area, Bars, Layer, Line, Mark, Points, Rules
+from workbench.plots.figure import Figure
+from workbench.plots.marks import DIAMOND, Area, Bars, Layer, Line, Mark, Points, Rules
+from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
 from workbench.plots.theme import arm_colours
@@ -74,23 +73,18 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
             )
         )
 
-    def read(x: float, y: float) -> Reading:
-        if x > steps[-1] + 0.5:
-            return []
-        row = round(float(np.interp(x, steps, np.arange(len(steps)))))
-        values = zip(lines, history.estimates[row, arms], history.truth[row, arms], strict=True)
-        texts = [
-            (line, f"{line.name}: {numeral(q)}, truth {numeral(mean)}") for line, q, mean in values
-        ]
-        return [(None, f"Step {steps[row]:,.0f}"), *texts]
-
+    phrases = [Phrase("Step {}", [steps])]
+    for arm, line in zip(arms, lines, strict=True):
+        columns = (line.name, history.estimates[:, arm], history.truth[:, arm])
+        phrases.append(Phrase("{}: {}, truth {}", columns, line))
+    readout = Readout(phrases, steps)
     return Figure(
         scene.titled("Q estimates"),
         scene.step_axis(),
         Axis("Estimate Q"),
         [*truths, *lines, *scene.step_marks()],
         f"{_who(watch, False)}. {'Pale' if moves else 'Dashed'}: the true means.{note}",
-        reader=read,
+        readout=readout,
     )
 
 
@@ -145,48 +139,45 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
         Points(name="estimate", colour=colour, x=x, y=values, size=9),
         Points(name="truth", colour=theme.ink, x=x, y=truth, shape=DIAMOND, size=6),
     ]
-
-    def read(x: float, y: float) -> Reading:
-        arm = arm_at(x, names)
-        ends = (
-            f"{numeral(low[arm])} to {numeral(high[arm])}" if low[arm] <= high[arm] else "untried"
-        )
-        return [
-            (None, f"Arm {names[arm]}, N = {numeral(counts[arm])}"),
-            (marks[2], f"interval: {ends}"),
-            (marks[3], f"estimate: {numeral(values[arm])}"),
-            (marks[4], f"truth: {numeral(truth[arm])}"),
-        ]
-
+    phrases = [
+        Phrase("Arm {}, N = {}", (names, counts)),
+        Phrase("interval: {} to {}", (low, high), marks[2]),
+        Phrase("estimate: {}", [values], marks[3]),
+        Phrase("truth: {}", [truth], marks[4]),
+    ]
+    readout = Readout(phrases, x)
     return Figure(
         scene.titled("Intervals"),
         arm_axis(names),
         Axis("Reward"),
         marks,
         f"{_who(watch, True)}: {agent.interval_name()}.",
-        reader=read,
+        readout=readout,
     )
 
 
 def probabilities(scene: Scene, watch: Watch) -> Figure:
     names, chances, truth = watch.cell.testbed.arm_names(), watch.chances, watch.record.truth
     x, best = np.arange(1.0, len(names) + 1), truth == truth.max()
-    bars = Bars(name="probability", colour=scene.colour(watch.cell), x=x, low=0 * x, high=chances)
+    bars = Bars(
+        name="probability",
+        colour=scene.colour(watch.cell),
+        x=x,
+        low=0 * x,
+        high=chances,
+        from_zero=True,
+    )
     stars = Points(
         name="best arm", colour=scene.theme.ink, x=x[best], y=chances[best], shape=DIAMOND
     )
-
-    def read(x: float, y: float) -> Reading:
-        arm = arm_at(x, names)
-        return [(bars, f"Arm {names[arm]}: {chances[arm]:.1%}")]
-
+    readout = Readout([Phrase("Arm {}: {}%", (names, (100 * chances).round(1)), bars)], x)
     return Figure(
         scene.titled("Action probabilities"),
         arm_axis(names),
         Axis("Probability", (0, 1) if len(names) <= 20 else None, percent=True),
         [_lit(scene, watch), bars, stars],
         f"{_who(watch, True)}: {watch.chances_name}.",
-        reader=read,
+        readout=readout,
     )
 
 

@@ -56,6 +56,12 @@ class Scale:
         return self.low + share * (self.high - self.low)
 
 
+def within(x: Floats, window: Span | None) -> slice:
+    """With one point to either side, so that a line leaves the picture instead of ending."""
+    first, last = x.searchsorted(window).tolist() if window else (0, len(x))
+    return slice(max(first - 1, 0), min(last + 1, len(x)))
+
+
 def padded(span: Span | None, log: bool, share: float) -> Span:
     """Never empty, whatever the marks hold."""
     low, high = span or ((1.0, 10.0) if log else (0.0, 1.0))

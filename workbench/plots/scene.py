@@ -10,6 +10,7 @@ from workbench.experiment import Cell, Experiment
 from workbench.plots.marks import Mark, Rules
 from workbench.plots.scale import Axis
 from workbench.plots.theme import LIGHT, Theme, agent_colours, blend
+from workbench.testbeds import Testbed
 
 BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
 SCORES = {
@@ -79,6 +80,12 @@ class Scene:
         place = (own.index(cell) + 0.5) / len(own) - 0.5
         return blend(self.colour(cell), "#ffffff" if place > 0 else "#000000", 1.2 * abs(place))
 
+    @functools.cached_property
+    def testbeds(self) -> list[Testbed]:
+        """Each setting of the testbed that is on show."""
+        cells = [outcome.cell for outcome, _, _ in self.shown] or self.experiment.cells
+        return list({cell.testbed_index: cell.testbed for cell in cells}.values())
+
     def titled(self, name: str) -> str:
         title = self.experiment.title
         return f"{name} · {title}" if title else name
@@ -87,7 +94,8 @@ class Scene:
     def size_note(self) -> str:
         runs = self.experiment.runs
         size = f"{runs:,} run{'s' * (runs > 1)}, seed {self.experiment.seed}."
-        return " ".join([size, *self.experiment.cells[0].testbed.notes()])
+        notes = dict.fromkeys(note for testbed in self.testbeds for note in testbed.notes())
+        return " ".join([size, *notes])
 
     def step_axis(self) -> Axis:
         """The first steps of a run would be a sliver, so the axis grows tenfold as it must."""
@@ -99,8 +107,12 @@ class Scene:
 
     def step_marks(self) -> list[Mark]:
         """Where the means switch, and the step that is being looked at."""
-        drift, theme = self.experiment.cells[0].testbed.motion(), self.theme
-        switches = drift.switches(self.experiment.steps) if drift else ()
+        theme = self.theme
+        drifts = filter(None, (testbed.motion() for testbed in self.testbeds))
+        steps = self.experiment.steps
+        switches = sorted(
+            {at for one in drifts for at in one.switches(steps)[: _MOST_SWITCHES + 1]}
+        )
         marks: list[Mark] = []
         if 0 < len(switches) <= _MOST_SWITCHES:
             at = [step + 0.5 for step in switches]

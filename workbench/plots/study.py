@@ -14,8 +14,9 @@ from workbench.analysis.statistics import critical, mean_and_error, plus_minus
 from workbench.declare import short
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
-from workbench.plots.figure import Figure, Reading
+from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark, Points, Tile
+from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, padded
 from workbench.plots.scene import SCORES, Scene
 from workbench.plots.theme import brightness, heat_colour
@@ -47,22 +48,25 @@ def study(scene: Scene) -> Figure:
         agent = suited[0]
     drawn = _heat_map(scene, swept, agent) if agent in suited else _lines(scene, swept)
     window = f"Steps {swept.score_from:,} to {swept.steps:,}."
-
-    def tabulate() -> list[Table]:
-        return [Report(swept, scene.study).summary]
-
     return dataclasses.replace(
         drawn,
         title=scene.titled("Parameter study"),
         caption=f"{drawn.caption} {window}".strip(),
         footnote=f"{drawn.footnote} {scene.size_note}".strip(),
-        tabulate=tabulate,
     )
 
 
-def _reading(outcome: Outcome, score: str) -> Reading:
-    value = plus_minus(*_score(outcome, score))
-    return [(None, outcome.cell.label), (None, f"{SCORES[score]}: {value}; click to watch it")]
+def summary(scene: Scene) -> list[Table]:
+    assert scene.swept is not None
+    return [Report(scene.swept, scene.study).summary]
+
+
+def _readout(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Readout:
+    labels = [outcome.cell.label for _, _, outcome in placed]
+    values = [plus_minus(*_score(outcome, score)) for _, _, outcome in placed]
+    phrases = [Phrase("{}", [labels]), Phrase("{}: {}; click to watch it", (SCORES[score], values))]
+    x, y = np.array([place[:2] for place in placed], float).reshape(-1, 2).T
+    return Readout(phrases, x, y)
 
 
 def _swept(cell: Cell) -> list[tuple[str, float]]:
@@ -117,19 +121,17 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
             )
         )
 
-    def read(x: float, y: float) -> Reading:
-        def distance(point: tuple[float, float, Outcome]) -> tuple[float, float]:
-            return abs(math.log(point[0] / x) if axis.log else point[0] - x), abs(point[1] - y)
-
-        return _reading(min(placed, key=distance)[2], score) if placed else []
-
+    readout = _readout(placed, score)
     y_axis = Axis(SCORES[score], percent=score in _SHARES)
-    return Figure("", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", reader=read)
+    return Figure(
+        "", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", readout=readout
+    )
 
 
 def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
     score, cells = scene.options.score, [c for c in swept.cells if c.agent_index == agent]
-    *others, up, across = cells[0].setting
+    any_cell = next(iter(cells))  # an agent's cells share their name and their swept keys
+    *others, up, across = any_cell.setting
     columns, rows = (sorted({cell.setting[key] for cell in cells}) for key in (across, up))
     sign = -1 if score == "regret" else 1
     finished = [one for one in scene.study if one.cell.agent_index == agent]
@@ -147,15 +149,15 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
         text = axis.text(value)
         marks.append(Tile(colour=colour, x=x, y=y, text=text, text_colour=ink, target=one.cell))
 
-    def read(x: float, y: float) -> Reading:
-        found = best.get((round(x), round(y)))
-        return _reading(found, score) if found else []
+    readout = _readout([(x, y, one) for (x, y), one in best.items()], score)
 
     def grid_axis(key: str, steps: list[float]) -> Axis:
         names = {float(at): f"{value:.4g}" for at, value in enumerate(steps)}
-        return Axis(cells[0].symbol(key), (-0.5, len(steps) - 0.5), names=names, grid=False)
+        return Axis(any_cell.symbol(key), (-0.5, len(steps) - 0.5), names=names, grid=False)
 
     dark, bright = (axis.text(value) for value in (low, high)[::sign])
     rest = f" Each at its best {', '.join(others)}." * bool(others)
-    caption = f"{cells[0].name}: {SCORES[score].lower()}, {dark} (dark) to {bright} (bright).{rest}"
-    return Figure("", grid_axis(across, columns), grid_axis(up, rows), marks, caption, reader=read)
+    caption = f"{any_cell.name}: {SCORES[score].lower()}, {dark} (dark) to {bright} (bright).{rest}"
+    return Figure(
+        "", grid_axis(across, columns), grid_axis(up, rows), marks, caption, readout=readout
+    )

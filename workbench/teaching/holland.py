@@ -9,9 +9,8 @@ from workbench.analysis.theory import holland_loss, holland_optimum
 from workbench.declare import Slider
 from workbench.experiment import Experiment
 from workbench.kernels.layout import Floats
-from workbench.plots.canvas import DIAMOND, SQUARE
 from workbench.plots.figure import Figure
-from workbench.plots.marks import Line, Mark, Points, Rules
+from workbench.plots.marks import DIAMOND, SQUARE, Line, Mark, Points, Rules
 from workbench.plots.scale import Axis
 from workbench.plots.theme import Theme
 from workbench.teaching.lab import Finding, Lab, dial, inks, means_and_margins, simulated

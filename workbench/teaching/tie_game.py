@@ -8,9 +8,8 @@ from workbench.agents.yardsticks import FixedMix
 from workbench.analysis.theory import tie_game_reward
 from workbench.declare import Slider
 from workbench.experiment import Experiment
-from workbench.plots.canvas import DIAMOND, SQUARE
 from workbench.plots.figure import Figure
-from workbench.plots.marks import Line, Points, Rules
+from workbench.plots.marks import DIAMOND, SQUARE, Line, Points, Rules
 from workbench.plots.scale import Axis
 from workbench.plots.theme import Theme
 from workbench.teaching.lab import Finding, Lab, dial, inks, means_and_margins, simulated

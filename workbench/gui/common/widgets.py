@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.common.look import look, swatch
-from workbench.plots.view import PlotView
+from workbench.plots.painting.view import PlotView
 
 STRETCH = "stretch"
 

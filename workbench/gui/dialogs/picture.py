@@ -15,7 +15,7 @@ from workbench.gui.common.widgets import Choice, Dialog, button, column, label, 
 from workbench.gui.dialogs import prompts
 from workbench.plots.export import ALL
 from workbench.plots.figure import Figure
-from workbench.plots.picture import LARGEST, SMALLEST, Page, image, save_figures
+from workbench.plots.painting.picture import LARGEST, SMALLEST, Page, image, save_figures
 from workbench.plots.theme import Theme
 
 _FORMATS = [

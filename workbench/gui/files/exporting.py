@@ -15,7 +15,7 @@ from workbench.gui.running.transport import Transport
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.export import ALL, figures_of
 from workbench.plots.figure import Figure
-from workbench.plots.picture import Page, image
+from workbench.plots.painting.picture import Page, image
 from workbench.plots.scene import Scene
 from workbench.plots.theme import Theme
 

@@ -9,9 +9,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from workbench.plots.canvas import Canvas, fitted, font, width_of
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark, Points, Tile
+from workbench.plots.painting.canvas import Canvas, fitted, font, width_of
+from workbench.plots.painting.drawing import draw, draw_band, draw_key
 from workbench.plots.scale import Axis, Scale, Span, padded, ticks
 from workbench.plots.theme import Theme
 
@@ -131,7 +132,7 @@ class Chart:
             return
         for x, y, mark, text in self._keys:
             if mark:
-                mark.draw_key(canvas, x + mark.key_width / 2, y)
+                draw_key(mark, canvas, x + mark.key_width / 2, y)
                 canvas.text(x + mark.key_width + 4, y, text, theme.ink)
             else:
                 canvas.text(x, y, text, theme.muted)
@@ -147,9 +148,9 @@ class Chart:
         painter.setClipRect(canvas.area.adjusted(-4, -4, 4, 4), Qt.ClipOperation.IntersectClip)
         lines = [mark for mark in figure.marks if isinstance(mark, Line)]
         for curve in lines:
-            curve.draw_band(canvas)
+            draw_band(curve, canvas)
         for mark in figure.marks:
-            mark.draw(canvas)
+            draw(mark, canvas)
         painter.restore()
         self._paint_end_labels(canvas, [line for line in lines if line.end_label and len(line.x)])
 
@@ -233,7 +234,7 @@ class Chart:
         if not reading:
             return
         canvas, theme, room = self._canvas(painter), self.theme, self.size.width() - _KEY - 20
-        if not self.figure.reader:
+        if not self.figure.readout:
             canvas.segments(point.x(), self.y.end, point.x(), self.y.start, theme.muted, 1)
         lines = [(mark, fitted(text, room), _KEY * bool(mark)) for mark, text in reading]
         width = max(indent + width_of(text) for _, text, indent in lines) + 14
@@ -248,5 +249,5 @@ class Chart:
         for at, (mark, text, indent) in enumerate(lines):
             y = top + 4 + _ROW * (at + 0.5)
             if mark:
-                mark.draw_key(canvas, left + 15, y)
+                draw_key(mark, canvas, left + 15, y)
             canvas.text(left + 7 + indent, y, text, theme.ink)

@@ -14,10 +14,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from workbench.kernels.layout import Floats
-from workbench.plots.scale import Scale
+from workbench.plots.scale import Scale, within
 from workbench.plots.theme import Theme
 
-CIRCLE, SQUARE, TRIANGLE, DIAMOND = range(4)
 _CORNERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3, 0.25, 1.35))
 _MANY_MARKERS, _VALUES_PER_BIN = 150, 12
 _SMOOTH, _NO_PEN = QPainter.RenderHint.Antialiasing, Qt.PenStyle.NoPen
@@ -87,12 +86,6 @@ class Bins:
         """Peaks, the usual choice, would exaggerate the noise."""
         seen = values[self.rows]
         return seen if self.starts is None else np.add.reduceat(seen, self.starts) / self.sizes
-
-
-def within(x: Floats, window: tuple[float, float] | None) -> slice:
-    """With one point to either side, so that a line leaves the picture instead of ending."""
-    first, last = x.searchsorted(window).tolist() if window else (0, len(x))
-    return slice(max(first - 1, 0), min(last + 1, len(x)))
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.storage import PNG_KEY, relative_data_file, to_toml
 from workbench.files import replacing
-from workbench.plots.chart import Chart
 from workbench.plots.figure import Figure
+from workbench.plots.painting.chart import Chart
 from workbench.plots.theme import DARK, LIGHT, Theme
 
 FORMATS = ("png", "svg", "pdf", "csv")

@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
 
-from workbench.plots.chart import Chart
 from workbench.plots.figure import Figure
+from workbench.plots.painting.chart import Chart
 from workbench.plots.scale import Scale, Span
 from workbench.plots.theme import LIGHT, Theme
 

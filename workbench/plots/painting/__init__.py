@@ -1,0 +1,1 @@
+"""Painting figures with Qt: one painter serves the window, PNG, SVG and PDF."""
