@@ -3,7 +3,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -23,10 +23,13 @@ analysis = Analysis(
     datas=[
         (str(root / "resources"), "workbench/resources"),
         *copy_metadata("bandit-workbench", recursive=True),
+        *collect_data_files("ziamath", include_py_files=True),  # its font is found by import
+        *collect_data_files("ziafont", include_py_files=True),
+        *collect_data_files("latex2mathml"),
     ],
     hiddenimports=collect_submodules("workbench"),
     excludes=[
-        *("IPython", "PIL", "dask", "distributed", "hypothesis", "jax", "jaxlib", "matplotlib"),
+        *("IPython", "dask", "distributed", "hypothesis", "jax", "jaxlib", "matplotlib"),
         *("mypy", "pandas", "pytest", "tkinter"),
     ],
     # The compile cache is keyed on the kernels' source files.

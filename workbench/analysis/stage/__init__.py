@@ -1,0 +1,1 @@
+"""What the stage shows, as plain data: one step of one run, for up to three agents."""

@@ -1,0 +1,102 @@
+"""Mathematics as outlines, which a painter fills in any colour, on screen and in vector files."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath
+
+from workbench.declare import InputError
+
+MOST_CHARACTERS = 1000
+_OPERATORS = {
+    r"\argmax": r"\operatorname*{argmax}",
+    r"\argmin": r"\operatorname*{argmin}",
+}
+_SUBSCRIPTED = re.compile(r"\\(argm(?:ax|in))_(\w|\{[^{}]*\})")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Its origin is the left end of its baseline."""
+
+    outline: QPainterPath
+    width: float
+    ascent: float
+    descent: float
+    symbols: tuple[tuple[str, QRectF], ...]  # each letter or name, and where it stands
+
+    @property
+    def height(self) -> float:
+        return self.ascent + self.descent
+
+    def paint(self, painter: QPainter, x: float, baseline: float, colour: str) -> None:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(x, baseline)
+        painter.fillPath(self.outline, QColor(colour))
+        painter.restore()
+
+    def symbol_at(self, point: QPointF) -> tuple[str, QRectF] | None:
+        """The symbol nearest to a point that is measured from the origin, if one is in reach."""
+        near = [one for one in self.symbols if one[1].adjusted(-3, -4, 3, 4).contains(point)]
+        return min(near, key=lambda one: (one[1].center() - point).manhattanLength(), default=None)
+
+
+@functools.lru_cache(maxsize=512)
+def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
+    """One line of TeX, without dollar signs.
+
+    `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
+    Raises `InputError` if the TeX cannot be read.
+    """
+    import ziamath
+
+    if len(tex) > MOST_CHARACTERS:
+        raise InputError(f"a formula can have {MOST_CHARACTERS:,} characters at most")
+    ziamath.config.svg2 = False  # plain paths, in place of references to shared glyphs
+    spelt = _SUBSCRIPTED.sub(r"\\underset{\2}{\\\1}\\;", tex)
+    for name, markup in _OPERATORS.items():
+        spelt = spelt.replace(name, markup)
+    drawing = Element("svg")
+    try:
+        root = ziamath.Latex(spelt, size=pixels, inline=inline).node
+        root.draw(0, 0, drawing)
+    except Exception as error:  # the parser's errors share no base class
+        raise InputError(f"cannot read the formula {tex}") from error
+    outline = _outline(drawing)
+    box = outline.boundingRect()
+    width = max(box.right(), root.bbox.xmax)
+    return Formula(outline, width, -box.top(), box.bottom(), tuple(_symbols(root, 0, 0)))
+
+
+def _outline(drawing: Element) -> QPainterPath:
+    outline = QPainterPath()
+    outline.setFillRule(Qt.FillRule.WindingFill)
+    pens: dict[str, Any] = {
+        "M": outline.moveTo,
+        "L": outline.lineTo,
+        "Q": outline.quadTo,
+        "C": outline.cubicTo,
+        "Z": outline.closeSubpath,
+    }
+    for shape in drawing.iter("path"):
+        for command, numbers in re.findall(r"([MLQCZ])([^MLQCZ]*)", shape.get("d", "")):
+            pens[command](*map(float, numbers.replace(",", " ").split()))
+    for bar in drawing.iter("rect"):
+        outline.addRect(*(float(bar.get(side, 0)) for side in ("x", "y", "width", "height")))
+    return outline
+
+
+def _symbols(node: Any, x: float, y: float) -> Iterator[tuple[str, QRectF]]:
+    if node.mtag in ("mi", "mo"):
+        box = node.bbox
+        place = QRectF(x + box.xmin, y - box.ymax, box.xmax - box.xmin, box.ymax - box.ymin)
+        yield (node.element.text or "").strip(), place
+        return
+    for (across, down), child in zip(getattr(node, "nodexy", ()), node.nodes, strict=False):
+        yield from _symbols(child, x + across, y + down)
