@@ -112,7 +112,7 @@ def test_a_lesson_runs_and_its_numbers_hold(window, name):
     for plot in (plot for row in LESSONS[name].layout for plot in row):
         assert window.docks.views[plot].isVisible()
         assert not window.docks.views[plot].figure.empty
-    measured = globals()[name.replace("-", "_")](*window.transport.report().outcomes)
+    measured = globals()[name.replace("-", "_")](*window.display.report().outcomes)
     assert set(re.findall(r"\d+(?:\.\d+)?%?", LESSONS[name].notice)) == set(measured)
     for claim, value in measured.items():
         if claim.endswith("%"):

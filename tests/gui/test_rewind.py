@@ -11,7 +11,7 @@ from workbench.gui.running.transport import USUAL_PACE, speed_at
 
 def same_numbers(window):
     expected = workbench.simulate(window.document.value)
-    found = window.transport.report()
+    found = window.display.report()
     return all(
         np.array_equal(getattr(found, table)[name], getattr(expected, table)[name])
         for table in ("curves", "runs")
@@ -36,7 +36,7 @@ def test_scrubbing_shows_the_traced_step_and_leaves_the_totals(window):
     assert window.why.headline.text() == f"Step 11. Arm {arm}: exploited"
     assert "√(ln 11 / 1)" in window.why.working.text()
     assert window.leaderboard.board.scope.text() == "Steps 1 to 1,000 (furthest)"
-    assert window.transport.scene().cursor == 11
+    assert window.display.scene().cursor == 11
 
 
 def test_untried_arms_are_marked_on_a_finite_axis(window):

@@ -93,6 +93,6 @@ def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answe
     window.filing.start_from(workbench.load("ten-armed"))
     run_to_end(window)
     expected = workbench.simulate(workbench.load("ten-armed")).curves["regret"]
-    assert np.array_equal(window.transport.report().curves["regret"], expected)
+    assert np.array_equal(window.display.report().curves["regret"], expected)
     settle(window)
     window.transport.toggle()  # the fixture quits in the middle of this run

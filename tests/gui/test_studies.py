@@ -31,7 +31,7 @@ def test_figure_2_6_has_inverted_us_and_a_click_opens_a_setting(new_window):
     assert window.transport.snapshot.outcomes[2].score("reward").mean() == pytest.approx(ucb.y[-1])
     click(window.banner.remedy)
     settle(window)
-    assert len(window.transport.report().outcomes) == 26
+    assert len(window.display.report().outcomes) == 26
 
 
 def test_pausing_or_editing_a_study_keeps_its_finished_cells(new_window):
@@ -47,7 +47,7 @@ def test_pausing_or_editing_a_study_keeps_its_finished_cells(new_window):
     window.commands["remove"].trigger()
     settle(window)
     assert window.transport.snapshot.study[0].scores is kept[0].scores
-    assert f"Only {len(kept)} of the study's 21" in window.transport.report().notes[0]
+    assert f"Only {len(kept)} of the study's 21" in window.display.report().notes[0]
 
 
 def test_two_parameters_make_a_heat_map(window):

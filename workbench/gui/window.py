@@ -37,12 +37,13 @@ from workbench.gui.panels.status import Status
 from workbench.gui.panels.testbed import TestbedPanel
 from workbench.gui.panels.timeline import Timeline
 from workbench.gui.panels.why import WhyPanel
+from workbench.gui.running.display import Display
+from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.gui.shell.arrangement import Arrangement
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.docks import PlotDocks
 from workbench.gui.shell.toolbar import Toolbar
-from workbench.plots.scene import Options
 from workbench.teaching.labs import LABS
 from workbench.teaching.lessons import Lesson
 
@@ -57,12 +58,14 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.document = Document(self)
         self.transport = Transport(self.document, self)
-        self.filing, self.exporting = Filing(self.document, self), Exporting(self.transport, self)
+        self.display = Display(self.transport)
+        self.study_focus = StudyFocus(self.transport)
+        self.filing, self.exporting = Filing(self.document, self), Exporting(self.display, self)
         self.recovery = Recovery(self.document, self)
-        self.docks, self.banner = PlotDocks(self.transport), Banner(self.transport)
+        self.docks, self.banner = PlotDocks(self.display), Banner(self.transport, self.study_focus)
         self.timeline, self.status = Timeline(self.transport), Status(self.transport)
         self.testbed, self.agents = TestbedPanel(self.transport), AgentsPanel(self.document)
-        self.why, self.leaderboard = WhyPanel(), LeaderboardPanel(self.transport)
+        self.why, self.leaderboard = WhyPanel(), LeaderboardPanel(self.display)
         self.lesson = LessonPanel()
         self.panels = {
             "testbed": self._panel("Testbed", scrolling(self.testbed)),
@@ -112,6 +115,7 @@ class MainWindow(QMainWindow):
         self.leaderboard.details_requested.connect(self.show_statistics)
         self.lesson.lesson_requested.connect(self.open_lesson)
         self.lesson.lab_requested.connect(self.open_lab)
+        self.docks.views["study"].picked.connect(self.study_focus.open)
         self.docks.menu_requested.connect(commands.show_plot_menu)
         for teller in (self.filing, self.exporting):
             teller.told.connect(self.status.tell)
@@ -150,7 +154,7 @@ class MainWindow(QMainWindow):
         if self.filing.start_from(lesson.experiment):
             self.lesson.show_lesson(lesson)
             self.arrangement.lend("lesson", lesson.layout, ["lesson", *lesson.panels])
-            self.transport.set_options(**lesson.options)
+            self.display.set_options(**lesson.options)
             self.transport.set_pace(USUAL_PACE)
             self.transport.watch(lesson.watch, lesson.run - 1)
 
@@ -158,7 +162,7 @@ class MainWindow(QMainWindow):
         self.arrangement.take_back("lesson")
         if self.lesson.lesson:
             self.lesson.lesson = None
-            self.transport.set_options(**vars(Options()))
+            self.display.reset_options()
 
     def open_lab(self, name: str) -> None:
         LabDialog(self, LABS[name]).show()
@@ -185,7 +189,7 @@ class MainWindow(QMainWindow):
         SettingsDialog(self, self.document).open()
 
     def show_statistics(self) -> None:
-        (self.findChild(StatisticsDialog) or StatisticsDialog(self, self.transport)).show()
+        (self.findChild(StatisticsDialog) or StatisticsDialog(self, self.display)).show()
 
     def show_guide(self) -> None:
         guide.GuideDialog(self).show()

@@ -9,7 +9,7 @@ from workbench.analysis.ranking import COLUMNS, Ranking
 from workbench.analysis.statistics import plus_minus
 from workbench.gui.common.widgets import Dialog, Grid, column, label
 from workbench.gui.panels.leaderboard import Board
-from workbench.gui.running.transport import Transport
+from workbench.gui.running.display import Display
 from workbench.numerals import numeral
 
 _PAIRS = {
@@ -22,10 +22,10 @@ _PAIRS = {
 
 
 class StatisticsDialog(Dialog):
-    def __init__(self, parent: QWidget, transport: Transport) -> None:
+    def __init__(self, parent: QWidget, display: Display) -> None:
         super().__init__(parent, "Statistics", 980, 520)
         self.pairs = Grid("Differences paired by run")
-        self.board = Board(transport, list(COLUMNS), pairs=True)
+        self.board = Board(display, list(COLUMNS), pairs=True)
         self.board.ranked.connect(self._show_pairs)
         self.level = QSpinBox(minimum=1, maximum=100, suffix="%")
         self.level.setValue(round(100 * self.board.level))
@@ -39,7 +39,7 @@ class StatisticsDialog(Dialog):
         soon = QTimer(self, singleShot=True, interval=250)
         soon.timeout.connect(self.board.refresh)
         self._soon = soon
-        transport.updated.connect(self._refresh_soon)
+        display.changed.connect(self._refresh_soon)
         self.board.refresh()
 
     def _refresh_soon(self) -> None:

@@ -11,7 +11,7 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.gui.running.transport import Transport
+from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.export import ALL, figures_of
 from workbench.plots.figure import Figure
@@ -24,21 +24,21 @@ class Exporting(QObject):
     told = Signal(str)
     idle = Signal()
 
-    def __init__(self, transport: Transport, window: QWidget) -> None:
+    def __init__(self, display: Display, window: QWidget) -> None:
         super().__init__(window)
-        self._transport, self._window = transport, window
+        self._display, self._window = display, window
         self._waiting: list[Callable[[], str]] = []
         self.writer = Task(self)
-        self.writer.done.connect(self._written)
-        self.writer.failed.connect(self._fail)
+        self.writer.done.connect(self._on_written)
+        self.writer.failed.connect(self._on_failed)
 
     def _scene(self) -> Scene:
-        scene = self._transport.scene()
+        scene = self._display.scene()
         assert scene is not None
         return dataclasses.replace(scene, cursor=None)
 
     def results(self) -> None:
-        if report := self._transport.report():
+        if report := self._display.report():
             dialog = ResultsDialog(self._window, report, self._scene())
             dialog.chosen.connect(self._write)
             dialog.open()
@@ -56,18 +56,18 @@ class Exporting(QObject):
         else:
             self.idle.emit()
 
-    def _written(self, message: str) -> None:
+    def _on_written(self, message: str) -> None:
         self.told.emit(message)
         self._next()
 
-    def _fail(self, error: Exception) -> None:
+    def _on_failed(self, error: Exception) -> None:
         self.told.emit("")
         prompts.complain(self._window, "Nothing was exported, and no file was changed.", error)
         if self._waiting:
             self._next()
 
     def picture(self, plot: str) -> None:
-        if (report := self._transport.report()) is None:
+        if (report := self._display.report()) is None:
             return
         scene = self._scene()
 
@@ -82,6 +82,6 @@ class Exporting(QObject):
         dialog.open()
 
     def copy(self, plot: str) -> None:
-        if self._transport.results() and not (drawn := PLOTS[plot].figure(self._scene())).empty:
+        if self._display.results() and not (drawn := PLOTS[plot].figure(self._scene())).empty:
             QGuiApplication.clipboard().setImage(image([drawn], Page()))
             self.told.emit(f"Copied {PLOTS[plot].title}.")

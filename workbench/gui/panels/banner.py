@@ -7,6 +7,7 @@ from workbench.declare import Fault
 from workbench.declare.errors import dotted, plain_message
 from workbench.gui.common.widgets import button, label, mark_faulty, row, sentence
 from workbench.gui.forms.typed import fix_text
+from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import Transport
 
 _LONGEST = 600
@@ -15,13 +16,14 @@ _LONGEST = 600
 class Banner(QFrame):
     agent_blamed = Signal(int)
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, focus: StudyFocus) -> None:
         super().__init__()
         self.setObjectName("banner")
         self._transport, self._document = transport, transport.document
+        self._focus = focus
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.remedy = button("", self._act)
+        self.remedy = button("", self._on_remedy)
         self.setLayout(row((self.text, 1), self.remedy, margin=6))
         self._notes: tuple[object, str] = (None, "")
         for signal in (transport.commanded, transport.updated):
@@ -51,23 +53,24 @@ class Banner(QFrame):
             remedy = fix_text(fault) if fault.fix else ""
         elif error:
             text = f"The run stopped. {sentence(plain_message(error) or repr(error))}"
-        elif transport.focus:
-            text, remedy = f"Watching {transport.focus.label} from the study.", "Back to the study"
-        else:
-            assert document.value is not None
-            testbed = document.value.cells[0].testbed
+        elif self._focus.cell:
+            text, remedy = f"Watching {self._focus.cell.label} from the study.", "Back to the study"
+        elif watched := transport.watched:
+            testbed = watched.testbed
             if self._notes[0] is not testbed:
                 self._notes = testbed, " ".join(testbed.notes())
             text = self._notes[1]
+        else:
+            text = ""
         self.text.setText(text if len(text) < _LONGEST else f"{text[:_LONGEST]}…")
         self.remedy.setText(remedy)
         self.remedy.setVisible(bool(remedy))
         mark_faulty(self, bool(document.faults or error))
         self.setVisible(bool(text))
 
-    def _act(self) -> None:
+    def _on_remedy(self) -> None:
         if not self._document.faults:
-            self._transport.leave_cell()
+            self._focus.leave()
             return
         fault = self._document.faults[0]
         if len(fault.path) > 1 and isinstance(fault.path[1], int):

@@ -12,7 +12,7 @@ from workbench.analysis.statistics import SETTLING_LEVEL
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import Grid, button, column, label, row, say
-from workbench.gui.running.transport import Transport
+from workbench.gui.running.display import Display
 
 _MOST_ROWS = 300
 
@@ -22,9 +22,9 @@ class Board(QWidget):
 
     ranked = Signal(object)
 
-    def __init__(self, transport: Transport, columns: Sequence[str], *, pairs: bool) -> None:
+    def __init__(self, display: Display, columns: Sequence[str], *, pairs: bool) -> None:
         super().__init__()
-        self._transport, self._columns, self._pairs = transport, list(columns), pairs
+        self._display, self._columns, self._pairs = display, list(columns), pairs
         self._order, self._descending, self.level = "Regret", False, SETTLING_LEVEL
         self._ranking: Ranking | None = None
         self._ranked_from: object = None
@@ -40,13 +40,13 @@ class Board(QWidget):
         self._show(None)
 
     def refresh(self) -> None:
-        results = self._transport.results()
+        results = self._display.results()
         source = results and ([(one.cell, one.step) for one in results[1]], self.level)
         if source == self._ranked_from:
             self._show(self._ranking)
         elif results:
             self._task.start(functools.partial(rank, *results, self.level, self._pairs))
-        elif self._transport.snapshot.outcomes:
+        elif self._display.transport.snapshot.outcomes:
             return  # an edit is being caught up with
         else:
             self._task.cancel()
@@ -62,7 +62,7 @@ class Board(QWidget):
         self._show(self._ranking)
 
     def _show(self, ranking: Ranking | None) -> None:
-        self._ranking, scene = ranking, self._transport.scene(look().theme)
+        self._ranking, scene = ranking, self._display.scene(look().theme)
         rows = list(ranking.rows) if ranking else []
         rows.sort(key=lambda one: one.values[self._order], reverse=self._descending)
         rows.sort(key=lambda one: one.values[self._order] == math.inf)
@@ -84,9 +84,9 @@ class Board(QWidget):
 class LeaderboardPanel(QWidget):
     details_requested = Signal()
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, display: Display) -> None:
         super().__init__()
-        self.board = Board(transport, ("Agent", "Regret", "Optimal"), pairs=False)
+        self.board = Board(display, ("Agent", "Regret", "Optimal"), pairs=False)
         help = "Every score, and the differences paired by run."
         self.board.footer.addWidget(button("Statistics…", self.details_requested.emit, help))
         rows = column(self.board)

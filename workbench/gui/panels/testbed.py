@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, Plot, button, column, row, tip
 from workbench.gui.forms.field import Form, entries_of
-from workbench.gui.running.transport import Transport
+from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_at
@@ -23,26 +23,26 @@ class TestbedPanel(QWidget):
         super().__init__()
         self._transport, self._document = transport, transport.document
         self.kind = Choice("Kind of testbed")
-        self.kind.activated.connect(self._choose_kind)
+        self.kind.activated.connect(self._on_kind_chosen)
         self.columns = button("File and columns…", self.data_requested.emit)
         self.form: Form | None = None
         self._form_kind, self._drags = "", 0
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
         self.preview.setMinimumHeight(104)
-        self.preview.dragged.connect(self._drag)
+        self.preview.dragged.connect(self._on_dragged)
         self._rows = column(row((self.kind, 1), self.columns), (self.preview, 1), margin=8, gap=4)
         self._rows.setContentsMargins(8, 2, 8, 6)
         self.setLayout(self._rows)
-        self._document.replaced.connect(self._forget)
+        self._document.replaced.connect(self._on_replaced)
         self._document.changed.connect(self._refresh)
         look().changed.connect(self._refresh)
         transport.updated.connect(self._draw)
 
-    def _forget(self) -> None:
+    def _on_replaced(self) -> None:
         self._form_kind, self._drawn = "", ()
 
-    def _choose_kind(self) -> None:
+    def _on_kind_chosen(self) -> None:
         kind = self.kind.value()
         if kind == "data":
             self._refresh()
@@ -67,18 +67,18 @@ class TestbedPanel(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        experiment, snapshot, theme = self._document.value, self._transport.snapshot, look().theme
-        live = self._transport.request.experiment if self._transport.focus else experiment
-        if live is None:
+        transport, theme = self._transport, look().theme
+        snapshot, watched = transport.snapshot, transport.watched
+        if watched is None or self._document.value is None:
             return
-        testbed = live.cells[0].testbed
+        testbed = watched.testbed
         means: Any = testbed.listed()
-        self.preview.draggable = isinstance(self._document.get(("testbed", "means")), list) and (
-            not live.testbed.sweeps() and not self._transport.focus
-        )
-        caption = "Drag an arm to move its mean." * self.preview.draggable
+        is_listed = isinstance(self._document.get(("testbed", "means")), list)
+        self.preview.draggable = is_listed and not self._document.value.testbed.sweeps()
+        caption = "Drag an arm to move its mean." if self.preview.draggable else ""
         answered = snapshot.experiment or snapshot.swept
-        if not means and answered and answered.cells[0].testbed == testbed:
+        simulated = answered and first_cell_of(answered, snapshot.request.agent)
+        if not means and simulated and simulated.testbed == testbed:
             means, caption = snapshot.means, f"Run {snapshot.run + 1:,}; each run draws its own."
         elif not means and self._drawn:
             return  # the worker's next snapshot brings them
@@ -92,7 +92,7 @@ class TestbedPanel(QWidget):
             arms(testbed, means, theme, caption, span) if len(means) else waiting
         )
 
-    def _drag(self, x: float, y: float, begins: bool) -> None:
+    def _on_dragged(self, x: float, y: float, begins: bool) -> None:
         self._drags += begins
         means, chart = list(self._document.get(("testbed", "means"))), self.preview.chart
         assert chart is not None

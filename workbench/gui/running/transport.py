@@ -7,25 +7,25 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.analysis.report import Report
 from workbench.declare.errors import plain_message
-from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.gui.editing.document import Document
 from workbench.gui.running.worker import Worker
 from workbench.plots.export import most_telling
-from workbench.plots.scene import Options, Scene
-from workbench.plots.theme import LIGHT, Theme, agent_colours
 from workbench.session.messages import Request, Snapshot
 
 USUAL_PACE, FLAT_OUT = 60, 100
-_MOST_GHOSTS = 8
 
 
 def speed_at(pace: int, steps: int) -> float:
     """From one step a second, through a run in ten seconds, to flat out."""
     speeds = np.log([1, max(steps / 10, 2), max(steps * 2, 100)])
     return math.inf if pace >= FLAT_OUT else math.exp(np.interp(pace, (0, USUAL_PACE, 99), speeds))
+
+
+def first_cell_of(experiment: Experiment, agent: int) -> Cell | None:
+    """`agent` is an index among the experiment's agents."""
+    return next((cell for cell in experiment.cells if cell.agent_index == agent), None)
 
 
 class Transport(QObject):
@@ -37,14 +37,13 @@ class Transport(QObject):
         self.document = document
         self.request = Request()
         self.snapshot = Snapshot(self.request)
-        self.options, self.pace = Options(), USUAL_PACE
-        self.ghosts: list[tuple[Outcome, str]] = []
-        self.focus: Cell | None = None  # the cell of a study that is being watched
-        self._play_when_valid, self._fresh = False, True
+        self.pace = USUAL_PACE
+        self._play_when_valid = False
+        self._fresh = True  # no agent has been chosen to watch
         self.worker = Worker()
-        self.worker.updated.connect(self._receive)
-        document.replaced.connect(self._forget)
-        document.changed.connect(self._follow_document)
+        self.worker.updated.connect(self._on_snapshot)
+        document.replaced.connect(self._on_replaced)
+        document.changed.connect(self._on_edited)
 
     def _ask(self, **changes: Any) -> None:
         changes.setdefault("held", False)
@@ -54,13 +53,14 @@ class Transport(QObject):
         self.worker.ask(self.request)
         self.commanded.emit()
 
-    def _forget(self) -> None:
-        self.focus, self.ghosts, self._fresh, self._play_when_valid = None, [], True, False
+    def _on_replaced(self) -> None:
+        self._fresh = True
+        self._play_when_valid = False
         self._ask(experiment=None, swept=None, epoch=self.request.epoch + 1, playing=False, run=0)
         self.snapshot = Snapshot(self.request)
         self.updated.emit()
 
-    def _follow_document(self) -> None:
+    def _on_edited(self) -> None:
         experiment = self.document.value
         if experiment is None:
             self._play_when_valid = self.is_running and self.document.is_checking
@@ -68,12 +68,13 @@ class Transport(QObject):
             return
         agent = most_telling(list(experiment.agents)) if self._fresh else self.request.agent
         playing = self._play_when_valid or self.request.playing
-        self.focus, self._fresh, self._play_when_valid = None, False, False
+        self._fresh = False
+        self._play_when_valid = False
         live, swept = (None, experiment) if experiment.swept else (experiment, None)
         agent = min(agent, len(experiment.agents) - 1)
         self._ask(experiment=live, swept=swept, agent=agent, playing=playing)
 
-    def _receive(self, snapshot: Snapshot) -> None:
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
         QTimer.singleShot(0, self, self.worker.acknowledge)  # once the events that wait are served
         if snapshot.request.epoch != self.request.epoch:
             return
@@ -92,6 +93,12 @@ class Transport(QObject):
     @property
     def is_study(self) -> bool:
         return self.request.experiment is None and self.request.swept is not None
+
+    @property
+    def watched(self) -> Cell | None:
+        """The watched agent on its testbed; in a study, at their first setting."""
+        experiment = self.request.experiment or self.request.swept
+        return first_cell_of(experiment, self.request.agent) if experiment else None
 
     @property
     def is_running(self) -> bool:
@@ -148,68 +155,9 @@ class Transport(QObject):
             self._fresh = False
             self._ask(agent=agent, run=run, held=self.request.held)
 
-    def open_cell(self, picked: Cell) -> None:
-        """Watch one setting of the study, with each other agent at its best."""
-        swept = self.request.swept
-        if swept is None or picked not in swept.cells:
-            return
-        regrets = {one.cell: one.score("regret").mean() for one in self.snapshot.study}
-        rivals = [cell for cell in swept.cells if cell.testbed_index == picked.testbed_index]
-        rivals.sort(key=lambda cell: -regrets.get(cell, math.inf))
-        chosen = {cell.agent_index: cell for cell in (*rivals, picked)}
-        self.focus = picked
-        live = swept.only([chosen[index] for index in sorted(chosen)])
-        self._ask(
-            experiment=live, agent=picked.agent_index, epoch=self.request.epoch + 1, playing=True
-        )
+    def play_part(self, part: Experiment, agent: int) -> None:
+        """Plays some cells of the study live, from the start, watching the agent of this index."""
+        self._ask(experiment=part, agent=agent, epoch=self.request.epoch + 1, playing=True)
 
-    def leave_cell(self) -> None:
-        self.focus = None
+    def return_to_study(self) -> None:
         self._ask(experiment=None, playing=False)
-
-    def set_options(self, **changes: Any) -> None:
-        self.options = dataclasses.replace(self.options, **changes)
-        self.updated.emit()
-
-    def pin(self, agent: int) -> None:
-        if self.snapshot.experiment and agent < len(self.snapshot.outcomes):
-            colours = agent_colours([one.colour for one in self.snapshot.experiment.agents])
-            self.ghosts = [*self.ghosts, (self.snapshot.outcomes[agent], colours[agent])][
-                -_MOST_GHOSTS:
-            ]
-            self.updated.emit()
-
-    def unpin(self) -> None:
-        self.ghosts = []
-        self.updated.emit()
-
-    def results(self) -> tuple[Experiment, tuple[Outcome, ...]] | None:
-        """None while some agents have yet to catch up with an edit."""
-        snapshot = self.snapshot
-        if snapshot.experiment and len({outcome.step for outcome in snapshot.outcomes}) == 1:
-            return snapshot.experiment, snapshot.outcomes
-        return (
-            (snapshot.swept, snapshot.study)
-            if snapshot.swept and snapshot.study and self.is_study
-            else None
-        )
-
-    def report(self) -> Report | None:
-        return Report(*results) if (results := self.results()) else None
-
-    def scene(self, theme: Theme = LIGHT) -> Scene | None:
-        snapshot = self.snapshot
-        experiment = snapshot.experiment or snapshot.swept
-        if experiment is None:
-            return None
-        return Scene(
-            experiment,
-            snapshot.outcomes if snapshot.experiment else snapshot.study,
-            snapshot.watch,
-            snapshot.swept,
-            snapshot.study,
-            self.ghosts,
-            snapshot.position if snapshot.position < snapshot.furthest else None,
-            self.options,
-            theme,
-        )

@@ -38,7 +38,7 @@ class Commands(QObject):
         self._begin("&Help")
         self._add("guide", "&Quick Guide", "F1", window.show_guide)
         self._add("about", "&About", "Shift+F1", window.show_about)
-        for signal in (self._transport.commanded, self._transport.updated):
+        for signal in (self._transport.commanded, window.display.changed):
             signal.connect(self._refresh)
         look().changed.connect(self._follow_look)
         self._follow_look()
@@ -128,7 +128,7 @@ class Commands(QObject):
         self._follow_history()
 
     def _agents(self) -> None:
-        panel, filing, transport = self._window.agents, self._window.filing, self._transport
+        panel, filing = self._window.agents, self._window.filing
         menu = self._begin("&Agents")
         self._add("add", "&Add Agent…", "Ctrl+Shift+A", panel.pick).setIconText("Add")
         self._add("duplicate", "&Duplicate", "Ctrl+D", panel.duplicate)
@@ -138,9 +138,12 @@ class Commands(QObject):
         self._add("remove", "&Remove", "Ctrl+Del", panel.remove)
         menu.addSeparator()
         self._add(
-            "pin", "&Pin Its Curves to Compare", "Ctrl+P", lambda: transport.pin(panel.current)
+            "pin",
+            "&Pin Its Curves to Compare",
+            "Ctrl+P",
+            lambda: self._window.display.pin(panel.current),
         )
-        self._add("unpin", "&Unpin All", "Ctrl+Shift+P", transport.unpin)
+        self._add("unpin", "&Unpin All", "Ctrl+Shift+P", self._window.display.unpin)
         menu.addSeparator()
         self._add("plugin", "&Load Agent File…", "Ctrl+Shift+O", filing.browse_plugin)
         self._add("reload", "R&eload Agent Files", "Ctrl+Shift+R", filing.reload_plugins)
@@ -162,7 +165,7 @@ class Commands(QObject):
 
     def _toggle(self, option: str, text: str, keys: str) -> None:
         def flip() -> None:
-            self._transport.set_options(**{option: self[option].isChecked()})
+            self._window.display.set_options(**{option: self[option].isChecked()})
 
         self._add(option, text, keys, flip).setCheckable(True)
 
@@ -178,7 +181,11 @@ class Commands(QObject):
         return menu
 
     def _view(self) -> None:
-        window, docks, set_options = self._window, self._window.docks, self._transport.set_options
+        window, docks, set_options = (
+            self._window,
+            self._window.docks,
+            self._window.display.set_options,
+        )
         menu = self._begin("&View")
         plots, panels = self._submenu("&Plots"), self._submenu("P&anels")
         for number, (name, plot) in enumerate(PLOTS.items(), 1):
@@ -257,14 +264,14 @@ class Commands(QObject):
     def _refresh(self) -> None:
         transport, document = self._transport, self._window.document
         is_live = document.value is not None and transport.request.experiment is not None
-        has_agent, has_results = bool(document.agents), transport.results() is not None
+        has_agent, has_results = bool(document.agents), self._window.display.results() is not None
         enabled = {
             "run": not document.faults or transport.is_running,
             "step": is_live,
             "back": is_live and transport.position > 1,
             "game": is_live,
             "pin": bool(transport.snapshot.outcomes),
-            "unpin": bool(transport.ghosts),
+            "unpin": bool(self._window.display.pins),
             "reload": bool(self._window.filing.plugins),
             **dict.fromkeys(("duplicate", "rename", "recolour", "hide", "remove"), has_agent),
             **dict.fromkeys(("results", "picture", "copy", "export"), has_results),
@@ -278,6 +285,6 @@ class Commands(QObject):
         why_not = f"Run is off: {document.faults[0]}" if document.faults else ""
         self["run"].setToolTip(tip(why_not) or "Run or pause  (Space)")
         for option in ("log_steps", "log_regret", "theory"):
-            self[option].setChecked(getattr(transport.options, option))
-        self[f"smooth {transport.options.smoothing}"].setChecked(True)
+            self[option].setChecked(getattr(self._window.display.options, option))
+        self[f"smooth {self._window.display.options.smoothing}"].setChecked(True)
         self[f"theme {look().mode}"].setChecked(True)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Plot, column
 from workbench.gui.panels.study import StudyBar
-from workbench.gui.running.transport import Transport
+from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
@@ -93,13 +93,14 @@ class _Page(QWidget):
 class PlotDocks(QWidget):
     menu_requested = Signal(str, QPoint)
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, display: Display) -> None:
         super().__init__()
         self.setAccessibleName("Plots")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._transport = transport
+        self._display = display
+        self._transport = display.transport
         self.views = {name: Plot(plot.title) for name, plot in PLOTS.items()}
-        self.study_bar = StudyBar(transport)
+        self.study_bar = StudyBar(display)
         self._pages = {name: self._page(name) for name in PLOTS}
         self._area: Any = None
         self._docks: dict[str, _Dock] = {}
@@ -109,10 +110,9 @@ class PlotDocks(QWidget):
         self._waiting = dict.fromkeys(PLOTS, 0)
         self._rows = column()
         self.setLayout(self._rows)
-        self.views["study"].picked.connect(transport.open_cell)
         for name in _OVER_STEPS:
             self.views[name].zoomed.connect(self.zoom_steps)
-        transport.updated.connect(self.redraw)
+        display.changed.connect(self.redraw)
         look().changed.connect(self.redraw)
 
     def _page(self, name: str) -> _Page:
@@ -127,7 +127,7 @@ class PlotDocks(QWidget):
         return page
 
     def redraw(self) -> None:
-        old, self._scene = self._scene, self._transport.scene(look().theme)
+        old, self._scene = self._scene, self._display.scene(look().theme)
         if not (old and self._scene and old.step_axis() == self._scene.step_axis()):
             self._steps_window = None
         for name in PLOTS:  # the curves of all runs come round more often than the rest
