@@ -1,10 +1,12 @@
 """A testbed made from the user's own observations."""
 
 import functools
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from workbench.datafiles.extract import PLAIN, write_columns
 from workbench.datafiles.numbers import MARKS
 from workbench.datafiles.observed import Observed, Request, observe
 from workbench.datafiles.sheet import SEPARATORS
@@ -12,7 +14,7 @@ from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.streams import one_of
-from workbench.testbeds.base import Interval, Testbed
+from workbench.testbeds.base import Interval, Source, Testbed
 
 
 class Data(Testbed):
@@ -119,6 +121,9 @@ class Data(Testbed):
     def _observed(self) -> Observed:
         return observe(self.request())
 
+    def source(self) -> Source:
+        return _Source(self)
+
     def start(self) -> tuple[float, ...]:
         return self.observed().means
 
@@ -174,3 +179,35 @@ class Data(Testbed):
     def notes(self) -> list[str]:
         means = f"the means in {Path(self.file).name}, which only estimate the real ones"
         return [*self.cautions(), f"Regret is measured against {means}."]
+
+
+@dataclass(frozen=True)
+class _Source:
+    testbed: Data
+
+    @property
+    def path(self) -> Path:
+        return Path(self.testbed.file)
+
+    @property
+    def checksum(self) -> str:
+        return self.testbed.observed().checksum
+
+    @property
+    def extract_name(self) -> str:
+        return f"{self.path.stem}.csv"
+
+    def write_extract(self, path: Path) -> None:
+        observed = self.testbed.observed()
+        if self.testbed.arm is None:
+            rewards = (one.tolist() for one in observed.rewards)
+            write_columns(path, dict(zip(observed.labels, rewards, strict=True)))
+        else:
+            arms = np.repeat(observed.labels, [len(one) for one in observed.rewards])
+            write_columns(path, {"arm": arms.tolist(), "reward": observed.pooled.tolist()})
+
+    def reading_extract(self, path: Path) -> Data:
+        plain = {"file": str(path), "checksum": None, **PLAIN}
+        if self.testbed.arm is None:
+            return self.testbed.replace(columns=self.testbed.observed().labels, **plain)
+        return self.testbed.replace(arm="arm", reward="reward", **plain)
