@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from workbench.kernels import compiler
+from workbench.kernels import cache, compiler, machine
+from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.lanes import RuleError
 
 
@@ -24,9 +25,15 @@ def adding(number):
 def translations(tmp_path, monkeypatch):
     """The kernels that had to be compiled, under a cache that starts empty."""
     monkeypatch.setenv("BANDIT_WORKBENCH_CACHE", str(tmp_path / "cache"))
-    translate, seen = compiler._translate, []
-    monkeypatch.setattr(compiler, "_translate", lambda *a: seen.append(a) or translate(*a))
+    emit, seen = machine.object_code, []
+    monkeypatch.setattr(machine, "object_code", lambda module: seen.append(module) or emit(module))
     return seen
+
+
+def in_a_new_process(rule):
+    """What a launch would find: the cache, and no kernel that is loaded already."""
+    found = fingerprint(rule)
+    return compiler._object_code(rule, found, cache.symbol_for(found.digest))
 
 
 @pytest.mark.parametrize(
@@ -37,11 +44,11 @@ def translations(tmp_path, monkeypatch):
 def test_a_kernel_is_compiled_once_and_again_only_if_its_file_is_damaged(
     translations, tmp_path, damage
 ):
-    code = compiler._object_code(adding(1), "one")
-    assert (compiler._object_code(adding(1), "one"), len(translations)) == (code, 1)
+    code = in_a_new_process(adding(1))
+    assert (in_a_new_process(adding(1)), len(translations)) == (code, 1)
     (stored,) = (tmp_path / "cache").iterdir()
     stored.write_bytes(damage(stored.read_bytes()))
-    assert compiler._object_code(adding(1), "one") == compiler._object_code(adding(1), "one")
+    assert in_a_new_process(adding(1)) == in_a_new_process(adding(1))
     assert len(translations) == 2
 
 
@@ -63,6 +70,96 @@ def test_an_edit_to_a_constant_is_noticed_wherever_it_lives(translations):
         table[1000] = entry
         rule = rule_from(source, table=table.copy(), settings=settings)
         assert compiler.compiled(rule).run(0, 0) == entry + settings.extra
+
+
+EDITS = {
+    "njit helper": "@numba.njit\ndef h(): return {}\ndef kernel(a, b): return h()",
+    "njit constant": "K = {}\n@numba.njit('int64()')\ndef h(): return K\n"
+    "def kernel(a, b): return h()",
+    "enum": "class E(enum.IntEnum): A = {}\ndef kernel(a, b): return E.A + 0",
+    "array in a tuple": "T = (np.zeros(2000, int), 1)\nT[0][900] = {}\n"
+    "def kernel(a, b): return T[0][900 + a]",
+    "named tuple": "P = collections.namedtuple('P', 'x y')(0, {})\n"
+    "def kernel(a, b): return P.y",
+    "default": "def h(x={}): return x\ndef kernel(a, b): return h()",
+    "nested module": "m = type(np)('m')\nm.inner = type(np)('inner')\nm.inner.k = {}\n"
+    "def kernel(a, b): return m.inner.k",
+    "module passed on": "m = type(np)('m')\nm.k = {}\ndef h(given): return given.k\n"
+    "def kernel(a, b): return h(m)",
+    "overload": "def h(): pass\n@numba.extending.overload(h)\ndef _(): return lambda: {}\n"
+    "def kernel(a, b): return h()",
+}
+
+
+@pytest.mark.parametrize("source", EDITS.values(), ids=EDITS)
+def test_edited_code_never_gets_the_old_machine_code(translations, source):
+    for number in (31, 32):
+        rule = rule_from("import collections, enum, numba, numpy as np\n" + source.format(number))
+        assert compiler.compiled(rule).run(0, 0) == number
+
+
+def test_what_a_notebook_redefines_is_used_by_the_rule_that_it_defined_earlier(translations):
+    rule = rule_from("def kernel(a, b): return outer()\ndef outer(): return inner() + K")
+    for cell, expected in [
+        ("K = 100\ndef inner(): return 1", 101),
+        ("def inner(): return 2", 102),
+        ("K = 200", 202),
+    ]:
+        exec(cell, rule.__globals__)
+        assert compiler.compiled(rule).run(0, 0) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        EDITS["overload"].format(5),
+        "T = np.full(200_000, 5)\ndef kernel(a, b): return T[a]",
+    ],
+    ids=["unreadable", "known by address"],
+)
+def test_code_that_holds_for_one_process_is_compiled_once_and_not_stored(
+    translations, tmp_path, source
+):
+    rule = rule_from("import numba, numpy as np\n" + source)
+    assert [compiler.compiled(rule).run(0, 0) for _ in range(2)] == [5, 5]
+    assert len(translations) == 1
+    assert not list(tmp_path.glob("cache/*"))
+
+
+def test_another_numba_has_another_cache(monkeypatch):
+    before = cache.toolchain()
+    monkeypatch.setattr("importlib.metadata.version", lambda name: "0.1")
+    assert cache.toolchain.__wrapped__() != before
+
+
+def test_the_thread_that_waits_for_the_compiler_is_told(translations):
+    heard = []
+    with compiler.reporting(heard.append):
+        compiler.compiled(adding(50))
+        compiler.compiled(adding(50))
+    assert heard == [True, False]
+
+
+SMALL_STACK = """\
+import threading
+from workbench.kernels.compiler import compiled
+from workbench.kernels.lanes import first_lane, lanes
+from workbench.kernels.maths import exp
+
+def kernel(a, b):
+    return int(first_lane(exp(lanes(a))))
+
+threading.stack_size(128 << 10)
+threading.Thread(target=lambda: print(compiled(kernel).run(3, 0))).start()
+"""
+
+
+def test_a_thread_with_a_small_stack_can_compile_even_with_the_jit_disabled(tmp_path):
+    settings = os.environ | {"NUMBA_DISABLE_JIT": "1", "BANDIT_WORKBENCH_CACHE": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", SMALL_STACK], env=settings, capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["20"], done.stderr
 
 
 def test_a_rule_cannot_print(translations):

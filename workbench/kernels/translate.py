@@ -1,10 +1,12 @@
 """Turns a kernel into LLVM code with numba. Imported only when the cache lacks a kernel."""
 
+import contextlib
 import os
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from types import FunctionType
+from typing import NamedTuple
 
 import llvmlite.binding as llvm
 import numba
@@ -13,6 +15,7 @@ from numba.extending import register_jitable
 
 import workbench.kernels.memory_types  # noqa: F401  (registers the lane and state types)
 from workbench.kernels.lanes import RuleError
+from workbench.kernels.snapshot import Snapshot
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _registered: set[FunctionType] = set()
@@ -35,15 +38,36 @@ def _gist(report: str) -> str:
     return f"{os.path.abspath(place[1])}, line {place[2]}: {cause}"
 
 
-def translate(kernel: FunctionType, helpers: Iterable[FunctionType], name: str) -> llvm.ModuleRef:
-    """An optimised module that needs nothing from numba and exports only `name`."""
-    for helper in helpers:
-        if helper not in _registered:
-            register_jitable(forceinline=True, **_OPTIONS)(helper)
-            _registered.add(helper)
+class Translation(NamedTuple):
+    module: llvm.ModuleRef
+    source: Snapshot
+    holds_addresses: bool  # numba points at a large array, where it copies a small one
+
+
+@contextlib.contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging other code: the engine has no interpreted form."""
+    numba.config.reload_config()
+    disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
     try:
-        with warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning):
-            compiled = numba.cfunc("int64(int64, int64)", **_OPTIONS)(kernel)
+        yield
+    finally:
+        numba.config.DISABLE_JIT = disabled
+
+
+def translate(rule: Callable[[int, int], int], name: str) -> Translation:
+    """A module that needs nothing from numba and exports only the rule, as `name`."""
+    try:
+        with (
+            _jit_enabled(),
+            warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning),
+        ):
+            source = Snapshot(rule)
+            for helper in source.helpers:
+                if helper not in _registered:
+                    register_jitable(forceinline=True, **_OPTIONS)(helper)
+                    _registered.add(helper)
+            compiled = numba.cfunc("int64(int64, int64)", **_OPTIONS)(source.kernel)
     except (NumbaError, TypeError) as error:
         raise RuleError(_gist(str(error))) from error
     module = llvm.parse_assembly(compiled.inspect_llvm())
@@ -55,4 +79,4 @@ def translate(kernel: FunctionType, helpers: Iterable[FunctionType], name: str) 
             function.add_function_attribute("alwaysinline")
     entry = module.get_function(compiled.native_name)
     entry.name, entry.linkage = name, "external"
-    return module
+    return Translation(module, source, compiled._library.has_dynamic_globals)

@@ -1,0 +1,78 @@
+"""This processor, through LLVM: optimising a module, emitting its code, and loading that."""
+
+import ctypes
+import functools
+import sys
+from typing import Any
+
+from workbench.kernels.lanes import RuleError
+
+_C_LIBRARY = ("memset", "memcpy", "memmove", "log", "exp", "pow", "sin", "cos", "tanh", "log1p")
+# Constants are then read in place; a JIT's usual model spends an instruction on each one's address.
+_ADDRESSING = (
+    {"reloc": "pic", "codemodel": "small"} if sys.platform == "linux" else {"reloc": "static"}
+)
+
+
+def processor() -> tuple[str, str, str]:
+    """The system, the processor's name and its features."""
+    import llvmlite.binding as llvm
+
+    features = llvm.get_host_cpu_features().flatten()
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def object_code(module: Any) -> bytes:
+    return bytes(_machine().emit_object(_optimised(module)))
+
+
+def assembly(module: Any) -> str:
+    return str(_machine().emit_assembly(_optimised(module)))
+
+
+def load(code: bytes, symbol: str) -> int:
+    """Put object code into this process for good, and return the address of one of its symbols."""
+    import llvmlite.binding as llvm
+
+    engine = _engine()
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return int(engine.get_function_address(symbol))
+
+
+def _optimised(module: Any) -> Any:
+    import llvmlite.binding as llvm
+
+    builder = llvm.create_pass_builder(_machine(), llvm.create_pipeline_tuning_options(3))
+    # Once the kernel is inlined into numba's wrapper, the wrapper's error path is dead code.
+    builder.getModulePassManager().run(module, builder)
+    for symbol in (*module.functions, *module.global_variables):
+        is_available = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY
+        if symbol.is_declaration and not is_available:
+            raise RuleError(f"a compiled rule cannot raise, print or allocate ({symbol.name})")
+    # Left alone, a store of `where(c, new, old)` becomes a masked store, which AMD processors
+    # before AVX-512 take dozens of cycles over.
+    return llvm.parse_assembly(str(module).replace("  store <", "  store volatile <"))
+
+
+def _new_machine() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    triple, name, features = processor()
+    target = llvm.Target.from_triple(triple)
+    addressing = _ADDRESSING if target.name.startswith("x86") else {}
+    return target.create_target_machine(cpu=name, features=features, opt=3, jit=True, **addressing)
+
+
+_machine = functools.cache(_new_machine)
+
+
+@functools.cache
+def _engine() -> Any:
+    import llvmlite.binding as llvm
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine())
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # a thread may be in a kernel at exit
+    return engine

@@ -1,0 +1,81 @@
+"""Fresh copies of users' functions, for numba to compile.
+
+numba keeps what it has compiled for a function object, with the helpers and constants of that
+moment. A copy is new to it, so a helper that a notebook has since redefined is never reused.
+"""
+
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+
+from workbench.kernels import reach
+from workbench.kernels.fingerprint import fingerprint
+
+
+class Snapshot:
+    """`kernel` is the rule as it is now, and `helpers` are the plain functions that it calls."""
+
+    def __init__(self, rule: Any) -> None:
+        self.helpers: list[FunctionType] = []
+        self._copies: dict[Any, Any] = {}
+        self.kernel: FunctionType = self._function(rule)
+
+    def _value(self, value: Any, names: reach.Names) -> Any:
+        if reach.library_name(value):
+            return value
+        if isinstance(value, FunctionType) and not reach.is_overloaded(value):
+            if value not in self._copies:
+                self.helpers.append(self._function(value))
+            return self._copies[value]
+        if reach.is_jitted(value):
+            return self._jitted(value)
+        if isinstance(value, ModuleType):
+            return self._module(value, names)
+        if isinstance(value, np.ndarray):
+            return value.copy()
+        if type(value) is tuple:
+            return tuple(self._value(item, names) for item in value)
+        return value
+
+    def _function(self, function: FunctionType) -> FunctionType:
+        code, names = function.__code__, reach.names_in(function.__code__)
+        outside = reach.outside_values(function)
+        if reach.is_built_in(function) and fingerprint(function).is_built_in:
+            # It cannot change, so what numba has compiled for an earlier kernel is used again.
+            self._copies[function] = function
+            for value in outside.values():
+                self._value(value, names)
+            return function
+        scope = dict(function.__globals__)
+        cells = {name: CellType() for name in code.co_freevars}
+        copy = FunctionType(code, scope, None, function.__defaults__, tuple(cells.values()))
+        copy.__kwdefaults__ = function.__kwdefaults__
+        self._copies[function] = copy
+        for name, value in outside.items():
+            if name in cells:
+                cells[name].cell_contents = self._value(value, names)
+            else:
+                scope[name] = self._value(value, names)
+        return copy
+
+    def _jitted(self, dispatcher: Any) -> Any:
+        """With its options, but not its cache, which misses edits to what it calls."""
+        if dispatcher not in self._copies:
+            options = dispatcher.targetoptions | {"locals": dispatcher.locals}
+            self._copies[dispatcher] = dispatcher  # in case it calls itself
+            copy = self._function(dispatcher.py_func)
+            if not dispatcher._can_compile:
+                options["signature_or_function"] = list(dispatcher.nopython_signatures)
+            self._copies[dispatcher] = numba.jit(**options)(copy)
+        return self._copies[dispatcher]
+
+    def _module(self, module: ModuleType, names: reach.Names) -> ModuleType:
+        if (module, names) not in self._copies:
+            copy = self._copies[module, names] = ModuleType(module.__name__)
+            vars(copy).update(vars(module))
+            for name, value in reach.attributes_read(module, names).items():
+                setattr(copy, name, self._value(value, names))
+        found: ModuleType = self._copies[module, names]
+        return found
