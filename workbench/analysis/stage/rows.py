@@ -1,0 +1,134 @@
+"""An agent's row on the stage, read from the state that its own rules left."""
+
+import dataclasses
+
+import numpy as np
+
+from workbench.agents import Agent
+from workbench.agents.base import Moment
+from workbench.agents.beliefs import Belief
+from workbench.agents.choosing import Reason
+from workbench.agents.posteriors import Bayesian
+from workbench.analysis.stage.scenery import Pulls, holding, latest_days, verdict
+from workbench.analysis.stage.shot import Holding, Row, Shot, Style
+from workbench.analysis.watch import Watch, explain
+from workbench.engine.driver import arrived_by
+from workbench.engine.tracer import Record
+from workbench.experiment import Cell
+from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
+
+_ACROSS = np.linspace(-1.7, 1.7, 31)  # a posterior's curve, in halves of its 95% interval
+
+
+def _keeps_estimates(agent: Agent) -> bool:
+    return type(agent).estimates is not Agent.estimates
+
+
+def style_of(agent: Agent) -> Style:
+    if agent.shows_bonus:
+        return Style.BOUNDS
+    if isinstance(agent, Bayesian):
+        return Style.POSTERIORS
+    if agent.score_name == "Probability":
+        return Style.CHANCES
+    if agent.score_name:
+        return Style.NUMBERS
+    return Style.VALUES if _keeps_estimates(agent) else Style.MEANS
+
+
+def _posterior(shot: Shot, belief: Belief, moment: Moment) -> tuple[Floats, Floats]:
+    low, high = (end[shot.arms, None] for end in belief.interval())
+    rewards = (low + high) / 2 + (high - low) / 2 * _ACROSS
+    if moment.problem.bounds and hasattr(belief, "span"):
+        rewards = np.clip(rewards, belief.low, belief.low + belief.span)
+    widths = np.array(
+        [belief.density(arm, points) for arm, points in zip(shot.arms, rewards, strict=True)]
+    )
+    widths /= widths.max(axis=1, keepdims=True)
+    # A sharper posterior stands out further, though not in proportion: it would leave its column.
+    sharpness = ((shot.span[1] - shot.span[0]) / (12 * (high - low))) ** 0.4
+    return rewards, np.nan_to_num(widths * np.minimum(sharpness, 1.0))
+
+
+def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
+    """The rewards in `piled`, with what the agent has made of them at one moment."""
+    style = style_of(agent)
+    estimates = agent.estimates(moment)[shot.arms]
+    if style is Style.CHANCES and not _keeps_estimates(agent):
+        estimates = np.full(len(shot.arms), np.nan)
+    posterior = None
+    if style is Style.POSTERIORS:
+        posterior = _posterior(shot, agent.belief(moment), moment)
+    scores = np.array(agent.scores(moment)[shot.arms], float)
+    return dataclasses.replace(piled, estimates=estimates, scores=scores, posterior=posterior)
+
+
+def opening_row(shot: Shot, cell: Cell, first: Record) -> Row:
+    """The agent before its first pull. `first` is the record of step 1."""
+    agent = cell.agent
+    nothing = holding(shot, Pulls(np.empty(0, np.int64), np.empty(0)), 0)
+    with np.errstate(all="ignore"):
+        start = held(shot, agent, first.choosing, nothing)
+    return Row(cell.label, cell.agent_index, style_of(agent), start, start, agent.score_name)
+
+
+def _next_scores(shot: Shot, agent: Agent, row: Row, upcoming: Record | None) -> Floats:
+    """Bounds and chances after learning are those of the next choice, which is simulated too."""
+    if row.style is Style.POSTERIORS:
+        return row.before.scores
+    if upcoming:
+        return np.array(agent.scores(upcoming.choosing)[shot.arms], float)
+    return row.after.scores
+
+
+def needs_next_step(agent: Agent) -> bool:
+    return style_of(agent) in (Style.BOUNDS, Style.CHANCES)
+
+
+def agent_row(shot: Shot, watch: Watch, pulls: Pulls, upcoming: Record | None) -> Row:
+    """`pulls` are the run's first steps, up to this one at most. `upcoming` is the next step."""
+    cell, record, step = watch.cell, watch.record, watch.step
+    agent, testbed = cell.agent, cell.testbed
+    had, has = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
+    cost = float(record.truth.max() - record.truth[watch.arm])
+    with np.errstate(all="ignore"):
+        before = held(shot, agent, record.choosing, holding(shot, pulls.until(step - 1), had))
+        after = held(shot, agent, record.learned, holding(shot, pulls, has))
+        kind = verdict(agent.estimates(record.choosing), watch.arm)
+    if len(pulls.arm) < step:
+        before = _counted(shot, before, record.choosing)
+        after = _counted(shot, after, record.learned)
+    told = explain(watch)
+    coin = None
+    if "coin" in agent.run_fields:
+        coin = bool(record.choosing.reason == Reason.COIN)
+    row = Row(
+        name=cell.label,
+        agent_index=cell.agent_index,
+        style=style_of(agent),
+        before=dataclasses.replace(before, regret=float(record.regret) - cost),
+        after=dataclasses.replace(after, regret=float(record.regret)),
+        score_name=agent.score_name,
+        place=int(np.searchsorted(shot.arms, watch.arm)),
+        reward=float(record.reward),
+        late=has < step,
+        verdict=kind,
+        coin=coin,
+        lines=(_one_line(told.working), numeral(record.reward), _one_line(told.update)),
+        days=latest_days(shot, pulls, has),
+    )
+    with np.errstate(all="ignore"):
+        scores = _next_scores(shot, agent, row, upcoming)
+    return dataclasses.replace(row, after=dataclasses.replace(row.after, scores=scores))
+
+
+def _counted(shot: Shot, piled: Holding, moment: Moment) -> Holding:
+    """Past the steps that are kept one by one, counts and sums come from the agent's state."""
+    n, total = moment.n[shot.arms], moment.total[shot.arms]
+    wins = np.where(n > 0, total / np.maximum(n, 1), np.nan)
+    return dataclasses.replace(piled, pulls=n, wins=wins, earned=float(moment.total.sum()))
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\n=", " =").replace("\n", "; ")

@@ -1,0 +1,1 @@
+"""Moving and painting the stage: one run, pull by pull."""

@@ -1,0 +1,174 @@
+"""The agent's side of a row: estimates, what it chooses by, and the pull that it makes."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from workbench.analysis.stage.shot import Row, Shot, Style
+from workbench.numerals import numeral
+from workbench.plots.stage.arms import landing, reward_radius, tray
+from workbench.plots.stage.brush import Brush, polygon, text_width
+from workbench.plots.stage.layout import LABELS, RowLayout
+from workbench.plots.stage.pose import Pose
+
+LATEST = "#f5b301"  # the reward of this step
+_COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
+
+
+def frame_of(at: RowLayout, place: int) -> QRectF:
+    height = at.floor + LABELS + 6 - at.ceiling
+    return QRectF(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
+
+
+def paint_light(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+    for place in np.flatnonzero(pose.light > 0.03).tolist():
+        brush.box(frame_of(at, place), 7, "", colour, 1.5, pose.light[place])
+
+
+def paint_holdings(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    if row.style in _COMPARED and row.place is not None:
+        _paint_level(brush, row, at, pose, colour)
+    if row.style is Style.BOUNDS:
+        _paint_bounds(brush, at, pose, colour)
+    elif row.style is Style.POSTERIORS:
+        _paint_posteriors(brush, row, at, pose, colour)
+    elif row.style is Style.CHANCES:
+        _paint_chances(brush, at, pose, colour)
+    elif row.style is Style.NUMBERS:
+        for place, score in enumerate(pose.piled.scores):
+            brush.text(at.spine(place), at.ceiling + 12, numeral(score), colour, anchor=0.5)
+    _paint_estimates(brush, row, at, pose, colour)
+
+
+def _paint_level(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    """A line that rises to the highest score, so that one sees which arm touches it."""
+    scores = row.before.scores
+    best = scores[~np.isnan(scores)].max(initial=-np.inf)
+    if math.isfinite(best) and best <= pose.span[1]:
+        risen = 1 - (1 - min(pose.toss / 0.7, 1.0)) ** 3
+        y = at.floor + (float(at.y(best, pose.span)) - at.floor) * risen
+        opacity = 0.55 * pose.detail * min(4 * pose.toss, 1.0)
+        brush.line((at.left, y), (at.right, y), colour, 1.0, opacity, dashed=True)
+
+
+def _paint_bounds(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+    soft = brush.theme.faded(colour, 0.3)
+    tops, feet = at.y(pose.scores, pose.span).tolist(), at.y(pose.estimates, pose.span).tolist()
+    for place, (top, foot) in enumerate(zip(tops, feet, strict=True)):
+        x = at.spine(place)
+        if math.isinf(pose.scores[place]):
+            foot = at.floor if math.isnan(foot) else foot
+            brush.line((x, foot), (x, min(top + 16, foot)), soft, 1.2, dashed=True)
+            brush.text(x, top + 9, "∞", colour, anchor=0.5, pixels=14)
+        elif not math.isnan(top + foot):
+            brush.line((x, foot), (x, top), soft, 0.4 * at.dot)
+            brush.line((x - 1.2 * at.dot, top), (x + 1.2 * at.dot, top), colour, 0.48 * at.dot)
+
+
+def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    if pose.posterior is None:
+        return
+    room = at.column * at.spine_share - 5
+    draws = at.y(pose.scores, pose.span).tolist()
+    for place, (rewards, widths) in enumerate(zip(*pose.posterior, strict=True)):
+        x = at.spine(place)
+        inside = (pose.span[0] <= rewards) & (rewards <= pose.span[1])
+        if inside.sum() > 1 and widths.any():
+            y, bulge = at.y(rewards[inside], pose.span), x - room * widths[inside]
+            area = polygon(np.r_[x, bulge, x], np.r_[y[0], y, y[-1]])
+            brush.shape(area, colour, opacity=0.2)
+            brush.curve(polygon(bulge, y), brush.theme.faded(colour, 0.2))
+        elif math.isnan(pose.estimates[place]):  # a flat prior
+            brush.bars([QRectF(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
+        if row.place is not None and math.isfinite(pose.scores[place]):
+            size = at.dot * (0.75 + 0.35 * pose.light[place])
+            opacity = min(5 * pose.toss, 1.0)
+            brush.pointer(x - 1, draws[place], size, colour, opacity)
+
+
+def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+    """On a scale of their own: the full height is certainty."""
+    width = min(at.column * at.spine_share - 9, 24)
+    for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
+        height = max(chance * (at.floor - at.ceiling - 18), 1.0)
+        bar = QRectF(at.spine(place) - max(width, 2) - 3, at.floor - height, max(width, 2), height)
+        brush.box(bar, 2, colour, opacity=0.85)
+        if at.column > 44:
+            x, y = bar.center().x(), bar.top() - 8
+            brush.text(x, y, f"{chance:.0%}", colour, anchor=0.5, pixels=10)
+
+
+def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    """Hollow, where it is only the rewards' mean and not what the agent is known to keep."""
+    paper = brush.theme.paper
+    heights = at.y(pose.estimates, pose.span).tolist()
+    if row.place is not None and pose.learned > 0:
+        x, old = at.spine(row.place), float(at.y(row.before.estimates[row.place], pose.span))
+        if abs(old - heights[row.place]) > at.dot and not math.isnan(old):
+            brush.discs([(x, old)], at.dot - 1, paper, colour, 1.0, 0.55 * pose.detail)
+    centres = [(at.spine(place), y) for place, y in enumerate(heights) if not math.isnan(y)]
+    if row.style in (Style.MEANS, Style.NUMBERS):
+        brush.discs(centres, at.dot - 0.6, paper, colour, 2.0)
+    else:
+        radius = at.dot * (0.75 if row.style is Style.POSTERIORS else 1.0)
+        brush.discs(centres, radius + 0.5, colour, paper, 1.2)
+
+
+def _dropped(share: float) -> float:
+    """A fall with one small bounce."""
+    if share < 0.72:
+        return (share / 0.72) ** 2
+    rest = (share - 0.72) / 0.28
+    return 1 - 0.3 * rest * (1 - rest)
+
+
+def paint_pull(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    """The reward on its way down, and the word for the choice."""
+    if row.place is None or pose.detail < 0.05:
+        return
+    theme = brush.theme
+    if row.verdict and pose.light[row.place] > 0.05:
+        _paint_tag(brush, row.verdict, at, row.place, colour, pose.light[row.place] * pose.detail)
+    if pose.fall <= 0 or (row.late and pose.fall >= 1):
+        return
+    if row.late:
+        x, y = tray(at, row.place, 0)
+        brush.discs([(x, y - 12 * (1 - pose.fall))], reward_radius(at), theme.paper, colour)
+        return
+    x, end = landing(shot, at, pose.span, row.place, row.after, row.reward)
+    y = at.ceiling + (end - at.ceiling) * _dropped(pose.fall)
+    opacity = pose.detail * min(6 * pose.fall, 1.0)
+    if shot.coins:
+        radius = min(max(1.5 * at.dot, 6.5), at.column / 3)
+        fill, ink = (colour, theme.paper) if row.reward else (theme.paper, theme.muted)
+        brush.discs([(x, y)], radius, fill, ink, 1.2, opacity)
+        face = numeral(row.reward)
+        brush.text(x, y, face, ink, anchor=0.5, pixels=10, bold=True, opacity=opacity)
+        return
+    if 0 < pose.learned < 1:
+        ripple = at.dot * (1 + 2 * pose.learned)
+        brush.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
+    brush.discs([(x, y)], 0.8 * at.dot, LATEST, theme.paper, 1.0, opacity)
+
+
+def _paint_tag(
+    brush: Brush, word: str, at: RowLayout, place: int, colour: str, opacity: float
+) -> None:
+    width = text_width(word, 10, True) + 12
+    middle = min(frame_of(at, place).center().x(), at.width - width / 2 - 2)
+    brush.box(QRectF(middle - width / 2, at.ceiling - 10, width, 14), 7, colour, opacity=opacity)
+    paper = brush.theme.paper
+    brush.text(
+        middle, at.ceiling - 3, word, paper, anchor=0.5, pixels=10, bold=True, opacity=opacity
+    )
+
+
+def paint_veiled(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+    """A rival's pulls, as bars; what they paid would give the arms away."""
+    pulls = pose.piled.pulls
+    width = min(at.column * 0.5, 44)
+    for place, count in enumerate(pulls.tolist()):
+        height = max(count / max(pulls.max(), 6) * (at.floor - at.ceiling), 1.0)
+        bar = QRectF(at.edge(place) + (at.column - width) / 2, at.floor - height, width, height)
+        brush.box(bar, 2, colour if count else brush.theme.border, opacity=0.7)
