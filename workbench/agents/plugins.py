@@ -1,55 +1,154 @@
-"""Loading users' agents. Only an explicit request runs code; an experiment file never does."""
+"""Loading users' files. Only an explicit request runs code; an experiment file never does."""
 
+import contextlib
 import functools
+import importlib
 import sys
 import traceback
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from workbench.agents.base import AGENTS, Agent
-from workbench.declare import InputError
+from workbench.agents.base import AGENTS
+from workbench.agents.own_files import blame as blame
+from workbench.agents.own_files import checksum, imported_files
+from workbench.declare import InputError, Kinds
+from workbench.testbeds import TESTBEDS
 
 GROUP = "bandit_workbench.agents"
+_CATALOGUES: tuple[Kinds[Any], ...] = (AGENTS, TESTBEDS)
 
 
-def blame(error: BaseException, file: str) -> str:
-    """An exception, with the last line of the user's file that it passed through."""
-    if isinstance(error, SyntaxError) and error.filename == file:
-        return f"{file}, line {error.lineno}: SyntaxError: {error.msg}"
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
-    ]
-    place = f"{file}, line {frames[-1].lineno}" if frames else file
-    return f"{place}: {type(error).__name__}: {error}"
+@dataclass(frozen=True)
+class Plugin:
+    """One reading of a user's file: enough for another process to define the same classes."""
+
+    file: Path
+    source: bytes
+    helpers: dict[str, str] = field(default_factory=dict)  # the checksum of each file it imported
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Plugin":
+        file = Path(path).resolve()
+        try:
+            return cls(file, file.read_bytes())
+        except OSError as error:
+            raise InputError(f"cannot read the agent file {path}: {error.strerror}") from None
 
 
-def load_plugin(path: str | Path) -> list[type[Agent]]:
-    """Run a Python file and return the agents that it defines. Loading it again replaces them."""
-    file = Path(path).resolve()
+_classes: dict[str, list[type]] = {}  # by token
+_origins: dict[type, Plugin] = {}
+_folders: list[str] = []  # that have been added to the import path
+_imported_before: set[str] = set()  # the modules that the program had before it loaded a plug-in
+
+
+def load_plugin(path: str | Path) -> list[Any]:
+    """Run a Python file, and return the agents and testbeds that it defines.
+
+    `path` is the file. It may import files beside it. Loading it again reads them all afresh, and
+    replaces its classes.
+    """
+    return classes_of(Plugin.read(path))
+
+
+def origin_of(kind: type) -> Plugin | None:
+    return _origins.get(kind)
+
+
+def classes_of(plugin: Plugin) -> list[type]:
+    """The file runs the first time that a process asks."""
+    if plugin.token not in _classes:
+        for helper, expected in plugin.helpers.items():
+            if checksum(helper) != expected:
+                raise InputError(
+                    f"{helper} has changed since it was loaded; choose Reload Agent Files"
+                )
+        _classes[plugin.token] = _run(plugin)
+        _origins.update(dict.fromkeys(_classes[plugin.token], plugin))
+    return _classes[plugin.token]
+
+
+def _run(plugin: Plugin) -> list[type]:
+    file = str(plugin.file)
+    module = ModuleType(f"bandit_plugin_{plugin.file.stem}")
+    module.__file__ = file
+    before = [dict(catalogue.members) for catalogue in _CATALOGUES]
     try:
-        source = file.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read the agent file {path}: {error.strerror}") from None
-    module = ModuleType(f"bandit_plugin_{file.stem}")
-    module.__file__ = str(file)
-    before = dict(AGENTS.members)
-    sys.modules[module.__name__] = module
-    try:
-        exec(compile(source, str(file), "exec"), vars(module))
+        with _private_imports(plugin, module):
+            exec(compile(plugin.source, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        AGENTS.members.clear()
-        AGENTS.members.update(before)
-        raise InputError(blame(error, str(file))) from error
-    finally:
-        # Unlisted, its classes are pickled whole, so cluster workers need no copy of the file.
-        del sys.modules[module.__name__]
-    added = [agent for kind, agent in AGENTS.members.items() if before.get(kind) is not agent]
+        for catalogue, members in zip(_CATALOGUES, before, strict=True):
+            catalogue.members.clear()
+            catalogue.members.update(members)
+        raise InputError(blame(error, file)) from error
+    added = [
+        member
+        for catalogue, members in zip(_CATALOGUES, before, strict=True)
+        for kind, member in catalogue.members.items()
+        if members.get(kind) is not member
+    ]
     if not added:
         raise InputError(
-            f"{path} defines no agent: subclass workbench.PythonAgent and set its kind"
+            f"{file} defines no agent: subclass workbench.PythonAgent and set its kind"
         )
     return added
+
+
+@contextlib.contextmanager
+def _private_imports(plugin: Plugin, module: ModuleType) -> Iterator[None]:
+    """A plug-in and the user's files that it imports are in `sys.modules` only while it loads.
+
+    So the next load reads them again, two plug-ins may each have a `util.py`, and their classes
+    are pickled whole, so that a cluster's workers need no copy.
+    """
+    _search(plugin.file.parent)
+    present = set(imported_files())
+    sys.modules[module.__name__] = module
+    # Python would take a stored .pyc for current after an edit within the same second.
+    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = usual
+        del sys.modules[module.__name__]
+        added = {name: file for name, file in imported_files().items() if name not in present}
+        plugin.helpers.update({file: checksum(file) for file in added.values()})
+        _forget(added)
+
+
+def _search(folder: Path) -> None:
+    """The folder stays on the path, for imports inside methods. It hides no installed module."""
+    imported = imported_files()
+    if str(folder) not in _folders:
+        _imported_before.update(set(imported) - set(_beside_plugins(imported)))
+    _forget(_beside_plugins(imported))
+    if str(folder) in _folders or str(folder) not in sys.path:
+        others = [one for one in _folders if one != str(folder)]
+        sys.path[:] = [*(one for one in sys.path if one not in _folders), str(folder), *others]
+        _folders[:] = [str(folder), *others]
+    importlib.invalidate_caches()
+
+
+def _beside_plugins(imported: dict[str, str]) -> dict[str, str]:
+    """The modules that plug-ins' methods have imported from their folders."""
+    return {
+        name: file
+        for name, file in imported.items()
+        if name not in _imported_before and any(Path(file).is_relative_to(f) for f in _folders)
+    }
+
+
+def _forget(modules: dict[str, str]) -> None:
+    """But for packages with compiled parts, which cannot be imported twice."""
+    compiled = {name.partition(".")[0] for name, file in modules.items() if file[-3:] != ".py"}
+    for name in modules:
+        if name.partition(".")[0] not in compiled:
+            del sys.modules[name]
 
 
 @functools.cache

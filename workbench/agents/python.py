@@ -9,15 +9,9 @@ import numpy as np
 from workbench.agents.base import Agent, Moment
 from workbench.agents.choosing import OWN
 from workbench.declare import param
+from workbench.declare.param import plain_declaration
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.testbeds import Problem
-
-_FORMS: dict[Any, dict[str, Any]] = {
-    bool: {"forms": "flag"},
-    int: {"whole": True},
-    float: {},
-    str: {"forms": "text"},
-}
 
 
 class Hosted(Agent):
@@ -81,16 +75,17 @@ def _describe(guest: type[PythonAgent]) -> type[Hosted]:
         raise TypeError(f"{guest.__name__} must set itself up in start(), not in __init__()")
     fields = {}
     for name, hint in typing.get_type_hints(guest).items():
-        if hint not in _FORMS or name == "kind" or name[0] == "_" or not hasattr(guest, name):
+        declaration = plain_declaration(hint)
+        if declaration is None or name == "kind" or name[0] == "_" or not hasattr(guest, name):
             continue
         if hasattr(Hosted, name) or hasattr(PythonAgent, name) or name == "description":
             raise TypeError(f'{guest.__name__} cannot have a parameter named "{name}"')
         default = getattr(guest, name)
         if hasattr(default, "metadata"):
-            declared = {**vars(default.metadata["param"]), **_FORMS[hint]}
+            declared = {**vars(default.metadata["param"]), **declaration}
             fields[name] = param(default.default, **declared)
         else:
-            fields[name] = param(default, f"A parameter of {guest.__name__}.", **_FORMS[hint])
+            fields[name] = param(default, f"A parameter of {guest.__name__}.", **declaration)
     namespace = {
         "__doc__": inspect.cleandoc(guest.__doc__ or "A Python agent."),
         "__module__": guest.__module__,

@@ -1,8 +1,9 @@
 """A parameter is declared once; validation, files, forms, `list` and the docs follow from it."""
 
 from workbench.declare.errors import Fault, InputError, KeyPath, nearest, refuse
+from workbench.declare.kinds import Kinds
 from workbench.declare.param import LARGEST, Param, Slider, Sweep, param, short
-from workbench.declare.spec import Kinds, Spec
+from workbench.declare.spec import Spec
 
 __all__ = [
     "LARGEST",

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from workbench.declare.errors import Fault, InputError, inside, nearest, quoted
+from workbench.declare.kinds import Kinds
 
-if TYPE_CHECKING:
-    from workbench.declare.spec import Kinds
+Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
 
 LARGEST = 1e12  # keeps sums of squares over 10⁹ steps far from overflow
 LONGEST_LIST = 10_000
@@ -53,9 +53,9 @@ class Param:
     help: str
     label: str = ""
     symbol: str = ""  # stands for the parameter in default names
-    forms: str = "number"  # any of: number list rows flag text texts table
+    forms: str = "number"  # any of `Form`, with spaces between
     words: tuple[str, ...] = ()
-    kinds: "Kinds[Any] | None" = None
+    kinds: Kinds[Any] | None = None
     low: float = -LARGEST
     high: float = LARGEST
     above: float | None = None
@@ -66,6 +66,11 @@ class Param:
     slider: Slider | None = None
     advanced: bool = False
     unset: str = ""  # what leaving it out means, for a parameter whose default is None
+
+    def __post_init__(self) -> None:
+        for form in self.forms.split():
+            if form not in get_args(Form):
+                raise TypeError(f'unknown form "{form}"; {nearest(form, get_args(Form))}')
 
     def takes(self, form: str) -> bool:
         return form in self.forms.split()
@@ -197,6 +202,17 @@ def _text(value: Any) -> str:
     ):
         raise InputError("must be one line, without control characters")
     return text
+
+
+def plain_declaration(hint: Any) -> dict[str, Any] | None:
+    """The keywords of `param` that an annotation stands for; None if it is no parameter's."""
+    declarations: dict[str, dict[str, Any]] = {
+        "bool": {"forms": "flag"},
+        "int": {"whole": True},
+        "float": {},
+        "str": {"forms": "text"},
+    }
+    return declarations.get(hint.__name__ if isinstance(hint, type) else str(hint))
 
 
 def param(default: Any, help: str, **declaration: Any) -> Any:

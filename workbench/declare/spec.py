@@ -2,15 +2,14 @@
 
 import dataclasses
 import functools
+import inspect
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
-from workbench.declare.errors import Fault, InputError, KeyPath, nearest, quoted, refuse
-from workbench.declare.param import Param, Sweep, short
-
-
-def _key(written: Any) -> str:
-    return str(written).strip().lower().replace("-", "_").replace(" ", "_")
+from workbench.declare.errors import Fault, InputError, KeyPath, nearest, quoted
+from workbench.declare.kinds import plain_key
+from workbench.declare.origin import DEFINED_IN, file_name, is_built_in
+from workbench.declare.param import Param, Sweep, param, plain_declaration, short
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
@@ -20,8 +19,12 @@ class Spec:
     tag: ClassVar[str] = "kind"  # the key under which a file names the subclass
     kind: ClassVar[str] = ""
     title: ClassVar[str] = ""
+    defined_in: ClassVar[str] = ""  # the file of a user's class
 
     def __init_subclass__(cls) -> None:
+        if not is_built_in(cls):
+            cls.defined_in = file_name(cls)
+            _declare_plain_defaults(cls)
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
@@ -63,15 +66,17 @@ class Spec:
     @classmethod
     def known_keys(cls, data: Mapping[str, Any], *others: str) -> dict[str, Any]:
         """The data under its declared keys, whatever their letter case."""
-        known = {_key(name): name for name in (*cls.params(), *others)}
+        known = {plain_key(name): name for name in (*cls.params(), *others)}
         values: dict[str, Any] = {}
         for written, value in data.items():
-            if _key(written) not in known:
-                hint = nearest(_key(written), known.values())
+            if written == DEFINED_IN:
+                continue
+            if plain_key(written) not in known:
+                hint = nearest(plain_key(written), known.values())
                 raise InputError(f"unknown key {quoted(written)}; {hint}")
-            if known[_key(written)] in values:
+            if known[plain_key(written)] in values:
                 raise InputError(f"the key {quoted(written)} is given twice")
-            values[known[_key(written)]] = value
+            values[known[plain_key(written)]] = value
         return values
 
     @classmethod
@@ -82,6 +87,14 @@ class Spec:
         """Plain data with every default filled in."""
         values = {name: getattr(self, name) for name in self.params()}
         head = {self.tag: self.kind} if self.kind else {}
+        if self.kind and not is_built_in(type(self)):
+            if "kind" not in vars(type(self)):
+                raise InputError(
+                    f"{type(self).__name__} cannot be saved: it would come back as "
+                    f'{quoted(self.kind)}. Give it a kind of its own, as kind = "my-own"'
+                )
+            if self.defined_in:
+                head[DEFINED_IN] = self.defined_in
         return head | {name: plain(value) for name, value in values.items() if value is not None}
 
     def replace(self, **changes: Any) -> Self:
@@ -99,40 +112,24 @@ class Spec:
         return f"{self.kind}({', '.join(describe(getattr(self, n)) for n in self.params())})"
 
 
-S = TypeVar("S", bound=Spec)
-
-
-class Kinds(Generic[S]):
-    """The subclasses that one place in a file may name."""
-
-    def __init__(self, base: type[S], noun: str, *members: type[S]) -> None:
-        self.base: Any = base
-        self.noun = noun
-        self.members = {member.kind: member for member in members}
-
-    @property
-    def expected(self) -> str:
-        return f"a {self.noun} ({', '.join(self.members)})"
-
-    def find(self, kind: Any) -> type[S]:
-        name = _key(kind).replace("_", "-") if isinstance(kind, str) else ""
-        if name not in self.members:
-            hint = nearest(name, self.members)
-            raise refuse(self.base.tag, f"unknown {self.noun} {quoted(kind)}; {hint}")
-        return self.members[name]
-
-    def parse(self, value: Any) -> S:
-        if isinstance(value, self.base):
-            self.find(value.kind)
-            return value  # type: ignore[no-any-return]
-        if not isinstance(value, Mapping):
-            raise InputError(f"must be a table with a {self.base.tag}, not {quoted(value)}")
-        kinds = [value[key] for key in value if _key(key) == self.base.tag]
-        if len(kinds) != 1:
-            seen = f" (its keys are {quoted(', '.join(map(str, value)))})" if value else ""
-            raise InputError(f'needs one "{self.base.tag}"{seen}; {nearest("", self.members)}')
-        rest = {key: item for key, item in value.items() if _key(key) != self.base.tag}
-        return self.find(kinds[0]).from_data(rest)
+def _declare_plain_defaults(spec: type[Spec]) -> None:
+    """In a user's class, `c: float = 0.5` is a parameter, or a new default for an inherited one."""
+    hints = inspect.get_annotations(spec)
+    inherited: dict[str, Param] = {}
+    for base in reversed(spec.__bases__):
+        if issubclass(base, Spec) and base is not Spec:
+            inherited |= base.params()
+    for name, default in list(vars(spec).items()):
+        if name.startswith("_") or isinstance(default, dataclasses.Field):
+            continue
+        if name in inherited:
+            setattr(spec, name, param(default, **vars(inherited[name])))
+            hints.setdefault(name, Any)
+        elif any(hasattr(base, name) for base in spec.__bases__):
+            hints.pop(name, None)  # as in `kind: str = "mine"`, which is no parameter
+        elif (declaration := plain_declaration(hints.get(name))) is not None:
+            setattr(spec, name, param(default, f"A parameter of {spec.__name__}.", **declaration))
+    spec.__annotations__ = hints
 
 
 def plain(value: Any) -> Any:

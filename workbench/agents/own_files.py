@@ -1,0 +1,71 @@
+"""Which files are a user's own, whether they have changed, and which line is at fault."""
+
+import functools
+import hashlib
+import os
+import site
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+
+import workbench
+
+
+@functools.cache
+def _library_folders() -> tuple[str, ...]:
+    folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")]
+    folders += [*site.getsitepackages(), site.getusersitepackages(), *workbench.__path__]
+    if getattr(sys, "frozen", False):
+        folders.append(sys.prefix)
+    return tuple(os.path.normcase(os.path.realpath(folder)) + os.sep for folder in folders)
+
+
+@functools.lru_cache(8192)
+def is_own(file: str) -> bool:
+    """Neither Python's, nor this package's, nor an installed library's."""
+    if not os.path.isabs(file):  # as "<string>", or a library's file in the built app
+        return False
+    return not os.path.normcase(os.path.realpath(file)).startswith(_library_folders())
+
+
+def source_of(module: ModuleType | None) -> str:
+    """Its file, or "". Attributes are not asked for, since a lazy module would then load."""
+    return str(getattr(module, "__dict__", {}).get("__file__") or "")
+
+
+def imported_files(packages: Iterable[str] = ()) -> dict[str, str]:
+    """The file of each imported module that is the user's own, or is in one of these packages."""
+    wanted = set(packages)
+    files = {name: source_of(module) for name, module in sys.modules.copy().items()}
+    return {
+        name: file
+        for name, file in files.items()
+        if file
+        and name not in ("__main__", "__mp_main__")
+        and (is_own(file) or name.partition(".")[0] in wanted)
+    }
+
+
+def checksum(file: str | Path) -> str:
+    """Empty if the file cannot be read. Line ends do not count, since Git changes them."""
+    try:
+        return hashlib.sha256(Path(file).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+    except OSError:
+        return ""
+
+
+def last_place(frames: Iterable[traceback.FrameSummary], file: str = "") -> str:
+    """The innermost line that is in `file` or in another of the user's files; "" if none is."""
+    own = [frame for frame in frames if frame.filename == file or is_own(frame.filename)]
+    return f"{own[-1].filename}, line {own[-1].lineno}" if own else ""
+
+
+def blame(error: BaseException, file: str) -> str:
+    """An exception, with the last line of the user's code that it passed through."""
+    if isinstance(error, SyntaxError) and error.filename and is_own(error.filename):
+        return f"{error.filename}, line {error.lineno}: SyntaxError: {error.msg}"
+    place = last_place(traceback.extract_tb(error.__traceback__), file) or file
+    return f"{place}: {type(error).__name__}: {error}"

@@ -1,0 +1,34 @@
+"""Which descriptions are the package's own, and which come from a user's code."""
+
+import dataclasses
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+DEFINED_IN = "defined_in"  # the key under which a saved file names where a user's class lives
+
+
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("workbench.")
+
+
+def file_name(kind: type) -> str:
+    """Of a class that is being defined; empty in a notebook. Its folder would be private."""
+    return Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "").name
+
+
+def users_classes(description: Any) -> list[type]:
+    """The classes that users wrote, anywhere inside an experiment, a testbed or an agent."""
+    return [kind for kind in dict.fromkeys(_classes_in(description)) if not is_built_in(kind)]
+
+
+def _classes_in(value: Any) -> Iterator[type]:
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _classes_in(item)
+    elif dataclasses.is_dataclass(value) and hasattr(value, "params"):
+        yield type(value)
+        for field in dataclasses.fields(value):
+            if field.init:
+                yield from _classes_in(getattr(value, field.name))
