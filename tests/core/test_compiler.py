@@ -79,8 +79,7 @@ EDITS = {
     "enum": "class E(enum.IntEnum): A = {}\ndef kernel(a, b): return E.A + 0",
     "array in a tuple": "T = (np.zeros(2000, int), 1)\nT[0][900] = {}\n"
     "def kernel(a, b): return T[0][900 + a]",
-    "named tuple": "P = collections.namedtuple('P', 'x y')(0, {})\n"
-    "def kernel(a, b): return P.y",
+    "named tuple": "P = collections.namedtuple('P', 'x y')(0, {})\ndef kernel(a, b): return P.y",
     "default": "def h(x={}): return x\ndef kernel(a, b): return h()",
     "nested module": "m = type(np)('m')\nm.inner = type(np)('inner')\nm.inner.k = {}\n"
     "def kernel(a, b): return m.inner.k",

@@ -3,9 +3,7 @@
 import math
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
-from workbench.analysis.statistics import critical
 from workbench.analysis.watch import Watch, run_by_rank
 from workbench.engine.simulation import Simulation
 from workbench.engine.tracer import Tracer
@@ -30,6 +28,7 @@ class Live:
     """All agents in step, paced, with one run replayed for a look inside."""
 
     def __init__(self) -> None:
+        self._edited: Experiment | None = None  # until the simulation has taken it up
         self._simulation: Simulation | None = None
         self._tracer: Tracer | None = None
         self._watched: object = None
@@ -38,6 +37,13 @@ class Live:
         self._anchor: tuple[float, int] | None = None  # a time, and the position then
         self._late = False
         self._forecast = Forecast()
+
+    def inherit(self, shown: Snapshot) -> None:
+        self._position = shown.position
+        self._reach = shown.reach
+
+    def adopt(self, experiment: Experiment) -> None:
+        self._edited = experiment
 
     def follow(self, old: Request, request: Request) -> None:
         if request.seeks != old.seeks:
@@ -48,15 +54,17 @@ class Live:
         self._anchor, self._forecast = None, Forecast()
 
     def discard(self) -> None:
-        """After a failure, which may have left a step half done."""
+        if self._simulation and not self._edited:
+            self._edited = self._simulation.experiment
         self._simulation = self._tracer = self._watched = None
 
-    def work(self, request: Request, experiment: Experiment) -> bool:
-        """Returns whether there is more to do at once."""
-        if self._simulation is None or self._simulation.experiment is not experiment:
-            self._simulation = Simulation(experiment, self._simulation)
-            critical(experiment.runs)  # loads SciPy here, before the GUI thread needs it
+    def work(self, request: Request) -> bool:
+        if self._edited:
+            self._simulation = Simulation(self._edited, self._simulation)
+            self._edited = None
         simulation = self._simulation
+        assert simulation is not None
+        experiment = simulation.experiment
         self._position = min(self._position, experiment.steps)
         self._reach = min(max(self._reach, self._position, simulation.furthest), experiment.steps)
         if simulation.step < self._reach and not request.held:
@@ -119,19 +127,20 @@ class Live:
                 self._tracer, self._means = fresh, fresh.look(1)[0].truth
         return self._tracer
 
-    def report(self, snapshot: Snapshot) -> Snapshot:
-        simulation, tracer, request = self._simulation, self._tracer, snapshot.request
+    def report(self, request: Request) -> Snapshot:
+        simulation, tracer = self._simulation, self._tracer
         assert simulation is not None
         assert tracer is not None
         step, last = simulation.step, simulation.experiment.steps
         shown = min(self._position, tracer.reached)
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
-        return replace(
-            snapshot,
+        return Snapshot(
+            request,
             experiment=simulation.experiment,
             outcomes=tuple(simulation.outcomes()) if step else (),
             position=self._position,
+            reach=self._reach,
             watch=Watch.of(
                 tracer, self._cell(request), shown, request.speed < math.inf or not request.playing
             )

@@ -1,16 +1,22 @@
 """What the window asks of a session, and what it gets back."""
 
+import dataclasses
+import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from workbench.analysis.watch import Watch
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
 from workbench.kernels.layout import Floats
 
+_serials = itertools.count()
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Request:
+    """Two are equal if one is a copy of the other; `replace` makes a new one."""
+
     experiment: Experiment | None = None  # to watch live; it has no sweeps
     swept: Experiment | None = None  # to study while there is nothing to watch
     epoch: int = 0  # a new one starts afresh
@@ -21,6 +27,10 @@ class Request:
     seek: int = 0
     agent: int = 0
     run: int | str = 0  # from 0, or a rank
+    serial: int = field(init=False, default_factory=_serials.__next__)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Request) and other.serial == self.serial
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,7 @@ class Snapshot:
     experiment: Experiment | None = None  # that its results are of
     outcomes: tuple[Outcome, ...] = ()
     position: int = 0  # the step being looked at
+    reach: int = 0  # the step that all agents have reached, or are catching up to
     watch: Watch | None = None
     run: int = 0
     means: Floats | None = None  # of the watched run, at its start
@@ -42,3 +53,21 @@ class Snapshot:
     @property
     def furthest(self) -> int:
         return max((outcome.step for outcome in self.outcomes), default=0)
+
+    def carried_over_to(self, edited: Experiment) -> "Snapshot":
+        """How far it had got, and the finished cells that the edited experiment still has."""
+        study: list[Outcome] = []
+        if self.swept and _settings(self.swept) == _settings(edited):
+            finished = {(one.cell.testbed_index, one.cell.agent): one for one in self.study}
+            for cell in edited.cells:
+                if outcome := finished.get((cell.testbed_index, cell.agent)):
+                    study.append(replace(outcome, cell=cell))
+        return Snapshot(Request(), position=self.position, reach=self.reach, study=tuple(study))
+
+
+def _settings(experiment: Experiment) -> list[object]:
+    """With the checksum of any data, which a testbed's own equality leaves out."""
+    names = [one.name for one in dataclasses.fields(experiment) if one.init]
+    values = [getattr(experiment, name) for name in names if name != "agents"]
+    source = experiment.cells[0].testbed.source()
+    return [*values, source and source.checksum]

@@ -1,60 +1,104 @@
 """Follows the latest request, one slice at a time."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from workbench.experiment import Experiment
+from workbench.kernels.compiler import reporting
+from workbench.session.child import AbandonedError, Waiting
 from workbench.session.live import Live
 from workbench.session.messages import Request, Snapshot
+from workbench.session.place import Place, is_edit
 from workbench.session.study import Study
+
+COMPILING = "Compiling for this processor. Each rule needs this only once…"
+STARTING = "Starting a process for your code…"
+_RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
+_EDIT_SECONDS = 2.0  # and after an edit, since ending the process loses the other agents' runs
+_SILENT_SECONDS = 3.0  # before the user is told
 
 
 class Session:
-    def __init__(self) -> None:
+    """`notice` says why it waits, for another thread to read; it is empty if it does not."""
+
+    def __init__(self, latest: Callable[[], Request | None] | None = None) -> None:
+        """`latest` gives the newest request, or None to stop; it is asked while a child works."""
         self.request = Request()
-        self._live, self._study = Live(), Study()
-        self._snapshot = Snapshot(self.request)
+        self.notice = ""
+        self._latest = latest or (lambda: self.request)
+        self._live = Place(Live, self._give_up)
+        self._study = Place(Study, self._give_up)
         self._error: Exception | None = None
 
     def follow(self, request: Request) -> None:
         old, self.request = self.request, request
-        if request.epoch != old.epoch or request.experiment is None:
-            self._live = Live()
-            self._snapshot = Snapshot(
-                request, swept=self._snapshot.swept, study=self._snapshot.study
-            )
-        if request.swept is None or (request.epoch != old.epoch and request.experiment is None):
-            self._study = Study()
-            self._snapshot = replace(self._snapshot, swept=None, study=())
-        self._live.follow(old, request)
-        self._study.follow(old, request)
-        changed = request.experiment is not old.experiment or request.swept is not old.swept
-        if changed or request.epoch != old.epoch or request.playing > old.playing:
+        is_reset = request.epoch != old.epoch
+        if is_reset or request.experiment is None:
+            self._live.restart(old)
+        if request.swept is None or (is_reset and request.experiment is None):
+            self._study.restart(old)
+        is_started = request.playing and not old.playing
+        if is_reset or is_started or _edits(old, request):
             self._error = None
-
-    @property
-    def _activity(self) -> Live | Study:
-        return self._live if self.request.experiment else self._study
 
     def work(self) -> bool:
         """One slice. Returns whether there is more to do at once."""
-        experiment = self.request.experiment or self.request.swept
-        if experiment and not self._error:
-            try:
-                return self._activity.work(self.request, experiment)
-            except Exception as error:
-                self._fail(error)
-        return False
-
-    def _fail(self, error: Exception) -> None:
-        self._error = error
-        self._activity.discard()
+        return self._attempt(lambda place, experiment: place.work(self.request, experiment))
 
     def snapshot(self) -> Snapshot:
         """After a failure, the last good results with the error."""
-        if (self.request.experiment or self.request.swept) and not self._error:
-            try:
-                self._snapshot = self._activity.report(
-                    replace(self._snapshot, request=self.request)
-                )
-            except Exception as error:
-                self._fail(error)
-        return replace(self._snapshot, request=self.request, error=self._error)
+        self._attempt(lambda place, experiment: place.report(self.request))
+        study = self._study.shown
+        shown = self._live.shown if self.request.experiment else study
+        return replace(
+            shown, request=self.request, swept=study.swept, study=study.study, error=self._error
+        )
+
+    def close(self) -> None:
+        """End its child processes."""
+        self._live.close()
+        self._study.close()
+
+    def _attempt(self, step: Callable[[Place, Experiment], bool | None]) -> bool:
+        experiment = self.request.experiment or self.request.swept
+        if experiment is None or self._error:
+            return False
+        place = self._live if self.request.experiment else self._study
+        try:
+            with reporting(self._on_compiling):
+                return bool(step(place, experiment))
+        except AbandonedError:
+            return False
+        except Exception as error:
+            self._error = error
+            place.discard()
+            return False
+        finally:
+            self.notice = ""
+
+    def _on_compiling(self, is_compiling: bool) -> None:
+        self.notice = COMPILING if is_compiling else ""
+
+    def _give_up(self, waiting: Waiting) -> bool:
+        self.notice = _notice(waiting)
+        latest = self._latest()
+        if latest is None:
+            return True
+        if latest.epoch != self.request.epoch:
+            return waiting.seconds > _RESET_SECONDS
+        return _edits(self.request, latest) and waiting.seconds > _EDIT_SECONDS
+
+
+def _edits(old: Request, new: Request) -> bool:
+    return is_edit(old.experiment, new.experiment) or is_edit(old.swept, new.swept)
+
+
+def _notice(waiting: Waiting) -> str:
+    if waiting.is_compiling:
+        return COMPILING
+    if waiting.is_starting:
+        return STARTING
+    if waiting.seconds < _SILENT_SECONDS:
+        return ""
+    place = f" ({waiting.place})" if waiting.place else ""
+    return f"{waiting.who} has not answered for {waiting.seconds:,.0f} s{place}. Reset ends it."

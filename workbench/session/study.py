@@ -19,6 +19,8 @@ class Study:
 
     def __init__(self) -> None:
         self._experiment: Experiment | None = None
+        self._edited: Experiment | None = None  # until its cells have been worked out
+        self._inherited: dict[Cell, Outcome] = {}
         self._keys: dict[Cell, Hashable] = {}
         self._finished: dict[Cell, Outcome] = {}
         self._steps: Iterator[Outcome | None] | None = None
@@ -26,13 +28,19 @@ class Study:
         self._pulls = 0
         self._forecast = Forecast()
 
+    def inherit(self, shown: Snapshot) -> None:
+        self._inherited = {outcome.cell: outcome for outcome in shown.study}
+
+    def adopt(self, experiment: Experiment) -> None:
+        self._edited = experiment
+
     def follow(self, old: Request, request: Request) -> None:
         self._forecast = Forecast()
 
     def discard(self) -> None:
         self._steps = None
 
-    def _adopt(self, experiment: Experiment) -> None:
+    def _take_up(self, experiment: Experiment) -> None:
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
         testbeds = {cell.testbed_index: cell.testbed for cell in experiment.cells}
         plans = {at: Plan.of(experiment, TestbedPlan.of(one), []) for at, one in testbeds.items()}
@@ -43,12 +51,16 @@ class Study:
         self._finished = {
             cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
         }
+        self._finished |= {c: self._inherited[c] for c in self._keys if c in self._inherited}
         self._means = Tracer(experiment, experiment.cells[0], 0).look(1)[0].truth
-        self._experiment, self._steps = experiment, None
+        self._experiment = experiment
+        self._edited = self._steps = None
 
-    def work(self, request: Request, experiment: Experiment) -> bool:
-        if experiment is not self._experiment:
-            self._adopt(experiment)
+    def work(self, request: Request) -> bool:
+        if self._edited:
+            self._take_up(self._edited)
+        experiment = self._experiment
+        assert experiment is not None
         if self._steps is None:
             left = [cell for cell in experiment.cells if cell not in self._finished]
             self._steps = study(experiment, left, Threads(), self._count)
@@ -60,11 +72,11 @@ class Study:
     def _count(self, pulls: int) -> None:
         self._pulls += pulls
 
-    def report(self, snapshot: Snapshot) -> Snapshot:
+    def report(self, request: Request) -> Snapshot:
         assert self._experiment is not None
         cells, total = self._experiment.cells, self._experiment.pulls
-        return replace(
-            snapshot,
+        return Snapshot(
+            request,
             swept=self._experiment,
             means=self._means,
             study=tuple(self._finished[cell] for cell in cells if cell in self._finished),

@@ -4,22 +4,19 @@ import gc
 
 from PySide6.QtCore import QObject, QTimer
 
-from workbench.kernels.compiler import compiling
+_LASTING_OBJECTS = 20_000
 
 
 class Collector(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=250)
-        self._lasting = True
         self.timeout.connect(self._collect)
         gc.freeze()
         self.start()
 
     def _collect(self) -> None:
         """What starting up and compiling leave is set aside, or each pass would stall on it."""
-        if self._lasting or compiling.is_set():
+        if gc.get_count()[0] > 2000:
             gc.collect()
-            gc.freeze()
-        elif gc.get_count()[0] > 2000:
-            gc.collect()
-        self._lasting = compiling.is_set()
+            if len(gc.get_objects()) > _LASTING_OBJECTS:
+                gc.freeze()

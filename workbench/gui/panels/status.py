@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.common.widgets import label
 from workbench.gui.running.transport import Transport
-from workbench.kernels.compiler import compiling
 
 
 def duration(seconds: float) -> str:
@@ -48,8 +47,8 @@ class Status(QStatusBar):
         snapshot, running = transport.snapshot, transport.is_running
         known = running and not math.isnan(snapshot.seconds_left)
         left = f", about {duration(snapshot.seconds_left)} left" if known else ""
-        if compiling.is_set():
-            return "Compiling for this processor. Each rule needs this only once…", None
+        if notice := transport.worker.notice:
+            return notice, None
         if transport.document.is_checking:
             return "Reading and checking…", None
         if transport.is_study and snapshot.swept:

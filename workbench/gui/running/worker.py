@@ -30,6 +30,12 @@ class Worker(QThread):
         self._request = Request()
         self._may_send = True
         self._stopping = False
+        self._session = Session(lambda: None if self._stopping else self._request)
+
+    @property
+    def notice(self) -> str:
+        """Why the worker is silent: it compiles, or waits for users' code. Otherwise empty."""
+        return self._session.notice
 
     def ask(self, request: Request) -> None:
         with self._changed:
@@ -47,7 +53,12 @@ class Worker(QThread):
             self._changed.notify()
 
     def run(self) -> None:
-        session = Session()
+        try:
+            self._follow(self._session)
+        finally:
+            self._session.close()
+
+    def _follow(self, session: Session) -> None:
         unsent, busy, followed, sent = False, False, 0.0, 0.0
         while not self._stopping:
             request = self._request
@@ -58,7 +69,7 @@ class Worker(QThread):
                 and not session.request.playing
                 and time.monotonic() - followed < _PATIENCE_SECONDS
             )
-            if request is not session.request and not finishing:
+            if request != session.request and not finishing:
                 session.follow(request)
                 followed, unsent = time.monotonic(), True
             playing = session.request.playing
@@ -76,7 +87,7 @@ class Worker(QThread):
 
     def _rest(self, request: Request, unsent: bool, until: float) -> None:
         with self._changed:
-            if self._stopping or self._request is not request:
+            if self._stopping or self._request != request:
                 return
             if not self._may_send:
                 self._changed.wait()

@@ -1,0 +1,64 @@
+"""Pickling between the window and its child process."""
+
+import io
+import pickle
+from collections.abc import Iterable
+from typing import Any
+
+import cloudpickle
+
+from workbench.agents.plugins import classes_of, origin_of
+
+
+class Wire:
+    """One end. What both ends hold already goes as a reference, and so keeps its identity."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, list[Any]] = {}
+        self._places: dict[str, dict[int, int]] = {}
+
+    def hold(self, group: str, objects: Iterable[Any]) -> None:
+        """Both ends must do this between the same two messages, with corresponding objects."""
+        self._held[group] = list(objects)
+        self._places[group] = {id(one): at for at, one in enumerate(self._held[group])}
+
+    def pack(self, message: Any) -> bytes:
+        buffer = io.BytesIO()
+        _Pickler(buffer, self._places).dump(message)
+        return buffer.getvalue()
+
+    def unpack(self, packed: bytes) -> Any:
+        return _Unpickler(io.BytesIO(packed), self._held).load()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, places: dict[str, dict[int, int]]) -> None:
+        super().__init__(file)
+        self._places = places
+
+    def persistent_id(self, value: Any) -> tuple[str, int] | None:
+        for group, places in self._places.items():
+            if id(value) in places:
+                return group, places[id(value)]
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        """A plug-in runs again at the other end, since its globals may not be fit to pickle."""
+        if isinstance(value, type) and (plugin := origin_of(value)):
+            return _class_from, (plugin, vars(value)["kind"], value.__qualname__)
+        return super().reducer_override(value)
+
+
+def _class_from(plugin: Any, kind: str, name: str) -> type:
+    classes = classes_of(plugin)
+    return next(one for one in classes if (vars(one)["kind"], one.__qualname__) == (kind, name))
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, file: io.BytesIO, held: dict[str, list[Any]]) -> None:
+        super().__init__(file)
+        self._held = held
+
+    def persistent_load(self, reference: tuple[str, int]) -> Any:
+        group, at = reference
+        return self._held[group][at]
