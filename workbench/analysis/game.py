@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.agents.yardsticks import FixedMix
 from workbench.analysis.csvfile import Table, table
+from workbench.analysis.stage.scenery import Pulls
 from workbench.analysis.theory import tie_game_reward
 from workbench.declare import InputError
 from workbench.engine.driver import arrived_by
@@ -18,13 +19,22 @@ MOST_ARMS, MOST_PULLS = 40, 1000
 YOU = "You"
 
 
+@dataclass(frozen=True)
+class Rival:
+    """An agent's whole game, played in advance."""
+
+    agent_index: int
+    pulls: Pulls
+    regret: Floats  # after each step
+
+
 @dataclass
 class Game:
-    testbed: Testbed
+    experiment: Experiment  # as long as the game
     run: int  # from 0
     rewards: Floats  # [step, arm]
     truth: Floats  # [step, arm]
-    rivals: dict[str, Floats]  # each agent's regret after each step
+    rivals: dict[str, Rival]
     pulls: list[int] = field(default_factory=list)
 
     @classmethod
@@ -42,8 +52,16 @@ class Game:
 
         by_arm = [played(cell) for cell in loyal.cells]
         rewards = np.stack([record.reward for record in by_arm], axis=1)
-        rivals = {cell.label: played(cell).regret for cell in short.cells}
-        return cls(short.testbed, run, rewards, by_arm[0].truth, rivals)
+        rivals = {}
+        for cell in short.cells:
+            record = played(cell)
+            pulls = Pulls(record.arm, np.array(record.reward))
+            rivals[cell.label] = Rival(cell.agent_index, pulls, np.array(record.regret))
+        return cls(short, run, rewards, by_arm[0].truth, rivals)
+
+    @property
+    def testbed(self) -> Testbed:
+        return self.experiment.testbed
 
     @property
     def is_over(self) -> bool:
@@ -72,7 +90,7 @@ class Game:
 
     def ranking(self) -> list[tuple[str, float]]:
         scores = [
-            (name, float(regret[len(self.pulls) - 1])) for name, regret in self.rivals.items()
+            (name, float(one.regret[len(self.pulls) - 1])) for name, one in self.rivals.items()
         ]
         return sorted([(YOU, float(self.regret()[-1])), *scores], key=lambda entry: entry[1])
 

@@ -1,6 +1,7 @@
 """Shots of a traced run."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 
 from workbench.analysis.stage.rows import agent_row, needs_next_step, opening_row
@@ -62,7 +63,13 @@ class Director:
     def __init__(self, experiment: Experiment, cells: Sequence[Cell], run: int) -> None:
         """`cells` share a testbed, and get a row each. `run` counts from 0."""
         self._experiment = experiment
-        self._tracers = [Tracer(experiment, cell, run) for cell in cells]
+        self._cells = cells
+        self._run = run
+
+    @functools.cached_property
+    def _tracers(self) -> list[Tracer]:
+        """Made by whichever thread asks for a shot, since they may need the compiler."""
+        return [Tracer(self._experiment, cell, self._run) for cell in self._cells]
 
     def shot(self, step: int) -> Shot:
         return shoot(self._experiment, self._tracers, step)

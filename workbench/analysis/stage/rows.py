@@ -19,6 +19,13 @@ from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
 _ACROSS = np.linspace(-1.7, 1.7, 31)  # a posterior's curve, in halves of its 95% interval
+_WORDS = {
+    Reason.COIN: "explores",
+    Reason.SAMPLED: "by chance",
+    Reason.TURN: "in turn",
+    Reason.COMMITTED: "committed",
+    Reason.OWN: "chosen",
+}
 
 
 def _keeps_estimates(agent: Agent) -> bool:
@@ -73,13 +80,29 @@ def opening_row(shot: Shot, cell: Cell, first: Record) -> Row:
     return Row(cell.label, cell.agent_index, style_of(agent), start, start, agent.score_name)
 
 
-def _next_scores(shot: Shot, agent: Agent, row: Row, upcoming: Record | None) -> Floats:
+def _next_scores(shot: Shot, watch: Watch, row: Row, upcoming: Record | None) -> Floats:
     """Bounds and chances after learning are those of the next choice, which is simulated too."""
+    agent = watch.cell.agent
     if row.style is Style.POSTERIORS:
         return row.before.scores
     if upcoming:
-        return np.array(agent.scores(upcoming.choosing)[shot.arms], float)
+        then, now = agent.estimates(upcoming.choosing), agent.estimates(watch.record.learned)
+        if np.array_equal(then, now, equal_nan=True):  # or the next step asks another question
+            return np.array(agent.scores(upcoming.choosing)[shot.arms], float)
+    if row.style is Style.BOUNDS:
+        moved = row.before.scores + row.after.estimates - row.before.estimates
+        return np.where(np.isnan(moved), row.before.scores, moved)
     return row.after.scores
+
+
+def _word(agent: Agent, choosing: Moment, arm: int) -> str:
+    reason = Reason(int(choosing.reason))
+    if reason in _WORDS:
+        return _WORDS[reason]
+    if np.isposinf(agent.scores(choosing)[arm]):
+        return "untried"
+    by_scores = style_of(agent) is Style.NUMBERS
+    return verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
 
 
 def needs_next_step(agent: Agent) -> bool:
@@ -95,7 +118,7 @@ def agent_row(shot: Shot, watch: Watch, pulls: Pulls, upcoming: Record | None) -
     with np.errstate(all="ignore"):
         before = held(shot, agent, record.choosing, holding(shot, pulls.until(step - 1), had))
         after = held(shot, agent, record.learned, holding(shot, pulls, has))
-        kind = verdict(agent.estimates(record.choosing), watch.arm)
+        word = _word(agent, record.choosing, watch.arm)
     if len(pulls.arm) < step:
         before = _counted(shot, before, record.choosing)
         after = _counted(shot, after, record.learned)
@@ -113,13 +136,13 @@ def agent_row(shot: Shot, watch: Watch, pulls: Pulls, upcoming: Record | None) -
         place=int(np.searchsorted(shot.arms, watch.arm)),
         reward=float(record.reward),
         late=has < step,
-        verdict=kind,
+        verdict=word,
         coin=coin,
         lines=(_one_line(told.working), numeral(record.reward), _one_line(told.update)),
         days=latest_days(shot, pulls, has),
     )
     with np.errstate(all="ignore"):
-        scores = _next_scores(shot, agent, row, upcoming)
+        scores = _next_scores(shot, watch, row, upcoming)
     return dataclasses.replace(row, after=dataclasses.replace(row.after, scores=scores))
 
 

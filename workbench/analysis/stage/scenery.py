@@ -15,7 +15,8 @@ from workbench.testbeds import Testbed
 
 MOST_ON_SHOW, _FEW = 20, 12
 _MOST_DOTS, _DAYS = 60, 24
-_FAINT = 0.06  # of an outline's width: tails beyond it may leave the picture
+# Tails thinner than these shares of an outline leave the picture. The worst arms are seldom pulled.
+_LOWER_TAIL, _UPPER_TAIL = 0.25, 0.08
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,10 @@ def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
     """In round numbers, so that it stands still while the arms drift a little."""
     if coins:
         tops = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
-        return 0.0, next((top for top in tops if 0 < 2.2 * truth.max() <= top), 1.0)
-    likely = np.concatenate([truth, *(one.rewards[one.widths >= _FAINT] for one in outlines)])
-    low, high = float(likely.min()), float(likely.max())
+        return 0.0, next((top for top in tops if 0 < 1.8 * truth.max() <= top), 1.0)
+    lows = [one.rewards[one.widths >= _LOWER_TAIL].min() for one in outlines]
+    highs = [one.rewards[one.widths >= _UPPER_TAIL].max() for one in outlines]
+    low, high = float(min(*lows, *truth)), float(max(*highs, *truth))
     if high - low <= 1e-9 * abs(high):
         margin = abs(high) / 2 or 1.0
         return low - margin, high + margin
@@ -77,7 +79,7 @@ def empty_shot(
     coins = _are_coins(testbed)
     names = testbed.arm_names()
     outlines: tuple[Outline, ...] = ()
-    if truth is None:
+    if truth is None or not np.isfinite(truth).all():
         means = np.full(len(arms), np.nan)
         span = testbed.likely(experiment.steps)
     else:
@@ -112,8 +114,9 @@ def holding(shot: Shot, pulls: Pulls, arrived: int) -> Holding:
     seen, rewards = places[:arrived], pulls.reward[:arrived]
     low, high = shot.span
     bins = np.clip((rewards - low) * (BINS / (high - low)), 0, BINS - 1).astype(np.int64)
-    piles = np.bincount(seen * BINS + bins, minlength=(count + 1) * BINS).reshape(-1, BINS)[:count]
-    received = piles.sum(axis=1)
+    inside = (low <= rewards) & (rewards <= high)  # or the outer bins would show false peaks
+    piles = np.bincount(seen * BINS + bins, inside, (count + 1) * BINS).reshape(-1, BINS)[:count]
+    received = np.bincount(seen, minlength=count + 1)[:count]
     totals = np.bincount(seen, rewards, minlength=count + 1)[:count]
     means = np.where(received > 0, totals / np.maximum(received, 1), np.nan)
     waiting = np.bincount(places[arrived:], minlength=count + 1)[:count]

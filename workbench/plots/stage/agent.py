@@ -12,7 +12,6 @@ from workbench.plots.stage.brush import Brush, polygon, text_width
 from workbench.plots.stage.layout import LABELS, RowLayout
 from workbench.plots.stage.pose import Pose
 
-LATEST = "#f5b301"  # the reward of this step
 _COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
 
 
@@ -96,7 +95,7 @@ def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None
         brush.box(bar, 2, colour, opacity=0.85)
         if at.column > 44:
             x, y = bar.center().x(), bar.top() - 8
-            brush.text(x, y, f"{chance:.0%}", colour, anchor=0.5, pixels=10)
+            brush.text(x, y, f"{chance:.0%}" if not 0 < chance < 0.005 else "<1%", colour, anchor=0.5, pixels=10)
 
 
 def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
@@ -149,7 +148,8 @@ def paint_pull(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, co
     if 0 < pose.learned < 1:
         ripple = at.dot * (1 + 2 * pose.learned)
         brush.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
-    brush.discs([(x, y)], 0.8 * at.dot, LATEST, theme.paper, 1.0, opacity)
+    brush.discs([(x, y)], 0.95 * at.dot, theme.paper, colour, 1.2, opacity)
+    brush.discs([(x, y)], reward_radius(at), colour, opacity=opacity)
 
 
 def _paint_tag(

@@ -12,13 +12,14 @@ from workbench.plots.stage.brush import Brush, polygon
 from workbench.plots.stage.layout import RowLayout
 from workbench.plots.theme import blend
 
-_MOST_COINS = 24  # more melt into one bar
+_MOST_COINS = 120  # more melt into the bar
+_SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
 
 def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: bool) -> None:
     """What stands still while an agent learns."""
     theme = brush.theme
-    most = max(2, round((at.floor - at.ceiling) / 34))
+    most = max(2, round((at.floor - at.ceiling) / 26))
     for value, name in ticks(Axis(), span, most).items():
         y = round(float(at.y(value, span))) + 0.5
         brush.line((at.left, y), (at.right, y), theme.grid)
@@ -107,10 +108,12 @@ def landing(
 ) -> tuple[float, float]:
     """Where the latest reward of an arm comes to lie."""
     if shot.coins:
-        box = vessel(at, place, span)
-        wins, count = after.wins[place], after.pulls[place] - after.waiting[place]
-        middle = wins - 0.5 / count if reward else wins + 0.5 / count
-        return box.center().x(), float(at.y(middle, span))
+        box = _inside(at, place, span)
+        wins, losses = _tally(after, place)
+        if not _shows_coins(box, span, wins + losses):
+            return box.center().x(), float(at.y(after.wins[place], span))
+        rank = (wins if reward else losses) - 1
+        return _coin_place(box, *_coin_grid(box, wins + losses), rank, bool(reward))
     if len(after.dots[place]):
         return _dot_places(shot, at, span, place, after.dots[place])[-1]
     return at.spine(place) + at.reach / 2, float(at.y(reward, span))
@@ -120,7 +123,7 @@ def paint_rewards(
     brush: Brush, shot: Shot, at: RowLayout, span: Span, piled: Holding, colour: str
 ) -> None:
     """Dots while they are few, then a histogram; coins where the rewards are 0 or 1."""
-    pale = brush.theme.faded(colour, 0.42)
+    pale = brush.theme.faded(colour, 0.3 if brush.theme.dark else 0.42)
     joined, height = _bins_joined(shot, at, span)
     base = float(at.y(shot.span[0], span))
     dots: list[tuple[float, float]] = []
@@ -143,26 +146,54 @@ def paint_rewards(
     brush.discs(dots, reward_radius(at), pale)
 
 
+def _coin_grid(box: QRectF, count: int) -> tuple[int, float]:
+    """How many coins lie side by side in a bar, and how far apart."""
+    across = max(math.ceil(box.width() / _WIDEST_COIN), 1)
+    while (math.ceil(count / across) + 1) * box.width() / across > box.height():
+        across += 1
+    return across, box.width() / across
+
+
+def _coin_place(box: QRectF, across: int, pitch: float, rank: int, won: bool) -> tuple[float, float]:
+    """Wins pile up from the bottom, and losses hang from the top."""
+    depth = (rank // across + 0.5) * pitch
+    x = box.left() + (rank % across + 0.5) * pitch
+    return x, box.bottom() - depth if won else box.top() + depth
+
+
+def _tally(piled: Holding, place: int) -> tuple[int, int]:
+    count = round(piled.pulls[place] - piled.waiting[place])
+    wins = round(piled.wins[place] * count)
+    return wins, count - wins
+
+
+def _inside(at: RowLayout, place: int, span: Span) -> QRectF:
+    return vessel(at, place, span).adjusted(2, 2, -2, -2)
+
+
+def _shows_coins(box: QRectF, span: Span, count: int) -> bool:
+    """Or they would be too small, or the top of the bar is out of the picture."""
+    room = box.width() * box.height() / _SMALLEST_COIN**2
+    return span[1] >= 1 and box.width() > 0 and count <= min(room, _MOST_COINS)
+
+
 def _paint_coins(
     brush: Brush, at: RowLayout, span: Span, piled: Holding, place: int, colour: str
 ) -> None:
-    """Every pull is an equal slice of the bar, wins at the bottom: their level is the mean."""
-    theme = brush.theme
-    box = vessel(at, place, span).adjusted(2, 1, -2, -1)
-    count = round(piled.pulls[place] - piled.waiting[place])
-    won, lost = theme.faded(colour, 0.35), blend(theme.paper, theme.ink, 0.15)
-    slice_height = float(at.y(0.0, span) - at.y(1 / count, span))
-    if count > _MOST_COINS or slice_height < 3 or span[1] < 1:
-        level = float(at.y(piled.wins[place], span))
-        brush.box(box, 2, blend(theme.paper, theme.ink, 0.09))
-        if level < box.bottom():
-            brush.box(QRectF(box.left(), level, box.width(), box.bottom() - level), 2, won)
-        return
-    wins = round(piled.wins[place] * count)
-    for coin in range(count):
-        top = box.bottom() - (coin + 1) * box.height() / count
-        slab = QRectF(box.left(), top + 0.6, box.width(), box.height() / count - 1.2)
-        brush.box(slab, min(slab.height() / 2, 4), won if coin < wins else lost)
+    """The bar is filled to the share of wins."""
+    theme, whole, box = brush.theme, vessel(at, place, span), _inside(at, place, span)
+    wins, losses = _tally(piled, place)
+    shown = _shows_coins(box, span, wins + losses)
+    level = float(at.y(piled.wins[place], span))
+    if wins:
+        filled = QRectF(whole.left(), level, whole.width(), whole.bottom() - level)
+        brush.box(filled, 3, theme.faded(colour, 0.8 if shown else 0.55))
+    if shown:
+        across, pitch = _coin_grid(box, wins + losses)
+        won = [_coin_place(box, across, pitch, rank, True) for rank in range(wins)]
+        lost = [_coin_place(box, across, pitch, rank, False) for rank in range(losses)]
+        brush.discs(won, 0.42 * pitch, theme.faded(colour, 0.15))
+        brush.discs(lost, 0.38 * pitch, blend(theme.paper, theme.ink, 0.2))
 
 
 def tray(at: RowLayout, place: int, rank: float) -> tuple[float, float]:

@@ -61,6 +61,11 @@ class StagePainter:
             note = shortened(shot.note, width - 2 * MARGIN, 10)
             brush.text(width - MARGIN, y, note, self.theme.muted, anchor=1, pixels=10)
 
+    def paint_aim(self, painter: QPainter, place: int) -> None:
+        """The arm of the first row that a click or a key would pull."""
+        frame = agent.frame_of(self.layouts[0], place)
+        self._brush(painter).box(frame, 7, "", self.theme.accent, 2.5, 0.6)
+
     def paint_action(self, painter: QPainter, poses: Sequence[Pose]) -> None:
         brush, shot = self._brush(painter), self.shot
         for row, at, pose in zip(shot.rows, self.layouts, poses, strict=True):
@@ -77,6 +82,6 @@ class StagePainter:
                 arms.paint_truth(brush, shot, at, pose.span)
             agent.paint_holdings(brush, row, at, pose, colour)
             agent.paint_pull(brush, shot, row, at, pose, colour)
-            words.paint_beats(brush, row, at, pose, colour)
+            words.paint_beats(brush, shot, row, at, pose, colour)
             if shot.tie_game:
                 paint_ties(brush, row, at, pose)

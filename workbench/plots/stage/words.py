@@ -37,7 +37,7 @@ def paint_heading(
     right = at.width - MARGIN
     for name, value in reversed(totals):
         brush.text(right, y, value, theme.ink, anchor=1, bold=True)
-        right -= max(text_width(value, TEXT, True), 0) + 5
+        right -= text_width(value, TEXT, True) + 5
         brush.text(right, y, name, theme.muted, anchor=1, pixels=_SMALL)
         right -= text_width(name, _SMALL) + 14
     brush.box(QRectF(MARGIN, y - 5, 10, 10), 3, colour)
@@ -65,7 +65,7 @@ def _keys(shot: Shot, row: Row, truth: bool) -> list[tuple[str, str]]:
         keys.append(("dot", "estimate"))
     if truth and shot.outlines:
         keys.append(("diamond", "true mean"))
-    keys.append(("coin", "wins") if shot.coins else ("dots", "rewards"))
+    keys.append(("coin", "wins, losses") if shot.coins else ("dots", "rewards"))
     if row.late or row.after.waiting.any():
         keys.append(("waiting", "on their way"))
     return keys
@@ -92,7 +92,8 @@ def _paint_key(brush: Brush, mark: str, x: float, y: float, colour: str) -> None
         case "diamond":
             brush.diamond(x, y, 4, theme.ink)
         case "coin":
-            brush.box(QRectF(x - 5, y - 2.5, 10, 5), 2.5, theme.faded(colour, 0.35))
+            brush.discs([(x - 3, y + 2)], 3, theme.faded(colour, 0.15))
+            brush.discs([(x + 3, y - 2)], 3, theme.faded(theme.ink, 0.75))
         case "number":
             brush.text(x, y, "#", colour, anchor=0.5, pixels=_SMALL)
         case _:
@@ -129,13 +130,24 @@ def _beats_width(row: Row, beats: list[int], pixels: int) -> float:
     return sum(widths) + _GAP * (len(beats) - 1) + (18 if row.coin is not None else 0)
 
 
-def paint_beats(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _favourite(shot: Shot, pose: Pose) -> str:
+    """What can still be read when the pulls come too fast to follow."""
+    place = int(pose.piled.pulls.argmax())
+    share = pose.piled.pulls[place] / shot.step
+    return f"Arm {shot.names[place]} has had the most pulls: {share:.0%}"
+
+
+def paint_beats(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     """Where all three do not fit, the beat that is playing; at rest, the choice."""
     theme, y = brush.theme, at.floor + LABELS + 6 + LINE / 2
     room = at.width - 2 * MARGIN - 16
     if row.place is None:
         hint = shortened(row.lines[CHOOSE], room)
         brush.text(MARGIN + 16, y, hint, theme.muted)
+        return
+    if pose.detail < 0.5:
+        summary = shortened(_favourite(shot, pose), room)
+        brush.text(MARGIN + 16, y, summary, theme.muted, opacity=1 - 2 * pose.detail)
         return
     groups = [[CHOOSE, REWARD, LEARN]] if at.lines == 1 else [[CHOOSE], [REWARD, LEARN]]
     for group in groups:
@@ -164,7 +176,7 @@ def _paint_beat(
 ) -> float:
     theme = brush.theme
     progress = (pose.toss * 1.5 - 0.5, pose.fall * 2 - 0.5, pose.learned * 3)[beat]
-    opacity = min(max(progress, 0.0), 1.0) * (0.45 + 0.55 * pose.detail)
+    opacity = min(max(progress, 0.0), 1.0)
     x = brush.text(x, y, _BEAT_NAMES[beat], colour, pixels=pixels, bold=True) + 6
     if beat == CHOOSE and row.coin is not None:
         _paint_coin(brush, x + 6, y, pose.toss, row.coin, colour)

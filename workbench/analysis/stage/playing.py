@@ -1,0 +1,75 @@
+"""Shots of a game: the person's row, and the agents' beneath it."""
+
+import dataclasses
+
+import numpy as np
+
+from workbench.analysis.game import YOU, Game
+from workbench.analysis.stage.scenery import Pulls, empty_shot, holding, latest_days
+from workbench.analysis.stage.shot import MOST_ROWS, Row, Shot, Style
+from workbench.engine.driver import arrived_by
+from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
+
+
+def game_shot(game: Game, revealed: bool) -> Shot:
+    """Until it is `revealed`, a shot holds neither the truth nor any reward of an agent.
+
+    The agents' noise is the person's, so one of their rewards would give away a gap between arms.
+    """
+    step = len(game.pulls)
+    truth = game.truth[max(step - 1, 0)] if revealed else None
+    arms = np.arange(game.testbed.arm_count())
+    shot = empty_shot(game.experiment, game.testbed, step, arms, truth)
+    mine = Pulls(np.array(game.pulls, np.int64), game.earned())
+    agents = game.experiment.agents
+    rivals = [item for item in game.rivals.items() if not agents[item[1].agent_index].hidden]
+    rows = [_open_row(shot, YOU, None, mine, game.regret()) if revealed else _own_row(shot, game)]
+    for name, rival in rivals[:MOST_ROWS]:
+        pulls = rival.pulls.until(step)
+        if revealed:
+            rows.append(_open_row(shot, name, rival.agent_index, pulls, rival.regret))
+        else:
+            rows.append(_veiled_row(shot, name, rival.agent_index, pulls))
+    return dataclasses.replace(shot, rows=tuple(rows))
+
+
+def _own_row(shot: Shot, game: Game) -> Row:
+    step, testbed = shot.step, game.testbed
+    pulls = Pulls(np.array(game.pulls, np.int64), game.earned())
+    had = arrived_by(max(step - 1, 0), testbed.batch, testbed.delay)
+    has = len(game.seen())
+    before, after = holding(shot, pulls.until(max(step - 1, 0)), had), holding(shot, pulls, has)
+    if not step:
+        return Row(YOU, None, Style.MEANS, before, after)
+    arm, late = game.pulls[-1], has < step
+    if late:
+        lines = (shot.names[arm], "on its way", "")
+    else:
+        old, new = numeral(before.estimates[arm]), numeral(after.estimates[arm])
+        change = f"{old} → {new}" if before.pulls[arm] > before.waiting[arm] else new
+        lines = (shot.names[arm], numeral(pulls.reward[-1]), f"its mean so far: {change}")
+    return Row(
+        YOU,
+        None,
+        Style.MEANS,
+        before,
+        after,
+        place=arm,
+        reward=np.nan if late else float(pulls.reward[-1]),
+        late=late,
+        lines=lines,
+        days=latest_days(shot, pulls, has),
+    )
+
+
+def _veiled_row(shot: Shot, name: str, agent_index: int, pulls: Pulls) -> Row:
+    before = holding(shot, pulls.until(max(shot.step - 1, 0)), 0)
+    place = int(pulls.arm[-1]) if shot.step else None
+    return Row(name, agent_index, Style.VEILED, before, holding(shot, pulls, 0), place=place)
+
+
+def _open_row(shot: Shot, name: str, agent_index: int | None, pulls: Pulls, regret: Floats) -> Row:
+    """A whole game at rest, with every reward in."""
+    held = dataclasses.replace(holding(shot, pulls, shot.step), regret=float(regret[shot.step - 1]))
+    return Row(name, agent_index, Style.MEANS, held, held, days=latest_days(shot, pulls, shot.step))
