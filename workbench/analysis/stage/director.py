@@ -4,12 +4,16 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 
+import numpy as np
+
 from workbench.analysis.stage.rows import agent_row, needs_next_step, opening_row
 from workbench.analysis.stage.scenery import Pulls, arms_that_matter, empty_shot, noted
 from workbench.analysis.stage.shot import MOST_ROWS, Shot
 from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
+
+FILM_STEPS = 20
 
 
 def cast(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
@@ -25,51 +29,69 @@ def cast(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
     return list(dict.fromkeys([*firsts.values(), *others]))[:MOST_ROWS]
 
 
-def shoot(experiment: Experiment, tracers: Sequence[Tracer], step: int) -> Shot:
-    """One step of one run, with a row for each tracer. Step 0 is before the first pull."""
-    if step == 0:
-        return _opening(experiment, tracers)
-    watches = [Watch.of(tracer, tracer.cell, step, redraw=False) for tracer in tracers]
-    truth = watches[0].record.truth
-    arms = arms_that_matter(
-        truth, [watch.arm for watch in watches], [watch.record.learned.n for watch in watches]
-    )
-    shot = empty_shot(experiment, tracers[0].cell.testbed, step, arms, truth)
-    rows = []
-    kept = step
-    for tracer, watch in zip(tracers, watches, strict=True):
-        upcoming = None
-        if step < experiment.steps and needs_next_step(tracer.cell.agent):
-            upcoming, _ = tracer.look(step + 1)
-        pulls = Pulls(*tracer.pulls(step))
-        kept = min(kept, len(pulls.arm))
-        rows.append(agent_row(shot, watch, pulls, upcoming))
-    if kept < step and not shot.coins:
-        shot = noted(shot, f"the piles hold the first {kept:,} rewards")
-    return dataclasses.replace(shot, rows=tuple(rows))
-
-
-def _opening(experiment: Experiment, tracers: Sequence[Tracer]) -> Shot:
-    firsts = [tracer.look(1)[0] for tracer in tracers]
-    truth = firsts[0].truth
-    shot = empty_shot(experiment, tracers[0].cell.testbed, 0, arms_that_matter(truth, [], []), truth)
-    rows = (opening_row(shot, one.cell, first) for one, first in zip(tracers, firsts, strict=True))
-    return dataclasses.replace(shot, rows=tuple(rows))
-
-
 class Director:
     """Shoots any step of one run, forwards or backwards."""
 
-    def __init__(self, experiment: Experiment, cells: Sequence[Cell], run: int) -> None:
-        """`cells` share a testbed, and get a row each. `run` counts from 0."""
-        self._experiment = experiment
-        self._cells = cells
-        self._run = run
+    def __init__(
+        self, experiment: Experiment, cells: Sequence[Cell], run: int, spare: Sequence[Tracer] = ()
+    ) -> None:
+        """`cells` share a testbed, and get a row each. `run` counts from 0.
+
+        `spare` tracers are taken over where they give the same numbers, with the steps they know.
+        """
+        self.experiment = experiment
+        self.cells = list(cells)
+        self.run = run
+        self._spare = {tracer.key: tracer for tracer in spare}
 
     @functools.cached_property
-    def _tracers(self) -> list[Tracer]:
-        """Made by whichever thread asks for a shot, since they may need the compiler."""
-        return [Tracer(self._experiment, cell, self._run) for cell in self._cells]
+    def tracers(self) -> list[Tracer]:
+        """Made by whichever thread first asks, since they may need the compiler."""
+        fresh = [Tracer(self.experiment, cell, self.run) for cell in self.cells]
+        spare, self._spare = self._spare, {}
+        return [spare.get(tracer.key, tracer) for tracer in fresh]
+
+    def watches(self, step: int) -> list[Watch]:
+        pairs = zip(self.tracers, self.cells, strict=True)
+        return [Watch.of(tracer, cell, step, redraw=False) for tracer, cell in pairs]
 
     def shot(self, step: int) -> Shot:
-        return shoot(self._experiment, self._tracers, step)
+        """Step 0 is before the first pull."""
+        return self.shot_of(self.watches(step)) if step else self._opening()
+
+    def shot_of(self, watches: Sequence[Watch]) -> Shot:
+        """`watches` are of one step, one for each cell."""
+        step, truth = watches[0].step, watches[0].record.truth
+        counts = [watch.record.learned.n for watch in watches]
+        arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
+        shot = empty_shot(self.experiment, self.cells[0].testbed, step, arms, truth)
+        rows = []
+        kept = step
+        for tracer, watch in zip(self.tracers, watches, strict=True):
+            upcoming = None
+            if step < self.experiment.steps and needs_next_step(watch.cell.agent):
+                upcoming, _ = tracer.look(step + 1)
+            pulls = _pulls(watch)
+            kept = min(kept, len(pulls.arm))
+            rows.append(agent_row(shot, watch, pulls, upcoming))
+        if kept < step and not shot.coins:
+            shot = noted(shot, f"the piles hold the first {kept:,} rewards")
+        return dataclasses.replace(shot, rows=tuple(rows))
+
+    def _opening(self) -> Shot:
+        firsts = [tracer.look(1)[0] for tracer in self.tracers]
+        truth = firsts[0].truth
+        arms = arms_that_matter(truth, [], [])
+        shot = empty_shot(self.experiment, self.cells[0].testbed, 0, arms, truth)
+        pairs = zip(self.cells, firsts, strict=True)
+        return dataclasses.replace(shot, rows=tuple(opening_row(shot, *pair) for pair in pairs))
+
+    def film(self) -> list[Shot]:
+        """The start of the run, for an animation."""
+        return [self.shot(step) for step in range(min(FILM_STEPS, self.experiment.steps) + 1)]
+
+
+def _pulls(watch: Watch) -> Pulls:
+    history = watch.history
+    unbroken = int((history.step == np.arange(1, len(history.step) + 1)).sum())
+    return Pulls(history.arm, history.reward).until(unbroken)

@@ -10,7 +10,6 @@ from workbench.declare import InputError
 from workbench.plots.figure import Figure
 from workbench.plots.painting.picture import Page, image
 
-STEPS = 20
 WIDEST = 2400  # pixels; every frame is in memory at once
 # How far the step has been played in each frame, and for how many milliseconds that frame stays.
 _FRAMES = (
@@ -34,8 +33,7 @@ def _palette(shots: Sequence[Shot], page: Page) -> Image.Image:
     strip = Image.new("RGB", (page.width, page.height * len(samples)))
     for at, shot in enumerate(samples):
         strip.paste(_frame(shot, (1.0, 0.26)[at % 2], page), (0, at * page.height))
-    palette = strip.quantize(254, Image.Quantize.MAXCOVERAGE)
-    return palette
+    return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
 
 
 def encoded_film(shots: Sequence[Shot], page: Page) -> bytes:
