@@ -116,10 +116,10 @@ def test_playing_the_tie_game(new_window, tmp_path, answer, keys, verdict):
     game = dialog(window, GameDialog)
     settle(window)
     assert not window.testbed.isVisible()  # it would give the odds away
-    QTest.keyClicks(game, keys)
-    assert game.news.text().startswith(verdict)
+    QTest.keyClicks(game.panel.view, keys)
+    assert game.panel.news.text().startswith(verdict)
     answer("file_to_write", tmp_path / "mine.csv")
-    click(game.export)
+    click(game.panel.export)
     pulls = pd.read_csv(tmp_path / "mine.csv")
     assert "".join(map(str, pulls.arm)) == keys
     assert pulls.regret.iloc[-1] == pytest.approx(0.4 * keys.count("2"))

@@ -53,7 +53,9 @@ class StagePlayer(QWidget):
         self._task.done.connect(self._on_shot)
         self._task.failed.connect(self._on_failed)
 
-    def load(self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None) -> None:
+    def load(
+        self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None
+    ) -> None:
         """Show a run, from 0, at the step reached so far. `agents` are indices, one for a row."""
         cells = cast(experiment.cells, experiment.cells[0])
         if agents is not None:

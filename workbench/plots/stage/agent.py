@@ -95,7 +95,14 @@ def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None
         brush.box(bar, 2, colour, opacity=0.85)
         if at.column > 44:
             x, y = bar.center().x(), bar.top() - 8
-            brush.text(x, y, f"{chance:.0%}" if not 0 < chance < 0.005 else "<1%", colour, anchor=0.5, pixels=10)
+            brush.text(
+                x,
+                y,
+                f"{chance:.0%}" if not 0 < chance < 0.005 else "<1%",
+                colour,
+                anchor=0.5,
+                pixels=10,
+            )
 
 
 def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:

@@ -154,7 +154,9 @@ def _coin_grid(box: QRectF, count: int) -> tuple[int, float]:
     return across, box.width() / across
 
 
-def _coin_place(box: QRectF, across: int, pitch: float, rank: int, won: bool) -> tuple[float, float]:
+def _coin_place(
+    box: QRectF, across: int, pitch: float, rank: int, won: bool
+) -> tuple[float, float]:
     """Wins pile up from the bottom, and losses hang from the top."""
     depth = (rank // across + 0.5) * pitch
     x = box.left() + (rank % across + 0.5) * pitch

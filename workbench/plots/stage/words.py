@@ -5,7 +5,6 @@ import math
 from PySide6.QtCore import QRectF
 
 from workbench.analysis.stage.shot import Row, Shot, Style
-from workbench.numerals import numeral
 from workbench.plots.stage.brush import TEXT, Brush, shortened, text_width
 from workbench.plots.stage.layout import HEADER, LABELS, LINE, MARGIN, RowLayout
 from workbench.plots.stage.pose import CHOOSE, LEARN, REWARD, Pose
