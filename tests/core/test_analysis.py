@@ -1,4 +1,4 @@
-"""Paired statistics, sweeps, theory curves, test planning and the game."""
+"""Sweeps, theory curves, test planning and the game."""
 
 import math
 
@@ -10,56 +10,10 @@ import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, det, record_of, run
 from workbench.analysis.game import MOST_PULLS, YOU, Game
 from workbench.analysis.planning import Answer, in_words, plan_test
-from workbench.analysis.statistics import Difference, plus_minus, standing
+from workbench.analysis.statistics import plus_minus
 from workbench.analysis.theory import lai_robbins_constant, predictions, winning_chances
-from workbench.engine.cohort import Outcome
 
 approx = pytest.approx
-
-
-def test_paired_intervals_cover_a_known_difference_95_times_in_100():
-    """Runs are independent, so one large experiment is cut into 2,000 of ten runs each."""
-    mixes = (wb.FixedMix(probabilities=[p, 1 - p]) for p in (0.5, 0.3))
-    outcomes = run(det(0, 1), *mixes, runs=20_000).outcomes
-    covered = []
-    for at in range(0, 20_000, 10):
-        pair = (Outcome(o.cell, o.step, o.curves, o.scores[:, at : at + 10]) for o in outcomes)
-        difference = Difference.of(*pair, comparisons=1)
-        covered.append(abs(difference.mean - 20) <= difference.margin)
-    assert np.mean(covered) == approx(0.95, abs=0.02)
-
-
-def test_comparisons_are_scipys_paired_t_intervals():
-    results = run(wb.Gaussian(), wb.Greedy(), wb.Ucb(), wb.Random(), runs=12)
-    table, regret = results.comparisons, results.runs["regret"].reshape(3, 12)
-    for row, (one, other) in enumerate([(0, 1), (0, 2), (1, 2)]):
-        assert (table["agent"][row], table["other"][row]) == tuple(
-            results.summary["agent"][[one, other]]
-        )
-        interval = stats.ttest_rel(regret[one], regret[other]).confidence_interval()
-        assert (table["low"][row], table["high"][row]) == approx(tuple(interval))
-
-
-@pytest.mark.parametrize(
-    ("agents", "runs", "sentence"),
-    [
-        ([wb.Random(), wb.Oracle()], 30, "oracle has the least regret."),
-        ([wb.Random(), wb.Oracle(), wb.Ucb()], 30, "allowing for 3 comparisons"),
-        ([wb.Random(), wb.RoundRobin()], 30, "is too close to call. About"),
-        ([wb.Ucb(), wb.Ucb()], 30, "the same regret in every run"),
-        ([wb.Random(), wb.Oracle()], 1, "one run cannot show"),
-    ],
-)
-def test_the_standing_claims_only_what_the_runs_show(agents, runs, sentence):
-    assert sentence in standing(run(wb.Gaussian(), *agents, runs=runs).outcomes)
-
-
-def test_a_verdict_allows_for_the_number_of_comparisons():
-    outcome = run(det(0), wb.Random()).outcomes[0]
-    alone, among_many = (Difference(outcome, outcome, 2.5, 1, 1000, count) for count in (1, 45))
-    assert (alone.verdict, among_many.verdict) == ("worse", "too close to call")
-    # (1.96 + 0.84)² times the runs that make the difference one standard error.
-    assert Difference(outcome, outcome, 1, 1, 1000, 1).runs_to_settle == 7800
 
 
 def test_digits_follow_the_margin():

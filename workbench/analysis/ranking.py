@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.analysis import statistics
-from workbench.analysis.statistics import Difference, critical, mean_and_error, plus_minus
+from workbench.analysis.estimates import SHARES, estimate
+from workbench.analysis.verdicts import Difference, differences, standing
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 
@@ -55,11 +56,12 @@ def _row(outcome: Outcome, level: float, in_full: bool) -> Row:
     texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
     for name, column in COLUMNS.items():
         if column.score:
-            mean, error = mean_and_error(outcome.score(column.score))
-            margin = error * critical(outcome.scores.shape[1])
-            values[name], texts[name] = mean, plus_minus(mean, margin)
-            if column.score in ("optimal", "correct") and not math.isnan(mean):
-                texts[name] = f"{mean:.1%}" + f" ± {100 * margin:.1f}" * (in_full and margin > 0)
+            found = estimate(outcome, column.score)
+            values[name] = found.mean
+            if column.score not in SHARES or math.isnan(found.mean):
+                texts[name] = found.text
+            else:
+                texts[name] = found.percent if in_full else f"{found.mean:.1%}"
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
     return Row(outcome.cell, values | {"Agent": label.casefold()}, texts)
 
@@ -71,11 +73,14 @@ def rank(
     if step < first:
         return Ranking([], "", f"Scores count from step {first:,}", [])
     groups = statistics.by_testbed(outcomes)
-    verdict = "Regrets compare only within one setting of the testbed."
-    pairs = itertools.islice(statistics.differences(outcomes), _MOST_PAIRS * in_full)
+    if len(groups) == 1 or outcomes[0].cell.testbed.doubt():
+        verdict = standing(groups[0])
+    else:
+        verdict = "Regrets compare only within one setting of the testbed."
+    pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
         [_row(outcome, level, in_full) for outcome in outcomes],
-        statistics.standing(groups[0]) if len(groups) == 1 else verdict,
+        verdict,
         f"Steps {first:,} to {step:,}",
         list(pairs),
     )

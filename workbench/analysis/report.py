@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from workbench.analysis.csvfile import Table, joined, table
-from workbench.analysis.statistics import SETTLING_LEVEL, differences, mean_and_error, settles_at
+from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, mean_and_error, settles_at
+from workbench.analysis.verdicts import differences, standing
 from workbench.declare import InputError
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
@@ -73,11 +74,17 @@ class Report:
             columns[side] = [cell.name for cell in cells]
             for key in self._swept:
                 columns[prefix + key] = [cell.setting.get(key, math.nan) for cell in cells]
-        mean, margin = np.array([(one.mean, one.margin) for one in found]).reshape(-1, 2).T
-        columns |= {"regret_difference": mean, "low": mean - margin, "high": mean + margin}
+        columns["regret_difference"] = [one.mean for one in found]
+        columns["low"] = [one.interval.low for one in found]
+        columns["high"] = [one.interval.high for one in found]
         columns["verdict"] = [one.verdict for one in found]
         columns["runs_to_settle"] = [one.runs_to_settle for one in found]
         return table(len(found), columns)
+
+    @property
+    def verdicts(self) -> list[str]:
+        """For each setting of the testbed, who has the least regret, or why that cannot be said."""
+        return [standing(rivals) for rivals in by_testbed(self.outcomes)]
 
     def settles_at(self, level: float = SETTLING_LEVEL) -> list[float]:
         """For each row of the summary, the step from which its optimal share stays that high."""
@@ -133,7 +140,10 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """What a reader of these results must know."""
-        notes, cells = self.experiment.testbed.notes(), len(self.experiment.cells)
+        cells = len(self.experiment.cells)
+        testbeds = (rivals[0].cell.testbed for rivals in by_testbed(self.outcomes))
+        notes = list(dict.fromkeys(doubt for one in testbeds if (doubt := one.doubt())))
+        notes += self.experiment.testbed.notes()
         if self.step < self.as_run.steps:
             notes.append(f"The run was paused at step {self.step:,} of {self.as_run.steps:,}.")
         if len(self.outcomes) < cells:

@@ -12,10 +12,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from workbench.agents.plugins import load_plugin
+from workbench.analysis.estimates import estimate
 from workbench.analysis.folder import check_writable, earlier_results
 from workbench.analysis.report import check_trace
 from workbench.analysis.resume import Journal
-from workbench.analysis.statistics import by_testbed, standing, with_margin
 from workbench.api import Results, complete
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
@@ -105,11 +105,11 @@ def _print_summary(results: Results) -> None:
     for one in results.outcomes:
         shares = [one.score(name).mean() for name in ("optimal", "correct")]
         optimal, correct = ("–" if math.isnan(share) else f"{share:.1%}" for share in shares)
-        reward, regret = (with_margin(one.score(name)) for name in ("reward", "regret"))
+        reward, regret = (estimate(one, name).text for name in ("reward", "regret"))
         table.add_row(Text(one.cell.label), reward, optimal, regret, correct)
     size = f"{experiment.runs:,} runs × {experiment.steps:,} steps, seed {experiment.seed}"
     print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
     Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
-    for line in (*map(standing, by_testbed(results.outcomes)[:20]), *results.notes):
+    for line in dict.fromkeys([*results.verdicts[:20], *results.notes]):
         if line:
             print(line)

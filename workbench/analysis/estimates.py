@@ -1,0 +1,181 @@
+"""Means over runs, with intervals that stay sound when the runs show no spread."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.agents.yardsticks import FixedMix, Oracle, Random, RoundRobin
+from workbench.analysis.statistics import (
+    critical,
+    decimals_for,
+    mean_and_error,
+    plus_minus,
+    share_interval,
+)
+from workbench.engine.bins import row_steps
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell
+from workbench.kernels.layout import Floats
+from workbench.testbeds.draws import Draw
+
+SHARES = ("optimal", "correct")
+_HARDLY = 0.02
+_ENOUGH_SEEN = 5  # runs that stayed on a wrong arm; then their own spread tells of the rest
+_NOISE_FREE_RUNS = 10  # with no noise, only the breaking of a tie is left to chance
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean and its 95% interval, whose ends are NaN for a single run."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def margin(self) -> float:
+        """To the farther end."""
+        return max(self.high - self.mean, self.mean - self.low)
+
+    @property
+    def _is_lopsided(self) -> bool:
+        nearer = min(self.high - self.mean, self.mean - self.low)
+        return self.margin > 1.5 * nearer and self.margin > 1e-10 * abs(self.mean)
+
+    @property
+    def text(self) -> str:
+        """Such as "12.0 ± 0.4", or "8 (8 to 79)" where the doubt lies to one side."""
+        if not self._is_lopsided:
+            return plus_minus(self.mean, self.margin)
+        digits = decimals_for(self.margin)
+        mean, low, high = (f"{end:,.{digits}f}" for end in (self.mean, self.low, self.high))
+        return f"{mean} ({low} to {high})".replace("-", "−")
+
+    @property
+    def percent(self) -> str:
+        """For a share: "61.0% ± 2.1", or "100.0% (92.9 to 100.0)"."""
+        if math.isnan(self.mean):
+            return "–"
+        if self._is_lopsided:
+            return f"{self.mean:.1%} ({100 * self.low:.1f} to {100 * self.high:.1f})"
+        if self.margin >= 0.0005:
+            return f"{self.mean:.1%} ± {100 * self.margin:.1f}"
+        return f"{self.mean:.1%}"
+
+
+def estimate(outcome: Outcome, score: str) -> Estimate:
+    """One score's mean over the runs, with its interval."""
+    values = outcome.score(score)
+    runs = len(values)
+    mean, error = mean_and_error(values)
+    if math.isnan(error):
+        return Estimate(mean, math.nan, math.nan)
+    if score in SHARES and ((values == 0) | (values == 1)).all():
+        low, high = share_interval(mean, runs)
+        return Estimate(mean, float(low), float(high))
+    low_end = mean - critical(runs) * error
+    high_end = mean + critical(runs) * error
+    if score in ("regret", "reward", "optimal") and (worst := unseen_regret(outcome)):
+        if score == "regret":
+            high_end = max(high_end, upper_bound(values, worst))
+        else:
+            lowest = 0.0 if score == "optimal" else mean - worst / outcome.step
+            low_end = min(low_end, -upper_bound(-values, -lowest))
+    if score in SHARES:
+        return Estimate(mean, max(low_end, 0.0), min(high_end, 1.0))
+    return Estimate(mean, low_end, high_end)
+
+
+def upper_bound(values: Floats, worst: float = -math.inf, comparisons: int = 1) -> float:
+    """The top of a 95% interval for a mean, had one more run given `worst` or the largest value.
+
+    This is Gaffke's bound, a quantile of the mean under random weights, taken from its first
+    three moments. Unlike Student's, it holds when a few rare runs make most of the mean.
+    """
+    from scipy.special import gammainccinv, ndtri
+
+    top = max(worst, float(values.max()))
+    extended = np.append(values, top)
+    count = len(extended)
+    centre = float(extended.mean())
+    extended -= centre
+    scale = float(np.abs(extended).max())
+    if not scale:
+        return top
+    extended /= scale
+    squares = extended * extended
+    spread = math.sqrt(squares.mean() / (count + 1))
+    skew = 2 * float(squares @ extended) / (count * (count + 1) * (count + 2)) / spread**3
+    tail = 0.025 / comparisons
+    reach = -ndtri(tail)
+    if skew > 1e-3:
+        shape = 4 / skew**2
+        reach = (gammainccinv(shape, tail) - shape) / math.sqrt(shape)
+    return min(top, centre + float(reach) * spread * scale)
+
+
+def unseen_regret(outcome: Outcome) -> float:
+    """The regret of a run that stays on the worst arm, if such runs may have been missed; else 0.
+
+    An agent that explores little, or stops, is sometimes left on a wrong arm. Until a few such
+    runs have turned up, its regrets look far surer than they are.
+    """
+    regrets = outcome.score("regret")
+    if _ignores_rewards(outcome.cell) or not np.isfinite(regrets).all():
+        return 0.0
+    alike = regrets.std() <= _HARDLY * abs(regrets.mean())
+    if alike and outcome.cell.problem.noise_sd == 0 and len(regrets) >= _NOISE_FREE_RUNS:
+        return 0.0
+    if alike or _has_committed(outcome) or _explores_little(outcome):
+        return worst_regret(outcome)
+    return 0.0
+
+
+def worst_regret(outcome: Outcome) -> float:
+    """About the most regret that one run can have."""
+    testbed = outcome.cell.testbed
+    means = testbed.start()
+    low, high = outcome.cell.problem.likely
+    if testbed.motion() is None:
+        if isinstance(means, Draw):
+            return min(high - low, 4 * means.moments()[1]) * outcome.step
+        if means and max(means) > min(means):
+            return (max(means) - min(means)) * outcome.step
+    if not outcome.score("regret").any() and testbed.motion() is None:
+        return 0.0  # all arms are equal
+    return (high - low) * outcome.step
+
+
+def _ignores_rewards(cell: Cell) -> bool:
+    """Such an agent cannot be misled. A stopping rule does read the rewards."""
+    is_yardstick = isinstance(cell.agent, Oracle | Random | RoundRobin | FixedMix)
+    return is_yardstick and not cell.agent.to_data().get("stop")
+
+
+def _explores_little(outcome: Outcome) -> bool:
+    """Whether the typical run pulls the worse arms too seldom to know them for worse.
+
+    To see a gap Δ at z standard errors costs a regret of z²σ²/Δ. A run that pays less than z = 2
+    costs was lucky. Among few runs the typical one may be lucky too, so more is asked of it.
+    """
+    testbed = outcome.cell.testbed
+    means = np.array(testbed.listed())
+    if not len(means) or testbed.motion() is not None:
+        return False
+    regrets = outcome.score("regret")
+    if np.count_nonzero(regrets > worst_regret(outcome) / 2) >= _ENOUGH_SEEN:
+        return False
+    gaps = means.max() - means[means < means.max()]
+    pulls = (4 + 60 / len(regrets)) * (outcome.cell.problem.noise_sd / gaps) ** 2
+    return bool(np.median(regrets) < gaps @ np.minimum(pulls, outcome.step / len(means)))
+
+
+def _has_committed(outcome: Outcome) -> bool:
+    """Whether the runs hardly explore in their second half, and nearly all hold a best arm."""
+    optimal = outcome.curve("optimal")
+    late = optimal[row_steps(outcome.step) > outcome.step / 2]
+    runs = outcome.scores.shape[1]
+    exploring = (late.max() - late.mean()) / 2
+    on_wrong_arm = (1 - late.max()) * runs
+    return bool(exploring <= _HARDLY * (1 - optimal.mean()) and on_wrong_arm < _ENOUGH_SEEN)

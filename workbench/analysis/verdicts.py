@@ -1,0 +1,152 @@
+"""Differences paired by run, and the one sentence that names a winner."""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from workbench.analysis.estimates import Estimate, unseen_regret, upper_bound, worst_regret
+from workbench.analysis.statistics import by_testbed, critical, mean_and_error
+from workbench.engine.cohort import Outcome
+from workbench.kernels.layout import Floats
+
+ALL_PAIRS_UP_TO = 500
+TOO_CLOSE = "too close to call"
+SAME = "same in every run"
+_POWER_REACH = 0.8416  # the normal quantile of four in five
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One agent's regret minus another's, run by run."""
+
+    agent: Outcome
+    other: Outcome
+    mean: float
+    error: float
+    comparisons: int  # how many were made with it
+    unseen: tuple[float, float]  # each side's `unseen_regret`
+
+    @classmethod
+    def of(
+        cls,
+        agent: Outcome,
+        other: Outcome,
+        comparisons: int,
+        unseen: tuple[float, float] | None = None,
+    ) -> "Difference":
+        """`unseen` may be given where it is known already."""
+        mean, error = mean_and_error(agent.score("regret") - other.score("regret"))
+        unseen = unseen or (unseen_regret(agent), unseen_regret(other))
+        if mean and error <= 1e-9 * abs(mean) and mean_and_error(agent.score("regret"))[1]:
+            # Regrets that vary, yet differ by the same in each run, have had too few runs.
+            unseen = (worst_regret(agent), worst_regret(other))
+        return cls(agent, other, mean, error, comparisons, unseen)
+
+    @property
+    def runs(self) -> int:
+        return int(self.agent.scores.shape[1])
+
+    @property
+    def margin(self) -> float:
+        return self.interval.margin
+
+    def _side(self, of_agent: bool) -> tuple[Floats, float]:
+        """One side's regrets less its rival's, and the most that an unseen run might give."""
+        own, rival = (self.agent, self.other) if of_agent else (self.other, self.agent)
+        unseen = self.unseen[0 if of_agent else 1]
+        worst = unseen - float(rival.score("regret").min()) if unseen else -math.inf
+        return own.score("regret") - rival.score("regret"), worst
+
+    @functools.cached_property
+    def interval(self) -> Estimate:
+        """Student's, widened on the side of an agent whose worst runs may have been missed."""
+        margin = critical(self.runs) * self.error
+        low = self.mean - margin
+        high = self.mean + margin
+        if (self.mean or self.error) and not math.isnan(margin):
+            if self.unseen[0]:
+                high = max(high, upper_bound(*self._side(of_agent=True)))
+            if self.unseen[1]:
+                low = min(low, -upper_bound(*self._side(of_agent=False)))
+        return Estimate(self.mean, low, high)
+
+    @property
+    def looks_clear(self) -> bool:
+        """By Student's test alone, which trusts the runs to show every kind of run."""
+        return abs(self.mean) > critical(self.runs, self.comparisons) * self.error
+
+    @functools.cached_property
+    def verdict(self) -> str:
+        """Empty where the testbed's means are in doubt."""
+        if self.agent.cell.testbed.doubt():
+            return ""
+        if self.mean == 0 and self.error == 0:
+            return SAME
+        if self.looks_clear and upper_bound(*self._side(self.mean < 0), self.comparisons) < 0:
+            return "better" if self.mean < 0 else "worse"
+        return TOO_CLOSE
+
+    @property
+    def runs_to_settle(self) -> float:
+        """For a verdict four times in five, if the difference is really what it seems."""
+        if self.verdict != TOO_CLOSE or not self.mean or math.isnan(self.error):
+            return math.nan
+        reach = critical(10**6, self.comparisons) + _POWER_REACH
+        needed = max(self.runs * (reach * self.error / self.mean) ** 2, 1.5 * self.runs)
+        if unseen := self.unseen[0 if self.mean < 0 else 1]:
+            # In n runs, a kind of run that never turned up may have a chance of this over n.
+            rarity = math.log(40 * self.comparisons)
+            needed = max(needed, 1.2 * rarity * unseen / abs(self.mean))
+        return float(f"{needed:.2g}")
+
+
+def against_leader(rivals: Sequence[Outcome]) -> list[Difference]:
+    """The leader was picked by looking at all pairs, so all of them are allowed for."""
+    leader = min(rivals, key=lambda outcome: outcome.score("regret").mean())
+    pairs = math.comb(len(rivals), 2)
+    unseen = unseen_regret(leader)
+    others = (one for one in rivals if one is not leader)
+    return [Difference.of(one, leader, pairs, (unseen_regret(one), unseen)) for one in others]
+
+
+def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
+    """Each pair that shares a setting of the testbed; in a large study, each with the leader."""
+    for rivals in by_testbed(outcomes):
+        if len(rivals) > ALL_PAIRS_UP_TO:
+            yield from against_leader(rivals)
+            continue
+        pairs = math.comb(len(rivals), 2)
+        unseen = {one: unseen_regret(one) for one in rivals}
+        for agent, other in itertools.combinations(rivals, 2):
+            yield Difference.of(agent, other, pairs, (unseen[agent], unseen[other]))
+
+
+def standing(rivals: Sequence[Outcome]) -> str:
+    """Who has the least regret and whether that is sure, or why the testbed cannot say.
+
+    `rivals` share a setting of the testbed.
+    """
+    if doubt := rivals[0].cell.testbed.doubt():
+        return doubt
+    behind = sorted(against_leader(rivals), key=lambda one: one.mean)
+    if not behind or math.isnan(behind[0].mean):
+        return ""
+    leader = behind[0].other.cell.label
+    if behind[0].runs == 1:
+        return f"{leader} leads, but one run cannot show that it is better."
+    closest = next((one for one in behind if one.verdict != "worse"), None)
+    if closest is None:
+        if len(behind) == 1:
+            return f"{leader} has the least regret."
+        return f"{leader} has the least regret, allowing for {behind[0].comparisons:,} comparisons."
+    rival = closest.agent.cell.label
+    if closest.verdict == SAME:
+        return f"{leader} and {rival} have the same regret in every run."
+    sentence = f"{leader} against {rival} is {TOO_CLOSE}"
+    if closest.looks_clear:
+        sentence += ": a few rare, bad runs would undo its lead"
+    if math.isnan(closest.runs_to_settle):
+        return f"{sentence}."
+    return f"{sentence}. About {closest.runs_to_settle:,.0f} runs would settle it."
