@@ -156,8 +156,8 @@ def _ignores_rewards(cell: Cell) -> bool:
 def _explores_little(outcome: Outcome) -> bool:
     """Whether the typical run pulls the worse arms too seldom to know them for worse.
 
-    To see a gap Δ at z standard errors costs a regret of z²σ²/Δ. A run that pays less than z = 2
-    costs was lucky. Among few runs the typical one may be lucky too, so more is asked of it.
+    To see a gap Δ at z standard errors costs a regret of z²σ²/Δ. A run that pays for less than
+    about z = 2 was lucky. Among few runs the typical one may be lucky too, so more is asked.
     """
     testbed = outcome.cell.testbed
     means = np.array(testbed.listed())
@@ -167,7 +167,7 @@ def _explores_little(outcome: Outcome) -> bool:
     if np.count_nonzero(regrets > worst_regret(outcome) / 2) >= _ENOUGH_SEEN:
         return False
     gaps = means.max() - means[means < means.max()]
-    pulls = (4 + 60 / len(regrets)) * (outcome.cell.problem.noise_sd / gaps) ** 2
+    pulls = (3.5 + 30 / len(regrets)) * (outcome.cell.problem.noise_sd / gaps) ** 2
     return bool(np.median(regrets) < gaps @ np.minimum(pulls, outcome.step / len(means)))
 
 
