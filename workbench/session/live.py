@@ -4,9 +4,9 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from workbench.analysis.watch import Watch, run_by_rank
+from workbench.analysis.stage.director import Director, cast
+from workbench.analysis.watch import run_by_rank
 from workbench.engine.simulation import Simulation
-from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.session.forecast import Forecast
@@ -16,12 +16,12 @@ SLICE_SECONDS = 0.027
 _ASIDE = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
-def _extend(tracer: Tracer, step: int) -> bool:
-    """For one slice; returns whether it has got there."""
+def _extend(director: Director, step: int) -> bool:
+    """Traces for one slice; returns whether every tracer has got there."""
     deadline = time.monotonic() + SLICE_SECONDS
-    while tracer.reached < step and time.monotonic() < deadline:
-        tracer.extend(step)
-    return tracer.reached >= step
+    while director.reached < step and time.monotonic() < deadline:
+        min(director.tracers, key=lambda tracer: tracer.reached).extend(step)
+    return director.reached >= step
 
 
 class Live:
@@ -30,8 +30,7 @@ class Live:
     def __init__(self) -> None:
         self._edited: Experiment | None = None  # until the simulation has taken it up
         self._simulation: Simulation | None = None
-        self._tracer: Tracer | None = None
-        self._watched: object = None
+        self._director: Director | None = None
         self._means: Floats | None = None
         self._position = self._reach = 0
         self._anchor: tuple[float, int] | None = None  # a time, and the position then
@@ -56,7 +55,7 @@ class Live:
     def discard(self) -> None:
         if self._simulation and not self._edited:
             self._edited = self._simulation.experiment
-        self._simulation = self._tracer = self._watched = None
+        self._simulation = self._director = None
 
     def work(self, request: Request) -> bool:
         if self._edited:
@@ -105,34 +104,35 @@ class Live:
         if isinstance(request.run, int):
             return min(request.run, last)
         # Ranks shift as a run plays; they are settled when it rests.
-        if (
-            self._tracer
-            and request.playing
-            and self._watched == (self._cell(request), self._tracer.run)
-        ):
-            return self._tracer.run
+        director = self._director
+        if director and request.playing and director.cells[0] == self._cell(request):
+            return director.run
         if not 0 < self._simulation.step == self._reach:
-            return min(self._tracer.run, last) if self._tracer else 0
+            return min(director.run, last) if director else 0
         return run_by_rank(
             self._simulation.outcomes()[self._cell(request).agent_index], request.run
         )
 
-    def _aim(self, request: Request) -> Tracer:
-        """The replay of the watched run."""
+    def _aim(self, request: Request) -> Director:
+        """The traces of the watched run: the watched agent's, and those of up to two others."""
         assert self._simulation is not None
-        watched = self._cell(request), self._run(request)
-        if self._tracer is None or watched != self._watched:
-            fresh, self._watched = Tracer(self._simulation.experiment, *watched), watched
-            if self._tracer is None or fresh.key != self._tracer.key:
-                self._tracer, self._means = fresh, fresh.look(1)[0].truth
-        return self._tracer
+        experiment, old = self._simulation.experiment, self._director
+        cell, run = self._cell(request), self._run(request)
+        if old and old.experiment is experiment and (old.cells[0], old.run) == (cell, run):
+            return old
+        spare = old.tracers if old else ()
+        self._director = Director(experiment, cast(experiment.cells, cell), run, spare)
+        self._means = self._director.tracers[0].look(1)[0].truth
+        return self._director
 
     def report(self, request: Request) -> Snapshot:
-        simulation, tracer = self._simulation, self._tracer
+        simulation, director = self._simulation, self._director
         assert simulation is not None
-        assert tracer is not None
+        assert director is not None
         step, last = simulation.step, simulation.experiment.steps
-        shown = min(self._position, tracer.reached)
+        shown = min(self._position, director.reached) if step else 0
+        redraw = request.speed < math.inf or not request.playing
+        watches = director.watches(shown, redraw) if shown else []
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
         return Snapshot(
@@ -141,12 +141,9 @@ class Live:
             outcomes=tuple(simulation.outcomes()) if step else (),
             position=self._position,
             reach=self._reach,
-            watch=Watch.of(
-                tracer, self._cell(request), shown, request.speed < math.inf or not request.playing
-            )
-            if shown and step
-            else None,
-            run=tracer.run,
+            watches=tuple(watches),
+            shot=director.shot_of(watches) if watches else director.shot(0),
+            run=director.run,
             means=self._means,
             done=step / self._reach if behind else 1.0,
             seconds_left=self._forecast.seconds_left(*progress),

@@ -5,6 +5,7 @@ import itertools
 import math
 from dataclasses import dataclass, field, replace
 
+from workbench.analysis.stage.shot import Shot
 from workbench.analysis.watch import Watch
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
@@ -40,7 +41,8 @@ class Snapshot:
     outcomes: tuple[Outcome, ...] = ()
     position: int = 0  # the step being looked at
     reach: int = 0  # the step that all agents have reached, or are catching up to
-    watch: Watch | None = None
+    watches: tuple[Watch, ...] = ()  # the watched agent, then up to two others in the same run
+    shot: Shot | None = None  # the same agents on the stage
     run: int = 0
     means: Floats | None = None  # of the watched run, at its start
     swept: Experiment | None = None
@@ -49,6 +51,10 @@ class Snapshot:
     seconds_left: float = math.nan
     finished: bool = False
     error: Exception | None = None
+
+    @property
+    def watch(self) -> Watch | None:
+        return self.watches[0] if self.watches else None
 
     @property
     def furthest(self) -> int:

@@ -118,8 +118,8 @@ def _adopt(experiment: Experiment, room: Room) -> None:
 
 def _report(request: Request, room: Room) -> Snapshot:
     snapshot: Snapshot = room.activity.report(request)
-    if snapshot.watch:
-        _rehearse(snapshot.watch)
+    for watch in snapshot.watches:
+        _rehearse(watch)
     room.reported = snapshot.study
     return snapshot
 

@@ -51,9 +51,17 @@ class Director:
         spare, self._spare = self._spare, {}
         return [spare.get(tracer.key, tracer) for tracer in fresh]
 
-    def watches(self, step: int) -> list[Watch]:
-        pairs = zip(self.tracers, self.cells, strict=True)
-        return [Watch.of(tracer, cell, step, redraw=False) for tracer, cell in pairs]
+    @property
+    def reached(self) -> int:
+        """The step up to which every agent has been traced."""
+        return min(tracer.reached for tracer in self.tracers)
+
+    def watches(self, step: int, redraw: bool = False) -> list[Watch]:
+        """`redraw` is as in `Watch.of`, and goes for the first agent alone."""
+        return [
+            Watch.of(tracer, cell, step, redraw and cell is self.cells[0])
+            for tracer, cell in zip(self.tracers, self.cells, strict=True)
+        ]
 
     def shot(self, step: int) -> Shot:
         """Step 0 is before the first pull."""

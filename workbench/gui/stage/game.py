@@ -28,6 +28,7 @@ from workbench.gui.dialogs import prompts
 from workbench.gui.stage.view import StageView
 from workbench.numerals import numeral
 from workbench.plots.game import colours_by_player, race
+from workbench.session.child import run_apart
 
 _LENGTHS = (20, 50, 100, 200)
 _PULL_SECONDS, _CHOSEN = 0.8, 0.3  # the person has chosen already, so that beat is cut short
@@ -80,7 +81,8 @@ class GamePanel(QWidget):
         self.game = None
         self.revealed = False
         self.view.show_message("Dealing…")
-        self._task.start(functools.partial(Game.deal, experiment, run, steps))
+        job = functools.partial(Game.deal, experiment, run, steps)
+        self._task.start(lambda: run_apart(experiment, job, lambda _: self._task.is_stale()))
         self._show_words()
 
     def _deal_again(self) -> None:

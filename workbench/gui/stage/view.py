@@ -1,10 +1,20 @@
 """The stage on screen."""
 
+import dataclasses
 import math
 import time
 
 from PySide6.QtCore import QEvent, QPointF, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.analysis.stage.shot import Shot, Style
@@ -17,6 +27,7 @@ from workbench.plots.stage.painter import StagePainter
 _FRAME_MS = 16
 _LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
 _ROOMY = QSizeF(1000, 520)  # a larger stage is magnified
+_ROW_HEIGHT = 170  # that a row needs to be read with ease
 _SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
@@ -31,6 +42,8 @@ class StageView(QWidget):
         self.motion = Motion()
         self.truth = True
         self.pullable = False
+        self._rows: int | None = None
+        self._latest: Shot | None = None  # with all its rows
         self._message = ""
         self._aimed: int | None = None  # the place of the arm under the pointer or the keys
         self._backdrop = QPixmap()
@@ -50,12 +63,13 @@ class StageView(QWidget):
 
     @property
     def shot(self) -> Shot | None:
-        return None if self._message else self.motion.goal
+        return self.motion.goal
 
     def show_shot(self, shot: Shot, seconds: float = LEISURELY, from_phase: float = 0.0) -> None:
         """The step after the one on show plays its beats, if `seconds` for a step allows."""
         self._message = ""
-        self.motion.show(shot, seconds, from_phase)
+        self._latest = shot
+        self.motion.show(self._trimmed(shot), seconds, from_phase)
         spoken = " ".join(filter(None, shot.rows[0].lines))
         self.setAccessibleDescription(f"Step {shot.step}. {shot.rows[0].name}: {spoken}")
         if not self._timer.isActive():
@@ -65,8 +79,28 @@ class StageView(QWidget):
     def show_message(self, message: str) -> None:
         """In place of the arms."""
         self._message = message
+        self._latest = None
         self.motion = Motion()
         self.update()
+
+    def set_rows(self, rows: int | None) -> None:
+        """Show so many of a shot's first rows: 0 for as many as fit, None for all."""
+        self._rows = rows
+        self._refit()
+
+    def _trimmed(self, shot: Shot) -> Shot:
+        if self._rows is None:
+            return shot
+        fitting = max(int(self.height() / (_ROW_HEIGHT * self.magnification)), 1)
+        return dataclasses.replace(shot, rows=shot.rows[: self._rows or fitting])
+
+    def _refit(self) -> None:
+        if self._latest and self.shot:
+            if len(self._trimmed(self._latest).rows) != len(self.shot.rows):
+                self.show_shot(self._latest)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refit()
 
     def set_truth(self, shown: bool) -> None:
         self.truth = shown

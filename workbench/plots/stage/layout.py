@@ -45,7 +45,7 @@ class RowLayout:
         return self.left + place * self.column
 
     def spine(self, place: Any) -> Any:
-        """The line on which an arm's estimate moves: the agent to its left, the arm to its right."""
+        """Where an arm's estimate moves. The agent is to its left, the arm to its right."""
         return self.left + (place + self.spine_share) * self.column
 
     def y(self, values: Any, span: Span) -> Any:

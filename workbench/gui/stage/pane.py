@@ -1,0 +1,93 @@
+"""The stage's place in the window: the watched run, the game and the by-hand mode."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+
+from workbench.gui.common.widgets import STRETCH, Choice, column, holder, row, tip
+from workbench.gui.running.transport import USUAL_PACE, Transport
+from workbench.gui.stage.game import GamePanel
+from workbench.gui.stage.view import StageView
+from workbench.plots.stage.motion import LEISURELY
+
+WATCH, PLAY, BY_HAND = range(3)
+_ROW_CHOICES = [(0, "Agents that fit"), (1, "One agent"), (2, "Two agents"), (3, "Three agents")]
+
+
+def _switch(text: str, help: str) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(tip(help))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the space bar still means Run
+    return made
+
+
+class StagePane(QWidget):
+    hands_on = Signal(bool)  # whether the person pulls, so that all else should leave the screen
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self._transport = transport
+        self._usual_pace = USUAL_PACE
+        self.view = StageView()
+        self.view.set_rows(0)
+        self.game = GamePanel()
+        self._pages = QStackedWidget()
+        self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.modes.setAccessibleName("Who pulls")
+        self.modes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for name, page in (("One run", self.view), ("Play it yourself", self.game)):
+            self.modes.addTab(name)
+            self._pages.addWidget(page)
+        self.modes.currentChanged.connect(self._on_mode)
+        self.rows = Choice("Agents on the stage", "The watched agent comes first.")
+        self.rows.offer(_ROW_CHOICES, 0)
+        self.rows.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.rows.activated.connect(lambda: self.view.set_rows(self.rows.value()))
+        self.slow = _switch("Slow motion", "See each pull's three beats: choose, reward, learn.")
+        self.slow.clicked.connect(self._on_slow)
+        self.truth = _switch("Truth", "Show the arms as they are. No agent sees this.")
+        self.truth.setChecked(True)
+        self.truth.toggled.connect(self.view.set_truth)
+        self._switches = holder(row(self.slow, self.truth, self.rows, gap=12))
+        bar = row(self.modes, STRETCH, self._switches)
+        bar.setContentsMargins(0, 0, 6, 0)
+        self.setLayout(column(bar, (self._pages, 1), gap=0))
+        transport.updated.connect(self._show_snapshot)
+        transport.commanded.connect(self._on_commanded)
+        transport.document.replaced.connect(self.show_watch)
+
+    def show_watch(self) -> None:
+        self.modes.setCurrentIndex(WATCH)
+
+    def start_game(self) -> None:
+        self.modes.setCurrentIndex(PLAY)
+
+    def _on_mode(self, mode: int) -> None:
+        transport = self._transport
+        experiment = transport.request.experiment or transport.request.swept
+        self._pages.setCurrentIndex(mode)
+        self._switches.setVisible(mode == WATCH)
+        if mode != WATCH and transport.is_running:
+            transport.toggle()
+        if mode == PLAY and experiment:
+            self.game.deal(experiment)
+        self.hands_on.emit(mode != WATCH)
+
+    def _on_slow(self, slow: bool) -> None:
+        if slow:
+            self._usual_pace = self._transport.pace
+        self._transport.set_pace(0 if slow else self._usual_pace)
+
+    def _on_commanded(self) -> None:
+        self.slow.setChecked(self._transport.pace == 0)
+        self.slow.setEnabled(not self._transport.is_study)
+        if not self._transport.request.playing:
+            self._show_snapshot()
+
+    def _show_snapshot(self) -> None:
+        snapshot, request = self._transport.snapshot, self._transport.request
+        if self._transport.is_study:
+            self.view.show_message("Click a point of the study to watch one of its runs.")
+        elif snapshot.shot:
+            self.view.show_shot(snapshot.shot, 1 / request.speed if request.playing else LEISURELY)
+        elif snapshot.error:
+            self.view.show_message("")
