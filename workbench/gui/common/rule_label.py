@@ -1,7 +1,7 @@
 """A rule, typeset, whose symbols explain themselves under the pointer."""
 
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.declare.notation import Maths
@@ -10,11 +10,14 @@ from workbench.gui.common.widgets import tip
 from workbench.plots.typeset import Formula, typeset
 
 _MARGIN, _GAP = 6, 7
+_PLAIN_MS = 100
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 class RuleLabel(QWidget):
     """Shows `Maths` typeset, shrunk to its width if need be, and any other text as it is."""
+
+    _may_typeset = False  # loading the typesetter must not hold up the window's first frame
 
     def __init__(self, rule: str = "", pixels: float = 16) -> None:
         """`pixels` is the size of the typeset font, before the presenter's magnification."""
@@ -22,7 +25,7 @@ class RuleLabel(QWidget):
         self._pixels = pixels
         self._rule = ""
         self._lit: QRectF | None = None
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
         self.setMouseTracking(True)
@@ -39,8 +42,15 @@ class RuleLabel(QWidget):
         self.updateGeometry()
         self.update()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(_PLAIN_MS, self, self._start_typesetting)
+
+    def _start_typesetting(self) -> None:
+        RuleLabel._may_typeset = True
+        self.setText(self._rule)
+
     def _lines(self) -> list[Formula]:
-        if not isinstance(self._rule, Maths):
+        if not (isinstance(self._rule, Maths) and RuleLabel._may_typeset):
             return []
         return [typeset(line, self._pixels * look().magnification) for line in self._rule.lines]
 

@@ -95,9 +95,9 @@ class StageView(QWidget):
         return dataclasses.replace(shot, rows=shot.rows[: self._rows or fitting])
 
     def _refit(self) -> None:
-        if self._latest and self.shot:
-            if len(self._trimmed(self._latest).rows) != len(self.shot.rows):
-                self.show_shot(self._latest)
+        latest, shown = self._latest, self.shot
+        if latest and shown and len(self._trimmed(latest).rows) != len(shown.rows):
+            self.show_shot(latest)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refit()
