@@ -1,0 +1,77 @@
+"""What is shown of a run: its latest results, with the user's pinned curves and view options."""
+
+import dataclasses
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.analysis.report import Report
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Experiment
+from workbench.gui.running.transport import Transport
+from workbench.plots.scene import Options, Scene
+from workbench.plots.theme import LIGHT, Theme, agent_colours
+
+_MOST_PINS = 8
+
+
+class Display(QObject):
+    changed = Signal()  # there is something new to draw
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__(transport)
+        self.transport = transport
+        self.options = Options()
+        self.pins: list[tuple[Outcome, str]] = []  # each with its colour
+        transport.updated.connect(self.changed)
+        transport.document.replaced.connect(self.unpin)
+
+    def set_options(self, **changes: Any) -> None:
+        """The keywords are fields of `Options`."""
+        self.options = dataclasses.replace(self.options, **changes)
+        self.changed.emit()
+
+    def reset_options(self) -> None:
+        self.options = Options()
+        self.changed.emit()
+
+    def pin(self, agent: int) -> None:
+        """Keeps the present curves of the agent with this index, to compare with later ones."""
+        snapshot = self.transport.snapshot
+        if snapshot.experiment and agent < len(snapshot.outcomes):
+            colours = agent_colours([one.colour for one in snapshot.experiment.agents])
+            self.pins = [*self.pins, (snapshot.outcomes[agent], colours[agent])][-_MOST_PINS:]
+            self.changed.emit()
+
+    def unpin(self) -> None:
+        self.pins = []
+        self.changed.emit()
+
+    def results(self) -> tuple[Experiment, tuple[Outcome, ...]] | None:
+        """None while some agents have yet to catch up with an edit."""
+        snapshot = self.transport.snapshot
+        if snapshot.experiment and len({outcome.step for outcome in snapshot.outcomes}) == 1:
+            return snapshot.experiment, snapshot.outcomes
+        if snapshot.swept and snapshot.study and self.transport.is_study:
+            return snapshot.swept, snapshot.study
+        return None
+
+    def report(self) -> Report | None:
+        return Report(*results) if (results := self.results()) else None
+
+    def scene(self, theme: Theme = LIGHT) -> Scene | None:
+        snapshot = self.transport.snapshot
+        experiment = snapshot.experiment or snapshot.swept
+        if experiment is None:
+            return None
+        return Scene(
+            experiment,
+            snapshot.outcomes if snapshot.experiment else snapshot.study,
+            snapshot.watch,
+            snapshot.swept,
+            snapshot.study,
+            self.pins,
+            snapshot.position if snapshot.position < snapshot.furthest else None,
+            self.options,
+            theme,
+        )
