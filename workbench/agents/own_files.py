@@ -57,6 +57,15 @@ def checksum(file: str | Path) -> str:
         return ""
 
 
+@functools.cache
+def package_checksum() -> str:
+    """Of this package's source, since two builds with one version number may differ."""
+    root = Path(workbench.__path__[0])
+    files = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py"))
+    listing = [(file, checksum(root / file)) for file in files if not file.startswith("resources/")]
+    return hashlib.sha256(repr(listing).encode()).hexdigest()
+
+
 def last_place(frames: Iterable[traceback.FrameSummary], file: str = "") -> str:
     """The innermost line that is in `file` or in another of the user's files; "" if none is."""
     own = [frame for frame in frames if frame.filename == file or is_own(frame.filename)]
