@@ -22,10 +22,14 @@ analysis = Analysis(
     # The metadata holds each library's licence.
     datas=[
         (str(root / "resources"), "workbench/resources"),
+        # As data, the notices are in the Mac's bundle before it is signed.
+        (str(here / "licences"), "licences"),
+        (str(root / "LICENSE"), "licences/Bandit-Workbench"),
         *copy_metadata("bandit-workbench", recursive=True),
         *collect_data_files("ziamath", include_py_files=True),  # its font is found by import
         *collect_data_files("ziafont", include_py_files=True),
         *collect_data_files("latex2mathml"),
+        *collect_data_files("chardet"),
     ],
     hiddenimports=collect_submodules("workbench"),
     excludes=[
@@ -46,16 +50,14 @@ program = EXE(
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="bandit-workbench")
 
 built = Path(DISTPATH, "bandit-workbench")
-shutil.copytree(here / "licences", built / "licences")
-shutil.copy(root / "LICENSE", built / "licences" / "Bandit-Workbench.txt")
+shutil.copytree(built / "_internal" / "licences", built / "licences")  # where people look
 if sys.platform == "linux":
     shutil.copy(icon, built / "bandit-workbench.png")
     shutil.copy(here / "bandit-workbench.desktop", built)
 if sys.platform == "darwin":
-    bundle = BUNDLE(
+    BUNDLE(
         folder,
         name="Bandit Workbench.app",
         icon=str(icon),
         info_plist={"LSBackgroundOnly": False, "NSHighResolutionCapable": True},
     )
-    shutil.copytree(built / "licences", Path(bundle.name, "Contents", "Resources", "licences"))

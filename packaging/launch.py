@@ -7,6 +7,7 @@ python3 packaging/launch.py test [ARGUMENTS]    as pytest
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -74,6 +75,8 @@ def install_qt_libraries(display: bool) -> None:
 def main(arguments: Sequence[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("Bandit Workbench needs Python 3.11 or later.")
+    if sys.platform == "darwin" and platform.machine() != "arm64":
+        sys.exit("On a Mac, this needs Apple silicon and a Python built for it, as numba does.")
     command = arguments[0] if arguments else "open"
     install_project("[dev]" if command == "test" else "")
     if command == "test":

@@ -12,8 +12,8 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0 libdbus-1-3
@@ -29,8 +29,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install ".[app]"
@@ -41,9 +41,13 @@ jobs:
           sudo apt-get update && sudo apt-get install -y "${packages[@]}"
       - run: pyinstaller --noconfirm packaging/bandit-workbench.spec
       - run: dist/bandit-workbench/bandit-workbench run ten-armed --out results --png
+      - name: Try the tests of users' code and the compiler on this system
+        run: |
+          pip install pytest pytest-qt
+          pytest -q tests/core/test_compiler.py tests/core/test_own_agents.py tests/core/test_session.py
       - name: Pack, keeping links and permissions
         run: tar -czf "bandit-workbench-$RUNNER_OS.tar.gz" -C dist .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: bandit-workbench-${{ runner.os }}
           path: bandit-workbench-*.tar.gz

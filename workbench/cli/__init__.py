@@ -114,7 +114,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")  # names hold ε, and not every console does
+            # Names hold ε. Windows would write a pipe or a file in a code page that lacks it.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
     if arguments == ["--version"]:
         print(f"Bandit Workbench {__version__}")
         return

@@ -64,6 +64,7 @@ def launch(source: str, play: bool, plugins: Sequence[Path]) -> int:
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()
     window.transport.worker.stop()
+    window.transport.worker.wait(300)  # for it to kill a child process, even one that hangs
     sys.stdout.flush()
-    # A compile or a user's agent cannot be interrupted, and everything is on disk by now.
+    # A compile cannot be interrupted, and everything is on disk by now.
     os._exit(status)
