@@ -54,17 +54,18 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
     `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
     Raises `InputError` if the TeX cannot be read.
     """
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
     if len(tex) > MOST_CHARACTERS:
         raise InputError(f"a formula can have {MOST_CHARACTERS:,} characters at most")
-    ziamath.config.svg2 = False  # plain paths, in place of references to shared glyphs
+    config.svg2 = False  # plain paths, in place of references to shared glyphs
     spelt = _SUBSCRIPTED.sub(r"\\underset{\2}{\\\1}\\;", tex)
     for name, markup in _OPERATORS.items():
         spelt = spelt.replace(name, markup)
     drawing = Element("svg")
     try:
-        root = ziamath.Latex(spelt, size=pixels, inline=inline).node
+        root = Latex(spelt, size=pixels, inline=inline).node
         root.draw(0, 0, drawing)
     except Exception as error:  # the parser's errors share no base class
         raise InputError(f"cannot read the formula {tex}") from error

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.agents import Agent
 from workbench.agents.base import Moment
-from workbench.agents.beliefs import Belief
+from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.agents.choosing import Reason
 from workbench.agents.posteriors import Bayesian
 from workbench.analysis.stage.scenery import Pulls, holding, latest_days, verdict
@@ -44,10 +44,10 @@ def style_of(agent: Agent) -> Style:
     return Style.VALUES if _keeps_estimates(agent) else Style.MEANS
 
 
-def _posterior(shot: Shot, belief: Belief, moment: Moment) -> tuple[Floats, Floats]:
+def _posterior(shot: Shot, belief: Belief) -> tuple[Floats, Floats]:
     low, high = (end[shot.arms, None] for end in belief.interval())
     rewards = (low + high) / 2 + (high - low) / 2 * _ACROSS
-    if moment.problem.bounds and hasattr(belief, "span"):
+    if isinstance(belief, BetaBelief):
         rewards = np.clip(rewards, belief.low, belief.low + belief.span)
     widths = np.array(
         [belief.density(arm, points) for arm, points in zip(shot.arms, rewards, strict=True)]
@@ -66,7 +66,7 @@ def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
         estimates = np.full(len(shot.arms), np.nan)
     posterior = None
     if style is Style.POSTERIORS:
-        posterior = _posterior(shot, agent.belief(moment), moment)
+        posterior = _posterior(shot, agent.belief(moment))
     scores = np.array(agent.scores(moment)[shot.arms], float)
     return dataclasses.replace(piled, estimates=estimates, scores=scores, posterior=posterior)
 
@@ -77,7 +77,9 @@ def opening_row(shot: Shot, cell: Cell, first: Record) -> Row:
     nothing = holding(shot, Pulls(np.empty(0, np.int64), np.empty(0)), 0)
     with np.errstate(all="ignore"):
         start = held(shot, agent, first.choosing, nothing)
-    return Row(cell.label, cell.agent_index, style_of(agent), start, start, agent.score_name)
+    lines = (_one_line(agent.rule_text), "", "")
+    style = style_of(agent)
+    return Row(cell.label, cell.agent_index, style, start, start, agent.score_name, lines=lines)
 
 
 def _next_scores(shot: Shot, watch: Watch, row: Row, upcoming: Record | None) -> Floats:

@@ -1,9 +1,9 @@
 """The stage's place in the window: the watched run, the game and the by-hand mode."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from workbench.gui.common.widgets import STRETCH, Choice, column, holder, row, tip
+from workbench.gui.common.widgets import Choice, column, holder, label, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.gui.stage.game import GamePanel
 from workbench.gui.stage.view import StageView
@@ -48,7 +48,9 @@ class StagePane(QWidget):
         self.truth.setChecked(True)
         self.truth.toggled.connect(self.view.set_truth)
         self._switches = holder(row(self.slow, self.truth, self.rows, gap=12))
-        bar = row(self.modes, STRETCH, self._switches)
+        self._hint = label(role="muted", wrap=False)
+        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        bar = row(self.modes, (self._hint, 1), self._switches, gap=12)
         bar.setContentsMargins(0, 0, 6, 0)
         self.setLayout(column(bar, (self._pages, 1), gap=0))
         transport.updated.connect(self._show_snapshot)
@@ -70,6 +72,7 @@ class StagePane(QWidget):
             transport.toggle()
         if mode == PLAY and experiment:
             self.game.deal(experiment)
+        self._show_snapshot()
         self.hands_on.emit(mode != WATCH)
 
     def _on_slow(self, slow: bool) -> None:
@@ -85,6 +88,9 @@ class StagePane(QWidget):
 
     def _show_snapshot(self) -> None:
         snapshot, request = self._transport.snapshot, self._transport.request
+        is_opening = snapshot.shot and not snapshot.shot.step and not self._transport.is_study
+        is_watching = self.modes.currentIndex() == WATCH
+        self._hint.setText("Press Step to see one pull." if is_opening and is_watching else "")
         if self._transport.is_study:
             self.view.show_message("Click a point of the study to watch one of its runs.")
         elif snapshot.shot:

@@ -19,7 +19,7 @@ _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: bool) -> None:
     """What stands still while an agent learns."""
     theme = brush.theme
-    most = max(2, round((at.floor - at.ceiling) / 26))
+    most = min(max(round((at.floor - at.ceiling) / 26), 5), 9)
     for value, name in ticks(Axis(), span, most).items():
         y = round(float(at.y(value, span))) + 0.5
         brush.line((at.left, y), (at.right, y), theme.grid)

@@ -89,8 +89,9 @@ def _light(shot: Shot, row: Row, toss: float) -> Floats:
         return np.zeros(len(places))
     if row.style is Style.CHANCES and toss < 1:
         at = (row.place - 0.9 * len(places) * (1 - toss) ** 2) % len(places)
-        return np.maximum(0, 1 - np.abs(places - at)) * min(4 * toss, 0.4 + 0.6 * toss**4)
-    return (places == row.place) * eased(_between(toss, 0.6, 1.0))
+        glow = min(4 * toss, 0.4 + 0.6 * toss**4)
+        return np.asarray(np.maximum(0, 1 - np.abs(places - at)) * glow)
+    return np.where(places == row.place, eased(_between(toss, 0.6, 1.0)), 0.0)
 
 
 def pose_of(shot: Shot, row: Row, phase: float) -> Pose:
