@@ -1,5 +1,9 @@
 """A real Dask cluster of separate processes, on loopback."""
 
+import importlib
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import workbench as wb
@@ -26,17 +30,21 @@ class Fatal(workbench.PythonAgent):
 """
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    with distributed.LocalCluster(
-        n_workers=2,
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         scheduler_port=0,
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         worker_dashboard_address="127.0.0.1:0",
-    ) as cluster:
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster(2) as cluster:
         yield cluster
 
 
@@ -62,6 +70,54 @@ def test_a_failure_on_a_worker_keeps_its_message(cluster):
     experiment = build(det(-1), wb.Formula(index="sqrt(q)", constants={}))
     with pytest.raises(wb.InputError, match="at step 2 of run 1, the index of arm 1"):
         wb.simulate(experiment, scheduler=cluster.scheduler_address)
+
+
+IMPORTED = """\
+import workbench
+
+class Mine(workbench.PythonAgent):
+    kind = "mine"
+
+    def choose(self, t):
+        return {}
+"""
+
+
+@pytest.mark.parametrize(("theirs", "told"), [(1, None), (0, "has other code for mine_0")])
+def test_a_worker_with_another_copy_of_a_module_is_refused(
+    cluster, tmp_path, monkeypatch, theirs, told
+):
+    name = f"mine_{theirs}"
+    for folder, arm in (("here", 1), ("there", theirs)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / f"{name}.py").write_text(IMPORTED.format(arm))
+    monkeypatch.syspath_prepend(tmp_path / "here")
+    experiment = build(det(0, 1), importlib.import_module(name).Mine())
+    with distributed.Client(cluster, set_as_default=False) as client:
+        client.run(lambda folder: sys.path.insert(0, folder), str(tmp_path / "there"))
+    if told:
+        with pytest.raises(wb.InputError, match=told):
+            wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    else:
+        assert wb.simulate(experiment, scheduler=cluster.scheduler_address).summary["regret"] == 0
+    del sys.modules[name]
+
+
+def test_a_worker_with_another_build_of_the_package_is_refused(cluster, monkeypatch):
+    monkeypatch.setattr("workbench.engine.same_code.package_checksum", lambda: "edited")
+    with pytest.raises(wb.InputError, match="a Dask worker has another Bandit Workbench"):
+        wb.simulate(study(), scheduler=cluster.scheduler_address)
+
+
+def test_with_no_workers_it_says_that_it_waits(caplog):
+    with local_cluster(0) as empty, ThreadPoolExecutor(1) as thread:
+        experiment = build(det(0, 1), wb.Oracle())
+        results = thread.submit(wb.simulate, experiment, scheduler=empty.scheduler_address)
+        while "no workers. Waiting" not in caplog.text:
+            with pytest.raises(TimeoutError):
+                results.result(0.01)
+        empty.scale(1)
+        assert results.result(60).summary["regret"] == 0
 
 
 def test_an_address_that_is_not_one_is_bad_input():

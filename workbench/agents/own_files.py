@@ -7,7 +7,7 @@ import site
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from types import ModuleType
 
@@ -44,9 +44,16 @@ def imported_files(packages: Iterable[str] = ()) -> dict[str, str]:
         name: file
         for name, file in files.items()
         if file
-        and name not in ("__main__", "__mp_main__")
+        and name not in ("__main__", "__mp_main__", "sitecustomize")
         and (is_own(file) or name.partition(".")[0] in wanted)
     }
+
+
+def files_behind(classes: Collection[type]) -> dict[str, str]:
+    """The imported files that users' classes may depend on, by module."""
+    if not classes:
+        return {}
+    return imported_files(kind.__module__.partition(".")[0] for kind in classes)
 
 
 def checksum(file: str | Path) -> str:

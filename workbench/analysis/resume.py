@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.agents.own_files import checksum, imported_files, package_checksum
+from workbench.agents.own_files import checksum, files_behind, package_checksum
 from workbench.agents.plugins import origin_of
 from workbench.declare.origin import users_classes
 from workbench.engine.cohort import Outcome
@@ -81,10 +81,7 @@ class Journal:
 
     def _note_imports(self) -> None:
         """An agent may import more as it runs. A file edited since then matches no checksum."""
-        if not self._classes:
-            return
-        packages = {kind.__module__.partition(".")[0] for kind in self._classes}
-        for file in set(imported_files(packages).values()) - set(self._code):
+        for file in set(files_behind(self._classes).values()) - set(self._code):
             is_as_imported = os.path.exists(file) and os.path.getmtime(file) <= self._began
             self._code[file] = checksum(file) if is_as_imported else "edited"
 

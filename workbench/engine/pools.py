@@ -3,6 +3,7 @@
 import concurrent.futures
 import contextlib
 import functools
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
@@ -10,9 +11,11 @@ from typing import Any, Protocol
 from workbench.declare import InputError
 from workbench.engine.jobs import Progress, Queue, Recording, advance_copy
 from workbench.engine.plan import Plan
+from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.strip import Strip
 
 MOST_THREADS = 1024
+_LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
 Order = tuple[Plan, Strip, int, bool, bool]
 
 
@@ -63,8 +66,12 @@ class Cluster:
 
     chunk_seconds = 5.0
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, code: Code) -> None:
         self._client = client
+        self._code = code
+        self._wait_for_a_worker()
+        with _workers_code():
+            client.run(code.check_before_work)
         self._sent: dict[Plan, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
@@ -77,10 +84,39 @@ class Cluster:
             for plan in {job[0] for job in jobs}
         }
         futures = [
-            self._client.submit(advance_copy, self._sent[plan], *rest, pure=False)
+            self._client.submit(self._code.run, advance_copy, self._sent[plan], *rest, pure=False)
             for plan, *rest in jobs
         ]
-        return list(self._client.gather(futures))
+        self._wait_for(futures)
+        with _workers_code():
+            return list(self._client.gather(futures))
+
+    def _wait_for(self, futures: list[Any]) -> None:
+        from distributed import wait
+
+        while not all(future.done() for future in futures):
+            try:
+                with self._client.as_current():
+                    wait(futures, _LOOK_SECONDS)
+            except TimeoutError:
+                self._wait_for_a_worker()
+
+    def _wait_for_a_worker(self) -> None:
+        if not self._client.nthreads():
+            logging.getLogger("workbench").warning(
+                "The Dask scheduler has no workers. Waiting for one; Ctrl-C stops."
+            )
+            self._client.wait_for_workers(1)
+
+
+@contextlib.contextmanager
+def _workers_code() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"a Dask worker lacks code that this run needs ({error}); {REMEDY}"
+        ) from error
 
 
 @contextlib.contextmanager
@@ -99,4 +135,4 @@ def open_pool(threads: int | None, scheduler: str | None) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach the Dask scheduler at {scheduler}: {error}") from None
     with client:
-        yield Cluster(client)
+        yield Cluster(client, Code.here())

@@ -1,0 +1,76 @@
+"""Makes sure that a cluster's workers run the code that this process has."""
+
+import os
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import psutil
+
+from workbench.agents.own_files import checksum, files_behind, package_checksum, source_of
+from workbench.declare import InputError, Spec
+from workbench.declare.origin import is_built_in
+from workbench.version import __version__
+
+T = TypeVar("T")
+REMEDY = "install the same code there, and restart the workers"
+
+_PROCESS = uuid.uuid4().hex
+# On a worker: each module's checksum when it was first seen, since Python imports it only once.
+_imported: dict[str, str] = {}
+
+
+def _subclasses(base: type) -> Iterator[type]:
+    for kind in base.__subclasses__():
+        yield kind
+        yield from _subclasses(kind)
+
+
+@dataclass(frozen=True)
+class Code:
+    """What a process runs. A plug-in is not listed, since it travels with each job."""
+
+    process: str
+    version: str
+    package: str
+    modules: dict[str, str]  # checksums of those that users' classes may use, by name
+
+    @classmethod
+    def here(cls) -> "Code":
+        classes = [kind for kind in _subclasses(Spec) if not is_built_in(kind)]
+        modules = {name: checksum(file) for name, file in files_behind(classes).items()}
+        return cls(_PROCESS, __version__, package_checksum(), modules)
+
+    def check_before_work(self) -> None:
+        """On a worker. A module that it has imported already may be older than its file."""
+        started = psutil.Process().create_time()
+        for name, file in self._files().items():
+            if not os.path.exists(file) or os.path.getmtime(file) > started:
+                _imported.setdefault(name, "edited")
+        self._check()
+
+    def run(self, job: Callable[..., T], *arguments: Any) -> T:
+        """On a worker, which may have joined late, or import more during the job."""
+        try:
+            return job(*arguments)
+        finally:
+            self._check()
+
+    def _files(self) -> dict[str, str]:
+        return {name: file for name in self.modules if (file := source_of(sys.modules.get(name)))}
+
+    def _check(self) -> None:
+        if self.process == _PROCESS:
+            return
+        if self.package != package_checksum():
+            versions = f"{__version__} there, {self.version} here"
+            if __version__ == self.version:
+                versions = f"another build of {__version__}"
+            raise InputError(f"a Dask worker has another Bandit Workbench ({versions}); {REMEDY}")
+        for name, file in self._files().items():
+            if name not in _imported:
+                _imported[name] = checksum(file)
+            if _imported[name] != self.modules[name]:
+                raise InputError(f"a Dask worker has other code for {name} ({file}); {REMEDY}")
