@@ -1,11 +1,21 @@
 """Reading text, and writing a file so that a failure leaves the old one whole."""
 
 import contextlib
+import errno
+import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+
+_DRAFT = re.compile(r"\.draft-[0-9a-f]{6,}(-(?P<process>\d{1,9}))?(\.\w+)?")
+_DRAFT_FOLDER = re.compile(r"\.draft-\w{8}")  # release 1.0.0 wrote a CSV file's parts in one
+
+
+class WriteError(OSError):
+    """The file that it names could not be written, and is as it was."""
 
 
 def flush(path: Path) -> None:
@@ -14,26 +24,80 @@ def flush(path: Path) -> None:
         os.fsync(written.fileno())
 
 
+def check_replaceable(path: Path) -> None:
+    """Raise now what replacing or deleting the file would. A rename ignores write protection."""
+    try:
+        path.open("r+b").close()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise _write_error(error, path) from error
+
+
+def _write_error(error: OSError, path: Path) -> WriteError:
+    reason = error.strerror or str(error)
+    # Windows denies a file that is open in Excel just as it denies a protected one.
+    if error.errno == errno.EACCES and path.is_file() and os.access(path, os.W_OK):
+        reason += ". If it is open in another program, such as Excel, close it there"
+    return WriteError(error.errno, reason, str(path))
+
+
+def draft_beside(path: Path) -> Path:
+    """A hidden name in the same folder. It names this process, for `clear_drafts`."""
+    return path.with_name(f".draft-{secrets.token_hex(4)}-{os.getpid()}{path.suffix}")
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write to; it takes the file's place only once it is complete and on disk."""
     target = path.resolve()
-    draft = target.with_name(f".draft-{secrets.token_hex(4)}{target.suffix}")
+    draft = draft_beside(target)
+    check_replaceable(path)
     try:
-        if target.exists():
-            target.open("r+b").close()  # a rename would ignore that the file is write-protected
         yield draft
         flush(draft)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    except WriteError:  # from a draft begun inside this one
+        raise
     except OSError as error:
-        if isinstance(error.__cause__, OSError):  # from a draft begun inside this one
-            raise
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        raise _write_error(error, path) from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file that the user asked for, and clear up after any write that was killed."""
+    clear_drafts(path.resolve().parent)
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Delete the drafts of processes that have ended."""
+    import psutil
+
+    for path in list(folder.glob(".draft-*")):
+        with contextlib.suppress(OSError):
+            if path.is_dir():
+                inside = set(os.listdir(path))
+                if _DRAFT_FOLDER.fullmatch(path.name) and inside <= {"part.csv", "tmp_part.csv"}:
+                    shutil.rmtree(path)
+            elif found := _DRAFT.fullmatch(path.name):
+                process = found["process"]
+                if process is None or not psutil.pid_exists(int(process)):
+                    path.unlink()
+
+
+def digest(path: Path) -> str | None:
+    """The SHA-256 of a file's contents; None if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
 
 
 @contextlib.contextmanager

@@ -3,7 +3,6 @@
 import errno
 import itertools
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.files import interruptible, replacing
+from workbench.files import clear_drafts, draft_beside, interruptible, replacing
 
 Table = dict[str, NDArray[Any]]  # columns of equal length; NaN is an empty cell
 _VALUES_AT_ONCE = 3_000_000
@@ -41,6 +40,7 @@ def as_text(name: str) -> str:
 
 
 def save_csv(path: Path, pieces: Iterable[Table]) -> None:
+    clear_drafts(path.resolve().parent)
     with replacing(path) as draft:
         write_csv(draft, pieces)
 
@@ -49,24 +49,22 @@ def write_csv(path: Path, pieces: Iterable[Table]) -> None:
     """DuckDB prints floats in their shortest exact form, several times as fast as Python."""
     import duckdb
 
-    with (
-        interruptible(),
-        duckdb.connect() as database,
-        tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder,
-        path.open("wb") as file,
-    ):
-        database.execute("SET enable_progress_bar = false")
-        part = Path(folder, "part.csv")
-        for at, batch in enumerate(_batches(pieces)):
-            if at == 0:
-                file.write(",".join(map(_header_cell, batch)).encode() + b"\n")
-            try:
+    part = draft_beside(path)
+    try:
+        with interruptible(), duckdb.connect() as database, path.open("wb") as file:
+            database.execute("SET enable_progress_bar = false")
+            for at, batch in enumerate(_batches(pieces)):
+                if at == 0:
+                    file.write(",".join(map(_header_cell, batch)).encode() + b"\n")
                 _copy(database, batch, part)
-            except duckdb.IOException as error:
-                reason = str(error).rpartition(": ")[2].partition('"')[0]  # it may come as JSON
-                raise OSError(errno.EIO, reason, str(path)) from None
-            with part.open("rb") as rows:
-                shutil.copyfileobj(rows, file)
+                with part.open("rb") as rows:
+                    shutil.copyfileobj(rows, file)
+                part.unlink()  # or DuckDB would write the next under a name of its own
+    except duckdb.IOException as error:
+        reason = str(error).rpartition(": ")[2].partition('"')[0]  # it may come as JSON
+        raise OSError(errno.EIO, reason, str(path)) from None
+    finally:
+        part.unlink(missing_ok=True)
 
 
 def _header_cell(name: str) -> str:

@@ -1,105 +1,114 @@
-"""A folder of results. It is written whole or not at all, and only its own files are touched."""
+"""A folder of results: which files it gets, and writing them whole or not at all."""
 
-import contextlib
-import filecmp
-import functools
-import os
-import shutil
-import tempfile
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from workbench.analysis.csvfile import write_csv
+from workbench.analysis.output import OutputFolder
 from workbench.analysis.report import Report
 from workbench.declare import InputError
 from workbench.experiment import Experiment
-from workbench.experiment.storage import to_toml
-from workbench.files import flush, replacing
-from workbench.testbeds.data import Data
+from workbench.experiment.storage import on_extract, to_toml
 
 PICTURES = ("reward", "optimal", "regret", "estimates", "intervals", "study")
 NOTES = "summary-notes.txt"  # a plain notes.txt is likely to be the user's own
-OWN_FILES = (
-    *(f"{name}.csv" for name in ("summary", "runs", "curves", "comparisons", "trace")),
-    "experiment.toml",
-    NOTES,
-    *(f"{name}.png" for name in PICTURES),
+_TABLES = ("summary", "runs", "curves", "comparisons")
+_RESULTS = re.compile(
+    rf"({'|'.join(_TABLES)}|trace)\.csv|({'|'.join(PICTURES)})\.png|{NOTES}"
+    r"|experiment(-as-run.*)?\.toml|data/.+"
 )
 
 
-def data_copy(experiment: Experiment) -> str | None:
-    """Where the data file goes, so that the folder reruns wherever it is moved."""
-    testbed = experiment.testbed
-    return f"data/{Path(testbed.file).name}" if isinstance(testbed, Data) else None
+class ResultsFolder:
+    """Where an experiment's results go. Making one refuses whatever is in their way.
 
-
-def earlier_results(folder: Path, experiment: Experiment) -> list[str]:
-    """The files that saving here would replace."""
-    found = [name for name in OWN_FILES if os.path.lexists(folder / name)]
-    if isinstance(experiment.testbed, Data):
-        source, copy = Path(experiment.testbed.file), folder / str(data_copy(experiment))
-        if any(source.resolve() == (folder / name).resolve() for name in found):
-            raise InputError(f"the results would replace the data file {source}; save elsewhere")
-        if copy.exists() and not filecmp.cmp(source, copy, shallow=False):
-            raise InputError(f"{copy} is not this experiment's data file; save elsewhere")
-    return found
-
-
-def holds_results_of(folder: Path, report: Report) -> bool:
-    with contextlib.suppress(OSError, ValueError):
-        return (folder / "experiment.toml").read_text(encoding="utf-8") == _toml(report)
-    return False
-
-
-def check_writable(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        cause = "it is a file, not a folder" if folder.is_file() else error.strerror
-        raise InputError(f"cannot write to {folder}: {cause}") from None
-
-
-def _toml(report: Report) -> str:
-    return to_toml(report.as_run, data_copy(report.experiment))
-
-
-def save_folder(
-    report: Report,
-    folder: Path,
-    trace: int | None,
-    pictures: Mapping[str, bytes],
-    keep: bool = False,
-) -> list[str]:
-    """Replace the folder's results, and return the names of the files written.
-
-    An earlier trace or picture that is not written again would mislead, so it goes, unless `keep`.
+    Args:
+        path: the folder.
+        experiment: whose results they are.
+        png: whether the plots will be written.
+        trace: the run whose every step will be written, if any.
+        opened: the file that the experiment was read from, which is never replaced.
     """
-    earlier = earlier_results(folder, report.experiment)
-    check_writable(folder)
-    tables = {
-        "summary": [report.summary],
-        "runs": report.run_pieces(),
-        "curves": report.curve_pieces(),
-        "comparisons": [report.comparisons],
-        **({} if trace is None else {"trace": report.trace_pieces(trace)}),
-    }
-    contents = {"experiment.toml": _toml(report).encode()}
-    contents |= {NOTES: "\n".join([*report.notes, ""]).encode()} if report.notes else {}
-    contents |= {f"{name}.png": content for name, content in pictures.items()}
-    writers: dict[str, Callable[[Path], object]] = {
-        **{f"{name}.csv": functools.partial(write_csv, pieces=t) for name, t in tables.items()},
-        **{name: functools.partial(Path.write_bytes, data=c) for name, c in contents.items()},
-    }
-    testbed, copy = report.experiment.testbed, data_copy(report.experiment)
-    if isinstance(testbed, Data) and copy and not (folder / copy).exists():
-        (folder / copy).parent.mkdir(exist_ok=True)
-        writers[copy] = functools.partial(shutil.copyfile, testbed.file)
-    with contextlib.ExitStack() as drafts:  # no file is replaced until every one is written
-        for name, write in writers.items():
-            draft = drafts.enter_context(replacing(folder / name))
-            write(draft)
-            flush(draft)
-    for stale in () if keep else set(earlier) - set(writers):
-        (folder / stale).unlink()
-    return list(writers)
+
+    def __init__(
+        self,
+        path: Path,
+        experiment: Experiment,
+        png: bool = False,
+        trace: int | None = None,
+        opened: Path | None = None,
+    ) -> None:
+        source = experiment.testbed.source()
+        self.output = OutputFolder(path, [opened, source.path if source else None])
+        self._trace = trace
+        names = [f"{name}.csv" for name in _TABLES]
+        if trace is not None:
+            names.append("trace.csv")
+        if png:
+            names += [f"{name}.png" for name in PICTURES if name != "study" or experiment.swept]
+        if source:
+            names.append(NOTES)
+        own = filter(self.output.is_own, self.output.written_here)
+        self.earlier = sorted(filter(_RESULTS.fullmatch, own), key=lambda one: one != "summary.csv")
+        self.output.check([*names, *self.earlier])
+
+    def save(
+        self,
+        report: Report,
+        draw: Callable[[str], Mapping[str, bytes]] | None = None,
+        replace: bool = True,
+    ) -> list[str]:
+        """Write the results, and return the names of the files.
+
+        Args:
+            report: the results.
+            draw: gives the PNG files by plot, carrying the experiment's text that it is handed.
+            replace: whether other results may be replaced. Their trace and pictures would
+                mislead, so those go too.
+        """
+        written = []
+        with self.output.writing(self.earlier if replace else ()) as draft_of:
+
+            def draft(name: str) -> Path:
+                written.append(name)
+                return draft_of(name)
+
+            toml = self._experiment_text(report.as_run, draft)
+            if self.earlier and not replace and not self._holding(toml, self.earlier):
+                folder = self.output.path
+                raise InputError(f"{folder} already holds {self.earlier[0]}; force=True replaces it")
+            tables = {
+                "summary": [report.summary],
+                "runs": report.run_pieces(),
+                "curves": report.curve_pieces(),
+                "comparisons": [report.comparisons],
+            }
+            if self._trace is not None:
+                tables["trace"] = report.trace_pieces(self._trace)
+            for name, pieces in tables.items():
+                write_csv(draft(f"{name}.csv"), pieces)
+            name = self.output.free_name("experiment.toml", "as-run")
+            if name == "experiment.toml" or not self._holding(toml, ["experiment.toml"]):
+                draft(name).write_bytes(toml.encode())
+            if report.notes:
+                draft(NOTES).write_bytes("\n".join([*report.notes, ""]).encode())
+            for name, content in (draw(toml) if draw else {}).items():
+                draft(f"{name}.png").write_bytes(content)
+        return written
+
+    def _experiment_text(self, experiment: Experiment, draft: Callable[[str], Path]) -> str:
+        """It reads a copy of the values that it used, so that the folder reruns wherever it goes."""
+        source = experiment.testbed.source()
+        if source is None:
+            return to_toml(experiment)
+        name = f"data/{source.extract_name}"
+        if name in self.output.written_here and self.output.is_input(name):
+            return to_toml(experiment, name)  # a rerun of this very folder
+        name = self.output.free_name(name, "as-run")
+        return to_toml(on_extract(experiment, draft(name)), name)
+
+    def _holding(self, toml: str, names: Iterable[str]) -> bool:
+        """Whether one of these files is this experiment."""
+        files = (self.output.path / name for name in names if name.endswith(".toml"))
+        return any(file.is_file() and file.read_bytes() == toml.encode() for file in files)

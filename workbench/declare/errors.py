@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from workbench.files import WriteError
+
 KeyPath = tuple[str | int, ...]
 
 
@@ -46,8 +48,15 @@ def plain_message(error: BaseException) -> str | None:
     """For a failure that the user can act on; None for one of ours."""
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError):
+    if isinstance(error, WriteError):
         return f"cannot write {error.filename}: {error.strerror}"
+    if isinstance(error, OSError):
+        reason = error.strerror or str(error) or type(error).__name__
+        if error.filename:
+            return f"cannot use {error.filename}: {reason}"
+        if isinstance(error, ConnectionError | TimeoutError):
+            return f"a connection failed: {reason}"
+        return f"the system refused: {reason}"
     if isinstance(error, MemoryError):
         return "out of memory; lower runs, arms or the number of agents"
     return None

@@ -8,24 +8,22 @@ import struct
 import tomllib
 import unicodedata
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from workbench import folders
 from workbench.declare import InputError, nearest
+from workbench.declare.kinds import plain_key
 from workbench.experiment.description import Experiment
-from workbench.files import decoded, replacing
-from workbench.testbeds.data import Data
+from workbench.experiment.pictures import PNG_KEY as PNG_KEY
+from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
+from workbench.experiment.text import fresh_text, revised_text
+from workbench.experiment.text import toml_value as toml_value
+from workbench.files import decoded, replacing, write_whole
 
 LARGEST_FILE = 5_000_000
 DEFAULT_PRESET = "ten-armed"
-PNG_KEY = "bandit-workbench"
-_STRING_OR_COMMENT = re.compile(
-    r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
-    r"|#[\t -~\xa0-\U0010ffff]*"
-)
-_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def presets() -> dict[str, Path]:
@@ -47,9 +45,18 @@ def locate(source: str | os.PathLike[str]) -> Path:
     raise InputError(f"{source}: no such file or preset; {nearest(str(source), known)}")
 
 
-def load(source: str | os.PathLike[str] = DEFAULT_PRESET, **changes: Any) -> Experiment:
-    """Read a TOML file, an exported PNG or a preset. `changes`, such as runs=10, override it."""
-    data = {key: value for key, value in read(locate(source)).items() if key.lower() not in changes}
+def load(
+    source: str | os.PathLike[str] = DEFAULT_PRESET, *, read_outside: bool = False, **changes: Any
+) -> Experiment:
+    """Read an experiment.
+
+    Args:
+        source: a TOML file, an exported PNG or a preset's name.
+        read_outside: lets a PNG name a data file outside its own folder.
+        changes: such as runs=10, in place of the file's.
+    """
+    stored = read(locate(source), read_outside)
+    data = {key: value for key, value in stored.items() if key.lower() not in changes}
     try:
         return Experiment.from_data(data | changes)
     except InputError as error:
@@ -57,15 +64,20 @@ def load(source: str | os.PathLike[str] = DEFAULT_PRESET, **changes: Any) -> Exp
         raise
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
     """A file's plain data, with a data file's path made absolute."""
     try:
         with path.open("rb") as file:
-            is_png = file.read(len(_PNG_SIGNATURE)) == _PNG_SIGNATURE
+            is_png = file.read(len(PNG_SIGNATURE)) == PNG_SIGNATURE
             if not is_png:
                 file.seek(0)
-            content = _png_text(file) if is_png else file.read(LARGEST_FILE + 1)
-        return parse(content, path.resolve().parent)
+            content = png_text(file, LARGEST_FILE) if is_png else file.read(LARGEST_FILE + 1)
+        folder = path.resolve().parent
+        data = parse(content, folder)
+        if is_png and not read_outside:
+            for testbed, key in _data_files(data):
+                check_inside(testbed[key], folder)
+        return data
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except InputError as error:
@@ -88,11 +100,17 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
         end = f"line {len(text.splitlines())}, where the file ends"
         reason = str(error).replace("end of document", end)
         raise InputError(f"is not valid TOML: {reason}{_lookalike(text, reason)}") from None
-    for testbed in (value for key, value in data.items() if key.lower() == "testbed"):
-        for key, file in testbed.items() if isinstance(testbed, dict) else ():
-            if key.lower() == "file" and isinstance(file, str) and file and "\0" not in file:
-                testbed[key] = os.path.normpath(folder / file.replace("\\", "/"))
+    for testbed, key in _data_files(data):
+        testbed[key] = os.path.normpath(folder / testbed[key].replace("\\", "/"))
     return data
+
+
+def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each table and key that names a data file, however the keys are spelt."""
+    for testbed in (value for key, value in data.items() if plain_key(key) == "testbed"):
+        for key, file in testbed.items() if isinstance(testbed, dict) else ():
+            if plain_key(key) == "file" and isinstance(file, str) and file and "\0" not in file:
+                yield testbed, key
 
 
 def _lookalike(text: str, reason: str) -> str:
@@ -106,80 +124,72 @@ def _lookalike(text: str, reason: str) -> str:
     return ""
 
 
-def _png_text(file: Any) -> bytes:
-    """The experiment among a PNG's text chunks, read without Qt."""
-    while len(head := file.read(8)) == 8:
-        length, kind = struct.unpack(">I4s", head)
-        if kind not in (b"tEXt", b"zTXt", b"iTXt") or length > LARGEST_FILE:
-            file.seek(length + 4, os.SEEK_CUR)
-            continue
-        key, _, body = file.read(length + 4)[:-4].partition(b"\0")
-        if key != PNG_KEY.encode():
-            continue
-        packed = kind == b"zTXt" or (kind == b"iTXt" and body[:1] == b"\1")
-        body = body[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else body[packed:]
-        try:
-            text: bytes = (
-                zlib.decompressobj().decompress(body, LARGEST_FILE + 1) if packed else body
-            )
-        except zlib.error:
-            break
-        return text if kind == b"iTXt" else text.decode("latin-1").encode()
-    raise InputError("is a picture with no experiment in it")
-
-
-def toml_value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(_toml_lines(value))} }}" if value else "{}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(toml_value, value))}]"
-    return json.dumps(value, ensure_ascii=False)  # for what an experiment holds, JSON is TOML
-
-
-def _toml_lines(table: Mapping[str, Any]) -> list[str]:
-    return [
-        f"{key if key.isascii() else toml_value(key)} = {toml_value(value)}"
-        for key, value in table.items()
-    ]
-
-
 def to_toml(experiment: Experiment, data_file: str | None = None) -> str:
-    """In the layout of a file typed by hand: draws, schedules and sweeps stay on their line."""
+    """`data_file` is the path to write for the testbed's file; by default its absolute one."""
+    return fresh_text(to_stored(experiment, data_file))
+
+
+def to_stored(experiment: Experiment, data_file: str | None = None) -> dict[str, Any]:
+    """The plain data that a file holds. A data frame appears as the file of its extract."""
     data = experiment.to_data()
-    testbed, agents = data.pop("testbed"), data.pop("agents")
-    if isinstance(experiment.testbed, Data):
-        file = data_file or os.path.abspath(experiment.testbed.file)
-        testbed |= {"file": file, "checksum": experiment.testbed.observed().checksum}
-    sections = [_toml_lines(data), ["[testbed]", *_toml_lines(testbed)]]
-    sections += [["[[agents]]", *_toml_lines(agent)] for agent in agents]
-    return "\n\n".join("\n".join(lines) for lines in sections) + "\n"
+    if (source := experiment.testbed.source()) is None:
+        return data
+    if source.path is None:
+        data["testbed"] = source.reading_extract(Path(source.extract_name)).to_data()
+    file = data_file or (os.path.abspath(source.path) if source.path else source.extract_name)
+    data["testbed"] |= {"file": file, "checksum": source.checksum}
+    return data
+
+
+def on_extract(experiment: Experiment, written: Path) -> Experiment:
+    """Write the values that the experiment uses of its data, and read them from there."""
+    source = experiment.testbed.source()
+    assert source is not None
+    source.write_extract(written)
+    return experiment.replace(testbed=source.reading_extract(written))
 
 
 def relative_data_file(experiment: Experiment, folder: Path) -> str | None:
-    if not isinstance(experiment.testbed, Data):
+    """The path from a folder to the experiment's data file, if it has one."""
+    source = experiment.testbed.source()
+    if source is None or source.path is None:
         return None
-    file = Path(experiment.testbed.file).resolve()
+    file = source.path.resolve()
     same_drive = file.anchor == folder.resolve().anchor
     return Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix()
 
 
-def comments_in(path: Path) -> list[str]:
-    """One that followed a value starts with that value's key."""
-    comments = []
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        for found in _STRING_OR_COMMENT.finditer(decoded(file.read(LARGEST_FILE)) or ""):
-            if found[0].startswith("#"):
-                line = found.string[found.string.rfind("\n", 0, found.start()) + 1 : found.start()]
-                key = line.partition("=")[0].strip()
-                comments.append(f"# {key}:{found[0][1:]}" if key else found[0])
-    return comments
-
-
 def save(
-    experiment: Experiment, path: str | os.PathLike[str], comments: Sequence[str] = ()
+    experiment: Experiment,
+    path: str | os.PathLike[str],
+    like: str | os.PathLike[str] | None = None,
 ) -> None:
-    """`comments` are lines, each starting with #, to head the file."""
+    """Write an experiment file. The values used of a data frame go into a CSV file beside it.
+
+    Args:
+        experiment: what to save.
+        path: where to.
+        like: a file whose comments and order to keep; by default the one being replaced.
+    """
     target = Path(path)
-    text = to_toml(experiment, relative_data_file(experiment, target.resolve().parent))
-    with replacing(target) as draft:
-        draft.write_text("\n".join([*comments, text]), encoding="utf-8", newline="\n")
+    source = experiment.testbed.source()
+    if source and source.path and source.path.resolve() == target.resolve():
+        raise InputError(f"{target} is the experiment's data file; save under another name")
+    if source and source.path is None:
+        # Named by its contents, so that it replaces no other file.
+        suffix = Path(source.extract_name).suffix
+        beside = target.resolve().with_name(f"{target.stem}-{source.checksum[:8]}{suffix}")
+        with replacing(beside) as draft:
+            data = to_stored(on_extract(experiment, draft), beside.name)
+    else:
+        data = to_stored(experiment, relative_data_file(experiment, target.resolve().parent))
+    earlier = _earlier_text(Path(like or target))
+    text = revised_text(earlier, data) if earlier else fresh_text(data)
+    write_whole(target, text.encode())
+
+
+def _earlier_text(path: Path) -> str | None:
+    with contextlib.suppress(OSError):
+        if path.is_file() and path.stat().st_size <= LARGEST_FILE:
+            return decoded(path.read_bytes())
+    return None

@@ -1,0 +1,55 @@
+"""The experiment that an exported PNG carries."""
+
+import os
+import struct
+import zlib
+from pathlib import Path
+from typing import BinaryIO
+
+from workbench.declare import InputError
+
+PNG_KEY = "bandit-workbench"
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+class OutsideFile(InputError):  # noqa: N818
+    """A picture names a data file outside its own folder, which nobody has agreed to read."""
+
+    def __init__(self, file: str) -> None:
+        super().__init__(
+            f"this picture would read {file}, outside its own folder. If you trust it, add "
+            "--read-outside (in Python, read_outside=True)"
+        )
+        self.file = file
+
+
+def check_inside(file: str, folder: Path) -> None:
+    """Nobody can see which file a picture names, so it may reach only into its own `folder`."""
+    # By name first: even a look at a network path would send the user's credentials there.
+    if not (Path(file).is_relative_to(folder) and Path(file).resolve().is_relative_to(folder)):
+        raise OutsideFile(file)
+
+
+def png_text(file: BinaryIO, most: int) -> bytes:
+    """The experiment among a PNG's text chunks, read without Qt, up to `most` bytes.
+
+    The file has been read up to the end of its signature.
+    """
+    while len(head := file.read(8)) == 8:
+        length, kind = struct.unpack(">I4s", head)
+        if kind not in (b"tEXt", b"zTXt", b"iTXt") or length > most:
+            file.seek(length + 4, os.SEEK_CUR)
+            continue
+        key, _, body = file.read(length + 4)[:-4].partition(b"\0")
+        if key != PNG_KEY.encode():
+            continue
+        packed = kind == b"zTXt" or (kind == b"iTXt" and body[:1] == b"\1")
+        body = body[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else body[packed:]
+        try:
+            text: bytes = (
+                zlib.decompressobj().decompress(body, most + 1) if packed else body
+            )
+        except zlib.error:
+            break
+        return text if kind == b"iTXt" else text.decode("latin-1").encode()
+    raise InputError("is a picture with no experiment in it")

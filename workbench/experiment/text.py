@@ -1,0 +1,228 @@
+"""An experiment's plain data as TOML: written afresh, or worked into a file typed by hand."""
+
+import contextlib
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.agents import AGENTS
+from workbench.declare import InputError
+from workbench.declare.kinds import plain_key
+from workbench.experiment.description import FORMAT, Experiment
+from workbench.testbeds import TESTBEDS
+
+Data = Mapping[str, Any]
+_HEADER = re.compile(r"""\s*\[\[?\s*["']?(testbed|agents)["']?\s*\]""", re.IGNORECASE)
+_STRING_OR_COMMENT = re.compile(
+    r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
+    r"|#[\t -~\xa0-\U0010ffff]*"
+)
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(_toml_lines(value))} }}" if value else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False)  # for what an experiment holds, JSON is TOML
+
+
+def _toml_lines(table: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{key if key.isascii() else toml_value(key)} = {toml_value(value)}"
+        for key, value in table.items()
+    ]
+
+
+def _fresh_table(header: str, table: Data) -> str:
+    return "\n".join([header, *_toml_lines(table), ""])
+
+
+def fresh_text(data: Data) -> str:
+    """In the layout of a file typed by hand: draws, schedules and sweeps stay on their line."""
+    head = {key: value for key, value in data.items() if key not in ("testbed", "agents")}
+    tables = [_fresh_table("[testbed]", data["testbed"])]
+    tables += [_fresh_table("[[agents]]", agent) for agent in data["agents"]]
+    return "\n".join([*_toml_lines(head), "", *tables])
+
+
+def revised_text(earlier: str, data: Data) -> str:
+    """The `earlier` text, changed only where `data` differs from what it means."""
+    newline = "\r\n" if "\r\n" in earlier else "\n"
+    earlier = earlier.replace("\r\n", "\n").replace("\r", "\n")
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        text = _revised(earlier, data)
+        if _meaning(tomllib.loads(text)) == _meaning(data):
+            return text.replace("\n", newline)
+    # The text was torn, or its tables are scattered. Its comments at least are kept.
+    comments = [one for one in _STRING_OR_COMMENT.findall(earlier) if one.startswith("#")]
+    return "\n".join([*comments, fresh_text(data)]).replace("\n", newline)
+
+
+def _meaning(data: Data) -> dict[str, Any]:
+    """With every default filled in, as far as the data is valid. It reads no data file."""
+    meant = {"format": FORMAT} | {key: Experiment.default(key) for key in Experiment.params()}
+    meant |= {plain_key(key): value for key, value in data.items()}
+    with contextlib.suppress(KeyError, InputError):
+        meant["testbed"] = TESTBEDS.parse(meant["testbed"]).to_data()
+    if isinstance(meant.get("agents"), list):
+        meant["agents"] = [_agent_meaning(agent) for agent in meant["agents"]]
+    return {key: value for key, value in meant.items() if value != ""}
+
+
+def _agent_meaning(agent: Any) -> Any:
+    with contextlib.suppress(InputError):
+        return AGENTS.parse(agent).to_data()
+    return agent
+
+
+@dataclass
+class _Section:
+    """The head of a file, its testbed or one agent, with the comments around it."""
+
+    name: str
+    above: str
+    body: str
+    below: str
+
+    def meaning(self) -> Any:
+        meant = _meaning(tomllib.loads(self.body))
+        if self.name == "agents":
+            return meant["agents"][0]
+        return meant["testbed"] if self.name else meant
+
+    def revised(self, wanted: Data) -> str:
+        import tomlkit
+
+        document = tomlkit.parse(self.body)
+        table: Any = next(iter(document.values())) if self.name else document
+        _revise(table[0] if self.name == "agents" else table, self.meaning(), wanted)
+        return self.above + document.as_string() + self.below
+
+
+def _sections(text: str) -> list[_Section]:
+    """tomlkit counts the comments above a header to the table before, so they are split here."""
+    sections: list[_Section] = []
+    name = above = ""
+    lines: list[str] = []
+    for line in re.findall(r".*\n", text if text.endswith("\n") else text + "\n"):
+        header = _HEADER.match(line)
+        if header and _is_toml("".join(lines)):  # or else the line is inside a string
+            next_above = _pop_while(lines, ("#",)) if sections or _has_keys(lines) else ""
+            below = _pop_while(lines, ("#", ""))
+            sections.append(_Section(name, above, "".join(lines), below))
+            name = header[1].lower()
+            above = next_above
+            lines = []
+        lines.append(line)
+    below = _pop_while(lines, ("#", ""))
+    return [*sections, _Section(name, above, "".join(lines), below)]
+
+
+def _has_keys(lines: list[str]) -> bool:
+    return any(line.strip()[:1] not in ("#", "") for line in lines)
+
+
+def _is_toml(text: str) -> bool:
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return False
+    return True
+
+
+def _pop_while(lines: list[str], starts: tuple[str, ...]) -> str:
+    """Take the last lines that start so; an empty start is a blank line."""
+    popped = ""
+    while lines and lines[-1].strip()[:1] in starts:
+        popped = lines.pop() + popped
+    return popped
+
+
+def _revised(earlier: str, data: Data) -> str:
+    head, *sections = _sections(earlier)
+    in_tables = {section.name for section in sections}
+    head_text = head.revised({key: value for key, value in data.items() if key not in in_tables})
+    if not head.body and head.below:  # new keys go under the file's opening comments
+        head_text = head.below + head_text.removesuffix(head.below)
+    agents = [section for section in sections if section.name == "agents"]
+    texts = _revised_agents(agents, data["agents"]) if agents else []
+    for at, section in enumerate(sections):
+        if section.name == "testbed":
+            place = len(texts) if at == len(agents) and at else at
+            texts.insert(place, section.revised(data["testbed"]))
+    if sections and all(one.below for one in sections[:-1]):  # blank lines part its tables
+        texts = [text.rstrip("\n") + "\n\n" for text in texts]
+    return (head_text + "".join(texts)).rstrip("\n") + "\n"
+
+
+def _revised_agents(sections: list[_Section], agents: list[Data]) -> list[str]:
+    """Each agent gets the section that is most like it, so that comments move with their agents."""
+    meanings = [section.meaning() for section in sections]
+    pairs = [
+        (-_likeness(meant, agent), abs(old - new), old, new)
+        for old, meant in enumerate(meanings)
+        for new, agent in enumerate(agents)
+        if _likeness(meant, agent)
+    ]
+    texts: dict[int, str] = {}
+    taken: set[int] = set()
+    for _, _, old, new in sorted(pairs):
+        if old not in taken and new not in texts:
+            taken.add(old)
+            texts[new] = sections[old].revised(agents[new])
+    return [texts.get(at) or _fresh_table("[[agents]]", one) for at, one in enumerate(agents)]
+
+
+def _likeness(meant: Data, agent: Data) -> int:
+    """0 for two agents with neither a name nor a kind in common."""
+    if agent.get("name") and agent["name"] == meant.get("name"):
+        return 1000
+    if agent["kind"] != meant.get("kind"):
+        return 0
+    return sum(meant.get(key) == value for key, value in agent.items())
+
+
+def _revise(table: Any, meant: Data, wanted: Data) -> None:
+    """Change one of tomlkit's tables, which now means `meant`, so that it means `wanted`."""
+    written = {plain_key(key): key for key in table}
+    known = {plain_key(key) for key in wanted}
+    for key, spelt in written.items():
+        if key not in known:
+            del table[spelt]
+    # Under another kind, a key that is left out has another default.
+    is_same_kind = all(meant.get(tag) == wanted.get(tag) for tag in ("kind", "draw", "schedule"))
+    for key, value in wanted.items():
+        spelt = written.get(plain_key(key))
+        if key in meant and meant[key] == value and (spelt or is_same_kind):
+            continue
+        if spelt is None:
+            table[key] = _item(value)
+        else:
+            _replace(table, spelt, meant.get(key), value)
+
+
+def _replace(holder: Any, place: str | int, meant: Any, value: Any) -> None:
+    """Tables and lists are changed in place, which keeps the comments inside them."""
+    old = holder[place]
+    if all(isinstance(one, Mapping) for one in (old, meant, value)):
+        _revise(old, meant, value)
+    elif all(isinstance(one, list) for one in (old, meant, value)):
+        for at, item in enumerate(value):
+            if at >= len(old):
+                old.append(_item(item))
+            elif meant[at] != item:
+                _replace(old, at, meant[at], item)
+        while len(old) > len(value):
+            del old[len(old) - 1]
+    else:
+        holder[place] = _item(value)
+
+
+def _item(value: Any) -> Any:
+    import tomlkit
+
+    return tomlkit.value(toml_value(value))
