@@ -2,14 +2,14 @@
 
 import dataclasses
 import functools
-import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Self, dataclass_transform
 
 from workbench.declare.errors import Fault, InputError, KeyPath, nearest, quoted
 from workbench.declare.kinds import plain_key
 from workbench.declare.origin import DEFINED_IN, file_name, is_built_in
-from workbench.declare.param import Param, Sweep, param, plain_declaration, short
+from workbench.declare.own_classes import declare_plain_defaults, inherit_fields, make_rules_static
+from workbench.declare.param import Param, Sweep, short
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
@@ -24,7 +24,11 @@ class Spec:
     def __init_subclass__(cls) -> None:
         if not is_built_in(cls):
             cls.defined_in = file_name(cls)
-            _declare_plain_defaults(cls)
+            bases = [b for b in reversed(cls.__bases__) if issubclass(b, Spec) and b is not Spec]
+            inherited = {name: one for base in bases for name, one in base.params().items()}
+            declare_plain_defaults(cls, inherited)
+            make_rules_static(cls)
+            inherit_fields(cls)
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
@@ -110,26 +114,6 @@ class Spec:
 
     def __str__(self) -> str:
         return f"{self.kind}({', '.join(describe(getattr(self, n)) for n in self.params())})"
-
-
-def _declare_plain_defaults(spec: type[Spec]) -> None:
-    """In a user's class, `c: float = 0.5` is a parameter, or a new default for an inherited one."""
-    hints = inspect.get_annotations(spec)
-    inherited: dict[str, Param] = {}
-    for base in reversed(spec.__bases__):
-        if issubclass(base, Spec) and base is not Spec:
-            inherited |= base.params()
-    for name, default in list(vars(spec).items()):
-        if name.startswith("_") or isinstance(default, dataclasses.Field):
-            continue
-        if name in inherited:
-            setattr(spec, name, param(default, **vars(inherited[name])))
-            hints.setdefault(name, Any)
-        elif any(hasattr(base, name) for base in spec.__bases__):
-            hints.pop(name, None)  # as in `kind: str = "mine"`, which is no parameter
-        elif (declaration := plain_declaration(hints.get(name))) is not None:
-            setattr(spec, name, param(default, f"A parameter of {spec.__name__}.", **declaration))
-    spec.__annotations__ = hints
 
 
 def plain(value: Any) -> Any:
