@@ -1,13 +1,13 @@
 """Simulating an experiment and saving its results. The command line is built on this too."""
 
+import functools
 import os
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from workbench.analysis.folder import earlier_results, holds_results_of, save_folder
+from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.report import Report
-from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
 from workbench.engine.pools import open_pool
 from workbench.engine.simulation import study
@@ -26,16 +26,18 @@ class Results(Report):
         force: bool = False,
     ) -> list[str]:
         """Write the CSV files and `experiment.toml`. Other results are replaced only by `force`."""
-        path = Path(folder)
-        earlier = earlier_results(path, self.experiment)
-        if earlier and not force and not holds_results_of(path, self):
-            raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
-        pictures = {}
-        if png:
-            from workbench.plots.export import standard_pictures
+        return self.save_into(
+            ResultsFolder(Path(folder), self.experiment, png, trace), replace=force
+        )
 
-            pictures = standard_pictures(self, trace or 1)
-        return save_folder(self, path, trace, pictures, keep=not force)
+    def save_into(self, folder: ResultsFolder, replace: bool) -> list[str]:
+        """`save`, into a folder that was checked beforehand."""
+        if not folder.png:
+            return folder.save(self, replace=replace)
+        from workbench.plots.export import standard_pictures
+
+        draw = functools.partial(standard_pictures, self, folder.trace or 1)
+        return folder.save(self, draw, replace)
 
     def save_plot(
         self,

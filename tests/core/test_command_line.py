@@ -17,8 +17,9 @@ from tests.core.catalogue import BUILT_IN
 from tests.core.helpers import EXAMPLES, build, det
 from workbench import api, cli
 from workbench.analysis import csvfile, folder
+from workbench.analysis.output import RECORD
 
-FILES = {"summary.csv", "runs.csv", "curves.csv", "comparisons.csv", "experiment.toml"}
+FILES = {"summary.csv", "runs.csv", "curves.csv", "comparisons.csv", "experiment.toml", RECORD}
 STUDY = build(wb.Gaussian(arms=3), wb.Ucb(c=wb.Sweep([1, 2, 3])), wb.Greedy(), runs=20, steps=30)
 POSIX_ONLY = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -292,7 +293,7 @@ def test_a_plugin_is_run_and_listed(command):
 
 def test_python_and_the_run_command_import_no_qt(tmp_path):
     script = (
-        "import sys, workbench, workbench.cli.batch\n"
+        "import sys, workbench, workbench.cli.run_command\n"
         "workbench.simulate(workbench.load(runs=2, steps=2)).save('out')\n"
         "print([name for name in sys.modules if 'PySide' in name or 'pyqtgraph' in name])"
     )

@@ -50,7 +50,7 @@ def test_saving_keeps_the_comments_of_a_file_typed_by_hand(new_window, tmp_path)
     window = new_window(file)
     for _ in range(2):
         window.commands["save"].trigger()
-        assert file.read_text().startswith("# For week 3\n# c: from the paper\nformat = 1\n")
+        assert file.read_text() == f'# For week 3\n[testbed]\nkind = "gaussian"\n{agent}'
 
 
 def test_edits_come_back_after_a_crash_but_not_from_a_living_window(new_window):

@@ -41,7 +41,8 @@ class ResultsFolder:
     ) -> None:
         source = experiment.testbed.source()
         self.output = OutputFolder(path, [opened, source.path if source else None])
-        self._trace = trace
+        self.png = png
+        self.trace = trace
         names = [f"{name}.csv" for name in _TABLES]
         if trace is not None:
             names.append("trace.csv")
@@ -77,15 +78,17 @@ class ResultsFolder:
             toml = self._experiment_text(report.as_run, draft)
             if self.earlier and not replace and not self._holding(toml, self.earlier):
                 folder = self.output.path
-                raise InputError(f"{folder} already holds {self.earlier[0]}; force=True replaces it")
+                raise InputError(
+                    f"{folder} already holds {self.earlier[0]}; force=True replaces it"
+                )
             tables = {
                 "summary": [report.summary],
                 "runs": report.run_pieces(),
                 "curves": report.curve_pieces(),
                 "comparisons": [report.comparisons],
             }
-            if self._trace is not None:
-                tables["trace"] = report.trace_pieces(self._trace)
+            if self.trace is not None:
+                tables["trace"] = report.trace_pieces(self.trace)
             for name, pieces in tables.items():
                 write_csv(draft(f"{name}.csv"), pieces)
             name = self.output.free_name("experiment.toml", "as-run")

@@ -91,14 +91,20 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace earlier results in DIR.")] = False,
+    read_outside: Annotated[
+        bool, typer.Option("--read-outside", help="Let a PNG read data outside its folder.")
+    ] = False,
 ) -> None:
     """Simulate with no display, print the summary and write the results."""
     with _plain_errors():
-        from workbench.cli.batch import Batch
+        from workbench.cli.run_command import RunCommand
 
         given = {"runs": runs, "steps": steps, "seed": seed}
         changes = {key: value for key, value in given.items() if value is not None}
-        Batch(experiment, changes, plugin or [], out, png, trace, force).run(threads, scheduler)
+        command = RunCommand(
+            experiment, changes, plugin or [], out, png, trace, force, read_outside
+        )
+        command.run(threads, scheduler)
 
 
 @app.command("list")

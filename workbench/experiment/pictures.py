@@ -46,9 +46,7 @@ def png_text(file: BinaryIO, most: int) -> bytes:
         packed = kind == b"zTXt" or (kind == b"iTXt" and body[:1] == b"\1")
         body = body[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else body[packed:]
         try:
-            text: bytes = (
-                zlib.decompressobj().decompress(body, most + 1) if packed else body
-            )
+            text: bytes = zlib.decompressobj().decompress(body, most + 1) if packed else body
         except zlib.error:
             break
         return text if kind == b"iTXt" else text.decode("latin-1").encode()

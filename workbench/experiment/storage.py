@@ -1,13 +1,10 @@
 """Experiment files: TOML, on disk, among the presets or inside a PNG."""
 
 import contextlib
-import json
 import os
 import re
-import struct
 import tomllib
 import unicodedata
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

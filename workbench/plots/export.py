@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from workbench.agents import Agent
-from workbench.analysis.folder import PICTURES, data_copy
+from workbench.analysis.folder import PICTURES
 from workbench.analysis.report import Report
 from workbench.analysis.watch import Watch
 from workbench.declare import InputError, nearest
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
-from workbench.experiment.storage import to_toml
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.figure import Figure
 from workbench.plots.painting.picture import Page as Page
@@ -54,18 +53,17 @@ def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
     return Scene(experiment, report.outcomes, watch, swept, report.outcomes, theme=page.theme)
 
 
-def scene_pictures(scene: Scene, experiment: Experiment, page: Page) -> dict[str, bytes]:
-    """The PNG files of a results folder."""
+def scene_pictures(scene: Scene, page: Page, toml: str) -> dict[str, bytes]:
+    """The PNG files of a results folder, each carrying the experiment's text."""
     figures = {name: PLOTS[name].figure(scene) for name in PICTURES}
-    toml = to_toml(experiment, data_copy(experiment))
     return {
         name: encoded([one], "png", page, toml) for name, one in figures.items() if not one.empty
     }
 
 
-def standard_pictures(report: Report, run: int) -> dict[str, bytes]:
+def standard_pictures(report: Report, run: int, toml: str) -> dict[str, bytes]:
     page = Page()
-    return scene_pictures(_scene(report, page, _watched(report, None), run), report.as_run, page)
+    return scene_pictures(_scene(report, page, _watched(report, None), run), page, toml)
 
 
 def save_plot(

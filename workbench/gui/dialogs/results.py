@@ -1,5 +1,6 @@
 """Exporting a folder of results: the same one that the command line writes."""
 
+import functools
 import itertools
 import re
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from workbench.analysis.folder import earlier_results, save_folder
+from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.report import Report, check_trace
 from workbench.declare import InputError
+from workbench.declare.errors import plain_message
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.widgets import Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
@@ -30,9 +32,11 @@ def _fresh_folder(title: str) -> Path:
 class ResultsDialog(Dialog):
     chosen = Signal(object)  # the job that writes the folder; it returns a message
 
-    def __init__(self, parent: QWidget, report: Report, scene: Scene) -> None:
+    def __init__(self, parent: QWidget, report: Report, scene: Scene, opened: Path | None) -> None:
+        """`opened` is the experiment's own file, which an export never replaces."""
         super().__init__(parent, "Export results", 560, 200)
         self._report, self._scene = report, scene
+        self._opened = opened
         self.folder = QLineEdit(str(_fresh_folder(report.experiment.title)))
         self.folder.setAccessibleName("Folder")
         self.pictures, self.traced = (
@@ -69,18 +73,18 @@ class ResultsDialog(Dialog):
             folder = last_folder() / Path(self.folder.text().strip()).expanduser()
             if trace:
                 check_trace(report.experiment, trace, report.step)
-            earlier = earlier_results(folder, report.experiment)
-        except (InputError, RuntimeError) as error:  # the latter for an unknown ~user
-            say(self._message, sentence(str(error)))
+            results = ResultsFolder(folder, report.experiment, with_pictures, trace, self._opened)
+        except (InputError, OSError, RuntimeError) as error:  # the last for an unknown ~user
+            say(self._message, sentence(plain_message(error) or str(error)))
             return
         yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
-        question = f"{folder} already holds {', '.join(earlier)}.\n\nReplace them?"
-        if earlier and prompts.ask(self, question, yes | cancel, cancel) != yes:
+        question = f"{folder} already holds {', '.join(results.earlier)}.\n\nReplace them?"
+        if results.earlier and prompts.ask(self, question, yes | cancel, cancel) != yes:
             return
 
         def write() -> str:
-            pictures = scene_pictures(scene, report.as_run, Page()) if with_pictures else {}
-            return f"Wrote {len(save_folder(report, folder, trace, pictures))} files to {folder}"
+            draw = functools.partial(scene_pictures, scene, Page()) if with_pictures else None
+            return f"Wrote {len(results.save(report, draw))} files to {folder}"
 
         remember_folder(folder.parent)
         self.chosen.emit(write)

@@ -39,7 +39,9 @@ class Exporting(QObject):
 
     def results(self) -> None:
         if report := self._display.report():
-            dialog = ResultsDialog(self._window, report, self._scene())
+            dialog = ResultsDialog(
+                self._window, report, self._scene(), self._display.transport.document.path
+            )
             dialog.chosen.connect(self._write)
             dialog.open()
 

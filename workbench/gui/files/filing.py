@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.agents.plugins import load_plugin
 from workbench.declare import InputError
 from workbench.experiment import Experiment, load, save
-from workbench.experiment.storage import comments_in, locate, read
+from workbench.experiment.storage import locate, read
 from workbench.folders import RESOURCES
 from workbench.gui.common.preferences import last_folder, remember_file, remember_folder
 from workbench.gui.common.tasks import Task
@@ -108,7 +108,7 @@ class Filing(QObject):
             path = path or prompts.file_to_write(self._window, "Save the experiment", usual)
             if path is None:
                 return False
-            save(experiment, path, comments_in(document.path) if document.path else ())
+            save(experiment, path, like=document.path)
         except (InputError, OSError) as error:
             prompts.complain(self._window, "It was not saved. Your edits are still here.", error)
             return False

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rich import box, progress
 from rich.console import Console
@@ -13,36 +14,38 @@ from rich.text import Text
 
 from workbench.agents.plugins import load_plugin
 from workbench.analysis.estimates import estimate
-from workbench.analysis.folder import check_writable, earlier_results
+from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.report import check_trace
 from workbench.analysis.resume import Journal
 from workbench.api import Results, complete
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, load
+from workbench.experiment.storage import locate
 
 
 @dataclass(frozen=True)
-class Batch:
+class RunCommand:
     source: str
-    changes: Mapping[str, int]
+    changes: Mapping[str, Any]
     plugins: Sequence[Path]
     out: Path | None
     png: bool
     trace: int | None
     force: bool
+    read_outside: bool
 
     def run(self, threads: int | None, scheduler: str | None) -> None:
         for plugin in self.plugins:
             load_plugin(plugin)
-        experiment = load(self.source, **self.changes)
+        experiment = load(self.source, read_outside=self.read_outside, **self.changes)
         Threads(threads)  # refuses a bad count before the folder is made
         self._check(experiment)
         journal = Journal(self.out, experiment, self.plugins) if self.out else None
         results = _simulate(experiment, journal, threads, scheduler)
         if self.out and journal:
             try:
-                written = results.save(self.out, png=self.png, trace=self.trace, force=self.force)
+                written = results.save_into(self._folder(self.out, experiment), self.force)
             except KeyboardInterrupt:
                 journal.flush()
                 raise
@@ -59,7 +62,8 @@ class Batch:
             return
         if self.trace is not None:
             check_trace(experiment, self.trace, experiment.steps)
-        if (earlier := earlier_results(self.out, experiment)) and not self.force:
+        folder = self._folder(self.out, experiment)
+        if (earlier := folder.earlier) and not self.force:
             raise InputError(
                 f"{self.out} already holds {earlier[0]}; choose another folder, or add --force"
             )
@@ -67,7 +71,10 @@ class Batch:
             from workbench.qt import require_qt
 
             require_qt(display=False)
-        check_writable(self.out)
+        folder.output.prepare()
+
+    def _folder(self, out: Path, experiment: Experiment) -> ResultsFolder:
+        return ResultsFolder(out, experiment, self.png, self.trace, locate(self.source))
 
 
 def _simulate(
