@@ -83,6 +83,10 @@ def install(target: Path, platform: str, packages: Sequence[str]) -> None:
     )
 
 
+def in_wine(path: Path) -> str:
+    return f"Z:{path}".replace("/", "\\")
+
+
 def windows(folder: Path) -> System:
     home = folder / "python"
     make_python(home, "win-64")
@@ -94,9 +98,10 @@ def windows(folder: Path) -> System:
         "WINEPREFIX": str(folder / "wine"),
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d;ucrtbase=n,b",
-        "WINEPATH": f"Z:{home / 'Library' / 'bin'}".replace("/", "\\"),
+        "WINEPATH": in_wine(home / "Library" / "bin"),
+        "PYTHONPATH": in_wine(ROOT),
         "WINEQT_QPA_PLATFORM": "offscreen",
-        "WINEQT_QPA_FONTDIR": r"Z:\usr\share\fonts\truetype\dejavu",
+        "WINEQT_QPA_FONTDIR": in_wine(Path("/usr/share/fonts/truetype/dejavu")),
     }
     run("wine", "winecfg", "-v", "win10", settings=settings)
     python = ["wine", str(home / "python.exe")]

@@ -149,7 +149,9 @@ def kernel(a, b):
     return int(first_lane(exp(lanes(a))))
 
 threading.stack_size(128 << 10)
-threading.Thread(target=lambda: print(compiled(kernel).run(3, 0))).start()
+thread = threading.Thread(target=lambda: print(compiled(kernel).run(3, 0)))
+thread.start()
+thread.join()
 """
 
 

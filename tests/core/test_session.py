@@ -14,6 +14,7 @@ from workbench.session import session as sessions
 from workbench.session.child import run_apart, try_plugin
 from workbench.session.messages import Request
 from workbench.session.session import Session
+from workbench.session.tracing import TracedApart
 
 AGENT = """\
 import ctypes, os, threading, workbench
@@ -113,9 +114,9 @@ def test_a_new_epoch_starts_afresh(window):
 
 
 def test_an_error_stays_with_the_last_good_results_until_an_edit(window):
-    spoilt = build(det(-1), wb.Formula(index="sqrt(q)", constants={}))
+    spoilt = build(det(-1), wb.Formula(index="sqrt(4 - t)", constants={}))
     window.seek(1, experiment=spoilt)
-    failed = window.seek(5)
+    failed = window.seek(9)
     assert "NaN" in str(failed.error)
     assert failed.position == 1
     assert window.ask(agent=0).error is failed.error
@@ -171,7 +172,7 @@ def test_an_agent_that_takes_its_process_down_is_named(window, mine, trouble, to
 
 @pytest.mark.parametrize("way_out", ["reset", "edit", "close"])
 def test_an_agent_that_hangs_is_named_and_can_be_ended(window, mine, monkeypatch, way_out):
-    monkeypatch.setattr(sessions, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr("workbench.session.child._SILENT_SECONDS", 0)
     monkeypatch.setattr(sessions, "_EDIT_SECONDS", 0)
     hanging = plain(mine(trouble="hang", name="mine"))
     worker = threading.Thread(target=window.seek, args=[9], kwargs={"experiment": hanging})
@@ -206,6 +207,19 @@ def test_a_job_runs_apart_only_with_users_code(mine):
     )
     assert pid != os.getpid()
     np.testing.assert_array_equal(regret, wb.simulate(own).runs["regret"])
+
+
+def test_a_trace_for_export_is_made_in_a_child(mine):
+    results = wb.simulate(plain(mine()))
+    apart = TracedApart(results, lambda waiting: False).trace(2)
+    for column, expected in results.trace(2).items():
+        np.testing.assert_array_equal(apart[column], expected)
+
+    crashing = plain(mine(trouble="exit"))
+    outcomes = [replace(one, cell=crashing.cells[at]) for at, one in enumerate(results.outcomes)]
+    with pytest.raises(wb.InputError, match="ended its process"):
+        TracedApart(wb.Results(crashing, outcomes), lambda waiting: False).trace(1)
+    assert not children()
 
 
 def test_a_file_that_exits_as_it_loads_is_tried_in_a_child(tmp_path):

@@ -36,9 +36,7 @@ def make_rules_static(kind: type) -> None:
             continue
         wanted = list(inspect.signature(rule.__func__).parameters)
         usual = f"write def {name}({', '.join(wanted)})"
-        if function.__code__.co_varnames[:1] == ("self",) and function.__code__.co_argcount > len(
-            wanted
-        ):
+        if function.__code__.co_varnames[:1] == ("self",):
             raise TypeError(f"a compiled rule has no self: {usual}, and read a parameter as s.name")
         try:
             inspect.signature(function).bind(*wanted)

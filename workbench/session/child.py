@@ -21,6 +21,7 @@ from workbench.session.wire import Wire
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
+_SILENT_SECONDS = 3.0
 _starting = threading.Lock()
 
 
@@ -37,6 +38,14 @@ class Waiting:
     is_compiling: bool
     who: str  # the agent at work, in quotes
     place: str  # its file and line, where they are known
+
+    @property
+    def complaint(self) -> str:
+        """Empty until the call has taken so long that the user should be told."""
+        if self.seconds < _SILENT_SECONDS:
+            return ""
+        place = f" ({self.place})" if self.place else ""
+        return f"{self.who} has not answered for {self.seconds:,.0f} s{place}. Reset ends it."
 
 
 GiveUp = Callable[[Waiting], bool]

@@ -15,7 +15,6 @@ COMPILING = "Compiling for this processor. Each rule needs this only once…"
 STARTING = "Starting a process for your code…"
 _RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
 _EDIT_SECONDS = 2.0  # and after an edit, since ending the process loses the other agents' runs
-_SILENT_SECONDS = 3.0  # before the user is told
 
 
 class Session:
@@ -98,7 +97,4 @@ def _notice(waiting: Waiting) -> str:
         return COMPILING
     if waiting.is_starting:
         return STARTING
-    if waiting.seconds < _SILENT_SECONDS:
-        return ""
-    place = f" ({waiting.place})" if waiting.place else ""
-    return f"{waiting.who} has not answered for {waiting.seconds:,.0f} s{place}. Reset ends it."
+    return waiting.complaint

@@ -1,6 +1,7 @@
 """The export commands."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
@@ -18,6 +19,8 @@ from workbench.plots.figure import Figure
 from workbench.plots.painting.picture import Page, image
 from workbench.plots.scene import Scene
 from workbench.plots.theme import Theme
+from workbench.session.child import Waiting
+from workbench.session.tracing import TracedApart
 
 
 class Exporting(QObject):
@@ -39,11 +42,18 @@ class Exporting(QObject):
 
     def results(self) -> None:
         if report := self._display.report():
-            dialog = ResultsDialog(
-                self._window, report, self._scene(), self._display.transport.document.path
-            )
+            transport = self._display.transport
+            safe = TracedApart(report, functools.partial(self._give_up, transport.request.epoch))
+            dialog = ResultsDialog(self._window, safe, self._scene(), transport.document.path)
             dialog.chosen.connect(self._write)
             dialog.open()
+
+    def _give_up(self, epoch: int, waiting: Waiting) -> bool:
+        """On the writer's thread. Reset ends an export only if users' code has long been silent."""
+        if not waiting.complaint:
+            return False
+        self.told.emit(waiting.complaint)
+        return self._display.transport.request.epoch != epoch
 
     def _write(self, job: Callable[[], str]) -> None:
         self._waiting.append(job)

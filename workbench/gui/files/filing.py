@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.agents.plugins import load_plugin
 from workbench.declare import InputError
 from workbench.experiment import Experiment, load, save
 from workbench.experiment.storage import locate, read
@@ -18,6 +17,7 @@ from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.data import DATA_FILES, DataDialog
 from workbench.gui.dialogs.results import file_stem
 from workbench.gui.editing.document import Document
+from workbench.gui.files.agent_files import AgentFiles
 from workbench.testbeds.data import Data
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
@@ -47,7 +47,10 @@ class Filing(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._window = document, window
-        self.plugins: list[Path] = []
+        self._agent_files = AgentFiles(document, window)
+        self._agent_files.told.connect(self.told)
+        self._agent_files.agent_loaded.connect(self.agent_loaded)
+        self.plugins = self._agent_files.paths
         self._reader = Task(self)
         self._reader.done.connect(self.adopt)
         self._reader.failed.connect(self._refuse)
@@ -151,25 +154,7 @@ class Filing(QObject):
     def browse_plugin(self) -> None:
         title = "Load an agent file. It will be run, so choose only one that you trust"
         if path := prompts.file_to_open(self._window, title, last_folder(), "Python (*.py)"):
-            self.load_plugin(path)
-
-    def load_plugin(self, path: Path) -> None:
-        present = {agent["kind"] for agent in self._document.agents}
-        for kind in self._run_plugin(path):
-            if kind not in present:
-                self.agent_loaded.emit(kind)
+            self._agent_files.load(path)
 
     def reload_plugins(self) -> None:
-        for path in list(self.plugins):
-            self._run_plugin(path)
-
-    def _run_plugin(self, path: Path) -> list[str]:
-        self.plugins += [path] * (path not in self.plugins)  # even if it fails, to be reloaded
-        try:
-            kinds = [agent.kind for agent in load_plugin(path)]
-        except InputError as error:
-            prompts.complain(self._window, "The agent file could not be loaded.", error)
-            return []
-        self._document.check()
-        self.told.emit(f"Loaded {', '.join(kinds)} from {path.name}")
-        return kinds
+        self._agent_files.reload()

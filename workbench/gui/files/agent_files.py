@@ -1,0 +1,80 @@
+"""Loading users' agent files into the window."""
+
+import functools
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.agents import Agent
+from workbench.agents.plugins import Plugin, classes_of
+from workbench.declare import InputError
+from workbench.gui.common.tasks import Task
+from workbench.gui.dialogs import prompts
+from workbench.gui.editing.document import Document
+from workbench.session.child import try_plugin
+
+Tried = list[tuple[Path, Plugin | InputError]]
+
+
+class AgentFiles(QObject):
+    """Each file is first run in a child process: one that hangs or crashes never gets in here."""
+
+    told = Signal(str)
+    agent_loaded = Signal(str)  # its kind
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._document = document
+        self._window = window
+        self.paths: list[Path] = []
+        self._chosen: set[Path] = set()  # whose agents are yet to join the experiment
+        self._trial = Task(self)
+        self._trial.done.connect(self._on_tried)
+        self._trial.failed.connect(self._complain)
+
+    def load(self, path: Path) -> None:
+        """A load that is under way is given up."""
+        if path not in self.paths:
+            self.paths.append(path)  # even if it fails, to be reloaded
+        self._chosen.add(path)
+        self._start([path])
+
+    def reload(self) -> None:
+        self._start(list(self.paths))
+
+    def _start(self, paths: list[Path]) -> None:
+        self.told.emit(f"Loading {', '.join(path.name for path in paths)}…")
+        self._trial.start(functools.partial(self._try, paths))
+
+    def _try(self, paths: list[Path]) -> Tried:
+        tried: Tried = []
+        for path in paths:
+            try:
+                tried.append((path, try_plugin(path, lambda waiting: self._trial.is_stale())))
+            except InputError as error:
+                tried.append((path, error))
+        return tried
+
+    def _on_tried(self, tried: Tried) -> None:
+        self.told.emit("")
+        for path, plugin in tried:
+            try:
+                if isinstance(plugin, InputError):
+                    raise plugin
+                self._take_in(path, classes_of(plugin))
+            except InputError as error:
+                self._complain(error)
+
+    def _take_in(self, path: Path, classes: list[type]) -> None:
+        self._document.check()
+        self.told.emit(f"Loaded {', '.join(vars(one)['kind'] for one in classes)} from {path.name}")
+        if path in self._chosen:
+            self._chosen.remove(path)
+            present = {agent["kind"] for agent in self._document.agents}
+            for one in classes:
+                if issubclass(one, Agent) and one.kind not in present:
+                    self.agent_loaded.emit(one.kind)
+
+    def _complain(self, error: Exception) -> None:
+        prompts.complain(self._window, "The agent file could not be loaded.", error)
