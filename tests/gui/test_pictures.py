@@ -55,7 +55,7 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
     )
 
 
-@pytest.mark.parametrize("plot", list(PLOTS)[:-1])
+@pytest.mark.parametrize("plot", [name for name in PLOTS if name != "study"])
 def test_every_plot_has_data(results, tmp_path, plot):
     results.save_plot(plot, tmp_path / "data.csv")
     assert len(pd.read_csv(tmp_path / "data.csv")) >= 10

@@ -1,17 +1,21 @@
 """The picture of a testbed: each arm's rewards around its true mean."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_axis
 from workbench.plots.marks import DIAMOND, Area, Mark, Points
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
+from workbench.plots.scene import NO_TRUTH, Scene
 from workbench.plots.theme import Theme, arm_colours
 from workbench.testbeds import Testbed
+from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 
 _MOST_OUTLINES = 40
 
@@ -21,13 +25,24 @@ def _shapes(testbed: Testbed, arm: int, mean: float, colour: str) -> list[Mark]:
     if not discrete:
         half = 0.42 * weights / weights.max()
         x, y = arm + 1 + np.append(half, -half[::-1]), np.append(rewards, rewards[::-1])
-        return [Area(colour=colour, x=x, y=y, opacity=0.5, edge=0)]
+        return [Area(colour=colour, x=x, y=y, opacity=0.4, edge=0)]
     thick = 0.03 * (np.ptp(rewards) or 1.0) * np.array([-1, -1, 1, 1])
     wide = 0.42 * np.array([-1, 1, 1, -1]) / (weights.max() if len(weights) > 2 else 1)
     return [
         Area(colour=colour, x=arm + 1 + weight * wide, y=reward + thick, opacity=0.6, edge=0)
         for reward, weight in zip(rewards, weights, strict=True)
     ]
+
+
+def watched_arms(scene: Scene, watch: Watch) -> Figure:
+    """The arms of the watched run, as they are at its step."""
+    testbed, truth = watch.cell.testbed, watch.record.truth
+    if not np.isfinite(truth).any():
+        return Figure(empty=NO_TRUTH.format("The truth"))
+    when = f", step {watch.step:,}" if testbed.motion() else ""
+    figure = arms(testbed, truth, scene.theme, f"Run {watch.run + 1:,}{when}. ◆\u00a0true mean.")
+    x = arm_axis(testbed.arm_names())
+    return replace(figure, title=scene.titled("The arms"), x=x, y=Axis("Reward"))
 
 
 def arms(
@@ -39,8 +54,11 @@ def arms(
 ) -> Figure:
     names, values = testbed.arm_names(), np.asarray(means, float)
     marks: list[Mark] = []
-    if len(names) <= _MOST_OUTLINES:
-        for arm, colour in enumerate(arm_colours(names, range(len(names)), theme)):
+    if len(names) <= _MOST_OUTLINES and np.isfinite(values).all():
+        colours = [theme.quiet] * len(names)
+        if names == TIE_COLOURS:
+            colours = arm_colours(names, range(len(names)), theme)
+        for arm, colour in enumerate(colours):
             marks += _shapes(testbed, arm, float(values[arm]), colour)
     x = np.arange(1.0, len(names) + 1)
     marks.append(

@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 
 from workbench.analysis.csvfile import Table
 from workbench.analysis.watch import Watch
-from workbench.plots import ensemble, inside, study
+from workbench.plots import arms, ensemble, history, inside, spread, study
 from workbench.plots.figure import Figure
+from workbench.plots.multiples import per_testbed
+from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
+
+Axes = Callable[[Scene | None], tuple[Axis, Axis]]
 
 
 @dataclass(frozen=True)
@@ -15,13 +19,14 @@ class Plot:
     title: str
     promise: str  # what will appear in it
     draw: Callable[[Scene], Figure | None]
+    axes: Axes  # to show until then
     tabulate: Callable[[Scene], Sequence[Table]] | None = None  # data too dear for every frame
 
     def figure(self, scene: Scene | None) -> Figure:
-        hint = "\nClick a point of the study to watch it." * bool(scene and scene.study)
-        return (self.draw(scene) if scene else None) or Figure(
-            self.title, empty=self.promise + hint
-        )
+        if scene and (drawn := self.draw(scene)):
+            return drawn
+        hint = "\nClick a point of the study to watch it." if scene and scene.study else ""
+        return Figure(self.title, *self.axes(scene), empty=self.promise + hint)
 
     def figure_for_file(self, scene: Scene) -> Figure:
         figure = self.figure(scene)
@@ -31,11 +36,23 @@ class Plot:
 
 
 def _of_runs(draw: Callable[[Scene], Figure]) -> Callable[[Scene], Figure | None]:
-    return lambda scene: draw(scene) if scene.outcomes else None
+    return lambda scene: per_testbed(scene, draw) if scene.outcomes else None
 
 
 def _of_watch(draw: Callable[[Scene, Watch], Figure]) -> Callable[[Scene], Figure | None]:
     return lambda scene: draw(scene, scene.watch) if scene.watch else None
+
+
+def _over_steps(y: Axis) -> Axes:
+    return lambda scene: (scene.step_axis() if scene else Axis("Step"), y)
+
+
+def _over_arms(y: Axis) -> Axes:
+    def axes(scene: Scene | None) -> tuple[Axis, Axis]:
+        names = {testbed.arm_names() for testbed in scene.testbeds} if scene else set()
+        return inside.arm_axis(names.pop()) if len(names) == 1 else Axis("Arm"), y
+
+    return axes
 
 
 PLOTS = {
@@ -43,53 +60,76 @@ PLOTS = {
         "Average reward",
         "Press Run, or the space bar.\nEach agent's average reward will grow here.",
         _of_runs(ensemble.reward),
+        _over_steps(ensemble.REWARD),
     ),
     "optimal": Plot(
         "Optimal action",
         "How often each agent pulls a best arm will appear here.",
         _of_runs(ensemble.optimal),
+        _over_steps(ensemble.OPTIMAL),
     ),
     "regret": Plot(
         "Regret",
         "What each agent loses by not always pulling a best arm will add up here.",
         _of_runs(ensemble.regret),
+        _over_steps(ensemble.REGRET),
     ),
     "spread": Plot(
         "Spread",
         "How the regret differs from run to run will appear here.",
-        _of_runs(ensemble.final_regret),
+        _of_runs(spread.final_regret),
+        lambda scene: spread.AXES,
     ),
     "estimates": Plot(
         "Q estimates",
         "The watched agent's estimate of each arm will move towards the truth here.",
-        _of_watch(inside.estimates),
+        _of_watch(history.estimates),
+        _over_steps(history.ESTIMATE),
     ),
     "pulls": Plot(
         "Pulls",
         "How the watched agent shares its pulls among the arms will appear here.",
-        _of_watch(inside.pulls),
+        _of_watch(history.pulls),
+        _over_steps(history.SHARE),
     ),
     "probabilities": Plot(
         "Probabilities",
         "The watched agent's chance of pulling each arm will appear here.",
         _of_watch(inside.probabilities),
+        _over_arms(inside.PROBABILITY),
     ),
     "intervals": Plot(
         "UCB intervals",
         "The watched agent's estimate and bounds for each arm will appear here.",
         _of_watch(inside.intervals),
+        _over_arms(Axis("Reward")),
     ),
     "beliefs": Plot(
         "Beliefs",
         "Where the watched agent believes each arm's mean to lie will appear here.",
         _of_watch(inside.beliefs),
+        lambda scene: inside.BELIEF_AXES,
+    ),
+    "one-arm": Plot(
+        "One arm",
+        "Each agent's estimate of the same arm will appear here.",
+        _of_watch(history.one_arm),
+        _over_steps(history.ESTIMATE),
+    ),
+    "arms": Plot(
+        "Arms",
+        "Each arm's rewards around its true mean will appear here.",
+        _of_watch(arms.watched_arms),
+        _over_arms(Axis("Reward")),
     ),
     "study": Plot(
         "Study",
         "Choose Sweep… from the ▾ of any number, then Run.\n"
         "The score for each value will appear here.",
         lambda scene: study.study(scene) if scene.swept and scene.study else None,
+        lambda scene: (Axis("Parameter"), Axis("Score")),
         study.summary,
     ),
 }
-WATCHED = ("estimates", "pulls", "probabilities", "intervals", "beliefs")
+WATCHED = ("estimates", "pulls", "probabilities", "intervals", "beliefs", "one-arm", "arms")
+OVER_STEPS = ("reward", "optimal", "regret", "estimates", "pulls", "one-arm")

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.analysis.csvfile import Table, table
+from workbench.analysis.stage.shot import Shot
 from workbench.plots.marks import Layer, Line, Mark
 from workbench.plots.readout import Reading, Readout
 from workbench.plots.scale import Axis
+
+LABELS = ("auto", "curves", "legend", "none")  # where the curves' names go
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +25,19 @@ class Figure:
     marks: Sequence[Mark] = ()
     caption: str = ""  # what a reader needs, in a dock too
     footnote: str = ""  # what a picture needs to stand alone
-    empty: str = ""  # shown in place of the plot
+    empty: str = ""  # shown in place of the marks, on the axes if they have a label
     readout: Readout | None = None  # by default, the values of the named lines
     tables: Sequence[Table] | None = None  # its data; by default, that of the named marks
+    labels: str = "auto"  # one of LABELS
+    panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
+    tells_averaging: bool = True  # whether it says so when a point is the mean of several
+    shot: Shot | None = None  # the stage, in place of axes and marks
+    phase: float = 1.0  # how far the shot's step has been played
 
     def keys(self) -> list[Mark]:
-        return list({m.name: m for m in self.marks if m.name and m.keyed}.values())
+        """The marks that a reader needs the name of."""
+        marks = [*self.marks, *(mark for panel in self.panels for mark in panel.marks)]
+        return list({mark.name: mark for mark in marks if mark.name and mark.keyed}.values())
 
     def reading(self, x: float, y: float) -> Reading:
         if self.readout:
@@ -41,7 +51,9 @@ class Figure:
             at = round(float(np.interp(x, mark.x, np.arange(len(mark.x)))))
             value = self.y.text(mark.y[at])
             if isinstance(mark, Line) and mark.error is not None:
-                value += f" ± {self.y.text(mark.factor * mark.error[at])}"
+                row = slice(at, at + 1)
+                low, high = replace(mark, y=mark.y[row], error=mark.error[row]).edges
+                value += f" ± {self.y.text(max(high[0] - mark.y[at], mark.y[at] - low[0]))}"
             lines.append((mark, f"{mark.name}: {value}"))
         place = self.x.text(round(x) if self.x.whole else x)
         return [(None, f"{self.x.label} {place}"), *lines[:14]] if lines else []
@@ -50,6 +62,8 @@ class Figure:
         """Every value behind the marks: none is binned or smoothed."""
         if self.tables:
             return self.tables
+        if self.panels:
+            return self._data_of_panels()
         headings = {"x": _heading(self.x, "x"), "y": _heading(self.y, "y")}
         pieces = []
         for mark in self.marks:
@@ -57,6 +71,16 @@ class Figure:
                 values = {key: columns.get(key, math.nan) for key in ("x", "y", "low", "high")}
                 named = {headings.get(key, key): value for key, value in values.items()}
                 pieces.append(table(len(columns["x"]), {"series": mark.name} | named))
+        return pieces
+
+    def _data_of_panels(self) -> list[Table]:
+        alike = len({panel.y.label for panel in self.panels}) == 1
+        pieces = []
+        for panel in self.panels:
+            named = panel if alike else replace(panel, y=Axis("Value"))
+            for piece in named.data():
+                rows = len(next(iter(piece.values())))
+                pieces.append(table(rows, {"panel": panel.title}) | piece)
         return pieces
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from workbench.analysis.statistics import share_interval
 from workbench.kernels.layout import Floats
 from workbench.plots.scale import Span, within
 
@@ -30,14 +31,6 @@ class Mark:
         return {}
 
 
-def _moving_average(y: Floats, window: int) -> Floats:
-    """Centred, and narrower towards the ends, which therefore stay where they are."""
-    at = np.arange(len(y))
-    reach = np.minimum(np.minimum(at, at[::-1]), window // 2)
-    sums = np.append(0, np.cumsum(y - y[0]))
-    return np.asarray(y[0] + (sums[at + reach + 1] - sums[at - reach]) / (2 * reach + 1))
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Line(Mark):
     """For rising x. Its band is y ± `factor` × `error`, kept within `limits`."""
@@ -47,32 +40,35 @@ class Line(Mark):
     error: Floats | None = None
     factor: float = 1.0
     limits: Span = (-math.inf, math.inf)
+    trials: int = 0  # if y is a share of so many, its band is Wilson's interval instead
     width: float = 1.6
     dashed: bool = False
-    shape: int | None = None  # a few markers along it tell it apart without colour
+    shape: int | None = None  # its marker, which tells it apart without colour
     smoothing: int = 1
-    end_label: str = ""
+    end_label: str = ""  # for a line that is not keyed by its name
+    sets_scale: bool = True  # or it may leave the picture
     key_width: ClassVar[int] = 16
-    resolution: float = 0.75  # the pixels over which values are averaged on the screen
-
-    def edges(self, y: Floats, error: Floats) -> tuple[Floats, Floats]:
-        margin = self.factor * error
-        return np.maximum(y - margin, self.limits[0]), np.minimum(y + margin, self.limits[1])
 
     @functools.cached_property
-    def shown(self) -> Floats:
-        return _moving_average(self.y, self.smoothing) if self.smoothing > 1 else self.y
+    def edges(self) -> tuple[Floats, Floats]:
+        """Of its band."""
+        if self.trials:
+            return share_interval(self.y, self.trials)
+        margin = 0.0 if self.error is None else self.factor * self.error
+        low, high = self.limits
+        return np.maximum(self.y - margin, low), np.minimum(self.y + margin, high)
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        """Of a long line only a sample, and its start, where it changes fastest."""
         rows = within(self.x, window)
-        x, y = self.x[rows], self.shown[rows]
-        some = np.r_[: min(len(y), 100), len(y) - 1 : 99 : -(len(y) // 1500 + 1)]
-        edges = (y[some],) if self.error is None else self.edges(y[some], self.error[rows][some])
-        return x[:: max(len(x) - 1, 1)], np.concatenate(edges)
+        ends = self.x[:: max(len(self.x) - 1, 1)]
+        if not self.sets_scale:
+            return ends, ()
+        if self.error is None:
+            return ends, self.y[rows]
+        return ends, np.concatenate([self.y[rows], *(edge[rows] for edge in self.edges)])
 
     def columns(self) -> Columns:
-        edges = () if self.error is None else self.edges(self.y, self.error)
+        edges = () if self.error is None else self.edges
         return dict(zip(("x", "y", "low", "high"), (self.x, self.y, *edges), strict=False))
 
 
@@ -96,9 +92,10 @@ class Area(Mark):
     y: Floats
     opacity: float = 0.3
     edge: float = 1.0
+    word: str = ""  # above its peak, where there is room
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        return self.x, self.y
+        return self.x, 1.06 * self.y if self.word else self.y
 
     def columns(self) -> Columns:
         return {"x": self.x, "y": self.y}
@@ -110,19 +107,23 @@ class Points(Mark):
     y: Floats
     shape: int = CIRCLE
     size: float = 7
-    error: Floats | None = None
+    error: Floats | None = None  # to either side, or as two rows: below and above
     joined: bool = False
     targets: Sequence[Any] = ()  # what a click on each point picks
     key_width: ClassVar[int] = 14
 
+    @property
+    def edges(self) -> tuple[Floats, Floats]:
+        """Of its error bars."""
+        below, above = np.broadcast_to(0.0 if self.error is None else self.error, (2, len(self.y)))
+        return self.y - below, self.y + above
+
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        error = 0 if self.error is None else np.nan_to_num(self.error)
-        return self.x, np.append(self.y - error, self.y + error)
+        return self.x, self.y if self.error is None else np.concatenate([self.y, *self.edges])
 
     def columns(self) -> Columns:
-        if self.error is None:
-            return {"x": self.x, "y": self.y}
-        return {"x": self.x, "y": self.y, "low": self.y - self.error, "high": self.y + self.error}
+        edges = () if self.error is None else self.edges
+        return dict(zip(("x", "y", "low", "high"), (self.x, self.y, *edges), strict=False))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,6 +136,7 @@ class Bars(Mark):
     widest: float = 40
     from_zero: bool = False  # `high` is then the value itself
     lying: bool = False  # x runs up and the bars across
+    words: Sequence[str] = ()  # above each bar, where there is room
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         rows = slice(None) if self.lying else within(self.x, window)
@@ -155,7 +157,7 @@ class Rules(Mark):
     word: str = ""
     dashed: bool = True
     width: float = 1.0
-    column: bool = False  # one unit of x wide
+    column: bool = False  # an outline around one unit of x
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -167,3 +169,7 @@ class Tile(Mark):
     text: str
     text_colour: str
     target: Any
+
+
+def banded(marks: Sequence[Mark]) -> list[Line]:
+    return [mark for mark in marks if isinstance(mark, Line) and mark.error is not None]

@@ -1,7 +1,7 @@
 """An axis: what it shows, how values map to pixels, and where its ticks go."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,7 @@ class Axis:
     percent: bool = False
     whole: bool = False
     names: Mapping[float, str] | None = None  # in place of round numbers; empty for no ticks
-    grid: bool = True
+    grid: bool = True  # lines across the plot, which only a y axis gets
 
     def text(self, value: float) -> str:
         return f"{value:.1%}" if self.percent and math.isfinite(value) else numeral(value)
@@ -73,7 +73,25 @@ def padded(span: Span | None, log: bool, share: float) -> Span:
     return low - margin * (low != 0 or flat), high + margin
 
 
+def covering(axis: Axis, values: Sequence[Any]) -> Span:
+    """The axis's own span, or else one with room for these arrays of values."""
+    if axis.span:
+        return axis.span
+    seen = np.concatenate([axis.include, *values])
+    seen = seen[np.isfinite(seen) & (seen > (0 if axis.log else -math.inf))]
+    span = (float(seen.min()), float(seen.max())) if len(seen) else None
+    return padded(span, axis.log, 0.05)
+
+
 def ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
+    """Places and their labels: about `most` at most, but three if the span has as many."""
+    found = _ticks(axis, span, most)
+    if len(found) < 3 and axis.names is None:
+        return _ticks(axis, span, max(most, 2) + 2)
+    return found
+
+
+def _ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
     low, high = span
     if axis.names is not None:
         return {at: name for at, name in axis.names.items() if low <= at <= high}

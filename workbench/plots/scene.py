@@ -1,9 +1,14 @@
 """Everything that the figures of an experiment are made from."""
 
 import functools
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from workbench.analysis.stage.shot import Shot
+from workbench.analysis.statistics import by_testbed
 from workbench.analysis.watch import Watch
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
@@ -21,6 +26,7 @@ SCORES = {
     "discounted_return": "Discounted return",
     "bias": "Bias of the named arm",
 }
+NO_TRUTH = "{} is unknown: the data does not say what the other arms would have paid."
 _MOST_CURVES, _MOST_SWITCHES = 12, 60
 
 
@@ -35,6 +41,7 @@ class Options:
     theory: bool = False
     score: str = "reward"
     heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
+    arm: int | None = None  # from 0: whose estimates the agents are compared on; None to suit
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,9 @@ class Scene:
     cursor: int | None = None
     options: Options = field(default_factory=Options)
     theme: Theme = LIGHT
+    watches: Sequence[Watch] = ()  # the agents that are traced together, `watch` among them
+    shot: Shot | None = None
+    testbed_columns: tuple[str, ...] = ()  # swept values that a panel's title gives, not its labels
 
     @functools.cached_property
     def _colours(self) -> list[str]:
@@ -55,6 +65,40 @@ class Scene:
 
     def colour(self, cell: Cell) -> str:
         return self.theme.legible(self._colours[cell.agent_index % len(self._colours)])
+
+    def label(self, cell: Cell) -> str:
+        if not self.testbed_columns:
+            return cell.label
+        own = {key: value for key, value in cell.setting.items() if key not in self.testbed_columns}
+        return replace(cell, setting=own).label
+
+    @property
+    def testbed_label(self) -> str:
+        """What tells a part's testbed from the others."""
+        cell = next(outcome.cell for outcome in self.outcomes)
+        shared = {key: cell.setting[key] for key in self.testbed_columns}
+        label = replace(cell, name="", setting=shared).label.removeprefix(", ")
+        return label or f"Testbed {cell.testbed_index + 1}"
+
+    def parts(self) -> list["Scene"]:
+        """A scene for each setting of the testbed."""
+        groups = by_testbed(self.outcomes)
+        if len(groups) == 1:
+            return [self]
+        # The testbed's columns are those that no two cells of one testbed differ in.
+        columns = [
+            key
+            for key in groups[0][0].cell.setting
+            if all(_agree(group, key) for group in groups) and not _agree(self.outcomes, key)
+        ]
+        return [
+            replace(self, outcomes=group, ghosts=(), testbed_columns=tuple(columns))
+            for group in groups
+        ]
+
+    def knows(self, column: str) -> bool:
+        """Whether the results have this curve. What is measured against the truth may lack."""
+        return any(np.isfinite(outcome.curve(column)[[0, -1]]).any() for outcome in self.outcomes)
 
     @functools.cached_property
     def best_only(self) -> bool:
@@ -65,26 +109,29 @@ class Scene:
         """The outcomes to draw, each with its colour and marker."""
         visible = [one for one in self.outcomes if not one.cell.agent.hidden]
         if self.best_only:
-            first = self.outcomes[0].cell.testbed_index  # regrets compare only on one testbed
-            rivals = (one for one in visible if one.cell.testbed_index == first)
-            ranked = sorted(rivals, key=lambda one: -one.score("regret").mean())
-            best = {one.cell.agent_index: one for one in ranked}
+            best = {one.cell.agent_index: one for one in sorted(visible, key=_merit)}
             visible = [best[index] for index in sorted(best)]
-        elif self.experiment.swept:
+        elif len({one.cell.agent_index for one in visible}) < len(visible):
             return [(one, self._shade(one.cell), shape) for shape, one in enumerate(visible)]
         return [(one, self.colour(one.cell), one.cell.agent_index) for one in visible]
 
     def _shade(self, cell: Cell) -> str:
         """An agent's settings go from a dark to a pale shade of its colour."""
-        own = [one for one in self.experiment.cells if one.agent_index == cell.agent_index]
+        own = [one.cell for one in self.outcomes if one.cell.agent_index == cell.agent_index]
         place = (own.index(cell) + 0.5) / len(own) - 0.5
-        return blend(self.colour(cell), "#ffffff" if place > 0 else "#000000", 1.2 * abs(place))
+        darkest = self.theme.paper if self.theme.dark else "#000000"
+        return blend(self.colour(cell), "#ffffff" if place > 0 else darkest, 1.2 * abs(place))
 
     @functools.cached_property
     def testbeds(self) -> list[Testbed]:
-        """Each setting of the testbed that is on show."""
-        cells = [outcome.cell for outcome, _, _ in self.shown] or self.experiment.cells
+        """Each setting of the testbed that there are results of, or else that there will be."""
+        cells = [outcome.cell for outcome in self.outcomes] or self.experiment.cells
         return list({cell.testbed_index: cell.testbed for cell in cells}.values())
+
+    @property
+    def horizon(self) -> int:
+        horizons = (outcome.cell.problem.horizon for outcome in self.outcomes)
+        return max(horizons, default=self.experiment.steps)
 
     def titled(self, name: str) -> str:
         title = self.experiment.title
@@ -93,30 +140,38 @@ class Scene:
     @property
     def size_note(self) -> str:
         runs = self.experiment.runs
-        size = f"{runs:,} run{'s' * (runs > 1)}, seed {self.experiment.seed}."
+        size = f"{runs:,} {'run' if runs == 1 else 'runs'}, seed {self.experiment.seed}."
         notes = dict.fromkeys(note for testbed in self.testbeds for note in testbed.notes())
         return " ".join([size, *notes])
 
     def step_axis(self) -> Axis:
         """The first steps of a run would be a sliver, so the axis grows tenfold as it must."""
-        last, reached = self.experiment.steps, max((one.step for one in self.outcomes), default=0)
+        last, reached = self.horizon, max((one.step for one in self.outcomes), default=0)
         while 0 < reached * 10 <= last >= 100:
             last = -(-last // 10)
         span = (1.0, float(max(last, 2)))
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 
-    def step_marks(self) -> list[Mark]:
-        """Where the means switch, and the step that is being looked at."""
-        theme = self.theme
-        drifts = filter(None, (testbed.motion() for testbed in self.testbeds))
-        steps = self.experiment.steps
-        switches = sorted(
-            {at for one in drifts for at in one.switches(steps)[: _MOST_SWITCHES + 1]}
-        )
+    def step_marks(self, testbed: Testbed | None = None) -> list[Mark]:
+        """Where the means switch, on this testbed or on that of the results, and the step that
+        is being looked at."""
+        drifts = (one.motion() for one in ([testbed] if testbed else self.testbeds))
+        jumps = (drift.switches(self.horizon)[: _MOST_SWITCHES + 1] for drift in drifts if drift)
+        switches = sorted({step + 0.5 for steps in jumps for step in steps})
         marks: list[Mark] = []
         if 0 < len(switches) <= _MOST_SWITCHES:
-            at = [step + 0.5 for step in switches]
-            marks.append(Rules(name="switch", colour=theme.faded(theme.muted, 0.3), x=at))
+            colour = self.theme.faded(self.theme.muted, 0.45)
+            marks.append(Rules(name="switch", colour=colour, x=switches))
         if self.cursor:
-            marks.append(Rules(colour=theme.ink, x=[self.cursor], dashed=False))
+            marks.append(Rules(colour=self.theme.muted, x=[self.cursor], dashed=False))
         return marks
+
+
+def _agree(outcomes: Sequence[Outcome], column: str) -> bool:
+    first, *others = (outcome.cell.setting.get(column) for outcome in outcomes)
+    return first is not None and all(value == first for value in others)
+
+
+def _merit(outcome: Outcome) -> float:
+    regret = float(outcome.score("regret").mean())
+    return float(outcome.score("reward").mean()) if math.isnan(regret) else -regret

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.analysis.csvfile import Table
+from workbench.analysis.estimates import SHARES, Estimate, estimate
 from workbench.analysis.report import Report
-from workbench.analysis.statistics import critical, mean_and_error, plus_minus
 from workbench.declare import short
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
@@ -19,19 +19,16 @@ from workbench.plots.marks import Line, Mark, Points, Tile
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, padded
 from workbench.plots.scene import SCORES, Scene
-from workbench.plots.theme import brightness, heat_colour
+from workbench.plots.theme import heat_colour, ink_on
 
-_SHARES = ("optimal", "correct")
-_known: weakref.WeakKeyDictionary[Outcome, dict[str, tuple[float, float]]]
-_known = weakref.WeakKeyDictionary()
+_known: weakref.WeakKeyDictionary[Outcome, dict[str, Estimate]] = weakref.WeakKeyDictionary()
 
 
-def _score(outcome: Outcome, name: str) -> tuple[float, float]:
-    """Mean and 95% margin; kept, since a study is drawn again as each cell finishes."""
+def _score(outcome: Outcome, name: str) -> Estimate:
+    """Kept, since a study is drawn again as each cell finishes."""
     scores = _known.setdefault(outcome, {})
     if name not in scores:
-        mean, error = mean_and_error(outcome.score(name))
-        scores[name] = mean, error * critical(len(outcome.score(name)))
+        scores[name] = estimate(outcome, name)
     return scores[name]
 
 
@@ -43,6 +40,9 @@ def heat_agents(experiment: Experiment) -> list[int]:
 def study(scene: Scene) -> Figure:
     swept = scene.swept
     assert swept is not None
+    score = scene.options.score
+    if all(math.isnan(_score(outcome, score).mean) for outcome in scene.study):
+        return Figure(empty=f"{SCORES[score]} is unknown for these results. Choose another score.")
     suited, agent = heat_agents(swept), scene.options.heat_agent
     if agent is None and len(suited) == len(swept.agents):
         agent = suited[0]
@@ -63,7 +63,8 @@ def summary(scene: Scene) -> list[Table]:
 
 def _readout(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Readout:
     labels = [outcome.cell.label for _, _, outcome in placed]
-    values = [plus_minus(*_score(outcome, score)) for _, _, outcome in placed]
+    found = [_score(outcome, score) for _, _, outcome in placed]
+    values = [one.percent if score in SHARES else one.text for one in found]
     phrases = [Phrase("{}", [labels]), Phrase("{}: {}; click to watch it", (SCORES[score], values))]
     x, y = np.array([place[:2] for place in placed], float).reshape(-1, 2).T
     return Readout(phrases, x, y)
@@ -93,7 +94,8 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
         cell = outcome.cell
         *fixed, last = _swept(cell) or [("", 0.0)]
         name = ", ".join([cell.name, *(f"{key} = {short(value)}" for key, value in fixed)])
-        name += f" ({last[0]})" * ("," in axis.label and bool(last[0]))
+        if "," in axis.label and last[0]:
+            name += f" ({last[0]})"
         if not cell.agent.hidden:
             series.setdefault((cell.agent_index, name), []).append(outcome)
     marks: list[Mark] = []
@@ -101,12 +103,13 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
     for shape, ((agent, name), outcomes) in enumerate(series.items()):
         colour = scene.colour(outcomes[0].cell)
         if not outcomes[0].cell.setting:
-            ends, level = np.array(axis.span), np.full(2, _score(outcomes[0], score)[0])
+            ends, level = np.array(axis.span), np.full(2, _score(outcomes[0], score).mean)
             marks.append(Line(name=name, colour=colour, x=ends, y=level, dashed=True))
             continue
         outcomes.sort(key=lambda one: _swept(one.cell)[-1][1])
         x = np.array([_swept(one.cell)[-1][1] for one in outcomes], float)
-        y, error = np.array([_score(one, score) for one in outcomes]).T
+        found = [_score(one, score) for one in outcomes]
+        y, low, high = np.array([(one.mean, one.low, one.high) for one in found]).T
         placed += zip(x, y, outcomes, strict=True)
         marks.append(
             Points(
@@ -114,7 +117,7 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
                 colour=colour,
                 x=x,
                 y=y,
-                error=error,
+                error=np.array([y - low, high - y]),
                 joined=True,
                 shape=shape if len(series) > len(swept.agents) else agent,
                 targets=[one.cell for one in outcomes],
@@ -122,7 +125,7 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
         )
 
     readout = _readout(placed, score)
-    y_axis = Axis(SCORES[score], percent=score in _SHARES)
+    y_axis = Axis(SCORES[score], percent=score in SHARES)
     return Figure(
         "", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", readout=readout
     )
@@ -135,17 +138,18 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
     columns, rows = (sorted({cell.setting[key] for cell in cells}) for key in (across, up))
     sign = -1 if score == "regret" else 1
     finished = [one for one in scene.study if one.cell.agent_index == agent]
+    finished = [one for one in finished if not math.isnan(_score(one, score).mean)]
     best = {}
-    for one in sorted(finished, key=lambda one: sign * _score(one, score)[0]):
+    for one in sorted(finished, key=lambda one: sign * _score(one, score).mean):
         setting = one.cell.setting
         best[bisect_left(columns, setting[across]), bisect_left(rows, setting[up])] = one
-    values = [_score(one, score)[0] for one in best.values()] or [0.0]
-    low, high, axis = min(values), max(values), Axis(percent=score in _SHARES)
+    values = [_score(one, score).mean for one in best.values()] or [0.0]
+    low, high, axis = min(values), max(values), Axis(percent=score in SHARES)
     marks: list[Mark] = []
     for ((x, y), one), value in zip(best.items(), values, strict=False):
         share = (value - low) / (high - low) if high > low else 0.5
         colour = heat_colour(share if sign > 0 else 1 - share)
-        ink = "#10141a" if brightness(colour) > 0.5 else "#ffffff"
+        ink = ink_on(colour)
         text = axis.text(value)
         marks.append(Tile(colour=colour, x=x, y=y, text=text, text_colour=ink, target=one.cell))
 
@@ -156,7 +160,7 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
         return Axis(any_cell.symbol(key), (-0.5, len(steps) - 0.5), names=names, grid=False)
 
     dark, bright = (axis.text(value) for value in (low, high)[::sign])
-    rest = f" Each at its best {', '.join(others)}." * bool(others)
+    rest = f" Each at its best {', '.join(others)}." if others else ""
     caption = f"{any_cell.name}: {SCORES[score].lower()}, {dark} (dark) to {bright} (bright).{rest}"
     return Figure(
         "", grid_axis(across, columns), grid_axis(up, rows), marks, caption, readout=readout

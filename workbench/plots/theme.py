@@ -12,9 +12,10 @@ AGENT_COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
     "#6f4fc2", "#8c6d31", "#a8234f", "#6b7a8f", "#7a9a01", "#00838f",
 )  # fmt: skip
+# Greys with a tint, so that no arm is taken for an agent. Neighbours differ in lightness too.
 _ARM_COLOURS = (
-    "#4e79a7", "#f28e2b", "#59a14f", "#e15759", "#9467bd", "#9c755f",
-    "#e377c2", "#2fb0b8", "#bfa524", "#7f8c9a", "#3b4ba8", "#a3c45a",
+    "#66788f", "#b3a284", "#6f8f80", "#b596a6", "#7d7799", "#8fb0b5",
+    "#96796d", "#a3ab85", "#5f8591", "#a3a5c4", "#87845f", "#c0a198",
 )  # fmt: skip
 _HEAT = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")  # viridis
 
@@ -35,6 +36,11 @@ def brightness(colour: str) -> float:
     return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
 
 
+def ink_on(colour: str) -> str:
+    """For text on a patch of this colour."""
+    return "#10141a" if brightness(colour) > 0.5 else "#ffffff"
+
+
 @dataclass(frozen=True)
 class Theme:
     dark: bool
@@ -45,7 +51,7 @@ class Theme:
     ink: str
     muted: str
     accent: str
-    lit: str  # behind the chosen arm
+    lit: str  # behind a table's chosen row
     danger: str
     caution: str
 
@@ -53,6 +59,20 @@ class Theme:
         """Dark colours are lifted off a dark background."""
         lift = max(0.0, 0.58 - brightness(colour)) * 1.15 if self.dark else 0.0
         return blend(colour, "#ffffff", lift)
+
+    def lettering(self, colour: str) -> str:
+        """A line's colour, made strong enough for its name to be read."""
+        lacking = 0.62 - brightness(colour) if self.dark else brightness(colour) - 0.42
+        return blend(colour, self.ink, min(max(1.8 * lacking, 0.0), 0.7))
+
+    def band_opacity(self, bands: int) -> float:
+        """The more of them may overlap, the fainter each is."""
+        return min(0.15, 0.36 / bands) * (1.35 if self.dark else 1)
+
+    @property
+    def quiet(self) -> str:
+        """For arms that their place tells apart."""
+        return "#7f8da1" if self.dark else "#8b99ad"
 
     def faded(self, colour: str, share: float = 0.6) -> str:
         return blend(colour, self.paper, share)
@@ -99,7 +119,7 @@ def arm_colours(names: Sequence[str], arms: Sequence[int], theme: Theme) -> list
         return [theme.legible(("#c2188f", "#2563d6")[arm]) for arm in arms]
     many = len(names) > len(_ARM_COLOURS) >= len(arms)
     places = range(len(arms)) if many else arms
-    return [theme.legible(_ARM_COLOURS[place % len(_ARM_COLOURS)]) for place in places]
+    return [_ARM_COLOURS[place % len(_ARM_COLOURS)] for place in places]
 
 
 def heat_colour(share: float) -> str:

@@ -14,16 +14,19 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from workbench.kernels.layout import Floats
-from workbench.plots.scale import Scale, within
+from workbench.plots.scale import Scale
 from workbench.plots.theme import Theme
+from workbench.plots.typeset import Formula, typeset
+from workbench.plots.words import WithMaths, cut
 
 _CORNERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3, 0.25, 1.35))
-_MANY_MARKERS, _VALUES_PER_BIN = 150, 12
+_MANY_MARKERS = 150
+TEXT = 11  # the size of a figure's text, in the units that it is laid out in
 _SMOOTH, _NO_PEN = QPainter.RenderHint.Antialiasing, Qt.PenStyle.NoPen
 
 
 @functools.cache
-def font(pixels: int = 11, bold: bool = False) -> QFont:
+def font(pixels: int = TEXT, bold: bool = False) -> QFont:
     """Not hinted across, so that text keeps its proportions at every scale."""
     sized = QFont()
     sized.setPixelSize(pixels)
@@ -32,15 +35,22 @@ def font(pixels: int = 11, bold: bool = False) -> QFont:
     return sized
 
 
-@functools.lru_cache(maxsize=4096)
-def width_of(text: str) -> float:
-    return QFontMetricsF(font()).horizontalAdvance(text)
+@functools.lru_cache(maxsize=4096, typed=True)
+def width_of(text: str, pixels: int = TEXT, bold: bool = False) -> float:
+    if not isinstance(text, WithMaths):
+        return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)
+    return sum(
+        _formula(piece, pixels).width if is_maths else width_of(piece, pixels, bold)
+        for piece, is_maths in text.pieces()
+    )
+
+
+def _formula(tex: str, pixels: int) -> Formula:
+    return typeset(tex, 1.12 * pixels, inline=True)  # its letters are smaller than the text's
 
 
 def fitted(text: str, width: float) -> str:
-    if width_of(text) <= width:
-        return text
-    return QFontMetricsF(font()).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    return cut(text, width, width_of)
 
 
 @functools.cache
@@ -74,57 +84,17 @@ def _polygon(x: Floats, y: Floats) -> QPolygonF:
 
 
 @dataclass(frozen=True)
-class Bins:
-    """The rows of a series that fall in each stretch of pixels."""
-
-    rows: slice
-    starts: Any  # None if every row has a bin to itself
-    sizes: Any
-    x: Floats  # in pixels
-
-    def means(self, values: Floats) -> Floats:
-        """Peaks, the usual choice, would exaggerate the noise."""
-        seen = values[self.rows]
-        return seen if self.starts is None else np.add.reduceat(seen, self.starts) / self.sizes
-
-
-@dataclass(frozen=True)
 class Canvas:
     painter: QPainter
     theme: Theme
     x: Scale
     y: Scale
     fine: bool  # for a file: joined lines and smooth bands, whatever they cost
-    hasty: bool = False  # for a frame that is about to be replaced
-    _bins: dict[tuple[int, float], Bins] = field(default_factory=dict)
+    _written: list[QRectF] = field(default_factory=list)
 
     @property
     def area(self) -> QRectF:
         return QRectF(QPointF(self.x.start, self.y.end), QPointF(self.x.end, self.y.start))
-
-    def bins(self, x: Floats, pixels: float) -> Bins:
-        """For rising x. The series of one figure mostly share theirs."""
-        if (id(x), pixels) not in self._bins:
-            width = pixels * (2 / 3 if self.fine else 2 if self.hasty else 1)
-            self._bins[id(x), pixels] = self._binned(
-                x, int((self.x.end - self.x.start) / width) + 2
-            )
-        return self._bins[id(x), pixels]
-
-    def _binned(self, x: Floats, count: int) -> Bins:
-        rows = within(x, (self.x.low, self.x.high))
-        if self.hasty and not self.x.log:
-            stride = (rows.stop - rows.start) // (count * _VALUES_PER_BIN) + 1
-            rows = slice(rows.start, rows.stop, stride)
-        seen = x[rows]
-        if len(seen) <= 3:
-            return Bins(rows, None, None, self.x(seen))
-        begins = np.zeros(len(seen) + 1, bool)
-        begins[seen.searchsorted(self.x.value(np.linspace(self.x.start, self.x.end, count)))] = True
-        begins[[0, 1, -2, -1]] = True
-        edges = begins.nonzero()[0]
-        starts, sizes = edges[:-1], edges[1:] - edges[:-1]
-        return Bins(rows, starts, sizes, self.x(np.add.reduceat(seen, starts) / sizes))
 
     def line(self, x: Floats, y: Floats, colour: str, width: float, dashed: bool = False) -> None:
         """With gaps where y is NaN."""
@@ -179,6 +149,11 @@ class Canvas:
     def box(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
         self.painter.fillRect(QRectF(left, top, right - left, bottom - top), _brush(colour))
 
+    def outline(self, box: QRectF, colour: str, width: float) -> None:
+        self.painter.setPen(_pen(colour, width))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawRoundedRect(box, 4, 4)
+
     def markers(self, x: Floats, y: Floats, colour: str, shape: int, size: float) -> None:
         """Shapes from the sixth on are the first ones again, hollow."""
         if len(x) > _MANY_MARKERS:
@@ -192,17 +167,44 @@ class Canvas:
             if math.isfinite(across + down):
                 self.painter.drawConvexPolygon(outline.translated(across, down))
 
+    def text_if_clear(self, x: float, y: float, text: str, colour: str) -> None:
+        """Centred, and moved up a line, or left out, if it would lie over another such text."""
+        half = width_of(text) / 2
+        x = min(max(x, self.x.start + half), self.x.end - half)
+        for height in (y, y - TEXT):
+            box = QRectF(x - half - 1, height - 5, 2 * half + 2, 10)
+            if not any(box.intersects(other) for other in self._written):
+                self._written.append(box)
+                self.text(x, height, text, colour, 0.5)
+                return
+
     def text(
         self, x: float, y: float, text: str, colour: str, anchor: float = 0, upright: bool = False
     ) -> None:
         """Centred on y. `anchor` is the share of the text that comes before x."""
-        back, drop = anchor and anchor * width_of(text), 4
-        self.painter.setPen(_pen(colour, 1))
+        back = anchor and anchor * width_of(text)
         if upright:
             self.painter.save()
             self.painter.translate(x, y)
             self.painter.rotate(-90)
-            self.painter.drawText(QPointF(-back, drop), text)
+            write(self.painter, -back, 0, text, colour)
             self.painter.restore()
         else:
-            self.painter.drawText(QPointF(x - back, y + drop), text)
+            write(self.painter, x - back, y, text, colour)
+
+
+def write(painter: QPainter, x: float, y: float, text: str, colour: str) -> None:
+    """In the painter's font, from x, and centred on y."""
+    baseline = y + 4
+    if not isinstance(text, WithMaths):
+        painter.setPen(_pen(colour, 1))
+        painter.drawText(QPointF(x, baseline), text)
+        return
+    pixels, bold = painter.font().pixelSize(), painter.font().bold()
+    for piece, is_maths in text.pieces():
+        if is_maths:
+            _formula(piece, pixels).paint(painter, x, baseline, colour)
+            x += _formula(piece, pixels).width
+        else:
+            write(painter, x, y, piece, colour)
+            x += width_of(piece, pixels, bold)

@@ -1,11 +1,14 @@
 """How each kind of mark is painted."""
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
-from workbench.plots.marks import Area, Bars, Layer, Line, Mark, Points, Rules, Tile
+from workbench.plots.marks import CIRCLE, Area, Bars, Layer, Line, Mark, Points, Rules, Tile, banded
 from workbench.plots.painting.canvas import Canvas, width_of
+from workbench.plots.theme import ink_on
 
 
 @functools.singledispatch
@@ -19,24 +22,22 @@ def draw_key(mark: Mark, canvas: Canvas, x: float, y: float) -> None:
     canvas.box(x - 5, y - 5, x + 5, y + 5, mark.colour)
 
 
-def draw_band(mark: Line, canvas: Canvas) -> None:
-    if mark.error is not None:
-        bins = canvas.bins(mark.x, mark.resolution if canvas.fine else 2)
-        low, high = mark.edges(bins.means(mark.shown), bins.means(mark.error))
-        low = np.maximum(low, canvas.y.low) if canvas.y.log else low
-        canvas.band(bins.x, canvas.y(low), canvas.y(high), mark.colour, 0.18)
+def draw_bands(marks: Sequence[Mark], canvas: Canvas) -> None:
+    lines = banded(marks)
+    for line in lines:
+        low, high = line.edges
+        if canvas.y.log:
+            low = np.maximum(low, canvas.y.low)
+        opacity = canvas.theme.band_opacity(len(lines))
+        canvas.band(canvas.x(line.x), canvas.y(low), canvas.y(high), line.colour, opacity)
 
 
 @draw.register
 def _line(mark: Line, canvas: Canvas) -> None:
-    bins = canvas.bins(mark.x, mark.resolution)
-    x, y = bins.x, canvas.y(bins.means(mark.shown))
+    x, y = canvas.x(mark.x), canvas.y(mark.y)
     canvas.line(x, y, mark.colour, mark.width, mark.dashed)
-    if mark.shape is not None and len(x):
-        # Staggered by shape, so that the markers of close curves do not hide each other.
-        places = range(int(x[0]) + 30 + 23 * (mark.shape % 5), int(x[-1]) - 12, 115)
-        at = x.searchsorted([*places, x[-1]])
-        canvas.markers(x[at], y[at], mark.colour, mark.shape, 7)
+    if mark.shape is not None or len(x) == 1:
+        canvas.markers(x[-1:], y[-1:], mark.colour, mark.shape or CIRCLE, 7)
 
 
 @draw_key.register
@@ -48,16 +49,14 @@ def _line_key(mark: Line, canvas: Canvas, x: float, y: float) -> None:
 
 @draw.register
 def _layer(mark: Layer, canvas: Canvas) -> None:
-    bins = canvas.bins(mark.x, 1 if canvas.fine else 2)
-    x, base = bins.x, bins.means(mark.base)
-    low, high = canvas.y(base), canvas.y(base + bins.means(mark.y))
+    x, low, high = canvas.x(mark.x), canvas.y(mark.base), canvas.y(mark.base + mark.y)
     if len(x) == 1:
         x, low, high = np.append(x, x + 3), np.repeat(low, 2), np.repeat(high, 2)
     canvas.band(x, low, high, mark.colour, 1)
     canvas.line(x, high, canvas.theme.paper, 0.6)
     room = x[-1] - x[0] > 3 * width_of(mark.name)
-    if room and low[-1] - high[-1] > 14 and x[-1] <= canvas.x.end + 1:
-        canvas.text(x[-1] - 4, (low[-1] + high[-1]) / 2, mark.name, "#10141a", 1)
+    if room and low[-1] - high[-1] > 12 and x[-1] <= canvas.x.end + 1:
+        canvas.text(x[-1] - 4, (low[-1] + high[-1]) / 2, mark.name, ink_on(mark.colour), 1)
 
 
 @draw.register
@@ -66,6 +65,9 @@ def _area(mark: Area, canvas: Canvas) -> None:
     canvas.fill(x, y, mark.colour, mark.opacity, smooth=not mark.edge)
     if mark.edge:
         canvas.line(x, y, mark.colour, mark.edge)
+    if mark.word and np.isfinite(y).any():
+        peak, colour = np.nanargmin(y), canvas.theme.lettering(mark.colour)
+        canvas.text_if_clear(float(x[peak]), float(y[peak]) - 7, mark.word, colour)
 
 
 @draw.register
@@ -74,7 +76,7 @@ def _points(mark: Points, canvas: Canvas) -> None:
     if mark.joined:
         canvas.line(x, y, mark.colour, 1.6)
     if mark.error is not None:
-        low, high = canvas.y(mark.y - mark.error), canvas.y(mark.y + mark.error)
+        low, high = map(canvas.y, mark.edges)
         canvas.segments(x, low, x, high, mark.colour, 1.2)
         for end in (low, high):
             canvas.segments(x - 3, end, x + 3, end, mark.colour, 1.2)
@@ -95,6 +97,10 @@ def _bars(mark: Bars, canvas: Canvas) -> None:
     at, low, high = along(mark.x), across(mark.low), across(mark.high)
     ends = (low, at, high, at) if mark.lying else (at, low, at, high)
     canvas.segments(*ends, mark.colour, width)
+    if mark.words and max(map(width_of, mark.words)) < float(along(1) - along(0)) + 3:
+        for x, top, word in zip(at.tolist(), high.tolist(), mark.words, strict=True):
+            if top - 16 > canvas.y.end:
+                canvas.text(x, top - 8, word, canvas.theme.muted, 0.5)
 
 
 @draw.register
@@ -103,8 +109,13 @@ def _rules(mark: Rules, canvas: Canvas) -> None:
     x = x[(x >= canvas.x.start - 1) & (x <= canvas.x.end + 1)]
     unit = float(canvas.x(2) - canvas.x(1))
     if mark.column:
-        canvas.segments(x, top, x, bottom, mark.colour, max(unit, 3))
+        wide = min(max(unit - 2, 5), 56)
+        for place in x.tolist():
+            box = QRectF(place - wide / 2, top - 2, wide, bottom - top + 4)
+            canvas.outline(box, mark.colour, mark.width)
         return
+    if not canvas.fine:
+        x = np.floor(x) + 0.5  # crisp
     crowded = len(x) > (canvas.x.end - canvas.x.start) / 14
     dashed = mark.dashed and not crowded
     canvas.segments(x, top, x, bottom, mark.colour, mark.width, dashed=dashed)
@@ -115,7 +126,7 @@ def _rules(mark: Rules, canvas: Canvas) -> None:
 @draw_key.register
 def _rules_key(mark: Rules, canvas: Canvas, x: float, y: float) -> None:
     if mark.column:
-        draw_key.dispatch(Mark)(mark, canvas, x, y)
+        canvas.outline(QRectF(x - 4, y - 6, 8, 12), mark.colour, mark.width)
     else:
         canvas.segments(x, y - 6, x, y + 7, mark.colour, mark.width, dashed=mark.dashed)
 

@@ -18,12 +18,14 @@ from workbench.experiment import Experiment
 from workbench.experiment.storage import PNG_KEY, relative_data_file, to_toml
 from workbench.files import replacing
 from workbench.plots.figure import Figure
-from workbench.plots.painting.chart import Chart
+from workbench.plots.painting.grid import laid_out
+from workbench.plots.stage.painter import StagePainter
 from workbench.plots.theme import DARK, LIGHT, Theme
 
 FORMATS = ("png", "svg", "pdf", "csv")
 SMALLEST, LARGEST = 200, 10_000
 _PANEL = 640  # a figure is always laid out this wide and then scaled, so it keeps its proportions
+_STAGE = 1.4  # times as wide as a plot
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,11 @@ def _paint(painter: QPainter, figures: Sequence[Figure], page: Page) -> None:
         painter.translate(at % columns * width + 6 * scale, at // columns * height + 4 * scale)
         painter.scale(scale, scale)
         size = QSizeF(width / scale - 12, height / scale - 10)
-        Chart(figure, size, page.theme, alone=True).paint(painter)
+        if figure.shot:
+            painter.scale(1 / _STAGE, 1 / _STAGE)
+            StagePainter(figure.shot, size * _STAGE, page.theme).paint(painter, figure.phase)
+        else:
+            laid_out(figure, size, page.theme, alone=True).paint(painter)
         painter.restore()
 
 

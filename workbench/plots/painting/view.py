@@ -9,8 +9,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
 
 from workbench.plots.figure import Figure
 from workbench.plots.painting.chart import Chart
+from workbench.plots.painting.grid import Grid, laid_out
+from workbench.plots.painting.hover import paint_reading
 from workbench.plots.scale import Scale, Span
 from workbench.plots.theme import LIGHT, Theme
+
+_SLIP = 4  # pixels that the pointer may move in a click
 
 
 class _Picture(pg.GraphicsWidget):
@@ -18,12 +22,12 @@ class _Picture(pg.GraphicsWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.chart: Chart | None = None
+        self.chart: Chart | Grid | None = None
         self.pointer: QPointF | None = None
         self.seconds = 0.0  # that the last paint took
         self._frame, self._frame_key = QPixmap(), object()
 
-    def _framed(self, chart: Chart, ratio: float) -> QPixmap:
+    def _framed(self, chart: Chart | Grid, ratio: float) -> QPixmap:
         """The frame changes far less often than the marks, and costs as much."""
         if (key := (chart.frame_key, ratio)) != self._frame_key:
             self._frame, self._frame_key = QPixmap((chart.size * ratio).toSize()), key
@@ -39,9 +43,13 @@ class _Picture(pg.GraphicsWidget):
             ratio = painter.device().devicePixelRatioF() * self.scale()
             painter.drawPixmap(0, 0, self._framed(self.chart, ratio))
             self.chart.paint_marks(painter)
-            if self.pointer and self.chart.contains(self.pointer):
-                self.chart.paint_reading(painter, self.pointer)
+            if self.pointer:
+                paint_reading(painter, self.chart, self.pointer)
         self.seconds = time.thread_time() - began
+
+
+def _area(chart: Chart) -> tuple[Scale, float, float]:
+    return chart.x, chart.y.start, chart.y.end
 
 
 class PlotView(pg.GraphicsView):
@@ -49,6 +57,7 @@ class PlotView(pg.GraphicsView):
 
     zoomed = Signal(object)  # a span of x, or None
     picked = Signal(object)  # a mark's target
+    clicked = Signal(float)  # x, for a click that picks nothing and does not drag
     dragged = Signal(float, float, bool)  # x where it began, y now, and whether it has just begun
 
     def __init__(self, name: str, *, zoomable: bool = True) -> None:
@@ -61,17 +70,19 @@ class PlotView(pg.GraphicsView):
         self._theme, self._magnification, self._moving = LIGHT, 1.0, False
         self._window: Span | None = None
         self._grip: float | None = None
+        self._pressed: QPointF | None = None
+        self._zoomable = zoomable
         self._picture = _Picture()
         self.addItem(self._picture)
         self._box = pg.ViewBox(self._picture, enableMenu=False)
         self._box.setMouseEnabled(x=True, y=False)
         self._box.disableAutoRange()
-        self._box.setVisible(zoomable)
         self._box.sigRangeChangedManually.connect(self._follow_box)
 
     @property
     def chart(self) -> Chart | None:
-        return self._picture.chart
+        """None for small multiples, which have one each."""
+        return self._picture.chart if isinstance(self._picture.chart, Chart) else None
 
     @property
     def paint_seconds(self) -> float:
@@ -99,10 +110,11 @@ class PlotView(pg.GraphicsView):
     def _lay_out(self) -> None:
         size, old = self.size().toSizeF() / self._magnification, self.chart
         steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
-        chart = Chart(self.figure, size, self._theme, window=self._window, steady=steady)
+        chart = laid_out(self.figure, size, self._theme, window=self._window, steady=steady)
         self._picture.chart = chart
         self._picture.resize(size)
-        if old is None or (old.x, old.y.start, old.y.end) != (chart.x, chart.y.start, chart.y.end):
+        self._box.setVisible(self._zoomable and isinstance(chart, Chart))
+        if isinstance(chart, Chart) and (old is None or _area(old) != _area(chart)):
             x, y = chart.x, chart.y
             self._box.setGeometry(QRectF(x.start, y.end, x.end - x.start, y.start - y.end))
             self._align_box(x)
@@ -130,13 +142,17 @@ class PlotView(pg.GraphicsView):
     def _place(self, event: QMouseEvent) -> QPointF:
         return event.position() / self._magnification
 
+    def _under(self, event: QMouseEvent) -> tuple[Chart | None, QPointF]:
+        place, layout = self._place(event), self._picture.chart
+        return layout.under(place) if layout else (None, place)
+
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if hasattr(self, "_box"):  # the base class resizes itself as it is built
             self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place, chart = self._place(event), self.chart
+        chart, place = self._under(event)
         if chart and event.button() == Qt.MouseButton.LeftButton and chart.contains(place):
             if self.draggable:
                 self._grip = chart.x.value(place.x())
@@ -145,16 +161,20 @@ class PlotView(pg.GraphicsView):
             if (target := chart.target(place)) is not None:
                 self.picked.emit(target)
                 return
+            self._pressed = event.position()
         super().mousePressEvent(event)
+        event.accept()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        place, chart = self._place(event), self.chart
+        chart, place = self._under(event)
         if chart and self._grip is not None:
             height = min(max(place.y(), chart.y.end), chart.y.start)
             self.dragged.emit(self._grip, chart.y.value(height), False)
             return
         super().mouseMoveEvent(event)
-        self._picture.pointer = place
+        if self._pressed and (event.position() - self._pressed).manhattanLength() > _SLIP:
+            self._pressed = None
+        self._picture.pointer = self._place(event)
         self._picture.update()
         shape = Qt.CursorShape.ArrowCursor
         if chart and chart.contains(place) and self.draggable:
@@ -166,6 +186,11 @@ class PlotView(pg.GraphicsView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grip = None
         super().mouseReleaseEvent(event)
+        chart, place = self._under(event)
+        if self._pressed and chart and chart.contains(place):
+            self.clicked.emit(chart.x.value(place.x()))
+        self._pressed = None
+        event.accept()
 
     @property
     def is_dragging(self) -> bool:

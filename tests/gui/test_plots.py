@@ -1,0 +1,206 @@
+"""What the plots show, as painted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QSizeF, Qt
+
+import workbench
+from tests.gui.driving import pixels
+from workbench.analysis.watch import Watch
+from workbench.engine.tracer import Tracer
+from workbench.plots.catalogue import PLOTS
+from workbench.plots.export import figures_of
+from workbench.plots.figure import Figure
+from workbench.plots.labelling import spread_out
+from workbench.plots.marks import Line
+from workbench.plots.painting.canvas import width_of
+from workbench.plots.painting.chart import Chart
+from workbench.plots.painting.picture import Page, image
+from workbench.plots.painting.view import PlotView
+from workbench.plots.scale import Axis
+from workbench.plots.scene import Options, Scene
+from workbench.plots.theme import AGENT_COLOURS, LIGHT, arm_colours
+from workbench.plots.thinning import moving_average
+from workbench.plots.words import told_apart
+
+pytestmark = pytest.mark.usefixtures("qapp")
+DOCK = QSizeF(380, 280)
+
+
+def scene_of(experiment, **options):
+    watches = [Watch.of(Tracer(experiment, cell, 0), cell, 30) for cell in experiment.cells[:3]]
+    outcomes = workbench.simulate(experiment).outcomes
+    return Scene(experiment, outcomes, watches[-1], options=Options(**options), watches=watches)
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return scene_of(workbench.load("ten-armed"))
+
+
+def painted(y, **line):
+    x = np.arange(1.0, len(y) + 1)
+    marks = [Line(name="a", colour="#000000", x=x, y=y, **line)]
+    return Chart(Figure("", Axis("Step", (1, len(y)), whole=True), marks=marks), DOCK, LIGHT)
+
+
+@pytest.mark.parametrize("steady", [None, (0.0, 1.0)])
+@pytest.mark.parametrize("width", [270, 380, 900])
+def test_the_spike_of_ucb_keeps_its_height_running_or_paused(scene, steady, width):
+    chart = Chart(PLOTS["optimal"].figure(scene), QSizeF(width, 200), LIGHT, steady=steady)
+    line, curve = chart.marks[2], scene.outcomes[2].curve("optimal")
+    assert len(line.x) < 400
+    assert curve[10] > 0.38
+    assert curve[10] in line.y[line.x < 20]
+    assert line.y[0] < 0.12
+
+
+def test_spikes_survive_anywhere_in_a_long_curve():
+    y = np.random.default_rng(1).normal(size=90_000)
+    y[[41_234, 77_001]] = 30, -20
+    line = painted(y).marks[0]
+    assert (line.y.max(), line.y.min()) == (30, -20)
+    assert np.sort(np.abs(line.y))[-3] < 0.3
+
+
+@pytest.mark.parametrize("steps", [20_000, 20_001, 19_951])
+@pytest.mark.parametrize("smoothing", [1, 101])
+def test_a_single_run_says_that_it_is_averaged_and_has_no_false_end(steps, smoothing):
+    y = (np.random.default_rng(2).random(steps) < 0.9).astype(float)
+    y[[0, -1]] = 1, 0
+    chart = painted(y, smoothing=smoothing)
+    line = chart.marks[0]
+    assert line.x[-1] == steps
+    assert line.y[-1] == pytest.approx(0.9, abs=0.1)
+    if smoothing == 1:
+        assert chart.averaging == f"means of {line.x[2] - line.x[1]:.0f}"
+
+
+def test_nothing_is_said_of_averaging_that_changes_nothing():
+    assert painted(np.arange(5000.0)).averaging == ""
+    assert painted(np.arange(50.0) % 2).averaging == ""
+
+
+def test_smoothing_passes_over_gaps():
+    smooth = moving_average(np.array([np.nan, 1, 2, 6, np.nan, 4]), 3)
+    assert smooth == pytest.approx([np.nan, 1.5, 3, 4, np.nan, 4], nan_ok=True)
+
+
+def test_theory_does_not_set_the_scale():
+    experiment = workbench.load("ten-armed", runs=20)
+    scene = scene_of(experiment.replace(testbed=workbench.Gaussian(means=[0.1, 0])), theory=True)
+    figure = PLOTS["regret"].figure(scene)
+    bound = next(mark for mark in figure.marks if mark.name.startswith("Lai"))
+    assert bound.y[-1] == pytest.approx(20 * np.log(1000))
+    assert Chart(figure, DOCK, LIGHT).y.high < 100  # the worst possible regret
+
+
+@pytest.mark.parametrize("room", [80, 110, 150])
+def test_what_tells_names_apart_is_never_cut_off(room):
+    values = ["0.0078125", "0.015625", "0.5"]
+    names = [f"ε-greedy with a constant step size, α = 0.1, ε = {value}" for value in values]
+    for text, value in zip(told_apart(names, room, width_of), values, strict=True):
+        assert text.endswith(value)
+        assert width_of(text) <= room
+    files = [f"checkout_button_experiment_variant_{letter}" for letter in "AB"]
+    assert [text[-1] for text in told_apart(files, room, width_of)] == ["A", "B"]
+
+
+def test_labels_move_apart_as_little_as_they_can():
+    assert spread_out([50, 50, 90], [10, 10, 10], 0, 100) == [45, 55, 90]
+    assert spread_out([98, 99], [10, 20], 0, 100) == [75, 90]
+
+
+def test_curves_carry_their_names_where_there_is_room(scene):
+    figure = PLOTS["regret"].figure(scene)
+    beside, above = (Chart(replace(figure, labels=way), DOCK, LIGHT) for way in ("auto", "legend"))
+    assert beside.x.end < above.x.end - 40
+    assert beside.y.end < above.y.end
+
+
+def test_no_arm_has_a_colour_as_strong_as_an_agent():
+    def chroma(colour):
+        return np.ptp(list(bytes.fromhex(colour[1:])))
+
+    arms = arm_colours([str(arm) for arm in range(12)], range(12), LIGHT)
+    assert len(set(arms)) == 12
+    assert max(map(chroma, arms)) < min(map(chroma, AGENT_COLOURS[:9]))
+
+
+def test_axes_are_drawn_before_any_run():
+    waiting = Scene(workbench.load("ten-armed"))
+    assert PLOTS["optimal"].figure(waiting).x.span == (1, 1000)
+    assert list(PLOTS["intervals"].figure(waiting).x.names.values())[-1] == "10"
+    for plot in PLOTS.values():
+        assert np.ptp(pixels(image([plot.figure(None)], Page(400, 250)))) > 0
+
+
+def test_a_click_reports_its_step_and_a_drag_does_not(qtbot, scene):
+    view, steps = PlotView("plot"), []
+    qtbot.addWidget(view)
+    view.resize(500, 300)
+    view.show()
+    view.show_figure(PLOTS["reward"].figure(scene))
+    view.clicked.connect(steps.append)
+    place, left = QPoint(round(float(view.chart.x(400))), 150), Qt.MouseButton.LeftButton
+    qtbot.mouseClick(view.viewport(), left, pos=place)
+    qtbot.mousePress(view.viewport(), left, pos=place)
+    qtbot.mouseMove(view.viewport(), place + QPoint(40, 0))
+    qtbot.mouseRelease(view.viewport(), left, pos=place + QPoint(40, 0))
+    assert steps == [pytest.approx(400, abs=2)]
+
+
+def test_one_arm_has_each_agents_own_estimate(scene):
+    figure = PLOTS["one-arm"].figure(replace(scene, options=Options(arm=6)))
+    lines = {mark.name: mark for mark in figure.marks}
+    trace = workbench.simulate(scene.experiment.replace(runs=1, steps=30)).trace()
+    for name in scene.experiment.names():
+        assert np.array_equal(lines[name].y, trace["estimate_7"][trace["agent"] == name])
+    assert lines["truth"].y[0] == trace["truth_7"][0]
+
+
+def with_regret(scene, change):
+    """The scene with its regrets changed, as a table or a log may give them."""
+    outcomes = [
+        replace(one, curves=one.curves.copy(), scores=one.scores.copy()) for one in scene.outcomes
+    ]
+    for one in outcomes:
+        for values in (one.curve("regret"), one.score("regret")):
+            values[:] = change(values)
+    return replace(scene, outcomes=outcomes)
+
+
+def test_regret_may_be_negative(scene):
+    negative = replace(with_regret(scene, np.negative), options=Options(log_regret=True))
+    figure = PLOTS["regret"].figure(negative)
+    assert "falls" in figure.caption
+    assert "falls" not in PLOTS["regret"].figure(scene).caption
+    assert not figure.y.log
+    assert figure.marks[0].edges[0][-1] < figure.marks[0].y[-1] < 0
+    assert PLOTS["spread"].figure(negative).x.span[0] < -1000
+
+
+def test_regret_and_truth_may_be_unknown(scene):
+    unknown, watch = with_regret(scene, lambda values: np.nan), scene.watch
+    record = replace(watch.record, truth=watch.record.truth * np.nan)
+    history = replace(watch.history, truth=watch.history.truth * np.nan)
+    unknown = replace(unknown, watch=replace(watch, record=record, history=history))
+    for name in ("regret", "spread"):
+        assert PLOTS[name].figure(unknown).empty.startswith("Regret is unknown")
+    figures = figures_of(unknown, "all")
+    assert not any("truth" in figure.caption or "Best" in figure.caption for figure in figures)
+    assert np.ptp(pixels(image(figures, Page(900, 600)))) > 0
+
+
+def test_each_setting_of_the_testbed_has_a_panel():
+    experiment = workbench.load("ten-armed", runs=5, steps=40)
+    scene = scene_of(experiment.replace(testbed={"kind": "gaussian", "sd": {"sweep": [1, 2, 3]}}))
+    figure = PLOTS["regret"].figure(scene)
+    assert [panel.title for panel in figure.panels] == ["sd = 1", "sd = 2", "sd = 3"]
+    keys = figure.keys()
+    assert [mark.name for mark in keys] == experiment.names()
+    assert np.array_equal(figure.panels[2].marks[1].y, scene.outcomes[7].curve("regret"))
+    assert [piece["panel"][0] for piece in figure.data()][::3] == ["sd = 1", "sd = 2", "sd = 3"]
+    assert np.sum(pixels(image([figure], Page())) == int(AGENT_COLOURS[0][1:], 16)) > 1000

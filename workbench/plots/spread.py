@@ -1,0 +1,72 @@
+"""How the regret differs from run to run."""
+
+import numpy as np
+
+from workbench.analysis.csvfile import table
+from workbench.kernels.layout import Floats
+from workbench.plots.figure import Figure
+from workbench.plots.marks import Area, Bars, Mark, Points
+from workbench.plots.readout import Phrase, Readout
+from workbench.plots.scale import Axis, Span
+from workbench.plots.scene import NO_TRUTH, Scene
+
+QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+AXES = Axis("Regret"), Axis(names={})
+_BARS = 50
+
+
+def _span(quantiles: Floats) -> Span:
+    """The longest tails are cut off, or they would squeeze all else."""
+    low, high = min(quantiles.min(), 0.0), max(quantiles.max(), 0.0)
+    return (1.25 * low, 1.25 * high) if low < high else (0.0, 1.0)
+
+
+def final_regret(scene: Scene) -> Figure:
+    """A row per agent: the histogram of the runs' regrets, on a bar of their quantiles."""
+    shown, step = scene.shown, min(outcome.step for outcome in scene.outcomes)
+    if step < scene.experiment.score_from or not shown:
+        return Figure("", *AXES, empty=f"Scores count from step {scene.experiment.score_from:,}.")
+    if not scene.knows("regret"):
+        return Figure("", *AXES, empty=NO_TRUTH.format("Regret"))
+    regrets = [outcome.score("regret") for outcome, _, _ in shown]
+    labels = [scene.label(outcome.cell) for outcome, _, _ in shown]
+    quantiles = np.quantile(regrets, QUANTILES, axis=1).T
+    levels = len(shown) - np.arange(len(shown)) - 0.85
+    span = _span(quantiles)
+    marks: list[Mark] = []
+    for at, (_, colour, shape) in enumerate(shown):
+        row, level = quantiles[at], levels[at : at + 1]
+        counts, edges = np.histogram(regrets[at], _BARS, span)
+        heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1)
+        outline = np.repeat(edges, 2), level + 0.1 + 0.66 * heights
+        marks += [
+            Area(colour=colour, x=outline[0], y=outline[1], opacity=0.45, edge=0),
+            Bars(colour=colour, x=level, low=row[:1], high=row[4:], widest=1.2, lying=True),
+            Bars(colour=colour, x=level, low=row[1:2], high=row[3:4], widest=4, lying=True),
+            Points(
+                name=labels[at],
+                keyed=False,
+                colour=colour,
+                x=row[2:3],
+                y=level,
+                shape=shape,
+                size=9,
+            ),
+        ]
+    phrases = [Phrase("{}", [labels])]
+    for share, column in zip(QUANTILES, quantiles.T, strict=True):
+        phrases.append(Phrase("{} of runs are below {}", (f"{share:.0%}", column)))
+    when = "At the furthest step," if scene.cursor else "At step"
+    return Figure(
+        scene.titled("Regret of each run"),
+        Axis("Regret", span),
+        Axis(span=(0, len(shown)), names=dict(zip(levels + 0.2, labels, strict=True)), grid=False),
+        marks,
+        f"{when} {step:,}. Median, middle 50% and 90% of runs.",
+        scene.size_note,
+        readout=Readout(phrases, y=levels + 0.35),
+        tables=[
+            table(len(row), {"agent": label, "quantile": QUANTILES, "regret": row})
+            for label, row in zip(labels, quantiles, strict=True)
+        ],
+    )

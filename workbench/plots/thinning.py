@@ -1,0 +1,161 @@
+"""Long series, reduced to the points that a picture has room for.
+
+A point is the mean of the values that it stands for: their peaks, the usual choice, would
+exaggerate the noise. A value far outside the noise is a spike, and stands for its point instead.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernels.layout import Floats
+from workbench.plots.marks import Layer, Line, Mark
+from workbench.plots.scale import Axis, Span, within
+
+_SPIKE = 5.0  # standard deviations of the noise
+_MOST_SPIKES = 1 / 6  # of the points; any more are noise of their own
+_VISIBLE_NOISE = 0.01  # of a line's height
+_NOISE_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Bins:
+    """The rows of a series that each point stands for."""
+
+    rows: slice
+    starts: NDArray[np.intp]
+    sizes: NDArray[np.intp]
+    x: Floats
+    widest: float  # in units of x
+
+    def means(self, values: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(values, self.starts) / self.sizes)
+
+    def rough_means(self, values: Floats) -> Floats:
+        """From a few values of each bin, for a series that has no spikes."""
+        return np.asarray(values[self.rows][self._some].sum(axis=0) / len(self._some))
+
+    @functools.cached_property
+    def _some(self) -> NDArray[np.intp]:
+        return self.starts + np.arange(1, 12, 2)[:, None] * self.sizes // 12
+
+
+@dataclass(frozen=True)
+class Thinned:
+    marks: list[Mark]
+    note: str  # says so, if averaging has changed what is seen
+
+
+def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinned:
+    """The marks, with lines smoothed, and with about so many points over a span of the x axis."""
+    known: dict[int, Bins | None] = {}  # the series of a figure mostly share their x
+    shown: list[Mark] = []
+    widest = 0.0
+    for mark in marks:
+        if not isinstance(mark, Line | Layer):
+            shown.append(mark)
+            continue
+        if id(mark.x) not in known:
+            known[id(mark.x)] = _bins(mark.x, axis, span, points)
+        bins = known[id(mark.x)]
+        if isinstance(mark, Line) and mark.smoothing > 1:
+            mark = replace(mark, y=moving_average(mark.y, mark.smoothing), smoothing=1)
+        if bins is None:
+            shown.append(mark)
+        elif isinstance(mark, Layer):
+            y, base = (bins.means(values[bins.rows]) for values in (mark.y, mark.base))
+            shown.append(replace(mark, x=bins.x, y=y, base=base))
+        else:
+            line, was_noisy = _thinned_line(mark, bins)
+            shown.append(line)
+            if was_noisy:
+                widest = max(widest, bins.widest)
+    return Thinned(shown, _note(axis, widest))
+
+
+def _note(axis: Axis, widest: float) -> str:
+    if not widest:
+        return ""
+    if not axis.whole:
+        return "averaged"
+    return f"means of {'up to ' if axis.log else ''}{widest:,.0f}"
+
+
+def _bins(x: Floats, axis: Axis, span: Span, points: int) -> Bins | None:
+    rows = within(x, span)
+    seen = x[rows]
+    if len(seen) <= (3 if axis.whole else 2 * points):
+        return None
+    if axis.log:
+        edges = np.geomspace(*span, points + 1)
+    else:
+        width = (span[1] - span[0]) / points
+        if axis.whole:
+            width = max(round(width), 1)  # or some points would be noisier than others
+        edges = span[0] + width * np.arange(math.ceil((span[1] - span[0]) / width) + 1)
+    begins = np.zeros(len(seen) + 1, bool)
+    begins[seen.searchsorted(edges)] = True
+    begins[[0, -1]] = True
+    bounds = begins.nonzero()[0]
+    if len(bounds) > len(seen):
+        return None
+    # A few values at an end would be far noisier than the rest, and make it seem to jump.
+    if len(bounds) > 2 and 2 * (bounds[-1] - bounds[-2]) < bounds[-2] - bounds[-3]:
+        bounds = np.delete(bounds, -2)
+    if len(bounds) > 2 and 2 * bounds[1] < bounds[2] - bounds[1]:
+        bounds = np.delete(bounds, 1)
+    starts, sizes = bounds[:-1], np.diff(bounds)
+    middles = (seen[starts] + seen[bounds[1:] - 1]) / 2
+    middles[[0, -1]] = seen[[0, -1]]
+    last = min(max(int(edges.searchsorted(seen[-1])), 1), len(edges) - 1)
+    return Bins(rows, starts, sizes, middles, float(edges[last] - edges[last - 1]))
+
+
+def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
+    """Also whether its values were noisy enough for averaging to show."""
+    seen = np.ascontiguousarray(line.y[bins.rows], float)  # three passes then cost as much as one
+    with np.errstate(invalid="ignore"):
+        means = bins.means(seen)
+        stride = len(seen) // _NOISE_SAMPLE + 1
+        changes = seen[1::stride] - seen[:-1:stride]
+        changes = changes[np.isfinite(changes)]
+        noise = math.sqrt(changes @ changes / (2 * len(changes))) if len(changes) else 0.0
+        # Measured from the neighbours too, so that a steep slope is no spike.
+        before = np.concatenate((means[:1], means[:-1]))
+        after = np.concatenate((means[1:], means[-1:]))
+        highest = np.maximum.reduceat(seen, bins.starts)
+        lowest = np.minimum.reduceat(seen, bins.starts)
+        above = highest - np.fmax(np.fmax(before, after), means)
+        below = np.fmin(np.fmin(before, after), means) - lowest
+        peaks, dips = above > _SPIKE * noise, below > _SPIKE * noise
+        was_noisy = noise > _VISIBLE_NOISE * (np.fmax.reduce(means) - np.fmin.reduce(means))
+        was_noisy = was_noisy and noise > 1e-12 * np.fmax.reduce(np.abs(means))
+    x, y = bins.x, means
+    error = None if line.error is None else bins.rough_means(line.error)
+    if 0 < np.count_nonzero(peaks | dips) <= max(_MOST_SPIKES * len(means), 2):
+        y = np.where(peaks, highest, np.where(dips, lowest, means))
+        if len(both := np.flatnonzero(peaks & dips)):
+            # Such a point becomes two, in the order in which they came.
+            copies = np.repeat(np.arange(len(y)), 1 + (peaks & dips))
+            x, y, error = x[copies], y[copies], None if error is None else error[copies]
+            for earlier, at in enumerate(both.tolist()):
+                own = seen[bins.starts[at] :][: bins.sizes[at]]
+                y[at + earlier : at + earlier + 2] = own[sorted((own.argmin(), own.argmax()))]
+    return replace(line, x=x, y=y, error=error), bool(was_noisy)
+
+
+def moving_average(y: Floats, window: int) -> Floats:
+    """Centred. It narrows towards the start, where learning is quick, but not towards the end."""
+    at = np.arange(len(y))
+    reach = np.minimum(at, window // 2)
+    first, last = at - reach, np.minimum(at + reach + 1, len(y))
+    known = np.isfinite(y)
+    level = y[known.argmax()] if known.any() else 0.0  # taken off, to keep the digits
+    sums = np.append(0, np.cumsum(np.where(known, y - level, 0)))
+    counts = np.append(0, np.cumsum(known))
+    means = level + (sums[last] - sums[first]) / np.maximum(counts[last] - counts[first], 1)
+    return np.where(known, means, np.nan)

@@ -1,0 +1,79 @@
+"""Words in a figure: which of them hold mathematics, and how names are shortened and wrapped."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+
+Width = Callable[[str], float]
+_MATHS = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
+
+
+class WithMaths(str):
+    """Text in which `$…$` is TeX. Any other text, such as an agent's name, is shown as it is."""
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """Each stretch of it, and whether that is TeX."""
+        parts = enumerate(_MATHS.split(self))
+        return [(part, True) if at % 2 else (part.replace(r"\$", "$"), False) for at, part in parts]
+
+
+def cut(text: str, room: float, width: Width) -> str:
+    """As much of the start as fits. Mathematics is never cut."""
+    if isinstance(text, WithMaths) or width(text) <= room:
+        return text
+    fits, too_long = 0, len(text)
+    while too_long - fits > 1:
+        middle = (fits + too_long) // 2
+        if width(text[:middle] + "…") <= room:
+            fits = middle
+        else:
+            too_long = middle
+    return text[:fits].rstrip(" ,") + "…"
+
+
+def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
+    """Names that fit the room. One that must be shortened loses what it shares with others."""
+    ordered = sorted(set(names))
+    shared = dict.fromkeys(ordered, 0)
+    for one, other in itertools.pairwise(ordered):
+        alike = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+        length = len(list(alike))
+        shared[one] = max(shared[one], length)
+        shared[other] = length
+    return [_shortened(name, shared[name], room, width) for name in names]
+
+
+def _shortened(name: str, shared: int, room: float, width: Width) -> str:
+    plain = cut(name, room, width)
+    if plain == name or len(plain) > shared + 8:
+        return plain
+    clause = name.rfind(", ", 0, shared + 1)
+    word = name.rfind(" ", 0, shared)
+    starts = [clause + 2 if clause > 0 else 0, word + 1, max(shared - 3, 0)]
+    for start in filter(None, starts):
+        tail = name[start:]
+        if width(f"{name[0]}… {tail}") <= room:
+            head = cut(name[:start] + "…", room - width(f" {tail}"), width).rstrip(" ,…")
+            return f"{head}… {tail}"
+    if len(plain) > shared + 1:
+        return plain
+    tails = ["…" + name[start:] for start in (*filter(None, starts), shared)]
+    return cut(next((tail for tail in tails if width(tail) <= room), tails[-1]), room, width)
+
+
+def wrapped(text: str, room: float, width: Width) -> list[str]:
+    """Lines that break at spaces, and keep "c = 2" whole. A long word sticks out."""
+    if isinstance(text, WithMaths) or width(text) <= room:
+        return [text] if text else []
+    lines: list[str] = []
+    for word in re.split(r"(?<!=) (?!=)", text):
+        if lines and width(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def sentences(*parts: str) -> str:
+    """Those that are not empty, as one text."""
+    return " ".join(filter(None, parts))
