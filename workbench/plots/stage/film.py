@@ -1,0 +1,55 @@
+"""The stage as an animated GIF, for slides."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from workbench.analysis.stage.shot import Shot
+from workbench.declare import InputError
+from workbench.files import write_whole
+from workbench.plots.figure import Figure
+from workbench.plots.painting.picture import Page, image
+
+WIDEST = 2400  # pixels; every frame is in memory at once
+# How far the step has been played in each frame, and for how many milliseconds that frame stays.
+_FRAMES = (
+    (0.08, 70), (0.16, 70), (0.24, 70), (0.34, 330),
+    (0.46, 60), (0.51, 60), (0.55, 60), (0.63, 240),
+    (0.73, 70), (0.79, 70), (0.85, 70), (1.0, 480),
+)  # fmt: skip
+_FIRST_HOLD, _LAST_HOLD = 900, 2500
+_PALETTE_FRAMES = 6
+
+
+def _frame(shot: Shot, phase: float, page: Page) -> Image.Image:
+    picture = image([Figure(shot=shot, phase=phase)], page)
+    pixels = bytes(picture.constBits())
+    return Image.frombytes("RGB", (page.width, page.height), pixels, "raw", "BGRX")
+
+
+def _palette(shots: Sequence[Shot], page: Page) -> Image.Image:
+    """One for all frames, so that what stands still does not shimmer, and is stored once."""
+    samples = shots[:: -max(len(shots) // _PALETTE_FRAMES, 1)]
+    strip = Image.new("RGB", (page.width, page.height * len(samples)))
+    for at, shot in enumerate(samples):
+        strip.paste(_frame(shot, (1.0, 0.26)[at % 2], page), (0, at * page.height))
+    return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
+
+
+def save_film(shots: Sequence[Shot], path: Path, page: Page) -> None:
+    """`shots` are of steps 0, 1, 2… of one run."""
+    if max(page.width, page.height) > WIDEST:
+        raise InputError(f"a GIF's sides can be {WIDEST:,} pixels at most")
+    palette = _palette(shots, page)
+    plan = [(shots[0], 1.0, _FIRST_HOLD)]
+    plan += [(shot, phase, hold) for shot in shots[1:] for phase, hold in _FRAMES]
+    holds = [hold for _, _, hold in plan[:-1]] + [_LAST_HOLD]
+    frames: Iterator[Image.Image] = (
+        _frame(shot, phase, page).quantize(palette=palette, dither=Image.Dither.NONE)
+        for shot, phase, _ in plan
+    )
+    file = io.BytesIO()
+    next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=holds, loop=0)
+    write_whole(path, file.getvalue())
