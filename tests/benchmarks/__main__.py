@@ -18,6 +18,7 @@ SECTIONS = {
     "commands": processes.commands,
     "launch": processes.launch,
     "window": lambda: subprocess.run([sys.executable, "-m", "tests.benchmarks.window"], check=True),
+    "stage": lambda: subprocess.run([sys.executable, "-m", "tests.benchmarks.stage"], check=True),
     "large": processes.large,
 }
 

@@ -74,4 +74,6 @@ class Display(QObject):
             snapshot.position if snapshot.position < snapshot.furthest else None,
             self.options,
             theme,
+            watches=snapshot.watches,
+            shot=snapshot.shot,
         )

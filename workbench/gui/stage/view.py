@@ -24,7 +24,7 @@ from workbench.numerals import numeral
 from workbench.plots.stage.motion import LEISURELY, Motion
 from workbench.plots.stage.painter import StagePainter
 
-_FRAME_MS = 16
+_FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
 _LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
 _ROOMY = QSizeF(1000, 520)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # that a row needs to be read with ease

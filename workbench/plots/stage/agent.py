@@ -83,7 +83,7 @@ def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour:
         if row.place is not None and math.isfinite(pose.scores[place]):
             size = at.dot * (0.75 + 0.35 * pose.light[place])
             opacity = min(5 * pose.toss, 1.0)
-            brush.pointer(x - 1, draws[place], size, colour, opacity)
+            brush.pointer(x - 0.6 * at.dot, draws[place], size, colour, opacity)
 
 
 def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:

@@ -38,6 +38,16 @@ def _palette(shots: Sequence[Shot], page: Page) -> Image.Image:
     return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
 
 
+def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
+    """Quantising shifts every colour a little. The paper must match the slide around it."""
+    indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)
+    colours = bytearray(indexed.getpalette() or [])
+    paper = 3 * indexed.tobytes()[0]
+    colours[paper : paper + 3] = frame.crop((0, 0, 1, 1)).tobytes()
+    indexed.putpalette(colours)
+    return indexed
+
+
 def save_film(shots: Sequence[Shot], path: Path, page: Page) -> None:
     """`shots` are of steps 0, 1, 2… of one run."""
     if max(page.width, page.height) > WIDEST:
@@ -47,8 +57,7 @@ def save_film(shots: Sequence[Shot], path: Path, page: Page) -> None:
     plan += [(shot, phase, hold) for shot in shots[1:] for phase, hold in _FRAMES]
     holds = [hold for _, _, hold in plan[:-1]] + [_LAST_HOLD]
     frames: Iterator[Image.Image] = (
-        _frame(shot, phase, page).quantize(palette=palette, dither=Image.Dither.NONE)
-        for shot, phase, _ in plan
+        _indexed(_frame(shot, phase, page), palette) for shot, phase, _ in plan
     )
     file = io.BytesIO()
     next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=holds, loop=0)

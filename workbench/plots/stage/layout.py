@@ -83,7 +83,7 @@ def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
         if row.style is Style.VEILED:
             lines = 0
         ceiling = top + HEADER + 6
-        floor = max(top + tall - lines * LINE - LABELS - 7, ceiling + 8)
+        floor = max(top + tall - lines * LINE - LABELS - 10, ceiling + 8)
         share = 0.42 if two_sided else 0.3
         layouts.append(
             RowLayout(top, top + tall, width, left, column, count, ceiling, floor, lines, share)

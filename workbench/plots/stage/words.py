@@ -138,7 +138,7 @@ def _favourite(shot: Shot, pose: Pose) -> str:
 
 def paint_beats(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     """Where all three do not fit, the beat that is playing; at rest, the choice."""
-    theme, y = brush.theme, at.floor + LABELS + 6 + LINE / 2
+    theme, y = brush.theme, at.floor + LABELS + 7 + LINE / 2
     room = at.width - 2 * MARGIN - 16
     if row.place is None:
         hint = shortened(row.lines[CHOOSE], room)
