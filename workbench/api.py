@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from workbench.analysis import repeatable
 from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.report import Report
 from workbench.engine.cohort import Outcome
@@ -16,6 +17,12 @@ from workbench.experiment import Experiment
 
 class Results(Report):
     """`summary`, `curves`, `runs` and `comparisons` are tables that `pandas.DataFrame` takes."""
+
+    cautions: Sequence[str] = ()  # about users' code
+
+    @property
+    def notes(self) -> list[str]:
+        return [*super().notes, *self.cautions]
 
     def save(
         self,
@@ -66,7 +73,10 @@ def simulate(
         raise TypeError("simulate takes an Experiment; workbench.load reads one from a file")
     for caution in experiment.testbed.cautions():
         warnings.warn(caution, stacklevel=2)
-    return complete(experiment, [], threads, scheduler)
+    results = complete(experiment, [], threads, scheduler)
+    for caution in results.cautions:
+        warnings.warn(caution, stacklevel=2)
+    return results
 
 
 def complete(
@@ -80,9 +90,13 @@ def complete(
     """Simulate the cells that are not finished yet."""
     outcomes, done = list(finished), {outcome.cell for outcome in finished}
     cells = [cell for cell in experiment.cells if cell not in done]
+    generators = repeatable.shared_generators()
     with open_pool(threads, scheduler) as pool:
         for outcome in study(experiment, cells, pool, on_progress):
             outcomes += [outcome] if outcome else []
             if on_chunk:
                 on_chunk(outcome)
-    return Results(experiment, outcomes)
+    results = Results(experiment, outcomes)
+    if generators != repeatable.shared_generators():
+        results.cautions = repeatable.cautions(experiment, outcomes)
+    return results

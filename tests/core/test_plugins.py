@@ -115,6 +115,22 @@ def test_the_example_agents_of_the_first_release_run_unchanged(example):
     assert results.comparisons["verdict"] == ["better"]
 
 
+@pytest.mark.parametrize("draw", ["random.randrange(10)", "numpy.random.randint(10)"])
+def test_an_agent_that_draws_from_a_shared_generator_is_reported(tmp_path, draw):
+    source = "import numpy, random\n" + AT_THE_TOP.replace("util.arm()", draw)
+    with pytest.warns(UserWarning, match="mine cannot be repeated.*Draw only from the rng"):
+        results = run(wb.Gaussian(), load(tmp_path, source, 0), wb.Ucb(), runs=4)
+    assert len(results.notes) == 1
+
+
+def test_an_agent_that_seeds_a_shared_generator_itself_is_left_in_peace(tmp_path):
+    source = "import random\n" + AT_THE_TOP.replace(
+        "return util.arm()", "random.seed(t); return random.randrange(10)"
+    )
+    results = run(wb.Gaussian(), load(tmp_path, source, 0), runs=4, score_from=30)
+    assert (results.notes, len(results.trace(2)["step"])) == ([], 100)
+
+
 def test_redirected_output_is_utf_8_whatever_the_systems_code_page():
     command = [sys.executable, "-m", "workbench", "run", "ten-armed", "--runs", "2"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

@@ -192,6 +192,14 @@ def test_an_agent_that_hangs_is_named_and_can_be_ended(window, mine, monkeypatch
         assert window.finish(experiment=plain()).finished
 
 
+def test_a_watched_run_that_is_not_the_scored_one_is_flagged(window, mine, tmp_path):
+    assert window.finish(experiment=plain(mine(), score_from=5)).caution == ""
+    (tmp_path / "mine.py").write_text(AGENT.replace("self.arm", "os.urandom(1)[0] % 9"))
+    (wild,) = wb.load_plugin(tmp_path / "mine.py")
+    experiment = build(wb.Gaussian(), wild(), runs=8, steps=20)
+    assert "mine cannot be repeated" in window.finish(experiment=experiment).caution
+
+
 def test_the_child_runs_the_file_as_it_was_loaded(window, mine, tmp_path):
     (tmp_path / "mine.py").write_text(AGENT.replace("return self.arm", "return 0"))
     assert window.seek(1, experiment=plain(mine()), agent=1).watch.arm == 1

@@ -1,9 +1,11 @@
 """Pictures of finished results, for the command line and for Python."""
 
+import warnings
 from pathlib import Path
 
 from workbench.agents import Agent
 from workbench.analysis.folder import PICTURES
+from workbench.analysis.repeatable import caution
 from workbench.analysis.report import Report
 from workbench.analysis.watch import Watch
 from workbench.declare import InputError, nearest
@@ -46,9 +48,13 @@ def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
     experiment: Experiment = report.experiment
     if not 1 <= run <= experiment.runs:
         raise InputError(f"there is no run {run}: the runs go from 1 to {experiment.runs:,}")
-    watch = (
-        Watch.of(Tracer(experiment, watched, run - 1), watched, report.step) if watched else None
-    )
+    watch = None
+    if watched:
+        tracer = Tracer(experiment, watched, run - 1)
+        watch = Watch.of(tracer, watched, report.step)
+        outcome = next(one for one in report.outcomes if one.cell is watched)
+        if text := caution(experiment, outcome, tracer):
+            warnings.warn(text, stacklevel=2)
     swept = experiment if experiment.swept else None
     return Scene(experiment, report.outcomes, watch, swept, report.outcomes, theme=page.theme)
 

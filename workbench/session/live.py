@@ -4,8 +4,10 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from workbench.analysis.repeatable import caution
 from workbench.analysis.stage.director import Director, cast
 from workbench.analysis.watch import run_by_rank
+from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
@@ -35,6 +37,7 @@ class Live:
         self._position = self._reach = 0
         self._anchor: tuple[float, int] | None = None  # a time, and the position then
         self._late = False
+        self._caution = ""
         self._forecast = Forecast()
 
     def inherit(self, shown: Snapshot) -> None:
@@ -43,6 +46,7 @@ class Live:
 
     def adopt(self, experiment: Experiment) -> None:
         self._edited = experiment
+        self._caution = ""
 
     def follow(self, old: Request, request: Request) -> None:
         if request.seeks != old.seeks:
@@ -133,12 +137,15 @@ class Live:
         shown = min(self._position, director.reached) if step else 0
         redraw = request.speed < math.inf or not request.playing
         watches = director.watches(shown, redraw) if shown else []
+        outcomes = tuple(simulation.outcomes()) if step else ()
+        if shown and not request.playing:
+            self._check_traces(director, outcomes, shown)
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
         return Snapshot(
             request,
             experiment=simulation.experiment,
-            outcomes=tuple(simulation.outcomes()) if step else (),
+            outcomes=outcomes,
             position=self._position,
             reach=self._reach,
             watches=tuple(watches),
@@ -148,4 +155,11 @@ class Live:
             done=step / self._reach if behind else 1.0,
             seconds_left=self._forecast.seconds_left(*progress),
             finished=shown == step == last,
+            caution=self._caution,
         )
+
+    def _check_traces(self, director: Director, outcomes: tuple[Outcome, ...], step: int) -> None:
+        for cell, tracer in zip(director.cells, director.tracers, strict=True):
+            outcome = outcomes[cell.agent_index]
+            if outcome.step == step and not self._caution:
+                self._caution = caution(director.experiment, outcome, tracer)

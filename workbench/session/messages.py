@@ -50,6 +50,7 @@ class Snapshot:
     done: float = 1.0  # the share done of a study, or of catching up with an edit
     seconds_left: float = math.nan
     finished: bool = False
+    caution: str = ""  # if the watched run is not the one that was scored
     error: Exception | None = None
 
     @property
