@@ -2,7 +2,7 @@
 
 from workbench.agents.base import Agent, Feedback
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
-from workbench.agents.traits import Estimating, Indexed
+from workbench.agents.traits import Estimating, Indexed, update_estimate
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -44,5 +44,6 @@ __all__ = [
     "softmax",
     "sqrt",
     "uniform",
+    "update_estimate",
     "where",
 ]
