@@ -43,12 +43,13 @@ def _own_row(shot: Shot, game: Game) -> Row:
     if not step:
         return Row(YOU, None, Style.MEANS, before, after)
     arm, late = game.pulls[-1], has < step
+    chosen = shot.names[arm] if shot.tie_game else f"arm {shot.names[arm]}"
     if late:
-        lines = (shot.names[arm], "on its way", "")
+        lines = (chosen, "on its way", "")
     else:
         old, new = numeral(before.estimates[arm]), numeral(after.estimates[arm])
         change = f"{old} → {new}" if before.pulls[arm] > before.waiting[arm] else new
-        lines = (shot.names[arm], numeral(pulls.reward[-1]), f"its mean so far: {change}")
+        lines = (chosen, numeral(pulls.reward[-1]), f"its mean so far: {change}")
     return Row(
         YOU,
         None,

@@ -7,17 +7,12 @@ from PySide6.QtCore import QRectF
 
 from workbench.analysis.stage.shot import Row, Shot, Style
 from workbench.numerals import numeral
-from workbench.plots.stage.arms import landing, reward_radius, tray
+from workbench.plots.stage.arms import frame_of, landing, reward_radius, tray
 from workbench.plots.stage.brush import Brush, polygon, text_width
-from workbench.plots.stage.layout import LABELS, RowLayout
+from workbench.plots.stage.layout import RowLayout
 from workbench.plots.stage.pose import Pose
 
 _COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
-
-
-def frame_of(at: RowLayout, place: int) -> QRectF:
-    height = at.floor + LABELS + 6 - at.ceiling
-    return QRectF(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
 
 
 def paint_light(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
@@ -171,11 +166,22 @@ def _paint_tag(
     )
 
 
+def paint_untried(brush: Brush, at: RowLayout, pose: Pose) -> None:
+    """In a game, the arms that the person knows nothing of."""
+    y = (at.ceiling + at.floor) / 2
+    pixels = round(min(at.column / 2.4, 30))
+    for place in np.flatnonzero(pose.piled.pulls == 0).tolist():
+        x, faint = frame_of(at, place).center().x(), brush.theme.faded(brush.theme.muted, 0.6)
+        brush.text(x, y, "?", faint, anchor=0.5, pixels=max(pixels, 9), bold=True)
+
+
 def paint_veiled(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
-    """A rival's pulls, as bars; what they paid would give the arms away."""
+    """A rival's pulls, a tally mark each; what they paid would give the arms away."""
     pulls = pose.piled.pulls
-    width = min(at.column * 0.5, 44)
-    for place, count in enumerate(pulls.tolist()):
-        height = max(count / max(pulls.max(), 6) * (at.floor - at.ceiling), 1.0)
-        bar = QRectF(at.edge(place) + (at.column - width) / 2, at.floor - height, width, height)
-        brush.box(bar, 2, colour if count else brush.theme.border, opacity=0.7)
+    pitch = min(5.0, (at.column - 14) / max(pulls.max(), 1))
+    width = pitch * 0.6 if pitch > 2.5 else pitch
+    marks = []
+    for place, count in enumerate(pulls.astype(int).tolist()):
+        left = at.edge(place) + (at.column - count * pitch) / 2
+        marks += [QRectF(left + rank * pitch, at.floor - 9, width, 10) for rank in range(count)]
+    brush.bars(marks, colour, 0.85)

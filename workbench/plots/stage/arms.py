@@ -9,16 +9,26 @@ from workbench.analysis.stage.shot import BINS, Holding, Outline, Shot, Span
 from workbench.kernels.layout import Floats
 from workbench.plots.scale import Axis, ticks
 from workbench.plots.stage.brush import Brush, polygon
-from workbench.plots.stage.layout import RowLayout
+from workbench.plots.stage.layout import LABELS, RowLayout
 from workbench.plots.theme import blend
 
 _MOST_COINS = 120  # more melt into the bar
 _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
 
+def frame_of(at: RowLayout, place: int) -> QRectF:
+    """Around an arm and its name."""
+    height = at.floor + LABELS + 6 - at.ceiling
+    return QRectF(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
+
+
 def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: bool) -> None:
     """What stands still while an agent learns."""
     theme = brush.theme
+    is_veiled = not (shot.coins or (truth and shot.outlines))
+    for place in range(at.count if is_veiled else 0):
+        card = frame_of(at, place).adjusted(2, 2, -2, -2)
+        brush.box(card, 6, blend(theme.paper, theme.ink, 0.035))
     most = min(max(round((at.floor - at.ceiling) / 26), 5), 9)
     for value, name in ticks(Axis(), span, most).items():
         y = round(float(at.y(value, span))) + 0.5
@@ -28,11 +38,8 @@ def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: b
         if shot.coins:
             wall = blend(theme.paper, theme.ink, 0.035)
             brush.box(vessel(at, place, span), 3, wall, theme.border)
-        elif truth and shot.outlines:
+        elif not is_veiled:
             _paint_outline(brush, shot.outlines[place], at, place, span)
-        else:
-            x = at.spine(place)
-            brush.line((x, at.ceiling), (x, at.floor), theme.border, opacity=0.7)
 
 
 def _paint_outline(brush: Brush, outline: Outline, at: RowLayout, place: int, span: Span) -> None:

@@ -80,7 +80,7 @@ def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
     top = 0.0
     for row, tall in zip(shot.rows, _heights(shot, height - 2), strict=True):
         lines = 2 if width < 820 and tall > 190 else 1
-        if row.style is Style.VEILED:
+        if row.style is Style.VEILED or (shot.step and not any(row.lines)):
             lines = 0
         ceiling = top + HEADER + 6
         floor = max(top + tall - lines * LINE - LABELS - 10, ceiling + 8)

@@ -63,7 +63,7 @@ class StagePainter:
 
     def paint_aim(self, painter: QPainter, place: int) -> None:
         """The arm of the first row that a click or a key would pull."""
-        frame = agent.frame_of(self.layouts[0], place)
+        frame = arms.frame_of(self.layouts[0], place)
         self._brush(painter).box(frame, 7, "", self.theme.accent, 2.5, 0.6)
 
     def paint_action(self, painter: QPainter, poses: Sequence[Pose]) -> None:
@@ -80,6 +80,8 @@ class StagePainter:
             arms.paint_waiting(brush, at, pose.piled, colour)
             if self.truth:
                 arms.paint_truth(brush, shot, at, pose.span)
+            if row.agent_index is None and not (shot.outlines or shot.coins):
+                agent.paint_untried(brush, at, pose)
             agent.paint_holdings(brush, row, at, pose, colour)
             agent.paint_pull(brush, shot, row, at, pose, colour)
             words.paint_beats(brush, shot, row, at, pose, colour)

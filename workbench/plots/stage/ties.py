@@ -28,6 +28,8 @@ def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
     x = at.right + 16 + 0.3 * height
     top = (at.ceiling + at.floor - 0.9 * height) / 2
     earlier, colour, word = row.days, theme.border, "today?"
+    if row.place is None and row.days:  # the game is over
+        word = ""
     if row.place is not None and not row.late and row.days:
         *_, (guess, tie) = row.days
         earlier = row.days[:-1]

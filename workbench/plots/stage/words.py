@@ -8,6 +8,7 @@ from workbench.analysis.stage.shot import Row, Shot, Style
 from workbench.plots.stage.brush import TEXT, Brush, shortened, text_width
 from workbench.plots.stage.layout import HEADER, LABELS, LINE, MARGIN, RowLayout
 from workbench.plots.stage.pose import CHOOSE, LEARN, REWARD, Pose
+from workbench.plots.theme import arm_colours
 
 _BEAT_NAMES = ("choose", "reward", "learn")
 _NAME, _SMALL, _GAP = 13, 11, 16
@@ -104,6 +105,7 @@ def paint_labels(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose) 
     """Each arm's name and how often it has been pulled, as far as there is room."""
     theme, y = brush.theme, at.floor + LABELS / 2 + 3
     pixels = _SMALL if at.column > 26 else 9
+    inks = arm_colours(shot.names, range(2), theme) if shot.tie_game else [theme.ink] * at.count
     for place, name in enumerate(shot.names):
         middle = at.edge(place) + at.column / 2
         pulls = pose.piled.pulls[place]
@@ -116,7 +118,7 @@ def paint_labels(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose) 
         room = at.column - 4 - text_width(count, 10)
         name = shortened(name, max(room, 14), pixels, True)
         x = middle - (text_width(name, pixels, True) + text_width(count, 10)) / 2
-        x = brush.text(x, y, name, theme.ink, pixels=pixels, bold=True)
+        x = brush.text(x, y, name, inks[place], pixels=pixels, bold=True)
         if count:
             brush.text(x, y, count, theme.muted, pixels=10)
 

@@ -1,0 +1,128 @@
+"""The stage on screen: playing a run, the game, and typeset rules."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
+
+import workbench as wb
+from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
+from tests.gui.driving import click, count_colour, pump, until
+from workbench.analysis.stage.director import Director
+from workbench.declare.notation import Maths
+from workbench.gui.common.look import look
+from workbench.gui.common.rule_label import RuleLabel
+from workbench.gui.common.tasks import Task
+from workbench.gui.stage.game import GamePanel
+from workbench.gui.stage.player import StagePlayer
+from workbench.plots.stage.painter import StagePainter
+from workbench.plots.theme import DARK
+from workbench.plots.typeset import typeset
+
+UCB = BUILT_IN["ucb"]
+THREE_ARMS = wb.Experiment(testbed=wb.Gaussian(means=[0, 1, 3]), agents=[UCB()], runs=2, steps=30)
+
+
+@pytest.fixture
+def shown(qapp):
+    made = []
+
+    def show(widget):
+        look().apply()
+        made.append(widget)
+        widget.resize(900, 500)
+        widget.show()
+        widget.activateWindow()
+        pump()
+        return widget
+
+    yield show
+    Task.end_all(60)
+    for widget in made:
+        widget.close()
+        widget.deleteLater()
+    pump()
+
+
+@pytest.mark.parametrize("name", TESTBEDS)
+def test_every_testbed_can_be_painted_at_any_size_and_beat(qapp, name):
+    testbed = TESTBEDS[name]
+    agents = [fitted(kind, testbed) for kind in ("ucb", "thompson", "gradient")]
+    experiment = wb.Experiment(testbed=testbed, agents=agents, runs=1, steps=200)
+    director = Director(experiment, experiment.cells, 0)
+    picture = QImage(900, 500, QImage.Format.Format_RGB32)
+    for step in (0, 1, 9, 200):
+        shot = director.shot(step)
+        for size, phase in (
+            (QSizeF(120, 90), 0.2),
+            (QSizeF(900, 500), 0.5),
+            (QSizeF(600, 500), 0.8),
+        ):
+            picture.fill(0)
+            with QPainter(picture) as painter:
+                StagePainter(shot, size, DARK).paint(painter, phase)
+            assert picture.pixelColor(15, 12).name() == DARK.legible("#0072b2")  # UCB's key
+
+
+def test_the_player_steps_plays_and_hides_the_truth(shown):
+    player, reached = shown(StagePlayer()), []
+    player.reached.connect(reached.append)
+    player.load(THREE_ARMS)
+    until(lambda: reached == [0])
+    click(player.step_button)
+    until(lambda: reached == [0, 1])
+    assert player.view.motion.phase < 1
+    player.play(to=25, speed=500)
+    until(lambda: not player.is_playing)
+    assert player.view.shot.step == 25
+    assert player.view.reading(player.view.middle_of(2)).endswith("True mean: 3")
+    player.view.advance(5)
+    inked = count_colour(player.view, look().theme.ink)
+    player.set_truth(False)
+    assert "True mean" not in player.view.reading(player.view.middle_of(2))
+    assert count_colour(player.view, look().theme.ink) < inked
+
+
+def test_the_game_is_played_by_mouse_and_by_keys(shown):
+    panel, ended = shown(GamePanel()), []
+    panel.finished.connect(ended.append)
+    panel.deal(THREE_ARMS, steps=4)
+    until(lambda: panel.game)
+    view = panel.view
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(400, view.height() - 25))
+    assert not panel.game.pulls  # that was the rival's row
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.middle_of(1).toPoint())
+    QTest.keyClicks(view, "39")
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Left, Qt.Key.Key_Return):
+        QTest.keyClick(view, key)
+    assert np.isnan(view.shot.truth).all()
+    assert not ended
+    QTest.keyClicks(view, "11")
+    assert ended[0].pulls == [1, 2, 2, 0]
+    assert list(view.shot.truth) == [0, 1, 3]
+    assert panel.headline.text().startswith("Your rank is 1 of 2, with a regret of 5")
+
+
+def test_a_rule_reads_as_plain_text():
+    rule = Maths(r"A = \argmax_a Q(a) + c\,\sqrt{\frac{\ln t}{N(a)}}", r"p = \frac{t^{-4}}{k - 1}")
+    assert rule == "A = argmax Q(a) + c·√(ln t / N(a))\np = t⁻⁴ / (k − 1)"
+
+
+def test_a_fraction_is_typeset_above_and_below_its_bar(qapp):
+    places = dict(typeset(r"\frac{x}{y}").symbols)
+    assert places["x"].bottom() < places["y"].top()
+    with pytest.raises(wb.InputError, match="cannot read the formula"):
+        typeset(r"\left( x^")
+
+
+def test_a_symbol_explains_itself_and_plain_rules_stay_text(shown):
+    label = shown(RuleLabel(Maths(r"A = \argmax_a Q(a)", Q="the <estimate>")))
+    until(label.explained_symbols)
+    ((_, middle),) = label.explained_symbols()
+    QTest.mouseMove(label, middle.toPoint())
+    until(lambda: "Q: the &lt;estimate&gt;" in QToolTip.text(), 5)
+    label.setText(r"\frac{my}{rule}")
+    assert not label.explained_symbols()
+    assert label.accessibleName() == r"\frac{my}{rule}"
