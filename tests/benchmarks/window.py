@@ -100,7 +100,7 @@ def main():
     import workbench
     from tests.benchmarks.engine import SHAPES, experiment, rate
     from workbench.gui.app import start
-    from workbench.gui.shell.docks import state_of
+    from workbench.gui.shell.layouts import down, side_by_side
 
     window = start("", False, [])
     sys.excepthook = sys.__excepthook__
@@ -131,12 +131,12 @@ def main():
     bench.play(1)
     print(f"reset in 1,000,000 steps: {bench.response(transport.reset):.0f} ms")
 
-    window.docks.arrange(state_of(EVERY_DOCK))
+    window.docks.arrange(down(*((side_by_side(*names), 50) for names in EVERY_DOCK)))
     bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
     print(f"8 agents flat out, all ten docks in view: {bench.play()[1]}")
-    window.arrangement.reset()
+    window.workspaces.reset()
     bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
-    print(f"8 agents flat out, all ten docks open as tabs: {bench.play()[1]}")
+    print(f"8 agents flat out, the Watch workspace: {bench.play()[1]}")
 
     bench.load(usual)
     sizes = []

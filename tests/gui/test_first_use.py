@@ -41,11 +41,10 @@ def test_run_pause_step_add_export_save_and_reopen(window, tmp_path, answer):
     settle(window)
     paused = transport.position
     assert 40 < paused < 1000
+    assert count_colour(views["intervals"], AGENT_COLOURS[2]) > 50
+    window.commands["compare"].trigger()
     for name in ("reward", "optimal", "regret"):
-        window.commands[name].trigger()
         assert all(count_colour(views[name], colour) > 20 for colour in AGENT_COLOURS[:3])
-    assert count_colour(views["estimates"], "#e15759") > 3
-    assert count_colour(views["intervals"], AGENT_COLOURS[2]) > 100
 
     click(window.toolbar.buttons["step"])
     settle(window)
@@ -57,7 +56,7 @@ def test_run_pause_step_add_export_save_and_reopen(window, tmp_path, answer):
     QTest.keyClick(picker.search, Qt.Key.Key_Return)
     run_to_end(window)
     assert count_colour(views["regret"], AGENT_COLOURS[3]) > 20
-    assert window.leaderboard.board.table.item(3, 0).text() == "greedy"
+    assert window.leaderboard.table.item(3, 0).text() == "greedy"
 
     export_results(window, tmp_path / "out", trace=True)
     assert len(pd.read_csv(tmp_path / "out" / "curves.csv")) == 4 * 1000
@@ -70,8 +69,8 @@ def test_run_pause_step_add_export_save_and_reopen(window, tmp_path, answer):
     assert not window.isWindowModified()
     saved = window.document.value
     window.commands["new"].trigger()
-    window.commands.recent.aboutToShow.emit()
-    window.commands.recent.actions()[0].trigger()
+    window.commands.menus["Open Recent"].aboutToShow.emit()
+    window.commands.menus["Open Recent"].actions()[0].trigger()
     settle(window)
     assert window.document.value == saved
     assert window.windowTitle().startswith("mine.toml")
@@ -101,7 +100,7 @@ def test_a_paused_run_exports_what_a_shorter_run_gives_and_nothing_smoothed(wind
 
 
 def test_a_picture_can_be_saved_copied_and_dropped_back(window, tmp_path, answer):
-    enter(window.toolbar.fields["seed"].entry, str(2**62))
+    enter(window.setup.fields["seed"].entry, str(2**62))
     run_to_end(window)
     experiment = window.document.value
     window.commands["picture"].trigger()

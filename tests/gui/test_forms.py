@@ -143,7 +143,7 @@ def test_one_drag_of_a_slider_is_one_undo(window):
 
 
 def test_typing_that_was_not_confirmed_is_saved_too(window, tmp_path, answer):
-    entry = window.toolbar.fields["runs"].entry
+    entry = window.setup.fields["runs"].entry
     entry.setFocus()
     entry.selectAll()
     QTest.keyClicks(entry, "77")

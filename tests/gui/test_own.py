@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMessageBox
 from tests.gui.driving import choose, click, dialog, enter, run_to_end, settle, until
 from workbench.folders import RESOURCES
 from workbench.gui.dialogs.data import DataDialog
-from workbench.gui.dialogs.game import GameDialog
 
 AGENT = """import workbench
 
@@ -95,7 +94,7 @@ def test_a_python_agent_fails_by_line_and_is_reloaded(window, tmp_path, answer):
     file.write_text(AGENT.format(choice="1 // (3 - t)"))
     drop(window, file)
     assert "Load Agent File" in dialog(window, QMessageBox).text()  # dropping runs nothing
-    enter(window.toolbar.fields["runs"].entry, "8")
+    enter(window.setup.fields["runs"].entry, "8")
     answer("file_to_open", file)
     window.commands["plugin"].trigger()
     run_to_end(window)
@@ -113,15 +112,15 @@ def test_a_python_agent_fails_by_line_and_is_reloaded(window, tmp_path, answer):
 def test_playing_the_tie_game(new_window, tmp_path, answer, keys, verdict):
     window = new_window("tie-game")
     window.commands["game"].trigger()
-    game = dialog(window, GameDialog)
+    game = window.stage.game
     settle(window)
     assert not window.testbed.isVisible()  # it would give the odds away
-    QTest.keyClicks(game.panel.view, keys)
-    assert game.panel.news.text().startswith(verdict)
+    QTest.keyClicks(game.view, keys)
+    assert game.news.text().startswith(verdict)
     answer("file_to_write", tmp_path / "mine.csv")
-    click(game.panel.export)
+    click(game.export)
     pulls = pd.read_csv(tmp_path / "mine.csv")
     assert "".join(map(str, pulls.arm)) == keys
     assert pulls.regret.iloc[-1] == pytest.approx(0.4 * keys.count("2"))
-    game.reject()
+    window.stage.show_watch()
     assert window.testbed.isVisible()

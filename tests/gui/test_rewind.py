@@ -19,23 +19,25 @@ def same_numbers(window):
     )
 
 
-def test_the_speed_runs_from_one_step_a_second_to_flat_out():
+def test_the_speed_runs_from_slow_motion_to_flat_out():
     assert [speed_at(pace, 1000) for pace in (0, USUAL_PACE, 100)] == pytest.approx(
-        [1, 100, np.inf]
+        [0.4, 100, np.inf]
     )
 
 
 def test_scrubbing_shows_the_traced_step_and_leaves_the_totals(window):
     run_to_end(window)
     trace = workbench.simulate(window.document.value).trace(7)
-    enter(window.timeline.run, "7")
+    enter(window.why.watched.run, "7")
     window.timeline.slider.setValue(12)
     click(window.toolbar.buttons["back"])
     settle(window)
     arm = trace["arm"][2000 + 10]
     assert window.why.headline.text() == f"Step 11. Arm {arm}: exploited"
     assert "√(ln 11 / 1)" in window.why.working.text()
-    assert window.leaderboard.board.scope.text() == "Steps 1 to 1,000 (furthest)"
+    window.commands["compare"].trigger()
+    settle(window)
+    assert window.leaderboard.scope.text().startswith("Steps 1 to 1,000 (furthest)")
     assert window.display.scene().cursor == 11
 
 
@@ -50,22 +52,22 @@ def test_untried_arms_are_marked_on_a_finite_axis(window):
 
 def test_the_worst_run_is_the_one_with_the_most_regret(window):
     run_to_end(window)
-    choose(window.timeline.agent, "greedy")
-    pick_from_menu(window.timeline.run, "The worst")
+    choose(window.why.watched.agent, "greedy")
+    pick_from_menu(window.why.watched.run, "The worst")
     settle(window)
     snapshot = window.transport.snapshot
     assert snapshot.watch.record.regret == snapshot.outcomes[0].score("regret").max()
 
 
 def test_pausing_editing_and_extending_change_no_number(window):
-    enter(window.toolbar.fields["steps"].entry, "300")
+    enter(window.setup.fields["steps"].entry, "300")
     window.agents.add("moss")  # its rule uses the horizon, so it must start again
     window.transport.toggle()
     until(lambda: window.transport.position > 3)
     enter(window.agents.form.fields["width"].entry, "1")
     window.transport.toggle()
     run_to_end(window)
-    enter(window.toolbar.fields["steps"].entry, "450")
+    enter(window.setup.fields["steps"].entry, "450")
     settle(window)
     assert window.transport.position == 300
     run_to_end(window)
@@ -108,7 +110,7 @@ def test_zooming_one_step_axis_zooms_the_others_and_hovering_reads_values(window
     QApplication.sendEvent(views["reward"].viewport(), turn)
     assert 1 < views["reward"].chart.x.low < 500 < views["reward"].chart.x.high < 1000
     assert views["estimates"].chart.x.low == views["reward"].chart.x.low
-    window.commands["regret"].trigger()  # it was out of sight, and has not been drawn yet
+    window.commands["compare"].trigger()  # regret was out of sight, and has not been drawn yet
     assert views["regret"].chart.x.low == views["reward"].chart.x.low
     share = window.transport.snapshot.outcomes[0].curve("optimal")[499]
     reading = [text for _, text in views["optimal"].figure.reading(500.2, 0)]

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -10,14 +9,13 @@ from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, w
 from workbench import folders
 from workbench.gui.dialogs.prompts import Button
 from workbench.gui.shell import error_log
-from workbench.gui.shell.docks import state_of
 
 CRASH = """
 import os
 from tests.gui.driving import enter, wait
 from workbench.gui.app import start
 window = start("", False, [])
-enter(window.toolbar.fields["runs"].entry, "half-typed")
+enter(window.setup.fields["runs"].entry, "half-typed")
 wait(1)
 os._exit(1)
 """
@@ -31,7 +29,7 @@ app.launch("", True, [])
 
 
 def test_unsaved_edits_hold_the_window_open(window, answer, tmp_path):
-    enter(window.toolbar.fields["runs"].entry, "5")
+    enter(window.setup.fields["runs"].entry, "5")
     answer("ask", Button.Cancel)
     assert not window.close()
     answer("ask", Button.Save)
@@ -55,13 +53,13 @@ def test_saving_keeps_the_comments_of_a_file_typed_by_hand(new_window, tmp_path)
 
 def test_edits_come_back_after_a_crash_but_not_from_a_living_window(new_window):
     living = new_window()
-    enter(living.toolbar.fields["runs"].entry, "6")
+    enter(living.setup.fields["runs"].entry, "6")
     wait(0.5)
     window = new_window(None)
     assert not window.recovery.restore()
     assert subprocess.run([sys.executable, "-c", CRASH], capture_output=True).returncode == 1
     assert window.recovery.restore()
-    assert window.toolbar.fields["runs"].entry.text() == "half-typed"
+    assert window.setup.fields["runs"].entry.text() == "half-typed"
     assert window.isWindowModified()
 
 
@@ -80,39 +78,6 @@ def test_a_torn_file_leaves_the_open_experiment(window, tmp_path):
     assert window.document.value is before
 
 
-def test_layout_and_theme_are_remembered_and_can_be_reset(new_window):
-    first = new_window()
-    first.docks.close_plot("beliefs")
-    first.commands["regret"].trigger()
-    first.panels["why"].close()
-    first.commands["theme dark"].trigger()
-    first.commands["lesson ucb"].trigger()  # a lesson's layout is not the user's
-    first.close()
-    window = new_window()
-    assert window.docks.views["regret"].isVisible()
-    assert not window.docks.is_open("beliefs")
-    assert not window.why.isVisible()
-    assert window.commands["theme dark"].isChecked()
-    window.commands["layout"].trigger()
-    assert window.docks.is_open("beliefs")
-    assert window.why.isVisible()
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "\0{torn",
-        json.dumps({"theme": 3, "recent": [1], "geometry": "é", "layout": {"plots": [1]}}),
-        json.dumps({"layout": {"plots": state_of([["reward reward"]]), "panels": ""}}),
-        json.dumps({"layout": {"plots": ["vertical", [], {}], "panels": ""}}),
-    ],
-)
-def test_damaged_settings_fall_back(new_window, content):
-    (folders.user_data() / "settings.json").write_text(content)
-    window = new_window()
-    assert window.docks.views["intervals"].isVisible()
-
-
 def test_an_unexpected_error_is_shown_and_logged(window):
     error_log.report(KeyError, KeyError("<b>odd"), None)
     assert "<b>odd" in dialog(window, QMessageBox).detailedText()
@@ -121,7 +86,7 @@ def test_an_unexpected_error_is_shown_and_logged(window):
 
 def test_an_experiment_too_large_for_memory_is_a_message(window):
     enter(window.testbed.form.fields["arms"].entry, "10000")
-    enter(window.toolbar.fields["runs"].entry, "1e6")
+    enter(window.setup.fields["runs"].entry, "1e6")
     click(window.toolbar.buttons["run"])
     until(window.banner.isVisible)
     assert "lower runs or arms" in window.banner.text.text()
@@ -130,11 +95,12 @@ def test_an_experiment_too_large_for_memory_is_a_message(window):
 @pytest.mark.parametrize("name", ["eps<c greedy", "<b>x", "=1+1 & <img src=x>"])
 def test_names_stay_text(window, name):
     window.agents.list.item(2).setText(name)
+    window.commands["compare"].trigger()
     run_to_end(window)
-    item = window.leaderboard.board.table.item(0, 0)
+    item = window.leaderboard.table.item(0, 0)
     assert item.text() == name
-    assert name.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") in item.toolTip()
-    assert window.leaderboard.board.verdict.textFormat().name == "PlainText"
+    assert not item.toolTip()
+    assert window.leaderboard.verdict.textFormat().name == "PlainText"
     assert window.docks.views["reward"].figure.keys()[2].name == name
 
 

@@ -14,6 +14,7 @@ from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.prompts import Button
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.forms.field import Field
+from workbench.gui.shell.workspaces import TITLES
 from workbench.plots.catalogue import PLOTS
 
 TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9", "sweep 0.1 0.2"]
@@ -23,14 +24,16 @@ COMMANDS = [
     *["run"] * 5, *["undo"] * 4, "redo", "step", "step", "back", "reset", "faster", "faster",
     "slower", "duplicate", "remove", "hide", "pin", "unpin", "log_steps", "log_regret", "theory",
     "band spread", "band interval", "smooth 11", "smooth 1", "theme dark", "theme light",
-    "present", "maximise", "layout", "unzoom", "statistics", "game", "new", "save", "lesson ucb",
-    *PLOTS,
+    "present", "maximise", "layout", "unzoom", "game", "new", "save", "setup", "stage", "why",
+    "leaderboard", "differences", *["watch", "compare"] * 3, *TITLES, *PLOTS,
 ]  # fmt: skip
 
 
 def actions(window, rng, folder):
     def edit():
         fields = [field for field in window.findChildren(Field) if field.entry.isVisible()]
+        if not fields:
+            return
         field = rng.choice(fields)
         if field.slider.isVisible() and rng.random() < 0.6:
             field.slider.setValue(rng.randrange(201))
@@ -47,7 +50,7 @@ def actions(window, rng, folder):
                 form.save(folder / f"picture.{rng.choice(['png', 'svg', 'pdf', 'csv'])}")
 
     def hover():
-        view = window.docks.views[window.docks.front()]
+        view = window.docks.views[rng.choice(list(window.docks.views))]
         QTest.mouseMove(view.viewport(), QPoint(rng.randrange(300), rng.randrange(250)))
         if view.chart and (cell := view.chart.target(view.rect().center().toPointF())):
             view.picked.emit(cell)
@@ -69,9 +72,13 @@ def actions(window, rng, folder):
         lambda: window.agents.select(rng.randrange(4)),
         lambda: window.document.set_testbed_kind(rng.choice(["gaussian", "bernoulli", "tie-game"])),
         lambda: window.timeline.slider.setValue(rng.randrange(1000)),
-        lambda: enter(window.timeline.run, rng.choice(["2", "best", "worst", "0"])),
-        lambda: window.docks.close_plot(rng.choice(list(PLOTS))),
-        lambda: rng.choice(list(window.panels.values())).toggleViewAction().trigger(),
+        lambda: enter(window.why.watched.run, rng.choice(["2", "best", "worst", "0"])),
+        lambda: window.docks.close_pane(rng.choice(list(PLOTS))),
+        lambda: window.docks.swap(window.docks.front(), rng.choice(list(window.docks.titles))),
+        lambda: (
+            window.presenter.isVisible() and window.presenter.slider.setValue(rng.randrange(200))
+        ),
+        window.stage.show_watch,
         lambda: [one.reject() for one in window.findChildren(QDialog) if one.isEnabled()],
         lambda: wait(rng.random() * 0.1),
     ]
@@ -90,6 +97,7 @@ def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answe
     for _ in range(int(os.environ.get("STRESS_ACTIONS", "300"))):
         rng.choice(choices)()
         pump()
+    window.stage.show_watch()
     window.filing.start_from(workbench.load("ten-armed"))
     run_to_end(window)
     expected = workbench.simulate(workbench.load("ten-armed")).curves["regret"]

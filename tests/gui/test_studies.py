@@ -3,9 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from tests.gui.driving import choose, click, dialog, enter, run_to_end, settle, until
-from workbench.gui.dialogs.planner import PlannerDialog
-from workbench.gui.dialogs.statistics import StatisticsDialog
+from tests.gui.driving import choose, click, enter, run_to_end, settle, until
 from workbench.plots.marks import Tile
 
 
@@ -36,7 +34,7 @@ def test_figure_2_6_has_inverted_us_and_a_click_opens_a_setting(new_window):
 
 def test_pausing_or_editing_a_study_keeps_its_finished_cells(new_window):
     window = new_window("figure-2-6")
-    enter(window.toolbar.fields["steps"].entry, "5000")
+    enter(window.setup.fields["steps"].entry, "5000")
     window.transport.toggle()
     until(lambda: window.transport.snapshot.study)
     window.transport.toggle()
@@ -52,7 +50,7 @@ def test_pausing_or_editing_a_study_keeps_its_finished_cells(new_window):
 
 def test_two_parameters_make_a_heat_map(window):
     window.commands["new"].trigger()
-    enter(window.toolbar.fields["runs"].entry, "100")
+    enter(window.setup.fields["runs"].entry, "100")
     enter(window.agents.form.fields["epsilon"].entry, "sweep 0.01 0.1 1")
     enter(window.testbed.form.fields["sd"].entry, "sweep 0.5 2")
     run_to_end(window)
@@ -67,16 +65,20 @@ def test_statistics_sort_and_admit_a_close_call(window):
     window.commands["duplicate"].trigger()
     enter(window.agents.form.fields["c"].entry, "2.0001")
     run_to_end(window)
-    assert "too close to call. About" in window.leaderboard.board.verdict.text()
-    window.commands["statistics"].trigger()
-    statistics = dialog(window, StatisticsDialog)
+    window.commands["differences"].trigger()
     settle(window)
-    assert [row[3] for row in texts(statistics.pairs)] == ["worse"] * 5 + ["too close to call"]
-    statistics.board.table.horizontalHeader().sectionClicked.emit(1)
-    assert texts(statistics.board.table)[0][0::7] == ["greedy", "never"]
-    statistics.level.setValue(20)
+    assert [row[3] for row in texts(window.differences.table)] == ["worse"] * 5 + [
+        "too close to call"
+    ]
+    window.commands["leaderboard"].trigger()
     settle(window)
-    assert texts(statistics.board.table)[0][7].isdecimal()
+    board = window.leaderboard
+    assert "too close to call. About" in board.verdict.text()
+    board.table.horizontalHeader().sectionClicked.emit(1)
+    assert (texts(board.table)[0][0], texts(board.table)[0][-1]) == ("greedy", "never")
+    board.level.setValue(20)
+    settle(window)
+    assert texts(board.table)[0][-1].isdecimal()
 
 
 def test_theory_is_drawn_and_labelled(new_window):
@@ -93,7 +95,7 @@ def test_theory_is_drawn_and_labelled(new_window):
 
 def test_planning_a_test(window):
     window.commands["plan"].trigger()
-    planner = dialog(window, PlannerDialog)
+    planner = window.workspaces.page("plan")
     click(planner.fewer)
     planner.visitors.setValue(2000)
     until(planner.table.rowCount)

@@ -5,24 +5,23 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QBrush, QColor, QWheelEvent
+from PySide6.QtGui import QAction, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QDialog,
-    QHeaderView,
     QLabel,
     QLayout,
     QPushButton,
     QScrollArea,
     QSlider,
-    QTableWidget,
-    QTableWidgetItem,
+    QStyle,
     QToolButton,
     QWidget,
 )
 
-from workbench.gui.common.look import look, swatch
+from workbench.gui.common.look import look
+from workbench.gui.common.style import HANDLE_WIDTH
 from workbench.plots.painting.view import PlotView
 
 STRETCH = "stretch"
@@ -36,7 +35,8 @@ def sentence(text: str) -> str:
     """A message as the window shows it. One that starts with a name or a path keeps its case."""
     first = text.split(" ")[0]
     opening = text[:1].upper() if first.isalpha() and first.isascii() else text[:1]
-    return f"{opening}{text[1:]}{'.' * (text[-1:] not in '.?!')}"
+    ending = "" if text[-1:] in ".?!" else "."
+    return f"{opening}{text[1:]}{ending}"
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -112,6 +112,12 @@ def holder(layout: QLayout) -> QWidget:
     return made
 
 
+def on_paper(widget: QWidget) -> None:
+    """Gives a plain widget the background of the plots."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    widget.setProperty("role", "paper")
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea()
     area.setWidget(content)
@@ -133,6 +139,26 @@ class Slide(QSlider):
             self.blockSignals(True)
             self.setValue(value)
             self.blockSignals(False)
+
+    def show_range(self, last: int) -> None:
+        self.blockSignals(True)
+        self.setMaximum(last)
+        self.setPageStep(max(1, last // 20))
+        self.blockSignals(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, and the drag goes on from there."""
+        span = self.width() - HANDLE_WIDTH
+        place = round(event.position().x()) - HANDLE_WIDTH // 2
+        handle = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)
+        if event.button() == Qt.MouseButton.LeftButton and abs(place - handle) > HANDLE_WIDTH // 2:
+            self.setSliderDown(True)
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), place, span))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not change its values
@@ -165,92 +191,15 @@ class Choice(QComboBox):
         event.ignore()
 
 
-class Grid(QTableWidget):
-    """A table of text to read: names on the left, numbers on the right."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ most at their ends
-        self.setIconSize(QSize(9, 9))
-        self.setMinimumHeight(60)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(10)
-        self.horizontalHeader().setMinimumSectionSize(34)
-        self.horizontalHeader().setHighlightSections(False)
-        self._headings: dict[str, str] = {}
-        self._widths: list[float] = []
-
-    def fill(
-        self,
-        headings: dict[str, str],
-        rows: Sequence[Sequence[str]],
-        *,
-        colours: Sequence[str] = (),
-        lit: int = -1,
-        names: int = 1,
-    ) -> None:
-        """Headings come with their help. The first `names` columns share the spare width."""
-        if headings != self._headings:
-            self._set_headings(headings, names)
-        self.setRowCount(len(rows))
-        metrics, shine = self.fontMetrics(), QBrush(QColor(look().theme.lit))
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
-        for down, texts in enumerate(rows):
-            for across, text in enumerate(texts):
-                item = self.item(down, across) or self._new_item(down, across, across < names)
-                if item.text() != text:
-                    item.setText(text)
-                    item.setToolTip(tip(text) if across < names else "")
-                item.setBackground(shine if down == lit else QBrush())
-                if across == 0 and colours:
-                    item.setIcon(swatch(colours[down]))
-        for across, texts in list(enumerate(zip(headings, *rows, strict=True)))[names:]:
-            # Columns shrink only when much too wide, so that they keep still as numbers change.
-            needed = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-3:])) + 10
-            if not self.columnWidth(across) - 8 <= needed <= self.columnWidth(across):
-                self.setColumnWidth(across, needed)
-
-    def _set_headings(self, headings: dict[str, str], names: int) -> None:
-        self._headings = headings
-        self.setRowCount(0)
-        self.setColumnCount(len(headings))
-        for at, (heading, help) in enumerate(headings.items()):
-            item = _item(at < names)
-            item.setText(heading)
-            item.setToolTip(tip(help))
-            self.setHorizontalHeaderItem(at, item)
-            mode = QHeaderView.ResizeMode.Stretch if at < names else QHeaderView.ResizeMode.Fixed
-            self.horizontalHeader().setSectionResizeMode(at, mode)
-
-    def _new_item(self, down: int, across: int, is_name: bool) -> QTableWidgetItem:
-        item = _item(is_name)
-        self.setItem(down, across, item)
-        return item
-
-
-def _item(is_name: bool) -> QTableWidgetItem:
-    item = QTableWidgetItem()
-    side = Qt.AlignmentFlag.AlignLeft if is_name else Qt.AlignmentFlag.AlignRight
-    item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-    return item
-
-
 class Plot(PlotView):
     """A plot that follows the application's look."""
 
     def __init__(self, name: str, *, zoomable: bool = True) -> None:
         super().__init__(name, zoomable=zoomable)
-        look().changed.connect(self._follow_look)
-        self._follow_look()
+        look().changed.connect(self._on_look_changed)
+        self._on_look_changed()
 
-    def _follow_look(self) -> None:
+    def _on_look_changed(self) -> None:
         self.set_look(look().theme, look().magnification)
 
 

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from workbench.datafiles.layout import propose
 from workbench.datafiles.sheet import SEPARATORS, open_sheet
 from workbench.declare import InputError
+from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     Choice,
     Dialog,
-    Grid,
     Plot,
     button,
     column,

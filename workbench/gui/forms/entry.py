@@ -22,10 +22,10 @@ class Entry(QLineEdit):
             self._arrow = QAction("Other forms", self)
             self._arrow.triggered.connect(self.open_menu)
             self.addAction(self._arrow, QLineEdit.ActionPosition.TrailingPosition)
-            look().changed.connect(self._follow_look)
-            self._follow_look()
+            look().changed.connect(self._on_look_changed)
+            self._on_look_changed()
 
-    def _follow_look(self) -> None:
+    def _on_look_changed(self) -> None:
         self._arrow.setIcon(icon("menu", look().theme.muted))
 
     def show_text(self, text: str) -> None:
@@ -63,12 +63,20 @@ class Entry(QLineEdit):
         else:
             super().keyPressEvent(event)
 
+    def _is_for_the_window(self, event: QKeyEvent) -> bool:
+        """Undo belongs to the experiment, unless there is typing to undo. Some systems give a
+        text box Ctrl+E, Ctrl+D and Ctrl+K, which are commands here."""
+        keys = QKeySequence.StandardKey
+        if event.matches(keys.Undo) or event.matches(keys.Redo):
+            return not self.isModified()
+        is_letter = Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z
+        is_editing = any(map(event.matches, (keys.SelectAll, keys.Copy, keys.Cut, keys.Paste)))
+        with_control = event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        return with_control and is_letter and not is_editing
+
     def event(self, event: QEvent) -> bool:
-        """Undo belongs to the experiment, unless there is typing to undo."""
-        if event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
-            keys = QKeySequence.StandardKey
-            if isinstance(event, QKeyEvent) and any(map(event.matches, (keys.Undo, keys.Redo))):
-                return False
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            return False if self._is_for_the_window(event) else super().event(event)
         return super().event(event)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QToolButton, QWidget
 
 from workbench.agents.schedules import STEP_SIZES, convergence
 from workbench.declare import Fault, InputError, KeyPath, Param, Spec
@@ -61,15 +61,20 @@ class Field(QWidget):
             widget.setToolTip(tip(f"{declared.help}\n{path[-1]}: {declared.expected}"))
         self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.box.clicked.connect(self._set)
-        self.slider.valueChanged.connect(self._slide)
-        self.slider.sliderPressed.connect(self._begin_drag)
+        self.slider.valueChanged.connect(self._on_slid)
+        self.slider.sliderPressed.connect(self._on_pressed)
         self.note, self._message = label(role="muted"), label(role="fault")
-        self._fix = button("", self._apply_fix)
+        self._fix = button("", self._on_fix)
         # A formula needs the whole width.
         first = column if path[-1] == "index" else row
-        line = first(self.name, (self.editor, 1), (self.slider, 1), gap=4)
-        self._rows = column(line, self._message, self._fix, self.note, gap=3)
+        self._line = first(self.name, (self.editor, 1), (self.slider, 1), gap=4)
+        self._rows = column(self._line, self._message, self._fix, self.note, gap=3)
         self.setLayout(self._rows)
+
+    def put_name_above(self) -> None:
+        self._line.setDirection(QBoxLayout.Direction.TopToBottom)
+        self._line.setSpacing(2)
+        self.name.setProperty("role", "muted")
 
     def _entry(self) -> Entry:
         declared = self.declared
@@ -78,7 +83,7 @@ class Field(QWidget):
         entry = Entry(self._fill_menu if has_menu else None)
         entry.setReadOnly(not declared.forms)
         entry.setPlaceholderText(declared.unset)
-        entry.committed.connect(self._read)
+        entry.committed.connect(self._on_committed)
         if self.path[-1] == "index":
             pause = QTimer(entry, singleShot=True, interval=_TYPING_PAUSE)
             pause.timeout.connect(entry.commit)
@@ -102,7 +107,7 @@ class Field(QWidget):
         if value != self.value:
             self.draft.update(self._changes(value), f"change {self.title}", gesture)
 
-    def _read(self, text: str) -> None:
+    def _on_committed(self, text: str) -> None:
         if self.declared.takes("table"):
             names = text.replace(",", " ").split()
             self._set({name: self.value.get(name, 1.0) for name in names})
@@ -112,10 +117,10 @@ class Field(QWidget):
             self._set(self.default if value is None else value, typing)
         self.entry.show_text(self._text())
 
-    def _begin_drag(self) -> None:
+    def _on_pressed(self) -> None:
         self._drags += 1
 
-    def _slide(self, position: int) -> None:
+    def _on_slid(self, position: int) -> None:
         assert self.declared.slider is not None
         value = value_at(self.declared.slider, position, self.declared.whole)
         self._set(value, (self.path, self._drags))
@@ -163,7 +168,7 @@ class Field(QWidget):
         dialog.chosen.connect(self._set)
         dialog.open()
 
-    def _apply_fix(self) -> None:
+    def _on_fix(self) -> None:
         if self._fault:
             self.draft.fix(self._fault)
 
@@ -204,7 +209,7 @@ class Field(QWidget):
         mark_faulty(self.entry, fault is not None)
         rest = fault.path[len(self.path) :] if fault else ()
         place = "".join(f"value {key + 1} " for key in rest if isinstance(key, int))
-        roomy = self._depth >= 0  # in a toolbar, the banner gives the reason
+        roomy = self._depth >= 0  # in a tight row, the banner gives the reason
         say(self._message, sentence(place + fault.reason) if fault and roomy else "")
         self._fix.setVisible(bool(fault and fault.fix and roomy))
         self._fix.setText(fix_text(fault) if fault and fault.fix else "")
@@ -264,16 +269,16 @@ class Form(QWidget):
         self.more.setCheckable(True)
         self.more.setProperty("role", "muted")
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.more.toggled.connect(self._toggle_more)
+        self.more.toggled.connect(self._on_more_toggled)
         layout = column(*self.fields.values(), row(self.more, "stretch"), gap=3)
-        layout.setContentsMargins(round(_INDENT * look().magnification) * (depth > 0), 0, 0, 0)
+        layout.setContentsMargins(_INDENT if depth > 0 else 0, 0, 0, 0)
         self.setLayout(layout)
 
     def show_everything(self) -> None:
         self._revealed.update(self.fields)
         self.refresh()
 
-    def _toggle_more(self) -> None:
+    def _on_more_toggled(self) -> None:
         self._revealed.clear()
         self.refresh()
 
@@ -283,7 +288,8 @@ class Form(QWidget):
             if field.value != field.default or field.faults():
                 self._revealed.add(name)
             tucked = (field.declared.advanced or name in self.unused) and name not in self._revealed
-            rest += [field.title] * tucked
+            if tucked:
+                rest.append(field.title)
             field.setVisible(not tucked or self.more.isChecked())
             field.refresh()
         self.more.setVisible(bool(rest))

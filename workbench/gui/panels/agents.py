@@ -1,12 +1,19 @@
 """The list of agents, and the selected one's form and rule."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QToolButton,
+    QWidget,
+)
 
 from workbench.agents import AGENTS, Agent
 from workbench.gui.common.look import look, swatch
-from workbench.gui.common.widgets import column, label, row, say, tip
+from workbench.gui.common.widgets import column, label, row, say, tip, tool
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
@@ -22,22 +29,36 @@ class AgentsPanel(QWidget):
         self._document = document
         self.list = QListWidget()
         self.list.setAccessibleName("Agents")
-        self.list.setIconSize(QSize(11, 11))
+        self.list.setIconSize(QSize(10, 10))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.setEditTriggers(QListWidget.EditTrigger.DoubleClicked)
-        self.list.currentRowChanged.connect(self._select)
-        self.list.itemChanged.connect(self._item_edited)
-        self.tools = row(gap=0)
+        self.list.currentRowChanged.connect(self._on_selected)
+        self.list.itemChanged.connect(self._on_item_edited)
+        self._tools = row(label("Agents", "heading", wrap=False), "stretch", gap=0)
         self.form: Form | None = None
         self._form_key: object = None
         self.rule, self._advice = label(role="rule"), label(role="muted")
         self.rule.setAccessibleName("Rule")
-        self._rows = column(self.tools, self.list, self.rule, self._advice, "stretch", gap=4)
-        self._rows.setContentsMargins(8, 2, 8, 8)
+        self._rows = column(self._tools, self.list, self.rule, self._advice, "stretch", gap=4)
+        self._rows.setContentsMargins(12, 6, 12, 8)
         self.setLayout(self._rows)
         document.changed.connect(self._refresh)
         look().changed.connect(self._refresh)
+
+    def offer(self, add: QAction, others: list[QAction]) -> None:
+        """Commands for the panel's heading; the `others` concern the selected agent."""
+        more = QToolButton(toolTip="Duplicate, rename, colour, pin or remove the selected agent")
+        more.setAccessibleName("More for the selected agent")
+        more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setText("•••")
+        menu = QMenu(more)
+        menu.addActions(others)
+        more.setMenu(menu)
+        self._tools.addWidget(tool(add, text=True))
+        self._tools.addWidget(more)
+        self.list.addActions([add, *others])
 
     @property
     def current(self) -> int:
@@ -47,7 +68,7 @@ class AgentsPanel(QWidget):
         if index < self.list.count():
             self.list.setCurrentRow(index)
 
-    def _select(self, index: int) -> None:
+    def _on_selected(self, index: int) -> None:
         self._refresh_form()
         if index >= 0:
             self.picked.emit(index)
@@ -100,7 +121,7 @@ class AgentsPanel(QWidget):
         form.follow_in_tab_order(self.list)
         return form
 
-    def _item_edited(self, item: QListWidgetItem) -> None:
+    def _on_item_edited(self, item: QListWidgetItem) -> None:
         path = ("agents", self.list.row(item))
         if item.text() != item.data(Qt.ItemDataRole.UserRole):
             self._document.set((*path, "name"), item.text().strip() or None, "rename agent")
@@ -139,10 +160,10 @@ class AgentsPanel(QWidget):
     def recolour(self) -> None:
         dialog = QColorDialog(QColor(self._document.colours()[self.current]), self.window())
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.colorSelected.connect(self._set_colour)
+        dialog.colorSelected.connect(self._on_colour_chosen)
         dialog.open()
 
-    def _set_colour(self, colour: QColor) -> None:
+    def _on_colour_chosen(self, colour: QColor) -> None:
         agents, colours = self._document.agents, list[str | None](self._document.colours())
         agents[self.current] = agents[self.current] | {"colour": colour.name()}
         colours[self.current] = None

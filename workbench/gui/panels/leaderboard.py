@@ -1,51 +1,71 @@
-"""The agents ranked, with intervals and with what can be said for sure."""
+"""The agents ranked, with intervals, their differences, and what can be said for sure."""
 
 import functools
 import math
-from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.analysis.ranking import COLUMNS, Ranking, rank
 from workbench.analysis.statistics import SETTLING_LEVEL
+from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import Grid, button, column, label, row, say
+from workbench.gui.common.widgets import column, label, row, say, tip
 from workbench.gui.running.display import Display
+from workbench.gui.running.pacing import ReadingPace
+from workbench.numerals import numeral
 
 _MOST_ROWS = 300
+_PAIRS = {
+    "Agent": "",
+    "Against": "",
+    "Regret difference": "Agent minus the other, paired by run, ± 95%.",
+    "Verdict": "It allows for the number of comparisons, so it is stricter than the interval.",
+    "Runs to settle": "For a verdict four times in five, if the difference is what it seems.",
+}
 
 
-class Board(QWidget):
+class Leaderboard(QWidget):
     """A click on a heading sorts by it."""
 
     ranked = Signal(object)
 
-    def __init__(self, display: Display, columns: Sequence[str], *, pairs: bool) -> None:
+    def __init__(self, display: Display) -> None:
         super().__init__()
-        self._display, self._columns, self._pairs = display, list(columns), pairs
-        self._order, self._descending, self.level = "Regret", False, SETTLING_LEVEL
+        self._display = display
+        self._columns = list(COLUMNS)
+        self._order = "Regret"
+        self._descending = False
         self._ranking: Ranking | None = None
         self._ranked_from: object = None
-        self.table = Grid("Leaderboard")
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.table.horizontalHeader().sectionClicked.connect(self._sort)
-        self.verdict, self.scope = label(), label(role="muted")
-        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.footer = row((self.scope, 1))
-        self.setLayout(column((self.table, 1), self.verdict, self.footer, gap=4))
+        self.table = Grid("Leaderboard", essential=2, airy=True)
+        self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
+        self.table.fitted.connect(self._show_scope)
+        self.verdict = label(role="lead")
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.scope = label(role="muted")
+        self.level = QSpinBox(minimum=1, maximum=100, suffix="%", value=round(100 * SETTLING_LEVEL))
+        self.level.setAccessibleName("Level at which the optimal share has settled")
+        self.level.setToolTip(tip(COLUMNS["Settles at"].help))
+        self.level.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.level.valueChanged.connect(self.refresh)
+        footer = row((self.scope, 1), label("Settled at", "muted", wrap=False), self.level)
+        rows = column(self.verdict, (self.table, 1), footer)
+        rows.setContentsMargins(12, 4, 12, 8)
+        self.setLayout(rows)
         self._task = Task(self, keep_stale=True)
         self._task.done.connect(self._show)
+        ReadingPace(self, display.transport, self.refresh)
         self._show(None)
 
     def refresh(self) -> None:
-        results = self._display.results()
-        source = results and ([(one.cell, one.step) for one in results[1]], self.level)
+        results, level = self._display.results(), self.level.value() / 100
+        source = results and ([(one.cell, one.step) for one in results[1]], level)
         if source == self._ranked_from:
             self._show(self._ranking)
         elif results:
-            self._task.start(functools.partial(rank, *results, self.level, self._pairs))
+            self._task.start(functools.partial(rank, *results, level, True))
         elif self._display.transport.snapshot.outcomes:
             return  # an edit is being caught up with
         else:
@@ -53,42 +73,79 @@ class Board(QWidget):
             self._show(None)
         self._ranked_from = source
 
-    def _sort(self, section: int) -> None:
+    def _on_heading_clicked(self, section: int) -> None:
         name = self._columns[section]
-        self._descending = (
-            not self._descending if name == self._order else COLUMNS[name].best_is_high
-        )
+        if name == self._order:
+            self._descending = not self._descending
+        else:
+            self._descending = COLUMNS[name].best_is_high
         self._order = name
         self._show(self._ranking)
 
     def _show(self, ranking: Ranking | None) -> None:
-        self._ranking, scene = ranking, self._display.scene(look().theme)
+        self._ranking = ranking
+        scene = self._display.scene(look().theme)
         rows = list(ranking.rows) if ranking else []
         rows.sort(key=lambda one: one.values[self._order], reverse=self._descending)
         rows.sort(key=lambda one: one.values[self._order] == math.inf)
-        shown, arrow = rows[:_MOST_ROWS], " ▾" if self._descending else " ▴"
-        headings = {
-            name + arrow * (name == self._order): COLUMNS[name].help for name in self._columns
-        }
+        shown = rows[:_MOST_ROWS]
+        is_discounted = bool(scene and scene.experiment.discount != 1)
+        self._columns = [name for name in COLUMNS if name != "Return" or is_discounted]
+        headings = {self._heading(name): COLUMNS[name].help for name in self._columns}
+        texts = [[one.texts[name] for name in self._columns] for one in shown]
         colours = [scene.colour(one.cell) for one in shown] if scene else []
-        self.table.fill(
-            headings, [[one.texts[c] for c in self._columns] for one in shown], colours=colours
-        )
+        self.table.fill(headings, texts, colours=colours)
         say(self.verdict, ranking.verdict if ranking else "")
-        scope = ranking.scope if ranking else "The agents will be ranked here."
-        scope += " (furthest)" * bool(ranking and scene and scene.cursor)
-        self.scope.setText(scope + f"; the first {_MOST_ROWS} rows" * (len(rows) > _MOST_ROWS))
+        self._show_scope()
         self.ranked.emit(ranking)
 
+    def _heading(self, name: str) -> str:
+        if name != self._order:
+            return name
+        return f"{name} ▾" if self._descending else f"{name} ▴"
 
-class LeaderboardPanel(QWidget):
-    details_requested = Signal()
+    def _show_scope(self) -> None:
+        """Totals belong to the steps that they name, which may not be the step on show."""
+        ranking, snapshot = self._ranking, self._display.transport.snapshot
+        if ranking is None:
+            self.scope.setText("Press Run, and the agents will be ranked here.")
+            return
+        scope = ranking.scope
+        if snapshot.position < snapshot.furthest:
+            scope += " (furthest)"
+        if len(ranking.rows) > _MOST_ROWS:
+            scope += f"; the first {_MOST_ROWS} rows"
+        if self.table.columns_left_out:
+            scope += ". Double-click the title for more scores."
+        self.scope.setText(scope)
 
-    def __init__(self, display: Display) -> None:
+
+class Differences(QWidget):
+    """Every agent against every other."""
+
+    def __init__(self, display: Display, leaderboard: Leaderboard) -> None:
         super().__init__()
-        self.board = Board(display, ("Agent", "Regret", "Optimal"), pairs=False)
-        help = "Every score, and the differences paired by run."
-        self.board.footer.addWidget(button("Statistics…", self.details_requested.emit, help))
-        rows = column(self.board)
-        rows.setContentsMargins(8, 2, 8, 8)
+        self.table = Grid("Differences paired by run", airy=True)
+        self.scope = label(role="muted")
+        rows = column((self.table, 1), self.scope)
+        rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(rows)
+        leaderboard.ranked.connect(self._on_ranked)
+        ReadingPace(self, display.transport, leaderboard.refresh)
+
+    def _on_ranked(self, ranking: Ranking | None) -> None:
+        if not self.isVisible():
+            return
+        rows = [
+            (
+                one.agent.cell.label,
+                one.other.cell.label,
+                one.interval.text,
+                one.verdict,
+                "" if math.isnan(one.runs_to_settle) else f"about {numeral(one.runs_to_settle)}",
+            )
+            for one in (ranking.pairs if ranking else ())
+        ]
+        self.table.fill(_PAIRS, rows, names=2)
+        paired = "Agents share their luck, so each run is compared with itself."
+        self.scope.setText(f"{ranking.scope}. {paired}" if ranking else paired)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import Choice, Plot, button, column, row, tip
+from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
 from workbench.gui.forms.field import Form, entries_of
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
@@ -29,10 +29,11 @@ class TestbedPanel(QWidget):
         self._form_kind, self._drags = "", 0
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
-        self.preview.setMinimumHeight(104)
+        self.preview.setFixedHeight(112)
         self.preview.dragged.connect(self._on_dragged)
-        self._rows = column(row((self.kind, 1), self.columns), (self.preview, 1), margin=8, gap=4)
-        self._rows.setContentsMargins(8, 2, 8, 6)
+        heading = row(label("Testbed", "heading", wrap=False), (self.kind, 1), gap=12)
+        self._rows = column(heading, self.columns, self.preview, gap=4)
+        self._rows.setContentsMargins(12, 10, 12, 4)
         self.setLayout(self._rows)
         self._document.replaced.connect(self._on_replaced)
         self._document.changed.connect(self._refresh)
@@ -61,7 +62,7 @@ class TestbedPanel(QWidget):
             names = (name for name in spec.params() if name != "checksum")
             self.form = Form(self._document, ("testbed",), entries_of(spec, names))
             self._form_kind = spec.kind
-            self._rows.insertWidget(1, self.form)
+            self._rows.insertWidget(2, self.form)
             self.form.follow_in_tab_order(self.columns)
         self.form.refresh()
         self._draw()

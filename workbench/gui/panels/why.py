@@ -2,10 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.analysis.watch import Watch, explain
-from workbench.gui.common.widgets import Grid, column, label
+from workbench.analysis.watch import explain
+from workbench.gui.common.grid import Grid
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import column, label
+from workbench.gui.panels.watched import WatchedBar
+from workbench.gui.running.display import Display
+from workbench.gui.running.pacing import ReadingPace
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
@@ -20,9 +25,11 @@ _HELP = {
 
 
 class WhyPanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, display: Display) -> None:
         super().__init__()
-        self.headline = label(role="heading")
+        self._display = display
+        self.watched = WatchedBar(display.transport)
+        self.headline = label(role="lead")
         self.reason, self.working, self.outcome = label(), label(role="rule"), label()
         self.arms = Grid("Each arm at this step")
         self._waiting = label(
@@ -32,17 +39,20 @@ class WhyPanel(QWidget):
         self._parts = (self.headline, self.reason, self.working, self.arms, self.outcome)
         for part in (self.headline, self.reason, self.outcome, self._waiting):
             part.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.arms.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self._rows = column(*self._parts[:3], (self.arms, 1), self.outcome, self._waiting, gap=4)
-        self._rows.setContentsMargins(8, 2, 8, 8)
+        self._rows = column(
+            self.watched, *self._parts[:3], (self.arms, 1), self.outcome, (self._waiting, 1), gap=5
+        )
+        self._rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(self._rows)
-        self.show_watch(None, moving=False)
+        ReadingPace(self, display.transport, self._refresh)
 
-    def show_watch(self, watch: Watch | None, moving: bool) -> None:
+    def _refresh(self) -> None:
+        watch, moving = self._display.transport.snapshot.watch, self._display.transport.is_running
+        scene = self._display.scene(look().theme)
         self._waiting.setVisible(watch is None)
         for part in self._parts:
             part.setVisible(watch is not None)
-        if watch is None:
+        if watch is None or scene is None:
             return
         told, names = explain(watch), watch.cell.testbed.arm_names()
         texts = {
@@ -63,7 +73,7 @@ class WhyPanel(QWidget):
         headings = {
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
         }
-        self.arms.fill(headings, rows, lit=lit)
+        self.arms.fill(headings, rows, lit=lit, lit_colour=scene.colour(watch.cell))
         if not moving:
             self._rows.activate()  # the labels have just changed the table's height
             self.arms.scrollTo(self.arms.model().index(lit, 0))

@@ -76,4 +76,6 @@ class Display(QObject):
             theme,
             watches=snapshot.watches,
             shot=snapshot.shot,
+            watches=snapshot.watches,
+            shot=snapshot.shot,
         )

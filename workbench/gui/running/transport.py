@@ -15,11 +15,12 @@ from workbench.plots.export import most_telling
 from workbench.session.messages import Request, Snapshot
 
 USUAL_PACE, FLAT_OUT = 60, 100
+_SLOWEST = 0.4  # steps a second, at which each beat of a pull can be read
 
 
 def speed_at(pace: int, steps: int) -> float:
-    """From one step a second, through a run in ten seconds, to flat out."""
-    speeds = np.log([1, max(steps / 10, 2), max(steps * 2, 100)])
+    """From slow motion, through a run in ten seconds, to flat out."""
+    speeds = np.log([_SLOWEST, max(steps / 10, 2), max(steps * 2, 100)])
     return math.inf if pace >= FLAT_OUT else math.exp(np.interp(pace, (0, USUAL_PACE, 99), speeds))
 
 

@@ -1,79 +1,117 @@
-"""The run controls, and the size of the experiment."""
+"""The bar at the top: the workspaces, and the controls that play the experiment."""
 
 import math
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
-from workbench.experiment import Experiment
-from workbench.gui.common.look import look
-from workbench.gui.common.widgets import Slide, label, tip, tool
-from workbench.gui.forms.field import Field, entries_of
+from workbench.gui.common.look import icon, look
+from workbench.gui.common.widgets import STRETCH, Slide, holder, label, row, tip, tool
+from workbench.gui.panels.timeline import Timeline
 from workbench.gui.running.transport import FLAT_OUT, Transport
 from workbench.gui.shell.commands import Commands
+from workbench.gui.shell.workspaces import TITLES, Workspaces
+from workbench.numerals import numeral
+
+_STYLES = Qt.ToolButtonStyle
+_ROOMY_WIDTH = 1280  # below it, the buttons at the right do without their words
 
 
-class Toolbar(QToolBar):
-    def __init__(self, transport: Transport, commands: Commands) -> None:
-        super().__init__("Run")
+def _speed_text(speed: float) -> str:
+    if speed == math.inf:
+        return "flat out"
+    if speed < 0.95:
+        return f"{speed:.1f} steps/s"
+    rounded = round(float(f"{speed:.2g}"))
+    return "1 step/s" if rounded == 1 else f"{numeral(rounded)} steps/s"
+
+
+class Toolbar(QFrame):
+    def __init__(self, transport: Transport, commands: Commands, workspaces: Workspaces) -> None:
+        super().__init__()
         self.setObjectName("toolbar")
-        self.setMovable(False)
-        self.toggleViewAction().setVisible(False)
         self._transport = transport
-        names = ("run", "step", "back", "reset", "game", "export")
-        self.buttons = {name: tool(commands[name], text=True) for name in names}
+        self._commands = commands
+        self._workspaces = workspaces
+        self.tabs = {name: tool(commands[name]) for name in TITLES}
+        for name, tab in self.tabs.items():
+            tab.setProperty("role", "workspace")
+            if name != "gallery":
+                tab.setToolButtonStyle(_STYLES.ToolButtonTextOnly)
+        names = ("reset", "back", "run", "step", "game", "present")
+        self.buttons = {name: tool(commands[name]) for name in names}
         self.buttons["run"].setObjectName("run")
-        self.buttons["export"].setMenu(commands.export_menu)
-        self.buttons["export"].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.buttons["run"].setToolButtonStyle(_STYLES.ToolButtonTextBesideIcon)
+        self.buttons["export"] = self._new_export_button()
+        self.timeline = Timeline(transport)
         self.speed = Slide("Speed", FLAT_OUT)
-        self.speed.setToolTip(tip("From one step a second to flat out. It changes no number."))
+        self.speed.setToolTip(tip("From slow motion to flat out. It changes no number."))
+        self.speed.setFixedWidth(84)
         self.speed.valueChanged.connect(transport.set_pace)
-        self._pace = label(role="muted", wrap=False)
-        self.fields = {
-            name: Field(transport.document, (name,), declared, default, depth=-1)
-            for name, (declared, default) in entries_of(
-                Experiment, ("runs", "steps", "seed")
-            ).items()
-        }
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        groups: tuple[list[QWidget], ...] = (
-            [self.buttons[name] for name in names[:4]],
-            [label("Speed ", wrap=False), self.speed, self._pace],
-            [*self.fields.values(), tool(commands["settings"]), gap],
-        )
-        for at, group in enumerate(groups):
-            if at:
-                self.addSeparator()
-            for widget in group:
-                self.addWidget(widget)
-        for name in names[4:]:
-            self.addWidget(self.buttons[name])
-        transport.commanded.connect(self._refresh)
-        look().changed.connect(self._follow_look)
-        self._follow_look()
+        self._speed_label = label(role="muted", wrap=False)
+        playing = row(*(self.buttons[name] for name in names[:4]), gap=3)
+        pacing = row(self.speed, self._speed_label)
+        self._player = holder(row(playing, (self.timeline, 1), pacing, gap=14))
+        ending = row(*(self.buttons[name] for name in ("game", "export", "present")), gap=2)
+        bar = row(row(*self.tabs.values(), gap=0), (self._player, 1000), STRETCH, ending, gap=14)
+        bar.setContentsMargins(8, 5, 8, 6)
+        self.setLayout(bar)
+        transport.commanded.connect(self._on_commanded)
+        transport.updated.connect(self._on_updated)
+        workspaces.changed.connect(self._fit)
+        look().changed.connect(self._fit)
+        self._fit()
 
-    def _follow_look(self) -> None:
-        scale, style = look().magnification, Qt.ToolButtonStyle
-        self.setIconSize(QSize(18, 18) * scale)
-        self.speed.setFixedWidth(130)
-        self._pace.setFixedWidth(round(96 * scale))
-        for name, one in self.buttons.items():
-            wordy = name == "run" or not look().presenting
-            one.setToolButtonStyle(
-                style.ToolButtonTextBesideIcon if wordy else style.ToolButtonIconOnly
-            )
-            one.setIconSize(self.iconSize())
+    def _new_export_button(self) -> QToolButton:
+        made = QToolButton(text="Export", toolTip="Export results or a picture")
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu = QMenu(made)
+        menu.addActions([self._commands[name] for name in ("results", "picture", "copy")])
+        made.setMenu(menu)
+        self._commands["results"].enabledChanged.connect(made.setEnabled)
+        return made
+
+    def minimumSizeHint(self) -> QSize:
+        """It would otherwise stop the window from shrinking to where the words give way."""
+        return QSize(960, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        scale, presenting = look().magnification, look().presenting
+        shown = self._workspaces.shows_experiment
+        for one in (*self.buttons.values(), *self.tabs.values()):
+            one.setIconSize(QSize(17, 17) * scale)
+            one.setFixedHeight(round(30 * scale))
+        self._player.setVisible(shown)
+        self.timeline.slider.setVisible(not presenting)
         self.buttons["run"].setFixedWidth(round(84 * scale))
-        for name, field in self.fields.items():
-            field.setFixedWidth(round((96 if name == "seed" else 116) * scale))
-            field.setContentsMargins(0, 0, 6, 0)
+        self.buttons["export"].setIcon(icon("export"))
+        wordy = self.width() >= _ROOMY_WIDTH and not presenting
+        style = _STYLES.ToolButtonTextBesideIcon if wordy else _STYLES.ToolButtonIconOnly
+        for name in ("game", "export"):
+            self.buttons[name].setVisible(shown)
+            self.buttons[name].setToolButtonStyle(style)
+        widest = self._speed_label.fontMetrics().horizontalAdvance("2,000 steps/s")
+        self._speed_label.setMinimumWidth(widest)
+        self._show_run_button()
 
-    def _refresh(self) -> None:
-        speed = self._transport.request.speed
-        self.speed.show_value(self._transport.pace)
-        self.speed.setEnabled(not self._transport.is_study)
-        rounded = f"{float(f'{speed:.2g}'):,.0f} step{'s' * (speed >= 1.5)}/s"
-        self._pace.setText(" flat out" if speed == math.inf else f" {rounded}")
-        for field in self.fields.values():
-            field.refresh()
+    def _on_commanded(self) -> None:
+        transport = self._transport
+        self.speed.show_value(transport.pace)
+        self.speed.setEnabled(not transport.is_study)
+        self._speed_label.setText(_speed_text(transport.request.speed))
+        self._show_run_button()
+
+    def _on_updated(self) -> None:
+        if self._transport.is_running != (self._commands["run"].text() == "&Pause"):
+            self._show_run_button()
+
+    def _show_run_button(self) -> None:
+        run, faults = self._commands["run"], self._transport.document.faults
+        text, picture = ("&Pause", "pause") if self._transport.is_running else ("&Run", "play")
+        run.setText(text)
+        run.setIcon(icon(picture, look().theme.paper))
+        run.setToolTip(tip(f"Run is off: {faults[0]}") if faults else "Run or pause  (Space)")

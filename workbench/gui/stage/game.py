@@ -10,12 +10,12 @@ from workbench.analysis.csvfile import save_csv
 from workbench.analysis.game import YOU, Game
 from workbench.analysis.stage.playing import game_shot
 from workbench.experiment import Experiment
+from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.preferences import last_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     Choice,
-    Grid,
     Plot,
     button,
     column,

@@ -12,8 +12,9 @@ from workbench.declare import InputError
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.experiment import Experiment
+from workbench.gui.common.grid import Grid
 from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import Dialog, Grid, button, column, holder, label, row, sentence
+from workbench.gui.common.widgets import button, column, holder, label, on_paper, row, sentence
 
 _MOST_VARIANTS, _EXAMPLE_RATES = 10, (4.0, 5.0, 3.5)
 _HEADINGS = {
@@ -33,11 +34,12 @@ def _answers(experiment: Experiment, is_stale: Callable[[], bool]) -> list[Answe
     return answers
 
 
-class PlannerDialog(Dialog):
+class PlannerPage(QWidget):
     chosen = Signal(object)  # the experiment
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Plan an A/B test", 620, 470)
+    def __init__(self) -> None:
+        super().__init__()
+        on_paper(self)
         self._soon = QTimer(self, singleShot=True, interval=250)
         self._soon.timeout.connect(self._simulate)
         self.variants: list[tuple[QWidget, QLineEdit, QDoubleSpinBox]] = []
@@ -52,26 +54,28 @@ class PlannerDialog(Dialog):
         form.addRow("&Visitors in all", self.visitors)
         form.addRow("&Results update every", self.batch)
         self.table, self.words = Grid("Strategies"), label()
-        self.table.setMinimumHeight(5 * self.fontMetrics().height() + 20)
+        self.table.setMinimumHeight(7 * self.fontMetrics().height())
         self.open_button = button("Open as an experiment", self._choose)
-        self.setLayout(
+        sheet = holder(
             column(
+                label("Plan an A/B test", "title"),
                 label("Variants, and the conversion rate that you expect of each", "heading"),
                 self._rows,
                 row(self.more, self.fewer, "stretch"),
                 form,
-                (self.table, 1),
+                self.table,
                 self.words,
-                self.buttons(self.open_button, close="Close"),
-                margin=12,
-                gap=10,
+                row(self.open_button, "stretch"),
+                "stretch",
+                margin=24,
+                gap=12,
             )
         )
-        self.open_button.setDefault(False)
+        sheet.setMaximumWidth(760)
+        self.setLayout(row("stretch", (sheet, 100), "stretch"))
         self._task = Task(self)
         self._task.done.connect(self._show)
         self._task.failed.connect(self._refuse)
-        self.finished.connect(self._task.cancel)
         for box in (self.visitors, self.batch):
             box.setGroupSeparatorShown(True)
             box.valueChanged.connect(self._edited)
@@ -143,5 +147,4 @@ class PlannerDialog(Dialog):
 
     def _choose(self) -> None:
         if experiment := self._plan():
-            self.accept()
             self.chosen.emit(experiment)

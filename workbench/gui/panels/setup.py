@@ -1,0 +1,37 @@
+"""The experiment at the window's side: its testbed, its agents and its size."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QWidget
+
+from workbench.experiment import Experiment
+from workbench.gui.common.widgets import column, holder, row, scrolling, tool
+from workbench.gui.editing.document import Document
+from workbench.gui.forms.field import Field, entries_of
+
+
+class SetupPanel(QWidget):
+    def __init__(self, document: Document, testbed: QWidget, agents: QWidget) -> None:
+        super().__init__()
+        self.setMinimumWidth(260)
+        entries = entries_of(Experiment, ("runs", "steps", "seed"))
+        self.fields = {
+            name: Field(document, (name,), declared, default, depth=-1)
+            for name, (declared, default) in entries.items()
+        }
+        self._size_row = row(*self.fields.values(), gap=8)
+        self._size_row.setContentsMargins(12, 6, 8, 8)
+        for field in self.fields.values():
+            field.put_name_above()
+        footer = QFrame(objectName="footer")
+        footer.setLayout(self._size_row)
+        forms = holder(column(testbed, agents, "stretch", gap=0))
+        self.setLayout(column((scrolling(forms), 1), footer, gap=0))
+        document.changed.connect(self._on_edited)
+
+    def offer(self, command: QAction) -> None:
+        """A button for the rest of the experiment's settings."""
+        self._size_row.addLayout(column("stretch", tool(command)))
+
+    def _on_edited(self) -> None:
+        for field in self.fields.values():
+            field.refresh()

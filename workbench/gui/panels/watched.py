@@ -1,0 +1,57 @@
+"""Which agent is watched, and in which run."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.analysis.watch import RANKS
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import Choice, label, mark_faulty, row, tip
+from workbench.gui.forms.entry import Entry
+from workbench.gui.running.transport import Transport
+
+
+class WatchedBar(QWidget):
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self._transport = transport
+        self.agent = Choice("Watched agent", "The agent that is looked inside.")
+        self.agent.activated.connect(self._on_agent_chosen)
+        self.run = Entry(self._fill_menu)
+        self.run.setAccessibleName("Watched run")
+        self.run.committed.connect(self._on_run_chosen)
+        self.setLayout(row((self.agent, 1), label("run", "muted", wrap=False), self.run))
+        transport.commanded.connect(self._on_commanded)
+        look().changed.connect(self._on_commanded)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        menu.addAction("The first", partial(self._on_run_chosen, "1"))
+        for rank in RANKS:
+            menu.addAction(f"The {rank} by regret", partial(self._on_run_chosen, rank))
+
+    def _on_agent_chosen(self) -> None:
+        self._transport.watch(self.agent.value(), self._transport.request.run)
+
+    def _on_run_chosen(self, typed: str) -> None:
+        text, request = typed.strip().lower().replace(",", ""), self._transport.request
+        runs = request.experiment.runs if request.experiment else 0
+        known = text in RANKS or (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= runs)
+        mark_faulty(self.run, not known)
+        if known:
+            self._transport.watch(request.agent, text if text in RANKS else int(text) - 1)
+
+    def _on_commanded(self) -> None:
+        request = self._transport.request
+        experiment = request.experiment
+        self.setEnabled(experiment is not None)
+        if experiment is None:
+            self.agent.offer([], None)
+            return
+        names = experiment.names()
+        self.agent.offer(list(enumerate(names)), min(request.agent, len(names) - 1))
+        run = request.run
+        text = run if isinstance(run, str) else str(min(run + 1, experiment.runs))
+        self.run.show_text(text)
+        self.run.setFixedWidth(self.run.fontMetrics().horizontalAdvance(f"{text}0") + 44)
+        self.run.setToolTip(tip(f"1 to {experiment.runs:,}, or {', '.join(RANKS)}."))
+        mark_faulty(self.run, False)

@@ -1,0 +1,63 @@
+"""Where the panes stand, in the form in which pyqtgraph saves a dock area."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Layout = Any  # (kind, a pane's name or a list of layouts, settings)
+
+
+def tabs(names: str) -> Layout:
+    """Panes that share one place. Their names are separated by spaces."""
+    return "tab", [("dock", name, {}) for name in names.split()], {"index": 0}
+
+
+def _split(way: str, parts: tuple[tuple[Layout, int], ...]) -> Layout:
+    sizes = [100 * share for _, share in parts]
+    return way, [part for part, _ in parts], {"sizes": sizes}
+
+
+def across(*parts: tuple[Layout, int]) -> Layout:
+    """Each part comes with its percentage of the width."""
+    return _split("horizontal", parts)
+
+
+def down(*parts: tuple[Layout, int]) -> Layout:
+    """Each part comes with its percentage of the height."""
+    return _split("vertical", parts)
+
+
+def side_by_side(*places: str) -> Layout:
+    return across(*((tabs(names), 100 // len(places)) for names in places))
+
+
+def names_in(layout: Layout) -> Iterator[str]:
+    kind, contents, _ = layout
+    if kind == "dock":
+        yield contents
+    else:
+        for part in contents:
+            yield from names_in(part)
+
+
+def swapped(layout: Layout, one: str, other: str) -> Layout:
+    """Each of the two panes takes the place that the other has, if it has one."""
+    kind, contents, settings = layout
+    if kind == "dock":
+        return kind, {one: other, other: one}.get(contents, contents), settings
+    return kind, [swapped(part, one, other) for part in contents], settings
+
+
+USUAL = {
+    "watch": down(
+        (across((tabs("stage"), 72), (tabs("why"), 28)), 68),
+        (side_by_side("reward", "optimal", "estimates", "intervals"), 32),
+    ),
+    "compare": down(
+        (side_by_side("reward", "optimal", "regret"), 58),
+        (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 42),
+    ),
+    "study": down(
+        (across((tabs("study"), 67), (tabs("regret reward"), 33)), 62),
+        (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 38),
+    ),
+}

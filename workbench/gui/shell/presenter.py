@@ -1,0 +1,127 @@
+"""What stands under the one plot of the presenter's view: one sentence and one slider."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from workbench.agents import AGENTS
+from workbench.analysis.ranking import rank
+from workbench.analysis.statistics import SETTLING_LEVEL
+from workbench.analysis.watch import explain
+from workbench.declare import KeyPath, Param, Spec
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import Choice, Slide, column, label, row
+from workbench.gui.forms.field import entries_of
+from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
+from workbench.gui.running.display import Display
+from workbench.gui.running.pacing import ReadingPace
+from workbench.numerals import numeral
+from workbench.plots.catalogue import WATCHED
+from workbench.testbeds import TESTBEDS
+
+_STEP: KeyPath = ()
+
+
+class PresenterBar(QFrame):
+    def __init__(self, display: Display, shown_pane: Callable[[], str]) -> None:
+        """`shown_pane` names the pane that the sentence is to be about."""
+        super().__init__()
+        self.setObjectName("presenter")
+        self._display = display
+        self._transport = display.transport
+        self._document = display.transport.document
+        self._shown_pane = shown_pane
+        self._numbers: dict[KeyPath, tuple[Param, float]] = {}
+        self._drags = 0
+        self.sentence = label(role="lead")
+        self.subject = Choice("What the slider changes")
+        self.subject.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.subject.activated.connect(self._show_slider)
+        self.slider = Slide("The presenter's slider", POSITIONS)
+        self.slider.sliderPressed.connect(self._on_pressed)
+        self.slider.valueChanged.connect(self._on_slid)
+        self.value = label(role="lead", wrap=False)
+        self.value.setMinimumWidth(110)
+        rows = column(self.sentence, row(self.subject, (self.slider, 1), self.value, gap=18))
+        rows.setContentsMargins(28, 12, 28, 14)
+        self.setLayout(rows)
+        self._ranker = Task(self, keep_stale=True)
+        self._ranker.done.connect(self._on_ranked)
+        self.pace = ReadingPace(self, display.transport, self._show_sentence)
+        self._document.changed.connect(self._offer_subjects)
+        self._transport.updated.connect(self._show_slider)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._offer_subjects()
+
+    def _offer_subjects(self) -> None:
+        """Every number that has a slider in the forms. The watched agent's come first."""
+        if not self.isVisible():
+            return
+        document, watched = self._document, self._transport.request.agent
+        owners: list[tuple[str, KeyPath, type[Spec]]] = []
+        for at, agent in enumerate(document.agents):
+            if kind := AGENTS.members.get(agent["kind"]):
+                title = agent.get("name") or kind.title
+                owners.insert(0 if at == watched else len(owners), (title, ("agents", at), kind))
+        owners.append(("Testbed", ("testbed",), TESTBEDS.find(document.get(("testbed", "kind")))))
+        choices = []
+        self._numbers = {}
+        for title, place, spec in owners:
+            for name, (declared, default) in entries_of(spec).items():
+                path = (*place, name)
+                value = document.get(path, default)
+                if declared.slider and type(value) in (int, float) and not declared.advanced:
+                    self._numbers[path] = declared, value
+                    choices.append((path, f"{title}: {declared.label or name}"))
+        self.subject.offer([*choices, (_STEP, "Step")], self.subject.value())
+        self._show_slider()
+
+    def _show_slider(self) -> None:
+        if not self.isVisible():
+            return
+        if (path := self.subject.value()) in self._numbers:
+            declared, value = self._numbers[path]
+            assert declared.slider is not None
+            self.slider.show_range(POSITIONS)
+            self.slider.show_value(position_of(declared.slider, value))
+        else:
+            experiment, value = self._transport.request.experiment, self._transport.position
+            self.slider.show_range(experiment.steps if experiment else 0)
+            self.slider.show_value(self._transport.position)
+        self.value.setText(numeral(value))
+
+    def _on_pressed(self) -> None:
+        self._drags += 1
+
+    def _on_slid(self, position: int) -> None:
+        path = self.subject.value()
+        if path == _STEP:
+            self._transport.seek(position)
+            return
+        declared, _ = self._numbers[path]
+        assert declared.slider is not None
+        value = value_at(declared.slider, position, declared.whole)
+        self._document.set(path, value, f"change {declared.label}", (path, self._drags))
+
+    def _is_about_one_run(self) -> bool:
+        return self._shown_pane() in (*WATCHED, "stage", "why")
+
+    def _show_sentence(self) -> None:
+        watch, results = self._transport.snapshot.watch, self._display.results()
+        if watch and self._is_about_one_run():
+            told = explain(watch)
+            who = f"Step {watch.step:,}, {watch.cell.label}"
+            self.sentence.setText(f"{who}. {told.headline}. {told.reason}")
+        elif results:
+            self._ranker.start(lambda: rank(*results, SETTLING_LEVEL, False))
+        elif not self._transport.snapshot.outcomes:
+            self._ranker.cancel()
+            described = self._document.get(("description",)) or "Press Run, or the space bar."
+            self.sentence.setText(str(described))
+
+    def _on_ranked(self, ranking: Any) -> None:
+        if not (self._transport.snapshot.watch and self._is_about_one_run()):
+            self.sentence.setText(f"{ranking.scope}. {ranking.verdict}".strip())

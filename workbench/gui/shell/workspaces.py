@@ -1,0 +1,173 @@
+"""The workspaces: which one shows, and the layout that each remembers.
+
+Watch and Compare are two layouts of the same docks, beside the same experiment. The others are
+pages of their own, each made when it is first shown.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from workbench.gui.common import preferences
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import column, holder
+from workbench.gui.running.transport import Transport
+from workbench.gui.shell.docks import Docks
+from workbench.gui.shell.layouts import USUAL, Layout, names_in
+from workbench.gui.shell.presenter import PresenterBar
+
+TITLES = {
+    "gallery": "Gallery",
+    "watch": "Watch",
+    "compare": "Compare",
+    "learn": "Learn",
+    "plan": "Plan",
+}
+_HOMES = {
+    "stage": "watch",
+    "why": "watch",
+    "study": "compare",
+    "leaderboard": "compare",
+    "differences": "compare",
+}
+_SETUP_WIDTH = 292
+
+
+class Workspaces(QStackedWidget):
+    changed = Signal()
+    spotlight_left = Signal()  # for another workspace
+
+    def __init__(
+        self,
+        transport: Transport,
+        setup: QWidget,
+        banner: QWidget,
+        docks: Docks,
+        presenter: PresenterBar,
+        pages: Mapping[str, Callable[[], QWidget]],
+    ) -> None:
+        """`pages` has a function that makes each of the workspaces other than Watch and Compare."""
+        super().__init__()
+        self._transport = transport
+        self._setup = setup
+        self.docks = docks
+        self._presenter = presenter
+        self._makers = pages
+        self._pages: dict[str, QWidget] = {}
+        self.current = "watch"
+        self.wants_setup = True
+        self._last_with_experiment = "watch"
+        self._was_study = False
+        self._spotlit = ""
+        self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
+        self._layout_name = ""
+        self._bench = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._bench.addWidget(setup)
+        self._bench.addWidget(holder(column(banner, (docks, 1), presenter, gap=0)))
+        self._bench.setStretchFactor(1, 1)
+        self._bench.setSizes([_SETUP_WIDTH, 1000])
+        self.addWidget(self._bench)
+        self._refresh()
+        transport.commanded.connect(self._on_commanded)
+        transport.document.replaced.connect(self.return_to_experiment)
+        transport.document.history.indexChanged.connect(self.return_to_experiment)
+
+    @property
+    def shows_experiment(self) -> bool:
+        return self.current not in self._makers
+
+    def page(self, name: str) -> Any:
+        if name not in self._pages:
+            self._pages[name] = self._makers[name]()
+            self.addWidget(self._pages[name])
+        return self._pages[name]
+
+    def go_to(self, name: str) -> None:
+        """`name` is a key of `TITLES`."""
+        if name != self.current:
+            if self._spotlit:
+                self.spotlight_left.emit()
+            self.current = name
+            self._refresh()
+            self.currentWidget().setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def return_to_experiment(self) -> None:
+        self.go_to(self._last_with_experiment)
+
+    def show_pane(self, name: str) -> None:
+        """Where it already has a place, or else in the workspace that it belongs to."""
+        self.return_to_experiment()
+        if not self.docks.is_open(name):
+            self.go_to(_HOMES.get(name, self.current))
+        self.docks.bring_forward(name)
+
+    def spotlight(self, pane: str) -> None:
+        """Puts all but this pane out of sight, until it is called with ""."""
+        self._spotlit = pane
+        self.docks.show_all()
+        self._refresh()
+
+    def toggle_setup(self) -> None:
+        self.wants_setup = not self.wants_setup
+        self._refresh()
+
+    def toggle_presenting(self) -> None:
+        look().choose(look().mode, not look().presenting)
+        if not look().presenting:
+            self.docks.show_all()
+        self._refresh()
+
+    def reset(self) -> None:
+        self._layouts = dict(USUAL)
+        self._layout_name = ""
+        self.wants_setup = True
+        self._bench.setSizes([_SETUP_WIDTH, self.width() - _SETUP_WIDTH])
+        self._refresh()
+
+    def remember(self) -> None:
+        self._keep_layout()
+        preferences.remember(layouts=self._layouts)
+
+    def _on_commanded(self) -> None:
+        """A study opens in Compare, and a setting that is taken out of it in Watch."""
+        transport = self._transport
+        if transport.document.value is None or transport.is_study == self._was_study:
+            return
+        self._was_study = transport.is_study
+        if transport.request.swept and self.shows_experiment:
+            self.current = "compare" if transport.is_study else "watch"
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.shows_experiment:
+            self._last_with_experiment = self.current
+            presenting = look().presenting
+            self._setup.setVisible(self.wants_setup and not (presenting or self._spotlit))
+            self._presenter.setVisible(presenting and not self._spotlit)
+            is_study = self.current == "compare" and self._was_study
+            self._use_layout("study" if is_study else self.current)
+            if presenting or self._spotlit:
+                self.docks.show_alone(self._spotlit or self.docks.front())
+            self.setCurrentWidget(self._bench)
+        else:
+            self.setCurrentWidget(self.page(self.current))
+        self.changed.emit()
+
+    def _keep_layout(self) -> None:
+        if self._layout_name:
+            self._layouts[self._layout_name] = self.docks.state()
+
+    def _use_layout(self, name: str) -> None:
+        if name == self._layout_name:
+            return
+        self._keep_layout()
+        self._layout_name = name
+        try:
+            panes = list(names_in(self._layouts[name]))
+            if not panes or len(set(panes)) < len(panes):
+                raise ValueError("a layout shows each of its panes once")
+            self.docks.arrange(self._layouts[name])
+        except Exception:  # pyqtgraph raises plain exceptions for a state that it cannot use
+            self.docks.arrange(USUAL[name])
