@@ -2,6 +2,7 @@
 
 import functools
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -54,8 +55,9 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
     `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
     Raises `InputError` if the TeX cannot be read.
     """
-    from ziamath.config import config
-    from ziamath.zmath import Latex
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # ziamath's own
+        from ziamath.config import config
+        from ziamath.zmath import Latex
 
     if len(tex) > MOST_CHARACTERS:
         raise InputError(f"a formula can have {MOST_CHARACTERS:,} characters at most")
