@@ -76,6 +76,4 @@ class Display(QObject):
             theme,
             watches=snapshot.watches,
             shot=snapshot.shot,
-            watches=snapshot.watches,
-            shot=snapshot.shot,
         )
