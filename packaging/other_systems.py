@@ -26,6 +26,7 @@ EMULATED_PYTHON = "3.12"
 TEST_TOOLS = ["pytest", "pytest-qt", "pandas"]
 # Wine 8 lacks two DLLs that newer releases need.
 OLDER_FOR_WINE = ["typer==0.20.0", "PySide6-Essentials==6.9.3"]
+WITH_OLD_LIBRARIES = ("-W", "ignore::DeprecationWarning")  # they warn about each other
 COMPARED = ("runs.csv", "curves.csv")
 
 # A built-in, a compiled and a Python agent, on a thread with as little stack as a Mac gives one.
@@ -105,7 +106,7 @@ def windows(folder: Path) -> System:
     }
     run("wine", "winecfg", "-v", "win10", settings=settings)
     python = ["wine", str(home / "python.exe")]
-    return System(python, settings, ("-W", "ignore::DeprecationWarning"))
+    return System(python, settings, WITH_OLD_LIBRARIES)
 
 
 def arm(folder: Path) -> System:
@@ -127,7 +128,7 @@ def floors(folder: Path) -> System:
     python = folder / "python" / "bin" / "python"
     run("uv", "venv", "-q", "--allow-existing", "--python", sys.executable, folder / "python")
     run("uv", "pip", "install", "-q", "--python", python, *pinned, *TEST_TOOLS, "hypothesis")
-    return System([str(python)])
+    return System([str(python)], pytest_options=WITH_OLD_LIBRARIES)
 
 
 def compare(system: System, folder: Path, settings: dict[str, str]) -> None:
