@@ -58,7 +58,10 @@ class Results(Report):
         agent: str | None = None,
         run: int = 1,
     ) -> None:
-        """Save one plot, or "all", as PNG, SVG or PDF, or its data as CSV: the suffix decides."""
+        """Save one plot, or "all", as PNG, SVG or PDF, or its data as CSV: the suffix decides.
+
+        The plot "stage" can also be a GIF, which plays the first 20 steps of the run.
+        """
         from workbench.plots.export import Page, save_plot
 
         page = Page(width, height or width * 5 // 8, dpi, dark)

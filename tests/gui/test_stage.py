@@ -1,7 +1,9 @@
 """The stage on screen: playing a run, the game, and typeset rules."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
@@ -126,3 +128,20 @@ def test_a_symbol_explains_itself_and_plain_rules_stay_text(shown):
     label.setText(r"\frac{my}{rule}")
     assert not label.explained_symbols()
     assert label.accessibleName() == r"\frac{my}{rule}"
+
+
+def test_the_stage_is_a_plot_and_a_film(qapp, tmp_path):
+    results = wb.simulate(THREE_ARMS)
+    for suffix in ("png", "svg", "pdf", "csv", "gif"):
+        results.save_plot("stage", tmp_path / f"stage.{suffix}", width=480, run=2)
+    table, trace = pd.read_csv(tmp_path / "stage.csv"), results.trace(2)
+    assert list(table.truth) == [0, 1, 3]
+    assert list(table.estimate) == pytest.approx([trace[f"estimate_{a}"][-1] for a in (1, 2, 3)])
+    assert "UCB, c = 2" in (tmp_path / "stage.svg").read_text(encoding="utf-8")
+    with Image.open(tmp_path / "stage.gif") as film:
+        assert film.size == (480, 300)
+        assert film.n_frames >= 6 * 20
+        film.seek(film.n_frames - 1)
+        assert film.convert("RGB").getpixel((1, 1)) == (255, 255, 255)
+    with pytest.raises(wb.InputError, match='only the plot "stage"'):
+        results.save_plot("reward", tmp_path / "reward.gif")

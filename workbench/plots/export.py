@@ -1,21 +1,22 @@
 """Pictures of finished results, for the command line and for Python."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.agents import Agent
 from workbench.analysis.folder import PICTURES
 from workbench.analysis.repeatable import caution
 from workbench.analysis.report import Report
-from workbench.analysis.watch import Watch
+from workbench.analysis.stage.director import Director, cast
 from workbench.declare import InputError, nearest
-from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.figure import Figure
 from workbench.plots.painting.picture import Page as Page
 from workbench.plots.painting.picture import encoded, save_figures
 from workbench.plots.scene import Scene
+from workbench.plots.stage.still import STAGE, is_film, still
 
 ALL = "all"
 
@@ -27,8 +28,12 @@ def most_telling(agents: list[Agent]) -> int:
 
 
 def figures_of(scene: Scene, plot: str) -> list[Figure]:
+    if plot == STAGE:
+        if scene.shot is None:
+            raise InputError("the stage shows one run; click a point of the study to watch it")
+        return [still(scene.shot)]
     if plot != ALL and plot not in PLOTS:
-        raise InputError(f'unknown plot "{plot}"; {nearest(plot, [*PLOTS, ALL])}')
+        raise InputError(f'unknown plot "{plot}"; {nearest(plot, [*PLOTS, STAGE, ALL])}')
     figures = [one.figure_for_file(scene) for name, one in PLOTS.items() if plot in (name, ALL)]
     if drawn := [figure for figure in figures if not figure.empty]:
         return drawn
@@ -44,19 +49,31 @@ def _watched(report: Report, agent: str | None) -> Cell:
     raise InputError(f'no agent is named "{agent}"; {nearest(agent, [c.label for c in cells])}')
 
 
-def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
-    experiment: Experiment = report.experiment
+def _director(report: Report, watched: Cell, run: int) -> Director:
+    """For the watched agent and up to two others. `run` counts from 1."""
+    outcomes = {outcome.cell: outcome for outcome in report.outcomes}
+    director = Director(report.experiment, cast(list(outcomes), watched), run - 1)
+    for cell, tracer in zip(director.cells, director.tracers, strict=True):
+        if text := caution(report.experiment, outcomes[cell], tracer):
+            warnings.warn(text, stacklevel=2)
+    return director
+
+
+def _check_run(experiment: Experiment, run: int) -> None:
     if not 1 <= run <= experiment.runs:
         raise InputError(f"there is no run {run}: the runs go from 1 to {experiment.runs:,}")
-    watch = None
-    if watched:
-        tracer = Tracer(experiment, watched, run - 1)
-        watch = Watch.of(tracer, watched, report.step)
-        outcome = next(one for one in report.outcomes if one.cell is watched)
-        if text := caution(experiment, outcome, tracer):
-            warnings.warn(text, stacklevel=2)
+
+
+def _scene(report: Report, page: Page, watched: Cell | None, run: int) -> Scene:
+    experiment = report.experiment
+    _check_run(experiment, run)
     swept = experiment if experiment.swept else None
-    return Scene(experiment, report.outcomes, watch, swept, report.outcomes, theme=page.theme)
+    scene = Scene(experiment, report.outcomes, None, swept, report.outcomes, theme=page.theme)
+    if watched is None:
+        return scene
+    director = _director(report, watched, run)
+    watches = director.watches(report.step, redraw=True)
+    return replace(scene, watch=watches[0], watches=watches, shot=director.shot_of(watches))
 
 
 def scene_pictures(scene: Scene, page: Page, toml: str) -> dict[str, bytes]:
@@ -75,6 +92,12 @@ def standard_pictures(report: Report, run: int, toml: str) -> dict[str, bytes]:
 def save_plot(
     report: Report, plot: str, path: Path, page: Page, agent: str | None, run: int
 ) -> None:
-    watched = _watched(report, agent) if plot in (*WATCHED, ALL) else None
+    watched = _watched(report, agent) if plot in (*WATCHED, STAGE, ALL) else None
+    if is_film(plot, path) and watched:
+        from workbench.plots.stage.film import save_film
+
+        _check_run(report.experiment, run)
+        save_film(_director(report, watched, run).film(), path, page)
+        return
     figures = figures_of(_scene(report, page, watched, run), plot)
     save_figures(figures, path, page, report.as_run)

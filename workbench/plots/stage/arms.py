@@ -130,7 +130,7 @@ def paint_rewards(
     brush: Brush, shot: Shot, at: RowLayout, span: Span, piled: Holding, colour: str
 ) -> None:
     """Dots while they are few, then a histogram; coins where the rewards are 0 or 1."""
-    pale = brush.theme.faded(colour, 0.3 if brush.theme.dark else 0.42)
+    pale = brush.theme.faded(colour, 0.38 if brush.theme.dark else 0.52)
     joined, height = _bins_joined(shot, at, span)
     base = float(at.y(shot.span[0], span))
     dots: list[tuple[float, float]] = []

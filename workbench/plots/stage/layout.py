@@ -79,7 +79,7 @@ def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
     layouts = []
     top = 0.0
     for row, tall in zip(shot.rows, _heights(shot, height - 2), strict=True):
-        lines = 2 if width < 820 and tall > 190 else 1
+        lines = 2 if width < 720 and tall > 190 else 1
         if row.style is Style.VEILED or (shot.step and not any(row.lines)):
             lines = 0
         ceiling = top + HEADER + 6
