@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, column, holder, label, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.gui.stage.game import GamePanel
@@ -34,7 +35,7 @@ class StagePane(QWidget):
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.modes.setAccessibleName("Who pulls")
         self.modes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for name, page in (("One run", self.view), ("Play it yourself", self.game)):
+        for name, page in (("One run", self.view), ("Game", self.game)):
             self.modes.addTab(name)
             self._pages.addWidget(page)
         self.modes.currentChanged.connect(self._on_mode)
@@ -53,9 +54,21 @@ class StagePane(QWidget):
         bar = row(self.modes, (self._hint, 1), self._switches, gap=12)
         bar.setContentsMargins(0, 0, 6, 0)
         self.setLayout(column(bar, (self._pages, 1), gap=0))
+        self._style_modes()
+        look().changed.connect(self._style_modes)
         transport.updated.connect(self._show_snapshot)
         transport.commanded.connect(self._on_commanded)
         transport.document.replaced.connect(self.show_watch)
+
+    def _style_modes(self) -> None:
+        theme = look().theme
+        self.modes.setStyleSheet(f"""
+            QTabBar::tab {{ color: {theme.muted}; padding: 5px 2px; margin: 0 8px;
+                border: none; border-bottom: 2px solid transparent; background: transparent; }}
+            QTabBar::tab:hover, QTabBar::tab:selected {{ color: {theme.ink}; }}
+            QTabBar::tab:selected {{ border-bottom-color: {theme.accent}; }}
+            QTabBar::tab:focus {{ color: {theme.accent}; }}
+        """)
 
     def show_watch(self) -> None:
         self.modes.setCurrentIndex(WATCH)

@@ -15,7 +15,8 @@ def is_film(plot: str, path: Path) -> bool:
         return False
     if plot != STAGE:
         raise InputError(
-            f'{path.name} must end in .png, .svg, .pdf or .csv: only the plot "{STAGE}" can be a GIF'
+            f'{path.name} must end in .png, .svg, .pdf or .csv: '
+            f'only the plot "{STAGE}" can be a GIF'
         )
     return True
 
