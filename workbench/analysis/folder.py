@@ -69,7 +69,9 @@ class ResultsFolder:
                 mislead, so those go too.
         """
         written = []
-        with self.output.writing(self.earlier if replace else ()) as draft_of:
+        # Release 1.0.0 copied the whole data file, and that may be all that is left of it.
+        stale = [name for name in self.earlier if self.output.is_recorded(name) or "/" not in name]
+        with self.output.writing(stale if replace else ()) as draft_of:
 
             def draft(name: str) -> Path:
                 written.append(name)
@@ -101,12 +103,16 @@ class ResultsFolder:
         return written
 
     def _experiment_text(self, experiment: Experiment, draft: Callable[[str], Path]) -> str:
-        """It reads a copy of the values that it used, so that the folder reruns wherever it goes."""
+        """It reads a copy of the values that it used, so that the folder reruns anywhere."""
         source = experiment.testbed.source()
         if source is None:
             return to_toml(experiment)
         name = f"data/{source.extract_name}"
-        if name in self.output.written_here and self.output.is_input(name):
+        if (
+            self.output.is_recorded(name)
+            and name in self.output.written_here
+            and self.output.is_input(name)
+        ):
             return to_toml(experiment, name)  # a rerun of this very folder
         name = self.output.free_name(name, "as-run")
         return to_toml(on_extract(experiment, draft(name)), name)

@@ -12,7 +12,7 @@ from workbench.files import digest
 
 _HEADERS = {
     "runs.csv": r"agent,(.*,)?run,reward,optimal,regret,discounted_return,correct,bias",
-    "curves.csv": r"agent,(.*,)?step,reward,reward_se,optimal,optimal_se,regret,regret_se,best_mean",
+    "curves.csv": r"agent,(.*,)?step,reward,reward_se,optimal,.*,regret_se,best_mean",
     "comparisons.csv": r"agent,(.*,)?regret_difference,low,high,verdict,runs_to_settle",
     "trace.csv": r"agent,(.*,)?run,step,arm,reward,regret,truth_1,.*estimate_\d+",
 }

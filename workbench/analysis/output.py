@@ -40,7 +40,7 @@ class OutputFolder:
             for checksum, name in self._recorded
             if (path / name).is_file() and digest(path / name) == checksum
         }
-        if not any(name == "summary.csv" for _, name in self._recorded):
+        if not self.is_recorded("summary.csv"):
             older = files_of_older_export(path)
             self.written_here |= {name: digest(path / name) or "" for name in older}
 
@@ -48,6 +48,10 @@ class OutputFolder:
         with contextlib.suppress(OSError, ValueError):
             return _RECORD_LINE.findall((self.path / RECORD).read_text(encoding="utf-8"))
         return []
+
+    def is_recorded(self, name: str) -> bool:
+        """Whether this release has written a file of that name here, whatever it holds now."""
+        return any(name == recorded for _, recorded in self._recorded)
 
     def is_input(self, name: str) -> bool:
         for file in self._inputs:
@@ -80,8 +84,7 @@ class OutputFolder:
             if file.is_file():
                 check_replaceable(file)
             if not self.is_free(name):
-                was_ours = any(name == recorded for _, recorded in self._recorded)
-                why = "has been changed since it was" if was_ours else "was not"
+                why = "has been changed since it was" if self.is_recorded(name) else "was not"
                 raise InputError(
                     f"{file} {why} written by Bandit Workbench, so it is never replaced; "
                     "move it, or choose another folder"
@@ -128,7 +131,9 @@ class OutputFolder:
             if self.is_own(name) and name not in new:
                 (self.path / name).unlink()
                 del self.written_here[name]
-        self.written_here |= new
+        self.written_here = {
+            n: c for n, c in self.written_here.items() if self.is_recorded(n)
+        } | new
         self._record(self.written_here.items())
 
     def _record(self, files: Iterable[tuple[str, str]]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.analysis import statistics
-from workbench.analysis.estimates import SHARES, estimate
+from workbench.analysis.estimates import SHARES, Estimate, estimate
 from workbench.analysis.verdicts import Difference, differences, standing
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
@@ -25,7 +25,8 @@ COLUMNS = {
     "Agent": Column("Click a heading to sort by it."),
     "Regret": Column("Reward lost against always pulling a best arm, ± 95%.", "regret"),
     "Reward": Column("Mean reward per step, ± 95%.", "reward", True),
-    "Optimal": Column("Share of pulls on a best arm.", "optimal", True),
+    "Optimal": Column("Share of all pulls so far that were on a best arm.", "optimal", True),
+    "Optimal now": Column("Share of runs on a best arm at the latest step.", best_is_high=True),
     "Return": Column("The discounted return, ± 95%.", "discounted_return", True),
     "Names best": Column(
         "Runs in which the arm with the best mean is a best arm.", "correct", True
@@ -50,6 +51,10 @@ class Ranking:
     pairs: list[Difference]
 
 
+def _share_text(share: Estimate, in_full: bool) -> str:
+    return share.percent if in_full or math.isnan(share.mean) else f"{share.mean:.1%}"
+
+
 def _row(outcome: Outcome, level: float, in_full: bool) -> Row:
     label, settled = outcome.cell.label, statistics.settles_at(outcome, level)
     values: dict[str, Any] = {"Settles at": settled}
@@ -58,10 +63,11 @@ def _row(outcome: Outcome, level: float, in_full: bool) -> Row:
         if column.score:
             found = estimate(outcome, column.score)
             values[name] = found.mean
-            if column.score not in SHARES or math.isnan(found.mean):
-                texts[name] = found.text
-            else:
-                texts[name] = found.percent if in_full else f"{found.mean:.1%}"
+            texts[name] = _share_text(found, in_full) if column.score in SHARES else found.text
+    now = float(outcome.curve("optimal")[-1])
+    low, high = statistics.share_interval(now, outcome.scores.shape[1])
+    values["Optimal now"] = now
+    texts["Optimal now"] = _share_text(Estimate(now, float(low), float(high)), in_full)
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
     return Row(outcome.cell, values | {"Agent": label.casefold()}, texts)
 

@@ -64,7 +64,8 @@ def revised_text(earlier: str, data: Data) -> str:
 
 def _meaning(data: Data) -> dict[str, Any]:
     """With every default filled in, as far as the data is valid. It reads no data file."""
-    meant = {"format": FORMAT} | {key: Experiment.default(key) for key in Experiment.params()}
+    meant: dict[str, Any] = {key: Experiment.default(key) for key in Experiment.params()}
+    meant["format"] = FORMAT
     meant |= {plain_key(key): value for key, value in data.items()}
     with contextlib.suppress(KeyError, InputError):
         meant["testbed"] = TESTBEDS.parse(meant["testbed"]).to_data()

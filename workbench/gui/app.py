@@ -14,12 +14,16 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 
+DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet", ".gz")
+
+
 def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     """Qt is imported only here, once it is known that it can be."""
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from workbench.agents.plugins import load_installed, load_plugin
+    from workbench.experiment.pictures import OutsideFile
     from workbench.experiment.storage import DEFAULT_PRESET
     from workbench.folders import RESOURCES
     from workbench.gui.common.collector import Collector
@@ -29,8 +33,13 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
 
     for plugin in plugins:
         load_plugin(plugin)
-    is_data = Path(source).suffix.lower() in (".csv", ".tsv") and Path(source).is_file()
-    experiment = opened(DEFAULT_PRESET if is_data or not source else source)
+    is_data = Path(source).suffix.lower() in DATA_SUFFIXES and Path(source).is_file()
+    try:
+        experiment = opened(DEFAULT_PRESET if is_data or not source else source)
+        must_ask = is_data
+    except OutsideFile:
+        experiment = opened(DEFAULT_PRESET)
+        must_ask = True
     application = QApplication.instance() or QApplication(["bandit-workbench"])
     application.setApplicationName("Bandit Workbench")
     QApplication.setDesktopFileName("bandit-workbench")
@@ -40,14 +49,12 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     gc.disable()  # before the worker starts; the collector takes over
     window = MainWindow()
     window.filing.plugins += plugins
-    if not source and window.recovery.restore():
-        window.status.tell("These unsaved edits were recovered from a window that did not close.")
-    else:
+    if source or not window.recovery.restore():
         window.filing.adopt(experiment)
     for failure in load_installed():
         window.status.tell(failure)
     window.show()
-    if is_data:
+    if must_ask:
         window.filing.take(Path(source))
     if play:
         window.transport.toggle()

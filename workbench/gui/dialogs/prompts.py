@@ -1,5 +1,6 @@
 """Short questions and messages."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -30,8 +31,17 @@ def complain(parent: QWidget, attempt: str, error: BaseException) -> None:
     tell(parent, f"{attempt}\n\n{sentence(plain_message(error) or repr(error))}")
 
 
-def ask(parent: QWidget, text: str, buttons: Button, default: Button) -> Button:
+def ask(
+    parent: QWidget,
+    text: str,
+    buttons: Button,
+    default: Button,
+    names: Mapping[Button, str] | None = None,
+) -> Button:
+    """`names` gives some of the buttons other words."""
     box = _box(parent, QMessageBox.Icon.Question, text, buttons)
+    for button, name in (names or {}).items():
+        box.button(button).setText(name)
     box.setDefaultButton(default)
     return Button(box.exec())
 

@@ -11,6 +11,7 @@ from workbench.agents import AGENTS
 from workbench.declare import InputError, KeyPath, Spec
 from workbench.declare.spec import plain
 from workbench.experiment import Experiment
+from workbench.files import digest
 from workbench.gui.common.tasks import Task
 from workbench.gui.editing.draft import Data, Draft
 from workbench.plots.theme import agent_colours
@@ -20,11 +21,14 @@ from workbench.testbeds import TESTBEDS
 class Document(Draft):
     replaced = Signal()  # by another experiment; `changed` follows
     renamed = Signal()
+    file_opened = Signal()  # after `replaced`, if it was read from a file that Save writes to
+    told = Signal(str)
     value: Experiment | None
 
     def __init__(self, parent: QObject | None) -> None:
         super().__init__(Experiment, parent)
         self.path: Path | None = None
+        self.file_digest: str | None = None  # of that file, as it was last read or saved here
         self._borrowed_title: str | None = None
         self._checker = Task(self)
         self._checker.done.connect(self._accept)
@@ -45,6 +49,10 @@ class Document(Draft):
         if borrowed and any(path[0] == "testbed" for path in values):
             values = {("title",): None, ("description",): None, **values}
         super().update(values, text, gesture)
+
+    def file_has_changed(self) -> bool:
+        """Whether another program has written to the file since it was read or saved here."""
+        return self.path is not None and digest(self.path) not in (None, self.file_digest)
 
     @property
     def title(self) -> str:

@@ -2,47 +2,58 @@
 
 import functools
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.declare import InputError
 from workbench.experiment import Experiment, load, save
+from workbench.experiment.pictures import OutsideFile
 from workbench.experiment.storage import locate, read
+from workbench.files import digest
 from workbench.folders import RESOURCES
 from workbench.gui.common.preferences import last_folder, remember_file, remember_folder
 from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import sentence
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.data import DATA_FILES, DataDialog
 from workbench.gui.dialogs.results import file_stem
 from workbench.gui.editing.document import Document
 from workbench.gui.files.agent_files import AgentFiles
+from workbench.gui.files.watching import FileWatch
 from workbench.testbeds.data import Data
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
-Opened = tuple[dict[str, Any], Path | None]
 
 
-def opened(source: str | Path) -> Opened:
-    """An experiment's data, and the file that Save may write to: never a preset or a picture."""
+class Opened(NamedTuple):
+    data: dict[str, Any]
+    path: Path | None  # that Save may write to: never a preset or a picture
+    file_digest: str | None
+
+
+def opened(source: str | Path, read_outside: bool = False) -> Opened:
+    """Read a file or a preset. `read_outside` is `load`'s."""
     path = locate(source)
     is_own = path.suffix.lower() != ".png" and RESOURCES.resolve() not in path.resolve().parents
+    file_digest = digest(path)  # first, so that a change meanwhile is noticed
     try:
-        data = load(source).to_data()
+        data = load(source, read_outside=read_outside).to_data()
     except InputError as error:
         # A data file that has moved can be found again in the form.
         if [fault.path for fault in error.faults] != [("testbed", "file")]:
             raise
-        data = read(path)
+        data = read(path, read_outside)
         if data.get("testbed", {}).get("kind") != "data" or "agents" not in data:
             raise
-    return data, path.absolute() if is_own else None
+    return Opened(data, path.absolute() if is_own else None, file_digest)
 
 
 class Filing(QObject):
     told = Signal(str)
     agent_loaded = Signal(str)  # its kind
+    imported = Signal()  # a data file has become the testbed
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
@@ -51,9 +62,50 @@ class Filing(QObject):
         self._agent_files.told.connect(self.told)
         self._agent_files.agent_loaded.connect(self.agent_loaded)
         self.plugins = self._agent_files.paths
+        self._last_asked_for: str | Path = ""
         self._reader = Task(self)
         self._reader.done.connect(self.adopt)
         self._reader.failed.connect(self._refuse)
+        self._reloader = Task(self)
+        self._reloader.done.connect(self._on_reloaded)
+        self._reloader.failed.connect(self._on_reload_failed)
+        self._own_file = FileWatch(self)
+        self._own_file.changed.connect(self._on_edited_elsewhere)
+        self._data_file = FileWatch(self)
+        self._data_file.changed.connect(self._on_data_changed)
+        document.changed.connect(self._follow_files)
+        document.renamed.connect(self._follow_files)
+        document.told.connect(self.told)
+
+    def _follow_files(self) -> None:
+        self._own_file.follow(self._document.path)
+        file = self._document.get(("testbed", "file"))
+        self._data_file.follow(Path(file) if file and isinstance(file, str) else None)
+
+    def _on_data_changed(self, path: Path) -> None:
+        self._document.check()
+        self.told.emit(f"{path.name} has changed, and is read again.")
+
+    def _on_edited_elsewhere(self, path: Path) -> None:
+        if not self._document.file_has_changed():
+            return
+        if self._document.history.isClean():
+            self._reloader.start(functools.partial(opened, path))
+        else:
+            self.told.emit(
+                f"{path.name} was changed by another program. Save will ask what to keep."
+            )
+
+    def _on_reloaded(self, file: Opened) -> None:
+        document = self._document
+        if document.history.isClean() and file.path == document.path:
+            document.file_digest = file.file_digest
+            document.set((), file.data, "reload")
+            document.history.setClean()
+            self.told.emit(f"{document.title} was changed by another program, and is reloaded.")
+
+    def _on_reload_failed(self, error: Exception) -> None:
+        self.told.emit(f"The file has changed, but cannot be reloaded. {sentence(str(error))}")
 
     def may_discard(self) -> bool:
         if self._document.history.isClean():
@@ -78,27 +130,64 @@ class Filing(QObject):
         if path := prompts.file_to_open(self._window, "Open an experiment", last_folder(), kinds):
             self.open(path)
 
-    def open(self, source: str | Path) -> None:
-        self._reader.start(functools.partial(opened, source))
+    def open(self, source: str | Path, read_outside: bool = False) -> None:
+        self._last_asked_for = source
+        self._reader.start(functools.partial(opened, source, read_outside))
 
-    def adopt(self, experiment: Opened) -> None:
+    def adopt(self, file: Opened) -> None:
         """It asks only now, since edits may be made while a file is being read."""
-        data, path = experiment
-        was_edited = not self._document.history.isClean()
+        document = self._document
+        digest_before = document.file_digest
         if not self.may_discard():
             return
-        if was_edited and self._document.history.isClean() and path == self._document.path:
+        if file.path == document.path and document.file_digest != digest_before:
             return  # it was saved over the very file that had been read
-        self._document.load(data, path)
-        self.told.emit(str(data.get("description", "")))
-        if path:
-            remember_file(path)
+        document.file_digest = file.file_digest
+        document.load(file.data, file.path)
+        self.told.emit(str(file.data.get("description", "")))
+        if file.path:
+            remember_file(file.path)
+            document.file_opened.emit()
 
     def _refuse(self, error: Exception) -> None:
-        prompts.complain(self._window, "It could not be opened.", error)
+        if not isinstance(error, OutsideFile):
+            prompts.complain(self._window, "It could not be opened.", error)
+            return
+        question = (
+            f"This picture's experiment reads a file outside the picture's folder:\n\n{error.file}"
+            "\n\nAn export would hold values from that file. Read it?"
+        )
+        yes, no = prompts.Button.Yes, prompts.Button.No
+        if prompts.ask(self._window, question, yes | no, no) == yes:
+            self.open(self._last_asked_for, read_outside=True)
 
     def save(self) -> bool:
-        return self._write(self._document.path)
+        """Whether the edits here are on disk now. An edit made elsewhere is never lost unasked."""
+        document = self._document
+        if document.path is None or not document.file_has_changed():
+            return self._write(document.path)
+        if document.history.isClean():
+            self._on_edited_elsewhere(document.path)
+            return True
+        choice = prompts.Button
+        names = {
+            choice.Save: "Save &As…",
+            choice.Yes: "&Replace the File",
+            choice.Discard: "Re&load",
+        }
+        question = (
+            f"{document.title} was changed by another program since you began these edits.\n\n"
+            "Save yours under another name, replace the file with them, or reload it and lose them?"
+        )
+        buttons = choice.Save | choice.Yes | choice.Discard | choice.Cancel
+        answer = prompts.ask(self._window, question, buttons, choice.Save, names)
+        if answer == choice.Discard:
+            document.history.setClean()
+            self._on_edited_elsewhere(document.path)
+            return True
+        if answer == choice.Save:
+            return self.save_as()
+        return answer == choice.Yes and self._write(document.path)
 
     def save_as(self) -> bool:
         return self._write(None)
@@ -116,6 +205,7 @@ class Filing(QObject):
             prompts.complain(self._window, "It was not saved. Your edits are still here.", error)
             return False
         document.path = path
+        document.file_digest = digest(path)
         document.history.setClean()
         document.renamed.emit()
         remember_file(path)
@@ -150,6 +240,7 @@ class Filing(QObject):
 
     def _use_data(self, testbed: Data) -> None:
         self._document.set(("testbed",), testbed.to_data(), "import data")
+        self.imported.emit()
 
     def browse_plugin(self) -> None:
         title = "Load an agent file. It will be run, so choose only one that you trust"

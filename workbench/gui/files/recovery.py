@@ -4,6 +4,7 @@ import contextlib
 import json
 import secrets
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
@@ -19,6 +20,17 @@ def _lock_for(file: Path) -> QLockFile:
     return lock
 
 
+def _read(file: Path) -> dict[str, Any] | None:
+    """None if the window could not show it."""
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        kept: dict[str, Any] = json.loads(file.read_bytes())
+        TESTBEDS.find(kept["data"]["testbed"]["kind"])
+        texts = [kept["path"], *(agent["kind"] for agent in kept["data"]["agents"])]
+        if all(isinstance(text, str) for text in texts):
+            return kept
+    return None
+
+
 class Recovery(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
@@ -29,6 +41,7 @@ class Recovery(QObject):
         self._soon.timeout.connect(self._write)
         document.changed.connect(self._write_soon)
         document.history.cleanChanged.connect(self._write_soon)
+        document.file_opened.connect(self._on_file_opened)
 
     def _write_soon(self) -> None:
         if not self._soon.isActive():
@@ -43,32 +56,44 @@ class Recovery(QObject):
             self._file.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            kept = {"path": str(document.path or ""), "data": document.data}
+            kept = {
+                "path": str(document.path or ""),
+                "digest": document.file_digest,
+                "data": document.data,
+            }
             with replacing(self._file) as draft:
                 draft.write_text(json.dumps(kept), encoding="utf-8")
 
-    def restore(self) -> bool:
-        """Load the latest edits that a window which is gone left behind, if there are any."""
+    def _on_file_opened(self) -> None:
+        self.restore(self._document.path)
+
+    def restore(self, of_file: Path | None = None) -> bool:
+        """Load the latest edits that a window which is gone left behind: any, or `of_file`'s."""
         with contextlib.suppress(OSError):
             files = sorted(self._file.parent.glob("*.json"), key=lambda f: -f.stat().st_mtime)
-            return any(map(self._adopt, files))
+            return any(self._adopt(file, of_file) for file in files if file != self._file)
         return False
 
-    def _adopt(self, file: Path) -> bool:
+    def _adopt(self, file: Path, of_file: Path | None) -> bool:
         lock = _lock_for(file)
         if not lock.tryLock(0):
             return False
-        try:
-            kept = json.loads(file.read_bytes())
-            TESTBEDS.find(kept["data"]["testbed"]["kind"])
-            if not all(isinstance(agent["kind"], str) for agent in kept["data"]["agents"]):
-                raise TypeError
-            path = Path(kept["path"]) if kept["path"] else None
-        except (ValueError, TypeError, KeyError, RecursionError):
+        kept = _read(file)
+        path = Path(kept["path"]) if kept and kept["path"] else None
+        if not kept or (of_file and not (path and path.resolve() == of_file.resolve())):
             lock.unlock()
             return False
-        self._file, self._lock = file, lock
-        self._document.load(kept["data"], path, unsaved=True)
+        self._file.unlink(missing_ok=True)
+        self._lock.unlock()
+        self._file = file
+        self._lock = lock
+        document = self._document
+        document.file_digest = kept.get("digest")  # with none, the file counts as changed
+        document.load(kept["data"], path, unsaved=True)
+        message = "These unsaved edits were recovered from a window that did not close."
+        if document.file_has_changed():
+            message += f" {document.title} has changed since, so Save will ask what to keep."
+        document.told.emit(message)
         return True
 
     def close(self) -> None:
