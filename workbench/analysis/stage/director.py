@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.analysis.stage.rows import agent_row, needs_next_step, opening_row
+from workbench.analysis.stage.rows import agent_row, needs_next_step, opening_row, with_lines
 from workbench.analysis.stage.scenery import Pulls, arms_that_matter, empty_shot, noted
 from workbench.analysis.stage.shot import MOST_ROWS, Shot
-from workbench.analysis.watch import Watch
+from workbench.analysis.watch import Watch, explain
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 
@@ -81,7 +81,8 @@ class Director:
                 upcoming, _ = tracer.look(step + 1)
             pulls = _pulls(watch)
             kept = min(kept, len(pulls.arm))
-            rows.append(agent_row(shot, watch, pulls, upcoming))
+            row, told = agent_row(shot, watch.cell, watch.record, pulls, upcoming), explain(watch)
+            rows.append(with_lines(row, told.working, told.update))
         if kept < step and not shot.coins:
             shot = noted(shot, f"the piles hold the first {kept:,} rewards")
         return dataclasses.replace(shot, rows=tuple(rows))

@@ -11,7 +11,6 @@ from workbench.agents.choosing import Reason
 from workbench.agents.posteriors import Bayesian
 from workbench.analysis.stage.scenery import Pulls, holding, latest_days, verdict
 from workbench.analysis.stage.shot import Holding, Row, Shot, Style
-from workbench.analysis.watch import Watch, explain
 from workbench.engine.driver import arrived_by
 from workbench.engine.tracer import Record
 from workbench.experiment import Cell
@@ -28,7 +27,7 @@ _WORDS = {
 }
 
 
-def _keeps_estimates(agent: Agent) -> bool:
+def keeps_estimates(agent: Agent) -> bool:
     return type(agent).estimates is not Agent.estimates
 
 
@@ -41,7 +40,7 @@ def style_of(agent: Agent) -> Style:
         return Style.CHANCES
     if agent.score_name:
         return Style.NUMBERS
-    return Style.VALUES if _keeps_estimates(agent) else Style.MEANS
+    return Style.VALUES if keeps_estimates(agent) else Style.MEANS
 
 
 def _posterior(shot: Shot, belief: Belief) -> tuple[Floats, Floats]:
@@ -62,7 +61,7 @@ def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
     """The rewards in `piled`, with what the agent has made of them at one moment."""
     style = style_of(agent)
     estimates = agent.estimates(moment)[shot.arms]
-    if style is Style.CHANCES and not _keeps_estimates(agent):
+    if style is Style.CHANCES and not keeps_estimates(agent):
         estimates = np.full(len(shot.arms), np.nan)
     posterior = None
     if style is Style.POSTERIORS:
@@ -82,13 +81,14 @@ def opening_row(shot: Shot, cell: Cell, first: Record) -> Row:
     return Row(cell.label, cell.agent_index, style, start, start, agent.score_name, lines=lines)
 
 
-def _next_scores(shot: Shot, watch: Watch, row: Row, upcoming: Record | None) -> Floats:
+def _next_scores(
+    shot: Shot, agent: Agent, row: Row, record: Record, upcoming: Record | None
+) -> Floats:
     """Bounds and chances after learning are those of the next choice, which is simulated too."""
-    agent = watch.cell.agent
     if row.style is Style.POSTERIORS:
         return row.before.scores
     if upcoming:
-        then, now = agent.estimates(upcoming.choosing), agent.estimates(watch.record.learned)
+        then, now = agent.estimates(upcoming.choosing), agent.estimates(record.learned)
         if np.array_equal(then, now, equal_nan=True):  # or the next step asks another question
             return np.array(agent.scores(upcoming.choosing)[shot.arms], float)
     if row.style is Style.BOUNDS:
@@ -111,20 +111,22 @@ def needs_next_step(agent: Agent) -> bool:
     return style_of(agent) in (Style.BOUNDS, Style.CHANCES)
 
 
-def agent_row(shot: Shot, watch: Watch, pulls: Pulls, upcoming: Record | None) -> Row:
-    """`pulls` are the run's first steps, up to this one at most. `upcoming` is the next step."""
-    cell, record, step = watch.cell, watch.record, watch.step
+def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Record | None) -> Row:
+    """Without its lines. `pulls` are the run's first steps, up to this one at most.
+
+    `upcoming` is the record of the next step, where `needs_next_step` and there is one.
+    """
+    step, arm = int(record.step), int(record.arm)
     agent, testbed = cell.agent, cell.testbed
     had, has = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
-    cost = float(record.truth.max() - record.truth[watch.arm])
+    cost = float(record.truth.max() - record.truth[arm])
     with np.errstate(all="ignore"):
         before = held(shot, agent, record.choosing, holding(shot, pulls.until(step - 1), had))
         after = held(shot, agent, record.learned, holding(shot, pulls, has))
-        word = _word(agent, record.choosing, watch.arm)
+        word = _word(agent, record.choosing, arm)
     if len(pulls.arm) < step:
         before = _counted(shot, before, record.choosing)
         after = _counted(shot, after, record.learned)
-    told = explain(watch)
     coin = None
     if "coin" in agent.run_fields:
         coin = bool(record.choosing.reason == Reason.COIN)
@@ -135,16 +137,15 @@ def agent_row(shot: Shot, watch: Watch, pulls: Pulls, upcoming: Record | None) -
         before=dataclasses.replace(before, regret=float(record.regret) - cost),
         after=dataclasses.replace(after, regret=float(record.regret)),
         score_name=agent.score_name,
-        place=int(np.searchsorted(shot.arms, watch.arm)),
+        place=int(np.searchsorted(shot.arms, arm)),
         reward=float(record.reward),
         late=has < step,
         verdict=word,
         coin=coin,
-        lines=(_one_line(told.working), numeral(record.reward), _one_line(told.update)),
         days=latest_days(shot, pulls, has),
     )
     with np.errstate(all="ignore"):
-        scores = _next_scores(shot, watch, row, upcoming)
+        scores = _next_scores(shot, agent, row, record, upcoming)
     return dataclasses.replace(row, after=dataclasses.replace(row.after, scores=scores))
 
 
@@ -153,6 +154,13 @@ def _counted(shot: Shot, piled: Holding, moment: Moment) -> Holding:
     n, total = moment.n[shot.arms], moment.total[shot.arms]
     wins = np.where(n > 0, total / np.maximum(n, 1), np.nan)
     return dataclasses.replace(piled, pulls=n, wins=wins, earned=float(moment.total.sum()))
+
+
+def with_lines(row: Row, choice: str, update: str) -> Row:
+    """The words of the first and the last beat; the second gives the reward."""
+    return dataclasses.replace(
+        row, lines=(_one_line(choice), numeral(row.reward), _one_line(update))
+    )
 
 
 def _one_line(text: str) -> str:

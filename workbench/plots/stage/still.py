@@ -15,7 +15,7 @@ def is_film(plot: str, path: Path) -> bool:
         return False
     if plot != STAGE:
         raise InputError(
-            f'{path.name} must end in .png, .svg, .pdf or .csv: '
+            f"{path.name} must end in .png, .svg, .pdf or .csv: "
             f'only the plot "{STAGE}" can be a GIF'
         )
     return True
