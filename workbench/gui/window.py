@@ -4,7 +4,7 @@ import contextlib
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.experiment import load
 from workbench.gui.common import preferences
 from workbench.gui.common.look import MODES, look
 from workbench.gui.common.widgets import column, holder
@@ -22,6 +23,8 @@ from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
 from workbench.gui.files.recovery import Recovery
 from workbench.gui.forms.entry import commit_typing
+from workbench.gui.gallery.page import Gallery
+from workbench.gui.gallery.welcome import Welcome
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
 from workbench.gui.panels.leaderboard import Differences, Leaderboard
@@ -32,6 +35,7 @@ from workbench.gui.panels.testbed import TestbedPanel
 from workbench.gui.panels.why import WhyPanel
 from workbench.gui.running.display import Display
 from workbench.gui.running.focus import StudyFocus
+from workbench.gui.running.slow_start import SlowStart
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell import menus
 from workbench.gui.shell.commands import Commands
@@ -54,6 +58,7 @@ class MainWindow(QMainWindow):
         self.transport = Transport(self.document, self)
         self.display = Display(self.transport)
         self.study_focus = StudyFocus(self.transport)
+        self.slow_start = SlowStart(self.transport)
         self.filing = Filing(self.document, self)
         self.exporting = Exporting(self.display, self)
         self.recovery = Recovery(self.document, self)
@@ -77,20 +82,34 @@ class MainWindow(QMainWindow):
         self.banner = Banner(transport, self.study_focus)
         self.stage = StagePane(transport)
         self.why = WhyPanel(display)
+        self.welcome = Welcome(
+            transport,
+            self.why,
+            play=self.play_game,
+            learn=lambda: self.workspaces.go_to("learn"),
+            browse=self._browse,
+        )
         self.leaderboard = Leaderboard(display)
         self.differences = Differences(display, self.leaderboard)
         panels = {
             "stage": ("Stage", self.stage),
-            "why": ("Why this arm?", self.why),
+            "why": ("Why this arm?", self.welcome),
             "leaderboard": ("Leaderboard", self.leaderboard),
             "differences": ("Differences", self.differences),
         }
         self.docks = Docks(display, panels)
         self.presenter = PresenterBar(display, self.docks.front)
-        pages = {"gallery": QWidget, "learn": self._make_learn, "plan": self._make_plan}
+        pages = {"gallery": self._make_gallery, "learn": self._make_learn, "plan": self._make_plan}
         self.workspaces = Workspaces(
             transport, self.setup, self.banner, self.docks, self.presenter, pages
         )
+
+    def _make_gallery(self) -> QWidget:
+        gallery = Gallery()
+        gallery.experiment_chosen.connect(self._on_experiment_chosen)
+        gallery.import_chosen.connect(self.filing.import_data)
+        gallery.plan_chosen.connect(partial(self.workspaces.go_to, "plan"))
+        return gallery
 
     def _make_learn(self) -> QWidget:
         return QWidget()
@@ -128,7 +147,10 @@ class MainWindow(QMainWindow):
         self.docks.views["study"].picked.connect(self.study_focus.open)
         self.stage.hands_on.connect(self._on_hands_on)
         self.workspaces.spotlight_left.connect(self.stage.show_watch)
-        self.docks.arranged.connect(self.presenter.pace.ask)
+        self.docks.arranged.connect(self._on_arranged)
+        self._on_arranged()
+        self.docks.retitle("why", "Start here")
+        self.welcome.ended.connect(partial(self.docks.retitle, "why", "Why this arm?"))
         self.docks.menu_requested.connect(
             partial(menus.show_pane_menu, self.commands, self.exporting, self.docks)
         )
@@ -154,6 +176,22 @@ class MainWindow(QMainWindow):
 
     def _on_commanded(self) -> None:
         self.agents.select(self.transport.request.agent)
+
+    def _browse(self, shelf: str) -> None:
+        self.workspaces.go_to("gallery")
+        QTimer.singleShot(0, self, partial(self.workspaces.page("gallery").show_shelf, shelf))
+
+    def _on_experiment_chosen(self, path: Path) -> None:
+        if self.filing.start_from(load(path)):
+            self.workspaces.go_to("compare")
+            self.transport.toggle()
+
+    def _on_arranged(self) -> None:
+        in_view = self.docks.is_open("stage")
+        self.testbed.set_stage_in_view(in_view)
+        if not in_view:
+            self.slow_start.skip()
+        self.presenter.pace.ask()
 
     def _on_hands_on(self, hands_on: bool) -> None:
         """Whatever would give the truth away is out of sight meanwhile."""

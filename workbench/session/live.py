@@ -35,7 +35,7 @@ class Live:
         self._director: Director | None = None
         self._means: Floats | None = None
         self._position = self._reach = 0
-        self._anchor: tuple[float, int] | None = None  # a time, and the position then
+        self._anchor: tuple[float, float] | None = None  # a time, and the position due then
         self._late = False
         self._caution = ""
         self._forecast = Forecast()
@@ -54,7 +54,14 @@ class Live:
         if request.held and self._simulation:
             self._reach = self._simulation.furthest
             self._position = min(self._position, self._reach)
-        self._anchor, self._forecast = None, Forecast()
+        self._forecast = Forecast()
+        if self._anchor and old.playing and request.playing and request.seeks == old.seeks:
+            # A new speed goes on from the part of a step that has passed, and skips none.
+            now = time.monotonic()
+            began, first = self._anchor
+            self._anchor = now, min(first + (now - began) * old.speed, self._position + 1)
+        else:
+            self._anchor = None
 
     def discard(self) -> None:
         if self._simulation and not self._edited:
@@ -89,8 +96,8 @@ class Live:
 
     def _play(self, simulation: Simulation, speed: float) -> None:
         now, last = time.monotonic(), simulation.experiment.steps
-        began, first = self._anchor or (now - min(1 / speed, SLICE_SECONDS), self._position)
-        due = int(min(last, first + max(1, (now - began) * speed))) if speed < math.inf else last
+        began, first = self._anchor or (now, self._position + 1)
+        due = int(min(last, first + (now - began) * speed)) if speed < math.inf else last
         simulation.advance(due, SLICE_SECONDS)
         self._position, self._reach = min(due, simulation.step), simulation.step
         self._late = self._position < due

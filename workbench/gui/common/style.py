@@ -55,6 +55,14 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QToolTip {{ color: {t.ink}; background: {t.paper}; border: 1px solid {t.border};
         padding: 4px; }}
 
+    QTabWidget::pane {{ border: none; }}
+    QTabBar {{ font-weight: 600; qproperty-drawBase: 0; }}
+    QTabBar::tab {{ color: {t.muted}; background: transparent; border: none; margin-left: 12px;
+        padding: 7px 1px 4px; border-bottom: 2px solid transparent; }}
+    QTabBar::tab:hover {{ color: {t.ink}; }}
+    QTabBar::tab:selected {{ color: {t.ink}; border-bottom-color: {t.accent}; }}
+    QTabBar::tab:focus {{ color: {t.accent}; }}
+
     QScrollArea {{ border: none; }}
     QScrollBar {{ background: transparent; width: 9px; height: 9px; }}
     QScrollBar::handle {{ background: {t.faded(t.muted, 0.6)}; border-radius: 3px; margin: 1px; }}
@@ -70,6 +78,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QToolButton::menu-indicator {{ image: none; }}
     QLineEdit QToolButton {{ padding: 0; }}
     QToolButton[role="muted"] {{ color: {t.muted}; padding: 0; background: transparent; }}
+    QToolButton[role="link"] {{ color: {t.accent}; background: transparent; }}
     QToolButton[role="workspace"] {{ color: {t.muted}; font-weight: 600; padding: 3px 5px; }}
     QToolButton[role="workspace"]:checked {{ color: {t.accent}; }}
     #run {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 3px 10px;
@@ -123,6 +132,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QLabel[role="caution"] {{ color: {t.caution}; }}
     QLabel[role="heading"] {{ font-weight: 600; }}
     QLabel[role="lead"] {{ font-size: {1.15 * points:.1f}pt; font-weight: 500; }}
+    QLabel[role="section"] {{ font-size: {1.4 * points:.1f}pt; font-weight: 600; }}
     QLabel[role="title"] {{ font-size: {1.9 * points:.1f}pt; font-weight: 600; }}
     QLabel[role="rule"] {{ background: {blend(t.paper, t.panel, 0.7)}; border-radius: 6px;
         padding: 5px 6px; }}

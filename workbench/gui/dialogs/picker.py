@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.agents import AGENTS
 from workbench.agents.base import catalogue
+from workbench.gui.common.rule_label import RuleLabel
 from workbench.gui.common.widgets import Dialog, button, column, label, row, say
 
 _KIND = Qt.ItemDataRole.UserRole
@@ -19,24 +20,24 @@ class AgentPicker(Dialog):
         super().__init__(parent, "Add an agent", 680, 560)
         self.search = QLineEdit(placeholderText="Search")
         self.search.setAccessibleName("Search")
-        self.search.textChanged.connect(self._fill)
+        self.search.textChanged.connect(self._on_searched)
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)
         self.tree.setAccessibleName("Kinds of agent")
         self.tree.setIndentation(14)
-        self.tree.currentItemChanged.connect(self._describe)
-        self.tree.itemDoubleClicked.connect(self._choose)
-        self._title, self._advice = label(role="heading"), label()
-        self._rule, self._source = label(role="rule"), label(role="muted")
-        self._add = button("Add", self._choose)
+        self.tree.currentItemChanged.connect(self._on_current_changed)
+        self.tree.itemDoubleClicked.connect(self._on_chosen)
+        self._title, self._advice = label(role="section"), label()
+        self._rule, self._source = RuleLabel(), label(role="muted")
+        self._add = button("Add", self._on_chosen)
         about = column(self._title, self._advice, self._rule, self._source, "stretch", gap=8)
         sides = row((column(self.search, self.tree), 2), (about, 3), gap=14)
         self.setLayout(column(sides, self.buttons(self._add), margin=12))
-        self._fill("")
+        self._on_searched("")
 
-    def _fill(self, text: str) -> None:
+    def _on_searched(self, text: str) -> None:
         self.tree.clear()
         wanted = text.strip().casefold()
         named = [one for one in catalogue() if wanted in f"{one.kind} {one.title}".casefold()]
@@ -53,21 +54,21 @@ class AgentPicker(Dialog):
                 if agent is found[0]:
                     self.tree.setCurrentItem(item)
         self.tree.expandAll()
-        self._describe()
+        self._on_current_changed()
 
     def _kind(self) -> str:
         item = self.tree.currentItem()
         return str(item.data(0, _KIND) or "") if item else ""
 
-    def _describe(self) -> None:
+    def _on_current_changed(self) -> None:
         agent = AGENTS.members.get(self._kind())
         self._add.setEnabled(agent is not None)
         say(self._title, agent.title if agent else "")
         say(self._advice, agent.advice() if agent else "")
-        say(self._rule, agent.rule_text if agent else "")
+        self._rule.setText(agent.rule_text if agent else "")
         say(self._source, agent.source if agent else "")
 
-    def _choose(self) -> None:
+    def _on_chosen(self) -> None:
         if kind := self._kind():
             self.accept()
             self.chosen.emit(kind)

@@ -1,7 +1,7 @@
 """The list of agents, and the selected one's form and rule."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import (
     QColorDialog,
     QListWidget,
@@ -13,12 +13,13 @@ from PySide6.QtWidgets import (
 
 from workbench.agents import AGENTS, Agent
 from workbench.gui.common.look import look, swatch
+from workbench.gui.common.rule_label import RuleLabel
 from workbench.gui.common.widgets import column, label, row, say, tip, tool
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
 
-_MOST_ROWS = 5
+_MOST_ROWS = 8
 
 
 class AgentsPanel(QWidget):
@@ -30,6 +31,8 @@ class AgentsPanel(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName("Agents")
         self.list.setIconSize(QSize(10, 10))
+        self.list.setWordWrap(True)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.setEditTriggers(QListWidget.EditTrigger.DoubleClicked)
@@ -38,8 +41,8 @@ class AgentsPanel(QWidget):
         self._tools = row(label("Agents", "heading", wrap=False), "stretch", gap=0)
         self.form: Form | None = None
         self._form_key: object = None
-        self.rule, self._advice = label(role="rule"), label(role="muted")
-        self.rule.setAccessibleName("Rule")
+        self.rule = RuleLabel(pixels=15)
+        self._advice = label(role="muted")
         self._rows = column(self._tools, self.list, self.rule, self._advice, "stretch", gap=4)
         self._rows.setContentsMargins(12, 6, 12, 8)
         self.setLayout(self._rows)
@@ -96,9 +99,18 @@ class AgentsPanel(QWidget):
             item.setCheckState(Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
         self.list.setCurrentRow(min(max(current, 0), len(names) - 1))
         self.list.blockSignals(False)
-        height = max(self.list.sizeHintForRow(0), self.fontMetrics().height())
-        self.list.setFixedHeight(height * min(max(len(names), 2), _MOST_ROWS) + 6)
+        self._fit_list()
         self._refresh_form()
+
+    def _fit_list(self) -> None:
+        rows = range(min(self.list.count(), _MOST_ROWS))
+        height = sum(self.list.sizeHintForRow(at) for at in rows)
+        self.list.setFixedHeight(
+            max(height, self.fontMetrics().height()) + 2 * self.list.frameWidth()
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_list()
 
     def _refresh_form(self) -> None:
         spec = AGENTS.members.get(self._document.get(("agents", self.current, "kind"), ""))
@@ -112,7 +124,8 @@ class AgentsPanel(QWidget):
             if cell := next((one for one in cells if one.agent_index == self.current), None):
                 self.form.unused = cell.agent.unused(cell.problem)
             self.form.refresh()
-        say(self.rule, spec.rule_text if spec else "")
+        self.rule.setText(spec.rule_text if spec else "")
+        self.rule.setVisible(bool(self.rule.text()))
         say(self._advice, spec.advice() if spec else "")
 
     def _new_form(self, spec: type[Agent]) -> Form:

@@ -24,7 +24,8 @@ class Banner(QFrame):
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", self._on_remedy)
-        self.setLayout(row((self.text, 1), self.remedy, margin=6))
+        self.setLayout(row((self.text, 1), self.remedy))
+        self.setContentsMargins(12, 6, 8, 6)
         self._notes: tuple[object, str] = (None, "")
         for signal in (transport.commanded, transport.updated):
             signal.connect(self._refresh)
@@ -39,7 +40,7 @@ class Banner(QFrame):
             owner, path = "Testbed", path[1:]
         path = path[:-1] if path[-1:] == ("kind",) else path
         place = ", ".join(filter(None, (owner, dotted(path))))
-        reason = fault.reason + "." * (fault.reason[-1] not in ".?")
+        reason = fault.reason if fault.reason[-1] in ".?" else f"{fault.reason}."
         return f"{place}: {reason}" if place else sentence(reason)
 
     def _refresh(self) -> None:
@@ -53,6 +54,8 @@ class Banner(QFrame):
             remedy = fix_text(fault) if fault.fix else ""
         elif error:
             text = f"The run stopped. {sentence(plain_message(error) or repr(error))}"
+        elif transport.snapshot.caution:
+            text = transport.snapshot.caution
         elif self._focus.cell:
             text, remedy = f"Watching {self._focus.cell.label} from the study.", "Back to the study"
         elif watched := transport.watched:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
 from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
@@ -27,6 +28,7 @@ class TestbedPanel(QWidget):
         self.columns = button("File and columns…", self.data_requested.emit)
         self.form: Form | None = None
         self._form_kind, self._drags = "", 0
+        self._stage_in_view = False
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
         self.preview.setFixedHeight(112)
@@ -38,7 +40,12 @@ class TestbedPanel(QWidget):
         self._document.replaced.connect(self._on_replaced)
         self._document.changed.connect(self._refresh)
         look().changed.connect(self._refresh)
-        transport.updated.connect(self._draw)
+        ReadingPace(self, transport, self._draw)
+
+    def set_stage_in_view(self, in_view: bool) -> None:
+        """Beside the stage, the picture is there only for listed arms, which can be dragged."""
+        self._stage_in_view = in_view
+        self._draw()
 
     def _on_replaced(self) -> None:
         self._form_kind, self._drawn = "", ()
@@ -75,11 +82,21 @@ class TestbedPanel(QWidget):
         testbed = watched.testbed
         means: Any = testbed.listed()
         is_listed = isinstance(self._document.get(("testbed", "means")), list)
-        self.preview.draggable = is_listed and not self._document.value.testbed.sweeps()
+        drifted = snapshot.watch if testbed.motion() and snapshot.position > 1 else None
+        is_swept = bool(self._document.value.testbed.sweeps())
+        self.preview.draggable = is_listed and not is_swept and not drifted
+        self.preview.setVisible(is_listed or not self._stage_in_view)
+        if self.preview.isHidden():
+            return
         caption = "Drag an arm to move its mean." if self.preview.draggable else ""
         answered = snapshot.experiment or snapshot.swept
         simulated = answered and first_cell_of(answered, snapshot.request.agent)
-        if not means and simulated and simulated.testbed == testbed:
+        if drifted and drifted.cell.testbed == testbed:
+            means, caption = (
+                drifted.record.truth,
+                f"Run {drifted.run + 1:,}, step {drifted.step:,}.",
+            )
+        elif not means and simulated and simulated.testbed == testbed:
             means, caption = snapshot.means, f"Run {snapshot.run + 1:,}; each run draws its own."
         elif not means and self._drawn:
             return  # the worker's next snapshot brings them

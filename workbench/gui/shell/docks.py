@@ -117,6 +117,7 @@ class Docks(QWidget):
         self.titles[name] = title
         if name in self._docks:
             self._docks[name].setTitle(title)
+            self._docks[name].label.updateGeometry()
 
     def swap(self, name: str, other: str) -> None:
         """Shows the `other` pane in the place of this one."""

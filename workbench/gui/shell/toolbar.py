@@ -14,7 +14,7 @@ from workbench.gui.shell.workspaces import TITLES, Workspaces
 from workbench.numerals import numeral
 
 _STYLES = Qt.ToolButtonStyle
-_ROOMY_WIDTH = 1280  # below it, the buttons at the right do without their words
+_ROOMY_WIDTH = 1280  # below it, Export does without its word
 
 
 def _speed_text(speed: float) -> str:
@@ -34,11 +34,10 @@ class Toolbar(QFrame):
         self._commands = commands
         self._workspaces = workspaces
         self.tabs = {name: tool(commands[name]) for name in TITLES}
-        for name, tab in self.tabs.items():
+        for tab in self.tabs.values():
             tab.setProperty("role", "workspace")
-            if name != "gallery":
-                tab.setToolButtonStyle(_STYLES.ToolButtonTextOnly)
-        names = ("reset", "back", "run", "step", "game", "present")
+            tab.setToolButtonStyle(_STYLES.ToolButtonTextOnly)
+        names = ("reset", "back", "run", "step", "present")
         self.buttons = {name: tool(commands[name]) for name in names}
         self.buttons["run"].setObjectName("run")
         self.buttons["run"].setToolButtonStyle(_STYLES.ToolButtonTextBesideIcon)
@@ -52,7 +51,7 @@ class Toolbar(QFrame):
         playing = row(*(self.buttons[name] for name in names[:4]), gap=3)
         pacing = row(self.speed, self._speed_label)
         self._player = holder(row(playing, (self.timeline, 1), pacing, gap=14))
-        ending = row(*(self.buttons[name] for name in ("game", "export", "present")), gap=2)
+        ending = row(*(self.buttons[name] for name in ("export", "present")), gap=2)
         bar = row(row(*self.tabs.values(), gap=0), (self._player, 1000), STRETCH, ending, gap=14)
         bar.setContentsMargins(8, 5, 8, 6)
         self.setLayout(bar)
@@ -91,9 +90,8 @@ class Toolbar(QFrame):
         self.buttons["export"].setIcon(icon("export"))
         wordy = self.width() >= _ROOMY_WIDTH and not presenting
         style = _STYLES.ToolButtonTextBesideIcon if wordy else _STYLES.ToolButtonIconOnly
-        for name in ("game", "export"):
-            self.buttons[name].setVisible(shown)
-            self.buttons[name].setToolButtonStyle(style)
+        self.buttons["export"].setVisible(shown)
+        self.buttons["export"].setToolButtonStyle(style)
         widest = self._speed_label.fontMetrics().horizontalAdvance("2,000 steps/s")
         self._speed_label.setMinimumWidth(widest)
         self._show_run_button()

@@ -1,0 +1,1 @@
+"""Places to start from, each with a picture."""

@@ -1,0 +1,135 @@
+"""The gallery: textbook figures, lessons, one's own data and more experiments, on shelves."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
+
+from workbench.experiment.storage import presets, read
+from workbench.folders import RESOURCES
+from workbench.gui.common.look import look
+from workbench.gui.common.widgets import column, holder, label, row, scrolling
+from workbench.gui.gallery import pictures
+from workbench.gui.gallery.card import Card, Offer
+
+_CARD_WIDTH, _GAP, _MARGIN, _WIDEST = 230, 14, 28, 1800
+_SCROLL_BAR = 10
+_FROM_THE_BOOK = ("figure-", "exercise-")
+
+
+def experiment_files() -> list[Path]:
+    return [*presets().values(), *sorted((RESOURCES / "examples").glob("*.toml"))]
+
+
+def _book_order(path: Path) -> tuple[bool, list[int]]:
+    kind, *numbers = path.stem.split("-")
+    return kind != "figure", [int(number) for number in numbers if number.isdecimal()]
+
+
+class _Shelf(QWidget):
+    """One row of cards, until all are asked for."""
+
+    def __init__(self, title: str, about: str, offers: Sequence[Offer]) -> None:
+        super().__init__()
+        self.cards = [Card(offer) for offer in offers]
+        self._grid = QGridLayout(spacing=_GAP)
+        self._columns = len(self.cards)
+        self.more = QToolButton(checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.more.setProperty("role", "link")
+        self.more.toggled.connect(self._lay_out)
+        names = label(title, "section", wrap=False), label(about, "muted")
+        heading = row(names[0], (names[1], 1), self.more, gap=14)
+        self.setLayout(column(heading, row(self._grid, "stretch", gap=0), gap=10))
+
+    def fit(self, columns: int, card_width: int) -> None:
+        self._columns = columns
+        for card in self.cards:
+            card.setFixedWidth(card_width)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        shows_all = self.more.isChecked()
+        self.more.setText("Show fewer" if shows_all else f"Show all {len(self.cards)}")
+        self.more.setVisible(len(self.cards) > self._columns)
+        for at, card in enumerate(self.cards):
+            self._grid.removeWidget(card)
+            self._grid.addWidget(card, *divmod(at, self._columns))
+            card.setVisible(shows_all or at < self._columns)
+
+
+class Gallery(QWidget):
+    experiment_chosen = Signal(Path)
+    lesson_chosen = Signal(str)  # its name; empty for the list of all
+    import_chosen = Signal()
+    plan_chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        files = experiment_files()
+        book = sorted(
+            (one for one in files if one.name.startswith(_FROM_THE_BOOK)), key=_book_order
+        )
+        examples = [one for one in files if one.parent.name == "examples"]
+        others = [one for one in files if one not in (*book, *examples)]
+        self.shelves = {
+            "figures": _Shelf(
+                "Textbook figures",
+                "From chapter 2 of Sutton and Barto. Each runs afresh, and follows any slider.",
+                [self._experiment(path) for path in book],
+            ),
+            "data": _Shelf(
+                "Your own data",
+                "Race the agents on a log or a table, or plan a test before it starts.",
+                [*self._beginnings(), *map(self._experiment, examples)],
+            ),
+            "experiments": _Shelf(
+                "More experiments",
+                "Classic problems, and what goes wrong in practice.",
+                [self._experiment(path) for path in others],
+            ),
+        }
+        sheet = holder(column(*self.shelves.values(), "stretch", margin=_MARGIN, gap=24))
+        sheet.setMaximumWidth(_WIDEST)
+        self._area = scrolling(holder(row("stretch", (sheet, 1000), "stretch", gap=0)))
+        self.setLayout(column(self._area))
+        look().changed.connect(self._fit)
+
+    def _experiment(self, path: Path) -> Offer:
+        data = read(path)
+        picture = partial(pictures.result_of, path.stem)
+        choose = partial(self.experiment_chosen.emit, path)
+        return Offer(data["title"], data.get("description", ""), picture, choose)
+
+    def _beginnings(self) -> list[Offer]:
+        return [
+            Offer(
+                "Import a file…",
+                "A log of trials, or a table of rewards. You can also drop it on the window.",
+                pictures.variants,
+                self.import_chosen.emit,
+            ),
+            Offer(
+                "Plan an A/B test",
+                "What an even split costs, and what an adaptive one would save.",
+                pictures.split,
+                self.plan_chosen.emit,
+            ),
+        ]
+
+    def show_shelf(self, name: str) -> None:
+        sheet = self._area.widget()
+        assert sheet is not None
+        top = self.shelves[name].mapTo(sheet, self.rect().topLeft()).y()
+        self._area.verticalScrollBar().setValue(top - _MARGIN)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        room = min(self.width() - _SCROLL_BAR, _WIDEST) - 2 * _MARGIN + _GAP
+        columns = max(2, int(room / (_CARD_WIDTH * look().magnification + _GAP)))
+        for shelf in self.shelves.values():
+            shelf.fit(columns, room // columns - _GAP)

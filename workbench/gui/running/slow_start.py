@@ -1,0 +1,42 @@
+"""The first run gathers speed, so that a newcomer sees single pulls before they melt together."""
+
+from PySide6.QtCore import QObject
+
+from workbench.gui.running.transport import USUAL_PACE, Transport, speed_at
+
+_FIRST_SPEED = 0.6  # steps a second
+_GROWTH_SECONDS = 5.0  # in which the speed grows by a factor of e
+
+
+class SlowStart(QObject):
+    """It ends for good at the usual pace, or as soon as anything else sets the pace."""
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__(transport)
+        self._transport = transport
+        self._pace: int | None = None  # as it last set it
+
+    def begin(self) -> None:
+        self._pace = 0
+        self._transport.set_pace(0)
+        self._transport.updated.connect(self._on_updated)
+        self._transport.document.replaced.connect(self.skip)
+        self._on_updated()
+
+    def skip(self) -> None:
+        if self._pace == self._transport.pace:
+            self._transport.set_pace(USUAL_PACE)
+        self._pace = None
+
+    def _on_updated(self) -> None:
+        transport, pace = self._transport, self._pace
+        experiment = transport.request.experiment
+        if pace != transport.pace:
+            self._pace = None
+        elif experiment and pace is not None:
+            wanted = _FIRST_SPEED + transport.position / _GROWTH_SECONDS
+            while pace < USUAL_PACE and speed_at(pace + 1, experiment.steps) <= wanted:
+                pace += 1
+            if pace != self._pace:
+                self._pace = pace
+                transport.set_pace(pace)
