@@ -111,12 +111,24 @@ def interruptible() -> Iterator[None]:
         raise
 
 
-def decoded(content: bytes) -> str | None:
-    """Text as editors and spreadsheets save it; None if it is not text."""
+def encoding_of(content: bytes) -> str | None:
+    """The encoding of text as editors and spreadsheets save it; None if it is not text."""
+    start = 0
     if b"\0" not in content:  # or it may be UTF-16
-        with contextlib.suppress(UnicodeDecodeError):
-            return content.decode("utf-8-sig")  # a guess would garble rare letters in our own files
-    from charset_normalizer import from_bytes
+        try:
+            if not content.isascii():
+                content.decode()
+            return "utf-8-sig"  # a guess would garble rare letters in our own files
+        except UnicodeDecodeError as error:
+            start = content.rfind(b"\n", 0, error.start) + 1  # chardet reads only so far
+    import chardet
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    return None if match is None else str(match)
+    text = content[start : start + 200_000].rstrip(b"\x1a")
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(text, encoding_era=era, prefer_superset=True)["encoding"]
+
+
+def decoded(content: bytes) -> str | None:
+    """None if it is not text."""
+    encoding = encoding_of(content)
+    return None if encoding is None else content.decode(encoding, errors="replace")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.declare import InputError
+from workbench.declare import InputError, Question
 from workbench.testbeds.data import Data
 
 LOG = {"arm": "arm", "reward": "reward"}
@@ -24,10 +24,25 @@ def read(folder, content, **settings):
 
 
 def arms(observed):
-    return {
-        label: rewards.tolist()
-        for label, rewards in zip(observed.labels, observed.rewards, strict=True)
-    }
+    """Each arm's rewards, in the file's order."""
+    pulls = observed.in_file_order()
+    return {label: pulls.reward[pulls.arm == at].tolist() for at, label in enumerate(pulls.labels)}
+
+
+def means(observed):
+    return dict(zip(observed.labels, observed.means, strict=True))
+
+
+def question(folder, content, **settings):
+    with pytest.raises(Question) as caught:
+        read(folder, content, **settings)
+    return caught.value.faults[0]
+
+
+def answered(folder, content, answer=0, **settings):
+    """Read after one click on an answer."""
+    values = question(folder, content, **settings).answers[answer].values
+    return read(folder, content, **settings | values)
 
 
 def refusal(folder, content, **settings):

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.data.reading import LOG, arms, lines, read, refusal, written
-from workbench.datafiles.layout import propose
-from workbench.datafiles.sheet import open_sheet
+from tests.data.reading import LOG, answered, arms, lines, read, refusal, written
+from workbench.datafiles.origin import File
+from workbench.datafiles.proposal import propose
+from workbench.datafiles.table import Reading, open_table
 from workbench.declare import InputError
 
 
@@ -22,7 +23,8 @@ def assert_log(observed, pulled, rewards, labels):
 
 
 def proposal(folder, text):
-    return propose(open_sheet(written(folder, text)))
+    with open_table(Reading(File(written(folder, text)))) as table:
+        return propose(table)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,7 @@ def test_ab_log(tmp_path, rng):
     text = "userid,version,sum_gamerounds,retention_1,retention_7\n" + lines(rows)
     observed = read(tmp_path, text, arm="version", reward="retention_7")
     assert_log(observed, version, kept[1], ["gate_30", "gate_40"])
-    assert proposal(tmp_path, text) == ("version", "retention_1")
+    assert proposal(tmp_path, text) == {"arm": "version"}
 
 
 def test_recommender_log(tmp_path, rng):
@@ -89,14 +91,15 @@ def test_recommender_log(tmp_path, rng):
     observed = read(tmp_path, lines([names, *rows]), arm="item_id", reward="click")
     assert_log(observed, item, click, range(34))
     assert observed.means[0] == 0
-    assert proposal(tmp_path, lines([names, *rows])) == ("item_id", "click")
+    assert proposal(tmp_path, lines([names, *rows])) == {"arm": "item_id", "reward": "click"}
 
 
 def test_course_log_with_spaces_and_no_header(tmp_path, rng):
     arm, click = rng.integers(1, 11, 500), rng.integers(2, size=500)
     text = lines(np.column_stack([arm, click, rng.integers(50, size=(500, 100))]), " ", " \n")
     assert_log(read(tmp_path, text, arm="1", reward="2"), arm, click, range(1, 11))
-    assert proposal(tmp_path, text) == ("1", "2")
+    assert proposal(tmp_path, text) == {}
+    assert "looks like a log" in refusal(tmp_path, text)
 
 
 @pytest.mark.parametrize("header_end", ["\n", "\r\n"])
@@ -107,7 +110,7 @@ def test_lab_data(tmp_path, rng, header_end):
     observed = read(tmp_path, text, arm="choice", reward="outcome")
     assert_log(observed, choice, outcome, [1, 2])
     assert observed.two_valued
-    assert proposal(tmp_path, text) == ("choice", "outcome")
+    assert proposal(tmp_path, text) == {"arm": "choice", "reward": "outcome"}
 
 
 def test_spreadsheet_save(tmp_path):
@@ -115,7 +118,7 @@ def test_spreadsheet_save(tmp_path):
     assert arms(read(tmp_path, table)) == {"A": [1.5, 2.5], "B": [2, 3.5], "C": [0.25, 1]}
     log = "Test, March\n\narm;reward\na;1,5\n;\nb;2,5\na;0,5\n"
     assert arms(read(tmp_path, log, **LOG)) == {"a": [1.5, 0.5], "b": [2.5]}
-    assert proposal(tmp_path, log) == ("arm", "reward")
+    assert proposal(tmp_path, log) == LOG
 
 
 def test_one_mean_a_line_gives_one_arm_a_line(tmp_path):
@@ -143,15 +146,14 @@ def test_a_long_file_keeps_its_order_and_row_numbers(tmp_path):
 def test_a_log_read_as_a_table_is_refused_with_its_columns_as_the_fix(tmp_path):
     with pytest.raises(InputError, match="looks like a log") as caught:
         read(tmp_path, "age,colour,spent revenue\n30,red,1\n41,blue,0\n25,red,2\n")
-    assert caught.value.faults[0].fix == {"arm": "colour", "reward": "spent revenue"}
+    assert caught.value.faults[0].answers[0].values == {"arm": "colour", "reward": "spent revenue"}
     assert "looks like a log" in refusal(tmp_path, "machine,payout\n1,0\n2,1\n1,1\n")
 
 
-def test_a_proposal_gives_numbers_where_names_would_not_find_the_columns(tmp_path):
-    assert proposal(tmp_path, ",x,x\na,1,0\nb,0,1\na,1,1\n") == ("1", "2")
+def test_an_answer_gives_numbers_where_names_would_not_find_the_columns(tmp_path):
+    observed = answered(tmp_path, ",x,x,cost\na,1,0,5\nb,0,1,5\na,1,1,5\n")
+    assert arms(observed) == {"a": [1, 1], "b": [0]}
 
 
 def test_a_table_gets_no_proposal(tmp_path):
-    sheet = open_sheet(written(tmp_path, "Ad 1;Ad 2\n0;1\n1\n"), "auto", "auto", ())
-    assert (sheet.names, sheet.sample) == (("Ad 1", "Ad 2"), [["0", "1"], ["1", ""]])
-    assert propose(sheet) is None
+    assert proposal(tmp_path, "Ad 1;Ad 2\n0;1\n1\n") == {}

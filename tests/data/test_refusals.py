@@ -3,7 +3,7 @@
 import pytest
 
 from tests.data.reading import LOG, lines, refusal
-from workbench.datafiles import sheet
+from workbench.datafiles import origin, table
 from workbench.declare import InputError
 from workbench.testbeds.data import Data
 
@@ -14,7 +14,7 @@ NO_TABLES = {
     "pdf": ("%PDF-1.4\n1 0 obj\n", "PDF"),
     "empty": ("", "is empty"),
     "blank": ("\ufeff\r\n  \r\n,,\r\n", "is empty"),
-    "workbook": (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not a text file"),
+    "workbook": (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "cannot be read as a workbook"),
     "binary": (bytes(range(256)) * 4, "not a text file"),
     "header only": ("arm,reward\n", "a header but no rows"),
 }
@@ -33,16 +33,16 @@ def test_no_table_at_all(tmp_path, name, settings):
         ("a;b\n5;1,234\n", '"1,234" in row 2 could have decimals or thousands'),
         ("a;b\n5;1.234\n", '"1.234" in row 2 could have decimals or thousands'),
         ("a;b\n1.5;2\n1;2,5\n", '("1.5" in row 2) and decimal commas ("2,5" in row 3)'),
-        ("0,1,2\n1,0,0\n0,0,1\n", "whether row 1"),
-        (",0,1\n0,0.5,0.1\n1,0.2,0.3\n", "whether row 1"),
-        ("date,2023,2024\n2024-03-01,0.5,0.1\n2024-03-02,0.2,0.3\n", "whether row 1"),
-        ("$4.99,$9.99\n0,1\n1,1\n", "whether row 1"),
-        ("10%,20%\n0,1\n1,1\n", "whether row 1"),
-        ("0.1,0.5\n0,1\n1,1\n", "whether row 1"),
-        ("yes,no\n0,1\n1,1\n", "whether row 1"),
+        ("0,1,2\n1,0,0\n0,0,1\n", "does row 1"),
+        (",0,1\n0,0.5,0.1\n1,0.2,0.3\n", "does row 1"),
+        ("date,2023,2024\n2024-03-01,0.5,0.1\n2024-03-02,0.2,0.3\n", "does row 1"),
+        ("$4.99,$9.99\n0,1\n1,1\n", "does row 1"),
+        ("10%,20%\n0,1\n1,1\n", "does row 1"),
+        ("0.1,0.5\n0,1\n1,1\n", "does row 1"),
+        ("yes,no\n0,1\n1,1\n", "does row 1"),
         ("a\tb\n950\t1.200\n", '"1.200" in row 2 could have decimals or thousands'),
         ("mean\n0,5\n0,7\n0,25\n", "check the separator"),
-        ("a,b\n1,2\n1,5,2\n3,4\n5,6\n", "row 3 has more cells"),
+        ("a,b\n1,2\n1,5,2\n3,4\n5,6\n", "row 3 has more fields"),
         ("a,a\n1,2\n", '2 columns are named "a"'),
         ("a,b\n1,1e300\n", '"1e300" in row 2 is past the limit'),
         ("a,b\n1,1e999\n", '"1e999" in row 2 is past the limit'),
@@ -60,10 +60,10 @@ def test_a_doubtful_table(tmp_path, content, cause):
         ("a,1\nb,0\n", "no header, so give a number from 1 to 2"),
         ("arm,reward,Reward\na,1,0\n", '2 columns are named "reward"'),
         ("arm,reward\na,good\nb,bad\n", "no row has usable rewards"),
-        ("arm,reward\na,1,5\nb,2,5\n", "row 2 has more cells"),
-        ('arm,reward\na,1\n"b,0\nc,1\n', "a quote opens a cell in row 3"),
-        ('arm,reward\n"a,1\nb,0\n"c,1\n', "a quote opens a cell in row 2"),
-        ('arm,reward\n"Buy" now,1\n', "a quote opens a cell in row 2"),
+        ("arm,reward\na,1,5\nb,2,5\n", "row 2 has more fields"),
+        ('arm,reward\na,1\n"b,0\nc,1\n', "a quote opens a field in row 3"),
+        ('arm,reward\n"a,1\nb,0\n"c,1\n', "a quote opens a field in row 2"),
+        ('arm,reward\n"Buy" now,1\n', "a quote opens a field in row 2"),
     ],
 )
 def test_a_faulty_log(tmp_path, content, cause):
@@ -78,9 +78,9 @@ def test_faulty_columns(tmp_path):
 def test_limits(tmp_path, monkeypatch):
     visitors = lines([("arm", "reward"), *((n, 1) for n in range(10_001))])
     assert "more than 10,000 arms" in refusal(tmp_path, visitors, **LOG)
-    monkeypatch.setattr(sheet, "MOST_COLUMNS", 2)
+    monkeypatch.setattr(table, "MOST_COLUMNS", 2)
     assert "has 3 columns" in refusal(tmp_path, "a,b,c\n1,2,3\n")
-    monkeypatch.setattr(sheet, "LARGEST_FILE", 5)
+    monkeypatch.setattr(origin, "LARGEST_FILE", 5)
     assert "larger than the limit" in refusal(tmp_path, "a,b\n1,2\n")
 
 

@@ -132,7 +132,7 @@ def test_examples(name, arms, rewards):
     assert "synthetic" in example.title
     assert "synthetic" in example.description
     observed = example.testbed.observed()
-    assert (len(observed.labels), len(observed.pooled)) == (arms, rewards)
+    assert (len(observed.labels), sum(observed.counts)) == (arms, rewards)
     yardstick, *learners = workbench.simulate(example).summary["regret"]
     assert len(learners) == 2
     assert max(learners) < yardstick

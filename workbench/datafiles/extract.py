@@ -1,15 +1,46 @@
 """The values that a run used, as a plain CSV file that is read without a question."""
 
 import csv
-import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-PLAIN = {"separator": "comma", "decimal": "point", "header": True}
+import numpy as np
+
+from workbench.datafiles.table import Floats, Labels
+
+# The keys with which an extract is read.
+PLAIN: dict[str, Any] = {
+    "sheet": None,
+    "encoding": "utf-8",
+    "separator": "comma",
+    "decimal": "point",
+    "header": True,
+    "skip_rows": "none",
+    "missing": None,
+}
+_FIELDS_AT_ONCE = 2**18
 
 
-def write_columns(path: Path, columns: Mapping[str, Iterable[object]]) -> None:
+def write_columns(path: Path, columns: Mapping[str, Labels | Floats]) -> None:
+    """The columns have one length; NaN is written as an empty field."""
+    first = next(iter(columns.values()))
+    size = len(first.codes if isinstance(first, Labels) else first)
+    step = max(_FIELDS_AT_ONCE // len(columns), 1)
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
-        writer.writerows(itertools.zip_longest(*columns.values()))
+        for start in range(0, size, step):
+            fields = (_fields(one, slice(start, start + step)) for one in columns.values())
+            writer.writerows(zip(*fields, strict=True))
+
+
+def _fields(column: Labels | Floats, rows: slice) -> list[Any]:
+    if isinstance(column, Labels):
+        return [column.names[code] for code in column.codes[rows].tolist()]
+    numbers = column[rows]
+    fields = numbers.astype(object)
+    whole = numbers % 1 == 0
+    fields[whole] = numbers[whole].astype(np.int64)
+    fields[np.isnan(numbers)] = ""
+    return list(fields)

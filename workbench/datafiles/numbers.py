@@ -1,26 +1,32 @@
-"""Rewards as people write them: 1,5 and 1.5, 1,200.50, 12%, $3, (4), TRUE."""
+"""Numbers as people write them: 1,5 and 1.5, 1,200.50, 12%, $3, (4), TRUE."""
 
-from __future__ import annotations
-
+import enum
 import re
-from typing import TYPE_CHECKING
-
-from workbench.declare import refuse
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 MARKS = {"point": ".", "comma": ","}
-_TRUE = ("true", "yes", "wahr", "vrai", "verdadero", "vero")
-_FALSE = ("false", "no", "falsch", "faux", "falso")
-_MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "?", "inf", "-inf", "infinity")
+_TRUE = ("true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "ja", "oui", "sí", "sì", "si")
+_FALSE = ("false", "no", "n", "falsch", "faux", "falso", "nein", "non")
+MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "?", "inf", "-inf", "infinity")
+_ERROR = "#.*(?:[!?]|N/A)"  # of a spreadsheet's formula
 _MINUS = "[-−–]"
 _SPACE = "[ \t\u00a0\u202f]*"
-_MONEY = "[$€£¥₹]"
+_MONEY = "(?:[$€£¥₹₩₽₺]|US[$]|R[$]|USD|EUR|GBP|CHF|JPY|kr|zł|Kč)"
 
 
-# The patterns keep to the syntax that Python and DuckDB share, so the preview and the full
-# reading agree on what a number is.
+class Form(enum.IntEnum):
+    """What a field holds. All from `WHOLE` on are numbers."""
+
+    EMPTY = 0  # or a word for "missing"
+    TEXT = 1
+    WHOLE = 2  # has no mark
+    POINT = 3  # a number only with decimal points: 1.5 or 1,200.50
+    COMMA = 4  # only with decimal commas
+    EITHER_POINT = 5  # 1.200, which is read as 1200 until the mark is known
+    EITHER_COMMA = 6  # 1,200
+
+
+# The patterns keep to the syntax that Python and DuckDB share, so the search for the header and
+# the full reading agree on what a number is.
 def _unsigned(mark: str) -> str:
     thousands = "[" + ".,".replace(mark, "") + "'’ \u00a0\u202f]"
     whole = f"[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+|[0-9]+"
@@ -40,65 +46,47 @@ def _number(mark: str) -> str:
 _REWARD = re.compile("|".join((_number("."), _number(","), *_TRUE, *_FALSE)), re.IGNORECASE)
 
 
-def is_reward(cell: str) -> bool:
-    return _REWARD.fullmatch(cell) is not None
+def is_reward(field: str) -> bool:
+    return _REWARD.fullmatch(field) is not None
 
 
-def is_missing(cell: str) -> bool:
-    is_spreadsheet_error = cell.startswith("#") and cell.endswith(("!", "?", "N/A"))
-    return cell.lower() in _MISSING or is_spreadsheet_error
+def is_missing(field: str) -> bool:
+    return field.lower() in MISSING or re.fullmatch(_ERROR, field) is not None
 
 
-def add_values(database: DuckDBPyConnection, decimal: str, separator: str) -> None:
-    """From `cells`, create `rewards`, which also has `value`: NULL where a cell is no number."""
-    mark = _decimal_mark(database, separator) if decimal == "auto" else MARKS.get(decimal, decimal)
-    # The first case is only a short cut: most files hold nothing else.
-    database.execute(
-        """CREATE TABLE rewards AS SELECT *, CASE
-            WHEN regexp_full_match(cell, $plain) THEN replace(cell, ',', '.')::DOUBLE
-            WHEN list_contains($yes, lower(cell)) THEN 1
-            WHEN list_contains($no, lower(cell)) THEN 0
-            WHEN regexp_full_match(cell, $number) THEN
-                replace(regexp_replace(regexp_extract(cell, $unsigned), $grouping, '', 'g'),
-                    ',', '.')::DOUBLE
-                * if(regexp_matches(cell, $negative), -1, 1) / if(contains(cell, '%'), 100, 1)
-            END AS value FROM cells""",
-        {
-            "plain": f"-?[0-9]+(?:[{mark}][0-9]+)?",
-            "yes": _TRUE,
-            "no": _FALSE,
-            "number": _number(mark),
-            "unsigned": _unsigned(mark),
-            "grouping": f"[^-+0-9eE{mark}]",
-            "negative": f"[(]|(?:^|[^eE]){_MINUS}",
-        },
-    )
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
-def _decimal_mark(database: DuckDBPyConnection, separator: str) -> str:
-    """The mark that the cells prove. One such as 1,234 proves neither."""
+def _is(pattern: str) -> str:
+    return f"regexp_full_match(field, {_literal(pattern)})"
 
-    def example(condition: str) -> str | None:
-        found = database.execute(
-            f"""SELECT cell, line FROM (
-                SELECT *, regexp_full_match(cell, $point) AS point,
-                    regexp_full_match(cell, $comma) AS comma
-                FROM cells WHERE contains(cell, '.') OR contains(cell, ',')
-            ) WHERE {condition} LIMIT 1""",
-            {"point": _number("."), "comma": _number(",")},
-        ).fetchone()
-        return f'"{found[0]}" in row {found[1]:,}' if found else None
 
-    point, comma = example("point AND NOT comma"), example("comma AND NOT point")
-    if point and comma:
-        reason = f"the file has both decimal points ({point}) and decimal commas ({comma})"
-        raise refuse("decimal", f'{reason}; correct it, or set decimal to "." or ","')
-    if point or comma:
-        return "." if point else ","
-    # 1.200 is in doubt only where points may group thousands: among semicolons, or beside 950.
-    hundreds = "SELECT 1 FROM cells WHERE regexp_full_match(cell, '[1-9][0-9][0-9]') LIMIT 1"
-    may_group = separator == ";" or (separator != "," and database.execute(hundreds).fetchone())
-    if doubt := example("point" if may_group else "point AND contains(cell, ',')"):
-        reason = f'{doubt} could have decimals or thousands; set decimal to "." or ","'
-        raise refuse("decimal", reason)
-    return "."
+def _parsed(mark: str) -> str:
+    digits = f"regexp_extract(field, {_literal(_unsigned(mark))})"
+    return f"""replace(regexp_replace({digits}, '[^-+0-9eE{mark}]', '', 'g'), ',', '.')::DOUBLE
+        * if(regexp_matches(field, '[(]|(?:^|[^eE]){_MINUS}'), -1, 1)
+        / if(contains(field, '%'), 100, 1)"""
+
+
+# SQL for the `form` and then the value of a trimmed `field`. The cases with a short pattern are
+# only short cuts: most files hold nothing else.
+FORM = f"""CASE
+    WHEN {_is("-?[0-9]+")} THEN {Form.WHOLE}
+    WHEN {_is("-?(?:[0-9]+[.](?:[0-9]{1,2}|[0-9]{4,})|0[.][0-9]+)")} THEN {Form.POINT}
+    WHEN list_contains($missing, lower(field)) OR {_is(_ERROR)} THEN {Form.EMPTY}
+    WHEN list_contains({[*_TRUE, *_FALSE]}, lower(field)) THEN {Form.WHOLE}
+    WHEN {_is(_number("."))} THEN CASE
+        WHEN NOT {_is(_number(","))} THEN {Form.POINT}
+        WHEN contains(field, '.') THEN {Form.EITHER_POINT}
+        WHEN contains(field, ',') THEN {Form.EITHER_COMMA}
+        ELSE {Form.WHOLE} END
+    WHEN {_is(_number(","))} THEN {Form.COMMA}
+    ELSE {Form.TEXT} END"""
+VALUE = f"""CASE
+    WHEN form < {Form.WHOLE} THEN 'NaN'::DOUBLE
+    WHEN form <= {Form.POINT} AND try_cast(field AS DOUBLE) IS NOT NULL THEN field::DOUBLE
+    WHEN list_contains({[*_TRUE]}, lower(field)) THEN 1
+    WHEN list_contains({[*_FALSE]}, lower(field)) THEN 0
+    WHEN form IN ({Form.COMMA}, {Form.EITHER_POINT}) THEN {_parsed(",")}
+    ELSE {_parsed(".")} END"""

@@ -1,68 +1,84 @@
-"""Each arm's observed rewards, from a log (one pull a row) or a table (one column an arm)."""
+"""Each arm's observed rewards, from a log or from a table with one column an arm."""
 
 from __future__ import annotations
 
 import functools
-import re
-import unicodedata
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import math
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workbench.datafiles import layout, omissions
-from workbench.datafiles.cells import connect, load_cells
-from workbench.datafiles.header import folded
-from workbench.datafiles.numbers import add_values
-from workbench.datafiles.sheet import Sheet, open_sheet
-from workbench.declare import LARGEST, refuse
-from workbench.declare.errors import quoted
-from workbench.kernels.layout import Floats
+from workbench.datafiles.log import Log, Roles, read_log
+from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Reading, Table, open_table
+from workbench.datafiles.wide import Wide, read_wide
+from workbench.declare import InputError
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-MOST_ARMS = 10_000
-_MEANS_NOTE = (
-    "The file is one column of means, so each line is an arm that always pays that number. "
-    "For random rewards, paste the numbers as the means of another testbed; for one arm, set "
-    'columns = ["1"].'
-)
+MOST_ARMS = MOST_LABELS
+_PIECE = 2**18
 
 
 @dataclass(frozen=True)
 class Request:
-    path: Path
-    arm: str | None = None
-    reward: str | None = None
-    columns: tuple[str, ...] | None = None
+    reading: Reading
+    roles: Roles | None = None  # a log's; without them the file has one column an arm
+    columns: tuple[str, ...] | str | None = None
     whole_rows: bool = False  # keep a table's row only if every arm has a reward in it
-    separator: str = "auto"
-    decimal: str = "auto"
-    header: bool | str = "auto"
 
-    def sheet(self) -> Sheet:
-        wanted = (self.arm, self.reward) if self.arm and self.reward else self.columns or ()
-        return open_sheet(self.path, self.separator, self.header, wanted)
+    def wanted(self) -> tuple[str, ...]:
+        """The names that the header should have."""
+        if self.roles:
+            return tuple(self.roles.columns().values())
+        return self.columns if isinstance(self.columns, tuple) else ()
+
+
+@dataclass(frozen=True)
+class Pulls:
+    """A file's rewards in its order; a table's row by row. The arrays have an entry for each."""
+
+    labels: tuple[str, ...]
+    arm: NDArray[np.int64]  # an index into `labels`
+    reward: Floats
+    weight: Floats | None  # how many equal pulls it stands for; None for one each
+    row: NDArray[Any]  # as a spreadsheet numbers it
+    period: Labels | None = None
 
 
 @dataclass(frozen=True)
 class Observed:
     labels: tuple[str, ...]
-    rewards: tuple[Floats, ...]
+    rewards: tuple[Floats, ...]  # each arm's; a table's are in the order of its rows
+    weights: tuple[Floats, ...] | None  # how many pulls each reward stands for, if not one
+    clean: Log | Wide
     notes: tuple[str, ...]  # what was left out
     checksum: str
+
+    def weights_of(self, arm: int) -> Floats:
+        if self.weights is None:
+            return np.broadcast_to(1.0, len(self.rewards[arm]))
+        return self.weights[arm]
+
+    @functools.cached_property
+    def counts(self) -> tuple[float, ...]:
+        return tuple(float(self.weights_of(arm).sum()) for arm in range(len(self.labels)))
 
     @functools.cached_property
     def means(self) -> tuple[float, ...]:
         # Sorted, so that arms with the same rewards in another order tie exactly.
-        return tuple(float(np.sort(rewards).mean()) for rewards in self.rewards)
+        return tuple(
+            float(np.sort(rewards * self.weights_of(arm)).sum()) / self.counts[arm]
+            for arm, rewards in enumerate(self.rewards)
+        )
 
     @functools.cached_property
     def largest_sd(self) -> float:
-        return max(float(rewards.std()) if np.ptp(rewards) else 0.0 for rewards in self.rewards)
+        variances = [
+            float(np.square(rewards - self.means[arm]) @ self.weights_of(arm)) / self.counts[arm]
+            for arm, rewards in enumerate(self.rewards)
+            if np.ptp(rewards)
+        ]
+        return math.sqrt(max(variances, default=0.0))
 
     @functools.cached_property
     def pooled(self) -> Floats:
@@ -70,134 +86,79 @@ class Observed:
 
     @functools.cached_property
     def limits(self) -> tuple[float, float]:
-        return float(self.pooled.min()), float(self.pooled.max())
+        return float(min(map(np.min, self.rewards))), float(max(map(np.max, self.rewards)))
 
     @functools.cached_property
     def two_valued(self) -> bool:
         low, high = self.limits
-        return low < high and bool(((self.pooled == low) | (self.pooled == high)).all())
+        return low < high and all(((one == low) | (one == high)).all() for one in self.rewards)
+
+    def in_file_order(self) -> Pulls:
+        if isinstance(self.clean, Log):
+            log = self.clean
+            return Pulls(self.labels, log.arms.codes.astype(int), log.reward, log.weight, log.row)
+        index, arm = np.nonzero(~np.isnan(self.clean.values.T))
+        return Pulls(self.labels, arm, self.clean.values[arm, index], None, self.clean.row[index])
+
+    @functools.cached_property
+    def doubt(self) -> str:
+        """Why the means cannot be taken for the truth; empty if they can."""
+        from workbench.datafiles.evidence import doubt  # SciPy is slow to import
+
+        pulls = self.in_file_order()
+        return doubt(pulls.labels, pulls.arm, pulls.reward, pulls.weight, pulls.row)
 
 
 def observe(request: Request) -> Observed:
-    """Read the file, unless it is unchanged since the same request."""
-    try:
-        status = request.path.stat()
-    except (OSError, ValueError):
-        return _observe(request, None)
-    return _observe(request, (status.st_mtime_ns, status.st_size))
+    """Read the file, unless the same bytes were just read in the same way."""
+    found = _observe(request, request.reading.origin.checksum())
+    if isinstance(found, InputError):
+        raise type(found)(*found.faults)
+    return found
 
 
 @functools.lru_cache(maxsize=2)
-def _observe(request: Request, _version: object) -> Observed:
-    sheet = request.sheet()
-    with connect() as database:
-        if request.arm is not None and request.reward is not None:
-            arms, notes = _log(database, sheet, request.arm, request.reward, request.decimal)
-        else:
-            arms, notes = _table(database, sheet, request)
-    return Observed(tuple(arms), tuple(arms.values()), tuple(notes), sheet.checksum)
+def _observe(request: Request, _checksum: str) -> Observed | InputError:
+    """A refusal is kept too, since the window asks again after every edit."""
+    try:
+        with open_table(request.reading, request.wanted()) as table:
+            return observe_table(table, request)
+    except InputError as error:
+        return type(error)(*error.faults)  # without the traceback, which holds the whole table
 
 
-def _log(
-    database: DuckDBPyConnection, sheet: Sheet, arm: str, reward: str, decimal: str
-) -> tuple[dict[str, Floats], list[str]]:
-    positions = layout.find_columns(sheet, "arm", (arm,))
-    positions += layout.find_columns(sheet, "reward", (reward,))
-    if positions[0] == positions[1]:
-        raise refuse("reward", "is the same column as arm")
-    load_cells(database, sheet, positions, log=True)
-    notes = omissions.drop_summary_rows(database)
-    add_values(database, decimal, sheet.separator)
-    notes += omissions.drop_sum_row(database, log=True)
-    notes += omissions.drop_unusable_pulls(database)
-    arms = _by_arm(database, "arm", "reward")
-    labels = sorted(arms, key=_natural)
-    return {label: arms[label] for label in labels}, notes + _lookalikes(labels)
+def pulls_by_period(request: Request, period: str) -> Pulls:
+    """With each entry's label in the column `period`."""
+    with open_table(request.reading, request.wanted()) as table:
+        pulls = observe_table(table, request).in_file_order()
+        periods = table.labels("period", *table.find("period", [period]))
+        return replace(pulls, period=periods.of(pulls.row - table.first_row))
 
 
-def _lookalikes(labels: list[str]) -> list[str]:
-    """Labels stay as typed, so a slip of the keys makes an arm of its own."""
-    gists = [folded(unicodedata.normalize("NFKC", label)).rstrip(".") for label in labels]
-    times = Counter(gists)
-    alike = [quoted(label) for label, gist in zip(labels, gists, strict=True) if times[gist] > 1]
-    named = omissions.listed(alike, len(alike))
-    return [f"These labels look alike, but count as different arms: {named}."] if alike else []
+def observe_table(table: Table, request: Request) -> Observed:
+    if request.roles is None:
+        wide = read_wide(table, request.columns, request.whole_rows)
+        rewards = tuple(one[~np.isnan(one)] if np.isnan(one).any() else one for one in wide.values)
+        return Observed(wide.labels, rewards, None, wide, tuple(table.notes), table.checksum)
+    log = read_log(table, request.roles)
+    return Observed(log.arms.names, *_by_arm(log), log, tuple(table.notes), table.checksum)
 
 
-def _table(
-    database: DuckDBPyConnection, sheet: Sheet, request: Request
-) -> tuple[dict[str, Floats], list[str]]:
-    if request.columns:
-        positions, notes = layout.find_columns(sheet, "columns", request.columns), list[str]()
-    else:
-        positions, notes = _guess_arms(sheet, request.path.name)
-    labels = [sheet.names[at] or f"column {at + 1}" for at in positions]
-    label, times = Counter(labels).most_common(1)[0]
-    if times > 1:
-        key = "columns" if request.columns else "file"
-        raise refuse(key, f"{times} columns are named {quoted(label)}; each arm needs its own name")
-    load_cells(database, sheet, positions, log=False)
-    notes += omissions.drop_summary_rows(database)
-    add_values(database, request.decimal, sheet.separator)
-    of_means = layout.lists_means(sheet) and not request.columns
-    if not of_means:
-        notes += omissions.drop_sum_row(database, log=False)
-    barren = "SELECT arm FROM rewards GROUP BY arm HAVING count(value) = 0 ORDER BY arm"
-    if found := database.execute(barren).fetchone():
-        raise refuse("file", f"the column {quoted(labels[found[0]])} has no usable reward")
-    notes += omissions.drop_unusable_cells(database, request.whole_rows)
-    if of_means:
-        database.execute("UPDATE rewards SET arm = line")
-        arms = _by_arm(database, "file", "file")
-        return {str(n): mean for n, mean in enumerate(arms.values(), 1)}, [*notes, _MEANS_NOTE]
-    if not sheet.has_header and request.header == "auto":
-        notes.append(
-            f"Row {sheet.first_row} is read as rewards; if it holds names, set header = true."
-        )
-    return dict(zip(labels, _by_arm(database, "file", "file").values(), strict=True)), notes
-
-
-def _guess_arms(sheet: Sheet, file: str) -> tuple[list[int], list[str]]:
-    if proposed := layout.propose(sheet):
-        arm, reward = proposed
-        raise refuse(
-            "arm",
-            f"the file looks like a log, with arms in column {quoted(arm)}; name its arm and "
-            "reward columns, or list a table's arms as columns",
-            arm=arm,
-            reward=reward,
-        )
-    arms = layout.reward_columns(sheet)
-    if not arms:
-        raise refuse("file", f"{file} has no column of rewards: numbers, or TRUE and FALSE")
-    rest = sorted(set(range(len(sheet.names))) - set(arms))
-    others = [
-        quoted(sheet.names[at] or f"column {at + 1}")
-        for at in rest
-        if sheet.names[at] or layout.filled(sheet, at)
-    ]
-    note = f"Columns not taken as arms: {omissions.listed(others, len(others))}."
-    return arms, [note] if others else []
-
-
-def _by_arm(database: DuckDBPyConnection, arm_key: str, reward_key: str) -> dict[Any, Floats]:
-    """Each arm's rewards, in the file's order. The keys are the settings to blame."""
-    huge = "SELECT cell, line FROM rewards WHERE abs(value) > ? LIMIT 1"
-    if found := database.execute(huge, [LARGEST]).fetchone():
-        reward = f"the reward {quoted(found[0])} in row {found[1]:,}"
-        raise refuse("file", f"{reward} is past the limit of ±{LARGEST:g}")
-    counted = f"SELECT arm, count(*) FROM rewards GROUP BY arm ORDER BY arm LIMIT {MOST_ARMS + 1}"
-    counts = dict(database.execute(counted).fetchall())
-    if not counts:
-        raise refuse(reward_key, "no row has usable rewards: numbers, or TRUE and FALSE")
-    if len(counts) > MOST_ARMS:
-        raise refuse(arm_key, f"gives more than {MOST_ARMS:,} arms, which is the limit")
-    values = database.execute("SELECT value FROM rewards ORDER BY arm, line").fetchnumpy()["value"]
-    pieces = np.split(np.asarray(values, np.float64), np.cumsum(list(counts.values()))[:-1])
-    return dict(zip(counts, pieces, strict=True))
-
-
-def _natural(label: str) -> tuple[list[int | str], str]:
-    """A sort key that puts Ad 2 before Ad 10."""
-    parts = re.split(r"(\d{1,18})", label.casefold())
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)], label
+def _by_arm(log: Log) -> tuple[tuple[Floats, ...], tuple[Floats, ...] | None]:
+    outcomes = np.unique([log.reward.min(), log.reward.max()])
+    if ((log.reward == outcomes[0]) | (log.reward == outcomes[-1])).all():
+        # Two counts an arm hold it all, so a log and its totals give the very same results.
+        tally = np.zeros((len(log.arms.names), 2))
+        for start in range(0, len(log.reward), _PIECE):
+            piece = slice(start, start + _PIECE)
+            kinds = 2 * log.arms.codes[piece].astype(int) + (log.reward[piece] > outcomes[0])
+            weights = None if log.weight is None else log.weight[piece]
+            tally += np.bincount(kinds, weights, tally.size).reshape(tally.shape)
+        seen = [np.flatnonzero(counts) for counts in tally]
+        return tuple(outcomes[one] for one in seen), tuple(one[one > 0] for one in tally)
+    order = np.argsort(log.arms.codes, kind="stable")
+    ends = np.searchsorted(
+        log.arms.codes[order], np.arange(1, len(log.arms.names), dtype=np.uint16)
+    )
+    rewards = tuple(np.split(log.reward[order], ends))
+    return rewards, None if log.weight is None else tuple(np.split(log.weight[order], ends))

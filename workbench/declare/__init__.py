@@ -1,20 +1,32 @@
 """A parameter is declared once; validation, files, forms, `list` and the docs follow from it."""
 
-from workbench.declare.errors import Fault, InputError, KeyPath, nearest, refuse
+from workbench.declare.errors import (
+    Answer,
+    Fault,
+    InputError,
+    KeyPath,
+    Question,
+    ask,
+    nearest,
+    refuse,
+)
 from workbench.declare.kinds import Kinds
 from workbench.declare.param import LARGEST, Param, Slider, Sweep, param, short
 from workbench.declare.spec import Spec
 
 __all__ = [
     "LARGEST",
+    "Answer",
     "Fault",
     "InputError",
     "KeyPath",
     "Kinds",
     "Param",
+    "Question",
     "Slider",
     "Spec",
     "Sweep",
+    "ask",
     "nearest",
     "param",
     "refuse",

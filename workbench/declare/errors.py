@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,13 +19,32 @@ def dotted(path: KeyPath) -> str:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """One way to settle a question."""
+
+    text: str  # short, for a button
+    values: Mapping[str, Any]  # to set beside the question's key; None clears one
+
+    def __str__(self) -> str:
+        given = {key: value for key, value in self.values.items() if value is not None}
+        keys = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in given.items()]
+        keys += [f"no {key}" for key in self.values if key not in given]
+        text = ", ".join(keys)
+        return f"{text if len(text) < 300 else text[:300] + '…'} ({self.text})"
+
+
+@dataclass(frozen=True)
 class Fault:
     path: KeyPath
     reason: str
     fix: Mapping[str, Any] = field(default_factory=dict)  # values to set beside the path's last key
+    answers: tuple[Answer, ...] = ()  # where the reason is a question
 
     def __str__(self) -> str:
-        return f"{dotted(self.path)}: {self.reason}" if self.path else self.reason
+        text = f"{dotted(self.path)}: {self.reason}" if self.path else self.reason
+        if self.answers:
+            text += f" Answer with {'; or '.join(map(str, self.answers))}"
+        return text
 
 
 class InputError(ValueError):
@@ -42,6 +62,10 @@ class InputError(ValueError):
 
     def under(self, *keys: str | int) -> list[Fault]:
         return [replace(fault, path=(*keys, *fault.path)) for fault in self.faults]
+
+
+class Question(InputError):  # noqa: N818
+    """Input that could mean several things. An experiment with one loads, but does not run."""
 
 
 def plain_message(error: BaseException) -> str | None:
@@ -66,10 +90,16 @@ def refuse(key: str, reason: str, **fix: Any) -> InputError:
     return InputError(Fault((key,), reason, fix))
 
 
+def ask(key: str, reason: str, *answers: Answer) -> Question:
+    return Question(Fault((key,), reason, answers=answers))
+
+
 @contextlib.contextmanager
 def inside(*keys: str | int) -> Iterator[None]:
     try:
         yield
+    except Question as error:
+        raise Question(*error.under(*keys)) from None
     except InputError as error:
         raise InputError(*error.under(*keys)) from None
 

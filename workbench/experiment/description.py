@@ -1,13 +1,14 @@
 """An experiment: a testbed, agents, and how long and how often they meet."""
 
+import contextlib
+import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import field
 from typing import Any, Self
 
 from workbench.agents import AGENTS, Agent
 from workbench.agents.plugins import load_installed
 from workbench.agents.python import described
-from workbench.declare import Fault, InputError, Spec, param, refuse
+from workbench.declare import Fault, InputError, Question, Spec, param, refuse
 from workbench.declare.errors import quoted
 from workbench.experiment.sweeps import Cell, column_names, expand
 from workbench.testbeds import TESTBEDS, Testbed
@@ -43,7 +44,6 @@ class Experiment(Spec):
     )
     title: str = param("", "Heads the window and exported pictures.", forms="text", advanced=True)  # type: ignore[misc]
     description: str = param("", "What the experiment is about.", forms="text", advanced=True)
-    cells: tuple[Cell, ...] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         faults: list[Fault] = []
@@ -72,11 +72,21 @@ class Experiment(Spec):
         object.__setattr__(self, "agents", tuple(agents))
         if faults:
             raise InputError(*faults)
+        with contextlib.suppress(Question):  # it can still be saved and edited
+            self.ready()
+
+    def ready(self) -> Self:
+        """This experiment, if it can run. Raises the `Question` that its data leaves open."""
+        _ = self.cells
+        return self
+
+    @functools.cached_property
+    def cells(self) -> tuple[Cell, ...]:
         cells = expand(self.testbed, self.agents, self.names(), self.steps)
-        object.__setattr__(self, "cells", tuple(cells))
-        if self.pulls > MOST_PULLS:
-            size = f"runs × steps × agents is {self.pulls:.2g} pulls"
+        if (pulls := self.runs * self.steps * len(cells)) > MOST_PULLS:
+            size = f"runs × steps × agents is {pulls:.2g} pulls"
             raise refuse("runs", f"{size}, past the limit of {MOST_PULLS:.0e}; lower runs or steps")
+        return tuple(cells)
 
     def check(self) -> None:
         if self.score_from > self.steps:

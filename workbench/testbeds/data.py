@@ -1,92 +1,87 @@
 """A testbed made from the user's own observations."""
 
 import functools
-from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from workbench.datafiles.extract import PLAIN, write_columns
-from workbench.datafiles.numbers import MARKS
-from workbench.datafiles.observed import Observed, Request, observe
-from workbench.datafiles.sheet import SEPARATORS
+from workbench.datafiles.log import Log, Roles
+from workbench.datafiles.observed import Observed, Pulls, Request, observe, pulls_by_period
+from workbench.datafiles.table import Floats, Labels
 from workbench.declare import param, refuse
-from workbench.kernels.lanes import Bits, Lanes, State, lanes
-from workbench.kernels.layout import Constants, Floats
-from workbench.kernels.streams import one_of
-from workbench.testbeds.base import Interval, Source, Testbed
+from workbench.kernels.lanes import Bits, Lanes, State, floor, lanes, where
+from workbench.kernels.layout import Constants
+from workbench.kernels.streams import one_of, uniform
+from workbench.testbeds.base import Interval
+from workbench.testbeds.from_file import FromFile, file_param
 
 
-class Data(Testbed):
+def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
+    declared: str | None = param(None, help, label=label, forms="text", unset=unset, **more)
+    return declared
+
+
+def _answer(help: str, label: str) -> str | None:
+    """A column, or "none" to say that the file has no such column."""
+    return _column(help, label, "ask if in doubt", words=("none",), advanced=True)
+
+
+class Data(FromFile):
     """Rewards from a log or a table of your own. The true means are the file's means."""
 
     kind = "data"
     title = "Data file"
     rule_text = "R is one of the arm's rewards in the file"
-    file: str = param("", "A CSV, TSV or text file, relative to the experiment file.", forms="text")
-    arm: str | None = param(
-        None,
-        "For a log, one pull a row: the column that names the arm.",
-        label="Arm column",
-        forms="text",
-        unset="a table",
-    )
-    reward: str | None = param(
-        None,
-        "For a log: the column of rewards.",
-        label="Reward column",
-        forms="text",
-        unset="a table",
-    )
+    file: str = file_param()
+    arm: str | None = _column("For a log: the column that names the arm.", "Arm column", "a table")
+    reward: str | None = _column("For a log: the column of rewards.", "Reward column", "a table")
     mode: str = param(
         "resample",
         "Draw from each arm's rewards at random, or play a table's rows in order.",
         forms="",
         words=("resample", "replay"),
     )
-    columns: tuple[str, ...] | None = param(
+    trials: str | None = _answer(
+        "A row stands for this column's number of pulls, and reward counts their successes.",
+        "Trials column",
+    )
+    rate: str | None = _column(
+        "With trials, in place of reward: the column with the share of successes.",
+        "Rate column",
+        "none",
+        advanced=True,
+    )
+    weight: str | None = _answer(
+        "A row stands for this column's number of equal pulls.", "Weight column"
+    )
+    unit: str | None = _answer(
+        "A column such as a user's id: one unit's rows are one pull.", "Unit column"
+    )
+    columns: tuple[str, ...] | str | None = param(
         None,
         "For a table: the columns that are arms.",
         forms="texts",
-        unset="all with rewards",
-        advanced=True,
-    )
-    separator: str = param(
-        "auto",
-        f"One character, or {', '.join(SEPARATORS)}.",
-        forms="text",
-        words=("auto", *SEPARATORS),
-        advanced=True,
-    )
-    decimal: str = param(
-        "auto",
-        "The decimal mark.",
-        forms="",
-        words=("auto", *MARKS, *MARKS.values()),
-        advanced=True,
-    )
-    header: bool | str = param(
-        "auto",
-        "Whether a row names the columns. Without one they are 1, 2…",
-        forms="flag",
-        words=("auto",),
-        advanced=True,
-    )
-    checksum: str | None = param(
-        None,
-        "Written on saving, to notice when the file has changed.",
-        forms="text",
-        unset="none",
+        words=("all",),
+        unset="those with rewards",
         advanced=True,
     )
 
     def check(self) -> None:
-        if not self.file:
-            raise refuse("file", "choose a data file")
-        if (self.arm is None) != (self.reward is None):
+        super().check()
+        counted = [key for key in ("trials", "weight", "unit") if self._names_column(key)]
+        if self.reward is not None and self.rate is not None:
+            raise refuse("rate", "stands in place of reward, so give only one", rate=None)
+        is_paid = self.reward is not None or self.rate is not None
+        if (self.arm is not None) != is_paid or (counted and not is_paid):
             raise refuse(
                 "reward" if self.arm else "arm", "a log needs both its arm and its reward column"
             )
+        if self.rate is not None and "trials" not in counted:
+            raise refuse("trials", "a rate needs the column of trials that it is a share of")
+        if len(counted) > 1:
+            first, second = counted[:2]
+            reason = f"cannot go with {first}: each says in its own way what one pull is"
+            raise refuse(second, reason, **{second: None})
         if self.arm is not None and self.mode == "replay":
             raise refuse(
                 "mode",
@@ -97,21 +92,15 @@ class Data(Testbed):
             raise refuse(
                 "columns", "belongs to a table, but arm and reward name a log", columns=None
             )
-        known = self.separator in ("auto", *SEPARATORS)
-        if not known and (len(self.separator) != 1 or self.separator == '"'):
-            raise refuse("separator", f"must be one character, or {', '.join(SEPARATORS)}")
+
+    def _names_column(self, key: str) -> bool:
+        return getattr(self, key) not in (None, "none")
 
     def request(self) -> Request:
-        return Request(
-            Path(self.file),
-            self.arm,
-            self.reward,
-            self.columns,
-            self.mode == "replay",
-            self.separator,
-            self.decimal,
-            self.header,
-        )
+        if self.arm is None:
+            return Request(self.reading(), None, self.columns, self.mode == "replay")
+        roles = Roles(self.arm, self.reward, self.rate, self.trials, self.weight, self.unit)
+        return Request(self.reading(), roles)
 
     def observed(self) -> Observed:
         """Read once, so that results and their notes agree even if the file changes meanwhile."""
@@ -121,8 +110,30 @@ class Data(Testbed):
     def _observed(self) -> Observed:
         return observe(self.request())
 
-    def source(self) -> Source:
-        return _Source(self)
+    def pulls(self, period: str | None = None) -> Pulls:
+        """The rewards in the file's order; with their labels in the column `period`, if given."""
+        if period is None:
+            return self.observed().in_file_order()
+        return pulls_by_period(self.request(), period)
+
+    def read_checksum(self) -> str:
+        return self.observed().checksum
+
+    def read_notes(self) -> tuple[str, ...]:
+        return self.observed().notes
+
+    def extract_columns(self) -> dict[str, Labels | Floats]:
+        clean = self.observed().clean
+        if isinstance(clean, Log):
+            return dict(clean.used.values())
+        return dict(zip(clean.labels, clean.values, strict=True))
+
+    def extract_keys(self) -> dict[str, Any]:
+        clean = self.observed().clean
+        if not isinstance(clean, Log):
+            return {"columns": "all"}
+        answers = dict.fromkeys(("trials", "weight", "unit"), "none")
+        return answers | {key: name for key, (name, _) in clean.used.items()}
 
     def start(self) -> tuple[float, ...]:
         return self.observed().means
@@ -133,17 +144,31 @@ class Data(Testbed):
     def constants(self) -> Constants:
         observed = self.observed()
         counts = np.array([len(rewards) for rewards in observed.rewards], np.float64)
+        shares = [(np.cumsum(one) - one) / one.sum() for one in observed.weights or ()]
         return {
             "replay": self.mode == "replay",
+            "weighted": bool(shares),
+            "halvings": int(counts.max() - 1).bit_length(),
             "first": np.cumsum(counts) - counts,
             "count": counts,
+            "share_before": np.concatenate(shares or [[0.0]]),
             "rewards": observed.pooled,
         }
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        row = lanes(t - 1) if s.replay else one_of(luck, s.count[arm])
-        return s.rewards[s.first[arm] + row]
+        place = s.first[arm]
+        count = s.count[arm]
+        if s.replay:
+            return s.rewards[place + lanes(t - 1)]
+        if not s.weighted:
+            return s.rewards[place + one_of(luck, count)]
+        drawn = uniform(luck)
+        for _ in range(int(s.halvings)):  # a binary search, with as many steps in every lane
+            half = floor(count * 0.5)
+            place = where(s.share_before[place + half] <= drawn, place + half, place)
+            count = count - half
+        return s.rewards[place]
 
     def bounds(self) -> Interval | None:
         return self.observed().limits if self.observed().two_valued else None
@@ -157,8 +182,9 @@ class Data(Testbed):
 
     def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
         observed = self.observed()
-        rewards = observed.rewards[arm]
-        values, counts = np.unique(rewards[:: len(rewards) // 20_000 + 1], return_counts=True)
+        some = slice(None, None, len(observed.rewards[arm]) // 20_000 + 1)
+        values, places = np.unique(observed.rewards[arm][some], return_inverse=True)
+        counts = np.bincount(places, observed.weights_of(arm)[some])
         if len(values) <= 12:
             return values, counts / counts.sum(), True
         heights, edges = np.histogram(values, 24, weights=counts)
@@ -170,44 +196,9 @@ class Data(Testbed):
             reason = f"replay has only {rows:,} usable rows for {steps:,} steps"
             raise refuse("mode", f"{reason}; lower steps, or resample", mode="resample")
 
-    def cautions(self) -> list[str]:
-        observed, name = self.observed(), Path(self.file).name
-        if self.checksum in (None, observed.checksum):
-            return list(observed.notes)
-        return [f"{name} has changed since this experiment was saved.", *observed.notes]
+    def doubt(self) -> str:
+        return "" if self.mode == "replay" else self.observed().doubt
 
     def notes(self) -> list[str]:
-        means = f"the means in {Path(self.file).name}, which only estimate the real ones"
-        return [*self.cautions(), f"Regret is measured against {means}."]
-
-
-@dataclass(frozen=True)
-class _Source:
-    testbed: Data
-
-    @property
-    def path(self) -> Path:
-        return Path(self.testbed.file)
-
-    @property
-    def checksum(self) -> str:
-        return self.testbed.observed().checksum
-
-    @property
-    def extract_name(self) -> str:
-        return f"{self.path.stem}.csv"
-
-    def write_extract(self, path: Path) -> None:
-        observed = self.testbed.observed()
-        if self.testbed.arm is None:
-            rewards = (one.tolist() for one in observed.rewards)
-            write_columns(path, dict(zip(observed.labels, rewards, strict=True)))
-        else:
-            arms = np.repeat(observed.labels, [len(one) for one in observed.rewards])
-            write_columns(path, {"arm": arms.tolist(), "reward": observed.pooled.tolist()})
-
-    def reading_extract(self, path: Path) -> Data:
-        plain = {"file": str(path), "checksum": None, **PLAIN}
-        if self.testbed.arm is None:
-            return self.testbed.replace(columns=self.testbed.observed().labels, **plain)
-        return self.testbed.replace(arm="arm", reward="reward", **plain)
+        means = f"the means in {self.reading().origin.name}, which only estimate the real ones"
+        return [*super().notes(), f"Regret is measured against {means}."]

@@ -1,0 +1,136 @@
+"""Whether a log's row is one pull. It may stand for many, or be one of a user's several rows."""
+
+import numpy as np
+
+from workbench.datafiles import names
+from workbench.datafiles.proposal import measures
+from workbench.datafiles.table import Floats, Labels, Table, Whole
+from workbench.declare import Answer, ask
+from workbench.declare.errors import quoted
+
+_SHORT = 100_000  # rows; a longer file is no tally of outcomes
+
+
+def check_counts(
+    table: Table, used: dict[str, int], arms: Labels, rewards: Floats, ask_weight: bool
+) -> None:
+    """Ask if another column seems to count each row's pulls.
+
+    `used` has the position of each key's column. `arms` and `rewards` are of the kept rows.
+    """
+    one_row_an_arm = len(rewards) == len(arms.names)
+    is_tally = ask_weight and _is_tally(arms, rewards)
+    families = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)
+    ranked = {
+        at: next((rank for rank, one in enumerate(families) if table.names[at] in one), 3)
+        for at in measures(table)
+        if at not in used.values() and table.names[at] not in names.RATES
+    }
+    suspects = [at for at in ranked if ranked[at] < 3 or one_row_an_arm or is_tally]
+    reward = table.reference(used["reward"])
+    found: dict[str, list[Answer]] = {}
+    for at in sorted(suspects, key=ranked.__getitem__)[:10]:
+        counts = table.parse([at])[0][0][table.kept]
+        given = counts[~np.isnan(counts)]
+        if not len(given) or given.min() < 0 or given.max() <= 1 or (given % 1).any():
+            continue
+        name, column = table.names[at], table.reference(at)
+        is_audience = name in names.AUDIENCES
+        is_whole = not (rewards % 1).any()
+        fits = rewards.min() >= 0 and np.mean(counts < rewards) < 0.1
+        is_share = not is_whole and rewards.min() >= 0 and rewards.max() <= 1
+        answers = []
+        if is_share or table.names[used["reward"]] in names.RATES:
+            if ranked[at] < 3 or one_row_an_arm:
+                keys = {"reward": None, "rate": reward, "trials": column}
+                answers.append(Answer(f"{reward} is a share of {column}", keys))
+        elif is_whole and name not in names.FAILURES:
+            if rewards.max() > 1:
+                is_trials = is_audience or (fits and (ranked[at] < 3 or one_row_an_arm))
+            else:
+                is_trials = is_audience and given.min() > 1 and not is_tally
+            if is_trials:
+                answers.append(Answer(f"{reward} out of {column}", {"trials": column}))
+        is_mean = table.names[used["reward"]] in names.AVERAGES and ranked[at] < 3
+        if ask_weight and (is_tally or is_mean or (name in names.FREQUENCIES and not answers)):
+            weight = Answer(f"{column} equal pulls", {"weight": column})
+            answers.insert(0 if name in names.FREQUENCIES and is_tally else len(answers), weight)
+        if answers or is_audience or (name in names.FAILURES and one_row_an_arm):
+            found[column] = answers
+    if found:
+        raise _question(found)
+
+
+def _question(found: dict[str, list[Answer]]) -> Exception:
+    answers = [answer for some in found.values() for answer in some][:3]
+    key = "weight" if answers and "weight" in answers[0].values else "trials"
+    column = quoted(next((name for name in found if found[name]), next(iter(found))))
+    reason = f"each row may stand for many pulls, which {column} counts. What is a row?"
+    if not answers:
+        reason = (
+            f"each row may add up many pulls, as {column} suggests. If so, give successes with "
+            "their trials, or a mean reward with its weight."
+        )
+    return ask(key, reason, *answers, Answer("One pull", {key: "none"}))
+
+
+def _is_tally(arms: Labels, rewards: Floats) -> bool:
+    """Whether each pair of arm and reward occurs once, though the rewards recur."""
+    if not len(arms.names) < len(rewards) <= _SHORT:
+        return False
+    pairs = np.unique(np.column_stack([arms.codes, rewards]), axis=0)
+    return len(pairs) == len(rewards) >= 1.3 * len(np.unique(rewards))
+
+
+def check_units(table: Table, used: dict[str, int], arms: Labels, rewards: Floats) -> None:
+    """Ask if counting each user once would change the best arm. If it would not, say so."""
+    for at, name in enumerate(table.names):
+        if name not in names.UNITS or at in used.values():
+            continue
+        units = table.hashes(at)[table.kept]
+        ordered = np.sort(units)
+        if not ((ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)).any():
+            continue
+        first, merged, crossing = merge_units(units, arms, rewards)
+        if len(first) == len(rewards) or crossing > 0.5:  # those try the arms in turn, by design
+            continue
+        by_row = _best(arms.codes, rewards)
+        by_unit = _best(arms.codes[first], merged)
+        repeats = f"{len(rewards) - len(first):,} of {len(rewards):,} rows repeat a {quoted(name)}"
+        if by_row == by_unit:
+            table.notes.append(f"{repeats}; each is a pull of its own, unless unit is set.")
+            return
+        rows_best, units_best = (
+            " and ".join(quoted(arms.names[arm]) for arm in best[:3]) for best in (by_row, by_unit)
+        )
+        raise ask(
+            "unit",
+            f"{repeats}. Row by row the best is {rows_best}, but with each counted once it is "
+            f"{units_best}. What is one pull?",
+            Answer(f"Each {table.reference(at)}", {"unit": table.reference(at)}),
+            Answer("Each row", {"unit": "none"}),
+        )
+
+
+def merge_units(units: Whole, arms: Labels, rewards: Floats) -> tuple[Whole, Floats, float]:
+    """Make one pull of a unit's rows on one arm. `units` are hashes, and 0 is nobody.
+
+    Returns each pull's first row, its reward, and the share of units that met several arms.
+    """
+    order = np.lexsort((arms.codes, units))
+    unit, arm = units[order], arms.codes[order]
+    new_unit = np.r_[True, (unit[1:] != unit[:-1]) | (unit[1:] == 0)]
+    starts = np.flatnonzero(new_unit | np.r_[True, arm[1:] != arm[:-1]])
+    merged = np.add.reduceat(rewards[order], starts)
+    if ((rewards == 0) | (rewards == 1)).all():
+        merged = np.minimum(merged, 1)
+    opens = new_unit[starts]
+    crossing = np.count_nonzero(opens[:-1] & ~opens[1:]) / np.count_nonzero(opens)
+    first = order[starts]
+    in_file_order = np.argsort(first)
+    return first[in_file_order], merged[in_file_order], float(crossing)
+
+
+def _best(codes: Whole, rewards: Floats) -> list[int]:
+    means = np.bincount(codes, rewards) / np.bincount(codes)
+    return [int(arm) for arm in np.flatnonzero(np.isclose(means, means.max(), 1e-12, 0))]

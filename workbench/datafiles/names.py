@@ -1,0 +1,90 @@
+"""What the name of a column or a row says about it. A name is one sign, and never proof."""
+
+import re
+
+
+def folded(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
+class Names:
+    """A family of names, whatever their case and however their words are joined."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re.compile(pattern)
+
+    def __contains__(self, name: str) -> bool:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.:-]|\(.*\)|\[.*\]", " ", name)
+        return self._pattern.fullmatch(folded(spaced)) is not None
+
+
+def _with_word(words: str) -> Names:
+    return Names(f"(.* )?({words})( .*)?")
+
+
+_TOTAL = (
+    "(grand |sub ?-?|running )?totals?|sums?|(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt|"
+    "totaal|totale|totalt|total général|sous-total|somme|suma|summa|soma|razem|celkem|yhteensä|"
+    "toplam|итого|всего|合計|合计|总计|小計|小计|합계|σ|∑"
+)
+_STATISTIC = (
+    "means?|averages?|avg|overall|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|"
+    "среднее|平均|sd|std|st ?d?[. ]*dev(iation)?|standard (deviation|error)|sem?|var|variance|"
+    "median|min(imum)?|max(imum)?|count"
+)
+# These two are for DuckDB too. The first leaves little doubt; the second has arms among its names.
+TOTAL_LABEL = f"(?i)({_TOTAL}) ?:?"
+SUMMARY_LABEL = f"(?i)(.*[ _(])?({_TOTAL}|{_STATISTIC})([ _:.()].*)?|all( .*)?|n ?[:=]?"
+
+SUMMARIES = _with_word(f"{_TOTAL}|mean|average|avg|overall|mittelwert|durchschnitt|moyenne")
+DERIVED = Names("(.* )?(diff(erence)?|delta|lift|uplift|ratio)( .*)?|sd|std|median|best|winner")
+_TIME = (
+    "time|timestamp|date|datetime|day|weekday|week|month|quarter|year|hour|minute|period|"
+    "datum|tag|woche|monat|jahr|jour|semaine|mois|année|fecha|d[ií]a|semana|mes|año"
+)
+TIMES = Names(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
+IDENTIFIERS = Names(
+    "(.* )?(id|uid|uuid|index|idx|nr|no|number)|(user|visitor|customer|client|session|subj)(id)?|"
+    "subject|participant|respondent"
+)
+COUNTERS = Names(r"|t|i|#|unnamed.*|(time ?)?step|round|trial|row|run|episode|iteration|obs")
+REMARKS = Names("notes?|remarks?|comments?|status|source|observer|bemerkung(en)?|kommentar")
+
+ARMS = Names(
+    "((test|ab|a/b|experiment|exp|chosen|selected|assigned) )?"
+    "(arm|bandit|variant|variante|variation|version|action|item|group|gruppe|groupe|grupo|"
+    "treatment|condition|choice|ad|machine|option|bucket|headline|creative|offer|promotion|"
+    "banner|subject line)( ?(id|index|no|number|name|label))?"
+)
+# Names such as A, Ad 3 or Control, which head a table's arms.
+ARM_LABELS = Names(r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new")
+# The likeliest first.
+REWARDS = (
+    _with_word("rewards?|payoffs?|payouts?|outcome"),
+    _with_word(
+        r"conver(sions?|ted|t|siones)|konversionen|success(es)?|purchase[sd]?|orders|sign ?ups?|"
+        "bought|käufe|bestellungen|achats|compras|wins?"
+    ),
+    _with_word("click(s|ed)?|klicks|clics|opens|opened|retention|retained"),
+    _with_word("revenue|sales|profit|umsatz|spend|spent"),
+)
+RATES = Names("(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)")
+AVERAGES = _with_word("mean|average|avg|per|arpu")
+FAILURES = _with_word("fail(ure|ed)?s?|non|not|misses|losses")
+# A count of people or of chances, which one visitor's own row would hardly have.
+AUDIENCES = Names(
+    "(.* )?(visitors|users|impressions|impr|trials|pulls|recipients|sent|delivered|exposures|"
+    "exposed|participants|patients|samples|sample size|besucher|nutzer|impressionen|visiteurs|"
+    "utilisateurs|visitantes|usuarios|impresiones|bezoekers)( .*)?|n"
+)
+OCCASIONS = _with_word(
+    "sessions|visits|views|pageviews|shown|displays|attempts|plays|clicks|total|size|traffic|"
+    "reach|customers|leads|emails|sitzungen|besuche|aufrufe|visites|visitas"
+)
+FREQUENCIES = Names("counts?|cnt|freq(uency)?|weights?|n|anzahl|häufigkeit|effectif|n ?obs")
+UNITS = Names(
+    "(user|visitor|customer|client|member|account|player|person|patient|participant|subj(ect)?|"
+    "cookie|anonymous|distinct|user pseudo|full visitor|nutzer|kunde)( ?(id|no|number|name|key))?|"
+    "uid|e ?mail|device ?id"
+)
+MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")

@@ -1,0 +1,72 @@
+"""The roles that columns' names suggest. Nothing is proposed from values alone."""
+
+from typing import Any
+
+from workbench.datafiles import names
+from workbench.datafiles.numbers import is_missing, is_reward
+from workbench.datafiles.table import Table
+from workbench.declare import Answer
+
+_MOST_ANSWERS = 3
+
+
+def named(table: Table, family: names.Names) -> list[int]:
+    return [at for at, name in enumerate(table.names) if name in family]
+
+
+def is_numeric(table: Table, at: int) -> bool:
+    fields = [field for field in table.sample(at) if not is_missing(field)]
+    return 2 * sum(map(is_reward, fields)) > len(fields)
+
+
+def measures(table: Table) -> list[int]:
+    """The columns of numbers, but for those named like identifiers, counters and times."""
+    others = (names.IDENTIFIERS, names.COUNTERS, names.TIMES)
+    return [
+        at
+        for at, name in enumerate(table.names)
+        if not any(name in family for family in others) and is_numeric(table, at)
+    ]
+
+
+def propose(table: Table) -> dict[str, str]:
+    """Keys of the `data` testbed, each with the only column whose name says that it is one."""
+    numbers = measures(table)
+
+    def among(family: names.Names) -> list[int]:
+        return [at for at in named(table, family) if at in numbers]
+
+    rates = among(names.RATES)
+    rewards = [[at for at in among(family) if at not in rates] for family in names.REWARDS]
+    found = {"arm": named(table, names.ARMS), "reward": next(filter(None, rewards), [])}
+    trials = [at for at in among(names.AUDIENCES) if at not in rates + found["reward"]]
+    if not found["reward"] and trials:
+        found |= {"rate": rates, "trials": trials}
+    elif found["reward"] in rewards[:3] and _are_counts(table, found["reward"]):
+        found["trials"] = trials
+    return {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
+
+
+def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer]:
+    """Ways to read a log whose arms are in that column."""
+    keys: dict[str, Any] = proposed | {"arm": table.reference(arm)}
+    if "reward" in keys or {"rate", "trials"} <= set(keys):
+        choices = [keys]
+    else:
+        others = [at for at in measures(table) if at != arm]
+        likely = [at for at in others if any(table.names[at] in one for one in names.REWARDS)]
+        offered = likely or others
+        if len(offered) > _MOST_ANSWERS:
+            return []
+        choices = [{"arm": keys["arm"], "reward": table.reference(at)} for at in offered]
+    return [Answer(_describe(choice), choice) for choice in choices]
+
+
+def _describe(keys: dict[str, Any]) -> str:
+    out_of = f" of {keys['trials']}" if "trials" in keys else ""
+    return f"{keys.get('reward') or keys['rate']}{out_of} by {keys['arm']}"
+
+
+def _are_counts(table: Table, rewards: list[int]) -> bool:
+    fields = (field for at in rewards for field in table.sample(at))
+    return any(field.isdecimal() and field not in ("0", "1") for field in fields)

@@ -1,0 +1,285 @@
+"""Rows that are no data: totals, statistics, a second table.
+
+A row is left out unasked on two signs, its label and its values. One sign raises a question.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from workbench.datafiles.names import SUMMARY_LABEL, TOTAL_LABEL, folded
+from workbench.datafiles.numbers import is_missing, is_reward
+from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
+from workbench.declare import Answer, ask
+from workbench.declare.errors import quoted
+from workbench.declare.param import LONGEST_LIST
+
+_HEAD, _FOOT = 2, 6  # how many rows at each end may be summaries that have no label
+_LONGEST_BLOCK = 2000  # of rows above a subtotal that has no label
+_MOST_CHECKED = 20  # columns: more add time, and no certainty
+
+
+def settle_rows(
+    table: Table,
+    positions: Sequence[int],
+    values: Floats,
+    arms: tuple[int, Labels] | None = None,
+    counts: bool = False,
+) -> None:
+    """Leave out the summaries among a table's rows, or ask about them.
+
+    `values` has a row for each column at `positions`, those that a total would add up. `arms` is
+    a log's column of arms. With `counts`, the values are so large that chance explains no sum.
+    """
+    if table.reading.skip_rows == "none":
+        return
+    signs = _Signs(table, positions, values[:_MOST_CHECKED], arms, counts)
+    sure, doubtful = signs.judge()
+    if doubtful and table.reading.skip_rows is None:
+        raise _question(table, sorted(sure), doubtful)
+    if sure:
+        named = listed([_named(table, index) for index in sorted(sure)[:10]], len(sure))
+        if len(sure) == 1:
+            table.notes.append(f"Row {named} sums up other rows and is left out.")
+        else:
+            table.notes.append(f"Rows {named} sum up other rows and are left out.")
+        table.kept[sure] = False
+    if doubtful:
+        index = min(doubtful)
+        table.notes.append(f"Row {_named(table, index)} {doubtful[index]}, but is kept.")
+
+
+def _question(table: Table, sure: list[int], doubtful: dict[int, str]) -> Exception:
+    first, *others = sorted(doubtful)
+    reason = f"row {_named(table, first)} {doubtful[first]}"
+    if others:
+        rows = listed([f"{table.first_row + index:,}" for index in others])
+        reason += f"; {'rows' if others[1:] else 'row'} {rows} may be no data either"
+    them = "them" if others else "it"
+    certain = [table.first_row + index for index in sure]
+    every = sorted(certain + [table.first_row + index for index in doubtful])
+    answers = [Answer(f"Keep {them}", {"skip_rows": certain[:LONGEST_LIST] or "none"})]
+    if len(every) <= LONGEST_LIST:
+        answers.insert(0, Answer(f"Leave {them} out", {"skip_rows": every}))
+    return ask("skip_rows", f"{reason}. Leave {them} out?", *answers)
+
+
+def _named(table: Table, index: int) -> str:
+    number = table.first_row + index
+    fields = [field for field in table.rows([number], 6)[number] if field]
+    words = [field for field in fields if not is_reward(field)]
+    return f"{number:,} ({quoted(', '.join(words or fields))})"
+
+
+class _Signs:
+    """Rows are known by their index in the table's arrays."""
+
+    def __init__(
+        self,
+        table: Table,
+        positions: Sequence[int],
+        values: Floats,
+        arms: tuple[int, Labels] | None,
+        counts: bool,
+    ) -> None:
+        self.table, self.positions, self.values, self.counts = table, positions, values, counts
+        self.arm_column, self.arms = arms or (None, None)
+        self.live = table.kept & ~np.isnan(values).all(axis=0)
+        self.plain = self.live.copy()  # the rows with no sign so far
+        self.lead = next((at for at in range(len(table.names)) if any(table.sample(at))), 0)
+
+    def judge(self) -> tuple[list[int], dict[int, str]]:
+        """The rows with two signs, and those with one, each with the reason."""
+        labelled = list(self._labelled())
+        for _, _, rows in labelled:
+            self.plain[rows] = False
+        broken = self._breaking_pattern()
+        self.plain[broken] = False
+        sure: set[int] = set()
+        doubtful = dict.fromkeys(broken, "is labelled unlike the other rows")
+        for at, label, rows in labelled:
+            is_total = re.fullmatch(TOTAL_LABEL, label) is not None
+            if all(self._sums_up(int(row), is_total) for row in rows):
+                sure.update(rows.tolist())
+            elif is_total or at != self.arm_column or len(rows) == 1:
+                doubtful |= dict.fromkeys(rows.tolist(), "is labelled as a summary")
+            else:  # an arm that is called Average or Max
+                self.plain[rows] = True
+        doubtful = self._unlabelled_summaries() | self._second_table() | doubtful
+        doubtful = self._below(sure | set(doubtful)) | doubtful
+        return sorted(sure), {row: why for row, why in doubtful.items() if row not in sure}
+
+    def _labelled(self) -> Iterator[tuple[int, str, Whole]]:
+        """Each label that names a summary, with its column and its rows."""
+        last = len(self.table.names) - 1
+        beside = {self.lead, min(self.lead + 1, last), max(min(self.positions) - 1, 0), last}
+        for at in sorted(beside if self.arm_column is None else beside | {self.arm_column}):
+            # Among other words, such as people's names, only "Total" stands out.
+            words = [one for one in self.table.sample(at) if one and not re.search(r"\d", one)]
+            is_wordy = len(words) > _FOOT + _HEAD or self.arms is not None
+            is_wordy &= 2 * len(words) > len(self.table.sample(at)) and at != self.arm_column
+            found = self.table.search(at, TOTAL_LABEL if is_wordy else SUMMARY_LABEL)
+            for label, rows in found.items():
+                rows = rows[self.live[rows]]
+                if 0 < len(rows) <= self.live.sum() / 2 and not is_reward(label):
+                    yield at, label, rows
+
+    def _breaking_pattern(self) -> list[int]:
+        """The few rows with a word or nothing in a leading column of dates or numbers."""
+        if self.lead in self.positions or self.lead == self.arm_column:
+            return []
+        odd = self.plain & ~self.table.contains(self.lead, "[0-9]")
+        usual = int(self.plain.sum() - odd.sum())
+        if usual < 2 or odd.sum() > max(usual / 4, min(usual - 1, 3)):
+            return []
+        rows = np.flatnonzero(odd)
+        if self.arms is not None and len(rows):  # a pull may just lack its date or its user
+            largest = np.nanmax(self.values[:, self.plain & ~odd], axis=1, initial=0)
+            stands_out = (self.values[:, rows] > largest[:, None]).any(axis=0)
+            known = np.isin(self.arms.codes[rows], self.arms.codes[self.plain & ~odd])
+            rows = rows[(stands_out | ~known) & self._has_arm(rows)]
+        return rows.tolist()  # type: ignore[no-any-return]
+
+    def _has_arm(self, rows: Whole) -> Flags:
+        if self.arms is None or self.arms.names[0]:
+            return np.ones(len(rows), bool)
+        return np.asarray(self.arms.codes[rows] > 0)
+
+    def _scopes(self, row: int) -> Iterator[Floats]:
+        """The sets of rows that a summary in this row might be about."""
+        for side in (slice(row, None, -1), slice(row, None)):
+            plain, live = self.plain[side][:_LONGEST_BLOCK], self.live[side][:_LONGEST_BLOCK]
+            start = int(plain.argmax())
+            others = np.flatnonzero(live[start:] & ~plain[start:])
+            block = slice(start, start + others[0] if len(others) else len(plain))
+            yield self.values[:, side][:, block][:, plain[block]]
+        yield self.values[:, self.plain]
+        if self.arms is not None:
+            yield self.values[:, self.plain & (self.arms.codes == self.arms.codes[row])]
+            # A pivot table's "A Total" follows the rows of A.
+            yield self.values[:, self.plain & (self.arms.codes == self.arms.codes[row - 1])]
+
+    def _sums_up(self, row: int, is_total: bool) -> bool:
+        """Whether each of a row's values is a sum, a mean or a deviation of other rows."""
+
+        def agrees(value: float, column: Floats) -> bool:
+            terms = column[~np.isnan(column)]
+            if len(terms) < 2:
+                return is_total and value == terms.sum()
+            statistics = (terms.sum(), terms.mean(), terms.std(), terms.std(ddof=1))
+            slack = max(_rounding(value), abs(value) / 500)
+            return any(abs(value - one) <= slack for one in statistics)
+
+        given = ~np.isnan(self.values[:, row])
+        return any(
+            all(map(agrees, self.values[given, row], scope[given])) for scope in self._scopes(row)
+        )
+
+    def _unlabelled_summaries(self) -> dict[int, str]:
+        found = {}
+        rows = _ends(self.plain)
+        for row in rows:
+            if not self._could_be_summary(row):
+                continue
+            others = self.plain.copy()
+            others[row] = False
+            if row in rows[-_FOOT:] and row > rows[min(_HEAD, len(rows)) - 1]:
+                others[row:] = False
+            if self._is_sum(self.values[:, row], self.values[:, others]):
+                found[row] = "is the sum of other rows"
+            elif self._is_mean(self.values[:, row], self.values[:, others]):
+                found[row] = "is the mean of other rows"
+            self.plain[row] = row not in found
+        return dict.fromkeys(self._subtotals(), "is the sum of the rows above it") | found
+
+    def _could_be_summary(self, row: int) -> bool:
+        """In a log, only a row with an arm of its own can be; one with no arm goes anyway."""
+        if self.arms is None:
+            return True
+        codes = self.arms.codes
+        is_alone = np.count_nonzero(codes == codes[row]) == 1 and bool(self.arms.names[codes[row]])
+        return is_alone and (self.counts or len(self.arms.names) < self.plain.sum())
+
+    def _is_sum(self, row: Floats, others: Floats) -> bool:
+        """Chance must not explain it: a sum has enough terms, and is larger than each of them."""
+        given = ~np.isnan(row)
+        row, others = row[given], np.nan_to_num(others[given], copy=False)
+        # Spreadsheets add the exact numbers and save the rounded ones.
+        slack = np.where((others % 1 == 0).all(axis=1), 0, np.abs(row) / 100)
+        if not (np.abs(others.sum(axis=1) - row) <= slack).all():
+            return False
+        telling = np.abs(others).max(axis=1, initial=0) < np.abs(row)
+        terms = np.count_nonzero(others[telling])
+        return bool(terms >= 5 or (self.counts and terms >= 4))
+
+    def _is_mean(self, row: Floats, others: Floats) -> bool:
+        """Only a value that no other row has can be told from a usual reward."""
+        if others.shape[1] < 3 or np.isnan(row).any() or np.isnan(others).all(axis=1).any():
+            return False
+        slack = np.array([_rounding(value) for value in row])
+        spread = np.nanmax(others, axis=1) - np.nanmin(others, axis=1)
+        if not (np.abs(np.nanmean(others, axis=1) - row) <= slack).all():
+            return False
+        is_whole = (np.nan_to_num(others) % 1 == 0).all(axis=1)
+        chance = np.prod(np.minimum(1, 6 * slack / np.maximum(spread, slack)))
+        return bool(chance < 1e-4 or (is_whole & (row % 1 != 0)).any())
+
+    def _subtotals(self) -> Iterator[int]:
+        """In a table, the rows that add up all columns since the last such row."""
+        if self.arms is not None or len(self.values) < 2:
+            return
+        rows = np.flatnonzero(self.plain)
+        while True:
+            block = np.nan_to_num(self.values[:, rows[:_LONGEST_BLOCK]])
+            above = np.cumsum(block, axis=1) - block
+            alike = np.isclose(above, block, rtol=1e-3).all(axis=0)
+            ends = (int(end) for end in np.flatnonzero(alike & (block != 0).any(axis=0)))
+            end = next((e for e in ends if self._is_sum(block[:, e], block[:, :e])), None)
+            if end is None:
+                return
+            yield int(rows[end])
+            rows = rows[end + 1 :]
+
+    def _second_table(self) -> dict[int, str]:
+        """The numbers below a row of new names, which stands among the data."""
+        wordy = np.flatnonzero(self.table.kept & ~self.live)
+        wordy = wordy[wordy > self.live.argmax()][-_LONGEST_BLOCK:]
+        names = [folded(name) for name in self.table.names]
+        used = [*self.positions, *([] if self.arm_column is None else [self.arm_column])]
+        for number, fields in self.table.rows(wordy + self.table.first_row).items():
+            row = number - self.table.first_row
+            texts = [folded(fields[at]) for at in used]
+            is_new = len(set(texts)) == len(texts) > 1 and texts != [names[at] for at in used]
+            is_set_off = not self.table.kept[max(row - 2, 0) : row].all() or set(texts) <= {*names}
+            if is_new and is_set_off and not any(map(is_missing, texts)):
+                below = row + np.flatnonzero(self.live[row:])
+                return dict.fromkeys(below.tolist(), f"stands below new names, in row {number:,}")
+        return {}
+
+    def _below(self, summaries: set[int]) -> dict[int, str]:
+        """The last few rows, if they follow a summary and nothing shows them to be data."""
+        foot = _ends(self.live)[-_FOOT:]
+        first = next((row for row in foot if row in summaries), None)
+        if first is None or self.live[:first].sum() < 2:
+            return {}
+        below = [row for row in foot if row > first and self.plain[row]]
+        if self.arms is not None:
+            below = [row for row in below if self._could_be_summary(row)]
+        elif self.lead not in self.positions:
+            below = [r for r in below if not re.search(r"\d", self.table.field(r, self.lead))]
+        return dict.fromkeys(below, "follows a summary")
+
+
+def _ends(rows: Flags) -> list[int]:
+    """The first and the last few of these rows."""
+    head = np.flatnonzero(rows[:_LONGEST_BLOCK])[:_HEAD]
+    last = len(rows) - int(rows[::-1].argmax())
+    start = max(last - _LONGEST_BLOCK, 0)
+    return sorted({*head.tolist(), *(start + np.flatnonzero(rows[start:last])[-_FOOT:]).tolist()})
+
+
+def _rounding(value: float) -> float:
+    """Half a unit of the last decimal that a value shows."""
+    decimals = next((places for places in range(9) if round(value, places) == value), 9)
+    return 0.5001 * 10.0**-decimals

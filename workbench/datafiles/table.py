@@ -1,0 +1,335 @@
+"""A file opened as a table: named columns, read as numbers or labels, with a spreadsheet's rows."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.datafiles import loading
+from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
+from workbench.datafiles.names import folded
+from workbench.datafiles.numbers import FORM, MISSING, VALUE, Form
+from workbench.datafiles.origin import File, Frame
+from workbench.declare import InputError, nearest, refuse
+from workbench.declare.errors import quoted
+from workbench.files import interruptible
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Whole = NDArray[np.integer[Any]]
+
+MOST_COLUMNS = 10_010
+MOST_LABELS = 10_000
+_MOST_NAMED = 10
+_FETCHED = 2**18  # fields in one query, since a result briefly takes several times its size
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The keys that turn a file into a table. They are those of the `data` testbed."""
+
+    origin: File | Frame
+    sheet: str | None = None
+    encoding: str = "auto"
+    separator: str = "auto"
+    decimal: str = "auto"
+    header: bool | str = "auto"
+    skip_rows: tuple[int, ...] | str | None = None
+    missing: tuple[str, ...] | None = None
+
+    @property
+    def skipped(self) -> tuple[int, ...]:
+        return self.skip_rows if isinstance(self.skip_rows, tuple) else ()
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of text. Each row's code is its place among the names; "" is a name too."""
+
+    names: tuple[str, ...]
+    codes: Whole
+
+    def of(self, rows: Flags | Whole | slice) -> Labels:
+        """These rows alone, with only the names that they have."""
+        codes = self.codes[rows]
+        present = np.zeros(len(self.names), bool)
+        present[codes] = True
+        names = tuple(name for name, kept in zip(self.names, present, strict=True) if kept)
+        return Labels(names, (np.cumsum(present) - 1).astype(codes.dtype)[codes])
+
+
+class Table:
+    """Columns are known by their position, from 0. Index i of an array is row `first_row` + i.
+
+    Every array covers all rows below the header. `kept` tells which of them still count.
+    """
+
+    def __init__(self, reading: Reading, wanted: tuple[str, ...], folder: Path) -> None:
+        self.reading = reading
+        self.notes: list[str] = []  # what was left out
+        name = reading.origin.name
+        text, self.checksum = reading.origin.text(reading.sheet, reading.encoding)
+        self.typed, self.sheets, self.encoding = text.typed, text.sheets, text.encoding
+        top = loading.top_of(text, name)
+        if text.typed:
+            self.separator = ","
+        elif reading.separator == "auto":
+            self.separator = find_separator(top, wanted)
+        else:
+            self.separator = SEPARATORS.get(reading.separator, reading.separator)
+        loading.write_copy(text, name, self.separator, folder / "table.csv")
+        self.top: Rows = first_rows(top, self.separator, set(reading.skipped))
+        if not self.top:
+            raise refuse("file", f"{name} is empty")
+        begins, self.has_header = (
+            (min(self.top), True) if text.headed else find_header(self.top, reading.header, wanted)
+        )
+        del text  # the file's bytes, which are not needed beside DuckDB's copy
+        self.first_row = begins + 1 if self.has_header else begins
+        self.names = self._names(begins)  # "1", "2"… without a header; "" for no name
+        self._database: DuckDBPyConnection = loading.load(
+            folder / "table.csv", self.separator, len(self.names)
+        )
+
+    def _names(self, begins: int) -> tuple[str, ...]:
+        if self.has_header:
+            names = tuple(self.top[begins])
+        else:
+            width = max(len(fields) for row, fields in self.top.items() if row >= begins)
+            names = tuple(str(at + 1) for at in range(width))
+        if len(names) > MOST_COLUMNS:
+            raise refuse("file", f"has {len(names):,} columns; the limit is {MOST_COLUMNS:,}")
+        return names
+
+    def _survey(self) -> None:
+        rows = self._database.execute("SELECT count(*) FROM fields").fetchall()[0][0]
+        self.size: int = max(rows - self.first_row + 1, 0)
+        self.kept: Flags = self._fetch("NOT blank", bool)
+        for row in self.reading.skipped:
+            if row > rows:
+                raise refuse("skip_rows", f"names row {row:,}, but the file has {rows:,} rows")
+            if row >= self.first_row:
+                self.kept[row - self.first_row] = False
+        if not self.kept.any():
+            raise refuse("file", f"{self.reading.origin.name} has a header but no rows")
+        too_long = self._fetch(f"{self._field(len(self.names))} <> ''", bool) & self.kept
+        if too_long.any():
+            raise refuse(
+                "file",
+                f"row {self.first_row + too_long.argmax():,} has more fields than the "
+                f"{len(self.names):,} of the rows above; a field that holds the separator, such "
+                "as a number with a comma, must be in quotes",
+            )
+        if not self.encoding.lower().startswith(("utf", "windows-1252")):
+            if self.reading.encoding == "auto":
+                self.notes.append(f"Read as {self.encoding}; if labels look wrong, set encoding.")
+
+    def find(self, key: str, written: Iterable[str]) -> list[int]:
+        """The positions of columns given by name, or else by number. `key` is the one at fault."""
+        names = [folded(name) for name in self.names]
+        times, positions = Counter(names), {name: at for at, name in enumerate(names)}
+
+        def find(given: str) -> int:
+            name = folded(given)
+            if times[name] > 1:
+                reason = f"{times[name]} columns are named {quoted(given)}; give its number"
+                raise refuse(key, reason)
+            if name in positions:
+                return positions[name]
+            if name.isdecimal() and 1 <= int(name) <= len(names):
+                return int(name) - 1
+            hint = nearest(name, filter(None, self.names))[:300]
+            if not self.has_header:
+                hint = f"it has no header, so give a number from 1 to {len(names):,}"
+            raise refuse(key, f"the file has no column {quoted(given)}; {hint}")
+
+        return [find(given) for given in written]
+
+    def references(self, positions: Iterable[int]) -> list[str]:
+        """What a key must hold to name each column: its name, or its number where that fails."""
+        times = Counter(map(folded, self.names))
+
+        def reference(at: int) -> str:
+            name = " ".join(self.names[at].split())
+            usable = name.isprintable() and 0 < len(name) < 200 and folded(name) != "none"
+            return name if usable and times[folded(name)] == 1 else str(at + 1)
+
+        return [reference(at) for at in positions]
+
+    def reference(self, at: int) -> str:
+        return self.references([at])[0]
+
+    def title(self, at: int) -> str:
+        return self.names[at] or f"column {at + 1}"
+
+    def sample(self, at: int) -> list[str]:
+        """A column's fields in the first rows."""
+        rows = (fields for row, fields in self.top.items() if row >= self.first_row)
+        return [fields[at] if at < len(fields) else "" for fields in rows]
+
+    def parse(self, positions: Sequence[int]) -> tuple[Floats, NDArray[np.uint8]]:
+        """Values and each one's `Form`, a row for each column. See `decimals.numbers`."""
+        values = np.empty((len(positions), self.size))
+        forms = np.empty(values.shape, np.uint8)
+        if len(self.names) > loading.WIDE:
+            listed = [at + 1 for at in positions]
+            groups = [(slice(None), f"unnest(list_select(listed, {listed}))")]
+        else:
+            groups = [(slice(n, n + 1), f"c{at}") for n, at in enumerate(positions)]
+        missing = [*MISSING, *(word.strip().lower() for word in self.reading.missing or ())]
+        for columns, source in groups:
+            width = len(values[columns])
+            for rows, condition in self._slices(width):
+                found = self._database.execute(
+                    f"""SELECT form, {VALUE} AS value FROM (SELECT field, ({FORM})::UTINYINT AS form
+                    FROM (SELECT {_trimmed("raw")} AS field
+                    FROM (SELECT {source} AS raw FROM fields WHERE {condition})))""",
+                    {"missing": missing},
+                ).fetchnumpy()
+                values[columns, rows] = np.reshape(found["value"], (-1, width)).T
+                forms[columns, rows] = np.reshape(found["form"], (-1, width)).T
+        forms[:, ~self.kept] = Form.EMPTY
+        values[:, ~self.kept] = np.nan
+        return values, forms
+
+    def labels(self, key: str, at: int) -> Labels:
+        """A column as text, with its names in natural order. `key` is the one at fault."""
+        field = f"coalesce({self._raw(at)}, '')"
+        distinct = f"SELECT DISTINCT {field} FROM fields WHERE rowid >= {self.first_row - 1}"
+        if self.variety(at) > 2 * MOST_LABELS:  # a quick estimate, before any is held in memory
+            raise self._too_many(key)
+        self._database.execute(f"CREATE OR REPLACE TYPE label AS ENUM ({distinct})")
+        spelt = self._database.execute(
+            f"""SELECT nfc_normalize({_trimmed("raw")})
+            FROM (SELECT unnest(enum_range(NULL::label)) AS raw)"""
+        ).fetchall()
+        names = sorted({name for (name,) in spelt}, key=_natural)
+        if len(names) > MOST_LABELS + ("" in names):
+            raise self._too_many(key)
+        places = {name: place for place, name in enumerate(names)}
+        small = np.min_scalar_type(len(spelt))
+        codes = self._fetch(f"enum_code({field}::label)", small)
+        return Labels(tuple(names), np.array([places[name] for (name,) in spelt], small)[codes])
+
+    def _too_many(self, key: str) -> InputError:
+        what = "arms" if key == "arm" else "different values"
+        return refuse(key, f"gives more than {MOST_LABELS:,} {what}, which is the limit")
+
+    def variety(self, at: int) -> int:
+        """About how many different fields a column has."""
+        query = f"SELECT approx_count_distinct({self._raw(at)}) FROM fields"
+        return int(self._database.execute(query).fetchall()[0][0])
+
+    def hashes(self, at: int) -> NDArray[np.uint64]:
+        """For a column with any number of labels: equal where they are equal, and 0 for none."""
+        field = self._field(at)
+        absent = f"length({field}) < 9 AND list_contains({list(MISSING)}, lower({field}))"
+        return self._fetch(f"if({absent}, 0::UBIGINT, hash({field}))", np.uint64)
+
+    def contains(self, at: int, pattern: str) -> Flags:
+        return self._fetch(f"regexp_matches({self._field(at)}, '{pattern}')", bool)
+
+    def search(self, at: int, pattern: str) -> dict[str, Whole]:
+        """The fields that a pattern matches whole, each with the indices of its kept rows."""
+        field = self._field(at)
+        found = self._database.execute(
+            f"""SELECT field, list(index) FROM (
+                SELECT {field} AS field, rowid + 1 - {self.first_row} AS index FROM fields
+                WHERE index >= 0 AND regexp_full_match(field, $pattern) LIMIT {_FETCHED}
+            ) GROUP BY field""",
+            {"pattern": pattern},
+        ).fetchall()
+        groups = {text: np.sort(indices) for text, indices in found}
+        return {text: rows[self.kept[rows]] for text, rows in groups.items()}
+
+    def rows(self, numbers: Iterable[int], width: int = MOST_COLUMNS) -> Rows:
+        """The fields of some rows, by a spreadsheet's numbers."""
+        width = min(width, len(self.names))
+        listed = f"[{', '.join(f'c{at}' for at in range(width))}]"
+        if len(self.names) > loading.WIDE:
+            listed = f"listed[:{width}]"
+        wanted = ", ".join(str(number - 1) for number in numbers) or "-1"
+        query = f"SELECT rowid + 1, {listed} FROM fields WHERE rowid IN ({wanted}) ORDER BY 1"
+        found = self._database.execute(query).fetchall()
+        return {number: [(one or "").strip() for one in fields] for number, fields in found}
+
+    def field(self, index: int, at: int) -> str:
+        return self.rows([self.first_row + index])[self.first_row + index][at]
+
+    def name_rows(self, rows: Flags, shown: Sequence[int] | Whole | int) -> str:
+        """For a message: row 3 ("NA"), 7 (empty). `shown` is a column, or one for each row."""
+        indices = np.flatnonzero(rows)
+        first = indices[:_MOST_NAMED].tolist()
+        found = self.rows(self.first_row + index for index in first)
+        named = []
+        for index, (number, fields) in zip(first, found.items(), strict=True):
+            text = fields[shown if isinstance(shown, int) else shown[index]]
+            named.append(f"{number:,} ({quoted(text) if text else 'empty'})")
+        return f"row {listed(named, len(indices))}"
+
+    def leave_out(self, rows: Flags, lack: str, shown: Whole | int) -> None:
+        """Drop rows, with a note that says what they lack and shows a column of theirs."""
+        rows = rows & self.kept
+        if count := int(rows.sum()):
+            subject, verb = ("1 row has", "is") if count == 1 else (f"{count:,} rows have", "are")
+            named = self.name_rows(rows, shown)
+            self.notes.append(f"{subject} {lack} and {verb} left out: {named}.")
+            self.kept &= ~rows
+
+    def _raw(self, at: int) -> str:
+        return f"listed[{at + 1}]" if len(self.names) > loading.WIDE else f"c{at}"
+
+    def _field(self, at: int) -> str:
+        return _trimmed(self._raw(at))
+
+    def _slices(self, width: int = 1) -> Iterator[tuple[slice, str]]:
+        step = max(_FETCHED // width, 1)
+        for start in range(0, self.size, step):
+            low = self.first_row - 1 + start
+            yield slice(start, start + step), f"rowid >= {low} AND rowid < {low + step}"
+
+    def _fetch(self, expression: str, dtype: Any) -> NDArray[Any]:
+        column = np.empty(self.size, dtype)
+        for rows, condition in self._slices():
+            query = f"SELECT {expression} AS found FROM fields WHERE {condition}"
+            column[rows] = self._database.execute(query).fetchnumpy()["found"]
+        return column
+
+
+@contextlib.contextmanager
+def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table]:
+    """`wanted` are column names that the header should have; they settle any doubt about it."""
+    with interruptible(), tempfile.TemporaryDirectory() as folder:
+        table = Table(reading, wanted, Path(folder))
+        with table._database:
+            table._survey()
+            yield table
+
+
+def listed(first: list[str], total: int | None = None) -> str:
+    """The first few of some names, and how many more there are."""
+    named = first[:_MOST_NAMED]
+    more = (total or len(first)) - len(named)
+    return ", ".join(named) + (f" and {more:,} more" if more else "")
+
+
+def _trimmed(raw: str) -> str:
+    return f"trim(coalesce({raw}, ''))"
+
+
+def _natural(label: str) -> tuple[list[int | str], str]:
+    """A sort key that puts Ad 2 before Ad 10."""
+    parts = re.split(r"(\d{1,18})", label.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], label

@@ -1,0 +1,94 @@
+"""A table with one column an arm, read clean."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.datafiles import decimals
+from workbench.datafiles.columns import choose_arms, note_others, numeric_columns
+from workbench.datafiles.names import folded
+from workbench.datafiles.rows import settle_rows
+from workbench.datafiles.table import MOST_LABELS, Floats, Table, Whole
+from workbench.declare import refuse
+from workbench.declare.errors import quoted
+
+_MEANS_NOTE = (
+    "The file is one column of means, so each line is an arm that always pays that number. "
+    "For random rewards, paste the numbers as the means of another testbed; for one arm, set "
+    'columns = ["1"].'
+)
+
+
+@dataclass(frozen=True)
+class Wide:
+    labels: tuple[str, ...]
+    positions: list[int]  # of the columns
+    values: Floats  # a row for each arm, with NaN where it has no reward
+    row: Whole  # as a spreadsheet numbers it
+
+
+def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: bool) -> Wide:
+    """`columns` are the arms, "all", or None to judge. `whole_rows` drops rows that have a gap."""
+    if isinstance(columns, tuple):
+        positions = table.find("columns", columns)
+        values = decimals.numbers(table, positions)
+    elif columns == "all":
+        positions, values, _ = numeric_columns(table)
+        note_others(table, positions)
+    else:
+        positions, values = choose_arms(table)
+    labels = tuple(table.title(at) for at in positions)
+    label, times = Counter(labels).most_common(1)[0]
+    if times > 1:
+        key = "columns" if columns else "file"
+        raise refuse(key, f"{times} columns are named {quoted(label)}; each arm needs its own name")
+    decimals.drop_missing(table, values)
+    of_means = columns is None and _lists_means(table)
+    if not of_means:
+        settle_rows(table, positions, values)
+    for at, column in zip(positions, values, strict=True):
+        decimals.check_size(table, at, column)
+        if np.isnan(column[table.kept]).all():
+            raise refuse("file", f"the column {quoted(table.title(at))} has no usable reward")
+    _leave_out_gaps(table, positions, values, whole_rows)
+    if not table.kept.all():
+        values = values[:, table.kept]
+    row = np.arange(table.first_row, table.first_row + table.size, dtype=np.int32)[table.kept]
+    if of_means:
+        table.notes.append(_MEANS_NOTE)
+        values, row = values.T, row[:1]
+        labels = tuple(str(arm + 1) for arm in range(len(values)))
+    elif not table.has_header and table.reading.header == "auto":
+        note = f"Row {table.first_row} is read as rewards; if it holds names, set header = true."
+        table.notes.append(note)
+    if len(labels) > MOST_LABELS:
+        raise refuse("file", f"gives more than {MOST_LABELS:,} arms, which is the limit")
+    return Wide(labels, positions, values, row)
+
+
+def _lists_means(table: Table) -> bool:
+    """Whether the file is one column of means, as courses hand them out."""
+    if len(table.names) > 1:
+        return False
+    return not table.has_header or folded(table.names[0]) in ("mean", "means")
+
+
+def _leave_out_gaps(table: Table, positions: list[int], values: Floats, whole_rows: bool) -> None:
+    gaps = np.isnan(values)
+    patchy = gaps.any(axis=0) & table.kept
+    if not patchy.any():
+        return
+    shown = np.array(positions)[gaps.argmax(axis=0)]
+    if whole_rows:
+        table.leave_out(patchy, "no usable reward in some column", shown)
+        if not table.kept.any():
+            raise refuse("mode", "replay needs rows with a reward for every arm", mode="resample")
+        return
+    count = int(patchy.sum())
+    subject = "1 row has" if count == 1 else f"{count:,} rows have"
+    named = table.name_rows(patchy, shown)
+    table.notes.append(
+        f"{subject} no usable reward in some column, and those fields are left out: {named}."
+    )
+    table.kept &= ~gaps.all(axis=0)

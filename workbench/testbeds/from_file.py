@@ -1,0 +1,198 @@
+"""What the testbeds that read a user's file or data frame have in common."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from workbench.datafiles.extract import PLAIN, write_columns
+from workbench.datafiles.header import SEPARATORS
+from workbench.datafiles.numbers import MARKS
+from workbench.datafiles.origin import File, Frame
+from workbench.datafiles.table import Floats, Labels, Reading
+from workbench.declare import InputError, Question, param, refuse
+from workbench.declare.errors import quoted
+from workbench.declare.param import is_list
+from workbench.testbeds.base import Testbed
+
+
+def file_param() -> str:
+    """Each subclass declares it, so that the file heads its form."""
+    declared: str = param(
+        "",
+        "CSV or other text, a workbook or Parquet, relative to the experiment file.",
+        forms="text",
+    )
+    return declared
+
+
+class FromFile(Testbed):
+    table: Any = field(default=None, repr=False)  # a data frame, in place of a file
+    file: str = file_param()
+    sheet: str | None = param(
+        None, "A workbook's sheet.", forms="text", unset="the one with numbers", advanced=True
+    )
+    skip_rows: tuple[int, ...] | str | None = param(
+        None,
+        "Rows to leave out, numbered as a spreadsheet shows them.",
+        forms="list",
+        whole=True,
+        low=1,
+        sweepable=False,
+        words=("none",),
+        unset="sure totals",
+        advanced=True,
+    )
+    missing: tuple[str, ...] | None = param(
+        None,
+        'Further values that mean "no reward", such as 99.',
+        forms="texts",
+        unset="empty, NA…",
+        advanced=True,
+    )
+    encoding: str = param(
+        "auto",
+        "The text's encoding, such as utf-8, windows-1250 or shift-jis.",
+        forms="text",
+        words=("auto",),
+        advanced=True,
+    )
+    separator: str = param(
+        "auto",
+        f"One character, or {', '.join(SEPARATORS)}.",
+        forms="text",
+        words=("auto", *SEPARATORS),
+        advanced=True,
+    )
+    decimal: str = param(
+        "auto",
+        "The decimal mark.",
+        forms="",
+        words=("auto", *MARKS, *MARKS.values()),
+        advanced=True,
+    )
+    header: bool | str = param(
+        "auto",
+        "Whether a row names the columns. Without one they are 1, 2…",
+        forms="flag",
+        words=("auto",),
+        advanced=True,
+    )
+    checksum: str | None = param(
+        None,
+        "Written on saving, to notice when the file has changed.",
+        forms="text",
+        unset="none",
+        advanced=True,
+    )
+
+    def __post_init__(self) -> None:
+        given: dict[str, Any] = vars(self)  # before they are parsed, values may be of any type
+        if isinstance(given["file"], os.PathLike):
+            given["file"] = os.fspath(given["file"])
+        if given["table"] is not None:
+            given["table"] = Frame.of(given["table"])
+        if is_list(given["missing"]):
+            codes = [
+                repr(float(one)) if isinstance(one, float) else one for one in given["missing"]
+            ]
+            given["missing"] = codes or None
+        if is_list(given["skip_rows"]) and not len(given["skip_rows"]):
+            given["skip_rows"] = "none"
+        super().__post_init__()
+
+    def check(self) -> None:
+        if self.file and self.table is not None:
+            raise refuse("file", "give a file or a table, not both")
+        if not self.file and self.table is None:
+            raise refuse("file", "choose a data file")
+        known = self.separator in ("auto", *SEPARATORS)
+        if not known and (len(self.separator) != 1 or self.separator == '"'):
+            raise refuse("separator", f"must be one character, or {', '.join(SEPARATORS)}")
+        if self.encoding != "auto":
+            try:
+                "text".encode(self.encoding)
+            except (LookupError, UnicodeError):
+                reason = f"unknown encoding {quoted(self.encoding)}; try utf-8 or windows-1252"
+                raise refuse("encoding", reason) from None
+
+    def reading(self) -> Reading:
+        return Reading(
+            File(Path(self.file)) if self.table is None else self.table,
+            self.sheet,
+            self.encoding,
+            self.separator,
+            self.decimal,
+            self.header,
+            self.skip_rows,
+            self.missing,
+        )
+
+    def read_checksum(self) -> str:
+        """Of the bytes that this testbed has read."""
+        raise NotImplementedError
+
+    def read_notes(self) -> tuple[str, ...]:
+        """What the reading left out."""
+        raise NotImplementedError
+
+    def extract_columns(self) -> Mapping[str, Labels | Floats]:
+        """The values that a run uses, under their columns' names."""
+        raise NotImplementedError
+
+    def extract_keys(self) -> dict[str, Any]:
+        """The subclass's own keys for reading those columns, with every question answered."""
+        raise NotImplementedError
+
+    def source(self) -> "FileSource":
+        return FileSource(self)
+
+    def notes(self) -> list[str]:
+        if self.checksum in (None, self.read_checksum()):
+            return list(self.read_notes())
+        changed = f"{self.reading().origin.name} has changed since this experiment was saved."
+        return [changed, *self.read_notes()]
+
+    def cautions(self) -> list[str]:
+        cautions = FromFile.notes(self)
+        if self.source().changed():
+            name = self.reading().origin.name
+            cautions.append(f"{name} has changed since it was read; load the experiment again.")
+        return cautions
+
+
+@dataclass(frozen=True)
+class FileSource:
+    testbed: FromFile
+
+    @property
+    def path(self) -> Path | None:
+        return self.testbed.reading().origin.path
+
+    @property
+    def checksum(self) -> str:
+        try:
+            return self.testbed.read_checksum()
+        except Question:  # an experiment can be saved before it is answered
+            return self.testbed.reading().origin.checksum()
+
+    def changed(self) -> bool:
+        """Whether the file now differs from what was read. One that is gone does not."""
+        try:
+            return self.testbed.reading().origin.checksum() != self.checksum
+        except InputError:
+            return False
+
+    @property
+    def extract_name(self) -> str:
+        if self.path is None:
+            return "table.csv"
+        return f"{Path(self.path.name.removesuffix('.gz')).stem}.csv"
+
+    def write_extract(self, path: Path) -> None:
+        write_columns(path, self.testbed.extract_columns())
+
+    def reading_extract(self, path: Path) -> FromFile:
+        keys = PLAIN | self.testbed.extract_keys()
+        return self.testbed.replace(file=str(path), table=None, checksum=None, **keys)
