@@ -108,7 +108,7 @@ def test_proposals_follow_names():
 
 
 def test_encodings():
-    assert case("windows-1250", **REWARD).arm_names() == ("červená", "žlutá šířka")
+    assert case("windows-1250", **REWARD).arm_names() == ("Červená", "Žlutá łąka")
     assert case("shift-jis", **REWARD).arm_count() == 2
     labels = case("shift-jis", **REWARD, encoding="shift-jis").arm_names()
     assert set(labels) == {"赤いボタン", "青いボタン"}

@@ -84,7 +84,8 @@ def test_a_table_with_no_header_keeps_its_first_row(tmp_path):
 
 def test_three_decimals_are_no_thousands_without_cause(tmp_path):
     assert read(tmp_path, "a\tb\n1.200\t2.350\n").means == (1.2, 2.35)
-    assert read(tmp_path, "a,b\n1.200,950\n").means == (1.2, 950)
+    assert read(tmp_path, "a,b\n1.200,950.000\n").means == (1.2, 950)
+    assert read(tmp_path, "a,b\n1.234,5\n").means == (1.234, 5)
 
 
 def test_labels_stay_as_typed_and_sort_naturally(tmp_path):

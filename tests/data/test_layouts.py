@@ -46,7 +46,6 @@ def test_ad_clicks_table(tmp_path, rng, mark, separator, end):
         ("Time (s)", lambda n: n / 4),
         ("timestamp", lambda n: 1_700_000_000 + n // 2),
         ("", lambda n: n),
-        ("Besuch", lambda n: n + 1),
         ("when", lambda n: f"2024-03-01 10:{n:02}:00"),
         ("Datum", lambda n: f"{n // 10 + 1:02}.03.2024"),
         ("day", lambda n: ["Mon", "Tue"][n % 2]),
@@ -61,7 +60,11 @@ def test_a_leading_time_column_is_no_arm(tmp_path, name, stamp):
 
 @pytest.mark.parametrize(
     ("name", "cell"),
-    [("Total", lambda n: n % 3), ("Remarks", lambda n: "checked"), ("user_id", lambda n: 99 - n)],
+    [
+        ("Total", lambda n: n % 2 + 1),
+        ("Remarks", lambda n: "checked"),
+        ("user_id", lambda n: 99 - n),
+    ],
 )
 def test_a_trailing_column_of_another_sort_is_no_arm(tmp_path, name, cell):
     observed = read(tmp_path, lines([("a", "b", name), *((n % 2, 1, cell(n)) for n in range(20))]))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.data.reading import LOG, arms, lines, read
+from tests.data.reading import LOG, answered, arms, lines, read
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_header_repeated_by_joining_files(tmp_path):
 def test_totals_below_the_data(tmp_path):
     table = read(tmp_path, "day,a,b\n1,1,0\n2,1,1\n3,1,2\nTotal,3,3\nAverage:,1,1\n")
     assert arms(table) == {"a": [1, 1, 1], "b": [0, 1, 2]}
-    assert [note[:5] for note in table.notes[1:]] == ["Row 5", "Row 6"]
+    assert table.notes[1].startswith('Rows 5 ("Total"), 6 ("Average:") sum up')
     log = read(tmp_path, "reward,arm\n1,a\n2,b\n3,TOTAL\n", **LOG)
     assert arms(log) == {"a": [1], "b": [2]}
 
@@ -78,16 +78,13 @@ CLICKS = [(1, 0), (1, 1), (0, 0), (1, 0), (1, 1), (1, 0)]
 @pytest.mark.parametrize(
     "foot", [[(5, 2)], [(5, "")], [(), (5, 2)], [(5, 2), (0.83, 0.33), (6, 6)]]
 )
-def test_a_sum_with_no_label_is_not_a_reward(tmp_path, foot):
-    observed = read(tmp_path, lines([("a", "b"), *CLICKS, *foot]))
+def test_a_sum_with_no_label_is_asked_about(tmp_path, foot):
+    observed = answered(tmp_path, lines([("a", "b"), *CLICKS, *foot]))
     assert observed.means == (5 / 6, 2 / 6)
-    (note,) = observed.notes
-    assert "is the sum of the rows above it" in note
-    assert ("below" in note) == (len(foot) == 3)
 
 
 def test_a_sum_of_rounded_numbers(tmp_path):
-    observed = read(tmp_path, "a,b\n" + "3.33,-6.67\n" * 9 + "30.00,-60.00\n")
+    observed = answered(tmp_path, "a,b\n" + "3.33,-6.67\n" * 9 + "30.00,-60.00\n")
     assert arms(observed) == {"a": [3.33] * 9, "b": [-6.67] * 9}
 
 

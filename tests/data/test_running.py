@@ -41,7 +41,7 @@ def test_resampling_draws_evenly_from_the_pulled_arms_own_rewards(tmp_path):
 
 def test_replay_pays_row_t_at_step_t(tmp_path):
     path = written(tmp_path, lines([("a", "b"), *((t % 7, 100 + t) for t in range(1, 301))]))
-    results = workbench.simulate(experiment(path, steps=300, mode="replay"))
+    results = workbench.simulate(experiment(path, steps=300, mode="replay", columns="all"))
     assert list(results.curves["reward"]) == [t % 7 if t % 2 else 100 + t for t in range(1, 301)]
 
 
@@ -68,7 +68,7 @@ def test_what_agents_are_told(tmp_path):
 
 def test_outlines(tmp_path):
     rows = [(int(n % 4 == 0), n / 10) for n in range(100)]
-    testbed = Data(file=str(written(tmp_path, lines([("a", "b"), *rows]))))
+    testbed = Data(file=str(written(tmp_path, lines([("a", "b"), *rows]))), columns="all")
     values, shares, discrete = testbed.outline(0, 0.25)
     assert (values.tolist(), shares.tolist(), discrete) == ([0, 1], [0.75, 0.25], True)
     edges, heights, discrete = testbed.outline(1, 4.95)
@@ -93,7 +93,10 @@ def test_an_export_names_rows_left_out_and_reruns_after_a_move(tmp_path):
     path.unlink()
     (tmp_path / "out").rename(tmp_path / "moved")
     run("moved/experiment.toml", "again")
-    assert files(tmp_path / "again") == files(tmp_path / "moved")
+    again, moved = files(tmp_path / "again"), files(tmp_path / "moved")
+    assert again.keys() == moved.keys()
+    # The export's data has no unusable rows, so the notes differ.
+    assert all(again[name] == moved[name] for name in again if name.suffix in (".csv", ".toml"))
 
 
 @pytest.fixture

@@ -2,12 +2,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from tests.gui.driving import choose, click, dialog, enter, run_to_end, settle, until
+from tests.gui.driving import click, dialog, enter, run_to_end, settle, until
+from tests.gui.importing import drop, give_role
 from workbench.folders import RESOURCES
 from workbench.gui.dialogs.data import DataDialog
 
@@ -22,14 +21,6 @@ class Stubborn(workbench.PythonAgent):
 """
 
 
-def drop(window, path):
-    mime = QMimeData()
-    mime.setUrls([QUrl.fromLocalFile(str(path))])
-    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, *keys))
-    settle(window)
-
-
 def test_a_dropped_log_is_previewed_and_raced(window, tmp_path):
     log = tmp_path / "log.csv"
     log.write_text(
@@ -37,8 +28,8 @@ def test_a_dropped_log_is_previewed_and_raced(window, tmp_path):
     )
     drop(window, log)
     preview = dialog(window, DataDialog)
-    assert (preview.arm.value(), preview.reward.value()) == ("Version", "clicked")
-    choose(preview.reward, "spend")
+    assert preview.sheet.roles == ["", "Arm", "Reward", ""]
+    give_role(preview, 3, "Reward")
     settle(window)
     means = {preview.arms.item(row, 0).text(): preview.arms.item(row, 2).text() for row in (0, 1)}
     assert means == {"007": "1.5", "7": "3"}

@@ -16,20 +16,20 @@ from workbench.datafiles.table import Floats, Table, listed
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 
-_WEEKDAY_OR_MONTH = re.compile(
+_DATE = re.compile(
+    r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+[ -]\w+\.?[ -]\d+|\w+ \d+, \d+|"
     r"(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|nes|ur)?(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|"
     r"may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(t|tember|ober|ember)?",
     re.IGNORECASE,
 )
-_DATE = re.compile(r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+ \w+\.? \d+|\w+ \d+, \d+")
 
 
 def choose_arms(table: Table) -> tuple[list[int], Floats]:
     """The positions of the columns that are arms, and their numbers."""
     every = range(len(table.names))
-    if arm := named(table, names.ARMS):
-        if len(arm) < len(table.names) and _has_rival_numbers(table, arm[0]):
-            raise _log_question(table, arm[0], [])
+    arm = named(table, names.ARMS)
+    if 0 < len(arm) < len(every) and _holds_labels(table, arm[0]):
+        raise _log_question(table, arm[0], [])
     numeric, values, mixed = numeric_columns(table)
     columns = dict(zip(numeric, values, strict=True))
     sure, doubtful = _judge(table, columns)
@@ -101,7 +101,7 @@ def _log_question(table: Table, arm: int, arms: list[int]) -> Exception:
     )
 
 
-def _has_rival_numbers(table: Table, arm: int) -> bool:
+def _holds_labels(table: Table, arm: int) -> bool:
     """Whether a column named "Treatment" holds labels or codes, not rewards beside "Control"."""
     fields = [field for field in table.sample(arm) if not is_missing(field)]
     others = (name for at, name in enumerate(table.names) if at != arm)
@@ -213,15 +213,14 @@ def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) ->
     for at in texts:
         name = table.names[at]
         fields = [field for field in table.sample(at) if not is_missing(field)]
-        dates = sum(
-            bool(_DATE.fullmatch(one) or _WEEKDAY_OR_MONTH.fullmatch(one)) for one in fields
-        )
+        dates = sum(_DATE.fullmatch(field) is not None for field in fields)
         if 2 * dates > len(fields) or name in names.TIMES or name in names.REMARKS:
             continue
         different = len(set(fields))
-        if different > 1 and 2 * len(fields) > len(table.sample(at)):
-            if is_measured or (different < len(fields) and not (name and _has_counter_name(name))):
-                return at
+        is_filled = different > 1 and 2 * len(fields) > len(table.sample(at))
+        recurs = different < len(fields) and not (name and _has_counter_name(name))
+        if is_filled and (is_measured or recurs):
+            return at
     return None
 
 
@@ -249,7 +248,7 @@ def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
         is_click = set(rewards.tolist()) <= {-1, 0, 1}
         if is_click and codes[-1] > 1:
             return at
-        if len(columns) == 2 and not is_click:
-            if (rewards % 1).any() or len(rewards) > 2 * len(codes):
-                return at
+        is_amount = (rewards % 1).any() or len(rewards) > 2 * len(codes)
+        if is_amount and len(columns) == 2:
+            return at
     return None

@@ -125,9 +125,9 @@ def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
         if above and not words and not _is_detail(rows, number):
             break
         is_units = number - 1 == best and all(word in MEASURES for word in words)
-        if words and len(words) >= most and not is_units:
-            if best is None or len(words) == len(set(above)) or len(words) > most:
-                best, most = number, len(words)
+        is_as_good = len(words) == len(set(above)) == most > 0 and not is_units
+        if len(words) > most or is_as_good:
+            best, most = number, len(words)
     return best
 
 

@@ -80,7 +80,8 @@ def load(path: Path, separator: str, width: int) -> DuckDBPyConnection:
     kept = "*" if width <= WIDE else "list_value(*COLUMNS(*)) AS listed"
     try:
         database.execute(
-            f"""CREATE TABLE fields AS SELECT {kept}, trim(concat(*COLUMNS(*)), $spaces) = '' AS blank
+            f"""CREATE TABLE fields AS
+            SELECT {kept}, trim(concat(*COLUMNS(*)), $spaces) = '' AS blank
             FROM read_csv($path, auto_detect = false, header = false, delim = $separator,
                 quote = '"', escape = '"', columns = $columns, null_padding = true,
                 strict_mode = false, parallel = false, buffer_size = 2100000)""",

@@ -43,7 +43,8 @@ class Text:
     encoding: str = "utf-8"
     typed: bool = False  # a library wrote it, with commas and decimal points
     headed: bool = False  # its first row surely names the columns
-    sheets: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()  # of its workbook
+    sheet: str = ""
 
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
@@ -228,7 +229,7 @@ def _workbook(content: bytes, wanted: str | None, file: str) -> Text:
         else:
             shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
             sheet = _only_sheet([book.get_sheet_by_name(name) for name in shown], file)
-        return Text(_csv(_sheet_rows(sheet)), typed=True, sheets=names)
+        return Text(_csv(_sheet_rows(sheet)), typed=True, sheets=names, sheet=sheet.name)
     except CalamineError as error:
         reason = f"{file} cannot be read as a workbook ({first_line(error)})"
         raise refuse("file", f"{reason}; save the table as CSV") from None

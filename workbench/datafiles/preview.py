@@ -19,6 +19,7 @@ class Preview:
     left_out: frozenset[int] = frozenset()
     size: int = 0
     sheets: tuple[str, ...] = ()
+    sheet: str = ""
     is_text: bool = True
 
 
@@ -36,5 +37,6 @@ def preview_of(table: Table, also: list[int]) -> Preview:
         frozenset(number for number in rows if not table.kept[number - table.first_row]),
         table.size,
         table.sheets,
+        table.sheet,
         not table.typed,
     )

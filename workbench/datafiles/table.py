@@ -79,9 +79,11 @@ class Table:
     def __init__(self, reading: Reading, wanted: tuple[str, ...], folder: Path) -> None:
         self.reading = reading
         self.notes: list[str] = []  # what was left out
+        self.arm_columns: list[int] = []  # once it is read as one column an arm
         name = reading.origin.name
         text, self.checksum = reading.origin.text(reading.sheet, reading.encoding)
-        self.typed, self.sheets, self.encoding = text.typed, text.sheets, text.encoding
+        self.typed, self.encoding = text.typed, text.encoding
+        self.sheets, self.sheet = text.sheets, text.sheet
         top = loading.top_of(text, name)
         if text.typed:
             self.separator = ","
@@ -132,9 +134,9 @@ class Table:
                 f"{len(self.names):,} of the rows above; a field that holds the separator, such "
                 "as a number with a comma, must be in quotes",
             )
-        if not self.encoding.lower().startswith(("utf", "windows-1252")):
-            if self.reading.encoding == "auto":
-                self.notes.append(f"Read as {self.encoding}; if labels look wrong, set encoding.")
+        is_usual = self.encoding.lower().startswith(("utf", "windows-1252"))
+        if self.reading.encoding == "auto" and not is_usual:
+            self.notes.append(f"Read as {self.encoding}; if labels look wrong, set encoding.")
 
     def find(self, key: str, written: Iterable[str]) -> list[int]:
         """The positions of columns given by name, or else by number. `key` is the one at fault."""

@@ -23,7 +23,6 @@ _MEANS_NOTE = (
 @dataclass(frozen=True)
 class Wide:
     labels: tuple[str, ...]
-    positions: list[int]  # of the columns
     values: Floats  # a row for each arm, with NaN where it has no reward
     row: Whole  # as a spreadsheet numbers it
 
@@ -38,6 +37,7 @@ def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: b
         note_others(table, positions)
     else:
         positions, values = choose_arms(table)
+    table.arm_columns = positions
     labels = tuple(table.title(at) for at in positions)
     label, times = Counter(labels).most_common(1)[0]
     if times > 1:
@@ -64,7 +64,7 @@ def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: b
         table.notes.append(note)
     if len(labels) > MOST_LABELS:
         raise refuse("file", f"gives more than {MOST_LABELS:,} arms, which is the limit")
-    return Wide(labels, positions, values, row)
+    return Wide(labels, values, row)
 
 
 def _lists_means(table: Table) -> bool:

@@ -1,171 +1,236 @@
-"""Importing a data file: its first rows, the columns to use, and the arms that they give."""
+"""Importing a data file: its table, what each column means, and the arms that come of it."""
 
 import functools
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from workbench.datafiles.layout import propose
-from workbench.datafiles.sheet import SEPARATORS, open_sheet
-from workbench.declare import InputError
+from workbench.datafiles.header import SEPARATORS
+from workbench.datafiles.origin import SUFFIXES
+from workbench.gui.common.answers import Answers
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
+    STRETCH,
     Choice,
     Dialog,
     Plot,
     button,
     column,
+    holder,
     label,
+    mark_faulty,
     row,
+    say,
     sentence,
+    tip,
 )
 from workbench.gui.dialogs import prompts
+from workbench.gui.importing.inspection import Inspection, inspect
+from workbench.gui.importing.roles import Role, Settings, with_role, with_values
+from workbench.gui.importing.sheet import Sheet
 from workbench.numerals import numeral
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
 from workbench.testbeds.data import Data
 
-DATA_FILES = "Data (*.csv *.tsv *.txt *.dat *.tab)"
-_ROWS, _COLUMNS, _ARMS = 30, 60, 300
-_HOW_TO_READ: dict[str, list[tuple[Any, str]]] = {
-    "separator": [("auto", "Automatic"), *((name, name.capitalize()) for name in SEPARATORS)],
-    "decimal": [("auto", "Automatic"), ("point", "Point: 1.5"), ("comma", "Comma: 1,5")],
-    "header": [("auto", "Automatic"), (True, "Names the columns"), (False, "None")],
+DATA_FILES = f"Data ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+_MOST_ARMS = 300
+_LONGEST_NOTES = 420
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "windows-1252": "Western",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "mac-roman": "Old Mac",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
 }
-
-
-@dataclass(frozen=True)
-class _Reading:
-    settings: dict[str, Any]
-    names: tuple[str, ...] = ()
-    rows: tuple[list[str], ...] = ()
-    testbed: Data | None = None
-    problem: str = ""
-
-
-def _read(settings: dict[str, Any], guess: bool) -> _Reading:
-    reading = _Reading(settings)
-    try:
-        how = (settings.get(key, "auto") for key in ("separator", "header"))
-        sheet = open_sheet(Path(settings["file"]), next(how), next(how), ())
-        names = tuple(
-            name if name and sheet.names.count(name) == 1 else str(at + 1)
-            for at, name in enumerate(sheet.names)
-        )
-        if guess:
-            arm, reward = propose(sheet) or (None, None)
-            settings = settings | {"arm": arm, "reward": reward}
-        reading = _Reading(settings, names, tuple(sheet.sample[:_ROWS]))
-        testbed = Data.from_data(settings)
-        testbed.problem(1)  # reads the file and works out its means, off the GUI thread
-        return replace(reading, testbed=testbed)
-    except InputError as error:
-        return replace(reading, problem=sentence(error.faults[0].reason))
+_HOW_TO_READ: dict[str, dict[Any, str]] = {
+    "header": {True: "Names the columns", False: "None"},
+    "decimal": {"point": "Point: 1.5", "comma": "Comma: 1,5"},
+    "separator": {name: name.capitalize() for name in SEPARATORS},
+    "encoding": _ENCODINGS,
+}
 
 
 class DataDialog(Dialog):
     chosen = Signal(object)  # the testbed
 
-    def __init__(self, parent: QWidget, settings: dict[str, Any]) -> None:
-        """With only a file among the settings, the columns are proposed."""
-        super().__init__(parent, "Import data", 900, 620)
-        self._reading = _Reading(settings)
-        self._file, self.message = label(role="heading"), label()
-        self.sample, self.arms = Grid("First rows of the file"), Grid("Arms")
-        self.shape = Choice("Layout")
-        self.arm, self.reward = Choice("Arm column"), Choice("Reward column")
-        self.how = {key: Choice(key.capitalize()) for key in _HOW_TO_READ}
+    def __init__(self, parent: QWidget, settings: Settings) -> None:
+        """With only a file among the settings, its columns' names propose their roles."""
+        super().__init__(parent, "Import data", 940, 660)
+        self._found = Inspection(settings)
+        self._has_own_roles = list(settings) != ["file"]
+        self._file = label(role="heading", wrap=False)
+        self._size = label(role="muted", wrap=False)
+        self.sheet = Sheet()
+        self.sheet.role_chosen.connect(self._on_role)
+        self.sheet.row_toggled.connect(self._on_row)
+        self.message = label()
+        self.answers = Answers()
+        self.answers.chosen.connect(self._change)
+        self._question = QFrame()
+        self._question.setObjectName("banner")
+        self._question.setLayout(column(self.message, row(self.answers, STRETCH), margin=10))
+        self.notes = label(role="caution")
+        self.arms = Grid("Arms")
         self.picture = Plot("Each arm's rewards", zoomable=False)
-        self.use = button("Use this data", self._use)
-        columns, reading = QFormLayout(), QFormLayout()
-        for name, choice in {
-            "&Layout": self.shape,
-            "&Arm": self.arm,
-            "&Reward": self.reward,
-        }.items():
-            columns.addRow(name, choice)
-            choice.activated.connect(functools.partial(self._reread, False))
-        for key, choice in self.how.items():
-            reading.addRow(f"&{key.capitalize()}", choice)
-            choice.activated.connect(functools.partial(self._reread, key != "decimal"))
+        self._result = holder(row((self.arms, 2), (self.picture, 3), gap=8))
+        self._result.setFixedHeight(round(180 * look().magnification))
+        self.use = button("Use this data", self._on_use)
+        options = self._options()
+        foot = self.buttons(self.use)
+        more = button("Reading options", lambda: options.setHidden(options.isVisible()))
+        foot.insertWidget(0, more)
+        foot.insertWidget(0, button("Another file…", self._on_browse))
         self.setLayout(
             column(
-                row((self._file, 1), button("Another file…", self._browse)),
-                (self.sample, 2),
-                row((columns, 3), (reading, 2), gap=20),
-                (row((self.arms, 2), (self.picture, 3)), 3),
-                self.message,
-                self.buttons(self.use),
+                row(self._file, self._size, STRETCH, self._labelled["sheet"], gap=10),
+                (self.sheet, 1),
+                self._question,
+                self._result,
+                self.notes,
+                options,
+                foot,
                 margin=12,
                 gap=8,
             )
         )
         self._task = Task(self)
         self._task.done.connect(self._show)
-        self._show(self._reading)
-        self._start(settings, guess=list(settings) == ["file"])
+        self._show(self._found)
+        self._start(settings)
 
-    def _start(self, settings: dict[str, Any], guess: bool) -> None:
-        self.use.setEnabled(False)
-        self.message.setText("Reading…")
-        self._task.start(functools.partial(_read, settings, guess))
-
-    def _browse(self) -> None:
-        start = Path(self._reading.settings["file"]).parent
-        if path := prompts.file_to_open(self, "Import data", start, DATA_FILES):
-            self._start({"file": str(path)}, guess=True)
-
-    def _reread(self, guess: bool, *_: object) -> None:
-        is_log = self.shape.value() == "log"
-        settings = self._reading.settings | {key: one.value() for key, one in self.how.items()}
-        settings |= {"columns": None, "mode": "resample"} if is_log else {}
-        for key, choice in (("arm", self.arm), ("reward", self.reward)):
-            settings[key] = choice.value() if is_log else None
-        self._start(settings, guess)
-
-    def _show(self, reading: _Reading) -> None:
-        self._reading, settings, names = reading, reading.settings, reading.names
-        self._file.setText(Path(settings["file"]).name)
-        layouts = [("log", "A log: one pull a row"), ("table", "A table: one column an arm")]
-        self.shape.offer(layouts, "log" if settings.get("arm") else "table")
-        folded = {name.casefold(): name for name in names}
-        for key, choice, usual in (
-            ("arm", self.arm, names[:1]),
-            ("reward", self.reward, names[-1:]),
-        ):
-            current = folded.get(str(settings.get(key)).strip().casefold(), "".join(usual))
-            choice.offer([(name, name) for name in names], current)
-            choice.setEnabled(bool(settings.get("arm")))
+    def _options(self) -> QWidget:
+        self.how = {key: Choice(key.capitalize()) for key in ("sheet", *_HOW_TO_READ)}
         for key, choice in self.how.items():
-            choice.offer(_HOW_TO_READ[key], settings.get(key))
-        headings = dict.fromkeys(names[:_COLUMNS], "")
-        rows = [[cell[:60] for cell in cells[: len(headings)]] for cells in reading.rows]
-        self.sample.fill(headings, rows, names=0)
-        self._show_arms(reading.testbed)
-        self.message.setText(
-            reading.problem or " ".join(reading.testbed.notes() if reading.testbed else ())
-        )
-        self.message.setProperty("role", "fault" if reading.problem else "caution")
-        self.message.style().polish(self.message)
-        self.use.setEnabled(reading.testbed is not None)
+            choice.activated.connect(functools.partial(self._on_option, key))
+        self.missing = QLineEdit(placeholderText="such as 99")
+        self.missing.setAccessibleName("Missing")
+        self.missing.setToolTip(tip(Data.params()["missing"].help))
+        self.missing.editingFinished.connect(self._on_missing)
+        editors: dict[str, QWidget] = {**self.how, "missing": self.missing}
+        self._labelled = {
+            key: holder(row(label(key.capitalize(), "muted", wrap=False), (editor, 1)))
+            for key, editor in editors.items()
+        }
+        options = holder(row(*((one, 1) for one in list(self._labelled.values())[1:]), gap=12))
+        options.hide()
+        return options
+
+    def _start(self, settings: Settings) -> None:
+        self.use.setEnabled(False)
+        self.answers.setEnabled(False)
+        self._size.setText("Reading…")
+        self._settings = settings
+        self._task.start(functools.partial(inspect, settings, not self._has_own_roles))
+
+    def _change(self, values: Mapping[str, Any]) -> None:
+        settings = self._settings
+        if "sheet" in values:  # nothing that was said of another sheet holds for this one
+            self._has_own_roles = False
+            settings = {"file": settings["file"]}
+        elif not set(values) <= {*_HOW_TO_READ, "missing", "skip_rows"}:
+            self._has_own_roles = True
+        self._start(with_values(settings, values))
+
+    def _on_browse(self) -> None:
+        start = Path(self._settings["file"]).parent
+        if path := prompts.file_to_open(self, "Import data", start, DATA_FILES):
+            self._has_own_roles = False
+            self._start({"file": str(path)})
+
+    def _on_option(self, key: str, *_: object) -> None:
+        self._change({key: self.how[key].value()})
+
+    def _on_missing(self) -> None:
+        codes = [code.strip() for code in self.missing.text().split(",") if code.strip()]
+        if codes != list(self._settings.get("missing", ())):
+            self._change({"missing": codes or None})
+
+    def _on_role(self, at: int, role: Role | None) -> None:
+        names = self._found.preview.references
+        roles = {names[place]: one for place, one in self._found.roles.items()}
+        self._has_own_roles = True
+        settings = with_role(self._settings, roles, names[at], role)
+        if role is None and at in self._found.roles:  # or it would be asked about at once
+            key = self._found.roles[at].key
+            if "none" in Data.params()[key].words:
+                settings[key] = "none"
+        if role and role.many:
+            settings[role.key] = sorted(settings[role.key], key=names.index)
+        self._start(settings)
+
+    def _on_row(self, number: int) -> None:
+        given = self._settings.get("skip_rows")
+        skipped = set(given) if isinstance(given, list) else set()
+        if number in self._found.preview.left_out and number not in skipped:
+            if not skipped:  # the reader's own choice, which only this undoes
+                self._change({"skip_rows": "none"})
+            return
+        self._change({"skip_rows": sorted(skipped ^ {number}) or None})
+
+    def _on_use(self) -> None:
+        self.chosen.emit(self._found.testbed)
+        self.accept()
+
+    def _show(self, found: Inspection) -> None:
+        self._found = found
+        self._settings = found.settings
+        preview, fault = found.preview, found.fault
+        self._file.setText(Path(found.settings["file"]).name)
+        size = f"{preview.size:,} rows. Click a heading to say what its column is."
+        self._size.setText(size if preview.size else "")
+        self.sheet.show_preview(preview, found.roles, found.rows_in_question())
+        self.message.setText(sentence(fault.reason) if fault else "")
+        self.answers.offer(fault.answers if fault else ())
+        self.answers.setEnabled(True)
+        mark_faulty(self._question, not found.is_question)
+        self._question.setVisible(fault is not None)
+        self._show_options(found)
+        self._show_arms(found.testbed)
+        self.use.setEnabled(found.testbed is not None)
+
+    def _show_options(self, found: Inspection) -> None:
+        sheets = found.preview.sheets
+        self.how["sheet"].offer([(name, name) for name in sheets], found.preview.sheet)
+        self._labelled["sheet"].setVisible(len(sheets) > 1)
+        for key, choices in _HOW_TO_READ.items():
+            given = found.settings.get(key, "auto")
+            offered = {"auto": "Automatic", **choices}
+            offered.setdefault(given, str(given))
+            self.how[key].offer(list(offered.items()), given)
+        for key in ("separator", "encoding"):
+            self._labelled[key].setEnabled(found.preview.is_text)
+        self.missing.setText(", ".join(map(str, found.settings.get("missing", ()))))
 
     def _show_arms(self, testbed: Data | None) -> None:
-        rows, drawn = [], Figure(empty="Each arm's rewards will appear here.")
-        if testbed:
-            seen = testbed.observed()
-            for name, rewards, mean in zip(
-                seen.labels, seen.rewards, seen.means[:_ARMS], strict=False
-            ):
-                rows.append([name, f"{len(rewards):,}", numeral(mean)])
-            drawn = arms(testbed, seen.means, look().theme, "Each arm's rewards; ◆ is their mean.")
-        self.arms.fill({"Arm": "", "Rewards": "How many the file has.", "Mean": ""}, rows)
-        self.picture.show_figure(drawn)
-
-    def _use(self) -> None:
-        self.chosen.emit(self._reading.testbed)
-        self.accept()
+        self._result.setVisible(testbed is not None)
+        if testbed is None:
+            self.picture.show_figure(Figure())
+            say(self.notes, "")
+            return
+        seen = testbed.observed()
+        rows = [
+            [name, f"{count:,.0f}", numeral(mean)]
+            for name, count, mean in zip(
+                seen.labels[:_MOST_ARMS], seen.counts, seen.means, strict=False
+            )
+        ]
+        headings = {"Arm": "", "Pulls": "How many rewards the file has for it.", "Mean": ""}
+        self.arms.fill(headings, rows)
+        caption = "Each arm's rewards; ◆ is their mean."
+        self.picture.show_figure(arms(testbed, seen.means, look().theme, caption))
+        notes = " ".join([testbed.doubt(), *seen.notes]).strip()
+        say(self.notes, notes if len(notes) <= _LONGEST_NOTES else f"{notes[:_LONGEST_NOTES]}…")
+        self.notes.setToolTip(tip(notes))

@@ -66,7 +66,7 @@ class Document(Draft):
         """A data file or a large sweep takes too long for the GUI thread."""
         if self.get(("testbed", "kind")) == "data" or "'sweep'" in repr(self.data):
             self.value, self.faults = None, ()
-            self._checker.start(functools.partial(Experiment.from_data, self.data))
+            self._checker.start(functools.partial(_ready, self.data))
             self.changed.emit()
         else:
             self._checker.cancel()
@@ -105,6 +105,11 @@ class Document(Draft):
             if carried and _is_valid(new, {**testbed, name: value}):
                 testbed[name] = value
         self.set(("testbed",), testbed, "change testbed")
+
+
+def _ready(data: Data) -> Experiment:
+    """A data file's open question is shown as a fault, with its answers."""
+    return Experiment.from_data(data).ready()
 
 
 def _is_valid(spec: type[Spec], data: Data) -> bool:

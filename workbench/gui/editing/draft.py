@@ -77,8 +77,12 @@ class Draft(QObject):
             self.history.push(_Edit(self, data, text, gesture))
 
     def fix(self, fault: Fault) -> None:
+        self.answer(fault, fault.fix, "fix")
+
+    def answer(self, fault: Fault, values: Mapping[str, Any], text: str = "answer") -> None:
+        """Set these values beside the key that is at fault."""
         place = fault.path[:-1]
-        self.update({(*place, key): value for key, value in fault.fix.items()}, "fix")
+        self.update({(*place, key): value for key, value in values.items()}, text)
 
     def take(self, data: Data) -> None:
         self.data = data

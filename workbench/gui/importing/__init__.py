@@ -1,0 +1,1 @@
+"""Choosing what a data file's rows and columns mean."""

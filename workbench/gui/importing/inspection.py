@@ -1,0 +1,107 @@
+"""Reading a file for the import dialog. It runs off the GUI thread."""
+
+import contextlib
+from dataclasses import dataclass, field, replace
+
+from workbench.datafiles.observed import observe_table
+from workbench.datafiles.preview import Preview, preview_of
+from workbench.datafiles.proposal import log_answers, propose
+from workbench.datafiles.table import Table, open_table
+from workbench.declare import Fault, InputError, Question
+from workbench.gui.importing.roles import OWN_ARM, ROLES, Role, Settings, with_values
+from workbench.testbeds.data import Data
+from workbench.testbeds.from_file import FromFile
+
+
+@dataclass(frozen=True)
+class Inspection:
+    settings: Settings
+    preview: Preview = field(default_factory=Preview)
+    roles: dict[int, Role] = field(default_factory=dict)  # by the column's position
+    testbed: Data | None = None  # once nothing is left to ask
+    fault: Fault | None = None
+    is_question: bool = False
+
+    def rows_in_question(self) -> list[int]:
+        """Those that one answer leaves out and another keeps."""
+        answers = self.fault.answers if self.fault else ()
+        choices = [answer.values.get("skip_rows") for answer in answers]
+        lists = [set(rows) if isinstance(rows, list) else set() for rows in choices]
+        return sorted(set.union(*lists) - set.intersection(*lists)) if lists else []
+
+
+def inspect(settings: Settings, is_new: bool) -> Inspection:
+    """For a file that `is_new`, columns get the roles that their names give them."""
+    try:
+        found = _open(settings, is_new)
+        if found.testbed:  # it reads now, so that the GUI thread need not
+            found.testbed.problem(1)
+            found.testbed.doubt()
+        return found
+    except InputError as error:
+        fault = error.faults[0]
+        found = Inspection(settings, fault=fault, is_question=isinstance(error, Question))
+    for answer in fault.answers[:1]:  # there is no table before an answer, so show the likeliest
+        with contextlib.suppress(InputError):
+            found = replace(found, preview=_open(with_values(settings, answer.values)).preview)
+    return found
+
+
+def _open(settings: Settings, is_new: bool = False) -> Inspection:
+    how = {key: value for key, value in settings.items() if key in FromFile.params()}
+    names = [settings.get(key) for key, role in ROLES.items() if not role.many]
+    wanted = tuple(str(name) for name in names if name not in (None, "none"))
+    with open_table(Data.from_data(how).reading(), wanted) as table:
+        proposed = propose(table) if is_new else {}
+        if "arm" in proposed and ("reward" in proposed or "rate" in proposed):
+            settings = with_values(settings, proposed)
+        found = _read(table, settings)
+        if is_new and found.is_question and found.fault and found.fault.path == ("arm",):
+            settings = with_values(settings, proposed)
+            found = replace(found, settings=settings, roles=_given_roles(table, settings))
+        return replace(found, preview=preview_of(table, found.rows_in_question()))
+
+
+def _read(table: Table, settings: Settings) -> Inspection:
+    roles = _given_roles(table, settings)
+    if lack := _lacking_role(table, roles):
+        return Inspection(settings, roles=roles, fault=lack, is_question=True)
+    try:
+        testbed = Data.from_data(settings)
+        observe_table(table, testbed.request())
+    except InputError as error:
+        fault = error.faults[0]
+        for answer in fault.answers[:1] if fault.path == ("columns",) else ():
+            roles = _given_roles(table, dict(answer.values))
+        roles = roles or dict.fromkeys(table.arm_columns, OWN_ARM)
+        return Inspection(settings, Preview(), roles, None, fault, isinstance(error, Question))
+    roles = roles or dict.fromkeys(table.arm_columns, OWN_ARM)
+    return Inspection(settings, roles=roles, testbed=testbed)
+
+
+def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
+    roles = {}
+    for key, role in ROLES.items():
+        given = settings.get(key)
+        if given in (None, "none") or (role.many and given == "all"):
+            continue
+        with contextlib.suppress(InputError):  # reading it will name the fault
+            names = given if isinstance(given, list | tuple) else [given]
+            roles |= dict.fromkeys(table.find(key, map(str, names)), role)
+    return roles
+
+
+def _lacking_role(table: Table, roles: dict[int, Role]) -> Fault | None:
+    """The next step for a log that has only some of its roles."""
+    places = {role.key: at for at, role in roles.items()}
+    if not places or "columns" in places:
+        return None
+    if "arm" not in places:
+        return Fault(("arm",), "which column names the arm? Click its heading.")
+    if "reward" not in places and "rate" not in places:
+        given = {key: table.reference(at) for key, at in places.items()}
+        answers = tuple(log_answers(table, places["arm"], given))
+        return Fault(("reward",), "which column is the reward? Click its heading.", {}, answers)
+    if "rate" in places and "trials" not in places:
+        return Fault(("trials",), "which column counts the trials? Click its heading.")
+    return None

@@ -1,0 +1,59 @@
+"""The roles that a column can have, and how a choice changes the testbed's keys."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Role:
+    key: str  # of the testbed
+    title: str
+    meaning: str
+    many: bool = False  # the key lists columns
+    excludes: tuple[str, ...] = ()  # keys that cannot be given with it
+
+
+_LOG = ("arm", "reward", "rate", "trials", "weight", "unit")
+OWN_ARM = Role("columns", "An arm", "the column holds one arm's rewards", True, _LOG)
+# To add a role, add its line. Each group is a section of the menu.
+GROUPS = (
+    (
+        Role("arm", "Arm", "which arm the row is about", excludes=("columns", "mode")),
+        Role("reward", "Reward", "what it paid, or its successes", excludes=("columns", "rate")),
+    ),
+    (
+        Role("trials", "Trials", "visitors or impressions", excludes=("columns", "weight", "unit")),
+        Role("rate", "Rate", "the share of trials that succeeded", excludes=("columns", "reward")),
+        Role("weight", "Weight", "how often it occurred", excludes=("columns", "trials", "unit")),
+        Role("unit", "Unit", "a user, who counts once", excludes=("columns", "trials", "weight")),
+    ),
+    (OWN_ARM,),
+)
+ROLES = {role.key: role for group in GROUPS for role in group}
+
+
+def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
+    """None clears a key. A role that is given clears those that it excludes."""
+    given = [ROLES[key] for key in values if key in ROLES and values[key] not in (None, "none")]
+    cleared = dict.fromkeys(key for role in given for key in role.excludes)
+    changed = {**settings, **cleared, **values}
+    return {key: value for key, value in changed.items() if value is not None}
+
+
+def with_role(
+    settings: Settings, roles: Mapping[str, Role], column: str, role: Role | None
+) -> Settings:
+    """Give a column a role, or none. `roles` are the present ones, by column."""
+    values: Settings = {}
+    if old := roles.get(column):
+        others = [name for name, one in roles.items() if one == old and name != column]
+        values[old.key] = others or None
+    if role and role.many:
+        values[role.key] = [name for name, one in roles.items() if one == role and name != column]
+        values[role.key].append(column)
+    elif role:
+        values[role.key] = column
+    return with_values(settings, values)
