@@ -3,6 +3,7 @@
 from workbench.agents.base import Agent, Feedback
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
 from workbench.agents.traits import Estimating, Indexed, update_estimate
+from workbench.analysis.debugging import debug
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -30,6 +31,7 @@ __all__ = [
     "State",
     "any_lane",
     "beta",
+    "debug",
     "exp",
     "floor",
     "fork",

@@ -13,8 +13,7 @@ import workbench
 from tests.benchmarks import batch_numpy
 from workbench.agents import AGENTS
 from workbench.analysis.csvfile import save_csv
-from workbench.engine.plan import AgentPlan
-from workbench.engine.players import agent_kernel
+from workbench.engine.parts import AgentPart
 from workbench.kernels.compiler import assembly
 
 TEXTBOOK = (2000, 1000, 10)  # runs, steps, arms
@@ -132,7 +131,6 @@ def files():
 def vectorisation():
     """On x86, packed instructions end in pd and scalar ones in sd."""
     for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
-        seat = AgentPlan.of(experiment(agent, *TEXTBOOK).cells[0])
-        code = assembly(agent_kernel(seat.layout, seat.agent.rules(seat.problem)))
+        code = assembly(AgentPart.of(experiment(agent, *TEXTBOOK).cells[0]).rule())
         kinds = re.findall(r"v(?:add|sub|mul|div|sqrt|max|min|fn?m\w+)([ps])d\s", code)
         print(f"{agent}: {kinds.count('p')} vector and {kinds.count('s')} scalar operations")

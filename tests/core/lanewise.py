@@ -1,23 +1,28 @@
 """Runs a rule as compiled code over arrays, so that tests judge what the engine really executes."""
 
+import ctypes
 import functools
 
 import numpy as np
 
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
-from workbench.kernels.layout import Layout, integers, state
+from workbench.kernels.memory import row, struct, struct_at
 
-CELLS = Layout(("x", "y", "result"))
+
+@struct
+class Inputs(ctypes.Structure):
+    address: int
+    blocks: int
 
 
 @functools.cache
 def _kernel(rule):
     def kernel(address, which):
-        memory = integers(address, 2)
-        for block in range(memory[1]):
-            s = state(CELLS, memory[0] + block * 3 * 8 * WIDTH, 0, 0, 0)
-            s.result = rule(which, s.x, s.y)
+        inputs = struct_at(Inputs, address, 0)
+        values = row(inputs.address, 3 * inputs.blocks)
+        for at in range(0, len(values), 3):
+            values[at + 2] = rule(which, values[at], values[at + 1])
         return 0
 
     return kernel
@@ -28,6 +33,6 @@ def evaluate(rule, which, x, y=0.0):
     x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
     memory = np.zeros((-(-len(x) // WIDTH), 3, WIDTH))
     memory[:, 0].flat, memory[:, 1].flat = x, y  # repeats to fill the last block
-    arguments = np.array([memory.ctypes.data, len(memory)], np.int64)
-    compiled(_kernel(rule)).run(arguments.ctypes.data, which)
+    inputs = Inputs(memory.ctypes.data, len(memory))
+    compiled(_kernel(rule)).run(ctypes.addressof(inputs), which)
     return memory[:, 2].ravel()[: len(x)]

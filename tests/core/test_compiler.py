@@ -172,12 +172,13 @@ OVERRUN = """\
 import numpy as np
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import first_lane, lanes
-from workbench.kernels.layout import Layout, state
+from workbench.kernels.layout import Layout
+from workbench.kernels.memory import state
 
 ROWS = Layout((), ("first", "second"))
 
 def kernel(address, arm):
-    return int(first_lane(state(ROWS, address, 0, 2, 0).first[lanes(arm)]))
+    return int(first_lane(state(ROWS, address, 0, 2, 0, 0, 0, 0, 0).first[lanes(arm)]))
 
 memory = np.arange(4.0).repeat(8)
 for arm in (1, 2):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, everyone
 from tests.core.helpers import build, det
-from workbench.engine import memory
-from workbench.engine.plan import AgentPlan, TestbedPlan
+from workbench.engine import capacity
+from workbench.engine.parts import AgentPart, TestbedPart
 from workbench.engine.simulation import Simulation
 from workbench.experiment.storage import parse, to_toml
 
@@ -164,7 +164,7 @@ def test_derived_defaults_are_saved_as_auto():
 def test_what_would_not_fit_in_memory_is_refused_at_once(
     monkeypatch, testbed, agent, size, setting
 ):
-    monkeypatch.setattr(memory, "available", lambda: 2 * 10**9)
+    monkeypatch.setattr(capacity, "available", lambda: 2 * 10**9)
     for start in (wb.simulate, Simulation):
         with pytest.raises(wb.InputError, match=f"2.0 GB is free; lower {setting}"):
             start(build(testbed, agent, **size))
@@ -212,7 +212,7 @@ def assert_clean(read):
         message = "accepted"
         assert from_text(to_toml(experiment)) == experiment
         for cell in experiment.cells:
-            assert TestbedPlan.of(cell.testbed).arms == AgentPlan.of(cell).problem.arms > 0
+            assert TestbedPart.of(cell.testbed).arms == AgentPart.of(cell).problem.arms > 0
             assert cell.label
     assert message.isprintable()
 

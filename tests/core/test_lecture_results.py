@@ -7,10 +7,9 @@ import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.agents.schedules import convergence, encoded, scheduled
 from workbench.analysis import theory
-from workbench.engine.frame import LEDGER_CELLS
 from workbench.engine.jobs import advance
-from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
-from workbench.engine.strip import Strip
+from workbench.engine.plan import Plan
+from workbench.engine.strip import Strip, agent_field
 
 approx = pytest.approx
 
@@ -18,11 +17,10 @@ approx = pytest.approx
 def final(field, testbed, agent, steps, runs=20_000):
     """One field of the agent's state after the last step, with a row for each run."""
     experiment = build(testbed, agent, runs=runs, steps=steps)
-    seat = AgentPlan.of(experiment.cells[0])
-    plan, strip = Plan.of(experiment, TestbedPlan.of(testbed), [seat]), Strip(range(runs))
+    plan, strip = Plan.of_cell(experiment, experiment.cells[0]), Strip(range(runs))
     advance(plan, strip, steps, scored=False)
-    by_run = strip.memory.transpose(0, 2, 1).reshape(runs, -1)
-    return seat.layout.field(field, by_run[:, plan.starts[0] + LEDGER_CELLS :], testbed.arm_count())
+    by_block = agent_field(plan, strip.memory, 0, field)
+    return by_block.reshape(runs, *by_block.shape[2:])
 
 
 def assert_mean(values, expected):

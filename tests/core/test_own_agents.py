@@ -226,7 +226,7 @@ def test_an_installed_agent_is_found_and_a_broken_one_is_named(tmp_path, monkeyp
 @pytest.mark.parametrize("place", ["call", "return"])
 def test_ctrl_c_is_not_lost_on_the_way_into_or_out_of_a_python_agent(plugin, place):
     def interrupt(frame, event, _):
-        if event == place and frame.f_code.co_name == "_serve":
+        if event == place and frame.f_code.co_name == "_called":
             sys.setprofile(None)
             signal.raise_signal(signal.SIGINT)
 

@@ -118,7 +118,7 @@ def test_the_mixer_is_splitmix64():
     assert fork(np.zeros(3, np.uint64), np.arange(3)).tolist() == first_outputs
 
 
-def luck_at(seed=1, run=0, purpose=streams.REWARD, step=1, arm=0):
+def luck_at(seed=1, run=0, purpose=streams.Purpose.REWARD, step=1, arm=0):
     seed, run, purpose, step, arm = map(np.atleast_1d, (seed, run, purpose, step, arm))
     return uniform(fork(step_luck(run_key(seed, run), purpose, step), arm))
 
@@ -126,7 +126,7 @@ def luck_at(seed=1, run=0, purpose=streams.REWARD, step=1, arm=0):
 @pytest.mark.parametrize("along", ["seed", "run", "step", "arm"])
 def test_neighbouring_keys_are_uncorrelated(along):
     line = {along: np.arange(DRAWS)}
-    moves = [{}, {"purpose": streams.CHOICE}, {"purpose": streams.PROBLEM}]
+    moves = [{}, {"purpose": streams.Purpose.CHOICE}, {"purpose": streams.Purpose.PROBLEM}]
     moves += [{key: 2} for key in ("seed", "run", "step", "arm") if key != along]
     series = [luck_at(**line, **move) for move in moves]
     series += [np.roll(series[0], lag) for lag in (1, 2, 8)]

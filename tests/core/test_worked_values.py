@@ -7,11 +7,10 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
-from workbench.engine.frame import LEDGER_CELLS
 from workbench.engine.jobs import tape
-from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
+from workbench.engine.plan import Plan
 from workbench.engine.simulation import Simulation
-from workbench.engine.strip import Strip
+from workbench.engine.strip import Strip, agent_field
 
 approx = pytest.approx
 
@@ -42,14 +41,12 @@ def test_untried_arms_come_first(c):
 def indices(agent, testbed, t, held):
     """The agent's scores at step t, once its arm fields are set to the given values."""
     experiment = build(testbed, agent, steps=t)
-    seat = AgentPlan.of(experiment.cells[0])
-    plan, strip = Plan.of(experiment, TestbedPlan.of(testbed), [seat]), Strip(range(1))
+    plan, strip = Plan.of_cell(experiment, experiment.cells[0]), Strip(range(1))
     tape(plan, strip, t - 1, np.empty(0, np.int64))
-    own = strip.memory[0, plan.starts[0] + LEDGER_CELLS :, 0]
     for name, values in held.items():
-        seat.layout.field(name, own, len(values))[:] = values
+        agent_field(plan, strip.memory, 0, name)[0, 0] = values
     tape(plan, strip, t, np.empty(0, np.int64))
-    return seat.layout.field("score", own, len(held["n"]))
+    return agent_field(plan, strip.memory, 0, "score")[0, 0]
 
 
 def test_ucb1_does_not_swap_t_and_n():

@@ -13,7 +13,7 @@ from workbench.agents.choosing import (
     pick_leader,
     softmax,
 )
-from workbench.agents.schedules import SCHEDULES, Schedule, scheduled
+from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.agents.traits import Estimating, revised_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, minimum, where
@@ -88,6 +88,9 @@ class EpsilonGreedy(_Leading):
         epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
         return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(m.q))
 
+    def held(self, m: Moment) -> dict[str, Floats]:
+        return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
+
     def working(self, m: Moment, arm: int) -> str:
         coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, m.t))
         if m.reason == COIN:
@@ -120,6 +123,9 @@ class Softmax(Estimating):
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, t), TINY))
         return pick_by_chance(s, s.score, luck)
+
+    def held(self, m: Moment) -> dict[str, Floats]:
+        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t)}
 
     def working(self, m: Moment, arm: int) -> str:
         tau = numeral(scheduled(m.temperature, m.t))

@@ -8,10 +8,12 @@ import numpy as np
 
 from workbench.agents.beliefs import Z95, Belief, NormalBelief
 from workbench.agents.schedules import Schedule, encoded
+from workbench.agents.stop_rule import Stopping
 from workbench.declare import Kinds, Spec, Sweep, param, refuse
+from workbench.declare.origin import is_built_in
 from workbench.declare.spec import describe
 from workbench.kernels.lanes import Bits, Lanes, State
-from workbench.kernels.layout import Floats
+from workbench.kernels.layout import Floats, Shapes
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
@@ -68,6 +70,7 @@ class Agent(Spec):
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
     shows_bonus: ClassVar[bool] = False  # whether the score is the estimate plus a bonus
+    naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
 
     name: str | None = param(
         None, "Shown in legends and tables.", forms="text", unset="automatic", sweepable=False
@@ -121,7 +124,24 @@ class Agent(Spec):
         return ()
 
     def buffer_length(self, problem: Problem) -> int:
+        """The length of `s.buffer`."""
         return 0
+
+    def shapes(self, problem: Problem) -> Shapes:
+        """Fields of any size. With `{"inverse": (arms, d, d)}`, a rule has `s.inverse[a][i][j]`."""
+        return {"buffer": (self.buffer_length(problem),)}
+
+    def context_vectors(self, problem: Problem) -> int:
+        """What a late reward must bring along: 1 for `s.segment`, and one more for each feature."""
+        return 1 + problem.features if problem.features and self.is_users_own() else 0
+
+    def stopping(self, problem: Problem) -> Stopping | None:
+        return None
+
+    @classmethod
+    def is_users_own(cls) -> bool:
+        """Whether its rules come from a user, and so are checked as they run."""
+        return cls.group == Group.OWN or not is_built_in(cls)
 
     @classmethod
     def settings(cls) -> dict[str, Any]:
@@ -178,6 +198,10 @@ class Agent(Spec):
     def chances(self, m: Moment) -> Floats | None:
         """Each arm's probability of being pulled, where the state tells it exactly."""
         return np.asarray(m.score) if self.score_name == "Probability" else None
+
+    def held(self, m: Moment) -> dict[str, Floats]:
+        """What else it holds that is worth a plot, by name: a value a step, or a step and arm."""
+        return {"Chance π": m.score} if self.score_name == "Probability" else {}
 
     def working(self, m: Moment, arm: int) -> str:
         """The rule with this step's numbers in it, for the arm that was pulled."""

@@ -5,6 +5,7 @@ from enum import IntEnum
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
+    Real,
     Row,
     State,
     any_lane,
@@ -26,9 +27,10 @@ class Reason(IntEnum):
     TURN = 4  # the arm's turn in a fixed plan
     COMMITTED = 5  # an earlier decision stands
     OWN = 6  # the user's code decided
+    STOPPED = 7  # a stopping rule has named this arm
 
 
-LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN = (float(reason) for reason in Reason)
+LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN, STOPPED = map(float, Reason)
 
 # Forks of a step's luck. Those from 0 up belong to the arms.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
@@ -36,7 +38,8 @@ _PER_ARM = 2.0**-30  # the numbers of all arms add up to less than one
 
 
 def top(row: Row) -> Lanes:
-    best = row[0]
+    """The largest value that is a number."""
+    best = maximum(row[0], -INF)
     for a in range(1, len(row)):
         best = maximum(row[a], best)
     return best
@@ -109,7 +112,7 @@ def scale_to_one(row: Row, total: Lanes) -> None:
         row[a] *= share
 
 
-def softmax(into: Row, values: Row, sharpness: Lanes) -> None:
+def softmax(into: Row, values: Row, sharpness: Real) -> None:
     best, total = top(values), lanes(0.0)
     for a in range(len(values)):
         weight = power_of_two((values[a] - best) * (sharpness / LN2))

@@ -13,9 +13,8 @@ from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_f
 from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
 from workbench.declare import Slider, Sweep, param, refuse, short
 from workbench.declare.errors import inside, quoted
-from workbench.kernels.lanes import Bits, Lanes, State, lanes, sqrt, where
+from workbench.kernels.lanes import Bits, Lanes, State, sqrt
 from workbench.kernels.layout import Floats
-from workbench.kernels.maths import NAN
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
@@ -26,10 +25,7 @@ def _rules(index: Callable[..., Lanes], uses_variance: bool) -> Rules:
         for a in range(s.arms):
             s.score[a] = index(s, a, t, luck)
         put_untried_first(s)
-        spoiled = lanes(0.0)
-        for a in range(s.arms):
-            spoiled = where(s.score[a] != s.score[a], NAN, spoiled)
-        return pick_largest(s, s.score, luck) + spoiled  # the engine stops at an arm that is NaN
+        return pick_largest(s, s.score, luck)
 
     def learn(s: State, got: Feedback) -> None:
         update_estimate(s, got)

@@ -7,6 +7,7 @@ from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, soft
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
+from workbench.kernels.layout import Floats
 from workbench.kernels.maths import flushed
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
@@ -152,6 +153,9 @@ class Gradient(Policy):
         for a in range(s.arms):
             s.preference[a] += push * (lanes(got.arm == a) - s.score[a])
         softmax(s.score, s.preference, 1.0)
+
+    def held(self, m: Moment) -> dict[str, Floats]:
+        return {"Preference H": m.preference} | super().held(m)
 
     def working(self, m: Moment, arm: int) -> str:
         return f"π = exp({numeral(m.preference[arm])}) / Σ = {numeral(m.score[arm])}"

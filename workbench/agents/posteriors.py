@@ -11,7 +11,18 @@ from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
 from workbench.kernels.bounds import beta_quantile_one_in, log_beta
-from workbench.kernels.lanes import Bits, Lanes, State, as_bits, as_float, fma, maximum, sqrt, where
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    State,
+    as_bits,
+    as_float,
+    fma,
+    lanes,
+    maximum,
+    sqrt,
+    where,
+)
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, normal_quantile_one_in
 from workbench.kernels.samplers import beta
@@ -79,7 +90,7 @@ def _normal_moments(centre: Lanes, spread: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _nothing(first: Lanes, second: Lanes) -> Lanes:
-    return 0.0
+    return lanes(0.0)
 
 
 BETA = Model(scaled, _beta_posterior, _beta_draws, _beta_quantile, log_beta, _beta_moments)

@@ -1,15 +1,19 @@
 """Values that change with n: the step for ε and temperature, the arm's count for a step size."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, cast
+
+import numpy as np
 
 from workbench.declare import Kinds, Slider, Spec, param
-from workbench.kernels.lanes import Lanes, Numbers, lanes, maximum, minimum
+from workbench.kernels.lanes import Lanes, Numbers, Real, lanes, maximum, minimum
+from workbench.kernels.layout import Floats
 from workbench.kernels.maths import exp, log
 
 CONSTANT, AVERAGE, POWER, EXPONENTIAL, LOGARITHMIC, LINEAR, UNBIASED = range(7)
 
 
-def scheduled(schedule: Numbers, n: Lanes) -> Lanes:
+def scheduled(schedule: Numbers, n: Real) -> Lanes:
     """The value at n ≥ 1 of a schedule as `encoded` gives it."""
     code, start, second, third = schedule[0], schedule[1], schedule[2], schedule[3]
     count = lanes(n)
@@ -134,6 +138,11 @@ def encoded(value: float | str | Schedule) -> tuple[float, ...]:
     if isinstance(value, Schedule):
         return (value.code, *(getattr(value, name) for name in value.params()), 0.0, 0.0)[:4]
     return (AVERAGE, 0.0, 0.0, 0.0) if isinstance(value, str) else (CONSTANT, value, 0.0, 0.0)
+
+
+def values_over(schedule: Sequence[float], n: Floats) -> Floats:
+    """`scheduled` for a plot: a value for each n."""
+    return np.broadcast_to(scheduled(cast(Numbers, schedule), lanes(n)), np.shape(n))
 
 
 def convergence(step_size: float | str | Schedule) -> str:

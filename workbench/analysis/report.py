@@ -14,8 +14,8 @@ from workbench.analysis.verdicts import differences, standing
 from workbench.declare import InputError
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
-from workbench.engine.plan import AgentPlan
-from workbench.engine.scoring import CURVE_COLUMNS
+from workbench.engine.parts import AgentPart
+from workbench.engine.sums import CURVE_COLUMNS
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 
@@ -133,7 +133,7 @@ class Report:
             with contextlib.suppress(InputError):
                 shorter = self.experiment.replace(steps=self.step)
                 pairs = zip(shorter.cells, self.experiment.cells, strict=True)
-                if all(AgentPlan.of(one).key == AgentPlan.of(other).key for one, other in pairs):
+                if all(AgentPart.of(one).key == AgentPart.of(other).key for one, other in pairs):
                     return shorter
         return self.experiment
 

@@ -1,24 +1,26 @@
 """A cohort is a plan under way: its strips, and what they have recorded so far."""
 
+import ctypes
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine import frame as f
 from workbench.engine.bins import EXACT_STEPS, bin_of, row_count
 from workbench.engine.driver import drive
-from workbench.engine.jobs import Progress
+from workbench.engine.jobs import ROW_SUMS_BYTES, Progress
 from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool
-from workbench.engine.scoring import CURVE_COLUMNS, SUMS_PER_ROW
 from workbench.engine.strip import Strip
+from workbench.engine.sums import CURVE_COLUMNS, Merger, StripSums, merge
 from workbench.experiment import Cell
+from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
 from workbench.kernels.layout import Floats
 
-SCORE_COLUMNS = f.SCORE.arm_fields
+SCORE_COLUMNS = tuple(SCORES)
+_CURVES_OF_TRUTH = [at for at, name in enumerate(CURVE_COLUMNS) if not name.startswith("reward")]
 _SUMS_BYTES = 16_000_000  # for one chunk, over all strips
 _SECONDS_PER_ARM, _SECONDS_IN_PYTHON = 1e-9, 2e-5  # first guesses for a pull
 
@@ -44,8 +46,8 @@ class Cohort:
         self.plan = plan
         self.restart()
         plan.prepare()
-        self._curves = np.empty((len(plan.seats), row_count(horizon), len(CURVE_COLUMNS)))
-        self._scores = np.empty((len(plan.seats), len(SCORE_COLUMNS), 0))
+        self._curves = np.empty((len(plan.agents), row_count(horizon), len(CURVE_COLUMNS)))
+        self._scores = np.empty((len(plan.agents), len(SCORE_COLUMNS), 0))
 
     def restart(self) -> None:
         self.step = 0
@@ -56,24 +58,42 @@ class Cohort:
         if (more := row_count(horizon) - self._curves.shape[1]) > 0:
             self._curves = np.pad(self._curves, ((0, 0), (0, more), (0, 0)))
 
-    def outcome(self, seat: int, cell: Cell) -> Outcome:
-        curves = self._curves[seat, : row_count(self.step)]
+    def outcome(self, agent: int, cell: Cell) -> Outcome:
+        curves = self._curves[agent, : row_count(self.step)]
         if self.step < cell.problem.horizon and self.step != bin_of(self.step)[2]:
             curves = curves.copy()  # its last row is a bin still filling, and will be overwritten
-        return Outcome(cell, self.step, curves, self._scores[seat])
+        return Outcome(cell, self.step, curves, self._scores[agent])
 
     def absorb(self, progress: Sequence[Progress], last: int) -> None:
-        frame = np.zeros(f.FIRST_SEAT + 2 * len(progress), np.int64)
-        frame[f.FIRST_STEP], frame[f.LAST_STEP], frame[f.RUNS] = self.step + 1, last, self.plan.runs
-        frame[f.SEATS], frame[f.ROWS] = len(progress), progress[0].sums.shape[1]
-        frame[f.FIRST_SEAT + 1 :: 2] = [len(one.strip.runs) for one in progress]
-        for seat, curves in enumerate(self._curves):
-            frame[f.FIRST_SEAT :: 2] = [one.sums[seat].ctypes.data for one in progress]
-            frame[f.SUMS] = curves[bin_of(self.step + 1)[0] :].ctypes.data
-            compiled(drive).run(frame.ctypes.data, f.MERGE)
+        """Take in what each strip has recorded, up to step `last`."""
+        for agent in range(len(self.plan.agents)):
+            self._merge_curves(agent, progress, last)
         if scores := [one.scores for one in progress if one.scores is not None]:
             self._scores = np.concatenate(scores, axis=2)[:, :, : self.plan.runs]
-        self.strips, self.step, self.torn = [one.strip for one in progress], last, False
+            for part, rows in zip(self.plan.agents, self._scores, strict=True):
+                rows[[not one.applies(part.problem, part.agent) for one in SCORES.values()]] = (
+                    np.nan
+                )
+        self.strips = [one.strip for one in progress]
+        self.step = last
+        self.torn = False
+
+    def _merge_curves(self, agent: int, progress: Sequence[Progress], last: int) -> None:
+        curves = self._curves[agent, bin_of(self.step + 1)[0] : row_count(last)]
+        sums = [StripSums(one.sums[agent].ctypes.data, len(one.strip.runs)) for one in progress]
+        strips = (StripSums * len(sums))(*sums)
+        merger = Merger(
+            first_step=self.step + 1,
+            last_step=last,
+            rows=len(curves),
+            runs=self.plan.runs,
+            strips=ctypes.addressof(strips),
+            strip_count=len(strips),
+            curves=curves.ctypes.data,
+        )
+        compiled(merge).run(ctypes.addressof(merger), 0)
+        if not self.plan.agents[agent].problem.has_truth:
+            curves[:, _CURVES_OF_TRUTH] = np.nan
 
 
 class Pacer:
@@ -98,7 +118,7 @@ class Pacer:
         steps = max(1, int(seconds / (guess * self._surprise)))
         # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
         last = goal if not (scored or step) and goal <= 3 * steps else min(goal, step + steps)
-        row_bytes = sum(8 * SUMS_PER_ROW * len(c.strips) * len(c.plan.seats) for c in lagging)
+        row_bytes = sum(ROW_SUMS_BYTES * len(c.strips) * len(c.plan.agents) for c in lagging)
         if step + (rows := max(1, _SUMS_BYTES // row_bytes)) < EXACT_STEPS:
             last = min(last, step + rows)
         compiled(drive)  # or the time that it takes would pass for the chunk's
@@ -121,5 +141,5 @@ class Pacer:
 
 
 def _guess(plan: Plan) -> float:
-    pull = _SECONDS_IN_PYTHON if plan.hosts_python else _SECONDS_PER_ARM * (plan.world.arms + 5)
-    return pull * max(plan.runs, 1 if plan.hosts_python else 16) * len(plan.seats)
+    pull = _SECONDS_IN_PYTHON if plan.hosts_python else _SECONDS_PER_ARM * (plan.testbed.arms + 5)
+    return pull * max(plan.runs, 1 if plan.hosts_python else 16) * len(plan.agents)

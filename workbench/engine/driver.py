@@ -1,69 +1,47 @@
-"""The one loop that every simulation runs: move the means, choose, pay, score, learn.
+"""The one loop that every simulation runs. For each tile of runs, and each step:
 
-It knows no agent and no testbed. It calls their kernels by address, once per tile and step, so
-each compiles on its own and a Python agent is just another address.
+    the testbed moves
+    for each agent:
+        it chooses
+        the testbed pays
+        the pull is scored
+        it learns from the rewards that arrive
+        its stopping rule looks
+
+The driver knows no agent and no testbed. It calls their kernels by address, so each compiles on
+its own, and code in plain Python is just another address.
 """
 
-from workbench.engine.bins import bin_of
-from workbench.engine.frame import (
-    ADVANCE,
-    ALL_BLOCKS,
-    ARMS,
-    BATCH,
-    BLOCKS,
-    CELL,
-    CHOOSE,
-    CONSTANTS,
-    COUNTS_AT,
-    DELAY,
-    DISCOUNT,
-    DRIFTS,
-    END_RUN,
-    FAILED,
-    FAULTY_SEAT,
-    FIRST_BLOCK,
-    FIRST_RUN,
-    FIRST_SEAT,
-    FIRST_STEP,
-    KEEPS,
-    KERNEL,
-    LAST_STEP,
-    LEARN,
-    LEDGER,
-    LEDGER_AT,
-    LEDGER_CELLS,
-    MARKS,
-    MEMORY,
-    MOVE,
-    OWN,
-    PAY,
-    PULL_CELLS,
-    QUEUE_AT,
-    ROWS,
-    SCORE_CELLS,
-    SCORES,
-    SEAT_CONSTANTS,
-    SEAT_SIZE,
-    SEATS,
-    SEED,
-    SLOT,
-    START,
-    STEP,
-    STRIDE,
-    SUMS,
-    TAPE,
-    TAPED_CELLS,
-    TILE,
-    TILE_BLOCKS,
+from workbench.engine import addresses
+from workbench.engine.addresses import (
+    PULL_VECTORS,
     TRUTH_AT,
-    WORLD,
-    WORLD_CONSTANTS,
-    WORLD_KERNEL,
+    append_to_tape,
+    current_player,
+    slot_at,
+    tile_of,
+    vectors,
     view,
 )
-from workbench.engine.scoring import SUMS_PER_ROW, conclude, enter, merge, record, slot_at
-from workbench.kernels.lanes import WIDTH, Numbers, lanes
-from workbench.kernels.layout import call, count_up, floats, integers
+from workbench.engine.contract import (
+    CHOOSE,
+    LEARN,
+    LEDGER,
+    LOOK,
+    MOVE,
+    PAY,
+    START,
+    TESTBED,
+    Job,
+    JobQueue,
+    Mark,
+    Player,
+    QueuedJob,
+)
+from workbench.engine.ending import conclude
+from workbench.engine.scoring import score_pull
+from workbench.kernels.lanes import WIDTH, lanes
+from workbench.kernels.memory import address_of, call, count_up, struct_at
 from workbench.kernels.streams import run_key
 
 
@@ -72,131 +50,106 @@ def arrived_by(t: int, batch: int, delay: int) -> int:
     return max((t if batch == 1 else t - t % batch) - delay, 0)
 
 
-def _seat(address: int, index: int) -> Numbers:
-    return integers(address + 8 * (FIRST_SEAT + index * SEAT_SIZE), SEAT_SIZE)
+def _take_steps(job: Job) -> None:
+    address = address_of(job)
+    for t in range(job.first_step, job.last_step + 1):
+        job.step = t
+        job.arrived = job.due
+        job.due = arrived_by(t, job.batch, job.delay)
+        is_marked = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
+        if job.testbed_moves:
+            call(job.testbed_kernel, address, MOVE)
+        for index in range(job.agent_count):
+            job.agent_index = index
+            player = current_player(job)
+            call(job.offering_kernel or player.kernel, address, CHOOSE)
+            if job.fault:
+                return
+            call(job.testbed_kernel, address, PAY)
+            score_pull(job, player)
+            if player.late_context_vectors:
+                _keep_context(job, player)
+            if is_marked:
+                _tape_choice(job, player)
+            if job.due > job.arrived:
+                call(player.kernel, address, LEARN)
+            if player.stop_kernel:
+                call(player.stop_kernel, address, LOOK)
+            if is_marked:
+                _tape_lesson(job, player)
+            if job.fault:
+                return
 
 
-def _call_world(address: int, operation: int, t: int) -> None:
-    frame = integers(address, FIRST_SEAT)
-    frame[STEP], frame[CONSTANTS] = t, frame[WORLD_CONSTANTS]
-    call(frame[WORLD_KERNEL], address, operation)
+def _keep_context(job: Job, player: Player) -> None:
+    """A late reward arrives with the context of its pull."""
+    tile, count = tile_of(job, 0), player.late_context_vectors
+    kept_at = addresses.context_of_pull(job, player, slot_at(job, player, job.step))
+    for block in range(tile.blocks):
+        context = vectors(tile, block, job.context_at, count)
+        kept = vectors(tile, block, kept_at, count)
+        for index in range(count):
+            kept[index] = context[index]
 
 
-def _call_agent(address: int, seat: Numbers, operation: int, t: int) -> int:
-    frame = integers(address, FIRST_SEAT)
-    frame[STEP], frame[CONSTANTS] = t, seat[SEAT_CONSTANTS]
-    frame[OWN], frame[SLOT] = (
-        seat[LEDGER_AT] + LEDGER_CELLS * CELL,
-        slot_at(frame, seat[QUEUE_AT], t),
-    )
-    return call(seat[KERNEL], address, operation)
+def _tape_choice(job: Job, player: Player) -> None:
+    append_to_tape(job, slot_at(job, player, job.step), PULL_VECTORS)
+    append_to_tape(job, TRUTH_AT, job.arms)
+    append_to_tape(job, job.context_at, 1 + job.features)
+    append_to_tape(job, player.ledger_at, addresses.traced_vectors(player))
 
 
-def _tape(frame: Numbers, place: int, cells: int) -> None:
-    """Append the first run's cells to the tape."""
-    source, tape = floats(frame[TILE] + place, cells * WIDTH), floats(frame[TAPE], cells)
-    for cell in range(cells):
-        tape[cell] = source[cell * WIDTH]
-    frame[TAPE] += 8 * cells
+def _tape_lesson(job: Job, player: Player) -> None:
+    append_to_tape(job, player.ledger_at, addresses.traced_vectors(player))
+    job.marks = address_of(struct_at(Mark, job.marks, 1))
 
 
-def _start(address: int) -> int:
-    frame = integers(address, FIRST_SEAT)
-    values = floats(frame[TILE], frame[BLOCKS] * frame[STRIDE] // 8)
-    for at in range(frame[BLOCKS] * frame[STRIDE] // 8):
-        values[at] = 0.0
-    for block in range(frame[BLOCKS]):
-        for lane in range(WIDTH):  # into the block's first cell, which is the key
-            run = frame[FIRST_RUN] + (frame[FIRST_BLOCK] + block) * WIDTH + lane
-            values[block * frame[STRIDE] // 8 + lane] = float(run)
-        world = view(WORLD, frame, block, 0)
-        world.live, world.key = lanes(world.key < frame[END_RUN]), run_key(frame[SEED], world.key)
-    _call_world(address, START, 0)
-    for index in range(frame[SEATS]):
-        seat = _seat(address, index)
-        for block in range(frame[BLOCKS]):
-            view(LEDGER, frame, block, seat[LEDGER_AT]).weight = 1.0
-        frame[FAULTY_SEAT] = index
-        if _call_agent(address, seat, START, 0):
-            return 1
-    return 0
+def _start(job: Job) -> None:
+    tile = tile_of(job, 0)
+    job.step = 0
+    for block in range(tile.blocks):
+        everything = addresses.whole_block(tile, block)
+        for index in range(len(everything)):
+            everything[index] = 0.0
+        # For a moment, the key holds the run's number.
+        for lane in range(WIDTH):
+            number = job.first_run + (job.first_block + block) * WIDTH + lane
+            addresses.key_of_each_lane(tile, block)[lane] = float(number)
+        testbed = view(TESTBED, tile, block, 0)
+        testbed.live = lanes(testbed.key < job.end_run)
+        testbed.key = run_key(job.seed, testbed.key)
+    call(job.testbed_kernel, address_of(job), START)
+    for index in range(job.agent_count):
+        if job.fault:
+            return
+        job.agent_index = index
+        player = current_player(job)
+        for block in range(tile.blocks):
+            view(LEDGER, tile, block, player.ledger_at).weight = 1.0
+        call(player.kernel, address_of(job), START)
 
 
-def _advance(address: int, first_tile: bool) -> int:
-    frame = integers(address, FIRST_SEAT)
-    first, last, discount = (
-        frame[FIRST_STEP],
-        frame[LAST_STEP],
-        floats(address, FIRST_SEAT)[DISCOUNT],
-    )
-    first_row = bin_of(first)[0]
-    arrived = arrived_by(first - 1, frame[BATCH], frame[DELAY])
-    for t in range(first, last + 1):
-        row, before, bin_end = bin_of(t)
-        due = arrived_by(t, frame[BATCH], frame[DELAY])
-        marked = frame[MARKS] != 0 and integers(frame[MARKS], 1)[0] == t
-        if frame[DRIFTS]:
-            _call_world(address, MOVE, t)
-        for index in range(frame[SEATS]):
-            seat = _seat(address, index)
-            frame[FAULTY_SEAT] = index
-            if _call_agent(address, seat, CHOOSE, t):
-                return 1
-            _call_world(address, PAY, t)
-            enter(frame, seat[LEDGER_AT], frame[SLOT], t, t == before + 1, discount)
-            if frame[SUMS] and t == min(bin_end, last):
-                at = (index * frame[ROWS] + row - first_row) * SUMS_PER_ROW
-                record(frame, seat[LEDGER_AT], frame[SUMS] + 8 * at, first_tile)
-            if marked:
-                _tape(frame, frame[SLOT], PULL_CELLS)
-                _tape(frame, TRUTH_AT, frame[ARMS])
-                _tape(frame, seat[LEDGER_AT], seat[TAPED_CELLS])
-            for pulled_at in range(arrived + 1, due + 1):
-                if _call_agent(address, seat, LEARN, pulled_at):
-                    return 1
-            if marked:
-                _tape(frame, seat[LEDGER_AT], seat[TAPED_CELLS])
-                frame[MARKS] += 8
-        arrived = due
-    return 0
-
-
-def _conclude(address: int) -> None:
-    frame = integers(address, FIRST_SEAT)
-    arrived = arrived_by(frame[LAST_STEP], frame[BATCH], frame[DELAY])
-    for index in range(frame[SEATS]):
-        seat = _seat(address, index)
-        into = frame[SCORES] + index * frame[ALL_BLOCKS] * SCORE_CELLS * CELL
-        for block in range(frame[BLOCKS]):
-            conclude(frame, block, seat[LEDGER_AT], seat[COUNTS_AT], seat[QUEUE_AT], arrived, into)
-
-
-def _job(address: int) -> int:
-    """Returns 1 if an agent failed; the frame then says which, where and when."""
-    frame = integers(address, FIRST_SEAT)
+def run_job(job: Job) -> None:
+    """After a fault, the job says in which tile, step and agent it was."""
     # A tile takes all its steps at once, while its state is in the processor's cache.
-    for tile in range((frame[ALL_BLOCKS] - 1) // frame[TILE_BLOCKS] + 1):
-        block = tile * frame[TILE_BLOCKS]
-        frame[TILE], frame[FIRST_BLOCK] = (
-            frame[MEMORY] + frame[KEEPS] * block * frame[STRIDE],
-            block,
-        )
-        frame[BLOCKS] = min(frame[TILE_BLOCKS], frame[ALL_BLOCKS] - block)
-        if (frame[FIRST_STEP] == 1 and _start(address)) or _advance(address, block == 0):
-            return 1
-        if frame[SCORES]:
-            _conclude(address)
-    return 0
+    for tile in range((job.strip_blocks - 1) // job.most_tile_blocks + 1):
+        addresses.move_to_tile(job, tile * job.most_tile_blocks)
+        job.due = arrived_by(job.first_step - 1, job.batch, job.delay)
+        if job.first_step == 1:
+            _start(job)
+        if not job.fault:
+            _take_steps(job)
+        if job.fault:
+            return
+        if job.scores:
+            conclude(job)
 
 
 def drive(address: int, operation: int) -> int:
-    """To advance, the address is a queue's: jobs taken, jobs in all, then each one's frame."""
-    if operation != ADVANCE:
-        merge(address)
-        return 0
-    queue = integers(address, 2 + integers(address, 2)[1])
+    """The kernel that each thread runs: it takes jobs from a `JobQueue` until none is left."""
+    queue = struct_at(JobQueue, address, 0)
     taken = count_up(address)
-    while taken < queue[1]:
-        integers(queue[2 + taken], FIRST_SEAT)[FAILED] = _job(queue[2 + taken])
+    while taken < queue.count:
+        run_job(struct_at(Job, struct_at(QueuedJob, queue.jobs, taken).address, 0))
         taken = count_up(address)
     return 0

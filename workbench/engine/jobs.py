@@ -1,6 +1,8 @@
 """A job takes a strip on to a step. Threads share a queue of them without entering Python."""
 
 import ctypes
+import dataclasses
+import traceback
 import weakref
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,82 +11,146 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.agents.python import Hosted
-from workbench.declare import InputError
-from workbench.engine import frame as f
+from workbench.engine import faults
+from workbench.engine.addresses import PULL_VECTORS, move_to_tile, traced_vectors
+from workbench.engine.agent_host import AgentHost
 from workbench.engine.bins import bin_of
-from workbench.engine.driver import drive
-from workbench.engine.guests import Host, holding_interrupts
+from workbench.engine.contract import (
+    BAD_CHOICE,
+    NO_MATCH,
+    RAISED,
+    STRAY_INDEX,
+    Job,
+    JobQueue,
+    Player,
+    QueuedJob,
+)
+from workbench.engine.driver import drive, run_job
+from workbench.engine.hosts import Host, holding_interrupts
 from workbench.engine.plan import Plan
-from workbench.engine.scoring import SUMS_PER_ROW
 from workbench.engine.strip import Strip, aligned
+from workbench.engine.sums import RowSums
+from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
+from workbench.kernels.memory import call
+
+ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
 
 # Kept apart from the plans, which travel to other processes, where these addresses mean nothing.
-_frames: weakref.WeakKeyDictionary[Plan, NDArray[np.int64]] = weakref.WeakKeyDictionary()
+_structs: weakref.WeakKeyDictionary[Plan, tuple[Job, ctypes.Array[Player]]]
+_structs = weakref.WeakKeyDictionary()
 
 
 class Progress(NamedTuple):
     strip: Strip
-    sums: Floats  # [seat, row, sum]
-    scores: Floats | None  # [seat, score, run], with the lanes that pad the last block
+    sums: NDArray[np.uint8]  # [agent, row], each the bytes of a `RowSums`
+    scores: Floats | None  # [agent, score, run], with the lanes that pad the last block
 
 
-class Job:
-    """It owns everything that its frame points to."""
+class PreparedJob:
+    """A `Job`, and everything that it points to.
 
-    def __init__(self, plan: Plan, strip: Strip, last: int, keeps: bool = True) -> None:
-        self._plan, self._strip, self._last = plan, strip, last
-        if plan not in _frames:
-            _frames[plan] = plan.frame()
-        frame, tiles = _frames[plan].copy(), -(-strip.blocks // plan.tile_blocks)
-        tile_blocks, keeps = -(-strip.blocks // tiles), keeps or plan.hosts_python
-        memory = strip.allocate(plan) if keeps else aligned(tile_blocks, plan.starts[-1])
-        frame[f.MEMORY], frame[f.KEEPS] = memory.ctypes.data, keeps
-        frame[f.ALL_BLOCKS], frame[f.TILE_BLOCKS] = strip.blocks, tile_blocks
-        frame[f.FIRST_RUN], frame[f.END_RUN] = strip.runs.start, strip.runs.stop
-        frame[f.FIRST_STEP], frame[f.LAST_STEP] = strip.step + 1, last
-        self.frame, self._memory, self._callbacks = frame, memory, []
-        self.hosts: dict[int, Host] = {}
-        for index, seat in enumerate(plan.seats):
-            if isinstance(seat.agent, Hosted):
-                guests = strip.guests.setdefault(index, [])
-                self.hosts[index] = Host(seat, guests, strip.runs, memory, frame)
-                self._callbacks.append(self.hosts[index].callback())
-                address = ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value or 0
-                frame[f.FIRST_SEAT + index * f.SEAT_SIZE + f.KERNEL] = address
+    Unless it `keeps` the strip's state, it must take the runs from their start to their end.
+    `uncompiled` runs every rule as plain Python.
+    """
 
-    def finish(self) -> None:
-        if self.frame[f.FAILED]:
-            host = self.hosts.get(int(self.frame[f.FAULTY_SEAT]))
-            raise (
-                host.failure
-                if host
-                else _bad_choice(self._plan, self._strip, self._memory, self.frame)
-            )
-        self._strip.step = self._last
+    def __init__(
+        self, plan: Plan, strip: Strip, last: int, keeps: bool = True, uncompiled: bool = False
+    ) -> None:
+        self._plan, self._strip, self._uncompiled = plan, strip, uncompiled
+        job, players = plan.structs(uncompiled) if uncompiled else _compiled_structs(plan)
+        self.job = job = Job.from_buffer_copy(job)
+        self.players = type(players).from_buffer_copy(players)
+        tiles = -(-strip.blocks // plan.tile_blocks)
+        job.agents = ctypes.addressof(self.players)
+        job.most_tile_blocks = -(-strip.blocks // tiles)
+        job.keeps = keeps or plan.hosts_python
+        if job.keeps:
+            self.memory = strip.allocate(plan)
+        else:
+            self.memory = aligned(job.most_tile_blocks, plan.block_vectors)
+        job.memory = self.memory.ctypes.data
+        job.strip_blocks = strip.blocks
+        job.first_run, job.end_run = strip.runs.start, strip.runs.stop
+        job.first_step, job.last_step = strip.step + 1, last
+        self.hosts: list[Host] = []
+        for index, part in enumerate(plan.agents):
+            if isinstance(part.agent, Hosted):
+                self.hosts.append(AgentHost(plan, index, self.players[index].kernel, job, strip))
+                self.players[index].kernel = self.hosts[-1].address
 
     def run(self) -> None:
-        queue = Queue([self])
-        with holding_interrupts(self.hosts.values()):
-            queue.work()
+        """On this thread alone."""
+        with holding_interrupts(self.hosts):
+            if self._uncompiled:
+                with np.errstate(all="ignore"):
+                    run_job(self.job)
+            else:
+                Queue([self]).work()
         self.finish()
 
+    def call_agent(self, operation: int, step: int) -> None:
+        """One operation of the first agent on the whole strip, with only this step's reward due."""
+        job = self.job
+        job.most_tile_blocks = job.strip_blocks
+        move_to_tile(job, 0)
+        job.step, job.arrived, job.due = step, step - 1, step
+        with holding_interrupts(self.hosts), np.errstate(all="ignore"):
+            call(self.players[0].kernel, ctypes.addressof(job), operation)
 
-class Recording(Job):
+    def finish(self) -> None:
+        self.check()
+        self._strip.step = self.job.last_step
+
+    def check(self) -> None:
+        """Raise the job's fault, if it has one."""
+        job, plan = self.job, self._plan
+        if job.fault == RAISED:
+            raise next(host.failure for host in self.hosts if host.failure)
+        if job.fault == BAD_CHOICE:
+            raise faults.bad_choice(plan, job, self.memory)
+        if job.fault == NO_MATCH:
+            raise faults.no_match(plan, job)
+        if job.fault == STRAY_INDEX:
+            raise faults.stray_index(plan, job, self._slip_uncompiled())
+
+    def _slip_uncompiled(self) -> traceback.TracebackException | None:
+        """Machine code knows only that an index strayed. Python can tell which, and where."""
+        job = self.job
+        plan = dataclasses.replace(self._plan, agents=(self._plan.agents[job.agent_index],))
+        strip = Strip(self._strip.runs[job.first_block * WIDTH :][: job.tile_blocks * WIDTH])
+        if job.step > 1:
+            PreparedJob(plan, strip, job.step - 1).run()
+        try:
+            PreparedJob(plan, strip, job.step, uncompiled=True).run()
+        except IndexError as error:
+            return traceback.TracebackException.from_exception(error)
+        return None
+
+
+def _compiled_structs(plan: Plan) -> tuple[Job, ctypes.Array[Player]]:
+    if plan not in _structs:
+        _structs[plan] = plan.structs()
+    return _structs[plan]
+
+
+class Recording(PreparedJob):
     """It adds up the curves and, if `scored`, works out each run's scores so far."""
 
     def __init__(self, plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool) -> None:
         super().__init__(plan, strip, last, keeps)
         rows = bin_of(last)[0] - bin_of(strip.step + 1)[0] + 1
-        sums, scores = np.empty((len(plan.seats), rows, SUMS_PER_ROW)), None
-        self.frame[f.SUMS], self.frame[f.ROWS] = sums.ctypes.data, rows
+        sums = np.empty((len(plan.agents), rows, ROW_SUMS_BYTES), np.uint8)
+        self.job.sums = sums.ctypes.data
+        self.job.rows = rows
+        scores = None
         if scored:
-            scores = np.empty((len(plan.seats), f.SCORE_CELLS, strip.blocks * WIDTH))
-            self._scratch = np.empty((f.COUNTS.cells(plan.world.arms), WIDTH))
-            self.frame[f.SCORES] = scores.ctypes.data
-            self.frame[f.SCRATCH] = self._scratch.ctypes.data
+            scores = np.empty((len(plan.agents), len(SCORES), strip.blocks * WIDTH))
+            self._scratch = np.empty((2, plan.testbed.arms, WIDTH))
+            self.job.scores = scores.ctypes.data
+            self.job.scratch = self._scratch.ctypes.data
         self.progress = Progress(strip, sums, scores)
 
 
@@ -92,12 +158,15 @@ class Queue:
     """Any number of threads may work on it. Between jobs they need no interpreter lock, which a
     window that is painting would keep from them."""
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
+    def __init__(self, jobs: Sequence[PreparedJob]) -> None:
         self._jobs, self._driver = jobs, compiled(drive)
-        self._entries = np.array([0, len(jobs), *(job.frame.ctypes.data for job in jobs)], np.int64)
+        self._entries = (QueuedJob * len(jobs))(
+            *(QueuedJob(ctypes.addressof(one.job)) for one in jobs)
+        )
+        self._queue = JobQueue(count=len(jobs), jobs=ctypes.addressof(self._entries))
 
     def work(self) -> None:
-        self._driver.run(self._entries.ctypes.data, f.ADVANCE)
+        self._driver.run(ctypes.addressof(self._queue), 0)
 
 
 def advance(plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool = True) -> Progress:
@@ -111,32 +180,19 @@ def advance_copy(plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool)
     return advance(plan, strip.copy(), last, scored, keeps)
 
 
-def tape(plan: Plan, strip: Strip, last: int, marks: NDArray[np.int64]) -> Floats:
-    """Advance a strip of one seat, and return its first run's cells at each marked step.
+def tape(
+    plan: Plan, strip: Strip, last: int, marks: NDArray[np.int64], uncompiled: bool = False
+) -> Floats:
+    """Advance a strip of one agent, and return its first run's values at each marked step.
 
-    A row holds the pull, the true means, and the seat's cells before and after it learns.
+    A row holds the pull, the true means, the segment and the context, and the agent's traced
+    vectors before and after it learns.
     """
-    job, ended = Job(plan, strip, last), np.append(marks, 0).astype(np.int64)
-    rows = np.empty((len(marks), f.PULL_CELLS + plan.world.arms + 2 * plan.seats[0].taped_cells))
-    if len(marks):
-        job.frame[f.MARKS], job.frame[f.TAPE] = ended.ctypes.data, rows.ctypes.data
-    job.run()
+    prepared = PreparedJob(plan, strip, last, uncompiled=uncompiled)
+    job, ended = prepared.job, np.append(marks, 0).astype(np.int64)
+    width = PULL_VECTORS + job.arms + 1 + job.features + 2 * traced_vectors(prepared.players[0])
+    rows = np.empty((len(marks), width))
+    job.marks = ended.ctypes.data
+    job.tape = rows.ctypes.data
+    prepared.run()
     return rows
-
-
-def _bad_choice(plan: Plan, strip: Strip, memory: Floats, frame: NDArray[np.int64]) -> InputError:
-    seat, arms = plan.seats[frame[f.FAULTY_SEAT]], plan.world.arms
-    first = frame[f.FIRST_BLOCK]
-    tile = memory[first * frame[f.KEEPS] :][: frame[f.BLOCKS]]
-    runs = tile.transpose(0, 2, 1).reshape(-1, tile.shape[1])[: len(strip.runs) - first * WIDTH]
-    when = f"{seat.name}: at step {frame[f.STEP]:,}"
-    spoiled = np.argwhere(
-        np.isnan(seat.layout.field("score", runs[:, frame[f.OWN] // f.CELL :], arms))
-    )
-    if not len(spoiled):
-        return InputError(f"{when}, choose gave a value that is not an arm from 0 to {arms - 1}")
-    run, arm = spoiled[0]
-    return InputError(
-        f"{when} of run {strip.runs[first * WIDTH + run] + 1:,}, the index of arm {arm + 1} is "
-        "not a number (NaN), as from 0/0 or the root or logarithm of a negative value"
-    )

@@ -3,29 +3,34 @@
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from workbench.agents.base import Group
+from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome, Pacer
-from workbench.engine.memory import check_fits
-from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
+from workbench.engine.parts import AgentPart, TestbedPart
+from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool, Threads
 from workbench.experiment import Cell, Experiment
 
 _SHARING = 8  # agents per copy of drifting means: more would outgrow the processor's cache
 _WAVE_BYTES = 200_000_000
 
-Batch = tuple[Plan, Sequence[Cell]]
+Team = tuple[Plan, Sequence[Cell]]
 
 
-def _batches(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Batch]:
+def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
+    """Agents share a testbed that moves, so that it moves once for all of them."""
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
-        world = TestbedPlan.of(group[0].testbed)
-        # A user's agent may fail or crawl, and must take that with it when it is removed.
-        alone = [cell for cell in group if not world.drift or cell.agent.group == Group.OWN]
-        sharing = [cell for cell in group if world.drift and cell.agent.group != Group.OWN]
+        testbed = TestbedPart.of(group[0].testbed)
+        sharing, alone = [], []
+        for cell in group:
+            # A user's agent may fail or crawl, and must take that with it when it is removed.
+            if testbed.moves and not testbed.offers and not cell.agent.is_users_own():
+                sharing.append(cell)
+            else:
+                alone.append([cell])
         teams = [sharing[at : at + _SHARING] for at in range(0, len(sharing), _SHARING)]
-        for members in (*teams, *([cell] for cell in alone)):
-            yield Plan.of(experiment, world, [AgentPlan.of(cell) for cell in members]), members
+        for members in (*teams, *alone):
+            yield Plan.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
 
 
 class Simulation:
@@ -34,25 +39,25 @@ class Simulation:
     def __init__(self, experiment: Experiment, previous: "Simulation | None" = None) -> None:
         self.experiment = experiment
         self._pacer: Pacer = previous._pacer if previous else Pacer(Threads())
-        kept = previous._seats(experiment.steps) if previous else {}
+        kept = previous._reusable(experiment.steps) if previous else {}
         self._places: dict[Cell, tuple[Cohort, int]] = {}
-        for plan, cells in _batches(experiment, experiment.cells):
-            for seat, cell in zip(plan.seats, cells, strict=True):
-                if place := kept.get((plan.setting_key, seat.key)):
+        for plan, cells in _teams(experiment, experiment.cells):
+            for part, cell in zip(plan.agents, cells, strict=True):
+                if place := kept.get((plan.setting_key, part.key)):
                     place[0].extend_horizon(experiment.steps)
                     self._places[cell] = place
-        fresh = list(_batches(experiment, [c for c in experiment.cells if c not in self._places]))
+        fresh = list(_teams(experiment, [c for c in experiment.cells if c not in self._places]))
         if fresh:
             check_fits(experiment, [plan for plan, _ in fresh])
         for plan, cells in fresh:
             cohort = Cohort(plan, experiment.steps)
-            self._places |= {cell: (cohort, seat) for seat, cell in enumerate(cells)}
+            self._places |= {cell: (cohort, index) for index, cell in enumerate(cells)}
         self._cohorts = list(dict.fromkeys(cohort for cohort, _ in self._places.values()))
 
-    def _seats(self, horizon: int) -> dict[Hashable, tuple[Cohort, int]]:
+    def _reusable(self, horizon: int) -> dict[Hashable, tuple[Cohort, int]]:
         return {
-            (cohort.plan.setting_key, cohort.plan.seats[seat].key): (cohort, seat)
-            for cohort, seat in self._places.values()
+            (cohort.plan.setting_key, cohort.plan.agents[index].key): (cohort, index)
+            for cohort, index in self._places.values()
             if cohort.step <= horizon and not cohort.torn
         }
 
@@ -73,14 +78,14 @@ class Simulation:
 
     def outcomes(self) -> list[Outcome]:
         places = ((self._places[cell], cell) for cell in self.experiment.cells)
-        return [cohort.outcome(seat, cell) for (cohort, seat), cell in places]
+        return [cohort.outcome(index, cell) for (cohort, index), cell in places]
 
 
-def _waves(batches: Iterator[Batch], workers: int) -> Iterator[list[Batch]]:
+def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
     """Just enough cohorts at a time to keep every worker busy, so that cells finish early."""
-    wave: list[Batch] = []
-    for batch in batches:
-        wave.append(batch)
+    wave: list[Team] = []
+    for team in teams:
+        wave.append(team)
         strips = sum(len(plan.spans()) for plan, _ in wave)
         if strips >= 4 * workers or sum(plan.state_bytes for plan, _ in wave) > _WAVE_BYTES:
             yield wave
@@ -99,7 +104,7 @@ def study(
 
     `on_progress` is told how many pulls each chunk made.
     """
-    waves = list(_waves(_batches(experiment, cells), pool.workers))
+    waves = list(_waves(_teams(experiment, cells), pool.workers))
     if waves:
         plans = ([plan for plan, _ in wave] for wave in waves)
         check_fits(experiment, max(plans, key=lambda wave: sum(plan.state_bytes for plan in wave)))

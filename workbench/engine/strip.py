@@ -2,36 +2,37 @@
 
 import copy
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from workbench.agents.python import PythonAgent
 from workbench.engine.plan import Plan
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
 
-def aligned(blocks: int, cells: int) -> Floats:
-    """It starts on a cache line, so that no cell straddles two. The driver clears it."""
-    size = blocks * cells * WIDTH
+def aligned(blocks: int, vectors: int) -> Floats:
+    """It starts on a cache line, so that no vector straddles two. The driver clears it."""
+    size = blocks * vectors * WIDTH
     spare = np.empty(size + 8)
     skip = -spare.ctypes.data % 64 // 8
-    return spare[skip : skip + size].reshape(blocks, cells, WIDTH)
+    return spare[skip : skip + size].reshape(blocks, vectors, WIDTH)
 
 
 @dataclass
 class Strip:
     runs: range  # from 0
     step: int = 0
-    memory: Floats | None = None  # [block, cell, lane]; made by the first job, where it runs
-    guests: dict[int, list[PythonAgent]] = field(default_factory=dict)  # by seat, one per run
+    memory: Floats | None = None  # [block, vector, lane]; made by the first job, where it runs
+    # Users' Python objects: for each agent's index, one for each of the strip's runs.
+    objects: dict[int, dict[int, Any]] = field(default_factory=dict)
 
     def copy(self) -> "Strip":
         memory = None
         if self.memory is not None:
             memory = aligned(*self.memory.shape[:2])
             memory[:] = self.memory
-        return Strip(self.runs, self.step, memory, copy.deepcopy(self.guests))
+        return Strip(self.runs, self.step, memory, copy.deepcopy(self.objects))
 
     @property
     def blocks(self) -> int:
@@ -39,5 +40,12 @@ class Strip:
 
     def allocate(self, plan: Plan) -> Floats:
         if self.memory is None:
-            self.memory = aligned(self.blocks, plan.starts[-1])
+            self.memory = aligned(self.blocks, plan.block_vectors)
         return self.memory
+
+
+def agent_field(plan: Plan, memory: Floats, agent: int, name: str) -> Floats:
+    """A view of one of an agent's fields, as [block, lane, …]."""
+    part = plan.agents[agent]
+    own = memory.transpose(0, 2, 1)[..., plan.places[agent].own :]
+    return part.layout.field(name, own, plan.testbed.arms, part.constants)

@@ -1,71 +1,36 @@
-"""One run of one agent, replayed by the ensemble's own kernels and looked at from inside."""
+"""One run of one agent, simulated again by the ensemble's own kernels and looked at from inside."""
 
 import bisect
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from types import SimpleNamespace
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from workbench.agents.base import Moment
-from workbench.engine import frame as f
-from workbench.engine.jobs import tape
-from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
-from workbench.engine.strip import Strip
+from workbench.engine.addresses import VECTOR_BYTES, slot_at
+from workbench.engine.contract import CHOOSE, TESTBED
+from workbench.engine.jobs import PreparedJob, tape
+from workbench.engine.plan import Plan
+from workbench.engine.records import History as History
+from workbench.engine.records import Record as Record
+from workbench.engine.records import Steps, read_tape
+from workbench.engine.strip import Strip, agent_field
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
-Steps = NDArray[np.int64]
 _CHECKPOINTS, _CHECKPOINT_BYTES = 64, 64_000_000
 _HISTORY_PIECES = 40
 _HISTORY_VALUES = 40_000  # steps × arms kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
+_NO_MARKS = np.empty(0, np.int64)
 REDRAWS = 4096
-
-
-@dataclass(frozen=True)
-class Record:
-    """One step of a run, or many along a first axis."""
-
-    step: Steps
-    arm: Steps
-    reward: Floats
-    regret: Floats
-    truth: Floats
-    choosing: Moment  # the agent as it chose, before it learned anything at this step
-    learned: Moment
-
-
-@dataclass(frozen=True)
-class History:
-    """A run after each of its early steps, and after ever fewer of its later ones."""
-
-    step: Steps
-    arm: Steps
-    reward: Floats
-    estimates: Floats
-    counts: Floats  # rewards received
-    truth: Floats
-
-    def until(self, step: int) -> "History":
-        rows = int(np.searchsorted(self.step, step, "right"))
-        return History(*(column[:rows] for column in vars(self).values()))
-
-    @classmethod
-    def joined(cls, pieces: Sequence["History"]) -> "History":
-        columns = zip(*(vars(piece).values() for piece in pieces), strict=True)
-        return cls(*map(np.concatenate, columns))
 
 
 class Tracer:
     def __init__(self, experiment: Experiment, cell: Cell, run: int) -> None:
         """`run` counts from 0."""
         self.cell, self.run = cell, run
-        self._seat = AgentPlan.of(cell)
-        self._plan = Plan.of(experiment, TestbedPlan.of(cell.testbed), [self._seat])
+        self._plan = Plan.of_cell(experiment, cell)
         self._head = self._fresh()  # the furthest step reached
         self._cursor = self._fresh()  # just before the step last looked at
         self._checkpoints = [self._fresh()]
@@ -76,15 +41,11 @@ class Tracer:
 
     @property
     def key(self) -> object:
-        return self._plan.setting_key, self._seat.key, self.run
+        return self._plan.setting_key, self._plan.agents[0].key, self.run
 
     @property
     def reached(self) -> int:
         return self._head.step
-
-    @property
-    def _row_width(self) -> int:
-        return f.PULL_CELLS + self.cell.problem.arms + 2 * self._seat.taped_cells
 
     def _fresh(self) -> Strip:
         return Strip(range(self.run, self.run + 1))
@@ -100,14 +61,15 @@ class Tracer:
         if len(self._history) > _HISTORY_PIECES:
             self._history = [History.joined(self._history)]
         if last % self._spacing == 0:
-            with contextlib.suppress(TypeError):  # a Python agent that cannot be copied
-                self._checkpoints.append(self._head.copy())
-            room = max(2, min(_CHECKPOINTS, _CHECKPOINT_BYTES // (self._plan.starts[-1] * f.CELL)))
-            if len(self._checkpoints) > room:
-                self._spacing *= 2
-                self._checkpoints = [
-                    one for one in self._checkpoints if one.step % self._spacing == 0
-                ]
+            self._add_checkpoint()
+
+    def _add_checkpoint(self) -> None:
+        with contextlib.suppress(TypeError):  # a Python agent that cannot be copied
+            self._checkpoints.append(self._head.copy())
+        fitting = _CHECKPOINT_BYTES // (self._plan.block_vectors * VECTOR_BYTES)
+        if len(self._checkpoints) > max(2, min(_CHECKPOINTS, fitting)):
+            self._spacing *= 2
+            self._checkpoints = [one for one in self._checkpoints if one.step % self._spacing == 0]
 
     def _marks(self, first: int, last: int) -> Steps:
         pieces = []
@@ -122,19 +84,29 @@ class Tracer:
         """One step in full, and the history up to it."""
         while self.reached < step:
             self.extend(step)
-        marks = np.array([step])
-        rows = tape(self._plan, self._before(step), step, marks)
+        marks, strip = np.array([step]), self._before(step)
+        shaped_before = self._shaped_fields(strip)
+        rows = tape(self._plan, strip, step, marks)
+        record = read_tape(self._plan, rows[0], marks[0])
+        record.choosing.__dict__.update(shaped_before)
+        record.learned.__dict__.update(self._shaped_fields(strip))
         earlier = (piece.until(step - 1) for piece in self._history)
-        history = History.joined([*earlier, self._summarised(rows, marks)])
-        return self._record(rows[0], marks[0]), history
+        return record, History.joined([*earlier, self._summarised(rows, marks)])
+
+    def _shaped_fields(self, strip: Strip) -> dict[str, Floats]:
+        """With a last axis for the lanes, since a rule may use those for other things than runs."""
+        memory = strip.allocate(self._plan)
+        names = (name for name, _ in self._plan.agents[0].layout.shaped_fields if name != "buffer")
+        fields = {name: agent_field(self._plan, memory, 0, name)[0] for name in names}
+        return {name: np.moveaxis(values, 0, -1).copy() for name, values in fields.items()}
 
     def _before(self, step: int) -> Strip:
         """A strip that is free to use, at the step before this one."""
         at = bisect.bisect_left(self._checkpoints, step, key=lambda one: one.step) - 1
         if not self._checkpoints[at].step <= self._cursor.step < step:
             self._cursor = self._checkpoints[at].copy()
-        if self._cursor.step < step - 1:
-            tape(self._plan, self._cursor, step - 1, np.empty(0, np.int64))
+        if self._cursor.step < step - 1 or self._cursor.memory is None:
+            tape(self._plan, self._cursor, step - 1, _NO_MARKS)
         try:
             return self._cursor.copy()
         except TypeError:
@@ -142,53 +114,31 @@ class Tracer:
 
     def redrawn_chances(self, step: int) -> Floats | None:
         """How often each arm is chosen when this step's choice is made again with other luck."""
-        if self._plan.hosts_python:
+        plan, arms = self._plan, self.cell.problem.arms
+        if plan.hosts_python or plan.needs[0].own > 100 * plan.needs[0].plain:
             return None
-        cells, arms = self._plan.starts[-1], self.cell.problem.arms
-        blocks = max(1, min(REDRAWS // WIDTH, 40_000 // arms, 500_000 // cells))
+        blocks = max(1, min(REDRAWS // WIDTH, 40_000 // arms, 500_000 // plan.block_vectors))
+        before, after = self._before(step), self._before(step)
+        tape(plan, after, step, _NO_MARKS)
         copies = Strip(range(blocks * WIDTH), step - 1)
-        memory = copies.allocate(self._plan)
-        if step > 1:
-            memory[:] = self._before(step).allocate(self._plan)[0, :, :1]
-            keys = np.random.default_rng(step).integers(
-                2**64, size=(blocks, WIDTH), dtype=np.uint64
-            )
-            memory[:, f.WORLD.run_fields.index("key")] = keys.view(np.float64)
-        tape(self._plan, copies, step, np.empty(0, np.int64))
-        slots = self._plan.queue_slots
-        chosen = memory[:, cells - (slots - step % slots) * f.PULL_CELLS].astype(np.int64)
-        return np.bincount(chosen.ravel(), minlength=arms) / chosen.size
+        memory, agent = copies.allocate(plan), plan.places[0].ledger
+        memory[:, :agent] = after.allocate(plan)[0, :agent, :1]  # this step's means and context
+        memory[:, agent:] = before.allocate(plan)[0, agent:, :1]
+        keys = np.random.default_rng(step).integers(2**64, size=(blocks, WIDTH), dtype=np.uint64)
+        memory[:, TESTBED.start_of("key", arms)] = keys.view(np.float64)
+        prepared = PreparedJob(plan, copies, step)
+        prepared.call_agent(CHOOSE, step)
+        chosen = memory[:, slot_at(prepared.job, prepared.players[0], step) // VECTOR_BYTES]
+        return np.bincount(chosen.astype(np.int64).ravel(), minlength=arms) / chosen.size
 
-    def records(self, last: int) -> Iterator[Record]:
-        """Every step up to `last`, in pieces of bounded size."""
+    def records(self, last: int, uncompiled: bool = False) -> Iterator[Record]:
+        """Every step up to `last`, in pieces of bounded size. `uncompiled` is for a debugger."""
         strip = self._fresh()
+        steps = max(1, _TAPE_VALUES // (2 * self._plan.needs[0].plain + self._plan.places[0].own))
         while strip.step < last:
-            end = min(last, strip.step + max(1, _TAPE_VALUES // self._row_width))
+            end = min(last, strip.step + steps)
             marks = np.arange(strip.step + 1, end + 1)
-            yield self._record(tape(self._plan, strip, end, marks), marks)
+            yield read_tape(self._plan, tape(self._plan, strip, end, marks, uncompiled), marks)
 
     def _summarised(self, rows: Floats, marks: Steps) -> History:
-        record = self._record(rows, marks)
-        with np.errstate(all="ignore"):
-            estimates = self.cell.agent.estimates(record.learned)
-        columns = (record.reward, estimates, record.learned.n, record.truth)
-        return History(marks, record.arm, *(np.array(column) for column in columns))
-
-    def _record(self, rows: Floats, step: Steps) -> Record:
-        arms, layout = self.cell.problem.arms, self._seat.layout
-        pull, truth, before, after = np.split(
-            rows, np.cumsum([f.PULL_CELLS, arms, self._seat.taped_cells]), axis=-1
-        )
-        shared = self.cell.agent.values(self.cell.problem)
-        shared |= {"t": step, "problem": self.cell.problem, "truth": truth}
-
-        def moment(cells: Floats) -> Moment:
-            own = cells[..., f.LEDGER_CELLS :]
-            fields = {n: layout.field(n, own, arms) for n in layout.run_fields + layout.arm_fields}
-            return SimpleNamespace(**shared, **fields)
-
-        arm, reward = (f.PULL.field(name, pull, arms) for name in ("arm", "reward"))
-        regret = f.LEDGER.field("regret", before, arms)
-        return Record(
-            step, arm.astype(np.int64), reward, regret, truth, moment(before), moment(after)
-        )
+        return History.of(self._plan, read_tape(self._plan, rows, marks))

@@ -4,7 +4,17 @@ Both start cold and stop lane by lane, so equal evidence gives exactly equal bou
 ties.
 """
 
-from workbench.kernels.lanes import Lanes, Mask, any_lane, lanes, maximum, minimum, sqrt, where
+from workbench.kernels.lanes import (
+    Lanes,
+    Mask,
+    Real,
+    any_lane,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
 from workbench.kernels.maths import TINY, clip, exp, log, log_gamma, normal_quantile_one_in
 
 _NEWTON_STEPS = 60
@@ -59,7 +69,7 @@ def _beta_fraction(a: Lanes, b: Lanes, x: Lanes, wanted: Mask) -> Lanes:
     return value
 
 
-def beta_quantile_one_in(n: Lanes, a: Lanes, b: Lanes, log_norm: Lanes) -> Lanes:
+def beta_quantile_one_in(n: Real, a: Lanes, b: Lanes, log_norm: Lanes) -> Lanes:
     """The value that Beta(a, b) exceeds one time in n; `log_norm` is `log_beta(a, b)`.
 
     The log of the tail is concave in the log-odds, so Newton's method converges from anywhere.

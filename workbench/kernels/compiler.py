@@ -2,7 +2,6 @@
 
 import contextlib
 import contextvars
-import ctypes
 import subprocess
 import sys
 import threading
@@ -13,10 +12,8 @@ from typing import Any, TypeVar
 
 from workbench.kernels import cache, machine
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
+from workbench.kernels.memory import PROTOTYPE, KernelRule
 
-# A kernel takes the address of an int64 array of arguments and an operation, and returns a status.
-KernelRule = Callable[[int, int], int]
-PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 T = TypeVar("T")
 
 _STACK_BYTES = 32 << 20  # LLVM overflows the 512 KB that a Mac gives a QThread

@@ -4,6 +4,7 @@ Only values of known kinds are read. Anything else makes the fingerprint hold fo
 alone, so that no edit can hide behind it in the cache.
 """
 
+import ctypes
 import dataclasses
 import enum
 import hashlib
@@ -80,6 +81,11 @@ class _Reader:
             return ["enum", value.__name__, issubclass(value, int), values]
         if issubclass(value, tuple) and hasattr(value, "_fields"):
             return ["named tuple", value.__name__, value._fields]
+        if issubclass(value, ctypes.Structure):
+            fields = [
+                (name, getattr(value, name).offset, repr(kind)) for name, kind, *_ in value._fields_
+            ]
+            return ["struct", value.__name__, fields]
         if _is_ours(value):
             return ["class", value.__module__, value.__qualname__]
         return self._by_address(value)

@@ -4,46 +4,53 @@ A rule is a plain function that reads as if it handled one run. Compiled, each o
 `WIDTH` runs side by side in vector registers: the lanes. Arithmetic and comparisons work lane by
 lane, and `where` takes the place of `if`.
 
-The bodies here say what each primitive means, and let a rule that touches no state run on NumPy
-arrays. `vector_types` gives them their machine instructions.
+The bodies here say what each primitive means, and run a rule uncompiled, on NumPy arrays.
+`vector_types` gives them their machine instructions.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernels.values import Bits as Bits
+from workbench.kernels.values import Lanes as Lanes
+from workbench.kernels.values import Mask as Mask
+from workbench.kernels.values import Numbers as Numbers
+from workbench.kernels.values import Real as Real
+from workbench.kernels.values import Row as Row
+from workbench.kernels.values import State as State
+from workbench.kernels.values import vector
 
 WIDTH = 8
-
-# These exist only inside the compiler, which checks them; the names are for the reader.
-Lanes: TypeAlias = Any  # a float per run; arms are floats too
-Mask: TypeAlias = Any  # a truth value per run
-Bits: TypeAlias = Any  # 64 bits per run
-Row: TypeAlias = Any  # Lanes per arm, indexed by one arm for all runs or by an arm per run
-Numbers: TypeAlias = Any  # a list of constants that all runs share
-State: TypeAlias = Any  # the named fields and constants of a `Layout`
 
 
 class RuleError(Exception):
     """A rule uses something that cannot be compiled."""
 
 
-def lanes(value: Lanes) -> Lanes:
+def _lanes(values: Any, dtype: Any = None) -> Lanes:
+    return cast(Lanes, vector(values, dtype))
+
+
+def lanes(value: Real | Mask | NDArray[Any]) -> Lanes:
     """A number in every lane; a mask becomes 0 and 1."""
-    return np.asarray(value, np.float64)
+    return _lanes(value, np.float64)
 
 
-def single(value: Lanes) -> Lanes:
+def single(value: Real) -> Lanes:
     """With seven digits, for arithmetic at twice the speed. `lanes` turns it back."""
-    return np.asarray(value, np.float32)
+    return _lanes(value, np.float32)
 
 
-def where(condition: Mask, then: Lanes, otherwise: Lanes) -> Lanes:
-    return np.where(condition, then, otherwise)
+def where(condition: Mask | bool, then: Real, otherwise: Real) -> Lanes:
+    """`then` in the lanes where the condition holds, and `otherwise` in the rest."""
+    return lanes(np.where(vector(condition), then, otherwise))
 
 
 def any_lane(condition: Mask) -> bool:
     """For skipping work. The other lanes must come out the same whether or not it is done."""
-    return bool(np.any(condition))
+    return bool(vector(condition).any())
 
 
 def first_lane(value: Lanes) -> float:
@@ -51,40 +58,43 @@ def first_lane(value: Lanes) -> float:
 
 
 def lane_sum(value: Lanes) -> float:
-    return float(np.sum(value))
+    return float(np.broadcast_to(value, WIDTH).sum())
 
 
-def maximum(a: Lanes, b: Lanes) -> Lanes:
+def maximum(a: Real, b: Real) -> Lanes:
     """The larger one; b if either is NaN."""
-    return np.where(a > b, a, b)
+    return where(lanes(a) > b, a, b)
 
 
-def minimum(a: Lanes, b: Lanes) -> Lanes:
+def minimum(a: Real, b: Real) -> Lanes:
     """The smaller one; b if either is NaN."""
-    return np.where(a < b, a, b)
+    return where(lanes(a) < b, a, b)
 
 
-def sqrt(value: Lanes) -> Lanes:
-    return np.sqrt(value)
+def sqrt(value: Real) -> Lanes:
+    return _lanes(np.sqrt(value))
 
 
-def floor(value: Lanes) -> Lanes:
-    return np.floor(value)
+def floor(value: Real) -> Lanes:
+    return lanes(np.floor(value))
 
 
-def fma(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+def fma(a: Real, b: Real, c: Real) -> Lanes:
     """a·b + c, in one instruction where the processor has it."""
-    return a * b + c
+    return _lanes(a * b + c)
 
 
-def bits(whole: Lanes) -> Bits:
+def bits(whole: Real | np.uint64) -> Bits:
     """A whole number as bits. Numbers that differ between lanes must be below 2³¹."""
-    return np.asarray(whole).astype(np.uint64)
+    given = np.asarray(whole)
+    if given.dtype.kind == "f":
+        given = given.astype(np.int32).astype(np.uint32)
+    return cast(Bits, vector(given.astype(np.uint64)))
 
 
-def as_bits(value: Lanes) -> Bits:
-    return np.asarray(value, np.float64).view(np.uint64)
+def as_bits(value: Real) -> Bits:
+    return cast(Bits, vector(value, np.float64).view(np.uint64))
 
 
 def as_float(pattern: Bits) -> Lanes:
-    return np.asarray(pattern, np.uint64).view(np.float64)
+    return _lanes(vector(pattern, np.uint64).view(np.float64))

@@ -1,84 +1,111 @@
 """Where named values live in memory, for compiled rules and for NumPy alike."""
 
+import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernels.lanes import Numbers, State
-
 Floats = NDArray[np.float64]
 Constants = Mapping[str, float | Sequence[float] | Floats]
+Shapes = Mapping[str, tuple[int, ...]]
+
+CHECK_EVERYTHING = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
 
 @dataclass(frozen=True)
 class Layout:
     """The names that a rule reads and writes as attributes of its state.
 
-    Memory is counted in cells, each holding one value for every lane. The run fields come first,
-    then each arm field as a row of cells, then `buffer`, a row of any length. Constants sit in an
-    array of their own, so changing a parameter compiles nothing.
+    Memory is counted in vectors, each holding one value for every lane. The run fields come first,
+    then each arm field as a row of vectors, then the shaped fields. Constants and shapes sit in an
+    array of their own, so changing a parameter or a size compiles nothing.
     """
 
     run_fields: tuple[str, ...] = ()
     arm_fields: tuple[str, ...] = ()
+    shaped_fields: tuple[tuple[str, int], ...] = ()  # each with its number of axes
     numbers: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
+    checked: bool = False  # whether an index out of range is reported
 
     @classmethod
     def of(
-        cls, run_fields: Sequence[str], arm_fields: Sequence[str], constants: Constants
+        cls,
+        run_fields: Sequence[str],
+        arm_fields: Sequence[str],
+        shapes: Shapes,
+        constants: Constants,
+        checked: bool = False,
     ) -> "Layout":
         numbers = tuple(name for name, value in constants.items() if isinstance(value, int | float))
         lists = tuple(name for name in constants if name not in numbers)
-        names = ["arms", "buffer", "truth", *run_fields, *arm_fields, *constants]
+        names = ["arms", "truth", *run_fields, *arm_fields, *shapes, *constants]
         if clashes := {name for name in names if names.count(name) > 1}:
             raise TypeError(f"{', '.join(sorted(clashes))}: the name is already in use")
-        return cls(tuple(run_fields), tuple(arm_fields), numbers, lists)
+        shaped = tuple((name, len(shape)) for name, shape in shapes.items())
+        fields = tuple(run_fields), tuple(arm_fields), shaped
+        return cls(*fields, numbers, lists, checked or CHECK_EVERYTHING)
 
-    def cells(self, arms: int) -> int:
+    @property
+    def names(self) -> tuple[str, ...]:
+        shaped = (name for name, _ in self.shaped_fields)
+        return (*self.run_fields, *self.arm_fields, *shaped, *self.numbers, *self.lists)
+
+    def plain_vectors(self, arms: int) -> int:
+        """The size of the run fields and the arm fields."""
         return len(self.run_fields) + len(self.arm_fields) * arms
 
-    def pack(self, constants: Constants, buffer: int = 0) -> Floats:
-        """The buffer's length, the numbers, each list's start and length, then the lists."""
+    def vectors(self, arms: int, shapes: Shapes) -> int:
+        return self.plain_vectors(arms) + sum(map(_size, shapes.values()))
+
+    def entry(self, name: str) -> int:
+        """Where the packed constants hold a number, or else a start and a shape."""
+        widths = dict.fromkeys(self.numbers, 1) | dict.fromkeys(self.lists, 2)
+        widths |= {field: 1 + axes for field, axes in self.shaped_fields}
+        names = list(widths)
+        return sum(widths[earlier] for earlier in names[: names.index(name)])
+
+    def pack(self, arms: int, shapes: Shapes, constants: Constants) -> Floats:
+        """The entries, then the lists. A last 0 gives even an empty list something to point to."""
         lists = [np.asarray(constants[name], np.float64) for name in self.lists]
-        head: list[Any] = [buffer, *(constants[name] for name in self.numbers)]
-        start = len(head) + 2 * len(lists)
+        entries = [constants[name] for name in self.numbers]
+        start = len(entries) + 2 * len(lists) + sum(1 + len(shape) for shape in shapes.values())
         for values in lists:
-            head += [start, len(values)]
+            entries += [start, len(values)]
             start += len(values)
-        return np.concatenate([np.array(head, np.float64), *lists])
+        start = self.plain_vectors(arms)
+        for shape in shapes.values():
+            entries += [start, *shape]
+            start += _size(shape)
+        return np.concatenate([np.array(entries, np.float64), *lists, [0.0]])
 
-    def field(self, name: str, cells: Floats, arms: int) -> Floats:
-        """A view of one field, from an array whose last axis runs over this layout's cells."""
+    def start_of(self, name: str, arms: int) -> int:
+        """The first vector of a run field or an arm field."""
         if name in self.run_fields:
-            return cells[..., self.run_fields.index(name)]
-        start = len(self.run_fields) + self.arm_fields.index(name) * arms
-        return cells[..., start : start + arms]
+            return self.run_fields.index(name)
+        return len(self.run_fields) + self.arm_fields.index(name) * arms
+
+    def place(self, name: str, arms: int, packed: Floats | None) -> tuple[int, tuple[int, ...]]:
+        """A field's first vector and its shape. Only a shaped field needs the packed constants."""
+        if name in self.run_fields:
+            return self.start_of(name, arms), ()
+        if name in self.arm_fields:
+            return self.start_of(name, arms), (arms,)
+        assert packed is not None
+        entry, axes = self.entry(name), dict(self.shaped_fields)[name]
+        start, *shape = (int(number) for number in packed[entry : entry + 1 + axes])
+        return start, tuple(shape)
+
+    def field(self, name: str, vectors: Floats, arms: int, packed: Floats | None = None) -> Floats:
+        """A view of one field, from an array whose last axis runs over this layout's vectors."""
+        start, shape = self.place(name, arms, packed)
+        values = vectors[..., start : start + math.prod(shape)]
+        return values.reshape((*vectors.shape[:-1], *shape))
 
 
-def state(layout: Layout, address: int, constants: int, arms: int, truth: int) -> State:
-    """The cells at an address, by name. `truth` is the address of the arms' true means."""
-    raise NotImplementedError("exists only in compiled rules")
-
-
-def floats(address: int, length: int) -> Numbers:
-    """The float64 array at an address."""
-    raise NotImplementedError("exists only in compiled rules")
-
-
-def integers(address: int, length: int) -> Numbers:
-    """The int64 array at an address."""
-    raise NotImplementedError("exists only in compiled rules")
-
-
-def count_up(address: int) -> int:
-    """The int64 at an address, which grows by one. No two threads get the same value."""
-    raise NotImplementedError("exists only in compiled rules")
-
-
-def call(kernel: int, arguments: int, operation: int) -> int:
-    """Call another kernel by its address."""
-    raise NotImplementedError("exists only in compiled rules")
+def _size(shape: tuple[int, ...]) -> int:
+    """Never 0, so that a checked index that is out of range has somewhere harmless to go."""
+    return max(math.prod(shape), 1)

@@ -8,6 +8,7 @@ import math
 
 from workbench.kernels.lanes import (
     Lanes,
+    Real,
     as_bits,
     as_float,
     floor,
@@ -74,7 +75,7 @@ def polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
     return value
 
 
-def _split(x: Lanes) -> tuple[Lanes, Lanes]:
+def _split(x: Real) -> tuple[Lanes, Lanes]:
     """x = 2^exponent·(1 + excess), with 1 + excess between √½ and √2."""
     shifted = as_bits(x) + (ONE_BITS - _ROOT_HALF_BITS)
     exponent = as_float((shifted >> 52) | _TWO_52_BITS) - (2.0**52 + 1023)
@@ -86,7 +87,7 @@ def _log_of_parts(exponent: Lanes, excess: Lanes, series: tuple[float, ...]) -> 
     return fma(exponent, LN2, ratio * polynomial(ratio * ratio, series))
 
 
-def log(x: Lanes) -> Lanes:
+def log(x: Real) -> Lanes:
     """For finite x ≥ 0. log(0) is about −709, so that 0·log(0) is 0."""
     exponent, excess = _split(x)
     return _log_of_parts(exponent, excess, _ATANH)
@@ -109,7 +110,7 @@ def power_of_two(x: Lanes) -> Lanes:
     return polynomial(capped - (rounded - _ROUNDER), _POWER) * _two_to_the(rounded)
 
 
-def exp(x: Lanes) -> Lanes:
+def exp(x: Real) -> Lanes:
     """0 below −708; stops growing at 709."""
     capped = minimum(709.0, x)
     rounded = fma(capped, 1 / LN2, _ROUNDER)
@@ -132,7 +133,7 @@ def sin_turns(turns: Lanes) -> Lanes:
     return sin_pi(0.5 - 2.0 * abs(turns - 0.25 - floor(turns + 0.25)))
 
 
-def log_gamma(x: Lanes) -> Lanes:
+def log_gamma(x: Real) -> Lanes:
     """For x > 0: Stirling's series, eight places up."""
     start = lanes(x)
     product = start
@@ -145,12 +146,12 @@ def log_gamma(x: Lanes) -> Lanes:
     return (z - 0.5) * log(z) - z + _HALF_LOG_2PI + series / z - log(product)
 
 
-def normal_quantile_one_in(n: Lanes) -> Lanes:
+def normal_quantile_one_in(n: Real) -> Lanes:
     """The z that a standard normal exceeds one time in n, for 2 ≤ n ≤ 2·10⁹."""
     return polynomial(log(log(n)) - 1.35, _QUANTILE)
 
 
-def clip(x: Lanes, low: Lanes, high: Lanes) -> Lanes:
+def clip(x: Real, low: Real, high: Real) -> Lanes:
     return minimum(maximum(x, low), high)
 
 

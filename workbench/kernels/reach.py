@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 # The compiler gives these modules' functions their instructions, and never reads their bodies.
-PRIMITIVES = ("workbench.kernels.lanes", "workbench.kernels.layout")
+PRIMITIVES = ("workbench.kernels.lanes", "workbench.kernels.memory")
 # numba knows these, and their versions are part of every cache key.
 _LIBRARIES = ("builtins", "cmath", "math", "numba", "numpy", "operator", "_operator")
 
@@ -69,7 +69,7 @@ def attributes_read(module: ModuleType, names: Names) -> dict[str, Any]:
 
 
 def is_built_in(function: FunctionType) -> bool:
-    return function.__code__.co_filename.startswith(_PACKAGE)
+    return function.__code__.co_filename.startswith(PACKAGE)
 
 
 def library_name(value: Any) -> str | None:

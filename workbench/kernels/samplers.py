@@ -7,6 +7,7 @@ first success, so a run's draw never depends on its neighbours.
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
+    Real,
     any_lane,
     floor,
     lanes,
@@ -59,7 +60,7 @@ def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
     return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
 
 
-def beta(luck: Bits, a: Lanes, b: Lanes) -> Lanes:
+def beta(luck: Bits, a: Real, b: Real) -> Lanes:
     """For a, b ≥ 0, not both 0."""
     x, y = _gamma_pair(luck, lanes(a), lanes(b))
     if any_lane(minimum(a, b) < 1.0):

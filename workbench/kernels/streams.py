@@ -1,12 +1,25 @@
 """Counter-based randomness: a draw is a hash of seed, run, purpose, step and arm.
 
 No generator has state. So agents share their luck, threads cannot change a result, and any run
-can be replayed alone. `luck` is 64 random bits per run; spend it on one draw, or `fork` it.
+can be traced alone. `luck` is 64 random bits per run; spend it on one draw, or `fork` it.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels.lanes import Bits, Lanes, as_bits, as_float, bits, floor, lanes, single, sqrt
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    Real,
+    as_bits,
+    as_float,
+    bits,
+    floor,
+    lanes,
+    single,
+    sqrt,
+)
 from workbench.kernels.maths import ONE_BITS, single_log, single_sin_pi
 
 # SplitMix64's increment and multipliers (Steele, Lea and Flood, 2014; Stafford's variant 13).
@@ -14,11 +27,26 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND = np.uint64(0x94D049BB133111EB)
 
+_HIGH_32, _HIGH_40 = np.uint64(0xFFFFFFFF00000000), np.uint64(0xFFFFFFFFFF000000)
 # Purposes lie above every seed, so a run's key and a step's key can never trade places.
-PROBLEM, REWARD, START, CHOICE, LESSON, VERDICT = (np.uint64((1 << 63) + n) for n in range(6))
+_FIRST_PURPOSE = np.uint64(1 << 63)
 
 
-def fork(luck: Bits, index: Lanes) -> Bits:
+class _Purposes(NamedTuple):
+    PROBLEM: int = 0  # the means, their drift, and contexts
+    REWARD: int = 1
+    OUTSET: int = 2  # an agent's starting values
+    CHOICE: int = 3
+    LESSON: int = 4
+    VERDICT: int = 5  # ties for the arm that is named at the end
+    LOOK: int = 6  # of a stopping rule
+    OFFER: int = 7  # of a log's rows
+
+
+Purpose = _Purposes()
+
+
+def fork(luck: Bits, index: Real) -> Bits:
     """The index-th of any number of independent lucks that stem from this one."""
     z = luck + bits(index) * _GOLDEN + _GOLDEN
     z = (z ^ (z >> 30)) * _FIRST
@@ -31,9 +59,14 @@ def run_key(seed: int, run: Lanes) -> Lanes:
     return as_float(fork(fork(bits(seed), 0), run))
 
 
-def step_luck(key: Lanes, purpose: Bits, t: int) -> Bits:
+def step_luck(key: Lanes, purpose: int, t: int) -> Bits:
     """A run's luck for one purpose at one step. It must be forked before it is spent."""
-    return as_bits(key) + fork(fork(bits(purpose), 0), t)
+    return as_bits(key) + fork(fork(bits(purpose) + _FIRST_PURPOSE, 0), t)
+
+
+def attempt_luck(key: Lanes, purpose: int, t: int, attempt: int) -> Bits:
+    """As `step_luck`, for a step that is tried again. No run has 2³² steps."""
+    return step_luck(key, purpose, t + (attempt << 32))
 
 
 def uniform(luck: Bits) -> Lanes:
@@ -43,10 +76,10 @@ def uniform(luck: Bits) -> Lanes:
 
 def uniform_pair(luck: Bits) -> tuple[Lanes, Lanes]:
     """Two on (0, 1), of 32 bits each: for accepting or rejecting, not for values."""
-    return uniform(luck & ~0xFFFFFFFF) + 2.0**-33, uniform(luck << 32) + 2.0**-33
+    return uniform(luck & _HIGH_32) + 2.0**-33, uniform(luck << 32) + 2.0**-33
 
 
-def one_of(luck: Bits, count: Lanes) -> Lanes:
+def one_of(luck: Bits, count: Real) -> Lanes:
     """A whole number from 0 to count − 1."""
     return floor(uniform(luck) * count)
 
@@ -56,7 +89,7 @@ def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
 
     Radius and sine have seven digits each, which no feasible sample can tell from exact.
     """
-    radius = lanes(sqrt(-2.0 * single_log(uniform(luck & ~0xFFFFFF) + 2.0**-41)))
+    radius = lanes(sqrt(-2.0 * single_log(uniform(luck & _HIGH_40) + 2.0**-41)))
     half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
     sign = (luck >> 23) << 63
     cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)

@@ -13,7 +13,7 @@ import numba
 from numba.core.errors import NumbaError, NumbaPedanticWarning
 from numba.extending import register_jitable
 
-import workbench.kernels.memory_types  # noqa: F401  (registers the lane and state types)
+from workbench.kernels import state_types, struct_types  # noqa: F401  (they register their types)
 from workbench.kernels.lanes import RuleError
 from workbench.kernels.snapshot import Snapshot
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from workbench.engine.cohort import Outcome
-from workbench.engine.plan import AgentPlan, Plan, TestbedPlan
+from workbench.engine.plan import cell_keys
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.engine.tracer import Tracer
@@ -42,12 +42,7 @@ class Study:
 
     def _take_up(self, experiment: Experiment) -> None:
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
-        testbeds = {cell.testbed_index: cell.testbed for cell in experiment.cells}
-        plans = {at: Plan.of(experiment, TestbedPlan.of(one), []) for at, one in testbeds.items()}
-        self._keys = {
-            cell: (plans[cell.testbed_index].setting_key, AgentPlan.of(cell).key, experiment.steps)
-            for cell in experiment.cells
-        }
+        self._keys = {cell: (key, experiment.steps) for cell, key in cell_keys(experiment).items()}
         self._finished = {
             cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
         }

@@ -9,10 +9,12 @@ import numpy as np
 
 from workbench.datafiles.observed import MOST_ARMS
 from workbench.declare import Fault, InputError, Spec, param, refuse, short
+from workbench.declare.origin import is_built_in
 from workbench.kernels.lanes import Bits, Lanes, State
-from workbench.kernels.layout import Constants, Floats
+from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.testbeds.draws import DRAWS, Draw, UniformDraw
 from workbench.testbeds.drifts import DRIFTS, Drift, Switch
+from workbench.testbeds.rules import TestbedRules, drifting, place_drawn, place_listed, stay
 
 DEFAULT_ARMS = 10
 Interval = tuple[float, float]
@@ -28,6 +30,8 @@ class Problem:
     bounds: Interval | None  # of the rewards, where they are bounded
     noise_sd: float
     likely: Interval  # round numbers that hold nearly all rewards
+    features: int = 0  # the length of the context
+    has_truth: bool = True  # without true means, there is no regret and no optimal arm
 
 
 class Source(Protocol):
@@ -54,6 +58,9 @@ class Source(Protocol):
 class Testbed(Spec):
     rule_text: ClassVar[str] = ""
     mean_range: ClassVar[Interval] = (-math.inf, math.inf)
+    # State that the rules keep, as an agent's do. It starts at 0.
+    run_fields: ClassVar[tuple[str, ...]] = ()
+    arm_fields: ClassVar[tuple[str, ...]] = ()
 
     batch: int = param(
         1,
@@ -80,6 +87,40 @@ class Testbed(Spec):
     def constants(self) -> Constants:
         """What the rule reads from `s`."""
         return {}
+
+    def shapes(self) -> Shapes:
+        """Fields of any size. With `{"weights": (arms, d)}`, a rule has `s.weights[a][j]`."""
+        return {}
+
+    def rules(self) -> TestbedRules:
+        """Must give the same function objects each time: they are the key to the compiled code."""
+        means, drift = self.start(), self.motion()
+        place = place_drawn(means.sample) if isinstance(means, Draw) else place_listed
+        return TestbedRules(place, self.pay, drifting(drift.rule, place) if drift else stay)
+
+    def values(self) -> Constants:
+        """All that the rules read from `s`: the constants, the first means and the drift's."""
+        means, drift = self.start(), self.motion()
+        return {
+            "start": means.values() if isinstance(means, Draw) else means,
+            "lowest": self.mean_range[0],
+            "highest": self.mean_range[1],
+            **self.constants(),
+            **(drift.constants(isinstance(means, Draw)) if drift else {}),
+        }
+
+    def all_arm_fields(self) -> tuple[str, ...]:
+        drift = self.motion()
+        return self.arm_fields + (drift.arm_fields if drift else ())
+
+    def feature_count(self) -> int:
+        """The length of the context; 0 if there is none."""
+        return 0
+
+    @classmethod
+    def is_users_own(cls) -> bool:
+        """Whether its rules come from a user, and so are checked as they run."""
+        return not is_built_in(cls)
 
     def start(self) -> tuple[float, ...] | Draw:
         """The true means at step 1."""
@@ -143,9 +184,8 @@ class Testbed(Spec):
     def problem(self, horizon: int) -> Problem:
         means = self.start()
         noise = self.noise(means.moments()[0] if isinstance(means, Draw) else max(means))
-        return Problem(
-            self.kind, self.arm_count(), horizon, self.bounds(), noise, self.likely(horizon)
-        )
+        likely, features = self.likely(horizon), self.feature_count()
+        return Problem(self.kind, self.arm_count(), horizon, self.bounds(), noise, likely, features)
 
 
 def _rounded(low: float, high: float) -> Interval:

@@ -5,17 +5,14 @@ the rule that laid the means out at the start, for drawing them again.
 """
 
 import math
-from collections.abc import Callable
 from typing import ClassVar
 
 from workbench.declare import Kinds, Slider, Spec, param, refuse
-from workbench.kernels.lanes import Bits, Lanes, State, floor
+from workbench.kernels.lanes import Bits, Lanes, Real, State, floor
 from workbench.kernels.layout import Constants
 from workbench.kernels.maths import INF, clip, sin_turns
 from workbench.kernels.streams import fork, normal_pair
-
-Place = Callable[[State, Bits], None]
-Move = Callable[[State, int, Bits], bool]
+from workbench.testbeds.rules import Move, Place
 
 
 class Drift(Spec):
@@ -38,7 +35,7 @@ class Drift(Spec):
         return 0.0
 
 
-def reflected(x: Lanes, low: float, high: float) -> Lanes:
+def reflected(x: Lanes, low: Real, high: Real) -> Lanes:
     if high < INF:
         laps = abs(x - low) / (2.0 * (high - low))
         return low + 2.0 * (high - low) * abs(laps - floor(laps + 0.5))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from workbench.declare import refuse
 from workbench.engine.bins import row_count
-from workbench.engine.frame import PULL_CELLS, SCORE_CELLS
 from workbench.engine.plan import Plan
-from workbench.engine.scoring import CURVE_COLUMNS
+from workbench.engine.sums import CURVE_COLUMNS
 from workbench.experiment import Experiment
+from workbench.experiment.scores import SCORES
 
 _ALWAYS_FITS = 100_000_000
 
@@ -35,15 +35,15 @@ def check_fits(experiment: Experiment, at_once: Sequence[Plan]) -> None:
     cells = len(experiment.cells)
     state = sum(plan.state_bytes for plan in at_once)
     curves = 8 * cells * row_count(experiment.steps) * len(CURVE_COLUMNS)
-    scores = 8 * experiment.runs * SCORE_CELLS * (cells + 3 * sum(len(p.seats) for p in at_once))
+    scores = 8 * experiment.runs * len(SCORES) * (cells + 3 * sum(len(p.agents) for p in at_once))
     needed = state + curves + scores
     if needed < _ALWAYS_FITS or needed < 0.8 * (free := available()):
         return
     largest = max(at_once, key=lambda plan: plan.state_bytes)
     parts = {
-        "runs or arms": largest.seats[0].taped_cells,
-        "runs, batch or delay": largest.queue_slots * PULL_CELLS,
-        "runs or window": max(seat.buffer for seat in largest.seats),
+        "runs or arms": largest.needs[0].plain,
+        "runs, batch or delay": largest.queue_slots * largest.places[0].slot,
+        "runs or window": max(needs.own - needs.plain for needs in largest.needs),
     }
     lower = (
         max(parts, key=parts.__getitem__)

@@ -1,0 +1,33 @@
+"""What the engine needs of a rule that ends a test and names its winner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.kernels.layout import Constants
+
+NO_ARM = -1.0
+
+
+class StopRules(NamedTuple):
+    """`s` is the rule's own state, which starts at 0.
+
+    `observe(s, arm, reward)` is given each reward as it reaches the agent. After a step t for which
+    `is_due(s, t)` holds, `look(s, agent, t, luck)` returns the arm to name, or `NO_ARM`. Of the
+    agent it may read `n`, `total` and `score`.
+    """
+
+    observe: Callable[[State, Lanes, Lanes], None]
+    is_due: Callable[[State, int], bool]
+    look: Callable[[State, State, int, Bits], Lanes]
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """A stopping rule as it is set up for one problem."""
+
+    rules: StopRules
+    constants: Constants
+    run_fields: tuple[str, ...] = ()
+    arm_fields: tuple[str, ...] = ()

@@ -1,0 +1,79 @@
+"""Runs a plain Python agent: one object for each run."""
+
+import numpy as np
+
+from workbench.agents.plugins import blame
+from workbench.agents.python import Hosted, PythonAgent
+from workbench.declare import InputError
+from workbench.declare.errors import quoted
+from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS, current_player, slot_at
+from workbench.engine.contract import CHOOSE, LEDGER, PULL, START, TESTBED, Job
+from workbench.engine.hosts import Host
+from workbench.engine.plan import Plan
+from workbench.engine.strip import Strip, agent_field
+
+
+class AgentHost(Host):
+    def __init__(self, plan: Plan, index: int, kernel: int, job: Job, strip: Strip) -> None:
+        part = plan.agents[index]
+        super().__init__(part, kernel, job, strip, strip.allocate(plan))
+        assert isinstance(part.agent, Hosted)
+        self._agent, self._problem = part.agent, part.problem
+        self._may_stop, self._is_offered = part.stop is not None, plan.testbed.offers
+        self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
+        self._picks = agent_field(plan, self.memory, index, "pick")
+
+    def serve(self, operation: int) -> None:
+        if operation == START:
+            self._start()
+        elif operation == CHOOSE:
+            self._choose()
+        else:
+            self._learn()
+
+    def _start(self) -> None:
+        runs = self.tile_runs
+        for self.run in runs:
+            rng = np.random.default_rng([self.job.seed, self.strip.runs[self.run]])
+            self._objects[self.run] = self._agent.new_guest()
+            self._objects[self.run].start(self._problem.arms, self._problem.horizon, rng)
+
+    def _running(self) -> np.ndarray:
+        """For each of the tile's runs, whether no stopping rule has ended it."""
+        if not self._may_stop:
+            return np.ones(len(self.tile_runs), bool)
+        ledger = self.read(current_player(self.job).ledger_at, LEDGER_VECTORS)
+        return np.asarray(LEDGER.field("stopped_at", ledger, 0) == 0)
+
+    def _choose(self) -> None:
+        asked = self._running()
+        if self._is_offered:
+            asked &= TESTBED.field("waiting", self.read(0, len(TESTBED.run_fields)), 0) > 0
+        runs = np.compress(asked, self.tile_runs)
+        t, arms, picks = self.job.step, self._problem.arms, []
+        for self.run in runs.tolist():
+            pick = self._objects[self.run].choose(t)
+            if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
+                code = self._agent.guest.choose.__code__
+                raise InputError(
+                    f"{code.co_filename}, line {code.co_firstlineno}: choose returned "
+                    f"{quoted(pick)}, not an arm from 0 to {arms - 1}"
+                )
+            picks.append(pick)
+        self._picks.flat[runs] = picks
+
+    def _learn(self) -> None:
+        job, running = self.job, self._running()
+        runs = np.compress(running, self.tile_runs).tolist()
+        for pulled_at in range(job.arrived + 1, job.due + 1):
+            pulls = self.read(slot_at(job, current_player(job), pulled_at), PULL_VECTORS)[running]
+            arms = PULL.field("arm", pulls, 0).astype(int).tolist()
+            rewards = PULL.field("reward", pulls, 0).tolist()
+            for self.run, arm, reward in zip(runs, arms, rewards, strict=True):
+                self._objects[self.run].learn(arm, reward)
+
+    def blame(self, error: BaseException) -> str:
+        guest = self._agent.guest
+        files = [getattr(guest, name).__code__.co_filename for name in ("choose", "learn", "start")]
+        inherited = PythonAgent.start.__code__.co_filename
+        return blame(error, next((file for file in files if file != inherited), files[0]))

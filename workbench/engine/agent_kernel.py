@@ -1,0 +1,101 @@
+"""Wraps an agent's rules into the kernel that the driver calls once per tile."""
+
+import functools
+
+from workbench.agents.base import Feedback, Rules
+from workbench.agents.choosing import STOPPED
+from workbench.engine.addresses import (
+    Tile,
+    context_of_pull,
+    current_player,
+    slot_at,
+    tile_of,
+    tile_with_context,
+    view,
+)
+from workbench.engine.contract import BAD_CHOICE, CHOOSE, LEARN, LEDGER, PULL, TESTBED, Job
+from workbench.kernels.lanes import Lanes, Mask, State, any_lane, floor, where
+from workbench.kernels.layout import Layout
+from workbench.kernels.maths import clip
+from workbench.kernels.memory import KernelRule, struct_at
+from workbench.kernels.streams import Purpose, attempt_luck, step_luck
+
+
+def still_running(tile: Tile, block: int, ledger_at: int) -> Mask:
+    """The runs that no stopping rule has ended."""
+    ledger = view(LEDGER, tile, block, ledger_at)
+    return (ledger.live > 0.0) & (ledger.stopped_at == 0.0)
+
+
+def _chose_among_nans(s: State, arm: Lanes) -> Mask:
+    """A score that is not a number does no harm while an untried arm is pulled anyway."""
+    spoiled = s.score[0] != s.score[0]
+    for a in range(1, s.arms):
+        spoiled = spoiled | (s.score[a] != s.score[a])
+    if any_lane(spoiled):
+        return spoiled & (s.n[arm] > 0.0)
+    return spoiled
+
+
+@functools.cache
+def agent_kernel(layout: Layout, rules: Rules, checks_scores: bool) -> KernelRule:
+    """`checks_scores` makes it a fault to choose by scores that are not numbers."""
+    start, choose, learn = rules
+
+    def choose_arms(job: Job) -> None:
+        player = current_player(job)
+        tile, t, attempt = tile_of(job, player.constants), job.step, job.attempt
+        own_at, slot = player.own_at, slot_at(job, player, t)
+        may_stop, ledger_at = player.stop_kernel != 0, player.ledger_at
+        for block in range(tile.blocks):
+            s, pull = view(layout, tile, block, own_at), view(PULL, tile, block, slot)
+            testbed = view(TESTBED, tile, block, 0)
+            running = still_running(tile, block, ledger_at) if may_stop else testbed.live > 0.0
+            if may_stop and not any_lane(running):
+                pull.arm = view(LEDGER, tile, block, ledger_at).named
+                s.reason = STOPPED
+                continue
+            chosen = choose(s, t, attempt_luck(testbed.key, Purpose.CHOICE, t, attempt))
+            arm = floor(clip(chosen, 0.0, s.arms - 1))
+            astray = arm != chosen
+            if checks_scores:
+                astray = astray | _chose_among_nans(s, arm)
+            if any_lane(astray & running) and not job.fault:
+                job.fault = BAD_CHOICE
+            if may_stop:
+                arm = where(running, arm, view(LEDGER, tile, block, ledger_at).named)
+            pull.arm = arm
+            pull.note = s.note
+
+    def learn_reward(job: Job, pulled_at: int) -> None:
+        player = current_player(job)
+        own_at, slot = player.own_at, slot_at(job, player, pulled_at)
+        tile = tile_with_context(job, player.constants, context_of_pull(job, player, slot))
+        may_stop, ledger_at = player.stop_kernel != 0, player.ledger_at
+        for block in range(tile.blocks):
+            s, pull = view(layout, tile, block, own_at), view(PULL, tile, block, slot)
+            arm, reward = pull.arm, pull.reward
+            n = s.n[arm] + 1.0
+            total = s.total[arm] + reward
+            s.n[arm] = n
+            s.total[arm] = total
+            if not may_stop or any_lane(still_running(tile, block, ledger_at)):
+                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.LESSON, pulled_at)
+                learn(s, Feedback(arm, reward, n, total / n, pull.note, pulled_at, luck))
+
+    def kernel(address: int, operation: int) -> int:
+        job = struct_at(Job, address, 0)
+        if operation == CHOOSE:
+            choose_arms(job)
+        elif operation == LEARN:
+            for pulled_at in range(job.arrived + 1, job.due + 1):
+                learn_reward(job, pulled_at)
+        else:
+            player = current_player(job)
+            tile = tile_of(job, player.constants)
+            for block in range(tile.blocks):
+                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.OUTSET, 0)
+                start(view(layout, tile, block, player.own_at), luck)
+        return 0
+
+    return kernel

@@ -1,0 +1,53 @@
+"""An agent that learns from pulls which a person makes up, through its own rules, uncompiled."""
+
+import numpy as np
+
+from workbench.engine.addresses import VECTOR_BYTES, slot_at, traced_vectors
+from workbench.engine.contract import CHOOSE, LEARN, PULL, TESTBED
+from workbench.engine.jobs import PreparedJob
+from workbench.engine.plan import Plan
+from workbench.engine.records import Record, read_tape
+from workbench.engine.strip import Strip, agent_field
+from workbench.experiment import Cell, Experiment
+from workbench.kernels.layout import Floats
+
+
+class ByHand:
+    """Every reward reaches the agent at once, and the testbed stands still. `run` is from 0."""
+
+    def __init__(self, experiment: Experiment, cell: Cell, run: int = 0) -> None:
+        self.step = 0
+        self._plan = Plan.of_cell(experiment, cell)
+        self._prepared = PreparedJob(self._plan, Strip(range(run, run + 1)), 0, uncompiled=True)
+        self._prepared.run()
+
+    def field(self, name: str) -> Floats:
+        """One of the agent's fields, to read or to set."""
+        return agent_field(self._plan, self._prepared.memory, 0, name)[0, :1].squeeze(0)
+
+    def pull(self, arm: int, reward: float) -> Record:
+        """Let the agent weigh its choice, then teach it this pull instead. Arms count from 0."""
+        self.step += 1
+        prepared, block = self._prepared, self._prepared.memory[0]
+        self._call(CHOOSE)
+        slot = slot_at(prepared.job, prepared.players[0], self.step) // VECTOR_BYTES
+        pull = block[slot : slot + PULL.plain_vectors(0)]
+        wished, _, note = pull[:, 0]
+        if note == self.field("score")[int(wished)]:  # Exp3 notes the chance of the arm pulled
+            note = self.field("score")[arm]
+        pull.T[:] = arm, reward, note
+        before = self._traced()
+        self._call(LEARN)
+        testbed = self._plan.testbed
+        truth = TESTBED.field("means", block[:, 0], testbed.arms)
+        context = block[testbed.vectors :, 0][: 1 + testbed.features]
+        row = np.concatenate([pull[:, 0], truth, context, before, self._traced()])
+        return read_tape(self._plan, row, np.array(self.step))
+
+    def _call(self, operation: int) -> None:
+        self._prepared.call_agent(operation, self.step)
+        self._prepared.check()
+
+    def _traced(self) -> Floats:
+        vectors = self._prepared.memory[0, self._plan.places[0].ledger :, 0]
+        return vectors[: traced_vectors(self._prepared.players[0])].copy()

@@ -1,0 +1,128 @@
+"""What the driver and the kernels that it calls agree on: operations, structs and fields.
+
+A kernel is given the address of a `Job` and an operation. Members whose names end in `_at` are
+places: bytes from the start of a block. docs/architecture.md has a diagram.
+"""
+
+from ctypes import Structure
+
+from workbench.kernels.layout import Layout
+from workbench.kernels.memory import struct
+
+# Operations. Testbeds and agents both START.
+START, MOVE, OFFER, PAY, CHOOSE, LEARN, LOOK = range(7)
+
+# Values of `Job.fault`. A checked state writes the first one.
+STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH = range(1, 5)
+
+
+@struct
+class Job(Structure):
+    """Takes one strip of runs from one step to another."""
+
+    fault: int  # first, so that the job's address is also this member's
+
+    # The plan.
+    seed: int
+    arms: int
+    features: int
+    batch: int
+    delay: int
+    queue_slots: int
+    score_from: int
+    discount: float
+    block_bytes: int
+    context_at: int
+    testbed_kernel: int
+    testbed_constants: int
+    testbed_moves: int
+    offering_kernel: int  # 0 unless the testbed is a log
+    agents: int  # an array of `Player`
+    agent_count: int
+
+    # The strip.
+    memory: int
+    keeps: int  # if not, the memory holds one tile, and each tile reuses it
+    first_run: int
+    end_run: int
+    strip_blocks: int
+    most_tile_blocks: int
+    first_step: int
+    last_step: int
+
+    # What to record; an address is 0 for what is not wanted.
+    sums: int  # `RowSums`, by agent and row
+    rows: int
+    scores: int  # by agent, score and run
+    scratch: int  # room for one block's `COUNTS`
+    marks: int  # an array of `Mark`, ended by step 0
+    tape: int
+
+    # Where the driver is.
+    tile: int
+    first_block: int
+    tile_blocks: int
+    step: int
+    arrived: int  # how many rewards had reached the agents before this step
+    due: int  # and how many will have after it
+    agent_index: int
+    attempt: int  # how many of a log's rows the agent has passed over in this step
+
+
+@struct
+class Player(Structure):
+    """One agent of a job."""
+
+    kernel: int
+    constants: int
+    stop_kernel: int  # 0 without a stopping rule
+    stop_constants: int
+    ledger_at: int
+    stop_at: int
+    own_at: int
+    counts_at: int
+    names_at: int  # 0 unless the agent names an arm itself
+    plain_vectors: int  # of its own run fields and arm fields
+    aside_at: int
+    queue_at: int
+    slot_bytes: int
+    late_context_vectors: int  # that a slot keeps for the reward's arrival
+
+
+@struct
+class Mark(Structure):
+    step: int
+
+
+@struct
+class JobQueue(Structure):
+    taken: int  # first, so that threads count it up by the queue's address
+    count: int
+    jobs: int  # an array of `QueuedJob`
+
+
+@struct
+class QueuedJob(Structure):
+    address: int
+
+
+# Every testbed's first fields. `gap` and `loss` are those of the latest pull.
+TESTBED = Layout(("key", "live", "best", "gap", "loss", "logged", "waiting"), ("means",))
+# Every agent's first fields.
+AGENT = Layout(("reason", "note", "fewest"), ("n", "total", "score"))
+COUNTS = Layout((), AGENT.arm_fields)
+PULL = Layout(("arm", "reward", "note"))
+LEDGER = Layout(
+    (
+        "regret",
+        "reward",  # this and the next three count from `score_from`
+        "optimal",
+        "scored_regret",
+        "discounted",
+        "weight",
+        "bin_reward",  # since the curves' last row
+        "bin_optimal",
+        "stopped_at",  # 0 until a stopping rule fires
+        "named",
+    )
+)

@@ -1,0 +1,94 @@
+"""Each run's scores at the end of a job."""
+
+from collections.abc import Callable
+
+from workbench.agents.choosing import argmax
+from workbench.agents.stop_rule import NO_ARM
+from workbench.engine.addresses import (
+    current_player,
+    score_row,
+    scratch_row,
+    slot_at,
+    tile_of,
+    vectors,
+    view,
+)
+from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Player
+from workbench.experiment.scores import SCORES, Ending, Score
+from workbench.kernels.lanes import Row, where
+from workbench.kernels.maths import INF, NAN
+from workbench.kernels.streams import Purpose, step_luck
+
+Writer = Callable[[Job, int, Ending], None]
+_SCORE_COUNT = len(SCORES)
+
+
+def _sample_means(job: Job, player: Player, block: int) -> Row:
+    """Rewards that are still on their way count too: scores count at the pull."""
+    tile = tile_of(job, 0)
+    counts = view(COUNTS, tile, block, player.counts_at)
+    pulls, means = scratch_row(job, 0), scratch_row(job, 1)
+    for a in range(job.arms):
+        pulls[a] = counts.n[a]
+        means[a] = counts.total[a]
+    for step in range(job.due + 1, job.last_step + 1):
+        pull = view(PULL, tile, block, slot_at(job, player, step))
+        pulls[pull.arm] += 1.0
+        means[pull.arm] += pull.reward
+    for a in range(job.arms):
+        means[a] = where(pulls[a] > 0.0, means[a] / pulls[a], -INF)
+    return means
+
+
+def _ending(job: Job, player: Player, block: int) -> Ending:
+    tile, t = tile_of(job, 0), job.last_step
+    testbed, ledger = view(TESTBED, tile, block, 0), view(LEDGER, tile, block, player.ledger_at)
+    means = _sample_means(job, player, block)
+    named, _ = argmax(means, step_luck(testbed.key, Purpose.VERDICT, t))
+    if player.names_at:
+        own = vectors(tile, block, player.names_at, 1)[0]
+        named = where(own != NO_ARM, own, named)
+    named = where(ledger.stopped_at > 0.0, ledger.named, named)
+    scored_steps = t - job.score_from + 1.0 if t >= job.score_from else NAN
+    nan_if_unscored = 0.0 * scored_steps
+    discounted = where(ledger.weight == 1.0, ledger.reward, ledger.discounted)
+    return Ending(
+        t,
+        scored_steps,
+        ledger.reward + nan_if_unscored,
+        ledger.optimal + nan_if_unscored,
+        ledger.scored_regret + nan_if_unscored,
+        discounted + nan_if_unscored,
+        means[named],
+        testbed.means[named],
+        testbed.best,
+        ledger.stopped_at,
+    )
+
+
+def _write_nothing(job: Job, block: int, ending: Ending) -> None:
+    pass
+
+
+def _also_writing(write_earlier: Writer, score: Score) -> Writer:
+    """Compiled code cannot loop over functions, so each score's writer calls the one before."""
+    rule, index = score.rule, list(SCORES).index(score.name)
+
+    def write(job: Job, block: int, ending: Ending) -> None:
+        write_earlier(job, block, ending)
+        score_row(job, index, _SCORE_COUNT)[job.first_block + block] = rule(ending)
+
+    return write
+
+
+_write_scores: Writer = _write_nothing
+for _score in SCORES.values():
+    _write_scores = _also_writing(_write_scores, _score)
+
+
+def conclude(job: Job) -> None:
+    """Write the scores so far of the tile's runs."""
+    for index in range(job.agent_count):
+        job.agent_index = index
+        for block in range(job.tile_blocks):
+            _write_scores(job, block, _ending(job, current_player(job), block))

@@ -1,0 +1,65 @@
+"""Puts a job's fault into words: the agent, the step, and the line of the user's code."""
+
+import traceback
+from types import FunctionType
+
+import numpy as np
+
+from workbench.declare import InputError
+from workbench.engine.addresses import VECTOR_BYTES, current_player, slot_at
+from workbench.engine.contract import Job
+from workbench.engine.offering import MOST_ATTEMPTS
+from workbench.engine.parts import AgentPart
+from workbench.engine.plan import Plan
+from workbench.engine.strip import agent_field
+from workbench.kernels import reach
+from workbench.kernels.lanes import WIDTH
+from workbench.kernels.layout import Floats
+
+
+def _place_of_choice(part: AgentPart) -> str:
+    for name in ("index", "choose"):
+        rule = getattr(part.agent, name, None)
+        if isinstance(rule, FunctionType) and not reach.is_built_in(rule):
+            return f" ({rule.__code__.co_filename}, line {rule.__code__.co_firstlineno})"
+    return ""
+
+
+def bad_choice(plan: Plan, job: Job, memory: Floats) -> InputError:
+    part, first_run = plan.agents[job.agent_index], job.first_run + job.first_block * WIDTH
+    tile = memory[job.first_block if job.keeps else 0 :][: job.tile_blocks]
+    scores, counts = (
+        agent_field(plan, tile, job.agent_index, name).reshape(-1, job.arms)
+        for name in ("score", "n")
+    )
+    pulled = tile[:, slot_at(job, current_player(job), job.step) // VECTOR_BYTES].astype(int)
+    was_tried = np.take_along_axis(counts, pulled.reshape(-1, 1), axis=1) > 0
+    spoiled = np.argwhere((np.isnan(scores) & was_tried)[: job.end_run - first_run])
+    when, place = f"{part.name}: at step {job.step:,}", _place_of_choice(part)
+    if not len(spoiled):
+        arms = f"an arm from 0 to {job.arms - 1}"
+        return InputError(f"{when}, choose gave a value that is not {arms}{place}")
+    run, arm = spoiled[0]
+    score = (part.agent.score_name or "score").lower()
+    return InputError(
+        f"{when} of run {first_run + run + 1:,}, the {score} of arm {arm + 1} is not a number "
+        f"(NaN), as from 0/0 or the root or logarithm of a negative value{place}"
+    )
+
+
+def stray_index(plan: Plan, job: Job, slip: traceback.TracebackException | None) -> InputError:
+    """`slip` is what the same step raised when it ran uncompiled."""
+    when = f"step {job.step:,}" if job.step else "the start"
+    who = f"{plan.agents[job.agent_index].name}, at {when}"
+    if slip is None:
+        return InputError(f"{who}: a rule used an index past the end of a field")
+    own = [frame for frame in slip.stack if not frame.filename.startswith(reach.PACKAGE)]
+    frame = (own or slip.stack)[-1]
+    return InputError(f"{who}: {frame.filename}, line {frame.lineno}: {slip}")
+
+
+def no_match(plan: Plan, job: Job) -> InputError:
+    return InputError(
+        f"{plan.agents[job.agent_index].name}: at step {job.step:,} it chose the logged arm in "
+        f"none of {MOST_ATTEMPTS:,} rows, so this log cannot show what it would earn"
+    )

@@ -1,0 +1,103 @@
+"""Lets the compiled driver call users' plain Python code as if it were a kernel."""
+
+import contextlib
+import ctypes
+import signal
+import threading
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from workbench.declare import InputError
+from workbench.engine.addresses import VECTOR_BYTES
+from workbench.engine.contract import RAISED, Job
+from workbench.engine.parts import Part
+from workbench.engine.strip import Strip
+from workbench.kernels.lanes import WIDTH
+from workbench.kernels.layout import Floats
+from workbench.kernels.memory import PROTOTYPE, call
+
+
+class Host:
+    """Asks each run's Python object in turn, then lets a compiled kernel do the bookkeeping."""
+
+    def __init__(self, part: Part, kernel: int, job: Job, strip: Strip, memory: Floats) -> None:
+        self._name, self._kernel = part.name, kernel
+        self.job, self.strip, self.memory = job, strip, memory
+        self.run = 0  # the one being served, counted within the strip
+        self.serving = False  # whether an exception raised now would be caught
+        self.failure: BaseException | None = None
+        self._callback = PROTOTYPE(self._called)
+
+    @property
+    def address(self) -> int:
+        """Valid for as long as the host lives."""
+        return ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+
+    def serve(self, operation: int) -> None:
+        raise NotImplementedError
+
+    def blame(self, error: BaseException) -> str:
+        """The error, with its place in the user's code."""
+        raise NotImplementedError
+
+    @property
+    def tile_runs(self) -> range:
+        """The live runs of the current tile, counted within the strip."""
+        first = self.job.first_block * WIDTH
+        return range(first, min(first + self.job.tile_blocks * WIDTH, len(self.strip.runs)))
+
+    def vectors(self, place: int, count: int) -> Floats:
+        """A view of the tile's vectors at a place, as [block, vector, lane]."""
+        block, start = self.job.first_block, place // VECTOR_BYTES
+        return self.memory[block : block + self.job.tile_blocks, start : start + count]
+
+    def read(self, place: int, count: int) -> Floats:
+        """A copy of them, with a row for each of `tile_runs`."""
+        by_run = self.vectors(place, count).transpose(0, 2, 1).reshape(-1, count)
+        return np.array(by_run[: len(self.tile_runs)])
+
+    def _called(self, address: int, operation: int) -> int:
+        if self.job.fault:
+            return 0
+        try:
+            self.serving = True
+            self.serve(operation)
+            self.serving = False
+        except BaseException as error:  # nothing may unwind through the compiled driver
+            self.serving = False
+            self.job.fault = RAISED
+            self.failure = error if isinstance(error, KeyboardInterrupt) else self._explained(error)
+            return 0
+        return call(self._kernel, address, operation)
+
+    def _explained(self, error: BaseException) -> InputError:
+        cause = str(error) if isinstance(error, InputError) else self.blame(error)
+        when = f"step {self.job.step:,}" if self.job.step else "the start"
+        run = self.strip.runs[self.run] + 1
+        explained = InputError(f"{self._name}, at {when} of run {run:,}: {cause}")
+        explained.__cause__ = error
+        return explained
+
+
+@contextlib.contextmanager
+def holding_interrupts(hosts: Collection[Host]) -> Iterator[None]:
+    """Keep Ctrl-C for later unless a host can catch it: ctypes drops what a callback raises."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (hosts and is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler):
+        yield
+        return
+    held = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        if any(host.serving for host in hosts):
+            raise KeyboardInterrupt
+        held.set()
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if held.is_set():
+        raise KeyboardInterrupt

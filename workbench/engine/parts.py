@@ -1,0 +1,154 @@
+"""A testbed, an agent and a stopping rule, each worked out into what the driver needs."""
+
+import functools
+import hashlib
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from workbench.agents import Agent
+from workbench.agents.python import Hosted
+from workbench.agents.stop_rule import Stopping, StopRules
+from workbench.declare import InputError
+from workbench.engine.addresses import Needs
+from workbench.engine.agent_kernel import agent_kernel
+from workbench.engine.contract import AGENT, TESTBED
+from workbench.engine.stop_kernel import stop_kernel
+from workbench.engine.testbed_kernel import testbed_kernel
+from workbench.experiment import Cell
+from workbench.kernels.compiler import Kernel, compiled
+from workbench.kernels.lanes import RuleError
+from workbench.kernels.layout import Floats, Layout
+from workbench.kernels.memory import KernelRule
+from workbench.testbeds import Problem, Testbed
+from workbench.testbeds.rules import TestbedRules, offer_nothing, stay
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str
+    layout: Layout
+    constants: Floats
+    vectors: int
+
+    def rule(self) -> KernelRule:
+        raise NotImplementedError
+
+    def kernel(self) -> Kernel:
+        try:
+            return compiled(self.rule())
+        except RuleError as error:
+            raise InputError(f"{self.name} cannot be compiled: {error}") from error
+
+
+@dataclass(frozen=True, eq=False)
+class TestbedPart(Part):
+    rules: TestbedRules
+    arms: int
+    features: int
+    batch: int
+    delay: int
+
+    @classmethod
+    def of(cls, testbed: Testbed) -> "TestbedPart":
+        arms, shapes, values = testbed.arm_count(), testbed.shapes(), testbed.values()
+        layout = Layout.of(
+            TESTBED.run_fields + testbed.run_fields,
+            TESTBED.arm_fields + testbed.all_arm_fields(),
+            shapes,
+            values,
+            checked=testbed.is_users_own(),
+        )
+        return cls(
+            f"the testbed {testbed.kind}",
+            layout,
+            layout.pack(arms, shapes, values),
+            layout.vectors(arms, shapes),
+            testbed.rules(),
+            arms,
+            testbed.feature_count(),
+            testbed.batch,
+            testbed.delay,
+        )
+
+    def rule(self) -> KernelRule:
+        return testbed_kernel(self.layout, self.rules)
+
+    @property
+    def moves(self) -> bool:
+        return self.rules.move is not stay
+
+    @property
+    def offers(self) -> bool:
+        return self.rules.offer is not offer_nothing
+
+    @functools.cached_property
+    def key(self) -> Hashable:
+        """Equal for testbeds that give the same numbers."""
+        numbers = hashlib.blake2b(self.constants.data).digest()
+        return numbers, self.rules, self.arms, self.features, self.batch, self.delay
+
+
+@dataclass(frozen=True, eq=False)
+class StopPart(Part):
+    rules: StopRules
+
+    @classmethod
+    def of(cls, stopping: Stopping, arms: int) -> "StopPart":
+        layout = Layout.of(stopping.run_fields, stopping.arm_fields, {}, stopping.constants)
+        constants = layout.pack(arms, {}, stopping.constants)
+        return cls("a stopping rule", layout, constants, layout.vectors(arms, {}), stopping.rules)
+
+    def rule(self) -> KernelRule:
+        return stop_kernel(self.layout, self.rules)
+
+
+@dataclass(frozen=True, eq=False)
+class AgentPart(Part):
+    agent: Agent
+    problem: Problem
+    stop: StopPart | None
+
+    @classmethod
+    def of(cls, cell: Cell) -> "AgentPart":
+        agent, problem = cell.agent, cell.problem
+        shapes, values = agent.shapes(problem), agent.values(problem)
+        layout = Layout.of(
+            AGENT.run_fields + tuple(agent.run_fields),
+            AGENT.arm_fields + tuple(agent.arm_fields),
+            shapes,
+            values,
+            checked=agent.is_users_own(),
+        )
+        stopping = agent.stopping(problem)
+        return cls(
+            cell.label,
+            layout,
+            layout.pack(problem.arms, shapes, values),
+            layout.vectors(problem.arms, shapes),
+            agent,
+            problem,
+            StopPart.of(stopping, problem.arms) if stopping else None,
+        )
+
+    def rule(self) -> KernelRule:
+        return agent_kernel(self.layout, self.agent.rules(self.problem), self.agent.is_users_own())
+
+    def needs(self, testbed: TestbedPart) -> Needs:
+        plain, naming = self.layout.plain_vectors(testbed.arms), self.agent.naming_field
+        is_late = testbed.batch + testbed.delay > 1
+        return Needs(
+            stop=self.stop.vectors if self.stop else 0,
+            run_fields=len(self.layout.run_fields),
+            plain=plain,
+            own=self.vectors,
+            aside=plain if testbed.offers else 0,
+            late_context=self.agent.context_vectors(self.problem) if is_late else 0,
+            naming_field=self.layout.start_of(naming, testbed.arms) if naming else None,
+        )
+
+    @functools.cached_property
+    def key(self) -> Hashable:
+        """Equal for agents that give the same numbers. It holds the horizon if a rule uses that."""
+        python = self.agent.essence() if isinstance(self.agent, Hosted) else None
+        stop = (self.stop.rules, self.stop.constants.tobytes()) if self.stop else None
+        return self.agent.rules(self.problem), self.layout, self.constants.tobytes(), python, stop

@@ -1,0 +1,43 @@
+"""Wraps a stopping rule into the kernel that the driver calls after each step."""
+
+import functools
+
+from workbench.agents.stop_rule import NO_ARM, StopRules
+from workbench.engine.addresses import current_player, slot_at, tile_of, view
+from workbench.engine.agent_kernel import still_running
+from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job
+from workbench.kernels.lanes import any_lane, where
+from workbench.kernels.layout import Layout
+from workbench.kernels.memory import KernelRule, struct_at
+from workbench.kernels.streams import Purpose, step_luck
+
+
+@functools.cache
+def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
+    observe, is_due, look = rules
+
+    def kernel(address: int, operation: int) -> int:
+        job = struct_at(Job, address, 0)
+        player = current_player(job)
+        tile, t = tile_of(job, player.stop_constants), job.step
+        looks = is_due(view(layout, tile, 0, player.stop_at), t)
+        if not looks and job.due == job.arrived:
+            return 0
+        for block in range(tile.blocks):
+            running = still_running(tile, block, player.ledger_at)
+            if not any_lane(running):
+                continue
+            s = view(layout, tile, block, player.stop_at)
+            for pulled_at in range(job.arrived + 1, job.due + 1):
+                pull = view(PULL, tile, block, slot_at(job, player, pulled_at))
+                observe(s, pull.arm, pull.reward)
+            if looks:
+                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.LOOK, t)
+                named = look(s, view(COUNTS, tile, block, player.counts_at), t, luck)
+                fires = running & (named != NO_ARM)
+                ledger = view(LEDGER, tile, block, player.ledger_at)
+                ledger.named = where(fires, named, ledger.named)
+                ledger.stopped_at = where(fires, t, ledger.stopped_at)
+        return 0
+
+    return kernel

@@ -1,0 +1,52 @@
+"""Wraps a testbed's rules into the kernel that the driver calls once per tile."""
+
+import functools
+
+from workbench.agents.choosing import top
+from workbench.engine.addresses import current_player, slot_at, tile_of, view
+from workbench.engine.contract import MOVE, OFFER, PAY, PULL, Job
+from workbench.kernels.lanes import as_bits, as_float
+from workbench.kernels.layout import Layout
+from workbench.kernels.memory import KernelRule, struct_at
+from workbench.kernels.streams import Purpose, attempt_luck, fork, step_luck
+from workbench.testbeds.rules import TestbedRules
+
+
+@functools.cache
+def testbed_kernel(layout: Layout, rules: TestbedRules) -> KernelRule:
+    start, pay, move, loss, offer = rules
+
+    def kernel(address: int, operation: int) -> int:
+        job = struct_at(Job, address, 0)
+        tile, t = tile_of(job, job.testbed_constants), job.step
+        if operation == PAY:
+            slot = slot_at(job, current_player(job), t)
+            # Two short loops overlap better in the processor than one. Between them, `gap` holds
+            # the mean and `reward` the luck.
+            for block in range(tile.blocks):
+                s, pull = view(layout, tile, block, 0), view(PULL, tile, block, slot)
+                s.gap = s.means[pull.arm]
+                pull.reward = as_float(fork(step_luck(s.key, Purpose.REWARD, t), pull.arm))
+            for block in range(tile.blocks):
+                s, pull = view(layout, tile, block, 0), view(PULL, tile, block, slot)
+                mean = s.gap
+                pull.reward = pay(s, pull.arm, mean, t, as_bits(pull.reward))
+                s.gap = s.best - mean
+                s.loss = loss(s, mean, pull.reward, t)
+        elif operation == MOVE:
+            for block in range(tile.blocks):
+                s = view(layout, tile, block, 0)
+                if move(s, t, step_luck(s.key, Purpose.PROBLEM, t)):
+                    s.best = top(s.means)
+        elif operation == OFFER:
+            for block in range(tile.blocks):
+                s = view(layout, tile, block, 0)
+                offer(s, attempt_luck(s.key, Purpose.OFFER, t, job.attempt))
+        else:
+            for block in range(tile.blocks):
+                s = view(layout, tile, block, 0)
+                start(s, step_luck(s.key, Purpose.PROBLEM, 0))
+                s.best = top(s.means)
+        return 0
+
+    return kernel

@@ -1,0 +1,88 @@
+"""The primitives that reach memory by its address.
+
+As in `lanes`, the bodies here run a kernel uncompiled, and `memory_types` compiles them.
+"""
+
+import ctypes
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from workbench.kernels.lanes import Row, State
+from workbench.kernels.layout import Floats, Layout
+from workbench.kernels.uncompiled import ArrayRow, ArrayState, doubles_at, vectors_at
+
+S = TypeVar("S", bound=ctypes.Structure)
+
+# A kernel takes the address of a struct and an operation, and returns a status.
+KernelRule = Callable[[int, int], int]
+PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+
+_C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
+_uncompiled: list[KernelRule] = []
+
+
+def struct(kind: type[S]) -> type[S]:
+    """Lay out a class's annotations: each is an `int`, a `float` or another struct."""
+    hints = inspect.get_annotations(kind)
+    kind._fields_ = [(name, _C_TYPES.get(hint) or hint) for name, hint in hints.items()]
+    return kind
+
+
+def struct_at(kind: type[S], address: int, index: int) -> S:
+    """One of an array of structs."""
+    return kind.from_address(address + index * ctypes.sizeof(kind))
+
+
+def address_of(value: ctypes.Structure) -> int:
+    return ctypes.addressof(value)
+
+
+def state(
+    layout: Layout,
+    address: int,
+    constants: int,
+    arms: int,
+    truth: int,
+    live: int,
+    context: int,
+    features: int,
+    fault: int,
+) -> State:
+    """The vectors at an address, by name.
+
+    `truth` and `live` are the addresses of those fields; `context` is that of the segment, which
+    the features follow. A checked layout sets the int64 at `fault` when an index is out of range.
+    """
+    return cast(State, ArrayState(layout, address, constants, arms, truth, live, context, features))
+
+
+def row(address: int, length: int) -> Row:
+    """So many vectors at an address."""
+    return cast(Row, ArrayRow("a row", vectors_at(address, (length,))))
+
+
+def floats(address: int, length: int) -> Floats:
+    """The float64 array at an address."""
+    return doubles_at(address, length)
+
+
+def count_up(address: int) -> int:
+    """The int64 at an address, which grows by one. No two threads get the same value."""
+    counter = ctypes.c_int64.from_address(address)
+    counter.value += 1
+    return counter.value - 1
+
+
+def call(kernel: int, argument: int, operation: int) -> int:
+    """Call another kernel by its address."""
+    if kernel < 0:
+        return _uncompiled[-kernel - 1](argument, operation)
+    return int(PROTOTYPE(kernel)(argument, operation))
+
+
+def stand_in_address(rule: KernelRule) -> int:
+    """What an uncompiled `call` takes for a kernel that is to run uncompiled too."""
+    if rule not in _uncompiled:
+        _uncompiled.append(rule)
+    return -_uncompiled.index(rule) - 1

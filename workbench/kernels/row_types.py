@@ -1,0 +1,198 @@
+"""Teaches numba to index rows of vectors and lists of constants, with or without checks."""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import models, register_model
+
+from workbench.kernels import memory
+from workbench.kernels.lanes import WIDTH
+from workbench.kernels.layout import CHECK_EVERYTHING
+from workbench.kernels.vector_types import F64, I32, I64, INDICES, MACHINE, REAL, define
+
+INT, FLOAT, NONE = types.int64, types.float64, types.none
+POINTER = F64.as_pointer()
+MOST_AXES = 4
+# The start; the length; where the lengths of further axes are; where to report a stray index.
+SPAN = ir.LiteralStructType([POINTER, I64, POINTER, I64.as_pointer()])
+
+
+class Span(types.Type):
+    def __init__(self, noun: str, checked: bool = False, axes: int = 1) -> None:
+        self.checked, self.axes = checked, axes
+        super().__init__(noun if axes == 1 else f"{noun} with {axes} axes")
+
+    @property
+    def key(self) -> Any:
+        return self.name, self.checked
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+    @property
+    def mangling_args(self) -> Any:
+        return f"{self.name}{self.checked}", ()
+
+
+register_model(Span)(lambda manager, kind: models.PrimitiveModel(manager, kind, SPAN))
+
+
+def packed(builder: Any, kind: Any, *values: Any) -> Any:
+    struct = kind(ir.Undefined)
+    for position, value in enumerate(values):
+        struct = builder.insert_value(struct, value, position)
+    return struct
+
+
+def load_vector(builder: Any, pointer: Any) -> Any:
+    return builder.load(builder.bitcast(pointer, MACHINE[REAL].as_pointer()), align=8)
+
+
+def store_vector(builder: Any, pointer: Any, value: Any) -> Any:
+    builder.store(value, builder.bitcast(pointer, MACHINE[REAL].as_pointer()), align=8)
+    return cgutils.voidptr_t(None)
+
+
+def load_constant(builder: Any, pointer: Any, index: int = 0) -> Any:
+    # Marked invariant, so that what depends on constants alone moves out of the loops.
+    value = builder.load(builder.gep(pointer, [I64(index)], inbounds=True))
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+def _report(builder: Any, kind: Span, span: Any, outside: Any) -> None:
+    with builder.if_then(outside, likely=False):
+        if kind.checked:
+            builder.store(I64(1), builder.extract_value(span, 3))
+        else:
+            trap = ir.FunctionType(ir.VoidType(), [])
+            builder.call(cgutils.get_or_insert_function(builder.module, trap, "llvm.trap"), [])
+
+
+def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
+    """A stray index is reported and becomes 0, so that the kernel can go on to its end."""
+    if not (kind.checked or CHECK_EVERYTHING):
+        return index
+    outside = builder.icmp_unsigned(">=", index, builder.extract_value(span, 1))
+    _report(builder, kind, span, outside)
+    return builder.select(outside, I64(0), index)
+
+
+def _places(builder: Any, kind: Span, span: Any, index: Any) -> list[Any]:
+    """As `_place`, for an index per lane."""
+    if kind.checked or CHECK_EVERYTHING:
+        length = builder.sitofp(builder.extract_value(span, 1), F64)
+        lengths = packed_lanes(builder, [length] * WIDTH)
+        below = builder.fcmp_unordered("<=", index, MACHINE[REAL](-1.0))
+        outside = builder.or_(below, builder.fcmp_ordered(">=", index, lengths))
+        as_number = builder.bitcast(outside, ir.IntType(WIDTH))
+        _report(builder, kind, span, builder.icmp_unsigned("!=", as_number, as_number.type(0)))
+        index = builder.select(outside, MACHINE[REAL](0.0), index)
+    whole = builder.fptosi(index, INDICES)
+    return [builder.zext(builder.extract_element(whole, I32(lane)), I64) for lane in range(WIDTH)]
+
+
+def packed_lanes(builder: Any, values: list[Any]) -> Any:
+    vector = MACHINE[REAL](ir.Undefined)
+    for lane, value in enumerate(values):
+        vector = builder.insert_element(vector, value, I32(lane))
+    return vector
+
+
+def _element(builder: Any, span: Any, place: Any, size: Any, lane: int = 0) -> Any:
+    offset = builder.add(builder.mul(place, size), I64(lane))
+    return builder.gep(builder.extract_value(span, 0), [offset], inbounds=True)
+
+
+def _define_row(kind: Span) -> None:
+    def one(builder: Any, row: Any, index: Any) -> Any:
+        return _element(builder, row, _place(builder, kind, row, index), I64(WIDTH))
+
+    def each(builder: Any, row: Any, index: Any) -> list[Any]:
+        places = enumerate(_places(builder, kind, row, index))
+        return [_element(builder, row, place, I64(WIDTH), lane) for lane, place in places]
+
+    def gather(builder: Any, row: Any, index: Any) -> Any:
+        return packed_lanes(builder, [builder.load(place) for place in each(builder, row, index)])
+
+    def scatter(builder: Any, row: Any, index: Any, value: Any) -> Any:
+        for lane, pointer in enumerate(each(builder, row, index)):
+            builder.store(builder.extract_element(value, I32(lane)), pointer)
+        return cgutils.voidptr_t(None)
+
+    define(
+        operator.getitem,
+        (REAL, (kind, INT), lambda b, row, at: load_vector(b, one(b, row, at))),
+        (REAL, (kind, REAL), gather),
+    )
+    define(
+        operator.setitem,
+        (NONE, (kind, INT, REAL), lambda b, row, at, x: store_vector(b, one(b, row, at), x)),
+        (NONE, (kind, REAL, REAL), scatter),
+    )
+
+
+def _define_rows(kind: Span) -> None:
+    """Indexing a field with several axes takes the first one away."""
+
+    def part(builder: Any, span: Any, index: Any) -> Any:
+        shape, size = builder.extract_value(span, 2), I64(WIDTH)
+        lengths = [
+            builder.fptosi(load_constant(builder, shape, n), I64) for n in range(kind.axes - 1)
+        ]
+        for length in lengths:
+            size = builder.mul(size, length)
+        start = _element(builder, span, _place(builder, kind, span, index), size)
+        rest = builder.gep(shape, [I64(1)], inbounds=True)
+        return packed(builder, SPAN, start, lengths[0], rest, builder.extract_value(span, 3))
+
+    define(operator.getitem, (Span("Row", kind.checked, kind.axes - 1), (kind, INT), part))
+
+
+def _define_numbers(kind: Span) -> None:
+    def one(builder: Any, span: Any, index: Any) -> Any:
+        place = _place(builder, kind, span, index)
+        return load_constant(builder, _element(builder, span, place, I64(1)))
+
+    def gather(builder: Any, span: Any, index: Any) -> Any:
+        places = _places(builder, kind, span, index)
+        values = [builder.load(_element(builder, span, place, I64(1))) for place in places]
+        return packed_lanes(builder, values)
+
+    define(operator.getitem, (FLOAT, (kind, INT), one), (REAL, (kind, REAL), gather))
+
+
+def _define_floats(kind: Span) -> None:
+    def one(builder: Any, span: Any, index: Any) -> Any:
+        return _element(builder, span, _place(builder, kind, span, index), I64(1))
+
+    def store(builder: Any, span: Any, index: Any, value: Any) -> Any:
+        builder.store(value, one(builder, span, index))
+        return cgutils.voidptr_t(None)
+
+    define(operator.getitem, (FLOAT, (kind, INT), lambda b, span, at: b.load(one(b, span, at))))
+    define(operator.setitem, (NONE, (kind, INT, FLOAT), store))
+
+
+def _span_at(builder: Any, address: Any, length: Any) -> Any:
+    return packed(builder, SPAN, builder.inttoptr(address, POINTER), length)
+
+
+def _define_all() -> None:
+    kinds = [Span("Floats")]
+    _define_floats(kinds[0])
+    for checked in (False, True):
+        rows = [Span("Row", checked, axes) for axes in range(1, MOST_AXES + 1)]
+        _define_row(rows[0])
+        for several in rows[1:]:
+            _define_rows(several)
+        _define_numbers(Span("Numbers", checked))
+        kinds += [*rows, Span("Numbers", checked)]
+    define(len, *((INT, (kind,), lambda b, span: b.extract_value(span, 1)) for kind in kinds))
+    define(memory.floats, (Span("Floats"), (INT, INT), _span_at))
+    define(memory.row, (Span("Row"), (INT, INT), _span_at))
+
+
+_define_all()

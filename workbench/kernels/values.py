@@ -1,0 +1,37 @@
+"""A rule's values when it runs uncompiled. `values.pyi` has their types."""
+
+import numpy as np
+
+
+class Vector(np.ndarray):
+    """A value for each lane. As in compiled code, `x += 1` makes a new one."""
+
+    __iadd__ = np.ndarray.__add__
+    __isub__ = np.ndarray.__sub__
+    __imul__ = np.ndarray.__mul__
+    __itruediv__ = np.ndarray.__truediv__
+    __iand__ = np.ndarray.__and__
+    __ior__ = np.ndarray.__or__
+    __ixor__ = np.ndarray.__xor__
+    __ilshift__ = np.ndarray.__lshift__
+    __irshift__ = np.ndarray.__rshift__
+
+
+def vector(values, dtype=None):
+    return np.asarray(values, dtype).view(Vector)
+
+
+class Row:
+    pass
+
+
+class Numbers:
+    pass
+
+
+class State:
+    pass
+
+
+Lanes = Mask = Bits = Vector
+Real = Vector | float
