@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QToolTip
 
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
-from tests.gui.driving import click, count_colour, pump, until
+from tests.gui.driving import choose, click, count_colour, enter, pump, settle, until
 from workbench.analysis.stage.director import Director
 from workbench.declare.notation import Maths
 from workbench.gui.common.look import look
 from workbench.gui.common.rule_label import RuleLabel
 from workbench.gui.common.tasks import Task
 from workbench.gui.stage.game import GamePanel
+from workbench.gui.stage.pane import BY_HAND
 from workbench.gui.stage.player import StagePlayer
 from workbench.plots.stage.painter import StagePainter
 from workbench.plots.theme import DARK
@@ -145,3 +146,48 @@ def test_the_stage_is_a_plot_and_a_film(qapp, tmp_path):
         assert film.convert("RGB").getpixel((1, 1)) == (255, 255, 255)
     with pytest.raises(wb.InputError, match='only the plot "stage"'):
         results.save_plot("reward", tmp_path / "reward.gif")
+
+
+@pytest.mark.parametrize("kind", BUILT_IN)
+def test_every_symbol_of_a_built_in_rule_is_explained(qapp, kind):
+    rule = BUILT_IN[kind].rule_text
+    symbols = {symbol for line in rule.lines for symbol, _ in typeset(line).symbols}
+    assert {symbol for symbol in symbols if symbol.isalpha()} <= set(rule.meanings)
+    assert not set(rule) & set("\\{}_^")
+
+
+def test_the_window_plays_a_step_and_slows_down(window):
+    pane = window.stage
+    assert pane.view.shot.step == 0
+    assert list(pane.view.shot.truth) == list(window.transport.snapshot.means)
+    window.commands["step"].trigger()
+    until(lambda: pane.view.shot.step == 1)
+    assert pane.view.motion.is_moving
+    assert pane.view.shot.rows[0].name == "UCB, c = 2"
+    choose(pane.rows, "Three")
+    assert len(pane.view.shot.rows) == 3
+    usual = window.transport.request.speed
+    pane.slow.click()
+    assert window.transport.request.speed < 0.5
+    pane.slow.click()
+    assert window.transport.request.speed == usual
+
+
+def test_pulls_are_typed_by_hand_in_the_window(window):
+    panel = window.stage.by_hand
+    window.stage.modes.setCurrentIndex(BY_HAND)
+    settle(window)
+    QTest.mouseClick(panel.view, Qt.MouseButton.LeftButton, pos=panel.view.middle_of(2).toPoint())
+    enter(panel.reward, "lots")
+    assert panel.fault.isVisible()
+    enter(panel.reward, "−1/2")
+    settle(window)
+    assert not panel.fault.isVisible()
+    assert panel.table.item(0, 6).text() == "0 → −0.5"
+    click(panel.exercise)
+    settle(window)
+    verdicts = [panel.table.item(step, 3).text() for step in range(5)]
+    assert verdicts == ["a tie", "a tie", "greedy", "exploratory", "exploratory"]
+    click(panel.undo)
+    settle(window)
+    assert panel.table.rowCount() == panel.view.shot.step == 4

@@ -14,6 +14,7 @@ from workbench.agents.choosing import (
     softmax,
 )
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
+from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, revised_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, minimum, where
@@ -40,7 +41,7 @@ class Greedy(_Leading):
     title = "Greedy"
     short_name = "greedy"
     group = Group.VALUES
-    rule_text = "A = argmax Q(a)"
+    rule_text = rule(r"A = \argmax_a Q(a)")
     source = SUTTON_BARTO
 
     @staticmethod
@@ -60,7 +61,11 @@ class EpsilonGreedy(_Leading):
     kind = "epsilon-greedy"
     title = "ε-greedy"
     group = Group.VALUES
-    rule_text = "A = any arm, with probability ε\nA = argmax Q(a), otherwise"
+    rule_text = rule(
+        r"A = \text{any arm, with probability }ε",
+        r"A = \argmax_a Q(a)\text{, otherwise}",
+        ε="the chance of exploring at each step",
+    )
     source = SUTTON_BARTO
     always_named = ("epsilon",)
     run_fields = (*_Leading.run_fields, "coin")
@@ -105,7 +110,10 @@ class Softmax(Estimating):
     title = "Softmax"
     short_name = "softmax"
     group = Group.VALUES
-    rule_text = "π(a) ∝ exp(Q(a) / τ)"
+    rule_text = rule(
+        r"π(a) ∝ \exp\left(\frac{Q(a)}{τ}\right)",
+        τ="the temperature: high is nearly uniform, low is nearly greedy",
+    )
     source = "Sutton and Barto (1998), section 2.3"
     always_named = ("temperature",)
     score_name = "Probability"

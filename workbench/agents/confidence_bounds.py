@@ -3,6 +3,7 @@
 from typing import Any
 
 from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment
+from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Indexed, Wide, update_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Lanes, State, maximum, minimum, sqrt
@@ -19,7 +20,10 @@ class Ucb(Indexed, Estimating):
     kind = "ucb"
     title = "UCB"
     group = Group.BOUNDS
-    rule_text = "A = argmax Q(a) + c·√(ln t / N(a))"
+    rule_text = rule(
+        r"A = \argmax_a \left[Q(a) + c\,\sqrt{\frac{\ln t}{N(a)}}\right]",
+        c="the weight of the bonus for being unsure",
+    )
     source = SUTTON_BARTO
     always_named = ("c",)
     arm_fields = ("q", "doubt")
@@ -46,7 +50,11 @@ class Ucb1(Indexed, Wide):
     kind = "ucb1"
     title = "UCB1"
     group = Group.BOUNDS
-    rule_text = "A = argmax m(a) + W·√(−ln p / 2N(a))\np = t⁻⁴ unless it is fixed"
+    rule_text = rule(
+        r"A = \argmax_a \left[m(a) + W\,\sqrt{\frac{-\ln p}{2N(a)}}\right]",
+        r"p = t^{-4}\text{ unless it is fixed}",
+        p="the chance that the true mean lies above the bound",
+    )
     source = AUER
     arm_fields = ("mean", "doubt")
     p: float | str = param(
@@ -99,7 +107,13 @@ class Ucb1Tuned(_VarianceAware):
 
     kind = "ucb1-tuned"
     title = "UCB1-Tuned"
-    rule_text = "A = argmax m + √(L·min(W²/4, V + W²·√(2L)))\nL = ln t / N(a)"
+    rule_text = rule(
+        r"A = \argmax_a \left[m + \sqrt{L\,v}\right]",
+        r"v = \min\left(\frac{W^{2}}{4}, V + W^{2}\,\sqrt{2L}\right)",
+        r"L = \frac{\ln t}{N(a)}",
+        L="how little is known of the arm, for this late in the run",
+        v="an upper bound on the arm's variance",
+    )
     source = AUER
 
     @staticmethod
@@ -119,7 +133,11 @@ class UcbV(_VarianceAware):
 
     kind = "ucb-v"
     title = "UCB-V"
-    rule_text = "A = argmax m + √(2V·L) + 3W·L\nL = ln t / N(a)"
+    rule_text = rule(
+        r"A = \argmax_a \left[m + \sqrt{2V\,L} + 3W\,L\right]",
+        r"L = \frac{\ln t}{N(a)}",
+        L="how little is known of the arm, for this late in the run",
+    )
     source = "Audibert, Munos and Szepesvári (2009)"
 
     @staticmethod
@@ -138,7 +156,12 @@ class Moss(Indexed, Wide):
     kind = "moss"
     title = "MOSS"
     group = Group.BOUNDS
-    rule_text = "A = argmax m + W·√(max(0, ln(T / kN)) / N)"
+    rule_text = rule(
+        r"A = \argmax_a \left[m + W\,\sqrt{\frac{L}{N}}\right]",
+        r"L = \max\left(0, \ln\left(\frac{T}{k\,N}\right)\right)",
+        T="the number of steps in the run",
+        L="how far the arm is from an even share of the pulls",
+    )
     source = "Audibert and Bubeck (2009)"
     arm_fields = ("bound",)
 

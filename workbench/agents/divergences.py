@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest
+from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, Optimistic, by_index, scaled
 from workbench.kernels.bounds import entropy, kl_upper
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, maximum, sqrt, where
@@ -48,7 +49,13 @@ class KlUcb(_Divergent):
 
     kind = "kl-ucb"
     title = "KL-UCB"
-    rule_text = "A = argmax of the largest q with N·kl(m, q) ≤ ln t\nGaussian: m + σ·√(2 ln t / N)"
+    rule_text = rule(
+        r"A = \argmax_a q(a)",
+        r"q = \text{the largest with }N\,\operatorname{kl}(m, q) ≤ \ln t",
+        r"\text{Gaussian: }q = m + σ\,\sqrt{\frac{2 \ln t}{N}}",
+        q="a mean that the arm's rewards do not rule out",
+        σ="the standard deviation that the agent assumes",
+    )
     source = "Garivier and Cappé (2011)"
     arm_fields = ("mean", "wins", "entropy")
 
@@ -106,7 +113,10 @@ class Imed(_Divergent):
 
     kind = "imed"
     title = "IMED"
-    rule_text = "A = argmin N(a)·kl(m(a), best m) + ln N(a)"
+    rule_text = rule(
+        r"A = \argmin_a \left[N\,\operatorname{kl}(m, M) + \ln N\right]",
+        M="the largest mean of any arm",
+    )
     source = "Honda and Takemura (2015)"
     arm_fields = ("mean", "wins", "entropy", "log_n")
 

@@ -8,6 +8,7 @@ from workbench.agents.base import Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest
 from workbench.agents.posteriors import Model
 from workbench.agents.sampling import Thompson
+from workbench.agents.symbols import rule
 from workbench.agents.traits import Optimistic, Wide
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum, sqrt, where
@@ -74,7 +75,12 @@ class SlidingWindowUcb(_ForgettingUcb):
     kind = "sliding-window-ucb"
     title = "Sliding-window UCB"
     short_name = "sliding-window UCB"
-    rule_text = "A = argmax m + c·W·√(ln ΣN / N)\nN and m over the last rewards"
+    rule_text = rule(
+        r"A = \argmax_a \left[m + c\,W\,\sqrt{\frac{\ln ΣN}{N}}\right]",
+        r"N\text{ and }m\text{ over the last rewards}",
+        c="the weight of the bonus",
+        Σ="the sum over all arms",
+    )
     window: int = param(
         200,
         "How many of the latest rewards count.",
@@ -107,7 +113,13 @@ class DiscountedUcb(_ForgettingUcb):
     kind = "discounted-ucb"
     title = "Discounted UCB"
     short_name = "discounted UCB"
-    rule_text = "A = argmax m + c·W·√(ln ΣN / N)\ncounts and sums decay by γ at each reward"
+    rule_text = rule(
+        r"A = \argmax_a \left[m + c\,W\,\sqrt{\frac{\ln ΣN}{N}}\right]",
+        r"\text{counts and sums decay by }γ\text{ at each reward}",
+        c="the weight of the bonus",
+        Σ="the sum over all arms",
+        γ="the share of the past that is kept at each reward",
+    )
     discount: float = _discount()
 
     @staticmethod
@@ -123,7 +135,12 @@ class DiscountedThompson(Thompson):
     title = "Discounted Thompson"
     short_name = "discounted Thompson"
     group = Group.FORGETTING
-    rule_text = "A = argmax θ(a), θ(a) ~ posterior\ncounts and sums decay by γ at each reward"
+    rule_text = rule(
+        r"θ(a) ∼ \text{posterior of arm }a",
+        r"A = \argmax_a θ(a)",
+        r"\text{counts and sums decay by }γ\text{ at each reward}",
+        γ="the share of the past that is kept at each reward",
+    )
     source = "Raj and Kalyani (2017)"
     arm_fields = (*Thompson.arm_fields, "count")
     discount: float = _discount()

@@ -10,6 +10,7 @@ from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest, put_untried_first
 from workbench.agents.confidence_bounds import update_variance
 from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_from
+from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
 from workbench.declare import Slider, Sweep, param, refuse, short
 from workbench.declare.errors import inside, quoted
@@ -42,7 +43,7 @@ class Formula(Optimistic, Estimating):
     kind = "formula"
     title = "Formula"
     group = Group.OWN
-    rule_text = "A = argmax of the index; untried arms first"
+    rule_text = rule(r"A = \argmax_a \text{index}(a)", r"\text{untried arms first}")
     arm_fields = ("q", "doubt", "mean", "variance")
     index: str = param(
         "q + c * sqrt(log(t) / n)",

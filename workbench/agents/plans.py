@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
+from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Wide
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import (
@@ -43,7 +44,11 @@ class ExploreThenCommit(Agent):
     title = "Explore, then commit"
     short_name = "explore then commit"
     group = Group.PLANS
-    rule_text = "Arms in turn until each has N ≥ n\nthen the best mean, for good"
+    rule_text = rule(
+        r"\text{Arms in turn until each has }N ≥ n",
+        r"\text{then the best mean, for good}",
+        n="the pulls that each arm gets before the decision",
+    )
     source = "Lattimore and Szepesvári (2020), chapter 6"
     always_named = ("pulls",)
     run_fields = ("winner",)
@@ -104,7 +109,13 @@ class Holland(Agent):
     title = "Holland's allocation"
     short_name = "Holland"
     group = Group.PLANS
-    rule_text = "n* = b²·ln(H² / (8π(k − 1)²·b⁴·ln H²))\nH: the last step of this stage"
+    rule_text = rule(
+        r"n^{*} = b^{2}\,\ln\left(\frac{H^{2}}{8π\,(k - 1)^{2}\,b^{4}\,\ln H^{2}}\right)",
+        n="the pulls that each arm is topped up to, before the leader gets the rest",
+        b="the noise, divided by the gap between the arms",
+        H="the last step of this stage",
+        π="3.14159…",
+    )
     source = "Holland (1975), chapter 5"
     run_fields = ("target", "leader", "squares")
     arm_fields = ("mean",)
@@ -176,7 +187,13 @@ class SuccessiveElimination(Wide):
     title = "Successive elimination"
     short_name = "successive elimination"
     group = Group.PLANS
-    rule_text = "Surviving arms in turn; drop if m + r < max(m − r)\nr = W·√(ln(4kN²/δ) / 2N)"
+    rule_text = rule(
+        r"\text{Surviving arms in turn;}",
+        r"\text{drop one if }m + r < \max(m - r)",
+        r"r = W\,\sqrt{\frac{\ln(4kN^{2}/δ)}{2N}}",
+        r="how far the true mean may lie from m",
+        δ="the chance of ever dropping the best arm",
+    )
     source = "Even-Dar, Mannor and Mansour (2006)"
     run_fields = ("last",)
     arm_fields = ("lower", "upper", "dropped")

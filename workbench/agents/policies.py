@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench.agents.base import SUTTON_BARTO, Agent, Feedback, Group, Moment
 from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
+from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
@@ -63,7 +64,12 @@ class RewardPenalty(_Automaton):
     kind = "reward-penalty"
     title = "Linear reward-penalty"
     short_name = "reward-penalty"
-    rule_text = "π ← π + α·x·(e(A) − π)\n        + β·(1 − x)·((1 − e(A)) / (k − 1) − π)"
+    rule_text = rule(
+        r"π ← π + α\,x\,(e(A) - π)",
+        r"\quad + β\,(1 - x)\,\left(\frac{1 - e(A)}{k - 1} - π\right)",
+        α="how far a success moves π towards the arm",
+        β="how far a failure moves π towards the other arms",
+    )
     alpha: float = _rate(0.1, "How far a success moves π towards the arm.", "α")
     beta: float | str = param(
         "auto",
@@ -86,7 +92,7 @@ class RewardInaction(_Automaton):
     kind = "reward-inaction"
     title = "Linear reward-inaction"
     short_name = "reward-inaction"
-    rule_text = "π ← π + α·x·(e(A) − π)"
+    rule_text = rule(r"π ← π + α\,x\,(e(A) - π)", α="how far a success moves π towards the arm")
     alpha: float = _rate(0.1, "How far a success moves π towards the arm.", "α")
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -99,7 +105,7 @@ class WinStayLoseShift(_Automaton):
     kind = "win-stay-lose-shift"
     title = "Win-stay, lose-shift"
     short_name = "win-stay, lose-shift"
-    rule_text = "Stay with probability x, else take any other arm"
+    rule_text = rule(r"\text{Stay with probability }x\text{,}", r"\text{else take any other arm}")
     source = "Robbins (1952)"
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -112,7 +118,7 @@ class ProbabilityMatching(Policy, Scaling):
     kind = "probability-matching"
     title = "Probability matching"
     short_name = "probability matching"
-    rule_text = "π(a) ∝ (1 + Σx) / (2 + N(a))"
+    rule_text = rule(r"π(a) ∝ \frac{1 + Σx}{2 + N(a)}", Σ="the sum over the arm's rewards")
     source = "Vulkan (2000)"
     arm_fields = ("wins",)
 
@@ -136,7 +142,13 @@ class Gradient(Policy):
     kind = "gradient"
     title = "Gradient bandit"
     short_name = "gradient"
-    rule_text = "π = softmax(H)\nH ← H + α·(R − b)·(e(A) − π)"
+    rule_text = rule(
+        r"π = \operatorname{softmax}(H)",
+        r"H ← H + α\,(R - b)\,(e(A) - π)",
+        H="the preference for each arm; only their differences matter",
+        α="the step size",
+        b="the baseline: the mean of earlier rewards, or 0 without one",
+    )
     source = SUTTON_BARTO
     always_named = ("alpha",)
     run_fields = ("average",)
@@ -172,7 +184,7 @@ class Pursuit(Policy, Estimating):
     kind = "pursuit"
     title = "Pursuit"
     short_name = "pursuit"
-    rule_text = "π ← π + β·(e(argmax Q) − π)"
+    rule_text = rule(r"π ← π + β\,(e(\argmax_a Q(a)) - π)", β="how fast π pursues the greedy arm")
     source = "Thathachar and Sastry (1985)"
     beta: float = _rate(0.01, "How fast π pursues the greedy arm.", "β")
 
@@ -195,7 +207,12 @@ class Exp3(Policy, Scaling):
 
     kind = "exp3"
     title = "Exp3"
-    rule_text = "π = (1 − γ)·softmax(w) + γ/k\nw(A) ← w(A) + γ·x / (k·π(A))"
+    rule_text = rule(
+        r"π = (1 - γ)\,\operatorname{softmax}(w) + \frac{γ}{k}",
+        r"w(A) ← w(A) + \frac{γ\,x}{k\,π(A)}",
+        γ="the share of uniform exploration",
+        w="each arm's weight: its rewards, scaled up for being seldom seen",
+    )
     source = "Auer, Cesa-Bianchi, Freund and Schapire (2002)"
     arm_fields = ("weight",)
     gamma: float = param(

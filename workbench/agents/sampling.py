@@ -5,6 +5,7 @@ import functools
 from workbench.agents.base import Feedback, Moment, Rules, among_largest
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
 from workbench.agents.posteriors import Bayesian, Model, bayes_rules
+from workbench.agents.symbols import rule
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, maximum, sqrt, where
 from workbench.kernels.layout import Floats
@@ -19,7 +20,7 @@ class Thompson(Bayesian):
     kind = "thompson"
     title = "Thompson sampling"
     short_name = "Thompson"
-    rule_text = "θ(a) ~ posterior of arm a\nA = argmax θ(a)"
+    rule_text = rule(r"θ(a) ∼ \text{posterior of arm }a", r"A = \argmax_a θ(a)")
     source = "Thompson (1933)"
     score_name = "Draw"
 
@@ -43,7 +44,11 @@ class BayesUcb(Bayesian):
 
     kind = "bayes-ucb"
     title = "Bayes-UCB"
-    rule_text = "A = argmax of the posterior's quantile at 1 − 1/(t + 1)"
+    rule_text = rule(
+        r"A = \argmax_a q(a)",
+        r"q = \text{posterior quantile at }1 - \frac{1}{t + 1}",
+        q="a value that the arm's mean is unlikely to exceed",
+    )
     source = "Kaufmann, Cappé and Garivier (2012)"
     score_name = "Quantile"
     arm_fields = (*Bayesian.arm_fields, "summary")
@@ -84,9 +89,14 @@ class TopTwoThompson(Thompson):
     kind = "top-two-thompson"
     title = "Top-two Thompson"
     short_name = "top-two Thompson"
-    rule_text = (
-        "I = Thompson's arm; A = I with probability β\n"
-        "else A = argmin max(0, μ(I) − μ(a)) / √(v(I) + v(a))"
+    rule_text = rule(
+        r"I = \text{Thompson’s arm}",
+        r"A = I\text{ with probability }β\text{, else}",
+        r"A = \argmin_a \frac{\max(0, μ(I) - μ(a))}{\sqrt{v(I) + v(a)}}",
+        I="the leader: the arm with the largest draw",
+        β="the leader's share of the pulls",
+        μ="the posterior's mean",
+        v="the posterior's variance",
     )
     source = "Russo (2016); a normal approximation to T3C of Shang et al. (2020)"
     run_fields = ("leader", "coin")

@@ -6,6 +6,7 @@ from typing import Any
 from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest
 from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
 from workbench.agents.policies import Policy
+from workbench.agents.symbols import rule
 from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Floats
@@ -21,7 +22,7 @@ class Random(Policy):
     title = "Random"
     short_name = "random"
     group = Group.YARDSTICKS
-    rule_text = "π(a) = 1/k"
+    rule_text = rule(r"π(a) = \frac{1}{k}")
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
@@ -36,7 +37,7 @@ class RoundRobin(Agent):
     title = "Round robin"
     short_name = "round robin"
     group = Group.YARDSTICKS
-    rule_text = "Arms in turn, from the first"
+    rule_text = rule(r"A = (t - 1)\text{ mod }k + 1")
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
@@ -54,7 +55,7 @@ class Oracle(Agent):
     title = "Oracle"
     short_name = "oracle"
     group = Group.YARDSTICKS
-    rule_text = "A = argmax μ(a)"
+    rule_text = rule(r"A = \argmax_a μ(a)", μ="the arm's true mean")
     score_name = "True mean"
 
     @staticmethod
@@ -75,7 +76,7 @@ class FixedMix(Policy):
     title = "Fixed mix"
     short_name = "fixed mix"
     group = Group.YARDSTICKS
-    rule_text = "π is given and never changes"
+    rule_text = rule(r"π\text{ is given and never changes}")
     probabilities: tuple[float, ...] | str = param(
         "even",
         "One probability per arm; they sum to 1.",
@@ -111,7 +112,7 @@ class Majority(Agent):
     title = "Majority"
     short_name = "majority"
     group = Group.YARDSTICKS
-    rule_text = "Guess the colour seen most so far"
+    rule_text = rule(r"A = \argmax_a S(a)", S="on how many days the tie has had this colour")
     score_name = "Times seen"
 
     def values(self, problem: Problem) -> dict[str, Any]:
