@@ -22,6 +22,7 @@ _CHECKPOINTS, _CHECKPOINT_BYTES = 64, 64_000_000
 _HISTORY_PIECES = 40
 _HISTORY_VALUES = 40_000  # steps × arms kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
+_KEPT_STEPS = 20_000  # whose pulls are kept one by one
 _NO_MARKS = np.empty(0, np.int64)
 REDRAWS = 4096
 
@@ -38,6 +39,8 @@ class Tracer:
         self._spacing = 64 if self._plan.hosts_python else max(16, 20_000 // arms)
         self._dense = 2 ** min(11, (_HISTORY_VALUES // arms).bit_length())
         self._history: list[History] = []
+        self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // arms)
+        self._pulled = np.empty(0, np.int64), np.empty(0)  # arms and rewards
 
     @property
     def key(self) -> object:
@@ -55,13 +58,29 @@ class Tracer:
         first = self._head.step + 1
         last = min(goal, -(-first // self._spacing) * self._spacing, first + 100_000)
         marks = self._marks(first, last)
-        rows = tape(self._plan, self._head, last, marks)
+        if first <= self._kept_steps:
+            every = np.arange(first, last + 1)
+            rows = tape(self._plan, self._head, last, every)
+            self._keep_pulls(read_tape(self._plan, rows, every))
+            rows = rows[marks - first]
+        else:
+            rows = tape(self._plan, self._head, last, marks)
         if len(marks):
             self._history.append(self._summarised(rows, marks))
         if len(self._history) > _HISTORY_PIECES:
             self._history = [History.joined(self._history)]
         if last % self._spacing == 0:
             self._add_checkpoint()
+
+    def _keep_pulls(self, record: Record) -> None:
+        arms, rewards = self._pulled
+        self._pulled = np.append(arms, record.arm), np.append(rewards, record.reward)
+
+    def pulls(self, step: int) -> tuple[Steps, Floats]:
+        """The arm and the reward of every step up to one that is reached, or of the first many."""
+        arms, rewards = self._pulled
+        kept = min(step, self._kept_steps)
+        return arms[:kept], rewards[:kept]
 
     def _add_checkpoint(self) -> None:
         with contextlib.suppress(TypeError):  # a Python agent that cannot be copied

@@ -4,8 +4,6 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 
-import numpy as np
-
 from workbench.analysis.stage.rows import agent_row, needs_next_step, opening_row, with_lines
 from workbench.analysis.stage.scenery import Pulls, arms_that_matter, empty_shot, noted
 from workbench.analysis.stage.shot import MOST_ROWS, Shot
@@ -79,7 +77,7 @@ class Director:
             upcoming = None
             if step < self.experiment.steps and needs_next_step(watch.cell.agent):
                 upcoming, _ = tracer.look(step + 1)
-            pulls = _pulls(watch)
+            pulls = Pulls(*tracer.pulls(step))
             kept = min(kept, len(pulls.arm))
             row, told = agent_row(shot, watch.cell, watch.record, pulls, upcoming), explain(watch)
             rows.append(with_lines(row, told.working, told.update))
@@ -98,9 +96,3 @@ class Director:
     def film(self) -> list[Shot]:
         """The start of the run, for an animation."""
         return [self.shot(step) for step in range(min(FILM_STEPS, self.experiment.steps) + 1)]
-
-
-def _pulls(watch: Watch) -> Pulls:
-    history = watch.history
-    unbroken = int((history.step == np.arange(1, len(history.step) + 1)).sum())
-    return Pulls(history.arm, history.reward).until(unbroken)

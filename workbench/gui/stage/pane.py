@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, Q
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, column, holder, label, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
+from workbench.gui.stage.by_hand import ByHandPanel
 from workbench.gui.stage.game import GamePanel
 from workbench.gui.stage.view import StageView
 from workbench.plots.stage.motion import LEISURELY
@@ -31,11 +32,13 @@ class StagePane(QWidget):
         self.view = StageView()
         self.view.set_rows(0)
         self.game = GamePanel()
+        self.by_hand = ByHandPanel()
         self._pages = QStackedWidget()
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.modes.setAccessibleName("Who pulls")
         self.modes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for name, page in (("One run", self.view), ("Game", self.game)):
+        pages = {"One run": self.view, "Game": self.game, "By hand": self.by_hand}
+        for name, page in pages.items():
             self.modes.addTab(name)
             self._pages.addWidget(page)
         self.modes.currentChanged.connect(self._on_mode)
@@ -85,6 +88,8 @@ class StagePane(QWidget):
             transport.toggle()
         if mode == PLAY and experiment:
             self.game.deal(experiment)
+        if mode == BY_HAND and experiment:
+            self.by_hand.load(experiment, transport.request.agent)
         self._show_snapshot()
         self.hands_on.emit(mode != WATCH)
 
