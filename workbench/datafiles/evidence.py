@@ -10,6 +10,7 @@ from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
 LEVEL = 0.05
+NOISE = "The file cannot tell its arms apart: chance alone often gives gaps this large."
 _FEW_EXPECTED = 10  # below so many, the χ² distribution is a poor guide to a count
 _SHUFFLES = 1999
 _HARMLESS_BIAS = 0.25  # of a gap between two means
@@ -37,12 +38,14 @@ def doubt(
         return ""  # a list of means
     if found := lone_reward(labels, pooled, arm, reward, weight, row) or _moved(labels, periods):
         return found
-    if _chance_of_gaps(pooled, arm, reward, weight, row) <= LEVEL:
-        return ""
-    return (
-        "The file cannot tell its arms apart: chance alone often gives gaps as large as those "
-        "between their means."
-    )
+    return NOISE if is_noise(pooled, arm, reward, weight, row) else ""
+
+
+def is_noise(
+    pooled: Tally, arm: Indices, reward: Floats, weight: Floats | None, row: Indices
+) -> bool:
+    """Whether a test of equal means passes. `pooled` is the tally of the other arguments."""
+    return _chance_of_gaps(pooled, arm, reward, weight, row) > LEVEL
 
 
 def two_values(reward: Floats) -> tuple[float, float] | None:

@@ -1,0 +1,189 @@
+"""A finished test, analysed: its table, its verdict, its chart and its report."""
+
+import functools
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.analysis.csvfile import Table, table, write_csv
+from workbench.analysis.finished import words
+from workbench.analysis.finished.findings import find
+from workbench.analysis.interval_chart import Entry, IntervalChart, Panel
+from workbench.analysis.output import OutputFolder
+from workbench.analysis.page import Page
+from workbench.declare import InputError
+from workbench.declare.errors import quoted
+from workbench.testbeds.data import Data
+
+ARMS, REPORT = "arms.csv", "report.html"
+MOST_DRAWN = 8
+_HOW_TO_READ = (
+    "A dot is what the test measured. Its bar is the plausible range: such a range holds the true "
+    "value 19 times in 20. A lift whose bar crosses the dashed line may be no lift at all.",
+    "The p-value is how often variants that are really equal would show such a gap. A winner needs "
+    "0.05 or less against every other variant.",
+    "Next share is how to split tomorrow's traffic if you want to keep learning while you earn: "
+    "mostly by the chance of being best, with a little for every variant.",
+    "All this assumes that visitors were assigned at random, and that the test was not stopped "
+    "because it looked good.",
+)
+
+
+def analyse(
+    source: Any,
+    *,
+    control: str | None = None,
+    split: Sequence[float] | str | None = None,
+    period: str | None = None,
+    **keys: Any,
+) -> "Analysis":
+    """Analyse a finished test.
+
+    Args:
+        source: the path of a data file, a data frame, or a `Data` testbed.
+        control: the arm that the others are measured against. By default it is the one named
+            "control" or "baseline", or else the first.
+        split: each arm's planned share of the traffic, such as [90, 10]; by default even.
+        period: a column such as the week, within which to compare if the split moved. By default
+            the periods are ten equal parts of the file.
+        keys: those of the `data` testbed, such as arm="variant" and reward="converted".
+    """
+    if isinstance(source, Data):
+        data = source.replace(**keys) if keys else source
+    elif isinstance(source, str | os.PathLike):
+        data = Data(**Data.known_keys(keys), file=os.fspath(source))
+    else:
+        data = Data(**Data.known_keys(keys), table=source)
+    return Analysis(data, control, split, period)
+
+
+class Analysis:
+    """`arms` is a table that `pandas.DataFrame` takes; `verdict` says who won and how surely."""
+
+    def __init__(
+        self,
+        data: Data,
+        control: str | None = None,
+        split: Sequence[float] | str | None = None,
+        period: str | None = None,
+    ) -> None:
+        self._data = data
+        self.findings = find(data.pulls(period), control, split, period)
+        self.wording = words.verdict(self.findings)
+        self.checks = words.checks(self.findings)
+        self.checks += [words.Check(False, note) for note in data.read_notes()]
+
+    @property
+    def winner(self) -> str | None:
+        """The arm that is clearly ahead of every other, if there is one."""
+        return self.wording.winner
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.wording.headline}. {self.wording.reason}"
+
+    @property
+    def notes(self) -> list[str]:
+        """The checks that did not pass, and what was left out of the file."""
+        return [check.text for check in self.checks if not check.passed]
+
+    @property
+    def subject(self) -> str:
+        name = self._data.reading().origin.name
+        found = self.findings
+        return f"{name}: {found.pulls.sum():,.0f} visitors, {len(found.labels):,} variants"
+
+    @functools.cached_property
+    def arms(self) -> Table:
+        found = self.findings
+        is_whole = (found.pulls.round(3) == found.pulls.round()).all()
+        columns = {
+            "arm": found.labels,
+            "n": found.pulls.round().astype(int) if is_whole else found.pulls,
+            "mean": found.means.value,
+            "low": found.means.low,
+            "high": found.means.high,
+            "lift": found.lifts.value,
+            "lift_low": found.lifts.low,
+            "lift_high": found.lifts.high,
+            "p_value": found.lifts.p_value,
+            "chance_best": found.chance_best,
+            "next_share": found.next_share,
+        }
+        return table(len(found.labels), columns)
+
+    def chart(self) -> IntervalChart:
+        """Of the control and the best few others."""
+        found = self.findings
+        arms = words.arms_to_show(found, MOST_DRAWN)
+        numbers = words.Numbers(found)
+        means, lifts, chances = [], [], []
+        for arm in arms:
+            mean, low, high = found.means.of(arm)
+            means.append(
+                Entry(numbers.mean(mean), mean, low, high, numbers.mean(low), numbers.mean(high))
+            )
+            lift, low, high = found.lifts.of(arm)
+            if math.isnan(lift):
+                lifts.append(Entry("the control" if arm == found.control else "not compared"))
+            else:
+                lifts.append(
+                    Entry(
+                        numbers.lift(lift), lift, low, high, numbers.lift(low), numbers.lift(high)
+                    )
+                )
+            chances.append(Entry(words.chance_text(found.chance_best[arm]), found.chance_best[arm]))
+        lift_title = f"Lift over {quoted(found.labels[found.control])}"
+        if found.is_rate:
+            lift_title += ", in points"
+        if found.periods:
+            lift_title += ", within periods"
+        panels = [
+            Panel(words.mean_name(found), means, is_muted=found.rates_moved),
+            Panel(lift_title, lifts, zero="no difference"),
+            Panel("Chance of being best", chances, share=0.5, span=(0, 1)),
+        ]
+        return IntervalChart(
+            [found.labels[arm] for arm in arms],
+            [f"{found.pulls[arm]:,.0f} visitors" for arm in arms],
+            panels,
+            arms.index(found.leader) if self.winner is not None else None,
+        )
+
+    def report(self) -> str:
+        """One page of HTML, for a reader who knows no statistics."""
+        found = self.findings
+        page = Page(self.subject, self.wording.headline)
+        page.paragraph(self.wording.reason, "lead")
+        page.paragraph(self.wording.advice, "advice")
+        page.drawing(self.chart().svg())
+        page.table(*words.readable_table(found, words.arms_to_show(found, MOST_DRAWN)))
+        if len(found.labels) > MOST_DRAWN:
+            page.paragraph(f"These are the control and the best others; {ARMS} has all.", "muted")
+        page.heading("Checks on the data")
+        for check in self.checks:
+            page.paragraph(check.text, "" if check.passed else "caution")
+        page.heading("How to read this")
+        page.points(_HOW_TO_READ, "muted")
+        return page.html()
+
+    def earlier_in(self, folder: Path) -> list[str]:
+        """The files of another analysis that saving there would replace."""
+        output = OutputFolder(folder, [self._data.source().path])
+        output.check([ARMS, REPORT])
+        earlier = [name for name in (ARMS, REPORT) if output.is_own(name)]
+        if REPORT in earlier and (folder / REPORT).read_bytes() == self.report().encode():
+            return []
+        return earlier
+
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[str]:
+        """Write arms.csv and report.html. Another analysis is replaced only by `force`."""
+        path = Path(folder)
+        if (earlier := self.earlier_in(path)) and not force:
+            raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
+        with OutputFolder(path, [self._data.source().path]).writing() as draft_of:
+            write_csv(draft_of(ARMS), [self.arms])
+            draft_of(REPORT).write_bytes(self.report().encode())
+        return [ARMS, REPORT]

@@ -1,0 +1,236 @@
+"""A test's findings in plain words, for the window, the terminal and the report alike."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.analysis.finished.comparing import Intervals
+from workbench.analysis.finished.findings import Findings
+from workbench.analysis.statistics import decimals_for
+from workbench.datafiles.evidence import LEVEL, NOISE
+from workbench.declare.errors import quoted
+
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    reason: str
+    advice: str
+    winner: str | None = None
+
+
+class Numbers:
+    """Writes means and lifts with as many digits as their intervals support."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.is_rate = findings.is_rate
+        self.scale = 100 if findings.is_rate else 1
+        margin = self.scale * float((findings.means.high - findings.means.low).min()) / 2
+        self._decimals = decimals_for(margin / 2) if margin > 0 else 2
+
+    def _digits(self, value: float, sign: str = "") -> str:
+        return f"{self.scale * value:{sign}z,.{self._decimals}f}".replace("-", "−")
+
+    def mean(self, value: float) -> str:
+        return f"{self._digits(value)}%" if self.is_rate else self._digits(value)
+
+    def lift(self, value: float) -> str:
+        return "" if math.isnan(value) else self._digits(value, "+")
+
+    def gap(self, value: float) -> str:
+        return f"{self._digits(value)} percentage points" if self.is_rate else self._digits(value)
+
+    def gaps(self, low: float, high: float) -> str:
+        return f"{self._digits(low)} to {self._digits(high)}"
+
+    def mean_range(self, means: Intervals, arm: int) -> str:
+        return f"{self.mean(means.low[arm])} to {self.mean(means.high[arm])}"
+
+    def lift_range(self, lifts: Intervals, arm: int) -> str:
+        if math.isnan(lifts.value[arm]):
+            return ""
+        return f"{self.lift(lifts.low[arm])} to {self.lift(lifts.high[arm])}"
+
+
+def chance_text(chance: float) -> str:
+    """No finite test makes anything certain."""
+    if math.isnan(chance):
+        return ""
+    if chance > 0.999:
+        return "over 99.9%"
+    if chance < 0.001:
+        return "under 0.1%"
+    return f"{chance:.0%}" if 0.01 <= chance <= 0.99 else f"{chance:.1%}"
+
+
+def _p_text(p_value: float) -> str:
+    if math.isnan(p_value):
+        return ""
+    return (
+        "under 0.00001"
+        if p_value < 1e-5
+        else np.format_float_positional(p_value, 2, False, False, "-")
+    )
+
+
+def _listed(findings: Findings, arms: Sequence[int]) -> str:
+    names = [quoted(findings.labels[arm]) for arm in arms[:_MOST_NAMED]]
+    if len(arms) > _MOST_NAMED:
+        names.append(f"{len(arms) - _MOST_NAMED:,} more")
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def verdict(findings: Findings) -> Verdict:
+    """Who won and how surely. An arm wins only if it is clearly ahead of every other."""
+    leader = quoted(findings.labels[findings.leader])
+    control = quoted(findings.labels[findings.control])
+    if findings.split.is_off and findings.split.was_given:
+        advice = "Find out how visitors were lost or misassigned, and then run the test again."
+        return Verdict("No winner: the split is not as planned", _split_text(findings), advice)
+    if findings.lone_reward:
+        advice = "If it is a mistake, leave that row out. If it is real, the test needs more data."
+        return Verdict("No winner: one row makes the gap", findings.lone_reward, advice)
+    order = np.argsort(-np.nan_to_num(findings.behind.value, nan=-np.inf), kind="stable")
+    others = [int(arm) for arm in order if arm != findings.leader]
+    behind = findings.behind
+    close = [arm for arm in others if not (behind.p_value[arm] <= LEVEL and behind.high[arm] < 0)]
+    rival = others[0] if findings.leader == findings.control else findings.control
+    lead = _lead_text(findings, rival)
+    wait = (
+        f"Keep {control} for now. If a gap of this size matters, plan a larger test, and decide "
+        "its length beforehand."
+    )
+    if findings.is_noise:
+        return Verdict("No winner yet", f"{NOISE} {lead}", wait)
+    if not close:
+        chance = chance_text(findings.chance_best[findings.leader])
+        reason = f"{lead} Its chance of being the best is {chance}."
+        advice = (
+            f"Keep {leader}." if findings.leader == findings.control else f"Switch to {leader}."
+        )
+        if findings.split.is_off and not findings.periods:
+            advice += " But if the split was meant to be even, first find out why it was not."
+        return Verdict(f"{leader} wins", reason, advice, findings.labels[findings.leader])
+    if findings.leader != findings.control and findings.control not in close:
+        rivals = _listed(findings, close)
+        return Verdict(
+            f"{leader} beats {control}, but the best is not yet known",
+            f"{lead} It is too close to {rivals} to call.",
+            f"Switching to {leader} is an improvement. To find the best, test it against {rivals}.",
+        )
+    return Verdict("No winner yet", f"{lead} That is too close to call.", wait)
+
+
+def _lead_text(findings: Findings, rival: int) -> str:
+    numbers = Numbers(findings)
+    leader = quoted(findings.labels[findings.leader])
+    other = quoted(findings.labels[rival])
+    behind = findings.behind
+    gap = -behind.value[rival]
+    if math.isnan(gap):
+        return f"{leader} and {other} never ran in the same period, so they cannot be compared."
+    plausible = numbers.gaps(-behind.high[rival], -behind.low[rival])
+    by = f"by {numbers.gap(gap)} (plausibly {plausible})"
+    if findings.periods:
+        return f"Period by period, {leader} leads {other} {by}."
+    ours, theirs = (findings.means.value[arm] for arm in (findings.leader, rival))
+    if ours == theirs:
+        return f"{leader} and {other} are level at {numbers.mean(ours)} (the gap is plausibly {plausible})."
+    return f"{leader} leads {other} {by}: {numbers.mean(ours)} against {numbers.mean(theirs)}."
+
+
+def _split_text(findings: Findings) -> str:
+    split = findings.split
+    wanted = "as planned" if split.was_given else "even"
+    if not split.is_off:
+        return f"The split of the traffic is {wanted}, within chance."
+    arm = int(((split.found - split.planned) ** 2 / split.planned).argmax())
+    return (
+        f"The split of the traffic is not {wanted}: {quoted(findings.labels[arm])} got "
+        f"{split.found[arm]:.1%} in place of {split.planned[arm]:.1%}, which is more than chance "
+        "explains."
+    )
+
+
+@dataclass(frozen=True)
+class Check:
+    passed: bool
+    text: str
+
+
+def checks(findings: Findings) -> list[Check]:
+    """What was asked of the data before it was believed."""
+    split = _split_text(findings)
+    if findings.split.is_off and not findings.split.was_given:
+        split += " If that was intended, give the planned split."
+    found = [Check(not findings.split.is_off, split)]
+    if findings.periods:
+        parts = f"{findings.periods:,} equal parts of the file"
+        if findings.period_column:
+            parts = f"{findings.periods:,} periods of {quoted(findings.period_column)}"
+        moved = "The split moved over time"
+        if findings.rates_moved:
+            moved = "Traffic and rates moved together, which makes the overall figures mislead"
+        found.append(Check(False, f"{moved}. So the variants are compared within the {parts}."))
+    apart = [
+        arm
+        for arm, lift in enumerate(findings.lifts.value)
+        if math.isnan(lift) and arm != findings.control
+    ]
+    if apart:
+        text = (
+            f"Never in the same period as the control, so not compared: {_listed(findings, apart)}."
+        )
+        found.append(Check(False, text))
+    return found
+
+
+def readable_table(
+    findings: Findings, arms: Sequence[int]
+) -> tuple[dict[str, str], list[list[str]]]:
+    """Headings with their help, and a row for each of these arms."""
+    numbers = Numbers(findings)
+    headings = {
+        "Variant": "",
+        "Visitors": "How many pulls the file has of it.",
+        mean_name(findings): "Over the whole file.",
+        "Plausibly": "The 95% interval: such a range holds the true value 19 times in 20.",
+        "Lift, points" if findings.is_rate else "Lift": "How far it is above the control.",
+        "Lift, plausibly": "The lift's 95% interval.",
+        "p-value": "How often equal variants would show such a gap, allowing for their number.",
+        "Chance best": "The chance that it is truly the best, if all seemed alike beforehand.",
+        "Next share": "Tomorrow's share of the traffic under Thompson sampling.",
+    }
+    rows = [
+        [
+            findings.labels[arm],
+            f"{findings.pulls[arm]:,.0f}",
+            numbers.mean(findings.means.value[arm]),
+            numbers.mean_range(findings.means, arm),
+            "control" if arm == findings.control else numbers.lift(findings.lifts.value[arm]),
+            numbers.lift_range(findings.lifts, arm),
+            _p_text(findings.lifts.p_value[arm]),
+            chance_text(findings.chance_best[arm]),
+            f"{findings.next_share[arm]:.{0 if findings.next_share[arm] >= 0.02 else 2}%}",
+        ]
+        for arm in arms
+    ]
+    return headings, rows
+
+
+def mean_name(findings: Findings) -> str:
+    name = "rate" if findings.is_rate else "mean"
+    return f"Overall {name}" if findings.periods else name.capitalize()
+
+
+def arms_to_show(findings: Findings, most: int) -> list[int]:
+    """The control, then the others: in their order, or the best of them if there are too many."""
+    others = [arm for arm in range(len(findings.labels)) if arm != findings.control]
+    if len(others) >= most:
+        lifts = np.nan_to_num(findings.lifts.value, nan=-np.inf)
+        others = sorted(others, key=lambda arm: -lifts[arm])[: most - 1]
+    return [findings.control, *others]
