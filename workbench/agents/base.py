@@ -63,6 +63,7 @@ class Agent(Spec):
 
     group: ClassVar[Group] = Group.OWN
     short_name: ClassVar[str] = ""
+    known_as: ClassVar[tuple[str, ...]] = ()  # other usual names, which a search finds
     rule_text: ClassVar[str] = ""
     source: ClassVar[str] = ""
     always_named: ClassVar[tuple[str, ...]] = ()  # in the default name even at their default
@@ -199,6 +200,10 @@ class Agent(Spec):
         """Each arm's probability of being pulled, where the state tells it exactly."""
         return np.asarray(m.score) if self.score_name == "Probability" else None
 
+    def grounds(self, m: Moment) -> dict[str, Floats]:
+        """What its choice rests on, by symbol: a value per arm."""
+        return {"Q": self.estimates(m)}
+
     def held(self, m: Moment) -> dict[str, Floats]:
         """What else it holds that is worth a plot, by name: a value a step, or a step and arm."""
         return {"Chance π": m.score} if self.score_name == "Probability" else {}
@@ -237,3 +242,21 @@ def _register(agent: type[Agent]) -> None:
 
 def catalogue() -> list[type[Agent]]:
     return sorted(AGENTS.members.values(), key=lambda agent: list(Group).index(agent.group))
+
+
+def _letters(text: str) -> str:
+    """What is left to compare once case, spaces, hyphens and Greek spelling are set aside."""
+    spelt = text.casefold().replace("ε", "epsilon")
+    return "".join(character for character in spelt if character.isalnum())
+
+
+def search(text: str) -> list[type[Agent]]:
+    """The agents that have all these words in a name, or else in their advice or source."""
+    words = [_letters(word) for word in text.split()]
+
+    def has_all(*texts: str) -> bool:
+        return any(all(word in _letters(one) for word in words) for one in texts)
+
+    agents = catalogue()
+    named = [one for one in agents if has_all(one.kind, one.title, *vars(one).get("known_as", ()))]
+    return named or [one for one in agents if has_all(f"{one.advice()} {one.source}")]

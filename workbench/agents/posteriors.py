@@ -180,7 +180,8 @@ class Bayesian(Modelled):
         return "95% credible interval"
 
     def posterior_text(self, m: Moment, arm: int) -> str:
-        first, second = numeral(m.first[arm]), numeral(m.second[arm])
+        # Commas between thousands would make two numbers read as four.
+        first, second = (numeral(one[arm]).replace(",", "") for one in (m.first, m.second))
         if self.is_bernoulli(m.problem):
             return f"Beta({first}, {second})"
         return f"N({first}, {second}²)" if np.isfinite(m.first[arm]) else "flat"

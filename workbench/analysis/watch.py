@@ -72,7 +72,7 @@ def explain(watch: Watch) -> Explanation:
         counts, estimates, scores = agent.counts(m), agent.estimates(m), agent.scores(m)
         untried = bool(np.isposinf(scores[arm]) and counts[arm] == 0)
         working = "N = 0: an untried arm comes first" if untried else agent.working(m, arm)
-        columns = {"N": counts, "Q": estimates}
+        columns = {"N": counts, **agent.grounds(m)}
         if agent.shows_bonus:
             columns["Bonus"] = np.where(counts > 0, scores - estimates, np.inf)
         if agent.score_name and scores is not record.truth:
@@ -81,13 +81,13 @@ def explain(watch: Watch) -> Explanation:
     known = estimates[np.isfinite(estimates)]
     exploited = len(known) > 0 and estimates[arm] == known.max()
     gap = record.truth.max() - record.truth[arm]
-    cost = f"{numeral(gap)} below the best arm's mean" if gap else "a best arm"
+    cost = f"an arm {numeral(gap)} below the best arm's mean" if gap else "a best arm"
     return Explanation(
         arm,
         f"Arm {names[arm]}: {'exploited' if exploited else 'explored'}",
         _reason(watch, scores, untried),
         working,
-        f"Reward {numeral(record.reward)}, from {'an arm ' * bool(gap)}{cost}.",
+        f"Reward {numeral(record.reward)}, from {cost}.",
         update,
         columns | {"Truth": record.truth},
     )

@@ -65,6 +65,7 @@ class Param:
     sweepable: bool = True
     slider: Slider | None = None
     advanced: bool = False
+    instead_of: str = ""  # a parameter that cannot be given with this one; a form clears it
     unset: str = ""  # what leaving it out means, for a parameter whose default is None
 
     def __post_init__(self) -> None:

@@ -97,9 +97,15 @@ class Switch(Drift):
         whole=True,
         low=1,
         unset="not used",
+        instead_of="every",
     )
     every: int | None = param(
-        None, "Switch after every so many steps.", whole=True, low=1, unset="not used"
+        None,
+        "Switch after every so many steps.",
+        whole=True,
+        low=1,
+        unset="not used",
+        instead_of="at",
     )
     means: tuple[tuple[float, ...], ...] | None = param(
         None,

@@ -3,7 +3,7 @@
 import functools
 import tomllib
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -13,7 +13,9 @@ from workbench.gui.common.style import palette_of, style_sheet_of
 from workbench.plots.theme import DARK, LIGHT
 
 MODES = ("system", "light", "dark")
-_TEXT_POINTS, _PRESENTING = 9.0, 1.35
+_TEXT_POINTS = 9.0
+_SLIDE = QSize(1040, 590)  # the presenter's view is laid out as for a window of this size
+_LEAST_ENLARGED = 1.15
 
 
 class Look(QObject):
@@ -22,6 +24,7 @@ class Look(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.mode, self.presenting, self.theme = "system", False, LIGHT
+        self._enlargement = _LEAST_ENLARGED
         self._applied: object = None
         self._families = ["Inter", QApplication.font().family()]  # the first that is installed
         QApplication.setStyle("Fusion")
@@ -29,18 +32,22 @@ class Look(QObject):
 
     @property
     def magnification(self) -> float:
-        return _PRESENTING if self.presenting else 1.0
+        return self._enlargement if self.presenting else 1.0
 
-    def choose(self, mode: str, presenting: bool) -> None:
+    def choose(self, mode: str, presenting: bool, room: QSize | None = None) -> None:
+        """`room` is the size of the window, which says how much presenting enlarges."""
+        if room:
+            fits = min(room.width() / _SLIDE.width(), room.height() / _SLIDE.height())
+            self._enlargement = max(round(fits, 2), _LEAST_ENLARGED)
         self.mode, self.presenting = mode, presenting
         self.apply()
 
     def apply(self) -> None:
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_is_dark if self.mode == "system" else self.mode == "dark"
-        if (dark, self.presenting) == self._applied:
+        if (dark, self.magnification) == self._applied:
             return
-        self._applied, self.theme = (dark, self.presenting), DARK if dark else LIGHT
+        self._applied, self.theme = (dark, self.magnification), DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         font = QFont(application.font())

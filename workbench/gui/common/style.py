@@ -78,7 +78,8 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QToolButton::menu-indicator {{ image: none; }}
     QLineEdit QToolButton {{ padding: 0; }}
     QToolButton[role="muted"] {{ color: {t.muted}; padding: 0; background: transparent; }}
-    QToolButton[role="link"] {{ color: {t.accent}; background: transparent; }}
+    QToolButton[role="link"] {{ color: {t.accent}; background: transparent; padding: 1px 0;
+        margin-left: -4px; }}
     QToolButton[role="workspace"] {{ color: {t.muted}; font-weight: 600; padding: 3px 5px; }}
     QToolButton[role="workspace"]:checked {{ color: {t.accent}; }}
     #run {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 3px 10px;
@@ -111,6 +112,10 @@ def style_sheet_of(t: Theme, points: float) -> str:
         outline: none; selection-background-color: {chosen}; selection-color: {t.ink}; }}
     QListView::item {{ padding: 2px 3px; border-radius: 4px; }}
     QListView::item:selected {{ background: {chosen}; color: {t.ink}; }}
+    #agents {{ border: none; background: transparent; }}
+    #agents::item {{ padding: 3px 4px; }}
+    #agents::item:selected {{ background: {t.paper}; border: 1px solid {line}; padding: 2px 3px; }}
+    #agents::item:selected:focus {{ border-color: {t.accent}; }}
     QListView:focus, QTreeView:focus {{ border-color: {t.accent}; }}
     QTableView {{ border: none; outline: none; selection-background-color: {chosen};
         selection-color: {t.ink}; }}
@@ -132,6 +137,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QLabel[role="caution"] {{ color: {t.caution}; }}
     QLabel[role="heading"] {{ font-weight: 600; }}
     QLabel[role="lead"] {{ font-size: {1.15 * points:.1f}pt; font-weight: 500; }}
+    #presenter QLabel {{ font-size: {1.35 * points:.1f}pt; }}
     QLabel[role="section"] {{ font-size: {1.4 * points:.1f}pt; font-weight: 600; }}
     QLabel[role="title"] {{ font-size: {1.9 * points:.1f}pt; font-weight: 600; }}
     QLabel[role="rule"] {{ background: {blend(t.paper, t.panel, 0.7)}; border-radius: 6px;

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.agents import AGENTS
-from workbench.agents.base import catalogue
+from workbench.agents.base import search
 from workbench.gui.common.rule_label import RuleLabel
 from workbench.gui.common.widgets import Dialog, button, column, label, row, say
 
@@ -39,9 +39,7 @@ class AgentPicker(Dialog):
 
     def _on_searched(self, text: str) -> None:
         self.tree.clear()
-        wanted = text.strip().casefold()
-        named = [one for one in catalogue() if wanted in f"{one.kind} {one.title}".casefold()]
-        found = named or [one for one in catalogue() if wanted in one.advice().casefold()]
+        found = search(text)
         for group, agents in itertools.groupby(found, lambda agent: agent.group):
             heading = QTreeWidgetItem(self.tree, [str(group)])
             heading.setFlags(Qt.ItemFlag.ItemIsEnabled)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QToolButton, QWidget
 
 from workbench.agents.schedules import STEP_SIZES, convergence
 from workbench.declare import Fault, InputError, KeyPath, Param, Spec
+from workbench.declare.param import short
 from workbench.declare.spec import plain
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import (
@@ -28,7 +29,9 @@ from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.forms.sweep import SweepDialog
 from workbench.gui.forms.typed import SWEEP, fix_text, read, shown
 
-_INDENT, _NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
+_INDENT, NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
+_TEXT_BESIDE, _TEXT_BELOW = 118, 226  # pixels that a box has for text, by its name or under it
+_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _TYPING_PAUSE = 350  # milliseconds before a formula is checked
 
 Entries = Mapping[str, tuple[Param, Any]]  # each parameter's declaration and default
@@ -65,14 +68,12 @@ class Field(QWidget):
         self.slider.sliderPressed.connect(self._on_pressed)
         self.note, self._message = label(role="muted"), label(role="fault")
         self._fix = button("", self._on_fix)
-        # A formula needs the whole width.
-        first = column if path[-1] == "index" else row
-        self._line = first(self.name, (self.editor, 1), (self.slider, 1), gap=4)
+        self._line = row(self.name, (self.editor, 1), (self.slider, 1), gap=4)
         self._rows = column(self._line, self._message, self._fix, self.note, gap=3)
         self.setLayout(self._rows)
 
     def put_name_above(self) -> None:
-        self._line.setDirection(QBoxLayout.Direction.TopToBottom)
+        self._line.setDirection(_DOWN)
         self._line.setSpacing(2)
         self.name.setProperty("role", "muted")
 
@@ -98,7 +99,10 @@ class Field(QWidget):
 
     def _changes(self, value: Any) -> dict[KeyPath, Any]:
         if self.owner:  # its value may be a default that the draft does not hold yet
-            return self.owner._changes(self.owner.value | {self.path[-1]: value})
+            table = self.owner.value | {self.path[-1]: value}
+            if value is not None:
+                table.pop(self.declared.instead_of, None)
+            return self.owner._changes(table)
         if self.path == ("testbed", "means") and isinstance(value, list):
             return {self.path: value, ("testbed", "arms"): None}  # the list says how many
         return {self.path: value}
@@ -193,10 +197,16 @@ class Field(QWidget):
         self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if slides else 10_000)
         if slides and declared.slider:
             self.slider.show_value(position_of(declared.slider, value))
+        needed = self.entry.fontMetrics().horizontalAdvance(self._text()) / scale
         if self._depth >= 0:
-            self.name.setFixedWidth(round((_NAME_WIDTH - _INDENT * self._depth) * scale))
+            usual = round(NAME_WIDTH * scale) - _INDENT * self._depth
+            self.name.setFixedWidth(
+                max(usual, self.name.fontMetrics().horizontalAdvance(self.title))
+            )
+            is_long = self.path[-1] == "index" or (needed > _TEXT_BESIDE and not slides)
+            self._line.setDirection(_DOWN if is_long else _ACROSS)
         self._refresh_nested()
-        say(self.note, self._convergence())
+        say(self.note, _summary(value) if needed > _TEXT_BELOW else self._convergence())
         inner = [field.path for field in self.nested.fields.values()] if self.nested else []
         mine = (f for f in self.faults() if f.path[: len(self.path) + 1] not in inner)
         self._show_fault(next(mine, None))
@@ -246,6 +256,14 @@ def _is_sweep(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
 
 
+def _summary(value: Any) -> str:
+    """Of a list of numbers that is too long for its box."""
+    values = value[SWEEP] if _is_sweep(value) else value
+    if not isinstance(values, list) or not all(type(one) in (int, float) for one in values):
+        return ""
+    return f"{len(values):,} values, from {short(min(values))} to {short(max(values))}."
+
+
 def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
     """A kind with its defaults, and with what it needs beyond them."""
     try:
@@ -267,7 +285,7 @@ class Form(QWidget):
         self.unused: tuple[str, ...] = ()  # these stay behind "More" too
         self.more = QToolButton()
         self.more.setCheckable(True)
-        self.more.setProperty("role", "muted")
+        self.more.setProperty("role", "link")
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.more.toggled.connect(self._on_more_toggled)
         layout = column(*self.fields.values(), row(self.more, "stretch"), gap=3)
@@ -293,7 +311,7 @@ class Form(QWidget):
             field.setVisible(not tucked or self.more.isChecked())
             field.refresh()
         self.more.setVisible(bool(rest))
-        self.more.setText("▴ Less" if self.more.isChecked() else "▾ More")
+        self.more.setText("Fewer settings" if self.more.isChecked() else "More settings")
         self.more.setToolTip(tip(", ".join(rest)))
 
     def follow_in_tab_order(self, widget: QWidget) -> None:

@@ -28,7 +28,7 @@ class AgentsPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.list = QListWidget()
+        self.list = QListWidget(objectName="agents")
         self.list.setAccessibleName("Agents")
         self.list.setIconSize(QSize(10, 10))
         self.list.setWordWrap(True)
@@ -56,6 +56,7 @@ class AgentsPanel(QWidget):
         more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setText("•••")
+        more.setProperty("role", "muted")
         menu = QMenu(more)
         menu.addActions(others)
         more.setMenu(menu)

@@ -24,7 +24,10 @@ class StudyBar(QWidget):
         )
         self.first_step.name.setText("from step")
         self.first_step.setMaximumWidth(170)
-        self.setLayout(row((self.score, 2), (self.first_step, 1), (self.form, 2), margin=4))
+        for choice in (self.score, self.form):
+            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.setLayout(row(self.score, self.first_step, self.form, "stretch", gap=12))
+        self.setContentsMargins(12, 2, 12, 2)
         display.transport.document.changed.connect(self._on_edited)
         self.hide()
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
-from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.forms.field import NAME_WIDTH, Form, entries_of
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
@@ -33,9 +33,11 @@ class TestbedPanel(QWidget):
         self.preview = Plot("The arms' rewards", zoomable=False)
         self.preview.setFixedHeight(112)
         self.preview.dragged.connect(self._on_dragged)
-        heading = row(label("Testbed", "heading", wrap=False), (self.kind, 1), gap=12)
+        name = label("Testbed", "heading", wrap=False)
+        name.setMinimumWidth(NAME_WIDTH)
+        heading = row(name, (self.kind, 1), gap=4)
         self._rows = column(heading, self.columns, self.preview, gap=4)
-        self._rows.setContentsMargins(12, 10, 12, 4)
+        self._rows.setContentsMargins(12, 10, 12, 8)
         self.setLayout(self._rows)
         self._document.replaced.connect(self._on_replaced)
         self._document.changed.connect(self._refresh)

@@ -1,4 +1,4 @@
-"""The step that is being looked at."""
+"""The step that is being looked at, or how far a study has come."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -22,17 +22,27 @@ class Timeline(QWidget):
         look().changed.connect(self._on_commanded)
 
     def _on_commanded(self) -> None:
-        experiment = self._transport.request.experiment
-        self.setEnabled(experiment is not None)
-        if experiment:
-            self.slider.show_range(experiment.steps)
-            # Zeros are the widest digits, so the slider keeps its length as the count goes up.
-            zeros = "".join("0" if one.isdigit() else one for one in f"{experiment.steps:,}")
-            widest = self.step.fontMetrics().horizontalAdvance(f"step {zeros} / {zeros}")
-            self.step.setFixedWidth(widest + 4)
+        request = self._transport.request
+        self.slider.setEnabled(request.experiment is not None)
+        if request.experiment:
+            self._count_to(request.experiment.steps, "step")
+        elif request.swept:
+            self._count_to(len(request.swept.cells), "setting")
         self._on_updated()
+
+    def _count_to(self, last: int, unit: str) -> None:
+        self.slider.show_range(last)
+        # Zeros are the widest digits, so the slider keeps its length as the count goes up.
+        zeros = "".join("0" if one.isdigit() else one for one in f"{last:,}")
+        widest = self.step.fontMetrics().horizontalAdvance(f"{unit} {zeros} / {zeros}")
+        self.step.setFixedWidth(widest + 4)
 
     def _on_updated(self) -> None:
         experiment, position = self._transport.request.experiment, self._transport.position
-        self.slider.show_value(position)
-        self.step.setText(f"step {position:,} / {experiment.steps:,}" if experiment else "")
+        if experiment:
+            self.slider.show_value(position)
+            self.step.setText(f"step {position:,} / {experiment.steps:,}")
+        elif swept := self._transport.request.swept:
+            finished = len(self._transport.snapshot.study)
+            self.slider.show_value(finished)
+            self.step.setText(f"setting {finished:,} / {len(swept.cells):,}")

@@ -19,6 +19,8 @@ _HELP = {
     "Arm": "",
     "N": "Rewards that the agent had from this arm when it chose.",
     "Q": "Its estimate of the arm's mean.",
+    "H": "Its preference for the arm. Only the differences matter.",
+    "w": "The arm's weight: its rewards, each divided by its chance of being pulled.",
     "Bonus": "What it adds to the estimate for being unsure.",
     "Truth": "The arm's true mean, which the agent does not see.",
 }
@@ -40,7 +42,13 @@ class WhyPanel(QWidget):
         for part in (self.headline, self.reason, self.outcome, self._waiting):
             part.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._rows = column(
-            self.watched, *self._parts[:3], (self.arms, 1), self.outcome, (self._waiting, 1), gap=5
+            self.watched,
+            *self._parts[:3],
+            (self.arms, 1000),
+            self.outcome,
+            self._waiting,
+            "stretch",
+            gap=6,
         )
         self._rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(self._rows)
@@ -74,6 +82,8 @@ class WhyPanel(QWidget):
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
         }
         self.arms.fill(headings, rows, lit=lit, lit_colour=scene.colour(watch.cell))
+        table_height = self.arms.horizontalHeader().height() + self.arms.verticalHeader().length()
+        self.arms.setMaximumHeight(max(table_height + 2, self.arms.minimumHeight()))
         if not moving:
             self._rows.activate()  # the labels have just changed the table's height
             self.arms.scrollTo(self.arms.model().index(lit, 0))

@@ -47,6 +47,7 @@ def swapped(layout: Layout, one: str, other: str) -> Layout:
     return kind, [swapped(part, one, other) for part in contents], settings
 
 
+_BOTH_TABLES = down((tabs("leaderboard"), 56), (tabs("differences"), 44))
 USUAL = {
     "watch": down(
         (across((tabs("stage"), 72), (tabs("why"), 28)), 68),
@@ -60,4 +61,15 @@ USUAL = {
         (across((tabs("study"), 67), (tabs("regret reward"), 33)), 62),
         (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 38),
     ),
+}
+USUAL |= {
+    "large watch": down(
+        (across((tabs("stage"), 78), (down((tabs("why"), 66), (tabs("pulls"), 34)), 22)), 72),
+        (side_by_side("reward", "optimal", "estimates", "intervals"), 28),
+    ),
+    "large compare": down(
+        (side_by_side("reward", "optimal", "regret"), 52),
+        (across((_BOTH_TABLES, 67), (tabs("spread"), 33)), 48),
+    ),
+    "large study": USUAL["study"],
 }

@@ -9,6 +9,7 @@ from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Plot
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
+from workbench.plots.inside import arm_at
 from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
 
@@ -28,6 +29,8 @@ class PlotViews(QObject):
         for name in OVER_STEPS:
             self.views[name].zoomed.connect(self._on_zoomed)
             self.views[name].clicked.connect(self._on_step_clicked)
+        for name in ("intervals", "probabilities", "arms"):
+            self.views[name].clicked.connect(self._on_arm_clicked)
         display.changed.connect(self._on_changed)
         look().changed.connect(self._on_changed)
 
@@ -60,6 +63,11 @@ class PlotViews(QObject):
 
     def _on_step_clicked(self, step: float) -> None:
         self._display.transport.seek(round(step))
+
+    def _on_arm_clicked(self, place: float) -> None:
+        """It chooses the arm of the plot "One arm"."""
+        if watched := self._display.transport.watched:
+            self._display.set_options(arm=arm_at(place, watched.testbed.arm_names()))
 
     def _on_zoomed(self, window: Span | None) -> None:
         self._steps_window = window

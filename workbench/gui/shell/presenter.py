@@ -1,13 +1,12 @@
 """What stands under the one plot of the presenter's view: one sentence and one slider."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from workbench.agents import AGENTS
-from workbench.analysis.ranking import rank
+from workbench.analysis.ranking import Ranking, rank
 from workbench.analysis.statistics import SETTLING_LEVEL
 from workbench.analysis.watch import explain
 from workbench.declare import KeyPath, Param, Spec
@@ -34,17 +33,20 @@ class PresenterBar(QFrame):
         self._document = display.transport.document
         self._shown_pane = shown_pane
         self._numbers: dict[KeyPath, tuple[Param, float]] = {}
+        self._chosen: KeyPath | None = None  # by the presenter; else the first is shown
         self._drags = 0
         self.sentence = label(role="lead")
         self.subject = Choice("What the slider changes")
         self.subject.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.subject.activated.connect(self._show_slider)
+        self.subject.activated.connect(self._on_subject_chosen)
         self.slider = Slide("The presenter's slider", POSITIONS)
         self.slider.sliderPressed.connect(self._on_pressed)
         self.slider.valueChanged.connect(self._on_slid)
         self.value = label(role="lead", wrap=False)
         self.value.setMinimumWidth(110)
-        rows = column(self.sentence, row(self.subject, (self.slider, 1), self.value, gap=18))
+        rows = column(
+            self.sentence, row(self.subject, (self.slider, 1), self.value, gap=18), gap=10
+        )
         rows.setContentsMargins(28, 12, 28, 14)
         self.setLayout(rows)
         self._ranker = Task(self, keep_stale=True)
@@ -76,7 +78,7 @@ class PresenterBar(QFrame):
                 if declared.slider and type(value) in (int, float) and not declared.advanced:
                     self._numbers[path] = declared, value
                     choices.append((path, f"{title}: {declared.label or name}"))
-        self.subject.offer([*choices, (_STEP, "Step")], self.subject.value())
+        self.subject.offer([*choices, (_STEP, "Step")], self._chosen)
         self._show_slider()
 
     def _show_slider(self) -> None:
@@ -92,6 +94,10 @@ class PresenterBar(QFrame):
             self.slider.show_range(experiment.steps if experiment else 0)
             self.slider.show_value(self._transport.position)
         self.value.setText(numeral(value))
+
+    def _on_subject_chosen(self) -> None:
+        self._chosen = self.subject.value()
+        self._show_slider()
 
     def _on_pressed(self) -> None:
         self._drags += 1
@@ -112,9 +118,9 @@ class PresenterBar(QFrame):
     def _show_sentence(self) -> None:
         watch, results = self._transport.snapshot.watch, self._display.results()
         if watch and self._is_about_one_run():
-            told = explain(watch)
-            who = f"Step {watch.step:,}, {watch.cell.label}"
-            self.sentence.setText(f"{who}. {told.headline}. {told.reason}")
+            arm = watch.cell.testbed.arm_names()[watch.arm]
+            pulled = f"At step {watch.step:,}, {watch.cell.label} pulled arm {arm}."
+            self.sentence.setText(f"{pulled} {explain(watch).reason}")
         elif results:
             self._ranker.start(lambda: rank(*results, SETTLING_LEVEL, False))
         elif not self._transport.snapshot.outcomes:
@@ -122,6 +128,6 @@ class PresenterBar(QFrame):
             described = self._document.get(("description",)) or "Press Run, or the space bar."
             self.sentence.setText(str(described))
 
-    def _on_ranked(self, ranking: Any) -> None:
+    def _on_ranked(self, ranking: Ranking) -> None:
         if not (self._transport.snapshot.watch and self._is_about_one_run()):
             self.sentence.setText(f"{ranking.scope}. {ranking.verdict}".strip())

@@ -80,12 +80,13 @@ class Toolbar(QFrame):
 
     def _fit(self) -> None:
         scale, presenting = look().magnification, look().presenting
-        shown = self._workspaces.shows_experiment
+        shown = self._workspaces.can_play
         for one in (*self.buttons.values(), *self.tabs.values()):
             one.setIconSize(QSize(17, 17) * scale)
             one.setFixedHeight(round(30 * scale))
         self._player.setVisible(shown)
-        self.timeline.slider.setVisible(not presenting)
+        for part in (self.timeline.slider, self.speed, self._speed_label):
+            part.setVisible(not presenting)
         self.buttons["run"].setFixedWidth(round(84 * scale))
         self.buttons["export"].setIcon(icon("export"))
         wordy = self.width() >= _ROOMY_WIDTH and not presenting

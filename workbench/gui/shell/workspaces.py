@@ -7,7 +7,8 @@ pages of their own, each made when it is first shown.
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from workbench.gui.common import preferences
@@ -33,11 +34,12 @@ _HOMES = {
     "differences": "compare",
 }
 _SETUP_WIDTH = 292
+_LARGE = QSize(1700, 880)  # from this size on, there is room for more panes
 
 
 class Workspaces(QStackedWidget):
     changed = Signal()
-    spotlight_left = Signal()  # for another workspace
+    spotlight_left = Signal()  # by asking for a workspace or a pane
 
     def __init__(
         self,
@@ -70,6 +72,8 @@ class Workspaces(QStackedWidget):
         self._bench.setSizes([_SETUP_WIDTH, 1000])
         self.addWidget(self._bench)
         self._refresh()
+        leave = QShortcut(Qt.Key.Key_Escape, presenter)  # it is live only while the bar is shown
+        leave.activated.connect(self.toggle_presenting)
         transport.commanded.connect(self._on_commanded)
         transport.document.replaced.connect(self.return_to_experiment)
         transport.document.history.indexChanged.connect(self.return_to_experiment)
@@ -77,6 +81,11 @@ class Workspaces(QStackedWidget):
     @property
     def shows_experiment(self) -> bool:
         return self.current not in self._makers
+
+    @property
+    def can_play(self) -> bool:
+        """Whether the experiment's own run is on show, and not a game or a page."""
+        return self.shows_experiment and not self._spotlit
 
     def page(self, name: str) -> Any:
         if name not in self._pages:
@@ -86,9 +95,9 @@ class Workspaces(QStackedWidget):
 
     def go_to(self, name: str) -> None:
         """`name` is a key of `TITLES`."""
+        if self._spotlit:
+            self.spotlight_left.emit()
         if name != self.current:
-            if self._spotlit:
-                self.spotlight_left.emit()
             self.current = name
             self._refresh()
             self.currentWidget().setFocus(Qt.FocusReason.OtherFocusReason)
@@ -114,7 +123,7 @@ class Workspaces(QStackedWidget):
         self._refresh()
 
     def toggle_presenting(self) -> None:
-        look().choose(look().mode, not look().presenting)
+        look().choose(look().mode, not look().presenting, self.window().size())
         if not look().presenting:
             self.docks.show_all()
         self._refresh()
@@ -146,14 +155,24 @@ class Workspaces(QStackedWidget):
             presenting = look().presenting
             self._setup.setVisible(self.wants_setup and not (presenting or self._spotlit))
             self._presenter.setVisible(presenting and not self._spotlit)
-            is_study = self.current == "compare" and self._was_study
-            self._use_layout("study" if is_study else self.current)
+            self._use_layout(self._suitable_layout())
             if presenting or self._spotlit:
                 self.docks.show_alone(self._spotlit or self.docks.front())
             self.setCurrentWidget(self._bench)
         else:
             self.setCurrentWidget(self.page(self.current))
         self.changed.emit()
+
+    def _suitable_layout(self) -> str:
+        name = "study" if self.current == "compare" and self._was_study else self.current
+        is_large = self.size().expandedTo(_LARGE) == self.size()
+        return f"large {name}" if is_large else name
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        is_alone = look().presenting or self._spotlit
+        if self.shows_experiment and not is_alone:
+            self._use_layout(self._suitable_layout())
 
     def _keep_layout(self) -> None:
         if self._layout_name:
