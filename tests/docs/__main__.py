@@ -4,17 +4,17 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.docs import reference
+from tests.docs import film, reference
 
 DOCS = Path(__file__).parents[2] / "docs"
 
 
 def screenshots():
     from PySide6.QtCore import Qt
+    from workbench.gui.dialogs.lab import LabDialog
 
     from tests.gui.driving import dialog, run_to_end, settle, wait
     from workbench.gui.app import start
-    from workbench.gui.dialogs.lab import LabDialog
     from workbench.gui.running.transport import USUAL_PACE
 
     def save(widget, name):
@@ -44,4 +44,5 @@ def screenshots():
 with tempfile.TemporaryDirectory() as home:
     os.environ |= {"BANDIT_WORKBENCH_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
     screenshots()
+    film.save(DOCS / "images" / "stage.gif")
 os._exit(0)

@@ -191,3 +191,15 @@ def test_pulls_are_typed_by_hand_in_the_window(window):
     click(panel.undo)
     settle(window)
     assert panel.table.rowCount() == panel.view.shot.step == 4
+
+
+def test_a_game_that_is_left_for_a_step_is_still_there(window):
+    pane = window.stage
+    window.commands["game"].trigger()
+    settle(window)
+    pane.game.pull(3)
+    window.commands["step"].trigger()
+    assert pane.view.isVisible()
+    window.commands["game"].trigger()
+    settle(window)
+    assert pane.game.game.pulls == [3]

@@ -4,9 +4,24 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 
-from workbench.analysis.stage.rows import agent_row, needs_next_step, opening_row, with_lines
-from workbench.analysis.stage.scenery import Pulls, arms_that_matter, empty_shot, noted
-from workbench.analysis.stage.shot import MOST_ROWS, Shot
+import numpy as np
+
+from workbench.analysis.stage.rows import (
+    agent_row,
+    needs_next_step,
+    opening_row,
+    style_of,
+    with_lines,
+)
+from workbench.analysis.stage.scenery import (
+    NO_PULLS,
+    Pulls,
+    arms_that_matter,
+    empty_shot,
+    holding,
+    noted,
+)
+from workbench.analysis.stage.shot import MOST_ROWS, Row, Shot
 from workbench.analysis.watch import Watch, explain
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
@@ -25,6 +40,15 @@ def cast(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
     for cell in others:
         firsts.setdefault(cell.agent_index, cell)
     return list(dict.fromkeys([*firsts.values(), *others]))[:MOST_ROWS]
+
+
+def bare_shot(experiment: Experiment, cells: Sequence[Cell]) -> Shot:
+    """The arms and the agents' names, for while the engine is starting. It simulates nothing."""
+    arms = arms_that_matter(np.zeros(cells[0].problem.arms), [], [])
+    shot = empty_shot(experiment, cells[0].testbed, 0, arms, None)
+    nothing = holding(shot, NO_PULLS, 0)
+    rows = (Row(one.label, one.agent_index, style_of(one.agent), nothing, nothing) for one in cells)
+    return dataclasses.replace(shot, rows=tuple(rows))
 
 
 class Director:

@@ -9,7 +9,7 @@ from workbench.agents.base import Moment
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.agents.choosing import Reason
 from workbench.agents.posteriors import Bayesian
-from workbench.analysis.stage.scenery import Pulls, holding, latest_days, verdict
+from workbench.analysis.stage.scenery import NO_PULLS, Pulls, holding, latest_days, verdict
 from workbench.analysis.stage.shot import Holding, Row, Shot, Style
 from workbench.engine.driver import arrived_by
 from workbench.engine.tracer import Record
@@ -73,7 +73,7 @@ def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
 def opening_row(shot: Shot, cell: Cell, first: Record) -> Row:
     """The agent before its first pull. `first` is the record of step 1."""
     agent = cell.agent
-    nothing = holding(shot, Pulls(np.empty(0, np.int64), np.empty(0)), 0)
+    nothing = holding(shot, NO_PULLS, 0)
     with np.errstate(all="ignore"):
         start = held(shot, agent, first.choosing, nothing)
     lines = (_one_line(agent.rule_text), "", "")
@@ -104,7 +104,8 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
     if np.isposinf(agent.scores(choosing)[arm]):
         return "untried"
     by_scores = style_of(agent) is Style.NUMBERS
-    return verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
+    word = verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
+    return "exploits" if word == "greedy" else word  # or it would read as the agent's name
 
 
 def needs_next_step(agent: Agent) -> bool:

@@ -30,6 +30,9 @@ class Pulls:
         return Pulls(self.arm[:step], self.reward[:step])
 
 
+NO_PULLS = Pulls(np.empty(0, np.int64), np.empty(0))
+
+
 def arms_that_matter(truth: Floats, pulled: Sequence[int], pulls: Sequence[Floats]) -> Places:
     """All arms if they fit; else those pulled now, the best, and each agent's favourites."""
     if len(truth) <= MOST_ON_SHOW:
@@ -50,8 +53,12 @@ def _outline(testbed: Testbed, arm: int, mean: float) -> Outline:
     return Outline(rewards, weights / (weights.max() or 1.0), discrete)
 
 
+def _has_outlines(testbed: Testbed) -> bool:
+    return type(testbed).outline is not Testbed.outline
+
+
 def _are_coins(testbed: Testbed) -> bool:
-    if testbed.bounds() != (0.0, 1.0):
+    if testbed.bounds() != (0.0, 1.0) or not _has_outlines(testbed):
         return False
     outline = _outline(testbed, 0, 0.5)
     return outline.discrete and set(outline.rewards.tolist()) <= {0.0, 1.0}
@@ -79,12 +86,13 @@ def empty_shot(
     coins = _are_coins(testbed)
     names = testbed.arm_names()
     outlines: tuple[Outline, ...] = ()
-    if truth is None or not np.isfinite(truth).all():
-        means = np.full(len(arms), np.nan)
+    means = np.full(len(arms), np.nan) if truth is None else truth[arms]
+    if not (np.isfinite(means).all() and _has_outlines(testbed)):
         span = testbed.likely(experiment.steps)
     else:
-        means = truth[arms]
-        outlines = tuple(_outline(testbed, arm, float(truth[arm])) for arm in arms.tolist())
+        outlines = tuple(
+            _outline(testbed, *arm) for arm in zip(arms.tolist(), means.tolist(), strict=True)
+        )
         span = _span(outlines, means, coins)
     note = ""
     if len(arms) < len(names):

@@ -65,7 +65,7 @@ class Row:
     place: int | None = None  # of the pulled arm among those on show; None before the first step
     reward: float = np.nan  # NaN where it is a secret
     late: bool = False  # whether the reward has yet to arrive
-    verdict: str = ""  # a word for the choice, such as "greedy", "tie" or "explores"
+    verdict: str = ""  # a word for the choice, such as "exploits", "tie" or "explores"
     coin: bool | None = None  # whether the agent's coin overruled its scores, if it tosses one
     lines: tuple[str, str, str] = ("", "", "")  # the numbers of each beat
     days: tuple[tuple[int, int], ...] = ()  # in the tie game, the latest guesses and ties

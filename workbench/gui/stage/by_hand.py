@@ -61,10 +61,11 @@ class ByHandPanel(QWidget):
         self.reward.returnPressed.connect(self._add)
         self.add = button("Add", self._add)
         self.undo = button("Take back", lambda: self._replace(self._pulls[:-1]))
-        self.clear = button("Clear", lambda: self._replace([]))
+        self.clear = button("Start again", self._start_again)
+        self._own: Experiment | None = None  # to return to after the exercise
         self.exercise = button(
             "Exercise 2.2",
-            lambda: self.load(exercise_experiment(), pulls=EXERCISE_PULLS),
+            lambda: self._begin(exercise_experiment(), 0, EXERCISE_PULLS),
             "Sutton and Barto's five pulls on four arms: which of them must have explored?",
         )
         self.fault = label(role="fault")
@@ -80,6 +81,16 @@ class ByHandPanel(QWidget):
 
     def load(self, experiment: Experiment, agent: int = 0, pulls: Sequence[Pull] = ()) -> None:
         """`agent` is an index among the experiment's. `pulls` are arms, from 0, and rewards."""
+        self._own = experiment
+        self._begin(experiment, agent, pulls)
+
+    def _start_again(self) -> None:
+        if self._own and self._own is not self._experiment:
+            self.load(self._own)
+        else:
+            self._replace([])
+
+    def _begin(self, experiment: Experiment, agent: int, pulls: Sequence[Pull]) -> None:
         self._experiment = experiment
         self.sheet = None
         cells = [cell for cell in experiment.cells if cell.testbed_index == 0]
@@ -129,8 +140,7 @@ class ByHandPanel(QWidget):
         self.sheet = sheet
         self._complain("")
         self.reward.selectAll()
-        for one in (self.undo, self.clear):
-            one.setEnabled(bool(sheet.lines))
+        self.undo.setEnabled(bool(sheet.lines))
         self.view.show_shot(sheet.shot, _PULL_SECONDS)
         self._fill_table(sheet)
         self.changed.emit()

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from workbench.analysis.stage.director import bare_shot, cast
+from workbench.experiment import Experiment
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, column, holder, label, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
@@ -29,6 +31,8 @@ class StagePane(QWidget):
         super().__init__()
         self._transport = transport
         self._usual_pace = USUAL_PACE
+        self._begun: dict[int, Experiment] = {}  # by mode
+        self._seeks = 0  # as the request counted them when the mode was chosen
         self.view = StageView()
         self.view.set_rows(0)
         self.game = GamePanel()
@@ -37,7 +41,7 @@ class StagePane(QWidget):
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.modes.setAccessibleName("Who pulls")
         self.modes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        pages = {"One run": self.view, "Game": self.game, "By hand": self.by_hand}
+        pages = {"One run": self.view, "Play it yourself": self.game, "By hand": self.by_hand}
         for name, page in pages.items():
             self.modes.addTab(name)
             self._pages.addWidget(page)
@@ -84,12 +88,18 @@ class StagePane(QWidget):
         experiment = transport.request.experiment or transport.request.swept
         self._pages.setCurrentIndex(mode)
         self._switches.setVisible(mode == WATCH)
+        self._seeks = transport.request.seeks
         if mode != WATCH and transport.is_running:
             transport.toggle()
-        if mode == PLAY and experiment:
-            self.game.deal(experiment)
-        if mode == BY_HAND and experiment:
-            self.by_hand.load(experiment, transport.request.agent)
+        # A game or a table that was left half done is still there, unless the experiment changed.
+        if experiment and self._begun.get(mode) is not experiment:
+            self._begun[mode] = experiment
+            if mode == PLAY:
+                self.game.deal(experiment)
+            elif mode == BY_HAND:
+                self.by_hand.load(experiment, transport.request.agent)
+        if mode == PLAY:
+            self.game.view.setFocus()
         self._show_snapshot()
         self.hands_on.emit(mode != WATCH)
 
@@ -99,19 +109,23 @@ class StagePane(QWidget):
         self._transport.set_pace(0 if slow else self._usual_pace)
 
     def _on_commanded(self) -> None:
+        request = self._transport.request
+        if request.playing or request.seeks != self._seeks:
+            self.show_watch()  # Run and Step are about the agents' run
         self.slow.setChecked(self._transport.pace == 0)
         self.slow.setEnabled(not self._transport.is_study)
-        if not self._transport.request.playing:
+        if not request.playing:
             self._show_snapshot()
 
     def _show_snapshot(self) -> None:
         snapshot, request = self._transport.snapshot, self._transport.request
         is_opening = snapshot.shot and not snapshot.shot.step and not self._transport.is_study
         is_watching = self.modes.currentIndex() == WATCH
-        self._hint.setText("Press Step to see one pull." if is_opening and is_watching else "")
+        self._hint.setText("Press Run, or Step for one pull." if is_opening and is_watching else "")
         if self._transport.is_study:
             self.view.show_message("Click a point of the study to watch one of its runs.")
         elif snapshot.shot:
             self.view.show_shot(snapshot.shot, 1 / request.speed if request.playing else LEISURELY)
-        elif snapshot.error:
-            self.view.show_message("")
+        elif request.experiment and (watched := self._transport.watched):
+            cells = cast(request.experiment.cells, watched)
+            self.view.show_shot(bare_shot(request.experiment, cells))

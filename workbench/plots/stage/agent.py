@@ -12,6 +12,7 @@ from workbench.plots.stage.brush import Brush, polygon, text_width
 from workbench.plots.stage.layout import RowLayout
 from workbench.plots.stage.pose import Pose
 
+_ROOM_FOR_NUMBERS = 105.0  # the width of a column
 _COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
 
 
@@ -109,11 +110,23 @@ def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: 
         if abs(old - heights[row.place]) > at.dot and not math.isnan(old):
             brush.discs([(x, old)], at.dot - 1, paper, colour, 1.0, 0.55 * pose.detail)
     centres = [(at.spine(place), y) for place, y in enumerate(heights) if not math.isnan(y)]
+    if row.style not in (Style.POSTERIORS, Style.CHANCES) and at.column >= _ROOM_FOR_NUMBERS:
+        _paint_numbers(brush, at, pose, colour)
     if row.style in (Style.MEANS, Style.NUMBERS):
         brush.discs(centres, at.dot - 0.6, paper, colour, 2.0)
     else:
         radius = at.dot * (0.75 if row.style is Style.POSTERIORS else 1.0)
         brush.discs(centres, radius + 0.5, colour, paper, 1.2)
+
+
+def _paint_numbers(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+    """Each estimate's value, which changes as its dot slides."""
+    room = at.column * at.spine_share - at.dot - 6
+    for place, value in enumerate(pose.estimates.tolist()):
+        text = numeral(round(value, 2) if abs(value) >= 0.1 else value)
+        if math.isfinite(value) and text_width(text, 11) <= room:
+            x, y = at.spine(place) - at.dot - 4, float(at.y(value, pose.span))
+            brush.text(x, y, text, colour, anchor=1, pixels=11)
 
 
 def _dropped(share: float) -> float:
@@ -152,6 +165,8 @@ def paint_pull(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, co
         brush.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
     brush.discs([(x, y)], 0.95 * at.dot, theme.paper, colour, 1.2, opacity)
     brush.discs([(x, y)], reward_radius(at), colour, opacity=opacity)
+    if at.column >= _ROOM_FOR_NUMBERS and not shot.outlines:
+        brush.text(x + at.dot + 4, y, numeral(row.reward), theme.ink, bold=True, opacity=opacity)
 
 
 def _paint_tag(

@@ -74,6 +74,7 @@ def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
     column = max(min(room / count, _WIDEST_COLUMN), 1.0)
     left = MARGIN + _AXIS + (room - count * column) / 2
     two_sided = any(row.style in (Style.POSTERIORS, Style.CHANCES) for row in shot.rows)
+    share = 0.42 if two_sided or column > 100 else 0.3
     if shot.note:
         height -= LINE - 4
     layouts = []
@@ -84,7 +85,6 @@ def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
             lines = 0
         ceiling = top + HEADER + 6
         floor = max(top + tall - lines * LINE - LABELS - 10, ceiling + 8)
-        share = 0.42 if two_sided else 0.3
         layouts.append(
             RowLayout(top, top + tall, width, left, column, count, ceiling, floor, lines, share)
         )

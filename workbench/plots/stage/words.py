@@ -63,12 +63,12 @@ def _keys(shot: Shot, row: Row, truth: bool) -> list[tuple[str, str]]:
     }[row.style]
     if row.style is Style.CHANCES and not math.isnan(row.after.estimates[0]):
         keys.append(("dot", "estimate"))
-    if truth and shot.outlines:
+    if truth and not math.isnan(shot.truth[0]):
         keys.append(("diamond", "true mean"))
     keys.append(("coin", "wins, losses") if shot.coins else ("dots", "rewards"))
     if row.late or row.after.waiting.any():
         keys.append(("waiting", "on their way"))
-    return keys
+    return [(mark, meaning) for mark, meaning in keys if meaning]
 
 
 def _paint_key(brush: Brush, mark: str, x: float, y: float, colour: str) -> None:
