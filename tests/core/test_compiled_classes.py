@@ -3,7 +3,9 @@
 import pytest
 
 import workbench as wb
-from tests.core.helpers import assert_same, ber, det, run
+from tests.core.helpers import assert_same, ber, build, det, run
+from workbench.analysis.watch import Watch, explain
+from workbench.engine.tracer import Tracer
 
 HEAD = """\
 import math
@@ -54,3 +56,28 @@ def test_an_index_alone_makes_the_textbooks_ucb(define):
 def test_a_rule_with_other_arguments_is_refused_as_it_loads(define, line, told):
     with pytest.raises(wb.InputError, match=told):
         define(line)
+
+
+def test_an_index_with_no_words_of_its_own_is_explained(define):
+    mine = define("def index(s, a, t): return s.total[a] / s.n[a] + np.sqrt(4.0)", bases="Indexed")
+    experiment = build(det(0, 1), mine())
+    (cell,) = experiment.cells
+    assert explain(Watch.of(Tracer(experiment, cell, 0), cell, 5)).working.endswith("1 + 2 = 3")
+
+
+@pytest.mark.parametrize(
+    ("bases", "line", "told"),
+    [
+        ("Indexed", "return np.sqrt(s.n[a])", "line 7: .*use sqrt from workbench.compiled"),
+        ("Indexed", "return max(s.n[a], 1.0)", "use maximum from workbench.compiled"),
+        ("Indexed", "return s.n[a] ** 2", r"write x \* x"),
+        ("Indexed", "return np.argmax(s.n)", "functions of workbench.compiled, not those of NumPy"),
+        ("Indexed", "return s.q[a]", "no s.q; s has arms, .*n, total.*Inherit from Estimating"),
+        ("Indexed", "s.c = 1.0; return s.c", "no s.c; .*run_fields, or make it a parameter"),
+        ("Indexed", "pass", r"index\(s, a, t\) .* must return one number"),
+        ("Estimating", "return s.q[a]", r"choose\(s, t, luck\) must be written.*Indexed"),
+    ],
+)
+def test_what_cannot_be_compiled_says_what_to_write(define, bases, line, told):
+    with pytest.raises(wb.InputError, match=f"mine cannot be compiled: .*{told}"):
+        run(det(0, 1), define(f"def index(s, a, t): {line}", bases=bases)())

@@ -178,7 +178,7 @@ def test_a_file_that_fails_to_load_leaves_the_catalogue_alone(plugin, source, me
 
 
 def test_a_subclass_never_runs_as_its_parent(sticky):
-    class Changed(sticky.guest):
+    class Changed(sticky.python_class):
         def choose(self, t):
             return 0
 
@@ -252,7 +252,7 @@ def test_a_compiled_rule_may_reach_its_helpers_through_a_module(plugin):
     ("rule", "message"),
     [
         ("return s.n[0] + 5", "at step 1, choose gave a value that is not an arm from 0 to 1"),
-        ("return s.missing", r"mine.py, line 9: Unknown attribute 'missing'"),
+        ("return s.missing", r"mine.py, line 9: there is no s.missing"),
         ("return s.n[0] if s.n[0] > 1 else s.n[1]", r"mine.py, line 9: .*use where"),
         ("return math.log(s.n[0])", r"mine.py, line 9: log\(Lanes\) is not available"),
         ("return missing(t)", "cannot be compiled: NameError: name 'missing' is not defined"),

@@ -121,6 +121,8 @@ def test_an_agent_that_draws_from_a_shared_generator_is_reported(tmp_path, draw)
     with pytest.warns(UserWarning, match="mine cannot be repeated.*Draw only from the rng"):
         results = run(wb.Gaussian(), load(tmp_path, source, 0), wb.Ucb(), runs=4)
     assert len(results.notes) == 1
+    with pytest.raises(wb.InputError, match="run 2 is not the run that was scored"):
+        results.trace(2)
 
 
 def test_an_agent_that_seeds_a_shared_generator_itself_is_left_in_peace(tmp_path):

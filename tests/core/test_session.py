@@ -161,11 +161,13 @@ def test_a_study_keeps_its_finished_cells_when_it_moves_to_a_child(window, mine)
     ("trouble", "told"), [("exit", "ended its process (exit status 3)"), ("crash", "crashed")]
 )
 def test_an_agent_that_takes_its_process_down_is_named(window, mine, trouble, told):
-    window.seek(2, experiment=plain(mine(trouble=trouble, name="mine")))
+    window.seek(2, experiment=plain(mine(), mine(trouble=trouble, name="rogue")))
     failed = window.finish()
     assert isinstance(failed.error, wb.InputError)
     # Windows turns a crash inside ctypes into an exception, which has a line.
-    assert f'"mine" {told}' in str(failed.error) or "line 14: OSError" in str(failed.error)
+    assert str(failed.error).startswith(f'"rogue" {told}') or "line 14: OSError" in str(
+        failed.error
+    )
     assert failed.furthest >= 2
     assert window.finish(experiment=plain()).finished
 
@@ -190,6 +192,35 @@ def test_an_agent_that_hangs_is_named_and_can_be_ended(window, mine, monkeypatch
     assert not children()
     if window.latest:
         assert window.finish(experiment=plain()).finished
+
+
+SPINNING = """\
+from workbench.compiled import *
+
+class Spinning(Agent):
+    kind = "spinning"
+    run_fields = ("turns",)
+    until: float = 0.0
+
+    def choose(s, t, luck):
+        while any_lane(s.turns != s.until):
+            s.turns = maximum(s.turns - 1.0, 0.0)
+        return lanes(0.0)
+"""
+
+
+def test_a_compiled_rule_that_hangs_is_told_from_one_that_does_not(window, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.session.child._SILENT_SECONDS", 0)
+    (tmp_path / "spinning.py").write_text(SPINNING)
+    (kind,) = wb.load_plugin(tmp_path / "spinning.py")
+    experiment = plain(kind(name="sound"), kind(until=-1, name="stuck"))
+    worker = threading.Thread(target=window.seek, args=[3], kwargs={"experiment": experiment})
+    worker.start()
+    while not window.session.notice.startswith('"stuck" has not answered'):
+        worker.join(0.01)
+        assert worker.is_alive()
+    window.latest = None
+    worker.join(60)
 
 
 def test_a_watched_run_that_is_not_the_scored_one_is_flagged(window, mine, tmp_path):

@@ -17,7 +17,7 @@ from workbench.testbeds import Problem
 class Hosted(Agent):
     """The frozen description of a `PythonAgent`. The engine writes its choices into `pick`."""
 
-    guest: ClassVar[type["PythonAgent"]]
+    python_class: ClassVar[type["PythonAgent"]]
     run_fields = ("pick",)
 
     @staticmethod
@@ -28,11 +28,11 @@ class Hosted(Agent):
     def values(self, problem: Problem) -> dict[str, Any]:
         return {"horizon": problem.horizon}
 
-    def new_guest(self) -> "PythonAgent":
-        return self.guest(**{name: getattr(self, name) for name in self.settings()})
+    def new_object(self) -> "PythonAgent":
+        return self.python_class(**{name: getattr(self, name) for name in self.settings()})
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"{self.guest.__name__}.choose({m.t}) returned {arm}"
+        return f"{self.python_class.__name__}.choose({m.t}) returned {arm}"
 
 
 class PythonAgent:
@@ -70,31 +70,32 @@ def described(agent: Any) -> Any:
     return agent._described if isinstance(agent, PythonAgent) else agent
 
 
-def _describe(guest: type[PythonAgent]) -> type[Hosted]:
-    if "__init__" in vars(guest):
-        raise TypeError(f"{guest.__name__} must set itself up in start(), not in __init__()")
+def _describe(python_class: type[PythonAgent]) -> type[Hosted]:
+    if "__init__" in vars(python_class):
+        raise TypeError(f"{python_class.__name__} must set itself up in start(), not in __init__()")
     fields = {}
-    for name, hint in typing.get_type_hints(guest).items():
+    for name, hint in typing.get_type_hints(python_class).items():
         declaration = plain_declaration(hint)
-        if declaration is None or name == "kind" or name[0] == "_" or not hasattr(guest, name):
+        is_private = name == "kind" or name.startswith("_")
+        if declaration is None or is_private or not hasattr(python_class, name):
             continue
         if hasattr(Hosted, name) or hasattr(PythonAgent, name) or name == "description":
-            raise TypeError(f'{guest.__name__} cannot have a parameter named "{name}"')
-        default = getattr(guest, name)
+            raise TypeError(f'{python_class.__name__} cannot have a parameter named "{name}"')
+        default = getattr(python_class, name)
         if hasattr(default, "metadata"):
             declared = {**vars(default.metadata["param"]), **declaration}
             fields[name] = param(default.default, **declared)
         else:
-            fields[name] = param(default, f"A parameter of {guest.__name__}.", **declaration)
+            fields[name] = param(default, f"A parameter of {python_class.__name__}.", **declaration)
     namespace = {
-        "__doc__": inspect.cleandoc(guest.__doc__ or "A Python agent."),
-        "__module__": guest.__module__,
-        "__qualname__": f"{guest.__qualname__}.description",
+        "__doc__": inspect.cleandoc(python_class.__doc__ or "A Python agent."),
+        "__module__": python_class.__module__,
+        "__qualname__": f"{python_class.__qualname__}.description",
         "__annotations__": dict.fromkeys(fields, Any),
-        "kind": guest.kind,
-        "title": guest.__name__,
-        "short_name": guest.kind,
-        "rule_text": f"{guest.__name__}.choose, in Python",
-        "guest": guest,
+        "kind": python_class.kind,
+        "title": python_class.__name__,
+        "short_name": python_class.kind,
+        "rule_text": f"{python_class.__name__}.choose, in Python",
+        "python_class": python_class,
     }
-    return type(guest.__name__, (Hosted,), namespace | fields)
+    return type(python_class.__name__, (Hosted,), namespace | fields)

@@ -131,7 +131,7 @@ class Optimistic(Agent):
         return among_largest(m.score)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        raise NotImplementedError
+        return "bonus"
 
     def working(self, m: Moment, arm: int) -> str:
         estimate, index = self.estimates(m)[arm], self.scores(m)[arm]

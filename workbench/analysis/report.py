@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from workbench.analysis.csvfile import Table, joined, table
+from workbench.analysis.repeatable import scored_records
 from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, mean_and_error, settles_at
 from workbench.analysis.verdicts import differences, standing
 from workbench.declare import InputError
@@ -16,7 +17,6 @@ from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
 from workbench.engine.parts import AgentPart
 from workbench.engine.sums import CURVE_COLUMNS
-from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 
 MOST_TRACE_VALUES = 10**9
@@ -111,7 +111,7 @@ class Report:
         most_arms = max(outcome.cell.problem.arms for outcome in self.outcomes)
         for outcome in self.outcomes:
             cell = outcome.cell
-            for record in Tracer(self.experiment, cell, run - 1).records(outcome.step):
+            for record in scored_records(self.experiment, outcome, run - 1):
                 columns = self._identity(cell) | {"run": run, "step": record.step}
                 columns |= {"arm": record.arm + 1, "reward": record.reward, "regret": record.regret}
                 with np.errstate(all="ignore"):

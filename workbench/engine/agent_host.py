@@ -35,7 +35,7 @@ class AgentHost(Host):
         runs = self.tile_runs
         for self.run in runs:
             rng = np.random.default_rng([self.job.seed, self.strip.runs[self.run]])
-            self._objects[self.run] = self._agent.new_guest()
+            self._objects[self.run] = self._agent.new_object()
             self._objects[self.run].start(self._problem.arms, self._problem.horizon, rng)
 
     def _running(self) -> np.ndarray:
@@ -54,7 +54,7 @@ class AgentHost(Host):
         for self.run in runs.tolist():
             pick = self._objects[self.run].choose(t)
             if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
-                code = self._agent.guest.choose.__code__
+                code = self._agent.python_class.choose.__code__
                 raise InputError(
                     f"{code.co_filename}, line {code.co_firstlineno}: choose returned "
                     f"{quoted(pick)}, not an arm from 0 to {arms - 1}"
@@ -73,7 +73,10 @@ class AgentHost(Host):
                 self._objects[self.run].learn(arm, reward)
 
     def blame(self, error: BaseException) -> str:
-        guest = self._agent.guest
-        files = [getattr(guest, name).__code__.co_filename for name in ("choose", "learn", "start")]
+        python_class = self._agent.python_class
+        files = [
+            getattr(python_class, name).__code__.co_filename
+            for name in ("choose", "learn", "start")
+        ]
         inherited = PythonAgent.start.__code__.co_filename
         return blame(error, next((file for file in files if file != inherited), files[0]))

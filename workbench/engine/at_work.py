@@ -4,6 +4,9 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 
+from workbench.declare.origin import is_built_in
+from workbench.engine.plan import Plan
+
 _lock = threading.Lock()
 _names: list[str] = []
 _watchers: list[Callable[[list[str]], None]] = []
@@ -14,8 +17,19 @@ def watch(watcher: Callable[[list[str]], None]) -> None:
     _watchers.append(watcher)
 
 
+def is_watched(plan: Plan) -> bool:
+    """Only in the window's child process, and only for users' code: the rest pays nothing."""
+    return bool(_watchers) and not all(is_built_in(type(part.agent)) for part in plan.agents)
+
+
+def at_work(plan: Plan | None) -> contextlib.AbstractContextManager[None]:
+    if plan is None or not is_watched(plan):
+        return contextlib.nullcontext()
+    return named(plan.agents[0].name)  # a user's agent has a plan to itself
+
+
 @contextlib.contextmanager
-def at_work(name: str) -> Iterator[None]:
+def named(name: str) -> Iterator[None]:
     _change(_names.append, name)
     try:
         yield

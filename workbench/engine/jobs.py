@@ -14,6 +14,7 @@ from workbench.agents.python import Hosted
 from workbench.engine import faults
 from workbench.engine.addresses import PULL_VECTORS, move_to_tile, traced_vectors
 from workbench.engine.agent_host import AgentHost
+from workbench.engine.at_work import at_work
 from workbench.engine.bins import bin_of
 from workbench.engine.contract import (
     BAD_CHOICE,
@@ -83,7 +84,7 @@ class PreparedJob:
 
     def run(self) -> None:
         """On this thread alone."""
-        with holding_interrupts(self.hosts):
+        with at_work(self._plan), holding_interrupts(self.hosts):
             if self._uncompiled:
                 with np.errstate(all="ignore"):
                     run_job(self.job)

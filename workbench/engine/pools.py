@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from workbench.declare import InputError
+from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Progress, Queue, Recording, advance_copy
 from workbench.engine.plan import Plan
 from workbench.engine.same_code import REMEDY, Code
@@ -45,20 +46,29 @@ class Threads:
 
     def run(self, jobs: Sequence[Order]) -> list[Progress]:
         prepared = [Recording(*job) for job in jobs]
-        # Python agents hold the interpreter lock, so sharing them out would only add waiting.
-        shared = [job for job in prepared if not job.hosts]
-        queue, executor = Queue(shared), _executor(max(self.workers - 1, 1), os.getpid())
-        helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(shared)) - 1)]
-        queue.work()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
+        turns: dict[Plan | None, list[Recording]] = {}
+        for (plan, *_), job in zip(jobs, prepared, strict=True):
+            # Python agents hold the interpreter lock, so sharing them out would only add waiting.
+            if not job.hosts:
+                turns.setdefault(plan if is_watched(plan) else None, []).append(job)
+        for owner, shared in turns.items():
+            with at_work(owner):
+                self._share(shared)
         for job in prepared:
             if job.hosts:
                 job.run()
             else:
                 job.finish()
         return [job.progress for job in prepared]
+
+    def _share(self, jobs: Sequence[Recording]) -> None:
+        queue, executor = Queue(jobs), _executor(max(self.workers - 1, 1), os.getpid())
+        helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(jobs)) - 1)]
+        queue.work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
 
 
 class Cluster:

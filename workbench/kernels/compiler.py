@@ -31,7 +31,6 @@ _built_in: dict[KernelRule, Kernel] = {}
 _kept_alive: list[Any] = []  # what loaded code, or its symbol, knows by address
 _aside: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
 _listener: contextvars.ContextVar[Callable[[bool], None]] = contextvars.ContextVar("listener")
-compiling = threading.Event()  # set while numba works, so that a window can say why it waits
 
 
 def compiled(rule: KernelRule) -> Kernel:
@@ -84,11 +83,9 @@ def reporting(listener: Callable[[bool], None]) -> Iterator[None]:
 def _reported() -> Iterator[None]:
     listener = _listener.get(lambda waiting: None)
     listener(True)
-    compiling.set()
     try:
         yield
     finally:
-        compiling.clear()
         listener(False)
 
 

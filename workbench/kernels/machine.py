@@ -5,9 +5,22 @@ import functools
 import sys
 from typing import Any
 
+from workbench.kernels.advice import NO_LIBRARIES
 from workbench.kernels.lanes import RuleError
 
-_C_LIBRARY = ("memset", "memcpy", "memmove", "log", "exp", "pow", "sin", "cos", "tanh", "log1p")
+_C_LIBRARY = (
+    "memset",
+    "memcpy",
+    "memmove",
+    "log",
+    "exp",
+    "pow",
+    "sin",
+    "cos",
+    "tanh",
+    "log1p",
+    "sqrt",
+)
 # Constants are then read in place; a JIT's usual model spends an instruction on each one's address.
 _ADDRESSING = (
     {"reloc": "pic", "codemodel": "small"} if sys.platform == "linux" else {"reloc": "static"}
@@ -49,7 +62,9 @@ def _optimised(module: Any) -> Any:
     for symbol in (*module.functions, *module.global_variables):
         is_available = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY
         if symbol.is_declaration and not is_available:
-            raise RuleError(f"a compiled rule cannot raise, print or allocate ({symbol.name})")
+            raise RuleError(
+                f"a compiled rule cannot raise, print or allocate ({symbol.name}); {NO_LIBRARIES}"
+            )
     # Left alone, a store of `where(c, new, old)` becomes a masked store, which AMD processors
     # before AVX-512 take dozens of cycles over.
     return llvm.parse_assembly(str(module).replace("  store <", "  store volatile <"))

@@ -1,8 +1,6 @@
 """Turns a kernel into LLVM code with numba. Imported only when the cache lacks a kernel."""
 
 import contextlib
-import os
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from types import FunctionType
@@ -14,28 +12,12 @@ from numba.core.errors import NumbaError, NumbaPedanticWarning
 from numba.extending import register_jitable
 
 from workbench.kernels import state_types, struct_types  # noqa: F401  (they register their types)
+from workbench.kernels.advice import NO_LIBRARIES, gist
 from workbench.kernels.lanes import RuleError
 from workbench.kernels.snapshot import Snapshot
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _registered: set[FunctionType] = set()
-_CAUSE = re.compile(r"^\s*(>>> .*|(?:Unknown|Untyped|Cannot|Invalid|Use of|NameError).*)", re.M)
-_PLACE = re.compile(r'File "([^"\n]+)", line (\d+)')
-
-
-def _gist(report: str) -> str:
-    """The innermost cause and its line, out of numba's pages of report."""
-    text = re.sub(r"\x1b\[\d+m", "", report)
-    place = _PLACE.search(text)
-    head = text[: place.start()] if place else text
-    cause = (_CAUSE.findall(head) or head.strip().splitlines() or ["no reason given"])[-1].strip()
-    if cause in (">>> bool(Mask)", ">>> truth(Mask)"):
-        cause = "runs differ, so use where(…), & and | in place of if, and and or"
-    elif cause.startswith(">>> "):
-        cause = f"{cause[4:]} is not available in a compiled rule"
-    if place is None or cause.startswith("NameError"):  # numba places that one at the caller
-        return cause
-    return f"{os.path.abspath(place[1])}, line {place[2]}: {cause}"
 
 
 class Translation(NamedTuple):
@@ -69,7 +51,10 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
                     _registered.add(helper)
             compiled = numba.cfunc("int64(int64, int64)", **_OPTIONS)(source.kernel)
     except (NumbaError, TypeError) as error:
-        raise RuleError(_gist(str(error))) from error
+        raise RuleError(gist(str(error))) from error
+    except (AttributeError, AssertionError, NotImplementedError) as error:
+        # numba's versions of NumPy's functions take any argument for an array.
+        raise RuleError(f"{NO_LIBRARIES} ({type(error).__name__}: {error})") from error
     module = llvm.parse_assembly(compiled.inspect_llvm())
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.analysis.watch import Watch, explain
 from workbench.declare.origin import is_built_in
-from workbench.engine.at_work import at_work
+from workbench.engine import at_work
 from workbench.experiment import Experiment
 from workbench.session.activity import Activity
 from workbench.session.child import Child, GiveUp, suspects_in
@@ -133,7 +133,7 @@ def _rehearse(watch: Watch) -> None:
     agent = watch.cell.agent
     if is_built_in(type(agent)):
         return
-    with at_work(watch.cell.label), np.errstate(all="ignore"):
+    with at_work.named(watch.cell.label), np.errstate(all="ignore"):
         explain(watch)
         for moment in (watch.record.choosing, watch.record.learned):
             agent.intervals(moment)
