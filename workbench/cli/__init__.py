@@ -107,6 +107,25 @@ def run(
         command.run(threads, scheduler)
 
 
+@app.command()
+def lesson(
+    lesson: Annotated[
+        str, typer.Argument(metavar="[LESSON]", help="A file, or a built-in lesson's name.")
+    ] = "",
+    check: Annotated[
+        bool, typer.Option("--check", help="Run every scene, with no window.")
+    ] = False,
+    seeds: Annotated[int | None, _number("How many seeds --check tries. By default 20.")] = None,
+    plugin: Plugins = None,
+) -> None:
+    """Open a lesson in the window, or check it. With no LESSON, list the built-in ones."""
+    with _plain_errors():
+        from workbench.cli.lesson_command import run_lesson_command
+
+        status = run_lesson_command(lesson, check, seeds, plugin or [])
+    raise typer.Exit(status)
+
+
 @app.command("list")
 def list_kinds(plugin: Plugins = None) -> None:
     """Show the presets, agents and testbeds, with their parameters."""
@@ -126,6 +145,6 @@ def main() -> None:
     if arguments == ["--version"]:
         print(f"Bandit Workbench {__version__}")
         return
-    if arguments[:1] not in (["open"], ["run"], ["list"], ["--help"], ["-h"]):
+    if arguments[:1] not in (["open"], ["run"], ["list"], ["lesson"], ["--help"], ["-h"]):
         arguments = ["open", *arguments]
     app(arguments, prog_name="bandit-workbench")

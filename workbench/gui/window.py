@@ -3,6 +3,7 @@
 import contextlib
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -45,6 +46,9 @@ from workbench.gui.shell.toolbar import Toolbar
 from workbench.gui.shell.workspaces import Workspaces
 from workbench.gui.stage.pane import StagePane
 
+if TYPE_CHECKING:
+    from workbench.gui.learn.workspace import LearnWorkspace
+
 _LARGEST = QSize(1920, 1100)
 
 
@@ -62,6 +66,7 @@ class MainWindow(QMainWindow):
         self.filing = Filing(self.document, self)
         self.exporting = Exporting(self.display, self)
         self.recovery = Recovery(self.document, self)
+        self._learn: LearnWorkspace | None = None
         self._make_workspaces()
         self._make_commands()
         self.toolbar = Toolbar(self.transport, self.commands, self.workspaces)
@@ -112,7 +117,21 @@ class MainWindow(QMainWindow):
         return gallery
 
     def _make_learn(self) -> QWidget:
-        return QWidget()
+        from workbench.gui.learn.workspace import LearnWorkspace
+
+        learn = LearnWorkspace()
+        learn.opened.connect(partial(self.workspaces.go_to, "learn"))
+        learn.experiment_requested.connect(self.filing.start_from)
+        learn.told.connect(self.status.tell)
+        self._learn = learn
+        return learn
+
+    def open_lesson(self, source: str | Path) -> None:
+        """A lesson's file, or a built-in lesson by its name."""
+        self.workspaces.page("learn").open(source)
+
+    def save_scene(self) -> None:
+        self.workspaces.page("learn").files.save_scene(self.display, self.docks._seen())
 
     def _make_plan(self) -> QWidget:
         planner = PlannerPage()
@@ -122,7 +141,9 @@ class MainWindow(QMainWindow):
     def _make_commands(self) -> None:
         commands = Commands(self)
         self.commands = commands
-        menus.add_file_menu(commands, self.filing, self.exporting, self.display, self.docks)
+        menus.add_file_menu(
+            commands, self.filing, self.exporting, self.display, self.docks, self.save_scene
+        )
         menus.add_edit_menu(commands, self.document, self.workspaces)
         menus.add_agents_menu(commands, self.agents, self.filing, self.display)
         menus.add_run_menu(commands, self.display, self.workspaces, self.play_game)
@@ -142,6 +163,7 @@ class MainWindow(QMainWindow):
         document.changed.connect(self._on_commanded)
         self.agents.picked.connect(lambda agent: transport.watch(agent, transport.request.run))
         self.banner.agent_blamed.connect(self.agents.select)
+        self.filing.lesson_chosen.connect(self.open_lesson)
         self.filing.agent_loaded.connect(self.agents.add)
         self.testbed.data_requested.connect(self.filing.edit_data)
         self.docks.views["study"].picked.connect(self.study_focus.open)
@@ -220,6 +242,11 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         commit_typing(self)
+        if self._learn and self._learn.files.is_writing:
+            self.status.tell("Closing as soon as the file is written…")
+            QTimer.singleShot(200, self, self.close)
+            event.ignore()
+            return
         if self.exporting.writer.is_busy:
             self.status.tell("Closing as soon as the export is written…")
             self.exporting.idle.connect(self.close, Qt.ConnectionType.SingleShotConnection)
@@ -229,6 +256,8 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             with contextlib.suppress(RuntimeError):  # it went with the dialog that owned it
                 dialog.reject()
+        if self._learn:
+            self._learn.shut()
         self._remember()
         self.recovery.close()
         self.document.history.blockSignals(True)  # it announces its own end to whatever is left

@@ -1,1 +1,3 @@
-"""Lessons, and labs that set theory beside simulation."""
+"""Lessons: their file, their scenes as they run, and a student's answers."""
+
+LESSON_SUFFIX = ".md"

@@ -1,39 +1,50 @@
-"""The lessons, each a file among the resources."""
+"""The lessons that come with the app, and finding a lesson by name or path."""
 
 import functools
-import tomllib
-from dataclasses import dataclass, field
-from typing import Any
+import os
+from pathlib import Path
 
-from workbench.experiment import Experiment, load
+from workbench.declare import InputError, nearest
 from workbench.folders import RESOURCES
+from workbench.teaching import LESSON_SUFFIX
+from workbench.teaching.lesson import Lesson, name_of
+from workbench.teaching.reading import read_lesson
+from workbench.teaching.running import SceneRun
 
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Lesson:
-    name: str
-    title: str
-    text: str
-    task: str  # something to try
-    notice: str
-    layout: list[list[str]]  # rows of plots
-    setup: str | dict[str, Any]  # a preset's name, or an experiment
-    panels: list[str] = field(default_factory=list)
-    options: dict[str, Any] = field(default_factory=dict)
-    lab: str = ""
-    watch: int = 0  # the agent, from 0
-    run: int = 1
-
-    @property
-    def experiment(self) -> Experiment:
-        if isinstance(self.setup, str):
-            return load(RESOURCES / "presets" / f"{self.setup}.toml")
-        return Experiment.from_data({"title": self.title} | self.setup)
+_FOLDER = RESOURCES / "lessons"
 
 
 @functools.cache
 def lessons() -> list[Lesson]:
-    return [
-        Lesson(name=path.stem.partition("-")[2], **tomllib.loads(path.read_text(encoding="utf-8")))
-        for path in sorted((RESOURCES / "lessons").glob("*.toml"))
-    ]
+    return [read_lesson(path) for path in sorted(_FOLDER.glob(f"*{LESSON_SUFFIX}"))]
+
+
+def is_lesson_file(source: str | os.PathLike[str]) -> bool:
+    return Path(source).suffix.lower() == LESSON_SUFFIX
+
+
+def validated(lesson: Lesson) -> Lesson:
+    """A faulty experiment is refused now, and not when the class reaches its scene."""
+    try:
+        for scene in lesson.scenes:
+            if scene.setup and scene.setup.is_complete:
+                scene.setup.experiment(SceneRun(scene), None)
+    except InputError as error:
+        error.source = str(lesson.path)
+        raise
+    return lesson
+
+
+def find_lesson(source: str | os.PathLike[str]) -> Lesson:
+    """Read a lesson's file, or take a built-in lesson by its name."""
+    if is_lesson_file(source):
+        path = Path(source).absolute()
+        if path.parent != _FOLDER:
+            return validated(read_lesson(path))
+        source = name_of(path)
+    built_in = {lesson.name: lesson for lesson in lessons()}
+    if source not in built_in:
+        raise InputError(
+            f"{source} is no built-in lesson, and a lesson's file ends in .md; {nearest(str(source), built_in)}"
+        )
+    return built_in[str(source)]

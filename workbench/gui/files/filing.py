@@ -22,6 +22,7 @@ from workbench.gui.dialogs.results import file_stem
 from workbench.gui.editing.document import Document
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.watching import FileWatch
+from workbench.teaching import LESSON_SUFFIX
 from workbench.testbeds.data import Data
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
@@ -53,6 +54,7 @@ def opened(source: str | Path, read_outside: bool = False) -> Opened:
 class Filing(QObject):
     told = Signal(str)
     agent_loaded = Signal(str)  # its kind
+    lesson_chosen = Signal(Path)
     imported = Signal()  # a data file has become the testbed
 
     def __init__(self, document: Document, window: QWidget) -> None:
@@ -126,11 +128,14 @@ class Filing(QObject):
         self.start_from(Experiment.from_data(_BLANK))
 
     def browse(self) -> None:
-        kinds = "Experiments and exported pictures (*.toml *.png)"
+        kinds = f"Experiments, exported pictures and lessons (*.toml *.png *{LESSON_SUFFIX})"
         if path := prompts.file_to_open(self._window, "Open an experiment", last_folder(), kinds):
             self.open(path)
 
     def open(self, source: str | Path, read_outside: bool = False) -> None:
+        if Path(source).suffix.lower() == LESSON_SUFFIX:
+            self.lesson_chosen.emit(Path(source))
+            return
         self._last_asked_for = source
         self._reader.start(functools.partial(opened, source, read_outside))
 
@@ -214,7 +219,7 @@ class Filing(QObject):
 
     def take(self, path: Path) -> None:
         """A dropped file. Dropping never runs code."""
-        if path.suffix.lower() in (".toml", ".png"):
+        if path.suffix.lower() in (".toml", ".png", LESSON_SUFFIX):
             self.open(path)
         elif path.suffix.lower() == ".py":
             prompts.tell(self._window, "To run an agent file, choose Agents ▸ Load Agent File…")

@@ -29,7 +29,12 @@ _THEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 
 
 def add_file_menu(
-    commands: Commands, filing: Filing, exporting: Exporting, display: Display, docks: Docks
+    commands: Commands,
+    filing: Filing,
+    exporting: Exporting,
+    display: Display,
+    docks: Docks,
+    save_scene: Callable[[], None],
 ) -> None:
     def offer(menu: QMenu, text: str, help: str, path: Path) -> None:
         action = menu.addAction(text.replace("&", "&&"))
@@ -63,6 +68,7 @@ def add_file_menu(
     menu.addSeparator()
     add("save", "&Save", "Ctrl+S", filing.save)
     add("save_as", "Save &As…", "Ctrl+Shift+S", filing.save_as)
+    add("scene", "Save as &Lesson Scene…", "", save_scene)
     menu.addSeparator()
     add("results", "&Export Results…", "Ctrl+E", exporting.results, when=display.results)
     add("picture", "Export Pic&ture…", "Ctrl+Shift+E", export_picture, when=display.results)

@@ -44,9 +44,9 @@ class StagePlayer(QWidget):
         self.truth.setChecked(True)
         self.truth.toggled.connect(self.view.set_truth)
         buttons = self.run_button, self.step_button, self.back_button
-        bar = holder(row(*buttons, self.speed, (self.timeline, 1), self.truth, margin=6))
-        self.setLayout(column((self.view, 1), bar, gap=0))
-        bar.setVisible(controls)
+        self._bar = holder(row(*buttons, self.speed, (self.timeline, 1), self.truth, margin=6))
+        self.setLayout(column((self.view, 1), self._bar, gap=0))
+        self.show_controls(controls)
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._on_tick)
         self._task = Task(self, keep_stale=True)
@@ -68,6 +68,9 @@ class StagePlayer(QWidget):
         self.timeline.setMaximum(self._last)
         self.timeline.blockSignals(False)
         self._go(self.position)
+
+    def show_controls(self, shown: bool) -> None:
+        self._bar.setVisible(shown)
 
     @property
     def is_playing(self) -> bool:

@@ -1,0 +1,41 @@
+"""The command `lesson`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.agents.plugins import load_plugin
+from workbench.declare import InputError
+from workbench.teaching.lessons import find_lesson, is_lesson_file, lessons
+
+
+def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Sequence[Path]) -> int:
+    """Returns the exit status, which is 1 if a check found something wrong."""
+    if seeds is not None and not (check and 1 <= seeds <= 10_000):
+        raise InputError("--seeds goes with --check, and takes a number from 1 to 10,000")
+    if check:
+        for plugin in plugins:
+            load_plugin(plugin)
+        return _check(source, seeds)
+    if source:
+        from workbench.gui.app import launch
+
+        path = source if is_lesson_file(source) else find_lesson(source).path
+        return launch(str(path), False, plugins)
+    for lesson in lessons():
+        print(f"{lesson.name:<16}{lesson.title}. {lesson.summary}")
+    return 0
+
+
+def _check(source: str, seeds: int | None) -> int:
+    from workbench.teaching.checking import USUAL_SEEDS, lesson_faults
+
+    seeds = seeds or USUAL_SEEDS
+    status = 0
+    for lesson in [find_lesson(source)] if source else lessons():
+        faults = lesson_faults(lesson, seeds)
+        for fault in faults:
+            print(f"{lesson.path}: {fault}")
+            status = 1
+        if not faults:
+            print(f"{lesson.title}: every scene works, and its checks hold for {seeds:,} seeds")
+    return status

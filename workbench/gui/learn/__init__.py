@@ -1,0 +1,1 @@
+"""The Learn workspace. It runs its own experiments, and leaves the user's alone."""

@@ -1,0 +1,110 @@
+"""One plot of a scene. It can be sketched on, and uncovers its results from left to right."""
+
+from PySide6.QtCore import QEasingCurve, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.common.widgets import column
+from workbench.gui.learn.parts import sized
+from workbench.plots.figure import Figure
+from workbench.plots.painting.view import PlotView
+from workbench.teaching.rich_text import Typography
+from workbench.teaching.sketch import Pencil, Sketch
+
+UNCOVERING_MS = 1600
+_PLOT_TEXT = 12.5  # the size of text beside which a plot needs no magnifying
+
+
+class _Overlay(QWidget):
+    """Lies over the plot, to take the pencil and to hold the curtain."""
+
+    sketched = Signal(object, bool)  # the points, and whether the stroke has ended
+
+    def __init__(self, plot: PlotView, typography: Typography) -> None:
+        super().__init__(plot)
+        self.hint = ""
+        self.sketch: Sketch | None = None  # None while there is nothing to sketch
+        self.curtain = QPixmap()
+        self.drawn = 0.0  # the share of the curtain that is drawn back
+        self._plot, self._type = plot, typography
+        self._zoom = typography.pixels / _PLOT_TEXT
+        self._pencil: Pencil | None = None
+        plot.setLayout(column(self))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self._type.theme
+        with QPainter(self) as painter:
+            if not self.curtain.isNull():
+                left = self.drawn * self.width()
+                painter.setClipRect(QRectF(left, 0, self.width(), self.height()))
+                painter.drawPixmap(0, 0, self.curtain)
+            elif self.hint and not self.sketch:
+                font = painter.font()
+                font.setPixelSize(self._type.pixels)
+                painter.setFont(font)
+                words = QRectF(painter.fontMetrics().boundingRect(self.hint))
+                words.moveCenter(QRectF(self.rect()).center())
+                pill = words.adjusted(-16, -9, 16, 9)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(theme.border))
+                painter.setBrush(QColor(theme.panel))
+                painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
+                painter.setPen(QColor(theme.muted))
+                painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, self.hint)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        chart = self._plot.chart
+        if chart and self.sketch is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._pencil = Pencil(chart.x, chart.y, self.sketch)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pencil:
+            place = event.position() / self._zoom
+            self._pencil.move_to(place.x(), place.y())
+            self.sketch = self._pencil.sketch
+            self.sketched.emit(self.sketch, False)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pencil:
+            self._pencil = None
+            self.sketched.emit(self.sketch, True)
+
+
+class Sheet(QWidget):
+    def __init__(self, title: str, typography: Typography) -> None:
+        super().__init__()
+        self.plot = PlotView(title, zoomable=False)
+        self.plot.set_look(typography.theme, typography.pixels / _PLOT_TEXT)
+        self.overlay = _Overlay(self.plot, typography)
+        self.overlay.hide()
+        heading = sized(title, 0.95 * typography.pixels, typography.theme.ink, bold=True)
+        heading.setIndent(10)
+        self.setLayout(column(heading, (self.plot, 1), gap=2))
+        self._uncovering = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._uncovering.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self._uncovering.valueChanged.connect(self._draw_curtain)
+        self._uncovering.finished.connect(self.overlay.hide)
+
+    def veil(self, hint: str, sketch: Sketch | None) -> None:
+        """With a sketch, even an empty one, the plot can be drawn on."""
+        self.overlay.hint = hint
+        self.overlay.sketch = sketch
+        if sketch is not None:
+            self.overlay.setCursor(Qt.CursorShape.CrossCursor)
+        self.overlay.show()
+
+    def uncover(self, figure: Figure, curtain: Figure) -> None:
+        self.overlay.hide()
+        self.plot.show_figure(curtain)
+        self.overlay.curtain = self.plot.grab()
+        self.overlay.sketch = None
+        self.overlay.unsetCursor()
+        self.overlay.show()
+        self.plot.show_figure(figure)
+        self._uncovering.setDuration(UNCOVERING_MS)
+        self._uncovering.start()
+
+    def _draw_curtain(self, share: float) -> None:
+        self.overlay.drawn = share
+        self.overlay.update()

@@ -1,0 +1,40 @@
+"""The look of the Learn workspace, whose text grows with the window."""
+
+from workbench.gui.learn.parts import right_colour
+from workbench.plots.theme import Theme, blend
+from workbench.teaching.rich_text import Typography
+
+_LINE = 29  # the width of the text, in units of its size
+
+
+def typography_for(theme: Theme, width: int, density: float) -> Typography:
+    pixels = min(max(round(width / 98), 13), 26)
+    return Typography(theme, pixels, _LINE * pixels, density)
+
+
+def style_sheet(typography: Typography) -> str:
+    t, size = typography.theme, typography.pixels - 1
+    done = right_colour(t)
+    return f"""
+    #scene {{ background: {t.paper}; }}
+    #header {{ background: {t.panel}; border-bottom: 1px solid {t.border}; }}
+    #reading {{ border-right: 1px solid {t.border}; }}
+    #reading QScrollArea {{ background: transparent; }}
+    #foot {{ border-top: 1px solid {t.grid}; }}
+    #foot QPushButton {{ font-size: {size}px; padding: {size // 2}px {size}px;
+        border-radius: 6px; }}
+    #foot #primary {{ background: {t.accent}; border-color: {t.accent}; color: {t.paper};
+        font-weight: bold; min-width: {4 * size}px; }}
+    #foot #primary:hover {{ background: {blend(t.accent, t.ink, 0.15)}; }}
+    #foot #primary:focus {{ border-color: {t.ink}; }}
+    #foot #primary:disabled {{ background: {t.grid}; border-color: {t.grid}; color: {t.muted}; }}
+    #quiet, #foot #quiet {{ background: transparent; border-color: transparent; color: {t.muted};
+        padding-left: 6px; padding-right: 6px; }}
+    #quiet:hover, #quiet:focus, #foot #quiet:hover, #foot #quiet:focus {{ color: {t.accent}; }}
+    #step {{ min-width: 22px; max-width: 22px; min-height: 22px; max-height: 22px; padding: 0;
+        border-radius: 12px; color: {t.muted}; background: {t.paper}; }}
+    #step[state="done"] {{ border-color: {done}; color: {done}; }}
+    #step[state="current"] {{ background: {t.accent}; border-color: {t.accent}; color: {t.paper};
+        font-weight: bold; }}
+    #step:hover, #step:focus {{ border-color: {t.ink}; }}
+    """

@@ -1,0 +1,59 @@
+"""Whether a lesson works, and whether what it says holds whatever a student's luck."""
+
+from collections.abc import Iterator, Sequence
+
+from workbench.plots.theme import LIGHT
+from workbench.plots.typeset import typeset
+from workbench.teaching.answers import seed_of
+from workbench.teaching.faults import LessonError, on_line
+from workbench.teaching.lesson import Lesson, Scene
+from workbench.teaching.running import SceneRun
+from workbench.teaching.showing import Showing
+
+USUAL_SEEDS = 20
+
+
+def check_maths(scene: Scene, showing: Showing) -> None:
+    for passage in (*scene.passages_before(), *scene.passages_after()):
+        for maths in passage.maths():
+            with on_line(maths.line):
+                typeset(maths.latex(showing.numbers))
+
+
+def broken_claims(run: SceneRun) -> Iterator[LessonError]:
+    """The checks that fail in this run, and the choices whose mark the run contradicts."""
+    for check in run.scene.checks:
+        if not check.holds(run):
+            yield LessonError(check.line, f"{check.text} does not hold")
+    for choice, is_right in zip(run.scene.choices, run.right_choices(), strict=True):
+        if choice.condition and is_right != choice.is_marked:
+            marked, found = ("right", "wrong") if choice.is_marked else ("wrong", "right")
+            reason = f"this choice is marked {marked}, but the run shows it to be {found}"
+            yield LessonError(choice.condition.line, reason)
+
+
+def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
+    """Run a scene with each seed, and with each slider at both of its ends."""
+    failures: dict[str, int] = {}
+    try:
+        first = SceneRun(scene, seeds[0])
+        check_maths(scene, Showing.of(first, LIGHT))
+        for run in (first, *(SceneRun(scene, seed) for seed in seeds[1:])):
+            for claim in map(str, broken_claims(run)):
+                failures[claim] = failures.get(claim, 0) + 1
+    except LessonError as error:
+        return [str(error)]
+    faults = [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]
+    for name, slider in scene.sliders.items():
+        for end in (slider.low, slider.high):
+            try:
+                Showing.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
+            except LessonError as error:
+                faults.append(f"{error} (with {name} = {slider.text(end)})")
+    return faults
+
+
+def lesson_faults(lesson: Lesson, seeds: int) -> list[str]:
+    """`seeds` is how many to try: the file's own, and then those of made-up students."""
+    tried = [None, *(seed_of(f"student {number}") for number in range(1, seeds))]
+    return [fault for scene in lesson.scenes for fault in faults_of(scene, tried)]

@@ -1,0 +1,227 @@
+"""From a lesson's file to a `Lesson`: its headings, its settings and its questions."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.declare import InputError, nearest
+from workbench.declare.errors import quoted
+from workbench.files import decoded
+from workbench.teaching.drawing import Drawing
+from workbench.teaching.expression import Expression
+from workbench.teaching.faults import LessonError
+from workbench.teaching.lesson import Choice, Lesson, Scene
+from workbench.teaching.prose import ProseReader, SliderPlace, line_of, markdown
+from workbench.teaching.scene_settings import SceneSettings
+from workbench.teaching.settings import Settings
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode as Node
+
+FORMAT = 1
+LARGEST_FILE, MOST_SCENES, MOST_CHOICES, LONGEST_TITLE = 300_000, 60, 8, 200
+PARTS = ("Predict", "Reveal", "Explain")
+_CHOICE = re.compile(r"(?s)\[([ xX])\]\s+(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?\s*")
+
+
+@dataclass
+class _Section:
+    """A heading, and what follows it up to the next."""
+
+    level: int
+    title: str
+    line: int
+    nodes: list["Node"] = field(default_factory=list)
+
+    def take_settings(self) -> Settings:
+        blocks = [one for one in self.nodes if one.type == "fence" and one.info.strip() == "toml"]
+        if len(blocks) > 1:
+            raise LessonError(line_of(blocks[1]), "one block of settings is enough: join them")
+        if not blocks:
+            return Settings(lines={(): self.line})
+        self.nodes.remove(blocks[0])
+        return Settings.parse(blocks[0].content, line_of(blocks[0]) + 1)
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    try:
+        return parse_lesson(lesson_text(content), path)
+    except InputError as error:
+        error.source = str(path)
+        raise
+
+
+def lesson_text(content: bytes) -> str:
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"is larger than the limit of {LARGEST_FILE // 1000} kB for a lesson")
+    text = decoded(content)
+    if text is None or "\0" in text:
+        raise InputError("is not a text file, so not a lesson")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_lesson(text: str, path: Path) -> Lesson:
+    """`path` is where the text is kept: the lesson may read data files from that folder."""
+    head, *rest = _sections(text)
+    shared = head.take_settings()
+    _check_format(shared)
+    shared.allow("format", "chapter", "experiment", "cover")
+    groups: list[list[_Section]] = []
+    for section in rest:
+        if section.level == 2:
+            groups.append([section])
+        elif section.level == 3 and groups:
+            groups[-1].append(section)
+        else:
+            reason = "after the title, headings are ## for a scene and ### for a part of one"
+            raise LessonError(section.line, reason)
+    if not groups:
+        raise LessonError(head.line, "the lesson has no scene: start one with ## and its title")
+    if len(groups) > MOST_SCENES:
+        raise LessonError(groups[-1][0].line, f"a lesson may have at most {MOST_SCENES} scenes")
+    titles = [group[0].title for group in groups]
+    for at, group in enumerate(groups):
+        if titles[at] in titles[:at]:
+            raise LessonError(group[0].line, f"another scene is called {quoted(titles[at])}")
+    if len(head.nodes) > 1 or any(node.type != "paragraph" for node in head.nodes):
+        reason = "before the first scene there is room for one paragraph, the summary"
+        raise LessonError(line_of(head.nodes[-1]), reason)
+    return Lesson(
+        path=path,
+        title=head.title,
+        summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
+        chapter=shared.text("chapter"),
+        cover=Drawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
+        scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
+    )
+
+
+def _sections(text: str) -> list[_Section]:
+    from markdown_it.tree import SyntaxTreeNode
+
+    sections: list[_Section] = []
+    try:
+        nodes = SyntaxTreeNode(markdown().parse(text)).children
+    except RecursionError:
+        raise InputError("has emphasis nested too deeply to read") from None
+    for node in nodes:
+        if node.type == "heading":
+            title = " ".join(node.children[0].content.split())
+            if not 0 < len(title) <= LONGEST_TITLE:
+                reason = f"a heading needs a title of at most {LONGEST_TITLE} characters"
+                raise LessonError(line_of(node), reason)
+            sections.append(_Section(int(node.tag[1]), title, line_of(node)))
+        elif sections:
+            sections[-1].nodes.append(node)
+        else:
+            break
+    if not sections or sections[0].level != 1:
+        raise LessonError(line_of(nodes[0]) if nodes else 1, "a lesson starts with # and its title")
+    return sections
+
+
+def _check_format(shared: Settings) -> None:
+    version = shared.number("format", FORMAT)
+    if version != FORMAT:
+        newer = "is from a newer Bandit Workbench; update to open it"
+        reason = newer if version > FORMAT else "is unknown"
+        raise shared.fault("format", f"{version:g} {reason} (this one reads format {FORMAT})")
+
+
+def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
+    parts: dict[str, _Section] = {}
+    for section in sections:
+        name = section.title.capitalize()
+        if name not in PARTS:
+            raise LessonError(section.line, f"unknown part {quoted(name)}; {nearest(name, PARTS)}")
+        if any(PARTS.index(earlier) >= PARTS.index(name) for earlier in parts):
+            raise LessonError(section.line, f"the parts come once, in the order {', '.join(PARTS)}")
+        if not section.nodes:
+            raise LessonError(section.line, f"{name} has no text")
+        for node in section.nodes:
+            if node.type == "fence" and node.info.strip() == "toml":
+                raise LessonError(line_of(node), "a scene's settings go before its first ###")
+        parts[name] = section
+    if "Predict" in parts and "Reveal" not in parts:
+        raise LessonError(parts["Predict"].line, "a prediction needs a ### Reveal after it")
+    return parts
+
+
+def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
+    choices: list[Choice] = []
+    reader = ProseReader(known)
+    for item in listed.children:
+        line = line_of(item)
+        is_text = bool(item.children) and item.children[0].type == "paragraph"
+        found = _CHOICE.fullmatch(item.children[0].children[0].content) if is_text else None
+        if not found:
+            raise LessonError(line, "a choice starts with - [ ], or with - [x] if it is right")
+        condition = Expression(found[3], line, known) if found[3] else None
+        source = found[2].strip()
+        if not source or source in [choice.source for choice in choices]:
+            raise LessonError(line, "each choice needs words of its own")
+        words, reply = reader.phrase(source, line), reader.passage(item.children[1:])
+        choices.append(Choice(source, words, found[1] != " ", condition, reply))
+    if not 2 <= len(choices) <= MOST_CHOICES:
+        raise LessonError(line_of(listed), f"a question has from 2 to {MOST_CHOICES} choices")
+    if not any(choice.is_marked for choice in choices):
+        raise LessonError(line_of(listed), "mark the right choice with [x]")
+    return tuple(choices)
+
+
+def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scene:
+    head, parts = sections[0], _parts(sections[1:])
+    settings = SceneSettings(head.take_settings(), shared, folder)
+    reader, sketch = ProseReader(settings.known), settings.table.text("sketch")
+    question, choices = None, tuple[Choice, ...]()
+    if predict := parts.get("Predict"):
+        if predict.nodes[-1].type == "bullet_list":
+            choices = _choices(predict.nodes.pop(), settings.known)
+        if bool(choices) == bool(sketch):
+            reason = "a prediction either ends with a list of choices, or its scene sets sketch"
+            raise LessonError(predict.line, reason)
+        question = reader.passage(predict.nodes)
+    elif sketch:
+        raise settings.table.fault("sketch", "needs a ### Predict that asks for it")
+    scene = settings.scene(
+        title=head.title,
+        line=head.line,
+        opening=reader.prose(head.nodes),
+        question=question,
+        choices=choices,
+        sketch=sketch,
+        reveal=reader.prose(parts["Reveal"].nodes) if "Reveal" in parts else (),
+        reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
+    )
+    _check_sliders(scene, settings.table)
+    for passage in scene.passages_before():
+        for live in passage.lives():
+            if scene.waits and settings.needs_run(live.expression):
+                reason = "this number comes from the run, so it belongs in the Reveal"
+                raise LessonError(live.expression.line, reason)
+    return scene
+
+
+def _check_sliders(scene: Scene, table: Settings) -> None:
+    placed = []
+    for block in (*scene.opening, *scene.reveal):
+        if not isinstance(block, SliderPlace):
+            continue
+        if block.name not in scene.sliders:
+            hint = nearest(block.name, scene.sliders)
+            raise LessonError(block.line, f"unknown slider {quoted(block.name)}; {hint}")
+        if block.name in placed:
+            raise LessonError(block.line, f"the slider {block.name} is in the text already")
+        if scene.waits and block in scene.opening:
+            reason = "this slider would change the question: put it in the Reveal"
+            raise LessonError(block.line, reason)
+        placed.append(block.name)
+    for name in scene.sliders.keys() - placed:
+        raise table.fault(("sliders", name), f"put {{{{slider {name}}}}} in the text")

@@ -1,0 +1,48 @@
+"""Shows one scene again and again as its sliders move, simulating only what they change."""
+
+import functools
+from collections.abc import Mapping
+
+from workbench.declare.origin import users_classes
+from workbench.experiment import Experiment
+from workbench.plots.theme import Theme
+from workbench.session.child import run_apart
+from workbench.teaching.lesson import Scene
+from workbench.teaching.running import Abandoned, SceneRun
+from workbench.teaching.showing import Showing
+
+
+class Runner:
+    """For one thread at a time, except that any may abandon it."""
+
+    def __init__(self, scene: Scene, seed: int | None) -> None:
+        self.scene = scene
+        self._seed = seed
+        self._latest: SceneRun | None = None
+        self._is_abandoned = False
+
+    def experiment(self, sliders: Mapping[str, float]) -> Experiment | None:
+        if self.scene.setup is None or not self.scene.setup.is_complete:
+            return None
+        return SceneRun(self.scene, self._seed, sliders).experiment
+
+    def abandon(self) -> None:
+        self._is_abandoned = True
+
+    def show(self, sliders: Mapping[str, float], theme: Theme) -> Showing | None:
+        """None if it was abandoned meanwhile."""
+        experiment = self.experiment(sliders)
+        if experiment and users_classes(experiment):
+            job = functools.partial(Showing.of, SceneRun(self.scene, self._seed, sliders), theme)
+            return run_apart(experiment, job, lambda _: self._is_abandoned)
+        self._latest = SceneRun(
+            self.scene,
+            self._seed,
+            sliders,
+            previous=self._latest,
+            is_unwanted=lambda: self._is_abandoned,
+        )
+        try:
+            return Showing.of(self._latest, theme)
+        except Abandoned:
+            return None
