@@ -27,9 +27,11 @@ from workbench.agents.schedules import (
     UnbiasedSchedule,
 )
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
+from workbench.analysis.text_table import TextTable
 from workbench.api import Results, simulate
 from workbench.declare import InputError, Slider, Sweep, param
 from workbench.experiment import Experiment, load, presets, save
+from workbench.notebook import show
 from workbench.testbeds.data import Data
 from workbench.testbeds.draws import BetaDraw, NormalDraw, UniformDraw
 from workbench.testbeds.drifts import RandomWalk, Sine, Switch
@@ -84,6 +86,7 @@ __all__ = [
     "SuccessiveElimination",
     "Sweep",
     "Switch",
+    "TextTable",
     "Thompson",
     "TieGame",
     "TopTwoThompson",
@@ -99,6 +102,7 @@ __all__ = [
     "param",
     "presets",
     "save",
+    "show",
     "simulate",
 ]
 

@@ -105,7 +105,7 @@ def test_a_picture_can_be_saved_copied_and_dropped_back(window, tmp_path, answer
     experiment = window.document.value
     window.commands["picture"].trigger()
     form = dialog(window, PictureDialog)
-    form.pixels_wide.setValue(900)
+    form.page.pixels_wide.setValue(900)
     form.save(tmp_path / "plot.png")
     settle(window)
     assert QImage(str(tmp_path / "plot.png")).width() == 900

@@ -15,8 +15,9 @@ from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.folders import RESOURCES
 from workbench.plots.catalogue import PLOTS, WATCHED
-from workbench.plots.export import figures_of
-from workbench.plots.painting.picture import Page, image
+from workbench.plots.finished import figures_of
+from workbench.plots.page import Page
+from workbench.plots.painting.picture import image
 from workbench.plots.scale import Axis, ticks
 from workbench.plots.scene import Options, Scene
 from workbench.plots.theme import AGENT_COLOURS

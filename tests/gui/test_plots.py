@@ -11,13 +11,14 @@ from tests.gui.driving import pixels
 from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.export import figures_of
 from workbench.plots.figure import Figure
+from workbench.plots.finished import figures_of
 from workbench.plots.labelling import spread_out
 from workbench.plots.marks import Line
+from workbench.plots.page import Page
 from workbench.plots.painting.canvas import width_of
 from workbench.plots.painting.chart import Chart
-from workbench.plots.painting.picture import Page, image
+from workbench.plots.painting.picture import image
 from workbench.plots.painting.view import PlotView
 from workbench.plots.scale import Axis
 from workbench.plots.scene import Options, Scene

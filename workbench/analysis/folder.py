@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.analysis.csvfile import write_csv
 from workbench.analysis.output import OutputFolder
 from workbench.analysis.report import Report
+from workbench.analysis.workbook import workbook
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.storage import on_extract, to_toml
@@ -16,6 +17,7 @@ NOTES = "summary-notes.txt"  # a plain notes.txt is likely to be the user's own
 _TABLES = ("summary", "runs", "curves", "comparisons")
 _RESULTS = re.compile(
     rf"({'|'.join(_TABLES)}|trace)\.csv|({'|'.join(PICTURES)})\.png|{NOTES}"
+    r"|summary(-as-run.*)?\.xlsx"
     r"|experiment(-as-run.*)?\.toml|data/.+"
 )
 
@@ -93,6 +95,7 @@ class ResultsFolder:
                 tables["trace"] = report.trace_pieces(self.trace)
             for name, pieces in tables.items():
                 write_csv(draft(f"{name}.csv"), pieces)
+            draft(self.output.free_name("summary.xlsx", "as-run")).write_bytes(workbook(report))
             name = self.output.free_name("experiment.toml", "as-run")
             if name == "experiment.toml" or not self._holding(toml, ["experiment.toml"]):
                 draft(name).write_bytes(toml.encode())

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from workbench.analysis import statistics
 from workbench.analysis.estimates import SHARES, Estimate, estimate
-from workbench.analysis.verdicts import Difference, differences, standing
+from workbench.analysis.score_table import with_sd
+from workbench.analysis.verdicts import Difference, differences, standing, winner
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 
@@ -41,6 +42,8 @@ class Row:
     cell: Cell
     values: dict[str, Any]  # infinite where there is none
     texts: dict[str, str]
+    texts_with_sd: dict[str, str]  # in place of an interval
+    wins: bool  # whether the verdict finds its regret the least
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def _share_text(share: Estimate, in_full: bool) -> str:
     return share.percent if in_full or math.isnan(share.mean) else f"{share.mean:.1%}"
 
 
-def _row(outcome: Outcome, level: float, in_full: bool) -> Row:
+def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
     label, settled = outcome.cell.label, statistics.settles_at(outcome, level)
     values: dict[str, Any] = {"Settles at": settled}
     texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
@@ -69,7 +72,9 @@ def _row(outcome: Outcome, level: float, in_full: bool) -> Row:
     values["Optimal now"] = now
     texts["Optimal now"] = _share_text(Estimate(now, float(low), float(high)), in_full)
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
-    return Row(outcome.cell, values | {"Agent": label.casefold()}, texts)
+    sds = {name: with_sd(outcome, one.score) for name, one in COLUMNS.items() if one.score}
+    texts_with_sd = texts | sds | {"Optimal now": _share_text(Estimate(now, now, now), in_full)}
+    return Row(outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, wins)
 
 
 def rank(
@@ -83,9 +88,10 @@ def rank(
         verdict = standing(groups[0])
     else:
         verdict = "Regrets compare only within one setting of the testbed."
+    winners = {winner(rivals) for rivals in groups}
     pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
-        [_row(outcome, level, in_full) for outcome in outcomes],
+        [_row(outcome, level, in_full, outcome in winners) for outcome in outcomes],
         verdict,
         f"Steps {first:,} to {step:,}",
         list(pairs),

@@ -123,6 +123,14 @@ def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
             yield Difference.of(agent, other, pairs, (unseen[agent], unseen[other]))
 
 
+def winner(rivals: Sequence[Outcome]) -> Outcome | None:
+    """The one that `standing` says has the least regret, if it says that of any."""
+    behind = against_leader(rivals)
+    if behind and all(one.verdict == "worse" for one in behind):
+        return behind[0].other
+    return None
+
+
 def standing(rivals: Sequence[Outcome]) -> str:
     """Who has the least regret and whether that is sure, or why the testbed cannot say.
 

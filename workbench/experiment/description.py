@@ -102,6 +102,12 @@ class Experiment(Spec):
         """The columns that sweeps add to the tables."""
         return list(column_names(self.testbed, self.agents).values())
 
+    def _repr_html_(self) -> str:
+        """For a notebook, which looks for this method."""
+        from workbench.notebook import experiment_html
+
+        return experiment_html(self)
+
     def names(self) -> list[str]:
         return agent_names(self.agents)
 

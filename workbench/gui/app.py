@@ -11,14 +11,20 @@ from typing import TYPE_CHECKING
 from workbench.qt import require_qt
 
 if TYPE_CHECKING:
+    from workbench.experiment import Experiment
     from workbench.gui.window import MainWindow
 
 
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet", ".gz")
 
 
-def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
-    """Qt is imported only here, once it is known that it can be."""
+def start(
+    source: str, play: bool, plugins: Sequence[Path], handed: "Experiment | None" = None
+) -> "MainWindow":
+    """`handed` is opened in place of a `source`.
+
+    Qt is imported only here, once it is known that it can be.
+    """
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
@@ -27,7 +33,7 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     from workbench.experiment.storage import DEFAULT_PRESET
     from workbench.folders import RESOURCES
     from workbench.gui.common.collector import Collector
-    from workbench.gui.files.filing import opened
+    from workbench.gui.files.filing import Opened, opened
     from workbench.gui.shell import error_log
     from workbench.gui.window import MainWindow
 
@@ -49,7 +55,9 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     gc.disable()  # before the worker starts; the collector takes over
     window = MainWindow()
     window.filing.plugins += plugins
-    if source or not window.recovery.restore():
+    if handed:
+        window.filing.adopt(Opened(handed.to_data(), None, None))
+    elif source or not window.recovery.restore():
         window.filing.adopt(experiment)
     for failure in load_installed():
         window.status.tell(failure)
@@ -62,9 +70,11 @@ def start(source: str, play: bool, plugins: Sequence[Path]) -> "MainWindow":
     return window
 
 
-def launch(source: str, play: bool, plugins: Sequence[Path]) -> int:
+def launch(
+    source: str, play: bool, plugins: Sequence[Path], handed: "Experiment | None" = None
+) -> int:
     require_qt(display=True)
-    window = start(source, play, plugins)
+    window = start(source, play, plugins, handed)
 
     from PySide6.QtWidgets import QApplication
 

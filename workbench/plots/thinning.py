@@ -18,7 +18,7 @@ from workbench.plots.scale import Axis, Span, within
 
 _SPIKE = 5.0  # standard deviations of the noise
 _MOST_SPIKES = 1 / 6  # of the points; any more are noise of their own
-_VISIBLE_NOISE = 0.01  # of a line's height
+_VISIBLE_NOISE = 0.005  # of a line's height
 _NOISE_SAMPLE = 1000
 
 

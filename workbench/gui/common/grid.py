@@ -1,12 +1,12 @@
 """A table of text to read and to copy: names on the left, numbers on the right."""
 
-import csv
-import io
-from collections.abc import Sequence
+import functools
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QFont,
     QFontMetrics,
     QGuiApplication,
@@ -14,10 +14,14 @@ from PySide6.QtGui import (
     QKeySequence,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableWidget, QTableWidgetItem
 
+from workbench.analysis.text_table import FORMATS, TextTable
+from workbench.declare import InputError
 from workbench.gui.common.look import look, swatch
+from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.widgets import tip
+from workbench.gui.dialogs import prompts
 
 _PADDING, _SWATCH, _MOST_SPARE = 10, 16, 70
 
@@ -47,6 +51,9 @@ class Grid(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.columns_left_out = 0
+        self.note = ""  # goes with a copy
+        self._names = 1
+        self._bold: Collection[tuple[int, int]] = ()
         self._essential = essential
         self._row_padding = 11 if airy else 3
         self._headings: dict[str, str] = {}
@@ -62,12 +69,15 @@ class Grid(QTableWidget):
         lit: int = -1,
         lit_colour: str = "",
         names: int = 1,
+        bold: Collection[tuple[int, int]] = (),
     ) -> None:
         """Headings come with their help. Rows may have `colours`, and the one at `lit` stands
-        out. The first `names` columns hold names."""
+        out. The first `names` columns hold names. `bold` has rows and columns."""
         if headings != self._headings:
             self._set_headings(headings, names)
         self._rows = rows
+        self._names = names
+        self._bold = bold
         self.setRowCount(len(rows))
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + self._row_padding)
         strong = QFont(self.font())
@@ -77,11 +87,12 @@ class Grid(QTableWidget):
             for across, text in enumerate(texts):
                 item = self.item(down, across) or self._new_item(down, across, across < names)
                 item.setText(text)
-                item.setData(Qt.ItemDataRole.FontRole, strong if down == lit else None)
+                is_strong = down == lit or (down, across) in bold
+                item.setData(Qt.ItemDataRole.FontRole, strong if is_strong else None)
                 item.setData(Qt.ItemDataRole.ForegroundRole, emphasis if down == lit else None)
                 if across == 0 and colours:
                     item.setIcon(swatch(colours[down]))
-        self._measure(strong if lit >= 0 else self.font(), names, _SWATCH if colours else 0)
+        self._measure(strong if lit >= 0 or bold else self.font(), names, _SWATCH if colours else 0)
         self._fit()
 
     def _measure(self, font: QFont, names: int, indent: int) -> None:
@@ -113,19 +124,48 @@ class Grid(QTableWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            QGuiApplication.clipboard().setText(self._as_text())
+            selected = sorted({index.row() for index in self.selectedIndexes()})
+            QGuiApplication.clipboard().setText(self.as_table(selected).csv("\t"))
         else:
             super().keyPressEvent(event)
 
-    def _as_text(self) -> str:
-        """The selected rows, or all, under their headings, as a spreadsheet pastes them."""
-        chosen = sorted({index.row() for index in self.selectedIndexes()})
-        rows = [self._rows[down] for down in chosen] or self._rows
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerow(heading.rstrip(" ▾▴") for heading in self._headings)
-        writer.writerows([_pasteable(one) for one in texts] for texts in rows)
-        return text.getvalue()
+    def as_table(self, only: Sequence[int] = ()) -> TextTable:
+        """All rows, or `only` some, with the columns that are left out too."""
+        chosen = only or range(len(self._rows))
+        return TextTable(
+            [heading.rstrip(" ▾▴") for heading in self._headings],
+            [self._rows[down] for down in chosen],
+            self._names,
+            frozenset((chosen.index(down), at) for down, at in self._bold if down in chosen),
+            self.note,
+        )
+
+    def menu(self) -> QMenu:
+        """Ways to take the table along, under the actions that its owner has added."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        for verb, dots, act in (("Copy", "", self._copy), ("Save", "…", self._save)):
+            menu.addSeparator()
+            for suffix, name in FORMATS.items():
+                action = menu.addAction(f"{verb} as {name}{dots}", functools.partial(act, suffix))
+                action.setEnabled(bool(self._rows))
+        return menu
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu().popup(event.globalPos())
+
+    def _copy(self, suffix: str) -> None:
+        QGuiApplication.clipboard().setText(self.as_table().text_for(suffix))
+
+    def _save(self, suffix: str) -> None:
+        table = self.as_table()
+        if path := prompts.file_to_write(self, "Save the table", last_folder() / f"table{suffix}"):
+            remember_folder(path.parent)
+            try:
+                table.save(path)
+            except (InputError, OSError) as error:
+                prompts.complain(self, "The table was not saved.", error)
 
     def _set_headings(self, headings: dict[str, str], names: int) -> None:
         self._headings = headings
@@ -142,15 +182,6 @@ class Grid(QTableWidget):
         item = _item(is_name)
         self.setItem(down, across, item)
         return item
-
-
-def _pasteable(text: str) -> str:
-    """A name that looks like a formula stays text, and a plain negative number a number."""
-    if text.startswith(("=", "+", "-", "@")):
-        return f"'{text}"
-    if text.startswith("−") and text[1:].replace(",", "").replace(".", "").isdecimal():
-        return f"-{text[1:]}"
-    return text
 
 
 def _item(is_name: bool) -> QTableWidgetItem:

@@ -4,19 +4,38 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QPixmap
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtGui import QGuiApplication, QPixmap, QResizeEvent
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QLabel,
+    QSizePolicy,
+    QSpacerItem,
+    QWidget,
+)
 
 from workbench.declare import InputError
 from workbench.experiment import Experiment
+from workbench.gui.common.look import look
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import Choice, Dialog, button, column, label, row, say, sentence
+from workbench.gui.common.widgets import (
+    Choice,
+    Dialog,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    say,
+    sentence,
+)
 from workbench.gui.dialogs import prompts
-from workbench.plots.export import ALL
+from workbench.gui.dialogs.picture_forms import EditFields, PageFields
 from workbench.plots.figure import Figure
-from workbench.plots.painting.picture import LARGEST, SMALLEST, Page, image, save_figures
-from workbench.plots.theme import Theme
+from workbench.plots.finished import ALL
+from workbench.plots.page import Page
+from workbench.plots.painting.picture import image, preview, save_figures
+from workbench.plots.theme import LIGHT, Theme
 
 _FORMATS = [
     ("png", "PNG picture"),
@@ -38,75 +57,79 @@ class PictureDialog(Dialog):
         experiments: Mapping[str, Experiment] | None = None,
     ) -> None:
         """`experiments` are those for a PNG to carry, by plot."""
-        super().__init__(parent, "Export a picture", 900, 470)
+        super().__init__(parent, "Export a picture", 1040, 500)
         self._figures, self._experiments = figures, experiments or {}
         self.plot, self.format = Choice("Plot"), Choice("Format")
         self.plot.offer([*titles.items(), (ALL, "All of them")], current)
         self.format.offer(_FORMATS, "png")
-        usual = Page()
-        self.pixels_wide, self.pixels_high = (
-            QSpinBox(minimum=SMALLEST, maximum=LARGEST, value=side, singleStep=100, suffix=" px")
-            for side in (usual.width, usual.height)
-        )
-        self.dpi = QSpinBox(minimum=10, maximum=2400, value=usual.dpi, singleStep=50, suffix=" dpi")
-        self.dark = QCheckBox("&Dark background")
+        form = QFormLayout()
+        form.addRow("&Plot", self.plot)
+        form.addRow("&Format", self.format)
+        self.page = PageFields(form)
+        form.addItem(QSpacerItem(0, 8))
+        self.edits = EditFields(form)
         self._size, self._message = label(role="muted"), label(role="fault")
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._copy, self._save = button("Copy", self.copy), button("Save…", self._choose_file)
-        form = QFormLayout()
-        fields = {"&Plot": self.plot, "&Format": self.format, "&Width": self.pixels_wide}
-        for name, field in (
-            fields | {"&Height": self.pixels_high, "&Resolution": self.dpi}
-        ).items():
-            form.addRow(name, field)
-        left = column(form, self.dark, self._size, self._message, "stretch")
-        sides = row((left, 1), (self.preview, 3), gap=14)
-        self.setLayout(column((sides, 1), self.buttons(self._copy, self._save), margin=12))
+        self._copy, self.save_button = button("Copy", self.copy), button("Save…", self._choose_file)
+        left = holder(column(form, "stretch"))
+        left.setFixedWidth(round(330 * look().magnification))
+        sides = row(left, (column((self.preview, 1), self._message, self._size), 1), gap=16)
+        self.setLayout(column((sides, 1), self.buttons(self._copy, self.save_button), margin=12))
         self._task = Task(self)
         self._task.done.connect(self._finish)
         self._task.failed.connect(self._fail)
-        soon = QTimer(self, singleShot=True, interval=30)
-        soon.timeout.connect(self._refresh)
-        numbers = (box.valueChanged for box in (self.pixels_wide, self.pixels_high, self.dpi))
+        self._soon = QTimer(self, singleShot=True, interval=30)
+        self._soon.timeout.connect(self._refresh)
+        self.plot.currentIndexChanged.connect(self._on_plot_chosen)
         choices = (box.currentIndexChanged for box in (self.plot, self.format))
-        for signal in (*choices, self.dark.toggled, *numbers):
-            signal.connect(lambda *_: soon.start())
-        soon.start()
+        for signal in (*choices, self.page.changed, self.edits.changed):
+            signal.connect(lambda *_: self._soon.start())
+        self._on_plot_chosen()
 
-    def _page(self) -> Page:
-        sides = self.pixels_wide.value(), self.pixels_high.value()
-        return Page(*sides, self.dpi.value(), self.dark.isChecked())
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._soon.start()
+
+    def _on_plot_chosen(self) -> None:
+        try:
+            first, *others = self._figures(self.plot.value(), LIGHT)
+        except InputError:  # the preview says why
+            self.edits.start_from(None)
+        else:
+            self.edits.start_from(None if others or first.shot else first)
 
     def _chosen(self) -> Sequence[Figure]:
-        return self._figures(self.plot.value(), self._page().theme)
+        return self.edits.edits().applied(self._figures(self.plot.value(), self.page.page().theme))
 
     def _refresh(self) -> None:
-        page, problem = self._page(), ""
-        centimetres = (f"{side / page.dpi * 2.54:.1f}" for side in (page.width, page.height))
-        carries = bool(self._experiments) and self.format.value() == "png"
-        reopens = "\n\nIt carries the experiment: drop it on the window to have that back."
-        self._size.setText(f"{' × '.join(centimetres)} cm in print.{reopens * carries}")
+        problem = ""
         try:
-            ratio = self.devicePixelRatio()
-            room = self.preview.size() * ratio
-            scale = min(room.width() / page.width, room.height() / page.height)
-            sides = (max(SMALLEST, round(side * scale)) for side in (page.width, page.height))
-            picture = image(self._chosen(), Page(next(sides), next(sides), dark=page.dark))
+            page, ratio = self.page.page(), self.devicePixelRatio()
+            self._size.setText(self._about(page))
+            picture = preview(self._chosen(), page, self.preview.size() * ratio)
             picture.setDevicePixelRatio(ratio)
             self.preview.setPixmap(QPixmap.fromImage(picture))
         except InputError as error:
-            self.preview.clear()
+            self.preview.setPixmap(QPixmap())
             problem = sentence(str(error))
         if (self.plot.value(), self.format.value()) == (ALL, "csv"):
             problem = "A CSV file holds the data of one plot."
         say(self._message, problem)
-        for one in (self._copy, self._save):
+        for one in (self._copy, self.save_button):
             one.setEnabled(not problem)
 
+    def _about(self, page: Page) -> str:
+        size = "{:.1f} × {:.1f} cm in print".format(*page.centimetres)
+        if self.format.value() != "png":
+            return f"{size}."
+        size += f", {page.width:,} × {page.height:,} pixels."
+        if not self._experiments:
+            return size
+        return f"{size} It carries the experiment: drop it on the window to have that back."
+
     def copy(self) -> None:
-        QGuiApplication.clipboard().setImage(image(self._chosen(), self._page()))
+        QGuiApplication.clipboard().setImage(image(self._chosen(), self.page.page()))
         self._finish("Copied the picture.")
 
     def _choose_file(self) -> None:
@@ -115,7 +138,7 @@ class PictureDialog(Dialog):
             self.save(path)
 
     def save(self, path: Path) -> None:
-        figures, page = self._chosen(), self._page()
+        figures, page = self._chosen(), self.page.page()
         experiment = self._experiments.get(self.plot.value())
         remember_folder(path.parent)
 

@@ -16,7 +16,7 @@ from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.widgets import Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
 from workbench.plots.export import scene_pictures
-from workbench.plots.painting.picture import Page
+from workbench.plots.page import Page
 from workbench.plots.scene import Scene
 
 

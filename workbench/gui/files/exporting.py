@@ -14,9 +14,10 @@ from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.export import ALL, figures_of
 from workbench.plots.figure import Figure
-from workbench.plots.painting.picture import Page, image
+from workbench.plots.finished import ALL, figures_of
+from workbench.plots.page import Page
+from workbench.plots.painting.picture import image
 from workbench.plots.scene import Scene
 from workbench.plots.theme import Theme
 from workbench.session.child import Waiting

@@ -3,8 +3,9 @@
 import functools
 import math
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 
 from workbench.analysis.ranking import COLUMNS, Ranking, rank
 from workbench.analysis.statistics import SETTLING_LEVEL
@@ -50,7 +51,12 @@ class Leaderboard(QWidget):
         self.level.setToolTip(tip(COLUMNS["Settles at"].help))
         self.level.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.level.valueChanged.connect(self.refresh)
-        footer = row((self.scope, 1), label("Settled at", "muted", wrap=False), self.level)
+        self.sd = QAction("Show the sd of the runs", self, checkable=True)
+        self.sd.toggled.connect(lambda: self._show(self._ranking))
+        self.table.addAction(self.sd)
+        more = QToolButton(text="Copy…", toolTip=tip("As CSV, Markdown or LaTeX, or with the sd."))
+        more.clicked.connect(lambda: self.table.menu().popup(more.mapToGlobal(QPoint())))
+        footer = row((self.scope, 1), label("Settled at", "muted", wrap=False), self.level, more)
         rows = column(self.verdict, (self.table, 1), footer)
         rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(rows)
@@ -92,9 +98,13 @@ class Leaderboard(QWidget):
         is_discounted = bool(scene and scene.experiment.discount != 1)
         self._columns = [name for name in COLUMNS if name != "Return" or is_discounted]
         headings = {self._heading(name): COLUMNS[name].help for name in self._columns}
-        texts = [[one.texts[name] for name in self._columns] for one in shown]
+        worded = [one.texts_with_sd if self.sd.isChecked() else one.texts for one in shown]
+        texts = [[words[name] for name in self._columns] for words in worded]
+        bold = {(at, self._columns.index("Regret")) for at, one in enumerate(shown) if one.wins}
         colours = [scene.colour(one.cell) for one in shown] if scene else []
-        self.table.fill(headings, texts, colours=colours)
+        self.table.fill(headings, texts, colours=colours, bold=bold)
+        spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
+        self.table.note = f"{ranking.scope}. {spread} {ranking.verdict}" if ranking else ""
         say(self.verdict, ranking.verdict if ranking else "")
         self._show_scope()
         self.ranked.emit(ranking)
@@ -113,6 +123,8 @@ class Leaderboard(QWidget):
         scope = ranking.scope
         if snapshot.position < snapshot.furthest:
             scope += " (furthest)"
+        if self.sd.isChecked():
+            scope += "; ± is the sd"
         if len(ranking.rows) > _MOST_ROWS:
             scope += f"; the first {_MOST_ROWS} rows"
         if self.table.columns_left_out:

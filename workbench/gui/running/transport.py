@@ -11,7 +11,7 @@ from workbench.declare.errors import plain_message
 from workbench.experiment import Cell, Experiment
 from workbench.gui.editing.document import Document
 from workbench.gui.running.worker import Worker
-from workbench.plots.export import most_telling
+from workbench.plots.finished import most_telling
 from workbench.session.messages import Request, Snapshot
 
 USUAL_PACE, FLAT_OUT = 60, 100

@@ -49,6 +49,15 @@ def _formula(tex: str, pixels: int) -> Formula:
     return typeset(tex, 1.12 * pixels, inline=True)  # its letters are smaller than the text's
 
 
+def overhang(text: str, pixels: int = TEXT) -> tuple[int, int]:
+    """How far its mathematics reaches above and below a plain line of text."""
+    pieces = text.pieces() if isinstance(text, WithMaths) else []
+    formulas = [_formula(piece, pixels) for piece, is_maths in pieces if is_maths]
+    above = max((formula.ascent - 0.85 * pixels for formula in formulas), default=0)
+    below = max((formula.descent - 0.25 * pixels for formula in formulas), default=0)
+    return max(math.ceil(above), 0), max(math.ceil(below), 0)
+
+
 def fitted(text: str, width: float) -> str:
     return cut(text, width, width_of)
 

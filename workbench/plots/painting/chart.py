@@ -10,8 +10,8 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.plots.figure import Figure
-from workbench.plots.marks import Mark, Points, Tile
-from workbench.plots.painting.canvas import Canvas, fitted, font, width_of
+from workbench.plots.marks import Line, Mark, Points, Tile
+from workbench.plots.painting.canvas import Canvas, fitted, font, overhang, width_of
 from workbench.plots.painting.drawing import draw, draw_bands
 from workbench.plots.painting.end_labels import EndLabels
 from workbench.plots.painting.header import MARGIN, ROW, Header
@@ -54,6 +54,7 @@ class Chart:
         self._header = Header(figure, self._keys(), size, alone=alone, panel=panel)
         top = self._header.height
         bottom = size.height() - 5 - ROW * (bool(figure.x.label) + (figure.x.names != {}))
+        bottom -= sum(overhang(figure.x.label))
         self._y_ticks = ticks(figure.y, y_span, max(int((bottom - top) / 36), 4))
         if figure.empty and not figure.y.span:
             self._y_ticks = dict.fromkeys(self._y_ticks, "")
@@ -62,6 +63,7 @@ class Chart:
             widest = max(widest, width_of("1,000"))  # so that panels line up
         self._tick_room = min(math.ceil(widest / 7) * 7, _WIDEST_TICK, size.width() / 3)
         left = MARGIN + ROW * bool(figure.y.label) + self._tick_room + 4
+        left += sum(overhang(figure.y.label))
         right = size.width() - max(MARGIN + 6, self._labels.width + 4)
         self.x = Scale(*x_span, figure.x.log, left, max(right, left + 10))
         self.y = Scale(*y_span, figure.y.log, max(bottom, top + 10), top)
@@ -123,12 +125,17 @@ class Chart:
         canvas = self.canvas(painter)
         self._header.paint_caption(canvas)
         painter.save()
-        painter.setClipRect(canvas.area.adjusted(-4, -4, 4, 4), Qt.ClipOperation.IntersectClip)
+        room = 0 if self._leaves_below() else 4  # for markers on the axis
+        painter.setClipRect(canvas.area.adjusted(-4, -4, 4, room), Qt.ClipOperation.IntersectClip)
         draw_bands(self.marks, canvas)
         for mark in self.marks:
             draw(mark, canvas)
         painter.restore()
         self._labels.paint(canvas)
+
+    def _leaves_below(self) -> bool:
+        lines = (mark for mark in self.marks if isinstance(mark, Line))
+        return bool(self.figure.y.span) and any((line.y < self.y.low).any() for line in lines)
 
     def _paint_axes(self, canvas: Canvas) -> None:
         figure, theme, area = self.figure, self.theme, canvas.area
@@ -157,14 +164,14 @@ class Chart:
         label = fitted(figure.y.label, self.size.height() - 8)
         half = width_of(label) / 2
         middle = min(max(area.center().y(), half + 4), self.size.height() - 4 - half)
-        canvas.text(MARGIN + 4, middle, label, theme.ink, 0.5, upright=True)
+        canvas.text(MARGIN + 4 + overhang(label)[0], middle, label, theme.ink, 0.5, upright=True)
 
     def _paint_x_label(self, canvas: Canvas) -> None:
         label = fitted(self.figure.x.label, self.size.width() - 2 * MARGIN)
         note = f"({self.averaging})" if self.averaging else ""
         width = width_of(label) + (4 + width_of(note) if note else 0)
         x = min(canvas.area.center().x() - width / 2, self.size.width() - MARGIN - width)
-        y = self.size.height() - 10
+        y = self.size.height() - 10 - overhang(label)[1]
         canvas.text(x, y, label, self.theme.ink)
         canvas.text(x + width, y, note, self.theme.muted, 1)
 

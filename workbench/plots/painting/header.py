@@ -7,7 +7,7 @@ from PySide6.QtCore import QSizeF
 
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Mark
-from workbench.plots.painting.canvas import TEXT, Canvas, fitted, font, width_of, write
+from workbench.plots.painting.canvas import TEXT, Canvas, fitted, font, overhang, width_of, write
 from workbench.plots.painting.drawing import draw_key
 from workbench.plots.words import cut, sentences, told_apart, wrapped
 
@@ -50,8 +50,11 @@ class Header:
         return [cut(line, self._room, width) for line in lines]
 
     def _rows(self, lines: list[str], spacing: int) -> list[tuple[float, str]]:
-        rows = [(self.height + spacing * (at + 0.5), line) for at, line in enumerate(lines)]
-        self.height += spacing * len(lines)
+        rows = []
+        for line in lines:
+            above, below = overhang(line, _TITLE)
+            rows.append((self.height + above + spacing / 2, line))
+            self.height += above + spacing + below
         return rows
 
     def _lay_out_keys(self, keys: Sequence[Mark], rows: int) -> None:

@@ -4,7 +4,6 @@ import functools
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
@@ -16,65 +15,77 @@ from workbench.analysis.csvfile import save_csv
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.storage import PNG_KEY, relative_data_file, to_toml
-from workbench.files import replacing
+from workbench.files import write_whole
 from workbench.plots.figure import Figure
-from workbench.plots.painting.grid import laid_out
+from workbench.plots.page import POINTS_AN_INCH, Page
+from workbench.plots.painting.canvas import TEXT
+from workbench.plots.painting.grid import columns_for, laid_out
 from workbench.plots.stage.painter import StagePainter
-from workbench.plots.theme import DARK, LIGHT, Theme
+from workbench.plots.theme import Theme
 
 FORMATS = ("png", "svg", "pdf", "csv")
-SMALLEST, LARGEST = 200, 10_000
-_PANEL = 640  # a figure is always laid out this wide and then scaled, so it keeps its proportions
+# Unless its font size is given, a figure is laid out at least this large and then scaled.
+_WHOLE, _ONE_OF_SEVERAL, _PANEL = (640, 260), (480, 260), (230, 190)
+_LEAST_ROOM = 110, 80  # for a plot beside its text
 _STAGE = 1.4  # times as wide as a plot
 
 
-@dataclass(frozen=True)
-class Page:
-    width: int = 1600
-    height: int = 1000
-    dpi: int = 200
-    dark: bool = False
-
-    def __post_init__(self) -> None:
-        if not SMALLEST <= min(self.width, self.height) <= max(self.width, self.height) <= LARGEST:
-            raise InputError(f"a picture's sides must be from {SMALLEST} to {LARGEST:,} pixels")
-        if not 10 <= self.dpi <= 2400:
-            raise InputError("the resolution must be from 10 to 2,400 dots per inch")
-
-    @property
-    def theme(self) -> Theme:
-        return DARK if self.dark else LIGHT
-
-
 @functools.cache
-def _application() -> object:
+def application() -> object:
     """Fonts need one, even with no display."""
     offscreen = ["bandit-workbench", "-platform", "offscreen"] if os.name != "nt" else []
     return QApplication.instance() or QApplication(offscreen)
+
+
+def _scale(figure: Figure, page: Page, width: float, height: float, is_alone: bool) -> float:
+    """Pixels for each unit of a figure's layout, when it has so many pixels of the page."""
+    count = max(len(figure.panels), 1)
+    columns = columns_for(count, width, height)
+    rows = math.ceil(count / columns)
+    if page.font_size is None:
+        wide, high = _WHOLE if is_alone else _ONE_OF_SEVERAL
+        return min(width / max(wide, columns * _PANEL[0]), height / max(high, rows * _PANEL[1]))
+    scale = page.font_size / POINTS_AN_INCH * page.dpi / TEXT
+    if width / columns < _LEAST_ROOM[0] * scale or height / rows < _LEAST_ROOM[1] * scale:
+        raise InputError(
+            f"text of {page.font_size:g} points leaves no room for the plots; "
+            "choose a larger picture or smaller text"
+        )
+    return scale
 
 
 def _paint(painter: QPainter, figures: Sequence[Figure], page: Page) -> None:
     columns = 1 if len(figures) == 1 else 2 if len(figures) <= 4 else 3
     rows = math.ceil(len(figures) / columns)
     width, height = page.width / columns, page.height / rows
-    scale = min(width / (_PANEL if columns == 1 else 0.75 * _PANEL), height / 260)
     painter.fillRect(QRectF(0, 0, page.width, page.height), QColor(page.theme.paper))
     for at, figure in enumerate(figures):
+        scale = _scale(figure, page, width, height, len(figures) == 1)
+        side, top = (
+            (6, 4) if page.font_size is None or figure.shot else (-4, 0)
+        )  # paper has margins of its own
+        size = QSizeF(width / scale - side - max(side, 0), height / scale - 2.5 * top)
         painter.save()
-        painter.translate(at % columns * width + 6 * scale, at // columns * height + 4 * scale)
-        painter.scale(scale, scale)
-        size = QSizeF(width / scale - 12, height / scale - 10)
-        if figure.shot:
-            painter.scale(1 / _STAGE, 1 / _STAGE)
-            StagePainter(figure.shot, size * _STAGE, page.theme).paint(painter, figure.phase)
-        else:
-            laid_out(figure, size, page.theme, alone=True).paint(painter)
-        painter.restore()
+        try:
+            painter.translate(at % columns * width, at // columns * height)
+            painter.scale(scale, scale)
+            painter.translate(side, top)
+            _paint_figure(painter, figure, size, page.theme)
+        finally:
+            painter.restore()
+
+
+def _paint_figure(painter: QPainter, figure: Figure, size: QSizeF, theme: Theme) -> None:
+    if figure.shot:
+        painter.scale(1 / _STAGE, 1 / _STAGE)
+        StagePainter(figure.shot, size * _STAGE, theme).paint(painter, figure.phase)
+    else:
+        laid_out(figure, size, theme, alone=True).paint(painter)
 
 
 def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage:
     """`experiment` is TOML for the picture to carry."""
-    _application()
+    application()
     picture = QImage(page.width, page.height, QImage.Format.Format_RGB32)
     with QPainter(picture) as painter:
         _paint(painter, figures, page)
@@ -85,8 +96,20 @@ def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage
     return picture
 
 
+def preview(figures: Sequence[Figure], page: Page, room: QSize) -> QImage:
+    """The very same layout, scaled to fit so many pixels."""
+    scale = min(room.width() / page.width, room.height() / page.height)
+    size = (QSizeF(page.width, page.height) * scale).toSize().expandedTo(QSize(1, 1))
+    picture = QImage(size, QImage.Format.Format_RGB32)
+    picture.fill(QColor(page.theme.paper))
+    with QPainter(picture) as painter:
+        painter.scale(scale, scale)
+        _paint(painter, figures, page)
+    return picture
+
+
 def encoded(figures: Sequence[Figure], suffix: str, page: Page, experiment: str = "") -> bytes:
-    _application()
+    application()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == "png":
@@ -129,6 +152,4 @@ def save_figures(
         return
     folder = path.resolve().parent
     toml = to_toml(experiment, relative_data_file(experiment, folder)) if experiment else ""
-    content = encoded(figures, suffix, page, toml)
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write_whole(path, encoded(figures, suffix, page, toml))

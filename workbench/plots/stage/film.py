@@ -10,7 +10,8 @@ from workbench.analysis.stage.shot import Shot
 from workbench.declare import InputError
 from workbench.files import write_whole
 from workbench.plots.figure import Figure
-from workbench.plots.painting.picture import Page, image
+from workbench.plots.page import Page
+from workbench.plots.painting.picture import image
 
 WIDEST = 2400  # pixels; every frame is in memory at once
 # How far the step has been played in each frame, and for how many milliseconds that frame stays.

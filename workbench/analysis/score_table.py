@@ -1,0 +1,76 @@
+"""The scores of an experiment as a table for a reader."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from workbench.analysis.csvfile import Table, table
+from workbench.analysis.estimates import SHARES, estimate
+from workbench.analysis.report import Report
+from workbench.analysis.statistics import by_testbed, mean_and_error, plus_minus
+from workbench.analysis.text_table import TextTable
+from workbench.analysis.verdicts import winner
+from workbench.declare import InputError, nearest
+from workbench.engine.cohort import SCORE_COLUMNS, Outcome
+
+USUAL_SCORES = ("regret", "reward", "optimal")
+_HEADINGS = {"discounted_return": "Return", "correct": "Names best"}
+
+
+def sd_of(outcome: Outcome, score: str) -> float:
+    """Over the runs; NaN for a single run."""
+    values = outcome.score(score)
+    return mean_and_error(values)[1] * math.sqrt(len(values))
+
+
+def with_sd(outcome: Outcome, score: str) -> str:
+    mean, sd = mean_and_error(outcome.score(score))[0], sd_of(outcome, score)
+    if score not in SHARES or math.isnan(mean):
+        return plus_minus(mean, sd)
+    return f"{mean:.1%}" if math.isnan(sd) else f"{mean:.1%} ± {100 * sd:.1f}"
+
+
+def _with_interval(outcome: Outcome, score: str) -> str:
+    found = estimate(outcome, score)
+    return found.percent if score in SHARES else found.text
+
+
+def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
+    """Each score's mean, the ends of its 95% interval, and its sd."""
+    columns: dict[str, Any] = {"agent": [outcome.cell.label for outcome in outcomes]}
+    for score in scores:
+        found = [estimate(outcome, score) for outcome in outcomes]
+        columns[score] = [one.mean for one in found]
+        columns[f"{score}_low"] = [one.low for one in found]
+        columns[f"{score}_high"] = [one.high for one in found]
+        columns[f"{score}_sd"] = [sd_of(outcome, score) for outcome in outcomes]
+    return table(len(outcomes), columns)
+
+
+def score_table(report: Report, scores: Sequence[str], sd: bool) -> TextTable:
+    """A row for each cell. A regret is bold only if the verdict finds it the least."""
+    for score in scores:
+        if score not in SCORE_COLUMNS:
+            raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORE_COLUMNS))}')
+    outcomes, text = report.outcomes, with_sd if sd else _with_interval
+    headings = [_HEADINGS.get(score, score.replace("_", " ").capitalize()) for score in scores]
+    rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
+    bold: frozenset[tuple[int, int]] = frozenset()
+    if "regret" in scores:
+        winners = {winner(rivals) for rivals in by_testbed(outcomes)}
+        column = 1 + list(scores).index("regret")
+        bold = frozenset((at, column) for at, one in enumerate(outcomes) if one in winners)
+    note = " ".join(_notes(report, sd, bool(bold)))
+    return TextTable(["Agent", *headings], rows, 1, bold, note, score_numbers(outcomes, scores))
+
+
+def _notes(report: Report, sd: bool, has_bold: bool) -> list[str]:
+    runs = report.experiment.runs
+    spread = "± the sd of the runs" if sd else "with 95% intervals"
+    notes = [f"Means of {runs:,} runs, {spread}." if runs > 1 else "A single run."]
+    verdicts = report.verdicts
+    if len(set(verdicts)) == 1:
+        notes.append(verdicts[0])
+    elif has_bold:
+        notes.append("Bold: the least regret on its testbed, where the runs show that.")
+    return list(filter(None, dict.fromkeys([*notes, *report.notes])))

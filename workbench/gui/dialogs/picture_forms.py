@@ -1,0 +1,221 @@
+"""The fields of the picture dialog: the page's size, and what is changed in the figure."""
+
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox
+
+from workbench.declare import InputError
+from workbench.gui.common.widgets import STRETCH, Choice, label, mark_faulty, row, tip
+from workbench.gui.forms import typed
+from workbench.plots.edits import Edits, Range
+from workbench.plots.figure import Figure
+from workbench.plots.page import (
+    LARGEST,
+    LARGEST_TEXT,
+    PRINT_DPI,
+    SIZES,
+    SMALLEST,
+    SMALLEST_TEXT,
+    Page,
+)
+from workbench.plots.scale import Axis
+from workbench.plots.words import sentences
+
+PIXELS, OTHER = "pixels", "other"
+_LABELS = [
+    ("auto", "On the curves, if they fit"),
+    ("curves", "On the curves"),
+    ("legend", "In a legend"),
+    ("none", "None"),
+]
+_WORDS_HELP = "Empty it to remove it. TeX between dollar signs is typeset: $\\bar R_t$."
+
+
+def _named(box: QSpinBox | QDoubleSpinBox, name: str) -> None:
+    box.setAccessibleName(name)
+    box.setToolTip(tip(name))
+    box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+
+
+class PageFields(QObject):
+    changed = Signal()
+
+    def __init__(self, form: QFormLayout) -> None:
+        super().__init__(form)
+        self._form = form
+        usual = Page()
+        self.size = Choice("Size")
+        presets = [(name, preset.title) for name, preset in SIZES.items()]
+        self.size.offer([(PIXELS, "For a screen"), *presets, (OTHER, "Other, for print")], PIXELS)
+        self.pixels_wide, self.pixels_high = (
+            QSpinBox(minimum=SMALLEST, maximum=LARGEST, value=side, singleStep=100, suffix=" px")
+            for side in (usual.width, usual.height)
+        )
+        self.wide, self.high = (
+            QDoubleSpinBox(minimum=1, maximum=200, decimals=1, value=side, suffix=" cm")
+            for side in SIZES["column"].centimetres
+        )
+        self.font_size = QDoubleSpinBox(
+            minimum=SMALLEST_TEXT, maximum=LARGEST_TEXT, decimals=1, suffix=" pt"
+        )
+        self.font_size.setValue(SIZES["column"].font_size)
+        self.dpi = QSpinBox(minimum=10, maximum=2400, value=usual.dpi, singleStep=50, suffix=" dpi")
+        self.dark = QCheckBox("&Dark")
+        boxes: dict[str, QSpinBox | QDoubleSpinBox] = {
+            "Width in pixels": self.pixels_wide,
+            "Height in pixels": self.pixels_high,
+            "Width in centimetres": self.wide,
+            "Height in centimetres": self.high,
+            "Font size": self.font_size,
+            "Resolution": self.dpi,
+        }
+        for name, box in boxes.items():
+            _named(box, name)
+            box.valueChanged.connect(self.changed)
+        self._in_pixels = row((self.pixels_wide, 1), label("×", wrap=False), (self.pixels_high, 1))
+        self._in_print = row(
+            (self.wide, 1),
+            label("×", wrap=False),
+            (self.high, 1),
+            label("text", wrap=False),
+            (self.font_size, 1),
+        )
+        form.addRow("Si&ze", self.size)
+        form.addRow("", self._in_pixels)
+        form.addRow("", self._in_print)
+        form.addRow("Resolution", row(self.dpi, STRETCH, self.dark))
+        form.setRowVisible(self._in_print, False)
+        self.size.currentIndexChanged.connect(self._on_size_chosen)
+        self.dark.toggled.connect(self.changed)
+        for side in (self.wide, self.high):
+            side.valueChanged.connect(self._on_side_typed)
+
+    def _on_size_chosen(self) -> None:
+        name = self.size.value()
+        if self.dpi.value() in (Page.dpi, PRINT_DPI):
+            self.dpi.setValue(Page.dpi if name == PIXELS else PRINT_DPI)
+        if preset := SIZES.get(name):
+            for side, value in zip((self.wide, self.high), preset.centimetres, strict=True):
+                with QSignalBlocker(side):
+                    side.setValue(value)
+            self.font_size.setValue(preset.font_size)
+        self._form.setRowVisible(self._in_pixels, name == PIXELS)
+        self._form.setRowVisible(self._in_print, name != PIXELS)
+        self.changed.emit()
+
+    def _on_side_typed(self) -> None:
+        self.size.setCurrentIndex(self.size.count() - 1)
+
+    def page(self) -> Page:
+        dpi, dark = self.dpi.value(), self.dark.isChecked()
+        if self.size.value() == PIXELS:
+            return Page(self.pixels_wide.value(), self.pixels_high.value(), dpi, dark)
+        size = self.wide.value(), self.high.value()
+        return Page.for_print(size, dpi, dark, self.font_size.value())
+
+
+class Words(QLineEdit):
+    """It starts with the figure's own words."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(tip(_WORDS_HELP))
+        self._own = ""
+
+    def start_from(self, words: str | None) -> None:
+        """None is for several figures, whose words differ."""
+        self._own = words or ""
+        self.setText(self._own)
+        self.setCursorPosition(0)
+        self.setEnabled(words is not None)
+        self.setPlaceholderText("" if words is None else "none")
+
+    def change(self) -> str | None:
+        return None if self.text() == self._own else self.text()
+
+
+class AxisFields:
+    def __init__(self, form: QFormLayout, name: str) -> None:
+        self._name = name
+        self._axis = Axis()
+        self.label = Words(f"Label of the {name} axis")
+        self.low, self.high = QLineEdit(), QLineEdit()
+        self.low.setAccessibleName(f"Start of the {name} axis")
+        self.high.setAccessibleName(f"End of the {name} axis")
+        self.log = QCheckBox("Log")
+        self.log.setAccessibleName(f"Logarithmic {name} axis")
+        form.addRow(f"&{name.upper()} axis", self.label)
+        form.addRow("", row(self.low, self.high, self.log))
+
+    def start_from(self, axis: Axis | None) -> None:
+        self._axis = axis or Axis()
+        self.label.start_from(axis.label if axis else None)
+        self.log.setChecked(self._axis.log)
+        self.log.setEnabled(axis is not None and (axis.names is None or axis.log))
+        unit = " %" if self._axis.percent else ""
+        for end, hint in ((self.low, "from"), (self.high, "to")):
+            end.clear()
+            end.setPlaceholderText(hint + unit)
+            end.setEnabled(axis is not None)
+
+    def is_log(self) -> bool | None:
+        return None if self.log.isChecked() == self._axis.log else self.log.isChecked()
+
+    def ends(self) -> Range | None:
+        ends = self._number(self.low), self._number(self.high)
+        return None if ends == (None, None) else ends
+
+    def _number(self, field: QLineEdit) -> float | None:
+        """On an axis of shares, 80 and 80% are the same, as its ticks suggest."""
+        text = field.text().strip()
+        mark_faulty(field, False)
+        if not text:
+            return None
+        plain = text.removesuffix("%") if self._axis.percent else text
+        number = typed.number(plain.replace(",", "") if self._axis.whole else plain)
+        if isinstance(number, str):
+            mark_faulty(field, True)
+            raise InputError(f'the {self._name} axis needs a number, not "{text}"')
+        return number / 100 if self._axis.percent else number
+
+
+class EditFields(QObject):
+    changed = Signal()
+
+    def __init__(self, form: QFormLayout) -> None:
+        super().__init__(form)
+        self.title, self.caption = Words("Title"), Words("Caption")
+        form.addRow("&Title", self.title)
+        form.addRow("C&aption", self.caption)
+        self.x, self.y = AxisFields(form, "x"), AxisFields(form, "y")
+        self.labels = Choice("Names of the curves")
+        self.labels.offer(_LABELS, "auto")
+        form.addRow("&Names", self.labels)
+        self.labels.currentIndexChanged.connect(self.changed)
+        for words in (self.title, self.caption):
+            words.textChanged.connect(self.changed)
+        for axis in (self.x, self.y):
+            axis.log.toggled.connect(self.changed)
+            for field in (axis.label, axis.low, axis.high):
+                field.textChanged.connect(self.changed)
+
+    def start_from(self, figure: Figure | None) -> None:
+        """None is for several figures, or for one that has no axes."""
+        self.title.start_from(figure.title if figure else None)
+        self.caption.start_from(sentences(figure.caption, figure.footnote) if figure else None)
+        plot = next(iter(figure.panels), figure) if figure else None
+        self.x.start_from(plot.x if plot else None)
+        self.y.start_from(plot.y if plot else None)
+
+    def edits(self) -> Edits:
+        return Edits(
+            title=self.title.change(),
+            caption=self.caption.change(),
+            x_label=self.x.label.change(),
+            y_label=self.y.label.change(),
+            x_range=self.x.ends(),
+            y_range=self.y.ends(),
+            log_x=self.x.is_log(),
+            log_y=self.y.is_log(),
+            labels=self.labels.value(),
+        )

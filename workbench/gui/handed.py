@@ -1,0 +1,25 @@
+"""The window that `workbench.show` starts. It reads its experiment from standard input."""
+
+import sys
+
+from workbench.agents import AGENTS, Agent
+from workbench.declare.origin import users_classes
+from workbench.experiment import Experiment
+from workbench.gui.app import launch
+from workbench.session.wire import Wire
+from workbench.testbeds import TESTBEDS, Testbed
+
+
+def received(packed: bytes) -> Experiment:
+    """A class that a notebook defined arrives without having made its kind known."""
+    experiment: Experiment = Wire().unpack(packed)
+    for kind in users_classes(experiment):
+        if issubclass(kind, Agent):
+            AGENTS.members[kind.kind] = kind
+        elif issubclass(kind, Testbed):
+            TESTBEDS.members[kind.kind] = kind
+    return experiment
+
+
+if __name__ == "__main__":
+    launch("", False, [], received(sys.stdin.buffer.read()))

@@ -1,0 +1,130 @@
+"""Working in a notebook: things that show themselves, a progress bar, and a way to the window."""
+
+import base64
+import contextlib
+import html
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from workbench.agents.yardsticks import Random
+from workbench.analysis.report import Report
+from workbench.analysis.score_table import USUAL_SCORES, score_table
+from workbench.analysis.text_table import TextTable
+from workbench.analysis.watch import Watch
+from workbench.declare import InputError
+from workbench.declare.spec import describe
+from workbench.engine.tracer import Tracer
+from workbench.experiment import Experiment
+from workbench.qt import require_qt
+
+if TYPE_CHECKING:
+    from workbench.plots.figure import Figure
+
+_MOST_ROWS = 40
+
+
+@contextlib.contextmanager
+def progress_bar(pulls: int, wanted: bool | None) -> Iterator[Callable[[int], None] | None]:
+    """Yields what to call with each number of pulls done. None wants a bar only in a notebook."""
+    if not (wanted or (wanted is None and "ipykernel" in sys.modules)):
+        yield None
+        return
+    from tqdm import tqdm
+
+    # To standard output, since a notebook paints the other stream as an error.
+    with tqdm(total=pulls, unit=" pulls", unit_scale=True, delay=1, file=sys.stdout) as bar:
+        yield bar.update
+
+
+def results_html(report: Report) -> str:
+    from workbench.plots.catalogue import PLOTS
+    from workbench.plots.finished import scene_of
+
+    scene = scene_of(report)
+    if scene.best_only and len(scene.parts()) == 1:
+        plot = "study"
+    else:
+        plot = "regret" if scene.knows("regret") else "reward"
+    return _table_html(score_table(report, USUAL_SCORES, sd=False)) + _picture_html(
+        PLOTS[plot].figure(scene)
+    )
+
+
+def experiment_html(experiment: Experiment) -> str:
+    """Its parts, and the arms of its first run. No agent is simulated."""
+    from workbench.plots.catalogue import PLOTS
+    from workbench.plots.scene import Scene
+
+    rows = [_described("Testbed", experiment.testbed.to_data())]
+    for name, agent in zip(experiment.names(), experiment.agents, strict=True):
+        rows.append(_described(name, agent.essence().to_data()))
+    size = f"{experiment.runs:,} runs of {experiment.steps:,} steps, seed {experiment.seed}."
+    table = TextTable([experiment.title or "Experiment", "Kind", "Settings"], rows, 3, note=size)
+    testbed = next(cell.testbed for cell in experiment.cells)
+    bare = experiment.replace(testbed=testbed, agents=[Random()], title="")
+    (cell,) = bare.cells
+    watch = Watch.of(Tracer(bare, cell, 0), cell, 1, redraw=False)
+    return _table_html(table) + _picture_html(PLOTS["arms"].figure(Scene(bare, watch=watch)), 560)
+
+
+def _described(name: str, data: dict[str, Any]) -> list[str]:
+    settings = (f"{key} = {_in_words(value)}" for key, value in data.items() if key != "kind")
+    return [name, data["kind"], ", ".join(settings)]
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"({', '.join(f'{key} = {_in_words(one)}' for key, one in value.items())})"
+    return describe(tuple(value) if isinstance(value, list) else value)
+
+
+def _table_html(table: TextTable) -> str:
+    if len(table.rows) > _MOST_ROWS:
+        note = f"The first {_MOST_ROWS} of {len(table.rows):,} rows. {table.note}"
+        bold = frozenset(place for place in table.bold if place[0] < _MOST_ROWS)
+        table = replace(table, rows=table.rows[:_MOST_ROWS], bold=bold, note=note)
+    return table.html()
+
+
+def _picture_html(figure: "Figure", height: int = 800) -> str:
+    if figure.empty:
+        return ""
+    try:
+        require_qt(display=False)
+    except InputError as error:
+        return f"<p>No plot: {html.escape(str(error))}</p>"
+    from workbench.plots.page import Page
+    from workbench.plots.painting.picture import encoded
+
+    png = base64.b64encode(encoded([figure], "png", Page(1280, height))).decode()
+    return f'<img src="data:image/png;base64,{png}" width="640" alt="{html.escape(figure.title)}">'
+
+
+def show(experiment: Experiment | Report) -> subprocess.Popen[bytes]:
+    """Open the window on an experiment, or on that of some results, and return at once.
+
+    The window is a process of its own, so the notebook stays free. Agents that the notebook
+    defines go along. Call `.wait()` on the result to wait until the window closes.
+    """
+    from workbench.session.wire import Wire
+
+    if isinstance(experiment, Report):
+        experiment = experiment.experiment
+    if not isinstance(experiment, Experiment):
+        raise TypeError("show takes an Experiment; workbench.load reads one from a file")
+    require_qt(display=True)
+    packed = Wire().pack(experiment)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    command = [sys.executable, "-m", "workbench.gui.handed"]
+    # In a session of its own, or interrupting the notebook would close the window.
+    window = subprocess.Popen(
+        command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+    )
+    assert window.stdin is not None
+    with window.stdin:
+        window.stdin.write(packed)
+    return window

@@ -1,0 +1,161 @@
+"""The figures of finished results."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from numbers import Integral
+from typing import Any, TypedDict, Unpack
+
+from workbench.agents import Agent
+from workbench.analysis.repeatable import caution
+from workbench.analysis.report import Report
+from workbench.analysis.stage.director import Director, cast
+from workbench.declare import InputError, nearest
+from workbench.experiment import Cell
+from workbench.plots.catalogue import PLOTS, WATCHED
+from workbench.plots.edits import Edits, Range
+from workbench.plots.figure import Figure
+from workbench.plots.scene import BANDS, SCORES, Options, Scene
+from workbench.plots.stage.still import STAGE, still
+from workbench.plots.theme import LIGHT, Theme
+
+ALL = "all"
+
+
+class PlotOptions(TypedDict, total=False):
+    """What `save_plot` and `plot` take by keyword. docs/figures.md explains each."""
+
+    agent: str | None
+    run: int
+    step: int
+    arm: int | str
+    score: str
+    band: str
+    smoothing: int
+    theory: bool
+    title: str | None
+    caption: str | None
+    x_label: str | None
+    y_label: str | None
+    x_range: Range | None
+    y_range: Range | None
+    log_x: bool | None
+    log_y: bool | None
+    labels: str | None
+    names: Mapping[str, str]
+
+
+def most_telling(agents: list[Agent]) -> int:
+    """The agent to watch by default: the first that has intervals of its own."""
+    own = [type(agent).intervals is not Agent.intervals and not agent.hidden for agent in agents]
+    return own.index(True) if any(own) else 0
+
+
+def figures_of(scene: Scene, plot: str) -> list[Figure]:
+    if plot == STAGE:
+        if scene.shot is None:
+            raise InputError("the stage shows one run; click a point of the study to watch it")
+        return [still(scene.shot)]
+    if plot != ALL and plot not in PLOTS:
+        raise InputError(f'unknown plot "{plot}"; {nearest(plot, [*PLOTS, STAGE, ALL])}')
+    figures = [one.figure_for_file(scene) for name, one in PLOTS.items() if plot in (name, ALL)]
+    if drawn := [figure for figure in figures if not figure.empty]:
+        return drawn
+    raise InputError(f"there is nothing to draw yet. {figures[0].empty}".replace("\n", " "))
+
+
+def watched_cell(report: Report, agent: str | None) -> Cell:
+    """`agent` is a name or a label; None picks the most telling one."""
+    cells = [outcome.cell for outcome in report.outcomes]
+    if agent is None:
+        return cells[most_telling([cell.agent for cell in cells])]
+    if named := [cell for cell in cells if agent in (cell.name, cell.label)]:
+        return named[0]
+    raise InputError(f'no agent is named "{agent}"; {nearest(agent, [c.label for c in cells])}')
+
+
+def director_of(report: Report, watched: Cell, run: int) -> Director:
+    """For the watched agent and up to two others. `run` counts from 1."""
+    _check_place("run", run, report.experiment.runs)
+    outcomes = {outcome.cell: outcome for outcome in report.outcomes}
+    director = Director(report.experiment, cast(list(outcomes), watched), run - 1)
+    for cell, tracer in zip(director.cells, director.tracers, strict=True):
+        if text := caution(report.experiment, outcomes[cell], tracer):
+            warnings.warn(text, stacklevel=2)
+    return director
+
+
+def _check_place(name: str, place: object, last: int) -> None:
+    if not (isinstance(place, Integral) and 1 <= int(place) <= last):
+        raise InputError(f"there is no {name} {place}: the {name}s go from 1 to {last:,}")
+
+
+def scene_of(
+    report: Report,
+    watched: Cell | None = None,
+    run: int = 1,
+    step: int | None = None,
+    options: Options | None = None,
+    theme: Theme = LIGHT,
+) -> Scene:
+    """With a `watched` cell, that and up to two others are traced in `run`, up to `step`.
+
+    Runs and steps count from 1. The last step is the default.
+    """
+    experiment, outcomes = report.experiment, report.outcomes
+    _check_place("run", run, experiment.runs)
+    swept = experiment if experiment.swept else None
+    scene = Scene(experiment, outcomes, None, swept, outcomes, theme=theme)
+    scene = replace(scene, options=options or Options())
+    if watched is None:
+        return scene
+    last = next(outcome.step for outcome in outcomes if outcome.cell is watched)
+    _check_place("step", last if step is None else step, last)
+    director = director_of(report, watched, run)
+    watches = director.watches(step or last, redraw=True)
+    return replace(scene, watch=watches[0], watches=watches, shot=director.shot_of(watches))
+
+
+def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
+    if watched is None or arm is None:
+        return None
+    names = watched.testbed.arm_names()
+    if not isinstance(arm, str):
+        _check_place("arm", arm, len(names))
+        return arm - 1
+    if arm not in names:
+        raise InputError(f'no arm is named "{arm}"; {nearest(arm, names)}')
+    return names.index(arm)
+
+
+def _options(given: PlotOptions, watched: Cell | None) -> Options:
+    usual = Options()
+    options = Options(
+        smoothing=given.get("smoothing", usual.smoothing),
+        band=given.get("band", usual.band),
+        theory=given.get("theory", usual.theory),
+        score=given.get("score", usual.score),
+        arm=_arm(watched, given.get("arm")),
+    )
+    for name, value, known in (("band", options.band, BANDS), ("score", options.score, SCORES)):
+        if value not in known:
+            raise InputError(f'unknown {name} "{value}"; choose from {", ".join(known)}')
+    if not (isinstance(options.smoothing, Integral) and options.smoothing >= 1):
+        raise InputError("smoothing must be a whole number of steps, 1 or more")
+    return options
+
+
+def figures_for(
+    report: Report, plot: str, theme: Theme, **given: Unpack[PlotOptions]
+) -> list[Figure]:
+    """One plot, or `ALL` of them, as a user of Python asks for it."""
+    known = list(PlotOptions.__annotations__)
+    for name in given:
+        if name not in known:
+            raise TypeError(f'unknown option "{name}"; {nearest(name, known)}')
+    values: dict[str, Any] = dict(given)
+    edits = Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
+    watched = watched_cell(report, given.get("agent")) if plot in (*WATCHED, STAGE, ALL) else None
+    options = _options(given, watched)
+    scene = scene_of(report, watched, given.get("run", 1), given.get("step"), options, theme)
+    return edits.applied(figures_of(scene, plot))
