@@ -39,6 +39,7 @@ class Greedy(_Leading):
 
     kind = "greedy"
     title = "Greedy"
+    known_as = ("follow the leader", "FTL", "optimistic initial values", "pure exploitation")
     short_name = "greedy"
     group = Group.VALUES
     rule_text = rule(r"A = \argmax_a Q(a)")
@@ -60,6 +61,7 @@ class EpsilonGreedy(_Leading):
 
     kind = "epsilon-greedy"
     title = "ε-greedy"
+    known_as = ("e-greedy", "eps-greedy", "semi-uniform", "epsilon-decreasing")
     group = Group.VALUES
     rule_text = rule(
         r"A = \text{any arm, with probability }ε",
@@ -108,6 +110,7 @@ class Softmax(Estimating):
 
     kind = "softmax"
     title = "Softmax"
+    known_as = ("Boltzmann exploration", "Gibbs")
     short_name = "softmax"
     group = Group.VALUES
     rule_text = rule(

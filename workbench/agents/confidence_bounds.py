@@ -19,6 +19,7 @@ class Ucb(Indexed, Estimating):
 
     kind = "ucb"
     title = "UCB"
+    known_as = ("upper confidence bound", "optimism in the face of uncertainty")
     group = Group.BOUNDS
     rule_text = rule(
         r"A = \argmax_a \left[Q(a) + c\,\sqrt{\frac{\ln t}{N(a)}}\right]",
@@ -49,6 +50,7 @@ class Ucb1(Indexed, Wide):
 
     kind = "ucb1"
     title = "UCB1"
+    known_as = ("upper confidence bound", "Hoeffding")
     group = Group.BOUNDS
     rule_text = rule(
         r"A = \argmax_a \left[m(a) + W\,\sqrt{\frac{-\ln p}{2N(a)}}\right]",
@@ -133,6 +135,7 @@ class UcbV(_VarianceAware):
 
     kind = "ucb-v"
     title = "UCB-V"
+    known_as = ("empirical Bernstein",)
     rule_text = rule(
         r"A = \argmax_a \left[m + \sqrt{2V\,L} + 3W\,L\right]",
         r"L = \frac{\ln t}{N(a)}",
@@ -155,6 +158,7 @@ class Moss(Indexed, Wide):
 
     kind = "moss"
     title = "MOSS"
+    known_as = ("minimax optimal strategy",)
     group = Group.BOUNDS
     rule_text = rule(
         r"A = \argmax_a \left[m + W\,\sqrt{\frac{L}{N}}\right]",
