@@ -26,7 +26,7 @@ from workbench.plots.stage.painter import StagePainter
 
 _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
 _LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
-_ROOMY = QSizeF(1000, 520)  # a larger stage is magnified
+_ROOMY = QSizeF(1000, 620)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # that a row needs to be read with ease
 _SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)

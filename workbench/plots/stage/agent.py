@@ -25,7 +25,7 @@ def paint_holdings(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: st
     if row.style in _COMPARED and row.place is not None:
         _paint_level(brush, row, at, pose, colour)
     if row.style is Style.BOUNDS:
-        _paint_bounds(brush, at, pose, colour)
+        _paint_bounds(brush, row, at, pose, colour)
     elif row.style is Style.POSTERIORS:
         _paint_posteriors(brush, row, at, pose, colour)
     elif row.style is Style.CHANCES:
@@ -47,8 +47,13 @@ def _paint_level(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str)
         brush.line((at.left, y), (at.right, y), colour, 1.0, opacity, dashed=True)
 
 
-def _paint_bounds(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+def _paint_bounds(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     soft = brush.theme.faded(colour, 0.3)
+    if row.place is not None and math.isfinite(row.before.scores[row.place]):
+        # The bound that won stays faintly where it was, while the arm's new one sinks.
+        x, won = at.spine(row.place), float(at.y(row.before.scores[row.place], pose.span))
+        opacity = 0.35 * pose.detail * pose.learned
+        brush.line((x - 1.2 * at.dot, won), (x + 1.2 * at.dot, won), colour, 0.48 * at.dot, opacity)
     tops, feet = at.y(pose.scores, pose.span).tolist(), at.y(pose.estimates, pose.span).tolist()
     for place, (top, foot) in enumerate(zip(tops, feet, strict=True)):
         x = at.spine(place)
@@ -123,7 +128,9 @@ def _paint_numbers(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None
     """Each estimate's value, which changes as its dot slides."""
     room = at.column * at.spine_share - at.dot - 6
     for place, value in enumerate(pose.estimates.tolist()):
-        text = numeral(round(value, 2) if abs(value) >= 0.1 else value)
+        text = numeral(value)
+        if text_width(text, 11) > room and abs(value) >= 0.01:
+            text = numeral(round(value, 2))
         if math.isfinite(value) and text_width(text, 11) <= room:
             x, y = at.spine(place) - at.dot - 4, float(at.y(value, pose.span))
             brush.text(x, y, text, colour, anchor=1, pixels=11)

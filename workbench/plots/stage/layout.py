@@ -10,7 +10,7 @@ from workbench.analysis.stage.shot import Shot, Span, Style
 MARGIN, HEADER, LABELS, LINE = 10.0, 24.0, 19.0, 18.0
 _AXIS = 32.0
 _VEILED = 72.0  # the height of a rival's row during a game
-_WIDEST_COLUMN = 210.0
+_WIDEST_COLUMN = 300.0
 _TIE_SHARE = 0.5  # of the width, which the arms leave to the ties
 
 
