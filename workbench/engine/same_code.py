@@ -22,7 +22,7 @@ _PROCESS = uuid.uuid4().hex
 _imported: dict[str, str] = {}
 
 
-def _subclasses(base: type) -> Iterator[type]:
+def _subclasses(base: type[Spec]) -> Iterator[type[Spec]]:
     for kind in base.__subclasses__():
         yield kind
         yield from _subclasses(kind)

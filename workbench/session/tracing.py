@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Iterator
 
-from workbench.analysis.report import Report, Table
+from workbench.analysis.csvfile import Table
+from workbench.analysis.report import Report
 from workbench.declare.origin import users_classes
 from workbench.session.child import Child, GiveUp, suspects_in
 from workbench.session.serving import Room
