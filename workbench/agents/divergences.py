@@ -49,6 +49,7 @@ class KlUcb(_Divergent):
 
     kind = "kl-ucb"
     title = "KL-UCB"
+    known_as = ("Kullback-Leibler",)
     rule_text = rule(
         r"A = \argmax_a q(a)",
         r"q = \text{the largest with }N\,\operatorname{kl}(m, q) ≤ \ln t",
@@ -113,6 +114,7 @@ class Imed(_Divergent):
 
     kind = "imed"
     title = "IMED"
+    known_as = ("indexed minimum empirical divergence",)
     rule_text = rule(
         r"A = \argmin_a \left[N\,\operatorname{kl}(m, M) + \ln N\right]",
         M="the largest mean of any arm",

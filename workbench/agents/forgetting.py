@@ -74,6 +74,7 @@ class SlidingWindowUcb(_ForgettingUcb):
 
     kind = "sliding-window-ucb"
     title = "Sliding-window UCB"
+    known_as = ("SW-UCB",)
     short_name = "sliding-window UCB"
     rule_text = rule(
         r"A = \argmax_a \left[m + c\,W\,\sqrt{\frac{\ln ΣN}{N}}\right]",
@@ -112,6 +113,7 @@ class DiscountedUcb(_ForgettingUcb):
 
     kind = "discounted-ucb"
     title = "Discounted UCB"
+    known_as = ("D-UCB",)
     short_name = "discounted UCB"
     rule_text = rule(
         r"A = \argmax_a \left[m + c\,W\,\sqrt{\frac{\ln ΣN}{N}}\right]",
@@ -133,6 +135,7 @@ class DiscountedThompson(Thompson):
 
     kind = "discounted-thompson"
     title = "Discounted Thompson"
+    known_as = ("D-TS",)
     short_name = "discounted Thompson"
     group = Group.FORGETTING
     rule_text = rule(

@@ -42,6 +42,7 @@ class ExploreThenCommit(Agent):
 
     kind = "explore-then-commit"
     title = "Explore, then commit"
+    known_as = ("ETC", "epsilon-first", "explore first", "A/B test")
     short_name = "explore then commit"
     group = Group.PLANS
     rule_text = rule(
@@ -185,6 +186,7 @@ class SuccessiveElimination(Wide):
 
     kind = "successive-elimination"
     title = "Successive elimination"
+    known_as = ("action elimination", "racing")
     short_name = "successive elimination"
     group = Group.PLANS
     rule_text = rule(

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from workbench.agents.base import SUTTON_BARTO, Agent, Feedback, Group, Moment
 from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
 from workbench.agents.symbols import rule
@@ -28,6 +30,9 @@ class Policy(Agent):
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         return pick_by_chance(s, s.score, luck)
+
+    def grounds(self, m: Moment) -> dict[str, Floats]:
+        return super().grounds(m) if isinstance(self, Estimating) else {}
 
     def working(self, m: Moment, arm: int) -> str:
         return f"π = {numeral(m.score[arm])}"
@@ -63,6 +68,7 @@ class RewardPenalty(_Automaton):
 
     kind = "reward-penalty"
     title = "Linear reward-penalty"
+    known_as = ("LRP", "learning automaton", "Bush-Mosteller")
     short_name = "reward-penalty"
     rule_text = rule(
         r"π ← π + α\,x\,(e(A) - π)",
@@ -91,6 +97,7 @@ class RewardInaction(_Automaton):
 
     kind = "reward-inaction"
     title = "Linear reward-inaction"
+    known_as = ("LRI", "learning automaton")
     short_name = "reward-inaction"
     rule_text = rule(r"π ← π + α\,x\,(e(A) - π)", α="how far a success moves π towards the arm")
     alpha: float = _rate(0.1, "How far a success moves π towards the arm.", "α")
@@ -104,6 +111,7 @@ class WinStayLoseShift(_Automaton):
 
     kind = "win-stay-lose-shift"
     title = "Win-stay, lose-shift"
+    known_as = ("WSLS", "win-stay lose-switch", "play the winner")
     short_name = "win-stay, lose-shift"
     rule_text = rule(r"\text{Stay with probability }x\text{,}", r"\text{else take any other arm}")
     source = "Robbins (1952)"
@@ -141,6 +149,7 @@ class Gradient(Policy):
 
     kind = "gradient"
     title = "Gradient bandit"
+    known_as = ("policy gradient", "REINFORCE")
     short_name = "gradient"
     rule_text = rule(
         r"π = \operatorname{softmax}(H)",
@@ -166,11 +175,18 @@ class Gradient(Policy):
             s.preference[a] += push * (lanes(got.arm == a) - s.score[a])
         softmax(s.score, s.preference, 1.0)
 
+    def grounds(self, m: Moment) -> dict[str, Floats]:
+        return {"H": m.preference}
+
     def held(self, m: Moment) -> dict[str, Floats]:
         return {"Preference H": m.preference} | super().held(m)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"π = exp({numeral(m.preference[arm])}) / Σ = {numeral(m.score[arm])}"
+        rule = f"π = exp({numeral(m.preference[arm])}) / Σ exp(H)"
+        terms = np.exp(m.preference)
+        if not np.isfinite(terms.sum()):
+            return f"{rule} = {numeral(m.score[arm])}"
+        return f"{rule}\n= {numeral(terms[arm])} / {numeral(terms.sum())} = {numeral(m.score[arm])}"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         b = numeral(before.baseline * (before.average if before.n.any() else reward))
@@ -207,6 +223,7 @@ class Exp3(Policy, Scaling):
 
     kind = "exp3"
     title = "Exp3"
+    known_as = ("exponential weights", "multiplicative weights", "adversarial")
     rule_text = rule(
         r"π = (1 - γ)\,\operatorname{softmax}(w) + \frac{γ}{k}",
         r"w(A) ← w(A) + \frac{γ\,x}{k\,π(A)}",
@@ -237,6 +254,9 @@ class Exp3(Policy, Scaling):
         softmax(s.score, s.weight, 1.0)
         for a in range(s.arms):
             s.score[a] = (1.0 - s.gamma) * s.score[a] + s.gamma / s.arms
+
+    def grounds(self, m: Moment) -> dict[str, Floats]:
+        return {"w": m.weight}
 
     def working(self, m: Moment, arm: int) -> str:
         gamma, weight, chance = numeral(m.gamma), numeral(m.weight[arm]), numeral(m.score[arm])

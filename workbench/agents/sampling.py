@@ -19,6 +19,7 @@ class Thompson(Bayesian):
 
     kind = "thompson"
     title = "Thompson sampling"
+    known_as = ("posterior sampling", "Bayesian bandit", "TS")
     short_name = "Thompson"
     rule_text = rule(r"θ(a) ∼ \text{posterior of arm }a", r"A = \argmax_a θ(a)")
     source = "Thompson (1933)"
@@ -88,6 +89,7 @@ class TopTwoThompson(Thompson):
 
     kind = "top-two-thompson"
     title = "Top-two Thompson"
+    known_as = ("TTTS", "best-arm identification")
     short_name = "top-two Thompson"
     rule_text = rule(
         r"I = \text{Thompson’s arm}",

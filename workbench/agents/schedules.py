@@ -152,7 +152,7 @@ def convergence(step_size: float | str | Schedule) -> str:
     else:
         reaches, settles = (True, True) if isinstance(step_size, str) else _constant_sums(step_size)
     if reaches and settles:
-        return "Meets the convergence conditions: Σα = ∞ and Σα² < ∞."
+        return "Meets the convergence conditions, but only for arms that keep being pulled."
     if reaches:
         return "Misses a convergence condition: Σα² = ∞. In return Q can follow a drift."
     return "Misses a convergence condition: Σα < ∞, so Q may stop short of the truth."

@@ -20,6 +20,7 @@ class Random(Policy):
 
     kind = "random"
     title = "Random"
+    known_as = ("uniform",)
     short_name = "random"
     group = Group.YARDSTICKS
     rule_text = rule(r"π(a) = \frac{1}{k}")
@@ -35,6 +36,7 @@ class RoundRobin(Agent):
 
     kind = "round-robin"
     title = "Round robin"
+    known_as = ("even split", "A/B test")
     short_name = "round robin"
     group = Group.YARDSTICKS
     rule_text = rule(r"A = (t - 1)\text{ mod }k + 1")
@@ -53,6 +55,7 @@ class Oracle(Agent):
 
     kind = "oracle"
     title = "Oracle"
+    known_as = ("genie", "best arm")
     short_name = "oracle"
     group = Group.YARDSTICKS
     rule_text = rule(r"A = \argmax_a μ(a)", μ="the arm's true mean")

@@ -66,6 +66,8 @@ def start(
         window.filing.take(Path(source))
     if play:
         window.transport.toggle()
+    elif not (source or handed):
+        window.slow_start.begin()
     Collector(window)
     return window
 

@@ -24,7 +24,6 @@ from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
 from workbench.gui.files.recovery import Recovery
 from workbench.gui.forms.entry import commit_typing
-from workbench.gui.gallery.page import Gallery
 from workbench.gui.gallery.welcome import Welcome
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
@@ -110,8 +109,11 @@ class MainWindow(QMainWindow):
         )
 
     def _make_gallery(self) -> QWidget:
+        from workbench.gui.gallery.page import Gallery
+
         gallery = Gallery()
         gallery.experiment_chosen.connect(self._on_experiment_chosen)
+        gallery.lesson_chosen.connect(self.open_lesson)
         gallery.import_chosen.connect(self.filing.import_data)
         gallery.plan_chosen.connect(partial(self.workspaces.go_to, "plan"))
         return gallery
@@ -131,7 +133,7 @@ class MainWindow(QMainWindow):
         self.workspaces.page("learn").open(source)
 
     def save_scene(self) -> None:
-        self.workspaces.page("learn").files.save_scene(self.display, self.docks._seen())
+        self.workspaces.page("learn").files.save_scene(self.display, self.docks.seen())
 
     def _make_plan(self) -> QWidget:
         planner = PlannerPage()
@@ -169,6 +171,7 @@ class MainWindow(QMainWindow):
         self.docks.views["study"].picked.connect(self.study_focus.open)
         self.stage.hands_on.connect(self._on_hands_on)
         self.workspaces.spotlight_left.connect(self.stage.show_watch)
+        self.workspaces.changed.connect(self._on_workspace_changed)
         self.docks.arranged.connect(self._on_arranged)
         self._on_arranged()
         self.docks.retitle("why", "Start here")
@@ -214,6 +217,9 @@ class MainWindow(QMainWindow):
         if not in_view:
             self.slow_start.skip()
         self.presenter.pace.ask()
+
+    def _on_workspace_changed(self) -> None:
+        self.status.setVisible(not self.presenter.isVisibleTo(self))
 
     def _on_hands_on(self, hands_on: bool) -> None:
         """Whatever would give the truth away is out of sight meanwhile."""

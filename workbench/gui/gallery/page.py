@@ -14,6 +14,9 @@ from workbench.gui.common.look import look
 from workbench.gui.common.widgets import column, holder, label, row, scrolling
 from workbench.gui.gallery import pictures
 from workbench.gui.gallery.card import Card, Offer
+from workbench.teaching.covers import cover
+from workbench.teaching.lesson import Lesson
+from workbench.teaching.lessons import lessons
 
 _CARD_WIDTH, _GAP, _MARGIN, _WIDEST = 230, 14, 28, 1800
 _SCROLL_BAR = 10
@@ -62,7 +65,7 @@ class _Shelf(QWidget):
 
 class Gallery(QWidget):
     experiment_chosen = Signal(Path)
-    lesson_chosen = Signal(str)  # its name; empty for the list of all
+    lesson_chosen = Signal(str)  # its name
     import_chosen = Signal()
     plan_chosen = Signal()
 
@@ -79,6 +82,11 @@ class Gallery(QWidget):
                 "Textbook figures",
                 "From chapter 2 of Sutton and Barto. Each runs afresh, and follows any slider.",
                 [self._experiment(path) for path in book],
+            ),
+            "lessons": _Shelf(
+                "Lessons",
+                "Each asks what you expect before it shows what happens.",
+                [self._lesson(lesson) for lesson in lessons()],
             ),
             "data": _Shelf(
                 "Your own data",
@@ -102,6 +110,10 @@ class Gallery(QWidget):
         picture = partial(pictures.result_of, path.stem)
         choose = partial(self.experiment_chosen.emit, path)
         return Offer(data["title"], data.get("description", ""), picture, choose)
+
+    def _lesson(self, lesson: Lesson) -> Offer:
+        choose = partial(self.lesson_chosen.emit, lesson.name)
+        return Offer(lesson.title, lesson.summary, partial(cover, lesson), choose)
 
     def _beginnings(self) -> list[Offer]:
         return [

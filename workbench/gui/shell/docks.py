@@ -166,18 +166,18 @@ class Docks(QWidget):
         else:
             self.show_alone(name)
 
-    def _seen(self) -> list[str]:
+    def seen(self) -> list[str]:
         """The pane under the pointer comes first."""
         seen = [name for name in self._docks if self._pages[name].isVisibleTo(self)]
         return sorted(seen or self._docks, key=lambda name: not self._pages[name].underMouse())
 
     def front(self) -> str:
         """The pane under the pointer, or else the first that can be seen."""
-        return self._seen()[0]
+        return self.seen()[0]
 
     def front_plot(self) -> str:
         """The same, among the panes that can be exported as pictures."""
-        return next((name for name in self._seen() if name in PLOTS), "reward")
+        return next((name for name in self.seen() if name in PLOTS), "reward")
 
 
 def _raise_tab(dock: PaneDock) -> None:
