@@ -44,7 +44,6 @@ def find_lesson(source: str | os.PathLike[str]) -> Lesson:
         source = name_of(path)
     built_in = {lesson.name: lesson for lesson in lessons()}
     if source not in built_in:
-        raise InputError(
-            f"{source} is no built-in lesson, and a lesson's file ends in .md; {nearest(str(source), built_in)}"
-        )
+        hint = nearest(str(source), built_in)
+        raise InputError(f"{source} is neither a {LESSON_SUFFIX} file nor a lesson's name; {hint}")
     return built_in[str(source)]

@@ -64,7 +64,7 @@ class Maths:
 
 
 def _as_latex(number: str) -> str:
-    return number.replace("−", "-").replace(",", "{,}").replace("%", r"\%")
+    return r"\text{" + number + "}"  # or a sign and a comma would be spaced as operators
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +192,7 @@ class ProseReader:
         if is_shown:
             # The only attributes are the parser's own: a column's alignment, a list's start.
             attributes = "".join(f' {key}="{value}"' for key, value in node.attrs.items())
+            attributes = attributes.replace('style="text-align:', 'align="')
             yield f"<{node.tag}{attributes}>"
         for child in node.children:
             yield from self._pieces(child)

@@ -25,19 +25,21 @@ class Typography:
 
     def html(self, passage: Passage, numbers: Numbers) -> str:
         body = passage.html(numbers, functools.partial(_formula, self))
+        body = body.replace("<th>", '<th align="left">')
         return body.replace("<table>", '<table width="100%" cellspacing="0" cellpadding="4">')
 
     @property
     def style(self) -> str:
         theme, size = self.theme, self.pixels
-        leading = f"line-height: {round(1.48 * size)}px; -qt-line-height-type: minimum"
+        leading = f"line-height: {round(1.48 * size)}px; -qt-line-height-type: fixed"
         return f"""<style>
         body {{ font-size: {size}px; color: {theme.ink}; }}
         p {{ margin-top: 0; margin-bottom: {round(0.7 * size)}px; {leading}; }}
+        p.apart {{ line-height: 100%; -qt-line-height-type: proportional; }}
         li {{ {leading}; margin-bottom: 2px; }}
         ul, ol {{ margin-top: 0; margin-bottom: {round(0.7 * size)}px; margin-left: -16px; }}
-        table {{ margin-bottom: {size}px; border-collapse: collapse; }}
-        th {{ color: {theme.muted}; font-weight: normal; text-align: left; }}
+        table {{ margin-top: {size // 2}px; margin-bottom: {size // 2}px; }}
+        th {{ color: {theme.muted}; font-weight: normal; }}
         th, td {{ border-bottom: 1px solid {theme.border}; }}
         .live {{ color: {theme.accent}; }}
         .muted {{ color: {theme.muted}; }}
@@ -76,4 +78,4 @@ def _formula(typography: Typography, latex: str, display: bool) -> str:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     tag = embedded(bytes(buffer.data().data()), width, height, latex, "vertical-align: middle")
-    return f'<p align="center">{tag}</p>' if display else tag
+    return f'<p class="apart" align="center">{tag}</p>' if display else tag

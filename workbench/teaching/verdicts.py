@@ -28,5 +28,5 @@ def verdict(scene: Scene, answer: Answer, showing: Showing) -> Verdict | None:
     gap = distance(answer.sketch, showing.figures[0], scene.sketch) if scene.sketch else None
     if gap is None:
         return None
-    opening = "A close sketch" if gap < _CLOSE else "Compare your sketch"
-    return Verdict(f"{opening}: on average {gap:.0%} of the plot's height away.", gap < _CLOSE)
+    opening = "A close sketch: off" if gap < _CLOSE else "Your sketch is off"
+    return Verdict(f"{opening} by {gap:.0%} of the plot's height.", gap < _CLOSE)

@@ -90,13 +90,12 @@ class Exhibit(QWidget):
 
     def _veil(self) -> None:
         self._draw(self._showing.veiled)
-        waiting = "Predict first, then run" if self._scene.question else "Press Run"
         for at, one in enumerate(self.sheets):
             if self._scene.sketch and at == 0:
                 one.veil("Drag across the plot to sketch your curve", self._sketch)
                 one.overlay.sketched.connect(self._on_sketched)
             elif not self._showing.veiled[at].marks:
-                one.veil(waiting, None)
+                one.veil("The run will appear here", None)
 
     def _on_sketched(self, sketch: Sketch, has_ended: bool) -> None:
         self._sketch = sketch

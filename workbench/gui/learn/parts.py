@@ -4,11 +4,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
-from workbench.gui.common.widgets import Slide, column, label, row
+from workbench.gui.common.widgets import Slide, column, holder, label, row
 from workbench.plots.theme import Theme, blend
 from workbench.teaching.lesson import Slider
 from workbench.teaching.prose import Numbers, Passage
 from workbench.teaching.rich_text import Typography
+from workbench.teaching.verdicts import Verdict
 
 
 def right_colour(theme: Theme) -> str:
@@ -50,6 +51,19 @@ class Words(QLabel):
 
     def plain(self) -> str:
         return QTextDocumentFragment.fromHtml(self.text()).toPlainText()
+
+
+def callout(verdict: Verdict, reply: Words | None, typography: Typography) -> QWidget:
+    theme = typography.theme
+    colour = right_colour(theme) if verdict.is_right else theme.caution
+    lines = column(sized(verdict.words, 0.95 * typography.pixels, colour, bold=True), gap=3)
+    if reply:
+        lines.addWidget(reply)
+    lines.setContentsMargins(12, 2, 0, 2)
+    made = holder(lines)
+    made.setObjectName("verdict")
+    made.setStyleSheet(f"#verdict {{ border-left: 3px solid {colour}; }}")
+    return made
 
 
 class ChoiceCard(QAbstractButton):

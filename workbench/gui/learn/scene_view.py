@@ -184,7 +184,7 @@ class SceneView(QWidget):
             return
         self._answer(game=game)
         self._reveal()
-        QTimer.singleShot(30, self, self._scroll_to_turn)  # once the new text is laid out
+        QTimer.singleShot(30, self, self._scroll_to_reveal)  # once the new text is laid out
 
     def _reveal(self) -> None:
         first = self._first
@@ -195,10 +195,12 @@ class SceneView(QWidget):
         if not self.answer.has_run:
             self._answer(has_run=True)
 
-    def _scroll_to_turn(self) -> None:
-        if self.script.turn:
-            bar = self.scroller.verticalScrollBar()
-            self._scrolling.setEndValue(min(self.script.turn.y() - 12, bar.maximum()))
+    def _scroll_to_reveal(self) -> None:
+        """With as much of the question above it as fits in the upper half."""
+        tops = [landmark.y() - 12 for landmark in self.script.landmarks]
+        if tops:
+            top = next(one for one in tops if tops[-1] - one < self.scroller.height() / 2)
+            self._scrolling.setEndValue(min(top, self.scroller.verticalScrollBar().maximum()))
             self._scrolling.start()
 
     def shut(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.gui.common.widgets import column
-from workbench.gui.learn.parts import ChoiceCard, SliderRow, Words, eyebrow, right_colour, sized
+from workbench.gui.learn.parts import ChoiceCard, SliderRow, Words, callout, eyebrow, sized
 from workbench.teaching.answers import Answer
 from workbench.teaching.lesson import Scene
 from workbench.teaching.prose import Numbers, Passage, Prose
@@ -26,7 +26,7 @@ class Script(QWidget):
         self.cards: list[ChoiceCard] = []
         self.sliders: dict[str, SliderRow] = {}
         self.note: QPlainTextEdit | None = None
-        self.turn: QWidget | None = None  # where the reading goes on after the run
+        self.landmarks: list[QWidget] = []  # good places to scroll to, up to the reveal
         self._scene, self._type = scene, typography
         self._following: list[Words] = []  # the text whose numbers follow the sliders
         self._column = column(gap=0)
@@ -66,8 +66,8 @@ class Script(QWidget):
         if scene.question is None:
             return
         self._column.addSpacing(self._type.pixels // 2)
-        self.turn = eyebrow("Predict", self._type)
-        self._add(self.turn, 0.35)
+        self.landmarks.append(eyebrow("Predict", self._type))
+        self._add(self.landmarks[-1], 0.35)
         self._add_words(scene.question, numbers)
         for choice in scene.choices:
             card = ChoiceCard(Words(choice.words, self._type, numbers), self._type)
@@ -75,6 +75,7 @@ class Script(QWidget):
             card.clicked.connect(lambda _, source=choice.source: self.chose.emit(source))
             self.cards.append(card)
             self._add(card, 0.4)
+        self.landmarks += self.cards[:1]
 
     def judge(
         self, numbers: Numbers, answer: Answer, right: list[bool], verdict: Verdict | None
@@ -83,17 +84,16 @@ class Script(QWidget):
             card.settle(is_right)
         if not self._scene.waits:
             return
-        theme = self._type.theme
         self._column.addSpacing(round(0.7 * self._type.pixels))
         heading = eyebrow("What happened", self._type)
         self._add(heading, 0.35)
-        self.turn = self.cards[0] if self.cards else heading
-        if verdict:
-            colour = right_colour(theme) if verdict.is_right else theme.caution
-            self._add(sized(verdict.words, self._type.pixels, colour, bold=True), 0.5)
-        choice = chosen(self._scene, answer)
+        self.landmarks.append(heading)
+        if verdict is None:
+            return
+        choice, reply = chosen(self._scene, answer), None
         if choice and choice.reply.pieces:
-            self._add_words(choice.reply, numbers)
+            reply = Words(choice.reply, self._type, numbers)
+        self._add(callout(verdict, reply, self._type), 0.8)
 
     def reveal(self, numbers: Numbers, answer: Answer, values: Mapping[str, float]) -> None:
         self._add_prose(self._scene.reveal, numbers, values)

@@ -134,6 +134,7 @@ class LearnWorkspace(QWidget):
         return typography_for(look().theme, self.width(), self.devicePixelRatioF())
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.told.emit("")  # the last news was of the user's own experiment
         self._follow_look()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
