@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.qt import require_qt
+from workbench.teaching import LESSON_SUFFIX
 
 if TYPE_CHECKING:
     from workbench.experiment import Experiment
@@ -40,6 +41,12 @@ def start(
     for plugin in plugins:
         load_plugin(plugin)
     is_data = Path(source).suffix.lower() in DATA_SUFFIXES and Path(source).is_file()
+    lesson = ""
+    if Path(source).suffix.lower() == LESSON_SUFFIX:
+        from workbench.teaching.lessons import find_lesson
+
+        find_lesson(source)  # a faulty one is refused before any window opens
+        lesson, source = source, ""
     try:
         experiment = opened(DEFAULT_PRESET if is_data or not source else source)
         must_ask = is_data
@@ -64,7 +71,9 @@ def start(
     window.show()
     if must_ask:
         window.filing.take(Path(source))
-    if play:
+    if lesson:
+        window.open_lesson(lesson)
+    elif play:
         window.transport.toggle()
     elif not (source or handed):
         window.slow_start.begin()

@@ -11,8 +11,8 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 from workbench.declare import InputError
 from workbench.files import write_whole
 from workbench.plots.figure import Figure
-from workbench.plots.painting.picture import Page, encoded
-from workbench.plots.painting.picture import _application as application
+from workbench.plots.page import Page
+from workbench.plots.painting.picture import application, encoded
 from workbench.plots.theme import LIGHT
 from workbench.teaching.answers import Answer, Answers
 from workbench.teaching.lesson import STAGE, Scene
