@@ -6,11 +6,12 @@ places: bytes from the start of a block. docs/architecture.md has a diagram.
 
 from ctypes import Structure
 
+from workbench.engine.sums import RowSums
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import struct
 
 # Operations. Testbeds and agents both START.
-START, MOVE, OFFER, PAY, CHOOSE, LEARN, LOOK = range(7)
+START, MOVE, DRAW, OFFER, PAY, CHOOSE, LEARN, LOOK = range(8)
 
 # Values of `Job.fault`. A checked state writes the first one.
 STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH = range(1, 5)
@@ -36,6 +37,8 @@ class Job(Structure):
     testbed_kernel: int
     testbed_constants: int
     testbed_moves: int
+    pays_by_noise: int
+    is_coin: int
     offering_kernel: int  # 0 unless the testbed is a log
     agents: int  # an array of `Player`
     agent_count: int
@@ -52,7 +55,9 @@ class Job(Structure):
 
     # What to record; an address is 0 for what is not wanted.
     sums: int  # `RowSums`, by agent and row
+    first_row: int
     rows: int
+    spare_sums: RowSums  # for a step that ends no row
     scores: int  # by agent, score and run
     scratch: int  # room for one block's `COUNTS`
     marks: int  # an array of `Mark`, ended by step 0
@@ -106,8 +111,11 @@ class QueuedJob(Structure):
     address: int
 
 
-# Every testbed's first fields. `gap` and `loss` are those of the latest pull.
-TESTBED = Layout(("key", "live", "best", "gap", "loss", "logged", "waiting"), ("means",))
+# Every testbed's first fields. `pulled_mean` and `loss` are those of the latest pull.
+TESTBED = Layout(
+    ("key", "live", "best", "odd_noise", "even_noise", "pulled_mean", "loss", "logged", "waiting"),
+    ("means",),
+)
 # Every agent's first fields.
 AGENT = Layout(("reason", "note", "fewest"), ("n", "total", "score"))
 COUNTS = Layout((), AGENT.arm_fields)

@@ -1,6 +1,6 @@
 """The one loop that every simulation runs. For each tile of runs, and each step:
 
-    the testbed moves
+    the testbed moves, and draws the noise that all agents share
     for each agent:
         it chooses
         the testbed pays
@@ -25,6 +25,7 @@ from workbench.engine.addresses import (
 )
 from workbench.engine.contract import (
     CHOOSE,
+    DRAW,
     LEARN,
     LEDGER,
     LOOK,
@@ -59,13 +60,16 @@ def _take_steps(job: Job) -> None:
         is_marked = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
         if job.testbed_moves:
             call(job.testbed_kernel, address, MOVE)
+        if job.pays_by_noise and t % 2 == 1:
+            call(job.testbed_kernel, address, DRAW)
         for index in range(job.agent_count):
             job.agent_index = index
             player = current_player(job)
             call(job.offering_kernel or player.kernel, address, CHOOSE)
             if job.fault:
                 return
-            call(job.testbed_kernel, address, PAY)
+            if not job.pays_by_noise:
+                call(job.testbed_kernel, address, PAY)
             score_pull(job, player)
             if player.late_context_vectors:
                 _keep_context(job, player)

@@ -142,9 +142,11 @@ class Recording(PreparedJob):
 
     def __init__(self, plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool) -> None:
         super().__init__(plan, strip, last, keeps)
-        rows = bin_of(last)[0] - bin_of(strip.step + 1)[0] + 1
+        first_row = bin_of(strip.step + 1)[0]
+        rows = bin_of(last)[0] - first_row + 1
         sums = np.empty((len(plan.agents), rows, ROW_SUMS_BYTES), np.uint8)
         self.job.sums = sums.ctypes.data
+        self.job.first_row = first_row
         self.job.rows = rows
         scores = None
         if scored:

@@ -20,7 +20,7 @@ from workbench.kernels.lanes import RuleError
 from workbench.kernels.layout import Floats, Layout
 from workbench.kernels.memory import KernelRule
 from workbench.testbeds import Problem, Testbed
-from workbench.testbeds.rules import TestbedRules, offer_nothing, stay
+from workbench.testbeds.rules import TestbedRules, no_noise, offer_nothing, stay
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +76,10 @@ class TestbedPart(Part):
     @property
     def moves(self) -> bool:
         return self.rules.move is not stay
+
+    @property
+    def pays_by_noise(self) -> bool:
+        return self.rules.noise is not no_noise
 
     @property
     def offers(self) -> bool:

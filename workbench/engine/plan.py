@@ -117,6 +117,8 @@ class Plan:
             testbed_kernel=address(testbed),
             testbed_constants=testbed.constants.ctypes.data,
             testbed_moves=testbed.moves,
+            pays_by_noise=testbed.pays_by_noise,
+            is_coin=testbed.rules.is_coin,
             agent_count=len(self.agents),
         )
         if testbed.offers and uncompiled:

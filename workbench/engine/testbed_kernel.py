@@ -4,7 +4,7 @@ import functools
 
 from workbench.agents.choosing import top
 from workbench.engine.addresses import current_player, slot_at, tile_of, view
-from workbench.engine.contract import MOVE, OFFER, PAY, PULL, Job
+from workbench.engine.contract import DRAW, MOVE, OFFER, PAY, PULL, Job
 from workbench.kernels.lanes import as_bits, as_float
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import KernelRule, struct_at
@@ -14,25 +14,27 @@ from workbench.testbeds.rules import TestbedRules
 
 @functools.cache
 def testbed_kernel(layout: Layout, rules: TestbedRules) -> KernelRule:
-    start, pay, move, loss, offer = rules
+    start, pay, move, loss, offer, noise, _ = rules
 
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
         tile, t = tile_of(job, job.testbed_constants), job.step
-        if operation == PAY:
+        if operation == DRAW:
+            for block in range(tile.blocks):
+                s = view(layout, tile, block, 0)
+                s.odd_noise, s.even_noise = noise(s, step_luck(s.key, Purpose.REWARD, t))
+        elif operation == PAY:
             slot = slot_at(job, current_player(job), t)
-            # Two short loops overlap better in the processor than one. Between them, `gap` holds
-            # the mean and `reward` the luck.
+            # Two short loops overlap better in the processor than one. Between them, `reward`
+            # holds the luck.
             for block in range(tile.blocks):
                 s, pull = view(layout, tile, block, 0), view(PULL, tile, block, slot)
-                s.gap = s.means[pull.arm]
-                pull.reward = as_float(fork(step_luck(s.key, Purpose.REWARD, t), pull.arm))
+                s.pulled_mean = s.means[pull.arm]
+                pull.reward = as_float(fork(step_luck(s.key, Purpose.REWARD, t), 0))
             for block in range(tile.blocks):
                 s, pull = view(layout, tile, block, 0), view(PULL, tile, block, slot)
-                mean = s.gap
-                pull.reward = pay(s, pull.arm, mean, t, as_bits(pull.reward))
-                s.gap = s.best - mean
-                s.loss = loss(s, mean, pull.reward, t)
+                pull.reward = pay(s, pull.arm, s.pulled_mean, t, as_bits(pull.reward))
+                s.loss = loss(s, s.pulled_mean, pull.reward, t)
         elif operation == MOVE:
             for block in range(tile.blocks):
                 s = view(layout, tile, block, 0)

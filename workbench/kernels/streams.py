@@ -1,4 +1,4 @@
-"""Counter-based randomness: a draw is a hash of seed, run, purpose, step and arm.
+"""Counter-based randomness: a draw is a hash of seed, run, purpose and step.
 
 No generator has state. So agents share their luck, threads cannot change a result, and any run
 can be traced alone. `luck` is 64 random bits per run; spend it on one draw, or `fork` it.

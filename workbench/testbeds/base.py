@@ -81,7 +81,7 @@ class Testbed(Spec):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        """The rule. `luck` belongs to the run, the step and the arm."""
+        """The rule. `luck` belongs to the run and the step, so all agents share it."""
         raise NotImplementedError
 
     def constants(self) -> Constants:

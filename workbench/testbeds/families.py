@@ -8,11 +8,21 @@ from workbench.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.samplers import beta, exponential, poisson, student_t
-from workbench.kernels.streams import normal, uniform
+from workbench.kernels.streams import fork, normal, normal_pair, uniform
 from workbench.testbeds.base import Family, Interval, coin, means_param, spike
 from workbench.testbeds.draws import Draw, NormalDraw
+from workbench.testbeds.rules import TestbedRules, paid_by_noise
 
 _ACROSS = np.linspace(-1, 1, 61)
+
+
+def _normal_noise(s: State, luck: Bits) -> tuple[Lanes, Lanes]:
+    first, second = normal_pair(fork(luck, 0))
+    return s.sd[0] * first, s.sd[0] * second
+
+
+def _uniform_noise(s: State, luck: Bits) -> tuple[Lanes, Lanes]:
+    return uniform(fork(luck, 0)), uniform(fork(luck, 1))
 
 
 class Gaussian(Family):
@@ -47,6 +57,11 @@ class Gaussian(Family):
         sd = lanes(s.sd[0]) if len(s.sd) == 1 else s.sd[arm]
         return mean + sd * normal(luck)
 
+    def rules(self) -> TestbedRules:
+        if self.pay is Gaussian.pay and len(set(self._sds())) == 1:
+            return super().rules()._replace(noise=_normal_noise)
+        return super().rules()
+
     def noise(self, mean: float) -> float:
         return max(self._sds())
 
@@ -65,7 +80,12 @@ class Bernoulli(Family):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return lanes(uniform(luck) < mean)
+        return paid_by_noise(True, mean, uniform(luck))
+
+    def rules(self) -> TestbedRules:
+        if self.pay is Bernoulli.pay:
+            return super().rules()._replace(noise=_uniform_noise, is_coin=True)
+        return super().rules()
 
     def bounds(self) -> Interval:
         return 0.0, 1.0

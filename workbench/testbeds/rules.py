@@ -4,11 +4,12 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from workbench.kernels.lanes import Bits, Lanes, Numbers, State
+from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.streams import fork
 
 Place = Callable[[State, Bits], None]
 Move = Callable[[State, int, Bits], bool]
+Noise = Callable[[State, Bits], tuple[Lanes, Lanes]]
 Pay = Callable[[State, Lanes, Lanes, int, Bits], Lanes]
 
 
@@ -24,12 +25,24 @@ def offer_nothing(s: State, luck: Bits) -> None:
     pass
 
 
+def no_noise(s: State, luck: Bits) -> tuple[Lanes, Lanes]:
+    return lanes(0.0), lanes(0.0)
+
+
+def paid_by_noise(is_coin: bool, mean: Lanes, noise: Lanes) -> Lanes:
+    return lanes(noise < mean) if is_coin else mean + noise
+
+
 class TestbedRules(NamedTuple):
     """Beside its own fields, a testbed's state has `means`, `best`, `segment` and `context`.
 
     `start` lays out `s.means`. Before each step, `move` may change them and draw a context; it
     returns whether the means changed. `pay` gives the reward of a pull, and `loss` what that pull
     adds to the regret.
+
+    The commonest rewards need no `pay`, which saves the engine a pass over the runs: `noise` gives
+    the noise of two steps, and a reward is the mean plus that. With `is_coin` it is 1 where the
+    noise is below the mean.
 
     A log knows the reward of one arm only. Where `s.waiting` is 1, its `offer` sets the next row's
     context and `s.logged`, that row's arm. It is called until the agent chooses the logged arm.
@@ -40,6 +53,8 @@ class TestbedRules(NamedTuple):
     move: Move = stay
     loss: Callable[[State, Lanes, Lanes, int], Lanes] = gap_to_best
     offer: Callable[[State, Bits], None] = offer_nothing
+    noise: Noise = no_noise
+    is_coin: bool = False
 
 
 def place_listed(s: State, luck: Bits) -> None:

@@ -5,7 +5,7 @@ import math
 from workbench.declare import Fault, InputError, Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Floats
-from workbench.kernels.streams import Purpose, fork, step_luck, uniform
+from workbench.kernels.streams import uniform
 from workbench.testbeds.base import Interval, Testbed, check_switch_rows, coin, drift_param
 from workbench.testbeds.drifts import Drift, RandomWalk, Switch
 
@@ -50,8 +50,7 @@ class TieGame(Testbed):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        shared = fork(step_luck(s.key, Purpose.REWARD, t), 0)  # one tie, whatever the guess
-        tie = lanes(uniform(shared) >= s.truth[0])
+        tie = lanes(uniform(luck) >= s.truth[0])
         return lanes(arm == tie)
 
     def bounds(self) -> Interval:
