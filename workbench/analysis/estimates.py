@@ -16,10 +16,11 @@ from workbench.analysis.statistics import (
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
+from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES
 from workbench.kernels.layout import Floats
 from workbench.testbeds.draws import Draw
 
-SHARES = ("optimal", "correct")
+SHARES = tuple(name for name, score in SCORES.items() if score.is_share)
 _HARDLY = 0.02
 _ENOUGH_SEEN = 5  # runs that stayed on a wrong arm; then their own spread tells of the rest
 _NOISE_FREE_RUNS = 10  # with no noise, only the breaking of a tie is left to chance
@@ -76,11 +77,11 @@ def estimate(outcome: Outcome, score: str) -> Estimate:
         return Estimate(mean, float(low), float(high))
     low_end = mean - critical(runs) * error
     high_end = mean + critical(runs) * error
-    if score in ("regret", "reward", "optimal") and (worst := unseen_regret(outcome)):
-        if score == "regret":
+    if score in (REGRET.name, REWARD.name, OPTIMAL.name) and (worst := unseen_regret(outcome)):
+        if score == REGRET.name:
             high_end = max(high_end, upper_bound(values, worst))
         else:
-            lowest = 0.0 if score == "optimal" else mean - worst / outcome.step
+            lowest = 0.0 if score == OPTIMAL.name else mean - worst / outcome.step
             low_end = min(low_end, -upper_bound(-values, -lowest))
     if score in SHARES:
         return Estimate(mean, max(low_end, 0.0), min(high_end, 1.0))
@@ -121,7 +122,7 @@ def unseen_regret(outcome: Outcome) -> float:
     An agent that explores little, or stops, is sometimes left on a wrong arm. Until a few such
     runs have turned up, its regrets look far surer than they are.
     """
-    regrets = outcome.score("regret")
+    regrets = outcome.score(REGRET.name)
     if _ignores_rewards(outcome.cell) or not np.isfinite(regrets).all():
         return 0.0
     alike = regrets.std() <= _HARDLY * abs(regrets.mean())
@@ -135,16 +136,17 @@ def unseen_regret(outcome: Outcome) -> float:
 def worst_regret(outcome: Outcome) -> float:
     """About the most regret that one run can have."""
     testbed = outcome.cell.testbed
-    means = testbed.start()
     low, high = outcome.cell.problem.likely
-    if testbed.motion() is None:
-        if isinstance(means, Draw):
-            return min(high - low, 4 * means.moments()[1]) * outcome.step
-        if means and max(means) > min(means):
-            return (max(means) - min(means)) * outcome.step
-    if not outcome.score("regret").any() and testbed.motion() is None:
-        return 0.0  # all arms are equal
-    return (high - low) * outcome.step
+    if not _has_fixed_means(outcome.cell):
+        return (high - low) * outcome.step
+    means = testbed.start()
+    if isinstance(means, Draw):
+        return min(high - low, 4 * means.moments()[1]) * outcome.step
+    return (max(means) - min(means)) * outcome.step
+
+
+def _has_fixed_means(cell: Cell) -> bool:
+    return cell.problem.has_truth and not cell.problem.features and cell.testbed.motion() is None
 
 
 def _ignores_rewards(cell: Cell) -> bool:
@@ -159,11 +161,10 @@ def _explores_little(outcome: Outcome) -> bool:
     To see a gap Δ at z standard errors costs a regret of z²σ²/Δ. A run that pays for less than
     about z = 2 was lucky. Among few runs the typical one may be lucky too, so more is asked.
     """
-    testbed = outcome.cell.testbed
-    means = np.array(testbed.listed())
-    if not len(means) or testbed.motion() is not None:
+    if not _has_fixed_means(outcome.cell) or not outcome.cell.testbed.listed():
         return False
-    regrets = outcome.score("regret")
+    means = np.array(outcome.cell.testbed.listed())
+    regrets = outcome.score(REGRET.name)
     if np.count_nonzero(regrets > worst_regret(outcome) / 2) >= _ENOUGH_SEEN:
         return False
     gaps = means.max() - means[means < means.max()]

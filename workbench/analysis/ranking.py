@@ -12,6 +12,7 @@ from workbench.analysis.score_table import with_sd
 from workbench.analysis.verdicts import Difference, differences, standing, winner
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
+from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES, Score
 
 _MOST_PAIRS = 500
 
@@ -22,17 +23,18 @@ class Column(NamedTuple):
     best_is_high: bool = False
 
 
+def _columns_of(*scores: Score) -> dict[str, Column]:
+    return {
+        one.heading: Column(f"{one.help}, ± 95%.", one.name, one.best_is_high) for one in scores
+    }
+
+
+_FIRST = (REGRET, REWARD, OPTIMAL)
 COLUMNS = {
     "Agent": Column("Click a heading to sort by it."),
-    "Regret": Column("Reward lost against always pulling a best arm, ± 95%.", "regret"),
-    "Reward": Column("Mean reward per step, ± 95%.", "reward", True),
-    "Optimal": Column("Share of all pulls so far that were on a best arm.", "optimal", True),
+    **_columns_of(*_FIRST),
     "Optimal now": Column("Share of runs on a best arm at the latest step.", best_is_high=True),
-    "Return": Column("The discounted return, ± 95%.", "discounted_return", True),
-    "Names best": Column(
-        "Runs in which the arm with the best mean is a best arm.", "correct", True
-    ),
-    "Bias": Column("The sample mean of the arm that it names, minus its true mean.", "bias"),
+    **_columns_of(*(score for score in SCORES.values() if score not in _FIRST)),
     "Settles at": Column("The step from which the optimal share stays at or above the level."),
 }
 
@@ -62,6 +64,8 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
     label, settled = outcome.cell.label, statistics.settles_at(outcome, level)
     values: dict[str, Any] = {"Settles at": settled}
     texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
+    if not outcome.cell.problem.has_truth:
+        texts["Settles at"] = "–"
     for name, column in COLUMNS.items():
         if column.score:
             found = estimate(outcome, column.score)

@@ -9,12 +9,20 @@ from dataclasses import dataclass
 from workbench.analysis.estimates import Estimate, unseen_regret, upper_bound, worst_regret
 from workbench.analysis.statistics import by_testbed, critical, mean_and_error
 from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import REGRET, REWARD
 from workbench.kernels.layout import Floats
 
 ALL_PAIRS_UP_TO = 500
 TOO_CLOSE = "too close to call"
 SAME = "same in every run"
 _POWER_REACH = 0.8416  # the normal quantile of four in five
+
+
+def _losses(outcome: Outcome) -> Floats:
+    """Each run's regret. With no truth, rewards forgone differ between agents just as it would."""
+    if outcome.cell.problem.has_truth:
+        return outcome.score(REGRET.name)
+    return -outcome.score(REWARD.name) * outcome.step
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,9 @@ class Difference:
         unseen: tuple[float, float] | None = None,
     ) -> "Difference":
         """`unseen` may be given where it is known already."""
-        mean, error = mean_and_error(agent.score("regret") - other.score("regret"))
+        mean, error = mean_and_error(_losses(agent) - _losses(other))
         unseen = unseen or (unseen_regret(agent), unseen_regret(other))
-        if mean and error <= 1e-9 * abs(mean) and mean_and_error(agent.score("regret"))[1]:
+        if mean and error <= 1e-9 * abs(mean) and mean_and_error(_losses(agent))[1]:
             # Regrets that vary, yet differ by the same in each run, have had too few runs.
             unseen = (worst_regret(agent), worst_regret(other))
         return cls(agent, other, mean, error, comparisons, unseen)
@@ -48,16 +56,12 @@ class Difference:
     def runs(self) -> int:
         return int(self.agent.scores.shape[1])
 
-    @property
-    def margin(self) -> float:
-        return self.interval.margin
-
     def _side(self, of_agent: bool) -> tuple[Floats, float]:
         """One side's regrets less its rival's, and the most that an unseen run might give."""
         own, rival = (self.agent, self.other) if of_agent else (self.other, self.agent)
         unseen = self.unseen[0 if of_agent else 1]
-        worst = unseen - float(rival.score("regret").min()) if unseen else -math.inf
-        return own.score("regret") - rival.score("regret"), worst
+        worst = unseen - float(_losses(rival).min()) if unseen else -math.inf
+        return _losses(own) - _losses(rival), worst
 
     @functools.cached_property
     def interval(self) -> Estimate:
@@ -104,7 +108,7 @@ class Difference:
 
 def against_leader(rivals: Sequence[Outcome]) -> list[Difference]:
     """The leader was picked by looking at all pairs, so all of them are allowed for."""
-    leader = min(rivals, key=lambda outcome: outcome.score("regret").mean())
+    leader = min(rivals, key=lambda outcome: _losses(outcome).mean())
     pairs = math.comb(len(rivals), 2)
     unseen = unseen_regret(leader)
     others = (one for one in rivals if one is not leader)
@@ -145,13 +149,16 @@ def standing(rivals: Sequence[Outcome]) -> str:
     if behind[0].runs == 1:
         return f"{leader} leads, but one run cannot show that it is better."
     closest = next((one for one in behind if one.verdict != "worse"), None)
+    has_truth = rivals[0].cell.problem.has_truth
     if closest is None:
+        claim = f"{leader} has the least regret" if has_truth else f"{leader} earns the most"
         if len(behind) == 1:
-            return f"{leader} has the least regret."
-        return f"{leader} has the least regret, allowing for {behind[0].comparisons:,} comparisons."
+            return f"{claim}."
+        return f"{claim}, allowing for {behind[0].comparisons:,} comparisons."
     rival = closest.agent.cell.label
     if closest.verdict == SAME:
-        return f"{leader} and {rival} have the same regret in every run."
+        score = REGRET if has_truth else REWARD
+        return f"{leader} and {rival} have the same {score.name} in every run."
     sentence = f"{leader} against {rival} is {TOO_CLOSE}"
     if closest.looks_clear:
         sentence += ": a few rare, bad runs would undo its lead"

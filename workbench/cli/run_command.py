@@ -1,6 +1,5 @@
 """The `run` command."""
 
-import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ from workbench.api import Results, complete
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, load
+from workbench.experiment.scores import BIAS, RETURN, SCORES
 from workbench.experiment.storage import locate
 
 
@@ -107,13 +107,18 @@ def _simulate(
 
 def _print_summary(results: Results) -> None:
     experiment = results.experiment
-    numbers = (Column(name, justify="right") for name in ("Reward", "Optimal", "Regret", "Correct"))
+    scores = [
+        score
+        for score in SCORES.values()
+        if score not in (RETURN, BIAS)  # which are for the files
+        and any(score.applies(cell.problem, cell.agent) for cell in experiment.cells)
+    ]
+    numbers = (Column(score.heading, justify="right") for score in scores)
     table = Table(Column("Agent", overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
     for one in results.outcomes:
-        shares = [one.score(name).mean() for name in ("optimal", "correct")]
-        optimal, correct = ("–" if math.isnan(share) else f"{share:.1%}" for share in shares)
-        reward, regret = (estimate(one, name).text for name in ("reward", "regret"))
-        table.add_row(Text(one.cell.label), reward, optimal, regret, correct)
+        found = [(score, estimate(one, score.name)) for score in scores]
+        texts = (value.percent if score.is_share else value.text for score, value in found)
+        table.add_row(Text(one.cell.label), *texts)
     size = f"{experiment.runs:,} runs × {experiment.steps:,} steps, seed {experiment.seed}"
     print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
     Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)

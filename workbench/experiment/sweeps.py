@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from workbench.agents import Agent
 from workbench.declare import InputError, KeyPath, Spec, short
 from workbench.declare.errors import dotted, inside
+from workbench.experiment.scores import SCORES
 from workbench.testbeds import Problem, Testbed
 
 MOST_CELLS = 10_000
 _TAKEN = {
-    "agent", "other", "run", "runs", "step", "steps", "arm", "reward", "optimal", "regret",
-    "discounted_return", "correct", "bias", "settles_at", "low", "high", "verdict",
-    "regret_difference", "runs_to_settle",
+    "agent", "other", "run", "runs", "step", "steps", "arm", "settles_at", "low", "high",
+    "verdict", "regret_difference", "runs_to_settle", *SCORES,
 }  # fmt: skip
 _TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate)_\d+")
 
