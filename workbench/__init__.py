@@ -22,4 +22,4 @@ else:
         return __getattr__("__all__")
 
 
-_FUNCTIONS = ("load", "load_plugin", "param", "presets", "save", "show", "simulate")
+_FUNCTIONS = ("analyse", "load", "load_plugin", "param", "presets", "save", "show", "simulate")

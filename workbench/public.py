@@ -27,6 +27,7 @@ from workbench.agents.schedules import (
     UnbiasedSchedule,
 )
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
+from workbench.analysis.finished.analysis import Analysis, analyse
 from workbench.analysis.text_table import TextTable
 from workbench.api import Results, simulate
 from workbench.declare import InputError, Slider, Sweep, param
@@ -39,6 +40,7 @@ from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, 
 from workbench.testbeds.tie_game import TieGame
 
 __all__ = [
+    "Analysis",
     "BayesUcb",
     "Bernoulli",
     "Beta",
@@ -97,6 +99,7 @@ __all__ = [
     "UnbiasedSchedule",
     "UniformDraw",
     "WinStayLoseShift",
+    "analyse",
     "load",
     "load_plugin",
     "param",

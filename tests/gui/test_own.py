@@ -34,6 +34,7 @@ def test_a_dropped_log_is_previewed_and_raced(window, tmp_path):
     means = {preview.arms.item(row, 0).text(): preview.arms.item(row, 2).text() for row in (0, 1)}
     assert means == {"007": "1.5", "7": "3"}
     click(preview.use)
+    click(window.workspaces.page("plan").finished.simulate_button)
     run_to_end(window)
     assert "1 row has no usable reward" in window.banner.text.text()
     assert "measured against the means in log.csv" in window.docks.views["reward"].figure.footnote

@@ -95,7 +95,7 @@ def test_theory_is_drawn_and_labelled(new_window):
 
 def test_planning_a_test(window):
     window.commands["plan"].trigger()
-    planner = window.workspaces.page("plan")
+    planner = window.workspaces.page("plan").planner
     click(planner.fewer)
     planner.visitors.setValue(2000)
     until(planner.table.rowCount)

@@ -2,13 +2,13 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from workbench.files import interruptible
+from workbench.cli.analyse_command import analyse
+from workbench.cli.errors import plain_errors
 from workbench.version import __version__
 
 app = typer.Typer(
@@ -27,25 +27,6 @@ Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE.py", help="Load your own agents. May be repeated."),
 ]
-
-
-@contextlib.contextmanager
-def _plain_errors() -> Iterator[None]:
-    from workbench.declare.errors import InputError, plain_message
-
-    try:
-        with interruptible():  # for reading a data file
-            yield
-    except BrokenPipeError:
-        raise
-    except (InputError, OSError, MemoryError) as error:
-        message, status = plain_message(error), 2
-    except KeyboardInterrupt:
-        message, status = "interrupted", 130
-    else:
-        return
-    print(f"bandit-workbench: {message}", file=sys.stderr)
-    raise typer.Exit(status)
 
 
 def _whole(text: str) -> int:
@@ -69,7 +50,7 @@ def open_window(
     plugin: Plugins = None,
 ) -> None:
     """Open the window. The word "open" may be left out."""
-    with _plain_errors():
+    with plain_errors():
         from workbench.gui.app import launch
 
         status = launch(experiment, play, plugin or [])
@@ -96,7 +77,7 @@ def run(
     ] = False,
 ) -> None:
     """Simulate with no display, print the summary and write the results."""
-    with _plain_errors():
+    with plain_errors():
         from workbench.cli.run_command import RunCommand
 
         given = {"runs": runs, "steps": steps, "seed": seed}
@@ -119,17 +100,20 @@ def lesson(
     plugin: Plugins = None,
 ) -> None:
     """Open a lesson in the window, or check it. With no LESSON, list the built-in ones."""
-    with _plain_errors():
+    with plain_errors():
         from workbench.cli.lesson_command import run_lesson_command
 
         status = run_lesson_command(lesson, check, seeds, plugin or [])
     raise typer.Exit(status)
 
 
+app.command()(analyse)
+
+
 @app.command("list")
 def list_kinds(plugin: Plugins = None) -> None:
     """Show the presets, agents and testbeds, with their parameters."""
-    with _plain_errors():
+    with plain_errors():
         from workbench.cli.listing import print_catalogue
 
         print_catalogue(plugin or [])
@@ -145,6 +129,9 @@ def main() -> None:
     if arguments == ["--version"]:
         print(f"Bandit Workbench {__version__}")
         return
-    if arguments[:1] not in (["open"], ["run"], ["list"], ["lesson"], ["--help"], ["-h"]):
+    commands = [
+        one.name or one.callback.__name__ for one in app.registered_commands if one.callback
+    ]
+    if not arguments or arguments[0] not in (*commands, "--help", "-h"):
         arguments = ["open", *arguments]
     app(arguments, prog_name="bandit-workbench")

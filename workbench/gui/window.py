@@ -28,11 +28,11 @@ from workbench.gui.gallery.welcome import Welcome
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
 from workbench.gui.panels.leaderboard import Differences, Leaderboard
-from workbench.gui.panels.planner import PlannerPage
 from workbench.gui.panels.setup import SetupPanel
 from workbench.gui.panels.status import Status
 from workbench.gui.panels.testbed import TestbedPanel
 from workbench.gui.panels.why import WhyPanel
+from workbench.gui.plan.page import PlanPage
 from workbench.gui.running.display import Display
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.slow_start import SlowStart
@@ -136,9 +136,15 @@ class MainWindow(QMainWindow):
         self.workspaces.page("learn").files.save_scene(self.display, self.docks.seen())
 
     def _make_plan(self) -> QWidget:
-        planner = PlannerPage()
-        planner.chosen.connect(self.filing.start_from)
-        return planner
+        page = PlanPage(self.document, self.filing)
+        page.finished.simulation_asked.connect(self.workspaces.return_to_experiment)
+        return page
+
+    def _on_imported(self) -> None:
+        """What the data shows comes before any simulation of it."""
+        page = self.workspaces.page("plan")
+        page.setCurrentWidget(page.finished)
+        self.workspaces.go_to("plan")
 
     def _make_commands(self) -> None:
         commands = Commands(self)
@@ -166,6 +172,7 @@ class MainWindow(QMainWindow):
         self.agents.picked.connect(lambda agent: transport.watch(agent, transport.request.run))
         self.banner.agent_blamed.connect(self.agents.select)
         self.filing.lesson_chosen.connect(self.open_lesson)
+        self.filing.imported.connect(self._on_imported)
         self.filing.agent_loaded.connect(self.agents.add)
         self.testbed.data_requested.connect(self.filing.edit_data)
         self.docks.views["study"].picked.connect(self.study_focus.open)

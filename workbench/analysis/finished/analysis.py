@@ -69,7 +69,7 @@ class Analysis:
         split: Sequence[float] | str | None = None,
         period: str | None = None,
     ) -> None:
-        self._data = data
+        self.data = data
         self.findings = find(data.pulls(period), control, split, period)
         self.wording = words.verdict(self.findings)
         self.checks = words.checks(self.findings)
@@ -91,7 +91,7 @@ class Analysis:
 
     @property
     def subject(self) -> str:
-        name = self._data.reading().origin.name
+        name = self.data.reading().origin.name
         found = self.findings
         return f"{name}: {found.pulls.sum():,.0f} visitors, {len(found.labels):,} variants"
 
@@ -171,7 +171,7 @@ class Analysis:
 
     def earlier_in(self, folder: Path) -> list[str]:
         """The files of another analysis that saving there would replace."""
-        output = OutputFolder(folder, [self._data.source().path])
+        output = OutputFolder(folder, [self.data.source().path])
         output.check([ARMS, REPORT])
         earlier = [name for name in (ARMS, REPORT) if output.is_own(name)]
         if REPORT in earlier and (folder / REPORT).read_bytes() == self.report().encode():
@@ -183,7 +183,7 @@ class Analysis:
         path = Path(folder)
         if (earlier := self.earlier_in(path)) and not force:
             raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
-        with OutputFolder(path, [self._data.source().path]).writing() as draft_of:
+        with OutputFolder(path, [self.data.source().path]).writing() as draft_of:
             write_csv(draft_of(ARMS), [self.arms])
             draft_of(REPORT).write_bytes(self.report().encode())
         return [ARMS, REPORT]

@@ -139,7 +139,8 @@ def _lead_text(findings: Findings, rival: int) -> str:
         return f"Period by period, {leader} leads {other} {by}."
     ours, theirs = (findings.means.value[arm] for arm in (findings.leader, rival))
     if ours == theirs:
-        return f"{leader} and {other} are level at {numbers.mean(ours)} (the gap is plausibly {plausible})."
+        level = f"are level at {numbers.mean(ours)}"
+        return f"{leader} and {other} {level} (the gap is plausibly {plausible})."
     return f"{leader} leads {other} {by}: {numbers.mean(ours)} against {numbers.mean(theirs)}."
 
 

@@ -1,0 +1,126 @@
+"""The `analyse` command."""
+
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli.errors import plain_errors
+
+_MOST_PRINTED = 50
+_FLAG_WORDS = {"true": True, "false": False}
+
+
+def _text(help: str, metavar: str = "COLUMN") -> Any:
+    return typer.Option(help=help, metavar=metavar)
+
+
+def analyse(
+    file: Annotated[Path, typer.Argument(help="A log or a table: CSV, a workbook or Parquet.")],
+    arm: Annotated[str | None, _text("The column that names the variant.")] = None,
+    reward: Annotated[str | None, _text("The column of conversions or revenue.")] = None,
+    out: Annotated[Path | None, _text("Write arms.csv and report.html here.", "DIR")] = None,
+    control: Annotated[str | None, _text("What the others are measured against.", "ARM")] = None,
+    split: Annotated[str | None, _text("The planned shares, if not even.", "90,10")] = None,
+    period: Annotated[str | None, _text("Compare within these, if the split moved.")] = None,
+    trials: Annotated[str | None, _text("Visitors a row; reward counts successes.")] = None,
+    rate: Annotated[str | None, _text("With --trials: the share of successes.")] = None,
+    weight: Annotated[str | None, _text("How many equal visitors a row stands for.")] = None,
+    unit: Annotated[str | None, _text("A user's id: one user's rows count once.")] = None,
+    columns: Annotated[list[str] | None, _text("A table's arms, or all.", "A,B")] = None,
+    missing: Annotated[list[str] | None, _text("Values that mean no reward.", "99,-1")] = None,
+    skip_rows: Annotated[list[str] | None, _text("Rows to leave out, or none.", "2,7")] = None,
+    sheet: Annotated[str | None, _text("A workbook's sheet.", "NAME")] = None,
+    encoding: Annotated[str | None, _text("Such as windows-1250.", "NAME")] = None,
+    separator: Annotated[str | None, _text("Between a row's fields.", "MARK")] = None,
+    decimal: Annotated[str | None, _text("The decimal mark.", "MARK")] = None,
+    header: Annotated[str | None, _text("Whether a row names the columns.", "true|false")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an earlier analysis.")] = False,
+) -> None:
+    """Say who won a finished test and how surely, and write its report."""
+    keys = {
+        "arm": arm,
+        "reward": reward,
+        "control": control,
+        "split": split,
+        "period": period,
+        "trials": trials,
+        "rate": rate,
+        "weight": weight,
+        "unit": unit,
+        "columns": _listed(columns, "all"),
+        "missing": _listed(missing),
+        "skip_rows": _row_numbers(_listed(skip_rows, "none")),
+        "sheet": sheet,
+        "encoding": encoding,
+        "separator": separator,
+        "decimal": decimal,
+        "header": _FLAG_WORDS.get(header.lower(), header) if header else None,
+    }
+    with plain_errors():
+        _run(file, {key: value for key, value in keys.items() if value is not None}, out, force)
+
+
+def _listed(given: list[str] | None, word: str | None = None) -> list[str] | str | None:
+    """An option that is given once is split at its commas. Repeat it for names that hold one."""
+    if not given or len(given) > 1:
+        return given or None
+    return word if given[0] == word else [part.strip() for part in given[0].split(",")]
+
+
+def _row_numbers(rows: list[str] | str | None) -> object:
+    if isinstance(rows, list):
+        return [int(row) if row.isdecimal() else row for row in rows]
+    return rows
+
+
+def _options(values: Mapping[str, Any]) -> str:
+    """The keys that answer a question, as they are typed here."""
+    parts = []
+    for key, value in values.items():
+        option = f"--{key.replace('_', '-')}"
+        if value is None:
+            continue
+        items = list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]
+        if not any("," in item for item in items):
+            items = [",".join(items)]
+        parts += [f"{option} {shlex.quote(item)}" for item in items]
+    return " ".join(parts)
+
+
+def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from workbench.analysis.finished import words
+    from workbench.analysis.finished.analysis import analyse
+    from workbench.declare import InputError, Question
+
+    try:
+        analysis = analyse(file, **keys)
+    except Question as question:
+        fault = question.faults[0]
+        answers = (f"{_options(answer.values)} ({answer.text})" for answer in fault.answers)
+        raise InputError(f"{fault.reason} Answer with {'; or '.join(answers)}") from None
+    if out and (earlier := analysis.earlier_in(out)) and not force:
+        raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
+    written = analysis.save(out, force=True) if out else []
+    arms = words.arms_to_show(analysis.findings, _MOST_PRINTED)
+    headings, rows = words.readable_table(analysis.findings, arms)
+    first, *others = headings
+    numbers = (Column(name, justify="right", overflow="fold") for name in others)
+    table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for texts in rows:
+        table.add_row(*map(Text, texts))
+    print(analysis.subject)
+    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
+    print(
+        analysis.verdict, analysis.wording.advice, *(one.text for one in analysis.checks), sep="\n"
+    )
+    if written:
+        print(f"Wrote {', '.join(written)} to {out}")

@@ -1,0 +1,28 @@
+"""How a command ends when it fails."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+import typer
+
+from workbench.files import interruptible
+
+
+@contextlib.contextmanager
+def plain_errors() -> Iterator[None]:
+    from workbench.declare.errors import InputError, plain_message
+
+    try:
+        with interruptible():  # for reading a data file
+            yield
+    except BrokenPipeError:
+        raise
+    except (InputError, OSError, MemoryError) as error:
+        message, status = plain_message(error), 2
+    except KeyboardInterrupt:
+        message, status = "interrupted", 130
+    else:
+        return
+    print(f"bandit-workbench: {message}", file=sys.stderr)
+    raise typer.Exit(status)

@@ -1,0 +1,40 @@
+"""An interval chart on screen: the very drawing of the report, in the window's colours."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from workbench.analysis.interval_chart import Inks, IntervalChart
+from workbench.gui.common.look import look
+
+_NARROWEST = 720  # pixels; below that the drawing shrinks
+
+
+class ChartView(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.chart: IntervalChart | None = None
+        look().changed.connect(self._fit)
+
+    def show_chart(self, chart: IntervalChart) -> None:
+        self.chart = chart
+        self._fit()
+
+    def _fit(self) -> None:
+        self.setFixedHeight(round(self.chart.height * look().magnification) if self.chart else 0)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.chart is None:
+            return
+        theme = look().theme
+        inks = Inks(
+            theme.ink, theme.muted, theme.faded(theme.border, 0.4), theme.quiet, theme.accent
+        )
+        width = max(self.width() / look().magnification, _NARROWEST)
+        drawing = self.chart.svg(width, inks, QFontInfo(self.font()).family())
+        area = QRectF(0, 0, self.width(), self.chart.height * self.width() / width)
+        with QPainter(self) as painter:
+            QSvgRenderer(drawing.encode()).render(painter, area)

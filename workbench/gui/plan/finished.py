@@ -1,0 +1,231 @@
+"""The analysis of a finished test: what the document's data file shows."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedLayout, QWidget
+
+from workbench.analysis.finished import words
+from workbench.analysis.finished.analysis import MOST_DRAWN, Analysis
+from workbench.datafiles.table import open_table
+from workbench.declare import InputError
+from workbench.declare.errors import plain_message
+from workbench.gui.common.grid import Grid
+from workbench.gui.common.look import look
+from workbench.gui.common.preferences import last_folder, remember_folder
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    holder,
+    label,
+    on_paper,
+    row,
+    say,
+    scrolling,
+    sentence,
+    tip,
+)
+from workbench.gui.dialogs import prompts
+from workbench.gui.editing.document import Document
+from workbench.gui.plan.chart import ChartView
+from workbench.testbeds import TESTBEDS
+from workbench.testbeds.data import Data
+
+_WIDEST = 940
+_MOST_LISTED = 200
+_FILE_ORDER = (None, "the file's order")
+_INVITATION = (
+    "Drop your test's data on this window: a log with a row for each visitor, or a workbook of "
+    "daily visitors and conversions. You get who won, by how much, and how surely."
+)
+
+
+def _analysed(
+    testbed: dict[str, Any], control: str | None, split: str | None, period: str | None
+) -> Analysis:
+    data = TESTBEDS.parse(testbed)
+    assert isinstance(data, Data)
+    return Analysis(data, control if control in data.arm_names() else None, split, period)
+
+
+def _spare_columns(data: Data) -> list[str]:
+    """Those that might hold a period."""
+    request = data.request()
+    with open_table(request.reading, request.wanted()) as table:
+        names = table.references(range(len(table.names)))
+    return [name for name in names if name not in (*request.wanted(), *data.arm_names())]
+
+
+def _sheet(*parts: Any) -> QWidget:
+    """A column of readable width in the middle of the page."""
+    sheet = holder(column(*parts, STRETCH, margin=20, gap=10))
+    sheet.setMaximumWidth(round(_WIDEST * look().magnification))
+    page = holder(row(STRETCH, (sheet, 100), STRETCH))
+    on_paper(page)
+    return page
+
+
+class FinishedTest(QWidget):
+    import_asked = Signal()
+    columns_asked = Signal()
+    simulation_asked = Signal()
+    told = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._file: object = None  # that the choices below were made for
+        self._is_stale = True
+        self.analysis: Analysis | None = None
+        self._analyser = Task(self)
+        self._analyser.done.connect(self._on_analysed)
+        self._analyser.failed.connect(self._on_failed)
+        self._lister = Task(self)
+        self._lister.done.connect(self._on_columns_listed)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._make_message())
+        self._pages.addWidget(scrolling(self._make_findings()))
+        document.changed.connect(self._on_edited)
+
+    def _make_message(self) -> QWidget:
+        self.message = label(role="lead")
+        self._columns_button = button("Choose the columns…", self.columns_asked.emit)
+        buttons = row(button("Import data…", self.import_asked.emit), self._columns_button, STRETCH)
+        return _sheet(label("What did my test show?", "title"), self.message, buttons)
+
+    def _make_findings(self) -> QWidget:
+        self.subject = label(role="muted")
+        self.headline = label(role="title")
+        self.reason = label(role="lead")
+        self.advice = label(role="heading")
+        self.chart = ChartView("Rates and lifts, with their intervals")
+        self.table = Grid("Variants", essential=5)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.passed = label(role="muted")
+        self.cautions = label(role="caution")
+        self.fault = label(role="fault")
+        for text in (self.headline, self.reason, self.advice, self.cautions):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.control = Choice("Control", "The variant that the others are measured against.")
+        self.period = Choice("Periods", "If the split moved, variants are compared within these.")
+        self.period.setMinimumContentsLength(13)
+        self.split = QLineEdit(placeholderText="even", maximumWidth=120)
+        self.split.setAccessibleName("Planned split")
+        self.split.setToolTip(tip("Each variant's planned share of the traffic, such as 90, 10."))
+        self.control.activated.connect(self._analyse)
+        self.period.activated.connect(self._analyse)
+        self.split.editingFinished.connect(self._analyse)
+        self.report_button = button(
+            "Write the report…", self.write_report, "One page to pass on, and the table as CSV."
+        )
+        self.simulate_button = button(
+            "Race agents on this data",
+            self.simulation_asked.emit,
+            "What would a bandit have earned?",
+        )
+        choices = row(gap=6)
+        for name, choice in (
+            ("Control", self.control),
+            ("Planned split", self.split),
+            ("Periods", self.period),
+        ):
+            choices.addWidget(label(name, "muted", wrap=False))
+            choices.addWidget(choice)
+            choices.addSpacing(12)
+        choices.addStretch(1)
+        choices.addWidget(button("Columns…", self.columns_asked.emit, "How the file is read."))
+        top = row((self.subject, 1), self.simulate_button, self.report_button)
+        words_and_chart = column(top, self.headline, self.reason, self.advice, self.chart, gap=6)
+        return _sheet(words_and_chart, self.cautions, self.passed, self.table, choices, self.fault)
+
+    def _on_edited(self) -> None:
+        self._is_stale = True
+        if self.isVisible():
+            self._analyse()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_stale:
+            self._analyse()
+
+    def _analyse(self) -> None:
+        self._is_stale = False
+        testbed = self._document.get(("testbed",), {})
+        if testbed.get("kind") != Data.kind or not testbed.get("file"):
+            self._analyser.cancel()
+            self._file = None
+            self._show_message(_INVITATION, has_file=False)
+            return
+        if testbed != self._file:
+            self._file = testbed
+            self.control.offer([], None)
+            self.period.offer([_FILE_ORDER], None)
+            self.split.clear()
+            self._show_message(f"Reading {Path(testbed['file']).name}…", has_file=False)
+        choices = self.control.value(), self.split.text().strip() or None, self.period.value()
+        self._analyser.start(functools.partial(_analysed, testbed, *choices))
+
+    def _show_message(self, text: str, has_file: bool) -> None:
+        self.analysis = None
+        self.message.setText(text)
+        self._columns_button.setVisible(has_file)
+        self._pages.setCurrentIndex(0)
+
+    def _on_failed(self, error: Exception) -> None:
+        fault = error.faults[0] if isinstance(error, InputError) else None
+        if fault and fault.path in (("split",), ("period",)) and self.analysis:
+            name = "The planned split" if fault.path == ("split",) else "Periods:"
+            say(self.fault, sentence(f"{name} {fault.reason}"))
+            self.report_button.setEnabled(False)
+        else:
+            reason = fault.reason if fault else plain_message(error) or ""
+            self._file = None
+            self._show_message(sentence(reason), has_file=True)
+
+    def _on_analysed(self, analysis: Analysis) -> None:
+        if self.analysis is None:
+            self._lister.start(functools.partial(_spare_columns, analysis.data))
+        self.analysis = analysis
+        found = analysis.findings
+        self.subject.setText(analysis.subject)
+        self.headline.setText(analysis.wording.headline)
+        self.reason.setText(analysis.wording.reason)
+        self.advice.setText(analysis.wording.advice)
+        self.chart.show_chart(analysis.chart())
+        say(self.cautions, "\n".join(analysis.notes))
+        say(self.passed, "\n".join(check.text for check in analysis.checks if check.passed))
+        say(self.fault, "")
+        self.report_button.setEnabled(True)
+        arms = words.arms_to_show(found, _MOST_LISTED)
+        self.table.fill(*words.readable_table(found, arms))
+        rows = self.table.verticalHeader().defaultSectionSize() * min(len(arms), MOST_DRAWN)
+        self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + rows + 4)
+        self.control.offer([(name, name) for name in found.labels], found.labels[found.control])
+        self._pages.setCurrentIndex(1)
+
+    def _on_columns_listed(self, names: list[str]) -> None:
+        self.period.offer([_FILE_ORDER, *((name, name) for name in names)], self.period.value())
+
+    def write_report(self) -> None:
+        analysis = self.analysis
+        if not analysis or not (
+            folder := prompts.folder(self, "Write the report to", last_folder())
+        ):
+            return
+        yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
+        try:
+            earlier = analysis.earlier_in(folder)
+            question = f"{folder} already holds {', '.join(earlier)}.\n\nReplace them?"
+            if earlier and prompts.ask(self, question, yes | cancel, cancel) != yes:
+                return
+            written = analysis.save(folder, force=True)
+        except (InputError, OSError) as error:
+            prompts.complain(self, "The report was not written.", error)
+            return
+        remember_folder(folder)
+        self.told.emit(f"Wrote {' and '.join(written)} to {folder}")

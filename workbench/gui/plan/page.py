@@ -1,0 +1,23 @@
+"""The Plan workspace's page."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from workbench.gui.common.widgets import on_paper
+from workbench.gui.editing.document import Document
+from workbench.gui.files.filing import Filing
+from workbench.gui.panels.planner import PlannerPage
+from workbench.gui.plan.finished import FinishedTest
+
+
+class PlanPage(QTabWidget):
+    def __init__(self, document: Document, filing: Filing) -> None:
+        super().__init__()
+        on_paper(self)
+        self.planner = PlannerPage()
+        self.planner.chosen.connect(filing.start_from)
+        self.finished = FinishedTest(document)
+        self.finished.import_asked.connect(filing.import_data)
+        self.finished.columns_asked.connect(filing.edit_data)
+        self.finished.told.connect(filing.told)
+        self.addTab(self.planner, "Plan a test")
+        self.addTab(self.finished, "A finished test")
