@@ -36,7 +36,9 @@ def _picture(figures: list[Figure]) -> str:
     height = 300 if len(figures) <= 2 else 460
     width = 520 if len(figures) == 1 else _WIDTH
     picture = encoded(figures, "png", Page(3 * width, 3 * height))
-    return f'<p class="apart" align="center">{embedded(picture, width, height, figures[0].title)}</p>'
+    return (
+        f'<p class="apart" align="center">{embedded(picture, width, height, figures[0].title)}</p>'
+    )
 
 
 def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:

@@ -43,6 +43,7 @@ class AgentsPanel(QWidget):
         self._form_key: object = None
         self.rule = RuleLabel(pixels=15)
         self._advice = label(role="muted")
+        self._advice.setContentsMargins(0, 0, 0, 4)
         self._rows = column(self._tools, self.list, self.rule, self._advice, "stretch", gap=4)
         self._rows.setContentsMargins(12, 6, 12, 8)
         self.setLayout(self._rows)
@@ -131,7 +132,7 @@ class AgentsPanel(QWidget):
 
     def _new_form(self, spec: type[Agent]) -> Form:
         form = Form(self._document, ("agents", self.current), entries_of(spec, spec.settings()))
-        self._rows.insertWidget(3, form)
+        self._rows.insertWidget(4, form)
         form.follow_in_tab_order(self.list)
         return form
 

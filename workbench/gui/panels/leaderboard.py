@@ -12,7 +12,7 @@ from workbench.analysis.statistics import SETTLING_LEVEL
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import column, label, row, say, tip
+from workbench.gui.common.widgets import column, holder, label, row, say, tip
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.numerals import numeral
@@ -56,7 +56,8 @@ class Leaderboard(QWidget):
         self.table.addAction(self.sd)
         more = QToolButton(text="Copy…", toolTip=tip("As CSV, Markdown or LaTeX, or with the sd."))
         more.clicked.connect(lambda: self.table.menu().popup(more.mapToGlobal(QPoint())))
-        footer = row((self.scope, 1), label("Settled at", "muted", wrap=False), self.level, more)
+        self._settling = holder(row(label("Settled at", "muted", wrap=False), self.level))
+        footer = row((self.scope, 1), self._settling, more)
         rows = column(self.verdict, (self.table, 1), footer)
         rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(rows)
@@ -116,6 +117,7 @@ class Leaderboard(QWidget):
 
     def _show_scope(self) -> None:
         """Totals belong to the steps that they name, which may not be the step on show."""
+        self._settling.setVisible(not self.table.columns_left_out)
         ranking, snapshot = self._ranking, self._display.transport.snapshot
         if ranking is None:
             self.scope.setText("Press Run, and the agents will be ranked here.")

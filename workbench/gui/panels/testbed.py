@@ -31,7 +31,7 @@ class TestbedPanel(QWidget):
         self._stage_in_view = False
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
-        self.preview.setFixedHeight(112)
+        self.preview.setFixedHeight(100)
         self.preview.dragged.connect(self._on_dragged)
         name = label("Testbed", "heading", wrap=False)
         name.setMinimumWidth(NAME_WIDTH)
@@ -94,10 +94,8 @@ class TestbedPanel(QWidget):
         answered = snapshot.experiment or snapshot.swept
         simulated = answered and first_cell_of(answered, snapshot.request.agent)
         if drifted and drifted.cell.testbed == testbed:
-            means, caption = (
-                drifted.record.truth,
-                f"Run {drifted.run + 1:,}, step {drifted.step:,}.",
-            )
+            means = drifted.record.truth
+            caption = f"Run {drifted.run + 1:,}, step {drifted.step:,}."
         elif not means and simulated and simulated.testbed == testbed:
             means, caption = snapshot.means, f"Run {snapshot.run + 1:,}; each run draws its own."
         elif not means and self._drawn:
@@ -113,7 +111,8 @@ class TestbedPanel(QWidget):
         )
 
     def _on_dragged(self, x: float, y: float, begins: bool) -> None:
-        self._drags += begins
+        if begins:
+            self._drags += 1
         means, chart = list(self._document.get(("testbed", "means"))), self.preview.chart
         assert chart is not None
         low, high = TESTBEDS.find(self._form_kind).mean_range

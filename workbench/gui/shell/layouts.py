@@ -54,8 +54,8 @@ USUAL = {
         (side_by_side("reward", "optimal", "estimates", "intervals"), 32),
     ),
     "compare": down(
-        (side_by_side("reward", "optimal", "regret"), 58),
-        (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 42),
+        (side_by_side("reward", "optimal", "regret"), 56),
+        (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 44),
     ),
     "study": down(
         (across((tabs("study"), 67), (tabs("regret reward"), 33)), 62),
