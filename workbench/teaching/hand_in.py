@@ -19,7 +19,7 @@ from workbench.teaching.lesson import STAGE, Scene
 from workbench.teaching.prose import Passage, passages
 from workbench.teaching.rich_text import Typography, embedded
 from workbench.teaching.running import SceneRun
-from workbench.teaching.showing import Showing, still, with_sketch
+from workbench.teaching.showing import Showing, stage_picture, with_sketch
 from workbench.teaching.verdicts import chosen, verdict
 from workbench.version import __version__
 
@@ -65,7 +65,7 @@ def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:
     if scene.sketch:
         figures[0] = with_sketch(figures[0], answer.sketch, LIGHT)
     if showing.staging and showing.staging.kind == STAGE:
-        yield _picture([still(showing.staging)])
+        yield _picture([stage_picture(showing.staging)])
     if figures:
         yield _picture(figures)
     yield words(*passages(scene.reveal))

@@ -10,7 +10,7 @@ from workbench.analysis.watch import RANKS
 from workbench.declare import nearest
 from workbench.declare.errors import quoted
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.scene import BANDS, Options
+from workbench.plots.scene import BANDS, SCORES, Options
 from workbench.teaching.drawing import Drawing, read_span
 from workbench.teaching.expression import CONSTANTS, Expression
 from workbench.teaching.lesson import BY_HAND, GAME, SIZES, STAGE, Scene, Slider
@@ -141,8 +141,9 @@ class SceneSettings:
             kind = int if usual[key] is None else type(usual[key])
             if type(value) is not kind or (kind is int and not -1 <= value <= 10_000):
                 raise view.fault(key, f"cannot be {quoted(value)}")
-        if view.text("band", "none") not in BANDS:
-            raise view.fault("band", nearest(view.text("band"), BANDS))
+        for key, known in (("band", BANDS), ("score", SCORES)):
+            if key in view.data and view.data[key] not in known:
+                raise view.fault(key, nearest(view.data[key], known))
         return view.data
 
     def _run(self) -> int | str:

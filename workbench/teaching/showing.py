@@ -6,18 +6,18 @@ from typing import Self
 
 import numpy as np
 
+from workbench.analysis.report import Report
 from workbench.analysis.stage.director import Director, cast
-from workbench.analysis.watch import Watch
 from workbench.declare import nearest
 from workbench.declare.errors import quoted
-from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.figure import Figure
+from workbench.plots.finished import scene_of
 from workbench.plots.marks import Line, Mark
 from workbench.plots.scale import Axis
 from workbench.plots.scene import Options
-from workbench.plots.scene import Scene as Subject
+from workbench.plots.stage.still import still
 from workbench.plots.theme import Theme, agent_colours
 from workbench.teaching.faults import LessonError, on_line
 from workbench.teaching.lesson import BY_HAND, GAME, STAGE
@@ -64,9 +64,9 @@ class Showing:
         )
 
 
-def still(staging: Staging) -> Figure:
+def stage_picture(staging: Staging) -> Figure:
     """The stage at the step that the scene plays to."""
-    return Figure(shot=Director(staging.experiment, staging.cells, staging.run).shot(staging.step))
+    return still(Director(staging.experiment, staging.cells, staging.run).shot(staging.step))
 
 
 def _staging(run: SceneRun) -> Staging:
@@ -81,14 +81,10 @@ def _staging(run: SceneRun) -> Staging:
 def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
     if name in run.scene.drawings:
         return run.scene.drawings[name].figure(run, theme, _agent_colours(run, theme))
-    experiment, outcomes, watch = run.experiment, run.outcomes, None
-    if name in WATCHED:
-        cell = run.watched.cell
-        watch = Watch.of(Tracer(experiment, cell, run.watched_run), cell, run.watched_step)
-    swept = experiment if experiment.swept else None
-    options = Options(**run.scene.view)
-    subject = Subject(experiment, outcomes, watch, swept, outcomes, options=options, theme=theme)
+    report, options = Report(run.experiment, run.outcomes), Options(**run.scene.view)
+    watched = run.watched.cell if name in WATCHED else None
     with on_line(run.scene.lines["show"]):
+        subject = scene_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
         figure = PLOTS[name].figure(subject)
     if figure.empty:
         raise LessonError(run.scene.lines["show"], f"show: {name} has nothing to draw here")
