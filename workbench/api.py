@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from workbench.analysis import repeatable
 from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.report import Report
-from workbench.analysis.score_table import USUAL_SCORES, score_table
+from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
 from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
@@ -114,7 +114,7 @@ class Results(Report):
             scores: the columns; "regret", "reward" and "optimal" by default.
             sd: whether ± is the standard deviation of the runs, in place of a 95% interval.
         """
-        return score_table(self, scores or USUAL_SCORES, sd)
+        return score_table(self, scores, sd)
 
     def _repr_html_(self) -> str:
         return results_html(self)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.agents.yardsticks import Random
 from workbench.analysis.report import Report
-from workbench.analysis.score_table import USUAL_SCORES, score_table
+from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
 from workbench.analysis.watch import Watch
 from workbench.declare import InputError
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from workbench.plots.figure import Figure
 
 _MOST_ROWS = 40
+_PATIENCE = 1.0  # seconds before a progress bar appears
 
 
 @contextlib.contextmanager
@@ -36,7 +37,7 @@ def progress_bar(pulls: int, wanted: bool | None) -> Iterator[Callable[[int], No
     from tqdm import tqdm
 
     # To standard output, since a notebook paints the other stream as an error.
-    with tqdm(total=pulls, unit=" pulls", unit_scale=True, delay=1, file=sys.stdout) as bar:
+    with tqdm(total=pulls, unit=" pulls", unit_scale=True, delay=_PATIENCE, file=sys.stdout) as bar:
         yield bar.update
 
 
@@ -49,9 +50,7 @@ def results_html(report: Report) -> str:
         plot = "study"
     else:
         plot = "regret" if scene.knows("regret") else "reward"
-    return _table_html(score_table(report, USUAL_SCORES, sd=False)) + _picture_html(
-        PLOTS[plot].figure(scene)
-    )
+    return _table_html(score_table(report)) + _picture_html(PLOTS[plot].figure(scene))
 
 
 def experiment_html(experiment: Experiment) -> str:
@@ -64,6 +63,10 @@ def experiment_html(experiment: Experiment) -> str:
         rows.append(_described(name, agent.essence().to_data()))
     size = f"{experiment.runs:,} runs of {experiment.steps:,} steps, seed {experiment.seed}."
     table = TextTable([experiment.title or "Experiment", "Kind", "Settings"], rows, 3, note=size)
+    try:
+        experiment.ready()
+    except InputError as question:
+        return f"{_table_html(table)}<p>{html.escape(str(question))}</p>"
     testbed = next(cell.testbed for cell in experiment.cells)
     bare = experiment.replace(testbed=testbed, agents=[Random()], title="")
     (cell,) = bare.cells

@@ -162,6 +162,20 @@ def test_one_arm_has_each_agents_own_estimate(scene):
     assert lines["truth"].y[0] == trace["truth_7"][0]
 
 
+def test_what_an_agent_holds_is_plotted():
+    fading = workbench.EpsilonGreedy(epsilon={"kind": "power", "start": 1, "power": 1})
+    agents = [fading, workbench.Gradient(), workbench.Ucb()]
+    scene = scene_of(workbench.load("ten-armed", runs=2, steps=30).replace(agents=agents))
+    coin, gradient, ucb = scene.watches
+    epsilon = PLOTS["held"].figure(replace(scene, watch=coin)).marks[0]
+    assert epsilon.y == pytest.approx(1 / np.arange(1, 31))
+    preferences, chances = PLOTS["held"].figure(replace(scene, watch=gradient)).panels
+    assert (preferences.title, chances.title) == ("Preference H", "Chance π")
+    assert sum(line.y for line in preferences.marks) == pytest.approx(0, abs=1e-9)
+    assert sum(line.y for line in chances.marks) == pytest.approx(1)
+    assert "no preferences" in PLOTS["held"].figure(replace(scene, watches=[ucb])).empty
+
+
 def with_regret(scene, change):
     """The scene with its regrets changed, as a table or a log may give them."""
     outcomes = [

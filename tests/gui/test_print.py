@@ -143,7 +143,7 @@ def test_matplotlib_draws_every_plot():
     results = workbench.simulate(experiment.replace(agents=[swept]))
     page = MatplotlibFigure(figsize=(12, 9), dpi=30)
     for name, ax in zip(PLOTS, page.subplots(4, 4).flat, strict=False):
-        if name != "held":
+        if name != "held":  # UCB has nothing to show there
             assert results.plot(name, ax=ax).has_data()
     page.draw_without_rendering()
 

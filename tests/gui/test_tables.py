@@ -3,6 +3,8 @@
 import base64
 import io
 import re
+import sys
+from types import ModuleType
 
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 import workbench
 from tests.gui.driving import run_to_end, until
-from workbench import TextTable
+from workbench import TextTable, notebook
 
 NASTY = "=1+1 & <b>50%</b> | a_b $x$ ε"
 
@@ -104,3 +106,18 @@ def test_a_notebook_shows_a_table_and_a_plot(results):
         assert "UCB, c = 2</td>" in page
         picture = QImage.fromData(base64.b64decode(re.search('base64,(.*?)"', page)[1]))
         assert picture.width() == 1280
+
+
+def test_only_long_work_in_a_notebook_has_a_progress_bar(results, monkeypatch, capsys):
+    def printed(**more):
+        workbench.simulate(results.experiment.replace(runs=8), **more)
+        return capsys.readouterr().out
+
+    monkeypatch.setitem(sys.modules, "ipykernel", ModuleType("ipykernel"))
+    monkeypatch.setattr(notebook, "_PATIENCE", 600)
+    assert printed() == ""
+    monkeypatch.setattr(notebook, "_PATIENCE", 0)
+    assert "100%" in printed()
+    assert printed(progress=False) == ""
+    monkeypatch.delitem(sys.modules, "ipykernel")
+    assert printed() == ""

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.analysis.csvfile import Table, table
-from workbench.analysis.estimates import SHARES, estimate
+from workbench.analysis.estimates import estimate
 from workbench.analysis.report import Report
 from workbench.analysis.statistics import by_testbed, mean_and_error, plus_minus
 from workbench.analysis.text_table import TextTable
 from workbench.analysis.verdicts import winner
 from workbench.declare import InputError, nearest
-from workbench.engine.cohort import SCORE_COLUMNS, Outcome
-
-USUAL_SCORES = ("regret", "reward", "optimal")
-_HEADINGS = {"discounted_return": "Return", "correct": "Names best"}
+from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES
 
 
 def sd_of(outcome: Outcome, score: str) -> float:
@@ -25,14 +23,14 @@ def sd_of(outcome: Outcome, score: str) -> float:
 
 def with_sd(outcome: Outcome, score: str) -> str:
     mean, sd = mean_and_error(outcome.score(score))[0], sd_of(outcome, score)
-    if score not in SHARES or math.isnan(mean):
+    if not SCORES[score].is_share or math.isnan(mean):
         return plus_minus(mean, sd)
     return f"{mean:.1%}" if math.isnan(sd) else f"{mean:.1%} ± {100 * sd:.1f}"
 
 
 def _with_interval(outcome: Outcome, score: str) -> str:
     found = estimate(outcome, score)
-    return found.percent if score in SHARES else found.text
+    return found.percent if SCORES[score].is_share else found.text
 
 
 def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
@@ -47,18 +45,25 @@ def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
     return table(len(outcomes), columns)
 
 
-def score_table(report: Report, scores: Sequence[str], sd: bool) -> TextTable:
+def _usual_scores(report: Report) -> list[str]:
+    cells = [outcome.cell for outcome in report.outcomes]
+    usual = (REGRET, REWARD, OPTIMAL)
+    return [one.name for one in usual if any(one.applies(c.problem, c.agent) for c in cells)]
+
+
+def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) -> TextTable:
     """A row for each cell. A regret is bold only if the verdict finds it the least."""
     for score in scores:
-        if score not in SCORE_COLUMNS:
-            raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORE_COLUMNS))}')
+        if score not in SCORES:
+            raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORES))}')
+    scores = scores or _usual_scores(report)
     outcomes, text = report.outcomes, with_sd if sd else _with_interval
-    headings = [_HEADINGS.get(score, score.replace("_", " ").capitalize()) for score in scores]
+    headings = [SCORES[score].heading for score in scores]
     rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
     bold: frozenset[tuple[int, int]] = frozenset()
-    if "regret" in scores:
+    if REGRET.name in scores:
         winners = {winner(rivals) for rivals in by_testbed(outcomes)}
-        column = 1 + list(scores).index("regret")
+        column = 1 + list(scores).index(REGRET.name)
         bold = frozenset((at, column) for at, one in enumerate(outcomes) if one in winners)
     note = " ".join(_notes(report, sd, bool(bold)))
     return TextTable(["Agent", *headings], rows, 1, bold, note, score_numbers(outcomes, scores))

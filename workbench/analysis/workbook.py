@@ -8,7 +8,7 @@ from typing import Any
 from workbench.analysis.csvfile import Table, table
 from workbench.analysis.report import Report
 from workbench.analysis.score_table import score_numbers
-from workbench.engine.cohort import SCORE_COLUMNS
+from workbench.experiment.scores import SCORES
 
 MOST_ROWS = 20_000
 _CREATED = datetime.datetime(2000, 1, 1)  # so that the same results give the same bytes
@@ -19,7 +19,7 @@ def workbook(report: Report) -> bytes:
 
     sheets = {
         "summary": report.summary,
-        "intervals": score_numbers(report.outcomes, SCORE_COLUMNS),
+        "intervals": score_numbers(report.outcomes, list(SCORES)),
         "comparisons": report.comparisons,
     }
     notes = list(filter(None, dict.fromkeys([*report.verdicts, *report.notes])))

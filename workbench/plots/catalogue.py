@@ -116,6 +116,12 @@ PLOTS = {
         _of_watch(history.one_arm),
         _over_steps(history.ESTIMATE),
     ),
+    "held": Plot(
+        "Preferences, chances, ε, τ",
+        "What the watched agent holds besides its estimates will appear here.",
+        _of_watch(history.held),
+        _over_steps(history.HELD),
+    ),
     "arms": Plot(
         "Arms",
         "Each arm's rewards around its true mean will appear here.",
@@ -131,5 +137,5 @@ PLOTS = {
         study.summary,
     ),
 }
-WATCHED = ("estimates", "pulls", "probabilities", "intervals", "beliefs", "one-arm", "arms")
-OVER_STEPS = ("reward", "optimal", "regret", "estimates", "pulls", "one-arm")
+WATCHED = ("estimates", "pulls", "probabilities", "intervals", "beliefs", "one-arm", "held", "arms")
+OVER_STEPS = ("reward", "optimal", "regret", "estimates", "pulls", "one-arm", "held")

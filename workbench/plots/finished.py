@@ -12,10 +12,11 @@ from workbench.analysis.report import Report
 from workbench.analysis.stage.director import Director, cast
 from workbench.declare import InputError, nearest
 from workbench.experiment import Cell
+from workbench.experiment.scores import SCORES
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
-from workbench.plots.scene import BANDS, SCORES, Options, Scene
+from workbench.plots.scene import BANDS, Options, Scene
 from workbench.plots.stage.still import STAGE, still
 from workbench.plots.theme import LIGHT, Theme
 

@@ -1,6 +1,7 @@
 """Figures of one run over time: what its agents held, beside the truth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from workbench.plots.theme import arm_colours
 from workbench.plots.words import sentences
 
 ESTIMATE = Axis("Estimate Q")
+HELD = Axis("Value")
 SHARE = Axis("Share of pulls so far", (0, 1), percent=True)
 
 
@@ -75,7 +77,7 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
     key = f"{'Dashed' if truths[0].dashed else 'Pale'}: the truth." if truths else ""
     return Figure(
         scene.titled("Q estimates"),
-        scene.step_axis(),
+        scene.step_axis(watch.step),
         ESTIMATE,
         [*truths, *lines.values(), *scene.step_marks(watch.cell.testbed)],
         sentences(f"{who(watch)}.", key, main_arms(watch)[1]),
@@ -107,10 +109,51 @@ def pulls(scene: Scene, watch: Watch) -> Figure:
         captions.append("Counted as their rewards arrive.")
     return Figure(
         scene.titled("Pulls per arm"),
-        scene.step_axis(),
+        scene.step_axis(watch.step),
         SHARE,
         [*layers, *scene.step_marks(testbed)],
         sentences(*captions, note),
+    )
+
+
+def held(scene: Scene, watch: Watch) -> Figure:
+    """What an agent holds besides its estimates: the watched one, or else another traced one."""
+    holder = next((one for one in (watch, *scene.watches) if one.history.held), None)
+    if holder is None:
+        words = f"{watch.cell.label} has no preferences, chances, ε or τ to show."
+        return Figure("", scene.step_axis(watch.step), HELD, empty=words)
+    panels = [_held_panel(scene, holder, name) for name in holder.history.held]
+    caption = sentences(f"{who(holder)}.", main_arms(holder)[1])
+    if len(panels) > 1:
+        return Figure(scene.titled("What the agent holds"), caption=caption, panels=panels)
+    (only,) = panels
+    if holder.history.held[only.title].ndim == 1:  # its lines are agents
+        caption = f"Run {holder.run + 1:,}."
+    return replace(
+        only, title=scene.titled(only.title), y=replace(only.y, label=only.title), caption=caption
+    )
+
+
+def _held_panel(scene: Scene, watch: Watch, name: str) -> Figure:
+    """A line for each arm; or, of a single value, one for each traced agent that holds it."""
+    values, axis = watch.history.held[name], Axis()
+    lines: list[Mark]
+    if values.ndim > 1:
+        lines = list(_arm_lines(scene, watch, name.split()[-1], values).values())
+        if values.min() >= 0 and np.allclose(values[-1].sum(), 1):
+            axis = Axis(span=(0, 1), percent=True)
+    else:
+        holders = [one for one in scene.watches or [watch] if name in one.history.held]
+        lines = [_agent_line(scene, one, one.history.held[name]) for one in holders]
+        axis = Axis(include=(0,))
+    marks = [*lines, *scene.step_marks(watch.cell.testbed)]
+    return Figure(name, scene.step_axis(watch.step), axis, marks)
+
+
+def _agent_line(scene: Scene, watch: Watch, values: Floats) -> Line:
+    cell, steps = watch.cell, watch.history.step.astype(float)
+    return Line(
+        name=cell.label, colour=scene.colour(cell), shape=cell.agent_index, x=steps, y=values
     )
 
 
@@ -129,19 +172,11 @@ def one_arm(scene: Scene, watch: Watch) -> Figure:
     marks: list[Mark] = []
     if is_known:
         marks.append(_truth(watch, arm, "truth", scene.theme.faded(scene.theme.muted, 0.3), True))
-    marks += [
-        Line(
-            name=one.cell.label,
-            colour=scene.colour(one.cell),
-            shape=one.cell.agent_index,
-            x=one.history.step.astype(float),
-            y=one.history.estimates[:, arm],
-        )
-        for one in scene.watches or [watch]
-    ]
+    for one in scene.watches or [watch]:
+        marks.append(_agent_line(scene, one, one.history.estimates[:, arm]))
     return Figure(
         scene.titled(f"Estimates of arm {names[arm]}"),
-        scene.step_axis(),
+        scene.step_axis(watch.step),
         ESTIMATE,
         [*marks, *scene.step_marks(watch.cell.testbed)],
         f"Arm {names[arm]}{why}, in run {watch.run + 1:,}.",

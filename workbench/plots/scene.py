@@ -12,20 +12,13 @@ from workbench.analysis.statistics import by_testbed
 from workbench.analysis.watch import Watch
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
+from workbench.experiment.scores import REGRET, REWARD
 from workbench.plots.marks import Mark, Rules
 from workbench.plots.scale import Axis
 from workbench.plots.theme import LIGHT, Theme, agent_colours, blend
 from workbench.testbeds import Testbed
 
 BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
-SCORES = {
-    "reward": "Average reward",
-    "regret": "Regret",
-    "optimal": "Optimal action",
-    "correct": "Names a best arm",
-    "discounted_return": "Discounted return",
-    "bias": "Bias of the named arm",
-}
 NO_TRUTH = "{} is unknown: the data does not say what the other arms would have paid."
 _MOST_CURVES, _MOST_SWITCHES = 12, 60
 
@@ -39,7 +32,7 @@ class Options:
     smoothing: int = 1
     band: str = "interval"
     theory: bool = False
-    score: str = "reward"
+    score: str = REWARD.name
     heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
     arm: int | None = None  # from 0: whose estimates the agents are compared on; None to suit
 
@@ -144,9 +137,14 @@ class Scene:
         notes = dict.fromkeys(note for testbed in self.testbeds for note in testbed.notes())
         return " ".join([size, *notes])
 
-    def step_axis(self) -> Axis:
-        """The first steps of a run would be a sliver, so the axis grows tenfold as it must."""
-        last, reached = self.horizon, max((one.step for one in self.outcomes), default=0)
+    def step_axis(self, reached: int | None = None) -> Axis:
+        """The first steps of a run would be a sliver, so the axis grows tenfold as it must.
+
+        `reached` is the last step to be drawn; by default, that of the results.
+        """
+        last = self.horizon
+        if reached is None:
+            reached = max((outcome.step for outcome in self.outcomes), default=0)
         while 0 < reached * 10 <= last >= 100:
             last = -(-last // 10)
         span = (1.0, float(max(last, 2)))
@@ -173,5 +171,5 @@ def _agree(outcomes: Sequence[Outcome], column: str) -> bool:
 
 
 def _merit(outcome: Outcome) -> float:
-    regret = float(outcome.score("regret").mean())
-    return float(outcome.score("reward").mean()) if math.isnan(regret) else -regret
+    regret = float(outcome.score(REGRET.name).mean())
+    return float(outcome.score(REWARD.name).mean()) if math.isnan(regret) else -regret

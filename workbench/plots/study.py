@@ -9,19 +9,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.analysis.csvfile import Table
-from workbench.analysis.estimates import SHARES, Estimate, estimate
+from workbench.analysis.estimates import Estimate, estimate
 from workbench.analysis.report import Report
 from workbench.declare import short
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
+from workbench.experiment.scores import OPTIMAL, REWARD, SCORES
+from workbench.plots import ensemble
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark, Points, Tile
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, padded
-from workbench.plots.scene import SCORES, Scene
+from workbench.plots.scene import Scene
 from workbench.plots.theme import heat_colour, ink_on
 
 _known: weakref.WeakKeyDictionary[Outcome, dict[str, Estimate]] = weakref.WeakKeyDictionary()
+
+
+def score_label(name: str) -> str:
+    """As on the axis of its learning curve, if it has one."""
+    of_curves = {REWARD.name: ensemble.REWARD.label, OPTIMAL.name: ensemble.OPTIMAL.label}
+    return of_curves.get(name, SCORES[name].heading)
 
 
 def _score(outcome: Outcome, name: str) -> Estimate:
@@ -42,7 +50,9 @@ def study(scene: Scene) -> Figure:
     assert swept is not None
     score = scene.options.score
     if all(math.isnan(_score(outcome, score).mean) for outcome in scene.study):
-        return Figure(empty=f"{SCORES[score]} is unknown for these results. Choose another score.")
+        return Figure(
+            empty=f"{score_label(score)} is unknown for these results. Choose another score."
+        )
     suited, agent = heat_agents(swept), scene.options.heat_agent
     if agent is None and len(suited) == len(swept.agents):
         agent = suited[0]
@@ -64,8 +74,11 @@ def summary(scene: Scene) -> list[Table]:
 def _readout(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Readout:
     labels = [outcome.cell.label for _, _, outcome in placed]
     found = [_score(outcome, score) for _, _, outcome in placed]
-    values = [one.percent if score in SHARES else one.text for one in found]
-    phrases = [Phrase("{}", [labels]), Phrase("{}: {}; click to watch it", (SCORES[score], values))]
+    values = [one.percent if SCORES[score].is_share else one.text for one in found]
+    phrases = [
+        Phrase("{}", [labels]),
+        Phrase("{}: {}; click to watch it", (score_label(score), values)),
+    ]
     x, y = np.array([place[:2] for place in placed], float).reshape(-1, 2).T
     return Readout(phrases, x, y)
 
@@ -125,7 +138,7 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
         )
 
     readout = _readout(placed, score)
-    y_axis = Axis(SCORES[score], percent=score in SHARES)
+    y_axis = Axis(score_label(score), percent=SCORES[score].is_share)
     return Figure(
         "", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", readout=readout
     )
@@ -136,7 +149,7 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
     any_cell = next(iter(cells))  # an agent's cells share their name and their swept keys
     *others, up, across = any_cell.setting
     columns, rows = (sorted({cell.setting[key] for cell in cells}) for key in (across, up))
-    sign = -1 if score == "regret" else 1
+    sign = 1 if SCORES[score].best_is_high else -1
     finished = [one for one in scene.study if one.cell.agent_index == agent]
     finished = [one for one in finished if not math.isnan(_score(one, score).mean)]
     best = {}
@@ -144,7 +157,7 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
         setting = one.cell.setting
         best[bisect_left(columns, setting[across]), bisect_left(rows, setting[up])] = one
     values = [_score(one, score).mean for one in best.values()] or [0.0]
-    low, high, axis = min(values), max(values), Axis(percent=score in SHARES)
+    low, high, axis = min(values), max(values), Axis(percent=SCORES[score].is_share)
     marks: list[Mark] = []
     for ((x, y), one), value in zip(best.items(), values, strict=False):
         share = (value - low) / (high - low) if high > low else 0.5
@@ -161,7 +174,9 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
 
     dark, bright = (axis.text(value) for value in (low, high)[::sign])
     rest = f" Each at its best {', '.join(others)}." if others else ""
-    caption = f"{any_cell.name}: {SCORES[score].lower()}, {dark} (dark) to {bright} (bright).{rest}"
+    caption = (
+        f"{any_cell.name}: {score_label(score).lower()}, {dark} (dark) to {bright} (bright).{rest}"
+    )
     return Figure(
         "", grid_axis(across, columns), grid_axis(up, rows), marks, caption, readout=readout
     )

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
+from workbench.experiment.scores import SCORES
 from workbench.gui.common.widgets import Choice, row
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
-from workbench.plots.scene import SCORES
-from workbench.plots.study import heat_agents
+from workbench.plots.study import heat_agents, score_label
 
 
 class StudyBar(QWidget):
@@ -36,7 +36,7 @@ class StudyBar(QWidget):
         experiment, options = self._display.transport.document.value, self._display.options
         if experiment:
             self.setVisible(bool(experiment.swept))
-            self.score.offer(list(SCORES.items()), options.score)
+            self.score.offer([(name, score_label(name)) for name in SCORES], options.score)
             names, suited = experiment.names(), heat_agents(experiment)
             forms = [(-1, "Lines"), *((at, f"Heat map: {names[at]}") for at in suited)]
             usual = suited[0] if len(suited) == len(names) else -1

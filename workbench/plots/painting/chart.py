@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.plots.figure import Figure
-from workbench.plots.marks import Line, Mark, Points, Tile
+from workbench.plots.marks import Line, Mark, Points, Rules, Tile
 from workbench.plots.painting.canvas import Canvas, fitted, font, overhang, width_of
 from workbench.plots.painting.drawing import draw, draw_bands
 from workbench.plots.painting.end_labels import EndLabels
@@ -21,7 +22,7 @@ from workbench.plots.thinning import thinned
 from workbench.plots.words import told_apart, wrapped
 
 _WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-_WIDEST_TICK = 120
+_WIDEST_TICK, _CRAMPED = 120, 330
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
 
 
@@ -41,6 +42,9 @@ class Chart:
 
         `window` zooms the x axis. `steady` is a span of y to keep while it still suits the marks.
         """
+        self._is_cramped = not alone and size.width() < _CRAMPED
+        if self._is_cramped and figure.title.startswith(figure.y.label):
+            figure = replace(figure, y=replace(figure.y, label=""))  # its pane's title says it
         self.figure, self.size, self.theme, self._alone = figure, size, theme, alone
         x_span = (
             window or figure.x.span or covering(figure.x, [m.reach(None)[0] for m in figure.marks])
@@ -50,7 +54,7 @@ class Chart:
         self.marks = shown.marks  # as they are painted
         self.averaging = shown.note if figure.tells_averaging else ""
         y_span = self._y_span(x_span, steady)
-        self._labels = EndLabels(self.marks, figure.labels, size)
+        self._labels = EndLabels(self.marks, figure.labels, size, self._is_cramped)
         self._header = Header(figure, self._keys(), size, alone=alone, panel=panel)
         top = self._header.height
         bottom = size.height() - 5 - ROW * (bool(figure.x.label) + (figure.x.names != {}))
@@ -85,7 +89,14 @@ class Chart:
             return []
         named = {curve.name for curve in self._labels.named}
         keys = self.figure.keys()
-        return [mark for mark in keys if mark.name not in named]
+        keys = [mark for mark in keys if mark.name not in named]
+        if not (self._is_cramped and self.size.height() < 230):
+            return keys
+        keys = [mark for mark in keys if not isinstance(mark, Rules) or mark.column]
+        if sum(mark.key_width + width_of(mark.name) + 14 for mark in keys) > self.size.width():
+            # The window's list of agents is a legend too, and the pointer names each curve.
+            return [mark for mark in keys if not isinstance(mark, Line) or mark.shape is None]
+        return keys
 
     def canvas(self, painter: QPainter) -> Canvas:
         painter.setFont(font())

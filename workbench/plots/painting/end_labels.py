@@ -10,17 +10,18 @@ from workbench.plots.marks import Line, Mark
 from workbench.plots.painting.canvas import Canvas, width_of
 from workbench.plots.words import told_apart, wrapped
 
-_LINE, _BETWEEN, _INDENT = 11.5, 1.5, 9
+_LINE, _BETWEEN, _INDENT, _FARTHEST = 11.5, 1.5, 9, 18
 _WIDEST_SHORT_LABEL = 72
+_SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width
 
 
 class EndLabels:
-    def __init__(self, marks: Sequence[Mark], where: str, size: QSizeF) -> None:
+    def __init__(self, marks: Sequence[Mark], where: str, size: QSizeF, is_cramped: bool) -> None:
         """`where` is the figure's `labels`. With "auto", curves are named only if all names fit."""
         self.named: list[Curve] = []  # these need no key in the legend
         self._lines: dict[Curve, list[str]] = {}
         if where in ("auto", "curves"):
-            self._name(named_curves(marks), size, insist=where == "curves")
+            self._name(named_curves(marks), size, where == "curves", is_cramped)
         short = [mark for mark in marks if isinstance(mark, Line) and mark.end_label]
         if where != "none":
             texts = told_apart([line.end_label for line in short], _WIDEST_SHORT_LABEL, width_of)
@@ -28,9 +29,9 @@ class EndLabels:
         widths = [width_of(text) for lines in self._lines.values() for text in lines]
         self.width = math.ceil(max(widths)) + _INDENT if widths else 0
 
-    def _name(self, curves: list[Curve], size: QSizeF, insist: bool) -> None:
+    def _name(self, curves: list[Curve], size: QSizeF, insist: bool, is_cramped: bool) -> None:
         # The narrowest margin that the names fit, since it is taken from the curves.
-        for share in (0.17, 0.24, 0.31, 0.42) if insist else (0.17, 0.24, 0.31):
+        for share in _SHARES[: 4 if insist else 2 if is_cramped else 3]:
             room = share * size.width()
             lines = {curve: wrapped(curve.name, room, width_of) for curve in curves}
             height = sum(_LINE * len(texts) + _BETWEEN for texts in lines.values())
@@ -45,6 +46,9 @@ class EndLabels:
             self.named = curves
             self._lines = {curve: [text] for curve, text in zip(curves, texts, strict=True)}
 
+    def _is_minor(self, curve: Curve) -> bool:
+        return isinstance(curve, Line) and not curve.keyed and not curve.dashed and curve.width <= 1
+
     def paint(self, canvas: Canvas) -> None:
         top, bottom = canvas.y.end, canvas.y.start
         ends = []
@@ -54,9 +58,19 @@ class EndLabels:
                 y = float(canvas.y(end[1]))
                 ends.append((y if math.isfinite(y) else bottom, float(canvas.x(end[0])), curve))
         ends.sort(key=lambda end: end[0])
-        heights = [_LINE * len(self._lines[curve]) + _BETWEEN for _, _, curve in ends]
-        wanted = [min(max(y, top), bottom) for y, _, _ in ends]
-        middles = spread_out(wanted, heights, top - 7, bottom + 4)
+        while True:
+            heights = [_LINE * len(self._lines[curve]) + _BETWEEN for _, _, curve in ends]
+            wanted = [min(max(y, top), bottom) for y, _, _ in ends]
+            middles = spread_out(wanted, heights, top - 7, bottom + 4)
+            # Of thin lines in a bundle, only as many are named as can be found from their names.
+            strays = [
+                (abs(middle - y), at)
+                for at, (middle, y) in enumerate(zip(middles, wanted, strict=True))
+                if abs(middle - y) > _FARTHEST and self._is_minor(ends[at][2])
+            ]
+            if not strays:
+                break
+            del ends[max(strays)[1]]
         for middle, (y, x, curve) in zip(middles, ends, strict=True):
             lines, colour = self._lines[curve], canvas.theme.lettering(curve.colour)
             if y < top - 4:
