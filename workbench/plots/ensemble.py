@@ -63,7 +63,8 @@ def _curves(
         )
         for outcome, colour, shape in scene.shown
     ]
-    captions, footnotes = [], []
+    captions: list[str] = []
+    footnotes: list[str] = []
     if smoothing > 1:
         captions.append(f"Smoothed over {smoothing} steps.")
     if band:

@@ -31,7 +31,7 @@ def final_regret(scene: Scene) -> Figure:
     regrets = [outcome.score("regret") for outcome, _, _ in shown]
     labels = [scene.label(outcome.cell) for outcome, _, _ in shown]
     quantiles = np.quantile(regrets, QUANTILES, axis=1).T
-    levels = len(shown) - np.arange(len(shown)) - 0.85
+    levels = len(shown) - np.arange(len(shown), dtype=np.float64) - 0.85
     span = _span(quantiles)
     marks: list[Mark] = []
     for at, (_, colour, shape) in enumerate(shown):
