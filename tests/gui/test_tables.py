@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import subprocess
 import sys
 from types import ModuleType
 
@@ -13,6 +14,8 @@ from PySide6.QtGui import QGuiApplication, QImage
 import workbench
 from tests.gui.driving import run_to_end, until
 from workbench import TextTable, notebook
+from workbench.agents import AGENTS
+from workbench.session.wire import Wire
 
 NASTY = "=1+1 & <b>50%</b> | a_b $x$ ε"
 
@@ -121,3 +124,24 @@ def test_only_long_work_in_a_notebook_has_a_progress_bar(results, monkeypatch, c
     assert printed(progress=False) == ""
     monkeypatch.delitem(sys.modules, "ipykernel")
     assert printed() == ""
+
+
+def test_show_hands_the_window_an_agent_that_has_no_file(monkeypatch):
+    monkeypatch.setattr(AGENTS, "members", dict(AGENTS.members))
+
+    class First(workbench.PythonAgent):
+        kind = "first"
+
+        def choose(self, t):
+            return 0
+
+    experiment = workbench.load("ten-armed", runs=2).replace(agents=[First()])
+    program = (
+        "import sys, workbench; from workbench.gui.handed import received\n"
+        "data = received(sys.stdin.buffer.read()).to_data()\n"
+        "print(workbench.Experiment.from_data(data).agents[0].kind)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=Wire().pack(experiment), capture_output=True
+    )
+    assert (done.stdout.strip(), done.stderr) == (b"first", b"")

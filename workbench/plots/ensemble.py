@@ -44,6 +44,8 @@ def _curves(
             x=_steps(ghost.step),
             y=ghost.curve(column),
             smoothing=smoothing,
+            cumulative=column == "regret",
+            keeps_spikes=ghost.scores.shape[1] > 1,
             width=1.2,
         )
         for ghost, colour in scene.ghosts
@@ -58,6 +60,8 @@ def _curves(
             error=outcome.curve(f"{column}_se") if band else None,
             factor=critical(runs) if options.band == "interval" else math.sqrt(runs),
             limits=limits,
+            cumulative=column == "regret",
+            keeps_spikes=runs > 1,  # those of a single run are only its luck
             trials=runs if column == "optimal" and options.band == "interval" else 0,
             smoothing=smoothing,
         )
@@ -159,6 +163,7 @@ def _theory(scene: Scene) -> tuple[list[Mark], str]:
             y=one.regret,
             width=1,
             dashed=True,
+            cumulative=True,
             sets_scale=False,
         )
         for one in found

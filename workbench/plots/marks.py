@@ -46,6 +46,8 @@ class Line(Mark):
     shape: int | None = None  # its marker, which tells it apart without colour
     smoothing: int = 1
     end_label: str = ""  # for a line that is not keyed by its name
+    cumulative: bool = False  # a running total has no noise to average and no spikes to keep
+    keeps_spikes: bool = True  # when it is averaged to fit a picture
     sets_scale: bool = True  # or it may leave the picture
     key_width: ClassVar[int] = 16
 

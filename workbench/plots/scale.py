@@ -49,6 +49,14 @@ class Scale:
         )
         return np.minimum(np.maximum(pixels + self.start, -_FAR), _FAR)
 
+    def pixel(self, value: float) -> float:
+        """For one value, which costs a tenth as much without NumPy. NaN off a log axis."""
+        if self.log:
+            share = math.log(value / self.low, self.high / self.low) if value > 0 else math.nan
+        else:
+            share = (value - self.low) / (self.high - self.low)
+        return self.start + share * (self.end - self.start)
+
     def value(self, pixel: Any) -> Any:
         share = (pixel - self.start) / (self.end - self.start)
         if self.log:

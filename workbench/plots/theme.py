@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 
+TYPEFACE = "Inter"
 # The first six are Okabe and Ito's, which stay apart in the common kinds of colour blindness.
 AGENT_COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
@@ -67,7 +68,7 @@ class Theme:
 
     def band_opacity(self, bands: int) -> float:
         """The more of them may overlap, the fainter each is."""
-        return min(0.15, 0.36 / bands) * (1.35 if self.dark else 1)
+        return min(0.15, 0.4 / bands) * (1.35 if self.dark else 1)
 
     @property
     def quiet(self) -> str:

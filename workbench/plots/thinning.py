@@ -69,6 +69,10 @@ def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinn
         elif isinstance(mark, Layer):
             y, base = (bins.means(values[bins.rows]) for values in (mark.y, mark.base))
             shown.append(replace(mark, x=bins.x, y=y, base=base))
+        elif mark.cumulative:
+            rows = bins.rows.start + np.append(bins.starts, bins.sizes.sum() - 1)
+            error = None if mark.error is None else mark.error[rows]
+            shown.append(replace(mark, x=mark.x[rows], y=mark.y[rows], error=error))
         else:
             line, was_noisy = _thinned_line(mark, bins)
             shown.append(line)
@@ -136,7 +140,8 @@ def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
         was_noisy = was_noisy and noise > 1e-12 * np.fmax.reduce(np.abs(means))
     x, y = bins.x, means
     error = None if line.error is None else bins.rough_means(line.error)
-    if 0 < np.count_nonzero(peaks | dips) <= max(_MOST_SPIKES * len(means), 2):
+    spikes = np.count_nonzero(peaks | dips) if line.keeps_spikes else 0
+    if 0 < spikes <= max(_MOST_SPIKES * len(means), 2):
         y = np.where(peaks, highest, np.where(dips, lowest, means))
         if len(both := np.flatnonzero(peaks & dips)):
             # Such a point becomes two, in the order in which they came.

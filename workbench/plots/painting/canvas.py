@@ -15,7 +15,7 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, 
 
 from workbench.kernels.layout import Floats
 from workbench.plots.scale import Scale
-from workbench.plots.theme import Theme
+from workbench.plots.theme import TYPEFACE, Theme
 from workbench.plots.typeset import Formula, typeset
 from workbench.plots.words import WithMaths, cut
 
@@ -29,6 +29,7 @@ _SMOOTH, _NO_PEN = QPainter.RenderHint.Antialiasing, Qt.PenStyle.NoPen
 def font(pixels: int = TEXT, bold: bool = False) -> QFont:
     """Not hinted across, so that text keeps its proportions at every scale."""
     sized = QFont()
+    sized.setFamilies([TYPEFACE, sized.family()])  # the first that is installed
     sized.setPixelSize(pixels)
     sized.setBold(bold)
     sized.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
@@ -143,6 +144,11 @@ class Canvas:
         if len(lines):
             self.painter.setPen(_pen(colour, width, dashed, capped))
             self.painter.drawLines(*lines.drawargs())
+
+    def stroke(self, start: QPointF, end: QPointF, colour: str, width: float) -> None:
+        """One segment, without the cost of an array."""
+        self.painter.setPen(_pen(colour, width))
+        self.painter.drawLine(start, end)
 
     def fill(self, x: Floats, y: Floats, colour: str, opacity: float, smooth: bool = False) -> None:
         known = np.isfinite(x + y)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSizeF
+from PySide6.QtCore import QPointF, QSizeF
 
 from workbench.plots.labelling import Curve, end_of, named_curves, spread_out
 from workbench.plots.marks import Line, Mark
@@ -55,8 +55,8 @@ class EndLabels:
         for curve in self._lines:
             end = end_of(curve, canvas.x.high)
             if end and end[0] >= canvas.x.low:
-                y = float(canvas.y(end[1]))
-                ends.append((y if math.isfinite(y) else bottom, float(canvas.x(end[0])), curve))
+                y = canvas.y.pixel(end[1])
+                ends.append((y if math.isfinite(y) else bottom, canvas.x.pixel(end[0]), curve))
         ends.sort(key=lambda end: end[0])
         while True:
             heights = [_LINE * len(self._lines[curve]) + _BETWEEN for _, _, curve in ends]
@@ -76,6 +76,8 @@ class EndLabels:
             if y < top - 4:
                 canvas.text(x + 3, middle, "↑", colour, 0.5)
             elif abs(middle - y) > 5 and y <= bottom:
-                canvas.segments(x + 3, y, x + _INDENT - 1.5, middle, curve.colour, 0.7)
+                canvas.stroke(
+                    QPointF(x + 3, y), QPointF(x + _INDENT - 1.5, middle), curve.colour, 0.7
+                )
             for at, text in enumerate(lines):
                 canvas.text(x + _INDENT, middle + _LINE * (at - (len(lines) - 1) / 2), text, colour)
