@@ -19,7 +19,6 @@ SECTIONS = {
     "launch": processes.launch,
     "window": lambda: subprocess.run([sys.executable, "-m", "tests.benchmarks.window"], check=True),
     "stage": lambda: subprocess.run([sys.executable, "-m", "tests.benchmarks.stage"], check=True),
-    "plots": lambda: subprocess.run([sys.executable, "-m", "tests.benchmarks.plots"], check=True),
     "large": processes.large,
 }
 

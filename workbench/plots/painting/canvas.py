@@ -86,7 +86,7 @@ def _brush(colour: str, opacity: float = 1.0) -> QBrush:
     return QBrush(paint)
 
 
-def _polygon(x: Floats, y: Floats) -> QPolygonF:
+def polygon_of(x: Floats, y: Floats) -> QPolygonF:
     polygon: QPolygonF = pg.functions.create_qpolygonf(len(x))
     points = pg.functions.ndarray_from_qpolygonf(polygon)
     points[:, 0], points[:, 1] = x, y
@@ -117,7 +117,7 @@ class Canvas:
             )
         elif math.isfinite(y.sum() + x.sum()):
             self.painter.setPen(_pen(colour, width, dashed))
-            self.painter.drawPolyline(_polygon(x, y))
+            self.painter.drawPolyline(polygon_of(x, y))
         else:
             self.painter.strokePath(pg.arrayToQPath(x, y, "finite"), _pen(colour, width, dashed))
 
@@ -155,7 +155,7 @@ class Canvas:
         self.painter.setRenderHint(_SMOOTH, smooth or self.fine)
         self.painter.setPen(_NO_PEN)
         self.painter.setBrush(_brush(colour, opacity))
-        self.painter.drawPolygon(_polygon(x[known], y[known]))
+        self.painter.drawPolygon(polygon_of(x[known], y[known]))
         self.painter.setRenderHint(_SMOOTH)
 
     def band(self, x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> None:
