@@ -44,7 +44,7 @@ def test_experiments_run(page):
 @with_blocks("python")
 def test_python_runs(qapp, page, capsys):
     exec("\n".join(blocks(page, "python")), {"__name__": "example"})
-    assert "regret" in capsys.readouterr().out
+    assert re.search("regret|wins", capsys.readouterr().out)
 
 
 @with_blocks("console")

@@ -63,7 +63,9 @@ def test_the_leaderboard_tells_now_from_so_far_and_copies_whole(window):
     run_to_end(window)
     table = window.leaderboard.table
     share = window.transport.snapshot.outcomes[2].curve("optimal")
-    assert number(column_of(table, "Optimal")[0]) == pytest.approx(100 * share.mean(), abs=0.06)
+    assert number(column_of(table, "Optimal so far")[0]) == pytest.approx(
+        100 * share.mean(), abs=0.06
+    )
     assert number(column_of(table, "Optimal now")[0]) == pytest.approx(100 * share[-1], abs=0.06)
     table.setFocus()
     QTest.keyClick(table, Qt.Key.Key_A, CONTROL)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
+_FONT = "Inter, system-ui, Segoe UI, sans-serif"
 _HEAD = 34
 _ROW = 46
 _GAP = 34
@@ -14,6 +15,7 @@ _LETTER = 7.4  # about the width of one, which only the viewer knows exactly
 
 @dataclass(frozen=True)
 class Inks:
+    paper: str = "#ffffff"
     text: str = "#1d2430"
     muted: str = "#5d6878"
     rule: str = "#e3e7ed"
@@ -61,7 +63,7 @@ class IntervalChart:
     def height(self) -> int:
         return _HEAD + _ROW * len(self.names) + 20
 
-    def svg(self, width: float = 820, inks: Inks | None = None, font: str = "inherit") -> str:
+    def svg(self, width: float = 820, inks: Inks | None = None, font: str = _FONT) -> str:
         """`width` is in pixels, and `font` names a family."""
         inks = inks or Inks()
         longest = max(max(map(_width, self.names)), 0.85 * max(map(_width, self.details)))
@@ -95,7 +97,7 @@ class IntervalChart:
         def x(value: float) -> float:
             return left + before + (value - low) / (high - low) * (width - before - after)
 
-        parts = [_text(left, _HEAD - 11, _shortened(panel.title, 1.15 * width), inks.muted, 12)]
+        parts = [_text(left, _HEAD - 11, _shortened(panel.title, 1.3 * width), inks.muted, 12)]
         if panel.zero:
             bottom = self.height - 18
             parts.append(_line(x(0), _HEAD, x(0), bottom, inks.quiet, 1, 'stroke-dasharray="3 3"'))
@@ -113,6 +115,16 @@ class IntervalChart:
                 parts.append(_line(x(low), y, x(entry.value), y, colour, 6))
                 parts.append(_text(x(low), y - 10, entry.text, lettering, 13, bold=True))
             else:
+                if panel.zero:  # its line passes behind the numbers
+                    half = _width(entry.text) / 2 + 2
+                    middle = x(entry.value)
+                    parts.append(
+                        _line(middle - half, y - 15, middle + half, y - 15, inks.paper, 14)
+                    )
+                    start = x(entry.low) - 8 - 0.85 * _width(entry.low_text)
+                    end = x(entry.high) + 8 + 0.85 * _width(entry.high_text)
+                    parts.append(_line(start, y, x(entry.low) - 6, y, inks.paper, 12))
+                    parts.append(_line(x(entry.high) + 6, y, end, y, inks.paper, 12))
                 ends = 'stroke-linecap="round" stroke-opacity="0.45"'
                 parts += [
                     _line(x(entry.low), y, x(entry.high), y, colour, 6, ends),

@@ -7,7 +7,7 @@ from workbench.version import __version__
 
 _STYLE = """
 body { font: 15px/1.5 Inter, system-ui, "Segoe UI", sans-serif; color: #1d2430; background: #fff;
-  max-width: 820px; margin: 40px auto; padding: 0 20px; overflow-wrap: anywhere; }
+  max-width: 820px; margin: 40px auto; padding: 0 20px; overflow-wrap: break-word; }
 h1 { font-size: 30px; line-height: 1.2; margin: 2px 0 10px; }
 h2 { font-size: 15px; margin: 22px 0 4px; }
 p { margin: 6px 0; }
@@ -16,7 +16,7 @@ table { border-collapse: collapse; width: 100%; font-size: 13px; margin: 14px 0;
   font-variant-numeric: tabular-nums; }
 th, td { text-align: right; padding: 5px 0 5px 10px; border-bottom: 1px solid #e3e7ed;
   white-space: nowrap; }
-th { color: #5d6878; font-weight: 500; }
+th { color: #5d6878; font-weight: 500; white-space: normal; vertical-align: bottom; }
 th:first-child, td:first-child { text-align: left; padding-left: 0; white-space: normal; }
 ul { margin: 4px 0; padding-left: 18px; }
 .lead { font-size: 17px; }
@@ -24,7 +24,13 @@ ul { margin: 4px 0; padding-left: 18px; }
 .caution { color: #8a5a00; }
 .muted, footer { color: #5d6878; font-size: 13px; }
 footer { margin-top: 24px; }
-@media print { body { margin: 0 auto; font-size: 13px; } }
+@page { margin: 14mm; }
+@media print {
+  body { margin: 0 auto; padding: 0; font-size: 12px; }
+  table, .muted, footer { font-size: 11px; }
+  th, td { padding-top: 2px; padding-bottom: 2px; }
+  .lead { font-size: 15px; }
+}
 """
 _LOADS_NOTHING = "default-src 'none'; style-src 'unsafe-inline'"
 

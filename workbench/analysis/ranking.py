@@ -32,7 +32,8 @@ def _columns_of(*scores: Score) -> dict[str, Column]:
 _FIRST = (REGRET, REWARD, OPTIMAL)
 COLUMNS = {
     "Agent": Column("Click a heading to sort by it."),
-    **_columns_of(*_FIRST),
+    **_columns_of(REGRET, REWARD),
+    "Optimal so far": _columns_of(OPTIMAL)[OPTIMAL.heading],
     "Optimal now": Column("Share of runs on a best arm at the latest step.", best_is_high=True),
     **_columns_of(*(score for score in SCORES.values() if score not in _FIRST)),
     "Settles at": Column("The step from which the optimal share stays at or above the level."),

@@ -143,7 +143,7 @@ class Analysis:
         panels = [
             Panel(words.mean_name(found), means, is_muted=found.rates_moved),
             Panel(lift_title, lifts, zero="no difference"),
-            Panel("Chance of being best", chances, share=0.5, span=(0, 1)),
+            Panel("Chance it is best", chances, share=0.5, span=(0, 1)),
         ]
         return IntervalChart(
             [found.labels[arm] for arm in arms],
@@ -158,13 +158,15 @@ class Analysis:
         page = Page(self.subject, self.wording.headline)
         page.paragraph(self.wording.reason, "lead")
         page.paragraph(self.wording.advice, "advice")
+        for note in self.notes:
+            page.paragraph(note, "caution")
         page.drawing(self.chart().svg())
         page.table(*words.readable_table(found, words.arms_to_show(found, MOST_DRAWN)))
-        if len(found.labels) > MOST_DRAWN:
-            page.paragraph(f"These are the control and the best others; {ARMS} has all.", "muted")
-        page.heading("Checks on the data")
+        if note := words.shown_note(found, MOST_DRAWN):
+            page.paragraph(f"{note} {ARMS} has them all.", "muted")
         for check in self.checks:
-            page.paragraph(check.text, "" if check.passed else "caution")
+            if check.passed:
+                page.paragraph(check.text, "muted")
         page.heading("How to read this")
         page.points(_HOW_TO_READ, "muted")
         return page.html()

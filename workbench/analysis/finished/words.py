@@ -108,7 +108,7 @@ def verdict(findings: Findings) -> Verdict:
         return Verdict("No winner yet", f"{NOISE} {lead}", wait)
     if not close:
         chance = chance_text(findings.chance_best[findings.leader])
-        reason = f"{lead} Its chance of being the best is {chance}."
+        reason = f"{lead} Chance that it is the best: {chance}."
         advice = (
             f"Keep {leader}." if findings.leader == findings.control else f"Switch to {leader}."
         )
@@ -122,6 +122,13 @@ def verdict(findings: Findings) -> Verdict:
             f"{lead} It is too close to {rivals} to call.",
             f"Switching to {leader} is an improvement. To find the best, test it against {rivals}.",
         )
+    if math.isnan(behind.value[rival]):
+        return Verdict("No winner yet", lead, f"Keep {control}, and run the variants side by side.")
+    if behind.high[rival] < 0 and len(others) > 1:
+        luck = (
+            f"But among {len(findings.labels):,} variants, luck alone gives such a lead too often."
+        )
+        return Verdict("No winner yet", f"{lead} {luck}", wait)
     return Verdict("No winner yet", f"{lead} That is too close to call.", wait)
 
 
@@ -148,7 +155,7 @@ def _split_text(findings: Findings) -> str:
     split = findings.split
     wanted = "as planned" if split.was_given else "even"
     if not split.is_off:
-        return f"The split of the traffic is {wanted}, within chance."
+        return f"Overall, the split of the traffic is {wanted}, within chance."
     arm = int(((split.found - split.planned) ** 2 / split.planned).argmax())
     return (
         f"The split of the traffic is not {wanted}: {quoted(findings.labels[arm])} got "
@@ -226,6 +233,15 @@ def readable_table(
 def mean_name(findings: Findings) -> str:
     name = "rate" if findings.is_rate else "mean"
     return f"Overall {name}" if findings.periods else name.capitalize()
+
+
+def shown_note(findings: Findings, most: int) -> str:
+    """Says so if `arms_to_show` leaves some out."""
+    if len(findings.labels) <= most:
+        return ""
+    return (
+        f"Drawn are the control and the best {most - 1} of the {len(findings.labels) - 1:,} others."
+    )
 
 
 def arms_to_show(findings: Findings, most: int) -> list[int]:

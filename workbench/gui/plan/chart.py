@@ -30,9 +30,8 @@ class ChartView(QWidget):
         if self.chart is None:
             return
         theme = look().theme
-        inks = Inks(
-            theme.ink, theme.muted, theme.faded(theme.border, 0.4), theme.quiet, theme.accent
-        )
+        rule = theme.faded(theme.border, 0.4)
+        inks = Inks(theme.paper, theme.ink, theme.muted, rule, theme.quiet, theme.accent)
         width = max(self.width() / look().magnification, _NARROWEST)
         drawing = self.chart.svg(width, inks, QFontInfo(self.font()).family())
         area = QRectF(0, 0, self.width(), self.chart.height * self.width() / width)

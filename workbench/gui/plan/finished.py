@@ -141,8 +141,8 @@ class FinishedTest(QWidget):
         choices.addStretch(1)
         choices.addWidget(button("Columns…", self.columns_asked.emit, "How the file is read."))
         top = row((self.subject, 1), self.simulate_button, self.report_button)
-        words_and_chart = column(top, self.headline, self.reason, self.advice, self.chart, gap=6)
-        return _sheet(words_and_chart, self.cautions, self.passed, self.table, choices, self.fault)
+        verdict = column(top, self.headline, self.reason, self.advice, self.cautions, gap=6)
+        return _sheet(verdict, self.chart, self.table, self.passed, choices, self.fault)
 
     def _on_edited(self) -> None:
         self._is_stale = True
@@ -198,7 +198,8 @@ class FinishedTest(QWidget):
         self.advice.setText(analysis.wording.advice)
         self.chart.show_chart(analysis.chart())
         say(self.cautions, "\n".join(analysis.notes))
-        say(self.passed, "\n".join(check.text for check in analysis.checks if check.passed))
+        passed = [check.text for check in analysis.checks if check.passed]
+        say(self.passed, " ".join([*passed, words.shown_note(found, MOST_DRAWN)]).strip())
         say(self.fault, "")
         self.report_button.setEnabled(True)
         arms = words.arms_to_show(found, _MOST_LISTED)
