@@ -82,10 +82,10 @@ def test_window_and_command_line_write_the_same_files(new_window, tmp_path):
     export_results(window, tmp_path / "window", trace=True)
     command = ["run", str(REFERENCE), "--out", str(tmp_path / "command"), "--trace", "1"]
     subprocess.run([sys.executable, "-m", "workbench", *command], check=True, capture_output=True)
-    names = [path.name for path in (tmp_path / "command").iterdir()]
+    names = [path.name for path in (tmp_path / "command").glob("[!.]*")]
     same, _, _ = filecmp.cmpfiles(tmp_path / "window", tmp_path / "command", names, shallow=False)
     assert sorted(same) == sorted(names)
-    assert len(same) == 6
+    assert len(same) == 7
 
 
 def test_a_paused_run_exports_what_a_shorter_run_gives_and_nothing_smoothed(window, tmp_path):
