@@ -4,9 +4,9 @@ import os
 import random
 
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QTabBar
 
 import workbench
 from tests.gui.driving import enter, pump, run_to_end, settle, wait
@@ -14,10 +14,13 @@ from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.prompts import Button
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.forms.field import Field
+from workbench.gui.gallery.card import Card
+from workbench.gui.shell.dock import Title
 from workbench.gui.shell.workspaces import TITLES
 from workbench.plots.catalogue import PLOTS
 
 TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9", "sweep 0.1 0.2"]
+SLOW = ("Exercise 2.11", "Import")
 KINDS = ["greedy", "epsilon-greedy", "ucb", "ucb1", "thompson", "gradient", "exp3", "majority"]
 PRESETS = ["ten-armed", "tie-game", "holland", "abrupt-change", "batched-feedback", "figure-2-6"]
 COMMANDS = [
@@ -55,6 +58,20 @@ def actions(window, rng, folder):
         if view.chart and (cell := view.chart.target(view.rect().center().toPointF())):
             view.picked.emit(cell)
 
+    def press():
+        """Any card, tab or switch that is on show; none of these opens a system dialog."""
+        kinds = (Card, QCheckBox, Title, QTabBar)
+        shown = [one for kind in kinds for one in window.findChildren(kind) if one.isVisible()]
+        if shown := [
+            one for one in shown if not (isinstance(one, Card) and one.text().startswith(SLOW))
+        ]:
+            widget = rng.choice(shown)
+            place = QPoint(rng.randrange(widget.width()), widget.height() // 2)
+            QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
+        if menu := QApplication.activePopupWidget():
+            rng.choice(menu.actions()).trigger()
+            menu.close()
+
     def open_cell():
         if window.transport.snapshot.study:
             window.docks.views["study"].picked.emit(
@@ -64,7 +81,9 @@ def actions(window, rng, folder):
     return [
         *[lambda: window.commands[rng.choice(COMMANDS)].trigger()] * 14,
         *[edit] * 5,
+        *[press] * 3,
         export,
+        lambda: window.resize(*rng.choice([(1100, 640), (1366, 768), (1920, 1080)])),
         hover,
         open_cell,
         lambda: window.filing.open(rng.choice(PRESETS)),
@@ -97,7 +116,7 @@ def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answe
     for _ in range(int(os.environ.get("STRESS_ACTIONS", "300"))):
         rng.choice(choices)()
         pump()
-    window.stage.show_watch()
+    window.commands["watch"].trigger()
     window.filing.start_from(workbench.load("ten-armed"))
     run_to_end(window)
     expected = workbench.simulate(workbench.load("ten-armed")).curves["regret"]

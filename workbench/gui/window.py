@@ -226,6 +226,7 @@ class MainWindow(QMainWindow):
         self.presenter.pace.ask()
 
     def _on_workspace_changed(self) -> None:
+        self.status.text.setVisible(self.workspaces.can_play)
         self.status.setVisible(not self.presenter.isVisibleTo(self))
 
     def _on_hands_on(self, hands_on: bool) -> None:

@@ -36,7 +36,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     """`points` is the size of ordinary text. A widget's property `role` chooses its style."""
     hover, chosen = blend(t.panel, t.ink, 0.07), blend(t.paper, t.accent, 0.14)
     line = hairline(t)
-    arrow, tick = ((RESOURCES / name).as_posix() for name in ("arrow.svg", "tick.svg"))
+    up, down, tick = ((RESOURCES / f"{name}.svg").as_posix() for name in ("up", "down", "tick"))
     return f"""
     *[role="paper"] {{ background: {t.paper}; }}
     QMenuBar {{ background: {t.paper}; color: {t.muted}; padding: 1px 6px 0; }}
@@ -94,15 +94,18 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QPushButton:focus, QPushButton:pressed {{ border-color: {t.accent}; }}
     QPushButton:disabled {{ background: {t.panel}; }}
 
-    QLineEdit, QComboBox, QAbstractSpinBox[buttonSymbols="2"] {{ border: 1px solid {line};
+    QLineEdit, QComboBox, QAbstractSpinBox {{ border: 1px solid {line};
         border-radius: 5px; padding: 2px 4px; background: {t.paper}; }}
     QLineEdit:hover, QComboBox:hover {{ border-color: {t.faded(t.muted, 0.45)}; }}
-    QLineEdit:focus, QComboBox:focus {{ border-color: {t.accent}; }}
+    QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {t.accent}; }}
     QLineEdit[faulty="true"] {{ border-color: {t.danger}; }}
     QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
     QComboBox {{ padding: 3px 2px 3px 6px; combobox-popup: 0; }}
     QComboBox::drop-down {{ border: none; width: 24px; }}
-    QComboBox::down-arrow {{ image: url("{arrow}"); width: 16px; height: 16px; }}
+    QComboBox::down-arrow {{ image: url("{down}"); width: 16px; height: 16px; }}
+    QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}
+    QAbstractSpinBox::up-arrow {{ image: url("{up}"); width: 14px; height: 14px; }}
+    QAbstractSpinBox::down-arrow {{ image: url("{down}"); width: 14px; height: 14px; }}
     QCheckBox::indicator, QListView::indicator {{ width: 12px; height: 12px; border-radius: 4px;
         border: 1px solid {t.faded(t.muted, 0.45)}; background: {t.paper}; }}
     QCheckBox::indicator:checked, QListView::indicator:checked {{ image: url("{tick}"); }}
@@ -111,6 +114,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QListView, QTreeView, QTextBrowser {{ border: 1px solid {line}; border-radius: 6px;
         outline: none; selection-background-color: {chosen}; selection-color: {t.ink}; }}
     QListView::item {{ padding: 2px 3px; border-radius: 4px; }}
+    QTreeView::item {{ padding: 2px 0; }}
     QListView::item:selected {{ background: {chosen}; color: {t.ink}; }}
     #agents {{ border: none; background: transparent; }}
     #agents::item {{ padding: 3px 4px; }}

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSlider,
@@ -77,6 +78,26 @@ def tool(action: QAction, *, text: bool = False) -> QToolButton:
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def menu_button(text: str, help: str, actions: Sequence[QAction]) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tip(help))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(QMenu(made))
+    made.menu().addActions(actions)
+    return made
+
+
+def link() -> QToolButton:
+    """A button that looks like a link, and stays pressed until it is clicked again."""
+    made = QToolButton()
+    made.setCheckable(True)
+    made.setProperty("role", "link")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from workbench.agents.schedules import STEP_SIZES, convergence
 from workbench.declare import Fault, InputError, KeyPath, Param, Spec
@@ -17,6 +17,7 @@ from workbench.gui.common.widgets import (
     button,
     column,
     label,
+    link,
     mark_faulty,
     row,
     say,
@@ -201,7 +202,7 @@ class Field(QWidget):
         if self._depth >= 0:
             usual = round(NAME_WIDTH * scale) - _INDENT * self._depth
             self.name.setFixedWidth(
-                max(usual, self.name.fontMetrics().horizontalAdvance(self.title))
+                max(usual, self.name.fontMetrics().horizontalAdvance(self.title) + 3)
             )
             is_long = self.path[-1] == "index" or (needed > _TEXT_BESIDE and not slides)
             self._line.setDirection(_DOWN if is_long else _ACROSS)
@@ -283,10 +284,7 @@ class Form(QWidget):
         }
         self._revealed: set[str] = set()
         self.unused: tuple[str, ...] = ()  # these stay behind "More" too
-        self.more = QToolButton()
-        self.more.setCheckable(True)
-        self.more.setProperty("role", "link")
-        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more = link()
         self.more.toggled.connect(self._on_more_toggled)
         layout = column(*self.fields.values(), row(self.more, "stretch"), gap=3)
         layout.setContentsMargins(_INDENT if depth > 0 else 0, 0, 0, 0)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.experiment.storage import presets, read
 from workbench.folders import RESOURCES
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import column, holder, label, row, scrolling
+from workbench.gui.common.widgets import column, holder, label, link, row, scrolling
 from workbench.gui.gallery import pictures
 from workbench.gui.gallery.card import Card, Offer
 from workbench.teaching.covers import cover
@@ -38,10 +38,10 @@ class _Shelf(QWidget):
     def __init__(self, title: str, about: str, offers: Sequence[Offer]) -> None:
         super().__init__()
         self.cards = [Card(offer) for offer in offers]
-        self._grid = QGridLayout(spacing=_GAP)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(_GAP)
         self._columns = len(self.cards)
-        self.more = QToolButton(checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.more.setProperty("role", "link")
+        self.more = link()
         self.more.toggled.connect(self._lay_out)
         names = label(title, "section", wrap=False), label(about, "muted")
         heading = row(names[0], (names[1], 1), self.more, gap=14)

@@ -6,15 +6,13 @@ from PySide6.QtWidgets import (
     QColorDialog,
     QListWidget,
     QListWidgetItem,
-    QMenu,
-    QToolButton,
     QWidget,
 )
 
 from workbench.agents import AGENTS, Agent
 from workbench.gui.common.look import look, swatch
 from workbench.gui.common.rule_label import RuleLabel
-from workbench.gui.common.widgets import column, label, row, say, tip, tool
+from workbench.gui.common.widgets import column, label, menu_button, row, say, tip, tool
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
@@ -28,7 +26,8 @@ class AgentsPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.list = QListWidget(objectName="agents")
+        self.list = QListWidget()
+        self.list.setObjectName("agents")
         self.list.setAccessibleName("Agents")
         self.list.setIconSize(QSize(10, 10))
         self.list.setWordWrap(True)
@@ -52,15 +51,9 @@ class AgentsPanel(QWidget):
 
     def offer(self, add: QAction, others: list[QAction]) -> None:
         """Commands for the panel's heading; the `others` concern the selected agent."""
-        more = QToolButton(toolTip="Duplicate, rename, colour, pin or remove the selected agent")
+        more = menu_button("•••", "Duplicate, rename, colour, pin or remove this agent.", others)
         more.setAccessibleName("More for the selected agent")
-        more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        more.setText("•••")
         more.setProperty("role", "muted")
-        menu = QMenu(more)
-        menu.addActions(others)
-        more.setMenu(menu)
         self._tools.addWidget(tool(add, text=True))
         self._tools.addWidget(more)
         self.list.addActions([add, *others])

@@ -22,7 +22,8 @@ class SetupPanel(QWidget):
         self._size_row.setContentsMargins(12, 6, 8, 8)
         for field in self.fields.values():
             field.put_name_above()
-        footer = QFrame(objectName="footer")
+        footer = QFrame()
+        footer.setObjectName("footer")
         footer.setLayout(self._size_row)
         forms = holder(column(testbed, agents, "stretch", gap=0))
         self.setLayout(column((scrolling(forms), 1), footer, gap=0))

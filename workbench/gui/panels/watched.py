@@ -2,13 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from workbench.analysis.watch import RANKS
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import Choice, label, mark_faulty, row, tip
+from workbench.gui.common.widgets import Choice, holder, label, mark_faulty, row, tip
 from workbench.gui.forms.entry import Entry
 from workbench.gui.running.transport import Transport
+
+_AROUND_NAME = 42  # pixels of padding, arrow and gap
 
 
 class WatchedBar(QWidget):
@@ -20,7 +23,9 @@ class WatchedBar(QWidget):
         self.run = Entry(self._fill_menu)
         self.run.setAccessibleName("Watched run")
         self.run.committed.connect(self._on_run_chosen)
-        self.setLayout(row((self.agent, 1), label("run", "muted", wrap=False), self.run))
+        self._run_part = holder(row(label("run", "muted", wrap=False), self.run, "stretch"))
+        self._line = row((self.agent, 1), self._run_part)
+        self.setLayout(self._line)
         transport.commanded.connect(self._on_commanded)
         look().changed.connect(self._on_commanded)
 
@@ -55,3 +60,14 @@ class WatchedBar(QWidget):
         self.run.setFixedWidth(self.run.fontMetrics().horizontalAdvance(f"{text}0") + 44)
         self.run.setToolTip(tip(f"1 to {experiment.runs:,}, or {', '.join(RANKS)}."))
         mark_faulty(self.run, False)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """A long name gets a line of its own."""
+        name = self.agent.fontMetrics().horizontalAdvance(self.agent.currentText())
+        is_long = name + _AROUND_NAME + self._run_part.sizeHint().width() > self.width()
+        ways = QBoxLayout.Direction
+        self._line.setDirection(ways.TopToBottom if is_long else ways.LeftToRight)

@@ -33,7 +33,10 @@ class Docks(QWidget):
         self.study_bar = StudyBar(display)
         self.titles = {name: PLOTS[name].title for name in self.views}
         self.titles |= {name: title for name, (title, _) in panels.items()}
-        contents = {**self.views, **{name: widget for name, (_, widget) in panels.items()}}
+        contents: dict[str, QWidget] = {
+            **self.views,
+            **{name: widget for name, (_, widget) in panels.items()},
+        }
         self._pages = {name: self._new_page(name, one) for name, one in contents.items()}
         self._area: Any = None
         self._docks: dict[str, PaneDock] = {}

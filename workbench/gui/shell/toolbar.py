@@ -3,10 +3,11 @@
 import math
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QMenu, QToolButton
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame
 
 from workbench.gui.common.look import icon, look
-from workbench.gui.common.widgets import STRETCH, Slide, holder, label, row, tip, tool
+from workbench.gui.common.widgets import STRETCH, Slide, holder, label, menu_button, row, tip, tool
 from workbench.gui.panels.timeline import Timeline
 from workbench.gui.running.transport import FLAT_OUT, Transport
 from workbench.gui.shell.commands import Commands
@@ -41,7 +42,9 @@ class Toolbar(QFrame):
         self.buttons = {name: tool(commands[name]) for name in names}
         self.buttons["run"].setObjectName("run")
         self.buttons["run"].setToolButtonStyle(_STYLES.ToolButtonTextBesideIcon)
-        self.buttons["export"] = self._new_export_button()
+        exports = [commands[name] for name in ("results", "picture", "copy")]
+        self.buttons["export"] = menu_button("Export", "Export results or a picture.", exports)
+        commands["results"].enabledChanged.connect(self.buttons["export"].setEnabled)
         self.timeline = Timeline(transport)
         self.speed = Slide("Speed", FLAT_OUT)
         self.speed.setToolTip(tip("From slow motion to flat out. It changes no number."))
@@ -61,21 +64,11 @@ class Toolbar(QFrame):
         look().changed.connect(self._fit)
         self._fit()
 
-    def _new_export_button(self) -> QToolButton:
-        made = QToolButton(text="Export", toolTip="Export results or a picture")
-        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        menu = QMenu(made)
-        menu.addActions([self._commands[name] for name in ("results", "picture", "copy")])
-        made.setMenu(menu)
-        self._commands["results"].enabledChanged.connect(made.setEnabled)
-        return made
-
     def minimumSizeHint(self) -> QSize:
         """It would otherwise stop the window from shrinking to where the words give way."""
         return QSize(960, super().minimumSizeHint().height())
 
-    def resizeEvent(self, event: object) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
     def _fit(self) -> None:

@@ -100,7 +100,7 @@ class Workspaces(QStackedWidget):
         if name != self.current:
             self.current = name
             self._refresh()
-            self.currentWidget().setFocus(Qt.FocusReason.OtherFocusReason)
+            (self.docks if self.shows_experiment else self.page(name)).setFocus()
 
     def return_to_experiment(self) -> None:
         self.go_to(self._last_with_experiment)

@@ -1,12 +1,12 @@
 """The stage's place in the window: the watched run, the game and the by-hand mode."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from workbench.analysis.stage.director import bare_shot, cast
 from workbench.experiment import Experiment
-from workbench.gui.common.look import look
-from workbench.gui.common.widgets import Choice, column, holder, label, row, tip
+from workbench.gui.common.widgets import Choice, column, holder, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.gui.stage.by_hand import ByHandPanel
 from workbench.gui.stage.game import GamePanel
@@ -14,6 +14,7 @@ from workbench.gui.stage.view import StageView
 from workbench.plots.stage.motion import LEISURELY
 
 WATCH, PLAY, BY_HAND = range(3)
+_NARROWEST = 440
 _ROW_CHOICES = [(0, "Agents that fit"), (1, "One agent"), (2, "Two agents"), (3, "Three agents")]
 
 
@@ -56,26 +57,22 @@ class StagePane(QWidget):
         self.truth.setChecked(True)
         self.truth.toggled.connect(self.view.set_truth)
         self._switches = holder(row(self.slow, self.truth, self.rows, gap=12))
-        self._hint = label(role="muted", wrap=False)
-        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        bar = row(self.modes, (self._hint, 1), self._switches, gap=12)
+        bar = row(self.modes, "stretch", self._switches, gap=12)
         bar.setContentsMargins(0, 0, 6, 0)
         self.setLayout(column(bar, (self._pages, 1), gap=0))
-        self._style_modes()
-        look().changed.connect(self._style_modes)
         transport.updated.connect(self._show_snapshot)
         transport.commanded.connect(self._on_commanded)
         transport.document.replaced.connect(self.show_watch)
 
-    def _style_modes(self) -> None:
-        theme = look().theme
-        self.modes.setStyleSheet(f"""
-            QTabBar::tab {{ color: {theme.muted}; padding: 5px 2px; margin: 0 8px;
-                border: none; border-bottom: 2px solid transparent; background: transparent; }}
-            QTabBar::tab:hover, QTabBar::tab:selected {{ color: {theme.ink}; }}
-            QTabBar::tab:selected {{ border-bottom-color: {theme.accent}; }}
-            QTabBar::tab:focus {{ color: {theme.accent}; }}
-        """)
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_NARROWEST, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a small window Truth is the one switch that stays."""
+        parts = (self.modes, self.slow, self.truth, self.rows)
+        fits = sum(part.sizeHint().width() + 12 for part in parts) <= self.width()
+        self.slow.setVisible(fits)
+        self.rows.setVisible(fits)
 
     def show_watch(self) -> None:
         self.modes.setCurrentIndex(WATCH)
@@ -119,9 +116,6 @@ class StagePane(QWidget):
 
     def _show_snapshot(self) -> None:
         snapshot, request = self._transport.snapshot, self._transport.request
-        is_opening = snapshot.shot and not snapshot.shot.step and not self._transport.is_study
-        is_watching = self.modes.currentIndex() == WATCH
-        self._hint.setText("Press Run, or Step for one pull." if is_opening and is_watching else "")
         if self._transport.is_study:
             self.view.show_message("Click a point of the study to watch one of its runs.")
         elif snapshot.shot:

@@ -1,0 +1,43 @@
+"""The pictures of the window in the docs, taken by using it."""
+
+from PySide6.QtCore import Qt
+
+from tests.gui.driving import run_to_end, settle, wait
+from workbench.gui.app import start
+from workbench.gui.running.transport import USUAL_PACE
+
+
+def remake(folder):
+    def command(*names):
+        for name in names:
+            window.commands[name].trigger()
+
+    def save(name):
+        settle(window)
+        wait(3)  # for the stage to play out its step
+        window.status.clearMessage()
+        assert window.grab().save(str(folder / f"{name}.png"))
+
+    window = start("", False, [])
+    window.setWindowState(Qt.WindowState.WindowNoState)
+    window.resize(1366, 768)
+    command("theme light")
+    save("first-screen")
+    command("gallery")
+    save("gallery")
+
+    command("watch")
+    window.transport.seek(90)
+    save("window")
+
+    command("compare")
+    run_to_end(window)
+    window.transport.set_pace(USUAL_PACE)
+    save("compare")
+    command("present", "regret")
+    save("presenter")
+
+    command("present", "theme dark")
+    window.filing.open("figure-2-6")
+    run_to_end(window)
+    save("study")
