@@ -59,7 +59,7 @@ def _curves(
             y=outcome.curve(column),
             error=outcome.curve(f"{column}_se") if band else None,
             factor=critical(runs) if options.band == "interval" else math.sqrt(runs),
-            limits=limits,
+            limits=(outcome.cell.problem.bounds or limits) if column == "reward" else limits,
             cumulative=column == "regret",
             keeps_spikes=runs > 1,  # those of a single run are only its luck
             trials=runs if column == "optimal" and options.band == "interval" else 0,

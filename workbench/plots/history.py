@@ -15,6 +15,7 @@ from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
 from workbench.plots.theme import arm_colours
 from workbench.plots.words import sentences
+from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 
 ESTIMATE = Axis("Estimate Q")
 HELD = Axis("Value")
@@ -29,6 +30,8 @@ def _colours(scene: Scene, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
     """The most pulled arm wears its agent's colour."""
     quiet = arm_colours(watch.cell.testbed.arm_names(), arms, scene.theme)
     colours = dict(zip(arms, quiet, strict=True))
+    if watch.cell.testbed.arm_names() == TIE_COLOURS:
+        return colours  # these arms are colours
     return colours | {_most_pulled(watch): scene.colour(watch.cell)}
 
 

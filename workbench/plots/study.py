@@ -21,7 +21,7 @@ from workbench.plots.marks import Line, Mark, Points, Tile
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, padded
 from workbench.plots.scene import Scene
-from workbench.plots.theme import heat_colour, ink_on
+from workbench.plots.theme import ink_on
 
 _known: weakref.WeakKeyDictionary[Outcome, dict[str, Estimate]] = weakref.WeakKeyDictionary()
 
@@ -161,7 +161,9 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
     marks: list[Mark] = []
     for ((x, y), one), value in zip(best.items(), values, strict=False):
         share = (value - low) / (high - low) if high > low else 0.5
-        colour = heat_colour(share if sign > 0 else 1 - share)
+        colour = scene.theme.faded(
+            scene.colour(any_cell), 0.92 * (1 - share if sign > 0 else share)
+        )
         ink = ink_on(colour)
         text = axis.text(value)
         marks.append(Tile(colour=colour, x=x, y=y, text=text, text_colour=ink, target=one.cell))
@@ -172,10 +174,10 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
         names = {float(at): f"{value:.4g}" for at, value in enumerate(steps)}
         return Axis(any_cell.symbol(key), (-0.5, len(steps) - 0.5), names=names, grid=False)
 
-    dark, bright = (axis.text(value) for value in (low, high)[::sign])
+    worst, top = (axis.text(value) for value in (low, high)[::sign])
     rest = f" Each at its best {', '.join(others)}." if others else ""
     caption = (
-        f"{any_cell.name}: {score_label(score).lower()}, {dark} (dark) to {bright} (bright).{rest}"
+        f"{any_cell.name}: {score_label(score).lower()}, {worst} (faint) to {top} (strong).{rest}"
     )
     return Figure(
         "", grid_axis(across, columns), grid_axis(up, rows), marks, caption, readout=readout

@@ -18,7 +18,6 @@ _ARM_COLOURS = (
     "#66788f", "#b3a284", "#6f8f80", "#b596a6", "#7d7799", "#8fb0b5",
     "#96796d", "#a3ab85", "#5f8591", "#a3a5c4", "#87845f", "#c0a198",
 )  # fmt: skip
-_HEAT = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")  # viridis
 
 
 def _channels(colour: str) -> list[int]:
@@ -121,8 +120,3 @@ def arm_colours(names: Sequence[str], arms: Sequence[int], theme: Theme) -> list
     many = len(names) > len(_ARM_COLOURS) >= len(arms)
     places = range(len(arms)) if many else arms
     return [_ARM_COLOURS[place % len(_ARM_COLOURS)] for place in places]
-
-
-def heat_colour(share: float) -> str:
-    place = min(max(share, 0.0), 0.999) * (len(_HEAT) - 1)
-    return blend(_HEAT[int(place)], _HEAT[int(place) + 1], round(place % 1, 2))

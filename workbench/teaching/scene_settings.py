@@ -9,8 +9,9 @@ from typing import Any
 from workbench.analysis.watch import RANKS
 from workbench.declare import nearest
 from workbench.declare.errors import quoted
+from workbench.experiment.scores import SCORES
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.scene import BANDS, SCORES, Options
+from workbench.plots.scene import BANDS, Options
 from workbench.teaching.drawing import Drawing, read_span
 from workbench.teaching.expression import CONSTANTS, Expression
 from workbench.teaching.lesson import BY_HAND, GAME, SIZES, STAGE, Scene, Slider
