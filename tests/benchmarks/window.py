@@ -131,7 +131,7 @@ def main():
     bench.play(1)
     print(f"reset in 1,000,000 steps: {bench.response(transport.reset):.0f} ms")
 
-    window.docks.arrange(down(*((side_by_side(*names), 50) for names in EVERY_DOCK)))
+    window.docks.arrange(down(*((side_by_side(*names), 33) for names in EVERY_DOCK)))
     bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
     print(f"8 agents flat out, all ten docks in view: {bench.play()[1]}")
     window.workspaces.reset()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from tests.gui.driving import run_to_end, settle, wait
+from workbench.folders import RESOURCES
 from workbench.gui.app import start
 from workbench.gui.running.transport import USUAL_PACE
 
@@ -41,3 +42,10 @@ def remake(folder):
     window.filing.open("figure-2-6")
     run_to_end(window)
     save("study")
+
+    log = RESOURCES / "examples" / "synthetic-ab-log.csv"
+    command("theme light", "new")
+    testbed = {"kind": "data", "file": str(log), "arm": "variant", "reward": "converted"}
+    window.document.set(("testbed",), testbed, "import data")
+    window.filing.imported.emit()
+    save("finished-test")

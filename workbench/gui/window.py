@@ -214,7 +214,9 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, partial(self.workspaces.page("gallery").show_shelf, shelf))
 
     def _on_experiment_chosen(self, path: Path) -> None:
-        if self.filing.start_from(load(path)):
+        experiment = load(path)
+        if self.filing.start_from(experiment):
+            self.status.tell(experiment.description)
             self.workspaces.go_to("compare")
             self.transport.toggle()
 

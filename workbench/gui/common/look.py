@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.folders import RESOURCES
 from workbench.gui.common.style import palette_of, style_sheet_of
-from workbench.plots.theme import DARK, LIGHT
+from workbench.plots.theme import DARK, LIGHT, TYPEFACE
 
 MODES = ("system", "light", "dark")
 _TEXT_POINTS = 9.0
@@ -26,7 +26,7 @@ class Look(QObject):
         self.mode, self.presenting, self.theme = "system", False, LIGHT
         self._enlargement = _LEAST_ENLARGED
         self._applied: object = None
-        self._families = ["Inter", QApplication.font().family()]  # the first that is installed
+        self._families = [TYPEFACE, QApplication.font().family()]  # the first that is installed
         QApplication.setStyle("Fusion")
         QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 

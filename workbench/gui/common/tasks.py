@@ -26,7 +26,7 @@ class Task(QObject):
         self._latest: Callable[[], Any] | None = None
         self._running: Callable[[], Any] | None = None
         self._thread: threading.Thread | None = None
-        self._ended.connect(self._deliver)
+        self._ended.connect(self._on_ended)
         self._all.add(self)
 
     @property
@@ -56,7 +56,7 @@ class Task(QObject):
         with contextlib.suppress(RuntimeError):  # its window has been closed meanwhile
             self._ended.emit(job, result, failure)
 
-    def _deliver(self, job: Callable[[], Any], result: Any, failure: Exception | None) -> None:
+    def _on_ended(self, job: Callable[[], Any], result: Any, failure: Exception | None) -> None:
         self._running, latest = None, self._latest
         if latest is not None and latest is not job:
             self.start(latest)

@@ -150,7 +150,7 @@ class Field(QWidget):
             offer(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
         if declared.sweepable and declared.takes("number"):
             menu.addSeparator()
-            menu.addAction("Sweep…").triggered.connect(self._sweep)
+            menu.addAction("Sweep…").triggered.connect(self._on_sweep_chosen)
             if _is_sweep(self.value) and self.value[SWEEP]:
                 offer("Stop sweeping", self.value[SWEEP][len(self.value[SWEEP]) // 2])
 
@@ -168,7 +168,7 @@ class Field(QWidget):
         count = arms if isinstance(arms, int) and 0 < arms <= 10_000 else 5
         return [round((arm + 1) / (count + 1), 2 + count // 100) for arm in range(count)]
 
-    def _sweep(self) -> None:
+    def _on_sweep_chosen(self) -> None:
         dialog = SweepDialog(self.window(), self.title, self.declared, self.value)
         dialog.chosen.connect(self._set)
         dialog.open()

@@ -47,17 +47,17 @@ class SweepDialog(Dialog):
             column(form, self.message, hint, "stretch", self.buttons(self._sweep), margin=12)
         )
         for signal in (self.spacing.activated, self.count.valueChanged):
-            signal.connect(self._update)
+            signal.connect(self._refresh)
         for edit in (self.first, self.last):
-            edit.textEdited.connect(self._update)
-        self.values.textEdited.connect(self._type_list)
-        self._update()
+            edit.textEdited.connect(self._refresh)
+        self.values.textEdited.connect(self._on_list_typed)
+        self._refresh()
 
-    def _type_list(self) -> None:
+    def _on_list_typed(self) -> None:
         self.spacing.setCurrentIndex(0)
-        self._update()
+        self._refresh()
 
-    def _update(self) -> None:
+    def _refresh(self) -> None:
         spacing, problem = self.spacing.value(), ""
         for widget in (self.first, self.last, self.count):
             widget.setEnabled(spacing != "list")

@@ -161,12 +161,17 @@ class Workspaces(QStackedWidget):
             self.setCurrentWidget(self._bench)
         else:
             self.setCurrentWidget(self.page(self.current))
+        self.updateGeometry()
         self.changed.emit()
 
     def _suitable_layout(self) -> str:
         name = "study" if self.current == "compare" and self._was_study else self.current
         is_large = self.size().expandedTo(_LARGE) == self.size()
         return f"large {name}" if is_large else name
+
+    def minimumSizeHint(self) -> QSize:
+        """A page that is out of sight does not keep the window large."""
+        return (self.currentWidget() or self._bench).minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
