@@ -19,7 +19,15 @@ from workbench import api, cli
 from workbench.analysis import csvfile, folder
 from workbench.analysis.output import RECORD
 
-FILES = {"summary.csv", "runs.csv", "curves.csv", "comparisons.csv", "experiment.toml", RECORD}
+FILES = {
+    "summary.csv",
+    "summary.xlsx",
+    "runs.csv",
+    "curves.csv",
+    "comparisons.csv",
+    "experiment.toml",
+    RECORD,
+}
 STUDY = build(wb.Gaussian(arms=3), wb.Ucb(c=wb.Sweep([1, 2, 3])), wb.Greedy(), runs=20, steps=30)
 POSIX_ONLY = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
