@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QToolTip
 
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
-from tests.gui.driving import choose, click, count_colour, enter, pump, settle, until
+from tests.gui.driving import choose, click, count_colour, dialog, enter, pump, settle, until
 from workbench.analysis.stage.director import Director
 from workbench.declare.notation import Maths
 from workbench.gui.common.look import look
 from workbench.gui.common.rule_label import RuleLabel
 from workbench.gui.common.tasks import Task
+from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.stage.game import GamePanel
 from workbench.gui.stage.pane import BY_HAND
 from workbench.gui.stage.player import StagePlayer
@@ -203,3 +204,16 @@ def test_a_game_that_is_left_for_a_step_is_still_there(window):
     window.commands["game"].trigger()
     settle(window)
     assert pane.game.game.pulls == [3]
+
+
+def test_the_window_exports_the_film(window, tmp_path, answer):
+    window.commands["step"].trigger()
+    settle(window)
+    window.exporting.picture("stage")
+    form = dialog(window, PictureDialog)
+    choose(form.format, "GIF")
+    answer("file_to_write", tmp_path / "slides.gif")
+    click(form.save_button)
+    settle(window)
+    with Image.open(tmp_path / "slides.gif") as film:
+        assert film.n_frames >= 6 * 20

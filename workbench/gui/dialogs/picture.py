@@ -1,6 +1,7 @@
 """Exporting a plot as a picture, or its data."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -13,6 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.analysis.stage.director import FILM_STEPS
+from workbench.analysis.stage.shot import Shot
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.gui.common.look import look
@@ -33,8 +36,9 @@ from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture_forms import EditFields, PageFields
 from workbench.plots.figure import Figure
 from workbench.plots.finished import ALL
-from workbench.plots.page import Page
+from workbench.plots.page import SMALLEST, Page
 from workbench.plots.painting.picture import image, preview, save_figures
+from workbench.plots.stage.still import STAGE, is_film
 from workbench.plots.theme import LIGHT, Theme
 
 _FORMATS = [
@@ -43,6 +47,15 @@ _FORMATS = [
     ("pdf", "PDF"),
     ("csv", "CSV of its data"),
 ]
+_GIF = ("gif", "GIF animation")
+_SCREEN = 1920  # pixels
+
+
+def _for_screen(page: Page) -> Page:
+    """A page that was sized for print has far more pixels than an animation needs."""
+    share = min(_SCREEN / max(page.width, page.height), 1.0)
+    width, height = (max(round(side * share), SMALLEST) for side in (page.width, page.height))
+    return replace(page, width=width, height=height, dpi=max(round(page.dpi * share), 10))
 
 
 class PictureDialog(Dialog):
@@ -55,10 +68,12 @@ class PictureDialog(Dialog):
         figures: Callable[[str, Theme], Sequence[Figure]],
         current: str,
         experiments: Mapping[str, Experiment] | None = None,
+        film: Callable[[], Sequence[Shot]] | None = None,
     ) -> None:
-        """`experiments` are those for a PNG to carry, by plot."""
+        """`experiments` are those for a PNG to carry, by plot. `film` shoots the stage's GIF."""
         super().__init__(parent, "Export a picture", 1040, 500)
         self._figures, self._experiments = figures, experiments or {}
+        self._film = film
         self.plot, self.format = Choice("Plot"), Choice("Format")
         self.plot.offer([*titles.items(), (ALL, "All of them")], current)
         self.format.offer(_FORMATS, "png")
@@ -92,6 +107,8 @@ class PictureDialog(Dialog):
         self._soon.start()
 
     def _on_plot_chosen(self) -> None:
+        moves = self._film and self.plot.value() == STAGE
+        self.format.offer([*_FORMATS, _GIF] if moves else _FORMATS, self.format.value())
         try:
             first, *others = self._figures(self.plot.value(), LIGHT)
         except InputError:  # the preview says why
@@ -121,6 +138,9 @@ class PictureDialog(Dialog):
 
     def _about(self, page: Page) -> str:
         size = "{:.1f} × {:.1f} cm in print".format(*page.centimetres)
+        if self.format.value() == "gif":
+            page = _for_screen(page)
+            return f"The run's first {FILM_STEPS} steps, {page.width:,} × {page.height:,} pixels."
         if self.format.value() != "png":
             return f"{size}."
         size += f", {page.width:,} × {page.height:,} pixels."
@@ -140,10 +160,16 @@ class PictureDialog(Dialog):
     def save(self, path: Path) -> None:
         figures, page = self._chosen(), self.page.page()
         experiment = self._experiments.get(self.plot.value())
+        plot, film = self.plot.value(), self._film
         remember_folder(path.parent)
 
         def write() -> str:
-            save_figures(figures, path, page, experiment)
+            if film and is_film(plot, path):
+                from workbench.plots.stage.film import save_film
+
+                save_film(film(), path, _for_screen(page))
+            else:
+                save_figures(figures, path, page, experiment)
             return f"Wrote {path}"
 
         self.setEnabled(False)

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from workbench.analysis.stage.director import Director
+from workbench.analysis.stage.shot import Shot
 from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture import PictureDialog
@@ -19,8 +21,9 @@ from workbench.plots.finished import ALL, figures_of
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import image
 from workbench.plots.scene import Scene
+from workbench.plots.stage.still import STAGE
 from workbench.plots.theme import Theme
-from workbench.session.child import Waiting
+from workbench.session.child import Waiting, run_apart
 from workbench.session.tracing import TracedApart
 
 
@@ -87,12 +90,21 @@ class Exporting(QObject):
         def figures(name: str, theme: Theme) -> list[Figure]:
             return figures_of(dataclasses.replace(scene, theme=theme), name)
 
-        titles = {name: one.title for name, one in PLOTS.items()}
-        carried = dict.fromkeys((*PLOTS, ALL), report.as_run)
+        titles = {name: one.title for name, one in PLOTS.items()} | {STAGE: "The stage"}
+        carried = dict.fromkeys((*PLOTS, STAGE, ALL), report.as_run)
         carried["study"] = scene.swept or report.as_run
-        dialog = PictureDialog(self._window, titles, figures, plot, carried)
+        dialog = PictureDialog(self._window, titles, figures, plot, carried, self._film())
         dialog.exported.connect(self.told)
         dialog.open()
+
+    def _film(self) -> Callable[[], list[Shot]] | None:
+        """A job that shoots the start of the run on the stage, if there is one."""
+        snapshot = self._display.transport.snapshot
+        experiment = snapshot.experiment
+        if not (experiment and snapshot.watches):
+            return None
+        director = Director(experiment, [watch.cell for watch in snapshot.watches], snapshot.run)
+        return lambda: run_apart(experiment, director.film, lambda waiting: bool(waiting.complaint))
 
     def copy(self, plot: str) -> None:
         if self._display.results() and not (drawn := PLOTS[plot].figure(self._scene())).empty:

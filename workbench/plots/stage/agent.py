@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from workbench.analysis.stage.shot import Row, Shot, Style
 from workbench.numerals import numeral
 from workbench.plots.stage.arms import frame_of, landing, reward_radius, tray
-from workbench.plots.stage.brush import Brush, polygon, text_width
+from workbench.plots.stage.brush import Brush, text_width
 from workbench.plots.stage.layout import RowLayout
 from workbench.plots.stage.pose import Pose
 
@@ -76,9 +76,7 @@ def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour:
         inside = (pose.span[0] <= rewards) & (rewards <= pose.span[1])
         if inside.sum() > 1 and widths.any():
             y, bulge = at.y(rewards[inside], pose.span), x - room * widths[inside]
-            area = polygon(np.r_[x, bulge, x], np.r_[y[0], y, y[-1]])
-            brush.shape(area, colour, opacity=0.2)
-            brush.curve(polygon(bulge, y), brush.theme.faded(colour, 0.2))
+            brush.bulge(x, bulge, y, colour, brush.theme.faded(colour, 0.2), 0.2)
         elif math.isnan(pose.estimates[place]):  # a flat prior
             brush.bars([QRectF(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
         if row.place is not None and math.isfinite(pose.scores[place]):

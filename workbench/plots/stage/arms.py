@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from workbench.analysis.stage.shot import BINS, Holding, Outline, Shot, Span
 from workbench.kernels.layout import Floats
 from workbench.plots.scale import Axis, ticks
-from workbench.plots.stage.brush import Brush, polygon
+from workbench.plots.stage.brush import Brush
 from workbench.plots.stage.layout import LABELS, RowLayout
 from workbench.plots.theme import blend
 
@@ -29,7 +29,8 @@ def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: b
     for place in range(at.count if is_veiled else 0):
         card = frame_of(at, place).adjusted(2, 2, -2, -2)
         brush.box(card, 6, blend(theme.paper, theme.ink, 0.035))
-    most = min(max(round((at.floor - at.ceiling) / 26), 5), 9)
+    height = at.floor - at.ceiling
+    most = min(max(round(height / 26), 5), round(height / 13), 9)
     for value, name in ticks(Axis(), span, most).items():
         y = round(float(at.y(value, span))) + 0.5
         brush.line((at.left, y), (at.right, y), theme.grid)
@@ -54,8 +55,7 @@ def _paint_outline(brush: Brush, outline: Outline, at: RowLayout, place: int, sp
         for level, width in zip(y.tolist(), widths.tolist(), strict=True):
             brush.box(QRectF(x, level - thick / 2, width, thick), 1.5, fill, edge)
         return
-    brush.shape(polygon(x + np.r_[0, widths, 0], np.r_[y[0], y, y[-1]]), fill)
-    brush.curve(polygon(x + widths, y), edge)
+    brush.bulge(x, x + widths, y, fill, edge)
 
 
 def vessel(at: RowLayout, place: int, span: Span) -> QRectF:

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from workbench.kernels.layout import Floats
-from workbench.plots.painting.canvas import font
+from workbench.plots.painting.canvas import font, polygon_of
 from workbench.plots.theme import Theme
 
 _SHADES = 32  # of opacity; few enough that every pen is soon in the cache
@@ -50,10 +51,6 @@ def shortened(text: str, width: float, pixels: int = TEXT, bold: bool = False) -
         return text
     metrics = QFontMetricsF(_font(pixels, bold))
     return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
-
-
-def polygon(x: Floats, y: Floats) -> QPolygonF:
-    return QPolygonF(list(map(QPointF, x.tolist(), y.tolist())))
 
 
 @dataclass(frozen=True)
@@ -122,9 +119,19 @@ class Brush:
         self._use(fill, edge, width, opacity)
         self.painter.drawPolygon(corners)
 
-    def curve(self, points: QPolygonF, colour: str, width: float = 1.0) -> None:
-        self._use("", colour, width, 1.0)
-        self.painter.drawPolyline(points)
+    def bulge(
+        self, spine: float, x: Floats, y: Floats, fill: str, edge: str, opacity: float = 1.0
+    ) -> None:
+        """A curve, filled as far as an upright line. `opacity` is that of the fill."""
+        closed = np.concatenate(([spine], x, [spine])), np.concatenate((y[:1], y, y[-1:]))
+        self.shape(polygon_of(*closed), fill, opacity=opacity)
+        self.painter.setPen(self._curve_pen(edge))
+        self.painter.drawPolyline(polygon_of(x, y))
+
+    def _curve_pen(self, colour: str) -> QPen:
+        """Qt strokes a curve many times faster if it is one pixel wide, which suits a screen."""
+        scale = self.painter.worldTransform().m11()
+        return _pen(colour, _SHADES, 0.0 if scale < 1.7 else 1.0)
 
     def diamond(self, x: float, y: float, radius: float, colour: str) -> None:
         corners = ((-radius, 0), (0, -radius), (radius, 0), (0, radius))

@@ -1,6 +1,7 @@
 """Where the rows and the arms go in a stage of some size. It needs no Qt."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,12 @@ class RowLayout:
     def right(self) -> float:
         return self.left + self.count * self.column
 
-    @property
+    @cached_property
     def dot(self) -> float:
         """The radius of an estimate's dot, to which other marks are sized."""
         return min(max(min(self.column / 13, (self.floor - self.ceiling) / 26), 3.2), 6.5)
 
-    @property
+    @cached_property
     def reach(self) -> float:
         """How far the rewards pile up to the right of a spine."""
         return self.column * (1 - self.spine_share) - max(self.column * 0.14, 5)
@@ -50,7 +51,8 @@ class RowLayout:
 
     def y(self, values: Any, span: Span) -> Any:
         """Values outside the span stop at its ends."""
-        share = np.minimum(np.maximum((values - span[0]) / (span[1] - span[0]), 0.0), 1.0)
+        share = (values - span[0]) / (span[1] - span[0])
+        share = np.minimum(np.maximum(share, 0.0), 1.0)
         return self.floor - share * (self.floor - self.ceiling)
 
     def place_at(self, x: float, y: float) -> int | None:

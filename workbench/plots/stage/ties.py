@@ -3,7 +3,8 @@
 import numpy as np
 
 from workbench.analysis.stage.shot import Row
-from workbench.plots.stage.brush import Brush, polygon
+from workbench.plots.painting.canvas import polygon_of
+from workbench.plots.stage.brush import Brush
 from workbench.plots.stage.layout import LABELS, MARGIN, RowLayout
 from workbench.plots.stage.pose import Pose, eased
 from workbench.plots.theme import arm_colours, blend
@@ -18,7 +19,9 @@ _DAY = 17.0
 
 def _paint_tie(brush: Brush, x: float, top: float, height: float, colour: str) -> None:
     for across, down in (_KNOT, _BLADE):
-        brush.shape(polygon(x + across * height, top + down * height), colour, colour, height / 50)
+        brush.shape(
+            polygon_of(x + across * height, top + down * height), colour, colour, height / 50
+        )
 
 
 def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
@@ -38,7 +41,7 @@ def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
             word = "right" if guess == tie else "wrong"
     _paint_tie(brush, x, top, height, colour)
     for side in (-1, 1):
-        collar = polygon(x + side * _COLLAR[0] * height, top + _COLLAR[1] * height)
+        collar = polygon_of(x + side * _COLLAR[0] * height, top + _COLLAR[1] * height)
         brush.shape(collar, theme.paper, theme.faded(theme.muted, 0.3), 1.2)
     label_y = at.floor + LABELS / 2 + 3
     brush.text(x, label_y, word, theme.ink, anchor=0.5, pixels=11, bold=True)
