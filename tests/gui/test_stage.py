@@ -212,6 +212,8 @@ def test_the_window_exports_the_film(window, tmp_path, answer):
     window.exporting.picture("stage")
     form = dialog(window, PictureDialog)
     choose(form.format, "GIF")
+    form.page.pixels_wide.setValue(320)
+    form.page.pixels_high.setValue(200)
     answer("file_to_write", tmp_path / "slides.gif")
     click(form.save_button)
     settle(window)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 
 from workbench.kernels.layout import Floats
 from workbench.plots.painting.canvas import font, polygon_of
@@ -130,8 +130,9 @@ class Brush:
 
     def _curve_pen(self, colour: str) -> QPen:
         """Qt strokes a curve many times faster if it is one pixel wide, which suits a screen."""
-        scale = self.painter.worldTransform().m11()
-        return _pen(colour, _SHADES, 0.0 if scale < 1.7 else 1.0)
+        is_raster = self.painter.paintEngine().type() == QPaintEngine.Type.Raster
+        is_thin = is_raster and self.painter.deviceTransform().m11() < 2.1
+        return _pen(colour, _SHADES, 0.0 if is_thin else 1.0)
 
     def diamond(self, x: float, y: float, radius: float, colour: str) -> None:
         corners = ((-radius, 0), (0, -radius), (radius, 0), (0, radius))

@@ -113,12 +113,16 @@ def paint_labels(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose) 
         if row.style is Style.VEILED:
             brush.text(middle, y, count.strip(), theme.muted, anchor=0.5, pixels=10)
             continue
-        if text_width(name[:6], pixels, True) + text_width(count, 10) > at.column - 4:
+        size, bold = pixels, True
+        if text_width(name, size, bold) + text_width(count, 10) > at.column - 6:
+            size, bold = min(pixels, 10), len(name) < 4
+            count = count if len(name) >= 4 else count.strip()
+        if text_width(name[:6], size, bold) + text_width(count, 10) > at.column:
             count = ""
-        room = at.column - 4 - text_width(count, 10)
-        name = shortened(name, max(room, 14), pixels, True)
-        x = middle - (text_width(name, pixels, True) + text_width(count, 10)) / 2
-        x = brush.text(x, y, name, inks[place], pixels=pixels, bold=True)
+        room = at.column - 6 - text_width(count, 10)
+        name = shortened(name, room, size, bold) if len(name) >= 4 else name
+        x = middle - (text_width(name, size, bold) + text_width(count, 10)) / 2
+        x = brush.text(x, y, name, inks[place], pixels=size, bold=bold)
         if count:
             brush.text(x, y, count, theme.muted, pixels=10)
 
