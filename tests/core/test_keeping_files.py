@@ -6,6 +6,7 @@ import shutil
 import struct
 import subprocess
 import sys
+import time
 import zlib
 from pathlib import Path
 
@@ -82,7 +83,7 @@ def test_a_file_of_the_users_that_is_in_the_way_is_refused(command, name, why):
 
 
 def test_an_export_of_release_1_0_0_is_known_by_its_contents(command):
-    shutil.copytree(OLDER_EXPORT, "out")
+    shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
     Path("out/reward.png").write_text("mine")
     assert "add --force" in command("run study.toml --out out")[2]
     assert command("run study.toml --out out --force")[0] == 0
@@ -90,6 +91,13 @@ def test_an_export_of_release_1_0_0_is_known_by_its_contents(command):
     assert not {"trace.csv", "study.png", "summary-notes.txt"} & set(contents("out"))
     assert Path("out/reward.png").read_text() == "mine"
     assert Path("out/data/visits.csv").exists()  # it may be the only copy
+
+
+def test_an_experiment_saved_after_such_an_export_is_the_users(command):
+    shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
+    os.utime("out/experiment.toml", (time.time() + 3600,) * 2)
+    assert command("run study.toml --out out --force")[0] == 0
+    assert wb.load("out/experiment.toml").runs == 3
 
 
 def test_an_export_of_release_1_0_0_still_runs(command):

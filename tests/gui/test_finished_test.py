@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gui.driving import choose, click, count_colour, dialog, enter, settle, until
+from tests.gui.driving import choose, click, count_colour, dialog, enter, run_to_end, settle, until
 from tests.gui.importing import drop
 from workbench.gui.common.look import look
 from workbench.gui.dialogs.data import DataDialog
@@ -40,13 +40,17 @@ def test_an_import_shows_who_won_and_writes_the_report(window, analysed, answer,
     until(lambda: page.headline.text() == "No winner yet", 20)
     click(page.simulate_button)
     assert window.workspaces.shows_experiment
+    window.document.set(("runs",), 20, "runs")
+    window.commands["compare"].trigger()
+    run_to_end(window)
+    until(lambda: "cannot tell its arms apart" in window.leaderboard.verdict.text(), 20)
 
 
 def test_the_split_and_the_periods_can_be_given(window, analysed):
     page = analysed("w1,A,9000,270\nw2,A,1000,100\nw1,B,1000,20\nw2,B,9000,810\n")
     choose(page.period, "week")
     settle(window)
-    assert '"A" leads "B" by 1.00' in page.reason.text()
+    assert '"A" leads "B" by 1.0 ' in page.reason.text()
     enter(page.split, "half")
     settle(window)
     assert "needs a share" in page.fault.text()

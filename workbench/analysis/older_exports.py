@@ -20,6 +20,7 @@ _SUMMARY = r"agent,(.*,)?runs,steps,reward,reward_se,.*,bias,bias_se,settles_at"
 _PICTURES = ("reward", "optimal", "regret", "estimates", "intervals", "study")
 _LAST_NOTE = re.compile(r"Regret is measured against |The run was paused at |Only .* finished\.")
 _FILLED_IN = re.compile(r"format = 1\n(.+\n)*?runs = .*\nsteps = .*\nseed = .*\nscore_from = ")
+_AT_ONE_GO = 60  # seconds between the last files of one export
 _UNREADABLE = (OSError, ValueError, KeyError, IndexError, StopIteration, csv.Error, InputError)
 
 
@@ -29,6 +30,7 @@ def files_of_older_export(folder: Path) -> list[str]:
         return []
     names = ["summary.csv"]
     names += [name for name, header in _HEADERS.items() if _has_header(folder / name, header)]
+    written = max((folder / name).stat().st_mtime for name in names)
     with contextlib.suppress(*_UNREADABLE):
         notes = (folder / "summary-notes.txt").read_text(encoding="utf-8").splitlines()
         if _LAST_NOTE.match(notes[-1]):
@@ -36,6 +38,8 @@ def files_of_older_export(folder: Path) -> list[str]:
     for name in (*(f"{plot}.png" for plot in _PICTURES), "experiment.toml"):
         with contextlib.suppress(*_UNREADABLE):
             stored = read(folder / name, read_outside=True)
+            if (folder / name).stat().st_mtime > written + _AT_ONE_GO:
+                continue  # the user has saved it since
             if stored["runs"] == _summary_runs(folder) and _is_as_written(folder / name):
                 names += [name, *_data_copy(folder, name, stored)]
     return names
@@ -68,4 +72,4 @@ def _data_copy(folder: Path, name: str, stored: dict[str, Any]) -> list[str]:
     is_same = (digest(file) or "")[:16] == stored["testbed"].get("checksum")
     seconds_later = file.stat().st_mtime - (folder / name).stat().st_mtime
     is_alone = len(list(file.parent.iterdir())) == 1
-    return [f"data/{file.name}"] if is_same and is_alone and 0 <= seconds_later < 60 else []
+    return [f"data/{file.name}"] if is_same and is_alone and 0 <= seconds_later < _AT_ONE_GO else []

@@ -26,8 +26,8 @@ _HOW_TO_READ = (
     "0.05 or less against every other variant.",
     "Next share is how to split tomorrow's traffic if you want to keep learning while you earn: "
     "mostly by the chance of being best, with a little for every variant.",
-    "All this assumes that visitors were assigned at random, and that the test was not stopped "
-    "because it looked good.",
+    "All this assumes that more is better, that visitors were assigned at random, and that the "
+    "test was not stopped because it looked good.",
 )
 
 

@@ -135,7 +135,7 @@ class Sample:
         is_few = np.minimum(rarer, rarer[reference]) < _MANY
         p_value = usual.p_value.copy()
         counts = np.column_stack([hits, pulls - hits]).round().astype(np.int64)
-        for arm in np.flatnonzero(is_few):
+        for arm in np.flatnonzero(is_few).tolist():
             p_value[arm] = _exact_p(*counts[[arm, reference]].ravel().tolist())
         return Lifts(
             self._step * lift,

@@ -29,11 +29,15 @@ class Numbers:
     def __init__(self, findings: Findings) -> None:
         self.is_rate = findings.is_rate
         self.scale = 100 if findings.is_rate else 1
-        margin = self.scale * float((findings.means.high - findings.means.low).min()) / 2
-        self._decimals = decimals_for(margin / 2) if margin > 0 else 2
+        widths = findings.lifts.high - findings.lifts.low
+        self._margin = self.scale * float(widths.min(initial=np.inf, where=widths > 0)) / 2
 
     def _digits(self, value: float, sign: str = "") -> str:
-        return f"{self.scale * value:{sign}z,.{self._decimals}f}".replace("-", "−")
+        if self._margin < 1e-6:
+            style = ".4g"
+        else:
+            style = f",.{decimals_for(self._margin / 3) if self._margin < math.inf else 2}f"
+        return f"{self.scale * value:{sign}z{style}}".replace("-", "−")
 
     def mean(self, value: float) -> str:
         return f"{self._digits(value)}%" if self.is_rate else self._digits(value)
@@ -105,7 +109,9 @@ def verdict(findings: Findings) -> Verdict:
         "its length beforehand."
     )
     if findings.is_noise:
-        return Verdict("No winner yet", f"{NOISE} {lead}", wait)
+        # The best of many equal arms often looks clearly ahead, which would only puzzle.
+        reason = NOISE if behind.high[rival] < 0 else f"{NOISE} {lead}"
+        return Verdict("No winner yet", reason, wait)
     if not close:
         chance = chance_text(findings.chance_best[findings.leader])
         reason = f"{lead} Chance that it is the best: {chance}."
