@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from tests.gui.driving import run_to_end, settle, wait
+from tests.gui.driving import run_to_end, settle, until, wait
 from workbench.folders import RESOURCES
 from workbench.gui.app import start
 from workbench.gui.running.transport import USUAL_PACE
@@ -38,7 +38,15 @@ def remake(folder):
     command("present", "regret")
     save("presenter")
 
-    command("present", "theme dark")
+    command("present")
+    window.open_lesson("hoeffding")
+    learn = window.workspaces.page("learn")
+    until(lambda: learn.view and learn.view.exhibit)
+    learn.view.script.cards[1].click()
+    learn.proceed()
+    save("lesson")
+
+    command("theme dark")
     window.filing.open("figure-2-6")
     run_to_end(window)
     save("study")

@@ -42,6 +42,13 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QMenuBar {{ background: {t.paper}; color: {t.muted}; padding: 1px 6px 0; }}
     QMenuBar::item {{ padding: 3px 8px; border-radius: 4px; background: transparent; }}
     QMenuBar::item:selected {{ background: {hover}; color: {t.ink}; }}
+    QMenu {{ background: {t.paper}; border: 1px solid {t.border}; padding: 4px; }}
+    QMenu::item {{ padding: 4px 22px 4px 8px; border-radius: 4px; }}
+    QMenu::item:selected {{ background: {chosen}; color: {t.ink}; }}
+    QMenu::item:disabled {{ color: {t.faded(t.muted, 0.3)}; background: transparent; }}
+    QMenu::separator {{ height: 1px; background: {line}; margin: 4px 6px; }}
+    QMenu::indicator {{ width: 13px; height: 13px; left: 6px; }}
+    QMenu::indicator:checked {{ image: url("{tick}"); }}
     #toolbar {{ background: {t.paper}; border-bottom: 1px solid {line}; }}
     #footer {{ border-top: 1px solid {line}; }}
     #presenter {{ background: {t.panel}; border-top: 1px solid {line}; }}

@@ -163,5 +163,5 @@ class Differences(QWidget):
             for one in (ranking.pairs if ranking else ())
         ]
         self.table.fill(_PAIRS, rows, names=2)
-        paired = "Agents share their luck, so each run is compared with itself."
+        paired = "Agents share their luck, so they are compared run by run."
         self.scope.setText(f"{ranking.scope}. {paired}" if ranking else paired)

@@ -29,7 +29,7 @@ _HELP = {
 class WhyPanel(QWidget):
     def __init__(self, display: Display) -> None:
         super().__init__()
-        self.setMinimumWidth(270)  # for UCB's six columns
+        self.setMinimumWidth(284)  # for UCB's six columns
         self._display = display
         self.watched = WatchedBar(display.transport)
         self.headline = label(role="lead")

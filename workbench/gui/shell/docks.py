@@ -104,7 +104,8 @@ class Docks(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for heading, names in self._groups().items():
-            menu.addSection(heading)
+            menu.addSeparator()
+            menu.addAction(heading).setEnabled(False)
             for other in names:
                 action = menu.addAction(self.titles[other], partial(self.swap, name, other))
                 action.setCheckable(True)

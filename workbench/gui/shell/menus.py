@@ -240,6 +240,10 @@ def show_pane_menu(
         for text, do in (("Copy Picture", exporting.copy), ("Export…", exporting.picture)):
             menu.addAction(text, partial(do, pane)).setEnabled(commands["results"].isEnabled())
         menu.addSeparator()
+    elif pane == "stage":
+        export = menu.addAction("Export a Picture or a GIF…", partial(exporting.picture, pane))
+        export.setEnabled(commands["results"].isEnabled())
+        menu.addSeparator()
     if pane in docks.views:
         menu.addActions([commands[one] for one in ("log_steps", "log_regret", "theory", "unzoom")])
         menu.addMenu(commands.menus["Bands"])
