@@ -9,13 +9,14 @@ import re
 import numpy as np
 
 from workbench.datafiles import names
-from workbench.datafiles.decimals import with_mark
+from workbench.datafiles.decimals import with_mark, without_gaps
 from workbench.datafiles.numbers import Form, is_missing, is_reward
 from workbench.datafiles.proposal import log_answers, named, propose
-from workbench.datafiles.table import Floats, Table, listed
+from workbench.datafiles.table import Floats, Table, is_whole, listed
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 
+_ENOUGH = 20_000
 _DATE = re.compile(
     r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+[ -]\w+\.?[ -]\d+|\w+ \d+, \d+|"
     r"(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|nes|ur)?(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|"
@@ -119,8 +120,8 @@ def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int
     doubtful: dict[int, str] = {}
     if len(columns) == 1:
         return sure, doubtful
-    filled = {at: column[~np.isnan(column)] for at, column in columns.items()}
-    smallest = min(float(np.abs(column).max(initial=0)) for column in filled.values())
+    filled = {at: without_gaps(column) for at, column in columns.items()}
+    smallest = min(max(column.max(initial=0), -column.min(initial=0)) for column in filled.values())
     rising = {at for at, column in filled.items() if _counts_up(column, at == min(columns))}
     for at, column in filled.items():
         if _has_counter_name(table.names[at]):
@@ -160,14 +161,14 @@ def _numbers_rows(column: Floats, name: str) -> bool:
     steps = np.diff(column)
     if ((steps >= 0).all() or (steps <= 0).all()) and len(column) > 1:
         return bool(steps.all() or np.count_nonzero(steps) > 1)
-    is_whole = bool((column % 1 == 0).all())
+    are_whole = bool(is_whole(column).all())
     if name in names.IDENTIFIERS or not name:
-        return is_whole and len(np.unique(column)) == len(column) > 2
-    return is_whole and len(column) > 4 and bool(np.mean(steps == 1) > 0.7)  # it starts again
+        return are_whole and len(np.unique(column)) == len(column) > 2
+    return are_whole and len(column) > 4 and bool(np.mean(steps == 1) > 0.7)  # it starts again
 
 
 def _counts_up(column: Floats, leads: bool) -> bool:
-    steps = np.diff(column)
+    steps = np.diff(column[:_ENOUGH])
     if len(column) >= (4 if leads else 5) and (steps == 1).all():
         return True
     return len(column) >= 10 and bool((steps >= 0).all() and np.mean(steps > 0) > 0.4)
@@ -175,13 +176,19 @@ def _counts_up(column: Floats, leads: bool) -> bool:
 
 def _is_identifier(column: Floats, smallest: float) -> bool:
     """`smallest` is the least that any column's largest number is."""
-    if len(column) < 3 or (column % 1).any() or np.median(column) < max(1000, 20 * smallest):
+    column = _spread(column)
+    if (
+        len(column) < 3
+        or not is_whole(column).all()
+        or np.median(column) < max(1000, 20 * smallest)
+    ):
         return False
     return len(np.unique(column)) == len(column)
 
 
 def _sums_up(column: Floats, others: list[Floats], least_rows: int) -> bool:
     """Whether a column is the others' sum or mean. A few summary rows may disagree."""
+    column, others = _spread(column), [_spread(other) for other in others]
     total, terms = np.zeros(len(column)), np.zeros(len(column))
     varies = np.zeros(len(column), bool)
     for other in others:
@@ -200,16 +207,21 @@ def _sums_up(column: Floats, others: list[Floats], least_rows: int) -> bool:
     )
 
 
+def _spread(column: Floats) -> Floats:
+    """Enough values to judge by, from all over the file."""
+    return column[:: len(column) // _ENOUGH + 1]
+
+
 def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) -> int | None:
     """A column of text that may name the arms."""
-    if len(columns) > 1 and _look_like_arms(table, list(columns)):
+    if not texts or (len(columns) > 1 and _look_like_arms(table, list(columns))):
         return None
     measures = [table.names[at] for at in columns]
     families = (*names.REWARDS, names.AUDIENCES, names.RATES)
     is_measured = len(columns) == 1 or any(one in kind for one in measures for kind in families)
     if len(columns) == 2:
         few, many = sorted(columns.values(), key=np.nansum)
-        is_measured |= not (np.nan_to_num(many) % 1).any() and not (2 * few > many).any()
+        is_measured |= bool(is_whole(many).all()) and not (2 * few > many).any()
     for at in texts:
         name = table.names[at]
         fields = [field for field in table.sample(at) if not is_missing(field)]
@@ -241,7 +253,7 @@ def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
         return None
     first, second = list(columns)[:2]
     for at, other in ((first, second), (second, first)):
-        codes, rewards = (np.unique(one[~np.isnan(one)]) for one in (columns[at], columns[other]))
+        codes, rewards = (np.unique(without_gaps(one)) for one in (columns[at], columns[other]))
         is_few = 2 <= len(codes) <= min(len(columns[at]) / 2, 100)
         if not is_few or codes[0] not in (0, 1) or (np.diff(codes) != 1).any():
             continue

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.datafiles import names
 from workbench.datafiles.proposal import measures
-from workbench.datafiles.table import Floats, Labels, Table, Whole
+from workbench.datafiles.table import Floats, Labels, Table, Whole, is_whole
 from workbench.declare import Answer, ask
 from workbench.declare.errors import quoted
 
@@ -32,19 +32,19 @@ def check_counts(
     for at in sorted(suspects, key=ranked.__getitem__)[:10]:
         counts = table.parse([at])[0][0][table.kept]
         given = counts[~np.isnan(counts)]
-        if not len(given) or given.min() < 0 or given.max() <= 1 or (given % 1).any():
+        if not len(given) or given.min() < 0 or given.max() <= 1 or not is_whole(given).all():
             continue
         name, column = table.names[at], table.reference(at)
         is_audience = name in names.AUDIENCES
-        is_whole = not (rewards % 1).any()
+        are_whole = bool(is_whole(rewards).all())
         fits = rewards.min() >= 0 and np.mean(counts < rewards) < 0.1
-        is_share = not is_whole and rewards.min() >= 0 and rewards.max() <= 1
+        is_share = not are_whole and rewards.min() >= 0 and rewards.max() <= 1
         answers = []
         if is_share or table.names[used["reward"]] in names.RATES:
             if ranked[at] < 3 or one_row_an_arm:
                 keys = {"reward": None, "rate": reward, "trials": column}
                 answers.append(Answer(f"{reward} is a share of {column}", keys))
-        elif is_whole and name not in names.FAILURES:
+        elif are_whole and name not in names.FAILURES:
             if rewards.max() > 1:
                 is_trials = is_audience or (fits and (ranked[at] < 3 or one_row_an_arm))
             else:

@@ -29,6 +29,11 @@ def with_mark(table: Table, positions: Sequence[int], values: Floats, forms: For
     return values
 
 
+def without_gaps(column: Floats) -> Floats:
+    gaps = np.isnan(column)
+    return column[~gaps] if gaps.any() else column
+
+
 def drop_missing(table: Table, rewards: Floats) -> None:
     """Turn the user's codes for "no reward", such as 99, into NaN."""
     for code in table.reading.missing or ():

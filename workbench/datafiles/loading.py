@@ -67,13 +67,14 @@ def load(path: Path, separator: str, width: int) -> DuckDBPyConnection:
     size = path.stat().st_size
     if size < _FITS_IN_MEMORY:
         database = connect(threads=1)
-    else:  # on disk it is packed, and the memory that it takes has a limit
-        megabytes = 32 + 8 * width if width <= WIDE else 2000
+    else:  # on disk, the memory that it takes has a limit
+        megabytes = 12 + 3 * width if width <= WIDE else 2000
         database = connect(
             str(path.with_suffix(".duckdb")),
             memory_limit=f"{megabytes}MB",
             temp_directory=str(path.parent),
-            threads=2,
+            threads=1,
+            force_compression="uncompressed",  # packing takes longer than all the queries
         )
     # The query names columns by position, so none of the file's text becomes SQL.
     columns = {f"c{at}": "VARCHAR" for at in range(width + 1)}
@@ -81,7 +82,8 @@ def load(path: Path, separator: str, width: int) -> DuckDBPyConnection:
     try:
         database.execute(
             f"""CREATE TABLE fields AS
-            SELECT {kept}, trim(concat(*COLUMNS(*)), $spaces) = '' AS blank
+            SELECT {kept}, CASE WHEN ascii(c0) BETWEEN 33 AND 126 THEN false
+                ELSE trim(concat(*COLUMNS(*)), $spaces) = '' END AS blank
             FROM read_csv($path, auto_detect = false, header = false, delim = $separator,
                 quote = '"', escape = '"', columns = $columns, null_padding = true,
                 strict_mode = false, parallel = false, buffer_size = 2100000)""",

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.datafiles.decimals import without_gaps
 from workbench.datafiles.log import Log, Roles, read_log
 from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Reading, Table, open_table
 from workbench.datafiles.wide import Wide, read_wide
 from workbench.declare import InputError
 
 MOST_ARMS = MOST_LABELS
-_PIECE = 2**18
+_FEW_ARMS = 30
+_PIECE = 2**16
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,12 @@ class Observed:
     @functools.cached_property
     def means(self) -> tuple[float, ...]:
         # Sorted, so that arms with the same rewards in another order tie exactly.
-        return tuple(
-            float(np.sort(rewards * self.weights_of(arm)).sum()) / self.counts[arm]
-            for arm, rewards in enumerate(self.rewards)
-        )
+        means = []
+        for arm, rewards in enumerate(self.rewards):
+            paid = rewards * self.weights_of(arm)
+            paid.sort()
+            means.append(float(paid.sum()) / self.counts[arm])
+        return tuple(means)
 
     @functools.cached_property
     def largest_sd(self) -> float:
@@ -138,7 +142,7 @@ def pulls_by_period(request: Request, period: str) -> Pulls:
 def observe_table(table: Table, request: Request) -> Observed:
     if request.roles is None:
         wide = read_wide(table, request.columns, request.whole_rows)
-        rewards = tuple(one[~np.isnan(one)] if np.isnan(one).any() else one for one in wide.values)
+        rewards = tuple(map(without_gaps, wide.values))
         return Observed(wide.labels, rewards, None, wide, tuple(table.notes), table.checksum)
     log = read_log(table, request.roles)
     return Observed(log.arms.names, *_by_arm(log), log, tuple(table.notes), table.checksum)
@@ -156,9 +160,12 @@ def _by_arm(log: Log) -> tuple[tuple[Floats, ...], tuple[Floats, ...] | None]:
             tally += np.bincount(kinds, weights, tally.size).reshape(tally.shape)
         seen = [np.flatnonzero(counts) for counts in tally]
         return tuple(outcomes[one] for one in seen), tuple(one[one > 0] for one in tally)
-    order = np.argsort(log.arms.codes, kind="stable")
-    ends = np.searchsorted(
-        log.arms.codes[order], np.arange(1, len(log.arms.names), dtype=np.uint16)
-    )
-    rewards = tuple(np.split(log.reward[order], ends))
-    return rewards, None if log.weight is None else tuple(np.split(log.weight[order], ends))
+    rewards = _split(log.reward, log.arms)
+    return rewards, None if log.weight is None else _split(log.weight, log.arms)
+
+
+def _split(values: Floats, arms: Labels) -> tuple[Floats, ...]:
+    if len(arms.names) <= _FEW_ARMS:  # sorting would take twice the memory
+        return tuple(values[arms.codes == arm] for arm in range(len(arms.names)))
+    ends = np.cumsum(np.bincount(arms.codes))[:-1]
+    return tuple(np.split(values[np.argsort(arms.codes, kind="stable")], ends))

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.datafiles.names import SUMMARY_LABEL, TOTAL_LABEL, folded
 from workbench.datafiles.numbers import is_missing, is_reward
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
+from workbench.datafiles.terms import Terms, rounding
 from workbench.declare import Answer, ask
 from workbench.declare.errors import quoted
 from workbench.declare.param import LONGEST_LIST
@@ -119,11 +120,20 @@ class _Signs:
             words = [one for one in self.table.sample(at) if one and not re.search(r"\d", one)]
             is_wordy = len(words) > _FOOT + _HEAD or self.arms is not None
             is_wordy &= 2 * len(words) > len(self.table.sample(at)) and at != self.arm_column
-            found = self.table.search(at, TOTAL_LABEL if is_wordy else SUMMARY_LABEL)
-            for label, rows in found.items():
+            for label, rows in self._search(at, TOTAL_LABEL if is_wordy else SUMMARY_LABEL).items():
                 rows = rows[self.live[rows]]
                 if 0 < len(rows) <= self.live.sum() / 2 and not is_reward(label):
                     yield at, label, rows
+
+    def _search(self, at: int, pattern: str) -> dict[str, Whole]:
+        if self.arms is not None and at == self.arm_column:
+            names, codes = self.arms.names, self.arms.codes
+            found = [code for code, name in enumerate(names) if re.fullmatch(pattern, name)]
+            return {names[code]: np.flatnonzero(codes == code) for code in found}
+        for position, column in zip(self.positions, self.values, strict=False):
+            if position == at and not (np.isnan(column) & self.live).any():
+                return {}  # it holds only numbers
+        return self.table.search(at, pattern)
 
     def _breaking_pattern(self) -> list[int]:
         """The few rows with a word or nothing in a leading column of dates or numbers."""
@@ -135,7 +145,7 @@ class _Signs:
             return []
         rows = np.flatnonzero(odd)
         if self.arms is not None and len(rows):  # a pull may just lack its date or its user
-            largest = np.nanmax(self.values[:, self.plain & ~odd], axis=1, initial=0)
+            largest = Terms.of(self.values, self.plain & ~odd).high
             stands_out = (self.values[:, rows] > largest[:, None]).any(axis=0)
             known = np.isin(self.arms.codes[rows], self.arms.codes[self.plain & ~odd])
             rows = rows[(stands_out | ~known) & self._has_arm(rows)]
@@ -168,7 +178,7 @@ class _Signs:
             if len(terms) < 2:
                 return is_total and value == terms.sum()
             statistics = (terms.sum(), terms.mean(), terms.std(), terms.std(ddof=1))
-            slack = max(_rounding(value), abs(value) / 500)
+            slack = max(rounding(value), abs(value) / 500)
             return any(abs(value - one) <= slack for one in statistics)
 
         given = ~np.isnan(self.values[:, row])
@@ -178,17 +188,21 @@ class _Signs:
 
     def _unlabelled_summaries(self) -> dict[int, str]:
         found = {}
-        rows = _ends(self.plain)
+        ends = _ends(self.plain)
+        rows = [row for row in ends if self._could_be_summary(row)]
+        if not rows:
+            return {}
+        middle = self.plain.copy()
+        middle[ends] = False
+        bulk = Terms.of(self.values, middle)
         for row in rows:
-            if not self._could_be_summary(row):
-                continue
-            others = self.plain.copy()
-            others[row] = False
-            if row in rows[-_FOOT:] and row > rows[min(_HEAD, len(rows)) - 1]:
-                others[row:] = False
-            if self._is_sum(self.values[:, row], self.values[:, others]):
+            # A summary on top is about the rows below it, and any other about those above.
+            is_on_top = row in ends[:_HEAD]
+            near = [one for one in ends if self.plain[one] and (one > row) == is_on_top]
+            others = Terms.of(self.values[:, [one for one in near if one != row]]).joined(bulk)
+            if others.add_up_to(self.values[:, row], 4 if self.counts else 5):
                 found[row] = "is the sum of other rows"
-            elif self._is_mean(self.values[:, row], self.values[:, others]):
+            elif others.average(self.values[:, row]):
                 found[row] = "is the mean of other rows"
             self.plain[row] = row not in found
         return dict.fromkeys(self._subtotals(), "is the sum of the rows above it") | found
@@ -201,30 +215,6 @@ class _Signs:
         is_alone = np.count_nonzero(codes == codes[row]) == 1 and bool(self.arms.names[codes[row]])
         return is_alone and (self.counts or len(self.arms.names) < self.plain.sum())
 
-    def _is_sum(self, row: Floats, others: Floats) -> bool:
-        """Chance must not explain it: a sum has enough terms, and is larger than each of them."""
-        given = ~np.isnan(row)
-        row, others = row[given], np.nan_to_num(others[given], copy=False)
-        # Spreadsheets add the exact numbers and save the rounded ones.
-        slack = np.where((others % 1 == 0).all(axis=1), 0, np.abs(row) / 100)
-        if not (np.abs(others.sum(axis=1) - row) <= slack).all():
-            return False
-        telling = np.abs(others).max(axis=1, initial=0) < np.abs(row)
-        terms = np.count_nonzero(others[telling])
-        return bool(terms >= 5 or (self.counts and terms >= 4))
-
-    def _is_mean(self, row: Floats, others: Floats) -> bool:
-        """Only a value that no other row has can be told from a usual reward."""
-        if others.shape[1] < 3 or np.isnan(row).any() or np.isnan(others).all(axis=1).any():
-            return False
-        slack = np.array([_rounding(value) for value in row])
-        spread = np.nanmax(others, axis=1) - np.nanmin(others, axis=1)
-        if not (np.abs(np.nanmean(others, axis=1) - row) <= slack).all():
-            return False
-        is_whole = (np.nan_to_num(others) % 1 == 0).all(axis=1)
-        chance = np.prod(np.minimum(1, 6 * slack / np.maximum(spread, slack)))
-        return bool(chance < 1e-4 or (is_whole & (row % 1 != 0)).any())
-
     def _subtotals(self) -> Iterator[int]:
         """In a table, the rows that add up all columns since the last such row."""
         if self.arms is not None or len(self.values) < 2:
@@ -235,7 +225,7 @@ class _Signs:
             above = np.cumsum(block, axis=1) - block
             alike = np.isclose(above, block, rtol=1e-3).all(axis=0)
             ends = (int(end) for end in np.flatnonzero(alike & (block != 0).any(axis=0)))
-            end = next((e for e in ends if self._is_sum(block[:, e], block[:, :e])), None)
+            end = next((e for e in ends if Terms.of(block[:, :e]).add_up_to(block[:, e])), None)
             if end is None:
                 return
             yield int(rows[end])
@@ -277,9 +267,3 @@ def _ends(rows: Flags) -> list[int]:
     last = len(rows) - int(rows[::-1].argmax())
     start = max(last - _LONGEST_BLOCK, 0)
     return sorted({*head.tolist(), *(start + np.flatnonzero(rows[start:last])[-_FOOT:]).tolist()})
-
-
-def _rounding(value: float) -> float:
-    """Half a unit of the last decimal that a value shows."""
-    decimals = next((places for places in range(9) if round(value, places) == value), 9)
-    return 0.5001 * 10.0**-decimals

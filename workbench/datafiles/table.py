@@ -18,7 +18,7 @@ from workbench.datafiles import loading
 from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
 from workbench.datafiles.names import folded
 from workbench.datafiles.numbers import FORM, MISSING, VALUE, Form
-from workbench.datafiles.origin import File, Frame
+from workbench.datafiles.origin import File, Frame, first_line
 from workbench.declare import InputError, nearest, refuse
 from workbench.declare.errors import quoted
 from workbench.files import interruptible
@@ -33,7 +33,7 @@ Whole = NDArray[np.integer[Any]]
 MOST_COLUMNS = 10_010
 MOST_LABELS = 10_000
 _MOST_NAMED = 10
-_FETCHED = 2**18  # fields in one query, since a result briefly takes several times its size
+_FETCHED = 61_440  # fields in one query, since a result briefly takes several times its size
 
 
 @dataclass(frozen=True)
@@ -313,11 +313,21 @@ class Table:
 @contextlib.contextmanager
 def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table]:
     """`wanted` are column names that the header should have; they settle any doubt about it."""
+    import duckdb
+
     with interruptible(), tempfile.TemporaryDirectory() as folder:
         table = Table(reading, wanted, Path(folder))
         with table._database:
-            table._survey()
-            yield table
+            try:
+                table._survey()
+                yield table
+            except duckdb.Error as error:  # such as a full disk
+                raise refuse("file", f"cannot be read: {first_line(error)}") from None
+
+
+def is_whole(values: Floats) -> Flags:
+    """True for NaN too."""
+    return ~(np.floor(values) < values)
 
 
 def listed(first: list[str], total: int | None = None) -> str:
