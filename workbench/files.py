@@ -125,7 +125,11 @@ def encoding_of(content: bytes) -> str | None:
 
     text = content[start : start + 200_000].rstrip(b"\x1a")
     era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(text, encoding_era=era, prefer_superset=True)["encoding"]
+    # A few accents among plain letters would often be taken for Chinese or Russian.
+    is_latin = b"\0" not in text and not re.search(rb"[\x80-\xff]{3}", text)
+    among = ["cp1252", "cp1250", "cp1254", "cp1257"] if is_latin else None
+    found = chardet.detect(text, encoding_era=era, prefer_superset=True, include_encodings=among)
+    return found["encoding"]
 
 
 def decoded(content: bytes) -> str | None:

@@ -6,7 +6,7 @@ The window's sections need a display; on a server, put xvfb-run in front.
 import subprocess
 import sys
 
-from tests.benchmarks import engine, processes
+from tests.benchmarks import engine, processes, reading
 
 SECTIONS = {
     "baselines": engine.against_baselines,
@@ -14,6 +14,7 @@ SECTIONS = {
     "catalogue": engine.catalogue,
     "scaling": engine.scaling,
     "files": engine.files,
+    "reading": reading.main,
     "vectors": engine.vectorisation,
     "commands": processes.commands,
     "launch": processes.launch,

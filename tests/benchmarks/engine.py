@@ -7,8 +7,6 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 import workbench
 from tests.benchmarks import batch_numpy
 from workbench.agents import AGENTS
@@ -119,13 +117,6 @@ def files():
         print(
             f"a million rows written: {seconds(lambda: save_csv(path, results.run_pieces())):.2f} s"
         )
-        rng = np.random.default_rng(1)
-        rows = zip(rng.choice(["a", "b", "c"], 10**6), rng.random(10**6).round(3), strict=True)
-        path.write_text(
-            "user,arm,reward\n" + "".join(f"{n},{a},{r}\n" for n, (a, r) in enumerate(rows))
-        )
-        reading = seconds(workbench.Data(file=str(path), arm="arm", reward="reward").observed, 1)
-        print(f"a million rows read: {reading:.2f} s")
 
 
 def vectorisation():

@@ -1,6 +1,7 @@
 """Writing a data file and reading it back, for the tests in this folder."""
 
 import pytest
+import xlsxwriter
 
 from workbench.declare import InputError, Question
 from workbench.testbeds.data import Data
@@ -51,3 +52,12 @@ def refusal(folder, content, **settings):
     assert len(caught.value.faults) == 1
     assert "\n" not in str(caught.value)
     return str(caught.value)
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return path

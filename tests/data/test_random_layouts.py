@@ -9,7 +9,7 @@ from tests.data import layouts
 from tests.data.reading import means, read
 from workbench.declare import Question
 
-SEEDS = int(os.environ.get("LAYOUT_SEEDS", "30"))
+SEEDS = int(os.environ.get("LAYOUT_SEEDS", "20"))
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

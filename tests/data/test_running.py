@@ -147,3 +147,46 @@ def test_the_manuals_experiments_load(monkeypatch):
     blocks = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     loaded = [Experiment.from_data(tomllib.loads(block)) for block in blocks]
     assert [one.testbed.arm_count() for one in loaded] == [3, 3]
+
+
+def test_a_billion_impressions_pay_at_their_rates(tmp_path):
+    path = written(tmp_path, "arm,n,reward\na,600000000,150000000\nb,400000000,300000000\n")
+    results = workbench.simulate(experiment(path, runs=20_000, steps=2, trials="n", **LOG))
+    assert list(results.curves["reward"]) == pytest.approx([0.25, 0.75], abs=0.012)
+
+
+def test_weighted_rewards_are_drawn_by_their_weights(tmp_path):
+    rows = [
+        ("a", 1, 1),
+        ("a", 2, 0),
+        ("a", 3, 2),
+        ("a", 4, 3),
+        ("a", 5, 1),
+        ("a", 6, 3),
+        ("b", 0, 1),
+    ]
+    path = written(tmp_path, lines([("arm", "reward", "n"), *rows]))
+    results = workbench.simulate(experiment(path, runs=20_000, steps=2, weight="n", **LOG))
+    totals, counts = np.unique(2 * np.array(results.runs["reward"]), return_counts=True)
+    assert totals.tolist() == [1, 3, 4, 5, 6]
+    assert counts / 20_000 == pytest.approx([0.1, 0.2, 0.3, 0.1, 0.3], abs=0.012)
+
+
+def test_an_experiment_in_doubt_loads_and_saves_but_does_not_run(tmp_path):
+    path = written(tmp_path, "arm,visitors,reward\na,9000,360\nb,1000,60\n")
+    workbench.save(experiment(path, **LOG), tmp_path / "test.toml")
+    loaded = workbench.load(tmp_path / "test.toml", runs=3)
+    assert (loaded.testbed.arm, loaded.runs) == ("arm", 3)
+    with pytest.raises(InputError, match='trials = "visitors"'):
+        workbench.simulate(loaded)
+    command = [sys.executable, "-m", "workbench", "run", "test.toml", "--out", "out"]
+    ended = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert (ended.returncode, ended.stderr.count("testbed.trials")) == (2, 1)
+    assert not (tmp_path / "out").exists()
+
+
+def test_pulls_keep_the_files_order_rows_and_periods(tmp_path):
+    path = written(tmp_path, "week,arm,n,reward\n2,b,10,4\n\n2,a,5,0\n10,a,3,3\n")
+    pulls = Data(file=path, trials="n", **LOG).pulls(period="week")
+    entries = zip(pulls.row, pulls.arm, pulls.reward, pulls.weight, pulls.period.codes, strict=True)
+    assert list(entries) == [(2, 1, 1, 4, 0), (2, 1, 0, 6, 0), (4, 0, 0, 5, 0), (5, 0, 1, 3, 1)]

@@ -4,46 +4,31 @@ A column of numbers is left out unasked on two signs, its name and its values. O
 question.
 """
 
-import re
-
 import numpy as np
 
 from workbench.datafiles import names
 from workbench.datafiles.decimals import with_mark, without_gaps
-from workbench.datafiles.numbers import Form, is_missing, is_reward
-from workbench.datafiles.proposal import log_answers, named, propose
+from workbench.datafiles.numbers import Form
+from workbench.datafiles.shape import check_names, check_shape
 from workbench.datafiles.table import Floats, Table, is_whole, listed
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 
 _ENOUGH = 20_000
-_DATE = re.compile(
-    r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+[ -]\w+\.?[ -]\d+|\w+ \d+, \d+|"
-    r"(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|nes|ur)?(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|"
-    r"may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(t|tember|ober|ember)?",
-    re.IGNORECASE,
-)
 
 
 def choose_arms(table: Table) -> tuple[list[int], Floats]:
     """The positions of the columns that are arms, and their numbers."""
-    every = range(len(table.names))
-    arm = named(table, names.ARMS)
-    if 0 < len(arm) < len(every) and _holds_labels(table, arm[0]):
-        raise _log_question(table, arm[0], [])
+    check_names(table)
     numeric, values, mixed = numeric_columns(table)
     columns = dict(zip(numeric, values, strict=True))
     sure, doubtful = _judge(table, columns)
     arms = [at for at in numeric if at not in sure]
     if not arms:
         raise refuse("file", f"{table.reading.origin.name} has no column of rewards")
-    texts = [at for at in every if at not in columns]
-    likely = [at for at in arms if at not in doubtful] or arms
-    labels = _label_column(table, texts, {at: columns[at] for at in likely})
-    if labels is None:
-        labels = _code_column(table, {at: columns[at] for at in arms})
-    if labels is not None:
-        raise _log_question(table, labels, arms)
+    texts = [at for at in range(len(table.names)) if at not in columns]
+    check_shape(table, texts, {at: columns[at] for at in arms}, doubtful)
+    doubtful |= dict.fromkeys(_side_table(table, columns), "stands apart from the table")
     doubtful |= dict.fromkeys(mixed, "holds some numbers among its text")
     if doubtful:
         raise _question(table, sorted({*arms, *mixed}), doubtful)
@@ -66,10 +51,10 @@ def numeric_columns(table: Table) -> tuple[list[int], Floats, list[int]]:
         values, forms = values[numeric], forms[numeric]
     # The bare numbers of a counter say nothing about the decimal mark.
     for column, at in enumerate(numeric):
-        if _has_counter_name(table.names[at]):
+        if names.is_counter(table.names[at]):
             forms[column][forms[column] == Form.WHOLE] = Form.EMPTY
     values = with_mark(table, numeric, values, forms)
-    return numeric, values, [at for at in mixed if not _has_counter_name(table.names[at])]
+    return numeric, values, [at for at in mixed if not names.is_counter(table.names[at])]
 
 
 def note_others(table: Table, arms: list[int]) -> None:
@@ -77,6 +62,17 @@ def note_others(table: Table, arms: list[int]) -> None:
     titles = [quoted(table.title(at)) for at in others if table.names[at] or any(table.sample(at))]
     if titles:
         table.notes.append(f"Columns not taken as arms: {listed(titles)}.")
+
+
+def _side_table(table: Table, columns: dict[int, Floats]) -> list[int]:
+    """The short columns beyond an empty one, where people work out their statistics."""
+    beyond = range(min(columns), max(columns))
+    gap = next((at for at in beyond if not table.names[at] and not any(table.sample(at))), None)
+    if gap is None:
+        return []
+    lengths = {at: np.count_nonzero(~np.isnan(column)) for at, column in columns.items()}
+    longest = max(length for at, length in lengths.items() if at < gap)
+    return [at for at, length in lengths.items() if at > gap and 2 * length <= longest]
 
 
 def _question(table: Table, arms: list[int], doubtful: dict[int, str]) -> Exception:
@@ -91,29 +87,6 @@ def _question(table: Table, arms: list[int], doubtful: dict[int, str]) -> Except
     return ask("columns", f"{reason}. Leave {them} out?", *answers)
 
 
-def _log_question(table: Table, arm: int, arms: list[int]) -> Exception:
-    as_table = {"columns": table.references(arms) if arms else "all"}
-    return ask(
-        "arm",
-        f"the file looks like a log, with arms in column {quoted(table.title(arm))}. Name its "
-        "arm and reward columns, or list a table's arms as columns.",
-        *log_answers(table, arm, propose(table)),
-        Answer("Each column is an arm", as_table),
-    )
-
-
-def _holds_labels(table: Table, arm: int) -> bool:
-    """Whether a column named "Treatment" holds labels or codes, not rewards beside "Control"."""
-    fields = [field for field in table.sample(arm) if not is_missing(field)]
-    others = (name for at, name in enumerate(table.names) if at != arm)
-    has_words = 2 * sum(map(is_reward, fields)) < len(fields)
-    return has_words or any(name in family for name in others for family in names.REWARDS)
-
-
-def _has_counter_name(name: str) -> bool:
-    return name in names.COUNTERS or name in names.TIMES or name in names.IDENTIFIERS
-
-
 def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int, str]]:
     """The columns with two signs, and those with one, each with the reason."""
     sure: set[int] = set()
@@ -124,7 +97,7 @@ def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int
     smallest = min(max(column.max(initial=0), -column.min(initial=0)) for column in filled.values())
     rising = {at for at, column in filled.items() if _counts_up(column, at == min(columns))}
     for at, column in filled.items():
-        if _has_counter_name(table.names[at]):
+        if names.is_counter(table.names[at]):
             if _numbers_rows(column, table.names[at]):
                 sure.add(at)
             else:
@@ -210,57 +183,3 @@ def _sums_up(column: Floats, others: list[Floats], least_rows: int) -> bool:
 def _spread(column: Floats) -> Floats:
     """Enough values to judge by, from all over the file."""
     return column[:: len(column) // _ENOUGH + 1]
-
-
-def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) -> int | None:
-    """A column of text that may name the arms."""
-    if not texts or (len(columns) > 1 and _look_like_arms(table, list(columns))):
-        return None
-    measures = [table.names[at] for at in columns]
-    families = (*names.REWARDS, names.AUDIENCES, names.RATES)
-    is_measured = len(columns) == 1 or any(one in kind for one in measures for kind in families)
-    if len(columns) == 2:
-        few, many = sorted(columns.values(), key=np.nansum)
-        is_measured |= bool(is_whole(many).all()) and not (2 * few > many).any()
-    for at in texts:
-        name = table.names[at]
-        fields = [field for field in table.sample(at) if not is_missing(field)]
-        dates = sum(_DATE.fullmatch(field) is not None for field in fields)
-        if 2 * dates > len(fields) or name in names.TIMES or name in names.REMARKS:
-            continue
-        different = len(set(fields))
-        is_filled = different > 1 and 2 * len(fields) > len(table.sample(at))
-        recurs = different < len(fields) and not (name and _has_counter_name(name))
-        if is_filled and (is_measured or recurs):
-            return at
-    return None
-
-
-def _look_like_arms(table: Table, positions: list[int]) -> bool:
-    """Whether the names are alike, as in A and B, or "Red button" and "Blue button"."""
-    titles = [table.names[at] for at in positions]
-    if not table.has_header or any(title in names.AUDIENCES for title in titles):
-        return False
-    shared = set.intersection(*(set(re.split(r"[ _]", title.casefold())) for title in titles))
-    return bool(shared) or all(title in names.ARM_LABELS for title in titles)
-
-
-def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
-    """A column of a few whole codes, beside one of another sort: the arms of a log."""
-    if len(columns) < 2 or (len(columns) > 2 and table.has_header):
-        return None
-    if _look_like_arms(table, list(columns)):
-        return None
-    first, second = list(columns)[:2]
-    for at, other in ((first, second), (second, first)):
-        codes, rewards = (np.unique(without_gaps(one)) for one in (columns[at], columns[other]))
-        is_few = 2 <= len(codes) <= min(len(columns[at]) / 2, 100)
-        if not is_few or codes[0] not in (0, 1) or (np.diff(codes) != 1).any():
-            continue
-        is_click = set(rewards.tolist()) <= {-1, 0, 1}
-        if is_click and codes[-1] > 1:
-            return at
-        is_amount = (rewards % 1).any() or len(rewards) > 2 * len(codes)
-        if is_amount and len(columns) == 2:
-            return at
-    return None

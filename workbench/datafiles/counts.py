@@ -19,6 +19,7 @@ def check_counts(
     `used` has the position of each key's column. `arms` and `rewards` are of the kept rows.
     """
     one_row_an_arm = len(rewards) == len(arms.names)
+    is_summary = one_row_an_arm or _one_row_a_period(table, used, arms)
     is_tally = ask_weight and _is_tally(arms, rewards)
     families = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)
     ranked = {
@@ -26,7 +27,7 @@ def check_counts(
         for at in measures(table)
         if at not in used.values() and table.names[at] not in names.RATES
     }
-    suspects = [at for at in ranked if ranked[at] < 3 or one_row_an_arm or is_tally]
+    suspects = [at for at in ranked if ranked[at] < 3 or is_summary or is_tally]
     reward = table.reference(used["reward"])
     found: dict[str, list[Answer]] = {}
     for at in sorted(suspects, key=ranked.__getitem__)[:10]:
@@ -46,7 +47,9 @@ def check_counts(
                 answers.append(Answer(f"{reward} is a share of {column}", keys))
         elif are_whole and name not in names.FAILURES:
             if rewards.max() > 1:
-                is_trials = is_audience or (fits and (ranked[at] < 3 or one_row_an_arm))
+                is_far_above = is_summary and not (counts < 2 * rewards).any()
+                is_likely = ranked[at] < 3 or one_row_an_arm or is_far_above
+                is_trials = is_audience or (fits and is_likely)
             else:
                 is_trials = is_audience and given.min() > 1 and not is_tally
             if is_trials:
@@ -72,6 +75,15 @@ def _question(found: dict[str, list[Answer]]) -> Exception:
             "their trials, or a mean reward with its weight."
         )
     return ask(key, reason, *answers, Answer("One pull", {key: "none"}))
+
+
+def _one_row_a_period(table: Table, used: dict[str, int], arms: Labels) -> bool:
+    """Whether the first column is like a date that each arm has once, as in a daily report."""
+    if 0 in used.values() or len(arms.codes) > _SHORT:
+        return False
+    periods = np.unique(table.hashes(0)[table.kept], return_inverse=True)[1]
+    pairs = np.unique(periods * len(arms.names) + arms.codes)
+    return bool(len(pairs) == len(periods) >= 1.5 * (periods.max() + 1))
 
 
 def _is_tally(arms: Labels, rewards: Floats) -> bool:

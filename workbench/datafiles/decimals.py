@@ -1,6 +1,6 @@
 """A table's columns as numbers, with the decimal mark that their fields prove."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,22 @@ from workbench.declare import LARGEST, Answer, ask, refuse
 from workbench.declare.errors import quoted
 
 Forms = NDArray[np.uint8]
+_CODES = (99, -99, 999, -999, 9999, -9999)
 
 
-def numbers(table: Table, positions: Sequence[int]) -> Floats:
-    """A row for each column, with NaN where a field is no number or its row is left out."""
-    return with_mark(table, positions, *table.parse(positions))
+def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()) -> Floats:
+    """A row for each column, with NaN where a field is no number or its row is left out.
+
+    The columns at `counts` hold whole numbers, so their 1,234 has no decimals.
+    """
+    values, forms = table.parse(positions)
+    for column in (column for column, at in enumerate(positions) if at in counts):
+        for either, proven in ((Form.EITHER_COMMA, Form.POINT), (Form.EITHER_POINT, Form.COMMA)):
+            grouped = forms[column] == either
+            is_open = table.reading.decimal == "auto" and not table.typed
+            if is_open and (values[column, grouped] % 1000).any():
+                forms[column, grouped] = proven
+    return with_mark(table, positions, values, forms)
 
 
 def with_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> Floats:
@@ -41,6 +52,23 @@ def drop_missing(table: Table, rewards: Floats) -> None:
             rewards[rewards == float(code.replace(",", "."))] = np.nan
         except ValueError:  # a word, which was never a number
             continue
+
+
+def check_codes(table: Table, rewards: Floats) -> None:
+    """Ask about a number such as 99 that recurs far from all others: surveys mean "no answer"."""
+    for code in _CODES if table.reading.missing is None else ():
+        coded = rewards == code
+        if np.count_nonzero(coded) < 2:
+            continue
+        others = np.abs(rewards[~coded & ~np.isnan(rewards)])
+        if 5 * others.max(initial=0) < abs(code) and len(np.unique(others[:1000])) >= 5:
+            raise ask(
+                "missing",
+                f"{code} occurs {np.count_nonzero(coded):,} times, far from all other rewards. "
+                "What does it mean?",
+                Answer("No reward", {"missing": [str(code)]}),
+                Answer(f"A reward of {code}", {"missing": "none"}),
+            )
 
 
 def check_size(table: Table, at: int, values: Floats) -> None:

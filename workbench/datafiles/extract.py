@@ -17,7 +17,7 @@ PLAIN: dict[str, Any] = {
     "decimal": "point",
     "header": True,
     "skip_rows": "none",
-    "missing": None,
+    "missing": "none",
 }
 _FIELDS_AT_ONCE = 2**18
 

@@ -77,12 +77,14 @@ def find_header(rows: Rows, header: bool | str, wanted: tuple[str, ...]) -> tupl
     if header is True or not numeric or (numbered and beyond_positions):
         return first, True
     if not wanted and (numbered or first > min(rows)):
+        answers = [Answer("Names", {"header": True}), Answer("Rewards", {"header": False})]
+        if width == 2 and all(map(str.isdecimal, rows[first])) and len(rows[min(rows)]) == 1:
+            answers.append(Answer("One number, with a decimal comma", {"separator": "semicolon"}))
         raise ask(
             "header",
             f"does row {first} ({quoted(', '.join(rows[first]))}) hold names or rewards? If its "
             "numbers look cut in two, check the separator.",
-            Answer("Names", {"header": True}),
-            Answer("Rewards", {"header": False}),
+            *answers,
         )
     return first, False
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,8 +11,12 @@ from workbench.datafiles import counts, decimals
 from workbench.datafiles.names import folded
 from workbench.datafiles.rows import settle_rows
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
-from workbench.declare import ask, refuse
+from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
+from workbench.declare.param import LONGEST_LIST
+
+# For an extract: the name and the values of each key's column.
+Used = Mapping[str, tuple[str, Labels | Floats]]
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,7 @@ class Log:
     reward: Floats
     weight: Floats | None  # None where each entry is one pull
     row: Whole  # as a spreadsheet numbers it; less `Table.first_row`, it indexes other columns
-    # For an extract: the name and the values of each key's column.
-    used: dict[str, tuple[str, Labels | Floats]] = field(repr=False)
+    used: Used = field(repr=False)
 
 
 def read_log(table: Table, roles: Roles) -> Log:
@@ -53,8 +57,10 @@ def read_log(table: Table, roles: Roles) -> Log:
     arms = table.labels("arm", used["arm"])
     keys = [key for key in ("reward", "rate", "trials", "weight") if key in used]
     positions = [used[key] for key in keys]
-    values = decimals.numbers(table, positions)
+    values = decimals.numbers(table, positions, counts=positions[1:])
     decimals.drop_missing(table, values[0])
+    if "trials" not in used:
+        decimals.check_codes(table, values[0])
     added = slice(1, None) if "rate" in used or "weight" in used else slice(None)
     settle_rows(table, positions[added], values[added], (used["arm"], arms), "trials" in used)
     columns = dict(zip(keys, values, strict=True))
@@ -83,9 +89,13 @@ def read_log(table: Table, roles: Roles) -> Log:
         return Log(arms, columns["reward"], columns.get("weight"), row, named)
     trials = columns["trials"]
     successes = columns["reward"] if shares is None else shares[kept] * trials
+    return counted_log(arms, successes, trials, row, named)
+
+
+def counted_log(arms: Labels, successes: Floats, trials: Floats, row: Whole, used: Used) -> Log:
     weight = np.column_stack([successes, trials - successes]).ravel()
     entries = np.flatnonzero(weight)
-    return Log(arms.of(entries // 2), 1.0 - entries % 2, weight[entries], row[entries // 2], named)
+    return Log(arms.of(entries // 2), 1.0 - entries % 2, weight[entries], row[entries // 2], used)
 
 
 def _positions(table: Table, roles: Roles) -> dict[str, int]:
@@ -108,6 +118,7 @@ def _leave_out_unusable(
     before = arms.of(table.kept).names
     for key, column in columns.items():
         if key in ("trials", "weight"):
+            _check_counted(table, np.isnan(column) & (columns[paid] > 0) & table.kept, used[key])
             table.leave_out(np.isnan(column), f"no usable {key}", used[key])
             # A day without visitors is no pull, and no loss. Successes there are refused later.
             table.kept &= (column != 0) | ((columns[paid] > 0) & (key == "trials"))
@@ -117,6 +128,18 @@ def _leave_out_unusable(
     after = set(arms.of(table.kept).names)
     if lost := [quoted(name) for name in before if name not in after]:
         table.notes.append(f"Arms with no usable reward are left out: {listed(lost)}.")
+
+
+def _check_counted(table: Table, uncounted: Flags, at: int) -> None:
+    """One row of counts can be much of an arm's evidence, so it is not dropped unasked."""
+    if uncounted.any() and table.reading.skip_rows is None:
+        rows = (np.flatnonzero(uncounted)[:LONGEST_LIST] + table.first_row).tolist()
+        raise ask(
+            "skip_rows",
+            f"{quoted(table.title(at))} is no number in {table.name_rows(uncounted, at)}. "
+            "Correct the file, or leave that out.",
+            Answer("Leave it out", {"skip_rows": rows}),
+        )
 
 
 def _check_named(table: Table, nameless: Flags, arms: Labels) -> None:

@@ -27,16 +27,20 @@ _TOTAL = (
     "totaal|totale|totalt|total général|sous-total|somme|suma|summa|soma|razem|celkem|yhteensä|"
     "toplam|итого|всего|合計|合计|总计|小計|小计|합계|σ|∑"
 )
+_MEAN = "means?|averages?|avg|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|среднее|平均"
+_DEVIATION = "sd|std|st ?d?[. ]*dev(iation)?|standard deviation"
 _STATISTIC = (
-    "means?|averages?|avg|overall|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|"
-    "среднее|平均|sd|std|st ?d?[. ]*dev(iation)?|standard (deviation|error)|sem?|var|variance|"
-    "median|min(imum)?|max(imum)?|count"
+    f"{_MEAN}|{_DEVIATION}|overall|standard error|sem?|var|variance|median|min(imum)?|max(imum)?|"
+    "count"
 )
 # These two are for DuckDB too. The first leaves little doubt; the second has arms among its names.
 TOTAL_LABEL = f"(?i)({_TOTAL}) ?:?"
 SUMMARY_LABEL = f"(?i)(.*[ _(])?({_TOTAL}|{_STATISTIC})([ _:.()].*)?|all( .*)?|n ?[:=]?"
 
-SUMMARIES = _with_word(f"{_TOTAL}|mean|average|avg|overall|mittelwert|durchschnitt|moyenne")
+SUMS = _with_word(f"{_TOTAL}|overall|all")
+MEANS = _with_word(f"{_MEAN}|overall|all")
+DEVIATIONS = _with_word(_DEVIATION)
+SUMMARIES = _with_word(f"{_TOTAL}|{_MEAN}|overall")
 DERIVED = Names("(.* )?(diff(erence)?|delta|lift|uplift|ratio)( .*)?|sd|std|median|best|winner")
 _TIME = (
     "time|timestamp|date|datetime|day|weekday|week|month|quarter|year|hour|minute|period|"
@@ -54,7 +58,7 @@ ARMS = Names(
     "((test|ab|a/b|experiment|exp|chosen|selected|assigned) )?"
     "(arm|bandit|variant|variante|variation|version|action|item|group|gruppe|groupe|grupo|"
     "treatment|condition|choice|ad|machine|option|bucket|headline|creative|offer|promotion|"
-    "banner|subject line)( ?(id|index|no|number|name|label))?"
+    "banner|subject line|treated)( ?(id|index|no|number|name|label))?"
 )
 # Names such as A, Ad 3 or Control, which head a table's arms.
 ARM_LABELS = Names(r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new")
@@ -88,3 +92,8 @@ UNITS = Names(
     "uid|e ?mail|device ?id"
 )
 MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
+
+
+def is_counter(name: str) -> bool:
+    """Whether a column of that name numbers, times or identifies the rows."""
+    return name in COUNTERS or name in TIMES or name in IDENTIFIERS

@@ -30,6 +30,8 @@ class Form(enum.IntEnum):
 def _unsigned(mark: str) -> str:
     thousands = "[" + ".,".replace(mark, "") + "'’ \u00a0\u202f]"
     whole = f"[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+|[0-9]+"
+    if mark == ".":
+        whole = f"[1-9][0-9]?(?:,[0-9][0-9])+,[0-9]{{3}}|{whole}"  # India's lakhs
     return f"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.datafiles.decimals import without_gaps
 from workbench.datafiles.log import Log, Roles, read_log
+from workbench.datafiles.paired import is_paired, read_paired
 from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Reading, Table, open_table
 from workbench.datafiles.wide import Wide, read_wide
 from workbench.declare import InputError
@@ -144,7 +145,8 @@ def observe_table(table: Table, request: Request) -> Observed:
         wide = read_wide(table, request.columns, request.whole_rows)
         rewards = tuple(map(without_gaps, wide.values))
         return Observed(wide.labels, rewards, None, wide, tuple(table.notes), table.checksum)
-    log = read_log(table, request.roles)
+    read = read_paired if is_paired(table, request.roles) else read_log
+    log = read(table, request.roles)
     return Observed(log.arms.names, *_by_arm(log), log, tuple(table.notes), table.checksum)
 
 

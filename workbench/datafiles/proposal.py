@@ -21,11 +21,10 @@ def is_numeric(table: Table, at: int) -> bool:
 
 def measures(table: Table) -> list[int]:
     """The columns of numbers, but for those named like identifiers, counters and times."""
-    others = (names.IDENTIFIERS, names.COUNTERS, names.TIMES)
     return [
         at
         for at, name in enumerate(table.names)
-        if not any(name in family for family in others) and is_numeric(table, at)
+        if not names.is_counter(name) and is_numeric(table, at)
     ]
 
 
@@ -63,10 +62,10 @@ def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer
 
 
 def _describe(keys: dict[str, Any]) -> str:
-    out_of = f" of {keys['trials']}" if "trials" in keys else ""
+    out_of = f" out of {keys['trials']}," if "trials" in keys else ""
     return f"{keys.get('reward') or keys['rate']}{out_of} by {keys['arm']}"
 
 
 def _are_counts(table: Table, rewards: list[int]) -> bool:
     fields = (field for at in rewards for field in table.sample(at))
-    return any(field.isdecimal() and field not in ("0", "1") for field in fields)
+    return any(field[:1].isdecimal() and field not in ("0", "1", "0.0", "1.0") for field in fields)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from workbench.datafiles.names import SUMMARY_LABEL, TOTAL_LABEL, folded
+from workbench.datafiles.names import DEVIATIONS, MEANS, SUMMARY_LABEL, SUMS, TOTAL_LABEL, folded
 from workbench.datafiles.numbers import is_missing, is_reward
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
 from workbench.datafiles.terms import Terms, rounding
@@ -101,14 +101,18 @@ class _Signs:
         doubtful = dict.fromkeys(broken, "is labelled unlike the other rows")
         for at, label, rows in labelled:
             is_total = re.fullmatch(TOTAL_LABEL, label) is not None
-            if all(self._sums_up(int(row), is_total) for row in rows):
+            if all(self._sums_up(int(row), label) for row in rows):
                 sure.update(rows.tolist())
             elif is_total or at != self.arm_column or len(rows) == 1:
                 doubtful |= dict.fromkeys(rows.tolist(), "is labelled as a summary")
             else:  # an arm that is called Average or Max
                 self.plain[rows] = True
+        subtotals = list(self._subtotals())
+        self.plain[subtotals] = False
+        doubtful |= dict.fromkeys(subtotals, "is the sum of the rows above it")
         doubtful = self._unlabelled_summaries() | self._second_table() | doubtful
-        doubtful = self._below(sure | set(doubtful)) | doubtful
+        if len(subtotals) < 2:
+            doubtful = self._below(sure | set(doubtful)) | doubtful
         return sorted(sure), {row: why for row, why in doubtful.items() if row not in sure}
 
     def _labelled(self) -> Iterator[tuple[int, str, Whole]]:
@@ -170,14 +174,18 @@ class _Signs:
             # A pivot table's "A Total" follows the rows of A.
             yield self.values[:, self.plain & (self.arms.codes == self.arms.codes[row - 1])]
 
-    def _sums_up(self, row: int, is_total: bool) -> bool:
-        """Whether each of a row's values is a sum, a mean or a deviation of other rows."""
+    def _sums_up(self, row: int, label: str) -> bool:
+        """Whether each of a row's values is the statistic of other rows that its label names."""
 
         def agrees(value: float, column: Floats) -> bool:
             terms = column[~np.isnan(column)]
             if len(terms) < 2:
-                return is_total and value == terms.sum()
-            statistics = (terms.sum(), terms.mean(), terms.std(), terms.std(ddof=1))
+                return label in SUMS and len(terms) == 1 and value == terms[0]
+            statistics = [terms.sum()] if label in SUMS else []
+            if label in MEANS:
+                statistics.append(terms.mean())
+            if label in DEVIATIONS:
+                statistics += [terms.std(), terms.std(ddof=1)]
             slack = max(rounding(value), abs(value) / 500)
             return any(abs(value - one) <= slack for one in statistics)
 
@@ -205,7 +213,7 @@ class _Signs:
             elif others.average(self.values[:, row]):
                 found[row] = "is the mean of other rows"
             self.plain[row] = row not in found
-        return dict.fromkeys(self._subtotals(), "is the sum of the rows above it") | found
+        return found
 
     def _could_be_summary(self, row: int) -> bool:
         """In a log, only a row with an arm of its own can be; one with no arm goes anyway."""
@@ -220,12 +228,15 @@ class _Signs:
         if self.arms is not None or len(self.values) < 2:
             return
         rows = np.flatnonzero(self.plain)
+        least = 4 if self.counts else 5
         while True:
             block = np.nan_to_num(self.values[:, rows[:_LONGEST_BLOCK]])
             above = np.cumsum(block, axis=1) - block
             alike = np.isclose(above, block, rtol=1e-3).all(axis=0)
             ends = (int(end) for end in np.flatnonzero(alike & (block != 0).any(axis=0)))
-            end = next((e for e in ends if Terms.of(block[:, :e]).add_up_to(block[:, e])), None)
+            end = next(
+                (e for e in ends if Terms.of(block[:, :e]).add_up_to(block[:, e], least)), None
+            )
             if end is None:
                 return
             yield int(rows[end])
@@ -251,14 +262,19 @@ class _Signs:
         """The last few rows, if they follow a summary and nothing shows them to be data."""
         foot = _ends(self.live)[-_FOOT:]
         first = next((row for row in foot if row in summaries), None)
-        if first is None or self.live[:first].sum() < 2:
+        if first is None or first != min(summaries) or self.live[:first].sum() < 2:
             return {}
         below = [row for row in foot if row > first and self.plain[row]]
         if self.arms is not None:
             below = [row for row in below if self._could_be_summary(row)]
         elif self.lead not in self.positions:
             below = [r for r in below if not re.search(r"\d", self.table.field(r, self.lead))]
-        return dict.fromkeys(below, "follows a summary")
+        return {row: "follows a summary" for row in below if not self._is_usual(row, first)}
+
+    def _is_usual(self, row: int, end: int) -> bool:
+        """Whether each of a row's values also occurs in its column above row `end`."""
+        seen = (self.values[:, :end] == self.values[:, [row]]).any(axis=1)
+        return bool((seen | np.isnan(self.values[:, row])).all())
 
 
 def _ends(rows: Flags) -> list[int]:

@@ -79,7 +79,7 @@ class Table:
     def __init__(self, reading: Reading, wanted: tuple[str, ...], folder: Path) -> None:
         self.reading = reading
         self.notes: list[str] = []  # what was left out
-        self.arm_columns: list[int] = []  # once it is read as one column an arm
+        self.roles: dict[int, str] = {}  # for columns that no key names one by one: their key
         name = reading.origin.name
         text, self.checksum = reading.origin.text(reading.sheet, reading.encoding)
         self.typed, self.encoding = text.typed, text.encoding
@@ -108,6 +108,11 @@ class Table:
     def _names(self, begins: int) -> tuple[str, ...]:
         if self.has_header:
             names = tuple(self.top[begins])
+            widths = {len(fields) - len(names) for row, fields in self.top.items() if row > begins}
+            if self.separator == " " and widths == {1}:  # R gives its row names no heading
+                names = ("", *names)
+            elif self.separator == " " and widths == {-1} and names[0] == "#":  # as NumPy writes
+                names = names[1:]
         else:
             width = max(len(fields) for row, fields in self.top.items() if row >= begins)
             names = tuple(str(at + 1) for at in range(width))
@@ -289,6 +294,16 @@ class Table:
             named = self.name_rows(rows, shown)
             self.notes.append(f"{subject} {lack} and {verb} left out: {named}.")
             self.kept &= ~rows
+
+    def note_gaps(self, gaps: Flags, positions: Sequence[int]) -> None:
+        """`gaps` has a row for each of these columns. Only a row with nothing left is dropped."""
+        patchy = gaps.any(axis=0) & self.kept
+        if count := int(patchy.sum()):
+            subject = "1 row has" if count == 1 else f"{count:,} rows have"
+            named = self.name_rows(patchy, np.array(positions)[gaps.argmax(axis=0)])
+            lack = "no usable reward in some column"
+            self.notes.append(f"{subject} {lack}, and those fields are left out: {named}.")
+            self.kept &= ~gaps.all(axis=0)
 
     def _raw(self, at: int) -> str:
         return f"listed[{at + 1}]" if len(self.names) > loading.WIDE else f"c{at}"

@@ -37,7 +37,7 @@ def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: b
         note_others(table, positions)
     else:
         positions, values = choose_arms(table)
-    table.arm_columns = positions
+    table.roles = dict.fromkeys(positions, "columns")
     labels = tuple(table.title(at) for at in positions)
     label, times = Counter(labels).most_common(1)[0]
     if times > 1:
@@ -46,6 +46,7 @@ def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: b
     decimals.drop_missing(table, values)
     of_means = columns is None and _lists_means(table)
     if not of_means:
+        decimals.check_codes(table, values)
         settle_rows(table, positions, values)
     for at, column in zip(positions, values, strict=True):
         decimals.check_size(table, at, column)
@@ -76,19 +77,10 @@ def _lists_means(table: Table) -> bool:
 
 def _leave_out_gaps(table: Table, positions: list[int], values: Floats, whole_rows: bool) -> None:
     gaps = np.isnan(values)
-    patchy = gaps.any(axis=0) & table.kept
-    if not patchy.any():
-        return
-    shown = np.array(positions)[gaps.argmax(axis=0)]
-    if whole_rows:
-        table.leave_out(patchy, "no usable reward in some column", shown)
+    if not whole_rows:
+        table.note_gaps(gaps, positions)
+    elif gaps.any():
+        shown = np.array(positions)[gaps.argmax(axis=0)]
+        table.leave_out(gaps.any(axis=0), "no usable reward in some column", shown)
         if not table.kept.any():
             raise refuse("mode", "replay needs rows with a reward for every arm", mode="resample")
-        return
-    count = int(patchy.sum())
-    subject = "1 row has" if count == 1 else f"{count:,} rows have"
-    named = table.name_rows(patchy, shown)
-    table.notes.append(
-        f"{subject} no usable reward in some column, and those fields are left out: {named}."
-    )
-    table.kept &= ~gaps.all(axis=0)

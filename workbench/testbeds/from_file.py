@@ -44,10 +44,11 @@ class FromFile(Testbed):
         unset="sure totals",
         advanced=True,
     )
-    missing: tuple[str, ...] | None = param(
+    missing: tuple[str, ...] | str | None = param(
         None,
         'Further values that mean "no reward", such as 99.',
         forms="texts",
+        words=("none",),
         unset="empty, NA…",
         advanced=True,
     )
@@ -126,7 +127,7 @@ class FromFile(Testbed):
             self.decimal,
             self.header,
             self.skip_rows,
-            self.missing,
+            () if isinstance(self.missing, str) else self.missing,
         )
 
     def read_checksum(self) -> str:

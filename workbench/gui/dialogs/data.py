@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from workbench.datafiles.header import SEPARATORS
 from workbench.datafiles.origin import SUFFIXES
+from workbench.datafiles.paired import HEADINGS
 from workbench.gui.common.answers import Answers
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
@@ -155,14 +156,17 @@ class DataDialog(Dialog):
 
     def _on_missing(self) -> None:
         codes = [code.strip() for code in self.missing.text().split(",") if code.strip()]
-        if codes != list(self._settings.get("missing", ())):
+        if codes != self._missing_codes():
             self._change({"missing": codes or None})
 
     def _on_role(self, at: int, role: Role | None) -> None:
         names = self._found.preview.references
         roles = {names[place]: one for place, one in self._found.roles.items()}
         self._has_own_roles = True
-        settings = with_role(self._settings, roles, names[at], role)
+        settings = self._settings
+        if settings.get("arm") == HEADINGS and HEADINGS not in names:  # its keys hold no columns
+            settings, roles = with_values(settings, dict.fromkeys(("arm", "reward", "trials"))), {}
+        settings = with_role(settings, roles, names[at], role)
         if role is None and at in self._found.roles:  # or it would be asked about at once
             key = self._found.roles[at].key
             if "none" in Data.params()[key].words:
@@ -212,7 +216,11 @@ class DataDialog(Dialog):
             self.how[key].offer(list(offered.items()), given)
         for key in ("separator", "encoding"):
             self._labelled[key].setEnabled(found.preview.is_text)
-        self.missing.setText(", ".join(map(str, found.settings.get("missing", ()))))
+        self.missing.setText(", ".join(self._missing_codes()))
+
+    def _missing_codes(self) -> list[str]:
+        given = self._settings.get("missing")
+        return list(map(str, given)) if isinstance(given, list) else []
 
     def _show_arms(self, testbed: Data | None) -> None:
         self._result.setVisible(testbed is not None)

@@ -4,11 +4,12 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from workbench.datafiles.observed import observe_table
+from workbench.datafiles.paired import propose_pairs
 from workbench.datafiles.preview import Preview, preview_of
 from workbench.datafiles.proposal import log_answers, propose
 from workbench.datafiles.table import Table, open_table
 from workbench.declare import Fault, InputError, Question
-from workbench.gui.importing.roles import OWN_ARM, ROLES, Role, Settings, with_values
+from workbench.gui.importing.roles import ROLES, Role, Settings, with_values
 from workbench.testbeds.data import Data
 from workbench.testbeds.from_file import FromFile
 
@@ -52,7 +53,7 @@ def _open(settings: Settings, is_new: bool = False) -> Inspection:
     names = [settings.get(key) for key, role in ROLES.items() if not role.many]
     wanted = tuple(str(name) for name in names if name not in (None, "none"))
     with open_table(Data.from_data(how).reading(), wanted) as table:
-        proposed = propose(table) if is_new else {}
+        proposed = (propose_pairs(table) or propose(table)) if is_new else {}
         if "arm" in proposed and ("reward" in proposed or "rate" in proposed):
             settings = with_values(settings, proposed)
         found = _read(table, settings)
@@ -71,11 +72,11 @@ def _read(table: Table, settings: Settings) -> Inspection:
         observe_table(table, testbed.request())
     except InputError as error:
         fault = error.faults[0]
-        for answer in fault.answers[:1] if fault.path == ("columns",) else ():
-            roles = _given_roles(table, dict(answer.values))
-        roles = roles or dict.fromkeys(table.arm_columns, OWN_ARM)
+        if fault.path == ("columns",) and fault.answers:  # those that are not in question
+            roles = _given_roles(table, dict(fault.answers[0].values))
+        roles = {at: ROLES[key] for at, key in table.roles.items()} or roles
         return Inspection(settings, Preview(), roles, None, fault, isinstance(error, Question))
-    roles = roles or dict.fromkeys(table.arm_columns, OWN_ARM)
+    roles = {at: ROLES[key] for at, key in table.roles.items()} or roles
     return Inspection(settings, roles=roles, testbed=testbed)
 
 

@@ -1,0 +1,116 @@
+"""Workbooks, Parquet, gzip and data frames give what the same table gives as CSV."""
+
+import datetime
+import gzip
+import os
+import zipfile
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench
+from tests.data.reading import LOG, means, read, refusal, workbook, written
+from workbench import Data, Experiment, InputError, RoundRobin
+from workbench.declare import Question
+
+ROWS = [("arm", "reward"), ("a", 1.234), ("b", 950), ("a", 0.766), ("b", 50)]
+RIGHT = pytest.approx({"a": 1, "b": 500})
+FRAME = {"arm": ["a", "b", "a", "b"], "reward": [1.234, 950, 0.766, 50]}
+
+
+def observed(**keys):
+    return Data(**LOG | keys).observed()
+
+
+def test_a_workbook_with_a_cover_sheet(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Cover=[["Our test"]], Pulls=[[], ["March"], *ROWS, ("b",)])
+    assert means(observed(file=path)) == RIGHT
+    assert observed(file=path).notes[0].endswith("row 8 (empty).")
+
+
+def test_several_sheets_are_asked_about(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Old=[ROWS[0], ("a", 5)], New=ROWS)
+    with pytest.raises(Question, match='sheet = "Old"'):
+        observed(file=path)
+    assert means(observed(file=path, sheet="new")) == RIGHT
+    assert means(observed(file=path, sheet=1)) == {"a": 5}
+    with pytest.raises(InputError, match='did you mean "New"'):
+        observed(file=path, sheet="News")
+
+
+def test_a_workbooks_dates_flags_and_whole_labels(tmp_path):
+    day = datetime.date(2026, 3, 1)
+    rows = [("date", *ROWS[0]), (day, 1, True), (day, 2, False), (day, 1, False)]
+    assert means(observed(file=workbook(tmp_path / "a.xlsx", Pulls=rows))) == {"1": 0.5, "2": 0}
+
+
+def test_an_open_document_spreadsheet(tmp_path):
+    def field(value):
+        kind = "string" if isinstance(value, str) else f'float" office:value="{value}'
+        return f'<table:table-cell office:value-type="{kind}"><text:p>{value}</text:p></table:table-cell>'  # noqa: E501
+
+    rows = "".join(f"<table:table-row>{''.join(map(field, row))}</table:table-row>" for row in ROWS)
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr(
+            "content.xml",
+            f'<office:document-content><table:table table:name="Pulls">{rows}</table:table>'
+            "</office:document-content>",
+        )
+    assert means(observed(file=tmp_path / "a.ods")) == RIGHT
+
+
+def test_parquet_and_gzip(tmp_path):
+    with duckdb.connect() as database:
+        database.from_df(pd.DataFrame(FRAME)).write_parquet(str(tmp_path / "a.parquet"))
+    assert means(observed(file=tmp_path / "a.parquet")) == RIGHT
+    packed = gzip.compress(b"arm,reward\na,1\nb,500\n")
+    assert means(read(tmp_path, packed, **LOG)) == RIGHT
+    assert "damaged gzip" in refusal(tmp_path, packed[:-9], **LOG)
+    assert "damaged Parquet" in refusal(tmp_path, b"PAR1 and then PAR1", **LOG)
+
+
+class ArrowOnly:
+    """As Polars and Arrow tables offer themselves."""
+
+    def __arrow_c_stream__(self, requested_schema=None):
+        self.relation = duckdb.connect().from_df(pd.DataFrame(FRAME))
+        return self.relation.__arrow_c_stream__()
+
+
+@pytest.mark.parametrize(
+    "frame", [FRAME, pd.DataFrame(FRAME), pd.DataFrame(FRAME).set_index("arm"), ArrowOnly()]
+)
+def test_a_data_frame(frame):
+    assert means(observed(table=frame)) == RIGHT
+
+
+def test_a_frame_is_copied_and_its_experiment_can_be_saved(tmp_path):
+    frame = pd.DataFrame({0: [1.0, np.nan, 3.0], 1: [4, 0, 2]})
+    experiment = Experiment(testbed=Data(table=frame), agents=[RoundRobin()])
+    frame[0] = 9
+    workbench.save(experiment.replace(runs=5), tmp_path / "test.toml")
+    assert workbench.load(tmp_path / "test.toml").testbed.start() == (2, 2)
+    with pytest.raises(InputError, match="must be a data frame, not list"):
+        Data(table=[1, 2])
+
+
+def test_a_change_that_keeps_size_and_date_is_noticed(tmp_path):
+    path = written(tmp_path, "a,b\n1,2\n")
+    before, status = Data(file=path), path.stat()
+    assert before.start() == (1, 2)
+    path.write_text("a,b\n3,2\n")
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert Data(file=path).start() == (3, 2)
+    assert "has changed since it was read" in before.cautions()[0]
+
+
+def test_a_few_accents_are_latin(tmp_path):
+    text = "arm|reward\nGrün|1\nWeiß|2\n".encode("cp1252")
+    assert read(tmp_path, text, **LOG).labels == ("Grün", "Weiß")
+    assert "not all in utf-8" in refusal(tmp_path, text, encoding="utf-8", **LOG)
+    with pytest.raises(InputError, match="unknown encoding"):
+        Data(file="a.csv", encoding="base64")

@@ -1,0 +1,171 @@
+"""Whether a file whose columns were not named has one column an arm at all."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from workbench.datafiles import names
+from workbench.datafiles.decimals import without_gaps
+from workbench.datafiles.numbers import is_missing, is_reward
+from workbench.datafiles.paired import propose_pairs
+from workbench.datafiles.proposal import log_answers, named, propose
+from workbench.datafiles.table import Floats, Table, is_whole
+from workbench.declare import Answer, ask
+from workbench.declare.errors import quoted
+
+_NAME_THEM = "Say which columns are its arm and its reward, or that each is an arm."
+_DATE = re.compile(
+    r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+[ -]\w+\.?[ -]\d+|\w+ \d+, \d+|"
+    r"(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|nes|ur)?(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|"
+    r"may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(t|tember|ober|ember)?",
+    re.IGNORECASE,
+)
+
+
+def check_names(table: Table) -> None:
+    """Ask about a file whose headings show it to be a log or counts, before it is read whole."""
+    if pairs := propose_pairs(table):
+        raise ask(
+            "arm",
+            f"each arm seems to have a column of {quoted(pairs['trials'])} and one of "
+            f"{quoted(pairs['reward'])}. Is that so?",
+            Answer(f"{pairs['reward']} out of {pairs['trials']}", pairs),
+            Answer("Each column is an arm", {"columns": "all"}),
+        )
+    arm = named(table, names.ARMS)
+    if 0 < len(arm) < len(table.names) and _holds_labels(table, arm[0]):
+        raise _log_question(table, arm[0], [])
+
+
+def check_shape(
+    table: Table, texts: list[int], columns: dict[int, Floats], doubtful: Collection[int]
+) -> None:
+    """`texts` are the columns without numbers, and `columns` those that might be arms."""
+    arms = list(columns)
+    likely = [at for at in arms if at not in doubtful] or arms
+    _check_upright(table, texts, likely)
+    labels = _label_column(table, texts, {at: columns[at] for at in likely})
+    if labels is None:
+        labels = _code_column(table, columns)
+    if labels is not None:
+        raise _log_question(table, labels, arms)
+    paid = [at for at in arms if any(table.names[at] in one for one in names.REWARDS)]
+    if 0 < len(paid) < len(arms) and not doubtful and not _look_like_arms(table, arms):
+        raise ask(
+            "arm",
+            f"the file looks like a log, with rewards in column {quoted(table.title(paid[0]))}. "
+            f"{_NAME_THEM}",
+            Answer("Each column is an arm", {"columns": table.references(arms)}),
+        )
+
+
+def _check_upright(table: Table, texts: list[int], arms: list[int]) -> None:
+    """Ask about a table whose rows are its arms, or are different measures."""
+    if 0 not in texts or table.names[0] in names.TIMES or not table.has_header:
+        return
+    labels = [field for field in table.sample(0) if field]
+    titles = [table.names[at] for at in arms]
+    measures = (names.AUDIENCES, names.RATES, names.OCCASIONS, *names.REWARDS)
+    kinds = {label for label in labels if any(label in family for family in measures)}
+    if len(kinds) > 1 and 2 * len(kinds) >= len(set(labels)):
+        sign = f"its rows are different measures, such as {quoted(min(kinds))}"
+    elif any(title in names.FAILURES for title in titles) and any(
+        title in names.REWARDS[1] for title in titles
+    ):
+        sign = "its columns count successes and failures"
+    elif len(titles) > 1 and all(_DATE.fullmatch(one) or one in names.TIMES for one in titles):
+        sign = "its columns are times"
+    else:
+        return
+    raise ask(
+        "columns",
+        f"the file has no column for each arm, it seems: {sign}. Lay it out with a row for each "
+        "pull, or with columns for the arm, its trials and its successes.",
+        Answer("Each column is an arm", {"columns": table.references(arms)}),
+    )
+
+
+def _log_question(table: Table, arm: int, arms: list[int]) -> Exception:
+    as_table = {"columns": table.references(arms) if arms else "all"}
+    return ask(
+        "arm",
+        f"the file looks like a log, with arms in column {quoted(table.title(arm))}. {_NAME_THEM}",
+        *log_answers(table, arm, propose(table)),
+        Answer("Each column is an arm", as_table),
+    )
+
+
+def _holds_labels(table: Table, arm: int) -> bool:
+    """Whether a column named "Treatment" holds labels or codes, not rewards beside "Control"."""
+    fields = [field for field in table.sample(arm) if not is_missing(field)]
+    others = (name for at, name in enumerate(table.names) if at != arm)
+    has_words = 2 * sum(map(is_reward, fields)) < len(fields)
+    return has_words or any(name in family for name in others for family in names.REWARDS)
+
+
+def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) -> int | None:
+    """A column of text that may name the arms."""
+    if not texts or (
+        len(columns) > 1
+        and table.has_header
+        and _are_arm_labels([table.names[at] for at in columns])
+    ):
+        return None
+    measures = [table.names[at] for at in columns]
+    families = (*names.REWARDS, names.AUDIENCES, names.RATES)
+    is_measured = len(columns) == 1 or any(one in kind for one in measures for kind in families)
+    is_measured &= len(columns) == 1 or not _look_like_arms(table, list(columns))
+    if len(columns) == 2 and not _look_like_arms(table, list(columns)):
+        few, many = sorted(columns.values(), key=np.nansum)
+        is_measured |= bool(is_whole(many).all()) and not (2 * few > many).any()
+    for at in texts:
+        name = table.names[at]
+        fields = [field for field in table.sample(at) if not is_missing(field)]
+        dates = sum(_DATE.fullmatch(field) is not None for field in fields)
+        if 2 * dates > len(fields) or name in names.TIMES or name in names.REMARKS:
+            continue
+        different = len(set(fields))
+        is_filled = different > 1 and 2 * len(fields) > len(table.sample(at))
+        recurs = different < len(fields) and not (name and names.is_counter(name))
+        if is_filled and (is_measured or recurs):
+            return at
+    return None
+
+
+def _look_like_arms(table: Table, positions: list[int]) -> bool:
+    """Whether the names are alike, as in A and B, or "Red button" and "Blue button"."""
+    titles = [table.names[at] for at in positions]
+    if not table.has_header or any(title in names.AUDIENCES for title in titles):
+        return False
+    shared = set.intersection(*(set(re.split(r"[ _]", title.casefold())) for title in titles))
+    return bool(shared) or _are_arm_labels(titles)
+
+
+def _are_arm_labels(titles: list[str]) -> bool:
+    """Letters count only if they run on, unlike the g and y of a statistician's log."""
+    if all(len(title) == 1 and title.isalpha() for title in titles):
+        letters = [ord(title.casefold()[0]) for title in titles]
+        return max(letters) - min(letters) < 2 * len(letters)
+    return all(title in names.ARM_LABELS for title in titles)
+
+
+def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
+    """A column of a few whole codes, beside one of another sort: the arms of a log."""
+    if len(columns) < 2 or (len(columns) > 2 and table.has_header):
+        return None
+    if _look_like_arms(table, list(columns)):
+        return None
+    first, second = list(columns)[:2]
+    for at, other in ((first, second), (second, first)):
+        codes, rewards = (np.unique(without_gaps(one)) for one in (columns[at], columns[other]))
+        is_few = 2 <= len(codes) <= min(len(columns[at]) / 2, 100)
+        if not is_few or codes[0] not in (0, 1) or (np.diff(codes) != 1).any():
+            continue
+        is_click = set(rewards.tolist()) <= {-1, 0, 1}
+        if is_click and codes[-1] > 1:
+            return at
+        is_amount = (rewards % 1).any() or len(rewards) > 2 * len(codes)
+        if is_amount and len(columns) == 2:
+            return at
+    return None
