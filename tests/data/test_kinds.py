@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 
 import workbench
 from tests.data.reading import LOG, means, read, refusal, workbook, written
@@ -44,6 +45,16 @@ def test_a_workbooks_dates_flags_and_whole_labels(tmp_path):
     day = datetime.date(2026, 3, 1)
     rows = [("date", *ROWS[0]), (day, 1, True), (day, 2, False), (day, 1, False)]
     assert means(observed(file=workbook(tmp_path / "a.xlsx", Pulls=rows))) == {"1": 0.5, "2": 0}
+
+
+def test_a_merged_label_holds_for_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ROWS[0])
+        sheet.merge_range("A2:A3", "a")
+        sheet.merge_range("A4:A5", "b")
+        sheet.write_column("B2", [0, 2, 950, 50])
+    assert means(observed(file=tmp_path / "a.xlsx")) == RIGHT
 
 
 def test_an_open_document_spreadsheet(tmp_path):

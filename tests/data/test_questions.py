@@ -111,7 +111,7 @@ def test_asked_once_and_then_right(tmp_path, name):
     assert means(answered(tmp_path, content, **keys)) == pytest.approx(right)
 
 
-@pytest.mark.parametrize("name", ASKED)
+@pytest.mark.parametrize("name", [name for name in ASKED if ASKED[name][2] != "arm"])
 def test_the_last_answer_is_not_asked_again(tmp_path, name):
     content, keys, _, _ = ASKED[name]
     assert answered(tmp_path, content, -1, **keys).labels

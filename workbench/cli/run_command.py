@@ -38,7 +38,7 @@ class RunCommand:
     def run(self, threads: int | None, scheduler: str | None) -> None:
         for plugin in self.plugins:
             load_plugin(plugin)
-        experiment = load(self.source, read_outside=self.read_outside, **self.changes)
+        experiment = load(self.source, read_outside=self.read_outside, **self.changes).ready()
         Threads(threads)  # refuses a bad count before the folder is made
         self._check(experiment)
         journal = Journal(self.out, experiment, self.plugins) if self.out else None

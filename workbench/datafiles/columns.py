@@ -79,7 +79,7 @@ def _question(table: Table, arms: list[int], doubtful: dict[int, str]) -> Except
     first, *others = sorted(doubtful)
     reason = f"the column {quoted(table.title(first))} {doubtful[first]}"
     if others:
-        reason += f"; {listed([quoted(table.title(at)) for at in others])} may be no arm either"
+        reason += f"; {listed([quoted(table.title(at)) for at in others])} may not be an arm either"
     them = "them" if others else "it"
     answers = [Answer(f"Keep {them}", {"columns": table.references(arms)})]
     if rest := [at for at in arms if at not in doubtful]:

@@ -11,16 +11,14 @@ from workbench.declare.errors import quoted
 _SHORT = 100_000  # rows; a longer file is no tally of outcomes
 
 
-def check_counts(
-    table: Table, used: dict[str, int], arms: Labels, rewards: Floats, ask_weight: bool
-) -> None:
+def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floats) -> None:
     """Ask if another column seems to count each row's pulls.
 
     `used` has the position of each key's column. `arms` and `rewards` are of the kept rows.
     """
     one_row_an_arm = len(rewards) == len(arms.names)
     is_summary = one_row_an_arm or _one_row_a_period(table, used, arms)
-    is_tally = ask_weight and _is_tally(arms, rewards)
+    is_tally = _is_tally(arms, rewards)
     families = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)
     ranked = {
         at: next((rank for rank, one in enumerate(families) if table.names[at] in one), 3)
@@ -55,7 +53,7 @@ def check_counts(
             if is_trials:
                 answers.append(Answer(f"{reward} out of {column}", {"trials": column}))
         is_mean = table.names[used["reward"]] in names.AVERAGES and ranked[at] < 3
-        if ask_weight and (is_tally or is_mean or (name in names.FREQUENCIES and not answers)):
+        if is_tally or is_mean or (name in names.FREQUENCIES and not answers):
             weight = Answer(f"{column} equal pulls", {"weight": column})
             answers.insert(0 if name in names.FREQUENCIES and is_tally else len(answers), weight)
         if answers or is_audience or (name in names.FAILURES and one_row_an_arm):

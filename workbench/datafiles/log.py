@@ -79,8 +79,8 @@ def read_log(table: Table, roles: Roles) -> Log:
         if crossing:
             table.notes.append(f"{crossing:.2%} of the units met several arms, and count for each.")
     elif len(columns) == 1:
-        if roles.trials is None:
-            counts.check_counts(table, used, arms, columns["reward"], roles.weight is None)
+        if roles.trials is None and roles.weight is None:  # one question is about both
+            counts.check_counts(table, used, arms, columns["reward"])
         if roles.unit is None:
             counts.check_units(table, used, arms, columns["reward"])
     extract: dict[str, Labels | Floats] = {"arm": arms, **columns}

@@ -14,7 +14,6 @@ import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -144,7 +143,7 @@ class Frame:
         if not hasattr(frame, "__arrow_c_stream__"):
             raise refuse("table", f"must be a data frame, not {type(frame).__name__}")
         # DuckDB would otherwise ask Polars for an Arrow table, which needs pyarrow.
-        stream = SimpleNamespace(__arrow_c_stream__=frame.__arrow_c_stream__)
+        stream = frame.__arrow_c_stream__()
         try:
             with tempfile.TemporaryDirectory() as folder, connect() as database:
                 return cls(_relation_as_csv(database.from_arrow(stream), Path(folder)))
@@ -224,11 +223,13 @@ def _workbook(content: bytes, wanted: str | None, file: str) -> Text:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         names = tuple(one.name for one in sheets)
+        is_open_document = b"META-INF/manifest.xml" in content  # no merged ranges are read there
+        load = functools.partial(book.get_sheet_by_name, load_merged_cells=not is_open_document)
         if wanted is not None:
-            sheet = book.get_sheet_by_name(_find_sheet(names, wanted))
+            sheet = load(_find_sheet(names, wanted))
         else:
             shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
-            sheet = _only_sheet([book.get_sheet_by_name(name) for name in shown], file)
+            sheet = _only_sheet([load(name) for name in shown], file)
         return Text(_csv(_sheet_rows(sheet)), typed=True, sheets=names, sheet=sheet.name)
     except CalamineError as error:
         reason = f"{file} cannot be read as a workbook ({first_line(error)})"

@@ -56,7 +56,7 @@ def _question(table: Table, sure: list[int], doubtful: dict[int, str]) -> Except
     reason = f"row {_named(table, first)} {doubtful[first]}"
     if others:
         rows = listed([f"{table.first_row + index:,}" for index in others])
-        reason += f"; {'rows' if others[1:] else 'row'} {rows} may be no data either"
+        reason += f"; {'rows' if others[1:] else 'row'} {rows} may not be data either"
     them = "them" if others else "it"
     certain = [table.first_row + index for index in sure]
     every = sorted(certain + [table.first_row + index for index in doubtful])

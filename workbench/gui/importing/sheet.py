@@ -1,6 +1,7 @@
 """The file's own table: each column under its role, and the rows left out struck through."""
 
 import functools
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -19,6 +20,13 @@ _UNUSED = "Not used"
 _WIDEST = 220
 _LONGEST_FIELD = 80
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+def _shown(field: str) -> str:
+    """A workbook keeps sixteen digits of a number whose sheet shows three."""
+    if re.fullmatch(r"-?\d{1,6}\.\d{10,}", field):
+        return f"{float(field):.6g}"
+    return field[:_LONGEST_FIELD]
 
 
 class _Headings(QHeaderView):
@@ -122,7 +130,7 @@ class Sheet(QTableWidget):
         theme, metrics = look().theme, self.fontMetrics()
         struck = QFont(self.font())
         struck.setStrikeOut(True)
-        fields = [preview.rows[row][at][:_LONGEST_FIELD] if row else "" for row in self.numbers]
+        fields = [_shown(preview.rows[row][at]) if row else "" for row in self.numbers]
         is_numeric = 2 * sum(map(is_reward, fields[:20])) > sum(map(bool, fields[:20]))
         side = Qt.AlignmentFlag.AlignRight if is_numeric else Qt.AlignmentFlag.AlignLeft
         usual, marked = self.background(at), blend(theme.paper, theme.caution, 0.22)

@@ -1,10 +1,14 @@
 """The line above the plots: why Run is off, what failed, or what to know about the results."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from workbench.declare import Fault
 from workbench.declare.errors import dotted, plain_message
+from workbench.gui.common.answers import Answers
 from workbench.gui.common.widgets import button, label, mark_faulty, row, sentence
 from workbench.gui.forms.typed import fix_text
 from workbench.gui.running.focus import StudyFocus
@@ -24,7 +28,9 @@ class Banner(QFrame):
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", self._on_remedy)
-        self.setLayout(row((self.text, 1), self.remedy))
+        self.answers = Answers()
+        self.answers.chosen.connect(self._on_answer)
+        self.setLayout(row((self.text, 1), self.answers, self.remedy))
         self.setContentsMargins(12, 6, 8, 6)
         self._notes: tuple[object, str] = (None, "")
         for signal in (transport.commanded, transport.updated):
@@ -68,8 +74,13 @@ class Banner(QFrame):
         self.text.setText(text if len(text) < _LONGEST else f"{text[:_LONGEST]}…")
         self.remedy.setText(remedy)
         self.remedy.setVisible(bool(remedy))
+        self.answers.offer(document.faults[0].answers if document.faults else ())
         mark_faulty(self, bool(document.faults or error))
         self.setVisible(bool(text))
+
+    def _on_answer(self, values: Mapping[str, Any]) -> None:
+        if self._document.faults:  # or an earlier answer is still being checked
+            self._document.answer(self._document.faults[0], values)
 
     def _on_remedy(self) -> None:
         if not self._document.faults:
