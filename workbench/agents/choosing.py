@@ -1,6 +1,7 @@
 """The ways an agent turns a number per arm into a choice. Each records its reason in the state."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 from workbench.kernels.lanes import (
     Bits,
@@ -34,7 +35,6 @@ LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN, STOPPED = map(float, Reason)
 
 # Forks of a step's luck. Those from 0 up belong to the arms.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
-_PER_ARM = 2.0**-30  # the numbers of all arms add up to less than one
 
 
 def top(row: Row) -> Lanes:
@@ -45,28 +45,61 @@ def top(row: Row) -> Lanes:
     return best
 
 
-def argmax(row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
-    """An arm with the largest value, uniformly among ties, and how many arms tie."""
-    best = top(row)
-    # One sum holds both: its whole part counts the best arms, and its fraction names a lone one.
-    tally, mark = lanes(0.0), lanes(1.0)
-    for at in range(len(row)):
-        tally, mark = tally + where(row[at] == best, mark, 0.0), mark + _PER_ARM
-    ties = floor(tally)
-    arm = (tally - ties) * (1 / _PER_ARM)
-    if any_lane(ties > 1.0):
-        skip = one_of(fork(luck, TIE_LUCK), ties)
-        arm, seen = lanes(0.0), lanes(0.0)
-        for at in range(len(row) - 1):
-            seen += lanes(row[at] == best)
-            arm += lanes(seen <= skip)
-    return arm, ties
+class Race(NamedTuple):
+    """The largest of the values seen so far. One that is not a number never leads."""
+
+    arm: Lanes
+    lead: Lanes
+    rival: Lanes  # the second largest, which equals the lead in a tie
+
+
+def new_race() -> Race:
+    return Race(lanes(0.0), lanes(-INF), lanes(-INF))
+
+
+def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
+    return Race(
+        where(value > race.lead, arm, race.arm),
+        maximum(value, race.lead),
+        maximum(minimum(race.lead, value), race.rival),
+    )
+
+
+def race_of(row: Row) -> Race:
+    race, arm = new_race(), lanes(0.0)
+    for a in range(len(row)):
+        race = entered(race, arm, row[a])
+        arm += 1.0
+    return race
+
+
+def winner(race: Race, row: Row, luck: Bits) -> Lanes:
+    """An arm with the row's largest value, uniformly among ties."""
+    if not any_lane(race.rival == race.lead):
+        return race.arm
+    ties = lanes(0.0)
+    for a in range(len(row)):
+        ties += lanes(row[a] == race.lead)
+    skip = one_of(fork(luck, TIE_LUCK), ties)
+    arm, seen = lanes(0.0), lanes(0.0)
+    for a in range(len(row) - 1):
+        seen += lanes(row[a] == race.lead)
+        arm += lanes(seen <= skip)
+    return arm
+
+
+def argmax(row: Row, luck: Bits) -> Lanes:
+    return winner(race_of(row), row, luck)
+
+
+def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
+    s.reason = where((race.rival == race.lead) & (len(row) > 1), TIE, LARGEST)
+    return winner(race, row, luck)
 
 
 def pick_largest(s: State, row: Row, luck: Bits) -> Lanes:
-    arm, ties = argmax(row, luck)
-    s.reason = where(ties > 1.0, TIE, LARGEST)
-    return arm
+    """The arm with the largest of a row's values. `luck` breaks a tie."""
+    return pick_winner(s, race_of(row), row, luck)
 
 
 def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
@@ -76,10 +109,8 @@ def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
     """
     s.reason = LARGEST
     if any_lane(s.lead <= s.rival):
-        lead, rival = row[0], lanes(-INF)
-        for a in range(1, len(row)):
-            lead, rival = maximum(row[a], lead), maximum(minimum(row[a], lead), rival)
-        s.leader, s.lead, s.rival = pick_largest(s, row, luck), lead, rival
+        race = race_of(row)
+        s.leader, s.lead, s.rival = pick_winner(s, race, row, luck), race.lead, race.rival
     return s.leader
 
 
@@ -88,13 +119,16 @@ def follow_leader(s: State, arm: Lanes, value: Lanes) -> None:
     s.rival = where(arm == s.leader, s.rival, maximum(value, s.rival))
 
 
-def put_untried_first(s: State) -> None:
+def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
+    """`race` is that of `s.score`. An arm with no reward yet gets an infinite score."""
     if any_lane(s.fewest == 0.0):
         fewest = lanes(INF)
         for a in range(s.arms):
             s.score[a] = where(s.n[a] > 0.0, s.score[a], INF)
             fewest = minimum(fewest, s.n[a])
         s.fewest = fewest
+        race = race_of(s.score)
+    return pick_winner(s, race, s.score, luck)
 
 
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
-from workbench.agents.choosing import pick_largest, put_untried_first
+from workbench.agents.choosing import pick_untried_or_winner, race_of
 from workbench.agents.confidence_bounds import update_variance
 from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_from
 from workbench.agents.symbols import rule
@@ -25,8 +25,7 @@ def _rules(index: Callable[..., Lanes], uses_variance: bool) -> Rules:
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         for a in range(s.arms):
             s.score[a] = index(s, a, t, luck)
-        put_untried_first(s)
-        return pick_largest(s, s.score, luck)
+        return pick_untried_or_winner(s, race_of(s.score), luck)
 
     def learn(s: State, got: Feedback) -> None:
         update_estimate(s, got)

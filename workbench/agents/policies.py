@@ -207,7 +207,7 @@ class Pursuit(Policy, Estimating):
     @staticmethod
     def learn(s: State, got: Feedback) -> None:
         update_estimate(s, got)
-        greedy, _ = argmax(s.q, got.luck)
+        greedy = argmax(s.q, got.luck)
         for a in range(s.arms):
             s.score[a] = flushed(s.score[a] + s.beta * (lanes(greedy == a) - s.score[a]))
 

@@ -125,7 +125,7 @@ class TopTwoThompson(Thompson):
                 mean, variance = moments(s.first[a], s.second[a])
                 distance = maximum(lead - mean, 0.0) / sqrt(lead_variance + variance)
                 s.closeness[a] = where(s.leader == a, -INF, -distance)
-            challenger, _ = argmax(s.closeness, fork(luck, ARM_LUCK))
+            challenger = argmax(s.closeness, fork(luck, ARM_LUCK))
             s.coin = uniform(fork(luck, COIN_LUCK))
             challenge = (s.coin >= s.beta) & (lead < INF) & (s.arms > 1)
             s.reason = where(challenge, COIN, s.reason)

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from workbench.agents.base import Agent, Feedback, Moment, Rules, among_largest
-from workbench.agents.choosing import pick_largest, put_untried_first
+from workbench.agents.choosing import entered, new_race, pick_untried_or_winner
 from workbench.agents.schedules import AVERAGE, STEP_SIZES, Schedule, scheduled
-from workbench.declare import Slider, param, refuse
+from workbench.declare import Answer, Slider, ask, param, refuse, short
 from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip
@@ -106,10 +106,13 @@ def signed(value: float) -> str:
 @functools.cache
 def by_index(index: Callable[[State, int, int], Lanes]) -> Callable[[State, int, Bits], Lanes]:
     def choose(s: State, t: int, luck: Bits) -> Lanes:
+        race, arm = new_race(), lanes(0.0)
         for a in range(s.arms):
-            s.score[a] = index(s, a, t)
-        put_untried_first(s)
-        return pick_largest(s, s.score, luck)
+            score = lanes(index(s, a, t))
+            s.score[a] = score
+            race = entered(race, arm, score)
+            arm += 1.0
+        return pick_untried_or_winner(s, race, luck)
 
     return choose
 
@@ -225,6 +228,14 @@ class Scaling(Agent):
                 range=[low, high],
             )
         low, high = limits or (0.0, 1.0)
+        if self.needs_scale(problem) and (low > problem.typical[0] or high < problem.typical[1]):
+            wider = list(problem.likely)
+            raise ask(
+                "range",
+                f"[{short(low)}, {short(high)}] misses much of the rewards, which would be clipped "
+                "so that the arms look alike",
+                Answer(f"Use {short(wider[0])} to {short(wider[1])}", {"range": wider}),
+            )
         values = {name: one for name, one in super().values(problem).items() if name != "range"}
         return values | {"low": low, "span": high - low}
 

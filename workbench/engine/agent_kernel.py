@@ -14,7 +14,7 @@ from workbench.engine.addresses import (
     view,
 )
 from workbench.engine.contract import BAD_CHOICE, CHOOSE, LEARN, LEDGER, PULL, TESTBED, Job
-from workbench.kernels.lanes import Lanes, Mask, State, any_lane, floor, where
+from workbench.kernels.lanes import Lanes, Mask, State, any_lane, floor, lanes, where
 from workbench.kernels.layout import Layout
 from workbench.kernels.maths import clip
 from workbench.kernels.memory import KernelRule, struct_at
@@ -38,9 +38,9 @@ def _chose_among_nans(s: State, arm: Lanes) -> Mask:
 
 
 @functools.cache
-def agent_kernel(layout: Layout, rules: Rules, checks_scores: bool) -> KernelRule:
-    """`checks_scores` makes it a fault to choose by scores that are not numbers."""
+def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
     start, choose, learn = rules
+    is_checked = layout.checked
 
     def choose_arms(job: Job) -> None:
         player = current_player(job)
@@ -55,13 +55,12 @@ def agent_kernel(layout: Layout, rules: Rules, checks_scores: bool) -> KernelRul
                 pull.arm = view(LEDGER, tile, block, ledger_at).named
                 s.reason = STOPPED
                 continue
-            chosen = choose(s, t, attempt_luck(testbed.key, Purpose.CHOICE, t, attempt))
-            arm = floor(clip(chosen, 0.0, s.arms - 1))
-            astray = arm != chosen
-            if checks_scores:
-                astray = astray | _chose_among_nans(s, arm)
-            if any_lane(astray & running) and not job.fault:
-                job.fault = BAD_CHOICE
+            arm = lanes(choose(s, t, attempt_luck(testbed.key, Purpose.CHOICE, t, attempt)))
+            if is_checked:
+                chosen, arm = arm, floor(clip(arm, 0.0, s.arms - 1))
+                astray = (arm != chosen) | _chose_among_nans(s, arm)
+                if any_lane(astray & running) and not job.fault:
+                    job.fault = BAD_CHOICE
             if may_stop:
                 arm = where(running, arm, view(LEDGER, tile, block, ledger_at).named)
             pull.arm = arm

@@ -44,7 +44,7 @@ def _ending(job: Job, player: Player, block: int) -> Ending:
     tile, t = tile_of(job, 0), job.last_step
     testbed, ledger = view(TESTBED, tile, block, 0), view(LEDGER, tile, block, player.ledger_at)
     means = _sample_means(job, player, block)
-    named, _ = argmax(means, step_luck(testbed.key, Purpose.VERDICT, t))
+    named = argmax(means, step_luck(testbed.key, Purpose.VERDICT, t))
     if player.names_at:
         own = vectors(tile, block, player.names_at, 1)[0]
         named = where(own != NO_ARM, own, named)

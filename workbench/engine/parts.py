@@ -135,7 +135,7 @@ class AgentPart(Part):
         )
 
     def rule(self) -> KernelRule:
-        return agent_kernel(self.layout, self.agent.rules(self.problem), self.agent.is_users_own())
+        return agent_kernel(self.layout, self.agent.rules(self.problem))
 
     def needs(self, testbed: TestbedPart) -> Needs:
         plain, naming = self.layout.plain_vectors(testbed.arms), self.agent.naming_field

@@ -56,7 +56,10 @@ def load(code: bytes, symbol: str) -> int:
 def _optimised(module: Any) -> Any:
     import llvmlite.binding as llvm
 
-    builder = llvm.create_pass_builder(_machine(), llvm.create_pipeline_tuning_options(3))
+    tuning = llvm.create_pipeline_tuning_options(3)
+    tuning.loop_vectorization = False  # rules are vector code already
+    tuning.slp_vectorization = False
+    builder = llvm.create_pass_builder(_machine(), tuning)
     # Once the kernel is inlined into numba's wrapper, the wrapper's error path is dead code.
     builder.getModulePassManager().run(module, builder)
     for symbol in (*module.functions, *module.global_variables):

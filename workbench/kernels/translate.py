@@ -27,21 +27,27 @@ class Translation(NamedTuple):
 
 
 @contextlib.contextmanager
-def _jit_enabled() -> Iterator[None]:
-    """NUMBA_DISABLE_JIT is for debugging other code: the engine has no interpreted form."""
-    numba.config.reload_config()
-    disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+def _our_settings() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for other code; `workbench.compiled.debug` is for rules.
+
+    numba would optimise each helper on its own, and then again in each caller. Doing it once, for
+    the whole kernel, takes half the time.
+    """
+    config = numba.config
+    config.reload_config()
+    usual = config.DISABLE_JIT, config.OPT
+    config.DISABLE_JIT, config.OPT = False, type(config.OPT)(0)
     try:
         yield
     finally:
-        numba.config.DISABLE_JIT = disabled
+        config.DISABLE_JIT, config.OPT = usual
 
 
 def translate(rule: Callable[[int, int], int], name: str) -> Translation:
     """A module that needs nothing from numba and exports only the rule, as `name`."""
     try:
         with (
-            _jit_enabled(),
+            _our_settings(),
             warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning),
         ):
             source = Snapshot(rule)
@@ -55,7 +61,7 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
     except (AttributeError, AssertionError, NotImplementedError) as error:
         # numba's versions of NumPy's functions take any argument for an array.
         raise RuleError(f"{NO_LIBRARIES} ({type(error).__name__}: {error})") from error
-    module = llvm.parse_assembly(compiled.inspect_llvm())
+    module = llvm.parse_assembly(compiled.inspect_llvm().replace(" noinline", " alwaysinline"))
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration:
             symbol.linkage = "internal"

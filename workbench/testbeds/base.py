@@ -17,6 +17,7 @@ from workbench.testbeds.drifts import DRIFTS, Drift, Switch
 from workbench.testbeds.rules import TestbedRules, drifting, place_drawn, place_listed, stay
 
 DEFAULT_ARMS = 10
+_QUARTILE = 0.67  # of the standard normal
 Interval = tuple[float, float]
 
 
@@ -30,6 +31,7 @@ class Problem:
     bounds: Interval | None  # of the rewards, where they are bounded
     noise_sd: float
     likely: Interval  # round numbers that hold nearly all rewards
+    typical: Interval  # about the middle half of the best arm's rewards
     features: int = 0  # the length of the context
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
 
@@ -183,9 +185,20 @@ class Testbed(Spec):
 
     def problem(self, horizon: int) -> Problem:
         means = self.start()
-        noise = self.noise(means.moments()[0] if isinstance(means, Draw) else max(means))
-        likely, features = self.likely(horizon), self.feature_count()
-        return Problem(self.kind, self.arm_count(), horizon, self.bounds(), noise, likely, features)
+        best = means.moments()[0] if isinstance(means, Draw) else max(means)
+        noise, likely = self.noise(best), self.likely(horizon)
+        reach = _QUARTILE * noise
+        typical = max(best - reach, likely[0]), min(best + reach, likely[1])
+        return Problem(
+            self.kind,
+            self.arm_count(),
+            horizon,
+            self.bounds(),
+            noise,
+            likely,
+            typical,
+            self.feature_count(),
+        )
 
 
 def _rounded(low: float, high: float) -> Interval:
