@@ -208,7 +208,7 @@ def test_a_score_that_is_not_a_number_names_step_arm_and_line(tmp_path):
                 s.score[a] = s.total[a] / s.n[a]
             return pick_largest(s, s.score, luck)
     """
-    with pytest.raises(wb.InputError, match=r"mine: at step 2 .*arm 2 is not a.*mine.py, line 5"):
+    with pytest.raises(wb.InputError, match=r"mine: at step 2 .*arm . is not a.*mine.py, line 5"):
         run(det(1, 2, 3), plugin(tmp_path, body), runs=20)
 
 

@@ -10,7 +10,6 @@ from workbench.kernels.lanes import (
     Row,
     State,
     any_lane,
-    floor,
     lanes,
     maximum,
     minimum,

@@ -1,6 +1,7 @@
 """Parameters and rules that several families of agents share."""
 
 import functools
+import statistics
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -19,6 +20,7 @@ from workbench.testbeds import Problem
 from workbench.testbeds.draws import DRAWS, Draw
 
 AUTO = ("auto",)
+_MOST_CLIPPED = 0.4
 
 
 def revised_estimate(s: State, got: Feedback) -> Lanes:
@@ -196,6 +198,16 @@ def scaled(s: State, reward: Lanes) -> Lanes:
     return clip((reward - s.low) / s.span, 0.0, 1.0)
 
 
+def _share_clipped(low: float, high: float, problem: Problem) -> float:
+    """Roughly, of the best arm's rewards."""
+    rewards = statistics.NormalDist(problem.best_mean, max(problem.noise_sd, 1e-100))
+    below = rewards.cdf(low) if low > problem.likely[0] else 0.0
+    above = 1 - rewards.cdf(high) if high < problem.likely[1] else 0.0
+    if not problem.noise_sd and low <= problem.best_mean <= high:
+        return 0.0
+    return below + above
+
+
 class Scaling(Agent):
     """Learns from x, the reward scaled to [0, 1]."""
 
@@ -228,13 +240,13 @@ class Scaling(Agent):
                 range=[low, high],
             )
         low, high = limits or (0.0, 1.0)
-        if self.needs_scale(problem) and (low > problem.typical[0] or high < problem.typical[1]):
+        if self.needs_scale(problem) and _share_clipped(low, high, problem) > _MOST_CLIPPED:
             wider = list(problem.likely)
             raise ask(
                 "range",
                 f"[{short(low)}, {short(high)}] misses much of the rewards, which would be clipped "
-                "so that the arms look alike",
-                Answer(f"Use {short(wider[0])} to {short(wider[1])}", {"range": wider}),
+                "so that the arms look alike.",
+                Answer("Use a range that fits", {"range": wider}),
             )
         values = {name: one for name, one in super().values(problem).items() if name != "range"}
         return values | {"low": low, "span": high - low}

@@ -17,7 +17,6 @@ from workbench.testbeds.drifts import DRIFTS, Drift, Switch
 from workbench.testbeds.rules import TestbedRules, drifting, place_drawn, place_listed, stay
 
 DEFAULT_ARMS = 10
-_QUARTILE = 0.67  # of the standard normal
 Interval = tuple[float, float]
 
 
@@ -31,7 +30,7 @@ class Problem:
     bounds: Interval | None  # of the rewards, where they are bounded
     noise_sd: float
     likely: Interval  # round numbers that hold nearly all rewards
-    typical: Interval  # about the middle half of the best arm's rewards
+    best_mean: float  # or the centre of drawn means; for checking settings, never for a rule
     features: int = 0  # the length of the context
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
 
@@ -187,8 +186,6 @@ class Testbed(Spec):
         means = self.start()
         best = means.moments()[0] if isinstance(means, Draw) else max(means)
         noise, likely = self.noise(best), self.likely(horizon)
-        reach = _QUARTILE * noise
-        typical = max(best - reach, likely[0]), min(best + reach, likely[1])
         return Problem(
             self.kind,
             self.arm_count(),
@@ -196,7 +193,7 @@ class Testbed(Spec):
             self.bounds(),
             noise,
             likely,
-            typical,
+            best,
             self.feature_count(),
         )
 
