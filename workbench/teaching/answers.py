@@ -5,6 +5,7 @@ import hashlib
 import json
 import math
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from workbench.files import write_whole
 from workbench.teaching.lesson import Lesson, Scene
 
 FORMAT = 1
-LONGEST_NAME, LONGEST_NOTE = 100, 20_000
+LONGEST_NAME = 100
 
 
 def plain_name(student: str) -> str:
@@ -80,8 +81,9 @@ class Answers:
     def __getitem__(self, scene: Scene) -> Answer:
         return self._answers.get(scene.title, Answer())
 
-    def __bool__(self) -> bool:
-        return any(answer != Answer() for answer in self._answers.values())
+    @property
+    def is_empty(self) -> bool:
+        return all(answer == Answer() for answer in self._answers.values())
 
     @property
     def done(self) -> list[bool]:
@@ -96,7 +98,7 @@ class Answers:
 
     def adopt(self, other: "Answers") -> None:
         """Take over the answers that were given under another name."""
-        self._answers = other._answers | self._answers
+        self._answers = dict(other._answers)
         self._save()
         other.path.unlink(missing_ok=True)
 
@@ -105,3 +107,12 @@ class Answers:
         head = {"format": FORMAT, "lesson": self.lesson.title, "student": self.student}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(self.path, json.dumps(head | {"scenes": scenes}).encode())
+
+
+def movable(lessons: Iterable[Lesson], old: str, new: str) -> list[tuple[Answers, Answers]]:
+    """The answers under one name, each with the other name's where that has none yet."""
+    if plain_name(new) in ("", plain_name(old)):
+        return []
+    by_title = {lesson.title: lesson for lesson in lessons}
+    pairs = ((Answers(lesson, old), Answers(lesson, new)) for lesson in by_title.values())
+    return [(given, other) for given, other in pairs if other.is_empty and not given.is_empty]

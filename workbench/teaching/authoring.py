@@ -98,6 +98,7 @@ def _scene_text(view: View, title: str, folder: Path) -> str:
 
 def add_scene(path: Path, view: View) -> Lesson:
     """Add to the lesson in this file, or start one. A data file is copied beside it."""
+    view.experiment.ready()
     if path.exists():
         text = lesson_text(path.read_bytes()).rstrip()
         try:
@@ -119,9 +120,9 @@ def add_scene(path: Path, view: View) -> Lesson:
 
 
 def copy_lesson(lesson: Lesson, path: Path) -> None:
-    """With the data files that it reads, each at the same place beside the copy."""
+    """With the data files and pictures that it reads, each at the same place beside the copy."""
     folder = lesson.path.absolute().parent.resolve()
-    files = {file for scene in lesson.scenes if scene.setup for file in scene.setup.files}
+    files = {file for scene in lesson.scenes for file in scene.files}
     targets = {file: path.parent / file.relative_to(folder) for file in files}
     for file, target in targets.items():
         if target.exists() and not filecmp.cmp(file, target, shallow=False):

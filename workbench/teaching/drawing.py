@@ -87,7 +87,7 @@ class Stroke:
                 name=name, colour=colour, x=x, y=y, error=error, width=width, dashed=self.dashed
             )
         if self.kind == "points":
-            return Points(name=name, colour=colour, x=x, y=y, error=error, size=7 * size)
+            return Points(name=name, colour=colour, x=x, y=y, error=error, size=8 * size)
         if self.kind == "bars":
             return Bars(name=name, colour=colour, x=x, low=base, high=y, widest=48 * size)
         around_x, around_y = np.append(x, x[::-1]), np.append(y, base[::-1])

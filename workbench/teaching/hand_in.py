@@ -5,8 +5,8 @@ import html
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
-from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
 from workbench.declare import InputError
 from workbench.files import write_whole
@@ -36,9 +36,11 @@ def _picture(figures: list[Figure]) -> str:
     height = 300 if len(figures) <= 2 else 460
     width = 520 if len(figures) == 1 else _WIDTH
     picture = encoded(figures, "png", Page(3 * width, 3 * height))
-    return (
-        f'<p class="apart" align="center">{embedded(picture, width, height, figures[0].title)}</p>'
-    )
+    return _centred(embedded(picture, width, height, figures[0].title))
+
+
+def _centred(picture: str) -> str:
+    return f'<p class="apart" align="center">{picture}</p>'
 
 
 def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:
@@ -51,6 +53,10 @@ def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:
         return "".join(_TYPE.html(part, showing.numbers) for part in parts)
 
     yield words(*passages(scene.opening))
+    if showing.picture:
+        size = QImage.fromData(showing.picture).size()
+        size.scale(_WIDTH, 260, Qt.AspectRatioMode.KeepAspectRatio)
+        yield _centred(embedded(showing.picture, size.width(), size.height(), scene.title))
     if scene.question:
         yield f"<h3>Prediction</h3>{words(scene.question)}"
         if choice := chosen(scene, answer):

@@ -68,6 +68,7 @@ class Scene:
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]
     before: tuple[str, ...]  # shown until the run, in place of empty axes
+    picture: Path | None  # shown until the run, or for good if there is nothing else
     given: tuple[str, ...]  # curves that are drawn before the run too
     y_range: tuple[float, float] | None  # of the first plot
     view: Mapping[str, Any]  # options of the plots
@@ -89,6 +90,12 @@ class Scene:
     @property
     def starts(self) -> dict[str, float]:
         return {name: slider.start for name, slider in self.sliders.items()}
+
+    @property
+    def files(self) -> list[Path]:
+        """All that it reads."""
+        pictures = [self.picture] if self.picture else []
+        return [*pictures, *(self.setup.files if self.setup else ())]
 
     def passages_before(self) -> list[Passage]:
         asked = [self.question] if self.question else []

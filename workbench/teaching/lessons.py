@@ -8,6 +8,7 @@ from workbench.declare import InputError, nearest
 from workbench.folders import RESOURCES
 from workbench.teaching import LESSON_SUFFIX
 from workbench.teaching.lesson import Lesson, name_of
+from workbench.teaching.picture import picture_of
 from workbench.teaching.reading import read_lesson
 from workbench.teaching.running import SceneRun
 
@@ -24,9 +25,10 @@ def is_lesson_file(source: str | os.PathLike[str]) -> bool:
 
 
 def validated(lesson: Lesson) -> Lesson:
-    """A faulty experiment is refused now, and not when the class reaches its scene."""
+    """A faulty experiment or picture is refused now, and not when the class reaches its scene."""
     try:
         for scene in lesson.scenes:
+            picture_of(scene)
             if scene.setup and scene.setup.is_complete:
                 scene.setup.experiment(SceneRun(scene), None)
     except InputError as error:

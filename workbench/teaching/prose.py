@@ -22,6 +22,9 @@ Numbers = Mapping[str, str]  # the text of each live number, by its key
 LONGEST_MATHS = 1000
 LIVE = re.compile(r"\{\{([^{}]{1,600})\}\}")
 _STYLED = re.compile(r"(?s)(.*):\s*\.(\d)([f%])\s*")
+_MACRO = re.compile(
+    r"\\(?:[a-z]?def|let|(?:re)?new(?:command|environment)|Declare[A-Za-z]+)(?![A-Za-z])"
+)
 _SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
 
 
@@ -107,12 +110,13 @@ def passages(prose: Prose) -> list[Passage]:
 
 def _live_rule(state: "StateInline", silent: bool) -> bool:
     """Taken whole, so that the stars and underscores of arithmetic are not read as emphasis."""
+    if not state.src.startswith("{{", state.pos):
+        return False
     found = LIVE.match(state.src, state.pos, state.posMax)
-    if found and not silent:
-        state.push("live", "", 0).content = found[1]
-    if found:
-        state.pos = found.end()
-    return found is not None
+    if not silent:
+        state.push("live" if found else "unclosed", "", 0).content = found[1] if found else ""
+    state.pos = found.end() if found else state.pos + 2
+    return True
 
 
 @functools.cache
@@ -170,12 +174,12 @@ class ProseReader:
             self._line = line_of(node)
         match node.type:
             case "text":
-                if "{{" in node.content:
-                    raise LessonError(self._line, "a live number opens with {{ but has no }}")
                 yield html.escape(node.content)
             case "softbreak" | "hardbreak":
                 self._line += 1
                 yield " " if node.type == "softbreak" else "<br>"
+            case "unclosed":
+                raise LessonError(self._line, "a live number opens with {{ but has no }}")
             case "live":
                 yield self._live(node.content)
             case "math_inline" | "math_block":
@@ -213,6 +217,8 @@ class ProseReader:
         if len(latex) > LONGEST_MATHS:
             reason = f"a formula may have at most {LONGEST_MATHS:,} characters"
             raise LessonError(self._line, reason)
+        if macro := _MACRO.search(latex):  # a few of them can expand without end
+            raise LessonError(self._line, f"a formula cannot define commands, as {macro[0]} does")
         parts = LIVE.split(" ".join(latex.split()))
         pieces = (self._live(part) if at % 2 else part for at, part in enumerate(parts))
         return Maths(tuple(pieces), display, self._line)

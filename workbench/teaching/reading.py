@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from workbench.declare import InputError, nearest
 from workbench.declare.errors import quoted
 from workbench.files import decoded
+from workbench.plots.theme import LIGHT
+from workbench.teaching.covers import cover
 from workbench.teaching.drawing import Drawing
 from workbench.teaching.expression import Expression
 from workbench.teaching.faults import LessonError
@@ -93,7 +95,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
     if len(head.nodes) > 1 or any(node.type != "paragraph" for node in head.nodes):
         reason = "before the first scene there is room for one paragraph, the summary"
         raise LessonError(line_of(head.nodes[-1]), reason)
-    return Lesson(
+    lesson = Lesson(
         path=path,
         title=head.title,
         summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
@@ -101,6 +103,8 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         cover=Drawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
         scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
     )
+    cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
+    return lesson
 
 
 def _sections(text: str) -> list[_Section]:

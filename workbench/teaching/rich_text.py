@@ -78,4 +78,5 @@ def _formula(typography: Typography, latex: str, display: bool) -> str:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     tag = embedded(bytes(buffer.data().data()), width, height, latex, "vertical-align: middle")
-    return f'<p class="apart" align="center">{tag}</p>' if display else tag
+    # The word joiner keeps a full stop on the formula's line.
+    return f'<p class="apart" align="center">{tag}</p>' if display else f"{tag}&#x2060;"

@@ -14,14 +14,15 @@ from workbench.plots.catalogue import PLOTS
 from workbench.plots.scene import BANDS, Options
 from workbench.teaching.drawing import Drawing, read_span
 from workbench.teaching.expression import CONSTANTS, Expression
+from workbench.teaching.faults import on_line
 from workbench.teaching.lesson import BY_HAND, GAME, SIZES, STAGE, Scene, Slider
 from workbench.teaching.settings import Settings
-from workbench.teaching.setup import Setup
+from workbench.teaching.setup import Setup, file_within
 
 MOST_PLOTS, MOST_SLIDERS, MOST_VALUES, MOST_STOPS = 4, 8, 100, 10_000
 _KEYS = (
     "experiment", "same_luck", "show", "before", "given", "sketch", "range", "view", "watch",
-    "run", "step", "pulls", "sliders", "values", "figures", "checks",
+    "run", "step", "pulls", "sliders", "values", "figures", "checks", "picture",
 )  # fmt: skip
 
 
@@ -54,6 +55,7 @@ class SceneSettings:
         """`shared` are the lesson's settings, and `folder` is where its file lies."""
         table.allow(*_KEYS)
         self.table = table
+        self._folder = folder
         self.known: list[str] = []  # the names that expressions may use
         self._from_run: set[str] = set()
         self._sliders: dict[str, Slider] = {}
@@ -105,6 +107,7 @@ class SceneSettings:
             same_luck=table.flag("same_luck"),
             show=show,
             before=self._shown("before", drawings),
+            picture=self._picture(show, words),
             given=tuple(table.entries("given", str, "a curve's name", MOST_VALUES)),
             y_range=read_span(table, "range"),
             view=self._view(),
@@ -133,6 +136,15 @@ class SceneSettings:
             if name in live and (key == "before" or name != names[0]):
                 raise self.table.fault(key, f"{name} can only come first in show")
         return tuple(names)
+
+    def _picture(self, show: tuple[str, ...], words: dict[str, Any]) -> Path | None:
+        name = self.table.text("picture")
+        if not name:
+            return None
+        if show and (words["sketch"] or show[0] == GAME or not words["reveal"]):
+            raise self.table.fault("picture", "would hide what this scene shows")
+        with on_line(self.table.line("picture")):
+            return file_within(self._folder, name)
 
     def _view(self) -> dict[str, Any]:
         view = self.table.table("view")

@@ -21,6 +21,7 @@ from workbench.plots.stage.still import still
 from workbench.plots.theme import Theme, agent_colours
 from workbench.teaching.faults import LessonError, on_line
 from workbench.teaching.lesson import BY_HAND, GAME, STAGE
+from workbench.teaching.picture import picture_of
 from workbench.teaching.prose import Numbers
 from workbench.teaching.running import SceneRun
 from workbench.teaching.sketch import curve_of
@@ -44,6 +45,7 @@ class Showing:
     figures: Sequence[Figure]
     veiled: Sequence[Figure]  # stand in for the figures until the run
     staging: Staging | None
+    picture: bytes  # a PNG
 
     @classmethod
     def of(cls, run: SceneRun, theme: Theme) -> Self:
@@ -61,6 +63,7 @@ class Showing:
             figures,
             veiled or [_veiled(figure, scene.given) for figure in figures],
             _staging(run) if len(names) < len(scene.show) else None,
+            picture_of(scene),
         )
 
 

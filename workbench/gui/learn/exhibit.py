@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
 from workbench.analysis.game import Game
-from workbench.gui.common.widgets import column
+from workbench.gui.common.widgets import column, holder
 from workbench.gui.learn import sheet
-from workbench.gui.learn.sheet import Sheet
+from workbench.gui.learn.sheet import Poster, Sheet
 from workbench.gui.stage.by_hand import ByHandPanel
 from workbench.gui.stage.game import GamePanel
 from workbench.gui.stage.player import StagePlayer
@@ -40,7 +40,10 @@ class Exhibit(QWidget):
         self._grid = QGridLayout()
         self._grid.setSpacing(typography.pixels)
         self._column = column()
-        self.setLayout(self._column)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(holder(self._column))
+        if showing.picture:
+            self._pages.setCurrentIndex(self._pages.addWidget(Poster(showing.picture)))
         if showing.staging:
             self.live = self._stage(showing.staging)
             self._column.addWidget(self.live, 3)
@@ -110,6 +113,7 @@ class Exhibit(QWidget):
         """Uncover the results as the run goes. `played` follows."""
         showing, staging = self._showing, self._showing.staging
         self._is_playing = True
+        self._drop_poster()
         self._lay_out(showing.figures)
         curtains = showing.veiled
         if self._scene.before:
@@ -124,6 +128,10 @@ class Exhibit(QWidget):
             self.live.play(staging.step, speed)
         else:
             self._timer.start(sheet.UNCOVERING_MS if self.sheets else 0)
+
+    def _drop_poster(self) -> None:
+        if self._scene.show:
+            self._pages.setCurrentIndex(0)
 
     def _on_reached(self, step: int) -> None:
         if self._showing.staging and step >= self._showing.staging.step:
@@ -149,6 +157,7 @@ class Exhibit(QWidget):
     def unveil(self) -> None:
         """Show the results at once."""
         staging = self._showing.staging
+        self._drop_poster()
         self._lay_out(self._showing.figures)
         self._draw(self._showing.figures)
         for one in self.sheets:

@@ -36,6 +36,7 @@ class SceneView(QWidget):
         self.scene: Scene = runner.scene
         self.exhibit: Exhibit | None = None
         self.is_playing = False
+        self._follows_reveal = False  # until the student takes over
         self._type, self._onward = typography, onward
         self._first: Showing | None = None  # with the sliders where they start
         self.values = self.scene.starts
@@ -76,6 +77,7 @@ class SceneView(QWidget):
         self._scrolling = QPropertyAnimation(self.scroller.verticalScrollBar(), b"value", self)
         self._scrolling.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._scrolling.setDuration(450)
+        self.scroller.verticalScrollBar().rangeChanged.connect(self._scroll_to_reveal)
         return side
 
     @property
@@ -144,6 +146,7 @@ class SceneView(QWidget):
         self._follow_state()
 
     def _on_slid(self, name: str, value: float) -> None:
+        self._follows_reveal = False
         self.values = self.values | {name: value}
         self._task.start(functools.partial(self.runner.show, self.values, self._type.theme))
 
@@ -184,7 +187,7 @@ class SceneView(QWidget):
             return
         self._answer(game=game)
         self._reveal()
-        QTimer.singleShot(30, self, self._scroll_to_reveal)  # once the new text is laid out
+        self._follows_reveal = True
 
     def _reveal(self) -> None:
         first = self._first
@@ -198,8 +201,9 @@ class SceneView(QWidget):
     def _scroll_to_reveal(self) -> None:
         """With as much of the question above it as fits in the upper half."""
         tops = [landmark.y() - 12 for landmark in self.script.landmarks]
-        if tops:
+        if tops and self._follows_reveal:
             top = next(one for one in tops if tops[-1] - one < self.scroller.height() / 2)
+            self._scrolling.stop()
             self._scrolling.setEndValue(min(top, self.scroller.verticalScrollBar().maximum()))
             self._scrolling.start()
 

@@ -40,6 +40,7 @@ class Script(QWidget):
     def _add(self, widget: QWidget, space: float = 0) -> None:
         """`space` follows it, in units of the text's size."""
         self._column.addWidget(widget)
+        widget.show()  # now, so that all of a reveal is laid out at once
         self._column.addSpacing(round(space * self._type.pixels))
 
     def _add_words(self, passage: Passage, numbers: Numbers) -> Words:

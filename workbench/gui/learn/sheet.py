@@ -1,7 +1,7 @@
 """One plot of a scene. It can be sketched on, and uncovers its results from left to right."""
 
 from PySide6.QtCore import QEasingCurve, QRectF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.common.widgets import column
@@ -69,6 +69,23 @@ class _Overlay(QWidget):
         if self._pencil:
             self._pencil = None
             self.sketched.emit(self.sketch, True)
+
+
+class Poster(QWidget):
+    """A picture, as large as fits."""
+
+    def __init__(self, png: bytes) -> None:
+        super().__init__()
+        self._image = QImage.fromData(png)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = QRectF(self.rect()).adjusted(24, 24, -24, -24)
+        size = self._image.size().toSizeF().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        place = QRectF(room.topLeft(), size)
+        place.moveCenter(room.center())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(place, self._image)
 
 
 class Sheet(QWidget):

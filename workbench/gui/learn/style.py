@@ -4,11 +4,11 @@ from workbench.gui.learn.parts import right_colour
 from workbench.plots.theme import Theme, blend
 from workbench.teaching.rich_text import Typography
 
-_LINE = 29  # the width of the text, in units of its size
+_LINE = 28  # the width of the text, in units of its size
 
 
-def typography_for(theme: Theme, width: int, density: float) -> Typography:
-    pixels = min(max(round(width / 98), 13), 26)
+def typography_for(theme: Theme, width: int, density: float, presenting: bool) -> Typography:
+    pixels = min(max(round(width / (76 if presenting else 94)), 13), 28)
     return Typography(theme, pixels, _LINE * pixels, density)
 
 

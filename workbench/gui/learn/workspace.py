@@ -19,7 +19,7 @@ from workbench.gui.learn.files import LessonFiles
 from workbench.gui.learn.header import Header
 from workbench.gui.learn.scene_view import SceneView
 from workbench.gui.learn.style import style_sheet, typography_for
-from workbench.teaching.answers import Answer, Answers, plain_name
+from workbench.teaching.answers import Answer, Answers, movable
 from workbench.teaching.lesson import Lesson
 from workbench.teaching.lessons import lessons
 from workbench.teaching.rich_text import Typography
@@ -131,7 +131,9 @@ class LearnWorkspace(QWidget):
             self._show()
 
     def _wanted_typography(self) -> Typography:
-        return typography_for(look().theme, self.width(), self.devicePixelRatioF())
+        return typography_for(
+            look().theme, self.width(), self.devicePixelRatioF(), look().presenting
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self.told.emit("")  # the last news was of the user's own experiment
@@ -204,19 +206,19 @@ class LearnWorkspace(QWidget):
             return
         self._student = new
         preferences.remember(student=new)
-        if self.answers is not None and plain_name(new) not in ("", plain_name(old)):
-            answers = Answers(self.answers.lesson, new)
-            if self.answers and not answers and (not old or self._is_same_student(old, new)):
-                with contextlib.suppress(OSError):  # the next answer will report it
-                    answers.adopt(self.answers)
-            self.answers = answers
-        elif self.answers is not None:
+        current = [self.answers.lesson] if self.answers else []
+        moves = movable([*lessons(), *self.files.recent(), *current], old, new)
+        if moves and (not old or self._is_same_student(old, new)):
+            with contextlib.suppress(OSError):  # they stay where they are
+                for given, answers in moves:
+                    answers.adopt(given)
+        if self.answers:
             self.answers = Answers(self.answers.lesson, new)
         self._show()
 
     def _is_same_student(self, old: str, new: str) -> bool:
         choice = prompts.Button
-        question = f"This lesson has answers by {old}. Move them to {new}?"
+        question = f"Are the answers given as “{old}” yours? Yes moves them to “{new}”."
         return prompts.ask(self, question, choice.Yes | choice.No, choice.No) == choice.Yes
 
     def hand_in(self) -> None:

@@ -1,0 +1,303 @@
+"""The Learn workspace, as a student and a lecturer use it."""
+
+import functools
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QMessageBox
+
+import workbench as wb
+from tests.gui.driving import click, dialog, enter, pump, run_to_end, settle, until
+from tests.teaching.writing import written
+from workbench.gui.dialogs import prompts
+from workbench.gui.learn import files, sheet
+from workbench.gui.learn.parts import Words
+from workbench.teaching.answers import seed_of
+from workbench.teaching.checking import broken_claims
+from workbench.teaching.lessons import lessons
+from workbench.teaching.prose import Live, passages
+from workbench.teaching.running import SceneRun
+
+EVERY_KEY = Path(__file__).parents[1] / "formats" / "lessons" / "1" / "every-key.md"
+
+
+class RunFromPython(SceneRun):
+    """Reads its results from the tables of `simulate`, apart from the lesson's own way to them."""
+
+    @functools.cached_property
+    def _results(self):
+        return wb.simulate(self.experiment)
+
+    @property
+    def outcomes(self):
+        return self._results.outcomes
+
+    @functools.cached_property
+    def _frames(self):
+        results = self._results
+        tables = {"score": results.summary, "each": results.runs, "curve": results.curves}
+        if "trace(" in self.source:
+            tables["trace"] = results.trace(self.watched_run + 1)
+        return {name: pd.DataFrame(table) for name, table in tables.items()}
+
+    def result(self, function, arguments):
+        column, *rest = arguments
+        rows = self._frames[function]
+        if rest and isinstance(rest[0], str):
+            rows = rows[rows.agent == rest.pop(0)]
+        if rest:
+            return np.asarray(
+                rows[rows.step.between(float(rest[0]), float(rest[-1]))][column].mean()
+            )
+        return rows[column].to_numpy(float).squeeze()
+
+
+@pytest.fixture(autouse=True)
+def _quick_curtain(monkeypatch):
+    monkeypatch.setattr(sheet, "UNCOVERING_MS", 1)
+
+
+def ready(learn):
+    until(lambda: learn.view and (learn.view.exhibit or learn.view.fault.text()))
+    assert learn.view.fault.text() == ""
+    return learn.view
+
+
+def opened(window, source, at=None):
+    learn = window.workspaces.page("learn")
+    learn.leave()
+    window.open_lesson(source)
+    ready(learn)
+    if at is not None:
+        click(learn.header.steps[at])
+    return learn, ready(learn)
+
+
+def sketch(view):
+    paper = view.exhibit.sheets[0].overlay
+    until(lambda: paper.width() > 400)
+    QTest.mousePress(paper, Qt.MouseButton.LeftButton, pos=QPoint(5, paper.height() // 2))
+    QTest.mouseMove(paper, QPoint(paper.width() - 5, paper.height() // 2))
+    QTest.mouseRelease(paper, Qt.MouseButton.LeftButton)
+
+
+def run(view):
+    if view.scene.show[0] == "game":
+        game = view.exhibit.live
+        until(lambda: game.game)
+        while not game.revealed:
+            game.pull(0)
+        return
+    click(view.primary)
+    if view.is_playing:
+        click(view.primary)  # skips to the end
+
+
+def shown_passages(view):
+    return {words.passage: words for words in view.script.findChildren(Words)}
+
+
+def curves(view):
+    return {mark.name for one in view.exhibit.sheets for mark in one.plot.figure.marks}
+
+
+def labels(view):
+    return [label.text() for label in view.script.findChildren(QLabel)]
+
+
+def walk(view, source, seed):
+    scene = view.scene
+    assert not shown_passages(view).keys() & set(scene.passages_after())
+    assert scene.before or curves(view) <= set(scene.given)
+    if scene.question:
+        assert not view.primary.isEnabled()
+    if scene.sketch:
+        sketch(view)
+    for choice, card in zip(scene.choices, view.script.cards, strict=True):
+        if choice.is_marked:
+            click(card)
+    run(view)
+    if scene.choices:
+        assert "As you predicted." in labels(view)
+    expected = RunFromPython(scene, seed)
+    expected.source = source
+    assert [str(claim) for claim in broken_claims(expected)] == []
+    on_screen = shown_passages(view)
+    for passage in (*scene.passages_before(), *passages(scene.reveal)):
+        numbers = expected.numbers([passage])
+        text = on_screen[passage].text()
+        for piece in passage.pieces:
+            if isinstance(piece, Live):
+                assert f'"live">{numbers[piece.key]}<' in text
+                assert numbers[piece.key] not in ("–", "∞")
+        for maths in passage.maths():
+            assert maths.latex(numbers).replace("&", "&amp;") in text.replace("&lt;", "<").replace(
+                "&gt;", ">"
+            )
+    assert view.script.width() <= view.scroller.viewport().width()
+
+
+def test_every_scene_asks_first_and_shows_the_numbers_of_its_run(window):
+    learn, view = opened(window, "bandits")
+    enter(learn.header.student, "A student")
+    for lesson in lessons():
+        sources = lesson.path.read_text(encoding="utf-8").split("\n## ")[1:]
+        for scene, source in zip(lesson.scenes, sources, strict=True):
+            view = ready(learn)
+            assert view.scene is scene
+            walk(view, source, seed_of("A student"))
+            assert window.width() == 1366
+            click(view.primary)
+    assert all("4 of 4" in card.accessibleDescription() for card in learn.contents.cards[:3])
+
+
+def test_a_slider_changes_the_reveal_and_next_asks_nothing(window, monkeypatch):
+    monkeypatch.setattr(prompts, "ask", lambda *_: pytest.fail("it asked to save"))
+    learn, view = opened(window, "epsilon-greedy", 2)
+    click(view.script.cards[0])
+    run(view)
+    assert "Not what you predicted." in labels(view)
+    view.script.sliders["epsilon"].handle.setValue(10_000)
+    until(lambda: any('"live">25%<' in text for text in labels(view)))
+    assert any(r"\varepsilon = \text{0.4}" in text for text in labels(view))  # the question stays
+    click(view.primary)
+    assert ready(learn).scene.title == "The long game"
+
+
+def test_now_and_so_far_are_told_apart(window):
+    _, view = opened(window, "optimism", 1)
+    click(view.aside)
+    until(lambda: view.answer.has_run)
+    text = " ".join(" ".join(words.plain() for words in shown_passages(view).values()).split())
+    now = int(text.partition("Now: the last 100 steps ")[2][:2])
+    so_far = int(text.partition("So far: all 1,000 steps ")[2][:2])
+    assert (now, so_far) == pytest.approx((86, 71), abs=3)
+
+
+def test_leaving_a_lesson_finds_the_users_work_and_view_as_they_were(window):
+    window.document.set(("runs",), 16, "runs")
+    window.commands["band spread"].trigger()
+    run_to_end(window)
+
+    def state():
+        work = window.document.data, window.document.history.index(), window.transport.position
+        return (
+            *work,
+            window.display.options,
+            window.docks.state(),
+            window.transport.snapshot.outcomes,
+        )
+
+    before = state()
+    learn, view = opened(window, "ucb", 2)
+    click(view.script.cards[0])
+    run(view)
+    click(learn.header.home)
+    window.commands["watch"].trigger()
+    settle(window)
+    assert state() == before
+    assert window.commands["band spread"].isChecked()
+
+
+def test_answers_outlast_scenes_names_and_the_window(new_window, answer):
+    learn, view = opened(new_window(), "greedy")
+    sketch(view)
+    drawn = view.answer.sketch
+    assert np.array(drawn)[:, 1] == pytest.approx(0.5, abs=0.06)
+    click(learn.header.steps[2])
+    click(ready(learn).script.cards[1])
+    run(learn.view)
+    QTest.keyClicks(learn.view.script.note, "Try again sometimes")
+    click(learn.header.home)
+    enter(learn.header.student, "Student A")
+    learn.window().close()
+
+    learn, view = opened(new_window(), "greedy")
+    assert (learn.header.student.text(), view.answer.sketch) == ("Student A", drawn)
+    assert not view.answer.has_run
+    click(learn.header.steps[2])
+    assert ready(learn).script.note.toPlainText() == "Try again sometimes"
+    assert [card.isChecked() for card in learn.view.script.cards] == [False, True, False]
+    answer("ask", prompts.Button.No)
+    enter(learn.header.student, "Student B")
+    assert ready(learn).script.note is None
+    enter(learn.header.student, "student a")
+    assert ready(learn).script.note.toPlainText() == "Try again sometimes"
+    click(learn.view.aside)
+    assert (ready(learn).answer.choice, learn.view.answer.restarts) == ("", 1)
+
+
+def test_the_space_bar_runs_and_a_report_needs_a_name(window, answer, tmp_path):
+    learn, view = opened(window, "softmax")
+    click(view.script.cards[1])
+    QTest.keyClick(learn, Qt.Key.Key_Space)
+    until(lambda: view.answer.has_run)
+    answer("file_to_write", tmp_path / "report.pdf")
+    click(learn.header.hand_in)
+    dialog(window, QMessageBox).accept()
+    enter(learn.header.student, "Student")
+    click(learn.header.hand_in)
+    settle(window)
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert learn.answers.done[0]
+
+
+def test_a_dropped_lesson_opens_and_follows_its_file(window, tmp_path):
+    path = written(tmp_path, "", "Before")
+    window.filing.take(path)
+    learn = window.workspaces.page("learn")
+    ready(learn)
+    assert window.workspaces.current == "learn"
+    written(tmp_path, "", "{{stepz}}")
+    until(learn.fault.isVisible)
+    assert "line 17" in learn.fault.text()
+    written(tmp_path, "", "After {{steps}}")
+    until(lambda: any("After" in text for text in labels(learn.view)))
+    assert not learn.fault.isVisible()
+    click(learn.header.home)
+    assert learn.contents.cards[0].lesson.path == path
+
+
+def test_a_faulty_lesson_is_refused_with_its_line(window, tmp_path):
+    window.filing.take(written(tmp_path, 'show = "regert"'))
+    assert "line 14" in dialog(window, QMessageBox).text()
+    assert window.workspaces.current == "watch"
+
+
+def test_every_kind_of_scene_opens(window, tmp_path):
+    shutil.copytree(EVERY_KEY.parent, tmp_path, dirs_exist_ok=True)
+    learn, view = opened(window, tmp_path / EVERY_KEY.name)
+    assert [one.plot.figure.title for one in view.exhibit.sheets] == ["The arms"]
+    click(view.aside)
+    until(lambda: view.answer.has_run)
+    assert len(view.exhibit.sheets) == 2
+    click(learn.header.steps[2])
+    assert ready(learn).findChild(sheet.Poster).isVisible()
+    run(learn.view)
+    assert learn.view.exhibit.live.isVisible()
+
+
+def test_the_window_becomes_a_scene_and_a_scene_an_experiment(window, monkeypatch, tmp_path):
+    window.document.set(("runs",), 16, "runs")
+    window.commands["log_steps"].trigger()
+    settle(window)
+    monkeypatch.setattr(files, "choose_lesson_to_extend", lambda *_: tmp_path / "Mine.md")
+    experiment, panes = window.document.experiment(), window.docks.seen()
+    window.commands["scene"].trigger()
+    settle(window)
+    learn, view = opened(window, tmp_path / "Mine.md")
+    assert view.runner.experiment({}) == experiment
+    assert view.scene.show[0] == "stage"
+    assert set(view.scene.show) <= set(panes)
+    assert view.scene.view == {"log_steps": True}
+    window.document.history.setClean()
+    learn, _ = opened(window, "hoeffding", 2)
+    learn.header.menu.actions()[0].trigger()
+    pump()
+    assert window.document.agent_names() == ["fixed p", "shrinking p"]
+    assert window.workspaces.shows_experiment
