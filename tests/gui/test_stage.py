@@ -209,7 +209,7 @@ def test_a_game_that_is_left_for_a_step_is_still_there(window):
 def test_the_window_exports_the_film(window, tmp_path, answer):
     window.commands["step"].trigger()
     settle(window)
-    window.exporting.picture("stage")
+    window.commands["picture"].trigger()
     form = dialog(window, PictureDialog)
     choose(form.format, "GIF")
     form.page.pixels_wide.setValue(320)

@@ -1,5 +1,6 @@
 """The export commands."""
 
+import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.stage.director import Director
 from workbench.analysis.stage.shot import Shot
+from workbench.declare import InputError
 from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture import PictureDialog
@@ -25,6 +27,8 @@ from workbench.plots.stage.still import STAGE
 from workbench.plots.theme import Theme
 from workbench.session.child import Waiting, run_apart
 from workbench.session.tracing import TracedApart
+
+_TITLES = {name: one.title for name, one in PLOTS.items()} | {STAGE: "The stage"}
 
 
 class Exporting(QObject):
@@ -90,10 +94,9 @@ class Exporting(QObject):
         def figures(name: str, theme: Theme) -> list[Figure]:
             return figures_of(dataclasses.replace(scene, theme=theme), name)
 
-        titles = {name: one.title for name, one in PLOTS.items()} | {STAGE: "The stage"}
         carried = dict.fromkeys((*PLOTS, STAGE, ALL), report.as_run)
         carried["study"] = scene.swept or report.as_run
-        dialog = PictureDialog(self._window, titles, figures, plot, carried, self._film())
+        dialog = PictureDialog(self._window, _TITLES, figures, plot, carried, self._film())
         dialog.exported.connect(self.told)
         dialog.open()
 
@@ -107,6 +110,9 @@ class Exporting(QObject):
         return lambda: run_apart(experiment, director.film, lambda waiting: bool(waiting.complaint))
 
     def copy(self, plot: str) -> None:
-        if self._display.results() and not (drawn := PLOTS[plot].figure(self._scene())).empty:
-            QGuiApplication.clipboard().setImage(image([drawn], Page()))
-            self.told.emit(f"Copied {PLOTS[plot].title}.")
+        if not self._display.results():
+            return
+        with contextlib.suppress(InputError):  # there is nothing to draw yet
+            figures = figures_of(self._scene(), plot)
+            QGuiApplication.clipboard().setImage(image(figures, Page()))
+            self.told.emit(f"Copied {_TITLES[plot]}.")

@@ -181,7 +181,7 @@ class Docks(QWidget):
 
     def front_plot(self) -> str:
         """The same, among the panes that can be exported as pictures."""
-        return next((name for name in self.seen() if name in PLOTS), "reward")
+        return next((name for name in self.seen() if name in (*PLOTS, "stage")), "reward")
 
 
 def _raise_tab(dock: PaneDock) -> None:

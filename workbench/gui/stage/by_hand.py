@@ -94,11 +94,12 @@ class ByHandPanel(QWidget):
     def _begin(self, experiment: Experiment, agent: int, pulls: Sequence[Pull]) -> None:
         self._experiment = experiment
         self.sheet = None
-        cells = [cell for cell in experiment.cells if cell.testbed_index == 0]
-        first = next(at for at, cell in enumerate(cells) if cell.agent_index == agent)
+        own = (cell for cell in experiment.cells if cell.agent_index == agent)
+        first = next(own, experiment.cells[0])
+        cells = [cell for cell in experiment.cells if cell.testbed_index == first.testbed_index]
         self._cells = cells
-        self.agent.offer([(at, cell.label) for at, cell in enumerate(cells)], first)
-        names = cells[0].testbed.arm_names()
+        self.agent.offer([(at, cell.label) for at, cell in enumerate(cells)], cells.index(first))
+        names = first.testbed.arm_names()
         self.arm.offer([(arm, f"Arm {name}") for arm, name in enumerate(names)], 0)
         self._replace(pulls)
         self.reward.setFocus()
