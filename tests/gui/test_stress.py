@@ -49,7 +49,9 @@ def actions(window, rng, folder):
             form.folder.setText(str(folder / "results"))
             form.export()
         for form in window.findChildren(PictureDialog):
-            if form.isEnabled() and not window.docks.views[form.plot.value()].figure.empty:
+            view = window.docks.views.get(form.plot.value())  # the stage has none
+            is_drawn = not view.figure.empty if view else window.transport.snapshot.shot
+            if form.isEnabled() and is_drawn:
                 form.save(folder / f"picture.{rng.choice(['png', 'svg', 'pdf', 'csv'])}")
 
     def hover():
