@@ -6,6 +6,7 @@ from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
 from workbench.agents.divergences import Imed, KlUcb
 from workbench.agents.forgetting import DiscountedThompson, DiscountedUcb, SlidingWindowUcb
 from workbench.agents.formula import Formula
+from workbench.agents.knockouts import SequentialHalving, SuccessiveRejects
 from workbench.agents.plans import ExploreThenCommit, Holland, SuccessiveElimination
 from workbench.agents.plugins import load_plugin
 from workbench.agents.policies import (
@@ -26,6 +27,8 @@ from workbench.agents.schedules import (
     PowerSchedule,
     UnbiasedSchedule,
 )
+from workbench.agents.stopping import Chernoff, ExpectedLoss, Msprt, Posterior, Settled, ZTest
+from workbench.agents.tracking import TrackAndStop
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
 from workbench.analysis.finished.analysis import Analysis, analyse
 from workbench.analysis.text_table import TextTable
@@ -35,7 +38,7 @@ from workbench.experiment import Experiment, load, presets, save
 from workbench.notebook import show
 from workbench.testbeds.data import Data
 from workbench.testbeds.draws import BetaDraw, NormalDraw, UniformDraw
-from workbench.testbeds.drifts import RandomWalk, Sine, Switch
+from workbench.testbeds.drifts import Cycle, RandomWalk, Sine, Switch
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
 from workbench.testbeds.tie_game import TieGame
 
@@ -45,11 +48,14 @@ __all__ = [
     "Bernoulli",
     "Beta",
     "BetaDraw",
+    "Chernoff",
+    "Cycle",
     "Data",
     "DiscountedThompson",
     "DiscountedUcb",
     "EpsilonGreedy",
     "Exp3",
+    "ExpectedLoss",
     "Experiment",
     "ExploreThenCommit",
     "Exponential",
@@ -67,9 +73,11 @@ __all__ = [
     "LogarithmicSchedule",
     "Majority",
     "Moss",
+    "Msprt",
     "NormalDraw",
     "Oracle",
     "Poisson",
+    "Posterior",
     "PowerSchedule",
     "ProbabilityMatching",
     "Pursuit",
@@ -80,18 +88,22 @@ __all__ = [
     "RewardInaction",
     "RewardPenalty",
     "RoundRobin",
+    "SequentialHalving",
+    "Settled",
     "Sine",
     "Slider",
     "SlidingWindowUcb",
     "Softmax",
     "StudentT",
     "SuccessiveElimination",
+    "SuccessiveRejects",
     "Sweep",
     "Switch",
     "TextTable",
     "Thompson",
     "TieGame",
     "TopTwoThompson",
+    "TrackAndStop",
     "Ucb",
     "Ucb1",
     "Ucb1Tuned",
@@ -99,6 +111,7 @@ __all__ = [
     "UnbiasedSchedule",
     "UniformDraw",
     "WinStayLoseShift",
+    "ZTest",
     "analyse",
     "load",
     "load_plugin",

@@ -25,6 +25,7 @@ TESTBEDS = {
     "bernoulli, batched and delayed": wb.Bernoulli(means=[0.3, 0.6, 0.5], batch=7, delay=3),
     "bernoulli, no feedback": wb.Bernoulli(means=[0.3, 0.6], batch=1000),
     "bernoulli, sine": wb.Bernoulli(means=[0.1, 0.9], drift=wb.Sine(period=30)),
+    "bernoulli, cycle": wb.Bernoulli(means=[0.2, 0.9], drift=wb.Cycle(factors=[1, 2, 0], every=4)),
     "beta, switch": wb.Beta(means=wb.BetaDraw(a=0.5, b=0.5), arms=4, drift=wb.Switch(every=25)),
     "exponential": wb.Exponential(means=[0, 1, 2]),
     "poisson": wb.Poisson(means=[0, 3, 30]),
@@ -45,6 +46,20 @@ def fitted(kind, testbed):
     return agent
 
 
+def stoppers(testbed):
+    """An agent for each stopping rule, set so that some runs stop within a short test."""
+    agents = [
+        wb.Greedy(stop=wb.Posterior(confidence=0.8)),
+        wb.RoundRobin(stop=wb.ExpectedLoss(loss=0.02, every=3)),
+        wb.Ucb(stop=wb.Chernoff(delta=0.5, after=5)),
+        wb.Pursuit(beta=0.2, stop=wb.Settled()),
+    ]
+    if testbed.arm_count() > 1:
+        agents += [wb.RoundRobin(stop=rule) for rule in (wb.ZTest(looks=3), wb.Msprt(alpha=0.5))]
+    return agents
+
+
 def everyone(testbed, **more):
     agents = list(filter(None, (fitted(kind, testbed) for kind in BUILT_IN)))
+    agents += stoppers(testbed)
     return wb.Experiment(testbed=testbed, agents=agents, **{"runs": 19, "steps": 60, **more})

@@ -13,6 +13,7 @@ from workbench.agents.choosing import Reason
 from workbench.analysis.watch import Watch, explain
 from workbench.engine.simulation import Simulation
 from workbench.engine.tracer import Tracer
+from workbench.experiment.scores import SCORES
 
 # The bounds pass compiles everything again, so it takes testbeds that share their agents' kernels.
 BOUNDS = ("bernoulli, one arm", "bernoulli, batched and delayed", "data")
@@ -38,7 +39,8 @@ def test_results_are_finite_and_regret_never_falls(results):
     for outcome in results.outcomes:
         label = outcome.cell.label
         assert np.isfinite(outcome.curves).all(), label
-        assert np.isfinite(outcome.scores).all(), label
+        applies = [one.applies(outcome.cell.problem, outcome.cell.agent) for one in SCORES.values()]
+        assert np.isfinite(outcome.scores).all(axis=1).tolist() == applies, label
         regret = outcome.curve("regret")
         assert (np.diff(regret, prepend=0) >= 0).all(), label
         assert ((outcome.curve("optimal") >= 0) & (outcome.curve("optimal") <= 1)).all(), label

@@ -90,7 +90,7 @@ def _first_to_three(s, agent, t, luck):
     return where(s.wins[0] >= 3.0, 0.0, where(s.wins[1] >= 3.0, 1.0, NO_ARM))
 
 
-def _always(s, t):
+def _always(s, t, batch):
     return True
 
 

@@ -1,4 +1,4 @@
-"""expected.csv comes from an independent NumPy simulator, to five significant digits."""
+"""The CSV files come from an independent NumPy simulator, to five significant digits."""
 
 import csv
 import functools
@@ -11,6 +11,7 @@ import workbench as wb
 
 HERE = Path(__file__).parent
 ROWS = list(csv.DictReader((HERE / "expected.csv").read_text().splitlines()))
+DECISIONS = list(csv.DictReader((HERE / "decisions.csv").read_text().splitlines()))
 
 # Nearly every run is alike here, so a small sample understates its own error. The reference's
 # error, from ten times as many runs, is scaled up in its place.
@@ -35,9 +36,18 @@ def test_agrees_with_the_independent_simulator(row):
         assert abs(found[score] - expected) <= allowed, score
 
 
+@pytest.mark.parametrize("row", DECISIONS, ids=lambda row: f"{row['experiment']}/{row['agent']}")
+def test_stopping_agrees_with_the_independent_simulator(row):
+    found = summary(row["experiment"])[row["agent"]]
+    for score in ("stopped", "stop_step", "wrong", "regret"):
+        expected, their_error = float(row[score]), float(row[f"{score}_se"])
+        allowed = 4 * math.hypot(found[f"{score}_se"], their_error) + 5e-5 * expected
+        assert abs(found[score] - expected) <= allowed, score
+
+
 def test_every_agent_of_every_experiment_has_a_row():
     agents = {(path.stem, name) for path in HERE.glob("*.toml") for name in wb.load(path).names()}
-    assert agents == {(row["experiment"], row["agent"]) for row in ROWS}
+    assert agents == {(row["experiment"], row["agent"]) for row in ROWS + DECISIONS}
 
 
 @pytest.mark.parametrize(("agent", "regret"), [("ucb1", 127), ("ucb1-tuned", 34.0)])

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, among_largest
+from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, Rules, among_largest
 from workbench.agents.choosing import (
     COIN,
     COIN_LUCK,
@@ -14,14 +14,16 @@ from workbench.agents.choosing import (
     softmax,
 )
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
+from workbench.agents.stopping import Settled
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Estimating, revised_estimate
+from workbench.agents.traits import Estimating, revised_estimate, update_estimate
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, minimum, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import TINY
 from workbench.kernels.streams import fork, uniform
 from workbench.numerals import numeral
+from workbench.testbeds import Problem
 
 
 class _Leading(Estimating):
@@ -105,6 +107,12 @@ class EpsilonGreedy(_Leading):
         return f"coin {coin} ≥ ε = {epsilon}: largest Q = {numeral(m.q[arm])}"
 
 
+def _learn_chances(s: State, got: Feedback) -> None:
+    """For a rule that reads the chances after a step, and so before the next choice sets them."""
+    update_estimate(s, got)
+    softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, got.step + 1), TINY))
+
+
 class Softmax(Estimating):
     """Explores promising arms more than poor ones. The temperature is in units of reward."""
 
@@ -134,6 +142,10 @@ class Softmax(Estimating):
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, t), TINY))
         return pick_by_chance(s, s.score, luck)
+
+    def rules(self, problem: Problem) -> Rules:
+        rules = super().rules(problem)
+        return rules._replace(learn=_learn_chances) if isinstance(self.stop, Settled) else rules
 
     def held(self, m: Moment) -> dict[str, Floats]:
         return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t)}

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.agents.beliefs import Z95, Belief, NormalBelief
 from workbench.agents.schedules import Schedule, encoded
 from workbench.agents.stop_rule import Stopping
+from workbench.agents.stopping import STOP_RULES, StopRule
 from workbench.declare import Kinds, Spec, Sweep, param, refuse
 from workbench.declare.origin import is_built_in
 from workbench.declare.spec import describe
@@ -52,6 +53,7 @@ class Group(StrEnum):
 
 
 SUTTON_BARTO = "Sutton and Barto (2018), chapter 2"
+_LOOKS = ("name", "colour", "hidden")
 
 
 class Agent(Spec):
@@ -78,6 +80,14 @@ class Agent(Spec):
     )
     colour: str | None = param(None, "As #rrggbb.", forms="text", unset="automatic")
     hidden: bool | None = param(None, "Simulated, but not drawn.", forms="flag", unset="false")
+    stop: StopRule | str | None = param(
+        None,
+        "When to end the test and name an arm, which it then pulls for good.",
+        forms="",
+        kinds=STOP_RULES,
+        unset="never",
+        advanced=True,
+    )
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -136,8 +146,19 @@ class Agent(Spec):
         """What a late reward must bring along: 1 for `s.segment`, and one more for each feature."""
         return 1 + problem.features if problem.features and self.is_users_own() else 0
 
+    def stop_rule(self) -> StopRule | None:
+        """A user's class may use the name `stop` for something else."""
+        return self.stop if isinstance(self.stop, StopRule) else None
+
     def stopping(self, problem: Problem) -> Stopping | None:
-        return None
+        rule = self.stop_rule()
+        return rule.stopping(problem) if rule else None
+
+    def check_fit(self, problem: Problem) -> None:
+        """Refuse a testbed that the agent or its stopping rule does not fit."""
+        self.values(problem)
+        if rule := self.stop_rule():
+            rule.check_fit(problem, keeps_chances=self.score_name == "Probability")
 
     @classmethod
     def is_users_own(cls) -> bool:
@@ -146,8 +167,14 @@ class Agent(Spec):
 
     @classmethod
     def settings(cls) -> dict[str, Any]:
-        """The parameters that can change the numbers."""
-        return {name: one for name, one in cls.params().items() if name not in Agent.params()}
+        """The parameters of this kind of agent, without those that every agent has."""
+        shared = Agent.params()["stop"]
+        return {name: one for name, one in cls.choices().items() if one is not shared}
+
+    @classmethod
+    def choices(cls) -> dict[str, Any]:
+        """The parameters that can change the numbers: the settings and the stopping rule."""
+        return {name: one for name, one in cls.params().items() if name not in _LOOKS}
 
     def essence(self) -> "Agent":
         """The agent without its name and looks."""
@@ -155,10 +182,12 @@ class Agent(Spec):
 
     def default_name(self) -> str:
         parts = []
-        for name, declared in self.settings().items():
+        for name, declared in self.choices().items():
             value = getattr(self, name)
             matters = value != self.default(name) or name in self.always_named
-            if matters and not isinstance(value, Sweep):
+            if matters and isinstance(value, StopRule):
+                parts.append(str(value))
+            elif matters and not isinstance(value, Sweep):
                 parts.append(f"{declared.symbol or name} = {describe(value)}")
         return ", ".join([self.short_name or self.title or self.kind, *parts])
 

@@ -79,7 +79,8 @@ def _describe(python_class: type[PythonAgent]) -> type[Hosted]:
         is_private = name == "kind" or name.startswith("_")
         if declaration is None or is_private or not hasattr(python_class, name):
             continue
-        if hasattr(Hosted, name) or hasattr(PythonAgent, name) or name == "description":
+        is_taken = hasattr(Hosted, name) or hasattr(PythonAgent, name) or name == "description"
+        if is_taken and name != "stop":  # its own `stop` takes the place of a stopping rule
             raise TypeError(f'{python_class.__name__} cannot have a parameter named "{name}"')
         default = getattr(python_class, name)
         if hasattr(default, "metadata"):

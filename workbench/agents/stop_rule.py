@@ -10,17 +10,29 @@ from workbench.kernels.layout import Constants
 NO_ARM = -1.0
 
 
+def observe_nothing(s: State, arm: Lanes, reward: Lanes) -> None:
+    pass
+
+
+def measure_nothing(s: State, agent: State, t: int) -> None:
+    pass
+
+
 class StopRules(NamedTuple):
     """`s` is the rule's own state, which starts at 0.
 
     `observe(s, arm, reward)` is given each reward as it reaches the agent. After a step t for which
-    `is_due(s, t)` holds, `look(s, agent, t, luck)` returns the arm to name, or `NO_ARM`. Of the
-    agent it may read `n`, `total` and `score`.
+    `is_due(s, t, batch)` holds, `look(s, agent, t, luck)` returns the arm to name, or `NO_ARM`. Of
+    the agent it may read `n`, `total` and `score`.
+
+    `measure(s, agent, t)` brings up to date what a plot of the evidence shows. It is called at
+    the steps of a trace, whether or not a look is due, and must not change any look's answer.
     """
 
     observe: Callable[[State, Lanes, Lanes], None]
-    is_due: Callable[[State, int], bool]
+    is_due: Callable[[State, int, int], bool]
     look: Callable[[State, State, int, Bits], Lanes]
+    measure: Callable[[State, State, int], None] = measure_nothing
 
 
 @dataclass(frozen=True)

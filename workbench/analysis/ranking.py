@@ -12,7 +12,7 @@ from workbench.analysis.score_table import with_sd
 from workbench.analysis.verdicts import Difference, differences, standing, winner
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
-from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES, Score
+from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
 
 _MOST_PAIRS = 500
 
@@ -29,7 +29,7 @@ def _columns_of(*scores: Score) -> dict[str, Column]:
     }
 
 
-_FIRST = (REGRET, REWARD, OPTIMAL)
+_FIRST = (REGRET, *OF_STOPPING, REWARD, OPTIMAL)
 COLUMNS = {
     "Agent": Column("Click a heading to sort by it."),
     **_columns_of(REGRET, REWARD),
@@ -38,6 +38,16 @@ COLUMNS = {
     **_columns_of(*(score for score in SCORES.values() if score not in _FIRST)),
     "Settles at": Column("The step from which the optimal share stays at or above the level."),
 }
+
+
+def columns_for(experiment: Experiment | None) -> list[str]:
+    """The headings that say something about this experiment."""
+    idle = []
+    if experiment is None or experiment.discount == 1:
+        idle.append(RETURN)
+    if experiment is None or not experiment.has_stop_rules:
+        idle += OF_STOPPING
+    return [name for name in COLUMNS if name not in _columns_of(*idle)]
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.agents.base import sample_means
 from workbench.agents.choosing import Reason
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
@@ -37,6 +38,8 @@ class Watch:
         record, history = tracer.look(step)
         with np.errstate(all="ignore"):
             chances, name = cell.agent.chances(record.choosing), "exact"
+        if record.choosing.stopped_at:
+            chances = np.eye(1, cell.problem.arms, int(record.arm))[0]
         if chances is None and redraw:
             chances, name = tracer.redrawn_chances(step), "by making this choice again many times"
         if chances is None:
@@ -71,20 +74,28 @@ def explain(watch: Watch) -> Explanation:
     with np.errstate(all="ignore"):
         counts, estimates, scores = agent.counts(m), agent.estimates(m), agent.scores(m)
         untried = bool(np.isposinf(scores[arm]) and counts[arm] == 0)
-        working = "N = 0: an untried arm comes first" if untried else agent.working(m, arm)
+        if m.stopped_at:
+            working = "It pulls this arm from then on."
+        elif untried:
+            working = "N = 0: an untried arm comes first"
+        else:
+            working = agent.working(m, arm)
         columns = {"N": counts, **agent.grounds(m)}
-        if agent.shows_bonus:
+        if m.stopped_at:  # the agent's own state stands still, but the counts go on
+            columns = {"N": m.n, "Q": sample_means(m)}
+        elif agent.shows_bonus:
             columns["Bonus"] = np.where(counts > 0, scores - estimates, np.inf)
-        if agent.score_name and scores is not record.truth:
+        if agent.score_name and scores is not record.truth and not m.stopped_at:
             columns[agent.score_name] = scores
         update = _update(watch)
     known = estimates[np.isfinite(estimates)]
     exploited = len(known) > 0 and estimates[arm] == known.max()
     gap = record.truth.max() - record.truth[arm]
     cost = f"an arm {numeral(gap)} below the best arm's mean" if gap else "a best arm"
+    verb = "exploited" if exploited else "explored"
     return Explanation(
         arm,
-        f"Arm {names[arm]}: {'exploited' if exploited else 'explored'}",
+        f"Arm {names[arm]}: {'named the winner' if m.stopped_at else verb}",
         _reason(watch, scores, untried),
         working,
         f"Reward {numeral(record.reward)}, from {cost}.",
@@ -93,7 +104,14 @@ def explain(watch: Watch) -> Explanation:
     )
 
 
+def _why_it_stopped(watch: Watch) -> str:
+    m, rule = watch.record.learned, watch.cell.agent.stop_rule()
+    return rule.why(m.stop_rule, int(m.named), m.problem.arms) if rule else "its rule fired"
+
+
 def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
+    if stopped_at := watch.record.choosing.stopped_at:
+        return f"The test stopped at step {stopped_at:,.0f}: {_why_it_stopped(watch)}."
     score = (watch.cell.agent.score_name or "estimate").lower()
     tied = int(np.sum(scores == scores[watch.arm]))
     shared = "were untried" if untried else f"shared the largest {score}"
@@ -111,6 +129,16 @@ def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
 
 
 def _update(watch: Watch) -> str:
+    record = watch.record
+    if record.choosing.stopped_at:
+        return "The test is over, so it learns no more."
+    if not record.learned.stopped_at:
+        return _learning(watch)
+    named = watch.cell.testbed.arm_names()[int(record.learned.named)]
+    return f"{_learning(watch)}\nIt stops and names arm {named}: {_why_it_stopped(watch)}."
+
+
+def _learning(watch: Watch) -> str:
     record, testbed, step = watch.record, watch.cell.testbed, watch.step
     before, after = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
     if (before, after) == (step - 1, step):

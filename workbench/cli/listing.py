@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.agents.base import Agent, catalogue
 from workbench.agents.plugins import load_installed, load_plugin
 from workbench.agents.schedules import STEP_SIZES
+from workbench.agents.stopping import STOP_RULES
 from workbench.declare import Spec
 from workbench.declare.spec import plain
 from workbench.experiment.storage import presets, read, toml_value
@@ -19,6 +20,7 @@ from workbench.testbeds.drifts import DRIFTS
 def sections() -> dict[str, Iterable[type[Spec]]]:
     return {
         "Agents": catalogue(),
+        "Stopping rules": STOP_RULES.members.values(),
         "Testbeds": TESTBEDS.members.values(),
         "Draws": DRAWS.members.values(),
         "Drifts": DRIFTS.members.values(),

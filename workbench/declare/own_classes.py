@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 from collections.abc import Mapping
 from types import FunctionType
-from typing import Any
+from typing import Any, ClassVar
 
 from workbench.declare.param import Param, param, plain_declaration
 
@@ -15,14 +15,30 @@ def declare_plain_defaults(kind: type, inherited: Mapping[str, Param]) -> None:
     for name, default in list(vars(kind).items()):
         if name.startswith("_") or isinstance(default, dataclasses.Field):
             continue
-        if name in inherited:
+        if name in inherited and _means_something_else(default, inherited[name]):
+            if (declaration := plain_declaration(hints.get(name))) is None:
+                hints[name] = ClassVar
+            else:
+                setattr(kind, name, _own_param(kind, default, declaration))
+        elif name in inherited:
             setattr(kind, name, param(default, **vars(inherited[name])))
             hints.setdefault(name, Any)
         elif any(hasattr(base, name) for base in kind.__bases__):
             hints.pop(name, None)  # as in `kind: str = "mine"`, which is no parameter
         elif (declaration := plain_declaration(hints.get(name))) is not None:
-            setattr(kind, name, param(default, f"A parameter of {kind.__name__}.", **declaration))
+            setattr(kind, name, _own_param(kind, default, declaration))
     kind.__annotations__ = hints
+
+
+def _own_param(kind: type, default: Any, declaration: Mapping[str, Any]) -> Any:
+    return param(default, f"A parameter of {kind.__name__}.", **declaration)
+
+
+def _means_something_else(value: Any, declared: Param) -> bool:
+    """As `stop: int = 100` does, where the inherited `stop` takes only a stopping rule."""
+    if declared.kinds is None or declared.forms or value is None or value in declared.words:
+        return False
+    return not isinstance(value, Mapping | declared.kinds.base)
 
 
 def make_rules_static(kind: type) -> None:

@@ -21,7 +21,7 @@ class Record:
     """One step of a run, or many along a first axis.
 
     A moment has the agent's fields and parameters, `t`, `problem`, `truth`, `segment`, `context`,
-    `stopped_at` (0 until then) and `named`; and `stop`, its stopping rule's fields and constants.
+    `stopped_at` (0 until then) and `named`; and `stop_rule`, that rule's fields and constants.
     A single step's moments have the shaped fields too.
     """
 
@@ -64,7 +64,7 @@ class History:
             np.array(learned.n),
             np.array(record.truth),
             {name: np.array(values) for name, values in held.items()},
-            {name: np.array(getattr(learned.stop, name)) for name in stop_fields},
+            {name: np.array(getattr(learned.stop_rule, name)) for name in stop_fields},
             {name: np.array(values) for name, values in context.items() if part.problem.features},
         )
 
@@ -107,11 +107,15 @@ def read_tape(plan: Plan, rows: Floats, step: Steps) -> Record:
 
     def moment(vectors: Floats) -> Moment:
         ledger, stop, own = np.split(vectors, np.cumsum([LEDGER_VECTORS, plan.needs[0].stop]), -1)
-        known = {name: LEDGER.field(name, ledger, arms) for name in ("stopped_at", "named")}
+        known: dict[str, object] = {
+            name: LEDGER.field(name, ledger, arms) for name in ("stopped_at", "named")
+        }
         rule = None
         if part.stop and stopping:
             rule = SimpleNamespace(**stopping.constants, **_fields(part.stop.layout, stop, arms))
-        return SimpleNamespace(**known | {"stop": rule} | shared | _fields(part.layout, own, arms))
+        return SimpleNamespace(
+            **known | {"stop_rule": rule} | shared | _fields(part.layout, own, arms)
+        )
 
     arm, reward = (PULL.field(name, pull, arms) for name in ("arm", "reward"))
     regret = LEDGER.field("regret", before, arms)

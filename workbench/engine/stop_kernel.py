@@ -2,10 +2,10 @@
 
 import functools
 
-from workbench.agents.stop_rule import NO_ARM, StopRules
+from workbench.agents.stop_rule import NO_ARM, StopRules, observe_nothing
 from workbench.engine.addresses import current_player, slot_at, tile_of, view
 from workbench.engine.agent_kernel import still_running
-from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job
+from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Mark
 from workbench.kernels.lanes import any_lane, where
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import KernelRule, struct_at
@@ -14,26 +14,32 @@ from workbench.kernels.streams import Purpose, step_luck
 
 @functools.cache
 def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
-    observe, is_due, look = rules
+    observe, is_due, look, measure = rules
+    observes = observe is not observe_nothing
 
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
         player = current_player(job)
         tile, t = tile_of(job, player.stop_constants), job.step
-        looks = is_due(view(layout, tile, 0, player.stop_at), t)
-        if not looks and job.due == job.arrived:
+        looks = is_due(view(layout, tile, 0, player.stop_at), t, job.batch)
+        is_traced = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
+        if not (looks or is_traced or (observes and job.due > job.arrived)):
             return 0
         for block in range(tile.blocks):
             running = still_running(tile, block, player.ledger_at)
             if not any_lane(running):
                 continue
             s = view(layout, tile, block, player.stop_at)
-            for pulled_at in range(job.arrived + 1, job.due + 1):
-                pull = view(PULL, tile, block, slot_at(job, player, pulled_at))
-                observe(s, pull.arm, pull.reward)
+            agent = view(COUNTS, tile, block, player.counts_at)
+            if observes:
+                for pulled_at in range(job.arrived + 1, job.due + 1):
+                    pull = view(PULL, tile, block, slot_at(job, player, pulled_at))
+                    observe(s, pull.arm, pull.reward)
+            if is_traced:
+                measure(s, agent, t)
             if looks:
                 luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.LOOK, t)
-                named = look(s, view(COUNTS, tile, block, player.counts_at), t, luck)
+                named = look(s, agent, t, luck)
                 fires = running & (named != NO_ARM)
                 ledger = view(LEDGER, tile, block, player.ledger_at)
                 ledger.named = where(fires, named, ledger.named)

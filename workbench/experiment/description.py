@@ -108,6 +108,10 @@ class Experiment(Spec):
 
         return experiment_html(self)
 
+    @property
+    def has_stop_rules(self) -> bool:
+        return any(agent.stop_rule() for agent in self.agents)
+
     def names(self) -> list[str]:
         return agent_names(self.agents)
 

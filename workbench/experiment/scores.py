@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.agents import Agent
-from workbench.kernels.lanes import Lanes, lanes
+from workbench.kernels.lanes import Lanes, lanes, where
 from workbench.testbeds import Problem
 
 
@@ -36,6 +36,14 @@ def _has_truth(problem: Problem, agent: Agent) -> bool:
 def _has_one_truth(problem: Problem, agent: Agent) -> bool:
     """With a context, no one arm is the right one to name."""
     return problem.has_truth and not problem.features
+
+
+def _may_stop(problem: Problem, agent: Agent) -> bool:
+    return agent.stop_rule() is not None
+
+
+def _may_stop_wrongly(problem: Problem, agent: Agent) -> bool:
+    return _may_stop(problem, agent) and _has_one_truth(problem, agent)
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,33 @@ BIAS = Score(
     lambda run: run.named_sample_mean - run.named_truth,
     applies=_has_one_truth,
 )
+STOPPED = Score(
+    "stopped",
+    "Stopped",
+    "Runs in which the stopping rule fired; among equal arms, its false wins",
+    lambda run: lanes(run.stopped_at > 0.0),
+    best_is_high=True,
+    is_share=True,
+    applies=_may_stop,
+)
+STOP_STEP = Score(
+    "stop_step",
+    "Stops at",
+    "The step at which the stopping rule fired, or the last step if it did not",
+    lambda run: where(run.stopped_at > 0.0, run.stopped_at, run.step),
+    applies=_may_stop,
+)
+WRONG = Score(
+    "wrong",
+    "Wrong",
+    "Runs in which the stopping rule named an arm that is not a best one",
+    lambda run: lanes((run.stopped_at > 0.0) & (run.named_truth != run.best_truth)),
+    is_share=True,
+    applies=_may_stop_wrongly,
+)
+OF_STOPPING = (STOPPED, STOP_STEP, WRONG)  # a table for reading leaves them out if none applies
 
 # In the order of the files' columns.
-SCORES = {score.name: score for score in (REWARD, OPTIMAL, REGRET, RETURN, CORRECT, BIAS)}
+SCORES = {
+    score.name: score for score in (REWARD, OPTIMAL, REGRET, RETURN, CORRECT, BIAS, *OF_STOPPING)
+}

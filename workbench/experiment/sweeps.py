@@ -93,7 +93,7 @@ def expand(
             try:
                 for inner in _settings(agent):
                     one = agent.at(inner)
-                    one.values(problem)
+                    one.check_fit(problem)
                     setting = shared | {columns[path]: value for path, value in inner.items()}
                     cells.append(
                         Cell(one_testbed, problem, one, names[index], index, testbed_index, setting)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from workbench.analysis.csvfile import Table
 from workbench.analysis.watch import Watch
-from workbench.plots import arms, ensemble, history, inside, spread, study
+from workbench.plots import arms, ensemble, history, inside, spread, stopping, study
 from workbench.plots.figure import Figure
 from workbench.plots.multiples import per_testbed
 from workbench.plots.scale import Axis
@@ -80,6 +80,18 @@ PLOTS = {
         _of_runs(spread.final_regret),
         lambda scene: spread.AXES,
     ),
+    "decisions": Plot(
+        "Decisions",
+        "The share of runs that have stopped, rightly or wrongly, will grow here.",
+        _of_runs(stopping.decisions),
+        _over_steps(stopping.DECIDED),
+    ),
+    "evidence": Plot(
+        "Evidence",
+        "The watched agent's evidence will walk towards its stopping boundary here.",
+        _of_watch(stopping.evidence),
+        _over_steps(stopping.EVIDENCE),
+    ),
     "estimates": Plot(
         "Q estimates",
         "The watched agent's estimate of each arm will move towards the truth here.",
@@ -137,5 +149,5 @@ PLOTS = {
         study.summary,
     ),
 }
-WATCHED = ("estimates", "pulls", "probabilities", "intervals", "beliefs", "one-arm", "held", "arms")
-OVER_STEPS = ("reward", "optimal", "regret", "estimates", "pulls", "one-arm", "held")
+WATCHED = ("evidence", "estimates", "pulls", "probabilities", "intervals", "beliefs", "one-arm", "held", "arms")
+OVER_STEPS = ("decisions", "evidence", "reward", "optimal", "regret", "estimates", "pulls", "one-arm", "held")

@@ -34,6 +34,10 @@ class Drift(Spec):
         """About how far a mean strays from its start."""
         return 0.0
 
+    def stretches(self) -> tuple[float, ...]:
+        """What the means are multiplied by at one time or another."""
+        return (1.0,)
+
 
 def reflected(x: Lanes, low: Real, high: Real) -> Lanes:
     if high < INF:
@@ -185,4 +189,45 @@ class Sine(Drift):
         return self.amplitude
 
 
-DRIFTS: Kinds[Drift] = Kinds(Drift, "drift", RandomWalk, Switch, Sine)
+class Cycle(Drift):
+    kind = "cycle"
+    title = "Cycle"
+    rule_text = "All means are multiplied by each factor in turn, within the bounds: weekdays."
+    arm_fields = ("centre",)
+    factors: tuple[float, ...] = param(
+        (1.1, 1.1, 1.1, 1.1, 1.1, 0.75, 0.75),
+        "What all the means are multiplied by, one after another.",
+        forms="list",
+        low=0,
+        high=1e6,
+    )
+    every: int = param(
+        100,
+        "Steps that each factor lasts.",
+        whole=True,
+        low=1,
+        slider=Slider(1, 10_000, log=True),
+    )
+
+    def constants(self, drawn: bool) -> Constants:
+        return {"factors": self.factors, "every": self.every}
+
+    @staticmethod
+    def rule(place: Place) -> Move:
+        def move(s: State, t: int, luck: Bits) -> bool:
+            if (t - 1) % int(s.every) != 0:
+                return False
+            factor = s.factors[(t - 1) // int(s.every) % len(s.factors)]
+            for a in range(s.arms):
+                if t == 1:
+                    s.centre[a] = s.means[a]
+                s.means[a] = clip(s.centre[a] * factor, s.lowest, s.highest)
+            return True
+
+        return move
+
+    def stretches(self) -> tuple[float, ...]:
+        return self.factors
+
+
+DRIFTS: Kinds[Drift] = Kinds(Drift, "drift", RandomWalk, Switch, Sine, Cycle)

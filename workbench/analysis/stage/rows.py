@@ -24,6 +24,7 @@ _WORDS = {
     Reason.TURN: "in turn",
     Reason.COMMITTED: "committed",
     Reason.OWN: "chosen",
+    Reason.STOPPED: "stopped",
 }
 
 

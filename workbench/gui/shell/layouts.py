@@ -73,3 +73,8 @@ USUAL |= {
     ),
     "large study": USUAL["study"],
 }
+# Where an agent has a stopping rule, its two plots take the places of those that say least then.
+USUAL |= {
+    f"{name} with stops": swapped(swapped(USUAL[name], "optimal", "decisions"), last, "evidence")
+    for name, last in (("watch", "intervals"), ("compare", "reward"))
+}

@@ -1,0 +1,83 @@
+"""Boundaries for equally spaced looks, by Armitage, McPherson and Rowe's recursive integration.
+
+After look i the statistic is S/√i, where S is a sum of i standard normals. The density of S among
+the tests that have not stopped is carried from look to look.
+"""
+
+import functools
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from workbench.kernels.layout import Floats
+
+_EXACT_LOOKS = 100  # later, one stride passes over a hundredth of the looks so far
+_OVERSHOOT = 0.5826  # Siegmund's −ζ(½)/√(2π): how far past a boundary a walk lands, in strides' sd
+_NODES_PER_SD = 1.6
+_FAR = 10.0  # standard deviations, past which no test is left
+
+
+def one_look(alpha: float) -> float:
+    """The |z| that a single look exceeds with chance `alpha`."""
+    return -NormalDist().inv_cdf(alpha / 2)
+
+
+@functools.lru_cache(maxsize=4096)
+def last_boundary(alpha: float, looks: int, shape: str) -> float:
+    """The constant C for a two-sided level `alpha`. `shape` is a `boundary` of the z-test."""
+    least = one_look(alpha)
+    if looks == 1 or shape == "none":
+        return least
+    from scipy.optimize import brentq
+
+    def excess(constant: float) -> float:
+        return math.log(crossing_chance(constant, looks, shape) / alpha)
+
+    if excess(least) <= 0:  # the earlier looks are out of reach
+        return least
+    return float(brentq(excess, least, one_look(alpha / looks) + 0.1, xtol=1e-6))
+
+
+def boundary_at(constant: float, look: Floats, looks: int, shape: str) -> Floats:
+    """The |z| that stops the test at each look, counted from 1."""
+    if shape == "obrien-fleming":
+        return constant * np.sqrt(looks / look)
+    return np.full(np.shape(look), constant)
+
+
+def crossing_chance(constant: float, looks: int, shape: str, drift: float = 0.0) -> float:
+    """The chance that some look stops the test. `drift` is the mean of z at the last look."""
+    return sum(crossing_chances(constant, looks, shape, drift))
+
+
+def crossing_chances(constant: float, looks: int, shape: str, drift: float) -> tuple[float, float]:
+    """As `crossing_chance`, for the lower and the upper boundary apart."""
+    from scipy.special import ndtr
+
+    places, masses = np.zeros(1), np.ones(1)
+    below = above = 0.0
+    look, stride = 0, 1
+    if shape == "obrien-fleming":  # pass over the first looks, which nothing reaches
+        stride = max(1, min(int(looks * (constant / (_FAR + abs(drift) + 2)) ** 2), looks))
+    while look < looks:
+        look += stride
+        sd = math.sqrt(stride)
+        edge = float(boundary_at(constant, np.array(look), looks, shape)) * math.sqrt(look)
+        edge -= _OVERSHOOT * (sd - 1)  # stands in for the looks that the stride passes over
+        centres = places + drift * stride / math.sqrt(looks)
+        below += float(masses @ ndtr((-edge - centres) / sd))
+        above += float(masses @ ndtr((centres - edge) / sd))
+        reach = min(edge, (_FAR + abs(drift)) * math.sqrt(look))
+        stride = max(1, min(look // _EXACT_LOOKS, looks - look))
+        narrowest = min(sd, math.sqrt(max(1, look // _EXACT_LOOKS)))
+        nodes, weights = _gauss_legendre(8 * math.ceil(2 + reach / narrowest * _NODES_PER_SD / 4))
+        places = reach * nodes
+        density = np.exp(-0.5 * ((places[:, None] - centres) / sd) ** 2) @ masses
+        masses = density * weights * reach / (sd * math.sqrt(2 * math.pi))
+    return below, above
+
+
+@functools.cache
+def _gauss_legendre(count: int) -> tuple[Floats, Floats]:
+    return np.polynomial.legendre.leggauss(count)

@@ -1,0 +1,218 @@
+"""Each arm's chance of being best, and the expected loss, from independent posteriors.
+
+Both integrals are taken in one sweep from the top down, on a scale y on which every density is
+smooth: the log-odds of a Beta, or a normal itself. Each arm's tail is summed on the way, so no
+distribution function is needed. A stride is a fraction of the narrowest posterior that lies there,
+and Hermite's rule, which uses the slopes at both ends, makes its error of the fourth order.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from workbench.kernels.bounds import log_beta
+from workbench.kernels.lanes import (
+    Lanes,
+    Real,
+    State,
+    any_lane,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from workbench.kernels.maths import INF, exp, log
+
+# A posterior is `first` and `second`: a Beta's two counts, or a normal's mean and weight.
+POSTERIOR_FIELDS = ("first", "second")
+SWEEP_FIELDS = ("log_norm", "sd", "top", "bottom", "density", "slope", "tail")
+CHANCE_FIELDS = ("chance", "winning", "winning_slope")
+
+_REACH = 5.5  # standard deviations
+_SKEWED_REACH = 10.0  # a Beta's log-odds have exponential tails, with its counts as their rates
+_MOST_STRIDES = 5000
+_NOTHING_LEFT = 1e-8
+_HALF_LOG_2PI = math.log(2 * math.pi) / 2
+
+
+class Point(NamedTuple):
+    y: Lanes
+    x: Lanes  # the mean that y stands for
+    log_x: Lanes
+    stretch: Lanes  # dx/dy
+    bend: Lanes  # d²x/dy²
+
+
+class Shape(NamedTuple):
+    place: Callable[[State, int], None]  # sets an arm's `log_norm`, `sd`, `top` and `bottom`
+    point: Callable[[Lanes], Point]
+    log_density: Callable[[State, int, Point], tuple[Lanes, Lanes]]  # with its slope
+
+
+def _place_beta(s: State, a: int) -> None:
+    wins, losses = s.first[a], s.second[a]
+    mode, sd = log(wins / losses), sqrt(1.0 / wins + 1.0 / losses)
+    s.log_norm[a] = log_beta(wins, losses)
+    s.sd[a] = sd / sqrt(1.0 + 2.0 * sd)  # with few counts, one side is steeper than the middle
+    s.top[a] = mode + _REACH * sd + _SKEWED_REACH / losses
+    s.bottom[a] = mode - _REACH * sd - _SKEWED_REACH / wins
+
+
+def _beta_point(y: Lanes) -> Point:
+    against = exp(-y)
+    x = 1.0 / (1.0 + against)
+    stretch = x * x * against
+    return Point(y, x, log(x), stretch, stretch * (1.0 - 2.0 * x))
+
+
+def _beta_density(s: State, a: int, at: Point) -> tuple[Lanes, Lanes]:
+    count = s.first[a] + s.second[a]
+    return count * at.log_x - s.second[a] * at.y - s.log_norm[a], s.first[a] - count * at.x
+
+
+def _place_normal(s: State, a: int) -> None:
+    s.sd[a] = 1.0 / sqrt(s.second[a])
+    s.log_norm[a] = log(s.sd[a]) + _HALF_LOG_2PI
+    s.top[a] = s.first[a] + _REACH * s.sd[a]
+    s.bottom[a] = s.first[a] - _REACH * s.sd[a]
+
+
+def _normal_point(y: Lanes) -> Point:
+    return Point(y, y, lanes(0.0), lanes(1.0), lanes(0.0))
+
+
+def _normal_density(s: State, a: int, at: Point) -> tuple[Lanes, Lanes]:
+    slope = (s.first[a] - at.y) * s.second[a]
+    return 0.5 * slope * (at.y - s.first[a]) - s.log_norm[a], slope
+
+
+BETA = Shape(_place_beta, _beta_point, _beta_density)
+NORMAL = Shape(_place_normal, _normal_point, _normal_density)
+
+
+def _area(width: Lanes, low: Lanes, low_slope: Lanes, high: Lanes, high_slope: Lanes) -> Lanes:
+    """Hermite's rule."""
+    return width * (0.5 * (low + high) + width * (low_slope - high_slope) * (1 / 12))
+
+
+def _stride(s: State, y: Lanes, fineness: Real) -> Lanes:
+    """A posterior further down must not be jumped into."""
+    stride = lanes(INF)
+    for a in range(s.arms):
+        allowed = maximum(fineness * s.sd[a], y - s.top[a])
+        stride = where(y > s.bottom[a], minimum(allowed, stride), stride)
+    return stride
+
+
+def _fineness(s: State, for_two: float) -> Lanes:
+    """The largest of many draws has a narrower distribution than any one of them."""
+    return for_two / sqrt(0.5 + 0.7 * log(s.arms))
+
+
+@functools.cache
+def _sweep(shape: Shape) -> tuple[Callable[[State], Lanes], Callable[[State, Lanes, Lanes], Point]]:
+    place, point, log_density = shape
+
+    def begin(s: State) -> Lanes:
+        y = lanes(-INF)
+        for a in range(s.arms):
+            place(s, a)
+            s.density[a], s.slope[a], s.tail[a] = 0.0, 0.0, 0.0
+            y = maximum(y, s.top[a])
+        return y
+
+    def descend(s: State, y: Lanes, stride: Lanes) -> Point:
+        """Bring each arm's density and tail down to y, which lies one stride lower."""
+        at = point(y)
+        for a in range(s.arms):
+            height, steepness = log_density(s, a, at)
+            density = where(y < s.top[a], exp(height), 0.0)
+            slope = density * steepness
+            tail = s.tail[a] + _area(stride, density, slope, s.density[a], s.slope[a])
+            s.tail[a] = minimum(maximum(tail, 0.0), 1.0 - 1e-10)
+            is_past = y <= s.bottom[a]  # and later strides may be far too long for it
+            s.density[a], s.slope[a] = where(is_past, 0.0, density), where(is_past, 0.0, slope)
+        return at
+
+    return begin, descend
+
+
+def _all_below(s: State, but: Real) -> tuple[Lanes, Lanes]:
+    """The chance that every arm but one lies below y, and the slope of its logarithm."""
+    chance, hazard = lanes(1.0), lanes(0.0)
+    for a in range(s.arms):
+        below = 1.0 - s.tail[a]
+        chance = where(lanes(a) == but, chance, chance * below)
+        hazard = where(lanes(a) == but, hazard, hazard + s.density[a] / below)
+    return chance, hazard
+
+
+@functools.cache
+def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
+    """Sets `chance` to ∫ f(a)·∏ F(b), over the other arms b."""
+    begin, descend = _sweep(shape)
+
+    def integrate(s: State) -> None:
+        y, end, total = begin(s), lanes(-INF), lanes(0.0)
+        for a in range(s.arms):
+            s.chance[a], s.winning[a], s.winning_slope[a] = 0.0, 0.0, 0.0
+            end = maximum(end, s.bottom[a])
+        fineness, active = _fineness(s, 0.65), y > end
+        for _ in range(_MOST_STRIDES):
+            stride = where(active, _stride(s, y, fineness), 0.0)
+            y = y - stride
+            descend(s, y, stride)
+            below, hazard = _all_below(s, -1.0)
+            for a in range(s.arms):
+                over_own = 1.0 / (1.0 - s.tail[a])
+                others, others_hazard = below * over_own, hazard - s.density[a] * over_own
+                winning = others * s.density[a]
+                slope = others * s.slope[a] + winning * others_hazard
+                s.chance[a] += _area(stride, winning, slope, s.winning[a], s.winning_slope[a])
+                s.winning[a], s.winning_slope[a] = winning, slope
+            active = active & (y > end) & (below > _NOTHING_LEFT)
+            if not any_lane(active):
+                break
+        for a in range(s.arms):
+            s.chance[a] = maximum(s.chance[a], 0.0)
+            total += s.chance[a]
+        for a in range(s.arms):
+            s.chance[a] = s.chance[a] / total
+
+    return integrate
+
+
+@functools.cache
+def expected_loss(shape: Shape) -> Callable[[State, Lanes], Lanes]:
+    """E[max μ − μ(leader)], as ∫ f(leader)·E[(best rival − x)⁺].
+
+    That takes upper tails alone, so a tiny loss is found as exactly, for its size, as a large one.
+    """
+    begin, descend = _sweep(shape)
+
+    def integrate(s: State, leader: Lanes) -> Lanes:
+        y = begin(s)
+        end, fineness = s.bottom[leader], _fineness(s, 0.45)
+        active = y > end
+        loss = excess = rising = rising_slope = losing = losing_slope = lanes(0.0)
+        for _ in range(_MOST_STRIDES):
+            stride = where(active, _stride(s, y, fineness), 0.0)
+            y = y - stride
+            at = descend(s, y, stride)
+            below, hazard = _all_below(s, leader)
+            height = (1.0 - below) * at.stretch
+            slope = (1.0 - below) * at.bend - below * hazard * at.stretch
+            excess += _area(stride, height, slope, rising, rising_slope)
+            rising, rising_slope = height, slope
+            height = s.density[leader] * excess
+            slope = s.slope[leader] * excess - s.density[leader] * rising
+            loss += _area(stride, height, slope, losing, losing_slope)
+            losing, losing_slope = height, slope
+            active = active & (y > end)
+            if not any_lane(active):
+                break
+        return maximum(loss, 0.0)
+
+    return integrate

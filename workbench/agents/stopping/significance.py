@@ -1,0 +1,229 @@
+"""The two tests of each variant against the control. They differ only in their boundary for z."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from workbench.agents.choosing import argmax
+from workbench.agents.stop_rule import NO_ARM, Stopping, StopRules, observe_nothing
+from workbench.agents.stopping.boundaries import boundary_at, last_boundary
+from workbench.agents.stopping.rule import (
+    EVIDENCE_FIELDS,
+    StopRule,
+    Watchful,
+    at_every_multiple,
+    sample_mean,
+)
+from workbench.declare import Slider, param, refuse
+from workbench.kernels.lanes import Bits, Lanes, State, any_lane, lanes, maximum, sqrt, where
+from workbench.kernels.layout import Constants, Floats
+from workbench.kernels.maths import INF, log
+from workbench.numerals import numeral
+from workbench.testbeds import Problem
+
+FEWEST_REWARDS = 30
+_COINS = ("bernoulli", "tie-game")  # their rewards are 0 or 1, so the mean gives the variance
+_FEW_ARMS = 4  # up to here, passing over every arm costs less than picking one out in each lane
+_MOST_DRAWN_LOOKS = 2000
+
+Boundary = Callable[[State, Lanes, int], Lanes]  # for |z|, given v and the step
+
+
+def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
+    """Squares are taken around the arm's first reward, so constant rewards have no variance."""
+    if any_lane(s.tried < s.arms):
+        is_first = s.is_tried[arm] == 0.0
+        s.origin[arm] = where(is_first, reward, s.origin[arm])
+        s.is_tried[arm] = 1.0
+        s.tried += lanes(is_first)
+    if s.arms <= _FEW_ARMS:
+        for a in range(s.arms):
+            offset = reward - s.origin[a]
+            s.squares[a] += where(arm == a, offset * offset, 0.0)
+    else:
+        offset = reward - s.origin[arm]
+        s.squares[arm] += offset * offset
+
+
+def _variance_of_mean(s: State, agent: State, a: int) -> Lanes:
+    mean, n = sample_mean(agent, a), maximum(agent.n[a], 1.0)
+    if s.pays_coins:
+        return mean * (1.0 - mean) / n
+    offset = mean - s.origin[a]
+    return maximum(s.squares[a] / n - offset * offset, 0.0) / n
+
+
+@functools.cache
+def _test_rules(
+    boundary_for: Boundary, is_due: Callable[[State, int, int], bool], pays_coins: bool
+) -> StopRules:
+    def measure(s: State, agent: State, t: int) -> None:
+        """The evidence is the z that is nearest to its upper boundary, or furthest past it.
+
+        So it is below the lower boundary only when every variant's z is.
+        """
+        control, control_variance = sample_mean(agent, 0), _variance_of_mean(s, agent, 0)
+        nearest = lanes(-INF)
+        s.clear_lift[0] = -INF
+        for a in range(1, s.arms):
+            lift = sample_mean(agent, a) - control
+            v = _variance_of_mean(s, agent, a) + control_variance
+            is_ready = (agent.n[0] >= FEWEST_REWARDS) & (agent.n[a] >= FEWEST_REWARDS) & (v > 0.0)
+            s.z[a] = where(is_ready, lift / sqrt(v), 0.0)
+            boundary = boundary_for(s, where(is_ready, v, 0.0), t)
+            s.clear_lift[a] = where(s.z[a] >= boundary, lift, -INF)
+            progress = s.z[a] / boundary
+            s.evidence = where(progress > nearest, s.z[a], s.evidence)
+            s.boundary = where(progress > nearest, boundary, s.boundary)
+            nearest = maximum(progress, nearest)
+
+    def look(s: State, agent: State, t: int, luck: Bits) -> Lanes:
+        measure(s, agent, t)
+        named = where(s.evidence <= -s.boundary, 0.0, NO_ARM)
+        if any_lane(s.evidence >= s.boundary):
+            winner, _ = argmax(s.clear_lift, luck)
+            named = where(s.evidence >= s.boundary, winner, named)
+        return named
+
+    return StopRules(observe_nothing if pays_coins else _add_square, is_due, look, measure)
+
+
+class _AgainstControl(StopRule):
+    evidence_name = "z against the control"
+    is_two_sided = True
+    alpha: float = param(
+        0.05,
+        "The allowed chance of naming a winner among equal arms.",
+        label="False wins α",
+        symbol="α",
+        low=1e-12,
+        below=1,
+        slider=Slider(0.001, 0.2, log=True),
+    )
+
+    def check_fit(self, problem: Problem, keeps_chances: bool) -> None:
+        if problem.arms < 2:
+            raise refuse("stop", f"{self.kind} needs a control and a variant: two arms", stop=None)
+
+    def _stopping(
+        self,
+        problem: Problem,
+        boundary_for: Boundary,
+        is_due: Callable[[State, int, int], bool],
+        constants: Constants,
+    ) -> Stopping:
+        pays_coins = problem.kind in _COINS
+        return Stopping(
+            _test_rules(boundary_for, is_due, pays_coins),
+            {"pays_coins": pays_coins, **constants},
+            (*EVIDENCE_FIELDS, "tried"),
+            ("z", "clear_lift", "is_tried", "origin", "squares"),
+        )
+
+    def why(self, state: Any, named: int, arms: int) -> str:
+        z, boundary = numeral(state.evidence), numeral(state.boundary)
+        if named == 0:
+            return f"every variant was clearly worse than the control: z = {z} ≤ −{boundary}"
+        if state.z[named] != state.evidence:
+            return "it was the furthest ahead of the variants that clearly beat the control"
+        return f"it clearly beat the control: z = {z} ≥ {boundary}"
+
+
+def _looks_before(s: State, t: int) -> int:
+    """How many of the steps ⌊i·by/looks⌋ lie before step t."""
+    return min((t * int(s.looks) - 1) // int(s.by), int(s.looks))
+
+
+def _at_planned_looks(s: State, t: int, batch: int) -> bool:
+    return _looks_before(s, t + 1) > _looks_before(s, t)
+
+
+def _planned_boundary(s: State, v: Lanes, t: int) -> Lanes:
+    if s.narrows:
+        return s.constant * sqrt(s.looks / maximum(_looks_before(s, t + 1), 1.0))
+    return lanes(s.constant)
+
+
+class ZTest(_AgainstControl):
+    """The classic A/B test: one look at the end, or a few planned ones with stricter boundaries."""
+
+    kind = "z-test"
+    title = "z-test"
+    rule_text = "At steps ⌊i·by/looks⌋, stop if |D|/√v reaches the boundary"
+    source = "Pocock (1977); O'Brien and Fleming (1979)"
+    looks: int = param(
+        1,
+        "How many equally spaced looks it takes.",
+        whole=True,
+        low=1,
+        high=1e9,
+        slider=Slider(1, 100, log=True),
+    )
+    boundary: str = param(
+        "obrien-fleming",
+        "How the looks share α: strict at first, the same at each, or not at all, as in peeking.",
+        forms="",
+        words=("obrien-fleming", "pocock", "none"),
+    )
+    by: int | None = param(
+        None,
+        "The step of the last look.",
+        label="Last look",
+        whole=True,
+        low=1,
+        high=1e9,
+        unset="the horizon",
+        advanced=True,
+    )
+
+    def _constant(self, problem: Problem) -> float:
+        return last_boundary(self.alpha / (problem.arms - 1), self.looks, self.boundary)
+
+    def stopping(self, problem: Problem) -> Stopping:
+        constants = {
+            "looks": self.looks,
+            "by": self.by or problem.horizon,
+            "constant": self._constant(problem),
+            "narrows": self.boundary == "obrien-fleming",
+        }
+        return self._stopping(problem, _planned_boundary, _at_planned_looks, constants)
+
+    def planned_looks(self, problem: Problem) -> tuple[Floats, Floats]:
+        looks = np.linspace(1, self.looks, min(self.looks, _MOST_DRAWN_LOOKS)).round()
+        steps = np.floor(looks * (self.by or problem.horizon) / self.looks)
+        boundaries = boundary_at(self._constant(problem), looks, self.looks, self.boundary)
+        taken = (steps >= 1) & (steps <= problem.horizon)
+        return steps[taken], boundaries[taken]
+
+
+def _mixture_boundary(s: State, v: Lanes, t: int) -> Lanes:
+    """The likelihood ratio's inequality, solved for |z|. Without a variance it is out of reach."""
+    ratio = s.effect * s.effect / v
+    squared = (1.0 + 1.0 / ratio) * (2.0 * s.log_threshold + log(1.0 + ratio))
+    return where(v > 0.0, sqrt(squared), INF)
+
+
+class Msprt(_AgainstControl, Watchful):
+    """Always valid: look as often as you like and α still holds. It pays with a longer test."""
+
+    kind = "msprt"
+    title = "Always-valid test (mSPRT)"
+    rule_text = "Stop if √(v/(v + τ²))·exp(τ²D²/(2v(v + τ²))) ≥ (k − 1)/α"
+    source = "Johari, Koomen, Pekelis and Walsh (2017)"
+    effect: float = param(
+        0.1,
+        "τ: about the difference in means that you expect. The test is quickest to find that one.",
+        label="Effect τ",
+        symbol="τ",
+        low=1e-12,
+        slider=Slider(0.001, 2, log=True),
+    )
+
+    def stopping(self, problem: Problem) -> Stopping:
+        threshold = (problem.arms - 1) / self.alpha
+        constants = {"effect": self.effect, "log_threshold": math.log(threshold)}
+        constants |= self.timing()
+        return self._stopping(problem, _mixture_boundary, at_every_multiple, constants)

@@ -1,0 +1,146 @@
+"""Figures of stopping rules: when all runs stop, and one run's evidence."""
+
+import numpy as np
+
+from workbench.analysis.watch import Watch
+from workbench.engine.cohort import Outcome
+from workbench.kernels.layout import Floats
+from workbench.plots.figure import Figure
+from workbench.plots.inside import who
+from workbench.plots.marks import DIAMOND, Layer, Line, Mark, Points
+from workbench.plots.scale import Axis
+from workbench.plots.scene import Scene
+from workbench.plots.words import sentences
+
+DECIDED = Axis("Runs that have stopped", (0, 1), percent=True)
+EVIDENCE = Axis("Evidence")
+NO_RULE = "Give an agent a stopping rule: Stop, under More in its form."
+_MOST_DOTS = 30  # more planned looks than this are drawn as a line
+_MOST_RISES = 1000
+
+
+def _has_equal_arms(outcome: Outcome) -> bool:
+    testbed = outcome.cell.testbed
+    return len(testbed.listed()) > 1 and len(set(testbed.listed())) == 1 and not testbed.motion()
+
+
+def _stopped_shares(outcome: Outcome) -> tuple[Floats, Floats, Floats]:
+    """Steps, and by each the shares of runs that have stopped rightly and wrongly."""
+    stopped, at = outcome.score("stopped") == 1, outcome.score("stop_step")
+    wrong = stopped if _has_equal_arms(outcome) else outcome.score("wrong") == 1
+    rises = np.unique(at[stopped])
+    if len(rises) > _MOST_RISES:
+        rises = rises[np.linspace(0, len(rises) - 1, _MOST_RISES).astype(int)]
+    steps = np.unique(np.concatenate([[1, outcome.step], rises, np.maximum(rises - 1, 1)]))
+
+    def share(runs: Floats) -> Floats:
+        return np.searchsorted(np.sort(runs), steps, "right") / len(at)
+
+    return steps, share(at[stopped & ~wrong]), share(at[wrong])
+
+
+def _stack(scene: Scene, outcome: Outcome, colour: str) -> list[Mark]:
+    steps, right, wrong = _stopped_shares(outcome)
+    theme, equal = scene.theme, _has_equal_arms(outcome)
+    is_judged = np.isfinite(outcome.score("wrong")).all()
+    layers = {
+        "rightly" if is_judged else "stopped": (right, theme.faded(colour, 0.35)),
+        "false wins" if equal else "wrongly": (wrong, theme.faded(theme.danger, 0.2)),
+        "not yet": (1 - right - wrong, theme.faded(theme.border, 0.5)),
+    }
+    base = np.zeros(len(steps))
+    marks: list[Mark] = []
+    for name, (share, shade) in layers.items():
+        if share.any():
+            marks.append(Layer(name=name, colour=shade, x=steps, y=share, base=base))
+        base = base + share
+    return marks
+
+
+def _curves(scene: Scene, outcome: Outcome, colour: str, shape: int) -> list[Mark]:
+    steps, right, wrong = _stopped_shares(outcome)
+    label = scene.label(outcome.cell)
+    if _has_equal_arms(outcome):
+        return [Line(name=label, colour=colour, shape=shape, x=steps, y=wrong)]
+    marks: list[Mark] = [Line(name=label, colour=colour, shape=shape, x=steps, y=right)]
+    if wrong.any():
+        name = f"{label}, wrongly"
+        marks.append(
+            Line(name=name, keyed=False, colour=colour, x=steps, y=wrong, width=1, dashed=True)
+        )
+    return marks
+
+
+def decisions(scene: Scene) -> Figure:
+    """One agent's runs as a stack; several agents as curves."""
+    shown = [one for one in scene.shown if one[0].cell.agent.stop_rule()]
+    if not shown:
+        return Figure("Decisions", scene.step_axis(), DECIDED, empty=NO_RULE)
+    first, colour, _ = shown[0]
+    axis = DECIDED
+    if len(shown) == 1:
+        marks, key = _stack(scene, first, colour), f"{scene.label(first.cell)}."
+    else:
+        marks = [mark for one in shown for mark in _curves(scene, *one)]
+        key = "Solid: rightly. Dashed: wrongly. The rest have not stopped yet."
+        if not np.isfinite(first.score("wrong")).all():
+            key = ""
+        elif _has_equal_arms(first):
+            axis = Axis("False wins", percent=True)
+            key = "The arms are equal, so every stop is a false win."
+    marks += scene.step_marks()
+    return Figure(scene.titled("Decisions"), scene.step_axis(), axis, marks, key, scene.size_note)
+
+
+def _boundary_marks(scene: Scene, steps: Floats, values: Floats, as_dots: bool) -> Mark:
+    colour = scene.theme.muted
+    if as_dots:
+        return Points(name="boundary", colour=colour, x=steps, y=values, shape=DIAMOND, size=7)
+    return Line(
+        name="boundary", colour=colour, x=steps, y=values, width=1.2, dashed=True, sets_scale=False
+    )
+
+
+def _reach(evidence: Floats, boundary: Floats) -> float:
+    """An early boundary may be far higher than all else, and is then left out of the picture."""
+    known = boundary[np.isfinite(boundary)]
+    nearest = float(known.min()) if len(known) else 0.0
+    return max(1.1 * np.nanmax(np.abs(evidence), initial=0.0), 1.6 * nearest) or 1.0
+
+
+def evidence(scene: Scene, watch: Watch) -> Figure:
+    rule, history = watch.cell.agent.stop_rule(), watch.history
+    if rule is None:
+        return Figure("Evidence", scene.step_axis(), EVIDENCE, empty=NO_RULE)
+    stopped_at = float(watch.record.learned.stopped_at)
+    # The rule's state stands still once it has fired, so the next row shows it as it fired.
+    rows = slice(np.searchsorted(history.step, stopped_at) + 1 if stopped_at else None)
+    steps = np.minimum(history.step[rows], stopped_at or np.inf)
+    values, bounds = (history.stop[name][rows] for name in ("evidence", "boundary"))
+    values = np.where(np.isfinite(values), values, np.nan)
+    planned = rule.planned_looks(watch.cell.problem)
+    looks, bounds = planned or (steps, np.where(np.isfinite(bounds), bounds, np.nan))
+    as_dots = planned is not None and len(looks) <= _MOST_DOTS
+    marks = [_boundary_marks(scene, looks, bounds, as_dots)]
+    if rule.is_two_sided:
+        marks.append(_boundary_marks(scene, looks, -bounds, as_dots))
+        reach = _reach(values, bounds)
+        axis = Axis(rule.evidence_name, (-reach, reach))
+    elif rule.evidence_is_share:
+        axis = Axis(rule.evidence_name, (0, 1), percent=True)
+    elif rule.evidence_falls:
+        values = np.maximum(values, bounds / 100)
+        span = bounds[-1] / 3, 1.5 * np.nanmax(values, initial=bounds[-1])
+        axis = Axis(rule.evidence_name, span, log=True)
+    else:
+        axis = Axis(rule.evidence_name, (0, _reach(values, bounds[-1:])))
+    colour = scene.colour(watch.cell)
+    marks.append(Line(name="evidence", colour=colour, x=steps, y=values))
+    told = "It has not stopped yet."
+    if stopped_at:
+        named = watch.cell.testbed.arm_names()[int(watch.record.learned.named)]
+        told = f"It stopped at step {stopped_at:,.0f} and named arm {named}."
+        marks.append(Points(colour=colour, x=steps[-1:], y=values[-1:], size=10))
+    marks += scene.step_marks(watch.cell.testbed)
+    caption = sentences(f"{who(watch)}.", told)
+    return Figure(scene.titled("Evidence"), scene.step_axis(), axis, marks, caption)
