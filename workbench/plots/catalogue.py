@@ -149,5 +149,25 @@ PLOTS = {
         study.summary,
     ),
 }
-WATCHED = ("evidence", "estimates", "pulls", "probabilities", "intervals", "beliefs", "one-arm", "held", "arms")
-OVER_STEPS = ("decisions", "evidence", "reward", "optimal", "regret", "estimates", "pulls", "one-arm", "held")
+WATCHED = (
+    "evidence",
+    "estimates",
+    "pulls",
+    "probabilities",
+    "intervals",
+    "beliefs",
+    "one-arm",
+    "held",
+    "arms",
+)
+OVER_STEPS = (
+    "decisions",
+    "evidence",
+    "reward",
+    "optimal",
+    "regret",
+    "estimates",
+    "pulls",
+    "one-arm",
+    "held",
+)
