@@ -95,7 +95,7 @@ def check_explanation(watch):
 def check_views(watch):
     agent, where = watch.cell.agent, (watch.cell.label, watch.step)
     moment, rewards = watch.record.choosing, np.linspace(*watch.cell.problem.likely, 50)
-    (low, high), tried = agent.intervals(moment), agent.counts(moment) > 0
+    (low, high, _), tried = watch.intervals(), agent.counts(moment) > 0
     belief = agent.belief(moment)
     densities = [belief.density(arm, rewards) for arm in range(min(len(low), 5))]
     assert np.isfinite([low[tried], high[tried], agent.estimates(moment)[tried]]).all(), where

@@ -97,6 +97,15 @@ def test_halving_judges_a_round_by_its_own_rewards():
     assert run(testbed, wb.SequentialHalving(), runs=9, steps=96).summary["correct"][0] == 1
 
 
+@pytest.mark.parametrize("agent", [wb.Thompson, wb.TopTwoThompson])
+def test_every_arm_keeps_its_minimum_share(agent):
+    plain = {"beta": 1} if agent is wb.TopTwoThompson else {}
+    arms = played(det(0, 0, 1), agent(min_share=0.1, **plain), 20_000).arm
+    assert np.bincount(arms) / len(arms) == pytest.approx([0.1, 0.1, 0.8], abs=0.012)
+    with pytest.raises(wb.InputError, match="min_share: 3 arms cannot each have more than"):
+        build(det(0, 0, 1), agent(min_share=0.4))
+
+
 def test_a_cycle_multiplies_all_means_in_turn():
     testbed = ber(0.1, 0.6, drift=wb.Cycle(factors=[1, 2, 0.5], every=2))
     truth = played(testbed, wb.RoundRobin(), 8).truth

@@ -30,7 +30,7 @@ def _keep_best(s: State, survivors: int, kept: int, luck: Bits) -> None:
     for place in range(s.arms):
         s.weakness[place] = -_judged_mean(s, s.order[place]) if place < survivors else lanes(-INF)
     for last in range(survivors - 1, kept - 1, -1):
-        worst, _ = argmax(s.weakness, fork(luck, last))
+        worst = argmax(s.weakness, fork(luck, last))
         dropped = s.order[worst]
         s.order[worst], s.weakness[worst] = s.order[last], s.weakness[last]
         s.order[last], s.weakness[last] = dropped, -INF

@@ -1,17 +1,40 @@
 """Agents that choose from a posterior."""
 
 import functools
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from workbench.agents.base import Feedback, Moment, Rules, among_largest
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
 from workbench.agents.posteriors import Bayesian, Model, bayes_rules
 from workbench.agents.symbols import rule
-from workbench.declare import Slider, param
-from workbench.kernels.lanes import Bits, Lanes, State, maximum, sqrt, where
+from workbench.declare import Slider, param, refuse, short
+from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
 from workbench.kernels.streams import fork, uniform
 from workbench.numerals import numeral
+from workbench.testbeds import Problem
+
+_SHARE_LUCK = -4
+Choose = Callable[[State, int, Bits], Lanes]
+
+
+@functools.cache
+def _with_min_share(choose: Choose) -> Choose:
+    def choose_or_share(s: State, t: int, luck: Bits) -> Lanes:
+        arm = choose(s, t, luck)
+        if s.min_share > 0.0:
+            s.lot = floor(uniform(fork(luck, _SHARE_LUCK)) / s.min_share)
+            s.reason = where(s.lot < s.arms, COIN, s.reason)
+            arm = where(s.lot < s.arms, s.lot, arm)
+        return arm
+
+    return choose_or_share
+
+
+def _was_shared_out(m: Moment) -> bool:
+    return bool(m.min_share > 0 and m.lot < m.problem.arms)
 
 
 class Thompson(Bayesian):
@@ -19,11 +42,32 @@ class Thompson(Bayesian):
 
     kind = "thompson"
     title = "Thompson sampling"
-    known_as = ("posterior sampling", "Bayesian bandit", "TS")
+    known_as: ClassVar[tuple[str, ...]] = ("posterior sampling", "Bayesian bandit", "TS")
     short_name = "Thompson"
     rule_text = rule(r"θ(a) ∼ \text{posterior of arm }a", r"A = \argmax_a θ(a)")
     source = "Thompson (1933)"
     score_name = "Draw"
+    run_fields: ClassVar[tuple[str, ...]] = ("lot",)  # an arm, if the minimum share decides
+    min_share: float = param(
+        0.0,
+        "The least share of the pulls that every arm keeps, however bad it looks.",
+        label="Least share",
+        low=0,
+        high=1,
+        slider=Slider(0, 0.25),
+        advanced=True,
+    )
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        if self.min_share * problem.arms > 1 + 1e-9:
+            most = 1 / problem.arms
+            reason = f"{problem.arms:,} arms cannot each have more than {short(most)}"
+            raise refuse("min_share", reason, min_share=most / 10)
+        return super().values(problem)
+
+    def rules(self, problem: Problem) -> Rules:
+        rules = super().rules(problem)
+        return rules._replace(choose=_with_min_share(rules.choose))
 
     @staticmethod
     @functools.cache
@@ -37,6 +81,8 @@ class Thompson(Bayesian):
         return bayes_rules(model)._replace(choose=choose)
 
     def working(self, m: Moment, arm: int) -> str:
+        if _was_shared_out(m):
+            return f"one pull in {numeral(1 / m.min_share)} goes to this arm, whatever the draws"
         return f"θ ~ {self.posterior_text(m, arm)} came out at {numeral(m.score[arm])}"
 
 
@@ -101,7 +147,7 @@ class TopTwoThompson(Thompson):
         v="the posterior's variance",
     )
     source = "Russo (2016); a normal approximation to T3C of Shang et al. (2020)"
-    run_fields = ("leader", "coin")
+    run_fields = (*Thompson.run_fields, "leader", "coin")
     arm_fields = (*Bayesian.arm_fields, "closeness")
     beta: float = param(
         0.5,
@@ -134,6 +180,8 @@ class TopTwoThompson(Thompson):
         return bayes_rules(model)._replace(choose=choose)
 
     def working(self, m: Moment, arm: int) -> str:
+        if _was_shared_out(m):
+            return super().working(m, arm)
         coin, beta = numeral(m.coin), numeral(m.beta)
         if m.reason == COIN:
             distance = numeral(-m.closeness[arm])

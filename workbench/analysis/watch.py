@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.agents.base import sample_means
+from workbench.agents.base import Agent, sample_means
 from workbench.agents.choosing import Reason
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
@@ -51,6 +51,12 @@ class Watch:
     @property
     def step(self) -> int:
         return int(self.record.step)
+
+    def intervals(self) -> tuple[Floats, Floats, str]:
+        """Their ends and their name. A stopped agent's own bounds stand still, so are not shown."""
+        agent, m = self.cell.agent, self.record.choosing
+        view = Agent if m.stopped_at and agent.shows_bonus else type(agent)
+        return *view.intervals(agent, m), view.interval_name(agent)
 
     @property
     def arm(self) -> int:

@@ -63,7 +63,8 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     colour = scene.colour(watch.cell)
     with np.errstate(all="ignore"):
-        low, high = (np.where(np.isfinite(end), end, np.nan) for end in agent.intervals(m))
+        lower, upper, name = watch.intervals()
+        low, high = (np.where(np.isfinite(end), end, np.nan) for end in (lower, upper))
         values, counts = agent.estimates(m), agent.counts(m)
     x, chosen = np.arange(1.0, len(names) + 1), [watch.arm]
     pale = theme.faded(colour, 0.55)
@@ -89,7 +90,7 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
         arm_axis(names),
         Axis("Reward"),
         marks,
-        f"{_who_and_when(watch)}: {agent.interval_name()}.",
+        f"{_who_and_when(watch)}: {name}.",
         readout=Readout(phrases, x),
     )
 

@@ -179,6 +179,9 @@ class Testbed(Spec):
         else:
             rows = drift.means or () if isinstance(drift, Switch) else ()
             low, high = min(map(min, (means, *rows))), max(map(max, (means, *rows)))
+        if drift:
+            ends = [end * factor for end in (low, high) for factor in drift.stretches()]
+            low, high = min(ends), max(ends)
         margin = 2 * self.noise(high) + (drift.reach(horizon) if drift else 0)
         return self.bounds() or _rounded(max(low - margin, self.mean_range[0]), high + margin)
 

@@ -134,7 +134,7 @@ def _screened(
 
 
 def _surest(s: State, luck: Bits) -> Lanes:
-    arm, _ = argmax(s.chance, luck)
+    arm = argmax(s.chance, luck)
     return where(s.evidence >= s.boundary, arm, NO_ARM)
 
 
@@ -155,7 +155,7 @@ def _chance_rules(model: Model) -> StopRules:
 
 
 def _safest(s: State, luck: Bits) -> Lanes:
-    arm, _ = argmax(s.mean, luck)
+    arm = argmax(s.mean, luck)
     return where(s.evidence <= s.boundary, arm, NO_ARM)
 
 

@@ -17,7 +17,7 @@ def _measure(s: State, agent: State, t: int) -> None:
 
 def _look(s: State, agent: State, t: int, luck: Bits) -> Lanes:
     _measure(s, agent, t)
-    favourite, _ = argmax(agent.score, luck)
+    favourite = argmax(agent.score, luck)
     return where(s.evidence >= s.level, favourite, NO_ARM)
 
 

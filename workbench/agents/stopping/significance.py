@@ -84,7 +84,7 @@ def _test_rules(
         measure(s, agent, t)
         named = where(s.evidence <= -s.boundary, 0.0, NO_ARM)
         if any_lane(s.evidence >= s.boundary):
-            winner, _ = argmax(s.clear_lift, luck)
+            winner = argmax(s.clear_lift, luck)
             named = where(s.evidence >= s.boundary, winner, named)
         return named
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 
-from PySide6.QtCore import QEasingCurve, QPropertyAnimation, Qt, QTimer, Signal
+from PySide6.QtCore import QEasingCurve, QPropertyAnimation, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.declare import InputError
