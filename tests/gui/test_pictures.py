@@ -29,6 +29,7 @@ pytestmark = pytest.mark.usefixtures("qapp")
 def results():
     experiment = workbench.load("ten-armed", runs=50)
     agents = [experiment.agents[0].replace(name="=eps<c & <b>x"), *experiment.agents[1:]]
+    agents[2] = agents[2].replace(stop=workbench.Posterior())
     return workbench.simulate(experiment.replace(agents=agents))
 
 

@@ -139,6 +139,7 @@ def test_matplotlib_gets_the_very_numbers(results):
 
 def test_matplotlib_draws_every_plot():
     swept = {"kind": "ucb", "c": {"sweep": [1, 2]}, "initial": {"sweep": [0, 1]}}
+    swept["stop"] = {"kind": "posterior"}
     experiment = workbench.load("ten-armed", runs=5, steps=30)
     results = workbench.simulate(experiment.replace(agents=[swept]))
     page = MatplotlibFigure(figsize=(12, 9), dpi=30)

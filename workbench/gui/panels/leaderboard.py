@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 
-from workbench.analysis.ranking import COLUMNS, Ranking, rank
+from workbench.analysis.ranking import COLUMNS, Ranking, columns_for, rank
 from workbench.analysis.statistics import SETTLING_LEVEL
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
@@ -98,8 +98,7 @@ class Leaderboard(QWidget):
         rows.sort(key=lambda one: one.values[self._order], reverse=self._descending)
         rows.sort(key=lambda one: one.values[self._order] == math.inf)
         shown = rows[:_MOST_ROWS]
-        is_discounted = bool(scene and scene.experiment.discount != 1)
-        self._columns = [name for name in COLUMNS if name != "Return" or is_discounted]
+        self._columns = columns_for(scene.experiment if scene else None)
         headings = {self._heading(name): COLUMNS[name].help for name in self._columns}
         worded = [one.texts_with_sd if self.sd.isChecked() else one.texts for one in shown]
         texts = [[words[name] for name in self._columns] for words in worded]

@@ -75,6 +75,9 @@ USUAL |= {
 }
 # Where an agent has a stopping rule, its two plots take the places of those that say least then.
 USUAL |= {
-    f"{name} with stops": swapped(swapped(USUAL[name], "optimal", "decisions"), last, "evidence")
+    f"{size}{name} with stops": swapped(
+        swapped(USUAL[size + name], "optimal", "decisions"), last, "evidence"
+    )
+    for size in ("", "large ")
     for name, last in (("watch", "intervals"), ("compare", "reward"))
 }

@@ -62,6 +62,7 @@ class Workspaces(QStackedWidget):
         self.wants_setup = True
         self._last_with_experiment = "watch"
         self._was_study = False
+        self._had_stops = False
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
         self._layout_name = ""
@@ -142,11 +143,19 @@ class Workspaces(QStackedWidget):
     def _on_commanded(self) -> None:
         """A study opens in Compare, and a setting that is taken out of it in Watch."""
         transport = self._transport
-        if transport.document.value is None or transport.is_study == self._was_study:
+        if transport.document.value is None:
             return
-        self._was_study = transport.is_study
-        if transport.request.swept and self.shows_experiment:
+        has_stops = transport.document.value.has_stop_rules
+        if (transport.is_study, has_stops) == (self._was_study, self._had_stops):
+            return
+        if (
+            transport.is_study != self._was_study
+            and transport.request.swept
+            and self.shows_experiment
+        ):
             self.current = "compare" if transport.is_study else "watch"
+        self._was_study = transport.is_study
+        self._had_stops = has_stops
         self._refresh()
 
     def _refresh(self) -> None:
@@ -166,6 +175,8 @@ class Workspaces(QStackedWidget):
 
     def _suitable_layout(self) -> str:
         name = "study" if self.current == "compare" and self._was_study else self.current
+        if self._had_stops and name != "study":
+            name += " with stops"
         is_large = self.size().expandedTo(_LARGE) == self.size()
         return f"large {name}" if is_large else name
 
