@@ -24,6 +24,7 @@ CURVES = {
     "exercise-2-5": "optimal",
     "abrupt-change": "optimal",
     "tie-game": "optimal",
+    "fixed-budget": "optimal",
 }
 
 
@@ -46,6 +47,10 @@ def curves_of(path):
         marks = [one for one in figure.marks if isinstance(one, Line | Points) and len(one.x) > 1]
         if marks:
             return [(one.colour, np.log(one.x) if figure.x.log else one.x, one.y) for one in marks]
+    if experiment.has_stop_rules:
+        marks = PLOTS["decisions"].figure(Scene(experiment, outcomes)).keys()
+        x = np.linspace(1, experiment.steps, POINTS)
+        return [(one.colour, x, np.interp(x, one.x, one.y)) for one in marks]
     colours = agent_colours([agent.colour for agent in experiment.agents])
     name = CURVES.get(path.stem, "regret")
     first_of_each = {one.cell.agent_index: one for one in reversed(outcomes)}

@@ -125,6 +125,7 @@ def test_every_plot_says_what_will_appear_and_then_shows_it_in_the_dark(window):
         window.commands[name].trigger()
         assert window.docks.views[name].figure.empty == plot.promise
     window.commands["theme dark"].trigger()
+    window.document.set(("agents", 2, "stop"), {"kind": "posterior"}, "stop")
     run_to_end(window)
     for name in list(PLOTS)[:-1]:
         window.commands[name].trigger()
