@@ -8,32 +8,48 @@ import ast
 import functools
 import unicodedata
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import CodeType, FunctionType
 
 from workbench.declare import InputError, nearest
-from workbench.kernels.lanes import Lanes, floor, lanes, maximum, minimum, sqrt, where
+from workbench.kernels.lanes import Bits, Lanes, floor, lanes, maximum, minimum, sqrt, where
 from workbench.kernels.maths import INF, NAN, exp, log
+from workbench.kernels.samplers import beta, binomial
 from workbench.kernels.streams import fork, normal, uniform
 
 LONGEST, DEEPEST = 500, 40
 VARIABLES = {
     "q": "s.q[a]",
     "n": "s.n[a]",
+    "total": "s.total[a]",
     "variance": "s.variance[a]",
     "t": "lanes(t)",
     "k": "lanes(s.arms)",
     "horizon": "lanes(s.horizon)",
 }
-FUNCTIONS = {"sqrt": 1, "log": 1, "exp": 1, "abs": 1, "min": 2, "max": 2, "normal": 0, "uniform": 0}
+# By name, how many arguments each takes.
+PLAIN_FUNCTIONS = {"sqrt": 1, "log": 1, "exp": 1, "abs": 1, "min": 2, "max": 2, "where": 3}
+_DRAWS = {"normal": 0, "uniform": 0, "beta": 2, "binomial": 2}
+FUNCTIONS = PLAIN_FUNCTIONS | _DRAWS
+# A constant may have one of the other names, and is then what that name means.
+RESERVED = {*VARIABLES, *FUNCTIONS} - {"total", "where", "beta", "binomial"}
+_COMPARISONS = {
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+}
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 
 
-def _log(x: Lanes) -> Lanes:
+def safe_log(x: Lanes) -> Lanes:
+    """Right for 0, ∞ and negative numbers too, which the fast `log` is not."""
     return where((x > 0.0) & (x < INF), log(x), where(x == 0.0, -INF, where(x > 0.0, x, NAN)))
 
 
-def _exp(x: Lanes) -> Lanes:
+def safe_exp(x: Lanes) -> Lanes:
     return where(x > 709.0, INF, exp(x))
 
 
@@ -50,16 +66,33 @@ def _square(x: Lanes) -> Lanes:
 
 
 def _power(base: Lanes, exponent: Lanes) -> Lanes:
-    size = _exp(exponent * _log(abs(base)))
+    size = safe_exp(exponent * safe_log(abs(base)))
     odd = floor(exponent / 2.0) * 2.0 != exponent
     negative = where(floor(exponent) == exponent, where(odd, -size, size), NAN)
     return where(exponent == 0.0, 1.0, where(base < 0.0, negative, size))
 
 
+def _where(condition: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    return where(condition != 0.0, then, otherwise)
+
+
+def _beta(luck: Bits, a: Lanes, b: Lanes) -> Lanes:
+    valid = (a >= 0.0) & (b >= 0.0) & (a + b > 0.0) & (a + b < INF)
+    return where(valid, beta(luck, where(valid, a, 1.0), where(valid, b, 1.0)), NAN)
+
+
+def _binomial(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
+    valid = (n >= 0.0) & (n < INF) & (p >= 0.0) & (p <= 1.0)
+    return where(valid, binomial(luck, where(valid, n, 0.0), where(valid, p, 0.0)), NAN)
+
+
 _SCOPE = {
     rule.__name__.lstrip("_"): rule
-    for rule in (lanes, sqrt, abs, fork, normal, uniform, _log, _exp, _min, _max, _square, _power)
-}
+    for rule in (
+        *(lanes, sqrt, abs, _min, _max, _square, _power, _where),
+        *(fork, normal, uniform, _beta, _binomial),
+    )
+} | {"log": safe_log, "exp": safe_exp}
 
 
 def _is_n(node: ast.expr) -> bool:
@@ -91,13 +124,22 @@ def _times_n(node: ast.expr) -> ast.expr | None:
 
 
 class Expression:
-    def __init__(self, text: str, constants: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        text: str,
+        constants: tuple[str, ...],
+        variables: Mapping[str, str] = VARIABLES,
+        functions: Mapping[str, int] = FUNCTIONS,
+    ) -> None:
+        self._variables = variables
+        self._functions = functions
         self.text = text.strip()
         # Python's parser reads a name in this form, which makes the micro sign a Greek mu.
         self.constants = tuple(unicodedata.normalize("NFKC", name) for name in constants)
         self.used: set[str] = set()
         self._draws = 0
-        self.code = self._code(self._parse(), 1)
+        self.tree = self._parse()
+        self.code = self._code(self.tree, 1)
 
     def _parse(self) -> ast.expr:
         if len(self.text) > LONGEST:
@@ -127,13 +169,15 @@ class Expression:
                 if not abs(value) < 1e300:
                     raise self._mistake(node, "the number is too large")
                 return f"lanes({float(value)!r})"
-            case ast.Name(name) if name in VARIABLES or name in self.constants:
+            case ast.Name(name) if name in self.constants:
+                return f"lanes(s.constants[{self.constants.index(name)}])"
+            case ast.Name(name) if name in self._variables:
                 self.used.add(name)
-                return VARIABLES.get(name) or f"lanes(s.constants[{self.constants.index(name)}])"
-            case ast.Name(name) if name in FUNCTIONS:
+                return self._variables[name]
+            case ast.Name(name) if name in self._functions:
                 raise self._mistake(node, f"{name} needs brackets: {name}(…)")
             case ast.Name(name):
-                hint = nearest(name.lower(), [*VARIABLES, *self.constants])
+                hint = nearest(name.lower(), [*self._variables, *self.constants])
                 raise self._mistake(
                     node, f'"{name}" is not a variable or one of the constants; {hint}'
                 )
@@ -143,6 +187,8 @@ class Expression:
                 return self._arithmetic(left, _SIGNS[type(operator)], right, depth + 1)
             case ast.BinOp(op=ast.BitXor()):
                 raise self._mistake(node, "write a power as **, not ^")
+            case ast.Compare(left, signs, others) if all(type(one) in _COMPARISONS for one in signs):
+                return self._comparison([left, *others], signs, depth + len(signs))
             case ast.Call(ast.Name(name), arguments, []):
                 return self._call(node, name, arguments, depth + 1)
         part = ast.get_source_segment(self.text, node) or self.text
@@ -157,25 +203,37 @@ class Expression:
         shortcut = {"lanes(2.0)": "square", "lanes(0.5)": "sqrt"}.get(second)
         return f"{shortcut}({first})" if shortcut else f"power({first}, {second})"
 
+    def _comparison(self, sides: list[ast.expr], signs: list[ast.cmpop], depth: int) -> str:
+        """1 where it holds, else 0. In `a < b < c` both must."""
+        codes = [self._code(side, depth) for side in sides]
+        pairs = zip(codes, signs, codes[1:], strict=False)
+        tests = (f"({left} {_COMPARISONS[type(sign)]} {right})" for left, sign, right in pairs)
+        return f"lanes({' & '.join(tests)})"
+
     def _call(self, node: ast.expr, name: str, arguments: list[ast.expr], depth: int) -> str:
-        if name not in FUNCTIONS:
-            hint = nearest("log" if name == "ln" else name.lower(), FUNCTIONS)
+        if name not in self._functions:
+            hint = nearest("log" if name == "ln" else name.lower(), self._functions)
             raise self._mistake(node, f'unknown function "{name}"; {hint}')
-        wanted = FUNCTIONS[name]
-        if len(arguments) != wanted and not wanted == 2 < len(arguments):
-            count = ("no argument", "one argument", "two or more arguments")[wanted]
+        wanted = self._functions[name]
+        takes_more = name in ("min", "max")
+        if len(arguments) < wanted or (len(arguments) > wanted and not takes_more):
+            count = ("no argument", "one argument", "two arguments", "three arguments")[wanted]
+            count = "two or more arguments" if takes_more else count
             raise self._mistake(node, f"{name} takes {count}")
-        if wanted == 0:
+        if name in _DRAWS:
+            codes = [self._code(argument, depth) for argument in arguments]
             self._draws += 1
-            return f"{name}(fork(fork(luck, a), {self._draws}))"
+            luck = f"fork(fork(luck, a), {self._draws})"
+            return f"{name}({', '.join([luck, *codes])})"
         # 1/√n is kept per arm, which leaves a root that all arms share.
         if name == "sqrt" and (rest := _times_n(arguments[0])):
             self.used.add("n")
             return f"(sqrt({self._code(rest, depth)}) * s.doubt[a])"
         depth += max(len(arguments) - 2, 0)  # each further argument nests the others once more
         codes = [self._code(argument, depth) for argument in arguments]
-        nested = functools.reduce(lambda a, b: f"{name}({a}, {b})", codes)
-        return nested if wanted == 2 else f"{name}({nested})"
+        if takes_more:
+            return functools.reduce(lambda a, b: f"{name}({a}, {b})", codes)
+        return f"{name}({', '.join(codes)})"
 
     @property
     def is_random(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_untried_or_winner, race_of
 from workbench.agents.confidence_bounds import update_variance
-from workbench.agents.expression import FUNCTIONS, VARIABLES, Expression, rule_from
+from workbench.agents.expression import FUNCTIONS, RESERVED, VARIABLES, Expression, rule_from
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
 from workbench.declare import Slider, Sweep, param, refuse, short
@@ -46,7 +46,7 @@ class Formula(Optimistic, Estimating):
     arm_fields = ("q", "doubt", "mean", "variance")
     index: str = param(
         "q + c * sqrt(log(t) / n)",
-        f"Arithmetic (+ − * / **) on {', '.join(VARIABLES)} and the constants, "
+        f"Arithmetic (+ − * / **) and comparisons on {', '.join(VARIABLES)} and the constants, "
         f"with {', '.join(FUNCTIONS)}.",
         forms="text",
     )
@@ -61,7 +61,7 @@ class Formula(Optimistic, Estimating):
     def check(self) -> None:
         super().check()
         for name in self.constants:
-            taken = name in VARIABLES or name in FUNCTIONS or keyword.iskeyword(name)
+            taken = name in RESERVED or keyword.iskeyword(name)
             if taken or not name.isidentifier():
                 raise refuse("constants", f"{quoted(name)} cannot name a constant")
         self.expression()
@@ -79,6 +79,8 @@ class Formula(Optimistic, Estimating):
         }
 
     def default_name(self) -> str:
+        if any(len(path) == 1 and path[0] in ("index", "constants") for path in self.sweeps()):
+            return self.title
         words = set(re.findall(r"\w+", self.index))
         used = {n: v for n, v in self.constants.items() if n in words and not isinstance(v, Sweep)}
         rest = self.replace(index=self.default("index"), constants=self.default("constants"))
@@ -99,8 +101,8 @@ class Formula(Optimistic, Estimating):
 
     def working(self, m: Moment, arm: int) -> str:
         known = {"q": m.q[arm], "n": m.n[arm], "variance": m.variance[arm], "t": m.t}
-        known |= {"k": m.problem.arms, "horizon": m.horizon, **self.constants}
+        known |= {"total": m.total[arm], "k": m.problem.arms, "horizon": m.horizon, **self.constants}
         filled = re.sub(
-            r"\w+", lambda w: signed(known[w[0]]) if w[0] in known else w[0], self.index
+            r"\w+\b(?!\s*\()", lambda w: signed(known[w[0]]) if w[0] in known else w[0], self.index
         )
         return f"{filled}\n= {numeral(m.score[arm])}"

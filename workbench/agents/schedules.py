@@ -1,26 +1,34 @@
 """Values that change with n: the step for ε and temperature, the arm's count for a step size."""
 
+import functools
 from collections.abc import Sequence
 from typing import ClassVar, cast
 
 import numpy as np
 
-from workbench.declare import Kinds, Slider, Spec, param
+from workbench.agents import typed_schedules
+from workbench.agents.typed_schedules import evaluated
+from workbench.declare import InputError, Kinds, Slider, Spec, param, short
 from workbench.kernels.lanes import Lanes, Numbers, Real, lanes, maximum, minimum
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import exp, log
+from workbench.testbeds import Problem
 
-CONSTANT, AVERAGE, POWER, EXPONENTIAL, LOGARITHMIC, LINEAR, UNBIASED = range(7)
+CONSTANT, AVERAGE, POWER, EXPONENTIAL, LOGARITHMIC, LINEAR, UNBIASED, FORMULA = range(8)
+LARGEST_STEP = 2  # a larger one overshoots by more than the error that it corrects
 
 
 def scheduled(schedule: Numbers, n: Real) -> Lanes:
     """The value at n ≥ 1 of a schedule as `encoded` gives it."""
-    code, start, second, third = schedule[0], schedule[1], schedule[2], schedule[3]
+    code, start = schedule[0], schedule[1]
     count = lanes(n)
     if code == CONSTANT:
         return lanes(start)
     if code == AVERAGE:
         return 1.0 / count
+    if code == FORMULA:
+        return evaluated(schedule, count)
+    second, third = schedule[2], schedule[3]
     if code == LINEAR:
         return start + (second - start) * minimum(1.0, (count - 1.0) / third)
     if code == POWER:
@@ -126,18 +134,42 @@ class UnbiasedSchedule(Schedule):
 
 
 _DECAYS = (PowerSchedule, ExponentialSchedule, LogarithmicSchedule, LinearSchedule)
-SCHEDULES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS)
-STEP_SIZES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS, UnbiasedSchedule)
+SCHEDULES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS, check_formula=typed_schedules.check_in_t)
+STEP_SIZES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS, UnbiasedSchedule, check_formula=typed_schedules.check_in_n)
 
 
 def _constant_sums(value: float) -> tuple[bool, bool]:
     return value > 0, value == 0
 
 
-def encoded(value: float | str | Schedule) -> tuple[float, ...]:
+def encoded(
+    value: float | str | Schedule, problem: Problem, is_step_size: bool
+) -> tuple[float, ...]:
+    """What `scheduled` reads. A formula is refused if its value is unfit at some step."""
+    if isinstance(value, str) and value != "average":
+        return _encoded_formula(value, problem.arms, problem.horizon, is_step_size)
     if isinstance(value, Schedule):
         return (value.code, *(getattr(value, name) for name in value.params()), 0.0, 0.0)[:4]
     return (AVERAGE, 0.0, 0.0, 0.0) if isinstance(value, str) else (CONSTANT, value, 0.0, 0.0)
+
+
+@functools.lru_cache(256)
+def _encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> tuple[float, ...]:
+    variable = "n" if is_step_size else "t"
+    schedule = (FORMULA, *typed_schedules.program(text, arms, horizon))
+    spread = np.append(np.geomspace(1, horizon, 500), np.linspace(1, horizon, 500))
+    counts = np.union1d(np.arange(1, min(horizon, 1000) + 1), spread.round())
+    with np.errstate(all="ignore"):
+        values = values_over(schedule, counts)
+    most = LARGEST_STEP if is_step_size else np.inf
+    for at in np.flatnonzero(~((values >= 0) & (values <= most)))[:1]:
+        found = short(values[at]) if np.isfinite(values[at]) else "no number"
+        remedy = "; max(0, …) would hold it there" if values[at] < 0 else ""
+        allowed = f"from 0 to {LARGEST_STEP}" if is_step_size else "at least 0"
+        raise InputError(
+            f"gives {found} at {variable} = {short(counts[at])}, but must be {allowed}{remedy}"
+        )
+    return schedule
 
 
 def values_over(schedule: Sequence[float], n: Floats) -> Floats:
@@ -147,6 +179,8 @@ def values_over(schedule: Sequence[float], n: Floats) -> Floats:
 
 def convergence(step_size: float | str | Schedule) -> str:
     """Whether a step size meets Robbins and Monro's conditions, in words."""
+    if isinstance(step_size, str) and step_size != "average":
+        return ""  # no finite look at a formula settles whether its sums converge
     if isinstance(step_size, Schedule):
         reaches, settles = step_size.sums()
     else:

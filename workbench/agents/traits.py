@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Feedback, Moment, Rules, among_largest
 from workbench.agents.choosing import entered, new_race, pick_untried_or_winner
-from workbench.agents.schedules import AVERAGE, STEP_SIZES, Schedule, scheduled
+from workbench.agents.schedules import AVERAGE, LARGEST_STEP, STEP_SIZES, Schedule, scheduled
 from workbench.declare import Answer, Slider, ask, param, refuse, short
 from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.layout import Floats
@@ -76,7 +76,7 @@ class Estimating(Agent):
 
     def check(self) -> None:
         super().check()
-        if isinstance(self.step_size, Schedule) and self.step_size.peak() > 2:
+        if isinstance(self.step_size, Schedule) and self.step_size.peak() > LARGEST_STEP:
             raise refuse(
                 "step_size", "a step above 2 overshoots by more than the error it corrects"
             )

@@ -1,6 +1,6 @@
 """The classes that one place in a file may name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from workbench.declare.errors import InputError, nearest, quoted, refuse
@@ -24,14 +24,35 @@ S = TypeVar("S", bound=Named)
 
 
 class Kinds(Generic[S]):
-    def __init__(self, base: type[S], noun: str, *members: type[S]) -> None:
+    def __init__(
+        self,
+        base: type[S],
+        noun: str,
+        *members: type[S],
+        check_formula: Callable[[str], object] | None = None,
+    ) -> None:
+        """With `check_formula`, which refuses a bad one, a formula may stand in for a member."""
+        self.check_formula = check_formula
         self.base: Any = base
         self.noun = noun
         self.members = {member.kind: member for member in members}
 
     @property
     def expected(self) -> str:
-        return f"a {self.noun} ({', '.join(self.members)})"
+        formula = ", or a formula" if self.check_formula else ""
+        return f"a {self.noun} ({', '.join(self.members)}{formula})"
+
+    def add(self, *members: type[S]) -> None:
+        """A user's class replaces an earlier one of its kind, but never a built-in one."""
+        for member in members:
+            kind = member.kind
+            if kind in self.members and is_built_in(self.members[kind]) and not is_built_in(member):
+                raise TypeError(
+                    f'the kind "{kind}" belongs to a built-in {self.noun}; choose another'
+                )
+            if not all(c.islower() or c.isdigit() or c == "-" for c in kind):
+                raise TypeError(f'the kind "{kind}" must be lower-case words joined by hyphens')
+            self.members[kind] = member
 
     def find(self, kind: Any, defined_in: Any = None) -> type[S]:
         """`defined_in` is the file of a user's class, if the experiment names one."""

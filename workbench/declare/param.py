@@ -28,9 +28,9 @@ def short(number: float) -> str:
 
 @dataclass(frozen=True)
 class Sweep:
-    """Stands in for any number of a testbed or an agent: each value is simulated."""
+    """Stands in for a value of a testbed or an agent, or for `steps`: each is simulated."""
 
-    values: Iterable[float]
+    values: Iterable[Any]
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", tuple(self.values))
@@ -109,16 +109,22 @@ class Param:
         """The value in its frozen, canonical form."""
         if value is None and self.unset:
             return None
+        if _is_sweep(value) and not self._names_a_number_sweep(value):
+            return self._sweep(value, self._swept_value)
         if isinstance(value, str) and value.strip().lower() in self.words:
             return value.strip().lower()
+        if self._is_unset_word(value):
+            return None
         if isinstance(value, bool | np.bool_) and self.takes("flag"):
             return bool(value)
         if self.takes("text") and isinstance(value, str | Integral):
             return _text(value)
-        if self.takes("number") and (isinstance(value, Real) or _is_sweep(value)):
-            return self._number(value)
-        if self.kinds and isinstance(value, Mapping | self.kinds.base) and not _is_sweep(value):
+        if self.takes("number") and isinstance(value, Real):
+            return self._plain_number(value)
+        if self.kinds and isinstance(value, Mapping | self.kinds.base):
             return self.kinds.parse(value)
+        if self.takes_formula and isinstance(value, str) and not _NUMERAL.fullmatch(value):
+            return self._formula(_text(value).strip())
         if self.takes("table") and isinstance(value, Mapping):
             return self._table(value)
         if is_list(value):
@@ -129,7 +135,28 @@ class Param:
             raise InputError(f"unknown choice {quoted(value)}; {nearest(value, self.words)}")
         in_quotes = isinstance(value, str) and self.takes("number") and _NUMERAL.fullmatch(value)
         hint = "; leave out the quotes" if in_quotes else ""
+        if is_list(value) and self.sweepable and self.takes("number"):
+            hint = "; to try each of them, write { sweep = […] }"
         raise InputError(f"must be {self.expected}, not {quoted(value)}{hint}")
+
+    @property
+    def takes_formula(self) -> bool:
+        return bool(self.kinds and self.kinds.check_formula)
+
+    def _formula(self, text: str) -> str:
+        assert self.kinds and self.kinds.check_formula
+        if text.isalpha() and len(text) > 1:  # a slip for one of the words, and no formula
+            raise InputError(f"must be {self.expected}, not {quoted(text)}")
+        self.kinds.check_formula(text)
+        return text
+
+    def _is_unset_word(self, value: Any) -> bool:
+        """As in `drift = "none"`, since a file has no other way to put None into a sweep."""
+        return bool(self.kinds and self.unset) and isinstance(value, str) and value == self.unset
+
+    def _names_a_number_sweep(self, value: Any) -> bool:
+        is_table = self.takes("table") and isinstance(value, Mapping)
+        return is_table and not is_list(next(iter(value.values())))
 
     def _list(self, values: Any, item: Callable[[Any], Any]) -> tuple[Any, ...]:
         if not 0 < len(values) <= LONGEST_LIST or self.length not in (None, len(values)):
@@ -156,17 +183,30 @@ class Param:
         return parsed
 
     def _number(self, value: Any) -> Any:
-        if not _is_sweep(value):
-            return self._plain_number(value)
+        if _is_sweep(value):
+            return self._sweep(value, self._plain_number)
+        return self._plain_number(value)
+
+    def _sweep(self, sweep: Any, item: Callable[[Any], Any]) -> Sweep:
         if not self.sweepable:
-            raise InputError("cannot be swept; only numbers of the testbed and the agents can")
-        values = value.values if isinstance(value, Sweep) else next(iter(value.values()))
+            raise InputError(
+                "cannot be swept; only steps and the settings of testbeds and agents can"
+            )
+        values = sweep.values if isinstance(sweep, Sweep) else next(iter(sweep.values()))
         if not is_list(values):
-            raise InputError(f"a sweep must be a list of numbers, not {quoted(values)}")
-        numbers = dataclasses.replace(self, length=None)._list(values, self._plain_number)
-        if len(set(numbers)) < len(numbers):
+            raise InputError(f"a sweep must be a list of values, not {quoted(values)}")
+        parsed = dataclasses.replace(self, length=None)._list(values, item)
+        if len(set(map(_comparable, parsed))) < len(parsed):
             raise InputError("the sweep has the same value twice")
-        return Sweep(numbers)
+        return Sweep(parsed)
+
+    def _swept_value(self, value: Any) -> Any:
+        parsed = self.parse(value)
+        if _holds_sweep(parsed):
+            raise InputError("a sweep cannot hold another; list each value in full")
+        if parsed is None and not self.kinds:
+            raise InputError(f"must be {self.expected}, not None")
+        return self.unset if parsed is None else parsed
 
     def _plain_number(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, Real):
@@ -190,6 +230,16 @@ def _is_sweep(value: Any) -> bool:
     if isinstance(value, Mapping):
         return [str(key).lower() for key in value] == ["sweep"]
     return isinstance(value, Sweep)
+
+
+def _comparable(value: Any) -> Any:
+    return frozenset(value.items()) if isinstance(value, dict) else value
+
+
+def _holds_sweep(value: Any) -> bool:
+    if isinstance(value, dict | tuple):
+        return any(map(_holds_sweep, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Sweep) or (hasattr(value, "sweeps") and bool(value.sweeps()))
 
 
 def _text(value: Any) -> str:

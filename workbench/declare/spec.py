@@ -104,7 +104,7 @@ class Spec:
     def replace(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)  # type: ignore[type-var]
 
-    def sweeps(self) -> dict[KeyPath, tuple[float, ...]]:
+    def sweeps(self) -> dict[KeyPath, tuple[Any, ...]]:
         return dict(_sweeps_in({name: getattr(self, name) for name in self.params()}, ()))
 
     def at(self, setting: Mapping[KeyPath, Any]) -> Self:
@@ -120,7 +120,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Spec):
         return value.to_data()
     if isinstance(value, Sweep):
-        return {"sweep": list(value.values)}
+        return {"sweep": [plain(item) for item in value.values]}
     if isinstance(value, Mapping):
         return {name: plain(item) for name, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, tuple) else value
@@ -138,7 +138,7 @@ def describe(value: Any) -> str:
     return "swept" if isinstance(value, Sweep) else str(value)
 
 
-def _sweeps_in(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, tuple[float, ...]]]:
+def _sweeps_in(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, tuple[Any, ...]]]:
     if isinstance(value, Sweep):
         yield path, tuple(value.values)
     elif isinstance(value, Spec):

@@ -125,3 +125,58 @@ def poisson(luck: Bits, rate: Lanes) -> Lanes:
     if any_lane(~small):
         count = where(small, count, _poisson_by_rejection(luck, maximum(rate, _SMALL_RATE)))
     return count
+
+
+def _binomial_by_inversion(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
+    log_miss = where(p < 1e-5, -p * (1.0 + p * (0.5 + p / 3.0)), log(1.0 - p))
+    odds = p / (1.0 - p)
+    count = lanes(0.0)
+    term = exp(n * log_miss)
+    left = uniform(luck) - term
+    for k in range(1, _TRIES):
+        goes_on = (left >= 0.0) & (count < n)
+        if not any_lane(goes_on):
+            break
+        count += lanes(goes_on)
+        term *= maximum(n - (k - 1.0), 0.0) * odds * (1.0 / k)
+        left -= term
+    return count
+
+
+def _log_binomial(k: Lanes, n: Lanes, p: Lanes) -> Lanes:
+    """The log probability of k, less a constant: two Poisson counts, given that they sum to n."""
+    return _log_poisson(k, n * p) + _log_poisson(n - k, n * (1.0 - p))
+
+
+def _binomial_by_rejection(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
+    """Hörmann's transformed rejection (1993), for p ≤ ½ and a mean of 10 or more."""
+    sd = sqrt(n * p * (1.0 - p))
+    b = 1.15 + 2.53 * sd
+    a = -0.0873 + 0.0248 * b + 0.01 * p
+    scale = (2.83 + 5.1 / b) * sd
+    peak = _log_binomial(floor((n + 1.0) * p), n, p)
+    count = lanes(-1.0)
+    for attempt in range(_TRIES):
+        u = uniform(fork(luck, 2 * attempt)) - 0.5
+        v = uniform(fork(luck, 2 * attempt + 1))
+        edge = maximum(0.5 - abs(u), 1e-20)
+        k = floor((2.0 * a / edge + b) * u + n * p + 0.5)
+        height = log(v * scale / (a / (edge * edge) + b))
+        limit = _log_binomial(minimum(maximum(k, 0.0), n), n, p) - peak
+        accepted = (k >= 0.0) & (k <= n) & (height <= limit)
+        count = where(accepted & (count < 0.0), k, count)
+        if not any_lane(count < 0.0):
+            break
+    return count
+
+
+def binomial(luck: Bits, n: Real, p: Real) -> Lanes:
+    """The successes in n ≥ 0 trials, each with chance p. n is rounded down."""
+    trials = floor(lanes(n))
+    rarer = minimum(lanes(p), 1.0 - lanes(p))
+    small = trials * rarer < _SMALL_RATE
+    count = _binomial_by_inversion(luck, where(small, trials, 0.0), rarer)
+    if any_lane(~small):
+        large = _binomial_by_rejection(luck, where(small, 100.0, trials), where(small, 0.5, rarer))
+        count = where(small, count, large)
+    return where(lanes(p) > 0.5, trials - count, count)

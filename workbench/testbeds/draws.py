@@ -3,6 +3,8 @@
 import math
 from typing import ClassVar
 
+import numpy as np
+
 from workbench.declare import Kinds, Spec, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, Numbers
 from workbench.kernels.samplers import beta
@@ -84,4 +86,15 @@ class BetaDraw(Draw):
         return mean, math.sqrt(mean * (1 - mean) / (self.a + self.b + 1))
 
 
+class Spaced(UniformDraw):
+    """Not drawn at all: the means are even from low to high, both included, in every run."""
+
+    kind = "spaced"
+    title = "Evenly spaced"
+
+    def among(self, arms: int) -> tuple[float, ...]:
+        return tuple(np.linspace(self.low, self.high, arms).tolist())
+
+
 DRAWS: Kinds[Draw] = Kinds(Draw, "draw", NormalDraw, UniformDraw, BetaDraw)
+MEANS: Kinds[Draw] = Kinds(Draw, "draw", *DRAWS.members.values(), Spaced)
