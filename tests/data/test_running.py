@@ -50,7 +50,22 @@ def test_the_best_arm_has_the_best_mean_in_the_file(tmp_path):
     results = workbench.simulate(experiment(path, Oracle(), steps=2, mode="replay"))
     assert list(results.curves["reward"]) == [0, 20]
     assert list(results.summary["regret"]) == [0]
-    assert f"Regret is measured against the means in {path.name}" in results.notes[0]
+    assert f"the best single column of {path.name}" in results.notes[0]
+
+
+def test_a_replayed_tables_regret_ranks_agents_as_their_rewards_do(tmp_path):
+    path = written(tmp_path, "a,b\n" + "1,0\n" * 60 + "0,1\n" * 40)
+    agents = [Oracle(), workbench.Greedy(initial=0.5, step_size=1), RoundRobin()]
+    results = workbench.simulate(experiment(path, steps=100, mode="replay").replace(agents=agents))
+    earned = 100 * np.array(results.summary["reward"])
+    assert earned[1] > 95
+    assert list(results.summary["regret"]) == pytest.approx(60 - earned)
+
+
+def test_regret_follows_the_column_that_is_best_so_far(tmp_path):
+    path = written(tmp_path, "a,b\n3,0\n0,1\n0,5\n")
+    results = workbench.simulate(experiment(path, Oracle(), steps=3, mode="replay"))
+    assert list(results.curves["regret"]) == [3, 2, 0]
 
 
 def test_replay_refuses_more_steps_than_usable_rows(tmp_path):

@@ -56,6 +56,12 @@ def is_missing(field: str) -> bool:
     return field.lower() in MISSING or re.fullmatch(_ERROR, field) is not None
 
 
+def with_plain_digits(text: str) -> str:
+    """SQL that undoes the full-width digits of East Asian keyboards."""
+    plain = f"translate({text}, '０１２３４５６７８９．，－％', '0123456789.,-%')"
+    return f"if(strlen({text}) = length({text}), {text}, {plain})"
+
+
 def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 

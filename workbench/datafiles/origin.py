@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 LARGEST_FILE = 2**30
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", *WORKBOOKS, ".parquet", ".gz")
+_Place = tuple[int, int]  # a row and a column
 _QUICK_TO_HASH = 2**23
 _CLOCK_TICK = 2.5  # seconds: the coarsest file systems date a change to two
 
@@ -145,8 +146,8 @@ class Frame:
         # DuckDB would otherwise ask Polars for an Arrow table, which needs pyarrow.
         stream = frame.__arrow_c_stream__()
         try:
-            with tempfile.TemporaryDirectory() as folder, connect() as database:
-                return cls(_relation_as_csv(database.from_arrow(stream), Path(folder)))
+            with working_folder() as folder, connect() as database:
+                return cls(_relation_as_csv(database.from_arrow(stream), folder))
         except duckdb.Error as error:
             raise refuse("table", f"cannot be read: {first_line(error)}") from None
 
@@ -164,6 +165,16 @@ def connect(path: str = ":memory:", **settings: Any) -> DuckDBPyConnection:
     database = duckdb.connect(path, config=config)
     database.execute("SET enable_progress_bar = false")
     return database
+
+
+@contextlib.contextmanager
+def working_folder() -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder)
+    except OSError as error:
+        place = tempfile.tempdir or "a temporary folder"
+        raise refuse("file", f"cannot make a working copy in {place}: {error.strerror}") from None
 
 
 def first_line(error: Exception) -> str:
@@ -206,12 +217,12 @@ def _relation_as_csv(relation: Any, folder: Path) -> bytes:
 def _parquet(content: bytes) -> Text:
     import duckdb
 
-    with tempfile.TemporaryDirectory() as folder, connect() as database:
-        copy = Path(folder, "table.parquet")  # DuckDB would take a [ in the name for a pattern
+    with working_folder() as folder, connect() as database:
+        copy = folder / "table.parquet"  # DuckDB would take a [ in the name for a pattern
         copy.write_bytes(content)
         try:
             relation = database.read_parquet(str(copy))
-            return Text(_relation_as_csv(relation, Path(folder)), typed=True, headed=True)
+            return Text(_relation_as_csv(relation, folder), typed=True, headed=True)
         except duckdb.Error as error:
             raise refuse("file", f"is a damaged Parquet file: {first_line(error)}") from None
 
@@ -230,7 +241,8 @@ def _workbook(content: bytes, wanted: str | None, file: str) -> Text:
         else:
             shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
             sheet = _only_sheet([load(name) for name in shown], file)
-        return Text(_csv(_sheet_rows(sheet)), typed=True, sheets=names, sheet=sheet.name)
+        merged = [] if is_open_document else sheet.merged_cell_ranges
+        return Text(_csv(_sheet_rows(sheet, merged)), typed=True, sheets=names, sheet=sheet.name)
     except CalamineError as error:
         reason = f"{file} cannot be read as a workbook ({first_line(error)})"
         raise refuse("file", f"{reason}; save the table as CSV") from None
@@ -260,9 +272,9 @@ def _only_sheet(sheets: list[CalamineSheet], file: str) -> CalamineSheet:
     return rivals[0]
 
 
-def _sheet_rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+def _sheet_rows(sheet: CalamineSheet, merged: list[tuple[_Place, _Place]]) -> Iterator[list[Any]]:
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             # A merged label holds for each of its rows; a merged number was seen only once.
             if left < len(row) and not isinstance(rows[top][left], int | float):

@@ -165,7 +165,7 @@ def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
         is_click = set(rewards.tolist()) <= {-1, 0, 1}
         if is_click and codes[-1] > 1:
             return at
-        is_amount = (rewards % 1).any() or len(rewards) > 2 * len(codes)
+        is_amount = (len(rewards) > 2 and (rewards % 1).any()) or len(rewards) > 2 * len(codes)
         if is_amount and len(columns) == 2:
             return at
     return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,8 +16,8 @@ from numpy.typing import NDArray
 from workbench.datafiles import loading
 from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
 from workbench.datafiles.names import folded
-from workbench.datafiles.numbers import FORM, MISSING, VALUE, Form
-from workbench.datafiles.origin import File, Frame, first_line
+from workbench.datafiles.numbers import FORM, MISSING, VALUE, Form, with_plain_digits
+from workbench.datafiles.origin import File, Frame, first_line, working_folder
 from workbench.declare import InputError, nearest, refuse
 from workbench.declare.errors import quoted
 from workbench.files import interruptible
@@ -201,8 +200,9 @@ class Table:
             for rows, condition in self._slices(width):
                 found = self._database.execute(
                     f"""SELECT form, {VALUE} AS value FROM (SELECT field, ({FORM})::UTINYINT AS form
-                    FROM (SELECT {_trimmed("raw")} AS field
-                    FROM (SELECT {source} AS raw FROM fields WHERE {condition})))""",
+                    FROM (SELECT {with_plain_digits("bare")} AS field
+                    FROM (SELECT {_trimmed("raw")} AS bare
+                    FROM (SELECT {source} AS raw FROM fields WHERE {condition}))))""",
                     {"missing": missing},
                 ).fetchnumpy()
                 values[columns, rows] = np.reshape(found["value"], (-1, width)).T
@@ -330,8 +330,8 @@ def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table
     """`wanted` are column names that the header should have; they settle any doubt about it."""
     import duckdb
 
-    with interruptible(), tempfile.TemporaryDirectory() as folder:
-        table = Table(reading, wanted, Path(folder))
+    with interruptible(), working_folder() as folder:
+        table = Table(reading, wanted, folder)
         with table._database:
             try:
                 table._survey()

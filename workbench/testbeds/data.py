@@ -14,6 +14,7 @@ from workbench.kernels.layout import Constants
 from workbench.kernels.streams import one_of, uniform
 from workbench.testbeds.base import Interval
 from workbench.testbeds.from_file import FromFile, file_param
+from workbench.testbeds.rules import TestbedRules
 
 
 def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
@@ -24,6 +25,17 @@ def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
 def _answer(help: str, label: str) -> str | None:
     """A column, or "none" to say that the file has no such column."""
     return _column(help, label, "ask if in doubt", words=("none",), advanced=True)
+
+
+def _best_rise(columns: tuple[Floats, ...]) -> Floats:
+    """How much each row adds to the largest of the columns' running totals."""
+    best = functools.reduce(np.maximum, map(np.cumsum, columns))
+    return np.diff(best, prepend=0.0)
+
+
+def _behind_best_column(s: State, mean: Lanes, reward: Lanes, t: int) -> Lanes:
+    """A replayed table has no means, so regret is counted in what was paid."""
+    return s.best_rise[lanes(t - 1)] - reward
 
 
 class Data(FromFile):
@@ -141,6 +153,10 @@ class Data(FromFile):
     def arm_names(self) -> tuple[str, ...]:
         return self.observed().labels
 
+    def rules(self) -> TestbedRules:
+        rules = super().rules()
+        return rules._replace(loss=_behind_best_column) if self.mode == "replay" else rules
+
     def constants(self) -> Constants:
         observed = self.observed()
         counts = np.array([len(rewards) for rewards in observed.rewards], np.float64)
@@ -153,6 +169,7 @@ class Data(FromFile):
             "count": counts,
             "share_before": np.concatenate(shares or [[0.0]]),
             "rewards": observed.pooled,
+            "best_rise": _best_rise(observed.rewards) if self.mode == "replay" else [0.0],
         }
 
     @staticmethod
@@ -200,5 +217,8 @@ class Data(FromFile):
         return "" if self.mode == "replay" else self.observed().doubt
 
     def notes(self) -> list[str]:
-        means = f"the means in {self.reading().origin.name}, which only estimate the real ones"
-        return [*super().notes(), f"Regret is measured against {means}."]
+        name = self.reading().origin.name
+        yardstick = f"the means in {name}, which only estimate the real ones"
+        if self.mode == "replay":
+            yardstick = f"what the best single column of {name} paid so far, and may be negative"
+        return [*super().notes(), f"Regret is measured against {yardstick}."]
