@@ -124,12 +124,16 @@ def encoding_of(content: bytes) -> str | None:
     import chardet
 
     text = content[start : start + 200_000].rstrip(b"\x1a")
-    era = chardet.EncodingEra.MODERN_WEB
-    # A few accents among plain letters would often be taken for Chinese or Russian.
-    is_latin = b"\0" not in text and not re.search(rb"[\x80-\xff]{3}", text)
-    among = ["cp1252", "cp1250", "cp1254", "cp1257"] if is_latin else None
-    found = chardet.detect(text, encoding_era=era, prefer_superset=True, include_encodings=among)
-    return found["encoding"]
+    if b"\0" in text or re.search(rb"[\x80-\xff]{3}", text):
+        era = chardet.EncodingEra.MODERN_WEB
+        return chardet.detect(text, encoding_era=era, prefer_superset=True)["encoding"]
+    # A few accents among plain letters would often pass for Chinese, and a £ for a Polish letter.
+    latin = ["cp1252", "cp1250", "cp1254", "cp1257"]
+    guesses = chardet.detect_all(text, ignore_threshold=True, include_encodings=latin)
+    western = [one for one in guesses if one["encoding"] == "Windows-1252"]
+    if western and guesses[0]["confidence"] < western[0]["confidence"] + 0.005:
+        return "Windows-1252"
+    return guesses[0]["encoding"]
 
 
 def decoded(content: bytes) -> str | None:

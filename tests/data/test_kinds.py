@@ -122,6 +122,7 @@ def test_a_change_that_keeps_size_and_date_is_noticed(tmp_path):
 def test_a_few_accents_are_latin(tmp_path):
     text = "arm|reward\nGrün|1\nWeiß|2\n".encode("cp1252")
     assert read(tmp_path, text, **LOG).labels == ("Grün", "Weiß")
+    assert read(tmp_path, "arm,reward\na,£5\nb,£10\n".encode("cp1252"), **LOG).means == (5, 10)
     assert "not all in utf-8" in refusal(tmp_path, text, encoding="utf-8", **LOG)
     with pytest.raises(InputError, match="unknown encoding"):
         Data(file="a.csv", encoding="base64")

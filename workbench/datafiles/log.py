@@ -95,7 +95,13 @@ def read_log(table: Table, roles: Roles) -> Log:
 def counted_log(arms: Labels, successes: Floats, trials: Floats, row: Whole, used: Used) -> Log:
     weight = np.column_stack([successes, trials - successes]).ravel()
     entries = np.flatnonzero(weight)
-    return Log(arms.of(entries // 2), 1.0 - entries % 2, weight[entries], row[entries // 2], used)
+    return Log(
+        arms.of(entries // 2),
+        (entries % 2 == 0).astype(np.float64),
+        weight[entries],
+        row[entries // 2],
+        used,
+    )
 
 
 def _positions(table: Table, roles: Roles) -> dict[str, int]:

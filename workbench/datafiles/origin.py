@@ -161,8 +161,8 @@ class Frame:
 def connect(path: str = ":memory:", **settings: Any) -> DuckDBPyConnection:
     import duckdb  # slow to import, and most experiments have no data file
 
-    config = {"autoinstall_known_extensions": False, "temp_directory": ""} | settings
-    database = duckdb.connect(path, config=config)
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+    database = duckdb.connect(path, config=config | settings)
     database.execute("SET enable_progress_bar = false")
     return database
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from workbench.datafiles import decimals, names
-from workbench.datafiles.log import Log, Roles, counted_log
+from workbench.datafiles.log import Log, Roles, Used, counted_log
 from workbench.datafiles.rows import settle_rows
 from workbench.datafiles.table import Labels, Table
 from workbench.declare import refuse
@@ -62,7 +62,11 @@ def read_paired(table: Table, roles: Roles) -> Log:
         raise refuse("trials", f"the arm {quoted(lost[0])} has no usable row")
     arms = Labels(tuple(wins), arm_of)
     successes, trials = successes[arm_of, index], trials[arm_of, index]
-    used = {"arm": ("arm", arms), "reward": ("reward", successes), "trials": ("trials", trials)}
+    used: Used = {
+        "arm": ("arm", arms),
+        "reward": ("reward", successes),
+        "trials": ("trials", trials),
+    }
     return counted_log(arms, successes, trials, index + table.first_row, used)
 
 

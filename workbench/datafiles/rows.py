@@ -85,7 +85,8 @@ class _Signs:
         counts: bool,
     ) -> None:
         self.table, self.positions, self.values, self.counts = table, positions, values, counts
-        self.arm_column, self.arms = arms or (None, None)
+        self.arm_column = arms[0] if arms else None
+        self.arms = arms[1] if arms else None
         self.live = table.kept & ~np.isnan(values).all(axis=0)
         self.plain = self.live.copy()  # the rows with no sign so far
         self.lead = next((at for at in range(len(table.names)) if any(table.sample(at))), 0)
@@ -153,7 +154,7 @@ class _Signs:
             stands_out = (self.values[:, rows] > largest[:, None]).any(axis=0)
             known = np.isin(self.arms.codes[rows], self.arms.codes[self.plain & ~odd])
             rows = rows[(stands_out | ~known) & self._has_arm(rows)]
-        return rows.tolist()  # type: ignore[no-any-return]
+        return rows.tolist()
 
     def _has_arm(self, rows: Whole) -> Flags:
         if self.arms is None or self.arms.names[0]:

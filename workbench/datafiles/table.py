@@ -249,17 +249,18 @@ class Table:
         return self._fetch(f"regexp_matches({self._field(at)}, '{pattern}')", bool)
 
     def search(self, at: int, pattern: str) -> dict[str, Whole]:
-        """The fields that a pattern matches whole, each with the indices of its kept rows."""
-        field = self._field(at)
-        found = self._database.execute(
-            f"""SELECT field, list(index) FROM (
-                SELECT {field} AS field, rowid + 1 - {self.first_row} AS index FROM fields
-                WHERE index >= 0 AND regexp_full_match(field, $pattern) LIMIT {_FETCHED}
-            ) GROUP BY field""",
-            {"pattern": pattern},
-        ).fetchall()
-        groups = {text: np.sort(indices) for text, indices in found}
-        return {text: rows[self.kept[rows]] for text, rows in groups.items()}
+        """The fields that a pattern matches whole, each with the indices of its rows."""
+        groups: dict[str, list[int]] = {}
+        for _, condition in self._slices():
+            found = self._database.execute(
+                f"""SELECT field, list(rowid + 1 - {self.first_row} ORDER BY rowid)
+                FROM (SELECT {self._field(at)} AS field, rowid FROM fields WHERE {condition})
+                WHERE regexp_full_match(field, $pattern) GROUP BY field""",
+                {"pattern": pattern},
+            ).fetchall()
+            for text, indices in found:
+                groups.setdefault(text, []).extend(indices)
+        return {text: np.array(indices) for text, indices in groups.items()}
 
     def rows(self, numbers: Iterable[int], width: int = MOST_COLUMNS) -> Rows:
         """The fields of some rows, by a spreadsheet's numbers."""

@@ -81,6 +81,6 @@ def _leave_out_gaps(table: Table, positions: list[int], values: Floats, whole_ro
         table.note_gaps(gaps, positions)
     elif gaps.any():
         shown = np.array(positions)[gaps.argmax(axis=0)]
-        table.leave_out(gaps.any(axis=0), "no usable reward in some column", shown)
+        table.leave_out(np.asarray(gaps.any(axis=0)), "no usable reward in some column", shown)
         if not table.kept.any():
             raise refuse("mode", "replay needs rows with a reward for every arm", mode="resample")

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.datafiles.log import Log, Roles
 from workbench.datafiles.observed import Observed, Pulls, Request, observe, pulls_by_period
 from workbench.datafiles.table import Floats, Labels
-from workbench.declare import param, refuse
+from workbench.declare import Answer, ask, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, floor, lanes, where
 from workbench.kernels.layout import Constants
 from workbench.kernels.streams import one_of, uniform
@@ -174,8 +174,8 @@ class Data(FromFile):
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        place = s.first[arm]
-        count = s.count[arm]
+        place: Lanes = s.first[arm]
+        count: Lanes = s.count[arm]
         if s.replay:
             return s.rewards[place + lanes(t - 1)]
         if not s.weighted:
@@ -211,6 +211,10 @@ class Data(FromFile):
         rows = len(self.observed().rewards[0])
         if self.mode == "replay" and steps > rows:
             reason = f"replay has only {rows:,} usable rows for {steps:,} steps"
+            if self.checksum == self.read_checksum() and steps <= self.observed().clean.row[-1]:
+                # It was saved by a release that took subtotals for rows, and must still load.
+                answer = Answer("Resample", {"mode": "resample"})
+                raise ask("mode", f"{reason}. Lower steps, or resample.", answer)
             raise refuse("mode", f"{reason}; lower steps, or resample", mode="resample")
 
     def doubt(self) -> str:

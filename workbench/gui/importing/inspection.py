@@ -81,7 +81,7 @@ def _read(table: Table, settings: Settings) -> Inspection:
 
 
 def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
-    roles = {}
+    roles: dict[int, Role] = {}
     for key, role in ROLES.items():
         given = settings.get(key)
         if given in (None, "none") or (role.many and given == "all"):
