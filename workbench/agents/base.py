@@ -7,10 +7,11 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 import numpy as np
 
 from workbench.agents.beliefs import Z95, Belief, NormalBelief
-from workbench.agents.schedules import Schedule, encoded
+from workbench.agents.schedules import STEP_SIZES, Schedule, encoded
 from workbench.agents.stop_rule import Stopping
 from workbench.agents.stopping import STOP_RULES, StopRule
 from workbench.declare import Kinds, Spec, Sweep, param, refuse
+from workbench.declare.errors import inside
 from workbench.declare.origin import is_built_in
 from workbench.declare.spec import describe
 from workbench.kernels.lanes import Bits, Lanes, State
@@ -78,8 +79,12 @@ class Agent(Spec):
     name: str | None = param(
         None, "Shown in legends and tables.", forms="text", unset="automatic", sweepable=False
     )
-    colour: str | None = param(None, "As #rrggbb.", forms="text", unset="automatic")
-    hidden: bool | None = param(None, "Simulated, but not drawn.", forms="flag", unset="false")
+    colour: str | None = param(
+        None, "As #rrggbb.", forms="text", unset="automatic", sweepable=False
+    )
+    hidden: bool | None = param(
+        None, "Simulated, but not drawn.", forms="flag", unset="false", sweepable=False
+    )
     stop: StopRule | str | None = param(
         None,
         "When to end the test and name an arm, which it then pulls for good.",
@@ -92,7 +97,7 @@ class Agent(Spec):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if vars(cls).get("kind"):
-            _register(cls)
+            AGENTS.add(cls)
 
     def check(self) -> None:
         if self.name is not None and not self.name.strip():
@@ -125,7 +130,8 @@ class Agent(Spec):
         for name, declared in self.settings().items():
             value = getattr(self, name)
             if declared.kinds and declared.kinds.base is Schedule:
-                values[name] = encoded(value)
+                with inside(name):
+                    values[name] = encoded(value, problem, declared.kinds is STEP_SIZES)
             elif isinstance(value, int | float | tuple):
                 values[name] = value
         return values
@@ -257,16 +263,6 @@ def among_largest(values: Floats) -> Floats:
 
 
 AGENTS: Kinds[Agent] = Kinds(Agent, "agent")
-
-
-def _register(agent: type[Agent]) -> None:
-    taken = AGENTS.members.get(agent.kind)
-    built_in = taken is not None and taken.__module__.startswith("workbench.agents.")
-    if built_in and not agent.__module__.startswith("workbench.agents."):
-        raise TypeError(f'the kind "{agent.kind}" belongs to a built-in agent; choose another')
-    if not all(c.islower() or c.isdigit() or c == "-" for c in agent.kind):
-        raise TypeError(f'the kind "{agent.kind}" must be lower-case words joined by hyphens')
-    AGENTS.members[agent.kind] = agent
 
 
 def catalogue() -> list[type[Agent]]:

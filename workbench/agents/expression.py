@@ -187,7 +187,9 @@ class Expression:
                 return self._arithmetic(left, _SIGNS[type(operator)], right, depth + 1)
             case ast.BinOp(op=ast.BitXor()):
                 raise self._mistake(node, "write a power as **, not ^")
-            case ast.Compare(left, signs, others) if all(type(one) in _COMPARISONS for one in signs):
+            case ast.Compare(left, signs, others) if all(
+                type(one) in _COMPARISONS for one in signs
+            ):
                 return self._comparison([left, *others], signs, depth + len(signs))
             case ast.Call(ast.Name(name), arguments, []):
                 return self._call(node, name, arguments, depth + 1)

@@ -101,7 +101,12 @@ class Formula(Optimistic, Estimating):
 
     def working(self, m: Moment, arm: int) -> str:
         known = {"q": m.q[arm], "n": m.n[arm], "variance": m.variance[arm], "t": m.t}
-        known |= {"total": m.total[arm], "k": m.problem.arms, "horizon": m.horizon, **self.constants}
+        known |= {
+            "total": m.total[arm],
+            "k": m.problem.arms,
+            "horizon": m.horizon,
+            **self.constants,
+        }
         filled = re.sub(
             r"\w+\b(?!\s*\()", lambda w: signed(known[w[0]]) if w[0] in known else w[0], self.index
         )

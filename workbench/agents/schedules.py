@@ -134,8 +134,12 @@ class UnbiasedSchedule(Schedule):
 
 
 _DECAYS = (PowerSchedule, ExponentialSchedule, LogarithmicSchedule, LinearSchedule)
-SCHEDULES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS, check_formula=typed_schedules.check_in_t)
-STEP_SIZES: Kinds[Schedule] = Kinds(Schedule, "schedule", *_DECAYS, UnbiasedSchedule, check_formula=typed_schedules.check_in_n)
+SCHEDULES: Kinds[Schedule] = Kinds(
+    Schedule, "schedule", *_DECAYS, check_formula=typed_schedules.check_in_t
+)
+STEP_SIZES: Kinds[Schedule] = Kinds(
+    Schedule, "schedule", *_DECAYS, UnbiasedSchedule, check_formula=typed_schedules.check_in_n
+)
 
 
 def _constant_sums(value: float) -> tuple[bool, bool]:
