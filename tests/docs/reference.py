@@ -12,7 +12,8 @@ def _entry(spec):
     lines = [f"### `{spec.kind}`: {spec.title}", spec.advice()]
     if rule := getattr(spec, "rule_text", ""):
         lines.append(f"```text\n{rule}\n```")
-    if source := getattr(spec, "source", ""):
+    source = getattr(spec, "source", "")
+    if isinstance(source, str) and source:  # a testbed's is a method, for its file
         lines.append(f"Source: {source}.")
     rows = [
         f"| `{name}` | `{default}` | {help} | {takes} |"

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from workbench.datafiles.header import SEPARATORS
 from workbench.datafiles.origin import SUFFIXES
 from workbench.datafiles.paired import HEADINGS
+from workbench.declare import Fault
 from workbench.gui.common.answers import Answers
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
@@ -42,6 +43,7 @@ from workbench.testbeds.data import Data
 DATA_FILES = f"Data ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 _MOST_ARMS = 300
 _LONGEST_NOTES = 420
+_VERBS = ("is", "has", "gives", "counts", "names", "cannot", "must")
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -62,6 +64,12 @@ _HOW_TO_READ: dict[str, dict[Any, str]] = {
     "separator": {name: name.capitalize() for name in SEPARATORS},
     "encoding": _ENCODINGS,
 }
+
+
+def _described(fault: Fault) -> str:
+    """A reason such as "is below 0" leaves its subject to the key."""
+    needs_subject = fault.path and fault.reason.split()[0] in _VERBS
+    return sentence(f"{fault.path[0]} {fault.reason}" if needs_subject else fault.reason)
 
 
 class DataDialog(Dialog):
@@ -196,7 +204,7 @@ class DataDialog(Dialog):
         size = f"{preview.size:,} rows. Click a heading to say what its column is."
         self._size.setText(size if preview.size else "")
         self.sheet.show_preview(preview, found.roles, found.rows_in_question())
-        self.message.setText(sentence(fault.reason) if fault else "")
+        self.message.setText(_described(fault) if fault else "")
         self.answers.offer(fault.answers if fault else ())
         self.answers.setEnabled(True)
         mark_faulty(self._question, not found.is_question)

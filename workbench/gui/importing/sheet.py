@@ -84,12 +84,12 @@ class Sheet(QTableWidget):
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
         self.setWordWrap(False)
         self.setCornerButtonEnabled(False)
-        paper = look().theme.paper
+        paper, grid = look().theme.paper, look().theme.grid
         self.setStyleSheet(
             f"QTableCornerButton::section, QHeaderView {{ background: {paper}; border: none; }}"
+            f"QTableView {{ gridline-color: {grid}; }}"
             "QHeaderView::section:vertical { border: none; padding: 0 8px; }"
         )
         numbers = self.verticalHeader()
