@@ -60,8 +60,11 @@ def check_codes(table: Table, rewards: Floats) -> None:
         coded = rewards == code
         if np.count_nonzero(coded) < 2:
             continue
-        others = np.abs(rewards[~coded & ~np.isnan(rewards)])
-        if 5 * others.max(initial=0) < abs(code) and len(np.unique(others[:1000])) >= 5:
+        reach = abs(code) / 5
+        if (((rewards >= reach) | (rewards <= -reach)) & ~coded).any():
+            continue
+        others = without_gaps(rewards[..., :1000][~coded[..., :1000]])
+        if len(np.unique(others)) >= 5:
             raise ask(
                 "missing",
                 f"{code} occurs {np.count_nonzero(coded):,} times, far from all other rewards. "

@@ -77,6 +77,13 @@ def _parsed(mark: str) -> str:
         / if(contains(field, '%'), 100, 1)"""
 
 
+# SQL for the `form` and `value` of a `raw` field, in a fraction of the time. Any field that is not
+# plain is TEXT here, and then the full reading below is needed.
+_PLAIN = "-?(?:[0-9]+(?:[.](?:[0-9]{1,2}|[0-9]{4,}))?|0[.][0-9]+)"
+PLAIN = f"""(CASE WHEN raw IS NULL THEN {Form.EMPTY}
+    WHEN regexp_full_match(raw, '{_PLAIN}') THEN if(contains(raw, '.'), {Form.POINT}, {Form.WHOLE})
+    ELSE {Form.TEXT} END)::UTINYINT AS form, coalesce(try_cast(raw AS DOUBLE), 'NaN') AS value"""
+
 # SQL for the `form` and then the value of a trimmed `field`. The cases with a short pattern are
 # only short cuts: most files hold nothing else.
 FORM = f"""CASE

@@ -273,9 +273,16 @@ class _Signs:
         return {row: "follows a summary" for row in below if not self._is_usual(row, first)}
 
     def _is_usual(self, row: int, end: int) -> bool:
-        """Whether each of a row's values also occurs in its column above row `end`."""
-        seen = (self.values[:, :end] == self.values[:, [row]]).any(axis=1)
-        return bool((seen | np.isnan(self.values[:, row])).all())
+        """Whether each of a row's values also occurs above row `end`, and not as its extreme."""
+        above, own = self.values[:, :end], self.values[:, row]
+        seen = (above == own[:, None]).any(axis=1)
+        is_extreme = not (above > own[:, None]).any() or not (above < own[:, None]).any()
+        return bool((seen | np.isnan(own)).all()) and not (is_extreme and self._has_range(above))
+
+    @staticmethod
+    def _has_range(values: Floats) -> bool:
+        """Among zeros and ones, every row is at an extreme."""
+        return bool(((values > 1) | (values < 0)).any())
 
 
 def _ends(rows: Flags) -> list[int]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from workbench.datafiles import loading
 from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
 from workbench.datafiles.names import folded
-from workbench.datafiles.numbers import FORM, MISSING, VALUE, Form, with_plain_digits
+from workbench.datafiles.numbers import FORM, MISSING, PLAIN, VALUE, Form, with_plain_digits
 from workbench.datafiles.origin import File, Frame, first_line, working_folder
 from workbench.declare import InputError, nearest, refuse
 from workbench.declare.errors import quoted
@@ -194,22 +194,29 @@ class Table:
             groups = [(slice(None), f"unnest(list_select(listed, {listed}))")]
         else:
             groups = [(slice(n, n + 1), f"c{at}") for n, at in enumerate(positions)]
-        missing = [*MISSING, *(word.strip().lower() for word in self.reading.missing or ())]
         for columns, source in groups:
             width = len(values[columns])
+            is_plain = True
             for rows, condition in self._slices(width):
-                found = self._database.execute(
-                    f"""SELECT form, {VALUE} AS value FROM (SELECT field, ({FORM})::UTINYINT AS form
-                    FROM (SELECT {with_plain_digits("bare")} AS field
-                    FROM (SELECT {_trimmed("raw")} AS bare
-                    FROM (SELECT {source} AS raw FROM fields WHERE {condition}))))""",
-                    {"missing": missing},
-                ).fetchnumpy()
+                raw = f"(SELECT {source} AS raw FROM fields WHERE {condition})"
+                if is_plain:
+                    found = self._database.execute(f"SELECT {PLAIN} FROM {raw}").fetchnumpy()
+                    is_plain = not (np.asarray(found["form"]) == Form.TEXT).any()
+                if not is_plain:
+                    found = self._parse_fully(raw)
                 values[columns, rows] = np.reshape(found["value"], (-1, width)).T
                 forms[columns, rows] = np.reshape(found["form"], (-1, width)).T
         forms[:, ~self.kept] = Form.EMPTY
         values[:, ~self.kept] = np.nan
         return values, forms
+
+    def _parse_fully(self, raw: str) -> dict[str, Any]:
+        missing = [*MISSING, *(word.strip().lower() for word in self.reading.missing or ())]
+        bare = f"SELECT {_trimmed('raw')} AS bare FROM {raw}"
+        fields = f"SELECT {with_plain_digits('bare')} AS field FROM ({bare})"
+        forms = f"SELECT field, ({FORM})::UTINYINT AS form FROM ({fields})"
+        query = f"SELECT form, {VALUE} AS value FROM ({forms})"
+        return self._database.execute(query, {"missing": missing}).fetchnumpy()
 
     def labels(self, key: str, at: int) -> Labels:
         """A column as text, with its names in natural order. `key` is the one at fault."""
@@ -246,7 +253,7 @@ class Table:
         return self._fetch(f"if({absent}, 0::UBIGINT, hash({field}))", np.uint64)
 
     def contains(self, at: int, pattern: str) -> Flags:
-        return self._fetch(f"regexp_matches({self._field(at)}, '{pattern}')", bool)
+        return self._fetch(f"regexp_matches(coalesce({self._raw(at)}, ''), '{pattern}')", bool)
 
     def search(self, at: int, pattern: str) -> dict[str, Whole]:
         """The fields that a pattern matches whole, each with the indices of its rows."""
@@ -254,9 +261,10 @@ class Table:
         for _, condition in self._slices():
             found = self._database.execute(
                 f"""SELECT field, list(rowid + 1 - {self.first_row} ORDER BY rowid)
-                FROM (SELECT {self._field(at)} AS field, rowid FROM fields WHERE {condition})
-                WHERE regexp_full_match(field, $pattern) GROUP BY field""",
-                {"pattern": pattern},
+                FROM (SELECT {self._field(at)} AS field, rowid FROM fields
+                    WHERE {condition} AND regexp_full_match({self._raw(at)}, $pattern))
+                GROUP BY field""",
+                {"pattern": f"[ \xa0]*(?:{pattern})[ \xa0]*"},
             ).fetchall()
             for text, indices in found:
                 groups.setdefault(text, []).extend(indices)
