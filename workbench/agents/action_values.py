@@ -41,7 +41,7 @@ class Greedy(_Leading):
 
     kind = "greedy"
     title = "Greedy"
-    known_as = ("follow the leader", "FTL", "optimistic initial values", "pure exploitation")
+    known_as = ("optimistic initial values", "pure exploitation")
     short_name = "greedy"
     group = Group.VALUES
     rule_text = rule(r"A = \argmax_a Q(a)")

@@ -2,12 +2,14 @@
 
 import functools
 import hashlib
+import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 from workbench.agents import Agent
 from workbench.agents.python import Hosted
 from workbench.agents.stop_rule import Stopping, StopRules
+from workbench.agents.tables import Tabled
 from workbench.declare import InputError
 from workbench.engine.addresses import Needs
 from workbench.engine.agent_kernel import agent_kernel
@@ -22,13 +24,20 @@ from workbench.kernels.memory import KernelRule
 from workbench.testbeds import Problem, Testbed
 from workbench.testbeds.rules import TestbedRules, no_noise, offer_nothing, stay
 
+# A sweep of the testbed has many cells with one table, which can take megabytes.
+_with_tables: weakref.WeakValueDictionary[Hashable, Floats] = weakref.WeakValueDictionary()
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
     name: str
     layout: Layout
-    constants: Floats
+    packed: Floats  # the constants, short of any table
     vectors: int
+
+    @property
+    def constants(self) -> Floats:
+        return self.packed
 
     def rule(self) -> KernelRule:
         raise NotImplementedError
@@ -116,6 +125,8 @@ class AgentPart(Part):
     def of(cls, cell: Cell) -> "AgentPart":
         agent, problem = cell.agent, cell.problem
         shapes, values = agent.shapes(problem), agent.values(problem)
+        if isinstance(agent, Tabled):
+            values = values | {"table": ()}
         layout = Layout.of(
             AGENT.run_fields + tuple(agent.run_fields),
             AGENT.arm_fields + tuple(agent.arm_fields),
@@ -133,6 +144,19 @@ class AgentPart(Part):
             problem,
             StopPart.of(stopping, problem.arms) if stopping else None,
         )
+
+    @functools.cached_property
+    def constants(self) -> Floats:
+        """A table is worked out only now, when a run needs it. It then travels with the part."""
+        agent, problem = self.agent, self.problem
+        if not isinstance(agent, Tabled):
+            return self.packed
+        constants = _with_tables.get(self.key)
+        if constants is None:
+            values = agent.values(problem) | {"table": agent.table(problem)}
+            constants = self.layout.pack(problem.arms, agent.shapes(problem), values)
+            _with_tables[self.key] = constants
+        return constants
 
     def rule(self) -> KernelRule:
         return agent_kernel(self.layout, self.agent.rules(self.problem))
@@ -155,4 +179,4 @@ class AgentPart(Part):
         """Equal for agents that give the same numbers. It holds the horizon if a rule uses that."""
         python = self.agent.essence() if isinstance(self.agent, Hosted) else None
         stop = (self.stop.rules, self.stop.constants.tobytes()) if self.stop else None
-        return self.agent.rules(self.problem), self.layout, self.constants.tobytes(), python, stop
+        return self.agent.rules(self.problem), self.layout, self.packed.tobytes(), python, stop

@@ -33,9 +33,10 @@ class AbandonedError(InputError):
 class Waiting:
     """A call that has not returned yet."""
 
-    seconds: float  # not counting the child's start, or compiling
+    seconds: float  # not counting the child's start, compiling or making tables
     is_starting: bool
     is_compiling: bool
+    is_tabulating: bool
     who: str  # the agent at work, in quotes
     place: str  # its file and line, where they are known
 
@@ -92,11 +93,12 @@ class Child:
         while not self._connection.poll(_POLL_SECONDS):
             if not self._process.is_alive():  # a process of its own may hold the pipe open
                 raise EOFError
-            if board.compiling or not board.started:
+            if board.compiling or board.tabulating or not board.started:
                 began = time.monotonic()
             seconds = time.monotonic() - began
             place = board.read("place")
-            if give_up(Waiting(seconds, not board.started, board.compiling, self._who(), place)):
+            causes = not board.started, board.compiling, board.tabulating
+            if give_up(Waiting(seconds, *causes, self._who(), place)):
                 self.end()
                 raise AbandonedError(f"{self._who()} was stopped before it had finished")
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from workbench.agents.own_files import blame, last_place
+from workbench.agents.tables import reporting_tables
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message, quoted
 from workbench.engine import at_work
@@ -27,6 +28,7 @@ class Board(ctypes.Structure):
     _fields_ = (
         ("started", ctypes.c_bool),
         ("compiling", ctypes.c_bool),
+        ("tabulating", ctypes.c_bool),
         ("names", ctypes.c_char * _TEXT_BYTES),  # of the agents at work
         ("place", ctypes.c_char * _TEXT_BYTES),  # the line of a user's file that is running
     )
@@ -57,7 +59,10 @@ def serve(connection: Any, board: Board) -> None:
     at_work.watch(lambda names: board.write("names", either(names)))
     room = Room()
     board.started = True
-    with reporting(lambda waiting: setattr(board, "compiling", waiting)):
+    with (
+        reporting(lambda waiting: setattr(board, "compiling", waiting)),
+        reporting_tables(lambda waiting: setattr(board, "tabulating", waiting)),
+    ):
         while True:
             try:
                 connection.send_bytes(_answer(room, connection.recv_bytes()))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from workbench.agents.tables import reporting_tables
 from workbench.experiment import Experiment
 from workbench.kernels.compiler import reporting
 from workbench.session.child import AbandonedError, Waiting
@@ -12,6 +13,7 @@ from workbench.session.place import Place, is_edit
 from workbench.session.study import Study
 
 COMPILING = "Compiling for this processor. Each rule needs this only once…"
+TABULATING = "Working out a table of the best play. Each setting needs this only once…"
 STARTING = "Starting a process for your code…"
 _RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
 _EDIT_SECONDS = 2.0  # and after an edit, since ending the process loses the other agents' runs
@@ -64,7 +66,7 @@ class Session:
             return False
         place = self._live if self.request.experiment else self._study
         try:
-            with reporting(self._on_compiling):
+            with reporting(self._on_compiling), reporting_tables(self._on_tabulating):
                 return bool(step(place, experiment))
         except AbandonedError:
             return False
@@ -77,6 +79,9 @@ class Session:
 
     def _on_compiling(self, is_compiling: bool) -> None:
         self.notice = COMPILING if is_compiling else ""
+
+    def _on_tabulating(self, is_tabulating: bool) -> None:
+        self.notice = TABULATING if is_tabulating else ""
 
     def _give_up(self, waiting: Waiting) -> bool:
         self.notice = _notice(waiting)
@@ -93,6 +98,8 @@ def _edits(old: Request, new: Request) -> bool:
 
 
 def _notice(waiting: Waiting) -> str:
+    if waiting.is_tabulating:
+        return TABULATING
     if waiting.is_compiling:
         return COMPILING
     if waiting.is_starting:

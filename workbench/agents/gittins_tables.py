@@ -1,0 +1,183 @@
+"""Gittins indices, by calibration: the sure reward that is as good as an arm that one may leave.
+
+Each model has a function that makes a discount's table, and a rule that reads it.
+"""
+
+import ctypes
+import math
+
+import numpy as np
+
+from workbench.kernels.compiler import compiled
+from workbench.kernels.lanes import Lanes, Numbers, floor, lanes, minimum, sqrt
+from workbench.kernels.layout import Floats
+from workbench.kernels.maths import clip, exp, log
+from workbench.kernels.memory import floats, struct, struct_at
+
+# Beta(a, b). The table has a row for each ln(a/b) and a column for each ln(a + b), so it serves any
+# prior and any counts, whole or not. It holds the log of the bonus, which is the index less the
+# mean, in posterior variances: that levels off, or is too small to matter, past every edge.
+_ROWS, _EVEN_ROW = 180, 101
+_COLUMNS, _MIDDLE_COLUMN, _MIDDLE_SIZE = 160, 79, 5.0
+# Both are spaced as a sinh: closest for small counts and even odds, where the index has kinks.
+_SINH_SCALE, _SINH_STEP = 2.5, 0.024
+_BAND = 3.5  # standard deviations around the sure reward, past which the choice is plain
+_MOST_ROUNDS = 50
+
+
+@struct
+class _Calibration(ctypes.Structure):
+    """One row of the table."""
+
+    discount: float
+    mean: float
+    depth: int  # of the look ahead, in pulls
+    sizes: int  # the address of each column's a + b
+    bonuses: int  # and of its result
+    room: int  # for two rows of depth + 2 numbers
+
+
+def _from(job: _Calibration, first: int) -> tuple[Floats, Floats]:
+    """The gain and the number of pulls, both discounted, by the further wins from `first` up."""
+    length = job.depth + 2
+    gain = floats(job.room + 8 * first, length - first)
+    return gain, floats(job.room + 8 * (length + first), length - first)
+
+
+def _step_back(
+    job: _Calibration, first: int, count: int, lowest: float, apart: float, sure: float
+) -> None:
+    """To one pull earlier, for `count` states whose means start at `lowest`."""
+    discount = job.discount
+    gain, pulls = _from(job, first)
+    for at in range(count):
+        mean = lowest + at * apart
+        going_on = mean - sure + discount * (gain[at] + mean * (gain[at + 1] - gain[at]))
+        gain[at] = going_on if going_on > 0.0 else 0.0
+    for at in range(count):  # apart, since each loop alone becomes vector code
+        mean = lowest + at * apart
+        longer = 1.0 + discount * (pulls[at] + mean * (pulls[at + 1] - pulls[at]))
+        pulls[at] = longer if gain[at] > 0.0 else 0.0
+
+
+def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
+    """Over the sure reward, of pulling once and then for as long as that is best."""
+    discount, wins, forever = job.discount, job.mean * size, 1.0 / (1.0 - job.discount)
+    gain, pulls = _from(job, 0)
+    known_from, known_to = 0, 0
+    for ahead in range(job.depth, 0, -1):
+        total = size + ahead
+        reach = _BAND * math.sqrt(min(total, 2.0 * forever) * sure * (1.0 - sure)) + 2.0
+        while known_from < known_to and gain[known_from] == 0.0:
+            known_from += 1
+        # With two wins fewer than the least that gains after the next pull, nothing gains now.
+        first = int(min(max(sure * total - wins - reach, known_from - 1.0, 0.0), ahead))
+        end = int(min(max(sure * total - wins + reach, first), ahead)) + 1
+        for more in range(first, min(known_from, end + 1)):
+            gain[more] = 0.0
+            pulls[more] = 0.0
+        for more in range(max(known_to, first), end + 1):
+            lead = (wins + more) / (total + 1.0) - sure
+            gain[more] = max(lead, 0.0) * forever
+            pulls[more] = forever if lead > 0.0 else 0.0
+        _step_back(job, first, end - first, (wins + first) / total, 1.0 / total, sure)
+        known_from, known_to = first, end
+    mean = job.mean
+    later = discount * (gain[0] + mean * (gain[1] - gain[0]))
+    longer = discount * (pulls[0] + mean * (pulls[1] - pulls[0]))
+    return float((mean - sure + later) / (1.0 + longer))
+
+
+def calibrate(address: int, operation: int) -> int:
+    """Newton's method on the sure reward. Each column starts from the two before."""
+    job = struct_at(_Calibration, address, 0)
+    sizes, bonuses = floats(job.sizes, _COLUMNS), floats(job.bonuses, _COLUMNS)
+    mean = job.mean
+    least = job.discount / (1.0 + job.discount * mean)  # from looking one pull ahead
+    bonus = least
+    for column in range(_COLUMNS):
+        if column > 1:
+            bonus *= bonus / bonuses[column - 2]
+        variance = mean * (1.0 - mean) / (sizes[column] + 1.0)
+        for _ in range(_MOST_ROUNDS):
+            sure = min(mean + bonus * variance, 1.0)
+            revised = (sure - mean + _gain_per_pull(job, sizes[column], sure)) / variance
+            step = abs(revised - bonus)
+            bonus = max(revised, least)
+            if step < 0.01 * bonus + 1e-4 and step * variance < 1e-4:
+                break
+        bonuses[column] = bonus
+    return 0
+
+
+def _ratios(count: int, middle: int) -> Floats:
+    """The points of one axis, with 1 at `middle`."""
+    return np.exp(_SINH_SCALE * np.sinh(_SINH_STEP * (np.arange(count) - middle)))
+
+
+def _place(ratio: Lanes, count: int, middle: int) -> Lanes:
+    """The inverse of `_ratios`, kept far enough from the ends to interpolate."""
+    x = log(ratio) / _SINH_SCALE
+    return clip(middle + log(x + sqrt(x * x + 1.0)) / _SINH_STEP, 1.0, count - 3.0)
+
+
+def beta_table(discount: float) -> Floats:
+    depth = round(2 / (1 - discount)) + 50
+    sizes = _MIDDLE_SIZE * _ratios(_COLUMNS, _MIDDLE_COLUMN)
+    bonuses, room = np.empty((_ROWS, _COLUMNS)), np.zeros((2, depth + 2))
+    for odds, row in zip(_ratios(_ROWS, _EVEN_ROW), bonuses, strict=True):
+        addresses = (one.ctypes.data for one in (sizes, row, room))
+        job = _Calibration(discount, odds / (1 + odds), depth, *addresses)
+        compiled(calibrate).run(ctypes.addressof(job), 0)
+    return np.log(bonuses).ravel()
+
+
+def _cubic_weights(x: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Of the values at −1, 0, 1 and 2, for the one at x."""
+    inner, outer = x * (x - 1.0) / 6.0, (x + 1.0) * (x - 2.0) / 2.0
+    return inner * (2.0 - x), outer * (x - 1.0), -outer * x, inner * (x + 1.0)
+
+
+def beta_index(table: Numbers, a: Lanes, b: Lanes) -> Lanes:
+    size = a + b
+    row = _place(a / b, _ROWS, _EVEN_ROW)
+    column = _place(size / _MIDDLE_SIZE, _COLUMNS, _MIDDLE_COLUMN)
+    down, across = _cubic_weights(row - floor(row)), _cubic_weights(column - floor(column))
+    corner = (floor(row) - 1.0) * _COLUMNS + floor(column) - 1.0
+    log_bonus = lanes(0.0)
+    for i in range(4):
+        for j in range(4):
+            log_bonus += down[i] * across[j] * table[corner + float(i * _COLUMNS + j)]
+    mean = a / size
+    return minimum(mean + exp(log_bonus) * mean * (b / size) / (size + 1.0), 1.0)
+
+
+def normal_table(discount: float, prior_weight: float) -> Floats:
+    """The bonus in σ, after 0, 1, 2… rewards. `prior_weight` is the prior's worth in rewards."""
+    forever = 1 / (1 - discount)
+    length = round(6 * forever) + 200
+    bonuses = np.zeros(length + round(3 * forever) + 50)
+    # What the arm gains over a sure reward, by how far its mean leads that reward.
+    leads, gains = np.zeros(1), np.zeros(1)
+    for count in reversed(range(0 if prior_weight else 1, len(bonuses))):
+        weight = prior_weight + count
+        move = 1 / math.sqrt(weight * (weight + 1))  # the sd of the mean's next change
+        # Powers of two, so that each grid's points lie on the one before.
+        fineness = min(max(0.02 / math.sqrt(move), 0.02), 0.4)
+        spacing = 2.0 ** math.floor(math.log2(move * fineness))
+        reach = min(5 / math.sqrt(weight), move * (8 + 5 * math.sqrt(forever)))
+        half, margin = math.ceil(reach / spacing), math.ceil(6 * move / spacing)
+        wider = spacing * np.arange(-half - margin, half + margin + 1)
+        later = np.maximum(np.interp(wider, leads, gains, 0.0, 0.0), forever * wider)
+        chances = np.exp(-0.5 * (spacing / move * np.arange(-margin, margin + 1)) ** 2)
+        leads = wider[margin:-margin]
+        going_on = leads + np.convolve(later, chances * (discount / chances.sum()), "valid")
+        bonuses[count] = -np.interp(0.0, going_on, leads)
+        gains = np.maximum(going_on, 0.0)
+    return bonuses[:length]
+
+
+def normal_bonus(table: Numbers, prior_weight: float, count: Lanes) -> Lanes:
+    """Past the table's end, it falls as the mean's next change does."""
+    listed = minimum(count, len(table) - 1.0)
+    return table[listed] * ((prior_weight + listed + 1.0) / (prior_weight + count + 1.0))
