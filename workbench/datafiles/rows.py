@@ -242,6 +242,7 @@ class _Signs:
                 return
             yield int(rows[end])
             rows = rows[end + 1 :]
+            least = 2  # after one subtotal, chance is a poor explanation of the next
 
     def _second_table(self) -> dict[int, str]:
         """The numbers below a row of new names, which stands among the data."""
