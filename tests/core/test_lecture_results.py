@@ -1,11 +1,13 @@
 """Closed forms and textbook figures for the systems of the two lectures."""
 
+import functools
+
 import numpy as np
 import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
-from workbench.agents.schedules import convergence, encoded, scheduled
+from workbench.agents.schedules import convergence, encoded, values_over
 from workbench.analysis import theory
 from workbench.engine.jobs import advance
 from workbench.engine.plan import Plan
@@ -39,37 +41,6 @@ def test_a_matching_automaton_keeps_fluctuating():
     magenta = final("score", wb.TieGame(), wb.RewardPenalty(), 200)[:, 0]
     assert_mean(magenta, 0.7)
     assert_mean((magenta - 0.7) ** 2, 0.0110526)
-
-
-@pytest.mark.parametrize(
-    ("b", "horizon", "optimum", "ideal", "commit", "loss_at_optimum"),
-    [
-        (1, 100, 3.7658, (4, 6.302), (7, 9.639), 11.236),
-        (1, 1000, 7.9655, (8, 10.384), (14, 17.961), 30.386),
-        (1, 10**4, 12.2830, (13, 14.567), (23, 26.464), 66.797),
-        (1, 10**6, 21.0879, (21, 23.297), (40, 43.872), 477.539),
-        (2, 1000, 20.7718, (24, 31.389), (38, 51.536), 71.387),
-        (5, 1000, 38.1949, (73, 115.665), (99, 162.916), 212.862),
-        (5, 100, -66.7977, (13, 31.544), (16, 35.435), None),
-    ],
-)
-def test_hollands_loss(b, horizon, optimum, ideal, commit, loss_at_optimum):
-    n = np.arange(1, horizon // 2 + 1)
-    assert theory.holland_optimum(horizon, b) == approx(optimum, abs=5e-5)
-    for committed, best in ((False, ideal), (True, commit)):
-        loss = theory.holland_loss(n, horizon, b, committed)
-        assert (n[loss.argmin()], loss.min()) == approx(best, abs=5e-4)
-    if optimum > 0:
-        assert loss[int(optimum)] == approx(loss_at_optimum, abs=5e-4)
-
-
-@pytest.mark.parametrize(("b", "first"), [(1, 11), (2, 58), (5, 438)])
-def test_the_domain_of_hollands_optimum(b, first):
-    assert theory.holland_optimum(first - 1, b) < 0 < theory.holland_optimum(first, b)
-
-
-def test_hollands_optimum_for_ten_arms():
-    assert 9 * theory.holland_optimum(1000, 1, arms=10) == approx(32.1399, abs=5e-5)
 
 
 def test_committing_loses_what_the_formula_says():
@@ -119,8 +90,6 @@ def test_a_drawn_initial_value_is_one_per_run():
 
 
 def test_the_flywheel():
-    means, variances = theory.flywheel(np.full(500, 0.1), start=0, mean=1, sd=1)
-    assert (means[9], variances[9], variances[-1]) == approx((0.651322, 0.046233, 1 / 19), abs=5e-7)
     q = final("q", wb.Gaussian(means=[1]), wb.Greedy(step_size=0.1), 10)[:, 0]
     assert_mean(q, 0.651322)
     assert_mean((q - 0.651322) ** 2, 0.046233)
@@ -134,13 +103,15 @@ def test_the_flywheels_error_on_a_random_walk():
 
 
 def step_sizes(schedule, count):
-    return scheduled(encoded(schedule), np.arange(1.0, count + 1))
+    problem = wb.Gaussian().problem(count)
+    return values_over(encoded(schedule, problem, is_step_size=True), np.arange(1.0, count + 1))
 
 
 @pytest.mark.parametrize(("power", "variance"), [(0.5, 0.00503763), (0.75, 0.00051999), (1, 1e-4)])
 def test_variance_under_a_power_step(power, variance):
     steps = step_sizes(wb.PowerSchedule(power=power), 10**4)
-    assert theory.flywheel(steps, 0, 0, 1)[1][-1] == approx(variance, abs=5e-9)
+    left = functools.reduce(lambda v, step: (1 - step) ** 2 * v + step**2, steps, 0.0)
+    assert left == approx(variance, abs=5e-9)
 
 
 def test_a_step_of_one_over_n_squared_keeps_half_of_the_first_reward():
@@ -171,10 +142,6 @@ def test_convergence_conditions(step_size, verdict):
 def test_optimism_fades_with_a_constant_step_and_vanishes_with_averages():
     assert played(det(0), wb.Greedy(initial=5, step_size=0.1), 10).learned.q[-1] == approx(1.743392)
     assert played(det(0), wb.Greedy(initial=5), 10).learned.q[-1] == 0
-
-
-def test_hoeffdings_radius():
-    assert theory.hoeffding_radius(10, np.array([0.05, 1e-8])) == approx([0.387023, 0.959705], 1e-6)
 
 
 def test_a_fixed_p_can_abandon_the_best_arm(tmp_path):

@@ -277,7 +277,7 @@ def test_every_kind_of_scene_opens(window, tmp_path):
     until(lambda: view.answer.has_run)
     assert len(view.exhibit.sheets) == 2
     click(learn.header.steps[2])
-    assert ready(learn).findChild(sheet.Poster).isVisible()
+    until(ready(learn).findChild(sheet.Poster).isVisible, 10)
     run(learn.view)
     assert learn.view.exhibit.live.isVisible()
 

@@ -13,7 +13,7 @@ from tests.teaching.writing import HEAD, shown, written
 from workbench.declare import InputError
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import image
-from workbench.teaching.checking import check_maths
+from workbench.teaching.checking import check_maths, lesson_faults
 from workbench.teaching.expression import Expression
 from workbench.teaching.lessons import find_lesson
 
@@ -59,6 +59,8 @@ SLIDER = "sliders.a = { start = 1, range = [0, 2] }"
         ("", ASKED.replace("[ ] ", ""), 22, "a choice starts with"),
         ("", ASKED.replace("Reveal", "Revael"), 24, 'did you mean "Reveal"'),
         ("", ASKED.partition("### Reveal")[0], 17, "needs a ### Reveal"),
+        ("", "$x$ " * 201, 11, "at most 200 formulas"),
+        ("", "$" + "\\left(" * 30 + "x" + "\\right)" * 30 + "$", 17, "at most 6 deep"),
         ("", "## A scene", 17, "another scene is called"),
         ('show = "regret"\nsketch = "turns"', "### Predict\nDraw.\n### Reveal\nSo.", 15, "range"),
         ('show = "regret"\ngiven = "tunrs"', "", 15, 'did you mean "turns"'),
@@ -171,3 +173,12 @@ def test_a_damaged_lesson_is_shown_or_refused(qapp, tmp_path, luck):
     except InputError as error:
         refusal = str(error)
     assert re.search(r"line \d+: ", refusal)
+
+
+def test_the_examples_in_the_manual_make_a_sound_lesson(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    text = "\n".join(re.findall(r"(?s)```markdown\n(.*?)```", manual))
+    (tmp_path / "a.md").write_text(text, encoding="utf-8")
+    lesson = find_lesson(tmp_path / "a.md")
+    assert len(lesson.scenes) == 2
+    assert lesson_faults(lesson, 3) == []

@@ -101,39 +101,6 @@ def winning_chances(testbed: Testbed, pulls: int) -> Floats | None:
     return np.asarray((below.prod(axis=0) * mass).sum(axis=-1))
 
 
-def holland_loss(n: Floats, horizon: float, b: float, committed: bool) -> Floats:
-    """In units of the gap, for two Gaussian arms of sd b, one of which gets n pulls.
-
-    Holland's reading gives the n pulls to the arm that will finish behind. The one that can be
-    played pulls each n times and then commits.
-    """
-    from scipy.special import ndtr
-
-    wrong = ndtr(-1 / (b * np.sqrt(1 / n + 1 / (n if committed else horizon - n))))
-    return np.asarray(wrong * (horizon - n) + (1 - wrong) * n)
-
-
-def holland_optimum(horizon: Floats | float, b: float, arms: int = 2) -> Floats:
-    """n* for each arm but the leader. It is negative outside the formula's domain."""
-    squared = np.asarray(horizon, float) ** 2
-    return np.asarray(
-        b * b * np.log(squared / (8 * math.pi * np.log(squared) * (arms - 1) ** 2 * b**4))
-    )
-
-
-def flywheel(step_sizes: Floats, start: float, mean: float, sd: float) -> tuple[Floats, Floats]:
-    """The mean and variance of an estimate after each update with independent inputs."""
-    variances, variance = [], 0.0
-    for step in step_sizes:
-        variance = (1 - step) ** 2 * variance + (step * sd) ** 2
-        variances.append(variance)
-    return mean + np.cumprod(1 - step_sizes) * (start - mean), np.array(variances)
-
-
 def tie_game_reward(guess: Floats | float, p: float) -> Floats:
     """The expected reward of guessing magenta with one probability when it comes with p."""
     return np.asarray(guess * p + (1 - guess) * (1 - p))
-
-
-def hoeffding_radius(n: Floats | float, p: Floats | float) -> Floats:
-    return np.asarray(np.sqrt(-np.log(p) / (2 * n)))

@@ -60,7 +60,7 @@ def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:
     if scene.question:
         yield f"<h3>Prediction</h3>{words(scene.question)}"
         if choice := chosen(scene, answer):
-            yield f"<p><b>{words(choice.words)}</b></p>"
+            yield f"<p>Chosen: <b>{words(choice.words)}</b></p>"
         found = verdict(scene, answer, showing)
         yield _paragraph(found.words if found else "No prediction was made.", "live")
         if answer.restarts:

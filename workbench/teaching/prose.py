@@ -2,6 +2,7 @@
 
 import functools
 import html
+import itertools
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -19,12 +20,13 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 Numbers = Mapping[str, str]  # the text of each live number, by its key
-LONGEST_MATHS = 1000
+LONGEST_MATHS, DEEPEST_MATHS = 1000, 6
 LIVE = re.compile(r"\{\{([^{}]{1,600})\}\}")
 _STYLED = re.compile(r"(?s)(.*):\s*\.(\d)([f%])\s*")
 _MACRO = re.compile(
     r"\\(?:[a-z]?def|let|(?:re)?new(?:command|environment)|Declare[A-Za-z]+)(?![A-Za-z])"
 )
+_BRACKET = re.compile(r"(\{|\\left\b|\\begin\b)|\}|\\right\b|\\end\b")
 _SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
 
 
@@ -219,6 +221,10 @@ class ProseReader:
             raise LessonError(self._line, reason)
         if macro := _MACRO.search(latex):  # a few of them can expand without end
             raise LessonError(self._line, f"a formula cannot define commands, as {macro[0]} does")
+        brackets = _BRACKET.findall(LIVE.sub("", latex))
+        depths = itertools.accumulate(1 if opens else -1 for opens in brackets)
+        if max(depths, default=0) > DEEPEST_MATHS:  # each level doubles the time to typeset
+            raise LessonError(self._line, f"a formula may be nested at most {DEEPEST_MATHS} deep")
         parts = LIVE.split(" ".join(latex.split()))
         pieces = (self._live(part) if at % 2 else part for at, part in enumerate(parts))
         return Maths(tuple(pieces), display, self._line)

@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 LARGEST_FILE, MOST_SCENES, MOST_CHOICES, LONGEST_TITLE = 300_000, 60, 8, 200
+MOST_INSERTS = 200
 PARTS = ("Predict", "Reveal", "Explain")
-_CHOICE = re.compile(r"(?s)\[([ xX])\]\s+(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?\s*")
+_CHOICE = re.compile(r"(?s)\[([ xX])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
 
 
 @dataclass
@@ -205,6 +206,10 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
         reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
     )
     _check_sliders(scene, settings.table)
+    passages = [*scene.passages_before(), *scene.passages_after()]
+    if sum(len(one.maths()) for one in passages) + len(list(scene.lives())) > MOST_INSERTS:
+        reason = f"a scene may have at most {MOST_INSERTS} formulas and live numbers; split it"
+        raise LessonError(scene.line, reason)
     for passage in scene.passages_before():
         for live in passage.lives():
             if scene.waits and settings.needs_run(live.expression):

@@ -41,6 +41,7 @@ class Typography:
         table {{ margin-top: {size // 2}px; margin-bottom: {size // 2}px; }}
         th {{ color: {theme.muted}; font-weight: normal; }}
         th, td {{ border-bottom: 1px solid {theme.border}; }}
+        h2 {{ margin-top: {2 * size}px; }}
         .live {{ color: {theme.accent}; }}
         .muted {{ color: {theme.muted}; }}
         </style>"""
@@ -66,6 +67,7 @@ def _formula(typography: Typography, latex: str, display: bool) -> str:
     if display:
         centre = shrink * (formula.ascent - formula.descent) / 2
     half = math.ceil(max(shrink * formula.ascent - centre, shrink * formula.descent + centre, 0))
+    half = max(half, math.ceil(0.8 * typography.pixels))  # Qt would lift a picture that is lower
     width, height = math.ceil(shrink * formula.width) + 2, 2 * half + 2
     density = typography.density
     image = QImage(round(width * density), round(height * density), QImage.Format.Format_ARGB32)

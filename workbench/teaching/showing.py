@@ -143,4 +143,5 @@ def with_sketch(figure: Figure, points: Sequence[Sequence[float]], theme: Theme)
         return figure
     x, y = np.array(points, float).T
     line = Line(name="your sketch", colour=theme.muted, x=x, y=y, width=2.2, dashed=True)
+    line = replace(line, cumulative=True)  # like such a curve, it has no noise to be averaged
     return replace(figure, marks=[*figure.marks, line])

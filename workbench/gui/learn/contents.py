@@ -78,6 +78,7 @@ class LessonCard(QAbstractButton):
         if lesson.cover:
             layout.insertWidget(0, Emblem(lesson, typography))
         self.setLayout(layout)
+        self.setMinimumHeight(round(6.4 * unit))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         is_aimed = self.underMouse() or self.hasFocus()

@@ -73,6 +73,13 @@ class Exhibit(QWidget):
         player.reached.connect(self._on_reached)
         return player
 
+    @property
+    def is_in_a_game(self) -> bool:
+        live = self.live
+        return isinstance(live, GamePanel) and bool(
+            live.game and live.game.pulls and not live.revealed
+        )
+
     def _lay_out(self, figures: Sequence[Figure]) -> None:
         if [one.plot.accessibleName() for one in self.sheets] != [one.title for one in figures]:
             for old in self.sheets:

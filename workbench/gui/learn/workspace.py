@@ -127,6 +127,8 @@ class LearnWorkspace(QWidget):
             self.leave()
 
     def _follow_look(self) -> None:
+        if self.view and self.view.exhibit and self.view.exhibit.is_in_a_game:
+            return  # it would be lost
         if self.isVisible() and self._wanted_typography() != self._typography:
             self._show()
 
