@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from workbench.agents import anchored
 from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.choosing import pick_largest
 from workbench.agents.symbols import rule
@@ -36,8 +37,14 @@ class _Divergent(Optimistic, Modelled):
         return np.where(m.n > 0, mean, np.nan)
 
 
-def _bernoulli_bound(s: State, a: int, t: int) -> Lanes:
-    return kl_upper(s.mean[a], s.entropy[a], log(t) / maximum(s.n[a], 1.0))
+def _bernoulli_bound(s: State, a: int | Lanes, t: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The derivatives follow from N·kl(m, q) = ln t."""
+    mean, per_pull = s.mean[a], 1.0 / maximum(s.n[a], 1.0)
+    q = kl_upper(mean, s.entropy[a], log(t) * per_pull)
+    per_gap = where(q > mean, 1.0 / (q - mean), 0.0)
+    rise = q * (1.0 - q) * per_gap
+    slope = rise * per_pull
+    return q, slope, slope * per_pull * (1.0 - 2.0 * q - rise) * per_gap
 
 
 def _gaussian_bound(s: State, a: int, t: int) -> Lanes:
@@ -58,11 +65,16 @@ class KlUcb(_Divergent):
         σ="the standard deviation that the agent assumes",
     )
     source = "Garivier and Cappé (2011)"
-    arm_fields = ("mean", "wins", "entropy")
+    run_fields = anchored.RUN_FIELDS
+    arm_fields = ("mean", "wins", "entropy", *anchored.ARM_FIELDS)
 
     def rules(self, problem: Problem) -> Rules:
         if self.is_bernoulli(problem):
-            return Rules(self.start, by_index(_bernoulli_bound), _learn_bernoulli)
+            return anchored.with_bounds(
+                Rules(self.start, self.choose, _learn_bernoulli),
+                _bernoulli_bound,
+                untried_first=True,
+            )
         return Rules(self.start, by_index(_gaussian_bound), _learn_gaussian)
 
     def scores(self, m: Moment) -> Floats:

@@ -10,7 +10,6 @@ from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
-from workbench.kernels.bounds import beta_quantile_one_in, log_beta
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -18,13 +17,12 @@ from workbench.kernels.lanes import (
     as_bits,
     as_float,
     fma,
-    lanes,
     maximum,
     sqrt,
     where,
 )
 from workbench.kernels.layout import Floats
-from workbench.kernels.maths import INF, normal_quantile_one_in
+from workbench.kernels.maths import INF
 from workbench.kernels.samplers import beta
 from workbench.kernels.streams import fork, normal_pair
 from workbench.numerals import numeral
@@ -37,8 +35,6 @@ class Model(NamedTuple):
     evidence: Callable[[State, Lanes], Lanes]
     posterior: Callable[[State, Lanes, Lanes], tuple[Lanes, Lanes]]
     draw_scores: Callable[[State, Bits], None]
-    quantile: Callable[[State, int, int], Lanes]  # exceeded one time in n
-    summary: Callable[[Lanes, Lanes], Lanes]  # what `quantile` needs beside the two numbers
     moments: Callable[[Lanes, Lanes], tuple[Lanes, Lanes]]  # mean and variance
 
 
@@ -49,10 +45,6 @@ def _beta_posterior(s: State, count: Lanes, wins: Lanes) -> tuple[Lanes, Lanes]:
 def _beta_draws(s: State, luck: Bits) -> None:
     for a in range(s.arms):
         s.score[a] = beta(fork(luck, a), s.first[a], s.second[a])
-
-
-def _beta_quantile(s: State, a: int, n: int) -> Lanes:
-    return beta_quantile_one_in(n, s.first[a], s.second[a], s.summary[a])
 
 
 def _beta_moments(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
@@ -81,22 +73,12 @@ def _normal_draws(s: State, luck: Bits) -> None:
             s.score[a + 1] = fma(s.second[a + 1], other, s.first[a + 1])
 
 
-def _normal_quantile(s: State, a: int, n: int) -> Lanes:
-    return s.first[a] + normal_quantile_one_in(n) * s.second[a]
-
-
 def _normal_moments(centre: Lanes, spread: Lanes) -> tuple[Lanes, Lanes]:
     return centre, spread * spread
 
 
-def _nothing(first: Lanes, second: Lanes) -> Lanes:
-    return lanes(0.0)
-
-
-BETA = Model(scaled, _beta_posterior, _beta_draws, _beta_quantile, log_beta, _beta_moments)
-NORMAL = Model(
-    _itself, _normal_posterior, _normal_draws, _normal_quantile, _nothing, _normal_moments
-)
+BETA = Model(scaled, _beta_posterior, _beta_draws, _beta_moments)
+NORMAL = Model(_itself, _normal_posterior, _normal_draws, _normal_moments)
 
 
 @functools.cache

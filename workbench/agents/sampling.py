@@ -4,14 +4,16 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from workbench.agents.base import Feedback, Moment, Rules, among_largest
+from workbench.agents import anchored
+from workbench.agents.base import Moment, Rules, among_largest
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
-from workbench.agents.posteriors import Bayesian, Model, bayes_rules
+from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.symbols import rule
 from workbench.declare import Slider, param, refuse, short
+from workbench.kernels.bounds import beta_quantile_one_in, log_beta
 from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, sqrt, where
 from workbench.kernels.layout import Floats
-from workbench.kernels.maths import INF
+from workbench.kernels.maths import INF, exp, log, normal_quantile_one_in
 from workbench.kernels.streams import fork, uniform
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
@@ -86,6 +88,24 @@ class Thompson(Bayesian):
         return f"θ ~ {self.posterior_text(m, arm)} came out at {numeral(m.score[arm])}"
 
 
+def _beta_quantile(s: State, arm: int | Lanes, n: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The derivatives follow from the tail beyond q being 1/n."""
+    a, b = s.first[arm], s.second[arm]
+    log_norm = log_beta(a, b)
+    q = beta_quantile_one_in(n, a, b, log_norm)
+    slope = exp(log_norm - (a - 1.0) * log(q) - (b - 1.0) * log(1.0 - q)) / n
+    bend = -slope * (1.0 + slope * ((a - 1.0) / q - (b - 1.0) / (1.0 - q)))
+    is_inside = (q > 1e-100) & (q < 1.0)
+    return q, where(is_inside, slope, 0.0), where(is_inside, bend, 0.0)
+
+
+def _choose_by_normal_quantile(s: State, t: int, luck: Bits) -> Lanes:
+    z = normal_quantile_one_in(t + 1)
+    for a in range(s.arms):
+        s.score[a] = s.first[a] + z * s.second[a]
+    return pick_largest(s, s.score, luck)
+
+
 class BayesUcb(Bayesian):
     """Optimism with a posterior: a quantile that rises with time. It uses no randomness."""
 
@@ -98,29 +118,14 @@ class BayesUcb(Bayesian):
     )
     source = "Kaufmann, Cappé and Garivier (2012)"
     score_name = "Quantile"
-    arm_fields = (*Bayesian.arm_fields, "summary")
+    run_fields = anchored.RUN_FIELDS
+    arm_fields = (*Bayesian.arm_fields, *anchored.ARM_FIELDS)
 
     @staticmethod
-    @functools.cache
     def rules_for(model: Model) -> Rules:
-        quantile, summary = model.quantile, model.summary
-        start_prior, _, learn_posterior = bayes_rules(model)
-
-        def start(s: State, luck: Bits) -> None:
-            start_prior(s, luck)
-            for a in range(s.arms):
-                s.summary[a] = summary(s.first[a], s.second[a])
-
-        def choose(s: State, t: int, luck: Bits) -> Lanes:
-            for a in range(s.arms):
-                s.score[a] = quantile(s, a, t + 1)
-            return pick_largest(s, s.score, luck)
-
-        def learn(s: State, got: Feedback) -> None:
-            learn_posterior(s, got)
-            s.summary[got.arm] = summary(s.first[got.arm], s.second[got.arm])
-
-        return Rules(start, choose, learn)
+        if model is BETA:
+            return anchored.with_bounds(bayes_rules(model), _beta_quantile, steps_ahead=1)
+        return bayes_rules(model)._replace(choose=_choose_by_normal_quantile)
 
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.score)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.engine.contract import AGENT, LEDGER, PULL, TESTBED, Job, Player
+from workbench.engine.contract import AGENT, LEDGER, NOISE_STEPS, PULL, TESTBED, Job, Player
 from workbench.kernels.lanes import WIDTH, Row, State
 from workbench.kernels.layout import Floats, Layout
 from workbench.kernels.memory import address_of, floats, row, state, struct_at
@@ -12,6 +12,7 @@ VECTOR_BYTES = 8 * WIDTH
 PULL_VECTORS = PULL.plain_vectors(0)
 LEDGER_VECTORS = LEDGER.plain_vectors(0)
 TRUTH_AT = TESTBED.start_of("means", 0) * VECTOR_BYTES
+_NOISE_AT = TESTBED.start_of("noise_0", 0) * VECTOR_BYTES
 _LIVE_AT = TESTBED.start_of("live", 0) * VECTOR_BYTES
 
 
@@ -102,6 +103,25 @@ def tile_with_context(job: Job, constants: int, context_at: int) -> Tile:
 def tile_of(job: Job, constants: int) -> Tile:
     """The job's current tile, for rules that have their constants at this address."""
     return tile_with_context(job, constants, job.context_at)
+
+
+def with_two_arms(tile: Tile) -> Tile:
+    """The same tile, when it has two arms. Code that is given it is compiled for that case."""
+    return Tile(
+        tile.start,
+        tile.blocks,
+        tile.block_bytes,
+        2,
+        tile.features,
+        tile.constants,
+        tile.context_at,
+        tile.fault,
+    )
+
+
+def noise_at(t: int) -> int:
+    """The place of step t's noise."""
+    return _NOISE_AT + (t - 1) % NOISE_STEPS * VECTOR_BYTES
 
 
 def move_to_tile(job: Job, first_block: int) -> None:

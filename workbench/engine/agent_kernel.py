@@ -12,6 +12,7 @@ from workbench.engine.addresses import (
     tile_of,
     tile_with_context,
     view,
+    with_two_arms,
 )
 from workbench.engine.contract import BAD_CHOICE, CHOOSE, LEARN, LEDGER, PULL, TESTBED, Job
 from workbench.kernels.lanes import Lanes, Mask, State, any_lane, floor, lanes, where
@@ -42,9 +43,8 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
     start, choose, learn = rules
     is_checked = layout.checked
 
-    def choose_arms(job: Job) -> None:
-        player = current_player(job)
-        tile, t, attempt = tile_of(job, player.constants), job.step, job.attempt
+    def choose_arms(job: Job, tile: Tile) -> None:
+        player, t, attempt = current_player(job), job.step, job.attempt
         own_at, slot = player.own_at, slot_at(job, player, t)
         may_stop, ledger_at = player.stop_kernel != 0, player.ledger_at
         for block in range(tile.blocks):
@@ -66,10 +66,9 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
             pull.arm = arm
             pull.note = s.note
 
-    def learn_reward(job: Job, pulled_at: int) -> None:
+    def learn_reward(job: Job, tile: Tile, slot: int, pulled_at: int) -> None:
         player = current_player(job)
-        own_at, slot = player.own_at, slot_at(job, player, pulled_at)
-        tile = tile_with_context(job, player.constants, context_of_pull(job, player, slot))
+        own_at = player.own_at
         may_stop, ledger_at = player.stop_kernel != 0, player.ledger_at
         for block in range(tile.blocks):
             s, pull = view(layout, tile, block, own_at), view(PULL, tile, block, slot)
@@ -84,14 +83,21 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
 
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
-        if operation == CHOOSE:
-            choose_arms(job)
+        player = current_player(job)
+        tile = tile_of(job, player.constants)
+        if operation == CHOOSE and tile.arms == 2:
+            choose_arms(job, with_two_arms(tile))
+        elif operation == CHOOSE:
+            choose_arms(job, tile)
         elif operation == LEARN:
             for pulled_at in range(job.arrived + 1, job.due + 1):
-                learn_reward(job, pulled_at)
+                slot = slot_at(job, player, pulled_at)
+                tile = tile_with_context(job, player.constants, context_of_pull(job, player, slot))
+                if tile.arms == 2:
+                    learn_reward(job, with_two_arms(tile), slot, pulled_at)
+                else:
+                    learn_reward(job, tile, slot, pulled_at)
         else:
-            player = current_player(job)
-            tile = tile_of(job, player.constants)
             for block in range(tile.blocks):
                 luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.OUTSET, 0)
                 start(view(layout, tile, block, player.own_at), luck)

@@ -111,9 +111,13 @@ class QueuedJob(Structure):
     address: int
 
 
+# Noise is drawn for several steps at once, since independent draws overlap in the processor.
+NOISE_STEPS = 8
+_NOISE = tuple(f"noise_{step}" for step in range(NOISE_STEPS))
+
 # Every testbed's first fields. `pulled_mean` and `loss` are those of the latest pull.
 TESTBED = Layout(
-    ("key", "live", "best", "odd_noise", "even_noise", "pulled_mean", "loss", "logged", "waiting"),
+    ("key", "live", "best", "pulled_mean", "loss", "logged", "waiting", *_NOISE),
     ("means",),
 )
 # Every agent's first fields.

@@ -30,6 +30,7 @@ from workbench.engine.contract import (
     LEDGER,
     LOOK,
     MOVE,
+    NOISE_STEPS,
     PAY,
     START,
     TESTBED,
@@ -60,7 +61,7 @@ def _take_steps(job: Job) -> None:
         is_marked = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
         if job.testbed_moves:
             call(job.testbed_kernel, address, MOVE)
-        if job.pays_by_noise and t % 2 == 1:
+        if job.pays_by_noise and t % NOISE_STEPS == 1:
             call(job.testbed_kernel, address, DRAW)
         for index in range(job.agent_count):
             job.agent_index = index

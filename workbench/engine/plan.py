@@ -19,8 +19,8 @@ from workbench.kernels.lanes import WIDTH
 from workbench.kernels.memory import stand_in_address
 
 _MOST_STRIPS = 64
-_STRIP_BLOCKS = 32
-_TILE_ARMS = 160  # blocks × arms in a tile, so that its state stays in the fastest cache
+_TILE_BYTES = 200_000  # stays well inside any second-level cache
+_MOST_TILE_BLOCKS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,14 +81,23 @@ class Plan:
     def state_bytes(self) -> int:
         return self.block_vectors * VECTOR_BYTES * -(-self.runs // WIDTH)
 
-    @property
+    @functools.cached_property
     def tile_blocks(self) -> int:
-        return max(1, min(16, _TILE_ARMS // self.testbed.arms))
+        """It decides the order of sums, so a team's agents must each give the same alone.
+
+        A buffer and the queue are left out: they grow with the horizon, and a step touches little
+        of them.
+        """
+        part = self.agents[0]
+        vectors = self.places[0].aside - part.agent.buffer_length(part.problem)
+        fitting = _TILE_BYTES // (vectors * VECTOR_BYTES)
+        return 1 << max(min(fitting, _MOST_TILE_BLOCKS).bit_length() - 1, 0)
 
     def spans(self) -> list[range]:
         """The runs of each strip. Threads play no part in them, and so in the order of sums."""
         blocks = -(-self.runs // WIDTH)
-        wanted = 2 ** max(1, (blocks // _STRIP_BLOCKS).bit_length())
+        # Enough to share out, but each costs time in Python: about the root of the blocks, or less.
+        wanted = 2 ** max(1, blocks.bit_length() // 2 - 2)
         strips = min(blocks, _MOST_STRIPS, max(wanted, min(8, blocks // self.tile_blocks)))
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]
         return list(itertools.starmap(range, itertools.pairwise(edges)))

@@ -1,6 +1,14 @@
 """Scoring a pull: in each run's ledger, and in the sums that the curves are made from."""
 
-from workbench.engine.addresses import slot_at, tile_of, view
+from workbench.engine.addresses import (
+    Tile,
+    noise_at,
+    slot_at,
+    tile_of,
+    vectors,
+    view,
+    with_two_arms,
+)
 from workbench.engine.bins import EXACT_STEPS, bin_of
 from workbench.engine.contract import LEDGER, PULL, TESTBED, Job, Player
 from workbench.engine.sums import RowSums, Tally, clear
@@ -26,7 +34,15 @@ def _add(tally: Tally, total: Lanes, squares: Lanes) -> None:
 
 def score_pull(job: Job, player: Player) -> None:
     """Score the current agent's pull of this step, in every run of the tile, in one pass."""
-    t, tile = job.step, tile_of(job, 0)
+    tile = tile_of(job, 0)
+    if tile.arms == 2:
+        _score(job, player, with_two_arms(tile))
+    else:
+        _score(job, player, tile)
+
+
+def _score(job: Job, player: Player, tile: Tile) -> None:
+    t = job.step
     ledger_at, slot = player.ledger_at, slot_at(job, player, t)
     pays_by_noise, is_coin = job.pays_by_noise != 0, job.is_coin != 0
     is_scored, discount = t >= job.score_from, job.discount
@@ -44,7 +60,7 @@ def score_pull(job: Job, player: Player) -> None:
         best = testbed.best
         if pays_by_noise:
             mean = testbed.means[pull.arm]
-            noise = testbed.odd_noise if t % 2 == 1 else testbed.even_noise
+            noise = vectors(tile, block, noise_at(t), 1)[0]
             reward, loss = paid_by_noise(is_coin, mean, noise), best - mean
             pull.reward = reward
         else:

@@ -3,8 +3,8 @@
 import functools
 
 from workbench.agents.choosing import top
-from workbench.engine.addresses import current_player, slot_at, tile_of, view
-from workbench.engine.contract import DRAW, MOVE, OFFER, PAY, PULL, Job
+from workbench.engine.addresses import current_player, noise_at, slot_at, tile_of, vectors, view
+from workbench.engine.contract import DRAW, MOVE, NOISE_STEPS, OFFER, PAY, PULL, Job
 from workbench.kernels.lanes import as_bits, as_float
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import KernelRule, struct_at
@@ -20,9 +20,12 @@ def testbed_kernel(layout: Layout, rules: TestbedRules) -> KernelRule:
         job = struct_at(Job, address, 0)
         tile, t = tile_of(job, job.testbed_constants), job.step
         if operation == DRAW:
+            for step in range(t, t + NOISE_STEPS, 2):
+                for block in range(tile.blocks):
+                    luck = step_luck(view(layout, tile, block, 0).key, Purpose.REWARD, step)
+                    vectors(tile, block, noise_at(step), 1)[0] = as_float(fork(luck, 0))
             for block in range(tile.blocks):
-                s = view(layout, tile, block, 0)
-                s.odd_noise, s.even_noise = noise(s, step_luck(s.key, Purpose.REWARD, t))
+                noise(view(layout, tile, block, 0), vectors(tile, block, noise_at(1), NOISE_STEPS))
         elif operation == PAY:
             slot = slot_at(job, current_player(job), t)
             # Two short loops overlap better in the processor than one. Between them, `reward`

@@ -80,7 +80,7 @@ def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
     return builder.select(outside, I64(0), index)
 
 
-def _places(builder: Any, kind: Span, span: Any, index: Any) -> list[Any]:
+def _valid(builder: Any, kind: Span, span: Any, index: Any) -> Any:
     """As `_place`, for an index per lane."""
     if kind.checked or CHECK_EVERYTHING:
         length = builder.sitofp(builder.extract_value(span, 1), F64)
@@ -90,6 +90,10 @@ def _places(builder: Any, kind: Span, span: Any, index: Any) -> list[Any]:
         as_number = builder.bitcast(outside, ir.IntType(WIDTH))
         _report(builder, kind, span, builder.icmp_unsigned("!=", as_number, as_number.type(0)))
         index = builder.select(outside, MACHINE[REAL](0.0), index)
+    return index
+
+
+def _places(builder: Any, index: Any) -> list[Any]:
     whole = builder.fptosi(index, INDICES)
     return [builder.zext(builder.extract_element(whole, I32(lane)), I64) for lane in range(WIDTH)]
 
@@ -106,20 +110,56 @@ def _element(builder: Any, span: Any, place: Any, size: Any, lane: int = 0) -> A
     return builder.gep(builder.extract_value(span, 0), [offset], inbounds=True)
 
 
+# With two arms, blending whole vectors is several times as fast as moving lanes one by one.
+
+
+def _has_two(builder: Any, row: Any) -> Any:
+    return builder.icmp_signed("==", builder.extract_value(row, 1), I64(2))
+
+
+def _both(builder: Any, row: Any) -> list[Any]:
+    return [_element(builder, row, I64(place), I64(WIDTH)) for place in (0, 1)]
+
+
+def _is_second(builder: Any, index: Any) -> Any:
+    return builder.fcmp_ordered(">=", index, MACHINE[REAL](1.0))
+
+
 def _define_row(kind: Span) -> None:
     def one(builder: Any, row: Any, index: Any) -> Any:
         return _element(builder, row, _place(builder, kind, row, index), I64(WIDTH))
 
     def each(builder: Any, row: Any, index: Any) -> list[Any]:
-        places = enumerate(_places(builder, kind, row, index))
+        places = enumerate(_places(builder, index))
         return [_element(builder, row, place, I64(WIDTH), lane) for lane, place in places]
 
     def gather(builder: Any, row: Any, index: Any) -> Any:
-        return packed_lanes(builder, [builder.load(place) for place in each(builder, row, index)])
+        index = _valid(builder, kind, row, index)
+        with builder.if_else(_has_two(builder, row)) as (two, more):
+            with two:
+                first, second = (load_vector(builder, one) for one in _both(builder, row))
+                blended = builder.select(_is_second(builder, index), second, first)
+                blended_in = builder.block
+            with more:
+                values = [builder.load(place) for place in each(builder, row, index)]
+                gathered, gathered_in = packed_lanes(builder, values), builder.block
+        result = builder.phi(MACHINE[REAL])
+        result.add_incoming(blended, blended_in)
+        result.add_incoming(gathered, gathered_in)
+        return result
 
     def scatter(builder: Any, row: Any, index: Any, value: Any) -> Any:
-        for lane, pointer in enumerate(each(builder, row, index)):
-            builder.store(builder.extract_element(value, I32(lane)), pointer)
+        index = _valid(builder, kind, row, index)
+        with builder.if_else(_has_two(builder, row)) as (two, more):
+            with two:
+                first, second = _both(builder, row)
+                is_second = _is_second(builder, index)
+                old_first, old_second = load_vector(builder, first), load_vector(builder, second)
+                store_vector(builder, first, builder.select(is_second, old_first, value))
+                store_vector(builder, second, builder.select(is_second, value, old_second))
+            with more:
+                for lane, pointer in enumerate(each(builder, row, index)):
+                    builder.store(builder.extract_element(value, I32(lane)), pointer)
         return cgutils.voidptr_t(None)
 
     define(
@@ -157,7 +197,7 @@ def _define_numbers(kind: Span) -> None:
         return load_constant(builder, _element(builder, span, place, I64(1)))
 
     def gather(builder: Any, span: Any, index: Any) -> Any:
-        places = _places(builder, kind, span, index)
+        places = _places(builder, _valid(builder, kind, span, index))
         values = [builder.load(_element(builder, span, place, I64(1))) for place in places]
         return packed_lanes(builder, values)
 

@@ -12,6 +12,7 @@ from workbench.kernels.lanes import (
     Bits,
     Lanes,
     Real,
+    Row,
     as_bits,
     as_float,
     bits,
@@ -84,16 +85,39 @@ def one_of(luck: Bits, count: Real) -> Lanes:
     return floor(uniform(luck) * count)
 
 
-def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Box and Muller's method, with 40 bits for the radius: it reaches 7.5 standard deviations.
+def normal_radius(luck: Bits) -> Lanes:
+    """From 40 of the bits, so that it reaches 7.5 standard deviations."""
+    return lanes(sqrt(-2.0 * single_log(uniform(luck & _HIGH_40) + 2.0**-41)))
 
-    Radius and sine have seven digits each, which no feasible sample can tell from exact.
-    """
-    radius = lanes(sqrt(-2.0 * single_log(uniform(luck & _HIGH_40) + 2.0**-41)))
+
+def direction(luck: Bits) -> tuple[Lanes, Lanes]:
+    """A sine and a cosine, from the other 24."""
     half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
     sign = (luck >> 23) << 63
     cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)
-    return radius * lanes(single_sin_pi(half_turn)), radius * cosine
+    return lanes(single_sin_pi(half_turn)), cosine
+
+
+def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
+    """Box and Muller's method.
+
+    Radius and sine have seven digits each, which no feasible sample can tell from exact.
+    """
+    radius = normal_radius(luck)
+    sine, cosine = direction(luck)
+    return radius * sine, radius * cosine
+
+
+def normals_from_luck(row: Row) -> None:
+    """Fill a row of even length with normal draws. Each even place holds the luck for its pair.
+
+    They are `normal_pair`'s, in two short loops, which overlap better in the processor than one.
+    """
+    for at in range(0, len(row), 2):
+        row[at + 1] = normal_radius(as_bits(row[at]))
+    for at in range(0, len(row), 2):
+        sine, cosine = direction(as_bits(row[at]))
+        row[at], row[at + 1] = row[at + 1] * sine, row[at + 1] * cosine
 
 
 def normal(luck: Bits) -> Lanes:

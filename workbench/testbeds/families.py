@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from workbench.declare import Slider, param, refuse
-from workbench.kernels.lanes import Bits, Lanes, State, lanes
+from workbench.kernels.lanes import Bits, Lanes, Row, State, as_bits, lanes
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.samplers import beta, exponential, poisson, student_t
-from workbench.kernels.streams import fork, normal, normal_pair, uniform
+from workbench.kernels.streams import fork, normal, normals_from_luck, uniform
 from workbench.testbeds.base import Family, Interval, coin, means_param, spike
 from workbench.testbeds.draws import Draw, NormalDraw
 from workbench.testbeds.rules import TestbedRules, paid_by_noise
@@ -16,13 +16,16 @@ from workbench.testbeds.rules import TestbedRules, paid_by_noise
 _ACROSS = np.linspace(-1, 1, 61)
 
 
-def _normal_noise(s: State, luck: Bits) -> tuple[Lanes, Lanes]:
-    first, second = normal_pair(fork(luck, 0))
-    return s.sd[0] * first, s.sd[0] * second
+def _normal_noise(s: State, steps: Row) -> None:
+    normals_from_luck(steps)
+    for at in range(len(steps)):
+        steps[at] *= s.sd[0]
 
 
-def _uniform_noise(s: State, luck: Bits) -> tuple[Lanes, Lanes]:
-    return uniform(fork(luck, 0)), uniform(fork(luck, 1))
+def _uniform_noise(s: State, steps: Row) -> None:
+    for at in range(0, len(steps), 2):
+        luck = as_bits(steps[at])
+        steps[at], steps[at + 1] = uniform(luck), uniform(fork(luck, 0))
 
 
 class Gaussian(Family):

@@ -4,12 +4,12 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
+from workbench.kernels.lanes import Bits, Lanes, Numbers, Row, State, lanes
 from workbench.kernels.streams import fork
 
 Place = Callable[[State, Bits], None]
 Move = Callable[[State, int, Bits], bool]
-Noise = Callable[[State, Bits], tuple[Lanes, Lanes]]
+Noise = Callable[[State, Row], None]
 Pay = Callable[[State, Lanes, Lanes, int, Bits], Lanes]
 
 
@@ -25,8 +25,8 @@ def offer_nothing(s: State, luck: Bits) -> None:
     pass
 
 
-def no_noise(s: State, luck: Bits) -> tuple[Lanes, Lanes]:
-    return lanes(0.0), lanes(0.0)
+def no_noise(s: State, steps: Row) -> None:
+    pass
 
 
 def paid_by_noise(is_coin: bool, mean: Lanes, noise: Lanes) -> Lanes:
@@ -40,9 +40,9 @@ class TestbedRules(NamedTuple):
     returns whether the means changed. `pay` gives the reward of a pull, and `loss` what that pull
     adds to the regret.
 
-    The commonest rewards need no `pay`, which saves the engine a pass over the runs: `noise` gives
-    the noise of two steps, and a reward is the mean plus that. With `is_coin` it is 1 where the
-    noise is below the mean.
+    The commonest rewards need no `pay`, which saves the engine a pass over the runs: `noise` fills
+    a row with the noise of the next steps, from the luck in the row's even places. A reward is then
+    the mean plus the noise or, with `is_coin`, 1 where the noise is below the mean.
 
     A log knows the reward of one arm only. Where `s.waiting` is 1, its `offer` sets the next row's
     context and `s.logged`, that row's arm. It is called until the agent chooses the logged arm.
