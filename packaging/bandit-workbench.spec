@@ -1,5 +1,7 @@
 # A one-folder app that needs no Python: pyinstaller packaging/bandit-workbench.spec
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,12 +18,20 @@ reader.setScaledSize(QSize(512, 512))
 if not reader.read().save(str(icon)):
     sys.exit("the icon could not be drawn")
 
+# Machine code suits one kind of processor. On that kind the app starts warm; elsewhere it compiles.
+kernels = Path(workpath, "kernels")
+shutil.rmtree(kernels, ignore_errors=True)
+warm = "import workbench as w, workbench.session.warming as c; w.simulate(w.load(runs=1)); c.compile_catalogue()"
+environment = os.environ | {"BANDIT_WORKBENCH_CACHE": str(kernels)}
+subprocess.run([sys.executable, "-c", warm], env=environment, cwd=root, check=True)
+
 analysis = Analysis(
     [str(root / "workbench" / "__main__.py")],
     pathex=[str(root)],
     # The metadata holds each library's licence.
     datas=[
         (str(root / "resources"), "workbench/resources"),
+        (str(kernels), "workbench/resources/kernels"),
         # As data, the notices are in the Mac's bundle before it is signed.
         (str(here / "licences"), "licences"),
         (str(root / "LICENSE"), "licences/Bandit-Workbench"),

@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 OLDEST_PYTHON = (3, 11)
+WITHOUT_QT = ("run", "list", "plan", "analyse", "--help", "-h", "--version")
 
 
 def run(*command: str) -> None:
@@ -82,7 +83,7 @@ def main(arguments: Sequence[str]) -> int:
     if command == "test":
         install_qt_libraries(display=False)
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    if "--png" in arguments or command not in ("run", "list", "--help", "-h", "--version"):
+    if "--png" in arguments or command not in WITHOUT_QT:
         install_qt_libraries(display=command != "run" and "DISPLAY" in os.environ)
     return subprocess.call([PYTHON, "-m", "workbench", *arguments])
 

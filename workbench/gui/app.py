@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet", ".gz")
+_WARM_AFTER_MILLISECONDS = 4000  # the first experiment's own kernels come first
 
 
 def start(
@@ -87,8 +88,12 @@ def launch(
     require_qt(display=True)
     window = start(source, play, plugins, handed)
 
+    from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
+    from workbench.session.warming import warm_in_background
+
+    QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_in_background)
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()
     window.transport.worker.stop()

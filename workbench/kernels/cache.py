@@ -31,15 +31,19 @@ def lacks(symbol: str) -> bool:
     """Whether the code is missing, and could be stored."""
     try:
         folders.cache().mkdir(parents=True, exist_ok=True)
-        return os.access(folders.cache(), os.W_OK) and not _path(symbol).exists()
+        return os.access(folders.cache(), os.W_OK) and read(symbol) is None
     except OSError:
         return False
 
 
 def read(symbol: str) -> bytes | None:
-    """None if the code is missing or damaged."""
+    """None if the code is missing or damaged. A built app has the code for its own processor."""
+    return _read(_path(symbol)) or _read(folders.RESOURCES / "kernels" / _path(symbol).name)
+
+
+def _read(path: Path) -> bytes | None:
     try:
-        stored = _path(symbol).read_bytes()
+        stored = path.read_bytes()
     except OSError:
         return None
     checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]

@@ -1,0 +1,65 @@
+"""Compiling the built-in agents and testbeds ahead of need, so that adding one takes no time."""
+
+import contextlib
+import sys
+import threading
+from collections.abc import Iterator
+
+from workbench.agents import Agent
+from workbench.agents.base import catalogue
+from workbench.declare import InputError
+from workbench.engine.plan import Plan
+from workbench.experiment import Experiment, load, presets
+from workbench.kernels import cache
+from workbench.session.child import Child
+from workbench.testbeds import TESTBEDS
+from workbench.version import __version__
+
+_DONE = f"the catalogue of {__version__}"
+_LOWEST_PRIORITY = 19
+
+
+def _experiments() -> Iterator[Experiment]:
+    """The likeliest first. A kernel depends on the rules alone, not on any parameter's value."""
+    agents: list[type[Agent]] = catalogue()
+    for testbed in ("gaussian", "bernoulli", "linear"):
+        for agent in agents:
+            with contextlib.suppress(InputError):  # it does not fit this testbed
+                yield Experiment.from_data({"testbed": {"kind": testbed}, "agents": [agent()]})
+    for kind in TESTBEDS.members:
+        with contextlib.suppress(InputError):  # it needs a file
+            yield Experiment.from_data({"testbed": {"kind": kind}, "agents": [{"kind": "random"}]})
+    for name in presets():
+        yield load(name)
+
+
+def compile_catalogue() -> None:
+    """Put every common kernel into the cache."""
+    for experiment in _experiments():
+        for cell in experiment.cells:
+            plan = Plan.of_cell(experiment, cell)
+            for part in (plan.testbed, plan.agents[0], plan.agents[0].stop):
+                if part:
+                    part.kernel()
+    cache.write(cache.symbol_for(_DONE), b"done")
+
+
+def _compile_when_idle(_: object) -> None:
+    import psutil
+
+    priority = psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _LOWEST_PRIORITY
+    psutil.Process().nice(priority)
+    compile_catalogue()
+
+
+def warm_in_background() -> None:
+    """Once for each version and machine, in a process that ends with this one."""
+
+    def work() -> None:
+        if cache.lacks(cache.symbol_for(_DONE)):
+            child = Child("the compiler")
+            with contextlib.suppress(InputError):  # then each kernel compiles when it is needed
+                child.call(_compile_when_idle, give_up=lambda waiting: False)
+                child.end()
+
+    threading.Thread(target=work, name="warming", daemon=True).start()
