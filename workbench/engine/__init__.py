@@ -1,1 +1,1 @@
-"""The one engine: it advances runs, records their statistics and replays any of them."""
+"""The one engine: it advances runs, records their statistics and traces any of them."""
