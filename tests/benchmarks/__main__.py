@@ -12,6 +12,7 @@ SECTIONS = {
     "baselines": engine.against_baselines,
     "hard": engine.hard_cases,
     "catalogue": engine.catalogue,
+    "tables": engine.tables,
     "scaling": engine.scaling,
     "files": engine.files,
     "reading": reading.main,

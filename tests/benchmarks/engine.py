@@ -10,6 +10,8 @@ from pathlib import Path
 import workbench
 from tests.benchmarks import batch_numpy
 from workbench.agents import AGENTS
+from workbench.agents.bayes_optimal import break_even_table
+from workbench.agents.gittins_tables import beta_table, normal_table
 from workbench.analysis.csvfile import save_csv
 from workbench.engine.parts import AgentPart
 from workbench.kernels.compiler import assembly
@@ -70,6 +72,8 @@ def hard_cases():
 
 def _cases():
     for kind, agent in AGENTS.members.items():
+        if kind == "bayes-optimal":  # it plays none of these shapes; see `tables`
+            continue
         own = {"kind": kind} | ({"range": [-5, 5]} if "range" in agent.params() else {})
         yield kind, own, {"kind": "tie-game"} if kind == "majority" else {}
         if "model" in agent.params():
@@ -95,6 +99,19 @@ def catalogue():
     for name, agent, testbed in _cases():
         rates = (rate(experiment(agent, *shape, **testbed)) for shape in SHAPES)
         print(f"| {name} |", " | ".join(f"{one:.3g}" for one in rates), "|", flush=True)
+
+
+def tables():
+    """The seconds that each table takes once, and the rate of play with the largest."""
+    beta_table(0.5)  # compiles
+    for discount in (0.9, 0.99, 0.999):
+        beta = seconds(partial(beta_table, discount), 1)
+        normal = seconds(partial(normal_table, discount, 0.0), 1)
+        print(f"| gittins, γ = {discount} | Bernoulli {beta:.2g} s | Gaussian {normal:.2g} s |")
+    for steps in (100, 200, 300):
+        table = seconds(partial(break_even_table, steps, 1.0, 1.0), 1)
+        playing = rate(experiment("bayes-optimal", 20_000, steps, 2, kind="bernoulli"))
+        print(f"| bayes-optimal, {steps} steps | {table:.2g} s | {playing:.3g} |")
 
 
 def scaling():

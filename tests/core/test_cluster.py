@@ -58,6 +58,12 @@ def test_a_cluster_gives_the_local_numbers(cluster):
     assert_same(remote.outcomes, wb.simulate(study()).outcomes)
 
 
+def test_tables_reach_the_workers(cluster):
+    experiment = build(wb.Bernoulli(arms=2), wb.BayesOptimal(), wb.Gittins(), runs=70, steps=30)
+    remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    assert_same(remote.outcomes, wb.simulate(experiment).outcomes)
+
+
 def test_workers_need_no_copy_of_an_agent_file(cluster, monkeypatch):
     monkeypatch.setattr(Cluster, "chunk_seconds", 1e-9)  # a step a job, so that state travels
     kinds = [wb.load_plugin(EXAMPLES / f"{name}_agent.py")[0] for name in ("sticky", "compiled")]

@@ -23,6 +23,7 @@ CURVES = {
     "figure-2-5": "optimal",
     "exercise-2-5": "optimal",
     "abrupt-change": "optimal",
+    "change-detection": "optimal",
     "tie-game": "optimal",
     "fixed-budget": "optimal",
 }

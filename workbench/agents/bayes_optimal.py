@@ -128,18 +128,15 @@ class BayesOptimal(Tabled, Scaling):
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.score)
 
-    def grounds(self, m: Moment) -> dict[str, Floats]:
-        return {"Wins": m.wins, **super().grounds(m)}
-
     def working(self, m: Moment, arm: int) -> str:
         wins, margin = m.wins[arm], m.score[arm]
         left = numeral(m.horizon - m.n.sum())
-        has = f"{left} to go, and it has won {numeral(wins)} of {numeral(m.n[arm])}"
+        has = f"{left} pulls to go, and it has won {numeral(wins)} of {numeral(m.n[arm])}"
         if margin == 0:
             return f"{has}\nboth arms lead to as many wins"
         if margin > wins:
             return f"{has}\nit is the better pull even with no win"
-        return f"{has}\nit is the better pull from {math.floor(wins - margin) + 1} up"
+        return f"{has}\nit is the better pull with {math.floor(wins - margin) + 1} or more"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         old, new = (f"{numeral(m.wins[arm])} of {numeral(m.n[arm])}" for m in (before, after))

@@ -222,5 +222,5 @@ class GlrKlUcb(Optimistic, Modelled):
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         if after.restarts[arm] == before.restarts[arm]:
             return super().update_text(before, after, arm, reward)
-        test = f"evidence of a change {numeral(after.evidence)} ≥ {numeral(after.threshold)}"
-        return f"Restart: {test}, so {numeral(before.count[arm] + 1)} rewards are forgotten"
+        test = f"evidence {numeral(after.evidence)} ≥ {numeral(after.threshold)}"
+        return f"Restart: {test}; it forgets {numeral(before.count[arm] + 1)} rewards"

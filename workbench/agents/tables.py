@@ -44,7 +44,7 @@ def reporting_tables(listener: Callable[[bool], None]) -> Iterator[None]:
 def kept(make: Callable[..., Floats], *arguments: float) -> Floats:
     """`make(*arguments)`, from the cache folder if this build has worked it out before."""
     recipe = repr((package_checksum(), make.__name__, arguments))
-    path = folders.cache() / "tables" / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.table"
+    path = _folder() / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.table"
     with contextlib.suppress(OSError, zlib.error):  # zlib's checksum tells a damaged file
         return np.frombuffer(zlib.decompress(path.read_bytes()))
     listener = _listener.get(lambda working: None)
@@ -56,6 +56,10 @@ def kept(make: Callable[..., Floats], *arguments: float) -> Floats:
     with contextlib.suppress(OSError):  # without a writable cache, each launch works it out again
         _store(path, table)
     return table
+
+
+def _folder() -> Path:
+    return folders.cache() / "tables"
 
 
 def _store(path: Path, table: Floats) -> None:

@@ -1,15 +1,16 @@
 """Figures of one run over time: what its agents held, beside the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from workbench.agents.restarting import RESTARTS
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
 from workbench.plots.inside import main_arms, who
-from workbench.plots.marks import Layer, Line, Mark
+from workbench.plots.marks import Layer, Line, Mark, Rules
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
@@ -20,6 +21,7 @@ from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 ESTIMATE = Axis("Estimate Q")
 HELD = Axis("Value")
 SHARE = Axis("Share of pulls so far", (0, 1), percent=True)
+_MOST_RESTARTS = 60  # more would hide the plot
 
 
 def _most_pulled(watch: Watch) -> int:
@@ -54,6 +56,21 @@ def _arm_lines(scene: Scene, watch: Watch, symbol: str, values: Floats) -> dict[
     }
 
 
+def _restarts(scene: Scene, watch: Watch, colours: Mapping[int, str] | None = None) -> list[Mark]:
+    """An upright line wherever the agent started an arm again. By default for the main arms."""
+    history, names = watch.history, watch.cell.testbed.arm_names()
+    if RESTARTS not in history.held:
+        return []
+    restarted = np.diff(history.held[RESTARTS], axis=0, prepend=0) > 0
+    marks: list[Mark] = []
+    for arm, colour in (colours or _colours(scene, watch, main_arms(watch)[0])).items():
+        steps = history.step[restarted[:, arm]][-_MOST_RESTARTS:].astype(float)
+        if len(steps):
+            name = f"arm {names[arm]} restarts"
+            marks.append(Rules(name=name, colour=colour, x=steps, dashed=False, width=1.4))
+    return marks
+
+
 def _truth(watch: Watch, arm: int, name: str, colour: str, keyed: bool = False) -> Line:
     x, y = watch.history.step.astype(float), watch.history.truth[:, arm]
     if (y == y[0]).all():
@@ -78,11 +95,14 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
         else:
             phrases.append(Phrase("{}: {}", (line.name, line.y), line))
     key = f"{'Dashed' if truths[0].dashed else 'Pale'}: the truth." if truths else ""
+    restarts = _restarts(scene, watch)
+    if restarts:
+        key = sentences(key, "Solid upright: a restart.")
     return Figure(
         scene.titled("Q estimates"),
         scene.step_axis(watch.step),
         ESTIMATE,
-        [*truths, *lines.values(), *scene.step_marks(watch.cell.testbed)],
+        [*truths, *lines.values(), *restarts, *scene.step_marks(watch.cell.testbed)],
         sentences(f"{who(watch)}.", key, main_arms(watch)[1]),
         "Bold: the most pulled arm.",
         readout=Readout(phrases, history.step.astype(float)),
@@ -114,7 +134,11 @@ def pulls(scene: Scene, watch: Watch) -> Figure:
         scene.titled("Pulls per arm"),
         scene.step_axis(watch.step),
         SHARE,
-        [*layers, *scene.step_marks(testbed)],
+        [
+            *layers,
+            *_restarts(scene, watch),
+            *scene.step_marks(testbed),
+        ],
         sentences(*captions, note),
     )
 
@@ -125,7 +149,7 @@ def held(scene: Scene, watch: Watch) -> Figure:
     if holder is None:
         words = f"{watch.cell.label} has no preferences, chances, ε or τ to show."
         return Figure("", scene.step_axis(watch.step), HELD, empty=words)
-    panels = [_held_panel(scene, holder, name) for name in holder.history.held]
+    panels = [_held_panel(scene, holder, name) for name in holder.history.held if name != RESTARTS]
     caption = sentences(f"{who(holder)}.", main_arms(holder)[1])
     if len(panels) > 1:
         return Figure(scene.titled("What the agent holds"), caption=caption, panels=panels)
@@ -149,7 +173,7 @@ def _held_panel(scene: Scene, watch: Watch, name: str) -> Figure:
         holders = [one for one in scene.watches or [watch] if name in one.history.held]
         lines = [_agent_line(scene, one, one.history.held[name]) for one in holders]
         axis = Axis(include=(0,))
-    marks = [*lines, *scene.step_marks(watch.cell.testbed)]
+    marks = [*lines, *_restarts(scene, watch), *scene.step_marks(watch.cell.testbed)]
     return Figure(name, scene.step_axis(watch.step), axis, marks)
 
 
@@ -177,6 +201,7 @@ def one_arm(scene: Scene, watch: Watch) -> Figure:
         marks.append(_truth(watch, arm, "truth", scene.theme.faded(scene.theme.muted, 0.3), True))
     for one in scene.watches or [watch]:
         marks.append(_agent_line(scene, one, one.history.estimates[:, arm]))
+        marks += _restarts(scene, one, {arm: scene.colour(one.cell)})
     return Figure(
         scene.titled(f"Estimates of arm {names[arm]}"),
         scene.step_axis(watch.step),

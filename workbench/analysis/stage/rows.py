@@ -9,6 +9,7 @@ from workbench.agents.base import Moment
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.agents.choosing import Reason
 from workbench.agents.posteriors import Bayesian
+from workbench.agents.restarting import GlrKlUcb
 from workbench.analysis.stage.scenery import NO_PULLS, Pulls, holding, latest_days, verdict
 from workbench.analysis.stage.shot import Holding, Row, Shot, Style
 from workbench.engine.driver import arrived_by
@@ -71,6 +72,24 @@ def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
     return dataclasses.replace(piled, estimates=estimates, scores=scores, posterior=posterior)
 
 
+def _remembered(shot: Shot, agent: Agent, moment: Moment, pulls: Pulls, arrived: int) -> Holding:
+    """As `held`, from the pulls. Rewards from before an arm's restart leave its pile."""
+    piled = holding(shot, pulls, arrived)
+    if isinstance(agent, GlrKlUcb):
+        kept = np.arange(min(arrived, len(pulls.arm))) >= moment.restarted_at[pulls.arm[:arrived]]
+        recent = Pulls(pulls.arm[:arrived][kept], pulls.reward[:arrived][kept])
+        since = holding(shot, recent, len(recent.arm))
+        piled = dataclasses.replace(
+            since,
+            pulls=piled.pulls,
+            waiting=piled.waiting,
+            earned=piled.earned,
+            restarted_at=moment.restarted_at[shot.arms],
+            forgotten=piled.on_piles - since.on_piles,
+        )
+    return held(shot, agent, moment, piled)
+
+
 def opening_row(shot: Shot, cell: Cell, first: Record) -> Row:
     """The agent before its first pull. `first` is the record of step 1."""
     agent = cell.agent
@@ -104,7 +123,7 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
         return _WORDS[reason]
     if np.isposinf(agent.scores(choosing)[arm]):
         return "untried"
-    by_scores = style_of(agent) is Style.NUMBERS
+    by_scores = style_of(agent) is Style.NUMBERS and not keeps_estimates(agent)
     word = verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
     return "exploits" if word == "greedy" else word  # or it would read as the agent's name
 
@@ -123,8 +142,8 @@ def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Re
     had, has = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
     cost = float(record.truth.max() - record.truth[arm])
     with np.errstate(all="ignore"):
-        before = held(shot, agent, record.choosing, holding(shot, pulls.until(step - 1), had))
-        after = held(shot, agent, record.learned, holding(shot, pulls, has))
+        before = _remembered(shot, agent, record.choosing, pulls.until(step - 1), had)
+        after = _remembered(shot, agent, record.learned, pulls, has)
         word = _word(agent, record.choosing, arm)
     if len(pulls.arm) < step:
         before = _counted(shot, before, record.choosing)
@@ -155,6 +174,9 @@ def _counted(shot: Shot, piled: Holding, moment: Moment) -> Holding:
     """Past the steps that are kept one by one, counts and sums come from the agent's state."""
     n, total = moment.n[shot.arms], moment.total[shot.arms]
     wins = np.where(n > 0, total / np.maximum(n, 1), np.nan)
+    if piled.restarted_at is not None:
+        wins = piled.estimates
+        piled = dataclasses.replace(piled, forgotten=n - moment.count[shot.arms])
     return dataclasses.replace(piled, pulls=n, wins=wins, earned=float(moment.total.sum()))
 
 

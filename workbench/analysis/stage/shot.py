@@ -50,6 +50,12 @@ class Holding:
     earned: float
     regret: float
     posterior: tuple[Floats, Floats] | None = None  # [arm, point]: rewards, and widths up to 1
+    restarted_at: Floats | None = None  # the step after which an arm last began again, or 0
+    forgotten: Floats | float = 0.0  # rewards from before that, which lie on no pile
+
+    @property
+    def on_piles(self) -> Floats:
+        return self.pulls - self.waiting - self.forgotten
 
 
 @dataclass(frozen=True)

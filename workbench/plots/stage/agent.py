@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from workbench.analysis.stage.shot import Row, Shot, Style
+from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 from workbench.plots.stage.arms import frame_of, landing, reward_radius, tray
 from workbench.plots.stage.brush import Brush, text_width
@@ -31,9 +32,36 @@ def paint_holdings(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: st
     elif row.style is Style.CHANCES:
         _paint_chances(brush, at, pose, colour)
     elif row.style is Style.NUMBERS:
-        for place, score in enumerate(pose.piled.scores):
-            brush.text(at.spine(place), at.ceiling + 12, numeral(score), colour, anchor=0.5)
+        _paint_scores(brush, row, at, pose, colour)
     _paint_estimates(brush, row, at, pose, colour)
+    if pose.piled.restarted_at is not None:
+        _paint_restarts(brush, at, pose.piled.restarted_at, colour)
+
+
+def _paint_scores(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    """With their name and clear of the arm, where there is room."""
+    y = at.ceiling + 12
+    for place, score in enumerate(pose.piled.scores):
+        words, left = f"{row.score_name.lower()} {numeral(score)}", frame_of(at, place).left() + 7
+        if left + text_width(words) < at.spine(place) - 12:
+            brush.text(left, y, words, colour)
+        else:
+            brush.text(at.spine(place), y, numeral(score), colour, anchor=0.5)
+
+
+def _paint_restarts(brush: Brush, at: RowLayout, steps: Floats, colour: str) -> None:
+    """In the corner of each arm that has begun again, in as many words as fit."""
+    for place in np.flatnonzero(steps).tolist():
+        frame, step = frame_of(at, place), f"{steps[place]:,.0f}"
+        wordings = (f"restarted at step {step}", f"restart at {step}", "restart")
+        fitting = (
+            one for one in wordings if frame.left() + text_width(one, 10) + 20 < at.spine(place)
+        )
+        words = next(fitting, "R")
+        width = text_width(words, 10) + 8
+        box = QRectF(frame.left() + 3, at.ceiling + 6, width, 14)
+        brush.box(box, 4, brush.theme.paper, colour, 1.0)
+        brush.text(box.center().x(), box.center().y(), words, colour, anchor=0.5, pixels=10)
 
 
 def _paint_level(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:

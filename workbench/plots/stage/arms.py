@@ -135,7 +135,7 @@ def paint_rewards(
     base = float(at.y(shot.span[0], span))
     dots: list[tuple[float, float]] = []
     bars = []
-    for place in np.flatnonzero(piled.pulls > piled.waiting).tolist():
+    for place in np.flatnonzero(piled.on_piles > 0).tolist():
         if shot.coins:
             _paint_coins(brush, at, span, piled, place, colour)
         elif len(piled.dots[place]):
@@ -171,8 +171,8 @@ def _coin_place(
 
 
 def _tally(piled: Holding, place: int) -> tuple[int, int]:
-    count = round(piled.pulls[place] - piled.waiting[place])
-    wins = round(piled.wins[place] * count)
+    count = round(piled.on_piles[place])
+    wins = round(piled.wins[place] * count) if count else 0
     return wins, count - wins
 
 

@@ -58,7 +58,7 @@ def _keys(shot: Shot, row: Row, truth: bool) -> list[tuple[str, str]]:
         Style.BOUNDS: [("dot", "estimate"), ("cap", "plus bonus")],
         Style.POSTERIORS: [("curve", "posterior"), ("pointer", row.score_name.lower())],
         Style.CHANCES: [("bar", "chance of a pull")],
-        Style.NUMBERS: [("number", row.score_name.lower()), ("ring", "mean so far")],
+        Style.NUMBERS: [("number", row.score_name.lower()), ("ring", "estimate")],
         Style.MEANS: [("ring", "mean so far")],
     }[row.style]
     if row.style is Style.CHANCES and not math.isnan(row.after.estimates[0]):
