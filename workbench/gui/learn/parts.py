@@ -47,6 +47,8 @@ class Words(QLabel):
 
     def show_numbers(self, numbers: Numbers) -> None:
         body = self._typography.html(self.passage, numbers)
+        if not body.startswith(("<p", "<table", "<ol", "<ul")):
+            body = f"<p>{body}</p>"  # a choice's bare words need a paragraph's even lines too
         self.setText(f"<html><head>{self._typography.style}</head><body>{body}</body></html>")
 
     def plain(self) -> str:
