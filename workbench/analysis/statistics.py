@@ -43,6 +43,31 @@ def share_interval(share: Floats | float, count: Floats | float) -> tuple[Floats
     return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
 
 
+def gaffke_bound(
+    count: float, centre: float, squares: float, cubes: float, tail: float = 0.025
+) -> float:
+    """A quantile of some values' mean under random weights, taken from its first three moments.
+
+    Args:
+        count: how many values there are, the worst possible one among them.
+        centre: their mean.
+        squares: the sum of their squared distances from it.
+        cubes: the sum of the cubed ones.
+        tail: the chance that the true mean lies above the bound.
+    """
+    from scipy.special import gammainccinv, ndtri
+
+    spread = math.sqrt(squares / (count * (count + 1)))
+    if not (spread**3):
+        return centre
+    skew = min(2 * cubes / (count * (count + 1) * (count + 2)) / spread**3, 2)
+    reach = -ndtri(tail)
+    if skew > 1e-3:
+        shape = 4 / skew**2
+        reach = (gammainccinv(shape, tail) - shape) / math.sqrt(shape)
+    return centre + float(reach) * spread
+
+
 def settles_at(outcome: Outcome, level: float = SETTLING_LEVEL) -> float:
     """The step from which the optimal share stays at or above a level; NaN for never."""
     below = np.flatnonzero(outcome.curve("optimal") < level)

@@ -11,6 +11,7 @@ import typer
 from workbench.cli.errors import plain_errors
 
 _MOST_PRINTED = 50
+_MOST_POLICY_ARMS = 10
 _FLAG_WORDS = {"true": True, "false": False}
 
 
@@ -22,10 +23,13 @@ def analyse(
     file: Annotated[Path, typer.Argument(help="A log or a table: CSV, a workbook or Parquet.")],
     arm: Annotated[str | None, _text("The column that names the variant.")] = None,
     reward: Annotated[str | None, _text("The column of conversions or revenue.")] = None,
-    out: Annotated[Path | None, _text("Write arms.csv and report.html here.", "DIR")] = None,
+    out: Annotated[Path | None, _text("Write the tables and report.html here.", "DIR")] = None,
     control: Annotated[str | None, _text("What the others are measured against.", "ARM")] = None,
     split: Annotated[str | None, _text("The planned shares, if not even.", "90,10")] = None,
     period: Annotated[str | None, _text("Compare within these, if the split moved.")] = None,
+    propensity: Annotated[str | None, _text("The logged arm's chance, or shares.")] = None,
+    context: Annotated[list[str] | None, _text("What was known of the visitor.")] = None,
+    target: Annotated[str | None, _text("Your policy's chance of the logged arm.")] = None,
     trials: Annotated[str | None, _text("Visitors a row; reward counts successes.")] = None,
     rate: Annotated[str | None, _text("With --trials: the share of successes.")] = None,
     weight: Annotated[str | None, _text("How many equal visitors a row stands for.")] = None,
@@ -47,6 +51,9 @@ def analyse(
         "control": control,
         "split": split,
         "period": period,
+        "propensity": propensity,
+        "context": _listed(context),
+        "target": target,
         "trials": trials,
         "rate": rate,
         "weight": weight,
@@ -92,11 +99,6 @@ def _options(values: Mapping[str, Any]) -> str:
 
 
 def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
     from workbench.analysis.finished import words
     from workbench.analysis.finished.analysis import analyse
     from workbench.declare import InputError, Question
@@ -111,16 +113,31 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
         raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
     written = analysis.save(out, force=True) if out else []
     arms = words.arms_to_show(analysis.findings, _MOST_PRINTED)
-    headings, rows = words.readable_table(analysis.findings, arms)
+    print(analysis.subject)
+    _print_table(*words.readable_table(analysis.findings, arms))
+    print(
+        analysis.verdict, analysis.wording.advice, *(one.text for one in analysis.checks), sep="\n"
+    )
+    if log := analysis.log:
+        if log.evaluation:
+            _print_table(*log.policy_table(_MOST_POLICY_ARMS))
+        print(*log.answer, sep=". ")
+        if log.segments:
+            _print_table(*log.segment_table())
+            print(log.segment_verdict)
+    if written:
+        print(f"Wrote {', '.join(written)} to {out}")
+
+
+def _print_table(headings: Mapping[str, str], rows: list[list[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
     first, *others = headings
     numbers = (Column(name, justify="right", overflow="fold") for name in others)
     table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
     for texts in rows:
         table.add_row(*map(Text, texts))
-    print(analysis.subject)
     Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
-    print(
-        analysis.verdict, analysis.wording.advice, *(one.text for one in analysis.checks), sep="\n"
-    )
-    if written:
-        print(f"Wrote {', '.join(written)} to {out}")

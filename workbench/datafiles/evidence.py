@@ -48,6 +48,11 @@ def is_noise(
     return _chance_of_gaps(pooled, arm, reward, weight, row) > LEVEL
 
 
+def is_tally_noise(pooled: Tally, values: tuple[float, float] | None) -> bool:
+    """As `is_noise`, from a tally alone. `values` are from `two_values`."""
+    return _chance_of_tally(pooled, values) > LEVEL
+
+
 def two_values(reward: Floats) -> tuple[float, float] | None:
     """The lower and the higher reward, if there are just two."""
     low = float(reward.min())
@@ -97,14 +102,14 @@ def _lead(means: Floats, arm: int) -> float:
     return float(means[arm] - np.delete(means, arm).max())
 
 
-def shares_moved(periods: Tally) -> bool:
+def shares_moved(periods: Tally, level: float = LEVEL) -> bool:
     """Whether the split of the traffic differs between periods, by Pearson's χ²."""
     from scipy.special import chdtrc
 
     pulls = periods.pulls[periods.pulls.any(1)][:, periods.pulls.any(0)]
     freedom = (pulls.shape[0] - 1) * (pulls.shape[1] - 1)
     expected = np.outer(pulls.sum(1), pulls.sum(0)) / pulls.sum()
-    return bool(freedom and chdtrc(freedom, ((pulls - expected) ** 2 / expected).sum()) <= LEVEL)
+    return bool(freedom and chdtrc(freedom, ((pulls - expected) ** 2 / expected).sum()) <= level)
 
 
 def rates_moved(periods: Tally) -> bool:
@@ -145,17 +150,22 @@ def _chance_of_gaps(
 ) -> float:
     """The p-value of "all arms have one mean"."""
     arms = len(pooled.pulls)
-    if values := two_values(reward):
-        low, high = values
-        hits = np.rint(pooled.pulls * (pooled.mean - low) / (high - low))
-        return _chance_of_counts(pooled.pulls, hits)
-    if weight is None and len(row) > arms and _is_full_table(arms, row):
+    values = two_values(reward)
+    if not values and weight is None and len(row) > arms and _is_full_table(arms, row):
         # What a row's rewards have in common, such as a good day, is no noise between its arms.
         rows = reward.reshape(-1, arms)
         centred = (rows - rows.mean(1, keepdims=True)).ravel()
         paired = tally(arms, arm, centred, None, np.zeros(len(arm), np.int8)).pooled()
         return _chance_of_means(paired, free_share=1 - 1 / arms)
-    return _chance_of_means(pooled)
+    return _chance_of_tally(pooled, values)
+
+
+def _chance_of_tally(pooled: Tally, values: tuple[float, float] | None) -> float:
+    if not values:
+        return _chance_of_means(pooled)
+    low, high = values
+    hits = np.rint(pooled.pulls * (pooled.mean - low) / (high - low))
+    return _chance_of_counts(pooled.pulls, np.minimum(hits, pooled.pulls))
 
 
 def _is_full_table(arms: int, row: Indices) -> bool:

@@ -1,16 +1,20 @@
 """A log, read clean: its pulls in the file's order, each with its row in a spreadsheet."""
 
+import functools
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.datafiles import counts, decimals
+from workbench.datafiles.chances import SHARES, check_no_propensity, read_chances
+from workbench.datafiles.context import Context, read_context
 from workbench.datafiles.names import folded
 from workbench.datafiles.rows import settle_rows
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
+from workbench.datafiles.tally import Indices, Tally, tally
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import LONGEST_LIST
@@ -21,7 +25,7 @@ Used = Mapping[str, tuple[str, Labels | Floats]]
 
 @dataclass(frozen=True)
 class Roles:
-    """The keys that name a log's columns. Each of the last three may be "none"."""
+    """The keys that name a log's columns. `trials` and the three after it may be "none"."""
 
     arm: str
     reward: str | None = None
@@ -29,14 +33,19 @@ class Roles:
     trials: str | None = None
     weight: str | None = None
     unit: str | None = None
+    propensity: str | None = None
+    context: tuple[str, ...] | None = None
 
     def columns(self) -> dict[str, str]:
-        answers = ("trials", "weight", "unit")
-        given = {key: name for key, name in vars(self).items() if name is not None}
+        """Those that name one column."""
+        answers = ("trials", "weight", "unit", "propensity")
+        given = {key: name for key, name in vars(self).items() if isinstance(name, str)}
+        if self.propensity == SHARES:
+            del given["propensity"]
         return {key: name for key, name in given.items() if name != "none" or key not in answers}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Log:
     """Entry i stands for `weight[i]` pulls of arm `arms.codes[i]`, which each paid `reward[i]`.
 
@@ -49,11 +58,50 @@ class Log:
     weight: Floats | None  # None where each entry is one pull
     row: Whole  # as a spreadsheet numbers it; less `Table.first_row`, it indexes other columns
     used: Used = field(repr=False)
+    chance: Floats | None = None  # from a column of propensities
+    context: Context | None = None
+    described: Mapping[str, Labels | Floats] = field(default_factory=dict)  # as `used`, its columns
+
+    @functools.cached_property
+    def is_skewed(self) -> bool:
+        """Whether some rows of an arm were likelier than others, so that its mean misleads."""
+        if self.chance is None:
+            return False
+        one_of_each = np.zeros(len(self.arms.names))
+        one_of_each[self.arms.codes] = self.chance
+        return bool((one_of_each[self.arms.codes] != self.chance).any())
+
+    def fair_weight(self) -> Floats | None:
+        """`weight`, corrected for the propensities. Each arm's still add up to its pulls."""
+        if not self.is_skewed:
+            return self.weight
+        assert self.chance is not None
+        weight = (1.0 if self.weight is None else self.weight) / self.chance
+        arm = self.arms.codes
+        return np.asarray(weight * (np.bincount(arm, self.weight) / np.bincount(arm, weight))[arm])
+
+    def fair_tally(self, group: Indices) -> Tally:
+        """By group and arm. Where propensities differ, means are weighted and pulls effective."""
+        arms, arm = len(self.arms.names), self.arms.codes
+        if not self.is_skewed:
+            return tally(arms, arm, self.reward, self.weight, group)
+        assert self.chance is not None
+        weight = (1.0 if self.weight is None else self.weight) / self.chance
+        once = tally(arms, arm, self.reward, weight, group)
+        twice = tally(arms, arm, self.reward, weight / self.chance, group)
+        with np.errstate(all="ignore"):
+            variance = once.squares / once.pulls
+            error = (twice.squares + twice.pulls * (twice.mean - once.mean) ** 2) / once.pulls**2
+            # Kish's count, or less where the heavy rows are also the ones that vary.
+            pulls = np.nan_to_num(np.fmin(once.pulls**2 / twice.pulls, variance / error))
+        return Tally(pulls, once.mean, np.nan_to_num(variance) * pulls)
 
 
 def read_log(table: Table, roles: Roles) -> Log:
     """Raises a `Question` where the file leaves a doubt. What is left out is in `table.notes`."""
     used = _positions(table, roles)
+    seen = _context_positions(table, roles, used)
+    taken = used | {f"context {at}": at for at in seen}
     arms = table.labels("arm", used["arm"])
     keys = [key for key in ("reward", "rate", "trials", "weight") if key in used]
     positions = [used[key] for key in keys]
@@ -80,16 +128,33 @@ def read_log(table: Table, roles: Roles) -> Log:
             table.notes.append(f"{crossing:.2%} of the units met several arms, and count for each.")
     elif len(columns) == 1:
         if roles.trials is None and roles.weight is None:  # one question is about both
-            counts.check_counts(table, used, arms, columns["reward"])
+            counts.check_counts(table, taken, arms, columns["reward"])
         if roles.unit is None:
-            counts.check_units(table, used, arms, columns["reward"])
+            counts.check_units(table, taken, arms, columns["reward"])
+    if roles.propensity is None:
+        check_no_propensity(table, list(taken.values()))
+    if "propensity" in used:
+        at = used["propensity"]
+        columns["propensity"] = read_chances(table, "propensity", at, row - table.first_row)
+    chance = columns.get("propensity")
+    context = read_context(table, seen, row - table.first_row) if seen else None
+    described = context.columns if context else {}
     extract: dict[str, Labels | Floats] = {"arm": arms, **columns}
     named = {key: (table.reference(used[key]), column) for key, column in extract.items()}
     if "trials" not in columns:
-        return Log(arms, columns["reward"], columns.get("weight"), row, named)
+        return Log(
+            arms, columns["reward"], columns.get("weight"), row, named, chance, context, described
+        )
     trials = columns["trials"]
     successes = columns["reward"] if shares is None else shares[kept] * trials
-    return counted_log(arms, successes, trials, row, named)
+    log = counted_log(arms, successes, trials, row, named)
+    source = np.searchsorted(row, log.row)
+    return replace(
+        log,
+        chance=None if chance is None else chance[source],
+        context=context.of(source) if context else None,
+        described=described,
+    )
 
 
 def counted_log(arms: Labels, successes: Floats, trials: Floats, row: Whole, used: Used) -> Log:
@@ -112,6 +177,14 @@ def _positions(table: Table, roles: Roles) -> dict[str, int]:
             raise refuse(key, f"is the same column as {other}")
         used[key] = at
     return used
+
+
+def _context_positions(table: Table, roles: Roles, used: dict[str, int]) -> list[int]:
+    positions = list(dict.fromkeys(table.find("context", roles.context or ())))
+    for key, at in used.items():
+        if at in positions:
+            raise refuse("context", f"names {quoted(table.title(at))}, which is the {key} column")
+    return positions
 
 
 def _leave_out_unusable(

@@ -91,6 +91,14 @@ UNITS = Names(
     "cookie|anonymous|distinct|user pseudo|full visitor|nutzer|kunde)( ?(id|no|number|name|key))?|"
     "uid|e ?mail|device ?id"
 )
+PROPENSITIES = Names(
+    "(.* )?(propensit(y|ies)|p ?scores?)( .*)?|(action|arm|logging|logged|assignment|selection|"
+    "treatment|behaviou?r)( policy)? (p|prob|probability|chance)|(p|prob|probability) (of )?"
+    "(action|arm|logged|chosen|assignment)"
+)
+CHANCES = Names("p|probs?|probability|chance")
+CONTEXTS = Names("(user |customer |visitor )?(segment|context|feature)( .*|[0-9]+)?")
+CLASSES = Names("(class )?label|class")
 MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
 
 

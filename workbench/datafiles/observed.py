@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.datafiles.chances import read_chances
 from workbench.datafiles.decimals import without_gaps
 from workbench.datafiles.log import Log, Roles, read_log
 from workbench.datafiles.paired import is_paired, read_paired
 from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Reading, Table, open_table
+from workbench.datafiles.tally import tally
 from workbench.datafiles.wide import Wide, read_wide
 from workbench.declare import InputError
 
@@ -32,7 +34,7 @@ class Request:
     def wanted(self) -> tuple[str, ...]:
         """The names that the header should have."""
         if self.roles:
-            return tuple(self.roles.columns().values())
+            return (*self.roles.columns().values(), *(self.roles.context or ()))
         return self.columns if isinstance(self.columns, tuple) else ()
 
 
@@ -108,10 +110,21 @@ class Observed:
     @functools.cached_property
     def doubt(self) -> str:
         """Why the means cannot be taken for the truth; empty if they can."""
-        from workbench.datafiles.evidence import doubt  # SciPy is slow to import
+        from workbench.datafiles import assignment, evidence  # SciPy is slow to import
 
+        log = self.clean
+        if isinstance(log, Log) and log.is_skewed:
+            pooled = log.fair_tally(np.zeros(len(log.reward), np.int8)).pooled()
+            entries = (log.arms.codes, log.reward, log.weight, log.row)
+            plain = tally(len(self.labels), *entries[:3], np.zeros(len(log.reward), np.int8))
+            if found := assignment.misfit(log):
+                return found
+            if found := evidence.lone_reward(self.labels, plain.pooled(), *entries):
+                return found
+            is_noise = evidence.is_tally_noise(pooled, evidence.two_values(log.reward))
+            return evidence.NOISE if is_noise and len(self.labels) > 1 else ""
         pulls = self.in_file_order()
-        return doubt(pulls.labels, pulls.arm, pulls.reward, pulls.weight, pulls.row)
+        return evidence.doubt(pulls.labels, pulls.arm, pulls.reward, pulls.weight, pulls.row)
 
 
 def observe(request: Request) -> Observed:
@@ -140,6 +153,15 @@ def pulls_by_period(request: Request, period: str) -> Pulls:
         return replace(pulls, period=periods.of(pulls.row - table.first_row))
 
 
+def target_chances(request: Request, log: Log, target: str) -> Floats:
+    """For each of the log's entries, its value in the column `target`."""
+    with open_table(request.reading, request.wanted()) as table:
+        (at,) = table.find("target", [target])
+        table.kept[:] = False
+        table.kept[log.row - table.first_row] = True
+        return read_chances(table, "target", at, log.row - table.first_row)
+
+
 def observe_table(table: Table, request: Request) -> Observed:
     if request.roles is None:
         wide = read_wide(table, request.columns, request.whole_rows)
@@ -147,23 +169,28 @@ def observe_table(table: Table, request: Request) -> Observed:
         return Observed(wide.labels, rewards, None, wide, tuple(table.notes), table.checksum)
     read = read_paired if is_paired(table, request.roles) else read_log
     log = read(table, request.roles)
-    return Observed(log.arms.names, *_by_arm(log), log, tuple(table.notes), table.checksum)
+    return observed_log(log, tuple(table.notes), table.checksum)
+
+
+def observed_log(log: Log, notes: tuple[str, ...], checksum: str) -> Observed:
+    return Observed(log.arms.names, *_by_arm(log), log, notes, checksum)
 
 
 def _by_arm(log: Log) -> tuple[tuple[Floats, ...], tuple[Floats, ...] | None]:
+    weight = log.fair_weight()
     outcomes = np.unique([log.reward.min(), log.reward.max()])
     if ((log.reward == outcomes[0]) | (log.reward == outcomes[-1])).all():
         # Two counts an arm hold it all, so a log and its totals give the very same results.
-        tally = np.zeros((len(log.arms.names), 2))
+        totals = np.zeros((len(log.arms.names), 2))
         for start in range(0, len(log.reward), _PIECE):
             piece = slice(start, start + _PIECE)
             kinds = 2 * log.arms.codes[piece].astype(int) + (log.reward[piece] > outcomes[0])
-            weights = None if log.weight is None else log.weight[piece]
-            tally += np.bincount(kinds, weights, tally.size).reshape(tally.shape)
-        seen = [np.flatnonzero(counts) for counts in tally]
-        return tuple(outcomes[one] for one in seen), tuple(one[one > 0] for one in tally)
+            weights = None if weight is None else weight[piece]
+            totals += np.bincount(kinds, weights, totals.size).reshape(totals.shape)
+        seen = [np.flatnonzero(counts) for counts in totals]
+        return tuple(outcomes[one] for one in seen), tuple(one[one > 0] for one in totals)
     rewards = _split(log.reward, log.arms)
-    return rewards, None if log.weight is None else _split(log.weight, log.arms)
+    return rewards, None if weight is None else _split(weight, log.arms)
 
 
 def _split(values: Floats, arms: Labels) -> tuple[Floats, ...]:

@@ -40,6 +40,10 @@ def read_paired(table: Table, roles: Roles) -> Log:
     """`reward` and `trials` are the words that each arm's two headings have."""
     if roles.reward is None or roles.trials in (None, "none"):
         raise refuse("arm", "arms in the headings need the words for both reward and trials")
+    if roles.context or "propensity" in roles.columns():
+        raise refuse(
+            "context" if roles.context else "propensity", "needs a column that names the arm"
+        )
     wins, tries = _columns_with(table, roles.reward), _columns_with(table, str(roles.trials))
     if not wins or set(wins) != set(tries):
         words = f"{quoted(roles.reward)} and one with {quoted(roles.trials)}"

@@ -66,6 +66,7 @@ def seat_player(player: Player, needs: Needs, places: Places) -> None:
         player.names_at = (places.own + needs.naming_field) * VECTOR_BYTES
     player.plain_vectors = needs.plain
     player.aside_at = places.aside * VECTOR_BYTES
+    player.aside_vectors = needs.aside
     player.queue_at = places.queue * VECTOR_BYTES
     player.slot_bytes = places.slot * VECTOR_BYTES
     player.late_context_vectors = needs.late_context
@@ -128,6 +129,13 @@ def move_to_tile(job: Job, first_block: int) -> None:
     job.first_block = first_block
     job.tile_blocks = min(job.most_tile_blocks, job.strip_blocks - first_block)
     job.tile = job.memory + first_block * job.block_bytes if job.keeps else job.memory
+
+
+def narrow_to_block(job: Job, start: int, first_block: int, block: int) -> None:
+    """Make the job's tile one block of the tile with that address and first block."""
+    job.tile = start + block * job.block_bytes
+    job.first_block = first_block + block
+    job.tile_blocks = 1
 
 
 def view(layout: Layout, tile: Tile, block: int, place: int) -> State:

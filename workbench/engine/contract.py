@@ -89,6 +89,7 @@ class Player(Structure):
     names_at: int  # 0 unless the agent names an arm itself
     plain_vectors: int  # of its own run fields and arm fields
     aside_at: int
+    aside_vectors: int  # 0 unless it chooses anew for each row of a log
     queue_at: int
     slot_bytes: int
     late_context_vectors: int  # that a slot keeps for the reward's arrival
@@ -114,10 +115,11 @@ class QueuedJob(Structure):
 # Noise is drawn for several steps at once, since independent draws overlap in the processor.
 NOISE_STEPS = 8
 _NOISE = tuple(f"noise_{step}" for step in range(NOISE_STEPS))
+_ON_LOG = ("logged", "waiting", "wanted", "position")
 
 # Every testbed's first fields. `pulled_mean` and `loss` are those of the latest pull.
 TESTBED = Layout(
-    ("key", "live", "best", "pulled_mean", "loss", "logged", "waiting", *_NOISE),
+    ("key", "live", "best", "pulled_mean", "loss", *_ON_LOG, *_NOISE),
     ("means",),
 )
 # Every agent's first fields.
@@ -136,5 +138,6 @@ LEDGER = Layout(
         "bin_optimal",
         "stopped_at",  # 0 until a stopping rule fires
         "named",
+        "position",  # how many of a log's rows it has passed
     )
 )

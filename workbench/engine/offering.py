@@ -2,23 +2,46 @@
 
 A row that it passes over teaches nothing, so it must leave no mark on the agent either. The agent's
 plain fields are set aside, and put back after each choice that does not count.
+
+An agent that reads no context would choose alike for every row. It chooses once, and the testbed
+looks for the next row with that arm.
 """
 
-from workbench.engine.addresses import current_player, slot_at, tile_of, vectors, view
-from workbench.engine.contract import AGENT, CHOOSE, NO_MATCH, OFFER, PULL, TESTBED, Job
+from workbench.engine.addresses import (
+    current_player,
+    narrow_to_block,
+    slot_at,
+    tile_of,
+    vectors,
+    view,
+)
+from workbench.engine.contract import (
+    AGENT,
+    CHOOSE,
+    LEDGER,
+    NO_MATCH,
+    OFFER,
+    PULL,
+    TESTBED,
+    Job,
+)
 from workbench.kernels.lanes import any_lane, where
-from workbench.kernels.memory import call, struct_at
+from workbench.kernels.memory import address_of, call, struct_at
 
 MOST_ATTEMPTS = 1_000_000
+ANY_ARM = -1.0
 
 
-def _set_aside(job: Job) -> None:
+def _begin(job: Job) -> None:
+    """Agents share the testbed's state, but each is at a place of its own in the log."""
     player, tile = current_player(job), tile_of(job, 0)
     for block in range(tile.blocks):
         testbed = view(TESTBED, tile, block, 0)
         testbed.waiting = testbed.live
-        own = vectors(tile, block, player.own_at, player.plain_vectors)
-        aside = vectors(tile, block, player.aside_at, player.plain_vectors)
+        testbed.wanted = ANY_ARM
+        testbed.position = view(LEDGER, tile, block, player.ledger_at).position
+        own = vectors(tile, block, player.own_at, player.aside_vectors)
+        aside = vectors(tile, block, player.aside_at, player.aside_vectors)
         for index in range(len(own)):
             aside[index] = own[index]
 
@@ -31,27 +54,60 @@ def _keep_matches(job: Job) -> bool:
     for block in range(tile.blocks):
         testbed, pull = view(TESTBED, tile, block, 0), view(PULL, tile, block, slot)
         matches = (testbed.waiting > 0.0) & (pull.arm == testbed.logged)
-        own = vectors(tile, block, player.own_at, player.plain_vectors)
-        aside = vectors(tile, block, player.aside_at, player.plain_vectors)
-        for index in range(len(own)):
-            aside[index] = where(matches, own[index], aside[index])
-            own[index] = aside[index]
-        pull.arm = testbed.logged
-        pull.note = view(AGENT, tile, block, player.own_at).note
+        if player.aside_vectors:
+            own = vectors(tile, block, player.own_at, player.aside_vectors)
+            aside = vectors(tile, block, player.aside_at, player.aside_vectors)
+            for index in range(len(own)):
+                aside[index] = where(matches, own[index], aside[index])
+                own[index] = aside[index]
+            pull.arm = testbed.logged
+            pull.note = view(AGENT, tile, block, player.own_at).note
+        view(LEDGER, tile, block, player.ledger_at).position = testbed.position
         testbed.waiting = where(matches, 0.0, testbed.waiting)
         waits = waits or any_lane(testbed.waiting > 0.0)
     return waits
 
 
-def choose_on_log(address: int, operation: int) -> int:
-    """The kernel that stands between the driver and the agent."""
-    job = struct_at(Job, address, 0)
-    _set_aside(job)
+def _offer_rows(job: Job) -> None:
+    player, address = current_player(job), address_of(job)
     for attempt in range(MOST_ATTEMPTS):
         job.attempt = attempt
         call(job.testbed_kernel, address, OFFER)
-        call(current_player(job).kernel, address, CHOOSE)
+        if player.aside_vectors:
+            call(player.kernel, address, CHOOSE)
         if job.fault or not _keep_matches(job):
-            return 0
+            return
     job.fault = NO_MATCH
+
+
+def _choose_once(job: Job) -> None:
+    player, tile = current_player(job), tile_of(job, 0)
+    job.attempt = 0
+    call(player.kernel, address_of(job), CHOOSE)
+    slot = slot_at(job, player, job.step)
+    for block in range(tile.blocks):
+        view(TESTBED, tile, block, 0).wanted = view(PULL, tile, block, slot).arm
+    if not job.fault:
+        _offer_rows(job)
+
+
+def _choose_for_each_row(job: Job) -> None:
+    """A block at a time, so that only the runs of one block wait for the unluckiest."""
+    start, first, blocks = job.tile, job.first_block, job.tile_blocks
+    for block in range(blocks):
+        narrow_to_block(job, start, first, block)
+        _offer_rows(job)
+        if job.fault:
+            break
+    job.tile, job.first_block, job.tile_blocks = start, first, blocks
+
+
+def choose_on_log(address: int, operation: int) -> int:
+    """The kernel that stands between the driver and the agent."""
+    job = struct_at(Job, address, 0)
+    _begin(job)
+    if current_player(job).aside_vectors:
+        _choose_for_each_row(job)
+    else:
+        _choose_once(job)
     return 0

@@ -1,20 +1,29 @@
 """A testbed made from the user's own observations."""
 
+import dataclasses
 import functools
 from typing import Any
 
 import numpy as np
 
+from workbench.datafiles.chances import SHARES
+from workbench.datafiles.context import Context
 from workbench.datafiles.log import Log, Roles
 from workbench.datafiles.observed import Observed, Pulls, Request, observe, pulls_by_period
 from workbench.datafiles.table import Floats, Labels
 from workbench.declare import Answer, ask, param, refuse
-from workbench.kernels.lanes import Bits, Lanes, State, floor, lanes, where
-from workbench.kernels.layout import Constants
-from workbench.kernels.streams import one_of, uniform
-from workbench.testbeds.base import Interval
-from workbench.testbeds.from_file import FromFile, file_param
+from workbench.kernels.lanes import Bits, Lanes, State, lanes
+from workbench.kernels.layout import Constants, Shapes
+from workbench.testbeds import replaying, resampling, row_context
+from workbench.testbeds.base import Interval, Problem
+from workbench.testbeds.from_file import FromFile, context_param, file_param
+from workbench.testbeds.replaying import ReplayedLog
+from workbench.testbeds.resampling import SegmentedLog, draw_reward
 from workbench.testbeds.rules import TestbedRules
+
+# The window makes a new testbed after every edit, and the same log need not be worked out again.
+_replayed = functools.lru_cache(maxsize=1)(ReplayedLog)
+_segmented = functools.lru_cache(maxsize=1)(SegmentedLog.of)
 
 
 def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
@@ -49,9 +58,21 @@ class Data(FromFile):
     reward: str | None = _column("For a log: the column of rewards.", "Reward column", "a table")
     mode: str = param(
         "resample",
-        "Draw from each arm's rewards at random, or play a table's rows in order.",
+        "Draw from each arm's rewards at random, or replay: a table's rows in order, or those "
+        "rows of a log on which the agent agrees with it.",
         forms="",
         words=("resample", "replay"),
+    )
+    context: tuple[str, ...] | None = context_param(
+        "For a log: the columns that agents see before they choose.", "none"
+    )
+    propensity: str | None = _column(
+        'For a log: the column with the chance that the logged arm had, or "shares" if the split '
+        "was fixed.",
+        "Propensity column",
+        "ask if in doubt",
+        words=(SHARES, "none"),
+        advanced=True,
     )
     trials: str | None = _answer(
         "A row stands for this column's number of pulls, and reward counts their successes.",
@@ -94,12 +115,9 @@ class Data(FromFile):
             first, second = counted[:2]
             reason = f"cannot go with {first}: each says in its own way what one pull is"
             raise refuse(second, reason, **{second: None})
-        if self.arm is not None and self.mode == "replay":
-            raise refuse(
-                "mode",
-                "replay needs a table, with a reward for every arm in each row",
-                mode="resample",
-            )
+        for key in ("context", "propensity"):
+            if self.arm is None and self._names_column(key):
+                raise refuse(key, "belongs to a log, so give arm and reward too", **{key: None})
         if self.arm is not None and self.columns:
             raise refuse(
                 "columns", "belongs to a table, but arm and reward name a log", columns=None
@@ -111,7 +129,7 @@ class Data(FromFile):
     def request(self) -> Request:
         if self.arm is None:
             return Request(self.reading(), None, self.columns, self.mode == "replay")
-        roles = Roles(self.arm, self.reward, self.rate, self.trials, self.weight, self.unit)
+        roles = Roles(**{key.name: getattr(self, key.name) for key in dataclasses.fields(Roles)})
         return Request(self.reading(), roles)
 
     def observed(self) -> Observed:
@@ -137,7 +155,7 @@ class Data(FromFile):
     def extract_columns(self) -> dict[str, Labels | Floats]:
         clean = self.observed().clean
         if isinstance(clean, Log):
-            return dict(clean.used.values())
+            return dict(clean.used.values()) | dict(clean.described)
         return dict(zip(clean.labels, clean.values, strict=True))
 
     def extract_keys(self) -> dict[str, Any]:
@@ -145,47 +163,83 @@ class Data(FromFile):
         if not isinstance(clean, Log):
             return {"columns": "all"}
         answers = dict.fromkeys(("trials", "weight", "unit"), "none")
-        return answers | {key: name for key, (name, _) in clean.used.items()}
+        keys: dict[str, Any] = {key: name for key, (name, _) in clean.used.items()}
+        return answers | keys | {"context": list(clean.described) or None}
+
+    @functools.cached_property
+    def replayed_log(self) -> ReplayedLog | None:
+        log = self.observed().clean
+        if isinstance(log, Log) and self.mode == "replay":
+            return _replayed(log, self.propensity)
+        return None
+
+    @functools.cached_property
+    def segmented_log(self) -> SegmentedLog | None:
+        log = self.observed().clean
+        if isinstance(log, Log) and log.context and self.mode == "resample":
+            return _segmented(log)
+        return None
+
+    def _context(self) -> Context | None:
+        """As agents see it."""
+        if self.segmented_log:
+            return self.segmented_log.context
+        return self.replayed_log.log.context if self.replayed_log else None
 
     def start(self) -> tuple[float, ...]:
+        if found := self.segmented_log:
+            return tuple((found.shares @ found.means).tolist())
         return self.observed().means
 
     def arm_names(self) -> tuple[str, ...]:
         return self.observed().labels
 
+    def feature_count(self) -> int:
+        return len(self.feature_names())
+
+    def feature_names(self) -> tuple[str, ...]:
+        if self.segmented_log:
+            return self.segment_names()
+        context = self._context()
+        return context.feature_names if context else ()
+
+    def segment_names(self) -> tuple[str, ...]:
+        context = self._context()
+        return context.segments.names if context and context.segments else ()
+
+    def problem(self, horizon: int) -> Problem:
+        return dataclasses.replace(super().problem(horizon), has_truth=not self.replayed_log)
+
+    def shapes(self) -> Shapes:
+        if self.replayed_log:
+            return replaying.SHAPES
+        return row_context.SHAPES if self.segmented_log else {}
+
     def rules(self) -> TestbedRules:
+        if self.replayed_log:
+            return replaying.RULES
         rules = super().rules()
+        if self.segmented_log:
+            return rules._replace(move=resampling.draw_segment, pay=resampling.pay_in_segment)
         return rules._replace(loss=_behind_best_column) if self.mode == "replay" else rules
 
     def constants(self) -> Constants:
+        if self.replayed_log:
+            return self.replayed_log.constants()
+        if self.segmented_log:
+            return self.segmented_log.constants
         observed = self.observed()
-        counts = np.array([len(rewards) for rewards in observed.rewards], np.float64)
-        shares = [(np.cumsum(one) - one) / one.sum() for one in observed.weights or ()]
         return {
+            **resampling.reward_constants(observed),
             "replay": self.mode == "replay",
-            "weighted": bool(shares),
-            "halvings": int(counts.max() - 1).bit_length(),
-            "first": np.cumsum(counts) - counts,
-            "count": counts,
-            "share_before": np.concatenate(shares or [[0.0]]),
-            "rewards": observed.pooled,
             "best_rise": _best_rise(observed.rewards) if self.mode == "replay" else [0.0],
         }
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        place: Lanes = s.first[arm]
-        count: Lanes = s.count[arm]
         if s.replay:
-            return s.rewards[place + lanes(t - 1)]
-        if not s.weighted:
-            return s.rewards[place + one_of(luck, count)]
-        drawn = uniform(luck)
-        for _ in range(int(s.halvings)):  # a binary search, with as many steps in every lane
-            half = floor(count * 0.5)
-            place = where(s.share_before[place + half] <= drawn, place + half, place)
-            count = count - half
-        return s.rewards[place]
+            return s.rewards[s.first[arm] + lanes(t - 1)]
+        return draw_reward(s, arm, luck)
 
     def bounds(self) -> Interval | None:
         return self.observed().limits if self.observed().two_valued else None
@@ -195,7 +249,7 @@ class Data(FromFile):
         return low, high if high > low else low + 1
 
     def noise(self, mean: float) -> float:
-        return self.observed().largest_sd
+        return (self.segmented_log.groups if self.segmented_log else self.observed()).largest_sd
 
     def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
         observed = self.observed()
@@ -208,6 +262,9 @@ class Data(FromFile):
         return np.repeat(edges, 2)[1:-1], np.repeat(heights, 2).astype(float), False
 
     def check_horizon(self, steps: int) -> None:
+        if self.replayed_log:
+            self.replayed_log.check(steps)
+            return
         rows = len(self.observed().rewards[0])
         if self.mode == "replay" and steps > rows:
             reason = f"replay has only {rows:,} usable rows for {steps:,} steps"
@@ -218,11 +275,24 @@ class Data(FromFile):
             raise refuse("mode", f"{reason}; lower steps, or resample", mode="resample")
 
     def doubt(self) -> str:
+        if self.replayed_log:
+            return self.replayed_log.doubt
+        if self.segmented_log:
+            return self.segmented_log.doubt
         return "" if self.mode == "replay" else self.observed().doubt
 
     def notes(self) -> list[str]:
         name = self.reading().origin.name
+        if found := self.replayed_log:
+            rests = (
+                f"This replay rests on {found.rows:,} rows of {name}, of which an agent can use "
+                f"about {found.supply:,.0f}. All runs share them, and the intervals allow for that."
+            )
+            return [*super().notes(), rests]
         yardstick = f"the means in {name}, which only estimate the real ones"
+        if self.segmented_log:
+            rows, segments = sum(self.observed().counts), len(self.segment_names())
+            yardstick += f"; they rest on {rows:,.0f} rows in {segments:,} segments"
         if self.mode == "replay":
             yardstick = f"what the best single column of {name} paid so far, and may be negative"
         return [*super().notes(), f"Regret is measured against {yardstick}."]

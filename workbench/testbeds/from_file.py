@@ -27,6 +27,13 @@ def file_param() -> str:
     return declared
 
 
+def context_param(help: str, unset: str) -> tuple[str, ...] | None:
+    declared: tuple[str, ...] | None = param(
+        None, help, label="Context columns", forms="texts", unset=unset
+    )
+    return declared
+
+
 class FromFile(Testbed):
     table: Any = field(default=None, repr=False)  # a data frame, in place of a file
     file: str = file_param()
@@ -94,6 +101,10 @@ class FromFile(Testbed):
             given["file"] = os.fspath(given["file"])
         if given["table"] is not None:
             given["table"] = Frame.of(given["table"])
+        if isinstance(given.get("context"), str):
+            given["context"] = [given["context"]]
+        if is_list(given.get("context")) and not len(given["context"]):
+            given["context"] = None
         if is_list(given["missing"]):
             codes = [
                 repr(float(one)) if isinstance(one, float) else one for one in given["missing"]

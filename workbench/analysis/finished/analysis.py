@@ -1,5 +1,6 @@
 """A finished test, analysed: its table, its verdict, its chart and its report."""
 
+import dataclasses
 import functools
 import math
 import os
@@ -11,13 +12,17 @@ from workbench.analysis.csvfile import Table, table, write_csv
 from workbench.analysis.finished import words
 from workbench.analysis.finished.findings import find
 from workbench.analysis.interval_chart import Entry, IntervalChart, Panel
+from workbench.analysis.logs import reading
 from workbench.analysis.output import OutputFolder
 from workbench.analysis.page import Page
-from workbench.declare import InputError
+from workbench.datafiles.chances import SHARES
+from workbench.datafiles.log import Log
+from workbench.declare import InputError, refuse
 from workbench.declare.errors import quoted
 from workbench.testbeds.data import Data
 
 ARMS, REPORT = "arms.csv", "report.html"
+_FILES = (ARMS, reading.POLICIES, reading.SEGMENTS, REPORT)
 MOST_DRAWN = 8
 _HOW_TO_READ = (
     "A dot is what the test measured. Its bar is the plausible range: such a range holds the true "
@@ -37,6 +42,7 @@ def analyse(
     control: str | None = None,
     split: Sequence[float] | str | None = None,
     period: str | None = None,
+    target: str | None = None,
     **keys: Any,
 ) -> "Analysis":
     """Analyse a finished test.
@@ -48,7 +54,9 @@ def analyse(
         split: each arm's planned share of the traffic, such as [90, 10]; by default even.
         period: a column such as the week, within which to compare if the split moved. By default
             the periods are ten equal parts of the file.
-        keys: those of the `data` testbed, such as arm="variant" and reward="converted".
+        target: a column with the chance that a policy of yours gives the logged arm.
+        keys: those of the `data` testbed, such as arm="variant" and reward="converted". With
+            `propensity` or `context`, fixed policies are valued too.
     """
     if isinstance(source, Data):
         data = source.replace(**keys) if keys else source
@@ -56,7 +64,7 @@ def analyse(
         data = Data(**Data.known_keys(keys), file=os.fspath(source))
     else:
         data = Data(**Data.known_keys(keys), table=source)
-    return Analysis(data, control, split, period)
+    return Analysis(data, control, split, period, target)
 
 
 class Analysis:
@@ -68,10 +76,26 @@ class Analysis:
         control: str | None = None,
         split: Sequence[float] | str | None = None,
         period: str | None = None,
+        target: str | None = None,
     ) -> None:
         self.data = data
-        self.findings = find(data.pulls(period), control, split, period)
+        clean = data.observed().clean
+        log = clean if isinstance(clean, Log) else None
+        if target and log is None:
+            raise refuse("target", "belongs to a log, so give arm and reward too")
+        if data.propensity == SHARES and split is None:
+            split = data.observed().counts
+        self.findings = find(data.pulls(period), control, split, period, log)
         self.wording = words.verdict(self.findings)
+        self.log: reading.LogReading | None = None
+        if log and (target or data.context or data.propensity not in (None, "none")):
+            self.log = reading.LogReading.of(data, log, self.findings, target)
+        elif self.findings.is_steady:
+            reason = "no arm's rewards vary, so their noise is unknown"
+            raise refuse("file", f"{reason}; give a row for each visitor, or counts with trials")
+        if self.log and self.log.pays:
+            advice = f"If all must get the same variant: {self.wording.advice}"
+            self.wording = dataclasses.replace(self.wording, advice=advice)
         self.checks = words.checks(self.findings)
         self.checks += [words.Check(False, note) for note in data.read_notes()]
 
@@ -113,6 +137,25 @@ class Analysis:
             "next_share": found.next_share,
         }
         return table(len(found.labels), columns)
+
+    @functools.cached_property
+    def _tables(self) -> dict[str, Table]:
+        return {ARMS: self.arms} | (self.log.tables() if self.log else {})
+
+    @property
+    def policies(self) -> Table | None:
+        """Each fixed policy's value by each estimator; None unless the rows' chances are known."""
+        return self._tables.get(reading.POLICIES)
+
+    @property
+    def segments(self) -> Table | None:
+        """Each arm's mean and lift in each segment; None without a context."""
+        return self._tables.get(reading.SEGMENTS)
+
+    @property
+    def personalising(self) -> str:
+        """Whether choosing by the context would have paid; empty without a context."""
+        return ". ".join(self.log.answer) if self.log and self.log.segments else ""
 
     def chart(self) -> IntervalChart:
         """Of the control and the best few others."""
@@ -167,25 +210,30 @@ class Analysis:
         for check in self.checks:
             if check.passed:
                 page.paragraph(check.text, "muted")
+        points = list(_HOW_TO_READ)
+        if self.log:
+            self.log.write_to(page)
+            points.insert(-1, reading.HOW_TO_READ)
         page.heading("How to read this")
-        page.points(_HOW_TO_READ, "muted")
+        page.points(points, "muted")
         return page.html()
 
     def earlier_in(self, folder: Path) -> list[str]:
         """The files of another analysis that saving there would replace."""
         output = OutputFolder(folder, [self.data.source().path])
-        output.check([ARMS, REPORT])
-        earlier = [name for name in (ARMS, REPORT) if output.is_own(name)]
+        output.check([*self._tables, REPORT])
+        earlier = [name for name in _FILES if output.is_own(name)]
         if REPORT in earlier and (folder / REPORT).read_bytes() == self.report().encode():
             return []
         return earlier
 
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[str]:
-        """Write arms.csv and report.html. Another analysis is replaced only by `force`."""
+        """Write the tables and report.html. Another analysis is replaced only by `force`."""
         path = Path(folder)
         if (earlier := self.earlier_in(path)) and not force:
             raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
-        with OutputFolder(path, [self.data.source().path]).writing() as draft_of:
-            write_csv(draft_of(ARMS), [self.arms])
+        with OutputFolder(path, [self.data.source().path]).writing(_FILES) as draft_of:
+            for name, found in self._tables.items():
+                write_csv(draft_of(name), [found])
             draft_of(REPORT).write_bytes(self.report().encode())
-        return [ARMS, REPORT]
+        return [*self._tables, REPORT]

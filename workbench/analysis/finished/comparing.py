@@ -117,7 +117,8 @@ class Sample:
         parts = self._variance / self.pooled.pulls
         weighed = parts**2 / np.maximum(self.pooled.pulls - 1, 1)
         variance = parts + parts[reference]
-        freedom = variance**2 / (weighed + weighed[reference])
+        with np.errstate(invalid="ignore"):  # where no reward varies
+            freedom = variance**2 / (weighed + weighed[reference])
         return _by_t(self.pooled.mean - self.pooled.mean[reference], variance, freedom)
 
     def _lifts_of_rates(self, reference: int) -> Lifts:

@@ -9,7 +9,9 @@ import numpy as np
 
 from workbench.analysis.allocation import thompson_shares
 from workbench.analysis.finished.comparing import Intervals, Lifts, Sample
-from workbench.datafiles import evidence
+from workbench.datafiles import assignment, evidence
+from workbench.datafiles.log import Log
+from workbench.datafiles.names import folded
 from workbench.datafiles.observed import Pulls
 from workbench.datafiles.tally import Tally, parts_in_order, tally
 from workbench.declare import nearest, refuse
@@ -55,12 +57,20 @@ class Findings:
     rates_moved: bool
     lone_reward: str  # the sentence that names it
     is_noise: bool
+    is_steady: bool  # no arm's rewards vary, so their noise is unknown
+    is_weighted: bool  # by the propensities, which differ between an arm's rows
+    misfit: str  # the sentence that says that they do not fit the log
+    steered_by: str  # a column of the context that decided who got what, by unknown chances
 
 
 def find(
-    pulls: Pulls, control: str | None, split: Sequence[float] | str | None, period: str | None
+    pulls: Pulls,
+    control: str | None,
+    split: Sequence[float] | str | None,
+    period: str | None,
+    log: Log | None = None,
 ) -> Findings:
-    """The arguments after `pulls` are `analyse`'s."""
+    """`log` holds the same pulls, with any propensities and context. The rest are `analyse`'s."""
     labels = pulls.labels
     if len(labels) < 2:
         raise refuse("arm", f"the file has only the arm {quoted(labels[0])}; a test needs two")
@@ -70,15 +80,23 @@ def find(
     values = (0.0, 1.0) if is_rate else evidence.two_values(pulls.reward)
     sample = Sample(periods, values, evidence.shares_moved(periods))
     pooled = sample.pooled
-    if not is_rate and not pooled.squares.any():
-        reason = "no arm's rewards vary, so their noise is unknown"
-        raise refuse("file", f"{reason}; give a row for each visitor, or counts with trials")
+    entries = (pulls.arm, pulls.reward, pulls.weight, pulls.row)
+    is_weighted = bool(log and log.is_skewed)
+    if log and is_weighted:
+        sample = Sample(log.fair_tally(np.zeros(len(log.reward), np.int8)), values, within=False)
+        is_noise = evidence.is_tally_noise(sample.pooled, values)
+        split = pooled.pulls.tolist()
+    else:
+        is_noise = not sample.within and evidence.is_noise(pooled, *entries)
+    if log and log.chance is not None and split is None:
+        split = (np.bincount(pulls.arm, log.chance) / np.bincount(pulls.arm)).tolist()
+    steered_by = assignment.steering_column(log) if log and not is_weighted else ""
     lifts = sample.lifts(reference)
     leader = int(np.nan_to_num(lifts.value, nan=-np.inf).argmax())
     if not lifts.value[leader] > 0:
         leader = reference
-    chance_best = sample.chance_best(reference)
-    entries = (pulls.arm, pulls.reward, pulls.weight, pulls.row)
+    is_steady = not is_rate and not pooled.squares.any()
+    chance_best = np.full(len(labels), np.nan) if is_steady else sample.chance_best(reference)
     return Findings(
         labels=labels,
         control=reference,
@@ -95,7 +113,11 @@ def find(
         period_column=period,
         rates_moved=sample.within and evidence.rates_moved(periods),
         lone_reward=evidence.lone_reward(labels, pooled, *entries),
-        is_noise=not sample.within and evidence.is_noise(pooled, *entries),
+        is_noise=is_noise,
+        is_steady=is_steady,
+        is_weighted=is_weighted,
+        misfit=assignment.misfit(log) if log else "",
+        steered_by="" if folded(steered_by) == folded(period or "") else steered_by,
     )
 
 

@@ -71,7 +71,7 @@ def chance_text(chance: float) -> str:
     return f"{chance:.0%}" if 0.01 <= chance <= 0.99 else f"{chance:.1%}"
 
 
-def _p_text(p_value: float) -> str:
+def p_text(p_value: float) -> str:
     if math.isnan(p_value):
         return ""
     return (
@@ -92,6 +92,19 @@ def verdict(findings: Findings) -> Verdict:
     """Who won and how surely. An arm wins only if it is clearly ahead of every other."""
     leader = quoted(findings.labels[findings.leader])
     control = quoted(findings.labels[findings.control])
+    if findings.is_steady:
+        reason = "No variant's rewards vary, so their noise is unknown."
+        return Verdict("No winner", reason, "Give a row for each visitor, or counts with trials.")
+    if findings.misfit:
+        advice = "Check how the chances were logged, and that no rows were filtered out."
+        return Verdict("No winner: the chances do not fit the log", findings.misfit, advice)
+    if findings.steered_by:
+        column = quoted(findings.steered_by)
+        return Verdict(
+            "No winner: the variants met different visitors",
+            f"Who got which variant depends on {column}, so the overall figures mislead.",
+            f"Name the column with each row's propensity, or take {column} as the periods.",
+        )
     if findings.split.is_off and findings.split.was_given:
         advice = "Find out how visitors were lost or misassigned, and then run the test again."
         return Verdict("No winner: the split is not as planned", _split_text(findings), advice)
@@ -178,6 +191,12 @@ class Check:
 
 def checks(findings: Findings) -> list[Check]:
     """What was asked of the data before it was believed."""
+    if findings.is_weighted:
+        text = (
+            "Some visitors were likelier than others to get a variant, so each row is weighted by "
+            "1 over its chance. Plain averages would mislead."
+        )
+        return [Check(True, text)]
     split = _split_text(findings)
     if findings.split.is_off and not findings.split.was_given:
         split += " If that was intended, give the planned split."
@@ -227,7 +246,7 @@ def readable_table(
             numbers.mean_range(findings.means, arm),
             "control" if arm == findings.control else numbers.lift(findings.lifts.value[arm]),
             numbers.lift_range(findings.lifts, arm),
-            _p_text(findings.lifts.p_value[arm]),
+            p_text(findings.lifts.p_value[arm]),
             chance_text(findings.chance_best[arm]),
             f"{findings.next_share[arm]:.{0 if findings.next_share[arm] >= 0.02 else 2}%}",
         ]
@@ -238,6 +257,8 @@ def readable_table(
 
 def mean_name(findings: Findings) -> str:
     name = "rate" if findings.is_rate else "mean"
+    if findings.is_weighted:
+        return f"Weighted {name}"
     return f"Overall {name}" if findings.periods else name.capitalize()
 
 

@@ -1,0 +1,84 @@
+"""Learning agents on a replayed log."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+from tests.core.helpers import build, record_of
+from tests.logs.making import KEYS, lopsided, made_log
+from workbench.declare import Question
+
+
+def replayed(frame, **keys):
+    given = {"propensity": "propensity"} if "propensity" in frame else {}
+    return wb.Data(table=frame, mode="replay", **KEYS | given | keys)
+
+
+def numbered(rows=1200, arms=3):
+    """An even log whose rewards tell its rows apart."""
+    arm = np.random.default_rng(0).permutation(np.arange(rows) % arms)
+    return pd.DataFrame({"arm": arm, "reward": np.arange(rows) + 0.5})
+
+
+def test_replay_undoes_a_lopsided_split_and_keeps_about_100_rows():
+    log = replayed(lopsided())
+    results = wb.simulate(build(log, wb.Random(), runs=400, steps=50))
+    assert results.summary["reward"][0] == pytest.approx(0.5, abs=0.01)
+    assert np.isnan([results.summary["regret"][0], results.summary["optimal"][0]]).all()
+    assert "1,000 rows" in results.notes[-1]
+    assert "about 100." in results.notes[-1]
+    with pytest.raises(wb.InputError, match="at most 50 steps"):
+        build(log, wb.Random(), steps=51)
+
+
+def test_a_run_meets_each_row_once_in_an_order_of_its_own():
+    log = numbered()
+    experiment = build(replayed(log), wb.Random(), runs=9, steps=300)
+    met = []
+    for run in (0, 8):
+        record = record_of(experiment, run=run)
+        rows = record.reward.astype(int)
+        assert len(set(rows)) == 300
+        assert (log["arm"].to_numpy()[rows] == record.arm).all()
+        assert abs(np.corrcoef(rows[1:], rows[:-1])[0, 1]) < 0.2
+        met.append(rows)
+    assert np.mean(met[0] == met[1]) < 0.05
+
+
+def test_a_run_that_runs_dry_shuffles_again():
+    log = numbered().assign(arm=lambda log: np.where(log.index < 150, 0, 1 + log.index % 2))
+    testbed = replayed(log.assign(propensity=1 / 3))
+    only_first = wb.FixedMix(probabilities=(1, 0, 0))
+    rewards = record_of(build(testbed, only_first, steps=300)).reward
+    assert sorted(rewards[:150]) == sorted(rewards[150:]) == log["reward"][:150].tolist()
+    assert rewards[:150].tolist() != rewards[150:].tolist()
+    assert "do not fit the log" in testbed.doubt()
+
+
+def test_an_agent_earns_the_same_alone_as_among_others():
+    log = replayed(made_log(3000), context="who")
+    agents = [wb.Ucb(), wb.Thompson(), wb.Ucb(c=0.5)]
+    together = wb.simulate(wb.Experiment(testbed=log, agents=agents, runs=20, steps=100))
+    alone = wb.simulate(build(log, agents[2], runs=20, steps=100))
+    assert together.runs["reward"][40:].tolist() == alone.runs["reward"].tolist()
+    assert record_of(alone.experiment, run=13).reward.mean() == alone.runs["reward"][13]
+
+
+def test_a_log_that_does_not_look_uniform_is_asked_about():
+    uneven = lopsided().drop(columns="propensity")
+    with pytest.raises(Question, match=r'90.0% of the rows.*propensity = "shares"'):
+        build(replayed(uneven), wb.Random(), steps=20).ready()
+    shared = build(replayed(uneven, propensity="shares"), wb.Random(), runs=400, steps=50)
+    assert wb.simulate(shared).summary["reward"][0] == pytest.approx(0.5, abs=0.01)
+
+    steered = made_log(2000, means=np.eye(2), chances=[[0.8, 0.2], [0.2, 0.8]])
+    with pytest.raises(Question, match='depend on "who"'):
+        build(replayed(steered, propensity="none", context="who"), wb.Random(), steps=20).ready()
+
+
+def test_counts_are_replayed_as_their_rows():
+    counts = pd.DataFrame({"arm": ["a", "b"], "reward": [100, 300], "visitors": [1000, 1000]})
+    second = wb.FixedMix(probabilities=(0, 1))
+    results = wb.simulate(build(replayed(counts, trials="visitors"), second, runs=50, steps=800))
+    assert results.summary["reward"][0] == pytest.approx(0.3, abs=0.005)

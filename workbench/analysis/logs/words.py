@@ -1,0 +1,163 @@
+"""What a log's policies and segments show, in plain words, tables and a chart."""
+
+import math
+
+import numpy as np
+
+from workbench.analysis.finished.words import Numbers, p_text
+from workbench.analysis.interval_chart import Entry, IntervalChart, Panel
+from workbench.analysis.logs import policies
+from workbench.analysis.logs.policies import Evaluation, Policy
+from workbench.analysis.logs.segments import Segments
+from workbench.datafiles.evidence import LEVEL
+from workbench.declare.errors import quoted
+
+PAYS = "Personalising would have paid"
+UNKNOWN = "This log cannot say whether personalising would have paid"
+_MOST_ALWAYS = 3
+_FLAWS = {
+    policies.NO_OVERLAP: "it never does what the log did",
+    policies.UNUSABLE: f"it rests on under {policies.FEWEST_EFFECTIVE} effective rows",
+    policies.PARTIAL_OVERLAP: "for some visitors it does what the log never tried",
+    policies.OVERWEIGHT: "the chances do not fit the log",
+    policies.NOT_FIXED: "the split was not fixed",
+}
+
+
+def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) -> tuple[str, str]:
+    """Whether choosing by the context would have paid: a headline, and its reason."""
+    if found.best_arm is None:
+        flaw = _FLAWS[found.always[0].flaw]
+        return UNKNOWN, f"No variant can be valued. For {quoted(labels[0])}, {flaw}."
+    if found.learned.flaw:
+        return UNKNOWN, f"A rule was learned from it, but {_FLAWS[found.learned.flaw]}."
+    best, gain = found.always[found.best_arm], found.gain
+    name = quoted(labels[found.best_arm])
+    no_sign = "No sign that personalising would have paid"
+    if found.learned_shares[found.best_arm] > 1 - 1e-9:
+        return no_sign, f"The best rule that could be learned from the log gives everyone {name}."
+    reason = (
+        f"Choosing for each visitor by a learned rule would have earned "
+        f"{numbers.mean(found.learned.value.mean)}, against {numbers.mean(best.value.mean)} for "
+        f"giving everyone {name}: a gain of {numbers.gap(gain.mean)} (plausibly "
+        f"{numbers.gaps(gain.low, gain.high)}). That rests on "
+        f"{found.learned.effective_rows:,.0f} effective rows of {found.logged.rows:,.0f}."
+    )
+    if unjudged := sum(bool(policy.flaw) for policy in found.always):
+        reason += f" {unjudged:,} of the variants cannot be valued, and one may do better alone."
+    if gain.low > 0:
+        return PAYS, reason
+    if gain.high > 0:
+        return no_sign, f"{reason} A larger log could still show a gain."
+    return no_sign, reason
+
+
+def others(found: Evaluation, numbers: Numbers) -> str:
+    """For a log with no context."""
+    text = (
+        f"The log earned {numbers.mean(found.logged.value.mean)} on {found.logged.rows:,.0f} rows."
+    )
+    if found.target is None:
+        return f"{text} Name columns as its context to see whether personalising would have paid."
+    if found.target.flaw:
+        return f"{text} Your target policy cannot be valued: {_FLAWS[found.target.flaw]}."
+    value = found.target.value
+    plausibly = f"plausibly {numbers.mean(value.low)} to {numbers.mean(value.high)}"
+    return f"{text} Your target policy would have earned {numbers.mean(value.mean)} ({plausibly})."
+
+
+def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> IntervalChart:
+    """Of the best few single arms, beside the other policies."""
+    ranked = sorted(found.always, key=lambda one: (bool(one.flaw), -one.value.mean))
+    shown = {"As logged": found.logged, "At random": found.uniform}
+    shown |= {one.name.replace("a", "A", 1): one for one in ranked[:_MOST_ALWAYS]}
+    lit = len(shown) if has_context and found.gain.low > 0 else None
+    if has_context:
+        shown["Personalised"] = found.learned
+    if found.target:
+        shown["Your target policy"] = found.target
+    return IntervalChart(
+        list(shown),
+        [f"{policy.effective_rows:,.0f} effective rows" for policy in shown.values()],
+        [Panel("What it would have earned", [_entry(one, numbers) for one in shown.values()])],
+        lit,
+    )
+
+
+def _entry(policy: Policy, numbers: Numbers) -> Entry:
+    if policy.flaw:
+        return Entry(f"{policy.flaw}: {_FLAWS[policy.flaw]}")
+    ends = (policy.value.mean, policy.value.low, policy.value.high)
+    mean, low, high = map(numbers.mean, ends)
+    return Entry(mean, *ends, low, high)
+
+
+def policy_table(
+    found: Evaluation, numbers: Numbers, most: int
+) -> tuple[dict[str, str], list[list[str]]]:
+    """Headings with their help, and a row for each policy, but for `most` single arms only."""
+    left_out = {one.name for one in sorted(found.always, key=lambda one: -one.value.mean)[most:]}
+    headings = {"Policy": "", "Value": "Doubly robust.", "Plausibly": "", "Effective rows": ""}
+    rows = [
+        [
+            one.name,
+            "" if math.isnan(one.value.mean) else numbers.mean(one.value.mean),
+            one.flaw or f"{numbers.mean(one.value.low)} to {numbers.mean(one.value.high)}",
+            f"{one.effective_rows:,.0f}",
+        ]
+        for one in found.policies
+        if one.name not in left_out
+    ]
+    return headings, rows
+
+
+def do_segments_differ(segments: Segments, control: int, numbers: Numbers) -> str:
+    looked_at = np.count_nonzero(~np.isnan(segments.chances))
+    if not looked_at:
+        return "The segments cannot be compared: too few of them have enough rows of two variants."
+    allowing = f"allowing for the {looked_at:,} segments that were looked at"
+    if np.nanmin(segments.chances) > LEVEL:
+        return f"The lifts differ between segments no more than chance explains, {allowing}."
+    segment, arm = divmod(int(np.nanargmin(segments.p_value)), len(segments.arms))
+    lift = segments.lift[segment, arm]
+    verb = "leads" if lift >= 0 else "trails"
+    return (
+        f"The segments differ, even {allowing}. The clearest is {quoted(segments.names[segment])}, "
+        f"where {quoted(segments.arms[arm])} {verb} {quoted(segments.arms[control])} by "
+        f"{numbers.gap(abs(lift))}, unlike in the others."
+    )
+
+
+def segment_table(
+    segments: Segments, control: int, numbers: Numbers, most: int
+) -> tuple[dict[str, str], list[list[str]]]:
+    """Headings with their help, and rows: all segments, or the `most` that differ most clearly."""
+    headings = {
+        "Segment": "",
+        "Visitors": "How many pulls the file has of it.",
+        "Looks best": "The variant with the highest mean there. It may only have been lucky.",
+        "Its rate" if numbers.is_rate else "Its mean": "In this segment.",
+        "Lift": "How far it is above the control in this segment.",
+        "Lift, plausibly": "The lift's 95% interval.",
+        "Unlike the rest": "Whether some lift here differs from that in the other segments.",
+        "p-value": "How often alike segments would differ so, allowing for all comparisons.",
+    }
+    chances = segments.chances
+    shown = np.arange(len(chances))
+    if len(shown) > most:
+        shown = np.lexsort((-segments.pulls.sum(1), np.nan_to_num(chances, nan=2)))[:most]
+    rows = []
+    for segment in shown.tolist():
+        row = [segments.names[segment], f"{segments.pulls[segment].sum():,.0f}"]
+        best = segments.best_looking(segment)
+        if best is None:
+            rows.append([*row, "too few rows", "", "", "", "", ""])
+            continue
+        lift, low, high = segments.lift_of(segment, best)
+        row += [segments.arms[best], numbers.mean(segments.mean[segment, best])]
+        row.append("control" if best == control else numbers.lift(lift))
+        row.append("" if math.isnan(lift) else f"{numbers.lift(low)} to {numbers.lift(high)}")
+        chance = chances[segment]
+        row.append("" if math.isnan(chance) else "yes" if chance <= LEVEL else "not clearly")
+        rows.append([*row, p_text(chance)])
+    return headings, rows

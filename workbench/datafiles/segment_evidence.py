@@ -1,0 +1,94 @@
+"""Whether a log's segments differ in what they prefer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.datafiles import evidence
+from workbench.datafiles.tally import Tally
+from workbench.kernels.layout import Floats
+
+FEWEST_ROWS = 10  # of an arm in a segment, for it to be compared there
+ALIKE = (
+    "The file cannot tell whether its segments prefer different arms: chance alone often gives "
+    "differences this large."
+)
+
+
+@dataclass(frozen=True)
+class SegmentGaps:
+    """Each array is [segment, arm], and NaN where the rows are too few to compare."""
+
+    lift: Floats  # over the reference arm
+    error: Floats
+    z: Floats  # that lift less the lift in all other segments, in standard errors
+
+    @property
+    def comparisons(self) -> int:
+        """Two segments are compared with each other only once."""
+        counts = np.count_nonzero(~np.isnan(self.z), axis=0)
+        return int(np.where(counts == 2, 1, counts).sum())
+
+
+def segment_gaps(cells: Tally, reference: int) -> SegmentGaps:
+    """`cells` is [segment, arm]."""
+    of_mean = _variances(cells) / np.maximum(cells.pulls, 1)
+    has_enough = cells.pulls >= FEWEST_ROWS
+    is_compared = has_enough & has_enough[:, [reference]]
+    is_compared[:, reference] = False
+    lift = np.where(is_compared, cells.mean - cells.mean[:, [reference]], 0.0)
+    variance = of_mean + of_mean[:, [reference]]
+    pulls = np.maximum(cells.pulls, 1)
+    weight = is_compared / (1 / pulls + 1 / pulls[:, [reference]])
+    others = weight.sum(0) - weight
+    with np.errstate(all="ignore"):
+        elsewhere = ((weight * lift).sum(0) - weight * lift) / others
+        its_variance = ((weight**2 * variance).sum(0) - weight**2 * variance) / others**2
+        gap = lift - elsewhere
+        is_rounding = np.abs(gap) <= 1e-12 * np.abs(cells.mean).max()
+        z = np.where(is_rounding, 0.0, gap / np.sqrt(variance + np.maximum(its_variance, 0)))
+    has_rival = is_compared & (is_compared.sum(0) > 1)
+    return SegmentGaps(
+        np.where(is_compared, lift, np.nan),
+        np.where(is_compared, np.sqrt(variance), np.nan),
+        np.where(has_rival, z, np.nan),
+    )
+
+
+def _variances(cells: Tally) -> Floats:
+    """A cell that missed the rare clicks shows too little spread, so its neighbours set a floor."""
+    freedom = np.maximum(cells.pulls - 1, 0)
+    overall = cells.squares.sum() / max(freedom.sum(), 1)
+    if not overall:
+        return cells.variance
+    of_segment = (cells.squares.sum(1) + FEWEST_ROWS * overall) / (freedom.sum(1) + FEWEST_ROWS)
+    of_arm = (cells.squares.sum(0) + FEWEST_ROWS * overall) / (freedom.sum(0) + FEWEST_ROWS)
+    return np.maximum(cells.variance, np.outer(of_segment, of_arm) / overall)
+
+
+def segments_doubt(cells: Tally, shares: Floats, values: tuple[float, float] | None) -> str:
+    """Why the means of segments cannot be taken for the truth; empty if they can.
+
+    Args:
+        cells: by segment and arm, each with some pulls.
+        shares: each segment's share of the rows.
+        values: the lower and the higher reward, if there are only two.
+    """
+    from scipy.special import chdtrc, ndtr
+
+    means = shares @ cells.mean
+    if len(means) < 2:
+        return ""
+    leader = int(means.argmax())
+    if (cells.mean[:, leader] >= cells.mean.max(1)).all():
+        pulls = 1 / (shares**2 @ (1 / cells.pulls))
+        pooled = Tally(pulls, means, shares @ cells.variance * np.maximum(pulls - 1, 0))
+        return evidence.NOISE if evidence.is_tally_noise(pooled, values) else ""
+    gaps = segment_gaps(cells, leader)
+    if not gaps.comparisons:
+        return ALIKE
+    one_stands_out = 2 * ndtr(-np.nanmax(np.abs(gaps.z))) * gaps.comparisons
+    segments = np.count_nonzero(~np.isnan(gaps.z), axis=0)
+    many_differ = chdtrc(np.maximum(segments, 1), np.nansum(gaps.z**2, axis=0))[segments > 2]
+    chance = min(one_stands_out, many_differ.min(initial=1) * max(len(many_differ), 1))
+    return "" if chance <= evidence.LEVEL else ALIKE

@@ -1,0 +1,121 @@
+"""A labelled table as a bandit: the arms are the labels, and only the right one pays."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from workbench.datafiles.labelled import Labelled, read_labelled
+from workbench.datafiles.table import Floats, Labels
+from workbench.declare import param, refuse
+from workbench.kernels.lanes import Bits, Lanes, State, lanes
+from workbench.kernels.layout import Constants, Shapes
+from workbench.kernels.streams import fork, one_of
+from workbench.testbeds import row_context
+from workbench.testbeds.base import Interval, coin
+from workbench.testbeds.from_file import FromFile, context_param, file_param
+from workbench.testbeds.rules import TestbedRules
+
+
+def _draw_row(s: State, t: int, luck: Bits) -> bool:
+    row = one_of(fork(luck, 0), len(s.label_of))
+    row_context.show_pattern(s, s.pattern_of[row])
+    label = s.label_of[row]
+    for a in range(s.arms):
+        s.means[a] = lanes(label == a)
+    return True
+
+
+class Classification(FromFile):
+    """Guess each row's label from its other columns, and hear only whether you were right."""
+
+    kind = "classification"
+    title = "Classification file"
+    rule_text = "R = 1 if the arm is the row's label, else 0"
+    file: str = file_param()
+    label: str | None = param(
+        None, "The column of right answers.", label="Label column", forms="text", unset="choose one"
+    )
+    context: tuple[str, ...] | None = context_param(
+        "The columns that agents see. Numbers are standardised; text is a feature for each value.",
+        "all others",
+    )
+
+    def check(self) -> None:
+        super().check()
+        if self.label is None:
+            raise refuse("label", "name the column of right answers")
+
+    def labelled(self) -> Labelled:
+        """Read once, so that results and their notes agree even if the file changes meanwhile."""
+        return self._labelled
+
+    @functools.cached_property
+    def _labelled(self) -> Labelled:
+        return read_labelled(self.reading(), str(self.label), self.context)
+
+    def read_checksum(self) -> str:
+        return self.labelled().checksum
+
+    def read_notes(self) -> tuple[str, ...]:
+        return self.labelled().notes
+
+    def extract_columns(self) -> dict[str, Labels | Floats]:
+        found = self.labelled()
+        return {found.label_column: found.labels, **found.context.columns}
+
+    def extract_keys(self) -> dict[str, Any]:
+        found = self.labelled()
+        return {"label": found.label_column, "context": list(found.context.columns)}
+
+    def start(self) -> tuple[float, ...]:
+        """Each label's share of the rows, which is what always guessing it earns."""
+        return self.labelled().shares
+
+    def arm_names(self) -> tuple[str, ...]:
+        return self.labelled().labels.names
+
+    def feature_count(self) -> int:
+        return len(self.feature_names())
+
+    def feature_names(self) -> tuple[str, ...]:
+        return self.labelled().context.feature_names
+
+    def segment_names(self) -> tuple[str, ...]:
+        segments = self.labelled().context.segments
+        return segments.names if segments else ()
+
+    def shapes(self) -> Shapes:
+        return row_context.SHAPES
+
+    def rules(self) -> TestbedRules:
+        return super().rules()._replace(move=_draw_row)
+
+    def constants(self) -> Constants:
+        found = self.labelled()
+        return {
+            "label_of": found.labels.codes.astype(np.float64),
+            "pattern_of": found.context.patterns[0].astype(np.float64),
+            **row_context.context_constants(found.context),
+        }
+
+    @staticmethod
+    def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
+        return mean
+
+    def bounds(self) -> Interval:
+        return 0.0, 1.0
+
+    def noise(self, mean: float) -> float:
+        return 0.5
+
+    def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
+        return coin(mean)
+
+    def notes(self) -> list[str]:
+        rows = len(self.labelled().labels.codes)
+        drawn = (
+            f"Rows are drawn with replacement from the {rows:,} of {self.reading().origin.name}, "
+            "and regret counts the wrong labels."
+        )
+        return [*super().notes(), drawn]

@@ -1,0 +1,38 @@
+"""Giving agents the context of a file's row."""
+
+import numpy as np
+
+from workbench.datafiles.context import Context
+from workbench.datafiles.table import Labels
+from workbench.kernels.lanes import Lanes, State
+from workbench.kernels.layout import Constants, Shapes
+
+SHAPES: Shapes = {"shown": (1,)}  # the pattern that `s.context` holds
+
+
+def context_constants(context: Context | None) -> Constants:
+    """What `show_pattern` reads. Text takes one number a column, however many features it has."""
+    if context is None:
+        return {"has_segments": False, "first_feature": [], "is_text": [], "patterns": []}
+    return {
+        "has_segments": context.segments is not None,
+        "first_feature": context.first_features,
+        "is_text": np.array([isinstance(one, Labels) for one in context.columns.values()], float),
+        "patterns": context.packed(context.patterns[1]).ravel(),
+    }
+
+
+def show_pattern(s: State, pattern: Lanes) -> None:
+    """Set the context and the segment to those of one of `Context.patterns`."""
+    columns = len(s.first_feature)
+    before = s.shown[0] * columns
+    for column in range(columns):
+        value = s.patterns[pattern * columns + column]
+        if s.is_text[column]:
+            s.context[s.patterns[before + column]] = 0.0
+            s.context[value] = 1.0
+        else:
+            s.context[int(s.first_feature[column])] = value
+    s.shown[0] = pattern
+    if s.has_segments:
+        s.segment = pattern
