@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from workbench.analysis import repeatable
 from workbench.analysis.folder import ResultsFolder
+from workbench.analysis.ranks import rank_table
 from workbench.analysis.report import Report
 from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
@@ -116,6 +117,15 @@ class Results(Report):
         """
         return score_table(self, scores, sd)
 
+    def ranks(self, score: str | None = None, sd: bool = False) -> TextTable:
+        """A row for each testbed and horizon, and a column for each agent: its score and rank.
+
+        Args:
+            score: "regret" by default, or "reward" where the true means are unknown.
+            sd: whether ± is the standard deviation of the runs, in place of a 95% interval.
+        """
+        return rank_table(self, score, sd)
+
     def _repr_html_(self) -> str:
         return results_html(self)
 
@@ -133,7 +143,9 @@ def simulate(
     """
     if not isinstance(experiment, Experiment):
         raise TypeError("simulate takes an Experiment; workbench.load reads one from a file")
-    for caution in experiment.testbed.cautions():
+    for caution in dict.fromkeys(
+        text for one in experiment.all_testbeds for text in one.cautions()
+    ):
         warnings.warn(caution, stacklevel=2)
     with progress_bar(experiment.pulls, progress) as advance:
         results = complete(experiment, [], threads, scheduler, advance)

@@ -1,4 +1,4 @@
-"""What a compiled agent is written with. The built-in agents use the same names."""
+"""What a compiled agent or testbed is written with. The built-in ones use the same names."""
 
 from workbench.agents.base import Agent, Feedback
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
@@ -17,22 +17,27 @@ from workbench.kernels.lanes import (
     where,
 )
 from workbench.kernels.maths import INF, exp, log
-from workbench.kernels.samplers import beta
+from workbench.kernels.samplers import beta, binomial, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, one_of, uniform
+from workbench.testbeds.base import Family, Testbed
 
 __all__ = [
     "INF",
     "Agent",
     "Bits",
     "Estimating",
+    "Family",
     "Feedback",
     "Indexed",
     "Lanes",
     "State",
+    "Testbed",
     "any_lane",
     "beta",
+    "binomial",
     "debug",
     "exp",
+    "exponential",
     "floor",
     "fork",
     "lanes",
@@ -43,8 +48,10 @@ __all__ = [
     "one_of",
     "pick_by_chance",
     "pick_largest",
+    "poisson",
     "softmax",
     "sqrt",
+    "student_t",
     "uniform",
     "update_estimate",
     "where",

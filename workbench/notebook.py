@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from workbench.agents.yardsticks import Random
+from workbench.analysis.ranks import rank_table, suits_ranks
 from workbench.analysis.report import Report
 from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
@@ -50,7 +51,8 @@ def results_html(report: Report) -> str:
         plot = "study"
     else:
         plot = "regret" if scene.knows("regret") else "reward"
-    return _table_html(score_table(report)) + _picture_html(PLOTS[plot].figure(scene))
+    table = rank_table(report) if suits_ranks(report.outcomes) else score_table(report)
+    return _table_html(table) + _picture_html(PLOTS[plot].figure(scene))
 
 
 def experiment_html(experiment: Experiment) -> str:
@@ -58,7 +60,8 @@ def experiment_html(experiment: Experiment) -> str:
     from workbench.plots.catalogue import PLOTS
     from workbench.plots.scene import Scene
 
-    rows = [_described("Testbed", experiment.testbed.to_data())]
+    testbeds = zip(experiment.testbed_names() or ["Testbed"], experiment.all_testbeds, strict=True)
+    rows = [_described(name, one.replace(name=None).to_data()) for name, one in testbeds]
     for name, agent in zip(experiment.names(), experiment.agents, strict=True):
         rows.append(_described(name, agent.essence().to_data()))
     size = f"{experiment.runs:,} runs of {experiment.steps:,} steps, seed {experiment.seed}."
@@ -68,7 +71,7 @@ def experiment_html(experiment: Experiment) -> str:
     except InputError as question:
         return f"{_table_html(table)}<p>{html.escape(str(question))}</p>"
     testbed = next(cell.testbed for cell in experiment.cells)
-    bare = experiment.replace(testbed=testbed, agents=[Random()], title="")
+    bare = experiment.replace(testbed=testbed, agents=[Random()], steps=experiment.steps, title="")
     (cell,) = bare.cells
     watch = Watch.of(Tracer(bare, cell, 0), cell, 1, redraw=False)
     return _table_html(table) + _picture_html(PLOTS["arms"].figure(Scene(bare, watch=watch)), 560)

@@ -35,9 +35,10 @@ from workbench.analysis.text_table import TextTable
 from workbench.api import Results, simulate
 from workbench.declare import InputError, Slider, Sweep, param
 from workbench.experiment import Experiment, load, presets, save
+from workbench.experiment.benchmark import benchmark
 from workbench.notebook import show
 from workbench.testbeds.data import Data
-from workbench.testbeds.draws import BetaDraw, NormalDraw, UniformDraw
+from workbench.testbeds.draws import BetaDraw, NormalDraw, Spaced, UniformDraw
 from workbench.testbeds.drifts import Cycle, RandomWalk, Sine, Switch
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
 from workbench.testbeds.tie_game import TieGame
@@ -94,6 +95,7 @@ __all__ = [
     "Slider",
     "SlidingWindowUcb",
     "Softmax",
+    "Spaced",
     "StudentT",
     "SuccessiveElimination",
     "SuccessiveRejects",
@@ -113,6 +115,7 @@ __all__ = [
     "WinStayLoseShift",
     "ZTest",
     "analyse",
+    "benchmark",
     "load",
     "load_plugin",
     "param",

@@ -70,7 +70,7 @@ def test_nan_stops_the_run_and_names_step_and_arm():
         ("normal(1)", "takes no argument"),
         ("q # note", "not arithmetic"),
         ("q if n else 0", "not arithmetic"),
-        ("q > 1", "not arithmetic"),
+        ("q in n", "not arithmetic"),
         ("q.real", "not arithmetic"),
         ("q % 2", "not arithmetic"),
         ("True", "not arithmetic"),

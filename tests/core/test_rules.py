@@ -302,3 +302,12 @@ def test_majority_counts_both_colours():
     record = played(wb.TieGame(), wb.Majority(), STEPS)
     blue = np.cumsum(record.arm == record.reward)
     np.testing.assert_array_equal(record.learned.score, np.c_[record.step - blue, blue])
+
+
+def test_a_range_that_misses_the_rewards_loads_but_is_refused_with_its_fix():
+    experiment = build(wb.Gaussian(means=(5, 10)), wb.Exp3(range=(0, 1)), runs=50, steps=1000)
+    with pytest.raises(wb.InputError, match=r"range: \[0, 1\] misses much") as refusal:
+        wb.simulate(experiment)
+    fix = refusal.value.faults[0].answers[0].values
+    mended = wb.simulate(experiment.replace(agents=[wb.Exp3(**fix)]))
+    assert mended.summary["optimal"][0] > 0.8

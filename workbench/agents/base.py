@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 import numpy as np
 
 from workbench.agents.beliefs import Z95, Belief, NormalBelief
-from workbench.agents.schedules import STEP_SIZES, Schedule, encoded
+from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, encoded_formula, is_formula
 from workbench.agents.stop_rule import Stopping
 from workbench.agents.stopping import STOP_RULES, StopRule
 from workbench.declare import Kinds, Spec, Sweep, param, refuse
@@ -129,9 +129,12 @@ class Agent(Spec):
         values: dict[str, Any] = {}
         for name, declared in self.settings().items():
             value = getattr(self, name)
-            if declared.kinds and declared.kinds.base is Schedule:
+            if declared.takes_formula and is_formula(value):
+                is_step = declared.kinds is STEP_SIZES
                 with inside(name):
-                    values[name] = encoded(value, problem, declared.kinds is STEP_SIZES)
+                    values[name] = encoded_formula(value, problem.arms, problem.horizon, is_step)
+            elif declared.kinds and declared.kinds.base is Schedule:
+                values[name] = encoded(value)
             elif isinstance(value, int | float | tuple):
                 values[name] = value
         return values

@@ -14,9 +14,9 @@ from types import ModuleType
 from typing import Any
 
 from workbench.agents.base import AGENTS
-from workbench.agents.own_files import blame as blame
-from workbench.agents.own_files import checksum, imported_files
 from workbench.declare import InputError, Kinds
+from workbench.declare.own_files import blame as blame
+from workbench.declare.own_files import checksum, imported_files
 from workbench.testbeds import TESTBEDS
 
 GROUP = "bandit_workbench.agents"
@@ -94,7 +94,8 @@ def _run(plugin: Plugin) -> list[type]:
     ]
     if not added:
         raise InputError(
-            f"{file} defines no agent: subclass workbench.PythonAgent and set its kind"
+            f"{file} defines no agent or testbed: subclass workbench.PythonAgent or "
+            "workbench.PythonTestbed, and set its kind"
         )
     return added
 

@@ -1,15 +1,12 @@
 """Agents written as plain Python classes."""
 
-import inspect
-import typing
 from typing import Any, ClassVar
 
 import numpy as np
 
 from workbench.agents.base import Agent, Moment
 from workbench.agents.choosing import OWN
-from workbench.declare import param
-from workbench.declare.param import plain_declaration
+from workbench.declare.hosting import description_of
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.testbeds import Problem
 
@@ -47,7 +44,9 @@ class PythonAgent:
 
     def __init_subclass__(cls) -> None:
         if vars(cls).get("kind"):
-            cls.description = _describe(cls)
+            # A parameter of its own named `stop` takes the place of a stopping rule.
+            taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop"}
+            cls.description = description_of(cls, Hosted, taken, "choose")
 
     def __init__(self, **parameters: Any) -> None:
         if "description" not in vars(type(self)):  # or its parent would run in its place
@@ -68,35 +67,3 @@ class PythonAgent:
 
 def described(agent: Any) -> Any:
     return agent._described if isinstance(agent, PythonAgent) else agent
-
-
-def _describe(python_class: type[PythonAgent]) -> type[Hosted]:
-    if "__init__" in vars(python_class):
-        raise TypeError(f"{python_class.__name__} must set itself up in start(), not in __init__()")
-    fields = {}
-    for name, hint in typing.get_type_hints(python_class).items():
-        declaration = plain_declaration(hint)
-        is_private = name == "kind" or name.startswith("_")
-        if declaration is None or is_private or not hasattr(python_class, name):
-            continue
-        is_taken = hasattr(Hosted, name) or hasattr(PythonAgent, name) or name == "description"
-        if is_taken and name != "stop":  # its own `stop` takes the place of a stopping rule
-            raise TypeError(f'{python_class.__name__} cannot have a parameter named "{name}"')
-        default = getattr(python_class, name)
-        if hasattr(default, "metadata"):
-            declared = {**vars(default.metadata["param"]), **declaration}
-            fields[name] = param(default.default, **declared)
-        else:
-            fields[name] = param(default, f"A parameter of {python_class.__name__}.", **declaration)
-    namespace = {
-        "__doc__": inspect.cleandoc(python_class.__doc__ or "A Python agent."),
-        "__module__": python_class.__module__,
-        "__qualname__": f"{python_class.__qualname__}.description",
-        "__annotations__": dict.fromkeys(fields, Any),
-        "kind": python_class.kind,
-        "title": python_class.__name__,
-        "short_name": python_class.kind,
-        "rule_text": f"{python_class.__name__}.choose, in Python",
-        "python_class": python_class,
-    }
-    return type(python_class.__name__, (Hosted,), namespace | fields)

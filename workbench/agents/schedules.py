@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import ClassVar, cast
+from typing import ClassVar, TypeGuard, cast
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from workbench.declare import InputError, Kinds, Slider, Spec, param, short
 from workbench.kernels.lanes import Lanes, Numbers, Real, lanes, maximum, minimum
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import exp, log
-from workbench.testbeds import Problem
 
 CONSTANT, AVERAGE, POWER, EXPONENTIAL, LOGARITHMIC, LINEAR, UNBIASED, FORMULA = range(8)
 LARGEST_STEP = 2  # a larger one overshoots by more than the error that it corrects
@@ -146,19 +145,19 @@ def _constant_sums(value: float) -> tuple[bool, bool]:
     return value > 0, value == 0
 
 
-def encoded(
-    value: float | str | Schedule, problem: Problem, is_step_size: bool
-) -> tuple[float, ...]:
-    """What `scheduled` reads. A formula is refused if its value is unfit at some step."""
-    if isinstance(value, str) and value != "average":
-        return _encoded_formula(value, problem.arms, problem.horizon, is_step_size)
+def is_formula(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and value != "average"
+
+
+def encoded(value: float | str | Schedule) -> tuple[float, ...]:
     if isinstance(value, Schedule):
         return (value.code, *(getattr(value, name) for name in value.params()), 0.0, 0.0)[:4]
     return (AVERAGE, 0.0, 0.0, 0.0) if isinstance(value, str) else (CONSTANT, value, 0.0, 0.0)
 
 
 @functools.lru_cache(256)
-def _encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> tuple[float, ...]:
+def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> tuple[float, ...]:
+    """It is refused if its value is unfit at one of many steps up to the horizon."""
     variable = "n" if is_step_size else "t"
     schedule = (FORMULA, *typed_schedules.program(text, arms, horizon))
     spread = np.append(np.geomspace(1, horizon, 500), np.linspace(1, horizon, 500))
@@ -183,7 +182,7 @@ def values_over(schedule: Sequence[float], n: Floats) -> Floats:
 
 def convergence(step_size: float | str | Schedule) -> str:
     """Whether a step size meets Robbins and Monro's conditions, in words."""
-    if isinstance(step_size, str) and step_size != "average":
+    if is_formula(step_size):
         return ""  # no finite look at a formula settles whether its sums converge
     if isinstance(step_size, Schedule):
         reaches, settles = step_size.sums()

@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench import folders
 from workbench.agents.base import Agent
-from workbench.agents.own_files import package_checksum
+from workbench.declare.own_files import package_checksum
 from workbench.files import write_whole
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem

@@ -1,6 +1,7 @@
 """Parameters and rules that several families of agents share."""
 
 import functools
+import math
 import statistics
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -168,8 +169,19 @@ class Noisy(Agent):
         advanced=True,
     )
 
+    def needs_noise(self, problem: Problem) -> bool:
+        return True
+
     def sigma(self, problem: Problem) -> float:
         assumed = problem.noise_sd if isinstance(self.noise_sd, str) else self.noise_sd
+        if math.isnan(assumed):
+            if not self.needs_noise(problem):
+                return 1.0
+            raise refuse(
+                "noise_sd",
+                f"{self.kind} needs the sd of the rewards, and {problem.kind} does not declare "
+                "one; set noise_sd here, or in the testbed's class",
+            )
         return max(assumed or 1.0, 1e-100)  # rules divide by its square
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -187,6 +199,9 @@ class Wide(Noisy):
         slider=Slider(0, 4),
         advanced=True,
     )
+
+    def needs_noise(self, problem: Problem) -> bool:
+        return self.width == "auto" and not problem.bounds
 
     def values(self, problem: Problem) -> dict[str, Any]:
         span = problem.bounds[1] - problem.bounds[0] if problem.bounds else 2 * self.sigma(problem)
@@ -268,3 +283,6 @@ class Modelled(Scaling, Noisy):
 
     def needs_scale(self, problem: Problem) -> bool:
         return self.is_bernoulli(problem)
+
+    def needs_noise(self, problem: Problem) -> bool:
+        return not self.needs_scale(problem)

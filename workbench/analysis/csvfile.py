@@ -85,13 +85,17 @@ def _batches(pieces: Iterable[Table]) -> Iterator[Table]:
         yield joined(batch)
 
 
+def _literal(text: str) -> str:
+    return "'" + as_text(text).replace("'", "''") + "'" if text else "NULL"
+
+
 def _copy(database: Any, batch: Table, path: Path) -> None:
     numbers, selected = {}, []
     for at, column in enumerate(batch.values()):
         if column.dtype == object:
             # Text comes in long stretches of one value, so each is handed over once.
             begins = np.append(True, column[1:] != column[:-1])[: len(column)]
-            texts = ("'" + as_text(text).replace("'", "''") + "'" for text in column[begins])
+            texts = map(_literal, column[begins])
             numbers[f"c{at}"] = np.cumsum(begins)
             selected.append(f"[{', '.join(itertools.chain(texts, ['NULL']))}][c{at}]")
         else:

@@ -13,7 +13,7 @@ def debug(experiment: Experiment, run: int = 1) -> Table:
     """
     pieces = []
     for cell in experiment.cells:
-        for record in Tracer(experiment, cell, run - 1).records(experiment.steps, uncompiled=True):
+        for record in Tracer(experiment, cell, run - 1).records(cell.steps, uncompiled=True):
             pulls = {"step": record.step, "arm": record.arm + 1, "reward": record.reward}
             pieces.append(table(len(record.step), {"agent": cell.label} | pulls))
     return joined(pieces)

@@ -169,7 +169,7 @@ def _explores_little(outcome: Outcome) -> bool:
         return False
     gaps = means.max() - means[means < means.max()]
     pulls = (3.5 + 30 / len(regrets)) * (outcome.cell.problem.noise_sd / gaps) ** 2
-    return bool(np.median(regrets) < gaps @ np.minimum(pulls, outcome.step / len(means)))
+    return bool(np.median(regrets) < gaps @ np.fmin(pulls, outcome.step / len(means)))
 
 
 def _has_committed(outcome: Outcome) -> bool:

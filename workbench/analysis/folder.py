@@ -1,5 +1,7 @@
 """A folder of results: which files it gets, and writing them whole or not at all."""
 
+import contextlib
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -10,7 +12,8 @@ from workbench.analysis.report import Report
 from workbench.analysis.workbook import workbook
 from workbench.declare import InputError
 from workbench.experiment import Experiment
-from workbench.experiment.storage import on_extract, to_toml
+from workbench.experiment.storage import data_files, on_extract, to_toml
+from workbench.testbeds.base import Source
 
 PICTURES = ("reward", "optimal", "regret", "estimates", "intervals", "study")
 NOTES = "summary-notes.txt"  # a plain notes.txt is likely to be the user's own
@@ -41,8 +44,7 @@ class ResultsFolder:
         trace: int | None = None,
         opened: Path | None = None,
     ) -> None:
-        source = experiment.testbed.source()
-        self.output = OutputFolder(path, [opened, source.path if source else None])
+        self.output = OutputFolder(path, [opened, *data_files(experiment)])
         self.png = png
         self.trace = trace
         names = [f"{name}.csv" for name in _TABLES]
@@ -50,7 +52,7 @@ class ResultsFolder:
             names.append("trace.csv")
         if png:
             names += [f"{name}.png" for name in PICTURES if name != "study" or experiment.swept]
-        if source:
+        if any(testbed.source() for testbed in experiment.all_testbeds):
             names.append(NOTES)
         own = filter(self.output.is_own, self.output.written_here)
         self.earlier = sorted(filter(_RESULTS.fullmatch, own), key=lambda one: one != "summary.csv")
@@ -107,18 +109,26 @@ class ResultsFolder:
 
     def _experiment_text(self, experiment: Experiment, draft: Callable[[str], Path]) -> str:
         """It reads a copy of the values that it used, so that the folder reruns anywhere."""
-        source = experiment.testbed.source()
-        if source is None:
-            return to_toml(experiment)
-        name = f"data/{source.extract_name}"
-        if (
-            self.output.is_recorded(name)
-            and name in self.output.written_here
-            and self.output.is_input(name)
-        ):
-            return to_toml(experiment, name)  # a rerun of this very folder
-        name = self.output.free_name(name, "as-run")
-        return to_toml(on_extract(experiment, draft(name)), name)
+        testbeds = list(experiment.all_testbeds)
+        names: list[str | None] = [None] * len(testbeds)
+        for at, testbed in enumerate(testbeds):
+            if source := testbed.source():
+                name = self._own_copy(source)
+                if name is None:
+                    stem, suffix = os.path.splitext(source.extract_name)
+                    number = f"-{at + 1}" if experiment.testbeds else ""
+                    name = self.output.free_name(f"data/{stem}{number}{suffix}", "as-run")
+                    testbeds[at] = on_extract(source, draft(name))
+                names[at] = name
+        return to_toml(experiment.with_testbeds(testbeds) if any(names) else experiment, names)
+
+    def _own_copy(self, source: Source) -> str | None:
+        """The name of the file that it reads, if this is a rerun of this very folder."""
+        name, output = f"data/{source.extract_name}", self.output
+        if source.path and output.is_recorded(name) and name in output.written_here:
+            with contextlib.suppress(OSError):
+                return name if (output.path / name).samefile(source.path) else None
+        return None
 
     def _holding(self, toml: str, names: Iterable[str]) -> bool:
         """Whether one of these files is this experiment."""

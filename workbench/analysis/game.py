@@ -39,7 +39,7 @@ class Game:
 
     @classmethod
     def deal(cls, experiment: Experiment, run: int, steps: int) -> "Game":
-        """A swept testbed is played at its first setting."""
+        """Of several testbeds or settings, the first is played."""
         experiment = experiment.replace(testbed=experiment.cells[0].testbed)
         arms = experiment.testbed.arm_count()
         if arms > MOST_ARMS:

@@ -18,6 +18,7 @@ from workbench.engine.cohort import SCORE_COLUMNS, Outcome
 from workbench.engine.parts import AgentPart
 from workbench.engine.sums import CURVE_COLUMNS
 from workbench.experiment import Cell, Experiment
+from workbench.testbeds import Testbed
 
 MOST_TRACE_VALUES = 10**9
 
@@ -25,7 +26,7 @@ MOST_TRACE_VALUES = 10**9
 def check_trace(experiment: Experiment, run: int, steps: int) -> None:
     if not 1 <= run <= experiment.runs:
         raise InputError(f"cannot trace run {run}: the runs go from 1 to {experiment.runs:,}")
-    values = sum(steps * (6 + 3 * cell.problem.arms) for cell in experiment.cells)
+    values = sum(min(steps, cell.steps) * (6 + 3 * cell.problem.arms) for cell in experiment.cells)
     if values > MOST_TRACE_VALUES:
         raise InputError(
             f"the trace would hold {values:.2g} values, past the limit of "
@@ -40,11 +41,24 @@ class Report:
         self.experiment = experiment
         order = {cell: at for at, cell in enumerate(experiment.cells)}
         self.outcomes = sorted(outcomes, key=lambda outcome: order[outcome.cell])
-        self.step = min(outcome.step for outcome in outcomes)
+        paused = [outcome.step for outcome in outcomes if outcome.step < outcome.cell.steps]
+        self.step = min(paused, default=experiment.steps)
         self._swept = experiment.swept
 
     def _identity(self, cell: Cell) -> dict[str, Any]:
-        return {"agent": cell.name} | {key: cell.setting.get(key, math.nan) for key in self._swept}
+        return {"agent": cell.name} | {key: self._value(cell, key) for key in self._swept}
+
+    @functools.cached_property
+    def _text_columns(self) -> set[str]:
+        settings = (cell.setting for cell in self.experiment.cells)
+        return {key for one in settings for key, value in one.items() if isinstance(value, str)}
+
+    def _value(self, cell: Cell, column: str) -> float | str:
+        """A column is all numbers or all text, and is empty where an agent has no such setting."""
+        if column not in self._text_columns:
+            return cell.setting.get(column, math.nan)
+        value = cell.setting.get(column, "")
+        return value if isinstance(value, str) else repr(value).removesuffix(".0")
 
     @functools.cached_property
     def summary(self) -> Table:
@@ -73,7 +87,7 @@ class Report:
             cells = [getattr(one, side).cell for one in found]
             columns[side] = [cell.name for cell in cells]
             for key in self._swept:
-                columns[prefix + key] = [cell.setting.get(key, math.nan) for cell in cells]
+                columns[prefix + key] = [self._value(cell, key) for cell in cells]
         columns["regret_difference"] = [one.mean for one in found]
         columns["low"] = [one.interval.low for one in found]
         columns["high"] = [one.interval.high for one in found]
@@ -83,7 +97,7 @@ class Report:
 
     @property
     def verdicts(self) -> list[str]:
-        """For each setting of the testbed, who has the least regret, or why that cannot be said."""
+        """For each testbed and horizon, who has the least regret, or why that cannot be said."""
         return [standing(rivals) for rivals in by_testbed(self.outcomes)]
 
     def settles_at(self, level: float = SETTLING_LEVEL) -> list[float]:
@@ -137,13 +151,16 @@ class Report:
                     return shorter
         return self.experiment
 
+    def _testbeds(self) -> list[Testbed]:
+        return [rivals[0].cell.testbed for rivals in by_testbed(self.outcomes)]
+
     @property
     def notes(self) -> list[str]:
         """What a reader of these results must know."""
         cells = len(self.experiment.cells)
-        testbeds = (rivals[0].cell.testbed for rivals in by_testbed(self.outcomes))
-        notes = list(dict.fromkeys(doubt for one in testbeds if (doubt := one.doubt())))
-        notes += self.experiment.testbed.notes()
+        notes = list(dict.fromkeys(doubt for one in self._testbeds() if (doubt := one.doubt())))
+        notes += dict.fromkeys(note for one in self._testbeds() for note in one.notes())
+        notes += self.experiment.left_out
         if self.step < self.as_run.steps:
             notes.append(f"The run was paused at step {self.step:,} of {self.as_run.steps:,}.")
         if len(self.outcomes) < cells:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.agents.own_files import checksum, files_behind, package_checksum
 from workbench.agents.plugins import origin_of
 from workbench.declare.origin import users_classes
+from workbench.declare.own_files import checksum, files_behind, package_checksum
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
 from workbench.experiment.storage import to_toml
@@ -52,8 +52,7 @@ class Journal:
                 (self._folder / f"{at}.npz").open("rb") as file,
                 np.load(file) as stored,
             ):
-                steps = self._experiment.steps
-                outcomes.append(Outcome(cell, steps, stored["curves"], stored["scores"]))
+                outcomes.append(Outcome(cell, cell.steps, stored["curves"], stored["scores"]))
         return outcomes
 
     def add(self, outcome: Outcome | None) -> None:

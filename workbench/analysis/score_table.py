@@ -28,7 +28,7 @@ def with_sd(outcome: Outcome, score: str) -> str:
     return f"{mean:.1%}" if math.isnan(sd) else f"{mean:.1%} ± {100 * sd:.1f}"
 
 
-def _with_interval(outcome: Outcome, score: str) -> str:
+def with_interval(outcome: Outcome, score: str) -> str:
     found = estimate(outcome, score)
     return found.percent if SCORES[score].is_share else found.text
 
@@ -51,13 +51,18 @@ def _usual_scores(report: Report) -> list[str]:
     return [one.name for one in usual if any(one.applies(c.problem, c.agent) for c in cells)]
 
 
+def check_score(score: str) -> str:
+    if score not in SCORES:
+        raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORES))}')
+    return score
+
+
 def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) -> TextTable:
     """A row for each cell. A regret is bold only if the verdict finds it the least."""
     for score in scores:
-        if score not in SCORES:
-            raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORES))}')
+        check_score(score)
     scores = scores or _usual_scores(report)
-    outcomes, text = report.outcomes, with_sd if sd else _with_interval
+    outcomes, text = report.outcomes, with_sd if sd else with_interval
     headings = [SCORES[score].heading for score in scores]
     rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
     bold: frozenset[tuple[int, int]] = frozenset()

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from workbench.analysis.csvfile import Table, table
+from workbench.analysis.ranks import Ranks, suits_ranks
 from workbench.analysis.report import Report
 from workbench.analysis.score_table import score_numbers
 from workbench.experiment.scores import SCORES
@@ -22,6 +23,8 @@ def workbook(report: Report) -> bytes:
         "intervals": score_numbers(report.outcomes, list(SCORES)),
         "comparisons": report.comparisons,
     }
+    if suits_ranks(report.outcomes):
+        sheets["ranks"] = Ranks.of(report.outcomes).numbers()
     notes = list(filter(None, dict.fromkeys([*report.verdicts, *report.notes])))
     if len(report.comparisons["agent"]) > MOST_ROWS:
         del sheets["comparisons"]
@@ -42,6 +45,8 @@ def _fill(sheet: Any, columns: Table, bold: Any) -> None:
     for across, (heading, values) in enumerate(columns.items()):
         sheet.write_string(0, across, heading, bold)
         for down, value in enumerate(values.tolist(), 1):
+            if value == "":
+                continue
             if isinstance(value, str) or math.isinf(value):
                 sheet.write_string(down, across, str(value))
             elif not math.isnan(value):

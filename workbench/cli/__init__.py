@@ -25,7 +25,9 @@ Source = Annotated[
 ]
 Plugins = Annotated[
     list[Path] | None,
-    typer.Option("--plugin", metavar="FILE.py", help="Load your own agents. May be repeated."),
+    typer.Option(
+        "--plugin", metavar="FILE.py", help="Load your own agents and testbeds. May be repeated."
+    ),
 ]
 
 
@@ -68,6 +70,10 @@ def run(
     seed: Annotated[int | None, _number("In place of its seed.")] = None,
     threads: Annotated[int | None, _number("By default, one per core.")] = None,
     plugin: Plugins = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option("--agent", metavar="KIND", help="Add this agent. May be repeated."),
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
@@ -83,7 +89,7 @@ def run(
         given = {"runs": runs, "steps": steps, "seed": seed}
         changes = {key: value for key, value in given.items() if value is not None}
         command = RunCommand(
-            experiment, changes, plugin or [], out, png, trace, force, read_outside
+            experiment, changes, plugin or [], out, png, trace, force, read_outside, agent or []
         )
         command.run(threads, scheduler)
 

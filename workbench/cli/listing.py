@@ -13,7 +13,7 @@ from workbench.declare import Spec
 from workbench.declare.spec import plain
 from workbench.experiment.storage import presets, read, toml_value
 from workbench.testbeds import TESTBEDS
-from workbench.testbeds.draws import DRAWS
+from workbench.testbeds.draws import MEANS
 from workbench.testbeds.drifts import DRIFTS
 
 
@@ -22,7 +22,7 @@ def sections() -> dict[str, Iterable[type[Spec]]]:
         "Agents": catalogue(),
         "Stopping rules": STOP_RULES.members.values(),
         "Testbeds": TESTBEDS.members.values(),
-        "Draws": DRAWS.members.values(),
+        "Draws": MEANS.members.values(),
         "Drifts": DRIFTS.members.values(),
         "Schedules": STEP_SIZES.members.values(),
     }

@@ -11,17 +11,20 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from workbench.agents import Agent
 from workbench.agents.plugins import load_plugin
 from workbench.analysis.estimates import estimate
 from workbench.analysis.folder import ResultsFolder
+from workbench.analysis.ranks import Ranks, suits_ranks
 from workbench.analysis.report import check_trace
 from workbench.analysis.resume import Journal
 from workbench.api import Results, complete
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
-from workbench.experiment import Experiment, load
+from workbench.experiment import Experiment, benchmark, load, presets
 from workbench.experiment.scores import BIAS, RETURN, SCORES
 from workbench.experiment.storage import locate
+from workbench.testbeds import Testbed
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,10 @@ class RunCommand:
     trace: int | None
     force: bool
     read_outside: bool
+    agents: Sequence[str] = ()  # kinds to add
 
     def run(self, threads: int | None, scheduler: str | None) -> None:
-        for plugin in self.plugins:
-            load_plugin(plugin)
-        experiment = load(self.source, read_outside=self.read_outside, **self.changes).ready()
+        experiment = self._experiment().ready()
         Threads(threads)  # refuses a bad count before the folder is made
         self._check(experiment)
         journal = Journal(self.out, experiment, self.plugins) if self.out else None
@@ -53,6 +55,17 @@ class RunCommand:
         _print_summary(results)
         if self.out:
             print(f"Wrote {', '.join(written)} to {self.out}")
+
+    def _experiment(self) -> Experiment:
+        """The benchmark takes in whatever the user's files define, unless agents are named."""
+        loaded = [kind for plugin in self.plugins for kind in load_plugin(plugin)]
+        experiment = load(self.source, read_outside=self.read_outside, **self.changes)
+        agents: Sequence[Any] = self.agents
+        if locate(self.source) == presets()[benchmark.PRESET]:
+            testbeds = [kind() for kind in loaded if issubclass(kind, Testbed)]
+            experiment = experiment.replace(testbeds=[*testbeds, *experiment.testbeds])
+            agents = agents or [kind for kind in loaded if issubclass(kind, Agent)]
+        return benchmark.with_agents(experiment, *agents) if agents else experiment
 
     def _check(self, experiment: Experiment) -> None:
         """Refuse now whatever would fail after the simulation."""
@@ -88,7 +101,7 @@ def _simulate(
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, disable=quiet
     ) as bar:
-        left = experiment.pulls - len(finished) * experiment.runs * experiment.steps
+        left = experiment.pulls - experiment.pulls_of(one.cell for one in finished)
         task = bar.add_task("", total=left)
         try:
             return complete(
@@ -107,6 +120,32 @@ def _simulate(
 
 def _print_summary(results: Results) -> None:
     experiment = results.experiment
+    steps = " / ".join(f"{steps:,}" for steps in experiment.horizons or [experiment.steps])
+    size = f"{experiment.runs:,} runs × {steps} steps, seed {experiment.seed}"
+    print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
+    if suits_ranks(results.outcomes) and not experiment.has_stop_rules:
+        table, lines = _rank_table(results)
+    else:
+        table, lines = _score_table(results), results.verdicts[:20]
+    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
+    for line in dict.fromkeys([*lines, *results.notes]):
+        if line:
+            print(line)
+
+
+def _rank_table(results: Results) -> tuple[Table, list[str]]:
+    ranks = Ranks.of(results.outcomes).text_table()
+    name, *agents = (Text(heading) for heading in ranks.headings)
+    numbers = (Column(agent, justify="right", overflow="fold") for agent in agents)
+    table = Table(Column(name, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for down, texts in enumerate(ranks.rows):
+        styles = ("bold" if (down, across) in ranks.bold else "" for across in range(len(texts)))
+        table.add_row(*map(Text, texts, styles))
+    return table, [ranks.note]
+
+
+def _score_table(results: Results) -> Table:
+    experiment = results.experiment
     scores = [
         score
         for score in SCORES.values()
@@ -119,9 +158,4 @@ def _print_summary(results: Results) -> None:
         found = [(score, estimate(one, score.name)) for score in scores]
         texts = (value.percent if score.is_share else value.text for score, value in found)
         table.add_row(Text(one.cell.label), *texts)
-    size = f"{experiment.runs:,} runs × {experiment.steps:,} steps, seed {experiment.seed}"
-    print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
-    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
-    for line in dict.fromkeys([*results.verdicts[:20], *results.notes]):
-        if line:
-            print(line)
+    return table

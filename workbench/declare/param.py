@@ -144,10 +144,10 @@ class Param:
         return bool(self.kinds and self.kinds.check_formula)
 
     def _formula(self, text: str) -> str:
-        assert self.kinds and self.kinds.check_formula
         if text.isalpha() and len(text) > 1:  # a slip for one of the words, and no formula
             raise InputError(f"must be {self.expected}, not {quoted(text)}")
-        self.kinds.check_formula(text)
+        if self.kinds and self.kinds.check_formula:
+            self.kinds.check_formula(text)
         return text
 
     def _is_unset_word(self, value: Any) -> bool:

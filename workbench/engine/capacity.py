@@ -34,7 +34,7 @@ def check_fits(experiment: Experiment, at_once: Sequence[Plan]) -> None:
     """`at_once` are the plans whose state is held at the same time."""
     cells = len(experiment.cells)
     state = sum(plan.state_bytes for plan in at_once)
-    curves = 8 * cells * row_count(experiment.steps) * len(CURVE_COLUMNS)
+    curves = 8 * sum(row_count(cell.steps) for cell in experiment.cells) * len(CURVE_COLUMNS)
     scores = 8 * experiment.runs * len(SCORES) * (cells + 3 * sum(len(p.agents) for p in at_once))
     needed = state + curves + scores
     if needed < _ALWAYS_FITS or needed < 0.8 * (free := available()):

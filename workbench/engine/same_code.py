@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import psutil
 
-from workbench.agents.own_files import checksum, files_behind, package_checksum, source_of
 from workbench.declare import InputError, Spec
 from workbench.declare.origin import is_built_in
+from workbench.declare.own_files import checksum, files_behind, package_checksum, source_of
 from workbench.version import __version__
 
 T = TypeVar("T")

@@ -1,14 +1,17 @@
 """Running an experiment: all agents in step, to be watched, or cell after cell, as a study."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome, Pacer
 from workbench.engine.parts import AgentPart, TestbedPart
 from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool, Threads
 from workbench.experiment import Cell, Experiment
+from workbench.experiment.sweeps import STEPS
 
 _SHARING = 8  # agents per copy of drifting means: more would outgrow the processor's cache
 _WAVE_BYTES = 200_000_000
@@ -21,14 +24,22 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
         testbed = TestbedPart.of(group[0].testbed)
-        sharing, alone = [], []
+        sharing: dict[int, list[Cell]] = {}  # by the size of a tile, which orders the sums
+        alone = []
         for cell in group:
             # A user's agent may fail or crawl, and must take that with it when it is removed.
-            if testbed.moves and not testbed.offers and not cell.agent.is_users_own():
-                sharing.append(cell)
+            # A user's testbed may change when it pays, which other agents must not feel.
+            is_own = cell.agent.is_users_own() or cell.testbed.is_users_own()
+            if testbed.moves and not testbed.offers and not is_own:
+                plan = Plan.of(experiment, testbed, [AgentPart.of(cell)])
+                sharing.setdefault(plan.tile_blocks, []).append(cell)
             else:
                 alone.append([cell])
-        teams = [sharing[at : at + _SHARING] for at in range(0, len(sharing), _SHARING)]
+        teams = [
+            one[at : at + _SHARING]
+            for one in sharing.values()
+            for at in range(0, len(one), _SHARING)
+        ]
         for members in (*teams, *alone):
             yield Plan.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
 
@@ -94,6 +105,53 @@ def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
         yield wave
 
 
+def _chains(experiment: Experiment, cells: Sequence[Cell]) -> dict[Cell, list[Cell]]:
+    """Cells that differ only in a horizon which the agent does not use are stages of one run.
+
+    Each chain is found under its longest cell.
+    """
+    if not experiment.horizons:
+        return {cell: [cell] for cell in cells}
+    chains: dict[Hashable, list[Cell]] = {}
+    for cell in cells:
+        others = tuple(item for item in cell.setting.items() if item[0] != STEPS)
+        chains.setdefault((cell.agent_index, others, AgentPart.of(cell).key), []).append(cell)
+    longest = {max(chain, key=lambda cell: cell.steps): chain for chain in chains.values()}
+    return {cell: longest[cell] for cell in cells if cell in longest}
+
+
+def _finish(
+    wave: Sequence[Team],
+    chains: Mapping[Cell, Sequence[Cell]],
+    pool: Pool,
+    on_progress: Callable[[int], None] | None,
+) -> Iterator[Outcome | None]:
+    """Take the teams from each horizon to the next."""
+    pacer, runs = Pacer(pool), wave[0][0].runs
+    waiting: list[tuple[Cohort, int, Cell]] = []
+    for plan, members in wave:
+        cohort = Cohort(plan, members[0].steps)
+        waiting += [(cohort, at, cell) for at, one in enumerate(members) for cell in chains[one]]
+    while waiting:
+        cohorts = list(dict.fromkeys(cohort for cohort, _, _ in waiting))
+        goal = min(cell.steps for _, _, cell in waiting)
+        going_on = {cohort for cohort, _, cell in waiting if cell.steps > goal}
+        while (step := cohorts[0].step) < goal:
+            pacer.chunk(cohorts, goal, pool.chunk_seconds, scored=bool(going_on))
+            if on_progress:
+                on_progress((cohorts[0].step - step) * runs * len(waiting))
+            yield None
+        for cohort, at, cell in waiting:
+            if cohort not in going_on:
+                cohort.strips.clear()
+            if cell.steps == goal:
+                outcome = cohort.outcome(at, cell)
+                if cohort in going_on and goal != bin_of(goal)[2]:  # its last row will fill further
+                    outcome = replace(outcome, curves=outcome.curves.copy())
+                yield outcome
+        waiting = [one for one in waiting if one[2].steps > goal]
+
+
 def study(
     experiment: Experiment,
     cells: Sequence[Cell],
@@ -104,21 +162,12 @@ def study(
 
     `on_progress` is told how many pulls each chunk made.
     """
-    waves = list(_waves(_teams(experiment, cells), pool.workers))
+    chains = _chains(experiment, cells)
+    waves = list(_waves(_teams(experiment, list(chains)), pool.workers))
     if waves:
         plans = ([plan for plan, _ in wave] for wave in waves)
         check_fits(experiment, max(plans, key=lambda wave: sum(plan.state_bytes for plan in wave)))
     for plan, _ in itertools.chain(*waves):
         plan.prepare()  # so that a rule which cannot be compiled fails before any work is done
     for wave in waves:
-        cohorts, pacer = [Cohort(plan, experiment.steps) for plan, _ in wave], Pacer(pool)
-        while (step := cohorts[0].step) < experiment.steps:
-            pacer.chunk(cohorts, experiment.steps, pool.chunk_seconds, scored=False)
-            if on_progress:
-                on_progress(
-                    (cohorts[0].step - step) * experiment.runs * sum(len(c) for _, c in wave)
-                )
-            yield None
-        for cohort, (_, members) in zip(cohorts, wave, strict=True):
-            cohort.strips.clear()
-            yield from itertools.starmap(cohort.outcome, enumerate(members))
+        yield from _finish(wave, chains, pool, on_progress)

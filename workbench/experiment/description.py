@@ -1,34 +1,43 @@
 """An experiment: a testbed, agents, and how long and how often they meet."""
 
 import contextlib
+import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from workbench.agents import AGENTS, Agent
 from workbench.agents.plugins import load_installed
 from workbench.agents.python import described
-from workbench.declare import Fault, InputError, Question, Spec, param, refuse
+from workbench.declare import Fault, InputError, Question, Spec, Sweep, param, refuse
 from workbench.declare.errors import quoted
-from workbench.experiment.sweeps import Cell, column_names, expand
-from workbench.testbeds import TESTBEDS, Testbed
+from workbench.experiment.sweeps import Cell, Grid
+from workbench.testbeds import TESTBEDS, Testbed, python
 
 FORMAT = 1
 MOST_RUNS, MOST_STEPS, MOST_PULLS, MOST_AGENTS = 10**6, 10**9, 10**13, 200
+MOST_TESTBEDS = 200
 
 
 def _whole(default: int, help: str, low: int, high: int, **more: Any) -> int:
-    declared: int = param(default, help, whole=True, low=low, high=high, sweepable=False, **more)
+    more.setdefault("sweepable", False)
+    declared: int = param(default, help, whole=True, low=low, high=high, **more)
     return declared
 
 
 class Experiment(Spec):
-    """Frozen and valid by construction; `replace` makes a changed copy."""
+    """Frozen and valid by construction; `replace` makes a changed copy.
 
-    testbed: Testbed
+    Give it a `testbed`, or several as `testbeds`; `testbed` then reads as the first of them.
+    `steps` may be a `Sweep`; it then reads as the longest, and `horizons` has them all.
+    """
+
+    testbed: Testbed = None  # type: ignore[assignment]
+    testbeds: Sequence[Testbed] = ()
     agents: Sequence[Agent]
+    horizons: tuple[int, ...] = dataclasses.field(default=(), init=False)
     runs: int = _whole(2000, "Independent repetitions to average over.", 1, MOST_RUNS)
-    steps: int = _whole(1000, "Pulls in each run.", 1, MOST_STEPS)
+    steps: int = _whole(1000, "Pulls in each run.", 1, MOST_STEPS, sweepable=True)
     seed: int = _whole(1, "The same seed gives the same numbers.", 0, 2**63 - 1)
     score_from: int = _whole(
         1, "First step that counts in the scores.", 1, MOST_STEPS, advanced=True
@@ -42,8 +51,21 @@ class Experiment(Spec):
         sweepable=False,
         advanced=True,
     )
-    title: str = param("", "Heads the window and exported pictures.", forms="text", advanced=True)  # type: ignore[misc]
-    description: str = param("", "What the experiment is about.", forms="text", advanced=True)
+    skip_unfit: bool | None = param(
+        None,
+        "Leave an agent out on testbeds that it does not fit, in place of refusing to run.",
+        label="Skip unfit agents",
+        forms="flag",
+        unset="false",
+        sweepable=False,
+        advanced=True,
+    )
+    title: str = param(  # type: ignore[misc]
+        "", "Heads the window and exported pictures.", forms="text", sweepable=False, advanced=True
+    )
+    description: str = param(
+        "", "What the experiment is about.", forms="text", sweepable=False, advanced=True
+    )
 
     def __post_init__(self) -> None:
         faults: list[Fault] = []
@@ -56,9 +78,19 @@ class Experiment(Spec):
 
         try:
             super().__post_init__()
+            self._take_horizons()
         except InputError as error:
             faults += error.faults
-        object.__setattr__(self, "testbed", parsed(TESTBEDS, self.testbed, "testbed"))
+        self._check_listing()
+        if self.testbeds:
+            listed = enumerate(map(python.described, self.testbeds))
+            testbeds = tuple(parsed(TESTBEDS, one, "testbeds", at) for at, one in listed)
+            object.__setattr__(self, "testbeds", testbeds)
+            object.__setattr__(self, "testbed", testbeds[0])
+        else:
+            testbed = parsed(TESTBEDS, python.described(self.testbed), "testbed")
+            object.__setattr__(self, "testbeds", ())
+            object.__setattr__(self, "testbed", testbed)
         if not isinstance(self.agents, list | tuple):
             raise refuse("agents", "must be a list: write [[agents]] above each one")
         if not 0 < len(self.agents) <= MOST_AGENTS:
@@ -75,32 +107,92 @@ class Experiment(Spec):
         with contextlib.suppress(Question):  # it can still be saved and edited
             self.ready()
 
+    def _take_horizons(self) -> None:
+        given: Any = self.steps
+        if isinstance(given, Sweep):
+            object.__setattr__(self, "horizons", tuple(given.values))
+            object.__setattr__(self, "steps", max(self.horizons))
+            self.check()
+
+    def _check_listing(self) -> None:
+        given: dict[str, Any] = vars(self)  # before they are parsed, values may be of any type
+        testbed, testbeds = given["testbed"], given["testbeds"]
+        if not isinstance(testbeds, list | tuple):
+            raise refuse("testbeds", "must be a list: write [[testbeds]] above each one")
+        if testbed is None and not testbeds:
+            raise refuse("testbed", "is missing: add a [testbed] table with a kind")
+        if testbeds and testbed is not None and testbed is not testbeds[0]:
+            raise refuse("testbeds", "stands in place of [testbed], so give only one of the two")
+        if len(testbeds) > MOST_TESTBEDS:
+            raise refuse("testbeds", f"at most {MOST_TESTBEDS} are allowed")
+
+    def replace(self, **changes: Any) -> Self:
+        """A new `testbed` replaces all of `testbeds`, and new `steps` a sweep of them."""
+        kept: dict[str, Any] = {"steps": Sweep(self.horizons)} if self.horizons else {}
+        if "testbed" in changes or "testbeds" in changes:
+            kept |= {"testbed": None, "testbeds": ()}
+        return super().replace(**kept | changes)
+
+    @property
+    def all_testbeds(self) -> Sequence[Testbed]:
+        return self.testbeds or (self.testbed,)
+
+    def with_testbeds(self, testbeds: Sequence[Testbed]) -> Self:
+        """A copy with these in place of `all_testbeds`."""
+        if self.testbeds:
+            return self.replace(testbeds=testbeds)
+        return self.replace(testbed=testbeds[0])
+
     def ready(self) -> Self:
         """This experiment, if it can run. Raises the `Question` that its data leaves open."""
         _ = self.cells
         return self
 
+    def _grid(self) -> Grid:
+        return Grid(
+            self.all_testbeds,
+            self.testbed_names(),
+            self.agents,
+            self.names(),
+            self.horizons or (self.steps,),
+            sweeps_steps=bool(self.horizons),
+            skips_unfit=bool(self.skip_unfit),
+        )
+
     @functools.cached_property
-    def cells(self) -> tuple[Cell, ...]:
-        cells = expand(self.testbed, self.agents, self.names(), self.steps)
-        if (pulls := self.runs * self.steps * len(cells)) > MOST_PULLS:
+    def _expanded(self) -> tuple[tuple[Cell, ...], list[str]]:
+        cells, left_out = self._grid().expand()
+        if (pulls := self.pulls_of(cells)) > MOST_PULLS:
             size = f"runs × steps × agents is {pulls:.2g} pulls"
             raise refuse("runs", f"{size}, past the limit of {MOST_PULLS:.0e}; lower runs or steps")
-        return tuple(cells)
+        return tuple(cells), left_out
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self._expanded[0]
+
+    @property
+    def left_out(self) -> list[str]:
+        """A sentence for each agent that `skip_unfit` has taken off some testbeds."""
+        return self._expanded[1]
 
     def check(self) -> None:
-        if self.score_from > self.steps:
-            reason = f"is {self.score_from:,}, after the last step ({self.steps:,})"
+        last = min(self.horizons, default=self.steps)
+        if self.score_from > last:
+            reason = f"is {self.score_from:,}, after the last step ({last:,})"
             raise refuse("score_from", reason, score_from=1)
 
     @property
     def pulls(self) -> int:
-        return self.runs * self.steps * len(self.cells)
+        return self.pulls_of(self.cells)
+
+    def pulls_of(self, cells: Iterable[Cell]) -> int:
+        return self.runs * sum(cell.steps for cell in cells)
 
     @property
     def swept(self) -> list[str]:
-        """The columns that sweeps add to the tables."""
-        return list(column_names(self.testbed, self.agents).values())
+        """The columns that sweeps and `testbeds` add to the tables."""
+        return self._grid().columns()
 
     def _repr_html_(self) -> str:
         """For a notebook, which looks for this method."""
@@ -110,15 +202,22 @@ class Experiment(Spec):
 
     @property
     def has_stop_rules(self) -> bool:
-        return any(agent.stop_rule() for agent in self.agents)
+        return any(agent.stop_rule() or ("stop",) in agent.sweeps() for agent in self.agents)
 
     def names(self) -> list[str]:
-        return agent_names(self.agents)
+        return distinct_names(self.agents, "agent")
+
+    def testbed_names(self) -> list[str]:
+        """Empty for a lone `testbed`."""
+        return distinct_names(self.testbeds, "testbed")
 
     def only(self, cells: Sequence[Cell]) -> Self:
-        """An experiment without sweeps, of cells that share a setting of the testbed."""
-        agents = [cell.agent.replace(name=cell.label[:1000]) for cell in cells]
-        return self.replace(testbed=cells[0].testbed, agents=agents)
+        """An experiment without sweeps, of cells that are rivals."""
+        title = " · ".join(filter(None, (self.title, cells[0].testbed_label)))
+        agents = [cell.agent.replace(name=cell.own_label[:1000]) for cell in cells]
+        return self.replace(
+            testbed=cells[0].testbed, agents=agents, steps=cells[0].steps, title=title[:1000]
+        )
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
@@ -129,45 +228,41 @@ class Experiment(Spec):
                 "is from a newer Bandit Workbench; update to open it" if newer else "is unknown"
             )
             raise refuse("format", f"{quoted(version)} {reason} (this one reads format {FORMAT})")
-        values = cls.known_keys(data, "format", "testbed", "agents")
+        values = cls.known_keys(data, "format", "testbed", "testbeds", "agents")
         values.pop("format", None)
-        if "testbed" not in values:
-            raise refuse("testbed", "is missing: add a [testbed] table with a kind")
         failures = load_installed()
         try:
             return cls(**{"agents": [], **values})
         except InputError as error:
-            if failures and "unknown agent" in str(error):
+            if failures and ("unknown agent" in str(error) or "unknown testbed" in str(error)):
                 raise InputError(f"{error} Also, {failures[0]}") from None
             raise
 
     def to_data(self) -> dict[str, Any]:
         values = super().to_data()
         texts = {key: text for key in ("title", "description") if (text := values.pop(key))}
-        parts = {
-            "testbed": self.testbed.to_data(),
-            "agents": [one.to_data() for one in self.agents],
-        }
-        return {"format": FORMAT, **texts, **values, **parts}
+        if self.horizons:
+            values["steps"] = {"sweep": list(self.horizons)}
+        if self.testbeds:
+            values["testbeds"] = [one.to_data() for one in self.testbeds]
+        else:
+            values["testbed"] = self.testbed.to_data()
+        values["agents"] = [one.to_data() for one in self.agents]
+        return {"format": FORMAT, **texts, **values}
 
 
-def agent_names(agents: Sequence[Agent]) -> list[str]:
+def distinct_names(members: Sequence[Agent] | Sequence[Testbed], noun: str) -> list[str]:
     """Given names must differ; default ones are numbered until they do."""
-    given = [agent.name for agent in agents]
+    given = [member.name for member in members]
     taken, names = set(given), []
-    for at, agent in enumerate(agents):
-        if agent.name is not None and agent.name in given[:at]:
-            raise InputError(
-                Fault(
-                    ("agents", at, "name"),
-                    f"another agent is named {quoted(agent.name)}",
-                    {"name": None},
-                )
-            )
-        name, number = agent.name or agent.default_name(), 1
-        while agent.name is None and name in taken:
+    for at, member in enumerate(members):
+        if member.name is not None and member.name in given[:at]:
+            reason = f"another {noun} is named {quoted(member.name)}"
+            raise InputError(Fault((f"{noun}s", at, "name"), reason, {"name": None}))
+        name, number = member.name or member.default_name(), 1
+        while member.name is None and name in taken:
             number += 1
-            name = f"{agent.default_name()} ({number})"
+            name = f"{member.default_name()} ({number})"
         taken.add(name)
         names.append(name)
     return names

@@ -1,23 +1,27 @@
 """Experiment files: TOML, on disk, among the presets or inside a PNG."""
 
 import contextlib
+import hashlib
 import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from workbench import folders
 from workbench.declare import InputError, nearest
 from workbench.declare.kinds import plain_key
+from workbench.declare.param import is_list
 from workbench.experiment.description import Experiment
 from workbench.experiment.pictures import PNG_KEY as PNG_KEY
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
 from workbench.experiment.text import fresh_text, revised_text
 from workbench.experiment.text import toml_value as toml_value
 from workbench.files import decoded, replacing, write_whole
+from workbench.testbeds import Testbed
+from workbench.testbeds.base import Source
 
 LARGEST_FILE = 5_000_000
 DEFAULT_PRESET = "ten-armed"
@@ -104,7 +108,8 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
 
 def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
     """Each table and key that names a data file, however the keys are spelt."""
-    for testbed in (value for key, value in data.items() if plain_key(key) == "testbed"):
+    given = [value for key, value in data.items() if plain_key(key) in ("testbed", "testbeds")]
+    for testbed in (one for value in given for one in (value if is_list(value) else [value])):
         for key, file in testbed.items() if isinstance(testbed, dict) else ():
             if plain_key(key) == "file" and isinstance(file, str) and file and "\0" not in file:
                 yield testbed, key
@@ -121,39 +126,56 @@ def _lookalike(text: str, reason: str) -> str:
     return ""
 
 
-def to_toml(experiment: Experiment, data_file: str | None = None) -> str:
-    """`data_file` is the path to write for the testbed's file; by default its absolute one."""
-    return fresh_text(to_stored(experiment, data_file))
+def to_toml(experiment: Experiment, paths: Sequence[str | None] = ()) -> str:
+    """`paths` has the one to write for each testbed's file; by default its absolute one."""
+    return fresh_text(to_stored(experiment, paths))
 
 
-def to_stored(experiment: Experiment, data_file: str | None = None) -> dict[str, Any]:
-    """The plain data that a file holds. A data frame appears as the file of its extract."""
-    data = experiment.to_data()
-    if (source := experiment.testbed.source()) is None:
-        return data
+def to_stored(experiment: Experiment, paths: Sequence[str | None] = ()) -> dict[str, Any]:
+    """The plain data that a file holds."""
+    testbeds = experiment.all_testbeds
+    files = paths or [None] * len(testbeds)
+    return _with_tables(experiment, list(map(_stored_testbed, testbeds, files)))
+
+
+def _with_tables(experiment: Experiment, tables: list[dict[str, Any]]) -> dict[str, Any]:
+    stored = {"testbeds": tables} if experiment.testbeds else {"testbed": tables[0]}
+    return experiment.to_data() | stored
+
+
+def _stored_testbed(testbed: Testbed, data_file: str | None) -> dict[str, Any]:
+    """A data frame appears as the file of its extract."""
+    if (source := testbed.source()) is None:
+        return testbed.to_data()
     if source.path is None:
-        data["testbed"] = source.reading_extract(Path(source.extract_name)).to_data()
+        testbed = source.reading_extract(Path(source.extract_name))
     file = data_file or (os.path.abspath(source.path) if source.path else source.extract_name)
-    data["testbed"] |= {"file": file, "checksum": source.checksum}
-    return data
+    return testbed.to_data() | {"file": file, "checksum": source.checksum}
 
 
-def on_extract(experiment: Experiment, written: Path) -> Experiment:
-    """Write the values that the experiment uses of its data, and read them from there."""
-    source = experiment.testbed.source()
-    assert source is not None
+def on_extract(source: Source, written: Path) -> Testbed:
+    """Write the values that a testbed uses of its data, and read them from there."""
     source.write_extract(written)
-    return experiment.replace(testbed=source.reading_extract(written))
+    return source.reading_extract(written)
 
 
-def relative_data_file(experiment: Experiment, folder: Path) -> str | None:
-    """The path from a folder to the experiment's data file, if it has one."""
-    source = experiment.testbed.source()
-    if source is None or source.path is None:
-        return None
-    file = source.path.resolve()
-    same_drive = file.anchor == folder.resolve().anchor
-    return Path(os.path.relpath(file, folder.resolve()) if same_drive else file).as_posix()
+def data_files(experiment: Experiment) -> list[Path | None]:
+    """For each testbed, the file that it reads, if any."""
+    sources = (testbed.source() for testbed in experiment.all_testbeds)
+    return [source.path if source else None for source in sources]
+
+
+def relative_data_files(experiment: Experiment, folder: Path) -> list[str | None]:
+    """The paths from a folder to `data_files`."""
+    return [
+        _relative(file.resolve(), folder.resolve()) if file else None
+        for file in data_files(experiment)
+    ]
+
+
+def _relative(file: Path, folder: Path) -> str:
+    same_drive = file.anchor == folder.anchor
+    return Path(os.path.relpath(file, folder) if same_drive else file).as_posix()
 
 
 def save(
@@ -169,20 +191,27 @@ def save(
         like: a file whose comments and order to keep; by default the one being replaced.
     """
     target = Path(path)
-    source = experiment.testbed.source()
-    if source and source.path and source.path.resolve() == target.resolve():
+    if target.resolve() in [file.resolve() for file in data_files(experiment) if file]:
         raise InputError(f"{target} is the experiment's data file; save under another name")
-    if source and source.path is None:
-        # Named by its contents, so that it replaces no other file.
-        suffix = Path(source.extract_name).suffix
-        beside = target.resolve().with_name(f"{target.stem}-{source.checksum[:8]}{suffix}")
-        with replacing(beside) as draft:
-            data = to_stored(on_extract(experiment, draft), beside.name)
-    else:
-        data = to_stored(experiment, relative_data_file(experiment, target.resolve().parent))
+    folder = target.resolve().parent
+    pairs = zip(experiment.all_testbeds, relative_data_files(experiment, folder), strict=True)
+    data = _with_tables(experiment, [_saved_testbed(*pair, folder / target.stem) for pair in pairs])
     earlier = _earlier_text(Path(like or target))
     text = revised_text(earlier, data) if earlier else fresh_text(data)
     write_whole(target, text.encode())
+
+
+def _saved_testbed(testbed: Testbed, data_file: str | None, stem: Path) -> dict[str, Any]:
+    """A data frame's extract is written here, under a name that begins with `stem`."""
+    source = testbed.source()
+    if source is None or source.path is not None:
+        return _stored_testbed(testbed, data_file)
+    # Named by its contents, so that it replaces no other file.
+    used = f"{source.checksum}{testbed.to_data()}"  # two testbeds may read one frame differently
+    mark = hashlib.sha256(used.encode()).hexdigest()[:8]
+    beside = stem.with_name(f"{stem.name}-{mark}{Path(source.extract_name).suffix}")
+    with replacing(beside) as draft:
+        return _stored_testbed(on_extract(source, draft), beside.name)
 
 
 def _earlier_text(path: Path) -> str | None:

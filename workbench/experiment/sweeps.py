@@ -1,4 +1,4 @@
-"""Expanding sweeps into cells, and naming their columns."""
+"""Expanding testbeds, horizons and sweeps into cells, and naming their columns."""
 
 import itertools
 import math
@@ -6,19 +6,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from workbench.agents import Agent
-from workbench.declare import InputError, KeyPath, Spec, short
-from workbench.declare.errors import dotted, inside
+from workbench.declare import Fault, InputError, KeyPath, Question, Spec, short
+from workbench.declare.errors import dotted, inside, quoted
+from workbench.declare.spec import describe
 from workbench.experiment.scores import SCORES
 from workbench.testbeds import Problem, Testbed
 
 MOST_CELLS = 10_000
+TESTBED, STEPS = "testbed", "steps"  # the columns of listed testbeds and of swept horizons
+_LONGEST_TEXT = 60
 _TAKEN = {
-    "agent", "other", "run", "runs", "step", "steps", "arm", "settles_at", "low", "high",
-    "verdict", "regret_difference", "runs_to_settle", *SCORES,
+    "agent", "other", "run", "runs", "step", "arm", "settles_at", "low", "high",
+    "verdict", "regret_difference", "runs_to_settle", TESTBED, STEPS, *SCORES,
 }  # fmt: skip
 _TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate)_\d+")
+
+Setting = Mapping[str, float | str]  # by column; a value that is no number is there as text
 
 
 def _is_taken(name: str) -> bool:
@@ -26,31 +32,57 @@ def _is_taken(name: str) -> bool:
     return name in _TAKEN or bool(_TAKEN_FORMS.fullmatch(name))
 
 
+def in_words(value: float | str) -> str:
+    return value if isinstance(value, str) else short(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """One agent on one testbed, with no sweep left in either."""
+    """One agent on one testbed for one horizon, with no sweep left."""
 
     testbed: Testbed
     problem: Problem
     agent: Agent
     name: str
     agent_index: int
-    testbed_index: int  # which setting of the testbed
-    setting: Mapping[str, float]  # swept values by column, the testbed's included
+    testbed_index: int  # the same for rivals: cells of one setting of a testbed and one horizon
+    setting: Setting  # the swept values, `shared` included
+    shared: Setting  # those that its rivals have too
+    listed_at: int  # which of the experiment's testbeds
+
+    @property
+    def steps(self) -> int:
+        return self.problem.horizon
 
     @property
     def label(self) -> str:
-        values = (f"{self.symbol(key)} = {short(value)}" for key, value in self.setting.items())
-        return ", ".join([self.name, *values])
+        return ", ".join([self.name, *self.phrases(self.setting)])
+
+    @property
+    def own_label(self) -> str:
+        """What tells it from its rivals."""
+        own = {key: value for key, value in self.setting.items() if key not in self.shared}
+        return ", ".join([self.name, *self.phrases(own)])
+
+    @property
+    def testbed_label(self) -> str:
+        """What tells it and its rivals from all other cells."""
+        return ", ".join(self.phrases(self.shared))
+
+    def phrases(self, setting: Setting) -> list[str]:
+        return [
+            str(value) if key == TESTBED else f"{self.symbol(key)} = {in_words(value)}"
+            for key, value in setting.items()
+        ]
 
     def symbol(self, column: str) -> str:
         declared = self.agent.params().get(column)
         return declared.symbol if declared and declared.symbol else column
 
 
-def column_names(testbed: Testbed, agents: Sequence[Agent]) -> dict[KeyPath, str]:
-    """By path; the testbed's paths begin with "testbed"."""
-    paths: list[KeyPath] = [("testbed", *path) for path in testbed.sweeps()]
+def column_names(testbeds: Sequence[Testbed], agents: Sequence[Agent]) -> dict[KeyPath, str]:
+    """By path; the testbeds' paths begin with "testbed"."""
+    paths = list(dict.fromkeys((TESTBED, *path) for one in testbeds for path in one.sweeps()))
     paths += dict.fromkeys(path for agent in agents for path in agent.sweeps())
 
     def key(path: KeyPath) -> str:
@@ -63,43 +95,150 @@ def column_names(testbed: Testbed, agents: Sequence[Agent]) -> dict[KeyPath, str
     return {p: full(p) if uses[key(p)] > 1 or _is_taken(key(p)) else key(p) for p in paths}
 
 
+def _in_full(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_in_full, value))}]"
+    if isinstance(value, dict):
+        return ", ".join(f"{name} = {_in_full(item)}" for name, item in value.items())
+    if isinstance(value, Spec):
+        return f"{value.kind}({', '.join(_in_full(getattr(value, n)) for n in value.params())})"
+    if isinstance(value, float | int) and not isinstance(value, bool):
+        return repr(value).removesuffix(".0")
+    return "–" if value is None else describe(value)
+
+
+def _for_tables(values: Sequence[Any]) -> list[float | str]:
+    """Each differs from the others: a long one is cut short, and numbered."""
+    shown: list[float | str] = []
+    for number, value in enumerate(values, 1):
+        text = _in_full(value)
+        if isinstance(value, float | int) and not isinstance(value, bool):
+            shown.append(value)
+        elif len(text) <= _LONGEST_TEXT or isinstance(value, str):
+            shown.append(text)
+        else:
+            shown.append(f"{text[: _LONGEST_TEXT // 2]}… ({number})")
+    return shown
+
+
 def _size(spec: Spec) -> int:
     return math.prod(map(len, spec.sweeps().values()))
 
 
-def _settings(spec: Spec) -> Iterator[dict[KeyPath, float]]:
+def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, float | str]]]:
+    """Each combination of the swept values: as they are, and as tables show them."""
     sweeps = spec.sweeps()
-    for values in itertools.product(*sweeps.values()):
-        yield dict(zip(sweeps, values, strict=True))
+    choices = (zip(values, _for_tables(values), strict=True) for values in sweeps.values())
+    for pairs in itertools.product(*choices):
+        chosen = dict(zip(sweeps, pairs, strict=True))
+        yield {p: pair[0] for p, pair in chosen.items()}, {p: pair[1] for p, pair in chosen.items()}
 
 
-def expand(
-    testbed: Testbed, agents: Sequence[Agent], names: Sequence[str], steps: int
-) -> list[Cell]:
-    """Every cell, each checked: an agent that does not fit its testbed is refused here."""
-    if (count := _size(testbed) * sum(map(_size, agents))) > MOST_CELLS:
-        raise InputError(
-            f"the sweeps make {count:,} settings; the limit is {MOST_CELLS:,}, so shorten one"
-        )
-    columns, cells = column_names(testbed, agents), []
-    for testbed_index, outer in enumerate(_settings(testbed)):
-        with inside("testbed"):
-            one_testbed = testbed.at(outer)
-            one_testbed.check_horizon(steps)
-            problem = one_testbed.problem(steps)
-        shared = {columns["testbed", *path]: value for path, value in outer.items()}
-        faults = []
-        for index, agent in enumerate(agents):
-            try:
-                for inner in _settings(agent):
-                    one = agent.at(inner)
-                    one.check_fit(problem)
-                    setting = shared | {columns[path]: value for path, value in inner.items()}
-                    cells.append(
-                        Cell(one_testbed, problem, one, names[index], index, testbed_index, setting)
-                    )
-            except InputError as error:
-                faults += error.under("agents", index)
-        if faults:
-            raise InputError(*faults)
-    return cells
+class _Ground(NamedTuple):
+    """What rivals share."""
+
+    listed_at: int
+    testbed: Testbed
+    problem: Problem
+    shared: Setting
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Everything that an experiment crosses."""
+
+    testbeds: Sequence[Testbed]
+    testbed_names: Sequence[str]  # none for a lone `[testbed]`
+    agents: Sequence[Agent]
+    agent_names: Sequence[str]
+    horizons: Sequence[int]
+    sweeps_steps: bool
+    skips_unfit: bool
+
+    def columns(self) -> list[str]:
+        """In the order of every cell's `setting`."""
+        named = column_names(self.testbeds, self.agents)
+        columns = [TESTBED] if self.testbed_names else []
+        columns += [name for path, name in named.items() if path[0] == TESTBED]
+        if self.sweeps_steps:
+            columns.append(STEPS)
+        return columns + [name for path, name in named.items() if path[0] != TESTBED]
+
+    def _grounds(self, columns: Mapping[KeyPath, str]) -> Iterator[_Ground]:
+        for at, listed in enumerate(self.testbeds):
+            name = {TESTBED: self.testbed_names[at]} if self.testbed_names else {}
+            place: KeyPath = ("testbeds", at) if self.testbed_names else (TESTBED,)
+            with inside(*place):
+                _check_sweeps(listed)
+            for values, shown in _settings(listed):
+                shared = name | {columns[TESTBED, *path]: one for path, one in shown.items()}
+                with inside(*place):
+                    testbed = listed.at(values)
+                    testbed.check_horizon(max(self.horizons))
+                    problems = [testbed.problem(steps) for steps in self.horizons]
+                for problem in problems:
+                    steps = {STEPS: problem.horizon} if self.sweeps_steps else {}
+                    yield _Ground(at, testbed, problem, shared | steps)
+
+    def expand(self) -> tuple[list[Cell], list[str]]:
+        """Every cell, each checked, and a note on each agent that is left out somewhere."""
+        sizes = sum(map(_size, self.testbeds)), len(self.horizons), sum(map(_size, self.agents))
+        if (count := math.prod(sizes)) > MOST_CELLS:
+            raise InputError(
+                f"the sweeps make {count:,} settings; the limit is {MOST_CELLS:,}, so shorten one"
+            )
+        columns = column_names(self.testbeds, self.agents)
+        cells: list[Cell] = []
+        unfit: dict[int, list[tuple[_Ground, list[Fault]]]] = {}
+        for testbed_index, ground in enumerate(self._grounds(columns)):
+            for index in range(len(self.agents)):
+                try:
+                    cells += list(self._cells(index, ground, testbed_index, columns))
+                except InputError as error:
+                    unfit.setdefault(index, []).append((ground, error.under("agents", index)))
+            if unfit and not self.skips_unfit:
+                break
+        playing = {cell.agent_index for cell in cells} if self.skips_unfit else set()
+        if refused := [misses[0] for index, misses in unfit.items() if index not in playing]:
+            faults = [_placed(one, ground) for ground, found in refused for one in found]
+            raise (Question if all(one.answers for one in faults) else InputError)(*faults)
+        return cells, [_left_out(self.agent_names[at], misses) for at, misses in unfit.items()]
+
+    def _cells(
+        self, index: int, ground: _Ground, testbed_index: int, columns: Mapping[KeyPath, str]
+    ) -> Iterator[Cell]:
+        for values, shown in _settings(self.agents[index]):
+            agent = self.agents[index].at(values)
+            agent.check_fit(ground.problem)
+            yield Cell(
+                ground.testbed,
+                ground.problem,
+                agent,
+                self.agent_names[index],
+                index,
+                testbed_index,
+                {**ground.shared, **{columns[path]: value for path, value in shown.items()}},
+                ground.shared,
+                ground.listed_at,
+            )
+
+
+def _check_sweeps(testbed: Testbed) -> None:
+    """A saved experiment keeps one checksum and one extract for each testbed."""
+    for path in testbed.sweeps() if testbed.source() else ():
+        if not testbed.params()[str(path[0])].takes("number"):
+            reason = "cannot be swept, since it decides what is read; list a testbed for each value"
+            raise InputError(Fault(path, reason))
+
+
+def _placed(fault: Fault, ground: _Ground) -> Fault:
+    if TESTBED not in ground.shared:
+        return fault
+    reason = f"on {quoted(ground.shared[TESTBED])}, {fault.reason}"
+    return Fault(fault.path, reason, fault.fix, fault.answers)
+
+
+def _left_out(agent: str, misses: Sequence[tuple[_Ground, list[Fault]]]) -> str:
+    names = dict.fromkeys(str(one.shared.get(TESTBED, "some settings")) for one, _ in misses)
+    reason = misses[0][1][0].reason.rstrip(".")
+    return f"{agent} is left out on {', '.join(names)}: {reason}."

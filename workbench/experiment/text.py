@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.agents import AGENTS
-from workbench.declare import InputError
+from workbench.declare import InputError, Kinds
 from workbench.declare.kinds import plain_key
 from workbench.experiment.description import FORMAT, Experiment
 from workbench.testbeds import TESTBEDS
 
 Data = Mapping[str, Any]
-_HEADER = re.compile(r"""\s*\[\[?\s*["']?(testbed|agents)["']?\s*\]""", re.IGNORECASE)
+_LISTS: dict[str, Kinds[Any]] = {"testbeds": TESTBEDS, "agents": AGENTS}
+_HEADER = re.compile(r"""\s*\[\[?\s*["']?(testbeds?|agents)["']?\s*\]""", re.IGNORECASE)
 _STRING_OR_COMMENT = re.compile(
     r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
     r"|#[\t -~\xa0-\U0010ffff]*"
@@ -43,9 +44,9 @@ def _fresh_table(header: str, table: Data) -> str:
 
 def fresh_text(data: Data) -> str:
     """In the layout of a file typed by hand: draws, schedules and sweeps stay on their line."""
-    head = {key: value for key, value in data.items() if key not in ("testbed", "agents")}
-    tables = [_fresh_table("[testbed]", data["testbed"])]
-    tables += [_fresh_table("[[agents]]", agent) for agent in data["agents"]]
+    head = {key: value for key, value in data.items() if key not in ("testbed", *_LISTS)}
+    tables = [_fresh_table("[testbed]", data["testbed"])] if "testbed" in data else []
+    tables += [_fresh_table(f"[[{name}]]", one) for name in _LISTS for one in data.get(name, ())]
     return "\n".join([*_toml_lines(head), "", *tables])
 
 
@@ -53,7 +54,7 @@ def revised_text(earlier: str, data: Data) -> str:
     """The `earlier` text, changed only where `data` differs from what it means."""
     newline = "\r\n" if "\r\n" in earlier else "\n"
     earlier = earlier.replace("\r\n", "\n").replace("\r", "\n")
-    with contextlib.suppress(ValueError, TypeError, RecursionError):
+    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
         text = _revised(earlier, data)
         if _meaning(tomllib.loads(text)) == _meaning(data):
             return text.replace("\n", newline)
@@ -69,20 +70,21 @@ def _meaning(data: Data) -> dict[str, Any]:
     meant |= {plain_key(key): value for key, value in data.items()}
     with contextlib.suppress(KeyError, InputError):
         meant["testbed"] = TESTBEDS.parse(meant["testbed"]).to_data()
-    if isinstance(meant.get("agents"), list):
-        meant["agents"] = [_agent_meaning(agent) for agent in meant["agents"]]
-    return {key: value for key, value in meant.items() if value != ""}
+    for name, kinds in _LISTS.items():
+        if isinstance(meant.get(name), list):
+            meant[name] = [_member_meaning(kinds, member) for member in meant[name]]
+    return {key: value for key, value in meant.items() if value not in ("", None)}
 
 
-def _agent_meaning(agent: Any) -> Any:
+def _member_meaning(kinds: Kinds[Any], member: Any) -> Any:
     with contextlib.suppress(InputError):
-        return AGENTS.parse(agent).to_data()
-    return agent
+        return kinds.parse(member).to_data()
+    return member
 
 
 @dataclass
 class _Section:
-    """The head of a file, its testbed or one agent, with the comments around it."""
+    """The head of a file, a testbed or an agent, with the comments around it."""
 
     name: str
     above: str
@@ -91,8 +93,8 @@ class _Section:
 
     def meaning(self) -> Any:
         meant = _meaning(tomllib.loads(self.body))
-        if self.name == "agents":
-            return meant["agents"][0]
+        if self.name in _LISTS:
+            return meant[self.name][0]
         return meant["testbed"] if self.name else meant
 
     def revised(self, wanted: Data) -> str:
@@ -100,7 +102,7 @@ class _Section:
 
         document = tomlkit.parse(self.body)
         table: Any = next(iter(document.values())) if self.name else document
-        _revise(table[0] if self.name == "agents" else table, self.meaning(), wanted)
+        _revise(table[0] if self.name in _LISTS else table, self.meaning(), wanted)
         return self.above + document.as_string() + self.below
 
 
@@ -145,46 +147,60 @@ def _pop_while(lines: list[str], starts: tuple[str, ...]) -> str:
 
 def _revised(earlier: str, data: Data) -> str:
     head, *sections = _sections(earlier)
+    sections = _relisted(sections, "testbeds" in data)
     in_tables = {section.name for section in sections}
     head_text = head.revised({key: value for key, value in data.items() if key not in in_tables})
     if not head.body and head.below:  # new keys go under the file's opening comments
         head_text = head.below + head_text.removesuffix(head.below)
-    agents = [section for section in sections if section.name == "agents"]
-    texts = _revised_agents(agents, data["agents"]) if agents else []
-    for at, section in enumerate(sections):
-        if section.name == "testbed":
-            place = len(texts) if at == len(agents) and at else at
-            texts.insert(place, section.revised(data["testbed"]))
+    groups = dict.fromkeys(section.name for section in sections)
+    texts = []
+    for name in groups:
+        own = [section for section in sections if section.name == name]
+        if name in _LISTS:
+            texts += _revised_members(own, data[name])
+        else:
+            texts.append(own[0].revised(data[name]))
     if sections and all(one.below for one in sections[:-1]):  # blank lines part its tables
         texts = [text.rstrip("\n") + "\n\n" for text in texts]
     return (head_text + "".join(texts)).rstrip("\n") + "\n"
 
 
-def _revised_agents(sections: list[_Section], agents: list[Data]) -> list[str]:
-    """Each agent gets the section that is most like it, so that comments move with their agents."""
+def _relisted(sections: list[_Section], is_listed: bool) -> list[_Section]:
+    """A [testbed] keeps its comments when it becomes the first of the [[testbeds]]."""
+    for section in sections:
+        if section.name == "testbed" and is_listed:
+            section.name = "testbeds"
+            body = re.sub(r"(?im)^(\s*\[)testbed\.", r"\1testbeds.", section.body)
+            section.body = _HEADER.sub("[[testbeds]]", body, count=1)
+    return sections
+
+
+def _revised_members(sections: list[_Section], members: list[Data]) -> list[str]:
+    """Each agent or testbed gets the section that is most like it, so that its comments follow."""
     meanings = [section.meaning() for section in sections]
     pairs = [
-        (-_likeness(meant, agent), abs(old - new), old, new)
+        (-_likeness(meant, member), abs(old - new), old, new)
         for old, meant in enumerate(meanings)
-        for new, agent in enumerate(agents)
-        if _likeness(meant, agent)
+        for new, member in enumerate(members)
+        if _likeness(meant, member)
     ]
     texts: dict[int, str] = {}
     taken: set[int] = set()
     for _, _, old, new in sorted(pairs):
         if old not in taken and new not in texts:
             taken.add(old)
-            texts[new] = sections[old].revised(agents[new])
-    return [texts.get(at) or _fresh_table("[[agents]]", one) for at, one in enumerate(agents)]
+            texts[new] = sections[old].revised(members[new])
+    header = f"[[{sections[0].name}]]"
+    return [texts.get(at) or _fresh_table(header, one) for at, one in enumerate(members)]
 
 
-def _likeness(meant: Data, agent: Data) -> int:
-    """0 for two agents with neither a name nor a kind in common."""
-    if agent.get("name") and agent["name"] == meant.get("name"):
+def _likeness(meant: Data, member: Data) -> int:
+    """0 for two with neither a name nor a kind in common."""
+    if member.get("name") and member["name"] == meant.get("name"):
         return 1000
-    if agent["kind"] != meant.get("kind"):
+    if member["kind"] != meant.get("kind"):
         return 0
-    return sum(meant.get(key) == value for key, value in agent.items())
+    return sum(meant.get(key) == value for key, value in member.items())
 
 
 def _revise(table: Any, meant: Data, wanted: Data) -> None:

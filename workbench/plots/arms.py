@@ -54,7 +54,7 @@ def arms(
 ) -> Figure:
     names, values = testbed.arm_names(), np.asarray(means, float)
     marks: list[Mark] = []
-    if len(names) <= _MOST_OUTLINES and np.isfinite(values).all():
+    if len(names) <= _MOST_OUTLINES and testbed.has_outlines() and np.isfinite(values).all():
         colours = [theme.quiet] * len(names)
         if names == TIE_COLOURS:
             colours = arm_colours(names, range(len(names)), theme)

@@ -1,6 +1,6 @@
-"""Small multiples: the same plot for each setting of the testbed."""
+"""Small multiples: the same plot for each testbed, and each setting of one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from workbench.plots.figure import Figure
@@ -13,23 +13,33 @@ MOST_PANELS = 24
 def per_testbed(scene: Scene, draw: Callable[[Scene], Figure]) -> Figure:
     """One figure if the results are of one testbed, or else a panel for each."""
     parts = scene.parts()
-    if len(parts) == 1:
+    if not parts[0].is_part:
         return draw(scene)
-    figures = [draw(part) for part in parts[:MOST_PANELS]]
+    if len(parts) == 1 and not scene.experiment.testbeds:
+        figure = draw(parts[0])
+        figure = replace(figure, caption=sentences(f"{parts[0].testbed_label}.", figure.caption))
+    else:
+        figure = side_by_side([(part.testbed_label, draw(part)) for part in parts[:MOST_PANELS]])
+    captions = [figure.caption]
+    if scene.experiment.horizons and figure.panels:
+        captions.append("At the longest horizon.")
+    if len(parts) > MOST_PANELS:
+        captions.append(f"The first {MOST_PANELS} of {len(parts):,} testbeds and their settings.")
+    return replace(figure, caption=sentences(*captions))
+
+
+def side_by_side(titled: Sequence[tuple[str, Figure]]) -> Figure:
+    """A panel for each, under its title. What they all say is said once."""
+    figures = [figure for _, figure in titled]
     drawn = [figure for figure in figures if not figure.empty]
     if not drawn:
         return figures[0]
-    panels = [
-        replace(figure, title=part.testbed_label, caption="", footnote="")
-        for part, figure in zip(parts, figures, strict=False)
-    ]
+    panels = [replace(figure, title=title, caption="", footnote="") for title, figure in titled]
     captions = list(dict.fromkeys(figure.caption for figure in drawn))
     if len(captions) > 1:
         pairs = zip(panels, figures, strict=True)
         panels = [replace(panel, caption=figure.caption) for panel, figure in pairs]
         captions = []
-    if len(parts) > MOST_PANELS:
-        captions.append(f"The first {MOST_PANELS} of {len(parts):,} settings of the testbed.")
     footnotes = dict.fromkeys(figure.footnote for figure in drawn)
     return Figure(
         drawn[0].title,

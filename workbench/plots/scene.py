@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from workbench.analysis.watch import Watch
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import REGRET, REWARD
+from workbench.experiment.sweeps import STEPS, Setting
 from workbench.plots.marks import Mark, Rules
 from workbench.plots.scale import Axis
 from workbench.plots.theme import LIGHT, Theme, agent_colours, blend
@@ -50,7 +51,7 @@ class Scene:
     theme: Theme = LIGHT
     watches: Sequence[Watch] = ()  # the agents that are traced together, `watch` among them
     shot: Shot | None = None
-    testbed_columns: tuple[str, ...] = ()  # swept values that a panel's title gives, not its labels
+    is_part: bool = False  # a panel's title names its testbed, so its labels do not
 
     @functools.cached_property
     def _colours(self) -> list[str]:
@@ -60,34 +61,26 @@ class Scene:
         return self.theme.legible(self._colours[cell.agent_index % len(self._colours)])
 
     def label(self, cell: Cell) -> str:
-        if not self.testbed_columns:
-            return cell.label
-        own = {key: value for key, value in cell.setting.items() if key not in self.testbed_columns}
-        return replace(cell, setting=own).label
+        return cell.own_label if self.is_part else cell.label
 
     @property
     def testbed_label(self) -> str:
         """What tells a part's testbed from the others."""
-        cell = next(outcome.cell for outcome in self.outcomes)
-        shared = {key: cell.setting[key] for key in self.testbed_columns}
-        label = replace(cell, name="", setting=shared).label.removeprefix(", ")
-        return label or f"Testbed {cell.testbed_index + 1}"
+        cell = self.outcomes[0].cell
+        return ", ".join(cell.phrases(_without_steps(cell))) or cell.testbed_label
 
     def parts(self) -> list["Scene"]:
-        """A scene for each setting of the testbed."""
+        """A scene for each setting of a testbed, at the longest horizon that has results."""
         groups = by_testbed(self.outcomes)
-        if len(groups) == 1:
+        if len(groups) == 1 and not groups[0][0].cell.shared:
             return [self]
-        # The testbed's columns are those that no two cells of one testbed differ in.
-        columns = [
-            key
-            for key in groups[0][0].cell.setting
-            if all(_agree(group, key) for group in groups) and not _agree(self.outcomes, key)
-        ]
-        return [
-            replace(self, outcomes=group, ghosts=(), testbed_columns=tuple(columns))
-            for group in groups
-        ]
+        longest: dict[Hashable, list[Outcome]] = {}
+        for group in groups:
+            cell = group[0].cell
+            key = tuple(_without_steps(cell).items())
+            if key not in longest or cell.steps > longest[key][0].cell.steps:
+                longest[key] = group
+        return [replace(self, outcomes=one, ghosts=(), is_part=True) for one in longest.values()]
 
     def knows(self, column: str) -> bool:
         """Whether the results have this curve. What is measured against the truth may lack."""
@@ -165,9 +158,8 @@ class Scene:
         return marks
 
 
-def _agree(outcomes: Sequence[Outcome], column: str) -> bool:
-    first, *others = (outcome.cell.setting.get(column) for outcome in outcomes)
-    return first is not None and all(value == first for value in others)
+def _without_steps(cell: Cell) -> Setting:
+    return {key: value for key, value in cell.shared.items() if key != STEPS}
 
 
 def _merit(outcome: Outcome) -> float:

@@ -74,7 +74,7 @@ class Snapshot:
 
 def _settings(experiment: Experiment) -> list[object]:
     """With the checksum of any data, which a testbed's own equality leaves out."""
-    names = [one.name for one in dataclasses.fields(experiment) if one.init]
+    names = [one.name for one in dataclasses.fields(experiment)]
     values = [getattr(experiment, name) for name in names if name != "agents"]
-    source = experiment.cells[0].testbed.source()
-    return [*values, source and source.checksum]
+    sources = {cell.listed_at: cell.testbed.source() for cell in experiment.cells}
+    return [*values, *(source and source.checksum for source in sources.values())]

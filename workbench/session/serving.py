@@ -10,10 +10,10 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
-from workbench.agents.own_files import blame, last_place
 from workbench.agents.tables import reporting_tables
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message, quoted
+from workbench.declare.own_files import blame, last_place
 from workbench.engine import at_work
 from workbench.kernels.compiler import reporting
 from workbench.session.wire import Wire

@@ -42,7 +42,7 @@ class Study:
 
     def _take_up(self, experiment: Experiment) -> None:
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
-        self._keys = {cell: (key, experiment.steps) for cell, key in cell_keys(experiment).items()}
+        self._keys = {cell: (key, cell.steps) for cell, key in cell_keys(experiment).items()}
         self._finished = {
             cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
         }
@@ -59,7 +59,7 @@ class Study:
         if self._steps is None:
             left = [cell for cell in experiment.cells if cell not in self._finished]
             self._steps = study(experiment, left, Threads(), self._count)
-            self._pulls = len(self._finished) * experiment.runs * experiment.steps
+            self._pulls = experiment.pulls_of(self._finished)
         if request.playing and (outcome := next(self._steps, None)):
             self._finished[outcome.cell] = outcome
         return request.playing and len(self._finished) < len(experiment.cells)

@@ -8,13 +8,20 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from workbench.datafiles.observed import MOST_ARMS
-from workbench.declare import Fault, InputError, Spec, param, refuse, short
+from workbench.declare import Fault, InputError, Kinds, Spec, param, refuse, short
 from workbench.declare.origin import is_built_in
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
-from workbench.testbeds.draws import DRAWS, Draw, UniformDraw
+from workbench.testbeds.draws import MEANS, Draw, Spaced, UniformDraw
 from workbench.testbeds.drifts import DRIFTS, Drift, Switch
-from workbench.testbeds.rules import TestbedRules, drifting, place_drawn, place_listed, stay
+from workbench.testbeds.rules import (
+    TestbedRules,
+    always_moving,
+    drifting,
+    place_drawn,
+    place_listed,
+    stay,
+)
 
 DEFAULT_ARMS = 10
 Interval = tuple[float, float]
@@ -28,7 +35,7 @@ class Problem:
     arms: int
     horizon: int
     bounds: Interval | None  # of the rewards, where they are bounded
-    noise_sd: float
+    noise_sd: float  # NaN if a user's testbed does not declare it
     likely: Interval  # round numbers that hold nearly all rewards
     best_mean: float  # or the centre of drawn means; for checking settings, never for a rule
     features: int = 0  # the length of the context
@@ -56,6 +63,13 @@ class Source(Protocol):
         """The testbed that gives the same numbers from the extract at that path, unasked."""
 
 
+class OwnMotion(Drift):
+    """Says that a user's own `move` changes the means."""
+
+    def constants(self, drawn: bool) -> Constants:
+        return {}
+
+
 class Testbed(Spec):
     rule_text: ClassVar[str] = ""
     mean_range: ClassVar[Interval] = (-math.inf, math.inf)
@@ -63,6 +77,13 @@ class Testbed(Spec):
     run_fields: ClassVar[tuple[str, ...]] = ()
     arm_fields: ClassVar[tuple[str, ...]] = ()
 
+    name: str | None = param(
+        None,
+        "Tells it from the experiment's other testbeds.",
+        forms="text",
+        unset="automatic",
+        sweepable=False,
+    )
     batch: int = param(
         1,
         "Rewards reach the agent only after every so many steps.",
@@ -79,6 +100,30 @@ class Testbed(Spec):
         high=1e9,
         advanced=True,
     )
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if vars(cls).get("kind") and not is_built_in(cls):
+            TESTBEDS.add(cls)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.name is not None and not self.name.strip():
+            raise refuse("name", "must not be empty", name=None)
+
+    def default_name(self) -> str:
+        source = self.source()
+        return source.path.stem if source and source.path else self.title or self.kind
+
+    @classmethod
+    def own_params(cls) -> list[str]:
+        """The parameters that a user's class has added."""
+        bases = [one for one in cls.__mro__ if issubclass(one, Testbed) and is_built_in(one)]
+        return [name for name in cls.params() if name not in bases[0].params()]
+
+    @staticmethod
+    def move(s: State, t: int, luck: Bits) -> None:
+        """A rule that may change `s.means` before each step."""
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
@@ -97,12 +142,16 @@ class Testbed(Spec):
         """Must give the same function objects each time: they are the key to the compiled code."""
         means, drift = self.start(), self.motion()
         place = place_drawn(means.sample) if isinstance(means, Draw) else place_listed
+        if isinstance(drift, OwnMotion):
+            return TestbedRules(place, self.pay, always_moving(self.move))
         return TestbedRules(place, self.pay, drifting(drift.rule, place) if drift else stay)
 
     def values(self) -> Constants:
         """All that the rules read from `s`: the constants, the first means and the drift's."""
         means, drift = self.start(), self.motion()
+        own = {name: getattr(self, name) for name in self.own_params()}
         return {
+            **{name: one for name, one in own.items() if isinstance(one, int | float | tuple)},
             "start": means.values() if isinstance(means, Draw) else means,
             "lowest": self.mean_range[0],
             "highest": self.mean_range[1],
@@ -128,7 +177,7 @@ class Testbed(Spec):
         raise NotImplementedError
 
     def motion(self) -> Drift | None:
-        return None
+        return None if self.move is Testbed.move else OwnMotion()
 
     def arm_count(self) -> int:
         return len(self.listed())
@@ -144,8 +193,19 @@ class Testbed(Spec):
         return None
 
     def noise(self, mean: float) -> float:
-        """The standard deviation of rewards that agents assume, given the best arm's mean."""
-        raise NotImplementedError
+        """The standard deviation of rewards that agents assume, given the best arm's mean.
+
+        NaN if it is unknown. An agent that needs it must then be told.
+        """
+        return math.nan
+
+    @classmethod
+    def has_outlines(cls) -> bool:
+        """A class with a `pay` of its own does not have the outline of the one that it extends."""
+        owners = (one for one in cls.__mro__ if {"pay", "outline"} & set(vars(one)))
+        return cls.outline is not Testbed.outline and (
+            is_built_in(cls) or "outline" in vars(next(owners))
+        )
 
     def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
         """For a picture: rewards, their density or probability, and whether they are discrete."""
@@ -182,8 +242,9 @@ class Testbed(Spec):
         if drift:
             ends = [end * factor for end in (low, high) for factor in drift.stretches()]
             low, high = min(ends), max(ends)
-        margin = 2 * self.noise(high) + (drift.reach(horizon) if drift else 0)
-        return self.bounds() or _rounded(max(low - margin, self.mean_range[0]), high + margin)
+        noise = (high - low or 1.0) if math.isnan(self.noise(high)) else self.noise(high)
+        margin = 2 * noise + (drift.reach(horizon) if drift else 0)
+        return self.bounds() or round_interval(max(low - margin, self.mean_range[0]), high + margin)
 
     def problem(self, horizon: int) -> Problem:
         means = self.start()
@@ -201,7 +262,10 @@ class Testbed(Spec):
         )
 
 
-def _rounded(low: float, high: float) -> Interval:
+TESTBEDS: Kinds[Testbed] = Kinds(Testbed, "testbed")
+
+
+def round_interval(low: float, high: float) -> Interval:
     digits = -math.floor(math.log10(max((high - low) / 2 or 1.0, 1e-100)))
     unit = 10.0**-digits
     low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
@@ -223,9 +287,9 @@ def drift_param() -> Drift | None:
 def means_param(default: Draw) -> tuple[float, ...] | Draw:
     declared: Draw = param(
         default,
-        "The arms' true means: a list, or drawn afresh for each run.",
+        "The arms' true means: a list, evenly spaced, or drawn afresh for each run.",
         forms="list",
-        kinds=DRAWS,
+        kinds=MEANS,
     )
     return declared
 
@@ -248,13 +312,13 @@ class Family(Testbed):
     )
 
     def start(self) -> tuple[float, ...] | Draw:
-        return self.means
+        return self.means.among(self.arm_count()) if isinstance(self.means, Spaced) else self.means
 
     def motion(self) -> Drift | None:
-        return self.drift
+        return self.drift or super().motion()
 
     def arm_count(self) -> int:
-        return len(self.listed()) or self.arms or DEFAULT_ARMS
+        return len(self.means) if isinstance(self.means, tuple) else self.arms or DEFAULT_ARMS
 
     def arm_names(self) -> tuple[str, ...]:
         return self.labels or super().arm_names()
@@ -263,6 +327,8 @@ class Family(Testbed):
         arms = self.arm_count()
         if self.arms not in (None, arms):
             raise refuse("arms", f"is {self.arms}, but {arms} means are listed", arms=None)
+        if self.drift and self.move is not Testbed.move:
+            raise refuse("drift", f"{self.kind} moves its means itself", drift=None)
         if self.labels and len(self.labels) != arms:
             raise refuse("labels", f"names {len(self.labels)} arms, but there are {arms}")
         if self.labels and len(set(self.labels)) < arms:

@@ -75,3 +75,12 @@ def place_drawn(sample: Callable[[Numbers, Bits], Lanes]) -> Place:
 def drifting(rule: Callable[[Place], Move], place: Place) -> Move:
     """Cached, since the function itself is the key to the compiled code."""
     return rule(place)
+
+
+@functools.cache
+def always_moving(rule: Callable[[State, int, Bits], None]) -> Move:
+    def move(s: State, t: int, luck: Bits) -> bool:
+        rule(s, t, luck)
+        return True
+
+    return move

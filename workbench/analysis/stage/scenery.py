@@ -53,12 +53,8 @@ def _outline(testbed: Testbed, arm: int, mean: float) -> Outline:
     return Outline(rewards, weights / (weights.max() or 1.0), discrete)
 
 
-def _has_outlines(testbed: Testbed) -> bool:
-    return type(testbed).outline is not Testbed.outline
-
-
 def _are_coins(testbed: Testbed) -> bool:
-    if testbed.bounds() != (0.0, 1.0) or not _has_outlines(testbed):
+    if testbed.bounds() != (0.0, 1.0) or not testbed.has_outlines():
         return False
     outline = _outline(testbed, 0, 0.5)
     return outline.discrete and set(outline.rewards.tolist()) <= {0.0, 1.0}
@@ -87,7 +83,7 @@ def empty_shot(
     names = testbed.arm_names()
     outlines: tuple[Outline, ...] = ()
     means = np.full(len(arms), np.nan) if truth is None else truth[arms]
-    if not (np.isfinite(means).all() and _has_outlines(testbed)):
+    if not (np.isfinite(means).all() and testbed.has_outlines()):
         span = testbed.likely(experiment.steps)
     else:
         outlines = tuple(

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.analysis.csvfile import save_csv
 from workbench.declare import InputError
 from workbench.experiment import Experiment
-from workbench.experiment.storage import PNG_KEY, relative_data_file, to_toml
+from workbench.experiment.storage import PNG_KEY, relative_data_files, to_toml
 from workbench.files import write_whole
 from workbench.plots.figure import Figure
 from workbench.plots.page import POINTS_AN_INCH, Page
@@ -151,5 +151,5 @@ def save_figures(
         save_csv(path, figures[0].data())
         return
     folder = path.resolve().parent
-    toml = to_toml(experiment, relative_data_file(experiment, folder)) if experiment else ""
+    toml = to_toml(experiment, relative_data_files(experiment, folder)) if experiment else ""
     write_whole(path, encoded(figures, suffix, page, toml))

@@ -1,0 +1,41 @@
+"""Putting any agent against the standard ones, on the problems of the benchmark preset."""
+
+from typing import Any
+
+from workbench.agents import AGENTS, Agent
+from workbench.agents.python import PythonAgent, described
+from workbench.experiment.description import Experiment
+from workbench.experiment.storage import load
+
+PRESET = "benchmark"
+
+
+def with_agents(experiment: Experiment, *agents: Any) -> Experiment:
+    """These agents come first, and one that the experiment has already is not there twice.
+
+    Each is an agent, an agent's class, or the name of a kind.
+    """
+    added = [_as_agent(agent) for agent in agents]
+    same = [agent.essence() for agent in added]
+    others = [agent for agent in experiment.agents if agent.essence() not in same]
+    return experiment.replace(agents=[*added, *others])
+
+
+def _as_agent(given: Any) -> Agent:
+    if isinstance(given, str):
+        given = {"kind": given}
+    elif isinstance(given, type) and issubclass(given, Agent | PythonAgent):
+        given = given()
+    return AGENTS.parse(described(given))
+
+
+def benchmark(*agents: Any, testbeds: Any = (), **changes: Any) -> Experiment:
+    """The benchmark preset, with your agents before the standard ones.
+
+    Args:
+        agents: each an agent, an agent's class, or the name of a kind.
+        testbeds: more problems, which come before the preset's dozen.
+        changes: such as runs=50, in place of the preset's.
+    """
+    preset = load(PRESET, **changes)
+    return with_agents(preset.replace(testbeds=[*testbeds, *preset.testbeds]), *agents)

@@ -1,0 +1,225 @@
+"""Testbeds written as plain Python classes."""
+
+import functools
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from workbench.datafiles.observed import MOST_ARMS
+from workbench.declare import LARGEST, InputError, param
+from workbench.declare.errors import quoted
+from workbench.declare.hosting import description_of
+from workbench.declare.own_files import blame
+from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.kernels.layout import Constants, Floats
+from workbench.testbeds.base import Interval, OwnMotion, Testbed, round_interval
+from workbench.testbeds.draws import Draw
+from workbench.testbeds.drifts import Drift
+from workbench.testbeds.rules import TestbedRules, stay
+
+_TRIAL_RUNS, _TRIAL_PULLS = 4, 50
+_METHODS = ("start", "pay", "move")
+
+
+class PythonTestbed:
+    """Subclass it, set `kind`, and write `start` and `pay` for one run. Arms count from 0.
+
+    An annotated class attribute with a default (int, float, bool or str) is a parameter. Give it
+    bounds, help or a slider with `workbench.param`.
+
+    `bounds`, the lowest and highest reward, and `noise_sd` are told to the agents that need them.
+    Each may be a value or a property. They are never guessed.
+    """
+
+    kind: ClassVar[str] = ""
+    description: ClassVar[type["HostedTestbed"]]
+    bounds: Interval | None = None
+    noise_sd: float | None = None
+
+    def __init_subclass__(cls) -> None:
+        if vars(cls).get("kind"):
+            taken = {*dir(HostedTestbed), *_METHODS, "description"}
+            cls.description = description_of(cls, HostedTestbed, taken, "pay")
+
+    def __init__(self, **parameters: Any) -> None:
+        if "description" not in vars(type(self)):  # or its parent would run in its place
+            raise TypeError(f'{type(self).__name__} needs a kind of its own, as kind = "my-own"')
+        self._described = self.description(**parameters)
+        for name in self.description.own_params():
+            setattr(self, name, getattr(self._described, name))
+
+    def start(self, rng: np.random.Generator) -> Sequence[float] | Floats:
+        """Called once per run; returns the arms' true means. Draw only from `rng`."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method start(self, rng)")
+
+    def move(self, t: int, rng: np.random.Generator) -> Sequence[float] | Floats | None:
+        """Called before each step, from 1; returns the means then, or None if they stay."""
+        return None
+
+    def pay(self, arm: int, t: int, rng: np.random.Generator) -> float:
+        """A reward. `rng` belongs to the run and the step, so all agents share their luck."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method pay(self, arm, t, rng)")
+
+
+def described(testbed: Any) -> Any:
+    return testbed._described if isinstance(testbed, PythonTestbed) else testbed
+
+
+class _OwnDraw(Draw):
+    """Means that a user's `start` draws. Its moments come from a few trial runs."""
+
+    mean: float = param(0.0, "Of the trial runs' means.")
+    sd: float = param(0.0, "Of the trial runs' means.")
+
+    def support(self) -> Interval:
+        return -math.inf, math.inf
+
+    def moments(self) -> Interval:
+        return self.mean, self.sd
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """What a few short runs show. The rewards' span sizes pictures and hints, and no result."""
+
+    arms: int
+    means: tuple[float, ...] | Draw
+    span: Interval
+    bounds: Interval | None
+    noise_sd: float
+
+
+def _keep(s: State, luck: Bits) -> None:
+    pass
+
+
+def _moved(s: State, t: int, luck: Bits) -> bool:
+    return True
+
+
+class HostedTestbed(Testbed):
+    """The frozen description of a `PythonTestbed`. The engine writes `means` and `paid`."""
+
+    python_class: ClassVar[type[PythonTestbed]]
+    run_fields = ("paid",)
+
+    @staticmethod
+    def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
+        return s.paid
+
+    def rules(self) -> TestbedRules:
+        return TestbedRules(_keep, self.pay, _moved if self.motion() else stay)
+
+    def values(self) -> Constants:
+        return {}
+
+    def motion(self) -> Drift | None:
+        return None if self.python_class.move is PythonTestbed.move else OwnMotion()
+
+    def unnamed(self) -> Hashable:
+        """Equal for testbeds that give the same numbers."""
+        return type(self), *(getattr(self, name) for name in self.own_params())
+
+    def new_object(self) -> PythonTestbed:
+        """The parameters are checked already, and checking them again would try it out again."""
+        made = self.python_class.__new__(self.python_class)
+        vars(made).update({name: getattr(self, name) for name in self.own_params()})
+        return made
+
+    def check(self) -> None:
+        super().check()
+        _ = self._trial
+
+    def start(self) -> tuple[float, ...] | Draw:
+        return self._trial.means
+
+    def arm_count(self) -> int:
+        return self._trial.arms
+
+    def bounds(self) -> Interval | None:
+        return self._trial.bounds
+
+    def noise(self, mean: float) -> float:
+        return self._trial.noise_sd
+
+    def likely(self, horizon: int) -> Interval:
+        return self.bounds() or self._trial.span
+
+    @functools.cached_property
+    def _trial(self) -> _Trial:
+        try:
+            return self._tried()
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(self.blame(error)) from error
+
+    def _tried(self) -> _Trial:
+        starts: list[Floats] = []
+        seen: list[float] = []
+        is_drawn = False
+        for run in range(_TRIAL_RUNS):
+            one, rng = self.new_object(), np.random.default_rng(run)
+            unused = rng.bit_generator.state
+            means = self.checked_means("start", one.start(rng), len(starts[0]) if starts else None)
+            starts.append(means)
+            is_drawn |= rng.bit_generator.state != unused or (means != starts[0]).any()
+            bounds, noise_sd = self._declared(one)
+            for t in range(1, 2 if bounds else _TRIAL_PULLS + 1):
+                one.move(t, rng)
+                seen.append(self.checked_reward(one.pay((t - 1) % len(means), t, rng), bounds))
+        drawn = _OwnDraw(mean=np.mean(starts), sd=np.std(starts))
+        low, high = np.quantile(seen, [0.01, 0.99])
+        span = round_interval(min(low, np.min(starts)), max(high, np.max(starts)))
+        first = drawn if is_drawn else tuple(starts[0].tolist())
+        return _Trial(len(starts[0]), first, span, bounds, noise_sd)
+
+    def _declared(self, one: PythonTestbed) -> tuple[Interval | None, float]:
+        name = self.python_class.__name__
+        bounds, noise_sd = _floats(one.bounds), _floats(one.noise_sd)
+        if one.bounds is not None and not (bounds.shape == (2,) and bounds[0] < bounds[1]):
+            raise InputError(f"{name}.bounds must be (lowest, highest), not {quoted(one.bounds)}")
+        if one.noise_sd is not None and not (noise_sd.shape == () and noise_sd >= 0):
+            raise InputError(f"{name}.noise_sd must be a number, not {quoted(one.noise_sd)}")
+        limits = None if one.bounds is None else (float(bounds[0]), float(bounds[1]))
+        return limits, math.nan if one.noise_sd is None else float(noise_sd)
+
+    def checked_means(self, method: str, returned: Any, arms: int | None) -> Floats:
+        """What `start` or `move` returned. `arms` is how many there must be, if that is known."""
+        means = _floats(returned)
+        if means.ndim != 1 or not 0 < len(means) <= MOST_ARMS or np.isnan(means).any():
+            raise self._slip(method, returned, "not a list with each arm's true mean")
+        if arms not in (None, len(means)):
+            raise self._slip(method, returned, f"{len(means)} means where there are {arms} arms")
+        return means
+
+    def checked_reward(self, returned: Any, bounds: Interval | None) -> float:
+        low, high = bounds or (-1e100, 1e100)
+        if not isinstance(returned, float | int | np.floating | np.integer | np.bool_):
+            raise self._slip("pay", returned, "not a number")
+        if not low <= returned <= high:
+            reason = f"outside its bounds, {low:g} to {high:g}" if bounds else "not a usable number"
+            raise self._slip("pay", returned, reason)
+        return float(returned)
+
+    def _slip(self, method: str, returned: Any, reason: str) -> InputError:
+        code = getattr(self.python_class, method).__code__
+        place = f"{code.co_filename}, line {code.co_firstlineno}"
+        return InputError(f"{place}: {method} returned {quoted(returned)}, {reason}")
+
+    def blame(self, error: BaseException) -> str:
+        """The error, with its place in the user's code."""
+        files = [getattr(self.python_class, name).__code__.co_filename for name in _METHODS]
+        return blame(error, next((file for file in files if file != __file__), files[0]))
+
+
+def _floats(given: Any) -> Floats:
+    """NaN for whatever is no number that a testbed can use."""
+    try:
+        values = np.array(given, float)
+    except (TypeError, ValueError, OverflowError):
+        return np.array(math.nan)
+    return np.where(np.abs(values) <= LARGEST, values, math.nan)
