@@ -93,7 +93,7 @@ def test_a_folder_is_no_file(tmp_path):
     ("settings", "cause"),
     [
         ({"arm": "a"}, "both its arm and its reward"),
-        (LOG | {"mode": "replay"}, "replay needs a table"),
+        ({"context": ["who"]}, "belongs to a log"),
         (LOG | {"columns": ["a"]}, "belongs to a table"),
         ({"separator": "::"}, "one character"),
     ],
