@@ -153,7 +153,9 @@ def test_every_scene_asks_first_and_shows_the_numbers_of_its_run(window):
             walk(view, source, seed_of("A student"))
             assert window.width() == 1366
             click(view.primary)
-    assert all("4 of 4" in card.accessibleDescription() for card in learn.contents.cards[:3])
+    for card in learn.contents.cards:
+        scenes = len(card.lesson.scenes)
+        assert card.accessibleDescription().startswith(f"{scenes} of {scenes} scenes done")
 
 
 def test_a_slider_changes_the_reveal_and_next_asks_nothing(window, monkeypatch):
