@@ -37,6 +37,7 @@ from workbench.declare import InputError, Slider, Sweep, param
 from workbench.experiment import Experiment, load, presets, save
 from workbench.experiment.benchmark import benchmark
 from workbench.notebook import show
+from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 from workbench.testbeds.draws import BetaDraw, NormalDraw, Spaced, UniformDraw
 from workbench.testbeds.drifts import Cycle, RandomWalk, Sine, Switch
@@ -50,6 +51,7 @@ __all__ = [
     "Beta",
     "BetaDraw",
     "Chernoff",
+    "Classification",
     "Cycle",
     "Data",
     "DiscountedThompson",

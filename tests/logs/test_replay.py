@@ -82,3 +82,36 @@ def test_counts_are_replayed_as_their_rows():
     second = wb.FixedMix(probabilities=(0, 1))
     results = wb.simulate(build(replayed(counts, trials="visitors"), second, runs=50, steps=800))
     assert results.summary["reward"][0] == pytest.approx(0.3, abs=0.005)
+
+
+def test_more_runs_do_not_shrink_the_interval_below_what_the_log_supports():
+    """Always the first arm: the log has about 500 rows of it, with an sd of 0.5."""
+    log = replayed(made_log(1000, means=[[0.5, 0.5]], chances=[[0.5, 0.5]]))
+    agents = [wb.FixedMix(probabilities=(1, 0)), wb.FixedMix(probabilities=(0, 1))]
+    results = wb.simulate(wb.Experiment(testbed=log, agents=agents, runs=5000, steps=200))
+    assert results.summary["reward_se"] == pytest.approx(0.5 / 500**0.5, rel=0.05)
+    assert results.curves["reward_se"].min() > 0.5 / 500**0.5
+    assert results.comparisons["verdict"].tolist() == ["too close to call"]
+    assert results.verdicts[0].endswith("Only a longer log can settle it, not more runs.")
+
+
+def test_a_learners_interval_covers_what_it_earns_on_the_real_arms():
+    means, agent = [0.3, 0.5, 0.35], wb.EpsilonGreedy()
+    real = wb.simulate(build(wb.Bernoulli(means=means), agent, runs=20_000, steps=100))
+    distances = []
+    for seed in range(25):
+        log = replayed(made_log(900, seed, [means], [[0.4, 0.2, 0.4]]))
+        found = wb.simulate(build(log, agent, runs=1000, steps=100)).summary
+        distances.append((found["reward"][0] - real.summary["reward"][0]) / found["reward_se"][0])
+    assert np.mean(np.abs(distances) < 1.96) >= 0.9
+    assert np.std(distances) > 0.3  # and it is not needlessly wide
+
+
+def test_a_clear_lead_is_named_by_reward():
+    log = replayed(made_log(4000, means=[[0.2, 0.6]], chances=[[0.5, 0.5]]))
+    agents = [wb.Random(name="even"), wb.Thompson(name="learner")]
+    results = wb.simulate(wb.Experiment(testbed=log, agents=agents, runs=100, steps=500))
+    assert results.verdicts == ["learner earns the most."]
+    assert np.isnan(results.trace()["truth_1"]).all()
+    with pytest.raises(wb.InputError, match="no true means"):
+        build(log, wb.Oracle())

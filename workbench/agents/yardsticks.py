@@ -61,6 +61,12 @@ class Oracle(Agent):
     rule_text = rule(r"A = \argmax_a μ(a)", μ="the arm's true mean")
     score_name = "True mean"
 
+    def check_fit(self, problem: Problem) -> None:
+        if not problem.has_truth:
+            reason = "a replayed log has no true means for an oracle to see"
+            raise refuse("kind", reason, kind=Random.kind)
+        super().check_fit(problem)
+
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         return pick_largest(s, s.truth, luck)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.agents.yardsticks import FixedMix, Oracle, Random, RoundRobin
+from workbench.analysis.shared_log import score_and_error
 from workbench.analysis.statistics import (
     critical,
     decimals_for,
-    mean_and_error,
+    gaffke_bound,
     plus_minus,
     share_interval,
 )
@@ -69,10 +70,11 @@ def estimate(outcome: Outcome, score: str) -> Estimate:
     """One score's mean over the runs, with its interval."""
     values = outcome.score(score)
     runs = len(values)
-    mean, error = mean_and_error(values)
+    mean, error = score_and_error(outcome, score)
     if math.isnan(error):
         return Estimate(mean, math.nan, math.nan)
-    if score in SHARES and ((values == 0) | (values == 1)).all():
+    is_shared = outcome.cell.testbed.support() is not None
+    if score in SHARES and not is_shared and ((values == 0) | (values == 1)).all():
         low, high = share_interval(mean, runs)
         return Estimate(mean, float(low), float(high))
     low_end = mean - critical(runs) * error
@@ -94,11 +96,8 @@ def upper_bound(values: Floats, worst: float = -math.inf, comparisons: int = 1) 
     This is Gaffke's bound, a quantile of the mean under random weights, taken from its first
     three moments. Unlike Student's, it holds when a few rare runs make most of the mean.
     """
-    from scipy.special import gammainccinv, ndtri
-
     top = max(worst, float(values.max()))
     extended = np.append(values, top)
-    count = len(extended)
     centre = float(extended.mean())
     extended -= centre
     scale = float(np.abs(extended).max())
@@ -106,14 +105,9 @@ def upper_bound(values: Floats, worst: float = -math.inf, comparisons: int = 1) 
         return top
     extended /= scale
     squares = extended * extended
-    spread = math.sqrt(squares.mean() / (count + 1))
-    skew = 2 * float(squares @ extended) / (count * (count + 1) * (count + 2)) / spread**3
-    tail = 0.025 / comparisons
-    reach = -ndtri(tail)
-    if skew > 1e-3:
-        shape = 4 / skew**2
-        reach = (gammainccinv(shape, tail) - shape) / math.sqrt(shape)
-    return min(top, centre + float(reach) * spread * scale)
+    moments = float(squares.sum()), float(squares @ extended)
+    reach = gaffke_bound(len(extended), 0.0, *moments, tail=0.025 / comparisons)
+    return min(top, centre + reach * scale)
 
 
 def unseen_regret(outcome: Outcome) -> float:

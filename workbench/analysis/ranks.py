@@ -11,6 +11,7 @@ from workbench.analysis.csvfile import Table, table
 from workbench.analysis.estimates import estimate
 from workbench.analysis.report import Report
 from workbench.analysis.score_table import check_score, score_numbers, with_interval, with_sd
+from workbench.analysis.shared_log import log_error, rewards_in, score_and_error
 from workbench.analysis.statistics import by_testbed, critical, mean_and_error
 from workbench.analysis.text_table import TextTable
 from workbench.analysis.verdicts import differences
@@ -25,7 +26,7 @@ RULE = "A rank is 1 plus the number of agents that are surely better, so close a
 
 def _surely_better(rivals: Sequence[Outcome], score: str) -> list[tuple[Outcome, Outcome]]:
     """Each pair whose first is better than its second, allowing for the number of pairs."""
-    if score == REGRET.name:
+    if score == usual_score(rivals):
         found = list(differences(rivals))
         better = [(one.agent, one.other) for one in found if one.verdict == "better"]
         return better + [(one.other, one.agent) for one in found if one.verdict == "worse"]
@@ -34,11 +35,13 @@ def _surely_better(rivals: Sequence[Outcome], score: str) -> list[tuple[Outcome,
     intervals = {one: estimate(one, score) for one in rivals}
     pairs = []
     for first, second in itertools.permutations(rivals, 2):
-        lead, error = mean_and_error(sign * (first.score(score) - second.score(score)))
+        leads = sign * (first.score(score) - second.score(score))
+        lead, error = mean_and_error(leads)
+        error = math.hypot(error, log_error(first, leads, math.sqrt(2) * rewards_in(first, score)))
         doubt = intervals[first].mean - intervals[first].low
         if sign < 0:
             doubt = intervals[first].high - intervals[first].mean
-        usual = reach * mean_and_error(first.score(score))[1]
+        usual = reach * score_and_error(first, score)[1]
         # An interval that is wider than usual allows for rare runs, and so must a lead.
         if lead > reach * error + max(doubt - usual, 0):
             pairs.append((first, second))

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.analysis import shared_log
 from workbench.analysis.csvfile import Table, joined, table
 from workbench.analysis.repeatable import scored_records
-from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, mean_and_error, settles_at
+from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, settles_at
 from workbench.analysis.verdicts import differences, standing
 from workbench.declare import InputError
 from workbench.engine.bins import row_steps
@@ -67,7 +68,7 @@ class Report:
             row = self._identity(outcome.cell)
             row |= {"runs": self.experiment.runs, "steps": outcome.step}
             for name in SCORE_COLUMNS:
-                row[name], row[f"{name}_se"] = mean_and_error(outcome.score(name))
+                row[name], row[f"{name}_se"] = shared_log.score_and_error(outcome, name)
             rows.append(row | {"settles_at": settles_at(outcome)})
         return table(len(rows), {name: [row[name] for row in rows] for name in rows[0]})
 
@@ -111,7 +112,7 @@ class Report:
     def curve_pieces(self) -> Iterator[Table]:
         for outcome in self.outcomes:
             steps = row_steps(outcome.step)
-            curves = {name: outcome.curve(name) for name in CURVE_COLUMNS}
+            curves = {name: shared_log.curve(outcome, name) for name in CURVE_COLUMNS}
             yield table(len(steps), self._identity(outcome.cell) | {"step": steps} | curves)
 
     def run_pieces(self) -> Iterator[Table]:

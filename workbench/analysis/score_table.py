@@ -58,7 +58,7 @@ def check_score(score: str) -> str:
 
 
 def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) -> TextTable:
-    """A row for each cell. A regret is bold only if the verdict finds it the least."""
+    """A row for each cell. The verdict's winner has its regret, or else its reward, in bold."""
     for score in scores:
         check_score(score)
     scores = scores or _usual_scores(report)
@@ -66,9 +66,10 @@ def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) ->
     headings = [SCORES[score].heading for score in scores]
     rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
     bold: frozenset[tuple[int, int]] = frozenset()
-    if REGRET.name in scores:
+    judged = REGRET if all(one.cell.problem.has_truth for one in outcomes) else REWARD
+    if judged.name in scores:
         winners = {winner(rivals) for rivals in by_testbed(outcomes)}
-        column = 1 + list(scores).index(REGRET.name)
+        column = 1 + list(scores).index(judged.name)
         bold = frozenset((at, column) for at, one in enumerate(outcomes) if one in winners)
     note = " ".join(_notes(report, sd, bool(bold)))
     return TextTable(["Agent", *headings], rows, 1, bold, note, score_numbers(outcomes, scores))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from workbench.analysis.estimates import Estimate, unseen_regret, upper_bound, worst_regret
+from workbench.analysis.shared_log import log_error
 from workbench.analysis.statistics import by_testbed, critical, mean_and_error
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import REGRET, REWARD
@@ -35,6 +36,7 @@ class Difference:
     error: float
     comparisons: int  # how many were made with it
     unseen: tuple[float, float]  # each side's `unseen_regret`
+    log_error: float  # the part of `error` that more runs do not shrink
 
     @classmethod
     def of(
@@ -45,12 +47,14 @@ class Difference:
         unseen: tuple[float, float] | None = None,
     ) -> "Difference":
         """`unseen` may be given where it is known already."""
-        mean, error = mean_and_error(_losses(agent) - _losses(other))
+        gaps = _losses(agent) - _losses(other)
+        mean, error = mean_and_error(gaps)
+        of_log = log_error(agent, gaps, math.sqrt(2) * agent.step) if mean or error else 0.0
         unseen = unseen or (unseen_regret(agent), unseen_regret(other))
         if mean and error <= 1e-9 * abs(mean) and mean_and_error(_losses(agent))[1]:
             # Regrets that vary, yet differ by the same in each run, have had too few runs.
             unseen = (worst_regret(agent), worst_regret(other))
-        return cls(agent, other, mean, error, comparisons, unseen)
+        return cls(agent, other, mean, math.hypot(error, of_log), comparisons, unseen, of_log)
 
     @property
     def runs(self) -> int:
@@ -93,12 +97,22 @@ class Difference:
         return TOO_CLOSE
 
     @property
+    def needs_longer_log(self) -> bool:
+        """Whether any number of runs would leave it too close to call."""
+        reach = critical(10**6, self.comparisons) + _POWER_REACH
+        return self.log_error > 0 and reach * self.log_error >= abs(self.mean)
+
+    @property
     def runs_to_settle(self) -> float:
         """For a verdict four times in five, if the difference is really what it seems."""
         if self.verdict != TOO_CLOSE or not self.mean or math.isnan(self.error):
             return math.nan
+        if self.needs_longer_log:
+            return math.nan
         reach = critical(10**6, self.comparisons) + _POWER_REACH
-        needed = max(self.runs * (reach * self.error / self.mean) ** 2, 1.5 * self.runs)
+        share_of_log = (reach * self.log_error / self.mean) ** 2
+        of_runs = (reach * self.error / self.mean) ** 2 - share_of_log
+        needed = max(self.runs * of_runs / (1 - share_of_log), 1.5 * self.runs)
         if unseen := self.unseen[0 if self.mean < 0 else 1]:
             # In n runs, a kind of run that never turned up may have a chance of this over n.
             rarity = math.log(40 * self.comparisons)
@@ -162,6 +176,8 @@ def standing(rivals: Sequence[Outcome]) -> str:
     sentence = f"{leader} against {rival} is {TOO_CLOSE}"
     if closest.looks_clear:
         sentence += ": a few rare, bad runs would undo its lead"
+    if closest.needs_longer_log:
+        return f"{sentence}. Only a longer log can settle it, not more runs."
     if math.isnan(closest.runs_to_settle):
         return f"{sentence}."
     return f"{sentence}. About {closest.runs_to_settle:,.0f} runs would settle it."

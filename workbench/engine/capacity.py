@@ -1,9 +1,6 @@
 """Refusing, before it starts, a simulation that would not fit in memory."""
 
-import contextlib
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from workbench.declare import refuse
 from workbench.engine.bins import row_count
@@ -11,23 +8,9 @@ from workbench.engine.plan import Plan
 from workbench.engine.sums import CURVE_COLUMNS
 from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
+from workbench.memory import available
 
 _ALWAYS_FITS = 100_000_000
-
-
-def available() -> int:
-    import psutil
-
-    limits = [psutil.virtual_memory().available]
-    used = psutil.Process().memory_info()
-    with contextlib.suppress(OSError, ValueError):  # a container's limit
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
-    if sys.platform != "win32":
-        import resource
-
-        if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-            limits.append(cap - used.vms)
-    return int(min(limits))
 
 
 def check_fits(experiment: Experiment, at_once: Sequence[Plan]) -> None:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.analysis import shared_log
 from workbench.analysis.statistics import critical
 from workbench.analysis.theory import Prediction, predictions
 from workbench.engine.bins import row_steps
+from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
@@ -26,6 +28,12 @@ _LOOKS_AT = 200  # rows of a curve that show whether it falls
 @functools.lru_cache(maxsize=32)
 def _steps(step: int) -> Floats:
     return row_steps(step).astype(float)
+
+
+def _error(outcome: Outcome, column: str, band: str) -> Floats:
+    if band == "interval":
+        return shared_log.curve(outcome, f"{column}_se")
+    return outcome.curve(f"{column}_se")
 
 
 def _curves(
@@ -57,7 +65,7 @@ def _curves(
             shape=shape,
             x=_steps(outcome.step),
             y=outcome.curve(column),
-            error=outcome.curve(f"{column}_se") if band else None,
+            error=_error(outcome, column, options.band) if band else None,
             factor=critical(runs) if options.band == "interval" else math.sqrt(runs),
             limits=(outcome.cell.problem.bounds or limits) if column == "reward" else limits,
             cumulative=column == "regret",

@@ -1,10 +1,13 @@
 """Testbeds: where the arms' means come from, how they drift, and what a pull pays."""
 
 from workbench.testbeds.base import TESTBEDS, Problem, Testbed
+from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
 from workbench.testbeds.tie_game import TieGame
 
-TESTBEDS.add(Gaussian, Bernoulli, Beta, Exponential, Poisson, StudentT, TieGame, Data)
+TESTBEDS.add(
+    Gaussian, Bernoulli, Beta, Exponential, Poisson, StudentT, TieGame, Data, Classification
+)
 
 __all__ = ["TESTBEDS", "Problem", "Testbed"]

@@ -42,6 +42,14 @@ class Problem:
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
 
 
+@dataclass(frozen=True)
+class Support:
+    """How much a replayed log can show."""
+
+    steps: float  # that an agent can expect from one pass
+    variance: float  # of a typical arm's rewards
+
+
 class Source(Protocol):
     """What a testbed read from a user's file or data frame."""
 
@@ -216,6 +224,10 @@ class Testbed(Spec):
 
     def source(self) -> Source | None:
         """The user's file that the testbed rests on, if there is one."""
+        return None
+
+    def support(self) -> Support | None:
+        """None unless all runs share one log, whose luck then never averages out."""
         return None
 
     def doubt(self) -> str:

@@ -15,7 +15,7 @@ from workbench.declare import Answer, ask, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.testbeds import replaying, resampling, row_context
-from workbench.testbeds.base import Interval, Problem
+from workbench.testbeds.base import Interval, Problem, Support
 from workbench.testbeds.from_file import FromFile, context_param, file_param
 from workbench.testbeds.replaying import ReplayedLog
 from workbench.testbeds.resampling import SegmentedLog, draw_reward
@@ -273,6 +273,10 @@ class Data(FromFile):
                 answer = Answer("Resample", {"mode": "resample"})
                 raise ask("mode", f"{reason}. Lower steps, or resample.", answer)
             raise refuse("mode", f"{reason}; lower steps, or resample", mode="resample")
+
+    def support(self) -> Support | None:
+        found = self.replayed_log
+        return Support(found.supply, found.variance) if found else None
 
     def doubt(self) -> str:
         if self.replayed_log:
