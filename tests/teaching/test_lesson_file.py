@@ -127,7 +127,13 @@ def test_arithmetic(text, value):
 
 
 @pytest.mark.parametrize(
-    "key", ['picture = "%s"', 'experiment.testbed = {kind="data", " File"="%s"}']
+    "key",
+    [
+        'picture = "%s"',
+        'experiment.testbed = {kind="data", " File"="%s"}',
+        'experiment.testbed = {kind="data", file={sweep=["%s"]}}',
+        'experiment.testbeds = [{kind="data", file="%s"}]',
+    ],
 )
 @pytest.mark.parametrize(
     "name", ["../visits.csv", "..\\\\visits.csv", "ABSOLUTE", "link.csv", "C:x"]

@@ -19,7 +19,7 @@ from workbench.teaching.lesson import Lesson
 from workbench.teaching.lessons import validated
 from workbench.teaching.reading import FORMAT, LONGEST_TITLE, lesson_text, parse_lesson
 from workbench.teaching.scene_settings import MOST_PLOTS
-from workbench.teaching.setup import is_file_key, leaves, with_leaves
+from workbench.teaching.setup import leaves, names_a_file, with_leaves
 
 _MOST_ROWS = 8
 
@@ -68,7 +68,7 @@ def _assignments(table: dict[str, Any]) -> list[str]:
 def _settings(view: View, folder: Path) -> list[str]:
     data = view.experiment.to_data()
     del data["format"]
-    files = {path: leaf for path, leaf in leaves(data) if is_file_key(path[-1])}
+    files = {path: leaf for path, leaf in leaves(data) if names_a_file(path)}
     data = with_leaves(data, {at: _copy_beside(Path(file), folder) for at, file in files.items()})
     usual = dataclasses.asdict(Options())
     options = dataclasses.asdict(view.options)

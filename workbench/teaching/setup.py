@@ -32,8 +32,9 @@ def file_within(folder: Path, name: str) -> Path:
     )
 
 
-def is_file_key(key: object) -> bool:
-    return str(key).strip().lower() == "file"
+def names_a_file(path: KeyPath) -> bool:
+    """At any depth below the key, since a sweep may list several files."""
+    return any(str(key).strip().lower() == "file" for key in path)
 
 
 def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
@@ -76,7 +77,7 @@ class Setup:
         blanks, files = {}, {}
         for path, leaf in leaves(data):
             line = _source(sources, path).line(*path)
-            if is_file_key(path[-1]) and isinstance(leaf, str):
+            if names_a_file(path) and isinstance(leaf, str):
                 with on_line(line):
                     files[path] = file_within(folder, leaf)
             elif (
@@ -91,7 +92,8 @@ class Setup:
     @property
     def is_complete(self) -> bool:
         """A scene of formulas may inherit half an experiment from its lesson."""
-        return {"testbed", "agents"} <= {key.lower() for key in self.data}
+        keys = {key.lower() for key in self.data}
+        return "agents" in keys and bool(keys & {"testbed", "testbeds"})
 
     def experiment(self, scope: Scope, seed: int | None) -> Experiment:
         """`seed` replaces the file's."""
