@@ -55,5 +55,5 @@ def test_the_stage_shows_a_restart(qapp, monkeypatch, family, change, delay):
         for phase in (0.5, 1.0):
             with QPainter(picture) as painter:
                 StagePainter(director.shot(step), QSizeF(900, 400), LIGHT).paint(painter, phase)
-    (label,) = {text for text in written if text.startswith("restarted at step")}
+    (label,) = {text for text in written if text.startswith("restart")}
     assert change < int(label.split()[-1].replace(",", "")) <= change + 4

@@ -41,7 +41,7 @@ class Gittins(Tabled, Bayesian):
     short_name = "Gittins"
     rule_text = rule(
         r"A = \argmax_a G(a)",
-        r"G = \max_τ \frac{E[R_1 + γ R_2 + … + γ^{τ-1} R_τ]}{E[1 + γ + … + γ^{τ-1}]}",
+        r"G = \max_τ \frac{E[R_1 + γ R_2 + …]}{E[1 + γ + …]}\text{ over }τ\text{ pulls}",
         G="the Gittins index: the sure reward that is just as good as this arm",
         τ="when to leave the arm, which may depend on its rewards",
         E="the expected value, by the arm's posterior",

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from workbench.kernels.compiler import compiled
-from workbench.kernels.lanes import Lanes, Numbers, floor, lanes, minimum, sqrt
+from workbench.kernels.lanes import Lanes, Numbers, Real, floor, lanes, minimum, sqrt
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip, exp, log
 from workbench.kernels.memory import floats, struct, struct_at
@@ -112,7 +112,7 @@ def calibrate(address: int, operation: int) -> int:
 
 def _ratios(count: int, middle: int) -> Floats:
     """The points of one axis, with 1 at `middle`."""
-    return np.exp(_SINH_SCALE * np.sinh(_SINH_STEP * (np.arange(count) - middle)))
+    return np.asarray(np.exp(_SINH_SCALE * np.sinh(_SINH_STEP * (np.arange(count) - middle))))
 
 
 def _place(ratio: Lanes, count: int, middle: int) -> Lanes:
@@ -158,7 +158,8 @@ def normal_table(discount: float, prior_weight: float) -> Floats:
     length = round(6 * forever) + 200
     bonuses = np.zeros(length + round(3 * forever) + 50)
     # What the arm gains over a sure reward, by how far its mean leads that reward.
-    leads, gains = np.zeros(1), np.zeros(1)
+    leads: Floats = np.zeros(1)
+    gains: Floats = np.zeros(1)
     for count in reversed(range(0 if prior_weight else 1, len(bonuses))):
         weight = prior_weight + count
         move = 1 / math.sqrt(weight * (weight + 1))  # the sd of the mean's next change
@@ -170,14 +171,14 @@ def normal_table(discount: float, prior_weight: float) -> Floats:
         wider = spacing * np.arange(-half - margin, half + margin + 1)
         later = np.maximum(np.interp(wider, leads, gains, 0.0, 0.0), forever * wider)
         chances = np.exp(-0.5 * (spacing / move * np.arange(-margin, margin + 1)) ** 2)
-        leads = wider[margin:-margin]
+        leads = np.asarray(wider[margin:-margin], np.float64)
         going_on = leads + np.convolve(later, chances * (discount / chances.sum()), "valid")
         bonuses[count] = -np.interp(0.0, going_on, leads)
         gains = np.maximum(going_on, 0.0)
     return bonuses[:length]
 
 
-def normal_bonus(table: Numbers, prior_weight: float, count: Lanes) -> Lanes:
+def normal_bonus(table: Numbers, prior_weight: Real, count: Lanes) -> Lanes:
     """Past the table's end, it falls as the mean's next change does."""
     listed = minimum(count, len(table) - 1.0)
-    return table[listed] * ((prior_weight + listed + 1.0) / (prior_weight + count + 1.0))
+    return table[listed] * ((listed + prior_weight + 1.0) / (count + prior_weight + 1.0))

@@ -205,7 +205,7 @@ class GlrKlUcb(Optimistic, Modelled):
         return "estimate up to the agent's own bound"
 
     def chances(self, m: Moment) -> Floats:
-        return (1 - self.explore) * among_largest(m.score) + self.explore / m.problem.arms
+        return (1 - self.explore) * among_largest(m.score) + self.explore / int(m.problem.arms)
 
     def held(self, m: Moment) -> dict[str, Floats]:
         return {"Rewards remembered N": m.count, RESTARTS: m.restarts}
