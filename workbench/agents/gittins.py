@@ -41,9 +41,10 @@ class Gittins(Tabled, Bayesian):
     short_name = "Gittins"
     rule_text = rule(
         r"A = \argmax_a G(a)",
-        r"G = \max_τ \frac{E[R_1 + γ R_2 + …]}{E[1 + γ + …]}\text{ over }τ\text{ pulls}",
+        r"G = \max \frac{E[R(1) + γ\,R(2) + …]}{E[1 + γ + …]}",
         G="the Gittins index: the sure reward that is just as good as this arm",
-        τ="when to leave the arm, which may depend on its rewards",
+        R="the arm's next rewards, until it is left",
+        max="the largest over all rules for when to leave the arm",
         E="the expected value, by the arm's posterior",
         γ="what a reward is worth if it comes one step later",
     )

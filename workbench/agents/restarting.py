@@ -152,12 +152,15 @@ class GlrKlUcb(Optimistic, Modelled):
     known_as = ("change detection", "change point", "generalised likelihood ratio", "restarts")
     group = Group.FORGETTING
     rule_text = rule(
-        r"A = \text{any arm with probability }α\text{, else KL-UCB’s}",
-        r"\text{restart an arm if some split of its rewards has}",
-        r"N_1 \operatorname{kl}(m_1, m) + N_2 \operatorname{kl}(m_2, m) ≥ \ln(N^{1.5} \sqrt{T})",
+        r"A = \text{any with chance }α\text{, else by kl-ucb}",
+        r"\text{restart an arm if, for some }n",
+        r"n\,\operatorname{kl}(p, m) + (N - n)\,\operatorname{kl}(q, m)",
+        r"≥ 1.5 \ln N + 0.5 \ln T",
         α="the chance of pulling any arm, so that none changes unseen",
-        N="how many rewards since the arm's restart: 1 before the split, 2 after it",
-        m="their mean",
+        N="how many rewards the arm has given since its restart",
+        n="how many of them come before a split",
+        p="the mean before the split",
+        q="the mean after it",
         T="the number of steps",
     )
     source = "Besson, Kaufmann, Maillard and Seznec (2022)"
