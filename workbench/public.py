@@ -2,11 +2,13 @@
 
 from workbench.agents.action_values import EpsilonGreedy, Greedy, Softmax
 from workbench.agents.base import catalogue
+from workbench.agents.bases import FourierBasis
 from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
 from workbench.agents.divergences import Imed, KlUcb
 from workbench.agents.forgetting import DiscountedThompson, DiscountedUcb, SlidingWindowUcb
 from workbench.agents.formula import Formula
 from workbench.agents.knockouts import SequentialHalving, SuccessiveRejects
+from workbench.agents.linear_agents import LinGreedy, LinThompson, LinUcb, SquareCb
 from workbench.agents.plans import ExploreThenCommit, Holland, SuccessiveElimination
 from workbench.agents.plugins import load_plugin
 from workbench.agents.policies import (
@@ -42,7 +44,10 @@ from workbench.testbeds.data import Data
 from workbench.testbeds.draws import BetaDraw, NormalDraw, Spaced, UniformDraw
 from workbench.testbeds.drifts import Cycle, RandomWalk, Sine, Switch
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
+from workbench.testbeds.linear import Linear, Logistic
+from workbench.testbeds.segments import Segments
 from workbench.testbeds.tie_game import TieGame
+from workbench.testbeds.wheel import Wheel
 
 __all__ = [
     "Analysis",
@@ -65,6 +70,7 @@ __all__ = [
     "ExponentialSchedule",
     "FixedMix",
     "Formula",
+    "FourierBasis",
     "Gaussian",
     "Gradient",
     "Greedy",
@@ -72,8 +78,13 @@ __all__ = [
     "Imed",
     "InputError",
     "KlUcb",
+    "LinGreedy",
+    "LinThompson",
+    "LinUcb",
+    "Linear",
     "LinearSchedule",
     "LogarithmicSchedule",
+    "Logistic",
     "Majority",
     "Moss",
     "Msprt",
@@ -91,6 +102,7 @@ __all__ = [
     "RewardInaction",
     "RewardPenalty",
     "RoundRobin",
+    "Segments",
     "SequentialHalving",
     "Settled",
     "Sine",
@@ -98,6 +110,7 @@ __all__ = [
     "SlidingWindowUcb",
     "Softmax",
     "Spaced",
+    "SquareCb",
     "StudentT",
     "SuccessiveElimination",
     "SuccessiveRejects",
@@ -114,6 +127,7 @@ __all__ = [
     "UcbV",
     "UnbiasedSchedule",
     "UniformDraw",
+    "Wheel",
     "WinStayLoseShift",
     "ZTest",
     "analyse",

@@ -31,6 +31,12 @@ TESTBEDS = {
     "poisson": wb.Poisson(means=[0, 3, 30]),
     "student-t": wb.StudentT(means=[0, 1], df=0.5),
     "tie-game": wb.TieGame(batch=2),
+    "segments, late": wb.Segments(
+        means=[[0.1, 0.2, 0], [0.9, 0.8, 1], [0.5, 0.5, 0.5]], shares=[0.5, 0.3, 0.2], delay=2
+    ),
+    "linear": wb.Linear(arms=3, features=9),
+    "logistic, late": wb.Logistic(weights=[[0, 1], [0, -40]], batch=3, delay=2),
+    "wheel": wb.Wheel(),
     "data": wb.load(Path(__file__).parents[1] / "formats/1/data-log.toml").testbed,
 }
 
@@ -39,7 +45,7 @@ def fitted(kind, testbed):
     """The agent with its defaults and the fix that it offers; None if only another kind fits."""
     agent = BUILT_IN[kind]()
     try:
-        agent.values(testbed.problem(100))
+        agent.check_fit(testbed.problem(100))
     except wb.InputError as refusal:
         fix = refusal.faults[0].fix
         return None if "kind" in fix else agent.replace(**fix)
@@ -59,7 +65,17 @@ def stoppers(testbed):
     return agents
 
 
+def context_readers(testbed):
+    """What the defaults leave out: a basis, the other link, and copies for the segments."""
+    agents = [wb.LinUcb(basis=wb.FourierBasis(size=12))]
+    if testbed.bounds():
+        agents += [wb.LinThompson(link="logistic"), wb.SquareCb(link="logistic")]
+    if testbed.segment_names():
+        agents += [wb.Thompson(per_segment=True), wb.SlidingWindowUcb(window=9, per_segment=True)]
+    return agents
+
+
 def everyone(testbed, **more):
     agents = list(filter(None, (fitted(kind, testbed) for kind in BUILT_IN)))
-    agents += stoppers(testbed)
+    agents += context_readers(testbed) if testbed.feature_count() else stoppers(testbed)
     return wb.Experiment(testbed=testbed, agents=agents, **{"runs": 19, "steps": 60, **more})

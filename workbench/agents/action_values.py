@@ -6,22 +6,20 @@ import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, Rules, among_largest
 from workbench.agents.choosing import (
-    COIN,
-    COIN_LUCK,
     follow_leader,
     pick_by_chance,
     pick_leader,
     softmax,
 )
+from workbench.agents.coin import coin_text, epsilon_chances, now_and_then_any
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.agents.stopping import Settled
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, revised_estimate, update_estimate
 from workbench.declare import Slider, param
-from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, minimum, where
+from workbench.kernels.lanes import Bits, Lanes, State, maximum
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import TINY
-from workbench.kernels.streams import fork, uniform
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
@@ -86,25 +84,16 @@ class EpsilonGreedy(_Leading):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        best = pick_leader(s, s.q, luck)
-        s.coin, epsilon = uniform(fork(luck, COIN_LUCK)), minimum(scheduled(s.epsilon, t), 1.0)
-        explore = s.coin < epsilon
-        s.reason = where(explore, COIN, s.reason)
-        # A coin that is below ε is uniform below ε, so it can pick the arm too.
-        return where(explore, minimum(floor(s.coin * (s.arms / epsilon)), s.arms - 1), best)
+        return now_and_then_any(s, pick_leader(s, s.q, luck), t, luck)
 
     def chances(self, m: Moment) -> Floats:
-        epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
-        return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(m.q))
+        return epsilon_chances(m, m.q)
 
     def held(self, m: Moment) -> dict[str, Floats]:
         return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
 
     def working(self, m: Moment, arm: int) -> str:
-        coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, m.t))
-        if m.reason == COIN:
-            return f"coin {coin} < ε = {epsilon}: any arm"
-        return f"coin {coin} ≥ ε = {epsilon}: largest Q = {numeral(m.q[arm])}"
+        return coin_text(m, m.q[arm])
 
 
 def _learn_chances(s: State, got: Feedback) -> None:

@@ -1,6 +1,6 @@
 """What every agent is: parameters, three rules, and a way to read its state aloud."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -49,6 +49,7 @@ class Group(StrEnum):
     POLICIES = "Automata and policies"
     PLANS = "Explore, then commit"
     FORGETTING = "For drifting arms"
+    CONTEXT = "With a context"
     YARDSTICKS = "Yardsticks"
     OWN = "Your own"
 
@@ -74,6 +75,7 @@ class Agent(Spec):
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
     shows_bonus: ClassVar[bool] = False  # whether the score is the estimate plus a bonus
+    blind_kind: ClassVar[str] = "ucb"  # offered in its place, if it needs a context and has none
     naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
 
     name: str | None = param(
@@ -91,6 +93,14 @@ class Agent(Spec):
         forms="",
         kinds=STOP_RULES,
         unset="never",
+        advanced=True,
+    )
+    per_segment: bool | None = param(
+        None,
+        "Keep a separate copy of the agent for each segment of the testbed.",
+        label="Per segment",
+        forms="flag",
+        unset="false",
         advanced=True,
     )
 
@@ -153,7 +163,21 @@ class Agent(Spec):
 
     def context_vectors(self, problem: Problem) -> int:
         """What a late reward must bring along: 1 for `s.segment`, and one more for each feature."""
-        return 1 + problem.features if problem.features and self.is_users_own() else 0
+        if problem.features and self.is_users_own():
+            return 1 + problem.features
+        return 1 if self.has_copies() else 0
+
+    def needs_context(self) -> bool:
+        """If so, a testbed without one is refused before the run."""
+        return False
+
+    def has_copies(self) -> bool:
+        """Whether there is one for each segment. A user's class may have its own `per_segment`."""
+        return self.per_segment is True and self.params().get("per_segment") is _PER_SEGMENT
+
+    def traced_shapes(self, problem: Problem, fields: Mapping[str, Floats]) -> dict[str, Floats]:
+        """What a traced step keeps of the shaped fields, whose last axis is the lanes."""
+        return {name: values for name, values in fields.items() if name != "buffer"}
 
     def stop_rule(self) -> StopRule | None:
         """A user's class may use the name `stop` for something else."""
@@ -163,8 +187,26 @@ class Agent(Spec):
         rule = self.stop_rule()
         return rule.stopping(problem) if rule else None
 
+    def check_context(self, problem: Problem) -> None:
+        if self.needs_context() and not problem.features:
+            raise refuse(
+                "kind",
+                f"{self.kind} needs a context, and the {problem.kind} testbed has none; use "
+                f"{self.blind_kind}, or a testbed with a context, such as linear or segments",
+                kind=self.blind_kind,
+                **{name: None for name in self.settings() if name != "kind"},
+            )
+        if self.has_copies() and not problem.segments:
+            reason = f"the {problem.kind} testbed has no segments"
+            other = "; lin-ucb and its kin can read its context" if problem.features else ""
+            raise refuse("per_segment", reason + other, per_segment=None)
+        if self.stop_rule() and problem.features:
+            reason = "names one arm for good, but here the best arm depends on the context"
+            raise refuse("stop", reason, stop=None if self.params()["stop"].unset else "none")
+
     def check_fit(self, problem: Problem) -> None:
         """Refuse a testbed that the agent or its stopping rule does not fit."""
+        self.check_context(problem)
         self.values(problem)
         if rule := self.stop_rule():
             rule.check_fit(problem, keeps_chances=self.score_name == "Probability")
@@ -177,12 +219,12 @@ class Agent(Spec):
     @classmethod
     def settings(cls) -> dict[str, Any]:
         """The parameters of this kind of agent, without those that every agent has."""
-        shared = Agent.params()["stop"]
-        return {name: one for name, one in cls.choices().items() if one is not shared}
+        shared = Agent.params()
+        return {name: one for name, one in cls.choices().items() if one is not shared.get(name)}
 
     @classmethod
     def choices(cls) -> dict[str, Any]:
-        """The parameters that can change the numbers: the settings and the stopping rule."""
+        """The parameters that can change the numbers: the settings, and those that all have."""
         return {name: one for name, one in cls.params().items() if name not in _LOOKS}
 
     def essence(self) -> "Agent":
@@ -196,6 +238,8 @@ class Agent(Spec):
             matters = value != self.default(name) or name in self.always_named
             if matters and isinstance(value, StopRule):
                 parts.append(str(value))
+            elif declared is _PER_SEGMENT:
+                parts += ["per segment"] if value is True else []
             elif matters and not isinstance(value, Sweep):
                 parts.append(f"{declared.symbol or name} = {describe(value)}")
         return ", ".join([self.short_name or self.title or self.kind, *parts])
@@ -254,6 +298,9 @@ class Agent(Spec):
         """What one reward changed."""
         old, new = (numeral(self.estimates(m)[arm]) for m in (before, after))
         return f"Estimate: {old} → {new}"
+
+
+_PER_SEGMENT = Agent.params()["per_segment"]
 
 
 def sample_means(m: Moment) -> Floats:

@@ -1,5 +1,6 @@
 """Agents written as plain Python classes."""
 
+import inspect
 from typing import Any, ClassVar
 
 import numpy as np
@@ -25,6 +26,22 @@ class Hosted(Agent):
     def values(self, problem: Problem) -> dict[str, Any]:
         return {"horizon": problem.horizon}
 
+    def _context_parameter(self, method: str) -> inspect.Parameter | None:
+        return inspect.signature(getattr(self.python_class, method)).parameters.get("context")
+
+    def takes_context(self, method: str) -> bool:
+        return self._context_parameter(method) is not None
+
+    def needs_context(self) -> bool:
+        """With a default, as in `context=None`, it can do without."""
+        parameters = (self._context_parameter(method) for method in ("choose", "learn"))
+        return any(one and one.default is one.empty for one in parameters)
+
+    def context_vectors(self, problem: Problem) -> int:
+        if problem.features and any(map(self.takes_context, ("choose", "learn"))):
+            return 1 + problem.features
+        return 1 if self.has_copies() else 0
+
     def new_object(self) -> "PythonAgent":
         return self.python_class(**{name: getattr(self, name) for name in self.settings()})
 
@@ -37,6 +54,9 @@ class PythonAgent:
 
     An annotated class attribute with a default (int, float, bool or str) is a parameter. Give it
     bounds, help or a slider with `workbench.param`.
+
+    To be given the testbed's context as an array, write `choose(self, t, context)` and
+    `learn(self, arm, reward, context)`.
     """
 
     kind: ClassVar[str] = ""
@@ -44,8 +64,8 @@ class PythonAgent:
 
     def __init_subclass__(cls) -> None:
         if vars(cls).get("kind"):
-            # A parameter of its own named `stop` takes the place of a stopping rule.
-            taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop"}
+            # A parameter of its own with one of these two names takes the place of ours.
+            taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop", "per_segment"}
             cls.description = description_of(cls, Hosted, taken, "choose")
 
     def __init__(self, **parameters: Any) -> None:

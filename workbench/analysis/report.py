@@ -17,6 +17,7 @@ from workbench.declare import InputError
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
 from workbench.engine.parts import AgentPart
+from workbench.engine.records import Record
 from workbench.engine.sums import CURVE_COLUMNS
 from workbench.experiment import Cell, Experiment
 from workbench.testbeds import Testbed
@@ -139,7 +140,19 @@ class Report:
                     for arm in range(most_arms):
                         exists = arm < cell.problem.arms
                         columns[f"{name}_{arm + 1}"] = view[:, arm] if exists else math.nan
-                yield table(len(record.step), columns)
+                yield table(len(record.step), columns | self._context_columns(cell, record))
+
+    def _context_columns(self, cell: Cell, record: Record) -> dict[str, Any]:
+        """The same columns for every cell. A one-hot context is told by its segment alone."""
+        problems = [outcome.cell.problem for outcome in self.outcomes]
+        columns: dict[str, Any] = {}
+        if any(problem.segments for problem in problems):
+            names = np.array(cell.testbed.segment_names() or ("",), object)
+            columns["segment"] = names[record.choosing.segment.astype(int)]
+        own = 0 if cell.problem.is_one_hot else cell.problem.features
+        for at in range(max(0 if one.is_one_hot else one.features for one in problems)):
+            columns[f"context_{at + 1}"] = record.choosing.context[:, at] if at < own else math.nan
+        return columns
 
     @functools.cached_property
     def as_run(self) -> Experiment:

@@ -14,6 +14,7 @@ from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
 RANKS = ("best", "median", "worst")
+_SHOWN_FEATURES = 4
 RECENT_PULLS = 50
 
 
@@ -90,7 +91,7 @@ def explain(watch: Watch) -> Explanation:
         if m.stopped_at:  # the agent's own state stands still, but the counts go on
             columns = {"N": m.n, "Q": sample_means(m)}
         elif agent.shows_bonus:
-            columns["Bonus"] = np.where(counts > 0, scores - estimates, np.inf)
+            columns["Bonus"] = np.where(np.isposinf(scores), np.inf, scores - estimates)
         if agent.score_name and scores is not record.truth and not m.stopped_at:
             columns[agent.score_name] = scores
         update = _update(watch)
@@ -98,16 +99,31 @@ def explain(watch: Watch) -> Explanation:
     exploited = len(known) > 0 and estimates[arm] == known.max()
     gap = record.truth.max() - record.truth[arm]
     cost = f"an arm {numeral(gap)} below the best arm's mean" if gap else "a best arm"
+    if watch.cell.problem.features:
+        cost += " for this context"
     verb = "exploited" if exploited else "explored"
     return Explanation(
         arm,
         f"Arm {names[arm]}: {'named the winner' if m.stopped_at else verb}",
-        _reason(watch, scores, untried),
+        f"{context_text(watch)} {_reason(watch, scores, untried)}".lstrip(),
         working,
         f"Reward {numeral(record.reward)}, from {cost}.",
         update,
         columns | {"Truth": record.truth},
     )
+
+
+def context_text(watch: Watch) -> str:
+    """The step's context as a sentence; empty if the testbed has none."""
+    testbed, m = watch.cell.testbed, watch.record.choosing
+    if not watch.cell.problem.features:
+        return ""
+    if names := testbed.segment_names():
+        return f"The segment is {names[int(m.segment)]}."
+    pairs = zip(testbed.context_features()[:_SHOWN_FEATURES], m.context, strict=False)
+    shown = ", ".join(f"{feature.name} = {numeral(value)}" for feature, value in pairs)
+    hidden = len(m.context) - _SHOWN_FEATURES
+    return f"The context is {shown}" + (f" and {hidden:,} more." if hidden > 0 else ".")
 
 
 def _why_it_stopped(watch: Watch) -> str:

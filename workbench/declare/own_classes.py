@@ -36,6 +36,8 @@ def _own_param(kind: type, default: Any, declaration: Mapping[str, Any]) -> Any:
 
 def _means_something_else(value: Any, declared: Param) -> bool:
     """As `stop: int = 100` does, where the inherited `stop` takes only a stopping rule."""
+    if declared.forms == "flag" and declared.unset and declared.advanced:
+        return value is not None  # a switch such as `per_segment` is turned on agent by agent
     if declared.kinds is None or declared.forms or value is None or value in declared.words:
         return False
     return not isinstance(value, Mapping | declared.kinds.base)

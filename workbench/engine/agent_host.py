@@ -1,4 +1,8 @@
-"""Runs a plain Python agent: one object for each run."""
+"""Runs a plain Python agent: one object for each run, or for each segment of each run."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -6,7 +10,14 @@ from workbench.agents.plugins import blame
 from workbench.agents.python import Hosted, PythonAgent
 from workbench.declare import InputError
 from workbench.declare.errors import quoted
-from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS, current_player, slot_at
+from workbench.engine.addresses import (
+    LEDGER_VECTORS,
+    PULL_VECTORS,
+    VECTOR_BYTES,
+    context_of_pull,
+    current_player,
+    slot_at,
+)
 from workbench.engine.contract import CHOOSE, LEDGER, PULL, START, TESTBED, Job
 from workbench.engine.hosts import Host
 from workbench.engine.plan import Plan
@@ -21,6 +32,10 @@ class AgentHost(Host):
         self._agent, self._problem = part.agent, part.problem
         self._may_stop, self._is_offered = part.stop is not None, plan.testbed.offers
         self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
+        self._copies = part.problem.segments if part.agent.has_copies() else 1
+        self._given_context = {
+            name for name in ("choose", "learn") if part.agent.takes_context(name) and job.features
+        }
         self._picks = agent_field(plan, self.memory, index, "pick")
 
     def serve(self, operation: int) -> None:
@@ -32,11 +47,32 @@ class AgentHost(Host):
             self._learn()
 
     def _start(self) -> None:
-        runs = self.tile_runs
-        for self.run in runs:
-            rng = np.random.default_rng([self.job.seed, self.strip.runs[self.run]])
-            self._objects[self.run] = self._agent.new_object()
-            self._objects[self.run].start(self._problem.arms, self._problem.horizon, rng)
+        if self._copies == 1:
+            runs = self.tile_runs
+            for self.run in runs:
+                self._new_object(0)
+
+    def _new_object(self, copy: int) -> PythonAgent:
+        entropy = [self.job.seed, self.strip.runs[self.run]]
+        if self._copies > 1:
+            entropy.append(copy + 1)
+        made = self._objects[self.run * self._copies + copy] = self._agent.new_object()
+        made.start(self._problem.arms, self._problem.horizon, np.random.default_rng(entropy))
+        return made
+
+    def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
+        """That method of each served run's object, with the context if it takes one."""
+        runs = np.compress(served, self.tile_runs).tolist()
+        copies = [0] * len(runs)
+        if self._copies > 1:
+            copies = self.read(context_at, 1)[served, 0].astype(int).tolist()
+        contexts = None
+        if name in self._given_context:
+            contexts = self.read(context_at + VECTOR_BYTES, self.job.features)[served]
+        for at, self.run in enumerate(runs):
+            own = self._objects.get(self.run * self._copies + copies[at])
+            method = getattr(self._new_object(copies[at]) if own is None else own, name)
+            yield method if contexts is None else functools.partial(method, context=contexts[at])
 
     def _running(self) -> np.ndarray:
         """For each of the tile's runs, whether no stopping rule has ended it."""
@@ -51,8 +87,8 @@ class AgentHost(Host):
             asked &= TESTBED.field("waiting", self.read(0, len(TESTBED.run_fields)), 0) > 0
         runs = np.compress(asked, self.tile_runs)
         t, arms, picks = self.job.step, self._problem.arms, []
-        for self.run in runs.tolist():
-            pick = self._objects[self.run].choose(t)
+        for choose in self._methods("choose", asked, self.job.context_at):
+            pick = choose(t)
             if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
                 code = self._agent.python_class.choose.__code__
                 raise InputError(
@@ -64,13 +100,15 @@ class AgentHost(Host):
 
     def _learn(self) -> None:
         job, running = self.job, self._running()
-        runs = np.compress(running, self.tile_runs).tolist()
+        player = current_player(job)
         for pulled_at in range(job.arrived + 1, job.due + 1):
-            pulls = self.read(slot_at(job, current_player(job), pulled_at), PULL_VECTORS)[running]
+            slot = slot_at(job, player, pulled_at)
+            pulls = self.read(slot, PULL_VECTORS)[running]
             arms = PULL.field("arm", pulls, 0).astype(int).tolist()
             rewards = PULL.field("reward", pulls, 0).tolist()
-            for self.run, arm, reward in zip(runs, arms, rewards, strict=True):
-                self._objects[self.run].learn(arm, reward)
+            methods = self._methods("learn", running, context_of_pull(job, player, slot))
+            for learn, arm, reward in zip(methods, arms, rewards, strict=True):
+                learn(arm, reward)
 
     def blame(self, error: BaseException) -> str:
         python_class = self._agent.python_class

@@ -1,12 +1,14 @@
 """An agent that learns from pulls which a person makes up, through its own rules, uncompiled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from workbench.engine.addresses import VECTOR_BYTES, slot_at, traced_vectors
 from workbench.engine.contract import CHOOSE, LEARN, PULL, TESTBED
 from workbench.engine.jobs import PreparedJob
 from workbench.engine.plan import Plan
-from workbench.engine.records import Record, read_tape
+from workbench.engine.records import Record, agent_shapes, read_tape
 from workbench.engine.strip import Strip, agent_field
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
@@ -25,6 +27,13 @@ class ByHand:
         """One of the agent's fields, to read or to set."""
         return agent_field(self._plan, self._prepared.memory, 0, name)[0, :1].squeeze(0)
 
+    def set_context(self, context: Sequence[float]) -> None:
+        """For the pulls that follow. A segment's context is its one-hot vector."""
+        at = self._plan.testbed.vectors
+        block = self._prepared.memory[0]
+        block[at] = np.argmax(context) if self._plan.agents[0].problem.is_one_hot else 0
+        block[at + 1 : at + 1 + self._plan.testbed.features].T[:] = context
+
     def pull(self, arm: int, reward: float) -> Record:
         """Let the agent weigh its choice, then teach it this pull instead. Arms count from 0."""
         self.step += 1
@@ -37,12 +46,18 @@ class ByHand:
             note = self.field("score")[arm]
         pull.T[:] = arm, reward, note
         before = self._traced()
+        shaped_before = agent_shapes(self._plan, prepared.memory)
+        if late := prepared.players[0].late_context_vectors:
+            block[slot + len(pull) :][:late] = block[self._plan.testbed.vectors :][:late]
         self._call(LEARN)
         testbed = self._plan.testbed
         truth = TESTBED.field("means", block[:, 0], testbed.arms)
         context = block[testbed.vectors :, 0][: 1 + testbed.features]
         row = np.concatenate([pull[:, 0], truth, context, before, self._traced()])
-        return read_tape(self._plan, row, np.array(self.step))
+        record = read_tape(self._plan, row, np.array(self.step))
+        vars(record.choosing).update(shaped_before)
+        vars(record.learned).update(agent_shapes(self._plan, prepared.memory))
+        return record
 
     def _call(self, operation: int) -> None:
         self._prepared.call_agent(operation, self.step)

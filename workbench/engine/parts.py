@@ -6,7 +6,8 @@ import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from workbench.agents import Agent
+from workbench.agents import Agent, per_segment
+from workbench.agents.base import Rules
 from workbench.agents.python import Hosted
 from workbench.agents.stop_rule import Stopping, StopRules
 from workbench.agents.tables import Tabled
@@ -19,7 +20,7 @@ from workbench.engine.testbed_kernel import testbed_kernel
 from workbench.experiment import Cell
 from workbench.kernels.compiler import Kernel, compiled
 from workbench.kernels.lanes import RuleError
-from workbench.kernels.layout import Floats, Layout
+from workbench.kernels.layout import Constants, Floats, Layout, Shapes
 from workbench.kernels.memory import KernelRule
 from workbench.testbeds import Problem, Testbed
 from workbench.testbeds.rules import TestbedRules, no_noise, offer_nothing, stay
@@ -115,6 +116,24 @@ class StopPart(Part):
         return stop_kernel(self.layout, self.rules)
 
 
+def _laid_out(
+    agent: Agent, problem: Problem, table: Floats | tuple[()]
+) -> tuple[Layout, Shapes, Constants]:
+    shapes, values = agent.shapes(problem), agent.values(problem)
+    if isinstance(agent, Tabled):
+        values = values | {"table": table}
+    run_fields = AGENT.run_fields + tuple(agent.run_fields)
+    arm_fields = AGENT.arm_fields + tuple(agent.arm_fields)
+    if agent.has_copies():
+        run_fields += per_segment.RUN_FIELDS
+        one_copy = Layout(run_fields, arm_fields)
+        values = values | per_segment.copies_values(one_copy, problem.arms)
+        size = one_copy.vectors(problem.arms, shapes)
+        shapes = {**shapes, **per_segment.copies_shapes(size, problem.segments)}
+    layout = Layout.of(run_fields, arm_fields, shapes, values, checked=agent.is_users_own())
+    return layout, shapes, values
+
+
 @dataclass(frozen=True, eq=False)
 class AgentPart(Part):
     agent: Agent
@@ -124,16 +143,7 @@ class AgentPart(Part):
     @classmethod
     def of(cls, cell: Cell) -> "AgentPart":
         agent, problem = cell.agent, cell.problem
-        shapes, values = agent.shapes(problem), agent.values(problem)
-        if isinstance(agent, Tabled):
-            values = values | {"table": ()}
-        layout = Layout.of(
-            AGENT.run_fields + tuple(agent.run_fields),
-            AGENT.arm_fields + tuple(agent.arm_fields),
-            shapes,
-            values,
-            checked=agent.is_users_own(),
-        )
+        layout, shapes, values = _laid_out(agent, problem, table=())
         stopping = agent.stopping(problem)
         return cls(
             cell.label,
@@ -153,13 +163,18 @@ class AgentPart(Part):
             return self.packed
         constants = _with_tables.get(self.key)
         if constants is None:
-            values = agent.values(problem) | {"table": agent.table(problem)}
-            constants = self.layout.pack(problem.arms, agent.shapes(problem), values)
+            layout, shapes, values = _laid_out(agent, problem, agent.table(problem))
+            constants = layout.pack(problem.arms, shapes, values)
             _with_tables[self.key] = constants
         return constants
 
+    @property
+    def rules(self) -> Rules:
+        rules = self.agent.rules(self.problem)
+        return per_segment.rules_of(self.agent, rules) if self.agent.has_copies() else rules
+
     def rule(self) -> KernelRule:
-        return agent_kernel(self.layout, self.agent.rules(self.problem))
+        return agent_kernel(self.layout, self.rules)
 
     def needs(self, testbed: TestbedPart) -> Needs:
         plain, naming = self.layout.plain_vectors(testbed.arms), self.agent.naming_field
@@ -169,7 +184,7 @@ class AgentPart(Part):
             run_fields=len(self.layout.run_fields),
             plain=plain,
             own=self.vectors,
-            aside=plain if testbed.offers else 0,
+            aside=plain if testbed.offers and self.agent.context_vectors(self.problem) else 0,
             late_context=self.agent.context_vectors(self.problem) if is_late else 0,
             naming_field=self.layout.start_of(naming, testbed.arms) if naming else None,
         )
@@ -179,4 +194,4 @@ class AgentPart(Part):
         """Equal for agents that give the same numbers. It holds the horizon if a rule uses that."""
         python = self.agent.essence() if isinstance(self.agent, Hosted) else None
         stop = (self.stop.rules, self.stop.constants.tobytes()) if self.stop else None
-        return self.agent.rules(self.problem), self.layout, self.packed.tobytes(), python, stop
+        return self.rules, self.layout, self.packed.tobytes(), python, stop

@@ -11,6 +11,7 @@ from workbench.agents.base import Moment
 from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS
 from workbench.engine.contract import LEDGER, PULL
 from workbench.engine.plan import Plan
+from workbench.engine.strip import agent_field
 from workbench.kernels.layout import Floats, Layout
 
 Steps = NDArray[np.int64]
@@ -32,6 +33,8 @@ class Record:
     truth: Floats
     choosing: Moment  # the agent as it chose, before it learned anything at this step
     learned: Moment
+    # For a single step: the testbed's shaped fields, such as the weights drawn for this run.
+    drawn: Mapping[str, Floats] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class History:
     truth: Floats
     held: Mapping[str, Floats] = field(default_factory=dict)  # see `Agent.held`
     stop: Mapping[str, Floats] = field(default_factory=dict)  # the stopping rule's fields
-    context: Mapping[str, Floats] = field(default_factory=dict)  # "segment" and "features"
+    context: Mapping[str, Floats] = field(
+        default_factory=dict
+    )  # "segment"; unless it is one-hot, "features"
 
     @classmethod
     def of(cls, plan: Plan, record: Record) -> "History":
@@ -56,6 +61,8 @@ class History:
             estimates, held = part.agent.estimates(learned), part.agent.held(learned)
         stop_fields = part.stop.layout.run_fields + part.stop.layout.arm_fields if part.stop else ()
         context = {"segment": learned.segment, "features": learned.context}
+        if part.problem.is_one_hot:
+            del context["features"]
         return cls(
             record.step,
             record.arm,
@@ -122,3 +129,19 @@ def read_tape(plan: Plan, rows: Floats, step: Steps) -> Record:
     if not part.problem.has_truth:
         regret = np.full_like(regret, np.nan)
     return Record(step, arm.astype(np.int64), reward, regret, truth, moment(before), moment(after))
+
+
+def agent_shapes(plan: Plan, memory: Floats) -> dict[str, Floats]:
+    """A copy of what the first agent wants traced of its shaped fields, in the first block."""
+    part = plan.agents[0]
+    names = (name for name, _ in part.layout.shaped_fields)
+    fields = {name: np.moveaxis(agent_field(plan, memory, 0, name)[0], 0, -1) for name in names}
+    wanted = part.agent.traced_shapes(part.problem, fields)
+    return {name: values.copy() for name, values in wanted.items()}
+
+
+def testbed_shapes(plan: Plan, memory: Floats) -> dict[str, Floats]:
+    """A copy of the first run's."""
+    part, run = plan.testbed, memory[0, :, 0]
+    names = (name for name, _ in part.layout.shaped_fields)
+    return {name: part.layout.field(name, run, part.arms, part.constants).copy() for name in names}

@@ -2,6 +2,7 @@
 
 import bisect
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,15 +13,15 @@ from workbench.engine.jobs import PreparedJob, tape
 from workbench.engine.plan import Plan
 from workbench.engine.records import History as History
 from workbench.engine.records import Record as Record
-from workbench.engine.records import Steps, read_tape
-from workbench.engine.strip import Strip, agent_field
+from workbench.engine.records import Steps, agent_shapes, read_tape, testbed_shapes
+from workbench.engine.strip import Strip
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
 _CHECKPOINTS, _CHECKPOINT_BYTES = 64, 64_000_000
 _HISTORY_PIECES = 40
-_HISTORY_VALUES = 40_000  # steps × arms kept for each doubling of the run's length
+_HISTORY_VALUES = 40_000  # steps × (arms + features) kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
 _KEPT_STEPS = 20_000  # whose pulls are kept one by one
 _NO_MARKS = np.empty(0, np.int64)
@@ -35,11 +36,11 @@ class Tracer:
         self._head = self._fresh()  # the furthest step reached
         self._cursor = self._fresh()  # just before the step last looked at
         self._checkpoints = [self._fresh()]
-        arms = cell.problem.arms
-        self._spacing = 64 if self._plan.hosts_python else max(16, 20_000 // arms)
-        self._dense = 2 ** min(11, (_HISTORY_VALUES // arms).bit_length())
+        width = cell.problem.arms + cell.problem.features
+        self._spacing = 64 if self._plan.hosts_python else max(16, 20_000 // width)
+        self._dense = 2 ** min(11, (_HISTORY_VALUES // width).bit_length())
         self._history: list[History] = []
-        self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // arms)
+        self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // cell.problem.arms)
         self._pulled = np.empty(0, np.int64), np.empty(0)  # arms and rewards
 
     @property
@@ -104,20 +105,15 @@ class Tracer:
         while self.reached < step:
             self.extend(step)
         marks, strip = np.array([step]), self._before(step)
-        shaped_before = self._shaped_fields(strip)
+        shaped_before = agent_shapes(self._plan, strip.allocate(self._plan))
         rows = tape(self._plan, strip, step, marks)
+        memory = strip.allocate(self._plan)
         record = read_tape(self._plan, rows[0], marks[0])
+        record = dataclasses.replace(record, drawn=testbed_shapes(self._plan, memory))
         record.choosing.__dict__.update(shaped_before)
-        record.learned.__dict__.update(self._shaped_fields(strip))
+        record.learned.__dict__.update(agent_shapes(self._plan, memory))
         earlier = (piece.until(step - 1) for piece in self._history)
         return record, History.joined([*earlier, self._summarised(rows, marks)])
-
-    def _shaped_fields(self, strip: Strip) -> dict[str, Floats]:
-        """With a last axis for the lanes, since a rule may use those for other things than runs."""
-        memory = strip.allocate(self._plan)
-        names = (name for name, _ in self._plan.agents[0].layout.shaped_fields if name != "buffer")
-        fields = {name: agent_field(self._plan, memory, 0, name)[0] for name in names}
-        return {name: np.moveaxis(values, 0, -1).copy() for name, values in fields.items()}
 
     def _before(self, step: int) -> Strip:
         """A strip that is free to use, at the step before this one."""

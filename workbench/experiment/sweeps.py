@@ -19,10 +19,10 @@ MOST_CELLS = 10_000
 TESTBED, STEPS = "testbed", "steps"  # the columns of listed testbeds and of swept horizons
 _LONGEST_TEXT = 60
 _TAKEN = {
-    "agent", "other", "run", "runs", "step", "arm", "settles_at", "low", "high",
+    "agent", "other", "run", "runs", "step", "arm", "segment", "settles_at", "low", "high",
     "verdict", "regret_difference", "runs_to_settle", TESTBED, STEPS, *SCORES,
 }  # fmt: skip
-_TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate)_\d+")
+_TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate|context)_\d+")
 
 Setting = Mapping[str, float | str]  # by column; a value that is no number is there as text
 

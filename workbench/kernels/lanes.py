@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.kernels.values import Bits as Bits
+from workbench.kernels.values import Field as Field
 from workbench.kernels.values import Lanes as Lanes
 from workbench.kernels.values import Mask as Mask
 from workbench.kernels.values import Numbers as Numbers
@@ -59,6 +60,24 @@ def first_lane(value: Lanes) -> float:
 
 def lane_sum(value: Lanes) -> float:
     return float(np.broadcast_to(value, WIDTH).sum())
+
+
+def lane_of(value: Lanes, lane: int) -> float:
+    return float(np.broadcast_to(value, WIDTH)[lane])
+
+
+def evens(first: Lanes, second: Lanes) -> Lanes:
+    """Lanes 0, 2, 4 and 6 of the first value, and then those of the second."""
+    return lanes(_end_to_end(first, second)[::2])
+
+
+def odds(first: Lanes, second: Lanes) -> Lanes:
+    """Lanes 1, 3, 5 and 7 of the first value, and then those of the second."""
+    return lanes(_end_to_end(first, second)[1::2])
+
+
+def _end_to_end(first: Lanes, second: Lanes) -> NDArray[np.float64]:
+    return np.concatenate([np.broadcast_to(first, WIDTH), np.broadcast_to(second, WIDTH)])
 
 
 def maximum(a: Real, b: Real) -> Lanes:

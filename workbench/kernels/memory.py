@@ -67,6 +67,21 @@ def floats(address: int, length: int) -> Floats:
     return doubles_at(address, length)
 
 
+def part_of(vectors: Row, start: int, length: int) -> Row:
+    """The same memory, from an index on. That it lies within the row is not checked."""
+    return cast(Row, ArrayRow("a row", cast(ArrayRow, vectors).values[start : start + length]))
+
+
+def doubles_of(vectors: Row) -> Floats:
+    """The same memory, a number at a time: lane j of vector i is at `i * WIDTH + j`."""
+    return cast(ArrayRow, vectors).values.reshape(-1)
+
+
+def vectors_of(s: State, count: int) -> Row:
+    """The first so many vectors of a state, whichever fields they belong to."""
+    return row(cast(ArrayState, s)._address, count)
+
+
 def count_up(address: int) -> int:
     """The int64 at an address, which grows by one. No two threads get the same value."""
     counter = ctypes.c_int64.from_address(address)

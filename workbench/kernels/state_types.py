@@ -22,7 +22,7 @@ from workbench.kernels.row_types import (
     packed,
     store_vector,
 )
-from workbench.kernels.vector_types import I64, REAL
+from workbench.kernels.vector_types import I64, REAL, define
 
 # The arguments of `memory.state` after the layout.
 _MEMBERS = {
@@ -161,3 +161,28 @@ def _set(context: Any, builder: Any, call_signature: Any, args: Any, name: str) 
     kind, given = call_signature.args
     place = _Reader(builder, kind.layout, args[0]).run_field(name)
     store_vector(builder, place, context.cast(builder, args[1], given, REAL))
+
+
+@type_callable(memory.vectors_of)
+def _type_vectors_of(_: Any) -> Any:
+    return lambda s, count: signature(Span("Row"), s, INT)
+
+
+@lower_builtin(memory.vectors_of, StateType, INT)
+def _vectors_of(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+    return packed(builder, SPAN, builder.extract_value(args[0], 0), args[1])
+
+
+def _doubles_of(builder: Any, row: Any) -> Any:
+    length = builder.mul(builder.extract_value(row, 1), I64(WIDTH))
+    return packed(builder, SPAN, builder.extract_value(row, 0), length)
+
+
+def _part_of(builder: Any, row: Any, start: Any, length: Any) -> Any:
+    first = builder.gep(builder.extract_value(row, 0), [builder.mul(start, I64(WIDTH))])
+    return builder.insert_value(builder.insert_value(row, first, 0), length, 1)
+
+
+_ROWS = Span("Row"), Span("Row", checked=True)
+define(memory.doubles_of, *((Span("Floats"), (row,), _doubles_of) for row in _ROWS))
+define(memory.part_of, *((row, (row, INT, INT), _part_of) for row in _ROWS))

@@ -29,6 +29,10 @@ class Numbers:
     pass
 
 
+class Field:
+    pass
+
+
 class State:
     pass
 

@@ -129,6 +129,11 @@ def _lane_sum(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, I32(0))
 
 
+def _every_other(start: int) -> Emit:
+    order = ir.VectorType(I32, WIDTH)(list(range(start, 2 * WIDTH, 2)))
+    return lambda builder, first, second: builder.shuffle_vector(first, second, order)
+
+
 def _any_lane(builder: Any, mask: Any) -> Any:
     whole = ir.IntType(WIDTH)
     return builder.icmp_unsigned("!=", builder.bitcast(mask, whole), whole(0))
@@ -167,6 +172,9 @@ define(lanes.minimum, (REAL, (REAL, REAL), _keep("<")))
 define(lanes.any_lane, (types.boolean, (MASK,), _any_lane))
 define(lanes.lane_sum, (types.float64, (REAL,), _lane_sum))
 define(lanes.first_lane, (types.float64, (REAL,), lambda b, x: b.extract_element(x, I32(0))))
+define(lanes.lane_of, (types.float64, (REAL, types.int64), _instruction("extract_element")))
+define(lanes.evens, (REAL, (REAL, REAL), _every_other(0)))
+define(lanes.odds, (REAL, (REAL, REAL), _every_other(1)))
 define(lanes.as_bits, (BITS, (REAL,), lambda b, x: b.bitcast(x, MACHINE[BITS])))
 define(lanes.as_float, (REAL, (BITS,), lambda b, x: b.bitcast(x, MACHINE[REAL])))
 define(

@@ -4,10 +4,25 @@ from workbench.testbeds.base import TESTBEDS, Problem, Testbed
 from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
+from workbench.testbeds.linear import Linear, Logistic
+from workbench.testbeds.segments import Segments
 from workbench.testbeds.tie_game import TieGame
+from workbench.testbeds.wheel import Wheel
 
 TESTBEDS.add(
-    Gaussian, Bernoulli, Beta, Exponential, Poisson, StudentT, TieGame, Data, Classification
+    Gaussian,
+    Bernoulli,
+    Beta,
+    Exponential,
+    Poisson,
+    StudentT,
+    TieGame,
+    Segments,
+    Linear,
+    Logistic,
+    Wheel,
+    Data,
+    Classification,
 )
 
 __all__ = ["TESTBEDS", "Problem", "Testbed"]

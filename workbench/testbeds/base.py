@@ -1,9 +1,10 @@
 """What every testbed has: means, drift, feedback timing and a reward rule."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class Problem:
     likely: Interval  # round numbers that hold nearly all rewards
     best_mean: float  # or the centre of drawn means; for checking settings, never for a rule
     features: int = 0  # the length of the context
+    segments: int = 0  # how many values `s.segment` takes, if contexts are few
+    is_one_hot: bool = False  # whether the context is the segment's one-hot vector
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
 
 
@@ -48,6 +51,14 @@ class Support:
 
     steps: float  # that an agent can expect from one pass
     variance: float  # of a typical arm's rewards
+
+
+class Feature(NamedTuple):
+    """One number of the context, and the range that holds nearly all its values."""
+
+    name: str
+    low: float
+    high: float
 
 
 class Source(Protocol):
@@ -173,7 +184,32 @@ class Testbed(Spec):
 
     def feature_count(self) -> int:
         """The length of the context; 0 if there is none."""
-        return 0
+        return len(self.context_features())
+
+    def context_features(self) -> tuple[Feature, ...]:
+        return ()
+
+    def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
+        """The true means, as [context, arm]; NaN where they are unknown or a context cannot occur.
+
+        `contexts` is [context, feature]. `drawn` is a traced run's `Record.drawn`.
+        """
+        return np.full((len(contexts), self.arm_count()), math.nan)
+
+    def segment_names(self) -> tuple[str, ...]:
+        """Empty unless the rules set `s.segment`."""
+        return ()
+
+    def is_one_hot(self) -> bool:
+        """Whether the context is the one-hot vector of `s.segment`."""
+        return False
+
+    def segment_shares(self) -> Floats:
+        raise NotImplementedError
+
+    def segment_means(self) -> Floats:
+        """As [segment, arm]."""
+        raise NotImplementedError
 
     @classmethod
     def is_users_own(cls) -> bool:
@@ -271,6 +307,8 @@ class Testbed(Spec):
             likely,
             best,
             self.feature_count(),
+            len(self.segment_names()),
+            self.is_one_hot(),
         )
 
 

@@ -16,13 +16,13 @@ from workbench.testbeds.rules import TestbedRules, paid_by_noise
 _ACROSS = np.linspace(-1, 1, 61)
 
 
-def _normal_noise(s: State, steps: Row) -> None:
+def normal_noise(s: State, steps: Row) -> None:
     normals_from_luck(steps)
     for at in range(len(steps)):
         steps[at] *= s.sd[0]
 
 
-def _uniform_noise(s: State, steps: Row) -> None:
+def uniform_noise(s: State, steps: Row) -> None:
     for at in range(0, len(steps), 2):
         luck = as_bits(steps[at])
         steps[at], steps[at + 1] = uniform(luck), uniform(fork(luck, 0))
@@ -62,7 +62,7 @@ class Gaussian(Family):
 
     def rules(self) -> TestbedRules:
         if self.pay is Gaussian.pay and len(set(self._sds())) == 1:
-            return super().rules()._replace(noise=_normal_noise)
+            return super().rules()._replace(noise=normal_noise)
         return super().rules()
 
     def noise(self, mean: float) -> float:
@@ -87,7 +87,7 @@ class Bernoulli(Family):
 
     def rules(self) -> TestbedRules:
         if self.pay is Bernoulli.pay:
-            return super().rules()._replace(noise=_uniform_noise, is_coin=True)
+            return super().rules()._replace(noise=uniform_noise, is_coin=True)
         return super().rules()
 
     def bounds(self) -> Interval:

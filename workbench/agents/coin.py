@@ -1,0 +1,32 @@
+"""The coin of the ε-greedy agents. Their state has the schedule `epsilon` and the field `coin`."""
+
+import numpy as np
+
+from workbench.agents.base import Moment, among_largest
+from workbench.agents.choosing import COIN, COIN_LUCK
+from workbench.agents.schedules import scheduled
+from workbench.kernels.lanes import Bits, Lanes, State, floor, minimum, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.streams import fork, uniform
+from workbench.numerals import numeral
+
+
+def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
+    """Any arm with chance ε, and else the best one."""
+    s.coin, epsilon = uniform(fork(luck, COIN_LUCK)), minimum(scheduled(s.epsilon, t), 1.0)
+    explore = s.coin < epsilon
+    s.reason = where(explore, COIN, s.reason)
+    # A coin that is below ε is uniform below ε, so it can pick the arm too.
+    return where(explore, minimum(floor(s.coin * (s.arms / epsilon)), s.arms - 1), best)
+
+
+def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
+    epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
+    return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(estimates))
+
+
+def coin_text(m: Moment, estimate: float) -> str:
+    coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, m.t))
+    if m.reason == COIN:
+        return f"coin {coin} < ε = {epsilon}: any arm"
+    return f"coin {coin} ≥ ε = {epsilon}: largest Q = {numeral(estimate)}"

@@ -1,0 +1,192 @@
+"""Agents that read the context through a regression for each arm."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from workbench.agents.base import Agent, Group, Moment, Rules
+from workbench.agents.bases import BASES, FourierBasis
+from workbench.agents.beliefs import Z95, Belief, NormalBelief
+from workbench.agents.one_hot import ONE_HOT, one_hot_shapes
+from workbench.agents.regression import MATRICES, Regression, matrix_shapes
+from workbench.agents.symbols import rule
+from workbench.declare import Slider, param, refuse
+from workbench.declare.notation import Maths
+from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.kernels.layout import Floats, Shapes
+from workbench.numerals import numeral
+from workbench.testbeds import Problem
+from workbench.testbeds.weighing import sigmoids
+
+Pick = Callable[[State, int, Bits], Lanes]
+
+
+class Outlook(NamedTuple):
+    """What an agent makes of some contexts. Each is [context, arm], in units of reward."""
+
+    estimates: Floats
+    low: Floats  # its band around the estimates, as in `intervals`
+    high: Floats
+    index: Floats  # without luck, it pulls the arm for which this is largest
+    doubts: Floats  # s, in the units of θ·φ
+
+    @property
+    def bonuses(self) -> Floats:
+        return self.index - self.estimates
+
+
+def linear_rule(*lines: str, **meanings: str) -> Maths:
+    shared = {
+        "θ": "the arm's weights, from a ridge regression of its rewards on φ",
+        "φ": "the context, after a leading 1",
+        "s": "the doubt about θ·φ",
+        "M": "ridge·I, plus φφᵀ for each of the arm's rewards",
+    }
+    return rule(*lines, **(shared | meanings))
+
+
+@functools.cache
+def _rules(regression: Regression, pick: Pick, uses_doubt: bool) -> Rules:
+    predict, doubt = regression.predict, regression.doubt
+
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        predict(s, t)
+        if uses_doubt:
+            doubt(s)
+        return pick(s, t, luck)
+
+    return Rules(regression.start, choose, regression.learn)
+
+
+class LinearAgent(Agent):
+    """A subclass writes `pick`, which finds θ·φ in `s.level` and s² in `s.variance`."""
+
+    group = Group.CONTEXT
+    run_fields: ClassVar[tuple[str, ...]] = ("context_of",)
+    arm_fields: ClassVar[tuple[str, ...]] = ("level", "variance")
+    uses_doubt: ClassVar[bool] = True  # if not, `variance` is not worked out
+    ridge: float = param(
+        1.0,
+        "How strongly the weights are held to 0 before there is evidence.",
+        low=1e-9,
+        slider=Slider(0.01, 100, log=True),
+    )
+    link: str = param(
+        "identity",
+        "The mean reward is θ·φ itself, or its logistic function, for rewards from 0 to 1.",
+        forms="",
+        words=("identity", "logistic"),
+    )
+    basis: FourierBasis | None = param(
+        None,
+        "Features that replace the context, so that curved borders can be learned.",
+        forms="",
+        kinds=BASES,
+        unset="the context itself",
+    )
+
+    @staticmethod
+    def pick(s: State, t: int, luck: Bits) -> Lanes:
+        raise NotImplementedError
+
+    def check(self) -> None:
+        super().check()
+        if self.has_copies():
+            reason = f"is for agents that ignore the context, and {self.kind} reads the segment"
+            raise refuse("per_segment", reason, per_segment=None)
+
+    def needs_context(self) -> bool:
+        return True
+
+    def _regression(self, problem: Problem) -> Regression:
+        return ONE_HOT if problem.is_one_hot and not self.basis else MATRICES
+
+    def rules(self, problem: Problem) -> Rules:
+        return _rules(self._regression(problem), self.pick, self.uses_doubt)
+
+    def values(self, problem: Problem) -> dict[str, Any]:
+        low, high = problem.bounds or problem.likely
+        if self.link == "logistic" and (low < 0 or high > 1):
+            reason = f"logistic needs rewards from 0 to 1, and these {problem.kind} rewards are not"
+            raise refuse("link", f'{reason}; use link = "identity"', link="identity")
+        return super().values(problem) | {
+            "is_logistic": self.link == "logistic",
+            "wave_scale": self.basis.scale if self.basis else 1.0,
+        }
+
+    def shapes(self, problem: Problem) -> Shapes:
+        if self._regression(problem) is ONE_HOT:
+            return one_hot_shapes(problem.arms, problem.segments)
+        return matrix_shapes(problem.arms, problem.features, self.basis.size if self.basis else 0)
+
+    def context_vectors(self, problem: Problem) -> int:
+        return 1 if self._regression(problem) is ONE_HOT else 1 + problem.features
+
+    def traced_shapes(self, problem: Problem, fields: Mapping[str, Floats]) -> dict[str, Floats]:
+        return self._regression(problem).first_run(fields)
+
+    # Reading the state.
+
+    def band_width(self, m: Moment) -> float:
+        """How many s its band reaches to either side of θ·φ."""
+        return Z95 * self.noise(m)
+
+    def bonus_weight(self) -> float:
+        """How many s it adds to θ·φ for certain."""
+        return 0.0
+
+    def noise(self, m: Moment) -> float:
+        """The logistic link's weights w allow for the noise already."""
+        return 1.0 if self.link == "logistic" else float(m.problem.noise_sd)
+
+    def as_reward(self, levels: Floats) -> Floats:
+        return sigmoids(levels) if self.link == "logistic" else np.asarray(levels)
+
+    def outlook(self, m: Moment, contexts: Floats) -> Outlook:
+        """`m` is of a single step. `contexts` is [context, feature]."""
+        regression = self._regression(m.problem)
+        levels = regression.levels_at(m, contexts)
+        doubts = np.sqrt(regression.variances_at(m, contexts))
+        reach = self.band_width(m) * doubts
+        sums = levels, levels - reach, levels + reach, levels + self.bonus_weight() * doubts
+        estimates, low, high, index = map(self.as_reward, sums)
+        return Outlook(estimates, low, high, index, doubts)
+
+    def doubts(self, m: Moment) -> Floats:
+        """Each arm's s at the step's context."""
+        if self.uses_doubt:
+            return np.asarray(np.sqrt(m.variance))
+        return np.asarray(self.outlook(m, m.context[None]).doubts[0])
+
+    def estimates(self, m: Moment) -> Floats:
+        return self.as_reward(m.level)
+
+    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        reach = self.band_width(m) * self.doubts(m)
+        return self.as_reward(m.level - reach), self.as_reward(m.level + reach)
+
+    def interval_name(self) -> str:
+        return "95% interval of the regression at this context; the agent does not use it"
+
+    def belief(self, m: Moment) -> Belief:
+        """Through the logistic link, it is a normal approximation."""
+        p = self.estimates(m)
+        slope = p * (1 - p) if self.link == "logistic" else 1.0
+        return NormalBelief(p, slope * self.noise(m) * self.doubts(m))
+
+    def belief_name(self) -> str:
+        return "the regression's uncertainty at this context"
+
+    def grounds(self, m: Moment) -> dict[str, Floats]:
+        doubt = {"s": self.doubts(m)} if self.uses_doubt else {}
+        return {"Q": self.estimates(m)} | doubt
+
+    def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
+        old, new = (numeral(self.estimates(m)[arm]) for m in (before, after))
+        text = f"Q at this context: {old} → {new}"
+        if not self.uses_doubt:
+            return text
+        old, new = (numeral(self.doubts(m)[arm]) for m in (before, after))
+        return f"{text}; doubt s: {old} → {new}"

@@ -1,0 +1,252 @@
+"""Four ways to explore with a regression for each arm."""
+
+import math
+
+import numpy as np
+
+from workbench.agents.base import Moment, among_largest
+from workbench.agents.choosing import (
+    argmax,
+    entered,
+    new_race,
+    pick_by_chance,
+    pick_largest,
+    pick_winner,
+)
+from workbench.agents.coin import coin_text, epsilon_chances, now_and_then_any
+from workbench.agents.linear import LinearAgent, linear_rule
+from workbench.agents.regression import response
+from workbench.agents.schedules import SCHEDULES, Schedule, values_over
+from workbench.agents.traits import signed
+from workbench.declare import Slider, param
+from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
+from workbench.kernels.layout import Floats
+from workbench.kernels.streams import fork, normal_pair
+from workbench.numerals import numeral
+
+_DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
+_GRID = np.linspace(-6, 6, 97)
+
+
+class _Doubting(LinearAgent):
+    """Its score is θ·φ plus a multiple of s."""
+
+    def scores(self, m: Moment) -> Floats:
+        return self.as_reward(m.score)
+
+    def sum_text(self, m: Moment, arm: int, bonus: str) -> str:
+        level, score = numeral(m.level[arm]), numeral(m.score[arm])
+        terms = f"{level} + {bonus}"
+        if self.link == "logistic":
+            return f"σ({terms})\n= σ({score}) = {numeral(self.scores(m)[arm])}"
+        return f"{terms}\n= {level} + {signed(m.score[arm] - m.level[arm])} = {score}"
+
+
+class LinUcb(_Doubting):
+    """The standard choice with a context: it is optimistic where an arm has seldom been tried."""
+
+    kind = "lin-ucb"
+    title = "LinUCB"
+    known_as = ("linear UCB", "OFUL", "contextual UCB")
+    rule_text = linear_rule(
+        r"A = \argmax_a \left[θ\cdot φ + α\,s\right]", _DOUBT, α="the weight of the bonus"
+    )
+    source = "Li, Chu, Langford and Schapire (2010)"
+    always_named = ("alpha",)
+    score_name = "Index"
+    shows_bonus = True
+    alpha: float = param(
+        1.0,
+        "Weight of the exploration bonus.",
+        label="Confidence α",
+        symbol="α",
+        low=0,
+        slider=Slider(0, 5),
+    )
+
+    @staticmethod
+    def pick(s: State, t: int, luck: Bits) -> Lanes:
+        race, arm = new_race(), lanes(0.0)
+        for a in range(s.arms):
+            score = fma(s.alpha, sqrt(s.variance[a]), s.level[a])
+            s.score[a] = score
+            race = entered(race, arm, score)
+            arm += 1.0
+        return pick_winner(s, race, s.score, luck)
+
+    def band_width(self, m: Moment) -> float:
+        return self.alpha
+
+    def bonus_weight(self) -> float:
+        return self.alpha
+
+    def interval_name(self) -> str:
+        return "estimate ± the agent's own bonus, at this context"
+
+    def chances(self, m: Moment) -> Floats:
+        return among_largest(m.score)
+
+    def working(self, m: Moment, arm: int) -> str:
+        return self.sum_text(m, arm, f"{numeral(self.alpha)}·{numeral(self.doubts(m)[arm])}")
+
+
+class LinThompson(_Doubting):
+    """Draws each arm's weights from their posterior. It copes well with late rewards."""
+
+    kind = "lin-thompson"
+    title = "Linear Thompson"
+    known_as = ("LinTS", "contextual Thompson sampling")
+    short_name = "linear Thompson"
+    rule_text = linear_rule(
+        r"A = \argmax_a \left[θ\cdot φ + v\,s\,Z\right]",
+        _DOUBT,
+        v="the scale of the draws",
+        Z="a fresh standard normal number for each arm",
+    )
+    source = "Agrawal and Goyal (2013)"
+    score_name = "Draw"
+    blind_kind = "thompson"
+    scale: float = param(
+        1.0,
+        "How widely it draws. The rewards' standard deviation gives the exact posterior.",
+        label="Scale v",
+        symbol="v",
+        low=0,
+        slider=Slider(0, 3),
+    )
+
+    @staticmethod
+    def pick(s: State, t: int, luck: Bits) -> Lanes:
+        for a in range(0, s.arms, 2):
+            one, other = normal_pair(fork(luck, a))
+            s.score[min(a + 1, s.arms - 1)] = other
+            s.score[a] = one
+        for a in range(s.arms):
+            s.score[a] = fma(s.scale * sqrt(s.variance[a]), s.score[a], s.level[a])
+        return pick_largest(s, s.score, luck)
+
+    def noise(self, m: Moment) -> float:
+        return self.scale
+
+    def interval_name(self) -> str:
+        return "holds 95% of the agent's draws at this context"
+
+    def belief_name(self) -> str:
+        return "posterior at this context"
+
+    def chances(self, m: Moment) -> Floats:
+        return chances_of_largest(m.level, self.scale * self.doubts(m))
+
+    def working(self, m: Moment, arm: int) -> str:
+        doubt = self.doubts(m)[arm]
+        z = (m.score[arm] - m.level[arm]) / (self.scale * doubt or 1.0)
+        return self.sum_text(m, arm, f"{numeral(self.scale)}·{numeral(doubt)}·{signed(z)}")
+
+
+def chances_of_largest(centres: Floats, spreads: Floats) -> Floats:
+    """Each of some independent normal numbers' chance to be the largest, to about three digits."""
+    from scipy.special import ndtr
+
+    spreads = np.maximum(spreads, 1e-12 * abs(centres).max() + 1e-100)
+    edges = np.unique(centres + np.outer(_GRID, spreads))
+    edges = edges[edges >= np.max(centres + _GRID[0] * spreads)]
+    edges = np.append(edges[: -1 : max(1, len(edges) // 500)], edges[-1])
+    below = np.log(np.maximum(ndtr((edges[:, None] - centres) / spreads), 1e-300))
+    # The chance that the largest lies between two edges is shared by the arms' rates there.
+    rates = np.diff(below, axis=0)
+    shares = rates / np.maximum(rates.sum(axis=1, keepdims=True), 1e-300)
+    chances = np.diff(np.exp(below.sum(axis=1))) @ shares
+    return np.asarray(chances / chances.sum())
+
+
+class LinGreedy(LinearAgent):
+    """ε-greedy on the regressions. It is the fastest, since it never works out its doubt."""
+
+    kind = "lin-greedy"
+    title = "Linear ε-greedy"
+    known_as = ("LinGreedy", "contextual epsilon-greedy")
+    short_name = "linear ε-greedy"
+    rule_text = linear_rule(
+        r"A = \text{any arm, with probability }ε",
+        r"A = \argmax_a θ\cdot φ\text{, otherwise}",
+        ε="the chance of exploring at each step",
+    )
+    source = "Langford and Zhang (2007)"
+    always_named = ("epsilon",)
+    run_fields = (*LinearAgent.run_fields, "coin")
+    uses_doubt = False
+    blind_kind = "epsilon-greedy"
+    epsilon: float | Schedule = param(
+        0.1,
+        "Chance of pulling any arm at random instead of the best-looking one.",
+        label="Exploration ε",
+        symbol="ε",
+        kinds=SCHEDULES,
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+    )
+
+    @staticmethod
+    def pick(s: State, t: int, luck: Bits) -> Lanes:
+        return now_and_then_any(s, pick_largest(s, s.level, luck), t, luck)
+
+    def chances(self, m: Moment) -> Floats:
+        return epsilon_chances(m, m.level)
+
+    def held(self, m: Moment) -> dict[str, Floats]:
+        return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
+
+    def working(self, m: Moment, arm: int) -> str:
+        return coin_text(m, self.estimates(m)[arm])
+
+
+class SquareCb(LinearAgent):
+    """Tries an arm the less often, the further its estimate lags. It needs no measure of doubt."""
+
+    kind = "square-cb"
+    title = "SquareCB"
+    known_as = ("inverse gap weighting", "IGW")
+    rule_text = linear_rule(
+        r"π(a) = \frac{1}{k + γ\,\sqrt{t}\,(\max Q - Q(a))}",
+        r"\text{The leader has the rest}",
+        γ="how fast exploration fades",
+        Q="the arm's estimated mean at this context",
+    )
+    source = "Foster and Rakhlin (2020)"
+    always_named = ("gamma",)
+    score_name = "Probability"
+    run_fields = (*LinearAgent.run_fields, "leader")
+    uses_doubt = False
+    blind_kind = "softmax"
+    gamma: float = param(
+        10.0,
+        "The larger, the less it explores. At 0 every arm is as likely.",
+        label="Greed γ",
+        symbol="γ",
+        low=0,
+        slider=Slider(0.1, 1000, log=True),
+    )
+
+    @staticmethod
+    def pick(s: State, t: int, luck: Bits) -> Lanes:
+        leader = argmax(s.level, luck)
+        for a in range(s.arms):
+            s.score[a] = response(s, s.level[a])[0]
+        lead, rest, greed = s.score[leader], lanes(1.0), s.gamma * math.sqrt(t)
+        for a in range(s.arms):
+            s.score[a] = where(leader == a, 0.0, 1.0 / fma(greed, lead - s.score[a], s.arms))
+            rest -= s.score[a]
+        s.score[leader] = rest
+        s.leader = leader
+        return pick_by_chance(s, s.score, luck)
+
+    def working(self, m: Moment, arm: int) -> str:
+        chance = numeral(m.score[arm])
+        if arm == m.leader:
+            return f"the leader has the rest: π = 1 − {numeral(1 - m.score[arm])} = {chance}"
+        estimates = self.estimates(m)
+        gap = numeral(estimates.max() - estimates[arm])
+        return (
+            f"π = 1 / ({m.problem.arms} + {numeral(self.gamma)}·√{numeral(m.t)}·{gap}) = {chance}"
+        )

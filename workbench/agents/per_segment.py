@@ -1,0 +1,203 @@
+"""One copy of an agent for each segment.
+
+The agent's own fields always hold the copy of the step's segment, so its rules and every view of
+its state work as they are. The other copies wait in `segment_copies`. A copy is put back only
+when another is fetched, so that a choice which a log passes over leaves no mark.
+"""
+
+import functools
+from typing import Any
+
+from workbench.agents.base import Agent, Feedback, Rules
+from workbench.agents.python import Hosted
+from workbench.declare.origin import is_built_in
+from workbench.kernels.lanes import (
+    WIDTH,
+    Bits,
+    Lanes,
+    Row,
+    State,
+    as_bits,
+    as_float,
+    lane_of,
+    lane_sum,
+    lanes,
+)
+from workbench.kernels.layout import Layout, Shapes
+from workbench.kernels.memory import doubles_of, vectors_of
+
+# Their rules never assume that runs side by side have had as many rewards, or are at the same
+# stage. Any other agent's copies take turns, which is slower.
+RUN_SIDE_BY_SIDE = frozenset(
+    {
+        *("greedy", "epsilon-greedy", "softmax", "pursuit", "exp3", "formula"),
+        *("ucb", "ucb1", "ucb1-tuned", "ucb-v", "moss", "kl-ucb", "imed"),
+        *("thompson", "bayes-ucb", "discounted-ucb", "discounted-thompson"),
+    }
+)
+RUN_FIELDS = ("plain_segment",)  # whose copy the run fields and arm fields hold
+
+
+def copies_shapes(own_vectors: int, segments: int) -> Shapes:
+    """To follow the agent's own shaped fields. `own_vectors` is the size of one copy."""
+    return {
+        "shaped_segment": (1,),  # apart, since a log undoes changes to plain fields only
+        "segment_arms": (1,),
+        "segment_turns": (own_vectors,),
+        "segment_copies": (segments * own_vectors,),
+    }
+
+
+def copies_values(layout: Layout, arms: int) -> dict[str, Any]:
+    return {"plain_vectors": layout.plain_vectors(arms), "counts_at": layout.start_of("n", arms)}
+
+
+def _own(s: State) -> Row:
+    return vectors_of(s, len(s.segment_turns))
+
+
+def _exchange(s: State, held: Lanes, wanted: Lanes, start: int, end: int) -> None:
+    """Put these vectors of one copy back, and fetch another's."""
+    own, copies, size = doubles_of(_own(s)), doubles_of(s.segment_copies), len(s.segment_turns)
+    for run in range(_runs(s)):
+        old = int(lane_of(held, run)) * size * WIDTH
+        new = int(lane_of(wanted, run)) * size * WIDTH
+        if old != new:
+            for vector in range(start, end):
+                at = vector * WIDTH + run
+                copies[old + at] = own[at]
+                own[at] = copies[new + at]
+
+
+def _runs(s: State) -> int:
+    return int(lane_sum(s.live))
+
+
+def fetch(s: State, segment: Lanes) -> None:
+    plain = int(s.plain_vectors)
+    _exchange(s, s.plain_segment, segment, 0, plain)
+    _exchange(s, s.shaped_segment[0], segment, plain, len(s.segment_turns))
+    s.plain_segment = segment
+    s.shaped_segment[0] = segment
+
+
+def _set_aside(s: State) -> None:
+    own = _own(s)
+    for at in range(len(own)):
+        s.segment_turns[at] = own[at]
+
+
+def _begin_turn(s: State, run: int) -> None:
+    """Fill every lane with one run's state."""
+    own, aside = _own(s), doubles_of(s.segment_turns)
+    for at in range(len(own)):
+        own[at] = aside[at * WIDTH + run]
+
+
+def _end_turn(s: State, run: int) -> None:
+    own, aside = doubles_of(_own(s)), doubles_of(s.segment_turns)
+    for at in range(len(s.segment_turns)):
+        aside[at * WIDTH + run] = own[at * WIDTH + run]
+
+
+def _take_back(s: State) -> None:
+    own = _own(s)
+    for at in range(len(own)):
+        own[at] = s.segment_turns[at]
+
+
+def _of(run: int, value: Lanes) -> Lanes:
+    return lanes(lane_of(value, run))
+
+
+def _in_turns(rules: Rules) -> Rules:
+    """For rules that may count on the lanes being in step: all lanes are one run at a time."""
+    start, choose, learn = rules
+
+    def choose_in_turns(s: State, t: int, luck: Bits) -> Lanes:
+        _set_aside(s)
+        for run in range(_runs(s)):
+            _begin_turn(s, run)
+            arm = lanes(choose(s, t, as_bits(_of(run, as_float(luck)))))
+            doubles_of(s.segment_arms)[run] = lane_of(arm, run)
+            _end_turn(s, run)
+        _take_back(s)
+        return s.segment_arms[0]
+
+    def learn_in_turns(s: State, got: Feedback) -> None:
+        arrived = lanes(0.0)
+        for a in range(s.arms):
+            arrived += s.n[a]
+        _set_aside(s)
+        for run in range(_runs(s)):
+            _begin_turn(s, run)
+            own = Feedback(
+                _of(run, got.arm),
+                _of(run, got.reward),
+                _of(run, got.n),
+                _of(run, got.mean),
+                _of(run, got.note),
+                int(lane_of(arrived, run)),
+                as_bits(_of(run, as_float(got.luck))),
+            )
+            learn(s, own)
+            _end_turn(s, run)
+        _take_back(s)
+
+    return Rules(start, choose_in_turns, learn_in_turns)
+
+
+def _counted(s: State, got: Feedback) -> Feedback:
+    """Fetch the reward's copy, and count the reward there.
+
+    The engine has counted it in the copy at hand. `segment_copies` always has the right counts.
+    """
+    size, arm = len(s.segment_turns), got.arm
+    n_at = s.plain_segment * size + s.counts_at + arm
+    s.n[arm] = s.segment_copies[n_at]
+    s.total[arm] = s.segment_copies[n_at + s.arms]
+    fetch(s, s.segment)
+    n, total = s.n[arm] + 1.0, s.total[arm] + got.reward
+    n_at = s.segment * size + s.counts_at + arm
+    s.n[arm] = n
+    s.total[arm] = total
+    s.segment_copies[n_at] = n
+    s.segment_copies[n_at + s.arms] = total
+    return Feedback(arm, got.reward, n, total / n, got.note, got.step, got.luck)
+
+
+@functools.cache
+def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
+    """`is_hosted`: a Python object has chosen already, and left its arm in `s.pick`."""
+    start, choose, learn = rules if side_by_side else _in_turns(rules)
+
+    def start_copies(s: State, luck: Bits) -> None:
+        start(s, luck)
+        own = _own(s)
+        for segment in range(len(s.segment_copies) // len(own)):
+            for at in range(len(own)):
+                s.segment_copies[segment * len(own) + at] = own[at]
+
+    def choose_by_copy(s: State, t: int, luck: Bits) -> Lanes:
+        fetch(s, s.segment)
+        return choose(s, t, luck)
+
+    def keep_pick(s: State, t: int, luck: Bits) -> Lanes:
+        pick = s.pick
+        fetch(s, s.segment)
+        s.pick = pick
+        return choose(s, t, luck)
+
+    def teach_copy(s: State, got: Feedback) -> None:
+        shown = s.plain_segment
+        learn(s, _counted(s, got))
+        fetch(s, shown)
+
+    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy)
+
+
+def rules_of(agent: Agent, rules: Rules) -> Rules:
+    """The agent's rules, made to work on the copy of the context's segment."""
+    is_hosted = isinstance(agent, Hosted)
+    is_known = agent.kind in RUN_SIDE_BY_SIDE and is_built_in(type(agent))
+    return _with_copies(rules, is_hosted or is_known, is_hosted)

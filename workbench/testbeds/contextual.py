@@ -1,0 +1,106 @@
+"""What testbeds with a context share: each step has its own context, and so its own best arm."""
+
+import numpy as np
+
+from workbench.declare import param, refuse
+from workbench.kernels.lanes import Bits, State
+from workbench.kernels.layout import Constants, Floats
+from workbench.testbeds.base import Feature, Interval, Problem, Testbed, coin, round_interval, spike
+from workbench.testbeds.families import Bernoulli, Gaussian, normal_noise, uniform_noise
+from workbench.testbeds.rules import Move, Place, TestbedRules
+
+
+def place_nothing(s: State, luck: Bits) -> None:
+    pass
+
+
+class Contextual(Testbed):
+    """Its `move` draws the context, and sets the means for that context.
+
+    No one mean belongs to an arm, so it lists none.
+    """
+
+    def mean_span(self) -> Interval:
+        """Holds nearly all true means."""
+        raise NotImplementedError
+
+    def start(self) -> tuple[float, ...]:
+        return ()
+
+    def values(self) -> Constants:
+        return self.constants()
+
+    def likely(self, horizon: int) -> Interval:
+        low, high = self.mean_span()
+        margin = 2 * self.noise(high)
+        return self.bounds() or round_interval(low - margin, high + margin)
+
+    def problem(self, horizon: int) -> Problem:
+        low, high = self.mean_span()
+        return Problem(
+            kind=self.kind,
+            arms=self.arm_count(),
+            horizon=horizon,
+            bounds=self.bounds(),
+            noise_sd=self.noise(high),
+            likely=self.likely(horizon),
+            best_mean=(low + high) / 2,
+            features=self.feature_count(),
+            segments=len(self.segment_names()),
+            is_one_hot=self.is_one_hot(),
+        )
+
+
+class Synthetic(Contextual):
+    """Pays the mean plus normal noise, or else 1 with the mean for its chance."""
+
+    def reward_sd(self) -> float | None:
+        """None for rewards that are 0 or 1."""
+        raise NotImplementedError
+
+    def rules_with(self, start: Place, move: Move) -> TestbedRules:
+        if self.reward_sd() is None:
+            return TestbedRules(start, Bernoulli.pay, move, noise=uniform_noise, is_coin=True)
+        return TestbedRules(start, Gaussian.pay, move, noise=normal_noise)
+
+    def values(self) -> Constants:
+        return {**self.constants(), "sd": (self.reward_sd() or 0.0,)}
+
+    def bounds(self) -> Interval | None:
+        return (0.0, 1.0) if self.reward_sd() is None else None
+
+    def noise(self, mean: float) -> float:
+        sd = self.reward_sd()
+        return 0.5 if sd is None else sd
+
+    def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
+        sd = self.reward_sd()
+        if sd is None:
+            return coin(mean)
+        z = np.linspace(-3, 3, 61)
+        return (mean + sd * z, np.exp(-z * z / 2), False) if sd else spike(mean)
+
+
+def names_param(help: str) -> tuple[str, ...] | None:
+    declared: tuple[str, ...] | None = param(
+        None, help, forms="texts", unset="1, 2, 3…", advanced=True
+    )
+    return declared
+
+
+def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) -> None:
+    """`noun` is the plural of what they name."""
+    if names and len(names) != count:
+        raise refuse(key, f"names {len(names)} {noun}, but there are {count}")
+    if names and len(set(names)) < count:
+        raise refuse(key, f"two {noun} have the same name")
+
+
+def check_rows(key: str, rows: tuple[tuple[float, ...], ...]) -> None:
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise refuse(key, f"row {number} has {len(row)} values, but row 1 has {len(rows[0])}")
+
+
+def numbered_features(count: int) -> tuple[Feature, ...]:
+    return tuple(Feature(f"x{index + 1}", -1.0, 1.0) for index in range(count))
