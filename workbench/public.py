@@ -3,11 +3,14 @@
 from workbench.agents.action_values import EpsilonGreedy, Greedy, Softmax
 from workbench.agents.base import catalogue
 from workbench.agents.bases import FourierBasis
+from workbench.agents.bayes_optimal import BayesOptimal
 from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
 from workbench.agents.divergences import Imed, KlUcb
 from workbench.agents.forgetting import DiscountedThompson, DiscountedUcb, SlidingWindowUcb
 from workbench.agents.formula import Formula
+from workbench.agents.gittins import Gittins
 from workbench.agents.knockouts import SequentialHalving, SuccessiveRejects
+from workbench.agents.leader import FollowTheLeader
 from workbench.agents.linear_agents import LinGreedy, LinThompson, LinUcb, SquareCb
 from workbench.agents.plans import ExploreThenCommit, Holland, SuccessiveElimination
 from workbench.agents.plugins import load_plugin
@@ -21,6 +24,7 @@ from workbench.agents.policies import (
     WinStayLoseShift,
 )
 from workbench.agents.python import PythonAgent
+from workbench.agents.restarting import GlrKlUcb
 from workbench.agents.sampling import BayesUcb, Thompson, TopTwoThompson
 from workbench.agents.schedules import (
     ExponentialSchedule,
@@ -51,6 +55,7 @@ from workbench.testbeds.wheel import Wheel
 
 __all__ = [
     "Analysis",
+    "BayesOptimal",
     "BayesUcb",
     "Bernoulli",
     "Beta",
@@ -69,9 +74,12 @@ __all__ = [
     "Exponential",
     "ExponentialSchedule",
     "FixedMix",
+    "FollowTheLeader",
     "Formula",
     "FourierBasis",
     "Gaussian",
+    "Gittins",
+    "GlrKlUcb",
     "Gradient",
     "Greedy",
     "Holland",
