@@ -46,6 +46,25 @@ def propose(table: Table) -> dict[str, str]:
     return {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
 
 
+def propose_context(table: Table) -> dict[str, Any]:
+    """For a log: its propensity and its context, where names say so."""
+    keys: dict[str, Any] = {}
+    if len(chances := named(table, names.PROPENSITIES)) == 1:
+        keys["propensity"] = table.reference(chances[0])
+    if context := named(table, names.CONTEXTS):
+        keys["context"] = table.references(context)
+    return keys
+
+
+def propose_label(table: Table) -> dict[str, str]:
+    """For a file that names no reward."""
+    labels = named(table, names.CLASSES)
+    is_paid = any(named(table, family) for family in (*names.REWARDS, names.RATES))
+    if len(labels) != 1 or is_paid or len(table.names) < 3:
+        return {}
+    return {"label": table.reference(labels[0])}
+
+
 def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer]:
     """Ways to read a log whose arms are in that column."""
     keys: dict[str, Any] = proposed | {"arm": table.reference(arm)}

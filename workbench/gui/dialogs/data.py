@@ -1,7 +1,7 @@
 """Importing a data file: its table, what each column means, and the arms that come of it."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from workbench.datafiles.header import SEPARATORS
+from workbench.datafiles.log import Log
 from workbench.datafiles.origin import SUFFIXES
 from workbench.datafiles.paired import HEADINGS
 from workbench.declare import Fault
@@ -38,6 +39,7 @@ from workbench.gui.importing.sheet import Sheet
 from workbench.numerals import numeral
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
+from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 
 DATA_FILES = f"Data ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
@@ -70,6 +72,16 @@ def _described(fault: Fault) -> str:
     """A reason such as "is below 0" leaves its subject to the key."""
     needs_subject = fault.path and fault.reason.split()[0] in _VERBS
     return sentence(f"{fault.path[0]} {fault.reason}" if needs_subject else fault.reason)
+
+
+def _headings(testbed: Data | Classification) -> dict[str, str]:
+    if isinstance(testbed, Classification):
+        return {"Label": "Each is an arm.", "Rows": "", "Share": ""}
+    log = testbed.observed().clean
+    mean = {"Mean": ""}
+    if isinstance(log, Log) and log.is_skewed:
+        mean = {"Weighted mean": "Each row counts 1 over its propensity."}
+    return {"Arm": "", "Pulls": "How many rewards the file has for it.", **mean}
 
 
 class DataDialog(Dialog):
@@ -177,7 +189,7 @@ class DataDialog(Dialog):
         settings = with_role(settings, roles, names[at], role)
         if role is None and at in self._found.roles:  # or it would be asked about at once
             key = self._found.roles[at].key
-            if "none" in Data.params()[key].words:
+            if key in Data.params() and "none" in Data.params()[key].words:
                 settings[key] = "none"
         if role and role.many:
             settings[role.key] = sorted(settings[role.key], key=names.index)
@@ -230,23 +242,28 @@ class DataDialog(Dialog):
         given = self._settings.get("missing")
         return list(map(str, given)) if isinstance(given, list) else []
 
-    def _show_arms(self, testbed: Data | None) -> None:
+    def _show_arms(self, testbed: Data | Classification | None) -> None:
         self._result.setVisible(testbed is not None)
         if testbed is None:
             self.picture.show_figure(Figure())
             say(self.notes, "")
             return
-        seen = testbed.observed()
+        if isinstance(testbed, Classification):
+            labelled = testbed.labelled()
+            counts: Sequence[float] = labelled.counts
+            means = labelled.shares
+            caption = "◆ is what always guessing that label earns."
+        else:
+            counts = testbed.observed().counts
+            means = testbed.observed().means
+            caption = "Each arm's rewards; ◆ is their mean."
+        names = testbed.arm_names()[:_MOST_ARMS]
         rows = [
             [name, f"{count:,.0f}", numeral(mean)]
-            for name, count, mean in zip(
-                seen.labels[:_MOST_ARMS], seen.counts, seen.means, strict=False
-            )
+            for name, count, mean in zip(names, counts, means, strict=False)
         ]
-        headings = {"Arm": "", "Pulls": "How many rewards the file has for it.", "Mean": ""}
-        self.arms.fill(headings, rows)
-        caption = "Each arm's rewards; ◆ is their mean."
-        self.picture.show_figure(arms(testbed, seen.means, look().theme, caption))
-        notes = " ".join([testbed.doubt(), *seen.notes]).strip()
+        self.arms.fill(_headings(testbed), rows)
+        self.picture.show_figure(arms(testbed, means, look().theme, caption))
+        notes = " ".join([testbed.doubt(), *testbed.read_notes()]).strip()
         say(self.notes, notes if len(notes) <= _LONGEST_NOTES else f"{notes[:_LONGEST_NOTES]}…")
         self.notes.setToolTip(tip(notes))

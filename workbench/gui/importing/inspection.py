@@ -3,13 +3,17 @@
 import contextlib
 from dataclasses import dataclass, field, replace
 
+from workbench.datafiles.chances import SHARES
+from workbench.datafiles.labelled import labelled_table
+from workbench.datafiles.log import Roles
 from workbench.datafiles.observed import observe_table
-from workbench.datafiles.paired import propose_pairs
+from workbench.datafiles.paired import is_paired, propose_pairs
 from workbench.datafiles.preview import Preview, preview_of
-from workbench.datafiles.proposal import log_answers, propose
+from workbench.datafiles.proposal import log_answers, propose, propose_context, propose_label
 from workbench.datafiles.table import Table, open_table
-from workbench.declare import Fault, InputError, Question
+from workbench.declare import Answer, Fault, InputError, Question
 from workbench.gui.importing.roles import ROLES, Role, Settings, with_values
+from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 from workbench.testbeds.from_file import FromFile
 
@@ -19,7 +23,7 @@ class Inspection:
     settings: Settings
     preview: Preview = field(default_factory=Preview)
     roles: dict[int, Role] = field(default_factory=dict)  # by the column's position
-    testbed: Data | None = None  # once nothing is left to ask
+    testbed: Data | Classification | None = None  # once nothing is left to ask
     fault: Fault | None = None
     is_question: bool = False
 
@@ -35,10 +39,7 @@ def inspect(settings: Settings, is_new: bool) -> Inspection:
     """For a file that `is_new`, columns get the roles that their names give them."""
     try:
         found = _open(settings, is_new)
-        if found.testbed:  # it reads now, so that the GUI thread need not
-            found.testbed.problem(1)
-            found.testbed.doubt()
-        return found
+        return _worked_out(found)
     except InputError as error:
         fault = error.faults[0]
         found = Inspection(settings, fault=fault, is_question=isinstance(error, Question))
@@ -48,14 +49,34 @@ def inspect(settings: Settings, is_new: bool) -> Inspection:
     return found
 
 
+def _worked_out(found: Inspection) -> Inspection:
+    """The testbed reads now, so that the GUI thread need not."""
+    if found.testbed is None:
+        return found
+    try:
+        found.testbed.problem(1)
+        found.testbed.support()
+        found.testbed.doubt()
+    except InputError as error:
+        fault = error.faults[0]
+        if fault.fix == {"mode": "replay"}:
+            fault = replace(fault, answers=(Answer("Replay the log", fault.fix),))
+        return replace(found, testbed=None, fault=fault, is_question=bool(fault.answers))
+    return found
+
+
 def _open(settings: Settings, is_new: bool = False) -> Inspection:
     how = {key: value for key, value in settings.items() if key in FromFile.params()}
     names = [settings.get(key) for key, role in ROLES.items() if not role.many]
-    wanted = tuple(str(name) for name in names if name not in (None, "none"))
+    wanted = tuple(str(name) for name in names if name not in (None, "none", SHARES))
     with open_table(Data.from_data(how).reading(), wanted) as table:
         proposed = (propose_pairs(table) or propose(table)) if is_new else {}
         if "arm" in proposed and ("reward" in proposed or "rate" in proposed):
             settings = with_values(settings, proposed)
+            if not is_paired(table, Roles(proposed["arm"])):
+                settings = with_values(settings, propose_context(table))
+        elif is_new and "arm" not in proposed:
+            settings = with_values(settings, propose_label(table))
         found = _read(table, settings)
         if is_new and found.is_question and found.fault and found.fault.path == ("arm",):
             settings = with_values(settings, proposed)
@@ -68,8 +89,7 @@ def _read(table: Table, settings: Settings) -> Inspection:
     if lack := _lacking_role(table, roles):
         return Inspection(settings, roles=roles, fault=lack, is_question=True)
     try:
-        testbed = Data.from_data(settings)
-        observe_table(table, testbed.request())
+        testbed = _tried(table, settings)
     except InputError as error:
         fault = error.faults[0]
         if fault.path == ("columns",) and fault.answers:  # those that are not in question
@@ -78,6 +98,16 @@ def _read(table: Table, settings: Settings) -> Inspection:
         return Inspection(settings, Preview(), roles, None, fault, isinstance(error, Question))
     roles = {at: ROLES[key] for at, key in table.roles.items()} or roles
     return Inspection(settings, roles=roles, testbed=testbed)
+
+
+def _tried(table: Table, settings: Settings) -> Data | Classification:
+    if "label" in settings:
+        labelled = Classification.from_data(settings)
+        labelled_table(table, str(labelled.label), labelled.context)
+        return labelled
+    data = Data.from_data(settings)
+    observe_table(table, data.request())
+    return data
 
 
 def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
@@ -95,7 +125,7 @@ def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
 def _lacking_role(table: Table, roles: dict[int, Role]) -> Fault | None:
     """The next step for a log that has only some of its roles."""
     places = {role.key: at for at, role in roles.items()}
-    if not places or "columns" in places:
+    if not places or "columns" in places or "label" in places:
         return None
     if "arm" not in places:
         return Fault(("arm",), "which column names the arm? Click its heading.")

@@ -16,21 +16,31 @@ class Role:
     excludes: tuple[str, ...] = ()  # keys that cannot be given with it
 
 
-_LOG = ("arm", "reward", "rate", "trials", "weight", "unit")
-OWN_ARM = Role("columns", "An arm", "the column holds one arm's rewards", True, _LOG)
+_LOG = ("arm", "reward", "rate", "trials", "weight", "unit", "propensity")
+_NO_LOG = ("columns", "label")
+OWN_ARM = Role(
+    "columns", "An arm", "the column holds one arm's rewards", True, (*_LOG, "context", "label")
+)
+_LABEL = Role("label", "Label", "a right answer to guess", excludes=(*_LOG, "columns", "mode"))
 # To add a role, add its line. Each group is a section of the menu.
 GROUPS = (
     (
-        Role("arm", "Arm", "which arm the row is about", excludes=("columns", "mode")),
-        Role("reward", "Reward", "what it paid, or its successes", excludes=("columns", "rate")),
+        Role("arm", "Arm", "which arm the row is about", excludes=(*_NO_LOG, "mode")),
+        Role("reward", "Reward", "what it paid, or its successes", excludes=(*_NO_LOG, "rate")),
     ),
     (
-        Role("trials", "Trials", "visitors or impressions", excludes=("columns", "weight", "unit")),
-        Role("rate", "Rate", "the share of trials that succeeded", excludes=("columns", "reward")),
-        Role("weight", "Weight", "how often it occurred", excludes=("columns", "trials", "unit")),
-        Role("unit", "Unit", "a user, who counts once", excludes=("columns", "trials", "weight")),
+        Role("trials", "Trials", "visitors or impressions", excludes=(*_NO_LOG, "weight", "unit")),
+        Role("rate", "Rate", "the share of trials that succeeded", excludes=(*_NO_LOG, "reward")),
+        Role("weight", "Weight", "how often it occurred", excludes=(*_NO_LOG, "trials", "unit")),
+        Role("unit", "Unit", "a user, who counts once", excludes=(*_NO_LOG, "trials", "weight")),
     ),
-    (OWN_ARM,),
+    (
+        Role(
+            "context", "Context", "known before the choice, such as the device", True, ("columns",)
+        ),
+        Role("propensity", "Propensity", "the chance that this arm had", excludes=_NO_LOG),
+    ),
+    (OWN_ARM, _LABEL),
 )
 ROLES = {role.key: role for group in GROUPS for role in group}
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedLayout, QWidget
 
 from workbench.analysis.finished import words
 from workbench.analysis.finished.analysis import MOST_DRAWN, Analysis
+from workbench.datafiles.chances import SHARES
 from workbench.datafiles.table import open_table
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message
@@ -34,6 +35,7 @@ from workbench.gui.common.widgets import (
 from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
 from workbench.gui.plan.chart import ChartView
+from workbench.gui.plan.log_part import LogPart
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 
@@ -141,9 +143,17 @@ class FinishedTest(QWidget):
             choices.addSpacing(12)
         choices.addStretch(1)
         choices.addWidget(button("Columns…", self.columns_asked.emit, "How the file is read."))
+        self.log = LogPart()
+        self.log.split_was_fixed.connect(self._on_split_was_fixed)
         top = row((self.subject, 1), self.simulate_button, self.report_button)
-        verdict = column(top, self.headline, self.reason, self.advice, self.cautions, gap=6)
-        return _sheet(verdict, self.chart, self.table, self.passed, choices, self.fault)
+        verdict = column(self.headline, self.reason, self.advice, self.cautions, gap=6)
+        self._parts = column(
+            holder(column(verdict, self.chart, self.table, self.passed, gap=10)), self.log, gap=28
+        )
+        return _sheet(top, self._parts, choices, self.fault)
+
+    def _on_split_was_fixed(self) -> None:
+        self._document.set(("testbed", "propensity"), SHARES, "say that the split was fixed")
 
     def _on_edited(self) -> None:
         self._is_stale = True
@@ -194,6 +204,10 @@ class FinishedTest(QWidget):
         self.analysis = analysis
         found = analysis.findings
         self.subject.setText(analysis.subject)
+        self.log.show_reading(analysis.log)
+        # Whoever names a context wants to know first whether it matters.
+        self._parts.removeWidget(self.log)
+        self._parts.insertWidget(0 if analysis.data.context else 1, self.log)
         self.headline.setText(analysis.wording.headline)
         self.reason.setText(analysis.wording.reason)
         self.advice.setText(analysis.wording.advice)

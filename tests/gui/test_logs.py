@@ -1,0 +1,44 @@
+"""Logs with a context, and labelled files, in the window."""
+
+import pytest
+
+from tests.gui.driving import click, dialog, settle, until
+from tests.gui.importing import drop, give_role
+from tests.logs.making import made_log
+from workbench.gui.dialogs.data import DataDialog
+
+
+@pytest.fixture
+def previewed(window, tmp_path):
+    def previewed(frame):
+        frame.to_csv(tmp_path / "log.csv", index=False)
+        drop(window, tmp_path / "log.csv")
+        settle(window)
+        return dialog(window, DataDialog)
+
+    return previewed
+
+
+def used(window, preview):
+    settle(window)
+    click(preview.use)
+    settle(window)
+    return window.workspaces.page("plan").finished
+
+
+def test_an_imported_log_says_whether_personalising_would_have_paid(window, previewed):
+    preview = previewed(made_log(4000))
+    assert preview.sheet.roles == ["", "Arm", "Reward", "Propensity"]
+    give_role(preview, 0, "Context")
+    page = used(window, preview)
+    assert page.log.headline.text() == "Personalising would have paid"
+    assert page.log.segments.item(1, 2).text() == "1"
+    assert window.document.get(("testbed", "context")) == ["who"]
+
+
+def test_an_uneven_log_is_valued_once_its_split_is_said_to_be_fixed(window, previewed):
+    log = made_log(4000, chances=[[0.6, 0.2, 0.2]] * 2).drop(columns="propensity")
+    page = used(window, previewed(log.rename(columns={"who": "segment"})))
+    assert page.log.headline.text().startswith("This log cannot say")
+    click(page.log.fixed_button)
+    until(lambda: page.log.headline.text() == "Personalising would have paid")

@@ -1,0 +1,54 @@
+"""What a log's propensities and context add to the page of a finished test."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.analysis.logs.reading import LogReading
+from workbench.gui.common.grid import Grid
+from workbench.gui.common.widgets import STRETCH, button, column, label, row, say
+from workbench.gui.plan.chart import ChartView
+
+
+class LogPart(QWidget):
+    split_was_fixed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headline = label(role="title")
+        self.reason = label(role="lead")
+        self.fixed_button = button(
+            "The split was fixed",
+            self.split_was_fixed.emit,
+            "Take each variant's share of the rows for its chance.",
+        )
+        self.chart = ChartView("What each policy would have earned, with its interval")
+        self.segment_verdict = label()
+        self.segments = Grid("Segments", essential=5)
+        self.segments.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        for text in (self.headline, self.reason, self.segment_verdict):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        answer = column(self.headline, self.reason, row(self.fixed_button, STRETCH), gap=6)
+        self.setLayout(column(answer, self.chart, self.segment_verdict, self.segments, gap=10))
+        self.hide()
+
+    def show_reading(self, reading: LogReading | None) -> None:
+        self.setVisible(reading is not None)
+        if reading is None:
+            return
+        headline, reason = reading.answer
+        self.headline.setText(headline)
+        self.reason.setText(reason)
+        self.fixed_button.setVisible(reading.could_be_fixed)
+        chart = reading.chart()
+        self.chart.setVisible(chart is not None)
+        if chart:
+            self.chart.show_chart(chart)
+        say(self.segment_verdict, reading.segment_verdict)
+        self.segments.setVisible(reading.segments is not None)
+        if reading.segments:
+            headings, rows = reading.segment_table()
+            self.segments.fill(headings, rows)
+            height = self.segments.verticalHeader().defaultSectionSize() * len(rows)
+            self.segments.setFixedHeight(
+                self.segments.horizontalHeader().sizeHint().height() + height + 4
+            )
