@@ -1,23 +1,18 @@
-"""From delimited text to the DuckDB table `fields`, whose `rowid` + 1 is a spreadsheet's row."""
-
-from __future__ import annotations
+"""Delimited text, copied so that DuckDB reads it without losing a row."""
 
 import csv
+import io
+import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from workbench.datafiles.header import records, single_spaced
-from workbench.datafiles.origin import Text, connect, first_line
+from workbench.datafiles.origin import Text, as_csv
 from workbench.declare import refuse
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-WIDE = 100  # more columns share one list, since DuckDB spends time and memory on each of its own
 _PIECE = 2**18
-_FITS_IN_MEMORY = 2**21
 _NO_TABLE = re.compile(
     r"""\s*(<[!?]|<(html|head|body|table|div|meta|script)[\s>]|(\[\s*)?\{\s*"[^"]*"\s*:|%PDF-)""",
     re.IGNORECASE,
@@ -44,8 +39,18 @@ def top_of(text: Text, name: str) -> str:
     return top
 
 
+def transposed(text: Text, name: str, separator: str, most_rows: int) -> Text:
+    """Rows become columns. A row with a single field is a title or a remark, and is dropped."""
+    lines = (line for piece in pieces(text, name) for line in io.StringIO(piece))
+    found = records(map(single_spaced, lines) if separator == " " else lines, separator)
+    rows = list(itertools.islice((row for row in found if sum(map(bool, row)) > 1), most_rows + 1))
+    if len(rows) > most_rows:
+        raise refuse("transpose", f"can turn at most {most_rows:,} rows into columns")
+    content = as_csv(itertools.zip_longest(*rows), separator.replace(" ", "\t"))
+    return replace(text, content=content, encoding="utf-8", headed=False)
+
+
 def write_copy(text: Text, name: str, separator: str, path: Path) -> None:
-    """A copy in UTF-8, which DuckDB reads without losing a row."""
     has_quotes = False
     with path.open("w", encoding="utf-8", newline="") as copy:
         for piece in pieces(text, name):
@@ -58,41 +63,6 @@ def write_copy(text: Text, name: str, separator: str, path: Path) -> None:
             copy.write(lines)
     if has_quotes and not text.typed:
         _check_quotes(path, separator)
-
-
-def load(path: Path, separator: str, width: int) -> DuckDBPyConnection:
-    """A column beyond `width` catches the fields of rows that are too long."""
-    import duckdb
-
-    size = path.stat().st_size
-    if size < _FITS_IN_MEMORY:
-        database = connect(threads=1)
-    else:  # on disk, the memory that it takes has a limit
-        megabytes = 12 + 3 * width if width <= WIDE else 2000
-        database = connect(
-            str(path.with_suffix(".duckdb")),
-            memory_limit=f"{megabytes}MB",
-            temp_directory=str(path.parent),
-            threads=1,
-            force_compression="uncompressed",  # packing takes longer than all the queries
-        )
-    # The query names columns by position, so none of the file's text becomes SQL.
-    columns = {f"c{at}": "VARCHAR" for at in range(width + 1)}
-    kept = "*" if width <= WIDE else "list_value(*COLUMNS(*)) AS listed"
-    try:
-        database.execute(
-            f"""CREATE TABLE fields AS
-            SELECT {kept}, CASE WHEN ascii(c0) BETWEEN 33 AND 126 THEN false
-                ELSE trim(concat(*COLUMNS(*)), $spaces) = '' END AS blank
-            FROM read_csv($path, auto_detect = false, header = false, delim = $separator,
-                quote = '"', escape = '"', columns = $columns, null_padding = true,
-                strict_mode = false, parallel = false, buffer_size = 2100000)""",
-            {"path": str(path), "separator": separator, "columns": columns, "spaces": " \t\xa0"},
-        )
-    except duckdb.Error as error:
-        database.close()
-        raise refuse("file", f"cannot be read as a table: {first_line(error)}") from None
-    return database
 
 
 def _check_quotes(path: Path, separator: str) -> None:

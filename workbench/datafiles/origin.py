@@ -8,6 +8,7 @@ import functools
 import gzip
 import hashlib
 import io
+import re
 import tempfile
 import time
 import zlib
@@ -18,19 +19,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workbench.datafiles.numbers import is_reward
-from workbench.declare import Answer, ask, nearest, refuse
+from workbench.datafiles.sheets import read_sheet
+from workbench.declare import ask, refuse
 from workbench.declare.errors import quoted
 from workbench.files import encoding_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-    from python_calamine import CalamineSheet
 
 LARGEST_FILE = 2**30
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", *WORKBOOKS, ".parquet", ".gz")
-_Place = tuple[int, int]  # a row and a column
 _QUICK_TO_HASH = 2**23
 _CLOCK_TICK = 2.5  # seconds: the coarsest file systems date a change to two
 
@@ -74,7 +73,8 @@ class File:
         if content.startswith(b"\x1f\x8b"):
             content = self._unpacked(content)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return _workbook(content, sheet, self.name), checksum
+            rows, sheets, sheet = read_sheet(content, sheet, self.name)
+            return Text(as_csv(rows), typed=True, sheets=sheets, sheet=sheet), checksum
         if sheet is not None:
             raise refuse("sheet", f"{self.name} is not a workbook, so has no sheets", sheet=None)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
@@ -129,15 +129,13 @@ class Frame:
     @classmethod
     def of(cls, frame: Any) -> Frame:
         """`frame` is from pandas, Polars or Arrow, or maps names to columns."""
-        import duckdb
-
         if isinstance(frame, Frame):
             return frame
         if isinstance(frame, Mapping):
             lengths = {np.shape(column)[:1] for column in frame.values()}
             if len(lengths) != 1 or lengths == {()}:
                 raise refuse("table", "needs columns that are lists of one length")
-            return cls(_csv([list(frame), *zip(*frame.values(), strict=True)]))
+            return cls(as_csv([list(frame), *zip(*frame.values(), strict=True)]))
         if hasattr(frame, "to_csv"):  # pandas, whose index holds the arms after a groupby
             named_index = any(name is not None for name in frame.index.names)
             return cls(frame.to_csv(index=named_index, lineterminator="\n").encode())
@@ -145,11 +143,8 @@ class Frame:
             raise refuse("table", f"must be a data frame, not {type(frame).__name__}")
         # DuckDB would otherwise ask Polars for an Arrow table, which needs pyarrow.
         stream = frame.__arrow_c_stream__()
-        try:
-            with working_folder() as folder, connect() as database:
-                return cls(_relation_as_csv(database.from_arrow(stream), folder))
-        except duckdb.Error as error:
-            raise refuse("table", f"cannot be read: {first_line(error)}") from None
+        with working_folder("table") as folder, connect() as database:
+            return cls(_relation_as_csv(database.from_arrow(stream), folder))
 
     def checksum(self) -> str:
         return hashlib.sha256(self.content).hexdigest()[:16]
@@ -168,17 +163,22 @@ def connect(path: str = ":memory:", **settings: Any) -> DuckDBPyConnection:
 
 
 @contextlib.contextmanager
-def working_folder() -> Iterator[Path]:
+def working_folder(key: str = "file", fault: str = "cannot be read as a table") -> Iterator[Path]:
+    """A place for DuckDB's files. If DuckDB cannot read them, `key` is refused with `fault`."""
+    import duckdb
+
     try:
         with tempfile.TemporaryDirectory() as folder:
             yield Path(folder)
-    except OSError as error:
-        place = tempfile.tempdir or "a temporary folder"
-        raise refuse("file", f"cannot make a working copy in {place}: {error.strerror}") from None
-
-
-def first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]
+    except (OSError, duckdb.Error) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        if not isinstance(error, OSError) and not re.search("[Cc]ould not (write|trunc)", cause):
+            raise refuse(key, f"{fault}: {cause}") from None
+        raise refuse(
+            key,
+            f"cannot make a working copy in {tempfile.tempdir or 'a temporary folder'}: "
+            f"{cause.rpartition(': ')[2]}. Make room there, or set TMPDIR to another folder",
+        ) from None
 
 
 def _hash_file(path: Path) -> str:
@@ -203,9 +203,9 @@ def _check_unmixed(content: bytes) -> None:
         )
 
 
-def _csv(rows: Any) -> bytes:
+def as_csv(rows: Any, separator: str = ",") -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
     return text.getvalue().encode()
 
 
@@ -215,69 +215,8 @@ def _relation_as_csv(relation: Any, folder: Path) -> bytes:
 
 
 def _parquet(content: bytes) -> Text:
-    import duckdb
-
-    with working_folder() as folder, connect() as database:
+    with working_folder(fault="is a damaged Parquet file") as folder, connect() as database:
         copy = folder / "table.parquet"  # DuckDB would take a [ in the name for a pattern
         copy.write_bytes(content)
-        try:
-            relation = database.read_parquet(str(copy))
-            return Text(_relation_as_csv(relation, folder), typed=True, headed=True)
-        except duckdb.Error as error:
-            raise refuse("file", f"is a damaged Parquet file: {first_line(error)}") from None
-
-
-def _workbook(content: bytes, wanted: str | None, file: str) -> Text:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
-        names = tuple(one.name for one in sheets)
-        is_open_document = b"META-INF/manifest.xml" in content  # no merged ranges are read there
-        load = functools.partial(book.get_sheet_by_name, load_merged_cells=not is_open_document)
-        if wanted is not None:
-            sheet = load(_find_sheet(names, wanted))
-        else:
-            shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
-            sheet = _only_sheet([load(name) for name in shown], file)
-        merged = [] if is_open_document else sheet.merged_cell_ranges
-        return Text(_csv(_sheet_rows(sheet, merged)), typed=True, sheets=names, sheet=sheet.name)
-    except CalamineError as error:
-        reason = f"{file} cannot be read as a workbook ({first_line(error)})"
-        raise refuse("file", f"{reason}; save the table as CSV") from None
-
-
-def _find_sheet(names: tuple[str, ...], wanted: str) -> str:
-    for name in names:
-        if name.strip().casefold() == wanted.strip().casefold():
-            return name
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    raise refuse("sheet", f"the workbook has no sheet {quoted(wanted)}; {nearest(wanted, names)}")
-
-
-def _only_sheet(sheets: list[CalamineSheet], file: str) -> CalamineSheet:
-    """A cover page or a sheet of remarks has no numbers, so it is no rival."""
-    rivals = [
-        sheet
-        for sheet in sheets
-        if any(is_reward(str(value)) for row in sheet.to_python(nrows=300) for value in row)
-    ]
-    if not rivals:
-        raise refuse("file", f"{file} has no sheet with numbers")
-    if len(rivals) > 1:
-        answers = [Answer(sheet.name, {"sheet": sheet.name}) for sheet in rivals]
-        raise ask("sheet", f"{file} has {len(rivals)} sheets with numbers. Which one?", *answers)
-    return rivals[0]
-
-
-def _sheet_rows(sheet: CalamineSheet, merged: list[tuple[_Place, _Place]]) -> Iterator[list[Any]]:
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in merged:
-        for row in rows[top + 1 : bottom + 1]:
-            # A merged label holds for each of its rows; a merged number was seen only once.
-            if left < len(row) and not isinstance(rows[top][left], int | float):
-                row[left] = rows[top][left]
-    for row in rows:
-        yield [int(one) if isinstance(one, float) and one.is_integer() else one for one in row]
+        relation = database.read_parquet(str(copy))
+        return Text(_relation_as_csv(relation, folder), typed=True, headed=True)

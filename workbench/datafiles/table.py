@@ -8,22 +8,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.datafiles import loading
+from workbench.datafiles.fields import Fields
 from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
-from workbench.datafiles.names import folded
-from workbench.datafiles.numbers import FORM, MISSING, PLAIN, VALUE, Form, with_plain_digits
-from workbench.datafiles.origin import File, Frame, first_line, working_folder
-from workbench.declare import InputError, nearest, refuse
+from workbench.datafiles.names import TOTAL_LABEL, folded
+from workbench.datafiles.origin import File, Frame, working_folder
+from workbench.declare import Answer, InputError, ask, nearest, refuse
 from workbench.declare.errors import quoted
 from workbench.files import interruptible
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -32,7 +29,6 @@ Whole = NDArray[np.integer[Any]]
 MOST_COLUMNS = 10_010
 MOST_LABELS = 10_000
 _MOST_NAMED = 10
-_FETCHED = 61_440  # fields in one query, since a result briefly takes several times its size
 
 
 @dataclass(frozen=True)
@@ -47,6 +43,7 @@ class Reading:
     header: bool | str = "auto"
     skip_rows: tuple[int, ...] | str | None = None
     missing: tuple[str, ...] | None = None
+    transpose: bool = False
 
     @property
     def skipped(self) -> tuple[int, ...]:
@@ -69,11 +66,8 @@ class Labels:
         return Labels(names, (np.cumsum(present) - 1).astype(codes.dtype)[codes])
 
 
-class Table:
-    """Columns are known by their position, from 0. Index i of an array is row `first_row` + i.
-
-    Every array covers all rows below the header. `kept` tells which of them still count.
-    """
+class Table(Fields):
+    """Fields under their names, with notes on the rows that are left out."""
 
     def __init__(self, reading: Reading, wanted: tuple[str, ...], folder: Path) -> None:
         self.reading = reading
@@ -90,6 +84,10 @@ class Table:
             self.separator = find_separator(top, wanted)
         else:
             self.separator = SEPARATORS.get(reading.separator, reading.separator)
+        if reading.transpose:
+            text = loading.transposed(text, name, self.separator, MOST_COLUMNS)
+            self.separator = self.separator.replace(" ", "\t")
+            top = loading.top_of(text, name)
         loading.write_copy(text, name, self.separator, folder / "table.csv")
         self.top: Rows = first_rows(top, self.separator, set(reading.skipped))
         if not self.top:
@@ -97,12 +95,9 @@ class Table:
         begins, self.has_header = (
             (min(self.top), True) if text.headed else find_header(self.top, reading.header, wanted)
         )
-        del text  # the file's bytes, which are not needed beside DuckDB's copy
-        self.first_row = begins + 1 if self.has_header else begins
+        first_row = begins + 1 if self.has_header else begins
         self.names = self._names(begins)  # "1", "2"… without a header; "" for no name
-        self._database: DuckDBPyConnection = loading.load(
-            folder / "table.csv", self.separator, len(self.names)
-        )
+        super().__init__(folder / "table.csv", len(self.names), first_row, reading.missing or ())
 
     def _names(self, begins: int) -> tuple[str, ...]:
         if self.has_header:
@@ -120,9 +115,8 @@ class Table:
         return names
 
     def _survey(self) -> None:
-        rows = self._database.execute("SELECT count(*) FROM fields").fetchall()[0][0]
-        self.size: int = max(rows - self.first_row + 1, 0)
-        self.kept: Flags = self._fetch("NOT blank", bool)
+        self.load(self.separator)
+        rows = self.first_row - 1 + self.size
         for row in self.reading.skipped:
             if row > rows:
                 raise refuse("skip_rows", f"names row {row:,}, but the file has {rows:,} rows")
@@ -130,8 +124,9 @@ class Table:
                 self.kept[row - self.first_row] = False
         if not self.kept.any():
             raise refuse("file", f"{self.reading.origin.name} has a header but no rows")
-        too_long = self._fetch(f"{self._field(len(self.names))} <> ''", bool) & self.kept
+        too_long = self.contains(len(self.names), "[^ ]") & self.kept
         if too_long.any():
+            self._check_marked_totals(too_long)
             raise refuse(
                 "file",
                 f"row {self.first_row + too_long.argmax():,} has more fields than the "
@@ -141,6 +136,14 @@ class Table:
         is_usual = self.encoding.lower().startswith(("utf", "windows-1252"))
         if self.reading.encoding == "auto" and not is_usual:
             self.notes.append(f"Read as {self.encoding}; if labels look wrong, set encoding.")
+
+    def _check_marked_totals(self, too_long: Flags) -> None:
+        """Google Analytics writes "Grand total" beyond the last column."""
+        for label, indices in self.search(len(self.names), TOTAL_LABEL).items():
+            if rows := (indices[too_long[indices]][:_MOST_NAMED] + self.first_row).tolist():
+                answer = Answer("Leave it out", {"skip_rows": [*self.reading.skipped, *rows]})
+                reason = f"row {rows[0]:,} has {quoted(label)} beyond the last column"
+                raise ask("skip_rows", f"{reason}. Leave it out?", answer)
 
     def find(self, key: str, written: Iterable[str]) -> list[int]:
         """The positions of columns given by name, or else by number. `key` is the one at fault."""
@@ -185,101 +188,20 @@ class Table:
         rows = (fields for row, fields in self.top.items() if row >= self.first_row)
         return [fields[at] if at < len(fields) else "" for fields in rows]
 
-    def parse(self, positions: Sequence[int]) -> tuple[Floats, NDArray[np.uint8]]:
-        """Values and each one's `Form`, a row for each column. See `decimals.numbers`."""
-        values = np.empty((len(positions), self.size))
-        forms = np.empty(values.shape, np.uint8)
-        if len(self.names) > loading.WIDE:
-            listed = [at + 1 for at in positions]
-            groups = [(slice(None), f"unnest(list_select(listed, {listed}))")]
-        else:
-            groups = [(slice(n, n + 1), f"c{at}") for n, at in enumerate(positions)]
-        for columns, source in groups:
-            width = len(values[columns])
-            is_plain = True
-            for rows, condition in self._slices(width):
-                raw = f"(SELECT {source} AS raw FROM fields WHERE {condition})"
-                if is_plain:
-                    found = self._database.execute(f"SELECT {PLAIN} FROM {raw}").fetchnumpy()
-                    is_plain = not (np.asarray(found["form"]) == Form.TEXT).any()
-                if not is_plain:
-                    found = self._parse_fully(raw)
-                values[columns, rows] = np.reshape(found["value"], (-1, width)).T
-                forms[columns, rows] = np.reshape(found["form"], (-1, width)).T
-        forms[:, ~self.kept] = Form.EMPTY
-        values[:, ~self.kept] = np.nan
-        return values, forms
-
-    def _parse_fully(self, raw: str) -> dict[str, Any]:
-        missing = [*MISSING, *(word.strip().lower() for word in self.reading.missing or ())]
-        bare = f"SELECT {_trimmed('raw')} AS bare FROM {raw}"
-        fields = f"SELECT {with_plain_digits('bare')} AS field FROM ({bare})"
-        forms = f"SELECT field, ({FORM})::UTINYINT AS form FROM ({fields})"
-        query = f"SELECT form, {VALUE} AS value FROM ({forms})"
-        return self._database.execute(query, {"missing": missing}).fetchnumpy()
-
     def labels(self, key: str, at: int) -> Labels:
         """A column as text, with its names in natural order. `key` is the one at fault."""
-        field = f"coalesce({self._raw(at)}, '')"
-        distinct = f"SELECT DISTINCT {field} FROM fields WHERE rowid >= {self.first_row - 1}"
         if self.variety(at) > 2 * MOST_LABELS:  # a quick estimate, before any is held in memory
             raise self._too_many(key)
-        self._database.execute(f"CREATE OR REPLACE TYPE label AS ENUM ({distinct})")
-        spelt = self._database.execute(
-            f"""SELECT nfc_normalize({_trimmed("raw")})
-            FROM (SELECT unnest(enum_range(NULL::label)) AS raw)"""
-        ).fetchall()
-        names = sorted({name for (name,) in spelt}, key=_natural)
+        spelt, codes = self.spellings(at)
+        names = sorted(set(spelt), key=_natural)
         if len(names) > MOST_LABELS + ("" in names):
             raise self._too_many(key)
         places = {name: place for place, name in enumerate(names)}
-        small = np.min_scalar_type(len(spelt))
-        codes = self._fetch(f"enum_code({field}::label)", small)
-        return Labels(tuple(names), np.array([places[name] for (name,) in spelt], small)[codes])
+        return Labels(tuple(names), np.array([places[name] for name in spelt], codes.dtype)[codes])
 
     def _too_many(self, key: str) -> InputError:
         what = "arms" if key == "arm" else "different values"
         return refuse(key, f"gives more than {MOST_LABELS:,} {what}, which is the limit")
-
-    def variety(self, at: int) -> int:
-        """About how many different fields a column has."""
-        query = f"SELECT approx_count_distinct({self._raw(at)}) FROM fields"
-        return int(self._database.execute(query).fetchall()[0][0])
-
-    def hashes(self, at: int) -> NDArray[np.uint64]:
-        """For a column with any number of labels: equal where they are equal, and 0 for none."""
-        field = self._field(at)
-        absent = f"length({field}) < 9 AND list_contains({list(MISSING)}, lower({field}))"
-        return self._fetch(f"if({absent}, 0::UBIGINT, hash({field}))", np.uint64)
-
-    def contains(self, at: int, pattern: str) -> Flags:
-        return self._fetch(f"regexp_matches(coalesce({self._raw(at)}, ''), '{pattern}')", bool)
-
-    def search(self, at: int, pattern: str) -> dict[str, Whole]:
-        """The fields that a pattern matches whole, each with the indices of its rows."""
-        groups: dict[str, list[int]] = {}
-        for _, condition in self._slices():
-            found = self._database.execute(
-                f"""SELECT field, list(rowid + 1 - {self.first_row} ORDER BY rowid)
-                FROM (SELECT {self._field(at)} AS field, rowid FROM fields
-                    WHERE {condition} AND regexp_full_match({self._raw(at)}, $pattern))
-                GROUP BY field""",
-                {"pattern": f"[ \xa0]*(?:{pattern})[ \xa0]*"},
-            ).fetchall()
-            for text, indices in found:
-                groups.setdefault(text, []).extend(indices)
-        return {text: np.array(indices) for text, indices in groups.items()}
-
-    def rows(self, numbers: Iterable[int], width: int = MOST_COLUMNS) -> Rows:
-        """The fields of some rows, by a spreadsheet's numbers."""
-        width = min(width, len(self.names))
-        listed = f"[{', '.join(f'c{at}' for at in range(width))}]"
-        if len(self.names) > loading.WIDE:
-            listed = f"listed[:{width}]"
-        wanted = ", ".join(str(number - 1) for number in numbers) or "-1"
-        query = f"SELECT rowid + 1, {listed} FROM fields WHERE rowid IN ({wanted}) ORDER BY 1"
-        found = self._database.execute(query).fetchall()
-        return {number: [(one or "").strip() for one in fields] for number, fields in found}
 
     def field(self, index: int, at: int) -> str:
         return self.rows([self.first_row + index])[self.first_row + index][at]
@@ -314,39 +236,17 @@ class Table:
             self.notes.append(f"{subject} {lack}, and those fields are left out: {named}.")
             self.kept &= ~gaps.all(axis=0)
 
-    def _raw(self, at: int) -> str:
-        return f"listed[{at + 1}]" if len(self.names) > loading.WIDE else f"c{at}"
-
-    def _field(self, at: int) -> str:
-        return _trimmed(self._raw(at))
-
-    def _slices(self, width: int = 1) -> Iterator[tuple[slice, str]]:
-        step = max(_FETCHED // width, 1)
-        for start in range(0, self.size, step):
-            low = self.first_row - 1 + start
-            yield slice(start, start + step), f"rowid >= {low} AND rowid < {low + step}"
-
-    def _fetch(self, expression: str, dtype: Any) -> NDArray[Any]:
-        column = np.empty(self.size, dtype)
-        for rows, condition in self._slices():
-            query = f"SELECT {expression} AS found FROM fields WHERE {condition}"
-            column[rows] = self._database.execute(query).fetchnumpy()["found"]
-        return column
-
 
 @contextlib.contextmanager
 def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table]:
     """`wanted` are column names that the header should have; they settle any doubt about it."""
-    import duckdb
-
-    with interruptible(), working_folder() as folder:
-        table = Table(reading, wanted, folder)
-        with table._database:
-            try:
-                table._survey()
-                yield table
-            except duckdb.Error as error:  # such as a full disk
-                raise refuse("file", f"cannot be read: {first_line(error)}") from None
+    with (
+        interruptible(),
+        working_folder() as folder,
+        contextlib.closing(Table(reading, wanted, folder)) as table,
+    ):
+        table._survey()
+        yield table
 
 
 def is_whole(values: Floats) -> Flags:
@@ -359,10 +259,6 @@ def listed(first: list[str], total: int | None = None) -> str:
     named = first[:_MOST_NAMED]
     more = (total or len(first)) - len(named)
     return ", ".join(named) + (f" and {more:,} more" if more else "")
-
-
-def _trimmed(raw: str) -> str:
-    return f"trim(coalesce({raw}, ''))"
 
 
 def _natural(label: str) -> tuple[list[int | str], str]:
