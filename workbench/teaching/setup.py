@@ -78,8 +78,9 @@ class Setup:
         for path, leaf in leaves(data):
             line = _source(sources, path).line(*path)
             if names_a_file(path) and isinstance(leaf, str):
-                with on_line(line):
-                    files[path] = file_within(folder, leaf)
+                if any(path[0] in table.data for table in tables):  # or it is a preset's own
+                    with on_line(line):
+                        files[path] = file_within(folder, leaf)
             elif (
                 isinstance(leaf, str)
                 and _TEXTS.isdisjoint(path)

@@ -1,6 +1,7 @@
 """A labelled table as a bandit: the arms are the labels, and only the right one pays."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.kernels.streams import fork, one_of
 from workbench.testbeds import row_context
-from workbench.testbeds.base import Interval, coin
+from workbench.testbeds.base import Feature, Interval, coin
+from workbench.testbeds.contextual import Contextual, place_nothing
 from workbench.testbeds.from_file import FromFile, context_param, file_param
 from workbench.testbeds.rules import TestbedRules
+
+_MOST_NEIGHBOURS = 20_000
 
 
 def _draw_row(s: State, t: int, luck: Bits) -> bool:
@@ -26,7 +30,7 @@ def _draw_row(s: State, t: int, luck: Bits) -> bool:
     return True
 
 
-class Classification(FromFile):
+class Classification(FromFile, Contextual):
     """Guess each row's label from its other columns, and hear only whether you were right."""
 
     kind = "classification"
@@ -68,28 +72,61 @@ class Classification(FromFile):
         found = self.labelled()
         return {"label": found.label_column, "context": list(found.context.columns)}
 
-    def start(self) -> tuple[float, ...]:
-        """Each label's share of the rows, which is what always guessing it earns."""
-        return self.labelled().shares
+    def arm_count(self) -> int:
+        return len(self.arm_names())
 
     def arm_names(self) -> tuple[str, ...]:
         return self.labelled().labels.names
 
-    def feature_count(self) -> int:
-        return len(self.feature_names())
+    def mean_span(self) -> Interval:
+        return 0.0, 1.0
 
-    def feature_names(self) -> tuple[str, ...]:
-        return self.labelled().context.feature_names
+    def context_features(self) -> tuple[Feature, ...]:
+        return self._features
+
+    @functools.cached_property
+    def _features(self) -> tuple[Feature, ...]:
+        return row_context.features_of(self.labelled().context)
+
+    def is_one_hot(self) -> bool:
+        return row_context.is_one_hot(self.labelled().context)
 
     def segment_names(self) -> tuple[str, ...]:
         segments = self.labelled().context.segments
         return segments.names if segments else ()
 
+    def _segment_counts(self) -> Floats:
+        """[segment, arm]."""
+        found = self.labelled()
+        counts = np.zeros((len(self.segment_names()), self.arm_count()))
+        np.add.at(counts, (found.context.few_segments().codes, found.labels.codes), 1)
+        return counts
+
+    def segment_shares(self) -> Floats:
+        return np.asarray(self._segment_counts().sum(1) / len(self.labelled().labels.codes))
+
+    def segment_means(self) -> Floats:
+        counts = self._segment_counts()
+        return np.asarray(counts / counts.sum(1, keepdims=True))
+
+    def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
+        """On a line or a plane of numbers, the nearest row's label stands for the truth."""
+        from scipy.spatial import KDTree
+
+        found = self.labelled()
+        if self.is_one_hot():
+            return contexts @ self.segment_means()
+        if not len(found.context.scales) == self.feature_count() <= 2:
+            return super().means_at(contexts, drawn)
+        rows = np.arange(0, found.context.size, found.context.size // _MOST_NEIGHBOURS + 1)
+        nearest = rows[KDTree(found.context.features(rows)).query(contexts)[1]]
+        return np.asarray(found.labels.codes[nearest, None] == np.arange(self.arm_count()), float)
+
     def shapes(self) -> Shapes:
         return row_context.SHAPES
 
     def rules(self) -> TestbedRules:
-        return super().rules()._replace(move=_draw_row)
+        return TestbedRules(place_nothing, self.pay, _draw_row)
 
     def constants(self) -> Constants:
         found = self.labelled()

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from workbench.declare import Answer, ask, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.testbeds import replaying, resampling, row_context
-from workbench.testbeds.base import Interval, Problem, Support
+from workbench.testbeds.base import Feature, Interval, Problem, Support
 from workbench.testbeds.from_file import FromFile, context_param, file_param
 from workbench.testbeds.replaying import ReplayedLog
 from workbench.testbeds.resampling import SegmentedLog, draw_reward
 from workbench.testbeds.rules import TestbedRules
+from workbench.testbeds.segments import draw_segment
 
 # The window makes a new testbed after every edit, and the same log need not be worked out again.
 _replayed = functools.lru_cache(maxsize=1)(ReplayedLog)
@@ -180,47 +182,67 @@ class Data(FromFile):
             return _segmented(log)
         return None
 
-    def _context(self) -> Context | None:
-        """As agents see it."""
-        if self.segmented_log:
-            return self.segmented_log.context
-        return self.replayed_log.log.context if self.replayed_log else None
+    def _log_context(self) -> Context | None:
+        log = self.observed().clean
+        return log.context if isinstance(log, Log) else None
 
     def start(self) -> tuple[float, ...]:
-        if found := self.segmented_log:
-            return tuple((found.shares @ found.means).tolist())
         return self.observed().means
+
+    def listed(self) -> tuple[float, ...]:
+        return () if self.context else self.start()
+
+    def arm_count(self) -> int:
+        return len(self.arm_names())
 
     def arm_names(self) -> tuple[str, ...]:
         return self.observed().labels
 
-    def feature_count(self) -> int:
-        return len(self.feature_names())
+    def context_features(self) -> tuple[Feature, ...]:
+        return self._features
 
-    def feature_names(self) -> tuple[str, ...]:
+    @functools.cached_property
+    def _features(self) -> tuple[Feature, ...]:
         if self.segmented_log:
-            return self.segment_names()
-        context = self._context()
-        return context.feature_names if context else ()
+            return tuple(Feature(name, 0.0, 1.0) for name in self.segment_names())
+        context = self._log_context()
+        return row_context.features_of(context) if context else ()
+
+    def is_one_hot(self) -> bool:
+        context = self._log_context()
+        return bool(self.segmented_log or (context and row_context.is_one_hot(context)))
 
     def segment_names(self) -> tuple[str, ...]:
-        context = self._context()
+        context = self._log_context()
         return context.segments.names if context and context.segments else ()
+
+    def segment_shares(self) -> Floats:
+        log = self.observed().clean
+        assert isinstance(log, Log)
+        return resampling.segment_shares(log)
+
+    def segment_means(self) -> Floats:
+        if self.segmented_log:
+            return self.segmented_log.means
+        return np.full((len(self.segment_names()), self.arm_count()), np.nan)
+
+    def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
+        if self.segmented_log:
+            return contexts @ self.segmented_log.means
+        return super().means_at(contexts, drawn)
 
     def problem(self, horizon: int) -> Problem:
         return dataclasses.replace(super().problem(horizon), has_truth=not self.replayed_log)
 
     def shapes(self) -> Shapes:
-        if self.replayed_log:
-            return replaying.SHAPES
-        return row_context.SHAPES if self.segmented_log else {}
+        return replaying.SHAPES if self.replayed_log else {}
 
     def rules(self) -> TestbedRules:
         if self.replayed_log:
             return replaying.RULES
         rules = super().rules()
         if self.segmented_log:
-            return rules._replace(move=resampling.draw_segment, pay=resampling.pay_in_segment)
+            return rules._replace(move=draw_segment, pay=resampling.pay_in_segment)
         return rules._replace(loss=_behind_best_column) if self.mode == "replay" else rules
 
     def constants(self) -> Constants:

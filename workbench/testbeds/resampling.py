@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.datafiles.assignment import misfit
-from workbench.datafiles.context import Context
 from workbench.datafiles.evidence import two_values
 from workbench.datafiles.log import Log
 from workbench.datafiles.observed import Observed, observed_log
@@ -14,16 +13,16 @@ from workbench.datafiles.segment_evidence import segments_doubt
 from workbench.datafiles.table import Floats, Labels, listed
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
-from workbench.kernels.lanes import Bits, Lanes, Numbers, State, floor, lanes, where
+from workbench.kernels.lanes import Bits, Lanes, State, floor, where
 from workbench.kernels.layout import Constants
-from workbench.kernels.streams import fork, one_of, uniform
-from workbench.testbeds.row_context import context_constants, show_pattern
+from workbench.kernels.streams import one_of, uniform
+from workbench.testbeds.segments import segment_constants
 
 
 def reward_constants(observed: Observed) -> Constants:
     """What `draw_reward` reads."""
     counts = np.array([len(rewards) for rewards in observed.rewards], np.float64)
-    shares = [_shares_before(one) for one in observed.weights or ()]
+    shares = [(np.cumsum(one) - one) / one.sum() for one in observed.weights or ()]
     return {
         "weighted": bool(shares),
         "halvings": int(counts.max() - 1).bit_length(),
@@ -34,40 +33,28 @@ def reward_constants(observed: Observed) -> Constants:
     }
 
 
-def _shares_before(weights: Floats) -> Floats:
-    return np.asarray((np.cumsum(weights) - weights) / weights.sum())
-
-
-def _search(before: Numbers, place: Lanes, count: Lanes, halvings: int, drawn: Lanes) -> Lanes:
-    """A binary search among `count` shares from `place` on, with as many steps in every lane."""
-    for _ in range(halvings):
-        half = floor(count * 0.5)
-        place = where(before[place + half] <= drawn, place + half, place)
-        count = count - half
-    return place
-
-
 def draw_reward(s: State, group: Lanes, luck: Bits) -> Lanes:
     """One of the rewards of an arm of the `Observed`."""
     place: Lanes = s.first[group]
     count: Lanes = s.count[group]
     if not s.weighted:
         return s.rewards[place + one_of(luck, count)]
-    return s.rewards[_search(s.share_before, place, count, int(s.halvings), uniform(luck))]
-
-
-def draw_segment(s: State, t: int, luck: Bits) -> bool:
-    count = lanes(len(s.segments_before))
-    drawn = uniform(fork(luck, 0))
-    segment = _search(s.segments_before, lanes(0.0), count, int(s.segment_halvings), drawn)
-    show_pattern(s, segment)
-    for a in range(s.arms):
-        s.means[a] = s.segment_means[segment * s.arms + a]
-    return True
+    drawn = uniform(luck)
+    for _ in range(int(s.halvings)):  # a binary search, with as many steps in every lane
+        half = floor(count * 0.5)
+        place = where(s.share_before[place + half] <= drawn, place + half, place)
+        count = count - half
+    return s.rewards[place]
 
 
 def pay_in_segment(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
     return draw_reward(s, s.segment * s.arms + arm, luck)
+
+
+def segment_shares(log: Log) -> Floats:
+    assert log.context
+    pulls = np.bincount(log.context.few_segments().codes, log.weight)
+    return np.asarray(pulls / pulls.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +80,8 @@ class SegmentedLog:
         return cls(log, segments, observed_log(replace(log, arms=groups), (), ""))
 
     @functools.cached_property
-    def context(self) -> Context:
-        """As agents see it: a feature for each segment."""
-        names = self.segments.names
-        return Context({"segment": Labels(names, np.arange(len(names)))})
-
-    @functools.cached_property
     def shares(self) -> Floats:
-        pulls = np.bincount(self.segments.codes, self.log.weight)
-        return np.asarray(pulls / pulls.sum())
+        return segment_shares(self.log)
 
     @functools.cached_property
     def means(self) -> Floats:
@@ -110,13 +90,7 @@ class SegmentedLog:
 
     @functools.cached_property
     def constants(self) -> Constants:
-        return {
-            **reward_constants(self.groups),
-            **context_constants(self.context),
-            "segments_before": _shares_before(self.shares),
-            "segment_halvings": (len(self.shares) - 1).bit_length(),
-            "segment_means": self.means.ravel(),
-        }
+        return {**reward_constants(self.groups), **segment_constants(self.shares, self.means)}
 
     @functools.cached_property
     def doubt(self) -> str:

@@ -6,8 +6,29 @@ from workbench.datafiles.context import Context
 from workbench.datafiles.table import Labels
 from workbench.kernels.lanes import Lanes, State
 from workbench.kernels.layout import Constants, Shapes
+from workbench.testbeds.base import Feature
 
+_FARTHEST = 4.0  # standard deviations
 SHAPES: Shapes = {"shown": (1,)}  # the pattern that `s.context` holds
+
+
+def features_of(context: Context) -> tuple[Feature, ...]:
+    ranges = []
+    for name, column in context.columns.items():
+        if isinstance(column, Labels):
+            ranges += [(0.0, 1.0)] * len(column.names)
+            continue
+        mean, sd = context.scales[name]
+        low, high = (float((end - mean) / sd) for end in (np.nanmin(column), np.nanmax(column)))
+        ranges.append((max(low, -_FARTHEST), min(high, _FARTHEST)) if low < high else (-1.0, 1.0))
+    return tuple(
+        Feature(name, *ends) for name, ends in zip(context.feature_names, ranges, strict=True)
+    )
+
+
+def is_one_hot(context: Context) -> bool:
+    """Whether it is one column of text, whose features are its segments."""
+    return len(context.columns) == 1 and not context.scales
 
 
 def context_constants(context: Context | None) -> Constants:
