@@ -7,6 +7,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_near, build, record_of, run
 from tests.logs.making import KEYS, MEANS, made_log
+from workbench.agents import AGENTS
 from workbench.datafiles import room
 from workbench.declare import Question
 from workbench.teaching.lessons import find_lesson
@@ -59,8 +60,12 @@ def test_replay_gives_what_the_agent_earns_on_the_real_segments(agent):
     assert record_of(replay.experiment, run=11).reward.mean() == replay.runs["reward"][11]
 
 
-def test_a_python_agent_is_shown_the_row_that_it_then_learns_from():
+def test_a_python_agent_is_shown_the_row_that_it_then_learns_from(monkeypatch):
+    monkeypatch.setattr(AGENTS, "members", dict(AGENTS.members))
+
     class Echo(wb.PythonAgent):
+        kind = "echo"
+
         def start(self, arms, horizon, rng):
             self.rng = rng
 
