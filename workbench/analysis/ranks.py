@@ -130,7 +130,7 @@ class Ranks:
             for across, agent in enumerate(self.agents, 1):
                 if group.get(agent) in self.winners:
                     bold.add((down, across))
-        notes = [self._legend(sd), RULE]
+        notes = [self.legend(sd), RULE]
         if bold:
             notes.append("Bold: surely better than all others.")
         if len(self.groups) > 1 and self._complete:
@@ -140,7 +140,7 @@ class Ranks:
         note = " ".join([*notes, *more_notes])
         return TextTable(["Testbed", *self.agents], rows, 1, frozenset(bold), note, self.numbers())
 
-    def _legend(self, sd: bool) -> str:
+    def legend(self, sd: bool) -> str:
         runs = next(iter(self.groups[0].values())).scores.shape[1]
         heading = SCORES[self.score].heading
         if runs == 1:

@@ -18,6 +18,8 @@ def with_agents(experiment: Experiment, *agents: Any) -> Experiment:
     added = [_as_agent(agent) for agent in agents]
     same = [agent.essence() for agent in added]
     others = [agent for agent in experiment.agents if agent.essence() not in same]
+    names = {agent.name for agent in added}
+    others = [agent.replace(name=None) if agent.name in names else agent for agent in others]
     return experiment.replace(agents=[*added, *others])
 
 

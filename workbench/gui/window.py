@@ -179,6 +179,7 @@ class MainWindow(QMainWindow):
         self.stage.hands_on.connect(self._on_hands_on)
         self.workspaces.spotlight_left.connect(self.stage.show_watch)
         self.workspaces.changed.connect(self._on_workspace_changed)
+        self.workspaces.entered.connect(self.study_focus.follow)
         self.docks.arranged.connect(self._on_arranged)
         self._on_arranged()
         self.docks.retitle("why", "Start here")

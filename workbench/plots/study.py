@@ -4,7 +4,7 @@ import dataclasses
 import math
 import weakref
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -21,49 +21,69 @@ from workbench.plots.marks import Line, Mark, Points, Tile
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, padded
 from workbench.plots.scene import Scene
+from workbench.plots.study_scores import readout_of, score_label, score_of
+from workbench.plots.multiples import MOST_PANELS, side_by_side
+from workbench.plots.overview import grid_axis, overview
+from workbench.experiment.sweeps import STEPS, TESTBED, in_words
 from workbench.plots.theme import ink_on
-
-_known: weakref.WeakKeyDictionary[Outcome, dict[str, Estimate]] = weakref.WeakKeyDictionary()
-
-
-def score_label(name: str) -> str:
-    """As on the axis of its learning curve, if it has one."""
-    of_curves = {REWARD.name: ensemble.REWARD.label, OPTIMAL.name: ensemble.OPTIMAL.label}
-    return of_curves.get(name, SCORES[name].heading)
-
-
-def _score(outcome: Outcome, name: str) -> Estimate:
-    """Kept, since a study is drawn again as each cell finishes."""
-    scores = _known.setdefault(outcome, {})
-    if name not in scores:
-        scores[name] = estimate(outcome, name)
-    return scores[name]
 
 
 def heat_agents(experiment: Experiment) -> list[int]:
     """The agents that have two swept parameters or more, the testbed's included."""
-    return sorted({cell.agent_index for cell in experiment.cells if len(cell.setting) > 1})
+    return sorted({cell.agent_index for cell in experiment.cells if len(_varied(cell)) > 1})
 
 
 def study(scene: Scene) -> Figure:
     swept = scene.swept
     assert swept is not None
     score = scene.options.score
-    if all(math.isnan(_score(outcome, score).mean) for outcome in scene.study):
+    if all(math.isnan(score_of(outcome, score).mean) for outcome in scene.study):
         return Figure(
             empty=f"{score_label(score)} is unknown for these results. Choose another score."
         )
-    suited, agent = heat_agents(swept), scene.options.heat_agent
-    if agent is None and len(suited) == len(swept.agents):
-        agent = suited[0]
-    drawn = _heat_map(scene, swept, agent) if agent in suited else _lines(scene, swept)
-    window = f"Steps {swept.score_from:,} to {swept.steps:,}."
+    name = "Parameter study"
+    if swept.swept == [TESTBED]:
+        name, drawn = "Agents by testbed", overview(scene, swept)
+    elif swept.testbeds:
+        drawn = _per_testbed(scene, swept)
+    else:
+        drawn = _of_one_testbed(scene, swept.cells)
+    last = "each horizon" if swept.horizons else f"{swept.steps:,}"
+    window = f"Steps {swept.score_from:,} to {last}."
     return dataclasses.replace(
         drawn,
-        title=scene.titled("Parameter study"),
+        title=scene.titled(name),
         caption=f"{drawn.caption} {window}".strip(),
         footnote=f"{drawn.footnote} {scene.size_note}".strip(),
     )
+
+
+def usual_heat_agent(experiment: Experiment) -> int:
+    """−1 for lines, which suit horizons, and any study in which some agent has no heat map."""
+    suited = heat_agents(experiment)
+    return suited[0] if len(suited) == len(experiment.agents) and not experiment.horizons else -1
+
+
+def _per_testbed(scene: Scene, swept: Experiment) -> Figure:
+    titled = []
+    for at, name in enumerate(swept.testbed_names()[:MOST_PANELS]):
+        cells = [cell for cell in swept.cells if cell.listed_at == at]
+        finished = [outcome for outcome in scene.study if outcome.cell.listed_at == at]
+        if cells:
+            titled.append((name, _of_one_testbed(dataclasses.replace(scene, study=finished), cells)))
+    figure = side_by_side(titled)
+    if len(swept.testbeds) <= MOST_PANELS:
+        return figure
+    first = f"The first {MOST_PANELS} of {len(swept.testbeds)} testbeds."
+    return dataclasses.replace(figure, caption=f"{figure.caption} {first}")
+
+
+def _of_one_testbed(scene: Scene, cells: Sequence[Cell]) -> Figure:
+    assert scene.swept is not None
+    agent = scene.options.heat_agent
+    agent = usual_heat_agent(scene.swept) if agent is None else agent
+    own = [cell for cell in cells if cell.agent_index == agent and len(_varied(cell)) > 1]
+    return _heat_map(scene, own) if own else _lines(scene, cells)
 
 
 def summary(scene: Scene) -> list[Table]:
@@ -71,42 +91,53 @@ def summary(scene: Scene) -> list[Table]:
     return [Report(scene.swept, scene.study).summary]
 
 
-def _readout(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Readout:
-    labels = [outcome.cell.label for _, _, outcome in placed]
-    found = [_score(outcome, score) for _, _, outcome in placed]
-    values = [one.percent if SCORES[score].is_share else one.text for one in found]
-    phrases = [
-        Phrase("{}", [labels]),
-        Phrase("{}: {}; click to watch it", (score_label(score), values)),
-    ]
-    x, y = np.array([place[:2] for place in placed], float).reshape(-1, 2).T
-    return Readout(phrases, x, y)
+def _varied(cell: Cell) -> list[str]:
+    """Its swept columns. The last runs across the plot, and a swept horizon is always that."""
+    return sorted((key for key in cell.setting if key != TESTBED), key=lambda key: key == STEPS)
 
 
-def _swept(cell: Cell) -> list[tuple[str, float]]:
-    return [(cell.symbol(key), value) for key, value in cell.setting.items()]
+def _swept(cell: Cell) -> list[tuple[str, float | str]]:
+    return [(cell.symbol(key), cell.setting[key]) for key in _varied(cell)]
 
 
-def _parameter_axis(cells: Sequence[Cell]) -> Axis:
-    swept = [_swept(cell)[-1] for cell in cells if cell.setting]
-    values = sorted({value for _, value in swept})
+def _in_order(values: Iterable[float | str]) -> list[float | str]:
+    """Numbers by size, and then the rest as they were listed."""
+    distinct = list(dict.fromkeys(values))
+    numbers = sorted(value for value in distinct if not isinstance(value, str))
+    return [*numbers, *(value for value in distinct if isinstance(value, str))]
+
+
+def _parameter_axis(cells: Sequence[Cell]) -> tuple[Axis, dict[float | str, float]]:
+    """With each value's place on it. Unless all are numbers, they stand side by side."""
+    swept = [_swept(cell)[-1] for cell in cells if _varied(cell)]
+    label = ", ".join(dict.fromkeys("Horizon" if key == STEPS else key for key, _ in swept))
+    ordered = _in_order(value for _, value in swept)
+    numbers = [value for value in ordered if not isinstance(value, str)]
+    if numbers and len(numbers) == len(ordered):
+        return _number_axis(label, numbers), {value: value for value in numbers}
+    axis = grid_axis(label, [in_words(value) for value in ordered] or [""])
+    return axis, {value: at for at, value in enumerate(ordered)}
+
+
+def _number_axis(label: str, values: list[float]) -> Axis:
     ratios, gaps = np.divide(values[1:], np.maximum(values[:-1], 1e-300)), np.diff(values)
     log = values[0] > 0 and len(values) > 2 and ratios.max() > 1.5 and gaps.max() > 3 * gaps.min()
     names = None
     if log and all(math.log2(value).is_integer() for value in values):
         names = {value: short(value) if value >= 1 else f"1/{1 / value:.0f}" for value in values}
     span = padded((values[0], values[-1]), log, 0.04)
-    return Axis(", ".join(dict.fromkeys(key for key, _ in swept)), span, log=log, names=names)
+    return Axis(label, span, log=log, names=names)
 
 
-def _lines(scene: Scene, swept: Experiment) -> Figure:
+def _lines(scene: Scene, cells: Sequence[Cell]) -> Figure:
     """Each agent over its own last parameter, with a line for each setting of the others."""
-    score, axis = scene.options.score, _parameter_axis(swept.cells)
+    score = scene.options.score
+    axis, places = _parameter_axis(cells)
     series: dict[tuple[int, str], list[Outcome]] = {}
     for outcome in scene.study:
         cell = outcome.cell
         *fixed, last = _swept(cell) or [("", 0.0)]
-        name = ", ".join([cell.name, *(f"{key} = {short(value)}" for key, value in fixed)])
+        name = ", ".join([cell.name, *(f"{key} = {in_words(value)}" for key, value in fixed)])
         if "," in axis.label and last[0]:
             name += f" ({last[0]})"
         if not cell.agent.hidden:
@@ -115,13 +146,13 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
     placed: list[tuple[float, float, Outcome]] = []
     for shape, ((agent, name), outcomes) in enumerate(series.items()):
         colour = scene.colour(outcomes[0].cell)
-        if not outcomes[0].cell.setting:
-            ends, level = np.array(axis.span), np.full(2, _score(outcomes[0], score).mean)
+        if not _varied(outcomes[0].cell):
+            ends, level = np.array(axis.span), np.full(2, score_of(outcomes[0], score).mean)
             marks.append(Line(name=name, colour=colour, x=ends, y=level, dashed=True))
             continue
-        outcomes.sort(key=lambda one: _swept(one.cell)[-1][1])
-        x = np.array([_swept(one.cell)[-1][1] for one in outcomes], float)
-        found = [_score(one, score) for one in outcomes]
+        outcomes.sort(key=lambda one: places[_swept(one.cell)[-1][1]])
+        x = np.array([places[_swept(one.cell)[-1][1]] for one in outcomes], float)
+        found = [score_of(one, score) for one in outcomes]
         y, low, high = np.array([(one.mean, one.low, one.high) for one in found]).T
         placed += zip(x, y, outcomes, strict=True)
         marks.append(
@@ -131,32 +162,36 @@ def _lines(scene: Scene, swept: Experiment) -> Figure:
                 x=x,
                 y=y,
                 error=np.array([y - low, high - y]),
-                joined=True,
-                shape=shape if len(series) > len(swept.agents) else agent,
+                joined=all(not isinstance(value, str) for value in places),
+                shape=shape if len(series) > len({index for index, _ in series}) else agent,
                 targets=[one.cell for one in outcomes],
             )
         )
 
-    readout = _readout(placed, score)
+    readout = readout_of(placed, score)
     y_axis = Axis(score_label(score), percent=SCORES[score].is_share)
     return Figure(
         "", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", readout=readout
     )
 
 
-def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
-    score, cells = scene.options.score, [c for c in swept.cells if c.agent_index == agent]
+def _brief(value: float) -> str:
+    return short(value) if float(value).is_integer() else f"{value:.4g}"
+
+
+def _heat_map(scene: Scene, cells: Sequence[Cell]) -> Figure:
+    score = scene.options.score
     any_cell = next(iter(cells))  # an agent's cells share their name and their swept keys
-    *others, up, across = any_cell.setting
-    columns, rows = (sorted({cell.setting[key] for cell in cells}) for key in (across, up))
+    *others, up, across = _varied(any_cell)
+    columns, rows = (_in_order(cell.setting[key] for cell in cells) for key in (across, up))
     sign = 1 if SCORES[score].best_is_high else -1
-    finished = [one for one in scene.study if one.cell.agent_index == agent]
-    finished = [one for one in finished if not math.isnan(_score(one, score).mean)]
+    finished = [one for one in scene.study if one.cell.agent_index == any_cell.agent_index]
+    finished = [one for one in finished if not math.isnan(score_of(one, score).mean)]
     best = {}
-    for one in sorted(finished, key=lambda one: sign * _score(one, score).mean):
+    for one in sorted(finished, key=lambda one: sign * score_of(one, score).mean):
         setting = one.cell.setting
-        best[bisect_left(columns, setting[across]), bisect_left(rows, setting[up])] = one
-    values = [_score(one, score).mean for one in best.values()] or [0.0]
+        best[columns.index(setting[across]), rows.index(setting[up])] = one
+    values = [score_of(one, score).mean for one in best.values()] or [0.0]
     low, high, axis = min(values), max(values), Axis(percent=SCORES[score].is_share)
     marks: list[Mark] = []
     for ((x, y), one), value in zip(best.items(), values, strict=False):
@@ -168,11 +203,11 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
         text = axis.text(value)
         marks.append(Tile(colour=colour, x=x, y=y, text=text, text_colour=ink, target=one.cell))
 
-    readout = _readout([(x, y, one) for (x, y), one in best.items()], score)
+    readout = readout_of([(x, y, one) for (x, y), one in best.items()], score)
 
-    def grid_axis(key: str, steps: list[float]) -> Axis:
-        names = {float(at): f"{value:.4g}" for at, value in enumerate(steps)}
-        return Axis(any_cell.symbol(key), (-0.5, len(steps) - 0.5), names=names, grid=False)
+    def named_axis(key: str, steps: list[float | str]) -> Axis:
+        names = [value if isinstance(value, str) else _brief(value) for value in steps]
+        return grid_axis(any_cell.symbol(key), names)
 
     worst, top = (axis.text(value) for value in (low, high)[::sign])
     rest = f" Each at its best {', '.join(others)}." if others else ""
@@ -180,5 +215,5 @@ def _heat_map(scene: Scene, swept: Experiment, agent: int | None) -> Figure:
         f"{any_cell.name}: {score_label(score).lower()}, {worst} (faint) to {top} (strong).{rest}"
     )
     return Figure(
-        "", grid_axis(across, columns), grid_axis(up, rows), marks, caption, readout=readout
+        "", named_axis(across, columns), named_axis(up, rows), marks, caption, readout=readout
     )

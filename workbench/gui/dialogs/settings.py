@@ -11,7 +11,7 @@ from workbench.gui.forms.field import Form, entries_of
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Title and scoring", 480, 170)
-        names = ("title", "description", "score_from", "discount")
+        names = ("title", "description", "score_from", "discount", "skip_unfit")
         self.form = Form(document, (), entries_of(Experiment, names))
         self.form.show_everything()
         self.setLayout(column(self.form, "stretch", self.buttons(close="Close"), margin=12))

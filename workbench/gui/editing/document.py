@@ -16,6 +16,7 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.editing.draft import Data, Draft
 from workbench.plots.theme import agent_colours
 from workbench.testbeds import TESTBEDS
+from workbench.testbeds.from_file import FromFile
 
 
 class Document(Draft):
@@ -23,6 +24,7 @@ class Document(Draft):
     renamed = Signal()
     file_opened = Signal()  # after `replaced`, if it was read from a file that Save writes to
     told = Signal(str)
+    testbed_chosen = Signal()  # another of its testbeds is on show
     value: Experiment | None
 
     def __init__(self, parent: QObject | None) -> None:
@@ -30,6 +32,7 @@ class Document(Draft):
         self.path: Path | None = None
         self.file_digest: str | None = None  # of that file, as it was last read or saved here
         self._borrowed_title: str | None = None
+        self._testbed_at = 0
         self._checker = Task(self)
         self._checker.done.connect(self._accept)
         self._checker.failed.connect(self._refuse)
@@ -37,6 +40,7 @@ class Document(Draft):
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.path, self.data, self.value, self.faults = path, data, None, ()
         self._borrowed_title = None if path or unsaved else data.get("title")
+        self._testbed_at = 0
         self.history.clear()
         if unsaved:
             self.history.resetClean()
@@ -46,7 +50,7 @@ class Document(Draft):
     def update(self, values: Mapping[KeyPath, Any], text: str, gesture: object = None) -> None:
         """A preset's title describes its testbed, and must not head pictures of another."""
         borrowed = self.path is None and self.data.get("title") == self._borrowed_title
-        if borrowed and any(path[0] == "testbed" for path in values):
+        if borrowed and any(path[:1] == ("testbed",) for path in values):
             values = {("title",): None, ("description",): None, **values}
         super().update(values, text, gesture)
 
@@ -63,8 +67,10 @@ class Document(Draft):
         return self.value is None and not self.faults
 
     def check(self) -> None:
-        """A data file or a large sweep takes too long for the GUI thread."""
-        if self.get(("testbed", "kind")) == "data" or "'sweep'" in repr(self.data):
+        """A data file, a user's code or many cells take too long for the GUI thread."""
+        kind = TESTBEDS.members.get(self.testbed.get("kind", ""))
+        is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
+        if is_slow or self.lists_testbeds or "'sweep'" in repr(self.data):
             self.value, self.faults = None, ()
             self._checker.start(functools.partial(_ready, self.data))
             self.changed.emit()
@@ -96,15 +102,71 @@ class Document(Draft):
                 agents[at] = agents[at] | {"colour": wanted}
         self.set(("agents",), agents, text)
 
+    @property
+    def lists_testbeds(self) -> bool:
+        return "testbeds" in self.data
+
+    @property
+    def testbeds(self) -> list[Data]:
+        return list(self.data.get("testbeds") or [self.data.get("testbed", {})])
+
+    @property
+    def testbed_at(self) -> int:
+        """Which of them the form shows."""
+        return min(self._testbed_at, len(self.testbeds) - 1)
+
+    @property
+    def testbed_path(self) -> KeyPath:
+        return ("testbeds", self.testbed_at) if self.lists_testbeds else ("testbed",)
+
+    @property
+    def testbed(self) -> Data:
+        return self.testbeds[self.testbed_at]
+
+    def testbed_names(self) -> list[str]:
+        if self.value and self.value.testbeds:
+            return self.value.testbed_names()
+        return [str(one.get("name") or _title(one.get("kind", ""))) for one in self.testbeds]
+
+    def choose_testbed(self, at: int) -> None:
+        if at != self._testbed_at:
+            self._testbed_at = at
+            self.testbed_chosen.emit()
+
+    def add_testbed(self, testbed: Data | None = None) -> None:
+        """By default a copy of the one on show, to be changed."""
+        added = testbed or {key: value for key, value in self.testbed.items() if key != "name"}
+        testbeds = [*self.testbeds, added]
+        self._testbed_at = len(testbeds) - 1
+        self.update({("testbed",): None, ("testbeds",): testbeds}, "add a testbed")
+
+    def remove_testbed(self) -> None:
+        testbeds = self.testbeds
+        del testbeds[self.testbed_at]
+        if len(testbeds) > 1:
+            self.set(("testbeds",), testbeds, "remove a testbed")
+        else:
+            self.update({("testbeds",): None, ("testbed",): testbeds[0]}, "remove a testbed")
+
+    def set_testbed(self, testbed: Data, text: str) -> None:
+        """In place of the one on show, whose name it takes."""
+        named = {"name": self.testbed["name"]} if "name" in self.testbed else {}
+        self.set(self.testbed_path, testbed | named, text)
+
     def set_testbed_kind(self, kind: str) -> None:
         """What was changed from its default carries over, as far as it is valid."""
-        old, new = TESTBEDS.find(self.data["testbed"]["kind"]), TESTBEDS.find(kind)
+        old, new = TESTBEDS.find(self.testbed["kind"]), TESTBEDS.find(kind)
         testbed: Data = {"kind": kind}
-        for name, value in self.data["testbed"].items():
+        for name, value in self.testbed.items():
             carried = name in new.params() and value != plain(old.default(name))
             if carried and _is_valid(new, {**testbed, name: value}):
                 testbed[name] = value
-        self.set(("testbed",), testbed, "change testbed")
+        self.set_testbed(testbed, "change testbed")
+
+
+def _title(kind: str) -> str:
+    known = TESTBEDS.members.get(kind)
+    return known.title if known and known.title else kind
 
 
 def _ready(data: Data) -> Experiment:

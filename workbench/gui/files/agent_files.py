@@ -13,6 +13,7 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
 from workbench.session.child import try_plugin
+from workbench.testbeds import Testbed
 
 Tried = list[tuple[Path, Plugin | InputError]]
 
@@ -75,6 +76,18 @@ class AgentFiles(QObject):
             for one in classes:
                 if issubclass(one, Agent) and one.kind not in present:
                     self.agent_loaded.emit(one.kind)
+            self._use_testbeds([one.kind for one in classes if issubclass(one, Testbed)])
+
+    def _use_testbeds(self, kinds: list[str]) -> None:
+        """They join a list of testbeds. The first takes the place of a lone one."""
+        document = self._document
+        present = {testbed["kind"] for testbed in document.testbeds}
+        new = [kind for kind in kinds if kind not in present]
+        if document.lists_testbeds:
+            for kind in new:
+                document.add_testbed({"kind": kind})
+        elif new and new == kinds:
+            document.set_testbed({"kind": new[0]}, "change testbed")
 
     def _complain(self, error: Exception) -> None:
         prompts.complain(self._window, "The agent file could not be loaded.", error)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.declare import InputError
+from workbench.declare import InputError, KeyPath
 from workbench.experiment import Experiment, load, save
+from workbench.experiment.benchmark import benchmark
 from workbench.experiment.pictures import OutsideFile
 from workbench.experiment.storage import locate, read
 from workbench.files import digest
@@ -23,6 +24,7 @@ from workbench.gui.editing.document import Document
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.watching import FileWatch
 from workbench.teaching import LESSON_SUFFIX
+from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
@@ -34,6 +36,10 @@ class Opened(NamedTuple):
     file_digest: str | None
 
 
+def _is_of_data_file(path: KeyPath) -> bool:
+    return path[:1] in (("testbed",), ("testbeds",)) and path[-1] == "file"
+
+
 def opened(source: str | Path, read_outside: bool = False) -> Opened:
     """Read a file or a preset. `read_outside` is `load`'s."""
     path = locate(source)
@@ -43,10 +49,11 @@ def opened(source: str | Path, read_outside: bool = False) -> Opened:
         data = load(source, read_outside=read_outside).to_data()
     except InputError as error:
         # A data file that has moved can be found again in the form.
-        if [fault.path for fault in error.faults] != [("testbed", "file")]:
+        if not all(_is_of_data_file(fault.path) for fault in error.faults):
             raise
         data = read(path, read_outside)
-        if data.get("testbed", {}).get("kind") != "data" or "agents" not in data:
+        kinds = [one.get("kind") for one in data.get("testbeds") or [data.get("testbed", {})]]
+        if not all(kind in TESTBEDS.members for kind in kinds) or "agents" not in data:
             raise
     return Opened(data, path.absolute() if is_own else None, file_digest)
 
@@ -77,11 +84,12 @@ class Filing(QObject):
         self._data_file.changed.connect(self._on_data_changed)
         document.changed.connect(self._follow_files)
         document.renamed.connect(self._follow_files)
+        document.testbed_chosen.connect(self._follow_files)
         document.told.connect(self.told)
 
     def _follow_files(self) -> None:
         self._own_file.follow(self._document.path)
-        file = self._document.get(("testbed", "file"))
+        file = self._document.testbed.get("file")
         self._data_file.follow(Path(file) if file and isinstance(file, str) else None)
 
     def _on_data_changed(self, path: Path) -> None:
@@ -126,6 +134,12 @@ class Filing(QObject):
 
     def new(self) -> None:
         self.start_from(Experiment.from_data(_BLANK))
+
+    def benchmark(self, agent: int) -> None:
+        """Opens the benchmark, with the agent of this index before the standard ones."""
+        if self._document.value:
+            chosen = self._document.value.agents[agent].replace(colour=None, hidden=None)
+            self.start_from(benchmark(chosen))
 
     def browse(self) -> None:
         kinds = f"Experiments, exported pictures and lessons (*.toml *.png *{LESSON_SUFFIX})"
@@ -232,7 +246,7 @@ class Filing(QObject):
             self.take(path)
 
     def edit_data(self) -> None:
-        testbed = self._document.data["testbed"]
+        testbed = self._document.testbed
         if testbed["kind"] == "data" and testbed.get("file"):
             self._preview({k: v for k, v in testbed.items() if k not in ("kind", "checksum")})
         else:
@@ -244,11 +258,11 @@ class Filing(QObject):
         dialog.open()
 
     def _use_data(self, testbed: Data) -> None:
-        self._document.set(("testbed",), testbed.to_data(), "import data")
+        self._document.set_testbed(testbed.to_data(), "import data")
         self.imported.emit()
 
     def browse_plugin(self) -> None:
-        title = "Load an agent file. It will be run, so choose only one that you trust"
+        title = "Load a file of agents or testbeds. It will be run, so choose only one that you trust"
         if path := prompts.file_to_open(self._window, title, last_folder(), "Python (*.py)"):
             self._agent_files.load(path)
 

@@ -22,9 +22,10 @@ def _lock_for(file: Path) -> QLockFile:
 
 def _read(file: Path) -> dict[str, Any] | None:
     """None if the window could not show it."""
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
         kept: dict[str, Any] = json.loads(file.read_bytes())
-        TESTBEDS.find(kept["data"]["testbed"]["kind"])
+        for testbed in kept["data"].get("testbeds") or [kept["data"]["testbed"]]:
+            TESTBEDS.find(testbed["kind"])
         texts = [kept["path"], *(agent["kind"] for agent in kept["data"]["agents"])]
         if all(isinstance(text, str) for text in texts):
             return kept

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
-from workbench.agents.schedules import STEP_SIZES, convergence
+from workbench.agents.schedules import STEP_SIZES, convergence, is_formula
 from workbench.declare import Fault, InputError, KeyPath, Param, Spec
 from workbench.declare.param import short
 from workbench.declare.spec import plain
@@ -104,8 +104,9 @@ class Field(QWidget):
             if value is not None:
                 table.pop(self.declared.instead_of, None)
             return self.owner._changes(table)
-        if self.path == ("testbed", "means") and isinstance(value, list):
-            return {self.path: value, ("testbed", "arms"): None}  # the list says how many
+        is_of_testbed = self.path[0] in ("testbed", "testbeds")
+        if is_of_testbed and self.path[-1] == "means" and _lists_means(value):
+            return {self.path: value, (*self.path[:-1], "arms"): None}  # the list says how many
         return {self.path: value}
 
     def _set(self, value: Any, gesture: object = None) -> None:
@@ -113,7 +114,7 @@ class Field(QWidget):
             self.draft.update(self._changes(value), f"change {self.title}", gesture)
 
     def _on_committed(self, text: str) -> None:
-        if self.declared.takes("table"):
+        if self.declared.takes("table") and not text.startswith(f"{SWEEP} {{"):
             names = text.replace(",", " ").split()
             self._set({name: self.value.get(name, 1.0) for name in names})
         else:
@@ -146,13 +147,22 @@ class Field(QWidget):
             offer("A number", self._a_number())
         if declared.takes("list") and declared.kinds:
             offer("A list to type, paste or drag", self._a_list())
+        if declared.takes_formula:
+            formula = "1/n" if declared.kinds is STEP_SIZES else "1/t"
+            offer(f"A formula, such as {formula}", formula, "Type any other in its place.")
         for kind, member in declared.kinds.members.items() if declared.kinds else ():
             offer(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
         if declared.sweepable and declared.takes("number"):
             menu.addSeparator()
             menu.addAction("Sweep…").triggered.connect(self._on_sweep_chosen)
-            if _is_sweep(self.value) and self.value[SWEEP]:
-                offer("Stop sweeping", self.value[SWEEP][len(self.value[SWEEP]) // 2])
+        elif declared.sweepable and not declared.forms and len(declared.words) > 1:
+            menu.addSeparator()
+            offer("Sweep them all", {SWEEP: [word for word in declared.words if word != "auto"]})
+        elif declared.sweepable and declared.takes("list"):
+            menu.addSeparator()
+            offer("Sweep lists", {SWEEP: [self._a_list()]}, "Type each further list in brackets.")
+        if _is_sweep(self.value) and self.value[SWEEP]:
+            offer("Stop sweeping", self.value[SWEEP][len(self.value[SWEEP]) // 2])
 
     def _a_number(self) -> float:
         for known in (self.value, self.default):
@@ -192,6 +202,10 @@ class Field(QWidget):
     def refresh(self) -> None:
         value, declared, scale = self.value, self.declared, look().magnification
         self.box.setChecked(value is True)
+        if _is_sweep(value) and self.editor is self.box:
+            self.box.setCheckState(Qt.CheckState.PartiallyChecked)
+        else:
+            self.box.setTristate(False)
         self.entry.show_text(self._text())
         slides = declared.slider is not None and type(value) in (int, float)
         self.slider.setVisible(slides)
@@ -207,7 +221,7 @@ class Field(QWidget):
             is_long = self.path[-1] == "index" or (needed > _TEXT_BESIDE and not slides)
             self._line.setDirection(_DOWN if is_long else _ACROSS)
         self._refresh_nested()
-        say(self.note, _summary(value) if needed > _TEXT_BELOW else self._convergence())
+        say(self.note, _summary(value) if needed > _TEXT_BELOW else self._about_schedule())
         inner = [field.path for field in self.nested.fields.values()] if self.nested else []
         mine = (f for f in self.faults() if f.path[: len(self.path) + 1] not in inner)
         self._show_fault(next(mine, None))
@@ -225,9 +239,12 @@ class Field(QWidget):
         self._fix.setVisible(bool(fault and fault.fix and roomy))
         self._fix.setText(fix_text(fault) if fault and fault.fix else "")
 
-    def _convergence(self) -> str:
+    def _about_schedule(self) -> str:
         try:
             is_step_size = self.declared.kinds is STEP_SIZES
+            if self.declared.takes_formula and is_formula(self.declared.parse(self.value)):
+                meaning = "n counts the arm's rewards" if is_step_size else "t is the step"
+                return f"A schedule: {meaning}."
             return convergence(self.declared.parse(self.value)) if is_step_size else ""
         except (InputError, TypeError):  # invalid, or swept
             return ""
@@ -236,7 +253,7 @@ class Field(QWidget):
         entries: Entries = {}
         if kind := self._kind():
             entries = entries_of(kind)
-        elif self.declared.takes("table"):
+        elif self.declared.takes("table") and not _is_sweep(self.value):
             number = dataclasses.replace(self.declared, forms="number")
             entries = {name: (dataclasses.replace(number, label=name), 1.0) for name in self.value}
         if (kind, list(entries)) != self._nested_key:
@@ -255,6 +272,10 @@ class Field(QWidget):
 
 def _is_sweep(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
+
+
+def _lists_means(value: Any) -> bool:
+    return isinstance(value, list) or (_is_sweep(value) and any(map(_lists_means, value[SWEEP])))
 
 
 def _summary(value: Any) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.declare import InputError, Param
 from workbench.gui.common.widgets import Choice, Dialog, button, column, label, say, sentence
-from workbench.gui.forms.typed import SWEEP, number, numbers, shown
+from workbench.gui.forms.typed import SWEEP, number, shown, shown_sweep, swept_values
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:
@@ -28,13 +28,15 @@ class SweepDialog(Dialog):
         super().__init__(parent, f"Sweep {title}", 420, 240)
         self._declared = declared
         low, high, log = declared.slider or (max(declared.low, 0), min(declared.high, 10), False)
+        if not declared.slider and declared.whole and isinstance(value, int) and value > 10:
+            low, high, log = max(value // 8, declared.low), min(value * 8, declared.high), True
         swept = value.get(SWEEP) if isinstance(value, dict) else None
         self.spacing = Choice("Spacing")
         spacings = [("list", "A list"), ("linear", "Linear range"), ("log", "Log range")]
         self.spacing.offer(spacings, "list" if swept else "log" if log else "linear")
         self.first, self.last = (QLineEdit(shown(float(end), declared)) for end in (low, high))
         self.count = QSpinBox(minimum=2, maximum=1000, value=7 if log else 6)
-        self.values = QLineEdit(shown(swept, declared))
+        self.values = QLineEdit(shown_sweep(swept or [], declared))
         self.values.setToolTip("Separated by commas or spaces. 1/128 and 2^-7 are numbers too.")
         self.message = label(role="fault")
         self._sweep = button("Sweep", self._choose)
@@ -70,12 +72,12 @@ class SweepDialog(Dialog):
                 values = spaced(first, last, self.count.value(), log, whole)
                 self.values.setText(shown(values, self._declared))
                 self.values.setCursorPosition(0)
-            self._declared.parse({SWEEP: numbers(self.values.text())})
+            self._declared.parse({SWEEP: swept_values(self.values.text(), self._declared)})
         except InputError as error:
             problem = sentence(error.faults[0].reason)
         say(self.message, problem)
         self._sweep.setEnabled(not problem)
 
     def _choose(self) -> None:
-        self.chosen.emit({SWEEP: numbers(self.values.text())})
+        self.chosen.emit({SWEEP: swept_values(self.values.text(), self._declared)})
         self.accept()

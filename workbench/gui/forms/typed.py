@@ -5,11 +5,14 @@ import csv
 import io
 import math
 import re
+import tomllib
 from typing import Any
 
 from workbench.declare import Fault, Param
+from workbench.experiment.text import toml_value
 
 SWEEP = "sweep"
+_FLAGS = {"true": True, "false": False}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+%?")
 
@@ -18,7 +21,7 @@ def shown(value: Any, declared: Param) -> str:
     """Reading it back gives exactly the same value."""
     if isinstance(value, dict):
         swept = isinstance(value.get(SWEEP), list)
-        return f"{SWEEP} {shown(value[SWEEP], declared)}" if swept else ", ".join(value)
+        return f"{SWEEP} {shown_sweep(value[SWEEP], declared)}" if swept else ", ".join(value)
     if isinstance(value, list) and declared.takes("texts"):
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(value)
@@ -32,6 +35,12 @@ def shown(value: Any, declared: Param) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return "" if value is None else str(value)
+
+
+def shown_sweep(values: list[Any], declared: Param) -> str:
+    """Lists and tables are written as in a file."""
+    texts = (toml_value(one) if isinstance(one, list | dict) else shown(one, declared) for one in values)
+    return ("; " if declared.takes("text") else ", ").join(texts)
 
 
 def number(text: str) -> float | str:
@@ -68,28 +77,72 @@ def _single(text: str, declared: Param) -> float | str:
     return number(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
 
 
+def _split(text: str, separator: str) -> list[str]:
+    """At each match of the pattern that is outside all brackets."""
+    parts, depth, start = [], 0, 0
+    for found in re.finditer(rf"([(\[{{])|([)\]}}])|{separator}", text):
+        depth += bool(found[1]) - bool(found[2])
+        if not (depth or found[2]):
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
+def _swept_value(text: str, declared: Param) -> Any:
+    if text.startswith(("[", "{")):
+        with contextlib.suppress(ValueError, RecursionError):
+            return tomllib.loads(f"value = {text}")["value"]
+        return numbers(text) if text.startswith("[") else text
+    if declared.takes("flag"):
+        return _FLAGS.get(text.lower(), text)
+    return _single(text, declared)
+
+
+def swept_values(text: str, declared: Param) -> list[Any]:
+    """Numbers, words, formulas, [lists] and {tables}. Commas part them, and `;` parts texts."""
+    if declared.takes("text"):
+        return _split(text, ";")
+    if len(_split(text, r",\s")) == 1 and not text.lstrip().startswith("["):
+        plain = numbers(text)
+        if not any(isinstance(value, str) for value in plain):
+            return plain
+    parts = _split(text, r";|,\s|\n")
+    # A comma with no space is part of a number only in 0,5 and in 1,000.
+    parts = [one for part in parts for one in ([part] if _has_comma(part) else _split(part, ","))]
+    return [_swept_value(part, declared) for part in parts]
+
+
+def _has_comma(text: str) -> bool:
+    return bool(_THOUSANDS.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text))
+
+
 def read(typed: str, declared: Param) -> Any:
     """None stands for the default."""
     text = typed.strip()
     if not text or text.lower() in declared.words:
         return text.lower() or None
+    if declared.sweepable and re.match(rf"(?i){SWEEP}(?![a-z_])", text):
+        return {SWEEP: swept_values(text[len(SWEEP) :].strip(), declared)}
     if declared.takes("text"):
         return text
     if declared.takes("flag"):
-        return {"true": True, "false": False}.get(text.lower(), text)
+        return _FLAGS.get(text.lower(), text)
     if declared.takes("texts"):
         line = re.sub(r"[\t\r\n]+", ",", text)
         return [name.strip() for name in next(csv.reader([line], skipinitialspace=True))]
     if declared.takes("rows"):
         return [numbers(part) for part in re.split(r"[;\n]|\]\s*,", text) if part.strip()]
-    if text.lower().startswith(SWEEP) and declared.takes("number"):
-        return {SWEEP: numbers(text[len(SWEEP) :])}
     if declared.takes("list"):
         values: list[Any] = []
         for at, part in enumerate(re.split(rf"(?i)\(\s*{SWEEP}([^)]*)\)", text)):
             values += [{SWEEP: numbers(part)}] if at % 2 else numbers(part)
         return values[0] if len(values) == 1 and declared.takes("number") else values
-    return _single(text, declared)
+    single = _single(text, declared)
+    if declared.sweepable and isinstance(single, str) and not _has_comma(text):
+        values = swept_values(text, declared)
+        if len(values) > 1:
+            return {SWEEP: values}
+    return single
 
 
 def fix_text(fault: Fault) -> str:

@@ -40,6 +40,8 @@ class Banner(QFrame):
     def _described(self, fault: Fault) -> str:
         path, names = fault.path, self._document.agent_names()
         owner = ""
+        if path[:1] == ("testbeds",):
+            names = [f"Testbed {name}" for name in self._document.testbed_names()]
         if len(path) > 1 and isinstance(path[1], int):
             owner, path = names[path[1]], path[2:]
         elif path[:1] == ("testbed",):
@@ -88,5 +90,8 @@ class Banner(QFrame):
             return
         fault = self._document.faults[0]
         if len(fault.path) > 1 and isinstance(fault.path[1], int):
-            self.agent_blamed.emit(fault.path[1])
+            if fault.path[0] == "testbeds":
+                self._document.choose_testbed(fault.path[1])
+            else:
+                self.agent_blamed.emit(fault.path[1])
         self._document.fix(fault)

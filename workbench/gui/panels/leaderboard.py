@@ -2,17 +2,21 @@
 
 import functools
 import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 
 from workbench.analysis.ranking import COLUMNS, Ranking, columns_for, rank
+from workbench.analysis.ranks import Ranks, suits_ranks
 from workbench.analysis.statistics import SETTLING_LEVEL
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Experiment
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import column, holder, label, row, say, tip
+from workbench.gui.common.widgets import Choice, column, holder, label, row, say, tip
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.numerals import numeral
@@ -25,6 +29,13 @@ _PAIRS = {
     "Verdict": "It allows for the number of comparisons, so it is stricter than the interval.",
     "Runs to settle": "For a verdict four times in five, if the difference is what it seems.",
 }
+
+
+def _ranked(
+    experiment: Experiment, outcomes: Sequence[Outcome], level: float
+) -> tuple[Ranking, Ranks | None]:
+    ranks = Ranks.of(outcomes) if suits_ranks(outcomes) else None
+    return rank(experiment, outcomes, level, True), ranks
 
 
 class Leaderboard(QWidget):
@@ -40,6 +51,11 @@ class Leaderboard(QWidget):
         self._descending = False
         self._ranking: Ranking | None = None
         self._ranked_from: object = None
+        self._ranks: Ranks | None = None
+        self.by_testbed = Grid("Ranks by testbed")
+        self.form = Choice("Form of the table")
+        self.form.offer([(True, "Ranks"), (False, "All scores")], True)
+        self.form.activated.connect(lambda: self._show(self._ranking))
         self.table = Grid("Leaderboard", essential=2, airy=True)
         self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
         self.table.fitted.connect(self._show_scope)
@@ -54,17 +70,18 @@ class Leaderboard(QWidget):
         self.sd = QAction("Show the sd of the runs", self, checkable=True)
         self.sd.toggled.connect(lambda: self._show(self._ranking))
         self.table.addAction(self.sd)
+        self.by_testbed.addAction(self.sd)
         more = QToolButton()
         more.setText("Copy…")
         more.setToolTip(tip("As CSV, Markdown or LaTeX, or with the sd."))
-        more.clicked.connect(lambda: self.table.menu().popup(more.mapToGlobal(QPoint())))
+        more.clicked.connect(lambda: self._shown_table().menu().popup(more.mapToGlobal(QPoint())))
         self._settling = holder(row(label("Settled at", "muted", wrap=False), self.level))
-        footer = row((self.scope, 1), self._settling, more)
-        rows = column(self.verdict, (self.table, 1), footer)
+        footer = row((self.scope, 1), self._settling, self.form, more)
+        rows = column(self.verdict, (self.table, 1), (self.by_testbed, 1), footer)
         rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(rows)
         self._task = Task(self, keep_stale=True)
-        self._task.done.connect(self._show)
+        self._task.done.connect(self._on_ranked)
         ReadingPace(self, display.transport, self.refresh)
         self._show(None)
 
@@ -74,13 +91,33 @@ class Leaderboard(QWidget):
         if source == self._ranked_from:
             self._show(self._ranking)
         elif results:
-            self._task.start(functools.partial(rank, *results, level, True))
+            self._task.start(functools.partial(_ranked, *results, level))
         elif self._display.transport.snapshot.outcomes:
             return  # an edit is being caught up with
         else:
             self._task.cancel()
             self._show(None)
         self._ranked_from = source
+
+    def _on_ranked(self, found: tuple[Ranking, Ranks | None]) -> None:
+        self._ranks = found[1]
+        self._show(found[0])
+
+    def _shown_table(self) -> Grid:
+        return self.by_testbed if self._ranking and self._ranks and self.form.value() else self.table
+
+    def _show_ranks(self) -> None:
+        """With several testbeds or horizons, they stand in for the list of all scores."""
+        shown = self._shown_table()
+        self.form.setVisible(bool(self._ranking and self._ranks))
+        self.table.setVisible(shown is self.table)
+        self.by_testbed.setVisible(shown is self.by_testbed)
+        if self._ranks and shown is self.by_testbed:
+            table = self._ranks.text_table(self.sd.isChecked())
+            headings = dict.fromkeys(table.headings, table.note)
+            self.by_testbed.fill(headings, table.rows, bold=table.bold)
+            self.by_testbed.note = table.note
+            say(self.verdict, "")
 
     def _on_heading_clicked(self, section: int) -> None:
         name = self._columns[section]
@@ -108,6 +145,7 @@ class Leaderboard(QWidget):
         spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
         self.table.note = f"{ranking.scope}. {spread} {ranking.verdict}" if ranking else ""
         say(self.verdict, ranking.verdict if ranking else "")
+        self._show_ranks()
         self._show_scope()
         self.ranked.emit(ranking)
 
@@ -118,10 +156,13 @@ class Leaderboard(QWidget):
 
     def _show_scope(self) -> None:
         """Totals belong to the steps that they name, which may not be the step on show."""
-        self._settling.setVisible(not self.table.columns_left_out)
+        self._settling.setVisible(not (self.table.columns_left_out or self.table.isHidden()))
         ranking, snapshot = self._ranking, self._display.transport.snapshot
         if ranking is None:
             self.scope.setText("Press Run, and the agents will be ranked here.")
+            return
+        if self._ranks and self.table.isHidden():
+            self.scope.setText(f"{self._ranks.legend(self.sd.isChecked())} Close agents share a rank.")
             return
         scope = ranking.scope
         if snapshot.position < snapshot.furthest:

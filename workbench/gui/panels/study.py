@@ -7,7 +7,8 @@ from workbench.experiment.scores import SCORES
 from workbench.gui.common.widgets import Choice, row
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
-from workbench.plots.study import heat_agents, score_label
+from workbench.plots.study import heat_agents, usual_heat_agent
+from workbench.plots.study_scores import score_label
 
 
 class StudyBar(QWidget):
@@ -39,6 +40,6 @@ class StudyBar(QWidget):
             self.score.offer([(name, score_label(name)) for name in SCORES], options.score)
             names, suited = experiment.names(), heat_agents(experiment)
             forms = [(-1, "Lines"), *((at, f"Heat map: {names[at]}") for at in suited)]
-            usual = suited[0] if len(suited) == len(names) else -1
+            usual = usual_heat_agent(experiment)
             self.form.offer(forms, usual if options.heat_agent is None else options.heat_agent)
             self.form.setVisible(bool(suited))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
 from workbench.gui.forms.field import NAME_WIDTH, Form, entries_of
+from workbench.gui.panels.testbed_list import TestbedList, sign_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
@@ -27,20 +28,27 @@ class TestbedPanel(QWidget):
         self.kind.activated.connect(self._on_kind_chosen)
         self.columns = button("File and columns…", self.data_requested.emit)
         self.form: Form | None = None
-        self._form_kind, self._drags = "", 0
+        self._form_key: object = None
+        self._drags = 0
         self._stage_in_view = False
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
         self.preview.setFixedHeight(100)
         self.preview.dragged.connect(self._on_dragged)
-        name = label("Testbed", "heading", wrap=False)
-        name.setMinimumWidth(NAME_WIDTH)
-        heading = row(name, (self.kind, 1), gap=4)
-        self._rows = column(heading, self.columns, self.preview, gap=4)
+        self._heading = label("Testbed", "heading", wrap=False)
+        self._kind_name = label("Kind", wrap=False)
+        for name in (self._heading, self._kind_name):
+            name.setMinimumWidth(NAME_WIDTH)
+        self.list = TestbedList(self._document)
+        self.add = sign_button("+", "Add a testbed", "Add a testbed, to compare the agents on each.")
+        self.add.clicked.connect(lambda: self._document.add_testbed())
+        heading = row(self._heading, self._kind_name, (self.kind, 1), self.add, gap=4)
+        self._rows = column(self.list, heading, self.columns, self.preview, gap=4)
         self._rows.setContentsMargins(12, 10, 12, 8)
         self.setLayout(self._rows)
         self._document.replaced.connect(self._on_replaced)
         self._document.changed.connect(self._refresh)
+        self._document.testbed_chosen.connect(self._refresh)
         look().changed.connect(self._refresh)
         ReadingPace(self, transport, self._draw)
 
@@ -50,28 +58,35 @@ class TestbedPanel(QWidget):
         self._draw()
 
     def _on_replaced(self) -> None:
-        self._form_kind, self._drawn = "", ()
+        self._form_key = None
+        self._drawn = ()
 
     def _on_kind_chosen(self) -> None:
         kind = self.kind.value()
         if kind == "data":
             self._refresh()
             self.data_requested.emit()
-        elif kind != self._form_kind:
+        elif kind != self._document.testbed["kind"]:
             self._document.set_testbed_kind(kind)
 
     def _refresh(self) -> None:
-        spec = TESTBEDS.find(self._document.get(("testbed", "kind")))
-        self.kind.offer([(kind, one.title) for kind, one in TESTBEDS.members.items()], spec.kind)
+        document = self._document
+        spec, path = TESTBEDS.find(document.testbed["kind"]), document.testbed_path
+        self.list.refresh()
+        self._heading.setVisible(not document.lists_testbeds)
+        self._kind_name.setVisible(document.lists_testbeds)
+        self.kind.offer([(kind, one.title or kind) for kind, one in TESTBEDS.members.items()], spec.kind)
         self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}"))
         self.columns.setVisible(spec.kind == "data")
-        if spec.kind != self._form_kind or self.form is None:
+        if (spec, path) != self._form_key or self.form is None:
             if self.form:
                 self.form.discard()
-            names = (name for name in spec.params() if name != "checksum")
-            self.form = Form(self._document, ("testbed",), entries_of(spec, names))
-            self._form_kind = spec.kind
-            self._rows.insertWidget(2, self.form)
+            names = [name for name in spec.params() if name not in ("name", "checksum")]
+            if document.lists_testbeds:
+                names.insert(0, "name")
+            self.form = Form(document, path, entries_of(spec, names))
+            self._form_key = spec, path
+            self._rows.insertWidget(3, self.form)
             self.form.follow_in_tab_order(self.columns)
         self.form.refresh()
         self._draw()
@@ -81,12 +96,12 @@ class TestbedPanel(QWidget):
         snapshot, watched = transport.snapshot, transport.watched
         if watched is None or self._document.value is None:
             return
+        listed = self._document.value.all_testbeds[self._document.testbed_at]
         testbed = watched.testbed
         means: Any = testbed.listed()
-        is_listed = isinstance(self._document.get(("testbed", "means")), list)
+        is_listed = isinstance(self._document.testbed.get("means"), list)
         drifted = snapshot.watch if testbed.motion() and snapshot.position > 1 else None
-        is_swept = bool(self._document.value.testbed.sweeps())
-        self.preview.draggable = is_listed and not is_swept and not drifted
+        self.preview.draggable = is_listed and not listed.sweeps() and not drifted
         self.preview.setVisible(is_listed or not self._stage_in_view)
         if self.preview.isHidden():
             return
@@ -98,7 +113,7 @@ class TestbedPanel(QWidget):
             caption = f"Run {drifted.run + 1:,}, step {drifted.step:,}."
         elif not means and simulated and simulated.testbed == testbed:
             means, caption = snapshot.means, f"Run {snapshot.run + 1:,}; each run draws its own."
-        elif not means and self._drawn:
+        elif not means and self._drawn and not self._document.lists_testbeds:
             return  # the worker's next snapshot brings them
         state = (testbed, tuple(means), theme, caption)
         if state == self._drawn:
@@ -113,9 +128,10 @@ class TestbedPanel(QWidget):
     def _on_dragged(self, x: float, y: float, begins: bool) -> None:
         if begins:
             self._drags += 1
-        means, chart = list(self._document.get(("testbed", "means"))), self.preview.chart
+        means, chart = list(self._document.testbed["means"]), self.preview.chart
         assert chart is not None
-        low, high = TESTBEDS.find(self._form_kind).mean_range
+        low, high = TESTBEDS.find(self._document.testbed["kind"]).mean_range
         digits = 2 - math.floor(math.log10(chart.y.high - chart.y.low))
         means[arm_at(x, means)] = round(float(min(max(y, low), high)), digits)
-        self._document.set(("testbed", "means"), means, "drag an arm", ("arm", self._drags))
+        path = (*self._document.testbed_path, "means")
+        self._document.set(path, means, "drag an arm", ("arm", self._drags))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,8 @@ class Transport(QObject):
         self.pace = USUAL_PACE
         self._play_when_valid = False
         self._fresh = True  # no agent has been chosen to watch
+        # Asked after an edit of a study, for the cells to go on watching.
+        self.part_to_watch: Callable[[Experiment], Experiment | None] = lambda study: None
         self.worker = Worker()
         self.worker.updated.connect(self._on_snapshot)
         document.replaced.connect(self._on_replaced)
@@ -72,7 +75,9 @@ class Transport(QObject):
         self._fresh = False
         self._play_when_valid = False
         live, swept = (None, experiment) if experiment.swept else (experiment, None)
-        agent = min(agent, len(experiment.agents) - 1)
+        if swept and (part := self.part_to_watch(swept)):
+            live = part
+        agent = min(agent, len((live or experiment).agents) - 1)
         self._ask(experiment=live, swept=swept, agent=agent, playing=playing)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
@@ -97,8 +102,12 @@ class Transport(QObject):
 
     @property
     def watched(self) -> Cell | None:
-        """The watched agent on its testbed; in a study, at their first setting."""
+        """The watched agent on the testbed on show; in a study, at their first setting."""
         experiment = self.request.experiment or self.request.swept
+        if experiment and experiment.testbeds:
+            cells = [one for one in experiment.cells if one.listed_at == self.document.testbed_at]
+            own = (cell for cell in cells if cell.agent_index == self.request.agent)
+            return next(own, cells[0] if cells else None)
         return first_cell_of(experiment, self.request.agent) if experiment else None
 
     @property
@@ -156,9 +165,9 @@ class Transport(QObject):
             self._fresh = False
             self._ask(agent=agent, run=run, held=self.request.held)
 
-    def play_part(self, part: Experiment, agent: int) -> None:
+    def play_part(self, part: Experiment, agent: int, playing: bool = True) -> None:
         """Plays some cells of the study live, from the start, watching the agent of this index."""
-        self._ask(experiment=part, agent=agent, epoch=self.request.epoch + 1, playing=True)
+        self._ask(experiment=part, agent=agent, epoch=self.request.epoch + 1, playing=playing)
 
     def return_to_study(self) -> None:
         self._ask(experiment=None, playing=False)

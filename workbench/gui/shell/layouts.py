@@ -61,8 +61,12 @@ USUAL = {
         (across((tabs("study"), 67), (tabs("regret reward"), 33)), 62),
         (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 38),
     ),
+    "testbeds": down(
+        (tabs("regret reward optimal study spread"), 64), (tabs("leaderboard differences"), 36)
+    ),
 }
 USUAL |= {
+    "large testbeds": USUAL["testbeds"],
     "large watch": down(
         (across((tabs("stage"), 78), (down((tabs("why"), 66), (tabs("pulls"), 34)), 22)), 72),
         (side_by_side("reward", "optimal", "estimates", "intervals"), 28),

@@ -68,7 +68,7 @@ class PresenterBar(QFrame):
             if kind := AGENTS.members.get(agent["kind"]):
                 title = agent.get("name") or kind.title
                 owners.insert(0 if at == watched else len(owners), (title, ("agents", at), kind))
-        owners.append(("Testbed", ("testbed",), TESTBEDS.find(document.get(("testbed", "kind")))))
+        owners.append(("Testbed", document.testbed_path, TESTBEDS.find(document.testbed["kind"])))
         choices = []
         self._numbers = {}
         for title, place, spec in owners:

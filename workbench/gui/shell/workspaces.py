@@ -11,6 +11,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from workbench.experiment.sweeps import TESTBED
 from workbench.gui.common import preferences
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import column, holder
@@ -39,6 +40,7 @@ _LARGE = QSize(1700, 880)  # from this size on, there is room for more panes
 
 class Workspaces(QStackedWidget):
     changed = Signal()
+    entered = Signal(str)  # a workspace that was asked for
     spotlight_left = Signal()  # by asking for a workspace or a pane
 
     def __init__(
@@ -63,6 +65,7 @@ class Workspaces(QStackedWidget):
         self._last_with_experiment = "watch"
         self._was_study = False
         self._had_stops = False
+        self._had_only_testbeds = False
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
         self._layout_name = ""
@@ -102,6 +105,7 @@ class Workspaces(QStackedWidget):
             self.current = name
             self._refresh()
             (self.docks if self.shows_experiment else self.page(name)).setFocus()
+            self.entered.emit(name)
 
     def return_to_experiment(self) -> None:
         self.go_to(self._last_with_experiment)
@@ -146,7 +150,9 @@ class Workspaces(QStackedWidget):
         if transport.document.value is None:
             return
         has_stops = transport.document.value.has_stop_rules
-        if (transport.is_study, has_stops) == (self._was_study, self._had_stops):
+        only_testbeds = transport.document.value.swept == [TESTBED]
+        before = self._was_study, self._had_stops, self._had_only_testbeds
+        if (transport.is_study, has_stops, only_testbeds) == before:
             return
         if (
             transport.is_study != self._was_study
@@ -156,6 +162,7 @@ class Workspaces(QStackedWidget):
             self.current = "compare" if transport.is_study else "watch"
         self._was_study = transport.is_study
         self._had_stops = has_stops
+        self._had_only_testbeds = only_testbeds
         self._refresh()
 
     def _refresh(self) -> None:
@@ -177,6 +184,8 @@ class Workspaces(QStackedWidget):
         name = "study" if self.current == "compare" and self._was_study else self.current
         if self._had_stops and name != "study":
             name += " with stops"
+        if name == "study" and self._had_only_testbeds:
+            name = "testbeds"
         is_large = self.size().expandedTo(_LARGE) == self.size()
         return f"large {name}" if is_large else name
 
