@@ -49,6 +49,7 @@ from workbench.testbeds.draws import BetaDraw, NormalDraw, Spaced, UniformDraw
 from workbench.testbeds.drifts import Cycle, RandomWalk, Sine, Switch
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
 from workbench.testbeds.linear import Linear, Logistic
+from workbench.testbeds.python import PythonTestbed
 from workbench.testbeds.segments import Segments
 from workbench.testbeds.tie_game import TieGame
 from workbench.testbeds.wheel import Wheel
@@ -104,6 +105,7 @@ __all__ = [
     "ProbabilityMatching",
     "Pursuit",
     "PythonAgent",
+    "PythonTestbed",
     "Random",
     "RandomWalk",
     "Results",

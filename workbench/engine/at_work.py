@@ -1,4 +1,4 @@
-"""Whose code is running now, so that a watcher can name an agent that hangs or crashes."""
+"""Whose code is running now, so that a watcher can name code that hangs or crashes."""
 
 import contextlib
 import threading
@@ -19,13 +19,19 @@ def watch(watcher: Callable[[list[str]], None]) -> None:
 
 def is_watched(plan: Plan) -> bool:
     """Only in the window's child process, and only for users' code: the rest pays nothing."""
-    return bool(_watchers) and not all(is_built_in(type(part.agent)) for part in plan.agents)
+    return bool(_watchers) and bool(_owners(plan))
+
+
+def _owners(plan: Plan) -> list[str]:
+    """A user's agent has a plan to itself."""
+    owners = [part.name for part in plan.agents if not is_built_in(type(part.agent))]
+    return [*owners, plan.testbed.name] if plan.testbed.is_users_own else owners
 
 
 def at_work(plan: Plan | None) -> contextlib.AbstractContextManager[None]:
     if plan is None or not is_watched(plan):
         return contextlib.nullcontext()
-    return named(plan.agents[0].name)  # a user's agent has a plan to itself
+    return named(" or ".join(_owners(plan)))
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ from types import FunctionType
 import numpy as np
 
 from workbench.declare import InputError
+from workbench.engine import testbed_kernel
 from workbench.engine.addresses import VECTOR_BYTES, current_player, slot_at
 from workbench.engine.contract import Job
 from workbench.engine.offering import MOST_ATTEMPTS
@@ -53,6 +54,8 @@ def stray_index(plan: Plan, job: Job, slip: traceback.TracebackException | None)
     who = f"{plan.agents[job.agent_index].name}, at {when}"
     if slip is None:
         return InputError(f"{who}: a rule used an index past the end of a field")
+    if any(frame.filename == testbed_kernel.__file__ for frame in slip.stack):
+        who = f"{plan.testbed.name}, at {when}"
     own = [frame for frame in slip.stack if not frame.filename.startswith(reach.PACKAGE)]
     frame = (own or slip.stack)[-1]
     return InputError(f"{who}: {frame.filename}, line {frame.lineno}: {slip}")

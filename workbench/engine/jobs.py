@@ -31,6 +31,7 @@ from workbench.engine.hosts import Host, holding_interrupts
 from workbench.engine.plan import Plan
 from workbench.engine.strip import Strip, aligned
 from workbench.engine.sums import RowSums
+from workbench.engine.testbed_host import TestbedHost
 from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
@@ -77,6 +78,9 @@ class PreparedJob:
         job.first_run, job.end_run = strip.runs.start, strip.runs.stop
         job.first_step, job.last_step = strip.step + 1, last
         self.hosts: list[Host] = []
+        if plan.testbed.hosted:
+            self.hosts.append(TestbedHost(plan, job, strip))
+            job.testbed_kernel = self.hosts[-1].address
         for index, part in enumerate(plan.agents):
             if isinstance(part.agent, Hosted):
                 self.hosts.append(AgentHost(plan, index, self.players[index].kernel, job, strip))

@@ -23,6 +23,7 @@ from workbench.kernels.lanes import RuleError
 from workbench.kernels.layout import Constants, Floats, Layout, Shapes
 from workbench.kernels.memory import KernelRule
 from workbench.testbeds import Problem, Testbed
+from workbench.testbeds.python import HostedTestbed
 from workbench.testbeds.rules import TestbedRules, no_noise, offer_nothing, stay
 
 # A sweep of the testbed has many cells with one table, which can take megabytes.
@@ -57,12 +58,14 @@ class TestbedPart(Part):
     features: int
     batch: int
     delay: int
+    is_users_own: bool
+    hosted: HostedTestbed | None  # if plain Python takes the place of its rules
 
     @classmethod
     def of(cls, testbed: Testbed) -> "TestbedPart":
         arms, shapes, values = testbed.arm_count(), testbed.shapes(), testbed.values()
         layout = Layout.of(
-            TESTBED.run_fields + testbed.run_fields,
+            TESTBED.run_fields,
             TESTBED.arm_fields + testbed.all_arm_fields(),
             shapes,
             values,
@@ -78,6 +81,8 @@ class TestbedPart(Part):
             testbed.feature_count(),
             testbed.batch,
             testbed.delay,
+            testbed.is_users_own(),
+            testbed if isinstance(testbed, HostedTestbed) else None,
         )
 
     def rule(self) -> KernelRule:
@@ -99,7 +104,8 @@ class TestbedPart(Part):
     def key(self) -> Hashable:
         """Equal for testbeds that give the same numbers."""
         numbers = hashlib.blake2b(self.constants.data).digest()
-        return numbers, self.rules, self.arms, self.features, self.batch, self.delay
+        python = self.hosted and self.hosted.unnamed()
+        return numbers, python, self.rules, self.arms, self.features, self.batch, self.delay
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,8 @@ class Plan:
 
     @property
     def hosts_python(self) -> bool:
-        return any(isinstance(part.agent, Hosted) for part in self.agents)
+        has_python_agent = any(isinstance(part.agent, Hosted) for part in self.agents)
+        return has_python_agent or self.testbed.hosted is not None
 
     @functools.cached_property
     def needs(self) -> list[Needs]:

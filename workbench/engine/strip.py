@@ -24,7 +24,7 @@ class Strip:
     runs: range  # from 0
     step: int = 0
     memory: Floats | None = None  # [block, vector, lane]; made by the first job, where it runs
-    # Users' Python objects: for each agent's index, one for each of the strip's runs.
+    # Users' Python objects: for the testbed and for each agent's index, one for each run.
     objects: dict[int, dict[int, Any]] = field(default_factory=dict)
 
     def copy(self) -> "Strip":

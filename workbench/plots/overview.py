@@ -39,7 +39,14 @@ def overview(scene: Scene, swept: Experiment) -> Figure:
             y = len(testbeds) - 1 - outcome.cell.listed_at
             text = numbers.text(mean)
             marks.append(
-                Tile(colour=colour, x=x, y=y, text=text, text_colour=ink_on(colour), target=outcome.cell)
+                Tile(
+                    colour=colour,
+                    x=x,
+                    y=y,
+                    text=text,
+                    text_colour=ink_on(colour),
+                    target=outcome.cell,
+                )
             )
             placed.append((x, y, outcome))
     names = swept.names()

@@ -2,29 +2,24 @@
 
 import dataclasses
 import math
-import weakref
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from workbench.analysis.csvfile import Table
-from workbench.analysis.estimates import Estimate, estimate
 from workbench.analysis.report import Report
 from workbench.declare import short
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
-from workbench.experiment.scores import OPTIMAL, REWARD, SCORES
-from workbench.plots import ensemble
+from workbench.experiment.scores import SCORES
+from workbench.experiment.sweeps import STEPS, TESTBED, in_words
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark, Points, Tile
-from workbench.plots.readout import Phrase, Readout
+from workbench.plots.multiples import MOST_PANELS, side_by_side
+from workbench.plots.overview import grid_axis, overview
 from workbench.plots.scale import Axis, padded
 from workbench.plots.scene import Scene
 from workbench.plots.study_scores import readout_of, score_label, score_of
-from workbench.plots.multiples import MOST_PANELS, side_by_side
-from workbench.plots.overview import grid_axis, overview
-from workbench.experiment.sweeps import STEPS, TESTBED, in_words
 from workbench.plots.theme import ink_on
 
 
@@ -70,7 +65,9 @@ def _per_testbed(scene: Scene, swept: Experiment) -> Figure:
         cells = [cell for cell in swept.cells if cell.listed_at == at]
         finished = [outcome for outcome in scene.study if outcome.cell.listed_at == at]
         if cells:
-            titled.append((name, _of_one_testbed(dataclasses.replace(scene, study=finished), cells)))
+            titled.append(
+                (name, _of_one_testbed(dataclasses.replace(scene, study=finished), cells))
+            )
     figure = side_by_side(titled)
     if len(swept.testbeds) <= MOST_PANELS:
         return figure

@@ -38,5 +38,3 @@ def readout_of(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Re
     ]
     x, y = np.array([place[:2] for place in placed], float).reshape(-1, 2).T
     return Readout(phrases, x, y)
-
-

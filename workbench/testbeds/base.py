@@ -93,7 +93,6 @@ class Testbed(Spec):
     rule_text: ClassVar[str] = ""
     mean_range: ClassVar[Interval] = (-math.inf, math.inf)
     # State that the rules keep, as an agent's do. It starts at 0.
-    run_fields: ClassVar[tuple[str, ...]] = ()
     arm_fields: ClassVar[tuple[str, ...]] = ()
 
     name: str | None = param(
@@ -122,6 +121,8 @@ class Testbed(Spec):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        if hasattr(cls, "run_fields"):  # they would move the means from where agents look
+            raise TypeError("a testbed has no run_fields; keep its state in arm_fields or shapes()")
         if vars(cls).get("kind") and not is_built_in(cls):
             TESTBEDS.add(cls)
 

@@ -101,14 +101,16 @@ def _moved(s: State, t: int, luck: Bits) -> bool:
 
 
 class HostedTestbed(Testbed):
-    """The frozen description of a `PythonTestbed`. The engine writes `means` and `paid`."""
+    """The frozen description of a `PythonTestbed`.
+
+    The engine writes its means, and leaves its reward in `loss`, which is set only after a pull.
+    """
 
     python_class: ClassVar[type[PythonTestbed]]
-    run_fields = ("paid",)
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        return s.paid
+        return s.loss
 
     def rules(self) -> TestbedRules:
         return TestbedRules(_keep, self.pay, _moved if self.motion() else stay)

@@ -262,7 +262,9 @@ class Filing(QObject):
         self.imported.emit()
 
     def browse_plugin(self) -> None:
-        title = "Load a file of agents or testbeds. It will be run, so choose only one that you trust"
+        title = (
+            "Load a file of agents or testbeds. It will be run, so choose only one that you trust"
+        )
         if path := prompts.file_to_open(self._window, title, last_folder(), "Python (*.py)"):
             self._agent_files.load(path)
 

@@ -22,7 +22,9 @@ def _lock_for(file: Path) -> QLockFile:
 
 def _read(file: Path) -> dict[str, Any] | None:
     """None if the window could not show it."""
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    with contextlib.suppress(
+        OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
+    ):
         kept: dict[str, Any] = json.loads(file.read_bytes())
         for testbed in kept["data"].get("testbeds") or [kept["data"]["testbed"]]:
             TESTBEDS.find(testbed["kind"])

@@ -39,7 +39,9 @@ def shown(value: Any, declared: Param) -> str:
 
 def shown_sweep(values: list[Any], declared: Param) -> str:
     """Lists and tables are written as in a file."""
-    texts = (toml_value(one) if isinstance(one, list | dict) else shown(one, declared) for one in values)
+    texts = (
+        toml_value(one) if isinstance(one, list | dict) else shown(one, declared) for one in values
+    )
     return ("; " if declared.takes("text") else ", ").join(texts)
 
 

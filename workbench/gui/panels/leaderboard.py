@@ -104,7 +104,9 @@ class Leaderboard(QWidget):
         self._show(found[0])
 
     def _shown_table(self) -> Grid:
-        return self.by_testbed if self._ranking and self._ranks and self.form.value() else self.table
+        return (
+            self.by_testbed if self._ranking and self._ranks and self.form.value() else self.table
+        )
 
     def _show_ranks(self) -> None:
         """With several testbeds or horizons, they stand in for the list of all scores."""
@@ -162,7 +164,9 @@ class Leaderboard(QWidget):
             self.scope.setText("Press Run, and the agents will be ranked here.")
             return
         if self._ranks and self.table.isHidden():
-            self.scope.setText(f"{self._ranks.legend(self.sd.isChecked())} Close agents share a rank.")
+            self.scope.setText(
+                f"{self._ranks.legend(self.sd.isChecked())} Close agents share a rank."
+            )
             return
         scope = ranking.scope
         if snapshot.position < snapshot.furthest:

@@ -40,7 +40,9 @@ class TestbedPanel(QWidget):
         for name in (self._heading, self._kind_name):
             name.setMinimumWidth(NAME_WIDTH)
         self.list = TestbedList(self._document)
-        self.add = sign_button("+", "Add a testbed", "Add a testbed, to compare the agents on each.")
+        self.add = sign_button(
+            "+", "Add a testbed", "Add a testbed, to compare the agents on each."
+        )
         self.add.clicked.connect(lambda: self._document.add_testbed())
         heading = row(self._heading, self._kind_name, (self.kind, 1), self.add, gap=4)
         self._rows = column(self.list, heading, self.columns, self.preview, gap=4)
@@ -75,7 +77,9 @@ class TestbedPanel(QWidget):
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
         self._kind_name.setVisible(document.lists_testbeds)
-        self.kind.offer([(kind, one.title or kind) for kind, one in TESTBEDS.members.items()], spec.kind)
+        self.kind.offer(
+            [(kind, one.title or kind) for kind, one in TESTBEDS.members.items()], spec.kind
+        )
         self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}"))
         self.columns.setVisible(spec.kind == "data")
         if (spec, path) != self._form_key or self.form is None:

@@ -128,7 +128,13 @@ def add_agents_menu(
     menu.addSeparator()
     add("pin", "&Pin Its Curves to Compare", "Ctrl+P", pin, when=has_curves)
     add("unpin", "&Unpin All", "Ctrl+Shift+P", display.unpin, when=lambda: display.pins)
-    add("benchmark", "Put It to the &Benchmark", "", benchmark, when=lambda: display.transport.document.value)
+    add(
+        "benchmark",
+        "Put It to the &Benchmark",
+        "",
+        benchmark,
+        when=lambda: display.transport.document.value,
+    )
     menu.addSeparator()
     add("plugin", "&Load Agent File…", "Ctrl+Shift+O", filing.browse_plugin)
     reload = filing.reload_plugins

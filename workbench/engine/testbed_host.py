@@ -1,0 +1,79 @@
+"""Runs a plain Python testbed: one object for each run."""
+
+import numpy as np
+
+from workbench.engine.addresses import PULL_VECTORS, VECTOR_BYTES, current_player, slot_at
+from workbench.engine.contract import MOVE, PAY, PULL, START, Job
+from workbench.engine.hosts import Host
+from workbench.engine.plan import Plan
+from workbench.engine.strip import Strip
+from workbench.kernels.lanes import WIDTH
+from workbench.kernels.layout import Floats
+from workbench.testbeds.python import PythonTestbed
+
+_OBJECTS = -1  # its place in `Strip.objects`, beside the agents' indexes
+_STARTING, _MOVING, _PAYING = range(3)
+
+
+class TestbedHost(Host):
+    def __init__(self, plan: Plan, job: Job, strip: Strip) -> None:
+        part = plan.testbed
+        super().__init__(part, job.testbed_kernel, job, strip, strip.allocate(plan))
+        assert part.hosted is not None
+        self._testbed = part.hosted
+        self._bounds = part.hosted.bounds()
+        self._objects: dict[int, PythonTestbed] = strip.objects.setdefault(_OBJECTS, {})
+        self._means_at = part.layout.start_of("means", part.arms) * VECTOR_BYTES
+        self._paid_at = part.layout.start_of("loss", part.arms) * VECTOR_BYTES
+        self._rng = np.random.Generator(np.random.Philox(0))
+        self._state = dict(self._rng.bit_generator.state)
+
+    def serve(self, operation: int) -> None:
+        if operation == START:
+            self._start()
+        elif operation == MOVE:
+            self._move()
+        elif operation == PAY:
+            self._pay()
+
+    def _luck(self, purpose: int) -> dict[str, object]:
+        """A generator's state for this run and step. Philox hashes a counter, so it can be set
+        in a fraction of the time that seeding a new generator takes."""
+        key = self.job.seed, self.strip.runs[self.run]
+        return self._state | {"state": {"key": key, "counter": (0, 0, self.job.step, purpose)}}
+
+    def _set_means(self, means: Floats) -> None:
+        block, lane = divmod(self.run - self.tile_runs.start, WIDTH)
+        self.vectors(self._means_at, self.job.arms)[block, :, lane] = means
+
+    def _start(self) -> None:
+        runs = self.tile_runs
+        for self.run in runs:
+            rng = np.random.Generator(np.random.Philox(0))  # its own, since it may keep it
+            rng.bit_generator.state = self._luck(_STARTING)
+            self._objects[self.run] = self._testbed.new_object()
+            means = self._objects[self.run].start(rng)
+            self._set_means(self._testbed.checked_means("start", means, self.job.arms))
+
+    def _move(self) -> None:
+        runs = self.tile_runs
+        for self.run in runs:
+            self._rng.bit_generator.state = self._luck(_MOVING)
+            means = self._objects[self.run].move(self.job.step, self._rng)
+            if means is not None:
+                self._set_means(self._testbed.checked_means("move", means, self.job.arms))
+
+    def _pay(self) -> None:
+        job, t = self.job, self.job.step
+        pulls = self.read(slot_at(job, current_player(job), t), PULL_VECTORS)
+        arms = PULL.field("arm", pulls, 0).astype(int).tolist()
+        rewards = []
+        runs = self.tile_runs
+        for self.run, arm in zip(runs, arms, strict=True):
+            self._rng.bit_generator.state = self._luck(_PAYING)
+            reward = self._objects[self.run].pay(arm, t, self._rng)
+            rewards.append(self._testbed.checked_reward(reward, self._bounds))
+        self.vectors(self._paid_at, 1).flat[: len(rewards)] = rewards
+
+    def blame(self, error: BaseException) -> str:
+        return self._testbed.blame(error)
