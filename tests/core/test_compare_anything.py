@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from python_calamine import CalamineWorkbook
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, det
 from workbench.analysis import resume
 from workbench.api import complete
 from workbench.engine import cohort
+from workbench.experiment.benchmark import benchmark
 
 PAGE = """
 steps = { sweep = [100, 1000, 300] }
@@ -95,8 +95,9 @@ def test_every_table_names_its_testbed_and_horizon(page, tmp_path):
     assert len(pairs) == 6 * 6
     assert (pairs["testbed"] == pairs["other_testbed"]).all()
     assert (pairs["steps"] == pairs["other_steps"]).all()
-    book = CalamineWorkbook.from_path(tmp_path / "out" / "summary.xlsx")
-    assert book.get_sheet_by_name("summary").to_python()[3][1:4] == ["easy", 100, "average"]
+    book = pd.read_excel(tmp_path / "out" / "summary.xlsx", None, engine="openpyxl")
+    assert book["summary"].iloc[2, 1:4].tolist() == ["easy", 100, "average"]
+    assert len(book["ranks"]) == 24
     assert wb.load(tmp_path / "out" / "experiment.toml") == results.experiment
     assert results.notes == []
 
@@ -241,7 +242,7 @@ def test_ranks_are_shared_until_the_runs_tell_agents_apart():
 
 
 def test_the_benchmark_takes_any_agent_and_says_where_one_does_not_fit():
-    results = wb.simulate(wb.benchmark(wb.Exp3, "thompson", runs=8, steps=50))
+    results = wb.simulate(benchmark(wb.Exp3, "thompson", runs=8, steps=50))
     table = results.ranks()
     assert len(table.rows) == 12 + 1
     assert table.headings[1:3] == results.experiment.names()[:2]

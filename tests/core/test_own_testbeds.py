@@ -108,7 +108,7 @@ def test_an_edit_of_its_file_keeps_no_old_result(tmp_path):
 def test_what_is_not_declared_is_not_guessed(tmp_path):
     mine = define(tmp_path, NOISY)()
     for agent in (wb.Thompson(), wb.Ucb1(), wb.KlUcb()):
-        with pytest.raises(wb.InputError, match="noise_sd: .* does not declare"):
+        with pytest.raises(wb.InputError, match=r"noise_sd: .* does not declare"):
             build(mine, agent)
     with pytest.raises(wb.InputError, match="range: exp3 needs"):
         build(mine, wb.Exp3())

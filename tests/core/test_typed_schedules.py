@@ -9,7 +9,7 @@ from tests.core.helpers import assert_near, assert_same, ber, det, played, run
 from tests.core.lanewise import evaluate
 from workbench.agents.schedules import encoded_formula, values_over
 from workbench.kernels.samplers import binomial
-from workbench.kernels.streams import fork, run_key
+from workbench.kernels.streams import fork, run_key, step_luck
 
 T = np.arange(1.0, 201)
 
@@ -99,7 +99,7 @@ def test_binomial_in_a_formula():
 
 
 def _binomial(which, number, p):
-    return binomial(fork(run_key(7, number), 1), float(which), p)
+    return binomial(fork(step_luck(run_key(7, number), 1, 1), 0), float(which), p)
 
 
 @pytest.mark.parametrize(

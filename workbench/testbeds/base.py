@@ -132,8 +132,7 @@ class Testbed(Spec):
             raise refuse("name", "must not be empty", name=None)
 
     def default_name(self) -> str:
-        source = self.source()
-        return source.path.stem if source and source.path else self.title or self.kind
+        return self.title or self.kind
 
     @classmethod
     def own_params(cls) -> list[str]:

@@ -65,7 +65,11 @@ class Banner(QFrame):
         elif transport.snapshot.caution:
             text = transport.snapshot.caution
         elif self._focus.cell:
-            text, remedy = f"Watching {self._focus.cell.label} from the study.", "Back to the study"
+            cell = self._focus.cell
+            text, remedy = f"Watching {cell.label} from the study.", "Back to the study"
+            if document.lists_testbeds:
+                text = f"Watching one testbed: {cell.testbed_label}."
+                remedy = "Compare them all"
         elif watched := transport.watched:
             testbed = watched.testbed
             if self._notes[0] is not testbed:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
 from workbench.gui.forms.field import NAME_WIDTH, Form, entries_of
-from workbench.gui.panels.testbed_list import TestbedList, sign_button
+from workbench.gui.panels.testbed_list import TestbedList, add_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
@@ -40,10 +40,7 @@ class TestbedPanel(QWidget):
         for name in (self._heading, self._kind_name):
             name.setMinimumWidth(NAME_WIDTH)
         self.list = TestbedList(self._document)
-        self.add = sign_button(
-            "+", "Add a testbed", "Add a testbed, to compare the agents on each."
-        )
-        self.add.clicked.connect(lambda: self._document.add_testbed())
+        self.add = add_button(self._document)
         heading = row(self._heading, self._kind_name, (self.kind, 1), self.add, gap=4)
         self._rows = column(self.list, heading, self.columns, self.preview, gap=4)
         self._rows.setContentsMargins(12, 10, 12, 8)
@@ -76,6 +73,7 @@ class TestbedPanel(QWidget):
         spec, path = TESTBEDS.find(document.testbed["kind"]), document.testbed_path
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
+        self.add.setVisible(not document.lists_testbeds)
         self._kind_name.setVisible(document.lists_testbeds)
         self.kind.offer(
             [(kind, one.title or kind) for kind, one in TESTBEDS.members.items()], spec.kind

@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from workbench.gui.common.widgets import Choice, label, row, tip
 from workbench.gui.editing.document import Document
-from workbench.gui.forms.field import NAME_WIDTH
 
 
-def sign_button(sign: str, name: str, help: str) -> QToolButton:
+def _sign_button(sign: str, name: str, help: str) -> QToolButton:
     made = QToolButton()
     made.setText(sign)
     made.setAccessibleName(name)
@@ -18,21 +17,27 @@ def sign_button(sign: str, name: str, help: str) -> QToolButton:
     return made
 
 
+def add_button(document: Document) -> QToolButton:
+    made = _sign_button("+", "Add a testbed", "Add a testbed, to compare the agents on each.")
+    made.clicked.connect(lambda: document.add_testbed())
+    return made
+
+
 class TestbedList(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self._heading = label("Testbeds", "heading", wrap=False)
-        self._heading.setMinimumWidth(NAME_WIDTH)
         self.choice = Choice("Testbed on show", "The one to edit here, and to see in Watch.")
         self.choice.activated.connect(document.choose_testbed)
-        self.remove = sign_button("−", "Remove this testbed", "Remove this testbed.")
+        self.remove = _sign_button("−", "Remove this testbed", "Remove this testbed.")
         self.remove.clicked.connect(document.remove_testbed)
-        self.setLayout(row(self._heading, (self.choice, 1), self.remove, gap=4))
+        self.add = add_button(document)
+        signs = row(self.remove, self.add, gap=0)
+        self.setLayout(row(self._heading, (self.choice, 1), signs, gap=4))
 
     def refresh(self) -> None:
         names = self._document.testbed_names()
         self.setVisible(self._document.lists_testbeds)
-        self._heading.setText(f"Testbeds ({len(names)})")
         self.choice.offer(list(enumerate(names)), self._document.testbed_at)
         self.remove.setEnabled(len(names) > 1)

@@ -1,0 +1,129 @@
+"""Several testbeds, typed sweeps, users' testbeds and the benchmark, in the window."""
+
+import pytest
+
+import workbench as wb
+from tests.gui.driving import choose, click, enter, run_to_end, settle, until
+from workbench.folders import RESOURCES
+from workbench.gui.forms.typed import read, shown
+
+
+def small(window):
+    window.document.update({("runs",): 8, ("steps",): 30}, "shrink")
+    settle(window)
+
+
+def panel_titles(window):
+    return [panel.title for panel in window.docks.views["regret"].figure.panels]
+
+
+def test_testbeds_are_added_named_compared_watched_and_removed(window, tmp_path):
+    small(window)
+    panel = window.testbed
+    assert "name" not in panel.form.fields
+    click(panel.add)
+    settle(window)
+    choose(panel.kind, "Bernoulli")
+    enter(panel.form.fields["name"].entry, "coins")
+    enter(panel.form.fields["means"].entry, "0.2, 0.7")
+    run_to_end(window)
+    assert window.workspaces.current == "compare"
+    assert panel_titles(window) == ["Gaussian", "coins"]
+    ranks = window.leaderboard.by_testbed
+    until(lambda: ranks.rowCount() == 3)
+    expected = wb.simulate(window.document.value).ranks()
+    assert [ranks.item(1, at).text() for at in range(4)] == expected.rows[1]
+
+    window.workspaces.go_to("watch")
+    run_to_end(window)
+    assert window.transport.snapshot.watch.cell.testbed.means == (0.2, 0.7)
+    enter(panel.form.fields["means"].entry, "0.2, 0.9")
+    settle(window)
+    assert window.workspaces.current == "watch"
+    assert window.transport.snapshot.watch.cell.testbed.means == (0.2, 0.9)
+    choose(panel.list.choice, "Gaussian")
+    run_to_end(window)
+    assert window.transport.snapshot.watch.cell.testbed.kind == "gaussian"
+    window.workspaces.go_to("compare")
+    assert window.transport.is_study
+
+    click(panel.list.remove)
+    settle(window)
+    assert window.document.value.testbeds == ()
+    assert window.document.value.testbed.means == (0.2, 0.9)
+    window.document.history.undo()
+    settle(window)
+    assert window.document.value.testbed_names() == ["Gaussian", "coins"]
+
+
+def test_a_fault_names_its_testbed(new_window):
+    window = new_window("benchmark")
+    choose(window.testbed.list.choice, "hard")
+    enter(window.testbed.form.fields["means"].entry, "0.5, 2")
+    settle(window)
+    assert window.banner.text.text().startswith("Run is off. Testbed hard, means")
+
+
+def test_a_typed_list_is_a_sweep_and_a_typed_formula_a_schedule(window):
+    small(window)
+    window.agents.select(1)
+    field = window.agents.form.fields["epsilon"]
+    enter(field.entry, "min(1, 5/t)")
+    assert window.document.value.agents[1].epsilon == "min(1, 5/t)"
+    assert field.note.text() == "A schedule: t is the step."
+    enter(field.entry, "0.01, 0.1, 1/t")
+    enter(window.setup.fields["steps"].entry, "10, 20")
+    run_to_end(window)
+    summary = window.display.report().summary
+    assert list(summary["steps"]) == [10] * 5 + [20] * 5
+    assert list(summary["epsilon"][:5]) == ["", "0.01", "0.1", "1/t", ""]
+    assert window.docks.views["study"].figure.x.label == "Horizon"
+
+
+@pytest.mark.parametrize(
+    ("spec", "key", "text", "value"),
+    [
+        (wb.Ucb, "c", "0.01, 0.1, 0.5", {"sweep": [0.01, 0.1, 0.5]}),
+        (wb.Ucb, "c", "0.01,0.1", {"sweep": [0.01, 0.1]}),
+        (wb.Ucb, "c", "1 2 4", {"sweep": [1, 2, 4]}),
+        (wb.Ucb, "c", "0,5", 0.5),
+        (wb.Ucb, "c", "0,5; 1,5", {"sweep": [0.5, 1.5]}),
+        (wb.Ucb, "step_size", "1 / n", "1 / n"),
+        (wb.Ucb, "step_size", "average, max(0.1, 1/n)", {"sweep": ["average", "max(0.1, 1/n)"]}),
+        (wb.Ucb, "step_size", 'sweep 1, { kind = "power" }', {"sweep": [1, {"kind": "power"}]}),
+        (wb.Experiment, "steps", "10,000", 10_000),
+        (wb.Experiment, "steps", "1,000, 10,000", {"sweep": [1000, 10_000]}),
+        (wb.Experiment, "runs", "10, 20", "10, 20"),
+        (wb.Experiment, "title", "Sweep of c", "Sweep of c"),
+        (wb.Bernoulli, "means", "0.1, 0.5", [0.1, 0.5]),
+        (wb.Bernoulli, "means", "sweep [0.1, 0.5], [1]", {"sweep": [[0.1, 0.5], [1]]}),
+        (wb.Formula, "index", "sweep q; max(q, n)", {"sweep": ["q", "max(q, n)"]}),
+    ],
+)
+def test_what_is_typed_and_shown(spec, key, text, value):
+    declared = spec.params()[key]
+    assert read(text, declared) == value
+    assert read(shown(value, declared), declared) == value
+
+
+def test_a_testbed_file_gets_a_form_a_stage_and_a_sweep(window, answer):
+    small(window)
+    answer("file_to_open", RESOURCES / "examples" / "pareto_testbed.py")
+    window.commands["plugin"].trigger()
+    until(lambda: "shape" in window.testbed.form.fields)
+    enter(window.testbed.form.fields["arms"].entry, "3")
+    run_to_end(window)
+    assert window.transport.snapshot.shot.truth.tolist() == [2, 1.5, 1]
+    enter(window.testbed.form.fields["shape"].entry, "2.5, 4")
+    run_to_end(window)
+    assert panel_titles(window) == ["shape = 2.5", "shape = 4"]
+
+
+def test_the_selected_agent_is_put_to_the_benchmark(window):
+    window.agents.select(2)
+    window.commands["benchmark"].trigger()
+    settle(window)
+    small(window)
+    run_to_end(window)
+    assert window.document.value.names()[0] == "UCB, c = 2"
+    assert len(panel_titles(window)) == 12
