@@ -133,8 +133,9 @@ class _AgainstControl(StopRule):
 
 
 def _looks_before(s: State, t: int) -> int:
-    """How many of the steps ⌊i·by/looks⌋ lie before step t."""
-    return min((t * int(s.looks) - 1) // int(s.by), int(s.looks))
+    """How many of the steps lag + ⌊i·by/looks⌋ lie before step t."""
+    looks = (max(t - int(s.lag), 1) * int(s.looks) - 1) // int(s.by)
+    return min(looks, int(s.looks))
 
 
 def _at_planned_looks(s: State, t: int, batch: int) -> bool:
@@ -178,6 +179,17 @@ class ZTest(_AgainstControl):
         unset="the horizon",
         advanced=True,
     )
+    lag: int = param(
+        0,
+        "Steps by which every look is put off, to wait for late rewards.",
+        whole=True,
+        low=0,
+        high=1e9,
+        advanced=True,
+    )
+
+    def _by(self, problem: Problem) -> int:
+        return self.by or max(problem.horizon - self.lag, 1)
 
     def _constant(self, problem: Problem) -> float:
         return last_boundary(self.alpha / (problem.arms - 1), self.looks, self.boundary)
@@ -185,7 +197,8 @@ class ZTest(_AgainstControl):
     def stopping(self, problem: Problem) -> Stopping:
         constants = {
             "looks": self.looks,
-            "by": self.by or problem.horizon,
+            "by": self._by(problem),
+            "lag": self.lag,
             "constant": self._constant(problem),
             "narrows": self.boundary == "obrien-fleming",
         }
@@ -193,9 +206,9 @@ class ZTest(_AgainstControl):
 
     def planned_looks(self, problem: Problem) -> tuple[Floats, Floats]:
         looks = np.linspace(1, self.looks, min(self.looks, _MOST_DRAWN_LOOKS)).round()
-        steps = np.floor(looks * (self.by or problem.horizon) / self.looks)
+        steps = self.lag + np.floor(looks * self._by(problem) / self.looks)
         boundaries = boundary_at(self._constant(problem), looks, self.looks, self.boundary)
-        taken = (steps >= 1) & (steps <= problem.horizon)
+        taken = (steps > self.lag) & (steps <= problem.horizon)
         return steps[taken], boundaries[taken]
 
 

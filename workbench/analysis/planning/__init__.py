@@ -1,0 +1,1 @@
+"""Planning a test: how long each strategy takes, how sure its answer is, and what it costs."""

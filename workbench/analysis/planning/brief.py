@@ -1,0 +1,170 @@
+"""What a test is planned for: the variants, the traffic, and how sure the answer must be."""
+
+import contextlib
+import math
+import string
+from collections.abc import Mapping
+from typing import Any, Self
+
+from workbench.declare import Spec, param, refuse
+from workbench.declare.errors import quoted
+from workbench.declare.param import is_list
+from workbench.testbeds.data import Data
+
+MOST_VARIANTS = 10
+_SHARES = ("rates", "alpha", "power", "weekend")  # may be written as "5%"
+_LISTS = ("rates", "means", "sd")
+
+
+def _list(help: str, **bounds: Any) -> tuple[float, ...] | None:
+    declared: tuple[float, ...] | None = param(
+        None, help, forms="list", unset="none", sweepable=False, **bounds
+    )
+    return declared
+
+
+def _number(default: float, help: str, **bounds: Any) -> Any:
+    return param(default, help, sweepable=False, **bounds)
+
+
+class Brief(Spec):
+    """The first variant is the control."""
+
+    rates: tuple[float, ...] | None = _list("Each variant's conversion rate.")
+    means: tuple[float, ...] | None = _list("In place of rates: each variant's mean revenue.")
+    sd: tuple[float, ...] | None = _list("Of a visitor's revenue: one, or one each.", low=1e-9)
+    names: tuple[str, ...] | None = param(None, "Of the variants.", forms="texts", unset="A, B…")
+    per_day: int = _number(500, "Visitors a day, over all variants.", whole=True, low=0, high=1e9)
+    alpha: float = _number(0.05, "The allowed chance of a false win.")
+    power: float = _number(0.8, "The wanted chance of naming the best variant.")
+    delay: int = _number(0, "Days until a conversion is known.", whole=True, low=0, high=90)
+    weekend: float = _number(0.0, "How much higher, or lower, results are at weekends.")
+
+    @classmethod
+    def typed(cls, given: Mapping[str, Any]) -> Self:
+        """From values as people type them, such as "4%,5%". None leaves a key out."""
+        values = {key: value for key, value in cls.known_keys(given).items() if value is not None}
+        for key, value in values.items():
+            if key == "names":
+                values[key] = _parts(value)
+            elif key in _LISTS:
+                values[key] = [_read_number(key, part) for part in _parts(value)]
+            else:
+                values[key] = _read_number(key, value)
+        return cls(**values)
+
+    def check(self) -> None:
+        self._check_variants()
+        if self.per_day == 0:
+            raise refuse("per_day", "with no visitors, the test would never end")
+        for key, low, high in (("alpha", 1e-4, 0.3), ("power", 0.5, 0.99), ("weekend", -0.9, 3)):
+            if not low <= (value := getattr(self, key)) <= high:
+                bounds = f"from {percent(low)} to {percent(high)}"
+                raise refuse(key, f"must be {bounds}, not {percent(value)}")
+        if self.rates and max(self.rates) * max(self.weekday_factors) > 1:
+            raise refuse("weekend", "would lift a rate above 100%")
+
+    def _check_variants(self) -> None:
+        if (self.rates is None) == (self.means is None):
+            raise refuse("rates", "give the variants' rates, or else their means with an sd")
+        key, count = self.values_key, len(self.values)
+        if not 2 <= count <= MOST_VARIANTS:
+            reason = f"a plan takes 2 to {MOST_VARIANTS} variants, the control first, not {count}"
+            raise refuse(key, reason)
+        for rate in self.rates or ():
+            if not 0 < rate < 1:
+                hint = f"; for a percentage, write {rate:g}%" if 1 <= rate < 100 else ""
+                raise refuse(key, f"a rate must be above 0% and below 100%, not {percent(rate)}{hint}")
+        if self.rates and self.sd:
+            raise refuse("sd", "belongs to means; a rate has its own spread", sd=None)
+        if self.means and len(self.sd or ()) not in (1, count):
+            raise refuse("sd", f"means need the spread of one visitor's revenue: 1 or {count} values")
+        if self.names and len(set(filter(str.strip, self.names))) != len(self.names):
+            raise refuse("names", "each variant needs a name of its own")
+        if self.names and len(self.names) != count:
+            raise refuse("names", f"names {len(self.names)} variants, but there are {count}")
+        if self.values[0] == max(self.values[1:]):
+            reason = (
+                "the control and the best other variant are equal, so no test can find a winner. "
+                "Give the smallest difference that would matter to you"
+            )
+            raise refuse(key, reason)
+
+    @property
+    def values_key(self) -> str:
+        return "rates" if self.rates else "means"
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """What a visitor brings on average, for each variant."""
+        return self.rates or self.means or ()
+
+    @property
+    def variants(self) -> int:
+        return len(self.values)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.names or tuple(string.ascii_uppercase[: self.variants])
+
+    @property
+    def best(self) -> int:
+        return self.values.index(max(self.values))
+
+    @property
+    def gap(self) -> float:
+        """Between the control and the best other variant."""
+        return abs(max(self.values[1:]) - self.values[0])
+
+    def spreads(self, values: tuple[float, ...]) -> tuple[float, ...]:
+        """The sd of one visitor's result, if the variants had these values."""
+        if self.sd:
+            return self.sd * (self.variants // len(self.sd))
+        return tuple(math.sqrt(rate * (1 - rate)) for rate in values)
+
+    @property
+    def weekday_factors(self) -> tuple[float, ...]:
+        """From Monday. They average 1, so the given values are those of a whole week."""
+        weekday = 7 / (7 + 2 * self.weekend)
+        return (weekday,) * 5 + (weekday * (1 + self.weekend),) * 2
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.6g}%".replace("-", "−")
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return list(value) if is_list(value) else [value]
+
+
+def _read_number(key: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = value.strip().replace("−", "-")
+    with contextlib.suppress(ValueError):
+        if key in _SHARES and text.endswith("%"):
+            return float(f"{text[:-1].strip()}e-2")  # dividing would round a second time
+        return float(text)
+    raise refuse(key, f"{quoted(value)} is not a number; write one as 0.5 or 1500")
+
+
+def variants_of(data: Data) -> dict[str, Any]:
+    """The keys of a `Brief` that take a file's arms for the variants, with its control first."""
+    import numpy as np
+
+    from workbench.analysis.finished.findings import find
+
+    observed = data.observed()
+    control = find(data.pulls(), None, None, None).control
+    arms = sorted(range(len(observed.labels)), key=lambda arm: arm != control)
+    means = [observed.means[arm] for arm in arms]
+    names = [observed.labels[arm] for arm in arms]
+    if observed.two_valued and observed.limits == (0, 1):
+        return {"names": names, "rates": means}
+    sds = [
+        math.sqrt(np.average((observed.rewards[arm] - mean) ** 2, weights=observed.weights_of(arm)))
+        for arm, mean in zip(arms, means, strict=True)
+    ]
+    return {"names": names, "means": means, "sd": sds}

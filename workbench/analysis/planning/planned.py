@@ -1,0 +1,145 @@
+"""A planned test: its table, its advice, its report, and the experiment behind them."""
+
+import functools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.analysis.csvfile import Table, table, write_csv
+from workbench.analysis.curve_chart import CurveChart
+from workbench.analysis.output import OutputFolder
+from workbench.analysis.page import Page
+from workbench.analysis.planning import words
+from workbench.analysis.planning.brief import Brief, variants_of
+from workbench.analysis.planning.charts import power_chart
+from workbench.analysis.planning.forecast import RUNS, Forecast, forecasts
+from workbench.analysis.planning.formula import visitors_each
+from workbench.analysis.planning.trials import Simulator
+from workbench.declare import InputError
+from workbench.experiment import Experiment
+from workbench.testbeds.data import Data
+
+TABLE, REPORT = "plan.csv", "plan.html"
+Values = Sequence[float | str] | str
+
+
+def plan(
+    rates: Values | None = None,
+    per_day: int | str | None = None,
+    *,
+    alpha: float | str = 0.05,
+    power: float | str = 0.8,
+    means: Values | None = None,
+    sd: Values | float | None = None,
+    data: Data | None = None,
+    names: Sequence[str] | str | None = None,
+    delay: int | str = 0,
+    weekend: float | str = 0.0,
+) -> "PlannedTest":
+    """Size a test, and simulate five ways to run it. A share may be written as 0.05 or "5%".
+
+    Args:
+        rates: each variant's conversion rate, the control's first.
+        per_day: visitors a day, over all variants.
+        alpha: the allowed chance of naming a winner among equal variants.
+        power: the wanted chance of naming the best variant.
+        means: in place of rates, each variant's mean revenue per visitor.
+        sd: with means, the standard deviation of one visitor's revenue: one, or one each.
+        data: in place of rates or means, a `Data` testbed to take them from.
+        names: of the variants; by default A, B and so on.
+        delay: days until a visitor's result is known.
+        weekend: how much higher results are on Saturday and Sunday, such as "-30%".
+    """
+    if per_day is None:
+        raise InputError("per_day: say how many visitors come in a day")
+    variants = {"rates": rates, "means": means, "sd": sd}
+    if data is not None:
+        if any(value is not None for value in variants.values()):
+            raise InputError("data: stands in place of rates, means and sd, so give only one")
+        variants = variants_of(data)
+    conditions = {"alpha": alpha, "power": power, "delay": delay, "weekend": weekend}
+    named = {} if names is None else {"names": names}
+    brief = Brief.typed(variants | conditions | named | {"per_day": per_day})
+    (forecast,) = forecasts(brief, Simulator(), in_stages=False)
+    return PlannedTest(forecast)
+
+
+class PlannedTest:
+    """`strategies` is a table that `pandas.DataFrame` takes; `recommendation` says what to do."""
+
+    def __init__(self, forecast: Forecast) -> None:
+        self.forecast = forecast
+        self.advice = words.advice(forecast)
+        self.visitors_each = visitors_each(forecast.brief)  # that a fixed test needs
+
+    @property
+    def is_final(self) -> bool:
+        return self.forecast.runs >= RUNS
+
+    @property
+    def recommendation(self) -> str:
+        return f"{self.advice.headline}. {self.advice.promise} {self.advice.price}"
+
+    @functools.cached_property
+    def strategies(self) -> Table:
+        prospects = self.forecast.prospects
+        columns: dict[str, object] = {
+            "strategy": [strategy.name for strategy in prospects],
+            "visitors": [one.days * self.forecast.brief.per_day for one in prospects.values()],
+        }
+        for name in ("days", "power", "false_wins", "lost", "last_day", "days_if_equal"):
+            columns[name] = [getattr(one, name) for one in prospects.values()]
+        return table(len(prospects), columns)
+
+    @functools.cached_property
+    def chart(self) -> CurveChart:
+        return power_chart(self.forecast, self.advice.strategy)
+
+    @property
+    def experiment(self) -> Experiment:
+        """The strategies under the given values. Its runs are those of the final figures."""
+        forecast, traffic = self.forecast, self.forecast.traffic
+        agents = forecast.design.agents(traffic)
+        experiment = traffic.experiment(forecast.brief.values, agents, forecast.horizon, RUNS)
+        step = "a visitor" if traffic.group == 1 else f"{traffic.group:,.6g} visitors"
+        scale = f"A step is {step}, and a day {traffic.pulls_per_day:,} steps."
+        description = f"{words.subject(forecast.brief)[:900]}. {scale}"
+        return experiment.replace(title="A/B test plan", description=description)
+
+    def report(self) -> str:
+        """One page of HTML, for a reader who knows no statistics."""
+        forecast, advice = self.forecast, self.advice
+        page = Page(f"Test plan: {words.subject(forecast.brief)}", advice.headline)
+        page.paragraph(advice.promise, "lead")
+        page.paragraph(advice.price, "advice")
+        for caution in words.cautions(forecast):
+            page.paragraph(caution, "caution")
+        page.heading("What to do")
+        page.points(words.steps(forecast))
+        page.table(*words.schedule(forecast))
+        page.heading("Other ways to run it")
+        page.table(*words.comparison(forecast))
+        page.drawing(self.chart.svg())
+        page.points(words.alternatives(forecast), "muted")
+        size = words.fixed_size(forecast.brief, self.visitors_each)
+        page.paragraph(f"{size}. {words.method(forecast)}", "muted")
+        return page.html()
+
+    def earlier_in(self, folder: Path) -> list[str]:
+        """The files of another plan that saving there would replace."""
+        output = OutputFolder(folder)
+        output.check([TABLE, REPORT])
+        earlier = [name for name in (TABLE, REPORT) if output.is_own(name)]
+        if REPORT in earlier and (folder / REPORT).read_bytes() == self.report().encode():
+            return []
+        return earlier
+
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[str]:
+        """Write plan.csv and plan.html. Another plan is replaced only by `force`."""
+        path = Path(folder)
+        if (earlier := self.earlier_in(path)) and not force:
+            raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
+        with OutputFolder(path).writing() as draft_of:
+            write_csv(draft_of(TABLE), [self.strategies])
+            draft_of(REPORT).write_bytes(self.report().encode())
+        return [TABLE, REPORT]

@@ -1,0 +1,236 @@
+"""A plan in the words of someone who knows no statistics."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+from workbench.analysis.allocation import minimum_share
+from workbench.analysis.planning.brief import Brief, percent
+from workbench.analysis.planning.forecast import Forecast
+from workbench.analysis.planning.formula import fixed_days
+from workbench.analysis.planning.strategies import (
+    ALWAYS_VALID,
+    FIXED,
+    PEEKING,
+    SEQUENTIAL,
+    STRATEGIES,
+    THOMPSON,
+    Looks,
+    Strategy,
+)
+from workbench.analysis.planning.trials import share_error
+from workbench.declare import short
+from workbench.numerals import numeral
+
+Readable = tuple[dict[str, str], list[list[str]]]  # headings with their help, and rows
+_LONG_DAYS = 90
+
+
+class Advice(NamedTuple):
+    strategy: Strategy
+    headline: str
+    promise: str
+    price: str
+
+
+def days_text(days: float) -> str:
+    return "1 day" if round(days) == 1 else f"{days:,.0f} days"
+
+
+def _value_text(brief: Brief, value: float) -> str:
+    return percent(float(f"{value:.4g}")) if brief.rates else short(float(f"{value:.4g}"))
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def subject(brief: Brief) -> str:
+    pairs = zip(brief.labels, brief.values, strict=True)
+    control, *others = (f"{name} at {_value_text(brief, value)}" for name, value in pairs)
+    parts = [f"{control} against {', '.join(others)}", f"{brief.per_day:,} visitors a day"]
+    if brief.delay:
+        parts.append(f"results {days_text(brief.delay)} late")
+    if brief.weekend:
+        parts.append(f"weekends {percent(abs(brief.weekend))} {'up' if brief.weekend > 0 else 'down'}")
+    return "; ".join(parts)
+
+
+def fixed_size(brief: Brief, each: int) -> str:
+    days = days_text(fixed_days(brief, each) + brief.delay)
+    return f"A fixed test needs {each:,} visitors for each variant: {days}"
+
+
+def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
+    """Planned looks, unless the test is so short that they would only lengthen it.
+
+    It rests on the design alone, so it does not waver while the figures sharpen.
+    """
+    fixed, sequential = forecast.design.fixed, forecast.design.sequential
+    if fixed.days >= 4 and sequential.count > 1 and sequential.days <= 1.2 * fixed.days + 1:
+        return SEQUENTIAL, sequential
+    return FIXED, fixed
+
+
+def advice(forecast: Forecast) -> Advice:
+    brief, (strategy, looks) = forecast.brief, recommended(forecast)
+    own, fixed = forecast.prospects[strategy], forecast.prospects[FIXED]
+    best = brief.labels[brief.best]
+    if strategy is FIXED:
+        headline = f"Run it for {days_text(own.last_day)}, and look once"
+        when = ""
+    else:
+        spacings = {1: "once a day", 7: "once a week", 14: "every two weeks"}
+        spacing = spacings.get(looks.spacing, f"every {looks.spacing:,} days")
+        headline = f"Run it for up to {days_text(own.last_day)}, and look {spacing}"
+        when = f" It ends after {days_text(own.days)} on average."
+    promise = (
+        f"If you are right about the variants, this finds that {best} is best "
+        f"{100 * own.power:.0f} times in 100.{when} If they are really equal, it names a false "
+        f"winner at most {100 * brief.alpha:.3g} times in 100."
+    )
+    unit = "conversions" if brief.rates else "in revenue"
+    price = f"The price: about {_amount(own.lost)} {unit}, lost on visitors who see a worse variant"
+    if (extra := own.last_day - fixed.last_day) > 0:
+        price += f", and at worst {days_text(extra)} more than a test with one look"
+    return Advice(strategy, headline, promise, f"{price}.")
+
+
+def cautions(forecast: Forecast) -> list[str]:
+    days = recommended(forecast)[1].days
+    if days > _LONG_DAYS:
+        return [
+            "That is long enough for seasons and visitors to change. A bolder change would show "
+            "sooner: twice the difference takes a quarter of the time."
+        ]
+    if days < 7:
+        return ["That is under a week. If your visitors differ by weekday, run a whole one."]
+    return []
+
+
+def _p_value_text(p_value: float) -> str:
+    digits = 1 - math.floor(math.log10(p_value))
+    return f"{p_value:.{digits}f}".rstrip("0") if digits < 10 else f"{p_value:.1e}"
+
+
+def schedule(forecast: Forecast) -> Readable:
+    """What ends the recommended test at each of its looks."""
+    brief, (_, looks) = forecast.brief, recommended(forecast)
+    rival = 1 + brief.values[1:].index(max(brief.values[1:]))
+    spreads = brief.spreads(brief.values)
+    spread = math.hypot(spreads[0], spreads[rival])
+    days, counts, p_values, leads = [], [], [], []
+    for look, boundary in enumerate(looks.boundaries(brief.variants), 1):
+        each = look * looks.spacing * brief.per_day / brief.variants
+        lead = boundary * spread / math.sqrt(each)
+        p_value = math.erfc(boundary / math.sqrt(2)) * (brief.variants - 1)
+        days.append(f"Day {look * looks.spacing + brief.delay:,}")
+        counts.append(f"{each:,.0f}")
+        p_values.append(_p_value_text(p_value))
+        leads.append(f"{numeral(float(f'{100 * lead:.2g}'))} points" if brief.rates else _amount(lead))
+    headings = {"Look at the end of": "The first day of the test is day 1."}
+    rows = [
+        ["Visitors counted, each variant", *counts],
+        ["Stop if the p-value is below", *p_values],
+        ["That is a gap of about", *leads],
+    ]
+    return headings | dict.fromkeys(days, ""), rows
+
+
+def steps(forecast: Forecast) -> list[str]:
+    brief, (strategy, looks) = forecast.brief, recommended(forecast)
+    control = brief.labels[0]
+    days = "the days below, and on no others" if strategy is SEQUENTIAL else "the day below"
+    read = f"Read the results on {days}."
+    if brief.delay:
+        read += f" Count only visitors who came at least {days_text(brief.delay)} before."
+    read += " Drop the data on Bandit Workbench to get the p-value."
+    if brief.variants == 2:
+        stop = "If it is below that day's limit, stop and keep the variant that is ahead."
+    else:
+        stop = (
+            f"Stop if a variant beats {control} with a p-value below that day's limit, and keep "
+            f"the best such one. If all lose to {control} that clearly, stop and keep {control}."
+        )
+    return [
+        "Split the visitors evenly and at random, and leave the split as it is.",
+        read,
+        stop,
+        f"With no winner by day {looks.days + brief.delay:,}, keep {control}: any gain is probably "
+        "smaller than you planned for.",
+    ]
+
+
+def comparison(forecast: Forecast) -> Readable:
+    brief = forecast.brief
+    headings = {
+        "Strategy": "",
+        "Days": "On average, until it names a winner or gives up.",
+        "At most": "The day on which it gives up.",
+        "Visitors": "On average, over all variants.",
+        "Finds the best": "The power: how often it names the best variant.",
+        "False wins": "How often it names a winner when the variants are equal.",
+        "Conversions lost" if brief.rates else "Revenue lost": (
+            f"Against showing everyone the best variant, over {days_text(forecast.horizon)}."
+        ),
+    }
+    rows = [
+        [
+            strategy.title,
+            f"{one.days:,.0f}" if one.days >= 10 else f"{one.days:.1f}",
+            f"{one.last_day:,}",
+            f"{one.days * brief.per_day:,.0f}",
+            f"{one.power:.0%}",
+            f"{one.false_wins:.1%}" if one.false_wins < 0.1 else f"{one.false_wins:.0%}",
+            _amount(one.lost),
+        ]
+        for strategy, one in forecast.prospects.items()
+    ]
+    return headings, rows
+
+
+def alternatives(forecast: Forecast) -> list[str]:
+    """What each strategy that is not recommended is good for, and what it costs."""
+    brief, design, prospects = forecast.brief, forecast.design, forecast.prospects
+    own = prospects[recommended(forecast)[0]]
+    watchful, bandit = prospects[ALWAYS_VALID], prospects[THOMPSON]
+    since = f" from day {design.vigil.first + brief.delay:,}" if design.vigil.first > 1 else ""
+    texts = {
+        ALWAYS_VALID: (
+            f"an always-valid test (mSPRT) may be read every day{since}, but can take up to "
+            f"{days_text(watchful.last_day)}."
+        ),
+        THOMPSON: (
+            f"it moves traffic to the leader, leaves each variant at least "
+            f"{percent(round(minimum_share(brief.variants), 3))}, and from day "
+            f"{design.bandit_waits + brief.delay} stops when one is {percent(1 - brief.alpha)} "
+            f"likely to be best. It loses {_amount(bandit.lost)} in place of {_amount(own.lost)}, "
+            f"but among equal variants names a winner {100 * bandit.false_wins:.0f} times in 100. "
+            "Use it where earning matters more than knowing."
+        ),
+        PEEKING: (
+            f"reading a one-look test every day, and stopping at the first p-value below "
+            f"{brief.alpha:g}, names a false winner {100 * prospects[PEEKING].false_wins:.0f} times "
+            "in 100. It is here as a warning."
+        ),
+    }
+    return [f"{one.title}: {texts[one]}" for one in STRATEGIES if one in texts]
+
+
+def method(forecast: Forecast) -> str:
+    reach = NormalDist().inv_cdf(0.975)
+    errors = (
+        100 * reach * share_error(share, forecast.runs)
+        for share in (forecast.brief.power, forecast.brief.alpha)
+    )
+    text = (
+        f"From {forecast.runs:,} simulated tests each, which leaves the power uncertain by "
+        "{:.1f} points and false wins by {:.1f}. ".format(*errors)
+        + f"Losses count over {days_text(forecast.horizon)}: after a verdict all visitors get the "
+        "winner, and without one the split goes on."
+    )
+    if forecast.traffic.group > 1:
+        text += f" Visitors are simulated in groups of about {forecast.traffic.group:,.0f}."
+    if forecast.brief.means:
+        text += " Revenue is taken as normal; rare huge orders need more visitors than that says."
+    return text

@@ -1,0 +1,71 @@
+"""The `plan` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli.errors import plain_errors
+
+
+def _text(help: str, metavar: str) -> Any:
+    return typer.Option(help=help, metavar=metavar)
+
+
+def plan(
+    per_day: Annotated[str, _text("Visitors a day, over all variants.", "N")],
+    rates: Annotated[str | None, _text("Conversion rates, the control's first.", "4%,5%")] = None,
+    means: Annotated[str | None, _text("Or else mean revenues per visitor.", "20,21")] = None,
+    sd: Annotated[str | None, _text("With --means: the sd of a visitor's revenue.", "35")] = None,
+    alpha: Annotated[str, _text("The allowed chance of a false win.", "SHARE")] = "5%",
+    power: Annotated[str, _text("The wanted chance of finding the best.", "SHARE")] = "80%",
+    names: Annotated[str | None, _text("Of the variants.", "A,B")] = None,
+    delay: Annotated[str, _text("Until a visitor's result is known.", "DAYS")] = "0",
+    weekend: Annotated[str, _text("How results differ at weekends, as -30%.", "SHARE")] = "0%",
+    out: Annotated[Path | None, _text("Write plan.csv and plan.html here.", "DIR")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an earlier plan.")] = False,
+) -> None:
+    """Say how long a test takes, when to look and what it costs, and write its report."""
+    keys = {"rates": rates, "means": means, "sd": sd, "names": names, "per_day": per_day}
+    keys |= {"alpha": alpha, "power": power, "delay": delay, "weekend": weekend}
+    with plain_errors():
+        _run(keys, out, force)
+
+
+def _print_table(headings: dict[str, str], rows: list[list[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    first, *others = headings
+    numbers = (Column(name, justify="right", overflow="fold") for name in others)
+    table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for texts in rows:
+        table.add_row(*map(Text, texts))
+    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
+    from workbench.analysis.planning import planned, words
+    from workbench.declare import InputError
+
+    try:
+        test = planned.plan(**keys)
+    except InputError as error:
+        fault = error.faults[0]
+        if not fault.path:
+            raise
+        raise InputError(f"--{str(fault.path[0]).replace('_', '-')}: {fault.reason}") from None
+    if out and (earlier := test.earlier_in(out)) and not force:
+        raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
+    written = test.save(out, force=True) if out else []
+    forecast = test.forecast
+    print(f"{words.subject(forecast.brief)}\n{words.fixed_size(forecast.brief, test.visitors_each)}.")
+    _print_table(*words.comparison(forecast))
+    print(test.recommendation, *words.cautions(forecast), sep="\n")
+    _print_table(*words.schedule(forecast))
+    print(words.method(forecast))
+    if written:
+        print(f"Wrote {', '.join(written)} to {out}")

@@ -1,0 +1,34 @@
+"""Writing a plan's or an analysis's report, with the user's leave."""
+
+from pathlib import Path
+from typing import Protocol
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.declare import InputError
+from workbench.gui.common.preferences import last_folder, remember_folder
+from workbench.gui.dialogs import prompts
+
+
+class Reported(Protocol):
+    def earlier_in(self, folder: Path) -> list[str]: ...
+
+    def save(self, folder: Path, *, force: bool = False) -> list[str]: ...
+
+
+def write_report(parent: QWidget, subject: Reported) -> str:
+    """Asks for a folder. Returns what to tell the user, or "" if nothing was written."""
+    if not (folder := prompts.folder(parent, "Write the report to", last_folder())):
+        return ""
+    yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
+    try:
+        earlier = subject.earlier_in(folder)
+        question = f"{folder} already holds {', '.join(earlier)}.\n\nReplace them?"
+        if earlier and prompts.ask(parent, question, yes | cancel, cancel) != yes:
+            return ""
+        written = subject.save(folder, force=True)
+    except (InputError, OSError) as error:
+        prompts.complain(parent, "The report was not written.", error)
+        return ""
+    remember_folder(folder)
+    return f"Wrote {' and '.join(written)} to {folder}"
