@@ -22,4 +22,14 @@ else:
         return __getattr__("__all__")
 
 
-_FUNCTIONS = ("analyse", "load", "load_plugin", "param", "presets", "save", "show", "simulate")
+_FUNCTIONS = (
+    "analyse",
+    "load",
+    "load_plugin",
+    "param",
+    "plan",
+    "presets",
+    "save",
+    "show",
+    "simulate",
+)

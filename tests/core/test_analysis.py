@@ -9,7 +9,6 @@ from scipy import stats
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, det, record_of, run
 from workbench.analysis.game import MOST_PULLS, YOU, Game
-from workbench.analysis.planning import Answer, in_words, plan_test
 from workbench.analysis.statistics import plus_minus
 from workbench.analysis.theory import lai_robbins_constant, predictions, winning_chances
 
@@ -120,24 +119,6 @@ def test_the_lai_robbins_constant(testbed, constant):
 @pytest.mark.parametrize("testbed", [wb.Gaussian(), ber(0.1, 0.9, drift=wb.Sine()), wb.TieGame()])
 def test_no_theory_is_drawn_where_it_does_not_apply(testbed):
     assert predictions(build(testbed, wb.Ucb1()).cells, np.arange(1, 9)) == []
-
-
-def planned(rates, visitors):
-    results = wb.simulate(plan_test(["old", "new"], rates, visitors, batch=50).replace(runs=1000))
-    return [Answer.of(outcome) for outcome in results.outcomes]
-
-
-def test_a_plan_answers_in_conversions_and_chances():
-    even, thompson, _ = answers = planned([0.1, 0.14], 1000)
-    right = winning_chances(ber(0.1, 0.14), 500)[1]
-    assert (even.lost, even.conversions) == (approx(20), approx(120, abs=1.5))
-    assert even.right == approx(right, abs=2 * even.right_margin)
-    assert f"Thompson loses {20 - thompson.lost:.0f} fewer" in in_words(answers)
-
-
-def test_a_plan_says_when_it_cannot_find_a_winner():
-    assert "needs more visitors" in in_words(planned([0.1, 0.101], 200))
-    assert "convert equally" in in_words(planned([0.1, 0.1], 200))
 
 
 def test_a_player_who_copies_an_agent_gets_its_rewards_and_regret():

@@ -91,16 +91,3 @@ def test_theory_is_drawn_and_labelled(new_window):
     bound = np.interp(200, lines["upper bound for UCB1"].x, lines["upper bound for UCB1"].y)
     assert lines["UCB1"].y[-1] < bound
     assert "Lai–Robbins asymptote" in lines
-
-
-def test_planning_a_test(window):
-    window.commands["plan"].trigger()
-    planner = window.workspaces.page("plan").planner
-    click(planner.fewer)
-    planner.visitors.setValue(2000)
-    until(planner.table.rowCount)
-    # Half of 2,000 visitors see a variant that is one point worse.
-    assert texts(planner.table)[0][0::2] == ["Even split", "10.0 ± 0.0"]
-    assert planner.words.text().startswith("An even split loses about 10 conversions")
-    click(planner.open_button)
-    assert window.document.value.testbed.means == (0.04, 0.05)

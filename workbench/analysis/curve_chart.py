@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from workbench.analysis.interval_chart import _FONT as FONT, Inks, _line as line, _text as text, _width as text_width, _shortened as shortened
+from workbench.analysis.interval_chart import _FONT as FONT
+from workbench.analysis.interval_chart import Inks
+from workbench.analysis.interval_chart import _line as line
+from workbench.analysis.interval_chart import _shortened as shortened
+from workbench.analysis.interval_chart import _text as text
+from workbench.analysis.interval_chart import _width as text_width
 from workbench.declare import short
 from workbench.kernels.layout import Floats
 
@@ -85,7 +90,9 @@ class CurveChart:
             parts.append(line(left, y(share), left + width, y(share), inks.rule, 1))
             parts.append(text(left - 6, y(share) + 4, f"{share:.0%}", inks.muted, 11, "end"))
         for tick in _ticks(high):
-            parts.append(text(x(tick), y(0) + 15, short(tick) + panel.unit, inks.muted, 11, "middle"))
+            parts.append(
+                text(x(tick), y(0) + 15, short(tick) + panel.unit, inks.muted, 11, "middle")
+            )
         label = shortened(panel.x_label, 1.2 * width)
         parts.append(text(left + width / 2, y(0) + 30, label, inks.muted, 11, "middle"))
         dots = 'stroke-dasharray="1 3"'
@@ -101,7 +108,9 @@ class CurveChart:
             )
             if curve.ends_in_dot:
                 centre = f'cx="{x(curve.x[-1])}" cy="{y(curve.y[-1])}"'
-                parts.append(f'<circle {centre} r="{4 if curve.is_lit else 3}" fill="{curve.colour}"/>')
+                parts.append(
+                    f'<circle {centre} r="{4 if curve.is_lit else 3}" fill="{curve.colour}"/>'
+                )
         return parts
 
 

@@ -1,12 +1,12 @@
 """The `plan` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from workbench.cli.errors import plain_errors
+from workbench.cli.tables import print_table
 
 
 def _text(help: str, metavar: str) -> Any:
@@ -33,20 +33,6 @@ def plan(
         _run(keys, out, force)
 
 
-def _print_table(headings: dict[str, str], rows: list[list[str]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    first, *others = headings
-    numbers = (Column(name, justify="right", overflow="fold") for name in others)
-    table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
-    for texts in rows:
-        table.add_row(*map(Text, texts))
-    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
-
-
 def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
     from workbench.analysis.planning import planned, words
     from workbench.declare import InputError
@@ -62,10 +48,12 @@ def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
         raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
     written = test.save(out, force=True) if out else []
     forecast = test.forecast
-    print(f"{words.subject(forecast.brief)}\n{words.fixed_size(forecast.brief, test.visitors_each)}.")
-    _print_table(*words.comparison(forecast))
+    print(
+        f"{words.subject(forecast.brief)}\n{words.fixed_size(forecast.brief, test.visitors_each)}."
+    )
+    print_table(*words.comparison(forecast))
     print(test.recommendation, *words.cautions(forecast), sep="\n")
-    _print_table(*words.schedule(forecast))
+    print_table(*words.schedule(forecast))
     print(words.method(forecast))
     if written:
         print(f"Wrote {', '.join(written)} to {out}")

@@ -74,11 +74,15 @@ class Brief(Spec):
         for rate in self.rates or ():
             if not 0 < rate < 1:
                 hint = f"; for a percentage, write {rate:g}%" if 1 <= rate < 100 else ""
-                raise refuse(key, f"a rate must be above 0% and below 100%, not {percent(rate)}{hint}")
+                raise refuse(
+                    key, f"a rate must be above 0% and below 100%, not {percent(rate)}{hint}"
+                )
         if self.rates and self.sd:
             raise refuse("sd", "belongs to means; a rate has its own spread", sd=None)
         if self.means and len(self.sd or ()) not in (1, count):
-            raise refuse("sd", f"means need the spread of one visitor's revenue: 1 or {count} values")
+            raise refuse(
+                "sd", f"means need the spread of one visitor's revenue: 1 or {count} values"
+            )
         if self.names and len(set(filter(str.strip, self.names))) != len(self.names):
             raise refuse("names", "each variant needs a name of its own")
         if self.names and len(self.names) != count:

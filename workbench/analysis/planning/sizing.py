@@ -78,9 +78,17 @@ class _Sizer:
             false_wins = self._pilot(looks, equal, runs).stopped.mean()
             if false_wins <= brief.alpha + share_error(brief.alpha, runs):
                 break
-            tighter = min(0.93, brief.alpha / false_wins)
+            tighter = min(0.93, brief.alpha / float(false_wins))
             looks = dataclasses.replace(looks, alpha=max(tighter * looks.alpha, 1e-9))
         return looks
+
+    def _allowed_shortfall(self, looks: Looks) -> float:
+        """Where the formula is sound, a pilot's own noise must not overrule it."""
+        brief = self._brief
+        is_large = looks.days * brief.per_day > _EXACT_STEPS
+        if is_large and (brief.variants == 2 or looks.count == 1):
+            return 2.5 * self._error
+        return -0.5 * self._error
 
     def looks(self, is_sequential: bool) -> Looks:
         brief, days = self._brief, self._days
@@ -90,7 +98,7 @@ class _Sizer:
                 looks = _planned_looks(brief, days, brief.alpha)
             looks = self._holding_alpha(looks)
             shortfall = brief.power - self._pilot(looks, brief.values, _PILOT_RUNS).right.mean()
-            if shortfall <= 2.5 * self._error:
+            if shortfall <= self._allowed_shortfall(looks):
                 return looks
             days = max(days * max(_LONGER, 1 + 2 * shortfall), math.floor(days) + 1)
         raise self._out_of_reach()

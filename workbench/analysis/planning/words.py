@@ -52,7 +52,9 @@ def subject(brief: Brief) -> str:
     if brief.delay:
         parts.append(f"results {days_text(brief.delay)} late")
     if brief.weekend:
-        parts.append(f"weekends {percent(abs(brief.weekend))} {'up' if brief.weekend > 0 else 'down'}")
+        parts.append(
+            f"weekends {percent(abs(brief.weekend))} {'up' if brief.weekend > 0 else 'down'}"
+        )
     return "; ".join(parts)
 
 
@@ -127,7 +129,9 @@ def schedule(forecast: Forecast) -> Readable:
         days.append(f"Day {look * looks.spacing + brief.delay:,}")
         counts.append(f"{each:,.0f}")
         p_values.append(_p_value_text(p_value))
-        leads.append(f"{numeral(float(f'{100 * lead:.2g}'))} points" if brief.rates else _amount(lead))
+        leads.append(
+            f"{numeral(float(f'{100 * lead:.2g}'))} points" if brief.rates else _amount(lead)
+        )
     headings = {"Look at the end of": "The first day of the test is day 1."}
     rows = [
         ["Visitors counted, each variant", *counts],

@@ -55,7 +55,9 @@ class Number(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
         locale = self.locale()
         locale.setNumberOptions(QLocale.NumberOption.OmitGroupSeparator)
-        return locale.toString(value, "f", QLocale.FloatingPointPrecisionOption.FloatingPointShortest)
+        return locale.toString(
+            value, "f", QLocale.FloatingPointPrecisionOption.FloatingPointShortest
+        )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not change its values
@@ -101,7 +103,9 @@ class BriefForm(QWidget):
         self._variant_rows = column(gap=4)
         self.more = button("Add a variant", self._on_add)
         self.fewer = button("Remove", self._on_remove, "Remove the last variant.")
-        self.from_data = button("Use the loaded data", self.data_asked.emit, "Start from its means.")
+        self.from_data = button(
+            "Use the loaded data", self.data_asked.emit, "Start from its means."
+        )
         self.sd = Number("Spread (sd)", 35, 0, 1e9)
         self.sd.valueChanged.connect(lambda: self._sds.clear())
         self.per_day = Number("Visitors a day", 500, 0, 1e9, decimals=0)
@@ -142,7 +146,9 @@ class BriefForm(QWidget):
                 column(
                     label("How sure must you be?", "heading"),
                     self._asking(self.power, "How often the test finds the best variant."),
-                    self._asking(self.alpha, "How often it may name a winner among equal variants."),
+                    self._asking(
+                        self.alpha, "How often it may name a winner among equal variants."
+                    ),
                 ),
                 STRETCH,
                 margin=14,

@@ -5,15 +5,16 @@ from PySide6.QtWidgets import QTabWidget
 from workbench.gui.common.widgets import on_paper
 from workbench.gui.editing.document import Document
 from workbench.gui.files.filing import Filing
-from workbench.gui.panels.planner import PlannerPage
 from workbench.gui.plan.finished import FinishedTest
+from workbench.gui.plan.planner import Planner
 
 
 class PlanPage(QTabWidget):
     def __init__(self, document: Document, filing: Filing) -> None:
         super().__init__()
         on_paper(self)
-        self.planner = PlannerPage()
+        self.planner = Planner(document)
+        self.planner.told.connect(filing.told)
         self.planner.chosen.connect(filing.start_from)
         self.finished = FinishedTest(document)
         self.finished.import_asked.connect(filing.import_data)

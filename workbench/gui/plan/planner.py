@@ -123,7 +123,9 @@ class Planner(QWidget):
         advice = column(
             self.headline, self.promise, self.price, self.cautions, row(self.how, STRETCH), gap=4
         )
-        self._answer = holder(column(advice, instructions, self.table, self.chart, self.notes, gap=12))
+        self._answer = holder(
+            column(advice, instructions, self.table, self.chart, self.notes, gap=12)
+        )
         self._fading = QGraphicsOpacityEffect(self._answer, opacity=0.45)
         self._answer.setGraphicsEffect(self._fading)
         self._answer.hide()
