@@ -14,7 +14,7 @@ from workbench.analysis.interval_chart import _width as text_width
 from workbench.declare import short
 from workbench.kernels.layout import Floats
 
-_TOP, _PLOT, _BOTTOM = 26, 150, 62
+_TOP, _PLOT, _BOTTOM = 26, 170, 62
 _LEFT, _GAP = 38, 26
 _DASHES = 'stroke-dasharray="5 3"'
 
@@ -50,6 +50,7 @@ class CurveChart:
     panels: Sequence[CurvePanel]
     keys: Sequence[Curve]  # one legend serves all panels
     goal_name: str
+    note: str  # after the legend, if there is room
 
     @property
     def height(self) -> int:
@@ -59,7 +60,7 @@ class CurveChart:
         """`width` is in pixels, and `font` names a family."""
         inks = inks or Inks()
         room = (width + _GAP - 12) / len(self.panels)
-        parts = self._legend(inks)
+        parts = self._legend(width, inks)
         for at, panel in enumerate(self.panels):
             parts += self._panel(panel, at * room, room - _GAP - _LEFT, inks)
         titles = escape("; ".join(panel.title for panel in self.panels))
@@ -68,12 +69,14 @@ class CurveChart:
             f'font-family="{escape(font)}" role="img" aria-label="{titles}">{"".join(parts)}</svg>'
         )
 
-    def _legend(self, inks: Inks) -> list[str]:
-        parts, left, y = [], float(_LEFT), self.height - 8
+    def _legend(self, width: float, inks: Inks) -> list[str]:
+        parts, left, y = [], 0.0, self.height - 8
         for key in self.keys:
             parts.append(f'<path d="M{left:.1f} {y - 4}h20" {key.stroke()}/>')
             parts.append(text(left + 25, y, key.name, inks.text, 11, bold=key.is_lit))
-            left += 40 + 0.8 * text_width(key.name)
+            left += 36 + (0.82 if key.is_lit else 0.76) * text_width(key.name)
+        if left + 0.76 * text_width(self.note) < width:
+            parts.append(text(width, y, self.note, inks.muted, 11, "end"))
         return parts
 
     def _panel(self, panel: CurvePanel, edge: float, width: float, inks: Inks) -> list[str]:
@@ -103,9 +106,8 @@ class CurveChart:
             parts.append(text(x(panel.planned) + 4, y(0) - 5, "as planned", inks.muted, 10))
         for curve in sorted(panel.curves, key=lambda one: one.is_lit):
             points = " ".join(f"{x(a)},{y(b)}" for a, b in zip(curve.x, curve.y, strict=True))
-            parts.append(
-                f'<polyline points="{points}" fill="none" stroke-linejoin="round" {curve.stroke()}/>'
-            )
+            look = f'fill="none" stroke-linejoin="round" {curve.stroke()}'
+            parts.append(f'<polyline points="{points}" {look}/>')
             if curve.ends_in_dot:
                 centre = f'cx="{x(curve.x[-1])}" cy="{y(curve.y[-1])}"'
                 parts.append(

@@ -1,5 +1,8 @@
 """Figures of stopping rules: when all runs stop, and one run's evidence."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from workbench.analysis.watch import Watch
@@ -12,11 +15,11 @@ from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
 from workbench.plots.words import sentences
 
-DECIDED = Axis("Runs that have stopped", (0, 1), percent=True)
+DECIDED = Axis("Runs stopped", (0, 1), percent=True)
 EVIDENCE = Axis("Evidence")
 NO_RULE = "Give an agent a stopping rule: Stop, under More in its form."
 _MOST_DOTS = 30  # more planned looks than this are drawn as a line
-_MOST_RISES = 1000
+_POINTS = 2000
 
 
 def _has_equal_arms(outcome: Outcome) -> bool:
@@ -28,10 +31,7 @@ def _stopped_shares(outcome: Outcome) -> tuple[Floats, Floats, Floats]:
     """Steps, and by each the shares of runs that have stopped rightly and wrongly."""
     stopped, at = outcome.score("stopped") == 1, outcome.score("stop_step")
     wrong = stopped if _has_equal_arms(outcome) else outcome.score("wrong") == 1
-    rises = np.unique(at[stopped])
-    if len(rises) > _MOST_RISES:
-        rises = rises[np.linspace(0, len(rises) - 1, _MOST_RISES).astype(int)]
-    steps = np.unique(np.concatenate([[1, outcome.step], rises, np.maximum(rises - 1, 1)]))
+    steps = np.unique(np.linspace(1, outcome.step, _POINTS + 1).round())
 
     def share(runs: Floats) -> Floats:
         return np.searchsorted(np.sort(runs), steps, "right") / len(at)
@@ -60,13 +60,14 @@ def _stack(scene: Scene, outcome: Outcome, colour: str) -> list[Mark]:
 def _curves(scene: Scene, outcome: Outcome, colour: str, shape: int) -> list[Mark]:
     steps, right, wrong = _stopped_shares(outcome)
     label = scene.label(outcome.cell)
+    line = Line(name=label, colour=colour, shape=shape, x=steps, y=right, cumulative=True)
     if _has_equal_arms(outcome):
-        return [Line(name=label, colour=colour, shape=shape, x=steps, y=wrong)]
-    marks: list[Mark] = [Line(name=label, colour=colour, shape=shape, x=steps, y=right)]
+        return [replace(line, y=wrong)]
+    marks: list[Mark] = [line]
     if wrong.any():
         name = f"{label}, wrongly"
         marks.append(
-            Line(name=name, keyed=False, colour=colour, x=steps, y=wrong, width=1, dashed=True)
+            replace(line, name=name, keyed=False, shape=None, y=wrong, width=1, dashed=True)
         )
     return marks
 
@@ -82,7 +83,7 @@ def decisions(scene: Scene) -> Figure:
         marks, key = _stack(scene, first, colour), f"{scene.label(first.cell)}."
     else:
         marks = [mark for one in shown for mark in _curves(scene, *one)]
-        key = "Solid: rightly. Dashed: wrongly. The rest have not stopped yet."
+        key = "Solid: rightly. Dashed: wrongly."
         if not np.isfinite(first.score("wrong")).all():
             key = ""
         elif _has_equal_arms(first):
@@ -92,13 +93,12 @@ def decisions(scene: Scene) -> Figure:
     return Figure(scene.titled("Decisions"), scene.step_axis(), axis, marks, key, scene.size_note)
 
 
-def _boundary_marks(scene: Scene, steps: Floats, values: Floats, as_dots: bool) -> Mark:
-    colour = scene.theme.muted
+def _boundary(scene: Scene, steps: Floats, values: Floats, as_dots: bool) -> Mark:
+    """Not averaged, or a step's boundary and its evidence would no longer meet."""
+    shared: dict[str, Any] = {"name": "boundary", "keyed": False, "colour": scene.theme.muted}
     if as_dots:
-        return Points(name="boundary", colour=colour, x=steps, y=values, shape=DIAMOND, size=7)
-    return Line(
-        name="boundary", colour=colour, x=steps, y=values, width=1.2, dashed=True, sets_scale=False
-    )
+        return Points(**shared, x=steps, y=values, shape=DIAMOND, size=7)
+    return Line(**shared, x=steps, y=values, width=1.2, dashed=True, cumulative=True)
 
 
 def _reach(evidence: Floats, boundary: Floats) -> float:
@@ -121,9 +121,9 @@ def evidence(scene: Scene, watch: Watch) -> Figure:
     planned = rule.planned_looks(watch.cell.problem)
     looks, bounds = planned or (steps, np.where(np.isfinite(bounds), bounds, np.nan))
     as_dots = planned is not None and len(looks) <= _MOST_DOTS
-    marks = [_boundary_marks(scene, looks, bounds, as_dots)]
+    marks = [_boundary(scene, looks, bounds, as_dots)]
     if rule.is_two_sided:
-        marks.append(_boundary_marks(scene, looks, -bounds, as_dots))
+        marks.append(_boundary(scene, looks, -bounds, as_dots))
         reach = _reach(values, bounds)
         axis = Axis(rule.evidence_name, (-reach, reach))
     elif rule.evidence_is_share:
@@ -135,12 +135,17 @@ def evidence(scene: Scene, watch: Watch) -> Figure:
     else:
         axis = Axis(rule.evidence_name, (0, _reach(values, bounds[-1:])))
     colour = scene.colour(watch.cell)
-    marks.append(Line(name="evidence", colour=colour, x=steps, y=values))
-    told = "It has not stopped yet."
+    marks.append(
+        Line(name="evidence", keyed=False, colour=colour, x=steps, y=values, cumulative=True)
+    )
+    told = f"{'Diamonds' if as_dots else 'Dashed'}: the boundary."
+    along = scene.step_axis()
     if stopped_at:
         named = watch.cell.testbed.arm_names()[int(watch.record.learned.named)]
-        told = f"It stopped at step {stopped_at:,.0f} and named arm {named}."
+        told = f"It named arm {named} at step {stopped_at:,.0f}."
+        if planned is None:  # or an early stop would squeeze the walk into a corner
+            along = replace(along, span=(1.0, max(2.0, min(1.2 * stopped_at, scene.horizon))))
         marks.append(Points(colour=colour, x=steps[-1:], y=values[-1:], size=10))
     marks += scene.step_marks(watch.cell.testbed)
     caption = sentences(f"{who(watch)}.", told)
-    return Figure(scene.titled("Evidence"), scene.step_axis(), axis, marks, caption)
+    return Figure(scene.titled("Evidence"), along, axis, marks, caption)

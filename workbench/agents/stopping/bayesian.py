@@ -189,7 +189,7 @@ class Posterior(Watchful):
     kind = "posterior"
     title = "Chance of being best"
     rule_text = "Stop if P(arm a is best) ≥ confidence"
-    evidence_name = "Leader's chance of being best"
+    evidence_name = "Chance best"
     evidence_is_share = True
     confidence: float = param(
         0.95,
@@ -218,7 +218,7 @@ class ExpectedLoss(Watchful):
     kind = "expected-loss"
     title = "Expected loss"
     rule_text = "Stop if E[max μ] − max E[μ] ≤ loss"
-    evidence_name = "Expected loss of choosing the leader"
+    evidence_name = "Expected loss"
     evidence_falls = True
     loss: float = param(
         0.001,

@@ -92,7 +92,7 @@ def _test_rules(
 
 
 class _AgainstControl(StopRule):
-    evidence_name = "z against the control"
+    evidence_name = "z against control"
     is_two_sided = True
     alpha: float = param(
         0.05,

@@ -6,7 +6,7 @@ from workbench.analysis.curve_chart import Curve, CurveChart, CurvePanel
 from workbench.analysis.planning.brief import percent
 from workbench.analysis.planning.forecast import Forecast
 from workbench.analysis.planning.formula import fixed_power
-from workbench.analysis.planning.strategies import FIXED, STRATEGIES, Strategy
+from workbench.analysis.planning.strategies import FIXED, SEQUENTIAL, STRATEGIES, Strategy
 from workbench.kernels.layout import Floats
 
 
@@ -26,7 +26,7 @@ def _by_day(forecast: Forecast, lit: Strategy) -> CurvePanel:
             days = np.linspace(brief.delay, prospect.last_day, 25)[1:]
             each = (days - brief.delay) * brief.per_day / brief.variants
             shares = np.array([fixed_power(brief, visitors) for visitors in each])
-        elif len(days) <= 100:  # verdicts come at the ends of days
+        elif strategy is SEQUENTIAL:  # nothing happens between its looks
             days, shares = np.repeat(days, 2)[1:], np.repeat(shares, 2)[:-1]
         curves.append(_curve(strategy, days, shares, lit, ends=True))
     return CurvePanel("Finds the best, by day", "day", (0, forecast.horizon), curves, brief.power)
@@ -46,7 +46,7 @@ def _by_lift(forecast: Forecast, lit: Strategy) -> CurvePanel:
     ]
     way = "above" if brief.best else "below"
     x_label = f"how far {brief.labels[rival]} really is {way} {brief.labels[0]}"
-    title = "Finds the best, if the true difference is another"
+    title = "Finds the best, by the true difference"
     return CurvePanel(title, x_label, (0, 1.5 * planned), curves, brief.power, planned, unit)
 
 
@@ -54,4 +54,6 @@ def power_chart(forecast: Forecast, lit: Strategy) -> CurveChart:
     """`lit` is the strategy that stands out."""
     keys = [_curve(one, np.empty(0), np.empty(0), lit, ends=False) for one in STRATEGIES]
     goal = f"your aim, {percent(forecast.brief.power)}"
-    return CurveChart([_by_day(forecast, lit), _by_lift(forecast, lit)], keys, goal)
+    return CurveChart(
+        [_by_day(forecast, lit), _by_lift(forecast, lit)], keys, goal, "Dashed: too many false wins"
+    )

@@ -77,7 +77,8 @@ def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
 def advice(forecast: Forecast) -> Advice:
     brief, (strategy, looks) = forecast.brief, recommended(forecast)
     own, fixed = forecast.prospects[strategy], forecast.prospects[FIXED]
-    best = brief.labels[brief.best]
+    pairs = zip(brief.labels, brief.values, strict=True)
+    best = " or ".join(name for name, value in pairs if value == max(brief.values))
     if strategy is FIXED:
         headline = f"Run it for {days_text(own.last_day)}, and look once"
         when = ""
@@ -85,11 +86,10 @@ def advice(forecast: Forecast) -> Advice:
         spacings = {1: "once a day", 7: "once a week", 14: "every two weeks"}
         spacing = spacings.get(looks.spacing, f"every {looks.spacing:,} days")
         headline = f"Run it for up to {days_text(own.last_day)}, and look {spacing}"
-        when = f" It ends after {days_text(own.days)} on average."
+        when = f" They take {days_text(own.days)} on average."
     promise = (
-        f"If you are right about the variants, this finds that {best} is best "
-        f"{100 * own.power:.0f} times in 100.{when} If they are really equal, it names a false "
-        f"winner at most {100 * brief.alpha:.3g} times in 100."
+        f"If the variants are as you expect, {best} wins {100 * own.power:.0f} such tests in 100."
+        f"{when} If they are really equal, at most {100 * brief.alpha:.3g} in 100 name a winner."
     )
     unit = "conversions" if brief.rates else "in revenue"
     price = f"The price: about {_amount(own.lost)} {unit}, lost on visitors who see a worse variant"
@@ -148,7 +148,7 @@ def steps(forecast: Forecast) -> list[str]:
     read = f"Read the results on {days}."
     if brief.delay:
         read += f" Count only visitors who came at least {days_text(brief.delay)} before."
-    read += " Drop the data on Bandit Workbench to get the p-value."
+    read += " Drop the data on Bandit Workbench, and take only its p-value."
     if brief.variants == 2:
         stop = "If it is below that day's limit, stop and keep the variant that is ahead."
     else:
@@ -194,12 +194,17 @@ def comparison(forecast: Forecast) -> Readable:
 
 
 def alternatives(forecast: Forecast) -> list[str]:
-    """What each strategy that is not recommended is good for, and what it costs."""
+    """What each strategy is, and what it costs."""
     brief, design, prospects = forecast.brief, forecast.design, forecast.prospects
     own = prospects[recommended(forecast)[0]]
-    watchful, bandit = prospects[ALWAYS_VALID], prospects[THOMPSON]
+    watchful, bandit, peeking = (prospects[one] for one in (ALWAYS_VALID, THOMPSON, PEEKING))
     since = f" from day {design.vigil.first + brief.delay:,}" if design.vigil.first > 1 else ""
     texts = {
+        FIXED: "the classic test. Its curve by day shows what a shorter one would find.",
+        SEQUENTIAL: (
+            f"a group-sequential test, with {design.sequential.count} looks. The early ones ask "
+            "for far more evidence (O'Brien and Fleming's limits)."
+        ),
         ALWAYS_VALID: (
             f"an always-valid test (mSPRT) may be read every day{since}, but can take up to "
             f"{days_text(watchful.last_day)}."
@@ -214,11 +219,11 @@ def alternatives(forecast: Forecast) -> list[str]:
         ),
         PEEKING: (
             f"reading a one-look test every day, and stopping at the first p-value below "
-            f"{brief.alpha:g}, names a false winner {100 * prospects[PEEKING].false_wins:.0f} times "
+            f"{brief.alpha:g}, names a false winner {100 * peeking.false_wins:.0f} times "
             "in 100. It is here as a warning."
         ),
     }
-    return [f"{one.title}: {texts[one]}" for one in STRATEGIES if one in texts]
+    return [f"{one.title}: {texts[one]}" for one in STRATEGIES]
 
 
 def method(forecast: Forecast) -> str:

@@ -120,11 +120,23 @@ class Planner(QWidget):
         instructions = holder(column(self.steps, self.schedule))
         instructions.hide()
         self.how.toggled.connect(instructions.setVisible)
+        self.about = link()
+        self.about.setText("How the five strategies work")
+        self.about.toggled.connect(self.notes.setVisible)
+        self.notes.hide()
         advice = column(
             self.headline, self.promise, self.price, self.cautions, row(self.how, STRETCH), gap=4
         )
         self._answer = holder(
-            column(advice, instructions, self.table, self.chart, self.notes, gap=12)
+            column(
+                advice,
+                instructions,
+                self.table,
+                self.chart,
+                row(self.about, STRETCH),
+                self.notes,
+                gap=12,
+            )
         )
         self._fading = QGraphicsOpacityEffect(self._answer, opacity=0.45)
         self._answer.setGraphicsEffect(self._fading)

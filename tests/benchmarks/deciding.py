@@ -1,0 +1,62 @@
+"""What stopping rules add to a run, and how soon a plan has figures."""
+
+import time
+
+import workbench as wb
+from workbench.analysis.planning.brief import Brief
+from workbench.analysis.planning.forecast import forecasts
+from workbench.analysis.planning.trials import Simulator
+
+# Strict enough that no run stops, which would make it cheaper.
+RULES = {
+    "z-test": wb.ZTest(looks=100, alpha=1e-9),
+    "msprt": wb.Msprt(alpha=1e-9),
+    "chernoff": wb.Chernoff(delta=1e-9),
+    "posterior": wb.Posterior(confidence=0.999999),
+    "expected-loss": wb.ExpectedLoss(loss=1e-12),
+}
+PLANS = [
+    {"rates": "4%,5%", "per_day": 500},
+    {"rates": "4%,5%,4.5%,3%,4%", "per_day": 3000, "delay": 3, "weekend": "-30%"},
+    {"rates": "0.5%,0.52%", "per_day": 200_000},
+    {"means": "20,21", "sd": 35, "per_day": 2000},
+]
+
+
+def seconds(testbed, agent, clock):
+    experiment = wb.Experiment(testbed=testbed, agents=[agent], runs=1000, steps=10_000)
+    times = []
+    for _ in range(4):
+        began = clock()
+        wb.simulate(experiment, threads=1)
+        times.append(clock() - began)
+    return min(times)
+
+
+def rules(clock=time.perf_counter):
+    print("Time with a rule over time without. Target: 1.2 for the first three, in batches of 100.")
+    print(f"\n| Agent | Arms | Batch | {' | '.join(RULES)} |\n|---|---|--:|{'--:|' * len(RULES)}")
+    for agent in (wb.RoundRobin(), wb.Thompson()):
+        for family, arms, batch in (
+            (wb.Bernoulli, 2, 100),
+            (wb.Gaussian, 2, 100),
+            (wb.Gaussian, 10, 100),
+            (wb.Bernoulli, 2, 1),
+            (wb.Bernoulli, 10, 1),
+        ):
+            testbed = family(means=[0.2] * arms, batch=batch)
+            plain = seconds(testbed, agent, clock)
+            ruled = (seconds(testbed, agent.replace(stop=rule), clock) for rule in RULES.values())
+            ratios = " | ".join(f"{one / plain:.2f}" for one in ruled)
+            print(f"| {agent.kind} | {arms} {family.kind} | {batch} | {ratios} |")
+
+
+def plans(clock=time.perf_counter):
+    print("| Plan | First figures, s (target: 1) | 4,000 runs, s |\n|---|--:|--:|")
+    for keys in PLANS:
+        brief = Brief.typed(keys)
+        next(forecasts(brief, Simulator(), in_stages=True))  # compiles
+        began = clock()
+        times = [clock() - began for _ in forecasts(brief, Simulator(), in_stages=True)]
+        name = ", ".join(f"{key} {value}" for key, value in keys.items())
+        print(f"| {name} | {times[0]:.2f} | {times[-1]:.1f} |")

@@ -1,0 +1,138 @@
+"""The planner: its sizes, its promises, its refusals and its files."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import workbench as wb
+from tests.core.helpers import EXAMPLES
+from workbench.analysis.planning import words
+from workbench.analysis.planning.brief import Brief, variants_of
+from workbench.analysis.planning.formula import fixed_power, visitors_each
+from workbench.analysis.planning.sizing import size
+from workbench.analysis.planning.traffic import Traffic
+from workbench.analysis.planning.trials import Simulator, share_error
+
+
+@pytest.fixture(scope="module")
+def planned():
+    return wb.plan("10%, 15%", 100, names=["<b>old", "new"])
+
+
+def test_4_against_5_percent_takes_the_textbook_size():
+    brief = Brief(rates=(0.04, 0.05))
+    assert visitors_each(brief) == pytest.approx(6745, abs=5)
+    assert fixed_power(brief, 1500) == pytest.approx(0.26, abs=0.005)
+
+
+def test_revenue_takes_16_variances_over_the_squared_gap():
+    """Lehr's rule, more exactly 15.7."""
+    assert visitors_each(Brief(means=(20, 21), sd=(10,))) == pytest.approx(1570, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("rates", "more"),
+    [
+        ("0.5%, 2.5%", {"per_day": 100}),
+        ("0.5%, 3%, 0.5%, 0.5%, 0.5%", {"per_day": 300}),
+        ("50%, 80%", {"per_day": 10}),  # so few visitors that the plain z-test is too eager
+        ("50%, 50%, 40%, 70%, 60%", {"per_day": 100}),
+        ("30%, 20%, 15%", {"per_day": 100, "delay": 9, "weekend": "-40%"}),
+    ],
+)
+def test_the_three_tests_hold_alpha_and_reach_their_power(rates, more):
+    brief, runs = Brief.typed({"rates": rates} | more), 4000
+    design, traffic = size(brief, Simulator()), Traffic(brief, brief.per_day)
+    tests = design.agents(traffic)[:3]
+    for trial in Simulator().trials(traffic, brief.values, tests, design.days, runs):
+        assert trial.right.mean() > 0.8 - 3.5 * share_error(0.8, runs)
+    equal = brief.values[:1] * brief.variants
+    for trial in Simulator().trials(traffic, equal, tests, design.days, runs):
+        assert trial.stopped.mean() < 0.05 + 3.5 * share_error(0.05, runs)
+
+
+@pytest.mark.parametrize("rates", [(0.2, 0.26), (0.004, 0.012)])
+def test_groups_of_visitors_give_what_visitors_give(rates):
+    brief = Brief(rates=rates, per_day=400)
+    design = size(brief, Simulator())
+    exact, grouped = (
+        Simulator().trials(traffic, rates, design.agents(traffic), design.days, 1500)
+        for traffic in (Traffic(brief, 400), Traffic(brief, 80))
+    )
+    for one, other in zip(exact, grouped, strict=True):
+        assert other.right.mean() == pytest.approx(one.right.mean(), abs=0.06)
+        assert other.lost.mean() == pytest.approx(one.lost.mean(), rel=0.2)
+
+
+def test_the_table_has_a_row_for_each_strategy(planned):
+    table = pd.DataFrame(planned.strategies).set_index("strategy")
+    assert list(table.index) == ["fixed", "group-sequential", "always-valid", "thompson", "peeking"]
+    assert (table.days["fixed"], table.visitors["fixed"]) == (14, 1400)
+    assert table.days["group-sequential"] < 14
+    assert table.false_wins["peeking"] == pytest.approx(0.22, abs=0.03)  # of fourteen looks
+    assert table.lost.idxmin() == "thompson"
+
+
+def test_its_experiment_gives_its_figures(planned):
+    summary = wb.simulate(planned.experiment).summary
+    assert summary["regret"] == pytest.approx(planned.strategies["lost"])
+    assert summary["stopped"] - summary["wrong"] == pytest.approx(planned.strategies["power"])
+
+
+def test_the_report_says_when_to_look_and_when_to_stop(planned):
+    """Five looks have O'Brien and Fleming's published levels."""
+    headings, rows = words.schedule(planned.forecast)
+    assert list(headings)[1:] == ["Day 3", "Day 6", "Day 9", "Day 12", "Day 15"]
+    assert rows[1][2:] == ["0.0013", "0.0084", "0.023", "0.041"]
+    report = planned.report()
+    assert "Run it for up to 15 days, and look every 3 days" in report
+    assert "&lt;b&gt;old" in report
+    assert "<b>" not in report
+
+
+def test_another_plan_is_not_replaced_unasked(planned, tmp_path):
+    assert planned.save(tmp_path) == planned.save(tmp_path) == ["plan.csv", "plan.html"]
+    with pytest.raises(wb.InputError, match="already holds"):
+        wb.plan([0.3, 0.6], 20).save(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"rates": "4%,4%"}, "are equal"),
+        ({"rates": "5%,5%,4%"}, "are equal"),
+        ({"rates": "4%"}, "2 to 10 variants"),
+        ({"rates": "4,5"}, "write 4%"),
+        ({"rates": "4%,five"}, '"five" is not a number'),
+        ({"rates": "0%,5%"}, "above 0%"),
+        ({"rates": "4%,5%", "per_day": 0}, "never end"),
+        ({"rates": "4%,4.01%"}, "take 331 years"),
+        ({"rates": "4%,5%", "power": 80}, "power: must be from 50% to 99%"),
+        ({"means": "20,21"}, "sd: means need"),
+        ({}, "give the variants' rates"),
+    ],
+)
+def test_an_impossible_plan_says_why(keys, message):
+    with pytest.raises(wb.InputError, match=message):
+        wb.plan(**{"per_day": 1000} | keys)
+
+
+def test_a_file_gives_its_rates():
+    data = wb.load(EXAMPLES / "synthetic-ab-log.toml").testbed
+    found = variants_of(data)
+    expected = dict(zip(data.arm_names(), data.listed(), strict=True))
+    assert dict(zip(found["names"], found["rates"], strict=True)) == expected
+
+
+def test_the_command_needs_no_display(tmp_path):
+    def command(*arguments):
+        line = [sys.executable, "-m", "workbench", "plan", "--per-day", "20", *arguments]
+        return subprocess.run(line, capture_output=True, encoding="utf-8")
+
+    assert command("--means", "20,25", "--sd", "10", "--out", tmp_path).returncode == 0
+    assert pd.read_csv(tmp_path / "plan.csv").visitors[0] == 140
+    refused = command("--rates", "4%,4%")
+    assert refused.returncode == 2
+    assert refused.stderr.startswith("bandit-workbench: --rates: the control and the best")
