@@ -3,14 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 
-from workbench.analysis.interval_chart import _FONT as FONT
-from workbench.analysis.interval_chart import Inks
-from workbench.analysis.interval_chart import _line as line
-from workbench.analysis.interval_chart import _shortened as shortened
-from workbench.analysis.interval_chart import _text as text
-from workbench.analysis.interval_chart import _width as text_width
+from workbench.analysis.svg import FONT, Inks, element, line, shortened, text, text_width
 from workbench.declare import short
 from workbench.kernels.layout import Floats
 
@@ -63,11 +57,8 @@ class CurveChart:
         parts = self._legend(width, inks)
         for at, panel in enumerate(self.panels):
             parts += self._panel(panel, at * room, room - _GAP - _LEFT, inks)
-        titles = escape("; ".join(panel.title for panel in self.panels))
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {self.height}" '
-            f'font-family="{escape(font)}" role="img" aria-label="{titles}">{"".join(parts)}</svg>'
-        )
+        titles = (panel.title for panel in self.panels)
+        return element(parts, width, self.height, font, titles)
 
     def _legend(self, width: float, inks: Inks) -> list[str]:
         parts, left, y = [], 0.0, self.height - 8

@@ -1,26 +1,14 @@
 """Named rows of values with their intervals, in panels side by side, as SVG. It needs no Qt."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 
-_FONT = "Inter, system-ui, Segoe UI, sans-serif"
+from workbench.analysis.svg import FONT, Inks, element, line, shortened, text, text_width
+
 _HEAD = 34
 _ROW = 46
 _GAP = 34
-_LETTER = 7.4  # about the width of one, which only the viewer knows exactly
-
-
-@dataclass(frozen=True)
-class Inks:
-    paper: str = "#ffffff"
-    text: str = "#1d2430"
-    muted: str = "#5d6878"
-    rule: str = "#e3e7ed"
-    quiet: str = "#8b99ad"
-    accent: str = "#1766c2"
 
 
 @dataclass(frozen=True)
@@ -63,45 +51,42 @@ class IntervalChart:
     def height(self) -> int:
         return _HEAD + _ROW * len(self.names) + 20
 
-    def svg(self, width: float = 820, inks: Inks | None = None, font: str = _FONT) -> str:
+    def svg(self, width: float = 820, inks: Inks | None = None, font: str = FONT) -> str:
         """`width` is in pixels, and `font` names a family."""
         inks = inks or Inks()
-        longest = max(max(map(_width, self.names)), 0.85 * max(map(_width, self.details)))
+        longest = max(max(map(text_width, self.names)), 0.85 * max(map(text_width, self.details)))
         left = min(longest + 8, 0.24 * width)
         parts = []
         for at, (name, detail) in enumerate(zip(self.names, self.details, strict=True)):
             top = _HEAD + _ROW * at
             colour = inks.accent if at == self.lit else inks.text
-            parts.append(_line(0, top, width, top, inks.rule, 1))
-            parts.append(_text(0, top + 21, _shortened(name, left), colour, 14, bold=True))
-            parts.append(_text(0, top + 37, detail, inks.muted, 11))
+            parts.append(line(0, top, width, top, inks.rule, 1))
+            parts.append(text(0, top + 21, shortened(name, left), colour, 14, bold=True))
+            parts.append(text(0, top + 37, detail, inks.muted, 11))
         room = (width - left - _GAP * len(self.panels)) / sum(one.share for one in self.panels)
         for panel in self.panels:
             left += _GAP
             parts += self._panel(panel, left, room * panel.share, inks)
             left += room * panel.share
-        titles = escape("; ".join(panel.title for panel in self.panels))
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {self.height}" '
-            f'font-family="{escape(font)}" role="img" aria-label="{titles}">{"".join(parts)}</svg>'
-        )
+        titles = (panel.title for panel in self.panels)
+        return element(parts, width, self.height, font, titles)
 
     def _panel(self, panel: Panel, left: float, width: float, inks: Inks) -> list[str]:
         low, high = panel.reach()
         # The ends of an interval are written beside it.
-        before = max(_width(one.low_text) for one in panel.entries) * 0.85
-        after = max(_width(one.high_text) for one in panel.entries) * 0.85
+        before = max(text_width(one.low_text) for one in panel.entries) * 0.85
+        after = max(text_width(one.high_text) for one in panel.entries) * 0.85
         before = before + 8 if before else 0
         after = after + 8 if after else 0
 
         def x(value: float) -> float:
             return left + before + (value - low) / (high - low) * (width - before - after)
 
-        parts = [_text(left, _HEAD - 11, _shortened(panel.title, 1.3 * width), inks.muted, 12)]
+        parts = [text(left, _HEAD - 11, shortened(panel.title, 1.3 * width), inks.muted, 12)]
         if panel.zero:
             bottom = self.height - 18
-            parts.append(_line(x(0), _HEAD, x(0), bottom, inks.quiet, 1, 'stroke-dasharray="3 3"'))
-            parts.append(_text(x(0), bottom + 13, panel.zero, inks.muted, 11, "middle"))
+            parts.append(line(x(0), _HEAD, x(0), bottom, inks.quiet, 1, 'stroke-dasharray="3 3"'))
+            parts.append(text(x(0), bottom + 13, panel.zero, inks.muted, 11, "middle"))
         for at, entry in enumerate(panel.entries):
             y = _HEAD + _ROW * at + 31
             is_lit = at == self.lit and not panel.is_muted
@@ -109,59 +94,26 @@ class IntervalChart:
             lettering = inks.accent if is_lit else inks.muted if panel.is_muted else inks.text
             if math.isnan(entry.value):
                 start = x(0) + 8 if panel.zero and x(0) < left + width / 2 else left
-                parts.append(_text(start, y - 3, entry.text, inks.muted, 12))
+                parts.append(text(start, y - 3, entry.text, inks.muted, 12))
             elif math.isnan(entry.low):
-                parts.append(_line(x(low), y, x(high), y, inks.rule, 6))
-                parts.append(_line(x(low), y, x(entry.value), y, colour, 6))
-                parts.append(_text(x(low), y - 10, entry.text, lettering, 13, bold=True))
+                parts.append(line(x(low), y, x(high), y, inks.rule, 6))
+                parts.append(line(x(low), y, x(entry.value), y, colour, 6))
+                parts.append(text(x(low), y - 10, entry.text, lettering, 13, bold=True))
             else:
                 if panel.zero:  # its line passes behind the numbers
-                    half = _width(entry.text) / 2 + 2
+                    half = text_width(entry.text) / 2 + 2
                     middle = x(entry.value)
-                    parts.append(
-                        _line(middle - half, y - 15, middle + half, y - 15, inks.paper, 14)
-                    )
-                    start = x(entry.low) - 8 - 0.85 * _width(entry.low_text)
-                    end = x(entry.high) + 8 + 0.85 * _width(entry.high_text)
-                    parts.append(_line(start, y, x(entry.low) - 6, y, inks.paper, 12))
-                    parts.append(_line(x(entry.high) + 6, y, end, y, inks.paper, 12))
+                    parts.append(line(middle - half, y - 15, middle + half, y - 15, inks.paper, 14))
+                    start = x(entry.low) - 8 - 0.85 * text_width(entry.low_text)
+                    end = x(entry.high) + 8 + 0.85 * text_width(entry.high_text)
+                    parts.append(line(start, y, x(entry.low) - 6, y, inks.paper, 12))
+                    parts.append(line(x(entry.high) + 6, y, end, y, inks.paper, 12))
                 ends = 'stroke-linecap="round" stroke-opacity="0.45"'
                 parts += [
-                    _line(x(entry.low), y, x(entry.high), y, colour, 6, ends),
+                    line(x(entry.low), y, x(entry.high), y, colour, 6, ends),
                     f'<circle cx="{x(entry.value):.1f}" cy="{y}" r="5" fill="{colour}"/>',
-                    _text(x(entry.value), y - 10, entry.text, lettering, 13, "middle", bold=True),
-                    _text(x(entry.low) - 8, y + 4, entry.low_text, inks.muted, 11, "end"),
-                    _text(x(entry.high) + 8, y + 4, entry.high_text, inks.muted, 11),
+                    text(x(entry.value), y - 10, entry.text, lettering, 13, "middle", bold=True),
+                    text(x(entry.low) - 8, y + 4, entry.low_text, inks.muted, 11, "end"),
+                    text(x(entry.high) + 8, y + 4, entry.high_text, inks.muted, 11),
                 ]
         return parts
-
-
-def _width(text: str) -> float:
-    return _LETTER * sum(2 if unicodedata.east_asian_width(one) in "WF" else 1 for one in text)
-
-
-def _shortened(text: str, room: float) -> str:
-    """From the middle, since names often differ at their ends."""
-    if _width(text) <= room:
-        return text
-    half = max(int(len(text) * room / _width(text)) // 2, 1)
-    return f"{text[:half]}…{text[-half:]}"
-
-
-def _line(
-    x: float, y: float, to_x: float, to_y: float, colour: str, width: int, more: str = ""
-) -> str:
-    return (
-        f'<line x1="{x:.1f}" y1="{y}" x2="{to_x:.1f}" y2="{to_y}" stroke="{colour}" '
-        f'stroke-width="{width}" {more}/>'
-    )
-
-
-def _text(
-    x: float, y: float, text: str, colour: str, size: int, anchor: str = "start", bold: bool = False
-) -> str:
-    printable = "".join(one if one.isprintable() else " " for one in text)  # XML allows no others
-    return (
-        f'<text x="{x:.1f}" y="{y}" fill="{colour}" font-size="{size}" text-anchor="{anchor}" '
-        f'font-weight="{600 if bold else 400}">{escape(printable)}</text>'
-    )

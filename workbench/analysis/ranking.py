@@ -32,7 +32,7 @@ def _columns_of(*scores: Score) -> dict[str, Column]:
 _FIRST = (REGRET, *OF_STOPPING, REWARD, OPTIMAL)
 COLUMNS = {
     "Agent": Column("Click a heading to sort by it."),
-    **_columns_of(REGRET, REWARD),
+    **_columns_of(REGRET, *OF_STOPPING, REWARD),
     "Optimal so far": _columns_of(OPTIMAL)[OPTIMAL.heading],
     "Optimal now": Column("Share of runs on a best arm at the latest step.", best_is_high=True),
     **_columns_of(*(score for score in SCORES.values() if score not in _FIRST)),

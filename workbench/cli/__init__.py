@@ -9,6 +9,7 @@ import typer
 
 from workbench.cli.analyse_command import analyse
 from workbench.cli.errors import plain_errors
+from workbench.cli.plan_command import plan
 from workbench.version import __version__
 
 app = typer.Typer(
@@ -113,6 +114,7 @@ def lesson(
     raise typer.Exit(status)
 
 
+app.command()(plan)
 app.command()(analyse)
 
 

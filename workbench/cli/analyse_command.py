@@ -1,7 +1,6 @@
 """The `analyse` command."""
 
 import shlex
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.errors import plain_errors
+from workbench.cli.tables import print_table
 
 _MOST_PRINTED = 50
 _MOST_POLICY_ARMS = 10
@@ -114,30 +114,16 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
     written = analysis.save(out, force=True) if out else []
     arms = words.arms_to_show(analysis.findings, _MOST_PRINTED)
     print(analysis.subject)
-    _print_table(*words.readable_table(analysis.findings, arms))
+    print_table(*words.readable_table(analysis.findings, arms))
     print(
         analysis.verdict, analysis.wording.advice, *(one.text for one in analysis.checks), sep="\n"
     )
     if log := analysis.log:
         if log.evaluation:
-            _print_table(*log.policy_table(_MOST_POLICY_ARMS))
+            print_table(*log.policy_table(_MOST_POLICY_ARMS))
         print(*log.answer, sep=". ")
         if log.segments:
-            _print_table(*log.segment_table())
+            print_table(*log.segment_table())
             print(log.segment_verdict)
     if written:
         print(f"Wrote {', '.join(written)} to {out}")
-
-
-def _print_table(headings: Mapping[str, str], rows: list[list[str]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    first, *others = headings
-    numbers = (Column(name, justify="right", overflow="fold") for name in others)
-    table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
-    for texts in rows:
-        table.add_row(*map(Text, texts))
-    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)

@@ -3,7 +3,7 @@
 import functools
 
 from workbench.agents.stop_rule import NO_ARM, StopRules, observe_nothing
-from workbench.engine.addresses import current_player, slot_at, tile_of, view
+from workbench.engine.addresses import Tile, current_player, slot_at, tile_of, view, with_two_arms
 from workbench.engine.agent_kernel import still_running
 from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Mark
 from workbench.kernels.lanes import any_lane, where
@@ -17,13 +17,26 @@ def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
     observe, is_due, look, measure = rules
     observes = observe is not observe_nothing
 
+    def observe_pull(tile: Tile, slot: int, stop_at: int) -> None:
+        """In runs that have stopped too, since asking would cost more."""
+        for block in range(tile.blocks):
+            pull = view(PULL, tile, block, slot)
+            observe(view(layout, tile, block, stop_at), pull.arm, pull.reward)
+
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
         player = current_player(job)
         tile, t = tile_of(job, player.stop_constants), job.step
+        if observes:
+            for pulled_at in range(job.arrived + 1, job.due + 1):
+                slot = slot_at(job, player, pulled_at)
+                if tile.arms == 2:
+                    observe_pull(with_two_arms(tile), slot, player.stop_at)
+                else:
+                    observe_pull(tile, slot, player.stop_at)
         looks = is_due(view(layout, tile, 0, player.stop_at), t, job.batch)
         is_traced = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
-        if not (looks or is_traced or (observes and job.due > job.arrived)):
+        if not (looks or is_traced):
             return 0
         for block in range(tile.blocks):
             running = still_running(tile, block, player.ledger_at)
@@ -31,10 +44,6 @@ def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
                 continue
             s = view(layout, tile, block, player.stop_at)
             agent = view(COUNTS, tile, block, player.counts_at)
-            if observes:
-                for pulled_at in range(job.arrived + 1, job.due + 1):
-                    pull = view(PULL, tile, block, slot_at(job, player, pulled_at))
-                    observe(s, pull.arm, pull.reward)
             if is_traced:
                 measure(s, agent, t)
             if looks:

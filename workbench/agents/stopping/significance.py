@@ -18,7 +18,17 @@ from workbench.agents.stopping.rule import (
     sample_mean,
 )
 from workbench.declare import Slider, param, refuse
-from workbench.kernels.lanes import Bits, Lanes, State, any_lane, lanes, maximum, sqrt, where
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    State,
+    any_lane,
+    first_lane,
+    lanes,
+    maximum,
+    sqrt,
+    where,
+)
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.maths import INF, log
 from workbench.numerals import numeral
@@ -34,15 +44,20 @@ Boundary = Callable[[State, Lanes, int], Lanes]  # for |z|, given v and the step
 
 def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
     """Squares are taken around the arm's first reward, so constant rewards have no variance."""
-    if any_lane(s.tried < s.arms):
+    if not first_lane(s.all_tried):
         is_first = s.is_tried[arm] == 0.0
         s.origin[arm] = where(is_first, reward, s.origin[arm])
         s.is_tried[arm] = 1.0
         s.tried += lanes(is_first)
+        s.all_tried = not any_lane(s.tried < s.arms)
     if s.arms <= _FEW_ARMS:
         for a in range(s.arms):
             offset = reward - s.origin[a]
             s.squares[a] += where(arm == a, offset * offset, 0.0)
+    elif not any_lane(arm != first_lane(arm)):  # as in an even split
+        a = int(first_lane(arm))
+        offset = reward - s.origin[a]
+        s.squares[a] += offset * offset
     else:
         offset = reward - s.origin[arm]
         s.squares[arm] += offset * offset
@@ -119,7 +134,7 @@ class _AgainstControl(StopRule):
         return Stopping(
             _test_rules(boundary_for, is_due, pays_coins),
             {"pays_coins": pays_coins, **constants},
-            (*EVIDENCE_FIELDS, "tried"),
+            (*EVIDENCE_FIELDS, "tried", "all_tried"),
             ("z", "clear_lift", "is_tried", "origin", "squares"),
         )
 

@@ -1,11 +1,11 @@
-"""An interval chart on screen: the very drawing of the report, in the window's colours."""
+"""A report's chart on screen: the very same drawing, in the window's colours."""
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.interval_chart import Inks, IntervalChart
+from workbench.analysis.svg import Chart, Inks
 from workbench.gui.common.look import look
 
 _NARROWEST = 720  # pixels; below that the drawing shrinks
@@ -15,10 +15,10 @@ class ChartView(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.chart: IntervalChart | None = None
+        self.chart: Chart | None = None
         look().changed.connect(self._fit)
 
-    def show_chart(self, chart: IntervalChart) -> None:
+    def show_chart(self, chart: Chart) -> None:
         self.chart = chart
         self._fit()
 
