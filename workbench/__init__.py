@@ -24,6 +24,7 @@ else:
 
 _FUNCTIONS = (
     "analyse",
+    "benchmark",
     "load",
     "load_plugin",
     "param",

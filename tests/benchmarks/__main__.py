@@ -6,13 +6,15 @@ The window's sections need a display; on a server, put xvfb-run in front.
 import subprocess
 import sys
 
-from tests.benchmarks import engine, processes, reading
+from tests.benchmarks import deciding, engine, processes, reading
 
 SECTIONS = {
     "baselines": engine.against_baselines,
     "hard": engine.hard_cases,
     "catalogue": engine.catalogue,
     "tables": engine.tables,
+    "stopping": deciding.rules,
+    "planner": deciding.plans,
     "scaling": engine.scaling,
     "files": engine.files,
     "reading": reading.main,

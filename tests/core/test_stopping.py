@@ -310,4 +310,4 @@ def test_why_it_stopped_is_told_at_that_step_and_after():
     tracer = Tracer(experiment, cell, 0)
     then, later = (explain(Watch.of(tracer, cell, step)) for step in (stop, 100))
     assert "It stops and names arm 2: its chance of being best reached 9" in then.update
-    assert later.reason.startswith(f"The test stopped at step {stop}: its chance")
+    assert later.working.startswith(f"Stopped at step {stop}: its chance")

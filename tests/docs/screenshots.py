@@ -57,3 +57,7 @@ def remake(folder):
     window.document.set(("testbed",), testbed, "import data")
     window.filing.imported.emit()
     save("finished-test")
+
+    page = window.workspaces.page("plan")
+    page.setCurrentWidget(page.planner)
+    save("plan")

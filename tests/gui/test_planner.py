@@ -59,7 +59,7 @@ def test_a_rule_from_the_form_brings_its_plots_and_takes_them_away(window):
     window.filing.adopt(opened("bernoulli-contest"))
     window.document.set(("runs",), 50, "runs")
     settle(window)
-    form = window.setup.agents.form
+    form = window.agents.form
     form.show_everything()
     pick_from_menu(form.fields["stop"].entry, "Chance of being best")
     run_to_end(window)

@@ -8,7 +8,7 @@ from workbench.analysis.svg import FONT, Inks, element, line, shortened, text, t
 from workbench.declare import short
 from workbench.kernels.layout import Floats
 
-_TOP, _PLOT, _BOTTOM = 26, 170, 62
+_TOP, _BOTTOM = 26, 62
 _LEFT, _GAP = 38, 26
 _DASHES = 'stroke-dasharray="5 3"'
 
@@ -45,10 +45,11 @@ class CurveChart:
     keys: Sequence[Curve]  # one legend serves all panels
     goal_name: str
     note: str  # after the legend, if there is room
+    plot_height: int = 170
 
     @property
     def height(self) -> int:
-        return _TOP + _PLOT + _BOTTOM
+        return _TOP + self.plot_height + _BOTTOM
 
     def svg(self, width: float = 820, inks: Inks | None = None, font: str = FONT) -> str:
         """`width` is in pixels, and `font` names a family."""
@@ -65,7 +66,7 @@ class CurveChart:
         for key in self.keys:
             parts.append(f'<path d="M{left:.1f} {y - 4}h20" {key.stroke()}/>')
             parts.append(text(left + 25, y, key.name, inks.text, 11, bold=key.is_lit))
-            left += 36 + (0.82 if key.is_lit else 0.76) * text_width(key.name)
+            left += 42 + (0.82 if key.is_lit else 0.76) * text_width(key.name)
         if left + 0.76 * text_width(self.note) < width:
             parts.append(text(width, y, self.note, inks.muted, 11, "end"))
         return parts
@@ -77,7 +78,7 @@ class CurveChart:
             return round(left + (value - low) / (high - low) * width, 1)
 
         def y(share: float) -> float:
-            return round(_TOP + (1 - share) * _PLOT, 1)
+            return round(_TOP + (1 - share) * self.plot_height, 1)
 
         parts = [text(edge, 13, panel.title, inks.text, 12, bold=True)]
         for share in (0, 0.5, 1):

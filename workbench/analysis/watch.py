@@ -82,7 +82,7 @@ def explain(watch: Watch) -> Explanation:
         counts, estimates, scores = agent.counts(m), agent.estimates(m), agent.scores(m)
         untried = bool(np.isposinf(scores[arm]) and counts[arm] == 0)
         if m.stopped_at:
-            working = "It pulls this arm from then on."
+            working = f"Stopped at step {m.stopped_at:,.0f}: {_why_it_stopped(watch)}"
         elif untried:
             working = "N = 0: an untried arm comes first"
         else:
@@ -132,8 +132,6 @@ def _why_it_stopped(watch: Watch) -> str:
 
 
 def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
-    if stopped_at := watch.record.choosing.stopped_at:
-        return f"The test stopped at step {stopped_at:,.0f}: {_why_it_stopped(watch)}."
     score = (watch.cell.agent.score_name or "estimate").lower()
     tied = int(np.sum(scores == scores[watch.arm]))
     shared = "were untried" if untried else f"shared the largest {score}"
@@ -147,13 +145,14 @@ def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
         Reason.TURN: "It was this arm's turn.",
         Reason.COMMITTED: "The agent has committed to it.",
         Reason.OWN: "Your code decided.",
+        Reason.STOPPED: "The stopping rule has named it, so it gets every later pull.",
     }[Reason(int(watch.record.choosing.reason))]
 
 
 def _update(watch: Watch) -> str:
     record = watch.record
     if record.choosing.stopped_at:
-        return "The test is over, so it learns no more."
+        return "It learns no more."
     if not record.learned.stopped_at:
         return _learning(watch)
     named = watch.cell.testbed.arm_names()[int(record.learned.named)]

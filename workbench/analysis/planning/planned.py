@@ -1,5 +1,6 @@
 """A planned test: its table, its advice, its report, and the experiment behind them."""
 
+import dataclasses
 import functools
 import os
 from collections.abc import Sequence
@@ -117,9 +118,9 @@ class PlannedTest:
         page.heading("What to do")
         page.points(words.steps(forecast))
         page.table(*words.schedule(forecast))
-        page.heading("Other ways to run it")
+        page.heading("Five ways to run it")
         page.table(*words.comparison(forecast))
-        page.drawing(self.chart.svg())
+        page.drawing(dataclasses.replace(self.chart, plot_height=120).svg())
         page.points(words.alternatives(forecast), "muted")
         size = words.fixed_size(forecast.brief, self.visitors_each)
         page.paragraph(f"{size}. {words.method(forecast)}", "muted")

@@ -92,9 +92,9 @@ def advice(forecast: Forecast) -> Advice:
         f"{when} If they are really equal, at most {100 * brief.alpha:.3g} in 100 name a winner."
     )
     unit = "conversions" if brief.rates else "in revenue"
-    price = f"The price: about {_amount(own.lost)} {unit}, lost on visitors who see a worse variant"
+    price = f"The price: about {_amount(own.lost)} {unit}, lost to a worse variant"
     if (extra := own.last_day - fixed.last_day) > 0:
-        price += f", and at worst {days_text(extra)} more than a test with one look"
+        price += f", and at worst {days_text(extra)} more than with one look"
     return Advice(strategy, headline, promise, f"{price}.")
 
 
@@ -166,7 +166,7 @@ def steps(forecast: Forecast) -> list[str]:
 
 
 def comparison(forecast: Forecast) -> Readable:
-    brief = forecast.brief
+    brief, (advised, _) = forecast.brief, recommended(forecast)
     headings = {
         "Strategy": "",
         "Days": "On average, until it names a winner or gives up.",
@@ -180,7 +180,7 @@ def comparison(forecast: Forecast) -> Readable:
     }
     rows = [
         [
-            strategy.title,
+            f"{strategy.title} (advised)" if strategy is advised else strategy.title,
             f"{one.days:,.0f}" if one.days >= 10 else f"{one.days:.1f}",
             f"{one.last_day:,}",
             f"{one.days * brief.per_day:,.0f}",
@@ -197,14 +197,11 @@ def alternatives(forecast: Forecast) -> list[str]:
     """What each strategy is, and what it costs."""
     brief, design, prospects = forecast.brief, forecast.design, forecast.prospects
     own = prospects[recommended(forecast)[0]]
-    watchful, bandit, peeking = (prospects[one] for one in (ALWAYS_VALID, THOMPSON, PEEKING))
+    watchful, bandit = prospects[ALWAYS_VALID], prospects[THOMPSON]
     since = f" from day {design.vigil.first + brief.delay:,}" if design.vigil.first > 1 else ""
     texts = {
         FIXED: "the classic test. Its curve by day shows what a shorter one would find.",
-        SEQUENTIAL: (
-            f"a group-sequential test, with {design.sequential.count} looks. The early ones ask "
-            "for far more evidence (O'Brien and Fleming's limits)."
-        ),
+        SEQUENTIAL: f"a group-sequential test, with {design.sequential.count} looks, strict at first.",
         ALWAYS_VALID: (
             f"an always-valid test (mSPRT) may be read every day{since}, but can take up to "
             f"{days_text(watchful.last_day)}."
@@ -212,16 +209,12 @@ def alternatives(forecast: Forecast) -> list[str]:
         THOMPSON: (
             f"it moves traffic to the leader, leaves each variant at least "
             f"{percent(round(minimum_share(brief.variants), 3))}, and from day "
-            f"{design.bandit_waits + brief.delay} stops when one is {percent(1 - brief.alpha)} "
-            f"likely to be best. It loses {_amount(bandit.lost)} in place of {_amount(own.lost)}, "
+            f"{design.bandit_waits + brief.delay} stops when {percent(1 - brief.alpha)} "
+            f"sure. It loses {_amount(bandit.lost)} in place of {_amount(own.lost)}, "
             f"but among equal variants names a winner {100 * bandit.false_wins:.0f} times in 100. "
-            "Use it where earning matters more than knowing."
+            "It suits earning, not knowing."
         ),
-        PEEKING: (
-            f"reading a one-look test every day, and stopping at the first p-value below "
-            f"{brief.alpha:g}, names a false winner {100 * peeking.false_wins:.0f} times "
-            "in 100. It is here as a warning."
-        ),
+        PEEKING: f"stopping on the first day with a p-value below {brief.alpha:g}. Do not.",
     }
     return [f"{one.title}: {texts[one]}" for one in STRATEGIES]
 

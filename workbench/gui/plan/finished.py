@@ -16,7 +16,6 @@ from workbench.declare import InputError
 from workbench.declare.errors import plain_message
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
-from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     STRETCH,
@@ -32,10 +31,10 @@ from workbench.gui.common.widgets import (
     sentence,
     tip,
 )
-from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
 from workbench.gui.plan.chart import ChartView
 from workbench.gui.plan.log_part import LogPart
+from workbench.gui.plan.reporting import write_report
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 
@@ -228,20 +227,5 @@ class FinishedTest(QWidget):
         self.period.offer([_FILE_ORDER, *((name, name) for name in names)], self.period.value())
 
     def write_report(self) -> None:
-        analysis = self.analysis
-        if not analysis or not (
-            folder := prompts.folder(self, "Write the report to", last_folder())
-        ):
-            return
-        yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
-        try:
-            earlier = analysis.earlier_in(folder)
-            question = f"{folder} already holds {', '.join(earlier)}.\n\nReplace them?"
-            if earlier and prompts.ask(self, question, yes | cancel, cancel) != yes:
-                return
-            written = analysis.save(folder, force=True)
-        except (InputError, OSError) as error:
-            prompts.complain(self, "The report was not written.", error)
-            return
-        remember_folder(folder)
-        self.told.emit(f"Wrote {' and '.join(written)} to {folder}")
+        if self.analysis and (done := write_report(self, self.analysis)):
+            self.told.emit(done)
