@@ -44,8 +44,8 @@ def _stack(scene: Scene, outcome: Outcome, colour: str) -> list[Mark]:
     theme, equal = scene.theme, _has_equal_arms(outcome)
     is_judged = np.isfinite(outcome.score("wrong")).all()
     layers = {
-        "rightly" if is_judged else "stopped": (right, theme.faded(colour, 0.35)),
-        "false wins" if equal else "wrongly": (wrong, theme.faded(theme.danger, 0.2)),
+        "rightly" if is_judged else "stopped": (right, theme.faded(colour, 0.45)),
+        "false wins" if equal else "wrongly": (wrong, theme.faded(theme.danger, 0.45)),
         "not yet": (1 - right - wrong, theme.faded(theme.border, 0.5)),
     }
     base = np.zeros(len(steps))
@@ -142,7 +142,7 @@ def evidence(scene: Scene, watch: Watch) -> Figure:
     along = scene.step_axis()
     if stopped_at:
         named = watch.cell.testbed.arm_names()[int(watch.record.learned.named)]
-        told = f"It named arm {named} at step {stopped_at:,.0f}."
+        told = f"It named arm {named} at step {stopped_at:,.0f}. {told}"
         if planned is None:  # or an early stop would squeeze the walk into a corner
             along = replace(along, span=(1.0, max(2.0, min(1.2 * stopped_at, scene.horizon))))
         marks.append(Points(colour=colour, x=steps[-1:], y=values[-1:], size=10))

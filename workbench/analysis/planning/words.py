@@ -201,7 +201,7 @@ def alternatives(forecast: Forecast) -> list[str]:
     since = f" from day {design.vigil.first + brief.delay:,}" if design.vigil.first > 1 else ""
     texts = {
         FIXED: "the classic test. Its curve by day shows what a shorter one would find.",
-        SEQUENTIAL: f"a group-sequential test, with {design.sequential.count} looks, strict at first.",
+        SEQUENTIAL: f"a group-sequential test, with {design.sequential.count} looks.",
         ALWAYS_VALID: (
             f"an always-valid test (mSPRT) may be read every day{since}, but can take up to "
             f"{days_text(watchful.last_day)}."

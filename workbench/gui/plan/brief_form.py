@@ -212,7 +212,7 @@ class BriefForm(QWidget):
         variant.name.textEdited.connect(self._on_edited)
         variant.slider.valueChanged.connect(self._on_lift_slid)
         self._variant_rows.addWidget(variant)
-        earlier = self.variants[-1].slider if self.variants else self.measure
+        earlier: QWidget = self.variants[-1].slider if self.variants else self.measure
         for widget in (variant.name, variant.value, variant.slider):
             QWidget.setTabOrder(earlier, widget)
             earlier = widget
