@@ -55,7 +55,7 @@ def test_ranges_keep_round_numbers_exact():
 def test_a_trip_through_the_form_loses_nothing(qtbot, spec):
     """Each number is set to an awkward value, and each field then reads its own text back."""
     is_agent = spec.kind in AGENTS.members
-    names = list(spec.choices() if is_agent else spec.params())
+    names = list(spec.settings_and_stop() if is_agent else spec.params())
     entries = entries_of(spec, names)
     part = {name: default for name, (_, default) in entries.items() if default is not None}
     part |= {

@@ -220,10 +220,14 @@ class Agent(Spec):
     def settings(cls) -> dict[str, Any]:
         """The parameters of this kind of agent, without those that every agent has."""
         shared = Agent.params()
-        return {name: one for name, one in cls.choices().items() if one is not shared.get(name)}
+        return {
+            name: one
+            for name, one in cls.settings_and_stop().items()
+            if one is not shared.get(name)
+        }
 
     @classmethod
-    def choices(cls) -> dict[str, Any]:
+    def settings_and_stop(cls) -> dict[str, Any]:
         """The parameters that can change the numbers: the settings, and those that all have."""
         return {name: one for name, one in cls.params().items() if name not in _LOOKS}
 
@@ -233,7 +237,7 @@ class Agent(Spec):
 
     def default_name(self) -> str:
         parts = []
-        for name, declared in self.choices().items():
+        for name, declared in self.settings_and_stop().items():
             value = getattr(self, name)
             matters = value != self.default(name) or name in self.always_named
             if matters and isinstance(value, StopRule):

@@ -12,7 +12,7 @@ from workbench.analysis.text_table import TextTable
 from workbench.analysis.verdicts import winner
 from workbench.declare import InputError, nearest
 from workbench.engine.cohort import Outcome
-from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES
+from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, REWARD, SCORES
 
 
 def sd_of(outcome: Outcome, score: str) -> float:
@@ -47,7 +47,7 @@ def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
 
 def _usual_scores(report: Report) -> list[str]:
     cells = [outcome.cell for outcome in report.outcomes]
-    usual = (REGRET, REWARD, OPTIMAL)
+    usual = (REGRET, REWARD, OPTIMAL, *OF_STOPPING)
     return [one.name for one in usual if any(one.applies(c.problem, c.agent) for c in cells)]
 
 

@@ -124,7 +124,9 @@ class AgentsPanel(QWidget):
         say(self._advice, spec.advice() if spec else "")
 
     def _new_form(self, spec: type[Agent]) -> Form:
-        form = Form(self._document, ("agents", self.current), entries_of(spec, spec.choices()))
+        form = Form(
+            self._document, ("agents", self.current), entries_of(spec, spec.settings_and_stop())
+        )
         self._rows.insertWidget(4, form)
         form.follow_in_tab_order(self.list)
         return form
