@@ -37,6 +37,7 @@ from workbench.agents.stopping import Chernoff, ExpectedLoss, Msprt, Posterior, 
 from workbench.agents.tracking import TrackAndStop
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
 from workbench.analysis.finished.analysis import Analysis, analyse
+from workbench.analysis.planning.planned import PlannedTest, plan
 from workbench.analysis.text_table import TextTable
 from workbench.api import Results, simulate
 from workbench.declare import InputError, Slider, Sweep, param
@@ -99,6 +100,7 @@ __all__ = [
     "Msprt",
     "NormalDraw",
     "Oracle",
+    "PlannedTest",
     "Poisson",
     "Posterior",
     "PowerSchedule",
@@ -145,6 +147,7 @@ __all__ = [
     "load",
     "load_plugin",
     "param",
+    "plan",
     "presets",
     "save",
     "show",

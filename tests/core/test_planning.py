@@ -11,7 +11,6 @@ from tests.core.helpers import EXAMPLES
 from workbench.analysis.planning import words
 from workbench.analysis.planning.brief import Brief, variants_of
 from workbench.analysis.planning.formula import fixed_power, visitors_each
-from workbench.analysis.planning.planned import plan
 from workbench.analysis.planning.sizing import size
 from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, share_error
@@ -19,7 +18,7 @@ from workbench.analysis.planning.trials import Simulator, share_error
 
 @pytest.fixture(scope="module")
 def planned():
-    return plan("10%, 15%", 100, names=["<b>old", "new"])
+    return wb.plan("10%, 15%", 100, names=["<b>old", "new"])
 
 
 def test_4_against_5_percent_takes_the_textbook_size():
@@ -96,7 +95,7 @@ def test_the_report_says_when_to_look_and_when_to_stop(planned):
 def test_another_plan_is_not_replaced_unasked(planned, tmp_path):
     assert planned.save(tmp_path) == planned.save(tmp_path) == ["plan.csv", "plan.html"]
     with pytest.raises(wb.InputError, match="already holds"):
-        plan([0.3, 0.6], 20).save(tmp_path)
+        wb.plan([0.3, 0.6], 20).save(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +116,7 @@ def test_another_plan_is_not_replaced_unasked(planned, tmp_path):
 )
 def test_an_impossible_plan_says_why(keys, message):
     with pytest.raises(wb.InputError, match=message):
-        plan(**{"per_day": 1000} | keys)
+        wb.plan(**{"per_day": 1000} | keys)
 
 
 def test_a_file_gives_its_rates():
