@@ -134,3 +134,21 @@ def test_a_share_of_100_percent_is_not_certain():
     results = run(ber(0.1, 0.9), wb.RoundRobin(), runs=50)
     (row,) = rank(results.experiment, results.outcomes, 0.8, in_full=True).rows
     assert row.texts["Names best"] == "100.0% (92.9 to 100.0)"
+
+
+@pytest.mark.parametrize(
+    ("better", "worse", "runs"),
+    [
+        (wb.ExploreThenCommit(pulls=25), wb.Ucb(c=1), 2),  # 5.0 against 5.5
+        (wb.EpsilonGreedy(epsilon=0.01), wb.Greedy(initial=1), 50),  # both 2.4
+    ],
+)
+def test_rare_events_seldom_give_a_wrong_verdict(better, worse, runs):
+    rare = wb.Bernoulli(means=[0.002, 0.01])
+    pairs = (run(rare, better, worse, runs=runs, steps=1500, seed=n).outcomes for n in range(40))
+    assert [Difference.of(*pair, 1).verdict for pair in pairs].count("worse") <= 4
+
+
+def test_thompsons_small_regret_on_easy_coins_is_believed():
+    results = run(wb.Bernoulli(means=[0.9, 0.6]), wb.Thompson(), wb.Ucb(c=1), runs=50, steps=500)
+    assert standing(results.outcomes) == "Thompson has the least regret."

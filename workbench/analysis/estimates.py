@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.agents.sampling import Thompson
 from workbench.agents.yardsticks import FixedMix, Oracle, Random, RoundRobin
 from workbench.analysis.shared_log import score_and_error
 from workbench.analysis.statistics import (
@@ -20,6 +21,7 @@ from workbench.experiment import Cell
 from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES
 from workbench.kernels.layout import Floats
 from workbench.testbeds.draws import Draw
+from workbench.testbeds.families import Bernoulli
 
 SHARES = tuple(name for name, score in SCORES.items() if score.is_share)
 _HARDLY = 0.02
@@ -122,6 +124,8 @@ def unseen_regret(outcome: Outcome) -> float:
     alike = regrets.std() <= _HARDLY * abs(regrets.mean())
     if alike and outcome.cell.problem.noise_sd == 0 and len(regrets) >= _NOISE_FREE_RUNS:
         return 0.0
+    if not alike and _recovers(outcome.cell):
+        return 0.0
     if alike or _has_committed(outcome) or _explores_little(outcome):
         return worst_regret(outcome)
     return 0.0
@@ -147,6 +151,14 @@ def _ignores_rewards(cell: Cell) -> bool:
     """Such an agent cannot be misled. A stopping rule does read the rewards."""
     is_yardstick = isinstance(cell.agent, Oracle | Random | RoundRobin | FixedMix)
     return is_yardstick and not cell.agent.to_data().get("stop")
+
+
+def _recovers(cell: Cell) -> bool:
+    """Plain Thompson sampling on coins: bad luck never keeps it off the best arm for long."""
+    if type(cell.agent) is not Thompson or type(cell.testbed) is not Bernoulli:
+        return False
+    keys = ("prior", "model", "range", "stop")
+    return all(getattr(cell.agent, key) == Thompson.default(key) for key in keys)
 
 
 def _explores_little(outcome: Outcome) -> bool:

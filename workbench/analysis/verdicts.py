@@ -16,6 +16,8 @@ from workbench.kernels.layout import Floats
 ALL_PAIRS_UP_TO = 500
 TOO_CLOSE = "too close to call"
 SAME = "same in every run"
+_IN_STEP = 0.3  # the spread of the differences, as a share of the regrets' own
+_FEW_RUNS = 10
 _POWER_REACH = 0.8416  # the normal quantile of four in five
 
 
@@ -24,6 +26,14 @@ def _losses(outcome: Outcome) -> Floats:
     if outcome.cell.problem.has_truth:
         return outcome.score(REGRET.name)
     return -outcome.score(REWARD.name) * outcome.step
+
+
+def _parting(outcome: Outcome) -> float:
+    """The regret to fear in a run where its rival does well: a few runs show too little of it."""
+    losses = _losses(outcome)
+    if len(losses) < _FEW_RUNS and outcome.cell.problem.has_truth:
+        return worst_regret(outcome)
+    return float(losses.max())
 
 
 @dataclass(frozen=True)
@@ -51,9 +61,9 @@ class Difference:
         mean, error = mean_and_error(gaps)
         of_log = log_error(agent, gaps, math.sqrt(2) * agent.step) if mean or error else 0.0
         unseen = unseen or (unseen_regret(agent), unseen_regret(other))
-        if mean and error <= 1e-9 * abs(mean) and mean_and_error(_losses(agent))[1]:
-            # Regrets that vary, yet differ by the same in each run, have had too few runs.
-            unseen = (worst_regret(agent), worst_regret(other))
+        if mean and error < _IN_STEP * mean_and_error(_losses(agent))[1]:
+            # Regrets that vary, yet hardly differ, have not shown the runs in which they part.
+            unseen = (max(unseen[0], _parting(agent)), max(unseen[1], _parting(other)))
         return cls(agent, other, mean, math.hypot(error, of_log), comparisons, unseen, of_log)
 
     @property
@@ -64,7 +74,10 @@ class Difference:
         """One side's regrets less its rival's, and the most that an unseen run might give."""
         own, rival = (self.agent, self.other) if of_agent else (self.other, self.agent)
         unseen = self.unseen[0 if of_agent else 1]
-        worst = unseen - float(_losses(rival).min()) if unseen else -math.inf
+        luckiest = float(_losses(rival).min())
+        if self.runs < _FEW_RUNS and rival.cell.problem.has_truth:
+            luckiest = min(luckiest, 0.0)  # its good runs may have been missed too
+        worst = unseen - luckiest if unseen else -math.inf
         return _losses(own) - _losses(rival), worst
 
     @functools.cached_property
