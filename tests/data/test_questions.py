@@ -165,7 +165,7 @@ def test_rows_that_are_named_go_before_the_header_is_sought(tmp_path):
         ("A,-1,5", {"reward": "x", "trials": "n"}, 'below 0 in row 3 ("-1")'),
         ("A,1,2.5", {"reward": "x", "trials": "n"}, 'is no count in row 3 ("2.5")'),
         ("A,0.5,9", {"reward": "x", "trials": "n"}, "give it as rate"),
-        ("A,5,9", {"rate": "x", "trials": "n"}, "no share from 0 to 1"),
+        ("A,-5,9", {"rate": "x", "trials": "n"}, "no share from 0 to 1"),
         ("A,1,-2", {"reward": "x", "weight": "n"}, "weight: is below 0 in row 3"),
     ],
 )

@@ -32,6 +32,8 @@ def analyse(
     target: Annotated[str | None, _text("Your policy's chance of the logged arm.")] = None,
     trials: Annotated[str | None, _text("Visitors a row; reward counts successes.")] = None,
     rate: Annotated[str | None, _text("With --trials: the share of successes.")] = None,
+    percent: Annotated[str | None, _text("Whether a rate of 0.4 is 0.4%.", "true|false")] = None,
+    failures: Annotated[str | None, _text("In place of --trials: those that failed.")] = None,
     weight: Annotated[str | None, _text("How many equal visitors a row stands for.")] = None,
     unit: Annotated[str | None, _text("A user's id: one user's rows count once.")] = None,
     columns: Annotated[list[str] | None, _text("A table's arms, or all.", "A,B")] = None,
@@ -42,6 +44,7 @@ def analyse(
     separator: Annotated[str | None, _text("Between a row's fields.", "MARK")] = None,
     decimal: Annotated[str | None, _text("The decimal mark.", "MARK")] = None,
     header: Annotated[str | None, _text("Whether a row names the columns.", "true|false")] = None,
+    transpose: Annotated[str | None, _text("Swap rows and columns.", "true|false")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier analysis.")] = False,
 ) -> None:
     """Say who won a finished test and how surely, and write its report."""
@@ -65,10 +68,17 @@ def analyse(
         "encoding": encoding,
         "separator": separator,
         "decimal": decimal,
-        "header": _FLAG_WORDS.get(header.lower(), header) if header else None,
+        "header": _flag(header),
+        "transpose": _flag(transpose),
+        "percent": _flag(percent),
+        "failures": failures,
     }
     with plain_errors():
         _run(file, {key: value for key, value in keys.items() if value is not None}, out, force)
+
+
+def _flag(given: str | None) -> bool | str | None:
+    return _FLAG_WORDS.get(given.lower(), given) if given else None
 
 
 def _listed(given: list[str] | None, word: str | None = None) -> list[str] | str | None:
@@ -108,7 +118,8 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
     except Question as question:
         fault = question.faults[0]
         answers = (f"{_options(answer.values)} ({answer.text})" for answer in fault.answers)
-        raise InputError(f"{fault.reason} Answer with {'; or '.join(answers)}") from None
+        advice = f" Answer with {'; or '.join(answers)}" if fault.answers else ""
+        raise InputError(fault.reason + advice) from None
     if out and (earlier := analysis.earlier_in(out)) and not force:
         raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
     written = analysis.save(out, force=True) if out else []

@@ -7,7 +7,7 @@ question.
 import numpy as np
 
 from workbench.datafiles import names
-from workbench.datafiles.decimals import with_mark, without_gaps
+from workbench.datafiles.decimals import CODES, with_mark, without_gaps
 from workbench.datafiles.numbers import Form
 from workbench.datafiles.shape import check_names, check_shape
 from workbench.datafiles.table import Floats, Table, is_whole, listed
@@ -122,6 +122,8 @@ def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int
         if _sums_up(rest[at], list(plain.values()), least_rows=1):
             sure.add(at)
             del doubtful[at]
+    if len(plain) > 2 and _counts_entries(*plain.values()):
+        doubtful[next(iter(plain))] = "counts the rewards in its row"
     for at in {*list(plain)[:1], *list(plain)[-2:]}:
         others = [column for other, column in plain.items() if other != at]
         if len(others) > 1 and _sums_up(plain[at], others, least_rows=4):
@@ -178,6 +180,12 @@ def _sums_up(column: Floats, others: list[Floats], least_rows: int) -> bool:
         np.mean(np.abs(column[rows] - made) <= slack + 1e-9 * np.abs(made)) >= share
         for made in (total[rows], total[rows] / terms[rows])
     )
+
+
+def _counts_entries(column: Floats, *others: Floats) -> bool:
+    """As in files of ratings, where a code such as 99 may fill the gaps."""
+    entries = sum(~np.isnan(one) & ~np.isin(one, CODES) for one in map(_spread, others))
+    return bool(np.ptp(entries) > 0 and (_spread(column) == entries).all())
 
 
 def _spread(column: Floats) -> Floats:

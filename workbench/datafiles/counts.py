@@ -8,6 +8,11 @@ from workbench.datafiles.table import Floats, Labels, Table, Whole, is_whole
 from workbench.declare import Answer, ask
 from workbench.declare.errors import quoted
 
+TOTALS_ADVICE = (
+    "Totals of an amount such as revenue hide how much visitors differ, so cannot show a winner. "
+    "Export a row for each visitor, with 0 for those who paid nothing, or compare a count of "
+    "successes, such as orders"
+)
 _SHORT = 100_000  # rows; a longer file is no tally of outcomes
 
 
@@ -27,6 +32,7 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
     }
     suspects = [at for at in ranked if ranked[at] < 3 or is_summary or is_tally]
     reward = table.reference(used["reward"])
+    is_amount = table.names[used["reward"]] in names.AMOUNTS
     found: dict[str, list[Answer]] = {}
     for at in sorted(suspects, key=ranked.__getitem__)[:10]:
         counts = table.parse([at])[0][0][table.kept]
@@ -43,11 +49,14 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
             if ranked[at] < 3 or one_row_an_arm:
                 keys = {"reward": None, "rate": reward, "trials": column}
                 answers.append(Answer(f"{reward} is a share of {column}", keys))
-        elif are_whole and name not in names.FAILURES:
+        elif are_whole and name in names.FAILURES:
+            if is_summary:
+                answers.append(Answer(f"{reward} against {column}", {"failures": column}))
+        elif are_whole:
             if rewards.max() > 1:
                 is_far_above = is_summary and not (counts < 2 * rewards).any()
                 is_likely = ranked[at] < 3 or one_row_an_arm or is_far_above
-                is_trials = is_audience or (fits and is_likely)
+                is_trials = (is_audience and not is_amount) or (fits and is_likely)
             else:
                 is_trials = is_audience and given.min() > 1 and not is_tally
             if is_trials:
@@ -56,7 +65,8 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
         if is_tally or is_mean or (name in names.FREQUENCIES and not answers):
             weight = Answer(f"{column} equal pulls", {"weight": column})
             answers.insert(0 if name in names.FREQUENCIES and is_tally else len(answers), weight)
-        if answers or is_audience or (name in names.FAILURES and one_row_an_arm):
+        is_total = is_summary and name in names.OCCASIONS
+        if answers or is_audience or is_total:
             found[column] = answers
     if found:
         raise _question(found)
@@ -68,18 +78,26 @@ def _question(found: dict[str, list[Answer]]) -> Exception:
     column = quoted(next((name for name in found if found[name]), next(iter(found))))
     reason = f"each row may stand for many pulls, which {column} counts. What is a row?"
     if not answers:
-        reason = (
-            f"each row may add up many pulls, as {column} suggests. If so, give successes with "
-            "their trials, or a mean reward with its weight."
-        )
+        reason = f"each row may add up many pulls, as {column} suggests. {TOTALS_ADVICE}."
     return ask(key, reason, *answers, Answer("One pull", {key: "none"}))
 
 
 def _one_row_a_period(table: Table, used: dict[str, int], arms: Labels) -> bool:
-    """Whether the first column is like a date that each arm has once, as in a daily report."""
-    if 0 in used.values() or len(arms.codes) > _SHORT:
+    """Whether each arm has each date once, or each date and device, as in a daily report."""
+    if len(arms.codes) > _SHORT:
         return False
-    periods = np.unique(table.hashes(0)[table.kept], return_inverse=True)[1]
+    skipped = {*used.values(), *(at for at in measures(table) if at > 0)}
+    keys = [at for at in range(len(table.names)) if at not in skipped][:4]
+    key = np.zeros(len(arms.codes), np.uint64)
+    for at in keys:
+        key = key * np.uint64(31) + table.hashes(at)[table.kept]
+        if _is_once_each(key, arms):
+            return True
+    return False
+
+
+def _is_once_each(key: Whole, arms: Labels) -> bool:
+    periods = np.unique(key, return_inverse=True)[1]
     pairs = np.unique(periods * len(arms.names) + arms.codes)
     return bool(len(pairs) == len(periods) >= 1.5 * (periods.max() + 1))
 

@@ -11,7 +11,7 @@ from workbench.declare import LARGEST, Answer, ask, refuse
 from workbench.declare.errors import quoted
 
 Forms = NDArray[np.uint8]
-_CODES = (99, -99, 999, -999, 9999, -9999)
+CODES = (99, -99, 999, -999, 9999, -9999)
 
 
 def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()) -> Floats:
@@ -56,7 +56,7 @@ def drop_missing(table: Table, rewards: Floats) -> None:
 
 def check_codes(table: Table, rewards: Floats) -> None:
     """Ask about a number such as 99 that recurs far from all others: surveys mean "no answer"."""
-    for code in _CODES if table.reading.missing is None else ():
+    for code in CODES if table.reading.missing is None else ():
         coded = rewards == code
         if np.count_nonzero(coded) < 2:
             continue

@@ -18,6 +18,7 @@ PLAIN: dict[str, Any] = {
     "header": True,
     "skip_rows": "none",
     "missing": "none",
+    "transpose": False,
 }
 _FIELDS_AT_ONCE = 2**18
 

@@ -104,7 +104,7 @@ class Fields:
     def contains(self, at: int, pattern: str) -> NDArray[np.bool_]:
         return self._fetch(f"regexp_matches(coalesce({self._raw(at)}, ''), '{pattern}')", bool)
 
-    def search(self, at: int, pattern: str) -> dict[str, NDArray[np.int64]]:
+    def search(self, at: int, pattern: str) -> dict[str, NDArray[np.integer[Any]]]:
         """The fields that a pattern matches whole, each with the indices of its rows."""
         groups: dict[str, list[int]] = {}
         for _, condition in self._slices():

@@ -13,11 +13,11 @@ from workbench.datafiles.chances import SHARES, check_no_propensity, read_chance
 from workbench.datafiles.context import Context, read_context
 from workbench.datafiles.names import folded
 from workbench.datafiles.rows import settle_rows
+from workbench.datafiles.successes import as_shares, check_given, check_successes, refuse_rows
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
 from workbench.datafiles.tally import Indices, Tally, tally
-from workbench.declare import Answer, ask, refuse
+from workbench.declare import ask, refuse
 from workbench.declare.errors import quoted
-from workbench.declare.param import LONGEST_LIST
 
 # For an extract: the name and the values of each key's column.
 Used = Mapping[str, tuple[str, Labels | Floats]]
@@ -35,11 +35,14 @@ class Roles:
     unit: str | None = None
     propensity: str | None = None
     context: tuple[str, ...] | None = None
+    failures: str | None = None
+    percent: bool | str = "auto"  # whether `rate` holds percentages without their sign
 
     def columns(self) -> dict[str, str]:
         """Those that name one column."""
         answers = ("trials", "weight", "unit", "propensity")
         given = {key: name for key, name in vars(self).items() if isinstance(name, str)}
+        given.pop("percent", None)
         if self.propensity == SHARES:
             del given["propensity"]
         return {key: name for key, name in given.items() if name != "none" or key not in answers}
@@ -107,6 +110,8 @@ def read_log(table: Table, roles: Roles) -> Log:
     positions = [used[key] for key in keys]
     values = decimals.numbers(table, positions, counts=positions[1:])
     decimals.drop_missing(table, values[0])
+    if roles.failures:
+        values[1] += values[0]
     if "trials" not in used:
         decimals.check_codes(table, values[0])
     added = slice(1, None) if "rate" in used or "weight" in used else slice(None)
@@ -115,7 +120,7 @@ def read_log(table: Table, roles: Roles) -> Log:
     _leave_out_unusable(table, used, arms, columns)
     for key, column in columns.items():
         decimals.check_size(table, used[key], column)
-    shares = _check_counts(table, used, columns)
+    _check_counts(table, used, columns, roles.percent)
     kept = slice(None) if table.kept.all() else table.kept
     arms, columns = arms.of(kept), {key: column[kept] for key, column in columns.items()}
     row = np.arange(table.first_row, table.first_row + table.size, dtype=np.int32)[kept]
@@ -146,7 +151,9 @@ def read_log(table: Table, roles: Roles) -> Log:
             arms, columns["reward"], columns.get("weight"), row, named, chance, context, described
         )
     trials = columns["trials"]
-    successes = columns["reward"] if shares is None else shares[kept] * trials
+    if roles.failures:
+        named["trials"] = (f"{named['reward'][0]} + {named['trials'][0]}", trials)
+    successes = columns["reward"] if "reward" in columns else columns["rate"] * trials
     log = counted_log(arms, successes, trials, row, named)
     source = np.searchsorted(row, log.row)
     return replace(
@@ -175,7 +182,7 @@ def _positions(table: Table, roles: Roles) -> dict[str, int]:
         (at,) = table.find(key, [name])
         if other := next((one for one in used if used[one] == at), None):
             raise refuse(key, f"is the same column as {other}")
-        used[key] = at
+        used["trials" if key == "failures" else key] = at  # the successes will be added
     return used
 
 
@@ -192,12 +199,15 @@ def _leave_out_unusable(
 ) -> None:
     paid = next(iter(columns))
     if not arms.names[0]:
-        _check_named(table, (arms.codes == 0) & table.kept & ~np.isnan(columns[paid]), arms)
+        nameless = (arms.codes == 0) & table.kept & ~np.isnan(columns[paid])
+        _check_named(table, nameless, arms, "trials" in columns)
         table.leave_out(arms.codes == 0, "no arm", used["arm"])
     before = arms.of(table.kept).names
     for key, column in columns.items():
         if key in ("trials", "weight"):
-            _check_counted(table, np.isnan(column) & (columns[paid] > 0) & table.kept, used[key])
+            check_given(table, used[key], np.isnan(column) & (columns[paid] > 0))
+            if key == "trials" and paid == "reward" and (columns[paid] >= 0).any():
+                check_given(table, used[paid], np.isnan(columns[paid]) & (column > 0))
             table.leave_out(np.isnan(column), f"no usable {key}", used[key])
             # A day without visitors is no pull, and no loss. Successes there are refused later.
             table.kept &= (column != 0) | ((columns[paid] > 0) & (key == "trials"))
@@ -209,22 +219,12 @@ def _leave_out_unusable(
         table.notes.append(f"Arms with no usable reward are left out: {listed(lost)}.")
 
 
-def _check_counted(table: Table, uncounted: Flags, at: int) -> None:
-    """One row of counts can be much of an arm's evidence, so it is not dropped unasked."""
-    if uncounted.any() and table.reading.skip_rows is None:
-        rows = (np.flatnonzero(uncounted)[:LONGEST_LIST] + table.first_row).tolist()
-        raise ask(
-            "skip_rows",
-            f"{quoted(table.title(at))} is no number in {table.name_rows(uncounted, at)}. "
-            "Correct the file, or leave that out.",
-            Answer("Leave it out", {"skip_rows": rows}),
-        )
-
-
-def _check_named(table: Table, nameless: Flags, arms: Labels) -> None:
-    """A pivot table names each arm once, above its other rows."""
-    named = np.count_nonzero(table.kept & (arms.codes > 0))
-    if 1 < named == len(arms.names) - 1 <= nameless.sum() and table.reading.skip_rows is None:
+def _check_named(table: Table, nameless: Flags, arms: Labels, are_counts: bool) -> None:
+    """A pivot table names an arm once, above its other rows."""
+    named = table.kept & (arms.codes > 0)
+    names = len(arms.of(named).names)
+    is_pivot = names == named.sum() or (are_counts and nameless.sum() >= named.sum())
+    if is_pivot and 1 < names <= nameless.sum() and table.reading.skip_rows != "none":
         raise ask(
             "arm",
             f"each arm is named once, and row {table.first_row + nameless.argmax():,} and others "
@@ -232,31 +232,21 @@ def _check_named(table: Table, nameless: Flags, arms: Labels) -> None:
         )
 
 
-def _check_counts(table: Table, used: dict[str, int], columns: dict[str, Floats]) -> Floats | None:
-    """Refuse counts that cannot be. Returns a column of rates as shares of 1."""
-
-    def refuse_rows(key: str, wrong: Flags, fault: str) -> None:
-        if (wrong := wrong & table.kept).any():
-            raise refuse(key, f"{fault} in {table.name_rows(wrong, used[key])}")
-
+def _check_counts(
+    table: Table, used: dict[str, int], columns: dict[str, Floats], percent: bool | str
+) -> None:
+    """Refuse counts that cannot be, and turn rates into shares of 1."""
     if "weight" in columns:
-        refuse_rows("weight", columns["weight"] < 0, "is below 0")
+        refuse_rows(table, "weight", used["weight"], columns["weight"] < 0, "is below 0")
     if "trials" not in columns:
-        return None
+        return
     trials = columns["trials"]
-    refuse_rows("trials", (trials < 0) | (trials % 1 != 0), "is no count")
+    refuse_rows(table, "trials", used["trials"], (trials < 0) | (trials % 1 != 0), "is no count")
     if "reward" in columns:
-        refuse_rows("reward", columns["reward"] < 0, "counts successes, but is below 0")
-        refuse_rows("reward", columns["reward"] > trials, "has more successes than trials")
-        if (columns["reward"][table.kept] <= 1).all():
-            refuse_rows("reward", columns["reward"] % 1 != 0, "is a share, so give it as rate,")
-        return None
-    shares, name = columns["rate"], folded(table.names[used["rate"]])
-    if any(word in name for word in ("%", "percent", "pct")) and (shares[table.kept] > 1).any():
-        shares = shares / 100
-    refuse_rows("rate", (shares < 0) | (shares > 1), "is no share from 0 to 1, or to 100%,")
-    table.kept &= trials > 0
-    return shares
+        check_successes(table, used["reward"], columns["reward"], trials)
+    else:
+        columns["rate"] = as_shares(table, used["rate"], columns["rate"], percent)
+        table.kept &= trials > 0
 
 
 def _note_lookalikes(table: Table, labels: tuple[str, ...]) -> None:

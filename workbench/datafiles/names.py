@@ -67,14 +67,16 @@ REWARDS = (
     _with_word("rewards?|payoffs?|payouts?|outcome"),
     _with_word(
         r"conver(sions?|ted|t|siones)|konversionen|success(es)?|purchase[sd]?|orders|sign ?ups?|"
-        "bought|käufe|bestellungen|achats|compras|wins?"
+        "conv|transactions|buyers|key events|bought|käufe|bestellungen|achats|compras|wins?"
     ),
     _with_word("click(s|ed)?|klicks|clics|opens|opened|retention|retained"),
     _with_word("revenue|sales|profit|umsatz|spend|spent"),
 )
 RATES = Names("(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)")
 AVERAGES = _with_word("mean|average|avg|per|arpu")
-FAILURES = _with_word("fail(ure|ed)?s?|non|not|misses|losses")
+AMOUNTS = _with_word("revenue|profit|umsatz|spend|spent|value|amount|earnings?|income|gmv")
+FAILURES = Names("(.* )?(fail(ure|ed)?s?|non|not|misses|losses)( .*)?|false|no|0")
+SUCCESSES = Names("1|true|yes|success(es)?|wins?|hits?|conver(sions|ted)|click(s|ed)")
 # A count of people or of chances, which one visitor's own row would hardly have.
 AUDIENCES = Names(
     "(.* )?(visitors|users|impressions|impr|trials|pulls|recipients|sent|delivered|exposures|"

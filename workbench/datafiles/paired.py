@@ -7,6 +7,7 @@ import numpy as np
 from workbench.datafiles import decimals, names
 from workbench.datafiles.log import Log, Roles, Used, counted_log
 from workbench.datafiles.rows import settle_rows
+from workbench.datafiles.successes import check_successes
 from workbench.datafiles.table import Labels, Table
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
@@ -24,9 +25,10 @@ def propose_pairs(table: Table) -> dict[str, str]:
     trials = [word for word in words if word in names.AUDIENCES or word in names.OCCASIONS]
     trials.sort(key=lambda word: word not in names.AUDIENCES)
     rewards = [word for family in names.REWARDS[:3] for word in words if word in family]
+    rewards += [word for word in words if word not in names.RATES and word not in trials]
     for count in trials:
+        arms = _columns_with(table, count)
         for reward in rewards:
-            arms = _columns_with(table, count)
             if (
                 count != reward
                 and len(arms) > 1
@@ -56,9 +58,7 @@ def read_paired(table: Table, roles: Roles) -> Log:
     successes, trials = values[: len(wins)], values[len(wins) :]
     for arm, at in enumerate(wins.values()):
         decimals.check_size(table, positions[len(wins) + arm], trials[arm])
-        wrong = ((successes[arm] < 0) | (successes[arm] > trials[arm])) & table.kept
-        if wrong.any():
-            raise refuse("reward", f"is not from 0 to its trials in {table.name_rows(wrong, at)}")
+        check_successes(table, at, successes[arm], trials[arm])
     gaps = np.isnan(successes + trials)
     table.note_gaps(np.concatenate([np.isnan(successes), np.isnan(trials)]), positions)
     index, arm_of = np.nonzero((~gaps & (trials > 0) & table.kept).T)

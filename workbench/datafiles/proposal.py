@@ -73,7 +73,7 @@ def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer
     else:
         others = [at for at in measures(table) if at != arm]
         likely = [at for at in others if any(table.names[at] in one for one in names.REWARDS)]
-        offered = likely or others
+        offered = likely or [at for at in others if table.names[at] not in names.AUDIENCES]
         if len(offered) > _MOST_ANSWERS:
             return []
         choices = [{"arm": keys["arm"], "reward": table.reference(at)} for at in offered]

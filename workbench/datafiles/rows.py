@@ -11,13 +11,18 @@ import numpy as np
 from workbench.datafiles.names import DEVIATIONS, MEANS, SUMMARY_LABEL, SUMS, TOTAL_LABEL, folded
 from workbench.datafiles.numbers import is_missing, is_reward
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
-from workbench.datafiles.terms import Terms, rounding
+from workbench.datafiles.terms import (
+    LONGEST_BLOCK,
+    Terms,
+    find_running_totals,
+    find_subtotals,
+    rounding,
+)
 from workbench.declare import Answer, ask
 from workbench.declare.errors import quoted
 from workbench.declare.param import LONGEST_LIST
 
 _HEAD, _FOOT = 2, 6  # how many rows at each end may be summaries that have no label
-_LONGEST_BLOCK = 2000  # of rows above a subtotal that has no label
 _MOST_CHECKED = 20  # columns: more add time, and no certainty
 
 
@@ -85,6 +90,7 @@ class _Signs:
         counts: bool,
     ) -> None:
         self.table, self.positions, self.values, self.counts = table, positions, values, counts
+        self.least_terms = 4 if counts else 5
         self.arm_column = arms[0] if arms else None
         self.arms = arms[1] if arms else None
         self.live = table.kept & ~np.isnan(values).all(axis=0)
@@ -104,17 +110,33 @@ class _Signs:
             is_total = re.fullmatch(TOTAL_LABEL, label) is not None
             if all(self._sums_up(int(row), label) for row in rows):
                 sure.update(rows.tolist())
+            elif at == self.arm_column and self._is_headline(label, rows):
+                self.plain[rows] = True
             elif is_total or at != self.arm_column or len(rows) == 1:
                 doubtful |= dict.fromkeys(rows.tolist(), "is labelled as a summary")
             else:  # an arm that is called Average or Max
                 self.plain[rows] = True
-        subtotals = list(self._subtotals())
+        subtotals = []
+        if self.arms is None and len(self.values) > 1:
+            subtotals = find_subtotals(self.values, np.flatnonzero(self.plain), self.least_terms)
         self.plain[subtotals] = False
         doubtful |= dict.fromkeys(subtotals, "is the sum of the rows above it")
         doubtful = self._unlabelled_summaries() | self._second_table() | doubtful
         if len(subtotals) < 2:
             doubtful = self._below(sure | set(doubtful)) | doubtful
+        if self.counts:
+            arm = None if self.arms is None else self.arms.codes
+            running = find_running_totals(self.values, self.plain, arm)
+            doubtful |= dict.fromkeys(running, "seems a running total, which later rows repeat")
         return sorted(sure), {row: why for row, why in doubtful.items() if row not in sure}
+
+    def _is_headline(self, label: str, rows: Whole) -> bool:
+        """Such as "All you need to know": a phrase among phrases, too small for a total."""
+        assert self.arms is not None
+        usual = np.median([len(name.split()) for name in self.arms.names])
+        if min(usual, len(label.split())) < 3 or re.match(f"{TOTAL_LABEL}:", label):
+            return False
+        return bool(self.values[-1, rows].max() < 1.5 * Terms.of(self.values, self.plain).high[-1])
 
     def _labelled(self) -> Iterator[tuple[int, str, Whole]]:
         """Each label that names a summary, with its column and its rows."""
@@ -164,7 +186,7 @@ class _Signs:
     def _scopes(self, row: int) -> Iterator[Floats]:
         """The sets of rows that a summary in this row might be about."""
         for side in (slice(row, None, -1), slice(row, None)):
-            plain, live = self.plain[side][:_LONGEST_BLOCK], self.live[side][:_LONGEST_BLOCK]
+            plain, live = self.plain[side][:LONGEST_BLOCK], self.live[side][:LONGEST_BLOCK]
             start = int(plain.argmax())
             others = np.flatnonzero(live[start:] & ~plain[start:])
             block = slice(start, start + others[0] if len(others) else len(plain))
@@ -209,7 +231,7 @@ class _Signs:
             is_on_top = row in ends[:_HEAD]
             near = [one for one in ends if self.plain[one] and (one > row) == is_on_top]
             others = Terms.of(self.values[:, [one for one in near if one != row]]).joined(bulk)
-            if others.add_up_to(self.values[:, row], 4 if self.counts else 5):
+            if others.add_up_to(self.values[:, row], self.least_terms):
                 found[row] = "is the sum of other rows"
             elif others.average(self.values[:, row]):
                 found[row] = "is the mean of other rows"
@@ -224,30 +246,10 @@ class _Signs:
         is_alone = np.count_nonzero(codes == codes[row]) == 1 and bool(self.arms.names[codes[row]])
         return is_alone and (self.counts or len(self.arms.names) < self.plain.sum())
 
-    def _subtotals(self) -> Iterator[int]:
-        """In a table, the rows that add up all columns since the last such row."""
-        if self.arms is not None or len(self.values) < 2:
-            return
-        rows = np.flatnonzero(self.plain)
-        least = 4 if self.counts else 5
-        while True:
-            block = np.nan_to_num(self.values[:, rows[:_LONGEST_BLOCK]])
-            above = np.cumsum(block, axis=1) - block
-            alike = np.isclose(above, block, rtol=1e-3).all(axis=0)
-            ends = (int(end) for end in np.flatnonzero(alike & (block != 0).any(axis=0)))
-            end = next(
-                (e for e in ends if Terms.of(block[:, :e]).add_up_to(block[:, e], least)), None
-            )
-            if end is None:
-                return
-            yield int(rows[end])
-            rows = rows[end + 1 :]
-            least = 2  # after one subtotal, chance is a poor explanation of the next
-
     def _second_table(self) -> dict[int, str]:
         """The numbers below a row of new names, which stands among the data."""
         wordy = np.flatnonzero(self.table.kept & ~self.live)
-        wordy = wordy[wordy > self.live.argmax()][-_LONGEST_BLOCK:]
+        wordy = wordy[wordy > self.live.argmax()][-LONGEST_BLOCK:]
         names = [folded(name) for name in self.table.names]
         used = [*self.positions, *([] if self.arm_column is None else [self.arm_column])]
         for number, fields in self.table.rows(wordy + self.table.first_row).items():
@@ -269,6 +271,7 @@ class _Signs:
         below = [row for row in foot if row > first and self.plain[row]]
         if self.arms is not None:
             below = [row for row in below if self._could_be_summary(row)]
+            below = [row for row in below if not any(one > row for one in summaries)]
         elif self.lead not in self.positions:
             below = [r for r in below if not re.search(r"\d", self.table.field(r, self.lead))]
         return {row: "follows a summary" for row in below if not self._is_usual(row, first)}
@@ -288,7 +291,7 @@ class _Signs:
 
 def _ends(rows: Flags) -> list[int]:
     """The first and the last few of these rows."""
-    head = np.flatnonzero(rows[:_LONGEST_BLOCK])[:_HEAD]
+    head = np.flatnonzero(rows[:LONGEST_BLOCK])[:_HEAD]
     last = len(rows) - int(rows[::-1].argmax())
-    start = max(last - _LONGEST_BLOCK, 0)
+    start = max(last - LONGEST_BLOCK, 0)
     return sorted({*head.tolist(), *(start + np.flatnonzero(rows[start:last])[-_FOOT:]).tolist()})

@@ -15,6 +15,8 @@ from workbench.declare import Answer, ask
 from workbench.declare.errors import quoted
 
 _NAME_THEM = "Say which columns are its arm and its reward, or that each is an arm."
+_NUMBERED_ARM = re.compile(r"(arm|ad|varia\w+|machine|bandit|control|original)(\b|_|\d)", re.I)
+_REPEAT = re.compile(r"(r|t|.*(rep|trial|run|round|obs)\w*)?[ _]?\d+", re.I)
 _DATE = re.compile(
     r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+[ -]\w+\.?[ -]\d+|\w+ \d+, \d+|"
     r"(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|nes|ur)?(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|"
@@ -44,7 +46,7 @@ def check_shape(
     """`texts` are the columns without numbers, and `columns` those that might be arms."""
     arms = list(columns)
     likely = [at for at in arms if at not in doubtful] or arms
-    _check_upright(table, texts, likely)
+    _check_upright(table, texts, {at: columns[at] for at in likely})
     labels = _label_column(table, texts, {at: columns[at] for at in likely})
     if labels is None:
         labels = _code_column(table, columns)
@@ -60,30 +62,46 @@ def check_shape(
         )
 
 
-def _check_upright(table: Table, texts: list[int], arms: list[int]) -> None:
+def _check_upright(table: Table, texts: list[int], columns: dict[int, Floats]) -> None:
     """Ask about a table whose rows are its arms, or are different measures."""
-    if 0 not in texts or table.names[0] in names.TIMES or not table.has_header:
+    if 0 not in texts or table.names[0] in names.TIMES:
         return
+    as_it_is = Answer("Each column is an arm", {"columns": table.references(columns)})
+    won = [at for at in columns if table.names[at] in names.SUCCESSES]
+    lost = [at for at in columns if table.names[at] in names.FAILURES and at not in won]
+    if won and lost:
+        arm, reward, failures = table.references([0, won[0], lost[0]])
+        keys = {"arm": arm, "reward": reward, "failures": failures}
+        counted = Answer(f"{reward} against {failures}, by {table.title(0)}", keys)
+        raise ask("arm", "the columns seem to count successes and failures.", counted, as_it_is)
+    if not table.reading.transpose and (sign := _sign_of_turning(table, columns)):
+        turn = Answer("Swap rows and columns", {"transpose": True})
+        raise ask("columns", f"the file seems to lie on its side: {sign}.", turn, as_it_is)
+
+
+def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
     labels = [field for field in table.sample(0) if field]
-    titles = [table.names[at] for at in arms]
+    titles = [table.names[at] for at in columns]
     measures = (names.AUDIENCES, names.RATES, names.OCCASIONS, *names.REWARDS)
     kinds = {label for label in labels if any(label in family for family in measures)}
     if len(kinds) > 1 and 2 * len(kinds) >= len(set(labels)):
-        sign = f"its rows are different measures, such as {quoted(min(kinds))}"
-    elif any(title in names.FAILURES for title in titles) and any(
-        title in names.REWARDS[1] for title in titles
-    ):
-        sign = "its columns count successes and failures"
-    elif len(titles) > 1 and all(_DATE.fullmatch(one) or one in names.TIMES for one in titles):
-        sign = "its columns are times"
-    else:
-        return
-    raise ask(
-        "columns",
-        f"the file has no column for each arm, it seems: {sign}. Lay it out with a row for each "
-        "pull, or with columns for the arm, its trials and its successes.",
-        Answer("Each column is an arm", {"columns": table.references(arms)}),
-    )
+        return f"its rows are different measures, such as {quoted(min(kinds))}"
+    if len(titles) < 2 or len(labels) < 2:
+        return ""
+    if all(_DATE.fullmatch(one) or one in names.TIMES for one in titles):
+        return "its columns are times"
+    if len(set(labels)) < len(labels) or any(_DATE.fullmatch(label) for label in labels):
+        return ""
+    are_words = not any(re.search(r"\d", label) for label in labels)
+    if are_words and len(labels) == 2:
+        few, many = np.sort(np.array([one[table.kept][:2] for one in columns.values()])).T
+        if is_whole(few + many).all() and (4 * few < many).all() and many.min() >= 50:
+            return "one row may count the trials, and the other their successes"
+    is_numbered = all(map(_REPEAT.fullmatch, titles))
+    are_arms = _are_arm_labels(labels) if are_words else all(map(_NUMBERED_ARM.match, labels))
+    if is_numbered and (are_arms or (are_words and len(labels) < len(titles))):
+        return f"its rows, such as {quoted(labels[0])}, may be the arms"
+    return ""
 
 
 def _log_question(table: Table, arm: int, arms: list[int]) -> Exception:

@@ -8,6 +8,8 @@ import numpy as np
 
 from workbench.datafiles.table import Flags, Floats, Whole, is_whole
 
+LONGEST_BLOCK = 2000  # of rows above a subtotal that has no label
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -61,6 +63,68 @@ class Terms:
             return False
         chance = np.prod(np.minimum(1, 6 * slack / np.maximum(self.high - self.low, slack)))
         return bool(chance < 1e-4 or (self.whole & ~is_whole(row)).any())
+
+
+def find_subtotals(values: Floats, rows: Whole, least_terms: int) -> list[int]:
+    """Those of `rows` that add up every column since the last such row."""
+    found = _evenly_spaced(values, rows, least_terms)
+    if found:  # among few rewards, a sum by chance is common, so trust only the spacing
+        rest = rows[rows > found[-1]]
+        block = np.nan_to_num(values[:, rest])
+        if len(rest) > 2 and Terms.of(block[:, :-1]).add_up_to(block[:, -1], 2):
+            found.append(int(rest[-1]))
+        return found
+    while True:
+        block = np.nan_to_num(values[:, rows[:LONGEST_BLOCK]])
+        ends = (end for end in _sums_so_far(block) if block[:, end].any())
+        end = next(
+            (e for e in ends if Terms.of(block[:, :e]).add_up_to(block[:, e], least_terms)), None
+        )
+        if end is None:
+            return found
+        found.append(int(rows[end]))
+        rows = rows[end + 1 :]
+        least_terms = 2  # after one subtotal, chance is a poor explanation of the next
+
+
+def _sums_so_far(block: Floats) -> list[int]:
+    alike = np.isclose(np.cumsum(block, axis=1) - block, block, rtol=1e-3).all(axis=0)
+    return [int(end) for end in np.flatnonzero(alike)]
+
+
+def _evenly_spaced(values: Floats, rows: Whole, least_terms: int) -> list[int]:
+    """Subtotals after every so many rows, as weeks have."""
+
+    def holds(some: Whole, size: int) -> bool:
+        whole = some[: len(some) // size * size]
+        blocks = np.nan_to_num(values[:, whole]).reshape(-1, size)
+        return len(whole) > size and Terms.of(blocks[:, :-1]).add_up_to(blocks[:, -1], least_terms)
+
+    head = rows[:LONGEST_BLOCK]
+    for end in _sums_so_far(np.nan_to_num(values[:, head]))[:40]:
+        if end > 1 and holds(head, end + 1) and holds(rows, end + 1):
+            return [int(row) for row in rows[end :: end + 1]]
+    return []
+
+
+def find_running_totals(counts: Floats, rows: Flags, arm: Whole | None) -> list[int]:
+    """All but each arm's fullest row, if the counts build up as dashboards show them.
+
+    `counts` has a row for each column, and `arm` is each row's, unless they stand side by side.
+    """
+    indices = np.flatnonzero(rows[:LONGEST_BLOCK])
+    if rows[LONGEST_BLOCK:].any():
+        return []
+    groups = [indices] if arm is None else [indices[arm[indices] == a] for a in set(arm[indices])]
+    found: list[int] = []
+    for group in groups:
+        rising = group if counts[-1, group[0]] < counts[-1, group[-1]] else group[::-1]
+        trials = counts[-1, rising]
+        grows = (np.diff(counts[:, rising]) >= 0).all() and (np.diff(trials) > 0).all()
+        if len(group) < 5 or not grows or trials[-1] < trials[0] * len(group) / 2:
+            return []
+        found += rising[:-1].tolist()
+    return found
 
 
 def rounding(value: float) -> float:

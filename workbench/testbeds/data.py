@@ -86,6 +86,19 @@ class Data(FromFile):
         "none",
         advanced=True,
     )
+    failures: str | None = _column(
+        "In place of trials: the column that counts failures, as reward does successes.",
+        "Failures column",
+        "none",
+        advanced=True,
+    )
+    percent: bool | str = param(
+        "auto",
+        "Whether a rate without a % sign is a percentage, so that 0.4 means 0.4%.",
+        forms="flag",
+        words=("auto",),
+        advanced=True,
+    )
     weight: str | None = _answer(
         "A row stands for this column's number of equal pulls.", "Weight column"
     )
@@ -100,10 +113,28 @@ class Data(FromFile):
         unset="those with rewards",
         advanced=True,
     )
+    control: str | None = _column(
+        "For the analysis: the arm that the others are measured against.",
+        "Control",
+        "by its name, or the first",
+        advanced=True,
+    )
+    split: str | None = _column(
+        'For the analysis: the planned shares of the traffic, such as "90, 10".',
+        "Planned split",
+        "even",
+        advanced=True,
+    )
+    period: str | None = _column(
+        "For the analysis: a column within whose values to compare, if the split moved.",
+        "Period column",
+        "the file's order",
+        advanced=True,
+    )
 
     def check(self) -> None:
         super().check()
-        counted = [key for key in ("trials", "weight", "unit") if self._names_column(key)]
+        counted = list(filter(self._names_column, ("trials", "failures", "weight", "unit")))
         if self.reward is not None and self.rate is not None:
             raise refuse("rate", "stands in place of reward, so give only one", rate=None)
         is_paid = self.reward is not None or self.rate is not None
@@ -163,9 +194,10 @@ class Data(FromFile):
     def extract_keys(self) -> dict[str, Any]:
         clean = self.observed().clean
         if not isinstance(clean, Log):
-            return {"columns": "all"}
+            return {"columns": "all", "period": None}
         answers = dict.fromkeys(("trials", "weight", "unit"), "none")
         keys: dict[str, Any] = {key: name for key, (name, _) in clean.used.items()}
+        keys |= {"percent": False if "rate" in keys else "auto", "period": None, "failures": None}
         return answers | keys | {"context": list(clean.described) or None}
 
     @functools.cached_property

@@ -87,6 +87,12 @@ class FromFile(Testbed):
         words=("auto",),
         advanced=True,
     )
+    transpose: bool = param(
+        False,
+        "Swap rows and columns before anything else, for a table that lies on its side.",
+        forms="flag",
+        advanced=True,
+    )
     checksum: str | None = param(
         None,
         "Written on saving, to notice when the file has changed.",
@@ -139,6 +145,7 @@ class FromFile(Testbed):
             self.header,
             self.skip_rows,
             () if isinstance(self.missing, str) else self.missing,
+            self.transpose,
         )
 
     def read_checksum(self) -> str:

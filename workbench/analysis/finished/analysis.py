@@ -79,6 +79,9 @@ class Analysis:
         target: str | None = None,
     ) -> None:
         self.data = data
+        control = data.control if control is None else control
+        split = data.split if split is None else split
+        period = data.period if period is None else period
         clean = data.observed().clean
         log = clean if isinstance(clean, Log) else None
         if target and log is None:

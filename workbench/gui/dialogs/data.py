@@ -65,6 +65,7 @@ _HOW_TO_READ: dict[str, dict[Any, str]] = {
     "decimal": {"point": "Point: 1.5", "comma": "Comma: 1,5"},
     "separator": {name: name.capitalize() for name in SEPARATORS},
     "encoding": _ENCODINGS,
+    "transpose": {False: "No", True: "Yes"},
 }
 
 
@@ -161,6 +162,10 @@ class DataDialog(Dialog):
         if "sheet" in values:  # nothing that was said of another sheet holds for this one
             self._has_own_roles = False
             settings = {"file": settings["file"]}
+        elif "transpose" in values:  # nor does what was said of the old rows and columns
+            self._has_own_roles = False
+            kept = {"file", "sheet", *_HOW_TO_READ} - {"header"}
+            settings = {key: value for key, value in settings.items() if key in kept}
         elif not set(values) <= {*_HOW_TO_READ, "missing", "skip_rows"}:
             self._has_own_roles = True
         self._start(with_values(settings, values))
@@ -230,8 +235,9 @@ class DataDialog(Dialog):
         self.how["sheet"].offer([(name, name) for name in sheets], found.preview.sheet)
         self._labelled["sheet"].setVisible(len(sheets) > 1)
         for key, choices in _HOW_TO_READ.items():
-            given = found.settings.get(key, "auto")
-            offered = {"auto": "Automatic", **choices}
+            default = Data.default(key)
+            given = found.settings.get(key, default)
+            offered = {default: "Automatic", **choices}
             offered.setdefault(given, str(given))
             self.how[key].offer(list(offered.items()), given)
         for key in ("separator", "encoding"):

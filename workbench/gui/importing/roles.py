@@ -16,8 +16,9 @@ class Role:
     excludes: tuple[str, ...] = ()  # keys that cannot be given with it
 
 
-_LOG = ("arm", "reward", "rate", "trials", "weight", "unit", "propensity")
+_LOG = ("arm", "reward", "rate", "trials", "failures", "weight", "unit", "propensity")
 _NO_LOG = ("columns", "label")
+_COUNTING = (*_NO_LOG, "trials", "failures", "weight", "unit")  # a log has one of these at most
 OWN_ARM = Role(
     "columns", "An arm", "the column holds one arm's rewards", True, (*_LOG, "context", "label")
 )
@@ -29,10 +30,11 @@ GROUPS = (
         Role("reward", "Reward", "what it paid, or its successes", excludes=(*_NO_LOG, "rate")),
     ),
     (
-        Role("trials", "Trials", "visitors or impressions", excludes=(*_NO_LOG, "weight", "unit")),
+        Role("trials", "Trials", "visitors or impressions", excludes=_COUNTING),
+        Role("failures", "Failures", "the trials that did not succeed", excludes=_COUNTING),
         Role("rate", "Rate", "the share of trials that succeeded", excludes=(*_NO_LOG, "reward")),
-        Role("weight", "Weight", "how often it occurred", excludes=(*_NO_LOG, "trials", "unit")),
-        Role("unit", "Unit", "a user, who counts once", excludes=(*_NO_LOG, "trials", "weight")),
+        Role("weight", "Weight", "how often it occurred", excludes=_COUNTING),
+        Role("unit", "Unit", "a user, who counts once", excludes=_COUNTING),
     ),
     (
         Role(
