@@ -11,6 +11,7 @@ BUILT_IN = {
     if agent.__module__.startswith("workbench.agents.")
 }
 
+_SHOP = wb.load("shop").testbed.replace(checksum=None)
 TESTBEDS = {
     "gaussian": wb.Gaussian(arms=5),
     "gaussian, sd per arm, delayed": wb.Gaussian(means=[0, 1, 0.5], sd=[0, 2, 1], delay=4),
@@ -38,6 +39,11 @@ TESTBEDS = {
     "logistic, late": wb.Logistic(weights=[[0, 1], [0, -40]], batch=3, delay=2),
     "wheel": wb.Wheel(),
     "data": wb.load(Path(__file__).parents[1] / "formats/1/data-log.toml").testbed,
+    "data, segments": _SHOP.replace(mode="resample"),
+    "data, replayed log, late": _SHOP.replace(batch=2, delay=1),
+    "classification": wb.Classification(
+        file=Path(_SHOP.file).with_name("synthetic-ring.csv"), label="label"
+    ),
 }
 
 

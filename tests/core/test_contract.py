@@ -38,9 +38,12 @@ def test_every_agent_and_testbed_is_covered_and_public():
 def test_results_are_finite_and_regret_never_falls(results):
     for outcome in results.outcomes:
         label = outcome.cell.label
-        assert np.isfinite(outcome.curves).all(), label
         applies = [one.applies(outcome.cell.problem, outcome.cell.agent) for one in SCORES.values()]
         assert np.isfinite(outcome.scores).all(axis=1).tolist() == applies, label
+        if not outcome.cell.problem.has_truth:
+            assert np.isfinite(outcome.curves).any(axis=0).sum() == 2, label  # the reward's
+            continue
+        assert np.isfinite(outcome.curves).all(), label
         regret = outcome.curve("regret")
         assert (np.diff(regret, prepend=0) >= 0).all(), label
         assert ((outcome.curve("optimal") >= 0) & (outcome.curve("optimal") <= 1)).all(), label
@@ -63,7 +66,7 @@ def test_a_replayed_run_is_that_run_of_the_ensemble(results):
             record = record_of(results.experiment, cell, run)
             replayed = record.regret[-1], record.reward.cumsum()[-1]
             scored = outcome.score("regret")[run], outcome.score("discounted_return")[run]
-            assert replayed == scored, outcome.cell.label
+            assert np.array_equal(replayed, scored, equal_nan=True), outcome.cell.label
 
 
 def watches(results):

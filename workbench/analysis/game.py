@@ -45,8 +45,10 @@ class Game:
         if arms > MOST_ARMS:
             raise InputError(f"{arms:,} arms are too many to play by hand; use {MOST_ARMS} at most")
         problem = experiment.cells[0].problem
-        if problem.features or not problem.has_truth:
-            raise InputError("the game needs arms with known means and no context")
+        if not problem.has_truth:
+            raise InputError("a replayed log has no truth to play against; set Mode to resample")
+        if problem.features:
+            raise InputError("the game needs a testbed without a context")
         short = experiment.replace(steps=min(steps, experiment.steps, MOST_PULLS), score_from=1)
         loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
 

@@ -1,14 +1,15 @@
-"""How the regret differs from run to run."""
+"""How the regret differs from run to run; where it is unknown, the reward."""
 
 import numpy as np
 
 from workbench.analysis.csvfile import table
+from workbench.experiment.scores import REGRET, REWARD
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Area, Bars, Mark, Points
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
-from workbench.plots.scene import NO_TRUTH, Scene
+from workbench.plots.scene import Scene
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 AXES = Axis("Regret"), Axis(names={})
@@ -21,22 +22,27 @@ def _span(quantiles: Floats) -> Span:
     return (1.25 * low, 1.25 * high) if low < high else (0.0, 1.0)
 
 
+def _close_span(quantiles: Floats) -> Span:
+    low, high = float(quantiles.min()), float(quantiles.max())
+    margin = (high - low) / 6 or 0.5
+    return low - margin, high + margin
+
+
 def final_regret(scene: Scene) -> Figure:
-    """A row per agent: the histogram of the runs' regrets, on a bar of their quantiles."""
+    """A row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
     shown, step = scene.shown, min(outcome.step for outcome in scene.outcomes)
     if step < scene.experiment.score_from or not shown:
         return Figure("", *AXES, empty=f"Scores count from step {scene.experiment.score_from:,}.")
-    if not scene.knows("regret"):
-        return Figure("", *AXES, empty=NO_TRUTH.format("Regret"))
-    regrets = [outcome.score("regret") for outcome, _, _ in shown]
+    score = REGRET if scene.knows("regret") else REWARD
+    scores = [outcome.score(score.name) for outcome, _, _ in shown]
     labels = [scene.label(outcome.cell) for outcome, _, _ in shown]
-    quantiles = np.quantile(regrets, QUANTILES, axis=1).T
+    quantiles = np.quantile(scores, QUANTILES, axis=1).T
     levels = len(shown) - np.arange(len(shown), dtype=np.float64) - 0.85
-    span = _span(quantiles)
+    span = _span(quantiles) if score is REGRET else _close_span(quantiles)
     marks: list[Mark] = []
     for at, (_, colour, shape) in enumerate(shown):
         row, level = quantiles[at], levels[at : at + 1]
-        counts, edges = np.histogram(regrets[at], _BARS, span)
+        counts, edges = np.histogram(scores[at], _BARS, span)
         heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1)
         outline = np.repeat(edges, 2), level + 0.1 + 0.66 * heights
         marks += [
@@ -58,15 +64,15 @@ def final_regret(scene: Scene) -> Figure:
         phrases.append(Phrase("{} of runs are below {}", (f"{share:.0%}", column)))
     when = "At the furthest step," if scene.cursor else "At step"
     return Figure(
-        scene.titled("Regret of each run"),
-        Axis("Regret", span),
+        scene.titled(f"{score.heading} of each run"),
+        Axis(score.heading, span),
         Axis(span=(0, len(shown)), names=dict(zip(levels + 0.2, labels, strict=True)), grid=False),
         marks,
         f"{when} {step:,}. Median, middle 50% and 90% of runs.",
         scene.size_note,
         readout=Readout(phrases, y=levels + 0.35),
         tables=[
-            table(len(row), {"agent": label, "quantile": QUANTILES, "regret": row})
+            table(len(row), {"agent": label, "quantile": QUANTILES, score.name: row})
             for label, row in zip(labels, quantiles, strict=True)
         ],
     )

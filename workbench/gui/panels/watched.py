@@ -31,8 +31,10 @@ class WatchedBar(QWidget):
 
     def _fill_menu(self, menu: QMenu) -> None:
         menu.addAction("The first", partial(self._on_run_chosen, "1"))
+        watched = self._transport.watched
+        score = "reward" if watched and not watched.problem.has_truth else "regret"
         for rank in RANKS:
-            menu.addAction(f"The {rank} by regret", partial(self._on_run_chosen, rank))
+            menu.addAction(f"The {rank} by {score}", partial(self._on_run_chosen, rank))
 
     def _on_agent_chosen(self) -> None:
         self._transport.watch(self.agent.value(), self._transport.request.run)
