@@ -11,7 +11,13 @@ BUILT_IN = {
     if agent.__module__.startswith("workbench.agents.")
 }
 
-_SHOP = wb.load("shop").testbed.replace(checksum=None)
+
+def _as_saved(testbed):
+    return testbed.replace(checksum=testbed.source().checksum)
+
+
+_SHOP = _as_saved(wb.load("shop").testbed)
+_RING = Path(_SHOP.file).with_name("synthetic-ring.csv")
 TESTBEDS = {
     "gaussian": wb.Gaussian(arms=5),
     "gaussian, sd per arm, delayed": wb.Gaussian(means=[0, 1, 0.5], sd=[0, 2, 1], delay=4),
@@ -41,9 +47,7 @@ TESTBEDS = {
     "data": wb.load(Path(__file__).parents[1] / "formats/1/data-log.toml").testbed,
     "data, segments": _SHOP.replace(mode="resample"),
     "data, replayed log, late": _SHOP.replace(batch=2, delay=1),
-    "classification": wb.Classification(
-        file=Path(_SHOP.file).with_name("synthetic-ring.csv"), label="label"
-    ),
+    "classification": _as_saved(wb.Classification(file=_RING, label="label")),
 }
 
 

@@ -58,6 +58,12 @@ def remake(folder):
     window.filing.imported.emit()
     save("finished-test")
 
+    window.document.history.setClean()
+    window.filing.open("shop")
+    settle(window)
+    window.filing.imported.emit()
+    save("log")
+
     page = window.workspaces.page("plan")
     page.setCurrentWidget(page.planner)
     save("plan")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.gui.driving import click, dialog, settle, until
-from tests.gui.importing import drop, give_role
+from tests.gui.importing import click_answer, drop, give_role
 from tests.logs.making import made_log
 from workbench.gui.dialogs.data import DataDialog
 
@@ -42,3 +42,28 @@ def test_an_uneven_log_is_valued_once_its_split_is_said_to_be_fixed(window, prev
     assert page.log.headline.text().startswith("This log cannot say")
     click(page.log.fixed_button)
     until(lambda: page.log.headline.text() == "Personalising would have paid")
+
+
+def test_segments_that_lack_an_arm_are_replayed_with_one_click(window, previewed):
+    log = made_log(3000, chances=[[1 / 3] * 3] * 2).rename(columns={"who": "segment"})
+    log.loc[0, "segment"] = "rare"
+    preview = previewed(log)
+    assert '"rare" lacks' in preview.message.text()
+    click_answer(preview.answers, "Replay the log")
+    used(window, preview)
+    assert window.document.value.steps == 841  # m − 5√m, of 1,000
+
+
+def test_a_label_makes_a_classification_testbed(window, previewed):
+    preview = previewed(made_log(300).set_axis(["kind", "a", "b", "c"], axis=1))
+    give_role(preview, 0, "Label")
+    settle(window)
+    assert preview.sheet.roles == ["Label", "Context", "Context", "Context"]
+    give_role(preview, 3, "Not used")
+    page = used(window, preview)
+    problem = window.document.value.cells[0].problem
+    assert (problem.kind, problem.arms, problem.features) == ("classification", 2, 2)
+    assert window.document.agents[-1]["kind"] == "lin-ucb"
+    assert not page.isVisible()
+    window.document.history.undo()
+    assert window.document.testbed["kind"] == "gaussian"

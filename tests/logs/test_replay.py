@@ -53,7 +53,7 @@ def test_a_run_that_runs_dry_shuffles_again():
     rewards = record_of(build(testbed, only_first, steps=300)).reward
     assert sorted(rewards[:150]) == sorted(rewards[150:]) == log["reward"][:150].tolist()
     assert rewards[:150].tolist() != rewards[150:].tolist()
-    assert "do not fit the log" in testbed.doubt()
+    assert 'the rows of "0" stand for 38% of all rows' in testbed.doubt()
 
 
 def test_an_agent_earns_the_same_alone_as_among_others():

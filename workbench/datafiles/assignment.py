@@ -78,10 +78,11 @@ def misfit(log: Log) -> str:
     if not is_off.any():
         return ""
     arm = int((np.abs(np.log(means)) * is_off).argmax())
-    cause = "some visitors could never get it" if means[arm] < 1 else "rows are missing"
+    cause = "some visitors could hardly get it" if means[arm] < 1 else "rows are missing"
+    name = quoted(log.arms.names[arm])
     return (
-        f"The propensities do not fit the log: by them, the rows of {quoted(log.arms.names[arm])} "
-        f"stand for {means[arm]:.0%} of all rows, not 100%. Either {cause}, or they are wrong."
+        f"By their propensities, the rows of {name} stand for {means[arm]:.0%} of all rows, not "
+        f"100%. Either {cause}, or the chances are wrong."
     )
 
 

@@ -185,7 +185,7 @@ def read_context(table: Table, positions: Sequence[int], rows: Whole) -> Context
     names = table.references(positions)
     context = Context({name: columns[at] for name, at in zip(names, positions, strict=True)})
     context.check_features()
-    gaps = [quoted(name) for name in context.scales if np.isnan(context.columns[name]).any()]
+    gaps = [quoted(name) for name, column in context.columns.items() if _has_gaps(column)]
     if gaps:
         table.notes.append(f"As a feature, a gap in {listed(gaps)} counts as the column's mean.")
     return context
@@ -215,6 +215,10 @@ def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[i
             reason = f"{quoted(table.title(at))} has too many values for a feature each"
             raise refuse("context", f"{reason}; leave that column out") from None
     return columns
+
+
+def _has_gaps(column: Column) -> bool:
+    return not isinstance(column, Labels) and bool(np.isnan(column).any())
 
 
 def _rows_of(column: Column, rows: Whole) -> Column:

@@ -63,7 +63,7 @@ def _variances(cells: Tally) -> Floats:
         return cells.variance
     of_segment = (cells.squares.sum(1) + FEWEST_ROWS * overall) / (freedom.sum(1) + FEWEST_ROWS)
     of_arm = (cells.squares.sum(0) + FEWEST_ROWS * overall) / (freedom.sum(0) + FEWEST_ROWS)
-    return np.maximum(cells.variance, np.outer(of_segment, of_arm) / overall)
+    return np.asarray(np.maximum(cells.variance, np.outer(of_segment, of_arm) / overall))
 
 
 def segments_doubt(cells: Tally, shares: Floats, values: tuple[float, float] | None) -> str:

@@ -27,7 +27,7 @@ MOST_ROWS = 10**9
 SHAPES: Shapes = {**row_context.SHAPES, "row": (1,)}  # the one on offer
 
 
-def _shifted(value: Lanes, luck: Bits, count: float) -> Lanes:
+def _shifted(value: Lanes, luck: Bits, count: Lanes) -> Lanes:
     moved = value + one_of(luck, count)
     return where(moved >= count, moved - count, moved)
 
@@ -38,7 +38,7 @@ def _row_at(s: State, position: Lanes) -> tuple[Lanes, Mask]:
     The rows lie in a rectangle, whose lines and columns are shifted in turn by hashes of the run's
     key. That is a Feistel network: a shuffle that needs no memory. Past its end begins another.
     """
-    height, width = float(s.height), float(s.width)
+    height, width = lanes(s.height), lanes(s.width)
     lap = floor((position + 0.5) / (height * width))
     place = position - lap * height * width
     line = floor((place + 0.5) / width)

@@ -10,7 +10,7 @@ from workbench.datafiles.evidence import two_values
 from workbench.datafiles.log import Log
 from workbench.datafiles.observed import Observed, observed_log
 from workbench.datafiles.segment_evidence import segments_doubt
-from workbench.datafiles.table import Floats, Labels, listed
+from workbench.datafiles.table import Floats, Labels
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
 from workbench.kernels.lanes import Bits, Lanes, State, floor, where
@@ -72,9 +72,11 @@ class SegmentedLog:
         group = segments.codes.astype(np.int32) * len(arms) + log.arms.codes
         lacking = np.flatnonzero(np.bincount(group, minlength=len(segments.names) * len(arms)) == 0)
         if len(lacking):
-            pairs = (divmod(one, len(arms)) for one in lacking[:3].tolist())
-            named = [f"{quoted(segments.names[one])} lacks {quoted(arms[a])}" for one, a in pairs]
-            reason = f"each segment needs rows of every arm, but {listed(named, len(lacking))}"
+            segment, arm = divmod(int(lacking[0]), len(arms))
+            named = f"{quoted(segments.names[segment])} lacks {quoted(arms[arm])}"
+            if others := len(np.unique(lacking // len(arms))) - 1:
+                named += f", and {others:,} more of the {len(segments.names):,} lack some"
+            reason = f"each segment needs rows of every arm, but {named}"
             raise refuse("context", f"{reason}; name fewer columns, or replay", mode="replay")
         groups = Labels(("",) * (len(segments.names) * len(arms)), group)
         return cls(log, segments, observed_log(replace(log, arms=groups), (), ""))

@@ -26,11 +26,12 @@ class Verdict:
 class Numbers:
     """Writes means and lifts with as many digits as their intervals support."""
 
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, finest: float = math.inf) -> None:
+        """`finest` is the width of a narrower interval than the lifts', if one is to be written."""
         self.is_rate = findings.is_rate
         self.scale = 100 if findings.is_rate else 1
         widths = findings.lifts.high - findings.lifts.low
-        self._margin = self.scale * float(widths.min(initial=np.inf, where=widths > 0)) / 2
+        self._margin = self.scale * float(widths.min(initial=finest, where=widths > 0)) / 2
 
     def _digits(self, value: float, sign: str = "") -> str:
         if self._margin < 1e-6:
@@ -96,8 +97,8 @@ def verdict(findings: Findings) -> Verdict:
         reason = "No variant's rewards vary, so their noise is unknown."
         return Verdict("No winner", reason, "Give a row for each visitor, or counts with trials.")
     if findings.misfit:
-        advice = "Check how the chances were logged, and that no rows were filtered out."
-        return Verdict("No winner: the chances do not fit the log", findings.misfit, advice)
+        advice = "Give every variant a fair chance with every visitor, and filter no rows out."
+        return Verdict("No winner: the log cannot speak for every variant", findings.misfit, advice)
     if findings.steered_by:
         column = quoted(findings.steered_by)
         return Verdict(

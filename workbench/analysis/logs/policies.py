@@ -159,15 +159,16 @@ class _Judge:
         ratio = float((count * weight) @ reward / total_weight)
         scale = self.total / total_weight
         errors = Terms.of(scale * weight * (reward - ratio), count) + Terms.equal(0.0, others)
-        snips = (ratio, *(ratio + end for end in errors.interval(*reach(ratio, scale * heaviest))))
+        below, above = errors.interval(*reach(ratio, scale * heaviest))
+        snips = (ratio, ratio + below, ratio + above)
 
         centre = min(max(robust.mean, self._lowest), self._highest)
-        dr = (robust.mean, *robust.interval(*(centre + end for end in reach(centre, heaviest))))
+        dr = (centre, *robust.interval(*(centre + end for end in reach(centre, heaviest))))
 
         flaw = self._flaw(name, effective, total_weight / self.total, squares / self.total)
         values = {
-            estimator: self._estimate(*(origin + end for end in ends), flaw)
-            for estimator, ends in zip(ESTIMATORS, (ips, snips, dr), strict=True)
+            estimator: self._estimate(origin + value, origin + low, origin + high, flaw)
+            for estimator, (value, low, high) in zip(ESTIMATORS, (ips, snips, dr), strict=True)
         }
         return Policy(name, values, weights.count, float(effective), flaw)
 
@@ -194,8 +195,10 @@ class _Judge:
         if math.isnan(estimate.low):
             return estimate
         mean = estimate.mean
-        ends = (mean + _CROSS_FIT_REACH * (end - mean) for end in (estimate.low, estimate.high))
-        return self._estimate(mean, *ends)
+        low, high = (
+            mean + _CROSS_FIT_REACH * (end - mean) for end in (estimate.low, estimate.high)
+        )
+        return self._estimate(mean, low, high)
 
     def gain(self, learned_weight: Floats, arm: int) -> Estimate:
         """Row by row, so that rows on which the two policies agree add no doubt.

@@ -56,6 +56,9 @@ class LogReading:
 
     @property
     def _numbers(self) -> Numbers:
+        logged = self.evaluation.logged.value if self.evaluation else None
+        if logged and logged.high > logged.low:
+            return Numbers(self.findings, 3 * (logged.high - logged.low))
         return Numbers(self.findings)
 
     @property

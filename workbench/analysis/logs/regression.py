@@ -11,7 +11,7 @@ from workbench.datafiles.context import BANDS, Column, Context
 from workbench.datafiles.room import check_room
 from workbench.datafiles.table import Flags, Floats, Labels, Whole
 
-_RIDGE = 20.0  # rows' worth of belief that an arm is like the others
+_LEAST_RIDGE = 20.0  # rows' worth of belief that an arm is like the others
 _SHARED_RIDGE = 1.0
 _MOST_BANDED = 10  # columns of numbers
 _MOST_COMBINED = 100  # segments
@@ -42,9 +42,10 @@ class Regression:
         self.origin = float(np.average(rows.reward, weights=rows.count))
         # Ties go to the arm that the file has first, so that its name plays no part.
         self._order = np.argsort([one[0] for one in by_arm])
+        ridge = _ridge(rows, self.origin)
         nothing = np.zeros((FOLDS, self._width))
         self._shared = self._fit(np.arange(len(rows.arm)), nothing, _SHARED_RIDGE)
-        self._of_arms = np.stack([self._fit(one, self._shared, _RIDGE) for one in by_arm], axis=-1)
+        self._of_arms = np.stack([self._fit(one, self._shared, ridge) for one in by_arm], axis=-1)
 
     def _features(self, indices: Whole) -> Any:
         """A matrix with a row for each; a sparse one where most of it is the zeros of text."""
@@ -143,6 +144,14 @@ class Regression:
         for fold, piece, examples, place in self._distinct():
             found[piece] = (self._features(examples) @ self._of_arms[fold, :, arm])[place]
         return found
+
+
+def _ridge(rows: Rows, mean: float) -> float:
+    """Where rewards are rare, an arm's departure is expected to be about half the mean at most."""
+    if mean <= 0 or rows.reward.min() < 0:
+        return _LEAST_RIDGE
+    spread = float(np.average((rows.reward / mean - 1) ** 2, weights=rows.count))
+    return max(_LEAST_RIDGE, 4 * spread)
 
 
 def _design(rows: Rows) -> Context:

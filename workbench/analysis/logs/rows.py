@@ -30,7 +30,7 @@ class Rows:
         luck = np.random.default_rng(0)
         arms, size = len(log.arms.names), len(log.reward)
         if log.weight is None:
-            entry = np.arange(size, dtype=np.int32)
+            entry: Whole = np.arange(size, dtype=np.int32)
             fold = _evenly_by_arm(log.arms.codes, luck.permutation(entry))
             count = np.broadcast_to(1.0, size)
             return cls(arms, log.arms.codes, log.reward, count, chance, fold, entry, log.context)

@@ -1,6 +1,7 @@
 """Each segment's lifts, and whether they differ from those of the other segments."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from workbench.datafiles.context import BANDS, Context
 from workbench.datafiles.log import Log
 from workbench.datafiles.room import check_room
 from workbench.datafiles.segment_evidence import FEWEST_ROWS, segment_gaps
-from workbench.datafiles.table import Floats, Labels
+from workbench.datafiles.table import Flags, Floats, Labels
 
 MOST_COMBINATIONS = 24
 
@@ -23,7 +24,7 @@ class Segments:
     arms: tuple[str, ...]
     pulls: Floats
     mean: Floats
-    is_judged: Floats  # 1 where the mean rests on enough effective rows
+    is_judged: Flags  # whether the mean rests on enough effective rows
     lift: Floats
     error: Floats
     p_value: Floats  # that the lift is as in the other segments, times `comparisons`
@@ -62,7 +63,7 @@ def compare_segments(log: Log, context: Context, control: int) -> Segments:
 
     arms = len(log.arms.names)
     names: list[str] = []
-    parts = []
+    parts: list[tuple[Any, ...]] = []
     comparisons = 0
     for groups in _ways_to_split(context):
         names += groups.names

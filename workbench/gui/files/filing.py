@@ -23,9 +23,11 @@ from workbench.gui.dialogs.results import file_stem
 from workbench.gui.editing.document import Document
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.watching import FileWatch
+from workbench.gui.importing.using import use_data
 from workbench.teaching import LESSON_SUFFIX
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
+from workbench.testbeds.from_file import FromFile
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
 
@@ -247,7 +249,7 @@ class Filing(QObject):
 
     def edit_data(self) -> None:
         testbed = self._document.testbed
-        if testbed["kind"] == "data" and testbed.get("file"):
+        if issubclass(TESTBEDS.find(testbed["kind"]), FromFile) and testbed.get("file"):
             self._preview({k: v for k, v in testbed.items() if k not in ("kind", "checksum")})
         else:
             self.import_data()
@@ -257,9 +259,10 @@ class Filing(QObject):
         dialog.chosen.connect(self._use_data)
         dialog.open()
 
-    def _use_data(self, testbed: Data) -> None:
-        self._document.set_testbed(testbed.to_data(), "import data")
-        self.imported.emit()
+    def _use_data(self, testbed: FromFile) -> None:
+        use_data(self._document, testbed)
+        if isinstance(testbed, Data):
+            self.imported.emit()
 
     def browse_plugin(self) -> None:
         title = (

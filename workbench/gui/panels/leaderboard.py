@@ -22,6 +22,7 @@ from workbench.gui.running.pacing import ReadingPace
 from workbench.numerals import numeral
 
 _MOST_ROWS = 300
+_FORGONE = "Total reward behind"
 _PAIRS = {
     "Agent": "",
     "Against": "",
@@ -47,6 +48,7 @@ class Leaderboard(QWidget):
         super().__init__()
         self._display = display
         self._columns = list(COLUMNS)
+        self._judged = "Regret"  # the heading of the score that the verdict is about
         self._order = "Regret"
         self._descending = False
         self._ranking: Ranking | None = None
@@ -134,14 +136,19 @@ class Leaderboard(QWidget):
         self._ranking = ranking
         scene = self._display.scene(look().theme)
         rows = list(ranking.rows) if ranking else []
+        self._columns = columns_for(scene.experiment if scene else None)
+        judged = "Regret" if "Regret" in self._columns else "Reward"
+        if judged != self._judged or self._order not in self._columns:
+            self._judged = judged
+            self._order = judged
+            self._descending = COLUMNS[judged].best_is_high
         rows.sort(key=lambda one: one.values[self._order], reverse=self._descending)
         rows.sort(key=lambda one: one.values[self._order] == math.inf)
         shown = rows[:_MOST_ROWS]
-        self._columns = columns_for(scene.experiment if scene else None)
         headings = {self._heading(name): COLUMNS[name].help for name in self._columns}
         worded = [one.texts_with_sd if self.sd.isChecked() else one.texts for one in shown]
         texts = [[words[name] for name in self._columns] for words in worded]
-        bold = {(at, self._columns.index("Regret")) for at, one in enumerate(shown) if one.wins}
+        bold = {(at, self._columns.index(judged)) for at, one in enumerate(shown) if one.wins}
         colours = [scene.colour(one.cell) for one in shown] if scene else []
         self.table.fill(headings, texts, colours=colours, bold=bold)
         spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
@@ -158,7 +165,8 @@ class Leaderboard(QWidget):
 
     def _show_scope(self) -> None:
         """Totals belong to the steps that they name, which may not be the step on show."""
-        self._settling.setVisible(not (self.table.columns_left_out or self.table.isHidden()))
+        is_hidden = self.table.columns_left_out or self.table.isHidden()
+        self._settling.setVisible("Settles at" in self._columns and not is_hidden)
         ranking, snapshot = self._ranking, self._display.transport.snapshot
         if ranking is None:
             self.scope.setText("Press Run, and the agents will be ranked here.")
@@ -206,6 +214,12 @@ class Differences(QWidget):
             )
             for one in (ranking.pairs if ranking else ())
         ]
-        self.table.fill(_PAIRS, rows, names=2)
+        headings = _PAIRS
         paired = "Agents share their luck, so they are compared run by run."
+        if ranking and any(not one.agent.cell.problem.has_truth for one in ranking.pairs):
+            headings = {
+                name.replace("Regret difference", _FORGONE): _PAIRS[name] for name in _PAIRS
+            }
+            paired = "All runs share one log, and the intervals allow for that."
+        self.table.fill(headings, rows, names=2)
         self.scope.setText(f"{ranking.scope}. {paired}" if ranking else paired)
