@@ -71,7 +71,7 @@ class Data(FromFile):
     propensity: str | None = _column(
         'For a log: the column with the chance that the logged arm had, or "shares" if the split '
         "was fixed.",
-        "Propensity column",
+        "Propensity",
         "ask if in doubt",
         words=(SHARES, "none"),
         advanced=True,

@@ -29,7 +29,7 @@ def file_param() -> str:
 
 def context_param(help: str, unset: str) -> tuple[str, ...] | None:
     declared: tuple[str, ...] | None = param(
-        None, help, label="Context columns", forms="texts", unset=unset
+        None, help, label="Context", forms="texts", unset=unset
     )
     return declared
 

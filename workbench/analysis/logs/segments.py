@@ -75,10 +75,12 @@ def compare_segments(log: Log, context: Context, control: int) -> Segments:
         pulls = np.bincount(cell, log.weight, cells.pulls.size).reshape(-1, arms)
         is_judged = cells.pulls >= FEWEST_ROWS
         parts.append((pulls, cells.mean, is_judged, gaps.lift, gaps.error, gaps.z))
-    pulls, mean, is_judged, lift, error, z = map(np.concatenate, zip(*parts, strict=True))
+    counts, mean, is_judged, lift, error, z = map(np.concatenate, zip(*parts, strict=True))
     p_value = np.minimum(2 * ndtr(-np.abs(z)) * comparisons, 1)
     labels = log.arms.names
-    return Segments(tuple(names), labels, pulls, mean, is_judged, lift, error, p_value, comparisons)
+    return Segments(
+        tuple(names), labels, counts, mean, is_judged, lift, error, p_value, comparisons
+    )
 
 
 def _ways_to_split(context: Context) -> list[Labels]:
