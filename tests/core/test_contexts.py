@@ -89,7 +89,11 @@ def solved(agent, phis, arms, rewards, arm_count):
 @pytest.mark.parametrize(
     ("testbed", "agent"),
     [
-        *((wb.Linear(arms=3, features=d), wb.LinUcb(ridge=0.5)) for d in (1, 7, 8, 15, 16, 37)),
+        *(
+            (wb.Linear(arms=3, features=d), wb.LinUcb(ridge=0.5))
+            for d in (1, 5, 6, 7, 8, 15, 16, 37)
+        ),
+        (wb.Linear(arms=20, delay=2), wb.LinUcb()),
         (wb.Linear(arms=1, features=3), wb.LinGreedy()),
         (wb.Logistic(arms=4, features=10, batch=4, delay=3), wb.LinThompson(link="logistic")),
         (wb.Logistic(spread=3), wb.SquareCb(link="logistic", ridge=2)),

@@ -11,6 +11,7 @@ from workbench.compiled import Agent, lanes, where
 from workbench.engine.jobs import PreparedJob
 from workbench.engine.plan import Plan
 from workbench.engine.strip import Strip
+from workbench.engine.tracer import Tracer
 
 MEANS = [[0.1, 0.7], [0.9, 0.3], [0.5, 0.6]]
 SURE = {"means": [[0, 1], [1, 0]]}
@@ -30,6 +31,15 @@ def test_each_copy_learns_from_its_own_segment_alone(delay):
         n = np.bincount(record.arm[known], minlength=2)
         means = np.bincount(record.arm[known], record.reward[known], minlength=2) / n
         assert record.choosing.score[t - 1] == pytest.approx(means + 2 * np.sqrt(np.log(t) / n))
+
+
+def test_a_traced_step_shows_every_copy():
+    agent = wb.Ucb(per_segment=True)
+    experiment = build(wb.Segments(means=MEANS), agent)
+    record, last = record_of(experiment), Tracer(experiment, experiment.cells[0], 0).look(100)[0]
+    for segment, estimates in enumerate(agent.estimates(last.learned.copies)):
+        arms, rewards, _ = own_steps(record, segment)
+        assert estimates == pytest.approx(np.bincount(arms, rewards) / np.bincount(arms))
 
 
 def test_a_sliding_window_holds_its_own_segments_latest_rewards():

@@ -2,15 +2,16 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
 from workbench.agents.base import Agent, Group, Moment, Rules
 from workbench.agents.bases import BASES, FourierBasis
 from workbench.agents.beliefs import Z95, Belief, NormalBelief
-from workbench.agents.one_hot import ONE_HOT, one_hot_shapes
-from workbench.agents.regression import MATRICES, Regression, matrix_shapes
+from workbench.agents.one_hot import ONE_HOT
+from workbench.agents.regression import Regression, with_matrices
 from workbench.agents.symbols import rule
 from workbench.declare import Slider, param, refuse
 from workbench.declare.notation import Maths
@@ -23,7 +24,8 @@ from workbench.testbeds.weighing import sigmoids
 Pick = Callable[[State, int, Bits], Lanes]
 
 
-class Outlook(NamedTuple):
+@dataclass(frozen=True)
+class Outlook:
     """What an agent makes of some contexts. Each is [context, arm], in units of reward."""
 
     estimates: Floats
@@ -101,7 +103,9 @@ class LinearAgent(Agent):
         return True
 
     def _regression(self, problem: Problem) -> Regression:
-        return ONE_HOT if problem.is_one_hot and not self.basis else MATRICES
+        if self.basis:
+            return with_matrices(1 + self.basis.size)
+        return ONE_HOT if problem.is_one_hot else with_matrices(1 + problem.features)
 
     def rules(self, problem: Problem) -> Rules:
         return _rules(self._regression(problem), self.pick, self.uses_doubt)
@@ -117,9 +121,8 @@ class LinearAgent(Agent):
         }
 
     def shapes(self, problem: Problem) -> Shapes:
-        if self._regression(problem) is ONE_HOT:
-            return one_hot_shapes(problem.arms, problem.segments)
-        return matrix_shapes(problem.arms, problem.features, self.basis.size if self.basis else 0)
+        waves = self.basis.size if self.basis else 0
+        return self._regression(problem).shapes(problem.arms, problem.features, waves)
 
     def context_vectors(self, problem: Problem) -> int:
         return 1 if self._regression(problem) is ONE_HOT else 1 + problem.features

@@ -7,7 +7,7 @@ lane it is in.
 
 A matrix is stored as bands of eight columns, each from its diagonal down, with a vector a row:
 
-    band 0: rows 0…n−1   band 1: rows 8…n−1   …   then zeros, up to a multiple of four vectors
+    band 0: rows 0…n−1   band 1: rows 8…n−1   …   then zeros, if that makes the count even
 
 A column φ comes in two forms: `phi[i]` holds entry i of every run, as usual, and after `transpose`,
 `across[i + run]` holds entries i…i+7 of one run, for i a multiple of 8.
@@ -28,7 +28,7 @@ def padded(size: int) -> int:
 
 
 def matrix_vectors(size: int) -> int:
-    return -(-sum(range(size, 0, -WIDTH)) // 4) * 4
+    return -(-sum(range(size, 0, -WIDTH)) // 2) * 2
 
 
 def unpacked(stored: Floats, size: int) -> Floats:
@@ -85,7 +85,7 @@ def set_diagonal(matrix: Row, size: int, value: float) -> None:
 
 
 def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None:
-    """φφᵀ, doubled where an entry also stands for its mirror image, ready for `inner_product`."""
+    """φφᵀ, doubled where an entry also stands for its mirror image, ready for `inner_products`."""
     entries = doubles_of(phi)
     at = 0
     for left in range(0, size, WIDTH):
@@ -96,16 +96,16 @@ def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None
             at += 1
 
 
-def inner_product(matrix: Row, outer: Row) -> Lanes:
-    """Its lanes add up to φᵀMφ."""
-    a, b = matrix[0] * outer[0], matrix[1] * outer[1]
-    c, d = matrix[2] * outer[2], matrix[3] * outer[3]
-    for at in range(4, len(outer), 4):  # four sums, so that none waits for the one before
-        a = fma(matrix[at], outer[at], a)
-        b = fma(matrix[at + 1], outer[at + 1], b)
-        c = fma(matrix[at + 2], outer[at + 2], c)
-        d = fma(matrix[at + 3], outer[at + 3], d)
-    return (a + b) + (c + d)
+def inner_products(first: Row, second: Row, outer: Row) -> tuple[Lanes, Lanes]:
+    """For each of two matrices, lanes that add up to φᵀMφ. Two sums each leave none waiting."""
+    a, b = first[0] * outer[0], first[1] * outer[1]
+    c, d = second[0] * outer[0], second[1] * outer[1]
+    for at in range(2, len(outer), 2):
+        a = fma(first[at], outer[at], a)
+        b = fma(first[at + 1], outer[at + 1], b)
+        c = fma(second[at], outer[at], c)
+        d = fma(second[at + 1], outer[at + 1], d)
+    return a + b, c + d
 
 
 def multiply(

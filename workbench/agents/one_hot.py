@@ -19,7 +19,7 @@ from workbench.kernels.lanes import Bits, Lanes, State, fma
 from workbench.kernels.layout import Floats, Shapes
 
 
-def one_hot_shapes(arms: int, segments: int) -> Shapes:
+def _shapes(arms: int, segments: int, waves: int) -> Shapes:
     """`r` and `offset` have a place for each arm of each segment."""
     table = (segments * arms,)
     return {"intercept": (arms,), "schur": (arms,), "r": table, "offset": table}
@@ -52,13 +52,13 @@ def _doubt(s: State) -> None:
 def _learn(s: State, got: Feedback) -> None:
     arm = got.arm
     at = s.segment * s.arms + arm
-    earlier_r, intercept = s.r[at], s.intercept[arm]
-    level = fma(earlier_r, intercept, s.offset[at])
+    earlier_r = s.r[at]
+    level = fma(earlier_r, s.intercept[arm], s.offset[at])
     p, w = response(s, level)
     r = earlier_r / (1.0 + earlier_r * w / s.ridge)
     schur = fma(w, r * earlier_r, s.schur[arm])
     error = got.reward - p
-    intercept = fma(error, r / schur, intercept)
+    intercept = fma(error, r / schur, s.intercept[arm])
     s.offset[at] = fma(error, _variance(s, r, schur), level) - r * intercept
     s.r[at] = r
     s.schur[arm] = schur
@@ -87,4 +87,6 @@ def _variances_at(m: Moment, contexts: Floats) -> Floats:
     return np.asarray(r * (1.0 / m.ridge + r / m.schur))
 
 
-ONE_HOT = Regression(_start, _predict, _doubt, _learn, _first_run, _levels_at, _variances_at)
+ONE_HOT = Regression(
+    _shapes, _start, _predict, _doubt, _learn, _first_run, _levels_at, _variances_at
+)

@@ -6,9 +6,10 @@ when another is fetched, so that a choice which a log passes over leaves no mark
 """
 
 import functools
+from types import SimpleNamespace
 from typing import Any
 
-from workbench.agents.base import Agent, Feedback, Rules
+from workbench.agents.base import Agent, Feedback, Moment, Rules
 from workbench.agents.python import Hosted
 from workbench.declare.origin import is_built_in
 from workbench.kernels.lanes import (
@@ -50,6 +51,19 @@ def copies_shapes(own_vectors: int, segments: int) -> Shapes:
 
 def copies_values(layout: Layout, arms: int) -> dict[str, Any]:
     return {"plain_vectors": layout.plain_vectors(arms), "counts_at": layout.start_of("n", arms)}
+
+
+def every_copy(m: Moment, layout: Layout) -> Moment:
+    """From a single step's moment: one with the segment as a first axis, like a history's steps.
+
+    Each copy's `score` is that of its latest choice.
+    """
+    copies = m.segment_copies[:, 0].reshape(m.problem.segments, -1)
+    fields = {}
+    for name in layout.run_fields + layout.arm_fields:
+        fields[name] = layout.field(name, copies, m.problem.arms).copy()
+        fields[name][int(m.plain_segment)] = getattr(m, name)
+    return SimpleNamespace(**vars(m) | fields)
 
 
 def _own(s: State) -> Row:

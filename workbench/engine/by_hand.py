@@ -55,8 +55,8 @@ class ByHand:
         context = block[testbed.vectors :, 0][: 1 + testbed.features]
         row = np.concatenate([pull[:, 0], truth, context, before, self._traced()])
         record = read_tape(self._plan, row, np.array(self.step))
-        vars(record.choosing).update(shaped_before)
-        vars(record.learned).update(agent_shapes(self._plan, prepared.memory))
+        record.choosing.__dict__.update(shaped_before)
+        record.learned.__dict__.update(agent_shapes(self._plan, prepared.memory))
         return record
 
     def _call(self, operation: int) -> None:

@@ -13,29 +13,42 @@ from workbench.memory import available
 _ALWAYS_FITS = 100_000_000
 
 
-def check_fits(experiment: Experiment, at_once: Sequence[Plan]) -> None:
-    """`at_once` are the plans whose state is held at the same time."""
+def check_fits(experiment: Experiment, at_once: Sequence[Plan], held: int = 0) -> None:
+    """`at_once` are the plans under way together. `held` is their bytes, if not all runs' state."""
     cells = len(experiment.cells)
-    state = sum(plan.state_bytes for plan in at_once)
+    state = held or sum(plan.state_bytes for plan in at_once)
     curves = 8 * sum(row_count(cell.steps) for cell in experiment.cells) * len(CURVE_COLUMNS)
     scores = 8 * experiment.runs * len(SCORES) * (cells + 3 * sum(len(p.agents) for p in at_once))
     needed = state + curves + scores
     if needed < _ALWAYS_FITS or needed < 0.8 * (free := available()):
         return
-    largest = max(at_once, key=lambda plan: plan.state_bytes)
-    parts = {
-        "runs or arms": largest.needs[0].plain,
-        "runs, batch or delay": largest.queue_slots * largest.places[0].slot,
-        "runs or window": max(needs.own - needs.plain for needs in largest.needs),
-    }
-    lower = (
-        max(parts, key=parts.__getitem__)
-        if state > curves + scores
-        else (
-            "steps, or the number of agents and swept values"
-            if curves > scores
-            else "runs, or the number of agents and swept values"
-        )
-    )
+    if state > curves + scores:
+        key, lower = _bulk_of(max(at_once, key=lambda plan: plan.state_bytes), keeps_runs=not held)
+    elif curves > scores:
+        key, lower = "steps", "steps, or the number of agents and swept values"
+    else:
+        key, lower = "runs", "runs, or the number of agents and swept values"
     sizes = f"this needs {needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
-    raise refuse("steps" if lower.startswith("steps") else "runs", f"{sizes}; lower {lower}")
+    raise refuse(key, f"{sizes}; lower {lower}")
+
+
+def _bulk_of(plan: Plan, keeps_runs: bool) -> tuple[str, str]:
+    """The key to blame, and what to lower, for the largest part of the runs' state."""
+    part = max(plan.agents, key=lambda one: one.vectors)
+    problem, plain = part.problem, part.layout.plain_vectors(part.problem.arms)
+    shaped = "window"
+    if getattr(part.agent, "basis", None):
+        shaped = "arms or the size of the basis"
+    elif part.agent.has_copies() or problem.is_one_hot:
+        shaped = "arms or segments"
+    elif problem.features:
+        shaped = "arms or features"
+    parts = {
+        "arms or features" if problem.features else "arms": plain + plan.testbed.vectors,
+        "batch or delay": plan.queue_slots * max(places.slot for places in plan.places),
+    }
+    parts[shaped] = parts.get(shaped, 0) + part.vectors - plain
+    lower = max(parts, key=parts.__getitem__)
+    if not keeps_runs:
+        return "testbed", lower
+    return "runs", f"runs, {lower}" if " or " in lower else f"runs or {lower}"

@@ -17,12 +17,14 @@ from workbench.engine.sums import CURVE_COLUMNS, Merger, StripSums, merge
 from workbench.experiment import Cell
 from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
+from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
 SCORE_COLUMNS = tuple(SCORES)
 _CURVES_OF_TRUTH = [at for at, name in enumerate(CURVE_COLUMNS) if not name.startswith("reward")]
 _SUMS_BYTES = 16_000_000  # for one chunk, over all strips
 _SECONDS_PER_ARM, _SECONDS_IN_PYTHON = 1e-9, 2e-5  # first guesses for a pull
+_SECONDS_PER_VECTOR = 5e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,5 +143,11 @@ class Pacer:
 
 
 def _guess(plan: Plan) -> float:
-    pull = _SECONDS_IN_PYTHON if plan.hosts_python else _SECONDS_PER_ARM * (plan.testbed.arms + 5)
-    return pull * max(plan.runs, 1 if plan.hosts_python else 16) * len(plan.agents)
+    if plan.hosts_python:
+        return _SECONDS_IN_PYTHON * plan.runs * len(plan.agents)
+    pulls = _SECONDS_PER_ARM * (plan.testbed.arms + 5) * len(plan.agents)
+    # Weights and matrices are read at every step, but of a segment's tables only one row is.
+    if plan.testbed.features and not plan.agents[0].problem.is_one_hot:
+        vectors = plan.testbed.vectors + sum(part.vectors for part in plan.agents)
+        pulls += _SECONDS_PER_VECTOR * vectors / WIDTH
+    return pulls * max(plan.runs, 16)

@@ -50,6 +50,8 @@ class Job(Structure):
     end_run: int
     strip_blocks: int
     most_tile_blocks: int
+    first_tile: int
+    end_tile: int  # 0 for the strip's end
     first_step: int
     last_step: int
 

@@ -137,7 +137,8 @@ def _start(job: Job) -> None:
 def run_job(job: Job) -> None:
     """After a fault, the job says in which tile, step and agent it was."""
     # A tile takes all its steps at once, while its state is in the processor's cache.
-    for tile in range((job.strip_blocks - 1) // job.most_tile_blocks + 1):
+    end_tile = job.end_tile or (job.strip_blocks - 1) // job.most_tile_blocks + 1
+    for tile in range(job.first_tile, end_tile):
         addresses.move_to_tile(job, tile * job.most_tile_blocks)
         job.due = arrived_by(job.first_step - 1, job.batch, job.delay)
         if job.first_step == 1:

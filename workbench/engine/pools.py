@@ -13,6 +13,7 @@ from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Progress, Queue, Recording, advance_copy
 from workbench.engine.plan import Plan
 from workbench.engine.same_code import REMEDY, Code
+from workbench.engine.straight import Passage, on_threads
 from workbench.engine.strip import Strip
 
 MOST_THREADS = 1024
@@ -25,6 +26,9 @@ class Pool(Protocol):
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
     def run(self, jobs: Sequence[Order]) -> list[Progress]: ...
+
+    def go_straight(self, plan: Plan, last: int) -> Passage:
+        """Take all runs from their start to that step, keeping none."""
 
 
 @functools.cache
@@ -61,6 +65,15 @@ class Threads:
             else:
                 job.finish()
         return [job.progress for job in prepared]
+
+    def go_straight(self, plan: Plan, last: int) -> Passage:
+        def run(jobs: Sequence[Recording]) -> None:
+            with at_work(plan if is_watched(plan) else None):
+                self._share(jobs)
+            for job in jobs:
+                job.check()
+
+        return on_threads(plan, last, self.workers, self.chunk_seconds, run)
 
     def _share(self, jobs: Sequence[Recording]) -> None:
         queue, executor = Queue(jobs), _executor(max(self.workers - 1, 1), os.getpid())
@@ -100,6 +113,14 @@ class Cluster:
         self._wait_for(futures)
         with _workers_code():
             return list(self._client.gather(futures))
+
+    def go_straight(self, plan: Plan, last: int) -> Passage:
+        spans, recorded = plan.spans(), []
+        for first in range(0, len(spans), self.workers):
+            some = spans[first : first + self.workers]
+            recorded += self.run([(plan, Strip(runs), last, True, False) for runs in some])
+            yield last * sum(map(len, some))
+        return recorded
 
     def _wait_for(self, futures: list[Any]) -> None:
         from distributed import wait

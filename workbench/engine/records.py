@@ -23,7 +23,7 @@ class Record:
 
     A moment has the agent's fields and parameters, `t`, `problem`, `truth`, `segment`, `context`,
     `stopped_at` (0 until then) and `named`; and `stop_rule`, that rule's fields and constants.
-    A single step's moments have the shaped fields too.
+    A single step's moments have the shaped fields too, and with `per_segment`, all `copies`.
     """
 
     step: Steps

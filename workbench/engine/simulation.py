@@ -10,6 +10,7 @@ from workbench.engine.cohort import Cohort, Outcome, Pacer
 from workbench.engine.parts import AgentPart, TestbedPart
 from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool, Threads
+from workbench.engine.straight import goes_straight, straight_bytes
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.sweeps import STEPS
 
@@ -152,6 +153,24 @@ def _finish(
         waiting = [one for one in waiting if one[2].steps > goal]
 
 
+def _finish_straight(
+    team: Team, pool: Pool, on_progress: Callable[[int], None] | None
+) -> Iterator[Outcome | None]:
+    plan, members = team
+    last = members[0].steps
+    cohort, passage = Cohort(plan, last), pool.go_straight(plan, last)
+    while cohort.step < last:
+        try:
+            made = next(passage)
+        except StopIteration as end:
+            cohort.absorb(end.value, last)
+        else:
+            if on_progress:
+                on_progress(made * len(members))
+            yield None
+    yield from itertools.starmap(cohort.outcome, enumerate(members))
+
+
 def study(
     experiment: Experiment,
     cells: Sequence[Cell],
@@ -163,11 +182,23 @@ def study(
     `on_progress` is told how many pulls each chunk made.
     """
     chains = _chains(experiment, cells)
-    waves = list(_waves(_teams(experiment, list(chains)), pool.workers))
+    kept: list[Team] = []
+    straight: list[Team] = []
+    for plan, members in _teams(experiment, list(chains)):
+        last = members[0].steps
+        pauses = any(cell.steps != last for member in members for cell in chains[member])
+        if pauses or not goes_straight(plan, last, pool.workers):
+            kept.append((plan, members))
+        else:
+            check_fits(experiment, [plan], straight_bytes(plan, last, pool.workers))
+            straight.append((plan, members))
+    waves = list(_waves(iter(kept), pool.workers))
     if waves:
         plans = ([plan for plan, _ in wave] for wave in waves)
         check_fits(experiment, max(plans, key=lambda wave: sum(plan.state_bytes for plan in wave)))
-    for plan, _ in itertools.chain(*waves):
+    for plan, _ in (*kept, *straight):
         plan.prepare()  # so that a rule which cannot be compiled fails before any work is done
     for wave in waves:
         yield from _finish(wave, chains, pool, on_progress)
+    for team in straight:
+        yield from _finish_straight(team, pool, on_progress)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from workbench.agents.per_segment import every_copy
 from workbench.engine.addresses import VECTOR_BYTES, slot_at
 from workbench.engine.contract import CHOOSE, TESTBED
 from workbench.engine.jobs import PreparedJob, tape
@@ -112,6 +113,9 @@ class Tracer:
         record = dataclasses.replace(record, drawn=testbed_shapes(self._plan, memory))
         record.choosing.__dict__.update(shaped_before)
         record.learned.__dict__.update(agent_shapes(self._plan, memory))
+        if self.cell.agent.has_copies():
+            for moment in (record.choosing, record.learned):
+                moment.copies = every_copy(moment, self._plan.agents[0].layout)
         earlier = (piece.until(step - 1) for piece in self._history)
         return record, History.joined([*earlier, self._summarised(rows, marks)])
 

@@ -71,6 +71,7 @@ class Field(Lanes, Row, Numbers):
 
     def __getitem__(self, index: int | Lanes) -> Field: ...  # type: ignore[override]
     def __int__(self) -> int: ...
+    def __float__(self) -> float: ...
 
 class State:
     """What a rule reads and writes: its fields and parameters, and these."""

@@ -13,7 +13,8 @@ def weigh(into: Row, weights: Field, x: Row) -> None:
     for a in range(0, len(into), 2):  # two arms at a time share the loads of x
         b = min(a + 1, last)
         first, second = weights[a], weights[b]
-        one, other = first[0], second[0]
+        one: Lanes = first[0]
+        other: Lanes = second[0]
         for j in range(len(x)):
             one = fma(first[j + 1], x[j], one)
             other = fma(second[j + 1], x[j], other)

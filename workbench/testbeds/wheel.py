@@ -30,7 +30,7 @@ def _move(s: State, t: int, luck: Bits) -> bool:
     x, y = radius * sin_turns(turns + 0.25), radius * sin_turns(turns)
     s.context[0], s.context[1] = x, y
     for a in range(s.arms):
-        s.means[a] = _mean(a, x, y, s.delta)
+        s.means[a] = _mean(a, x, y, float(s.delta))
     return True
 
 

@@ -1,0 +1,187 @@
+"""Two ways to keep each arm's A⁻¹ in the field `inverse`.
+
+Large matrices are stored a run at a time, as `matrices` describes. Small ones would leave most of
+each vector empty, so they have a run in each lane like any other field, as lower triangles.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.agents import matrices
+from workbench.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    Mask,
+    State,
+    any_lane,
+    fma,
+    lane_of,
+    lane_sum,
+    lanes,
+    where,
+)
+from workbench.kernels.layout import Floats, Shapes
+from workbench.kernels.memory import part_of
+from workbench.testbeds.weighing import weigh
+
+LARGEST_SMALL = 6  # entries of φ
+
+
+class Inverses(NamedTuple):
+    """`size` is that of φ, which is `s.phi[slot]`. `arm` is the one that each run pulled."""
+
+    shapes: Callable[[int, int], Shapes]  # (arms, size)
+    start: Callable[[State, int], None]  # (s, size): I / ridge
+    prepare: Callable[[State, int], None]  # (s, slot): after φ has changed
+    forms: Callable[[State, int], None]  # (s, size): each arm's φᵀA⁻¹φ in `variance`, for slot 0
+    multiply: Callable[[State, int, Lanes, int], None]  # (s, size, arm, slot): A⁻¹φ in `s.u`
+    subtract: Callable[[State, int, Lanes], None]  # (s, size, arm): A⁻¹ ← A⁻¹ − uuᵀ
+    first_run: Callable[[Floats], Floats]  # of a block's field, with the arms first
+    unpacked: Callable[[Floats, int], Floats]  # one arm's of those, as [size, size]
+
+
+def runs_in(s: State) -> int:
+    """The lanes after them only pad the block."""
+    return int(lane_sum(s.live))
+
+
+def is_worth_skipping(s: State, pulled: Mask, work: int) -> bool:
+    """An arm that no run pulled. For little `work`, a wrong guess of the processor costs more."""
+    return (work > 24 or s.arms > 2 * WIDTH or runs_in(s) == 1) and not any_lane(pulled)
+
+
+def _large_shapes(arms: int, size: int) -> Shapes:
+    room, vectors = matrices.padded(size), matrices.matrix_vectors(size)
+    return {
+        "phi": (2, room),
+        "phi_across": (2, room),
+        "u": (room,),
+        "u_across": (room,),
+        "spare": (room,),
+        "partial": (arms * WIDTH,),
+        "outer": (vectors,),
+        "inverse": (WIDTH, arms, vectors),  # the first axis is the run
+    }
+
+
+def _start_large(s: State, size: int) -> None:
+    for run in range(runs_in(s)):
+        for a in range(s.arms):
+            matrices.set_diagonal(s.inverse[run][a], size, 1.0 / float(s.ridge))
+
+
+def _prepare_large(s: State, slot: int) -> None:
+    matrices.transpose(s.phi_across[slot], s.phi[slot])
+
+
+def _large_forms(s: State, size: int) -> None:
+    last = s.arms - 1
+    for run in range(runs_in(s)):
+        matrices.outer_product(s.outer, s.phi[0], s.phi_across[0], size, run)
+        inverses = s.inverse[run]
+        for a in range(0, last, 2):
+            one, other = matrices.inner_products(inverses[a], inverses[a + 1], s.outer)
+            s.partial[a * WIDTH + run] = one
+            s.partial[(a + 1) * WIDTH + run] = other
+        if last % 2 == 0:
+            one, _ = matrices.inner_products(inverses[last], inverses[last], s.outer)
+            s.partial[last * WIDTH + run] = one
+    for a in range(s.arms):
+        s.variance[a] = matrices.eight_sums(s.partial, a * WIDTH)
+
+
+def _multiply_large(s: State, size: int, arm: Lanes, slot: int) -> None:
+    for run in range(runs_in(s)):
+        inverse = s.inverse[run][int(lane_of(arm, run))]
+        matrices.multiply(s.u_across, inverse, s.phi[slot], s.phi_across[slot], s.spare, size, run)
+    matrices.transpose(s.u, s.u_across)
+
+
+def _subtract_large(s: State, size: int, arm: Lanes) -> None:
+    matrices.transpose(s.u_across, s.u)
+    for run in range(runs_in(s)):
+        inverse = s.inverse[run][int(lane_of(arm, run))]
+        matrices.subtract_outer(inverse, s.u, s.u_across, size, run)
+
+
+LARGE = Inverses(
+    _large_shapes,
+    _start_large,
+    _prepare_large,
+    _large_forms,
+    _multiply_large,
+    _subtract_large,
+    lambda field: field[0],
+    matrices.unpacked,
+)
+
+
+def _small_shapes(arms: int, size: int) -> Shapes:
+    triangle = size * (size + 1) // 2
+    return {"phi": (2, size), "u": (size,), "spare": (triangle,), "inverse": (arms, triangle)}
+
+
+def _start_small(s: State, size: int) -> None:
+    for a in range(s.arms):
+        for i in range(size):
+            s.inverse[a][i * (i + 3) // 2] = 1.0 / s.ridge
+
+
+def _prepare_small(s: State, slot: int) -> None:
+    pass
+
+
+def _small_forms(s: State, size: int) -> None:
+    phi, at = s.phi[0], 0
+    for i in range(size):
+        for j in range(i + 1):
+            s.spare[at] = phi[i] * phi[j] * (1.0 if i == j else 2.0)
+            at += 1
+    weigh(s.variance, s.inverse, part_of(s.spare, 1, at - 1))  # φφᵀ starts with a 1, as φ does
+
+
+def _multiply_small(s: State, size: int, arm: Lanes, slot: int) -> None:
+    phi, at = s.phi[slot], 0
+    for i in range(size):
+        total = lanes(0.0)
+        for j in range(i + 1):
+            entry = lanes(0.0)
+            for a in range(s.arms):
+                entry = where(arm == a, s.inverse[a][at], entry)
+            total = fma(entry, phi[j], total)
+            s.u[j] = fma(entry, phi[i], s.u[j]) if j < i else total
+            at += 1
+
+
+def _subtract_small(s: State, size: int, arm: Lanes) -> None:
+    at = 0
+    for i in range(size):
+        for j in range(i + 1):
+            s.spare[at] = s.u[i] * s.u[j]
+            at += 1
+    for a in range(s.arms):
+        pulled, inverse = arm == a, s.inverse[a]
+        if not is_worth_skipping(s, pulled, len(inverse)):
+            for at in range(len(inverse)):
+                inverse[at] -= where(pulled, s.spare[at], 0.0)
+
+
+def _small_unpacked(triangle: Floats, size: int) -> Floats:
+    rows, columns = np.tril_indices(size)
+    matrix = np.empty((size, size))
+    matrix[rows, columns] = matrix[columns, rows] = triangle
+    return matrix
+
+
+SMALL = Inverses(
+    _small_shapes,
+    _start_small,
+    _prepare_small,
+    _small_forms,
+    _multiply_small,
+    _subtract_small,
+    lambda field: field[..., 0],
+    _small_unpacked,
+)
