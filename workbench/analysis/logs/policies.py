@@ -95,6 +95,11 @@ def evaluate(log: Log, chance: Floats, target: Floats | None, is_trusted: bool) 
         of_target = judge.policy(TARGET, weight, predicted.shared, predicted.shared)
     sound = [arm for arm, policy in enumerate(always) if not policy.flaw]
     best = max(sound, key=lambda arm: always[arm].value.mean, default=None)
+    gain = _NOTHING
+    if best is not None and not learned.flaw:
+        low, high = judge.gain(learned_weight, best)
+        mean = learned.value.mean - always[best].value.mean
+        gain = Estimate(mean, min(low, mean), max(high, mean))
     return Evaluation(
         logged,
         judge.policy(UNIFORM, 1 / (rows.arms * rows.chance), predicted.uniform, predicted.logged),
@@ -102,7 +107,7 @@ def evaluate(log: Log, chance: Floats, target: Floats | None, is_trusted: bool) 
         learned,
         of_target,
         best,
-        _NOTHING if best is None or learned.flaw else judge.gain(learned_weight, best),
+        gain,
         np.bincount(predicted.choice, rows.count, rows.arms) / judge.total,
     )
 
@@ -200,8 +205,8 @@ class _Judge:
         )
         return self._estimate(mean, low, high)
 
-    def gain(self, learned_weight: Floats, arm: int) -> Estimate:
-        """Row by row, so that rows on which the two policies agree add no doubt.
+    def gain(self, learned_weight: Floats, arm: int) -> tuple[float, float]:
+        """Its interval, taken row by row: rows on which the two policies agree add no doubt.
 
         It is not widened: the arm is picked in hindsight, which more than makes up for that.
         """
@@ -212,4 +217,4 @@ class _Judge:
         terms = Terms.of(expected + weight * (self._reward - predicted.logged), rows.count)
         weights = (weight.min(), weight.max())
         extremes = [one * end for one in weights for end in (self._lowest, self._highest)]
-        return Estimate(terms.mean, *terms.interval(min(extremes), max(extremes)))
+        return terms.interval(min(extremes), max(extremes))

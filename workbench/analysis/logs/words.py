@@ -76,10 +76,13 @@ def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> Inte
         shown["Personalised"] = found.learned
     if found.target:
         shown["Your target policy"] = found.target
+    title = "What it would have earned"
+    if len(ranked) > _MOST_ALWAYS:
+        title += f". Of {len(ranked):,} variants the best are shown, and luck flatters them"
     return IntervalChart(
         list(shown),
         [f"{policy.effective_rows:,.0f} effective rows" for policy in shown.values()],
-        [Panel("What it would have earned", [_entry(one, numbers) for one in shown.values()])],
+        [Panel(title, [_entry(one, numbers) for one in shown.values()])],
         lit,
     )
 
