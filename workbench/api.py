@@ -84,7 +84,7 @@ class Results(Report):
             dark: whether the background is.
             options: what to show, and how: `agent`, `run`, `step`, `arm`, `score`, `band`,
                 `smoothing`, `theory`, `title`, `caption`, `x_label`, `y_label`, `x_range`,
-                `y_range`, `log_x`, `log_y`, `labels` and `names`.
+                `y_range`, `log_x`, `log_y`, `labels`, `names` and `panels`.
         """
         from workbench.plots.export import save_plot
         from workbench.plots.page import Page

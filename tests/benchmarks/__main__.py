@@ -6,7 +6,7 @@ The window's sections need a display; on a server, put xvfb-run in front.
 import subprocess
 import sys
 
-from tests.benchmarks import deciding, engine, processes, reading
+from tests.benchmarks import deciding, engine, processes, reading, research
 
 SECTIONS = {
     "baselines": engine.against_baselines,
@@ -15,6 +15,7 @@ SECTIONS = {
     "tables": engine.tables,
     "stopping": deciding.rules,
     "planner": deciding.plans,
+    "research": research.main,
     "scaling": engine.scaling,
     "files": engine.files,
     "reading": reading.main,

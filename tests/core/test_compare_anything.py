@@ -9,7 +9,6 @@ from tests.core.helpers import assert_same, ber, det
 from workbench.analysis import resume
 from workbench.api import complete
 from workbench.engine import cohort
-from workbench.experiment.benchmark import benchmark
 
 PAGE = """
 steps = { sweep = [100, 1000, 300] }
@@ -242,7 +241,7 @@ def test_ranks_are_shared_until_the_runs_tell_agents_apart():
 
 
 def test_the_benchmark_takes_any_agent_and_says_where_one_does_not_fit():
-    results = wb.simulate(benchmark(wb.Exp3, "thompson", runs=8, steps=50))
+    results = wb.simulate(wb.benchmark(wb.Exp3, "thompson", runs=8, steps=50))
     table = results.ranks()
     assert len(table.rows) == 12 + 1
     assert table.headings[1:3] == results.experiment.names()[:2]

@@ -205,7 +205,7 @@ def places(value):
 def assert_clean(read):
     """A refusal that can be shown, or an experiment that can be saved and set up to run."""
     try:
-        experiment = read()
+        experiment = read().ready()
     except wb.InputError as refusal:
         message = str(refusal)
     else:

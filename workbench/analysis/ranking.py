@@ -95,19 +95,19 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
 def rank(
     experiment: Experiment, outcomes: Sequence[Outcome], level: float, in_full: bool
 ) -> Ranking:
-    step, first = outcomes[0].step, experiment.score_from
+    step, first = max(outcome.step for outcome in outcomes), experiment.score_from
     if step < first:
         return Ranking([], "", f"Scores count from step {first:,}", [])
     groups = statistics.by_testbed(outcomes)
     if len(groups) == 1 or outcomes[0].cell.testbed.doubt():
         verdict = standing(groups[0])
     else:
-        verdict = "Regrets compare only within one setting of the testbed."
+        verdict = "Regrets compare only within one testbed and horizon."
     winners = {winner(rivals) for rivals in groups}
     pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
         [_row(outcome, level, in_full, outcome in winners) for outcome in outcomes],
         verdict,
-        f"Steps {first:,} to {step:,}",
+        f"Steps {first:,} to {'each horizon' if experiment.horizons else f'{step:,}'}",
         list(pairs),
     )

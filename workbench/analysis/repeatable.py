@@ -24,8 +24,8 @@ def shared_generators() -> object:
 def cautions(experiment: Experiment, outcomes: Sequence[Outcome]) -> list[str]:
     """One for each agent whose first runs come out otherwise when they are traced."""
     found = []
-    one_per_agent = {outcome.cell.agent_index: outcome for outcome in outcomes}
-    for outcome in filter(_has_own_code, one_per_agent.values()):
+    own = filter(_has_own_code, outcomes)
+    for outcome in {outcome.cell.agent_index: outcome for outcome in own}.values():
         for run in range(min(_RUNS_TRIED, experiment.runs)):
             if text := caution(experiment, outcome, Tracer(experiment, outcome.cell, run)):
                 found.append(text)
@@ -65,6 +65,6 @@ def _compared(outcome: Outcome, run: int, before: float, last: float) -> str:
         return ""
     return (
         f"{outcome.cell.label} cannot be repeated: traced again, run {run + 1:,} is not the run "
-        "that was scored. Draw only from the rng that start() is given, not from random or "
+        "that was scored. Draw only from the rng that you are given, not from random or "
         "numpy.random, and keep nothing from one run to the next."
     )

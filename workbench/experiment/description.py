@@ -251,7 +251,7 @@ class Experiment(Spec):
         return {"format": FORMAT, **texts, **values}
 
 
-def distinct_names(members: Sequence[Agent] | Sequence[Testbed], noun: str) -> list[str]:
+def distinct_names(members: Sequence[Agent | Testbed], noun: str) -> list[str]:
     """Given names must differ; default ones are numbered until they do."""
     given = [member.name for member in members]
     taken, names = set(given), []

@@ -28,6 +28,7 @@ class Edits:
     log_y: bool | None = None
     labels: str | None = None  # one of LABELS
     names: Mapping[str, str] = field(default_factory=dict)  # new names of curves, by the old
+    panels: Sequence[str] = ()  # the titles of the small multiples to keep; by default all
 
     def __post_init__(self) -> None:
         if self.labels is not None and self.labels not in LABELS:
@@ -36,11 +37,22 @@ class Edits:
         _check_range("y", self.y_range)
 
     def applied(self, figures: Sequence[Figure]) -> list[Figure]:
+        figures = [self._with_chosen_panels(figure) for figure in figures]
         known = [mark.name for one in figures for mark in _all_marks(one) if mark.name]
         for name in self.names:
             if name not in known:
                 raise InputError(f'no curve is named "{name}"; {nearest(name, known)}')
         return [self._whole(figure) for figure in figures]
+
+    def _with_chosen_panels(self, figure: Figure) -> Figure:
+        if not (self.panels and figure.panels):
+            return figure
+        by_title = {panel.title: panel for panel in figure.panels}
+        titles = [self.panels] if isinstance(self.panels, str) else self.panels
+        for title in titles:
+            if title not in by_title:
+                raise InputError(f'no panel is named "{title}"; {nearest(str(title), by_title)}')
+        return replace(figure, panels=[by_title[title] for title in titles])
 
     def _whole(self, figure: Figure) -> Figure:
         figure = replace(

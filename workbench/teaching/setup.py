@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
-from workbench.declare import InputError, KeyPath, nearest
+from workbench.declare import InputError, KeyPath, nearest, refuse
 from workbench.declare.errors import quoted
 from workbench.experiment import Experiment, presets
 from workbench.experiment.storage import read
@@ -119,6 +119,8 @@ def _source(sources: tuple[Settings, ...], path: KeyPath) -> Settings:
 
 
 def _check_size(experiment: Experiment) -> None:
+    if experiment.horizons:
+        raise refuse("steps", "cannot be swept in a scene, whose agents all play in step")
     sizes = {
         "steps": (experiment.steps, MOST_STEPS),
         "runs": (experiment.runs, MOST_RUNS),

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -121,7 +121,7 @@ class HostedTestbed(Testbed):
     def motion(self) -> Drift | None:
         return None if self.python_class.move is PythonTestbed.move else OwnMotion()
 
-    def unnamed(self) -> Hashable:
+    def unnamed(self) -> tuple[Any, ...]:
         """Equal for testbeds that give the same numbers."""
         return type(self), *(getattr(self, name) for name in self.own_params())
 
@@ -173,7 +173,7 @@ class HostedTestbed(Testbed):
             for t in range(1, 2 if bounds else _TRIAL_PULLS + 1):
                 one.move(t, rng)
                 seen.append(self.checked_reward(one.pay((t - 1) % len(means), t, rng), bounds))
-        drawn = _OwnDraw(mean=np.mean(starts), sd=np.std(starts))
+        drawn = _OwnDraw(mean=float(np.mean(starts)), sd=float(np.std(starts)))
         low, high = np.quantile(seen, [0.01, 0.99])
         span = round_interval(min(low, np.min(starts)), max(high, np.max(starts)))
         first = drawn if is_drawn else tuple(starts[0].tolist())

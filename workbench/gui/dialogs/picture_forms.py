@@ -1,7 +1,15 @@
 """The fields of the picture dialog: the page's size, and what is changed in the figure."""
 
-from PySide6.QtCore import QObject, QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+)
 
 from workbench.declare import InputError
 from workbench.gui.common.widgets import STRETCH, Choice, label, mark_faulty, row, tip
@@ -192,6 +200,13 @@ class EditFields(QObject):
         self.labels.offer(_LABELS, "auto")
         form.addRow("&Names", self.labels)
         self.labels.currentIndexChanged.connect(self.changed)
+        self._form = form
+        self.panels = QListWidget()
+        self.panels.setAccessibleName("Panels")
+        self.panels.setToolTip(tip("Tick the panels to keep. With none ticked, all are shown."))
+        self.panels.setMaximumHeight(5 * self.panels.fontMetrics().height())
+        form.addRow("Only pane&ls", self.panels)
+        self.panels.itemChanged.connect(self.changed)
         for words in (self.title, self.caption):
             words.textChanged.connect(self.changed)
         for axis in (self.x, self.y):
@@ -206,6 +221,20 @@ class EditFields(QObject):
         plot = next(iter(figure.panels), figure) if figure else None
         self.x.start_from(plot.x if plot else None)
         self.y.start_from(plot.y if plot else None)
+        self._offer_panels([panel.title for panel in figure.panels] if figure else [])
+
+    def _offer_panels(self, titles: list[str]) -> None:
+        ticked = self._ticked_panels()
+        with QSignalBlocker(self.panels):
+            self.panels.clear()
+            for title in titles:
+                state = Qt.CheckState.Checked if title in ticked else Qt.CheckState.Unchecked
+                QListWidgetItem(title, self.panels).setCheckState(state)
+        self._form.setRowVisible(self.panels, len(titles) > 1)
+
+    def _ticked_panels(self) -> list[str]:
+        items = (self.panels.item(at) for at in range(self.panels.count()))
+        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
 
     def edits(self) -> Edits:
         return Edits(
@@ -218,4 +247,5 @@ class EditFields(QObject):
             log_x=self.x.is_log(),
             log_y=self.y.is_log(),
             labels=self.labels.value(),
+            panels=self._ticked_panels(),
         )

@@ -47,9 +47,10 @@ def _scale(figure: Figure, page: Page, width: float, height: float, is_alone: bo
         return min(width / max(wide, columns * _PANEL[0]), height / max(high, rows * _PANEL[1]))
     scale = page.font_size / POINTS_AN_INCH * page.dpi / TEXT
     if width / columns < _LEAST_ROOM[0] * scale or height / rows < _LEAST_ROOM[1] * scale:
+        fewer = ", or fewer panels" if count > 1 else ""
         raise InputError(
             f"text of {page.font_size:g} points leaves no room for the plots; "
-            "choose a larger picture or smaller text"
+            f"choose a larger picture or smaller text{fewer}"
         )
     return scale
 
