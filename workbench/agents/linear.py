@@ -147,11 +147,21 @@ class LinearAgent(Agent):
     def as_reward(self, levels: Floats) -> Floats:
         return sigmoids(levels) if self.link == "logistic" else np.asarray(levels)
 
+    def levels_at(self, m: Moment, contexts: Floats) -> Floats:
+        """θ·φ, as [context, arm]. `m` is of a single step, and `contexts` is [context, feature]."""
+        return self._regression(m.problem).levels_at(m, contexts)
+
+    def fit_at(self, m: Moment, contexts: Floats) -> tuple[Floats, Floats]:
+        """θ·φ and s². The arguments are those of `levels_at`."""
+        return self.levels_at(m, contexts), self._regression(m.problem).variances_at(m, contexts)
+
     def outlook(self, m: Moment, contexts: Floats) -> Outlook:
-        """`m` is of a single step. `contexts` is [context, feature]."""
-        regression = self._regression(m.problem)
-        levels = regression.levels_at(m, contexts)
-        doubts = np.sqrt(regression.variances_at(m, contexts))
+        """The arguments are those of `levels_at`."""
+        return self.outlook_of(m, *self.fit_at(m, contexts))
+
+    def outlook_of(self, m: Moment, levels: Floats, variances: Floats) -> Outlook:
+        """From what `fit_at` gives."""
+        doubts = np.sqrt(variances)
         reach = self.band_width(m) * doubts
         sums = levels, levels - reach, levels + reach, levels + self.bonus_weight() * doubts
         estimates, low, high, index = map(self.as_reward, sums)

@@ -31,7 +31,7 @@ from workbench.kernels.streams import fork, one_of, uniform
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
-RESTARTS = "Restarts"  # in `Agent.held`: how many each arm has had so far
+RESTARTS = "Restarts"  # in `Agent.held`: the step of each arm's latest, or 0
 
 # An arm keeps its running sum after each of its last 8 rewards, after the last 8 multiples of 4,
 # of 16, and so on. Those are the splits; the oldest lies 30 million rewards back.
@@ -211,7 +211,7 @@ class GlrKlUcb(Optimistic, Modelled):
         return (1 - self.explore) * among_largest(m.score) + self.explore / int(m.problem.arms)
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        return {"Rewards remembered N": m.count, RESTARTS: m.restarts}
+        return {"Rewards remembered N": m.count, RESTARTS: m.restarted_at}
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason == COIN:

@@ -6,10 +6,11 @@ import numpy as np
 
 from workbench.agents.yardsticks import FixedMix
 from workbench.analysis.csvfile import Table, table
-from workbench.analysis.stage.scenery import Pulls
+from workbench.analysis.maps.naming import segment_words
 from workbench.analysis.theory import tie_game_reward
 from workbench.declare import InputError
 from workbench.engine.driver import arrived_by
+from workbench.engine.pulls import Pulls, Whole
 from workbench.engine.tracer import Record, Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
@@ -34,6 +35,7 @@ class Game:
     run: int  # from 0
     rewards: Floats  # [step, arm]
     truth: Floats  # [step, arm]
+    segments: Whole  # of each step; all 0 without a context
     rivals: dict[str, Rival]
     pulls: list[int] = field(default_factory=list)
 
@@ -47,8 +49,11 @@ class Game:
         problem = experiment.cells[0].problem
         if not problem.has_truth:
             raise InputError("a replayed log has no truth to play against; set Mode to resample")
-        if problem.features:
-            raise InputError("the game needs a testbed without a context")
+        if problem.features and not problem.segments:
+            raise InputError(
+                "no context comes twice on this testbed, so a player would have nothing to go by; "
+                "the game needs segments, or a testbed without a context"
+            )
         short = experiment.replace(steps=min(steps, experiment.steps, MOST_PULLS), score_from=1)
         loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
 
@@ -62,7 +67,8 @@ class Game:
             record = played(cell)
             pulls = Pulls(record.arm, np.array(record.reward))
             rivals[cell.label] = Rival(cell.agent_index, pulls, np.array(record.regret))
-        return cls(short, run, rewards, by_arm[0].truth, rivals)
+        segments = by_arm[0].choosing.segment.astype(np.int64)
+        return cls(short, run, rewards, by_arm[0].truth, segments, rivals)
 
     @property
     def testbed(self) -> Testbed:
@@ -71,6 +77,11 @@ class Game:
     @property
     def is_over(self) -> bool:
         return len(self.pulls) == len(self.rewards)
+
+    def context(self, step: int) -> str:
+        """That of a step, from 1, in words; empty if the testbed has none."""
+        has_segments = bool(self.testbed.segment_names())
+        return segment_words(self.testbed, self.segments[step - 1]) if has_segments else ""
 
     def pull(self, arm: int) -> None:
         if not self.is_over:
@@ -119,6 +130,8 @@ class Game:
     def table(self) -> Table:
         steps, names = len(self.pulls), self.testbed.arm_names()
         columns = {"agent": YOU, "run": self.run + 1, "step": np.arange(1, steps + 1)}
+        if segments := self.testbed.segment_names():
+            columns["segment"] = [segments[at] for at in self.segments[:steps]]
         columns |= {"arm": np.array(self.pulls) + 1, "arm_name": [names[a] for a in self.pulls]}
         columns |= {"reward": self.earned(), "regret": self.regret()}
         truths = {f"truth_{arm + 1}": truth for arm, truth in enumerate(self.truth[:steps].T)}

@@ -1,20 +1,22 @@
 """One agent in one run at one step: what it held, what it did, and why."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.agents.base import Agent, sample_means
 from workbench.agents.choosing import Reason
+from workbench.analysis.maps.naming import context_words
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
+from workbench.engine.pulls import Pulls
 from workbench.engine.tracer import History, Record, Tracer
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
 RANKS = ("best", "median", "worst")
-_SHOWN_FEATURES = 4
 RECENT_PULLS = 50
 
 
@@ -32,6 +34,8 @@ class Watch:
     history: History
     chances: Floats
     chances_name: str
+    pulls: Pulls
+    weights: Mapping[int, Floats]  # see `Tracer.weights`
 
     @classmethod
     def of(cls, tracer: Tracer, cell: Cell, step: int, redraw: bool = True) -> "Watch":
@@ -47,7 +51,8 @@ class Watch:
             recent = history.arm[-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
             name = f"shares of {len(recent)} recent pulls"
-        return cls(cell, tracer.run, record, history, chances, name)
+        earlier = tracer.pulls(step), tracer.weights(step)
+        return cls(cell, tracer.run, record, history, chances, name, *earlier)
 
     @property
     def step(self) -> int:
@@ -118,12 +123,7 @@ def context_text(watch: Watch) -> str:
     testbed, m = watch.cell.testbed, watch.record.choosing
     if not watch.cell.problem.features:
         return ""
-    if names := testbed.segment_names():
-        return f"The segment is {names[int(m.segment)]}."
-    pairs = zip(testbed.context_features()[:_SHOWN_FEATURES], m.context, strict=False)
-    shown = ", ".join(f"{feature.name} = {numeral(value)}" for feature, value in pairs)
-    hidden = len(m.context) - _SHOWN_FEATURES
-    return f"The context is {shown}" + (f" and {hidden:,} more." if hidden > 0 else ".")
+    return f"The context is {context_words(testbed, m)}."
 
 
 def _why_it_stopped(watch: Watch) -> str:

@@ -76,12 +76,13 @@ class History:
         )
 
     def until(self, step: int) -> "History":
-        rows = int(np.searchsorted(self.step, step, "right"))
+        return self.at(slice(int(np.searchsorted(self.step, step, "right"))))
 
+    def at(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "History":
         def cut(column: Floats | Mapping[str, Floats]) -> object:
             if isinstance(column, Mapping):
-                return {name: values[:rows] for name, values in column.items()}
-            return column[:rows]
+                return {name: values[rows] for name, values in column.items()}
+            return column[rows]
 
         return History(*map(cut, vars(self).values()))  # type: ignore[arg-type]
 

@@ -12,10 +12,11 @@ from workbench.engine.addresses import VECTOR_BYTES, slot_at
 from workbench.engine.contract import CHOOSE, TESTBED
 from workbench.engine.jobs import PreparedJob, tape
 from workbench.engine.plan import Plan
+from workbench.engine.pulls import NO_PULLS, Pulls
 from workbench.engine.records import History as History
 from workbench.engine.records import Record as Record
 from workbench.engine.records import Steps, agent_shapes, read_tape, testbed_shapes
-from workbench.engine.strip import Strip
+from workbench.engine.strip import Strip, agent_field
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
@@ -25,6 +26,7 @@ _HISTORY_PIECES = 40
 _HISTORY_VALUES = 40_000  # steps × (arms + features) kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
 _KEPT_STEPS = 20_000  # whose pulls are kept one by one
+_WEIGHTS_APART = 1.08  # each step whose weights are kept is so many times the one before
 _NO_MARKS = np.empty(0, np.int64)
 REDRAWS = 4096
 
@@ -42,7 +44,10 @@ class Tracer:
         self._dense = 2 ** min(11, (_HISTORY_VALUES // width).bit_length())
         self._history: list[History] = []
         self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // cell.problem.arms)
-        self._pulled = np.empty(0, np.int64), np.empty(0)  # arms and rewards
+        self._pulled = NO_PULLS
+        self._weights: dict[int, Floats] = {}
+        has_weights = "theta" in dict(self._plan.agents[0].layout.shaped_fields)
+        self._weights_due = 1 if has_weights and not cell.agent.is_users_own() else None
 
     @property
     def key(self) -> object:
@@ -62,11 +67,11 @@ class Tracer:
         marks = self._marks(first, last)
         if first <= self._kept_steps:
             every = np.arange(first, last + 1)
-            rows = tape(self._plan, self._head, last, every)
+            rows = self._tape_head(last, every)
             self._keep_pulls(read_tape(self._plan, rows, every))
             rows = rows[marks - first]
         else:
-            rows = tape(self._plan, self._head, last, marks)
+            rows = self._tape_head(last, marks)
         if len(marks):
             self._history.append(self._summarised(rows, marks))
         if len(self._history) > _HISTORY_PIECES:
@@ -74,15 +79,38 @@ class Tracer:
         if last % self._spacing == 0:
             self._add_checkpoint()
 
-    def _keep_pulls(self, record: Record) -> None:
-        arms, rewards = self._pulled
-        self._pulled = np.append(arms, record.arm), np.append(rewards, record.reward)
+    def _tape_head(self, last: int, marks: Steps) -> Floats:
+        """It pauses wherever a regression's weights are to be kept."""
+        pieces = []
+        while (due := self._weights_due) and due < last:
+            pieces.append(tape(self._plan, self._head, due, marks[marks <= due]))
+            marks = marks[marks > due]
+            self._keep_weights(due)
+        pieces.append(tape(self._plan, self._head, last, marks))
+        if self._weights_due == last:
+            self._keep_weights(last)
+        return np.concatenate(pieces)
 
-    def pulls(self, step: int) -> tuple[Steps, Floats]:
-        """The arm and the reward of every step up to one that is reached, or of the first many."""
-        arms, rewards = self._pulled
-        kept = min(step, self._kept_steps)
-        return arms[:kept], rewards[:kept]
+    def _keep_weights(self, step: int) -> None:
+        memory = self._head.allocate(self._plan)
+        self._weights[step] = agent_field(self._plan, memory, 0, "theta")[0, 0].copy()
+        self._weights_due = max(step + 1, round(step * _WEIGHTS_APART))
+
+    def weights(self, step: int) -> dict[int, Floats]:
+        """A regression's θ, as [arm, weight], after some of the steps before this one."""
+        return {at: theta for at, theta in self._weights.items() if at < step}
+
+    def _keep_pulls(self, record: Record) -> None:
+        pulls = Pulls(record.arm, record.reward)
+        if self.cell.problem.features:
+            paid = record.truth[np.arange(len(record.arm)), record.arm]
+            best = np.where(paid == record.truth.max(1), record.arm, record.truth.argmax(1))
+            pulls = Pulls(record.arm, record.reward, record.choosing.segment.astype(np.int64), best)
+        self._pulled = self._pulled.then(pulls)
+
+    def pulls(self, step: int) -> Pulls:
+        """Every step up to one that is reached, or the first many."""
+        return self._pulled.until(min(step, self._kept_steps))
 
     def _add_checkpoint(self) -> None:
         with contextlib.suppress(TypeError):  # a Python agent that cannot be copied

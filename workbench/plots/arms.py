@@ -8,12 +8,13 @@ import numpy as np
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
-from workbench.plots.inside import arm_axis
+from workbench.plots.inside import arm_axis, at_context
 from workbench.plots.marks import DIAMOND, Area, Mark, Points
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
 from workbench.plots.scene import NO_TRUTH, Scene
 from workbench.plots.theme import Theme, arm_colours
+from workbench.plots.words import sentences
 from workbench.testbeds import Testbed
 from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 
@@ -39,8 +40,9 @@ def watched_arms(scene: Scene, watch: Watch) -> Figure:
     testbed, truth = watch.cell.testbed, watch.record.truth
     if not np.isfinite(truth).any():
         return Figure(empty=NO_TRUTH.format("The truth"))
-    when = f", step {watch.step:,}" if testbed.motion() else ""
-    figure = arms(testbed, truth, scene.theme, f"Run {watch.run + 1:,}{when}. ◆\u00a0true mean.")
+    when = f", step {watch.step:,}" if testbed.motion() or at_context(watch) else ""
+    caption = sentences(f"Run {watch.run + 1:,}{when}.", at_context(watch), "◆\u00a0true mean.")
+    figure = arms(testbed, truth, scene.theme, caption)
     x = arm_axis(testbed.arm_names())
     return replace(figure, title=scene.titled("The arms"), x=x, y=Axis("Reward"))
 

@@ -7,6 +7,7 @@ from workbench.analysis.csvfile import Table
 from workbench.analysis.watch import Watch
 from workbench.plots import arms, ensemble, history, inside, spread, stopping, study
 from workbench.plots.figure import Figure
+from workbench.plots.maps import confusion, policy
 from workbench.plots.multiples import per_testbed
 from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
@@ -39,7 +40,7 @@ def _of_runs(draw: Callable[[Scene], Figure]) -> Callable[[Scene], Figure | None
     return lambda scene: per_testbed(scene, draw) if scene.outcomes else None
 
 
-def _of_watch(draw: Callable[[Scene, Watch], Figure]) -> Callable[[Scene], Figure | None]:
+def _of_watch(draw: Callable[[Scene, Watch], Figure | None]) -> Callable[[Scene], Figure | None]:
     return lambda scene: draw(scene, scene.watch) if scene.watch else None
 
 
@@ -140,6 +141,19 @@ PLOTS = {
         _of_watch(arms.watched_arms),
         _over_arms(Axis("Reward")),
     ),
+    "map": Plot(
+        "Policy map",
+        "With a context: the arm that the watched agent would pull for each will appear here.",
+        policy.policy_map,
+        lambda scene: (Axis(), Axis()),
+        policy.map_table,
+    ),
+    "confusion": Plot(
+        "Confusion",
+        "With a context: which arm was pulled, against which was best.",
+        _of_watch(confusion.confusion),
+        lambda scene: (Axis(), Axis()),
+    ),
     "study": Plot(
         "Study",
         "Choose Sweep… from the ▾ of any number, then Run.\n"
@@ -159,7 +173,10 @@ WATCHED = (
     "one-arm",
     "held",
     "arms",
+    "map",
+    "confusion",
 )
+NEED_CONTEXT = ("map", "confusion")
 OVER_STEPS = (
     "decisions",
     "evidence",

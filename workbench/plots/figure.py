@@ -31,6 +31,7 @@ class Figure:
     labels: str = "auto"  # one of LABELS
     panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
     tells_averaging: bool = True  # whether it says so when a point is the mean of several
+    is_square: bool = False  # a plane, whose axes are equally long
     shot: Shot | None = None  # the stage, in place of axes and marks
     phase: float = 1.0  # how far the shot's step has been played
 

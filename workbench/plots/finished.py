@@ -1,19 +1,20 @@
 """The figures of finished results."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, TypedDict, Unpack
 
 from workbench.agents import Agent
+from workbench.analysis.maps.slices import measures
 from workbench.analysis.repeatable import caution
 from workbench.analysis.report import Report
 from workbench.analysis.stage.director import Director, cast
 from workbench.declare import InputError, nearest
 from workbench.experiment import Cell
 from workbench.experiment.scores import SCORES
-from workbench.plots.catalogue import PLOTS, WATCHED
+from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
 from workbench.plots.scene import BANDS, Options, Scene
@@ -30,6 +31,7 @@ class PlotOptions(TypedDict, total=False):
     run: int
     step: int
     arm: int | str
+    features: Sequence[int | str]
     score: str
     band: str
     smoothing: int
@@ -47,9 +49,15 @@ class PlotOptions(TypedDict, total=False):
 
 
 def most_telling(agents: list[Agent]) -> int:
-    """The agent to watch by default: the first that has intervals of its own."""
-    own = [type(agent).intervals is not Agent.intervals and not agent.hidden for agent in agents]
-    return own.index(True) if any(own) else 0
+    """The agent to watch by default: the first that reads the context and has intervals of its
+    own, or else either."""
+
+    def merit(agent: Agent) -> tuple[bool, bool]:
+        reads_context = agent.needs_context() or agent.has_copies()
+        has_intervals = type(agent).intervals is not Agent.intervals
+        return reads_context and not agent.hidden, has_intervals and not agent.hidden
+
+    return max(range(len(agents)), key=lambda at: merit(agents[at]))
 
 
 def figures_of(scene: Scene, plot: str) -> list[Figure]:
@@ -129,7 +137,29 @@ def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
     return names.index(arm)
 
 
+def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequence[int | None]:
+    """From names, or from places that count from 1."""
+    if watched is None or given is None:
+        return None, None
+    if not (isinstance(given, tuple | list) and len(given) == 2):
+        raise InputError('features must be two names or numbers, such as ("x1", "x3")')
+    names = [feature.name for feature in watched.testbed.context_features()]
+    places = []
+    for one in given:
+        if isinstance(one, str) and one not in names:
+            raise InputError(f'no feature is named "{one}"; {nearest(one, names)}')
+        place = names.index(one) + 1 if isinstance(one, str) else one
+        _check_place("feature", place, len(names))
+        if place - 1 not in measures(watched.testbed):
+            raise InputError(f'the feature "{names[place - 1]}" is no number, so cannot be an axis')
+        places.append(place - 1)
+    if places[0] == places[1]:
+        raise InputError("features must be two different ones")
+    return places
+
+
 def _options(given: PlotOptions, watched: Cell | None) -> Options:
+    x_feature, y_feature = _features(watched, given.get("features"))
     usual = Options()
     options = Options(
         smoothing=given.get("smoothing", usual.smoothing),
@@ -137,6 +167,8 @@ def _options(given: PlotOptions, watched: Cell | None) -> Options:
         theory=given.get("theory", usual.theory),
         score=given.get("score", usual.score),
         arm=_arm(watched, given.get("arm")),
+        x_feature=x_feature,
+        y_feature=y_feature,
     )
     for name, value, known in (("band", options.band, BANDS), ("score", options.score, SCORES)):
         if value not in known:
@@ -157,6 +189,9 @@ def figures_for(
     values: dict[str, Any] = dict(given)
     edits = Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
     watched = watched_cell(report, given.get("agent")) if plot in (*WATCHED, STAGE, ALL) else None
+    if watched and plot in NEED_CONTEXT and not watched.problem.features:
+        kind = watched.testbed.kind
+        raise InputError(f'the plot "{plot}" needs a context, and the {kind} testbed has none')
     options = _options(given, watched)
     scene = scene_of(report, watched, given.get("run", 1), given.get("step"), options, theme)
     return edits.applied(figures_of(scene, plot))

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.agents.restarting import RESTARTS
+from workbench.analysis.maps.past import at_this_context
+from workbench.analysis.maps.views import Sight, sight_of
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
-from workbench.plots.inside import main_arms, who
+from workbench.plots.inside import at_context, main_arms, who
 from workbench.plots.marks import Layer, Line, Mark, Rules
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
@@ -61,10 +63,10 @@ def _restarts(scene: Scene, watch: Watch, colours: Mapping[int, str] | None = No
     history, names = watch.history, watch.cell.testbed.arm_names()
     if RESTARTS not in history.held:
         return []
-    restarted = np.diff(history.held[RESTARTS], axis=0, prepend=0) > 0
     marks: list[Mark] = []
     for arm, colour in (colours or _colours(scene, watch, main_arms(watch)[0])).items():
-        steps = history.step[restarted[:, arm]][-_MOST_RESTARTS:].astype(float)
+        latest = history.held[RESTARTS][:, arm]
+        steps = np.unique(latest[latest > 0])[-_MOST_RESTARTS:]
         if len(steps):
             name = f"arm {names[arm]} restarts"
             marks.append(Rules(name=name, colour=colour, x=steps, dashed=False, width=1.4))
@@ -82,6 +84,7 @@ def _truth(watch: Watch, arm: int, name: str, colour: str, keyed: bool = False) 
 
 
 def estimates(scene: Scene, watch: Watch) -> Figure:
+    watch = at_this_context(watch)
     history, names = watch.history, watch.cell.testbed.arm_names()
     lines = _arm_lines(scene, watch, "Q", history.estimates)
     phrases = [Phrase("Step {}", [history.step])]
@@ -103,13 +106,15 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
         scene.step_axis(watch.step),
         ESTIMATE,
         [*truths, *lines.values(), *restarts, *scene.step_marks(watch.cell.testbed)],
-        sentences(f"{who(watch)}.", key, main_arms(watch)[1]),
+        sentences(f"{who(watch)}.", at_context(watch), key, main_arms(watch)[1]),
         "Bold: the most pulled arm.",
         readout=Readout(phrases, history.step.astype(float)),
     )
 
 
 def pulls(scene: Scene, watch: Watch) -> Figure:
+    if watch.cell.agent.has_copies():
+        watch = at_this_context(watch)
     (arms, note), history, testbed = main_arms(watch), watch.history, watch.cell.testbed
     names, steps = testbed.arm_names(), history.step.astype(float)
     totals = np.maximum(history.counts.sum(axis=1), 1)
@@ -126,7 +131,11 @@ def pulls(scene: Scene, watch: Watch) -> Figure:
         rest, colour = history.counts.any(axis=1) - base, scene.theme.border
         layers.append(Layer(name="others", keyed=False, colour=colour, x=steps, y=rest, base=base))
     captions = [f"{who(watch)}."]
-    if np.isfinite(watch.record.truth).all():
+    if watch.cell.problem.features:
+        captions.append(
+            at_context(watch) if watch.cell.agent.has_copies() else "Over all contexts."
+        )
+    elif np.isfinite(watch.record.truth).all():
         captions.append(f"Best arm: {names[watch.record.truth.argmax()]}.")
     if (testbed.batch, testbed.delay) != (1, 0):
         captions.append("Counted as their rewards arrive.")
@@ -149,8 +158,14 @@ def held(scene: Scene, watch: Watch) -> Figure:
     if holder is None:
         words = f"{watch.cell.label} has no preferences, chances, ε or τ to show."
         return Figure("", scene.step_axis(watch.step), HELD, empty=words)
+    context = ""
+    if holder.cell.agent.has_copies():
+        holder = at_this_context(holder)
+        context = at_context(holder)
+    elif sight_of(holder.cell) is not Sight.BLIND:
+        context = "At each step's own context."
     panels = [_held_panel(scene, holder, name) for name in holder.history.held if name != RESTARTS]
-    caption = sentences(f"{who(holder)}.", main_arms(holder)[1])
+    caption = sentences(f"{who(holder)}.", context, main_arms(holder)[1])
     if len(panels) > 1:
         return Figure(scene.titled("What the agent holds"), caption=caption, panels=panels)
     (only,) = panels
@@ -186,6 +201,7 @@ def _agent_line(scene: Scene, watch: Watch, values: Floats) -> Line:
 
 def one_arm(scene: Scene, watch: Watch) -> Figure:
     """Each traced agent's estimate of one arm. They share the run, and so the truth."""
+    watch = at_this_context(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     is_known = bool(np.isfinite(truth).all())
     if scene.options.arm is not None and scene.options.arm < len(names):
@@ -199,7 +215,7 @@ def one_arm(scene: Scene, watch: Watch) -> Figure:
     marks: list[Mark] = []
     if is_known:
         marks.append(_truth(watch, arm, "truth", scene.theme.faded(scene.theme.muted, 0.3), True))
-    for one in scene.watches or [watch]:
+    for one in map(at_this_context, scene.watches) if scene.watches else [watch]:
         marks.append(_agent_line(scene, one, one.history.estimates[:, arm]))
         marks += _restarts(scene, one, {arm: scene.colour(one.cell)})
     return Figure(
@@ -207,5 +223,5 @@ def one_arm(scene: Scene, watch: Watch) -> Figure:
         scene.step_axis(watch.step),
         ESTIMATE,
         [*marks, *scene.step_marks(watch.cell.testbed)],
-        f"Arm {names[arm]}{why}, in run {watch.run + 1:,}.",
+        sentences(f"Arm {names[arm]}{why}, in run {watch.run + 1:,}.", at_context(watch)),
     )

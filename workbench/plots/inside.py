@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.agents.beliefs import Belief, BetaBelief
+from workbench.analysis.maps.naming import context_words
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
@@ -38,7 +39,7 @@ def main_arms(watch: Watch) -> tuple[list[int], str]:
     if len(counts) <= _MOST_ARMS:
         return list(range(len(counts))), ""
     merit, which = counts.astype(float), "The most pulled"
-    if np.isfinite(truth).all():
+    if np.isfinite(truth).all() and not watch.cell.problem.features:
         merit[truth.argmax()] = np.inf
         which = "The best and the most pulled"
     arms = sorted(np.argsort(-merit, kind="stable")[:8].tolist())
@@ -49,8 +50,15 @@ def who(watch: Watch) -> str:
     return f"{watch.cell.label}, run {watch.run + 1:,}"
 
 
-def _who_and_when(watch: Watch) -> str:
+def who_and_when(watch: Watch) -> str:
     return f"{who(watch)}, step {watch.step:,}"
+
+
+def at_context(watch: Watch) -> str:
+    """Says that a figure's values are those of the step's context; empty if there is none."""
+    if not watch.cell.problem.features:
+        return ""
+    return f"For {context_words(watch.cell.testbed, watch.record.choosing)}."
 
 
 def _chosen(scene: Scene, watch: Watch) -> Mark:
@@ -90,7 +98,7 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
         arm_axis(names),
         Axis("Reward"),
         marks,
-        f"{_who_and_when(watch)}: {name}.",
+        sentences(f"{who_and_when(watch)}: {name}.", at_context(watch)),
         readout=Readout(phrases, x),
     )
 
@@ -129,7 +137,7 @@ def probabilities(scene: Scene, watch: Watch) -> Figure:
         arm_axis(names),
         PROBABILITY if are_few else replace(PROBABILITY, span=None),
         marks,
-        f"{_who_and_when(watch)}: {watch.chances_name}.",
+        sentences(f"{who_and_when(watch)}: {watch.chances_name}.", at_context(watch)),
         readout=Readout([Phrase("Arm {}: {}%", (names, (100 * chances).round(1)), bars)], x),
     )
 
@@ -179,7 +187,7 @@ def beliefs(scene: Scene, watch: Watch) -> Figure:
             truths.append(Points(colour=colour, x=truth[[arm]], y=np.zeros(1), shape=DIAMOND))
     if not areas:
         return Figure("", *BELIEF_AXES, empty="No arm has paid yet, so every belief is still flat.")
-    captions = [f"{_who_and_when(watch)}: {agent.belief_name()}."]
+    captions = [f"{who_and_when(watch)}: {agent.belief_name()}.", at_context(watch)]
     if np.isfinite(truth).any():
         captions.append("◆\u00a0truth.")
     if len(areas) < len(colours):

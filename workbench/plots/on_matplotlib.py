@@ -11,14 +11,15 @@ import numpy as np
 from workbench.declare import InputError
 from workbench.plots.figure import Figure
 from workbench.plots.labelling import Curve, end_of, named_curves, spread_out
+from workbench.plots.maps import on_matplotlib as maps
+from workbench.plots.maps.on_matplotlib import POINTS_A_PIXEL
 from workbench.plots.marks import Area, Bars, Layer, Line, Mark, Points, Rules, Tile, banded
 from workbench.plots.scale import Axis, covering
 from workbench.plots.theme import LIGHT, ink_on
 from workbench.plots.thinning import thinned
-from workbench.plots.words import WithMaths, sentences, wrapped
+from workbench.plots.words import for_matplotlib, sentences, wrapped
 
 _MARKERS = "os^Dv"
-_POINTS_A_PIXEL = 0.75
 _LETTERS_AN_INCH = 16  # of a caption
 _MOST_POINTS = 1000  # of a line
 _MOST_NAMES = 8  # beside the curves, unless they are asked for
@@ -59,15 +60,10 @@ def _new_axes(count: int) -> Any:
     return every[:count]
 
 
-def _text(words: str) -> str:
-    """matplotlib would take dollar signs in a user's name for mathematics."""
-    return str(words) if isinstance(words, WithMaths) else words.replace("$", r"\$")
-
-
 def _draw_heading(figure: Figure, ax: Any) -> None:
     letters = max(int(ax.bbox.width / ax.figure.dpi * _LETTERS_AN_INCH), 20)
-    lines = [_text(line) for line in wrapped(figure.caption, letters, len)]
-    ax.set_title(_text(figure.title), loc="left", pad=6 + 11 * len(lines))
+    lines = [for_matplotlib(line) for line in wrapped(figure.caption, letters, len)]
+    ax.set_title(for_matplotlib(figure.title), loc="left", pad=6 + 11 * len(lines))
     if lines:
         place = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
         ax.annotate("\n".join(lines), (0, 1), (0, 3), size=8, color=LIGHT.muted, **place)
@@ -82,8 +78,8 @@ def _draw_panel(figure: Figure, ax: Any) -> None:
     shown = thinned(figure.marks, figure.x, x_span, _MOST_POINTS)
     y_span = covering(figure.y, [mark.reach(x_span)[1] for mark in shown.marks])
     note = f"({shown.note})" if shown.note and figure.tells_averaging else ""
-    ax.set_xlabel(sentences(_text(figure.x.label), note))
-    ax.set_ylabel(_text(figure.y.label))
+    ax.set_xlabel(sentences(for_matplotlib(figure.x.label), note))
+    ax.set_ylabel(for_matplotlib(figure.y.label))
     ax.set(xscale="log" if figure.x.log else "linear", yscale="log" if figure.y.log else "linear")
     _set_ticks(ax.xaxis, figure.x)
     _set_ticks(ax.yaxis, figure.y)
@@ -95,6 +91,8 @@ def _draw_panel(figure: Figure, ax: Any) -> None:
             line.x, *line.edges, color=line.colour, alpha=LIGHT.band_opacity(len(bands)), lw=0
         )
     artists = {mark: _draw(mark, ax) for mark in shown.marks}
+    if figure.is_square:
+        ax.set_box_aspect(1)
     if figure.labels == "none":
         return
     curves = [] if figure.labels == "legend" else named_curves(shown.marks)
@@ -106,14 +104,15 @@ def _draw_panel(figure: Figure, ax: Any) -> None:
     keyed = replace(figure, marks=shown.marks).keys()
     keys = {mark.name: artists[mark] for mark in keyed if mark not in names}
     if keys:
-        ax.legend(keys.values(), map(_text, keys), frameon=False)
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if maps.is_map(figure) else {}
+        ax.legend(keys.values(), map(for_matplotlib, keys), frameon=False, **beside)
 
 
 def _set_ticks(drawn: Any, axis: Axis) -> None:
     from matplotlib import ticker
 
     if axis.names is not None:
-        drawn.set_ticks(list(axis.names), [_text(name) for name in axis.names.values()])
+        drawn.set_ticks(list(axis.names), [for_matplotlib(name) for name in axis.names.values()])
         drawn.set_minor_locator(ticker.NullLocator())
     elif axis.percent:
         drawn.set_major_formatter(ticker.PercentFormatter(1))
@@ -132,7 +131,7 @@ def _name_ends(ax: Any, names: dict[Curve, str]) -> None:
     middles = spread_out(wanted, [1.2 * rcParams["font.size"]] * len(ends), bottom, top + 5)
     for place, height, middle, (_, _, curve) in zip(places, wanted, middles, ends, strict=True):
         ax.annotate(
-            _text(names[curve]),
+            for_matplotlib(names[curve]),
             place,
             (6, middle - height),
             textcoords="offset points",
@@ -146,7 +145,7 @@ def _marker(shape: int, size: float, colour: str) -> dict[str, Any]:
     is_hollow = shape // len(_MARKERS) % 2
     return {
         "marker": _MARKERS[shape % len(_MARKERS)],
-        "markersize": size * _POINTS_A_PIXEL,
+        "markersize": size * POINTS_A_PIXEL,
         "markerfacecolor": "none" if is_hollow else colour,
     }
 
@@ -154,9 +153,9 @@ def _marker(shape: int, size: float, colour: str) -> dict[str, Any]:
 def _stroke(mark: Line | Rules) -> dict[str, Any]:
     return {
         "color": mark.colour,
-        "linewidth": mark.width * _POINTS_A_PIXEL,
+        "linewidth": mark.width * POINTS_A_PIXEL,
         "linestyle": "--" if mark.dashed else "-",
-        "label": _text(mark.name),
+        "label": for_matplotlib(mark.name),
     }
 
 
@@ -178,7 +177,13 @@ def _line(mark: Line, ax: Any) -> Any:
 def _layer(mark: Layer, ax: Any) -> Any:
     if mark.y[-1] > 0.06:
         middle = mark.x[-1], mark.base[-1] + mark.y[-1] / 2
-        ax.text(*middle, _text(f"{mark.name} "), ha="right", va="center", color=ink_on(mark.colour))
+        ax.text(
+            *middle,
+            for_matplotlib(f"{mark.name} "),
+            ha="right",
+            va="center",
+            color=ink_on(mark.colour),
+        )
     return ax.fill_between(mark.x, mark.base, mark.base + mark.y, color=mark.colour, lw=0)
 
 
@@ -188,9 +193,14 @@ def _area(mark: Area, ax: Any) -> Any:
         peak = np.nanargmax(mark.y)
         colour = LIGHT.lettering(mark.colour)
         ax.text(
-            mark.x[peak], mark.y[peak], _text(mark.word), ha="center", va="bottom", color=colour
+            mark.x[peak],
+            mark.y[peak],
+            for_matplotlib(mark.word),
+            ha="center",
+            va="bottom",
+            color=colour,
         )
-    fill, edge = (mark.colour, mark.opacity), mark.edge * _POINTS_A_PIXEL
+    fill, edge = (mark.colour, mark.opacity), mark.edge * POINTS_A_PIXEL
     return ax.fill(mark.x, mark.y, facecolor=fill, edgecolor=mark.colour, lw=edge)[0]
 
 
@@ -199,7 +209,7 @@ def _points(mark: Points, ax: Any) -> Any:
     if mark.error is not None:
         ax.vlines(mark.x, *mark.edges, color=mark.colour, lw=0.9)
     style = _marker(mark.shape, mark.size, mark.colour) | {"linestyle": "-" if mark.joined else ""}
-    return ax.plot(mark.x, mark.y, color=mark.colour, label=_text(mark.name), **style)[0]
+    return ax.plot(mark.x, mark.y, color=mark.colour, label=for_matplotlib(mark.name), **style)[0]
 
 
 @_draw.register
@@ -208,7 +218,7 @@ def _bars(mark: Bars, ax: Any) -> Any:
         draw = ax.barh if mark.lying else ax.bar
         return draw(mark.x, mark.high - mark.low, 0.7, mark.low, color=mark.colour)
     draw = ax.hlines if mark.lying else ax.vlines
-    return draw(mark.x, mark.low, mark.high, color=mark.colour, lw=mark.widest * _POINTS_A_PIXEL)
+    return draw(mark.x, mark.low, mark.high, color=mark.colour, lw=mark.widest * POINTS_A_PIXEL)
 
 
 @_draw.register
@@ -228,3 +238,7 @@ def _tile(mark: Tile, ax: Any) -> Any:
     )
     across = mark.x - 0.5, mark.x + 0.5
     return ax.fill_between(across, mark.y - 0.5, mark.y + 0.5, fc=mark.colour, ec="white")
+
+
+for _drawing in maps.DRAWINGS:
+    _draw.register(_drawing)

@@ -36,6 +36,8 @@ class Options:
     score: str = REWARD.name
     heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
     arm: int | None = None  # from 0: whose estimates the agents are compared on; None to suit
+    x_feature: int | None = None  # from 0: across the policy map; None to suit
+    y_feature: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,7 @@ class Scene:
     theme: Theme = LIGHT
     watches: Sequence[Watch] = ()  # the agents that are traced together, `watch` among them
     shot: Shot | None = None
+    opening: Watch | None = None  # of step 1, before it is played: its truth may be shown
     is_part: bool = False  # a panel's title names its testbed, so its labels do not
 
     @functools.cached_property

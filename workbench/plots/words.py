@@ -17,6 +17,11 @@ class WithMaths(str):
         return [(part, True) if at % 2 else (part.replace(r"\$", "$"), False) for at, part in parts]
 
 
+def for_matplotlib(words: str) -> str:
+    """matplotlib would take dollar signs in a user's name for mathematics."""
+    return str(words) if isinstance(words, WithMaths) else words.replace("$", r"\$")
+
+
 def cut(text: str, room: float, width: Width) -> str:
     """As much of the start as fits. Mathematics is never cut."""
     if isinstance(text, WithMaths) or width(text) <= room:

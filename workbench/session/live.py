@@ -159,6 +159,7 @@ class Live:
             shot=director.shot_of(watches) if watches else director.shot(0),
             run=director.run,
             means=self._means,
+            opening=None if watches else director.opening(),
             done=step / self._reach if behind else 1.0,
             seconds_left=self._forecast.seconds_left(*progress),
             finished=shown == step == last,

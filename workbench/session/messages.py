@@ -45,6 +45,7 @@ class Snapshot:
     shot: Shot | None = None  # the same agents on the stage
     run: int = 0
     means: Floats | None = None  # of the watched run, at its start
+    opening: Watch | None = None  # its first step, while the position is 0
     swept: Experiment | None = None
     study: tuple[Outcome, ...] = ()
     done: float = 1.0  # the share done of a study, or of catching up with an edit

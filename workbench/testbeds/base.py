@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -59,6 +59,14 @@ class Feature(NamedTuple):
     name: str
     low: float
     high: float
+    usual: float = 0.0  # its mean; or for text, 1 if it stands for the commonest value
+    is_text: bool = False  # it is 1 for one value of a column of text, and else 0
+    mean: float = 0.0  # of a file's column, before it was standardised
+    sd: float = 1.0
+
+    def unscaled(self, values: Any) -> Any:
+        """In the units of the user's file."""
+        return self.mean + self.sd * values
 
 
 class Source(Protocol):
@@ -91,6 +99,7 @@ class OwnMotion(Drift):
 
 class Testbed(Spec):
     rule_text: ClassVar[str] = ""
+    has_labels: ClassVar[bool] = False  # whether a pull is a guess at a row's label
     mean_range: ClassVar[Interval] = (-math.inf, math.inf)
     # State that the rules keep, as an agent's do. It starts at 0.
     arm_fields: ClassVar[tuple[str, ...]] = ()
@@ -203,6 +212,10 @@ class Testbed(Spec):
     def is_one_hot(self) -> bool:
         """Whether the context is the one-hot vector of `s.segment`."""
         return False
+
+    def segment_contexts(self) -> Floats:
+        """As [segment, feature]."""
+        return np.eye(len(self.segment_names()))
 
     def segment_shares(self) -> Floats:
         raise NotImplementedError

@@ -36,6 +36,7 @@ class Classification(FromFile, Contextual):
     kind = "classification"
     title = "Classification file"
     rule_text = "R = 1 if the arm is the row's label, else 0"
+    has_labels = True
     file: str = file_param()
     label: str | None = param(
         None, "The column of right answers.", label="Label column", forms="text", unset="choose one"
@@ -101,6 +102,9 @@ class Classification(FromFile, Contextual):
         counts = np.zeros((len(self.segment_names()), self.arm_count()))
         np.add.at(counts, (found.context.few_segments().codes, found.labels.codes), 1)
         return counts
+
+    def segment_contexts(self) -> Floats:
+        return row_context.segment_contexts(self.labelled().context)
 
     def segment_shares(self) -> Floats:
         return np.asarray(self._segment_counts().sum(1) / len(self.labelled().labels.codes))

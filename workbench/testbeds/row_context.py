@@ -5,7 +5,7 @@ import numpy as np
 from workbench.datafiles.context import Context
 from workbench.datafiles.table import Labels
 from workbench.kernels.lanes import Lanes, State
-from workbench.kernels.layout import Constants, Shapes
+from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.testbeds.base import Feature
 
 _FARTHEST = 4.0  # standard deviations
@@ -13,17 +13,25 @@ SHAPES: Shapes = {"shown": (1,)}  # the pattern that `s.context` holds
 
 
 def features_of(context: Context) -> tuple[Feature, ...]:
-    ranges = []
+    features: list[Feature] = []
     for name, column in context.columns.items():
         if isinstance(column, Labels):
-            ranges += [(0.0, 1.0)] * len(column.names)
+            names = context.feature_names[len(features) :][: len(column.names)]
+            commonest = np.bincount(column.codes).argmax()
+            features += [
+                Feature(one, 0.0, 1.0, usual=float(at == commonest), is_text=True)
+                for at, one in enumerate(names)
+            ]
             continue
         mean, sd = context.scales[name]
         low, high = (float((end - mean) / sd) for end in (np.nanmin(column), np.nanmax(column)))
-        ranges.append((max(low, -_FARTHEST), min(high, _FARTHEST)) if low < high else (-1.0, 1.0))
-    return tuple(
-        Feature(name, *ends) for name, ends in zip(context.feature_names, ranges, strict=True)
-    )
+        ends = (max(low, -_FARTHEST), min(high, _FARTHEST)) if low < high else (-1.0, 1.0)
+        features.append(Feature(name, *ends, mean=mean, sd=sd))
+    return tuple(features)
+
+
+def segment_contexts(context: Context) -> Floats:
+    return context.features(context.patterns[1])
 
 
 def is_one_hot(context: Context) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.agents.action_values import EpsilonGreedy
+from workbench.analysis.maps.naming import context_words
 from workbench.analysis.stage.rows import (
     agent_row,
     keeps_estimates,
@@ -14,10 +15,11 @@ from workbench.analysis.stage.rows import (
     style_of,
     with_lines,
 )
-from workbench.analysis.stage.scenery import MOST_ON_SHOW, Pulls, empty_shot, verdict
+from workbench.analysis.stage.scenery import MOST_ON_SHOW, empty_shot, noted, verdict
 from workbench.analysis.stage.shot import Row, Shot, Style
 from workbench.declare import InputError
 from workbench.engine.by_hand import ByHand
+from workbench.engine.pulls import Pulls
 from workbench.engine.tracer import Record
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
@@ -71,6 +73,8 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
             row = _last_row(shot, cell, lines, symbol, records[-1], upcoming)
         else:
             row = opening_row(shot, cell, upcoming)
+    if cell.problem.features:
+        shot = noted(shot, f"every pull is for {context_words(cell.testbed, upcoming.choosing)}")
     return Worksheet(symbol, tuple(lines), dataclasses.replace(shot, rows=(row,)))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.analysis.maps.naming import context_words
 from workbench.analysis.stage.rows import (
     agent_row,
     needs_next_step,
@@ -14,8 +15,6 @@ from workbench.analysis.stage.rows import (
     with_lines,
 )
 from workbench.analysis.stage.scenery import (
-    NO_PULLS,
-    Pulls,
     arms_that_matter,
     empty_shot,
     holding,
@@ -23,7 +22,8 @@ from workbench.analysis.stage.scenery import (
 )
 from workbench.analysis.stage.shot import MOST_ROWS, Row, Shot
 from workbench.analysis.watch import Watch, explain
-from workbench.engine.tracer import Tracer
+from workbench.engine.pulls import NO_PULLS
+from workbench.engine.tracer import Record, Tracer
 from workbench.experiment import Cell, Experiment
 
 FILM_STEPS = 20
@@ -49,6 +49,12 @@ def bare_shot(experiment: Experiment, cells: Sequence[Cell]) -> Shot:
     nothing = holding(shot, NO_PULLS, 0)
     rows = (Row(one.label, one.agent_index, style_of(one.agent), nothing, nothing) for one in cells)
     return dataclasses.replace(shot, rows=tuple(rows))
+
+
+def _with_context(shot: Shot, cell: Cell, record: Record) -> Shot:
+    if not cell.problem.features:
+        return shot
+    return dataclasses.replace(shot, context=context_words(cell.testbed, record.choosing))
 
 
 class Director:
@@ -85,6 +91,11 @@ class Director:
             for tracer, cell in zip(self.tracers, self.cells, strict=True)
         ]
 
+    def opening(self) -> Watch | None:
+        """On a testbed with a context, the watched agent's first step, for the run's truth."""
+        cell = self.cells[0]
+        return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.features else None
+
     def shot(self, step: int) -> Shot:
         """Step 0 is before the first pull."""
         return self.shot_of(self.watches(step)) if step else self._opening()
@@ -95,17 +106,19 @@ class Director:
         counts = [watch.record.learned.n for watch in watches]
         arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
         shot = empty_shot(self.experiment, self.cells[0].testbed, step, arms, truth)
+        shot = _with_context(shot, self.cells[0], watches[0].record)
         rows = []
         kept = step
         for tracer, watch in zip(self.tracers, watches, strict=True):
             upcoming = None
-            if step < self.experiment.steps and needs_next_step(watch.cell.agent):
+            if step < self.experiment.steps and needs_next_step(watch.cell):
                 upcoming, _ = tracer.look(step + 1)
-            pulls = Pulls(*tracer.pulls(step))
+            pulls = watch.pulls
             kept = min(kept, len(pulls.arm))
             row, told = agent_row(shot, watch.cell, watch.record, pulls, upcoming), explain(watch)
             rows.append(with_lines(row, told.working, told.update))
-        if kept < step and not shot.coins:
+        is_piled = not shot.context or self.cells[0].problem.segments
+        if kept < step and is_piled and (shot.context or not shot.coins):
             shot = noted(shot, f"the piles hold the first {kept:,} rewards")
         return dataclasses.replace(shot, rows=tuple(rows))
 
@@ -114,6 +127,7 @@ class Director:
         truth = firsts[0].truth
         arms = arms_that_matter(truth, [], [])
         shot = empty_shot(self.experiment, self.cells[0].testbed, 0, arms, truth)
+        shot = _with_context(shot, self.cells[0], firsts[0])
         pairs = zip(self.cells, firsts, strict=True)
         return dataclasses.replace(shot, rows=tuple(opening_row(shot, *pair) for pair in pairs))
 

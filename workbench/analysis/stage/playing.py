@@ -4,10 +4,11 @@ import dataclasses
 
 import numpy as np
 
-from workbench.analysis.game import YOU, Game
-from workbench.analysis.stage.scenery import Pulls, empty_shot, holding, latest_days
-from workbench.analysis.stage.shot import MOST_ROWS, Row, Shot, Style
+from workbench.analysis.game import YOU, Game, Rival
+from workbench.analysis.stage.scenery import empty_shot, holding, latest_days
+from workbench.analysis.stage.shot import MOST_ROWS, Holding, Row, Shot, Style
 from workbench.engine.driver import arrived_by
+from workbench.engine.pulls import Pulls
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
@@ -18,20 +19,62 @@ def game_shot(game: Game, revealed: bool) -> Shot:
     The agents' noise is the person's, so one of their rewards would give away a gap between arms.
     """
     step = len(game.pulls)
+    if game.context(1):
+        return _segment_shot(game, revealed)
     truth = game.truth[max(step - 1, 0)] if revealed else None
     arms = np.arange(game.testbed.arm_count())
     shot = empty_shot(game.experiment, game.testbed, step, arms, truth)
     mine = Pulls(np.array(game.pulls, np.int64), game.earned())
-    agents = game.experiment.agents
-    rivals = [item for item in game.rivals.items() if not agents[item[1].agent_index].hidden]
     rows = [_open_row(shot, YOU, None, mine, game.regret()) if revealed else _own_row(shot, game)]
-    for name, rival in rivals[:MOST_ROWS]:
+    for name, rival in _shown_rivals(game):
         pulls = rival.pulls.until(step)
         if revealed:
             rows.append(_open_row(shot, name, rival.agent_index, pulls, rival.regret))
         else:
             rows.append(_veiled_row(shot, name, rival.agent_index, pulls))
     return dataclasses.replace(shot, rows=tuple(rows))
+
+
+def _shown_rivals(game: Game) -> list[tuple[str, Rival]]:
+    agents = game.experiment.agents
+    shown = [item for item in game.rivals.items() if not agents[item[1].agent_index].hidden]
+    return shown[:MOST_ROWS]
+
+
+def _segment_shot(game: Game, revealed: bool) -> Shot:
+    """What is known of the segment that the person faces next; once revealed, of the last one."""
+    step, testbed = len(game.pulls), game.testbed
+    faced = max(step, 1) if revealed or game.is_over else step + 1
+    truth = game.truth[faced - 1] if revealed else None
+    shot = empty_shot(game.experiment, testbed, step, np.arange(testbed.arm_count()), truth)
+    is_here = game.segments[:step] == game.segments[faced - 1]
+
+    def held(pulls: Pulls, arrived: int, regret: Floats) -> Holding:
+        here = Pulls(pulls.arm[:step][is_here], pulls.reward[:step][is_here])
+        return dataclasses.replace(
+            holding(shot, here, int(np.count_nonzero(is_here[:arrived]))),
+            earned=float(pulls.reward[:arrived].sum()),
+            regret=float(regret[step - 1]) if revealed else np.nan,
+        )
+
+    mine = Pulls(np.array(game.pulls, np.int64), game.earned())
+    own = held(mine, step if revealed else len(game.seen()), game.regret())
+    lines = ("" if revealed else _last_pull(game), "", "")
+    rows = [Row(YOU, None, Style.MEANS, own, own, lines=lines)]
+    for name, rival in _shown_rivals(game):
+        theirs = held(rival.pulls, step if revealed else 0, rival.regret)
+        style = Style.MEANS if revealed else Style.VEILED
+        rows.append(Row(name, rival.agent_index, style, theirs, theirs))
+    return dataclasses.replace(shot, rows=tuple(rows), context=game.context(faced))
+
+
+def _last_pull(game: Game) -> str:
+    step = len(game.pulls)
+    if not step:
+        return ""
+    paid = f"paid {numeral(game.earned()[-1])}" if len(game.seen()) == step else "has yet to pay"
+    arm = game.testbed.arm_names()[game.pulls[-1]]
+    return f"Last pull, for {game.context(step)}: arm {arm} {paid}."
 
 
 def _own_row(shot: Shot, game: Game) -> Row:

@@ -8,11 +8,15 @@ from workbench.agents import Agent
 from workbench.agents.base import Moment
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.agents.choosing import Reason
+from workbench.agents.linear import LinearAgent
+from workbench.agents.linear_agents import LinThompson
 from workbench.agents.posteriors import Bayesian
 from workbench.agents.restarting import GlrKlUcb
-from workbench.analysis.stage.scenery import NO_PULLS, Pulls, holding, latest_days, verdict
+from workbench.analysis.maps.views import Sight, sight_of
+from workbench.analysis.stage.scenery import holding, latest_days, verdict
 from workbench.analysis.stage.shot import Holding, Row, Shot, Style
 from workbench.engine.driver import arrived_by
+from workbench.engine.pulls import NO_PULLS, Pulls
 from workbench.engine.tracer import Record
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
@@ -36,7 +40,7 @@ def keeps_estimates(agent: Agent) -> bool:
 def style_of(agent: Agent) -> Style:
     if agent.shows_bonus:
         return Style.BOUNDS
-    if isinstance(agent, Bayesian):
+    if isinstance(agent, Bayesian | LinThompson):
         return Style.POSTERIORS
     if agent.score_name == "Probability":
         return Style.CHANCES
@@ -72,10 +76,27 @@ def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
     return dataclasses.replace(piled, estimates=estimates, scores=scores, posterior=posterior)
 
 
+def _of_context(shot: Shot, moment: Moment, pulls: Pulls, arrived: int, whole: Holding) -> Holding:
+    """Only the rewards of the step's context lie on its arms: a segment's, or else its own."""
+    has_segments = moment.problem.segments > 0
+    is_here = np.arange(1, len(pulls.arm) + 1) == moment.t
+    if has_segments:
+        is_here = pulls.segment == moment.segment
+    own = Pulls(pulls.arm[is_here], pulls.reward[is_here])
+    here = holding(shot, own, int(np.count_nonzero(is_here[:arrived])))
+    here = dataclasses.replace(here, earned=whole.earned)
+    if has_segments:
+        return here
+    others = whole.on_piles - here.on_piles
+    return dataclasses.replace(here, pulls=whole.pulls, waiting=whole.waiting, forgotten=others)
+
+
 def _remembered(shot: Shot, agent: Agent, moment: Moment, pulls: Pulls, arrived: int) -> Holding:
     """As `held`, from the pulls. Rewards from before an arm's restart leave its pile."""
     piled = holding(shot, pulls, arrived)
-    if isinstance(agent, GlrKlUcb):
+    if shot.context:
+        piled = _of_context(shot, moment, pulls, arrived, piled)
+    elif isinstance(agent, GlrKlUcb):
         kept = np.arange(min(arrived, len(pulls.arm))) >= moment.restarted_at[pulls.arm[:arrived]]
         recent = Pulls(pulls.arm[:arrived][kept], pulls.reward[:arrived][kept])
         since = holding(shot, recent, len(recent.arm))
@@ -111,6 +132,8 @@ def _next_scores(
         then, now = agent.estimates(upcoming.choosing), agent.estimates(record.learned)
         if np.array_equal(then, now, equal_nan=True):  # or the next step asks another question
             return np.array(agent.scores(upcoming.choosing)[shot.arms], float)
+    if row.style is Style.BOUNDS and isinstance(agent, LinearAgent):
+        return agent.intervals(record.learned)[1][shot.arms]
     if row.style is Style.BOUNDS:
         moved = row.before.scores + row.after.estimates - row.before.estimates
         return np.where(np.isnan(moved), row.before.scores, moved)
@@ -128,8 +151,10 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
     return "exploits" if word == "greedy" else word  # or it would read as the agent's name
 
 
-def needs_next_step(agent: Agent) -> bool:
-    return style_of(agent) in (Style.BOUNDS, Style.CHANCES)
+def needs_next_step(cell: Cell) -> bool:
+    """The next step has another context, so it tells nothing of an agent that reads it."""
+    is_blind = sight_of(cell) is Sight.BLIND
+    return is_blind and style_of(cell.agent) in (Style.BOUNDS, Style.CHANCES)
 
 
 def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Record | None) -> Row:
@@ -146,8 +171,8 @@ def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Re
         after = _remembered(shot, agent, record.learned, pulls, has)
         word = _word(agent, record.choosing, arm)
     if len(pulls.arm) < step:
-        before = _counted(shot, before, record.choosing)
-        after = _counted(shot, after, record.learned)
+        before = _counted(shot, agent, before, record.choosing)
+        after = _counted(shot, agent, after, record.learned)
     coin = None
     if "coin" in agent.run_fields:
         coin = bool(record.choosing.reason == Reason.COIN)
@@ -170,9 +195,15 @@ def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Re
     return dataclasses.replace(row, after=dataclasses.replace(row.after, scores=scores))
 
 
-def _counted(shot: Shot, piled: Holding, moment: Moment) -> Holding:
+def _counted(shot: Shot, agent: Agent, piled: Holding, moment: Moment) -> Holding:
     """Past the steps that are kept one by one, counts and sums come from the agent's state."""
     n, total = moment.n[shot.arms], moment.total[shot.arms]
+    if shot.context:
+        # A copy knows only its own segment's rewards.
+        earned = np.nan if agent.has_copies() else float(moment.total.sum())
+        if moment.problem.segments:
+            return dataclasses.replace(piled, earned=earned)
+        return dataclasses.replace(piled, pulls=n, forgotten=n - piled.waiting, earned=earned)
     wins = np.where(n > 0, total / np.maximum(n, 1), np.nan)
     if piled.restarted_at is not None:
         wins = piled.estimates

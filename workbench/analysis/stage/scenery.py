@@ -4,11 +4,11 @@ import dataclasses
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.analysis.stage.shot import BINS, Holding, Outline, Places, Shot, Span
+from workbench.engine.pulls import Pulls
 from workbench.experiment import Experiment
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
@@ -17,20 +17,6 @@ MOST_ON_SHOW, _FEW = 20, 12
 _MOST_DOTS, _DAYS = 60, 24
 # Tails thinner than these shares of an outline leave the picture. The worst arms are seldom pulled.
 _LOWER_TAIL, _UPPER_TAIL = 0.25, 0.08
-
-
-@dataclass(frozen=True)
-class Pulls:
-    """A run's steps from the first, in order."""
-
-    arm: Places
-    reward: Floats
-
-    def until(self, step: int) -> "Pulls":
-        return Pulls(self.arm[:step], self.reward[:step])
-
-
-NO_PULLS = Pulls(np.empty(0, np.int64), np.empty(0))
 
 
 def arms_that_matter(truth: Floats, pulled: Sequence[int], pulls: Sequence[Floats]) -> Places:
@@ -90,6 +76,8 @@ def empty_shot(
             _outline(testbed, *arm) for arm in zip(arms.tolist(), means.tolist(), strict=True)
         )
         span = _span(outlines, means, coins)
+    if testbed.feature_count():  # the means change at every step, and the scale must not
+        span = testbed.likely(experiment.steps)
     note = ""
     if len(arms) < len(names):
         note = f"{len(arms)} of {len(names):,} arms: the best, the latest and the most pulled"

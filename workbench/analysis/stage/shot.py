@@ -91,6 +91,7 @@ class Shot:
     rows: tuple[Row, ...]
     colours: tuple[str | None, ...]  # as the experiment's agents set them
     note: str = ""  # what the picture leaves out
+    context: str = ""  # that the truth, the estimates and the piles are for, if there is one
 
     def tables(self) -> list[Table]:
         """The numbers on the stage: a line for each row and arm."""

@@ -104,7 +104,9 @@ class TestbedPanel(QWidget):
         is_listed = isinstance(self._document.testbed.get("means"), list)
         drifted = snapshot.watch if testbed.motion() and snapshot.position > 1 else None
         self.preview.draggable = is_listed and not listed.sweeps() and not drifted
-        self.preview.setVisible(is_listed or not self._stage_in_view)
+        # With a context, no one mean belongs to an arm.
+        has_means = not watched.problem.features
+        self.preview.setVisible(has_means and (is_listed or not self._stage_in_view))
         if self.preview.isHidden():
             return
         caption = "Drag an arm to move its mean." if self.preview.draggable else ""

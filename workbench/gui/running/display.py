@@ -76,4 +76,5 @@ class Display(QObject):
             theme,
             watches=snapshot.watches,
             shot=snapshot.shot,
+            opening=snapshot.opening,
         )

@@ -10,12 +10,13 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from workbench.gui.common.widgets import column, holder, on_paper
+from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.running.display import Display
 from workbench.gui.shell.dock import PaneDock
 from workbench.gui.shell.layouts import Layout, names_in, side_by_side, swapped
 from workbench.gui.shell.plot_views import PlotViews
-from workbench.plots.catalogue import PLOTS, WATCHED
+from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 
 
 class Docks(QWidget):
@@ -31,6 +32,8 @@ class Docks(QWidget):
         self._plots = PlotViews(display, [name for name in PLOTS if name not in panels], self)
         self.views = self._plots.views
         self.study_bar = StudyBar(display)
+        self.map_bar = MapAxesBar(display)
+        self._transport = display.transport
         self.titles = {name: PLOTS[name].title for name in self.views}
         self.titles |= {name: title for name, (title, _) in panels.items()}
         contents: dict[str, QWidget] = {
@@ -48,6 +51,8 @@ class Docks(QWidget):
         rows = column((content, 1), gap=0)
         if name == "study":
             rows.insertWidget(0, self.study_bar)
+        if name == "map":
+            rows.insertWidget(0, self.map_bar)
         page = holder(rows)
         page.setParent(self)
         page.hide()
@@ -115,6 +120,9 @@ class Docks(QWidget):
     def _groups(self) -> dict[str, list[str]]:
         one_run = [name for name in self.titles if name in (*WATCHED, "stage", "why")]
         all_runs = [name for name in self.titles if name not in one_run]
+        watched = self._transport.watched
+        if not (watched and watched.problem.features):
+            one_run = [name for name in one_run if name not in NEED_CONTEXT]
         return {"All runs": all_runs, "The watched run": one_run}
 
     def retitle(self, name: str, title: str) -> None:

@@ -85,3 +85,15 @@ USUAL |= {
     for size in ("", "large ")
     for name, last in (("watch", "intervals"), ("compare", "reward"))
 }
+# Where the testbed has a context, the policy map comes first.
+_UNDER_THE_MAP = across((tabs("reward"), 50), (tabs("confusion"), 50))
+USUAL |= {
+    "watch with a context": across(
+        (down((tabs("map"), 73), (_UNDER_THE_MAP, 27)), 50),
+        (down((tabs("stage"), 46), (tabs("why regret estimates"), 54)), 50),
+    ),
+    "large watch with a context": down(
+        (across((tabs("map"), 43), (tabs("stage"), 38), (tabs("why"), 19)), 73),
+        (side_by_side("reward", "regret", "confusion", "estimates"), 27),
+    ),
+}

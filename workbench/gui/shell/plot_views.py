@@ -14,6 +14,7 @@ from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
 
 _PACED_SECONDS, _FLAT_OUT_SECONDS, _LAYOUT_SECONDS = 0.016, 0.004, 0.001
+_ALWAYS = 10**9
 
 
 class PlotViews(QObject):
@@ -46,6 +47,7 @@ class PlotViews(QObject):
             self._steps_window = None
         for name in self.views:  # the curves of all runs come round more often than the rest
             self._waiting[name] = self._waiting.get(name, 0) + (1 if name in WATCHED else 2)
+        self._waiting["map"] = _ALWAYS  # it is the one to watch, wherever it is shown
         self._draw_visible()
 
     def _draw_visible(self) -> None:
@@ -59,7 +61,8 @@ class PlotViews(QObject):
                 del self._waiting[name]
                 shared = self._steps_window if name in OVER_STEPS else None
                 view.show_figure(PLOTS[name].figure(self._scene), moving, shared)
-                seconds -= view.paint_seconds + _LAYOUT_SECONDS
+                if name != "map":  # or it would use up the time of all the others
+                    seconds -= view.paint_seconds + _LAYOUT_SECONDS
 
     def _on_step_clicked(self, step: float) -> None:
         self._display.transport.seek(round(step))

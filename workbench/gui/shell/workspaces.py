@@ -30,6 +30,7 @@ TITLES = {
 _HOMES = {
     "stage": "watch",
     "why": "watch",
+    "map": "watch",
     "study": "compare",
     "leaderboard": "compare",
     "differences": "compare",
@@ -65,6 +66,7 @@ class Workspaces(QStackedWidget):
         self._last_with_experiment = "watch"
         self._was_study = False
         self._had_stops = False
+        self._had_context = False
         self._had_only_testbeds = False
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
@@ -151,8 +153,11 @@ class Workspaces(QStackedWidget):
             return
         has_stops = transport.document.value.has_stop_rules
         only_testbeds = transport.document.value.swept == [TESTBED]
-        before = self._was_study, self._had_stops, self._had_only_testbeds
-        if (transport.is_study, has_stops, only_testbeds) == before:
+        has_context = self._had_context  # while the file of an edited testbed is being read
+        if watched := transport.watched:
+            has_context = watched.problem.features > 0
+        before = self._was_study, self._had_stops, self._had_only_testbeds, self._had_context
+        if (transport.is_study, has_stops, only_testbeds, has_context) == before:
             return
         if (
             transport.is_study != self._was_study
@@ -162,6 +167,7 @@ class Workspaces(QStackedWidget):
             self.current = "compare" if transport.is_study else "watch"
         self._was_study = transport.is_study
         self._had_stops = has_stops
+        self._had_context = has_context
         self._had_only_testbeds = only_testbeds
         self._refresh()
 
@@ -182,7 +188,9 @@ class Workspaces(QStackedWidget):
 
     def _suitable_layout(self) -> str:
         name = "study" if self.current == "compare" and self._was_study else self.current
-        if self._had_stops and name != "study":
+        if self._had_context and name == "watch":
+            name += " with a context"
+        elif self._had_stops and name != "study":
             name += " with stops"
         if name == "study" and self._had_only_testbeds:
             name = "testbeds"

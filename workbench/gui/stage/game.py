@@ -132,7 +132,10 @@ class GamePanel(QWidget):
             is_tie = game.testbed.kind == "tie-game"
             turn = "Day" if is_tie else "Pull"
             goal = "Guess the colour of today's tie" if is_tie else "Earn all you can"
-            self.headline.setText(f"{turn} {len(game.pulls) + 1} of {len(game.rewards)}")
+            headline = f"{turn} {len(game.pulls) + 1} of {len(game.rewards)}"
+            if context := game.context(len(game.pulls) + 1):
+                headline += f", for {context}"
+            self.headline.setText(headline)
             self.news.setText(
                 f"{goal}: click an arm in your row, or press its number. "
                 "The agents play the same arms, with the same luck."

@@ -164,10 +164,10 @@ class Canvas:
     def box(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
         self.painter.fillRect(QRectF(left, top, right - left, bottom - top), _brush(colour))
 
-    def outline(self, box: QRectF, colour: str, width: float) -> None:
+    def outline(self, box: QRectF, colour: str, width: float, radius: float = 4) -> None:
         self.painter.setPen(_pen(colour, width))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        self.painter.drawRoundedRect(box, 4, 4)
+        self.painter.drawRoundedRect(box, radius, radius)
 
     def markers(self, x: Floats, y: Floats, colour: str, shape: int, size: float) -> None:
         """Shapes from the sixth on are the first ones again, hollow."""

@@ -69,6 +69,14 @@ class Chart:
         left = MARGIN + ROW * bool(figure.y.label) + self._tick_room + 4
         left += sum(overhang(figure.y.label))
         right = size.width() - max(MARGIN + 6, self._labels.width + 4)
+        self._inset = self._lift = 0.0  # of the axes' labels, which stay beside a square
+        if figure.is_square:
+            spare = (right - left) - (bottom - top)
+            self._inset = math.floor(max(spare, 0) / 2)
+            self._lift = max(-spare, 0)
+            right = left + self._inset + min(right - left, bottom - top)
+            left += self._inset
+            bottom -= self._lift
         self.x = Scale(*x_span, figure.x.log, left, max(right, left + 10))
         self.y = Scale(*y_span, figure.y.log, max(bottom, top + 10), top)
         self._x_ticks = ticks(figure.x, x_span, int((right - left) / 52))
@@ -175,14 +183,15 @@ class Chart:
         label = fitted(figure.y.label, self.size.height() - 8)
         half = width_of(label) / 2
         middle = min(max(area.center().y(), half + 4), self.size.height() - 4 - half)
-        canvas.text(MARGIN + 4 + overhang(label)[0], middle, label, theme.ink, 0.5, upright=True)
+        x = self._inset + MARGIN + 4 + overhang(label)[0]
+        canvas.text(x, middle, label, theme.ink, 0.5, upright=True)
 
     def _paint_x_label(self, canvas: Canvas) -> None:
         label = fitted(self.figure.x.label, self.size.width() - 2 * MARGIN)
         note = f"({self.averaging})" if self.averaging else ""
         width = width_of(label) + (4 + width_of(note) if note else 0)
         x = min(canvas.area.center().x() - width / 2, self.size.width() - MARGIN - width)
-        y = self.size.height() - 10 - overhang(label)[1]
+        y = self.size.height() - self._lift - 10 - overhang(label)[1]
         canvas.text(x, y, label, self.theme.ink)
         canvas.text(x + width, y, note, self.theme.muted, 1)
 
@@ -191,6 +200,7 @@ class Chart:
         names = list(self._x_ticks.values())
         if self.figure.x.names:
             gap = min((b - a for a, b in itertools.pairwise(places)), default=canvas.area.width())
+            gap = gap or (places[-1] - places[0]) / len(places)  # several share a pixel
             room = max(gap - 4, 48)
             widest = min(room, max(map(width_of, names[-12:] + names[:12]), default=0))
             stride = math.ceil((widest + 3) / max(gap, 0.01))

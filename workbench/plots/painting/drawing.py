@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from workbench.plots.marks import CIRCLE, Area, Bars, Layer, Line, Mark, Points, Rules, Tile, banded
+from workbench.plots.painting import map_drawing
 from workbench.plots.painting.canvas import Canvas, width_of
 from workbench.plots.theme import ink_on
 
@@ -139,3 +140,9 @@ def _tile(mark: Tile, canvas: Canvas) -> None:
     canvas.box(left + gap, top + gap, right - gap, bottom - gap, mark.colour)
     if bottom - top > 13 and right - left > width_of(mark.text) + 4:
         canvas.text((left + right) / 2, (top + bottom) / 2, mark.text, mark.text_colour, 0.5)
+
+
+for _drawing in map_drawing.DRAWINGS:
+    draw.register(_drawing)
+for _key in map_drawing.KEYS:
+    draw_key.register(_key)

@@ -113,7 +113,8 @@ class PlotView(pg.GraphicsView):
         chart = laid_out(self.figure, size, self._theme, window=self._window, steady=steady)
         self._picture.chart = chart
         self._picture.resize(size)
-        self._box.setVisible(self._zoomable and isinstance(chart, Chart))
+        is_zoomable = self._zoomable and not self.figure.is_square
+        self._box.setVisible(is_zoomable and isinstance(chart, Chart))
         if isinstance(chart, Chart) and (old is None or _area(old) != _area(chart)):
             x, y = chart.x, chart.y
             self._box.setGeometry(QRectF(x.start, y.end, x.end - x.start, y.start - y.end))

@@ -77,7 +77,7 @@ def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
     left = MARGIN + _AXIS + (room - count * column) / 2
     two_sided = any(row.style in (Style.POSTERIORS, Style.CHANCES) for row in shot.rows)
     share = 0.42 if two_sided or column > 100 else 0.3
-    if shot.note:
+    if shot.note or shot.context:
         height -= LINE - 4
     layouts = []
     top = 0.0

@@ -77,6 +77,8 @@ class Motion:
         elif self.phase <= 0 and self._after_rewind:
             self._put(self._after_rewind, 1.0, 0.0)
         share = 1 - math.exp(-seconds / (_LAG_IN_BEATS if self._rate else _LAG_IN_FLOW))
+        if self.shot and self.shot.context:
+            share = 1.0  # or estimates for earlier contexts would linger beside this one's truth
         pairs = zip(self.poses, self._wanted(), strict=True)
         self.poses = [towards(pose, goal, share if self.is_moving else 1.0) for pose, goal in pairs]
 

@@ -58,7 +58,8 @@ class StagePainter:
                 arms.paint_backdrop(brush, shot, at, pose.span, self.truth)
         if shot.note:
             width, y = self.size.width(), self.size.height() - 9
-            note = shortened(shot.note, width - 2 * MARGIN, 10)
+            room = (width - 2 * MARGIN) / (2 if shot.context else 1)
+            note = shortened(shot.note, room, 10)
             brush.text(width - MARGIN, y, note, self.theme.muted, anchor=1, pixels=10)
 
     def paint_aim(self, painter: QPainter, place: int) -> None:
@@ -66,8 +67,16 @@ class StagePainter:
         frame = arms.frame_of(self.layouts[0], place)
         self._brush(painter).box(frame, 7, "", self.theme.accent, 2.5, 0.6)
 
+    def _paint_context(self, brush: Brush) -> None:
+        shot, width = self.shot, self.size.width() - 2 * MARGIN
+        room = width / 2 if shot.note else width
+        words = shortened(f"Shown for {shot.context}", room, 11, True)
+        brush.text(MARGIN, self.size.height() - 9, words, self.theme.ink, pixels=11, bold=True)
+
     def paint_action(self, painter: QPainter, poses: Sequence[Pose]) -> None:
         brush, shot = self._brush(painter), self.shot
+        if shot.context:
+            self._paint_context(brush)
         for row, at, pose in zip(shot.rows, self.layouts, poses, strict=True):
             colour = self.colour(row)
             words.paint_heading(brush, shot, row, at, pose, colour, self.truth)

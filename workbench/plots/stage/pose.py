@@ -79,7 +79,7 @@ def _span(shot: Shot, row: Row, held: Holding) -> Span:
     under = max(low - values.min(initial=low), 0.0)
     top = high + math.ceil(over / unit) * unit
     bottom = low - math.ceil(under / unit) * unit
-    if not (shot.outlines or shot.coins):
+    if not (shot.outlines or shot.coins) or (shot.context and under):
         bottom -= (top - bottom) * _HEADROOM / 2
     return bottom, top + (top - bottom) * _HEADROOM
 

@@ -31,7 +31,8 @@ def paint_heading(
     if at.top == 0 and shot.step:
         totals.append(("step", f"{shot.step:,}"))
     if shot.step and row.style is not Style.VEILED:
-        totals.append(("earned", _total(pose.piled.earned)))
+        if not math.isnan(pose.piled.earned):
+            totals.append(("earned", _total(pose.piled.earned)))
         if truth and not math.isnan(pose.piled.regret):
             totals.append(("regret", _total(pose.piled.regret)))
     right = at.width - MARGIN
@@ -137,6 +138,8 @@ def _beats_width(row: Row, beats: list[int], pixels: int) -> float:
 
 def _favourite(shot: Shot, pose: Pose) -> str:
     """What can still be read when the pulls come too fast to follow."""
+    if shot.context:
+        return "Each step brings a new context, with its own means"
     place = int(pose.piled.pulls.argmax())
     share = pose.piled.pulls[place] / shot.step
     return f"Arm {shot.names[place]} has had the most pulls: {share:.0%}"

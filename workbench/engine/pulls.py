@@ -1,0 +1,32 @@
+"""A run's steps from the first, one by one."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernels.layout import Floats
+
+Whole = NDArray[np.int64]
+
+
+def _none() -> Whole:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Pulls:
+    arm: Whole
+    reward: Floats
+    # Only where the testbed has a context:
+    segment: Whole = field(default_factory=_none)
+    best: Whole = field(default_factory=_none)  # a best arm; the pulled one, if that is as good
+
+    def until(self, step: int) -> "Pulls":
+        return Pulls(*(column[:step] for column in vars(self).values()))
+
+    def then(self, later: "Pulls") -> "Pulls":
+        return Pulls(*map(np.append, vars(self).values(), vars(later).values()))
+
+
+NO_PULLS = Pulls(_none(), np.empty(0))

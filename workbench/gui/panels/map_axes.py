@@ -1,0 +1,41 @@
+"""Which two features the policy map runs over, where there is a choice."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.analysis.maps.slices import measures
+from workbench.gui.common.widgets import Choice, label, row
+from workbench.gui.running.display import Display
+from workbench.plots.maps.policy import map_axes
+
+
+class MapAxesBar(QWidget):
+    def __init__(self, display: Display) -> None:
+        super().__init__()
+        self._display = display
+        self._axes: tuple[int, ...] = ()
+        self.across = Choice("Feature across the map")
+        self.up = Choice("Feature up the map")
+        for choice in (self.across, self.up):
+            choice.activated.connect(self._on_chosen)
+        names = (label(text, "muted", wrap=False) for text in ("Across", "up"))
+        self.setLayout(row(next(names), self.across, next(names), self.up, "stretch", gap=8))
+        self.setContentsMargins(12, 2, 12, 2)
+        display.transport.commanded.connect(self._refresh)
+        self.hide()
+
+    def _on_chosen(self) -> None:
+        x, y = self.across.value(), self.up.value()
+        if x == y:  # the two change places
+            y, x = self._axes
+        self._display.set_options(x_feature=x, y_feature=y)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        cell = self._display.transport.watched
+        self._axes = map_axes(cell, self._display.options) if cell else ()
+        offered = measures(cell.testbed) if cell and len(self._axes) == 2 else []
+        self.setVisible(len(offered) > 2)
+        if cell and offered:
+            features = cell.testbed.context_features()
+            for choice, axis in zip((self.across, self.up), self._axes, strict=True):
+                choice.offer([(at, features[at].name) for at in offered], axis)

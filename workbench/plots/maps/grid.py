@@ -1,0 +1,154 @@
+"""The policy map of segments: a table of segment by arm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.analysis.csvfile import Table
+from workbench.analysis.maps.segments import segments_view
+from workbench.analysis.maps.views import TIE, Arms, Sight, View, empty_view, leaders, sight_of
+from workbench.analysis.watch import Watch
+from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
+from workbench.plots.figure import Figure
+from workbench.plots.inside import arm_axis, who_and_when
+from workbench.plots.maps import parts
+from workbench.plots.maps.marks import Cells, Dots, Frames
+from workbench.plots.maps.parts import hue
+from workbench.plots.marks import Mark, Rules
+from workbench.plots.readout import Phrase, Readout
+from workbench.plots.scale import Axis
+from workbench.plots.theme import Theme, blend
+from workbench.plots.words import sentences
+from workbench.testbeds import Testbed
+
+_MOST_ROWS, _MOST_CELLS = 24, 400
+_SHADES = 12  # so that few colours are mixed
+
+
+@dataclass(frozen=True)
+class _Places:
+    """A few segments are rows. Many are columns, which zoom, in the order of their best arms."""
+
+    names: tuple[str, ...]
+    arms: tuple[str, ...]
+    truth: Floats
+
+    @classmethod
+    def of(cls, testbed: Testbed) -> "_Places":
+        return cls(testbed.segment_names(), testbed.arm_names(), testbed.segment_means())
+
+    @property
+    def are_rows(self) -> bool:
+        return len(self.names) <= _MOST_ROWS
+
+    @property
+    def are_named(self) -> bool:
+        return not self.names[0].isdecimal()
+
+    @property
+    def has_truth(self) -> bool:
+        return bool(np.isfinite(self.truth).any())
+
+    def of_segments(self) -> Floats:
+        if self.are_rows:
+            return np.arange(len(self.names), 0.0, -1)
+        return np.argsort(np.argsort(leaders(self.truth), kind="stable")) + 1.0
+
+    def of_cells(self, segments: Arms, arms: Arms) -> tuple[Floats, Floats]:
+        along = self.of_segments()[segments]
+        return (arms + 1.0, along) if self.are_rows else (along, len(self.arms) - 1.0 * arms)
+
+    def axes(self) -> tuple[Axis, Axis]:
+        ticks = dict(sorted(zip(self.of_segments().tolist(), self.names, strict=True)))
+        segments = Axis("Segment", (0.5, len(self.names) + 0.5), names=ticks, grid=False)
+        if self.are_rows:
+            return arm_axis(self.arms), replace(segments, label="" if self.are_named else "Segment")
+        if self.has_truth:
+            segments = replace(segments, label="Segments, in the order of their best arms")
+        ticks = {len(self.arms) - 1.0 * at: name for at, name in enumerate(self.arms)}
+        return segments, replace(arm_axis(self.arms), names=ticks)
+
+
+def _cells(places: _Places, view: View, theme: Theme) -> Cells:
+    favoured, plain = view.favoured, blend(theme.paper, theme.ink, 0.045)
+    is_whole = places.are_rows and view.estimates.size <= _MOST_CELLS
+    if is_whole:
+        segments, arms = (grid.ravel() for grid in np.indices(view.estimates.shape))
+    else:
+        segments = np.flatnonzero(favoured != TIE)
+        arms = favoured[segments]
+    paleness = (1 - parts.PALEST) * np.round((1 - view.sureness) * _SHADES) / _SHADES
+    rows = zip(arms.tolist(), favoured[segments].tolist(), paleness[segments].tolist(), strict=True)
+    colours = [
+        theme.faded(parts.wash(arm, theme), pale) if arm == own else plain
+        for arm, own, pale in rows
+    ]
+    x, y = places.of_cells(segments, arms)
+    cells = Cells(colour=plain, x=x, y=y, colours=colours)
+    if not is_whole:
+        return cells
+    notes = [f"true {numeral(mean)}" for mean in places.truth.ravel()] if places.has_truth else []
+    return replace(cells, texts=[numeral(one) for one in view.estimates.ravel()], notes=notes)
+
+
+def _best(places: _Places, theme: Theme) -> list[Mark]:
+    if not places.has_truth:
+        return []
+    boxes = []
+    if places.are_rows:
+        x, y = places.of_cells(*np.nonzero(places.truth == places.truth.max(1, keepdims=True)))
+        boxes = list(zip(x, x, y, y, strict=True))
+    else:
+        best = leaders(places.truth)
+        for arm in np.unique(best[best != TIE]):
+            x, y = places.of_cells(np.flatnonzero(best == arm), np.array([arm]))
+            boxes.append((x.min(), x.max(), y[0], y[0]))
+    return [Frames(name="best arm", colour=theme.ink, boxes=boxes)]
+
+
+def _now(places: _Places, watch: Watch, theme: Theme) -> Sequence[Mark]:
+    x, y = places.of_cells(np.array([int(watch.record.choosing.segment)]), np.array([watch.arm]))
+    now = Dots(name="now", colour=hue(watch.arm), rim=theme.ink, x=x, y=y, size=10, rim_width=1.6)
+    if places.are_rows:
+        return [replace(now, x=x - 0.38)]
+    return [Rules(colour=theme.muted, x=x, dashed=False), now]
+
+
+def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
+    """Before the first pull: the truth alone."""
+    places = _Places.of(testbed)
+    cells = _cells(places, empty_view(*places.truth.shape), theme)
+    caption = "Press Run, and the agent colours the arm that it favours in each segment."
+    return Figure(parts.TITLE, *places.axes(), [cells, *_best(places, theme)], caption)
+
+
+def grid(watch: Watch, theme: Theme) -> Figure:
+    places, view, sight = _Places.of(watch.cell.testbed), segments_view(watch), sight_of(watch.cell)
+    cells = _cells(places, view, theme)
+    meaning = [parts.colour_text(watch, sight), "Numbers: its estimates." if cells.texts else ""]
+    if sight is Sight.HIDDEN:
+        meaning = ["Colour: the most pulled arm.", "Numbers: mean rewards." if cells.texts else ""]
+        if len(watch.pulls.arm) < watch.step:
+            meaning.append(f"Of the first {len(watch.pulls.arm):,} steps.")
+    if places.has_truth and not places.are_rows:
+        is_best = places.truth[np.arange(len(places.names)), view.favoured] == places.truth.max(1)
+        right = np.count_nonzero(is_best & (view.favoured != TIE))
+        meaning.append(f"That is a best arm in {right:,} of {len(places.names):,} segments.")
+    phrases = [Phrase("Segment: {}", [places.names]), *parts.arm_phrases(watch, view, places.truth)]
+    along = places.of_segments()
+    return Figure(
+        parts.TITLE,
+        *places.axes(),
+        [cells, *_best(places, theme), *_now(places, watch, theme)],
+        sentences(f"{who_and_when(watch)}.", *meaning),
+        readout=Readout(phrases, y=along) if places.are_rows else Readout(phrases, along),
+    )
+
+
+def grid_table(watch: Watch) -> list[Table]:
+    testbed = watch.cell.testbed
+    places = {"segment": testbed.segment_names()}
+    view = segments_view(watch)
+    return parts.view_table(testbed.arm_names(), places, view, testbed.segment_means())

@@ -1,0 +1,103 @@
+"""What the forms of the policy map share: the arms' colours, the hover and the data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from workbench.analysis.csvfile import Table, table
+from workbench.analysis.maps.slices import Slice
+from workbench.analysis.maps.views import TIE, Sight, View
+from workbench.analysis.watch import Watch
+from workbench.kernels.layout import Floats
+from workbench.plots.inside import main_arms
+from workbench.plots.marks import Mark
+from workbench.plots.readout import Phrase
+from workbench.plots.scale import Axis
+from workbench.plots.theme import Theme
+from workbench.testbeds.base import Feature
+
+TITLE = "Policy map"
+# On a map only colour can tell arms apart. These hues lie between those of the agents.
+_HUES = (
+    "#7a6fe0", "#eda92b", "#22b0a6", "#e8608a", "#86b83f", "#4aa3e8",
+    "#b9784a", "#c46fd6", "#7c8aa0", "#e2593f", "#c4bd3a", "#3f7f6b",
+)  # fmt: skip
+PALEST = 0.3  # of an arm's colour, where the agent has no confidence in it
+BLIND = "It ignores the context, so it would pull the same arm everywhere."
+HIDDEN = "What your code would pull elsewhere is unknown."
+
+
+def hue(arm: int) -> str:
+    return _HUES[arm % len(_HUES)]
+
+
+def wash(arm: int, theme: Theme) -> str:
+    """Behind dots and text."""
+    return theme.faded(hue(arm), 0.3 if theme.dark else 0.28)
+
+
+def axis_of(feature: Feature) -> Axis:
+    low, high = feature.unscaled(np.array([feature.low, feature.high])).tolist()
+    margin = 0.004 * (high - low)  # for the tick at a round number that the data just misses
+    return Axis(feature.name, (low - margin, high + margin), grid=False)
+
+
+def held_text(where: Slice) -> str:
+    others = [one for at, one in enumerate(where.features) if at not in where.axes]
+    if not others:
+        return ""
+    if any(one.is_text for one in others):
+        return "Other numbers are held at their means, and text at its commonest value."
+    if len(others) == 1:
+        return f"{others[0].name} is held at its mean."
+    return f"The other {len(others):,} features are held at their means."
+
+
+def colour_text(watch: Watch, sight: Sight) -> str:
+    if sight is Sight.BLIND:
+        return BLIND
+    if sight is Sight.HIDDEN:
+        return HIDDEN
+    if sight is Sight.ORACLE:
+        return "Colour: the arm it would pull."
+    if sight is Sight.REGRESSION and watch.cell.agent.shows_bonus:
+        return "Colour: the arm it would pull; paler where it doubts."
+    return "Colour: the arm it thinks best; paler where it doubts."
+
+
+def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
+    """A line for each main arm, at each context."""
+    names, phrases = watch.cell.testbed.arm_names(), []
+    has_estimates, has_truth = np.isfinite(view.estimates).any(), np.isfinite(truth).any()
+    for arm in main_arms(watch)[0]:
+        parts: dict[str, Floats] = {}
+        if has_estimates:
+            parts["estimate {}"] = view.estimates[:, arm]
+        if view.bonuses is not None:
+            parts["bonus {}"] = view.bonuses[:, arm]
+        elif has_estimates and view.high is not view.low:
+            parts["doubt ±{}"] = (view.high[:, arm] - view.low[:, arm]) / 2
+        if has_truth:
+            parts["truth {}"] = truth[:, arm]
+        if parts:
+            key = Mark(colour=hue(arm))
+            phrases.append(Phrase("{}: " + ", ".join(parts), (names[arm], *parts.values()), key))
+    return phrases
+
+
+def view_table(
+    names: Sequence[str], places: Mapping[str, Any], view: View, truth: Floats
+) -> list[Table]:
+    """A row for each context, whose own columns are `places`. A tie has no favoured arm."""
+    favoured = view.favoured
+    columns = dict(places)
+    columns["favoured_arm"] = np.where(favoured == TIE, np.nan, favoured + 1)
+    columns["favoured_arm_name"] = np.array([*names, ""], object)[favoured]
+    columns["sureness"] = view.sureness
+    groups = {"estimate": view.estimates, "low": view.low, "high": view.high}
+    if view.bonuses is not None:
+        groups["bonus"] = view.bonuses
+    for name, values in (groups | {"truth": truth}).items():
+        columns |= {f"{name}_{arm + 1}": column for arm, column in enumerate(values.T)}
+    return [table(len(favoured), columns)]

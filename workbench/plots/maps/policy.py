@@ -1,0 +1,70 @@
+"""The policy map, in the form that suits the testbed's context."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench.analysis.csvfile import Table
+from workbench.analysis.maps.slices import chosen_axes
+from workbench.experiment import Cell
+from workbench.plots.figure import Figure
+from workbench.plots.maps import parts
+from workbench.plots.maps.confusion import confusion
+from workbench.plots.maps.grid import bare_grid, grid, grid_table
+from workbench.plots.maps.lines import lines, lines_table
+from workbench.plots.maps.plane import bare_plane, plane, plane_table
+from workbench.plots.scene import Options, Scene
+
+_FEW_SEGMENTS = 24
+
+
+def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
+    """The features that the map runs over; none where it is a table."""
+    segments = cell.problem.segments
+    if cell.agent.has_copies() or 0 < segments <= _FEW_SEGMENTS:
+        return ()
+    axes = chosen_axes(cell.testbed, options.x_feature, options.y_feature)
+    is_all = len(axes) == cell.problem.features
+    return axes if is_all or not segments else ()
+
+
+def policy_map(scene: Scene) -> Figure | None:
+    watch, theme = scene.watch, scene.theme
+    if watch is None:
+        return _before_the_run(scene)
+    if not watch.cell.problem.features:
+        return None
+    axes = map_axes(watch.cell, scene.options)
+    if axes:
+        figure = plane(watch, axes, theme) if len(axes) == 2 else lines(watch, axes, theme)
+    elif watch.cell.problem.segments:
+        figure = grid(watch, theme)
+    elif watch.cell.problem.has_truth:
+        return confusion(scene, watch)
+    else:
+        return Figure(empty="The context has no numbers to map, and too many segments to list.")
+    return replace(figure, title=scene.titled(parts.TITLE))
+
+
+def _before_the_run(scene: Scene) -> Figure | None:
+    if scene.opening is None or not scene.opening.cell.problem.features:
+        return None
+    cell = scene.opening.cell
+    axes = map_axes(cell, scene.options)
+    if len(axes) == 2:
+        return bare_plane(cell.testbed, scene.opening.record.drawn, axes, scene.theme)
+    if not axes and cell.problem.segments:
+        return bare_grid(cell.testbed, scene.theme)
+    return None
+
+
+def map_table(scene: Scene) -> Sequence[Table]:
+    watch = scene.watch
+    if watch is None:
+        return ()
+    axes = map_axes(watch.cell, scene.options)
+    if axes:
+        return plane_table(watch, axes) if len(axes) == 2 else lines_table(watch, axes)
+    if watch.cell.problem.segments:
+        return grid_table(watch)
+    figure = confusion(scene, watch)
+    return figure.data() if figure else ()
