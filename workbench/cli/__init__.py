@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
 import contextlib
+import gc
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +32,19 @@ Plugins = Annotated[
         "--plugin", metavar="FILE.py", help="Load your own agents and testbeds. May be repeated."
     ),
 ]
+
+
+@contextlib.contextmanager
+def _loading() -> Iterator[None]:
+    """Imports leave no garbage, and searching them for some is a sixth of a short run's time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_collecting:
+            gc.enable()
 
 
 def _whole(text: str) -> int:
@@ -85,7 +100,8 @@ def run(
 ) -> None:
     """Simulate with no display, print the summary and write the results."""
     with plain_errors():
-        from workbench.cli.run_command import RunCommand
+        with _loading():
+            from workbench.cli.run_command import RunCommand
 
         given = {"runs": runs, "steps": steps, "seed": seed}
         changes = {key: value for key, value in given.items() if value is not None}

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import psutil
-
 from workbench.declare import InputError, Spec
 from workbench.declare.origin import is_built_in
 from workbench.declare.own_files import checksum, files_behind, package_checksum, source_of
@@ -45,6 +43,8 @@ class Code:
 
     def check_before_work(self) -> None:
         """On a worker. A module that it has imported already may be older than its file."""
+        import psutil
+
         started = psutil.Process().create_time()
         for name, file in self._files().items():
             if not os.path.exists(file) or os.path.getmtime(file) > started:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet", ".gz")
+_PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
 _WARM_AFTER_MILLISECONDS = 4000  # the first experiment's own kernels come first
 
 
@@ -27,6 +28,7 @@ def start(
 
     Qt is imported only here, once it is known that it can be.
     """
+    gc.disable()  # imports leave no garbage, and afterwards the `Collector` takes over
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
@@ -60,7 +62,6 @@ def start(
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.excepthook = error_log.report
     sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
-    gc.disable()  # before the worker starts; the collector takes over
     window = MainWindow()
     window.filing.plugins += plugins
     if handed:
@@ -91,8 +92,10 @@ def launch(
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
+    from workbench.gui.common.preloading import preload
     from workbench.session.warming import warm_in_background
 
+    QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload)
     QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_in_background)
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()

@@ -32,7 +32,6 @@ from workbench.gui.panels.setup import SetupPanel
 from workbench.gui.panels.status import Status
 from workbench.gui.panels.testbed import TestbedPanel
 from workbench.gui.panels.why import WhyPanel
-from workbench.gui.plan.page import PlanPage
 from workbench.gui.running.display import Display
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.slow_start import SlowStart
@@ -136,6 +135,8 @@ class MainWindow(QMainWindow):
         self.workspaces.page("learn").files.save_scene(self.display, self.docks.seen())
 
     def _make_plan(self) -> QWidget:
+        from workbench.gui.plan.page import PlanPage
+
         page = PlanPage(self.document, self.filing)
         page.finished.simulation_asked.connect(self.workspaces.return_to_experiment)
         return page

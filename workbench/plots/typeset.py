@@ -48,6 +48,17 @@ class Formula:
         return min(near, key=lambda one: (one[1].center() - point).manhattanLength(), default=None)
 
 
+@functools.cache
+def load_typesetter() -> Any:
+    """It takes a tenth of a second, which any thread may spend ahead of need."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # ziamath's own
+        from ziamath.config import config
+        from ziamath.zmath import Latex
+
+    config.svg2 = False  # plain paths, in place of references to shared glyphs
+    return Latex
+
+
 @functools.lru_cache(maxsize=512)
 def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
     """One line of TeX, without dollar signs.
@@ -55,19 +66,15 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
     `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
     Raises `InputError` if the TeX cannot be read.
     """
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # ziamath's own
-        from ziamath.config import config
-        from ziamath.zmath import Latex
-
     if len(tex) > MOST_CHARACTERS:
         raise InputError(f"a formula can have {MOST_CHARACTERS:,} characters at most")
-    config.svg2 = False  # plain paths, in place of references to shared glyphs
+    latex = load_typesetter()
     spelt = _SUBSCRIPTED.sub(r"\\underset{\2}{\\\1}\\;", tex)
     for name, markup in _OPERATORS.items():
         spelt = spelt.replace(name, markup)
     drawing = Element("svg")
     try:
-        root = Latex(spelt, size=pixels, inline=inline).node
+        root = latex(spelt, size=pixels, inline=inline).node
         root.draw(0, 0, drawing)
     except Exception as error:  # the parser's errors share no base class
         raise InputError(f"cannot read the formula {tex}") from error

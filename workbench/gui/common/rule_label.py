@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.declare.notation import Maths
 from workbench.gui.common.look import look
+from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import tip
-from workbench.plots.typeset import Formula, typeset
+from workbench.plots.typeset import Formula, load_typesetter, typeset
 
 _MARGIN, _GAP = 6, 7
 _PLAIN_MS = 100
@@ -17,7 +18,7 @@ _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentF
 class RuleLabel(QWidget):
     """Shows `Maths` typeset, shrunk to its width if need be, and any other text as it is."""
 
-    _may_typeset = False  # loading the typesetter must not hold up the window's first frame
+    _may_typeset = False  # loading the typesetter must not hold up the window
 
     def __init__(self, rule: str = "", pixels: float = 16) -> None:
         """`pixels` is the size of the typeset font, before the presenter's magnification."""
@@ -25,6 +26,8 @@ class RuleLabel(QWidget):
         self._pixels = pixels
         self._rule = ""
         self._lit: QRectF | None = None
+        self._loading = Task(self)
+        self._loading.done.connect(self._start_typesetting)
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -43,7 +46,8 @@ class RuleLabel(QWidget):
         self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
-        QTimer.singleShot(_PLAIN_MS, self, self._start_typesetting)
+        if not RuleLabel._may_typeset:
+            QTimer.singleShot(_PLAIN_MS, self, lambda: self._loading.start(load_typesetter))
 
     def _start_typesetting(self) -> None:
         RuleLabel._may_typeset = True

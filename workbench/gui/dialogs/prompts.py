@@ -1,5 +1,6 @@
 """Short questions and messages."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +11,10 @@ from workbench.declare.errors import plain_message
 from workbench.gui.common.widgets import sentence
 
 Button = QMessageBox.StandardButton
+
+
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower()))[:60] or "experiment"
 
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str, buttons: Button) -> QMessageBox:

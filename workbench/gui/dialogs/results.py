@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -20,12 +19,9 @@ from workbench.plots.page import Page
 from workbench.plots.scene import Scene
 
 
-def file_stem(title: str) -> str:
-    return "-".join(re.findall(r"\w+", title.lower()))[:60] or "experiment"
-
-
 def _fresh_folder(title: str) -> Path:
-    names = (f"{file_stem(title)}-results{f'-{n}' * (n > 1)}" for n in itertools.count(1))
+    stem = prompts.file_stem(title)
+    names = (f"{stem}-results{f'-{n}' * (n > 1)}" for n in itertools.count(1))
     return next(path for name in names if not (path := last_folder() / name).exists())
 
 

@@ -14,8 +14,6 @@ from workbench.analysis.stage.shot import Shot
 from workbench.declare import InputError
 from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
-from workbench.gui.dialogs.picture import PictureDialog
-from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.figure import Figure
@@ -49,6 +47,8 @@ class Exporting(QObject):
         return dataclasses.replace(scene, cursor=None)
 
     def results(self) -> None:
+        from workbench.gui.dialogs.results import ResultsDialog
+
         if report := self._display.report():
             transport = self._display.transport
             safe = TracedApart(report, functools.partial(self._give_up, transport.request.epoch))
@@ -87,6 +87,8 @@ class Exporting(QObject):
             self._next()
 
     def picture(self, plot: str) -> None:
+        from workbench.gui.dialogs.picture import PictureDialog
+
         if (report := self._display.report()) is None:
             return
         scene = self._scene()

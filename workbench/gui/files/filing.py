@@ -18,8 +18,6 @@ from workbench.gui.common.preferences import last_folder, remember_file, remembe
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import sentence
 from workbench.gui.dialogs import prompts
-from workbench.gui.dialogs.data import DATA_FILES, DataDialog
-from workbench.gui.dialogs.results import file_stem
 from workbench.gui.editing.document import Document
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.watching import FileWatch
@@ -217,7 +215,7 @@ class Filing(QObject):
         document = self._document
         try:
             experiment = document.experiment()
-            usual = document.path or last_folder() / f"{file_stem(experiment.title)}.toml"
+            usual = document.path or last_folder() / f"{prompts.file_stem(experiment.title)}.toml"
             path = path or prompts.file_to_write(self._window, "Save the experiment", usual)
             if path is None:
                 return False
@@ -243,6 +241,8 @@ class Filing(QObject):
             self._preview({"file": str(path.absolute())})
 
     def import_data(self) -> None:
+        from workbench.gui.dialogs.data import DATA_FILES
+
         if path := prompts.file_to_open(self._window, "Import data", last_folder(), DATA_FILES):
             remember_folder(path.parent)
             self.take(path)
@@ -255,6 +255,8 @@ class Filing(QObject):
             self.import_data()
 
     def _preview(self, settings: dict[str, Any]) -> None:
+        from workbench.gui.dialogs.data import DataDialog
+
         dialog = DataDialog(self._window, settings)
         dialog.chosen.connect(self._use_data)
         dialog.open()

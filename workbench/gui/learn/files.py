@@ -12,7 +12,6 @@ from workbench.declare import InputError
 from workbench.gui.common import preferences
 from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
-from workbench.gui.dialogs.results import file_stem
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS
 from workbench.teaching import LESSON_SUFFIX
@@ -126,7 +125,7 @@ class LessonFiles(QObject):
         return task
 
     def hand_in(self, answers: Answers) -> None:
-        name = file_stem(f"{answers.lesson.title} {answers.student}")
+        name = prompts.file_stem(f"{answers.lesson.title} {answers.student}")
         usual = preferences.last_folder() / f"{name}.pdf"
         if path := prompts.file_to_write(self._window, "Save your report", usual):
             self.told.emit("Writing your report…")

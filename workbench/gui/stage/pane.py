@@ -1,5 +1,8 @@
 """The stage's place in the window: the watched run, the game and the by-hand mode."""
 
+import functools
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
@@ -8,10 +11,12 @@ from workbench.analysis.stage.director import bare_shot, cast
 from workbench.experiment import Experiment
 from workbench.gui.common.widgets import Choice, column, holder, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
-from workbench.gui.stage.by_hand import ByHandPanel
-from workbench.gui.stage.game import GamePanel
 from workbench.gui.stage.view import StageView
 from workbench.plots.stage.motion import LEISURELY
+
+if TYPE_CHECKING:
+    from workbench.gui.stage.by_hand import ByHandPanel
+    from workbench.gui.stage.game import GamePanel
 
 WATCH, PLAY, BY_HAND = range(3)
 _NARROWEST = 440
@@ -36,16 +41,13 @@ class StagePane(QWidget):
         self._seeks = 0  # as the request counted them when the mode was chosen
         self.view = StageView()
         self.view.set_rows(0)
-        self.game = GamePanel()
-        self.by_hand = ByHandPanel()
         self._pages = QStackedWidget()
+        self._pages.addWidget(self.view)
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.modes.setAccessibleName("Who pulls")
         self.modes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        pages = {"One run": self.view, "Play it yourself": self.game, "By hand": self.by_hand}
-        for name, page in pages.items():
+        for name in ("One run", "Play it yourself", "By hand"):
             self.modes.addTab(name)
-            self._pages.addWidget(page)
         self.modes.currentChanged.connect(self._on_mode)
         self.rows = Choice("Agents on the stage", "The watched agent comes first.")
         self.rows.offer(_ROW_CHOICES, 0)
@@ -63,6 +65,28 @@ class StagePane(QWidget):
         transport.updated.connect(self._show_snapshot)
         transport.commanded.connect(self._on_commanded)
         transport.document.replaced.connect(self.show_watch)
+
+    @functools.cached_property
+    def game(self) -> "GamePanel":
+        from workbench.gui.stage.game import GamePanel
+
+        game = GamePanel()
+        self._pages.addWidget(game)
+        return game
+
+    @functools.cached_property
+    def by_hand(self) -> "ByHandPanel":
+        from workbench.gui.stage.by_hand import ByHandPanel
+
+        by_hand = ByHandPanel()
+        self._pages.addWidget(by_hand)
+        return by_hand
+
+    def _page(self, mode: int) -> QWidget:
+        """Each is made when it is first wanted, to keep the launch short."""
+        if mode == WATCH:
+            return self.view
+        return self.game if mode == PLAY else self.by_hand
 
     def minimumSizeHint(self) -> QSize:
         return QSize(_NARROWEST, super().minimumSizeHint().height())
@@ -83,7 +107,7 @@ class StagePane(QWidget):
     def _on_mode(self, mode: int) -> None:
         transport = self._transport
         experiment = transport.request.experiment or transport.request.swept
-        self._pages.setCurrentIndex(mode)
+        self._pages.setCurrentWidget(self._page(mode))
         self._switches.setVisible(mode == WATCH)
         self._seeks = transport.request.seeks
         if mode != WATCH and transport.is_running:
