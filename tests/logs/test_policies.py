@@ -139,6 +139,8 @@ def test_weights_turn_a_misleading_log_round():
     assert weighted.arms["mean"] == pytest.approx([0.3, 0.225], abs=0.03)
     assert weighted.arms["n"].sum() == 8000
     assert weighted.personalising.startswith("No sign that")
+    blind = values(analysed(log.assign(coin=log.index % 2), context="coin"))
+    assert blind.loc["learned", "rows"].tolist() == blind.loc["always 0", "rows"].tolist()
 
     unknown = analysed(log, propensity="none", context="who")
     assert unknown.winner is None

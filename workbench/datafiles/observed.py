@@ -113,12 +113,12 @@ class Observed:
         from workbench.datafiles import assignment, evidence  # SciPy is slow to import
 
         log = self.clean
+        if isinstance(log, Log) and (found := assignment.misfit(log)):
+            return found
         if isinstance(log, Log) and log.is_skewed:
             pooled = log.fair_tally(np.zeros(len(log.reward), np.int8)).pooled()
             entries = (log.arms.codes, log.reward, log.weight, log.row)
             plain = tally(len(self.labels), *entries[:3], np.zeros(len(log.reward), np.int8))
-            if found := assignment.misfit(log):
-                return found
             if found := evidence.lone_reward(self.labels, plain.pooled(), *entries):
                 return found
             is_noise = evidence.is_tally_noise(pooled, evidence.two_values(log.reward))

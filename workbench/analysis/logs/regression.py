@@ -13,6 +13,7 @@ from workbench.datafiles.table import Flags, Floats, Labels, Whole
 
 _LEAST_RIDGE = 20.0  # rows' worth of belief that an arm is like the others
 _SHARED_RIDGE = 1.0
+_HEAVIEST = 20.0  # times the mean weight of an arm's rows
 _MOST_BANDED = 10  # columns of numbers
 _MOST_COMBINED = 100  # segments
 _VALUES_AT_ONCE = 2**21
@@ -43,6 +44,7 @@ class Regression:
         # Ties go to the arm that the file has first, so that its name plays no part.
         self._order = np.argsort([one[0] for one in by_arm])
         ridge = _ridge(rows, self.origin)
+        self._weight = _fair_weights(rows)
         nothing = np.zeros((FOLDS, self._width))
         self._shared = self._fit(np.arange(len(rows.arm)), nothing, _SHARED_RIDGE)
         self._of_arms = np.stack([self._fit(one, self._shared, ridge) for one in by_arm], axis=-1)
@@ -76,7 +78,7 @@ class Regression:
         folds = rows.fold[indices]
         for fold in range(FOLDS):
             for piece in self._pieces(indices[folds == fold], 1):
-                features, count = self._features(piece), rows.count[piece]
+                features, count = self._features(piece), self._weight[piece]
                 grams[fold] += features.T @ (features * count[:, None])
                 sums[fold] += features.T @ (count * (rows.reward[piece] - self.origin))
         gram, total = grams.sum(0), sums.sum(0)
@@ -144,6 +146,15 @@ class Regression:
         for fold, piece, examples, place in self._distinct():
             found[piece] = (self._features(examples) @ self._of_arms[fold, :, arm])[place]
         return found
+
+
+def _fair_weights(rows: Rows) -> Floats:
+    """By 1/propensity, since the log's rule may have seen more than the context holds."""
+    weight = 1 / rows.chance
+    weight *= (np.bincount(rows.arm, rows.count) / np.bincount(rows.arm, rows.count * weight))[
+        rows.arm
+    ]
+    return np.asarray(np.minimum(weight, _HEAVIEST) * rows.count)
 
 
 def _ridge(rows: Rows, mean: float) -> float:

@@ -28,7 +28,7 @@ def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) 
     """Whether choosing by the context would have paid: a headline, and its reason."""
     if found.best_arm is None:
         flaw = _FLAWS[found.always[0].flaw]
-        return UNKNOWN, f"No variant can be valued. For {quoted(labels[0])}, {flaw}."
+        return UNKNOWN, f"No variant can be valued. Take {quoted(labels[0])}: {flaw}."
     if found.learned.flaw:
         return UNKNOWN, f"A rule was learned from it, but {_FLAWS[found.learned.flaw]}."
     best, gain = found.always[found.best_arm], found.gain
