@@ -2,10 +2,12 @@
 
 import pytest
 
-from tests.gui.driving import click, dialog, settle, until
+from tests.gui.driving import click, dialog, run_to_end, settle, until
 from tests.gui.importing import click_answer, drop, give_role
 from tests.logs.making import made_log
+from workbench.analysis.watch import explain
 from workbench.gui.dialogs.data import DataDialog
+from workbench.gui.panels.leaderboard import Leaderboard
 
 
 @pytest.fixture
@@ -67,3 +69,22 @@ def test_a_label_makes_a_classification_testbed(window, previewed):
     assert not page.isVisible()
     window.document.history.undo()
     assert window.document.testbed["kind"] == "gaussian"
+
+
+def test_a_replayed_log_ranks_and_explains_by_reward(new_window):
+    window = new_window("shop")
+    window.document.set(("runs",), 16, "fewer runs")
+    window.commands["compare"].trigger()
+    run_to_end(window)
+    table = window.findChild(Leaderboard).table
+    until(lambda: table.rowCount() == 3)
+    headings = [table.horizontalHeaderItem(at).text() for at in range(table.columnCount())]
+    assert headings == ["Agent", "Reward ▾"]
+    assert table.item(0, 0).text() == "Per segment"
+
+    window.transport.watch(1, "best")
+    settle(window)
+    watch = window.transport.snapshot.watch
+    assert watch.run == window.transport.snapshot.outcomes[1].score("reward").argmax()
+    assert "Truth" not in explain(watch).columns
+    assert explain(watch).outcome.endswith("from a row of the log with this arm.")

@@ -202,8 +202,8 @@ def test_regret_and_truth_may_be_unknown(scene):
     record = replace(watch.record, truth=watch.record.truth * np.nan)
     history = replace(watch.history, truth=watch.history.truth * np.nan)
     unknown = replace(unknown, watch=replace(watch, record=record, history=history))
-    for name in ("regret", "spread"):
-        assert PLOTS[name].figure(unknown).empty.startswith("Regret is unknown")
+    assert PLOTS["regret"].figure(unknown).empty.startswith("Regret is unknown")
+    assert PLOTS["spread"].figure(unknown).x.label == "Reward"
     figures = figures_of(unknown, "all")
     assert not any("truth" in figure.caption or "Best" in figure.caption for figure in figures)
     assert np.ptp(pixels(image(figures, Page(900, 600)))) > 0

@@ -47,7 +47,12 @@ def columns_for(experiment: Experiment | None) -> list[str]:
         idle.append(RETURN)
     if experiment is None or not experiment.has_stop_rules:
         idle += OF_STOPPING
-    return [name for name in COLUMNS if name not in _columns_of(*idle)]
+    names = [name for name in COLUMNS if name not in _columns_of(*idle)]
+    if experiment is None or any(cell.problem.has_truth for cell in experiment.cells):
+        return names
+    cells = experiment.cells
+    known = [one for one in SCORES.values() if any(one.applies(c.problem, c.agent) for c in cells)]
+    return [name for name in names if name == "Agent" or name in _columns_of(*known)]
 
 
 @dataclass(frozen=True)

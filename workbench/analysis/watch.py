@@ -21,8 +21,9 @@ RECENT_PULLS = 50
 
 
 def run_by_rank(outcome: Outcome, rank: str) -> int:
-    """From 0, by regret."""
-    order = np.argsort(outcome.score("regret"), kind="stable")
+    """From 0, by regret; where that is unknown, by reward."""
+    losses = outcome.score("regret") if outcome.cell.problem.has_truth else -outcome.score("reward")
+    order = np.argsort(losses, kind="stable")
     return int(order[(len(order) - 1) * RANKS.index(rank) // 2])
 
 
@@ -106,6 +107,10 @@ def explain(watch: Watch) -> Explanation:
     cost = f"an arm {numeral(gap)} below the best arm's mean" if gap else "a best arm"
     if watch.cell.problem.features:
         cost += " for this context"
+    if watch.cell.problem.has_truth:
+        columns["Truth"] = record.truth
+    else:
+        cost = "a row of the log with this arm"
     verb = "exploited" if exploited else "explored"
     return Explanation(
         arm,
@@ -114,7 +119,7 @@ def explain(watch: Watch) -> Explanation:
         working,
         f"Reward {numeral(record.reward)}, from {cost}.",
         update,
-        columns | {"Truth": record.truth},
+        columns,
     )
 
 

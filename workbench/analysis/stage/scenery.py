@@ -80,7 +80,8 @@ def empty_shot(
         span = testbed.likely(experiment.steps)
     note = ""
     if len(arms) < len(names):
-        note = f"{len(arms)} of {len(names):,} arms: the best, the latest and the most pulled"
+        best = "" if np.isnan(means).all() else "the best, "
+        note = f"{len(arms)} of {len(names):,} arms: {best}the latest and the most pulled"
     return Shot(
         step=step,
         arms=arms,

@@ -16,6 +16,7 @@ from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_at
 from workbench.testbeds import TESTBEDS
+from workbench.testbeds.from_file import FromFile
 
 
 class TestbedPanel(QWidget):
@@ -62,7 +63,7 @@ class TestbedPanel(QWidget):
 
     def _on_kind_chosen(self) -> None:
         kind = self.kind.value()
-        if kind == "data":
+        if issubclass(TESTBEDS.find(kind), FromFile):
             self._refresh()
             self.data_requested.emit()
         elif kind != self._document.testbed["kind"]:
@@ -79,7 +80,7 @@ class TestbedPanel(QWidget):
             [(kind, one.title or kind) for kind, one in TESTBEDS.members.items()], spec.kind
         )
         self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}"))
-        self.columns.setVisible(spec.kind == "data")
+        self.columns.setVisible(issubclass(spec, FromFile))
         if (spec, path) != self._form_key or self.form is None:
             if self.form:
                 self.form.discard()

@@ -97,3 +97,17 @@ USUAL |= {
         (side_by_side("reward", "regret", "confusion", "estimates"), 27),
     ),
 }
+# A replayed log has no regret and no optimal arm.
+_TABLES_AND_SPREAD = across((tabs("leaderboard differences"), 67), (tabs("spread"), 33))
+_ON_A_LOG = {
+    "watch": swapped(USUAL["watch"], "optimal", "pulls"),
+    "watch with a context": across(
+        (down((tabs("map"), 62), (tabs("reward"), 38)), 50),
+        (down((tabs("stage"), 46), (tabs("why pulls estimates"), 54)), 50),
+    ),
+    "compare": down((tabs("reward"), 56), (_TABLES_AND_SPREAD, 44)),
+    "study": down(
+        (across((tabs("study"), 67), (tabs("reward"), 33)), 62), (_TABLES_AND_SPREAD, 38)
+    ),
+}
+USUAL |= {f"{name} on a log": layout for name, layout in _ON_A_LOG.items()}
