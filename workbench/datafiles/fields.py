@@ -30,7 +30,8 @@ class Fields:
         self._path = path
         self._width = width
         self._missing = missing
-        if path.stat().st_size < _FITS_IN_MEMORY:
+        self._is_small = path.stat().st_size < _FITS_IN_MEMORY
+        if self._is_small:
             self._database = connect(threads=1)
         else:  # on disk, the memory that it takes has a limit
             self._database = connect(
@@ -54,6 +55,8 @@ class Fields:
                 strict_mode = false, parallel = false, buffer_size = 2100000)""",
             {"path": str(self._path), "delim": separator, "columns": columns, "spaces": " \t\xa0"},
         ).fetchall()
+        if not self._is_small and self._width <= _WIDE:  # queries need less than loading did
+            self._database.execute(f"CHECKPOINT; SET memory_limit = '{6 + 2 * self._width}MB'")
         self.size: int = max(rows - self.first_row + 1, 0)
         self.kept: NDArray[np.bool_] = self._fetch("NOT blank", bool)
 
