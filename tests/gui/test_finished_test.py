@@ -59,6 +59,8 @@ def test_the_split_and_the_periods_can_be_given(window, analysed):
     settle(window)
     assert "split is not as planned" in page.headline.text()
     assert not page.fault.isVisible()
+    saved = window.document.experiment().testbed
+    assert (saved.split, saved.period) == ("90, 10", "week")
 
 
 def test_with_no_data_the_page_invites_some(window):

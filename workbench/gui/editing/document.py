@@ -31,6 +31,7 @@ class Document(Draft):
         super().__init__(Experiment, parent)
         self.path: Path | None = None
         self.file_digest: str | None = None  # of that file, as it was last read or saved here
+        self.is_edited_in_place = False
         self._borrowed_title: str | None = None
         self._testbed_at = 0
         self._checker = Task(self)
@@ -53,6 +54,14 @@ class Document(Draft):
         if borrowed and any(path[:1] == ("testbed",) for path in values):
             values = {("title",): None, ("description",): None, **values}
         super().update(values, text, gesture)
+
+    def update_in_place(self, values: Mapping[KeyPath, Any], text: str) -> None:
+        """For a page that shows the result itself, so that the window stays on it."""
+        self.is_edited_in_place = True
+        try:
+            self.update(values, text)
+        finally:
+            self.is_edited_in_place = False
 
     def file_has_changed(self) -> bool:
         """Whether another program has written to the file since it was read or saved here."""

@@ -40,6 +40,7 @@ from workbench.testbeds.data import Data
 
 _WIDEST = 940
 _MOST_LISTED = 200
+_CHOICES = ("control", "split", "period")
 _FILE_ORDER = (None, "the file's order")
 _INVITATION = (
     "Drop your test's data on this window: a log with a row for each visitor, or a workbook of "
@@ -47,12 +48,12 @@ _INVITATION = (
 )
 
 
-def _analysed(
-    testbed: dict[str, Any], control: str | None, split: str | None, period: str | None
-) -> Analysis:
+def _analysed(testbed: dict[str, Any]) -> Analysis:
     data = TESTBEDS.parse(testbed)
     assert isinstance(data, Data)
-    return Analysis(data, control if control in data.arm_names() else None, split, period)
+    if data.control not in (None, *data.arm_names()):  # the file's arms have changed
+        data = data.replace(control=None)
+    return Analysis(data)
 
 
 def _spare_columns(data: Data) -> list[str]:
@@ -81,7 +82,8 @@ class FinishedTest(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._file: object = None  # that the choices below were made for
+        self._file: object = None  # the keys that read what is shown
+        self._periods: list[str] = []
         self._is_stale = True
         self.analysis: Analysis | None = None
         self._analyser = Task(self)
@@ -120,9 +122,9 @@ class FinishedTest(QWidget):
         self.split.setMaximumWidth(120)
         self.split.setAccessibleName("Planned split")
         self.split.setToolTip(tip("Each variant's planned share of the traffic, such as 90, 10."))
-        self.control.activated.connect(self._analyse)
-        self.period.activated.connect(self._analyse)
-        self.split.editingFinished.connect(self._analyse)
+        self.control.activated.connect(lambda: self._choose("control", self.control.value()))
+        self.period.activated.connect(lambda: self._choose("period", self.period.value()))
+        self.split.editingFinished.connect(lambda: self._choose("split", self.split.text().strip()))
         self.report_button = button(
             "Write the report…", self.write_report, "One page to pass on, and the table as CSV."
         )
@@ -152,7 +154,11 @@ class FinishedTest(QWidget):
         return _sheet(top, self._parts, choices, self.fault)
 
     def _on_split_was_fixed(self) -> None:
-        self._document.set(("testbed", "propensity"), SHARES, "say that the split was fixed")
+        self._choose("propensity", SHARES)
+
+    def _choose(self, key: str, value: str | None) -> None:
+        path = (*self._document.testbed_path, key)
+        self._document.update_in_place({path: value or None}, f"change the {key}")
 
     def _on_edited(self) -> None:
         self._is_stale = True
@@ -165,20 +171,20 @@ class FinishedTest(QWidget):
 
     def _analyse(self) -> None:
         self._is_stale = False
-        testbed = self._document.get(("testbed",), {})
+        testbed = self._document.testbed
         if testbed.get("kind") != Data.kind or not testbed.get("file"):
             self._analyser.cancel()
             self._file = None
             self._show_message(_INVITATION, has_file=False)
             return
-        if testbed != self._file:
-            self._file = testbed
-            self.control.offer([], None)
-            self.period.offer([_FILE_ORDER], None)
-            self.split.clear()
+        file = {key: value for key, value in testbed.items() if key not in _CHOICES}
+        if file != self._file:
+            self._file = file
+            self._periods = []
             self._show_message(f"Reading {Path(testbed['file']).name}…", has_file=False)
-        choices = self.control.value(), self.split.text().strip() or None, self.period.value()
-        self._analyser.start(functools.partial(_analysed, testbed, *choices))
+        self.split.setText(str(testbed.get("split") or ""))
+        self._on_columns_listed(self._periods)
+        self._analyser.start(functools.partial(_analysed, testbed))
 
     def _show_message(self, text: str, has_file: bool) -> None:
         self.analysis = None
@@ -224,7 +230,9 @@ class FinishedTest(QWidget):
         self._pages.setCurrentIndex(1)
 
     def _on_columns_listed(self, names: list[str]) -> None:
-        self.period.offer([_FILE_ORDER, *((name, name) for name in names)], self.period.value())
+        self._periods = names
+        chosen = self._document.testbed.get("period")
+        self.period.offer([_FILE_ORDER, *((name, name) for name in names)], chosen)
 
     def write_report(self) -> None:
         if self.analysis and (done := write_report(self, self.analysis)):

@@ -82,7 +82,7 @@ class Workspaces(QStackedWidget):
         leave.activated.connect(self.toggle_presenting)
         transport.commanded.connect(self._on_commanded)
         transport.document.replaced.connect(self.return_to_experiment)
-        transport.document.history.indexChanged.connect(self.return_to_experiment)
+        transport.document.history.indexChanged.connect(self._on_edited)
 
     @property
     def shows_experiment(self) -> bool:
@@ -145,6 +145,10 @@ class Workspaces(QStackedWidget):
     def remember(self) -> None:
         self._keep_layout()
         preferences.remember(layouts=self._layouts)
+
+    def _on_edited(self) -> None:
+        if not self._transport.document.is_edited_in_place:
+            self.return_to_experiment()
 
     def _on_commanded(self) -> None:
         """A study opens in Compare, and a setting that is taken out of it in Watch."""
