@@ -5,14 +5,18 @@ import json
 import numpy as np
 
 import workbench
+from workbench.analysis.watch import Watch
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
+from workbench.engine.tracer import Tracer
 from workbench.gui.gallery.page import experiment_files
 from workbench.gui.gallery.pictures import THUMBNAILS
 from workbench.plots.catalogue import PLOTS
+from workbench.plots.maps.marks import Borders, Region
+from workbench.plots.maps.parts import wash
 from workbench.plots.marks import Line, Points
 from workbench.plots.scene import Scene
-from workbench.plots.theme import agent_colours
+from workbench.plots.theme import LIGHT, agent_colours
 
 POINTS, MOST_PULLS = 48, 10**8
 CURVES = {
@@ -26,7 +30,9 @@ CURVES = {
     "change-detection": "optimal",
     "tie-game": "optimal",
     "fixed-budget": "optimal",
+    "exercise-2-10": "optimal",
 }
+MAPS = {"linear-contest": (20, 100, 1000), "wheel": (30, 200, 2000), "ring": (15, 100, 1000)}
 
 
 def over_steps(outcome, name):
@@ -66,15 +72,56 @@ def in_thousandths(values, of_all):
     return np.round(1000 * (np.asarray(values) - low) / (high - low)).astype(int).tolist()
 
 
+def simplified(points, tolerance=0.006):
+    """Ramer, Douglas and Peucker's method."""
+    start, way = points[0], points[-1] - points[0]
+    shares = np.clip((points - start) @ way / (way @ way or 1), 0, 1)
+    away = np.hypot(*(points - start - shares[:, None] * way).T)
+    furthest = away.argmax()
+    if away[furthest] < tolerance:
+        return points[[0, -1]]
+    return np.concatenate([simplified(points[: furthest + 1])[:-1], simplified(points[furthest:])])
+
+
+def maps_of(path):
+    """The first agent's policy map at three steps, side by side."""
+    experiment = workbench.load(path)
+    cell, kept = experiment.cells[0], []
+    tracer = Tracer(experiment, cell, 0)
+    arms = {wash(arm, LIGHT): arm for arm in range(cell.problem.arms)}
+    for place, step in enumerate(MAPS[path.stem]):
+        figure = PLOTS["map"].figure(Scene(experiment, watch=Watch.of(tracer, cell, step)))
+        low, high = np.transpose([figure.x.span, figure.y.span])
+        for mark in figure.marks:
+            if isinstance(mark, Region) and mark.rings:
+                entry, paths = {"arm": arms.get(mark.colour)}, mark.rings
+            elif isinstance(mark, Borders) and mark.name:
+                entry, paths = {"border": True}, mark.paths
+            else:
+                continue
+            squares = (
+                simplified(np.clip((one - low) / (high - low), -0.02, 1.02)) for one in paths
+            )
+            placed = ((one * (0.315, 1) + (0.3425 * place, 0)) * 1000 for one in squares)
+            kept.append(entry | {"paths": [np.round(one).astype(int).tolist() for one in placed]})
+    return kept
+
+
+def entry_of(path):
+    if path.stem in MAPS:
+        return maps_of(path)
+    curves = curves_of(path)
+    every_x = np.concatenate([x for _, x, _ in curves])
+    every_y = np.concatenate([y for _, _, y in curves])
+    return [
+        {"colour": colour, "x": in_thousandths(x, every_x), "y": in_thousandths(y, every_y)}
+        for colour, x, y in curves
+    ]
+
+
 def remake():
     lines = []
     for path in experiment_files():
-        curves = curves_of(path)
-        every_x = np.concatenate([x for _, x, _ in curves])
-        every_y = np.concatenate([y for _, _, y in curves])
-        kept = [
-            {"colour": colour, "x": in_thousandths(x, every_x), "y": in_thousandths(y, every_y)}
-            for colour, x, y in curves
-        ]
+        kept = entry_of(path)
         lines.append(f'"{path.stem}": {json.dumps(kept, separators=(",", ":"))}')
     THUMBNAILS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

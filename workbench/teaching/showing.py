@@ -127,7 +127,8 @@ def _veiled(figure: Figure, given: Sequence[str]) -> Figure:
     y = figure.y
     if y.span is None and not any(len(mark.reach(None)[1]) for mark in marks):
         y = Axis(y.label, names={})
-    return Figure(figure.title, _covering(figure.x, figure.marks), y, marks)
+    x = _covering(figure.x, figure.marks)
+    return Figure(figure.title, x, y, marks, is_square=figure.is_square)
 
 
 def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:

@@ -13,6 +13,8 @@ import numpy as np
 
 from workbench.folders import RESOURCES
 from workbench.plots.figure import Figure
+from workbench.plots.maps.marks import Borders, Region
+from workbench.plots.maps.parts import wash
 from workbench.plots.marks import Area, Bars, Line, Mark, Points
 from workbench.plots.scale import Axis
 from workbench.plots.theme import AGENT_COLOURS, Theme
@@ -36,17 +38,19 @@ def result_of(name: str, theme: Theme) -> Figure:
     """`name` is that of a preset or an example, without its suffix."""
     if name not in _thumbnails():
         return arms(theme)
-    return _bare(
-        [
-            Line(
-                colour=theme.legible(curve["colour"]),
-                x=np.array(curve["x"]) / 1000,
-                y=np.array(curve["y"]) / 1000,
-                width=1.8,
-            )
-            for curve in _thumbnails()[name]
-        ]
-    )
+    return _bare([_mark(entry, theme) for entry in _thumbnails()[name]])
+
+
+def _mark(entry: dict[str, Any], theme: Theme) -> Mark:
+    """A curve, or a part of a policy map. Places are stored in thousandths."""
+    if "paths" not in entry:
+        x, y = (np.array(entry[axis]) / 1000 for axis in "xy")
+        return Line(colour=theme.legible(entry["colour"]), x=x, y=y, width=1.8)
+    paths = [np.array(path) / 1000 for path in entry["paths"]]
+    if "border" in entry:
+        return Borders(colour=theme.ink, paths=paths, width=0.9)
+    arm = entry["arm"]
+    return Region(colour=theme.paper if arm is None else wash(arm, theme), rings=paths)
 
 
 def arms(theme: Theme) -> Figure:
