@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, everyone
 from tests.core.helpers import build, det
-from workbench.engine import capacity
-from workbench.engine.parts import AgentPart, TestbedPart
+from workbench.engine import capacity, parts
 from workbench.engine.simulation import Simulation
 from workbench.experiment.storage import parse, to_toml
 
@@ -212,7 +211,9 @@ def assert_clean(read):
         message = "accepted"
         assert from_text(to_toml(experiment)) == experiment
         for cell in experiment.cells:
-            assert TestbedPart.of(cell.testbed).arms == AgentPart.of(cell).problem.arms > 0
+            assert (
+                parts.TestbedPart.of(cell.testbed).arms == parts.AgentPart.of(cell).problem.arms > 0
+            )
             assert cell.label
     assert message.isprintable()
 
