@@ -81,6 +81,7 @@ def test_a_replayed_log_ranks_and_explains_by_reward(new_window):
     headings = [table.horizontalHeaderItem(at).text() for at in range(table.columnCount())]
     assert headings == ["Agent", "Reward ▾"]
     assert table.item(0, 0).text() == "Per segment"
+    assert not window.docks.is_open("regret")
 
     window.transport.watch(1, "best")
     settle(window)

@@ -67,6 +67,7 @@ class Workspaces(QStackedWidget):
         self._was_study = False
         self._had_stops = False
         self._had_context = False
+        self._had_truth = True
         self._had_only_testbeds = False
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
@@ -158,10 +159,13 @@ class Workspaces(QStackedWidget):
         has_stops = transport.document.value.has_stop_rules
         only_testbeds = transport.document.value.swept == [TESTBED]
         has_context = self._had_context  # while the file of an edited testbed is being read
+        has_truth = self._had_truth
         if watched := transport.watched:
             has_context = watched.problem.features > 0
+            has_truth = watched.problem.has_truth
         before = self._was_study, self._had_stops, self._had_only_testbeds, self._had_context
-        if (transport.is_study, has_stops, only_testbeds, has_context) == before:
+        now = transport.is_study, has_stops, only_testbeds, has_context
+        if now == before and has_truth == self._had_truth:
             return
         if (
             transport.is_study != self._was_study
@@ -172,6 +176,7 @@ class Workspaces(QStackedWidget):
         self._was_study = transport.is_study
         self._had_stops = has_stops
         self._had_context = has_context
+        self._had_truth = has_truth
         self._had_only_testbeds = only_testbeds
         self._refresh()
 
@@ -198,6 +203,8 @@ class Workspaces(QStackedWidget):
             name += " with stops"
         if name == "study" and self._had_only_testbeds:
             name = "testbeds"
+        if not self._had_truth and f"{name} on a log" in USUAL:
+            return f"{name} on a log"
         is_large = self.size().expandedTo(_LARGE) == self.size()
         return f"large {name}" if is_large else name
 
