@@ -61,6 +61,11 @@ def test_copies_commit_at_different_steps_in_runs_side_by_side():
     assert len(set(regrets)) > 1
 
 
+def test_every_copy_of_hollands_agent_begins_each_stage():
+    record = played(wb.Segments(means=MEANS), wb.Holland(block=20, per_segment=True), 200)
+    assert record.choosing.stage.tolist() == [t // 20 + 1 for t in range(200)]
+
+
 def test_a_lone_segment_changes_nothing():
     testbed = wb.Segments(means=[[0.3, 0.5, 0.6]], batch=2, delay=1)
     agents = wb.Thompson(), wb.SlidingWindowUcb(window=7)

@@ -118,7 +118,7 @@ class Holland(Agent):
         π="3.14159…",
     )
     source = "Holland (1975), chapter 5"
-    run_fields = ("target", "leader", "squares")
+    run_fields = ("stage", "target", "leader", "squares")
     arm_fields = ("mean",)
     block: int = param(
         100, "Steps in a stage.", whole=True, low=4, slider=Slider(4, 1000, log=True)
@@ -137,15 +137,16 @@ class Holland(Agent):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        if (t - 1) % int(s.block) == 0:
-            s.target, s.leader = 0.0, NONE
+        stage = (t - 1) // int(s.block) + 1
+        if any_lane(s.stage != stage):  # a segment's copy may not be asked at a stage's first step
+            s.stage, s.target, s.leader = stage, 0.0, NONE
         if not any_lane(s.leader == NONE):
             s.reason = COMMITTED
             return s.leader
         fewest = fewest_rewards(s)
         due = (s.target == 0.0) & ((fewest >= 2.0) | (s.b != NONE))
         if any_lane(due):
-            end = ((t - 1) // int(s.block) + 1) * s.block
+            end = stage * s.block
             b_squared = _estimated_b_squared(s) if s.b == NONE else lanes(s.b * s.b)
             wanted = -floor(-holland_pulls(b_squared, end, s.arms))
             s.target = where(due, maximum(minimum(wanted, floor(end / s.arms)), 1.0), s.target)
