@@ -109,7 +109,9 @@ def main():
                 for peer in (with_numpy, with_jax)
             )
             agents = [{"kind": agent}]
-            ours = rate(workbench.Experiment(testbed=testbed, agents=agents, runs=runs, steps=steps))
+            ours = rate(
+                workbench.Experiment(testbed=testbed, agents=agents, runs=runs, steps=steps)
+            )
             ratios.append(ours / max(numpy, jax))
             size = " × ".join(f"{n:,}" for n in shape)
             print(f"| {size} | {agent} | {numpy:.2g} | {jax:.2g} | {ours:.3g} | {ratios[-1]:.1f} |")

@@ -16,6 +16,7 @@ from workbench.kernels.lanes import (
     Mask,
     State,
     any_lane,
+    first_lane,
     fma,
     lane_of,
     lane_sum,
@@ -77,8 +78,11 @@ def _prepare_large(s: State, slot: int) -> None:
 
 
 def _large_forms(s: State, size: int) -> None:
-    last = s.arms - 1
-    for run in range(runs_in(s)):
+    last, runs = s.arms - 1, runs_in(s)
+    # To and fro, so that each step begins with the matrices that the cache still holds.
+    is_reversed = int(first_lane(s.context_of)) % 2 == 1
+    for turn in range(runs):
+        run = runs - 1 - turn if is_reversed else turn
         matrices.outer_product(s.outer, s.phi[0], s.phi_across[0], size, run)
         inverses = s.inverse[run]
         for a in range(0, last, 2):
