@@ -53,6 +53,13 @@ def study():
     return build(testbed, wb.Ucb(c=wb.Sweep([1, 2])), wb.Thompson(), wb.Formula(), runs=70, steps=9)
 
 
+def test_a_python_testbed_and_its_horizons_travel_to_the_workers(cluster):
+    (pareto,) = wb.load_plugin(EXAMPLES / "pareto_testbed.py")
+    experiment = build(pareto(), wb.Ucb(), runs=10, steps=wb.Sweep([5, 9]))
+    remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    assert_same(remote.outcomes, wb.simulate(experiment).outcomes)
+
+
 def test_a_cluster_gives_the_local_numbers(cluster):
     remote = wb.simulate(study(), scheduler=cluster.scheduler_address)
     assert_same(remote.outcomes, wb.simulate(study()).outcomes)

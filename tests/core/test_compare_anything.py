@@ -131,7 +131,7 @@ def test_lists_words_schedules_and_drifts_can_be_swept(qapp, tmp_path):
     assert_each_is_as_alone(results)
     assert len({outcome.cell.label for outcome in results.outcomes}) == 30
     assert results.outcomes[2].cell.label == (
-        "ε-greedy, means = [0.1, 0.9], drift = none, ε = power(1, 0.5, 0)"
+        "ε-greedy, means = [0.1, 0.9], drift = none, ε = power(power = 0.5)"
     )
     results.save(tmp_path, png=True)
     assert (tmp_path / "study.png").exists()

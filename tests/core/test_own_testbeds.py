@@ -23,6 +23,7 @@ def define(tmp_path, body, base="wb.PythonTestbed"):
     return wb.load_plugin(tmp_path / "mine.py")[0]
 
 
+PAY = "def pay(s, arm, mean, t, luck):\n    return "
 NOISY = """\
 sd: float = 1.0
 def start(self, rng):
@@ -165,9 +166,16 @@ def test_a_compiled_testbed_reads_its_parameters_and_moves(qapp, tmp_path):
         build(mine, wb.Thompson())
 
 
-def test_a_compiled_slip_names_the_testbed_and_its_line(tmp_path):
-    body = "def pay(s, arm, mean, t, luck):\n    return s.means[t]\n"
-    with pytest.raises(wb.InputError, match=r"the testbed mine, at step 2: .*mine.py, line 6"):
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (PAY + "s.means[t]", r"the testbed mine, at step 2: .*mine.py, line 6"),
+        (PAY + "sqrt(mean + 2.5 - t)", r"at step [34], .* not a finite number .*mine.py, line 5"),
+        ("pass", "Mine needs a rule pay"),
+    ],
+)
+def test_a_compiled_slip_names_the_testbed_and_its_line(tmp_path, body, message):
+    with pytest.raises(wb.InputError, match=message):
         run(define(tmp_path, body, "Family")(means=[0, 1]), wb.Greedy())
 
 

@@ -1,10 +1,17 @@
 """Several testbeds, typed sweeps, users' testbeds and the benchmark, in the window."""
 
+import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 
 import workbench as wb
-from tests.gui.driving import choose, click, enter, run_to_end, settle, until
+from tests.docs.test_docs import ROOT, blocks
+from tests.gui.driving import choose, click, dialog, enter, pixels, run_to_end, settle, until
+from tests.gui.test_print import centimetres_of, texts_of
 from workbench.folders import RESOURCES
+from workbench.gui.dialogs import prompts
+from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.forms.typed import read, shown
 
 
@@ -127,3 +134,42 @@ def test_the_selected_agent_is_put_to_the_benchmark(window):
     run_to_end(window)
     assert window.document.value.names()[0] == "UCB, c = 2"
     assert len(panel_titles(window)) == 12
+
+
+def test_the_first_page_gives_its_figure_in_python_and_in_the_window(
+    new_window, answer, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (example,) = blocks(ROOT / "docs" / "research.md", "python")
+    assert len(example.splitlines()) < 30
+    names = {"__name__": "example"}
+    exec(example.replace("runs=50", "runs=8, steps=60"), names)
+    assert centimetres_of(tmp_path / "regret.pdf")[0] == pytest.approx(8.5, abs=0.02)
+    assert r"\toprule" in (tmp_path / "ranks.tex").read_text(encoding="utf-8")
+    options = {"size": "column", "panels": names["panels"][1:], "title": "", "caption": ""}
+    for name in ("python.png", "python.svg"):
+        names["results"].save_plot("regret", name, **options)
+    assert texts_of(tmp_path / "python.svg")["Step"] == pytest.approx(8, rel=0.002)
+
+    window = new_window()
+    window.agents.add("formula")
+    enter(window.agents.form.fields["index"].entry, names["mine"].index)
+    window.agents.list.currentItem().setText("mine")
+    answer("ask", prompts.Button.Discard)
+    window.commands["benchmark"].trigger()
+    enter(window.setup.fields["runs"].entry, "8")
+    enter(window.setup.fields["steps"].entry, "60")
+    run_to_end(window)
+    window.commands["picture"].trigger()
+    form = dialog(window, PictureDialog)
+    form.plot.setCurrentText("Regret")
+    form.page.size.setCurrentText("One column")
+    form.edits.title.clear()
+    form.edits.caption.clear()
+    for title in options["panels"]:
+        (item,) = form.edits.panels.findItems(title, Qt.MatchFlag.MatchExactly)
+        item.setCheckState(Qt.CheckState.Checked)
+    form.save(tmp_path / "window.png")
+    settle(window)
+    drawn, saved = (QImage(str(tmp_path / f"{name}.png")) for name in ("window", "python"))
+    assert np.array_equal(pixels(drawn), pixels(saved))

@@ -18,6 +18,7 @@ from workbench.analysis.verdicts import differences
 from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import BIAS, REGRET, REWARD, SCORES
+from workbench.experiment.sweeps import STEPS
 
 MOST_RIVALS = 40
 MEAN_RANK = "Mean rank"
@@ -138,7 +139,14 @@ class Ranks:
             if len(self._complete) < len(self.groups):
                 notes.append(f"The mean is over the {len(self._complete)} rows that rank everyone.")
         note = " ".join([*notes, *more_notes])
-        return TextTable(["Testbed", *self.agents], rows, 1, frozenset(bold), note, self.numbers())
+        return TextTable(
+            [self._heading, *self.agents], rows, 1, frozenset(bold), note, self.numbers()
+        )
+
+    @property
+    def _heading(self) -> str:
+        shared = next(iter(self.groups[0].values())).cell.shared
+        return "Horizon" if shared.keys() == {STEPS} else "Testbed"
 
     def legend(self, sd: bool) -> str:
         runs = next(iter(self.groups[0].values())).scores.shape[1]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.bins import EXACT_STEPS, bin_of, row_count
+from workbench.engine import faults
+from workbench.engine.bins import EXACT_STEPS, bin_of, row_count, row_steps
 from workbench.engine.driver import drive
 from workbench.engine.jobs import ROW_SUMS_BYTES, Progress
 from workbench.engine.plan import Plan
@@ -70,6 +71,8 @@ class Cohort:
         """Take in what each strip has recorded, up to step `last`."""
         for agent in range(len(self.plan.agents)):
             self._merge_curves(agent, progress, last)
+            if self.plan.testbed.is_users_own:
+                self._check_rewards(agent, last)
         if scores := [one.scores for one in progress if one.scores is not None]:
             self._scores = np.concatenate(scores, axis=2)[:, :, : self.plan.runs]
             for part, rows in zip(self.plan.agents, self._scores, strict=True):
@@ -79,6 +82,13 @@ class Cohort:
         self.strips = [one.strip for one in progress]
         self.step = last
         self.torn = False
+
+    def _check_rewards(self, agent: int, last: int) -> None:
+        """Looking at the sums costs a compiled testbed nothing for each pull."""
+        first_row = bin_of(self.step + 1)[0]
+        rewards = self._curves[agent, first_row : row_count(last), CURVE_COLUMNS.index("reward")]
+        for row in np.flatnonzero(~np.isfinite(rewards))[:1]:
+            raise faults.bad_reward(self.plan, int(row_steps(last)[first_row + row]))
 
     def _merge_curves(self, agent: int, progress: Sequence[Progress], last: int) -> None:
         curves = self._curves[agent, bin_of(self.step + 1)[0] : row_count(last)]

@@ -61,6 +61,14 @@ def stray_index(plan: Plan, job: Job, slip: traceback.TracebackException | None)
     return InputError(f"{who}: {frame.filename}, line {frame.lineno}: {slip}")
 
 
+def bad_reward(plan: Plan, step: int) -> InputError:
+    code = plan.testbed.rules.pay.__code__
+    return InputError(
+        f"{plan.testbed.name}: at step {step:,}, pay gave a reward that is not a finite number "
+        f"({code.co_filename}, line {code.co_firstlineno})"
+    )
+
+
 def no_match(plan: Plan, job: Job) -> InputError:
     return InputError(
         f"{plan.agents[job.agent_index].name}: at step {job.step:,} it chose the logged arm in "

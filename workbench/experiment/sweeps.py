@@ -99,12 +99,14 @@ def _in_full(value: Any) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_in_full, value))}]"
     if isinstance(value, dict):
-        return ", ".join(f"{name} = {_in_full(item)}" for name, item in value.items())
+        return f"({', '.join(f'{name} = {_in_full(item)}' for name, item in value.items())})"
     if isinstance(value, Spec):
-        return f"{value.kind}({', '.join(_in_full(getattr(value, n)) for n in value.params())})"
+        given = {name: getattr(value, name) for name in value.params()}
+        changed = {name: one for name, one in given.items() if one != value.default(name)}
+        return value.kind + _in_full(changed) if changed else value.kind
     if isinstance(value, float | int) and not isinstance(value, bool):
         return repr(value).removesuffix(".0")
-    return "–" if value is None else describe(value)
+    return describe(value)
 
 
 def _for_tables(values: Sequence[Any]) -> list[float | str]:

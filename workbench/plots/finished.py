@@ -46,6 +46,7 @@ class PlotOptions(TypedDict, total=False):
     log_y: bool | None
     labels: str | None
     names: Mapping[str, str]
+    panels: Sequence[str]
 
 
 def most_telling(agents: list[Agent]) -> int:

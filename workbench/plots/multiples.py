@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from workbench.experiment.sweeps import STEPS
 from workbench.plots.figure import Figure
 from workbench.plots.scene import Scene
 from workbench.plots.words import sentences
@@ -17,11 +18,14 @@ def per_testbed(scene: Scene, draw: Callable[[Scene], Figure]) -> Figure:
         return draw(scene)
     if len(parts) == 1 and not scene.experiment.testbeds:
         figure = draw(parts[0])
-        figure = replace(figure, caption=sentences(f"{parts[0].testbed_label}.", figure.caption))
+        if parts[0].outcomes[0].cell.shared.keys() != {STEPS}:
+            figure = replace(
+                figure, caption=sentences(f"{parts[0].testbed_label}.", figure.caption)
+            )
     else:
         figure = side_by_side([(part.testbed_label, draw(part)) for part in parts[:MOST_PANELS]])
     captions = [figure.caption]
-    if scene.experiment.horizons and figure.panels:
+    if scene.experiment.horizons and not figure.empty:
         captions.append("At the longest horizon.")
     if len(parts) > MOST_PANELS:
         captions.append(f"The first {MOST_PANELS} of {len(parts):,} testbeds and their settings.")

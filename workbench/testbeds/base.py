@@ -137,6 +137,8 @@ class Testbed(Spec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.pay is Testbed.pay and type(self).rules is Testbed.rules:
+            raise InputError(f"{type(self).__name__} needs a rule pay(s, arm, mean, t, luck)")
         if self.name is not None and not self.name.strip():
             raise refuse("name", "must not be empty", name=None)
 

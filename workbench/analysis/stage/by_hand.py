@@ -80,7 +80,7 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
 
 def _scenery(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Shot:
     """With room for every reward. Pulls that the testbed could not give are refused."""
-    arms, most = cell.problem.arms, min(MOST_PULLS, experiment.steps)
+    arms, most = cell.problem.arms, min(MOST_PULLS, cell.steps)
     if arms > MOST_ON_SHOW:
         raise InputError(f"{arms:,} arms are too many to work by hand; use {MOST_ON_SHOW} at most")
     if len(pulls) > most:

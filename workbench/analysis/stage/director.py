@@ -111,7 +111,7 @@ class Director:
         kept = step
         for tracer, watch in zip(self.tracers, watches, strict=True):
             upcoming = None
-            if step < self.experiment.steps and needs_next_step(watch.cell):
+            if step < watch.cell.steps and needs_next_step(watch.cell):
                 upcoming, _ = tracer.look(step + 1)
             pulls = watch.pulls
             kept = min(kept, len(pulls.arm))
@@ -133,4 +133,4 @@ class Director:
 
     def film(self) -> list[Shot]:
         """The start of the run, for an animation."""
-        return [self.shot(step) for step in range(min(FILM_STEPS, self.experiment.steps) + 1)]
+        return [self.shot(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]

@@ -36,3 +36,6 @@ class SetupPanel(QWidget):
     def _on_edited(self) -> None:
         for field in self.fields.values():
             field.refresh()
+        is_swept = isinstance(self.fields["steps"].value, dict)
+        for at, name in enumerate(self.fields):
+            self._size_row.setStretch(at, 4 if is_swept and name == "steps" else 1)

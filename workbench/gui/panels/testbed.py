@@ -71,6 +71,8 @@ class TestbedPanel(QWidget):
 
     def _refresh(self) -> None:
         document = self._document
+        if not document.testbed:  # nothing is open yet
+            return
         spec, path = TESTBEDS.find(document.testbed["kind"]), document.testbed_path
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
