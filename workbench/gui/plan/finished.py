@@ -42,6 +42,7 @@ _WIDEST = 940
 _MOST_LISTED = 200
 _CHOICES = ("control", "split", "period")
 _FILE_ORDER = (None, "the file's order")
+_PERSONALISING = "To see whether personalising would have paid, mark a Context under Columns…"
 _INVITATION = (
     "Drop your test's data on this window: a log with a row for each visitor, or a workbook of "
     "daily visitors and conversions. You get who won, by how much, and how surely."
@@ -219,7 +220,10 @@ class FinishedTest(QWidget):
         self.chart.show_chart(analysis.chart())
         say(self.cautions, "\n".join(analysis.notes))
         passed = [check.text for check in analysis.checks if check.passed]
-        say(self.passed, " ".join([*passed, words.shown_note(found, MOST_DRAWN)]).strip())
+        passed.append(words.shown_note(found, MOST_DRAWN))
+        if analysis.log is None and analysis.data.arm:
+            passed.append(_PERSONALISING)
+        say(self.passed, " ".join(filter(None, passed)))
         say(self.fault, "")
         self.report_button.setEnabled(True)
         arms = words.arms_to_show(found, _MOST_LISTED)
