@@ -36,7 +36,7 @@ class Fields:
         else:  # on disk, the memory that it takes has a limit
             self._database = connect(
                 str(path.with_suffix(".duckdb")),
-                memory_limit=f"{12 + 3 * width if width <= _WIDE else 2000}MB",
+                memory_limit=f"{8 + 3 * width if width <= _WIDE else 2000}MB",
                 temp_directory=str(path.parent),
                 threads=1,
                 force_compression="uncompressed",  # packing takes longer than all the queries
@@ -56,7 +56,7 @@ class Fields:
             {"path": str(self._path), "delim": separator, "columns": columns, "spaces": " \t\xa0"},
         ).fetchall()
         if not self._is_small and self._width <= _WIDE:  # queries need less than loading did
-            self._database.execute(f"CHECKPOINT; SET memory_limit = '{6 + 2 * self._width}MB'")
+            self._database.execute(f"CHECKPOINT; SET memory_limit = '{4 + 2 * self._width}MB'")
         self.size: int = max(rows - self.first_row + 1, 0)
         self.kept: NDArray[np.bool_] = self._fetch("NOT blank", bool)
 

@@ -11,11 +11,11 @@ class Names:
     """A family of names, whatever their case and however their words are joined."""
 
     def __init__(self, pattern: str) -> None:
-        self._pattern = re.compile(pattern)
+        self._pattern = pattern  # compiled on first use, which keeps the launch quick
 
     def __contains__(self, name: str) -> bool:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.:-]|\(.*\)|\[.*\]", " ", name)
-        return self._pattern.fullmatch(folded(spaced)) is not None
+        return re.fullmatch(self._pattern, folded(spaced)) is not None
 
 
 def _with_word(words: str) -> Names:
