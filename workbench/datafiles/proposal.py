@@ -82,7 +82,8 @@ def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer
 
 def _describe(keys: dict[str, Any]) -> str:
     out_of = f" out of {keys['trials']}," if "trials" in keys else ""
-    return f"{keys.get('reward') or keys['rate']}{out_of} by {keys['arm']}"
+    arm = f"column {keys['arm']}" if keys["arm"].isdecimal() else keys["arm"]
+    return f"{keys.get('reward') or keys['rate']}{out_of} by {arm}"
 
 
 def _are_counts(table: Table, rewards: list[int]) -> bool:

@@ -137,7 +137,9 @@ class DataDialog(Dialog):
         self.how = {key: Choice(key.capitalize()) for key in ("sheet", *_HOW_TO_READ)}
         for key, choice in self.how.items():
             choice.activated.connect(functools.partial(self._on_option, key))
+        self.how["transpose"].setMinimumContentsLength(3)
         self.missing = QLineEdit(placeholderText="such as 99")
+        self.missing.setMinimumWidth(90)
         self.missing.setAccessibleName("Missing")
         self.missing.setToolTip(tip(Data.params()["missing"].help))
         self.missing.editingFinished.connect(self._on_missing)
