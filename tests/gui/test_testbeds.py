@@ -173,3 +173,25 @@ def test_the_first_page_gives_its_figure_in_python_and_in_the_window(
     settle(window)
     drawn, saved = (QImage(str(tmp_path / f"{name}.png")) for name in ("window", "python"))
     assert np.array_equal(pixels(drawn), pixels(saved))
+
+
+CRASHING = """import os, workbench
+
+class Fatal(workbench.PythonTestbed):
+    kind = "fatal"
+
+    def start(self, rng):
+        return [0, 1]
+
+    def pay(self, arm, t, rng):
+        return os._exit(3) if t == 100 else arm
+"""
+
+
+def test_a_testbed_that_crashes_is_named_and_the_window_lives(window, answer, tmp_path):
+    (tmp_path / "fatal.py").write_text(CRASHING)
+    answer("file_to_open", tmp_path / "fatal.py")
+    window.commands["plugin"].trigger()
+    until(lambda: window.document.testbed["kind"] == "fatal")
+    run_to_end(window)
+    assert '"the testbed fatal" ended its process' in window.banner.text.text()
