@@ -158,11 +158,11 @@ class Planner(QWidget):
             self._brief = None
 
     def _offer_data(self) -> None:
-        testbed = self._document.get(("testbed",), {})
+        testbed = self._document.testbed
         self.form.from_data.setVisible(testbed.get("kind") == Data.kind)
 
     def _on_data_asked(self) -> None:
-        self._reader.start(functools.partial(_loaded_variants, self._document.get(("testbed",))))
+        self._reader.start(functools.partial(_loaded_variants, self._document.testbed))
 
     def _on_edited(self) -> None:
         try:
