@@ -1,4 +1,4 @@
-"""The CPU time to build, lay out and paint one frame of the policy map, against a target of 33 ms."""
+"""The CPU time to build, lay out and paint one frame of the policy map."""
 
 import statistics
 import time
@@ -32,10 +32,10 @@ def experiments():
     }
 
 
-def frame_times(experiment, size):
+def frame_times(view, experiment, size):
     """The first frame, which works out the truth, and the median of those after it."""
     cell = experiment.cells[0]
-    tracer, view = Tracer(experiment, cell, 0), PlotView("map")
+    tracer = Tracer(experiment, cell, 0)
     view.resize(*size)
     view.show()
     QApplication.processEvents()
@@ -50,8 +50,9 @@ def frame_times(experiment, size):
 
 
 def main():
+    view = PlotView("map")
     for name, experiment in experiments().items():
-        (first, small), (_, large) = (frame_times(experiment, size) for size in SIZES)
+        (first, small), (_, large) = (frame_times(view, experiment, size) for size in SIZES)
         print(f"{name}: {small:.1f} ms, large {large:.1f} ms (aim: 33); the first, {first:.0f} ms")
 
 

@@ -51,6 +51,13 @@ def remake(folder):
     run_to_end(window)
     save("study")
 
+    command("theme light")
+    window.filing.open("linear-contest")
+    command("watch")
+    settle(window)
+    window.transport.seek(700)
+    save("policy-map")
+
     log = RESOURCES / "examples" / "synthetic-ab-log.csv"
     command("theme light", "new")
     testbed = {"kind": "data", "file": str(log), "arm": "variant", "reward": "converted"}

@@ -86,7 +86,8 @@ class Exhibit(QWidget):
                 old.hide()
                 old.deleteLater()
             self.sheets = [Sheet(figure.title, self._type) for figure in figures]
-            across = 2 if len(figures) > 2 or self.live else 1
+            has_square = any(figure.is_square for figure in figures)
+            across = 2 if len(figures) > 2 or self.live or has_square else 1
             for at, one in enumerate(self.sheets):
                 self._grid.addWidget(one, at // across, at % across)
 

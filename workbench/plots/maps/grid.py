@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analysis.csvfile import Table
 from workbench.analysis.maps.segments import segments_view
-from workbench.analysis.maps.views import TIE, Arms, Sight, View, empty_view, leaders, sight_of
+from workbench.analysis.maps.views import TIE, Arms, Sight, View, empty_view, sight_of
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
@@ -23,7 +23,8 @@ from workbench.plots.theme import Theme, blend
 from workbench.plots.words import sentences
 from workbench.testbeds import Testbed
 
-_MOST_ROWS, _MOST_CELLS = 24, 400
+MOST_ROWS = 24
+_MOST_CELLS = 400
 _SHADES = 12  # so that few colours are mixed
 
 
@@ -41,11 +42,7 @@ class _Places:
 
     @property
     def are_rows(self) -> bool:
-        return len(self.names) <= _MOST_ROWS
-
-    @property
-    def are_named(self) -> bool:
-        return not self.names[0].isdecimal()
+        return len(self.names) <= MOST_ROWS
 
     @property
     def has_truth(self) -> bool:
@@ -54,19 +51,22 @@ class _Places:
     def of_segments(self) -> Floats:
         if self.are_rows:
             return np.arange(len(self.names), 0.0, -1)
-        return np.argsort(np.argsort(leaders(self.truth), kind="stable")) + 1.0
+        ranked = np.sort(self.truth, axis=1)
+        leads = ranked[:, -1] - ranked[:, max(len(self.arms) - 2, 0)]
+        return np.argsort(np.lexsort((-leads, self.truth.argmax(axis=1)))) + 1.0
 
     def of_cells(self, segments: Arms, arms: Arms) -> tuple[Floats, Floats]:
         along = self.of_segments()[segments]
         return (arms + 1.0, along) if self.are_rows else (along, len(self.arms) - 1.0 * arms)
 
     def axes(self) -> tuple[Axis, Axis]:
-        ticks = dict(sorted(zip(self.of_segments().tolist(), self.names, strict=True)))
-        segments = Axis("Segment", (0.5, len(self.names) + 0.5), names=ticks, grid=False)
+        segments = Axis("Segments", (0.5, len(self.names) + 0.5), names={}, grid=False)
         if self.are_rows:
-            return arm_axis(self.arms), replace(segments, label="" if self.are_named else "Segment")
+            ticks = dict(zip(self.of_segments().tolist(), self.names, strict=True))
+            label = "Segment" if self.names[0].isdecimal() else ""
+            return arm_axis(self.arms), replace(segments, label=label, names=ticks)
         if self.has_truth:
-            segments = replace(segments, label="Segments, in the order of their best arms")
+            segments = replace(segments, label="Segments, by their best arm and its lead")
         ticks = {len(self.arms) - 1.0 * at: name for at, name in enumerate(self.arms)}
         return segments, replace(arm_axis(self.arms), names=ticks)
 
@@ -101,8 +101,8 @@ def _best(places: _Places, theme: Theme) -> list[Mark]:
         x, y = places.of_cells(*np.nonzero(places.truth == places.truth.max(1, keepdims=True)))
         boxes = list(zip(x, x, y, y, strict=True))
     else:
-        best = leaders(places.truth)
-        for arm in np.unique(best[best != TIE]):
+        best = places.truth.argmax(axis=1)
+        for arm in np.unique(best):
             x, y = places.of_cells(np.flatnonzero(best == arm), np.array([arm]))
             boxes.append((x.min(), x.max(), y[0], y[0]))
     return [Frames(name="best arm", colour=theme.ink, boxes=boxes)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analysis.csvfile import Table, table
 from workbench.analysis.maps.slices import Slice
-from workbench.analysis.maps.views import TIE, Sight, View
+from workbench.analysis.maps.views import Sight, View
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.inside import main_arms
@@ -89,10 +89,10 @@ def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
 def view_table(
     names: Sequence[str], places: Mapping[str, Any], view: View, truth: Floats
 ) -> list[Table]:
-    """A row for each context, whose own columns are `places`. A tie has no favoured arm."""
+    """A row for each context, whose own columns are `places`. A tie favours arm 0."""
     favoured = view.favoured
     columns = dict(places)
-    columns["favoured_arm"] = np.where(favoured == TIE, np.nan, favoured + 1)
+    columns["favoured_arm"] = favoured + 1
     columns["favoured_arm_name"] = np.array([*names, ""], object)[favoured]
     columns["sureness"] = view.sureness
     groups = {"estimate": view.estimates, "low": view.low, "high": view.high}

@@ -9,18 +9,16 @@ from workbench.experiment import Cell
 from workbench.plots.figure import Figure
 from workbench.plots.maps import parts
 from workbench.plots.maps.confusion import confusion
-from workbench.plots.maps.grid import bare_grid, grid, grid_table
+from workbench.plots.maps.grid import MOST_ROWS, bare_grid, grid, grid_table
 from workbench.plots.maps.lines import lines, lines_table
 from workbench.plots.maps.plane import bare_plane, plane, plane_table
 from workbench.plots.scene import Options, Scene
-
-_FEW_SEGMENTS = 24
 
 
 def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
     """The features that the map runs over; none where it is a table."""
     segments = cell.problem.segments
-    if cell.agent.has_copies() or 0 < segments <= _FEW_SEGMENTS:
+    if cell.agent.has_copies() or 0 < segments <= MOST_ROWS:
         return ()
     axes = chosen_axes(cell.testbed, options.x_feature, options.y_feature)
     is_all = len(axes) == cell.problem.features

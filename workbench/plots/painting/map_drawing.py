@@ -12,6 +12,7 @@ from workbench.plots.theme import ink_on
 
 _GAP = 1.5  # to each side of a cell
 _LARGE_TEXT = 16
+_ENLARGED = 5
 
 
 def draw_region(mark: Region, canvas: Canvas) -> None:
@@ -36,6 +37,9 @@ def draw_veil(mark: Veil, canvas: Canvas) -> None:
     pixels = np.ascontiguousarray(alpha << 24 | int(mark.colour[1:], 16))
     picture = QImage(pixels.data, columns, rows, QImage.Format.Format_ARGB32)
     picture = picture.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    if canvas.fine:  # some viewers of PDF files would show its pixels
+        smooth = Qt.TransformationMode.SmoothTransformation
+        picture = picture.scaledToWidth(_ENLARGED * columns, smooth)
     (left, right), (bottom, top) = canvas.x(mark.x).tolist(), canvas.y(mark.y).tolist()
     # A place of the grid is the middle of its pixel.
     across, down = (right - left) / (columns - 1) / 2, (bottom - top) / (rows - 1) / 2
@@ -50,9 +54,11 @@ def draw_veil(mark: Veil, canvas: Canvas) -> None:
 
 
 def draw_dots(mark: Dots, canvas: Canvas) -> None:
+    if not len(mark.x):
+        return
     x, y = canvas.x(mark.x), canvas.y(mark.y)
     # They shrink with a small map, which they would otherwise cover.
-    size = mark.size * min(max(canvas.area.height() / 440, 0.7), 1.25)
+    size = mark.size * min(max(canvas.area.height() / 440, 0.6), 1.25)
     for colour, more in ((mark.rim, 2 * mark.rim_width), (mark.colour, 0)):
         if mark.crossed:
             half = 0.55 * size

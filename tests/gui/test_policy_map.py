@@ -1,0 +1,263 @@
+"""The policy map and the other views of a testbed with a context."""
+
+import csv
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from tests.gui.driving import choose, pixels, run_to_end, settle, until
+from workbench.analysis.game import Game
+from workbench.analysis.maps.past import at_this_context
+from workbench.analysis.maps.slices import Slice, view_over
+from workbench.analysis.stage.director import Director
+from workbench.analysis.stage.playing import game_shot
+from workbench.declare import InputError
+from workbench.gui.files.filing import opened
+from workbench.plots.catalogue import PLOTS, WATCHED
+from workbench.plots.maps.marks import Borders, Cells, Dots, Tag
+from workbench.plots.page import Page
+from workbench.plots.painting.picture import image
+from workbench.plots.scene import Options, Scene
+from workbench.plots.stage.still import still
+
+approx = pytest.approx
+UCB = {"kind": "lin-ucb"}
+# Arm 1 is the best where x1 > x2.
+DIAGONAL = {"kind": "linear", "weights": [[0, 1, 0], [0, 0, 1]], "sd": 0.1}
+TWO_CASES = {"kind": "segments", "means": [[0.1, 0.2], [0.9, 0.8]], "segments": ["A", "B"]}
+COPIES = {"kind": "epsilon-greedy", "per_segment": True}
+WAVES = UCB | {"basis": {"kind": "fourier", "size": 20, "scale": 0.4}}
+
+
+class BySign(wb.PythonAgent):
+    kind = "by-sign"
+
+    def choose(self, t, context):
+        return int(context[0] <= 0)
+
+
+def directed(testbed, agent, steps=400):
+    experiment = wb.Experiment(testbed=testbed, agents=[agent], runs=1, steps=steps)
+    return Director(experiment, experiment.cells, 0)
+
+
+def scene_at(director, step, **options):
+    watches = director.watches(step)
+    return Scene(director.experiment, watch=watches[0], watches=watches, options=Options(**options))
+
+
+def marks(figure, kind):
+    return [mark for mark in figure.marks if isinstance(mark, kind)]
+
+
+def data(scene, plot="map"):
+    (table,) = PLOTS[plot].figure_for_file(scene).data()
+    return table
+
+
+def test_the_map_settles_on_the_true_border():
+    scene = scene_at(directed(DIAGONAL, UCB), 400)
+    table, figure = data(scene), PLOTS["map"].figure(scene)
+    away = table["x"] - table["y"]
+    clear = abs(away) > 0.3
+    assert (table["favoured_arm"][clear] == np.where(away > 0, 1, 2)[clear]).all()
+    assert table["sureness"][abs(away) < 0.05].mean() < 0.5 < table["sureness"][clear].mean()
+    (border,) = next(one for one in marks(figure, Borders) if one.name).paths
+    assert border[:, 0] == approx(border[:, 1], abs=1e-6)
+    assert np.ptp(border[:, 0]) > 1.95
+    assert {tag.text: tag.x > tag.y for tag in marks(figure, Tag)} == {"1": True, "2": False}
+
+
+def test_before_any_reward_every_arm_ties_and_the_bonus_is_the_length_of_phi():
+    scene = scene_at(directed(DIAGONAL, UCB | {"alpha": 2}), 1)
+    table = data(scene)
+    assert not table["favoured_arm"].any()
+    assert table["bonus_1"] == approx(2 * np.sqrt(1 + table["x"] ** 2 + table["y"] ** 2))
+    lines = [text for _, text in PLOTS["map"].figure(scene).reading(1, -1)]
+    assert lines[:2] == ["x1 = 1, x2 = −1", "1: estimate 0, bonus 3.46, truth 1"]
+
+
+@pytest.mark.parametrize("agent", [UCB | {"link": "logistic"}, WAVES], ids=["plain", "waves"])
+def test_the_interpolated_plane_is_the_agents_own_view(agent):
+    (watch,) = directed({"kind": "logistic", "features": 4}, agent).watches(300)
+    where = Slice(watch.cell.testbed.context_features(), (3, 1), 81)
+    contexts = where.contexts(np.linspace(-1, 1, 81))
+    assert not contexts[:, [0, 2]].any()
+    assert approx(np.array(where.places())) == contexts[:, [3, 1]].T
+    exact = watch.cell.agent.outlook(watch.record.choosing, contexts)
+    assert view_over(watch, where, np.empty(0)).index == approx(exact.index, abs=1e-4)
+
+
+def test_the_wheel_is_a_disc_with_a_hub():
+    figure = PLOTS["map"].figure(scene_at(directed({"kind": "wheel", "delta": 0.6}, UCB), 5))
+    rim, borders = marks(figure, Borders)
+    assert np.hypot(*rim.paths[0].T) == approx(1, abs=0.01)
+    x, y = np.concatenate(borders.paths).T
+    assert (np.minimum(abs(np.hypot(x, y) - 0.6), np.minimum(abs(x), abs(y))) < 0.012).all()
+
+
+def test_an_agent_that_ignores_the_context_has_one_colour_and_users_code_has_none():
+    blind = scene_at(directed(DIAGONAL, {"kind": "ucb"}), 50)
+    assert set(data(blind)["favoured_arm"]) == {blind.watch.arm + 1}
+    hidden = scene_at(directed(DIAGONAL, BySign()), 50)
+    assert not data(hidden)["favoured_arm"].any()
+    assert "unknown" in PLOTS["map"].figure(hidden).caption
+
+
+def test_the_table_has_each_copys_own_means():
+    director = directed(TWO_CASES, COPIES)
+    scene, record = scene_at(director, 400), next(director.tracers[0].records(400))
+    table = data(scene)
+    for segment, arm in np.ndindex(2, 2):
+        own = (record.choosing.segment == segment) & (record.arm == arm)
+        expected = record.reward[own].mean() if own.any() else 0
+        assert table[f"estimate_{arm + 1}"][segment] == approx(expected)
+    assert marks(PLOTS["map"].figure(scene), Cells)[0].notes[2] == "true 0.9"
+
+
+def test_the_confusion_counts_every_pull():
+    director = directed(DIAGONAL, BySign())
+    table, record = (
+        data(scene_at(director, 400), "confusion"),
+        next(director.tracers[0].records(400)),
+    )
+    x1, x2 = record.choosing.context.T
+    expected = [np.sum(((x1 <= x2) == best) & ((x1 <= 0) == arm)) for best, arm in np.ndindex(2, 2)]
+    assert table["pulls"].tolist() == expected
+
+
+def test_estimates_over_time_are_for_the_steps_context():
+    director = directed(DIAGONAL, UCB)
+    (now,) = director.watches(300)
+    history, context = at_this_context(now).history, now.record.choosing.context
+    assert history.truth == approx(np.tile(context, (len(history.step), 1)))
+    for row in (0, 20, -1):
+        (then,) = director.watches(int(history.step[row]))
+        expected = now.cell.agent.outlook(then.record.learned, context[None]).estimates[0]
+        assert history.estimates[row] == approx(expected)
+
+
+def test_the_stage_piles_only_the_contexts_own_rewards():
+    director = directed(TWO_CASES, {"kind": "ucb"})
+    shot, record = director.shot(100), next(director.tracers[0].records(100))
+    here = record.choosing.segment == record.choosing.segment[-1]
+    assert shot.context == "AB"[int(record.choosing.segment[-1])]
+    assert shot.rows[0].after.on_piles.tolist() == np.bincount(record.arm[here], None, 2).tolist()
+    assert shot.rows[0].after.earned == record.reward.sum()
+    first, later = (directed(DIAGONAL, UCB).shot(step) for step in (1, 100))
+    assert (later.rows[0].before.on_piles.sum(), later.rows[0].after.on_piles.sum()) == (0, 1)
+    assert (later.rows[0].after.pulls.sum(), later.span) == (100, first.span)
+
+
+def test_the_game_shows_the_segment_to_come_or_says_why_it_cannot():
+    game = Game.deal(directed(TWO_CASES, COPIES).experiment, 0, 30)
+    for _ in range(20):
+        game.pull(1)
+    shot = game_shot(game, revealed=False)
+    here = game.segments[:20] == game.segments[20]
+    assert shot.context == "AB"[game.segments[20]]
+    assert shot.rows[0].after.pulls.tolist() == [0, here.sum()]
+    (rival,) = game.rivals.values()
+    assert shot.rows[1].after.pulls == approx(np.bincount(rival.pulls.arm[:20][here], None, 2))
+    assert not shot.rows[1].after.piles.any()
+    with pytest.raises(InputError, match="no context comes twice"):
+        Game.deal(directed(DIAGONAL, UCB).experiment, 0, 30)
+
+
+@pytest.fixture
+def people(tmp_path):
+    rng = np.random.default_rng(1)
+    ages, heights = rng.uniform(20, 80, 300).round(2), rng.uniform(150, 200, 300).round(2)
+    rows = (
+        f"{age},{'north' if at % 3 else 'south'},{height},{'old' if age > 50 else 'young'}"
+        for at, (age, height) in enumerate(zip(ages, heights, strict=True))
+    )
+    path = tmp_path / "people.csv"
+    path.write_text("\n".join(["age,region,height,group", *rows]))
+    return {"kind": "classification", "file": str(path), "label": "group"}
+
+
+def test_a_files_map_is_in_its_own_units(people):
+    figure = PLOTS["map"].figure(scene_at(directed(people, UCB), 300))
+    assert (figure.x.label, figure.y.label) == ("age", "height")
+    assert figure.x.span == approx((20, 80), abs=1.5)
+    assert "commonest" in figure.caption
+    assert all(((dots.y >= 150) & (dots.y <= 200)).all() for dots in marks(figure, Dots))
+
+
+def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people):
+    many = {"kind": "segments", "means": np.random.default_rng(1).random((40, 3)).tolist()}
+    shop = wb.load("shop").testbed
+    cases = [
+        ({"kind": "linear", "features": 1, "delay": 3}, {"kind": "lin-thompson"}),
+        ({"kind": "linear", "features": 3, "arms": 30}, {"kind": "square-cb"}),
+        ({"kind": "linear", "arms": 1}, UCB),
+        (DIAGONAL, {"kind": "oracle"}),
+        (many, COPIES),
+        (many, BySign()),
+        (people | {"context": ["age"]}, UCB),
+        (people | {"context": ["region"]}, UCB),
+        (shop, UCB),
+    ]
+    for testbed, agent in cases:
+        director = directed(testbed, agent)
+        for step in (1, 30):
+            scene = scene_at(director, step)
+            figures = [PLOTS[name].figure_for_file(scene) for name in WATCHED]
+            figures = pickle.loads(pickle.dumps([*figures, still(director.shot(step))]))
+            assert not figures[WATCHED.index("map")].empty
+            assert len(np.unique(pixels(image(figures, Page(900, 800))))) > 50
+        before = PLOTS["map"].figure(replace(scene, watch=None, opening=director.opening()))
+        assert "will appear" in before.empty or "Press Run" in before.caption
+
+
+def test_the_map_from_python(qapp, tmp_path):
+    testbed = {"kind": "linear", "features": 3}
+    results = wb.simulate(directed(testbed, UCB, 50).experiment)
+    for suffix in ("png", "svg", "pdf", "csv"):
+        results.save_plot("map", tmp_path / f"map.{suffix}", features=("x3", 1))
+    with (tmp_path / "map.csv").open(encoding="utf-8-sig") as file:
+        assert len(list(csv.DictReader(file))) == 81 * 81
+    assert ">x3<" in (tmp_path / "map.svg").read_text(encoding="utf-8")
+    with pytest.raises(InputError, match="no feature is named"):
+        results.save_plot("map", tmp_path / "map.png", features=("x9", 1))
+    with pytest.raises(InputError, match="needs a context"):
+        wb.simulate(wb.load(runs=1, steps=5)).save_plot("map", tmp_path / "map.png")
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    axes = results.plot("map", features=(3, 1))
+    axes.figure.canvas.draw()
+    assert (axes.get_xlabel(), len(axes.images)) == ("x3", 1)
+    pyplot.close(axes.figure)
+
+
+def test_the_map_comes_with_a_context_and_follows_the_timeline(window):
+    view = window.docks.views["map"]
+    assert not view.isVisible()
+    window.filing.adopt(opened("linear-contest"))
+    window.document.set(("runs",), 8, "fewer runs")
+    window.document.set(("steps",), 200, "fewer steps")
+    settle(window)
+    assert view.isVisible()
+    assert len(marks(view.figure, Tag)) == 5
+    window.transport.seek(40)
+    until(lambda: "step 40." in view.figure.caption)
+    early = pixels(view.grab().toImage())
+    run_to_end(window)
+    assert "step 200." in view.figure.caption
+    window.transport.seek(40)
+    settle(window)
+    assert (pixels(view.grab().toImage()) == early).all()
+    assert not window.docks.map_bar.isVisible()
+
+    window.document.set(("testbed",), {"kind": "linear", "features": 3}, "more features")
+    settle(window)
+    choose(window.docks.map_bar.across, "x2")
+    assert (view.figure.x.label, view.figure.y.label) == ("x2", "x1")
+    assert "x3 is held at its mean" in view.figure.caption
+    window.document.history.setClean()
+    window.filing.adopt(opened("ten-armed"))
+    settle(window)
+    assert not view.isVisible()
