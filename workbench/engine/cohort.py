@@ -73,8 +73,9 @@ class Cohort:
             self._merge_curves(agent, progress, last)
             if self.plan.testbed.is_users_own:
                 self._check_rewards(agent, last)
-        if scores := [one.scores for one in progress if one.scores is not None]:
-            self._scores = np.concatenate(scores, axis=2)[:, :, : self.plan.runs]
+        scored = ((one.scores, len(one.strip.runs)) for one in progress)
+        if scores := [own[:, :, :runs] for own, runs in scored if own is not None]:
+            self._scores = np.concatenate(scores, axis=2)
             for part, rows in zip(self.plan.agents, self._scores, strict=True):
                 rows[[not one.applies(part.problem, part.agent) for one in SCORES.values()]] = (
                     np.nan

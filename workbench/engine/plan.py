@@ -80,7 +80,9 @@ class Plan:
 
     @property
     def state_bytes(self) -> int:
-        return self.block_vectors * VECTOR_BYTES * -(-self.runs // WIDTH)
+        return (
+            self.block_vectors * VECTOR_BYTES * sum(-(-len(runs) // WIDTH) for runs in self.spans())
+        )
 
     @functools.cached_property
     def tile_blocks(self) -> int:
@@ -97,6 +99,9 @@ class Plan:
     def spans(self) -> list[range]:
         """The runs of each strip. Threads play no part in them, and so in the order of sums."""
         blocks = -(-self.runs // WIDTH)
+        if blocks <= 2 and self.runs > 1 and self.testbed.features and self.tile_blocks == 1:
+            # Large matrices take their runs in turn, so half a block is half the work.
+            return [range(self.runs // 2), range(self.runs // 2, self.runs)]
         # Enough to share out, but each costs time in Python: about the root of the blocks, or less.
         wanted = 2 ** max(1, blocks.bit_length() // 2 - 2)
         strips = min(blocks, _MOST_STRIPS, max(wanted, min(8, blocks // self.tile_blocks)))
