@@ -128,6 +128,8 @@ def context_text(watch: Watch) -> str:
     testbed, m = watch.cell.testbed, watch.record.choosing
     if not watch.cell.problem.features:
         return ""
+    if watch.cell.problem.segments:
+        return f"The segment is {testbed.segment_names()[int(m.segment)]}."
     return f"The context is {context_words(testbed, m)}."
 
 
