@@ -38,8 +38,8 @@ def caution(experiment: Experiment, outcome: Outcome, tracer: Tracer) -> str:
     if not _has_own_code(outcome):
         return ""
     unscored = min(experiment.score_from - 1, outcome.step)
-    before = float(tracer.look(unscored)[0].regret) if unscored else 0.0
-    return _compared(outcome, tracer.run, before, float(tracer.look(outcome.step)[0].regret))
+    before = float(tracer.record(unscored).regret) if unscored else 0.0
+    return _compared(outcome, tracer.run, before, float(tracer.record(outcome.step).regret))
 
 
 def scored_records(experiment: Experiment, outcome: Outcome, run: int) -> Iterator[Record]:

@@ -76,6 +76,8 @@ class History:
         )
 
     def until(self, step: int) -> "History":
+        if self.step[-1] <= step:
+            return self
         return self.at(slice(int(np.searchsorted(self.step, step, "right"))))
 
     def at(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "History":

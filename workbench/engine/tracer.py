@@ -131,6 +131,15 @@ class Tracer:
 
     def look(self, step: int) -> tuple[Record, History]:
         """One step in full, and the history up to it."""
+        record, rows = self._traced(step)
+        earlier = (piece.until(step - 1) for piece in self._history)
+        return record, History.joined([*earlier, self._summarised(rows, np.array([step]))])
+
+    def record(self, step: int) -> Record:
+        """One step in full."""
+        return self._traced(step)[0]
+
+    def _traced(self, step: int) -> tuple[Record, Floats]:
         while self.reached < step:
             self.extend(step)
         marks, strip = np.array([step]), self._before(step)
@@ -144,8 +153,7 @@ class Tracer:
         if self.cell.agent.has_copies():
             for moment in (record.choosing, record.learned):
                 moment.copies = every_copy(moment, self._plan.agents[0].layout)
-        earlier = (piece.until(step - 1) for piece in self._history)
-        return record, History.joined([*earlier, self._summarised(rows, marks)])
+        return record, rows
 
     def _before(self, step: int) -> Strip:
         """A strip that is free to use, at the step before this one."""

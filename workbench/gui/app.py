@@ -37,6 +37,7 @@ def start(
     from workbench.experiment.storage import DEFAULT_PRESET
     from workbench.folders import RESOURCES
     from workbench.gui.common.collector import Collector
+    from workbench.gui.common.look import look
     from workbench.gui.files.filing import Opened, opened
     from workbench.gui.shell import error_log
     from workbench.gui.window import MainWindow
@@ -62,7 +63,8 @@ def start(
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.excepthook = error_log.report
     sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
-    window = MainWindow()
+    with look().building():
+        window = MainWindow()
     window.filing.plugins += plugins
     if handed:
         window.filing.adopt(Opened(handed.to_data(), None, None))

@@ -52,9 +52,9 @@ _LARGEST = QSize(1920, 1100)
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__()
         mode = preferences.recall("theme", MODES[0])
         look().choose(mode if mode in MODES else MODES[0], presenting=False)
+        super().__init__()  # after the look, whose typeface it hands down
         self.setAcceptDrops(True)
         self.document = Document(self)
         self.transport = Transport(self.document, self)

@@ -133,7 +133,7 @@ class Live:
             return old
         spare = old.tracers if old else ()
         self._director = Director(experiment, cast(experiment.cells, cell), run, spare)
-        self._means = self._director.tracers[0].look(1)[0].truth
+        self._means = self._director.tracers[0].record(1).truth
         return self._director
 
     def report(self, request: Request) -> Snapshot:

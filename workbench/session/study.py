@@ -47,7 +47,7 @@ class Study:
             cell: replace(kept[key], cell=cell) for cell, key in self._keys.items() if key in kept
         }
         self._finished |= {c: self._inherited[c] for c in self._keys if c in self._inherited}
-        self._means = Tracer(experiment, experiment.cells[0], 0).look(1)[0].truth
+        self._means = Tracer(experiment, experiment.cells[0], 0).record(1).truth
         self._experiment = experiment
         self._edited = self._steps = None
 

@@ -1,7 +1,9 @@
 """The application's light or dark look, its icons, and its size for a projector."""
 
+import contextlib
 import functools
 import tomllib
+from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPixmap
@@ -26,6 +28,7 @@ class Look(QObject):
         self.mode, self.presenting, self.theme = "system", False, LIGHT
         self._enlargement = _LEAST_ENLARGED
         self._applied: object = None
+        self._is_building = False
         self._families = [TYPEFACE, QApplication.font().family()]  # the first that is installed
         QApplication.setStyle("Fusion")
         QApplication.styleHints().colorSchemeChanged.connect(self.apply)
@@ -57,8 +60,26 @@ class Look(QObject):
         font.setPointSizeF(_TEXT_POINTS * self.magnification * max(1, 96 / per_inch))
         application.setFont(font)
         application.setPalette(palette_of(self.theme))
-        application.setStyleSheet(style_sheet_of(self.theme, font.pointSizeF()))
+        if not self._is_building:
+            self._set_style_sheet()
         self.changed.emit()
+
+    def _set_style_sheet(self) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        sheet = style_sheet_of(self.theme, application.font().pointSizeF())
+        if sheet != application.styleSheet():
+            application.setStyleSheet(sheet)
+
+    @contextlib.contextmanager
+    def building(self) -> Iterator[None]:
+        """Styles what is built meanwhile once at the end, and not each time that it is nested."""
+        self._is_building = True
+        try:
+            yield
+        finally:
+            self._is_building = False
+            self._set_style_sheet()
 
 
 @functools.cache

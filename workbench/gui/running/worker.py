@@ -9,7 +9,8 @@ from PySide6.QtCore import QThread, Signal
 from workbench.session.messages import Request
 from workbench.session.session import Session
 
-_SNAPSHOT_SECONDS, _SECONDS_PER_CELL = 0.018, 3e-4
+_SNAPSHOT_SECONDS = 0.015  # a little under a screen's refresh, since a wait ends late
+_SECONDS_PER_CELL = 3e-4
 _PATIENCE_SECONDS = 0.09
 
 

@@ -3,7 +3,6 @@
 from pyqtgraph.dockarea.Dock import Dock, DockLabel
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
 
 from workbench.gui.common.look import icon, look
 
@@ -55,10 +54,10 @@ class Title(DockLabel):
 
 
 class PaneDock(Dock):
-    def __init__(self, name: str, title: str, page: QWidget) -> None:
+    def __init__(self, name: str, title: str) -> None:
         label = Title(title)
         label.setToolTip("The arrow offers other plots. Drag to move; double-click to maximise.")
-        super().__init__(name, widget=page, autoOrientation=False, label=label)
+        super().__init__(name, autoOrientation=False, label=label)
         self.hStyle = self.vStyle = self.nStyle = ""
         self.dragStyle = f"Dock > QWidget {{ border: 2px solid {look().theme.accent}; }}"
         self.updateStyle()

@@ -71,15 +71,16 @@ class Docks(QWidget):
 
     def arrange(self, layout: Layout) -> None:
         """Raises if it is no layout; the panes are then left without docks."""
-        for page in self._pages.values():
-            page.hide()
-            page.setParent(self)
+        for name in self._docks:
+            self._pages[name].hide()
+            self._pages[name].setParent(self)
         if self._area:
             self._area.hide()
             self._area.deleteLater()
         self._area = DockArea(self)
         self._docks = {}
         self._before_maximising = None
+        self._area.hide()
         self._rows.addWidget(self._area)
         for name in names_in(layout):
             self._area.addDock(self._new_dock(name))
@@ -94,15 +95,18 @@ class Docks(QWidget):
             container.hTabLayout.addStretch(1)
         if (stage := self._docks.get("stage")) and not _shares_its_place(stage):
             stage.hideTitleBar()  # it has a bar of its own
+        # Last, since Qt styles a page's widgets anew whenever its dock gets another parent.
+        for name, dock in self._docks.items():
+            dock.addWidget(self._pages[name])
+            self._pages[name].show()
         self._area.show()
         self.arranged.emit()
 
     def _new_dock(self, name: str) -> PaneDock:
-        dock = PaneDock(name, self.titles[name], self._pages[name])
+        dock = PaneDock(name, self.titles[name])
         self._docks[name] = dock
         dock.label.maximised.connect(self.maximise, Qt.ConnectionType.QueuedConnection)
         dock.label.others_requested.connect(self._on_others_requested)
-        self._pages[name].show()
         return dock
 
     def _on_others_requested(self, name: str, place: QPoint) -> None:

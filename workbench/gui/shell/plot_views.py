@@ -1,20 +1,32 @@
 """The live plots: which are drawn in a frame, and the zoom that their step axes share."""
 
+import functools
 import math
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject
 
 from workbench.gui.common.look import look
+from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import Plot
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
+from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_at
 from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
 
-_PACED_SECONDS, _FLAT_OUT_SECONDS, _LAYOUT_SECONDS = 0.016, 0.004, 0.001
+_FRAME_SECONDS, _LAYOUT_SECONDS = 0.016, 0.001
+_MANY_CELLS = 60
 _ALWAYS = 10**9
+
+
+def _is_crowded(scene: Scene | None) -> bool:
+    return scene is not None and max(len(scene.outcomes), len(scene.study)) > _MANY_CELLS
+
+
+def _named_figure(name: str, scene: Scene | None) -> tuple[str, Figure]:
+    return name, PLOTS[name].figure(scene)
 
 
 class PlotViews(QObject):
@@ -25,6 +37,8 @@ class PlotViews(QObject):
         self._scene: Scene | None = None
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
+        self._task = Task(self)
+        self._task.done.connect(self._on_worked_out)
         for view in self.views.values():
             view.installEventFilter(self)
         for name in OVER_STEPS:
@@ -38,7 +52,14 @@ class PlotViews(QObject):
     def eventFilter(self, view: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             self._draw_visible()
+        elif event.type() == QEvent.Type.Hide and _is_crowded(self._scene):
+            self._clear(next(name for name, one in self.views.items() if one is view))
         return False
+
+    def _clear(self, name: str) -> None:
+        """Or a change of layout would paint all the crowded plots at once."""
+        self.views[name].show_figure(Figure(x=self.views[name].figure.x, empty=" "))
+        self._waiting.setdefault(name, 0)
 
     def _on_changed(self) -> None:
         old = self._scene
@@ -51,18 +72,34 @@ class PlotViews(QObject):
         self._draw_visible()
 
     def _draw_visible(self) -> None:
-        """While a run plays, a frame draws the plots that have waited longest, for a set time."""
-        transport = self._display.transport
-        moving = transport.is_running
-        seconds = _FLAT_OUT_SECONDS if transport.request.speed == math.inf else _PACED_SECONDS
-        for name in sorted(self._waiting, key=lambda name: -self._waiting[name]):
-            view = self.views[name]
-            if view.isVisible() and (seconds > 0 or not moving):
-                del self._waiting[name]
-                shared = self._steps_window if name in OVER_STEPS else None
-                view.show_figure(PLOTS[name].figure(self._scene), moving, shared)
-                if name != "map":  # or it would use up the time of all the others
-                    seconds -= view.paint_seconds + _LAYOUT_SECONDS
+        """While a run plays, a frame draws the plots that have waited longest, for a set time.
+
+        The figures of many cells are worked out on a thread, and drawn one at a time.
+        """
+        due = [name for name in self._waiting if self.views[name].isVisible()]
+        due.sort(key=lambda name: -self._waiting[name])
+        if _is_crowded(self._scene):
+            if due and not self._task.is_busy:
+                del self._waiting[due[0]]
+                self._task.start(functools.partial(_named_figure, due[0], self._scene))
+            return
+        self._task.cancel()
+        seconds = _FRAME_SECONDS if self._display.transport.is_running else math.inf
+        for name in due:
+            del self._waiting[name]
+            self._show(name, PLOTS[name].figure(self._scene))
+            if name != "map":  # or it would use up the time of all the others
+                seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
+            if seconds <= 0:
+                return
+
+    def _on_worked_out(self, found: tuple[str, Figure]) -> None:
+        self._show(*found)
+        self._draw_visible()
+
+    def _show(self, name: str, figure: Figure) -> None:
+        shared = self._steps_window if name in OVER_STEPS else None
+        self.views[name].show_figure(figure, self._display.transport.is_running, shared)
 
     def _on_step_clicked(self, step: float) -> None:
         self._display.transport.seek(round(step))

@@ -25,6 +25,7 @@ from workbench.plots.stage.motion import LEISURELY, Motion
 from workbench.plots.stage.painter import StagePainter
 
 _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
+_FLAT_OUT_FRAME_MS = 30  # the engine has better use for the processor
 _LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
 _ROOMY = QSizeF(1000, 620)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # that a row needs to be read with ease
@@ -72,6 +73,9 @@ class StageView(QWidget):
         self.motion.show(self._trimmed(shot), seconds, from_phase)
         spoken = " ".join(filter(None, shot.rows[0].lines))
         self.setAccessibleDescription(f"Step {shot.step}. {shot.rows[0].name}: {spoken}")
+        interval = _FRAME_MS if seconds else _FLAT_OUT_FRAME_MS
+        if interval != self._timer.interval():
+            self._timer.setInterval(interval)
         if not self._timer.isActive():
             self._last_tick = time.monotonic()
             self._timer.start()

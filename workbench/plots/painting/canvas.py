@@ -5,6 +5,7 @@ A call into Qt costs more than most of what it draws, so pens, fonts and widths 
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -163,6 +164,21 @@ class Canvas:
 
     def box(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
         self.painter.fillRect(QRectF(left, top, right - left, bottom - top), _brush(colour))
+
+    def boxes(
+        self,
+        left: Floats,
+        top: Floats,
+        width: float,
+        height: float,
+        colours: Sequence[str],
+        smooth: bool,
+    ) -> None:
+        """Of one size. Boxes that touch show seams if they are `smooth`."""
+        self.painter.setRenderHint(_SMOOTH, smooth)
+        for x, y, colour in zip(left.tolist(), top.tolist(), colours, strict=True):
+            self.painter.fillRect(QRectF(x, y, width, height), _brush(colour))
+        self.painter.setRenderHint(_SMOOTH)
 
     def outline(self, box: QRectF, colour: str, width: float, radius: float = 4) -> None:
         self.painter.setPen(_pen(colour, width))

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QPainter
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark, Points, Rules, Tile
 from workbench.plots.painting.canvas import Canvas, fitted, font, overhang, width_of
-from workbench.plots.painting.drawing import draw, draw_bands
+from workbench.plots.painting.drawing import draw, draw_bands, draw_tiles
 from workbench.plots.painting.end_labels import EndLabels
 from workbench.plots.painting.header import MARGIN, ROW, Header
 from workbench.plots.scale import Scale, Span, covering, padded, ticks
@@ -24,6 +24,7 @@ from workbench.plots.words import told_apart, wrapped
 _WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 _WIDEST_TICK, _CRAMPED = 120, 330
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
+_MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that a crowd of them paints in a frame
 
 
 class Chart:
@@ -49,8 +50,7 @@ class Chart:
         x_span = (
             window or figure.x.span or covering(figure.x, [m.reach(None)[0] for m in figure.marks])
         )
-        spacing = _PIXELS_A_POINT_IN_FILES if alone else _PIXELS_A_POINT
-        shown = thinned(figure.marks, figure.x, x_span, max(int(0.7 * size.width() / spacing), 8))
+        shown = thinned(figure.marks, figure.x, x_span, self._points_a_line())
         self.marks = shown.marks  # as they are painted
         self.averaging = shown.note if figure.tells_averaging else ""
         y_span = self._y_span(x_span, steady)
@@ -82,6 +82,13 @@ class Chart:
         self._x_ticks = ticks(figure.x, x_span, int((right - left) / 52))
         if figure.empty and not (figure.x.span or figure.x.names):
             self._x_ticks = {}
+
+    def _points_a_line(self) -> int:
+        room = 0.7 * self.size.width()
+        if self._alone:
+            return max(int(room / _PIXELS_A_POINT_IN_FILES), 8)
+        lines = sum(isinstance(mark, Line) for mark in self.figure.marks)
+        return max(int(min(room / _PIXELS_A_POINT, _MOST_POINTS_ON_SCREEN / (lines or 1))), 8)
 
     def _y_span(self, x_span: Span, steady: Span | None) -> Span:
         axis = self.figure.y
@@ -147,8 +154,10 @@ class Chart:
         room = 0 if self._leaves_below() else 4  # for markers on the axis
         painter.setClipRect(canvas.area.adjusted(-4, -4, 4, room), Qt.ClipOperation.IntersectClip)
         draw_bands(self.marks, canvas)
+        draw_tiles([mark for mark in self.marks if isinstance(mark, Tile)], canvas)
         for mark in self.marks:
-            draw(mark, canvas)
+            if not isinstance(mark, Tile):
+                draw(mark, canvas)
         painter.restore()
         self._labels.paint(canvas)
 

@@ -11,6 +11,8 @@ from workbench.plots.painting import map_drawing
 from workbench.plots.painting.canvas import Canvas, width_of
 from workbench.plots.theme import ink_on
 
+_MOST_BANDS = 100  # any more, and each is too faint for a screen to show
+
 
 @functools.singledispatch
 def draw(mark: Mark, canvas: Canvas) -> None:
@@ -25,6 +27,8 @@ def draw_key(mark: Mark, canvas: Canvas, x: float, y: float) -> None:
 
 def draw_bands(marks: Sequence[Mark], canvas: Canvas) -> None:
     lines = banded(marks)
+    if len(lines) > _MOST_BANDS and not canvas.fine:
+        return
     for line in lines:
         low, high = line.edges
         if canvas.y.log:
@@ -132,14 +136,22 @@ def _rules_key(mark: Rules, canvas: Canvas, x: float, y: float) -> None:
         canvas.segments(x, y - 6, x, y + 7, mark.colour, mark.width, dashed=mark.dashed)
 
 
-@draw.register
-def _tile(mark: Tile, canvas: Canvas) -> None:
-    left, right = canvas.x([mark.x - 0.5, mark.x + 0.5]).tolist()
-    bottom, top = canvas.y([mark.y - 0.5, mark.y + 0.5]).tolist()
-    gap = 0.5 * (min(right - left, bottom - top) > 8)
-    canvas.box(left + gap, top + gap, right - gap, bottom - gap, mark.colour)
-    if bottom - top > 13 and right - left > width_of(mark.text) + 4:
-        canvas.text((left + right) / 2, (top + bottom) / 2, mark.text, mark.text_colour, 0.5)
+def draw_tiles(tiles: Sequence[Tile], canvas: Canvas) -> None:
+    """All at once, since a study can have ten thousand."""
+    if not tiles:
+        return
+    x = np.array([tile.x for tile in tiles])
+    y = np.array([tile.y for tile in tiles])
+    left, right = canvas.x(x - 0.5), canvas.x(x + 0.5)
+    top, bottom = canvas.y(y + 0.5), canvas.y(y - 0.5)
+    width, height = right[0] - left[0], bottom[0] - top[0]
+    gap = 0.5 if min(width, height) > 8 else 0.0
+    colours = [tile.colour for tile in tiles]
+    canvas.boxes(left + gap, top + gap, width - 2 * gap, height - 2 * gap, colours, smooth=gap > 0)
+    if height > 13:
+        for tile, across, down in zip(tiles, canvas.x(x), canvas.y(y), strict=True):
+            if width > width_of(tile.text) + 4:
+                canvas.text(across, down, tile.text, tile.text_colour, 0.5)
 
 
 for _drawing in map_drawing.DRAWINGS:

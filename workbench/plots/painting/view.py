@@ -92,7 +92,8 @@ class PlotView(pg.GraphicsView):
         self._theme, self._magnification = theme, magnification
         self.setBackground(theme.paper)
         self._picture.setScale(magnification)
-        self._lay_out()
+        if self._picture.chart:
+            self._lay_out()
 
     def show_figure(self, figure: Figure, moving: bool = False, window: Span | None = None) -> None:
         """While it is `moving`, the y axis keeps still for as long as it can. A new x axis
@@ -149,7 +150,8 @@ class PlotView(pg.GraphicsView):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if hasattr(self, "_box"):  # the base class resizes itself as it is built
+        # The base class resizes itself as it is built.
+        if hasattr(self, "_box") and self._picture.chart:
             self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
