@@ -109,8 +109,8 @@ class Plan:
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 
     def prepare(self) -> None:
-        """Compile or load every kernel but the driver, which another process gets under way."""
-        compile_aside(drive)
+        """Compile or load the kernels. Another process takes those that every plan needs."""
+        compile_aside(drive, merge)
         self.structs()
         compiled(merge)
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet", ".gz")
 _PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
-_WARM_AFTER_MILLISECONDS = 4000  # the first experiment's own kernels come first
+_WARM_AFTER_MILLISECONDS = 2000
 
 
 def start(
@@ -97,8 +97,14 @@ def launch(
     from workbench.gui.common.preloading import preload
     from workbench.session.warming import warm_in_background
 
+    def warm_when_idle() -> None:
+        if window.transport.worker.notice:  # the first experiment's own kernels come first
+            QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
+        else:
+            warm_in_background()
+
     QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload)
-    QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_in_background)
+    QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()
     window.transport.worker.stop()

@@ -49,17 +49,23 @@ def compiled(rule: KernelRule) -> Kernel:
     return _by_symbol[symbol]
 
 
-def compile_aside(rule: KernelRule) -> None:
-    """Have another process put a module's kernel in the cache, since numba uses one core."""
-    if rule in _built_in or rule in _aside or getattr(sys, "frozen", False):
+def compile_aside(*rules: KernelRule) -> None:
+    """Have another process put modules' kernels in the cache, since numba uses one core."""
+    new = [rule for rule in rules if rule not in _built_in and rule not in _aside]
+    if not new or getattr(sys, "frozen", False):
         return
     with _lock, contextlib.suppress(OSError):
-        _aside[rule] = None
-        if cache.lacks(cache.symbol_for(fingerprint(rule).digest)):
-            code = f"import {__name__} as c, {rule.__module__} as m; c.compiled(m.{rule.__name__})"
+        _aside.update(dict.fromkeys(new))
+        if lacking := [
+            one for one in new if cache.lacks(cache.symbol_for(fingerprint(one).digest))
+        ]:
+            lines = [f"from {__name__} import compiled"]
+            for rule in lacking:
+                lines.append(f"from {rule.__module__} import {rule.__name__} as r; compiled(r)")
             quiet = subprocess.DEVNULL
-            command = [sys.executable, "-P", "-c", code]
-            _aside[rule] = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+            command = [sys.executable, "-P", "-c", "; ".join(lines)]
+            other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+            _aside.update(dict.fromkeys(lacking, other))
 
 
 def assembly(rule: KernelRule) -> str:

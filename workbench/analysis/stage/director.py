@@ -112,7 +112,7 @@ class Director:
         for tracer, watch in zip(self.tracers, watches, strict=True):
             upcoming = None
             if step < watch.cell.steps and needs_next_step(watch.cell):
-                upcoming, _ = tracer.look(step + 1)
+                upcoming = tracer.record(step + 1)
             pulls = watch.pulls
             kept = min(kept, len(pulls.arm))
             row, told = agent_row(shot, watch.cell, watch.record, pulls, upcoming), explain(watch)
@@ -123,7 +123,7 @@ class Director:
         return dataclasses.replace(shot, rows=tuple(rows))
 
     def _opening(self) -> Shot:
-        firsts = [tracer.look(1)[0] for tracer in self.tracers]
+        firsts = [tracer.record(1) for tracer in self.tracers]
         truth = firsts[0].truth
         arms = arms_that_matter(truth, [], [])
         shot = empty_shot(self.experiment, self.cells[0].testbed, 0, arms, truth)
