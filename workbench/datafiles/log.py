@@ -11,6 +11,7 @@ import numpy as np
 from workbench.datafiles import counts, decimals
 from workbench.datafiles.chances import SHARES, check_no_propensity, read_chances
 from workbench.datafiles.context import Context, read_context
+from workbench.datafiles.gaps import settle_gaps
 from workbench.datafiles.names import folded
 from workbench.datafiles.rows import settle_rows
 from workbench.datafiles.successes import as_shares, check_given, check_successes, refuse_rows
@@ -37,12 +38,14 @@ class Roles:
     context: tuple[str, ...] | None = None
     failures: str | None = None
     percent: bool | str = "auto"  # whether `rate` holds percentages without their sign
+    gaps: str = "auto"  # what an empty reward means
 
     def columns(self) -> dict[str, str]:
         """Those that name one column."""
         answers = ("trials", "weight", "unit", "propensity")
         given = {key: name for key, name in vars(self).items() if isinstance(name, str)}
         given.pop("percent", None)
+        del given["gaps"]
         if self.propensity == SHARES:
             del given["propensity"]
         return {key: name for key, name in given.items() if name != "none" or key not in answers}
@@ -116,6 +119,8 @@ def read_log(table: Table, roles: Roles) -> Log:
         decimals.check_codes(table, values[0])
     added = slice(1, None) if "rate" in used or "weight" in used else slice(None)
     settle_rows(table, positions[added], values[added], (used["arm"], arms), "trials" in used)
+    if "trials" not in used:
+        settle_gaps(table, positions[0], values[0], roles.gaps)
     columns = dict(zip(keys, values, strict=True))
     _leave_out_unusable(table, used, arms, columns)
     for key, column in columns.items():

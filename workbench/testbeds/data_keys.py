@@ -67,6 +67,13 @@ class DataKeys(FromFile):
         words=("auto",),
         advanced=True,
     )
+    gaps: str = param(
+        "auto",
+        "For a log: whether an empty reward is 0, or its row is skipped.",
+        forms="",
+        words=("auto", "zero", "skip"),
+        advanced=True,
+    )
     weight: str | None = _answer(
         "A row stands for this column's number of equal pulls.", "Weight column"
     )
