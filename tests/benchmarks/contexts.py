@@ -104,6 +104,7 @@ def main():
         runs, steps, arms, features = shape
         testbed = workbench.Linear(arms=arms, features=features)
         for agent in AGENTS:
+            with_jax(agent, *shape)  # compiles
             numpy, jax = (
                 runs * steps / seconds(functools.partial(peer, agent, *shape)) / 1e6
                 for peer in (with_numpy, with_jax)

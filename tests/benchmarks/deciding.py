@@ -24,9 +24,9 @@ PLANS = [
 
 
 def seconds(testbed, agent, clock):
-    experiment = wb.Experiment(testbed=testbed, agents=[agent], runs=1000, steps=10_000)
+    experiment = wb.Experiment(testbed=testbed, agents=[agent], runs=400, steps=10_000)
     times = []
-    for _ in range(4):
+    for _ in range(3):
         began = clock()
         wb.simulate(experiment, threads=1)
         times.append(clock() - began)

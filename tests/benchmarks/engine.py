@@ -1,5 +1,6 @@
 """The engine through the Python API. Rates are million pulls a second, the best of three."""
 
+import contextlib
 import re
 import statistics
 import tempfile
@@ -9,10 +10,12 @@ from pathlib import Path
 
 import workbench
 from tests.benchmarks import batch_numpy
+from tests.benchmarks.versions import VERSIONS, python
 from workbench.agents import AGENTS
 from workbench.agents.bayes_optimal import break_even_table
 from workbench.agents.gittins_tables import beta_table, normal_table
 from workbench.analysis.csvfile import save_csv
+from workbench.declare import InputError
 from workbench.engine.parts import AgentPart
 from workbench.kernels.compiler import assembly
 
@@ -23,7 +26,11 @@ WALK = {"kind": "random-walk", "sd": 0.01}
 
 
 def seconds(work, repeat=3):
-    return min(timeit.repeat(work, number=1, repeat=repeat))
+    """The best of so many, or of fewer if they have taken a second: long times vary little."""
+    times = []
+    while len(times) < repeat and sum(times) < 1:
+        times.append(timeit.timeit(work, number=1))
+    return min(times)
 
 
 def experiment(agent, runs, steps, arms, **testbed):
@@ -46,6 +53,7 @@ def against_baselines():
     print("| Runs × steps × arms | Agent | NumPy | JAX | Workbench | Ratio |")
     for shape in (*SHAPES, *LIGHT):
         for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
+            batch_jax.simulate(agent, *shape)  # compiles
             times = [
                 seconds(partial(one.simulate, agent, *shape)) for one in (batch_numpy, batch_jax)
             ]
@@ -54,7 +62,23 @@ def against_baselines():
             ratios.append(ours / max(numpy, jax))
             size = " × ".join(f"{n:,}" for n in shape)
             print(f"| {size} | {agent} | {numpy:.2g} | {jax:.2g} | {ours:.3g} | {ratios[-1]:.1f} |")
-    print(f"worst {min(ratios):.1f}, geometric mean {statistics.geometric_mean(ratios):.1f}")
+    usual, light = ratios[: 4 * len(SHAPES)], ratios[4 * len(SHAPES) :]
+    mean = statistics.geometric_mean(usual)
+    print(f"the first five sizes: geometric mean {mean:.1f} (target: 20)")
+    print(f"the worst of them: {min(usual):.1f} (target: 7)")
+    print(f"the lightest two: worst {min(light):.1f} (target: 5)")
+
+
+def bernoulli():
+    print(f"| Bernoulli, 2,000 × 1,000 × 10 | {' | '.join(VERSIONS)} | Ratio | Target |")
+    for agent, target in (("thompson", 2), ("kl-ucb", 3), ("bayes-ucb", 3)):
+        code = (
+            "from tests.benchmarks.engine import *; "
+            f"print(rate(experiment({agent!r}, *TEXTBOOK, kind='bernoulli')))"
+        )
+        rates = [float(python(version, "-c", code)) for version in VERSIONS]
+        ratio = f"{rates[0] / rates[1]:.1f}" if len(rates) > 1 else "no release to compare with"
+        print(f"| {agent} | {' | '.join(f'{one:.3g}' for one in rates)} | {ratio} | {target} |")
 
 
 def hard_cases():
@@ -94,11 +118,23 @@ def _cases():
         yield f"epsilon-greedy, {name}", "epsilon-greedy", testbed
 
 
-def catalogue():
-    print("| Case |", " | ".join(" × ".join(f"{n:,}" for n in shape) for shape in SHAPES), "|")
+def _rates_at(shape):
+    """A case that does not fit its testbed, such as an agent that needs a context, is left out."""
     for name, agent, testbed in _cases():
-        rates = (rate(experiment(agent, *shape, **testbed)) for shape in SHAPES)
-        print(f"| {name} |", " | ".join(f"{one:.3g}" for one in rates), "|", flush=True)
+        with contextlib.suppress(InputError):
+            yield name, rate(experiment(agent, *shape, **testbed))
+
+
+def catalogue(shape=TEXTBOOK):
+    rates = dict(sorted(_rates_at(shape), key=lambda case: case[1]))
+    size = " × ".join(f"{n:,}" for n in shape)
+    print(f"{len(rates)} cases at {size}: median {statistics.median(rates.values()):.3g}")
+    print("; ".join(f"{name} {one:.3g}" for name, one in rates.items()))
+
+
+def catalogue_at_every_shape():
+    for shape in SHAPES:
+        catalogue(shape)
 
 
 def tables():

@@ -50,11 +50,12 @@ def _measured(*arguments):
     return f"{time.perf_counter() - began:.1f} | {cpu:.1f} | {peak / 1e6:.0f}"
 
 
-def main():
+def main(names=("80 items, hashed users",)):
     duckdb.execute("SET enable_progress_bar = false")
     print("| Log | Rows | Task | Seconds | CPU seconds | Memory, MB | Target, seconds |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for name, (rows, arms, context, agent, target) in SHAPES.items():
+    for name in names:
+        rows, arms, context, agent, target = SHAPES[name]
         with tempfile.TemporaryDirectory() as folder:
             columns = [_arms(arms), *(f"{made} AS {title}" for title, made in context.items())]
             log = write(Path(folder, "log.csv"), ", ".join(columns), rows)
@@ -73,5 +74,5 @@ def main():
                 print(f"| {name} | {rows:,} | {task} | {_measured(*arguments)} | {target} |")
 
 
-if __name__ == "__main__":
-    main()
+def largest():
+    main(SHAPES)

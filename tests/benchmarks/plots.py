@@ -31,6 +31,7 @@ def frame_time(experiment, plots):
 
 
 def main():
+    QApplication([])
     usual = workbench.load()
     took = frame_time(usual, ["reward", "optimal", "estimates", "intervals"])
     print(f"the default experiment: {took:.1f} ms (aim: a frame of 16)")
@@ -38,8 +39,3 @@ def main():
         eight = usual.replace(runs=16, steps=steps, agents=[{"kind": kind} for kind in EIGHT])
         took = frame_time(eight, ["reward", "optimal", "regret", "spread"])
         print(f"8 agents at step {steps:,}: {took:.1f} ms (aim: 33)")
-
-
-if __name__ == "__main__":
-    application = QApplication([])
-    main()

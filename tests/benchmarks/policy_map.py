@@ -50,12 +50,8 @@ def frame_times(view, experiment, size):
 
 
 def main():
+    QApplication([])
     view = PlotView("map")
     for name, experiment in experiments().items():
         (first, small), (_, large) = (frame_times(view, experiment, size) for size in SIZES)
         print(f"{name}: {small:.1f} ms, large {large:.1f} ms (aim: 33); the first, {first:.0f} ms")
-
-
-if __name__ == "__main__":
-    application = QApplication([])
-    main()

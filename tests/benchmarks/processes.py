@@ -1,31 +1,15 @@
-"""Whole processes: the command line, launching the window, and the largest jobs."""
+"""Whole processes: the command line and the largest jobs."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from functools import partial
-from pathlib import Path
 
 import psutil
 
-import workbench
-from tests.benchmarks.engine import SHAPES, experiment, seconds
-
-LAUNCH = """
-import os, sys, time
-from workbench.gui.app import start
-window = start("", False, [])
-from tests.benchmarks.window import Paints, spin
-paints = Paints(window.docks.views["reward"])
-spin(lambda: paints.times)
-shown = time.time()
-window.transport.toggle()
-spin(lambda: window.transport.snapshot.position > 1)
-print(shown - float(sys.argv[1]), time.time() - shown, flush=True)
-os._exit(0)
-"""
+from tests.benchmarks.versions import in_turns, python, side_by_side
 
 
 def command(*arguments):
@@ -41,31 +25,16 @@ def command(*arguments):
     return peak / 1e6
 
 
+def _seconds(arguments, version):
+    return timeit.timeit(partial(python, version, "-m", "workbench", *arguments), number=1)
+
+
 def commands():
     with tempfile.TemporaryDirectory() as folder:
-        out = "--out", folder, "--force"
-        for arguments in (
-            ["--help"],
-            ["run", "ten-armed", *out],
-            ["run", "ten-armed", "--png", *out],
-        ):
+        saving = ["run", "ten-armed", "--force", "--out", folder]
+        for arguments in (["--help"], saving[:2], saving, [*saving, "--png"]):
             name = " ".join(arguments).replace(folder, "DIR")
-            print(f"{name}: {seconds(partial(command, *arguments)):.2f} s")
-        for shape in SHAPES:
-            workbench.save(experiment("ucb", *shape), Path(folder, "timed.toml"))
-            took = seconds(partial(command, "run", str(Path(folder, "timed.toml")), *out))
-            print(f"run, UCB at {shape}: {took:.2f} s")
-
-
-def launch():
-    with tempfile.TemporaryDirectory() as folder:
-        fresh = os.environ | {"BANDIT_WORKBENCH_CACHE": folder, "BANDIT_WORKBENCH_HOME": folder}
-        for name in ("very first launch", "second", "third"):
-            started = [sys.executable, "-c", LAUNCH, str(time.time())]
-            shown, curve = map(float, subprocess.check_output(started, env=fresh).split())
-            print(
-                f"{name}: window after {shown:.2f} s; Run at once, first curve {curve:.2f} s later"
-            )
+            print(f"{name}: {side_by_side(in_turns(partial(_seconds, arguments), 3))}")
 
 
 def large():

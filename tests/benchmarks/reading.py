@@ -60,7 +60,7 @@ def write(path, columns, rows):
     return str(path)
 
 
-def main(sizes=tuple(MOST_SECONDS)):
+def main(sizes=(10**6,)):
     duckdb.execute("SET enable_progress_bar = false")
     print("| File | Rows | MB | Seconds | Target | CPU seconds | Memory, MB | × file | Target |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
@@ -78,5 +78,5 @@ def main(sizes=tuple(MOST_SECONDS)):
             )
 
 
-if __name__ == "__main__":
-    main()
+def largest():
+    main((10**7,))

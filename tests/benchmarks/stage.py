@@ -18,7 +18,7 @@ TESTBEDS = {
     "10 Bernoulli arms": wb.Bernoulli(),
     "1,000 arms": wb.Gaussian(arms=1000),
 }
-SECONDS = 3
+SECONDS = 1
 
 
 class Frames(QObject):
@@ -71,7 +71,3 @@ def main():
         frame, painting = measure(testbed, size, speed)
         print(f"| {name} | {size[0]}×{size[1]} | {speed} | {frame:.1f} | {painting:.1f} |")
     application.quit()
-
-
-if __name__ == "__main__":
-    main()

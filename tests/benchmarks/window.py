@@ -1,19 +1,28 @@
 """The real window: frames, stalls, sliders, scrubbing and memory."""
 
+import contextlib
 import itertools
 import os
 import statistics
 import sys
 import tempfile
 import time
+import traceback
+from typing import NamedTuple
 
+import numpy as np
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 
+import workbench
+from tests.benchmarks.engine import experiment, rate
+from workbench.gui.app import start
+from workbench.gui.common.preloading import preload
 from workbench.gui.running.transport import FLAT_OUT, USUAL_PACE
+from workbench.gui.shell.layouts import down, side_by_side
 
 EIGHT = ["greedy", "epsilon-greedy", "softmax", "ucb", "ucb1", "thompson", "gradient", "moss"]
-EVERY_DOCK = [
+TEN_DOCKS = [
     ["reward", "optimal", "regret"],
     ["spread", "estimates", "pulls"],
     ["probabilities", "intervals", "beliefs", "study"],
@@ -21,10 +30,10 @@ EVERY_DOCK = [
 
 
 class Paints(QObject):
-    def __init__(self, view):
+    def __init__(self, widget):
         super().__init__()
         self.times = []
-        view.viewport().installEventFilter(self)
+        widget.installEventFilter(self)
 
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Type.Paint:
@@ -32,19 +41,49 @@ class Paints(QObject):
         return False
 
 
-def spin(condition):
-    """Run the event loop until then, and return the longest that it was held up, in ms."""
-    loop, timer, beats = QEventLoop(), QTimer(interval=4), [time.perf_counter()]
+class Stall(NamedTuple):
+    """The longest that the event loop was held up, in ms."""
+
+    wall: float
+    cpu: float  # of the window's own thread, which other work on the machine does not change
+
+    def __str__(self):
+        return f"longest stall {self.wall:.0f} ms ({self.cpu:.0f} of CPU)"
+
+
+def spin(condition, act=lambda: None, every=4):
+    """Runs the event loop until then, beginning with `act`, and returns its `Stall`."""
+    loop, timer = QEventLoop(), QTimer(interval=every)
+    beats = [(time.perf_counter(), time.thread_time())]
 
     def look():
-        beats.append(time.perf_counter())
+        beats.append((time.perf_counter(), time.thread_time()))
         if condition():
             loop.quit()
 
     timer.timeout.connect(look)
     timer.start()
+    act()
     loop.exec()
-    return 1000 * max(b - a for a, b in itertools.pairwise(beats))
+    return Stall(*1000 * np.diff(beats, axis=0).max(axis=0))
+
+
+@contextlib.contextmanager
+def own_window():
+    """With no saved preferences. The process ends with it, as the application's does."""
+    status = 1
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["BANDIT_WORKBENCH_HOME"] = home
+        window = start("", False, [])
+        sys.excepthook = sys.__excepthook__
+        window.slow_start.skip()
+        window.transport.set_pace(FLAT_OUT)
+        try:
+            yield window
+            status = 0
+        except Exception:
+            traceback.print_exc()
+    os._exit(status)
 
 
 def median_gap(times):
@@ -54,7 +93,8 @@ def median_gap(times):
 class Bench:
     def __init__(self, window):
         self.window, self.transport = window, window.transport
-        self.paints = [Paints(view) for view in window.docks.views.values()]
+        self.paints = [Paints(view.viewport()) for view in window.docks.views.values()]
+        self.stage = Paints(window.stage.view)
         self.frames = []
         self.transport.updated.connect(lambda: self.frames.append(time.perf_counter()))
 
@@ -71,15 +111,18 @@ class Bench:
 
     def play(self, seconds=60):
         """Returns the time taken, and a line about the frames."""
-        for times in (self.frames, *(one.times for one in self.paints)):
+        for times in (self.frames, self.stage.times, *(one.times for one in self.paints)):
             times.clear()
         began = time.perf_counter()
         self.transport.toggle()
         stall = spin(lambda: not self.transport.is_running or time.perf_counter() > began + seconds)
         plots = [median_gap(one.times) for one in self.paints if len(one.times) > 3] or [0]
+        stage = (
+            f"the stage every {median_gap(self.stage.times):.0f} ms, " if self.stage.times else ""
+        )
         frames = (
             f"median frame {median_gap(self.frames):.0f} ms, each plot every {min(plots):.0f} "
-            f"to {max(plots):.0f} ms, longest stall {stall:.0f} ms"
+            f"to {max(plots):.0f} ms, {stage}{stall}"
         )
         return time.perf_counter() - began, frames
 
@@ -96,59 +139,53 @@ class Bench:
         print(f"{name}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
 
 
-def main():
-    import workbench
-    from tests.benchmarks.engine import SHAPES, experiment, rate
-    from workbench.gui.app import start
-    from workbench.gui.shell.layouts import down, side_by_side
+def _flat_out(bench, name, long):
+    bench.load(long)
+    took, frames = min(bench.play() for _ in range(2))
+    print(f"{name}: {long.pulls / took / 1e6 / rate(long):.0%} of the API's rate, {frames}")
 
-    window = start("", False, [])
-    sys.excepthook = sys.__excepthook__
-    bench, transport, usual = Bench(window), window.transport, workbench.load()
 
-    bench.load(usual, USUAL_PACE)
-    first = bench.response(transport.toggle, lambda: transport.snapshot.position > 1)
-    print(f"Run to the first curve: {first:.0f} ms")
-    bench.load(usual, USUAL_PACE)
-    print("the default experiment: {:.1f} s, {}".format(*bench.play()))
-    bench.responses(
-        "a slider at 2,000 × 1,000", window.agents.form.fields["c"].slider, range(10, 200, 9)
-    )
+def frames():
+    with own_window() as window:
+        bench, transport, usual = Bench(window), window.transport, workbench.load()
+        bench.load(usual, USUAL_PACE)
+        preload().join()
+        first = bench.response(transport.toggle, lambda: transport.snapshot.position > 1)
+        print(f"Run to the first curve: {first:.0f} ms")
+        bench.load(usual, USUAL_PACE)
+        print(f"the default experiment (target: 16 ms): {bench.play()[1]}")
+        slider = window.agents.form.fields["c"].slider
+        bench.responses("a slider at 2,000 × 1,000", slider, range(10, 200, 9))
 
-    long_runs = [experiment("ucb", runs, steps * 50, arms) for runs, steps, arms in SHAPES[1:]]
-    for long in (*long_runs, usual.replace(steps=100_000)):
-        bench.load(long)
-        took, frames = min(bench.play() for _ in range(3))
-        share = long.pulls / took / 1e6 / rate(long)
-        size = long.runs, long.steps, long.testbed.arms
-        print(f"flat out at {size}: {share:.0%} of the API's rate, {frames}")
-    steps = [n * 37_313 % 100_000 for n in range(1, 25)]
-    bench.responses("scrubbing 100,000 steps", window.timeline.slider, steps)
+        eight = usual.replace(steps=20_000, agents=[{"kind": kind} for kind in EIGHT])
+        _flat_out(bench, "8 agents flat out in Watch (target: 33 ms)", eight)
+        window.workspaces.go_to("compare")
+        _flat_out(bench, "8 agents flat out in Compare (target: 33 ms)", eight)
+        window.workspaces.go_to("watch")
+        _flat_out(bench, "1 run flat out", experiment("ucb", 1, 5_000_000, 10))
+        _flat_out(bench, "100 runs flat out", experiment("ucb", 100, 1_000_000, 10))
 
-    bench.load(usual.replace(steps=10**6))
-    bench.play(2)
-    print(f"pause in 1,000,000 steps: {bench.response(transport.toggle):.0f} ms")
-    bench.play(1)
-    print(f"reset in 1,000,000 steps: {bench.response(transport.reset):.0f} ms")
-
-    window.docks.arrange(down(*((side_by_side(*names), 33) for names in EVERY_DOCK)))
-    bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
-    print(f"8 agents flat out, all ten docks in view: {bench.play()[1]}")
-    window.workspaces.reset()
-    bench.load(usual.replace(steps=30_000, agents=[{"kind": kind} for kind in EIGHT]))
-    print(f"8 agents flat out, the Watch workspace: {bench.play()[1]}")
-
-    bench.load(usual)
-    sizes = []
-    for _ in range(220):
+        bench.load(usual.replace(runs=200, steps=100_000))
         bench.play()
-        sizes.append(psutil.Process().memory_info().rss / 1e6)
-    print(f"memory over 200 reruns: from {sizes[19]:.0f} MB to {sizes[-1]:.0f} MB")
+        steps = [n * 37_313 % 100_000 for n in range(1, 25)]
+        bench.responses("scrubbing 100,000 steps", window.timeline.slider, steps)
+        bench.load(usual.replace(steps=10**6))
+        bench.play(1)
+        print(f"pause in 1,000,000 steps: {bench.response(transport.toggle):.0f} ms")
+        bench.play(1)
+        print(f"reset in 1,000,000 steps: {bench.response(transport.reset):.0f} ms")
+
+        window.docks.arrange(down(*((side_by_side(*names), 33) for names in TEN_DOCKS)))
+        bench.load(eight)
+        print(f"8 agents flat out, ten plots in view: {bench.play()[1]}")
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["BANDIT_WORKBENCH_HOME"] = home
-        main()
-    sys.stdout.flush()
-    os._exit(0)
+def memory():
+    with own_window() as window:
+        bench = Bench(window)
+        bench.load(workbench.load())
+        sizes = []
+        for _ in range(220):
+            bench.play()
+            sizes.append(psutil.Process().memory_info().rss / 1e6)
+        print(f"memory over 200 reruns: from {sizes[19]:.0f} MB to {sizes[-1]:.0f} MB")

@@ -56,9 +56,8 @@ def compile_aside(*rules: KernelRule) -> None:
         return
     with _lock, contextlib.suppress(OSError):
         _aside.update(dict.fromkeys(new))
-        if lacking := [
-            one for one in new if cache.lacks(cache.symbol_for(fingerprint(one).digest))
-        ]:
+        lacking = [one for one in new if cache.lacks(cache.symbol_for(fingerprint(one).digest))]
+        if lacking:
             lines = [f"from {__name__} import compiled"]
             for rule in lacking:
                 lines.append(f"from {rule.__module__} import {rule.__name__} as r; compiled(r)")

@@ -52,11 +52,16 @@ def _compile_when_idle(_: object) -> None:
     compile_catalogue()
 
 
+def is_warm() -> bool:
+    """Also where there is no cache to fill."""
+    return not cache.lacks(cache.symbol_for(_DONE))
+
+
 def warm_in_background() -> None:
     """Once for each version and machine, in a process that ends with this one."""
 
     def work() -> None:
-        if cache.lacks(cache.symbol_for(_DONE)):
+        if not is_warm():
             child = Child("the compiler")
             with contextlib.suppress(InputError):  # then each kernel compiles when it is needed
                 child.call(_compile_when_idle, give_up=lambda waiting: False)

@@ -23,5 +23,7 @@ def _load() -> None:
         importlib.import_module(name)
 
 
-def preload() -> None:
-    threading.Thread(target=_load, name="preloading", daemon=True).start()
+def preload() -> threading.Thread:
+    thread = threading.Thread(target=_load, name="preloading", daemon=True)
+    thread.start()
+    return thread
