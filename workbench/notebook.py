@@ -74,7 +74,12 @@ def experiment_html(experiment: Experiment) -> str:
     bare = experiment.replace(testbed=testbed, agents=[Random()], steps=experiment.steps, title="")
     (cell,) = bare.cells
     watch = Watch.of(Tracer(bare, cell, 0), cell, 1, redraw=False)
-    return _table_html(table) + _picture_html(PLOTS["arms"].figure(Scene(bare, watch=watch)), 560)
+    figure = PLOTS["map"].figure(Scene(bare, opening=watch))
+    if figure.empty:
+        figure = PLOTS["arms"].figure(Scene(bare, watch=watch))
+    else:
+        figure = replace(figure, title="The best arms in run 1", caption="")
+    return _table_html(table) + _picture_html(figure, 560)
 
 
 def _described(name: str, data: dict[str, Any]) -> list[str]:

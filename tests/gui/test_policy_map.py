@@ -188,6 +188,28 @@ def test_a_files_map_is_in_its_own_units(people):
     assert all(((dots.y >= 150) & (dots.y <= 200)).all() for dots in marks(figure, Dots))
 
 
+def test_a_files_map_starts_on_the_columns_that_tell_the_labels_apart(tmp_path):
+    values = np.random.default_rng(1).normal(size=(200, 4))
+    rows = (f"{a},{b},{c},{d},{'up' if b + d > 0 else 'down'}" for a, b, c, d in values)
+    (tmp_path / "four.csv").write_text("\n".join(["a,b,c,d,way", *rows]))
+    testbed = {"kind": "classification", "file": str(tmp_path / "four.csv"), "label": "way"}
+    figure = PLOTS["map"].figure(scene_at(directed(testbed, UCB), 5))
+    assert (figure.x.label, figure.y.label) == ("b", "d")
+
+
+@pytest.mark.parametrize("mode", ["replay", "resample"])
+def test_on_a_log_the_table_agrees_with_each_steps_own_estimates(mode):
+    director = directed(wb.load("shop").testbed.replace(mode=mode), UCB)
+    for step in range(100, 110):
+        scene = scene_at(director, step)
+        table, m = data(scene), scene.watch.record.learned
+        row = [table[f"estimate_{arm}"][int(m.segment)] for arm in (1, 2, 3)]
+        assert row == approx(scene.watch.cell.agent.estimates(m))
+    shot = director.shot(110)
+    for outline, mean in zip(shot.outlines, shot.truth, strict=False):
+        assert np.average(outline.rewards, weights=outline.widths) == approx(mean)
+
+
 def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people):
     many = {"kind": "segments", "means": np.random.default_rng(1).random((40, 3)).tolist()}
     shop = wb.load("shop").testbed

@@ -63,6 +63,7 @@ class Feature(NamedTuple):
     is_text: bool = False  # it is 1 for one value of a column of text, and else 0
     mean: float = 0.0  # of a file's column, before it was standardised
     sd: float = 1.0
+    relevance: float = 0.0  # the share of its variance that lies between a file's labels
 
     def unscaled(self, values: Any) -> Any:
         """In the units of the user's file."""

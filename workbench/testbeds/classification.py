@@ -87,7 +87,15 @@ class Classification(FromFile, Contextual):
 
     @functools.cached_property
     def _features(self) -> tuple[Feature, ...]:
-        return row_context.features_of(self.labelled().context)
+        found = self.labelled()
+        features = list(row_context.features_of(found.context))
+        columns = zip(found.context.first_features, found.context.columns.values(), strict=True)
+        for at, column in columns:
+            if not isinstance(column, Labels):
+                scaled = np.nan_to_num((column - features[at].mean) / features[at].sd)
+                between = np.bincount(found.labels.codes, scaled) ** 2 / found.counts
+                features[at] = features[at]._replace(relevance=float(between.sum() / len(column)))
+        return tuple(features)
 
     def is_one_hot(self) -> bool:
         return row_context.is_one_hot(self.labelled().context)

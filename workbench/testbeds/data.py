@@ -91,6 +91,12 @@ class Data(DataKeys):
         context = self._log_context()
         return context.segments.names if context and context.segments else ()
 
+    def segment_contexts(self) -> Floats:
+        context = self._log_context()
+        if self.segmented_log or context is None:
+            return super().segment_contexts()
+        return row_context.segment_contexts(context)
+
     def segment_shares(self) -> Floats:
         log = self.observed().clean
         assert isinstance(log, Log)
@@ -150,6 +156,9 @@ class Data(DataKeys):
 
     def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
         observed = self.observed()
+        if found := self.segmented_log:  # the arm's rewards in the segment that has this mean
+            observed = found.groups
+            arm += self.arm_count() * int(np.abs(found.means[:, arm] - mean).argmin())
         some = slice(None, None, len(observed.rewards[arm]) // 20_000 + 1)
         values, places = np.unique(observed.rewards[arm][some], return_inverse=True)
         counts = np.bincount(places, observed.weights_of(arm)[some])

@@ -35,11 +35,11 @@ def measures(testbed: Testbed) -> list[int]:
 
 
 def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ...]:
-    """Up to two features, from 0: those asked for where they can be had, or else the first."""
-    known = measures(testbed)
-    across = next((one for one in (x, *known) if one in known and (one == x or one != y)), None)
-    up = next((one for one in (y, *known) if one in known and one != across), None)
-    return tuple(one for one in (across, up) if one is not None) or tuple(known[:1])
+    """Two features from 0, if there are two: those asked for, or else the most relevant."""
+    known, features = measures(testbed), testbed.context_features()
+    if x in known and y in known and x != y:
+        return x, y
+    return tuple(sorted(sorted(known, key=lambda at: -features[at].relevance)[:2]))
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _nodes_needed(watch: Watch, where: Slice) -> int:
         return 3
     pairs = zip(where.axes, where.free, strict=True)
     turns = max(np.abs(waves[:, 1 + at]).max() * (one.high - one.low) for at, one in pairs)
-    return math.ceil(2 * math.pi * turns) + 8
+    return math.ceil(2 * math.pi * float(turns)) + 8
 
 
 @functools.lru_cache(maxsize=16)

@@ -32,7 +32,9 @@ def leads_of(values: Floats, side: int) -> Iterator[tuple[int, Floats]]:
 def _generator(ticks: Sequence[Floats], values: Floats) -> Any:
     from contourpy import contour_generator
 
-    return contour_generator(*ticks, values, line_type="Separate", fill_type="OuterOffset")
+    return contour_generator(
+        ticks[0], ticks[1], values, line_type="Separate", fill_type="OuterOffset"
+    )
 
 
 def rings_above_zero(ticks: Sequence[Floats], values: Floats) -> list[Floats]:

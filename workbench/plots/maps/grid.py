@@ -53,11 +53,12 @@ class _Places:
             return np.arange(len(self.names), 0.0, -1)
         ranked = np.sort(self.truth, axis=1)
         leads = ranked[:, -1] - ranked[:, max(len(self.arms) - 2, 0)]
-        return np.argsort(np.lexsort((-leads, self.truth.argmax(axis=1)))) + 1.0
+        return np.argsort(np.lexsort((-leads, self.truth.argmax(axis=1)))).astype(float) + 1
 
     def of_cells(self, segments: Arms, arms: Arms) -> tuple[Floats, Floats]:
         along = self.of_segments()[segments]
-        return (arms + 1.0, along) if self.are_rows else (along, len(self.arms) - 1.0 * arms)
+        places: Floats = arms.astype(float)
+        return (places + 1, along) if self.are_rows else (along, len(self.arms) - places)
 
     def axes(self) -> tuple[Axis, Axis]:
         segments = Axis("Segments", (0.5, len(self.names) + 0.5), names={}, grid=False)

@@ -56,7 +56,7 @@ def draw_cells(mark: Cells, ax: Any) -> Any:
 
     corners = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
     squares = np.column_stack([mark.x, mark.y])[:, None] + corners
-    gaps = {"edgecolors": LIGHT.paper, "linewidths": 1.5 if mark.texts else 0}
+    gaps: dict[str, Any] = {"edgecolors": LIGHT.paper, "linewidths": 1.5 if mark.texts else 0}
     if len(mark.texts) <= _MOST_TEXTS:
         for at, text in enumerate(mark.texts):
             words = f"{text}\n{mark.notes[at]}" if mark.notes else text
@@ -68,7 +68,8 @@ def draw_cells(mark: Cells, ax: Any) -> Any:
 def draw_frames(mark: Frames, ax: Any) -> Any:
     from matplotlib.patches import Rectangle
 
-    style = {"fill": False, "ec": mark.colour, "lw": mark.width * POINTS_A_PIXEL, "zorder": 3}
+    width = mark.width * POINTS_A_PIXEL
+    style: dict[str, Any] = {"fill": False, "ec": mark.colour, "lw": width, "zorder": 3}
     for left, right, bottom, top in mark.boxes:
         corner = left - 0.5, bottom - 0.5
         ax.add_artist(Rectangle(corner, right - left + 1, top - bottom + 1, **style))

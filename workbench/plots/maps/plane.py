@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.analysis.csvfile import Table
 from workbench.analysis.maps.slices import Slice, view_over
@@ -80,7 +81,7 @@ def _dots(watch: Watch, where: Slice, theme: Theme) -> list[Mark]:
         is_wrong = arms != labels
         arms = labels
 
-    def dots(rows: Floats | list[int], size: float = 5.0) -> Dots:
+    def dots(rows: NDArray[np.intp], size: float = 5.0) -> Dots:
         arm, crossed = int(arms[rows][0]), bool(is_wrong[rows][0])
         colour = blend(hue(arm), "#ffffff", 0.4) if theme.dark else blend(hue(arm), "#000000", 0.2)
         return Dots(
@@ -91,7 +92,7 @@ def _dots(watch: Watch, where: Slice, theme: Theme) -> list[Mark]:
     kinds = (arms + is_wrong * watch.cell.problem.arms)[settled]
     marks = [dots(settled[kinds == kind]) for kind in np.unique(kinds)]
     for age in reversed(range(len(arms) - len(settled))):
-        marks.append(dots([-1 - age], _LANDING[age]))
+        marks.append(dots(np.array([-1 - age]), _LANDING[age]))
     ring = Dots(colour=theme.paper, rim=theme.ink, x=x[-1:], y=y[-1:], size=14, rim_width=1.6)
     return [*marks[:-1], replace(ring, name="now"), marks[-1]]
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.analysis.maps.slices import Slice, truth_over
 from workbench.kernels.layout import Floats
@@ -61,7 +62,7 @@ def outlines_over(run: Run, where: Slice) -> Outlines:
     return Outlines(borders_between(ticks, leads), _edges(ticks, known), homes)
 
 
-def _edges(ticks: list[Floats], known: Floats) -> list[Floats]:
+def _edges(ticks: list[Floats], known: NDArray[np.bool_]) -> list[Floats]:
     if known.all() or not known.any():
         return []
     # A margin closes the path where it touches the side of the plane.
