@@ -12,6 +12,7 @@ from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
 from workbench.plots.inside import at_context, main_arms, who
+from workbench.plots.maps.parts import hue
 from workbench.plots.marks import Layer, Line, Mark, Rules
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
@@ -30,8 +31,15 @@ def _most_pulled(watch: Watch) -> int:
     return int(watch.history.counts[-1].argmax())
 
 
+def _bold(watch: Watch) -> int:
+    """With a context, the most pulled arm need have nothing to do with the step's."""
+    return watch.arm if watch.cell.problem.features else _most_pulled(watch)
+
+
 def _colours(scene: Scene, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
-    """The most pulled arm wears its agent's colour."""
+    """The most pulled arm wears its agent's colour. With a context, all wear those of the map."""
+    if watch.cell.problem.features:
+        return {arm: hue(arm) for arm in arms}
     quiet = arm_colours(watch.cell.testbed.arm_names(), arms, scene.theme)
     colours = dict(zip(arms, quiet, strict=True))
     if watch.cell.testbed.arm_names() == TIE_COLOURS:
@@ -43,7 +51,7 @@ def _arm_lines(scene: Scene, watch: Watch, symbol: str, values: Floats) -> dict[
     """A line for each main arm. The bold one is last, so that it lies on top."""
     arms, _ = main_arms(watch)
     names, steps = watch.cell.testbed.arm_names(), watch.history.step.astype(float)
-    colours, bold = _colours(scene, watch, arms), _most_pulled(watch)
+    colours, bold = _colours(scene, watch, arms), _bold(watch)
     return {
         arm: Line(
             name=f"{symbol} {names[arm]}",
@@ -91,7 +99,7 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
     truths: list[Line] = []
     for arm, line in sorted(lines.items()):
         if np.isfinite(watch.record.truth[arm]):
-            colour = scene.theme.faded(line.colour, 0.5 if arm == _most_pulled(watch) else 0.62)
+            colour = scene.theme.faded(line.colour, 0.5 if arm == _bold(watch) else 0.62)
             truths.append(_truth(watch, arm, f"truth {names[arm]}", colour))
             columns = (line.name, line.y, history.truth[:, arm])
             phrases.append(Phrase("{}: {}, truth {}", columns, line))
@@ -107,7 +115,7 @@ def estimates(scene: Scene, watch: Watch) -> Figure:
         ESTIMATE,
         [*truths, *lines.values(), *restarts, *scene.step_marks(watch.cell.testbed)],
         sentences(f"{who(watch)}.", at_context(watch), key, main_arms(watch)[1]),
-        "Bold: the most pulled arm.",
+        f"Bold: the {'chosen' if watch.cell.problem.features else 'most pulled'} arm.",
         readout=Readout(phrases, history.step.astype(float)),
     )
 

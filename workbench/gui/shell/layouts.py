@@ -93,7 +93,7 @@ USUAL |= {
         (down((tabs("stage"), 46), (tabs("why regret estimates"), 54)), 50),
     ),
     "large watch with a context": down(
-        (across((tabs("map"), 43), (tabs("stage"), 38), (tabs("why"), 19)), 73),
+        (across((tabs("map"), 42), (tabs("stage"), 36), (tabs("why"), 22)), 73),
         (side_by_side("reward", "regret", "confusion", "estimates"), 27),
     ),
 }

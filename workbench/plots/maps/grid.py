@@ -53,7 +53,8 @@ class _Places:
             return np.arange(len(self.names), 0.0, -1)
         ranked = np.sort(self.truth, axis=1)
         leads = ranked[:, -1] - ranked[:, max(len(self.arms) - 2, 0)]
-        return np.argsort(np.lexsort((-leads, self.truth.argmax(axis=1)))).astype(float) + 1
+        order = np.lexsort((-leads, self.truth.argmax(axis=1)))
+        return np.asarray(np.argsort(order) + 1, float)
 
     def of_cells(self, segments: Arms, arms: Arms) -> tuple[Floats, Floats]:
         along = self.of_segments()[segments]

@@ -62,8 +62,8 @@ def colour_text(watch: Watch, sight: Sight) -> str:
     if sight is Sight.ORACLE:
         return "Colour: the arm it would pull."
     if sight is Sight.REGRESSION and watch.cell.agent.shows_bonus:
-        return "Colour: the arm it would pull; paler where it doubts."
-    return "Colour: the arm it thinks best; paler where it doubts."
+        return "Colour: the arm it would pull; fainter where it doubts."
+    return "Colour: the arm it thinks best; fainter where it doubts."
 
 
 def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:

@@ -67,4 +67,4 @@ def _edges(ticks: list[Floats], known: NDArray[np.bool_]) -> list[Floats]:
         return []
     # A margin closes the path where it touches the side of the plane.
     wider = [np.pad(one, 1, "reflect", reflect_type="odd") for one in ticks]
-    return paths_at_zero(wider, np.pad(known, 1) - 0.5)
+    return paths_at_zero(wider, np.where(np.pad(known, 1), 1.0, -1.0))

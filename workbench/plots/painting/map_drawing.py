@@ -58,12 +58,13 @@ def draw_dots(mark: Dots, canvas: Canvas) -> None:
         return
     x, y = canvas.x(mark.x), canvas.y(mark.y)
     # They shrink with a small map, which they would otherwise cover.
-    size = mark.size * min(max(canvas.area.height() / 440, 0.6), 1.25)
-    for colour, more in ((mark.rim, 2 * mark.rim_width), (mark.colour, 0)):
+    scale = min(max(canvas.area.height() / 420, 0.45), 1.25)
+    size = mark.size * scale
+    for colour, more in ((mark.rim, 2 * mark.rim_width * min(scale, 1)), (mark.colour, 0)):
         if mark.crossed:
             half = 0.55 * size
             for slope in (half, -half):
-                canvas.segments(x - half, y - slope, x + half, y + slope, colour, 1.5 + more)
+                canvas.segments(x - half, y - slope, x + half, y + slope, colour, 0.3 * size + more)
         else:
             pen = QPen(QColor(colour), size + more, c=Qt.PenCapStyle.RoundCap)
             canvas.painter.setPen(pen)
