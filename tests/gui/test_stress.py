@@ -6,28 +6,40 @@ import random
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog, QLineEdit, QTabBar
 
 import workbench
-from tests.gui.driving import enter, pump, run_to_end, settle, wait
+from tests.gui.driving import click, enter, pump, run_to_end, settle, wait
+from workbench.folders import RESOURCES
+from workbench.gui.dialogs.data import DataDialog
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.prompts import Button
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.forms.field import Field
 from workbench.gui.gallery.card import Card
+from workbench.gui.learn.sheet import Sheet
 from workbench.gui.shell.dock import Title
 from workbench.gui.shell.workspaces import TITLES
 from workbench.plots.catalogue import PLOTS
+from workbench.teaching.lessons import lessons
 
 TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9", "sweep 0.1 0.2"]
-SLOW = ("Exercise 2.11", "Import")
-KINDS = ["greedy", "epsilon-greedy", "ucb", "ucb1", "thompson", "gradient", "exp3", "majority"]
-PRESETS = ["ten-armed", "tie-game", "holland", "abrupt-change", "batched-feedback", "figure-2-6"]
+SLOW = ("Exercise 2.11", "Benchmark")
+KINDS = [
+    "greedy", "epsilon-greedy", "ucb", "ucb1", "thompson", "gradient", "exp3", "majority",
+    "gittins", "bayes-optimal", "lin-ucb", "round-robin",
+]  # fmt: skip
+TESTBEDS = ["gaussian", "bernoulli", "tie-game", "segments", "linear"]
+STOPS = [None, *({"kind": kind} for kind in ("z-test", "msprt", "posterior", "settled"))]
+PRESETS = [
+    "ten-armed", "tie-game", "holland", "abrupt-change", "batched-feedback", "figure-2-6",
+    "when-to-stop", "linear-contest", "shop", "exercise-2-10", "best-possible",
+]  # fmt: skip
 COMMANDS = [
     *["run"] * 5, *["undo"] * 4, "redo", "step", "step", "back", "reset", "faster", "faster",
     "slower", "duplicate", "remove", "hide", "pin", "unpin", "log_steps", "log_regret", "theory",
     "band spread", "band interval", "smooth 11", "smooth 1", "theme dark", "theme light",
-    "present", "maximise", "layout", "unzoom", "game", "new", "save", "setup", "stage", "why",
+    "present", "maximise", "layout", "unzoom", "game", "new", "save", "scene", "setup", "stage", "why",
     "leaderboard", "differences", *["watch", "compare"] * 3, *TITLES, *PLOTS,
 ]  # fmt: skip
 
@@ -91,7 +103,7 @@ def actions(window, rng, folder):
         lambda: window.filing.open(rng.choice(PRESETS)),
         lambda: window.agents.add(rng.choice(KINDS)),
         lambda: window.agents.select(rng.randrange(4)),
-        lambda: window.document.set_testbed_kind(rng.choice(["gaussian", "bernoulli", "tie-game"])),
+        lambda: window.document.set_testbed_kind(rng.choice(TESTBEDS)),
         lambda: window.timeline.slider.setValue(rng.randrange(1000)),
         lambda: enter(window.why.watched.run, rng.choice(["2", "best", "worst", "0"])),
         lambda: window.docks.close_pane(rng.choice(list(PLOTS))),
@@ -105,16 +117,104 @@ def actions(window, rng, folder):
     ]
 
 
+def page_actions(window, rng):
+    """The stage's modes, lessons, plans and imports."""
+
+    def poke(page):
+        buttons = [one for one in page.findChildren(QAbstractButton) if one.isVisible()]
+        entries = [one for one in page.findChildren(QLineEdit) if one.isVisible()]
+        buttons = [one for one in buttons if not (hasattr(one, "menu") and one.menu())]
+        if entries and rng.random() < 0.4:
+            enter(rng.choice(entries), rng.choice(TEXTS))
+        elif buttons:
+            click(rng.choice(buttons))
+        wait(0.02)
+
+    def play():
+        window.commands["game"].trigger()
+        wait(0.05)
+        for _ in range(rng.randrange(25)):
+            if game := window.stage.game.game:
+                window.stage.game.pull(rng.randrange(len(game.testbed.arm_names())))
+        poke(window.stage)
+
+    def by_hand():
+        window.workspaces.show_pane("stage")
+        window.stage.modes.setCurrentIndex(2)
+        for _ in range(3):
+            poke(window.stage)
+
+    def study_a_lesson():
+        window.commands["learn"].trigger()
+        learn = window.workspaces.page("learn")
+        if learn.answers is None or rng.random() < 0.3:
+            window.open_lesson(rng.choice(lessons()).path)
+        else:
+            learn.go(rng.randrange(len(learn.answers.lesson.scenes)))
+        for _ in range(3):
+            poke(learn)
+            for sheet in learn.findChildren(Sheet):
+                QTest.mouseClick(sheet.overlay, Qt.MouseButton.LeftButton)
+            learn.proceed()
+
+    def plan():
+        window.commands["plan"].trigger()
+        for _ in range(3):
+            poke(window.workspaces.page("plan"))
+
+    def import_a_file():
+        window.filing.take(rng.choice(sorted((RESOURCES / "examples").glob("*.csv"))))
+        wait(0.3)
+        for form in window.findChildren(DataDialog):
+            poke(form)
+        for form in window.findChildren(DataDialog):
+            QTest.keyClick(form, Qt.Key.Key_Return)
+
+    return [play, by_hand, study_a_lesson, plan, import_a_file]
+
+
+def feature_actions(window, rng):
+    """Edits that make features meet."""
+    document = window.document
+
+    def set_for_agent(key, values):
+        if document.agents:
+            document.set(("agents", window.agents.current, key), rng.choice(values), "edit")
+
+    def set_for_testbed():
+        key = rng.choice(["delay", "batch"])
+        document.set((*document.testbed_path, key), rng.choice([None, 7]), "edit")
+
+    return [
+        lambda: set_for_agent("stop", STOPS),
+        lambda: set_for_agent("per_segment", [None, None, True]),
+        set_for_testbed,
+        lambda: document.set(("steps",), rng.choice([60, {"sweep": [30, 90]}]), "edit"),
+        lambda: click(window.testbed.list.add if document.lists_testbeds else window.testbed.add),
+        lambda: document.lists_testbeds and click(window.testbed.list.remove),
+        lambda: document.choose_testbed(rng.randrange(len(document.testbeds))),
+    ]
+
+
 def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answer, monkeypatch):
     rng = random.Random(int(os.environ.get("STRESS_SEED", "1")))
     monkeypatch.setattr(
         "workbench.gui.dialogs.prompts.ask",
-        lambda parent, text, buttons, default: (
+        lambda parent, text, buttons, default, names=None: (
             Button.Yes if buttons & Button.Yes else Button.Discard
         ),
     )
-    answer("file_to_write", tmp_path / "saved.toml")
+    monkeypatch.setattr(
+        "workbench.gui.dialogs.prompts.file_to_write",
+        lambda parent, title, suggestion: tmp_path / f"saved{suggestion.suffix}",
+    )
+    monkeypatch.setattr(
+        "workbench.gui.learn.files.choose_lesson_to_extend", lambda *_: tmp_path / "lesson.md"
+    )
+    answer("file_to_open", None)
+    answer("folder", None)
     choices = actions(window, rng, tmp_path)
+    choices += page_actions(window, rng) + feature_actions(window, rng)
     for _ in range(int(os.environ.get("STRESS_ACTIONS", "300"))):
         rng.choice(choices)()
         pump()
