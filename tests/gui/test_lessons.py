@@ -206,6 +206,17 @@ def test_leaving_a_lesson_finds_the_users_work_and_view_as_they_were(window):
     assert window.commands["band spread"].isChecked()
 
 
+def test_a_curve_can_be_sketched_with_the_arrow_keys(window):
+    _, view = opened(window, "greedy")
+    paper = view.exhibit.sheets[0].overlay
+    until(lambda: paper.width() > 400)
+    paper.setFocus()
+    for key in [Qt.Key.Key_Up] * 5 + [Qt.Key.Key_Right] * 12:
+        QTest.keyClick(paper, key)
+    assert np.array(view.answer.sketch)[:, 1] == pytest.approx(0.25, abs=0.03)
+    assert view.primary.isEnabled()
+
+
 def test_answers_outlast_scenes_names_and_the_window(new_window, answer):
     learn, view = opened(new_window(), "greedy")
     sketch(view)

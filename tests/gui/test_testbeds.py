@@ -9,9 +9,11 @@ import workbench as wb
 from tests.docs.test_docs import ROOT, blocks
 from tests.gui.driving import choose, click, dialog, enter, pixels, run_to_end, settle, until
 from tests.gui.test_print import centimetres_of, texts_of
+from workbench.declare import InputError
 from workbench.folders import RESOURCES
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture import PictureDialog
+from workbench.gui.files.filing import opened
 from workbench.gui.forms.typed import read, shown
 
 
@@ -195,3 +197,44 @@ def test_a_testbed_that_crashes_is_named_and_the_window_lives(window, answer, tm
     until(lambda: window.document.testbed["kind"] == "fatal")
     run_to_end(window)
     assert '"the testbed fatal" ended its process' in window.banner.text.text()
+
+
+TOUCHY = """import os, workbench
+
+class Touchy(workbench.PythonTestbed):
+    kind = "touchy"
+    mood: int = 0
+
+    def start(self, rng):
+        while self.mood == 1:
+            pass
+        return os._exit(3) if self.mood == 2 else [0, 1]
+
+    def pay(self, arm, t, rng):
+        return arm
+"""
+
+
+def test_settings_that_hang_or_crash_a_testbed_are_refused(window, answer, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.gui.editing.rehearsal.PATIENCE_SECONDS", 1)
+    (tmp_path / "touchy.py").write_text(TOUCHY)
+    answer("file_to_open", tmp_path / "touchy.py")
+    window.commands["plugin"].trigger()
+    until(lambda: window.document.testbed["kind"] == "touchy")
+    for mood, words in (("1", "did not finish"), ("2", "ended its process")):
+        enter(window.testbed.form.fields["mood"].entry, mood)
+        until(lambda: window.document.faults)
+        assert words in window.banner.text.text()
+    file = tmp_path / "fatal.toml"
+    file.write_text('testbed = { kind = "touchy", mood = 2 }\nagents = [{ kind = "greedy" }]')
+    with pytest.raises(InputError, match="ended its process"):
+        opened(file)
+
+
+def test_the_picture_of_drawn_arms_gives_way_to_the_forms(window):
+    window.commands["compare"].trigger()
+    window.resize(1366, 1000)
+    until(window.testbed.preview.isVisible)
+    window.resize(1366, 740)
+    until(lambda: not window.testbed.preview.isVisible())
+    until(lambda: window.setup.area.verticalScrollBar().maximum() == 0)

@@ -95,7 +95,7 @@ def explain(watch: Watch) -> Explanation:
             working = agent.working(m, arm)
         columns = {"N": counts, **agent.grounds(m)}
         if m.stopped_at:  # the agent's own state stands still, but the counts go on
-            columns = {"N": m.n, "Q": sample_means(m)}
+            columns = {"N": m.n, "Mean": sample_means(m)}
         elif agent.shows_bonus:
             columns["Bonus"] = np.where(np.isposinf(scores), np.inf, scores - estimates)
         if agent.score_name and scores is not record.truth and not m.stopped_at:

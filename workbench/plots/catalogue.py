@@ -26,7 +26,8 @@ class Plot:
     def figure(self, scene: Scene | None) -> Figure:
         if scene and (drawn := self.draw(scene)):
             return drawn
-        hint = "\nClick a point of the study to watch it." if scene and scene.study else ""
+        is_study = scene and scene.study and scene.experiment in (None, scene.swept)
+        hint = "\nClick a point of the study to watch it." if is_study else ""
         return Figure(self.title, *self.axes(scene), empty=self.promise + hint)
 
     def figure_for_file(self, scene: Scene) -> Figure:

@@ -14,6 +14,7 @@ from workbench.experiment import Experiment
 from workbench.files import digest
 from workbench.gui.common.tasks import Task
 from workbench.gui.editing.draft import Data, Draft
+from workbench.gui.editing.rehearsal import Rehearsal
 from workbench.plots.theme import agent_colours
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.from_file import FromFile
@@ -34,6 +35,7 @@ class Document(Draft):
         self.is_edited_in_place = False
         self._borrowed_title: str | None = None
         self._testbed_at = 0
+        self._rehearsal = Rehearsal()
         self._checker = Task(self)
         self._checker.done.connect(self._accept)
         self._checker.failed.connect(self._refuse)
@@ -81,15 +83,23 @@ class Document(Draft):
         is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
         if is_slow or self.lists_testbeds or "'sweep'" in repr(self.data):
             self.value, self.faults = None, ()
-            self._checker.start(functools.partial(_ready, self.data))
+            self._checker.start(functools.partial(self._ready, self.data))
             self.changed.emit()
         else:
             self._checker.cancel()
             super().check()
 
+    def _ready(self, data: Data) -> Experiment:
+        """A data file's open question is shown as a fault, with its answers."""
+        self._rehearsal.run(data, self._checker.is_stale)
+        return Experiment.from_data(data).ready()
+
     def experiment(self) -> Experiment:
         """Now, even if it is still being checked. Raises what is wrong with it."""
-        return self.value or Experiment.from_data(self.data)
+        if self.value:
+            return self.value
+        self._rehearsal.run(self.data)
+        return Experiment.from_data(self.data)
 
     @property
     def agents(self) -> list[Data]:
@@ -166,7 +176,8 @@ class Document(Draft):
         """What was changed from its default carries over, as far as it is valid."""
         old, new = TESTBEDS.find(self.testbed["kind"]), TESTBEDS.find(kind)
         testbed: Data = {"kind": kind}
-        for name, value in self.testbed.items():
+        # To check a user's own would run its code, here on the GUI thread.
+        for name, value in () if new.is_users_own() else self.testbed.items():
             carried = name in new.params() and value != plain(old.default(name))
             if carried and _is_valid(new, {**testbed, name: value}):
                 testbed[name] = value
@@ -176,11 +187,6 @@ class Document(Draft):
 def _title(kind: str) -> str:
     known = TESTBEDS.members.get(kind)
     return known.title if known and known.title else kind
-
-
-def _ready(data: Data) -> Experiment:
-    """A data file's open question is shown as a fault, with its answers."""
-    return Experiment.from_data(data).ready()
 
 
 def _is_valid(spec: type[Spec], data: Data) -> bool:

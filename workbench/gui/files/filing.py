@@ -19,6 +19,7 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import sentence
 from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
+from workbench.gui.editing.rehearsal import Rehearsal
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.watching import FileWatch
 from workbench.gui.importing.using import use_data
@@ -40,11 +41,21 @@ def _is_of_data_file(path: KeyPath) -> bool:
     return path[:1] in (("testbed",), ("testbeds",)) and path[-1] == "file"
 
 
+def _rehearse(path: Path, read_outside: bool) -> None:
+    if any(kind.is_users_own() for kind in TESTBEDS.members.values()):
+        rehearsal = Rehearsal()
+        try:
+            rehearsal.run(read(path, read_outside))
+        finally:
+            rehearsal.end()
+
+
 def opened(source: str | Path, read_outside: bool = False) -> Opened:
     """Read a file or a preset. `read_outside` is `load`'s."""
     path = locate(source)
     is_own = path.suffix.lower() != ".png" and RESOURCES.resolve() not in path.resolve().parents
     file_digest = digest(path)  # first, so that a change meanwhile is noticed
+    _rehearse(path, read_outside)
     try:
         data = load(source, read_outside=read_outside).to_data()
     except InputError as error:

@@ -28,12 +28,13 @@ class Entry(QLineEdit):
     def _on_look_changed(self) -> None:
         self._arrow.setIcon(icon("menu", look().theme.muted))
 
-    def show_text(self, text: str) -> None:
-        """What the user is in the middle of typing stays."""
+    def show_text(self, text: str, from_end: bool = False) -> None:
+        """What the user is in the middle of typing stays. `from_end` is for a text that may be
+        too long, and whose end says most."""
         self._shown = text
         if text != self.text().strip() and not (self.isModified() and self.hasFocus()):
             self.setText(text)
-            self.setCursorPosition(0)
+            self.setCursorPosition(len(text) if from_end else 0)
 
     def commit(self) -> None:
         self.setModified(False)

@@ -206,7 +206,7 @@ class Field(QWidget):
             self.box.setCheckState(Qt.CheckState.PartiallyChecked)
         else:
             self.box.setTristate(False)
-        self.entry.show_text(self._text())
+        self.entry.show_text(self._text(), from_end=self.path[-1] == "file")
         slides = declared.slider is not None and type(value) in (int, float)
         self.slider.setVisible(slides)
         self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if slides else 10_000)

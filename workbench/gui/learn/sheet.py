@@ -1,7 +1,7 @@
 """One plot of a scene. It can be sketched on, and uncovers its results from left to right."""
 
-from PySide6.QtCore import QEasingCurve, QRectF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.common.widgets import column
@@ -13,6 +13,13 @@ from workbench.teaching.sketch import Pencil, Sketch
 
 UNCOVERING_MS = 1600
 _PLOT_TEXT = 12.5  # the size of text beside which a plot needs no magnifying
+_KEY_STEPS_ACROSS, _KEY_STEPS_UP = 10, 20
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
 
 
 class _Overlay(QWidget):
@@ -29,6 +36,7 @@ class _Overlay(QWidget):
         self._plot, self._type = plot, typography
         self._zoom = typography.pixels / _PLOT_TEXT
         self._pencil: Pencil | None = None
+        self._heights = [0]  # of the points placed with the keys, in steps; the last one moves
         plot.setLayout(column(self))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -51,6 +59,37 @@ class _Overlay(QWidget):
                 painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
                 painter.setPen(QColor(theme.muted))
                 painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, self.hint)
+            if self.hasFocus() and self.sketch is not None and self._plot.chart:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(theme.ink))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawEllipse(self._key_point(len(self._heights) - 1) * self._zoom, 6, 6)
+
+    def _key_point(self, at: int) -> QPointF:
+        chart = self._plot.chart
+        assert chart is not None
+        across = (chart.x.end - chart.x.start) * at / _KEY_STEPS_ACROSS
+        up = (chart.y.end - chart.y.start) * self._heights[at] / _KEY_STEPS_UP
+        return QPointF(chart.x.start + across, chart.y.start + up)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Right adds a point, Left takes one back, and Up and Down move the last."""
+        chart, heights = self._plot.chart, self._heights
+        if chart is None or self.sketch is None or event.key() not in _ARROWS:
+            super().keyPressEvent(event)
+            return
+        across, up = _ARROWS[event.key()]
+        if across > 0 and len(heights) <= _KEY_STEPS_ACROSS:
+            heights.append(heights[-1])
+        elif across < 0 and len(heights) > 1:
+            heights.pop()
+        heights[-1] = min(max(heights[-1] + up, 0), _KEY_STEPS_UP)
+        pencil = Pencil(chart.x, chart.y, ())
+        for point in map(self._key_point, range(len(heights))):
+            pencil.move_to(point.x(), point.y())
+        self.sketch = pencil.sketch
+        self.sketched.emit(self.sketch, True)
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chart = self._plot.chart
@@ -109,6 +148,8 @@ class Sheet(QWidget):
         self.overlay.sketch = sketch
         if sketch is not None:
             self.overlay.setCursor(Qt.CursorShape.CrossCursor)
+            self.overlay.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self.overlay.setAccessibleName("Your sketch: draw with the arrow keys")
         self.overlay.show()
 
     def uncover(self, figure: Figure, curtain: Figure) -> None:

@@ -1,5 +1,6 @@
 """The experiment at the window's side: its testbed, its agents and its size."""
 
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -7,10 +8,11 @@ from workbench.experiment import Experiment
 from workbench.gui.common.widgets import column, holder, row, scrolling, tool
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Field, entries_of
+from workbench.gui.panels.testbed import TestbedPanel
 
 
 class SetupPanel(QWidget):
-    def __init__(self, document: Document, testbed: QWidget, agents: QWidget) -> None:
+    def __init__(self, document: Document, testbed: TestbedPanel, agents: QWidget) -> None:
         super().__init__()
         self.setMinimumWidth(260)
         entries = entries_of(Experiment, ("runs", "steps", "seed"))
@@ -25,13 +27,28 @@ class SetupPanel(QWidget):
         footer = QFrame()
         footer.setObjectName("footer")
         footer.setLayout(self._size_row)
-        forms = holder(column(testbed, agents, "stretch", gap=0))
-        self.setLayout(column((scrolling(forms), 1), footer, gap=0))
+        self._testbed = testbed
+        self._forms = holder(column(testbed, agents, "stretch", gap=0))
+        self.area = scrolling(self._forms)
+        self.setLayout(column((self.area, 1), footer, gap=0))
+        self._laid_out = QTimer(self, singleShot=True)
+        self._laid_out.timeout.connect(self._share_room)
+        self._forms.installEventFilter(self)
         document.changed.connect(self._on_edited)
 
     def offer(self, command: QAction) -> None:
         """A button for the rest of the experiment's settings."""
         self._size_row.addLayout(column("stretch", tool(command)))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self._laid_out.start()
+        return False
+
+    def _share_room(self) -> None:
+        """Measured as without a scroll bar, or its coming and going would change the answer."""
+        room = self.area.maximumViewportSize()
+        self._testbed.offer_room(room.height() - self._forms.heightForWidth(room.width()))
 
     def _on_edited(self) -> None:
         for field in self.fields.values():

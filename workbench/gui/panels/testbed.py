@@ -32,6 +32,7 @@ class TestbedPanel(QWidget):
         self._form_key: object = None
         self._drags = 0
         self._stage_in_view = False
+        self._has_room = True
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
         self.preview.setFixedHeight(100)
@@ -56,6 +57,14 @@ class TestbedPanel(QWidget):
         """Beside the stage, the picture is there only for listed arms, which can be dragged."""
         self._stage_in_view = in_view
         self._draw()
+
+    def offer_room(self, spare: int) -> None:
+        """A picture that cannot be dragged gives way to the forms. `spare` is the unused height."""
+        picture = self.preview.height() + self._rows.spacing()
+        has_room = spare >= (picture if self.preview.isHidden() else 0)
+        if has_room != self._has_room:
+            self._has_room = has_room
+            self._draw()
 
     def _on_replaced(self) -> None:
         self._form_key = None
@@ -109,7 +118,8 @@ class TestbedPanel(QWidget):
         self.preview.draggable = is_listed and not listed.sweeps() and not drifted
         # With a context, no one mean belongs to an arm.
         has_means = not watched.problem.features
-        self.preview.setVisible(has_means and (is_listed or not self._stage_in_view))
+        is_wanted = is_listed or (self._has_room and not self._stage_in_view)
+        self.preview.setVisible(has_means and is_wanted)
         if self.preview.isHidden():
             return
         caption = "Drag an arm to move its mean." if self.preview.draggable else ""

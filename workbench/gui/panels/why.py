@@ -19,6 +19,7 @@ _HELP = {
     "Arm": "",
     "N": "Rewards that the agent had from this arm when it chose.",
     "Q": "Its estimate of the arm's mean.",
+    "Mean": "Of all the arm's rewards, those after the stop too.",
     "H": "Its preference for the arm. Only the differences matter.",
     "w": "The arm's weight: its rewards, each divided by its chance of being pulled.",
     "Bonus": "What it adds to the estimate for being unsure.",
