@@ -39,8 +39,8 @@ COMMANDS = [
     *["run"] * 5, *["undo"] * 4, "redo", "step", "step", "back", "reset", "faster", "faster",
     "slower", "duplicate", "remove", "hide", "pin", "unpin", "log_steps", "log_regret", "theory",
     "band spread", "band interval", "smooth 11", "smooth 1", "theme dark", "theme light",
-    "present", "maximise", "layout", "unzoom", "game", "new", "save", "scene", "setup", "stage", "why",
-    "leaderboard", "differences", *["watch", "compare"] * 3, *TITLES, *PLOTS,
+    "present", "maximise", "layout", "unzoom", "game", "new", "save", "scene", "setup", "stage",
+    "why", "leaderboard", "differences", *["watch", "compare"] * 3, *TITLES, *PLOTS,
 ]  # fmt: skip
 
 
