@@ -102,6 +102,7 @@ class Bench:
         return (
             self.transport.snapshot.request is self.transport.request
             and not self.transport.is_running
+            and not self.window.docks.is_behind
         )
 
     def load(self, experiment, pace=FLAT_OUT):

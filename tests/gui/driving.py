@@ -38,7 +38,7 @@ def settle(window):
     def is_quiet():
         answered = transport.snapshot.request is transport.request or window.document.faults
         busy = any(task.is_busy for task in window.findChildren(Task))
-        return answered and not (transport.is_running or busy)
+        return answered and not (transport.is_running or busy or window.docks.is_behind)
 
     until(is_quiet)
 

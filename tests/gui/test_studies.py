@@ -61,6 +61,26 @@ def test_two_parameters_make_a_heat_map(window):
     assert float(tiles[2, 0].text.rstrip("%")) == pytest.approx(10, abs=0.5)  # ε = 1 is random
 
 
+def test_a_crowded_study_is_drawn_whole_and_again_after_a_change_of_workspace(window):
+    window.commands["new"].trigger()
+    enter(window.setup.fields["runs"].entry, "8")
+    enter(window.setup.fields["steps"].entry, "20")
+    nine = "sweep 0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9"
+    enter(window.agents.form.fields["epsilon"].entry, nine)
+    enter(window.testbed.form.fields["sd"].entry, nine)
+    run_to_end(window)
+    view = window.docks.views["study"]
+    assert len(view.figure.marks) == 81
+    for workspace in ("gallery", "compare"):
+        window.workspaces.go_to(workspace)
+        settle(window)
+    assert len(view.figure.marks) == 81
+    picture = view.grab().toImage()
+    for tile in view.figure.marks[::10]:
+        place = QPoint(int(view.chart.x(tile.x - 0.4)), int(view.chart.y(tile.y)))
+        assert picture.pixelColor(place).name() == tile.colour
+
+
 def test_statistics_sort_and_admit_a_close_call(window):
     window.commands["duplicate"].trigger()
     enter(window.agents.form.fields["c"].entry, "2.0001")

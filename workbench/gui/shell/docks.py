@@ -62,6 +62,11 @@ class Docks(QWidget):
         )
         return page
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether a plot in view has yet to show the latest results."""
+        return self._plots.is_behind
+
     def reset_zoom(self) -> None:
         self._plots.reset_zoom()
 

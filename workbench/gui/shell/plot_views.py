@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QTimer
 
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
@@ -17,12 +17,17 @@ from workbench.plots.scale import Span
 from workbench.plots.scene import Scene
 
 _FRAME_SECONDS, _LAYOUT_SECONDS = 0.016, 0.001
-_MANY_CELLS = 60
+_MANY_CELLS, _MANY_RUNS = 60, 400_000
+_PAUSE_MS = 10  # between crowded plots, for clicks and keys to be served
 _ALWAYS = 10**9
 
 
 def _is_crowded(scene: Scene | None) -> bool:
-    return scene is not None and max(len(scene.outcomes), len(scene.study)) > _MANY_CELLS
+    """Whether its figures take too long for one frame."""
+    if scene is None:
+        return False
+    cells = max(len(scene.outcomes), len(scene.study))
+    return cells > _MANY_CELLS or cells * scene.experiment.runs > _MANY_RUNS
 
 
 def _named_figure(name: str, scene: Scene | None) -> tuple[str, Figure]:
@@ -38,6 +43,8 @@ class PlotViews(QObject):
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
         self._task = Task(self)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._work_out_next)
         self._task.done.connect(self._on_worked_out)
         for view in self.views.values():
             view.installEventFilter(self)
@@ -61,6 +68,11 @@ class PlotViews(QObject):
         self.views[name].show_figure(Figure(x=self.views[name].figure.x, empty=" "))
         self._waiting.setdefault(name, 0)
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether a plot in view has yet to show the latest results."""
+        return self._task.is_busy or bool(self._due())
+
     def _on_changed(self) -> None:
         old = self._scene
         self._scene = self._display.scene(look().theme)
@@ -74,24 +86,32 @@ class PlotViews(QObject):
     def _draw_visible(self) -> None:
         """While a run plays, a frame draws the plots that have waited longest, for a set time.
 
-        The figures of many cells are worked out on a thread, and drawn one at a time.
+        Crowded figures are worked out on a thread, and drawn one at a time.
         """
-        due = [name for name in self._waiting if self.views[name].isVisible()]
-        due.sort(key=lambda name: -self._waiting[name])
         if _is_crowded(self._scene):
-            if due and not self._task.is_busy:
-                del self._waiting[due[0]]
-                self._task.start(functools.partial(_named_figure, due[0], self._scene))
+            if not self._pause.isActive():
+                self._pause.start()
             return
         self._task.cancel()
         seconds = _FRAME_SECONDS if self._display.transport.is_running else math.inf
-        for name in due:
+        for name in self._due():
             del self._waiting[name]
             self._show(name, PLOTS[name].figure(self._scene))
             if name != "map":  # or it would use up the time of all the others
                 seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
             if seconds <= 0:
                 return
+
+    def _due(self) -> list[str]:
+        visible = (name for name in self._waiting if self.views[name].isVisible())
+        return sorted(visible, key=lambda name: -self._waiting[name])
+
+    def _work_out_next(self) -> None:
+        if self._task.is_busy:
+            self._pause.start()
+        elif due := self._due():
+            del self._waiting[due[0]]
+            self._task.start(functools.partial(_named_figure, due[0], self._scene))
 
     def _on_worked_out(self, found: tuple[str, Figure]) -> None:
         self._show(*found)
