@@ -14,7 +14,7 @@ from tests.gui.driving import click, count_colour, dialog, enter, run_to_end, se
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.plots.catalogue import PLOTS
+from workbench.plots.catalogue import NEED_CONTEXT, PLOTS
 from workbench.plots.theme import AGENT_COLOURS, DARK
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "ten-armed.toml"
@@ -127,7 +127,7 @@ def test_every_plot_says_what_will_appear_and_then_shows_it_in_the_dark(window):
     window.commands["theme dark"].trigger()
     window.document.set(("agents", 2, "stop"), {"kind": "posterior"}, "stop")
     run_to_end(window)
-    for name in list(PLOTS)[:-1]:
+    for name in [one for one in PLOTS if one not in ("study", *NEED_CONTEXT)]:
         window.commands[name].trigger()
         view = window.docks.views[name]
         assert view.figure.marks

@@ -11,10 +11,11 @@ from PySide6.QtGui import QImage
 import workbench
 from tests.gui.driving import pixels
 from workbench.agents import AGENTS
+from workbench.agents.linear import LinearAgent
 from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.folders import RESOURCES
-from workbench.plots.catalogue import PLOTS, WATCHED
+from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.plots.finished import figures_of
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import image
@@ -57,7 +58,7 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
     )
 
 
-@pytest.mark.parametrize("plot", [name for name in PLOTS if name != "study"])
+@pytest.mark.parametrize("plot", [name for name in PLOTS if name not in ("study", *NEED_CONTEXT)])
 def test_every_plot_has_data(results, tmp_path, plot):
     results.save_plot(plot, tmp_path / "data.csv")
     assert len(pd.read_csv(tmp_path / "data.csv")) >= 10
@@ -108,7 +109,9 @@ def test_pictures_need_no_display_and_reopen_without_telling_a_private_path(tmp_
 
 @pytest.mark.parametrize("kind", AGENTS.members)
 def test_no_inside_view_is_blank_for_any_agent(kind):
-    experiment = workbench.Experiment(testbed=workbench.TieGame(), agents=[{"kind": kind}], runs=1)
+    is_linear = issubclass(AGENTS.members[kind], LinearAgent)
+    testbed = workbench.Logistic() if is_linear else workbench.TieGame()
+    experiment = workbench.Experiment(testbed=testbed, agents=[{"kind": kind}], runs=1, steps=100)
     tracer = Tracer(experiment, experiment.cells[0], 0)
     for step in (1, 60):
         scene = Scene(experiment, watch=Watch.of(tracer, experiment.cells[0], step))

@@ -9,6 +9,7 @@ import pytest
 
 import workbench as wb
 from tests.gui.driving import choose, pixels, run_to_end, settle, until
+from workbench.agents import AGENTS
 from workbench.analysis.game import Game
 from workbench.analysis.maps.past import at_this_context
 from workbench.analysis.maps.slices import Slice, view_over
@@ -32,11 +33,16 @@ COPIES = {"kind": "epsilon-greedy", "per_segment": True}
 WAVES = UCB | {"basis": {"kind": "fourier", "size": 20, "scale": 0.4}}
 
 
-class BySign(wb.PythonAgent):
-    kind = "by-sign"
+@pytest.fixture
+def by_sign():
+    class BySign(wb.PythonAgent):
+        kind = "by-sign"
 
-    def choose(self, t, context):
-        return int(context[0] <= 0)
+        def choose(self, t, context):
+            return int(context[0] <= 0)
+
+    yield BySign()
+    del AGENTS.members["by-sign"]
 
 
 def directed(testbed, agent, steps=400):
@@ -99,10 +105,10 @@ def test_the_wheel_is_a_disc_with_a_hub():
     assert (np.minimum(abs(np.hypot(x, y) - 0.6), np.minimum(abs(x), abs(y))) < 0.012).all()
 
 
-def test_an_agent_that_ignores_the_context_has_one_colour_and_users_code_has_none():
+def test_an_agent_that_ignores_the_context_has_one_colour_and_users_code_has_none(by_sign):
     blind = scene_at(directed(DIAGONAL, {"kind": "ucb"}), 50)
     assert set(data(blind)["favoured_arm"]) == {blind.watch.arm + 1}
-    hidden = scene_at(directed(DIAGONAL, BySign()), 50)
+    hidden = scene_at(directed(DIAGONAL, by_sign), 50)
     assert not data(hidden)["favoured_arm"].any()
     assert "unknown" in PLOTS["map"].figure(hidden).caption
 
@@ -118,8 +124,8 @@ def test_the_table_has_each_copys_own_means():
     assert marks(PLOTS["map"].figure(scene), Cells)[0].notes[2] == "true 0.9"
 
 
-def test_the_confusion_counts_every_pull():
-    director = directed(DIAGONAL, BySign())
+def test_the_confusion_counts_every_pull(by_sign):
+    director = directed(DIAGONAL, by_sign)
     table, record = (
         data(scene_at(director, 400), "confusion"),
         next(director.tracers[0].records(400)),
@@ -210,7 +216,7 @@ def test_on_a_log_the_table_agrees_with_each_steps_own_estimates(mode):
         assert np.average(outline.rewards, weights=outline.widths) == approx(mean)
 
 
-def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people):
+def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people, by_sign):
     many = {"kind": "segments", "means": np.random.default_rng(1).random((40, 3)).tolist()}
     shop = wb.load("shop").testbed
     cases = [
@@ -219,7 +225,7 @@ def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people):
         ({"kind": "linear", "arms": 1}, UCB),
         (DIAGONAL, {"kind": "oracle"}),
         (many, COPIES),
-        (many, BySign()),
+        (many, by_sign),
         (people | {"context": ["age"]}, UCB),
         (people | {"context": ["region"]}, UCB),
         (shop, UCB),
