@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 import workbench
 from tests.gui.driving import dialog, pixels, run_to_end, settle, until
 from workbench.gui.dialogs.picture import PictureDialog
-from workbench.plots.catalogue import PLOTS
+from workbench.plots.catalogue import NEED_CONTEXT, PLOTS
 from workbench.plots.finished import figures_for
 from workbench.plots.theme import LIGHT
 
@@ -143,7 +143,8 @@ def test_matplotlib_draws_every_plot():
     experiment = workbench.load("ten-armed", runs=5, steps=30)
     results = workbench.simulate(experiment.replace(agents=[swept]))
     page = MatplotlibFigure(figsize=(12, 9), dpi=30)
-    for name, ax in zip(PLOTS, page.subplots(4, 4).flat, strict=False):
+    names = [name for name in PLOTS if name not in NEED_CONTEXT]
+    for name, ax in zip(names, page.subplots(4, 4).flat, strict=False):
         if name != "held":  # UCB has nothing to show there
             assert results.plot(name, ax=ax).has_data()
     page.draw_without_rendering()
