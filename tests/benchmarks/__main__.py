@@ -16,6 +16,7 @@ USUAL = {
     "commands": "processes.commands",
     "launch": "launching.launches",
     "first-launch": "launching.first_launch",
+    "adding": "launching.adding_agents",
     "window": "window.frames",
     "stalls": "stalls.main",
     "stage": "stage.main",
@@ -32,7 +33,6 @@ USUAL = {
     "logs": "logs.main",
 }
 SLOW = {
-    "adding": "launching.adding_agents",
     "hard": "engine.hard_cases",
     "shapes": "engine.catalogue_at_every_shape",
     "vectors": "engine.vectorisation",

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
         look().choose(mode if mode in MODES else MODES[0], presenting=False)
         super().__init__()  # after the look, whose typeface it hands down
         self.setAcceptDrops(True)
+        self.installEventFilter(self)
         self.document = Document(self)
         self.transport = Transport(self.document, self)
         self.display = Display(self.transport)
@@ -241,14 +242,17 @@ class MainWindow(QMainWindow):
         self.workspaces.show_pane("stage")
         self.stage.start_game()
 
-    def event(self, event: QEvent) -> bool:
-        """The space bar presses a button that has the focus, rather than Run."""
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        """The space bar presses a button that has the focus, rather than Run.
+
+        An override of `event` would keep the interpreter from the engine during every paint.
+        """
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             presses = isinstance(self.focusWidget(), QAbstractButton | QComboBox)
             if presses and event.key() == Qt.Key.Key_Space:
                 event.accept()
                 return True
-        return super().event(event)
+        return False
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -87,12 +87,13 @@ class Worker(QThread):
                 self._rest(session.request, unsent, sent + interval if playing else math.inf)
 
     def _rest(self, request: Request, unsent: bool, until: float) -> None:
+        """Until there is another request, or a snapshot is due and may be sent."""
+
+        def has_news() -> bool:
+            return self._stopping or self._request != request
+
+        is_paced = until < math.inf
         with self._changed:
-            if self._stopping or self._request != request:
-                return
-            if not self._may_send:
-                self._changed.wait()
-            elif until < math.inf:
-                self._changed.wait(until - time.monotonic())
-            elif not unsent:
-                self._changed.wait()
+            if is_paced:
+                self._changed.wait_for(has_news, until - time.monotonic())
+            self._changed.wait_for(lambda: has_news() or (self._may_send and (unsent or is_paced)))
