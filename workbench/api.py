@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from workbench.analysis import repeatable
-from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.ranks import rank_table
 from workbench.analysis.report import Report
+from workbench.analysis.saving.folder import ResultsFolder
 from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
 from workbench.declare import InputError

@@ -1,7 +1,8 @@
 """What a compiled agent or testbed is written with. The built-in ones use the same names."""
 
-from workbench.agents.base import Agent, Feedback
+from workbench.agents.base import Agent
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
+from workbench.agents.rules import Feedback
 from workbench.agents.traits import Estimating, Indexed, update_estimate
 from workbench.analysis.debugging import debug
 from workbench.kernels.lanes import (
@@ -19,7 +20,8 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import INF, exp, log
 from workbench.kernels.samplers import beta, binomial, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, one_of, uniform
-from workbench.testbeds.base import Family, Testbed
+from workbench.testbeds.base import Testbed
+from workbench.testbeds.family import Family
 
 __all__ = [
     "INF",

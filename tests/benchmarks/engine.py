@@ -12,8 +12,8 @@ import workbench
 from tests.benchmarks import batch_numpy
 from tests.benchmarks.versions import VERSIONS, python
 from workbench.agents import AGENTS
-from workbench.agents.bayes_optimal import break_even_table
-from workbench.agents.gittins_tables import beta_table, normal_table
+from workbench.agents.optimal.bayes_optimal import break_even_table
+from workbench.agents.optimal.gittins_tables import beta_table, normal_table
 from workbench.analysis.csvfile import save_csv
 from workbench.declare import InputError
 from workbench.engine.parts import AgentPart

@@ -10,9 +10,9 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
-from workbench.agents import bayes_optimal, tables
-from workbench.agents.bayes_optimal import break_even_table
-from workbench.agents.gittins_tables import normal_table
+from workbench.agents.optimal import bayes_optimal, tables
+from workbench.agents.optimal.bayes_optimal import break_even_table
+from workbench.agents.optimal.gittins_tables import normal_table
 from workbench.engine.plan import Plan, cell_keys
 from workbench.session import session
 from workbench.session.messages import Request

@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, det
-from workbench.analysis import resume
+from workbench.analysis.saving import resume
 from workbench.api import complete
 from workbench.engine import cohort
 

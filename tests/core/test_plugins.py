@@ -10,7 +10,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import ber, build, det, run
 from workbench.agents import AGENTS
-from workbench.analysis.resume import Journal
+from workbench.analysis.saving.resume import Journal
 from workbench.declare.origin import users_classes
 
 AT_THE_TOP = """\

@@ -12,7 +12,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import ber, build, det, played, record_of, run
-from workbench.agents.stop_rule import NO_ARM, Stopping, StopRules
+from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules
 from workbench.compiled import Agent, debug, fork, lanes, one_of, pick_largest, where
 from workbench.engine.by_hand import ByHand
 from workbench.engine.tracer import Tracer

@@ -8,9 +8,9 @@ import workbench as wb
 from tests.core.helpers import ber, det, run
 from workbench.analysis.estimates import estimate, upper_bound
 from workbench.analysis.ranking import rank
-from workbench.analysis.statistics import share_interval
 from workbench.analysis.verdicts import Difference, standing
 from workbench.engine.cohort import Outcome
+from workbench.intervals import share_interval
 
 approx = pytest.approx
 

@@ -21,7 +21,7 @@ def case(name, **keys):
 
 
 def means(testbed):
-    return dict(zip(testbed.arm_names(), testbed.start(), strict=True))
+    return dict(zip(testbed.arm_names(), testbed.first_means(), strict=True))
 
 
 def proposal(name):

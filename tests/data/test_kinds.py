@@ -104,7 +104,7 @@ def test_a_frame_is_copied_and_its_experiment_can_be_saved(tmp_path):
     experiment = Experiment(testbed=Data(table=frame), agents=[RoundRobin()])
     frame[0] = 9
     workbench.save(experiment.replace(runs=5), tmp_path / "test.toml")
-    assert workbench.load(tmp_path / "test.toml").testbed.start() == (2, 2)
+    assert workbench.load(tmp_path / "test.toml").testbed.first_means() == (2, 2)
     with pytest.raises(InputError, match="must be a data frame, not list"):
         Data(table=[1, 2])
 
@@ -112,10 +112,10 @@ def test_a_frame_is_copied_and_its_experiment_can_be_saved(tmp_path):
 def test_a_change_that_keeps_size_and_date_is_noticed(tmp_path):
     path = written(tmp_path, "a,b\n1,2\n")
     before, status = Data(file=path), path.stat()
-    assert before.start() == (1, 2)
+    assert before.first_means() == (1, 2)
     path.write_text("a,b\n3,2\n")
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert Data(file=path).start() == (3, 2)
+    assert Data(file=path).first_means() == (3, 2)
     assert "has changed since it was read" in before.cautions()[0]
 
 

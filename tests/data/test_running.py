@@ -13,7 +13,7 @@ import pytest
 import workbench
 from tests.data.reading import LOG, lines, written
 from workbench import Data, Experiment, InputError, Oracle, RoundRobin
-from workbench.analysis.folder import NOTES
+from workbench.analysis.saving.folder import NOTES
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "resources" / "examples"
@@ -125,7 +125,7 @@ def project(tmp_path):
 
 def test_a_saved_experiment_moves_with_its_data(project):
     testbed = workbench.load(project / "test.toml").testbed
-    assert (testbed.start(), testbed.cautions()) == ((1, 2), [])
+    assert (testbed.first_means(), testbed.cautions()) == ((1, 2), [])
 
 
 def test_a_missing_data_file_is_named(project):
@@ -135,7 +135,7 @@ def test_a_missing_data_file_is_named(project):
 
 
 def test_a_changed_data_file_is_read_again_and_pointed_out(project):
-    assert workbench.load(project / "test.toml").testbed.start() == (1, 2)
+    assert workbench.load(project / "test.toml").testbed.first_means() == (1, 2)
     (project / "logs/pulls.csv").write_text("a,b\n1,20\n")
     with pytest.warns(UserWarning, match=r"pulls\.csv has changed"):
         results = workbench.simulate(workbench.load(project / "test.toml"))

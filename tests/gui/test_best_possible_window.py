@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 import workbench as wb
 from tests.core.helpers import build
 from tests.gui.driving import run_to_end
-from workbench.agents import bayes_optimal
+from workbench.agents.optimal import bayes_optimal
 from workbench.analysis.stage.director import Director
 from workbench.plots.stage.brush import Brush
 from workbench.plots.stage.painter import StagePainter

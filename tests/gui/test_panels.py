@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.driving import dialog, enter, pick_from_menu, run_to_end, settle, until
-from workbench.agents.base import search
+from workbench.agents.catalogue import search
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.plots.marks import Points
 

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment, Rules, among_largest
+from workbench.agents.base import SUTTON_BARTO, Group
 from workbench.agents.choosing import (
     follow_leader,
     pick_by_chance,
@@ -12,6 +12,8 @@ from workbench.agents.choosing import (
     softmax,
 )
 from workbench.agents.coin import coin_text, epsilon_chances, now_and_then_any
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.agents.stopping import Settled
 from workbench.agents.symbols import rule

@@ -9,8 +9,8 @@ evidence still gives equal bounds, so ties stay ties.
 import functools
 from collections.abc import Callable
 
-from workbench.agents.base import Feedback, Rules
 from workbench.agents.choosing import pick_untried_or_winner, pick_winner, race_of
+from workbench.agents.rules import Feedback, Rules
 from workbench.kernels.lanes import Bits, Lanes, State, any_lane, fma, lanes
 from workbench.kernels.maths import log
 

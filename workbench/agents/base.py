@@ -1,45 +1,26 @@
 """What every agent is: parameters, three rules, and a way to read its state aloud."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.agents.beliefs import Z95, Belief, NormalBelief
+from workbench.agents.beliefs import Belief, NormalBelief
+from workbench.agents.moments import Moment, sample_means
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, encoded_formula, is_formula
-from workbench.agents.stop_rule import Stopping
 from workbench.agents.stopping import STOP_RULES, StopRule
+from workbench.agents.stopping.contract import Stopping
 from workbench.declare import Kinds, Spec, Sweep, param, refuse
 from workbench.declare.errors import inside
 from workbench.declare.origin import is_built_in
 from workbench.declare.spec import describe
+from workbench.intervals import share_interval
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
-
-# One run's state as NumPy arrays, under the names that the rules use, with `t` and `problem`.
-# Arms are the last axis; a history has steps before it.
-Moment: TypeAlias = Any
-
-
-class Feedback(NamedTuple):
-    """One reward, as it reaches the agent. `s.n` and `s.total` already include it."""
-
-    arm: Lanes
-    reward: Lanes
-    n: Lanes  # rewards received for this arm
-    mean: Lanes  # their mean
-    note: Lanes  # what `choose` left in `s.note` at the pull
-    step: int  # of the pull; rewards arrive in order, so also how many have arrived
-    luck: Bits
-
-
-class Rules(NamedTuple):
-    start: Callable[[State, Bits], None]
-    choose: Callable[[State, int, Bits], Lanes]
-    learn: Callable[[State, Feedback], None]
 
 
 class Group(StrEnum):
@@ -120,15 +101,16 @@ class Agent(Spec):
 
     @staticmethod
     def start(s: State, luck: Bits) -> None:
-        pass
+        """Set up a run's state `s`. `luck` is for starting values that are drawn."""
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
+        """The arm to pull, from 0, at step `t`, from 1. Fork `luck` for each draw."""
         raise NotImplementedError
 
     @staticmethod
     def learn(s: State, got: Feedback) -> None:
-        pass
+        """Change the state `s` by one reward, when it arrives."""
 
     def rules(self, problem: Problem) -> Rules:
         """Must give the same function objects each time: they are the key to the compiled code."""
@@ -243,7 +225,8 @@ class Agent(Spec):
             if matters and isinstance(value, StopRule):
                 parts.append(str(value))
             elif declared is _PER_SEGMENT:
-                parts += ["per segment"] if value is True else []
+                if value is True:
+                    parts.append("per segment")
             elif matters and not isinstance(value, Sweep):
                 parts.append(f"{declared.symbol or name} = {describe(value)}")
         return ", ".join([self.short_name or self.title or self.kind, *parts])
@@ -272,12 +255,12 @@ class Agent(Spec):
     def intervals(self, m: Moment) -> tuple[Floats, Floats]:
         if not m.problem.bounds:
             return self.belief(m).interval()
-        # Wilson's interval, which stays inside the bounds and is sound for few rewards.
-        low, span = m.problem.bounds[0], m.problem.bounds[1] - m.problem.bounds[0]
-        share, pull = np.clip((sample_means(m) - low) / span, 0, 1), Z95**2 / np.maximum(m.n, 1)
-        half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        ends = (low + span * (share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-        return next(ends), next(ends)
+        # Wilson's interval stays inside the bounds, and is sound for few rewards.
+        low, high = m.problem.bounds
+        span = high - low
+        share = np.clip((sample_means(m) - low) / span, 0, 1)
+        lower, upper = share_interval(share, np.maximum(m.n, 1))
+        return low + span * lower, low + span * upper
 
     def interval_name(self) -> str:
         return "plain 95% confidence interval; the agent does not use it"
@@ -307,35 +290,4 @@ class Agent(Spec):
 _PER_SEGMENT = Agent.params()["per_segment"]
 
 
-def sample_means(m: Moment) -> Floats:
-    return np.where(m.n > 0, m.total / np.maximum(m.n, 1), np.nan)
-
-
-def among_largest(values: Floats) -> Floats:
-    best = values == np.max(values, axis=-1, keepdims=True)
-    return np.asarray(best / best.sum(axis=-1, keepdims=True))
-
-
 AGENTS: Kinds[Agent] = Kinds(Agent, "agent")
-
-
-def catalogue() -> list[type[Agent]]:
-    return sorted(AGENTS.members.values(), key=lambda agent: list(Group).index(agent.group))
-
-
-def _letters(text: str) -> str:
-    """What is left to compare once case, spaces, hyphens and Greek spelling are set aside."""
-    spelt = text.casefold().replace("ε", "epsilon")
-    return "".join(character for character in spelt if character.isalnum())
-
-
-def search(text: str) -> list[type[Agent]]:
-    """The agents that have all these words in a name, or else in their advice or source."""
-    words = [_letters(word) for word in text.split()]
-
-    def has_all(*texts: str) -> bool:
-        return any(all(word in _letters(one) for word in words) for one in texts)
-
-    agents = catalogue()
-    named = [one for one in agents if has_all(one.kind, one.title, *vars(one).get("known_as", ()))]
-    return named or [one for one in agents if has_all(f"{one.advice()} {one.source}")]

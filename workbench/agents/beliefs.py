@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.intervals import NORMAL_95
 from workbench.kernels.layout import Floats
-
-Z95 = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class NormalBelief:
         return np.where(np.isfinite(self.spread), self.centre, np.nan)
 
     def interval(self) -> tuple[Floats, Floats]:
-        return self.mean() - Z95 * self.spread, self.mean() + Z95 * self.spread
+        return self.mean() - NORMAL_95 * self.spread, self.mean() + NORMAL_95 * self.spread
 
     def density(self, arm: int, x: Floats) -> Floats:
         if np.isinf(self.spread[arm]):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.agents.base import Moment, among_largest
 from workbench.agents.choosing import COIN, COIN_LUCK
+from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import scheduled
 from workbench.kernels.lanes import Bits, Lanes, State, floor, minimum, where
 from workbench.kernels.layout import Floats

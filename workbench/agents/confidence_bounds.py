@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from workbench.agents.base import SUTTON_BARTO, Feedback, Group, Moment
+from workbench.agents.base import SUTTON_BARTO, Group
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Indexed, Wide, update_estimate
 from workbench.declare import Slider, param

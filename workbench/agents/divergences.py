@@ -6,8 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.agents import anchored
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_largest
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, Optimistic, by_index, scaled
 from workbench.kernels.bounds import entropy, kl_upper

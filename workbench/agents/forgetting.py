@@ -4,9 +4,11 @@ import functools
 
 import numpy as np
 
-from workbench.agents.base import Feedback, Group, Moment, Rules
+from workbench.agents.base import Group
 from workbench.agents.choosing import pick_largest
+from workbench.agents.moments import Moment
 from workbench.agents.posteriors import Model
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.sampling import Thompson
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Optimistic, Wide

@@ -6,10 +6,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_untried_or_winner, race_of
 from workbench.agents.confidence_bounds import update_variance
 from workbench.agents.expression import FUNCTIONS, RESERVED, VARIABLES, Expression, rule_from
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
 from workbench.declare import Slider, Sweep, param, refuse, short

@@ -6,9 +6,11 @@ The survivors are the first places of `order`. All runs have the same rounds.
 import math
 from typing import Any, ClassVar
 
-from workbench.agents.base import Agent, Feedback, Group, Moment
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, argmax
-from workbench.agents.stop_rule import NO_ARM
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback
+from workbench.agents.stopping.contract import NO_ARM
 from workbench.agents.symbols import rule
 from workbench.kernels.lanes import Bits, Lanes, State, first_lane, lanes, where
 from workbench.kernels.maths import INF

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest, sample_means
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_largest
+from workbench.agents.moments import Moment, among_largest, sample_means
+from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats

@@ -7,14 +7,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.agents.base import Agent, Group, Moment, Rules
+from workbench.agents.base import Agent, Group
 from workbench.agents.bases import BASES, FourierBasis
-from workbench.agents.beliefs import Z95, Belief, NormalBelief
+from workbench.agents.beliefs import Belief, NormalBelief
+from workbench.agents.moments import Moment
 from workbench.agents.one_hot import ONE_HOT
 from workbench.agents.regression import Regression, with_matrices
+from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
 from workbench.declare import Slider, param, refuse
 from workbench.declare.notation import Maths
+from workbench.intervals import NORMAL_95
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
 from workbench.numerals import numeral
@@ -134,7 +137,7 @@ class LinearAgent(Agent):
 
     def band_width(self, m: Moment) -> float:
         """How many s its band reaches to either side of θ·φ."""
-        return Z95 * self.noise(m)
+        return NORMAL_95 * self.noise(m)
 
     def bonus_weight(self) -> float:
         """How many s it adds to θ·φ for certain."""

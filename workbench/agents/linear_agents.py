@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from workbench.agents.base import Moment, among_largest
 from workbench.agents.choosing import (
     argmax,
     entered,
@@ -15,6 +14,7 @@ from workbench.agents.choosing import (
 )
 from workbench.agents.coin import coin_text, epsilon_chances, now_and_then_any
 from workbench.agents.linear import LinearAgent, linear_rule
+from workbench.agents.moments import Moment, among_largest
 from workbench.agents.regression import response
 from workbench.agents.schedules import SCHEDULES, Schedule, values_over
 from workbench.agents.traits import signed

@@ -13,8 +13,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.agents.base import Feedback, Moment
+from workbench.agents.moments import Moment
 from workbench.agents.regression import Regression, response
+from workbench.agents.rules import Feedback
 from workbench.kernels.lanes import Bits, Lanes, State, fma
 from workbench.kernels.layout import Floats, Shapes
 

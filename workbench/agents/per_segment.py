@@ -9,8 +9,10 @@ import functools
 from types import SimpleNamespace
 from typing import Any
 
-from workbench.agents.base import Agent, Feedback, Moment, Rules
+from workbench.agents.base import Agent
+from workbench.agents.moments import Moment
 from workbench.agents.python import Hosted
+from workbench.agents.rules import Feedback, Rules
 from workbench.declare.origin import is_built_in
 from workbench.kernels.lanes import (
     WIDTH,

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Wide
 from workbench.declare import Slider, param

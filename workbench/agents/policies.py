@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.base import SUTTON_BARTO, Agent, Feedback, Group, Moment
+from workbench.agents.base import SUTTON_BARTO, Agent, Group
 from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.declare import Slider, param

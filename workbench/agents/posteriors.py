@@ -6,8 +6,10 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules
+from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
 from workbench.kernels.lanes import (

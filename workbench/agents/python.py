@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.agents.base import Agent, Moment
+from workbench.agents.base import Agent
 from workbench.agents.choosing import OWN
+from workbench.agents.moments import Moment
 from workbench.declare.hosting import description_of
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.testbeds import Problem

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, among_largest
+from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import NormalBelief
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, pick_largest
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, Optimistic, scaled
 from workbench.declare import Slider, param

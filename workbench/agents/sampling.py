@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from workbench.agents import anchored
-from workbench.agents.base import Moment, Rules, among_largest
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
+from workbench.agents.moments import Moment, among_largest
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
+from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
 from workbench.declare import Slider, param, refuse, short
 from workbench.kernels.bounds import beta_quantile_one_in, log_beta

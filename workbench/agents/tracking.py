@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, Rules, among_largest
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import TURN, pick_largest, top
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.stopping import STOP_RULES, Chernoff, StopRule
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, scaled

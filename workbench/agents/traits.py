@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.agents.base import Agent, Feedback, Moment, Rules, among_largest
+from workbench.agents.base import Agent
 from workbench.agents.choosing import entered, new_race, pick_untried_or_winner
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import AVERAGE, LARGEST_STEP, STEP_SIZES, Schedule, scheduled
 from workbench.declare import Answer, Slider, ask, param, refuse, short
 from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes

@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
-from workbench.agents.base import Agent, Feedback, Group, Moment, among_largest
+from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
+from workbench.agents.moments import Moment, among_largest
 from workbench.agents.policies import Policy
+from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where

@@ -8,17 +8,12 @@ import numpy as np
 from workbench.agents.sampling import Thompson
 from workbench.agents.yardsticks import FixedMix, Oracle, Random, RoundRobin
 from workbench.analysis.shared_log import score_and_error
-from workbench.analysis.statistics import (
-    critical,
-    decimals_for,
-    gaffke_bound,
-    plus_minus,
-    share_interval,
-)
+from workbench.analysis.statistics import critical, decimals_for, gaffke_bound, plus_minus
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.experiment.scores import OPTIMAL, REGRET, REWARD, SCORES
+from workbench.intervals import share_interval
 from workbench.kernels.layout import Floats
 from workbench.testbeds.draws import Draw
 from workbench.testbeds.families import Bernoulli
@@ -137,7 +132,7 @@ def worst_regret(outcome: Outcome) -> float:
     low, high = outcome.cell.problem.likely
     if not _has_fixed_means(outcome.cell):
         return (high - low) * outcome.step
-    means = testbed.start()
+    means = testbed.first_means()
     if isinstance(means, Draw):
         return min(high - low, 4 * means.moments()[1]) * outcome.step
     return (max(means) - min(means)) * outcome.step

@@ -13,6 +13,7 @@ from workbench.analysis.verdicts import Difference, differences, standing, winne
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
+from workbench.intervals import share_interval
 
 _MOST_PAIRS = 500
 
@@ -88,7 +89,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
             values[name] = found.mean
             texts[name] = _share_text(found, in_full) if column.score in SHARES else found.text
     now = float(outcome.curve("optimal")[-1])
-    low, high = statistics.share_interval(now, outcome.scores.shape[1])
+    low, high = share_interval(now, outcome.scores.shape[1])
     values["Optimal now"] = now
     texts["Optimal now"] = _share_text(Estimate(now, float(low), float(high)), in_full)
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}

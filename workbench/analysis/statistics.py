@@ -12,7 +12,6 @@ from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
 SETTLING_LEVEL = 0.8
-NORMAL_95 = 1.959963984540054
 
 
 def mean_and_error(values: Floats) -> tuple[float, float]:
@@ -33,14 +32,6 @@ def critical(runs: int, comparisons: int = 1) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(runs - 1, 1 - 0.025 / comparisons)) if runs > 1 else math.nan
-
-
-def share_interval(share: Floats | float, count: Floats | float) -> tuple[Floats, Floats]:
-    """Wilson's 95% interval for a `share` of `count` trials. It keeps a width at 0 and at 1."""
-    square = NORMAL_95**2 / np.asarray(count, float)
-    centre = (share + square / 2) / (1 + square)
-    reach = np.sqrt(square * share * (1 - share) + square**2 / 4) / (1 + square)
-    return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
 
 
 def gaffke_bound(

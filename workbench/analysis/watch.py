@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.agents.base import Agent, sample_means
+from workbench.agents.base import Agent
 from workbench.agents.choosing import Reason
+from workbench.agents.moments import sample_means
 from workbench.analysis.maps.naming import context_words
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by

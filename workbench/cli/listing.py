@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from workbench.agents.base import Agent, catalogue
+from workbench.agents.base import Agent
+from workbench.agents.catalogue import catalogue
 from workbench.agents.plugins import load_installed, load_plugin
 from workbench.agents.schedules import STEP_SIZES
 from workbench.agents.stopping import STOP_RULES

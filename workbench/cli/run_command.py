@@ -14,10 +14,10 @@ from rich.text import Text
 from workbench.agents import Agent
 from workbench.agents.plugins import load_plugin
 from workbench.analysis.estimates import estimate
-from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.ranks import Ranks, suits_ranks
 from workbench.analysis.report import check_trace
-from workbench.analysis.resume import Journal
+from workbench.analysis.saving.folder import ResultsFolder
+from workbench.analysis.saving.resume import Journal
 from workbench.api import Results, complete
 from workbench.declare import InputError
 from workbench.engine.pools import Threads

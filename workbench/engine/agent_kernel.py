@@ -2,8 +2,8 @@
 
 import functools
 
-from workbench.agents.base import Feedback, Rules
 from workbench.agents.choosing import STOPPED
+from workbench.agents.rules import Feedback, Rules
 from workbench.engine.addresses import (
     Tile,
     context_of_pull,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.agents.choosing import argmax
-from workbench.agents.stop_rule import NO_ARM
+from workbench.agents.stopping.contract import NO_ARM
 from workbench.engine.addresses import (
     current_player,
     score_row,

@@ -7,10 +7,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from workbench.agents import Agent, per_segment
-from workbench.agents.base import Rules
+from workbench.agents.optimal.tables import Tabled
 from workbench.agents.python import Hosted
-from workbench.agents.stop_rule import Stopping, StopRules
-from workbench.agents.tables import Tabled
+from workbench.agents.rules import Rules
+from workbench.agents.stopping.contract import Stopping, StopRules
 from workbench.declare import InputError
 from workbench.engine.addresses import Needs
 from workbench.engine.agent_kernel import agent_kernel

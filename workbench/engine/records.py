@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.agents.base import Moment
+from workbench.agents.moments import Moment
 from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS
 from workbench.engine.contract import LEDGER, PULL
 from workbench.engine.plan import Plan

@@ -2,7 +2,7 @@
 
 import functools
 
-from workbench.agents.stop_rule import NO_ARM, StopRules, observe_nothing
+from workbench.agents.stopping.contract import NO_ARM, StopRules, observe_nothing
 from workbench.engine.addresses import Tile, current_player, slot_at, tile_of, view, with_two_arms
 from workbench.engine.agent_kernel import still_running
 from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Mark

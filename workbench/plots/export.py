@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Unpack
 
-from workbench.analysis.folder import PICTURES
 from workbench.analysis.report import Report
+from workbench.analysis.saving.folder import PICTURES
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.finished import PlotOptions, director_of, figures_for, scene_of, watched_cell
 from workbench.plots.page import Page

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.analysis.statistics import share_interval
+from workbench.intervals import share_interval
 from workbench.kernels.layout import Floats
 from workbench.plots.scale import Span, within
 

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
-from workbench.agents.tables import reporting_tables
+from workbench.agents.optimal.tables import reporting_tables
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message, quoted
 from workbench.declare.own_files import blame, last_place

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from workbench.agents.tables import reporting_tables
+from workbench.agents.optimal.tables import reporting_tables
 from workbench.experiment import Experiment
 from workbench.kernels.compiler import reporting
 from workbench.session.child import AbandonedError, Waiting

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 
 from workbench.agents import Agent
-from workbench.agents.base import catalogue
+from workbench.agents.catalogue import catalogue
 from workbench.declare import InputError
 from workbench.engine.plan import Plan
 from workbench.experiment import Experiment, load, presets

@@ -1,10 +1,11 @@
 """Testbeds: where the arms' means come from, how they drift, and what a pull pays."""
 
-from workbench.testbeds.base import TESTBEDS, Problem, Testbed
+from workbench.testbeds.base import TESTBEDS, Testbed
 from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
 from workbench.testbeds.linear import Linear, Logistic
+from workbench.testbeds.problem import Problem
 from workbench.testbeds.segments import Segments
 from workbench.testbeds.tie_game import TieGame
 from workbench.testbeds.wheel import Wheel

@@ -1,20 +1,19 @@
-"""What every testbed has: means, drift, feedback timing and a reward rule."""
+"""What every testbed has: means, motion, feedback timing and a reward rule."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from workbench.datafiles.observed import MOST_ARMS
-from workbench.declare import Fault, InputError, Kinds, Spec, param, refuse, short
+from workbench.declare import InputError, Kinds, Spec, param, refuse
 from workbench.declare.origin import is_built_in
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
-from workbench.testbeds.draws import MEANS, Draw, Spaced, UniformDraw
-from workbench.testbeds.drifts import DRIFTS, Drift, Switch
+from workbench.testbeds.draws import Draw
+from workbench.testbeds.drifts import Drift, OwnMotion
+from workbench.testbeds.problem import Feature, Interval, Problem, Support, round_interval
 from workbench.testbeds.rules import (
     TestbedRules,
     always_moving,
@@ -23,51 +22,6 @@ from workbench.testbeds.rules import (
     place_listed,
     stay,
 )
-
-DEFAULT_ARMS = 10
-Interval = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Problem:
-    """What an agent may know about its testbed before the first pull."""
-
-    kind: str
-    arms: int
-    horizon: int
-    bounds: Interval | None  # of the rewards, where they are bounded
-    noise_sd: float  # NaN if a user's testbed does not declare it
-    likely: Interval  # round numbers that hold nearly all rewards
-    best_mean: float  # or the centre of drawn means; for checking settings, never for a rule
-    features: int = 0  # the length of the context
-    segments: int = 0  # how many values `s.segment` takes, if contexts are few
-    is_one_hot: bool = False  # whether the context is the segment's one-hot vector
-    has_truth: bool = True  # without true means, there is no regret and no optimal arm
-
-
-@dataclass(frozen=True)
-class Support:
-    """How much a replayed log can show."""
-
-    steps: float  # that an agent can expect from one pass
-    variance: float  # of a typical arm's rewards
-
-
-class Feature(NamedTuple):
-    """One number of the context, and the range that holds nearly all its values."""
-
-    name: str
-    low: float
-    high: float
-    usual: float = 0.0  # its mean; or for text, 1 if it stands for the commonest value
-    is_text: bool = False  # it is 1 for one value of a column of text, and else 0
-    mean: float = 0.0  # of a file's column, before it was standardised
-    sd: float = 1.0
-    relevance: float = 0.0  # the share of its variance that lies between a file's labels
-
-    def unscaled(self, values: Any) -> Any:
-        """In the units of the user's file."""
-        return self.mean + self.sd * values
 
 
 class Source(Protocol):
@@ -91,14 +45,12 @@ class Source(Protocol):
         """The testbed that gives the same numbers from the extract at that path, unasked."""
 
 
-class OwnMotion(Drift):
-    """Says that a user's own `move` changes the means."""
-
-    def constants(self, drawn: bool) -> Constants:
-        return {}
-
-
 class Testbed(Spec):
+    """Subclass `Family` to write a compiled testbed whose means are listed or drawn.
+
+    A direct subclass gives `first_means` as well as `pay`.
+    """
+
     rule_text: ClassVar[str] = ""
     has_labels: ClassVar[bool] = False  # whether a pull is a guess at a row's label
     mean_range: ClassVar[Interval] = (-math.inf, math.inf)
@@ -154,11 +106,19 @@ class Testbed(Spec):
 
     @staticmethod
     def move(s: State, t: int, luck: Bits) -> None:
-        """A rule that may change `s.means` before each step."""
+        """A rule that may change `s.means` before step `t`, from 1. Fork `luck` for each draw."""
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        """The rule. `luck` belongs to the run and the step, so all agents share it."""
+        """The rule that gives a pull's reward.
+
+        Args:
+            s: the testbed's parameters and fields.
+            arm: the one that was pulled, from 0.
+            mean: its true mean.
+            t: the step, from 1.
+            luck: belongs to the run and the step, so all agents share it.
+        """
         raise NotImplementedError
 
     def constants(self) -> Constants:
@@ -171,7 +131,7 @@ class Testbed(Spec):
 
     def rules(self) -> TestbedRules:
         """Must give the same function objects each time: they are the key to the compiled code."""
-        means, drift = self.start(), self.motion()
+        means, drift = self.first_means(), self.motion()
         place = place_drawn(means.sample) if isinstance(means, Draw) else place_listed
         if isinstance(drift, OwnMotion):
             return TestbedRules(place, self.pay, always_moving(self.move))
@@ -179,7 +139,7 @@ class Testbed(Spec):
 
     def values(self) -> Constants:
         """All that the rules read from `s`: the constants, the first means and the drift's."""
-        means, drift = self.start(), self.motion()
+        means, drift = self.first_means(), self.motion()
         own = {name: getattr(self, name) for name in self.own_params()}
         return {
             **{name: one for name, one in own.items() if isinstance(one, int | float | tuple)},
@@ -232,7 +192,7 @@ class Testbed(Spec):
         """Whether its rules come from a user, and so are checked as they run."""
         return not is_built_in(cls)
 
-    def start(self) -> tuple[float, ...] | Draw:
+    def first_means(self) -> tuple[float, ...] | Draw:
         """The true means at step 1."""
         raise NotImplementedError
 
@@ -243,7 +203,7 @@ class Testbed(Spec):
         return len(self.listed())
 
     def listed(self) -> tuple[float, ...]:
-        means = self.start()
+        means = self.first_means()
         return () if isinstance(means, Draw) else means
 
     def arm_names(self) -> tuple[str, ...]:
@@ -295,13 +255,13 @@ class Testbed(Spec):
         return self.cautions()
 
     def likely(self, horizon: int) -> Interval:
-        means, drift = self.start(), self.motion()
+        means, drift = self.first_means(), self.motion()
         if isinstance(means, Draw):
             centre, spread = means.moments()
             low = max(centre - 3 * spread, means.support()[0])
             high = min(centre + 3 * spread, means.support()[1])
         else:
-            rows = drift.means or () if isinstance(drift, Switch) else ()
+            rows = drift.later_means() if drift else ()
             low, high = min(map(min, (means, *rows))), max(map(max, (means, *rows)))
         if drift:
             ends = [end * factor for end in (low, high) for factor in drift.stretches()]
@@ -311,7 +271,7 @@ class Testbed(Spec):
         return self.bounds() or round_interval(max(low - margin, self.mean_range[0]), high + margin)
 
     def problem(self, horizon: int) -> Problem:
-        means = self.start()
+        means = self.first_means()
         best = means.moments()[0] if isinstance(means, Draw) else max(means)
         noise, likely = self.noise(best), self.likely(horizon)
         return Problem(
@@ -329,103 +289,3 @@ class Testbed(Spec):
 
 
 TESTBEDS: Kinds[Testbed] = Kinds(Testbed, "testbed")
-
-
-def round_interval(low: float, high: float) -> Interval:
-    digits = -math.floor(math.log10(max((high - low) / 2 or 1.0, 1e-100)))
-    unit = 10.0**-digits
-    low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
-    return round(low, digits), round(max(high, low + unit), digits)
-
-
-def drift_param() -> Drift | None:
-    declared: Drift | None = param(
-        None,
-        "How the true means move over time.",
-        forms="",
-        kinds=DRIFTS,
-        unset="none",
-        advanced=True,
-    )
-    return declared
-
-
-def means_param(default: Draw) -> tuple[float, ...] | Draw:
-    declared: Draw = param(
-        default,
-        "The arms' true means: a list, evenly spaced, or drawn afresh for each run.",
-        forms="list",
-        kinds=MEANS,
-    )
-    return declared
-
-
-class Family(Testbed):
-    """A testbed whose arms differ in their mean."""
-
-    means: tuple[float, ...] | Draw = means_param(UniformDraw())
-    arms: int | None = param(
-        None,
-        f"How many arms there are: one per listed mean, or else {DEFAULT_ARMS}.",
-        whole=True,
-        low=1,
-        high=MOST_ARMS,
-        unset="automatic",
-    )
-    drift: Drift | None = drift_param()
-    labels: tuple[str, ...] | None = param(
-        None, "Names of the arms.", forms="texts", unset="1, 2, 3…", advanced=True
-    )
-
-    def start(self) -> tuple[float, ...] | Draw:
-        return self.means.among(self.arm_count()) if isinstance(self.means, Spaced) else self.means
-
-    def motion(self) -> Drift | None:
-        return self.drift or super().motion()
-
-    def arm_count(self) -> int:
-        return len(self.means) if isinstance(self.means, tuple) else self.arms or DEFAULT_ARMS
-
-    def arm_names(self) -> tuple[str, ...]:
-        return self.labels or super().arm_names()
-
-    def check(self) -> None:
-        arms = self.arm_count()
-        if self.arms not in (None, arms):
-            raise refuse("arms", f"is {self.arms}, but {arms} means are listed", arms=None)
-        if self.drift and self.move is not Testbed.move:
-            raise refuse("drift", f"{self.kind} moves its means itself", drift=None)
-        if self.labels and len(self.labels) != arms:
-            raise refuse("labels", f"names {len(self.labels)} arms, but there are {arms}")
-        if self.labels and len(set(self.labels)) < arms:
-            raise refuse("labels", "two arms have the same name")
-        reach = self.means.support() if isinstance(self.means, Draw) else self.means
-        self.check_means(("means",), reach)
-        check_switch_rows(self)
-
-    def check_means(self, path: tuple[str, ...], means: tuple[float, ...]) -> None:
-        low, high = self.mean_range
-        if stray := [mean for mean in means if not low <= mean <= high]:
-            allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
-            found = short(stray[0]) if math.isfinite(stray[0]) else "any number"
-            verb = "can be" if path == ("means",) and not self.listed() else "is"
-            reason = f"{self.kind} means must be {allowed}, but one {verb} {found}"
-            raise InputError(Fault(path, reason))
-
-
-def check_switch_rows(testbed: Testbed) -> None:
-    drift = testbed.motion()
-    for row in drift.means or () if isinstance(drift, Switch) else ():
-        if len(row) != testbed.arm_count():
-            reason = f"each row needs {testbed.arm_count()} means, but one has {len(row)}"
-            raise InputError(Fault(("drift", "means"), reason))
-        if isinstance(testbed, Family):
-            testbed.check_means(("drift", "means"), row)
-
-
-def spike(value: float) -> tuple[Floats, Floats, bool]:
-    return np.array([value]), np.ones(1), True
-
-
-def coin(chance: float) -> tuple[Floats, Floats, bool]:
-    return np.array([0.0, 1.0]), np.array([1 - chance, chance]), True

@@ -13,9 +13,10 @@ from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.kernels.streams import fork, one_of
 from workbench.testbeds import row_context
-from workbench.testbeds.base import Feature, Interval, coin
 from workbench.testbeds.contextual import Contextual, place_nothing
 from workbench.testbeds.from_file import FromFile, context_param, file_param
+from workbench.testbeds.outlines import coin
+from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 
 _MOST_NEIGHBOURS = 20_000

@@ -5,8 +5,10 @@ import numpy as np
 from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Constants, Floats
-from workbench.testbeds.base import Feature, Interval, Problem, Testbed, coin, round_interval, spike
+from workbench.testbeds.base import Testbed
 from workbench.testbeds.families import Bernoulli, Gaussian, normal_noise, uniform_noise
+from workbench.testbeds.outlines import coin, spike
+from workbench.testbeds.problem import Feature, Interval, Problem, round_interval
 from workbench.testbeds.rules import Move, Place, TestbedRules
 
 
@@ -24,7 +26,7 @@ class Contextual(Testbed):
         """Holds nearly all true means."""
         raise NotImplementedError
 
-    def start(self) -> tuple[float, ...]:
+    def first_means(self) -> tuple[float, ...]:
         return ()
 
     def values(self) -> Constants:

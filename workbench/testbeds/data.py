@@ -13,8 +13,8 @@ from workbench.declare import Answer, ask, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.testbeds import replaying, resampling, row_context
-from workbench.testbeds.base import Feature, Interval, Problem, Support
 from workbench.testbeds.data_keys import DataKeys
+from workbench.testbeds.problem import Feature, Interval, Problem, Support
 from workbench.testbeds.replaying import ReplayedLog
 from workbench.testbeds.resampling import SegmentedLog, draw_reward
 from workbench.testbeds.rules import TestbedRules
@@ -61,11 +61,11 @@ class Data(DataKeys):
         log = self.observed().clean
         return log.context if isinstance(log, Log) else None
 
-    def start(self) -> tuple[float, ...]:
+    def first_means(self) -> tuple[float, ...]:
         return self.observed().means
 
     def listed(self) -> tuple[float, ...]:
-        return () if self.context else self.start()
+        return () if self.context else self.first_means()
 
     def arm_count(self) -> int:
         return len(self.arm_names())

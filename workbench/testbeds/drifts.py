@@ -30,6 +30,10 @@ class Drift(Spec):
         """The steps after which the means jump."""
         return ()
 
+    def later_means(self) -> tuple[tuple[float, ...], ...]:
+        """The rows of means that the drift itself lists."""
+        return ()
+
     def reach(self, horizon: int) -> float:
         """About how far a mean strays from its start."""
         return 0.0
@@ -152,6 +156,9 @@ class Switch(Drift):
 
         return move
 
+    def later_means(self) -> tuple[tuple[float, ...], ...]:
+        return self.means or ()
+
     def switches(self, horizon: int) -> range | tuple[int, ...]:
         if self.every:
             return range(self.every, horizon, self.every)
@@ -231,3 +238,10 @@ class Cycle(Drift):
 
 
 DRIFTS: Kinds[Drift] = Kinds(Drift, "drift", RandomWalk, Switch, Sine, Cycle)
+
+
+class OwnMotion(Drift):
+    """Says that a user's own `move` changes the means."""
+
+    def constants(self, drawn: bool) -> Constants:
+        return {}

@@ -9,8 +9,10 @@ from workbench.kernels.lanes import Bits, Lanes, Row, State, as_bits, lanes
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.samplers import beta, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, normals_from_luck, uniform
-from workbench.testbeds.base import Family, Interval, coin, means_param, spike
 from workbench.testbeds.draws import Draw, NormalDraw
+from workbench.testbeds.family import Family, means_param
+from workbench.testbeds.outlines import coin, spike
+from workbench.testbeds.problem import Interval
 from workbench.testbeds.rules import TestbedRules, paid_by_noise
 
 _ACROSS = np.linspace(-1, 1, 61)

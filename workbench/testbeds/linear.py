@@ -11,7 +11,6 @@ from workbench.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, State, fma
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.streams import fork, normal, uniform
-from workbench.testbeds.base import Feature, Interval
 from workbench.testbeds.contextual import (
     Synthetic,
     check_names,
@@ -19,6 +18,7 @@ from workbench.testbeds.contextual import (
     names_param,
     numbered_features,
 )
+from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 from workbench.testbeds.weighing import sigmoid, sigmoids, weigh
 

@@ -15,9 +15,10 @@ from workbench.declare.hosting import description_of
 from workbench.declare.own_files import blame
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats
-from workbench.testbeds.base import Interval, OwnMotion, Testbed, round_interval
+from workbench.testbeds.base import Testbed
 from workbench.testbeds.draws import Draw
-from workbench.testbeds.drifts import Drift
+from workbench.testbeds.drifts import Drift, OwnMotion
+from workbench.testbeds.problem import Interval, round_interval
 from workbench.testbeds.rules import TestbedRules, stay
 
 _TRIAL_RUNS, _TRIAL_PULLS = 4, 50
@@ -135,7 +136,7 @@ class HostedTestbed(Testbed):
         super().check()
         _ = self._trial
 
-    def start(self) -> tuple[float, ...] | Draw:
+    def first_means(self) -> tuple[float, ...] | Draw:
         return self._trial.means
 
     def arm_count(self) -> int:

@@ -6,7 +6,7 @@ from workbench.datafiles.context import Context
 from workbench.datafiles.table import Labels
 from workbench.kernels.lanes import Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
-from workbench.testbeds.base import Feature
+from workbench.testbeds.problem import Feature
 
 _FARTHEST = 4.0  # standard deviations
 SHAPES: Shapes = {"shown": (1,)}  # the pattern that `s.context` holds

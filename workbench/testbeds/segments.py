@@ -11,7 +11,6 @@ from workbench.declare import Slider, param, refuse, short
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.streams import fork, uniform
-from workbench.testbeds.base import Feature, Interval
 from workbench.testbeds.contextual import (
     Contextual,
     Synthetic,
@@ -20,6 +19,7 @@ from workbench.testbeds.contextual import (
     names_param,
     place_nothing,
 )
+from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 
 

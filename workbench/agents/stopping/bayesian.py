@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from workbench.agents.choosing import argmax, top
-from workbench.agents.stop_rule import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping import integrals
+from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
     Watchful,

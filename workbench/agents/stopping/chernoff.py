@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from workbench.agents.stop_rule import NO_ARM, Stopping, StopRules, observe_nothing
+from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
     Watchful,

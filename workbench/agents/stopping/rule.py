@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from workbench.agents.stop_rule import Stopping
+from workbench.agents.stopping.contract import Stopping
 from workbench.declare import Spec, Sweep, param
 from workbench.declare.spec import describe
 from workbench.kernels.lanes import Lanes, State, maximum

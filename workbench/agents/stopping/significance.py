@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.choosing import argmax
-from workbench.agents.stop_rule import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.boundaries import boundary_at, last_boundary
+from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
     StopRule,

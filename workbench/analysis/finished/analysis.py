@@ -11,10 +11,10 @@ from typing import Any
 from workbench.analysis.csvfile import Table, table, write_csv
 from workbench.analysis.finished import words
 from workbench.analysis.finished.findings import find
-from workbench.analysis.interval_chart import Entry, IntervalChart, Panel
 from workbench.analysis.logs import reading
-from workbench.analysis.output import OutputFolder
-from workbench.analysis.page import Page
+from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
+from workbench.analysis.pages.page import Page
+from workbench.analysis.saving.output import OutputFolder
 from workbench.datafiles.chances import SHARES
 from workbench.datafiles.log import Log
 from workbench.declare import InputError, refuse

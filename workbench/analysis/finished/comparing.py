@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analysis.allocation import chance_best_mean, chance_best_rate
-from workbench.analysis.statistics import NORMAL_95, share_interval
 from workbench.datafiles.tally import Tally, lifts_within, shared_weights
+from workbench.intervals import NORMAL_95, share_interval
 from workbench.kernels.layout import Floats
 
 _MANY = 50  # successes and failures in both arms, from which the normal curve is close enough

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from workbench.analysis.csvfile import Table
 from workbench.analysis.finished.findings import Findings
 from workbench.analysis.finished.words import Numbers
-from workbench.analysis.interval_chart import IntervalChart
 from workbench.analysis.logs import words
 from workbench.analysis.logs.policies import Evaluation, evaluate
 from workbench.analysis.logs.segments import Segments, compare_segments
-from workbench.analysis.page import Page
+from workbench.analysis.pages.interval_chart import IntervalChart
+from workbench.analysis.pages.page import Page
 from workbench.datafiles import assignment
 from workbench.datafiles.chances import SHARES
 from workbench.datafiles.log import Log

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from workbench.analysis.csvfile import Table, table
-from workbench.analysis.statistics import NORMAL_95
 from workbench.datafiles.context import BANDS, Context
 from workbench.datafiles.log import Log
 from workbench.datafiles.room import check_room
 from workbench.datafiles.segment_evidence import FEWEST_ROWS, segment_gaps
 from workbench.datafiles.table import Flags, Floats, Labels
+from workbench.intervals import NORMAL_95
 
 MOST_COMBINATIONS = 24
 

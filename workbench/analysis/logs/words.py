@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from workbench.analysis.finished.words import Numbers, p_text
-from workbench.analysis.interval_chart import Entry, IntervalChart, Panel
 from workbench.analysis.logs import policies
 from workbench.analysis.logs.policies import Evaluation, Policy
 from workbench.analysis.logs.segments import Segments
+from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.datafiles.evidence import LEVEL
 from workbench.declare.errors import quoted
 

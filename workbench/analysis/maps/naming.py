@@ -1,6 +1,6 @@
 """A step's context in words."""
 
-from workbench.agents.base import Moment
+from workbench.agents.moments import Moment
 from workbench.numerals import numeral
 from workbench.testbeds import Testbed
 

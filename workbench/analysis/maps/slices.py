@@ -21,7 +21,7 @@ from workbench.analysis.maps.views import (
 from workbench.analysis.watch import Watch
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
-from workbench.testbeds.base import Feature
+from workbench.testbeds.problem import Feature
 
 _MOST_VALUES = 2_000_000  # of the contexts that are made at once
 

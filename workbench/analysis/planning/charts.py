@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.analysis.curve_chart import Curve, CurveChart, CurvePanel
+from workbench.analysis.pages.curve_chart import Curve, CurveChart, CurvePanel
 from workbench.analysis.planning.brief import percent
 from workbench.analysis.planning.forecast import Forecast
 from workbench.analysis.planning.formula import fixed_power

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.analysis.csvfile import Table, table, write_csv
-from workbench.analysis.curve_chart import CurveChart
-from workbench.analysis.output import OutputFolder
-from workbench.analysis.page import Page
+from workbench.analysis.pages.curve_chart import CurveChart
+from workbench.analysis.pages.page import Page
 from workbench.analysis.planning import words
 from workbench.analysis.planning.brief import Brief, variants_of
 from workbench.analysis.planning.charts import power_chart
 from workbench.analysis.planning.forecast import RUNS, Forecast, forecasts
 from workbench.analysis.planning.formula import visitors_each
 from workbench.analysis.planning.trials import Simulator
+from workbench.analysis.saving.output import OutputFolder
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.testbeds.data import Data

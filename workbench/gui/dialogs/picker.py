@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.agents import AGENTS
-from workbench.agents.base import search
+from workbench.agents.catalogue import search
 from workbench.gui.common.rule_label import RuleLabel
 from workbench.gui.common.widgets import Dialog, button, column, label, row, say
 

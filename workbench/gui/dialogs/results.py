@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from workbench.analysis.folder import ResultsFolder
 from workbench.analysis.report import Report, check_trace
+from workbench.analysis.saving.folder import ResultsFolder
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message
 from workbench.gui.common.preferences import last_folder, remember_folder

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.svg import Chart, Inks
+from workbench.analysis.pages.svg import Chart, Inks
 from workbench.gui.common.look import look
 
 _NARROWEST = 720  # pixels; below that the drawing shrinks

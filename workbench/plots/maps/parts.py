@@ -15,7 +15,7 @@ from workbench.plots.marks import Mark
 from workbench.plots.readout import Phrase
 from workbench.plots.scale import Axis
 from workbench.plots.theme import Theme
-from workbench.testbeds.base import Feature
+from workbench.testbeds.problem import Feature
 
 TITLE = "Policy map"
 # On a map only colour can tell arms apart. These hues lie between those of the agents.

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from workbench.analysis.older_exports import files_of_older_export
+from workbench.analysis.saving.older_exports import files_of_older_export
 from workbench.declare import InputError
 from workbench.files import (
     check_replaceable,

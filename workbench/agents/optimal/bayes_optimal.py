@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.base import Feedback, Group, Moment, among_largest
+from workbench.agents.base import Group
 from workbench.agents.beliefs import BetaBelief
 from workbench.agents.choosing import pick_largest
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.optimal.tables import Tabled, kept
+from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.agents.tables import Tabled, kept
 from workbench.agents.traits import Scaling, scaled
 from workbench.declare import param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.analysis.svg import FONT, Inks, element, line, shortened, text, text_width
+from workbench.analysis.pages.svg import FONT, Inks, element, line, shortened, text, text_width
 
 _HEAD = 34
 _ROW = 46

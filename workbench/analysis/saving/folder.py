@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from workbench.analysis.csvfile import write_csv
-from workbench.analysis.output import OutputFolder
 from workbench.analysis.report import Report
-from workbench.analysis.workbook import workbook
+from workbench.analysis.saving.output import OutputFolder
+from workbench.analysis.saving.workbook import workbook
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.storage import data_files, on_extract, to_toml

@@ -4,12 +4,18 @@ import functools
 
 import numpy as np
 
-from workbench.agents.base import Feedback, Moment, Rules, among_largest
 from workbench.agents.choosing import pick_largest
-from workbench.agents.gittins_tables import beta_index, beta_table, normal_bonus, normal_table
+from workbench.agents.moments import Moment, among_largest
+from workbench.agents.optimal.gittins_tables import (
+    beta_index,
+    beta_table,
+    normal_bonus,
+    normal_table,
+)
+from workbench.agents.optimal.tables import Tabled, kept
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.agents.tables import Tabled, kept
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats

@@ -1,0 +1,25 @@
+"""Listing the agents, and finding one by its name."""
+
+from workbench.agents.base import AGENTS, Agent, Group
+
+
+def catalogue() -> list[type[Agent]]:
+    return sorted(AGENTS.members.values(), key=lambda agent: list(Group).index(agent.group))
+
+
+def _letters(text: str) -> str:
+    """What is left to compare once case, spaces, hyphens and Greek spelling are set aside."""
+    spelt = text.casefold().replace("ε", "epsilon")
+    return "".join(character for character in spelt if character.isalnum())
+
+
+def search(text: str) -> list[type[Agent]]:
+    """The agents that have all these words in a name, or else in their advice or source."""
+    words = [_letters(word) for word in text.split()]
+
+    def has_all(*texts: str) -> bool:
+        return any(all(word in _letters(one) for word in words) for one in texts)
+
+    agents = catalogue()
+    named = [one for one in agents if has_all(one.kind, one.title, *vars(one).get("known_as", ()))]
+    return named or [one for one in agents if has_all(f"{one.advice()} {one.source}")]

@@ -1,0 +1,1 @@
+"""Agents that play as well as is possible, from tables that are worked out beforehand."""

@@ -1,0 +1,1 @@
+"""One-page reports in HTML, and their charts. They need no Qt."""

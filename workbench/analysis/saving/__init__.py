@@ -1,0 +1,1 @@
+"""Results on disk, written whole and never over a user's own files."""

@@ -1,0 +1,16 @@
+"""95% intervals that agents, analyses and plots share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+NORMAL_95 = 1.959963984540054
+
+
+def share_interval(share: Floats | float, count: Floats | float) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval for a `share` of `count` trials. It keeps a width at 0 and at 1."""
+    square = NORMAL_95**2 / np.asarray(count, float)
+    centre = (share + square / 2) / (1 + square)
+    reach = np.sqrt(square * share * (1 - share) + square**2 / 4) / (1 + square)
+    return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)

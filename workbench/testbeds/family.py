@@ -1,0 +1,98 @@
+"""Testbeds whose arms differ in their mean, which is listed or drawn, and may drift."""
+
+import math
+
+from workbench.datafiles.observed import MOST_ARMS
+from workbench.declare import Fault, InputError, param, refuse, short
+from workbench.testbeds.base import Testbed
+from workbench.testbeds.draws import MEANS, Draw, Spaced, UniformDraw
+from workbench.testbeds.drifts import DRIFTS, Drift
+
+DEFAULT_ARMS = 10
+
+
+def drift_param() -> Drift | None:
+    declared: Drift | None = param(
+        None,
+        "How the true means move over time.",
+        forms="",
+        kinds=DRIFTS,
+        unset="none",
+        advanced=True,
+    )
+    return declared
+
+
+def means_param(default: Draw) -> tuple[float, ...] | Draw:
+    declared: Draw = param(
+        default,
+        "The arms' true means: a list, evenly spaced, or drawn afresh for each run.",
+        forms="list",
+        kinds=MEANS,
+    )
+    return declared
+
+
+class Family(Testbed):
+    """A testbed whose arms differ in their mean."""
+
+    means: tuple[float, ...] | Draw = means_param(UniformDraw())
+    arms: int | None = param(
+        None,
+        f"How many arms there are: one per listed mean, or else {DEFAULT_ARMS}.",
+        whole=True,
+        low=1,
+        high=MOST_ARMS,
+        unset="automatic",
+    )
+    drift: Drift | None = drift_param()
+    labels: tuple[str, ...] | None = param(
+        None, "Names of the arms.", forms="texts", unset="1, 2, 3…", advanced=True
+    )
+
+    def first_means(self) -> tuple[float, ...] | Draw:
+        return self.means.among(self.arm_count()) if isinstance(self.means, Spaced) else self.means
+
+    def motion(self) -> Drift | None:
+        return self.drift or super().motion()
+
+    def arm_count(self) -> int:
+        return len(self.means) if isinstance(self.means, tuple) else self.arms or DEFAULT_ARMS
+
+    def arm_names(self) -> tuple[str, ...]:
+        return self.labels or super().arm_names()
+
+    def check(self) -> None:
+        arms = self.arm_count()
+        if self.arms not in (None, arms):
+            raise refuse("arms", f"is {self.arms}, but {arms} means are listed", arms=None)
+        if self.drift and self.move is not Testbed.move:
+            raise refuse("drift", f"{self.kind} moves its means itself", drift=None)
+        if self.labels and len(self.labels) != arms:
+            raise refuse("labels", f"names {len(self.labels)} arms, but there are {arms}")
+        if self.labels and len(set(self.labels)) < arms:
+            raise refuse("labels", "two arms have the same name")
+        reach = self.means.support() if isinstance(self.means, Draw) else self.means
+        self.check_means(("means",), reach)
+        check_switch_rows(self)
+
+    def check_means(self, path: tuple[str, ...], means: tuple[float, ...]) -> None:
+        low, high = self.mean_range
+        if stray := [mean for mean in means if not low <= mean <= high]:
+            allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
+            found = short(stray[0]) if math.isfinite(stray[0]) else "any number"
+            verb = "can be" if path == ("means",) and not self.listed() else "is"
+            reason = f"{self.kind} means must be {allowed}, but one {verb} {found}"
+            raise InputError(Fault(path, reason))
+
+
+def check_switch_rows(testbed: Testbed) -> None:
+    drift = testbed.motion()
+    if drift is None:
+        return
+    for row in drift.later_means():
+        if len(row) != testbed.arm_count():
+            reason = f"each row needs {testbed.arm_count()} means, but one has {len(row)}"
+            raise InputError(Fault(("drift", "means"), reason))
+        if isinstance(testbed, Family):
+            testbed.check_means(("drift", "means"), row)

@@ -1,0 +1,56 @@
+"""What is known of a testbed before the first pull."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What an agent may know about its testbed before the first pull."""
+
+    kind: str
+    arms: int
+    horizon: int
+    bounds: Interval | None  # of the rewards, where they are bounded
+    noise_sd: float  # NaN if a user's testbed does not declare it
+    likely: Interval  # round numbers that hold nearly all rewards
+    best_mean: float  # or the centre of drawn means; for checking settings, never for a rule
+    features: int = 0  # the length of the context
+    segments: int = 0  # how many values `s.segment` takes, if contexts are few
+    is_one_hot: bool = False  # whether the context is the segment's one-hot vector
+    has_truth: bool = True  # without true means, there is no regret and no optimal arm
+
+
+@dataclass(frozen=True)
+class Support:
+    """How much a replayed log can show."""
+
+    steps: float  # that an agent can expect from one pass
+    variance: float  # of a typical arm's rewards
+
+
+class Feature(NamedTuple):
+    """One number of the context, and the range that holds nearly all its values."""
+
+    name: str
+    low: float
+    high: float
+    usual: float = 0.0  # its mean; or for text, 1 if it stands for the commonest value
+    is_text: bool = False  # it is 1 for one value of a column of text, and else 0
+    mean: float = 0.0  # of a file's column, before it was standardised
+    sd: float = 1.0
+    relevance: float = 0.0  # the share of its variance that lies between a file's labels
+
+    def unscaled(self, values: Any) -> Any:
+        """In the units of the user's file."""
+        return self.mean + self.sd * values
+
+
+def round_interval(low: float, high: float) -> Interval:
+    digits = -math.floor(math.log10(max((high - low) / 2 or 1.0, 1e-100)))
+    unit = 10.0**-digits
+    low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
+    return round(low, digits), round(max(high, low + unit), digits)
