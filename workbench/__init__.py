@@ -25,6 +25,7 @@ else:
 _FUNCTIONS = (
     "analyse",
     "benchmark",
+    "check_lesson",
     "load",
     "load_plugin",
     "param",

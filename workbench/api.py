@@ -1,4 +1,4 @@
-"""Simulating an experiment and saving its results. The command line is built on this too."""
+"""Simulating an experiment, saving its results and checking a lesson, from Python."""
 
 import functools
 import os
@@ -19,6 +19,7 @@ from workbench.engine.pools import open_pool
 from workbench.engine.simulation import study
 from workbench.experiment import Experiment
 from workbench.notebook import progress_bar, results_html
+from workbench.teaching import MOST_SEEDS, USUAL_SEEDS
 
 if TYPE_CHECKING:
     from workbench.plots.finished import PlotOptions
@@ -41,13 +42,20 @@ class Results(Report):
         trace: int | None = None,
         force: bool = False,
     ) -> list[str]:
-        """Write the CSV files and `experiment.toml`. Other results are replaced only by `force`."""
+        """Write the CSV files and `experiment.toml`, and return the files' names.
+
+        Args:
+            folder: where to; it is made if need be.
+            png: whether to add the standard plots as pictures.
+            trace: a run, from 1, whose every pull goes into `trace.csv`.
+            force: whether to replace other results there.
+        """
         return self.save_into(
             ResultsFolder(Path(folder), self.experiment, png, trace), replace=force
         )
 
     def save_into(self, folder: ResultsFolder, replace: bool) -> list[str]:
-        """`save`, into a folder that was checked beforehand."""
+        """`save`, into a `folder` that was checked beforehand. `replace` is its `force`."""
         if not folder.png:
             return folder.save(self, replace=replace)
         from workbench.plots.export import standard_pictures
@@ -137,9 +145,14 @@ def simulate(
     scheduler: str | None = None,
     progress: bool | None = None,
 ) -> Results:
-    """Run on this machine's cores, or on the Dask cluster whose scheduler has that address.
+    """Play every run of an experiment. The numbers do not depend on where it runs.
 
-    `progress` shows a bar once the work has taken a second; by default, only in a notebook.
+    Args:
+        experiment: what to simulate.
+        threads: how many of this machine's cores to use; all by default.
+        scheduler: the address of a Dask cluster's scheduler, to run there instead.
+        progress: whether to show a bar once the work has taken a second; by default, only in a
+            notebook.
     """
     if not isinstance(experiment, Experiment):
         raise TypeError("simulate takes an Experiment; workbench.load reads one from a file")
@@ -162,16 +175,44 @@ def complete(
     on_progress: Callable[[int], None] | None = None,
     on_chunk: Callable[[Outcome | None], None] | None = None,
 ) -> Results:
-    """Simulate the cells that are not finished yet."""
-    outcomes, done = list(finished), {outcome.cell for outcome in finished}
+    """Simulate the cells that are not finished yet.
+
+    Args:
+        experiment: what to simulate.
+        finished: the outcomes of an earlier attempt, which are kept.
+        threads: as for `simulate`.
+        scheduler: as for `simulate`.
+        on_progress: is told how many more pulls have been made.
+        on_chunk: is given each cell's outcome as it finishes, and None in between.
+    """
+    outcomes = list(finished)
+    done = {outcome.cell for outcome in finished}
     cells = [cell for cell in experiment.cells if cell not in done]
     generators = repeatable.shared_generators()
     with open_pool(threads, scheduler) as pool:
         for outcome in study(experiment, cells, pool, on_progress):
-            outcomes += [outcome] if outcome else []
+            if outcome:
+                outcomes.append(outcome)
             if on_chunk:
                 on_chunk(outcome)
     results = Results(experiment, outcomes)
     if generators != repeatable.shared_generators():
         results.cautions = repeatable.cautions(experiment, outcomes)
     return results
+
+
+def check_lesson(source: str | os.PathLike[str], seeds: int = USUAL_SEEDS) -> list[str]:
+    """Run every scene of a lesson, and return what fails: an empty list if all is well.
+
+    A file that cannot be read raises `InputError`.
+
+    Args:
+        source: a Markdown file, or a built-in lesson's name.
+        seeds: how many students' luck its checks must hold for.
+    """
+    from workbench.teaching.checking import lesson_faults
+    from workbench.teaching.lessons import find_lesson
+
+    if not isinstance(seeds, int) or not 1 <= seeds <= MOST_SEEDS:
+        raise InputError(f"seeds: must be a whole number from 1 to {MOST_SEEDS:,}")
+    return lesson_faults(find_lesson(source), seeds)

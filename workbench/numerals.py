@@ -7,8 +7,10 @@ from typing import Any
 def numeral(value: Any) -> str:
     """A number in an explanation."""
     number = float(value)
-    if not math.isfinite(number):
-        return "–" if math.isnan(number) else "∞" if number > 0 else "−∞"
+    if math.isnan(number):
+        return "–"
+    if math.isinf(number):
+        return "∞" if number > 0 else "−∞"
     whole_digits = len(f"{abs(number):.0f}")
     if number == int(number) and whole_digits < 13:
         return f"{int(number):,}".replace("-", "−")

@@ -39,7 +39,7 @@ from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, Roun
 from workbench.analysis.finished.analysis import Analysis, analyse
 from workbench.analysis.planning.planned import PlannedTest, plan
 from workbench.analysis.text_table import TextTable
-from workbench.api import Results, simulate
+from workbench.api import Results, check_lesson, simulate
 from workbench.declare import InputError, Slider, Sweep, param
 from workbench.experiment import Experiment, load, presets, save
 from workbench.experiment.benchmark import benchmark
@@ -144,6 +144,7 @@ __all__ = [
     "ZTest",
     "analyse",
     "benchmark",
+    "check_lesson",
     "load",
     "load_plugin",
     "param",

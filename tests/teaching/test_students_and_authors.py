@@ -128,6 +128,16 @@ def test_the_check_finds_a_claim_that_holds_only_for_some_seeds(tmp_path, monkey
     assert "line 19: this choice is marked right, but the run shows it to be wrong" in marked
 
 
+def test_python_checks_a_lesson_too(tmp_path):
+    assert wb.check_lesson(written(tmp_path, 'checks = ["steps == 10"]'), seeds=2) == []
+    path = written(tmp_path, 'checks = ["steps == 11"]')
+    assert wb.check_lesson(path, seeds=3) == ["line 14: steps == 11 does not hold for 3 of 3 seeds"]
+    with pytest.raises(InputError, match="seeds: must be a whole number"):
+        wb.check_lesson(path, seeds=0)
+    with pytest.raises(InputError, match="thompson"):
+        wb.check_lesson("tompson")
+
+
 def test_the_command_lists_lessons_and_refuses_unknown_ones(monkeypatch, capsys):
     assert "thompson" in command(monkeypatch, capsys)[1]
     status, output = command(monkeypatch, capsys, "tompson")

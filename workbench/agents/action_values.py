@@ -2,8 +2,6 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from workbench.agents.base import SUTTON_BARTO, Group
 from workbench.agents.choosing import (
     follow_leader,
@@ -11,7 +9,13 @@ from workbench.agents.choosing import (
     pick_leader,
     softmax,
 )
-from workbench.agents.coin import coin_text, epsilon_chances, now_and_then_any
+from workbench.agents.coin import (
+    coin_text,
+    epsilon_chances,
+    epsilon_param,
+    held_epsilon,
+    now_and_then_any,
+)
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
@@ -73,16 +77,7 @@ class EpsilonGreedy(_Leading):
     source = SUTTON_BARTO
     always_named = ("epsilon",)
     run_fields = (*_Leading.run_fields, "coin")
-    epsilon: float | Schedule = param(
-        0.1,
-        "Chance of pulling any arm at random instead of the best-looking one.",
-        label="Exploration ε",
-        symbol="ε",
-        kinds=SCHEDULES,
-        low=0,
-        high=1,
-        slider=Slider(0, 1),
-    )
+    epsilon: float | Schedule = epsilon_param()
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
@@ -92,7 +87,7 @@ class EpsilonGreedy(_Leading):
         return epsilon_chances(m, m.q)
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
+        return held_epsilon(m)
 
     def working(self, m: Moment, arm: int) -> str:
         return coin_text(m, m.q[arm])

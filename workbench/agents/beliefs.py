@@ -24,9 +24,8 @@ class NormalBelief:
             return np.zeros_like(x)
         # Certainty has no density; it is drawn as a spike about one point wide.
         spread = self.spread[arm] or np.ptp(x) / len(x) or 1.0
-        z = (
-            np.clip(x - self.centre[arm], -40 * spread, 40 * spread) / spread
-        )  # z² must not overflow
+        # Clipped, since z² must not overflow.
+        z = np.clip(x - self.centre[arm], -40 * spread, 40 * spread) / spread
         return np.asarray(np.exp(-z * z / 2) / (spread * np.sqrt(2 * np.pi)))
 
 

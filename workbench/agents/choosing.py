@@ -131,6 +131,7 @@ def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
 
 
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
+    """An arm drawn by its `chances`, which sum to 1. `s` and `luck` are those of `choose`."""
     left, arm = uniform(fork(luck, ARM_LUCK)), lanes(0.0)
     for a in range(s.arms - 1):
         left -= chances[a]
@@ -146,6 +147,7 @@ def scale_to_one(row: Row, total: Lanes) -> None:
 
 
 def softmax(into: Row, values: Row, sharpness: Real) -> None:
+    """Fill the row `into` with chances in proportion to exp(`sharpness` · `values`)."""
     best, total = top(values), lanes(0.0)
     for a in range(len(values)):
         weight = power_of_two((values[a] - best) * (sharpness / LN2))

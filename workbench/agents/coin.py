@@ -4,16 +4,32 @@ import numpy as np
 
 from workbench.agents.choosing import COIN, COIN_LUCK
 from workbench.agents.moments import Moment, among_largest
-from workbench.agents.schedules import scheduled
+from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
+from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, floor, minimum, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, uniform
 from workbench.numerals import numeral
 
 
+def epsilon_param() -> float | Schedule:
+    declared: float = param(
+        0.1,
+        "Chance of pulling any arm at random instead of the best-looking one.",
+        label="Exploration ε",
+        symbol="ε",
+        kinds=SCHEDULES,
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+    )
+    return declared
+
+
 def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
     """Any arm with chance ε, and else the best one."""
-    s.coin, epsilon = uniform(fork(luck, COIN_LUCK)), minimum(scheduled(s.epsilon, t), 1.0)
+    s.coin = uniform(fork(luck, COIN_LUCK))
+    epsilon = minimum(scheduled(s.epsilon, t), 1.0)
     explore = s.coin < epsilon
     s.reason = where(explore, COIN, s.reason)
     # A coin that is below ε is uniform below ε, so it can pick the arm too.
@@ -23,6 +39,10 @@ def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
     epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
     return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(estimates))
+
+
+def held_epsilon(m: Moment) -> dict[str, Floats]:
+    return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
 
 
 def coin_text(m: Moment, estimate: float) -> str:

@@ -12,11 +12,17 @@ from workbench.agents.choosing import (
     pick_largest,
     pick_winner,
 )
-from workbench.agents.coin import coin_text, epsilon_chances, now_and_then_any
+from workbench.agents.coin import (
+    coin_text,
+    epsilon_chances,
+    epsilon_param,
+    held_epsilon,
+    now_and_then_any,
+)
 from workbench.agents.linear import LinearAgent, linear_rule
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.regression import response
-from workbench.agents.schedules import SCHEDULES, Schedule, values_over
+from workbench.agents.schedules import Schedule
 from workbench.agents.traits import signed
 from workbench.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
@@ -176,16 +182,7 @@ class LinGreedy(LinearAgent):
     run_fields = (*LinearAgent.run_fields, "coin")
     uses_doubt = False
     blind_kind = "epsilon-greedy"
-    epsilon: float | Schedule = param(
-        0.1,
-        "Chance of pulling any arm at random instead of the best-looking one.",
-        label="Exploration ε",
-        symbol="ε",
-        kinds=SCHEDULES,
-        low=0,
-        high=1,
-        slider=Slider(0, 1),
-    )
+    epsilon: float | Schedule = epsilon_param()
 
     @staticmethod
     def pick(s: State, t: int, luck: Bits) -> Lanes:
@@ -195,7 +192,7 @@ class LinGreedy(LinearAgent):
         return epsilon_chances(m, m.level)
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
+        return held_epsilon(m)
 
     def working(self, m: Moment, arm: int) -> str:
         return coin_text(m, self.estimates(m)[arm])

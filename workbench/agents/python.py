@@ -77,13 +77,20 @@ class PythonAgent:
             setattr(self, name, getattr(self._described, name))
 
     def start(self, arms: int, horizon: int, rng: np.random.Generator) -> None:
-        """Called once per run. Draw only from `rng`, and the run can be repeated."""
+        """Called once per run.
+
+        Args:
+            arms: how many there are.
+            horizon: how many steps the run will take.
+            rng: draw only from this, and the run can be repeated.
+        """
 
     def choose(self, t: int) -> int:
+        """The arm to pull, from 0, at step `t`, from 1."""
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, t)")
 
     def learn(self, arm: int, reward: float) -> None:
-        """Called for each reward, when it arrives."""
+        """Called for each `reward` when it arrives, with the `arm` that paid it."""
 
 
 def described(agent: Any) -> Any:

@@ -34,6 +34,7 @@ def revised_estimate(s: State, got: Feedback) -> Lanes:
 
 
 def update_estimate(s: State, got: Feedback) -> None:
+    """Move `s.q` of the arm in `got` towards its reward, by the agent's step size."""
     s.q[got.arm] = revised_estimate(s, got)
 
 
@@ -154,6 +155,7 @@ class Indexed(Optimistic):
 
     @staticmethod
     def index(s: State, a: int, t: int) -> Lanes:
+        """The number that arm `a`, from 0, is judged by at step `t`, from 1."""
         raise NotImplementedError
 
     def rules(self, problem: Problem) -> Rules:

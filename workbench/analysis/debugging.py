@@ -8,8 +8,12 @@ from workbench.experiment import Experiment
 def debug(experiment: Experiment, run: int = 1) -> Table:
     """Play one run of each agent uncompiled, so that `breakpoint()` and `print` work in a rule.
 
-    `run` counts from 1, and is lane 0 of every value. Returns the `agent`, `step`, `arm` (from 1)
-    and `reward` of each pull. A step takes about a millisecond.
+    Returns the `agent`, `step`, `arm` (from 1) and `reward` of each pull. A step takes about a
+    millisecond.
+
+    Args:
+        experiment: the agents and their testbed.
+        run: which one to play, from 1. It is lane 0 of every value.
     """
     pieces = []
     for cell in experiment.cells:

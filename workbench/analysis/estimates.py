@@ -175,7 +175,7 @@ def _explores_little(outcome: Outcome) -> bool:
 
 def _has_committed(outcome: Outcome) -> bool:
     """Whether the runs hardly explore in their second half, and nearly all hold a best arm."""
-    optimal = outcome.curve("optimal")
+    optimal = outcome.curve(OPTIMAL.name)
     late = optimal[row_steps(outcome.step) > outcome.step / 2]
     runs = outcome.scores.shape[1]
     exploring = (late.max() - late.mean()) / 2

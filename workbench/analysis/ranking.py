@@ -88,7 +88,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
             found = estimate(outcome, column.score)
             values[name] = found.mean
             texts[name] = _share_text(found, in_full) if column.score in SHARES else found.text
-    now = float(outcome.curve("optimal")[-1])
+    now = float(outcome.curve(OPTIMAL.name)[-1])
     low, high = share_interval(now, outcome.scores.shape[1])
     values["Optimal now"] = now
     texts["Optimal now"] = _share_text(Estimate(now, float(low), float(high)), in_full)

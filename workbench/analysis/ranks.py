@@ -17,7 +17,7 @@ from workbench.analysis.text_table import TextTable
 from workbench.analysis.verdicts import differences
 from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
-from workbench.experiment.scores import BIAS, REGRET, REWARD, SCORES
+from workbench.experiment.scores import BIAS, SCORES, deciding_score
 from workbench.experiment.sweeps import STEPS
 
 MOST_RIVALS = 40
@@ -71,7 +71,7 @@ def suits_ranks(outcomes: Sequence[Outcome]) -> bool:
 
 
 def usual_score(outcomes: Sequence[Outcome]) -> str:
-    return REGRET.name if all(one.cell.problem.has_truth for one in outcomes) else REWARD.name
+    return deciding_score(one.cell.problem for one in outcomes).name
 
 
 @dataclass(frozen=True)

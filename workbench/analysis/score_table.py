@@ -12,7 +12,7 @@ from workbench.analysis.text_table import TextTable
 from workbench.analysis.verdicts import winner
 from workbench.declare import InputError, nearest
 from workbench.engine.cohort import Outcome
-from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, REWARD, SCORES
+from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, REWARD, SCORES, deciding_score
 
 
 def sd_of(outcome: Outcome, score: str) -> float:
@@ -66,7 +66,7 @@ def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) ->
     headings = [SCORES[score].heading for score in scores]
     rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
     bold: frozenset[tuple[int, int]] = frozenset()
-    judged = REGRET if all(one.cell.problem.has_truth for one in outcomes) else REWARD
+    judged = deciding_score(one.cell.problem for one in outcomes)
     if judged.name in scores:
         winners = {winner(rivals) for rivals in by_testbed(outcomes)}
         column = 1 + list(scores).index(judged.name)

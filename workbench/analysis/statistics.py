@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import OPTIMAL
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
@@ -61,7 +62,7 @@ def gaffke_bound(
 
 def settles_at(outcome: Outcome, level: float = SETTLING_LEVEL) -> float:
     """The step from which the optimal share stays at or above a level; NaN for never."""
-    below = np.flatnonzero(outcome.curve("optimal") < level)
+    below = np.flatnonzero(outcome.curve(OPTIMAL.name) < level)
     row = below[-1] + 1 if len(below) else 0
     return float(row_steps(outcome.step)[row]) if row < len(outcome.curves) else math.nan
 

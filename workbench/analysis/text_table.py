@@ -47,7 +47,7 @@ class TextTable:
         return cls(list(columns), rows, names, numbers=dict(columns))
 
     def csv(self, delimiter: str = ",") -> str:
-        """Numbers are plain, and a name that a spreadsheet would run stays text."""
+        """With `delimiter` between cells. A name that a spreadsheet would run stays text."""
         if self.numbers:
             headings = list(self.numbers)
             rows = [list(map(_exact, row)) for row in zip(*self.numbers.values(), strict=True)]
@@ -60,6 +60,7 @@ class TextTable:
         return text.getvalue()
 
     def markdown(self) -> str:
+        """A pipe table, with the note beneath."""
         lines = self._aligned(_markdown, "**{}**")
         widths = [len(cell) for cell in lines[0]]
         rules = [
@@ -83,6 +84,7 @@ class TextTable:
         return "\n".join(lines) + "\n"
 
     def html(self) -> str:
+        """A `<table>`, with the note beneath."""
         lines = []
         for down, cells in enumerate(self._marked(_html, "<b>{}</b>")):
             tag = "td" if down else "th"
@@ -102,7 +104,7 @@ class TextTable:
         return self.markdown() if suffix == ".md" else self.latex()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The suffix chooses the format: `.csv`, `.md` or `.tex`."""
+        """The suffix of `path` chooses the format: `.csv`, `.md` or `.tex`."""
         file = Path(path)
         if file.suffix.lower() not in FORMATS:
             raise InputError(f"{file.name} must end in {', '.join(FORMATS)}")

@@ -30,10 +30,13 @@ def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
     if not testbed.listed() or testbed.motion():
         return []
     means = np.array(testbed.listed())
-    gaps, found = means.max() - means, []
+    gaps = means.max() - means
+    found = []
     if constant := lai_robbins_constant(testbed):
         found.append(Prediction("Lai–Robbins asymptote", constant * np.log(steps), None))
-    for cell in cells if (testbed.batch, testbed.delay) == (1, 0) else ():
+    if testbed.batch > 1 or testbed.delay:  # the agents' formulas assume rewards at once
+        return found
+    for cell in cells:
         agent, bounds = cell.agent, cell.problem.bounds
         if type(agent) is Ucb1 and agent.p == "auto" and bounds and testbed.kind != "tie-game":
             width = agent.values(cell.problem)["width"]

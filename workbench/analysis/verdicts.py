@@ -10,7 +10,7 @@ from workbench.analysis.estimates import Estimate, unseen_regret, upper_bound, w
 from workbench.analysis.shared_log import log_error
 from workbench.analysis.statistics import by_testbed, critical, mean_and_error
 from workbench.engine.cohort import Outcome
-from workbench.experiment.scores import REGRET, REWARD
+from workbench.experiment.scores import REGRET, REWARD, deciding_score
 from workbench.kernels.layout import Floats
 
 ALL_PAIRS_UP_TO = 500
@@ -176,15 +176,14 @@ def standing(rivals: Sequence[Outcome]) -> str:
     if behind[0].runs == 1:
         return f"{leader} leads, but one run cannot show that it is better."
     closest = next((one for one in behind if one.verdict != "worse"), None)
-    has_truth = rivals[0].cell.problem.has_truth
+    score = deciding_score([rivals[0].cell.problem])
     if closest is None:
-        claim = f"{leader} has the least regret" if has_truth else f"{leader} earns the most"
+        claim = f"{leader} has the least regret" if score is REGRET else f"{leader} earns the most"
         if len(behind) == 1:
             return f"{claim}."
         return f"{claim}, allowing for {behind[0].comparisons:,} comparisons."
     rival = closest.agent.cell.label
     if closest.verdict == SAME:
-        score = REGRET if has_truth else REWARD
         return f"{leader} and {rival} have the same {score.name} in every run."
     sentence = f"{leader} against {rival} is {TOO_CLOSE}"
     if closest.looks_clear:

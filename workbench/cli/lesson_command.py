@@ -5,13 +5,14 @@ from pathlib import Path
 
 from workbench.agents.plugins import load_plugin
 from workbench.declare import InputError
+from workbench.teaching import MOST_SEEDS, USUAL_SEEDS
 from workbench.teaching.lessons import find_lesson, is_lesson_file, lessons
 
 
 def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Sequence[Path]) -> int:
     """Returns the exit status, which is 1 if a check found something wrong."""
-    if seeds is not None and not (check and 1 <= seeds <= 10_000):
-        raise InputError("--seeds goes with --check, and takes a number from 1 to 10,000")
+    if seeds is not None and not (check and 1 <= seeds <= MOST_SEEDS):
+        raise InputError(f"--seeds goes with --check, and takes a number from 1 to {MOST_SEEDS:,}")
     if check:
         for plugin in plugins:
             load_plugin(plugin)
@@ -27,7 +28,7 @@ def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Seq
 
 
 def _check(source: str, seeds: int | None) -> int:
-    from workbench.teaching.checking import USUAL_SEEDS, lesson_faults
+    from workbench.teaching.checking import lesson_faults
 
     seeds = seeds or USUAL_SEEDS
     status = 0

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rich import box, progress
+from rich import progress
 from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
 
 from workbench.agents import Agent
 from workbench.agents.plugins import load_plugin
-from workbench.analysis.estimates import estimate
 from workbench.analysis.ranks import Ranks, suits_ranks
 from workbench.analysis.report import check_trace
 from workbench.analysis.saving.folder import ResultsFolder
 from workbench.analysis.saving.resume import Journal
+from workbench.analysis.score_table import with_interval
 from workbench.api import Results, complete
+from workbench.cli.tables import print_table
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, benchmark, load, presets
@@ -124,27 +123,18 @@ def _print_summary(results: Results) -> None:
     size = f"{experiment.runs:,} runs × {steps} steps, seed {experiment.seed}"
     print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
     if suits_ranks(results.outcomes) and not experiment.has_stop_rules:
-        table, lines = _rank_table(results)
+        ranks = Ranks.of(results.outcomes).text_table()
+        print_table(ranks.headings, ranks.rows, ranks.bold)
+        lines = [ranks.note]
     else:
-        table, lines = _score_table(results), results.verdicts[:20]
-    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
+        _print_scores(results)
+        lines = results.verdicts[:20]
     for line in dict.fromkeys([*lines, *results.notes]):
         if line:
             print(line)
 
 
-def _rank_table(results: Results) -> tuple[Table, list[str]]:
-    ranks = Ranks.of(results.outcomes).text_table()
-    name, *agents = (Text(heading) for heading in ranks.headings)
-    numbers = (Column(agent, justify="right", overflow="fold") for agent in agents)
-    table = Table(Column(name, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
-    for down, texts in enumerate(ranks.rows):
-        styles = ("bold" if (down, across) in ranks.bold else "" for across in range(len(texts)))
-        table.add_row(*map(Text, texts, styles))
-    return table, [ranks.note]
-
-
-def _score_table(results: Results) -> Table:
+def _print_scores(results: Results) -> None:
     experiment = results.experiment
     scores = [
         score
@@ -152,10 +142,8 @@ def _score_table(results: Results) -> Table:
         if score not in (RETURN, BIAS)  # which are for the files
         and any(score.applies(cell.problem, cell.agent) for cell in experiment.cells)
     ]
-    numbers = (Column(score.heading, justify="right") for score in scores)
-    table = Table(Column("Agent", overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
-    for one in results.outcomes:
-        found = [(score, estimate(one, score.name)) for score in scores]
-        texts = (value.percent if score.is_share else value.text for score, value in found)
-        table.add_row(Text(one.cell.label), *texts)
-    return table
+    rows = (
+        [one.cell.label, *(with_interval(one, score.name) for score in scores)]
+        for one in results.outcomes
+    )
+    print_table(["Agent", *(score.heading for score in scores)], rows)

@@ -58,9 +58,11 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         more = f" (and {len(self.faults) - 1} more)" if len(self.faults) > 1 else ""
-        return f"{self.source}{': ' * bool(self.source)}{self.faults[0]}{more}"
+        source = f"{self.source}: " if self.source else ""
+        return f"{source}{self.faults[0]}{more}"
 
     def under(self, *keys: str | int) -> list[Fault]:
+        """Its faults, as seen from the description that holds this one under `keys`."""
         return [replace(fault, path=(*keys, *fault.path)) for fault in self.faults]
 
 
@@ -119,3 +121,7 @@ def nearest(word: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.5):
         return f'did you mean "{close[0]}"?'
     return f"choose from {', '.join(choices)}" if choices else "none is expected here"
+
+
+class UnwantedError(Exception):
+    """Ends work whose result nobody waits for any more."""

@@ -267,7 +267,14 @@ def plain_declaration(hint: Any) -> dict[str, Any] | None:
 
 
 def param(default: Any, help: str, **declaration: Any) -> Any:
-    """Declare a field of a `Spec`. The keywords are those of `Param`."""
+    """Declare a parameter of an agent or a testbed. Its checks and its form follow from this.
+
+    Args:
+        default: its value when none is given.
+        help: one sentence, for the form and the reference.
+        declaration: the fields of `Param`, above all the limits `low` and `high` (or `above` and
+            `below`, which exclude the end), `whole`, `label`, `symbol` and `slider`.
+    """
     metadata = {"param": Param(help=help, **declaration)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=default.copy, metadata=metadata, hash=False)

@@ -127,7 +127,10 @@ class Experiment(Spec):
             raise refuse("testbeds", f"at most {MOST_TESTBEDS} are allowed")
 
     def replace(self, **changes: Any) -> Self:
-        """A new `testbed` replaces all of `testbeds`, and new `steps` a sweep of them."""
+        """A copy with `changes`, such as `runs=100`.
+
+        A new `testbed` replaces all of `testbeds`, and new `steps` a sweep of them.
+        """
         kept: dict[str, Any] = {"steps": Sweep(self.horizons)} if self.horizons else {}
         if "testbed" in changes or "testbeds" in changes:
             kept |= {"testbed": None, "testbeds": ()}
@@ -187,6 +190,7 @@ class Experiment(Spec):
         return self.pulls_of(self.cells)
 
     def pulls_of(self, cells: Iterable[Cell]) -> int:
+        """How many pulls all the runs of these `cells` make."""
         return self.runs * sum(cell.steps for cell in cells)
 
     @property
@@ -205,6 +209,7 @@ class Experiment(Spec):
         return any(agent.stop_rule() or ("stop",) in agent.sweeps() for agent in self.agents)
 
     def names(self) -> list[str]:
+        """The agents' names, given or automatic. No two are the same."""
         return distinct_names(self.agents, "agent")
 
     def testbed_names(self) -> list[str]:

@@ -1,6 +1,6 @@
 """What a run is scored by. Declare a score here, and the engine, tables and files follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -133,3 +133,8 @@ OF_STOPPING = (STOPPED, STOP_STEP, WRONG)  # a table for reading leaves them out
 SCORES = {
     score.name: score for score in (REWARD, OPTIMAL, REGRET, RETURN, CORRECT, BIAS, *OF_STOPPING)
 }
+
+
+def deciding_score(problems: Iterable[Problem]) -> Score:
+    """What agents are ranked by: regret, or reward where some true means are unknown."""
+    return REGRET if all(problem.has_truth for problem in problems) else REWARD

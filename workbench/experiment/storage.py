@@ -28,6 +28,7 @@ DEFAULT_PRESET = "ten-armed"
 
 
 def presets() -> dict[str, Path]:
+    """The files of the built-in experiments, by the names that `load` takes."""
     found = {path.stem: path for path in sorted((folders.RESOURCES / "presets").glob("*.toml"))}
     return {DEFAULT_PRESET: found[DEFAULT_PRESET]} | found
 
@@ -110,7 +111,9 @@ def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
     """Each table and key that names a data file, however the keys are spelt."""
     given = [value for key, value in data.items() if plain_key(key) in ("testbed", "testbeds")]
     for testbed in (one for value in given for one in (value if is_list(value) else [value])):
-        for key, file in testbed.items() if isinstance(testbed, dict) else ():
+        if not isinstance(testbed, dict):
+            continue
+        for key, file in testbed.items():
             if plain_key(key) == "file" and isinstance(file, str) and file and "\0" not in file:
                 yield testbed, key
 

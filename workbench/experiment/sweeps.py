@@ -227,7 +227,9 @@ class Grid:
 
 def _check_sweeps(testbed: Testbed) -> None:
     """A saved experiment keeps one checksum and one extract for each testbed."""
-    for path in testbed.sweeps() if testbed.source() else ():
+    if not testbed.source():
+        return
+    for path in testbed.sweeps():
         if not testbed.params()[str(path[0])].takes("number"):
             reason = "cannot be swept, since it decides what is read; list a testbed for each value"
             raise InputError(Fault(path, reason))

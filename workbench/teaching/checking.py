@@ -10,8 +10,6 @@ from workbench.teaching.lesson import Lesson, Scene
 from workbench.teaching.running import SceneRun
 from workbench.teaching.showing import Showing
 
-USUAL_SEEDS = 20
-
 
 def check_maths(scene: Scene, showing: Showing) -> None:
     for passage in (*scene.passages_before(), *scene.passages_after()):

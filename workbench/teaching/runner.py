@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Mapping
 
+from workbench.declare.errors import UnwantedError
 from workbench.declare.origin import users_classes
 from workbench.experiment import Experiment
 from workbench.plots.theme import Theme
 from workbench.session.child import run_apart
 from workbench.teaching.lesson import Scene
-from workbench.teaching.running import Abandoned, SceneRun
+from workbench.teaching.running import SceneRun
 from workbench.teaching.showing import Showing
 
 
@@ -44,5 +45,5 @@ class Runner:
         )
         try:
             return Showing.of(self._latest, theme)
-        except Abandoned:
+        except UnwantedError:
             return None

@@ -9,7 +9,7 @@ from workbench.analysis.csvfile import Table
 from workbench.analysis.report import Report
 from workbench.analysis.watch import run_by_rank
 from workbench.declare import InputError, nearest
-from workbench.declare.errors import quoted
+from workbench.declare.errors import UnwantedError, quoted
 from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Experiment
@@ -20,10 +20,6 @@ from workbench.teaching.prose import Numbers, Passage
 
 _SLICE_SECONDS = 0.05
 _MOST_TRACED = 3_000_000  # steps × arms
-
-
-class Abandoned(Exception):  # noqa: N818 (nothing went wrong)
-    """Nobody waits for this run any more."""
 
 
 class SceneRun:
@@ -60,7 +56,7 @@ class SceneRun:
             self._simulation = Simulation(experiment, self._simulation)
             while self._simulation.step < experiment.steps:
                 if self._is_unwanted():
-                    raise Abandoned
+                    raise UnwantedError
                 self._simulation.advance(experiment.steps, _SLICE_SECONDS)
         return self._simulation.outcomes()
 

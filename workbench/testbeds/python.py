@@ -57,11 +57,17 @@ class PythonTestbed:
         raise NotImplementedError(f"{type(self).__name__} needs a method start(self, rng)")
 
     def move(self, t: int, rng: np.random.Generator) -> Sequence[float] | Floats | None:
-        """Called before each step, from 1; returns the means then, or None if they stay."""
+        """Called before each step `t`, from 1; returns the means then, or None if they stay.
+
+        Draw only from `rng`.
+        """
         return None
 
     def pay(self, arm: int, t: int, rng: np.random.Generator) -> float:
-        """A reward. `rng` belongs to the run and the step, so all agents share their luck."""
+        """The reward of `arm`, from 0, at step `t`, from 1.
+
+        `rng` belongs to the run and the step, so all agents share their luck.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs a method pay(self, arm, t, rng)")
 
 

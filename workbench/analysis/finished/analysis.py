@@ -8,21 +8,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench.analysis.csvfile import Table, table, write_csv
+from workbench.analysis.csvfile import Table, table
 from workbench.analysis.finished import words
 from workbench.analysis.finished.findings import find
 from workbench.analysis.logs import reading
 from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.analysis.pages.page import Page
-from workbench.analysis.saving.output import OutputFolder
+from workbench.analysis.saving.reported import Reported
 from workbench.datafiles.chances import SHARES
 from workbench.datafiles.log import Log
-from workbench.declare import InputError, refuse
+from workbench.declare import refuse
 from workbench.declare.errors import quoted
 from workbench.testbeds.data import Data
 
 ARMS, REPORT = "arms.csv", "report.html"
-_FILES = (ARMS, reading.POLICIES, reading.SEGMENTS, REPORT)
 MOST_DRAWN = 8
 _HOW_TO_READ = (
     "A dot is what the test measured. Its bar is the plausible range: such a range holds the true "
@@ -67,8 +66,11 @@ def analyse(
     return Analysis(data, control, split, period, target)
 
 
-class Analysis:
+class Analysis(Reported):
     """`arms` is a table that `pandas.DataFrame` takes; `verdict` says who won and how surely."""
+
+    _report_name = REPORT
+    _table_names = (ARMS, reading.POLICIES, reading.SEGMENTS)
 
     def __init__(
         self,
@@ -221,22 +223,5 @@ class Analysis:
         page.points(points, "muted")
         return page.html()
 
-    def earlier_in(self, folder: Path) -> list[str]:
-        """The files of another analysis that saving there would replace."""
-        output = OutputFolder(folder, [self.data.source().path])
-        output.check([*self._tables, REPORT])
-        earlier = [name for name in _FILES if output.is_own(name)]
-        if REPORT in earlier and (folder / REPORT).read_bytes() == self.report().encode():
-            return []
-        return earlier
-
-    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[str]:
-        """Write the tables and report.html. Another analysis is replaced only by `force`."""
-        path = Path(folder)
-        if (earlier := self.earlier_in(path)) and not force:
-            raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
-        with OutputFolder(path, [self.data.source().path]).writing(_FILES) as draft_of:
-            for name, found in self._tables.items():
-                write_csv(draft_of(name), [found])
-            draft_of(REPORT).write_bytes(self.report().encode())
-        return [*self._tables, REPORT]
+    def _inputs(self) -> list[Path | None]:
+        return [self.data.source().path]

@@ -91,7 +91,8 @@ class IntervalChart:
             y = _HEAD + _ROW * at + 31
             is_lit = at == self.lit and not panel.is_muted
             colour = inks.accent if is_lit else inks.quiet
-            lettering = inks.accent if is_lit else inks.muted if panel.is_muted else inks.text
+            plain = inks.muted if panel.is_muted else inks.text
+            lettering = inks.accent if is_lit else plain
             if math.isnan(entry.value):
                 start = x(0) + 8 if panel.zero and x(0) < left + width / 2 else left
                 parts.append(text(start, y - 3, entry.text, inks.muted, 12))

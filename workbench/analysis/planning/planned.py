@@ -2,11 +2,9 @@
 
 import dataclasses
 import functools
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
-from workbench.analysis.csvfile import Table, table, write_csv
+from workbench.analysis.csvfile import Table, table
 from workbench.analysis.pages.curve_chart import CurveChart
 from workbench.analysis.pages.page import Page
 from workbench.analysis.planning import words
@@ -15,7 +13,7 @@ from workbench.analysis.planning.charts import power_chart
 from workbench.analysis.planning.forecast import RUNS, Forecast, forecasts
 from workbench.analysis.planning.formula import visitors_each
 from workbench.analysis.planning.trials import Simulator
-from workbench.analysis.saving.output import OutputFolder
+from workbench.analysis.saving.reported import Reported
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.testbeds.data import Data
@@ -65,8 +63,11 @@ def plan(
     return PlannedTest(forecast)
 
 
-class PlannedTest:
+class PlannedTest(Reported):
     """`strategies` is a table that `pandas.DataFrame` takes; `recommendation` says what to do."""
+
+    _report_name = REPORT
+    _table_names = (TABLE,)
 
     def __init__(self, forecast: Forecast) -> None:
         self.forecast = forecast
@@ -126,21 +127,6 @@ class PlannedTest:
         page.paragraph(f"{size}. {words.method(forecast)}", "muted")
         return page.html()
 
-    def earlier_in(self, folder: Path) -> list[str]:
-        """The files of another plan that saving there would replace."""
-        output = OutputFolder(folder)
-        output.check([TABLE, REPORT])
-        earlier = [name for name in (TABLE, REPORT) if output.is_own(name)]
-        if REPORT in earlier and (folder / REPORT).read_bytes() == self.report().encode():
-            return []
-        return earlier
-
-    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[str]:
-        """Write plan.csv and plan.html. Another plan is replaced only by `force`."""
-        path = Path(folder)
-        if (earlier := self.earlier_in(path)) and not force:
-            raise InputError(f"{path} already holds {earlier[0]}; force=True replaces it")
-        with OutputFolder(path).writing() as draft_of:
-            write_csv(draft_of(TABLE), [self.strategies])
-            draft_of(REPORT).write_bytes(self.report().encode())
-        return [TABLE, REPORT]
+    @property
+    def _tables(self) -> dict[str, Table]:
+        return {TABLE: self.strategies}

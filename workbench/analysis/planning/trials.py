@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 
 from workbench.agents import Agent
 from workbench.analysis.planning.traffic import Traffic
+from workbench.declare.errors import UnwantedError
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
+from workbench.experiment.scores import REGRET, STOP_STEP, STOPPED, WRONG
 from workbench.kernels.layout import Floats
-
-
-class AbandonedError(Exception):
-    """The plan is no longer wanted."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +50,13 @@ class Simulator:
         found = {}
         for outcome in study(experiment, experiment.cells, Threads()):
             if self.is_abandoned():
-                raise AbandonedError
+                raise UnwantedError
             if outcome:
-                stopped = outcome.score("stopped") == 1
+                stopped = outcome.score(STOPPED.name) == 1
                 found[outcome.cell] = Trial(
                     stopped,
-                    stopped & (outcome.score("wrong") == 0),
-                    outcome.score("stop_step") / traffic.pulls_per_day,
-                    outcome.score("regret"),
+                    stopped & (outcome.score(WRONG.name) == 0),
+                    outcome.score(STOP_STEP.name) / traffic.pulls_per_day,
+                    outcome.score(REGRET.name),
                 )
         return [found[cell] for cell in experiment.cells]

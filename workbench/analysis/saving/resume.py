@@ -45,8 +45,10 @@ class Journal:
         self._keep_if_current()
 
     def finished(self) -> list[Outcome]:
+        if not self._folder.is_dir():
+            return []
         outcomes = []
-        for cell, at in self._numbers.items() if self._folder.is_dir() else ():
+        for cell, at in self._numbers.items():
             with (
                 contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
                 (self._folder / f"{at}.npz").open("rb") as file,
@@ -57,7 +59,8 @@ class Journal:
 
     def add(self, outcome: Outcome | None) -> None:
         """Call it often, with None while nothing finishes."""
-        self._waiting += [outcome] if outcome else []
+        if outcome:
+            self._waiting.append(outcome)
         if time.monotonic() - self._flushed > _WORTH_KEEPING_SECONDS:
             self.flush()
 

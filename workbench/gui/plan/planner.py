@@ -13,9 +13,9 @@ from workbench.analysis.planning.forecast import RUNS, forecasts
 from workbench.analysis.planning.formula import visitors_each
 from workbench.analysis.planning.planned import PlannedTest
 from workbench.analysis.planning.strategies import STRATEGIES
-from workbench.analysis.planning.trials import AbandonedError, Simulator
+from workbench.analysis.planning.trials import Simulator
 from workbench.declare import InputError
-from workbench.declare.errors import plain_message
+from workbench.declare.errors import UnwantedError, plain_message
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
@@ -54,7 +54,7 @@ def _stages(brief: Brief, is_stale: Callable[[], bool]) -> Iterator[PlannedTest]
 def _next_stage(stages: Iterator[PlannedTest]) -> PlannedTest | None:
     try:
         return next(stages, None)
-    except AbandonedError:
+    except UnwantedError:
         return None
 
 

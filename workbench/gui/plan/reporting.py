@@ -1,19 +1,11 @@
 """Writing a plan's or an analysis's report, with the user's leave."""
 
-from pathlib import Path
-from typing import Protocol
-
 from PySide6.QtWidgets import QWidget
 
+from workbench.analysis.saving.reported import Reported
 from workbench.declare import InputError
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.dialogs import prompts
-
-
-class Reported(Protocol):
-    def earlier_in(self, folder: Path) -> list[str]: ...
-
-    def save(self, folder: Path, *, force: bool = False) -> list[str]: ...
 
 
 def write_report(parent: QWidget, subject: Reported) -> str:
