@@ -1,15 +1,15 @@
 """The names that `import workbench` offers."""
 
 from workbench.agents.action_values import EpsilonGreedy, Greedy, Softmax
-from workbench.agents.bases import FourierBasis
 from workbench.agents.catalogue import catalogue
 from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
+from workbench.agents.contextual.features import FourierBasis
+from workbench.agents.contextual.linear import LinGreedy, LinThompson, LinUcb, SquareCb
 from workbench.agents.divergences import Imed, KlUcb
 from workbench.agents.forgetting import DiscountedThompson, DiscountedUcb, SlidingWindowUcb
 from workbench.agents.formula import Formula
 from workbench.agents.knockouts import SequentialHalving, SuccessiveRejects
 from workbench.agents.leader import FollowTheLeader
-from workbench.agents.linear_agents import LinGreedy, LinThompson, LinUcb, SquareCb
 from workbench.agents.optimal.bayes_optimal import BayesOptimal
 from workbench.agents.optimal.gittins import Gittins
 from workbench.agents.plans import ExploreThenCommit, Holland, SuccessiveElimination

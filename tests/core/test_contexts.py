@@ -5,7 +5,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, played, record_of, run
-from workbench.agents.linear_agents import chances_of_largest
+from workbench.agents.contextual.linear import chances_of_largest
 from workbench.analysis.watch import Watch, explain
 from workbench.compiled import debug
 from workbench.engine.by_hand import ByHand

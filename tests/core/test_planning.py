@@ -10,7 +10,7 @@ import workbench as wb
 from tests.core.helpers import EXAMPLES
 from workbench.analysis.planning import words
 from workbench.analysis.planning.brief import Brief, variants_of
-from workbench.analysis.planning.formula import fixed_power, visitors_each
+from workbench.analysis.planning.fixed_size import fixed_power, visitors_each
 from workbench.analysis.planning.sizing import size
 from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, share_error

@@ -14,6 +14,7 @@ from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import Pulls
 from workbench.engine.tracer import History, Record, Tracer
 from workbench.experiment import Cell
+from workbench.experiment.scores import deciding_score
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
@@ -23,7 +24,9 @@ RECENT_PULLS = 50
 
 def run_by_rank(outcome: Outcome, rank: str) -> int:
     """From 0, by regret; where that is unknown, by reward."""
-    losses = outcome.score("regret") if outcome.cell.problem.has_truth else -outcome.score("reward")
+    score = deciding_score([outcome.cell.problem])
+    values = outcome.score(score.name)
+    losses = -values if score.best_is_high else values
     order = np.argsort(losses, kind="stable")
     return int(order[(len(order) - 1) * RANKS.index(rank) // 2])
 
@@ -174,7 +177,11 @@ def _learning(watch: Watch) -> str:
         reward = float(record.reward)
         return watch.cell.agent.update_text(record.choosing, record.learned, watch.arm, reward)
     due = -(-(step + testbed.delay) // testbed.batch) * testbed.batch
-    waiting = f"This reward reaches the agent after step {due:,}." * (due > step)
-    arrived = f"Now it learns from steps {before + 1:,} to {after:,}." * (after > before + 1)
-    arrived += f"Now it learns from step {after:,}." * (after == before + 1)
-    return f"{waiting} {arrived}".strip()
+    sentences = []
+    if due > step:
+        sentences.append(f"This reward reaches the agent after step {due:,}.")
+    if after > before + 1:
+        sentences.append(f"Now it learns from steps {before + 1:,} to {after:,}.")
+    elif after == before + 1:
+        sentences.append(f"Now it learns from step {after:,}.")
+    return " ".join(sentences)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from workbench.agents.linear import LinearAgent
+from workbench.agents.contextual.base import LinearAgent
 from workbench.analysis.maps.views import Sight, sight_of
 from workbench.analysis.watch import Watch
 from workbench.engine.tracer import History

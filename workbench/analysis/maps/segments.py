@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from workbench.agents.base import Agent
-from workbench.agents.linear import LinearAgent
+from workbench.agents.contextual.base import LinearAgent
 from workbench.analysis.maps.views import (
     Sight,
     View,

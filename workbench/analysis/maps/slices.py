@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from workbench.agents.linear import LinearAgent
+from workbench.agents.contextual.base import LinearAgent
 from workbench.analysis.maps.views import (
     Sight,
     View,

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.agents.linear import LinearAgent, Outlook
+from workbench.agents.contextual.base import LinearAgent, Outlook
 from workbench.agents.yardsticks import Oracle
 from workbench.analysis.watch import Watch
 from workbench.experiment import Cell

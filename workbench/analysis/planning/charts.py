@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.analysis.pages.curve_chart import Curve, CurveChart, CurvePanel
 from workbench.analysis.planning.brief import percent
+from workbench.analysis.planning.fixed_size import fixed_power
 from workbench.analysis.planning.forecast import Forecast
-from workbench.analysis.planning.formula import fixed_power
 from workbench.analysis.planning.strategies import FIXED, SEQUENTIAL, STRATEGIES, Strategy
 from workbench.kernels.layout import Floats
 

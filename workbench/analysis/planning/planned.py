@@ -10,8 +10,8 @@ from workbench.analysis.pages.page import Page
 from workbench.analysis.planning import words
 from workbench.analysis.planning.brief import Brief, variants_of
 from workbench.analysis.planning.charts import power_chart
+from workbench.analysis.planning.fixed_size import visitors_each
 from workbench.analysis.planning.forecast import RUNS, Forecast, forecasts
-from workbench.analysis.planning.formula import visitors_each
 from workbench.analysis.planning.trials import Simulator
 from workbench.analysis.saving.reported import Reported
 from workbench.declare import InputError

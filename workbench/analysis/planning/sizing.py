@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.agents.stopping.boundaries import crossing_chances, last_boundary, one_look
 from workbench.analysis.planning.brief import Brief
-from workbench.analysis.planning.formula import MOST_DAYS, visitors_each
+from workbench.analysis.planning.fixed_size import MOST_DAYS, visitors_each
 from workbench.analysis.planning.strategies import Design, Looks, Vigil
 from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, Trial, share_error

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from workbench.analysis.allocation import minimum_share
 from workbench.analysis.planning.brief import Brief, percent
+from workbench.analysis.planning.fixed_size import fixed_days
 from workbench.analysis.planning.forecast import Forecast
-from workbench.analysis.planning.formula import fixed_days
 from workbench.analysis.planning.strategies import (
     ALWAYS_VALID,
     FIXED,

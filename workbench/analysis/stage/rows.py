@@ -7,8 +7,8 @@ import numpy as np
 from workbench.agents import Agent
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.agents.choosing import Reason
-from workbench.agents.linear import LinearAgent
-from workbench.agents.linear_agents import LinThompson
+from workbench.agents.contextual.base import LinearAgent
+from workbench.agents.contextual.linear import LinThompson
 from workbench.agents.moments import Moment
 from workbench.agents.posteriors import Bayesian
 from workbench.agents.restarting import GlrKlUcb

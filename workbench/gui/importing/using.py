@@ -1,7 +1,7 @@
 """Making an imported file the document's testbed, in an experiment that suits it."""
 
 from workbench.agents import AGENTS
-from workbench.agents.linear import LinearAgent
+from workbench.agents.contextual.base import LinearAgent
 from workbench.gui.editing.document import Document
 from workbench.gui.importing.roles import Settings
 from workbench.testbeds.data import Data

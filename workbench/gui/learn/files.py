@@ -14,10 +14,10 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS
-from workbench.teaching import LESSON_SUFFIX
+from workbench.teaching import LESSON_SUFFIX, USUAL_SEEDS
 from workbench.teaching.answers import Answers
 from workbench.teaching.authoring import View, add_scene, copy_lesson
-from workbench.teaching.checking import USUAL_SEEDS, lesson_faults
+from workbench.teaching.checking import lesson_faults
 from workbench.teaching.hand_in import save_report
 from workbench.teaching.lesson import STAGE, Lesson
 from workbench.teaching.lessons import find_lesson, lessons

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect, QSizePolicy, QWidget
 
 from workbench.analysis.planning import words
 from workbench.analysis.planning.brief import Brief, variants_of
+from workbench.analysis.planning.fixed_size import visitors_each
 from workbench.analysis.planning.forecast import RUNS, forecasts
-from workbench.analysis.planning.formula import visitors_each
 from workbench.analysis.planning.planned import PlannedTest
 from workbench.analysis.planning.strategies import STRATEGIES
 from workbench.analysis.planning.trials import Simulator

@@ -13,8 +13,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from workbench.agents.contextual.regression import Regression, response
 from workbench.agents.moments import Moment
-from workbench.agents.regression import Regression, response
 from workbench.agents.rules import Feedback
 from workbench.kernels.lanes import Bits, Lanes, State, fma
 from workbench.kernels.layout import Floats, Shapes

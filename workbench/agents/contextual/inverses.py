@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.agents import matrices
+from workbench.agents.contextual import matrices
 from workbench.kernels.lanes import (
     WIDTH,
     Lanes,

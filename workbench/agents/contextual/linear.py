@@ -19,9 +19,9 @@ from workbench.agents.coin import (
     held_epsilon,
     now_and_then_any,
 )
-from workbench.agents.linear import LinearAgent, linear_rule
+from workbench.agents.contextual.base import LinearAgent, linear_rule
+from workbench.agents.contextual.regression import response
 from workbench.agents.moments import Moment, among_largest
-from workbench.agents.regression import response
 from workbench.agents.schedules import Schedule
 from workbench.agents.traits import signed
 from workbench.declare import Slider, param

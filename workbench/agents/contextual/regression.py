@@ -11,8 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.agents.bases import draw_waves, fill_with_waves, waves_at
-from workbench.agents.inverses import LARGE, LARGEST_SMALL, SMALL, Inverses, is_worth_skipping
+from workbench.agents.contextual.features import draw_waves, fill_with_waves, waves_at
+from workbench.agents.contextual.inverses import (
+    LARGE,
+    LARGEST_SMALL,
+    SMALL,
+    Inverses,
+    is_worth_skipping,
+)
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.kernels.lanes import (

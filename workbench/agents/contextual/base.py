@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from workbench.agents.base import Agent, Group
-from workbench.agents.bases import BASES, FourierBasis
 from workbench.agents.beliefs import Belief, NormalBelief
+from workbench.agents.contextual.features import BASES, FourierBasis
+from workbench.agents.contextual.one_hot import ONE_HOT
+from workbench.agents.contextual.regression import Regression, with_matrices
 from workbench.agents.moments import Moment
-from workbench.agents.one_hot import ONE_HOT
-from workbench.agents.regression import Regression, with_matrices
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
 from workbench.declare import Slider, param, refuse
