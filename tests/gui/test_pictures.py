@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 import workbench
 from tests.gui.driving import pixels
 from workbench.agents import AGENTS
-from workbench.agents.linear import LinearAgent
+from workbench.agents.contextual.base import LinearAgent
 from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.folders import RESOURCES
