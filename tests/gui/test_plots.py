@@ -219,3 +219,15 @@ def test_each_setting_of_the_testbed_has_a_panel():
     assert np.array_equal(figure.panels[2].marks[1].y, scene.outcomes[7].curve("regret"))
     assert [piece["panel"][0] for piece in figure.data()][::3] == ["sd = 1", "sd = 2", "sd = 3"]
     assert np.sum(pixels(image([figure], Page())) == int(AGENT_COLOURS[0][1:], 16)) > 1000
+
+
+def test_panels_of_a_log_and_a_known_testbed_share_one_csv(tmp_path):
+    testbeds = [workbench.load("shop").testbed, workbench.Bernoulli(means=[0.2, 0.4])]
+    experiment = workbench.Experiment(
+        testbeds=testbeds, agents=[workbench.Random()], runs=8, steps=20
+    )
+    workbench.simulate(experiment).save_plot("spread", tmp_path / "spread.csv")
+    heading, of_log, *_, of_coins = (tmp_path / "spread.csv").read_text().splitlines()
+    assert heading == "panel,agent,quantile,reward,regret"
+    assert of_log.endswith(",")
+    assert of_coins.split(",")[3] == ""

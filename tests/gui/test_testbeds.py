@@ -238,3 +238,11 @@ def test_the_picture_of_drawn_arms_gives_way_to_the_forms(window):
     window.resize(1366, 740)
     until(lambda: not window.testbed.preview.isVisible())
     until(lambda: window.setup.area.verticalScrollBar().maximum() == 0)
+
+
+def test_a_long_horizon_is_shown_whole(window):
+    window.document.update({("runs",): 200, ("steps",): 200_000}, "lengthen")
+    settle(window)
+    entry = window.setup.fields["steps"].entry
+    arrow_and_padding = 36
+    assert entry.width() >= entry.fontMetrics().horizontalAdvance("200000") + arrow_and_padding

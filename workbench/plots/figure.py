@@ -76,13 +76,15 @@ class Figure:
 
     def _data_of_panels(self) -> list[Table]:
         alike = len({panel.y.label for panel in self.panels}) == 1
-        pieces = []
+        pieces: list[tuple[int, Table]] = []
         for panel in self.panels:
             named = panel if alike else replace(panel, y=Axis("Value"))
             for piece in named.data():
                 rows = len(next(iter(piece.values())))
-                pieces.append(table(rows, {"panel": panel.title}) | piece)
-        return pieces
+                pieces.append((rows, table(rows, {"panel": panel.title}) | piece))
+        # One panel may show a reward where another shows a regret.
+        gaps = {name: math.nan for _, piece in pieces for name in piece}
+        return [table(rows, gaps | piece) for rows, piece in pieces]
 
 
 def _heading(axis: Axis, otherwise: str) -> str:

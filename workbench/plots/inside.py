@@ -15,7 +15,7 @@ from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
 from workbench.plots.scene import Scene
 from workbench.plots.theme import arm_colours
-from workbench.plots.words import sentences
+from workbench.plots.words import percent, sentences
 
 PROBABILITY = Axis("Probability", (0, 1), percent=True)
 BELIEF_AXES = Axis("Mean reward"), Axis("Density", include=(0,))
@@ -103,13 +103,6 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
     )
 
 
-def _percent(chance: float) -> str:
-    """Rounding makes nothing look impossible, or certain."""
-    if chance < 0.005:
-        return "<1%" if chance else ""
-    return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
-
-
 def probabilities(scene: Scene, watch: Watch) -> Figure:
     names, chances, truth = watch.cell.testbed.arm_names(), watch.chances, watch.record.truth
     x, best, chosen = np.arange(1.0, len(names) + 1), truth == truth.max(), [watch.arm]
@@ -122,7 +115,7 @@ def probabilities(scene: Scene, watch: Watch) -> Figure:
         low=0 * x,
         high=chances,
         from_zero=True,
-        words=[_percent(chance) for chance in chances] if are_few else (),
+        words=[percent(chance) if chance else "" for chance in chances] if are_few else (),
     )
     marks: list[Mark] = [
         _chosen(scene, watch),

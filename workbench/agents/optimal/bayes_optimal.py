@@ -132,8 +132,9 @@ class BayesOptimal(Tabled, Scaling):
 
     def working(self, m: Moment, arm: int) -> str:
         wins, margin = m.wins[arm], m.score[arm]
-        left = numeral(m.horizon - m.n.sum())
-        has = f"{left} pulls to go, and it has won {numeral(wins)} of {numeral(m.n[arm])}"
+        left = m.horizon - m.n.sum()
+        pulls = "1 pull" if left == 1 else f"{numeral(left)} pulls"
+        has = f"{pulls} to go, and it has won {numeral(wins)} of {numeral(m.n[arm])}"
         if margin == 0:
             return f"{has}\nboth arms lead to as many wins"
         if margin > wins:

@@ -110,6 +110,8 @@ class Contents(QWidget):
                 card.clicked.connect(lambda _, lesson=lesson: self.picked.emit(lesson))
                 grid.addWidget(card, at // _ACROSS, at % _ACROSS)
                 self.cards.append(card)
+            for at in range(len(members), _ACROSS):
+                grid.addWidget(QWidget(), 0, at)  # an empty column would lose its gap
             page.addWidget(eyebrow(chapter, typography, typography.theme.muted))
             page.addLayout(grid)
             page.addSpacing(round(0.5 * unit))

@@ -10,6 +10,8 @@ from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.panels.testbed import TestbedPanel
 
+_MOST_DIGITS, _PADDING_DIGITS, _ARROW_DIGITS = 16, 2, 5  # the boxes share their row by these widths
+
 
 class SetupPanel(QWidget):
     def __init__(self, document: Document, testbed: TestbedPanel, agents: QWidget) -> None:
@@ -53,6 +55,7 @@ class SetupPanel(QWidget):
     def _on_edited(self) -> None:
         for field in self.fields.values():
             field.refresh()
-        is_swept = isinstance(self.fields["steps"].value, dict)
-        for at, name in enumerate(self.fields):
-            self._size_row.setStretch(at, 4 if is_swept and name == "steps" else 1)
+        for at, (name, field) in enumerate(self.fields.items()):
+            digits = min(max(len(field.entry.text()), 3), _MOST_DIGITS)
+            around = _ARROW_DIGITS if name == "steps" else _PADDING_DIGITS
+            self._size_row.setStretch(at, digits + around)

@@ -134,6 +134,8 @@ class StagePane(QWidget):
         if request.playing or request.seeks != self._seeks:
             self.show_watch()  # Run and Step are about the agents' run
         self.slow.setChecked(self._transport.pace == 0)
+        watched = self._transport.watched
+        self.truth.setEnabled(watched is None or watched.problem.has_truth)
         self.slow.setEnabled(not self._transport.is_study)
         if not request.playing:
             self._show_snapshot()

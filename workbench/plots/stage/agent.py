@@ -12,6 +12,7 @@ from workbench.plots.stage.arms import frame_of, landing, reward_radius, tray
 from workbench.plots.stage.brush import Brush, text_width
 from workbench.plots.stage.layout import RowLayout
 from workbench.plots.stage.pose import Pose
+from workbench.plots.words import percent
 
 _ROOM_FOR_NUMBERS = 105.0  # the width of a column
 _COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
@@ -122,14 +123,7 @@ def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None
         brush.box(bar, 2, colour, opacity=0.85)
         if at.column > 44:
             x, y = bar.center().x(), bar.top() - 8
-            brush.text(
-                x,
-                y,
-                f"{chance:.0%}" if not 0 < chance < 0.005 else "<1%",
-                colour,
-                anchor=0.5,
-                pixels=10,
-            )
+            brush.text(x, y, percent(chance), colour, anchor=0.5, pixels=10)
 
 
 def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
