@@ -99,7 +99,7 @@ def adding_agents():
 def wait_and_add_agents(window):
     import workbench
     from tests.benchmarks.window import Bench, spin
-    from workbench.agents.base import catalogue
+    from workbench.agents.catalogue import catalogue
     from workbench.session.warming import is_warm
 
     bench, shown = Bench(window), time.perf_counter()
