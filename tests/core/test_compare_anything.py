@@ -249,3 +249,10 @@ def test_the_benchmark_takes_any_agent_and_says_where_one_does_not_fit():
     assert [row[0] for row in table.rows if row[1] == "–"] == ["ten-armed", "heavy tails"]
     assert "left out on ten-armed, heavy tails" in table.note
     assert "over the 10 rows" in table.note
+
+
+def test_a_verdict_names_its_testbed_once():
+    testbeds = [wb.Bernoulli(name=name, means=[0, 1]) for name in ("left", "right")]
+    agents = [wb.Oracle(name="seer"), wb.Random()]
+    results = wb.simulate(wb.Experiment(testbeds=testbeds, agents=agents, runs=200, steps=40))
+    assert results.verdicts == [f"{name}: seer has the least regret." for name in ("left", "right")]

@@ -54,7 +54,7 @@ def test_every_agent_learns_by_hand_what_it_learns_in_a_run(kind):
         (wb.Beta(), [(0, 2)], "from 0 to 1"),
         (wb.Gaussian(arms=3), [(3, 0)], "no arm 4"),
         (wb.Gaussian(arms=50), [], "too many"),
-        (wb.Gaussian(), [(0, 0)] * 21, "room for 20"),
+        (wb.Gaussian(), [(0, 0)] * 21, "no pull after step 20"),
     ],
 )
 def test_pulls_that_cannot_be_are_refused(testbed, pulls, cause):

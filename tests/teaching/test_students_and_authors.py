@@ -89,6 +89,19 @@ def test_a_saved_scene_gives_the_same_experiment_and_numbers(tmp_path):
     assert shown(path)[1].figures[0].x.log
 
 
+def test_a_scene_of_a_log_tells_the_reward(tmp_path):
+    experiment = wb.load("shop", runs=8, steps=20)
+    run = SceneRun(add_scene(tmp_path / "log.md", view_of(experiment)).scenes[0])
+    rewards = [live.expression.number(run) for live in run.scene.lives()][2:]
+    assert rewards == wb.simulate(experiment).summary["reward"].tolist()
+
+
+def test_a_scene_that_cannot_be_saved_is_refused_with_no_line(tmp_path):
+    experiment = wb.load(runs=4, steps=wb.Sweep([10, 20]))
+    with pytest.raises(InputError, match=r"^steps: cannot be swept"):
+        add_scene(tmp_path / "swept.md", view_of(experiment))
+
+
 def test_a_scene_is_not_added_to_a_file_that_is_no_lesson(tmp_path):
     (path := tmp_path / "notes.md").write_text("My notes")
     with pytest.raises(InputError, match="line 1"):

@@ -11,6 +11,7 @@ from workbench.analysis.shared_log import log_error
 from workbench.analysis.statistics import by_testbed, critical, mean_and_error
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import REGRET, REWARD, deciding_score
+from workbench.experiment.sweeps import TESTBED
 from workbench.kernels.layout import Floats
 
 ALL_PAIRS_UP_TO = 500
@@ -167,12 +168,18 @@ def standing(rivals: Sequence[Outcome]) -> str:
 
     `rivals` share a setting of the testbed.
     """
-    if doubt := rivals[0].cell.testbed.doubt():
-        return doubt
+    cell = rivals[0].cell
+    doubt = cell.testbed.doubt()
+    verdict = doubt or _verdict(rivals)
+    place = cell.shared.get(TESTBED) if doubt else cell.testbed_label  # a doubt holds for a file
+    return f"{place}: {verdict}" if place and verdict else verdict
+
+
+def _verdict(rivals: Sequence[Outcome]) -> str:
     behind = sorted(against_leader(rivals), key=lambda one: one.mean)
     if not behind or math.isnan(behind[0].mean):
         return ""
-    leader = behind[0].other.cell.label
+    leader = behind[0].other.cell.own_label
     if behind[0].runs == 1:
         return f"{leader} leads, but one run cannot show that it is better."
     closest = next((one for one in behind if one.verdict != "worse"), None)
@@ -182,7 +189,7 @@ def standing(rivals: Sequence[Outcome]) -> str:
         if len(behind) == 1:
             return f"{claim}."
         return f"{claim}, allowing for {behind[0].comparisons:,} comparisons."
-    rival = closest.agent.cell.label
+    rival = closest.agent.cell.own_label
     if closest.verdict == SAME:
         return f"{leader} and {rival} have the same {score.name} in every run."
     sentence = f"{leader} against {rival} is {TOO_CLOSE}"

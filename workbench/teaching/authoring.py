@@ -12,6 +12,7 @@ from typing import Any
 
 from workbench.declare import InputError
 from workbench.experiment import Experiment
+from workbench.experiment.scores import deciding_score
 from workbench.experiment.storage import toml_value
 from workbench.files import replacing, write_whole
 from workbench.plots.scene import Options
@@ -19,7 +20,7 @@ from workbench.teaching.lesson import Lesson
 from workbench.teaching.lessons import validated
 from workbench.teaching.reading import FORMAT, LONGEST_TITLE, lesson_text, parse_lesson
 from workbench.teaching.scene_settings import MOST_PLOTS
-from workbench.teaching.setup import leaves, names_a_file, with_leaves
+from workbench.teaching.setup import check_size, leaves, names_a_file, with_leaves
 
 _MOST_ROWS = 8
 
@@ -85,20 +86,21 @@ def _settings(view: View, folder: Path) -> list[str]:
 def _scene_text(view: View, title: str, folder: Path) -> str:
     experiment = view.experiment
     opening = _escaped(experiment.description) or "What do you expect these agents to do?"
+    score = deciding_score(cell.problem for cell in experiment.cells)
     rows = [
-        f'| {_escaped(cell.label)} | {{{{score("regret", {_literal(cell.label)})}}}} |'
+        f'| {_escaped(cell.label)} | {{{{score("{score.name}", {_literal(cell.label)})}}}} |'
         for cell in experiment.cells[:_MOST_ROWS]
         if len(cell.label) < 80
     ]
     reveal = ["After {{steps}} steps, averaged over {{runs}} runs:", ""]
-    reveal += ["| Agent | Regret |", "|---|--:|", *rows]
+    reveal += [f"| Agent | {score.heading} |", "|---|--:|", *rows]
     lines = [f"## {title}", "", *_settings(view, folder), "", opening, "", "### Reveal", ""]
     return "\n".join([*lines, *reveal]) + "\n"
 
 
 def add_scene(path: Path, view: View) -> Lesson:
     """Add to the lesson in this file, or start one. A data file is copied beside it."""
-    view.experiment.ready()
+    check_size(view.experiment.ready())  # now, while a refusal names no line of an unwritten file
     if path.exists():
         text = lesson_text(path.read_bytes()).rstrip()
         try:

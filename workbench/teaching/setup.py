@@ -107,7 +107,7 @@ class Setup:
             data = {key: data[key] for key in data if key.lower() != "seed"} | {"seed": seed}
         try:
             experiment = Experiment.from_data(data)
-            _check_size(experiment)
+            check_size(experiment)
         except InputError as error:
             fault = error.faults[0]
             raise _source(self.sources, fault.path).fault(fault.path, fault.reason) from None
@@ -118,7 +118,7 @@ def _source(sources: tuple[Settings, ...], path: KeyPath) -> Settings:
     return next((table for table in sources if path and path[0] in table.data), sources[0])
 
 
-def _check_size(experiment: Experiment) -> None:
+def check_size(experiment: Experiment) -> None:
     if experiment.horizons:
         raise refuse("steps", "cannot be swept in a scene, whose agents all play in step")
     sizes = {

@@ -84,7 +84,8 @@ def _scenery(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Shot:
     if arms > MOST_ON_SHOW:
         raise InputError(f"{arms:,} arms are too many to work by hand; use {MOST_ON_SHOW} at most")
     if len(pulls) > most:
-        raise InputError(f"there is room for {most} pulls")
+        advice = "; raise Steps for more" if most < MOST_PULLS else ""
+        raise InputError(f"there is room for no pull after step {most}{advice}")
     shot = empty_shot(experiment, cell.testbed, len(pulls), np.arange(arms), None)
     low, high = cell.problem.bounds or (-LARGEST_REWARD, LARGEST_REWARD)
     for arm, reward in pulls:

@@ -69,6 +69,8 @@ class Look(QObject):
         assert isinstance(application, QApplication)
         sheet = style_sheet_of(self.theme, application.font().pointSizeF())
         if sheet != application.styleSheet():
+            # Replacing a sheet restyles each widget once for each of its ancestors.
+            application.setStyleSheet("")
             application.setStyleSheet(sheet)
 
     @contextlib.contextmanager
