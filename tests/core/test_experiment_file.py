@@ -164,9 +164,22 @@ def test_what_would_not_fit_in_memory_is_refused_at_once(
     monkeypatch, testbed, agent, size, setting
 ):
     monkeypatch.setattr(capacity, "available", lambda: 2 * 10**9)
-    for start in (wb.simulate, Simulation):
-        with pytest.raises(wb.InputError, match=f"2.0 GB is free; lower {setting}"):
-            start(build(testbed, agent, **size))
+    with pytest.raises(wb.InputError, match=f"2.0 GB is free; lower {setting}"):
+        Simulation(build(testbed, agent, **size))
+
+
+@pytest.mark.parametrize(
+    ("agent", "steps", "setting"),
+    [
+        (wb.SlidingWindowUcb(window=10**8), 10**9, "window"),
+        (wb.Ucb(c=wb.Sweep(range(1000))), 10**6, "steps, or the number"),
+    ],
+    ids=["window", "curves"],
+)
+def test_so_is_what_would_not_fit_even_if_no_run_were_kept(monkeypatch, agent, steps, setting):
+    monkeypatch.setattr(capacity, "available", lambda: 2 * 10**9)
+    with pytest.raises(wb.InputError, match=f"2.0 GB is free; lower {setting}"):
+        wb.simulate(build(det(0), agent, steps=steps))
 
 
 NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1).filter(str.strip)
