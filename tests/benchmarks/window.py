@@ -141,9 +141,12 @@ class Bench:
 
 
 def _flat_out(bench, name, long):
+    """Against the API's rate for as many steps as the window managed."""
     bench.load(long)
-    took, frames = min(bench.play() for _ in range(2))
-    print(f"{name}: {long.pulls / took / 1e6 / rate(long):.0%} of the API's rate, {frames}")
+    took, frames = bench.play(3)
+    played = long.replace(steps=bench.transport.position)
+    bench.response(bench.transport.reset)
+    print(f"{name}: {played.pulls / took / 1e6 / rate(played):.0%} of the API's rate, {frames}")
 
 
 def frames():
@@ -158,13 +161,13 @@ def frames():
         slider = window.agents.form.fields["c"].slider
         bench.responses("a slider at 2,000 × 1,000", slider, range(10, 200, 9))
 
-        eight = usual.replace(steps=20_000, agents=[{"kind": kind} for kind in EIGHT])
+        eight = usual.replace(steps=100_000, agents=[{"kind": kind} for kind in EIGHT])
         _flat_out(bench, "8 agents flat out in Watch (target: 33 ms)", eight)
         window.workspaces.go_to("compare")
         _flat_out(bench, "8 agents flat out in Compare (target: 33 ms)", eight)
         window.workspaces.go_to("watch")
-        _flat_out(bench, "1 run flat out", experiment("ucb", 1, 5_000_000, 10))
-        _flat_out(bench, "100 runs flat out", experiment("ucb", 100, 1_000_000, 10))
+        _flat_out(bench, "1 run flat out", experiment("ucb", 1, 10**8, 10))
+        _flat_out(bench, "100 runs flat out", experiment("ucb", 100, 10**7, 10))
 
         bench.load(usual.replace(runs=200, steps=100_000))
         bench.play()
@@ -178,7 +181,7 @@ def frames():
 
         window.docks.arrange(down(*((side_by_side(*names), 33) for names in TEN_DOCKS)))
         bench.load(eight)
-        print(f"8 agents flat out, ten plots in view: {bench.play()[1]}")
+        print(f"8 agents flat out, ten plots in view: {bench.play(3)[1]}")
 
 
 def memory():

@@ -14,7 +14,7 @@ from workbench.kernels.layout import Floats
 from workbench.session.forecast import Forecast
 from workbench.session.messages import Request, Snapshot
 
-SLICE_SECONDS = 0.027
+SLICE_SECONDS = 0.025
 _ASIDE = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
