@@ -12,7 +12,7 @@ from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.figure import Figure
-from workbench.plots.finished import figures_of
+from workbench.plots.finished import figures_for, figures_of
 from workbench.plots.labelling import spread_out
 from workbench.plots.marks import Line
 from workbench.plots.page import Page
@@ -56,6 +56,17 @@ def test_the_spike_of_ucb_keeps_its_height_running_or_paused(scene, steady, widt
     assert curve[10] > 0.38
     assert curve[10] in line.y[line.x < 20]
     assert line.y[0] < 0.12
+
+
+@pytest.mark.parametrize(
+    "testbed", [workbench.Bernoulli(means=[0.005]), workbench.StudentT(means=[0.0], df=2.1)]
+)
+def test_luck_makes_no_spike(testbed):
+    experiment = workbench.Experiment(testbed=testbed, agents=[workbench.Random()], runs=50)
+    results = workbench.simulate(experiment.replace(steps=4000))
+    chart = Chart(figures_for(results, "reward", LIGHT)[0], QSizeF(600, 200), LIGHT)
+    curve = results.outcomes[0].curve("reward")
+    assert np.ptp(chart.marks[0].y) < np.ptp(curve) / 3
 
 
 def test_spikes_survive_anywhere_in_a_long_curve():

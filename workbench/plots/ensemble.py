@@ -19,6 +19,7 @@ from workbench.plots.scale import Axis
 from workbench.plots.scene import BANDS, NO_TRUTH, Scene
 from workbench.plots.words import sentences
 
+_RUNS_FOR_SPIKES = 10  # those of fewer runs are only their luck
 REWARD = Axis("Average reward")
 OPTIMAL = Axis("Optimal action", (0, 1), percent=True)
 REGRET = Axis("Regret", include=(0,))
@@ -53,7 +54,8 @@ def _curves(
             y=ghost.curve(column),
             smoothing=smoothing,
             cumulative=column == "regret",
-            keeps_spikes=ghost.scores.shape[1] > 1,
+            keeps_spikes=ghost.scores.shape[1] >= _RUNS_FOR_SPIKES,
+            standard_error=ghost.curve(f"{column}_se"),
             width=1.2,
         )
         for ghost, colour in scene.ghosts
@@ -69,7 +71,8 @@ def _curves(
             factor=critical(runs) if options.band == "interval" else math.sqrt(runs),
             limits=(outcome.cell.problem.bounds or limits) if column == "reward" else limits,
             cumulative=column == "regret",
-            keeps_spikes=runs > 1,  # those of a single run are only its luck
+            keeps_spikes=runs >= _RUNS_FOR_SPIKES,
+            standard_error=outcome.curve(f"{column}_se"),
             trials=runs if column == "optimal" and options.band == "interval" else 0,
             smoothing=smoothing,
         )

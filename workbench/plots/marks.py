@@ -48,6 +48,7 @@ class Line(Mark):
     end_label: str = ""  # for a line that is not keyed by its name
     cumulative: bool = False  # a running total has no noise to average and no spikes to keep
     keeps_spikes: bool = True  # when it is averaged to fit a picture
+    standard_error: Floats | None = None  # of each value, which a spike must stand out from too
     sets_scale: bool = True  # or it may leave the picture
     key_width: ClassVar[int] = 16
 

@@ -142,6 +142,10 @@ def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
     error = None if line.error is None else bins.rough_means(line.error)
     spikes = np.count_nonzero(peaks | dips) if line.keeps_spikes else 0
     if 0 < spikes <= max(_MOST_SPIKES * len(means), 2):
+        if line.standard_error is not None:
+            errors = line.standard_error[bins.rows]
+            peaks = _beyond_luck(peaks, above, seen, errors, bins)
+            dips = _beyond_luck(dips, below, -seen, errors, bins)
         y = np.where(peaks, highest, np.where(dips, lowest, means))
         if len(both := np.flatnonzero(peaks & dips)):
             # Such a point becomes two, in the order in which they came.
@@ -151,6 +155,18 @@ def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
                 own = seen[bins.starts[at] :][: bins.sizes[at]]
                 y[at + earlier : at + earlier + 2] = own[sorted((own.argmin(), own.argmax()))]
     return replace(line, x=x, y=y, error=error), bool(was_noisy)
+
+
+def _beyond_luck(
+    peaks: NDArray[np.bool_], heights: Floats, values: Floats, errors: Floats, bins: Bins
+) -> NDArray[np.bool_]:
+    """Rare or heavy-tailed rewards make peaks by luck, and the runs then disagree at that step."""
+    kept = peaks.copy()
+    for at in np.flatnonzero(peaks):
+        start = bins.starts[at]
+        row = start + values[start : start + bins.sizes[at]].argmax()
+        kept[at] = heights[at] > _SPIKE * errors[row]
+    return kept
 
 
 def moving_average(y: Floats, window: int) -> Floats:

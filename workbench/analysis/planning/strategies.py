@@ -66,7 +66,7 @@ class Vigil:
         brief = traffic.brief
         after = traffic.steps(brief.delay + self.first)
         return RoundRobin(
-            stop=Msprt(alpha=brief.alpha, effect=brief.gap * traffic.group, after=after)
+            stop=Msprt(alpha=brief.alpha, effect=round(brief.gap * traffic.group, 12), after=after)
         )
 
 
