@@ -10,6 +10,7 @@ import pytest
 from workbench.kernels import cache, compiler, machine
 from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.lanes import RuleError
+from workbench.waits import FOR_COMPILER
 
 
 def rule_from(source, **scope):
@@ -133,7 +134,7 @@ def test_another_numba_has_another_cache(monkeypatch):
 
 def test_the_thread_that_waits_for_the_compiler_is_told(translations):
     heard = []
-    with compiler.reporting(heard.append):
+    with FOR_COMPILER.reported_to(heard.append):
         compiler.compiled(adding(50))
         compiler.compiled(adding(50))
     assert heard == [True, False]

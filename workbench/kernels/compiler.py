@@ -1,11 +1,10 @@
 """From a rule to a kernel that can be called: out of this process, the cache, or numba."""
 
 import contextlib
-import contextvars
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 from workbench.kernels import cache, machine
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
 from workbench.kernels.memory import PROTOTYPE, KernelRule
+from workbench.waits import FOR_COMPILER
 
 T = TypeVar("T")
 
@@ -30,7 +30,6 @@ _by_symbol: dict[str, Kernel] = {}
 _built_in: dict[KernelRule, Kernel] = {}
 _kept_alive: list[Any] = []  # what loaded code, or its symbol, knows by address
 _aside: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
-_listener: contextvars.ContextVar[Callable[[bool], None]] = contextvars.ContextVar("listener")
 
 
 def compiled(rule: KernelRule) -> Kernel:
@@ -74,33 +73,13 @@ def assembly(rule: KernelRule) -> str:
     return _on_large_stack(lambda: machine.assembly(translate(rule, "kernel").module))
 
 
-@contextlib.contextmanager
-def reporting(listener: Callable[[bool], None]) -> Iterator[None]:
-    """Tell `listener` when this thread starts (True) and stops (False) waiting for the compiler."""
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
-
-
-@contextlib.contextmanager
-def _reported() -> Iterator[None]:
-    listener = _listener.get(lambda waiting: None)
-    listener(True)
-    try:
-        yield
-    finally:
-        listener(False)
-
-
 def _object_code(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
     if other := _aside.get(rule):
-        with _reported():
+        with FOR_COMPILER.under_way():
             other.wait()
     if not found.opaque and (code := cache.read(symbol)):
         return code
-    with _reported():
+    with FOR_COMPILER.under_way():
         return _on_large_stack(lambda: _compile(rule, found, symbol))
 
 

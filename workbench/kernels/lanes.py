@@ -50,7 +50,10 @@ def where(condition: Mask | bool, then: Real, otherwise: Real) -> Lanes:
 
 
 def any_lane(condition: Mask) -> bool:
-    """For skipping work. The other lanes must come out the same whether or not it is done."""
+    """Whether the `condition` holds in any run, for skipping work.
+
+    The other lanes must come out the same whether or not the work is done.
+    """
     return bool(vector(condition).any())
 
 
@@ -91,10 +94,12 @@ def minimum(a: Real, b: Real) -> Lanes:
 
 
 def sqrt(value: Real) -> Lanes:
+    """The square root; NaN for a `value` below 0."""
     return _lanes(np.sqrt(value))
 
 
 def floor(value: Real) -> Lanes:
+    """The `value`, rounded down."""
     return lanes(np.floor(value))
 
 

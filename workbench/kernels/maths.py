@@ -111,7 +111,7 @@ def power_of_two(x: Lanes) -> Lanes:
 
 
 def exp(x: Real) -> Lanes:
-    """0 below −708; stops growing at 709."""
+    """e to the power `x`. It is 0 below −708, and stops growing at 709."""
     capped = minimum(709.0, x)
     rounded = fma(capped, 1 / LN2, _ROUNDER)
     twos = rounded - _ROUNDER

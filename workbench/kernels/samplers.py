@@ -25,7 +25,7 @@ _SMALL_RATE = 10.0
 
 
 def exponential(luck: Bits) -> Lanes:
-    """With mean 1."""
+    """A draw with mean 1, which spends the `luck`."""
     return -log(uniform(luck) + 2.0**-53)
 
 
@@ -61,7 +61,7 @@ def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
 
 
 def beta(luck: Bits, a: Real, b: Real) -> Lanes:
-    """For a, b ≥ 0, not both 0."""
+    """A draw with shapes `a` and `b` ≥ 0, not both 0, which spends the `luck`."""
     x, y = _gamma_pair(luck, lanes(a), lanes(b))
     if any_lane(minimum(a, b) < 1.0):
         tilt = _log_shrink(fork(luck, 0), lanes(a)) - _log_shrink(fork(luck, 1), lanes(b))
@@ -70,7 +70,10 @@ def beta(luck: Bits, a: Real, b: Real) -> Lanes:
 
 
 def student_t(luck: Bits, df: Lanes) -> Lanes:
-    """Bailey's polar method (1994): Box and Muller's with another radius."""
+    """A draw with `df` degrees of freedom, which spends the `luck`.
+
+    It is Bailey's polar method (1994): Box and Muller's with another radius.
+    """
     first, second = normal_pair(luck)
     square = first * first + second * second
     power = square / df
@@ -120,6 +123,7 @@ def _poisson_by_rejection(luck: Bits, rate: Lanes) -> Lanes:
 
 
 def poisson(luck: Bits, rate: Lanes) -> Lanes:
+    """A count whose mean is `rate` ≥ 0, which spends the `luck`."""
     small = lanes(rate) < _SMALL_RATE
     count = _poisson_by_inversion(luck, where(small, rate, 0.0))
     if any_lane(~small):
@@ -171,7 +175,7 @@ def _binomial_by_rejection(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
 
 
 def binomial(luck: Bits, n: Real, p: Real) -> Lanes:
-    """The successes in n ≥ 0 trials, each with chance p. n is rounded down."""
+    """The successes in `n` ≥ 0 trials (rounded down) with chance `p`. It spends the `luck`."""
     trials = floor(lanes(n))
     rarer = minimum(lanes(p), 1.0 - lanes(p))
     small = trials * rarer < _SMALL_RATE

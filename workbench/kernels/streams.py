@@ -48,7 +48,7 @@ Purpose = _Purposes()
 
 
 def fork(luck: Bits, index: Real) -> Bits:
-    """The index-th of any number of independent lucks that stem from this one."""
+    """One of any number of independent lucks that stem from `luck`; `index` says which."""
     z = luck + bits(index) * _GOLDEN + _GOLDEN
     z = (z ^ (z >> 30)) * _FIRST
     z = (z ^ (z >> 27)) * _SECOND
@@ -71,7 +71,7 @@ def attempt_luck(key: Lanes, purpose: int, t: int, attempt: int) -> Bits:
 
 
 def uniform(luck: Bits) -> Lanes:
-    """On [0, 1)."""
+    """A draw on [0, 1). The same `luck` gives the same draw."""
     return as_float((luck >> 12) | ONE_BITS) - 1.0
 
 
@@ -81,7 +81,7 @@ def uniform_pair(luck: Bits) -> tuple[Lanes, Lanes]:
 
 
 def one_of(luck: Bits, count: Real) -> Lanes:
-    """A whole number from 0 to count − 1."""
+    """A whole number from 0 to `count` − 1, which spends the `luck`."""
     return floor(uniform(luck) * count)
 
 
@@ -121,4 +121,5 @@ def normals_from_luck(row: Row) -> None:
 
 
 def normal(luck: Bits) -> Lanes:
+    """A draw with mean 0 and standard deviation 1, which spends the `luck`."""
     return normal_pair(luck)[0]

@@ -10,13 +10,12 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
-from workbench.agents.optimal.tables import reporting_tables
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message, quoted
 from workbench.declare.own_files import blame, last_place
 from workbench.engine import at_work
-from workbench.kernels.compiler import reporting
 from workbench.session.wire import Wire
+from workbench.waits import FOR_COMPILER, FOR_TABLE
 
 _LOOK_SECONDS = 0.25
 _TEXT_BYTES = 1024
@@ -60,8 +59,8 @@ def serve(connection: Any, board: Board) -> None:
     room = Room()
     board.started = True
     with (
-        reporting(lambda waiting: setattr(board, "compiling", waiting)),
-        reporting_tables(lambda waiting: setattr(board, "tabulating", waiting)),
+        FOR_COMPILER.reported_to(lambda waiting: setattr(board, "compiling", waiting)),
+        FOR_TABLE.reported_to(lambda waiting: setattr(board, "tabulating", waiting)),
     ):
         while True:
             try:

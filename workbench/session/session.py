@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from workbench.agents.optimal.tables import reporting_tables
 from workbench.experiment import Experiment
-from workbench.kernels.compiler import reporting
 from workbench.session.child import AbandonedError, Waiting
 from workbench.session.live import Live
 from workbench.session.messages import Request, Snapshot
 from workbench.session.place import Place, is_edit
 from workbench.session.study import Study
+from workbench.waits import FOR_COMPILER, FOR_TABLE
 
 COMPILING = "Compiling for this processor. Each rule needs this only once…"
 TABULATING = "Working out a table of the best play. Each setting needs this only once…"
@@ -66,7 +65,10 @@ class Session:
             return False
         place = self._live if self.request.experiment else self._study
         try:
-            with reporting(self._on_compiling), reporting_tables(self._on_tabulating):
+            with (
+                FOR_COMPILER.reported_to(self._on_compiling),
+                FOR_TABLE.reported_to(self._on_tabulating),
+            ):
                 return bool(step(place, experiment))
         except AbandonedError:
             return False

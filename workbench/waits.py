@@ -1,0 +1,34 @@
+"""One-off work that keeps a thread waiting, so that the window can say why."""
+
+import contextlib
+import contextvars
+from collections.abc import Callable, Iterator
+
+Listener = Callable[[bool], None]
+
+
+class Wait:
+    def __init__(self, name: str) -> None:
+        self._listener: contextvars.ContextVar[Listener] = contextvars.ContextVar(name)
+
+    @contextlib.contextmanager
+    def reported_to(self, listener: Listener) -> Iterator[None]:
+        """Tell `listener` when this thread starts (True) and stops (False) waiting."""
+        token = self._listener.set(listener)
+        try:
+            yield
+        finally:
+            self._listener.reset(token)
+
+    @contextlib.contextmanager
+    def under_way(self) -> Iterator[None]:
+        listener = self._listener.get(lambda is_waiting: None)
+        listener(True)
+        try:
+            yield
+        finally:
+            listener(False)
+
+
+FOR_COMPILER = Wait("compiler")
+FOR_TABLE = Wait("table")
