@@ -65,7 +65,8 @@ def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
 
 
 def race_of(row: Row) -> Race:
-    race, arm = new_race(), lanes(0.0)
+    race = new_race()
+    arm = lanes(0.0)
     for a in range(len(row)):
         race = entered(race, arm, row[a])
         arm += 1.0
@@ -132,7 +133,8 @@ def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
 
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
     """An arm drawn by its `chances`, which sum to 1. `s` and `luck` are those of `choose`."""
-    left, arm = uniform(fork(luck, ARM_LUCK)), lanes(0.0)
+    left = uniform(fork(luck, ARM_LUCK))
+    arm = lanes(0.0)
     for a in range(s.arms - 1):
         left -= chances[a]
         arm += lanes(left >= 0.0)
@@ -148,7 +150,8 @@ def scale_to_one(row: Row, total: Lanes) -> None:
 
 def softmax(into: Row, values: Row, sharpness: Real) -> None:
     """Fill the row `into` with chances in proportion to exp(`sharpness` · `values`)."""
-    best, total = top(values), lanes(0.0)
+    best = top(values)
+    total = lanes(0.0)
     for a in range(len(values)):
         weight = power_of_two((values[a] - best) * (sharpness / LN2))
         into[a] = weight

@@ -128,7 +128,8 @@ class Ucb1Tuned(_VarianceAware):
         )
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        w, level = numeral(m.width), f"ln {numeral(m.t)} / {numeral(m.n[arm])}"
+        w = numeral(m.width)
+        level = f"ln {numeral(m.t)} / {numeral(m.n[arm])}"
         return f"√(L·min({w}²/4, {numeral(m.variance[arm])} + {w}²·√(2L))), L = {level}"
 
 
@@ -184,5 +185,6 @@ class Moss(Indexed, Wide):
         s.bound[got.arm] = got.mean + s.width * sqrt(level / got.n)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
-        n, fair = numeral(m.n[arm]), f"{numeral(m.horizon)} / ({m.problem.arms}"
+        n = numeral(m.n[arm])
+        fair = f"{numeral(m.horizon)} / ({m.problem.arms}"
         return f"{numeral(m.width)}·√(max(0, ln({fair}·{n}))) / {n})"

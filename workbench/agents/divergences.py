@@ -41,7 +41,8 @@ class _Divergent(Optimistic, Modelled):
 
 def _bernoulli_bound(s: State, a: int | Lanes, t: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The derivatives follow from N·kl(m, q) = ln t."""
-    mean, per_pull = s.mean[a], 1.0 / maximum(s.n[a], 1.0)
+    mean = s.mean[a]
+    per_pull = 1.0 / maximum(s.n[a], 1.0)
     q = kl_upper(mean, s.entropy[a], log(t) * per_pull)
     per_gap = where(q > mean, 1.0 / (q - mean), 0.0)
     rise = q * (1.0 - q) * per_gap

@@ -17,7 +17,8 @@ from workbench.kernels.maths import INF, NAN, exp, log
 from workbench.kernels.samplers import beta, binomial
 from workbench.kernels.streams import fork, normal, uniform
 
-LONGEST, DEEPEST = 500, 40
+LONGEST = 500
+DEEPEST = 40
 VARIABLES = {
     "q": "s.q[a]",
     "n": "s.n[a]",

@@ -23,7 +23,8 @@ _UNKNOWN = -1e300  # the mean of an arm without a reward: the worst, but still a
 
 def _judged_mean(s: State, arm: Lanes) -> Lanes:
     """Of the rewards that count, or of all while none of those has arrived."""
-    n, fresh = s.n[arm], s.n[arm] - s.spent_n[arm]
+    n = s.n[arm]
+    fresh = s.n[arm] - s.spent_n[arm]
     overall = where(n > 0.0, s.total[arm] / n, _UNKNOWN)
     return where(fresh > 0.0, (s.total[arm] - s.spent_total[arm]) / fresh, overall)
 
@@ -118,7 +119,8 @@ class SuccessiveRejects(_Knockout):
 
     def rounds(self, arms: int, budget: int) -> list[tuple[int, int]]:
         harmonic = 0.5 + math.fsum(1 / left for left in range(2, arms + 1))
-        rounds, had = [], 0
+        rounds = []
+        had = 0
         for left in range(arms, 1, -1):
             # Rounded first, or a quotient that is whole could come out a hair above it.
             goal = max(0, math.ceil(round((budget - arms) / (harmonic * left), 6)))

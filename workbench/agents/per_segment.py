@@ -74,7 +74,9 @@ def _own(s: State) -> Row:
 
 def _exchange(s: State, held: Lanes, wanted: Lanes, start: int, end: int) -> None:
     """Put these vectors of one copy back, and fetch another's."""
-    own, copies, size = doubles_of(_own(s)), doubles_of(s.segment_copies), len(s.segment_turns)
+    own = doubles_of(_own(s))
+    copies = doubles_of(s.segment_copies)
+    size = len(s.segment_turns)
     for run in range(_runs(s)):
         old = int(lane_of(held, run)) * size * WIDTH
         new = int(lane_of(wanted, run)) * size * WIDTH
@@ -105,7 +107,8 @@ def _set_aside(s: State) -> None:
 
 def _begin_turn(s: State, run: int) -> None:
     """Fill every lane with one run's state."""
-    own, aside = _own(s), doubles_of(s.segment_turns)
+    own = _own(s)
+    aside = doubles_of(s.segment_turns)
     for at in range(len(own)):
         own[at] = aside[at * WIDTH + run]
 
@@ -168,7 +171,8 @@ def _counted(s: State, got: Feedback) -> Feedback:
 
     The engine has counted it in the copy at hand. `segment_copies` always has the right counts.
     """
-    size, arm = len(s.segment_turns), got.arm
+    size = len(s.segment_turns)
+    arm = got.arm
     n_at = s.plain_segment * size + s.counts_at + arm
     s.n[arm] = s.segment_copies[n_at]
     s.total[arm] = s.segment_copies[n_at + s.arms]

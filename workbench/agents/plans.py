@@ -100,7 +100,9 @@ def _estimated_b_squared(s: State) -> Lanes:
     best, worst, count = lanes(-INF), lanes(INF), lanes(0.0)
     for a in range(s.arms):
         mean = s.total[a] / s.n[a]
-        best, worst, count = maximum(best, mean), minimum(worst, mean), count + s.n[a]
+        best = maximum(best, mean)
+        worst = minimum(worst, mean)
+        count = count + s.n[a]
     gap = best - worst
     return where(gap > 0.0, s.squares / (count - s.arms) / maximum(gap * gap, TINY), INF)
 

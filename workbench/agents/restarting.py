@@ -107,15 +107,19 @@ def _rules(family: _Family) -> Rules:
 
     def test_splits(s: State, arm: Lanes, n: Lanes, total: Lanes) -> Lanes:
         """The most evidence that passes the threshold, or 0. It also notes the new sum."""
-        mean, found, spacing = total / n, lanes(0.0), 1.0
+        mean = total / n
+        found = lanes(0.0)
+        spacing = 1.0
         needed = s.threshold * scale(s, mean) / n
         for level in range(_LEVELS):
             if not any_lane(n >= spacing):
                 break
-            ring, latest = (arm * _LEVELS + level) * _RING, floor(n / spacing)
+            ring = (arm * _LEVELS + level) * _RING
+            latest = floor(n / spacing)
             for back in range(_RING):
                 multiple = floor((n - 1.0) / spacing) - back
-                early, early_sum = multiple * spacing, s.buffer[_slot(ring, multiple)]
+                early = multiple * spacing
+                early_sum = s.buffer[_slot(ring, multiple)]
                 excess = early_sum - early * mean
                 # A cheap bound rules out nearly every split, and spares its logarithms.
                 suspect = (early > 0.0) & (excess * excess > needed * early * (n - early))

@@ -168,7 +168,8 @@ class TopTwoThompson(Thompson):
     @staticmethod
     @functools.cache
     def rules_for(model: Model) -> Rules:
-        moments, choose_leader = model.moments, Thompson.rules_for(model).choose
+        moments = model.moments
+        choose_leader = Thompson.rules_for(model).choose
 
         def choose(s: State, t: int, luck: Bits) -> Lanes:
             s.leader = choose_leader(s, t, luck)

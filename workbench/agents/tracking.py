@@ -34,7 +34,8 @@ from workbench.testbeds import Problem
 Divergence = Callable[[Lanes, Lanes], Lanes]  # of a mean from the mean so much higher or lower
 
 _REFRESH = 1.01  # the shares are worked out again whenever t has grown by this factor
-_MOST_ROUNDS, _TOLERANCE = 60, 1e-3
+_MOST_ROUNDS = 60
+_TOLERANCE = 1e-3
 _EDGE = 1e-6  # keeps a rate away from 0 and 1, where the divergence has no slope
 
 
@@ -64,7 +65,9 @@ def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
         return kl(lead, -x * pull), maximum(kl(rival, pull), TINY)
 
     def solve(s: State, wanted: Mask) -> None:
-        lead, second, leaders = top(s.mean), lanes(-INF), lanes(0.0)
+        lead = top(s.mean)
+        second = lanes(-INF)
+        leaders = lanes(0.0)
         for a in range(s.arms):
             second = where(s.mean[a] < lead, maximum(second, s.mean[a]), second)
             leaders += lanes(s.mean[a] == lead)
@@ -73,10 +76,13 @@ def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
             closeness = (lead - second) / (lead - s.mean[a])
             guess = where(has_one_leader, 0.5 * closeness * closeness, 0.0)
             s.odds[a] = where(s.mean[a] == lead, 1.0, guess)
-        closest, active = lanes(0.5), wanted & has_one_leader
+        closest = lanes(0.5)
+        active = wanted & has_one_leader
         for _ in range(_MOST_ROUNDS):
             own, other = divergences(lead, second, closest)
-            cost, ratios, change = own + closest * other, lanes(0.0), lanes(0.0)
+            cost = own + closest * other
+            ratios = lanes(0.0)
+            change = lanes(0.0)
             for a in range(s.arms):
                 is_rival = active & (s.mean[a] < lead)
                 x = where(s.mean[a] == second, closest, s.odds[a])

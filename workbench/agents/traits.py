@@ -98,7 +98,8 @@ class Estimating(Agent):
         return np.asarray(m.q)
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
-        old, n = numeral(before.q[arm]), after.n[arm]
+        old = numeral(before.q[arm])
+        n = after.n[arm]
         average = self.step_size == "average"
         step = f"1/{numeral(n)}" if average else numeral(scheduled(after.step_size, n))
         error = f"{numeral(reward)} − {signed(before.q[arm])}"
@@ -112,7 +113,8 @@ def signed(value: float) -> str:
 @functools.cache
 def by_index(index: Callable[[State, int, int], Lanes]) -> Callable[[State, int, Bits], Lanes]:
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        race, arm = new_race(), lanes(0.0)
+        race = new_race()
+        arm = lanes(0.0)
         for a in range(s.arms):
             score = lanes(index(s, a, t))
             s.score[a] = score
@@ -143,7 +145,8 @@ class Optimistic(Agent):
         return "bonus"
 
     def working(self, m: Moment, arm: int) -> str:
-        estimate, index = self.estimates(m)[arm], self.scores(m)[arm]
+        estimate = self.estimates(m)[arm]
+        index = self.scores(m)[arm]
         return (
             f"{numeral(estimate)} + {self.bonus_text(m, arm)}\n"
             f"= {numeral(estimate)} + {numeral(index - estimate)} = {numeral(index)}"

@@ -65,9 +65,14 @@ def evaluated(schedule: Numbers, count: Lanes) -> Lanes:
         elif operation < ADD:
             a = _changed(operation, a)
         elif operation == CHOOSE:
-            a, b, c = where(a != 0.0, b, c), d, e
+            a = where(a != 0.0, b, c)
+            b = d
+            c = e
         else:
-            a, b, c, d = _combined(operation, b, a), c, d, e
+            a = _combined(operation, b, a)
+            b = c
+            c = d
+            d = e
     return a
 
 

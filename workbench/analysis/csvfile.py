@@ -80,7 +80,8 @@ def _batches(pieces: Iterable[Table]) -> Iterator[Table]:
         values += sum(map(len, piece.values()))
         if values >= _VALUES_AT_ONCE:
             yield joined(batch)
-            batch, values = [], 0
+            batch = []
+            values = 0
     if batch:
         yield joined(batch)
 
@@ -90,7 +91,8 @@ def _literal(text: str) -> str:
 
 
 def _copy(database: Any, batch: Table, path: Path) -> None:
-    numbers, selected = {}, []
+    numbers = {}
+    selected = []
     for at, column in enumerate(batch.values()):
         if column.dtype == object:
             # Text comes in long stretches of one value, so each is handed over once.

@@ -16,7 +16,8 @@ from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
 
-MOST_ARMS, MOST_PULLS = 40, 1000
+MOST_ARMS = 40
+MOST_PULLS = 1000
 YOU = "You"
 
 
@@ -128,7 +129,8 @@ class Game:
         )
 
     def table(self) -> Table:
-        steps, names = len(self.pulls), self.testbed.arm_names()
+        steps = len(self.pulls)
+        names = self.testbed.arm_names()
         columns = {"agent": YOU, "run": self.run + 1, "step": np.arange(1, steps + 1)}
         if segments := self.testbed.segment_names():
             columns["segment"] = [segments[at] for at in self.segments[:steps]]

@@ -78,7 +78,8 @@ def _share_text(share: Estimate, in_full: bool) -> str:
 
 
 def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
-    label, settled = outcome.cell.label, statistics.settles_at(outcome, level)
+    label = outcome.cell.label
+    settled = statistics.settles_at(outcome, level)
     values: dict[str, Any] = {"Settles at": settled}
     texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
     if not outcome.cell.problem.has_truth:
@@ -101,7 +102,8 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
 def rank(
     experiment: Experiment, outcomes: Sequence[Outcome], level: float, in_full: bool
 ) -> Ranking:
-    step, first = max(outcome.step for outcome in outcomes), experiment.score_from
+    step = max(outcome.step for outcome in outcomes)
+    first = experiment.score_from
     if step < first:
         return Ranking([], "", f"Scores count from step {first:,}", [])
     groups = statistics.by_testbed(outcomes)

@@ -124,7 +124,8 @@ class Ranks:
 
     def text_table(self, sd: bool = False, more_notes: Sequence[str] = ()) -> TextTable:
         """A row for each testbed and a column for each agent."""
-        rows, bold = [], set()
+        rows = []
+        bold = set()
         for down, group in enumerate(self.groups):
             name = next(iter(group.values())).cell.testbed_label or "Testbed"
             rows.append([name, *(self._text(group.get(agent), sd) for agent in self.agents)])

@@ -22,7 +22,8 @@ def sd_of(outcome: Outcome, score: str) -> float:
 
 
 def with_sd(outcome: Outcome, score: str) -> str:
-    mean, sd = mean_and_error(outcome.score(score))[0], sd_of(outcome, score)
+    mean = mean_and_error(outcome.score(score))[0]
+    sd = sd_of(outcome, score)
     if not SCORES[score].is_share or math.isnan(mean):
         return plus_minus(mean, sd)
     return f"{mean:.1%}" if math.isnan(sd) else f"{mean:.1%} ± {100 * sd:.1f}"
@@ -62,7 +63,8 @@ def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) ->
     for score in scores:
         check_score(score)
     scores = scores or _usual_scores(report)
-    outcomes, text = report.outcomes, with_sd if sd else with_interval
+    outcomes = report.outcomes
+    text = with_sd if sd else with_interval
     headings = [SCORES[score].heading for score in scores]
     rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
     bold: frozenset[tuple[int, int]] = frozenset()

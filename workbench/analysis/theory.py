@@ -37,7 +37,8 @@ def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
     if testbed.batch > 1 or testbed.delay:  # the agents' formulas assume rewards at once
         return found
     for cell in cells:
-        agent, bounds = cell.agent, cell.problem.bounds
+        agent = cell.agent
+        bounds = cell.problem.bounds
         if type(agent) is Ucb1 and agent.p == "auto" and bounds and testbed.kind != "tie-game":
             width = agent.values(cell.problem)["width"]
             if width >= bounds[1] - bounds[0]:
@@ -62,7 +63,8 @@ def _sds(testbed: Gaussian) -> Floats:
 def lai_robbins_constant(testbed: Testbed) -> float:
     """Σ gap / kl(arm, best): no consistent agent's regret grows more slowly than this × ln t."""
     means = np.array(testbed.listed())
-    best, worse = means.max(), means < means.max()
+    best = means.max()
+    worse = means < means.max()
     mean = means[worse]
     with np.errstate(all="ignore"):
         if isinstance(testbed, Gaussian):

@@ -47,11 +47,13 @@ class Watch:
         """`redraw` allows the costlier way to the action probabilities, where there is no other."""
         record, history = tracer.look(step)
         with np.errstate(all="ignore"):
-            chances, name = cell.agent.chances(record.choosing), "exact"
+            chances = cell.agent.chances(record.choosing)
+            name = "exact"
         if record.choosing.stopped_at:
             chances = np.eye(1, cell.problem.arms, int(record.arm))[0]
         if chances is None and redraw:
-            chances, name = tracer.redrawn_chances(step), "by making this choice again many times"
+            chances = tracer.redrawn_chances(step)
+            name = "by making this choice again many times"
         if chances is None:
             recent = history.arm[-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
@@ -65,7 +67,8 @@ class Watch:
 
     def intervals(self) -> tuple[Floats, Floats, str]:
         """Their ends and their name. A stopped agent's own bounds stand still, so are not shown."""
-        agent, m = self.cell.agent, self.record.choosing
+        agent = self.cell.agent
+        m = self.record.choosing
         view = Agent if m.stopped_at and agent.shows_bonus else type(agent)
         return *view.intervals(agent, m), view.interval_name(agent)
 
@@ -86,10 +89,15 @@ class Explanation:
 
 
 def explain(watch: Watch) -> Explanation:
-    agent, record, arm = watch.cell.agent, watch.record, watch.arm
-    m, names = record.choosing, watch.cell.testbed.arm_names()
+    agent = watch.cell.agent
+    record = watch.record
+    arm = watch.arm
+    m = record.choosing
+    names = watch.cell.testbed.arm_names()
     with np.errstate(all="ignore"):
-        counts, estimates, scores = agent.counts(m), agent.estimates(m), agent.scores(m)
+        counts = agent.counts(m)
+        estimates = agent.estimates(m)
+        scores = agent.scores(m)
         untried = bool(np.isposinf(scores[arm]) and counts[arm] == 0)
         if m.stopped_at:
             working = f"Stopped at step {m.stopped_at:,.0f}: {_why_it_stopped(watch)}"
@@ -129,7 +137,8 @@ def explain(watch: Watch) -> Explanation:
 
 def context_text(watch: Watch) -> str:
     """The step's context as a sentence; empty if the testbed has none."""
-    testbed, m = watch.cell.testbed, watch.record.choosing
+    testbed = watch.cell.testbed
+    m = watch.record.choosing
     if not watch.cell.problem.features:
         return ""
     if watch.cell.problem.segments:
@@ -138,7 +147,8 @@ def context_text(watch: Watch) -> str:
 
 
 def _why_it_stopped(watch: Watch) -> str:
-    m, rule = watch.record.learned, watch.cell.agent.stop_rule()
+    m = watch.record.learned
+    rule = watch.cell.agent.stop_rule()
     return rule.why(m.stop_rule, int(m.named), m.problem.arms) if rule else "its rule fired"
 
 
@@ -171,7 +181,9 @@ def _update(watch: Watch) -> str:
 
 
 def _learning(watch: Watch) -> str:
-    record, testbed, step = watch.record, watch.cell.testbed, watch.step
+    record = watch.record
+    testbed = watch.cell.testbed
+    step = watch.step
     before, after = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
     if (before, after) == (step - 1, step):
         reward = float(record.reward)

@@ -19,7 +19,8 @@ def plain_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (InputError, OSError, MemoryError) as error:
-        message, status = plain_message(error), 2
+        message = plain_message(error)
+        status = 2
     except KeyboardInterrupt:
         message, status = "interrupted", 130
     else:

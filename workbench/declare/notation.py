@@ -49,7 +49,8 @@ def _bracketed(term: str) -> str:
 
 def _plain(tex: str) -> str:
     """Groups are rewritten from the inside out."""
-    text, earlier = tex, ""
+    text = tex
+    earlier = ""
     while text != earlier:
         earlier = text
         text = re.sub(r"\\(?:text|mathrm|operatorname)" + _GROUP, r"\1", text)

@@ -86,7 +86,9 @@ class AgentHost(Host):
         if self._is_offered:
             asked &= TESTBED.field("waiting", self.read(0, len(TESTBED.run_fields)), 0) > 0
         runs = np.compress(asked, self.tile_runs)
-        t, arms, picks = self.job.step, self._problem.arms, []
+        t = self.job.step
+        arms = self._problem.arms
+        picks = []
         for choose in self._methods("choose", asked, self.job.context_at):
             pick = choose(t)
             if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
@@ -99,7 +101,8 @@ class AgentHost(Host):
         self._picks.flat[runs] = picks
 
     def _learn(self) -> None:
-        job, running = self.job, self._running()
+        job = self.job
+        running = self._running()
         player = current_player(job)
         for pulled_at in range(job.arrived + 1, job.due + 1):
             slot = slot_at(job, player, pulled_at)

@@ -44,9 +44,13 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
     is_checked = layout.checked
 
     def choose_arms(job: Job, tile: Tile) -> None:
-        player, t, attempt = current_player(job), job.step, job.attempt
-        own_at, slot = player.own_at, slot_at(job, player, t)
-        may_stop, ledger_at = player.stop_kernel != 0, player.ledger_at
+        player = current_player(job)
+        t = job.step
+        attempt = job.attempt
+        own_at = player.own_at
+        slot = slot_at(job, player, t)
+        may_stop = player.stop_kernel != 0
+        ledger_at = player.ledger_at
         for block in range(tile.blocks):
             s, pull = view(layout, tile, block, own_at), view(PULL, tile, block, slot)
             testbed = view(TESTBED, tile, block, 0)
@@ -57,7 +61,8 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
                 continue
             arm = lanes(choose(s, t, attempt_luck(testbed.key, Purpose.CHOICE, t, attempt)))
             if is_checked:
-                chosen, arm = arm, floor(clip(arm, 0.0, s.arms - 1))
+                chosen = arm
+                arm = floor(clip(arm, 0.0, s.arms - 1))
                 astray = (arm != chosen) | _chose_among_nans(s, arm)
                 if any_lane(astray & running) and not job.fault:
                     job.fault = BAD_CHOICE
@@ -69,7 +74,8 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
     def learn_reward(job: Job, tile: Tile, slot: int, pulled_at: int) -> None:
         player = current_player(job)
         own_at = player.own_at
-        may_stop, ledger_at = player.stop_kernel != 0, player.ledger_at
+        may_stop = player.stop_kernel != 0
+        ledger_at = player.ledger_at
         for block in range(tile.blocks):
             s, pull = view(layout, tile, block, own_at), view(PULL, tile, block, slot)
             arm, reward = pull.arm, pull.reward

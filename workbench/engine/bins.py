@@ -13,7 +13,8 @@ def bin_of(t: int) -> tuple[int, int, int]:
         return t - 1, t - 1, t
     row, start = EXACT_STEPS, EXACT_STEPS
     while t > 2 * start:
-        row, start = row + _ROWS_PER_DOUBLING, 2 * start
+        row = row + _ROWS_PER_DOUBLING
+        start = 2 * start
     width = start // _ROWS_PER_DOUBLING
     passed = (t - start - 1) // width
     return row + passed, start + passed * width, start + (passed + 1) * width
@@ -25,7 +26,8 @@ def row_count(step: int) -> int:
 
 def row_steps(step: int) -> NDArray[np.int64]:
     """The last step of each row, when the run has reached this step."""
-    pieces, start = [np.arange(1, min(step, EXACT_STEPS) + 1)], EXACT_STEPS
+    pieces = [np.arange(1, min(step, EXACT_STEPS) + 1)]
+    start = EXACT_STEPS
     while start < step:
         width = start // _ROWS_PER_DOUBLING
         pieces.append(np.minimum(np.arange(start, min(2 * start, step), width) + width, step))

@@ -37,7 +37,8 @@ class ByHand:
     def pull(self, arm: int, reward: float) -> Record:
         """Let the agent weigh its choice, then teach it this pull instead. Arms count from 0."""
         self.step += 1
-        prepared, block = self._prepared, self._prepared.memory[0]
+        prepared = self._prepared
+        block = self._prepared.memory[0]
         self._call(CHOOSE)
         slot = slot_at(prepared.job, prepared.players[0], self.step) // VECTOR_BYTES
         pull = block[slot : slot + PULL.plain_vectors(0)]

@@ -35,7 +35,8 @@ def check_fits(experiment: Experiment, at_once: Sequence[Plan], held: int = 0) -
 def _bulk_of(plan: Plan, keeps_runs: bool) -> tuple[str, str]:
     """The key to blame, and what to lower, for the largest part of the runs' state."""
     part = max(plan.agents, key=lambda one: one.vectors)
-    problem, plain = part.problem, part.layout.plain_vectors(part.problem.arms)
+    problem = part.problem
+    plain = part.layout.plain_vectors(part.problem.arms)
     shaped = "window"
     if getattr(part.agent, "basis", None):
         shaped = "arms or the size of the basis"

@@ -88,7 +88,8 @@ def _take_steps(job: Job) -> None:
 
 def _keep_context(job: Job, player: Player) -> None:
     """A late reward arrives with the context of its pull."""
-    tile, count = tile_of(job, 0), player.late_context_vectors
+    tile = tile_of(job, 0)
+    count = player.late_context_vectors
     kept_at = addresses.context_of_pull(job, player, slot_at(job, player, job.step))
     for block in range(tile.blocks):
         context = vectors(tile, block, job.context_at, count)

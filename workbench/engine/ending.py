@@ -41,7 +41,8 @@ def _sample_means(job: Job, player: Player, block: int) -> Row:
 
 
 def _ending(job: Job, player: Player, block: int) -> Ending:
-    tile, t = tile_of(job, 0), job.last_step
+    tile = tile_of(job, 0)
+    t = job.last_step
     testbed, ledger = view(TESTBED, tile, block, 0), view(LEDGER, tile, block, player.ledger_at)
     means = _sample_means(job, player, block)
     named = argmax(means, step_luck(testbed.key, Purpose.VERDICT, t))
@@ -72,7 +73,8 @@ def _write_nothing(job: Job, block: int, ending: Ending) -> None:
 
 def _also_writing(write_earlier: Writer, score: Score) -> Writer:
     """Compiled code cannot loop over functions, so each score's writer calls the one before."""
-    rule, index = score.rule, list(SCORES).index(score.name)
+    rule = score.rule
+    index = list(SCORES).index(score.name)
 
     def write(job: Job, block: int, ending: Ending) -> None:
         write_earlier(job, block, ending)

@@ -27,7 +27,8 @@ def _place_of_choice(part: AgentPart) -> str:
 
 
 def bad_choice(plan: Plan, job: Job, memory: Floats) -> InputError:
-    part, first_run = plan.agents[job.agent_index], job.first_run + job.first_block * WIDTH
+    part = plan.agents[job.agent_index]
+    first_run = job.first_run + job.first_block * WIDTH
     tile = memory[job.first_block if job.keeps else 0 :][: job.tile_blocks]
     scores, counts = (
         agent_field(plan, tile, job.agent_index, name).reshape(-1, job.arms)
@@ -36,7 +37,8 @@ def bad_choice(plan: Plan, job: Job, memory: Floats) -> InputError:
     pulled = tile[:, slot_at(job, current_player(job), job.step) // VECTOR_BYTES].astype(int)
     was_tried = np.take_along_axis(counts, pulled.reshape(-1, 1), axis=1) > 0
     spoiled = np.argwhere((np.isnan(scores) & was_tried)[: job.end_run - first_run])
-    when, place = f"{part.name}: at step {job.step:,}", _place_of_choice(part)
+    when = f"{part.name}: at step {job.step:,}"
+    place = _place_of_choice(part)
     if not len(spoiled):
         arms = f"an arm from 0 to {job.arms - 1}"
         return InputError(f"{when}, choose gave a value that is not {arms}{place}")

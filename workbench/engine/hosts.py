@@ -23,7 +23,9 @@ class Host:
 
     def __init__(self, part: Part, kernel: int, job: Job, strip: Strip, memory: Floats) -> None:
         self._name, self._kernel = part.name, kernel
-        self.job, self.strip, self.memory = job, strip, memory
+        self.job = job
+        self.strip = strip
+        self.memory = memory
         self.run = 0  # the one being served, counted within the strip
         self.serving = False  # whether an exception raised now would be caught
         self.failure: BaseException | None = None
@@ -49,7 +51,8 @@ class Host:
 
     def vectors(self, place: int, count: int) -> Floats:
         """A view of the tile's vectors at a place, as [block, vector, lane]."""
-        block, start = self.job.first_block, place // VECTOR_BYTES
+        block = self.job.first_block
+        start = place // VECTOR_BYTES
         return self.memory[block : block + self.job.tile_blocks, start : start + count]
 
     def read(self, place: int, count: int) -> Floats:

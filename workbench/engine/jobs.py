@@ -61,7 +61,9 @@ class PreparedJob:
     def __init__(
         self, plan: Plan, strip: Strip, last: int, keeps: bool = True, uncompiled: bool = False
     ) -> None:
-        self._plan, self._strip, self._uncompiled = plan, strip, uncompiled
+        self._plan = plan
+        self._strip = strip
+        self._uncompiled = uncompiled
         job, players = plan.structs(uncompiled) if uncompiled else _compiled_structs(plan)
         self.job = job = Job.from_buffer_copy(job)
         self.players = type(players).from_buffer_copy(players)
@@ -196,7 +198,8 @@ def tape(
     vectors before and after it learns.
     """
     prepared = PreparedJob(plan, strip, last, uncompiled=uncompiled)
-    job, ended = prepared.job, np.append(marks, 0).astype(np.int64)
+    job = prepared.job
+    ended = np.append(marks, 0).astype(np.int64)
     width = PULL_VECTORS + job.arms + 1 + job.features + 2 * traced_vectors(prepared.players[0])
     rows = np.empty((len(marks), width))
     job.marks = ended.ctypes.data

@@ -34,7 +34,8 @@ ANY_ARM = -1.0
 
 def _begin(job: Job) -> None:
     """Agents share the testbed's state, but each is at a place of its own in the log."""
-    player, tile = current_player(job), tile_of(job, 0)
+    player = current_player(job)
+    tile = tile_of(job, 0)
     for block in range(tile.blocks):
         testbed = view(TESTBED, tile, block, 0)
         testbed.waiting = testbed.live
@@ -48,7 +49,8 @@ def _begin(job: Job) -> None:
 
 def _keep_matches(job: Job) -> bool:
     """Returns whether any run still waits for its row."""
-    player, tile = current_player(job), tile_of(job, 0)
+    player = current_player(job)
+    tile = tile_of(job, 0)
     slot = slot_at(job, player, job.step)
     waits = False
     for block in range(tile.blocks):
@@ -69,7 +71,8 @@ def _keep_matches(job: Job) -> bool:
 
 
 def _offer_rows(job: Job) -> None:
-    player, address = current_player(job), address_of(job)
+    player = current_player(job)
+    address = address_of(job)
     for attempt in range(MOST_ATTEMPTS):
         job.attempt = attempt
         call(job.testbed_kernel, address, OFFER)
@@ -81,7 +84,8 @@ def _offer_rows(job: Job) -> None:
 
 
 def _choose_once(job: Job) -> None:
-    player, tile = current_player(job), tile_of(job, 0)
+    player = current_player(job)
+    tile = tile_of(job, 0)
     job.attempt = 0
     call(player.kernel, address_of(job), CHOOSE)
     slot = slot_at(job, player, job.step)

@@ -63,7 +63,9 @@ class TestbedPart(Part):
 
     @classmethod
     def of(cls, testbed: Testbed) -> "TestbedPart":
-        arms, shapes, values = testbed.arm_count(), testbed.shapes(), testbed.values()
+        arms = testbed.arm_count()
+        shapes = testbed.shapes()
+        values = testbed.values()
         layout = Layout.of(
             TESTBED.run_fields,
             TESTBED.arm_fields + testbed.all_arm_fields(),
@@ -125,7 +127,8 @@ class StopPart(Part):
 def _laid_out(
     agent: Agent, problem: Problem, table: Floats | tuple[()]
 ) -> tuple[Layout, Shapes, Constants]:
-    shapes, values = agent.shapes(problem), agent.values(problem)
+    shapes = agent.shapes(problem)
+    values = agent.values(problem)
     if isinstance(agent, Tabled):
         values = values | {"table": table}
     run_fields = AGENT.run_fields + tuple(agent.run_fields)
@@ -183,7 +186,8 @@ class AgentPart(Part):
         return agent_kernel(self.layout, self.rules)
 
     def needs(self, testbed: TestbedPart) -> Needs:
-        plain, naming = self.layout.plain_vectors(testbed.arms), self.agent.naming_field
+        plain = self.layout.plain_vectors(testbed.arms)
+        naming = self.agent.naming_field
         is_late = testbed.batch + testbed.delay > 1
         return Needs(
             stop=self.stop.vectors if self.stop else 0,

@@ -76,7 +76,8 @@ class Threads:
         return on_threads(plan, last, self.workers, self.chunk_seconds, run)
 
     def _share(self, jobs: Sequence[Recording]) -> None:
-        queue, executor = Queue(jobs), _executor(max(self.workers - 1, 1), os.getpid())
+        queue = Queue(jobs)
+        executor = _executor(max(self.workers - 1, 1), os.getpid())
         helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(jobs)) - 1)]
         queue.work()
         for helper in helpers:
@@ -115,7 +116,8 @@ class Cluster:
             return list(self._client.gather(futures))
 
     def go_straight(self, plan: Plan, last: int) -> Passage:
-        spans, recorded = plan.spans(), []
+        spans = plan.spans()
+        recorded = []
         for first in range(0, len(spans), self.workers):
             some = spans[first : first + self.workers]
             recorded += self.run([(plan, Strip(runs), last, True, False) for runs in some])

@@ -56,9 +56,11 @@ class History:
     @classmethod
     def of(cls, plan: Plan, record: Record) -> "History":
         """From a record of many steps. It copies what it keeps, so that the tape can go."""
-        part, learned = plan.agents[0], record.learned
+        part = plan.agents[0]
+        learned = record.learned
         with np.errstate(all="ignore"):
-            estimates, held = part.agent.estimates(learned), part.agent.held(learned)
+            estimates = part.agent.estimates(learned)
+            held = part.agent.held(learned)
         stop_fields = part.stop.layout.run_fields + part.stop.layout.arm_fields if part.stop else ()
         context = {"segment": learned.segment, "features": learned.context}
         if part.problem.is_one_hot:
@@ -106,7 +108,9 @@ def _fields(layout: Layout, vectors: Floats, arms: int) -> dict[str, Floats]:
 
 def read_tape(plan: Plan, rows: Floats, step: Steps) -> Record:
     """`rows` are from `jobs.tape`, for these steps: one row and one step, or several of each."""
-    part, arms, features = plan.agents[0], plan.testbed.arms, plan.testbed.features
+    part = plan.agents[0]
+    arms = plan.testbed.arms
+    features = plan.testbed.features
     pull, truth, segment, context, agent = np.split(
         rows, np.cumsum([PULL_VECTORS, arms, 1, features]), axis=-1
     )
@@ -145,6 +149,7 @@ def agent_shapes(plan: Plan, memory: Floats) -> dict[str, Floats]:
 
 def testbed_shapes(plan: Plan, memory: Floats) -> dict[str, Floats]:
     """A copy of the first run's."""
-    part, run = plan.testbed, memory[0, :, 0]
+    part = plan.testbed
+    run = memory[0, :, 0]
     names = (name for name, _ in part.layout.shaped_fields)
     return {name: part.layout.field(name, run, part.arms, part.constants).copy() for name in names}

@@ -43,9 +43,11 @@ def score_pull(job: Job, player: Player) -> None:
 
 def _score(job: Job, player: Player, tile: Tile) -> None:
     t = job.step
-    ledger_at, slot = player.ledger_at, slot_at(job, player, t)
+    ledger_at = player.ledger_at
+    slot = slot_at(job, player, t)
     pays_by_noise, is_coin = job.pays_by_noise != 0, job.is_coin != 0
-    is_scored, discount = t >= job.score_from, job.discount
+    is_scored = t >= job.score_from
+    discount = job.discount
     row, before, bin_end = bin_of(t)
     kept = 0.0 if t == before + 1 else 1.0
     is_summed = job.sums != 0 and t == min(bin_end, job.last_step)
@@ -61,10 +63,13 @@ def _score(job: Job, player: Player, tile: Tile) -> None:
         if pays_by_noise:
             mean = testbed.means[pull.arm]
             noise = vectors(tile, block, noise_at(t), 1)[0]
-            reward, loss = paid_by_noise(is_coin, mean, noise), best - mean
+            reward = paid_by_noise(is_coin, mean, noise)
+            loss = best - mean
             pull.reward = reward
         else:
-            mean, reward, loss = testbed.pulled_mean, pull.reward, testbed.loss
+            mean = testbed.pulled_mean
+            reward = pull.reward
+            loss = testbed.loss
         hit = lanes(mean == best)
 
         ledger = view(LEDGER, tile, block, ledger_at)
@@ -82,9 +87,12 @@ def _score(job: Job, player: Player, tile: Tile) -> None:
         reward = where(live, reward - shifts[0], 0.0)
         hit = where(live, hit - shifts[1], 0.0)
         regret = where(live, regret - shifts[2], 0.0)
-        rewards, rewards_2 = rewards + reward, fma(reward, reward, rewards_2)
-        hits, hits_2 = hits + hit, fma(hit, hit, hits_2)
-        regrets, regrets_2 = regrets + regret, fma(regret, regret, regrets_2)
+        rewards = rewards + reward
+        rewards_2 = fma(reward, reward, rewards_2)
+        hits = hits + hit
+        hits_2 = fma(hit, hit, hits_2)
+        regrets = regrets + regret
+        regrets_2 = fma(regret, regret, regrets_2)
         bests = fma(testbed.live, best, bests)
     if opens_sums:
         clear(sums.reward, shifts[0])

@@ -128,7 +128,8 @@ def _finish(
     on_progress: Callable[[int], None] | None,
 ) -> Iterator[Outcome | None]:
     """Take the teams from each horizon to the next."""
-    pacer, runs = Pacer(pool), wave[0][0].runs
+    pacer = Pacer(pool)
+    runs = wave[0][0].runs
     waiting: list[tuple[Cohort, int, Cell]] = []
     for plan, members in wave:
         cohort = Cohort(plan, members[0].steps)
@@ -158,7 +159,8 @@ def _finish_straight(
 ) -> Iterator[Outcome | None]:
     plan, members = team
     last = members[0].steps
-    cohort, passage = Cohort(plan, last), pool.go_straight(plan, last)
+    cohort = Cohort(plan, last)
+    passage = pool.go_straight(plan, last)
     while cohort.step < last:
         try:
             made = next(passage)

@@ -26,7 +26,8 @@ def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
         player = current_player(job)
-        tile, t = tile_of(job, player.stop_constants), job.step
+        tile = tile_of(job, player.stop_constants)
+        t = job.step
         if observes:
             for pulled_at in range(job.arrived + 1, job.due + 1):
                 slot = slot_at(job, player, pulled_at)

@@ -64,7 +64,8 @@ class TestbedHost(Host):
                 self._set_means(self._testbed.checked_means("move", means, self.job.arms))
 
     def _pay(self) -> None:
-        job, t = self.job, self.job.step
+        job = self.job
+        t = self.job.step
         pulls = self.read(slot_at(job, current_player(job), t), PULL_VECTORS)
         arms = PULL.field("arm", pulls, 0).astype(int).tolist()
         rewards = []

@@ -18,7 +18,8 @@ def testbed_kernel(layout: Layout, rules: TestbedRules) -> KernelRule:
 
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
-        tile, t = tile_of(job, job.testbed_constants), job.step
+        tile = tile_of(job, job.testbed_constants)
+        t = job.step
         if operation == DRAW:
             for step in range(t, t + NOISE_STEPS, 2):
                 for block in range(tile.blocks):

@@ -21,7 +21,8 @@ from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
-_CHECKPOINTS, _CHECKPOINT_BYTES = 64, 64_000_000
+_CHECKPOINTS = 64
+_CHECKPOINT_BYTES = 64_000_000
 _HISTORY_PIECES = 40
 _HISTORY_VALUES = 40_000  # steps × (arms + features) kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
@@ -34,7 +35,8 @@ REDRAWS = 4096
 class Tracer:
     def __init__(self, experiment: Experiment, cell: Cell, run: int) -> None:
         """`run` counts from 0."""
-        self.cell, self.run = cell, run
+        self.cell = cell
+        self.run = run
         self._plan = Plan.of_cell(experiment, cell)
         self._head = self._fresh()  # the furthest step reached
         self._cursor = self._fresh()  # just before the step last looked at
@@ -142,7 +144,8 @@ class Tracer:
     def _traced(self, step: int) -> tuple[Record, Floats]:
         while self.reached < step:
             self.extend(step)
-        marks, strip = np.array([step]), self._before(step)
+        marks = np.array([step])
+        strip = self._before(step)
         shaped_before = agent_shapes(self._plan, strip.allocate(self._plan))
         rows = tape(self._plan, strip, step, marks)
         memory = strip.allocate(self._plan)
@@ -169,14 +172,16 @@ class Tracer:
 
     def redrawn_chances(self, step: int) -> Floats | None:
         """How often each arm is chosen when this step's choice is made again with other luck."""
-        plan, arms = self._plan, self.cell.problem.arms
+        plan = self._plan
+        arms = self.cell.problem.arms
         if plan.hosts_python or plan.needs[0].own > 100 * plan.needs[0].plain:
             return None
         blocks = max(1, min(REDRAWS // WIDTH, 40_000 // arms, 500_000 // plan.block_vectors))
         before, after = self._before(step), self._before(step)
         tape(plan, after, step, _NO_MARKS)
         copies = Strip(range(blocks * WIDTH), step - 1)
-        memory, agent = copies.allocate(plan), plan.places[0].ledger
+        memory = copies.allocate(plan)
+        agent = plan.places[0].ledger
         memory[:, :agent] = after.allocate(plan)[0, :agent, :1]  # this step's means and context
         memory[:, agent:] = before.allocate(plan)[0, agent:, :1]
         keys = np.random.default_rng(step).integers(2**64, size=(blocks, WIDTH), dtype=np.uint64)

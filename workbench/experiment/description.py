@@ -15,7 +15,10 @@ from workbench.experiment.sweeps import Cell, Grid
 from workbench.testbeds import TESTBEDS, Testbed, python
 
 FORMAT = 1
-MOST_RUNS, MOST_STEPS, MOST_PULLS, MOST_AGENTS = 10**6, 10**9, 10**13, 200
+MOST_RUNS = 10**6
+MOST_STEPS = 10**9
+MOST_PULLS = 10**13
+MOST_AGENTS = 200
 MOST_TESTBEDS = 200
 
 
@@ -259,12 +262,14 @@ class Experiment(Spec):
 def distinct_names(members: Sequence[Agent | Testbed], noun: str) -> list[str]:
     """Given names must differ; default ones are numbered until they do."""
     given = [member.name for member in members]
-    taken, names = set(given), []
+    taken = set(given)
+    names = []
     for at, member in enumerate(members):
         if member.name is not None and member.name in given[:at]:
             reason = f"another {noun} is named {quoted(member.name)}"
             raise InputError(Fault((f"{noun}s", at, "name"), reason, {"name": None}))
-        name, number = member.name or member.default_name(), 1
+        name = member.name or member.default_name()
+        number = 1
         while member.name is None and name in taken:
             number += 1
             name = f"{member.default_name()} ({number})"

@@ -35,7 +35,8 @@ def presets() -> dict[str, Path]:
 
 def locate(source: str | os.PathLike[str]) -> Path:
     """A file's path, or a preset's."""
-    path, known = Path(source), presets()
+    path = Path(source)
+    known = presets()
     if os.path.isfile(path):
         return path
     if str(source).lower() in known:

@@ -50,7 +50,9 @@ def _beta_fraction(a: Lanes, b: Lanes, x: Lanes, wanted: Mask) -> Lanes:
     """I_x(a, b) ÷ (xᵃ(1−x)ᵇ / aB(a, b)), by its continued fraction (DLMF 8.17.22)."""
     upper, lower = lanes(1.0), lanes(1.0)
     scale = 1.0 / (1.0 - (a + b) * x / (a + 1.0))
-    value, upper, lower = scale, upper * scale, lower * scale
+    value = scale
+    upper = upper * scale
+    lower = lower * scale
     active = wanted
     for m in range(1, _FRACTION_TERMS):
         middle = a + 2 * m

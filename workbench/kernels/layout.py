@@ -95,7 +95,8 @@ class Layout:
         if name in self.arm_fields:
             return self.start_of(name, arms), (arms,)
         assert packed is not None
-        entry, axes = self.entry(name), dict(self.shaped_fields)[name]
+        entry = self.entry(name)
+        axes = dict(self.shaped_fields)[name]
         start, *shape = (int(number) for number in packed[entry : entry + 1 + axes])
         return start, tuple(shape)
 

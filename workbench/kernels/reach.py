@@ -34,7 +34,9 @@ def codes(code: CodeType) -> Iterator[CodeType]:
 
 @functools.lru_cache(4096)
 def names_in(code: CodeType) -> Names:
-    global_names, attributes, passed_on = [], [], set()
+    global_names = []
+    attributes = []
+    passed_on = set()
     for inner in codes(code):
         steps = [step for step in dis.get_instructions(inner) if step.opname != "EXTENDED_ARG"]
         for step, following in itertools.pairwise(steps):

@@ -21,7 +21,8 @@ SPAN = ir.LiteralStructType([POINTER, I64, POINTER, I64.as_pointer()])
 
 class Span(types.Type):
     def __init__(self, noun: str, checked: bool = False, axes: int = 1) -> None:
-        self.checked, self.axes = checked, axes
+        self.checked = checked
+        self.axes = axes
         super().__init__(noun if axes == 1 else f"{noun} with {axes} axes")
 
     @property
@@ -142,7 +143,8 @@ def _define_row(kind: Span) -> None:
                 blended_in = builder.block
             with more:
                 values = [builder.load(place) for place in each(builder, row, index)]
-                gathered, gathered_in = packed_lanes(builder, values), builder.block
+                gathered = packed_lanes(builder, values)
+                gathered_in = builder.block
         result = builder.phi(MACHINE[REAL])
         result.add_incoming(blended, blended_in)
         result.add_incoming(gathered, gathered_in)
@@ -178,7 +180,8 @@ def _define_rows(kind: Span) -> None:
     """Indexing a field with several axes takes the first one away."""
 
     def part(builder: Any, span: Any, index: Any) -> Any:
-        shape, size = builder.extract_value(span, 2), I64(WIDTH)
+        shape = builder.extract_value(span, 2)
+        size = I64(WIDTH)
         lengths = [
             builder.fptosi(load_constant(builder, shape, n), I64) for n in range(kind.axes - 1)
         ]

@@ -82,7 +82,8 @@ def student_t(luck: Bits, df: Lanes) -> Lanes:
 
 
 def _poisson_by_inversion(luck: Bits, rate: Lanes) -> Lanes:
-    count, term = lanes(0.0), exp(-rate)
+    count = lanes(0.0)
+    term = exp(-rate)
     left = uniform(luck) - term
     for k in range(1, _TRIES):
         if not any_lane(left >= 0.0):

@@ -40,7 +40,8 @@ class Snapshot:
         return value
 
     def _function(self, function: FunctionType) -> FunctionType:
-        code, names = function.__code__, reach.names_in(function.__code__)
+        code = function.__code__
+        names = reach.names_in(function.__code__)
         outside = reach.outside_values(function)
         if reach.is_built_in(function) and fingerprint(function).is_built_in:
             # It cannot change, so what numba has compiled for an earlier kernel is used again.

@@ -100,7 +100,9 @@ class _Reader:
     """Writes the instructions that find one state's parts."""
 
     def __init__(self, builder: Any, layout: Layout, record: Any) -> None:
-        self._builder, self._layout, self._record = builder, layout, record
+        self._builder = builder
+        self._layout = layout
+        self._record = record
 
     def _member(self, name: str) -> Any:
         return self._builder.extract_value(self._record, list(_MEMBERS).index(name))
@@ -112,7 +114,8 @@ class _Reader:
         return self._offset("address", self._builder.mul(index, I64(WIDTH)))
 
     def _entry(self, name: str, index: int) -> Any:
-        constants, place = self._member("constants"), self._layout.entry(name) + index
+        constants = self._member("constants")
+        place = self._layout.entry(name) + index
         return self._builder.fptosi(load_constant(self._builder, constants, place), I64)
 
     def _span(self, start: Any, length: Any, shape: Any = None) -> Any:
@@ -126,7 +129,9 @@ class _Reader:
         raise TypeError(f"{name} is not a run field, so it cannot be assigned")
 
     def attribute(self, name: str) -> Any:
-        builder, layout, arms = self._builder, self._layout, self._member("arms")
+        builder = self._builder
+        layout = self._layout
+        arms = self._member("arms")
         if name in layout.run_fields:
             return load_vector(builder, self.run_field(name))
         if name in layout.arm_fields:

@@ -18,7 +18,10 @@ from numba.extending import lower_builtin, lower_cast, models, register_model
 from workbench.kernels import lanes
 from workbench.kernels.lanes import WIDTH
 
-F64, I64, I32, I1 = ir.DoubleType(), ir.IntType(64), ir.IntType(32), ir.IntType(1)
+F64 = ir.DoubleType()
+I64 = ir.IntType(64)
+I32 = ir.IntType(32)
+I1 = ir.IntType(1)
 
 
 class Vector(types.Type):

@@ -89,7 +89,8 @@ class Child:
         self._connection.close()
 
     def _wait(self, give_up: GiveUp) -> None:
-        board, began = self._board, time.monotonic()
+        board = self._board
+        began = time.monotonic()
         while not self._connection.poll(_POLL_SECONDS):
             if not self._process.is_alive():  # a process of its own may hold the pipe open
                 raise EOFError

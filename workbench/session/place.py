@@ -19,7 +19,8 @@ def is_edit(old: Experiment | None, new: Experiment | None) -> bool:
 
 class Place:
     def __init__(self, kind: Callable[[], Activity], give_up: GiveUp) -> None:
-        self._kind, self._give_up = kind, give_up
+        self._kind = kind
+        self._give_up = give_up
         self._remote: Remote | None = None
         self._loaded: set[type] = set()  # users' classes that the child has seen
         self._adopted: Experiment | None = None

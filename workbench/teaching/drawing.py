@@ -72,12 +72,16 @@ class Stroke:
         if self.colour not in colours:
             reason = f"unknown colour; {nearest(self.colour, colours)}"
             raise LessonError(self.y.line, reason)
-        name, colour, size = self.name, colours[self.colour], self.size
+        name = self.name
+        colour = colours[self.colour]
+        size = self.size
         if self.kind == "rule":
             places = self.y.numbers(scope)[:100]
             return Rules(word=name, colour=colour, x=places[np.isfinite(places)], width=size)
         columns = self._columns(scope)
-        x, y, error = columns["x"], columns["y"], columns.get("error")
+        x = columns["x"]
+        y = columns["y"]
+        error = columns.get("error")
         if not len(x):
             return None
         base = columns.get("from", np.zeros(len(x)))
@@ -106,7 +110,8 @@ def read_span(table: Settings, key: str) -> Span | None:
 
 def _axis(table: Settings) -> Axis:
     table.allow("label", "range", "log", "percent", "whole", "names")
-    span, log = read_span(table, "range"), table.flag("log")
+    span = read_span(table, "range")
+    log = table.flag("log")
     if span and log and span[0] <= 0:
         raise table.fault("range", "must be above 0 on a logarithmic axis")
     names = {float(at): one for at, one in enumerate(table.entries("names", str, "text", 40), 1)}

@@ -14,7 +14,8 @@ from workbench.kernels.layout import Floats
 from workbench.teaching.arithmetic import FUNCTIONS
 from workbench.teaching.faults import LessonError, on_line
 
-LONGEST, DEEPEST = 500, 40
+LONGEST = 500
+DEEPEST = 40
 RESULTS = ("score", "each", "curve", "trace")  # the functions that read the run
 CONSTANTS = {"pi": math.pi}
 Value = Floats | str  # an array of no dimension is one number

@@ -23,7 +23,8 @@ from workbench.teaching.showing import Showing, stage_picture, with_sketch
 from workbench.teaching.verdicts import chosen, verdict
 from workbench.version import __version__
 
-_WIDTH, _DOTS_PER_INCH = 660, 96
+_WIDTH = 660
+_DOTS_PER_INCH = 96
 _TYPE = Typography(LIGHT, 12, _WIDTH, 4.0)
 
 

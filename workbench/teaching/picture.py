@@ -9,7 +9,8 @@ from workbench.declare.errors import quoted
 from workbench.teaching.faults import LessonError
 from workbench.teaching.lesson import Scene
 
-MOST_PIXELS, _LONGEST_SIDE = 40_000_000, 2000
+MOST_PIXELS = 40_000_000
+_LONGEST_SIDE = 2000
 
 
 def picture_of(scene: Scene) -> bytes:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 Numbers = Mapping[str, str]  # the text of each live number, by its key
-LONGEST_MATHS, DEEPEST_MATHS = 1000, 6
+LONGEST_MATHS = 1000
+DEEPEST_MATHS = 6
 LIVE = re.compile(r"\{\{([^{}]{1,600})\}\}")
 _STYLED = re.compile(r"(?s)(.*):\s*\.(\d)([f%])\s*")
 _MACRO = re.compile(

@@ -23,7 +23,10 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
 
 FORMAT = 1
-LARGEST_FILE, MOST_SCENES, MOST_CHOICES, LONGEST_TITLE = 300_000, 60, 8, 200
+LARGEST_FILE = 300_000
+MOST_SCENES = 60
+MOST_CHOICES = 8
+LONGEST_TITLE = 200
 MOST_INSERTS = 200
 PARTS = ("Predict", "Reveal", "Explain")
 _CHOICE = re.compile(r"(?s)\[([ xX])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
@@ -172,7 +175,8 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
         source = found[2].strip()
         if not source or source in [choice.source for choice in choices]:
             raise LessonError(line, "each choice needs words of its own")
-        words, reply = reader.phrase(source, line), reader.passage(item.children[1:])
+        words = reader.phrase(source, line)
+        reply = reader.passage(item.children[1:])
         choices.append(Choice(source, words, found[1] != " ", condition, reply))
     if not 2 <= len(choices) <= MOST_CHOICES:
         raise LessonError(line_of(listed), f"a question has from 2 to {MOST_CHOICES} choices")
@@ -182,10 +186,13 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
 
 
 def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scene:
-    head, parts = sections[0], _parts(sections[1:])
+    head = sections[0]
+    parts = _parts(sections[1:])
     settings = SceneSettings(head.take_settings(), shared, folder)
-    reader, sketch = ProseReader(settings.known), settings.table.text("sketch")
-    question, choices = None, tuple[Choice, ...]()
+    reader = ProseReader(settings.known)
+    sketch = settings.table.text("sketch")
+    question = None
+    choices = tuple[Choice, ...]()
     if predict := parts.get("Predict"):
         if predict.nodes[-1].type == "bullet_list":
             choices = _choices(predict.nodes.pop(), settings.known)

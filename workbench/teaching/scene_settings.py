@@ -19,7 +19,10 @@ from workbench.teaching.lesson import BY_HAND, GAME, SIZES, STAGE, Scene, Slider
 from workbench.teaching.settings import Settings
 from workbench.teaching.setup import Setup, file_within
 
-MOST_PLOTS, MOST_SLIDERS, MOST_VALUES, MOST_STOPS = 4, 8, 100, 10_000
+MOST_PLOTS = 4
+MOST_SLIDERS = 8
+MOST_VALUES = 100
+MOST_STOPS = 10_000
 _KEYS = (
     "experiment", "same_luck", "show", "before", "given", "sketch", "range", "view", "watch",
     "run", "step", "pulls", "sliders", "values", "figures", "checks", "picture",
@@ -28,7 +31,8 @@ _KEYS = (
 
 def _slider(table: Settings) -> Slider:
     table.allow("label", "start", "range", "step", "log", "percent")
-    span, start = read_span(table, "range"), table.number("start")
+    span = read_span(table, "range")
+    start = table.number("start")
     if span is None:
         raise table.fault("range", "is missing")
     low, high = span

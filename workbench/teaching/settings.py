@@ -45,7 +45,8 @@ def _lines_of_keys(text: str, first: int) -> dict[KeyPath, int]:
 
 
 def _depth(value: Any) -> int:
-    level, depth = [value], 0
+    level = [value]
+    depth = 0
     while level := [
         part
         for one in level

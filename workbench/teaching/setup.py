@@ -15,7 +15,10 @@ from workbench.teaching.faults import on_line
 from workbench.teaching.prose import LIVE
 from workbench.teaching.settings import Settings
 
-MOST_PULLS, MOST_STEPS, MOST_RUNS, MOST_CELLS = 2 * 10**9, 100_000, 100_000, 400
+MOST_PULLS = 2 * 10**9
+MOST_STEPS = 100_000
+MOST_RUNS = 100_000
+MOST_CELLS = 400
 _TEXTS = {"name", "title", "description", "labels"}  # in which braces are only braces
 
 

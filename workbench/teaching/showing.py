@@ -73,7 +73,8 @@ def stage_picture(staging: Staging) -> Figure:
 
 
 def _staging(run: SceneRun) -> Staging:
-    kind, experiment = run.scene.show[0], run.experiment
+    kind = run.scene.show[0]
+    experiment = run.experiment
     cells = cast(experiment.cells, run.watched.cell)
     for arm, _ in run.scene.pulls:
         if arm > cells[0].problem.arms:
@@ -84,7 +85,8 @@ def _staging(run: SceneRun) -> Staging:
 def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
     if name in run.scene.drawings:
         return run.scene.drawings[name].figure(run, theme, _agent_colours(run, theme))
-    report, options = Report(run.experiment, run.outcomes), Options(**run.scene.view)
+    report = Report(run.experiment, run.outcomes)
+    options = Options(**run.scene.view)
     watched = run.watched.cell if name in WATCHED else None
     with on_line(run.scene.lines["show"]):
         subject = scene_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)

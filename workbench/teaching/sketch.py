@@ -61,7 +61,8 @@ def curve_of(figure: Figure, name: str) -> tuple[Floats, Floats] | None:
 
 def distance(sketch: Sketch, figure: Figure, name: str) -> float | None:
     """The mean gap to the named curve, as a share of the plot's height."""
-    curve, span = curve_of(figure, name), figure.y.span
+    curve = curve_of(figure, name)
+    span = figure.y.span
     if curve is None or span is None or not sketch:
         return None
     x, y = np.array(sketch, float).T

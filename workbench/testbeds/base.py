@@ -131,7 +131,8 @@ class Testbed(Spec):
 
     def rules(self) -> TestbedRules:
         """Must give the same function objects each time: they are the key to the compiled code."""
-        means, drift = self.first_means(), self.motion()
+        means = self.first_means()
+        drift = self.motion()
         place = place_drawn(means.sample) if isinstance(means, Draw) else place_listed
         if isinstance(drift, OwnMotion):
             return TestbedRules(place, self.pay, always_moving(self.move))
@@ -139,7 +140,8 @@ class Testbed(Spec):
 
     def values(self) -> Constants:
         """All that the rules read from `s`: the constants, the first means and the drift's."""
-        means, drift = self.first_means(), self.motion()
+        means = self.first_means()
+        drift = self.motion()
         own = {name: getattr(self, name) for name in self.own_params()}
         return {
             **{name: one for name, one in own.items() if isinstance(one, int | float | tuple)},
@@ -255,7 +257,8 @@ class Testbed(Spec):
         return self.cautions()
 
     def likely(self, horizon: int) -> Interval:
-        means, drift = self.first_means(), self.motion()
+        means = self.first_means()
+        drift = self.motion()
         if isinstance(means, Draw):
             centre, spread = means.moments()
             low = max(centre - 3 * spread, means.support()[0])
@@ -273,7 +276,8 @@ class Testbed(Spec):
     def problem(self, horizon: int) -> Problem:
         means = self.first_means()
         best = means.moments()[0] if isinstance(means, Draw) else max(means)
-        noise, likely = self.noise(best), self.likely(horizon)
+        noise = self.noise(best)
+        likely = self.likely(horizon)
         return Problem(
             self.kind,
             self.arm_count(),

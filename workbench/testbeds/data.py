@@ -201,7 +201,8 @@ class Data(DataKeys):
             return [*super().notes(), rests]
         yardstick = f"the means in {name}, which only estimate the real ones"
         if self.segmented_log:
-            rows, segments = sum(self.observed().counts), len(self.segment_names())
+            rows = sum(self.observed().counts)
+            segments = len(self.segment_names())
             yardstick += f"; they rest on {rows:,.0f} rows in {segments:,} segments"
         if self.mode == "replay":
             yardstick = f"what the best single column of {name} paid so far, and may be negative"

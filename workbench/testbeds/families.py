@@ -71,7 +71,8 @@ class Gaussian(Family):
         return max(self._sds())
 
     def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
-        sd, z = self._sds()[arm % len(self._sds())], 3 * _ACROSS
+        sd = self._sds()[arm % len(self._sds())]
+        z = 3 * _ACROSS
         return (mean + sd * z, np.exp(-z * z / 2), False) if sd else spike(mean)
 
 

@@ -22,7 +22,8 @@ from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 from workbench.testbeds.weighing import sigmoid, sigmoids, weigh
 
-_DEFAULT_ARMS, _DEFAULT_FEATURES = 5, 2
+_DEFAULT_ARMS = 5
+_DEFAULT_FEATURES = 2
 
 
 def _place_weights(s: State, luck: Bits) -> None:
@@ -88,7 +89,8 @@ class _Weighted(Synthetic):
 
     def _check_weights(self, weights: tuple[tuple[float, ...], ...]) -> None:
         check_rows("weights", weights)
-        arms, features = len(weights), len(weights[0]) - 1
+        arms = len(weights)
+        features = len(weights[0]) - 1
         if not features:
             raise refuse("weights", "each row needs an intercept, then a weight for each feature")
         if features > MOST_FEATURES:

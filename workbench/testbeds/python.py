@@ -21,7 +21,8 @@ from workbench.testbeds.drifts import Drift, OwnMotion
 from workbench.testbeds.problem import Interval, round_interval
 from workbench.testbeds.rules import TestbedRules, stay
 
-_TRIAL_RUNS, _TRIAL_PULLS = 4, 50
+_TRIAL_RUNS = 4
+_TRIAL_PULLS = 50
 _METHODS = ("start", "pay", "move")
 
 
@@ -171,7 +172,8 @@ class HostedTestbed(Testbed):
         seen: list[float] = []
         is_drawn = False
         for run in range(_TRIAL_RUNS):
-            one, rng = self.new_object(), np.random.default_rng(run)
+            one = self.new_object()
+            rng = np.random.default_rng(run)
             unused = rng.bit_generator.state
             means = self.checked_means("start", one.start(rng), len(starts[0]) if starts else None)
             starts.append(means)

@@ -68,7 +68,8 @@ class SegmentedLog:
     @classmethod
     def of(cls, log: Log) -> "SegmentedLog":
         assert log.context
-        segments, arms = log.context.few_segments(), log.arms.names
+        segments = log.context.few_segments()
+        arms = log.arms.names
         group = segments.codes.astype(np.int32) * len(arms) + log.arms.codes
         lacking = np.flatnonzero(np.bincount(group, minlength=len(segments.names) * len(arms)) == 0)
         if len(lacking):

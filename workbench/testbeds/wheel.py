@@ -14,7 +14,9 @@ from workbench.testbeds.contextual import Synthetic, numbered_features, place_no
 from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 
-_SAFE, _PLAIN, _PRIZE = 1.2, 1.0, 50.0
+_SAFE = 1.2
+_PLAIN = 1.0
+_PRIZE = 50.0
 
 
 def _mean(arm: int, x: Lanes, y: Lanes, delta: float) -> Lanes:
@@ -26,7 +28,8 @@ def _mean(arm: int, x: Lanes, y: Lanes, delta: float) -> Lanes:
 
 
 def _move(s: State, t: int, luck: Bits) -> bool:
-    radius, turns = sqrt(uniform(fork(luck, 0))), uniform(fork(luck, 1))
+    radius = sqrt(uniform(fork(luck, 0)))
+    turns = uniform(fork(luck, 1))
     x, y = radius * sin_turns(turns + 0.25), radius * sin_turns(turns)
     s.context[0], s.context[1] = x, y
     for a in range(s.arms):

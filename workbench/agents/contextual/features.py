@@ -46,7 +46,8 @@ BASES: Kinds[Basis] = Kinds(Basis, "basis", FourierBasis)
 
 def draw_waves(s: State, luck: Bits) -> None:
     for k in range(len(s.waves)):
-        wave, own_luck = s.waves[k], fork(luck, k)
+        wave = s.waves[k]
+        own_luck = fork(luck, k)
         wave[0] = uniform(fork(own_luck, 0))
         for j in range(1, len(wave)):
             wave[j] = normal(fork(own_luck, j)) * (1 / (2 * math.pi * s.wave_scale))

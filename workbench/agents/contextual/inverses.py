@@ -54,7 +54,8 @@ def is_worth_skipping(s: State, pulled: Mask, work: int) -> bool:
 
 
 def _large_shapes(arms: int, size: int) -> Shapes:
-    room, vectors = matrices.padded(size), matrices.matrix_vectors(size)
+    room = matrices.padded(size)
+    vectors = matrices.matrix_vectors(size)
     return {
         "phi": (2, room),
         "phi_across": (2, room),
@@ -78,7 +79,8 @@ def _prepare_large(s: State, slot: int) -> None:
 
 
 def _large_forms(s: State, size: int) -> None:
-    last, runs = s.arms - 1, runs_in(s)
+    last = s.arms - 1
+    runs = runs_in(s)
     # To and fro, so that each step begins with the matrices that the cache still holds.
     is_reversed = int(first_lane(s.context_of)) % 2 == 1
     for turn in range(runs):
@@ -138,7 +140,8 @@ def _prepare_small(s: State, slot: int) -> None:
 
 
 def _small_forms(s: State, size: int) -> None:
-    phi, at = s.phi[0], 0
+    phi = s.phi[0]
+    at = 0
     for i in range(size):
         for j in range(i + 1):
             s.spare[at] = phi[i] * phi[j] * (1.0 if i == j else 2.0)
@@ -147,7 +150,8 @@ def _small_forms(s: State, size: int) -> None:
 
 
 def _multiply_small(s: State, size: int, arm: Lanes, slot: int) -> None:
-    phi, at = s.phi[slot], 0
+    phi = s.phi[slot]
+    at = 0
     for i in range(size):
         total = lanes(0.0)
         for j in range(i + 1):
@@ -166,7 +170,8 @@ def _subtract_small(s: State, size: int, arm: Lanes) -> None:
             s.spare[at] = s.u[i] * s.u[j]
             at += 1
     for a in range(s.arms):
-        pulled, inverse = arm == a, s.inverse[a]
+        pulled = arm == a
+        inverse = s.inverse[a]
         if not is_worth_skipping(s, pulled, len(inverse)):
             for at in range(len(inverse)):
                 inverse[at] -= where(pulled, s.spare[at], 0.0)

@@ -72,7 +72,8 @@ class LinUcb(_Doubting):
 
     @staticmethod
     def pick(s: State, t: int, luck: Bits) -> Lanes:
-        race, arm = new_race(), lanes(0.0)
+        race = new_race()
+        arm = lanes(0.0)
         for a in range(s.arms):
             score = fma(s.alpha, sqrt(s.variance[a]), s.level[a])
             s.score[a] = score
@@ -230,7 +231,9 @@ class SquareCb(LinearAgent):
         leader = argmax(s.level, luck)
         for a in range(s.arms):
             s.score[a] = response(s, s.level[a])[0]
-        lead, rest, greed = s.score[leader], lanes(1.0), s.gamma * math.sqrt(t)
+        lead = s.score[leader]
+        rest = lanes(1.0)
+        greed = s.gamma * math.sqrt(t)
         for a in range(s.arms):
             s.score[a] = where(leader == a, 0.0, 1.0 / fma(greed, lead - s.score[a], s.arms))
             rest -= s.score[a]

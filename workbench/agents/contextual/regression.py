@@ -91,7 +91,8 @@ def _late_level(s: State, arm: Lanes, size: int) -> Lanes:
 def _move_weights(s: State, arm: Lanes, step: Lanes, shrink: Lanes, overlap: Lanes) -> None:
     """`overlap` is u·φ for the step's context, whose `level` and `variance` follow."""
     for a in range(s.arms):
-        pulled, theta = (arm == a) & (s.live > 0.0), s.theta[a]
+        pulled = (arm == a) & (s.live > 0.0)
+        theta = s.theta[a]
         if is_worth_skipping(s, pulled, len(theta)):
             continue
         own_step = where(pulled, step, 0.0)
@@ -132,7 +133,8 @@ def _keeping(inverses: Inverses) -> Regression:
             s.variance[a] = maximum(s.variance[a], 0.0)
 
     def learn(s: State, got: Feedback) -> None:
-        size, slot = len(s.theta[0]), 0
+        size = len(s.theta[0])
+        slot = 0
         level: Lanes = s.level[got.arm]
         if any_lane(s.context_of != got.step):
             slot = 1
@@ -151,7 +153,8 @@ def _keeping(inverses: Inverses) -> Regression:
         subtract(s, size, got.arm)
 
     def first_run(fields: Mapping[str, Floats]) -> dict[str, Floats]:
-        theta, waves = fields["theta"][..., 0], fields["waves"][..., 0]
+        theta = fields["theta"][..., 0]
+        waves = fields["waves"][..., 0]
         return {"theta": theta, "waves": waves, "inverse": inverses.first_run(fields["inverse"])}
 
     def variances_at(m: Moment, contexts: Floats) -> Floats:

@@ -131,7 +131,8 @@ class BayesOptimal(Tabled, Scaling):
         return among_largest(m.score)
 
     def working(self, m: Moment, arm: int) -> str:
-        wins, margin = m.wins[arm], m.score[arm]
+        wins = m.wins[arm]
+        margin = m.score[arm]
         left = m.horizon - m.n.sum()
         pulls = "1 pull" if left == 1 else f"{numeral(left)} pulls"
         has = f"{pulls} to go, and it has won {numeral(wins)} of {numeral(m.n[arm])}"

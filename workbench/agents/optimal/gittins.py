@@ -98,7 +98,8 @@ class Gittins(Tabled, Bayesian):
         return {"Index G": np.where(np.isfinite(m.score), self.scores(m), np.nan)}
 
     def working(self, m: Moment, arm: int) -> str:
-        mean, index = self.estimates(m)[arm], self.scores(m)[arm]
+        mean = self.estimates(m)[arm]
+        index = self.scores(m)[arm]
         return (
             f"{self.posterior_text(m, arm)}: mean + worth of learning\n"
             f"= {numeral(mean)} + {numeral(index - mean)} = {numeral(index)}"

@@ -18,7 +18,9 @@ from workbench.kernels.memory import floats, struct, struct_at
 # prior and any counts, whole or not. It holds the log of the bonus, which is the index less the
 # mean, in posterior variances: that levels off, or is too small to matter, past every edge.
 _ROWS, _EVEN_ROW = 180, 101
-_COLUMNS, _MIDDLE_COLUMN, _MIDDLE_SIZE = 160, 79, 5.0
+_COLUMNS = 160
+_MIDDLE_COLUMN = 79
+_MIDDLE_SIZE = 5.0
 # Both are spaced as a sinh: closest for small counts and even odds, where the index has kinks.
 _SINH_SCALE, _SINH_STEP = 2.5, 0.024
 _BAND = 3.5  # standard deviations around the sure reward, past which the choice is plain
@@ -62,7 +64,9 @@ def _step_back(
 
 def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
     """Over the sure reward, of pulling once and then for as long as that is best."""
-    discount, wins, forever = job.discount, job.mean * size, 1.0 / (1.0 - job.discount)
+    discount = job.discount
+    wins = job.mean * size
+    forever = 1.0 / (1.0 - job.discount)
     gain, pulls = _from(job, 0)
     known_from, known_to = 0, 0
     for ahead in range(job.depth, 0, -1):
@@ -124,7 +128,8 @@ def _place(ratio: Lanes, count: int, middle: int) -> Lanes:
 def beta_table(discount: float) -> Floats:
     depth = round(2 / (1 - discount)) + 50
     sizes = _MIDDLE_SIZE * _ratios(_COLUMNS, _MIDDLE_COLUMN)
-    bonuses, room = np.empty((_ROWS, _COLUMNS)), np.zeros((2, depth + 2))
+    bonuses = np.empty((_ROWS, _COLUMNS))
+    room = np.zeros((2, depth + 2))
     for odds, row in zip(_ratios(_ROWS, _EVEN_ROW), bonuses, strict=True):
         addresses = (one.ctypes.data for one in (sizes, row, room))
         job = _Calibration(discount, odds / (1 + odds), depth, *addresses)

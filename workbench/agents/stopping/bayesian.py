@@ -161,10 +161,13 @@ def _safest(s: State, luck: Bits) -> Lanes:
 
 @functools.cache
 def _loss_rules(model: Model) -> StopRules:
-    find_loss, variance = integrals.expected_loss(model.shape), model.variance
+    find_loss = integrals.expected_loss(model.shape)
+    variance = model.variance
 
     def integrate(s: State) -> None:
-        lead, leader, widest = top(s.mean), lanes(0.0), lanes(0.0)
+        lead = top(s.mean)
+        leader = lanes(0.0)
+        widest = lanes(0.0)
         for a in range(s.arms):
             leader = where(s.mean[a] == lead, a, leader)
             widest = maximum(widest, variance(s, a))

@@ -55,7 +55,8 @@ def crossing_chances(constant: float, looks: int, shape: str, drift: float) -> t
     """As `crossing_chance`, for the lower and the upper boundary apart."""
     from scipy.special import ndtr
 
-    places, masses = np.zeros(1), np.ones(1)
+    places = np.zeros(1)
+    masses = np.ones(1)
     below = above = 0.0
     look, stride = 0, 1
     if shape == "obrien-fleming":  # pass over the first looks, which nothing reaches

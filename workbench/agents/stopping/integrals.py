@@ -52,8 +52,10 @@ class Shape(NamedTuple):
 
 
 def _place_beta(s: State, a: int) -> None:
-    wins, losses = s.first[a], s.second[a]
-    mode, sd = log(wins / losses), sqrt(1.0 / wins + 1.0 / losses)
+    wins = s.first[a]
+    losses = s.second[a]
+    mode = log(wins / losses)
+    sd = sqrt(1.0 / wins + 1.0 / losses)
     s.log_norm[a] = log_beta(wins, losses)
     s.sd[a] = sd / sqrt(1.0 + 2.0 * sd)  # with few counts, one side is steeper than the middle
     s.top[a] = mode + _REACH * sd + _SKEWED_REACH / losses
@@ -155,11 +157,14 @@ def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
     begin, descend = _sweep(shape)
 
     def integrate(s: State) -> None:
-        y, end, total = begin(s), lanes(-INF), lanes(0.0)
+        y = begin(s)
+        end = lanes(-INF)
+        total = lanes(0.0)
         for a in range(s.arms):
             s.chance[a], s.winning[a], s.winning_slope[a] = 0.0, 0.0, 0.0
             end = maximum(end, s.bottom[a])
-        fineness, active = _fineness(s, 0.65), y > end
+        fineness = _fineness(s, 0.65)
+        active = y > end
         for _ in range(_MOST_STRIDES):
             stride = where(active, _stride(s, y, fineness), 0.0)
             y = y - stride
@@ -167,7 +172,8 @@ def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
             below, hazard = _all_below(s, -1.0)
             for a in range(s.arms):
                 over_own = 1.0 / (1.0 - s.tail[a])
-                others, others_hazard = below * over_own, hazard - s.density[a] * over_own
+                others = below * over_own
+                others_hazard = hazard - s.density[a] * over_own
                 winning = others * s.density[a]
                 slope = others * s.slope[a] + winning * others_hazard
                 s.chance[a] += _area(stride, winning, slope, s.winning[a], s.winning_slope[a])
@@ -194,7 +200,8 @@ def expected_loss(shape: Shape) -> Callable[[State, Lanes], Lanes]:
 
     def integrate(s: State, leader: Lanes) -> Lanes:
         y = begin(s)
-        end, fineness = s.bottom[leader], _fineness(s, 0.45)
+        end = s.bottom[leader]
+        fineness = _fineness(s, 0.45)
         active = y > end
         loss = excess = rising = rising_slope = losing = losing_slope = lanes(0.0)
         for _ in range(_MOST_STRIDES):

@@ -64,7 +64,8 @@ def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
 
 
 def _variance_of_mean(s: State, agent: State, a: int) -> Lanes:
-    mean, n = sample_mean(agent, a), maximum(agent.n[a], 1.0)
+    mean = sample_mean(agent, a)
+    n = maximum(agent.n[a], 1.0)
     if s.pays_coins:
         return mean * (1.0 - mean) / n
     offset = mean - s.origin[a]
@@ -80,7 +81,8 @@ def _test_rules(
 
         So it is below the lower boundary only when every variant's z is.
         """
-        control, control_variance = sample_mean(agent, 0), _variance_of_mean(s, agent, 0)
+        control = sample_mean(agent, 0)
+        control_variance = _variance_of_mean(s, agent, 0)
         nearest = lanes(-INF)
         s.clear_lift[0] = -INF
         for a in range(1, s.arms):

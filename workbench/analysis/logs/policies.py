@@ -130,7 +130,8 @@ class _Judge:
     def always(self, arm: int, name: str) -> Policy:
         """It reads only that arm's rows, so that many arms cost no more than few."""
         own = self._by_arm[arm]
-        weight, count = 1 / self._rows.chance[own], self._rows.count[own]
+        weight = 1 / self._rows.chance[own]
+        count = self._rows.count[own]
         guess = self.predicted.logged[own]
         elsewhere = Terms(self.total, self.predicted.powers[:, arm]) - Terms.of(guess, count)
         robust = Terms.of(guess + weight * (self._reward[own] - guess), count) + elsewhere
@@ -146,7 +147,9 @@ class _Judge:
         """`own` are the rows with some weight, and `robust` the doubly robust terms of all."""
         if not len(own):
             return Policy(name, dict.fromkeys(ESTIMATORS, _NOTHING), 0, 0.0, NO_OVERLAP)
-        count, reward, origin = self._rows.count[own], self._reward[own], self._origin
+        count = self._rows.count[own]
+        reward = self._reward[own]
+        origin = self._origin
         weights = Terms.of(weight, count)
         total_weight, squares, _ = weights.powers
         effective = total_weight**2 / squares

@@ -53,7 +53,8 @@ class Regression:
         """A matrix with a row for each; a sparse one where most of it is the zeros of text."""
         from scipy.sparse import csr_array
 
-        design, entries = self._design, self._rows.entry[indices]
+        design = self._design
+        entries = self._rows.entry[indices]
         columns = len(design.columns)
         if self._width < 6 * columns:
             return design.features(entries)
@@ -78,10 +79,12 @@ class Regression:
         folds = rows.fold[indices]
         for fold in range(FOLDS):
             for piece in self._pieces(indices[folds == fold], 1):
-                features, count = self._features(piece), self._weight[piece]
+                features = self._features(piece)
+                count = self._weight[piece]
                 grams[fold] += features.T @ (features * count[:, None])
                 sums[fold] += features.T @ (count * (rows.reward[piece] - self.origin))
-        gram, total = grams.sum(0), sums.sum(0)
+        gram = grams.sum(0)
+        total = sums.sum(0)
         seen = np.flatnonzero(gram.diagonal())
         among_seen = np.ix_(seen, seen)
         weights = prior.copy()

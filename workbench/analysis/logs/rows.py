@@ -38,7 +38,8 @@ class Rows:
         dealt = luck.multinomial(whole.astype(np.int64), [1 / FOLDS] * FOLDS)
         entry, fold = np.nonzero(dealt)
         count = dealt[entry, fold] * (log.weight / whole)[entry]
-        arm, reward = log.arms.codes[entry], log.reward[entry]
+        arm = log.arms.codes[entry]
+        reward = log.reward[entry]
         return cls(arms, arm, reward, count, chance[entry], fold, entry, log.context)
 
     def by_arm(self) -> list[Whole]:

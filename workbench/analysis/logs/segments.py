@@ -41,7 +41,8 @@ class Segments:
 
     def lift_of(self, segment: int, arm: int) -> tuple[float, float, float]:
         """With the ends of its 95% interval."""
-        lift, margin = self.lift[segment, arm], NORMAL_95 * self.error[segment, arm]
+        lift = self.lift[segment, arm]
+        margin = NORMAL_95 * self.error[segment, arm]
         return lift, lift - margin, lift + margin
 
     def table(self) -> Table:

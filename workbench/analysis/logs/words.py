@@ -31,7 +31,8 @@ def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) 
         return UNKNOWN, f"No variant can be valued. Take {quoted(labels[0])}: {flaw}."
     if found.learned.flaw:
         return UNKNOWN, f"A rule was learned from it, but {_FLAWS[found.learned.flaw]}."
-    best, gain = found.always[found.best_arm], found.gain
+    best = found.always[found.best_arm]
+    gain = found.gain
     name = quoted(labels[found.best_arm])
     no_sign = "No sign that personalising would have paid"
     if found.learned_shares[found.best_arm] > 1 - 1e-9:

@@ -29,7 +29,8 @@ def at_this_context(watch: Watch) -> Watch:
 
 
 def _by_weights(agent: LinearAgent, watch: Watch) -> History:
-    history, m = watch.history, watch.record.learned
+    history = watch.history
+    m = watch.record.learned
     steps = np.array([*watch.weights, watch.step])
     thetas = np.array([*watch.weights.values(), m.theta])
     # The arms of all those steps pass for the arms of one.

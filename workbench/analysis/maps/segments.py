@@ -27,7 +27,9 @@ def _contexts(cell: Cell, checksum: str) -> Floats:
 
 def segments_view(watch: Watch) -> View:
     """After the step's reward, with a row for each segment."""
-    cell, agent, sight = watch.cell, watch.cell.agent, sight_of(watch.cell)
+    cell = watch.cell
+    agent = watch.cell.agent
+    sight = sight_of(watch.cell)
     if isinstance(agent, LinearAgent):
         source = cell.testbed.source()
         contexts = _contexts(cell, source.checksum if source else "")
@@ -43,7 +45,8 @@ def segments_view(watch: Watch) -> View:
 
 def _copies_view(watch: Watch) -> View:
     """A copy's scores date from its last choice, so its estimates stand for it."""
-    agent, copies = watch.cell.agent, watch.record.learned.copies
+    agent = watch.cell.agent
+    copies = watch.record.learned.copies
     with np.errstate(all="ignore"):
         estimates = agent.estimates(copies)
         low, high = Agent.intervals(agent, copies)
@@ -53,7 +56,8 @@ def _copies_view(watch: Watch) -> View:
 
 def _pulls_view(watch: Watch) -> View:
     """The rewards' means, and the arm that has had the most pulls."""
-    problem, pulls = watch.cell.problem, watch.pulls
+    problem = watch.cell.problem
+    pulls = watch.pulls
     shape = problem.segments, problem.arms
     cells = np.ravel_multi_index((pulls.segment, pulls.arm), shape)
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)

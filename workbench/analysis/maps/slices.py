@@ -36,7 +36,8 @@ def measures(testbed: Testbed) -> list[int]:
 
 def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ...]:
     """Two features from 0, if there are two: those asked for, or else the most relevant."""
-    known, features = measures(testbed), testbed.context_features()
+    known = measures(testbed)
+    features = testbed.context_features()
     if x in known and y in known and x != y:
         return x, y
     return tuple(sorted(sorted(known, key=lambda at: -features[at].relevance)[:2]))
@@ -80,14 +81,16 @@ class Slice:
 
 def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> Floats:
     """The true means, as [place, arm]; NaN where they are unknown or no context can fall."""
-    shares, at_once = np.linspace(-1, 1, where.side), _MOST_VALUES // len(where.features)
+    shares = np.linspace(-1, 1, where.side)
+    at_once = _MOST_VALUES // len(where.features)
     pieces = (slice(start, start + at_once) for start in range(0, where.size, at_once))
     return np.concatenate([testbed.means_at(where.contexts(shares, one), drawn) for one in pieces])
 
 
 def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
     """As the agent was when it made the step's choice. `truth` is from `truth_over`."""
-    agent, sight = watch.cell.agent, sight_of(watch.cell)
+    agent = watch.cell.agent
+    sight = sight_of(watch.cell)
     if isinstance(agent, LinearAgent):
         return _regression_over(agent, watch, where)
     if sight is Sight.BLIND:

@@ -63,7 +63,8 @@ def leaders(values: Floats) -> Arms:
 
 def sureness(estimates: Floats, low: Floats, high: Floats, index: Floats) -> Floats:
     """0 where a rival's estimate is as high as the favoured arm's; near 1 when bands are apart."""
-    rows, arm = np.arange(len(index)), np.nan_to_num(index, nan=-np.inf).argmax(axis=1)
+    rows = np.arange(len(index))
+    arm = np.nan_to_num(index, nan=-np.inf).argmax(axis=1)
     with np.errstate(all="ignore"):
         squares = ((high - low) / 2) ** 2
         leads = estimates[rows, arm, None] - estimates
@@ -79,7 +80,8 @@ def regression_view(agent: LinearAgent, outlook: Outlook) -> View:
 
 def blind_view(watch: Watch, contexts: int) -> View:
     """The same at every context. It favours the arm that it is likeliest to pull."""
-    agent, m = watch.cell.agent, watch.record.choosing
+    agent = watch.cell.agent
+    m = watch.record.choosing
 
     def everywhere(values: Floats) -> Floats:
         return np.broadcast_to(values, (contexts, len(values)))

@@ -8,8 +8,10 @@ from workbench.analysis.pages.svg import FONT, Inks, element, line, shortened, t
 from workbench.declare import short
 from workbench.kernels.layout import Floats
 
-_TOP, _BOTTOM = 26, 62
-_LEFT, _GAP = 38, 26
+_TOP = 26
+_BOTTOM = 62
+_LEFT = 38
+_GAP = 26
 _DASHES = 'stroke-dasharray="5 3"'
 
 
@@ -62,7 +64,9 @@ class CurveChart:
         return element(parts, width, self.height, font, titles)
 
     def _legend(self, width: float, inks: Inks) -> list[str]:
-        parts, left, y = [], 0.0, self.height - 8
+        parts = []
+        left = 0.0
+        y = self.height - 8
         for key in self.keys:
             parts.append(f'<path d="M{left:.1f} {y - 4}h20" {key.stroke()}/>')
             parts.append(text(left + 25, y, key.name, inks.text, 11, bold=key.is_lit))

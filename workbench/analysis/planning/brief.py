@@ -67,7 +67,8 @@ class Brief(Spec):
     def _check_variants(self) -> None:
         if (self.rates is None) == (self.means is None):
             raise refuse("rates", "give the variants' rates, or else their means with an sd")
-        key, count = self.values_key, len(self.values)
+        key = self.values_key
+        count = len(self.values)
         if not 2 <= count <= MOST_VARIANTS:
             reason = f"a plan takes 2 to {MOST_VARIANTS} variants, the control first, not {count}"
             raise refuse(key, reason)

@@ -27,7 +27,8 @@ def _by_day(forecast: Forecast, lit: Strategy) -> CurvePanel:
             each = (days - brief.delay) * brief.per_day / brief.variants
             shares = np.array([fixed_power(brief, visitors) for visitors in each])
         elif strategy is SEQUENTIAL:  # nothing happens between its looks
-            days, shares = np.repeat(days, 2)[1:], np.repeat(shares, 2)[:-1]
+            days = np.repeat(days, 2)[1:]
+            shares = np.repeat(shares, 2)[:-1]
         curves.append(_curve(strategy, days, shares, lit, ends=True))
     return CurvePanel("Finds the best, by day", "day", (0, forecast.horizon), curves, brief.power)
 
@@ -36,9 +37,11 @@ def _by_lift(forecast: Forecast, lit: Strategy) -> CurvePanel:
     brief = forecast.brief
     control = brief.values[0]
     rival = 1 + brief.values[1:].index(max(brief.values[1:]))
-    planned, unit = brief.gap, ""
+    planned = brief.gap
+    unit = ""
     if control > 0:
-        planned, unit = 100 * brief.gap / control, "%"
+        planned = 100 * brief.gap / control
+        unit = "%"
     lifts = planned * np.array(forecast.lift_scales)
     curves = [
         _curve(strategy, lifts, np.array(powers), lit, ends=False)

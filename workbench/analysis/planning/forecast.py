@@ -14,7 +14,8 @@ from workbench.kernels.layout import Floats
 
 RUNS = 4000
 _FIRST_PULLS = 3e6  # of each strategy, for the first figures
-_EXACT_STEPS, _GROUPED_STEPS = 60_000, 12_000
+_EXACT_STEPS = 60_000
+_GROUPED_STEPS = 12_000
 _LIFT_RUNS = 1500
 _LIFT_SCALES = (0.05, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
 _MOST_DRAWN_DAYS = 200
@@ -53,7 +54,8 @@ class Forecast:
 def _simulated(
     brief: Brief, design: Design, traffic: Traffic, runs: int, simulator: Simulator
 ) -> Forecast:
-    agents, horizon = design.agents(traffic), design.days + brief.delay
+    agents = design.agents(traffic)
+    horizon = design.days + brief.delay
     given, equal = (
         simulator.trials(traffic, values, agents, design.days, runs)
         for values in (brief.values, (brief.values[0],) * brief.variants)
@@ -78,7 +80,8 @@ def _with_other_lifts(forecast: Forecast, simulator: Simulator) -> Forecast:
     """The same design, where the true differences are not those that it was made for."""
     brief, design = forecast.brief, forecast.design
     traffic = pilot_traffic(brief, design.days)
-    agents, control = design.agents(traffic), brief.values[0]
+    agents = design.agents(traffic)
+    control = brief.values[0]
     scales, powers = [], []
     for scale in _LIFT_SCALES:
         values = tuple(control + scale * (value - control) for value in brief.values)

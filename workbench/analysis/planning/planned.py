@@ -100,7 +100,8 @@ class PlannedTest(Reported):
     @property
     def experiment(self) -> Experiment:
         """The strategies under the given values. Its runs are those of the final figures."""
-        forecast, traffic = self.forecast, self.forecast.traffic
+        forecast = self.forecast
+        traffic = self.forecast.traffic
         agents = forecast.design.agents(traffic)
         experiment = traffic.experiment(forecast.brief.values, agents, forecast.horizon, RUNS)
         step = "a visitor" if traffic.group == 1 else f"{traffic.group:,.6g} visitors"

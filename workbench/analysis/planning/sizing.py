@@ -19,9 +19,11 @@ from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, Trial, share_error
 from workbench.declare import refuse
 
-_PILOT_RUNS, _PILOT_STEPS = 4000, 1500
+_PILOT_RUNS = 4000
+_PILOT_STEPS = 1500
 _EXACT_STEPS = 4000  # up to here a pilot takes visitors one by one, and checks α too
-_PULLS_FOR_ALPHA, _MOST_RUNS_FOR_ALPHA = 2e7, 40_000
+_PULLS_FOR_ALPHA = 2e7
+_MOST_RUNS_FOR_ALPHA = 40_000
 _LONGER = 1.06
 _MOST_ROUNDS = 40
 

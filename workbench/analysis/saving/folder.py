@@ -124,7 +124,8 @@ class ResultsFolder:
 
     def _own_copy(self, source: Source) -> str | None:
         """The name of the file that it reads, if this is a rerun of this very folder."""
-        name, output = f"data/{source.extract_name}", self.output
+        name = f"data/{source.extract_name}"
+        output = self.output
         if source.path and output.is_recorded(name) and name in output.written_here:
             with contextlib.suppress(OSError):
                 return name if (output.path / name).samefile(source.path) else None

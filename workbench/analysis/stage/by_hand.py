@@ -59,7 +59,8 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
     """Teach the agent of `cell` these pulls, each at once, however late its testbed's rewards."""
     cell = dataclasses.replace(cell, testbed=cell.testbed.replace(batch=1, delay=0))
     shot = _scenery(experiment, cell, pulls)
-    agent, learner = cell.agent, ByHand(experiment, cell)
+    agent = cell.agent
+    learner = ByHand(experiment, cell)
     # One pull more shows how the agent would weigh its next choice.
     *records, upcoming = (learner.pull(*pull) for pull in (*pulls, (0, shot.span[0])))
     by_chances = style_of(agent) is Style.CHANCES and not keeps_estimates(agent)
@@ -80,7 +81,8 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
 
 def _scenery(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Shot:
     """With room for every reward. Pulls that the testbed could not give are refused."""
-    arms, most = cell.problem.arms, min(MOST_PULLS, cell.steps)
+    arms = cell.problem.arms
+    most = min(MOST_PULLS, cell.steps)
     if arms > MOST_ON_SHOW:
         raise InputError(f"{arms:,} arms are too many to work by hand; use {MOST_ON_SHOW} at most")
     if len(pulls) > most:

@@ -102,7 +102,8 @@ class Director:
 
     def shot_of(self, watches: Sequence[Watch]) -> Shot:
         """`watches` are of one step, one for each cell."""
-        step, truth = watches[0].step, watches[0].record.truth
+        step = watches[0].step
+        truth = watches[0].record.truth
         counts = [watch.record.learned.n for watch in watches]
         arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
         shot = empty_shot(self.experiment, self.cells[0].testbed, step, arms, truth)
@@ -115,7 +116,8 @@ class Director:
                 upcoming = tracer.record(step + 1)
             pulls = watch.pulls
             kept = min(kept, len(pulls.arm))
-            row, told = agent_row(shot, watch.cell, watch.record, pulls, upcoming), explain(watch)
+            row = agent_row(shot, watch.cell, watch.record, pulls, upcoming)
+            told = explain(watch)
             rows.append(with_lines(row, told.working, told.update))
         is_piled = not shot.context or self.cells[0].problem.segments
         if kept < step and is_piled and (shot.context or not shot.coins):

@@ -43,7 +43,8 @@ def _shown_rivals(game: Game) -> list[tuple[str, Rival]]:
 
 def _segment_shot(game: Game, revealed: bool) -> Shot:
     """What is known of the segment that the person faces next; once revealed, of the last one."""
-    step, testbed = len(game.pulls), game.testbed
+    step = len(game.pulls)
+    testbed = game.testbed
     faced = max(step, 1) if revealed or game.is_over else step + 1
     truth = game.truth[faced - 1] if revealed else None
     shot = empty_shot(game.experiment, testbed, step, np.arange(testbed.arm_count()), truth)
@@ -78,14 +79,16 @@ def _last_pull(game: Game) -> str:
 
 
 def _own_row(shot: Shot, game: Game) -> Row:
-    step, testbed = shot.step, game.testbed
+    step = shot.step
+    testbed = game.testbed
     pulls = Pulls(np.array(game.pulls, np.int64), game.earned())
     had = arrived_by(max(step - 1, 0), testbed.batch, testbed.delay)
     has = len(game.seen())
     before, after = holding(shot, pulls.until(max(step - 1, 0)), had), holding(shot, pulls, has)
     if not step:
         return Row(YOU, None, Style.MEANS, before, after)
-    arm, late = game.pulls[-1], has < step
+    arm = game.pulls[-1]
+    late = has < step
     chosen = shot.names[arm] if shot.tie_game else f"arm {shot.names[arm]}"
     if late:
         lines = (chosen, "on its way", "")

@@ -197,7 +197,8 @@ def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Re
 
 def _counted(shot: Shot, agent: Agent, piled: Holding, moment: Moment) -> Holding:
     """Past the steps that are kept one by one, counts and sums come from the agent's state."""
-    n, total = moment.n[shot.arms], moment.total[shot.arms]
+    n = moment.n[shot.arms]
+    total = moment.total[shot.arms]
     if shot.context:
         # A copy knows only its own segment's rewards.
         earned = np.nan if agent.has_copies() else float(moment.total.sum())

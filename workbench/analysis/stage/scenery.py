@@ -13,8 +13,10 @@ from workbench.experiment import Experiment
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
 
-MOST_ON_SHOW, _FEW = 20, 12
-_MOST_DOTS, _DAYS = 60, 24
+MOST_ON_SHOW = 20
+_FEW = 12
+_MOST_DOTS = 60
+_DAYS = 24
 # Tails thinner than these shares of an outline leave the picture. The worst arms are seldom pulled.
 _LOWER_TAIL, _UPPER_TAIL = 0.25, 0.08
 
@@ -104,7 +106,8 @@ def holding(shot: Shot, pulls: Pulls, arrived: int) -> Holding:
     place_of = np.full(shot.arm_count, count)  # arms that are not on show share a spare place
     place_of[shot.arms] = np.arange(count)
     places = place_of[pulls.arm]
-    seen, rewards = places[:arrived], pulls.reward[:arrived]
+    seen = places[:arrived]
+    rewards = pulls.reward[:arrived]
     low, high = shot.span
     bins = np.clip((rewards - low) * (BINS / (high - low)), 0, BINS - 1).astype(np.int64)
     inside = (low <= rewards) & (rewards <= high)  # or the outer bins would show false peaks
