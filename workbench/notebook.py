@@ -44,21 +44,21 @@ def progress_bar(pulls: int, wanted: bool | None) -> Iterator[Callable[[int], No
 
 def results_html(report: Report) -> str:
     from workbench.plots.catalogue import PLOTS
-    from workbench.plots.finished import scene_of
+    from workbench.plots.finished import subject_of
 
-    scene = scene_of(report)
-    if scene.best_only and len(scene.parts()) == 1:
+    subject = subject_of(report)
+    if subject.best_only and len(subject.parts()) == 1:
         plot = "study"
     else:
-        plot = "regret" if scene.knows("regret") else "reward"
+        plot = "regret" if subject.knows("regret") else "reward"
     table = rank_table(report) if suits_ranks(report.outcomes) else score_table(report)
-    return _table_html(table) + _picture_html(PLOTS[plot].figure(scene))
+    return _table_html(table) + _picture_html(PLOTS[plot].figure(subject))
 
 
 def experiment_html(experiment: Experiment) -> str:
     """Its parts, and the arms of its first run. No agent is simulated."""
     from workbench.plots.catalogue import PLOTS
-    from workbench.plots.scene import Scene
+    from workbench.plots.subject import Subject
 
     testbeds = zip(experiment.testbed_names() or ["Testbed"], experiment.all_testbeds, strict=True)
     rows = [_described(name, one.replace(name=None).to_data()) for name, one in testbeds]
@@ -74,9 +74,9 @@ def experiment_html(experiment: Experiment) -> str:
     bare = experiment.replace(testbed=testbed, agents=[Random()], steps=experiment.steps, title="")
     (cell,) = bare.cells
     watch = Watch.of(Tracer(bare, cell, 0), cell, 1, redraw=False)
-    figure = PLOTS["map"].figure(Scene(bare, opening=watch))
+    figure = PLOTS["map"].figure(Subject(bare, opening=watch))
     if figure.empty:
-        figure = PLOTS["arms"].figure(Scene(bare, watch=watch))
+        figure = PLOTS["arms"].figure(Subject(bare, watch=watch))
     else:
         figure = replace(figure, title="The best arms in run 1", caption="")
     return _table_html(table) + _picture_html(figure, 560)

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QApplication
 import workbench
 from tests.benchmarks.window import EIGHT
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.finished import scene_of, watched_cell
+from workbench.plots.finished import subject_of, watched_cell
 from workbench.plots.painting.view import PlotView
 
 
 def frame_time(experiment, plots):
     results = workbench.simulate(experiment)
-    scene = scene_of(results, watched_cell(results, None))
+    subject = subject_of(results, watched_cell(results, None))
     views = {name: PlotView(name) for name in plots}
     for view in views.values():
         view.resize(385, 300)
@@ -24,7 +24,7 @@ def frame_time(experiment, plots):
     for _ in range(60):
         began = time.thread_time()
         for name, view in views.items():
-            view.show_figure(PLOTS[name].figure(scene), moving=True)
+            view.show_figure(PLOTS[name].figure(subject), moving=True)
             view.viewport().repaint()
         times.append(time.thread_time() - began)
     return 1000 * statistics.median(times)

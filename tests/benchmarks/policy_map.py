@@ -11,7 +11,7 @@ from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
 from workbench.plots.catalogue import PLOTS
 from workbench.plots.painting.view import PlotView
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 
 SIZES = (540, 480), (700, 700)
 
@@ -41,9 +41,9 @@ def frame_times(view, experiment, size):
     QApplication.processEvents()
     times = []
     for step in range(400, 1000, 20):
-        scene = Scene(experiment, watch=Watch.of(tracer, cell, step, redraw=False))
+        subject = Subject(experiment, watch=Watch.of(tracer, cell, step, redraw=False))
         began = time.thread_time()
-        view.show_figure(PLOTS["map"].figure(scene), moving=True)
+        view.show_figure(PLOTS["map"].figure(subject), moving=True)
         view.viewport().repaint()
         times.append(1000 * (time.thread_time() - began))
     return times[0], statistics.median(times[1:])

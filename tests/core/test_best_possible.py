@@ -13,7 +13,7 @@ from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.agents.optimal import bayes_optimal, tables
 from workbench.agents.optimal.bayes_optimal import break_even_table
 from workbench.agents.optimal.gittins_tables import normal_table
-from workbench.engine.plan import Plan, cell_keys
+from workbench.engine.lineup import Lineup, cell_keys
 from workbench.session import session
 from workbench.session.messages import Request
 
@@ -193,7 +193,7 @@ def table_at_launch(horizon):
 def test_only_a_run_makes_a_table_and_a_plan_carries_it(made):
     experiment = build(ber(0.3, 0.5), wb.BayesOptimal(), steps=21)
     cell_keys(experiment)
-    plan = Plan.of_cell(experiment, experiment.cells[0])
+    plan = Lineup.of_cell(experiment, experiment.cells[0])
     assert plan.state_bytes > 0
     assert made == []
     plan.prepare()

@@ -10,10 +10,10 @@ import workbench as wb
 from tests.core.helpers import ber, build, det, played, run
 from workbench.analysis.stage.director import Director
 from workbench.analysis.watch import explain
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.plots import history
 from workbench.plots.marks import Rules
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 
 approx = pytest.approx
 DIES = ber(1, drift=wb.Switch(at=[40], means=[[0]]))
@@ -80,7 +80,7 @@ def test_its_coin_pulls_any_arm():
 
 def test_memory_does_not_grow_with_the_steps():
     short, long = (build(ber(0.2, 0.8), wb.GlrKlUcb(), steps=steps) for steps in (10, 10**8))
-    assert len({Plan.of_cell(one, one.cells[0]).state_bytes for one in (short, long)}) == 1
+    assert len({Lineup.of_cell(one, one.cells[0]).state_bytes for one in (short, long)}) == 1
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +99,7 @@ def test_a_restart_is_explained(director):
 def test_restarts_are_marked_on_the_plots_of_a_run(director, plot):
     def marked(step):
         (watch,) = director.watches(step)
-        marks = plot(Scene(director.experiment, watch=watch), watch).marks
+        marks = plot(Subject(director.experiment, watch=watch), watch).marks
         return [list(one.x) for one in marks if isinstance(one, Rules) and "restart" in one.name]
 
     assert (marked(41), marked(100)) == ([], [[42]])

@@ -9,7 +9,7 @@ from workbench.agents.contextual.linear import chances_of_largest
 from workbench.analysis.watch import Watch, explain
 from workbench.compiled import debug
 from workbench.engine.by_hand import ByHand
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.tracer import Tracer
 from workbench.testbeds.weighing import sigmoids
 
@@ -179,7 +179,7 @@ def test_all_agents_of_a_run_meet_the_same_contexts():
 
 def test_a_few_runs_with_large_matrices_are_shared_out_and_stay_the_same_runs():
     experiment = build(wb.Linear(features=40), wb.LinUcb(), runs=5, steps=30)
-    assert len(Plan.of_cell(experiment, experiment.cells[0]).spans()) == 2
+    assert len(Lineup.of_cell(experiment, experiment.cells[0]).spans()) == 2
     few, many = wb.simulate(experiment), wb.simulate(experiment.replace(runs=30))
     assert few.runs["regret"].tolist() == many.runs["regret"][:5].tolist()
     assert few.curves["regret"][-1] == pytest.approx(few.runs["regret"].mean())

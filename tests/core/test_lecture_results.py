@@ -10,7 +10,7 @@ from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.agents.schedules import convergence, encoded, values_over
 from workbench.analysis import theory
 from workbench.engine.jobs import advance
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
 
 approx = pytest.approx
@@ -19,7 +19,7 @@ approx = pytest.approx
 def final(field, testbed, agent, steps, runs=20_000):
     """One field of the agent's state after the last step, with a row for each run."""
     experiment = build(testbed, agent, runs=runs, steps=steps)
-    plan, strip = Plan.of_cell(experiment, experiment.cells[0]), Strip(range(runs))
+    plan, strip = Lineup.of_cell(experiment, experiment.cells[0]), Strip(range(runs))
     advance(plan, strip, steps, scored=False)
     by_block = agent_field(plan, strip.memory, 0, field)
     return by_block.reshape(runs, *by_block.shape[2:])

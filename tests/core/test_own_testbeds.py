@@ -10,7 +10,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_near, assert_same, build, finish, played, run
-from workbench.engine.plan import cell_keys
+from workbench.engine.lineup import cell_keys
 from workbench.engine.simulation import Simulation
 from workbench.session.child import run_apart
 

@@ -9,7 +9,7 @@ from tests.core.helpers import assert_same, ber, build, played, record_of, run
 from workbench.agents import per_segment
 from workbench.compiled import Agent, lanes, where
 from workbench.engine.jobs import PreparedJob
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip
 from workbench.engine.tracer import Tracer
 
@@ -79,7 +79,7 @@ def test_copies_that_run_side_by_side_do_as_they_would_in_turns(kind, monkeypatc
     experiment = build(testbed, fitted(kind, testbed).replace(per_segment=True), runs=3, steps=9)
 
     def ledgers():
-        plan = Plan.of_cell(experiment, experiment.cells[0])
+        plan = Lineup.of_cell(experiment, experiment.cells[0])
         job = PreparedJob(plan, Strip(range(3)), 9, uncompiled=True)
         job.run()
         start = plan.places[0].ledger

@@ -7,7 +7,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_same, ber, build, finish
 from workbench.engine import capacity, straight
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import Simulation, study
 
@@ -24,7 +24,7 @@ from workbench.engine.simulation import Simulation, study
 def test_they_give_the_same_numbers_and_all_their_progress(experiment, seconds, monkeypatch):
     monkeypatch.setattr(straight, "_WORTH_BYTES", 0)
     monkeypatch.setattr(straight, "straight_bytes", lambda *_: 0)
-    monkeypatch.setattr(Plan, "tile_blocks", 2)
+    monkeypatch.setattr(Lineup, "tile_blocks", 2)
     if experiment.steps > 100:
         seconds = max(seconds, 3e-3)
     pool, pulls = Threads(3), []

@@ -8,7 +8,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.engine.jobs import tape
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.simulation import Simulation
 from workbench.engine.strip import Strip, agent_field
 
@@ -41,7 +41,7 @@ def test_untried_arms_come_first(c):
 def indices(agent, testbed, t, held):
     """The agent's scores at step t, once its arm fields are set to the given values."""
     experiment = build(testbed, agent, steps=t)
-    plan, strip = Plan.of_cell(experiment, experiment.cells[0]), Strip(range(1))
+    plan, strip = Lineup.of_cell(experiment, experiment.cells[0]), Strip(range(1))
     tape(plan, strip, t - 1, np.empty(0, np.int64))
     for name, values in held.items():
         agent_field(plan, strip.memory, 0, name)[0, 0] = values

@@ -15,7 +15,7 @@ from workbench.plots.catalogue import PLOTS
 from workbench.plots.maps.marks import Borders, Region
 from workbench.plots.maps.parts import wash
 from workbench.plots.marks import Line, Points
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 from workbench.plots.theme import LIGHT, agent_colours
 
 POINTS, MOST_PULLS = 48, 10**8
@@ -49,13 +49,13 @@ def curves_of(path):
     experiment = experiment.replace(runs=max(16, min(experiment.runs, affordable)))
     outcomes = [one for one in study(experiment, experiment.cells, Threads()) if one]
     if experiment.swept:
-        figure = PLOTS["study"].figure(Scene(experiment, outcomes, None, experiment, outcomes))
+        figure = PLOTS["study"].figure(Subject(experiment, outcomes, None, experiment, outcomes))
         figure = figure.panels[0] if figure.panels else figure
         marks = [one for one in figure.marks if isinstance(one, Line | Points) and len(one.x) > 1]
         if marks:
             return [(one.colour, np.log(one.x) if figure.x.log else one.x, one.y) for one in marks]
     if experiment.has_stop_rules:
-        marks = PLOTS["decisions"].figure(Scene(experiment, outcomes)).keys()
+        marks = PLOTS["decisions"].figure(Subject(experiment, outcomes)).keys()
         x = np.linspace(1, experiment.steps, POINTS)
         return [(one.colour, x, np.interp(x, one.x, one.y)) for one in marks]
     colours = agent_colours([agent.colour for agent in experiment.agents])
@@ -90,7 +90,7 @@ def maps_of(path):
     tracer = Tracer(experiment, cell, 0)
     arms = {wash(arm, LIGHT): arm for arm in range(cell.problem.arms)}
     for place, step in enumerate(MAPS[path.stem]):
-        figure = PLOTS["map"].figure(Scene(experiment, watch=Watch.of(tracer, cell, step)))
+        figure = PLOTS["map"].figure(Subject(experiment, watch=Watch.of(tracer, cell, step)))
         low, high = np.transpose([figure.x.span, figure.y.span])
         for mark in figure.marks:
             if isinstance(mark, Region) and mark.rings:

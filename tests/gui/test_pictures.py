@@ -20,7 +20,7 @@ from workbench.plots.finished import figures_of
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import image
 from workbench.plots.scale import Axis, ticks
-from workbench.plots.scene import Options, Scene
+from workbench.plots.subject import Options, Subject
 from workbench.plots.theme import AGENT_COLOURS
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -66,8 +66,10 @@ def test_every_plot_has_data(results, tmp_path, plot):
 
 def test_a_figure_survives_pickling(results):
     experiment, cell = results.experiment, results.experiment.cells[2]
-    scene = Scene(experiment, results.outcomes, Watch.of(Tracer(experiment, cell, 0), cell, 200))
-    for figure in figures_of(scene, "all"):
+    subject = Subject(
+        experiment, results.outcomes, Watch.of(Tracer(experiment, cell, 0), cell, 200)
+    )
+    for figure in figures_of(subject, "all"):
         copy = pickle.loads(pickle.dumps(figure))
         assert image([copy], Page(400, 250)) == image([figure], Page(400, 250))
         assert [text for _, text in copy.reading(2, 1)] == [t for _, t in figure.reading(2, 1)]
@@ -114,8 +116,8 @@ def test_no_inside_view_is_blank_for_any_agent(kind):
     experiment = workbench.Experiment(testbed=testbed, agents=[{"kind": kind}], runs=1, steps=100)
     tracer = Tracer(experiment, experiment.cells[0], 0)
     for step in (1, 60):
-        scene = Scene(experiment, watch=Watch.of(tracer, experiment.cells[0], step))
-        figures = {name: PLOTS[name].figure(scene) for name in WATCHED}
+        subject = Subject(experiment, watch=Watch.of(tracer, experiment.cells[0], step))
+        figures = {name: PLOTS[name].figure(subject) for name in WATCHED}
         image(list(figures.values()), Page(600, 400))
     bars = next(mark for mark in figures["intervals"].marks if mark.name == "interval")
     assert np.isfinite(bars.high).any()
@@ -140,7 +142,7 @@ def test_degenerate_experiments_are_drawn(changes):
     outcomes, cell = workbench.simulate(experiment).outcomes, experiment.cells[2]
     watch = Watch.of(Tracer(experiment, cell, 0), cell, experiment.steps)
     for options in (Options(), Options(True, True, 101, "spread", True)):
-        figures = figures_of(Scene(experiment, outcomes, watch, options=options), "all")
+        figures = figures_of(Subject(experiment, outcomes, watch, options=options), "all")
         assert len(np.unique(pixels(image(figures, Page(900, 600))))) > 50
     assert (figures[0].marks[0].error is None) == (experiment.runs == 1)
 

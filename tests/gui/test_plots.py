@@ -21,7 +21,7 @@ from workbench.plots.painting.chart import Chart
 from workbench.plots.painting.picture import image
 from workbench.plots.painting.view import PlotView
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Options, Scene
+from workbench.plots.subject import Options, Subject
 from workbench.plots.theme import AGENT_COLOURS, LIGHT, arm_colours
 from workbench.plots.thinning import moving_average
 from workbench.plots.words import told_apart
@@ -30,15 +30,15 @@ pytestmark = pytest.mark.usefixtures("qapp")
 DOCK = QSizeF(380, 280)
 
 
-def scene_of(experiment, **options):
+def subject_of(experiment, **options):
     watches = [Watch.of(Tracer(experiment, cell, 0), cell, 30) for cell in experiment.cells[:3]]
     outcomes = workbench.simulate(experiment).outcomes
-    return Scene(experiment, outcomes, watches[-1], options=Options(**options), watches=watches)
+    return Subject(experiment, outcomes, watches[-1], options=Options(**options), watches=watches)
 
 
 @pytest.fixture(scope="module")
-def scene():
-    return scene_of(workbench.load("ten-armed"))
+def subject():
+    return subject_of(workbench.load("ten-armed"))
 
 
 def painted(y, **line):
@@ -49,9 +49,9 @@ def painted(y, **line):
 
 @pytest.mark.parametrize("steady", [None, (0.0, 1.0)])
 @pytest.mark.parametrize("width", [270, 380, 900])
-def test_the_spike_of_ucb_keeps_its_height_running_or_paused(scene, steady, width):
-    chart = Chart(PLOTS["optimal"].figure(scene), QSizeF(width, 200), LIGHT, steady=steady)
-    line, curve = chart.marks[2], scene.outcomes[2].curve("optimal")
+def test_the_spike_of_ucb_keeps_its_height_running_or_paused(subject, steady, width):
+    chart = Chart(PLOTS["optimal"].figure(subject), QSizeF(width, 200), LIGHT, steady=steady)
+    line, curve = chart.marks[2], subject.outcomes[2].curve("optimal")
     assert len(line.x) < 400
     assert curve[10] > 0.38
     assert curve[10] in line.y[line.x < 20]
@@ -102,8 +102,10 @@ def test_smoothing_passes_over_gaps():
 
 def test_theory_does_not_set_the_scale():
     experiment = workbench.load("ten-armed", runs=20)
-    scene = scene_of(experiment.replace(testbed=workbench.Gaussian(means=[0.1, 0])), theory=True)
-    figure = PLOTS["regret"].figure(scene)
+    subject = subject_of(
+        experiment.replace(testbed=workbench.Gaussian(means=[0.1, 0])), theory=True
+    )
+    figure = PLOTS["regret"].figure(subject)
     bound = next(mark for mark in figure.marks if mark.name.startswith("Lai"))
     assert bound.y[-1] == pytest.approx(20 * np.log(1000))
     assert Chart(figure, DOCK, LIGHT).y.high < 100  # the worst possible regret
@@ -125,8 +127,8 @@ def test_labels_move_apart_as_little_as_they_can():
     assert spread_out([98, 99], [10, 20], 0, 100) == [75, 90]
 
 
-def test_curves_carry_their_names_where_there_is_room(scene):
-    figure = PLOTS["regret"].figure(scene)
+def test_curves_carry_their_names_where_there_is_room(subject):
+    figure = PLOTS["regret"].figure(subject)
     beside, above = (Chart(replace(figure, labels=way), DOCK, LIGHT) for way in ("auto", "legend"))
     assert beside.x.end < above.x.end - 40
     assert beside.y.end < above.y.end
@@ -142,19 +144,19 @@ def test_no_arm_has_a_colour_as_strong_as_an_agent():
 
 
 def test_axes_are_drawn_before_any_run():
-    waiting = Scene(workbench.load("ten-armed"))
+    waiting = Subject(workbench.load("ten-armed"))
     assert PLOTS["optimal"].figure(waiting).x.span == (1, 1000)
     assert list(PLOTS["intervals"].figure(waiting).x.names.values())[-1] == "10"
     for plot in PLOTS.values():
         assert np.ptp(pixels(image([plot.figure(None)], Page(400, 250)))) > 0
 
 
-def test_a_click_reports_its_step_and_a_drag_does_not(qtbot, scene):
+def test_a_click_reports_its_step_and_a_drag_does_not(qtbot, subject):
     view, steps = PlotView("plot"), []
     qtbot.addWidget(view)
     view.resize(500, 300)
     view.show()
-    view.show_figure(PLOTS["reward"].figure(scene))
+    view.show_figure(PLOTS["reward"].figure(subject))
     view.clicked.connect(steps.append)
     place, left = QPoint(round(float(view.chart.x(400))), 150), Qt.MouseButton.LeftButton
     qtbot.mouseClick(view.viewport(), left, pos=place)
@@ -164,11 +166,11 @@ def test_a_click_reports_its_step_and_a_drag_does_not(qtbot, scene):
     assert steps == [pytest.approx(400, abs=2)]
 
 
-def test_one_arm_has_each_agents_own_estimate(scene):
-    figure = PLOTS["one-arm"].figure(replace(scene, options=Options(arm=6)))
+def test_one_arm_has_each_agents_own_estimate(subject):
+    figure = PLOTS["one-arm"].figure(replace(subject, options=Options(arm=6)))
     lines = {mark.name: mark for mark in figure.marks}
-    trace = workbench.simulate(scene.experiment.replace(runs=1, steps=30)).trace()
-    for name in scene.experiment.names():
+    trace = workbench.simulate(subject.experiment.replace(runs=1, steps=30)).trace()
+    for name in subject.experiment.names():
         assert np.array_equal(lines[name].y, trace["estimate_7"][trace["agent"] == name])
     assert lines["truth"].y[0] == trace["truth_7"][0]
 
@@ -176,40 +178,40 @@ def test_one_arm_has_each_agents_own_estimate(scene):
 def test_what_an_agent_holds_is_plotted():
     fading = workbench.EpsilonGreedy(epsilon={"kind": "power", "start": 1, "power": 1})
     agents = [fading, workbench.Gradient(), workbench.Ucb()]
-    scene = scene_of(workbench.load("ten-armed", runs=2, steps=30).replace(agents=agents))
-    coin, gradient, ucb = scene.watches
-    epsilon = PLOTS["held"].figure(replace(scene, watch=coin)).marks[0]
+    subject = subject_of(workbench.load("ten-armed", runs=2, steps=30).replace(agents=agents))
+    coin, gradient, ucb = subject.watches
+    epsilon = PLOTS["held"].figure(replace(subject, watch=coin)).marks[0]
     assert epsilon.y == pytest.approx(1 / np.arange(1, 31))
-    preferences, chances = PLOTS["held"].figure(replace(scene, watch=gradient)).panels
+    preferences, chances = PLOTS["held"].figure(replace(subject, watch=gradient)).panels
     assert (preferences.title, chances.title) == ("Preference H", "Chance π")
     assert sum(line.y for line in preferences.marks) == pytest.approx(0, abs=1e-9)
     assert sum(line.y for line in chances.marks) == pytest.approx(1)
-    assert "no preferences" in PLOTS["held"].figure(replace(scene, watches=[ucb])).empty
+    assert "no preferences" in PLOTS["held"].figure(replace(subject, watches=[ucb])).empty
 
 
-def with_regret(scene, change):
-    """The scene with its regrets changed, as a table or a log may give them."""
+def with_regret(subject, change):
+    """The subject with its regrets changed, as a table or a log may give them."""
     outcomes = [
-        replace(one, curves=one.curves.copy(), scores=one.scores.copy()) for one in scene.outcomes
+        replace(one, curves=one.curves.copy(), scores=one.scores.copy()) for one in subject.outcomes
     ]
     for one in outcomes:
         for values in (one.curve("regret"), one.score("regret")):
             values[:] = change(values)
-    return replace(scene, outcomes=outcomes)
+    return replace(subject, outcomes=outcomes)
 
 
-def test_regret_may_be_negative(scene):
-    negative = replace(with_regret(scene, np.negative), options=Options(log_regret=True))
+def test_regret_may_be_negative(subject):
+    negative = replace(with_regret(subject, np.negative), options=Options(log_regret=True))
     figure = PLOTS["regret"].figure(negative)
     assert "falls" in figure.caption
-    assert "falls" not in PLOTS["regret"].figure(scene).caption
+    assert "falls" not in PLOTS["regret"].figure(subject).caption
     assert not figure.y.log
     assert figure.marks[0].edges[0][-1] < figure.marks[0].y[-1] < 0
     assert PLOTS["spread"].figure(negative).x.span[0] < -1000
 
 
-def test_regret_and_truth_may_be_unknown(scene):
-    unknown, watch = with_regret(scene, lambda values: np.nan), scene.watch
+def test_regret_and_truth_may_be_unknown(subject):
+    unknown, watch = with_regret(subject, lambda values: np.nan), subject.watch
     record = replace(watch.record, truth=watch.record.truth * np.nan)
     history = replace(watch.history, truth=watch.history.truth * np.nan)
     unknown = replace(unknown, watch=replace(watch, record=record, history=history))
@@ -222,12 +224,14 @@ def test_regret_and_truth_may_be_unknown(scene):
 
 def test_each_setting_of_the_testbed_has_a_panel():
     experiment = workbench.load("ten-armed", runs=5, steps=40)
-    scene = scene_of(experiment.replace(testbed={"kind": "gaussian", "sd": {"sweep": [1, 2, 3]}}))
-    figure = PLOTS["regret"].figure(scene)
+    subject = subject_of(
+        experiment.replace(testbed={"kind": "gaussian", "sd": {"sweep": [1, 2, 3]}})
+    )
+    figure = PLOTS["regret"].figure(subject)
     assert [panel.title for panel in figure.panels] == ["sd = 1", "sd = 2", "sd = 3"]
     keys = figure.keys()
     assert [mark.name for mark in keys] == experiment.names()
-    assert np.array_equal(figure.panels[2].marks[1].y, scene.outcomes[7].curve("regret"))
+    assert np.array_equal(figure.panels[2].marks[1].y, subject.outcomes[7].curve("regret"))
     assert [piece["panel"][0] for piece in figure.data()][::3] == ["sd = 1", "sd = 2", "sd = 3"]
     assert np.sum(pixels(image([figure], Page())) == int(AGENT_COLOURS[0][1:], 16)) > 1000
 

@@ -21,8 +21,8 @@ from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.maps.marks import Borders, Cells, Dots, Tag
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import image
-from workbench.plots.scene import Options, Scene
 from workbench.plots.stage.still import still
+from workbench.plots.subject import Options, Subject
 
 approx = pytest.approx
 UCB = {"kind": "lin-ucb"}
@@ -50,23 +50,25 @@ def directed(testbed, agent, steps=400):
     return Director(experiment, experiment.cells, 0)
 
 
-def scene_at(director, step, **options):
+def subject_at(director, step, **options):
     watches = director.watches(step)
-    return Scene(director.experiment, watch=watches[0], watches=watches, options=Options(**options))
+    return Subject(
+        director.experiment, watch=watches[0], watches=watches, options=Options(**options)
+    )
 
 
 def marks(figure, kind):
     return [mark for mark in figure.marks if isinstance(mark, kind)]
 
 
-def data(scene, plot="map"):
-    (table,) = PLOTS[plot].figure_for_file(scene).data()
+def data(subject, plot="map"):
+    (table,) = PLOTS[plot].figure_for_file(subject).data()
     return table
 
 
 def test_the_map_settles_on_the_true_border():
-    scene = scene_at(directed(DIAGONAL, UCB), 400)
-    table, figure = data(scene), PLOTS["map"].figure(scene)
+    subject = subject_at(directed(DIAGONAL, UCB), 400)
+    table, figure = data(subject), PLOTS["map"].figure(subject)
     away = table["x"] - table["y"]
     clear = abs(away) > 0.3
     assert (table["favoured_arm"][clear] == np.where(away > 0, 1, 2)[clear]).all()
@@ -78,11 +80,11 @@ def test_the_map_settles_on_the_true_border():
 
 
 def test_before_any_reward_every_arm_ties_and_the_bonus_is_the_length_of_phi():
-    scene = scene_at(directed(DIAGONAL, UCB | {"alpha": 2}), 1)
-    table = data(scene)
+    subject = subject_at(directed(DIAGONAL, UCB | {"alpha": 2}), 1)
+    table = data(subject)
     assert not table["favoured_arm"].any()
     assert table["bonus_1"] == approx(2 * np.sqrt(1 + table["x"] ** 2 + table["y"] ** 2))
-    lines = [text for _, text in PLOTS["map"].figure(scene).reading(1, -1)]
+    lines = [text for _, text in PLOTS["map"].figure(subject).reading(1, -1)]
     assert lines[:2] == ["x1 = 1, x2 = −1", "1: estimate 0, bonus 3.46, truth 1"]
 
 
@@ -98,7 +100,7 @@ def test_the_interpolated_plane_is_the_agents_own_view(agent):
 
 
 def test_the_wheel_is_a_disc_with_a_hub():
-    figure = PLOTS["map"].figure(scene_at(directed({"kind": "wheel", "delta": 0.6}, UCB), 5))
+    figure = PLOTS["map"].figure(subject_at(directed({"kind": "wheel", "delta": 0.6}, UCB), 5))
     rim, borders = marks(figure, Borders)
     assert np.hypot(*rim.paths[0].T) == approx(1, abs=0.01)
     x, y = np.concatenate(borders.paths).T
@@ -106,28 +108,28 @@ def test_the_wheel_is_a_disc_with_a_hub():
 
 
 def test_an_agent_that_ignores_the_context_has_one_colour_and_users_code_has_none(by_sign):
-    blind = scene_at(directed(DIAGONAL, {"kind": "ucb"}), 50)
+    blind = subject_at(directed(DIAGONAL, {"kind": "ucb"}), 50)
     assert set(data(blind)["favoured_arm"]) == {blind.watch.arm + 1}
-    hidden = scene_at(directed(DIAGONAL, by_sign), 50)
+    hidden = subject_at(directed(DIAGONAL, by_sign), 50)
     assert not data(hidden)["favoured_arm"].any()
     assert "unknown" in PLOTS["map"].figure(hidden).caption
 
 
 def test_the_table_has_each_copys_own_means():
     director = directed(TWO_CASES, COPIES)
-    scene, record = scene_at(director, 400), next(director.tracers[0].records(400))
-    table = data(scene)
+    subject, record = subject_at(director, 400), next(director.tracers[0].records(400))
+    table = data(subject)
     for segment, arm in np.ndindex(2, 2):
         own = (record.choosing.segment == segment) & (record.arm == arm)
         expected = record.reward[own].mean() if own.any() else 0
         assert table[f"estimate_{arm + 1}"][segment] == approx(expected)
-    assert marks(PLOTS["map"].figure(scene), Cells)[0].notes[2] == "true 0.9"
+    assert marks(PLOTS["map"].figure(subject), Cells)[0].notes[2] == "true 0.9"
 
 
 def test_the_confusion_counts_every_pull(by_sign):
     director = directed(DIAGONAL, by_sign)
     table, record = (
-        data(scene_at(director, 400), "confusion"),
+        data(subject_at(director, 400), "confusion"),
         next(director.tracers[0].records(400)),
     )
     x1, x2 = record.choosing.context.T
@@ -187,7 +189,7 @@ def people(tmp_path):
 
 
 def test_a_files_map_is_in_its_own_units(people):
-    figure = PLOTS["map"].figure(scene_at(directed(people, UCB), 300))
+    figure = PLOTS["map"].figure(subject_at(directed(people, UCB), 300))
     assert (figure.x.label, figure.y.label) == ("age", "height")
     assert figure.x.span == approx((20, 80), abs=1.5)
     assert "commonest" in figure.caption
@@ -199,7 +201,7 @@ def test_a_files_map_starts_on_the_columns_that_tell_the_labels_apart(tmp_path):
     rows = (f"{a},{b},{c},{d},{'up' if b + d > 0 else 'down'}" for a, b, c, d in values)
     (tmp_path / "four.csv").write_text("\n".join(["a,b,c,d,way", *rows]))
     testbed = {"kind": "classification", "file": str(tmp_path / "four.csv"), "label": "way"}
-    figure = PLOTS["map"].figure(scene_at(directed(testbed, UCB), 5))
+    figure = PLOTS["map"].figure(subject_at(directed(testbed, UCB), 5))
     assert (figure.x.label, figure.y.label) == ("b", "d")
 
 
@@ -207,10 +209,10 @@ def test_a_files_map_starts_on_the_columns_that_tell_the_labels_apart(tmp_path):
 def test_on_a_log_the_table_agrees_with_each_steps_own_estimates(mode):
     director = directed(wb.load("shop").testbed.replace(mode=mode), UCB)
     for step in range(100, 110):
-        scene = scene_at(director, step)
-        table, m = data(scene), scene.watch.record.learned
+        subject = subject_at(director, step)
+        table, m = data(subject), subject.watch.record.learned
         row = [table[f"estimate_{arm}"][int(m.segment)] for arm in (1, 2, 3)]
-        assert row == approx(scene.watch.cell.agent.estimates(m))
+        assert row == approx(subject.watch.cell.agent.estimates(m))
     shot = director.shot(110)
     for outline, mean in zip(shot.outlines, shot.truth, strict=False):
         assert np.average(outline.rewards, weights=outline.widths) == approx(mean)
@@ -233,12 +235,12 @@ def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people, by_si
     for testbed, agent in cases:
         director = directed(testbed, agent)
         for step in (1, 30):
-            scene = scene_at(director, step)
-            figures = [PLOTS[name].figure_for_file(scene) for name in WATCHED]
+            subject = subject_at(director, step)
+            figures = [PLOTS[name].figure_for_file(subject) for name in WATCHED]
             figures = pickle.loads(pickle.dumps([*figures, still(director.shot(step))]))
             assert not figures[WATCHED.index("map")].empty
             assert len(np.unique(pixels(image(figures, Page(900, 800))))) > 50
-        before = PLOTS["map"].figure(replace(scene, watch=None, opening=director.opening()))
+        before = PLOTS["map"].figure(replace(subject, watch=None, opening=director.opening()))
         assert "will appear" in before.empty or "Press Run" in before.caption
 
 

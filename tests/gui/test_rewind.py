@@ -38,7 +38,7 @@ def test_scrubbing_shows_the_traced_step_and_leaves_the_totals(window):
     window.commands["compare"].trigger()
     settle(window)
     assert window.leaderboard.scope.text().startswith("Steps 1 to 1,000 (furthest)")
-    assert window.display.scene().cursor == 11
+    assert window.display.subject().cursor == 11
 
 
 def test_untried_arms_are_marked_on_a_finite_axis(window):

@@ -10,7 +10,7 @@ import workbench as wb
 from tests.teaching.writing import shown, written
 from workbench import cli
 from workbench.declare import InputError
-from workbench.plots.scene import Options
+from workbench.plots.subject import Options
 from workbench.teaching.answers import Answer, Answers, seed_of
 from workbench.teaching.authoring import View, add_scene, copy_lesson
 from workbench.teaching.hand_in import report_html, save_report

@@ -20,23 +20,23 @@ from workbench.engine.addresses import (
 )
 from workbench.engine.contract import CHOOSE, LEDGER, PULL, START, TESTBED, Job
 from workbench.engine.hosts import Host
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
 
 
 class AgentHost(Host):
-    def __init__(self, plan: Plan, index: int, kernel: int, job: Job, strip: Strip) -> None:
-        part = plan.agents[index]
-        super().__init__(part, kernel, job, strip, strip.allocate(plan))
+    def __init__(self, lineup: Lineup, index: int, kernel: int, job: Job, strip: Strip) -> None:
+        part = lineup.agents[index]
+        super().__init__(part, kernel, job, strip, strip.allocate(lineup))
         assert isinstance(part.agent, Hosted)
         self._agent, self._problem = part.agent, part.problem
-        self._may_stop, self._is_offered = part.stop is not None, plan.testbed.offers
+        self._may_stop, self._is_offered = part.stop is not None, lineup.testbed.offers
         self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
         self._copies = part.problem.segments if part.agent.has_copies() else 1
         self._given_context = {
             name for name in ("choose", "learn") if part.agent.takes_context(name) and job.features
         }
-        self._picks = agent_field(plan, self.memory, index, "pick")
+        self._picks = agent_field(lineup, self.memory, index, "pick")
 
     def serve(self, operation: int) -> None:
         if operation == START:

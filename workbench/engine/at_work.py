@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 
 from workbench.declare.origin import is_built_in
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 
 _lock = threading.Lock()
 _names: list[str] = []
@@ -17,21 +17,21 @@ def watch(watcher: Callable[[list[str]], None]) -> None:
     _watchers.append(watcher)
 
 
-def is_watched(plan: Plan) -> bool:
+def is_watched(lineup: Lineup) -> bool:
     """Only in the window's child process, and only for users' code: the rest pays nothing."""
-    return bool(_watchers) and bool(_owners(plan))
+    return bool(_watchers) and bool(_owners(lineup))
 
 
-def _owners(plan: Plan) -> list[str]:
-    """A user's agent has a plan to itself."""
-    owners = [part.name for part in plan.agents if not is_built_in(type(part.agent))]
-    return [*owners, plan.testbed.name] if plan.testbed.is_users_own else owners
+def _owners(lineup: Lineup) -> list[str]:
+    """A user's agent has a lineup to itself."""
+    owners = [part.name for part in lineup.agents if not is_built_in(type(part.agent))]
+    return [*owners, lineup.testbed.name] if lineup.testbed.is_users_own else owners
 
 
-def at_work(plan: Plan | None) -> contextlib.AbstractContextManager[None]:
-    if plan is None or not is_watched(plan):
+def at_work(lineup: Lineup | None) -> contextlib.AbstractContextManager[None]:
+    if lineup is None or not is_watched(lineup):
         return contextlib.nullcontext()
-    return named(" or ".join(_owners(plan)))
+    return named(" or ".join(_owners(lineup)))
 
 
 @contextlib.contextmanager

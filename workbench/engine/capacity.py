@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from workbench.declare import refuse
 from workbench.engine.bins import row_count
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.sums import CURVE_COLUMNS
 from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
@@ -13,17 +13,19 @@ from workbench.memory import available
 _ALWAYS_FITS = 100_000_000
 
 
-def check_fits(experiment: Experiment, at_once: Sequence[Plan], held: int = 0) -> None:
-    """`at_once` are the plans under way together. `held` is their bytes, if not all runs' state."""
+def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0) -> None:
+    """`at_once` are under way together. `held` is their bytes, if not all runs' state."""
     cells = len(experiment.cells)
-    state = held or sum(plan.state_bytes for plan in at_once)
+    state = held or sum(lineup.state_bytes for lineup in at_once)
     curves = 8 * sum(row_count(cell.steps) for cell in experiment.cells) * len(CURVE_COLUMNS)
     scores = 8 * experiment.runs * len(SCORES) * (cells + 3 * sum(len(p.agents) for p in at_once))
     needed = state + curves + scores
     if needed < _ALWAYS_FITS or needed < 0.8 * (free := available()):
         return
     if state > curves + scores:
-        key, lower = _bulk_of(max(at_once, key=lambda plan: plan.state_bytes), keeps_runs=not held)
+        key, lower = _bulk_of(
+            max(at_once, key=lambda lineup: lineup.state_bytes), keeps_runs=not held
+        )
     elif curves > scores:
         key, lower = "steps", "steps, or the number of agents and swept values"
     else:
@@ -32,9 +34,9 @@ def check_fits(experiment: Experiment, at_once: Sequence[Plan], held: int = 0) -
     raise refuse(key, f"{sizes}; lower {lower}")
 
 
-def _bulk_of(plan: Plan, keeps_runs: bool) -> tuple[str, str]:
+def _bulk_of(lineup: Lineup, keeps_runs: bool) -> tuple[str, str]:
     """The key to blame, and what to lower, for the largest part of the runs' state."""
-    part = max(plan.agents, key=lambda one: one.vectors)
+    part = max(lineup.agents, key=lambda one: one.vectors)
     problem = part.problem
     plain = part.layout.plain_vectors(part.problem.arms)
     shaped = "window"
@@ -45,8 +47,8 @@ def _bulk_of(plan: Plan, keeps_runs: bool) -> tuple[str, str]:
     elif problem.features:
         shaped = "arms or features"
     parts = {
-        "arms or features" if problem.features else "arms": plain + plan.testbed.vectors,
-        "batch or delay": plan.queue_slots * max(places.slot for places in plan.places),
+        "arms or features" if problem.features else "arms": plain + lineup.testbed.vectors,
+        "batch or delay": lineup.queue_slots * max(places.slot for places in lineup.places),
     }
     parts[shaped] = parts.get(shaped, 0) + part.vectors - plain
     lower = max(parts, key=parts.__getitem__)

@@ -1,4 +1,4 @@
-"""A cohort is a plan under way: its strips, and what they have recorded so far."""
+"""A cohort is a lineup under way: its strips, and what they have recorded so far."""
 
 import ctypes
 import time
@@ -11,7 +11,7 @@ from workbench.engine import faults
 from workbench.engine.bins import EXACT_STEPS, bin_of, row_count, row_steps
 from workbench.engine.driver import drive
 from workbench.engine.jobs import ROW_SUMS_BYTES, Progress
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.pools import Pool
 from workbench.engine.strip import Strip
 from workbench.engine.sums import CURVE_COLUMNS, Merger, StripSums, merge
@@ -45,16 +45,16 @@ class Outcome:
 
 
 class Cohort:
-    def __init__(self, plan: Plan, horizon: int) -> None:
-        self.plan = plan
+    def __init__(self, lineup: Lineup, horizon: int) -> None:
+        self.lineup = lineup
         self.restart()
-        plan.prepare()
-        self._curves = np.empty((len(plan.agents), row_count(horizon), len(CURVE_COLUMNS)))
-        self._scores = np.empty((len(plan.agents), len(SCORE_COLUMNS), 0))
+        lineup.prepare()
+        self._curves = np.empty((len(lineup.agents), row_count(horizon), len(CURVE_COLUMNS)))
+        self._scores = np.empty((len(lineup.agents), len(SCORE_COLUMNS), 0))
 
     def restart(self) -> None:
         self.step = 0
-        self.strips = [Strip(runs) for runs in self.plan.spans()]
+        self.strips = [Strip(runs) for runs in self.lineup.spans()]
         self.torn = False  # a chunk failed: what is recorded holds, but the strips cannot go on
 
     def extend_horizon(self, horizon: int) -> None:
@@ -69,14 +69,14 @@ class Cohort:
 
     def absorb(self, progress: Sequence[Progress], last: int) -> None:
         """Take in what each strip has recorded, up to step `last`."""
-        for agent in range(len(self.plan.agents)):
+        for agent in range(len(self.lineup.agents)):
             self._merge_curves(agent, progress, last)
-            if self.plan.testbed.is_users_own:
+            if self.lineup.testbed.is_users_own:
                 self._check_rewards(agent, last)
         scored = ((one.scores, len(one.strip.runs)) for one in progress)
         if scores := [own[:, :, :runs] for own, runs in scored if own is not None]:
             self._scores = np.concatenate(scores, axis=2)
-            for part, rows in zip(self.plan.agents, self._scores, strict=True):
+            for part, rows in zip(self.lineup.agents, self._scores, strict=True):
                 rows[[not one.applies(part.problem, part.agent) for one in SCORES.values()]] = (
                     np.nan
                 )
@@ -89,7 +89,7 @@ class Cohort:
         first_row = bin_of(self.step + 1)[0]
         rewards = self._curves[agent, first_row : row_count(last), CURVE_COLUMNS.index("reward")]
         for row in np.flatnonzero(~np.isfinite(rewards))[:1]:
-            raise faults.bad_reward(self.plan, int(row_steps(last)[first_row + row]))
+            raise faults.bad_reward(self.lineup, int(row_steps(last)[first_row + row]))
 
     def _merge_curves(self, agent: int, progress: Sequence[Progress], last: int) -> None:
         curves = self._curves[agent, bin_of(self.step + 1)[0] : row_count(last)]
@@ -99,13 +99,13 @@ class Cohort:
             first_step=self.step + 1,
             last_step=last,
             rows=len(curves),
-            runs=self.plan.runs,
+            runs=self.lineup.runs,
             strips=ctypes.addressof(strips),
             strip_count=len(strips),
             curves=curves.ctypes.data,
         )
         compiled(merge).run(ctypes.addressof(merger), 0)
-        if not self.plan.agents[agent].problem.has_truth:
+        if not self.lineup.agents[agent].problem.has_truth:
             curves[:, _CURVES_OF_TRUTH] = np.nan
 
 
@@ -127,11 +127,11 @@ class Pacer:
         step = min(cohort.step for cohort in cohorts)
         lagging = [cohort for cohort in cohorts if cohort.step == step]
         goal = min([goal, *(cohort.step for cohort in cohorts if cohort.step > step)])
-        guess = sum(_guess(cohort.plan) for cohort in lagging) / self._pool.workers
+        guess = sum(_guess(cohort.lineup) for cohort in lagging) / self._pool.workers
         steps = max(1, int(seconds / (guess * self._surprise)))
         # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
         last = goal if not (scored or step) and goal <= 3 * steps else min(goal, step + steps)
-        row_bytes = sum(ROW_SUMS_BYTES * len(c.strips) * len(c.plan.agents) for c in lagging)
+        row_bytes = sum(ROW_SUMS_BYTES * len(c.strips) * len(c.lineup.agents) for c in lagging)
         if step + (rows := max(1, _SUMS_BYTES // row_bytes)) < EXACT_STEPS:
             last = min(last, step + rows)
         compiled(drive)  # or the time that it takes would pass for the chunk's
@@ -141,7 +141,7 @@ class Pacer:
             cohort.torn = True  # until it has absorbed this chunk
         done = iter(
             self._pool.run(
-                [(c.plan, strip, last, scored, keeps) for c in lagging for strip in c.strips]
+                [(c.lineup, strip, last, scored, keeps) for c in lagging for strip in c.strips]
             )
         )
         for cohort in lagging:
@@ -153,12 +153,12 @@ class Pacer:
             self._surprise = max(surprise, self._surprise / 8)
 
 
-def _guess(plan: Plan) -> float:
-    if plan.hosts_python:
-        return _SECONDS_IN_PYTHON * plan.runs * len(plan.agents)
-    pulls = _SECONDS_PER_ARM * (plan.testbed.arms + 5) * len(plan.agents)
+def _guess(lineup: Lineup) -> float:
+    if lineup.hosts_python:
+        return _SECONDS_IN_PYTHON * lineup.runs * len(lineup.agents)
+    pulls = _SECONDS_PER_ARM * (lineup.testbed.arms + 5) * len(lineup.agents)
     # Weights and matrices are read at every step, but of a segment's tables only one row is.
-    if plan.testbed.features and not plan.agents[0].problem.is_one_hot:
-        vectors = plan.testbed.vectors + sum(part.vectors for part in plan.agents)
+    if lineup.testbed.features and not lineup.agents[0].problem.is_one_hot:
+        vectors = lineup.testbed.vectors + sum(part.vectors for part in lineup.agents)
         pulls += _SECONDS_PER_VECTOR * vectors / WIDTH
-    return pulls * max(plan.runs, 16)
+    return pulls * max(lineup.runs, 16)

@@ -23,7 +23,7 @@ class Job(Structure):
 
     fault: int  # first, so that the job's address is also this member's
 
-    # The plan.
+    # The lineup.
     seed: int
     arms: int
     features: int

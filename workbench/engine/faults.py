@@ -9,9 +9,9 @@ from workbench.declare import InputError
 from workbench.engine import testbed_kernel
 from workbench.engine.addresses import VECTOR_BYTES, current_player, slot_at
 from workbench.engine.contract import Job
+from workbench.engine.lineup import Lineup
 from workbench.engine.offering import MOST_ATTEMPTS
 from workbench.engine.parts import AgentPart
-from workbench.engine.plan import Plan
 from workbench.engine.strip import agent_field
 from workbench.kernels import reach
 from workbench.kernels.lanes import WIDTH
@@ -26,12 +26,12 @@ def _place_of_choice(part: AgentPart) -> str:
     return ""
 
 
-def bad_choice(plan: Plan, job: Job, memory: Floats) -> InputError:
-    part = plan.agents[job.agent_index]
+def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
+    part = lineup.agents[job.agent_index]
     first_run = job.first_run + job.first_block * WIDTH
     tile = memory[job.first_block if job.keeps else 0 :][: job.tile_blocks]
     scores, counts = (
-        agent_field(plan, tile, job.agent_index, name).reshape(-1, job.arms)
+        agent_field(lineup, tile, job.agent_index, name).reshape(-1, job.arms)
         for name in ("score", "n")
     )
     pulled = tile[:, slot_at(job, current_player(job), job.step) // VECTOR_BYTES].astype(int)
@@ -50,29 +50,29 @@ def bad_choice(plan: Plan, job: Job, memory: Floats) -> InputError:
     )
 
 
-def stray_index(plan: Plan, job: Job, slip: traceback.TracebackException | None) -> InputError:
+def stray_index(lineup: Lineup, job: Job, slip: traceback.TracebackException | None) -> InputError:
     """`slip` is what the same step raised when it ran uncompiled."""
     when = f"step {job.step:,}" if job.step else "the start"
-    who = f"{plan.agents[job.agent_index].name}, at {when}"
+    who = f"{lineup.agents[job.agent_index].name}, at {when}"
     if slip is None:
         return InputError(f"{who}: a rule used an index past the end of a field")
     if any(frame.filename == testbed_kernel.__file__ for frame in slip.stack):
-        who = f"{plan.testbed.name}, at {when}"
+        who = f"{lineup.testbed.name}, at {when}"
     own = [frame for frame in slip.stack if not frame.filename.startswith(reach.PACKAGE)]
     frame = (own or slip.stack)[-1]
     return InputError(f"{who}: {frame.filename}, line {frame.lineno}: {slip}")
 
 
-def bad_reward(plan: Plan, step: int) -> InputError:
-    code = plan.testbed.rules.pay.__code__
+def bad_reward(lineup: Lineup, step: int) -> InputError:
+    code = lineup.testbed.rules.pay.__code__
     return InputError(
-        f"{plan.testbed.name}: at step {step:,}, pay gave a reward that is not a finite number "
+        f"{lineup.testbed.name}: at step {step:,}, pay gave a reward that is not a finite number "
         f"({code.co_filename}, line {code.co_firstlineno})"
     )
 
 
-def no_match(plan: Plan, job: Job) -> InputError:
+def no_match(lineup: Lineup, job: Job) -> InputError:
     return InputError(
-        f"{plan.agents[job.agent_index].name}: at step {job.step:,} it chose the logged arm in "
+        f"{lineup.agents[job.agent_index].name}: at step {job.step:,} it chose the logged arm in "
         f"none of {MOST_ATTEMPTS:,} rows, so this log cannot show what it would earn"
     )

@@ -28,7 +28,7 @@ from workbench.engine.contract import (
 )
 from workbench.engine.driver import drive, run_job
 from workbench.engine.hosts import Host, holding_interrupts
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, aligned
 from workbench.engine.sums import RowSums
 from workbench.engine.testbed_host import TestbedHost
@@ -40,8 +40,8 @@ from workbench.kernels.memory import call
 
 ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
 
-# Kept apart from the plans, which travel to other processes, where these addresses mean nothing.
-_structs: weakref.WeakKeyDictionary[Plan, tuple[Job, ctypes.Array[Player]]]
+# Kept apart from the lineups, which travel to other processes, where these addresses mean nothing.
+_structs: weakref.WeakKeyDictionary[Lineup, tuple[Job, ctypes.Array[Player]]]
 _structs = weakref.WeakKeyDictionary()
 
 
@@ -59,38 +59,38 @@ class PreparedJob:
     """
 
     def __init__(
-        self, plan: Plan, strip: Strip, last: int, keeps: bool = True, uncompiled: bool = False
+        self, lineup: Lineup, strip: Strip, last: int, keeps: bool = True, uncompiled: bool = False
     ) -> None:
-        self._plan = plan
+        self._lineup = lineup
         self._strip = strip
         self._uncompiled = uncompiled
-        job, players = plan.structs(uncompiled) if uncompiled else _compiled_structs(plan)
+        job, players = lineup.structs(uncompiled) if uncompiled else _compiled_structs(lineup)
         self.job = job = Job.from_buffer_copy(job)
         self.players = type(players).from_buffer_copy(players)
-        tiles = -(-strip.blocks // plan.tile_blocks)
+        tiles = -(-strip.blocks // lineup.tile_blocks)
         job.agents = ctypes.addressof(self.players)
         job.most_tile_blocks = -(-strip.blocks // tiles)
-        job.keeps = keeps or plan.hosts_python
+        job.keeps = keeps or lineup.hosts_python
         if job.keeps:
-            self.memory = strip.allocate(plan)
+            self.memory = strip.allocate(lineup)
         else:
-            self.memory = aligned(job.most_tile_blocks, plan.block_vectors)
+            self.memory = aligned(job.most_tile_blocks, lineup.block_vectors)
         job.memory = self.memory.ctypes.data
         job.strip_blocks = strip.blocks
         job.first_run, job.end_run = strip.runs.start, strip.runs.stop
         job.first_step, job.last_step = strip.step + 1, last
         self.hosts: list[Host] = []
-        if plan.testbed.hosted:
-            self.hosts.append(TestbedHost(plan, job, strip))
+        if lineup.testbed.hosted:
+            self.hosts.append(TestbedHost(lineup, job, strip))
             job.testbed_kernel = self.hosts[-1].address
-        for index, part in enumerate(plan.agents):
+        for index, part in enumerate(lineup.agents):
             if isinstance(part.agent, Hosted):
-                self.hosts.append(AgentHost(plan, index, self.players[index].kernel, job, strip))
+                self.hosts.append(AgentHost(lineup, index, self.players[index].kernel, job, strip))
                 self.players[index].kernel = self.hosts[-1].address
 
     def run(self) -> None:
         """On this thread alone."""
-        with at_work(self._plan), holding_interrupts(self.hosts):
+        with at_work(self._lineup), holding_interrupts(self.hosts):
             if self._uncompiled:
                 with np.errstate(all="ignore"):
                     run_job(self.job)
@@ -113,51 +113,51 @@ class PreparedJob:
 
     def check(self) -> None:
         """Raise the job's fault, if it has one."""
-        job, plan = self.job, self._plan
+        job, lineup = self.job, self._lineup
         if job.fault == RAISED:
             raise next(host.failure for host in self.hosts if host.failure)
         if job.fault == BAD_CHOICE:
-            raise faults.bad_choice(plan, job, self.memory)
+            raise faults.bad_choice(lineup, job, self.memory)
         if job.fault == NO_MATCH:
-            raise faults.no_match(plan, job)
+            raise faults.no_match(lineup, job)
         if job.fault == STRAY_INDEX:
-            raise faults.stray_index(plan, job, self._slip_uncompiled())
+            raise faults.stray_index(lineup, job, self._slip_uncompiled())
 
     def _slip_uncompiled(self) -> traceback.TracebackException | None:
         """Machine code knows only that an index strayed. Python can tell which, and where."""
         job = self.job
-        plan = dataclasses.replace(self._plan, agents=(self._plan.agents[job.agent_index],))
+        lineup = dataclasses.replace(self._lineup, agents=(self._lineup.agents[job.agent_index],))
         strip = Strip(self._strip.runs[job.first_block * WIDTH :][: job.tile_blocks * WIDTH])
         if job.step > 1:
-            PreparedJob(plan, strip, job.step - 1).run()
+            PreparedJob(lineup, strip, job.step - 1).run()
         try:
-            PreparedJob(plan, strip, job.step, uncompiled=True).run()
+            PreparedJob(lineup, strip, job.step, uncompiled=True).run()
         except IndexError as error:
             return traceback.TracebackException.from_exception(error)
         return None
 
 
-def _compiled_structs(plan: Plan) -> tuple[Job, ctypes.Array[Player]]:
-    if plan not in _structs:
-        _structs[plan] = plan.structs()
-    return _structs[plan]
+def _compiled_structs(lineup: Lineup) -> tuple[Job, ctypes.Array[Player]]:
+    if lineup not in _structs:
+        _structs[lineup] = lineup.structs()
+    return _structs[lineup]
 
 
 class Recording(PreparedJob):
     """It adds up the curves and, if `scored`, works out each run's scores so far."""
 
-    def __init__(self, plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool) -> None:
-        super().__init__(plan, strip, last, keeps)
+    def __init__(self, lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> None:
+        super().__init__(lineup, strip, last, keeps)
         first_row = bin_of(strip.step + 1)[0]
         rows = bin_of(last)[0] - first_row + 1
-        sums = np.empty((len(plan.agents), rows, ROW_SUMS_BYTES), np.uint8)
+        sums = np.empty((len(lineup.agents), rows, ROW_SUMS_BYTES), np.uint8)
         self.job.sums = sums.ctypes.data
         self.job.first_row = first_row
         self.job.rows = rows
         scores = None
         if scored:
-            scores = np.empty((len(plan.agents), len(SCORES), strip.blocks * WIDTH))
-            self._scratch = np.empty((2, plan.testbed.arms, WIDTH))
+            scores = np.empty((len(lineup.agents), len(SCORES), strip.blocks * WIDTH))
+            self._scratch = np.empty((2, lineup.testbed.arms, WIDTH))
             self.job.scores = scores.ctypes.data
             self.job.scratch = self._scratch.ctypes.data
         self.progress = Progress(strip, sums, scores)
@@ -178,26 +178,26 @@ class Queue:
         self._driver.run(ctypes.addressof(self._queue), 0)
 
 
-def advance(plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool = True) -> Progress:
-    job = Recording(plan, strip, last, scored, keeps)
+def advance(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool = True) -> Progress:
+    job = Recording(lineup, strip, last, scored, keeps)
     job.run()
     return job.progress
 
 
-def advance_copy(plan: Plan, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:
+def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:
     """For a cluster, which may run a job again and must find its input unchanged."""
-    return advance(plan, strip.copy(), last, scored, keeps)
+    return advance(lineup, strip.copy(), last, scored, keeps)
 
 
 def tape(
-    plan: Plan, strip: Strip, last: int, marks: NDArray[np.int64], uncompiled: bool = False
+    lineup: Lineup, strip: Strip, last: int, marks: NDArray[np.int64], uncompiled: bool = False
 ) -> Floats:
     """Advance a strip of one agent, and return its first run's values at each marked step.
 
     A row holds the pull, the true means, the segment and the context, and the agent's traced
     vectors before and after it learns.
     """
-    prepared = PreparedJob(plan, strip, last, uncompiled=uncompiled)
+    prepared = PreparedJob(lineup, strip, last, uncompiled=uncompiled)
     job = prepared.job
     ended = np.append(marks, 0).astype(np.int64)
     width = PULL_VECTORS + job.arms + 1 + job.features + 2 * traced_vectors(prepared.players[0])

@@ -11,14 +11,14 @@ from typing import Any, Protocol
 from workbench.declare import InputError
 from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Progress, Queue, Recording, advance_copy
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import Passage, on_threads
 from workbench.engine.strip import Strip
 
 MOST_THREADS = 1024
 _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
-Order = tuple[Plan, Strip, int, bool, bool]
+Order = tuple[Lineup, Strip, int, bool, bool]
 
 
 class Pool(Protocol):
@@ -27,7 +27,7 @@ class Pool(Protocol):
 
     def run(self, jobs: Sequence[Order]) -> list[Progress]: ...
 
-    def go_straight(self, plan: Plan, last: int) -> Passage:
+    def go_straight(self, lineup: Lineup, last: int) -> Passage:
         """Take all runs from their start to that step, keeping none."""
 
 
@@ -51,11 +51,11 @@ class Threads:
     def run(self, jobs: Sequence[Order]) -> list[Progress]:
         prepared = [Recording(*job) for job in jobs]
         # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
-        turns: dict[Plan | None, list[Recording]] = {}
-        for (plan, *_), job in zip(jobs, prepared, strict=True):
+        turns: dict[Lineup | None, list[Recording]] = {}
+        for (lineup, *_), job in zip(jobs, prepared, strict=True):
             # Python agents hold the interpreter lock, so sharing them out would only add waiting.
             if not job.hosts:
-                turns.setdefault(plan if is_watched(plan) else None, []).append(job)
+                turns.setdefault(lineup if is_watched(lineup) else None, []).append(job)
         for owner, shared in turns.items():
             with at_work(owner):
                 self._share(shared)
@@ -66,14 +66,14 @@ class Threads:
                 job.finish()
         return [job.progress for job in prepared]
 
-    def go_straight(self, plan: Plan, last: int) -> Passage:
+    def go_straight(self, lineup: Lineup, last: int) -> Passage:
         def run(jobs: Sequence[Recording]) -> None:
-            with at_work(plan if is_watched(plan) else None):
+            with at_work(lineup if is_watched(lineup) else None):
                 self._share(jobs)
             for job in jobs:
                 job.check()
 
-        return on_threads(plan, last, self.workers, self.chunk_seconds, run)
+        return on_threads(lineup, last, self.workers, self.chunk_seconds, run)
 
     def _share(self, jobs: Sequence[Recording]) -> None:
         queue = Queue(jobs)
@@ -96,31 +96,32 @@ class Cluster:
         self._wait_for_a_worker()
         with _workers_code():
             client.run(code.check_before_work)
-        self._sent: dict[Plan, Any] = {}
+        self._sent: dict[Lineup, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
     def run(self, jobs: Sequence[Order]) -> list[Progress]:
         import dask
 
-        # As a task of its own, a plan goes out once, and the scheduler can send it again.
+        # As a task of its own, a lineup goes out once, and the scheduler can send it again.
         self._sent = {
-            plan: self._sent.get(plan) or self._client.compute(dask.delayed(plan, traverse=False))
-            for plan in {job[0] for job in jobs}
+            lineup: self._sent.get(lineup)
+            or self._client.compute(dask.delayed(lineup, traverse=False))
+            for lineup in {job[0] for job in jobs}
         }
         futures = [
-            self._client.submit(self._code.run, advance_copy, self._sent[plan], *rest, pure=False)
-            for plan, *rest in jobs
+            self._client.submit(self._code.run, advance_copy, self._sent[lineup], *rest, pure=False)
+            for lineup, *rest in jobs
         ]
         self._wait_for(futures)
         with _workers_code():
             return list(self._client.gather(futures))
 
-    def go_straight(self, plan: Plan, last: int) -> Passage:
-        spans = plan.spans()
+    def go_straight(self, lineup: Lineup, last: int) -> Passage:
+        spans = lineup.spans()
         recorded = []
         for first in range(0, len(spans), self.workers):
             some = spans[first : first + self.workers]
-            recorded += self.run([(plan, Strip(runs), last, True, False) for runs in some])
+            recorded += self.run([(lineup, Strip(runs), last, True, False) for runs in some])
             yield last * sum(map(len, some))
         return recorded
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workbench.agents.moments import Moment
 from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS
 from workbench.engine.contract import LEDGER, PULL
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import agent_field
 from workbench.kernels.layout import Floats, Layout
 
@@ -54,9 +54,9 @@ class History:
     )  # "segment"; unless it is one-hot, "features"
 
     @classmethod
-    def of(cls, plan: Plan, record: Record) -> "History":
+    def of(cls, lineup: Lineup, record: Record) -> "History":
         """From a record of many steps. It copies what it keeps, so that the tape can go."""
-        part = plan.agents[0]
+        part = lineup.agents[0]
         learned = record.learned
         with np.errstate(all="ignore"):
             estimates = part.agent.estimates(learned)
@@ -106,11 +106,11 @@ def _fields(layout: Layout, vectors: Floats, arms: int) -> dict[str, Floats]:
     return {name: layout.field(name, vectors, arms) for name in names}
 
 
-def read_tape(plan: Plan, rows: Floats, step: Steps) -> Record:
+def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
     """`rows` are from `jobs.tape`, for these steps: one row and one step, or several of each."""
-    part = plan.agents[0]
-    arms = plan.testbed.arms
-    features = plan.testbed.features
+    part = lineup.agents[0]
+    arms = lineup.testbed.arms
+    features = lineup.testbed.features
     pull, truth, segment, context, agent = np.split(
         rows, np.cumsum([PULL_VECTORS, arms, 1, features]), axis=-1
     )
@@ -120,7 +120,7 @@ def read_tape(plan: Plan, rows: Floats, step: Steps) -> Record:
     stopping = part.agent.stopping(part.problem)
 
     def moment(vectors: Floats) -> Moment:
-        ledger, stop, own = np.split(vectors, np.cumsum([LEDGER_VECTORS, plan.needs[0].stop]), -1)
+        ledger, stop, own = np.split(vectors, np.cumsum([LEDGER_VECTORS, lineup.needs[0].stop]), -1)
         known: dict[str, object] = {
             name: LEDGER.field(name, ledger, arms) for name in ("stopped_at", "named")
         }
@@ -138,18 +138,18 @@ def read_tape(plan: Plan, rows: Floats, step: Steps) -> Record:
     return Record(step, arm.astype(np.int64), reward, regret, truth, moment(before), moment(after))
 
 
-def agent_shapes(plan: Plan, memory: Floats) -> dict[str, Floats]:
+def agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
     """A copy of what the first agent wants traced of its shaped fields, in the first block."""
-    part = plan.agents[0]
+    part = lineup.agents[0]
     names = (name for name, _ in part.layout.shaped_fields)
-    fields = {name: np.moveaxis(agent_field(plan, memory, 0, name)[0], 0, -1) for name in names}
+    fields = {name: np.moveaxis(agent_field(lineup, memory, 0, name)[0], 0, -1) for name in names}
     wanted = part.agent.traced_shapes(part.problem, fields)
     return {name: values.copy() for name, values in wanted.items()}
 
 
-def testbed_shapes(plan: Plan, memory: Floats) -> dict[str, Floats]:
+def testbed_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
     """A copy of the first run's."""
-    part = plan.testbed
+    part = lineup.testbed
     run = memory[0, :, 0]
     names = (name for name, _ in part.layout.shaped_fields)
     return {name: part.layout.field(name, run, part.arms, part.constants).copy() for name in names}

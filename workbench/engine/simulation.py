@@ -7,8 +7,8 @@ from dataclasses import replace
 from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome, Pacer
+from workbench.engine.lineup import Lineup
 from workbench.engine.parts import AgentPart, TestbedPart
-from workbench.engine.plan import Plan
 from workbench.engine.pools import Pool, Threads
 from workbench.engine.straight import goes_straight, straight_bytes
 from workbench.experiment import Cell, Experiment
@@ -17,7 +17,7 @@ from workbench.experiment.sweeps import STEPS
 _SHARING = 8  # agents per copy of drifting means: more would outgrow the processor's cache
 _WAVE_BYTES = 200_000_000
 
-Team = tuple[Plan, Sequence[Cell]]
+Team = tuple[Lineup, Sequence[Cell]]
 
 
 def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
@@ -32,8 +32,8 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
             # A user's testbed may change when it pays, which other agents must not feel.
             is_own = cell.agent.is_users_own() or cell.testbed.is_users_own()
             if testbed.moves and not testbed.offers and not is_own:
-                plan = Plan.of(experiment, testbed, [AgentPart.of(cell)])
-                sharing.setdefault(plan.tile_blocks, []).append(cell)
+                lineup = Lineup.of(experiment, testbed, [AgentPart.of(cell)])
+                sharing.setdefault(lineup.tile_blocks, []).append(cell)
             else:
                 alone.append([cell])
         teams = [
@@ -42,7 +42,7 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
             for at in range(0, len(one), _SHARING)
         ]
         for members in (*teams, *alone):
-            yield Plan.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
+            yield Lineup.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
 
 
 class Simulation:
@@ -53,22 +53,22 @@ class Simulation:
         self._pacer: Pacer = previous._pacer if previous else Pacer(Threads())
         kept = previous._reusable(experiment.steps) if previous else {}
         self._places: dict[Cell, tuple[Cohort, int]] = {}
-        for plan, cells in _teams(experiment, experiment.cells):
-            for part, cell in zip(plan.agents, cells, strict=True):
-                if place := kept.get((plan.setting_key, part.key)):
+        for lineup, cells in _teams(experiment, experiment.cells):
+            for part, cell in zip(lineup.agents, cells, strict=True):
+                if place := kept.get((lineup.setting_key, part.key)):
                     place[0].extend_horizon(experiment.steps)
                     self._places[cell] = place
         fresh = list(_teams(experiment, [c for c in experiment.cells if c not in self._places]))
         if fresh:
-            check_fits(experiment, [plan for plan, _ in fresh])
-        for plan, cells in fresh:
-            cohort = Cohort(plan, experiment.steps)
+            check_fits(experiment, [lineup for lineup, _ in fresh])
+        for lineup, cells in fresh:
+            cohort = Cohort(lineup, experiment.steps)
             self._places |= {cell: (cohort, index) for index, cell in enumerate(cells)}
         self._cohorts = list(dict.fromkeys(cohort for cohort, _ in self._places.values()))
 
     def _reusable(self, horizon: int) -> dict[Hashable, tuple[Cohort, int]]:
         return {
-            (cohort.plan.setting_key, cohort.plan.agents[index].key): (cohort, index)
+            (cohort.lineup.setting_key, cohort.lineup.agents[index].key): (cohort, index)
             for cohort, index in self._places.values()
             if cohort.step <= horizon and not cohort.torn
         }
@@ -98,8 +98,8 @@ def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
     wave: list[Team] = []
     for team in teams:
         wave.append(team)
-        strips = sum(len(plan.spans()) for plan, _ in wave)
-        if strips >= 4 * workers or sum(plan.state_bytes for plan, _ in wave) > _WAVE_BYTES:
+        strips = sum(len(lineup.spans()) for lineup, _ in wave)
+        if strips >= 4 * workers or sum(lineup.state_bytes for lineup, _ in wave) > _WAVE_BYTES:
             yield wave
             wave = []
     if wave:
@@ -131,8 +131,8 @@ def _finish(
     pacer = Pacer(pool)
     runs = wave[0][0].runs
     waiting: list[tuple[Cohort, int, Cell]] = []
-    for plan, members in wave:
-        cohort = Cohort(plan, members[0].steps)
+    for lineup, members in wave:
+        cohort = Cohort(lineup, members[0].steps)
         waiting += [(cohort, at, cell) for at, one in enumerate(members) for cell in chains[one]]
     while waiting:
         cohorts = list(dict.fromkeys(cohort for cohort, _, _ in waiting))
@@ -157,10 +157,10 @@ def _finish(
 def _finish_straight(
     team: Team, pool: Pool, on_progress: Callable[[int], None] | None
 ) -> Iterator[Outcome | None]:
-    plan, members = team
+    lineup, members = team
     last = members[0].steps
-    cohort = Cohort(plan, last)
-    passage = pool.go_straight(plan, last)
+    cohort = Cohort(lineup, last)
+    passage = pool.go_straight(lineup, last)
     while cohort.step < last:
         try:
             made = next(passage)
@@ -186,20 +186,22 @@ def study(
     chains = _chains(experiment, cells)
     kept: list[Team] = []
     straight: list[Team] = []
-    for plan, members in _teams(experiment, list(chains)):
+    for lineup, members in _teams(experiment, list(chains)):
         last = members[0].steps
         pauses = any(cell.steps != last for member in members for cell in chains[member])
-        if pauses or not goes_straight(plan, last, pool.workers):
-            kept.append((plan, members))
+        if pauses or not goes_straight(lineup, last, pool.workers):
+            kept.append((lineup, members))
         else:
-            check_fits(experiment, [plan], straight_bytes(plan, last, pool.workers))
-            straight.append((plan, members))
+            check_fits(experiment, [lineup], straight_bytes(lineup, last, pool.workers))
+            straight.append((lineup, members))
     waves = list(_waves(iter(kept), pool.workers))
     if waves:
-        plans = ([plan for plan, _ in wave] for wave in waves)
-        check_fits(experiment, max(plans, key=lambda wave: sum(plan.state_bytes for plan in wave)))
-    for plan, _ in (*kept, *straight):
-        plan.prepare()  # so that a rule which cannot be compiled fails before any work is done
+        lineups = ([lineup for lineup, _ in wave] for wave in waves)
+        check_fits(
+            experiment, max(lineups, key=lambda wave: sum(lineup.state_bytes for lineup in wave))
+        )
+    for lineup, _ in (*kept, *straight):
+        lineup.prepare()  # so that a rule which cannot be compiled fails before any work is done
     for wave in waves:
         yield from _finish(wave, chains, pool, on_progress)
     for team in straight:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Sequence
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.bins import bin_of, row_count
 from workbench.engine.jobs import ROW_SUMS_BYTES, Progress, Recording
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip
 
 # It yields how many steps of single runs it has made, and returns what each strip recorded.
@@ -18,25 +18,25 @@ Passage = Generator[int, None, list[Progress]]
 _WORTH_BYTES = 100_000_000
 
 
-def straight_bytes(plan: Plan, last: int, workers: int) -> int:
+def straight_bytes(lineup: Lineup, last: int, workers: int) -> int:
     """Each worker's tile, and each strip's sums of all steps."""
-    strips = len(plan.spans())
-    tile = plan.tile_blocks * plan.block_vectors * VECTOR_BYTES
-    sums = len(plan.agents) * row_count(last) * ROW_SUMS_BYTES
+    strips = len(lineup.spans())
+    tile = lineup.tile_blocks * lineup.block_vectors * VECTOR_BYTES
+    sums = len(lineup.agents) * row_count(last) * ROW_SUMS_BYTES
     return min(workers, strips) * tile + strips * sums
 
 
-def goes_straight(plan: Plan, last: int, workers: int) -> bool:
-    if plan.hosts_python or plan.state_bytes < _WORTH_BYTES:
+def goes_straight(lineup: Lineup, last: int, workers: int) -> bool:
+    if lineup.hosts_python or lineup.state_bytes < _WORTH_BYTES:
         return False
-    return straight_bytes(plan, last, workers) < plan.state_bytes
+    return straight_bytes(lineup, last, workers) < lineup.state_bytes
 
 
 class _Stretches(Recording):
     """One strip's job, which is aimed at a further stretch of its work again and again."""
 
-    def __init__(self, plan: Plan, strip: Strip, last: int) -> None:
-        super().__init__(plan, strip, last, scored=True, keeps=False)
+    def __init__(self, lineup: Lineup, strip: Strip, last: int) -> None:
+        super().__init__(lineup, strip, last, scored=True, keeps=False)
         self._last = last
         self._tiles = -(-strip.blocks // self.job.most_tile_blocks)
         self._runs = len(strip.runs)
@@ -68,16 +68,20 @@ class _Stretches(Recording):
 
 
 def on_threads(
-    plan: Plan, last: int, workers: int, seconds: float, run: Callable[[Sequence[Recording]], None]
+    lineup: Lineup,
+    last: int,
+    workers: int,
+    seconds: float,
+    run: Callable[[Sequence[Recording]], None],
 ) -> Passage:
     """`run` works on jobs side by side. Each turn takes about so many `seconds`."""
-    waiting = [Strip(runs) for runs in plan.spans()]
+    waiting = [Strip(runs) for runs in lineup.spans()]
     recorded: list[Progress] = []
     active: list[_Stretches] = []
     steps = 1.0
     while waiting or active:
         while waiting and len(active) < workers:
-            active.append(_Stretches(plan, waiting.pop(0), last))
+            active.append(_Stretches(lineup, waiting.pop(0), last))
             recorded.append(active[-1].progress)
         before = sum(job.made for job in active)
         for job in active:
@@ -85,7 +89,7 @@ def on_threads(
         began = time.perf_counter()
         run(active)
         took = time.perf_counter() - began
-        steps = max(1.0, min(steps * min(2.0, seconds / max(took, 1e-6)), last * plan.runs))
+        steps = max(1.0, min(steps * min(2.0, seconds / max(took, 1e-6)), last * lineup.runs))
         made = sum(job.made for job in active) - before
         active = [job for job in active if not job.is_done]
         yield made

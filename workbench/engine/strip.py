@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
@@ -38,14 +38,14 @@ class Strip:
     def blocks(self) -> int:
         return -(-len(self.runs) // WIDTH)
 
-    def allocate(self, plan: Plan) -> Floats:
+    def allocate(self, lineup: Lineup) -> Floats:
         if self.memory is None:
-            self.memory = aligned(self.blocks, plan.block_vectors)
+            self.memory = aligned(self.blocks, lineup.block_vectors)
         return self.memory
 
 
-def agent_field(plan: Plan, memory: Floats, agent: int, name: str) -> Floats:
+def agent_field(lineup: Lineup, memory: Floats, agent: int, name: str) -> Floats:
     """A view of one of an agent's fields, as [block, lane, …]."""
-    part = plan.agents[agent]
-    own = memory.transpose(0, 2, 1)[..., plan.places[agent].own :]
-    return part.layout.field(name, own, plan.testbed.arms, part.constants)
+    part = lineup.agents[agent]
+    own = memory.transpose(0, 2, 1)[..., lineup.places[agent].own :]
+    return part.layout.field(name, own, lineup.testbed.arms, part.constants)

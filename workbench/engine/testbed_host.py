@@ -5,7 +5,7 @@ import numpy as np
 from workbench.engine.addresses import PULL_VECTORS, VECTOR_BYTES, current_player, slot_at
 from workbench.engine.contract import MOVE, PAY, PULL, START, Job
 from workbench.engine.hosts import Host
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
@@ -16,9 +16,9 @@ _STARTING, _MOVING, _PAYING = range(3)
 
 
 class TestbedHost(Host):
-    def __init__(self, plan: Plan, job: Job, strip: Strip) -> None:
-        part = plan.testbed
-        super().__init__(part, job.testbed_kernel, job, strip, strip.allocate(plan))
+    def __init__(self, lineup: Lineup, job: Job, strip: Strip) -> None:
+        part = lineup.testbed
+        super().__init__(part, job.testbed_kernel, job, strip, strip.allocate(lineup))
         assert part.hosted is not None
         self._testbed = part.hosted
         self._bounds = part.hosted.bounds()

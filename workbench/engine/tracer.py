@@ -11,7 +11,7 @@ from workbench.agents.per_segment import every_copy
 from workbench.engine.addresses import VECTOR_BYTES, slot_at
 from workbench.engine.contract import CHOOSE, TESTBED
 from workbench.engine.jobs import PreparedJob, tape
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.engine.pulls import NO_PULLS, Pulls
 from workbench.engine.records import History as History
 from workbench.engine.records import Record as Record
@@ -37,23 +37,23 @@ class Tracer:
         """`run` counts from 0."""
         self.cell = cell
         self.run = run
-        self._plan = Plan.of_cell(experiment, cell)
+        self._lineup = Lineup.of_cell(experiment, cell)
         self._head = self._fresh()  # the furthest step reached
         self._cursor = self._fresh()  # just before the step last looked at
         self._checkpoints = [self._fresh()]
         width = cell.problem.arms + cell.problem.features
-        self._spacing = 64 if self._plan.hosts_python else max(16, 20_000 // width)
+        self._spacing = 64 if self._lineup.hosts_python else max(16, 20_000 // width)
         self._dense = 2 ** min(11, (_HISTORY_VALUES // width).bit_length())
         self._history: list[History] = []
         self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // cell.problem.arms)
         self._pulled = NO_PULLS
         self._weights: dict[int, Floats] = {}
-        has_weights = "theta" in dict(self._plan.agents[0].layout.shaped_fields)
+        has_weights = "theta" in dict(self._lineup.agents[0].layout.shaped_fields)
         self._weights_due = 1 if has_weights and not cell.agent.is_users_own() else None
 
     @property
     def key(self) -> object:
-        return self._plan.setting_key, self._plan.agents[0].key, self.run
+        return self._lineup.setting_key, self._lineup.agents[0].key, self.run
 
     @property
     def reached(self) -> int:
@@ -70,7 +70,7 @@ class Tracer:
         if first <= self._kept_steps:
             every = np.arange(first, last + 1)
             rows = self._tape_head(last, every)
-            self._keep_pulls(read_tape(self._plan, rows, every))
+            self._keep_pulls(read_tape(self._lineup, rows, every))
             rows = rows[marks - first]
         else:
             rows = self._tape_head(last, marks)
@@ -85,17 +85,17 @@ class Tracer:
         """It pauses wherever a regression's weights are to be kept."""
         pieces = []
         while (due := self._weights_due) and due < last:
-            pieces.append(tape(self._plan, self._head, due, marks[marks <= due]))
+            pieces.append(tape(self._lineup, self._head, due, marks[marks <= due]))
             marks = marks[marks > due]
             self._keep_weights(due)
-        pieces.append(tape(self._plan, self._head, last, marks))
+        pieces.append(tape(self._lineup, self._head, last, marks))
         if self._weights_due == last:
             self._keep_weights(last)
         return np.concatenate(pieces)
 
     def _keep_weights(self, step: int) -> None:
-        memory = self._head.allocate(self._plan)
-        self._weights[step] = agent_field(self._plan, memory, 0, "theta")[0, 0].copy()
+        memory = self._head.allocate(self._lineup)
+        self._weights[step] = agent_field(self._lineup, memory, 0, "theta")[0, 0].copy()
         self._weights_due = max(step + 1, round(step * _WEIGHTS_APART))
 
     def weights(self, step: int) -> dict[int, Floats]:
@@ -117,7 +117,7 @@ class Tracer:
     def _add_checkpoint(self) -> None:
         with contextlib.suppress(TypeError):  # a Python agent that cannot be copied
             self._checkpoints.append(self._head.copy())
-        fitting = _CHECKPOINT_BYTES // (self._plan.block_vectors * VECTOR_BYTES)
+        fitting = _CHECKPOINT_BYTES // (self._lineup.block_vectors * VECTOR_BYTES)
         if len(self._checkpoints) > max(2, min(_CHECKPOINTS, fitting)):
             self._spacing *= 2
             self._checkpoints = [one for one in self._checkpoints if one.step % self._spacing == 0]
@@ -146,16 +146,16 @@ class Tracer:
             self.extend(step)
         marks = np.array([step])
         strip = self._before(step)
-        shaped_before = agent_shapes(self._plan, strip.allocate(self._plan))
-        rows = tape(self._plan, strip, step, marks)
-        memory = strip.allocate(self._plan)
-        record = read_tape(self._plan, rows[0], marks[0])
-        record = dataclasses.replace(record, drawn=testbed_shapes(self._plan, memory))
+        shaped_before = agent_shapes(self._lineup, strip.allocate(self._lineup))
+        rows = tape(self._lineup, strip, step, marks)
+        memory = strip.allocate(self._lineup)
+        record = read_tape(self._lineup, rows[0], marks[0])
+        record = dataclasses.replace(record, drawn=testbed_shapes(self._lineup, memory))
         record.choosing.__dict__.update(shaped_before)
-        record.learned.__dict__.update(agent_shapes(self._plan, memory))
+        record.learned.__dict__.update(agent_shapes(self._lineup, memory))
         if self.cell.agent.has_copies():
             for moment in (record.choosing, record.learned):
-                moment.copies = every_copy(moment, self._plan.agents[0].layout)
+                moment.copies = every_copy(moment, self._lineup.agents[0].layout)
         return record, rows
 
     def _before(self, step: int) -> Strip:
@@ -164,7 +164,7 @@ class Tracer:
         if not self._checkpoints[at].step <= self._cursor.step < step:
             self._cursor = self._checkpoints[at].copy()
         if self._cursor.step < step - 1 or self._cursor.memory is None:
-            tape(self._plan, self._cursor, step - 1, _NO_MARKS)
+            tape(self._lineup, self._cursor, step - 1, _NO_MARKS)
         try:
             return self._cursor.copy()
         except TypeError:
@@ -172,21 +172,21 @@ class Tracer:
 
     def redrawn_chances(self, step: int) -> Floats | None:
         """How often each arm is chosen when this step's choice is made again with other luck."""
-        plan = self._plan
+        lineup = self._lineup
         arms = self.cell.problem.arms
-        if plan.hosts_python or plan.needs[0].own > 100 * plan.needs[0].plain:
+        if lineup.hosts_python or lineup.needs[0].own > 100 * lineup.needs[0].plain:
             return None
-        blocks = max(1, min(REDRAWS // WIDTH, 40_000 // arms, 500_000 // plan.block_vectors))
+        blocks = max(1, min(REDRAWS // WIDTH, 40_000 // arms, 500_000 // lineup.block_vectors))
         before, after = self._before(step), self._before(step)
-        tape(plan, after, step, _NO_MARKS)
+        tape(lineup, after, step, _NO_MARKS)
         copies = Strip(range(blocks * WIDTH), step - 1)
-        memory = copies.allocate(plan)
-        agent = plan.places[0].ledger
-        memory[:, :agent] = after.allocate(plan)[0, :agent, :1]  # this step's means and context
-        memory[:, agent:] = before.allocate(plan)[0, agent:, :1]
+        memory = copies.allocate(lineup)
+        agent = lineup.places[0].ledger
+        memory[:, :agent] = after.allocate(lineup)[0, :agent, :1]  # this step's means and context
+        memory[:, agent:] = before.allocate(lineup)[0, agent:, :1]
         keys = np.random.default_rng(step).integers(2**64, size=(blocks, WIDTH), dtype=np.uint64)
         memory[:, TESTBED.start_of("key", arms)] = keys.view(np.float64)
-        prepared = PreparedJob(plan, copies, step)
+        prepared = PreparedJob(lineup, copies, step)
         prepared.call_agent(CHOOSE, step)
         chosen = memory[:, slot_at(prepared.job, prepared.players[0], step) // VECTOR_BYTES]
         return np.bincount(chosen.astype(np.int64).ravel(), minlength=arms) / chosen.size
@@ -194,11 +194,13 @@ class Tracer:
     def records(self, last: int, uncompiled: bool = False) -> Iterator[Record]:
         """Every step up to `last`, in pieces of bounded size. `uncompiled` is for a debugger."""
         strip = self._fresh()
-        steps = max(1, _TAPE_VALUES // (2 * self._plan.needs[0].plain + self._plan.places[0].own))
+        steps = max(
+            1, _TAPE_VALUES // (2 * self._lineup.needs[0].plain + self._lineup.places[0].own)
+        )
         while strip.step < last:
             end = min(last, strip.step + steps)
             marks = np.arange(strip.step + 1, end + 1)
-            yield read_tape(self._plan, tape(self._plan, strip, end, marks, uncompiled), marks)
+            yield read_tape(self._lineup, tape(self._lineup, strip, end, marks, uncompiled), marks)
 
     def _summarised(self, rows: Floats, marks: Steps) -> History:
-        return History.of(self._plan, read_tape(self._plan, rows, marks))
+        return History.of(self._lineup, read_tape(self._lineup, rows, marks))

@@ -12,7 +12,7 @@ from workbench.plots.inside import arm_axis, at_context
 from workbench.plots.marks import DIAMOND, Area, Mark, Points
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
-from workbench.plots.scene import NO_TRUTH, Scene
+from workbench.plots.subject import NO_TRUTH, Subject
 from workbench.plots.theme import Theme, arm_colours
 from workbench.plots.words import sentences
 from workbench.testbeds import Testbed
@@ -35,16 +35,16 @@ def _shapes(testbed: Testbed, arm: int, mean: float, colour: str) -> list[Mark]:
     ]
 
 
-def watched_arms(scene: Scene, watch: Watch) -> Figure:
+def watched_arms(subject: Subject, watch: Watch) -> Figure:
     """The arms of the watched run, as they are at its step."""
     testbed, truth = watch.cell.testbed, watch.record.truth
     if not np.isfinite(truth).any():
         return Figure(empty=NO_TRUTH.format("The truth"))
     when = f", step {watch.step:,}" if testbed.motion() or at_context(watch) else ""
     caption = sentences(f"Run {watch.run + 1:,}{when}.", at_context(watch), "◆\u00a0true mean.")
-    figure = arms(testbed, truth, scene.theme, caption)
+    figure = arms(testbed, truth, subject.theme, caption)
     x = arm_axis(testbed.arm_names())
-    return replace(figure, title=scene.titled("The arms"), x=x, y=Axis("Reward"))
+    return replace(figure, title=subject.titled("The arms"), x=x, y=Axis("Reward"))
 
 
 def arms(

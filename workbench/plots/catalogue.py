@@ -10,48 +10,50 @@ from workbench.plots.figure import Figure
 from workbench.plots.maps import confusion, policy
 from workbench.plots.multiples import per_testbed
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 
-Axes = Callable[[Scene | None], tuple[Axis, Axis]]
+Axes = Callable[[Subject | None], tuple[Axis, Axis]]
 
 
 @dataclass(frozen=True)
 class Plot:
     title: str
     promise: str  # what will appear in it
-    draw: Callable[[Scene], Figure | None]
+    draw: Callable[[Subject], Figure | None]
     axes: Axes  # to show until then
-    tabulate: Callable[[Scene], Sequence[Table]] | None = None  # data too dear for every frame
+    tabulate: Callable[[Subject], Sequence[Table]] | None = None  # data too dear for every frame
 
-    def figure(self, scene: Scene | None) -> Figure:
-        if scene and (drawn := self.draw(scene)):
+    def figure(self, subject: Subject | None) -> Figure:
+        if subject and (drawn := self.draw(subject)):
             return drawn
-        is_study = scene and scene.study and scene.experiment in (None, scene.swept)
+        is_study = subject and subject.study and subject.experiment in (None, subject.swept)
         hint = "\nClick a point of the study to watch it." if is_study else ""
-        return Figure(self.title, *self.axes(scene), empty=self.promise + hint)
+        return Figure(self.title, *self.axes(subject), empty=self.promise + hint)
 
-    def figure_for_file(self, scene: Scene) -> Figure:
-        figure = self.figure(scene)
+    def figure_for_file(self, subject: Subject) -> Figure:
+        figure = self.figure(subject)
         if self.tabulate and not figure.empty:
-            return replace(figure, tables=self.tabulate(scene))
+            return replace(figure, tables=self.tabulate(subject))
         return figure
 
 
-def _of_runs(draw: Callable[[Scene], Figure]) -> Callable[[Scene], Figure | None]:
-    return lambda scene: per_testbed(scene, draw) if scene.outcomes else None
+def _of_runs(draw: Callable[[Subject], Figure]) -> Callable[[Subject], Figure | None]:
+    return lambda subject: per_testbed(subject, draw) if subject.outcomes else None
 
 
-def _of_watch(draw: Callable[[Scene, Watch], Figure | None]) -> Callable[[Scene], Figure | None]:
-    return lambda scene: draw(scene, scene.watch) if scene.watch else None
+def _of_watch(
+    draw: Callable[[Subject, Watch], Figure | None],
+) -> Callable[[Subject], Figure | None]:
+    return lambda subject: draw(subject, subject.watch) if subject.watch else None
 
 
 def _over_steps(y: Axis) -> Axes:
-    return lambda scene: (scene.step_axis() if scene else Axis("Step"), y)
+    return lambda subject: (subject.step_axis() if subject else Axis("Step"), y)
 
 
 def _over_arms(y: Axis) -> Axes:
-    def axes(scene: Scene | None) -> tuple[Axis, Axis]:
-        names = {testbed.arm_names() for testbed in scene.testbeds} if scene else set()
+    def axes(subject: Subject | None) -> tuple[Axis, Axis]:
+        names = {testbed.arm_names() for testbed in subject.testbeds} if subject else set()
         return inside.arm_axis(names.pop()) if len(names) == 1 else Axis("Arm"), y
 
     return axes
@@ -80,7 +82,7 @@ PLOTS = {
         "Spread",
         "How the regret differs from run to run will appear here.",
         _of_runs(spread.final_regret),
-        lambda scene: spread.AXES,
+        lambda subject: spread.AXES,
     ),
     "decisions": Plot(
         "Decisions",
@@ -122,7 +124,7 @@ PLOTS = {
         "Beliefs",
         "Where the watched agent believes each arm's mean to lie will appear here.",
         _of_watch(inside.beliefs),
-        lambda scene: inside.BELIEF_AXES,
+        lambda subject: inside.BELIEF_AXES,
     ),
     "one-arm": Plot(
         "One arm",
@@ -146,21 +148,21 @@ PLOTS = {
         "Policy map",
         "With a context: the arm that the watched agent would pull for each will appear here.",
         policy.policy_map,
-        lambda scene: (Axis(), Axis()),
+        lambda subject: (Axis(), Axis()),
         policy.map_table,
     ),
     "confusion": Plot(
         "Confusion",
         "With a context: which arm was pulled, against which was best.",
         _of_watch(confusion.confusion),
-        lambda scene: (Axis(), Axis()),
+        lambda subject: (Axis(), Axis()),
     ),
     "study": Plot(
         "Study",
         "Choose Sweep… from the ▾ of any number, then Run.\n"
         "The score for each value will appear here.",
-        lambda scene: study.study(scene) if scene.swept and scene.study else None,
-        lambda scene: (Axis("Parameter"), Axis("Score")),
+        lambda subject: study.study(subject) if subject.swept and subject.study else None,
+        lambda subject: (Axis("Parameter"), Axis("Score")),
         study.summary,
     ),
 }

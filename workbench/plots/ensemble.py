@@ -16,7 +16,7 @@ from workbench.kernels.layout import Floats
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Line, Mark
 from workbench.plots.scale import Axis
-from workbench.plots.scene import BANDS, NO_TRUTH, Scene
+from workbench.plots.subject import BANDS, NO_TRUTH, Subject
 from workbench.plots.words import sentences
 
 _RUNS_FOR_SPIKES = 10  # those of fewer runs are only their luck
@@ -38,13 +38,13 @@ def _error(outcome: Outcome, column: str, band: str) -> Floats:
 
 
 def _curves(
-    scene: Scene, column: str, y: Axis, extras: Sequence[Mark] = (), note: str = ""
+    subject: Subject, column: str, y: Axis, extras: Sequence[Mark] = (), note: str = ""
 ) -> Figure:
-    options, runs, theme = scene.options, scene.experiment.runs, scene.theme
+    options, runs, theme = subject.options, subject.experiment.runs, subject.theme
     smoothing = 1 if column == "regret" else options.smoothing
     band = BANDS[options.band] if runs > 1 else ""
     limits = y.span or (-math.inf, math.inf)
-    if column == "regret" and not _regret_falls(scene):
+    if column == "regret" and not _regret_falls(subject):
         limits = (0, math.inf)
     marks: list[Mark] = [
         Line(
@@ -58,11 +58,11 @@ def _curves(
             standard_error=ghost.curve(f"{column}_se"),
             width=1.2,
         )
-        for ghost, colour in scene.ghosts
+        for ghost, colour in subject.ghosts
     ]
     marks += [
         Line(
-            name=scene.label(outcome.cell),
+            name=subject.label(outcome.cell),
             colour=colour,
             shape=shape,
             x=_steps(outcome.step),
@@ -76,7 +76,7 @@ def _curves(
             trials=runs if column == "optimal" and options.band == "interval" else 0,
             smoothing=smoothing,
         )
-        for outcome, colour, shape in scene.shown
+        for outcome, colour, shape in subject.shown
     ]
     captions: list[str] = []
     footnotes: list[str] = []
@@ -84,26 +84,26 @@ def _curves(
         captions.append(f"Smoothed over {smoothing} steps.")
     if band:
         (footnotes if options.band == "interval" else captions).append(f"Bands: {band}.")
-    if scene.best_only:
+    if subject.best_only:
         captions.append("Each agent at its best setting.")
     return Figure(
-        scene.titled(y.label),
-        scene.step_axis(),
+        subject.titled(y.label),
+        subject.step_axis(),
         y,
-        [*marks, *extras, *scene.step_marks()],
+        [*marks, *extras, *subject.step_marks()],
         sentences(*captions, note),
-        sentences(*footnotes, scene.size_note),
+        sentences(*footnotes, subject.size_note),
     )
 
 
-def _unknown(scene: Scene, y: Axis) -> Figure:
-    return Figure(y.label, scene.step_axis(), y, empty=NO_TRUTH.format(y.label))
+def _unknown(subject: Subject, y: Axis) -> Figure:
+    return Figure(y.label, subject.step_axis(), y, empty=NO_TRUTH.format(y.label))
 
 
-def reward(scene: Scene) -> Figure:
-    if not scene.shown or not scene.knows("best_mean"):
-        return _curves(scene, "reward", REWARD)
-    outcome = max((outcome for outcome, _, _ in scene.shown), key=lambda one: one.step)
+def reward(subject: Subject) -> Figure:
+    if not subject.shown or not subject.knows("best_mean"):
+        return _curves(subject, "reward", REWARD)
+    outcome = max((outcome for outcome, _, _ in subject.shown), key=lambda one: one.step)
     x, y = _steps(outcome.step), outcome.curve("best_mean")
     if not outcome.cell.testbed.motion() and y[0] == y[-1]:
         x, y = x[[0, -1]], y[[0, 0]]
@@ -111,44 +111,45 @@ def reward(scene: Scene) -> Figure:
         name="best possible",
         keyed=False,
         end_label="best",
-        colour=scene.theme.muted,
+        colour=subject.theme.muted,
         x=x,
         y=y,
         width=1,
         dashed=True,
     )
-    return _curves(scene, "reward", REWARD, [best])
+    return _curves(subject, "reward", REWARD, [best])
 
 
-def optimal(scene: Scene) -> Figure:
-    if not scene.knows("optimal"):
-        return _unknown(scene, OPTIMAL)
-    return _curves(scene, "optimal", OPTIMAL)
+def optimal(subject: Subject) -> Figure:
+    if not subject.knows("optimal"):
+        return _unknown(subject, OPTIMAL)
+    return _curves(subject, "optimal", OPTIMAL)
 
 
-def _sampled_regrets(scene: Scene) -> list[Floats]:
-    curves = (outcome.curve("regret") for outcome, _, _ in scene.shown)
+def _sampled_regrets(subject: Subject) -> list[Floats]:
+    curves = (outcome.curve("regret") for outcome, _, _ in subject.shown)
     return [curve[:: len(curve) // _LOOKS_AT + 1] for curve in curves]
 
 
-def _regret_falls(scene: Scene) -> bool:
+def _regret_falls(subject: Subject) -> bool:
     return any(
-        some[0] < 0 or (some[1:] < some[:-1] * (1 - 1e-9)).any() for some in _sampled_regrets(scene)
+        some[0] < 0 or (some[1:] < some[:-1] * (1 - 1e-9)).any()
+        for some in _sampled_regrets(subject)
     )
 
 
-def regret(scene: Scene) -> Figure:
-    if not scene.knows("regret"):
-        return _unknown(scene, REGRET)
-    lines, theory_note = _theory(scene) if scene.options.theory and scene.shown else ([], "")
-    notes, log = [theory_note], scene.options.log_regret
-    if _regret_falls(scene):
+def regret(subject: Subject) -> Figure:
+    if not subject.knows("regret"):
+        return _unknown(subject, REGRET)
+    lines, theory_note = _theory(subject) if subject.options.theory and subject.shown else ([], "")
+    notes, log = [theory_note], subject.options.log_regret
+    if _regret_falls(subject):
         notes.append("Regret falls where an agent's arm paid more than the best arm did.")
-        if log and any((some < 0).any() for some in _sampled_regrets(scene)):
+        if log and any((some < 0).any() for some in _sampled_regrets(subject)):
             notes.append("A log axis cannot show it below 0.")
             log = False
     axis = Axis(REGRET.label, include=REGRET.include, log=log)
-    return _curves(scene, "regret", axis, lines, sentences(*notes))
+    return _curves(subject, "regret", axis, lines, sentences(*notes))
 
 
 @functools.lru_cache(maxsize=32)
@@ -158,10 +159,10 @@ def _predictions(cells: tuple[Cell, ...], horizon: int) -> tuple[Floats, list[Pr
     return steps, predictions(cells, steps)
 
 
-def _theory(scene: Scene) -> tuple[list[Mark], str]:
+def _theory(subject: Subject) -> tuple[list[Mark], str]:
     """Bounds can lie far above every curve, so they leave the scale alone."""
-    colours = {outcome.cell: colour for outcome, colour, _ in scene.shown}
-    steps, found = _predictions(tuple(colours), scene.horizon)
+    colours = {outcome.cell: colour for outcome, colour, _ in subject.shown}
+    steps, found = _predictions(tuple(colours), subject.horizon)
     if not found:
         return [], "No theory applies: it needs listed, steady means."
     are_few = len(found) < 4
@@ -169,7 +170,7 @@ def _theory(scene: Scene) -> tuple[list[Mark], str]:
         Line(
             name=one.name,
             keyed=are_few or not one.cell,
-            colour=colours[one.cell] if one.cell else scene.theme.muted,
+            colour=colours[one.cell] if one.cell else subject.theme.muted,
             x=steps,
             y=one.regret,
             width=1,

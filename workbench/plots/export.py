@@ -6,23 +6,23 @@ from typing import Unpack
 from workbench.analysis.report import Report
 from workbench.analysis.saving.folder import PICTURES
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.finished import PlotOptions, director_of, figures_for, scene_of, watched_cell
+from workbench.plots.finished import PlotOptions, director_of, figures_for, subject_of, watched_cell
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import encoded, save_figures
-from workbench.plots.scene import Scene
 from workbench.plots.stage.still import is_film
+from workbench.plots.subject import Subject
 
 
-def scene_pictures(scene: Scene, page: Page, toml: str) -> dict[str, bytes]:
+def subject_pictures(subject: Subject, page: Page, toml: str) -> dict[str, bytes]:
     """The PNG files of a results folder, each carrying the experiment's text."""
-    figures = {name: PLOTS[name].figure(scene) for name in PICTURES}
+    figures = {name: PLOTS[name].figure(subject) for name in PICTURES}
     return {
         name: encoded([one], "png", page, toml) for name, one in figures.items() if not one.empty
     }
 
 
 def standard_pictures(report: Report, run: int, toml: str) -> dict[str, bytes]:
-    return scene_pictures(scene_of(report, watched_cell(report, None), run), Page(), toml)
+    return subject_pictures(subject_of(report, watched_cell(report, None), run), Page(), toml)
 
 
 def save_plot(

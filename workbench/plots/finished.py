@@ -17,8 +17,8 @@ from workbench.experiment.scores import SCORES
 from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
-from workbench.plots.scene import BANDS, Options, Scene
 from workbench.plots.stage.still import STAGE, still
+from workbench.plots.subject import BANDS, Options, Subject
 from workbench.plots.theme import LIGHT, Theme
 
 ALL = "all"
@@ -61,14 +61,14 @@ def most_telling(agents: list[Agent]) -> int:
     return max(range(len(agents)), key=lambda at: merit(agents[at]))
 
 
-def figures_of(scene: Scene, plot: str) -> list[Figure]:
+def figures_of(subject: Subject, plot: str) -> list[Figure]:
     if plot == STAGE:
-        if scene.shot is None:
+        if subject.shot is None:
             raise InputError("the stage shows one run; click a point of the study to watch it")
-        return [still(scene.shot)]
+        return [still(subject.shot)]
     if plot != ALL and plot not in PLOTS:
         raise InputError(f'unknown plot "{plot}"; {nearest(plot, [*PLOTS, STAGE, ALL])}')
-    figures = [one.figure_for_file(scene) for name, one in PLOTS.items() if plot in (name, ALL)]
+    figures = [one.figure_for_file(subject) for name, one in PLOTS.items() if plot in (name, ALL)]
     if drawn := [figure for figure in figures if not figure.empty]:
         return drawn
     raise InputError(f"there is nothing to draw yet. {figures[0].empty}".replace("\n", " "))
@@ -100,14 +100,14 @@ def _check_place(name: str, place: object, last: int) -> None:
         raise InputError(f"there is no {name} {place}: the {name}s go from 1 to {last:,}")
 
 
-def scene_of(
+def subject_of(
     report: Report,
     watched: Cell | None = None,
     run: int = 1,
     step: int | None = None,
     options: Options | None = None,
     theme: Theme = LIGHT,
-) -> Scene:
+) -> Subject:
     """With a `watched` cell, that and up to two others are traced in `run`, up to `step`.
 
     Runs and steps count from 1. The last step is the default.
@@ -115,15 +115,15 @@ def scene_of(
     experiment, outcomes = report.experiment, report.outcomes
     _check_place("run", run, experiment.runs)
     swept = experiment if experiment.swept else None
-    scene = Scene(experiment, outcomes, None, swept, outcomes, theme=theme)
-    scene = replace(scene, options=options or Options())
+    subject = Subject(experiment, outcomes, None, swept, outcomes, theme=theme)
+    subject = replace(subject, options=options or Options())
     if watched is None:
-        return scene
+        return subject
     last = next(outcome.step for outcome in outcomes if outcome.cell is watched)
     _check_place("step", last if step is None else step, last)
     director = director_of(report, watched, run)
     watches = director.watches(step or last, redraw=True)
-    return replace(scene, watch=watches[0], watches=watches, shot=director.shot_of(watches))
+    return replace(subject, watch=watches[0], watches=watches, shot=director.shot_of(watches))
 
 
 def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
@@ -194,5 +194,5 @@ def figures_for(
         kind = watched.testbed.kind
         raise InputError(f'the plot "{plot}" needs a context, and the {kind} testbed has none')
     options = _options(given, watched)
-    scene = scene_of(report, watched, given.get("run", 1), given.get("step"), options, theme)
-    return edits.applied(figures_of(scene, plot))
+    subject = subject_of(report, watched, given.get("run", 1), given.get("step"), options, theme)
+    return edits.applied(figures_of(subject, plot))

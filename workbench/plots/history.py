@@ -16,7 +16,7 @@ from workbench.plots.maps.parts import hue
 from workbench.plots.marks import Layer, Line, Mark, Rules
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 from workbench.plots.theme import arm_colours
 from workbench.plots.words import sentences
 from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
@@ -36,22 +36,22 @@ def _bold(watch: Watch) -> int:
     return watch.arm if watch.cell.problem.features else _most_pulled(watch)
 
 
-def _colours(scene: Scene, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
+def _colours(subject: Subject, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
     """The most pulled arm wears its agent's colour. With a context, all wear those of the map."""
     if watch.cell.problem.features:
         return {arm: hue(arm) for arm in arms}
-    quiet = arm_colours(watch.cell.testbed.arm_names(), arms, scene.theme)
+    quiet = arm_colours(watch.cell.testbed.arm_names(), arms, subject.theme)
     colours = dict(zip(arms, quiet, strict=True))
     if watch.cell.testbed.arm_names() == TIE_COLOURS:
         return colours  # these arms are colours
-    return colours | {_most_pulled(watch): scene.colour(watch.cell)}
+    return colours | {_most_pulled(watch): subject.colour(watch.cell)}
 
 
-def _arm_lines(scene: Scene, watch: Watch, symbol: str, values: Floats) -> dict[int, Line]:
+def _arm_lines(subject: Subject, watch: Watch, symbol: str, values: Floats) -> dict[int, Line]:
     """A line for each main arm. The bold one is last, so that it lies on top."""
     arms, _ = main_arms(watch)
     names, steps = watch.cell.testbed.arm_names(), watch.history.step.astype(float)
-    colours, bold = _colours(scene, watch, arms), _bold(watch)
+    colours, bold = _colours(subject, watch, arms), _bold(watch)
     return {
         arm: Line(
             name=f"{symbol} {names[arm]}",
@@ -66,13 +66,15 @@ def _arm_lines(scene: Scene, watch: Watch, symbol: str, values: Floats) -> dict[
     }
 
 
-def _restarts(scene: Scene, watch: Watch, colours: Mapping[int, str] | None = None) -> list[Mark]:
+def _restarts(
+    subject: Subject, watch: Watch, colours: Mapping[int, str] | None = None
+) -> list[Mark]:
     """An upright line wherever the agent started an arm again. By default for the main arms."""
     history, names = watch.history, watch.cell.testbed.arm_names()
     if RESTARTS not in history.held:
         return []
     marks: list[Mark] = []
-    for arm, colour in (colours or _colours(scene, watch, main_arms(watch)[0])).items():
+    for arm, colour in (colours or _colours(subject, watch, main_arms(watch)[0])).items():
         latest = history.held[RESTARTS][:, arm]
         steps = np.unique(latest[latest > 0])[-_MOST_RESTARTS:]
         if len(steps):
@@ -91,36 +93,36 @@ def _truth(watch: Watch, arm: int, name: str, colour: str, keyed: bool = False) 
     return Line(name=name, keyed=keyed, colour=colour, x=x, y=y, width=width)
 
 
-def estimates(scene: Scene, watch: Watch) -> Figure:
+def estimates(subject: Subject, watch: Watch) -> Figure:
     watch = at_this_context(watch)
     history, names = watch.history, watch.cell.testbed.arm_names()
-    lines = _arm_lines(scene, watch, "Q", history.estimates)
+    lines = _arm_lines(subject, watch, "Q", history.estimates)
     phrases = [Phrase("Step {}", [history.step])]
     truths: list[Line] = []
     for arm, line in sorted(lines.items()):
         if np.isfinite(watch.record.truth[arm]):
-            colour = scene.theme.faded(line.colour, 0.5 if arm == _bold(watch) else 0.62)
+            colour = subject.theme.faded(line.colour, 0.5 if arm == _bold(watch) else 0.62)
             truths.append(_truth(watch, arm, f"truth {names[arm]}", colour))
             columns = (line.name, line.y, history.truth[:, arm])
             phrases.append(Phrase("{}: {}, truth {}", columns, line))
         else:
             phrases.append(Phrase("{}: {}", (line.name, line.y), line))
     key = f"{'Dashed' if truths[0].dashed else 'Pale'}: the truth." if truths else ""
-    restarts = _restarts(scene, watch)
+    restarts = _restarts(subject, watch)
     if restarts:
         key = sentences(key, "Solid upright: a restart.")
     return Figure(
-        scene.titled("Q estimates"),
-        scene.step_axis(watch.step),
+        subject.titled("Q estimates"),
+        subject.step_axis(watch.step),
         ESTIMATE,
-        [*truths, *lines.values(), *restarts, *scene.step_marks(watch.cell.testbed)],
+        [*truths, *lines.values(), *restarts, *subject.step_marks(watch.cell.testbed)],
         sentences(f"{who(watch)}.", at_context(watch), key, main_arms(watch)[1]),
         f"Bold: the {'chosen' if watch.cell.problem.features else 'most pulled'} arm.",
         readout=Readout(phrases, history.step.astype(float)),
     )
 
 
-def pulls(scene: Scene, watch: Watch) -> Figure:
+def pulls(subject: Subject, watch: Watch) -> Figure:
     if watch.cell.agent.has_copies():
         watch = at_this_context(watch)
     (arms, note), history, testbed = main_arms(watch), watch.history, watch.cell.testbed
@@ -128,15 +130,15 @@ def pulls(scene: Scene, watch: Watch) -> Figure:
     totals = np.maximum(history.counts.sum(axis=1), 1)
     base = np.zeros(len(steps))
     layers: list[Mark] = []
-    for arm, colour in _colours(scene, watch, arms).items():
+    for arm, colour in _colours(subject, watch, arms).items():
         share = history.counts[:, arm] / totals
-        colour = scene.theme.faded(colour, 0.3 if scene.theme.dark else 0.42)
+        colour = subject.theme.faded(colour, 0.3 if subject.theme.dark else 0.42)
         layers.append(
             Layer(name=names[arm], keyed=False, colour=colour, x=steps, y=share, base=base)
         )
         base = base + share
     if note:
-        rest, colour = history.counts.any(axis=1) - base, scene.theme.border
+        rest, colour = history.counts.any(axis=1) - base, subject.theme.border
         layers.append(Layer(name="others", keyed=False, colour=colour, x=steps, y=rest, base=base))
     captions = [f"{who(watch)}."]
     if watch.cell.problem.features:
@@ -148,72 +150,74 @@ def pulls(scene: Scene, watch: Watch) -> Figure:
     if (testbed.batch, testbed.delay) != (1, 0):
         captions.append("Counted as their rewards arrive.")
     return Figure(
-        scene.titled("Pulls per arm"),
-        scene.step_axis(watch.step),
+        subject.titled("Pulls per arm"),
+        subject.step_axis(watch.step),
         SHARE,
         [
             *layers,
-            *_restarts(scene, watch),
-            *scene.step_marks(testbed),
+            *_restarts(subject, watch),
+            *subject.step_marks(testbed),
         ],
         sentences(*captions, note),
     )
 
 
-def held(scene: Scene, watch: Watch) -> Figure:
+def held(subject: Subject, watch: Watch) -> Figure:
     """What an agent holds besides its estimates: the watched one, or else another traced one."""
-    holder = next((one for one in (watch, *scene.watches) if one.history.held), None)
+    holder = next((one for one in (watch, *subject.watches) if one.history.held), None)
     if holder is None:
         words = f"{watch.cell.label} has no preferences, chances, ε or τ to show."
-        return Figure("", scene.step_axis(watch.step), HELD, empty=words)
+        return Figure("", subject.step_axis(watch.step), HELD, empty=words)
     context = ""
     if holder.cell.agent.has_copies():
         holder = at_this_context(holder)
         context = at_context(holder)
     elif sight_of(holder.cell) is not Sight.BLIND:
         context = "At each step's own context."
-    panels = [_held_panel(scene, holder, name) for name in holder.history.held if name != RESTARTS]
+    panels = [
+        _held_panel(subject, holder, name) for name in holder.history.held if name != RESTARTS
+    ]
     caption = sentences(f"{who(holder)}.", context, main_arms(holder)[1])
     if len(panels) > 1:
-        return Figure(scene.titled("What the agent holds"), caption=caption, panels=panels)
+        return Figure(subject.titled("What the agent holds"), caption=caption, panels=panels)
     (only,) = panels
     if holder.history.held[only.title].ndim == 1:  # its lines are agents
         caption = f"Run {holder.run + 1:,}."
     return replace(
-        only, title=scene.titled(only.title), y=replace(only.y, label=only.title), caption=caption
+        only, title=subject.titled(only.title), y=replace(only.y, label=only.title), caption=caption
     )
 
 
-def _held_panel(scene: Scene, watch: Watch, name: str) -> Figure:
+def _held_panel(subject: Subject, watch: Watch, name: str) -> Figure:
     """A line for each arm; or, of a single value, one for each traced agent that holds it."""
     values, axis = watch.history.held[name], Axis()
     lines: list[Mark]
     if values.ndim > 1:
-        lines = list(_arm_lines(scene, watch, name.split()[-1], values).values())
+        lines = list(_arm_lines(subject, watch, name.split()[-1], values).values())
         if values.min() >= 0 and np.allclose(values[-1].sum(), 1):
             axis = Axis(span=(0, 1), percent=True)
     else:
-        holders = [one for one in scene.watches or [watch] if name in one.history.held]
-        lines = [_agent_line(scene, one, one.history.held[name]) for one in holders]
+        holders = [one for one in subject.watches or [watch] if name in one.history.held]
+        lines = [_agent_line(subject, one, one.history.held[name]) for one in holders]
         axis = Axis(include=(0,))
-    marks = [*lines, *_restarts(scene, watch), *scene.step_marks(watch.cell.testbed)]
-    return Figure(name, scene.step_axis(watch.step), axis, marks)
+    marks = [*lines, *_restarts(subject, watch), *subject.step_marks(watch.cell.testbed)]
+    return Figure(name, subject.step_axis(watch.step), axis, marks)
 
 
-def _agent_line(scene: Scene, watch: Watch, values: Floats) -> Line:
+def _agent_line(subject: Subject, watch: Watch, values: Floats) -> Line:
     cell, steps = watch.cell, watch.history.step.astype(float)
     return Line(
-        name=cell.label, colour=scene.colour(cell), shape=cell.agent_index, x=steps, y=values
+        name=cell.label, colour=subject.colour(cell), shape=cell.agent_index, x=steps, y=values
     )
 
 
-def one_arm(scene: Scene, watch: Watch) -> Figure:
+def one_arm(subject: Subject, watch: Watch) -> Figure:
     """Each traced agent's estimate of one arm. They share the run, and so the truth."""
     watch = at_this_context(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     is_known = bool(np.isfinite(truth).all())
-    if scene.options.arm is not None and scene.options.arm < len(names):
-        arm, why = scene.options.arm, ""
+    if subject.options.arm is not None and subject.options.arm < len(names):
+        arm, why = subject.options.arm, ""
     elif is_known:
         arm, why = int(watch.history.truth[0].argmax()), ", the best"
         if truth[arm] < truth.max():
@@ -222,14 +226,16 @@ def one_arm(scene: Scene, watch: Watch) -> Figure:
         arm, why = _most_pulled(watch), ", the most pulled"
     marks: list[Mark] = []
     if is_known:
-        marks.append(_truth(watch, arm, "truth", scene.theme.faded(scene.theme.muted, 0.3), True))
-    for one in map(at_this_context, scene.watches) if scene.watches else [watch]:
-        marks.append(_agent_line(scene, one, one.history.estimates[:, arm]))
-        marks += _restarts(scene, one, {arm: scene.colour(one.cell)})
+        marks.append(
+            _truth(watch, arm, "truth", subject.theme.faded(subject.theme.muted, 0.3), True)
+        )
+    for one in map(at_this_context, subject.watches) if subject.watches else [watch]:
+        marks.append(_agent_line(subject, one, one.history.estimates[:, arm]))
+        marks += _restarts(subject, one, {arm: subject.colour(one.cell)})
     return Figure(
-        scene.titled(f"Estimates of arm {names[arm]}"),
-        scene.step_axis(watch.step),
+        subject.titled(f"Estimates of arm {names[arm]}"),
+        subject.step_axis(watch.step),
         ESTIMATE,
-        [*marks, *scene.step_marks(watch.cell.testbed)],
+        [*marks, *subject.step_marks(watch.cell.testbed)],
         sentences(f"Arm {names[arm]}{why}, in run {watch.run + 1:,}.", at_context(watch)),
     )

@@ -13,7 +13,7 @@ from workbench.plots.figure import Figure
 from workbench.plots.marks import DIAMOND, Area, Bars, Mark, Points, Rules
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 from workbench.plots.theme import arm_colours
 from workbench.plots.words import percent, sentences
 
@@ -61,15 +61,15 @@ def at_context(watch: Watch) -> str:
     return f"For {context_words(watch.cell.testbed, watch.record.choosing)}."
 
 
-def _chosen(scene: Scene, watch: Watch) -> Mark:
-    colour = scene.colour(watch.cell)
+def _chosen(subject: Subject, watch: Watch) -> Mark:
+    colour = subject.colour(watch.cell)
     return Rules(name="chosen", colour=colour, x=[watch.arm + 1], column=True, width=1.2)
 
 
-def intervals(scene: Scene, watch: Watch) -> Figure:
-    agent, m, theme = watch.cell.agent, watch.record.choosing, scene.theme
+def intervals(subject: Subject, watch: Watch) -> Figure:
+    agent, m, theme = watch.cell.agent, watch.record.choosing, subject.theme
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
-    colour = scene.colour(watch.cell)
+    colour = subject.colour(watch.cell)
     with np.errstate(all="ignore"):
         lower, upper, name = watch.intervals()
         low, high = (np.where(np.isfinite(end), end, np.nan) for end in (lower, upper))
@@ -79,7 +79,7 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
     bars = Bars(name="interval", keyed=False, colour=pale, x=x, low=low, high=high, widest=4)
     estimates = Points(name="estimate", colour=colour, x=x, y=values, size=9)
     marks: list[Mark] = [
-        _chosen(scene, watch),
+        _chosen(subject, watch),
         Rules(colour=theme.border, x=x[counts == 0], word="untried"),
         bars,
         Bars(colour=colour, x=x[chosen], low=low[chosen], high=high[chosen], widest=4),
@@ -94,7 +94,7 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
         marks.append(Points(name="truth", colour=theme.ink, x=x, y=truth, shape=DIAMOND, size=5.5))
         phrases.append(Phrase("truth: {}", [truth], marks[-1]))
     return Figure(
-        scene.titled("Intervals"),
+        subject.titled("Intervals"),
         arm_axis(names),
         Axis("Reward"),
         marks,
@@ -103,14 +103,14 @@ def intervals(scene: Scene, watch: Watch) -> Figure:
     )
 
 
-def probabilities(scene: Scene, watch: Watch) -> Figure:
+def probabilities(subject: Subject, watch: Watch) -> Figure:
     names, chances, truth = watch.cell.testbed.arm_names(), watch.chances, watch.record.truth
     x, best, chosen = np.arange(1.0, len(names) + 1), truth == truth.max(), [watch.arm]
-    colour, are_few = scene.colour(watch.cell), len(names) <= 20
+    colour, are_few = subject.colour(watch.cell), len(names) <= 20
     bars = Bars(
         name="probability",
         keyed=False,
-        colour=scene.theme.faded(colour, 0.5),
+        colour=subject.theme.faded(colour, 0.5),
         x=x,
         low=0 * x,
         high=chances,
@@ -118,15 +118,15 @@ def probabilities(scene: Scene, watch: Watch) -> Figure:
         words=[percent(chance) if chance else "" for chance in chances] if are_few else (),
     )
     marks: list[Mark] = [
-        _chosen(scene, watch),
+        _chosen(subject, watch),
         bars,
         Bars(colour=colour, x=x[chosen], low=np.zeros(1), high=chances[chosen]),
     ]
     if best.any():
-        ink = scene.theme.ink
+        ink = subject.theme.ink
         marks.append(Points(name="best arm", colour=ink, x=x[best], y=chances[best], shape=DIAMOND))
     return Figure(
-        scene.titled("Action probabilities"),
+        subject.titled("Action probabilities"),
         arm_axis(names),
         PROBABILITY if are_few else replace(PROBABILITY, span=None),
         marks,
@@ -149,11 +149,11 @@ def _density(belief: Belief, arm: int, low: float, high: float) -> tuple[Floats,
     return np.concatenate(([first], x, [last])), np.concatenate(([0], belief.density(arm, x), [0]))
 
 
-def beliefs(scene: Scene, watch: Watch) -> Figure:
-    (arms, note), agent, theme = main_arms(watch), watch.cell.agent, scene.theme
+def beliefs(subject: Subject, watch: Watch) -> Figure:
+    (arms, note), agent, theme = main_arms(watch), watch.cell.agent, subject.theme
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     colours = dict(zip(arms, arm_colours(names, arms, theme), strict=True))
-    colours[watch.arm] = scene.colour(watch.cell)
+    colours[watch.arm] = subject.colour(watch.cell)
     areas: list[Mark] = []
     truths: list[Mark] = []
     with np.errstate(all="ignore"):
@@ -187,5 +187,5 @@ def beliefs(scene: Scene, watch: Watch) -> Figure:
         captions.append(f"{len(colours) - len(areas)} still flat.")
     caption = sentences(*captions, note)
     return Figure(
-        scene.titled("Beliefs"), *BELIEF_AXES, [*areas, *truths], caption, "Bold: chosen."
+        subject.titled("Beliefs"), *BELIEF_AXES, [*areas, *truths], caption, "Bold: chosen."
     )

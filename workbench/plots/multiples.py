@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from workbench.experiment.sweeps import STEPS
 from workbench.plots.figure import Figure
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 from workbench.plots.words import sentences
 
 MOST_PANELS = 24
 
 
-def per_testbed(scene: Scene, draw: Callable[[Scene], Figure]) -> Figure:
+def per_testbed(subject: Subject, draw: Callable[[Subject], Figure]) -> Figure:
     """One figure if the results are of one testbed, or else a panel for each."""
-    parts = scene.parts()
+    parts = subject.parts()
     if not parts[0].is_part:
-        return draw(scene)
-    if len(parts) == 1 and not scene.experiment.testbeds:
+        return draw(subject)
+    if len(parts) == 1 and not subject.experiment.testbeds:
         figure = draw(parts[0])
         if parts[0].outcomes[0].cell.shared.keys() != {STEPS}:
             figure = replace(
@@ -25,7 +25,7 @@ def per_testbed(scene: Scene, draw: Callable[[Scene], Figure]) -> Figure:
     else:
         figure = side_by_side([(part.testbed_label, draw(part)) for part in parts[:MOST_PANELS]])
     captions = [figure.caption]
-    if scene.experiment.horizons and not figure.empty:
+    if subject.experiment.horizons and not figure.empty:
         captions.append("At the longest horizon.")
     if len(parts) > MOST_PANELS:
         captions.append(f"The first {MOST_PANELS} of {len(parts):,} testbeds and their settings.")

@@ -10,8 +10,8 @@ from workbench.experiment.scores import SCORES
 from workbench.plots.figure import Figure
 from workbench.plots.marks import Mark, Tile
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Scene
 from workbench.plots.study_scores import readout_of, score_label, score_of
+from workbench.plots.subject import Subject
 from workbench.plots.theme import ink_on
 
 
@@ -20,21 +20,21 @@ def grid_axis(label: str, names: list[str]) -> Axis:
     return Axis(label, (-0.5, len(names) - 0.5), names=named, grid=False)
 
 
-def overview(scene: Scene, swept: Experiment) -> Figure:
-    score = SCORES[scene.options.score]
+def overview(subject: Subject, swept: Experiment) -> Figure:
+    score = SCORES[subject.options.score]
     numbers = Axis(percent=score.is_share)
     testbeds = swept.testbed_names()
     shown = [at for at, agent in enumerate(swept.agents) if not agent.hidden]
     marks: list[Mark] = []
     placed = []
-    for rivals in by_testbed(scene.study):
+    for rivals in by_testbed(subject.study):
         means = {one: score_of(one, score.name).mean for one in rivals if not one.cell.agent.hidden}
         means = {one: mean for one, mean in means.items() if not math.isnan(mean)}
         for outcome, mean in means.items():
             spread = np.ptp(list(means.values()))
             best = max(means.values()) if score.best_is_high else min(means.values())
             behind = abs(mean - best) / spread if spread else 0.5
-            colour = scene.theme.faded(scene.theme.accent, 0.15 + 0.8 * behind)
+            colour = subject.theme.faded(subject.theme.accent, 0.15 + 0.8 * behind)
             x = shown.index(outcome.cell.agent_index)
             y = len(testbeds) - 1 - outcome.cell.listed_at
             text = numbers.text(mean)

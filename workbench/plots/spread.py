@@ -9,7 +9,7 @@ from workbench.plots.figure import Figure
 from workbench.plots.marks import Area, Bars, Mark, Points
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis, Span
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 AXES = Axis("Regret"), Axis(names={})
@@ -28,14 +28,14 @@ def _close_span(quantiles: Floats) -> Span:
     return low - margin, high + margin
 
 
-def final_regret(scene: Scene) -> Figure:
+def final_regret(subject: Subject) -> Figure:
     """A row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
-    shown, step = scene.shown, min(outcome.step for outcome in scene.outcomes)
-    if step < scene.experiment.score_from or not shown:
-        return Figure("", *AXES, empty=f"Scores count from step {scene.experiment.score_from:,}.")
-    score = REGRET if scene.knows("regret") else REWARD
+    shown, step = subject.shown, min(outcome.step for outcome in subject.outcomes)
+    if step < subject.experiment.score_from or not shown:
+        return Figure("", *AXES, empty=f"Scores count from step {subject.experiment.score_from:,}.")
+    score = REGRET if subject.knows("regret") else REWARD
     scores = [outcome.score(score.name) for outcome, _, _ in shown]
-    labels = [scene.label(outcome.cell) for outcome, _, _ in shown]
+    labels = [subject.label(outcome.cell) for outcome, _, _ in shown]
     quantiles = np.quantile(scores, QUANTILES, axis=1).T
     levels = len(shown) - np.arange(len(shown), dtype=np.float64) - 0.85
     span = _span(quantiles) if score is REGRET else _close_span(quantiles)
@@ -62,14 +62,14 @@ def final_regret(scene: Scene) -> Figure:
     phrases = [Phrase("{}", [labels])]
     for share, column in zip(QUANTILES, quantiles.T, strict=True):
         phrases.append(Phrase("{} of runs are below {}", (f"{share:.0%}", column)))
-    when = "At the furthest step," if scene.cursor else "At step"
+    when = "At the furthest step," if subject.cursor else "At step"
     return Figure(
-        scene.titled(f"{score.heading} of each run"),
+        subject.titled(f"{score.heading} of each run"),
         Axis(score.heading, span),
         Axis(span=(0, len(shown)), names=dict(zip(levels + 0.2, labels, strict=True)), grid=False),
         marks,
         f"{when} {step:,}. Median, middle 50% and 90% of runs.",
-        scene.size_note,
+        subject.size_note,
         readout=Readout(phrases, y=levels + 0.35),
         tables=[
             table(len(row), {"agent": label, "quantile": QUANTILES, score.name: row})

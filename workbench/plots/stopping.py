@@ -12,7 +12,7 @@ from workbench.plots.figure import Figure
 from workbench.plots.inside import who
 from workbench.plots.marks import DIAMOND, Layer, Line, Mark, Points
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 from workbench.plots.words import sentences
 
 DECIDED = Axis("Runs stopped", (0, 1), percent=True)
@@ -39,9 +39,9 @@ def _stopped_shares(outcome: Outcome) -> tuple[Floats, Floats, Floats]:
     return steps, share(at[stopped & ~wrong]), share(at[wrong])
 
 
-def _stack(scene: Scene, outcome: Outcome, colour: str) -> list[Mark]:
+def _stack(subject: Subject, outcome: Outcome, colour: str) -> list[Mark]:
     steps, right, wrong = _stopped_shares(outcome)
-    theme, equal = scene.theme, _has_equal_arms(outcome)
+    theme, equal = subject.theme, _has_equal_arms(outcome)
     is_judged = np.isfinite(outcome.score("wrong")).all()
     layers = {
         "rightly" if is_judged else "stopped": (right, theme.faded(colour, 0.45)),
@@ -57,9 +57,9 @@ def _stack(scene: Scene, outcome: Outcome, colour: str) -> list[Mark]:
     return marks
 
 
-def _curves(scene: Scene, outcome: Outcome, colour: str, shape: int) -> list[Mark]:
+def _curves(subject: Subject, outcome: Outcome, colour: str, shape: int) -> list[Mark]:
     steps, right, wrong = _stopped_shares(outcome)
-    label = scene.label(outcome.cell)
+    label = subject.label(outcome.cell)
     line = Line(name=label, colour=colour, shape=shape, x=steps, y=right, cumulative=True)
     if _has_equal_arms(outcome):
         return [replace(line, y=wrong)]
@@ -72,30 +72,32 @@ def _curves(scene: Scene, outcome: Outcome, colour: str, shape: int) -> list[Mar
     return marks
 
 
-def decisions(scene: Scene) -> Figure:
+def decisions(subject: Subject) -> Figure:
     """One agent's runs as a stack; several agents as curves."""
-    shown = [one for one in scene.shown if one[0].cell.agent.stop_rule()]
+    shown = [one for one in subject.shown if one[0].cell.agent.stop_rule()]
     if not shown:
-        return Figure("Decisions", scene.step_axis(), DECIDED, empty=NO_RULE)
+        return Figure("Decisions", subject.step_axis(), DECIDED, empty=NO_RULE)
     first, colour, _ = shown[0]
     axis = DECIDED
     if len(shown) == 1:
-        marks, key = _stack(scene, first, colour), f"{scene.label(first.cell)}."
+        marks, key = _stack(subject, first, colour), f"{subject.label(first.cell)}."
     else:
-        marks = [mark for one in shown for mark in _curves(scene, *one)]
+        marks = [mark for one in shown for mark in _curves(subject, *one)]
         key = "Solid: rightly. Dashed: wrongly."
         if not np.isfinite(first.score("wrong")).all():
             key = ""
         elif _has_equal_arms(first):
             axis = Axis("False wins", percent=True)
             key = "The arms are equal, so every stop is a false win."
-    marks += scene.step_marks()
-    return Figure(scene.titled("Decisions"), scene.step_axis(), axis, marks, key, scene.size_note)
+    marks += subject.step_marks()
+    return Figure(
+        subject.titled("Decisions"), subject.step_axis(), axis, marks, key, subject.size_note
+    )
 
 
-def _boundary(scene: Scene, steps: Floats, values: Floats, as_dots: bool) -> Mark:
+def _boundary(subject: Subject, steps: Floats, values: Floats, as_dots: bool) -> Mark:
     """Not averaged, or a step's boundary and its evidence would no longer meet."""
-    shared: dict[str, Any] = {"name": "boundary", "keyed": False, "colour": scene.theme.muted}
+    shared: dict[str, Any] = {"name": "boundary", "keyed": False, "colour": subject.theme.muted}
     if as_dots:
         return Points(**shared, x=steps, y=values, shape=DIAMOND, size=7)
     return Line(**shared, x=steps, y=values, width=1.2, dashed=True, cumulative=True)
@@ -108,10 +110,10 @@ def _reach(evidence: Floats, boundary: Floats) -> float:
     return max(1.1 * np.nanmax(np.abs(evidence), initial=0.0), 1.6 * nearest) or 1.0
 
 
-def evidence(scene: Scene, watch: Watch) -> Figure:
+def evidence(subject: Subject, watch: Watch) -> Figure:
     rule, history = watch.cell.agent.stop_rule(), watch.history
     if rule is None:
-        return Figure("Evidence", scene.step_axis(), EVIDENCE, empty=NO_RULE)
+        return Figure("Evidence", subject.step_axis(), EVIDENCE, empty=NO_RULE)
     stopped_at = float(watch.record.learned.stopped_at)
     # The rule's state stands still once it has fired, so the next row shows it as it fired.
     rows = slice(np.searchsorted(history.step, stopped_at) + 1 if stopped_at else None)
@@ -121,9 +123,9 @@ def evidence(scene: Scene, watch: Watch) -> Figure:
     planned = rule.planned_looks(watch.cell.problem)
     looks, bounds = planned or (steps, np.where(np.isfinite(bounds), bounds, np.nan))
     as_dots = planned is not None and len(looks) <= _MOST_DOTS
-    marks = [_boundary(scene, looks, bounds, as_dots)]
+    marks = [_boundary(subject, looks, bounds, as_dots)]
     if rule.is_two_sided:
-        marks.append(_boundary(scene, looks, -bounds, as_dots))
+        marks.append(_boundary(subject, looks, -bounds, as_dots))
         reach = _reach(values, bounds)
         axis = Axis(rule.evidence_name, (-reach, reach))
     elif rule.evidence_is_share:
@@ -134,18 +136,18 @@ def evidence(scene: Scene, watch: Watch) -> Figure:
         axis = Axis(rule.evidence_name, span, log=True)
     else:
         axis = Axis(rule.evidence_name, (0, _reach(values, bounds[-1:])))
-    colour = scene.colour(watch.cell)
+    colour = subject.colour(watch.cell)
     marks.append(
         Line(name="evidence", keyed=False, colour=colour, x=steps, y=values, cumulative=True)
     )
     told = f"{'Diamonds' if as_dots else 'Dashed'}: the boundary."
-    along = scene.step_axis()
+    along = subject.step_axis()
     if stopped_at:
         named = watch.cell.testbed.arm_names()[int(watch.record.learned.named)]
         told = f"It named arm {named} at step {stopped_at:,.0f}. {told}"
         if planned is None:  # or an early stop would squeeze the walk into a corner
-            along = replace(along, span=(1.0, max(2.0, min(1.2 * stopped_at, scene.horizon))))
+            along = replace(along, span=(1.0, max(2.0, min(1.2 * stopped_at, subject.horizon))))
         marks.append(Points(colour=colour, x=steps[-1:], y=values[-1:], size=10))
-    marks += scene.step_marks(watch.cell.testbed)
+    marks += subject.step_marks(watch.cell.testbed)
     caption = sentences(f"{who(watch)}.", told)
-    return Figure(scene.titled("Evidence"), along, axis, marks, caption)
+    return Figure(subject.titled("Evidence"), along, axis, marks, caption)

@@ -18,8 +18,8 @@ from workbench.plots.marks import Line, Mark, Points, Tile
 from workbench.plots.multiples import MOST_PANELS, side_by_side
 from workbench.plots.overview import grid_axis, overview
 from workbench.plots.scale import Axis, padded
-from workbench.plots.scene import Scene
 from workbench.plots.study_scores import readout_of, score_label, score_of
+from workbench.plots.subject import Subject
 from workbench.plots.theme import ink_on
 
 
@@ -28,28 +28,28 @@ def heat_agents(experiment: Experiment) -> list[int]:
     return sorted({cell.agent_index for cell in experiment.cells if len(_varied(cell)) > 1})
 
 
-def study(scene: Scene) -> Figure:
-    swept = scene.swept
+def study(subject: Subject) -> Figure:
+    swept = subject.swept
     assert swept is not None
-    score = scene.options.score
-    if all(math.isnan(score_of(outcome, score).mean) for outcome in scene.study):
+    score = subject.options.score
+    if all(math.isnan(score_of(outcome, score).mean) for outcome in subject.study):
         return Figure(
             empty=f"{score_label(score)} is unknown for these results. Choose another score."
         )
     name = "Parameter study"
     if swept.swept == [TESTBED]:
-        name, drawn = "Agents by testbed", overview(scene, swept)
+        name, drawn = "Agents by testbed", overview(subject, swept)
     elif swept.testbeds:
-        drawn = _per_testbed(scene, swept)
+        drawn = _per_testbed(subject, swept)
     else:
-        drawn = _of_one_testbed(scene, swept.cells)
+        drawn = _of_one_testbed(subject, swept.cells)
     last = "each horizon" if swept.horizons else f"{swept.steps:,}"
     window = f"Steps {swept.score_from:,} to {last}."
     return dataclasses.replace(
         drawn,
-        title=scene.titled(name),
+        title=subject.titled(name),
         caption=f"{drawn.caption} {window}".strip(),
-        footnote=f"{drawn.footnote} {scene.size_note}".strip(),
+        footnote=f"{drawn.footnote} {subject.size_note}".strip(),
     )
 
 
@@ -59,14 +59,14 @@ def usual_heat_agent(experiment: Experiment) -> int:
     return suited[0] if len(suited) == len(experiment.agents) and not experiment.horizons else -1
 
 
-def _per_testbed(scene: Scene, swept: Experiment) -> Figure:
+def _per_testbed(subject: Subject, swept: Experiment) -> Figure:
     titled = []
     for at, name in enumerate(swept.testbed_names()[:MOST_PANELS]):
         cells = [cell for cell in swept.cells if cell.listed_at == at]
-        finished = [outcome for outcome in scene.study if outcome.cell.listed_at == at]
+        finished = [outcome for outcome in subject.study if outcome.cell.listed_at == at]
         if cells:
             titled.append(
-                (name, _of_one_testbed(dataclasses.replace(scene, study=finished), cells))
+                (name, _of_one_testbed(dataclasses.replace(subject, study=finished), cells))
             )
     figure = side_by_side(titled)
     if len(swept.testbeds) <= MOST_PANELS:
@@ -75,17 +75,17 @@ def _per_testbed(scene: Scene, swept: Experiment) -> Figure:
     return dataclasses.replace(figure, caption=f"{figure.caption} {first}")
 
 
-def _of_one_testbed(scene: Scene, cells: Sequence[Cell]) -> Figure:
-    assert scene.swept is not None
-    agent = scene.options.heat_agent
-    agent = usual_heat_agent(scene.swept) if agent is None else agent
+def _of_one_testbed(subject: Subject, cells: Sequence[Cell]) -> Figure:
+    assert subject.swept is not None
+    agent = subject.options.heat_agent
+    agent = usual_heat_agent(subject.swept) if agent is None else agent
     own = [cell for cell in cells if cell.agent_index == agent and len(_varied(cell)) > 1]
-    return _heat_map(scene, own) if own else _lines(scene, cells)
+    return _heat_map(subject, own) if own else _lines(subject, cells)
 
 
-def summary(scene: Scene) -> list[Table]:
-    assert scene.swept is not None
-    return [Report(scene.swept, scene.study).summary]
+def summary(subject: Subject) -> list[Table]:
+    assert subject.swept is not None
+    return [Report(subject.swept, subject.study).summary]
 
 
 def _varied(cell: Cell) -> list[str]:
@@ -126,12 +126,12 @@ def _number_axis(label: str, values: list[float]) -> Axis:
     return Axis(label, span, log=log, names=names)
 
 
-def _lines(scene: Scene, cells: Sequence[Cell]) -> Figure:
+def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
     """Each agent over its own last parameter, with a line for each setting of the others."""
-    score = scene.options.score
+    score = subject.options.score
     axis, places = _parameter_axis(cells)
     series: dict[tuple[int, str], list[Outcome]] = {}
-    for outcome in scene.study:
+    for outcome in subject.study:
         cell = outcome.cell
         *fixed, last = _swept(cell) or [("", 0.0)]
         name = ", ".join([cell.name, *(f"{key} = {in_words(value)}" for key, value in fixed)])
@@ -142,7 +142,7 @@ def _lines(scene: Scene, cells: Sequence[Cell]) -> Figure:
     marks: list[Mark] = []
     placed: list[tuple[float, float, Outcome]] = []
     for shape, ((agent, name), outcomes) in enumerate(series.items()):
-        colour = scene.colour(outcomes[0].cell)
+        colour = subject.colour(outcomes[0].cell)
         if not _varied(outcomes[0].cell):
             ends, level = np.array(axis.span), np.full(2, score_of(outcomes[0], score).mean)
             marks.append(Line(name=name, colour=colour, x=ends, y=level, dashed=True))
@@ -176,13 +176,13 @@ def _brief(value: float) -> str:
     return short(value) if float(value).is_integer() else f"{value:.4g}"
 
 
-def _heat_map(scene: Scene, cells: Sequence[Cell]) -> Figure:
-    score = scene.options.score
+def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
+    score = subject.options.score
     any_cell = next(iter(cells))  # an agent's cells share their name and their swept keys
     *others, up, across = _varied(any_cell)
     columns, rows = (_in_order(cell.setting[key] for cell in cells) for key in (across, up))
     sign = 1 if SCORES[score].best_is_high else -1
-    finished = [one for one in scene.study if one.cell.agent_index == any_cell.agent_index]
+    finished = [one for one in subject.study if one.cell.agent_index == any_cell.agent_index]
     finished = [one for one in finished if not math.isnan(score_of(one, score).mean)]
     best = {}
     for one in sorted(finished, key=lambda one: sign * score_of(one, score).mean):
@@ -193,8 +193,8 @@ def _heat_map(scene: Scene, cells: Sequence[Cell]) -> Figure:
     marks: list[Mark] = []
     for ((x, y), one), value in zip(best.items(), values, strict=False):
         share = (value - low) / (high - low) if high > low else 0.5
-        colour = scene.theme.faded(
-            scene.colour(any_cell), 0.92 * (1 - share if sign > 0 else share)
+        colour = subject.theme.faded(
+            subject.colour(any_cell), 0.92 * (1 - share if sign > 0 else share)
         )
         ink = ink_on(colour)
         text = axis.text(value)

@@ -11,7 +11,7 @@ from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
-from workbench.session.forecast import Forecast
+from workbench.session.countdown import Countdown
 from workbench.session.messages import Request, Snapshot
 
 SLICE_SECONDS = 0.025
@@ -38,7 +38,7 @@ class Live:
         self._anchor: tuple[float, float] | None = None  # a time, and the position due then
         self._late = False
         self._caution = ""
-        self._forecast = Forecast()
+        self._countdown = Countdown()
 
     def inherit(self, shown: Snapshot) -> None:
         self._position = shown.position
@@ -54,7 +54,7 @@ class Live:
         if request.held and self._simulation:
             self._reach = self._simulation.furthest
             self._position = min(self._position, self._reach)
-        self._forecast = Forecast()
+        self._countdown = Countdown()
         if self._anchor and old.playing and request.playing and request.seeks == old.seeks:
             # A new speed goes on from the part of a step that has passed, and skips none.
             now = time.monotonic()
@@ -161,7 +161,7 @@ class Live:
             means=self._means,
             opening=None if watches else director.opening(),
             done=step / self._reach if behind else 1.0,
-            seconds_left=self._forecast.seconds_left(*progress),
+            seconds_left=self._countdown.seconds_left(*progress),
             finished=shown == step == last,
             caution=self._caution,
         )

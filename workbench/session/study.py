@@ -4,13 +4,13 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from workbench.engine.cohort import Outcome
-from workbench.engine.plan import cell_keys
+from workbench.engine.lineup import cell_keys
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
-from workbench.session.forecast import Forecast
+from workbench.session.countdown import Countdown
 from workbench.session.messages import Request, Snapshot
 
 
@@ -26,7 +26,7 @@ class Study:
         self._steps: Iterator[Outcome | None] | None = None
         self._means: Floats | None = None
         self._pulls = 0
-        self._forecast = Forecast()
+        self._countdown = Countdown()
 
     def inherit(self, shown: Snapshot) -> None:
         self._inherited = {outcome.cell: outcome for outcome in shown.study}
@@ -35,7 +35,7 @@ class Study:
         self._edited = experiment
 
     def follow(self, old: Request, request: Request) -> None:
-        self._forecast = Forecast()
+        self._countdown = Countdown()
 
     def discard(self) -> None:
         self._steps = None
@@ -76,6 +76,6 @@ class Study:
             means=self._means,
             study=tuple(self._finished[cell] for cell in cells if cell in self._finished),
             done=self._pulls / total,
-            seconds_left=self._forecast.seconds_left(self._pulls, total),
+            seconds_left=self._countdown.seconds_left(self._pulls, total),
             finished=len(self._finished) == len(cells),
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from workbench.agents import Agent
 from workbench.agents.catalogue import catalogue
 from workbench.declare import InputError
-from workbench.engine.plan import Plan
+from workbench.engine.lineup import Lineup
 from workbench.experiment import Experiment, load, presets
 from workbench.kernels import cache
 from workbench.session.child import Child
@@ -37,8 +37,8 @@ def compile_catalogue() -> None:
     """Put every common kernel into the cache."""
     for experiment in _experiments():
         for cell in experiment.cells:
-            plan = Plan.of_cell(experiment, cell)
-            for part in (plan.testbed, plan.agents[0], plan.agents[0].stop):
+            lineup = Lineup.of_cell(experiment, cell)
+            for part in (lineup.testbed, lineup.agents[0], lineup.agents[0].stop):
                 if part:
                     part.kernel()
     cache.write(cache.symbol_for(_DONE), b"done")

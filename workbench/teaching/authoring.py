@@ -15,7 +15,7 @@ from workbench.experiment import Experiment
 from workbench.experiment.scores import deciding_score
 from workbench.experiment.storage import toml_value
 from workbench.files import replacing, write_whole
-from workbench.plots.scene import Options
+from workbench.plots.subject import Options
 from workbench.teaching.lesson import Lesson
 from workbench.teaching.lessons import validated
 from workbench.teaching.reading import FORMAT, LONGEST_TITLE, lesson_text, parse_lesson

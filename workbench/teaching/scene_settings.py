@@ -11,7 +11,7 @@ from workbench.declare import nearest
 from workbench.declare.errors import quoted
 from workbench.experiment.scores import SCORES
 from workbench.plots.catalogue import PLOTS
-from workbench.plots.scene import BANDS, Options
+from workbench.plots.subject import BANDS, Options
 from workbench.teaching.drawing import Drawing, read_span
 from workbench.teaching.expression import CONSTANTS, Expression
 from workbench.teaching.faults import on_line

@@ -13,11 +13,11 @@ from workbench.declare.errors import quoted
 from workbench.experiment import Cell, Experiment
 from workbench.plots.catalogue import PLOTS, WATCHED
 from workbench.plots.figure import Figure
-from workbench.plots.finished import scene_of
+from workbench.plots.finished import subject_of
 from workbench.plots.marks import Line, Mark
 from workbench.plots.scale import Axis
-from workbench.plots.scene import Options
 from workbench.plots.stage.still import still
+from workbench.plots.subject import Options
 from workbench.plots.theme import Theme, agent_colours
 from workbench.teaching.faults import LessonError, on_line
 from workbench.teaching.lesson import BY_HAND, GAME, STAGE
@@ -89,7 +89,7 @@ def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
     options = Options(**run.scene.view)
     watched = run.watched.cell if name in WATCHED else None
     with on_line(run.scene.lines["show"]):
-        subject = scene_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
+        subject = subject_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
         figure = PLOTS[name].figure(subject)
     if figure.empty:
         raise LessonError(run.scene.lines["show"], f"show: {name} has nothing to draw here")

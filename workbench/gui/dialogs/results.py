@@ -14,9 +14,9 @@ from workbench.declare.errors import plain_message
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.widgets import Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
-from workbench.plots.export import scene_pictures
+from workbench.plots.export import subject_pictures
 from workbench.plots.page import Page
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 
 
 def _fresh_folder(title: str) -> Path:
@@ -28,10 +28,12 @@ def _fresh_folder(title: str) -> Path:
 class ResultsDialog(Dialog):
     chosen = Signal(object)  # the job that writes the folder; it returns a message
 
-    def __init__(self, parent: QWidget, report: Report, scene: Scene, opened: Path | None) -> None:
+    def __init__(
+        self, parent: QWidget, report: Report, subject: Subject, opened: Path | None
+    ) -> None:
         """`opened` is the experiment's own file, which an export never replaces."""
         super().__init__(parent, "Export results", 560, 200)
-        self._report, self._scene = report, scene
+        self._report, self._subject = report, subject
         self._opened = opened
         self.folder = QLineEdit(str(_fresh_folder(report.experiment.title)))
         self.folder.setAccessibleName("Folder")
@@ -42,7 +44,7 @@ class ResultsDialog(Dialog):
         self.pictures.setChecked(True)
         self.run = QSpinBox(minimum=1, maximum=report.experiment.runs)
         self.run.setEnabled(False)
-        self.run.setValue(scene.watch.run + 1 if scene.watch else 1)
+        self.run.setValue(subject.watch.run + 1 if subject.watch else 1)
         self.run.setAccessibleName("Run to trace")
         self.traced.toggled.connect(self.run.setEnabled)
         self._message = label(role="fault")
@@ -61,7 +63,7 @@ class ResultsDialog(Dialog):
             self.folder.setText(str(chosen))
 
     def export(self) -> None:
-        report, scene, with_pictures = self._report, self._scene, self.pictures.isChecked()
+        report, subject, with_pictures = self._report, self._subject, self.pictures.isChecked()
         trace = self.run.value() if self.traced.isChecked() else None
         try:
             if not self.folder.text().strip():
@@ -79,7 +81,7 @@ class ResultsDialog(Dialog):
             return
 
         def write() -> str:
-            draw = functools.partial(scene_pictures, scene, Page()) if with_pictures else None
+            draw = functools.partial(subject_pictures, subject, Page()) if with_pictures else None
             return f"Wrote {len(results.save(report, draw))} files to {folder}"
 
         remember_folder(folder.parent)

@@ -20,8 +20,8 @@ from workbench.plots.figure import Figure
 from workbench.plots.finished import ALL, figures_of
 from workbench.plots.page import Page
 from workbench.plots.painting.picture import image
-from workbench.plots.scene import Scene
 from workbench.plots.stage.still import STAGE
+from workbench.plots.subject import Subject
 from workbench.plots.theme import Theme
 from workbench.session.child import Waiting, run_apart
 from workbench.session.tracing import TracedApart
@@ -41,10 +41,10 @@ class Exporting(QObject):
         self.writer.done.connect(self._on_written)
         self.writer.failed.connect(self._on_failed)
 
-    def _scene(self) -> Scene:
-        scene = self._display.scene()
-        assert scene is not None
-        return dataclasses.replace(scene, cursor=None)
+    def _subject(self) -> Subject:
+        subject = self._display.subject()
+        assert subject is not None
+        return dataclasses.replace(subject, cursor=None)
 
     def results(self) -> None:
         from workbench.gui.dialogs.results import ResultsDialog
@@ -52,7 +52,7 @@ class Exporting(QObject):
         if report := self._display.report():
             transport = self._display.transport
             safe = TracedApart(report, functools.partial(self._give_up, transport.request.epoch))
-            dialog = ResultsDialog(self._window, safe, self._scene(), transport.document.path)
+            dialog = ResultsDialog(self._window, safe, self._subject(), transport.document.path)
             dialog.chosen.connect(self._write)
             dialog.open()
 
@@ -91,13 +91,13 @@ class Exporting(QObject):
 
         if (report := self._display.report()) is None:
             return
-        scene = self._scene()
+        subject = self._subject()
 
         def figures(name: str, theme: Theme) -> list[Figure]:
-            return figures_of(dataclasses.replace(scene, theme=theme), name)
+            return figures_of(dataclasses.replace(subject, theme=theme), name)
 
         carried = dict.fromkeys((*PLOTS, STAGE, ALL), report.as_run)
-        carried["study"] = scene.swept or report.as_run
+        carried["study"] = subject.swept or report.as_run
         dialog = PictureDialog(self._window, _TITLES, figures, plot, carried, self._film())
         dialog.exported.connect(self.told)
         dialog.open()
@@ -115,6 +115,6 @@ class Exporting(QObject):
         if not self._display.results():
             return
         with contextlib.suppress(InputError):  # there is nothing to draw yet
-            figures = figures_of(self._scene(), plot)
+            figures = figures_of(self._subject(), plot)
             QGuiApplication.clipboard().setImage(image(figures, Page()))
             self.told.emit(f"Copied {_TITLES[plot]}.")

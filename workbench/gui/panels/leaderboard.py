@@ -134,9 +134,9 @@ class Leaderboard(QWidget):
 
     def _show(self, ranking: Ranking | None) -> None:
         self._ranking = ranking
-        scene = self._display.scene(look().theme)
+        subject = self._display.subject(look().theme)
         rows = list(ranking.rows) if ranking else []
-        self._columns = columns_for(scene.experiment if scene else None)
+        self._columns = columns_for(subject.experiment if subject else None)
         judged = "Regret" if "Regret" in self._columns else "Reward"
         if judged != self._judged or self._order not in self._columns:
             self._judged = judged
@@ -149,7 +149,7 @@ class Leaderboard(QWidget):
         worded = [one.texts_with_sd if self.sd.isChecked() else one.texts for one in shown]
         texts = [[words[name] for name in self._columns] for words in worded]
         bold = {(at, self._columns.index(judged)) for at, one in enumerate(shown) if one.wins}
-        colours = [scene.colour(one.cell) for one in shown] if scene else []
+        colours = [subject.colour(one.cell) for one in shown] if subject else []
         self.table.fill(headings, texts, colours=colours, bold=bold)
         spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
         self.table.note = f"{ranking.scope}. {spread} {ranking.verdict}" if ranking else ""

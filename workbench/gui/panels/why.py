@@ -58,11 +58,11 @@ class WhyPanel(QWidget):
 
     def _refresh(self) -> None:
         watch, moving = self._display.transport.snapshot.watch, self._display.transport.is_running
-        scene = self._display.scene(look().theme)
+        subject = self._display.subject(look().theme)
         self._waiting.setVisible(watch is None)
         for part in self._parts:
             part.setVisible(watch is not None)
-        if watch is None or scene is None:
+        if watch is None or subject is None:
             return
         told, names = explain(watch), watch.cell.testbed.arm_names()
         texts = {
@@ -83,7 +83,7 @@ class WhyPanel(QWidget):
         headings = {
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
         }
-        self.arms.fill(headings, rows, lit=lit, lit_colour=scene.colour(watch.cell))
+        self.arms.fill(headings, rows, lit=lit, lit_colour=subject.colour(watch.cell))
         table_height = self.arms.horizontalHeader().height() + self.arms.verticalHeader().length()
         self.arms.setMaximumHeight(max(table_height + 2, self.arms.minimumHeight()))
         if not moving:

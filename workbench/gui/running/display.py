@@ -9,7 +9,7 @@ from workbench.analysis.report import Report
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
 from workbench.gui.running.transport import Transport
-from workbench.plots.scene import Options, Scene
+from workbench.plots.subject import Options, Subject
 from workbench.plots.theme import LIGHT, Theme, agent_colours
 
 _MOST_PINS = 8
@@ -59,12 +59,12 @@ class Display(QObject):
     def report(self) -> Report | None:
         return Report(*results) if (results := self.results()) else None
 
-    def scene(self, theme: Theme = LIGHT) -> Scene | None:
+    def subject(self, theme: Theme = LIGHT) -> Subject | None:
         snapshot = self.transport.snapshot
         experiment = snapshot.experiment or snapshot.swept
         if experiment is None:
             return None
-        return Scene(
+        return Subject(
             experiment,
             snapshot.outcomes if snapshot.experiment else snapshot.study,
             snapshot.watch,

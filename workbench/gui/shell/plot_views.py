@@ -14,7 +14,7 @@ from workbench.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_at
 from workbench.plots.scale import Span
-from workbench.plots.scene import Scene
+from workbench.plots.subject import Subject
 
 _FRAME_SECONDS, _LAYOUT_SECONDS = 0.016, 0.001
 _MANY_CELLS, _MANY_RUNS = 60, 400_000
@@ -22,16 +22,16 @@ _PAUSE_MS = 10  # between crowded plots, for clicks and keys to be served
 _ALWAYS = 10**9
 
 
-def _is_crowded(scene: Scene | None) -> bool:
+def _is_crowded(subject: Subject | None) -> bool:
     """Whether its figures take too long for one frame."""
-    if scene is None:
+    if subject is None:
         return False
-    cells = max(len(scene.outcomes), len(scene.study))
-    return cells > _MANY_CELLS or cells * scene.experiment.runs > _MANY_RUNS
+    cells = max(len(subject.outcomes), len(subject.study))
+    return cells > _MANY_CELLS or cells * subject.experiment.runs > _MANY_RUNS
 
 
-def _named_figure(name: str, scene: Scene | None) -> tuple[str, Figure]:
-    return name, PLOTS[name].figure(scene)
+def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
+    return name, PLOTS[name].figure(subject)
 
 
 class PlotViews(QObject):
@@ -39,7 +39,7 @@ class PlotViews(QObject):
         super().__init__(parent)
         self._display = display
         self.views = {name: Plot(PLOTS[name].title) for name in names}
-        self._scene: Scene | None = None
+        self._subject: Subject | None = None
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
         self._task = Task(self)
@@ -59,7 +59,7 @@ class PlotViews(QObject):
     def eventFilter(self, view: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             self._draw_visible()
-        elif event.type() == QEvent.Type.Hide and _is_crowded(self._scene):
+        elif event.type() == QEvent.Type.Hide and _is_crowded(self._subject):
             self._clear(next(name for name, one in self.views.items() if one is view))
         return False
 
@@ -74,9 +74,9 @@ class PlotViews(QObject):
         return self._task.is_busy or bool(self._due())
 
     def _on_changed(self) -> None:
-        old = self._scene
-        self._scene = self._display.scene(look().theme)
-        if not (old and self._scene and old.step_axis() == self._scene.step_axis()):
+        old = self._subject
+        self._subject = self._display.subject(look().theme)
+        if not (old and self._subject and old.step_axis() == self._subject.step_axis()):
             self._steps_window = None
         for name in self.views:  # the curves of all runs come round more often than the rest
             self._waiting[name] = self._waiting.get(name, 0) + (1 if name in WATCHED else 2)
@@ -88,7 +88,7 @@ class PlotViews(QObject):
 
         Crowded figures are worked out on a thread, and drawn one at a time.
         """
-        if _is_crowded(self._scene):
+        if _is_crowded(self._subject):
             if not self._pause.isActive():
                 self._pause.start()
             return
@@ -96,7 +96,7 @@ class PlotViews(QObject):
         seconds = _FRAME_SECONDS if self._display.transport.is_running else math.inf
         for name in self._due():
             del self._waiting[name]
-            self._show(name, PLOTS[name].figure(self._scene))
+            self._show(name, PLOTS[name].figure(self._subject))
             if name != "map":  # or it would use up the time of all the others
                 seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
             if seconds <= 0:
@@ -111,7 +111,7 @@ class PlotViews(QObject):
             self._pause.start()
         elif due := self._due():
             del self._waiting[due[0]]
-            self._task.start(functools.partial(_named_figure, due[0], self._scene))
+            self._task.start(functools.partial(_named_figure, due[0], self._subject))
 
     def _on_worked_out(self, found: tuple[str, Figure]) -> None:
         self._show(*found)

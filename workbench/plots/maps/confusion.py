@@ -10,15 +10,15 @@ from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_axis, who
 from workbench.plots.maps.marks import Cells, Frames
 from workbench.plots.readout import Phrase, Readout
-from workbench.plots.scene import NO_TRUTH, Scene
+from workbench.plots.subject import NO_TRUTH, Subject
 from workbench.plots.theme import blend
 
 _MOST_ARMS_IN_FULL = 30  # of more, only the cells that have a pull are drawn
 _RECENT, _SHADES = 100, 24
 
 
-def confusion(scene: Scene, watch: Watch) -> Figure | None:
-    testbed, pulls, theme = watch.cell.testbed, watch.pulls, scene.theme
+def confusion(subject: Subject, watch: Watch) -> Figure | None:
+    testbed, pulls, theme = watch.cell.testbed, watch.pulls, subject.theme
     if not watch.cell.problem.features:
         return None
     if not watch.cell.problem.has_truth:
@@ -30,7 +30,7 @@ def confusion(scene: Scene, watch: Watch) -> Figure | None:
         cells = np.arange(count**2)
     best, pulled = np.divmod(cells, count)
     shares = counts / np.maximum(np.bincount(best, counts)[best], 1)
-    plain, colour = blend(theme.paper, theme.ink, 0.045), scene.colour(watch.cell)
+    plain, colour = blend(theme.paper, theme.ink, 0.045), subject.colour(watch.cell)
     x, y = pulled + 1.0, count - 1.0 * best
     marks = [
         Cells(
@@ -53,7 +53,7 @@ def confusion(scene: Scene, watch: Watch) -> Figure | None:
     ]
     data = {"best_arm": best + 1, "best_arm_name": best_names, "arm": pulled + 1}
     return Figure(
-        scene.titled("Confusion"),
+        subject.titled("Confusion"),
         arm_axis(names, columns),
         replace(arm_axis(names, rows), names=down),
         [*marks, latest] if is_whole else marks,

@@ -12,7 +12,7 @@ from workbench.plots.maps.confusion import confusion
 from workbench.plots.maps.grid import MOST_ROWS, bare_grid, grid, grid_table
 from workbench.plots.maps.lines import lines, lines_table
 from workbench.plots.maps.plane import bare_plane, plane, plane_table
-from workbench.plots.scene import Options, Scene
+from workbench.plots.subject import Options, Subject
 
 
 def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
@@ -25,44 +25,44 @@ def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
     return axes if is_all or not segments else ()
 
 
-def policy_map(scene: Scene) -> Figure | None:
-    watch, theme = scene.watch, scene.theme
+def policy_map(subject: Subject) -> Figure | None:
+    watch, theme = subject.watch, subject.theme
     if watch is None:
-        return _before_the_run(scene)
+        return _before_the_run(subject)
     if not watch.cell.problem.features:
         return None
-    axes = map_axes(watch.cell, scene.options)
+    axes = map_axes(watch.cell, subject.options)
     if axes:
         figure = plane(watch, axes, theme) if len(axes) == 2 else lines(watch, axes, theme)
     elif watch.cell.problem.segments:
         figure = grid(watch, theme)
     elif watch.cell.problem.has_truth:
-        return confusion(scene, watch)
+        return confusion(subject, watch)
     else:
         return Figure(empty="The context has no numbers to map, and too many segments to list.")
-    return replace(figure, title=scene.titled(parts.TITLE))
+    return replace(figure, title=subject.titled(parts.TITLE))
 
 
-def _before_the_run(scene: Scene) -> Figure | None:
-    if scene.opening is None or not scene.opening.cell.problem.features:
+def _before_the_run(subject: Subject) -> Figure | None:
+    if subject.opening is None or not subject.opening.cell.problem.features:
         return None
-    cell = scene.opening.cell
-    axes = map_axes(cell, scene.options)
+    cell = subject.opening.cell
+    axes = map_axes(cell, subject.options)
     if len(axes) == 2:
-        return bare_plane(cell.testbed, scene.opening.record.drawn, axes, scene.theme)
+        return bare_plane(cell.testbed, subject.opening.record.drawn, axes, subject.theme)
     if not axes and cell.problem.segments:
-        return bare_grid(cell.testbed, scene.theme)
+        return bare_grid(cell.testbed, subject.theme)
     return None
 
 
-def map_table(scene: Scene) -> Sequence[Table]:
-    watch = scene.watch
+def map_table(subject: Subject) -> Sequence[Table]:
+    watch = subject.watch
     if watch is None:
         return ()
-    axes = map_axes(watch.cell, scene.options)
+    axes = map_axes(watch.cell, subject.options)
     if axes:
         return plane_table(watch, axes) if len(axes) == 2 else lines_table(watch, axes)
     if watch.cell.problem.segments:
         return grid_table(watch)
-    figure = confusion(scene, watch)
+    figure = confusion(subject, watch)
     return figure.data() if figure else ()

@@ -4,7 +4,7 @@ import math
 import time
 
 
-class Forecast:
+class Countdown:
     def __init__(self) -> None:
         self._start: tuple[float, float] | None = None
 

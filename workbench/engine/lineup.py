@@ -1,4 +1,4 @@
-"""Agents on a testbed, worked out into what the driver needs. Plans pickle, for a cluster."""
+"""Agents on a testbed, worked out into what the driver needs. Lineups pickle, for a cluster."""
 
 import ctypes
 import functools
@@ -24,7 +24,7 @@ _MOST_TILE_BLOCKS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Lineup:
     """Agents that are simulated together, sharing one copy of the testbed's state."""
 
     testbed: TestbedPart
@@ -38,7 +38,7 @@ class Plan:
     @classmethod
     def of(
         cls, experiment: Experiment, testbed: TestbedPart, agents: Sequence[AgentPart]
-    ) -> "Plan":
+    ) -> "Lineup":
         return cls(
             testbed,
             tuple(agents),
@@ -50,7 +50,7 @@ class Plan:
         )
 
     @classmethod
-    def of_cell(cls, experiment: Experiment, cell: Cell) -> "Plan":
+    def of_cell(cls, experiment: Experiment, cell: Cell) -> "Lineup":
         return cls.of(experiment, TestbedPart.of(cell.testbed), [AgentPart.of(cell)])
 
     @property
@@ -109,13 +109,13 @@ class Plan:
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 
     def prepare(self) -> None:
-        """Compile or load the kernels. Another process takes those that every plan needs."""
+        """Compile or load the kernels. Another process takes those that every lineup needs."""
         compile_aside(drive, merge)
         self.structs()
         compiled(merge)
 
     def structs(self, uncompiled: bool = False) -> tuple[Job, ctypes.Array[Player]]:
-        """What every job of this plan starts from. Its addresses hold only in this process."""
+        """What every job of this lineup starts from. Its addresses hold only in this process."""
         address: Callable[[Part], int] = _stand_in if uncompiled else _compiled_address
         testbed = self.testbed
         job = Job(
@@ -165,8 +165,8 @@ def cell_keys(experiment: Experiment) -> dict[Cell, Hashable]:
     settings: dict[int, Hashable] = {}
     for cell in experiment.cells:
         if cell.testbed_index not in settings:
-            plan = Plan.of(experiment, TestbedPart.of(cell.testbed), [])
-            settings[cell.testbed_index] = plan.setting_key
+            lineup = Lineup.of(experiment, TestbedPart.of(cell.testbed), [])
+            settings[cell.testbed_index] = lineup.setting_key
     return {
         cell: (settings[cell.testbed_index], AgentPart.of(cell).key) for cell in experiment.cells
     }

@@ -41,7 +41,7 @@ class Options:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Subject:
     experiment: Experiment  # what the curves are of
     outcomes: Sequence[Outcome] = ()
     watch: Watch | None = None
@@ -72,8 +72,8 @@ class Scene:
         cell = self.outcomes[0].cell
         return ", ".join(cell.phrases(_without_steps(cell))) or cell.testbed_label
 
-    def parts(self) -> list["Scene"]:
-        """A scene for each setting of a testbed, at the longest horizon that has results."""
+    def parts(self) -> list["Subject"]:
+        """A subject for each setting of a testbed, at the longest horizon that has results."""
         groups = by_testbed(self.outcomes)
         if len(groups) == 1 and not groups[0][0].cell.shared:
             return [self]
