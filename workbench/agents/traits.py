@@ -116,9 +116,9 @@ def by_index(index: Callable[[State, int, int], Lanes]) -> Callable[[State, int,
         race = new_race()
         arm = lanes(0.0)
         for a in range(s.arms):
-            score = lanes(index(s, a, t))
-            s.score[a] = score
-            race = entered(race, arm, score)
+            score = index(s, a, t)
+            s.score[a] = score  # first, since a user's wrong result is recognised by this store
+            race = entered(race, arm, lanes(score))
             arm += 1.0
         return pick_untried_or_winner(s, race, luck)
 

@@ -133,7 +133,9 @@ def describe(value: Any) -> str:
     if isinstance(value, int | float):
         return short(value)
     if isinstance(value, tuple):
-        shown = [describe(item) for item in value[:4]] + ["…"] * (len(value) > 4)
+        shown = [describe(item) for item in value[:4]]
+        if len(value) > 4:
+            shown.append("…")
         return f"[{', '.join(shown)}]"
     return "swept" if isinstance(value, Sweep) else str(value)
 

@@ -48,7 +48,7 @@ def _bad_result(cause: str) -> str:
     call = _CALL.match(cause)
     if call is None:
         return ""
-    if call[1] in ("setitem", "lanes"):
+    if call[1] == "setitem":
         return "index(s, a, t) must be written, and must return one number for the arm a"
     if "none" in call[2].split(", "):
         return "choose(s, t, luck) must be written, and must return an arm; or inherit from Indexed"
