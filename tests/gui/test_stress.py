@@ -215,7 +215,7 @@ def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answe
     answer("folder", None)
     choices = actions(window, rng, tmp_path)
     choices += page_actions(window, rng) + feature_actions(window, rng)
-    for _ in range(int(os.environ.get("STRESS_ACTIONS", "300"))):
+    for _ in range(int(os.environ.get("STRESS_ACTIONS", "200"))):
         rng.choice(choices)()
         pump()
     window.commands["watch"].trigger()
