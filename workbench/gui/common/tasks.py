@@ -1,14 +1,33 @@
 """Work that is too slow for the GUI thread, apart from the live run."""
 
 import contextlib
+import functools
 import threading
 import weakref
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import shiboken6
 from PySide6.QtCore import QObject, Signal
 
 from workbench.declare.errors import plain_message
+
+
+class _Courier(QObject):
+    """Brings calls to the GUI thread. A job's thread must not signal through its own task, which
+    the GUI thread may be deleting at that very moment."""
+
+    sent = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sent.connect(self._on_sent)
+
+    def _on_sent(self, call: Callable[[], None]) -> None:
+        call()
+
+
+_the_courier = functools.cache(_Courier)
 
 
 class Task(QObject):
@@ -16,7 +35,6 @@ class Task(QObject):
 
     done = Signal(object)
     failed = Signal(object)  # an exception that has a plain message
-    _ended = Signal(object, object, object)
     _all: ClassVar[weakref.WeakSet["Task"]] = weakref.WeakSet()
 
     def __init__(self, parent: QObject, *, keep_stale: bool = False) -> None:
@@ -26,7 +44,7 @@ class Task(QObject):
         self._latest: Callable[[], Any] | None = None
         self._running: Callable[[], Any] | None = None
         self._thread: threading.Thread | None = None
-        self._ended.connect(self._on_ended)
+        self._courier = _the_courier()
         self._all.add(self)
 
     @property
@@ -53,10 +71,12 @@ class Task(QObject):
             result = job()
         except Exception as error:
             failure = error
-        with contextlib.suppress(RuntimeError):  # its window has been closed meanwhile
-            self._ended.emit(job, result, failure)
+        with contextlib.suppress(RuntimeError):  # the application has ended meanwhile
+            self._courier.sent.emit(functools.partial(self._on_ended, job, result, failure))
 
     def _on_ended(self, job: Callable[[], Any], result: Any, failure: Exception | None) -> None:
+        if not shiboken6.isValid(self):
+            return
         self._running, latest = None, self._latest
         if latest is not None and latest is not job:
             self.start(latest)
