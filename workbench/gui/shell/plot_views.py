@@ -66,7 +66,8 @@ class PlotViews(QObject):
     def _clear(self, name: str) -> None:
         """Or a change of layout would paint all the crowded plots at once."""
         self.views[name].show_figure(Figure(x=self.views[name].figure.x, empty=" "))
-        self._waiting.setdefault(name, 0)
+        self._task.cancel()  # its figure would arrive in the midst of that change
+        self._waiting = dict.fromkeys(self.views, 0) | self._waiting
 
     @property
     def is_behind(self) -> bool:
