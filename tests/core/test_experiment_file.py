@@ -171,7 +171,7 @@ def test_what_would_not_fit_in_memory_is_refused_at_once(
 @pytest.mark.parametrize(
     ("agent", "steps", "setting"),
     [
-        (wb.SlidingWindowUcb(window=10**8), 10**9, "window"),
+        (wb.SlidingWindowUcb(window=10**8), 10**9, "runs or window"),
         (wb.Ucb(c=wb.Sweep(range(1000))), 10**6, "steps, or the number"),
     ],
     ids=["window", "curves"],
