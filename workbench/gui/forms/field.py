@@ -59,6 +59,9 @@ class Field(QWidget):
         self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, POSITIONS)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
+        spare = self.entry if is_flag else self.box
+        spare.setParent(self)  # or it would outlive the field
+        spare.hide()
         self.editor.setAccessibleName(self.title)
         self.name.setBuddy(self.editor)
         for widget in (self.name, self.editor, self.slider):
