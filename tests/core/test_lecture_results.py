@@ -103,8 +103,7 @@ def test_the_flywheels_error_on_a_random_walk():
 
 
 def step_sizes(schedule, count):
-    problem = wb.Gaussian().problem(count)
-    return values_over(encoded(schedule, problem, is_step_size=True), np.arange(1.0, count + 1))
+    return values_over(encoded(schedule), np.arange(1.0, count + 1))
 
 
 @pytest.mark.parametrize(("power", "variance"), [(0.5, 0.00503763), (0.75, 0.00051999), (1, 1e-4)])

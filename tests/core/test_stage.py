@@ -32,8 +32,8 @@ def across(trace, name, step, arms):
 
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_the_stage_shows_the_traced_runs_own_values(kind):
-    drifting = TESTBEDS["gaussian, random walk"]
-    testbed = drifting if fitted(kind, drifting) else wb.TieGame()
+    choices = TESTBEDS["gaussian, random walk"], wb.TieGame(), TESTBEDS["linear"]
+    testbed = next(one for one in choices if fitted(kind, one))
     experiment = experiment_of(testbed, fitted(kind, testbed))
     trace = wb.simulate(experiment).trace(2)
     director = director_of(experiment, run=1)
@@ -45,14 +45,16 @@ def test_the_stage_shows_the_traced_runs_own_values(kind):
         assert row.after.regret == trace["regret"][step - 1]
         assert row.after.earned == pytest.approx(rewards.sum())
         assert_array_equal(shot.truth, across(trace, "truth", step, shot.arms))
-        for arm in shot.arms:
+        # With a context, each step is on its own: nothing piles up, or leads into the next.
+        is_steady = not testbed.feature_count()
+        for arm in shot.arms if is_steady else ():
             assert_array_equal(row.after.dots[arm], rewards[arms == arm])
         chosen, rested = pose_of(shot, row, 0.35), pose_of(shot, row, 1.0)
         assert_array_equal(chosen.scores, across(trace, "score", step, shot.arms))
         assert_array_equal(chosen.light, shot.arms == arms[-1])
         if row.style is not Style.CHANCES or kind == "pursuit":  # the others use no estimates
             assert_array_equal(rested.estimates, across(trace, "estimate", step, shot.arms))
-        if row.style in (Style.BOUNDS, Style.CHANCES) and step < 40:
+        if row.style in (Style.BOUNDS, Style.CHANCES) and step < 40 and is_steady:
             assert_array_equal(rested.scores, across(trace, "score", step + 1, shot.arms))
 
 

@@ -22,7 +22,7 @@ def used_means(window, preview):
     click(preview.use)
     settle(window)
     testbed = window.document.value.testbed
-    return dict(zip(testbed.arm_names(), testbed.start(), strict=True))
+    return dict(zip(testbed.arm_names(), testbed.first_means(), strict=True))
 
 
 def struck(preview):
@@ -78,5 +78,5 @@ def test_an_experiment_in_doubt_opens_and_the_banner_offers_the_answers(window, 
     assert window.document.data["runs"] == 7
     click_answer(window.banner.answers, "wins out of visitors")
     settle(window)
-    assert window.document.value.testbed.start() == pytest.approx((0.04, 0.06))
+    assert window.document.value.testbed.first_means() == pytest.approx((0.04, 0.06))
     assert not window.banner.answers.isVisible()

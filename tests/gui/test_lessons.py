@@ -1,6 +1,7 @@
 """The Learn workspace, as a student and a lecturer use it."""
 
 import functools
+import html
 import shutil
 from pathlib import Path
 
@@ -136,9 +137,7 @@ def walk(view, source, seed):
                 assert f'"live">{numbers[piece.key]}<' in text
                 assert numbers[piece.key] not in ("–", "∞")
         for maths in passage.maths():
-            assert maths.latex(numbers).replace("&", "&amp;") in text.replace("&lt;", "<").replace(
-                "&gt;", ">"
-            )
+            assert maths.latex(numbers) in html.unescape(text)
     assert view.script.width() <= view.scroller.viewport().width()
 
 

@@ -74,7 +74,7 @@ def test_a_formula_is_checked_as_it_is_typed_and_nan_stops_the_run(window):
     enter(field.entry, "sqrt(q - 100)")
     run_to_end(window)
     assert "The run stopped" in window.banner.text.text()
-    assert "step 2" in window.banner.text.text()
+    assert "step 11" in window.banner.text.text()  # until then, untried arms come first
     window.commands["remove"].trigger()
     run_to_end(window)
     assert window.transport.snapshot.finished

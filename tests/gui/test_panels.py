@@ -153,7 +153,7 @@ def test_the_view_menu_ticks_what_is_drawn(window):
 @pytest.mark.parametrize(
     ("words", "kind"),
     [
-        ("follow the leader", "greedy"),
+        ("follow the leader", "follow-the-leader"),
         ("Boltzmann", "softmax"),
         ("epsilon greedy", "epsilon-greedy"),
         ("ε-first", "explore-then-commit"),
