@@ -313,3 +313,13 @@ def test_the_window_becomes_a_scene_and_a_scene_an_experiment(window, monkeypatc
     pump()
     assert window.document.agent_names() == ["fixed p", "shrinking p"]
     assert window.workspaces.shows_experiment
+
+
+def test_a_saved_scene_leaves_out_a_plot_with_nothing_to_draw(window, monkeypatch, tmp_path):
+    path = tmp_path / "mine.md"
+    monkeypatch.setattr("workbench.gui.learn.files.choose_lesson_to_extend", lambda *_: path)
+    window.document.update({("runs",): 8, ("steps",): 20}, "shrink")
+    run_to_end(window)
+    window.workspaces.page("learn").files.save_scene(window.display, ["evidence", "regret"])
+    until(path.exists)
+    assert 'show = ["regret"]' in path.read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """A student's seed, answers and report; a lecturer's saved scenes, copies and checks."""
 
+import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from workbench.declare import InputError
 from workbench.plots.subject import Options
 from workbench.teaching.answers import Answer, Answers, seed_of
 from workbench.teaching.authoring import View, add_scene, copy_lesson
+from workbench.teaching.faults import LessonError
 from workbench.teaching.hand_in import report_html, save_report
 from workbench.teaching.lessons import find_lesson
 from workbench.teaching.running import SceneRun
@@ -100,6 +102,11 @@ def test_a_scene_that_cannot_be_saved_is_refused_with_no_line(tmp_path):
     experiment = wb.load(runs=4, steps=wb.Sweep([10, 20]))
     with pytest.raises(InputError, match=r"^steps: cannot be swept"):
         add_scene(tmp_path / "swept.md", view_of(experiment))
+
+
+def test_a_lessons_error_comes_whole_from_a_child_process():
+    error = pickle.loads(pickle.dumps(LessonError(7, "no such agent")))
+    assert (error.line, str(error)) == (7, "line 7: no such agent")
 
 
 def test_a_scene_is_not_added_to_a_file_that_is_no_lesson(tmp_path):

@@ -10,6 +10,7 @@ class LessonError(InputError):
     def __init__(self, line: int, reason: str) -> None:
         super().__init__(f"line {line}: {reason}")
         self.line = line
+        self.args = line, reason  # from which a child process's error is made again
 
 
 @contextlib.contextmanager

@@ -41,12 +41,17 @@ def _view(display: Display, panes: Sequence[str]) -> View:
     transport = display.transport
     experiment = transport.document.experiment()
     plots = [name for name in panes if name in PLOTS and name != STAGE]
+    subject = display.subject()
+    if subject and subject.outcomes:  # a plot that is empty even now would make a faulty scene
+        plots = [name for name in plots if not PLOTS[name].figure(subject).empty]
     if STAGE in panes:
         plots.insert(0, STAGE)
     names = experiment.names()
     agent = names[min(transport.request.agent, len(names) - 1)]
     step = min(transport.position, experiment.steps) or experiment.steps
-    return View(experiment, plots, display.options, agent, transport.snapshot.run + 1, step)
+    return View(
+        experiment, plots or ["reward"], display.options, agent, transport.snapshot.run + 1, step
+    )
 
 
 class LessonFiles(QObject):
