@@ -15,6 +15,8 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 import workbench as wb
 from tests.gui.driving import click, dialog, enter, pump, run_to_end, settle, until
 from tests.teaching.writing import written
+from workbench.agents.plugins import load_plugin
+from workbench.folders import RESOURCES
 from workbench.gui.dialogs import prompts
 from workbench.gui.learn import files, sheet
 from workbench.gui.learn.parts import Words
@@ -323,3 +325,17 @@ def test_a_saved_scene_leaves_out_a_plot_with_nothing_to_draw(window, monkeypatc
     window.workspaces.page("learn").files.save_scene(window.display, ["evidence", "regret"])
     until(path.exists)
     assert 'show = ["regret"]' in path.read_text(encoding="utf-8")
+
+
+def test_a_scene_with_a_users_agent_is_shown(window, monkeypatch, tmp_path):
+    path = tmp_path / "mine.md"
+    monkeypatch.setattr("workbench.gui.learn.files.choose_lesson_to_extend", lambda *_: path)
+    load_plugin(RESOURCES / "examples" / "sticky_agent.py")
+    window.document.update({("runs",): 8, ("steps",): 20, ("agents",): [{"kind": "sticky"}]}, "")
+    settle(window)
+    window.commands["scene"].trigger()
+    until(path.exists)
+    window.open_lesson(path)
+    learn = window.workspaces.page("learn")
+    until(lambda: learn.view and (learn.view.exhibit or learn.view.fault.text()))
+    assert not learn.view.fault.text()

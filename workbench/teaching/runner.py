@@ -34,7 +34,9 @@ class Runner:
         """None if it was abandoned meanwhile."""
         experiment = self.experiment(sliders)
         if experiment and users_classes(experiment):
-            job = functools.partial(Showing.of, SceneRun(self.scene, self._seed, sliders), theme)
+            run = SceneRun(self.scene, self._seed, sliders)
+            run.experiment = experiment  # it brings its classes, which the child has not loaded
+            job = functools.partial(Showing.of, run, theme)
             return run_apart(experiment, job, lambda _: self._is_abandoned)
         self._latest = SceneRun(
             self.scene,
