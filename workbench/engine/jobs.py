@@ -39,6 +39,7 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.memory import call
 
 ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
+_MARGIN_BYTES = 2048  # beyond what processors fetch ahead
 
 # Kept apart from the lineups, which travel to other processes, where these addresses mean nothing.
 _structs: weakref.WeakKeyDictionary[Lineup, tuple[Job, ctypes.Array[Player]]]
@@ -65,7 +66,7 @@ class PreparedJob:
         self._strip = strip
         self._uncompiled = uncompiled
         job, players = lineup.structs(uncompiled) if uncompiled else _compiled_structs(lineup)
-        self.job = job = Job.from_buffer_copy(job)
+        self.job = job = _copy_apart(job)
         self.players = type(players).from_buffer_copy(players)
         tiles = -(-strip.blocks // lineup.tile_blocks)
         job.agents = ctypes.addressof(self.players)
@@ -135,6 +136,12 @@ class PreparedJob:
         except IndexError as error:
             return traceback.TracebackException.from_exception(error)
         return None
+
+
+def _copy_apart(job: Job) -> Job:
+    """The driver writes to it at every step, so it must share no cache line with another's."""
+    margin = bytes(_MARGIN_BYTES)
+    return Job.from_buffer(bytearray(margin + bytes(job) + margin), _MARGIN_BYTES)
 
 
 def _compiled_structs(lineup: Lineup) -> tuple[Job, ctypes.Array[Player]]:
