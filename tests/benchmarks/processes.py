@@ -26,15 +26,15 @@ def command(*arguments):
 
 
 def _seconds(arguments, version):
-    return timeit.timeit(partial(python, version, "-m", "workbench", *arguments), number=1)
+    with tempfile.TemporaryDirectory() as folder:
+        given = [folder if one == "DIR" else one for one in arguments]
+        return timeit.timeit(partial(python, version, "-m", "workbench", *given), number=1)
 
 
 def commands():
-    with tempfile.TemporaryDirectory() as folder:
-        saving = ["run", "ten-armed", "--force", "--out", folder]
-        for arguments in (["--help"], saving[:2], saving, [*saving, "--png"]):
-            name = " ".join(arguments).replace(folder, "DIR")
-            print(f"{name}: {side_by_side(in_turns(partial(_seconds, arguments), 3))}")
+    saving = ["run", "ten-armed", "--out", "DIR"]
+    for arguments in (["--help"], saving[:2], saving, [*saving, "--png"]):
+        print(f"{' '.join(arguments)}: {side_by_side(in_turns(partial(_seconds, arguments), 3))}")
 
 
 def large():
