@@ -1,10 +1,15 @@
-"""One-off work that keeps a thread waiting, so that the window can say why."""
+"""Work that keeps a thread waiting: letting the window say why, and letting it go on."""
 
 import contextlib
 import contextvars
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 Listener = Callable[[bool], None]
+
+T = TypeVar("T")
+_ITEMS_IN_A_TURN, _PAUSE_SECONDS = 16, 1e-4
 
 
 class Wait:
@@ -32,3 +37,15 @@ class Wait:
 
 FOR_COMPILER = Wait("compiler")
 FOR_TABLE = Wait("table")
+
+
+def in_turns(items: Iterable[T]) -> Iterator[T]:
+    """The items, with a pause now and then, for a long loop of small NumPy calls.
+
+    Such calls drop the interpreter lock and take it back at once. Each time, that restarts the
+    wait of a thread that wants it, and the window could stand still for seconds.
+    """
+    for count, item in enumerate(items, 1):
+        if count % _ITEMS_IN_A_TURN == 0:
+            time.sleep(_PAUSE_SECONDS)
+        yield item

@@ -14,6 +14,7 @@ from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
 from workbench.intervals import share_interval
+from workbench.waits import in_turns
 
 _MOST_PAIRS = 500
 
@@ -114,7 +115,7 @@ def rank(
     winners = {winner(rivals) for rivals in groups}
     pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
-        [_row(outcome, level, in_full, outcome in winners) for outcome in outcomes],
+        [_row(outcome, level, in_full, outcome in winners) for outcome in in_turns(outcomes)],
         verdict,
         f"Steps {first:,} to {'each horizon' if experiment.horizons else f'{step:,}'}",
         list(pairs),

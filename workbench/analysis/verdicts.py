@@ -13,6 +13,7 @@ from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import REGRET, REWARD, deciding_score
 from workbench.experiment.sweeps import TESTBED
 from workbench.kernels.layout import Floats
+from workbench.waits import in_turns
 
 ALL_PAIRS_UP_TO = 500
 TOO_CLOSE = "too close to call"
@@ -139,7 +140,7 @@ def against_leader(rivals: Sequence[Outcome]) -> list[Difference]:
     leader = min(rivals, key=lambda outcome: _losses(outcome).mean())
     pairs = math.comb(len(rivals), 2)
     unseen = unseen_regret(leader)
-    others = (one for one in rivals if one is not leader)
+    others = (one for one in in_turns(rivals) if one is not leader)
     return [Difference.of(one, leader, pairs, (unseen_regret(one), unseen)) for one in others]
 
 

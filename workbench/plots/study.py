@@ -21,6 +21,7 @@ from workbench.plots.scale import Axis, padded
 from workbench.plots.study_scores import readout_of, score_label, score_of
 from workbench.plots.subject import Subject
 from workbench.plots.theme import ink_on
+from workbench.waits import in_turns
 
 
 def heat_agents(experiment: Experiment) -> list[int]:
@@ -149,7 +150,7 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
             continue
         outcomes.sort(key=lambda one: places[_swept(one.cell)[-1][1]])
         x = np.array([places[_swept(one.cell)[-1][1]] for one in outcomes], float)
-        found = [score_of(one, score) for one in outcomes]
+        found = [score_of(one, score) for one in in_turns(outcomes)]
         y, low, high = np.array([(one.mean, one.low, one.high) for one in found]).T
         placed += zip(x, y, outcomes, strict=True)
         marks.append(
