@@ -122,12 +122,14 @@ def arm(folder: Path) -> System:
 
 
 def floors(folder: Path) -> System:
-    declared = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["cluster"]]
+    extras = PROJECT["optional-dependencies"]
+    declared = [*PROJECT["dependencies"], *extras["cluster"], *extras["matplotlib"]]
     pinned = [re.sub(r">=([\d.]+).*", r"==\1", requirement) for requirement in declared]
     print(*pinned, flush=True)
     python = folder / "python" / "bin" / "python"
     run("uv", "venv", "-q", "--allow-existing", "--python", sys.executable, folder / "python")
-    run("uv", "pip", "install", "-q", "--python", python, *pinned, *TEST_TOOLS, "hypothesis")
+    tools = [*TEST_TOOLS, "hypothesis", "ipython", "mypy", "openpyxl", "pytest-xdist"]
+    run("uv", "pip", "install", "-q", "--python", python, *pinned, *tools)
     return System([str(python)], pytest_options=WITH_OLD_LIBRARIES)
 
 
