@@ -51,6 +51,7 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
         slot = slot_at(job, player, t)
         may_stop = player.stop_kernel != 0
         ledger_at = player.ledger_at
+        astray = lanes(0.0) > 0.0
         for block in range(tile.blocks):
             s, pull = view(layout, tile, block, own_at), view(PULL, tile, block, slot)
             testbed = view(TESTBED, tile, block, 0)
@@ -63,13 +64,13 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
             if is_checked:
                 chosen = arm
                 arm = floor(clip(arm, 0.0, s.arms - 1))
-                astray = (arm != chosen) | _chose_among_nans(s, arm)
-                if any_lane(astray & running) and not job.fault:
-                    job.fault = BAD_CHOICE
+                astray = astray | (running & ((arm != chosen) | _chose_among_nans(s, arm)))
             if may_stop:
                 arm = where(running, arm, view(LEDGER, tile, block, ledger_at).named)
             pull.arm = arm
             pull.note = s.note
+        if any_lane(astray) and not job.fault:
+            job.fault = BAD_CHOICE
 
     def learn_reward(job: Job, tile: Tile, slot: int, pulled_at: int) -> None:
         player = current_player(job)
