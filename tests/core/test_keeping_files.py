@@ -150,8 +150,8 @@ def test_a_picture_asks_before_reading_outside_its_folder(command, file):
 
 def test_the_next_export_clears_the_drafts_of_a_killed_one(command):
     killed = (
-        "import os, workbench\nos.fsync = lambda _: os._exit(9)\n"
-        "workbench.simulate(workbench.load('study.toml')).save('out')"
+        "import os, workbench\nresults = workbench.simulate(workbench.load('study.toml'))\n"
+        "os.fsync = lambda _: os._exit(9)\nresults.save('out')"
     )
     assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
     assert list(Path("out").glob(".draft-*"))

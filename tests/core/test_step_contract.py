@@ -218,6 +218,7 @@ def test_a_nan_does_no_harm_while_an_untried_arm_is_pulled():
 
 
 def test_mypy_rejects_a_mask_as_luck(tmp_path):
+    pytest.importorskip("mypy")
     rule = tmp_path / "rule.py"
     rule.write_text(
         "from workbench.kernels.lanes import Bits, Lanes, State\n"
