@@ -58,6 +58,14 @@ def test_the_stage_shows_the_traced_runs_own_values(kind):
             assert_array_equal(rested.scores, across(trace, "score", step + 1, shot.arms))
 
 
+def test_a_new_context_is_never_shown_with_the_estimates_for_the_last():
+    director, motion = director_of(experiment_of(wb.Linear(), wb.LinUcb())), Motion()
+    for step in (30, 32):
+        shot = director.shot(step)
+        motion.show(shot, seconds=0.01)
+    assert_array_equal(motion.poses[0].estimates, pose_of(shot, shot.rows[0], 1.0).estimates)
+
+
 def test_a_bound_is_the_textbooks():
     shot = director_of(experiment_of(wb.Gaussian(arms=4), UCB(c=2))).shot(30)
     before = shot.rows[0].before

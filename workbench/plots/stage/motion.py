@@ -57,7 +57,8 @@ class Motion:
         self.shot, self.phase = shot, phase
         self._rate = rate
         self._after_rewind = None
-        if not (old and _same_rows(old, shot) and np.array_equal(old.arms, shot.arms)):
+        is_alike = old and _same_rows(old, shot) and np.array_equal(old.arms, shot.arms)
+        if shot.context or not is_alike:  # it may be painted before it next advances
             self.poses = self._wanted()
 
     def _wanted(self) -> list[Pose]:
