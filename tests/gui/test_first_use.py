@@ -93,7 +93,7 @@ def test_a_paused_run_exports_what_a_shorter_run_gives_and_nothing_smoothed(wind
     window.transport.seek(137)
     settle(window)
     export_results(window, tmp_path)
-    curves = pd.read_csv(tmp_path / "curves.csv")
+    curves = pd.read_csv(tmp_path / "curves.csv", converters={"reward": float})  # to the last bit
     expected = workbench.simulate(workbench.load(tmp_path / "experiment.toml")).curves
     assert curves.step.max() == 137
     assert np.array_equal(curves.reward, expected["reward"])

@@ -52,7 +52,7 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
         text.strip() for text in ET.parse(tmp_path / "plot.svg").getroot().itertext()
     ]
     assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
-    data = pd.read_csv(tmp_path / "plot.csv")
+    data = pd.read_csv(tmp_path / "plot.csv", converters={"average_reward": float})
     assert np.array_equal(
         data[data.series == "'=eps<c & <b>x"].average_reward, results.curves["reward"][:1000]
     )
