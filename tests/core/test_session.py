@@ -71,8 +71,17 @@ def window():
     assert not children()
 
 
+_EARLIER = set()
+
+
+@pytest.fixture(autouse=True)
+def _earlier_children():
+    """Those of other tests are not the session's."""
+    _EARLIER.update(psutil.Process().children())
+
+
 def children():
-    found = psutil.Process().children()
+    found = [one for one in psutil.Process().children() if one not in _EARLIER]
     return [one for one in found if one.status() != "zombie" and "spawn_main" in str(one.cmdline())]
 
 

@@ -282,6 +282,7 @@ class MainWindow(QMainWindow):
             self._learn.shut()
         self._remember()
         self.recovery.close()
+        self.document.close()
         self.document.history.blockSignals(True)  # it announces its own end to whatever is left
         self.transport.worker.stop()
         event.accept()

@@ -40,6 +40,10 @@ class Document(Draft):
         self._checker.done.connect(self._accept)
         self._checker.failed.connect(self._refuse)
 
+    def close(self) -> None:
+        """End the process that tries out the user's testbeds."""
+        self._rehearsal.end()
+
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.path, self.data, self.value, self.faults = path, data, None, ()
         self._borrowed_title = None if path or unsaved else data.get("title")
