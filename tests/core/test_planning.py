@@ -126,6 +126,12 @@ def test_a_file_gives_its_rates():
     assert dict(zip(found["names"], found["rates"], strict=True)) == expected
 
 
+def test_the_control_that_was_chosen_for_a_file_comes_first():
+    table = pd.DataFrame({"variant": ["A", "B"], "visitors": [1000, 1000], "sales": [40, 50]})
+    data = wb.Data(table=table, arm="variant", reward="sales", trials="visitors", control="B")
+    assert variants_of(data) == {"names": ["B", "A"], "rates": pytest.approx([0.05, 0.04])}
+
+
 def test_the_command_needs_no_display(tmp_path):
     def command(*arguments):
         line = [sys.executable, "-m", "workbench", "plan", "--per-day", "20", *arguments]

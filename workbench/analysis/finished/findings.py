@@ -74,7 +74,7 @@ def find(
     labels = pulls.labels
     if len(labels) < 2:
         raise refuse("arm", f"the file has only the arm {quoted(labels[0])}; a test needs two")
-    reference = _control_among(labels, control)
+    reference = control_among(labels, control)
     periods = _tally_periods(pulls)
     is_rate = bool(((pulls.reward == 0) | (pulls.reward == 1)).all())
     values = (0.0, 1.0) if is_rate else evidence.two_values(pulls.reward)
@@ -121,7 +121,8 @@ def find(
     )
 
 
-def _control_among(labels: Sequence[str], control: str | None) -> int:
+def control_among(labels: Sequence[str], control: str | None) -> int:
+    """Its index. By default it is the arm that is named like one, or else the first."""
     if control is None:
         named = (at for at, label in enumerate(labels) if label.casefold() in _CONTROL_NAMES)
         return next(named, 0)

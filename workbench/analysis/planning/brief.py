@@ -6,6 +6,9 @@ import string
 from collections.abc import Mapping
 from typing import Any, Self
 
+import numpy as np
+
+from workbench.analysis.finished.findings import control_among
 from workbench.declare import Spec, param, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import is_list
@@ -157,12 +160,8 @@ def _read_number(key: str, value: Any) -> Any:
 
 def variants_of(data: Data) -> dict[str, Any]:
     """The keys of a `Brief` that take a file's arms for the variants, with its control first."""
-    import numpy as np
-
-    from workbench.analysis.finished.findings import find
-
     observed = data.observed()
-    control = find(data.pulls(), None, None, None).control
+    control = control_among(observed.labels, data.control)
     arms = sorted(range(len(observed.labels)), key=lambda arm: arm != control)
     means = [observed.means[arm] for arm in arms]
     names = [observed.labels[arm] for arm in arms]
