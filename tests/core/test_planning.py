@@ -21,6 +21,11 @@ def planned():
     return wb.plan("10%, 15%", 100, names=["<b>old", "new"])
 
 
+@pytest.fixture(scope="module")
+def short():
+    return wb.plan([0.3, 0.6], 20)
+
+
 def test_4_against_5_percent_takes_the_textbook_size():
     brief = Brief(rates=(0.04, 0.05))
     assert visitors_each(brief) == pytest.approx(6745, abs=5)
@@ -92,10 +97,17 @@ def test_the_report_says_when_to_look_and_when_to_stop(planned):
     assert "<b>" not in report
 
 
-def test_another_plan_is_not_replaced_unasked(planned, tmp_path):
+def test_another_plan_is_not_replaced_unasked(planned, short, tmp_path):
     assert planned.save(tmp_path) == planned.save(tmp_path) == ["plan.csv", "plan.html"]
     with pytest.raises(wb.InputError, match="already holds"):
-        wb.plan([0.3, 0.6], 20).save(tmp_path)
+        short.save(tmp_path)
+
+
+def test_a_test_that_needs_only_a_few_days_of_visitors_runs_a_whole_week(short):
+    assert short.visitors_each == 40  # 7.85·(0.21 + 0.24)/0.3², or four days of this traffic
+    assert short.recommendation.startswith("Run it for 7 days, and look once.")
+    assert "a whole week" in short.recommendation
+    assert words.cautions(short.forecast) == []
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import numpy as np
 from workbench.agents.stopping.boundaries import crossing_chances, last_boundary, one_look
 from workbench.analysis.planning.brief import Brief
 from workbench.analysis.planning.fixed_size import MOST_DAYS, visitors_each
-from workbench.analysis.planning.strategies import Design, Looks, Vigil
+from workbench.analysis.planning.strategies import WEEK, Design, Looks, Vigil
 from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, Trial, share_error
 from workbench.declare import refuse
@@ -93,7 +93,8 @@ class _Sizer:
         return -0.5 * self._error
 
     def looks(self, is_sequential: bool) -> Looks:
-        brief, days = self._brief, self._days
+        brief = self._brief
+        days = self._days if is_sequential else max(self._days, WEEK)
         for _ in range(_MOST_ROUNDS):
             looks = Looks(1, math.ceil(days), brief.alpha)
             if is_sequential:

@@ -13,7 +13,8 @@ from workbench.agents.yardsticks import RoundRobin
 from workbench.analysis.allocation import minimum_share
 from workbench.analysis.planning.traffic import Traffic
 
-_FIRST_WEEK = 7  # days in which Thompson sampling may not stop
+# Visitors differ by weekday, so no advised test is shorter, and Thompson sampling waits as long.
+WEEK = 7
 
 
 class Strategy(NamedTuple):
@@ -86,15 +87,10 @@ class Design:
         planned = {FIXED: self.fixed, SEQUENTIAL: self.sequential, PEEKING: self.fixed}
         return planned[strategy].days if strategy in planned else self.days
 
-    @property
-    def bandit_waits(self) -> int:
-        """Days before Thompson sampling may stop."""
-        return min(_FIRST_WEEK, self.fixed.days)
-
     def agents(self, traffic: Traffic) -> list[Agent]:
         """In the order of `STRATEGIES`."""
         brief = traffic.brief
-        after = traffic.steps(brief.delay + self.bandit_waits)
+        after = traffic.steps(brief.delay + WEEK)
         sure = Posterior(confidence=1 - brief.alpha, after=after)
         agents = [
             self.fixed.agent(traffic),

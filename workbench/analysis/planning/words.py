@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.analysis.allocation import minimum_share
 from workbench.analysis.planning.brief import Brief, percent
-from workbench.analysis.planning.fixed_size import fixed_days
+from workbench.analysis.planning.fixed_size import fixed_days, visitors_each
 from workbench.analysis.planning.forecast import Forecast
 from workbench.analysis.planning.strategies import (
     ALWAYS_VALID,
@@ -15,6 +15,7 @@ from workbench.analysis.planning.strategies import (
     SEQUENTIAL,
     STRATEGIES,
     THOMPSON,
+    WEEK,
     Looks,
     Strategy,
 )
@@ -68,8 +69,9 @@ def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
 
     It rests on the design alone, so it does not waver while the figures sharpen.
     """
-    fixed, sequential = forecast.design.fixed, forecast.design.sequential
-    if fixed.days >= 4 and sequential.count > 1 and sequential.days <= 1.2 * fixed.days + 1:
+    fixed = forecast.design.fixed
+    sequential = forecast.design.sequential
+    if fixed.days > WEEK and WEEK <= sequential.days <= 1.2 * fixed.days + 1:
         return SEQUENTIAL, sequential
     return FIXED, fixed
 
@@ -82,13 +84,16 @@ def advice(forecast: Forecast) -> Advice:
     if strategy is FIXED:
         headline = f"Run it for {days_text(own.last_day)}, and look once"
         when = ""
+        if fixed_days(brief, visitors_each(brief)) < looks.days == WEEK:
+            when = " It runs a whole week, since visitors differ by weekday."
     else:
         spacings = {1: "once a day", 7: "once a week", 14: "every two weeks"}
         spacing = spacings.get(looks.spacing, f"every {looks.spacing:,} days")
         headline = f"Run it for up to {days_text(own.last_day)}, and look {spacing}"
         when = f" They take {days_text(own.days)} on average."
+    wins = "over 99" if own.power > 0.99 else f"{100 * own.power:.0f}"
     promise = (
-        f"If the variants are as you expect, {best} wins {100 * own.power:.0f} such tests in 100."
+        f"If the variants are as you expect, {best} wins {wins} such tests in 100."
         f"{when} If they are really equal, at most {100 * brief.alpha:.3g} in 100 name a winner."
     )
     unit = "conversions" if brief.rates else "in revenue"
@@ -99,14 +104,12 @@ def advice(forecast: Forecast) -> Advice:
 
 
 def cautions(forecast: Forecast) -> list[str]:
-    days = recommended(forecast)[1].days
-    if days > _LONG_DAYS:
+    _, looks = recommended(forecast)
+    if looks.days > _LONG_DAYS:
         return [
             "That is long enough for seasons and visitors to change. A bolder change would show "
             "sooner: twice the difference takes a quarter of the time."
         ]
-    if days < 7:
-        return ["That is under a week. If your visitors differ by weekday, run a whole one."]
     return []
 
 
@@ -209,7 +212,7 @@ def alternatives(forecast: Forecast) -> list[str]:
         THOMPSON: (
             f"it moves traffic to the leader, leaves each variant at least "
             f"{percent(round(minimum_share(brief.variants), 3))}, and from day "
-            f"{design.bandit_waits + brief.delay} stops when {percent(1 - brief.alpha)} "
+            f"{WEEK + brief.delay} stops when {percent(1 - brief.alpha)} "
             f"sure. It loses {_amount(bandit.lost)} in place of {_amount(own.lost)}, "
             f"but among equal variants names a winner {100 * bandit.false_wins:.0f} times in 100. "
             "It suits earning, not knowing."
