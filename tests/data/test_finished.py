@@ -177,7 +177,10 @@ def test_an_arm_that_never_met_the_control_is_not_compared():
 
 def test_the_split_is_checked_against_an_even_or_a_given_one():
     arms = (360, 9000), (80, 1000)
-    assert "is not even" in counts(*arms).notes[0]
+    unplanned = counts(*arms)
+    assert "is not even" in unplanned.notes[0]
+    assert unplanned.winner is None
+    assert unplanned.arms["next_share"] == approx([0.5, 0.5])
     assert (counts(*arms, split="90%, 10%").notes, counts(*arms, split=[9, 1]).winner) == ([], "B")
     assert counts(*arms, split=[0.8, 0.2]).winner is None
     with pytest.raises(wb.InputError, match="split: needs a share above 0 for each of the 2"):
@@ -198,6 +201,7 @@ def test_one_huge_sale_names_no_winner():
     analysis = log(np.arange(4000) % 2, reward)
     assert analysis.winner is None
     assert "50,000 in row 1,003" in analysis.verdict
+    assert np.isnan(analysis.arms["chance_best"]).all()
 
 
 def test_the_report_is_one_file_in_which_names_stay_text(tmp_path):

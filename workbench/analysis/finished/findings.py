@@ -52,6 +52,7 @@ class Findings:
     chance_best: Floats
     next_share: Floats
     split: Split
+    is_split_wrong: bool  # it misses the planned one, which is even unless given
     periods: int  # how many the arms are compared within; 0 if they are pooled
     period_column: str | None
     rates_moved: bool
@@ -91,12 +92,22 @@ def find(
     if log and log.chance is not None and split is None:
         split = (np.bincount(pulls.arm, log.chance) / np.bincount(pulls.arm)).tolist()
     steered_by = assignment.steering_column(log) if log and not is_weighted else ""
+    if folded(steered_by) == folded(period or ""):
+        steered_by = ""  # the arms are compared within its values
     lifts = sample.lifts(reference)
     leader = int(np.nan_to_num(lifts.value, nan=-np.inf).argmax())
     if not lifts.value[leader] > 0:
         leader = reference
     is_steady = not is_rate and not pooled.squares.any()
-    chance_best = np.full(len(labels), np.nan) if is_steady else sample.chance_best(reference)
+    checked_split = _check_split(pooled.pulls, split)
+    # A split that moved over time was never meant to be even.
+    is_split_wrong = checked_split.is_off and (checked_split.was_given or not sample.within)
+    lone_reward = evidence.lone_reward(labels, pooled, *entries)
+    misfit = assignment.misfit(log) if log else ""
+    if is_steady or is_split_wrong or lone_reward or misfit or steered_by:
+        chance_best = np.full(len(labels), np.nan)  # or the next shares would name a winner
+    else:
+        chance_best = sample.chance_best(reference)
     return Findings(
         labels=labels,
         control=reference,
@@ -108,16 +119,17 @@ def find(
         behind=sample.lifts(leader),
         chance_best=chance_best,
         next_share=_next_share(chance_best),
-        split=_check_split(pooled.pulls, split),
+        split=checked_split,
+        is_split_wrong=is_split_wrong,
         periods=int(periods.pulls.any(1).sum()) if sample.within else 0,
         period_column=period,
         rates_moved=sample.within and evidence.rates_moved(periods),
-        lone_reward=evidence.lone_reward(labels, pooled, *entries),
+        lone_reward=lone_reward,
         is_noise=is_noise,
         is_steady=is_steady,
         is_weighted=is_weighted,
-        misfit=assignment.misfit(log) if log else "",
-        steered_by="" if folded(steered_by) == folded(period or "") else steered_by,
+        misfit=misfit,
+        steered_by=steered_by,
     )
 
 

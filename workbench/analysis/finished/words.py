@@ -89,10 +89,8 @@ def _listed(findings: Findings, arms: Sequence[int]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def verdict(findings: Findings) -> Verdict:
-    """Who won and how surely. An arm wins only if it is clearly ahead of every other."""
-    leader = quoted(findings.labels[findings.leader])
-    control = quoted(findings.labels[findings.control])
+def _obstacle(findings: Findings) -> Verdict | None:
+    """Why the data can name no winner, however large a lead it shows."""
     if findings.is_steady:
         reason = "No variant's rewards vary, so their noise is unknown."
         return Verdict("No winner", reason, "Give a row for each visitor, or counts with trials.")
@@ -106,12 +104,27 @@ def verdict(findings: Findings) -> Verdict:
             f"Who got which variant depends on {column}, so the overall figures mislead.",
             f"Name the column with each row's propensity, or take {column} as the periods.",
         )
-    if findings.split.is_off and findings.split.was_given:
+    if findings.is_split_wrong and findings.split.was_given:
         advice = "Find out how visitors were lost or misassigned, and then run the test again."
         return Verdict("No winner: the split is not as planned", _split_text(findings), advice)
+    if findings.is_split_wrong:
+        advice = (
+            "If that was intended, give the planned split. If not, find out how visitors were lost "
+            "or misassigned."
+        )
+        return Verdict("No winner: the split is not even", _split_text(findings), advice)
     if findings.lone_reward:
         advice = "If it is a mistake, leave that row out. If it is real, the test needs more data."
         return Verdict("No winner: one row makes the gap", findings.lone_reward, advice)
+    return None
+
+
+def verdict(findings: Findings) -> Verdict:
+    """Who won and how surely. An arm wins only if it is clearly ahead of every other."""
+    if obstacle := _obstacle(findings):
+        return obstacle
+    leader = quoted(findings.labels[findings.leader])
+    control = quoted(findings.labels[findings.control])
     order = np.argsort(-np.nan_to_num(findings.behind.value, nan=-np.inf), kind="stable")
     others = [int(arm) for arm in order if arm != findings.leader]
     behind = findings.behind
@@ -132,8 +145,6 @@ def verdict(findings: Findings) -> Verdict:
         advice = (
             f"Keep {leader}." if findings.leader == findings.control else f"Switch to {leader}."
         )
-        if findings.split.is_off and not findings.periods:
-            advice += " But if the split was meant to be even, first find out why it was not."
         return Verdict(f"{leader} wins", reason, advice, findings.labels[findings.leader])
     if findings.leader != findings.control and findings.control not in close:
         rivals = _listed(findings, close)
@@ -199,7 +210,7 @@ def checks(findings: Findings) -> list[Check]:
         )
         return [Check(True, text)]
     split = _split_text(findings)
-    if findings.split.is_off and not findings.split.was_given:
+    if findings.split.is_off and not findings.is_split_wrong:
         split += " If that was intended, give the planned split."
     found = [Check(not findings.split.is_off, split)]
     if findings.periods:
