@@ -181,3 +181,12 @@ def test_an_even_test_needs_no_propensity_and_a_measure_is_cut_into_quarters():
     assert values(analysis).loc[("learned", "dr"), "value"] == pytest.approx(51.25, abs=0.3)
     lifts = pd.DataFrame(analysis.segments).dropna()["lift"].tolist()
     assert lifts == pytest.approx([-3.75, -1.25, 1.25, 3.75], abs=0.9)
+
+
+def test_a_gain_from_an_arm_that_cannot_be_valued_is_not_put_down_to_personalising():
+    """Arm 2 is the best for everyone, but one segment never got it."""
+    means = [[0.1, 0.1, 0.6], [0.1, 0.1, 0.6]]
+    log = made_log(4000, means=means, chances=[[0.5, 0.5, 0], [0.3, 0.3, 0.4]])
+    analysis = analysed(log, context="who")
+    assert analysis.log.evaluation.gain.low > 0
+    assert analysis.personalising.startswith("This log cannot say")

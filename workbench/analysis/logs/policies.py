@@ -56,6 +56,17 @@ class Evaluation:
         found = [self.logged, self.uniform, *self.always, self.learned]
         return [*found, self.target] if self.target else found
 
+    @property
+    def leans_on_unvalued(self) -> bool:
+        """Whether the learned policy pulls an arm with a flaw, which alone may explain its gain."""
+        pairs = zip(self.always, self.learned_shares, strict=True)
+        return any(policy.flaw and share > 0 for policy, share in pairs)
+
+    @property
+    def pays(self) -> bool:
+        """Whether the learned policy surely beats the best single arm."""
+        return self.gain.low > 0 and not self.leans_on_unvalued
+
     def table(self) -> Table:
         pairs = [(policy, name) for policy in self.policies for name in ESTIMATORS]
         columns = {

@@ -77,7 +77,8 @@ class LogReading:
 
     @property
     def pays(self) -> bool:
-        return self.answer[0] == words.PAYS
+        """Whether personalising would have paid."""
+        return self.segments is not None and self.evaluation is not None and self.evaluation.pays
 
     @property
     def segment_verdict(self) -> str:

@@ -12,7 +12,6 @@ from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.datafiles.evidence import LEVEL
 from workbench.declare.errors import quoted
 
-PAYS = "Personalising would have paid"
 UNKNOWN = "This log cannot say whether personalising would have paid"
 _MOST_ALWAYS = 3
 _FLAWS = {
@@ -46,8 +45,10 @@ def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) 
     )
     if unjudged := sum(bool(policy.flaw) for policy in found.always):
         reason += f" {unjudged:,} of the variants cannot be valued, and one may do better alone."
+    if found.pays:
+        return "Personalising would have paid", reason
     if gain.low > 0:
-        return PAYS, reason
+        return UNKNOWN, reason
     if gain.high > 0:
         return no_sign, f"{reason} A larger log could still show a gain."
     return no_sign, reason
@@ -71,8 +72,9 @@ def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> Inte
     """Of the best few single arms, beside the other policies."""
     ranked = sorted(found.always, key=lambda one: (bool(one.flaw), -one.value.mean))
     shown = {"As logged": found.logged, "At random": found.uniform}
-    shown |= {one.name.replace("a", "A", 1): one for one in ranked[:_MOST_ALWAYS]}
-    lit = len(shown) if has_context and found.gain.low > 0 else None
+    for policy in ranked[:_MOST_ALWAYS]:
+        shown[policy.name[0].upper() + policy.name[1:]] = policy
+    lit = len(shown) if has_context and found.pays else None
     if has_context:
         shown["Personalised"] = found.learned
     if found.target:
