@@ -1,14 +1,18 @@
 """Sweeps, theory curves, test planning and the game."""
 
+import dataclasses
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, det, record_of, run
 from workbench.analysis.game import MOST_PULLS, YOU, Game
+from workbench.analysis.ranking import rank
+from workbench.analysis.report import Report
 from workbench.analysis.statistics import plus_minus
 from workbench.analysis.theory import lai_robbins_constant, predictions, winning_chances
 
@@ -165,3 +169,25 @@ def test_a_study_can_be_played_but_not_for_ever():
 def test_a_margin_that_is_only_rounding_is_not_shown():
     assert plus_minus(9999.0, 3e-11) == "9,999"
     assert plus_minus(1e9, 0.002) == "1,000,000,000.0000 ± 0.0020"
+
+
+def test_an_agent_that_may_stop_has_no_formula():
+    stop = wb.Posterior(confidence=0.6)
+    experiment = build(ber(0.4, 0.6), wb.Ucb1(stop=stop), wb.ExploreThenCommit(stop=stop))
+    found = predictions(experiment.cells, np.arange(1, 9))
+    assert [one.name for one in found] == ["Lai–Robbins asymptote"]
+
+
+def test_the_leaderboard_gives_the_doubt_about_any_testbed():
+    table = pd.DataFrame({"variant": ["A", "B"], "visitors": [100, 100], "sales": [10, 11]})
+    noise = wb.Data(table=table, arm="variant", reward="sales", trials="visitors")
+    experiment = wb.Experiment(testbeds=[ber(0.1, 0.9), noise], agents=[wb.Random()], runs=2)
+    verdict = rank(experiment, wb.simulate(experiment).outcomes, 0.8, in_full=False).verdict
+    assert "cannot tell its arms apart" in verdict
+
+
+def test_a_paused_sweep_of_horizons_is_reported_as_paused():
+    experiment = build(ber(0.1, 0.9), wb.Random(), steps=wb.Sweep([20, 40]))
+    (early,) = run(ber(0.1, 0.9), wb.Random(), steps=10).outcomes
+    paused = [dataclasses.replace(early, cell=cell) for cell in experiment.cells]
+    assert Report(experiment, paused).notes == ["The run was paused at step 10 of 40."]

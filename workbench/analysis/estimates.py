@@ -130,7 +130,7 @@ def worst_regret(outcome: Outcome) -> float:
     """About the most regret that one run can have."""
     testbed = outcome.cell.testbed
     low, high = outcome.cell.problem.likely
-    if not _has_fixed_means(outcome.cell):
+    if not has_fixed_means(outcome.cell):
         return (high - low) * outcome.step
     means = testbed.first_means()
     if isinstance(means, Draw):
@@ -138,7 +138,7 @@ def worst_regret(outcome: Outcome) -> float:
     return (max(means) - min(means)) * outcome.step
 
 
-def _has_fixed_means(cell: Cell) -> bool:
+def has_fixed_means(cell: Cell) -> bool:
     return cell.problem.has_truth and not cell.problem.features and cell.testbed.motion() is None
 
 
@@ -162,7 +162,7 @@ def _explores_little(outcome: Outcome) -> bool:
     To see a gap Δ at z standard errors costs a regret of z²σ²/Δ. A run that pays for less than
     about z = 2 was lucky. Among few runs the typical one may be lucky too, so more is asked.
     """
-    if not _has_fixed_means(outcome.cell) or not outcome.cell.testbed.listed():
+    if not has_fixed_means(outcome.cell) or not outcome.cell.testbed.listed():
         return False
     means = np.array(outcome.cell.testbed.listed())
     regrets = outcome.score(REGRET.name)

@@ -100,6 +100,17 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
     return Row(outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, wins)
 
 
+def _verdict(groups: Sequence[Sequence[Outcome]]) -> str:
+    """Of several testbeds, only the doubts about their means."""
+    if len(groups) == 1:
+        return standing(groups[0])
+    doubts = [standing(rivals) for rivals in groups if rivals[0].cell.testbed.doubt()]
+    sentences = list(dict.fromkeys(doubts))
+    if len(doubts) < len(groups):
+        sentences.append("Regrets compare only within one testbed and horizon.")
+    return " ".join(sentences)
+
+
 def rank(
     experiment: Experiment, outcomes: Sequence[Outcome], level: float, in_full: bool
 ) -> Ranking:
@@ -108,15 +119,11 @@ def rank(
     if step < first:
         return Ranking([], "", f"Scores count from step {first:,}", [])
     groups = statistics.by_testbed(outcomes)
-    if len(groups) == 1 or outcomes[0].cell.testbed.doubt():
-        verdict = standing(groups[0])
-    else:
-        verdict = "Regrets compare only within one testbed and horizon."
     winners = {winner(rivals) for rivals in groups}
     pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
         [_row(outcome, level, in_full, outcome in winners) for outcome in in_turns(outcomes)],
-        verdict,
+        _verdict(groups),
         f"Steps {first:,} to {'each horizon' if experiment.horizons else f'{step:,}'}",
         list(pairs),
     )

@@ -12,6 +12,7 @@ from workbench.declare.origin import users_classes
 from workbench.engine.cohort import Outcome
 from workbench.engine.tracer import Record, Tracer
 from workbench.experiment import Experiment
+from workbench.experiment.scores import REGRET
 
 _RUNS_TRIED = 3
 
@@ -60,7 +61,7 @@ def _has_own_code(outcome: Outcome) -> bool:
 
 
 def _compared(outcome: Outcome, run: int, before: float, last: float) -> str:
-    scored = float(outcome.score("regret")[run])
+    scored = float(outcome.score(REGRET.name)[run])
     if math.isnan(scored + last) or math.isclose(before + scored, last, rel_tol=1e-7):
         return ""
     return (

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,10 @@ def check_trace(experiment: Experiment, run: int, steps: int) -> None:
             f"the trace would hold {values:.2g} values, past the limit of "
             f"{MOST_TRACE_VALUES:.0e}; lower steps, arms or the number of agents"
         )
+
+
+def _agent_keys(experiment: Experiment) -> list[Hashable]:
+    return [AgentPart.of(cell).key for cell in experiment.cells]
 
 
 class Report:
@@ -160,8 +164,7 @@ class Report:
         if self.step < self.experiment.steps:
             with contextlib.suppress(InputError):
                 shorter = self.experiment.replace(steps=self.step)
-                pairs = zip(shorter.cells, self.experiment.cells, strict=True)
-                if all(AgentPart.of(one).key == AgentPart.of(other).key for one, other in pairs):
+                if _agent_keys(shorter) == _agent_keys(self.experiment):
                     return shorter
         return self.experiment
 

@@ -85,5 +85,5 @@ def _notes(report: Report, sd: bool, has_bold: bool) -> list[str]:
     if len(set(verdicts)) == 1:
         notes.append(verdicts[0])
     elif has_bold:
-        notes.append("Bold: the least regret on its testbed, where the runs show that.")
+        notes.append("Bold: the best on its testbed, where the runs show that.")
     return list(filter(None, dict.fromkeys([*notes, *report.notes])))

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.agents.confidence_bounds import Ucb1
 from workbench.agents.plans import ExploreThenCommit
+from workbench.analysis.estimates import has_fixed_means
 from workbench.experiment import Cell
 from workbench.kernels.bounds import entropy
 from workbench.kernels.layout import Floats
@@ -25,9 +26,9 @@ class Prediction:
 
 
 def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
-    """None applies unless the means are listed and steady."""
+    """`cells` share a testbed. None applies unless its means are listed and steady."""
     testbed = cells[0].testbed
-    if not testbed.listed() or testbed.motion():
+    if not testbed.listed() or not has_fixed_means(cells[0]):
         return []
     means = np.array(testbed.listed())
     gaps = means.max() - means
@@ -38,6 +39,8 @@ def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
         return found
     for cell in cells:
         agent = cell.agent
+        if agent.stop_rule():  # it may leave a run on any arm, which no formula allows for
+            continue
         bounds = cell.problem.bounds
         if type(agent) is Ucb1 and agent.p == "auto" and bounds and testbed.kind != "tie-game":
             width = agent.values(cell.problem)["width"]
