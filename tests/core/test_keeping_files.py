@@ -93,6 +93,15 @@ def test_an_export_of_release_1_0_0_is_known_by_its_contents(command):
     assert Path("out/data/visits.csv").exists()  # it may be the only copy
 
 
+def test_the_data_in_such_an_export_is_not_replaced_by_an_extract(command):
+    shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
+    os.utime("out/data/visits.csv")  # that release wrote it last
+    write_log("visits.csv")
+    Path("e.toml").write_text(ON_DATA.format("visits.csv"))
+    assert command("run e.toml --out out --force")[0] == 0
+    assert contents("out/data").items() > contents(OLDER_EXPORT / "data").items()
+
+
 def test_an_experiment_saved_after_such_an_export_is_the_users(command):
     shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
     os.utime("out/experiment.toml", (time.time() + 3600,) * 2)

@@ -73,9 +73,7 @@ class ResultsFolder:
                 mislead, so those go too.
         """
         written = []
-        # Release 1.0.0 copied the whole data file, and that may be all that is left of it.
-        stale = [name for name in self.earlier if self.output.is_recorded(name) or "/" not in name]
-        with self.output.writing(stale if replace else ()) as draft_of:
+        with self.output.writing(self.earlier if replace else ()) as draft_of:
 
             def draft(name: str) -> Path:
                 written.append(name)
@@ -126,7 +124,7 @@ class ResultsFolder:
         """The name of the file that it reads, if this is a rerun of this very folder."""
         name = f"data/{source.extract_name}"
         output = self.output
-        if source.path and output.is_recorded(name) and name in output.written_here:
+        if source.path and name in output.written_here:
             with contextlib.suppress(OSError):
                 return name if (output.path / name).samefile(source.path) else None
         return None

@@ -4,11 +4,9 @@ import contextlib
 import csv
 import re
 from pathlib import Path
-from typing import Any
 
 from workbench.declare import InputError
 from workbench.experiment.storage import read
-from workbench.files import digest
 
 _HEADERS = {
     "runs.csv": r"agent,(.*,)?run,reward,optimal,regret,discounted_return,correct,bias",
@@ -25,7 +23,10 @@ _UNREADABLE = (OSError, ValueError, KeyError, IndexError, StopIteration, csv.Err
 
 
 def files_of_older_export(folder: Path) -> list[str]:
-    """The names of the files in a folder that such an export wrote."""
+    """The names of the files in a folder that such an export wrote.
+
+    Its copy of the data file is never among them: that may be all that is left of the file.
+    """
     if not _has_header(folder / "summary.csv", _SUMMARY):
         return []
     names = ["summary.csv"]
@@ -41,7 +42,7 @@ def files_of_older_export(folder: Path) -> list[str]:
             if (folder / name).stat().st_mtime > written + _AT_ONE_GO:
                 continue  # the user has saved it since
             if stored["runs"] == _summary_runs(folder) and _is_as_written(folder / name):
-                names += [name, *_data_copy(folder, name, stored)]
+                names.append(name)
     return names
 
 
@@ -62,14 +63,3 @@ def _is_as_written(path: Path) -> bool:
         return True
     text = path.read_text(encoding="utf-8")
     return bool(_FILLED_IN.match(text)) and "#" not in re.sub(r'"(\\.|[^"\\])*"', "", text)
-
-
-def _data_copy(folder: Path, name: str, stored: dict[str, Any]) -> list[str]:
-    """The copy was written last. A file that was there before is the user's original."""
-    file = Path(stored["testbed"].get("file", ""))
-    if name != "experiment.toml" or file.parent != folder.resolve() / "data" or not file.is_file():
-        return []
-    is_same = (digest(file) or "")[:16] == stored["testbed"].get("checksum")
-    seconds_later = file.stat().st_mtime - (folder / name).stat().st_mtime
-    is_alone = len(list(file.parent.iterdir())) == 1
-    return [f"data/{file.name}"] if is_same and is_alone and 0 <= seconds_later < _AT_ONE_GO else []

@@ -131,9 +131,9 @@ class OutputFolder:
             if self.is_own(name) and name not in new:
                 (self.path / name).unlink()
                 del self.written_here[name]
-        self.written_here = {
-            n: c for n, c in self.written_here.items() if self.is_recorded(n)
-        } | new
+        # What is left of an older export stays off the record, and so counts as the user's.
+        kept = {name: old for name, old in self.written_here.items() if self.is_recorded(name)}
+        self.written_here = kept | new
         self._record(self.written_here.items())
 
     def _record(self, files: Iterable[tuple[str, str]]) -> None:
