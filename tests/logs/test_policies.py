@@ -124,7 +124,7 @@ def test_alike_segments_are_seldom_said_to_differ_or_to_pay():
     differ = pays = 0
     for seed in range(100):
         log = read(made_log(4000, seed, means, np.full((20, 2), 0.5)))
-        differ += np.nanmin(compare_segments(log, log.context, 0).chances) <= 0.05
+        differ += np.nanmin(compare_segments(log, log.context, 0).least_p_values) <= 0.05
         pays += evaluate(log, log.chance, None, is_trusted=True).gain.low > 0
     assert differ <= 8
     assert pays <= 5

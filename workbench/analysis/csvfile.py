@@ -22,7 +22,7 @@ def table(rows: int, columns: Mapping[str, Any]) -> Table:
     def column(value: Any) -> NDArray[Any]:
         if isinstance(value, str):
             return np.repeat(np.array([value], object), rows)
-        if isinstance(value, list | tuple) and any(isinstance(one, str) for one in value[:1]):
+        if isinstance(value, list | tuple) and value and isinstance(value[0], str):
             return np.array(value, object)
         return np.full(rows, value) if np.ndim(value) == 0 else np.asarray(value)
 
@@ -36,7 +36,8 @@ def joined(pieces: Iterable[Table]) -> Table:
 
 def as_text(name: str) -> str:
     """A name that a spreadsheet will not run as a formula."""
-    return f"'{name}" if name.lstrip()[:1] in tuple("=+-@") or name[:1] == "\t" else name
+    would_run = name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith("\t")
+    return f"'{name}" if would_run else name
 
 
 def save_csv(path: Path, pieces: Iterable[Table]) -> None:

@@ -18,7 +18,6 @@ from workbench.kernels.layout import Floats
 from workbench.testbeds.draws import Draw
 from workbench.testbeds.families import Bernoulli
 
-SHARES = tuple(name for name, score in SCORES.items() if score.is_share)
 _HARDLY = 0.02
 _ENOUGH_SEEN = 5  # runs that stayed on a wrong arm; then their own spread tells of the rest
 _NOISE_FREE_RUNS = 10  # with no noise, only the breaking of a tie is left to chance
@@ -70,8 +69,9 @@ def estimate(outcome: Outcome, score: str) -> Estimate:
     mean, error = score_and_error(outcome, score)
     if math.isnan(error):
         return Estimate(mean, math.nan, math.nan)
-    is_shared = outcome.cell.testbed.support() is not None
-    if score in SHARES and not is_shared and ((values == 0) | (values == 1)).all():
+    is_share = SCORES[score].is_share
+    replays_one_log = outcome.cell.testbed.support() is not None
+    if is_share and not replays_one_log and ((values == 0) | (values == 1)).all():
         low, high = share_interval(mean, runs)
         return Estimate(mean, float(low), float(high))
     low_end = mean - critical(runs) * error
@@ -82,7 +82,7 @@ def estimate(outcome: Outcome, score: str) -> Estimate:
         else:
             lowest = 0.0 if score == OPTIMAL.name else mean - worst / outcome.step
             low_end = min(low_end, -upper_bound(-values, -lowest))
-    if score in SHARES:
+    if is_share:
         return Estimate(mean, max(low_end, 0.0), min(high_end, 1.0))
     return Estimate(mean, low_end, high_end)
 

@@ -88,6 +88,9 @@ class Game:
         if not self.is_over:
             self.pulls.append(arm)
 
+    def own_pulls(self) -> Pulls:
+        return Pulls(np.array(self.pulls, np.int64), self.earned())
+
     def earned(self) -> Floats:
         return np.asarray(self.rewards[np.arange(len(self.pulls)), np.array(self.pulls, int)])
 

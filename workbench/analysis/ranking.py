@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.analysis import statistics
-from workbench.analysis.estimates import SHARES, Estimate, estimate
-from workbench.analysis.score_table import with_sd
+from workbench.analysis.estimates import Estimate, estimate
+from workbench.analysis.score_table import applying, with_sd
 from workbench.analysis.verdicts import Difference, differences, standing, winner
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
@@ -52,9 +52,8 @@ def columns_for(experiment: Experiment | None) -> list[str]:
     names = [name for name in COLUMNS if name not in _columns_of(*idle)]
     if experiment is None or any(cell.problem.has_truth for cell in experiment.cells):
         return names
-    cells = experiment.cells
-    known = [one for one in SCORES.values() if any(one.applies(c.problem, c.agent) for c in cells)]
-    return [name for name in names if name == "Agent" or name in _columns_of(*known)]
+    known = _columns_of(*applying(SCORES.values(), experiment.cells))
+    return [name for name in names if name == "Agent" or name in known]
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,8 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
         if column.score:
             found = estimate(outcome, column.score)
             values[name] = found.mean
-            texts[name] = _share_text(found, in_full) if column.score in SHARES else found.text
+            is_share = SCORES[column.score].is_share
+            texts[name] = _share_text(found, in_full) if is_share else found.text
     now = float(outcome.curve(OPTIMAL.name)[-1])
     low, high = share_interval(now, outcome.scores.shape[1])
     values["Optimal now"] = now

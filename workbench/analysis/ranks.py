@@ -39,9 +39,8 @@ def _surely_better(rivals: Sequence[Outcome], score: str) -> list[tuple[Outcome,
         leads = sign * (first.score(score) - second.score(score))
         lead, error = mean_and_error(leads)
         error = math.hypot(error, log_error(first, leads, math.sqrt(2) * rewards_in(first, score)))
-        doubt = intervals[first].mean - intervals[first].low
-        if sign < 0:
-            doubt = intervals[first].high - intervals[first].mean
+        interval = intervals[first]
+        doubt = interval.mean - interval.low if sign > 0 else interval.high - interval.mean
         usual = reach * score_and_error(first, score)[1]
         # An interval that is wider than usual allows for rare runs, and so must a lead.
         if lead > reach * error + max(doubt - usual, 0):
@@ -164,8 +163,9 @@ class Ranks:
             "testbed": [one.cell.testbed_label for one in outcomes],
             "rank": [self.places.get(one, math.nan) for one in outcomes],
         }
-        named = table(len(outcomes), columns)
-        return named | score_numbers(outcomes, [self.score]) | named
+        numbers = score_numbers(outcomes, [self.score])
+        del numbers["agent"]  # that label repeats the testbed
+        return table(len(outcomes), columns) | numbers
 
 
 def rank_table(report: Report, score: str | None = None, sd: bool = False) -> TextTable:

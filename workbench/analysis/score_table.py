@@ -1,7 +1,7 @@
 """The scores of an experiment as a table for a reader."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from workbench.analysis.csvfile import Table, table
@@ -12,7 +12,16 @@ from workbench.analysis.text_table import TextTable
 from workbench.analysis.verdicts import winner
 from workbench.declare import InputError, nearest
 from workbench.engine.cohort import Outcome
-from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, REWARD, SCORES, deciding_score
+from workbench.experiment import Cell
+from workbench.experiment.scores import (
+    OF_STOPPING,
+    OPTIMAL,
+    REGRET,
+    REWARD,
+    SCORES,
+    Score,
+    deciding_score,
+)
 
 
 def sd_of(outcome: Outcome, score: str) -> float:
@@ -46,10 +55,14 @@ def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
     return table(len(outcomes), columns)
 
 
+def applying(scores: Iterable[Score], cells: Sequence[Cell]) -> list[Score]:
+    """Those that mean something for at least one of the cells."""
+    return [one for one in scores if any(one.applies(cell.problem, cell.agent) for cell in cells)]
+
+
 def _usual_scores(report: Report) -> list[str]:
     cells = [outcome.cell for outcome in report.outcomes]
-    usual = (REGRET, REWARD, OPTIMAL, *OF_STOPPING)
-    return [one.name for one in usual if any(one.applies(c.problem, c.agent) for c in cells)]
+    return [score.name for score in applying((REGRET, REWARD, OPTIMAL, *OF_STOPPING), cells)]
 
 
 def check_score(score: str) -> str:

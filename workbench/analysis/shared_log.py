@@ -49,6 +49,6 @@ def rewards_in(outcome: Outcome, score: str) -> float:
 def curve(outcome: Outcome, column: str) -> Floats:
     """A column of the curves; the reward's standard error with the log's part."""
     values = outcome.curve(column)
-    if column != "reward_se" or (support := outcome.cell.testbed.support()) is None:
+    if column != f"{REWARD.name}_se" or (support := outcome.cell.testbed.support()) is None:
         return values
     return np.hypot(values, math.sqrt(support.variance / support.steps))

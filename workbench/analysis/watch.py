@@ -1,5 +1,6 @@
 """One agent in one run at one step: what it held, what it did, and why."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -58,8 +59,8 @@ class Watch:
             recent = history.arm[-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
             name = f"shares of {len(recent)} recent pulls"
-        earlier = tracer.pulls(step), tracer.weights(step)
-        return cls(cell, tracer.run, record, history, chances, name, *earlier)
+        pulls = tracer.pulls(step)
+        return cls(cell, tracer.run, record, history, chances, name, pulls, tracer.weights(step))
 
     @property
     def step(self) -> int:
@@ -156,10 +157,9 @@ def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
     score = (watch.cell.agent.score_name or "estimate").lower()
     tied = int(np.sum(scores == scores[watch.arm]))
     shared = "were untried" if untried else f"shared the largest {score}"
+    alone = "It was the last untried arm." if untried else f"It had the largest {score}."
     return {
-        Reason.LARGEST: "It was the last untried arm."
-        if untried
-        else f"It had the largest {score}.",
+        Reason.LARGEST: alone,
         Reason.TIE: f"A tie: {tied if tied > 1 else 'several'} arms {shared}, and chance picked.",
         Reason.COIN: "A coin decided.",
         Reason.SAMPLED: "It was drawn by its probability.",
@@ -188,7 +188,7 @@ def _learning(watch: Watch) -> str:
     if (before, after) == (step - 1, step):
         reward = float(record.reward)
         return watch.cell.agent.update_text(record.choosing, record.learned, watch.arm, reward)
-    due = -(-(step + testbed.delay) // testbed.batch) * testbed.batch
+    due = math.ceil((step + testbed.delay) / testbed.batch) * testbed.batch
     sentences = []
     if due > step:
         sentences.append(f"This reward reaches the agent after step {due:,}.")

@@ -169,19 +169,11 @@ class Analysis(Reported):
         numbers = words.Numbers(found)
         means, lifts, chances = [], [], []
         for arm in arms:
-            mean, low, high = found.means.of(arm)
-            means.append(
-                Entry(numbers.mean(mean), mean, low, high, numbers.mean(low), numbers.mean(high))
-            )
-            lift, low, high = found.lifts.of(arm)
-            if math.isnan(lift):
+            means.append(Entry.of(numbers.mean, *found.means.of(arm)))
+            if math.isnan(found.lifts.value[arm]):
                 lifts.append(Entry("the control" if arm == found.control else "not compared"))
             else:
-                lifts.append(
-                    Entry(
-                        numbers.lift(lift), lift, low, high, numbers.lift(low), numbers.lift(high)
-                    )
-                )
+                lifts.append(Entry.of(numbers.lift, *found.lifts.of(arm)))
             chances.append(Entry(words.chance_text(found.chance_best[arm]), found.chance_best[arm]))
         lift_title = f"Lift over {quoted(found.labels[found.control])}"
         if found.is_rate:

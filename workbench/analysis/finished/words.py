@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.analysis.finished.comparing import Intervals
 from workbench.analysis.finished.findings import Findings
+from workbench.analysis.pages.page import Readable
 from workbench.analysis.statistics import decimals_for
 from workbench.datafiles.evidence import LEVEL, NOISE
 from workbench.declare.errors import quoted
@@ -75,11 +76,9 @@ def chance_text(chance: float) -> str:
 def p_text(p_value: float) -> str:
     if math.isnan(p_value):
         return ""
-    return (
-        "under 0.00001"
-        if p_value < 1e-5
-        else np.format_float_positional(p_value, 2, False, False, "-")
-    )
+    if p_value < 1e-5:
+        return "under 0.00001"
+    return np.format_float_positional(p_value, 2, unique=False, fractional=False, trim="-")
 
 
 def _listed(findings: Findings, arms: Sequence[int]) -> str:
@@ -234,9 +233,7 @@ def checks(findings: Findings) -> list[Check]:
     return found
 
 
-def readable_table(
-    findings: Findings, arms: Sequence[int]
-) -> tuple[dict[str, str], list[list[str]]]:
+def readable_table(findings: Findings, arms: Sequence[int]) -> Readable:
     """Headings with their help, and a row for each of these arms."""
     numbers = Numbers(findings)
     headings = {

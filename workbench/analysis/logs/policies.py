@@ -224,7 +224,8 @@ class _Judge:
 
         It is not widened: the arm is picked in hindsight, which more than makes up for that.
         """
-        rows, predicted = self._rows, self.predicted
+        rows = self._rows
+        predicted = self.predicted
         weight = learned_weight - (rows.arm == arm) / rows.chance
         expected = predicted.chosen - self._regression.of_arm(arm)
         expected[predicted.choice == arm] = 0.0

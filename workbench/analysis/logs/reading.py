@@ -9,7 +9,7 @@ from workbench.analysis.logs import words
 from workbench.analysis.logs.policies import Evaluation, evaluate
 from workbench.analysis.logs.segments import Segments, compare_segments
 from workbench.analysis.pages.interval_chart import IntervalChart
-from workbench.analysis.pages.page import Page
+from workbench.analysis.pages.page import Page, Readable
 from workbench.datafiles import assignment
 from workbench.datafiles.chances import SHARES
 from workbench.datafiles.log import Log
@@ -89,12 +89,12 @@ class LogReading:
             text += f" Listed are the {MOST_SEGMENTS_SHOWN} that differ most; {SEGMENTS} has all."
         return text
 
-    def segment_table(self) -> tuple[dict[str, str], list[list[str]]]:
+    def segment_table(self) -> Readable:
         assert self.segments
         control = self.findings.control
         return words.segment_table(self.segments, control, self._numbers, MOST_SEGMENTS_SHOWN)
 
-    def policy_table(self, most_arms: int) -> tuple[dict[str, str], list[list[str]]]:
+    def policy_table(self, most_arms: int) -> Readable:
         assert self.evaluation
         return words.policy_table(self.evaluation, self._numbers, most_arms)
 

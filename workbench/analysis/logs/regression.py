@@ -154,9 +154,8 @@ class Regression:
 def _fair_weights(rows: Rows) -> Floats:
     """By 1/propensity, since the log's rule may have seen more than the context holds."""
     weight = 1 / rows.chance
-    weight *= (np.bincount(rows.arm, rows.count) / np.bincount(rows.arm, rows.count * weight))[
-        rows.arm
-    ]
+    to_mean_of_one = np.bincount(rows.arm, rows.count) / np.bincount(rows.arm, rows.count * weight)
+    weight *= to_mean_of_one[rows.arm]
     return np.asarray(np.minimum(weight, _HEAVIEST) * rows.count)
 
 

@@ -28,7 +28,8 @@ class Rows:
     def of(cls, log: Log, chance: Floats) -> "Rows":
         """The deal is random but always the same, whatever the arms are called."""
         luck = np.random.default_rng(0)
-        arms, size = len(log.arms.names), len(log.reward)
+        arms = len(log.arms.names)
+        size = len(log.reward)
         if log.weight is None:
             entry: Whole = np.arange(size, dtype=np.int32)
             fold = _evenly_by_arm(log.arms.codes, luck.permutation(entry))

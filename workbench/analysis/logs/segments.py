@@ -31,7 +31,7 @@ class Segments:
     comparisons: int
 
     @property
-    def chances(self) -> Floats:
+    def least_p_values(self) -> Floats:
         """Each segment's smallest p-value; NaN if it was not compared."""
         return np.asarray(np.fmin.reduce(self.p_value, axis=1))
 

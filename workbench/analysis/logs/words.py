@@ -9,6 +9,7 @@ from workbench.analysis.logs import policies
 from workbench.analysis.logs.policies import Evaluation, Policy
 from workbench.analysis.logs.segments import Segments
 from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
+from workbench.analysis.pages.page import Readable
 from workbench.datafiles.evidence import LEVEL
 from workbench.declare.errors import quoted
 
@@ -93,14 +94,10 @@ def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> Inte
 def _entry(policy: Policy, numbers: Numbers) -> Entry:
     if policy.flaw:
         return Entry(f"{policy.flaw}: {_FLAWS[policy.flaw]}")
-    ends = (policy.value.mean, policy.value.low, policy.value.high)
-    mean, low, high = map(numbers.mean, ends)
-    return Entry(mean, *ends, low, high)
+    return Entry.of(numbers.mean, policy.value.mean, policy.value.low, policy.value.high)
 
 
-def policy_table(
-    found: Evaluation, numbers: Numbers, most: int
-) -> tuple[dict[str, str], list[list[str]]]:
+def policy_table(found: Evaluation, numbers: Numbers, most: int) -> Readable:
     """Headings with their help, and a row for each policy, but for `most` single arms only."""
     left_out = {one.name for one in sorted(found.always, key=lambda one: -one.value.mean)[most:]}
     headings = {"Policy": "", "Value": "Doubly robust.", "Plausibly": "", "Effective rows": ""}
@@ -118,11 +115,11 @@ def policy_table(
 
 
 def do_segments_differ(segments: Segments, control: int, numbers: Numbers) -> str:
-    looked_at = np.count_nonzero(~np.isnan(segments.chances))
+    looked_at = np.count_nonzero(~np.isnan(segments.least_p_values))
     if not looked_at:
         return "The segments cannot be compared: too few of them have enough rows of two variants."
     allowing = f"allowing for the {looked_at:,} segments that were looked at"
-    if np.nanmin(segments.chances) > LEVEL:
+    if np.nanmin(segments.least_p_values) > LEVEL:
         return f"The lifts differ between segments no more than chance explains, {allowing}."
     segment, arm = divmod(int(np.nanargmin(segments.p_value)), len(segments.arms))
     lift = segments.lift[segment, arm]
@@ -134,9 +131,7 @@ def do_segments_differ(segments: Segments, control: int, numbers: Numbers) -> st
     )
 
 
-def segment_table(
-    segments: Segments, control: int, numbers: Numbers, most: int
-) -> tuple[dict[str, str], list[list[str]]]:
+def segment_table(segments: Segments, control: int, numbers: Numbers, most: int) -> Readable:
     """Headings with their help, and rows: all segments, or the `most` that differ most clearly."""
     headings = {
         "Segment": "",
@@ -148,10 +143,10 @@ def segment_table(
         "Unlike the rest": "Whether some lift here differs from that in the other segments.",
         "p-value": "How often alike segments would differ so, allowing for all comparisons.",
     }
-    chances = segments.chances
-    shown = np.arange(len(chances))
+    p_values = segments.least_p_values
+    shown = np.arange(len(p_values))
     if len(shown) > most:
-        shown = np.lexsort((-segments.pulls.sum(1), np.nan_to_num(chances, nan=2)))[:most]
+        shown = np.lexsort((-segments.pulls.sum(1), np.nan_to_num(p_values, nan=2)))[:most]
     rows = []
     for segment in shown.tolist():
         row = [segments.names[segment], f"{segments.pulls[segment].sum():,.0f}"]
@@ -163,7 +158,10 @@ def segment_table(
         row += [segments.arms[best], numbers.mean(segments.mean[segment, best])]
         row.append("control" if best == control else numbers.lift(lift))
         row.append("" if math.isnan(lift) else f"{numbers.lift(low)} to {numbers.lift(high)}")
-        chance = chances[segment]
-        row.append("" if math.isnan(chance) else "yes" if chance <= LEVEL else "not clearly")
-        rows.append([*row, p_text(chance)])
+        p_value = p_values[segment]
+        if math.isnan(p_value):
+            row += ["", ""]
+        else:
+            row += ["yes" if p_value <= LEVEL else "not clearly", p_text(p_value)]
+        rows.append(row)
     return headings, rows

@@ -16,7 +16,8 @@ def at_this_context(watch: Watch) -> Watch:
 
     A plain history has each step's values for that step's own context, which make no curve.
     """
-    cell, history = watch.cell, watch.history
+    cell = watch.cell
+    history = watch.history
     if not cell.problem.features:
         return watch
     sight = sight_of(cell)

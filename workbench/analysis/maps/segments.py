@@ -22,14 +22,15 @@ from workbench.kernels.layout import Floats
 
 @functools.lru_cache(maxsize=2)
 def _contexts(cell: Cell, checksum: str) -> Floats:
+    """The `checksum` is part of the key, since a cell's data file may be read again."""
     return cell.testbed.segment_contexts()
 
 
 def segments_view(watch: Watch) -> View:
     """After the step's reward, with a row for each segment."""
     cell = watch.cell
-    agent = watch.cell.agent
-    sight = sight_of(watch.cell)
+    agent = cell.agent
+    sight = sight_of(cell)
     if isinstance(agent, LinearAgent):
         source = cell.testbed.source()
         contexts = _contexts(cell, source.checksum if source else "")

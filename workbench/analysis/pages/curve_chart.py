@@ -76,7 +76,8 @@ class CurveChart:
         return parts
 
     def _panel(self, panel: CurvePanel, edge: float, width: float, inks: Inks) -> list[str]:
-        left, (low, high) = edge + _LEFT, panel.span
+        left = edge + _LEFT
+        low, high = panel.span
 
         def x(value: float) -> float:
             return round(left + (value - low) / (high - low) * width, 1)

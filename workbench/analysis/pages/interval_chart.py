@@ -1,7 +1,7 @@
 """Named rows of values with their intervals, in panels side by side, as SVG. It needs no Qt."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from workbench.analysis.pages.svg import FONT, Inks, element, line, shortened, text, text_width
@@ -21,6 +21,10 @@ class Entry:
     high: float = math.nan
     low_text: str = ""
     high_text: str = ""
+
+    @classmethod
+    def of(cls, write: Callable[[float], str], value: float, low: float, high: float) -> "Entry":
+        return cls(write(value), value, low, high, write(low), write(high))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from html import escape
 
 from workbench.version import __version__
 
+Readable = tuple[dict[str, str], list[list[str]]]  # a table: headings with their help, and rows
+
 _STYLE = """
 body { font: 15px/1.5 Inter, system-ui, "Segoe UI", sans-serif; color: #1d2430; background: #fff;
   max-width: 820px; margin: 40px auto; padding: 0 20px; overflow-wrap: break-word; }

@@ -116,13 +116,14 @@ class Brief(Spec):
         return self.names or tuple(string.ascii_uppercase[: self.variants])
 
     @property
-    def best(self) -> int:
-        return self.values.index(max(self.values))
+    def rival(self) -> int:
+        """The best variant other than the control."""
+        return 1 + self.values[1:].index(max(self.values[1:]))
 
     @property
     def gap(self) -> float:
         """Between the control and the best other variant."""
-        return abs(max(self.values[1:]) - self.values[0])
+        return abs(self.values[self.rival] - self.values[0])
 
     def spreads(self, values: tuple[float, ...]) -> tuple[float, ...]:
         """The sd of one visitor's result, if the variants had these values."""

@@ -36,7 +36,6 @@ def _by_day(forecast: Forecast, lit: Strategy) -> CurvePanel:
 def _by_lift(forecast: Forecast, lit: Strategy) -> CurvePanel:
     brief = forecast.brief
     control = brief.values[0]
-    rival = 1 + brief.values[1:].index(max(brief.values[1:]))
     planned = brief.gap
     unit = ""
     if control > 0:
@@ -47,8 +46,8 @@ def _by_lift(forecast: Forecast, lit: Strategy) -> CurvePanel:
         _curve(strategy, lifts, np.array(powers), lit, ends=False)
         for strategy, powers in forecast.power_by_lift.items()
     ]
-    way = "above" if brief.best else "below"
-    x_label = f"how far {brief.labels[rival]} really is {way} {brief.labels[0]}"
+    way = "above" if brief.values[brief.rival] > control else "below"
+    x_label = f"how far {brief.labels[brief.rival]} really is {way} {brief.labels[0]}"
     title = "Finds the best, by the true difference"
     return CurvePanel(title, x_label, (0, 1.5 * planned), curves, brief.power, planned, unit)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from workbench.agents.stopping.significance import FEWEST_REWARDS
 from workbench.analysis.planning.brief import Brief
 from workbench.analysis.planning.sizing import pilot_traffic, size
 from workbench.analysis.planning.strategies import STRATEGIES, Design, Strategy
@@ -78,27 +79,29 @@ def _simulated(
 
 def _with_other_lifts(forecast: Forecast, simulator: Simulator) -> Forecast:
     """The same design, where the true differences are not those that it was made for."""
-    brief, design = forecast.brief, forecast.design
+    brief = forecast.brief
+    design = forecast.design
     traffic = pilot_traffic(brief, design.days)
     agents = design.agents(traffic)
     control = brief.values[0]
-    scales, powers = [], []
+    scales = []
+    powers: dict[Strategy, list[float]] = {strategy: [] for strategy in STRATEGIES}
     for scale in _LIFT_SCALES:
         values = tuple(control + scale * (value - control) for value in brief.values)
         if not brief.rates or all(0 < rate < 1 for rate in values):
             trials = simulator.trials(traffic, values, agents, design.days, _LIFT_RUNS)
             scales.append(scale)
-            powers.append([float(trial.right.mean()) for trial in trials])
-    by_strategy = dict(zip(STRATEGIES, map(list, zip(*powers, strict=True)), strict=True))
-    return replace(forecast, lift_scales=tuple(scales), power_by_lift=by_strategy)
+            for strategy, trial in zip(STRATEGIES, trials, strict=True):
+                powers[strategy].append(float(trial.right.mean()))
+    return replace(forecast, lift_scales=tuple(scales), power_by_lift=powers)
 
 
 def forecasts(brief: Brief, simulator: Simulator, in_stages: bool) -> Iterator[Forecast]:
     """The last has `RUNS` runs. `in_stages` puts quicker, rougher ones before it."""
     design = size(brief, simulator)
     horizon = design.days + brief.delay
-    # A test waits for 30 rewards from each variant, which its first day should bring.
-    steps = min(max(_GROUPED_STEPS, 30 * brief.variants * horizon), _EXACT_STEPS // 2)
+    # A test waits for so many rewards from each variant, which its first day should bring.
+    steps = min(max(_GROUPED_STEPS, FEWEST_REWARDS * brief.variants * horizon), _EXACT_STEPS // 2)
     traffic = Traffic.within(brief, horizon, _EXACT_STEPS, steps)
     first = int(np.clip(_FIRST_PULLS / traffic.steps(horizon), 64, 1000))
     stages = [first, 1000, RUNS] if first < 400 else [first, RUNS]

@@ -101,7 +101,7 @@ class PlannedTest(Reported):
     def experiment(self) -> Experiment:
         """The strategies under the given values. Its runs are those of the final figures."""
         forecast = self.forecast
-        traffic = self.forecast.traffic
+        traffic = forecast.traffic
         agents = forecast.design.agents(traffic)
         experiment = traffic.experiment(forecast.brief.values, agents, forecast.horizon, RUNS)
         step = "a visitor" if traffic.group == 1 else f"{traffic.group:,.6g} visitors"
@@ -111,7 +111,8 @@ class PlannedTest(Reported):
 
     def report(self) -> str:
         """One page of HTML, for a reader who knows no statistics."""
-        forecast, advice = self.forecast, self.advice
+        forecast = self.forecast
+        advice = self.advice
         page = Page(f"Test plan: {words.subject(forecast.brief)}", advice.headline)
         page.paragraph(advice.promise, "lead")
         page.paragraph(advice.price, "advice")

@@ -51,11 +51,14 @@ def _inflation(alpha: float, power: float, looks: int) -> float:
 
 def _planned_looks(brief: Brief, days: float, alpha: float) -> Looks:
     """Whole days apart, for the power of a fixed test of so many days; weekly if that is free."""
+    if days <= 2:
+        return Looks(math.ceil(days), 1, alpha)
     options = []
-    for count in (3, 4, 5, 6) if days > 2 else (math.ceil(days),):
+    for count in (3, 4, 5, 6):
         needed = days * _inflation(brief.alpha / (brief.variants - 1), brief.power, count)
-        options.append(Looks(count, math.ceil(needed / count) if days > 2 else 1, alpha))
-    return min(options, key=lambda one: (one.days, one.spacing % 7 != 0, abs(one.count - 4.9)))
+        options.append(Looks(count, math.ceil(needed / count), alpha))
+    # Of equally good ones, the nearest to five looks, and then the fewer.
+    return min(options, key=lambda one: (one.days, one.spacing % WEEK != 0, abs(one.count - 4.9)))
 
 
 class _Sizer:

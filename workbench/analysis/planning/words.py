@@ -1,10 +1,10 @@
 """A plan in the words of someone who knows no statistics."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 from workbench.analysis.allocation import minimum_share
+from workbench.analysis.pages.page import Readable
 from workbench.analysis.planning.brief import Brief, percent
 from workbench.analysis.planning.fixed_size import fixed_days, visitors_each
 from workbench.analysis.planning.forecast import Forecast
@@ -21,9 +21,9 @@ from workbench.analysis.planning.strategies import (
 )
 from workbench.analysis.planning.trials import share_error
 from workbench.declare import short
+from workbench.intervals import NORMAL_95
 from workbench.numerals import numeral
 
-Readable = tuple[dict[str, str], list[list[str]]]  # headings with their help, and rows
 _LONG_DAYS = 90
 
 
@@ -77,8 +77,9 @@ def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
 
 
 def advice(forecast: Forecast) -> Advice:
-    brief, (strategy, looks) = forecast.brief, recommended(forecast)
-    own, fixed = forecast.prospects[strategy], forecast.prospects[FIXED]
+    brief = forecast.brief
+    strategy, looks = recommended(forecast)
+    own = forecast.prospects[strategy]
     pairs = zip(brief.labels, brief.values, strict=True)
     best = " or ".join(name for name, value in pairs if value == max(brief.values))
     if strategy is FIXED:
@@ -98,7 +99,7 @@ def advice(forecast: Forecast) -> Advice:
     )
     unit = "conversions" if brief.rates else "in revenue"
     price = f"The price: about {_amount(own.lost)} {unit}, lost to a worse variant"
-    if (extra := own.last_day - fixed.last_day) > 0:
+    if (extra := own.last_day - forecast.prospects[FIXED].last_day) > 0:
         price += f", and at worst {days_text(extra)} more than with one look"
     return Advice(strategy, headline, promise, f"{price}.")
 
@@ -120,10 +121,10 @@ def _p_value_text(p_value: float) -> str:
 
 def schedule(forecast: Forecast) -> Readable:
     """What ends the recommended test at each of its looks."""
-    brief, (_, looks) = forecast.brief, recommended(forecast)
-    rival = 1 + brief.values[1:].index(max(brief.values[1:]))
+    brief = forecast.brief
+    _, looks = recommended(forecast)
     spreads = brief.spreads(brief.values)
-    spread = math.hypot(spreads[0], spreads[rival])
+    spread = math.hypot(spreads[0], spreads[brief.rival])
     days, counts, p_values, leads = [], [], [], []
     for look, boundary in enumerate(looks.boundaries(brief.variants), 1):
         each = look * looks.spacing * brief.per_day / brief.variants
@@ -145,7 +146,8 @@ def schedule(forecast: Forecast) -> Readable:
 
 
 def steps(forecast: Forecast) -> list[str]:
-    brief, (strategy, looks) = forecast.brief, recommended(forecast)
+    brief = forecast.brief
+    strategy, looks = recommended(forecast)
     control = brief.labels[0]
     days = "the days below, and on no others" if strategy is SEQUENTIAL else "the day below"
     read = f"Read the results on {days}."
@@ -169,7 +171,8 @@ def steps(forecast: Forecast) -> list[str]:
 
 
 def comparison(forecast: Forecast) -> Readable:
-    brief, (advised, _) = forecast.brief, recommended(forecast)
+    brief = forecast.brief
+    advised, _ = recommended(forecast)
     headings = {
         "Strategy": "",
         "Days": "On average, until it names a winner or gives up.",
@@ -198,9 +201,12 @@ def comparison(forecast: Forecast) -> Readable:
 
 def alternatives(forecast: Forecast) -> list[str]:
     """What each strategy is, and what it costs."""
-    brief, design, prospects = forecast.brief, forecast.design, forecast.prospects
+    brief = forecast.brief
+    design = forecast.design
+    prospects = forecast.prospects
     own = prospects[recommended(forecast)[0]]
-    watchful, bandit = prospects[ALWAYS_VALID], prospects[THOMPSON]
+    watchful = prospects[ALWAYS_VALID]
+    bandit = prospects[THOMPSON]
     since = f" from day {design.vigil.first + brief.delay:,}" if design.vigil.first > 1 else ""
     texts = {
         FIXED: "the classic test. Its curve by day shows what a shorter one would find.",
@@ -223,15 +229,12 @@ def alternatives(forecast: Forecast) -> list[str]:
 
 
 def method(forecast: Forecast) -> str:
-    reach = NormalDist().inv_cdf(0.975)
-    errors = (
-        100 * reach * share_error(share, forecast.runs)
-        for share in (forecast.brief.power, forecast.brief.alpha)
-    )
+    power_margin = 100 * NORMAL_95 * share_error(forecast.brief.power, forecast.runs)
+    alpha_margin = 100 * NORMAL_95 * share_error(forecast.brief.alpha, forecast.runs)
     text = (
         f"From {forecast.runs:,} simulated tests each, which leaves the power uncertain by "
-        "{:.1f} points and false wins by {:.1f}. ".format(*errors)
-        + f"Losses count over {days_text(forecast.horizon)}: after a verdict all visitors get the "
+        f"{power_margin:.1f} points and false wins by {alpha_margin:.1f}. "
+        f"Losses count over {days_text(forecast.horizon)}: after a verdict all visitors get the "
         "winner, and without one the split goes on."
     )
     if forecast.traffic.group > 1:

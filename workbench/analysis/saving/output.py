@@ -71,9 +71,8 @@ class OutputFolder:
         """`name`, or else that with `-mark` and perhaps a number before its suffix."""
         stem, suffix = os.path.splitext(name)
         numbered = (f"{stem}-{mark}-{number}{suffix}" for number in itertools.count(2))
-        return next(
-            filter(self.is_free, itertools.chain([name, f"{stem}-{mark}{suffix}"], numbered))
-        )
+        candidates = itertools.chain([name, f"{stem}-{mark}{suffix}"], numbered)
+        return next(filter(self.is_free, candidates))
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse now if one of these files could not be written, or is not the app's to replace."""

@@ -24,7 +24,7 @@ def game_shot(game: Game, revealed: bool) -> Shot:
     truth = game.truth[max(step - 1, 0)] if revealed else None
     arms = np.arange(game.testbed.arm_count())
     shot = empty_shot(game.experiment, game.testbed, step, arms, truth)
-    mine = Pulls(np.array(game.pulls, np.int64), game.earned())
+    mine = game.own_pulls()
     rows = [_open_row(shot, YOU, None, mine, game.regret()) if revealed else _own_row(shot, game)]
     for name, rival in _shown_rivals(game):
         pulls = rival.pulls.until(step)
@@ -58,7 +58,7 @@ def _segment_shot(game: Game, revealed: bool) -> Shot:
             regret=float(regret[step - 1]) if revealed else np.nan,
         )
 
-    mine = Pulls(np.array(game.pulls, np.int64), game.earned())
+    mine = game.own_pulls()
     own = held(mine, step if revealed else len(game.seen()), game.regret())
     lines = ("" if revealed else _last_pull(game), "", "")
     rows = [Row(YOU, None, Style.MEANS, own, own, lines=lines)]
@@ -81,10 +81,11 @@ def _last_pull(game: Game) -> str:
 def _own_row(shot: Shot, game: Game) -> Row:
     step = shot.step
     testbed = game.testbed
-    pulls = Pulls(np.array(game.pulls, np.int64), game.earned())
+    pulls = game.own_pulls()
     had = arrived_by(max(step - 1, 0), testbed.batch, testbed.delay)
     has = len(game.seen())
-    before, after = holding(shot, pulls.until(max(step - 1, 0)), had), holding(shot, pulls, has)
+    before = holding(shot, pulls.until(max(step - 1, 0)), had)
+    after = holding(shot, pulls, has)
     if not step:
         return Row(YOU, None, Style.MEANS, before, after)
     arm = game.pulls[-1]

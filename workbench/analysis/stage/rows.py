@@ -162,8 +162,10 @@ def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Re
 
     `upcoming` is the record of the next step, where `needs_next_step` and there is one.
     """
-    step, arm = int(record.step), int(record.arm)
-    agent, testbed = cell.agent, cell.testbed
+    step = int(record.step)
+    arm = int(record.arm)
+    agent = cell.agent
+    testbed = cell.testbed
     had, has = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
     cost = float(record.truth.max() - record.truth[arm])
     with np.errstate(all="ignore"):

@@ -71,14 +71,14 @@ def empty_shot(
     names = testbed.arm_names()
     outlines: tuple[Outline, ...] = ()
     means = np.full(len(arms), np.nan) if truth is None else truth[arms]
-    if not (np.isfinite(means).all() and testbed.has_outlines()):
-        span = testbed.likely(experiment.steps)
-    else:
+    if np.isfinite(means).all() and testbed.has_outlines():
         outlines = tuple(
             _outline(testbed, *arm) for arm in zip(arms.tolist(), means.tolist(), strict=True)
         )
+    # With a context the means change at every step, and the scale must not.
+    if outlines and not testbed.feature_count():
         span = _span(outlines, means, coins)
-    if testbed.feature_count():  # the means change at every step, and the scale must not
+    else:
         span = testbed.likely(experiment.steps)
     note = ""
     if len(arms) < len(names):
