@@ -87,22 +87,23 @@ def _binomial(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
     return where(valid, binomial(luck, where(valid, n, 0.0), where(valid, p, 0.0)), NAN)
 
 
+# The names that an `Expression`'s code may call.
 _SCOPE = {
-    rule.__name__.lstrip("_"): rule
-    for rule in (
-        *(lanes, sqrt, abs, _min, _max, _square, _power, _where),
-        *(fork, normal, uniform, _beta, _binomial),
-    )
-} | {"log": safe_log, "exp": safe_exp}
+    "lanes": lanes, "sqrt": sqrt, "log": safe_log, "exp": safe_exp, "abs": abs, "min": _min,
+    "max": _max, "square": _square, "power": _power, "where": _where,
+    "fork": fork, "normal": normal, "uniform": uniform, "beta": _beta, "binomial": _binomial,
+}  # fmt: skip
 
 
 def _is_n(node: ast.expr) -> bool:
     return isinstance(node, ast.Name) and node.id == "n"
 
 
-def _root_of(node: ast.expr) -> ast.expr | None:
-    is_root = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "sqrt"
-    return node.args[0] if isinstance(node, ast.Call) and is_root and len(node.args) == 1 else None
+def _is_root_of_n(node: ast.expr) -> bool:
+    match node:
+        case ast.Call(ast.Name("sqrt"), [ast.Name("n")]):
+            return True
+    return False
 
 
 def _times_n(node: ast.expr) -> ast.expr | None:
@@ -183,7 +184,8 @@ class Expression:
                     node, f'"{name}" is not a variable or one of the constants; {hint}'
                 )
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                return f"({'-' * isinstance(sign, ast.USub)}{self._code(operand, depth + 1)})"
+                code = self._code(operand, depth + 1)
+                return f"(-{code})" if isinstance(sign, ast.USub) else f"({code})"
             case ast.BinOp(left, operator, right) if type(operator) in _SIGNS:
                 return self._arithmetic(left, _SIGNS[type(operator)], right, depth + 1)
             case ast.BinOp(op=ast.BitXor()):
@@ -199,7 +201,7 @@ class Expression:
 
     def _arithmetic(self, left: ast.expr, sign: str, right: ast.expr, depth: int) -> str:
         first, second = self._code(left, depth), self._code(right, depth)
-        if sign == "/" and (inner := _root_of(right)) and _is_n(inner):
+        if sign == "/" and _is_root_of_n(right):
             return f"({first} * s.doubt[a])"
         if sign != "**":
             return f"({first} {sign} {second})"

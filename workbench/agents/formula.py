@@ -84,13 +84,14 @@ class Formula(Optimistic, Estimating):
         if any(len(path) == 1 and path[0] in ("index", "constants") for path in self.sweeps()):
             return self.title
         words = set(re.findall(r"\w+", self.index))
-        used = {n: v for n, v in self.constants.items() if n in words and not isinstance(v, Sweep)}
+        used = [
+            f"{name} = {short(value)}"
+            for name, value in self.constants.items()
+            if name in words and not isinstance(value, Sweep)
+        ]
         rest = self.replace(index=self.default("index"), constants=self.default("constants"))
         others = Agent.default_name(rest).removeprefix(self.title)
-        return (
-            ", ".join([self.index.strip(), *(f"{n} = {short(v)}" for n, v in used.items())])
-            + others
-        )
+        return ", ".join([self.index.strip(), *used]) + others
 
     def intervals(self, m: Moment) -> tuple[Floats, Floats]:
         return self.estimates(m), super().intervals(m)[1]
@@ -102,8 +103,11 @@ class Formula(Optimistic, Estimating):
         return None if self.expression().is_random else super().chances(m)
 
     def working(self, m: Moment, arm: int) -> str:
-        known = {"q": m.q[arm], "n": m.n[arm], "variance": m.variance[arm], "t": m.t}
-        known |= {
+        known = {
+            "q": m.q[arm],
+            "n": m.n[arm],
+            "variance": m.variance[arm],
+            "t": m.t,
             "total": m.total[arm],
             "k": m.problem.arms,
             "horizon": m.horizon,

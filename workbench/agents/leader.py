@@ -40,6 +40,7 @@ class FollowTheLeader(Agent):
         return np.asarray(m.score)
 
     def estimates(self, m: Moment) -> Floats:
+        """The usual ones; by having its own, it is shown as choosing by them."""
         return sample_means(m)
 
     def grounds(self, m: Moment) -> dict[str, Floats]:

@@ -111,7 +111,8 @@ def _private_imports(plugin: Plugin, module: ModuleType) -> Iterator[None]:
     present = set(imported_files())
     sys.modules[module.__name__] = module
     # Python would take a stored .pyc for current after an edit within the same second.
-    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    usual = sys.dont_write_bytecode
+    sys.dont_write_bytecode = True
     try:
         yield
     finally:
@@ -146,7 +147,9 @@ def _beside_plugins(imported: dict[str, str]) -> dict[str, str]:
 
 def _forget(modules: dict[str, str]) -> None:
     """But for packages with compiled parts, which cannot be imported twice."""
-    compiled = {name.partition(".")[0] for name, file in modules.items() if file[-3:] != ".py"}
+    compiled = {
+        name.partition(".")[0] for name, file in modules.items() if not file.endswith(".py")
+    }
     for name in modules:
         if name.partition(".")[0] not in compiled:
             del sys.modules[name]

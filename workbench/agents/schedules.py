@@ -165,7 +165,9 @@ def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> t
     with np.errstate(all="ignore"):
         values = values_over(schedule, counts)
     most = LARGEST_STEP if is_step_size else np.inf
-    for at in np.flatnonzero(~((values >= 0) & (values <= most)))[:1]:
+    is_fit = (values >= 0) & (values <= most)
+    if not is_fit.all():
+        at = is_fit.argmin()
         found = short(values[at]) if np.isfinite(values[at]) else "no number"
         remedy = "; max(0, …) would hold it there" if values[at] < 0 else ""
         allowed = f"from 0 to {LARGEST_STEP}" if is_step_size else "at least 0"
@@ -186,8 +188,10 @@ def convergence(step_size: float | str | Schedule) -> str:
         return ""  # no finite look at a formula settles whether its sums converge
     if isinstance(step_size, Schedule):
         reaches, settles = step_size.sums()
+    elif isinstance(step_size, str):  # the sample average
+        reaches, settles = True, True
     else:
-        reaches, settles = (True, True) if isinstance(step_size, str) else _constant_sums(step_size)
+        reaches, settles = _constant_sums(step_size)
     if reaches and settles:
         return "Meets the convergence conditions, but only for arms that keep being pulled."
     if reaches:

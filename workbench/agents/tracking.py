@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -170,7 +169,7 @@ class TrackAndStop(Modelled):
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.score)
 
-    def held(self, m: Moment) -> dict[str, Any]:
+    def held(self, m: Moment) -> dict[str, Floats]:
         return {"Optimal share w*": np.asarray(m.share)}
 
     def working(self, m: Moment, arm: int) -> str:

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
 from workbench.agents.moments import Moment, among_largest
@@ -74,7 +76,7 @@ class Oracle(Agent):
         return pick_largest(s, s.truth, luck)
 
     def scores(self, m: Moment) -> Floats:
-        return m.truth  # type: ignore[no-any-return]
+        return np.asarray(m.truth)
 
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.truth)
