@@ -50,6 +50,11 @@ def test_exactly_one_guess_is_right_in_the_tie_game():
     assert magenta.reward[magenta.truth[:, 0] == 1].all()
 
 
+def test_the_tie_games_chances_cannot_rise_together():
+    with pytest.raises(wb.InputError, match="must sum to 1"):
+        wb.TieGame(drift=wb.Cycle())
+
+
 def truths(testbed, steps):
     return played(testbed, wb.Random(), steps).truth
 

@@ -7,7 +7,7 @@ from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import uniform
 from workbench.testbeds.base import Testbed
-from workbench.testbeds.drifts import Drift, RandomWalk
+from workbench.testbeds.drifts import Cycle, Drift, RandomWalk
 from workbench.testbeds.family import check_switch_rows, drift_param
 from workbench.testbeds.outlines import coin
 from workbench.testbeds.problem import Interval
@@ -35,14 +35,15 @@ class TieGame(Testbed):
     def check(self) -> None:
         if isinstance(self.drift, RandomWalk):
             raise refuse("drift", "the two chances must sum to 1, so they cannot walk apart")
+        if isinstance(self.drift, Cycle):
+            raise refuse("drift", "the two chances must sum to 1, so they cannot rise together")
         if self.drift is None:
             return
         check_switch_rows(self)
         for row in self.drift.later_means():
             if min(row) < 0 or not math.isclose(sum(row), 1):
-                raise InputError(
-                    Fault(("drift", "means"), "each row must be two chances that sum to 1")
-                )
+                reason = "each row must be two chances that sum to 1"
+                raise InputError(Fault(("drift", "means"), reason))
 
     def first_means(self) -> tuple[float, ...]:
         return self.p, 1 - self.p
