@@ -7,6 +7,12 @@ from tests.data.reading import LOG, answered, lines, means, question, read, refu
 CONVERSIONS = {"arm": "variant", "reward": "conversions"}
 RATES = {"A": 0.04, "B": 0.06}
 RATINGS = [(1.5, 4), (99, -2.5), (3.5, 99), (-2, 1.5), (1, 3)]
+SCORES = [(1, 2), (4, 7), (2, 1), (6, 5), (4.5, 4), (1.5, 2)]
+COUNTS = CONVERSIONS | {"trials": "visitors"}
+NESTED = (
+    "variant,visitors,conversions\nA,900,36\nweb,500,30\napp,400,6\nB,100,6\nweb,70,4\napp,30,2\n"
+    "Grand Total,1000,42\n"
+)
 ASKED = {
     "arms side by side": (
         "day,A visitors,A conversions,B visitors,B conversions\n1,900,30,50,2\n2,100,10,50,4\n",
@@ -87,6 +93,44 @@ ASKED = {
         "skip_rows",
         {"A": 3, "B": 2},
     ),
+    "a mean and a deviation with no label": (
+        lines([("A", "B"), *SCORES, (3.17, 3.5), (1.97, 2.26)]),
+        {},
+        "skip_rows",
+        {"A": 19 / 6, "B": 3.5},
+    ),
+    "extremes above a sum with no label": (
+        lines([("A", "B"), *SCORES, (1, 1), (6, 7), (19, 21)]),
+        {},
+        "skip_rows",
+        {"A": 19 / 6, "B": 3.5},
+    ),
+    "a maximum that looks like a reward, below a sum": (
+        lines([("A", "B"), *[(1, 0), (1, 1), (0, 0)] * 4, (8, 4), (1, 1)]),
+        {},
+        "skip_rows",
+        {"A": 2 / 3, "B": 1 / 3},
+    ),
+    "devices below their arm": (NESTED, COUNTS, "skip_rows", RATES),
+    "days below their device and their arm": (
+        "variant,visitors,conversions\nA,900,36\nweb,900,36\nMon,500,30\nTue,400,6\n"
+        "B,100,6\nweb,70,4\nMon,70,4\napp,30,2\nMon,10,1\nTue,20,1\n",
+        COUNTS,
+        "skip_rows",
+        RATES,
+    ),
+    "arms below bare headings": (
+        "variant,visitors,conversions\nweb,,\nA,500,30\nB,70,4\napp,,\nA,400,6\nB,30,2\n",
+        COUNTS,
+        "skip_rows",
+        RATES,
+    ),
+    "a count that one of the arms side by side lacks": (
+        "day,A visitors,A conversions,B visitors,B conversions\n1,900,36,100,6\n2,50,,50,9\n",
+        COUNTS | {"arm": "headings"},
+        "skip_rows",
+        RATES,
+    ),
     "a second table": ("A,B\n1,0\n0,0\n\nB,A\n1,0\n1,0\n", {}, "skip_rows", {"A": 0.5, "B": 0}),
     "codes for arms": (
         "g,y\n0,1.5\n1,2.5\n0,0.5\n1,3.5\n",
@@ -97,7 +141,7 @@ ASKED = {
     "a survey's code": (lines([("A", "B"), *RATINGS]), {}, "missing", {"A": 1, "B": 1.5}),
     "a rounded count": (
         "variant,visitors,conversions\nC,1.2K,36\nA,900,36\nB,100,6\n",
-        CONVERSIONS | {"trials": "visitors"},
+        COUNTS,
         "skip_rows",
         RATES,
     ),
@@ -147,6 +191,16 @@ def test_no_guess_at_other_shapes(tmp_path, content, keys, cause):
 )
 def test_not_asked(tmp_path, content, keys, right):
     assert means(read(tmp_path, content, **keys)) == pytest.approx(right)
+
+
+def test_the_inner_level_of_a_pivot_table_can_be_the_arms(tmp_path):
+    observed = answered(tmp_path, NESTED, 1, **COUNTS)
+    assert means(observed) == pytest.approx({"app": 8 / 430, "web": 34 / 570})
+
+
+def test_a_row_of_zeros_is_no_mean_of_rare_sales(tmp_path):
+    rows = [("A", "B", "C"), *[(0, 0, 0)] * 200, (90, 80, 70), *[(0, 0, 0)] * 199]
+    assert read(tmp_path, lines(rows)).means == pytest.approx((0.225, 0.2, 0.175))
 
 
 def test_repeated_users_that_change_no_winner_get_a_note(tmp_path):

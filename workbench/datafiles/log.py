@@ -8,16 +8,22 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.datafiles import counts, decimals
+from workbench.datafiles import counts, decimals, nesting
 from workbench.datafiles.chances import SHARES, check_no_propensity, read_chances
 from workbench.datafiles.context import Context, read_context
 from workbench.datafiles.gaps import settle_gaps
 from workbench.datafiles.names import folded
 from workbench.datafiles.rows import settle_rows
-from workbench.datafiles.successes import as_shares, check_given, check_successes, refuse_rows
-from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
+from workbench.datafiles.successes import (
+    as_shares,
+    check_given,
+    check_successes,
+    check_trials,
+    refuse_rows,
+)
+from workbench.datafiles.table import Floats, Labels, Table, Whole, listed
 from workbench.datafiles.tally import Indices, Tally, tally
-from workbench.declare import ask, refuse
+from workbench.declare import refuse
 from workbench.declare.errors import quoted
 
 # For an extract: the name and the values of each key's column.
@@ -205,8 +211,9 @@ def _leave_out_unusable(
     paid = next(iter(columns))
     if not arms.names[0]:
         nameless = (arms.codes == 0) & table.kept & ~np.isnan(columns[paid])
-        _check_named(table, nameless, arms, "trials" in columns)
+        nesting.check_names_filled(table, nameless, arms, "trials" in columns)
         table.leave_out(arms.codes == 0, "no arm", used["arm"])
+    nesting.check_headings(table, arms, np.isnan(columns[paid]))
     before = arms.of(table.kept).names
     for key, column in columns.items():
         if key in ("trials", "weight"):
@@ -224,19 +231,6 @@ def _leave_out_unusable(
         table.notes.append(f"Arms with no usable reward are left out: {listed(lost)}.")
 
 
-def _check_named(table: Table, nameless: Flags, arms: Labels, are_counts: bool) -> None:
-    """A pivot table names an arm once, above its other rows."""
-    named = table.kept & (arms.codes > 0)
-    names = len(arms.of(named).names)
-    is_pivot = names == named.sum() or (are_counts and nameless.sum() >= named.sum())
-    if is_pivot and 1 < names <= nameless.sum() and table.reading.skip_rows != "none":
-        raise ask(
-            "arm",
-            f"each arm is named once, and row {table.first_row + nameless.argmax():,} and others "
-            'have none. Fill the names down, or set skip_rows = "none" to use only the named rows.',
-        )
-
-
 def _check_counts(
     table: Table, used: dict[str, int], columns: dict[str, Floats], percent: bool | str
 ) -> None:
@@ -246,7 +240,7 @@ def _check_counts(
     if "trials" not in columns:
         return
     trials = columns["trials"]
-    refuse_rows(table, "trials", used["trials"], (trials < 0) | (trials % 1 != 0), "is no count")
+    check_trials(table, used["trials"], trials)
     if "reward" in columns:
         check_successes(table, used["reward"], columns["reward"], trials)
     else:

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.datafiles import decimals, names
 from workbench.datafiles.log import Log, Roles, Used, counted_log
 from workbench.datafiles.rows import settle_rows
-from workbench.datafiles.successes import check_successes
+from workbench.datafiles.successes import check_given, check_successes, check_trials
 from workbench.datafiles.table import Labels, Table
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
@@ -28,12 +28,10 @@ def propose_pairs(table: Table) -> dict[str, str]:
     rewards += [word for word in words if word not in names.RATES and word not in trials]
     for count in trials:
         arms = _columns_with(table, count)
+        if len(arms) < 2:
+            continue
         for reward in rewards:
-            if (
-                count != reward
-                and len(arms) > 1
-                and list(arms) == list(_columns_with(table, reward))
-            ):
+            if reward != count and list(arms) == list(_columns_with(table, reward)):
                 return {"arm": HEADINGS, "reward": reward, "trials": count}
     return {}
 
@@ -43,10 +41,10 @@ def read_paired(table: Table, roles: Roles) -> Log:
     if roles.reward is None or roles.trials in (None, "none"):
         raise refuse("arm", "arms in the headings need the words for both reward and trials")
     if roles.context or "propensity" in roles.columns():
-        raise refuse(
-            "context" if roles.context else "propensity", "needs a column that names the arm"
-        )
-    wins, tries = _columns_with(table, roles.reward), _columns_with(table, str(roles.trials))
+        key = "context" if roles.context else "propensity"
+        raise refuse(key, "needs a column that names the arm")
+    wins = _columns_with(table, roles.reward)
+    tries = _columns_with(table, str(roles.trials))
     if not wins or set(wins) != set(tries):
         words = f"{quoted(roles.reward)} and one with {quoted(roles.trials)}"
         raise refuse("arm", f"each arm needs one heading with {words}")
@@ -56,9 +54,12 @@ def read_paired(table: Table, roles: Roles) -> Log:
     decimals.drop_missing(table, values[: len(wins)])
     settle_rows(table, positions, values, counts=True)
     successes, trials = values[: len(wins)], values[len(wins) :]
-    for arm, at in enumerate(wins.values()):
-        decimals.check_size(table, positions[len(wins) + arm], trials[arm])
-        check_successes(table, at, successes[arm], trials[arm])
+    for arm, won, tried in zip(wins, successes, trials, strict=True):
+        check_given(table, tries[arm], np.isnan(tried) & (won > 0))
+        check_given(table, wins[arm], np.isnan(won) & (tried > 0))
+        decimals.check_size(table, tries[arm], tried)
+        check_trials(table, tries[arm], tried)
+        check_successes(table, wins[arm], won, tried)
     gaps = np.isnan(successes + trials)
     table.note_gaps(np.concatenate([np.isnan(successes), np.isnan(trials)]), positions)
     index, arm_of = np.nonzero((~gaps & (trials > 0) & table.kept).T)

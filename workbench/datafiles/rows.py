@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from workbench.datafiles.footer import find_footer
 from workbench.datafiles.names import DEVIATIONS, MEANS, SUMMARY_LABEL, SUMS, TOTAL_LABEL, folded
+from workbench.datafiles.nesting import check_subtotals_on_top
 from workbench.datafiles.numbers import is_missing, is_reward
 from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, listed
 from workbench.datafiles.terms import (
@@ -16,10 +18,10 @@ from workbench.datafiles.terms import (
     Terms,
     find_running_totals,
     find_subtotals,
+    last_rows,
     rounding,
 )
 from workbench.declare import Answer, ask
-from workbench.declare.errors import quoted
 from workbench.declare.param import LONGEST_LIST
 
 _HEAD, _FOOT = 2, 6  # how many rows at each end may be summaries that have no label
@@ -45,7 +47,7 @@ def settle_rows(
     if doubtful and table.reading.skip_rows is None:
         raise _question(table, sorted(sure), doubtful)
     if sure:
-        named = listed([_named(table, index) for index in sorted(sure)[:10]], len(sure))
+        named = listed([table.name_row(index) for index in sorted(sure)[:10]], len(sure))
         if len(sure) == 1:
             table.notes.append(f"Row {named} sums up other rows and is left out.")
         else:
@@ -53,12 +55,12 @@ def settle_rows(
         table.kept[sure] = False
     if doubtful:
         index = min(doubtful)
-        table.notes.append(f"Row {_named(table, index)} {doubtful[index]}, but is kept.")
+        table.notes.append(f"Row {table.name_row(index)} {doubtful[index]}, but is kept.")
 
 
 def _question(table: Table, sure: list[int], doubtful: dict[int, str]) -> Exception:
     first, *others = sorted(doubtful)
-    reason = f"row {_named(table, first)} {doubtful[first]}"
+    reason = f"row {table.name_row(first)} {doubtful[first]}"
     if others:
         rows = listed([f"{table.first_row + index:,}" for index in others])
         reason += f"; {'rows' if others[1:] else 'row'} {rows} may not be data either"
@@ -69,13 +71,6 @@ def _question(table: Table, sure: list[int], doubtful: dict[int, str]) -> Except
     if len(every) <= LONGEST_LIST:
         answers.insert(0, Answer(f"Leave {them} out", {"skip_rows": every}))
     return ask("skip_rows", f"{reason}. Leave {them} out?", *answers)
-
-
-def _named(table: Table, index: int) -> str:
-    number = table.first_row + index
-    fields = [field for field in table.rows([number], 6)[number] if field]
-    words = [field for field in fields if not is_reward(field)]
-    return f"{number:,} ({quoted(', '.join(words or fields))})"
 
 
 class _Signs:
@@ -89,7 +84,10 @@ class _Signs:
         arms: tuple[int, Labels] | None,
         counts: bool,
     ) -> None:
-        self.table, self.positions, self.values, self.counts = table, positions, values, counts
+        self.table = table
+        self.positions = positions
+        self.values = values
+        self.counts = counts
         self.least_terms = 4 if counts else 5
         self.arm_column = arms[0] if arms else None
         self.arms = arms[1] if arms else None
@@ -102,6 +100,8 @@ class _Signs:
         labelled = list(self._labelled())
         for _, _, rows in labelled:
             self.plain[rows] = False
+        totals = self.live & ~self.plain
+        check_subtotals_on_top(self.table, self.values, self.plain, totals, self.least_terms)
         broken = self._breaking_pattern()
         self.plain[broken] = False
         sure: set[int] = set()
@@ -116,6 +116,10 @@ class _Signs:
                 doubtful |= dict.fromkeys(rows.tolist(), "is labelled as a summary")
             else:  # an arm that is called Average or Max
                 self.plain[rows] = True
+        if self.arms is None:
+            footer = find_footer(self.values, self.plain, self.least_terms)
+            self.plain[footer] = False
+            doubtful |= dict.fromkeys(footer, "is a statistic of the rows above it")
         subtotals = []
         if self.arms is None and len(self.values) > 1:
             subtotals = find_subtotals(self.values, np.flatnonzero(self.plain), self.least_terms)
@@ -292,6 +296,4 @@ class _Signs:
 def _ends(rows: Flags) -> list[int]:
     """The first and the last few of these rows."""
     head = np.flatnonzero(rows[:LONGEST_BLOCK])[:_HEAD]
-    last = len(rows) - int(rows[::-1].argmax())
-    start = max(last - LONGEST_BLOCK, 0)
-    return sorted({*head.tolist(), *(start + np.flatnonzero(rows[start:last])[-_FOOT:]).tolist()})
+    return sorted({*head.tolist(), *last_rows(rows, _FOOT)})

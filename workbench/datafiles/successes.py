@@ -33,6 +33,10 @@ def check_given(table: Table, at: int, lacking: Flags) -> None:
         )
 
 
+def check_trials(table: Table, at: int, trials: Floats) -> None:
+    refuse_rows(table, "trials", at, (trials < 0) | ~is_whole(trials), "is no count")
+
+
 def check_successes(table: Table, at: int, successes: Floats, trials: Floats) -> None:
     """Successes may have fractions, as where a sale is shared out among advertisements."""
     fractions = ~is_whole(successes)

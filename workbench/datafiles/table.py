@@ -17,6 +17,7 @@ from workbench.datafiles import loading
 from workbench.datafiles.fields import Fields
 from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
 from workbench.datafiles.names import TOTAL_LABEL, folded
+from workbench.datafiles.numbers import is_reward
 from workbench.datafiles.origin import File, Frame, working_folder
 from workbench.declare import Answer, InputError, ask, nearest, refuse
 from workbench.declare.errors import quoted
@@ -205,6 +206,13 @@ class Table(Fields):
 
     def field(self, index: int, at: int) -> str:
         return self.rows([self.first_row + index])[self.first_row + index][at]
+
+    def name_row(self, index: int) -> str:
+        """For a message: 3 ("Total"), with the row's words, or else its numbers."""
+        number = self.first_row + index
+        fields = [field for field in self.rows([number], 6)[number] if field]
+        words = [field for field in fields if not is_reward(field)]
+        return f"{number:,} ({quoted(', '.join(words or fields))})"
 
     def name_rows(self, rows: Flags, shown: Sequence[int] | Whole | int) -> str:
         """For a message: row 3 ("NA"), 7 (empty). `shown` is a column, or one for each row."""

@@ -51,18 +51,30 @@ class Terms:
         slack = np.where(self.whole, 0, np.abs(row) / 100)
         if (np.abs(self.total - row) > slack).any():
             return False
-        telling = np.maximum(self.high, -self.low) < np.abs(row)
-        return bool(self.nonzero[telling].sum() >= least_terms)
+        return self.terms_of(row) >= least_terms
+
+    def terms_of(self, sums: Floats) -> int:
+        """How many numbers make up those of the `sums` that are larger than each of them."""
+        telling = np.maximum(self.high, -self.low) < np.abs(sums)
+        return int(self.nonzero[telling].sum())
 
     def average(self, row: Floats) -> bool:
         """A mean counts only if a usual reward would hardly come as close."""
         if self.count.min() < 3 or not np.isfinite(row).all():
             return False
         slack = np.array([rounding(value) for value in row])
-        if (np.abs(self.total / self.count - row) > slack).any():
+        error = np.abs(self.total / self.count - row)
+        if (error > slack).any():
             return False
-        chance = np.prod(np.minimum(1, 6 * slack / np.maximum(self.high - self.low, slack)))
-        return bool(chance < 1e-4 or (self.whole & ~is_whole(row)).any())
+        closeness = np.maximum(error, slack.min())  # 10.00 is saved as 10, beside 10.02
+        chances = 6 * closeness / np.maximum(self.high - self.low, closeness)
+        chances[(row <= self.low) | (row >= self.high)] = 1  # as 0, where few visitors buy
+        return bool(np.minimum(chances, 1).prod() < 1e-4 or (self.whole & ~is_whole(row)).any())
+
+    def give(self, row: Floats, least_terms: int) -> bool:
+        """Whether the row is their sum, their mean or their count."""
+        is_count = ((row == self.count) & (row > self.high)).all() and self.count.max() >= 10
+        return bool(is_count) or self.add_up_to(row, least_terms) or self.average(row)
 
 
 def find_subtotals(values: Floats, rows: Whole, least_terms: int) -> list[int]:
@@ -76,15 +88,20 @@ def find_subtotals(values: Floats, rows: Whole, least_terms: int) -> list[int]:
         return found
     while True:
         block = np.nan_to_num(values[:, rows[:LONGEST_BLOCK]])
-        ends = (end for end in _sums_so_far(block) if block[:, end].any())
-        end = next(
-            (e for e in ends if Terms.of(block[:, :e]).add_up_to(block[:, e], least_terms)), None
-        )
+        end = _first_subtotal(block, least_terms)
         if end is None:
             return found
         found.append(int(rows[end]))
         rows = rows[end + 1 :]
         least_terms = 2  # after one subtotal, chance is a poor explanation of the next
+
+
+def _first_subtotal(block: Floats, least_terms: int) -> int | None:
+    for end in _sums_so_far(block):
+        row = block[:, end]
+        if row.any() and Terms.of(block[:, :end]).add_up_to(row, least_terms):
+            return end
+    return None
 
 
 def _sums_so_far(block: Floats) -> list[int]:
@@ -125,6 +142,13 @@ def find_running_totals(counts: Floats, rows: Flags, arm: Whole | None) -> list[
             return []
         found += rising[:-1].tolist()
     return found
+
+
+def last_rows(rows: Flags, count: int) -> list[int]:
+    """The indices of the last few of these rows, found without listing them all."""
+    end = len(rows) - int(rows[::-1].argmax())
+    start = max(end - LONGEST_BLOCK, 0)
+    return [start + int(at) for at in np.flatnonzero(rows[start:end])[-count:]]
 
 
 def rounding(value: float) -> float:
