@@ -69,6 +69,35 @@ def test_luck_makes_no_spike(testbed):
     assert np.ptp(chart.marks[0].y) < np.ptp(curve) / 3
 
 
+@pytest.mark.parametrize("smoothing", [1, 301])
+def test_rare_rewards_are_averaged_until_they_show_with_a_band_to_match(smoothing):
+    testbed = workbench.Bernoulli(means=[0.02, 0.03])
+    experiment = workbench.Experiment(
+        testbed=testbed, agents=[workbench.Random()], runs=200, steps=5000
+    )
+    (figure,) = figures_for(workbench.simulate(experiment), "reward", LIGHT, smoothing=smoothing)
+    line = Chart(figure, QSizeF(900, 400), LIGHT).marks[0]
+    low, high = line.edges
+    assert np.mean((low < 0.025) & (high > 0.025)) >= 0.95
+    # One step's interval is ±1.97 √(0.025 × 0.975 / 200) = ±0.022.
+    exact = 0.022 / np.sqrt(smoothing if smoothing > 1 else 124)
+    assert exact < np.median(high - line.y) < exact + 0.001
+
+
+def test_averaging_does_not_narrow_what_lasts_from_step_to_step():
+    """Greedy stays with one of two noiseless arms, so a run's mean is as unsure as each step."""
+    testbed = workbench.Gaussian(means=[1, 2], sd=0)
+    experiment = workbench.Experiment(testbed=testbed, agents=[workbench.Greedy()], runs=100)
+    (figure,) = figures_for(workbench.simulate(experiment), "reward", LIGHT)
+    line = Chart(figure, DOCK, LIGHT).marks[0]
+    assert line.error == pytest.approx(0.5 / np.sqrt(100), rel=0.05)
+
+
+@pytest.mark.parametrize("steps", [400, 665, 931])
+def test_two_arms_in_turn_make_a_level_line(steps):
+    assert set(painted(np.arange(steps) % 2.0).marks[0].y[:-1]) == {0.5}
+
+
 def test_spikes_survive_anywhere_in_a_long_curve():
     y = np.random.default_rng(1).normal(size=90_000)
     y[[41_234, 77_001]] = 30, -20

@@ -49,6 +49,8 @@ class Line(Mark):
     cumulative: bool = False  # a running total has no noise to average and no spikes to keep
     keeps_spikes: bool = True  # when it is averaged to fit a picture
     standard_error: Floats | None = None  # of each value, which a spike must stand out from too
+    lasting_error: float | None = None  # at most so much of `error` outlasts a step, if known
+    least_averaged: int = 1  # values that a point needs, or noise would hide the line's course
     sets_scale: bool = True  # or it may leave the picture
     key_width: ClassVar[int] = 16
 
@@ -63,7 +65,7 @@ class Line(Mark):
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         rows = within(self.x, window)
-        ends = self.x[:: max(len(self.x) - 1, 1)]
+        ends = self.x[:: max(len(self.x) - 1, 1)]  # the first and the last
         if not self.sets_scale:
             return ends, ()
         if self.error is None:
@@ -71,8 +73,7 @@ class Line(Mark):
         return ends, np.concatenate([self.y[rows], *(edge[rows] for edge in self.edges)])
 
     def columns(self) -> Columns:
-        edges = () if self.error is None else self.edges
-        return dict(zip(("x", "y", "low", "high"), (self.x, self.y, *edges), strict=False))
+        return _columns_with_edges(self)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,8 +126,7 @@ class Points(Mark):
         return self.x, self.y if self.error is None else np.concatenate([self.y, *self.edges])
 
     def columns(self) -> Columns:
-        edges = () if self.error is None else self.edges
-        return dict(zip(("x", "y", "low", "high"), (self.x, self.y, *edges), strict=False))
+        return _columns_with_edges(self)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -142,9 +142,10 @@ class Bars(Mark):
     words: Sequence[str] = ()  # above each bar, where there is room
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        rows = slice(None) if self.lying else within(self.x, window)
-        reach = self.x[rows], np.append(self.low[rows], self.high[rows])
-        return reach[::-1] if self.lying else reach
+        if self.lying:
+            return np.append(self.low, self.high), self.x
+        rows = within(self.x, window)
+        return self.x[rows], np.append(self.low[rows], self.high[rows])
 
     def columns(self) -> Columns:
         if self.from_zero:
@@ -172,6 +173,13 @@ class Tile(Mark):
     text: str
     text_colour: str
     target: Any
+
+
+def _columns_with_edges(mark: Line | Points) -> Columns:
+    columns = {"x": mark.x, "y": mark.y}
+    if mark.error is not None:
+        columns["low"], columns["high"] = mark.edges
+    return columns
 
 
 def banded(marks: Sequence[Mark]) -> list[Line]:

@@ -20,6 +20,7 @@ _SPIKE = 5.0  # standard deviations of the noise
 _MOST_SPIKES = 1 / 6  # of the points; any more are noise of their own
 _VISIBLE_NOISE = 0.005  # of a line's height
 _NOISE_SAMPLE = 1000
+_FEWEST_POINTS = 40  # however noisy a line is
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinn
     known: dict[int, Bins | None] = {}  # the series of a figure mostly share their x
     shown: list[Mark] = []
     widest = 0.0
+    least = max((mark.least_averaged for mark in marks if isinstance(mark, Line)), default=1)
+    if least > 1 and not axis.log:
+        points = min(points, max(int((span[1] - span[0]) / least), _FEWEST_POINTS))
     for mark in marks:
         if not isinstance(mark, Line | Layer):
             shown.append(mark)
@@ -63,7 +67,7 @@ def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinn
             known[id(mark.x)] = _bins(mark.x, axis, span, points)
         bins = known[id(mark.x)]
         if isinstance(mark, Line) and mark.smoothing > 1:
-            mark = replace(mark, y=moving_average(mark.y, mark.smoothing), smoothing=1)
+            mark = _smoothed(mark)
         if bins is None:
             shown.append(mark)
         elif isinstance(mark, Layer):
@@ -99,7 +103,9 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int) -> Bins | None:
     else:
         width = (span[1] - span[0]) / points
         if axis.whole:
-            width = max(round(width), 1)  # or some points would be noisier than others
+            # Whole, or some points would be noisier than others. Even, or two arms that are
+            # pulled in turn would make a saw of the line.
+            width = 1 if width < 1.5 else 2 * round(width / 2)
         edges = span[0] + width * np.arange(math.ceil((span[1] - span[0]) / width) + 1)
     begins = np.zeros(len(seen) + 1, bool)
     begins[seen.searchsorted(edges)] = True
@@ -119,42 +125,80 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int) -> Bins | None:
     return Bins(rows, starts, sizes, middles, float(edges[last] - edges[last - 1]))
 
 
+def _error_of_mean(lasting: float, squared_errors: Floats, counts: NDArray[np.intp]) -> Floats:
+    """At most the error that lasts, plus what averaging leaves of the rest; never more than
+    that of one value. Standard deviations add at worst, however the two parts are related."""
+    single = np.sqrt(np.maximum(squared_errors, 0))
+    return np.minimum(single, lasting + single / np.sqrt(counts))
+
+
+def _smoothed(line: Line) -> Line:
+    error = line.error
+    if error is not None and line.lasting_error is not None:
+        first, last = _windows(len(error), line.smoothing)
+        squares = moving_average(error**2, line.smoothing)
+        error = _error_of_mean(line.lasting_error, squares, last - first)
+    y = moving_average(line.y, line.smoothing)
+    return replace(line, y=y, error=error, lasting_error=None, smoothing=1)
+
+
+def _thinned_error(line: Line, bins: Bins) -> Floats | None:
+    if line.error is None:
+        return None
+    if line.lasting_error is None:
+        return bins.rough_means(line.error)
+    return _error_of_mean(line.lasting_error, bins.means(line.error[bins.rows] ** 2), bins.sizes)
+
+
+def _noise(values: Floats) -> float:
+    """Its standard deviation, from a sample of the changes between neighbours."""
+    stride = len(values) // _NOISE_SAMPLE + 1
+    changes = values[1::stride] - values[:-1:stride]
+    changes = changes[np.isfinite(changes)]
+    return math.sqrt(changes @ changes / (2 * len(changes))) if len(changes) else 0.0
+
+
 def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
     """Also whether its values were noisy enough for averaging to show."""
     seen = np.ascontiguousarray(line.y[bins.rows], float)  # three passes then cost as much as one
     with np.errstate(invalid="ignore"):
-        means = bins.means(seen)
-        stride = len(seen) // _NOISE_SAMPLE + 1
-        changes = seen[1::stride] - seen[:-1:stride]
-        changes = changes[np.isfinite(changes)]
-        noise = math.sqrt(changes @ changes / (2 * len(changes))) if len(changes) else 0.0
-        # Measured from the neighbours too, so that a steep slope is no spike.
-        before = np.concatenate((means[:1], means[:-1]))
-        after = np.concatenate((means[1:], means[-1:]))
-        highest = np.maximum.reduceat(seen, bins.starts)
-        lowest = np.minimum.reduceat(seen, bins.starts)
-        above = highest - np.fmax(np.fmax(before, after), means)
-        below = np.fmin(np.fmin(before, after), means) - lowest
-        peaks, dips = above > _SPIKE * noise, below > _SPIKE * noise
-        was_noisy = noise > _VISIBLE_NOISE * (np.fmax.reduce(means) - np.fmin.reduce(means))
-        was_noisy = was_noisy and noise > 1e-12 * np.fmax.reduce(np.abs(means))
-    x, y = bins.x, means
-    error = None if line.error is None else bins.rough_means(line.error)
-    spikes = np.count_nonzero(peaks | dips) if line.keeps_spikes else 0
-    if 0 < spikes <= max(_MOST_SPIKES * len(means), 2):
-        if line.standard_error is not None:
-            errors = line.standard_error[bins.rows]
-            peaks = _beyond_luck(peaks, above, seen, errors, bins)
-            dips = _beyond_luck(dips, below, -seen, errors, bins)
-        y = np.where(peaks, highest, np.where(dips, lowest, means))
-        if len(both := np.flatnonzero(peaks & dips)):
-            # Such a point becomes two, in the order in which they came.
-            copies = np.repeat(np.arange(len(y)), 1 + (peaks & dips))
-            x, y, error = x[copies], y[copies], None if error is None else error[copies]
-            for earlier, at in enumerate(both.tolist()):
-                own = seen[bins.starts[at] :][: bins.sizes[at]]
-                y[at + earlier : at + earlier + 2] = own[sorted((own.argmin(), own.argmax()))]
+        x, y, error = bins.x, bins.means(seen), _thinned_error(line, bins)
+        noise = _noise(seen)
+        highest, lowest = np.fmax.reduce(y), np.fmin.reduce(y)
+        rounding = 1e-12 * max(abs(highest), abs(lowest))
+        was_noisy = noise > max(_VISIBLE_NOISE * (highest - lowest), rounding)
+        if line.keeps_spikes:
+            y, points = _with_spikes(y, seen, noise, line.standard_error, bins)
+            x = x[points]
+            error = None if error is None else error[points]
     return replace(line, x=x, y=y, error=error), bool(was_noisy)
+
+
+def _with_spikes(
+    means: Floats, seen: Floats, noise: float, errors: Floats | None, bins: Bins
+) -> tuple[Floats, slice | NDArray[np.intp]]:
+    """The means with spikes in their place, and the bin of each: a bin may have two."""
+    # Measured from the neighbours too, so that a steep slope is no spike.
+    before = np.concatenate((means[:1], means[:-1]))
+    after = np.concatenate((means[1:], means[-1:]))
+    highest = np.maximum.reduceat(seen, bins.starts)
+    lowest = np.minimum.reduceat(seen, bins.starts)
+    above = highest - np.fmax(np.fmax(before, after), means)
+    below = np.fmin(np.fmin(before, after), means) - lowest
+    peaks = above > _SPIKE * noise
+    dips = below > _SPIKE * noise
+    if not 0 < np.count_nonzero(peaks | dips) <= max(_MOST_SPIKES * len(means), 2):
+        return means, slice(None)
+    if errors is not None:
+        peaks = _beyond_luck(peaks, above, seen, errors[bins.rows], bins)
+        dips = _beyond_luck(dips, below, -seen, errors[bins.rows], bins)
+    points = np.repeat(np.arange(len(means)), 1 + (peaks & dips))
+    y = np.where(peaks, highest, np.where(dips, lowest, means))[points]
+    for earlier, at in enumerate(np.flatnonzero(peaks & dips).tolist()):
+        own = seen[bins.starts[at] :][: bins.sizes[at]]
+        in_order = sorted((own.argmin(), own.argmax()))
+        y[at + earlier : at + earlier + 2] = own[in_order]
+    return y, points
 
 
 def _beyond_luck(
@@ -169,11 +213,16 @@ def _beyond_luck(
     return kept
 
 
+def _windows(count: int, window: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each of so many rows, the first row of its window and the one after the last."""
+    at = np.arange(count)
+    reach = np.minimum(at, window // 2)
+    return at - reach, np.minimum(at + reach + 1, count)
+
+
 def moving_average(y: Floats, window: int) -> Floats:
     """Centred. It narrows towards the start, where learning is quick, but not towards the end."""
-    at = np.arange(len(y))
-    reach = np.minimum(at, window // 2)
-    first, last = at - reach, np.minimum(at + reach + 1, len(y))
+    first, last = _windows(len(y), window)
     known = np.isfinite(y)
     level = y[known.argmax()] if known.any() else 0.0  # taken off, to keep the digits
     sums = np.append(0, np.cumsum(np.where(known, y - level, 0)))
