@@ -31,7 +31,9 @@ def _close_span(quantiles: Floats) -> Span:
 def final_regret(subject: Subject) -> Figure:
     """A row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
     shown, step = subject.shown, min(outcome.step for outcome in subject.outcomes)
-    if step < subject.experiment.score_from or not shown:
+    if not shown:
+        return Figure("", *AXES, empty="Every agent is hidden.")
+    if step < subject.experiment.score_from:
         return Figure("", *AXES, empty=f"Scores count from step {subject.experiment.score_from:,}.")
     score = REGRET if subject.knows("regret") else REWARD
     scores = [outcome.score(score.name) for outcome, _, _ in shown]

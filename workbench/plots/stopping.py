@@ -83,7 +83,8 @@ def decisions(subject: Subject) -> Figure:
         marks, key = _stack(subject, first, colour), f"{subject.label(first.cell)}."
     else:
         marks = [mark for one in shown for mark in _curves(subject, *one)]
-        key = "Solid: rightly. Dashed: wrongly."
+        has_dashed = len(marks) > len(shown)
+        key = "Solid: rightly. Dashed: wrongly." if has_dashed else "No run has stopped wrongly."
         if not np.isfinite(first.score("wrong")).all():
             key = ""
         elif _has_equal_arms(first):

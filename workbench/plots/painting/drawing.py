@@ -105,7 +105,7 @@ def _bars(mark: Bars, canvas: Canvas) -> None:
     if mark.words and max(map(width_of, mark.words)) < float(along(1) - along(0)) + 3:
         for x, top, word in zip(at.tolist(), high.tolist(), mark.words, strict=True):
             if top - 16 > canvas.y.end:
-                canvas.text(x, top - 8, word, canvas.theme.muted, 0.5)
+                canvas.text(x, top - 11, word, canvas.theme.muted, 0.5)
 
 
 @draw.register
