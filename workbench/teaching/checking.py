@@ -1,5 +1,6 @@
 """Whether a lesson works, and whether what it says holds whatever a student's luck."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from workbench.plots.theme import LIGHT
@@ -12,7 +13,7 @@ from workbench.teaching.showing import Showing
 
 
 def check_maths(scene: Scene, showing: Showing) -> None:
-    for passage in (*scene.passages_before(), *scene.passages_after()):
+    for passage in scene.all_passages():
         for maths in passage.maths():
             with on_line(maths.line):
                 typeset(maths.latex(showing.numbers))
@@ -32,13 +33,13 @@ def broken_claims(run: SceneRun) -> Iterator[LessonError]:
 
 def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     """Run a scene with each seed, and with each slider at both of its ends."""
-    failures: dict[str, int] = {}
+    failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
         check_maths(scene, Showing.of(first, LIGHT))
-        for run in (first, *(SceneRun(scene, seed) for seed in seeds[1:])):
-            for claim in map(str, broken_claims(run)):
-                failures[claim] = failures.get(claim, 0) + 1
+        failures.update(map(str, broken_claims(first)))
+        for seed in seeds[1:]:
+            failures.update(map(str, broken_claims(SceneRun(scene, seed))))
     except LessonError as error:
         return [str(error)]
     faults = [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]

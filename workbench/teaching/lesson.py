@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from workbench.teaching.prose import Live, Passage, Prose, passages, styled
 from workbench.teaching.setup import Setup
 
 STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
+PLAYED = (STAGE, GAME, BY_HAND)  # what a scene can show that is no figure
 SIZES = ("runs", "steps")  # of the experiment; expressions know them by these names
 
 
@@ -88,6 +89,10 @@ class Scene:
         return bool(self.reveal)
 
     @property
+    def has_experiment(self) -> bool:
+        return self.setup is not None and self.setup.is_complete
+
+    @property
     def starts(self) -> dict[str, float]:
         return {name: slider.start for name, slider in self.sliders.items()}
 
@@ -105,9 +110,11 @@ class Scene:
         asked = [self.reflection] if self.reflection else []
         return [*(choice.reply for choice in self.choices), *passages(self.reveal), *asked]
 
-    def lives(self) -> Iterator[Live]:
-        for passage in (*self.passages_before(), *self.passages_after()):
-            yield from passage.lives()
+    def all_passages(self) -> list[Passage]:
+        return [*self.passages_before(), *self.passages_after()]
+
+    def lives(self) -> list[Live]:
+        return [live for passage in self.all_passages() for live in passage.lives()]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

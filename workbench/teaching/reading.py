@@ -192,7 +192,7 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
     reader = ProseReader(settings.known)
     sketch = settings.table.text("sketch")
     question = None
-    choices = tuple[Choice, ...]()
+    choices: tuple[Choice, ...] = ()
     if predict := parts.get("Predict"):
         if predict.nodes[-1].type == "bullet_list":
             choices = _choices(predict.nodes.pop(), settings.known)
@@ -213,8 +213,8 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
         reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
     )
     _check_sliders(scene, settings.table)
-    passages = [*scene.passages_before(), *scene.passages_after()]
-    if sum(len(one.maths()) for one in passages) + len(list(scene.lives())) > MOST_INSERTS:
+    formulas = sum(len(passage.maths()) for passage in scene.all_passages())
+    if formulas + len(scene.lives()) > MOST_INSERTS:
         reason = f"a scene may have at most {MOST_INSERTS} formulas and live numbers; split it"
         raise LessonError(scene.line, reason)
     for passage in scene.passages_before():
@@ -239,5 +239,6 @@ def _check_sliders(scene: Scene, table: Settings) -> None:
             reason = "this slider would change the question: put it in the Reveal"
             raise LessonError(block.line, reason)
         placed.append(block.name)
-    for name in scene.sliders.keys() - placed:
-        raise table.fault(("sliders", name), f"put {{{{slider {name}}}}} in the text")
+    for name in scene.sliders:
+        if name not in placed:
+            raise table.fault(("sliders", name), f"put {{{{slider {name}}}}} in the text")

@@ -23,7 +23,7 @@ class Runner:
         self._is_abandoned = False
 
     def experiment(self, sliders: Mapping[str, float]) -> Experiment | None:
-        if self.scene.setup is None or not self.scene.setup.is_complete:
+        if not self.scene.has_experiment:
             return None
         return SceneRun(self.scene, self._seed, sliders).experiment
 

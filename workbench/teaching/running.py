@@ -122,7 +122,8 @@ class SceneRun:
         steps = [single(one) for one in arguments[len(words) :]]
         if not words or len(steps) > (2 if function in ("curve", "trace") else 0):
             raise InputError(f'write it like {function}("reward", "the agent\'s name")')
-        column, agent = (*words, "")[:2]
+        column = words[0]
+        agent = words[1] if len(words) > 1 else ""
         if (function, agent) not in self._tables:
             self._tables[function, agent] = self._table(function, agent)
         table = self._tables[function, agent]

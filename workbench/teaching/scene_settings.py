@@ -15,7 +15,7 @@ from workbench.plots.subject import BANDS, Options
 from workbench.teaching.drawing import Drawing, read_span
 from workbench.teaching.expression import CONSTANTS, Expression
 from workbench.teaching.faults import on_line
-from workbench.teaching.lesson import BY_HAND, GAME, SIZES, STAGE, Scene, Slider
+from workbench.teaching.lesson import GAME, PLAYED, SIZES, Scene, Slider
 from workbench.teaching.settings import Settings
 from workbench.teaching.setup import Setup, file_within
 
@@ -69,9 +69,8 @@ class SceneSettings:
             self._sliders[name] = _slider(sliders.table(name))
             self._learn(name, sliders)
         self._setup = Setup.read([shared, table], folder, self._sliders)
-        for blank in self._setup.blanks.values() if self._setup else ():
-            if blank.reads_run:
-                raise table.fault("experiment", "cannot depend on its own results")
+        if self._setup and any(blank.reads_run for blank in self._setup.blanks.values()):
+            raise table.fault("experiment", "cannot depend on its own results")
         self.known += SIZES
         values = table.table("values", MOST_VALUES)
         for name in values.data:
@@ -101,7 +100,7 @@ class SceneSettings:
         drawings = {name: Drawing.read(figures.table(name), self.known) for name in figures.data}
         checks = enumerate(table.entries("checks", str, "an expression in quotes", MOST_VALUES))
         show = self._shown("show", drawings)
-        if words["sketch"] and (not show or show[0] in (STAGE, GAME, BY_HAND)):
+        if words["sketch"] and (not show or show[0] in PLAYED):
             raise table.fault("sketch", "needs a plot to draw on, first in show")
         if words["sketch"] and "before" in table.data:
             raise table.fault("before", "would hide the axes to sketch on")
@@ -130,14 +129,14 @@ class SceneSettings:
 
     def _shown(self, key: str, drawings: dict[str, Drawing]) -> tuple[str, ...]:
         names = self.table.entries(key, str, "a plot's name", MOST_PLOTS)
-        live = (STAGE, GAME, BY_HAND)
+        known = [*drawings, *PLOTS, *PLAYED]
         for name in names:
-            if name not in (*drawings, *PLOTS, *live):
-                hint = nearest(name, [*drawings, *PLOTS, *live])
+            if name not in known:
+                hint = nearest(name, known)
                 raise self.table.fault(key, f"unknown plot {quoted(name)}; {hint}")
             if name not in drawings and not self._setup:
                 raise self.table.fault(key, f"{name} needs an [experiment]")
-            if name in live and (key == "before" or name != names[0]):
+            if name in PLAYED and (key == "before" or name != names[0]):
                 raise self.table.fault(key, f"{name} can only come first in show")
         return tuple(names)
 

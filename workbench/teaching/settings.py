@@ -1,6 +1,5 @@
 """A block of TOML in a lesson, read key by key, with the line of whatever is wrong."""
 
-import math
 import re
 import tomllib
 from collections import Counter
@@ -44,17 +43,11 @@ def _lines_of_keys(text: str, first: int) -> dict[KeyPath, int]:
     return lines
 
 
-def _depth(value: Any) -> int:
-    level = [value]
-    depth = 0
-    while level := [
-        part
-        for one in level
-        if isinstance(one, dict | list)
-        for part in (one.values() if isinstance(one, dict) else one)
-    ]:
-        depth += 1
-    return depth
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return any(levels == 0 or _is_deeper(part, levels - 1) for part in parts)
 
 
 @dataclass(frozen=True)
@@ -73,7 +66,7 @@ class Settings:
             found = re.match(r"line (\d+)", place)
             line = int(found[1]) if found else text.count("\n")
             raise LessonError(first + line - 1, f"this is not valid TOML: {reason}") from None
-        if _depth(data) > DEEPEST:
+        if _is_deeper(data, DEEPEST):
             raise LessonError(first, f"settings may be nested at most {DEEPEST} deep")
         return cls(data, _lines_of_keys(text, first))
 
@@ -110,10 +103,9 @@ class Settings:
 
     def number(self, key: str, default: float | None = None) -> float:
         value = self._typed(key, object, "a number", default)
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        if not (is_number and abs(value) <= 1e12 and math.isfinite(value)):  # type: ignore[arg-type]
+        if isinstance(value, bool) or not (isinstance(value, int | float) and abs(value) <= 1e12):
             raise self.fault(key, f"must be a number within ±10¹², not {quoted(value)}")
-        return float(value)  # type: ignore[arg-type]
+        return float(value)
 
     def entries(self, key: str, kind: type[T], noun: str, most: int) -> list[T]:
         """A list, in which a lone entry needs no brackets."""

@@ -20,7 +20,7 @@ from workbench.plots.stage.still import still
 from workbench.plots.subject import Options
 from workbench.plots.theme import Theme, agent_colours
 from workbench.teaching.faults import LessonError, on_line
-from workbench.teaching.lesson import BY_HAND, GAME, STAGE
+from workbench.teaching.lesson import PLAYED
 from workbench.teaching.picture import picture_of
 from workbench.teaching.prose import Numbers
 from workbench.teaching.running import SceneRun
@@ -50,7 +50,7 @@ class Showing:
     @classmethod
     def of(cls, run: SceneRun, theme: Theme) -> Self:
         scene = run.scene
-        names = [name for name in scene.show if name not in (STAGE, GAME, BY_HAND)]
+        names = [name for name in scene.show if name not in PLAYED]
         figures = [_figure(run, name, theme) for name in names]
         if figures and scene.y_range:
             figures[0] = replace(figures[0], y=replace(figures[0].y, span=scene.y_range))
@@ -58,7 +58,7 @@ class Showing:
             _check_curves(run, figures)
         veiled = [_figure(run, name, theme) for name in scene.before]
         return cls(
-            run.numbers([*scene.passages_before(), *scene.passages_after()]),
+            run.numbers(scene.all_passages()),
             run.right_choices(),
             figures,
             veiled or [_veiled(figure, scene.given) for figure in figures],
@@ -97,7 +97,7 @@ def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
 
 
 def _agent_colours(run: SceneRun, theme: Theme) -> dict[str, str]:
-    if run.scene.setup is None or not run.scene.setup.is_complete:
+    if not run.scene.has_experiment:
         return {}
     colours = agent_colours([agent.colour for agent in run.experiment.agents])
     return dict(zip(run.experiment.names(), map(theme.legible, colours), strict=True))

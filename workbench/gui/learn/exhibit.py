@@ -16,12 +16,13 @@ from workbench.gui.stage.player import StagePlayer
 from workbench.numerals import numeral
 from workbench.plots.figure import Figure
 from workbench.plots.stage.motion import LEISURELY
-from workbench.teaching.lesson import BY_HAND, GAME, STAGE, Scene
+from workbench.teaching.lesson import BY_HAND, GAME, Scene
 from workbench.teaching.rich_text import Typography
 from workbench.teaching.showing import Showing, Staging, with_sketch
 from workbench.teaching.sketch import Sketch
 
-_MOST_SLOW_STEPS, _PLAYING_SECONDS = 15, 10
+_MOST_SLOW_STEPS = 15
+_PLAYING_SECONDS = 10  # for a stage with more steps than that
 
 
 class Exhibit(QWidget):
@@ -35,7 +36,10 @@ class Exhibit(QWidget):
         super().__init__()
         self.sheets: list[Sheet] = []
         self.live: StagePlayer | GamePanel | ByHandPanel | None = None
-        self._scene, self._showing, self._sketch, self._type = scene, showing, sketch, typography
+        self._scene = scene
+        self._showing = showing
+        self._sketch = sketch
+        self._type = typography
         self._is_playing = False
         self._grid = QGridLayout()
         self._grid.setSpacing(typography.pixels)
@@ -75,10 +79,9 @@ class Exhibit(QWidget):
 
     @property
     def is_in_a_game(self) -> bool:
-        live = self.live
-        return isinstance(live, GamePanel) and bool(
-            live.game and live.game.pulls and not live.revealed
-        )
+        if not isinstance(self.live, GamePanel) or self.live.revealed:
+            return False
+        return bool(self.live.game and self.live.game.pulls)
 
     def _lay_out(self, figures: Sequence[Figure]) -> None:
         if [one.plot.accessibleName() for one in self.sheets] != [one.title for one in figures]:
@@ -92,8 +95,9 @@ class Exhibit(QWidget):
                 self._grid.addWidget(one, at // across, at % across)
 
     def _with_sketch(self, figures: Sequence[Figure]) -> list[Figure]:
-        firsts = [with_sketch(one, self._sketch, self._type.theme) for one in figures[:1]]
-        return [*firsts, *figures[1:]]
+        if not figures:
+            return []
+        return [with_sketch(figures[0], self._sketch, self._type.theme), *figures[1:]]
 
     def _draw(self, figures: Sequence[Figure]) -> None:
         for one, figure in zip(self.sheets, self._with_sketch(figures), strict=True):
@@ -184,7 +188,7 @@ class Exhibit(QWidget):
         self._lay_out(showing.figures)
         self._draw(showing.figures)
         staging = showing.staging
-        if isinstance(self.live, StagePlayer) and staging and staging.kind == STAGE:
+        if isinstance(self.live, StagePlayer) and staging:
             agents = [cell.agent_index for cell in staging.cells]
             self.live.load(staging.experiment, staging.run, agents)
             self.live.seek(staging.step)

@@ -40,7 +40,7 @@ def _remember(path: Path) -> None:
 def _view(display: Display, panes: Sequence[str]) -> View:
     transport = display.transport
     experiment = transport.document.experiment()
-    plots = [name for name in panes if name in PLOTS and name != STAGE]
+    plots = [name for name in panes if name in PLOTS]
     subject = display.subject()
     if subject and subject.outcomes:  # a plot that is empty even now would make a faulty scene
         plots = [name for name in plots if not PLOTS[name].figure(subject).empty]
@@ -64,13 +64,15 @@ class LessonFiles(QObject):
         super().__init__(window)
         self._window = window
         self._lesson: Lesson | None = None
-        self._reader, self._rereader = Task(self), Task(self)
+        self._reader = Task(self)
         self._reader.done.connect(self.read)
         self._reader.failed.connect(functools.partial(self._refuse, "It could not be opened."))
+        self._rereader = Task(self)
         self._rereader.done.connect(self._on_reread)
         self._rereader.failed.connect(self.broken)
         self._checker = Task(self)
         self._checker.done.connect(self._on_checked)
+        self._checker.failed.connect(self._on_check_failed)
         self._watcher = QFileSystemWatcher(self)
         self._edited = QTimer(self, singleShot=True, interval=200)  # editors save in several steps
         self._watcher.fileChanged.connect(lambda _: self._edited.start())
@@ -165,6 +167,10 @@ class LessonFiles(QObject):
         if self._lesson:
             self.told.emit(f"Running every scene with {USUAL_SEEDS} seeds…")
             self._checker.start(functools.partial(lesson_faults, self._lesson, USUAL_SEEDS))
+
+    def _on_check_failed(self, error: Exception) -> None:
+        self.told.emit("")
+        self._refuse("It could not be checked.", error)
 
     def _on_checked(self, faults: list[str]) -> None:
         if faults:

@@ -1,5 +1,6 @@
 """The bar above a lesson: the way back, its scenes, and who is working on it."""
 
+import functools
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
@@ -15,6 +16,8 @@ _MOST_STEPS = 12  # a longer lesson shows those around the current scene
 class Header(QWidget):
     left = Signal()
     scene_picked = Signal(int)
+    handed_in = Signal()
+    browsed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,10 +31,7 @@ class Header(QWidget):
         self.invitation = label(
             "Each scene asks first, then runs, then explains.", "muted", wrap=False
         )
-        self.steps = [
-            button("", lambda at=at: self._on_step(at))  # type: ignore[misc]
-            for at in range(_MOST_STEPS)
-        ]
+        self.steps = [button("", functools.partial(self._on_step, at)) for at in range(_MOST_STEPS)]
         for step in self.steps:
             step.setObjectName("step")
         self.student = QLineEdit()
@@ -42,9 +42,9 @@ class Header(QWidget):
         self.student.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.student.setToolTip(tip("Your name sets your seed, so your numbers are your own."))
         self.hand_in = button(
-            "Hand in…", lambda: None, "Save your answers and figures as a report."
+            "Hand in…", self.handed_in.emit, "Save your answers and figures as a report."
         )
-        self.open = button("Open a lesson…", lambda: None, "A lesson file of your own.")
+        self.open = button("Open a lesson…", self.browsed.emit, "A lesson file of your own.")
         self.more = button("More", lambda: None)
         self.menu = QMenu(self)
         self.more.setMenu(self.menu)
@@ -75,7 +75,6 @@ class Header(QWidget):
                 step.setText(str(at + 1))
                 step.setToolTip(tip(lesson.scenes[at].title))
                 step.setAccessibleName(f"Scene {at + 1}: {lesson.scenes[at].title}")
-                step.setProperty(
-                    "state", "current" if at == current else "done" if done[at] else ""
-                )
+                state = "done" if done[at] else ""
+                step.setProperty("state", "current" if at == current else state)
                 step.style().polish(step)

@@ -93,7 +93,8 @@ class ChoiceCard(QAbstractButton):
         self.setAccessibleDescription("right" if is_right else "wrong")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, colour = self._theme, ""
+        theme = self._theme
+        colour = ""
         if self.is_right:
             colour = right_colour(theme)
         elif self.isChecked():

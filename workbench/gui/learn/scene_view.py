@@ -91,23 +91,26 @@ class SceneView(QWidget):
         return bool(chosen(self.scene, self.answer)) or is_enough(self.answer.sketch)
 
     def _follow_state(self) -> None:
-        is_ready, aside = self.exhibit is not None, ""
-        if self.answer.has_run or (not self.fault.isHidden() and not is_ready):
-            text, is_ready = self._onward, True
-            if self.answer.has_run and self.scene.waits:
-                aside = "Try again"
-        elif self.is_playing:
-            text = "Skip to the end"
-        elif self._is_game:
-            text, is_ready, aside = self._onward, False, "Skip the game"
-        else:
-            text = "Run"
-            if not self._has_predicted:
-                is_ready, aside = False, "Run without predicting"
+        text, is_enabled, aside = self._buttons()
         self.primary.setText(text)
-        self.primary.setEnabled(is_ready)
+        self.primary.setEnabled(is_enabled)
         self.aside.setText(aside)
         self.aside.setVisible(bool(aside) and self.exhibit is not None)
+
+    def _buttons(self) -> tuple[str, bool, str]:
+        """The main button's text, whether it can be pressed, and the text of the one beside it."""
+        is_ready = self.exhibit is not None
+        if self.answer.has_run:
+            return self._onward, True, "Try again" if self.scene.waits else ""
+        if not is_ready and not self.fault.isHidden():
+            return self._onward, True, ""
+        if self.is_playing:
+            return "Skip to the end", is_ready, ""
+        if self._is_game:
+            return self._onward, False, "Skip the game"
+        if not self._has_predicted:
+            return "Run", False, "Run without predicting"
+        return "Run", is_ready, ""
 
     def _answer(self, **changes: object) -> None:
         self.answer = dataclasses.replace(self.answer, **changes)  # type: ignore[arg-type]

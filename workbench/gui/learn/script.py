@@ -91,7 +91,8 @@ class Script(QWidget):
         self.landmarks.append(heading)
         if verdict is None:
             return
-        choice, reply = chosen(self._scene, answer), None
+        choice = chosen(self._scene, answer)
+        reply = None
         if choice and choice.reply.pieces:
             reply = Words(choice.reply, self._type, numbers)
         self._add(callout(verdict, reply, self._type), 0.8)

@@ -58,8 +58,8 @@ class LearnWorkspace(QWidget):
         header.scene_picked.connect(self.go)
         header.student.editingFinished.connect(self._on_named)
         header.student.returnPressed.connect(self.setFocus)
-        header.hand_in.clicked.connect(self.hand_in)
-        header.open.clicked.connect(files.browse)
+        header.handed_in.connect(self.hand_in)
+        header.browsed.connect(files.browse)
         self._explore = header.menu.addAction("Open This Scene's Experiment", self._on_explore)
         header.menu.addSeparator()
         header.menu.addAction("Save a Copy to Edit or Share…", files.save_copy)
@@ -84,15 +84,13 @@ class LearnWorkspace(QWidget):
         """A built-in lesson by its name, or a lesson's file."""
         self.files.open(source)
 
-    def _on_read(self, lesson: Lesson, at: int | None = None) -> None:
+    def _on_read(self, lesson: Lesson) -> None:
         self.answers = Answers(lesson, self._student)
         self.files.follow(lesson)
         self.fault.hide()
         done = self.answers.done
-        if at is None:
-            at = 0 if all(done) else done.index(False)
         self.opened.emit()
-        self.go(at)
+        self.go(0 if all(done) else done.index(False))
 
     def _on_reread(self, lesson: Lesson) -> None:
         self.answers = Answers(lesson, self._student)
@@ -175,7 +173,8 @@ class LearnWorkspace(QWidget):
 
     def _scene_view(self, answers: Answers, typography: Typography) -> SceneView:
         scenes = answers.lesson.scenes
-        scene, onward = scenes[self.at], "Next"
+        scene = scenes[self.at]
+        onward = "Next"
         if scene is scenes[-1]:
             onward = "Next lesson" if _after(answers.lesson) else "Finish"
         place = f"Scene {self.at + 1} of {len(scenes)}"
@@ -184,7 +183,7 @@ class LearnWorkspace(QWidget):
         view.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         view.answered.connect(functools.partial(self._keep, answers, self.at))
         view.moved.connect(self._move)
-        self._explore.setEnabled(bool(scene.setup and scene.setup.is_complete))
+        self._explore.setEnabled(scene.has_experiment)
         return view
 
     def _show_place(self) -> None:
