@@ -1,1 +1,1 @@
-"""Figures as plain data. Only `painting` and `export` need Qt."""
+"""Figures as plain data. `painting` and `stage` draw them with Qt."""

@@ -68,9 +68,8 @@ class Edits:
     def _plot(self, figure: Figure) -> Figure:
         if figure.panels or figure.shot or figure.empty:
             return figure
-        x = _scaled(
-            figure.x, "x", self.log_x, self.x_range, [m.reach(None)[0] for m in figure.marks]
-        )
+        places = [mark.reach(None)[0] for mark in figure.marks]
+        x = _scaled(figure.x, "x", self.log_x, self.x_range, places)
         values = [mark.reach(x.span)[1] for mark in figure.marks]
         y = _scaled(figure.y, "y", self.log_y, self.y_range, values)
         if y.names:  # rows may be named after curves

@@ -47,11 +47,12 @@ def _colours(subject: Subject, watch: Watch, arms: Sequence[int]) -> dict[int, s
     return colours | {_most_pulled(watch): subject.colour(watch.cell)}
 
 
-def _arm_lines(subject: Subject, watch: Watch, symbol: str, values: Floats) -> dict[int, Line]:
-    """A line for each main arm. The bold one is last, so that it lies on top."""
-    arms, _ = main_arms(watch)
+def _arm_lines(
+    watch: Watch, symbol: str, values: Floats, colours: Mapping[int, str]
+) -> dict[int, Line]:
+    """A line for each arm that has a colour. The bold one is last, so that it lies on top."""
     names, steps = watch.cell.testbed.arm_names(), watch.history.step.astype(float)
-    colours, bold = _colours(subject, watch, arms), _bold(watch)
+    bold = _bold(watch)
     return {
         arm: Line(
             name=f"{symbol} {names[arm]}",
@@ -62,19 +63,17 @@ def _arm_lines(subject: Subject, watch: Watch, symbol: str, values: Floats) -> d
             width=2.2 if arm == bold else 1.0,
             end_label=names[arm],
         )
-        for arm in sorted(arms, key=lambda arm: arm == bold)
+        for arm in sorted(colours, key=lambda arm: arm == bold)
     }
 
 
-def _restarts(
-    subject: Subject, watch: Watch, colours: Mapping[int, str] | None = None
-) -> list[Mark]:
-    """An upright line wherever the agent started an arm again. By default for the main arms."""
+def _restarts(watch: Watch, colours: Mapping[int, str]) -> list[Mark]:
+    """An upright line wherever the agent started one of these arms again."""
     history, names = watch.history, watch.cell.testbed.arm_names()
     if RESTARTS not in history.held:
         return []
     marks: list[Mark] = []
-    for arm, colour in (colours or _colours(subject, watch, main_arms(watch)[0])).items():
+    for arm, colour in colours.items():
         latest = history.held[RESTARTS][:, arm]
         steps = np.unique(latest[latest > 0])[-_MOST_RESTARTS:]
         if len(steps):
@@ -83,8 +82,9 @@ def _restarts(
     return marks
 
 
-def _truth(watch: Watch, arm: int, name: str, colour: str, keyed: bool = False) -> Line:
-    x, y = watch.history.step.astype(float), watch.history.truth[:, arm]
+def _truth(watch: Watch, x: Floats, arm: int, name: str, colour: str, keyed: bool = False) -> Line:
+    """`x` are the history's steps. Lines that share that very array are binned only once."""
+    y = watch.history.truth[:, arm]
     if (y == y[0]).all():
         x, y = x[[0, -1]], y[[0, 0]]
         return Line(name=name, keyed=keyed, colour=colour, x=x, y=y, width=1, dashed=True)
@@ -96,19 +96,21 @@ def _truth(watch: Watch, arm: int, name: str, colour: str, keyed: bool = False) 
 def estimates(subject: Subject, watch: Watch) -> Figure:
     watch = at_this_context(watch)
     history, names = watch.history, watch.cell.testbed.arm_names()
-    lines = _arm_lines(subject, watch, "Q", history.estimates)
+    arms, note = main_arms(watch)
+    colours = _colours(subject, watch, arms)
+    lines = _arm_lines(watch, "Q", history.estimates, colours)
     phrases = [Phrase("Step {}", [history.step])]
     truths: list[Line] = []
     for arm, line in sorted(lines.items()):
         if np.isfinite(watch.record.truth[arm]):
             colour = subject.theme.faded(line.colour, 0.5 if arm == _bold(watch) else 0.62)
-            truths.append(_truth(watch, arm, f"truth {names[arm]}", colour))
+            truths.append(_truth(watch, line.x, arm, f"truth {names[arm]}", colour))
             columns = (line.name, line.y, history.truth[:, arm])
             phrases.append(Phrase("{}: {}, truth {}", columns, line))
         else:
             phrases.append(Phrase("{}: {}", (line.name, line.y), line))
     key = f"{'Dashed' if truths[0].dashed else 'Pale'}: the truth." if truths else ""
-    restarts = _restarts(subject, watch)
+    restarts = _restarts(watch, colours)
     if restarts:
         key = sentences(key, "Solid upright: a restart.")
     return Figure(
@@ -116,7 +118,7 @@ def estimates(subject: Subject, watch: Watch) -> Figure:
         subject.step_axis(watch.step),
         ESTIMATE,
         [*truths, *lines.values(), *restarts, *subject.step_marks(watch.cell.testbed)],
-        sentences(f"{who(watch)}.", at_context(watch), key, main_arms(watch)[1]),
+        sentences(f"{who(watch)}.", at_context(watch), key, note),
         f"Bold: the {'chosen' if watch.cell.problem.features else 'most pulled'} arm.",
         readout=Readout(phrases, history.step.astype(float)),
     )
@@ -125,12 +127,14 @@ def estimates(subject: Subject, watch: Watch) -> Figure:
 def pulls(subject: Subject, watch: Watch) -> Figure:
     if watch.cell.agent.has_copies():
         watch = at_this_context(watch)
-    (arms, note), history, testbed = main_arms(watch), watch.history, watch.cell.testbed
+    history, testbed = watch.history, watch.cell.testbed
+    arms, note = main_arms(watch)
+    colours = _colours(subject, watch, arms)
     names, steps = testbed.arm_names(), history.step.astype(float)
     totals = np.maximum(history.counts.sum(axis=1), 1)
     base = np.zeros(len(steps))
     layers: list[Mark] = []
-    for arm, colour in _colours(subject, watch, arms).items():
+    for arm, colour in colours.items():
         share = history.counts[:, arm] / totals
         colour = subject.theme.faded(colour, 0.3 if subject.theme.dark else 0.42)
         layers.append(
@@ -138,7 +142,8 @@ def pulls(subject: Subject, watch: Watch) -> Figure:
         )
         base = base + share
     if note:
-        rest, colour = history.counts.any(axis=1) - base, subject.theme.border
+        rest = history.counts.any(axis=1) - base
+        colour = subject.theme.border
         layers.append(Layer(name="others", keyed=False, colour=colour, x=steps, y=rest, base=base))
     captions = [f"{who(watch)}."]
     if watch.cell.problem.features:
@@ -153,11 +158,7 @@ def pulls(subject: Subject, watch: Watch) -> Figure:
         subject.titled("Pulls per arm"),
         subject.step_axis(watch.step),
         SHARE,
-        [
-            *layers,
-            *_restarts(subject, watch),
-            *subject.step_marks(testbed),
-        ],
+        [*layers, *_restarts(watch, colours), *subject.step_marks(testbed)],
         sentences(*captions, note),
     )
 
@@ -174,10 +175,11 @@ def held(subject: Subject, watch: Watch) -> Figure:
         context = at_context(holder)
     elif sight_of(holder.cell) is not Sight.BLIND:
         context = "At each step's own context."
-    panels = [
-        _held_panel(subject, holder, name) for name in holder.history.held if name != RESTARTS
-    ]
-    caption = sentences(f"{who(holder)}.", context, main_arms(holder)[1])
+    arms, note = main_arms(holder)
+    colours = _colours(subject, holder, arms)
+    names = [name for name in holder.history.held if name != RESTARTS]
+    panels = [_held_panel(subject, holder, name, colours) for name in names]
+    caption = sentences(f"{who(holder)}.", context, note)
     if len(panels) > 1:
         return Figure(subject.titled("What the agent holds"), caption=caption, panels=panels)
     (only,) = panels
@@ -188,19 +190,20 @@ def held(subject: Subject, watch: Watch) -> Figure:
     )
 
 
-def _held_panel(subject: Subject, watch: Watch, name: str) -> Figure:
+def _held_panel(subject: Subject, watch: Watch, name: str, colours: Mapping[int, str]) -> Figure:
     """A line for each arm; or, of a single value, one for each traced agent that holds it."""
-    values, axis = watch.history.held[name], Axis()
+    values = watch.history.held[name]
+    axis = Axis()
     lines: list[Mark]
     if values.ndim > 1:
-        lines = list(_arm_lines(subject, watch, name.split()[-1], values).values())
+        lines = list(_arm_lines(watch, name.split()[-1], values, colours).values())
         if values.min() >= 0 and np.allclose(values[-1].sum(), 1):
             axis = Axis(span=(0, 1), percent=True)
     else:
         holders = [one for one in subject.watches or [watch] if name in one.history.held]
         lines = [_agent_line(subject, one, one.history.held[name]) for one in holders]
         axis = Axis(include=(0,))
-    marks = [*lines, *_restarts(subject, watch), *subject.step_marks(watch.cell.testbed)]
+    marks = [*lines, *_restarts(watch, colours), *subject.step_marks(watch.cell.testbed)]
     return Figure(name, subject.step_axis(watch.step), axis, marks)
 
 
@@ -216,7 +219,7 @@ def one_arm(subject: Subject, watch: Watch) -> Figure:
     watch = at_this_context(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     is_known = bool(np.isfinite(truth).all())
-    if subject.options.arm is not None and subject.options.arm < len(names):
+    if subject.options.arm is not None and 0 <= subject.options.arm < len(names):
         arm, why = subject.options.arm, ""
     elif is_known:
         arm, why = int(watch.history.truth[0].argmax()), ", the best"
@@ -226,12 +229,12 @@ def one_arm(subject: Subject, watch: Watch) -> Figure:
         arm, why = _most_pulled(watch), ", the most pulled"
     marks: list[Mark] = []
     if is_known:
-        marks.append(
-            _truth(watch, arm, "truth", subject.theme.faded(subject.theme.muted, 0.3), True)
-        )
+        steps = watch.history.step.astype(float)
+        grey = subject.theme.faded(subject.theme.muted, 0.3)
+        marks.append(_truth(watch, steps, arm, "truth", grey, keyed=True))
     for one in map(at_this_context, subject.watches) if subject.watches else [watch]:
         marks.append(_agent_line(subject, one, one.history.estimates[:, arm]))
-        marks += _restarts(subject, one, {arm: subject.colour(one.cell)})
+        marks += _restarts(one, {arm: subject.colour(one.cell)})
     return Figure(
         subject.titled(f"Estimates of arm {names[arm]}"),
         subject.step_axis(watch.step),

@@ -38,7 +38,8 @@ def main_arms(watch: Watch) -> tuple[list[int], str]:
     counts, truth = watch.history.counts[-1], watch.record.truth
     if len(counts) <= _MOST_ARMS:
         return list(range(len(counts))), ""
-    merit, which = counts.astype(float), "The most pulled"
+    merit = counts.astype(float)
+    which = "The most pulled"
     if np.isfinite(truth).all() and not watch.cell.problem.features:
         merit[truth.argmax()] = np.inf
         which = "The best and the most pulled"
@@ -67,14 +68,15 @@ def _chosen(subject: Subject, watch: Watch) -> Mark:
 
 
 def intervals(subject: Subject, watch: Watch) -> Figure:
-    agent, m, theme = watch.cell.agent, watch.record.choosing, subject.theme
+    agent, moment, theme = watch.cell.agent, watch.record.choosing, subject.theme
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     colour = subject.colour(watch.cell)
     with np.errstate(all="ignore"):
         lower, upper, name = watch.intervals()
         low, high = (np.where(np.isfinite(end), end, np.nan) for end in (lower, upper))
-        values, counts = agent.estimates(m), agent.counts(m)
-    x, chosen = np.arange(1.0, len(names) + 1), [watch.arm]
+        values, counts = agent.estimates(moment), agent.counts(moment)
+    x = np.arange(1.0, len(names) + 1)
+    chosen = [watch.arm]
     pale = theme.faded(colour, 0.55)
     bars = Bars(name="interval", keyed=False, colour=pale, x=x, low=low, high=high, widest=4)
     estimates = Points(name="estimate", colour=colour, x=x, y=values, size=9)
@@ -105,8 +107,11 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
 
 def probabilities(subject: Subject, watch: Watch) -> Figure:
     names, chances, truth = watch.cell.testbed.arm_names(), watch.chances, watch.record.truth
-    x, best, chosen = np.arange(1.0, len(names) + 1), truth == truth.max(), [watch.arm]
-    colour, are_few = subject.colour(watch.cell), len(names) <= 20
+    x = np.arange(1.0, len(names) + 1)
+    best = truth == truth.max()
+    chosen = [watch.arm]
+    colour = subject.colour(watch.cell)
+    are_few = len(names) <= 20
     bars = Bars(
         name="probability",
         keyed=False,
@@ -150,7 +155,8 @@ def _density(belief: Belief, arm: int, low: float, high: float) -> tuple[Floats,
 
 
 def beliefs(subject: Subject, watch: Watch) -> Figure:
-    (arms, note), agent, theme = main_arms(watch), watch.cell.agent, subject.theme
+    agent, theme = watch.cell.agent, subject.theme
+    arms, note = main_arms(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     colours = dict(zip(arms, arm_colours(names, arms, theme), strict=True))
     colours[watch.arm] = subject.colour(watch.cell)

@@ -171,7 +171,6 @@ class Tile(Mark):
     x: float
     y: float
     text: str
-    text_colour: str
     target: Any
 
 

@@ -233,9 +233,8 @@ def _rules(mark: Rules, ax: Any) -> Any:
 
 @_draw.register
 def _tile(mark: Tile, ax: Any) -> Any:
-    ax.text(
-        mark.x, mark.y, mark.text, ha="center", va="center", color=mark.text_colour, size="small"
-    )
+    ink = ink_on(mark.colour)
+    ax.text(mark.x, mark.y, mark.text, ha="center", va="center", color=ink, size="small")
     across = mark.x - 0.5, mark.x + 0.5
     return ax.fill_between(across, mark.y - 0.5, mark.y + 0.5, fc=mark.colour, ec="white")
 

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from workbench.analysis.statistics import by_testbed
 from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
@@ -12,7 +10,6 @@ from workbench.plots.marks import Mark, Tile
 from workbench.plots.scale import Axis
 from workbench.plots.study_scores import readout_of, score_label, score_of
 from workbench.plots.subject import Subject
-from workbench.plots.theme import ink_on
 
 
 def grid_axis(label: str, names: list[str]) -> Axis:
@@ -30,23 +27,15 @@ def overview(subject: Subject, swept: Experiment) -> Figure:
     for rivals in by_testbed(subject.study):
         means = {one: score_of(one, score.name).mean for one in rivals if not one.cell.agent.hidden}
         means = {one: mean for one, mean in means.items() if not math.isnan(mean)}
+        lowest, highest = min(means.values(), default=0), max(means.values(), default=0)
+        best = highest if score.best_is_high else lowest
         for outcome, mean in means.items():
-            spread = np.ptp(list(means.values()))
-            best = max(means.values()) if score.best_is_high else min(means.values())
-            behind = abs(mean - best) / spread if spread else 0.5
+            behind = abs(mean - best) / (highest - lowest) if highest > lowest else 0.5
             colour = subject.theme.faded(subject.theme.accent, 0.15 + 0.8 * behind)
             x = shown.index(outcome.cell.agent_index)
             y = len(testbeds) - 1 - outcome.cell.listed_at
-            text = numbers.text(mean)
             marks.append(
-                Tile(
-                    colour=colour,
-                    x=x,
-                    y=y,
-                    text=text,
-                    text_colour=ink_on(colour),
-                    target=outcome.cell,
-                )
+                Tile(colour=colour, x=x, y=y, text=numbers.text(mean), target=outcome.cell)
             )
             placed.append((x, y, outcome))
     names = swept.names()

@@ -76,9 +76,11 @@ def padded(span: Span | None, log: bool, share: float) -> Span:
     if log:
         margin = (high / low) ** share if high > low else 2.0
         return low / margin, high * margin
-    flat = high - low <= 1e-12 * abs(high)
-    margin = min(abs(high), 1.0) / 2 + 1e-9 * abs(high) or 0.5 if flat else (high - low) * share
-    return low - margin * (low != 0 or flat), high + margin
+    if high - low <= 1e-12 * abs(high):
+        margin = min(abs(high), 1.0) / 2 + 1e-9 * abs(high) if high else 0.5
+        return low - margin, high + margin
+    margin = (high - low) * share
+    return (low - margin if low else 0.0), high + margin  # an axis that starts at 0 stays there
 
 
 def covering(axis: Axis, values: Sequence[Any]) -> Span:
@@ -109,7 +111,7 @@ def _ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 2.5, 5, 10) if _fits(size, power, rough, axis))
     # A step axis starts at 1, which stands in for its tick at 0.
-    first = [1.0] if axis.whole and low <= 1 and step > 2 and low > 0 else []
+    first = [1.0] if axis.whole and 0 < low <= 1 and step > 2 else []
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return {at: _label(at, step, axis.percent) for at in (*first, *(n * step for n in counts))}
 
@@ -120,7 +122,7 @@ def _fits(size: float, power: float, rough: float, axis: Axis) -> bool:
 
 def _log_ticks(low: float, high: float, most: int, percent: bool) -> dict[float, str]:
     decades = math.log10(high / low)
-    sizes = (1, 2, 5) if 3 * decades <= most else (1, 3) if 2 * decades <= most else (1,)
+    sizes = next((one for one in ((1, 2, 5), (1, 3)) if len(one) * decades <= most), (1,))
     stride = max(1, math.ceil(decades / max(most, 2)))
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     values = (size * 10.0**power for power in powers if power % stride == 0 for size in sizes)
@@ -134,8 +136,8 @@ def _label(value: float, step: float, percent: bool) -> str:
         return "0"
     if abs(value) >= 1e13 or step < 1e-6:
         return f"{value:.12g}".replace("-", "−")
-    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if step >= (unit * 10 if suffix == "k" else unit / 10) and abs(value) >= unit:
+    for suffix, unit, least_step in (("G", 1e9, 1e8), ("M", 1e6, 1e5), ("k", 1e3, 1e4)):
+        if step >= least_step and abs(value) >= unit:
             return f"{value / unit:.6g}{suffix}".replace("-", "−")
     digits = max(0, -math.floor(math.log10(step) + 1e-9))
     return f"{value:,.{digits}f}".replace("-", "−")

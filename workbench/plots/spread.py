@@ -30,7 +30,8 @@ def _close_span(quantiles: Floats) -> Span:
 
 def final_regret(subject: Subject) -> Figure:
     """A row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
-    shown, step = subject.shown, min(outcome.step for outcome in subject.outcomes)
+    shown = subject.shown
+    step = min(outcome.step for outcome in subject.outcomes)
     if not shown:
         return Figure("", *AXES, empty="Every agent is hidden.")
     if step < subject.experiment.score_from:
@@ -46,9 +47,9 @@ def final_regret(subject: Subject) -> Figure:
         row, level = quantiles[at], levels[at : at + 1]
         counts, edges = np.histogram(scores[at], _BARS, span)
         heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1)
-        outline = np.repeat(edges, 2), level + 0.1 + 0.66 * heights
+        x, y = np.repeat(edges, 2), level + 0.1 + 0.66 * heights
         marks += [
-            Area(colour=colour, x=outline[0], y=outline[1], opacity=0.45, edge=0),
+            Area(colour=colour, x=x, y=y, opacity=0.45, edge=0),
             Bars(colour=colour, x=level, low=row[:1], high=row[4:], widest=1.2, lying=True),
             Bars(colour=colour, x=level, low=row[1:2], high=row[3:4], widest=4, lying=True),
             Points(

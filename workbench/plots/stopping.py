@@ -41,7 +41,8 @@ def _stopped_shares(outcome: Outcome) -> tuple[Floats, Floats, Floats]:
 
 def _stack(subject: Subject, outcome: Outcome, colour: str) -> list[Mark]:
     steps, right, wrong = _stopped_shares(outcome)
-    theme, equal = subject.theme, _has_equal_arms(outcome)
+    theme = subject.theme
+    equal = _has_equal_arms(outcome)
     is_judged = np.isfinite(outcome.score("wrong")).all()
     layers = {
         "rightly" if is_judged else "stopped": (right, theme.faded(colour, 0.45)),
@@ -80,7 +81,8 @@ def decisions(subject: Subject) -> Figure:
     first, colour, _ = shown[0]
     axis = DECIDED
     if len(shown) == 1:
-        marks, key = _stack(subject, first, colour), f"{subject.label(first.cell)}."
+        marks = _stack(subject, first, colour)
+        key = f"{subject.label(first.cell)}."
     else:
         marks = [mark for one in shown for mark in _curves(subject, *one)]
         has_dashed = len(marks) > len(shown)

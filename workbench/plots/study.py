@@ -20,7 +20,7 @@ from workbench.plots.overview import grid_axis, overview
 from workbench.plots.scale import Axis, padded
 from workbench.plots.study_scores import readout_of, score_label, score_of
 from workbench.plots.subject import Subject
-from workbench.plots.theme import ink_on
+from workbench.plots.words import sentences
 from workbench.waits import in_turns
 
 
@@ -49,8 +49,8 @@ def study(subject: Subject) -> Figure:
     return dataclasses.replace(
         drawn,
         title=subject.titled(name),
-        caption=f"{drawn.caption} {window}".strip(),
-        footnote=f"{drawn.footnote} {subject.size_note}".strip(),
+        caption=sentences(drawn.caption, window),
+        footnote=sentences(drawn.footnote, subject.size_note),
     )
 
 
@@ -73,7 +73,7 @@ def _per_testbed(subject: Subject, swept: Experiment) -> Figure:
     if len(swept.testbeds) <= MOST_PANELS:
         return figure
     first = f"The first {MOST_PANELS} of {len(swept.testbeds)} testbeds."
-    return dataclasses.replace(figure, caption=f"{figure.caption} {first}")
+    return dataclasses.replace(figure, caption=sentences(figure.caption, first))
 
 
 def _of_one_testbed(subject: Subject, cells: Sequence[Cell]) -> Figure:
@@ -118,7 +118,8 @@ def _parameter_axis(cells: Sequence[Cell]) -> tuple[Axis, dict[float | str, floa
 
 
 def _number_axis(label: str, values: list[float]) -> Axis:
-    ratios, gaps = np.divide(values[1:], np.maximum(values[:-1], 1e-300)), np.diff(values)
+    ratios = np.divide(values[1:], np.maximum(values[:-1], 1e-300))
+    gaps = np.diff(values)
     log = values[0] > 0 and len(values) > 2 and ratios.max() > 1.5 and gaps.max() > 3 * gaps.min()
     names = None
     if log and all(math.log2(value).is_integer() for value in values):
@@ -142,7 +143,9 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
             series.setdefault((cell.agent_index, name), []).append(outcome)
     marks: list[Mark] = []
     placed: list[tuple[float, float, Outcome]] = []
-    for shape, ((agent, name), outcomes) in enumerate(series.items()):
+    has_several_lines = len(series) > len({agent for agent, _ in series})  # of one agent
+    is_joined = not any(isinstance(value, str) for value in places)
+    for at, ((agent, name), outcomes) in enumerate(series.items()):
         colour = subject.colour(outcomes[0].cell)
         if not _varied(outcomes[0].cell):
             ends, level = np.array(axis.span), np.full(2, score_of(outcomes[0], score).mean)
@@ -160,8 +163,8 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
                 x=x,
                 y=y,
                 error=np.array([y - low, high - y]),
-                joined=all(not isinstance(value, str) for value in places),
-                shape=shape if len(series) > len({index for index, _ in series}) else agent,
+                joined=is_joined,
+                shape=at if has_several_lines else agent,
                 targets=[one.cell for one in outcomes],
             )
         )
@@ -179,39 +182,36 @@ def _brief(value: float) -> str:
 
 def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
     score = subject.options.score
-    any_cell = next(iter(cells))  # an agent's cells share their name and their swept keys
+    any_cell = cells[0]  # an agent's cells share their name and their swept keys
     *others, up, across = _varied(any_cell)
     columns, rows = (_in_order(cell.setting[key] for cell in cells) for key in (across, up))
-    sign = 1 if SCORES[score].best_is_high else -1
-    finished = [one for one in subject.study if one.cell.agent_index == any_cell.agent_index]
-    finished = [one for one in finished if not math.isnan(score_of(one, score).mean)]
-    best = {}
-    for one in sorted(finished, key=lambda one: sign * score_of(one, score).mean):
+    best_is_high = SCORES[score].best_is_high
+    own = (one for one in subject.study if one.cell.agent_index == any_cell.agent_index)
+    means = {one: score_of(one, score).mean for one in own}
+    known = [one for one in means if not math.isnan(means[one])]
+    best: dict[tuple[int, int], Outcome] = {}
+    for one in sorted(known, key=lambda one: means[one] if best_is_high else -means[one]):
         setting = one.cell.setting
         best[columns.index(setting[across]), rows.index(setting[up])] = one
-    values = [score_of(one, score).mean for one in best.values()] or [0.0]
-    low, high, axis = min(values), max(values), Axis(percent=SCORES[score].is_share)
+    values = [means[one] for one in best.values()] or [0.0]
+    worst, top = (min(values), max(values)) if best_is_high else (max(values), min(values))
+    text = Axis(percent=SCORES[score].is_share).text
     marks: list[Mark] = []
-    for ((x, y), one), value in zip(best.items(), values, strict=False):
-        share = (value - low) / (high - low) if high > low else 0.5
-        colour = subject.theme.faded(
-            subject.colour(any_cell), 0.92 * (1 - share if sign > 0 else share)
-        )
-        ink = ink_on(colour)
-        text = axis.text(value)
-        marks.append(Tile(colour=colour, x=x, y=y, text=text, text_colour=ink, target=one.cell))
+    for (x, y), one in best.items():
+        behind = (top - means[one]) / (top - worst) if top != worst else 0.5
+        colour = subject.theme.faded(subject.colour(any_cell), 0.92 * behind)
+        marks.append(Tile(colour=colour, x=x, y=y, text=text(means[one]), target=one.cell))
 
-    readout = readout_of([(x, y, one) for (x, y), one in best.items()], score)
-
-    def named_axis(key: str, steps: list[float | str]) -> Axis:
-        names = [value if isinstance(value, str) else _brief(value) for value in steps]
+    def named_axis(key: str, settings: list[float | str]) -> Axis:
+        names = [value if isinstance(value, str) else _brief(value) for value in settings]
         return grid_axis(any_cell.symbol(key), names)
 
-    worst, top = (axis.text(value) for value in (low, high)[::sign])
-    rest = f" Each at its best {', '.join(others)}." if others else ""
-    caption = (
-        f"{any_cell.name}: {score_label(score).lower()}, {worst} (faint) to {top} (strong).{rest}"
+    shades = f"{text(worst)} (faint) to {text(top)} (strong)"
+    caption = sentences(
+        f"{any_cell.name}: {score_label(score).lower()}, {shades}.",
+        f"Each at its best {', '.join(others)}." if others else "",
     )
+    readout = readout_of([(x, y, one) for (x, y), one in best.items()], score)
     return Figure(
         "", named_axis(across, columns), named_axis(up, rows), marks, caption, readout=readout
     )

@@ -21,7 +21,8 @@ from workbench.testbeds import Testbed
 
 BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
 NO_TRUTH = "{} is unknown: the data does not say what the other arms would have paid."
-_MOST_CURVES, _MOST_SWITCHES = 12, 60
+_MOST_CURVES = 12
+_MOST_SWITCHES = 60
 
 
 @dataclass(frozen=True)
@@ -141,8 +142,8 @@ class Subject:
         last = self.horizon
         if reached is None:
             reached = max((outcome.step for outcome in self.outcomes), default=0)
-        while 0 < reached * 10 <= last >= 100:
-            last = -(-last // 10)
+        while last >= 100 and 0 < 10 * reached <= last:
+            last = math.ceil(last / 10)
         span = (1.0, float(max(last, 2)))
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 

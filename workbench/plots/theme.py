@@ -36,6 +36,7 @@ def brightness(colour: str) -> float:
     return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
 
 
+@functools.lru_cache(maxsize=4096)
 def ink_on(colour: str) -> str:
     """For text on a patch of this colour."""
     return "#10141a" if brightness(colour) > 0.5 else "#ffffff"

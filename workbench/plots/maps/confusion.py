@@ -9,12 +9,14 @@ from workbench.analysis.watch import Watch
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_axis, who
 from workbench.plots.maps.marks import Cells, Frames
+from workbench.plots.maps.parts import blank
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.subject import NO_TRUTH, Subject
 from workbench.plots.theme import blend
 
 _MOST_ARMS_IN_FULL = 30  # of more, only the cells that have a pull are drawn
-_RECENT, _SHADES = 100, 24
+_RECENT = 100  # steps
+_SHADES = 24  # so that few colours are mixed
 
 
 def confusion(subject: Subject, watch: Watch) -> Figure | None:
@@ -30,7 +32,7 @@ def confusion(subject: Subject, watch: Watch) -> Figure | None:
         cells = np.arange(count**2)
     best, pulled = np.divmod(cells, count)
     shares = counts / np.maximum(np.bincount(best, counts)[best], 1)
-    plain, colour = blend(theme.paper, theme.ink, 0.045), subject.colour(watch.cell)
+    plain, colour = blank(theme), subject.colour(watch.cell)
     x, y = pulled + 1.0, count - 1.0 * best
     marks = [
         Cells(
@@ -68,5 +70,6 @@ def _tally(watch: Watch) -> str:
     is_right = watch.pulls.arm == watch.pulls.best
     if len(is_right) < watch.step:
         return f"{is_right.mean():.0%} right in the first {len(is_right):,} steps."
-    lately = f", {is_right[-_RECENT:].mean():.0%} of the last {_RECENT}"
-    return f"{is_right.mean():.0%} right{lately if len(is_right) > _RECENT else ''}."
+    if len(is_right) <= _RECENT:
+        return f"{is_right.mean():.0%} right."
+    return f"{is_right.mean():.0%} right, {is_right[-_RECENT:].mean():.0%} of the last {_RECENT}."

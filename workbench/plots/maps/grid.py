@@ -1,5 +1,6 @@
 """The policy map of segments: a table of segment by arm."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,7 @@ from workbench.plots.maps.parts import hue
 from workbench.plots.marks import Mark, Rules
 from workbench.plots.readout import Phrase, Readout
 from workbench.plots.scale import Axis
-from workbench.plots.theme import Theme, blend
+from workbench.plots.theme import Theme
 from workbench.plots.words import sentences
 from workbench.testbeds import Testbed
 
@@ -48,6 +49,7 @@ class _Places:
     def has_truth(self) -> bool:
         return bool(np.isfinite(self.truth).any())
 
+    @functools.cached_property
     def of_segments(self) -> Floats:
         if self.are_rows:
             return np.arange(len(self.names), 0.0, -1)
@@ -57,14 +59,14 @@ class _Places:
         return np.asarray(np.argsort(order) + 1, float)
 
     def of_cells(self, segments: Arms, arms: Arms) -> tuple[Floats, Floats]:
-        along = self.of_segments()[segments]
+        along = self.of_segments[segments]
         places: Floats = arms.astype(float)
         return (places + 1, along) if self.are_rows else (along, len(self.arms) - places)
 
     def axes(self) -> tuple[Axis, Axis]:
         segments = Axis("Segments", (0.5, len(self.names) + 0.5), names={}, grid=False)
         if self.are_rows:
-            ticks = dict(zip(self.of_segments().tolist(), self.names, strict=True))
+            ticks = dict(zip(self.of_segments.tolist(), self.names, strict=True))
             label = "Segment" if self.names[0].isdecimal() else ""
             return arm_axis(self.arms), replace(segments, label=label, names=ticks)
         if self.has_truth:
@@ -74,7 +76,8 @@ class _Places:
 
 
 def _cells(places: _Places, view: View, theme: Theme) -> Cells:
-    favoured, plain = view.favoured, blend(theme.paper, theme.ink, 0.045)
+    favoured = view.favoured
+    plain = parts.blank(theme)
     is_whole = places.are_rows and view.estimates.size <= _MOST_CELLS
     if is_whole:
         segments, arms = (grid.ravel() for grid in np.indices(view.estimates.shape))
@@ -127,7 +130,9 @@ def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
 
 
 def grid(watch: Watch, theme: Theme) -> Figure:
-    places, view, sight = _Places.of(watch.cell.testbed), segments_view(watch), sight_of(watch.cell)
+    places = _Places.of(watch.cell.testbed)
+    view = segments_view(watch)
+    sight = sight_of(watch.cell)
     cells = _cells(places, view, theme)
     meaning = [parts.colour_text(watch, sight), "Numbers: its estimates." if cells.texts else ""]
     if sight is Sight.HIDDEN:
@@ -139,7 +144,7 @@ def grid(watch: Watch, theme: Theme) -> Figure:
         right = np.count_nonzero(is_best & (view.favoured != TIE))
         meaning.append(f"That is a best arm in {right:,} of {len(places.names):,} segments.")
     phrases = [Phrase("Segment: {}", [places.names]), *parts.arm_phrases(watch, view, places.truth)]
-    along = places.of_segments()
+    along = places.of_segments
     return Figure(
         parts.TITLE,
         *places.axes(),

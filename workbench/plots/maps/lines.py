@@ -41,15 +41,20 @@ def _reward_axis(watch: Watch, truth: Floats) -> Axis:
 
 def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
     where, view, truth = _seen(watch, axes)
-    (x,), (feature,) = where.places(), where.free
-    (arms, note), names = main_arms(watch), watch.cell.testbed.arm_names()
-    history, recent, favoured = watch.history, slice(-MOST_DOTS, None), view.favoured
+    (x,) = where.places()
+    (feature,) = where.free
+    arms, note = main_arms(watch)
+    names, history = watch.cell.testbed.arm_names(), watch.history
+    recent = slice(-MOST_DOTS, None)
+    favoured = view.favoured
     seen = feature.unscaled(history.context["features"][recent, axes[0]])
     pulled, rewards = history.arm[recent], history.reward[recent]
     under: list[Mark] = []
     over: list[Mark] = []
     for arm in arms:
-        colour, own, estimates = hue(arm), pulled == arm, view.estimates[:, arm]
+        colour = hue(arm)
+        own = pulled == arm
+        estimates = view.estimates[:, arm]
         band = np.append(view.low[:, arm], view.high[::-1, arm])
         if np.isfinite(band).all():
             opacity = 1.3 * theme.band_opacity(len(arms))

@@ -14,7 +14,7 @@ from workbench.plots.inside import main_arms
 from workbench.plots.marks import Mark
 from workbench.plots.readout import Phrase
 from workbench.plots.scale import Axis
-from workbench.plots.theme import Theme
+from workbench.plots.theme import Theme, blend
 from workbench.testbeds.problem import Feature
 
 TITLE = "Policy map"
@@ -35,6 +35,11 @@ def hue(arm: int) -> str:
 def wash(arm: int, theme: Theme) -> str:
     """Behind dots and text."""
     return theme.faded(hue(arm), 0.3 if theme.dark else 0.28)
+
+
+def blank(theme: Theme) -> str:
+    """For a cell of a table that has no colour of its own."""
+    return blend(theme.paper, theme.ink, 0.045)
 
 
 def axis_of(feature: Feature) -> Axis:
@@ -68,7 +73,8 @@ def colour_text(watch: Watch, sight: Sight) -> str:
 
 def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
     """A line for each main arm, at each context."""
-    names, phrases = watch.cell.testbed.arm_names(), []
+    names = watch.cell.testbed.arm_names()
+    phrases = []
     has_estimates, has_truth = np.isfinite(view.estimates).any(), np.isfinite(truth).any()
     for arm in main_arms(watch)[0]:
         parts: dict[str, Floats] = {}

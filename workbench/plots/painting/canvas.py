@@ -20,6 +20,7 @@ from workbench.plots.theme import TYPEFACE, Theme
 from workbench.plots.typeset import Formula, typeset
 from workbench.plots.words import WithMaths, cut
 
+# Of each marker: its corners, the share of a turn at which the first lies, and their distance.
 _CORNERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3, 0.25, 1.35))
 _MANY_MARKERS = 150
 TEXT = 11  # the size of a figure's text, in the units that it is laid out in
@@ -190,10 +191,10 @@ class Canvas:
         if len(x) > _MANY_MARKERS:
             self.segments(x - size / 4, y, x + size / 4, y, colour, size / 2)
             return
-        hollow = shape // len(_CORNERS) % 2
-        self.painter.setPen(_pen(colour, 1.4) if hollow else _pen(self.theme.paper, 0.8))
-        self.painter.setBrush(_brush(self.theme.paper if hollow else colour))
-        outline = _outline(shape, size - hollow)
+        is_hollow = shape // len(_CORNERS) % 2 == 1
+        self.painter.setPen(_pen(colour, 1.4) if is_hollow else _pen(self.theme.paper, 0.8))
+        self.painter.setBrush(_brush(self.theme.paper if is_hollow else colour))
+        outline = _outline(shape, size - 1 if is_hollow else size)
         for across, down in zip(x.tolist(), y.tolist(), strict=True):
             if math.isfinite(across + down):
                 self.painter.drawConvexPolygon(outline.translated(across, down))
@@ -213,7 +214,7 @@ class Canvas:
         self, x: float, y: float, text: str, colour: str, anchor: float = 0, upright: bool = False
     ) -> None:
         """Centred on y. `anchor` is the share of the text that comes before x."""
-        back = anchor and anchor * width_of(text)
+        back = anchor * width_of(text) if anchor else 0
         if upright:
             self.painter.save()
             self.painter.translate(x, y)

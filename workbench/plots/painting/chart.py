@@ -22,9 +22,14 @@ from workbench.plots.thinning import thinned
 from workbench.plots.words import told_apart, wrapped
 
 _WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-_WIDEST_TICK, _CRAMPED = 120, 330
+_WIDEST_TICK = 120
+_CRAMPED = 330  # a narrower plot drops what its pane says already
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
 _MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that a crowd of them paints in a frame
+
+
+def _room_for(label: str) -> int:
+    return ROW + sum(overhang(label)) if label else 0
 
 
 class Chart:
@@ -47,18 +52,23 @@ class Chart:
         if self._is_cramped and figure.title.startswith(figure.y.label):
             figure = replace(figure, y=replace(figure.y, label=""))  # its pane's title says it
         self.figure, self.size, self.theme, self._alone = figure, size, theme, alone
-        x_span = (
-            window or figure.x.span or covering(figure.x, [m.reach(None)[0] for m in figure.marks])
-        )
+        x_span = window or figure.x.span
+        if x_span is None:
+            x_span = covering(figure.x, [mark.reach(None)[0] for mark in figure.marks])
         shown = thinned(figure.marks, figure.x, x_span, self._points_a_line())
         self.marks = shown.marks  # as they are painted
         self.averaging = shown.note if figure.tells_averaging else ""
         y_span = self._y_span(x_span, steady)
         self._labels = EndLabels(self.marks, figure.labels, size, self._is_cramped)
         self._header = Header(figure, self._keys(), size, alone=alone, panel=panel)
+        self._place_axes(x_span, y_span, panel)
+
+    def _place_axes(self, x_span: Span, y_span: Span, panel: bool) -> None:
+        figure, size = self.figure, self.size
         top = self._header.height
-        bottom = size.height() - 5 - ROW * (bool(figure.x.label) + (figure.x.names != {}))
-        bottom -= sum(overhang(figure.x.label))
+        bottom = size.height() - 5 - _room_for(figure.x.label)
+        if figure.x.names != {}:
+            bottom -= ROW
         self._y_ticks = ticks(figure.y, y_span, max(int((bottom - top) / 36), 4))
         if figure.empty and not figure.y.span:
             self._y_ticks = dict.fromkeys(self._y_ticks, "")
@@ -66,8 +76,7 @@ class Chart:
         if panel and figure.y.names is None:
             widest = max(widest, width_of("1,000"))  # so that panels line up
         self._tick_room = min(math.ceil(widest / 7) * 7, _WIDEST_TICK, size.width() / 3)
-        left = MARGIN + ROW * bool(figure.y.label) + self._tick_room + 4
-        left += sum(overhang(figure.y.label))
+        left = MARGIN + _room_for(figure.y.label) + self._tick_room + 4
         right = size.width() - max(MARGIN + 6, self._labels.width + 4)
         self._inset = self._lift = 0.0  # of the axes' labels, which stay beside a square
         if figure.is_square:

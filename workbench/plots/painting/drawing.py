@@ -98,11 +98,12 @@ def _points_key(mark: Points, canvas: Canvas, x: float, y: float) -> None:
 @draw.register
 def _bars(mark: Bars, canvas: Canvas) -> None:
     along, across = (canvas.y, canvas.x) if mark.lying else (canvas.x, canvas.y)
-    width = min(mark.widest, max(0.7 * abs(float(along(1) - along(0))), 0.6))
+    unit = abs(along.pixel(1) - along.pixel(0))
+    width = min(mark.widest, max(0.7 * unit, 0.6))
     at, low, high = along(mark.x), across(mark.low), across(mark.high)
     ends = (low, at, high, at) if mark.lying else (at, low, at, high)
     canvas.segments(*ends, mark.colour, width)
-    if mark.words and max(map(width_of, mark.words)) < float(along(1) - along(0)) + 3:
+    if mark.words and max(map(width_of, mark.words)) < unit + 3:
         for x, top, word in zip(at.tolist(), high.tolist(), mark.words, strict=True):
             if top - 16 > canvas.y.end:
                 canvas.text(x, top - 11, word, canvas.theme.muted, 0.5)
@@ -112,8 +113,8 @@ def _bars(mark: Bars, canvas: Canvas) -> None:
 def _rules(mark: Rules, canvas: Canvas) -> None:
     x, top, bottom = canvas.x(mark.x), canvas.y.end, canvas.y.start
     x = x[(x >= canvas.x.start - 1) & (x <= canvas.x.end + 1)]
-    unit = float(canvas.x(2) - canvas.x(1))
     if mark.column:
+        unit = canvas.x.pixel(2) - canvas.x.pixel(1)
         wide = min(max(unit - 2, 5), 56)
         for place in x.tolist():
             box = QRectF(place - wide / 2, top - 2, wide, bottom - top + 4)
@@ -124,8 +125,9 @@ def _rules(mark: Rules, canvas: Canvas) -> None:
     crowded = len(x) > (canvas.x.end - canvas.x.start) / 14
     dashed = mark.dashed and not crowded
     canvas.segments(x, top, x, bottom, mark.colour, mark.width, dashed=dashed)
-    for place in x.tolist() if mark.word and not crowded else ():
-        canvas.text(place - 7, top + 4, mark.word, canvas.theme.muted, 1, upright=True)
+    if mark.word and not crowded:
+        for place in x.tolist():
+            canvas.text(place - 7, top + 4, mark.word, canvas.theme.muted, 1, upright=True)
 
 
 @draw_key.register
@@ -151,7 +153,7 @@ def draw_tiles(tiles: Sequence[Tile], canvas: Canvas) -> None:
     if height > 13:
         for tile, across, down in zip(tiles, canvas.x(x), canvas.y(y), strict=True):
             if width > width_of(tile.text) + 4:
-                canvas.text(across, down, tile.text, tile.text_colour, 0.5)
+                canvas.text(across, down, tile.text, ink_on(tile.colour), 0.5)
 
 
 for _drawing in map_drawing.DRAWINGS:

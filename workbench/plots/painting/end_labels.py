@@ -10,7 +10,9 @@ from workbench.plots.marks import Line, Mark
 from workbench.plots.painting.canvas import Canvas, width_of
 from workbench.plots.words import told_apart, wrapped
 
-_LINE, _BETWEEN, _INDENT, _FARTHEST = 11.5, 1.5, 9, 18
+_LINE, _BETWEEN = 11.5, 1.5  # the height of a line of a name, and the gap between two names
+_INDENT = 9  # from the end of a curve to its name
+_FARTHEST = 18  # that a thin line's name may be moved
 _WIDEST_SHORT_LABEL = 72
 _SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width
 
@@ -31,7 +33,8 @@ class EndLabels:
 
     def _name(self, curves: list[Curve], size: QSizeF, insist: bool, is_cramped: bool) -> None:
         # The narrowest margin that the names fit, since it is taken from the curves.
-        for share in _SHARES[: 4 if insist else 2 if is_cramped else 3]:
+        shares = _SHARES if insist else _SHARES[: 2 if is_cramped else 3]
+        for share in shares:
             room = share * size.width()
             lines = {curve: wrapped(curve.name, room, width_of) for curve in curves}
             height = sum(_LINE * len(texts) + _BETWEEN for texts in lines.values())
@@ -49,7 +52,8 @@ class EndLabels:
     def _is_minor(self, curve: Curve) -> bool:
         return isinstance(curve, Line) and not curve.keyed and not curve.dashed and curve.width <= 1
 
-    def paint(self, canvas: Canvas) -> None:
+    def _placed(self, canvas: Canvas) -> list[tuple[float, tuple[float, float, Curve]]]:
+        """The middle of each name, with the y and x at which its curve ends."""
         top, bottom = canvas.y.end, canvas.y.start
         ends = []
         for curve in self._lines:
@@ -69,9 +73,12 @@ class EndLabels:
                 if abs(middle - y) > _FARTHEST and self._is_minor(ends[at][2])
             ]
             if not strays:
-                break
+                return list(zip(middles, ends, strict=True))
             del ends[max(strays)[1]]
-        for middle, (y, x, curve) in zip(middles, ends, strict=True):
+
+    def paint(self, canvas: Canvas) -> None:
+        top, bottom = canvas.y.end, canvas.y.start
+        for middle, (y, x, curve) in self._placed(canvas):
             lines, colour = self._lines[curve], canvas.theme.lettering(curve.colour)
             if y < top - 4:
                 canvas.text(x + 3, middle, "↑", colour, 0.5)

@@ -12,7 +12,9 @@ from workbench.plots.painting.drawing import draw_key
 from workbench.plots.words import cut, sentences, told_apart, wrapped
 
 MARGIN, ROW = 8, 15
-_TITLE, _GAP, _MORE = 13, 10, 55
+_TITLE = 13  # the size of its text
+_GAP = 10  # between keys
+_MORE = 55  # the room for "+3 more"
 
 
 class Header:
@@ -33,7 +35,8 @@ class Header:
         words = figure.caption
         if alone and figure.footnote:
             words = sentences(words, figure.footnote)
-        most = 8 if alone else 3 if size.height() > 180 else 2
+        most_on_screen = 3 if size.height() > 180 else 2
+        most = 8 if alone else most_on_screen
         lines = wrapped(words, self._room, width_of)
         if len(lines) > most:
             lines[most - 1 :] = [" ".join(lines[most - 1 :])]

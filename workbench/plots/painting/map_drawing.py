@@ -95,7 +95,9 @@ def _cell_size(canvas: Canvas) -> tuple[float, float, float]:
     """Its width and its height, and the gap to leave on each side."""
     width, height = canvas.x.pixel(1) - canvas.x.pixel(0), canvas.y.pixel(0) - canvas.y.pixel(1)
     smaller = min(width, height)
-    return width, height, _GAP if smaller > 24 else 0.5 if smaller > 6 else 0.0
+    if smaller > 24:
+        return width, height, _GAP
+    return width, height, 0.5 if smaller > 6 else 0.0
 
 
 def draw_cells(mark: Cells, canvas: Canvas) -> None:

@@ -56,15 +56,14 @@ def _scale(figure: Figure, page: Page, width: float, height: float, is_alone: bo
 
 
 def _paint(painter: QPainter, figures: Sequence[Figure], page: Page) -> None:
-    columns = 1 if len(figures) == 1 else 2 if len(figures) <= 4 else 3
+    columns = min(math.ceil(math.sqrt(len(figures))), 3)
     rows = math.ceil(len(figures) / columns)
     width, height = page.width / columns, page.height / rows
     painter.fillRect(QRectF(0, 0, page.width, page.height), QColor(page.theme.paper))
     for at, figure in enumerate(figures):
         scale = _scale(figure, page, width, height, len(figures) == 1)
-        side, top = (
-            (6, 4) if page.font_size is None or figure.shot else (-4, 0)
-        )  # paper has margins of its own
+        is_for_print = page.font_size is not None and not figure.shot
+        side, top = (-4, 0) if is_for_print else (6, 4)  # paper has margins of its own
         size = QSizeF(width / scale - side - max(side, 0), height / scale - 2.5 * top)
         painter.save()
         try:

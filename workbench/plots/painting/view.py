@@ -25,12 +25,15 @@ class _Picture(pg.GraphicsWidget):
         self.chart: Chart | Grid | None = None
         self.pointer: QPointF | None = None
         self.seconds = 0.0  # that the last paint took
-        self._frame, self._frame_key = QPixmap(), object()
+        self._frame = QPixmap()
+        self._frame_key: object = None
 
     def _framed(self, chart: Chart | Grid, ratio: float) -> QPixmap:
         """The frame changes far less often than the marks, and costs as much."""
-        if (key := (chart.frame_key, ratio)) != self._frame_key:
-            self._frame, self._frame_key = QPixmap((chart.size * ratio).toSize()), key
+        key = chart.frame_key, ratio
+        if key != self._frame_key:
+            self._frame_key = key
+            self._frame = QPixmap((chart.size * ratio).toSize())
             self._frame.setDevicePixelRatio(ratio)
             self._frame.fill(QColor(chart.theme.paper))
             with QPainter(self._frame) as painter:
@@ -66,8 +69,11 @@ class PlotView(pg.GraphicsView):
         self.setMinimumSize(120, 90)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        self.figure, self.draggable = Figure(), False
-        self._theme, self._magnification, self._moving = LIGHT, 1.0, False
+        self.figure = Figure()
+        self.draggable = False
+        self._theme = LIGHT
+        self._magnification = 1.0
+        self._moving = False
         self._window: Span | None = None
         self._grip: float | None = None
         self._pressed: QPointF | None = None

@@ -43,7 +43,8 @@ def _paint_scores(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str
     """With their name and clear of the arm, where there is room."""
     y = at.ceiling + 12
     for place, score in enumerate(pose.piled.scores):
-        words, left = f"{row.score_name.lower()} {numeral(score)}", frame_of(at, place).left() + 7
+        words = f"{row.score_name.lower()} {numeral(score)}"
+        left = frame_of(at, place).left() + 7
         if left + text_width(words) < at.spine(place) - 12:
             brush.text(left, y, words, colour)
         else:
@@ -116,10 +117,10 @@ def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour:
 
 def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
     """On a scale of their own: the full height is certainty."""
-    width = min(at.column * at.spine_share - 9, 24)
+    width = max(min(at.column * at.spine_share - 9, 24), 2)
     for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
         height = max(chance * (at.floor - at.ceiling - 18), 1.0)
-        bar = QRectF(at.spine(place) - max(width, 2) - 3, at.floor - height, max(width, 2), height)
+        bar = QRectF(at.spine(place) - width - 3, at.floor - height, width, height)
         brush.box(bar, 2, colour, opacity=0.85)
         if at.column > 44:
             x, y = bar.center().x(), bar.top() - 8
@@ -147,13 +148,13 @@ def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: 
 def _paint_numbers(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
     """Each estimate's value, which changes as its dot slides."""
     room = at.column * at.spine_share - at.dot - 6
-    for place, value in enumerate(pose.estimates.tolist()):
+    heights = at.y(pose.estimates, pose.span).tolist()
+    for place, (value, y) in enumerate(zip(pose.estimates.tolist(), heights, strict=True)):
         text = numeral(value)
         if text_width(text, 11) > room and abs(value) >= 0.01:
             text = numeral(round(value, 2))
         if math.isfinite(value) and text_width(text, 11) <= room:
-            x, y = at.spine(place) - at.dot - 4, float(at.y(value, pose.span))
-            brush.text(x, y, text, colour, anchor=1, pixels=11)
+            brush.text(at.spine(place) - at.dot - 4, y, text, colour, anchor=1, pixels=11)
 
 
 def _dropped(share: float) -> float:
@@ -212,8 +213,9 @@ def paint_untried(brush: Brush, at: RowLayout, pose: Pose) -> None:
     """In a game, the arms that the person knows nothing of."""
     y = (at.ceiling + at.floor) / 2
     pixels = round(min(at.column / 2.4, 30))
+    faint = brush.theme.faded(brush.theme.muted, 0.6)
     for place in np.flatnonzero(pose.piled.pulls == 0).tolist():
-        x, faint = frame_of(at, place).center().x(), brush.theme.faded(brush.theme.muted, 0.6)
+        x = frame_of(at, place).center().x()
         brush.text(x, y, "?", faint, anchor=0.5, pixels=max(pixels, 9), bold=True)
 
 

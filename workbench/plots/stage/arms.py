@@ -26,9 +26,10 @@ def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: b
     """What stands still while an agent learns."""
     theme = brush.theme
     is_veiled = not (shot.coins or (truth and shot.outlines))
-    for place in range(at.count if is_veiled else 0):
-        card = frame_of(at, place).adjusted(2, 2, -2, -2)
-        brush.box(card, 6, blend(theme.paper, theme.ink, 0.035))
+    shade = blend(theme.paper, theme.ink, 0.035)
+    if is_veiled:
+        for place in range(at.count):
+            brush.box(frame_of(at, place).adjusted(2, 2, -2, -2), 6, shade)
     height = at.floor - at.ceiling
     most = min(max(round(height / 26), 5), round(height / 13), 9)
     for value, name in ticks(Axis(), span, most).items():
@@ -37,8 +38,7 @@ def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: b
         brush.text(at.left - 6, y, name, theme.muted, anchor=1, pixels=10)
     for place in range(at.count):
         if shot.coins:
-            wall = blend(theme.paper, theme.ink, 0.035)
-            brush.box(vessel(at, place, span), 3, wall, theme.border)
+            brush.box(_vessel(at, place, span), 3, shade, theme.border)
         elif not is_veiled:
             _paint_outline(brush, shot.outlines[place], at, place, span)
 
@@ -58,11 +58,17 @@ def _paint_outline(brush: Brush, outline: Outline, at: RowLayout, place: int, sp
     brush.bulge(x, x + widths, y, fill, edge)
 
 
-def vessel(at: RowLayout, place: int, span: Span) -> QRectF:
+def _vessel_sides(at: RowLayout, place: int) -> tuple[float, float]:
+    gap = at.dot + 2
+    left = at.spine(place) + gap
+    return left, left + max(min(at.reach - gap - 3, 64), 3)
+
+
+def _vessel(at: RowLayout, place: int, span: Span) -> QRectF:
     """The bar that an arm's coins fill, from a chance of 0 to a chance of 1."""
     top, bottom = at.y(np.array([1.0, 0.0]), span).tolist()
-    gap = at.dot + 2
-    return QRectF(at.spine(place) + gap, top, max(min(at.reach - gap - 3, 64), 3), bottom - top)
+    left, right = _vessel_sides(at, place)
+    return QRectF(left, top, right - left, bottom - top)
 
 
 def paint_truth(brush: Brush, shot: Shot, at: RowLayout, span: Span) -> None:
@@ -73,7 +79,7 @@ def paint_truth(brush: Brush, shot: Shot, at: RowLayout, span: Span) -> None:
         if math.isnan(mean):
             continue
         x = at.spine(place)
-        end = vessel(at, place, span).right() + 3 if shot.coins else x + at.reach
+        end = _vessel_sides(at, place)[1] + 3 if shot.coins else x + at.reach
         ink = theme.ink if mean == best else blend(theme.ink, theme.paper, 0.4)
         brush.line((x, y), (end, y), ink, opacity=0.75)
         brush.diamond(end, y, at.dot * (1.15 if mean == best else 0.85), ink)
@@ -88,10 +94,9 @@ def _bins_joined(shot: Shot, at: RowLayout, span: Span) -> tuple[int, float]:
 
 
 def _dot_places(
-    shot: Shot, at: RowLayout, span: Span, place: int, rewards: Floats
+    shot: Shot, at: RowLayout, span: Span, place: int, rewards: Floats, joined: int
 ) -> list[tuple[float, float]]:
     """Each at its own height, after those of its bin that came before it."""
-    joined, _ = _bins_joined(shot, at, span)
     low, high = shot.span
     bins = (np.clip((rewards - low) / (high - low), 0, 0.999) * (BINS / joined)).astype(int)
     filled: dict[int, int] = {}
@@ -115,14 +120,15 @@ def landing(
 ) -> tuple[float, float]:
     """Where the latest reward of an arm comes to lie."""
     if shot.coins:
-        box = _inside(at, place, span)
+        box = _inside(_vessel(at, place, span))
         wins, losses = _tally(after, place)
         if not _shows_coins(box, span, wins + losses):
             return box.center().x(), float(at.y(after.wins[place], span))
         rank = (wins if reward else losses) - 1
         return _coin_place(box, *_coin_grid(box, wins + losses), rank, bool(reward))
     if len(after.dots[place]):
-        return _dot_places(shot, at, span, place, after.dots[place])[-1]
+        joined, _ = _bins_joined(shot, at, span)
+        return _dot_places(shot, at, span, place, after.dots[place], joined)[-1]
     return at.spine(place) + at.reach / 2, float(at.y(reward, span))
 
 
@@ -130,16 +136,19 @@ def paint_rewards(
     brush: Brush, shot: Shot, at: RowLayout, span: Span, piled: Holding, colour: str
 ) -> None:
     """Dots while they are few, then a histogram; coins where the rewards are 0 or 1."""
+    places = np.flatnonzero(piled.on_piles > 0).tolist()
+    if shot.coins:
+        for place in places:
+            _paint_coins(brush, at, span, piled, place, colour)
+        return
     pale = brush.theme.faded(colour, 0.38 if brush.theme.dark else 0.52)
     joined, height = _bins_joined(shot, at, span)
     base = float(at.y(shot.span[0], span))
     dots: list[tuple[float, float]] = []
     bars = []
-    for place in np.flatnonzero(piled.on_piles > 0).tolist():
-        if shot.coins:
-            _paint_coins(brush, at, span, piled, place, colour)
-        elif len(piled.dots[place]):
-            dots += _dot_places(shot, at, span, place, piled.dots[place])
+    for place in places:
+        if len(piled.dots[place]):
+            dots += _dot_places(shot, at, span, place, piled.dots[place], joined)
         elif piled.piles[place].any():
             counts = piled.piles[place].reshape(-1, joined).sum(axis=1)
             widths = counts * min(2 * reward_radius(at), at.reach / counts.max())
@@ -176,8 +185,8 @@ def _tally(piled: Holding, place: int) -> tuple[int, int]:
     return wins, count - wins
 
 
-def _inside(at: RowLayout, place: int, span: Span) -> QRectF:
-    return vessel(at, place, span).adjusted(2, 2, -2, -2)
+def _inside(bar: QRectF) -> QRectF:
+    return bar.adjusted(2, 2, -2, -2)
 
 
 def _shows_coins(box: QRectF, span: Span, count: int) -> bool:
@@ -190,7 +199,9 @@ def _paint_coins(
     brush: Brush, at: RowLayout, span: Span, piled: Holding, place: int, colour: str
 ) -> None:
     """The bar is filled to the share of wins."""
-    theme, whole, box = brush.theme, vessel(at, place, span), _inside(at, place, span)
+    theme = brush.theme
+    whole = _vessel(at, place, span)
+    box = _inside(whole)
     wins, losses = _tally(piled, place)
     shown = _shows_coins(box, span, wins + losses)
     level = float(at.y(piled.wins[place], span))

@@ -32,10 +32,12 @@ def _frame(shot: Shot, phase: float, page: Page) -> Image.Image:
 
 def _palette(shots: Sequence[Shot], page: Page) -> Image.Image:
     """One for all frames, so that what stands still does not shimmer, and is stored once."""
-    samples = shots[:: -max(len(shots) // _PALETTE_FRAMES, 1)]
+    stride = max(len(shots) // _PALETTE_FRAMES, 1)
+    samples = shots[::-stride]  # from the last, which has the most in it
     strip = Image.new("RGB", (page.width, page.height * len(samples)))
     for at, shot in enumerate(samples):
-        strip.paste(_frame(shot, (1.0, 0.26)[at % 2], page), (0, at * page.height))
+        phase = 0.26 if at % 2 else 1.0  # a choice in progress has colours of its own
+        strip.paste(_frame(shot, phase, page), (0, at * page.height))
     return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
 
 

@@ -101,13 +101,17 @@ def pose_of(shot: Shot, row: Row, phase: float) -> Pose:
     toss = _between(phase, 0.0, _BEAT_ENDS[CHOOSE] - 0.06)
     fall = _between(phase, _BEAT_ENDS[CHOOSE], _BEAT_ENDS[REWARD] - 0.05)
     learned = eased(_between(phase, _BEAT_ENDS[REWARD], 0.92))
-    scores = mixed(before.scores, after.scores, learned)
+    if 0 < learned < 1:
+        span = _mixed_span(_span(shot, row, before), _span(shot, row, after), learned)
+    else:
+        span = _span(shot, row, after if learned else before)
     if row.style is Style.POSTERIORS and row.place is not None:
         scores = mixed(before.estimates, before.scores, eased(_between(toss, 0.0, 0.65)))
-    # An arm's first estimate has nowhere to slide from, and its first bound comes from far above.
-    span = _mixed_span(_span(shot, row, before), _span(shot, row, after), learned)
-    if row.style is Style.BOUNDS and 0 < learned < 1:
+    elif row.style is Style.BOUNDS and 0 < learned < 1:
+        # An arm's first bound comes down from infinity, so it starts at the top.
         scores = mixed(np.minimum(before.scores, span[1]), after.scores, learned)
+    else:
+        scores = mixed(before.scores, after.scores, learned)
     return Pose(
         span=span,
         estimates=mixed(before.estimates, after.estimates, learned),

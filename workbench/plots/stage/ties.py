@@ -30,11 +30,13 @@ def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
     height = min(0.86 * (at.floor - at.ceiling), 150, (at.width - at.right) / 2.4)
     x = at.right + 16 + 0.3 * height
     top = (at.ceiling + at.floor - 0.9 * height) / 2
-    earlier, colour, word = row.days, theme.border, "today?"
+    earlier = row.days
+    colour = theme.border
+    word = "today?"
     if row.place is None and row.days:  # the game is over
         word = ""
     if row.place is not None and not row.late and row.days:
-        *_, (guess, tie) = row.days
+        guess, tie = row.days[-1]
         earlier = row.days[:-1]
         colour = blend(colour, colours[tie], round(eased(pose.fall), 1))
         if pose.fall > 0.6:

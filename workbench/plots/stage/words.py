@@ -11,7 +11,8 @@ from workbench.plots.stage.pose import CHOOSE, LEARN, REWARD, Pose
 from workbench.plots.theme import arm_colours
 
 _BEAT_NAMES = ("choose", "reward", "learn")
-_NAME, _SMALL, _GAP = 13, 11, 16
+_NAME, _SMALL = 13, 11  # sizes of text
+_GAP = 16  # between beats
 _TOTALS_ROOM = 205.0  # kept free even while the numbers are short, so that nothing jumps
 
 
