@@ -4,6 +4,9 @@ python3 packaging/launch.py [ARGUMENTS]    as the command bandit-workbench
 python3 packaging/launch.py test [ARGUMENTS]    as pytest
 """
 
+# So that an old Python gets as far as being told that it is too old.
+from __future__ import annotations
+
 import hashlib
 import importlib.util
 import os
@@ -35,10 +38,8 @@ def install_system_packages(packages: Sequence[str]) -> None:
     install = [*sudo, "apt-get", "install", "-y", *packages]
     if sudo:
         print(f"Some system packages are missing. This installs them:\n  {' '.join(install)}")
-        if not sys.stdin.isatty() or input("Run it now? [y/N] ").strip().lower() not in (
-            "y",
-            "yes",
-        ):
+        answer = input("Run it now? [y/N] ") if sys.stdin.isatty() else "no"
+        if answer.strip().lower() not in ("y", "yes"):
             sys.exit("Nothing was installed. Run that command, then start again.")
     subprocess.call([*sudo, "apt-get", "update"])
     run(*install)
@@ -54,16 +55,8 @@ def install_project(extras: str) -> None:
     if not importlib.util.find_spec("ensurepip"):
         install_system_packages(["python3-venv"])
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    run(
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        "-e",
-        f"{ROOT}{extras}",
-    )
+    pip = [PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    run(*pip, "install", "--editable", f"{ROOT}{extras}")
     done.touch()
 
 
@@ -83,8 +76,9 @@ def main(arguments: Sequence[str]) -> int:
     if command == "test":
         install_qt_libraries(display=False)
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    opens_window = command not in WITHOUT_QT and "--check" not in arguments
     if "--png" in arguments or command not in WITHOUT_QT:
-        install_qt_libraries(display=command != "run" and "DISPLAY" in os.environ)
+        install_qt_libraries(display=opens_window and "DISPLAY" in os.environ)
     return subprocess.call([PYTHON, "-m", "workbench", *arguments])
 
 

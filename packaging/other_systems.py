@@ -78,10 +78,9 @@ def make_python(folder: Path, platform: str) -> None:
 
 
 def install(target: Path, platform: str, packages: Sequence[str]) -> None:
-    options = "--python-platform", platform, "--python-version", EMULATED_PYTHON
-    run(
-        "uv", "pip", "install", "-q", *options, "--only-binary=:all:", "--target", target, *packages
-    )
+    wheels = "--only-binary=:all:", "--python-platform", platform
+    python = "--python-version", EMULATED_PYTHON
+    run("uv", "pip", "install", "-q", *wheels, *python, "--target", target, *packages)
 
 
 def in_wine(path: Path) -> str:
@@ -91,7 +90,8 @@ def in_wine(path: Path) -> str:
 def windows(folder: Path) -> System:
     home = folder / "python"
     make_python(home, "win-64")
-    target, platform = home / "Lib" / "site-packages", "x86_64-pc-windows-msvc"
+    target = home / "Lib" / "site-packages"
+    platform = "x86_64-pc-windows-msvc"
     install(target, platform, [*PROJECT["dependencies"], *TEST_TOOLS, "hypothesis==6.140.0"])
     install(target, platform, OLDER_FOR_WINE)
     (home / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)  # it does not work under Wine 8
