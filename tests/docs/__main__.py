@@ -2,18 +2,18 @@
 
 import os
 import tempfile
-from pathlib import Path
 
-DOCS = Path(__file__).parents[2] / "docs"
+from tests.docs.pages import DOCS
 
 
 def main():
-    from tests.docs import film, reference, screenshots, thumbnails
+    from tests.docs import figures, reference, screenshots, thumbnails
 
     (DOCS / "reference.md").write_text(reference.text(), encoding="utf-8")
     thumbnails.remake()
     screenshots.remake(DOCS / "images")
-    film.save(DOCS / "images" / "stage.gif")
+    figures.save_stage(DOCS / "images" / "stage.gif")
+    figures.save_paper(DOCS / "images" / "paper.png")
 
 
 with tempfile.TemporaryDirectory() as home:

@@ -1,11 +1,19 @@
-"""The pictures of the window in the docs, taken by using it."""
+"""The pictures of the window in the docs, taken by using it as the pages say."""
+
+import tempfile
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 
-from tests.gui.driving import run_to_end, settle, until, wait
+from tests.docs.pages import DOCS, blocks
+from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
+from tests.gui.importing import drop
 from workbench.folders import RESOURCES
 from workbench.gui.app import start
+from workbench.gui.dialogs.data import DataDialog
 from workbench.gui.running.transport import USUAL_PACE
+
+INDEX = "q + sqrt((variance + 0.25 / n) * log(t) / n)"  # that of research.md
 
 
 def remake(folder):
@@ -13,11 +21,24 @@ def remake(folder):
         for name in names:
             window.commands[name].trigger()
 
-    def save(name):
+    def save(name, widget=None):
         settle(window)
         wait(3)  # for the stage to play out its step
         window.status.clearMessage()
-        assert window.grab().save(str(folder / f"{name}.png"))
+        assert (widget or window).grab().save(str(folder / f"{name}.png"))
+
+    def predict_and_run(lesson):
+        learn = window.workspaces.page("learn")
+        window.open_lesson(lesson)
+        settle(window)
+        until(lambda: learn.view and learn.view.exhibit)
+        learn.view.script.cards[1].click()
+        learn.proceed()
+
+    def open_preset(name):
+        window.document.history.setClean()
+        window.filing.open(name)
+        settle(window)
 
     window = start("", False, [])
     window.setWindowState(Qt.WindowState.WindowNoState)
@@ -39,35 +60,42 @@ def remake(folder):
     save("presenter")
 
     command("present")
-    window.open_lesson("hoeffding")
-    learn = window.workspaces.page("learn")
-    until(lambda: learn.view and learn.view.exhibit)
-    learn.view.script.cards[1].click()
-    learn.proceed()
+    predict_and_run("hoeffding")
     save("lesson")
+    with tempfile.TemporaryDirectory() as scratch:
+        lesson = Path(scratch, "exploring.md")
+        lesson.write_text(blocks(DOCS / "lessons.md", "markdown")[0], encoding="utf-8")
+        predict_and_run(str(lesson))
+        save("own-lesson")
+        window.open_lesson("hoeffding")  # before the open lesson's file is deleted
 
     command("theme dark")
-    window.filing.open("figure-2-6")
+    open_preset("figure-2-6")
     run_to_end(window)
     save("study")
 
     command("theme light")
-    window.filing.open("linear-contest")
+    open_preset("benchmark")
+    window.agents.add("formula")
+    enter(window.agents.form.fields["index"].entry, INDEX)
+    window.agents.list.currentItem().setText("mine")
+    run_to_end(window)
+    save("benchmark")
+
+    open_preset("linear-contest")
     command("watch")
     settle(window)
     window.transport.seek(700)
     save("policy-map")
 
-    log = RESOURCES / "examples" / "synthetic-ab-log.csv"
-    command("theme light", "new")
-    testbed = {"kind": "data", "file": str(log), "arm": "variant", "reward": "converted"}
-    window.document.set(("testbed",), testbed, "import data")
-    window.filing.imported.emit()
+    command("new")
+    drop(window, RESOURCES / "examples" / "synthetic-ab-log.csv")
+    preview = dialog(window, DataDialog)
+    save("import", preview)
+    click(preview.use)
     save("finished-test")
 
-    window.document.history.setClean()
-    window.filing.open("shop")
-    settle(window)
+    open_preset("shop")
     window.filing.imported.emit()
     save("log")
 

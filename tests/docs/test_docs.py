@@ -11,14 +11,8 @@ import pytest
 
 import workbench
 from tests.docs import reference
+from tests.docs.pages import DOCS, PAGES, ROOT, anchors, blocks, links
 from workbench.agents import AGENTS
-
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
 
 
 def with_blocks(language):
@@ -57,9 +51,15 @@ def test_commands_run(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path)
+
+
+def test_every_page_and_picture_is_linked_to():
+    linked = {path for page in PAGES for path, _ in links(page) if path != page.resolve()}
+    assert {path.resolve() for path in DOCS.rglob("*.*")} - linked == set()
 
 
 def test_the_reference_is_current():
-    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == reference.text()
+    assert (DOCS / "reference.md").read_text(encoding="utf-8") == reference.text()
