@@ -69,9 +69,11 @@ def test_luck_makes_no_spike(testbed):
     assert np.ptp(chart.marks[0].y) < np.ptp(curve) / 3
 
 
-@pytest.mark.parametrize("smoothing", [1, 301])
-def test_rare_rewards_are_averaged_until_they_show_with_a_band_to_match(smoothing):
-    testbed = workbench.Bernoulli(means=[0.02, 0.03])
+@pytest.mark.parametrize(
+    ("smoothing", "drift"), [(1, None), (301, None), (1, {"kind": "switch", "every": 2000})]
+)
+def test_rare_rewards_are_averaged_until_they_show_with_a_band_to_match(smoothing, drift):
+    testbed = workbench.Bernoulli(means=[0.02, 0.03], drift=drift)
     experiment = workbench.Experiment(
         testbed=testbed, agents=[workbench.Random()], runs=200, steps=5000
     )

@@ -20,6 +20,8 @@ from workbench.plots.subject import BANDS, NO_TRUTH, Subject
 from workbench.plots.words import sentences
 from workbench.testbeds import Testbed
 from workbench.testbeds.data import Data
+from workbench.testbeds.draws import Draw
+from workbench.testbeds.drifts import Switch
 from workbench.testbeds.problem import Problem
 
 _RUNS_FOR_SPIKES = 10  # those of fewer runs are only their luck
@@ -45,12 +47,19 @@ def _error(outcome: Outcome, column: str, band: str) -> Floats | None:
 
 
 def _range_of_means(testbed: Testbed) -> float | None:
-    """None unless each reward is known to be a fixed mean of its arm, plus fresh noise."""
+    """None unless each reward is known to be fresh noise on a mean that stays within a range."""
     is_replayed = isinstance(testbed, Data) and testbed.mode == "replay"
-    if is_replayed or testbed.is_users_own() or testbed.motion():
+    drift = testbed.motion()
+    if is_replayed or testbed.is_users_own() or not isinstance(drift, Switch | None):
         return None
-    means = testbed.listed()
-    return max(means) - min(means) if means else None
+    first = testbed.first_means()
+    rows = [first.support() if isinstance(first, Draw) else testbed.listed()]
+    if not rows[0]:
+        return None
+    if drift:
+        rows += drift.later_means()
+    reach = max(map(max, rows)) - min(map(min, rows))
+    return reach if math.isfinite(reach) else None
 
 
 def _reward_sd(problem: Problem) -> float:

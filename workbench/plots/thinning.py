@@ -20,6 +20,7 @@ _SPIKE = 5.0  # standard deviations of the noise
 _MOST_SPIKES = 1 / 6  # of the points; any more are noise of their own
 _VISIBLE_NOISE = 0.005  # of a line's height
 _NOISE_SAMPLE = 1000
+_SAMPLES_A_POINT = 6
 _FEWEST_POINTS = 40  # however noisy a line is
 
 
@@ -32,17 +33,19 @@ class Bins:
     sizes: NDArray[np.intp]
     x: Floats
     widest: float  # in units of x
+    samples: int  # of each bin, where a few values can stand for all
 
     def means(self, values: Floats) -> Floats:
         return np.asarray(np.add.reduceat(values, self.starts) / self.sizes)
 
-    def rough_means(self, values: Floats) -> Floats:
-        """From a few values of each bin, for a series that has no spikes."""
-        return np.asarray(values[self.rows][self._some].sum(axis=0) / len(self._some))
+    def sample(self, values: Floats) -> Floats:
+        """A few values of each bin, as [value, bin], for a series that has no spikes."""
+        return values[self.rows][self._sampled_rows]
 
     @functools.cached_property
-    def _some(self) -> NDArray[np.intp]:
-        return self.starts + np.arange(1, 12, 2)[:, None] * self.sizes // 12
+    def _sampled_rows(self) -> NDArray[np.intp]:
+        halves = 2 * self.samples
+        return self.starts + np.arange(1, halves, 2)[:, None] * self.sizes // halves
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinn
     shown: list[Mark] = []
     widest = 0.0
     least = max((mark.least_averaged for mark in marks if isinstance(mark, Line)), default=1)
+    samples = _SAMPLES_A_POINT * points  # fewer points get more each, at the same cost
     if least > 1 and not axis.log:
         points = min(points, max(int((span[1] - span[0]) / least), _FEWEST_POINTS))
     for mark in marks:
@@ -64,7 +68,7 @@ def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinn
             shown.append(mark)
             continue
         if id(mark.x) not in known:
-            known[id(mark.x)] = _bins(mark.x, axis, span, points)
+            known[id(mark.x)] = _bins(mark.x, axis, span, points, samples // points)
         bins = known[id(mark.x)]
         if isinstance(mark, Line) and mark.smoothing > 1:
             mark = _smoothed(mark)
@@ -93,7 +97,7 @@ def _note(axis: Axis, widest: float) -> str:
     return f"means of {'up to ' if axis.log else ''}{widest:,.0f}"
 
 
-def _bins(x: Floats, axis: Axis, span: Span, points: int) -> Bins | None:
+def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins | None:
     rows = within(x, span)
     seen = x[rows]
     if len(seen) <= (3 if axis.whole else 2 * points):
@@ -122,7 +126,7 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int) -> Bins | None:
     middles = (seen[starts] + seen[bounds[1:] - 1]) / 2
     middles[[0, -1]] = seen[[0, -1]]
     last = min(max(int(edges.searchsorted(seen[-1])), 1), len(edges) - 1)
-    return Bins(rows, starts, sizes, middles, float(edges[last] - edges[last - 1]))
+    return Bins(rows, starts, sizes, middles, float(edges[last] - edges[last - 1]), samples)
 
 
 def _error_of_mean(lasting: float, squared_errors: Floats, counts: NDArray[np.intp]) -> Floats:
@@ -145,9 +149,10 @@ def _smoothed(line: Line) -> Line:
 def _thinned_error(line: Line, bins: Bins) -> Floats | None:
     if line.error is None:
         return None
+    some = bins.sample(line.error)
     if line.lasting_error is None:
-        return bins.rough_means(line.error)
-    return _error_of_mean(line.lasting_error, bins.means(line.error[bins.rows] ** 2), bins.sizes)
+        return np.asarray(some.sum(axis=0) / bins.samples)
+    return _error_of_mean(line.lasting_error, (some**2).sum(axis=0) / bins.samples, bins.sizes)
 
 
 def _noise(values: Floats) -> float:
