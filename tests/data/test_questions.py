@@ -111,6 +111,12 @@ ASKED = {
         "skip_rows",
         {"A": 2 / 3, "B": 1 / 3},
     ),
+    "a subtotal of gains and losses": (
+        "A,B\n2.15,-3.02\n-2.48,1.03\n1.01,2.55\n0.68,0.56\n3.32,1.44\n",
+        {},
+        "skip_rows",
+        {"A": 1, "B": 0.5},
+    ),
     "devices below their arm": (NESTED, COUNTS, "skip_rows", RATES),
     "days below their device and their arm": (
         "variant,visitors,conversions\nA,900,36\nweb,900,36\nMon,500,30\nTue,400,6\n"

@@ -51,7 +51,13 @@ class Terms:
         slack = np.where(self.whole, 0, np.abs(row) / 100)
         if (np.abs(self.total - row) > slack).any():
             return False
-        return self.terms_of(row) >= least_terms
+        return self.terms_of(row) >= least_terms or self._add_up_exactly(row)
+
+    def _add_up_exactly(self, row: Floats) -> bool:
+        """Gains and losses make a small sum. It counts if it fits to the cent in two columns."""
+        has_cents = np.array([rounding(value) < 0.01 for value in row])
+        is_exact = np.abs(self.total - row) < 1e-9
+        return bool(np.count_nonzero(has_cents & is_exact & (self.nonzero > 1)) >= 2)
 
     def terms_of(self, sums: Floats) -> int:
         """How many numbers make up those of the `sums` that are larger than each of them."""
