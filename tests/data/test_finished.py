@@ -233,6 +233,12 @@ def test_the_command_asks_in_its_own_options_and_replaces_only_by_force(command)
     assert {"arms.csv", "report.html", "summary.csv"} <= set(contents("out"))
 
 
+def test_the_command_says_which_option_an_answer_replaces(command):
+    Path("t.csv").write_text("variant,visitors,ctr\nA,900,0.04\nB,100,0.06\n")
+    _, _, errors = command("analyse t.csv --arm variant --reward ctr")
+    assert "--rate ctr --trials visitors without --reward" in errors
+
+
 def test_noise_gets_no_verdict_anywhere(command):
     luck = np.random.default_rng(6)
     table = {"ad": luck.integers(34, size=10_000), "click": 1 * (luck.permutation(10_000) < 46)}

@@ -8,15 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.errors import plain_errors
+from workbench.cli.options import option_name, refuse_to_replace
+from workbench.cli.options import text_option as _text
 from workbench.cli.tables import print_table
 
 _MOST_PRINTED = 50
 _MOST_POLICY_ARMS = 10
 _FLAG_WORDS = {"true": True, "false": False}
-
-
-def _text(help: str, metavar: str = "COLUMN") -> Any:
-    return typer.Option(help=help, metavar=metavar)
 
 
 def analyse(
@@ -100,13 +98,13 @@ def _options(values: Mapping[str, Any]) -> str:
     """The keys that answer a question, as they are typed here."""
     parts = []
     for key, value in values.items():
-        option = f"--{key.replace('_', '-')}"
         if value is None:
             continue
         items = list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]
         if not any("," in item for item in items):
             items = [",".join(items)]
-        parts += [f"{option} {shlex.quote(item)}" for item in items]
+        parts += [f"{option_name(key)} {shlex.quote(item)}" for item in items]
+    parts += [f"without {option_name(key)}" for key, value in values.items() if value is None]
     return " ".join(parts)
 
 
@@ -122,8 +120,8 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
         answers = (f"{_options(answer.values)} ({answer.text})" for answer in fault.answers)
         advice = f" Answer with {'; or '.join(answers)}" if fault.answers else ""
         raise InputError(fault.reason + advice) from None
-    if out and (earlier := analysis.earlier_in(out)) and not force:
-        raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
+    if out and not force:
+        refuse_to_replace(out, analysis.earlier_in(out))
     written = analysis.save(out, force=True) if out else []
     arms = words.arms_to_show(analysis.findings, _MOST_PRINTED)
     print(analysis.subject)

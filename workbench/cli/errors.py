@@ -22,7 +22,8 @@ def plain_errors() -> Iterator[None]:
         message = plain_message(error)
         status = 2
     except KeyboardInterrupt:
-        message, status = "interrupted", 130
+        message = "interrupted"
+        status = 130
     else:
         return
     print(f"bandit-workbench: {message}", file=sys.stderr)

@@ -12,7 +12,8 @@ from workbench.agents.schedules import STEP_SIZES
 from workbench.agents.stopping import STOP_RULES
 from workbench.declare import Spec
 from workbench.declare.spec import plain
-from workbench.experiment.storage import presets, read, toml_value
+from workbench.experiment.storage import presets, read
+from workbench.experiment.text import toml_value
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.draws import MEANS
 from workbench.testbeds.drifts import DRIFTS

@@ -6,11 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.errors import plain_errors
+from workbench.cli.options import option_name, refuse_to_replace
+from workbench.cli.options import text_option as _text
 from workbench.cli.tables import print_table
-
-
-def _text(help: str, metavar: str) -> Any:
-    return typer.Option(help=help, metavar=metavar)
 
 
 def plan(
@@ -43,14 +41,13 @@ def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
         fault = error.faults[0]
         if not fault.path:
             raise
-        raise InputError(f"--{str(fault.path[0]).replace('_', '-')}: {fault.reason}") from None
-    if out and (earlier := test.earlier_in(out)) and not force:
-        raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")
+        raise InputError(f"{option_name(fault.path[0])}: {fault.reason}") from None
+    if out and not force:
+        refuse_to_replace(out, test.earlier_in(out))
     written = test.save(out, force=True) if out else []
     forecast = test.forecast
-    print(
-        f"{words.subject(forecast.brief)}\n{words.fixed_size(forecast.brief, test.visitors_each)}."
-    )
+    print(words.subject(forecast.brief))
+    print(f"{words.fixed_size(forecast.brief, test.visitors_each)}.")
     print_table(*words.comparison(forecast))
     print(test.recommendation, *words.cautions(forecast), sep="\n")
     print_table(*words.schedule(forecast))

@@ -17,6 +17,7 @@ from workbench.analysis.saving.folder import ResultsFolder
 from workbench.analysis.saving.resume import Journal
 from workbench.analysis.score_table import with_interval
 from workbench.api import Results, complete
+from workbench.cli.options import refuse_to_replace
 from workbench.cli.tables import print_table
 from workbench.declare import InputError
 from workbench.engine.pools import Threads
@@ -75,10 +76,8 @@ class RunCommand:
         if self.trace is not None:
             check_trace(experiment, self.trace, experiment.steps)
         folder = self._folder(self.out, experiment)
-        if (earlier := folder.earlier) and not self.force:
-            raise InputError(
-                f"{self.out} already holds {earlier[0]}; choose another folder, or add --force"
-            )
+        if not self.force:
+            refuse_to_replace(self.out, folder.earlier)
         if self.png:
             from workbench.qt import require_qt
 
