@@ -112,10 +112,10 @@ ASKED = {
         {"A": 2 / 3, "B": 1 / 3},
     ),
     "a subtotal of gains and losses": (
-        "A,B\n2.15,-3.02\n-2.48,1.03\n1.01,2.55\n0.68,0.56\n3.32,1.44\n",
+        "A,B\n2.15,-3.02\n-2.48,1.03\n1.01,2.55\n0.68,0.56\n" + "2,1\n0,2\n1,0\n3,-1\n" * 2,
         {},
         "skip_rows",
-        {"A": 1, "B": 0.5},
+        {"A": 12.68 / 11, "B": 4.56 / 11},
     ),
     "devices below their arm": (NESTED, COUNTS, "skip_rows", RATES),
     "days below their device and their arm": (
@@ -202,6 +202,12 @@ def test_not_asked(tmp_path, content, keys, right):
 def test_the_inner_level_of_a_pivot_table_can_be_the_arms(tmp_path):
     observed = answered(tmp_path, NESTED, 1, **COUNTS)
     assert means(observed) == pytest.approx({"app": 8 / 430, "web": 34 / 570})
+
+
+@pytest.mark.parametrize("key", ["trials", "failures", "weight"])
+def test_none_says_that_a_row_is_one_pull(tmp_path, key):
+    content = "variant,visitors,conversions\nA,900,36\nB,100,6\n"
+    assert read(tmp_path, content, **CONVERSIONS, **{key: "none"}).means == (36, 6)
 
 
 def test_a_row_of_zeros_is_no_mean_of_rare_sales(tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.declare import param, refuse
+from workbench.declare import refuse
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Constants, Floats
 from workbench.testbeds.base import Testbed
@@ -81,21 +81,6 @@ class Synthetic(Contextual):
             return coin(mean)
         z = np.linspace(-3, 3, 61)
         return (mean + sd * z, np.exp(-z * z / 2), False) if sd else spike(mean)
-
-
-def names_param(help: str) -> tuple[str, ...] | None:
-    declared: tuple[str, ...] | None = param(
-        None, help, forms="texts", unset="1, 2, 3…", advanced=True
-    )
-    return declared
-
-
-def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) -> None:
-    """`noun` is the plural of what they name."""
-    if names and len(names) != count:
-        raise refuse(key, f"names {len(names)} {noun}, but there are {count}")
-    if names and len(set(names)) < count:
-        raise refuse(key, f"two {noun} have the same name")
 
 
 def check_rows(key: str, rows: tuple[tuple[float, ...], ...]) -> None:

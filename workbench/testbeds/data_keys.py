@@ -9,7 +9,7 @@ from workbench.datafiles.log import Log, Roles
 from workbench.datafiles.observed import Observed, Pulls, Request, observe, pulls_by_period
 from workbench.datafiles.table import Floats, Labels
 from workbench.declare import param, refuse
-from workbench.testbeds.from_file import FromFile, context_param, file_param
+from workbench.testbeds.from_file import FromFile, auto_param, context_param, file_param
 
 
 def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
@@ -60,19 +60,11 @@ class DataKeys(FromFile):
         "none",
         advanced=True,
     )
-    percent: bool | str = param(
-        "auto",
-        "Whether a rate without a % sign is a percentage, so that 0.4 means 0.4%.",
-        forms="flag",
-        words=("auto",),
-        advanced=True,
+    percent: bool | str = auto_param(
+        "Whether a rate without a % sign is a percentage, so that 0.4 means 0.4%.", "flag"
     )
-    gaps: str = param(
-        "auto",
-        "For a log: whether an empty reward is 0, or its row is skipped.",
-        forms="",
-        words=("auto", "zero", "skip"),
-        advanced=True,
+    gaps: str = auto_param(
+        "For a log: whether an empty reward is 0, or its row is skipped.", "", "zero", "skip"
     )
     weight: str | None = _answer(
         "A row stands for this column's number of equal pulls.", "Weight column"
@@ -138,6 +130,8 @@ class DataKeys(FromFile):
         if self.arm is None:
             return Request(self.reading(), None, self.columns, self.mode == "replay")
         roles = Roles(**{key.name: getattr(self, key.name) for key in dataclasses.fields(Roles)})
+        if self.failures == "none":  # it answers the same question as no trials
+            roles = dataclasses.replace(roles, failures=None, trials=self.trials or "none")
         return Request(self.reading(), roles)
 
     def observed(self) -> Observed:

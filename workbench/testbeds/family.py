@@ -33,6 +33,21 @@ def means_param(default: Draw) -> tuple[float, ...] | Draw:
     return declared
 
 
+def names_param(help: str) -> tuple[str, ...] | None:
+    declared: tuple[str, ...] | None = param(
+        None, help, forms="texts", unset="1, 2, 3…", advanced=True
+    )
+    return declared
+
+
+def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) -> None:
+    """`noun` is the plural of what they name."""
+    if names and len(names) != count:
+        raise refuse(key, f"names {len(names)} {noun}, but there are {count}")
+    if names and len(set(names)) < count:
+        raise refuse(key, f"two {noun} have the same name")
+
+
 class Family(Testbed):
     """A testbed whose arms differ in their mean."""
 
@@ -46,9 +61,7 @@ class Family(Testbed):
         unset="automatic",
     )
     drift: Drift | None = drift_param()
-    labels: tuple[str, ...] | None = param(
-        None, "Names of the arms.", forms="texts", unset="1, 2, 3…", advanced=True
-    )
+    labels: tuple[str, ...] | None = names_param("Names of the arms.")
 
     def first_means(self) -> tuple[float, ...] | Draw:
         return self.means.among(self.arm_count()) if isinstance(self.means, Spaced) else self.means
@@ -68,10 +81,7 @@ class Family(Testbed):
             raise refuse("arms", f"is {self.arms}, but {arms} means are listed", arms=None)
         if self.drift and self.move is not Testbed.move:
             raise refuse("drift", f"{self.kind} moves its means itself", drift=None)
-        if self.labels and len(self.labels) != arms:
-            raise refuse("labels", f"names {len(self.labels)} arms, but there are {arms}")
-        if self.labels and len(set(self.labels)) < arms:
-            raise refuse("labels", "two arms have the same name")
+        check_names("labels", self.labels, arms, "arms")
         reach = self.means.support() if isinstance(self.means, Draw) else self.means
         self.check_means(("means",), reach)
         check_switch_rows(self)

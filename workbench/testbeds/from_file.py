@@ -27,6 +27,11 @@ def file_param() -> str:
     return declared
 
 
+def auto_param(help: str, forms: str, *words: str) -> Any:
+    """A key that is worked out from the file, unless it is given."""
+    return param("auto", help, forms=forms, words=("auto", *words), advanced=True)
+
+
 def context_param(help: str, unset: str) -> tuple[str, ...] | None:
     declared: tuple[str, ...] | None = param(
         None, help, label="Context", forms="texts", unset=unset
@@ -59,33 +64,13 @@ class FromFile(Testbed):
         unset="empty, NA…",
         advanced=True,
     )
-    encoding: str = param(
-        "auto",
-        "The text's encoding, such as utf-8, windows-1250 or shift-jis.",
-        forms="text",
-        words=("auto",),
-        advanced=True,
+    encoding: str = auto_param(
+        "The text's encoding, such as utf-8, windows-1250 or shift-jis.", "text"
     )
-    separator: str = param(
-        "auto",
-        f"One character, or {', '.join(SEPARATORS)}.",
-        forms="text",
-        words=("auto", *SEPARATORS),
-        advanced=True,
-    )
-    decimal: str = param(
-        "auto",
-        "The decimal mark.",
-        forms="",
-        words=("auto", *MARKS, *MARKS.values()),
-        advanced=True,
-    )
-    header: bool | str = param(
-        "auto",
-        "Whether a row names the columns. Without one they are 1, 2…",
-        forms="flag",
-        words=("auto",),
-        advanced=True,
+    separator: str = auto_param(f"One character, or {', '.join(SEPARATORS)}.", "text", *SEPARATORS)
+    decimal: str = auto_param("The decimal mark.", "", *MARKS, *MARKS.values())
+    header: bool | str = auto_param(
+        "Whether a row names the columns. Without one they are 1, 2…", "flag"
     )
     transpose: bool = param(
         False,

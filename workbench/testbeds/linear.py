@@ -11,13 +11,8 @@ from workbench.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, State, fma
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.streams import fork, normal, uniform
-from workbench.testbeds.contextual import (
-    Synthetic,
-    check_names,
-    check_rows,
-    names_param,
-    numbered_features,
-)
+from workbench.testbeds.contextual import Synthetic, check_rows, numbered_features
+from workbench.testbeds.family import check_names, names_param
 from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 from workbench.testbeds.weighing import sigmoid, sigmoids, weigh

@@ -16,6 +16,7 @@ from workbench.declare.own_files import blame
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats
 from workbench.testbeds.base import Testbed
+from workbench.testbeds.contextual import place_nothing
 from workbench.testbeds.draws import Draw
 from workbench.testbeds.drifts import Drift, OwnMotion
 from workbench.testbeds.problem import Interval, round_interval
@@ -100,10 +101,6 @@ class _Trial:
     noise_sd: float
 
 
-def _keep(s: State, luck: Bits) -> None:
-    pass
-
-
 def _moved(s: State, t: int, luck: Bits) -> bool:
     return True
 
@@ -121,7 +118,7 @@ class HostedTestbed(Testbed):
         return s.loss
 
     def rules(self) -> TestbedRules:
-        return TestbedRules(_keep, self.pay, _moved if self.motion() else stay)
+        return TestbedRules(place_nothing, self.pay, _moved if self.motion() else stay)
 
     def values(self) -> Constants:
         return {}

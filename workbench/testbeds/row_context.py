@@ -16,7 +16,8 @@ def features_of(context: Context) -> tuple[Feature, ...]:
     features: list[Feature] = []
     for name, column in context.columns.items():
         if isinstance(column, Labels):
-            names = context.feature_names[len(features) :][: len(column.names)]
+            first = len(features)
+            names = context.feature_names[first : first + len(column.names)]
             commonest = np.bincount(column.codes).argmax()
             features += [
                 Feature(one, 0.0, 1.0, usual=float(at == commonest), is_text=True)

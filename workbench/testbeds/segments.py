@@ -11,14 +11,8 @@ from workbench.declare import Slider, param, refuse, short
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.streams import fork, uniform
-from workbench.testbeds.contextual import (
-    Contextual,
-    Synthetic,
-    check_names,
-    check_rows,
-    names_param,
-    place_nothing,
-)
+from workbench.testbeds.contextual import Synthetic, check_rows, place_nothing
+from workbench.testbeds.family import check_names, names_param
 from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 
@@ -55,30 +49,7 @@ def draw_segment(s: State, t: int, luck: Bits) -> bool:
     return True
 
 
-class Segmented(Contextual):
-    """A subclass gives the segments' names, shares and means, and moves by `draw_segment`."""
-
-    def is_one_hot(self) -> bool:
-        return True
-
-    def constants(self) -> Constants:
-        return segment_constants(self.segment_shares(), self.segment_means())
-
-    def arm_count(self) -> int:
-        return int(self.segment_means().shape[1])
-
-    def context_features(self) -> tuple[Feature, ...]:
-        return tuple(Feature(name, 0.0, 1.0) for name in self.segment_names())
-
-    def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
-        return contexts @ self.segment_means()
-
-    def mean_span(self) -> Interval:
-        means = self.segment_means()
-        return float(means.min()), float(means.max())
-
-
-class Segments(Segmented, Synthetic):
+class Segments(Synthetic):
     """Each step brings one of a few kinds of visitor, and the best arm differs between them."""
 
     kind = "segments"
@@ -159,6 +130,22 @@ class Segments(Segmented, Synthetic):
 
     def arm_names(self) -> tuple[str, ...]:
         return self.labels or super().arm_names()
+
+    def is_one_hot(self) -> bool:
+        return True
+
+    def constants(self) -> Constants:
+        return segment_constants(self.segment_shares(), self.segment_means())
+
+    def context_features(self) -> tuple[Feature, ...]:
+        return tuple(Feature(name, 0.0, 1.0) for name in self.segment_names())
+
+    def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
+        return contexts @ self.segment_means()
+
+    def mean_span(self) -> Interval:
+        means = self.segment_means()
+        return float(means.min()), float(means.max())
 
     def reward_sd(self) -> float | None:
         return self.sd if self.rewards == "gaussian" else None
