@@ -1,8 +1,11 @@
 """Whether a log's row is one pull. It may stand for many, or be one of a user's several rows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from workbench.datafiles import names
+from workbench.datafiles.decimals import without_gaps
 from workbench.datafiles.proposal import measures
 from workbench.datafiles.table import Floats, Labels, Table, Whole, is_whole
 from workbench.declare import Answer, ask
@@ -13,6 +16,7 @@ TOTALS_ADVICE = (
     "Export a row for each visitor, with 0 for those who paid nothing, or compare a count of "
     "successes, such as orders"
 )
+_COUNT_NAMES = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)  # the likeliest first
 _SHORT = 100_000  # rows; a longer file is no tally of outcomes
 
 
@@ -22,54 +26,91 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
     `used` has the position of each key's column. `arms` and `rewards` are of the kept rows.
     """
     one_row_an_arm = len(rewards) == len(arms.names)
-    is_summary = one_row_an_arm or _one_row_a_period(table, used, arms)
-    is_tally = _is_tally(arms, rewards)
-    families = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)
-    ranked = {
-        at: next((rank for rank, one in enumerate(families) if table.names[at] in one), 3)
+    rows = _Rows(
+        reward=table.reference(used["reward"]),
+        name=table.names[used["reward"]],
+        rewards=rewards,
+        one_an_arm=one_row_an_arm,
+        are_summaries=one_row_an_arm or _one_row_a_period(table, used, arms),
+        are_tally=_is_tally(arms, rewards),
+    )
+    suspects = [
+        at
         for at in measures(table)
-        if at not in used.values() and table.names[at] not in names.RATES
-    }
-    suspects = [at for at in ranked if ranked[at] < 3 or is_summary or is_tally]
-    reward = table.reference(used["reward"])
-    is_amount = table.names[used["reward"]] in names.AMOUNTS
+        if at not in used.values()
+        and table.names[at] not in names.RATES
+        and (_is_count_name(table.names[at]) or rows.are_summaries or rows.are_tally)
+    ]
+    suspects.sort(key=lambda at: _rank(table.names[at]))
     found: dict[str, list[Answer]] = {}
-    for at in sorted(suspects, key=ranked.__getitem__)[:10]:
+    for at in suspects[:10]:
         counts = table.parse([at])[0][0][table.kept]
-        given = counts[~np.isnan(counts)]
+        given = without_gaps(counts)
         if not len(given) or given.min() < 0 or given.max() <= 1 or not is_whole(given).all():
             continue
-        name, column = table.names[at], table.reference(at)
-        is_audience = name in names.AUDIENCES
-        are_whole = bool(is_whole(rewards).all())
-        fits = rewards.min() >= 0 and np.mean(counts < rewards) < 0.1
-        is_share = not are_whole and rewards.min() >= 0 and rewards.max() <= 1
-        answers = []
-        if is_share or table.names[used["reward"]] in names.RATES:
-            if ranked[at] < 3 or one_row_an_arm:
-                keys = {"reward": None, "rate": reward, "trials": column}
-                answers.append(Answer(f"{reward} is a share of {column}", keys))
-        elif are_whole and name in names.FAILURES:
-            if is_summary:
-                answers.append(Answer(f"{reward} against {column}", {"failures": column}))
-        elif are_whole:
-            if rewards.max() > 1:
-                is_far_above = is_summary and not (counts < 2 * rewards).any()
-                is_likely = ranked[at] < 3 or one_row_an_arm or is_far_above
-                is_trials = (is_audience and not is_amount) or (fits and is_likely)
-            else:
-                is_trials = is_audience and given.min() > 1 and not is_tally
-            if is_trials:
-                answers.append(Answer(f"{reward} out of {column}", {"trials": column}))
-        is_mean = table.names[used["reward"]] in names.AVERAGES and ranked[at] < 3
-        if is_tally or is_mean or (name in names.FREQUENCIES and not answers):
-            weight = Answer(f"{column} equal pulls", {"weight": column})
-            answers.insert(0 if name in names.FREQUENCIES and is_tally else len(answers), weight)
-        is_total = is_summary and name in names.OCCASIONS
-        if answers or is_audience or is_total:
-            found[column] = answers
+        name = table.names[at]
+        answers = rows.answers(table.reference(at), name, counts)
+        if answers or name in names.AUDIENCES or (rows.are_summaries and name in names.OCCASIONS):
+            found[table.reference(at)] = answers
     if found:
         raise _question(found)
+
+
+def _rank(name: str) -> int:
+    found = (rank for rank, family in enumerate(_COUNT_NAMES) if name in family)
+    return next(found, len(_COUNT_NAMES))
+
+
+def _is_count_name(name: str) -> bool:
+    return any(name in family for family in _COUNT_NAMES)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """What a log's rows look like, before any column is taken for a count."""
+
+    reward: str  # as a key names that column
+    name: str  # its heading
+    rewards: Floats
+    one_an_arm: bool
+    are_summaries: bool  # one for each arm, or for each arm and day
+    are_tally: bool
+
+    def answers(self, column: str, name: str, counts: Floats) -> list[Answer]:
+        """What the `counts` could mean, the likeliest first. `name` is their column's heading."""
+        answers = self._as_trials(column, name, counts)
+        is_frequency = name in names.FREQUENCIES
+        weight = Answer(f"{column} equal pulls", {"weight": column})
+        if self.are_tally and is_frequency:
+            return [weight, *answers]
+        is_mean = self.name in names.AVERAGES and _is_count_name(name)
+        if self.are_tally or is_mean or (is_frequency and not answers):
+            return [*answers, weight]
+        return answers
+
+    def _as_trials(self, column: str, name: str, counts: Floats) -> list[Answer]:
+        are_whole = bool(is_whole(self.rewards).all())
+        are_shares = not are_whole and self.rewards.min() >= 0 and self.rewards.max() <= 1
+        if are_shares or self.name in names.RATES:
+            if _is_count_name(name) or self.one_an_arm:
+                keys = {"reward": None, "rate": self.reward, "trials": column}
+                return [Answer(f"{self.reward} is a share of {column}", keys)]
+        elif are_whole and name in names.FAILURES:
+            if self.are_summaries:
+                return [Answer(f"{self.reward} against {column}", {"failures": column})]
+        elif are_whole and self._could_be_successes(name, counts):
+            return [Answer(f"{self.reward} out of {column}", {"trials": column})]
+        return []
+
+    def _could_be_successes(self, name: str, counts: Floats) -> bool:
+        is_audience = name in names.AUDIENCES
+        if self.rewards.max() <= 1:
+            return bool(is_audience and np.nanmin(counts) > 1 and not self.are_tally)
+        if is_audience and self.name not in names.AMOUNTS:
+            return True
+        fits = self.rewards.min() >= 0 and np.mean(counts < self.rewards) < 0.1
+        is_far_above = self.are_summaries and not (counts < 2 * self.rewards).any()
+        return bool(fits and (_is_count_name(name) or self.one_an_arm or is_far_above))
 
 
 def _question(found: dict[str, list[Answer]]) -> Exception:

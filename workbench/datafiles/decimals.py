@@ -20,11 +20,13 @@ def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()
     The columns at `counts` hold whole numbers, so their 1,234 has no decimals.
     """
     values, forms = table.parse(positions)
-    for column in (column for column, at in enumerate(positions) if at in counts):
+    is_open = table.reading.decimal == "auto" and not table.typed
+    for column, at in enumerate(positions):
+        if at not in counts or not is_open:
+            continue
         for either, proven in ((Form.EITHER_COMMA, Form.POINT), (Form.EITHER_POINT, Form.COMMA)):
             grouped = forms[column] == either
-            is_open = table.reading.decimal == "auto" and not table.typed
-            if is_open and (values[column, grouped] % 1000).any():
+            if (values[column, grouped] % 1000).any():
                 forms[column, grouped] = proven
     return with_mark(table, positions, values, forms)
 
@@ -56,7 +58,9 @@ def drop_missing(table: Table, rewards: Floats) -> None:
 
 def check_codes(table: Table, rewards: Floats) -> None:
     """Ask about a number such as 99 that recurs far from all others: surveys mean "no answer"."""
-    for code in CODES if table.reading.missing is None else ():
+    if table.reading.missing is not None:
+        return
+    for code in CODES:
         coded = rewards == code
         if np.count_nonzero(coded) < 2:
             continue

@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench.datafiles import names
 from workbench.datafiles.context import Context, read_context
-from workbench.datafiles.table import Labels, Reading, Table, listed, open_table
-from workbench.declare import Answer, InputError, ask, refuse
+from workbench.datafiles.table import Labels, Reading, Table, listed, read_once
+from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 
 _FEW_LABELS = 20
@@ -32,22 +32,7 @@ class Labelled:
 
 
 def read_labelled(reading: Reading, label: str, context: tuple[str, ...] | None) -> Labelled:
-    """Read the file, unless the same bytes were just read in the same way."""
-    found = _read(reading, label, context, reading.origin.checksum())
-    if isinstance(found, InputError):
-        raise type(found)(*found.faults)
-    return found
-
-
-@functools.lru_cache(maxsize=2)
-def _read(
-    reading: Reading, label: str, context: tuple[str, ...] | None, _checksum: str
-) -> Labelled | InputError:
-    try:
-        with open_table(reading, (label, *(context or ()))) as table:
-            return labelled_table(table, label, context)
-    except InputError as error:
-        return type(error)(*error.faults)  # without the traceback, which holds the whole table
+    return read_once(reading, (label, *(context or ())), labelled_table, label, context)
 
 
 def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) -> Labelled:
@@ -63,9 +48,10 @@ def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) ->
     if count > max(_FEW_LABELS, rows / 2):
         values = f"has {count:,} different values in {rows:,} rows"
         raise refuse("label", f"{quoted(table.title(at))} {values}, so it holds no classes")
-    positions = (
-        list(dict.fromkeys(table.find("context", context))) if context else _others(table, at)
-    )
+    if context:
+        positions = list(dict.fromkeys(table.find("context", context)))
+    else:
+        positions = _others(table, at)
     if at in positions:
         raise refuse("context", f"names {quoted(table.title(at))}, which is the label column")
     if not positions:
@@ -79,15 +65,16 @@ def _others(table: Table, label: int) -> list[int]:
     """In a file that is sorted by label, a row's number would give its label away."""
     others = [at for at in range(len(table.names)) if at != label]
     others = [at for at in others if table.names[at] or any(table.sample(at))]
-    numbering, doubtful = [], []
+    numbering = []
+    first_counts_up = False
     for at in others:
         is_named = table.names[at] in names.IDENTIFIERS or table.names[at] in names.COUNTERS
         if is_named and _all_differ(table, at):
             numbering.append(at)
         elif at == 0 and _counts_up(table, at):
-            doubtful.append(at)
+            first_counts_up = True
     others = [at for at in others if at not in numbering]
-    if doubtful and len(others) > 1:
+    if first_counts_up and len(others) > 1:
         raise ask(
             "context",
             f"the column {quoted(table.title(0))} counts up, as row numbers do. Leave it out?",

@@ -48,13 +48,14 @@ class Roles:
 
     def columns(self) -> dict[str, str]:
         """Those that name one column."""
-        answers = ("trials", "weight", "unit", "propensity")
-        given = {key: name for key, name in vars(self).items() if isinstance(name, str)}
-        given.pop("percent", None)
-        del given["gaps"]
+        keys = ("arm", "reward", "rate", "trials", "weight", "unit", "propensity", "failures")
+        given = {key: name for key in keys if (name := getattr(self, key)) is not None}
+        for key in ("trials", "weight", "unit", "propensity"):
+            if given.get(key) == "none":
+                del given[key]
         if self.propensity == SHARES:
             del given["propensity"]
-        return {key: name for key, name in given.items() if name != "none" or key not in answers}
+        return given
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,25 +116,10 @@ def read_log(table: Table, roles: Roles) -> Log:
     seen = _context_positions(table, roles, used)
     taken = used | {f"context {at}": at for at in seen}
     arms = table.labels("arm", used["arm"])
-    keys = [key for key in ("reward", "rate", "trials", "weight") if key in used]
-    positions = [used[key] for key in keys]
-    values = decimals.numbers(table, positions, counts=positions[1:])
-    decimals.drop_missing(table, values[0])
-    if roles.failures:
-        values[1] += values[0]
-    if "trials" not in used:
-        decimals.check_codes(table, values[0])
-    added = slice(1, None) if "rate" in used or "weight" in used else slice(None)
-    settle_rows(table, positions[added], values[added], (used["arm"], arms), "trials" in used)
-    if "trials" not in used:
-        settle_gaps(table, positions[0], values[0], roles.gaps)
-    columns = dict(zip(keys, values, strict=True))
-    _leave_out_unusable(table, used, arms, columns)
-    for key, column in columns.items():
-        decimals.check_size(table, used[key], column)
-    _check_counts(table, used, columns, roles.percent)
+    columns = _read_numbers(table, roles, used, arms)
     kept = slice(None) if table.kept.all() else table.kept
-    arms, columns = arms.of(kept), {key: column[kept] for key, column in columns.items()}
+    arms = arms.of(kept)
+    columns = {key: column[kept] for key, column in columns.items()}
     row = np.arange(table.first_row, table.first_row + table.size, dtype=np.int32)[kept]
     _note_lookalikes(table, arms.names)
     if "unit" in used:
@@ -173,6 +159,30 @@ def read_log(table: Table, roles: Roles) -> Log:
         context=context.of(source) if context else None,
         described=described,
     )
+
+
+def _read_numbers(
+    table: Table, roles: Roles, used: dict[str, int], arms: Labels
+) -> dict[str, Floats]:
+    """By key: the reward or rate, then any count. The rows that are no pulls are left out."""
+    keys = [key for key in ("reward", "rate", "trials", "weight") if key in used]
+    positions = [used[key] for key in keys]
+    values = decimals.numbers(table, positions, counts=positions[1:])
+    decimals.drop_missing(table, values[0])
+    if roles.failures:
+        values[1] += values[0]
+    if "trials" not in used:
+        decimals.check_codes(table, values[0])
+    added = slice(1, None) if "rate" in used or "weight" in used else slice(None)
+    settle_rows(table, positions[added], values[added], (used["arm"], arms), "trials" in used)
+    if "trials" not in used:
+        settle_gaps(table, positions[0], values[0], roles.gaps)
+    columns = dict(zip(keys, values, strict=True))
+    _leave_out_unusable(table, used, arms, columns)
+    for key, column in columns.items():
+        decimals.check_size(table, used[key], column)
+    _check_counts(table, used, columns, roles.percent)
+    return columns
 
 
 def counted_log(arms: Labels, successes: Floats, trials: Floats, row: Whole, used: Used) -> Log:

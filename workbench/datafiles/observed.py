@@ -14,10 +14,17 @@ from workbench.datafiles.chances import read_chances
 from workbench.datafiles.decimals import without_gaps
 from workbench.datafiles.log import Log, Roles, read_log
 from workbench.datafiles.paired import is_paired, read_paired
-from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Reading, Table, open_table
+from workbench.datafiles.table import (
+    MOST_LABELS,
+    Floats,
+    Labels,
+    Reading,
+    Table,
+    open_table,
+    read_once,
+)
 from workbench.datafiles.tally import tally
 from workbench.datafiles.wide import Wide, read_wide
-from workbench.declare import InputError
 
 MOST_ARMS = MOST_LABELS
 _FEW_ARMS = 30
@@ -116,33 +123,20 @@ class Observed:
         if isinstance(log, Log) and (found := assignment.misfit(log)):
             return found
         if isinstance(log, Log) and log.is_skewed:
-            pooled = log.fair_tally(np.zeros(len(log.reward), np.int8)).pooled()
+            as_one = np.zeros(len(log.reward), np.int8)
+            plain = tally(len(self.labels), log.arms.codes, log.reward, log.weight, as_one).pooled()
             entries = (log.arms.codes, log.reward, log.weight, log.row)
-            plain = tally(len(self.labels), *entries[:3], np.zeros(len(log.reward), np.int8))
-            if found := evidence.lone_reward(self.labels, plain.pooled(), *entries):
+            if found := evidence.lone_reward(self.labels, plain, *entries):
                 return found
-            is_noise = evidence.is_tally_noise(pooled, evidence.two_values(log.reward))
+            fair = log.fair_tally(as_one).pooled()
+            is_noise = evidence.is_tally_noise(fair, evidence.two_values(log.reward))
             return evidence.NOISE if is_noise and len(self.labels) > 1 else ""
         pulls = self.in_file_order()
         return evidence.doubt(pulls.labels, pulls.arm, pulls.reward, pulls.weight, pulls.row)
 
 
 def observe(request: Request) -> Observed:
-    """Read the file, unless the same bytes were just read in the same way."""
-    found = _observe(request, request.reading.origin.checksum())
-    if isinstance(found, InputError):
-        raise type(found)(*found.faults)
-    return found
-
-
-@functools.lru_cache(maxsize=2)
-def _observe(request: Request, _checksum: str) -> Observed | InputError:
-    """A refusal is kept too, since the window asks again after every edit."""
-    try:
-        with open_table(request.reading, request.wanted()) as table:
-            return observe_table(table, request)
-    except InputError as error:
-        return type(error)(*error.faults)  # without the traceback, which holds the whole table
+    return read_once(request.reading, request.wanted(), observe_table, request)
 
 
 def pulls_by_period(request: Request, period: str) -> Pulls:

@@ -147,14 +147,19 @@ class _Signs:
         last = len(self.table.names) - 1
         beside = {self.lead, min(self.lead + 1, last), max(min(self.positions) - 1, 0), last}
         for at in sorted(beside if self.arm_column is None else beside | {self.arm_column}):
-            # Among other words, such as people's names, only "Total" stands out.
-            words = [one for one in self.table.sample(at) if one and not re.search(r"\d", one)]
-            is_wordy = len(words) > _FOOT + _HEAD or self.arms is not None
-            is_wordy &= 2 * len(words) > len(self.table.sample(at)) and at != self.arm_column
-            for label, rows in self._search(at, TOTAL_LABEL if is_wordy else SUMMARY_LABEL).items():
+            pattern = TOTAL_LABEL if self._is_wordy(at) else SUMMARY_LABEL
+            for label, rows in self._search(at, pattern).items():
                 rows = rows[self.live[rows]]
                 if 0 < len(rows) <= self.live.sum() / 2 and not is_reward(label):
                     yield at, label, rows
+
+    def _is_wordy(self, at: int) -> bool:
+        """Among other words, such as people's names, only "Total" stands out."""
+        fields = self.table.sample(at)
+        words = [field for field in fields if field and not re.search(r"\d", field)]
+        if at == self.arm_column or 2 * len(words) <= len(fields):
+            return False
+        return len(words) > _FOOT + _HEAD or self.arms is not None
 
     def _search(self, at: int, pattern: str) -> dict[str, Whole]:
         if self.arms is not None and at == self.arm_column:

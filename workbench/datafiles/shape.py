@@ -124,19 +124,10 @@ def _holds_labels(table: Table, arm: int) -> bool:
 
 def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) -> int | None:
     """A column of text that may name the arms."""
-    if not texts or (
-        len(columns) > 1
-        and table.has_header
-        and _are_arm_labels([table.names[at] for at in columns])
-    ):
+    titles = [table.names[at] for at in columns]
+    if not texts or (len(columns) > 1 and table.has_header and _are_arm_labels(titles)):
         return None
-    measures = [table.names[at] for at in columns]
-    families = (*names.REWARDS, names.AUDIENCES, names.RATES)
-    is_measured = len(columns) == 1 or any(one in kind for one in measures for kind in families)
-    is_measured &= len(columns) == 1 or not _look_like_arms(table, list(columns))
-    if len(columns) == 2 and not _look_like_arms(table, list(columns)):
-        few, many = sorted(columns.values(), key=np.nansum)
-        is_measured |= bool(is_whole(many).all()) and not (2 * few > many).any()
+    is_measured = _are_measures(table, columns)
     for at in texts:
         name = table.names[at]
         fields = [field for field in table.sample(at) if not is_missing(field)]
@@ -149,6 +140,21 @@ def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) ->
         if is_filled and (is_measured or recurs):
             return at
     return None
+
+
+def _are_measures(table: Table, columns: dict[int, Floats]) -> bool:
+    """Whether the columns of numbers seem to be a log's rewards and counts, not arms."""
+    if len(columns) == 1:
+        return True
+    if _look_like_arms(table, list(columns)):
+        return False
+    families = (*names.REWARDS, names.AUDIENCES, names.RATES)
+    if any(table.names[at] in family for at in columns for family in families):
+        return True
+    if len(columns) > 2:
+        return False
+    few, many = sorted(columns.values(), key=np.nansum)
+    return bool(is_whole(many).all()) and not (2 * few > many).any()
 
 
 def _look_like_arms(table: Table, positions: list[int]) -> bool:

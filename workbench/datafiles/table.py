@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ from workbench.files import interruptible
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Whole = NDArray[np.integer[Any]]
+T = TypeVar("T")
 
 MOST_COLUMNS = 10_010
 MOST_LABELS = 10_000
@@ -76,8 +78,10 @@ class Table(Fields):
         self.roles: dict[int, str] = {}  # for columns that no key names one by one: their key
         name = reading.origin.name
         text, self.checksum = reading.origin.text(reading.sheet, reading.encoding)
-        self.typed, self.encoding = text.typed, text.encoding
-        self.sheets, self.sheet = text.sheets, text.sheet
+        self.typed = text.typed
+        self.encoding = text.encoding
+        self.sheets = text.sheets
+        self.sheet = text.sheet
         top = loading.top_of(text, name)
         if text.typed:
             self.separator = ","
@@ -93,9 +97,10 @@ class Table(Fields):
         self.top: Rows = first_rows(top, self.separator, set(reading.skipped))
         if not self.top:
             raise refuse("file", f"{name} is empty")
-        begins, self.has_header = (
-            (min(self.top), True) if text.headed else find_header(self.top, reading.header, wanted)
-        )
+        if text.headed:
+            begins, self.has_header = min(self.top), True
+        else:
+            begins, self.has_header = find_header(self.top, reading.header, wanted)
         first_row = begins + 1 if self.has_header else begins
         self.names = self._names(begins)  # "1", "2"… without a header; "" for no name
         super().__init__(folder / "table.csv", len(self.names), first_row, reading.missing or ())
@@ -195,7 +200,7 @@ class Table(Fields):
             raise self._too_many(key)
         spelt, codes = self.spellings(at)
         names = sorted(set(spelt), key=_natural)
-        if len(names) > MOST_LABELS + ("" in names):
+        if len(set(names) - {""}) > MOST_LABELS:
             raise self._too_many(key)
         places = {name: place for place, name in enumerate(names)}
         return Labels(tuple(names), np.array([places[name] for name in spelt], codes.dtype)[codes])
@@ -255,6 +260,32 @@ def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table
     ):
         table._survey()
         yield table
+
+
+def read_once(
+    reading: Reading, wanted: tuple[str, ...], read: Callable[..., T], *arguments: Hashable
+) -> T:
+    """`read(table, *arguments)`, unless the same bytes were just read in the same way."""
+    found = _read(reading, wanted, read, arguments, reading.origin.checksum())
+    if isinstance(found, InputError):
+        raise type(found)(*found.faults)
+    return cast(T, found)
+
+
+@functools.lru_cache(maxsize=2)
+def _read(
+    reading: Reading,
+    wanted: tuple[str, ...],
+    read: Callable[..., object],
+    arguments: tuple[Hashable, ...],
+    _checksum: str,
+) -> object:
+    """A refusal is kept too, since the window asks again after every edit."""
+    try:
+        with open_table(reading, wanted) as table:
+            return read(table, *arguments)
+    except InputError as error:
+        return type(error)(*error.faults)  # without the traceback, which holds the whole table
 
 
 def is_whole(values: Floats) -> Flags:
