@@ -182,6 +182,11 @@ def test_so_is_what_would_not_fit_even_if_no_run_were_kept(monkeypatch, agent, s
         wb.simulate(build(det(0), agent, steps=steps))
 
 
+def test_a_change_replaces_a_key_however_the_file_spells_it(tmp_path):
+    (tmp_path / "a.toml").write_text(f"Score-From = 5\n{TEXT}", encoding="utf-8")
+    assert wb.load(tmp_path / "a.toml", score_from=9).score_from == 9
+
+
 NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1).filter(str.strip)
 
 

@@ -13,9 +13,8 @@ KeyPath = tuple[str | int, ...]
 
 
 def dotted(path: KeyPath) -> str:
-    return "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(
-        "."
-    )
+    parts = (f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)
+    return "".join(parts).lstrip(".")
 
 
 @dataclass(frozen=True)

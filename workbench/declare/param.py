@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from workbench.declare.errors import Fault, InputError, inside, nearest, quoted
+from workbench.declare.errors import InputError, inside, nearest, quoted
 from workbench.declare.kinds import Kinds
 
 Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
@@ -18,6 +18,7 @@ Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
 LARGEST = 1e12  # keeps sums of squares over 10⁹ steps far from overflow
 LONGEST_LIST = 10_000
 LONGEST_TEXT = 1000
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")  # a tab is allowed
 _NUMERAL = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -222,7 +223,7 @@ class Param:
             past_limit = abs(number) > LARGEST >= self.high
             bounds = self.bounds if self.bounds and not past_limit else f"within ±{LARGEST:g}"
             shown = short(number) if abs(number) < 1e300 else "so large"
-            raise InputError(Fault((), f"must be {bounds}, not {shown}"))
+            raise InputError(f"must be {bounds}, not {shown}")
         return int(number) if self.whole else float(number)
 
 
@@ -245,12 +246,14 @@ def _holds_sweep(value: Any) -> bool:
 def _text(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | Integral):
         raise InputError(f"must be text, not {quoted(value)}")
-    if len(value) > LONGEST_TEXT if isinstance(value, str) else abs(int(value)) >= 10**LONGEST_TEXT:
+    if isinstance(value, str):
+        is_too_long = len(value) > LONGEST_TEXT
+    else:  # Python will not print a number of thousands of digits
+        is_too_long = abs(int(value)) >= 10**LONGEST_TEXT
+    if is_too_long:
         raise InputError(f"is longer than {LONGEST_TEXT:,} characters")
     text = str(value)
-    if any(
-        (c < " " and c != "\t") or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" for c in text
-    ):
+    if _CONTROL.search(text):
         raise InputError("must be one line, without control characters")
     return text
 

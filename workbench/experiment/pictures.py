@@ -44,7 +44,10 @@ def png_text(file: BinaryIO, most: int) -> bytes:
         if key != PNG_KEY.encode():
             continue
         packed = kind == b"zTXt" or (kind == b"iTXt" and body[:1] == b"\1")
-        body = body[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else body[packed:]
+        if kind == b"iTXt":  # two flags, a language and a translated key come first
+            body = body[2:].split(b"\0", 2)[-1]
+        elif packed:  # the method comes first
+            body = body[1:]
         try:
             text: bytes = zlib.decompressobj().decompress(body, most + 1) if packed else body
         except zlib.error:

@@ -13,7 +13,6 @@ from typing import Any
 from workbench import folders
 from workbench.declare import InputError, nearest
 from workbench.declare.kinds import plain_key
-from workbench.declare.param import is_list
 from workbench.experiment.description import Experiment
 from workbench.experiment.pictures import PNG_KEY as PNG_KEY
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
@@ -59,7 +58,7 @@ def load(
         changes: such as runs=10, in place of the file's.
     """
     stored = read(locate(source), read_outside)
-    data = {key: value for key, value in stored.items() if key.lower() not in changes}
+    data = {key: value for key, value in stored.items() if plain_key(key) not in changes}
     try:
         return Experiment.from_data(data | changes)
     except InputError as error:
@@ -110,8 +109,11 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
 
 def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
     """Each table and key that names a data file, however the keys are spelt."""
-    given = [value for key, value in data.items() if plain_key(key) in ("testbed", "testbeds")]
-    for testbed in (one for value in given for one in (value if is_list(value) else [value])):
+    testbeds = []
+    for key, value in data.items():
+        if plain_key(key) in ("testbed", "testbeds"):
+            testbeds += value if isinstance(value, list) else [value]
+    for testbed in testbeds:
         if not isinstance(testbed, dict):
             continue
         for key, file in testbed.items():
@@ -121,13 +123,15 @@ def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
 
 def _lookalike(text: str, reason: str) -> str:
     """Names a character from a web page or word processor, if the parser stopped at one."""
-    if place := re.search(r"line (\d+), column (\d+)", reason):
-        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
-        if not found.isascii():
-            return (
-                f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
-            )
-    return ""
+    place = re.search(r"line (\d+), column (\d+)", reason)
+    if place is None:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    column = int(place[2])
+    found = line[column - 1 : column]
+    if found.isascii():
+        return ""
+    return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
 
 
 def to_toml(experiment: Experiment, paths: Sequence[str | None] = ()) -> str:

@@ -132,8 +132,9 @@ def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, fl
     sweeps = spec.sweeps()
     choices = (zip(values, _for_tables(values), strict=True) for values in sweeps.values())
     for pairs in itertools.product(*choices):
-        chosen = dict(zip(sweeps, pairs, strict=True))
-        yield {p: pair[0] for p, pair in chosen.items()}, {p: pair[1] for p, pair in chosen.items()}
+        values = {path: value for path, (value, _) in zip(sweeps, pairs, strict=True)}
+        shown = {path: text for path, (_, text) in zip(sweeps, pairs, strict=True)}
+        yield values, shown
 
 
 class _Ground(NamedTuple):
@@ -203,7 +204,9 @@ class Grid:
         playing = {cell.agent_index for cell in cells} if self.skips_unfit else set()
         if refused := [misses[0] for index, misses in unfit.items() if index not in playing]:
             faults = [_placed(one, ground) for ground, found in refused for one in found]
-            raise (Question if all(one.answers for one in faults) else InputError)(*faults)
+            if all(fault.answers for fault in faults):
+                raise Question(*faults)
+            raise InputError(*faults)
         return cells, [_left_out(self.agent_names[at], misses) for at, misses in unfit.items()]
 
     def _cells(
@@ -244,5 +247,6 @@ def _placed(fault: Fault, ground: _Ground) -> Fault:
 
 def _left_out(agent: str, misses: Sequence[tuple[_Ground, list[Fault]]]) -> str:
     names = dict.fromkeys(str(one.shared.get(TESTBED, "some settings")) for one, _ in misses)
-    reason = misses[0][1][0].reason.rstrip(".")
+    _, first_faults = misses[0]
+    reason = first_faults[0].reason.rstrip(".")
     return f"{agent} is left out on {', '.join(names)}: {reason}."
