@@ -12,26 +12,15 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
-        import importlib
+        import importlib.util
 
-        if name == "__all__" or name[:1].isupper() or name in _FUNCTIONS:
-            return getattr(importlib.import_module("workbench.public"), name)
+        # `from workbench import folders` asks here first, and tools probe for private names.
+        is_offered = name.isidentifier() and not name.startswith("_")
+        if name == "__all__" or (is_offered and not importlib.util.find_spec(f"workbench.{name}")):
+            public = importlib.import_module("workbench.public")
+            if name in ("__all__", *public.__all__):
+                return getattr(public, name)
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __getattr__("__all__")
-
-
-_FUNCTIONS = (
-    "analyse",
-    "benchmark",
-    "check_lesson",
-    "load",
-    "load_plugin",
-    "param",
-    "plan",
-    "presets",
-    "save",
-    "show",
-    "simulate",
-)

@@ -156,9 +156,8 @@ def simulate(
     """
     if not isinstance(experiment, Experiment):
         raise TypeError("simulate takes an Experiment; workbench.load reads one from a file")
-    for caution in dict.fromkeys(
-        text for one in experiment.all_testbeds for text in one.cautions()
-    ):
+    cautions = [text for testbed in experiment.all_testbeds for text in testbed.cautions()]
+    for caution in dict.fromkeys(cautions):
         warnings.warn(caution, stacklevel=2)
     with progress_bar(experiment.pulls, progress) as advance:
         results = complete(experiment, [], threads, scheduler, advance)

@@ -10,8 +10,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-_DRAFT = re.compile(r"\.draft-[0-9a-f]{6,}(-(?P<process>\d{1,9}))?(\.\w+)?")
-_DRAFT_FOLDER = re.compile(r"\.draft-\w{8}")  # release 1.0.0 wrote a CSV file's parts in one
+_DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
 
 
 class WriteError(OSError):
@@ -80,15 +79,10 @@ def clear_drafts(folder: Path) -> None:
     import psutil
 
     for path in list(folder.glob(".draft-*")):
-        with contextlib.suppress(OSError):
-            if path.is_dir():
-                inside = set(os.listdir(path))
-                if _DRAFT_FOLDER.fullmatch(path.name) and inside <= {"part.csv", "tmp_part.csv"}:
-                    shutil.rmtree(path)
-            elif found := _DRAFT.fullmatch(path.name):
-                process = found["process"]
-                if process is None or not psutil.pid_exists(int(process)):
-                    path.unlink()
+        found = _DRAFT.fullmatch(path.name)
+        if found and not psutil.pid_exists(int(found["process"])):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def digest(path: Path) -> str | None:

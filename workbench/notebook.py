@@ -70,7 +70,7 @@ def experiment_html(experiment: Experiment) -> str:
         experiment.ready()
     except InputError as question:
         return f"{_table_html(table)}<p>{html.escape(str(question))}</p>"
-    testbed = next(cell.testbed for cell in experiment.cells)
+    testbed = experiment.cells[0].testbed
     bare = experiment.replace(testbed=testbed, agents=[Random()], steps=experiment.steps, title="")
     (cell,) = bare.cells
     watch = Watch.of(Tracer(bare, cell, 0), cell, 1, redraw=False)

@@ -28,8 +28,10 @@ FOR_X11 = {
 
 
 def missing_packages(libraries: dict[str, str]) -> list[str]:
+    if sys.platform != "linux":
+        return []
     missing = []
-    for library, package in libraries.items() if sys.platform == "linux" else ():
+    for library, package in libraries.items():
         try:
             ctypes.CDLL(library)
         except OSError:

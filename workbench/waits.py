@@ -9,7 +9,8 @@ from typing import TypeVar
 Listener = Callable[[bool], None]
 
 T = TypeVar("T")
-_ITEMS_IN_A_TURN, _PAUSE_SECONDS = 16, 1e-4
+_ITEMS_IN_A_TURN = 16
+_PAUSE_SECONDS = 1e-4
 
 
 class Wait:
