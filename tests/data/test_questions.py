@@ -210,6 +210,11 @@ def test_none_says_that_a_row_is_one_pull(tmp_path, key):
     assert read(tmp_path, content, **CONVERSIONS, **{key: "none"}).means == (36, 6)
 
 
+def test_the_rows_below_a_subtotal_can_be_kept(tmp_path):
+    content = lines([("A", "B"), *SCORES, (19, 21), (5, 7), (8, 0)])
+    assert answered(tmp_path, content, 1).means == (4, 3.5)
+
+
 def test_a_row_of_zeros_is_no_mean_of_rare_sales(tmp_path):
     rows = [("A", "B", "C"), *[(0, 0, 0)] * 200, (90, 80, 70), *[(0, 0, 0)] * 199]
     assert read(tmp_path, lines(rows)).means == pytest.approx((0.225, 0.2, 0.175))

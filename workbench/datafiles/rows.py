@@ -25,6 +25,7 @@ from workbench.declare import Answer, ask
 from workbench.declare.param import LONGEST_LIST
 
 _HEAD, _FOOT = 2, 6  # how many rows at each end may be summaries that have no label
+_FOLLOWS = "follows a summary"
 _MOST_CHECKED = 20  # columns: more add time, and no certainty
 
 
@@ -68,6 +69,10 @@ def _question(table: Table, sure: list[int], doubtful: dict[int, str]) -> Except
     certain = [table.first_row + index for index in sure]
     every = sorted(certain + [table.first_row + index for index in doubtful])
     answers = [Answer(f"Keep {them}", {"skip_rows": certain[:LONGEST_LIST] or "none"})]
+    followers = {table.first_row + index for index in doubtful if doubtful[index] == _FOLLOWS}
+    if 0 < len(followers) < len(doubtful) and len(every) <= LONGEST_LIST:
+        summaries = [row for row in every if row not in followers]  # data may follow a subtotal
+        answers.insert(0, Answer("Leave out only the summary", {"skip_rows": summaries}))
     if len(every) <= LONGEST_LIST:
         answers.insert(0, Answer(f"Leave {them} out", {"skip_rows": every}))
     return ask("skip_rows", f"{reason}. Leave {them} out?", *answers)
@@ -283,7 +288,7 @@ class _Signs:
             below = [row for row in below if not any(one > row for one in summaries)]
         elif self.lead not in self.positions:
             below = [r for r in below if not re.search(r"\d", self.table.field(r, self.lead))]
-        return {row: "follows a summary" for row in below if not self._is_usual(row, first)}
+        return {row: _FOLLOWS for row in below if not self._is_usual(row, first)}
 
     def _is_usual(self, row: int, end: int) -> bool:
         """Whether each of a row's values also occurs above row `end`, and not as its extreme."""
