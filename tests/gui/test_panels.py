@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 import workbench
-from tests.gui.driving import dialog, enter, pick_from_menu, run_to_end, settle, until
+from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until
 from workbench.agents.catalogue import search
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.plots.marks import Points
@@ -74,6 +74,25 @@ def test_the_leaderboard_tells_now_from_so_far_and_copies_whole(window):
     QGuiApplication.clipboard().clear()
     assert [line[0] for line in lines] == ["Agent", "UCB, c = 2", "ε-greedy, ε = 0.1", "greedy"]
     assert {len(line) for line in lines} == {table.columnCount()}
+
+
+def test_the_leaderboard_turns_to_the_scores_that_do_not_fit(window):
+    window.commands["compare"].trigger()
+    window.document.set(("runs",), 50, "shorten")
+    run_to_end(window)
+    board = window.leaderboard
+    table = board.table
+    everything = set(range(table.columnCount()))
+    seen = set()
+    for _ in range(table.page_count):
+        shown = {across for across in everything if not table.isColumnHidden(across)}
+        assert {0, 1} < shown < everything
+        assert sum(map(table.columnWidth, shown)) <= table.viewport().width()
+        assert board.level.isVisible() == (max(everything) in shown)
+        seen |= shown
+        click(board.turn)
+    assert seen == everything
+    assert table.page == 0
 
 
 def test_what_tells_agents_apart_is_never_elided(window):

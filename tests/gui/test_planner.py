@@ -1,7 +1,12 @@
 """Planning a test in the window, and watching its stopping rules."""
 
-from tests.gui.driving import choose, click, pick_from_menu, run_to_end, settle, until
+import threading
+
+from PySide6.QtWidgets import QMessageBox
+
+from tests.gui.driving import choose, click, dialog, pick_from_menu, run_to_end, settle, until
 from workbench.gui.files.filing import opened
+from workbench.waits import FOR_COMPILER
 
 
 def open_planner(window):
@@ -53,6 +58,34 @@ def test_the_loaded_data_fills_the_form(new_window):
     names = set(window.document.value.testbed.arm_names())
     until(lambda: set(planner.form.keys()["names"]) == names)
     planner.hide()
+
+
+def test_a_file_with_too_many_variants_is_not_cut_short(window, tmp_path):
+    log = tmp_path / "log.csv"
+    rows = [f"v{arm},{reward}" for arm in range(11) for reward in (0, 1)]
+    log.write_text("\n".join(["arm,reward", *rows]))
+    testbed = {"kind": "data", "file": str(log), "arm": "arm", "reward": "reward"}
+    window.document.set_testbed(testbed, "import data")
+    planner = open_planner(window)
+    click(planner.form.from_data)
+    assert "has 11 variants" in dialog(window, QMessageBox).text()
+    assert planner.form.keys()["names"] == ["A", "B"]
+    planner.hide()
+
+
+def test_the_planner_says_that_it_waits_for_the_compiler(window, monkeypatch):
+    compiled = threading.Event()
+
+    def stages(brief, is_stale):
+        with FOR_COMPILER.under_way():
+            compiled.wait(60)
+        yield None
+
+    monkeypatch.setattr("workbench.gui.plan.planner._stages", stages)
+    planner = open_planner(window)
+    until(lambda: planner.notice.isVisible() and planner.notice.text().startswith("Compiling"))
+    compiled.set()
+    until(planner.notice.isHidden)
 
 
 def test_a_rule_from_the_form_brings_its_plots_and_takes_them_away(window):

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Collection, Sequence
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -22,17 +23,22 @@ from workbench.gui.common.look import look, swatch
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.widgets import tip
 from workbench.gui.dialogs import prompts
+from workbench.kernels.layout import Floats
+from workbench.numerals import numeral
 
 _PADDING, _SWATCH, _MOST_SPARE = 10, 16, 70
 
 
 class Grid(QTableWidget):
-    """Nothing is elided: columns that do not fit are left out whole, or the table scrolls."""
+    """Nothing is elided: a table that is too wide shows its columns in pages, or scrolls."""
 
-    fitted = Signal()  # `columns_left_out` has changed
+    paged = Signal()  # other columns are on show
 
-    def __init__(self, name: str, *, essential: int | None = None, airy: bool = False) -> None:
-        """Columns after the `essential` first ones may be left out. `airy` rows are taller."""
+    def __init__(self, name: str, *, essential: int = 0, airy: bool = False) -> None:
+        """With `essential` first columns, it has pages that all show those.
+
+        `airy` rows are taller.
+        """
         super().__init__()
         self.setAccessibleName(name)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -50,7 +56,8 @@ class Grid(QTableWidget):
         self.horizontalHeader().setMinimumSectionSize(20)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.columns_left_out = 0
+        self.page = 0
+        self.page_count = 1
         self.note = ""  # goes with a copy
         self._names = 1
         self._bold: Collection[tuple[int, int]] = ()
@@ -106,17 +113,43 @@ class Grid(QTableWidget):
             if not self._widths[across] - 8 <= needed <= self._widths[across]:
                 self._widths[across] = needed
 
+    def _pages(self, room: int) -> list[list[int]]:
+        """The columns of each page."""
+        if not self._essential:
+            return [list(range(len(self._widths)))]
+        essential = list(range(len(self._widths)))[: self._essential]
+        pages = [list(essential)]
+        for across in range(self._essential, len(self._widths)):
+            if sum(self._widths[one] for one in (*pages[-1], across)) > room:
+                pages.append(list(essential))
+            pages[-1].append(across)
+        return pages
+
     def _fit(self) -> None:
-        room, count = self.viewport().width(), len(self._widths)
-        while self._essential and count > self._essential and sum(self._widths[:count]) > room:
-            count -= 1
-        spare = max(0, room - sum(self._widths[:count])) // max(count, 1)
+        room = self.viewport().width()
+        pages = self._pages(room)
+        self.page = min(self.page, len(pages) - 1)
+        shown = pages[self.page]
+        spare = max(0, room - sum(self._widths[one] for one in shown)) // max(len(shown), 1)
         for across, width in enumerate(self._widths):
-            self.setColumnHidden(across, across >= count)
+            self.setColumnHidden(across, len(pages) > 1 and across not in shown)
             self.setColumnWidth(across, width + min(spare, _MOST_SPARE))
-        if self.columns_left_out != len(self._widths) - count:
-            self.columns_left_out = len(self._widths) - count
-            self.fitted.emit()
+        if self.page_count != len(pages):
+            self.page_count = len(pages)
+            self.paged.emit()
+
+    def turn_page(self) -> None:
+        """After the last page comes the first."""
+        self.page = (self.page + 1) % self.page_count
+        self._fit()
+        self.paged.emit()
+
+    def fit_height(self, most_rows: int | None = None) -> None:
+        """For a page that scrolls as a whole."""
+        count = self.rowCount() if most_rows is None else min(self.rowCount(), most_rows)
+        rows = count * self.verticalHeader().defaultSectionSize()
+        scroll_bar = self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar)
 
     def sizeHint(self) -> QSize:
         """It scrolls, so the words around it get their room first."""
@@ -134,7 +167,7 @@ class Grid(QTableWidget):
             super().keyPressEvent(event)
 
     def as_table(self, only: Sequence[int] = ()) -> TextTable:
-        """All rows, or `only` some, with the columns that are left out too."""
+        """All rows, or `only` some, with the columns of every page."""
         chosen = only or range(len(self._rows))
         return TextTable(
             [heading.rstrip(" ▾▴") for heading in self._headings],
@@ -186,6 +219,16 @@ class Grid(QTableWidget):
         item = _item(is_name)
         self.setItem(down, across, item)
         return item
+
+
+def aligned(values: Floats) -> list[str]:
+    """With the same decimals all down a column: enough for three digits of the largest."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    digits = int(np.clip(2 - np.floor(np.log10(largest or 1)), 1, 6))
+    return [
+        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else numeral(value)
+        for value in values
+    ]
 
 
 def _item(is_name: bool) -> QTableWidgetItem:

@@ -11,6 +11,8 @@ import shiboken6
 from PySide6.QtCore import QObject, Signal
 
 from workbench.declare.errors import plain_message
+from workbench.session.session import COMPILING, TABULATING
+from workbench.waits import FOR_COMPILER, FOR_TABLE
 
 
 class _Courier(QObject):
@@ -35,6 +37,7 @@ class Task(QObject):
 
     done = Signal(object)
     failed = Signal(object)  # an exception that has a plain message
+    waits = Signal(str)  # what the job waits for, or "" when it goes on
     _all: ClassVar[weakref.WeakSet["Task"]] = weakref.WeakSet()
 
     def __init__(self, parent: QObject, *, keep_stale: bool = False) -> None:
@@ -66,18 +69,36 @@ class Task(QObject):
         self._latest = None
 
     def _run(self, job: Callable[[], Any]) -> None:
-        result, failure = None, None
+        def report(notice: str, is_waiting: bool) -> None:
+            self._send(self._on_waiting, notice if is_waiting else "")
+
         try:
-            result = job()
+            with (
+                FOR_COMPILER.reported_to(functools.partial(report, COMPILING)),
+                FOR_TABLE.reported_to(functools.partial(report, TABULATING)),
+            ):
+                result = job()
         except Exception as error:
-            failure = error
+            self._send(self._on_ended, job, None, error)
+        else:
+            self._send(self._on_ended, job, result, None)
+
+    def _send(self, handler: Callable[..., None], *arguments: Any) -> None:
+        """From the job's thread to the GUI thread, unless the task has been deleted by then."""
+
+        def deliver() -> None:
+            if shiboken6.isValid(self):
+                handler(*arguments)
+
         with contextlib.suppress(RuntimeError):  # the application has ended meanwhile
-            self._courier.sent.emit(functools.partial(self._on_ended, job, result, failure))
+            self._courier.sent.emit(deliver)
+
+    def _on_waiting(self, notice: str) -> None:
+        self.waits.emit(notice)
 
     def _on_ended(self, job: Callable[[], Any], result: Any, failure: Exception | None) -> None:
-        if not shiboken6.isValid(self):
-            return
-        self._running, latest = None, self._latest
+        latest = self._latest
+        self._running = None
         if latest is not None and latest is not job:
             self.start(latest)
         if latest is not job and not (self._keep_stale and latest):

@@ -56,6 +56,11 @@ def say(target: QLabel, text: str) -> None:
     target.setVisible(bool(text))
 
 
+def make_selectable(*labels: QLabel) -> None:
+    for one in labels:
+        one.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+
 def mark_faulty(widget: QWidget, faulty: bool) -> None:
     if bool(widget.property("faulty")) != faulty:
         widget.setProperty("faulty", faulty)
@@ -92,10 +97,11 @@ def menu_button(text: str, help: str, actions: Sequence[QAction]) -> QToolButton
     return made
 
 
-def link() -> QToolButton:
-    """A button that looks like a link, and stays pressed until it is clicked again."""
+def link(text: str = "", *, checkable: bool = True) -> QToolButton:
+    """A button that looks like a link. A `checkable` one stays pressed until the next click."""
     made = QToolButton()
-    made.setCheckable(True)
+    made.setText(text)
+    made.setCheckable(checkable)
     made.setProperty("role", "link")
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
@@ -137,6 +143,15 @@ def on_paper(widget: QWidget) -> None:
     """Gives a plain widget the background of the plots."""
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
     widget.setProperty("role", "paper")
+
+
+def paper_page(content: QLayout, widest: int) -> QScrollArea:
+    """A column of readable width, in the middle of a page that scrolls."""
+    sheet = holder(content)
+    sheet.setMaximumWidth(round(widest * look().magnification))
+    page = holder(row(STRETCH, (sheet, 100), STRETCH))
+    on_paper(page)
+    return scrolling(page)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -23,6 +23,7 @@ class AgentPicker(Dialog):
         self.search.textChanged.connect(self._on_searched)
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
+        self.tree.setUniformRowHeights(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)
         self.tree.setAccessibleName("Kinds of agent")

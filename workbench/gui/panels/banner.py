@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from workbench.declare import Fault
 from workbench.declare.errors import dotted, plain_message
 from workbench.gui.common.answers import Answers
-from workbench.gui.common.widgets import button, label, mark_faulty, row, sentence
+from workbench.gui.common.widgets import button, label, make_selectable, mark_faulty, row, sentence
 from workbench.gui.forms.typed import fix_text
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import Transport
@@ -26,7 +26,7 @@ class Banner(QFrame):
         self._transport, self._document = transport, transport.document
         self._focus = focus
         self.text = label()
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        make_selectable(self.text)
         self.remedy = button("", self._on_remedy)
         self.answers = Answers()
         self.answers.chosen.connect(self._on_answer)

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 
@@ -16,7 +16,17 @@ from workbench.experiment import Experiment
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import Choice, column, holder, label, row, say, tip
+from workbench.gui.common.widgets import (
+    Choice,
+    column,
+    holder,
+    label,
+    link,
+    make_selectable,
+    row,
+    say,
+    tip,
+)
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.numerals import numeral
@@ -60,9 +70,11 @@ class Leaderboard(QWidget):
         self.form.activated.connect(lambda: self._show(self._ranking))
         self.table = Grid("Leaderboard", essential=2, airy=True)
         self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
-        self.table.fitted.connect(self._show_scope)
+        self.table.paged.connect(self._show_scope)
+        self.turn = link(checkable=False)
+        self.turn.clicked.connect(self.table.turn_page)
         self.verdict = label(role="lead")
-        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        make_selectable(self.verdict)
         self.scope = label(role="muted")
         self.level = QSpinBox(minimum=1, maximum=100, suffix="%", value=round(100 * SETTLING_LEVEL))
         self.level.setAccessibleName("Level at which the optimal share has settled")
@@ -78,7 +90,7 @@ class Leaderboard(QWidget):
         more.setToolTip(tip("As CSV, Markdown or LaTeX, or with the sd."))
         more.clicked.connect(lambda: self._shown_table().menu().popup(more.mapToGlobal(QPoint())))
         self._settling = holder(row(label("Settled at", "muted", wrap=False), self.level))
-        footer = row((self.scope, 1), self._settling, self.form, more)
+        footer = row((self.scope, 1), self._settling, self.turn, self.form, more, gap=10)
         rows = column(self.verdict, (self.table, 1), (self.by_testbed, 1), footer)
         rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(rows)
@@ -102,13 +114,13 @@ class Leaderboard(QWidget):
         self._ranked_from = source
 
     def _on_ranked(self, found: tuple[Ranking, Ranks | None]) -> None:
-        self._ranks = found[1]
-        self._show(found[0])
+        ranking, self._ranks = found
+        self._show(ranking)
 
     def _shown_table(self) -> Grid:
-        return (
-            self.by_testbed if self._ranking and self._ranks and self.form.value() else self.table
-        )
+        if self._ranking and self._ranks and self.form.value():
+            return self.by_testbed
+        return self.table
 
     def _show_ranks(self) -> None:
         """With several testbeds or horizons, they stand in for the list of all scores."""
@@ -163,10 +175,17 @@ class Leaderboard(QWidget):
             return name
         return f"{name} ▾" if self._descending else f"{name} ▴"
 
+    def _show_switches(self) -> None:
+        table = self.table
+        has_scores = self._ranking is not None and not table.isHidden()
+        is_last_page = table.page == table.page_count - 1
+        self.turn.setText("‹ First scores" if is_last_page else "More scores ›")
+        self.turn.setVisible(has_scores and table.page_count > 1)
+        self._settling.setVisible(has_scores and is_last_page and "Settles at" in self._columns)
+
     def _show_scope(self) -> None:
         """Totals belong to the steps that they name, which may not be the step on show."""
-        is_hidden = self.table.columns_left_out or self.table.isHidden()
-        self._settling.setVisible("Settles at" in self._columns and not is_hidden)
+        self._show_switches()
         ranking, snapshot = self._ranking, self._display.transport.snapshot
         if ranking is None:
             self.scope.setText("Press Run, and the agents will be ranked here.")
@@ -183,8 +202,6 @@ class Leaderboard(QWidget):
             scope += "; ± is the sd"
         if len(ranking.rows) > _MOST_ROWS:
             scope += f"; the first {_MOST_ROWS} rows"
-        if self.table.columns_left_out:
-            scope += ". Double-click the title for more scores."
         self.scope.setText(scope)
 
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.analysis.watch import explain
-from workbench.gui.common.grid import Grid
+from workbench.gui.common.grid import Grid, aligned
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import column, label
 from workbench.gui.panels.watched import WatchedBar
@@ -45,7 +45,9 @@ class WhyPanel(QWidget):
             part.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._rows = column(
             self.watched,
-            *self._parts[:3],
+            self.headline,
+            self.reason,
+            self.working,
             (self.arms, 1000),
             self.outcome,
             self._waiting,
@@ -77,7 +79,7 @@ class WhyPanel(QWidget):
         if len(arms) > _MOST_ROWS:
             merit = np.where(arms == told.arm, np.inf, told.columns["N"])
             arms = np.sort(np.argsort(-merit, kind="stable")[:_MOST_ROWS])
-        columns = (_aligned(values[arms], name) for name, values in told.columns.items())
+        columns = (_texts(name, values[arms]) for name, values in told.columns.items())
         rows = list(zip((names[arm] for arm in arms), *columns, strict=True))
         lit = int(np.searchsorted(arms, told.arm))
         headings = {
@@ -91,16 +93,10 @@ class WhyPanel(QWidget):
             self.arms.scrollTo(self.arms.model().index(lit, 0))
 
 
-def _aligned(values: Floats, name: str) -> list[str]:
-    """With the same decimals all down a column: enough for three digits of the largest."""
-    finite = np.abs(values[np.isfinite(values)])
-    if name == "N" and (finite % 1 == 0).all():
+def _texts(name: str, values: Floats) -> list[str]:
+    if name == "N" and (values[np.isfinite(values)] % 1 == 0).all():
         return [numeral(value) for value in values]
-    digits = int(np.clip(2 - np.floor(np.log10(finite.max(initial=0) or 1)), 1, 6))
-    return [
-        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else numeral(value)
-        for value in values
-    ]
+    return aligned(values)
 
 
 def _set_steadily(target: QLabel, text: str, moving: bool) -> None:

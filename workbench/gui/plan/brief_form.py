@@ -28,11 +28,15 @@ from workbench.gui.common.widgets import (
 _NUMBER_WIDTH = 92
 _LEAST_LIFT, _MOST_LIFT = -30, 70  # percent, on a variant's slider
 _TRAFFIC_POSITIONS = 20  # for each power of ten on its slider, which goes from 10 to a million
-_EXAMPLES = {"rates": (4.0, 5.0), "means": (20.0, 22.0)}
+_EXAMPLES = {"rates": (0.04, 0.05), "means": (20.0, 22.0)}
 
 
 def _rounded(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
+
+
+def _share(percent: float) -> float:
+    return _rounded(percent / 100, 12)
 
 
 class Number(QDoubleSpinBox):
@@ -122,8 +126,7 @@ class BriefForm(QWidget):
                 self._asking(self.weekend, "−30% if Saturday and Sunday convert that much worse."),
             )
         )
-        self.conditions_link = link()
-        self.conditions_link.setText("Late conversions and weekends")
+        self.conditions_link = link("Late conversions and weekends")
         self.conditions_link.toggled.connect(self._conditions.setVisible)
         self.setLayout(
             column(
@@ -157,7 +160,7 @@ class BriefForm(QWidget):
         )
         self._conditions.hide()
         self.from_data.hide()
-        self.take({"rates": [rate / 100 for rate in _EXAMPLES["rates"]]})
+        self.take({"rates": _EXAMPLES["rates"]})
 
     def _asking(self, number: Number, help: str) -> QWidget:
         name = label(number.accessibleName(), wrap=False)
@@ -170,13 +173,17 @@ class BriefForm(QWidget):
     def keys(self) -> dict[str, Any]:
         """For a `Brief`."""
         values = [variant.value.value() for variant in self.variants]
-        keys: dict[str, Any] = {"means": values, "sd": list(self._sds) or [self.sd.value()]}
+        keys = {
+            "names": [variant.name.text().strip() for variant in self.variants],
+            "per_day": self.per_day.value(),
+            "delay": self.delay.value(),
+            "alpha": _share(self.alpha.value()),
+            "power": _share(self.power.value()),
+            "weekend": _share(self.weekend.value()),
+        }
         if self._key == "rates":
-            keys = {"rates": [_rounded(value / 100, 12) for value in values]}
-        for key in ("alpha", "power", "weekend"):
-            keys[key] = _rounded(getattr(self, key).value() / 100, 12)
-        names = [variant.name.text().strip() for variant in self.variants]
-        return keys | {"names": names, "per_day": self.per_day.value(), "delay": self.delay.value()}
+            return keys | {"rates": [_share(value) for value in values]}
+        return keys | {"means": values, "sd": list(self._sds) or [self.sd.value()]}
 
     def take(self, variants: Mapping[str, Any]) -> None:
         """Shows `rates` or `means`, with `sd` and `names` if those are given."""
@@ -186,13 +193,13 @@ class BriefForm(QWidget):
         self._sd_row.setVisible(self._key == "means")
         while self.variants:
             self._remove()
-        for value in variants[self._key][:MOST_VARIANTS]:
+        for value in variants[self._key]:
             self._add(_rounded(100 * value if self._key == "rates" else value, 4))
         for variant, name in zip(self.variants, variants.get("names", ()), strict=False):
             variant.name.setText(name)
         if "sd" in variants:
             self.sd.setValue(_rounded(max(variants["sd"]), 3))
-            self._sds = list(variants["sd"][:MOST_VARIANTS])
+            self._sds = list(variants["sd"])
         self.blockSignals(False)
         self._on_edited()
 
@@ -235,8 +242,7 @@ class BriefForm(QWidget):
 
     def _on_measure_chosen(self) -> None:
         if (key := self.measure.value()) != self._key:
-            scale = 100 if key == "rates" else 1
-            self.take({key: [value / scale for value in _EXAMPLES[key]]})
+            self.take({key: _EXAMPLES[key]})
 
     def _on_lift_slid(self, position: int) -> None:
         variant = next(one for one in self.variants if one.slider is self.sender())

@@ -4,9 +4,9 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedLayout, QWidget
 
 from workbench.analysis.finished import words
 from workbench.analysis.finished.analysis import MOST_DRAWN, Analysis
@@ -15,7 +15,6 @@ from workbench.datafiles.table import open_table
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message
 from workbench.gui.common.grid import Grid
-from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     STRETCH,
@@ -24,10 +23,10 @@ from workbench.gui.common.widgets import (
     column,
     holder,
     label,
-    on_paper,
+    make_selectable,
+    paper_page,
     row,
     say,
-    scrolling,
     sentence,
     tip,
 )
@@ -66,12 +65,7 @@ def _spare_columns(data: Data) -> list[str]:
 
 
 def _sheet(*parts: Any) -> QWidget:
-    """A column of readable width in the middle of the page."""
-    sheet = holder(column(*parts, STRETCH, margin=20, gap=10))
-    sheet.setMaximumWidth(round(_WIDEST * look().magnification))
-    page = holder(row(STRETCH, (sheet, 100), STRETCH))
-    on_paper(page)
-    return page
+    return paper_page(column(*parts, STRETCH, margin=20, gap=10), _WIDEST)
 
 
 class FinishedTest(QWidget):
@@ -94,7 +88,7 @@ class FinishedTest(QWidget):
         self._lister.done.connect(self._on_columns_listed)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._make_message())
-        self._pages.addWidget(scrolling(self._make_findings()))
+        self._pages.addWidget(self._make_findings())
         document.changed.connect(self._on_edited)
 
     def _make_message(self) -> QWidget:
@@ -109,13 +103,11 @@ class FinishedTest(QWidget):
         self.reason = label(role="lead")
         self.advice = label(role="heading")
         self.chart = ChartView("Rates and lifts, with their intervals")
-        self.table = Grid("Variants", essential=5)
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.table = Grid("Variants")
         self.passed = label(role="muted")
         self.cautions = label(role="caution")
         self.fault = label(role="fault")
-        for text in (self.headline, self.reason, self.advice, self.cautions):
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        make_selectable(self.headline, self.reason, self.advice, self.cautions)
         self.control = Choice("Control", "The variant that the others are measured against.")
         self.period = Choice("Periods", "If the split moved, variants are compared within these.")
         self.period.setMinimumContentsLength(13)
@@ -228,8 +220,7 @@ class FinishedTest(QWidget):
         self.report_button.setEnabled(True)
         arms = words.arms_to_show(found, _MOST_LISTED)
         self.table.fill(*words.readable_table(found, arms))
-        rows = self.table.verticalHeader().defaultSectionSize() * min(len(arms), MOST_DRAWN)
-        self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + rows + 4)
+        self.table.fit_height(MOST_DRAWN)
         self.control.offer([(name, name) for name in found.labels], found.labels[found.control])
         self._pages.setCurrentIndex(1)
 

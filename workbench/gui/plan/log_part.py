@@ -1,11 +1,11 @@
 """What a log's propensities and context add to the page of a finished test."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.logs.reading import LogReading
 from workbench.gui.common.grid import Grid
-from workbench.gui.common.widgets import STRETCH, button, column, label, row, say
+from workbench.gui.common.widgets import STRETCH, button, column, label, make_selectable, row, say
 from workbench.gui.plan.chart import ChartView
 
 
@@ -23,10 +23,8 @@ class LogPart(QWidget):
         )
         self.chart = ChartView("What each policy would have earned, with its interval")
         self.segment_verdict = label()
-        self.segments = Grid("Segments", essential=5)
-        self.segments.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        for text in (self.headline, self.reason, self.segment_verdict):
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.segments = Grid("Segments")
+        make_selectable(self.headline, self.reason, self.segment_verdict)
         answer = column(self.headline, self.reason, row(self.fixed_button, STRETCH), gap=6)
         self.setLayout(column(answer, self.chart, self.segment_verdict, self.segments, gap=10))
         self.hide()
@@ -46,9 +44,5 @@ class LogPart(QWidget):
         say(self.segment_verdict, reading.segment_verdict)
         self.segments.setVisible(reading.segments is not None)
         if reading.segments:
-            headings, rows = reading.segment_table()
-            self.segments.fill(headings, rows)
-            height = self.segments.verticalHeader().defaultSectionSize() * len(rows)
-            self.segments.setFixedHeight(
-                self.segments.horizontalHeader().sizeHint().height() + height + 4
-            )
+            self.segments.fill(*reading.segment_table())
+            self.segments.fit_height()

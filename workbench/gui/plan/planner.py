@@ -4,11 +4,12 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
 
 from workbench.analysis.planning import words
-from workbench.analysis.planning.brief import Brief, variants_of
+from workbench.analysis.planning.brief import MOST_VARIANTS, Brief, variants_of
 from workbench.analysis.planning.fixed_size import visitors_each
 from workbench.analysis.planning.forecast import RUNS, forecasts
 from workbench.analysis.planning.planned import PlannedTest
@@ -26,12 +27,14 @@ from workbench.gui.common.widgets import (
     holder,
     label,
     link,
-    on_paper,
+    make_selectable,
+    paper_page,
     row,
     say,
     scrolling,
     sentence,
 )
+from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
 from workbench.gui.plan.brief_form import BriefForm
 from workbench.gui.plan.chart import ChartView
@@ -40,8 +43,13 @@ from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 
 _FORM_WIDTH, _WIDEST = 292, 1100
-_SUBJECTS = {"per_day": "", "rates": "", "means": "", "names": "", "sd": "The spread "}
-_SUBJECTS |= {"alpha": "False wins ", "power": "The power ", "weekend": "The weekend's difference "}
+# For the reasons that leave their subject to the key, such as "must be above 0".
+_SUBJECTS = {
+    "sd": "The spread ",
+    "alpha": "False wins ",
+    "power": "The power ",
+    "weekend": "The weekend's difference ",
+}
 
 
 def _stages(brief: Brief, is_stale: Callable[[], bool]) -> Iterator[PlannedTest]:
@@ -61,12 +69,12 @@ def _next_stage(stages: Iterator[PlannedTest]) -> PlannedTest | None:
 def _loaded_variants(testbed: dict[str, Any]) -> dict[str, Any]:
     data = TESTBEDS.parse(testbed)
     assert isinstance(data, Data)
+    count = len(data.arm_names())
+    if count > MOST_VARIANTS:
+        raise InputError(
+            f"the file has {count:,} variants, and a plan takes {MOST_VARIANTS} at most"
+        )
     return variants_of(data)
-
-
-def _fit_rows(table: Grid) -> None:
-    rows = table.verticalHeader().defaultSectionSize() * table.rowCount()
-    table.setFixedHeight(table.horizontalHeader().sizeHint().height() + rows + 4)
 
 
 class Planner(QWidget):
@@ -82,20 +90,23 @@ class Planner(QWidget):
         self._simulator = Task(self)
         self._simulator.done.connect(self._on_stage)
         self._simulator.failed.connect(self._refuse)
+        self._simulator.waits.connect(self._on_waiting)
         self._reader = Task(self)
-        self._reader.failed.connect(lambda error: self.told.emit(sentence(str(error))))
+        self._reader.failed.connect(self._on_data_refused)
         self.form = BriefForm()
         self._reader.done.connect(self.form.take)
         self.form.changed.connect(self._on_edited)
         self.form.data_asked.connect(self._on_data_asked)
         questions = scrolling(self.form)
         questions.setFixedWidth(round(_FORM_WIDTH * look().magnification))
-        self.setLayout(row(questions, (scrolling(self._make_sheet()), 1), gap=0))
+        self.setLayout(row(questions, (self._make_sheet(), 1), gap=0))
         document.changed.connect(self._offer_data)
         self._offer_data()
 
     def _make_sheet(self) -> QWidget:
         self.size_line = label(role="muted")
+        self.notice = label(role="muted")
+        self.notice.hide()
         self.refusal = label(role="lead")
         self.headline = label(role="title")
         self.promise = label(role="lead")
@@ -104,24 +115,19 @@ class Planner(QWidget):
         self.steps = label()
         self.notes = label(role="muted")
         self.progress = label(role="muted", wrap=False)
-        for text in (self.headline, self.promise, self.price, self.steps):
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        make_selectable(self.headline, self.promise, self.price, self.steps)
         self.table = Grid("Strategies")
         self.schedule = Grid("When to look, and when to stop")
-        for table in (self.table, self.schedule):
-            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.chart = ChartView("The chance of finding the best variant, by day and by true lift")
         self.open_button = button("Open as an experiment", self._on_open, "Watch the five race.")
         self.report_button = button(
             "Write the report…", self._on_report, "One page to pass on, and the table as CSV."
         )
-        self.how = link()
-        self.how.setText("What to do, day by day")
+        self.how = link("What to do, day by day")
         instructions = holder(column(self.steps, self.schedule))
         instructions.hide()
         self.how.toggled.connect(instructions.setVisible)
-        self.about = link()
-        self.about.setText("How the five strategies work")
+        self.about = link("How the five strategies work")
         self.about.toggled.connect(self.notes.setVisible)
         self.notes.hide()
         advice = column(
@@ -142,16 +148,13 @@ class Planner(QWidget):
         self._answer.setGraphicsEffect(self._fading)
         self._answer.hide()
         top = row((self.size_line, 1), self.progress, self.open_button, self.report_button, gap=8)
-        sheet = holder(column(top, self.refusal, self._answer, STRETCH, margin=20, gap=4))
-        sheet.setMaximumWidth(round(_WIDEST * look().magnification))
-        page = holder(row(STRETCH, (sheet, 100), STRETCH))
-        on_paper(page)
-        return page
+        parts = top, self.notice, self.refusal, self._answer, STRETCH
+        return paper_page(column(*parts, margin=20, gap=4), _WIDEST)
 
-    def showEvent(self, event: object) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         self._on_edited()
 
-    def hideEvent(self, event: object) -> None:
+    def hideEvent(self, event: QHideEvent) -> None:
         """The processor is wanted for whatever is shown now."""
         if not (self.test and self.test.is_final):
             self._simulator.cancel()
@@ -163,6 +166,9 @@ class Planner(QWidget):
 
     def _on_data_asked(self) -> None:
         self._reader.start(functools.partial(_loaded_variants, self._document.testbed))
+
+    def _on_data_refused(self, error: Exception) -> None:
+        prompts.complain(self, "The loaded data cannot start a plan.", error)
 
     def _on_edited(self) -> None:
         try:
@@ -180,6 +186,9 @@ class Planner(QWidget):
         self._show_progress(None, "Simulating…")
         self._stages = _stages(brief, self._simulator.is_stale)
         self._simulator.start(functools.partial(_next_stage, self._stages))
+
+    def _on_waiting(self, notice: str) -> None:
+        say(self.notice, notice)
 
     def _refuse(self, error: Exception) -> None:
         self._simulator.cancel()
@@ -222,8 +231,8 @@ class Planner(QWidget):
             lit=STRATEGIES.index(advice.strategy),
             lit_colour=advice.strategy.colour,
         )
-        _fit_rows(self.table)
-        _fit_rows(self.schedule)
+        self.table.fit_height()
+        self.schedule.fit_height()
         self.chart.show_chart(test.chart)
         self.notes.setText("\n".join([*words.alternatives(forecast), words.method(forecast)]))
         self._answer.show()

@@ -3,6 +3,7 @@
 import functools
 import random
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -10,9 +11,9 @@ from workbench.analysis.csvfile import save_csv
 from workbench.analysis.game import YOU, Game
 from workbench.analysis.stage.playing import game_shot
 from workbench.experiment import Experiment
-from workbench.gui.common.grid import Grid
+from workbench.gui.common.grid import Grid, aligned
 from workbench.gui.common.look import look
-from workbench.gui.common.preferences import last_folder
+from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     Choice,
@@ -26,12 +27,13 @@ from workbench.gui.common.widgets import (
 )
 from workbench.gui.dialogs import prompts
 from workbench.gui.stage.view import StageView
-from workbench.numerals import numeral
 from workbench.plots.game import colours_by_player, race
 from workbench.session.child import run_apart
 
 _LENGTHS = (20, 50, 100, 200)
-_PULL_SECONDS, _CHOSEN = 0.8, 0.3  # the person has chosen already, so that beat is cut short
+_DEALING = "Dealing…"
+_PULL_SECONDS = 0.8
+_CHOSEN = 0.3  # the person has chosen already, so that beat is cut short
 
 
 class GamePanel(QWidget):
@@ -65,6 +67,7 @@ class GamePanel(QWidget):
         self._task = Task(self)
         self._task.done.connect(self._on_dealt)
         self._task.failed.connect(self._on_refused)
+        self._task.waits.connect(self._on_waiting)
         look().changed.connect(self._show_words)
         self._show_words()
 
@@ -80,7 +83,7 @@ class GamePanel(QWidget):
             run = random.randrange(1, experiment.runs) if experiment.runs > 1 else 0
         self.game = None
         self.revealed = False
-        self.view.show_message("Dealing…")
+        self.view.show_message(_DEALING)
         job = functools.partial(Game.deal, experiment, run, steps)
         self._task.start(lambda: run_apart(experiment, job, lambda _: self._task.is_stale()))
         self._show_words()
@@ -88,6 +91,9 @@ class GamePanel(QWidget):
     def _deal_again(self) -> None:
         if self._experiment:
             self.deal(self._experiment, self.length.value())
+
+    def _on_waiting(self, notice: str) -> None:
+        self.view.show_message(notice or _DEALING)
 
     def _on_refused(self, error: Exception) -> None:
         self.view.show_message(sentence(str(error)))
@@ -145,8 +151,11 @@ class GamePanel(QWidget):
         ranking, theme = game.ranking(), look().theme
         mine = game.regret()[-1]
         place = sum(regret < mine for _, regret in ranking)
+        my_row = ranking.index((YOU, mine))
+        names = [name for name, _ in ranking]
+        regrets = aligned(np.array([regret for _, regret in ranking]))
         self.headline.setText(
-            f"Your rank is {place + 1} of {len(ranking)}, with a regret of {numeral(mine)} "
+            f"Your rank is {place + 1} of {len(ranking)}, with a regret of {regrets[my_row]} "
             f"in run {game.run + 1:,}."
         )
         usual = "Regret is what the best arm would have paid on average, minus what yours would."
@@ -154,16 +163,18 @@ class GamePanel(QWidget):
         colours = colours_by_player(game, theme)
         self.ranking.fill(
             {"Player": "", "Regret": ""},
-            [(name, numeral(regret)) for name, regret in ranking],
-            colours=[colours[name] for name, _ in ranking],
-            lit=ranking.index((YOU, mine)),
+            list(zip(names, regrets, strict=True)),
+            colours=[colours[name] for name in names],
+            lit=my_row,
         )
         self.race.show_figure(race(game, theme))
 
     def _export(self) -> None:
         path = prompts.file_to_write(self, "Export my pulls", last_folder() / "my-pulls.csv")
+        if not (path and self.game):
+            return
+        remember_folder(path.parent)
         try:
-            if path and self.game:
-                save_csv(path, [self.game.table()])
+            save_csv(path, [self.game.table()])
         except OSError as error:
             prompts.complain(self, "Your pulls were not saved.", error)

@@ -29,7 +29,8 @@ class StagePlayer(QWidget):
         super().__init__()
         self.position = 0
         self._director: Director | None = None
-        self._last = self._goal = 0
+        self._last = 0
+        self._goal = 0
         self._anchor = (0.0, 0)  # a time, and the position then
         self.view = StageView()
         self.run_button = button("Run", self._toggle)
@@ -52,6 +53,7 @@ class StagePlayer(QWidget):
         self._task = Task(self, keep_stale=True)
         self._task.done.connect(self._on_shot)
         self._task.failed.connect(self._on_failed)
+        self._task.waits.connect(self._on_waiting)
 
     def load(
         self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None
@@ -64,9 +66,7 @@ class StagePlayer(QWidget):
         self._director = Director(experiment, cells, run)
         self._last = experiment.steps
         self._goal = min(self._goal, self._last)
-        self.timeline.blockSignals(True)
-        self.timeline.setMaximum(self._last)
-        self.timeline.blockSignals(False)
+        self.timeline.show_range(self._last)
         self._go(self.position)
 
     def show_controls(self, shown: bool) -> None:
@@ -136,6 +136,10 @@ class StagePlayer(QWidget):
         if self.is_playing and shot.step == self.position >= self._goal:
             self.pause()
         self.reached.emit(shot.step)
+
+    def _on_waiting(self, notice: str) -> None:
+        if self.view.shot is None:
+            self.view.show_message(notice)
 
     def _on_failed(self, error: Exception) -> None:
         self.pause()
