@@ -96,7 +96,7 @@ def remake(folder):
     save("finished-test")
 
     open_preset("shop")
-    window.filing.imported.emit()
+    window.show_finished_test()
     save("log")
 
     page = window.workspaces.page("plan")

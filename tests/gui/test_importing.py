@@ -1,6 +1,8 @@
 """From a dropped file to the right winner, with clicks alone."""
 
 import datetime
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +11,17 @@ from tests.data.reading import workbook
 from tests.gui.driving import click, dialog, settle
 from tests.gui.importing import click_answer, click_row_number, drop, give_role
 from workbench.gui.dialogs.data import DataDialog
+
+START = """
+import os, sys
+from tests.gui.driving import dialog, until
+from workbench.gui.app import start
+from workbench.gui.dialogs.data import DataDialog
+preview = dialog(start(sys.argv[1], False, []), DataDialog)
+until(preview.use.isEnabled)
+print(preview.sheet.roles, flush=True)
+os._exit(0)
+"""
 
 
 def preview_of(window, path, text=None):
@@ -40,6 +53,13 @@ def test_a_workbook_of_daily_counts_needs_no_typing(window, tmp_path):
     assert preview.sheet.roles == ["", "Arm", "Trials", "Reward"]
     assert struck(preview) == [14]
     assert used_means(window, preview) == pytest.approx({"A": 0.04, "B": 0.06})
+
+
+def test_the_window_can_be_started_on_any_kind_of_data_file(tmp_path):
+    log = tmp_path / "log.txt"
+    log.write_text("arm,reward\nA,1\nB,0\n")
+    started = subprocess.run([sys.executable, "-c", START, log], capture_output=True, text=True)
+    assert started.stdout.strip() == "['Arm', 'Reward']", started.stderr
 
 
 def test_a_question_is_one_click_and_a_row_number_another(window, tmp_path):

@@ -161,6 +161,13 @@ def test_export_has_its_shortcut_inside_a_field(window):
     assert dialog(window, ResultsDialog).isVisible()
 
 
+def test_copying_an_empty_plot_says_that_nothing_was_copied(window):
+    window.commands["step"].trigger()
+    settle(window)
+    window.exporting.copy("study")
+    assert window.status.currentMessage().startswith("Nothing was copied. ")
+
+
 def test_the_view_menu_ticks_what_is_drawn(window):
     window.display.set_options(band="spread", smoothing=11)
     assert window.commands["band spread"].isChecked()

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -7,7 +8,9 @@ from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
 from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
 from workbench import folders
+from workbench.analysis.saving.folder import ResultsFolder
 from workbench.gui.dialogs.prompts import Button
+from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.shell import error_log
 
 CRASH = """
@@ -39,6 +42,33 @@ def test_unsaved_edits_hold_the_window_open(window, answer, tmp_path):
     answer("file_to_write", tmp_path / "mine.toml")
     assert window.close()
     assert "runs = 5\n" in (tmp_path / "mine.toml").read_text()
+
+
+def test_closing_waits_for_an_export_and_is_called_off_if_it_fails(window, tmp_path, monkeypatch):
+    def export(folder):
+        window.commands["results"].trigger()
+        form = dialog(window, ResultsDialog)
+        form.folder.setText(str(tmp_path / folder))
+        form.pictures.setChecked(False)
+        form.export()
+
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    window.commands["step"].trigger()
+    settle(window)
+    with monkeypatch.context() as patch:
+        patch.setattr(ResultsFolder, "save", fail)
+        export("first")
+        assert not window.close()
+        dialog(window, QMessageBox).accept()
+    export("second")
+    settle(window)
+    assert window.isVisible()
+    export("third")
+    assert not window.close()
+    until(window.isHidden)
+    assert (tmp_path / "third" / "summary.csv").exists()
 
 
 def test_saving_keeps_the_comments_of_a_file_typed_by_hand(new_window, tmp_path):

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 
-DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet", ".gz")
 _PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
 _WARM_AFTER_MILLISECONDS = 2000
 
@@ -33,6 +32,7 @@ def start(
     from PySide6.QtWidgets import QApplication
 
     from workbench.agents.plugins import load_installed, load_plugin
+    from workbench.datafiles.origin import SUFFIXES
     from workbench.experiment.pictures import OutsideFile
     from workbench.experiment.storage import DEFAULT_PRESET
     from workbench.folders import RESOURCES
@@ -44,7 +44,7 @@ def start(
 
     for plugin in plugins:
         load_plugin(plugin)
-    is_data = Path(source).suffix.lower() in DATA_SUFFIXES and Path(source).is_file()
+    is_data = Path(source).suffix.lower() in SUFFIXES and Path(source).is_file()
     lesson = ""
     if Path(source).suffix.lower() == LESSON_SUFFIX:
         from workbench.teaching.lessons import find_lesson
@@ -65,7 +65,7 @@ def start(
     sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
     with look().building():
         window = MainWindow()
-    window.filing.plugins += plugins
+    window.agent_files.paths += plugins
     if handed:
         window.filing.adopt(Opened(handed.to_data(), None, None))
     elif source or not window.recovery.restore():

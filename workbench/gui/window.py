@@ -20,11 +20,13 @@ from workbench.gui.common import preferences
 from workbench.gui.common.look import MODES, look
 from workbench.gui.common.widgets import column, holder
 from workbench.gui.editing.document import Document
+from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
 from workbench.gui.files.recovery import Recovery
 from workbench.gui.forms.entry import commit_typing
 from workbench.gui.gallery.welcome import Welcome
+from workbench.gui.importing.importer import Importer
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
 from workbench.gui.panels.leaderboard import Differences, Leaderboard
@@ -63,6 +65,8 @@ class MainWindow(QMainWindow):
         self.study_focus = StudyFocus(self.transport)
         self.slow_start = SlowStart(self.transport)
         self.filing = Filing(self.document, self)
+        self.importer = Importer(self.document, self)
+        self.agent_files = AgentFiles(self.document, self)
         self.exporting = Exporting(self.display, self)
         self.recovery = Recovery(self.document, self)
         self._learn: LearnWorkspace | None = None
@@ -114,7 +118,7 @@ class MainWindow(QMainWindow):
         gallery = Gallery()
         gallery.experiment_chosen.connect(self._on_experiment_chosen)
         gallery.lesson_chosen.connect(self.open_lesson)
-        gallery.import_chosen.connect(self.filing.import_data)
+        gallery.import_chosen.connect(self.importer.browse)
         gallery.plan_chosen.connect(partial(self.workspaces.go_to, "plan"))
         return gallery
 
@@ -138,11 +142,11 @@ class MainWindow(QMainWindow):
     def _make_plan(self) -> QWidget:
         from workbench.gui.plan.page import PlanPage
 
-        page = PlanPage(self.document, self.filing)
+        page = PlanPage(self.document, self.filing, self.importer)
         page.finished.simulation_asked.connect(self.workspaces.return_to_experiment)
         return page
 
-    def _on_imported(self) -> None:
+    def show_finished_test(self) -> None:
         """What the data shows comes before any simulation of it."""
         page = self.workspaces.page("plan")
         page.setCurrentWidget(page.finished)
@@ -152,10 +156,16 @@ class MainWindow(QMainWindow):
         commands = Commands(self)
         self.commands = commands
         menus.add_file_menu(
-            commands, self.filing, self.exporting, self.display, self.docks, self.save_scene
+            commands,
+            self.filing,
+            self.importer,
+            self.exporting,
+            self.display,
+            self.docks,
+            self.save_scene,
         )
         menus.add_edit_menu(commands, self.document, self.workspaces)
-        menus.add_agents_menu(commands, self.agents, self.filing, self.display)
+        menus.add_agents_menu(commands, self.agents, self.filing, self.agent_files, self.display)
         menus.add_run_menu(commands, self.display, self.workspaces, self.play_game)
         menus.add_view_menu(commands, self.display, self.workspaces)
         menus.add_help_menu(commands, self)
@@ -174,9 +184,10 @@ class MainWindow(QMainWindow):
         self.agents.picked.connect(lambda agent: transport.watch(agent, transport.request.run))
         self.banner.agent_blamed.connect(self.agents.select)
         self.filing.lesson_chosen.connect(self.open_lesson)
-        self.filing.imported.connect(self._on_imported)
-        self.filing.agent_loaded.connect(self.agents.add)
-        self.testbed.data_requested.connect(self.filing.edit_data)
+        self.filing.data_dropped.connect(self.importer.preview)
+        self.importer.imported.connect(self.show_finished_test)
+        self.agent_files.agent_loaded.connect(self.agents.add)
+        self.testbed.data_requested.connect(self.importer.edit)
         self.docks.views["study"].picked.connect(self.study_focus.open)
         self.stage.hands_on.connect(self._on_hands_on)
         self.workspaces.spotlight_left.connect(self.stage.show_watch)
@@ -189,7 +200,7 @@ class MainWindow(QMainWindow):
         self.docks.menu_requested.connect(
             partial(menus.show_pane_menu, self.commands, self.exporting, self.docks)
         )
-        for teller in (self.filing, self.exporting):
+        for teller in (self.filing, self.agent_files, self.exporting):
             teller.told.connect(self.status.tell)
 
     def _restore_geometry(self) -> None:
@@ -269,10 +280,12 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(200, self, self.close)
             event.ignore()
             return
-        if self.exporting.writer.is_busy:
+        if self.exporting.is_writing:
             self.status.tell("Closing as soon as the export is written…")
-            self.exporting.idle.connect(self.close, Qt.ConnectionType.SingleShotConnection)
-        if self.exporting.writer.is_busy or not self.filing.may_discard():
+            self.exporting.once_written(self.close)
+            event.ignore()
+            return
+        if not self.filing.may_discard():
             event.ignore()
             return
         for dialog in self.findChildren(QDialog):

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from workbench.datafiles.header import SEPARATORS
 from workbench.datafiles.log import Log
-from workbench.datafiles.origin import SUFFIXES
 from workbench.datafiles.paired import HEADINGS
 from workbench.declare import Fault
 from workbench.gui.common.answers import Answers
@@ -42,7 +41,6 @@ from workbench.plots.figure import Figure
 from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 
-DATA_FILES = f"Data ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 _MOST_ARMS = 300
 _LONGEST_NOTES = 420
 _VERBS = ("is", "has", "gives", "counts", "names", "cannot", "must")
@@ -148,7 +146,8 @@ class DataDialog(Dialog):
             key: holder(row(label(key.capitalize(), "muted", wrap=False), (editor, 1)))
             for key, editor in editors.items()
         }
-        options = holder(row(*((one, 1) for one in list(self._labelled.values())[1:]), gap=12))
+        parts = [(self._labelled[key], 1) for key in (*_HOW_TO_READ, "missing")]
+        options = holder(row(*parts, gap=12))
         options.hide()
         return options
 
@@ -174,7 +173,7 @@ class DataDialog(Dialog):
 
     def _on_browse(self) -> None:
         start = Path(self._settings["file"]).parent
-        if path := prompts.file_to_open(self, "Import data", start, DATA_FILES):
+        if path := prompts.data_to_import(self, start):
             self._has_own_roles = False
             self._start({"file": str(path)})
 

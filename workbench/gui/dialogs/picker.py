@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 from workbench.agents import AGENTS
 from workbench.agents.catalogue import search
 from workbench.gui.common.rule_label import RuleLabel
-from workbench.gui.common.widgets import Dialog, button, column, label, row, say
+from workbench.gui.common.widgets import STRETCH, Dialog, button, column, label, row, say
 
 _KIND = Qt.ItemDataRole.UserRole
 
@@ -33,7 +33,7 @@ class AgentPicker(Dialog):
         self._title, self._advice = label(role="section"), label()
         self._rule, self._source = RuleLabel(), label(role="muted")
         self._add = button("Add", self._on_chosen)
-        about = column(self._title, self._advice, self._rule, self._source, "stretch", gap=8)
+        about = column(self._title, self._advice, self._rule, self._source, STRETCH, gap=8)
         sides = row((column(self.search, self.tree), 2), (about, 3), gap=14)
         self.setLayout(column(sides, self.buttons(self._add), margin=12))
         self._on_searched("")

@@ -22,6 +22,7 @@ from workbench.gui.common.look import look
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
+    STRETCH,
     Choice,
     Dialog,
     button,
@@ -88,7 +89,7 @@ class PictureDialog(Dialog):
         self.preview.setAccessibleName("Preview")
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._copy, self.save_button = button("Copy", self.copy), button("Save…", self._choose_file)
-        left = holder(column(form, "stretch"))
+        left = holder(column(form, STRETCH))
         left.setFixedWidth(round(330 * look().magnification))
         sides = row(left, (column((self.preview, 1), self._message, self._size), 1), gap=16)
         self.setLayout(column((sides, 1), self.buttons(self._copy, self.save_button), margin=12))

@@ -1,12 +1,13 @@
 """Short questions and messages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from workbench.datafiles.origin import SUFFIXES
 from workbench.declare.errors import plain_message
 from workbench.gui.common.widgets import sentence
 
@@ -51,9 +52,22 @@ def ask(
     return Button(box.exec())
 
 
+def may_replace(parent: QWidget, folder: Path, names: Sequence[str]) -> bool:
+    """Asks only if there are files that would be replaced."""
+    if not names:
+        return True
+    question = f"{folder} already holds {', '.join(names)}.\n\nReplace them?"
+    return ask(parent, question, Button.Yes | Button.Cancel, Button.Cancel) == Button.Yes
+
+
 def file_to_open(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(start), f"{kinds};;All files (*)")
     return Path(name) if name else None
+
+
+def data_to_import(parent: QWidget, start: Path) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    return file_to_open(parent, "Import data", start, f"Data ({patterns})")
 
 
 def file_to_write(parent: QWidget, title: str, suggestion: Path) -> Path | None:

@@ -1,7 +1,6 @@
 """Exporting a folder of results: the same one that the command line writes."""
 
 import functools
-import itertools
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -12,7 +11,7 @@ from workbench.analysis.saving.folder import ResultsFolder
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message
 from workbench.gui.common.preferences import last_folder, remember_folder
-from workbench.gui.common.widgets import Dialog, button, column, label, row, say, sentence
+from workbench.gui.common.widgets import STRETCH, Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
 from workbench.plots.export import subject_pictures
 from workbench.plots.page import Page
@@ -21,8 +20,12 @@ from workbench.plots.subject import Subject
 
 def _fresh_folder(title: str) -> Path:
     stem = prompts.file_stem(title)
-    names = (f"{stem}-results{f'-{n}' * (n > 1)}" for n in itertools.count(1))
-    return next(path for name in names if not (path := last_folder() / name).exists())
+    folder = last_folder() / f"{stem}-results"
+    number = 1
+    while folder.exists():
+        number += 1
+        folder = folder.with_name(f"{stem}-results-{number}")
+    return folder
 
 
 class ResultsDialog(Dialog):
@@ -52,8 +55,8 @@ class ResultsDialog(Dialog):
         what = f"Writes the summary, runs, curves and comparisons up to step {report.step:,} as CSV"
         intro = " ".join([f"{what}, and the experiment that gives them.", *report.notes])
         place = row(label("Folder", wrap=False), (self.folder, 1), button("Choose…", self._browse))
-        trace = row(self.traced, self.run, label("as trace.csv", wrap=False), "stretch")
-        parts = label(intro), place, self.pictures, trace, self._message, "stretch"
+        trace = row(self.traced, self.run, label("as trace.csv", wrap=False), STRETCH)
+        parts = label(intro), place, self.pictures, trace, self._message, STRETCH
         self.setLayout(
             column(*parts, self.buttons(button("Export", self.export)), margin=12, gap=8)
         )
@@ -75,9 +78,7 @@ class ResultsDialog(Dialog):
         except (InputError, OSError, RuntimeError) as error:  # the last for an unknown ~user
             say(self._message, sentence(plain_message(error) or str(error)))
             return
-        yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
-        question = f"{folder} already holds {', '.join(results.earlier)}.\n\nReplace them?"
-        if results.earlier and prompts.ask(self, question, yes | cancel, cancel) != yes:
+        if not prompts.may_replace(self, folder, results.earlier):
             return
 
         def write() -> str:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.common.widgets import Dialog, column
+from workbench.gui.common.widgets import STRETCH, Dialog, column
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
 
@@ -14,5 +14,5 @@ class SettingsDialog(Dialog):
         names = ("title", "description", "score_from", "discount", "skip_unfit")
         self.form = Form(document, (), entries_of(Experiment, names))
         self.form.show_everything()
-        self.setLayout(column(self.form, "stretch", self.buttons(close="Close"), margin=12))
+        self.setLayout(column(self.form, STRETCH, self.buttons(close="Close"), margin=12))
         document.changed.connect(self.form.refresh)

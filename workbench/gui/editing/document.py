@@ -20,6 +20,10 @@ from workbench.testbeds import TESTBEDS
 from workbench.testbeds.from_file import FromFile
 
 
+def testbeds_in(data: Data) -> list[Data]:
+    return list(data.get("testbeds") or [data.get("testbed", {})])
+
+
 class Document(Draft):
     replaced = Signal()  # by another experiment; `changed` follows
     renamed = Signal()
@@ -85,7 +89,7 @@ class Document(Draft):
         """A data file, a user's code or many cells take too long for the GUI thread."""
         kind = TESTBEDS.members.get(self.testbed.get("kind", ""))
         is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
-        if is_slow or self.lists_testbeds or "'sweep'" in repr(self.data):
+        if is_slow or self.lists_testbeds or _has_sweep(self.data):
             self.value, self.faults = None, ()
             self._checker.start(functools.partial(self._ready, self.data))
             self.changed.emit()
@@ -131,7 +135,7 @@ class Document(Draft):
 
     @property
     def testbeds(self) -> list[Data]:
-        return list(self.data.get("testbeds") or [self.data.get("testbed", {})])
+        return testbeds_in(self.data)
 
     @property
     def testbed_at(self) -> int:
@@ -181,11 +185,18 @@ class Document(Draft):
         old, new = TESTBEDS.find(self.testbed["kind"]), TESTBEDS.find(kind)
         testbed: Data = {"kind": kind}
         # To check a user's own would run its code, here on the GUI thread.
-        for name, value in () if new.is_users_own() else self.testbed.items():
+        candidates = {} if new.is_users_own() else self.testbed
+        for name, value in candidates.items():
             carried = name in new.params() and value != plain(old.default(name))
             if carried and _is_valid(new, {**testbed, name: value}):
                 testbed[name] = value
         self.set_testbed(testbed, "change testbed")
+
+
+def _has_sweep(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "sweep" in value or any(map(_has_sweep, value.values()))
+    return isinstance(value, list) and any(map(_has_sweep, value))
 
 
 def _title(kind: str) -> str:

@@ -35,7 +35,7 @@ class Rehearsal:
         self._passed: object = None
         self._lock = threading.Lock()
 
-    def run(self, data: Mapping[str, Any], is_stale: Callable[[], bool] = bool) -> None:
+    def run(self, data: Mapping[str, Any], is_stale: Callable[[], bool] = lambda: False) -> None:
         """Raises `InputError` if a testbed of this experiment's data hangs or crashes."""
         listed = data.get("testbeds")
         listed = listed if isinstance(listed, list) else [data.get("testbed")]

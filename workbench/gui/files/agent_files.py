@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.agents import Agent
 from workbench.agents.plugins import Plugin, classes_of
 from workbench.declare import InputError
+from workbench.gui.common.preferences import last_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
@@ -33,6 +34,13 @@ class AgentFiles(QObject):
         self._trial = Task(self)
         self._trial.done.connect(self._on_tried)
         self._trial.failed.connect(self._complain)
+
+    def browse(self) -> None:
+        title = (
+            "Load a file of agents or testbeds. It will be run, so choose only one that you trust"
+        )
+        if path := prompts.file_to_open(self._window, title, last_folder(), "Python (*.py)"):
+            self.load(path)
 
     def load(self, path: Path) -> None:
         """A load that is under way is given up."""

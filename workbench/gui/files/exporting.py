@@ -1,6 +1,5 @@
 """The export commands."""
 
-import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from workbench.analysis.stage.director import Director
 from workbench.analysis.stage.shot import Shot
 from workbench.declare import InputError
 from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import sentence
 from workbench.gui.dialogs import prompts
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import PLOTS
@@ -31,15 +31,23 @@ _TITLES = {name: one.title for name, one in PLOTS.items()} | {STAGE: "The stage"
 
 class Exporting(QObject):
     told = Signal(str)
-    idle = Signal()
 
     def __init__(self, display: Display, window: QWidget) -> None:
         super().__init__(window)
         self._display, self._window = display, window
         self._waiting: list[Callable[[], str]] = []
-        self.writer = Task(self)
-        self.writer.done.connect(self._on_written)
-        self.writer.failed.connect(self._on_failed)
+        self._afterwards: Callable[[], object] | None = None
+        self._writer = Task(self)
+        self._writer.done.connect(self._on_written)
+        self._writer.failed.connect(self._on_failed)
+
+    @property
+    def is_writing(self) -> bool:
+        return self._writer.is_busy
+
+    def once_written(self, do: Callable[[], object]) -> None:
+        """Calls `do` when the exports under way are on disk, and never if one of them fails."""
+        self._afterwards = do
 
     def _subject(self) -> Subject:
         subject = self._display.subject()
@@ -68,23 +76,24 @@ class Exporting(QObject):
         self._next()
 
     def _next(self) -> None:
-        if self.writer.is_busy:
+        if self._writer.is_busy:
             return
         if self._waiting:
             self.told.emit("Exporting…")
-            self.writer.start(self._waiting.pop(0))
-        else:
-            self.idle.emit()
+            self._writer.start(self._waiting.pop(0))
+        elif do := self._afterwards:
+            self._afterwards = None
+            do()
 
     def _on_written(self, message: str) -> None:
         self.told.emit(message)
         self._next()
 
     def _on_failed(self, error: Exception) -> None:
+        self._afterwards = None
         self.told.emit("")
         prompts.complain(self._window, "Nothing was exported, and no file was changed.", error)
-        if self._waiting:
-            self._next()
+        self._next()
 
     def picture(self, plot: str) -> None:
         from workbench.gui.dialogs.picture import PictureDialog
@@ -114,7 +123,10 @@ class Exporting(QObject):
     def copy(self, plot: str) -> None:
         if not self._display.results():
             return
-        with contextlib.suppress(InputError):  # there is nothing to draw yet
-            figures = figures_of(self._subject(), plot)
-            QGuiApplication.clipboard().setImage(image(figures, Page()))
+        try:
+            picture = image(figures_of(self._subject(), plot), Page())
+        except InputError as error:
+            self.told.emit(f"Nothing was copied. {sentence(str(error))}")
+        else:
+            QGuiApplication.clipboard().setImage(picture)
             self.told.emit(f"Copied {_TITLES[plot]}.")

@@ -1,4 +1,4 @@
-"""Opening, saving and importing."""
+"""Opening and saving the experiment, and following its files as other programs change them."""
 
 import functools
 from pathlib import Path
@@ -14,19 +14,15 @@ from workbench.experiment.pictures import OutsideFile
 from workbench.experiment.storage import locate, read
 from workbench.files import digest
 from workbench.folders import RESOURCES
-from workbench.gui.common.preferences import last_folder, remember_file, remember_folder
+from workbench.gui.common.preferences import last_folder, remember_file
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import sentence
 from workbench.gui.dialogs import prompts
-from workbench.gui.editing.document import Document
+from workbench.gui.editing.document import Document, testbeds_in
 from workbench.gui.editing.rehearsal import Rehearsal
-from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.watching import FileWatch
-from workbench.gui.importing.using import use_data
 from workbench.teaching import LESSON_SUFFIX
 from workbench.testbeds import TESTBEDS
-from workbench.testbeds.data import Data
-from workbench.testbeds.from_file import FromFile
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
 
@@ -63,7 +59,7 @@ def opened(source: str | Path, read_outside: bool = False) -> Opened:
         if not all(_is_of_data_file(fault.path) for fault in error.faults):
             raise
         data = read(path, read_outside)
-        kinds = [one.get("kind") for one in data.get("testbeds") or [data.get("testbed", {})]]
+        kinds = [one.get("kind") for one in testbeds_in(data)]
         if not all(kind in TESTBEDS.members for kind in kinds) or "agents" not in data:
             raise
     return Opened(data, path.absolute() if is_own else None, file_digest)
@@ -71,17 +67,12 @@ def opened(source: str | Path, read_outside: bool = False) -> Opened:
 
 class Filing(QObject):
     told = Signal(str)
-    agent_loaded = Signal(str)  # its kind
     lesson_chosen = Signal(Path)
-    imported = Signal()  # a data file has become the testbed
+    data_dropped = Signal(Path)
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._window = document, window
-        self._agent_files = AgentFiles(document, window)
-        self._agent_files.told.connect(self.told)
-        self._agent_files.agent_loaded.connect(self.agent_loaded)
-        self.plugins = self._agent_files.paths
         self._last_asked_for: str | Path = ""
         self._reader = Task(self)
         self._reader.done.connect(self.adopt)
@@ -138,10 +129,11 @@ class Filing(QObject):
         return answer == choice.Discard or (answer == choice.Save and self.save())
 
     def start_from(self, experiment: Experiment) -> bool:
-        if allowed := self.may_discard():
-            self._reader.cancel()
-            self._document.load(experiment.to_data())
-        return allowed
+        if not self.may_discard():
+            return False
+        self._reader.cancel()
+        self._document.load(experiment.to_data())
+        return True
 
     def new(self) -> None:
         self.start_from(Experiment.from_data(_BLANK))
@@ -249,40 +241,4 @@ class Filing(QObject):
         elif path.suffix.lower() == ".py":
             prompts.tell(self._window, "To run an agent file, choose Agents ▸ Load Agent File…")
         else:
-            self._preview({"file": str(path.absolute())})
-
-    def import_data(self) -> None:
-        from workbench.gui.dialogs.data import DATA_FILES
-
-        if path := prompts.file_to_open(self._window, "Import data", last_folder(), DATA_FILES):
-            remember_folder(path.parent)
-            self.take(path)
-
-    def edit_data(self) -> None:
-        testbed = self._document.testbed
-        if issubclass(TESTBEDS.find(testbed["kind"]), FromFile) and testbed.get("file"):
-            self._preview({k: v for k, v in testbed.items() if k not in ("kind", "checksum")})
-        else:
-            self.import_data()
-
-    def _preview(self, settings: dict[str, Any]) -> None:
-        from workbench.gui.dialogs.data import DataDialog
-
-        dialog = DataDialog(self._window, settings)
-        dialog.chosen.connect(self._use_data)
-        dialog.open()
-
-    def _use_data(self, testbed: FromFile) -> None:
-        use_data(self._document, testbed)
-        if isinstance(testbed, Data):
-            self.imported.emit()
-
-    def browse_plugin(self) -> None:
-        title = (
-            "Load a file of agents or testbeds. It will be run, so choose only one that you trust"
-        )
-        if path := prompts.file_to_open(self._window, title, last_folder(), "Python (*.py)"):
-            self._agent_files.load(path)
-
-    def reload_plugins(self) -> None:
-        self._agent_files.reload()
+            self.data_dropped.emit(path)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from workbench import folders
 from workbench.files import replacing
-from workbench.gui.editing.document import Document
+from workbench.gui.editing.document import Document, testbeds_in
 from workbench.testbeds import TESTBEDS
 
 
@@ -26,7 +26,7 @@ def _read(file: Path) -> dict[str, Any] | None:
         OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
     ):
         kept: dict[str, Any] = json.loads(file.read_bytes())
-        for testbed in kept["data"].get("testbeds") or [kept["data"]["testbed"]]:
+        for testbed in testbeds_in(kept["data"]):
             TESTBEDS.find(testbed["kind"])
         texts = [kept["path"], *(agent["kind"] for agent in kept["data"]["agents"])]
         if all(isinstance(text, str) for text in texts):

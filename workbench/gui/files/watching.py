@@ -40,7 +40,9 @@ class FileWatch(QObject):
         """To the folder too: most programs save by putting a new file in the old one's place."""
         if watched := self._watcher.files() + self._watcher.directories():
             self._watcher.removePaths(watched)
-        for path in (self._path, self._path.parent) if self._path else ():
+        if self._path is None:
+            return
+        for path in (self._path, self._path.parent):
             if _version(path):
                 self._watcher.addPath(str(path))
 

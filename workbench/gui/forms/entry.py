@@ -76,8 +76,9 @@ class Entry(QLineEdit):
         return with_control and is_letter and not is_editing
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            return False if self._is_for_the_window(event) else super().event(event)
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and self._is_for_the_window(event):
+            return False
         return super().event(event)
 
 

@@ -7,12 +7,11 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
-from workbench.agents.schedules import STEP_SIZES, convergence, is_formula
-from workbench.declare import Fault, InputError, KeyPath, Param, Spec
-from workbench.declare.param import short
+from workbench.declare import Fault, KeyPath, Param, Spec
 from workbench.declare.spec import plain
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import (
+    STRETCH,
     Slide,
     button,
     column,
@@ -26,9 +25,11 @@ from workbench.gui.common.widgets import (
 )
 from workbench.gui.editing.draft import Draft
 from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.notes import about_schedule, summary
+from workbench.gui.forms.options import Option, Options
 from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.forms.sweep import SweepDialog
-from workbench.gui.forms.typed import SWEEP, fix_text, read, shown
+from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
 
 _INDENT, NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
 _TEXT_BESIDE, _TEXT_BELOW = 118, 226  # pixels that a box has for text, by its name or under it
@@ -45,11 +46,21 @@ def entries_of(spec: type[Spec], names: Iterable[str] | None = None) -> Entries:
 
 class Field(QWidget):
     def __init__(
-        self, draft: Draft, path: KeyPath, declared: Param, default: Any, depth: int = 0
+        self,
+        draft: Draft,
+        path: KeyPath,
+        declared: Param,
+        default: Any,
+        depth: int = 0,
+        *,
+        tight: bool = False,
     ) -> None:
+        """`depth` counts the fields that hold it. A `tight` one stands in a bar, not a form."""
         super().__init__()
         self.draft, self.path, self.declared, self.default = draft, path, declared, default
         self._depth, self._drags = depth, 0
+        self._is_tight = tight
+        self._is_index = path[-1] == "index"  # a long formula, which is checked as it is typed
         self.nested: Form | None = None
         self._nested_key: object = None
         self.owner: Field | None = None  # the field whose kind or table this one is part of
@@ -89,7 +100,7 @@ class Field(QWidget):
         entry.setReadOnly(not declared.forms)
         entry.setPlaceholderText(declared.unset)
         entry.committed.connect(self._on_committed)
-        if self.path[-1] == "index":
+        if self._is_index:
             pause = QTimer(entry, singleShot=True, interval=_TYPING_PAUSE)
             pause.timeout.connect(entry.commit)
             entry.textEdited.connect(lambda: pause.start())
@@ -122,7 +133,7 @@ class Field(QWidget):
             self._set({name: self.value.get(name, 1.0) for name in names})
         else:
             value = read(text, self.declared)
-            typing = self.path if self.path[-1] == "index" else None
+            typing = self.path if self._is_index else None
             self._set(self.default if value is None else value, typing)
         self.entry.show_text(self._text())
 
@@ -135,51 +146,20 @@ class Field(QWidget):
         self._set(value, (self.path, self._drags))
 
     def _fill_menu(self, menu: QMenu) -> None:
-        declared = self.declared
+        def offer(option: Option) -> None:
+            action = menu.addAction(option.text)
+            action.setToolTip(tip(option.help))
+            action.triggered.connect(lambda: self._set(option.value))
 
-        def offer(text: str, value: Any, help: str = "") -> None:
-            action = menu.addAction(text)
-            action.setToolTip(tip(help))
-            action.triggered.connect(lambda: self._set(value))
-
-        if declared.unset:
-            offer(declared.unset.capitalize(), None)
-        for word in declared.words:
-            offer(word.capitalize(), word)
-        if declared.takes("number") and (declared.words or declared.kinds):
-            offer("A number", self._a_number())
-        if declared.takes("list") and declared.kinds:
-            offer("A list to type, paste or drag", self._a_list())
-        if declared.takes_formula:
-            formula = "1/n" if declared.kinds is STEP_SIZES else "1/t"
-            offer(f"A formula, such as {formula}", formula, "Type any other in its place.")
-        for kind, member in declared.kinds.members.items() if declared.kinds else ():
-            offer(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
-        if declared.sweepable and declared.takes("number"):
-            menu.addSeparator()
-            menu.addAction("Sweep…").triggered.connect(self._on_sweep_chosen)
-        elif declared.sweepable and not declared.forms and len(declared.words) > 1:
-            menu.addSeparator()
-            offer("Sweep them all", {SWEEP: [word for word in declared.words if word != "auto"]})
-        elif declared.sweepable and declared.takes("list"):
-            menu.addSeparator()
-            offer("Sweep lists", {SWEEP: [self._a_list()]}, "Type each further list in brackets.")
-        if _is_sweep(self.value) and self.value[SWEEP]:
-            offer("Stop sweeping", self.value[SWEEP][len(self.value[SWEEP]) // 2])
-
-    def _a_number(self) -> float:
-        for known in (self.value, self.default):
-            if isinstance(known, int | float):
-                return known
-        slider = self.declared.slider
-        return value_at(slider, POSITIONS * 2 // 3, self.declared.whole) if slider else 1.0
-
-    def _a_list(self) -> list[float]:
-        if isinstance(self.value, list):
-            return self.value
         arms = self.draft.get((*self.path[:-1], "arms"))
-        count = arms if isinstance(arms, int) and 0 < arms <= 10_000 else 5
-        return [round((arm + 1) / (count + 1), 2 + count // 100) for arm in range(count)]
+        options = Options(self.declared, self.value, self.default, arms)
+        for option in options.forms():
+            offer(option)
+        menu.addSeparator()
+        if self.declared.sweepable and self.declared.takes("number"):
+            menu.addAction("Sweep…").triggered.connect(self._on_sweep_chosen)
+        for option in options.sweeps():
+            offer(option)
 
     def _on_sweep_chosen(self) -> None:
         dialog = SweepDialog(self.window(), self.title, self.declared, self.value)
@@ -191,43 +171,46 @@ class Field(QWidget):
             self.draft.fix(self._fault)
 
     def _kind(self) -> type[Spec] | None:
-        kinds, value = self.declared.kinds, self.value
-        return (
-            kinds.members.get(value.get(kinds.base.tag, ""))
-            if kinds and isinstance(value, dict)
-            else None
-        )
+        kinds = self.declared.kinds
+        if kinds and isinstance(self.value, dict):
+            return kinds.members.get(self.value.get(kinds.base.tag, ""))
+        return None
 
     def _text(self) -> str:
         kind = self._kind()
         return kind.title if kind else shown(self.value, self.declared)
 
     def refresh(self) -> None:
-        value, declared, scale = self.value, self.declared, look().magnification
+        value = self.value
         self.box.setChecked(value is True)
-        if _is_sweep(value) and self.editor is self.box:
+        if is_sweep(value) and self.editor is self.box:
             self.box.setCheckState(Qt.CheckState.PartiallyChecked)
         else:
             self.box.setTristate(False)
         self.entry.show_text(self._text(), from_end=self.path[-1] == "file")
-        slides = declared.slider is not None and type(value) in (int, float)
-        self.slider.setVisible(slides)
-        self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if slides else 10_000)
-        if slides and declared.slider:
-            self.slider.show_value(position_of(declared.slider, value))
-        needed = self.entry.fontMetrics().horizontalAdvance(self._text()) / scale
-        if self._depth >= 0:
-            usual = round(NAME_WIDTH * scale) - _INDENT * self._depth
-            self.name.setFixedWidth(
-                max(usual, self.name.fontMetrics().horizontalAdvance(self.title) + 3)
-            )
-            is_long = self.path[-1] == "index" or (needed > _TEXT_BESIDE and not slides)
-            self._line.setDirection(_DOWN if is_long else _ACROSS)
+        slider = self.declared.slider if type(value) in (int, float) else None
+        self.slider.setVisible(slider is not None)
+        if slider:
+            self.slider.show_value(position_of(slider, value))
+        text_width = self.entry.fontMetrics().horizontalAdvance(self._text()) / look().magnification
+        self._lay_out(text_width, has_slider=slider is not None)
         self._refresh_nested()
-        say(self.note, _summary(value) if needed > _TEXT_BELOW else self._about_schedule())
+        is_cut_off = text_width > _TEXT_BELOW
+        say(self.note, summary(value) if is_cut_off else about_schedule(self.declared, value))
         inner = [field.path for field in self.nested.fields.values()] if self.nested else []
-        mine = (f for f in self.faults() if f.path[: len(self.path) + 1] not in inner)
+        mine = (fault for fault in self.faults() if fault.path[: len(self.path) + 1] not in inner)
         self._show_fault(next(mine, None))
+
+    def _lay_out(self, text_width: float, has_slider: bool) -> None:
+        scale = look().magnification
+        self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if has_slider else 10_000)
+        if self._is_tight:
+            return
+        usual = round(NAME_WIDTH * scale) - _INDENT * self._depth
+        needed = self.name.fontMetrics().horizontalAdvance(self.title) + 3
+        self.name.setFixedWidth(max(usual, needed))
+        is_long = self._is_index or (text_width > _TEXT_BESIDE and not has_slider)
+        self._line.setDirection(_DOWN if is_long else _ACROSS)
 
     def faults(self) -> list[Fault]:
         return [fault for fault in self.draft.faults if fault.path[: len(self.path)] == self.path]
@@ -237,26 +220,16 @@ class Field(QWidget):
         mark_faulty(self.entry, fault is not None)
         rest = fault.path[len(self.path) :] if fault else ()
         place = "".join(f"value {key + 1} " for key in rest if isinstance(key, int))
-        roomy = self._depth >= 0  # in a tight row, the banner gives the reason
+        roomy = not self._is_tight  # in a tight row, the banner gives the reason
         say(self._message, sentence(place + fault.reason) if fault and roomy else "")
         self._fix.setVisible(bool(fault and fault.fix and roomy))
         self._fix.setText(fix_text(fault) if fault and fault.fix else "")
-
-    def _about_schedule(self) -> str:
-        try:
-            is_step_size = self.declared.kinds is STEP_SIZES
-            if self.declared.takes_formula and is_formula(self.declared.parse(self.value)):
-                meaning = "n counts the arm's rewards" if is_step_size else "t is the step"
-                return f"A schedule: {meaning}."
-            return convergence(self.declared.parse(self.value)) if is_step_size else ""
-        except (InputError, TypeError):  # invalid, or swept
-            return ""
 
     def _refresh_nested(self) -> None:
         entries: Entries = {}
         if kind := self._kind():
             entries = entries_of(kind)
-        elif self.declared.takes("table") and not _is_sweep(self.value):
+        elif self.declared.takes("table") and not is_sweep(self.value):
             number = dataclasses.replace(self.declared, forms="number")
             entries = {name: (dataclasses.replace(number, label=name), 1.0) for name in self.value}
         if (kind, list(entries)) != self._nested_key:
@@ -273,28 +246,8 @@ class Field(QWidget):
             self.nested.refresh()
 
 
-def _is_sweep(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
-
-
 def _lists_means(value: Any) -> bool:
-    return isinstance(value, list) or (_is_sweep(value) and any(map(_lists_means, value[SWEEP])))
-
-
-def _summary(value: Any) -> str:
-    """Of a list of numbers that is too long for its box."""
-    values = value[SWEEP] if _is_sweep(value) else value
-    if not isinstance(values, list) or not all(type(one) in (int, float) for one in values):
-        return ""
-    return f"{len(values):,} values, from {short(min(values))} to {short(max(values))}."
-
-
-def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
-    """A kind with its defaults, and with what it needs beyond them."""
-    try:
-        return member().to_data()
-    except InputError as error:
-        return {member.tag: kind, **error.faults[0].fix}
+    return isinstance(value, list) or (is_sweep(value) and any(map(_lists_means, value[SWEEP])))
 
 
 class Form(QWidget):
@@ -302,15 +255,15 @@ class Form(QWidget):
 
     def __init__(self, draft: Draft, path: KeyPath, entries: Entries, depth: int = 0) -> None:
         super().__init__()
-        self.fields = {
-            name: Field(draft, (*path, name), declared, default, depth)
-            for name, (declared, default) in sorted(entries.items(), key=lambda e: e[1][0].advanced)
-        }
+        self.fields: dict[str, Field] = {}
+        for name in sorted(entries, key=lambda name: entries[name][0].advanced):
+            declared, default = entries[name]
+            self.fields[name] = Field(draft, (*path, name), declared, default, depth)
         self._revealed: set[str] = set()
         self.unused: tuple[str, ...] = ()  # these stay behind "More" too
         self.more = link()
         self.more.toggled.connect(self._on_more_toggled)
-        layout = column(*self.fields.values(), row(self.more, "stretch"), gap=3)
+        layout = column(*self.fields.values(), row(self.more, STRETCH), gap=3)
         layout.setContentsMargins(_INDENT if depth > 0 else 0, 0, 0, 0)
         self.setLayout(layout)
 

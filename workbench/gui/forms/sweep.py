@@ -7,7 +7,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.declare import InputError, Param
-from workbench.gui.common.widgets import Choice, Dialog, button, column, label, say, sentence
+from workbench.gui.common.widgets import (
+    STRETCH,
+    Choice,
+    Dialog,
+    button,
+    column,
+    label,
+    say,
+    sentence,
+)
 from workbench.gui.forms.typed import SWEEP, number, shown, shown_sweep, swept_values
 
 
@@ -33,7 +42,8 @@ class SweepDialog(Dialog):
         swept = value.get(SWEEP) if isinstance(value, dict) else None
         self.spacing = Choice("Spacing")
         spacings = [("list", "A list"), ("linear", "Linear range"), ("log", "Log range")]
-        self.spacing.offer(spacings, "list" if swept else "log" if log else "linear")
+        spacing = "log" if log else "linear"
+        self.spacing.offer(spacings, "list" if swept else spacing)
         self.first, self.last = (QLineEdit(shown(float(end), declared)) for end in (low, high))
         self.count = QSpinBox(minimum=2, maximum=1000, value=7 if log else 6)
         self.values = QLineEdit(shown_sweep(swept or [], declared))
@@ -41,12 +51,14 @@ class SweepDialog(Dialog):
         self.message = label(role="fault")
         self._sweep = button("Sweep", self._choose)
         form = QFormLayout()
-        rows = {"&Spacing": self.spacing, "&From": self.first, "&To": self.last}
-        for name, widget in (rows | {"&Count": self.count, "&Values": self.values}).items():
-            form.addRow(name, widget)
+        form.addRow("&Spacing", self.spacing)
+        form.addRow("&From", self.first)
+        form.addRow("&To", self.last)
+        form.addRow("&Count", self.count)
+        form.addRow("&Values", self.values)
         hint = label("Run then simulates every value, and plots the scores in Study.", "muted")
         self.setLayout(
-            column(form, self.message, hint, "stretch", self.buttons(self._sweep), margin=12)
+            column(form, self.message, hint, STRETCH, self.buttons(self._sweep), margin=12)
         )
         for signal in (self.spacing.activated, self.count.valueChanged):
             signal.connect(self._refresh)

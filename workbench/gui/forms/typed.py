@@ -17,11 +17,16 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+%?")
 
 
+def is_sweep(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
+
+
 def shown(value: Any, declared: Param) -> str:
     """Reading it back gives exactly the same value."""
+    if is_sweep(value):
+        return f"{SWEEP} {shown_sweep(value[SWEEP], declared)}"
     if isinstance(value, dict):
-        swept = isinstance(value.get(SWEEP), list)
-        return f"{SWEEP} {shown_sweep(value[SWEEP], declared)}" if swept else ", ".join(value)
+        return ", ".join(value)
     if isinstance(value, list) and declared.takes("texts"):
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(value)
@@ -83,8 +88,12 @@ def _split(text: str, separator: str) -> list[str]:
     """At each match of the pattern that is outside all brackets."""
     parts, depth, start = [], 0, 0
     for found in re.finditer(rf"([(\[{{])|([)\]}}])|{separator}", text):
-        depth += bool(found[1]) - bool(found[2])
-        if not (depth or found[2]):
+        opens, closes = found.groups()
+        if opens:
+            depth += 1
+        elif closes:
+            depth -= 1
+        elif depth == 0:
             parts.append(text[start : found.start()])
             start = found.end()
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
@@ -108,9 +117,10 @@ def swept_values(text: str, declared: Param) -> list[Any]:
         plain = numbers(text)
         if not any(isinstance(value, str) for value in plain):
             return plain
-    parts = _split(text, r";|,\s|\n")
-    # A comma with no space is part of a number only in 0,5 and in 1,000.
-    parts = [one for part in parts for one in ([part] if _has_comma(part) else _split(part, ","))]
+    parts = []
+    for part in _split(text, r";|,\s|\n"):
+        # A comma with no space is part of a number only in 0,5 and in 1,000.
+        parts += [part] if _has_comma(part) else _split(part, ",")
     return [_swept_value(part, declared) for part in parts]
 
 
@@ -159,4 +169,6 @@ def fix_text(fault: Fault) -> str:
 
 
 def _rounded(value: Any) -> Any:
-    return [round(item, 4) for item in value] if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    return [round(item, 4) if isinstance(item, float) else item for item in value]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from workbench.gui.common.look import look
 from workbench.gui.common.style import hairline
-from workbench.gui.common.widgets import column, label, row
+from workbench.gui.common.widgets import STRETCH, column, label, row
 from workbench.plots.figure import Figure
 from workbench.plots.painting.chart import Chart
 from workbench.plots.theme import Theme
@@ -55,11 +55,11 @@ class Card(QAbstractButton):
         words = label(offer.title, "heading"), label(offer.summary, "muted")
         if lying:
             picture.setFixedSize(78, 52)
-            beside = column("stretch", *words, "stretch", gap=1)
+            beside = column(STRETCH, *words, STRETCH, gap=1)
             self.setLayout(row(picture, (beside, 1), margin=9, gap=12))
         else:
             picture.setFixedHeight(76)
-            below = column(*words, "stretch", gap=3)
+            below = column(*words, STRETCH, gap=3)
             self.setLayout(column(picture, (below, 1), margin=13, gap=10))
 
     def sizeHint(self) -> QSize:

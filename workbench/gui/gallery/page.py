@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.experiment.storage import presets, read
 from workbench.folders import RESOURCES
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import column, holder, label, link, row, scrolling
+from workbench.gui.common.widgets import STRETCH, column, holder, label, link, row, scrolling
 from workbench.gui.gallery import pictures
 from workbench.gui.gallery.card import Card, Offer
 from workbench.teaching.covers import cover
@@ -43,9 +43,9 @@ class _Shelf(QWidget):
         self._columns = len(self.cards)
         self.more = link()
         self.more.toggled.connect(self._lay_out)
-        names = label(title, "section", wrap=False), label(about, "muted")
-        heading = row(names[0], (names[1], 1), self.more, gap=14)
-        self.setLayout(column(heading, row(self._grid, "stretch", gap=0), gap=10))
+        name = label(title, "section", wrap=False)
+        heading = row(name, (label(about, "muted"), 1), self.more, gap=14)
+        self.setLayout(column(heading, row(self._grid, STRETCH, gap=0), gap=10))
 
     def fit(self, columns: int, card_width: int) -> None:
         self._columns = columns
@@ -99,9 +99,9 @@ class Gallery(QWidget):
                 [self._experiment(path) for path in others],
             ),
         }
-        sheet = holder(column(*self.shelves.values(), "stretch", margin=_MARGIN, gap=24))
+        sheet = holder(column(*self.shelves.values(), STRETCH, margin=_MARGIN, gap=24))
         sheet.setMaximumWidth(_WIDEST)
-        self._area = scrolling(holder(row("stretch", (sheet, 1000), "stretch", gap=0)))
+        self._area = scrolling(holder(row(STRETCH, (sheet, 1000), STRETCH, gap=0)))
         self.setLayout(column(self._area))
         look().changed.connect(self._fit)
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from workbench.gui.common.widgets import column, holder, label, on_paper, scrolling
+from workbench.gui.common.widgets import STRETCH, column, holder, label, on_paper, scrolling
 from workbench.gui.gallery import pictures
 from workbench.gui.gallery.card import Card, Offer
 from workbench.gui.running.transport import Transport
@@ -48,7 +48,7 @@ class Welcome(QStackedWidget):
             "Each arm pays a random reward. The agents must find the best one by pulling. "
             "Press Run to watch them learn."
         )
-        rows = column(intro, *self.cards, "stretch", gap=8)
+        rows = column(intro, *self.cards, STRETCH, gap=8)
         rows.setContentsMargins(12, 4, 12, 8)
         sheet = holder(rows)
         on_paper(sheet)

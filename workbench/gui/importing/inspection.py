@@ -38,14 +38,14 @@ class Inspection:
 def inspect(settings: Settings, is_new: bool) -> Inspection:
     """For a file that `is_new`, columns get the roles that their names give them."""
     try:
-        found = _open(settings, is_new)
-        return _worked_out(found)
+        return _worked_out(_open(settings, is_new))
     except InputError as error:
         fault = error.faults[0]
         found = Inspection(settings, fault=fault, is_question=isinstance(error, Question))
-    for answer in fault.answers[:1]:  # there is no table before an answer, so show the likeliest
+    if fault.answers:  # there is no table before an answer, so show the likeliest
+        likeliest = with_values(settings, fault.answers[0].values)
         with contextlib.suppress(InputError):
-            found = replace(found, preview=_open(with_values(settings, answer.values)).preview)
+            found = replace(found, preview=_open(likeliest).preview)
     return found
 
 
@@ -95,7 +95,9 @@ def _read(table: Table, settings: Settings) -> Inspection:
         if fault.path == ("columns",) and fault.answers:  # those that are not in question
             roles = _given_roles(table, dict(fault.answers[0].values))
         roles = {at: ROLES[key] for at, key in table.roles.items()} or roles
-        return Inspection(settings, Preview(), roles, None, fault, isinstance(error, Question))
+        return Inspection(
+            settings, roles=roles, fault=fault, is_question=isinstance(error, Question)
+        )
     roles = {at: ROLES[key] for at, key in table.roles.items()} or roles
     return Inspection(settings, roles=roles, testbed=testbed)
 

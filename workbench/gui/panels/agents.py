@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 from workbench.agents import AGENTS, Agent
 from workbench.gui.common.look import look, swatch
 from workbench.gui.common.rule_label import RuleLabel
-from workbench.gui.common.widgets import column, label, menu_button, row, say, tip, tool
+from workbench.gui.common.widgets import STRETCH, column, label, menu_button, row, say, tip, tool
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
@@ -37,13 +37,13 @@ class AgentsPanel(QWidget):
         self.list.setEditTriggers(QListWidget.EditTrigger.DoubleClicked)
         self.list.currentRowChanged.connect(self._on_selected)
         self.list.itemChanged.connect(self._on_item_edited)
-        self._tools = row(label("Agents", "heading", wrap=False), "stretch", gap=0)
+        self._tools = row(label("Agents", "heading", wrap=False), STRETCH, gap=0)
         self.form: Form | None = None
         self._form_key: object = None
         self.rule = RuleLabel(pixels=15)
         self._advice = label(role="muted")
         self._advice.setContentsMargins(0, 0, 0, 4)
-        self._rows = column(self._tools, self.list, self.rule, self._advice, "stretch", gap=4)
+        self._rows = column(self._tools, self.list, self.rule, self._advice, STRETCH, gap=4)
         self._rows.setContentsMargins(12, 6, 12, 8)
         self.setLayout(self._rows)
         document.changed.connect(self._refresh)
@@ -165,7 +165,7 @@ class AgentsPanel(QWidget):
 
     def toggle_hidden(self) -> None:
         path = ("agents", self.current, "hidden")
-        self._document.set(path, not self._document.get(path) or None, "hide or show agent")
+        self._document.set(path, None if self._document.get(path) else True, "hide or show agent")
 
     def recolour(self) -> None:
         dialog = QColorDialog(QColor(self._document.colours()[self.current]), self.window())

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.maps.slices import measures
-from workbench.gui.common.widgets import Choice, label, row
+from workbench.gui.common.widgets import STRETCH, Choice, label, row
 from workbench.gui.running.display import Display
 from workbench.plots.maps.policy import map_axes
 
@@ -17,8 +17,9 @@ class MapAxesBar(QWidget):
         self.up = Choice("Feature up the map")
         for choice in (self.across, self.up):
             choice.activated.connect(self._on_chosen)
-        names = (label(text, "muted", wrap=False) for text in ("Across", "up"))
-        self.setLayout(row(next(names), self.across, next(names), self.up, "stretch", gap=8))
+        across = label("Across", "muted", wrap=False)
+        up = label("Up", "muted", wrap=False)
+        self.setLayout(row(across, self.across, up, self.up, STRETCH, gap=8))
         self.setContentsMargins(12, 2, 12, 2)
         display.transport.commanded.connect(self._refresh)
         self.hide()

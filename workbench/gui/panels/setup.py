@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.common.widgets import column, holder, row, scrolling, tool
+from workbench.gui.common.widgets import STRETCH, column, holder, row, scrolling, tool
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.panels.testbed import TestbedPanel
@@ -19,7 +19,7 @@ class SetupPanel(QWidget):
         self.setMinimumWidth(260)
         entries = entries_of(Experiment, ("runs", "steps", "seed"))
         self.fields = {
-            name: Field(document, (name,), declared, default, depth=-1)
+            name: Field(document, (name,), declared, default, tight=True)
             for name, (declared, default) in entries.items()
         }
         self._size_row = row(*self.fields.values(), gap=8)
@@ -30,7 +30,7 @@ class SetupPanel(QWidget):
         footer.setObjectName("footer")
         footer.setLayout(self._size_row)
         self._testbed = testbed
-        self._forms = holder(column(testbed, agents, "stretch", gap=0))
+        self._forms = holder(column(testbed, agents, STRETCH, gap=0))
         self.area = scrolling(self._forms)
         self.setLayout(column((self.area, 1), footer, gap=0))
         self._laid_out = QTimer(self, singleShot=True)
@@ -40,7 +40,7 @@ class SetupPanel(QWidget):
 
     def offer(self, command: QAction) -> None:
         """A button for the rest of the experiment's settings."""
-        self._size_row.addLayout(column("stretch", tool(command)))
+        self._size_row.addLayout(column(STRETCH, tool(command)))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
-from workbench.gui.common.widgets import Choice, row
+from workbench.gui.common.widgets import STRETCH, Choice, row
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
 from workbench.plots.study import heat_agents, usual_heat_agent
@@ -21,13 +21,13 @@ class StudyBar(QWidget):
         self.form.activated.connect(lambda: display.set_options(heat_agent=self.form.value()))
         declared, default = entries_of(Experiment)["score_from"]
         self.first_step = Field(
-            display.transport.document, ("score_from",), declared, default, depth=-1
+            display.transport.document, ("score_from",), declared, default, tight=True
         )
         self.first_step.name.setText("from step")
         self.first_step.setMaximumWidth(170)
         for choice in (self.score, self.form):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.setLayout(row(self.score, self.first_step, self.form, "stretch", gap=12))
+        self.setLayout(row(self.score, self.first_step, self.form, STRETCH, gap=12))
         self.setContentsMargins(12, 2, 12, 2)
         display.transport.document.changed.connect(self._on_edited)
         self.hide()

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import Slide, label, row, tip
+from workbench.gui.common.widgets import STRETCH, Slide, label, row, tip
 from workbench.gui.running.transport import Transport
 
 
@@ -16,7 +16,7 @@ class Timeline(QWidget):
         self.slider.setMinimumWidth(60)
         self.slider.valueChanged.connect(transport.seek)
         self.step = label(wrap=False)
-        self.setLayout(row((self.slider, 1000), self.step, "stretch", gap=8))
+        self.setLayout(row((self.slider, 1000), self.step, STRETCH, gap=8))
         transport.commanded.connect(self._on_commanded)
         transport.updated.connect(self._on_updated)
         look().changed.connect(self._on_commanded)

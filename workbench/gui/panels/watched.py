@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from workbench.analysis.watch import RANKS
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import Choice, holder, label, mark_faulty, row, tip
+from workbench.gui.common.widgets import STRETCH, Choice, holder, label, mark_faulty, row, tip
 from workbench.gui.forms.entry import Entry
 from workbench.gui.running.transport import Transport
 
@@ -23,7 +23,7 @@ class WatchedBar(QWidget):
         self.run = Entry(self._fill_menu)
         self.run.setAccessibleName("Watched run")
         self.run.committed.connect(self._on_run_chosen)
-        self._run_part = holder(row(label("run", "muted", wrap=False), self.run, "stretch"))
+        self._run_part = holder(row(label("run", "muted", wrap=False), self.run, STRETCH))
         self._line = row((self.agent, 1), self._run_part)
         self.setLayout(self._line)
         transport.commanded.connect(self._on_commanded)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from workbench.analysis.watch import explain
 from workbench.gui.common.grid import Grid, aligned
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import column, label
+from workbench.gui.common.widgets import STRETCH, column, label
 from workbench.gui.panels.watched import WatchedBar
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
@@ -51,7 +51,7 @@ class WhyPanel(QWidget):
             (self.arms, 1000),
             self.outcome,
             self._waiting,
-            "stretch",
+            STRETCH,
             gap=6,
         )
         self._rows.setContentsMargins(12, 4, 12, 8)

@@ -12,11 +12,8 @@ def write_report(parent: QWidget, subject: Reported) -> str:
     """Asks for a folder. Returns what to tell the user, or "" if nothing was written."""
     if not (folder := prompts.folder(parent, "Write the report to", last_folder())):
         return ""
-    yes, cancel = prompts.Button.Yes, prompts.Button.Cancel
     try:
-        earlier = subject.earlier_in(folder)
-        question = f"{folder} already holds {', '.join(earlier)}.\n\nReplace them?"
-        if earlier and prompts.ask(parent, question, yes | cancel, cancel) != yes:
+        if not prompts.may_replace(parent, folder, subject.earlier_in(folder)):
             return ""
         written = subject.save(folder, force=True)
     except (InputError, OSError) as error:

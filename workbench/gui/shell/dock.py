@@ -58,6 +58,6 @@ class PaneDock(Dock):
         label = Title(title)
         label.setToolTip("The arrow offers other plots. Drag to move; double-click to maximise.")
         super().__init__(name, autoOrientation=False, label=label)
-        self.hStyle = self.vStyle = self.nStyle = ""
+        self.hStyle = self.vStyle = self.nStyle = ""  # no frame, whichever way it lies
         self.dragStyle = f"Dock > QWidget {{ border: 2px solid {look().theme.accent}; }}"
         self.updateStyle()

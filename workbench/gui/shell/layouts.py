@@ -1,7 +1,7 @@
 """Where the panes stand, in the form in which pyqtgraph saves a dock area."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 Layout = Any  # (kind, a pane's name or a list of layouts, settings)
 
@@ -47,6 +47,7 @@ def swapped(layout: Layout, one: str, other: str) -> Layout:
     return kind, [swapped(part, one, other) for part in contents], settings
 
 
+_TABLES_AND_SPREAD = across((tabs("leaderboard differences"), 67), (tabs("spread"), 33))
 _BOTH_TABLES = down((tabs("leaderboard"), 56), (tabs("differences"), 44))
 USUAL = {
     "watch": down(
@@ -55,11 +56,11 @@ USUAL = {
     ),
     "compare": down(
         (side_by_side("reward", "optimal", "regret"), 56),
-        (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 44),
+        (_TABLES_AND_SPREAD, 44),
     ),
     "study": down(
         (across((tabs("study"), 67), (tabs("regret reward"), 33)), 62),
-        (across((tabs("leaderboard differences"), 67), (tabs("spread"), 33)), 38),
+        (_TABLES_AND_SPREAD, 38),
     ),
     "testbeds": down(
         (tabs("regret reward optimal study spread"), 64), (tabs("leaderboard differences"), 36)
@@ -98,7 +99,6 @@ USUAL |= {
     ),
 }
 # A replayed log has no regret and no optimal arm.
-_TABLES_AND_SPREAD = across((tabs("leaderboard differences"), 67), (tabs("spread"), 33))
 _ON_A_LOG = {
     "watch": swapped(USUAL["watch"], "optimal", "pulls"),
     "watch with a context": across(
@@ -111,3 +111,28 @@ _ON_A_LOG = {
     ),
 }
 USUAL |= {f"{name} on a log": layout for name, layout in _ON_A_LOG.items()}
+
+
+class Traits(NamedTuple):
+    """What the choice of a layout needs to know about the experiment on show."""
+
+    is_study: bool = False
+    sweeps_only_testbeds: bool = False
+    has_stops: bool = False
+    has_context: bool = False
+    has_truth: bool = True
+
+
+def layout_name(workspace: str, traits: Traits, is_large: bool) -> str:
+    """A key of `USUAL`. The workspace is "watch" or "compare"."""
+    if workspace == "compare" and traits.is_study:
+        name = "testbeds" if traits.sweeps_only_testbeds else "study"
+    elif workspace == "watch" and traits.has_context:
+        name = "watch with a context"
+    elif traits.has_stops:
+        name = f"{workspace} with stops"
+    else:
+        name = workspace
+    if not traits.has_truth and f"{name} on a log" in USUAL:
+        return f"{name} on a log"
+    return f"large {name}" if is_large else name

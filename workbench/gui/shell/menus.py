@@ -14,8 +14,10 @@ from workbench.gui.common.widgets import tip
 from workbench.gui.dialogs import guide
 from workbench.gui.dialogs.settings import SettingsDialog
 from workbench.gui.editing.document import Document
+from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
+from workbench.gui.importing.importer import Importer
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.running.display import Display
 from workbench.gui.shell.commands import Commands
@@ -31,6 +33,7 @@ _THEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 def add_file_menu(
     commands: Commands,
     filing: Filing,
+    importer: Importer,
     exporting: Exporting,
     display: Display,
     docks: Docks,
@@ -64,7 +67,7 @@ def add_file_menu(
     add("open", "&Open…", "Ctrl+O", filing.browse)
     commands.menu_on_demand("Open &Recent", menu, fill_recent)
     commands.menu_on_demand("&Presets", menu, fill_presets)
-    add("data", "&Import Data…", "Ctrl+I", filing.import_data)
+    add("data", "&Import Data…", "Ctrl+I", importer.browse)
     menu.addSeparator()
     add("save", "&Save", "Ctrl+S", filing.save)
     add("save_as", "Save &As…", "Ctrl+Shift+S", filing.save_as)
@@ -103,13 +106,23 @@ def add_edit_menu(commands: Commands, document: Document, workspaces: Workspaces
 
 
 def add_agents_menu(
-    commands: Commands, panel: AgentsPanel, filing: Filing, display: Display
+    commands: Commands,
+    panel: AgentsPanel,
+    filing: Filing,
+    agent_files: AgentFiles,
+    display: Display,
 ) -> None:
     def has_agent() -> bool:
         return panel.current >= 0
 
     def has_curves() -> bool:
         return bool(display.transport.snapshot.outcomes)
+
+    def has_files() -> bool:
+        return bool(agent_files.paths)
+
+    def can_benchmark() -> bool:
+        return display.transport.document.value is not None
 
     def benchmark() -> None:
         filing.benchmark(panel.current)
@@ -128,17 +141,10 @@ def add_agents_menu(
     menu.addSeparator()
     add("pin", "&Pin Its Curves to Compare", "Ctrl+P", pin, when=has_curves)
     add("unpin", "&Unpin All", "Ctrl+Shift+P", display.unpin, when=lambda: display.pins)
-    add(
-        "benchmark",
-        "Put It to the &Benchmark",
-        "",
-        benchmark,
-        when=lambda: display.transport.document.value,
-    )
+    add("benchmark", "Put It to the &Benchmark", "", benchmark, when=can_benchmark)
     menu.addSeparator()
-    add("plugin", "&Load Agent File…", "Ctrl+Shift+O", filing.browse_plugin)
-    reload = filing.reload_plugins
-    add("reload", "R&eload Agent Files", "Ctrl+Shift+R", reload, when=lambda: filing.plugins)
+    add("plugin", "&Load Agent File…", "Ctrl+Shift+O", agent_files.browse)
+    add("reload", "R&eload Agent Files", "Ctrl+Shift+R", agent_files.reload, when=has_files)
 
 
 def add_run_menu(

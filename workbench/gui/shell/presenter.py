@@ -67,7 +67,8 @@ class PresenterBar(QFrame):
         for at, agent in enumerate(document.agents):
             if kind := AGENTS.members.get(agent["kind"]):
                 title = agent.get("name") or kind.title
-                owners.insert(0 if at == watched else len(owners), (title, ("agents", at), kind))
+                owners.append((title, ("agents", at), kind))
+        owners.sort(key=lambda owner: owner[1] != ("agents", watched))
         owners.append(("Testbed", document.testbed_path, TESTBEDS.find(document.testbed["kind"])))
         choices = []
         self._numbers = {}

@@ -15,6 +15,7 @@ from workbench.gui.shell.workspaces import TITLES, Workspaces
 from workbench.numerals import numeral
 
 _STYLES = Qt.ToolButtonStyle
+_PLAYING = ("reset", "back", "run", "step")
 _ROOMY_WIDTH = 1280  # below it, Export does without its word
 
 
@@ -38,8 +39,7 @@ class Toolbar(QFrame):
         for tab in self.tabs.values():
             tab.setProperty("role", "workspace")
             tab.setToolButtonStyle(_STYLES.ToolButtonTextOnly)
-        names = ("reset", "back", "run", "step", "present")
-        self.buttons = {name: tool(commands[name]) for name in names}
+        self.buttons = {name: tool(commands[name]) for name in (*_PLAYING, "present")}
         self.buttons["run"].setObjectName("run")
         self.buttons["run"].setToolButtonStyle(_STYLES.ToolButtonTextBesideIcon)
         exports = [commands[name] for name in ("results", "picture", "copy")]
@@ -51,7 +51,7 @@ class Toolbar(QFrame):
         self.speed.setFixedWidth(84)
         self.speed.valueChanged.connect(transport.set_pace)
         self._speed_label = label(role="muted", wrap=False)
-        playing = row(*(self.buttons[name] for name in names[:4]), gap=3)
+        playing = row(*(self.buttons[name] for name in _PLAYING), gap=3)
         pacing = row(self.speed, self._speed_label)
         self._player = holder(row(playing, (self.timeline, 1), pacing, gap=14))
         ending = row(*(self.buttons[name] for name in ("export", "present")), gap=2)

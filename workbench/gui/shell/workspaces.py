@@ -17,7 +17,7 @@ from workbench.gui.common.look import look
 from workbench.gui.common.widgets import column, holder
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
-from workbench.gui.shell.layouts import USUAL, Layout, names_in
+from workbench.gui.shell.layouts import USUAL, Layout, Traits, layout_name, names_in
 from workbench.gui.shell.presenter import PresenterBar
 
 TITLES = {
@@ -64,11 +64,7 @@ class Workspaces(QStackedWidget):
         self.current = "watch"
         self.wants_setup = True
         self._last_with_experiment = "watch"
-        self._was_study = False
-        self._had_stops = False
-        self._had_context = False
-        self._had_truth = True
-        self._had_only_testbeds = False
+        self._traits = Traits()
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
         self._layout_name = ""
@@ -154,30 +150,23 @@ class Workspaces(QStackedWidget):
     def _on_commanded(self) -> None:
         """A study opens in Compare, and a setting that is taken out of it in Watch."""
         transport = self._transport
-        if transport.document.value is None:
+        experiment = transport.document.value
+        if experiment is None:
             return
-        has_stops = transport.document.value.has_stop_rules
-        only_testbeds = transport.document.value.swept == [TESTBED]
-        has_context = self._had_context  # while the file of an edited testbed is being read
-        has_truth = self._had_truth
-        if watched := transport.watched:
-            has_context = watched.problem.features > 0
-            has_truth = watched.problem.has_truth
-        before = self._was_study, self._had_stops, self._had_only_testbeds, self._had_context
-        now = transport.is_study, has_stops, only_testbeds, has_context
-        if now == before and has_truth == self._had_truth:
+        traits = self._traits._replace(
+            is_study=transport.is_study,
+            has_stops=experiment.has_stop_rules,
+            sweeps_only_testbeds=experiment.swept == [TESTBED],
+        )
+        if watched := transport.watched:  # none while the file of an edited testbed is being read
+            problem = watched.problem
+            traits = traits._replace(has_context=problem.features > 0, has_truth=problem.has_truth)
+        if traits == self._traits:
             return
-        if (
-            transport.is_study != self._was_study
-            and transport.request.swept
-            and self.shows_experiment
-        ):
-            self.current = "compare" if transport.is_study else "watch"
-        self._was_study = transport.is_study
-        self._had_stops = has_stops
-        self._had_context = has_context
-        self._had_truth = has_truth
-        self._had_only_testbeds = only_testbeds
+        has_switched = traits.is_study != self._traits.is_study
+        if has_switched and transport.request.swept and self.shows_experiment:
+            self.current = "compare" if traits.is_study else "watch"
+        self._traits = traits
         self._refresh()
 
     def _refresh(self) -> None:
@@ -196,17 +185,8 @@ class Workspaces(QStackedWidget):
         self.changed.emit()
 
     def _suitable_layout(self) -> str:
-        name = "study" if self.current == "compare" and self._was_study else self.current
-        if self._had_context and name == "watch":
-            name += " with a context"
-        elif self._had_stops and name != "study":
-            name += " with stops"
-        if name == "study" and self._had_only_testbeds:
-            name = "testbeds"
-        if not self._had_truth and f"{name} on a log" in USUAL:
-            return f"{name} on a log"
         is_large = self.size().expandedTo(_LARGE) == self.size()
-        return f"large {name}" if is_large else name
+        return layout_name(self.current, self._traits, is_large)
 
     def minimumSizeHint(self) -> QSize:
         """A page that is out of sight does not keep the window large."""

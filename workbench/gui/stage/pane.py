@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from workbench.analysis.stage.director import bare_shot, cast
 from workbench.experiment import Experiment
-from workbench.gui.common.widgets import Choice, column, holder, row, tip
+from workbench.gui.common.widgets import STRETCH, Choice, column, holder, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.gui.stage.view import StageView
 from workbench.plots.stage.motion import LEISURELY
@@ -59,7 +59,7 @@ class StagePane(QWidget):
         self.truth.setChecked(True)
         self.truth.toggled.connect(self.view.set_truth)
         self._switches = holder(row(self.slow, self.truth, self.rows, gap=12))
-        bar = row(self.modes, "stretch", self._switches, gap=12)
+        bar = row(self.modes, STRETCH, self._switches, gap=12)
         bar.setContentsMargins(0, 0, 6, 0)
         self.setLayout(column(bar, (self._pages, 1), gap=0))
         transport.updated.connect(self._show_snapshot)

@@ -1,0 +1,27 @@
+"""The remark under a field."""
+
+from typing import Any
+
+from workbench.agents.schedules import STEP_SIZES, convergence, is_formula
+from workbench.declare import InputError, Param
+from workbench.declare.param import short
+from workbench.gui.forms.typed import SWEEP, is_sweep
+
+
+def summary(value: Any) -> str:
+    """Of a list of numbers that is too long for its box."""
+    values = value[SWEEP] if is_sweep(value) else value
+    if not isinstance(values, list) or not all(type(one) in (int, float) for one in values):
+        return ""
+    return f"{len(values):,} values, from {short(min(values))} to {short(max(values))}."
+
+
+def about_schedule(declared: Param, value: Any) -> str:
+    is_step_size = declared.kinds is STEP_SIZES
+    try:
+        if declared.takes_formula and is_formula(declared.parse(value)):
+            meaning = "n counts the arm's rewards" if is_step_size else "t is the step"
+            return f"A schedule: {meaning}."
+        return convergence(declared.parse(value)) if is_step_size else ""
+    except (InputError, TypeError):  # invalid, or swept
+        return ""

@@ -1,0 +1,75 @@
+"""What a field's menu offers: the other forms that its value can take."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from workbench.agents.schedules import STEP_SIZES
+from workbench.declare import InputError, Param, Spec
+from workbench.gui.forms.slider_scale import POSITIONS, value_at
+from workbench.gui.forms.typed import SWEEP, is_sweep
+
+
+class Option(NamedTuple):
+    text: str
+    value: Any
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Options:
+    declared: Param
+    value: Any
+    default: Any
+    arms: Any  # as typed beside it; it says how long a new list is
+
+    def forms(self) -> Iterator[Option]:
+        declared = self.declared
+        if declared.unset:
+            yield Option(declared.unset.capitalize(), None)
+        for word in declared.words:
+            yield Option(word.capitalize(), word)
+        if declared.takes("number") and (declared.words or declared.kinds):
+            yield Option("A number", self._a_number())
+        if declared.takes("list") and declared.kinds:
+            yield Option("A list to type, paste or drag", self._a_list())
+        if declared.takes_formula:
+            formula = "1/n" if declared.kinds is STEP_SIZES else "1/t"
+            yield Option(f"A formula, such as {formula}", formula, "Type any other in its place.")
+        if declared.kinds:
+            for kind, member in declared.kinds.members.items():
+                yield Option(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
+
+    def sweeps(self) -> Iterator[Option]:
+        """A sweep of numbers is not among them, since it has a dialog."""
+        declared = self.declared
+        if declared.sweepable and not declared.takes("number"):
+            if not declared.forms and len(declared.words) > 1:
+                words = [word for word in declared.words if word != "auto"]
+                yield Option("Sweep them all", {SWEEP: words})
+            elif declared.takes("list"):
+                help = "Type each further list in brackets."
+                yield Option("Sweep lists", {SWEEP: [self._a_list()]}, help)
+        if is_sweep(self.value) and (swept := self.value[SWEEP]):
+            yield Option("Stop sweeping", swept[len(swept) // 2])
+
+    def _a_number(self) -> float:
+        for known in (self.value, self.default):
+            if isinstance(known, int | float):
+                return known
+        slider = self.declared.slider
+        return value_at(slider, POSITIONS * 2 // 3, self.declared.whole) if slider else 1.0
+
+    def _a_list(self) -> list[float]:
+        if isinstance(self.value, list):
+            return self.value
+        count = self.arms if isinstance(self.arms, int) and 0 < self.arms <= 10_000 else 5
+        return [round((arm + 1) / (count + 1), 2 + count // 100) for arm in range(count)]
+
+
+def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
+    """A kind with its defaults, and with what it needs beyond them."""
+    try:
+        return member().to_data()
+    except InputError as error:
+        return {member.tag: kind, **error.faults[0].fix}
