@@ -50,7 +50,8 @@ def start(
         from workbench.teaching.lessons import find_lesson
 
         find_lesson(source)  # a faulty one is refused before any window opens
-        lesson, source = source, ""
+        lesson = source
+        source = ""
     try:
         experiment = opened(DEFAULT_PRESET if is_data or not source else source)
         must_ask = is_data

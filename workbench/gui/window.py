@@ -83,7 +83,8 @@ class MainWindow(QMainWindow):
         self.transport.worker.start()
 
     def _make_workspaces(self) -> None:
-        display, transport = self.display, self.transport
+        display = self.display
+        transport = self.transport
         self.testbed = TestbedPanel(transport)
         self.agents = AgentsPanel(self.document)
         self.setup = SetupPanel(self.document, self.testbed, self.agents)
@@ -174,7 +175,8 @@ class MainWindow(QMainWindow):
         self.setup.offer(commands["settings"])
 
     def _connect(self) -> None:
-        document, transport = self.document, self.transport
+        document = self.document
+        transport = self.transport
         for signal in (document.changed, document.renamed, document.history.cleanChanged):
             signal.connect(self._on_title_changed)
         for signal in (transport.commanded, self.display.changed, self.workspaces.changed):

@@ -26,7 +26,9 @@ from workbench.gui.dialogs import prompts
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
-_PADDING, _SWATCH, _MOST_SPARE = 10, 16, 70
+_PADDING = 10
+_SWATCH = 16
+_MOST_SPARE = 70
 
 
 class Grid(QTableWidget):

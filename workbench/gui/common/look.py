@@ -25,7 +25,9 @@ class Look(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.mode, self.presenting, self.theme = "system", False, LIGHT
+        self.mode = "system"
+        self.presenting = False
+        self.theme = LIGHT
         self._enlargement = _LEAST_ENLARGED
         self._applied: object = None
         self._is_building = False
@@ -42,7 +44,8 @@ class Look(QObject):
         if room:
             fits = min(room.width() / _SLIDE.width(), room.height() / _SLIDE.height())
             self._enlargement = max(round(fits, 2), _LEAST_ENLARGED)
-        self.mode, self.presenting = mode, presenting
+        self.mode = mode
+        self.presenting = presenting
         self.apply()
 
     def apply(self) -> None:
@@ -50,7 +53,8 @@ class Look(QObject):
         dark = system_is_dark if self.mode == "system" else self.mode == "dark"
         if (dark, self.magnification) == self._applied:
             return
-        self._applied, self.theme = (dark, self.magnification), DARK if dark else LIGHT
+        self._applied = (dark, self.magnification)
+        self.theme = DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         font = QFont(application.font())

@@ -10,7 +10,8 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import tip
 from workbench.plots.typeset import Formula, load_typesetter, typeset
 
-_MARGIN, _GAP = 6, 7
+_MARGIN = 6
+_GAP = 7
 _PLAIN_MS = 100
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 

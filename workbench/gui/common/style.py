@@ -9,7 +9,8 @@ HANDLE_WIDTH = 14  # of a slider, in pixels
 
 
 def palette_of(theme: Theme) -> QPalette:
-    role, palette = QPalette.ColorRole, QPalette(QColor(theme.panel))
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.panel))
     colours = {
         theme.panel: (role.Window, role.AlternateBase),
         theme.paper: (role.Base, role.ToolTipBase, role.HighlightedText),
@@ -34,7 +35,8 @@ def hairline(theme: Theme) -> str:
 
 def style_sheet_of(t: Theme, points: float) -> str:
     """`points` is the size of ordinary text. A widget's property `role` chooses its style."""
-    hover, chosen = blend(t.panel, t.ink, 0.07), blend(t.paper, t.accent, 0.14)
+    hover = blend(t.panel, t.ink, 0.07)
+    chosen = blend(t.paper, t.accent, 0.14)
     line = hairline(t)
     up, down, tick = ((RESOURCES / f"{name}.svg").as_posix() for name in ("up", "down", "tick"))
     return f"""

@@ -191,7 +191,8 @@ class DataDialog(Dialog):
         self._has_own_roles = True
         settings = self._settings
         if settings.get("arm") == HEADINGS and HEADINGS not in names:  # its keys hold no columns
-            settings, roles = with_values(settings, dict.fromkeys(("arm", "reward", "trials"))), {}
+            settings = with_values(settings, dict.fromkeys(("arm", "reward", "trials")))
+            roles = {}
         settings = with_role(settings, roles, names[at], role)
         if role is None and at in self._found.roles:  # or it would be asked about at once
             key = self._found.roles[at].key
@@ -217,7 +218,8 @@ class DataDialog(Dialog):
     def _show(self, found: Inspection) -> None:
         self._found = found
         self._settings = found.settings
-        preview, fault = found.preview, found.fault
+        preview = found.preview
+        fault = found.fault
         self._file.setText(Path(found.settings["file"]).name)
         size = f"{preview.size:,} rows. Click a heading to say what its column is."
         self._size.setText(size if preview.size else "")

@@ -73,9 +73,11 @@ class PictureDialog(Dialog):
     ) -> None:
         """`experiments` are those for a PNG to carry, by plot. `film` shoots the stage's GIF."""
         super().__init__(parent, "Export a picture", 1040, 500)
-        self._figures, self._experiments = figures, experiments or {}
+        self._figures = figures
+        self._experiments = experiments or {}
         self._film = film
-        self.plot, self.format = Choice("Plot"), Choice("Format")
+        self.plot = Choice("Plot")
+        self.format = Choice("Format")
         self.plot.offer([*titles.items(), (ALL, "All of them")], current)
         self.format.offer(_FORMATS, "png")
         form = QFormLayout()
@@ -84,11 +86,13 @@ class PictureDialog(Dialog):
         self.page = PageFields(form)
         form.addItem(QSpacerItem(0, 8))
         self.edits = EditFields(form)
-        self._size, self._message = label(role="muted"), label(role="fault")
+        self._size = label(role="muted")
+        self._message = label(role="fault")
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._copy, self.save_button = button("Copy", self.copy), button("Save…", self._choose_file)
+        self._copy = button("Copy", self.copy)
+        self.save_button = button("Save…", self._choose_file)
         left = holder(column(form, STRETCH))
         left.setFixedWidth(round(330 * look().magnification))
         sides = row(left, (column((self.preview, 1), self._message, self._size), 1), gap=16)
@@ -123,7 +127,8 @@ class PictureDialog(Dialog):
     def _refresh(self) -> None:
         problem = ""
         try:
-            page, ratio = self.page.page(), self.devicePixelRatio()
+            page = self.page.page()
+            ratio = self.devicePixelRatio()
             self._size.setText(self._about(page))
             picture = preview(self._chosen(), page, self.preview.size() * ratio)
             picture.setDevicePixelRatio(ratio)
@@ -159,9 +164,11 @@ class PictureDialog(Dialog):
             self.save(path)
 
     def save(self, path: Path) -> None:
-        figures, page = self._chosen(), self.page.page()
+        figures = self._chosen()
+        page = self.page.page()
         experiment = self._experiments.get(self.plot.value())
-        plot, film = self.plot.value(), self._film
+        plot = self.plot.value()
+        film = self._film
         remember_folder(path.parent)
 
         def write() -> str:

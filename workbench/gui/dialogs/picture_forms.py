@@ -114,7 +114,8 @@ class PageFields(QObject):
         self.size.setCurrentIndex(self.size.count() - 1)
 
     def page(self) -> Page:
-        dpi, dark = self.dpi.value(), self.dark.isChecked()
+        dpi = self.dpi.value()
+        dark = self.dark.isChecked()
         if self.size.value() == PIXELS:
             return Page(self.pixels_wide.value(), self.pixels_high.value(), dpi, dark)
         size = self.wide.value(), self.high.value()
@@ -192,7 +193,8 @@ class EditFields(QObject):
 
     def __init__(self, form: QFormLayout) -> None:
         super().__init__(form)
-        self.title, self.caption = Words("Title"), Words("Caption")
+        self.title = Words("Title")
+        self.caption = Words("Caption")
         form.addRow("&Title", self.title)
         form.addRow("C&aption", self.caption)
         self.x, self.y = AxisFields(form, "x"), AxisFields(form, "y")

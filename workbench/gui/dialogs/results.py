@@ -36,14 +36,13 @@ class ResultsDialog(Dialog):
     ) -> None:
         """`opened` is the experiment's own file, which an export never replaces."""
         super().__init__(parent, "Export results", 560, 200)
-        self._report, self._subject = report, subject
+        self._report = report
+        self._subject = subject
         self._opened = opened
         self.folder = QLineEdit(str(_fresh_folder(report.experiment.title)))
         self.folder.setAccessibleName("Folder")
-        self.pictures, self.traced = (
-            QCheckBox("The &plots, as PNG"),
-            QCheckBox("Every &step of run"),
-        )
+        self.pictures = QCheckBox("The &plots, as PNG")
+        self.traced = QCheckBox("Every &step of run")
         self.pictures.setChecked(True)
         self.run = QSpinBox(minimum=1, maximum=report.experiment.runs)
         self.run.setEnabled(False)
@@ -66,7 +65,9 @@ class ResultsDialog(Dialog):
             self.folder.setText(str(chosen))
 
     def export(self) -> None:
-        report, subject, with_pictures = self._report, self._subject, self.pictures.isChecked()
+        report = self._report
+        subject = self._subject
+        with_pictures = self.pictures.isChecked()
         trace = self.run.value() if self.traced.isChecked() else None
         try:
             if not self.folder.text().strip():

@@ -49,7 +49,10 @@ class Document(Draft):
         self._rehearsal.end()
 
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
-        self.path, self.data, self.value, self.faults = path, data, None, ()
+        self.path = path
+        self.data = data
+        self.value = None
+        self.faults = ()
         self._borrowed_title = None if path or unsaved else data.get("title")
         self._testbed_at = 0
         self.history.clear()
@@ -90,7 +93,8 @@ class Document(Draft):
         kind = TESTBEDS.members.get(self.testbed.get("kind", ""))
         is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
         if is_slow or self.lists_testbeds or _has_sweep(self.data):
-            self.value, self.faults = None, ()
+            self.value = None
+            self.faults = ()
             self._checker.start(functools.partial(self._ready, self.data))
             self.changed.emit()
         else:

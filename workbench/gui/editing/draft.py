@@ -16,7 +16,8 @@ def _with(data: Any, path: KeyPath, value: Any) -> Any:
     """A copy that shares whatever is not on the path. None removes a key."""
     if not path:
         return value
-    changed, key = copy.copy(data), path[0]
+    changed = copy.copy(data)
+    key = path[0]
     if value is None and len(path) == 1 and isinstance(changed, dict):
         changed.pop(key, None)
     else:
@@ -27,7 +28,10 @@ def _with(data: Any, path: KeyPath, value: Any) -> Any:
 class _Edit(QUndoCommand):
     def __init__(self, draft: "Draft", data: Data, text: str, gesture: object) -> None:
         super().__init__(text)
-        self._draft, self._before, self._after, self._gesture = draft, draft.data, data, gesture
+        self._draft = draft
+        self._before = draft.data
+        self._after = data
+        self._gesture = gesture
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1
@@ -95,9 +99,11 @@ class Draft(QObject):
             self._refuse(error)
 
     def _accept(self, value: Spec) -> None:
-        self.value, self.faults = value, ()
+        self.value = value
+        self.faults = ()
         self.changed.emit()
 
     def _refuse(self, error: InputError) -> None:
-        self.value, self.faults = None, error.faults
+        self.value = None
+        self.faults = error.faults
         self.changed.emit()

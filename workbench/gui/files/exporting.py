@@ -34,7 +34,8 @@ class Exporting(QObject):
 
     def __init__(self, display: Display, window: QWidget) -> None:
         super().__init__(window)
-        self._display, self._window = display, window
+        self._display = display
+        self._window = window
         self._waiting: list[Callable[[], str]] = []
         self._afterwards: Callable[[], object] | None = None
         self._writer = Task(self)

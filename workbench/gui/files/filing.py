@@ -72,7 +72,8 @@ class Filing(QObject):
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
-        self._document, self._window = document, window
+        self._document = document
+        self._window = window
         self._last_asked_for: str | Path = ""
         self._reader = Task(self)
         self._reader.done.connect(self.adopt)

@@ -16,7 +16,8 @@ class Entry(QLineEdit):
         super().__init__()
         self.setMaxLength(10**6)
         self.setAcceptDrops(False)
-        self._fill_menu, self._shown = fill_menu, ""
+        self._fill_menu = fill_menu
+        self._shown = ""
         self.editingFinished.connect(self.commit)
         if fill_menu:
             self._arrow = QAction("Other forms", self)

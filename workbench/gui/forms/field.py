@@ -31,7 +31,9 @@ from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.forms.sweep import SweepDialog
 from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
 
-_INDENT, NAME_WIDTH, _NUMBER_WIDTH = 12, 104, 76
+_INDENT = 12
+NAME_WIDTH = 104
+_NUMBER_WIDTH = 76
 _TEXT_BESIDE, _TEXT_BELOW = 118, 226  # pixels that a box has for text, by its name or under it
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _TYPING_PAUSE = 350  # milliseconds before a formula is checked
@@ -57,8 +59,12 @@ class Field(QWidget):
     ) -> None:
         """`depth` counts the fields that hold it. A `tight` one stands in a bar, not a form."""
         super().__init__()
-        self.draft, self.path, self.declared, self.default = draft, path, declared, default
-        self._depth, self._drags = depth, 0
+        self.draft = draft
+        self.path = path
+        self.declared = declared
+        self.default = default
+        self._depth = depth
+        self._drags = 0
         self._is_tight = tight
         self._is_index = path[-1] == "index"  # a long formula, which is checked as it is typed
         self.nested: Form | None = None
@@ -67,7 +73,9 @@ class Field(QWidget):
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
-        self.entry, self.box, self.slider = self._entry(), QCheckBox(), Slide(self.title, POSITIONS)
+        self.entry = self._entry()
+        self.box = QCheckBox()
+        self.slider = Slide(self.title, POSITIONS)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
         spare = self.entry if is_flag else self.box
@@ -81,7 +89,8 @@ class Field(QWidget):
         self.box.clicked.connect(self._set)
         self.slider.valueChanged.connect(self._on_slid)
         self.slider.sliderPressed.connect(self._on_pressed)
-        self.note, self._message = label(role="muted"), label(role="fault")
+        self.note = label(role="muted")
+        self._message = label(role="fault")
         self._fix = button("", self._on_fix)
         self._line = row(self.name, (self.editor, 1), (self.slider, 1), gap=4)
         self._rows = column(self._line, self._message, self._fix, self.note, gap=3)

@@ -12,7 +12,8 @@ POSITIONS = 200
 def position_of(slider: Slider, value: float) -> int:
     low, high = slider.low, slider.high
     if slider.log:
-        low, high, value = math.log(low), math.log(high), math.log(max(value, low))
+        value = math.log(max(value, low))
+        low, high = math.log(low), math.log(high)
     return round(float(np.clip((value - low) / (high - low), 0, 1)) * POSITIONS)
 
 

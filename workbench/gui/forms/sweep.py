@@ -72,7 +72,8 @@ class SweepDialog(Dialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        spacing, problem = self.spacing.value(), ""
+        spacing = self.spacing.value()
+        problem = ""
         for widget in (self.first, self.last, self.count):
             widget.setEnabled(spacing != "list")
         try:
@@ -80,7 +81,8 @@ class SweepDialog(Dialog):
                 first, last = number(self.first.text()), number(self.last.text())
                 if isinstance(first, str) or isinstance(last, str):
                     raise InputError("both ends must be numbers")
-                log, whole = spacing == "log", self._declared.whole
+                log = spacing == "log"
+                whole = self._declared.whole
                 values = spaced(first, last, self.count.value(), log, whole)
                 self.values.setText(shown(values, self._declared))
                 self.values.setCursorPosition(0)

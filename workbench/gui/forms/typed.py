@@ -86,7 +86,9 @@ def _single(text: str, declared: Param) -> float | str:
 
 def _split(text: str, separator: str) -> list[str]:
     """At each match of the pattern that is outside all brackets."""
-    parts, depth, start = [], 0, 0
+    parts = []
+    depth = 0
+    start = 0
     for found in re.finditer(rf"([(\[{{])|([)\]}}])|{separator}", text):
         opens, closes = found.groups()
         if opens:

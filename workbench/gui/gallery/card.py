@@ -31,7 +31,8 @@ class _Picture(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """The chart's plotting area fills the widget; its margins fall outside."""
         theme = look().theme
-        figure, size = self._figure(theme), self.size().toSizeF() - QSizeF(4, 4)
+        figure = self._figure(theme)
+        size = self.size().toSizeF() - QSizeF(4, 4)
         probe = Chart(figure, size + QSizeF(100, 100), theme, alone=True)
         inside = QSizeF(probe.x.end - probe.x.start, probe.y.start - probe.y.end)
         chart = Chart(figure, size + probe.size - inside, theme, alone=True)

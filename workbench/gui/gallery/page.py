@@ -18,7 +18,10 @@ from workbench.teaching.covers import cover
 from workbench.teaching.lesson import Lesson
 from workbench.teaching.lessons import lessons
 
-_CARD_WIDTH, _GAP, _MARGIN, _WIDEST = 230, 14, 28, 1800
+_CARD_WIDTH = 230
+_GAP = 14
+_MARGIN = 28
+_WIDEST = 1800
 _SCROLL_BAR = 10
 _FROM_THE_BOOK = ("figure-", "exercise-")
 

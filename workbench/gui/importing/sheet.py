@@ -42,7 +42,9 @@ class _Headings(QHeaderView):
         return QSize(0, 2 * self.fontMetrics().height() + 22)
 
     def paintSection(self, painter: QPainter, rect: QRect, at: int) -> None:
-        theme, role, line = look().theme, self._sheet.roles[at], self.fontMetrics().height()
+        theme = look().theme
+        role = self._sheet.roles[at]
+        line = self.fontMetrics().height()
         painter.save()
         painter.fillRect(rect, QColor(self._sheet.background(at)))
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), QColor(theme.border))
@@ -86,7 +88,8 @@ class Sheet(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.setCornerButtonEnabled(False)
-        paper, grid = look().theme.paper, look().theme.grid
+        paper = look().theme.paper
+        grid = look().theme.grid
         self.setStyleSheet(
             f"QTableCornerButton::section, QHeaderView {{ background: {paper}; border: none; }}"
             f"QTableView {{ gridline-color: {grid}; }}"
@@ -127,13 +130,15 @@ class Sheet(QTableWidget):
             self.scrollTo(first, QTableWidget.ScrollHint.PositionAtCenter)
 
     def _fill_column(self, at: int, preview: Preview, asked: Collection[int]) -> None:
-        theme, metrics = look().theme, self.fontMetrics()
+        theme = look().theme
+        metrics = self.fontMetrics()
         struck = QFont(self.font())
         struck.setStrikeOut(True)
         fields = [_shown(preview.rows[row][at]) if row else "" for row in self.numbers]
         is_numeric = 2 * sum(map(is_reward, fields[:20])) > sum(map(bool, fields[:20]))
         side = Qt.AlignmentFlag.AlignRight if is_numeric else Qt.AlignmentFlag.AlignLeft
-        usual, marked = self.background(at), blend(theme.paper, theme.caution, 0.22)
+        usual = self.background(at)
+        marked = blend(theme.paper, theme.caution, 0.22)
         for place, (row, text) in enumerate(zip(self.numbers, fields, strict=True)):
             item = QTableWidgetItem(text)
             item.setTextAlignment(side | _MIDDLE)

@@ -72,8 +72,11 @@ class AgentsPanel(QWidget):
             self.picked.emit(index)
 
     def _refresh(self) -> None:
-        document, theme = self._document, look().theme
-        names, colours, current = document.agent_names(), document.colours(), self.current
+        document = self._document
+        theme = look().theme
+        names = document.agent_names()
+        colours = document.colours()
+        current = self.current
         faulty = {
             fault.path[1]
             for fault in document.faults
@@ -150,13 +153,15 @@ class AgentsPanel(QWidget):
         self.select(self.list.count() - 1)
 
     def duplicate(self) -> None:
-        agents, at = self._document.agents, self.current
+        agents = self._document.agents
+        at = self.current
         twin = {key: value for key, value in agents[at].items() if key not in ("name", "colour")}
         self._document.set(("agents",), [*agents, twin], "duplicate agent")
         self.select(len(agents))
 
     def remove(self) -> None:
-        agents, colours = self._document.agents, list[str | None](self._document.colours())
+        agents = self._document.agents
+        colours = list[str | None](self._document.colours())
         del agents[self.current], colours[self.current]
         self._document.set_agents(agents, colours, "remove agent")
 
@@ -174,7 +179,8 @@ class AgentsPanel(QWidget):
         dialog.open()
 
     def _on_colour_chosen(self, colour: QColor) -> None:
-        agents, colours = self._document.agents, list[str | None](self._document.colours())
+        agents = self._document.agents
+        colours = list[str | None](self._document.colours())
         agents[self.current] = agents[self.current] | {"colour": colour.name()}
         colours[self.current] = None
         self._document.set_agents(agents, colours, "recolour agent")

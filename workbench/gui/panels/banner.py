@@ -23,7 +23,8 @@ class Banner(QFrame):
     def __init__(self, transport: Transport, focus: StudyFocus) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self._transport, self._document = transport, transport.document
+        self._transport = transport
+        self._document = transport.document
         self._focus = focus
         self.text = label()
         make_selectable(self.text)
@@ -38,7 +39,8 @@ class Banner(QFrame):
         self.hide()
 
     def _described(self, fault: Fault) -> str:
-        path, names = fault.path, self._document.agent_names()
+        path = fault.path
+        names = self._document.agent_names()
         owner = ""
         if path[:1] == ("testbeds",):
             names = [f"Testbed {name}" for name in self._document.testbed_names()]
@@ -52,7 +54,9 @@ class Banner(QFrame):
         return f"{place}: {reason}" if place else sentence(reason)
 
     def _refresh(self) -> None:
-        document, transport, remedy = self._document, self._transport, ""
+        document = self._document
+        transport = self._transport
+        remedy = ""
         error = transport.snapshot.error
         if document.is_checking:
             return
@@ -66,7 +70,8 @@ class Banner(QFrame):
             text = transport.snapshot.caution
         elif self._focus.cell:
             cell = self._focus.cell
-            text, remedy = f"Watching {cell.label} from the study.", "Back to the study"
+            text = f"Watching {cell.label} from the study."
+            remedy = "Back to the study"
             if document.lists_testbeds:
                 text = f"Watching one testbed: {cell.testbed_label}."
                 remedy = "Compare them all"

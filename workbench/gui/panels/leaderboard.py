@@ -100,7 +100,8 @@ class Leaderboard(QWidget):
         self._show(None)
 
     def refresh(self) -> None:
-        results, level = self._display.results(), self.level.value() / 100
+        results = self._display.results()
+        level = self.level.value() / 100
         source = results and ([(one.cell, one.step) for one in results[1]], level)
         if source == self._ranked_from:
             self._show(self._ranking)
@@ -186,7 +187,8 @@ class Leaderboard(QWidget):
     def _show_scope(self) -> None:
         """Totals belong to the steps that they name, which may not be the step on show."""
         self._show_switches()
-        ranking, snapshot = self._ranking, self._display.transport.snapshot
+        ranking = self._ranking
+        snapshot = self._display.transport.snapshot
         if ranking is None:
             self.scope.setText("Press Run, and the agents will be ranked here.")
             return

@@ -10,7 +10,10 @@ from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.panels.testbed import TestbedPanel
 
-_MOST_DIGITS, _PADDING_DIGITS, _ARROW_DIGITS = 16, 2, 5  # the boxes share their row by these widths
+# The boxes share their row by their widths, counted in digits.
+_MOST_DIGITS = 16
+_PADDING_DIGITS = 2
+_ARROW_DIGITS = 5
 
 
 class SetupPanel(QWidget):

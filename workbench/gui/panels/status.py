@@ -44,7 +44,8 @@ class Status(QStatusBar):
 
     def _state(self) -> tuple[str, float | None]:
         transport = self._transport
-        snapshot, running = transport.snapshot, transport.is_running
+        snapshot = transport.snapshot
+        running = transport.is_running
         known = running and not math.isnan(snapshot.seconds_left)
         left = f", about {duration(snapshot.seconds_left)} left" if known else ""
         if notice := transport.worker.notice:

@@ -34,11 +34,13 @@ class StudyBar(QWidget):
 
     def _on_edited(self) -> None:
         self.first_step.refresh()
-        experiment, options = self._display.transport.document.value, self._display.options
+        experiment = self._display.transport.document.value
+        options = self._display.options
         if experiment:
             self.setVisible(bool(experiment.swept))
             self.score.offer([(name, score_label(name)) for name in SCORES], options.score)
-            names, suited = experiment.names(), heat_agents(experiment)
+            names = experiment.names()
+            suited = heat_agents(experiment)
             forms = [(-1, "Lines"), *((at, f"Heat map: {names[at]}") for at in suited)]
             usual = usual_heat_agent(experiment)
             self.form.offer(forms, usual if options.heat_agent is None else options.heat_agent)

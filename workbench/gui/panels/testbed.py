@@ -24,7 +24,8 @@ class TestbedPanel(QWidget):
 
     def __init__(self, transport: Transport) -> None:
         super().__init__()
-        self._transport, self._document = transport, transport.document
+        self._transport = transport
+        self._document = transport.document
         self.kind = Choice("Kind of testbed")
         self.kind.activated.connect(self._on_kind_chosen)
         self.columns = button("File and columns…", self.data_requested.emit)
@@ -82,7 +83,8 @@ class TestbedPanel(QWidget):
         document = self._document
         if not document.testbed:  # nothing is open yet
             return
-        spec, path = TESTBEDS.find(document.testbed["kind"]), document.testbed_path
+        spec = TESTBEDS.find(document.testbed["kind"])
+        path = document.testbed_path
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
         self.add.setVisible(not document.lists_testbeds)
@@ -106,8 +108,10 @@ class TestbedPanel(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        transport, theme = self._transport, look().theme
-        snapshot, watched = transport.snapshot, transport.watched
+        transport = self._transport
+        theme = look().theme
+        snapshot = transport.snapshot
+        watched = transport.watched
         if watched is None or self._document.value is None:
             return
         listed = self._document.value.all_testbeds[self._document.testbed_at]
@@ -129,13 +133,15 @@ class TestbedPanel(QWidget):
             means = drifted.record.truth
             caption = f"Run {drifted.run + 1:,}, step {drifted.step:,}."
         elif not means and simulated and simulated.testbed == testbed:
-            means, caption = snapshot.means, f"Run {snapshot.run + 1:,}; each run draws its own."
+            means = snapshot.means
+            caption = f"Run {snapshot.run + 1:,}; each run draws its own."
         elif not means and self._drawn and not self._document.lists_testbeds:
             return  # the worker's next snapshot brings them
         state = (testbed, tuple(means), theme, caption)
         if state == self._drawn:
             return
-        self._drawn, chart = state, self.preview.chart
+        self._drawn = state
+        chart = self.preview.chart
         span = (chart.y.low, chart.y.high) if chart and self.preview.is_dragging else None
         waiting = Figure(empty="Each run draws its own means.")
         self.preview.show_figure(
@@ -145,7 +151,8 @@ class TestbedPanel(QWidget):
     def _on_dragged(self, x: float, y: float, begins: bool) -> None:
         if begins:
             self._drags += 1
-        means, chart = list(self._document.testbed["means"]), self.preview.chart
+        means = list(self._document.testbed["means"])
+        chart = self.preview.chart
         assert chart is not None
         low, high = TESTBEDS.find(self._document.testbed["kind"]).mean_range
         digits = 2 - math.floor(math.log10(chart.y.high - chart.y.low))

@@ -38,7 +38,8 @@ class Timeline(QWidget):
         self.step.setFixedWidth(widest + 4)
 
     def _on_updated(self) -> None:
-        experiment, position = self._transport.request.experiment, self._transport.position
+        experiment = self._transport.request.experiment
+        position = self._transport.position
         if experiment:
             self.slider.show_value(position)
             self.step.setText(f"step {position:,} / {experiment.steps:,}")

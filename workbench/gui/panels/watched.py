@@ -40,7 +40,8 @@ class WatchedBar(QWidget):
         self._transport.watch(self.agent.value(), self._transport.request.run)
 
     def _on_run_chosen(self, typed: str) -> None:
-        text, request = typed.strip().lower().replace(",", ""), self._transport.request
+        text = typed.strip().lower().replace(",", "")
+        request = self._transport.request
         runs = request.experiment.runs if request.experiment else 0
         known = text in RANKS or (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= runs)
         mark_faulty(self.run, not known)

@@ -34,7 +34,9 @@ class WhyPanel(QWidget):
         self._display = display
         self.watched = WatchedBar(display.transport)
         self.headline = label(role="lead")
-        self.reason, self.working, self.outcome = label(), label(role="rule"), label()
+        self.reason = label()
+        self.working = label(role="rule")
+        self.outcome = label()
         self.arms = Grid("Each arm at this step")
         self._waiting = label(
             "Press Step or Run. This panel will show what the watched agent chose, and why.",
@@ -59,14 +61,16 @@ class WhyPanel(QWidget):
         ReadingPace(self, display.transport, self._refresh)
 
     def _refresh(self) -> None:
-        watch, moving = self._display.transport.snapshot.watch, self._display.transport.is_running
+        watch = self._display.transport.snapshot.watch
+        moving = self._display.transport.is_running
         subject = self._display.subject(look().theme)
         self._waiting.setVisible(watch is None)
         for part in self._parts:
             part.setVisible(watch is not None)
         if watch is None or subject is None:
             return
-        told, names = explain(watch), watch.cell.testbed.arm_names()
+        told = explain(watch)
+        names = watch.cell.testbed.arm_names()
         texts = {
             self.headline: f"Step {watch.step:,}. {told.headline}",
             self.reason: told.reason,

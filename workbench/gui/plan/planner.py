@@ -42,7 +42,8 @@ from workbench.gui.plan.reporting import write_report
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 
-_FORM_WIDTH, _WIDEST = 292, 1100
+_FORM_WIDTH = 292
+_WIDEST = 1100
 # For the reasons that leave their subject to the key, such as "must be above 0".
 _SUBJECTS = {
     "sd": "The spread ",
@@ -216,7 +217,8 @@ class Planner(QWidget):
     def _on_stage(self, test: PlannedTest | None) -> None:
         if test is None:
             return
-        forecast, advice = test.forecast, test.advice
+        forecast = test.forecast
+        advice = test.advice
         self._show_progress(test, "" if test.is_final else f"{forecast.runs:,} of {RUNS:,} runs…")
         self.headline.setText(advice.headline)
         self.promise.setText(advice.promise)

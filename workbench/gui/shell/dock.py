@@ -6,7 +6,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QP
 
 from workbench.gui.common.look import icon, look
 
-_MARGIN, _ARROW = 12, 16
+_MARGIN = 12
+_ARROW = 16
 
 
 class Title(DockLabel):

@@ -12,7 +12,8 @@ from workbench import folders
 from workbench.gui.dialogs import prompts
 from workbench.version import __version__
 
-_NAME, _LONGEST_LOG = "unexpected error", 1_000_000
+_NAME = "unexpected error"
+_LONGEST_LOG = 1_000_000
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -20,7 +21,8 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
     when = datetime.datetime.now().isoformat(" ", "seconds")
     details = f"{when}, Bandit Workbench {__version__} on {platform.platform()}\n"
     details += "".join(traceback.format_exception(kind, error, trace))
-    log, where = folders.user_data() / "errors.log", ""
+    log = folders.user_data() / "errors.log"
+    where = ""
     with contextlib.suppress(OSError):
         log.parent.mkdir(parents=True, exist_ok=True)
         is_full = log.exists() and log.stat().st_size > _LONGEST_LOG

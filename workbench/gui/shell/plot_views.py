@@ -16,8 +16,10 @@ from workbench.plots.inside import arm_at
 from workbench.plots.scale import Span
 from workbench.plots.subject import Subject
 
-_FRAME_SECONDS, _LAYOUT_SECONDS = 0.016, 0.001
-_MANY_CELLS, _MANY_RUNS = 60, 400_000
+_FRAME_SECONDS = 0.016
+_LAYOUT_SECONDS = 0.001
+_MANY_CELLS = 60
+_MANY_RUNS = 400_000
 _PAUSE_MS = 10  # between crowded plots, for clicks and keys to be served
 _ALWAYS = 10**9
 

@@ -62,7 +62,8 @@ class PresenterBar(QFrame):
         """Every number that has a slider in the forms. The watched agent's come first."""
         if not self.isVisible():
             return
-        document, watched = self._document, self._transport.request.agent
+        document = self._document
+        watched = self._transport.request.agent
         owners: list[tuple[str, KeyPath, type[Spec]]] = []
         for at, agent in enumerate(document.agents):
             if kind := AGENTS.members.get(agent["kind"]):
@@ -91,7 +92,8 @@ class PresenterBar(QFrame):
             self.slider.show_range(POSITIONS)
             self.slider.show_value(position_of(declared.slider, value))
         else:
-            experiment, value = self._transport.request.experiment, self._transport.position
+            experiment = self._transport.request.experiment
+            value = self._transport.position
             self.slider.show_range(experiment.steps if experiment else 0)
             self.slider.show_value(self._transport.position)
         self.value.setText(numeral(value))
@@ -117,7 +119,8 @@ class PresenterBar(QFrame):
         return self._shown_pane() in (*WATCHED, "stage", "why")
 
     def _show_sentence(self) -> None:
-        watch, results = self._transport.snapshot.watch, self._display.results()
+        watch = self._transport.snapshot.watch
+        results = self._display.results()
         if watch and self._is_about_one_run():
             arm = watch.cell.testbed.arm_names()[watch.arm]
             pulled = f"At step {watch.step:,}, {watch.cell.label} pulled arm {arm}."

@@ -72,7 +72,8 @@ class Toolbar(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        scale, presenting = look().magnification, look().presenting
+        scale = look().magnification
+        presenting = look().presenting
         shown = self._workspaces.can_play
         for one in (*self.buttons.values(), *self.tabs.values()):
             one.setIconSize(QSize(17, 17) * scale)
@@ -102,7 +103,8 @@ class Toolbar(QFrame):
             self._show_run_button()
 
     def _show_run_button(self) -> None:
-        run, faults = self._commands["run"], self._transport.document.faults
+        run = self._commands["run"]
+        faults = self._transport.document.faults
         text, picture = ("&Pause", "pause") if self._transport.is_running else ("&Run", "play")
         run.setText(text)
         run.setIcon(icon(picture, look().theme.paper))

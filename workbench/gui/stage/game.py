@@ -46,7 +46,8 @@ class GamePanel(QWidget):
         self._experiment: Experiment | None = None
         self.view = StageView()
         self.view.arm_pulled.connect(self.pull)
-        self.headline, self.news = label(role="heading"), label(role="muted")
+        self.headline = label(role="heading")
+        self.news = label(role="muted")
         self.length = Choice("Length of the game")
         self.length.activated.connect(self._deal_again)
         self.reveal = button("Stop and reveal", self._reveal)
@@ -148,7 +149,8 @@ class GamePanel(QWidget):
             )
 
     def _show_results(self, game: Game) -> None:
-        ranking, theme = game.ranking(), look().theme
+        ranking = game.ranking()
+        theme = look().theme
         mine = game.regret()[-1]
         place = sum(regret < mine for _, regret in ranking)
         my_row = ranking.index((YOU, mine))

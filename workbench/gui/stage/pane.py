@@ -141,7 +141,8 @@ class StagePane(QWidget):
             self._show_snapshot()
 
     def _show_snapshot(self) -> None:
-        snapshot, request = self._transport.snapshot, self._transport.request
+        snapshot = self._transport.snapshot
+        request = self._transport.request
         if self._transport.is_study:
             self.view.show_message("Click a point of the study to watch one of its runs.")
         elif snapshot.shot:

@@ -99,7 +99,8 @@ class StageView(QWidget):
         return dataclasses.replace(shot, rows=shot.rows[: self._rows or fitting])
 
     def _refit(self) -> None:
-        latest, shown = self._latest, self.shot
+        latest = self._latest
+        shown = self.shot
         if latest and shown and len(self._trimmed(latest).rows) != len(shown.rows):
             self.show_shot(latest)
 
@@ -140,7 +141,8 @@ class StageView(QWidget):
         return StagePainter(self.motion.shot, size, look().theme, self.truth)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        stage, theme = self._stage(), look().theme
+        stage = self._stage()
+        theme = look().theme
         with QPainter(self) as painter:
             if stage is None:
                 painter.fillRect(self.rect(), QColor(theme.paper))
@@ -241,10 +243,12 @@ class StageView(QWidget):
 
     def reading(self, point: QPointF) -> str:
         """The numbers of the arm at a point."""
-        found, shot = self._under(point), self.motion.shot
+        found = self._under(point)
+        shot = self.motion.shot
         if not (found and shot):
             return ""
-        row, place = shot.rows[found[0]], found[1]
+        row = shot.rows[found[0]]
+        place = found[1]
         values = {"Pulls": row.after.pulls[place]}
         if row.score_name and shot.step:
             values[f"{row.score_name} at this step"] = row.before.scores[place]
