@@ -9,8 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog, QLineEdit, QTabBar
 
 import workbench
-from tests.gui.driving import click, enter, pump, run_to_end, settle, wait
+from tests.gui.driving import choose, click, enter, pump, run_to_end, settle, until, wait
 from workbench.folders import RESOURCES
+from workbench.gui.common.tasks import Task
+from workbench.gui.common.widgets import Choice
 from workbench.gui.dialogs.data import DataDialog
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.prompts import Button
@@ -35,12 +37,30 @@ PRESETS = [
     "ten-armed", "tie-game", "holland", "abrupt-change", "batched-feedback", "figure-2-6",
     "when-to-stop", "linear-contest", "shop", "exercise-2-10", "best-possible",
 ]  # fmt: skip
+LOGS = ["shop", RESOURCES / "examples" / "synthetic-ab-log.toml"]
+OWN_CODE = """import workbench
+
+class Restless(workbench.PythonAgent):
+    kind = "restless"
+
+    def choose(self, t):
+        return {arm}
+
+class Coins(workbench.PythonTestbed):
+    kind = "coins"
+
+    def start(self, rng):
+        return [0.3, 0.6]
+
+    def pay(self, arm, t, rng):
+        return float(rng.random() < [0.3, 0.6][arm])
+"""
 COMMANDS = [
     *["run"] * 5, *["undo"] * 4, "redo", "step", "step", "back", "reset", "faster", "faster",
     "slower", "duplicate", "remove", "hide", "pin", "unpin", "log_steps", "log_regret", "theory",
     "band spread", "band interval", "smooth 11", "smooth 1", "theme dark", "theme light",
-    "present", "maximise", "layout", "unzoom", "game", "new", "save", "scene", "setup", "stage",
-    "why", "leaderboard", "differences", *["watch", "compare"] * 3, *TITLES, *PLOTS,
+    "present", "maximise", "layout", "unzoom", "game", "new", "save", "copy", "scene", "setup",
+    "stage", "why", "leaderboard", "differences", *["watch", "compare"] * 3, *TITLES, *PLOTS,
 ]  # fmt: skip
 
 
@@ -112,20 +132,29 @@ def actions(window, rng, folder):
             window.presenter.isVisible() and window.presenter.slider.setValue(rng.randrange(200))
         ),
         window.stage.show_watch,
+        window.leaderboard.table.turn_page,
         lambda: [one.reject() for one in window.findChildren(QDialog) if one.isEnabled()],
         lambda: wait(rng.random() * 0.1),
     ]
 
 
 def page_actions(window, rng):
-    """The stage's modes, lessons, plans and imports."""
+    """The stage's modes, lessons, plans, imports, finished tests and the picture dialog."""
 
-    def poke(page):
-        buttons = [one for one in page.findChildren(QAbstractButton) if one.isVisible()]
-        entries = [one for one in page.findChildren(QLineEdit) if one.isVisible()]
-        buttons = [one for one in buttons if not (hasattr(one, "menu") and one.menu())]
-        if entries and rng.random() < 0.4:
-            enter(rng.choice(entries), rng.choice(TEXTS))
+    def poke(page, type_in=enter):
+        def usable(kind):
+            return [one for one in page.findChildren(kind) if one.isVisible() and one.isEnabled()]
+
+        entries = usable(QLineEdit)
+        buttons = [
+            one for one in usable(QAbstractButton) if not (hasattr(one, "menu") and one.menu())
+        ]
+        choices = [one for one in usable(Choice) if one.count()]
+        if choices and rng.random() < 0.3:
+            choice = rng.choice(choices)
+            choose(choice, choice.itemText(rng.randrange(choice.count())))
+        elif entries and rng.random() < 0.4:
+            type_in(rng.choice(entries), rng.choice(TEXTS))
         elif buttons:
             click(rng.choice(buttons))
         wait(0.02)
@@ -170,10 +199,24 @@ def page_actions(window, rng):
         for form in window.findChildren(DataDialog):
             QTest.keyClick(form, Qt.Key.Key_Return)
 
-    return [play, by_hand, study_a_lesson, plan, import_a_file]
+    def read_a_test():
+        window.filing.start_from(workbench.load(rng.choice(LOGS)))
+        window.show_finished_test()
+        finished = window.workspaces.page("plan").finished
+        until(lambda: finished.analysis or not finished.message.text().startswith("Reading"))
+        for _ in range(3):
+            poke(finished)
+
+    def restyle_a_picture():
+        window.commands["picture"].trigger()
+        for _ in range(4):
+            for form in window.findChildren(PictureDialog):
+                poke(form, QLineEdit.setText)  # Enter would save
+
+    return [play, by_hand, study_a_lesson, plan, import_a_file, read_a_test, restyle_a_picture]
 
 
-def feature_actions(window, rng):
+def feature_actions(window, rng, folder):
     """Edits that make features meet."""
     document = window.document
 
@@ -185,7 +228,21 @@ def feature_actions(window, rng):
         key = rng.choice(["delay", "batch"])
         document.set((*document.testbed_path, key), rng.choice([None, 7]), "edit")
 
+    def load_own_code():
+        """One of the agents pulls an arm that there is not."""
+        file = folder / "restless.py"
+        file.write_text(OWN_CODE.format(arm=rng.choice(["t % 2", "0", "-5"])))
+        document.update({("runs",): 8, ("steps",): 60}, "shorten")
+        window.agent_files.load(file)
+
+    def replay_or_resample():
+        if document.testbed["kind"] == "data":
+            mode = rng.choice(["replay", "resample"])
+            document.set((*document.testbed_path, "mode"), mode, "edit")
+
     return [
+        load_own_code,
+        replay_or_resample,
         lambda: set_for_agent("stop", STOPS),
         lambda: set_for_agent("per_segment", [None, None, True]),
         set_for_testbed,
@@ -214,10 +271,11 @@ def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answe
     answer("file_to_open", None)
     answer("folder", None)
     choices = actions(window, rng, tmp_path)
-    choices += page_actions(window, rng) + feature_actions(window, rng)
+    choices += page_actions(window, rng) + feature_actions(window, rng, tmp_path)
     for _ in range(int(os.environ.get("STRESS_ACTIONS", "200"))):
         rng.choice(choices)()
         pump()
+    until(lambda: not window.agent_files.findChild(Task).is_busy)  # or its agent would join in
     window.commands["watch"].trigger()
     window.filing.start_from(workbench.load("ten-armed"))
     run_to_end(window)
