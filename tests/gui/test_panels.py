@@ -81,6 +81,8 @@ def test_the_leaderboard_turns_to_the_scores_that_do_not_fit(window):
     window.document.set(("runs",), 50, "shorten")
     run_to_end(window)
     board = window.leaderboard
+    window.docks.swap("regret", "leaderboard")  # a narrow place
+    settle(window)
     table = board.table
     everything = set(range(table.columnCount()))
     seen = set()

@@ -23,7 +23,6 @@ class AgentPicker(Dialog):
         self.search.textChanged.connect(self._on_searched)
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
-        self.tree.setUniformRowHeights(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)
         self.tree.setAccessibleName("Kinds of agent")
@@ -38,6 +37,7 @@ class AgentPicker(Dialog):
         about = column(self._title, self._advice, self._rule, self._source, STRETCH, gap=8)
         sides = row((column(self.search, self.tree), 2), (about, 3), gap=14)
         self.setLayout(column(sides, self.buttons(self._add), margin=12))
+        self.tree.ensurePolished()  # or rows would be measured without their padding
         self._on_searched("")
 
     def _on_searched(self, text: str) -> None:

@@ -151,7 +151,7 @@ class Sheet(QTableWidget):
         longest = sorted(fields, key=len)[-3:]
         widths = [metrics.horizontalAdvance(text) + 16 for text in longest]
         widths += [metrics.horizontalAdvance(self.titles[at]) * 9 // 8 + 16]
-        least = metrics.horizontalAdvance(_UNUSED) + 44
+        least = max(map(metrics.horizontalAdvance, (_UNUSED, self.roles[at]))) + 44
         self.setColumnWidth(at, max(least, min(max(widths), _WIDEST)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

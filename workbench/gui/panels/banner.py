@@ -50,6 +50,8 @@ class Banner(QFrame):
             owner, path = "Testbed", path[1:]
         path = path[:-1] if path[-1:] == ("kind",) else path
         place = ", ".join(filter(None, (owner, dotted(path))))
+        if not owner:
+            place = place.capitalize()
         reason = fault.reason if fault.reason[-1] in ".?" else f"{fault.reason}."
         return f"{place}: {reason}" if place else sentence(reason)
 

@@ -55,7 +55,7 @@ class Status(QStatusBar):
         if transport.is_study and snapshot.swept:
             done = f"{len(snapshot.study):,} of {len(snapshot.swept.cells):,} settings finished"
             return f"Study: {done}{left}", snapshot.done if running else None
-        if snapshot.experiment is None or snapshot.error:
+        if snapshot.experiment is None or snapshot.error or transport.document.faults:
             return "", None
         if snapshot.done < 1:
             return f"Catching up with the edit{left}" if running else "Paused", snapshot.done

@@ -47,7 +47,7 @@ def swapped(layout: Layout, one: str, other: str) -> Layout:
     return kind, [swapped(part, one, other) for part in contents], settings
 
 
-_TABLES_AND_SPREAD = across((tabs("leaderboard differences"), 67), (tabs("spread"), 33))
+_TABLES_AND_SPREAD = across((tabs("leaderboard differences"), 72), (tabs("spread"), 28))
 _BOTH_TABLES = down((tabs("leaderboard"), 56), (tabs("differences"), 44))
 USUAL = {
     "watch": down(
@@ -59,7 +59,7 @@ USUAL = {
         (_TABLES_AND_SPREAD, 44),
     ),
     "study": down(
-        (across((tabs("study"), 67), (tabs("regret reward"), 33)), 62),
+        (across((tabs("study"), 72), (tabs("regret reward"), 28)), 62),
         (_TABLES_AND_SPREAD, 38),
     ),
     "testbeds": down(
@@ -107,7 +107,7 @@ _ON_A_LOG = {
     ),
     "compare": down((tabs("reward"), 56), (_TABLES_AND_SPREAD, 44)),
     "study": down(
-        (across((tabs("study"), 67), (tabs("reward"), 33)), 62), (_TABLES_AND_SPREAD, 38)
+        (across((tabs("study"), 72), (tabs("reward"), 28)), 62), (_TABLES_AND_SPREAD, 38)
     ),
 }
 USUAL |= {f"{name} on a log": layout for name, layout in _ON_A_LOG.items()}

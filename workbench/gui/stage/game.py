@@ -31,6 +31,7 @@ from workbench.plots.game import colours_by_player, race
 from workbench.session.child import run_apart
 
 _LENGTHS = (20, 50, 100, 200)
+_MOST_LISTED = 8  # players, before their table scrolls
 _DEALING = "Dealing…"
 _PULL_SECONDS = 0.8
 _CHOSEN = 0.3  # the person has chosen already, so that beat is cut short
@@ -55,7 +56,7 @@ class GamePanel(QWidget):
         self.again = button("New game", self._deal_again)
         self.race = Plot("Regret", zoomable=False)
         self.ranking = Grid("Ranking")
-        self._results = holder(column((self.ranking, 2), (self.race, 3), margin=6))
+        self._results = holder(column(self.ranking, (self.race, 1), margin=6))
         self._results.setMinimumWidth(240)
         top = row((self.headline, 1), self.reveal, self.export, self.length, self.again)
         self.setLayout(
@@ -169,6 +170,7 @@ class GamePanel(QWidget):
             colours=[colours[name] for name in names],
             lit=my_row,
         )
+        self.ranking.fit_height(_MOST_LISTED)
         self.race.show_figure(race(game, theme))
 
     def _export(self) -> None:
