@@ -1,8 +1,10 @@
 """The planner: its sizes, its promises, its refusals and its files."""
 
+import dataclasses
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -142,6 +144,26 @@ def test_the_control_that_was_chosen_for_a_file_comes_first():
     table = pd.DataFrame({"variant": ["A", "B"], "visitors": [1000, 1000], "sales": [40, 50]})
     data = wb.Data(table=table, arm="variant", reward="sales", trials="visitors", control="B")
     assert variants_of(data) == {"names": ["B", "A"], "rates": pytest.approx([0.05, 0.04])}
+
+
+@pytest.mark.parametrize("variants", [2, 4])
+def test_the_analysis_meets_a_limit_where_the_planned_test_stops(planned, variants):
+    brief = Brief(rates=[0.1] * (variants - 1) + [0.15])
+    forecast = dataclasses.replace(planned.forecast, brief=brief)
+    _, looks = words.recommended(forecast)
+    limits = words.schedule(forecast)[1][1][1:]
+    visitors = 1_000_000
+    hits = np.arange(100_000, 105_000)
+    rates = hits / visitors
+    z = (rates - 0.1) / np.sqrt((rates * (1 - rates) + 0.09) / visitors)
+    for boundary, limit in zip(looks.boundaries(variants), limits, strict=True):
+        winners = []
+        for past in (-0.03, 0.03):  # the limits are rounded to two digits
+            sales = [100_000] * (variants - 1) + [hits[np.searchsorted(z, boundary + past)]]
+            table = pd.DataFrame({"variant": brief.labels, "visitors": visitors, "sales": sales})
+            keys = {"arm": "variant", "reward": "sales", "trials": "visitors"}
+            winners.append(wb.analyse(table, alpha=float(limit), **keys).winner)
+        assert winners == [None, brief.labels[-1]]
 
 
 def test_the_command_needs_no_display(tmp_path):

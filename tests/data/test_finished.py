@@ -253,3 +253,35 @@ def test_noise_gets_no_verdict_anywhere(command):
     results = wb.simulate(wb.Experiment(testbed=data, agents=[wb.Oracle()], runs=2))
     results.save("frame")
     assert wb.load("frame/experiment.toml").testbed.listed() == data.listed()
+
+
+def test_a_winner_needs_the_given_p_value():
+    arms = (400, 10_000), (500, 10_000)  # z = 3.412, so p = 0.000645
+    early = counts(*arms, alpha=0.000052)
+    assert early.winner is None
+    assert early.verdict.endswith("The p-value, 0.000645, is above the limit of 0.000052.")
+    assert "later look" in early.wording.advice
+    assert "needs 0.000052 or less" in early.report()
+    later = counts(*arms, alpha=0.0042)
+    assert (later.winner, "within the limit of 0.0042" in later.verdict) == ("B", True)
+    assert row(early, 1, "lift_low", "lift_high") == row(counts(*arms), 1, "lift_low", "lift_high")
+    assert wb.analyse(early.data).winner is None
+    assert wb.analyse(early.data, alpha=0.05).winner == "B"
+
+
+def test_a_lenient_limit_is_followed_too():
+    arms = (400, 10_000), (450, 10_000)  # p = 0.08
+    assert [counts(*arms, alpha=alpha).winner for alpha in (0.05, 0.1)] == [None, "B"]
+
+
+@pytest.mark.parametrize("alpha", [0, 5, "strict"])
+def test_an_impossible_limit_is_refused(alpha):
+    with pytest.raises(wb.InputError, match="alpha"):
+        counts((400, 10_000), (500, 10_000), alpha=alpha)
+
+
+def test_the_command_takes_the_limit(command):
+    Path("t.csv").write_text("variant,visitors,sales\nA,10000,400\nB,10000,500\n")
+    line = "analyse t.csv --arm variant --reward sales --trials visitors --alpha 0.000052"
+    status, printed, _ = command(line)
+    assert (status, "No winner yet" in printed) == (0, True)

@@ -42,15 +42,20 @@ def doubt(
 
 
 def is_noise(
-    pooled: Tally, arm: Indices, reward: Floats, weight: Floats | None, row: Indices
+    pooled: Tally,
+    arm: Indices,
+    reward: Floats,
+    weight: Floats | None,
+    row: Indices,
+    level: float = LEVEL,
 ) -> bool:
-    """Whether a test of equal means passes. `pooled` is the tally of the other arguments."""
-    return _chance_of_gaps(pooled, arm, reward, weight, row) > LEVEL
+    """Whether a test of equal means passes. `pooled` is the tally of the other arrays."""
+    return _chance_of_gaps(pooled, arm, reward, weight, row) > level
 
 
-def is_tally_noise(pooled: Tally, values: tuple[float, float] | None) -> bool:
+def is_tally_noise(pooled: Tally, values: tuple[float, float] | None, level: float = LEVEL) -> bool:
     """As `is_noise`, from a tally alone. `values` are from `two_values`."""
-    return _chance_of_tally(pooled, values) > LEVEL
+    return _chance_of_tally(pooled, values) > level
 
 
 def two_values(reward: Floats) -> tuple[float, float] | None:

@@ -5,6 +5,7 @@ import functools
 from typing import Any
 
 from workbench.datafiles.chances import SHARES
+from workbench.datafiles.evidence import LEVEL
 from workbench.datafiles.log import Log, Roles
 from workbench.datafiles.observed import Observed, Pulls, Request, observe, pulls_by_period
 from workbench.datafiles.table import Floats, Labels
@@ -96,6 +97,15 @@ class DataKeys(FromFile):
         "For the analysis: a column within whose values to compare, if the split moved.",
         "Period column",
         "the file's order",
+        advanced=True,
+    )
+    alpha: float = param(
+        LEVEL,
+        "For the analysis: the p-value that a winner needs. A plan gives one for each look.",
+        label="p-value limit",
+        above=0,
+        high=0.5,
+        sweepable=False,
         advanced=True,
     )
 

@@ -27,11 +27,11 @@ _HOW_TO_READ = (
     "A dot is what the test measured. Its bar is the plausible range: such a range holds the true "
     "value 19 times in 20. A lift whose bar crosses the dashed line may be no lift at all.",
     "The p-value is how often variants that are really equal would show such a gap. A winner needs "
-    "0.05 or less against every other variant.",
+    "{limit} or less against every other variant.",
     "Next share is how to split tomorrow's traffic if you want to keep learning while you earn: "
     "mostly by the chance of being best, with a little for every variant.",
     "All this assumes that more is better, that visitors were assigned at random, and that the "
-    "test was not stopped because it looked good.",
+    "test was not stopped because it looked good, unless a plan set the limit for that look.",
 )
 
 
@@ -41,6 +41,7 @@ def analyse(
     control: str | None = None,
     split: Sequence[float] | str | None = None,
     period: str | None = None,
+    alpha: float | None = None,
     target: str | None = None,
     **keys: Any,
 ) -> "Analysis":
@@ -53,10 +54,14 @@ def analyse(
         split: each arm's planned share of the traffic, such as [90, 10]; by default even.
         period: a column such as the week, within which to compare if the split moved. By default
             the periods are ten equal parts of the file.
+        alpha: the p-value that a winner needs; by default 0.05. A plan gives one for each look.
+            Intervals stay at 95%.
         target: a column with the chance that a policy of yours gives the logged arm.
         keys: those of the `data` testbed, such as arm="variant" and reward="converted". With
             `propensity` or `context`, fixed policies are valued too.
     """
+    if alpha is not None:
+        keys["alpha"] = alpha
     if isinstance(source, Data):
         data = source.replace(**keys) if keys else source
     elif isinstance(source, str | os.PathLike):
@@ -90,7 +95,7 @@ class Analysis(Reported):
             raise refuse("target", "belongs to a log, so give arm and reward too")
         if data.propensity == SHARES and split is None:
             split = data.observed().counts
-        self.findings = find(data.pulls(period), control, split, period, log)
+        self.findings = find(data.pulls(period), control, split, period, log, data.alpha)
         self.wording = words.verdict(self.findings)
         self.log: reading.LogReading | None = None
         if log and (target or data.context or data.propensity not in (None, "none")):
@@ -207,7 +212,7 @@ class Analysis(Reported):
         for check in self.checks:
             if check.passed:
                 page.paragraph(check.text, "muted")
-        points = list(_HOW_TO_READ)
+        points = [point.format(limit=words.limit_text(found.alpha)) for point in _HOW_TO_READ]
         if self.log:
             self.log.write_to(page)
             points.insert(-1, reading.HOW_TO_READ)

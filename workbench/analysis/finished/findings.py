@@ -43,6 +43,7 @@ class Findings:
 
     labels: tuple[str, ...]
     control: int
+    alpha: float  # the p-value that a winner needs
     is_rate: bool  # the rewards are 0 and 1
     pulls: Floats
     means: Intervals
@@ -70,6 +71,7 @@ def find(
     split: Sequence[float] | str | None,
     period: str | None,
     log: Log | None = None,
+    alpha: float = evidence.LEVEL,
 ) -> Findings:
     """`log` holds the same pulls, with any propensities and context. The rest are `analyse`'s."""
     labels = pulls.labels
@@ -83,12 +85,13 @@ def find(
     pooled = sample.pooled
     entries = (pulls.arm, pulls.reward, pulls.weight, pulls.row)
     is_weighted = bool(log and log.is_skewed)
+    noise_level = max(alpha, evidence.LEVEL)  # a gap that only misses a strict limit is no noise
     if log and is_weighted:
         sample = Sample(log.fair_tally(np.zeros(len(log.reward), np.int8)), values, within=False)
-        is_noise = evidence.is_tally_noise(sample.pooled, values)
+        is_noise = evidence.is_tally_noise(sample.pooled, values, noise_level)
         split = pooled.pulls.tolist()
     else:
-        is_noise = not sample.within and evidence.is_noise(pooled, *entries)
+        is_noise = not sample.within and evidence.is_noise(pooled, *entries, noise_level)
     if log and log.chance is not None and split is None:
         split = (np.bincount(pulls.arm, log.chance) / np.bincount(pulls.arm)).tolist()
     steered_by = assignment.steering_column(log) if log and not is_weighted else ""
@@ -111,6 +114,7 @@ def find(
     return Findings(
         labels=labels,
         control=reference,
+        alpha=alpha,
         is_rate=is_rate,
         pulls=pooled.pulls,
         means=sample.means,

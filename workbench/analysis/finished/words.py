@@ -81,6 +81,11 @@ def p_text(p_value: float) -> str:
     return np.format_float_positional(p_value, 2, unique=False, fractional=False, trim="-")
 
 
+def limit_text(alpha: float) -> str:
+    """With all the digits that it was given."""
+    return np.format_float_positional(alpha) if alpha >= 1e-9 else f"{alpha:g}"
+
+
 def _listed(findings: Findings, arms: Sequence[int]) -> str:
     names = [quoted(findings.labels[arm]) for arm in arms[:_MOST_NAMED]]
     if len(arms) > _MOST_NAMED:
@@ -118,6 +123,22 @@ def _obstacle(findings: Findings) -> Verdict | None:
     return None
 
 
+def _is_beaten(findings: Findings, arm: int) -> bool:
+    """By the leader. The 95% interval must agree, unless the limit asks for less than it does."""
+    behind = findings.behind
+    gap = behind.value[arm] if findings.alpha > LEVEL else behind.high[arm]
+    return bool(behind.p_value[arm] <= findings.alpha and gap < 0)
+
+
+def _limit_sentence(findings: Findings, arm: int) -> str:
+    """How the leader's p-value against this arm stands to the limit."""
+    p_value = findings.behind.p_value[arm]
+    side = "within" if p_value <= findings.alpha else "above"
+    # Two digits could make it look equal to the limit, and "under 0.00001" may be on either side.
+    shown = limit_text(float(f"{p_value:.3g}")) if p_value >= 1e-300 else "nearly 0"
+    return f"The p-value, {shown}, is {side} the limit of {limit_text(findings.alpha)}."
+
+
 def verdict(findings: Findings) -> Verdict:
     """Who won and how surely. An arm wins only if it is clearly ahead of every other."""
     if obstacle := _obstacle(findings):
@@ -127,13 +148,20 @@ def verdict(findings: Findings) -> Verdict:
     order = np.argsort(-np.nan_to_num(findings.behind.value, nan=-np.inf), kind="stable")
     others = [int(arm) for arm in order if arm != findings.leader]
     behind = findings.behind
-    close = [arm for arm in others if not (behind.p_value[arm] <= LEVEL and behind.high[arm] < 0)]
+    close = [arm for arm in others if not _is_beaten(findings, arm)]
     rival = others[0] if findings.leader == findings.control else findings.control
     lead = _lead_text(findings, rival)
     wait = (
         f"Keep {control} for now. If a gap of this size matters, plan a larger test, and decide "
         "its length beforehand."
     )
+    if findings.alpha < LEVEL:
+        wait = (
+            f"If your plan has a later look, let the test run until then. If not, keep {control}."
+        )
+    has_own_limit = findings.alpha != LEVEL
+    if has_own_limit and not findings.is_noise and not math.isnan(behind.value[rival]):
+        lead += f" {_limit_sentence(findings, rival)}"
     if findings.is_noise:
         # The best of many equal arms often looks clearly ahead, which would only puzzle.
         reason = NOISE if behind.high[rival] < 0 else f"{NOISE} {lead}"
@@ -154,6 +182,8 @@ def verdict(findings: Findings) -> Verdict:
         )
     if math.isnan(behind.value[rival]):
         return Verdict("No winner yet", lead, f"Keep {control}, and run the variants side by side.")
+    if has_own_limit and behind.p_value[rival] > findings.alpha:
+        return Verdict("No winner yet", lead, wait)
     if behind.high[rival] < 0 and len(others) > 1:
         luck = (
             f"But among {len(findings.labels):,} variants, luck alone gives such a lead too often."

@@ -153,13 +153,14 @@ def steps(forecast: Forecast) -> list[str]:
     read = f"Read the results on {days}."
     if brief.delay:
         read += f" Count only visitors who came at least {days_text(brief.delay)} before."
-    read += " Drop the data on Bandit Workbench, and take only its p-value."
+    read += " Drop the data on Bandit Workbench, and enter that day's p-value limit there."
     if brief.variants == 2:
-        stop = "If it is below that day's limit, stop and keep the variant that is ahead."
+        stop = "If the p-value is below that limit, stop and keep the variant that is ahead."
     else:
         stop = (
-            f"Stop if a variant beats {control} with a p-value below that day's limit, and keep "
-            f"the best such one. If all lose to {control} that clearly, stop and keep {control}."
+            f"Stop if its table shows a variant that beats {control} with a p-value below that "
+            "limit, even if the best is not yet known, and keep the best such one. "
+            f"If all lose to {control} that clearly, stop and keep {control}."
         )
     return [
         "Split the visitors evenly and at random, and leave the split as it is.",
