@@ -6,7 +6,7 @@ from scipy import stats
 
 import workbench as wb
 from tests.core.helpers import ber, det, run
-from workbench.analysis.estimates import estimate, upper_bound
+from workbench.analysis.estimates import estimate, upper_bound, worst_regret
 from workbench.analysis.ranking import rank
 from workbench.analysis.verdicts import Difference, standing
 from workbench.engine.cohort import Outcome
@@ -21,7 +21,7 @@ def test_paired_intervals_cover_a_known_difference_95_times_in_100():
     outcomes = run(det(0, 1), *mixes, runs=20_000).outcomes
     covered = []
     for at in range(0, 20_000, 10):
-        pair = (Outcome(o.cell, o.step, o.curves, o.scores[:, at : at + 10]) for o in outcomes)
+        pair = (Outcome(o.cell, o.step, o.curves, o.scores[:, at : at + 10], 1) for o in outcomes)
         difference = Difference.of(*pair, comparisons=1)
         covered.append(difference.interval.low <= 20 <= difference.interval.high)
     assert np.mean(covered) == approx(0.95, abs=0.02)
@@ -58,7 +58,9 @@ def test_a_verdict_allows_for_the_number_of_comparisons():
 
     def pair(errors_apart):
         regrets = (noise + errors_apart, 0 * noise)
-        return [Outcome(blank.cell, 100, blank.curves, 0 * blank.scores + one) for one in regrets]
+        return [
+            Outcome(blank.cell, 100, blank.curves, 0 * blank.scores + one, 1) for one in regrets
+        ]
 
     alone, among_many = (Difference.of(*pair(2.5), count) for count in (1, 45))
     assert (alone.verdict, among_many.verdict) == ("worse", "too close to call")
@@ -152,3 +154,9 @@ def test_rare_events_seldom_give_a_wrong_verdict(better, worse, runs):
 def test_thompsons_small_regret_on_easy_coins_is_believed():
     results = run(wb.Bernoulli(means=[0.9, 0.6]), wb.Thompson(), wb.Ucb(c=1), runs=50, steps=500)
     assert standing(results.outcomes) == "Thompson has the least regret."
+
+
+def test_no_interval_reaches_past_the_regret_that_the_scored_steps_allow():
+    (outcome,) = run(ber(0.9, 0.1), wb.Greedy(), runs=3, steps=1000, score_from=991).outcomes
+    assert worst_regret(outcome) == pytest.approx(8)
+    assert estimate(outcome, "regret").high <= 8 + 1e-9

@@ -115,3 +115,15 @@ def test_a_clear_lead_is_named_by_reward():
     assert np.isnan(results.trace()["truth_1"]).all()
     with pytest.raises(wb.InputError, match="no true means"):
         build(log, wb.Oracle())
+
+
+def test_a_difference_counts_only_the_scored_steps():
+    log = numbered(arms=2).assign(reward=lambda log: log["arm"] + (log.index % 7) / 1000)
+    agents = [wb.FixedMix(probabilities=shares) for shares in ((1, 0), (0, 1))]
+    whole, late = (
+        wb.simulate(build(replayed(log), *agents, runs=20, steps=100, score_from=first)).comparisons
+        for first in (1, 91)
+    )
+    assert whole["regret_difference"][0] == pytest.approx(100, abs=0.1)
+    assert late["regret_difference"][0] == pytest.approx(10, abs=0.1)
+    assert late["high"][0] - 10 == pytest.approx((whole["high"][0] - 100) / 10, abs=0.05)

@@ -80,7 +80,7 @@ def estimate(outcome: Outcome, score: str) -> Estimate:
         if score == REGRET.name:
             high_end = max(high_end, upper_bound(values, worst))
         else:
-            lowest = 0.0 if score == OPTIMAL.name else mean - worst / outcome.step
+            lowest = 0.0 if score == OPTIMAL.name else mean - worst / outcome.scored_steps
             low_end = min(low_end, -upper_bound(-values, -lowest))
     if is_share:
         return Estimate(mean, max(low_end, 0.0), min(high_end, 1.0))
@@ -127,15 +127,15 @@ def unseen_regret(outcome: Outcome) -> float:
 
 
 def worst_regret(outcome: Outcome) -> float:
-    """About the most regret that one run can have."""
+    """About the most regret that one run can have in the scored steps."""
     testbed = outcome.cell.testbed
     low, high = outcome.cell.problem.likely
     if not has_fixed_means(outcome.cell):
-        return (high - low) * outcome.step
+        return (high - low) * outcome.scored_steps
     means = testbed.first_means()
     if isinstance(means, Draw):
-        return min(high - low, 4 * means.moments()[1]) * outcome.step
-    return (max(means) - min(means)) * outcome.step
+        return min(high - low, 4 * means.moments()[1]) * outcome.scored_steps
+    return (max(means) - min(means)) * outcome.scored_steps
 
 
 def has_fixed_means(cell: Cell) -> bool:
@@ -170,7 +170,7 @@ def _explores_little(outcome: Outcome) -> bool:
         return False
     gaps = means.max() - means[means < means.max()]
     pulls = (3.5 + 30 / len(regrets)) * (outcome.cell.problem.noise_sd / gaps) ** 2
-    return bool(np.median(regrets) < gaps @ np.fmin(pulls, outcome.step / len(means)))
+    return bool(np.median(regrets) < gaps @ np.fmin(pulls, outcome.scored_steps / len(means)))
 
 
 def _has_committed(outcome: Outcome) -> bool:

@@ -27,7 +27,7 @@ def _losses(outcome: Outcome) -> Floats:
     """Each run's regret. With no truth, rewards forgone differ between agents just as it would."""
     if outcome.cell.problem.has_truth:
         return outcome.score(REGRET.name)
-    return -outcome.score(REWARD.name) * outcome.step
+    return -outcome.score(REWARD.name) * outcome.scored_steps
 
 
 def _parting(outcome: Outcome) -> float:
@@ -61,7 +61,7 @@ class Difference:
         """`unseen` may be given where it is known already."""
         gaps = _losses(agent) - _losses(other)
         mean, error = mean_and_error(gaps)
-        of_log = log_error(agent, gaps, math.sqrt(2) * agent.step) if mean or error else 0.0
+        of_log = log_error(agent, gaps, math.sqrt(2) * agent.scored_steps) if mean or error else 0.0
         unseen = unseen or (unseen_regret(agent), unseen_regret(other))
         if mean and error < _IN_STEP * mean_and_error(_losses(agent))[1]:
             # Regrets that vary, yet hardly differ, have not shown the runs in which they part.

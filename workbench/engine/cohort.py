@@ -36,6 +36,12 @@ class Outcome:
     step: int
     curves: Floats  # [row, CURVE_COLUMNS]
     scores: Floats  # [SCORE_COLUMNS, run]
+    score_from: int
+
+    @property
+    def scored_steps(self) -> int:
+        """How many of its steps count in the scores."""
+        return max(self.step - self.score_from + 1, 0)
 
     def curve(self, column: str) -> Floats:
         return self.curves[:, CURVE_COLUMNS.index(column)]
@@ -65,7 +71,7 @@ class Cohort:
         curves = self._curves[agent, : row_count(self.step)]
         if self.step < cell.problem.horizon and self.step != bin_of(self.step)[2]:
             curves = curves.copy()  # its last row is a bin still filling, and will be overwritten
-        return Outcome(cell, self.step, curves, self._scores[agent])
+        return Outcome(cell, self.step, curves, self._scores[agent], self.lineup.score_from)
 
     def absorb(self, progress: Sequence[Progress], last: int) -> None:
         """Take in what each strip has recorded, up to step `last`."""

@@ -48,13 +48,15 @@ class Journal:
         if not self._folder.is_dir():
             return []
         outcomes = []
+        score_from = self._experiment.score_from
         for cell, at in self._numbers.items():
             with (
                 contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
                 (self._folder / f"{at}.npz").open("rb") as file,
                 np.load(file) as stored,
             ):
-                outcomes.append(Outcome(cell, cell.steps, stored["curves"], stored["scores"]))
+                curves, scores = stored["curves"], stored["scores"]
+                outcomes.append(Outcome(cell, cell.steps, curves, scores, score_from))
         return outcomes
 
     def add(self, outcome: Outcome | None) -> None:
