@@ -146,6 +146,19 @@ def test_the_control_that_was_chosen_for_a_file_comes_first():
     assert variants_of(data) == {"names": ["B", "A"], "rates": pytest.approx([0.05, 0.04])}
 
 
+def weekly(*rows):
+    table = pd.DataFrame(rows, columns=["week", "variant", "visitors", "sales"])
+    return wb.Data(table=table, arm="variant", reward="sales", trials="visitors", period="week")
+
+
+def test_where_the_traffic_moved_a_plan_takes_the_rates_within_periods():
+    """A has 3% and 10%, and B 2% and 9%, in two weeks of equal size. Pooled, B would lead."""
+    rows = [(1, "A", 9000, 270), (1, "B", 1000, 20), (2, "A", 1000, 100), (2, "B", 9000, 810)]
+    assert variants_of(weekly(*rows))["rates"] == pytest.approx([0.065, 0.055])
+    with pytest.raises(wb.InputError, match='"B" never ran in the same period'):
+        variants_of(weekly(rows[0], rows[3]))
+
+
 @pytest.mark.parametrize("variants", [2, 4])
 def test_the_analysis_meets_a_limit_where_the_planned_test_stops(planned, variants):
     brief = Brief(rates=[0.1] * (variants - 1) + [0.15])

@@ -8,10 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.analysis.finished.findings import control_among
+from workbench.analysis.finished.findings import Findings, find
+from workbench.analysis.finished.words import verdict
+from workbench.datafiles.log import Log
 from workbench.declare import Spec, param, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import is_list
+from workbench.kernels.layout import Floats
 from workbench.testbeds.data import Data
 
 MOST_VARIANTS = 10
@@ -162,14 +165,31 @@ def _read_number(key: str, value: Any) -> Any:
 def variants_of(data: Data) -> dict[str, Any]:
     """The keys of a `Brief` that take a file's arms for the variants, with its control first."""
     observed = data.observed()
-    control = control_among(observed.labels, data.control)
-    arms = sorted(range(len(observed.labels)), key=lambda arm: arm != control)
-    means = [observed.means[arm] for arm in arms]
-    names = [observed.labels[arm] for arm in arms]
+    log = observed.clean if isinstance(observed.clean, Log) else None
+    found = find(data.pulls(data.period), data.control, None, data.period, log)
+    if found.steered_by or found.misfit:
+        raise refuse("data", f"gives no fair rates to plan from. {verdict(found).reason}")
+    values = _fair_means(found) if found.periods or found.is_weighted else observed.means
+    arms = sorted(range(len(found.labels)), key=lambda arm: arm != found.control)
+    means = [float(values[arm]) for arm in arms]
+    names = [found.labels[arm] for arm in arms]
     if observed.two_valued and observed.limits == (0, 1):
         return {"names": names, "rates": means}
-    sds = [
-        math.sqrt(np.average((observed.rewards[arm] - mean) ** 2, weights=observed.weights_of(arm)))
-        for arm, mean in zip(arms, means, strict=True)
-    ]
+    sds = []
+    for arm in arms:
+        squares = (observed.rewards[arm] - observed.means[arm]) ** 2
+        sds.append(math.sqrt(np.average(squares, weights=observed.weights_of(arm))))
     return {"names": names, "means": means, "sd": sds}
+
+
+def _fair_means(found: Findings) -> Floats:
+    """Means that differ by the analysis's lifts, at the level of the whole file."""
+    if found.is_weighted:
+        return found.means.value
+    lifts = found.lifts.value.copy()
+    lifts[found.control] = 0.0
+    if np.isnan(lifts).any():
+        name = quoted(found.labels[int(np.isnan(lifts).argmax())])
+        reason = f"{name} never ran in the same period as the control"
+        raise refuse("data", f"gives no fair rates to plan from, since {reason}")
+    return np.asarray(np.average(found.means.value - lifts, weights=found.pulls) + lifts)
