@@ -38,6 +38,22 @@ class Wait:
 
 FOR_COMPILER = Wait("compiler")
 FOR_TABLE = Wait("table")
+_check: contextvars.ContextVar[Callable[[], None]] = contextvars.ContextVar("check")
+
+
+@contextlib.contextmanager
+def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
+    """Let `check` end this thread's long loops, by raising an error."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
+
+
+def allow_interruption() -> None:
+    """A loop that takes seconds calls this in each round."""
+    _check.get(lambda: None)()
 
 
 def in_turns(items: Iterable[T]) -> Iterator[T]:

@@ -234,3 +234,21 @@ def test_a_session_says_why_it_waits(made, monkeypatch):
     while working.work():
         pass
     assert (notices, working.notice) == ([session.TABULATING], "")
+
+
+@pytest.mark.parametrize("agent", [wb.BayesOptimal(), wb.Gittins(discount=0.83)])
+@pytest.mark.parametrize("is_stopping", [False, True])
+def test_reset_or_quitting_interrupts_a_table(agent, is_stopping, made, tmp_path):
+    tables.kept.cache_clear()
+    after_reset = Request(experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=5), epoch=1)
+    latest = None if is_stopping else after_reset
+    working = session.Session(lambda: latest)
+    working.follow(Request(experiment=build(UNKNOWN_COINS, agent, steps=24)))
+    assert not working.work()
+    assert working.snapshot().error is None
+    assert not (tmp_path / "tables").exists()
+    latest = after_reset
+    working.follow(after_reset)
+    while working.work():
+        pass
+    assert working.snapshot().experiment is after_reset.experiment

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from workbench.declare.errors import UnwantedError
 from workbench.experiment import Experiment
 from workbench.session.child import AbandonedError, Waiting
 from workbench.session.live import Live
 from workbench.session.messages import Request, Snapshot
 from workbench.session.place import Place, is_edit
 from workbench.session.study import Study
-from workbench.waits import FOR_COMPILER, FOR_TABLE
+from workbench.waits import FOR_COMPILER, FOR_TABLE, interrupted_by
 
 COMPILING = "Compiling for this processor. Each rule needs this only once…"
 TABULATING = "Working out a table of the best play. Each setting needs this only once…"
@@ -22,16 +23,18 @@ class Session:
     """`notice` says why it waits, for another thread to read; it is empty if it does not."""
 
     def __init__(self, latest: Callable[[], Request | None] | None = None) -> None:
-        """`latest` gives the newest request, or None to stop; it is asked while a child works."""
+        """`latest` gives the newest request, or None to stop; it is asked during long waits."""
         self.request = Request()
         self.notice = ""
         self._latest = latest or (lambda: self.request)
         self._live = Place(Live, self._give_up)
         self._study = Place(Study, self._give_up)
         self._error: Exception | None = None
+        self._is_interrupted = False  # there is nothing to do or report until the next request
 
     def follow(self, request: Request) -> None:
         old, self.request = self.request, request
+        self._is_interrupted = False
         is_reset = request.epoch != old.epoch
         if is_reset or request.experiment is None:
             self._live.restart(old)
@@ -61,16 +64,21 @@ class Session:
 
     def _attempt(self, step: Callable[[Place, Experiment], bool | None]) -> bool:
         experiment = self.request.experiment or self.request.swept
-        if experiment is None or self._error:
+        if experiment is None or self._error or self._is_interrupted:
             return False
         place = self._live if self.request.experiment else self._study
         try:
             with (
                 FOR_COMPILER.reported_to(self._on_compiling),
                 FOR_TABLE.reported_to(self._on_tabulating),
+                interrupted_by(self._check_wanted),
             ):
                 return bool(step(place, experiment))
         except AbandonedError:
+            return False
+        except UnwantedError:
+            self._is_interrupted = True
+            place.discard()
             return False
         except Exception as error:
             self._error = error
@@ -84,6 +92,11 @@ class Session:
 
     def _on_tabulating(self, is_tabulating: bool) -> None:
         self.notice = TABULATING if is_tabulating else ""
+
+    def _check_wanted(self) -> None:
+        latest = self._latest()
+        if latest is None or latest.epoch != self.request.epoch:
+            raise UnwantedError
 
     def _give_up(self, waiting: Waiting) -> bool:
         self.notice = _notice(waiting)

@@ -19,6 +19,7 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, uniform
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
+from workbench.waits import allow_interruption
 
 MOST_STEPS = 300  # the work grows with the fourth power
 _TIE = 1e-11  # in expected wins; rounding stays well below it
@@ -38,6 +39,7 @@ def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Fl
     ]
     pieces = []
     for pulls in reversed(range(horizon)):
+        allow_interruption()
         by_rival = [
             after[:-1] + mean * (1 + after[1:] - after[:-1])
             for mean, after in zip(means, to_come[1:], strict=False)

@@ -13,6 +13,7 @@ from workbench.kernels.lanes import Lanes, Numbers, Real, floor, lanes, minimum,
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip, exp, log
 from workbench.kernels.memory import floats, struct, struct_at
+from workbench.waits import allow_interruption
 
 # Beta(a, b). The table has a row for each ln(a/b) and a column for each ln(a + b), so it serves any
 # prior and any counts, whole or not. It holds the log of the bonus, which is the index less the
@@ -131,6 +132,7 @@ def beta_table(discount: float) -> Floats:
     bonuses = np.empty((_ROWS, _COLUMNS))
     room = np.zeros((2, depth + 2))
     for odds, row in zip(_ratios(_ROWS, _EVEN_ROW), bonuses, strict=True):
+        allow_interruption()
         addresses = (one.ctypes.data for one in (sizes, row, room))
         job = _Calibration(discount, odds / (1 + odds), depth, *addresses)
         compiled(calibrate).run(ctypes.addressof(job), 0)
@@ -166,6 +168,7 @@ def normal_table(discount: float, prior_weight: float) -> Floats:
     leads: Floats = np.zeros(1)
     gains: Floats = np.zeros(1)
     for count in reversed(range(0 if prior_weight else 1, len(bonuses))):
+        allow_interruption()
         weight = prior_weight + count
         move = 1 / math.sqrt(weight * (weight + 1))  # the sd of the mean's next change
         # Powers of two, so that each grid's points lie on the one before.
