@@ -5,7 +5,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, played, record_of, run
-from workbench.agents.contextual.linear import chances_of_largest
+from workbench.agents.largest import chance_largest_normal
 from workbench.analysis.watch import Watch, explain
 from workbench.compiled import debug
 from workbench.engine.by_hand import ByHand
@@ -146,9 +146,9 @@ def test_square_cb_weighs_by_inverse_gaps():
 def test_the_chance_that_a_draw_is_the_largest():
     """For two arms it is Φ(gap / √(sum of variances)): here Φ(1) and Φ(2)."""
     for spreads, expected in (([3, 4], 0.841345), ([2.5, 1e-6], 0.977250)):
-        chances = chances_of_largest(np.array([5.0, 0.0]), np.array(spreads))
+        chances = chance_largest_normal(np.array([5.0, 0.0]), np.array(spreads))
         assert chances[0] == pytest.approx(expected, abs=1e-3)
-    assert chances_of_largest(np.array([1.0, 1.0, 0.0]), np.zeros(3)).tolist() == [0.5, 0.5, 0]
+    assert chance_largest_normal(np.array([1.0, 1.0, 0.0]), np.zeros(3)).tolist() == [0.5, 0.5, 0]
 
 
 def test_segments_come_by_their_shares():

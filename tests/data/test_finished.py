@@ -12,7 +12,8 @@ from scipy import stats
 import workbench as wb
 from tests.core.test_command_line import command, contents  # noqa: F401
 from tests.data.test_evidence import week
-from workbench.analysis.allocation import chance_best_mean, chance_best_rate, minimum_share
+from workbench.agents.largest import chance_largest_normal
+from workbench.analysis.allocation import chance_best_rate, minimum_share
 from workbench.analysis.finished.findings import find
 from workbench.analysis.finished.words import verdict
 from workbench.datafiles.observed import Pulls
@@ -87,7 +88,7 @@ def test_revenue_is_welchs_test_allowing_for_the_variants():
 
 def test_chances_of_being_best():
     assert chance_best_rate(np.array([0.0, 1]), np.ones(2)) == approx([1 / 6, 5 / 6], abs=1e-4)
-    found = chance_best_mean(np.array([0, 1.0]), np.array([1e-4, 2]))
+    found = chance_largest_normal(np.array([0, 1.0]), np.array([1e-4, 2]))
     assert found[1] == approx(stats.norm.cdf(0.5), abs=1e-4)
     luck = np.random.default_rng(2)
     for arms in (5, 300):

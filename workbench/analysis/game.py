@@ -11,7 +11,8 @@ from workbench.analysis.theory import tie_game_reward
 from workbench.declare import InputError
 from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import Pulls, Whole
-from workbench.engine.tracer import Record, Tracer
+from workbench.engine.records import Record
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed

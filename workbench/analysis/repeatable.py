@@ -10,7 +10,8 @@ import numpy as np
 from workbench.declare import InputError
 from workbench.declare.origin import users_classes
 from workbench.engine.cohort import Outcome
-from workbench.engine.tracer import Record, Tracer
+from workbench.engine.records import Record
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment
 from workbench.experiment.scores import REGRET
 

@@ -13,7 +13,8 @@ from workbench.analysis.maps.naming import context_words
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import Pulls
-from workbench.engine.tracer import History, Record, Tracer
+from workbench.engine.records import History, Record
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell
 from workbench.experiment.scores import deciding_score
 from workbench.kernels.layout import Floats

@@ -14,10 +14,8 @@ from workbench import folders
 from workbench.declare import InputError, nearest
 from workbench.declare.kinds import plain_key
 from workbench.experiment.description import Experiment
-from workbench.experiment.pictures import PNG_KEY as PNG_KEY
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
 from workbench.experiment.text import fresh_text, revised_text
-from workbench.experiment.text import toml_value as toml_value
 from workbench.files import decoded, replacing, write_whole
 from workbench.testbeds import Testbed
 from workbench.testbeds.base import Source

@@ -13,7 +13,7 @@ from typing import Any
 from workbench.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.scores import deciding_score
-from workbench.experiment.storage import toml_value
+from workbench.experiment.text import toml_value
 from workbench.files import replacing, write_whole
 from workbench.plots.subject import Options
 from workbench.teaching.lesson import Lesson

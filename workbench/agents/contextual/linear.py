@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from workbench.agents.choosing import (
     argmax,
     entered,
@@ -21,6 +19,7 @@ from workbench.agents.coin import (
 )
 from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
+from workbench.agents.largest import chance_largest_normal
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import Schedule
 from workbench.agents.traits import signed
@@ -31,7 +30,7 @@ from workbench.kernels.streams import fork, normal_pair
 from workbench.numerals import numeral
 
 _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
-_GRID = np.linspace(-6, 6, 97)
+_POINTS = 1000  # give chances to about three digits, and fast enough for every frame
 
 
 class _Doubting(LinearAgent):
@@ -142,28 +141,12 @@ class LinThompson(_Doubting):
         return "posterior at this context"
 
     def chances(self, m: Moment) -> Floats:
-        return chances_of_largest(m.level, self.scale * self.doubts(m))
+        return chance_largest_normal(m.level, self.scale * self.doubts(m), _POINTS)
 
     def working(self, m: Moment, arm: int) -> str:
         doubt = self.doubts(m)[arm]
         z = (m.score[arm] - m.level[arm]) / (self.scale * doubt or 1.0)
         return self.sum_text(m, arm, f"{numeral(self.scale)}·{numeral(doubt)}·{signed(z)}")
-
-
-def chances_of_largest(centres: Floats, spreads: Floats) -> Floats:
-    """Each of some independent normal numbers' chance to be the largest, to about three digits."""
-    from scipy.special import ndtr
-
-    spreads = np.maximum(spreads, 1e-12 * abs(centres).max() + 1e-100)
-    edges = np.unique(centres + np.outer(_GRID, spreads))
-    edges = edges[edges >= np.max(centres + _GRID[0] * spreads)]
-    edges = np.append(edges[: -1 : max(1, len(edges) // 500)], edges[-1])
-    below = np.log(np.maximum(ndtr((edges[:, None] - centres) / spreads), 1e-300))
-    # The chance that the largest lies between two edges is shared by the arms' rates there.
-    rates = np.diff(below, axis=0)
-    shares = rates / np.maximum(rates.sum(axis=1, keepdims=True), 1e-300)
-    chances = np.diff(np.exp(below.sum(axis=1))) @ shares
-    return np.asarray(chances / chances.sum())
 
 
 class LinGreedy(LinearAgent):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.allocation import chance_best_mean, chance_best_rate
+from workbench.agents.largest import chance_largest_normal
+from workbench.analysis.allocation import chance_best_rate
 from workbench.datafiles.tally import Tally, lifts_within, shared_weights
 from workbench.intervals import NORMAL_95, share_interval
 from workbench.kernels.layout import Floats
@@ -86,13 +87,15 @@ class Sample:
         if not self.within and self.values:
             return chance_best_rate(self._hits, self.pooled.pulls)
         if not self.within:
-            return chance_best_mean(self.pooled.mean, np.sqrt(self._variance / self.pooled.pulls))
+            return chance_largest_normal(
+                self.pooled.mean, np.sqrt(self._variance / self.pooled.pulls)
+            )
         lift = lifts_within(self.periods, control)
         variance, _ = self._variances_within(control)
         met = ~np.isnan(lift)
         chances = np.full(len(lift), np.nan)
         if met.sum() > 1:
-            chances[met] = chance_best_mean(lift[met], np.sqrt(variance[met]))
+            chances[met] = chance_largest_normal(lift[met], np.sqrt(variance[met]))
         return chances
 
     @property

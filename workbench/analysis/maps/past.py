@@ -8,7 +8,7 @@ import numpy as np
 from workbench.agents.contextual.base import LinearAgent
 from workbench.analysis.maps.views import Sight, sight_of
 from workbench.analysis.watch import Watch
-from workbench.engine.tracer import History
+from workbench.engine.records import History
 
 
 def at_this_context(watch: Watch) -> Watch:

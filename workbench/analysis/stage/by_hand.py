@@ -20,7 +20,7 @@ from workbench.analysis.stage.shot import Row, Shot, Style
 from workbench.declare import InputError
 from workbench.engine.by_hand import ByHand
 from workbench.engine.pulls import Pulls
-from workbench.engine.tracer import Record
+from workbench.engine.records import Record
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral

@@ -23,7 +23,8 @@ from workbench.analysis.stage.scenery import (
 from workbench.analysis.stage.shot import MOST_ROWS, Row, Shot
 from workbench.analysis.watch import Watch, explain
 from workbench.engine.pulls import NO_PULLS
-from workbench.engine.tracer import Record, Tracer
+from workbench.engine.records import Record
+from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 
 FILM_STEPS = 20

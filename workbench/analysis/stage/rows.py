@@ -17,7 +17,7 @@ from workbench.analysis.stage.scenery import holding, latest_days, verdict
 from workbench.analysis.stage.shot import Holding, Row, Shot, Style
 from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import NO_PULLS, Pulls
-from workbench.engine.tracer import Record
+from workbench.engine.records import Record
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral

@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QApplication
 from workbench.analysis.csvfile import save_csv
 from workbench.declare import InputError
 from workbench.experiment import Experiment
-from workbench.experiment.storage import PNG_KEY, relative_data_files, to_toml
+from workbench.experiment.pictures import PNG_KEY
+from workbench.experiment.storage import relative_data_files, to_toml
 from workbench.files import write_whole
 from workbench.plots.figure import Figure
 from workbench.plots.page import POINTS_AN_INCH, Page
