@@ -55,7 +55,7 @@ class Watch:
             chances = np.eye(1, cell.problem.arms, int(record.arm))[0]
         if chances is None and redraw:
             chances = tracer.redrawn_chances(step)
-            name = "by making this choice again many times"
+            name = "estimated from many repeats of this choice"
         if chances is None:
             recent = history.arm[-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)

@@ -87,7 +87,7 @@ class LinUcb(_Doubting):
         return self.alpha
 
     def interval_name(self) -> str:
-        return "estimate ± the agent's own bonus, at this context"
+        return "estimate ± the agent's own bonus"
 
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.score)
@@ -135,10 +135,10 @@ class LinThompson(_Doubting):
         return self.scale
 
     def interval_name(self) -> str:
-        return "holds 95% of the agent's draws at this context"
+        return "holds 95% of the agent's draws"
 
     def belief_name(self) -> str:
-        return "posterior at this context"
+        return "posterior"
 
     def chances(self, m: Moment) -> Floats:
         return chance_largest_normal(m.level, self.scale * self.doubts(m), _POINTS)
