@@ -55,16 +55,23 @@ def settle_rows(
             table.notes.append(f"Rows {named} sum up other rows and are left out.")
         table.kept[sure] = False
     if doubtful:
-        index = min(doubtful)
-        table.notes.append(f"Row {table.name_row(index)} {doubtful[index]}, but is kept.")
+        first, *others = sorted(doubtful)
+        note = f"Row {table.name_row(first)} {doubtful[first]}, but is kept."
+        if others:
+            note += f" Also in doubt, and kept: {_numbered(table, others)}."
+        table.notes.append(note)
+
+
+def _numbered(table: Table, indices: list[int]) -> str:
+    rows = listed([f"{table.first_row + index:,}" for index in indices])
+    return f"rows {rows}" if len(indices) > 1 else f"row {rows}"
 
 
 def _question(table: Table, sure: list[int], doubtful: dict[int, str]) -> Exception:
     first, *others = sorted(doubtful)
     reason = f"row {table.name_row(first)} {doubtful[first]}"
     if others:
-        rows = listed([f"{table.first_row + index:,}" for index in others])
-        reason += f"; {'rows' if others[1:] else 'row'} {rows} may not be data either"
+        reason += f"; {_numbered(table, others)} may not be data either"
     them = "them" if others else "it"
     certain = [table.first_row + index for index in sure]
     every = sorted(certain + [table.first_row + index for index in doubtful])
