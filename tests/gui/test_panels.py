@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 import workbench
 from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until
 from workbench.agents.catalogue import search
+from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.plots.marks import Points
 
@@ -168,6 +169,16 @@ def test_copying_an_empty_plot_says_that_nothing_was_copied(window):
     settle(window)
     window.exporting.copy("study")
     assert window.status.currentMessage().startswith("Nothing was copied. ")
+
+
+def test_a_picture_that_cannot_be_drawn_is_not_copied_by_a_quick_click(window):
+    window.commands["step"].trigger()
+    settle(window)
+    window.exporting.picture("study")
+    form = window.findChild(PictureDialog)
+    form.copy()
+    assert form.isVisible()
+    assert not form.save_button.isEnabled()
 
 
 def test_the_view_menu_ticks_what_is_drawn(window):

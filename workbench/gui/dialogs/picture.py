@@ -154,11 +154,20 @@ class PictureDialog(Dialog):
             return size
         return f"{size} It carries the experiment: drop it on the window to have that back."
 
+    def _can_export(self) -> bool:
+        """The buttons follow an edit only after a pause, which a quick hand can beat."""
+        self._refresh()
+        return self.save_button.isEnabled()
+
     def copy(self) -> None:
+        if not self._can_export():
+            return
         QGuiApplication.clipboard().setImage(image(self._chosen(), self.page.page()))
         self._finish("Copied the picture.")
 
     def _choose_file(self) -> None:
+        if not self._can_export():
+            return
         suggestion = last_folder() / f"{self.plot.value()}.{self.format.value()}"
         if path := prompts.file_to_write(self, "Export a picture", suggestion):
             self.save(path)
