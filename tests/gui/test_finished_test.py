@@ -63,6 +63,23 @@ def test_the_split_and_the_periods_can_be_given(window, analysed):
     assert (saved.split, saved.period) == ("90, 10", "week")
 
 
+def test_the_limit_of_a_planned_look_can_be_given(window, analysed):
+    page = analysed("w1,A,10000,400\nw1,B,10000,500\n")
+    enter(page.alpha, "0.000052")
+    settle(window)
+    assert (page.headline.text(), page.alpha.text()) == ("No winner yet", "0.000052")
+    enter(page.alpha, "5")
+    assert "at most 0.5" in page.fault.text()
+    assert not page.report_button.isEnabled()
+    assert window.document.experiment().testbed.alpha == 0.000052
+    enter(page.alpha, "0.000052")
+    settle(window)
+    assert page.report_button.isEnabled()
+    enter(page.alpha, "")
+    settle(window)
+    assert page.headline.text() == '"B" wins'
+
+
 def test_with_no_data_the_page_invites_some(window):
     window.commands["plan"].trigger()
     plan = window.workspaces.page("plan")

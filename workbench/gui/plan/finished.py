@@ -31,6 +31,7 @@ from workbench.gui.common.widgets import (
     tip,
 )
 from workbench.gui.editing.document import Document
+from workbench.gui.forms import typed
 from workbench.gui.plan.chart import ChartView
 from workbench.gui.plan.log_part import LogPart
 from workbench.gui.plan.reporting import write_report
@@ -39,7 +40,8 @@ from workbench.testbeds.data import Data
 
 _WIDEST = 940
 _MOST_LISTED = 200
-_CHOICES = ("control", "split", "period")
+_CHOICES = ("control", "split", "period", "alpha")
+_ALPHA = Data.params()["alpha"]
 _FILE_ORDER = (None, "the file's order")
 _PERSONALISING = "To see whether personalising would have paid, mark a Context under Columns…"
 _INVITATION = (
@@ -115,6 +117,11 @@ class FinishedTest(QWidget):
         self.split.setMaximumWidth(120)
         self.split.setAccessibleName("Planned split")
         self.split.setToolTip(tip("Each variant's planned share of the traffic, such as 90, 10."))
+        self.alpha = QLineEdit(placeholderText=words.limit_text(Data.default("alpha")))
+        self.alpha.setMaximumWidth(90)
+        self.alpha.setAccessibleName("p-value limit")
+        self.alpha.setToolTip(tip("What a winner needs. A plan gives a limit for each look."))
+        self.alpha.editingFinished.connect(self._on_alpha_entered)
         self.control.activated.connect(lambda: self._choose("control", self.control.value()))
         self.period.activated.connect(lambda: self._choose("period", self.period.value()))
         self.split.editingFinished.connect(lambda: self._choose("split", self.split.text().strip()))
@@ -131,6 +138,7 @@ class FinishedTest(QWidget):
             ("Control", self.control),
             ("Planned split", self.split),
             ("Periods", self.period),
+            ("p-value limit", self.alpha),
         ):
             choices.addWidget(label(name, "muted", wrap=False))
             choices.addWidget(choice)
@@ -149,7 +157,19 @@ class FinishedTest(QWidget):
     def _on_split_was_fixed(self) -> None:
         self._choose("propensity", SHARES)
 
-    def _choose(self, key: str, value: str | None) -> None:
+    def _on_alpha_entered(self) -> None:
+        text = self.alpha.text().strip()
+        try:
+            alpha = _ALPHA.parse(typed.number(text)) if text else None
+        except InputError as error:  # it stays out of the document, which it would make invalid
+            say(self.fault, sentence(f"The p-value limit {error}"))
+            self.report_button.setEnabled(False)
+            return
+        self._choose("alpha", alpha)
+        if self.fault.text():  # the limit that the document has may have been typed again
+            self._analyse()
+
+    def _choose(self, key: str, value: str | float | None) -> None:
         path = (*self._document.testbed_path, key)
         self._document.update_in_place({path: value or None}, f"change the {key}")
 
@@ -176,6 +196,8 @@ class FinishedTest(QWidget):
             self._periods = []
             self._show_message(f"Reading {Path(testbed['file']).name}…", has_file=False)
         self.split.setText(str(testbed.get("split") or ""))
+        alpha = testbed.get("alpha")
+        self.alpha.setText(words.limit_text(alpha) if isinstance(alpha, float) else "")
         self._on_columns_listed(self._periods)
         self._analyser.start(functools.partial(_analysed, testbed))
 
