@@ -26,6 +26,16 @@ def panel_titles(window):
     return [panel.title for panel in window.docks.views["regret"].figure.panels]
 
 
+def test_an_agent_may_share_its_name_with_a_heading(window):
+    agents = [wb.Ucb(name="Testbed"), wb.Greedy()]
+    testbeds = [wb.Gaussian(), wb.Bernoulli()]
+    window.document.load(wb.Experiment(testbeds=testbeds, agents=agents, runs=8).to_data())
+    run_to_end(window)
+    ranks = window.leaderboard.by_testbed
+    until(lambda: ranks.rowCount() == 3)
+    assert ranks.as_table().headings == ["Testbed", "Testbed", "greedy"]
+
+
 def test_testbeds_are_added_named_compared_watched_and_removed(window, tmp_path):
     small(window)
     panel = window.testbed

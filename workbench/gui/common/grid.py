@@ -65,13 +65,14 @@ class Grid(QTableWidget):
         self._bold: Collection[tuple[int, int]] = ()
         self._essential = essential
         self._row_padding = 11 if airy else 3
-        self._headings: dict[str, str] = {}
+        self._headings: list[str] = []
+        self._helps: list[str] = []
         self._rows: Sequence[Sequence[str]] = ()
         self._widths: list[int] = []
 
     def fill(
         self,
-        headings: dict[str, str],
+        headings: dict[str, str] | list[tuple[str, str]],
         rows: Sequence[Sequence[str]],
         *,
         colours: Sequence[str] = (),
@@ -80,10 +81,14 @@ class Grid(QTableWidget):
         names: int = 1,
         bold: Collection[tuple[int, int]] = (),
     ) -> None:
-        """Headings come with their help. Rows may have `colours`, and the one at `lit` stands
-        out. The first `names` columns hold names. `bold` has rows and columns."""
-        if headings != self._headings:
-            self._set_headings(headings, names)
+        """Headings come with their help: as pairs, where users' names might be alike.
+
+        Rows may have `colours`, and the one at `lit` stands out. The first `names` columns hold
+        names. `bold` has rows and columns.
+        """
+        pairs = list(headings.items()) if isinstance(headings, dict) else headings
+        if pairs != list(zip(self._headings, self._helps, strict=True)):
+            self._set_headings(pairs, names)
         self._rows = rows
         self._names = names
         self._bold = bold
@@ -206,12 +211,13 @@ class Grid(QTableWidget):
             except (InputError, OSError) as error:
                 prompts.complain(self, "The table was not saved.", error)
 
-    def _set_headings(self, headings: dict[str, str], names: int) -> None:
-        self._headings = headings
+    def _set_headings(self, headings: list[tuple[str, str]], names: int) -> None:
+        self._headings = [heading for heading, _ in headings]
+        self._helps = [help for _, help in headings]
         self._widths = [0] * len(headings)
         self.setRowCount(0)
         self.setColumnCount(len(headings))
-        for at, (heading, help) in enumerate(headings.items()):
+        for at, (heading, help) in enumerate(headings):
             item = _item(at < names)
             item.setText(heading)
             item.setToolTip(tip(help))

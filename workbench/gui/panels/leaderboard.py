@@ -131,7 +131,7 @@ class Leaderboard(QWidget):
         self.by_testbed.setVisible(shown is self.by_testbed)
         if self._ranks and shown is self.by_testbed:
             table = self._ranks.text_table(self.sd.isChecked())
-            headings = dict.fromkeys(table.headings, table.note)
+            headings = [(heading, table.note) for heading in table.headings]
             self.by_testbed.fill(headings, table.rows, bold=table.bold)
             self.by_testbed.note = table.note
             say(self.verdict, "")
