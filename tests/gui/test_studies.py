@@ -54,6 +54,7 @@ def test_two_parameters_make_a_heat_map(window):
     enter(window.agents.form.fields["epsilon"].entry, "sweep 0.01 0.1 1")
     enter(window.testbed.form.fields["sd"].entry, "sweep 0.5 2")
     run_to_end(window)
+    assert window.docks.study_bar.score.findText("Stopped") == -1  # no agent has a rule
     choose(window.docks.study_bar.score, "Optimal")
     tiles = {(tile.x, tile.y): tile for tile in window.docks.views["study"].figure.marks}
     assert len(tiles) == 6

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,8 +36,12 @@ def remember(**values: Any) -> None:
 
 
 def last_folder() -> Path:
-    folder = Path(recall("folder", "")).absolute()
-    return folder if folder.is_dir() else Path.home()
+    """At first the working folder, unless that is the system's, as after a click on an icon."""
+    remembered = recall("folder", "")
+    folder = Path(remembered).absolute()
+    if remembered:
+        return folder if folder.is_dir() else Path.home()
+    return folder if os.access(folder, os.W_OK) else Path.home()
 
 
 def remember_folder(folder: Path) -> None:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
-from workbench.experiment.scores import SCORES
+from workbench.experiment.scores import OF_STOPPING, SCORES
 from workbench.gui.common.widgets import STRETCH, Choice, row
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
@@ -38,7 +38,9 @@ class StudyBar(QWidget):
         options = self._display.options
         if experiment:
             self.setVisible(bool(experiment.swept))
-            self.score.offer([(name, score_label(name)) for name in SCORES], options.score)
+            idle = () if experiment.has_stop_rules else [score.name for score in OF_STOPPING]
+            scores = [name for name in SCORES if name not in idle or name == options.score]
+            self.score.offer([(name, score_label(name)) for name in scores], options.score)
             names = experiment.names()
             suited = heat_agents(experiment)
             forms = [(-1, "Lines"), *((at, f"Heat map: {names[at]}") for at in suited)]
