@@ -5,6 +5,7 @@ from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
 from workbench.agents.rules import Feedback
 from workbench.agents.traits import Estimating, Indexed, update_estimate
 from workbench.analysis.debugging import debug
+from workbench.kernels.beta import beta
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -18,7 +19,7 @@ from workbench.kernels.lanes import (
     where,
 )
 from workbench.kernels.maths import INF, exp, log
-from workbench.kernels.samplers import beta, binomial, exponential, poisson, student_t
+from workbench.kernels.samplers import binomial, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, one_of, uniform
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.family import Family

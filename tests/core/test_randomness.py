@@ -1,5 +1,6 @@
 """Streams and samplers against SciPy. The draws are fixed, so no test here passes by luck."""
 
+import ctypes
 import itertools
 
 import numpy as np
@@ -8,7 +9,10 @@ from scipy import stats
 
 from tests.core.lanewise import evaluate
 from workbench.kernels import samplers, streams
-from workbench.kernels.lanes import as_bits
+from workbench.kernels.beta import beta, fill_with_betas
+from workbench.kernels.compiler import compiled
+from workbench.kernels.lanes import WIDTH, as_bits
+from workbench.kernels.memory import part_of, row, struct, struct_at
 from workbench.kernels.streams import fork, normal_pair, one_of, run_key, step_luck, uniform
 
 DRAWS = 100_000
@@ -36,7 +40,7 @@ def draw(which, parameter=0.0):
 
 
 def beta_sampler(a_in_millionths, key, b):
-    return samplers.beta(fork(as_bits(key), 0), a_in_millionths / 1e6 + 0.0 * b, b)
+    return beta(fork(as_bits(key), 0), a_in_millionths / 1e6 + 0.0 * b, b)
 
 
 def draw_beta(a, b):
@@ -90,6 +94,60 @@ def test_poisson_at_the_limits():
 )
 def test_beta(a, b):
     assert_follows(draw_beta(a, b), stats.beta(a, b))
+
+
+@struct
+class Rows(ctypes.Structure):
+    address: int
+    blocks: int
+
+
+def fill_rows(address, arms):
+    """A block has a key, and for each arm the two shapes and the draw."""
+    rows = struct_at(Rows, address, 0)
+    size = 1 + 3 * arms
+    everything = row(rows.address, rows.blocks * size)
+    for block in range(rows.blocks):
+        start = block * size
+        a, b = part_of(everything, start + 1, arms), part_of(everything, start + 1 + arms, arms)
+        draws = part_of(everything, start + 1 + 2 * arms, arms)
+        fill_with_betas(draws, as_bits(everything[start]), a, b)
+    return 0
+
+
+def draw_rows(a, b, runs, kernel=None):
+    """[arm, run], for shapes that are [arm] or [arm, run]."""
+    arms = len(a)
+    values = np.zeros((1 + 3 * arms, runs))
+    values[0] = KEYS[:runs]
+    values[1 : 1 + 2 * arms] = np.concatenate([a, b]).reshape(2 * arms, -1)
+    memory = values.reshape(len(values), -1, WIDTH).transpose(1, 0, 2).copy()
+    rows = Rows(memory.ctypes.data, len(memory))
+    (kernel or compiled(fill_rows).run)(ctypes.addressof(rows), arms)
+    return memory.transpose(1, 0, 2).reshape(len(values), runs)[-arms:]
+
+
+@pytest.mark.parametrize("arms", [1, 2, 5, 10])
+def test_every_arm_of_a_row_has_its_own_beta_law(arms):
+    a = [1, 1, 2, 1.5, 1, 40, 3, 1e9, 1e6, 5][:arms]
+    b = [1, 3, 1, 1.2, 1e6, 2, 300, 3e9, 1, 5][:arms]
+    for draws, shapes in zip(draw_rows(a, b, DRAWS), zip(a, b, strict=True), strict=True):
+        assert_follows(draws, stats.beta(*shapes))
+
+
+def test_the_draws_of_a_long_row_are_uniform_and_independent():
+    draws = draw_rows(np.ones(101), np.ones(101), 20_000)
+    assert stats.kstest(draws.ravel(), "uniform").pvalue > UNLIKELY
+    assert stats.kstest(draws.max(axis=0), stats.beta(101, 1).cdf).pvalue > UNLIKELY
+    assert abs(np.corrcoef(draws) - np.eye(101)).max() < 5.5 / np.sqrt(20_000)
+
+
+def test_a_row_does_not_depend_on_its_neighbours_or_on_being_compiled():
+    ones = np.ones((11, 64))
+    mixed = ones * np.resize([1, 500], 64)
+    alike = draw_rows(ones, ones, 64)
+    np.testing.assert_array_equal(draw_rows(mixed, mixed, 64)[:, ::2], alike[:, ::2])
+    np.testing.assert_allclose(draw_rows(ones, ones, 64, fill_rows), alike, rtol=1e-4)
 
 
 def test_beta_with_a_shape_of_zero_is_certain():

@@ -12,9 +12,10 @@ from collections.abc import Callable, Mapping
 from types import CodeType, FunctionType
 
 from workbench.declare import InputError, nearest
+from workbench.kernels.beta import beta
 from workbench.kernels.lanes import Bits, Lanes, floor, lanes, maximum, minimum, sqrt, where
 from workbench.kernels.maths import INF, NAN, exp, log
-from workbench.kernels.samplers import beta, binomial
+from workbench.kernels.samplers import binomial
 from workbench.kernels.streams import fork, normal, uniform
 
 LONGEST = 500

@@ -12,6 +12,7 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
+from workbench.kernels.beta import beta, fill_with_betas
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -25,7 +26,6 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
-from workbench.kernels.samplers import beta
 from workbench.kernels.streams import fork, normal_pair
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
@@ -45,8 +45,11 @@ def _beta_posterior(s: State, count: Lanes, wins: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _beta_draws(s: State, luck: Bits) -> None:
-    for a in range(s.arms):
-        s.score[a] = beta(fork(luck, a), s.first[a], s.second[a])
+    if s.prior[0] >= 1.0 and s.prior[1] >= 1.0:
+        fill_with_betas(s.score, luck, s.first, s.second)
+    else:
+        for a in range(s.arms):
+            s.score[a] = beta(fork(luck, a), s.first[a], s.second[a])
 
 
 def _beta_moments(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
@@ -133,7 +136,8 @@ class Bayesian(Modelled):
         return ("prior_mean", "prior_sd") if self.is_bernoulli(problem) else ("prior",)
 
     def values(self, problem: Problem) -> dict[str, Any]:
-        used, other = ("bernoulli", "gaussian")[:: 1 if self.is_bernoulli(problem) else -1]
+        used = "bernoulli" if self.is_bernoulli(problem) else "gaussian"
+        other = "gaussian" if used == "bernoulli" else "bernoulli"
         for name in self.unused(problem):
             if getattr(self, name) != self.default(name):
                 reason = f'belongs to model = "{other}", but the model here is "{used}"'

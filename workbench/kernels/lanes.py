@@ -122,3 +122,34 @@ def as_bits(value: Real) -> Bits:
 
 def as_float(pattern: Bits) -> Lanes:
     return _lanes(vector(pattern, np.uint64).view(np.float64))
+
+
+# Twins are two single-precision numbers for each run, which fill a lane as one double does. They
+# have arithmetic, comparisons, `where`, `maximum`, `sqrt` and `fma`, and do twice the work in each.
+
+
+def twins(first: Real, second: Real) -> Lanes:
+    pairs = np.stack([np.broadcast_to(first, WIDTH), np.broadcast_to(second, WIDTH)], axis=1)
+    with np.errstate(over="ignore"):
+        return _lanes(pairs.ravel(), np.float32)
+
+
+def first_twin(both: Lanes) -> Lanes:
+    return lanes(vector(both)[0::2])
+
+
+def second_twin(both: Lanes) -> Lanes:
+    return lanes(vector(both)[1::2])
+
+
+def twin_bits(both: Lanes) -> Bits:
+    return cast(Bits, vector(both, np.float32).view(np.uint64))
+
+
+def as_twins(pattern: Bits) -> Lanes:
+    return _lanes(vector(pattern, np.uint64).view(np.float32))
+
+
+def halves(pattern: Bits) -> Lanes:
+    """Twins: the low 32 bits and the high 32 bits, each as a whole number."""
+    return _lanes(vector(pattern, np.uint64).view(np.uint32), np.float32)

@@ -11,12 +11,14 @@ from workbench.kernels.lanes import (
     Real,
     as_bits,
     as_float,
+    as_twins,
     floor,
     fma,
     lanes,
     maximum,
     minimum,
     single,
+    twin_bits,
     where,
 )
 
@@ -31,6 +33,13 @@ ONE_BITS = 0x3FF0000000000000
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _TWO_52_BITS = 0x4330000000000000
 _FRACTION = 0x000FFFFFFFFFFFFF
+# The same for twins. Times `_TWICE`, 32 bits stand in both halves.
+_TWICE = 0x100000001
+_TWIN_ONE_BITS = 0x3F800000 * _TWICE
+_TWIN_ROOT_HALF_BITS = 0x3F3504F3 * _TWICE
+_TWIN_TWO_23_BITS = 0x4B000000 * _TWICE
+_TWIN_FRACTION = 0x007FFFFF * _TWICE
+_TWIN_LOW_BYTE = 0xFF * _TWICE
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest whole number in the low bits
 
 # fmt: off
@@ -97,6 +106,21 @@ def single_log(x: Lanes) -> Lanes:
     """The result has single precision, and x keeps its full range."""
     exponent, excess = _split(x)
     return _log_of_parts(single(exponent), single(excess), _SHORT_ATANH)
+
+
+def twin_log(x: Lanes) -> Lanes:
+    """Of twins above 0, split as `_split` does."""
+    shifted = twin_bits(x) + (_TWIN_ONE_BITS - _TWIN_ROOT_HALF_BITS)
+    exponent = as_twins((shifted >> 23) & _TWIN_LOW_BYTE | _TWIN_TWO_23_BITS) - (2.0**23 + 127)
+    excess = as_twins((shifted & _TWIN_FRACTION) + _TWIN_ROOT_HALF_BITS) - 1.0
+    return _log_of_parts(exponent, excess, _SHORT_ATANH)
+
+
+def leading_bit(whole: Lanes) -> tuple[Lanes, Lanes]:
+    """The place and the value of a whole number's highest bit. For 0, both are 0."""
+    biased = as_bits(whole) >> 52
+    place = as_float(biased | _TWO_52_BITS) - (2.0**52 + 1023)
+    return maximum(place, 0.0), as_float(biased << 52)
 
 
 def _two_to_the(rounded: Lanes) -> Lanes:

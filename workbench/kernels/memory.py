@@ -1,6 +1,6 @@
 """The primitives that reach memory by its address.
 
-As in `lanes`, the bodies here run a kernel uncompiled, and `memory_types` compiles them.
+As in `lanes`, the bodies here run a kernel uncompiled, and the `*_types` modules compile them.
 """
 
 import ctypes

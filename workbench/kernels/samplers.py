@@ -1,4 +1,4 @@
-"""Exact samplers for the distributions beyond uniform and normal.
+"""Exact samplers for the distributions beyond uniform, normal and Beta.
 
 A rejection loop goes on while any lane is waiting. Each try has its own luck and a lane keeps its
 first success, so a run's draw never depends on its neighbours.
@@ -13,60 +13,19 @@ from workbench.kernels.lanes import (
     lanes,
     maximum,
     minimum,
-    single,
     sqrt,
     where,
 )
-from workbench.kernels.maths import TINY, exp, log, log_gamma
-from workbench.kernels.streams import fork, normal_pair, uniform, uniform_pair
+from workbench.kernels.maths import exp, log, log_gamma
+from workbench.kernels.streams import fork, normal_pair, uniform
 
-_TRIES = 200  # never reached by valid parameters; ends the loop if one is NaN
+MOST_TRIES = 200  # never reached by valid parameters; ends the loop if one is NaN
 _SMALL_RATE = 10.0
 
 
 def exponential(luck: Bits) -> Lanes:
     """A draw with mean 1, which spends the `luck`."""
     return -log(uniform(luck) + 2.0**-53)
-
-
-def _gamma_try(found: Lanes, shape: Lanes, z: Lanes, u: Lanes) -> Lanes:
-    """One try of Marsaglia and Tsang's method (2000), for shape ≥ 1; 0 means none yet."""
-    d = shape - 1.0 / 3.0
-    w = z * lanes(1.0 / sqrt(single(9.0 * d)))
-    root = 1.0 + w
-    v = maximum(root * root * root, TINY)
-    # The exponent below is −3d·∫s³/(1 + s) ds from 0 to w. A bound on that settles most tries.
-    accepted = (1.0 - u) * minimum(root, 1.0) > 0.75 * d * (w * w) * (w * w)
-    if any_lane(~accepted & (found == 0.0)):
-        accepted = accepted | (u < exp(0.5 * z * z + d * (1.0 - v + log(v))))
-    return where(accepted & (found == 0.0), d * v, found)
-
-
-def _gamma_pair(luck: Bits, a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
-    """Two gamma draws. A shape below 1 is raised by 1, which `_log_shrink` undoes."""
-    shape_a, shape_b = where(a < 1.0, a + 1.0, a), where(b < 1.0, b + 1.0, b)
-    x = y = lanes(0.0)
-    for _ in range(_TRIES):
-        z_a, z_b = normal_pair(luck)
-        u_a, u_b = uniform_pair(fork(luck, 2))
-        x, y = _gamma_try(x, shape_a, z_a, u_a), _gamma_try(y, shape_b, z_b, u_b)
-        if not any_lane((x == 0.0) | (y == 0.0)):
-            break
-        luck = fork(luck, 3)
-    return x, y
-
-
-def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
-    return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
-
-
-def beta(luck: Bits, a: Real, b: Real) -> Lanes:
-    """A draw with shapes `a` and `b` ≥ 0, not both 0, which spends the `luck`."""
-    x, y = _gamma_pair(luck, lanes(a), lanes(b))
-    if any_lane(minimum(a, b) < 1.0):
-        tilt = _log_shrink(fork(luck, 0), lanes(a)) - _log_shrink(fork(luck, 1), lanes(b))
-        x, y = x * exp(minimum(tilt, 0.0)), y * exp(minimum(-tilt, 0.0))
-    return x / (x + y)
 
 
 def student_t(luck: Bits, df: Lanes) -> Lanes:
@@ -85,7 +44,7 @@ def _poisson_by_inversion(luck: Bits, rate: Lanes) -> Lanes:
     count = lanes(0.0)
     term = exp(-rate)
     left = uniform(luck) - term
-    for k in range(1, _TRIES):
+    for k in range(1, MOST_TRIES):
         if not any_lane(left >= 0.0):
             break
         count += lanes(left >= 0.0)
@@ -109,7 +68,7 @@ def _poisson_by_rejection(luck: Bits, rate: Lanes) -> Lanes:
     a = -0.059 + 0.02483 * b
     scale = 1.1239 + 1.1328 / (b - 3.4)
     count = lanes(-1.0)
-    for attempt in range(_TRIES):
+    for attempt in range(MOST_TRIES):
         u = uniform(fork(luck, 2 * attempt)) - 0.5
         v = uniform(fork(luck, 2 * attempt + 1))
         edge = maximum(0.5 - abs(u), 1e-20)
@@ -138,7 +97,7 @@ def _binomial_by_inversion(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
     count = lanes(0.0)
     term = exp(n * log_miss)
     left = uniform(luck) - term
-    for k in range(1, _TRIES):
+    for k in range(1, MOST_TRIES):
         goes_on = (left >= 0.0) & (count < n)
         if not any_lane(goes_on):
             break
@@ -161,7 +120,7 @@ def _binomial_by_rejection(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
     scale = (2.83 + 5.1 / b) * sd
     peak = _log_binomial(floor((n + 1.0) * p), n, p)
     count = lanes(-1.0)
-    for attempt in range(_TRIES):
+    for attempt in range(MOST_TRIES):
         u = uniform(fork(luck, 2 * attempt)) - 0.5
         v = uniform(fork(luck, 2 * attempt + 1))
         edge = maximum(0.5 - abs(u), 1e-20)

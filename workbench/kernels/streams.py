@@ -15,20 +15,25 @@ from workbench.kernels.lanes import (
     Row,
     as_bits,
     as_float,
+    as_twins,
     bits,
     floor,
+    fma,
+    halves,
     lanes,
     single,
     sqrt,
+    twin_bits,
 )
-from workbench.kernels.maths import ONE_BITS, single_log, single_sin_pi
+from workbench.kernels.maths import ONE_BITS, single_log, single_sin_pi, twin_log
 
 # SplitMix64's increment and multipliers (Steele, Lea and Flood, 2014; Stafford's variant 13).
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND = np.uint64(0x94D049BB133111EB)
 
-_HIGH_32, _HIGH_40 = np.uint64(0xFFFFFFFF00000000), np.uint64(0xFFFFFFFFFF000000)
+_HIGH_40 = np.uint64(0xFFFFFFFFFF000000)
+_TWIN_SIGNS = np.uint64(0x8000000080000000)
 # Purposes lie above every seed, so a run's key and a step's key can never trade places.
 _FIRST_PURPOSE = np.uint64(1 << 63)
 
@@ -75,11 +80,6 @@ def uniform(luck: Bits) -> Lanes:
     return as_float((luck >> 12) | ONE_BITS) - 1.0
 
 
-def uniform_pair(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Two on (0, 1), of 32 bits each: for accepting or rejecting, not for values."""
-    return uniform(luck & _HIGH_32) + 2.0**-33, uniform(luck << 32) + 2.0**-33
-
-
 def one_of(luck: Bits, count: Real) -> Lanes:
     """A whole number from 0 to `count` − 1, which spends the `luck`."""
     return floor(uniform(luck) * count)
@@ -123,3 +123,21 @@ def normals_from_luck(row: Row) -> None:
 def normal(luck: Bits) -> Lanes:
     """A draw with mean 0 and standard deviation 1, which spends the `luck`."""
     return normal_pair(luck)[0]
+
+
+def twin_log_uniforms(luck: Bits) -> Lanes:
+    """Twins: the logarithms of two draws on (0, 1], of 32 bits each."""
+    return twin_log(fma(halves(luck), 2.0**-32, 2.0**-33))
+
+
+def twin_radii(luck: Bits) -> Lanes:
+    """As `normal_radius`, for twins. They reach 6.7 standard deviations."""
+    return sqrt(-2.0 * twin_log_uniforms(luck))
+
+
+def twin_directions(luck: Bits) -> tuple[Lanes, Lanes]:
+    """As `direction`, for twins."""
+    half_turn = fma(halves(luck), 2.0**-32, -0.5)
+    signs = (luck << 31) & _TWIN_SIGNS
+    cosine = as_twins(twin_bits(single_sin_pi(0.5 - abs(half_turn))) ^ signs)
+    return single_sin_pi(half_turn), cosine

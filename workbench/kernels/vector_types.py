@@ -44,12 +44,16 @@ class Vector(types.Type):
 
 REAL, BITS = Vector("Lanes", types.float64), Vector("Bits", types.uint64)
 MASK, SINGLE = Vector("Mask", types.boolean), Vector("Single", types.float32)
+TWINS, TWIN_MASK = Vector("Twins", types.float32), Vector("TwinMask", types.boolean)
 MACHINE = {
     REAL: ir.VectorType(F64, WIDTH),
     SINGLE: ir.VectorType(ir.FloatType(), WIDTH),
     BITS: ir.VectorType(I64, WIDTH),
     MASK: ir.VectorType(I1, WIDTH),
+    TWINS: ir.VectorType(ir.FloatType(), 2 * WIDTH),
+    TWIN_MASK: ir.VectorType(I1, 2 * WIDTH),
 }
+_FLOATS = REAL, SINGLE, TWINS
 INDICES = ir.VectorType(I32, WIDTH)
 
 
@@ -66,7 +70,7 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
 def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: Any) -> Any:
     scalar = context.cast(builder, value, source, target.scalar)
     single = builder.insert_element(MACHINE[target](ir.Undefined), scalar, I32(0))
-    return _shuffle(builder, single, [0] * WIDTH)
+    return _shuffle(builder, single, [0] * MACHINE[target].count)
 
 
 for _scalar in (types.Number, types.Boolean, types.IntegerLiteral, types.BooleanLiteral):
@@ -107,7 +111,7 @@ def _intrinsic(name: str) -> Emit:
     def emit(builder: Any, *args: Any) -> Any:
         vector = args[0].type
         kind = ir.FunctionType(vector, [vector] * len(args))
-        symbol = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
+        symbol = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
         function = cgutils.get_or_insert_function(builder.module, kind, symbol)
         return builder.call(function, args)
 
@@ -137,16 +141,31 @@ def _every_other(start: int) -> Emit:
     return lambda builder, first, second: builder.shuffle_vector(first, second, order)
 
 
+def _twins(builder: Any, first: Any, second: Any) -> Any:
+    order = [lane + start for lane in range(WIDTH) for start in (0, WIDTH)]
+    singles = (builder.fptrunc(one, MACHINE[SINGLE]) for one in (first, second))
+    return builder.shuffle_vector(*singles, ir.VectorType(I32, 2 * WIDTH)(order))
+
+
+def _one_twin(start: int) -> Emit:
+    order = list(range(start, 2 * WIDTH, 2))
+    return lambda builder, both: builder.fpext(_shuffle(builder, both, order), MACHINE[REAL])
+
+
+def _halves(builder: Any, pattern: Any) -> Any:
+    return builder.uitofp(builder.bitcast(pattern, ir.VectorType(I32, 2 * WIDTH)), MACHINE[TWINS])
+
+
 def _any_lane(builder: Any, mask: Any) -> Any:
     whole = ir.IntType(WIDTH)
     return builder.icmp_unsigned("!=", builder.bitcast(mask, whole), whole(0))
 
 
 _OPERATORS = {
-    "add": {REAL: "fadd", SINGLE: "fadd", BITS: "add"},
-    "sub": {REAL: "fsub", SINGLE: "fsub", BITS: "sub"},
-    "mul": {REAL: "fmul", SINGLE: "fmul", BITS: "mul"},
-    "truediv": {REAL: "fdiv", SINGLE: "fdiv"},
+    "add": dict.fromkeys(_FLOATS, "fadd") | {BITS: "add"},
+    "sub": dict.fromkeys(_FLOATS, "fsub") | {BITS: "sub"},
+    "mul": dict.fromkeys(_FLOATS, "fmul") | {BITS: "mul"},
+    "truediv": dict.fromkeys(_FLOATS, "fdiv"),
     "and": {MASK: "and_", BITS: "and_"},
     "or": {MASK: "or_", BITS: "or_"},
     "xor": {BITS: "xor"},
@@ -160,17 +179,26 @@ for _name, _forms in _OPERATORS.items():
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 for _name, _relation in _RELATIONS.items():
-    define(getattr(operator, _name), (MASK, (REAL, REAL), _compare(_relation)), builtin=True)
+    define(
+        getattr(operator, _name),
+        (MASK, (REAL, REAL), _compare(_relation)),
+        (TWIN_MASK, (TWINS, TWINS), _compare(_relation)),
+        builtin=True,
+    )
 
 define(operator.neg, (REAL, (REAL,), _instruction("fneg")), builtin=True)
 define(operator.invert, (MASK, (MASK,), _instruction("not_")), builtin=True)
-define(abs, *((kind, (kind,), _intrinsic("fabs")) for kind in (REAL, SINGLE)), builtin=True)
-define(lanes.sqrt, *((kind, (kind,), _intrinsic("sqrt")) for kind in (REAL, SINGLE)))
+define(abs, *((kind, (kind,), _intrinsic("fabs")) for kind in _FLOATS), builtin=True)
+define(lanes.sqrt, *((kind, (kind,), _intrinsic("sqrt")) for kind in _FLOATS))
 define(lanes.single, (SINGLE, (REAL,), lambda b, x: b.fptrunc(x, MACHINE[SINGLE])))
 define(lanes.floor, (REAL, (REAL,), _intrinsic("floor")))
-define(lanes.fma, *((kind, (kind,) * 3, _intrinsic("fmuladd")) for kind in (REAL, SINGLE)))
-define(lanes.where, (REAL, (MASK, REAL, REAL), _instruction("select")))
-define(lanes.maximum, (REAL, (REAL, REAL), _keep(">")))
+define(lanes.fma, *((kind, (kind,) * 3, _intrinsic("fmuladd")) for kind in _FLOATS))
+define(
+    lanes.where,
+    (REAL, (MASK, REAL, REAL), _instruction("select")),
+    (TWINS, (TWIN_MASK, TWINS, TWINS), _instruction("select")),
+)
+define(lanes.maximum, *((kind, (kind, kind), _keep(">")) for kind in (REAL, TWINS)))
 define(lanes.minimum, (REAL, (REAL, REAL), _keep("<")))
 define(lanes.any_lane, (types.boolean, (MASK,), _any_lane))
 define(lanes.lane_sum, (types.float64, (REAL,), _lane_sum))
@@ -180,6 +208,12 @@ define(lanes.evens, (REAL, (REAL, REAL), _every_other(0)))
 define(lanes.odds, (REAL, (REAL, REAL), _every_other(1)))
 define(lanes.as_bits, (BITS, (REAL,), lambda b, x: b.bitcast(x, MACHINE[BITS])))
 define(lanes.as_float, (REAL, (BITS,), lambda b, x: b.bitcast(x, MACHINE[REAL])))
+define(lanes.twins, (TWINS, (REAL, REAL), _twins))
+define(lanes.first_twin, (REAL, (TWINS,), _one_twin(0)))
+define(lanes.second_twin, (REAL, (TWINS,), _one_twin(1)))
+define(lanes.twin_bits, (BITS, (TWINS,), lambda b, x: b.bitcast(x, MACHINE[BITS])))
+define(lanes.as_twins, (TWINS, (BITS,), lambda b, x: b.bitcast(x, MACHINE[TWINS])))
+define(lanes.halves, (TWINS, (BITS,), _halves))
 define(
     lanes.lanes,
     (REAL, (REAL,), lambda _, x: x),

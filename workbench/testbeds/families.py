@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from workbench.declare import Slider, param, refuse
+from workbench.kernels.beta import beta
 from workbench.kernels.lanes import Bits, Lanes, Row, State, as_bits, lanes
 from workbench.kernels.layout import Constants, Floats
-from workbench.kernels.samplers import beta, exponential, poisson, student_t
+from workbench.kernels.samplers import exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, normals_from_luck, uniform
 from workbench.testbeds.draws import Draw, NormalDraw
 from workbench.testbeds.family import Family, means_param

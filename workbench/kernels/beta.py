@@ -1,0 +1,150 @@
+"""Beta draws, as x / (x + y) for two gamma draws by Marsaglia and Tsang's method (2000).
+
+A gamma draw is (shape − ⅓)·(1 + w)³, for a normal w that may be rejected. The *scatter* is y's
+(1 + w)³ over x's, and 0 for a rejected try. Tries are made two at once, as twins.
+"""
+
+from workbench.kernels.lanes import (
+    Bits,
+    Lanes,
+    Real,
+    Row,
+    any_lane,
+    as_bits,
+    as_float,
+    as_twins,
+    first_twin,
+    fma,
+    lanes,
+    maximum,
+    minimum,
+    second_twin,
+    sqrt,
+    twin_bits,
+    twins,
+    where,
+)
+from workbench.kernels.maths import TINY, exp, leading_bit, polynomial, twin_log
+from workbench.kernels.memory import part_of
+from workbench.kernels.samplers import MOST_TRIES, exponential
+from workbench.kernels.streams import fork, twin_directions, twin_log_uniforms, twin_radii
+
+_THIRD = 1 / 3
+_CHANCE_SERIES = (1 / 21, -1 / 18, 1 / 15, -1 / 12)
+_GROUP = 48  # arms, each with one bit of a double
+# A pair of tries has three forks of the luck.
+_RADII, _DIRECTIONS, _TESTS, _FORKS = range(4)
+
+
+def _gamma_try(shape: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
+    """w for a standard normal z, and the logarithm of the chance that it is accepted."""
+    nine_d = fma(shape, 9.0, -3.0)
+    w = z * (1.0 / sqrt(nine_d))
+    # At the floor, the chance is below any draw that it is tested against.
+    log_root = twin_log(maximum(1.0 + w, 1e-30))
+    # −3d·∫s³/(1 + s) ds from 0 to w. The closed form cancels near 0, where a series takes over.
+    closed = nine_d * _THIRD * (log_root - w * fma(w, fma(w, _THIRD, -0.5), 1.0))
+    series = (z * w) * (z * w) * polynomial(w, _CHANCE_SERIES)
+    return w, where(abs(w) < 0.15, series, closed)
+
+
+def _scatters(a: Lanes, b: Lanes, z_a: Lanes, z_b: Lanes, luck: Bits) -> tuple[Lanes, Lanes]:
+    """For twin shapes of 1 or more, and twin normal draws."""
+    w_a, log_chance_a = _gamma_try(a, z_a)
+    w_b, log_chance_b = _gamma_try(b, z_b)
+    is_accepted = twin_log_uniforms(luck) <= log_chance_a + log_chance_b
+    # The 1 is added in double precision, since with large shapes the rest is tiny.
+    excess = where(is_accepted, maximum((w_b - w_a) / (1.0 + w_a), -1.0), -1.0)
+    one, other = 1.0 + first_twin(excess), 1.0 + second_twin(excess)
+    return one * one * one, other * other * other
+
+
+def _two_tries(a: Lanes, b: Lanes, luck: Bits, pair: int) -> tuple[Lanes, Lanes]:
+    """The scatters for twin shapes. `pair` numbers the tries that stem from one `luck`."""
+    radii = twin_radii(fork(luck, _FORKS * pair + _RADII))
+    sines, cosines = twin_directions(fork(luck, _FORKS * pair + _DIRECTIONS))
+    return _scatters(a, b, radii * sines, radii * cosines, fork(luck, _FORKS * pair + _TESTS))
+
+
+def _share(a: Lanes, b: Lanes, scatter: Lanes) -> Lanes:
+    x = a - _THIRD
+    return x / fma(b - _THIRD, scatter, x)
+
+
+def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
+    """What undoes raising a shape by 1."""
+    return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
+
+
+def beta(luck: Bits, a: Real, b: Real) -> Lanes:
+    """A draw with shapes `a` and `b` ≥ 0, not both 0, which spends the `luck`."""
+    raised_a = where(lanes(a) < 1.0, a + 1.0, a)
+    raised_b = where(lanes(b) < 1.0, b + 1.0, b)
+    scatter = lanes(0.0)
+    for pair in range(1, MOST_TRIES):
+        one, other = _two_tries(twins(raised_a, raised_a), twins(raised_b, raised_b), luck, pair)
+        scatter = where(scatter > 0.0, scatter, where(one > 0.0, one, other))
+        if not any_lane(scatter == 0.0):
+            break
+    x, y = raised_a - _THIRD, (raised_b - _THIRD) * scatter
+    if any_lane(minimum(a, b) < 1.0):
+        tilt = _log_shrink(fork(luck, 0), lanes(a)) - _log_shrink(fork(luck, 1), lanes(b))
+        x, y = x * exp(minimum(tilt, 0.0)), y * exp(minimum(-tilt, 0.0))
+    return x / (x + y)
+
+
+def fill_with_betas(into: Row, luck: Bits, a: Row, b: Row) -> None:
+    """A draw for each arm, with shapes of 1 or more. It takes the forks of `luck` from 0 up."""
+    for start in range(0, len(into), _GROUP):
+        count = min(_GROUP, len(into) - start)
+        draws = part_of(into, start, count)
+        shapes_a, shapes_b = part_of(a, start, count), part_of(b, start, count)
+        first_pair = start * MOST_TRIES
+        rejected = _try_every_arm(draws, shapes_a, shapes_b, luck, first_pair)
+        for pair in range(first_pair + _GROUP, first_pair + _GROUP * MOST_TRIES):
+            if not any_lane(rejected > 0.0):
+                break
+            rejected = _try_again(draws, shapes_a, shapes_b, luck, pair, rejected)
+
+
+def _try_every_arm(draws: Row, a: Row, b: Row, luck: Bits, first_pair: int) -> Lanes:
+    """Returns the arms that have no draw yet, as the bits of a whole number.
+
+    It is `_two_tries` in short loops with no branch, which overlap in the processor. Between them,
+    `draws` holds twins.
+    """
+    pairs = len(draws) // 2
+    for pair in range(pairs):
+        radii = twin_radii(fork(luck, _FORKS * (first_pair + pair) + _RADII))
+        draws[2 * pair] = as_float(twin_bits(radii))
+    for pair in range(pairs):
+        radii = as_twins(as_bits(draws[2 * pair]))
+        sines, cosines = twin_directions(fork(luck, _FORKS * (first_pair + pair) + _DIRECTIONS))
+        draws[2 * pair] = as_float(twin_bits(radii * sines))
+        draws[2 * pair + 1] = as_float(twin_bits(radii * cosines))
+    for pair in range(pairs):
+        one, other = 2 * pair, 2 * pair + 1
+        z_a, z_b = as_twins(as_bits(draws[one])), as_twins(as_bits(draws[other]))
+        tests = fork(luck, _FORKS * (first_pair + pair) + _TESTS)
+        twin_a, twin_b = twins(a[one], a[other]), twins(b[one], b[other])
+        draws[one], draws[other] = _scatters(twin_a, twin_b, z_a, z_b, tests)
+    rejected = lanes(0.0)
+    bit = 1.0
+    for arm in range(2 * pairs):
+        rejected = where(draws[arm] == 0.0, rejected + bit, rejected)
+        draws[arm] = _share(a[arm], b[arm], draws[arm])
+        bit *= 2.0
+    return rejected + bit if len(draws) % 2 else rejected
+
+
+def _try_again(draws: Row, a: Row, b: Row, luck: Bits, pair: int, rejected: Lanes) -> Lanes:
+    """Each run tries its own last two rejected arms. Returns those that are still rejected."""
+    one, one_bit = leading_bit(rejected)
+    other, other_bit = leading_bit(rejected - one_bit)
+    a_one, a_other, b_one, b_other = a[one], a[other], b[one], b[other]
+    first, second = _two_tries(twins(a_one, a_other), twins(b_one, b_other), luck, pair)
+    # A run with fewer than two has arm 0 in their place, which keeps its draw.
+    kept = draws[0]
+    draws[other] = where(other_bit > 0.0, _share(a_other, b_other, second), kept)
+    draws[one] = where(one_bit > 0.0, _share(a_one, b_one, first), kept)
+    return rejected - where(first > 0.0, one_bit, 0.0) - where(second > 0.0, other_bit, 0.0)
