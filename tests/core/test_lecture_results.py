@@ -9,7 +9,7 @@ import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.agents.schedules import convergence, encoded, values_over
 from workbench.analysis import theory
-from workbench.engine.jobs import advance
+from workbench.engine.jobs import PreparedJob
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
 
@@ -20,7 +20,7 @@ def final(field, testbed, agent, steps, runs=20_000):
     """One field of the agent's state after the last step, with a row for each run."""
     experiment = build(testbed, agent, runs=runs, steps=steps)
     plan, strip = Lineup.of_cell(experiment, experiment.cells[0]), Strip(range(runs))
-    advance(plan, strip, steps, scored=False)
+    PreparedJob(plan, strip, steps).run()
     by_block = agent_field(plan, strip.memory, 0, field)
     return by_block.reshape(runs, *by_block.shape[2:])
 

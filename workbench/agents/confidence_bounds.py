@@ -72,8 +72,9 @@ class Ucb1(Indexed, Wide):
     )
 
     def values(self, problem: Problem) -> dict[str, Any]:
-        shrinks = self.p == "auto"
-        return super().values(problem) | {"p": 1.0 if shrinks else self.p, "power": 4 * shrinks}
+        if self.p == "auto":
+            return super().values(problem) | {"p": 1.0, "power": 4}
+        return super().values(problem) | {"power": 0}
 
     @staticmethod
     def index(s: State, a: int, t: int) -> Lanes:

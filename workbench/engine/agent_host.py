@@ -29,8 +29,10 @@ class AgentHost(Host):
         part = lineup.agents[index]
         super().__init__(part, kernel, job, strip, strip.allocate(lineup))
         assert isinstance(part.agent, Hosted)
-        self._agent, self._problem = part.agent, part.problem
-        self._may_stop, self._is_offered = part.stop is not None, lineup.testbed.offers
+        self._agent = part.agent
+        self._problem = part.problem
+        self._may_stop = part.stop is not None
+        self._is_offered = lineup.testbed.offers
         self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
         self._copies = part.problem.segments if part.agent.has_copies() else 1
         self._given_context = {

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.engine import faults
 from workbench.engine.bins import EXACT_STEPS, bin_of, row_count, row_steps
 from workbench.engine.driver import drive
-from workbench.engine.jobs import ROW_SUMS_BYTES, Progress
+from workbench.engine.jobs import ROW_SUMS_BYTES, Order, Progress
 from workbench.engine.lineup import Lineup
 from workbench.engine.pools import Pool
 from workbench.engine.strip import Strip
@@ -94,8 +94,9 @@ class Cohort:
         """Looking at the sums costs a compiled testbed nothing for each pull."""
         first_row = bin_of(self.step + 1)[0]
         rewards = self._curves[agent, first_row : row_count(last), CURVE_COLUMNS.index("reward")]
-        for row in np.flatnonzero(~np.isfinite(rewards))[:1]:
-            raise faults.bad_reward(self.lineup, int(row_steps(last)[first_row + row]))
+        spoiled = np.flatnonzero(~np.isfinite(rewards))
+        if len(spoiled):
+            raise faults.bad_reward(self.lineup, int(row_steps(last)[first_row + spoiled[0]]))
 
     def _merge_curves(self, agent: int, progress: Sequence[Progress], last: int) -> None:
         curves = self._curves[agent, bin_of(self.step + 1)[0] : row_count(last)]
@@ -138,25 +139,27 @@ class Pacer:
         # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
         last = goal if not (scored or step) and goal <= 3 * steps else min(goal, step + steps)
         row_bytes = sum(ROW_SUMS_BYTES * len(c.strips) * len(c.lineup.agents) for c in lagging)
-        if step + (rows := max(1, _SUMS_BYTES // row_bytes)) < EXACT_STEPS:
+        rows = max(1, _SUMS_BYTES // row_bytes)
+        if step + rows < EXACT_STEPS:
             last = min(last, step + rows)
         compiled(drive)  # or the time that it takes would pass for the chunk's
         began = time.perf_counter()
-        keeps, scored = scored or step > 0 or last < goal, scored or last == goal
-        for cohort in lagging:
-            cohort.torn = True  # until it has absorbed this chunk
-        done = iter(
-            self._pool.run(
-                [(c.lineup, strip, last, scored, keeps) for c in lagging for strip in c.strips]
-            )
-        )
-        for cohort in lagging:
-            cohort.absorb([next(done) for _ in cohort.strips], last)
+        keeps = scored or step > 0 or last < goal
+        self._advance(lagging, last, scored or last == goal, keeps)
         took = time.perf_counter() - began
         # A short chunk is mostly overhead and says little, unless it beat the guess even so.
         surprise = took / (guess * (last - step))
         if took > seconds / 4 or surprise < self._surprise:
             self._surprise = max(surprise, self._surprise / 8)
+
+    def _advance(self, cohorts: Sequence[Cohort], last: int, scored: bool, keeps: bool) -> None:
+        orders = []
+        for cohort in cohorts:
+            cohort.torn = True  # until it has absorbed this chunk
+            orders += [Order(cohort.lineup, one, last, scored, keeps) for one in cohort.strips]
+        done = iter(self._pool.run(orders))
+        for cohort in cohorts:
+            cohort.absorb([next(done) for _ in cohort.strips], last)
 
 
 def _guess(lineup: Lineup) -> float:

@@ -18,6 +18,10 @@ from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
 
+def step_text(job: Job) -> str:
+    return f"step {job.step:,}" if job.step else "the start"
+
+
 def _place_of_choice(part: AgentPart) -> str:
     for name in ("index", "choose"):
         rule = getattr(part.agent, name, None)
@@ -52,7 +56,7 @@ def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
 
 def stray_index(lineup: Lineup, job: Job, slip: traceback.TracebackException | None) -> InputError:
     """`slip` is what the same step raised when it ran uncompiled."""
-    when = f"step {job.step:,}" if job.step else "the start"
+    when = step_text(job)
     who = f"{lineup.agents[job.agent_index].name}, at {when}"
     if slip is None:
         return InputError(f"{who}: a rule used an index past the end of a field")

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.declare import InputError
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.contract import RAISED, Job
+from workbench.engine.faults import step_text
 from workbench.engine.parts import Part
 from workbench.engine.strip import Strip
 from workbench.kernels.lanes import WIDTH
@@ -22,7 +23,8 @@ class Host:
     """Asks each run's Python object in turn, then lets a compiled kernel do the bookkeeping."""
 
     def __init__(self, part: Part, kernel: int, job: Job, strip: Strip, memory: Floats) -> None:
-        self._name, self._kernel = part.name, kernel
+        self._name = part.name
+        self._kernel = kernel
         self.job = job
         self.strip = strip
         self.memory = memory
@@ -76,9 +78,8 @@ class Host:
 
     def _explained(self, error: BaseException) -> InputError:
         cause = str(error) if isinstance(error, InputError) else self.blame(error)
-        when = f"step {self.job.step:,}" if self.job.step else "the start"
         run = self.strip.runs[self.run] + 1
-        explained = InputError(f"{self._name}, at {when} of run {run:,}: {cause}")
+        explained = InputError(f"{self._name}, at {step_text(self.job)} of run {run:,}: {cause}")
         explained.__cause__ = error
         return explained
 

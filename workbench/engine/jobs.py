@@ -3,7 +3,6 @@
 import ctypes
 import dataclasses
 import traceback
-import weakref
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,7 +22,6 @@ from workbench.engine.contract import (
     STRAY_INDEX,
     Job,
     JobQueue,
-    Player,
     QueuedJob,
 )
 from workbench.engine.driver import drive, run_job
@@ -41,9 +39,15 @@ from workbench.kernels.memory import call
 ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
 _MARGIN_BYTES = 2048  # beyond what processors fetch ahead
 
-# Kept apart from the lineups, which travel to other processes, where these addresses mean nothing.
-_structs: weakref.WeakKeyDictionary[Lineup, tuple[Job, ctypes.Array[Player]]]
-_structs = weakref.WeakKeyDictionary()
+
+class Order(NamedTuple):
+    """What a pool is asked to do with one strip."""
+
+    lineup: Lineup
+    strip: Strip
+    last: int
+    scored: bool  # whether to work out each run's scores so far
+    keeps: bool  # whether the runs must be able to go on afterwards
 
 
 class Progress(NamedTuple):
@@ -65,7 +69,7 @@ class PreparedJob:
         self._lineup = lineup
         self._strip = strip
         self._uncompiled = uncompiled
-        job, players = lineup.structs(uncompiled) if uncompiled else _compiled_structs(lineup)
+        job, players = lineup.uncompiled_structs() if uncompiled else lineup.structs()
         self.job = job = _copy_apart(job)
         self.players = type(players).from_buffer_copy(players)
         tiles = -(-strip.blocks // lineup.tile_blocks)
@@ -144,12 +148,6 @@ def _copy_apart(job: Job) -> Job:
     return Job.from_buffer(bytearray(margin + bytes(job) + margin), _MARGIN_BYTES)
 
 
-def _compiled_structs(lineup: Lineup) -> tuple[Job, ctypes.Array[Player]]:
-    if lineup not in _structs:
-        _structs[lineup] = lineup.structs()
-    return _structs[lineup]
-
-
 class Recording(PreparedJob):
     """It adds up the curves and, if `scored`, works out each run's scores so far."""
 
@@ -185,15 +183,11 @@ class Queue:
         self._driver.run(ctypes.addressof(self._queue), 0)
 
 
-def advance(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool = True) -> Progress:
-    job = Recording(lineup, strip, last, scored, keeps)
-    job.run()
-    return job.progress
-
-
 def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:
     """For a cluster, which may run a job again and must find its input unchanged."""
-    return advance(lineup, strip.copy(), last, scored, keeps)
+    job = Recording(lineup, strip.copy(), last, scored, keeps)
+    job.run()
+    return job.progress
 
 
 def tape(

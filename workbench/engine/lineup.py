@@ -3,7 +3,8 @@
 import ctypes
 import functools
 import itertools
-from collections.abc import Callable, Hashable, Sequence
+import weakref
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from workbench.agents.python import Hosted
@@ -21,6 +22,14 @@ from workbench.kernels.memory import stand_in_address
 _MOST_STRIPS = 64
 _TILE_BYTES = 200_000  # stays well inside any second-level cache
 _MOST_TILE_BLOCKS = 16
+
+Structs = tuple[Job, ctypes.Array[Player]]
+# Kept apart from the lineups, which travel to other processes.
+_structs: weakref.WeakKeyDictionary["Lineup", Structs] = weakref.WeakKeyDictionary()
+
+
+def blocks_for(runs: int) -> int:
+    return -(-runs // WIDTH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +89,8 @@ class Lineup:
 
     @property
     def state_bytes(self) -> int:
-        return (
-            self.block_vectors * VECTOR_BYTES * sum(-(-len(runs) // WIDTH) for runs in self.spans())
-        )
+        blocks = sum(blocks_for(len(runs)) for runs in self.spans())
+        return blocks * self.block_vectors * VECTOR_BYTES
 
     @functools.cached_property
     def tile_blocks(self) -> int:
@@ -98,7 +106,7 @@ class Lineup:
 
     def spans(self) -> list[range]:
         """The runs of each strip. Threads play no part in them, and so in the order of sums."""
-        blocks = -(-self.runs // WIDTH)
+        blocks = blocks_for(self.runs)
         if blocks <= 2 and self.runs > 1 and self.testbed.features and self.tile_blocks == 1:
             # Large matrices take their runs in turn, so half a block is half the work.
             return [range(self.runs // 2), range(self.runs // 2, self.runs)]
@@ -114,9 +122,17 @@ class Lineup:
         self.structs()
         compiled(merge)
 
-    def structs(self, uncompiled: bool = False) -> tuple[Job, ctypes.Array[Player]]:
+    def structs(self) -> Structs:
         """What every job of this lineup starts from. Its addresses hold only in this process."""
-        address: Callable[[Part], int] = _stand_in if uncompiled else _compiled_address
+        if self not in _structs:
+            _structs[self] = self._structs(uncompiled=False)
+        return _structs[self]
+
+    def uncompiled_structs(self) -> Structs:
+        return self._structs(uncompiled=True)
+
+    def _structs(self, uncompiled: bool) -> Structs:
+        address = _stand_in if uncompiled else _compiled_address
         testbed = self.testbed
         job = Job(
             seed=self.seed,

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from workbench.declare import InputError
 from workbench.engine.at_work import at_work, is_watched
-from workbench.engine.jobs import Progress, Queue, Recording, advance_copy
+from workbench.engine.jobs import Order, Progress, Queue, Recording, advance_copy
 from workbench.engine.lineup import Lineup
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import Passage, on_threads
@@ -18,14 +18,13 @@ from workbench.engine.strip import Strip
 
 MOST_THREADS = 1024
 _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
-Order = tuple[Lineup, Strip, int, bool, bool]
 
 
 class Pool(Protocol):
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
-    def run(self, jobs: Sequence[Order]) -> list[Progress]: ...
+    def run(self, orders: Sequence[Order]) -> list[Progress]: ...
 
     def go_straight(self, lineup: Lineup, last: int) -> Passage:
         """Take all runs from their start to that step, keeping none."""
@@ -48,14 +47,15 @@ class Threads:
         )
         self.workers = threads or usable or 1
 
-    def run(self, jobs: Sequence[Order]) -> list[Progress]:
-        prepared = [Recording(*job) for job in jobs]
+    def run(self, orders: Sequence[Order]) -> list[Progress]:
+        prepared = [Recording(*order) for order in orders]
         # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
         turns: dict[Lineup | None, list[Recording]] = {}
-        for (lineup, *_), job in zip(jobs, prepared, strict=True):
+        for order, job in zip(orders, prepared, strict=True):
             # Python agents hold the interpreter lock, so sharing them out would only add waiting.
             if not job.hosts:
-                turns.setdefault(lineup if is_watched(lineup) else None, []).append(job)
+                owner = order.lineup if is_watched(order.lineup) else None
+                turns.setdefault(owner, []).append(job)
         for owner, shared in turns.items():
             with at_work(owner):
                 self._share(shared)
@@ -68,7 +68,7 @@ class Threads:
 
     def go_straight(self, lineup: Lineup, last: int) -> Passage:
         def run(jobs: Sequence[Recording]) -> None:
-            with at_work(lineup if is_watched(lineup) else None):
+            with at_work(lineup):
                 self._share(jobs)
             for job in jobs:
                 job.check()
@@ -99,18 +99,18 @@ class Cluster:
         self._sent: dict[Lineup, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
-    def run(self, jobs: Sequence[Order]) -> list[Progress]:
+    def run(self, orders: Sequence[Order]) -> list[Progress]:
         import dask
 
         # As a task of its own, a lineup goes out once, and the scheduler can send it again.
         self._sent = {
             lineup: self._sent.get(lineup)
             or self._client.compute(dask.delayed(lineup, traverse=False))
-            for lineup in {job[0] for job in jobs}
+            for lineup in {order.lineup for order in orders}
         }
         futures = [
             self._client.submit(self._code.run, advance_copy, self._sent[lineup], *rest, pure=False)
-            for lineup, *rest in jobs
+            for lineup, *rest in orders
         ]
         self._wait_for(futures)
         with _workers_code():
@@ -121,7 +121,8 @@ class Cluster:
         recorded = []
         for first in range(0, len(spans), self.workers):
             some = spans[first : first + self.workers]
-            recorded += self.run([(lineup, Strip(runs), last, True, False) for runs in some])
+            orders = [Order(lineup, Strip(runs), last, scored=True, keeps=False) for runs in some]
+            recorded += self.run(orders)
             yield last * sum(map(len, some))
         return recorded
 

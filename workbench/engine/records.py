@@ -49,9 +49,8 @@ class History:
     truth: Floats
     held: Mapping[str, Floats] = field(default_factory=dict)  # see `Agent.held`
     stop: Mapping[str, Floats] = field(default_factory=dict)  # the stopping rule's fields
-    context: Mapping[str, Floats] = field(
-        default_factory=dict
-    )  # "segment"; unless it is one-hot, "features"
+    # "segment"; unless it is one-hot, "features"
+    context: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, lineup: Lineup, record: Record) -> "History":

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.lineup import Lineup
+from workbench.engine.lineup import Lineup, blocks_for
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
@@ -36,7 +36,7 @@ class Strip:
 
     @property
     def blocks(self) -> int:
-        return -(-len(self.runs) // WIDTH)
+        return blocks_for(len(self.runs))
 
     def allocate(self, lineup: Lineup) -> Floats:
         if self.memory is None:

@@ -41,7 +41,7 @@ _CAUTION = 0.8  # of the slack, since the distance is measured to second order
 _CHANCE_ERROR, _LOSS_ERROR = 0.002, 0.05  # the second is relative
 
 
-class Model(NamedTuple):
+class WatchedModel(NamedTuple):
     shape: integrals.Shape
     update: Callable[[State, State], None]  # sets each arm's `first`, `second` and `mean`
     moved: Callable[[State, State, int], Lanes]  # the squared distance of an arm since `update`
@@ -99,12 +99,12 @@ def _all_tried(s: State, agent: State) -> Mask:
     return fewest > 0.0
 
 
-BETA = Model(integrals.BETA, _update_beta, _beta_moved, _beta_variance, _always)
-NORMAL = Model(integrals.NORMAL, _update_normal, _normal_moved, _normal_variance, _all_tried)
+BETA = WatchedModel(integrals.BETA, _update_beta, _beta_moved, _beta_variance, _always)
+NORMAL = WatchedModel(integrals.NORMAL, _update_normal, _normal_moved, _normal_variance, _all_tried)
 
 
 def _screened(
-    model: Model,
+    model: WatchedModel,
     integrate: Callable[[State], None],
     verdict: Callable[[State, Bits], Lanes],
 ) -> StopRules:
@@ -139,7 +139,7 @@ def _surest(s: State, luck: Bits) -> Lanes:
 
 
 @functools.cache
-def _chance_rules(model: Model) -> StopRules:
+def _chance_rules(model: WatchedModel) -> StopRules:
     find_chances = integrals.chances_of_being_best(model.shape)
 
     def integrate(s: State) -> None:
@@ -160,7 +160,7 @@ def _safest(s: State, luck: Bits) -> Lanes:
 
 
 @functools.cache
-def _loss_rules(model: Model) -> StopRules:
+def _loss_rules(model: WatchedModel) -> StopRules:
     find_loss = integrals.expected_loss(model.shape)
     variance = model.variance
 

@@ -60,7 +60,8 @@ class Worker(QThread):
             self._session.close()
 
     def _follow(self, session: Session) -> None:
-        unsent, busy, followed, sent = False, False, 0.0, 0.0
+        unsent = busy = False
+        followed = sent = 0.0  # when the last request was taken up, and the last snapshot sent
         while not self._stopping:
             request = self._request
             # A short job is finished and shown before the next is begun. Otherwise a moving
@@ -72,7 +73,8 @@ class Worker(QThread):
             )
             if request != session.request and not finishing:
                 session.follow(request)
-                followed, unsent = time.monotonic(), True
+                followed = time.monotonic()
+                unsent = True
             playing = session.request.playing
             unsent = unsent or busy or playing
             busy = session.work()
@@ -81,7 +83,8 @@ class Worker(QThread):
             due = now - sent >= interval or not (busy or playing)
             worth_showing = playing or not busy or now - followed >= _PATIENCE_SECONDS
             if unsent and due and worth_showing and self._may_send:
-                self._may_send, unsent, sent = False, False, now
+                self._may_send = unsent = False
+                sent = now
                 self.updated.emit(session.snapshot())
             if not busy:
                 self._rest(session.request, unsent, sent + interval if playing else math.inf)
