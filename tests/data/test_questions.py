@@ -225,6 +225,16 @@ def test_repeated_users_that_change_no_winner_get_a_note(tmp_path):
     assert observed.notes[0].startswith('1 of 4 rows repeat a "user"')
 
 
+def test_repeated_users_that_alone_make_a_lead_clear_are_asked_about(tmp_path):
+    """3 of 10 against 5 of 10 has z = 0.9; twenty rows of each user make that 4.2."""
+    users = [("A", at, int(at < 3)) for at in range(10)]
+    users += [("B", 10 + at, int(at < 5)) for at in range(10)]
+    rows = [(arm, f"u{user}", reward) for arm, user, reward in users] * 20
+    content = lines([("arm", "user", "reward"), *rows])
+    assert "its lead may be luck" in refusal(tmp_path, content, **LOG)
+    assert read(tmp_path, content, unit="user", **LOG).counts == (10, 10)
+
+
 def test_rows_that_are_named_go_before_the_header_is_sought(tmp_path):
     assert means(read(tmp_path, "A,B\nx,y\n1,2\n9,9\n", skip_rows=[2, 4])) == {"A": 1, "B": 2}
     assert "has 2 rows" in refusal(tmp_path, "A,B\n1,2\n", skip_rows=[3])

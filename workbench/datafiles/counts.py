@@ -1,4 +1,4 @@
-"""Whether a log's row is one pull. It may stand for many, or be one of a user's several rows."""
+"""Whether a log's row stands for many pulls."""
 
 from dataclasses import dataclass
 
@@ -149,57 +149,3 @@ def _is_tally(arms: Labels, rewards: Floats) -> bool:
         return False
     pairs = np.unique(np.column_stack([arms.codes, rewards]), axis=0)
     return len(pairs) == len(rewards) >= 1.3 * len(np.unique(rewards))
-
-
-def check_units(table: Table, used: dict[str, int], arms: Labels, rewards: Floats) -> None:
-    """Ask if counting each user once would change the best arm. If it would not, say so."""
-    for at, name in enumerate(table.names):
-        if name not in names.UNITS or at in used.values():
-            continue
-        units = table.hashes(at)[table.kept]
-        ordered = np.sort(units)
-        if not ((ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)).any():
-            continue
-        first, merged, crossing = merge_units(units, arms, rewards)
-        if len(first) == len(rewards) or crossing > 0.5:  # those try the arms in turn, by design
-            continue
-        by_row = _best(arms.codes, rewards)
-        by_unit = _best(arms.codes[first], merged)
-        repeats = f"{len(rewards) - len(first):,} of {len(rewards):,} rows repeat a {quoted(name)}"
-        if by_row == by_unit:
-            table.notes.append(f"{repeats}; each is a pull of its own, unless unit is set.")
-            return
-        rows_best, units_best = (
-            " and ".join(quoted(arms.names[arm]) for arm in best[:3]) for best in (by_row, by_unit)
-        )
-        raise ask(
-            "unit",
-            f"{repeats}. Row by row the best is {rows_best}, but with each counted once it is "
-            f"{units_best}. What is one pull?",
-            Answer(f"Each {table.reference(at)}", {"unit": table.reference(at)}),
-            Answer("Each row", {"unit": "none"}),
-        )
-
-
-def merge_units(units: Whole, arms: Labels, rewards: Floats) -> tuple[Whole, Floats, float]:
-    """Make one pull of a unit's rows on one arm. `units` are hashes, and 0 is nobody.
-
-    Returns each pull's first row, its reward, and the share of units that met several arms.
-    """
-    order = np.lexsort((arms.codes, units))
-    unit, arm = units[order], arms.codes[order]
-    new_unit = np.r_[True, (unit[1:] != unit[:-1]) | (unit[1:] == 0)]
-    starts = np.flatnonzero(new_unit | np.r_[True, arm[1:] != arm[:-1]])
-    merged = np.add.reduceat(rewards[order], starts)
-    if ((rewards == 0) | (rewards == 1)).all():
-        merged = np.minimum(merged, 1)
-    opens = new_unit[starts]
-    crossing = np.count_nonzero(opens[:-1] & ~opens[1:]) / np.count_nonzero(opens)
-    first = order[starts]
-    in_file_order = np.argsort(first)
-    return first[in_file_order], merged[in_file_order], float(crossing)
-
-
-def _best(codes: Whole, rewards: Floats) -> list[int]:
-    means = np.bincount(codes, rewards) / np.bincount(codes)
-    return [int(arm) for arm in np.flatnonzero(np.isclose(means, means.max(), 1e-12, 0))]

@@ -23,6 +23,7 @@ from workbench.datafiles.successes import (
 )
 from workbench.datafiles.table import Floats, Labels, Table, Whole, listed
 from workbench.datafiles.tally import Indices, Tally, tally
+from workbench.datafiles.units import check_units, merge_units
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
 
@@ -124,7 +125,7 @@ def read_log(table: Table, roles: Roles) -> Log:
     _note_lookalikes(table, arms.names)
     if "unit" in used:
         units = table.hashes(used["unit"])[kept]
-        first, columns["reward"], crossing = counts.merge_units(units, arms, columns["reward"])
+        first, columns["reward"], crossing = merge_units(units, arms, columns["reward"])
         arms, row = arms.of(first), row[first]
         if crossing:
             table.notes.append(f"{crossing:.2%} of the units met several arms, and count for each.")
@@ -132,7 +133,7 @@ def read_log(table: Table, roles: Roles) -> Log:
         if roles.trials is None and roles.weight is None:  # one question is about both
             counts.check_counts(table, taken, arms, columns["reward"])
         if roles.unit is None:
-            counts.check_units(table, taken, arms, columns["reward"])
+            check_units(table, taken, arms, columns["reward"])
     if roles.propensity is None:
         check_no_propensity(table, list(taken.values()))
     if "propensity" in used:
