@@ -39,7 +39,7 @@ def _rules(index: Callable[..., Lanes], uses_variance: bool) -> Rules:
 
 
 class Formula(Optimistic, Estimating):
-    """Type an index of your own; it is compiled and runs as fast as the built-in agents."""
+    """Type an index of your own; it is compiled, and runs nearly as fast as the built-in agents."""
 
     kind = "formula"
     title = "Formula"

@@ -15,8 +15,7 @@ from typing import Any
 
 from workbench.agents.base import AGENTS
 from workbench.declare import InputError, Kinds
-from workbench.declare.own_files import blame as blame
-from workbench.declare.own_files import checksum, imported_files
+from workbench.declare.own_files import blame, checksum, imported_files
 from workbench.testbeds import TESTBEDS
 
 GROUP = "bandit_workbench.agents"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from workbench.agents.base import Agent
 from workbench.agents.catalogue import catalogue
+from workbench.agents.contextual.features import BASES
 from workbench.agents.plugins import load_installed, load_plugin
 from workbench.agents.schedules import STEP_SIZES
 from workbench.agents.stopping import STOP_RULES
@@ -27,6 +28,7 @@ def sections() -> dict[str, Iterable[type[Spec]]]:
         "Draws": MEANS.members.values(),
         "Drifts": DRIFTS.members.values(),
         "Schedules": STEP_SIZES.members.values(),
+        "Bases": BASES.members.values(),
     }
 
 

@@ -13,9 +13,7 @@ from workbench.engine.contract import CHOOSE, TESTBED
 from workbench.engine.jobs import PreparedJob, tape
 from workbench.engine.lineup import Lineup
 from workbench.engine.pulls import NO_PULLS, Pulls
-from workbench.engine.records import History as History
-from workbench.engine.records import Record as Record
-from workbench.engine.records import Steps, agent_shapes, read_tape, testbed_shapes
+from workbench.engine.records import History, Record, Steps, agent_shapes, read_tape, testbed_shapes
 from workbench.engine.strip import Strip, agent_field
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH

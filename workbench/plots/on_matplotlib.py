@@ -46,9 +46,7 @@ def _new_axes(count: int) -> Any:
     try:
         from matplotlib import pyplot
     except ImportError:
-        raise InputError(
-            'this needs matplotlib: pip install "bandit-workbench[matplotlib]"'
-        ) from None
+        raise InputError("this needs matplotlib: pip install matplotlib") from None
     if count == 1:
         return pyplot.subplots(layout="constrained")[1]
     columns = math.ceil(math.sqrt(count)) if count > 3 else count

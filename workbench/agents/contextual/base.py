@@ -193,7 +193,7 @@ class LinearAgent(Agent):
         return NormalBelief(p, slope * self.noise(m) * self.doubts(m))
 
     def belief_name(self) -> str:
-        return "the regression's uncertainty at this context"
+        return "the regression's uncertainty"
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
         doubt = {"s": self.doubts(m)} if self.uses_doubt else {}
