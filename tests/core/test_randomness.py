@@ -111,7 +111,7 @@ def fill_rows(address, arms):
         start = block * size
         a, b = part_of(everything, start + 1, arms), part_of(everything, start + 1 + arms, arms)
         draws = part_of(everything, start + 1 + 2 * arms, arms)
-        fill_with_betas(draws, as_bits(everything[start]), a, b)
+        fill_with_betas(draws, as_bits(everything[start]), a, b, 1.0)
     return 0
 
 

@@ -12,7 +12,7 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.traits import Modelled, scaled
 from workbench.declare import Slider, param, refuse
-from workbench.kernels.beta import beta, fill_with_betas
+from workbench.kernels.beta import fill_with_betas
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -45,11 +45,7 @@ def _beta_posterior(s: State, count: Lanes, wins: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _beta_draws(s: State, luck: Bits) -> None:
-    if s.prior[0] >= 1.0 and s.prior[1] >= 1.0:
-        fill_with_betas(s.score, luck, s.first, s.second)
-    else:
-        for a in range(s.arms):
-            s.score[a] = beta(fork(luck, a), s.first[a], s.second[a])
+    fill_with_betas(s.score, luck, s.first, s.second, min(s.prior[0], s.prior[1]))
 
 
 def _beta_moments(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:

@@ -27,43 +27,45 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import TINY, exp, leading_bit, polynomial, twin_log
 from workbench.kernels.memory import part_of
 from workbench.kernels.samplers import MOST_TRIES, exponential
-from workbench.kernels.streams import fork, twin_directions, twin_log_uniforms, twin_radii
+from workbench.kernels.streams import fork, twin_directions, twin_log_uniforms
 
 _THIRD = 1 / 3
-_CHANCE_SERIES = (1 / 21, -1 / 18, 1 / 15, -1 / 12)
+_CHANCE_SERIES = (1 / 7, -1 / 6, 1 / 5, -1 / 4)
 _GROUP = 48  # arms, each with one bit of a double
 # A pair of tries has three forks of the luck.
 _RADII, _DIRECTIONS, _TESTS, _FORKS = range(4)
 
 
-def _gamma_try(shape: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
-    """w for a standard normal z, and the logarithm of the chance that it is accepted."""
-    nine_d = fma(shape, 9.0, -3.0)
-    w = z * (1.0 / sqrt(nine_d))
+def _proposal(shape: Lanes, log_uniform: Lanes, sine: Lanes) -> Lanes:
+    """w: Box and Muller's normal draw, over √(9·shape − 3)."""
+    return sine * sqrt(log_uniform / fma(shape, -4.5, 1.5))
+
+
+def _log_chance(shape: Lanes, w: Lanes) -> Lanes:
+    """Of accepting w: −(3·shape − 1)·∫s³/(1 + s) ds from 0 to w."""
     # At the floor, the chance is below any draw that it is tested against.
-    log_root = twin_log(maximum(1.0 + w, 1e-30))
-    # −3d·∫s³/(1 + s) ds from 0 to w. The closed form cancels near 0, where a series takes over.
-    closed = nine_d * _THIRD * (log_root - w * fma(w, fma(w, _THIRD, -0.5), 1.0))
-    series = (z * w) * (z * w) * polynomial(w, _CHANCE_SERIES)
-    return w, where(abs(w) < 0.15, series, closed)
+    closed = twin_log(maximum(1.0 + w, 1e-30)) - w * fma(w, fma(w, _THIRD, -0.5), 1.0)
+    series = (w * w) * (w * w) * polynomial(w, _CHANCE_SERIES)  # near 0, where that cancels
+    return fma(shape, 3.0, -1.0) * where(abs(w) < 0.15, series, closed)
 
 
-def _scatters(a: Lanes, b: Lanes, z_a: Lanes, z_b: Lanes, luck: Bits) -> tuple[Lanes, Lanes]:
-    """For twin shapes of 1 or more, and twin normal draws."""
-    w_a, log_chance_a = _gamma_try(a, z_a)
-    w_b, log_chance_b = _gamma_try(b, z_b)
-    is_accepted = twin_log_uniforms(luck) <= log_chance_a + log_chance_b
-    # The 1 is added in double precision, since with large shapes the rest is tiny.
-    excess = where(is_accepted, maximum((w_b - w_a) / (1.0 + w_a), -1.0), -1.0)
-    one, other = 1.0 + first_twin(excess), 1.0 + second_twin(excess)
+def _tested(a: Lanes, b: Lanes, w_a: Lanes, w_b: Lanes, luck: Bits) -> Lanes:
+    """The cube root of the scatter, less 1: with large shapes it is too near 1 for a twin."""
+    is_accepted = twin_log_uniforms(luck) <= _log_chance(a, w_a) + _log_chance(b, w_b)
+    return where(is_accepted, maximum((w_b - w_a) / (1.0 + w_a), -1.0), -1.0)
+
+
+def _scatters(tested: Lanes) -> tuple[Lanes, Lanes]:
+    one, other = 1.0 + first_twin(tested), 1.0 + second_twin(tested)
     return one * one * one, other * other * other
 
 
 def _two_tries(a: Lanes, b: Lanes, luck: Bits, pair: int) -> tuple[Lanes, Lanes]:
     """The scatters for twin shapes. `pair` numbers the tries that stem from one `luck`."""
-    radii = twin_radii(fork(luck, _FORKS * pair + _RADII))
+    logs = twin_log_uniforms(fork(luck, _FORKS * pair + _RADII))
     sines, cosines = twin_directions(fork(luck, _FORKS * pair + _DIRECTIONS))
-    return _scatters(a, b, radii * sines, radii * cosines, fork(luck, _FORKS * pair + _TESTS))
+    w_a, w_b = _proposal(a, logs, sines), _proposal(b, logs, cosines)
+    return _scatters(_tested(a, b, w_a, w_b, fork(luck, _FORKS * pair + _TESTS)))
 
 
 def _share(a: Lanes, b: Lanes, scatter: Lanes) -> Lanes:
@@ -93,13 +95,19 @@ def beta(luck: Bits, a: Real, b: Real) -> Lanes:
     return x / (x + y)
 
 
-def fill_with_betas(into: Row, luck: Bits, a: Row, b: Row) -> None:
-    """A draw for each arm, with shapes of 1 or more. It takes the forks of `luck` from 0 up."""
-    for start in range(0, len(into), _GROUP):
-        count = min(_GROUP, len(into) - start)
+def fill_with_betas(into: Row, luck: Bits, a: Row, b: Row, least_shape: float) -> None:
+    """A draw for each arm. It takes the forks of `luck` from 0 up.
+
+    Arms go in pairs, unless a shape may be below 1.
+    """
+    paired = len(into) // 2 * 2 if least_shape >= 1.0 else 0
+    for arm in range(paired, len(into)):
+        into[arm] = beta(fork(luck, arm), a[arm], b[arm])
+    for start in range(0, paired, _GROUP):
+        count = min(_GROUP, paired - start)
         draws = part_of(into, start, count)
         shapes_a, shapes_b = part_of(a, start, count), part_of(b, start, count)
-        first_pair = start * MOST_TRIES
+        first_pair = len(into) + start * MOST_TRIES
         rejected = _try_every_arm(draws, shapes_a, shapes_b, luck, first_pair)
         for pair in range(first_pair + _GROUP, first_pair + _GROUP * MOST_TRIES):
             if not any_lane(rejected > 0.0):
@@ -115,26 +123,30 @@ def _try_every_arm(draws: Row, a: Row, b: Row, luck: Bits, first_pair: int) -> L
     """
     pairs = len(draws) // 2
     for pair in range(pairs):
-        radii = twin_radii(fork(luck, _FORKS * (first_pair + pair) + _RADII))
-        draws[2 * pair] = as_float(twin_bits(radii))
-    for pair in range(pairs):
-        radii = as_twins(as_bits(draws[2 * pair]))
-        sines, cosines = twin_directions(fork(luck, _FORKS * (first_pair + pair) + _DIRECTIONS))
-        draws[2 * pair] = as_float(twin_bits(radii * sines))
-        draws[2 * pair + 1] = as_float(twin_bits(radii * cosines))
+        logs = twin_log_uniforms(fork(luck, _FORKS * (first_pair + pair) + _RADII))
+        draws[2 * pair] = as_float(twin_bits(logs))
     for pair in range(pairs):
         one, other = 2 * pair, 2 * pair + 1
-        z_a, z_b = as_twins(as_bits(draws[one])), as_twins(as_bits(draws[other]))
+        logs = as_twins(as_bits(draws[one]))
+        sines, cosines = twin_directions(fork(luck, _FORKS * (first_pair + pair) + _DIRECTIONS))
+        draws[one] = as_float(twin_bits(_proposal(twins(a[one], a[other]), logs, sines)))
+        draws[other] = as_float(twin_bits(_proposal(twins(b[one], b[other]), logs, cosines)))
+    for pair in range(pairs):
+        one, other = 2 * pair, 2 * pair + 1
+        w_a, w_b = as_twins(as_bits(draws[one])), as_twins(as_bits(draws[other]))
         tests = fork(luck, _FORKS * (first_pair + pair) + _TESTS)
         twin_a, twin_b = twins(a[one], a[other]), twins(b[one], b[other])
-        draws[one], draws[other] = _scatters(twin_a, twin_b, z_a, z_b, tests)
+        draws[one] = as_float(twin_bits(_tested(twin_a, twin_b, w_a, w_b, tests)))
     rejected = lanes(0.0)
-    bit = 1.0
-    for arm in range(2 * pairs):
-        rejected = where(draws[arm] == 0.0, rejected + bit, rejected)
-        draws[arm] = _share(a[arm], b[arm], draws[arm])
-        bit *= 2.0
-    return rejected + bit if len(draws) % 2 else rejected
+    bit = lanes(1.0)
+    for pair in range(pairs):
+        one, other = 2 * pair, 2 * pair + 1
+        first, second = _scatters(as_twins(as_bits(draws[one])))
+        draws[one] = _share(a[one], b[one], first)
+        draws[other] = _share(a[other], b[other], second)
+        rejected += where(first > 0.0, 0.0, bit) + where(second > 0.0, 0.0, 2.0 * bit)
+        bit *= 4.0
+    return rejected
 
 
 def _try_again(draws: Row, a: Row, b: Row, luck: Bits, pair: int, rejected: Lanes) -> Lanes:

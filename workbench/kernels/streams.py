@@ -130,11 +130,6 @@ def twin_log_uniforms(luck: Bits) -> Lanes:
     return twin_log(fma(halves(luck), 2.0**-32, 2.0**-33))
 
 
-def twin_radii(luck: Bits) -> Lanes:
-    """As `normal_radius`, for twins. They reach 6.7 standard deviations."""
-    return sqrt(-2.0 * twin_log_uniforms(luck))
-
-
 def twin_directions(luck: Bits) -> tuple[Lanes, Lanes]:
     """As `direction`, for twins."""
     half_turn = fma(halves(luck), 2.0**-32, -0.5)

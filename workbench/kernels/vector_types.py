@@ -147,9 +147,13 @@ def _twins(builder: Any, first: Any, second: Any) -> Any:
     return builder.shuffle_vector(*singles, ir.VectorType(I32, 2 * WIDTH)(order))
 
 
-def _one_twin(start: int) -> Emit:
-    order = list(range(start, 2 * WIDTH, 2))
-    return lambda builder, both: builder.fpext(_shuffle(builder, both, order), MACHINE[REAL])
+def _one_twin(shift: int) -> Emit:
+    def emit(builder: Any, both: Any) -> Any:
+        moved = builder.lshr(builder.bitcast(both, MACHINE[BITS]), MACHINE[BITS](shift))
+        single = builder.bitcast(builder.trunc(moved, INDICES), MACHINE[SINGLE])
+        return builder.fpext(single, MACHINE[REAL])
+
+    return emit
 
 
 def _halves(builder: Any, pattern: Any) -> Any:
@@ -210,7 +214,7 @@ define(lanes.as_bits, (BITS, (REAL,), lambda b, x: b.bitcast(x, MACHINE[BITS])))
 define(lanes.as_float, (REAL, (BITS,), lambda b, x: b.bitcast(x, MACHINE[REAL])))
 define(lanes.twins, (TWINS, (REAL, REAL), _twins))
 define(lanes.first_twin, (REAL, (TWINS,), _one_twin(0)))
-define(lanes.second_twin, (REAL, (TWINS,), _one_twin(1)))
+define(lanes.second_twin, (REAL, (TWINS,), _one_twin(32)))
 define(lanes.twin_bits, (BITS, (TWINS,), lambda b, x: b.bitcast(x, MACHINE[BITS])))
 define(lanes.as_twins, (TWINS, (BITS,), lambda b, x: b.bitcast(x, MACHINE[TWINS])))
 define(lanes.halves, (TWINS, (BITS,), _halves))

@@ -184,7 +184,7 @@ class LinearAgent(Agent):
         return self.as_reward(m.level - reach), self.as_reward(m.level + reach)
 
     def interval_name(self) -> str:
-        return "95% interval of the regression at this context; the agent does not use it"
+        return "95% interval of the regression; the agent does not use it"
 
     def belief(self, m: Moment) -> Belief:
         """Through the logistic link, it is a normal approximation."""
