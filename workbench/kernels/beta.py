@@ -24,13 +24,12 @@ from workbench.kernels.lanes import (
     twins,
     where,
 )
-from workbench.kernels.maths import TINY, exp, leading_bit, polynomial, twin_log
+from workbench.kernels.maths import TINY, exp, leading_bit, twin_log_remainder
 from workbench.kernels.memory import part_of
 from workbench.kernels.samplers import MOST_TRIES, exponential
 from workbench.kernels.streams import fork, twin_directions, twin_log_uniforms
 
 _THIRD = 1 / 3
-_CHANCE_SERIES = (1 / 7, -1 / 6, 1 / 5, -1 / 4)
 _GROUP = 48  # arms, each with one bit of a double
 # A pair of tries has three forks of the luck.
 _RADII, _DIRECTIONS, _TESTS, _FORKS = range(4)
@@ -42,11 +41,8 @@ def _proposal(shape: Lanes, log_uniform: Lanes, sine: Lanes) -> Lanes:
 
 
 def _log_chance(shape: Lanes, w: Lanes) -> Lanes:
-    """Of accepting w: −(3·shape − 1)·∫s³/(1 + s) ds from 0 to w."""
-    # At the floor, the chance is below any draw that it is tested against.
-    closed = twin_log(maximum(1.0 + w, 1e-30)) - w * fma(w, fma(w, _THIRD, -0.5), 1.0)
-    series = (w * w) * (w * w) * polynomial(w, _CHANCE_SERIES)  # near 0, where that cancels
-    return fma(shape, 3.0, -1.0) * where(abs(w) < 0.15, series, closed)
+    """Of accepting w. At the floor, it is below any draw that it is tested against."""
+    return fma(shape, 3.0, -1.0) * twin_log_remainder(maximum(1.0 + w, 1e-30))
 
 
 def _tested(a: Lanes, b: Lanes, w_a: Lanes, w_b: Lanes, luck: Bits) -> Lanes:

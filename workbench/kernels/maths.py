@@ -48,6 +48,10 @@ _ATANH = (  # 2·atanh(√z)/√z on [0, 0.02945]
     0.2857142876106032, 0.3999999999930049, 0.6666666666666765, 2.0,
 )
 _SHORT_ATANH = (0.29924996338847165, 0.39974828246291005, 0.6666681553451643, 1.999999998628916)
+_LOG_TAIL = (  # (ln(1 + x) − x + x²/2 − x³/3)/x⁴ on [−0.293, 0.415], for single precision
+    0.09214570016730449, -0.14108327940185375, 0.14677999344183576, -0.16593137692875562,
+    0.19986398339007916, -0.2500096678529225,
+)
 _POWER = (  # 2^r on [−0.5, 0.5], to ten digits
     1.5303699001378845e-05, 0.00015469729140704658, 0.0013333478480888061, 0.009618025613598036,
     0.055504109063177154, 0.24022651213495422, 0.6931471805568341, 0.9999999999595622,
@@ -108,12 +112,30 @@ def single_log(x: Lanes) -> Lanes:
     return _log_of_parts(single(exponent), single(excess), _SHORT_ATANH)
 
 
-def twin_log(x: Lanes) -> Lanes:
-    """Of twins above 0, split as `_split` does."""
+def _twin_log_parts(x: Lanes) -> tuple[Lanes, Lanes]:
+    """x is split as in `_split`. The first part is the start of the series for ln(1 + excess)."""
     shifted = twin_bits(x) + (_TWIN_ONE_BITS - _TWIN_ROOT_HALF_BITS)
     exponent = as_twins((shifted >> 23) & _TWIN_LOW_BYTE | _TWIN_TWO_23_BITS) - (2.0**23 + 127)
     excess = as_twins((shifted & _TWIN_FRACTION) + _TWIN_ROOT_HALF_BITS) - 1.0
-    return _log_of_parts(exponent, excess, _SHORT_ATANH)
+    square = excess * excess
+    rest = fma(square * square, polynomial(excess, _LOG_TAIL), exponent * LN2)
+    return _start_of_log_series(excess), rest
+
+
+def _start_of_log_series(excess: Lanes) -> Lanes:
+    return fma(excess * excess, fma(excess, 1 / 3, -0.5), excess)
+
+
+def twin_log(x: Lanes) -> Lanes:
+    """Of twins above 0."""
+    start, rest = _twin_log_parts(x)
+    return start + rest
+
+
+def twin_log_remainder(x: Lanes) -> Lanes:
+    """ln x − (w − w²/2 + w³/3) for w = x − 1. Near 1 the terms cancel exactly."""
+    start, rest = _twin_log_parts(x)
+    return (start - _start_of_log_series(x - 1.0)) + rest
 
 
 def leading_bit(whole: Lanes) -> tuple[Lanes, Lanes]:
