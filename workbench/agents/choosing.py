@@ -137,7 +137,7 @@ def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
     arm = lanes(0.0)
     for a in range(s.arms - 1):
         left -= chances[a]
-        arm += lanes(left >= 0.0)
+        arm = where(left >= 0.0, arm + 1.0, arm)
     s.reason = SAMPLED
     return arm
 

@@ -11,7 +11,7 @@ from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.declare import Slider, param
-from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
+from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import flushed
 from workbench.numerals import numeral
@@ -173,8 +173,11 @@ class Gradient(Policy):
             s.average = got.reward
         push = s.alpha * (got.reward - s.baseline * s.average)
         s.average += (got.reward - s.average) * (1.0 / got.step)
+        arm = lanes(0.0)
         for a in range(s.arms):
-            s.preference[a] += push * (lanes(got.arm == a) - s.score[a])
+            moved = fma(-push, s.score[a], s.preference[a])
+            s.preference[a] = where(arm == got.arm, moved + push, moved)
+            arm += 1.0
         softmax(s.score, s.preference, 1.0)
 
     def grounds(self, m: Moment) -> dict[str, Floats]:

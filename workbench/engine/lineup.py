@@ -20,8 +20,9 @@ from workbench.kernels.lanes import WIDTH
 from workbench.kernels.memory import stand_in_address
 
 _MOST_STRIPS = 64
-_TILE_BYTES = 200_000  # stays well inside any second-level cache
-_MOST_TILE_BLOCKS = 16
+# Tiles of 16 blocks if they fit a first-level cache; otherwise up to 8, in a second-level one.
+_LONG_TILE_BLOCKS, _LONG_TILE_BYTES = 16, 56_000
+_TILE_BLOCKS, _TILE_BYTES = 8, 200_000
 
 Structs = tuple[Job, ctypes.Array[Player]]
 # Kept apart from the lineups, which travel to other processes.
@@ -101,8 +102,11 @@ class Lineup:
         """
         part = self.agents[0]
         vectors = self.places[0].aside - part.agent.buffer_length(part.problem)
-        fitting = _TILE_BYTES // (vectors * VECTOR_BYTES)
-        return 1 << max(min(fitting, _MOST_TILE_BLOCKS).bit_length() - 1, 0)
+        block_bytes = vectors * VECTOR_BYTES
+        if _LONG_TILE_BLOCKS * block_bytes <= _LONG_TILE_BYTES:
+            return _LONG_TILE_BLOCKS
+        fitting = min(_TILE_BYTES // block_bytes, _TILE_BLOCKS)
+        return 1 << max(fitting.bit_length() - 1, 0)
 
     def spans(self) -> list[range]:
         """The runs of each strip. Threads play no part in them, and so in the order of sums."""

@@ -40,7 +40,8 @@ _TWIN_ROOT_HALF_BITS = 0x3F3504F3 * _TWICE
 _TWIN_TWO_23_BITS = 0x4B000000 * _TWICE
 _TWIN_FRACTION = 0x007FFFFF * _TWICE
 _TWIN_LOW_BYTE = 0xFF * _TWICE
-_ROUNDER = 1.5 * 2**52  # adding it leaves the nearest whole number in the low bits
+# Adding it leaves the nearest whole number in the low bits, biased as an exponent is.
+_ROUNDER = 1.5 * 2**52 + 1023
 
 # fmt: off
 _ATANH = (  # 2·atanh(√z)/√z on [0, 0.02945]
@@ -146,7 +147,7 @@ def leading_bit(whole: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _two_to_the(rounded: Lanes) -> Lanes:
-    return as_float((as_bits(rounded) + 1023) << 52)
+    return as_float(as_bits(rounded) << 52)
 
 
 def power_of_two(x: Lanes) -> Lanes:
