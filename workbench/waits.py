@@ -1,16 +1,10 @@
-"""Work that keeps a thread waiting: letting the window say why, and letting it go on."""
+"""Work that keeps a thread waiting: letting the window say why, and letting it interrupt."""
 
 import contextlib
 import contextvars
-import time
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterator
 
 Listener = Callable[[bool], None]
-
-T = TypeVar("T")
-_ITEMS_IN_A_TURN = 16
-_PAUSE_SECONDS = 1e-4
 
 
 class Wait:
@@ -54,15 +48,3 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
 def allow_interruption() -> None:
     """A loop that takes seconds calls this in each round."""
     _check.get(lambda: None)()
-
-
-def in_turns(items: Iterable[T]) -> Iterator[T]:
-    """The items, with a pause now and then, for a long loop of small NumPy calls.
-
-    Such calls drop the interpreter lock and take it back at once. Each time, that restarts the
-    wait of a thread that wants it, and the window could stand still for seconds.
-    """
-    for count, item in enumerate(items, 1):
-        if count % _ITEMS_IN_A_TURN == 0:
-            time.sleep(_PAUSE_SECONDS)
-        yield item

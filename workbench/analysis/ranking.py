@@ -14,7 +14,7 @@ from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
 from workbench.intervals import share_interval
-from workbench.waits import in_turns
+from workbench.turns import in_turns
 
 _MOST_PAIRS = 500
 

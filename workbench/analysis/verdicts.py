@@ -13,7 +13,7 @@ from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import REGRET, REWARD, deciding_score
 from workbench.experiment.sweeps import TESTBED
 from workbench.kernels.layout import Floats
-from workbench.waits import in_turns
+from workbench.turns import in_turns
 
 ALL_PAIRS_UP_TO = 500
 TOO_CLOSE = "too close to call"

@@ -20,6 +20,7 @@ from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
+from workbench.turns import in_turns
 
 SCORE_COLUMNS = tuple(SCORES)
 _CURVES_OF_TRUTH = [at for at, name in enumerate(CURVE_COLUMNS) if not name.startswith("reward")]
@@ -158,7 +159,7 @@ class Pacer:
             cohort.torn = True  # until it has absorbed this chunk
             orders += [Order(cohort.lineup, one, last, scored, keeps) for one in cohort.strips]
         done = iter(self._pool.run(orders))
-        for cohort in cohorts:
+        for cohort in in_turns(cohorts):
             cohort.absorb([next(done) for _ in cohort.strips], last)
 
 

@@ -18,6 +18,7 @@ from workbench.experiment import Cell, Experiment
 from workbench.kernels.compiler import compile_aside, compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.memory import stand_in_address
+from workbench.turns import in_turns
 
 _MOST_STRIPS = 64
 # Tiles of 16 blocks if they fit a first-level cache; otherwise up to 8, in a second-level one.
@@ -187,6 +188,5 @@ def cell_keys(experiment: Experiment) -> dict[Cell, Hashable]:
         if cell.testbed_index not in settings:
             lineup = Lineup.of(experiment, TestbedPart.of(cell.testbed), [])
             settings[cell.testbed_index] = lineup.setting_key
-    return {
-        cell: (settings[cell.testbed_index], AgentPart.of(cell).key) for cell in experiment.cells
-    }
+    cells = in_turns(experiment.cells)
+    return {cell: (settings[cell.testbed_index], AgentPart.of(cell).key) for cell in cells}

@@ -15,6 +15,7 @@ from workbench.engine.lineup import Lineup
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import Passage, on_threads
 from workbench.engine.strip import Strip
+from workbench.turns import in_turns
 
 MOST_THREADS = 1024
 _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
@@ -48,7 +49,7 @@ class Threads:
         self.workers = threads or usable or 1
 
     def run(self, orders: Sequence[Order]) -> list[Progress]:
-        prepared = [Recording(*order) for order in orders]
+        prepared = [Recording(*order) for order in in_turns(orders)]
         # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
         turns: dict[Lineup | None, list[Recording]] = {}
         for order, job in zip(orders, prepared, strict=True):

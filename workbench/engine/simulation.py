@@ -13,6 +13,7 @@ from workbench.engine.pools import Pool, Threads
 from workbench.engine.straight import goes_straight, straight_bytes
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.sweeps import STEPS
+from workbench.turns import in_turns
 
 _SHARING = 8  # agents per copy of drifting means: more would outgrow the processor's cache
 _WAVE_BYTES = 200_000_000
@@ -41,7 +42,7 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
             for one in sharing.values()
             for at in range(0, len(one), _SHARING)
         ]
-        for members in (*teams, *alone):
+        for members in in_turns((*teams, *alone)):
             yield Lineup.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
 
 
@@ -61,7 +62,7 @@ class Simulation:
         fresh = list(_teams(experiment, [c for c in experiment.cells if c not in self._places]))
         if fresh:
             check_fits(experiment, [lineup for lineup, _ in fresh])
-        for lineup, cells in fresh:
+        for lineup, cells in in_turns(fresh):
             cohort = Cohort(lineup, experiment.steps)
             self._places |= {cell: (cohort, index) for index, cell in enumerate(cells)}
         self._cohorts = list(dict.fromkeys(cohort for cohort, _ in self._places.values()))
@@ -200,7 +201,7 @@ def study(
         check_fits(
             experiment, max(lineups, key=lambda wave: sum(lineup.state_bytes for lineup in wave))
         )
-    for lineup, _ in (*kept, *straight):
+    for lineup, _ in in_turns((*kept, *straight)):
         lineup.prepare()  # so that a rule which cannot be compiled fails before any work is done
     for wave in waves:
         yield from _finish(wave, chains, pool, on_progress)

@@ -14,6 +14,7 @@ from workbench.declare.errors import dotted, inside, quoted
 from workbench.declare.spec import describe
 from workbench.experiment.scores import SCORES
 from workbench.testbeds import Problem, Testbed
+from workbench.turns import in_turns
 
 MOST_CELLS = 10_000
 TESTBED, STEPS = "testbed", "steps"  # the columns of listed testbeds and of swept horizons
@@ -212,7 +213,7 @@ class Grid:
     def _cells(
         self, index: int, ground: _Ground, testbed_index: int, columns: Mapping[KeyPath, str]
     ) -> Iterator[Cell]:
-        for values, shown in _settings(self.agents[index]):
+        for values, shown in in_turns(_settings(self.agents[index])):
             agent = self.agents[index].at(values)
             agent.check_fit(ground.problem)
             yield Cell(

@@ -63,7 +63,7 @@ def start(
     QApplication.setDesktopFileName("bandit-workbench")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.excepthook = error_log.report
-    sys.setswitchinterval(0.0005)  # the engine's threads need the interpreter only for moments
+    sys.setswitchinterval(0.00005)  # the engine's threads need the interpreter only for moments
     with look().building():
         window = MainWindow()
     window.agent_files.paths += plugins

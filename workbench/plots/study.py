@@ -21,7 +21,7 @@ from workbench.plots.scale import Axis, padded
 from workbench.plots.study_scores import readout_of, score_label, score_of
 from workbench.plots.subject import Subject
 from workbench.plots.words import sentences
-from workbench.waits import in_turns
+from workbench.turns import in_turns
 
 
 def heat_agents(experiment: Experiment) -> list[int]:

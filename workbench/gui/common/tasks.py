@@ -8,11 +8,18 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench import turns
 from workbench.declare.errors import plain_message
 from workbench.session.session import COMPILING, TABULATING
 from workbench.waits import FOR_COMPILER, FOR_TABLE
+
+
+def go_ahead_of_threads() -> None:
+    """Before a change of much of the window: they wait until it has been made and painted."""
+    turns.hold_back()
+    QTimer.singleShot(0, lambda: QTimer.singleShot(0, turns.release))
 
 
 class _Courier(QObject):

@@ -12,7 +12,7 @@ from workbench.declare import InputError, KeyPath, Spec
 from workbench.declare.spec import plain
 from workbench.experiment import Experiment
 from workbench.files import digest
-from workbench.gui.common.tasks import Task
+from workbench.gui.common.tasks import Task, go_ahead_of_threads
 from workbench.gui.editing.draft import Data, Draft
 from workbench.gui.editing.rehearsal import Rehearsal
 from workbench.plots.theme import agent_colours
@@ -49,6 +49,7 @@ class Document(Draft):
         self._rehearsal.end()
 
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
+        go_ahead_of_threads()
         self.path = path
         self.data = data
         self.value = None

@@ -8,6 +8,7 @@ from PySide6.QtCore import QThread, Signal
 
 from workbench.session.messages import Request
 from workbench.session.session import Session
+from workbench.turns import give_way
 
 _SNAPSHOT_SECONDS = 0.015  # a little under a screen's refresh, since a wait ends late
 _SECONDS_PER_CELL = 3e-4
@@ -63,6 +64,7 @@ class Worker(QThread):
         unsent = busy = False
         followed = sent = 0.0  # when the last request was taken up, and the last snapshot sent
         while not self._stopping:
+            give_way()
             request = self._request
             # A short job is finished and shown before the next is begun. Otherwise a moving
             # slider would cancel every one, and half-drawn curves would flicker.

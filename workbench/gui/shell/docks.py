@@ -9,6 +9,7 @@ from pyqtgraph.dockarea.Container import TContainer
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
+from workbench.gui.common.tasks import go_ahead_of_threads
 from workbench.gui.common.widgets import column, holder, on_paper
 from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
@@ -76,6 +77,7 @@ class Docks(QWidget):
 
     def arrange(self, layout: Layout) -> None:
         """Raises if it is no layout; the panes are then left without docks."""
+        go_ahead_of_threads()
         for name in self._docks:
             self._pages[name].hide()
             self._pages[name].setParent(self)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QEvent, QObject, QTimer
 
 from workbench.gui.common.look import look
-from workbench.gui.common.tasks import Task
+from workbench.gui.common.tasks import Task, go_ahead_of_threads
 from workbench.gui.common.widgets import Plot
 from workbench.gui.running.display import Display
 from workbench.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
@@ -117,6 +117,7 @@ class PlotViews(QObject):
             self._task.start(functools.partial(_named_figure, due[0], self._subject))
 
     def _on_worked_out(self, found: tuple[str, Figure]) -> None:
+        go_ahead_of_threads()
         self._show(*found)
         self._draw_visible()
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from workbench.experiment.sweeps import TESTBED
 from workbench.gui.common import preferences
 from workbench.gui.common.look import look
+from workbench.gui.common.tasks import go_ahead_of_threads
 from workbench.gui.common.widgets import column, holder
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
@@ -101,6 +102,7 @@ class Workspaces(QStackedWidget):
         if self._spotlit:
             self.spotlight_left.emit()
         if name != self.current:
+            go_ahead_of_threads()
             self.current = name
             self._refresh()
             (self.docks if self.shows_experiment else self.page(name)).setFocus()
