@@ -11,14 +11,15 @@ from workbench.teaching.lessons import lessons
 
 
 def experiments():
+    """Those with no sweep are long enough to be running still while the window is used."""
     usual = workbench.load()
     hundred = workbench.Sweep([at / 50 for at in range(1, 101)])
     crowd = [workbench.EpsilonGreedy(epsilon=at / 400) for at in range(1, 201)]
     grid = [workbench.Ucb(c=hundred, initial=hundred)]
     return {
-        "200 agents": usual.replace(agents=crowd),
+        "200 agents": usual.replace(agents=crowd, steps=20_000),
         "10,000 cells": usual.replace(runs=8, steps=100, agents=grid),
-        "1,000,000 runs": usual.replace(runs=10**6, steps=100),
+        "1,000,000 runs": usual.replace(runs=10**6),
     }
 
 

@@ -168,6 +168,9 @@ def frames():
         window.workspaces.go_to("watch")
         _flat_out(bench, "1 run flat out", experiment("ucb", 1, 10**8, 10))
         _flat_out(bench, "100 runs flat out", experiment("ucb", 100, 10**7, 10))
+        _flat_out(bench, "100,000 runs flat out", usual.replace(runs=10**5, steps=10_000))
+        crowd = [workbench.EpsilonGreedy(epsilon=at / 400) for at in range(1, 201)]
+        _flat_out(bench, "200 agents flat out", usual.replace(agents=crowd, steps=10_000))
 
         bench.load(usual.replace(runs=200, steps=100_000))
         bench.play()

@@ -11,12 +11,14 @@ from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import OPTIMAL
 from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
+from workbench.turns import give_way
 
 SETTLING_LEVEL = 0.8
 
 
 def mean_and_error(values: Floats) -> tuple[float, float]:
     """The error is NaN for a single run."""
+    give_way()  # a ranking of a million runs is here most of its time
     # Shifted, so that equal values have exactly their mean, and no error.
     shifted = np.subtract(values, values[0], dtype=float)
     runs = len(values)

@@ -15,9 +15,10 @@ from workbench.engine.lineup import Lineup
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import Passage, on_threads
 from workbench.engine.strip import Strip
-from workbench.turns import in_turns
+from workbench.turns import give_way, in_turns
 
 MOST_THREADS = 1024
+_RUNS_IN_A_ROUND = 100_000  # for each thread
 _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
 
 
@@ -35,6 +36,14 @@ class Pool(Protocol):
 def _executor(threads: int, _process: int) -> concurrent.futures.ThreadPoolExecutor:
     """One per process, since threads do not survive a fork."""
     return concurrent.futures.ThreadPoolExecutor(threads, thread_name_prefix="engine")
+
+
+def _rounds(jobs: Sequence[Recording], workers: int) -> Iterator[Sequence[Recording]]:
+    """Even one step of a great many runs would keep every core from the window for long."""
+    runs = jobs[0].job.end_run - jobs[0].job.first_run
+    size = workers * max(4, _RUNS_IN_A_ROUND // runs)
+    for first in range(0, len(jobs), size):
+        yield jobs[first : first + size]
 
 
 class Threads:
@@ -59,7 +68,9 @@ class Threads:
                 turns.setdefault(owner, []).append(job)
         for owner, shared in turns.items():
             with at_work(owner):
-                self._share(shared)
+                for some in _rounds(shared, self.workers):
+                    give_way()
+                    self._share(some)
         for job in prepared:
             if job.hosts:
                 job.run()

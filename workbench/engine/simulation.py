@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
-from workbench.engine.cohort import Cohort, Outcome, Pacer
+from workbench.engine.cohort import Cohort, Outcome
 from workbench.engine.lineup import Lineup
+from workbench.engine.pacer import Pacer
 from workbench.engine.parts import AgentPart, TestbedPart
 from workbench.engine.pools import Pool, Threads
 from workbench.engine.straight import goes_straight, straight_bytes
@@ -87,7 +88,7 @@ class Simulation:
         """Move towards a step, for about so many seconds."""
         goal = min(max(goal, self.furthest), self.experiment.steps)
         if self.step < goal:
-            self._pacer.chunk(self._cohorts, goal, seconds, scored=True)
+            self._pacer.watched_chunk(self._cohorts, goal, seconds)
 
     def outcomes(self) -> list[Outcome]:
         places = ((self._places[cell], cell) for cell in self.experiment.cells)
@@ -140,7 +141,7 @@ def _finish(
         goal = min(cell.steps for _, _, cell in waiting)
         going_on = {cohort for cohort, _, cell in waiting if cell.steps > goal}
         while (step := cohorts[0].step) < goal:
-            pacer.chunk(cohorts, goal, pool.chunk_seconds, scored=bool(going_on))
+            pacer.chunk(cohorts, goal, is_end=not going_on)
             if on_progress:
                 on_progress((cohorts[0].step - step) * runs * len(waiting))
             yield None

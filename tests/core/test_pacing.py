@@ -1,0 +1,60 @@
+"""How long the chunks of a watched run are, by a clock that the test sets."""
+
+import threading
+from types import SimpleNamespace
+
+import workbench as wb
+from workbench import turns
+from workbench.engine import pacer
+from workbench.engine.pools import Threads
+from workbench.engine.simulation import Simulation
+
+
+def chunks_taken(monkeypatch, overhead, per_step, steps):
+    """The seconds of each, on a machine that takes these for a chunk and for a step."""
+    taken = []
+    really_run = Threads.run
+
+    def run(self, orders):
+        taken.append(overhead + per_step * (orders[0].last - orders[0].strip.step))
+        return really_run(self, orders)
+
+    monkeypatch.setattr(Threads, "run", run)
+    monkeypatch.setattr(pacer, "time", SimpleNamespace(perf_counter=lambda: sum(taken)))
+    monkeypatch.setattr(pacer, "_first_guess", lambda lineup: 0.01 * Threads().workers)
+    simulation = Simulation(wb.load(runs=8, steps=steps).replace(agents=[wb.Ucb()]))
+    while simulation.step < steps:
+        simulation.advance(steps, seconds=0.025)
+    return taken
+
+
+def test_chunks_fill_a_slice(monkeypatch):
+    taken = chunks_taken(monkeypatch, overhead=0.001, per_step=1e-4, steps=5000)
+    assert max(taken) < 0.03
+    assert sum(taken) < 1.1 * 0.5
+
+
+def test_scoring_that_outlasts_a_slice_takes_at_most_about_half_of_the_time(monkeypatch):
+    taken = chunks_taken(monkeypatch, overhead=0.1, per_step=0.001, steps=5000)
+    assert max(taken) < 0.25
+    assert sum(taken) < 2.2 * 5
+
+
+def test_slow_steps_are_not_heaped_up(monkeypatch):
+    assert max(chunks_taken(monkeypatch, overhead=0, per_step=1, steps=50)) == 2
+
+
+def test_a_thread_that_is_held_back_goes_on_when_it_is_released(monkeypatch):
+    monkeypatch.setattr(turns, "_LONGEST_HOLD_SECONDS", 60)
+    seen = []
+    thread = threading.Thread(target=lambda: seen.extend(turns.in_turns("abc")))
+    turns.hold_back()
+    try:
+        thread.start()
+        thread.join(0.05)
+        assert list(turns.in_turns("xy")) == ["x", "y"]  # the window's own thread never waits
+        assert seen == []
+    finally:
+        turns.release()
+    thread.join()
+    assert seen == ["a", "b", "c"]

@@ -1,0 +1,118 @@
+"""Advancing cohorts in chunks that take about a given time. The chunks change no number."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+from workbench.engine.bins import EXACT_STEPS
+from workbench.engine.cohort import Cohort
+from workbench.engine.driver import drive
+from workbench.engine.jobs import ROW_SUMS_BYTES, Order
+from workbench.engine.lineup import Lineup
+from workbench.engine.pools import Pool
+from workbench.kernels.compiler import compiled
+from workbench.kernels.lanes import WIDTH
+from workbench.turns import in_turns
+
+_SUMS_BYTES = 16_000_000  # for one chunk, over all strips
+# First guesses for a pull.
+_SECONDS_PER_ARM = 1e-9
+_SECONDS_PER_VECTOR = 5e-10
+_SECONDS_IN_PYTHON = 2e-5
+_LEAST_SURPRISE = 0.01  # a chunk may take less than its overhead did
+
+
+class Pacer:
+    """Each call moves the cohorts that lag the most towards a goal."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._surprise = 1.0  # how much longer than guessed the last chunk's steps took
+
+    def watched_chunk(self, cohorts: Sequence[Cohort], goal: int, seconds: float) -> None:
+        """It keeps every run's scores current.
+
+        With many runs or agents, that alone can take longer than `seconds`. The second chunk is a
+        single step, to find out; later ones spend at least as long on stepping.
+        """
+        lagging, step, goal = _lagging(cohorts, goal)
+        overheads = [one.overhead_seconds for one in lagging if one.overhead_seconds is not None]
+        is_timed = len(overheads) == len(lagging)
+        if step and not is_timed:
+            took = self._advance(lagging, step + 1, scored=True, keeps=True)
+            for cohort in lagging:
+                cohort.overhead_seconds = took / len(lagging)
+            return
+        overhead = sum(overheads) if is_timed else 0.0
+        stepping = max(seconds - overhead, overhead)
+        included = 1 if is_timed else 0  # the step that the overhead was timed with
+        last = min(goal, step + included + self._steps_in(stepping, lagging), _last_to_fit(lagging))
+        took = self._advance(lagging, last, scored=True, keeps=True)
+        if last - step > included:
+            self._learn(lagging, last - step - included, took - overhead, stepping)
+
+    def chunk(self, cohorts: Sequence[Cohort], goal: int, is_end: bool) -> None:
+        """Runs are scored only at the goal. Unless that `is_end`, they can go on from there."""
+        lagging, step, goal = _lagging(cohorts, goal)
+        steps = self._steps_in(self._pool.chunk_seconds, lagging)
+        # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
+        if is_end and step == 0 and goal <= 3 * steps:
+            steps = goal
+        last = min(goal, step + steps, _last_to_fit(lagging))
+        keeps = not is_end or step > 0 or last < goal
+        took = self._advance(lagging, last, scored=last == goal, keeps=keeps)
+        self._learn(lagging, last - step, took, self._pool.chunk_seconds)
+
+    def _guess(self, cohorts: Sequence[Cohort]) -> float:
+        """The seconds for one step."""
+        return sum(_first_guess(cohort.lineup) for cohort in cohorts) / self._pool.workers
+
+    def _steps_in(self, seconds: float, cohorts: Sequence[Cohort]) -> int:
+        return max(1, int(seconds / (self._guess(cohorts) * self._surprise)))
+
+    def _learn(self, cohorts: Sequence[Cohort], steps: int, took: float, meant: float) -> None:
+        surprise = took / (self._guess(cohorts) * steps)
+        # A short chunk is mostly overhead and says little, unless it beat the guess even so.
+        if took > meant / 4 or surprise < self._surprise:
+            self._surprise = max(surprise, self._surprise / 8, _LEAST_SURPRISE)
+
+    def _advance(self, cohorts: Sequence[Cohort], last: int, scored: bool, keeps: bool) -> float:
+        """Returns the seconds that it took."""
+        compiled(drive)  # before the clock starts
+        began = time.perf_counter()
+        orders = []
+        for cohort in cohorts:
+            cohort.torn = True  # until it has absorbed this chunk
+            orders += [Order(cohort.lineup, one, last, scored, keeps) for one in cohort.strips]
+        done = iter(self._pool.run(orders))
+        for cohort in in_turns(cohorts):
+            cohort.absorb([next(done) for _ in cohort.strips], last)
+        return time.perf_counter() - began
+
+
+def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, int]:
+    """Those that lag the most, their step, and the goal or else the step of the next ones."""
+    for cohort in cohorts:
+        if cohort.torn:
+            cohort.restart()
+    step = min(cohort.step for cohort in cohorts)
+    goal = min([goal, *(cohort.step for cohort in cohorts if cohort.step > step)])
+    return [cohort for cohort in cohorts if cohort.step == step], step, goal
+
+
+def _last_to_fit(cohorts: Sequence[Cohort]) -> int:
+    """The furthest step whose sums fit in one chunk's memory."""
+    row_bytes = sum(ROW_SUMS_BYTES * len(one.strips) * len(one.lineup.agents) for one in cohorts)
+    last = cohorts[0].step + max(1, _SUMS_BYTES // row_bytes)
+    return last if last < EXACT_STEPS else sys.maxsize  # from there on, rows are few
+
+
+def _first_guess(lineup: Lineup) -> float:
+    if lineup.hosts_python:
+        return _SECONDS_IN_PYTHON * lineup.runs * len(lineup.agents)
+    pulls = _SECONDS_PER_ARM * (lineup.testbed.arms + 5) * len(lineup.agents)
+    # Weights and matrices are read at every step, but of a segment's tables only one row is.
+    if lineup.testbed.features and not lineup.agents[0].problem.is_one_hot:
+        vectors = lineup.testbed.vectors + sum(part.vectors for part in lineup.agents)
+        pulls += _SECONDS_PER_VECTOR * vectors / WIDTH
+    return pulls * max(lineup.runs, 16)
