@@ -19,7 +19,8 @@ else:
         if name == "__all__" or (is_offered and not importlib.util.find_spec(f"workbench.{name}")):
             public = importlib.import_module("workbench.public")
             if name in ("__all__", *public.__all__):
-                return getattr(public, name)
+                globals()[name] = getattr(public, name)
+                return globals()[name]
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -14,7 +14,7 @@ from workbench.kernels.layout import Floats
 from workbench.session.countdown import Countdown
 from workbench.session.messages import Request, Snapshot
 
-SLICE_SECONDS = 0.025
+SLICE_SECONDS = 0.02
 _ASIDE = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 

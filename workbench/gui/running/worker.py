@@ -62,7 +62,7 @@ class Worker(QThread):
 
     def _follow(self, session: Session) -> None:
         unsent = busy = False
-        followed = sent = 0.0  # when the last request was taken up, and the last snapshot sent
+        followed = sent = 0.0  # when the last request was taken up, and the last snapshot begun
         while not self._stopping:
             give_way()
             request = self._request
@@ -79,6 +79,7 @@ class Worker(QThread):
                 unsent = True
             playing = session.request.playing
             unsent = unsent or busy or playing
+            began = time.monotonic()
             busy = session.work()
             now = time.monotonic()
             interval = _snapshot_seconds(session.request)
@@ -86,7 +87,7 @@ class Worker(QThread):
             worth_showing = playing or not busy or now - followed >= _PATIENCE_SECONDS
             if unsent and due and worth_showing and self._may_send:
                 self._may_send = unsent = False
-                sent = now
+                sent = began  # or the work for a frame would lengthen it
                 self.updated.emit(session.snapshot())
             if not busy:
                 self._rest(session.request, unsent, sent + interval if playing else math.inf)
