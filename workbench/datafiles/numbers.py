@@ -45,11 +45,11 @@ def _number(mark: str) -> str:
     return f"{_SPACE}(?:{'|'.join(forms)}){_SPACE}"
 
 
-_REWARD = re.compile("|".join((_number("."), _number(","), *_TRUE, *_FALSE)), re.IGNORECASE)
+_REWARD = "|".join((_number("."), _number(","), *_TRUE, *_FALSE))  # compiled on first use
 
 
 def is_reward(field: str) -> bool:
-    return _REWARD.fullmatch(field) is not None
+    return re.fullmatch(_REWARD, field, re.IGNORECASE) is not None
 
 
 def is_missing(field: str) -> bool:

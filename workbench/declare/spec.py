@@ -2,8 +2,9 @@
 
 import dataclasses
 import functools
+import inspect
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform, get_origin
 
 from workbench.declare.errors import Fault, InputError, KeyPath, nearest, quoted
 from workbench.declare.kinds import plain_key
@@ -29,6 +30,8 @@ class Spec:
             declare_plain_defaults(cls, inherited)
             make_rules_static(cls)
             inherit_fields(cls)
+        elif _only_inherits_fields(cls):
+            return  # and the methods too, which take half a millisecond of the launch to make
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
@@ -164,3 +167,9 @@ def _replaced(value: Any, setting: Mapping[KeyPath, Any]) -> Any:
         except InputError as error:
             raise InputError(*error.under(key)) from None
     return items if isinstance(value, dict) else tuple(items.values())
+
+
+def _only_inherits_fields(kind: type) -> bool:
+    hints = inspect.get_annotations(kind).values()
+    declares = any(get_origin(hint) is not ClassVar for hint in hints)
+    return not declares and len(kind.__bases__) == 1 and dataclasses.is_dataclass(kind)

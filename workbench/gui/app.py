@@ -1,6 +1,7 @@
 """Starting and ending the application."""
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 
+# Imported before PySide, which reads the source of every module that is imported after it.
+_FREE_OF_QT = (
+    "workbench.analysis.ranking",
+    "workbench.analysis.ranks",
+    "workbench.plots.finished",
+    "workbench.session.session",
+)
 _PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
 _WARM_AFTER_MILLISECONDS = 2000
 
@@ -28,6 +36,8 @@ def start(
     Qt is imported only here, once it is known that it can be.
     """
     gc.disable()  # imports leave no garbage, and afterwards the `Collector` takes over
+    for name in _FREE_OF_QT:
+        importlib.import_module(name)
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
