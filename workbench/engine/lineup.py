@@ -21,8 +21,9 @@ from workbench.kernels.memory import stand_in_address
 from workbench.turns import in_turns
 
 _MOST_STRIPS = 64
-# Tiles of 16 blocks if they fit a first-level cache; otherwise up to 8, in a second-level one.
-_LONG_TILE_BLOCKS, _LONG_TILE_BYTES = 16, 56_000
+# Tiles of 16 blocks if what a step touches fits a first-level cache;
+# otherwise up to 8, in a second-level one.
+_LONG_TILE_BLOCKS, _LONG_TILE_BYTES = 16, 80_000
 _TILE_BLOCKS, _TILE_BYTES = 8, 200_000
 
 Structs = tuple[Job, ctypes.Array[Player]]
@@ -98,11 +99,11 @@ class Lineup:
     def tile_blocks(self) -> int:
         """It decides the order of sums, so a team's agents must each give the same alone.
 
-        A buffer and the queue are left out: they grow with the horizon, and a step touches little
-        of them.
+        A buffer, the queue and a stopping rule are left out, since a step touches little of them.
         """
         part = self.agents[0]
-        vectors = self.places[0].aside - part.agent.buffer_length(part.problem)
+        untouched = self.needs[0].stop + part.agent.buffer_length(part.problem)
+        vectors = self.places[0].aside - untouched
         block_bytes = vectors * VECTOR_BYTES
         if _LONG_TILE_BLOCKS * block_bytes <= _LONG_TILE_BYTES:
             return _LONG_TILE_BLOCKS
@@ -117,7 +118,8 @@ class Lineup:
             return [range(self.runs // 2), range(self.runs // 2, self.runs)]
         # Enough to share out, but each costs time in Python: about the root of the blocks, or less.
         wanted = 2 ** max(1, blocks.bit_length() // 2 - 2)
-        strips = min(blocks, _MOST_STRIPS, max(wanted, min(8, blocks // self.tile_blocks)))
+        pairs_of_tiles = -(-blocks // (2 * self.tile_blocks))  # cores come in even numbers
+        strips = min(blocks, _MOST_STRIPS, max(wanted, min(8, 2 * pairs_of_tiles)))
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 
