@@ -150,6 +150,11 @@ def test_a_row_does_not_depend_on_its_neighbours_or_on_being_compiled():
     np.testing.assert_allclose(draw_rows(ones, ones, 64, fill_rows), alike, rtol=1e-4)
 
 
+def test_beta_with_vast_shapes_is_their_share():
+    draws = evaluate(lambda _, key, b: beta(fork(as_bits(key), 0), b / 3, b), 0, KEYS[:8], 3e50)
+    assert draws == pytest.approx(0.25, rel=1e-12)
+
+
 def test_beta_with_a_shape_of_zero_is_certain():
     assert (draw_beta(0, 4) == 0).all()
     assert (draw_beta(4, 0) == 1).all()

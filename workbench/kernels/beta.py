@@ -74,13 +74,20 @@ def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
     return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
 
 
+def _twice(shape: Lanes) -> Lanes:
+    """Long before a twin would overflow, the scatter is 1 to every digit."""
+    capped = minimum(shape, 1e36)
+    return twins(capped, capped)
+
+
 def beta(luck: Bits, a: Real, b: Real) -> Lanes:
     """A draw with shapes `a` and `b` ≥ 0, not both 0, which spends the `luck`."""
     raised_a = where(lanes(a) < 1.0, a + 1.0, a)
     raised_b = where(lanes(b) < 1.0, b + 1.0, b)
+    twin_a, twin_b = _twice(raised_a), _twice(raised_b)
     scatter = lanes(0.0)
     for pair in range(1, MOST_TRIES):
-        one, other = _two_tries(twins(raised_a, raised_a), twins(raised_b, raised_b), luck, pair)
+        one, other = _two_tries(twin_a, twin_b, luck, pair)
         scatter = where(scatter > 0.0, scatter, where(one > 0.0, one, other))
         if not any_lane(scatter == 0.0):
             break
