@@ -19,6 +19,7 @@ USUAL = {
     "adding": "launching.adding_agents",
     "window": "window.frames",
     "stalls": "stalls.main",
+    "interfaces": "interfaces.main",
     "stage": "stage.main",
     "plots": "plots.main",
     "map": "policy_map.main",
