@@ -58,6 +58,18 @@ def read(path):
     return pd.read_csv(path, converters=dict.fromkeys(fractions, lambda text: float(text or "nan")))
 
 
+def test_of_a_very_large_study_only_the_best_settings_are_printed(command, monkeypatch):
+    monkeypatch.setattr("workbench.cli.run_command._MOST_ROWS", 3)
+    monkeypatch.setattr("workbench.cli.run_command._BEST_ROWS", 1)
+    chances = wb.Sweep([1, 0.5, 0, 0.75])
+    wb.save(build(det(0, 1), wb.EpsilonGreedy(epsilon=chances, initial=5), steps=200), "big.toml")
+    _, out, _ = command("run big.toml")
+    rows = [line for line in out.splitlines() if "%" in line and "ε-greedy" in line]
+    assert len(rows) == 1
+    assert "ε = 0 " in rows[0]
+    assert "1 of 4 settings" in out
+
+
 def test_run_writes_the_apis_tables_at_full_precision(command):
     status, printed, errors = command("run study.toml --out out")
     assert (status, errors) == (0, "")

@@ -16,15 +16,20 @@ from workbench.analysis.report import check_trace
 from workbench.analysis.saving.folder import ResultsFolder
 from workbench.analysis.saving.resume import Journal
 from workbench.analysis.score_table import with_interval
+from workbench.analysis.statistics import by_testbed
 from workbench.api import Results, complete
 from workbench.cli.options import refuse_to_replace
 from workbench.cli.tables import print_table
 from workbench.declare import InputError
+from workbench.engine.cohort import Outcome
 from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, benchmark, load, presets
-from workbench.experiment.scores import BIAS, RETURN, SCORES
+from workbench.experiment.scores import BIAS, RETURN, SCORES, deciding_score
 from workbench.experiment.storage import locate
 from workbench.testbeds import Testbed
+
+_MOST_ROWS = 1000  # of the terminal's table
+_BEST_ROWS = 50  # that stand for a longer one
 
 
 @dataclass(frozen=True)
@@ -141,8 +146,25 @@ def _print_scores(results: Results) -> None:
         if score not in (RETURN, BIAS)  # which are for the files
         and any(score.applies(cell.problem, cell.agent) for cell in experiment.cells)
     ]
+    shown = _worth_printing(results.outcomes)
     rows = (
-        [one.cell.label, *(with_interval(one, score.name) for score in scores)]
-        for one in results.outcomes
+        [one.cell.label, *(with_interval(one, score.name) for score in scores)] for one in shown
     )
     print_table(["Agent", *(score.heading for score in scores)], rows)
+    if len(shown) < len(results.outcomes):
+        counts = f"{len(shown):,} of {len(results.outcomes):,} settings"
+        print(f"These are {counts}: each testbed's best. With --out, summary.csv has them all.")
+
+
+def _worth_printing(outcomes: Sequence[Outcome]) -> Sequence[Outcome]:
+    if len(outcomes) <= _MOST_ROWS:
+        return outcomes
+    score = deciding_score(one.cell.problem for one in outcomes)
+
+    def mean(outcome: Outcome) -> float:
+        return float(outcome.score(score.name).mean())
+
+    groups = by_testbed(outcomes)
+    each = max(1, _BEST_ROWS // len(groups))
+    ranked = (sorted(rivals, key=mean, reverse=score.best_is_high) for rivals in groups)
+    return [one for rivals in ranked for one in rivals[:each]]
