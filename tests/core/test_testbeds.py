@@ -50,9 +50,9 @@ def test_exactly_one_guess_is_right_in_the_tie_game():
     assert magenta.reward[magenta.truth[:, 0] == 1].all()
 
 
-def test_the_tie_games_chances_cannot_rise_together():
-    with pytest.raises(wb.InputError, match="must sum to 1"):
-        wb.TieGame(drift=wb.Cycle())
+def test_a_cycle_moves_magentas_chance_and_leaves_blue_the_rest():
+    truth = truths(wb.TieGame(p=0.8, drift=wb.Cycle(factors=[1, 0.25], every=1)), 3)
+    np.testing.assert_allclose(truth, [[0.8, 0.2], [0.2, 0.8], [0.8, 0.2]])
 
 
 def truths(testbed, steps):

@@ -1,5 +1,6 @@
 """Guess the colour of a colleague's tie."""
 
+import functools
 import math
 
 from workbench.declare import Fault, InputError, Slider, param, refuse
@@ -11,8 +12,21 @@ from workbench.testbeds.drifts import Cycle, Drift, RandomWalk
 from workbench.testbeds.family import check_switch_rows, drift_param
 from workbench.testbeds.outlines import coin
 from workbench.testbeds.problem import Interval
+from workbench.testbeds.rules import Move, TestbedRules
 
 COLOURS = ("magenta", "blue")
+
+
+@functools.cache
+def _leaving_blue_the_rest(move: Move) -> Move:
+    """For a drift that would raise both chances together."""
+
+    def move_magenta(s: State, t: int, luck: Bits) -> bool:
+        has_moved = move(s, t, luck)
+        s.means[1] = 1.0 - s.means[0]
+        return has_moved
+
+    return move_magenta
 
 
 class TieGame(Testbed):
@@ -35,8 +49,6 @@ class TieGame(Testbed):
     def check(self) -> None:
         if isinstance(self.drift, RandomWalk):
             raise refuse("drift", "the two chances must sum to 1, so they cannot walk apart")
-        if isinstance(self.drift, Cycle):
-            raise refuse("drift", "the two chances must sum to 1, so they cannot rise together")
         if self.drift is None:
             return
         check_switch_rows(self)
@@ -50,6 +62,12 @@ class TieGame(Testbed):
 
     def motion(self) -> Drift | None:
         return self.drift
+
+    def rules(self) -> TestbedRules:
+        rules = super().rules()
+        if isinstance(self.drift, Cycle):
+            return rules._replace(move=_leaving_blue_the_rest(rules.move))
+        return rules
 
     def arm_names(self) -> tuple[str, ...]:
         return COLOURS
