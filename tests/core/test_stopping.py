@@ -153,7 +153,7 @@ def by_msprt(rewards, t):
     [
         ber(0.4, 0.55, 0.5, batch=3, delay=5),
         wb.Gaussian(means=[1e6 + 0.5, 1e6, 1e6, 1e6 - 0.2, 1e6 - 1], sd=[0.5, 1, 1, 0, 2], delay=2),
-        wb.Beta(means=[0.5, 0.55]),
+        wb.Beta(means=[0.5, 0.57]),
     ],
 )
 @pytest.mark.parametrize(

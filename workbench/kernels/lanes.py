@@ -152,4 +152,5 @@ def as_twins(pattern: Bits) -> Lanes:
 
 def halves(pattern: Bits) -> Lanes:
     """Twins: the low 32 bits and the high 32 bits, each as a whole number."""
-    return _lanes(vector(pattern, np.uint64).view(np.uint32), np.float32)
+    each_lane = np.full(WIDTH, vector(pattern), np.uint64)
+    return _lanes(each_lane.view(np.uint32), np.float32)
