@@ -39,7 +39,8 @@ def simulate():
     files = "compiled_agent.py", "sticky_agent.py"
     own = [wb.load_plugin(f"resources/examples/{file}")[0]() for file in files]
     preset = wb.load("ten-armed", runs=50, steps=200)
-    experiment = preset.replace(agents=[*preset.agents, wb.Thompson(), *own])
+    samplers = wb.Thompson(), wb.Thompson(model="bernoulli", range=(-5, 5))
+    experiment = preset.replace(agents=[*preset.agents, *samplers, *own])
     wb.simulate(experiment).save(sys.argv[1], force=True)
 
 threading.stack_size(512 << 10)
