@@ -45,7 +45,8 @@ def _beta_posterior(s: State, count: Lanes, wins: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _beta_draws(s: State, luck: Bits) -> None:
-    fill_with_betas(s.score, luck, s.first, s.second, min(s.prior[0], s.prior[1]))
+    least_shape = min(float(s.prior[0]), float(s.prior[1]))
+    fill_with_betas(s.score, luck, s.first, s.second, least_shape)
 
 
 def _beta_moments(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:

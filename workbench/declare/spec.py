@@ -170,6 +170,6 @@ def _replaced(value: Any, setting: Mapping[KeyPath, Any]) -> Any:
 
 
 def _only_inherits_fields(kind: type) -> bool:
-    hints = inspect.get_annotations(kind).values()
-    declares = any(get_origin(hint) is not ClassVar for hint in hints)
+    origins: list[object] = [get_origin(one) for one in inspect.get_annotations(kind).values()]
+    declares = any(origin is not ClassVar for origin in origins)
     return not declares and len(kind.__bases__) == 1 and dataclasses.is_dataclass(kind)
