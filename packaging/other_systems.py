@@ -119,7 +119,8 @@ def arm(folder: Path) -> System:
     emulator = ["qemu-aarch64-static", "-cpu", "neoverse-n1", "-L", "/usr/aarch64-linux-gnu"]
     libraries = ["-E", f"LD_LIBRARY_PATH={home / 'lib'}"]
     python = str(home / "bin" / f"python{EMULATED_PYTHON}")
-    return System([*emulator, *libraries, python], pytest_options=("-p", "no:pytest-qt"))
+    without_qt = "-p", "no:pytest-qt", "-W", "ignore::pytest.PytestConfigWarning"
+    return System([*emulator, *libraries, python], pytest_options=without_qt)
 
 
 def floors(folder: Path) -> System:
