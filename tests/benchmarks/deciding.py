@@ -1,5 +1,6 @@
 """What stopping rules add to a run, and how soon a plan has figures."""
 
+import math
 import time
 
 import workbench as wb
@@ -23,14 +24,18 @@ PLANS = [
 ]
 
 
-def seconds(testbed, agent, clock):
-    experiment = wb.Experiment(testbed=testbed, agents=[agent], runs=400, steps=10_000)
-    times = []
-    for _ in range(3):
-        began = clock()
-        wb.simulate(experiment, threads=1)
-        times.append(clock() - began)
-    return min(times)
+def seconds(testbed, agents, clock):
+    """Each one's best of five. They take turns, so that all meet the same machine."""
+    experiments = [
+        wb.Experiment(testbed=testbed, agents=[agent], runs=400, steps=10_000) for agent in agents
+    ]
+    best = [math.inf] * len(agents)
+    for _ in range(5):
+        for at, experiment in enumerate(experiments):
+            began = clock()
+            wb.simulate(experiment, threads=1)
+            best[at] = min(best[at], clock() - began)
+    return best
 
 
 def rules(clock=time.perf_counter):
@@ -45,8 +50,8 @@ def rules(clock=time.perf_counter):
             (wb.Bernoulli, 10, 1),
         ):
             testbed = family(means=[0.2] * arms, batch=batch)
-            plain = seconds(testbed, agent, clock)
-            ruled = (seconds(testbed, agent.replace(stop=rule), clock) for rule in RULES.values())
+            with_rules = [agent.replace(stop=rule) for rule in RULES.values()]
+            plain, *ruled = seconds(testbed, [agent, *with_rules], clock)
             ratios = " | ".join(f"{one / plain:.2f}" for one in ruled)
             print(f"| {agent.kind} | {arms} {family.kind} | {batch} | {ratios} |")
 
