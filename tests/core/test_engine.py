@@ -198,3 +198,20 @@ def test_runs_by_rank():
 def test_the_stated_limits_can_be_reached(arms, runs):
     summary = run(det(*range(arms)), wb.RoundRobin(), runs=runs, steps=2).summary
     assert summary["regret"] == 2 * arms - 3
+
+
+def test_a_simulation_inside_another_spoils_neither():
+    """Both use memory that an earlier simulation has left."""
+    inner = wb.Experiment(testbed=wb.Gaussian(means=[1, 2], sd=0), agents=[wb.Oracle()], steps=9)
+    earlier = wb.simulate(inner)
+
+    class Nesting(wb.PythonAgent):
+        kind = "nesting"
+
+        def choose(self, t):
+            return int(wb.simulate(inner).summary["reward"][0] == 2)
+
+    testbed = wb.Gaussian(means=[0, 5], sd=0)
+    outer = wb.simulate(wb.Experiment(testbed=testbed, agents=[Nesting()], runs=1, steps=6))
+    assert outer.curves["reward"].tolist() == [5] * 6
+    assert set(earlier.runs["reward"]) == {2}

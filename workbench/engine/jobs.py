@@ -13,6 +13,7 @@ from workbench.agents.python import Hosted
 from workbench.engine import faults
 from workbench.engine.addresses import PULL_VECTORS, move_to_tile, traced_vectors
 from workbench.engine.agent_host import AgentHost
+from workbench.engine.arena import MARGIN_BYTES, Empty
 from workbench.engine.at_work import at_work
 from workbench.engine.bins import bin_of
 from workbench.engine.contract import (
@@ -37,7 +38,6 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.memory import call
 
 ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
-_MARGIN_BYTES = 2048  # beyond what processors fetch ahead
 
 
 class Order(NamedTuple):
@@ -60,11 +60,17 @@ class PreparedJob:
     """A `Job`, and everything that it points to.
 
     Unless it `keeps` the strip's state, it must take the runs from their start to their end.
-    `uncompiled` runs every rule as plain Python.
+    `uncompiled` runs every rule as plain Python. `empty` gives the arrays that are not kept.
     """
 
     def __init__(
-        self, lineup: Lineup, strip: Strip, last: int, keeps: bool = True, uncompiled: bool = False
+        self,
+        lineup: Lineup,
+        strip: Strip,
+        last: int,
+        keeps: bool = True,
+        uncompiled: bool = False,
+        empty: Empty = np.empty,
     ) -> None:
         self._lineup = lineup
         self._strip = strip
@@ -79,7 +85,7 @@ class PreparedJob:
         if job.keeps:
             self.memory = strip.allocate(lineup)
         else:
-            self.memory = aligned(job.most_tile_blocks, lineup.block_vectors)
+            self.memory = aligned(job.most_tile_blocks, lineup.block_vectors, empty)
         job.memory = self.memory.ctypes.data
         job.strip_blocks = strip.blocks
         job.first_run, job.end_run = strip.runs.start, strip.runs.stop
@@ -144,25 +150,26 @@ class PreparedJob:
 
 def _copy_apart(job: Job) -> Job:
     """The driver writes to it at every step, so it must share no cache line with another's."""
-    margin = bytes(_MARGIN_BYTES)
-    return Job.from_buffer(bytearray(margin + bytes(job) + margin), _MARGIN_BYTES)
+    margin = bytes(MARGIN_BYTES)
+    return Job.from_buffer(bytearray(margin + bytes(job) + margin), MARGIN_BYTES)
 
 
 class Recording(PreparedJob):
     """It adds up the curves and, if `scored`, works out each run's scores so far."""
 
-    def __init__(self, lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> None:
-        super().__init__(lineup, strip, last, keeps)
+    def __init__(self, order: Order, empty: Empty = np.empty) -> None:
+        lineup, strip, last, scored, keeps = order
+        super().__init__(lineup, strip, last, keeps, empty=empty)
         first_row = bin_of(strip.step + 1)[0]
         rows = bin_of(last)[0] - first_row + 1
-        sums = np.empty((len(lineup.agents), rows, ROW_SUMS_BYTES), np.uint8)
+        sums = empty((len(lineup.agents), rows, ROW_SUMS_BYTES), np.uint8)
         self.job.sums = sums.ctypes.data
         self.job.first_row = first_row
         self.job.rows = rows
         scores = None
         if scored:
-            scores = np.empty((len(lineup.agents), len(SCORES), strip.blocks * WIDTH))
-            self._scratch = np.empty((2, lineup.testbed.arms, WIDTH))
+            scores = empty((len(lineup.agents), len(SCORES), strip.blocks * WIDTH), np.float64)
+            self._scratch = empty((2, lineup.testbed.arms, WIDTH), np.float64)
             self.job.scores = scores.ctypes.data
             self.job.scratch = self._scratch.ctypes.data
         self.progress = Progress(strip, sums, scores)
@@ -185,7 +192,7 @@ class Queue:
 
 def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:
     """For a cluster, which may run a job again and must find its input unchanged."""
-    job = Recording(lineup, strip.copy(), last, scored, keeps)
+    job = Recording(Order(lineup, strip.copy(), last, scored, keeps))
     job.run()
     return job.progress
 

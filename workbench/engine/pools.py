@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from workbench.declare import InputError
+from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Order, Progress, Queue, Recording, advance_copy
 from workbench.engine.lineup import Lineup
@@ -26,7 +27,8 @@ class Pool(Protocol):
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
-    def run(self, orders: Sequence[Order]) -> list[Progress]: ...
+    def run(self, orders: Sequence[Order]) -> list[Progress]:
+        """Its sums and scores hold only until the next call, and while the pool lasts."""
 
     def go_straight(self, lineup: Lineup, last: int) -> Passage:
         """Take all runs from their start to that step, keeping none."""
@@ -56,9 +58,11 @@ class Threads:
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         )
         self.workers = threads or usable or 1
+        self._arena = Arena()
 
     def run(self, orders: Sequence[Order]) -> list[Progress]:
-        prepared = [Recording(*order) for order in in_turns(orders)]
+        self._arena.clear()
+        prepared = [Recording(order, self._arena.empty) for order in in_turns(orders)]
         # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
         turns: dict[Lineup | None, list[Recording]] = {}
         for order, job in zip(orders, prepared, strict=True):
@@ -91,10 +95,10 @@ class Threads:
         queue = Queue(jobs)
         executor = _executor(max(self.workers - 1, 1), os.getpid())
         helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(jobs)) - 1)]
-        queue.work()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        try:
+            queue.work()
+        finally:  # even after Ctrl-C, since they write to the arena
+            concurrent.futures.wait([helper for helper in helpers if not helper.cancel()])
 
 
 class Cluster:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Sequence
 
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.bins import bin_of, row_count
-from workbench.engine.jobs import ROW_SUMS_BYTES, Progress, Recording
+from workbench.engine.jobs import ROW_SUMS_BYTES, Order, Progress, Recording
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip
 
@@ -36,7 +36,7 @@ class _Stretches(Recording):
     """One strip's job, which is aimed at a further stretch of its work again and again."""
 
     def __init__(self, lineup: Lineup, strip: Strip, last: int) -> None:
-        super().__init__(lineup, strip, last, scored=True, keeps=False)
+        super().__init__(Order(lineup, strip, last, scored=True, keeps=False))
         self._last = last
         self._tiles = -(-strip.blocks // self.job.most_tile_blocks)
         self._runs = len(strip.runs)

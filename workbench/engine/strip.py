@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from workbench.engine.arena import Empty
 from workbench.engine.lineup import Lineup, blocks_for
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 
 
-def aligned(blocks: int, vectors: int) -> Floats:
+def aligned(blocks: int, vectors: int, empty: Empty = np.empty) -> Floats:
     """It starts on a cache line, so that no vector straddles two. The driver clears it."""
     size = blocks * vectors * WIDTH
-    spare = np.empty(size + 8)
+    spare = empty((size + 8,), np.float64)
     skip = -spare.ctypes.data % 64 // 8
     return spare[skip : skip + size].reshape(blocks, vectors, WIDTH)
 
