@@ -195,3 +195,31 @@ def test_the_bounds_pass_really_stops_at_an_arm_past_the_row(tmp_path):
     )
     assert done.stdout.split() == ["1"], done.stderr
     assert done.returncode != 0
+
+
+SCATTERED_MEMORY = """
+import mmap
+import workbench as wb
+from workbench.kernels import machine
+
+def pages(count):
+    return [mmap.mmap(-1, mmap.PAGESIZE) for _ in range(count)]
+
+def load(code, symbol, usual=machine.load, kept=[]):
+    # Single free pages, which hold constants but no code, and 3 GB with no room beside them.
+    before = pages(9000)
+    kept += [before, mmap.mmap(-1, 3 << 30, mmap.MAP_PRIVATE, prot=0), pages(1000)]
+    for page in before[-200:-100:2]:
+        page.close()
+    return usual(code, symbol)
+
+machine.load = load
+testbed = wb.Gaussian(means=[0, 1], sd=0)
+experiment = wb.Experiment(testbed=testbed, agents=[wb.Ucb(c=0)], runs=1, steps=5)
+print(wb.simulate(experiment).summary["regret"][0])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it relies on where Linux maps memory")
+def test_a_kernel_may_land_far_from_its_constants():
+    assert float(subprocess.check_output([sys.executable, "-c", SCATTERED_MEMORY])) == 1

@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import sys
 from typing import Any
 
 from workbench.kernels.advice import NO_LIBRARIES
@@ -20,10 +19,6 @@ _C_LIBRARY = (
     "tanh",
     "log1p",
     "sqrt",
-)
-# Constants are then read in place; a JIT's usual model spends an instruction on each one's address.
-_ADDRESSING = (
-    {"reloc": "pic", "codemodel": "small"} if sys.platform == "linux" else {"reloc": "static"}
 )
 
 
@@ -80,7 +75,8 @@ def _new_machine() -> Any:
     llvm.initialize_native_asmprinter()
     triple, name, features = processor()
     target = llvm.Target.from_triple(triple)
-    addressing = _ADDRESSING if target.name.startswith("x86") else {}
+    # The small code model would be 1% faster, but aborts if constants land 2 GB from their code.
+    addressing = {"reloc": "static"} if target.name.startswith("x86") else {}
     return target.create_target_machine(cpu=name, features=features, opt=3, jit=True, **addressing)
 
 
