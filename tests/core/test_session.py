@@ -171,7 +171,7 @@ def test_a_study_keeps_its_finished_cells_when_it_moves_to_a_child(window, mine)
 )
 def test_an_agent_that_takes_its_process_down_is_named(window, mine, trouble, told):
     window.seek(2, experiment=plain(mine(), mine(trouble=trouble, name="rogue")))
-    failed = window.finish()
+    failed = window.finish(speed=1e9)  # flat out, the other is traced meanwhile, and named too
     assert isinstance(failed.error, wb.InputError)
     # Windows turns a crash inside ctypes into an exception, which has a line.
     assert str(failed.error).startswith(f'"rogue" {told}') or "line 14: OSError" in str(

@@ -17,6 +17,7 @@ from workbench.version import __version__
 
 _DONE = f"the catalogue of {__version__}"
 _LOWEST_PRIORITY = 19
+_USUAL_PLAN = {"rates": "4%,5%", "per_day": 500}
 
 
 def _experiments() -> Iterator[Experiment]:
@@ -33,6 +34,15 @@ def _experiments() -> Iterator[Experiment]:
         yield load(name)
 
 
+def _compile_planner() -> None:
+    """Imported here, since the window imports this module as it starts."""
+    from workbench.analysis.planning.brief import Brief
+    from workbench.analysis.planning.forecast import forecasts
+    from workbench.analysis.planning.trials import Simulator
+
+    next(forecasts(Brief.typed(_USUAL_PLAN), Simulator(), in_stages=True))
+
+
 def compile_catalogue() -> None:
     """Put every common kernel into the cache."""
     for experiment in _experiments():
@@ -41,6 +51,7 @@ def compile_catalogue() -> None:
             for part in (lineup.testbed, lineup.agents[0], lineup.agents[0].stop):
                 if part:
                     part.kernel()
+    _compile_planner()
     cache.write(cache.symbol_for(_DONE), b"done")
 
 
