@@ -81,10 +81,8 @@ def actions(window, rng, folder):
             form.folder.setText(str(folder / "results"))
             form.export()
         for form in window.findChildren(PictureDialog):
-            view = window.docks.views.get(form.plot.value())  # the stage has none
-            is_drawn = not view.figure.empty if view else window.transport.snapshot.shot
-            if form.isEnabled() and is_drawn:
-                form.save(folder / f"picture.{rng.choice(['png', 'svg', 'pdf', 'csv'])}")
+            form.format.setCurrentIndex(rng.randrange(form.format.count()))
+            form.save_button.click()
 
     def hover():
         view = window.docks.views[rng.choice(list(window.docks.views))]
