@@ -4,6 +4,7 @@ import os
 import random
 
 import numpy as np
+import shiboken6
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog, QLineEdit, QTabBar
@@ -141,6 +142,8 @@ def page_actions(window, rng):
 
     def poke(page, type_in=enter):
         def usable(kind):
+            if not shiboken6.isValid(page):  # a dialog closes when its export ends
+                return []
             return [one for one in page.findChildren(kind) if one.isVisible() and one.isEnabled()]
 
         entries = usable(QLineEdit)
