@@ -132,13 +132,13 @@ class Lineup:
     def structs(self) -> Structs:
         """What every job of this lineup starts from. Its addresses hold only in this process."""
         if self not in _structs:
-            _structs[self] = self._structs(uncompiled=False)
+            _structs[self] = self._new_structs(uncompiled=False)
         return _structs[self]
 
     def uncompiled_structs(self) -> Structs:
-        return self._structs(uncompiled=True)
+        return self._new_structs(uncompiled=True)
 
-    def _structs(self, uncompiled: bool) -> Structs:
+    def _new_structs(self, uncompiled: bool) -> Structs:
         address = _stand_in if uncompiled else _compiled_address
         testbed = self.testbed
         job = Job(

@@ -130,8 +130,7 @@ def as_float(pattern: Bits) -> Lanes:
 
 def twins(first: Real, second: Real) -> Lanes:
     pairs = np.stack([np.broadcast_to(first, WIDTH), np.broadcast_to(second, WIDTH)], axis=1)
-    with np.errstate(over="ignore"):
-        return _lanes(pairs.ravel(), np.float32)
+    return _lanes(pairs.ravel(), np.float32)
 
 
 def first_twin(both: Lanes) -> Lanes:
