@@ -226,7 +226,7 @@ def test_refusals(changes, message):
         wb.load().replace(**changes)
 
 
-def test_ranks_are_shared_until_the_runs_tell_agents_apart():
+def test_equal_means_share_a_rank():
     agents = [wb.Oracle(), wb.RoundRobin(name="a"), wb.RoundRobin(name="b")]
     testbeds = [det(0, 1, name="wide"), det(1, 1, name="level")]
     results = wb.simulate(wb.Experiment(testbeds=testbeds, agents=agents, runs=20, steps=10))
@@ -236,7 +236,7 @@ def test_ranks_are_shared_until_the_runs_tell_agents_apart():
         ["level", "0 [1]", "0 [1]", "0 [1]"],
         ["Mean rank", "1.0", "1.5", "1.5"],
     ]
-    assert table.bold == {(0, 1)}
+    assert table.bold == {(0, 1), (1, 1), (1, 2), (1, 3)}
     assert list(results.ranks("reward").numbers["rank"]) == [1, 2, 2, 1, 1, 1]
 
 

@@ -12,7 +12,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication, QImage
 
 import workbench
-from tests.gui.driving import run_to_end, until
+from tests.gui.driving import click, run_to_end, settle, until
 from workbench import TextTable, notebook
 from workbench.agents import AGENTS
 from workbench.session.wire import Wire
@@ -45,12 +45,14 @@ def test_each_format_escapes_in_its_own_way():
     assert "<b>50" not in table.html()
 
 
-def test_only_a_verdict_makes_a_regret_bold(results):
+def test_bold_marks_the_least_regret_and_all_that_are_too_close_to_it(results):
     assert "UCB, c = 2 has the least regret" in results.table().note
     assert results.table("reward", "regret").bold == {(1, 2)}
     assert not results.table("reward").bold
     twins = [workbench.Ucb(c=2), workbench.Ucb(c=2.001), workbench.Random()]
-    for changes in ({"agents": twins, "runs": 20}, {"runs": 1}, {"agents": twins[:1]}):
+    close = workbench.simulate(results.experiment.replace(agents=twins, runs=20))
+    assert close.table().bold == {(0, 1), (1, 1)}
+    for changes in ({"runs": 1}, {"agents": twins[:1]}):
         assert not workbench.simulate(results.experiment.replace(**changes)).table().bold
 
 
@@ -97,6 +99,28 @@ def test_the_leaderboard_copies_as_latex_with_the_sd(window):
     regrets = window.display.report().outcomes[2].score("regret")
     bold = rf"{regrets.mean():.0f} $\pm$ {regrets.std(ddof=1):.0f}"
     assert re.findall(r"\\textbf\{(.*?)\}", copied) == [bold]
+
+
+@pytest.mark.parametrize("testbeds", [1, 2])
+def test_a_button_sets_the_runs_that_would_settle_a_lead(window, testbeds):
+    coins = [workbench.Bernoulli(means=[0, 1], name=name) for name in "ab"]
+    where = {"testbeds": coins} if testbeds > 1 else {"testbed": coins[0]}
+    agents = [workbench.EpsilonGreedy(epsilon=0.8), workbench.Random()]
+    window.filing.start_from(workbench.Experiment(**where, agents=agents, runs=20, steps=500))
+    run_to_end(window)
+    window.commands["compare"].trigger()
+    board = window.leaderboard
+    until(lambda: "ahead in these 20 runs" in board.verdict.text())
+    settle(window)
+    runs = int(re.search(r"(\d+) runs would settle it", board.verdict.text())[1])
+    assert board.settle.text() == f"Use {runs} runs"
+    click(board.settle)
+    assert window.setup.fields["runs"].entry.text() == str(runs)
+    settle(window)
+    if testbeds > 1:  # a study waits to be run again
+        run_to_end(window)
+    until(lambda: board.table.note and "ahead" not in board.verdict.text())
+    assert board.settle.isHidden()
 
 
 @pytest.mark.usefixtures("qapp")

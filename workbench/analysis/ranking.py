@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 from workbench.analysis import statistics
 from workbench.analysis.estimates import Estimate, estimate
 from workbench.analysis.score_table import applying, with_sd
-from workbench.analysis.verdicts import Difference, differences, standing, winner
+from workbench.analysis.verdicts import (
+    Difference,
+    Standing,
+    cautions,
+    differences,
+    runs_to_confirm,
+    standings,
+)
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
@@ -62,7 +69,7 @@ class Row:
     values: dict[str, Any]  # infinite where there is none
     texts: dict[str, str]
     texts_with_sd: dict[str, str]  # in place of an interval
-    wins: bool  # whether the verdict finds its regret the least
+    is_best: bool  # it leads, or is too close to call against the leader
 
 
 @dataclass(frozen=True)
@@ -71,13 +78,14 @@ class Ranking:
     verdict: str
     scope: str
     pairs: list[Difference]
+    runs_to_settle: float = math.nan  # the number that the verdict names, if any
 
 
 def _share_text(share: Estimate, in_full: bool) -> str:
     return share.percent if in_full or math.isnan(share.mean) else f"{share.mean:.1%}"
 
 
-def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
+def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Row:
     label = outcome.cell.label
     settled = statistics.settles_at(outcome, level)
     values: dict[str, Any] = {"Settles at": settled}
@@ -97,18 +105,18 @@ def _row(outcome: Outcome, level: float, in_full: bool, wins: bool) -> Row:
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
     sds = {name: with_sd(outcome, one.score) for name, one in COLUMNS.items() if one.score}
     texts_with_sd = texts | sds | {"Optimal now": _share_text(Estimate(now, now, now), in_full)}
-    return Row(outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, wins)
+    return Row(outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, is_best)
 
 
-def _verdict(groups: Sequence[Sequence[Outcome]]) -> str:
-    """Of several testbeds, only the doubts about their means."""
-    if len(groups) == 1:
-        return standing(groups[0])
-    doubts = [standing(rivals) for rivals in groups if rivals[0].cell.testbed.doubt()]
+def _verdict(found: Sequence[Standing]) -> str:
+    """Several testbeds get no sentence each: only the doubts about their means, and cautions."""
+    if len(found) == 1:
+        return found[0].sentence
+    doubts = [one.sentence for one in found if one.leader.cell.testbed.doubt()]
     sentences = list(dict.fromkeys(doubts))
-    if len(doubts) < len(groups):
+    if len(doubts) < len(found):
         sentences.append("Regrets compare only within one testbed and horizon.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *cautions(found)])
 
 
 def rank(
@@ -118,12 +126,13 @@ def rank(
     first = experiment.score_from
     if step < first:
         return Ranking([], "", f"Scores count from step {first:,}", [])
-    groups = statistics.by_testbed(outcomes)
-    winners = {winner(rivals) for rivals in groups}
+    found = standings(outcomes)
+    best = {one for standing in found for one in standing.best}
     pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
-        [_row(outcome, level, in_full, outcome in winners) for outcome in in_turns(outcomes)],
-        _verdict(groups),
+        [_row(outcome, level, in_full, outcome in best) for outcome in in_turns(outcomes)],
+        _verdict(found),
         f"Steps {first:,} to {'each horizon' if experiment.horizons else f'{step:,}'}",
         list(pairs),
+        found[0].runs_to_settle if len(found) == 1 else runs_to_confirm(found),
     )

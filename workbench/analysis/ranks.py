@@ -1,20 +1,16 @@
 """One table for many testbeds: each agent's score on each, and its rank there."""
 
-import itertools
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.analysis.csvfile import Table, table
-from workbench.analysis.estimates import estimate
 from workbench.analysis.report import Report
 from workbench.analysis.score_table import check_score, score_numbers, with_interval, with_sd
-from workbench.analysis.shared_log import log_error, rewards_in, score_and_error
-from workbench.analysis.statistics import by_testbed, critical, mean_and_error
+from workbench.analysis.statistics import by_testbed
 from workbench.analysis.text_table import TextTable
-from workbench.analysis.verdicts import differences
+from workbench.analysis.verdicts import BOLD, Standing, cautions
 from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import BIAS, SCORES, deciding_score
@@ -22,45 +18,21 @@ from workbench.experiment.sweeps import STEPS
 
 MOST_RIVALS = 40
 MEAN_RANK = "Mean rank"
-RULE = "A rank is 1 plus the number of agents that are surely better, so close agents share one."
 
 
-def _surely_better(rivals: Sequence[Outcome], score: str) -> list[tuple[Outcome, Outcome]]:
-    """Each pair whose first is better than its second, allowing for the number of pairs."""
-    if score == usual_score(rivals):
-        found = list(differences(rivals))
-        better = [(one.agent, one.other) for one in found if one.verdict == "better"]
-        return better + [(one.other, one.agent) for one in found if one.verdict == "worse"]
-    sign = 1 if SCORES[score].best_is_high else -1
-    reach = critical(rivals[0].scores.shape[1], max(1, math.comb(len(rivals), 2)))
-    intervals = {one: estimate(one, score) for one in rivals}
-    pairs = []
-    for first, second in itertools.permutations(rivals, 2):
-        leads = sign * (first.score(score) - second.score(score))
-        lead, error = mean_and_error(leads)
-        error = math.hypot(error, log_error(first, leads, math.sqrt(2) * rewards_in(first, score)))
-        interval = intervals[first]
-        doubt = interval.mean - interval.low if sign > 0 else interval.high - interval.mean
-        usual = reach * score_and_error(first, score)[1]
-        # An interval that is wider than usual allows for rare runs, and so must a lead.
-        if lead > reach * error + max(doubt - usual, 0):
-            pairs.append((first, second))
-    return pairs
+def _places(rivals: Sequence[Outcome], score: str) -> dict[Outcome, int]:
+    """Return each rival's rank in the order of the means. Equal means share a rank."""
+    sign = -1 if SCORES[score].best_is_high else 1
+    # Rounded, since the same numbers summed in another order differ in their last digits.
+    means = {one: sign * float(f"{one.score(score).mean():.12g}") for one in rivals}
+    return {one: 1 + sum(other < mean for other in means.values()) for one, mean in means.items()}
 
 
-def _ranked(rivals: Sequence[Outcome], score: str) -> tuple[dict[Outcome, int], Outcome | None]:
-    """Their ranks, and the one that is surely better than all others, if any.
-
-    There is no rank where the score is unknown, or where the runs can carry no verdict.
-    """
-    known = [one for one in rivals if not math.isnan(one.score(score).mean())]
-    if not known or known[0].cell.testbed.doubt() or known[0].scores.shape[1] < 2:
-        return {}, None
-    pairs = _surely_better(known, score)
-    wins = Counter(first for first, _ in pairs)
-    losses = Counter(second for _, second in pairs)
-    winner = next((one for one, count in wins.items() if count == len(known) - 1), None)
-    return {one: 1 + losses[one] for one in known}, winner
+def _rankable(rivals: Sequence[Outcome], score: str) -> list[Outcome]:
+    """Return those whose score is known, or none if the runs can carry no verdict."""
+    if rivals[0].cell.testbed.doubt() or rivals[0].scores.shape[1] < 2:
+        return []
+    return [one for one in rivals if not math.isnan(one.score(score).mean())]
 
 
 def suits_ranks(outcomes: Sequence[Outcome]) -> bool:
@@ -79,7 +51,7 @@ class Ranks:
     groups: list[dict[str, Outcome]]  # for each testbed and horizon, by the agent's label
     agents: list[str]
     places: dict[Outcome, int]
-    winners: set[Outcome]
+    standings: list[Standing]
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], score: str | None = None) -> "Ranks":
@@ -92,14 +64,14 @@ class Ranks:
                 f"{most:,} agents and settings are too many to rank in one table; the limit is "
                 f"{MOST_RIVALS}"
             )
-        ranked = [_ranked(rivals, score) for rivals in groups]
+        ranked = [known for rivals in groups if (known := _rankable(rivals, score))]
         in_order = sorted(outcomes, key=lambda one: one.cell.agent_index)
         return cls(
             score,
             [{one.cell.own_label: one for one in rivals} for rivals in groups],
             list(dict.fromkeys(one.cell.own_label for one in in_order)),
-            {one: at for places, _ in ranked for one, at in places.items()},
-            {winner for _, winner in ranked if winner},
+            {one: at for rivals in ranked for one, at in _places(rivals, score).items()},
+            [Standing.of(rivals, SCORES[score]) for rivals in ranked],
         )
 
     @property
@@ -125,15 +97,16 @@ class Ranks:
         """A row for each testbed and a column for each agent."""
         rows = []
         bold = set()
+        best = {one for standing in self.standings for one in standing.best}
         for down, group in enumerate(self.groups):
             name = next(iter(group.values())).cell.testbed_label or "Testbed"
             rows.append([name, *(self._text(group.get(agent), sd) for agent in self.agents)])
             for across, agent in enumerate(self.agents, 1):
-                if group.get(agent) in self.winners:
+                if group.get(agent) in best:
                     bold.add((down, across))
-        notes = [self.legend(sd), RULE]
+        notes = [self.legend(sd)]
         if bold:
-            notes.append("Bold: surely better than all others.")
+            notes += [BOLD, *cautions(self.standings)]
         if len(self.groups) > 1 and self._complete:
             rows.append([MEAN_RANK, *(f"{self.mean_rank(agent):.1f}" for agent in self.agents)])
             if len(self._complete) < len(self.groups):

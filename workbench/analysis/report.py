@@ -12,7 +12,7 @@ from workbench.analysis import shared_log
 from workbench.analysis.csvfile import Table, joined, table
 from workbench.analysis.repeatable import scored_records
 from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, settles_at
-from workbench.analysis.verdicts import differences, standing
+from workbench.analysis.verdicts import Standing, differences, standings
 from workbench.declare import InputError
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
@@ -94,17 +94,21 @@ class Report:
             columns[side] = [cell.name for cell in cells]
             for key in self._swept:
                 columns[prefix + key] = [self._value(cell, key) for cell in cells]
-        columns["regret_difference"] = [one.mean for one in found]
+        columns["regret_difference"] = [one.comparison.mean for one in found]
         columns["low"] = [one.interval.low for one in found]
         columns["high"] = [one.interval.high for one in found]
-        columns["verdict"] = [one.verdict for one in found]
-        columns["runs_to_settle"] = [one.runs_to_settle for one in found]
+        columns["verdict"] = [one.comparison.verdict for one in found]
+        columns["runs_to_settle"] = [one.comparison.runs_to_settle for one in found]
         return table(len(found), columns)
+
+    @functools.cached_property
+    def standings(self) -> list[Standing]:
+        return standings(self.outcomes)
 
     @property
     def verdicts(self) -> list[str]:
         """For each testbed and horizon, who has the least regret, or why that cannot be said."""
-        return [standing(rivals) for rivals in by_testbed(self.outcomes)]
+        return [one.sentence for one in self.standings]
 
     def settles_at(self, level: float = SETTLING_LEVEL) -> list[float]:
         """For each row of the summary, the step from which its optimal share stays that high."""

@@ -7,9 +7,9 @@ from typing import Any
 from workbench.analysis.csvfile import Table, table
 from workbench.analysis.estimates import estimate
 from workbench.analysis.report import Report
-from workbench.analysis.statistics import by_testbed, mean_and_error, plus_minus
+from workbench.analysis.statistics import plus_minus
 from workbench.analysis.text_table import TextTable
-from workbench.analysis.verdicts import winner
+from workbench.analysis.verdicts import BOLD, cautions
 from workbench.declare import InputError, nearest
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
@@ -22,6 +22,7 @@ from workbench.experiment.scores import (
     Score,
     deciding_score,
 )
+from workbench.stats.runs import mean_and_error
 
 
 def sd_of(outcome: Outcome, score: str) -> float:
@@ -72,7 +73,7 @@ def check_score(score: str) -> str:
 
 
 def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) -> TextTable:
-    """A row for each cell. The verdict's winner has its regret, or else its reward, in bold."""
+    """Return a row for each cell. The best have their regret, or else their reward, in bold."""
     for score in scores:
         check_score(score)
     scores = scores or _usual_scores(report)
@@ -83,9 +84,9 @@ def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) ->
     bold: frozenset[tuple[int, int]] = frozenset()
     judged = deciding_score(one.cell.problem for one in outcomes)
     if judged.name in scores:
-        winners = {winner(rivals) for rivals in by_testbed(outcomes)}
+        best = {one for standing in report.standings for one in standing.best}
         column = 1 + list(scores).index(judged.name)
-        bold = frozenset((at, column) for at, one in enumerate(outcomes) if one in winners)
+        bold = frozenset((at, column) for at, one in enumerate(outcomes) if one in best)
     note = " ".join(_notes(report, sd, bool(bold)))
     return TextTable(["Agent", *headings], rows, 1, bold, note, score_numbers(outcomes, scores))
 
@@ -94,9 +95,8 @@ def _notes(report: Report, sd: bool, has_bold: bool) -> list[str]:
     runs = report.experiment.runs
     spread = "± the sd of the runs" if sd else "with 95% intervals"
     notes = [f"Means of {runs:,} runs, {spread}." if runs > 1 else "A single run."]
+    if has_bold:
+        notes.append(BOLD)
     verdicts = report.verdicts
-    if len(set(verdicts)) == 1:
-        notes.append(verdicts[0])
-    elif has_bold:
-        notes.append("Bold: the best on its testbed, where the runs show that.")
+    notes += verdicts if len(set(verdicts)) == 1 else cautions(report.standings)
     return list(filter(None, dict.fromkeys([*notes, *report.notes])))

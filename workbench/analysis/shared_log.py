@@ -9,10 +9,11 @@ import math
 
 import numpy as np
 
-from workbench.analysis.statistics import mean_and_error
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import RETURN, REWARD
 from workbench.kernels.layout import Floats
+from workbench.stats.runs import mean_and_error
+from workbench.turns import give_way
 
 
 def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
@@ -34,6 +35,7 @@ def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
 
 def score_and_error(outcome: Outcome, score: str) -> tuple[float, float]:
     """A score's mean over the runs, and its standard error."""
+    give_way()  # a ranking of a million runs is here most of its time
     values = outcome.score(score)
     mean, error = mean_and_error(values)
     return mean, math.hypot(error, log_error(outcome, values, rewards_in(outcome, score)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.agents.confidence_bounds import Ucb1
 from workbench.agents.plans import ExploreThenCommit
-from workbench.analysis.estimates import has_fixed_means
+from workbench.analysis.verdicts import has_fixed_means
 from workbench.experiment import Cell
 from workbench.kernels.bounds import entropy
 from workbench.kernels.layout import Floats

@@ -1,203 +1,213 @@
-"""Differences paired by run, and the one sentence that names a winner."""
+"""Agents compared run by run, and the sentences that say who leads and how surely."""
 
-import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from workbench.analysis.estimates import Estimate, unseen_regret, upper_bound, worst_regret
-from workbench.analysis.shared_log import log_error
-from workbench.analysis.statistics import by_testbed, critical, mean_and_error
+from workbench.analysis.estimates import Estimate
+from workbench.analysis.shared_log import log_error, rewards_in
+from workbench.analysis.statistics import by_testbed
 from workbench.engine.cohort import Outcome
-from workbench.experiment.scores import REGRET, REWARD, deciding_score
+from workbench.experiment import Cell
+from workbench.experiment.scores import REGRET, REWARD, Score, deciding_score
 from workbench.experiment.sweeps import TESTBED
 from workbench.kernels.layout import Floats
-from workbench.turns import in_turns
+from workbench.stats.paired import BEHIND, SAME, TOO_CLOSE, Comparison, compare
+from workbench.stats.runs import student_interval
+from workbench.testbeds.draws import Draw
+from workbench.turns import give_way
 
 ALL_PAIRS_UP_TO = 500
-TOO_CLOSE = "too close to call"
-SAME = "same in every run"
-_IN_STEP = 0.3  # the spread of the differences, as a share of the regrets' own
-_FEW_RUNS = 10
-_POWER_REACH = 0.8416  # the normal quantile of four in five
+BOLD = "Bold: the best, and all that are too close to call against it."
+_PICKED = "The best setting was picked on these runs, so it may do worse on new ones."
+_MOST_NAMED = 12  # testbeds in one sentence
 
 
-def _losses(outcome: Outcome) -> Floats:
-    """Each run's regret. With no truth, rewards forgone differ between agents just as it would."""
-    if outcome.cell.problem.has_truth:
-        return outcome.score(REGRET.name)
-    return -outcome.score(REWARD.name) * outcome.scored_steps
+def has_fixed_means(cell: Cell) -> bool:
+    return cell.problem.has_truth and not cell.problem.features and cell.testbed.motion() is None
 
 
-def _parting(outcome: Outcome) -> float:
-    """The regret to fear in a run where its rival does well: a few runs show too little of it."""
-    losses = _losses(outcome)
-    if len(losses) < _FEW_RUNS and outcome.cell.problem.has_truth:
-        return worst_regret(outcome)
-    return float(losses.max())
+def worst_regret(outcome: Outcome) -> float:
+    """Return about the most regret that one run can have in the scored steps."""
+    low, high = outcome.cell.problem.likely
+    if not has_fixed_means(outcome.cell):
+        return (high - low) * outcome.scored_steps
+    means = outcome.cell.testbed.first_means()
+    if isinstance(means, Draw):
+        return min(high - low, 4 * means.moments()[1]) * outcome.scored_steps
+    return (max(means) - min(means)) * outcome.scored_steps
+
+
+def _losses(outcome: Outcome, score: Score) -> Floats:
+    """Return each run's score as a loss, of which less is better."""
+    values = outcome.score(score.name)
+    if score is REWARD:  # totals differ between agents just as their regrets would
+        return -values * outcome.scored_steps
+    if score.best_is_high:
+        return 1 - values if score.is_share else -values
+    return values
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One agent's regret minus another's, run by run."""
+    """One agent's regret, or another loss, minus that of a rival on the same testbed."""
 
     agent: Outcome
     other: Outcome
-    mean: float
-    error: float
-    comparisons: int  # how many were made with it
-    unseen: tuple[float, float]  # each side's `unseen_regret`
-    log_error: float  # the part of `error` that more runs do not shrink
+    comparison: Comparison
 
     @classmethod
-    def of(
-        cls,
-        agent: Outcome,
-        other: Outcome,
-        comparisons: int,
-        unseen: tuple[float, float] | None = None,
-    ) -> "Difference":
-        """`unseen` may be given where it is known already."""
-        gaps = _losses(agent) - _losses(other)
-        mean, error = mean_and_error(gaps)
-        of_log = log_error(agent, gaps, math.sqrt(2) * agent.scored_steps) if mean or error else 0.0
-        unseen = unseen or (unseen_regret(agent), unseen_regret(other))
-        if mean and error < _IN_STEP * mean_and_error(_losses(agent))[1]:
-            # Regrets that vary, yet hardly differ, have not shown the runs in which they part.
-            unseen = (max(unseen[0], _parting(agent)), max(unseen[1], _parting(other)))
-        return cls(agent, other, mean, math.hypot(error, of_log), comparisons, unseen, of_log)
+    def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
+        """`comparisons` is how many are made together with this one, itself included."""
+        give_way()  # a ranking of a million runs is here most of its time
+        own, rival = _losses(agent, score), _losses(other, score)
+        largest = worst_regret(agent) if score is REGRET else 1.0 if score.is_share else None
+        rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
+        of_log = log_error(agent, own - rival, math.sqrt(2) * rewards)
+        found = compare(own, rival, largest, comparisons, of_log)
+        if agent.cell.testbed.doubt():
+            found = Comparison(found.mean, found.error, verdict="")
+        return cls(agent, other, found)
+
+    @property
+    def interval(self) -> Estimate:
+        mean, error = self.comparison.mean, self.comparison.error
+        return Estimate(mean, *student_interval(mean, error, self.agent.scores.shape[1]))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How the rivals on one setting of a testbed stand against the one with the best mean."""
+
+    leader: Outcome
+    others: list[Difference]  # each rival against the leader
+    score: Score
+
+    @classmethod
+    def of(cls, rivals: Sequence[Outcome], score: Score | None = None) -> "Standing":
+        """By default they are judged by regret, or by reward if there are no true means."""
+        judged = score or deciding_score([rivals[0].cell.problem])
+        leader = min(rivals, key=lambda outcome: _losses(outcome, judged).mean())
+        pairs = math.comb(len(rivals), 2)  # the leader was picked by looking at all of them
+        others = [Difference.of(one, leader, pairs, judged) for one in rivals if one is not leader]
+        return cls(leader, others, judged)
 
     @property
     def runs(self) -> int:
-        return int(self.agent.scores.shape[1])
-
-    def _side(self, of_agent: bool) -> tuple[Floats, float]:
-        """One side's regrets less its rival's, and the most that an unseen run might give."""
-        own, rival = (self.agent, self.other) if of_agent else (self.other, self.agent)
-        unseen = self.unseen[0 if of_agent else 1]
-        luckiest = float(_losses(rival).min())
-        if self.runs < _FEW_RUNS and rival.cell.problem.has_truth:
-            luckiest = min(luckiest, 0.0)  # its good runs may have been missed too
-        worst = unseen - luckiest if unseen else -math.inf
-        return _losses(own) - _losses(rival), worst
-
-    @functools.cached_property
-    def interval(self) -> Estimate:
-        """Student's, widened on the side of an agent whose worst runs may have been missed."""
-        margin = critical(self.runs) * self.error
-        low = self.mean - margin
-        high = self.mean + margin
-        if (self.mean or self.error) and not math.isnan(margin):
-            if self.unseen[0]:
-                high = max(high, upper_bound(*self._side(of_agent=True)))
-            if self.unseen[1]:
-                low = min(low, -upper_bound(*self._side(of_agent=False)))
-        return Estimate(self.mean, low, high)
+        return int(self.leader.scores.shape[1])
 
     @property
-    def looks_clear(self) -> bool:
-        """By Student's test alone, which trusts the runs to show every kind of run."""
-        return abs(self.mean) > critical(self.runs, self.comparisons) * self.error
+    def _has_verdict(self) -> bool:
+        is_known = bool(self.others) and not math.isnan(self.others[0].comparison.error)
+        return is_known and not self.leader.cell.testbed.doubt()
 
-    @functools.cached_property
-    def verdict(self) -> str:
-        """Empty where the testbed's means are in doubt."""
-        if self.agent.cell.testbed.doubt():
-            return ""
-        if self.mean == 0 and self.error == 0:
-            return SAME
-        if self.looks_clear and upper_bound(*self._side(self.mean < 0), self.comparisons) < 0:
-            return "better" if self.mean < 0 else "worse"
-        return TOO_CLOSE
+    def _judged(self, *verdicts: str) -> list[Difference]:
+        """Return the rivals with one of these verdicts, the closest to the leader first."""
+        found = (one for one in self.others if one.comparison.verdict in verdicts)
+        return sorted(found, key=lambda one: one.comparison.mean)
 
     @property
-    def needs_longer_log(self) -> bool:
-        """Whether any number of runs would leave it too close to call."""
-        reach = critical(10**6, self.comparisons) + _POWER_REACH
-        return self.log_error > 0 and reach * self.log_error >= abs(self.mean)
+    def best(self) -> set[Outcome]:
+        """The leader and all that are too close to call against it. Tables print them in bold."""
+        close = (one.agent for one in self._judged(TOO_CLOSE, SAME))
+        return {self.leader, *close} if self._has_verdict else set()
+
+    @property
+    def is_only_ahead(self) -> bool:
+        """Whether the leader leads every rival, but is not surely better than all of them."""
+        return bool(self._judged(BEHIND)) and not self._judged(TOO_CLOSE, SAME)
+
+    @property
+    def is_picked(self) -> bool:
+        """Whether the leader is one setting of a sweep, which these same runs have chosen."""
+        return self._has_verdict and self.leader.cell.own_label != self.leader.cell.name
 
     @property
     def runs_to_settle(self) -> float:
-        """For a verdict four times in five, if the difference is really what it seems."""
-        if self.verdict != TOO_CLOSE or not self.mean or math.isnan(self.error):
-            return math.nan
-        if self.needs_longer_log:
-            return math.nan
-        reach = critical(10**6, self.comparisons) + _POWER_REACH
-        share_of_log = (reach * self.log_error / self.mean) ** 2
-        of_runs = (reach * self.error / self.mean) ** 2 - share_of_log
-        needed = max(self.runs * of_runs / (1 - share_of_log), 1.5 * self.runs)
-        if unseen := self.unseen[0 if self.mean < 0 else 1]:
-            # In n runs, a kind of run that never turned up may have a chance of this over n.
-            rarity = math.log(40 * self.comparisons)
-            needed = max(needed, 1.2 * rarity * unseen / abs(self.mean))
-        return float(f"{needed:.2g}")
+        """The number of runs that the sentence names, or NaN if it names none."""
+        unsettled = self._judged(TOO_CLOSE, SAME)[:1] or self._judged(BEHIND)
+        return max((one.comparison.runs_to_settle for one in unsettled), default=math.nan)
+
+    @property
+    def sentence(self) -> str:
+        """Who leads and how surely, or why the testbed cannot say."""
+        cell = self.leader.cell
+        doubt = cell.testbed.doubt()
+        words = doubt or self._claim()
+        if self.is_picked:
+            words += f" {_PICKED}"
+        # A doubt holds for a whole file, whatever else is swept.
+        place = cell.shared.get(TESTBED) if doubt else cell.testbed_label
+        return f"{place}: {words}" if place and words else words
+
+    def _claim(self) -> str:
+        if not self.others or math.isnan(self.others[0].comparison.mean):
+            return ""
+        leader = self.leader.cell.own_label
+        if self.runs == 1:
+            return f"{leader} leads, but one run cannot show that it is better."
+        if self.is_only_ahead:
+            return f"{leader} is {_only_ahead(self.runs, self.runs_to_settle)}"
+        if close := self._judged(TOO_CLOSE, SAME):
+            return self._close_call(close[0].agent.cell.own_label, close[0].comparison)
+        claim = "has the least regret" if self.score is REGRET else "earns the most"
+        pairs = math.comb(len(self.others) + 1, 2)
+        allowance = f", allowing for {pairs:,} comparisons" if pairs > 1 else ""
+        return f"{leader} {claim}{allowance}."
+
+    def _close_call(self, rival: str, found: Comparison) -> str:
+        leader = self.leader.cell.own_label
+        if found.verdict == SAME:
+            return f"{leader} and {rival} have the same {self.score.name} in every run."
+        sentence = f"{leader} against {rival} is {TOO_CLOSE}"
+        if found.passes_t_test:
+            sentence += ": a few rare, bad runs would undo its lead"
+        if found.needs_more_data:
+            return f"{sentence}. Only a longer log can settle it, not more runs."
+        if math.isnan(found.runs_to_settle):
+            return f"{sentence}."
+        return f"{sentence}. About {found.runs_to_settle:,.0f} runs would settle it."
 
 
-def against_leader(rivals: Sequence[Outcome]) -> list[Difference]:
-    """The leader was picked by looking at all pairs, so all of them are allowed for."""
-    leader = min(rivals, key=lambda outcome: _losses(outcome).mean())
-    pairs = math.comb(len(rivals), 2)
-    unseen = unseen_regret(leader)
-    others = (one for one in in_turns(rivals) if one is not leader)
-    return [Difference.of(one, leader, pairs, (unseen_regret(one), unseen)) for one in others]
+def _only_ahead(runs: int, needed: float) -> str:
+    return (
+        f"ahead in these {runs:,} runs. A rare bad run could undo that; {needed:,.0f} runs would "
+        "settle it."
+    )
+
+
+def standings(outcomes: Sequence[Outcome]) -> list[Standing]:
+    """Return one for each setting of the testbed and each horizon."""
+    return [Standing.of(rivals) for rivals in by_testbed(outcomes)]
+
+
+def runs_to_confirm(found: Sequence[Standing]) -> float:
+    """Return the runs that would settle every lead that is only ahead, or NaN if there is none."""
+    return max((one.runs_to_settle for one in found if one.is_only_ahead), default=math.nan)
+
+
+def cautions(found: Sequence[Standing]) -> list[str]:
+    """Return what a table of several testbeds must say, since it has no sentence for each."""
+    sentences = []
+    if ahead := [one.leader.cell.testbed_label for one in found if one.is_only_ahead]:
+        places = "; ".join(ahead[:_MOST_NAMED])
+        if len(ahead) > _MOST_NAMED:
+            places += f"; and {len(ahead) - _MOST_NAMED:,} more"
+        claim = f"best is only {_only_ahead(found[0].runs, runs_to_confirm(found))}"
+        sentences.append(f"{places}: the {claim}" if places else f"The {claim}")
+    if any(one.is_picked for one in found):
+        sentences.append(_PICKED)
+    return sentences
 
 
 def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
-    """Each pair that shares a setting of the testbed; in a large study, each with the leader."""
+    """Yield each pair that shares a testbed's setting; in a large study, each with the leader."""
     for rivals in by_testbed(outcomes):
         if len(rivals) > ALL_PAIRS_UP_TO:
-            yield from against_leader(rivals)
+            yield from Standing.of(rivals).others
             continue
         pairs = math.comb(len(rivals), 2)
-        unseen = {one: unseen_regret(one) for one in rivals}
+        score = deciding_score([rivals[0].cell.problem])
         for agent, other in itertools.combinations(rivals, 2):
-            yield Difference.of(agent, other, pairs, (unseen[agent], unseen[other]))
-
-
-def winner(rivals: Sequence[Outcome]) -> Outcome | None:
-    """The one that `standing` says has the least regret, if it says that of any."""
-    behind = against_leader(rivals)
-    if behind and all(one.verdict == "worse" for one in behind):
-        return behind[0].other
-    return None
-
-
-def standing(rivals: Sequence[Outcome]) -> str:
-    """Who has the least regret and whether that is sure, or why the testbed cannot say.
-
-    `rivals` share a setting of the testbed.
-    """
-    cell = rivals[0].cell
-    doubt = cell.testbed.doubt()
-    verdict = doubt or _verdict(rivals)
-    place = cell.shared.get(TESTBED) if doubt else cell.testbed_label  # a doubt holds for a file
-    return f"{place}: {verdict}" if place and verdict else verdict
-
-
-def _verdict(rivals: Sequence[Outcome]) -> str:
-    behind = sorted(against_leader(rivals), key=lambda one: one.mean)
-    if not behind or math.isnan(behind[0].mean):
-        return ""
-    leader = behind[0].other.cell.own_label
-    if behind[0].runs == 1:
-        return f"{leader} leads, but one run cannot show that it is better."
-    closest = next((one for one in behind if one.verdict != "worse"), None)
-    score = deciding_score([rivals[0].cell.problem])
-    if closest is None:
-        claim = f"{leader} has the least regret" if score is REGRET else f"{leader} earns the most"
-        if len(behind) == 1:
-            return f"{claim}."
-        return f"{claim}, allowing for {behind[0].comparisons:,} comparisons."
-    rival = closest.agent.cell.own_label
-    if closest.verdict == SAME:
-        return f"{leader} and {rival} have the same {score.name} in every run."
-    sentence = f"{leader} against {rival} is {TOO_CLOSE}"
-    if closest.looks_clear:
-        sentence += ": a few rare, bad runs would undo its lead"
-    if closest.needs_longer_log:
-        return f"{sentence}. Only a longer log can settle it, not more runs."
-    if math.isnan(closest.runs_to_settle):
-        return f"{sentence}."
-    return f"{sentence}. About {closest.runs_to_settle:,.0f} runs would settle it."
+            yield Difference.of(agent, other, pairs, score)

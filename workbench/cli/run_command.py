@@ -150,7 +150,10 @@ def _print_scores(results: Results) -> None:
     rows = (
         [one.cell.label, *(with_interval(one, score.name) for score in scores)] for one in shown
     )
-    print_table(["Agent", *(score.heading for score in scores)], rows)
+    best = {one for standing in results.standings for one in standing.best}
+    judged = deciding_score(cell.problem for cell in experiment.cells)
+    bold = {(at, 1 + scores.index(judged)) for at, one in enumerate(shown) if one in best}
+    print_table(["Agent", *(score.heading for score in scores)], rows, bold)
     if len(shown) < len(results.outcomes):
         counts = f"{len(shown):,} of {len(results.outcomes):,} settings"
         print(f"These are {counts}: each testbed's best. With --out, summary.csv has them all.")

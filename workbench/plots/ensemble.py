@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.analysis import shared_log
-from workbench.analysis.statistics import critical
 from workbench.analysis.theory import Prediction, predictions
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
@@ -18,6 +17,7 @@ from workbench.plots.marks import Line, Mark
 from workbench.plots.scale import Axis, Span
 from workbench.plots.subject import BANDS, NO_TRUTH, Subject
 from workbench.plots.words import sentences
+from workbench.stats.runs import critical
 from workbench.testbeds import Testbed
 from workbench.testbeds.data import Data
 from workbench.testbeds.draws import Draw

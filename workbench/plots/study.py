@@ -209,7 +209,7 @@ def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
     shades = f"{text(worst)} (faint) to {text(top)} (strong)"
     caption = sentences(
         f"{any_cell.name}: {score_label(score).lower()}, {shades}.",
-        f"Each at its best {', '.join(others)}." if others else "",
+        f"Each at its best {', '.join(others)}, picked on these runs." if others else "",
     )
     readout = readout_of([(x, y, one) for (x, y), one in best.items()], score)
     return Figure(

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from workbench.agents.plugins import origin_of
-from workbench.analysis.statistics import critical
 from workbench.declare.origin import users_classes
 from workbench.experiment import Experiment
 from workbench.session.activity import Activity
 from workbench.session.child import GiveUp
 from workbench.session.messages import Request, Snapshot
 from workbench.session.remote import Remote
+from workbench.stats.runs import critical
 
 
 def is_edit(old: Experiment | None, new: Experiment | None) -> bool:

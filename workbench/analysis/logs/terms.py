@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.statistics import gaffke_bound
 from workbench.datafiles.table import Floats
+from workbench.stats.gaffke import gaffke_bound
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,8 @@ class Terms:
         return -mirrored._top(-lowest), self._top(highest)
 
     def _top(self, highest: float) -> float:
-        extended = self + Terms.equal(max(highest, self.mean), 1)
-        count, centre = extended.count, extended.mean
-        _, second, third = extended.powers
+        count, centre = self.count, self.mean
+        _, second, third = self.powers
         squares = max(second - count * centre**2, 0.0)
         cubes = third - 3 * centre * second + 2 * count * centre**3
-        return max(gaffke_bound(count, centre, squares, cubes), self.mean)
+        return gaffke_bound(count, centre, squares, cubes, highest)

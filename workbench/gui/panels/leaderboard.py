@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 from workbench.analysis.ranking import COLUMNS, Ranking, columns_for, rank
 from workbench.analysis.ranks import Ranks, suits_ranks
 from workbench.analysis.statistics import SETTLING_LEVEL
+from workbench.analysis.verdicts import BOLD, cautions, runs_to_confirm
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
 from workbench.gui.common.grid import Grid
@@ -18,6 +19,7 @@ from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     Choice,
+    button,
     column,
     holder,
     label,
@@ -30,6 +32,7 @@ from workbench.gui.common.widgets import (
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.numerals import numeral
+from workbench.stats.paired import AHEAD, BEHIND
 
 _MOST_ROWS = 300
 _FORGONE = "Total reward behind"
@@ -37,8 +40,9 @@ _PAIRS = {
     "Agent": "",
     "Against": "",
     "Regret difference": "Agent minus the other, paired by run, ± 95%.",
-    "Verdict": "It allows for the number of comparisons, so it is stricter than the interval.",
-    "Runs to settle": "For a verdict four times in five, if the difference is what it seems.",
+    "Verdict": "It allows for the number of comparisons, so it is stricter than the interval. "
+    "Better and worse would stand the worst run possible; ahead and behind only the worst seen.",
+    "Runs to settle": "So many settle it four times in five, if the difference is what it seems.",
 }
 
 
@@ -47,6 +51,10 @@ def _ranked(
 ) -> tuple[Ranking, Ranks | None]:
     ranks = Ranks.of(outcomes) if suits_ranks(outcomes) else None
     return rank(experiment, outcomes, level, True), ranks
+
+
+def _about(runs: float) -> str:
+    return "" if math.isnan(runs) else f"about {numeral(runs)}"
 
 
 class Leaderboard(QWidget):
@@ -75,6 +83,8 @@ class Leaderboard(QWidget):
         self.turn.clicked.connect(self.table.turn_page)
         self.verdict = label(role="lead")
         make_selectable(self.verdict)
+        self._runs_to_settle = 0
+        self.settle = button("", self._use_more_runs, "Set the experiment's runs to this number.")
         self.scope = label(role="muted")
         self.level = QSpinBox(minimum=1, maximum=100, suffix="%", value=round(100 * SETTLING_LEVEL))
         self.level.setAccessibleName("Level at which the optimal share has settled")
@@ -91,7 +101,8 @@ class Leaderboard(QWidget):
         more.clicked.connect(lambda: self._shown_table().menu().popup(more.mapToGlobal(QPoint())))
         self._settling = holder(row(label("Settled at", "muted", wrap=False), self.level))
         footer = row((self.scope, 1), self._settling, self.turn, self.form, more, gap=10)
-        rows = column(self.verdict, (self.table, 1), (self.by_testbed, 1), footer)
+        heading = row((self.verdict, 1), self.settle, gap=10)
+        rows = column(heading, (self.table, 1), (self.by_testbed, 1), footer)
         rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(rows)
         self._task = Task(self, keep_stale=True)
@@ -134,7 +145,19 @@ class Leaderboard(QWidget):
             headings = [(heading, table.note) for heading in table.headings]
             self.by_testbed.fill(headings, table.rows, bold=table.bold)
             self.by_testbed.note = table.note
-            say(self.verdict, "")
+            found = self._ranks.standings
+            self._say_verdict(" ".join(cautions(found)), runs_to_confirm(found))
+
+    def _say_verdict(self, verdict: str, runs_to_settle: float) -> None:
+        """The number of runs that the verdict names is a button, if an experiment can have them."""
+        say(self.verdict, verdict)
+        is_possible = runs_to_settle <= Experiment.params()["runs"].high
+        self._runs_to_settle = int(runs_to_settle) if is_possible else 0
+        self.settle.setText(f"Use {self._runs_to_settle:,} runs")
+        self.settle.setVisible(is_possible)
+
+    def _use_more_runs(self) -> None:
+        self._display.transport.document.set(("runs",), self._runs_to_settle, "change runs")
 
     def _on_heading_clicked(self, section: int) -> None:
         name = self._columns[section]
@@ -161,12 +184,16 @@ class Leaderboard(QWidget):
         headings = {self._heading(name): COLUMNS[name].help for name in self._columns}
         worded = [one.texts_with_sd if self.sd.isChecked() else one.texts for one in shown]
         texts = [[words[name] for name in self._columns] for words in worded]
-        bold = {(at, self._columns.index(judged)) for at, one in enumerate(shown) if one.wins}
+        bold = {(at, self._columns.index(judged)) for at, one in enumerate(shown) if one.is_best}
         colours = [subject.colour(one.cell) for one in shown] if subject else []
         self.table.fill(headings, texts, colours=colours, bold=bold)
         spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
-        self.table.note = f"{ranking.scope}. {spread} {ranking.verdict}" if ranking else ""
-        say(self.verdict, ranking.verdict if ranking else "")
+        legend = f"{spread} {BOLD}" if bold else spread
+        self.table.note = f"{ranking.scope}. {legend} {ranking.verdict}" if ranking else ""
+        if ranking:
+            self._say_verdict(ranking.verdict, ranking.runs_to_settle)
+        else:
+            self._say_verdict("", math.nan)
         self._show_ranks()
         self._show_scope()
         self.ranked.emit(ranking)
@@ -193,9 +220,7 @@ class Leaderboard(QWidget):
             self.scope.setText("Press Run, and the agents will be ranked here.")
             return
         if self._ranks and self.table.isHidden():
-            self.scope.setText(
-                f"{self._ranks.legend(self.sd.isChecked())} Close agents share a rank."
-            )
+            self.scope.setText(f"{self._ranks.legend(self.sd.isChecked())} {BOLD}")
             return
         scope = ranking.scope
         if snapshot.position < snapshot.furthest:
@@ -228,8 +253,8 @@ class Differences(QWidget):
                 one.agent.cell.label,
                 one.other.cell.label,
                 one.interval.text,
-                one.verdict,
-                "" if math.isnan(one.runs_to_settle) else f"about {numeral(one.runs_to_settle)}",
+                one.comparison.verdict,
+                _about(one.comparison.runs_to_settle),
             )
             for one in (ranking.pairs if ranking else ())
         ]
@@ -240,5 +265,7 @@ class Differences(QWidget):
                 name.replace("Regret difference", _FORGONE): _PAIRS[name] for name in _PAIRS
             }
             paired = "All runs share one log, and the intervals allow for that."
+        if any(verdict in (AHEAD, BEHIND) for _, _, _, verdict, _ in rows):
+            paired += " Ahead and behind hold in these runs; a rare bad run could undo them."
         self.table.fill(headings, rows, names=2)
         self.scope.setText(f"{ranking.scope}. {paired}" if ranking else paired)

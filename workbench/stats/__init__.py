@@ -1,0 +1,1 @@
+"""Statistics that see only numbers: no agent, testbed, experiment or window."""

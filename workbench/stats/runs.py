@@ -1,0 +1,36 @@
+"""The mean of independent runs, its standard error, and Student's interval for it."""
+
+import functools
+import math
+
+import numpy as np
+
+from workbench.intervals import Floats
+
+TAIL = 0.025  # the chance on each side of a 95% interval
+
+
+def mean_and_error(values: Floats) -> tuple[float, float]:
+    """Return the mean and its standard error, which is NaN for a single run."""
+    # Shifted, so that equal values have exactly their mean, and no error.
+    shifted = np.subtract(values, values[0], dtype=float)
+    runs = len(values)
+    mean = float(shifted.sum()) / runs
+    shifted -= mean
+    squares = float(np.square(shifted, out=shifted).sum())
+    error = math.sqrt(squares / (runs * (runs - 1))) if runs > 1 else math.nan
+    return float(values[0]) + mean, error
+
+
+@functools.lru_cache
+def critical(runs: int, comparisons: int = 1) -> float:
+    """Return Student's t for 95% confidence in so many comparisons at once (Bonferroni's rule)."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(runs - 1, 1 - TAIL / comparisons)) if runs > 1 else math.nan
+
+
+def student_interval(mean: float, error: float, runs: int) -> tuple[float, float]:
+    """Return the ends of the 95% confidence interval, which are NaN for a single run."""
+    margin = critical(runs) * error
+    return mean - margin, mean + margin
