@@ -9,6 +9,10 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
 
@@ -76,9 +80,9 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def clear_drafts(folder: Path) -> None:
     """Delete the drafts of processes that have ended."""
-    import psutil
-
     for path in list(folder.glob(".draft-*")):
+        import psutil  # slow to import, and there is seldom a draft
+
         found = _DRAFT.fullmatch(path.name)
         if found and not psutil.pid_exists(int(found["process"])):
             with contextlib.suppress(OSError):
@@ -95,11 +99,17 @@ def digest(path: Path) -> str | None:
 
 
 @contextlib.contextmanager
-def interruptible() -> Iterator[None]:
-    """Ctrl-C stays itself, although DuckDB turns it into a RuntimeError."""
+def database() -> Iterator["DuckDBPyConnection"]:
+    """Connect to a DuckDB in memory that downloads nothing, prints nothing and leaves no files."""
+    import duckdb  # slow to import, and seldom needed
+
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
     try:
-        yield
-    except RuntimeError as error:
+        with duckdb.connect(config=config) as connection:
+            # In a notebook without ipywidgets, DuckDB refuses any SET of its progress bar.
+            connection.execute("PRAGMA disable_progress_bar")
+            yield connection
+    except RuntimeError as error:  # which is what DuckDB turns Ctrl-C into
         if str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         raise

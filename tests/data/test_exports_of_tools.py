@@ -121,14 +121,6 @@ def test_weekly_subtotals_of_rare_clicks_are_all_found(seed):
     assert find_subtotals(values, np.arange(96), 5) == list(range(7, 96, 8))
 
 
-def test_a_full_temporary_disk_says_what_to_do(tmp_path, monkeypatch):
-    def fail(*_):
-        raise OSError(27, "File too large")
-
-    monkeypatch.setattr("workbench.datafiles.loading.write_copy", fail)
-    assert "Make room there" in refusal(tmp_path, "A,B\n1,7\n3,4\n")
-
-
 def test_the_analysis_follows_the_testbeds_choices(tmp_path):
     file = written(tmp_path, "variant,visitors,orders\nA,9000,360\nB,1000,60\n")
     saved = wb.analyse(wb.Data(file=file, control="B", split="90, 10", **COUNTS))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.files import clear_drafts, draft_beside, interruptible, replacing
+from workbench.files import clear_drafts, database, draft_beside, replacing
 
 Table = dict[str, NDArray[Any]]  # columns of equal length; NaN is an empty cell
 _VALUES_AT_ONCE = 3_000_000
@@ -52,12 +52,11 @@ def write_csv(path: Path, pieces: Iterable[Table]) -> None:
 
     part = draft_beside(path)
     try:
-        with interruptible(), duckdb.connect() as database, path.open("wb") as file:
-            database.execute("SET enable_progress_bar = false")
+        with database() as connection, path.open("wb") as file:
             for at, batch in enumerate(_batches(pieces)):
                 if at == 0:
                     file.write(",".join(map(_header_cell, batch)).encode() + b"\n")
-                _copy(database, batch, part)
+                _copy(connection, batch, part)
                 with part.open("rb") as rows:
                     shutil.copyfileobj(rows, file)
                 part.unlink()  # or DuckDB would write the next under a name of its own
@@ -91,7 +90,7 @@ def _literal(text: str) -> str:
     return "'" + as_text(text).replace("'", "''") + "'" if text else "NULL"
 
 
-def _copy(database: Any, batch: Table, path: Path) -> None:
+def _copy(connection: Any, batch: Table, path: Path) -> None:
     numbers = {}
     selected = []
     for at, column in enumerate(batch.values()):
@@ -104,6 +103,6 @@ def _copy(database: Any, batch: Table, path: Path) -> None:
         else:
             numbers[f"c{at}"] = np.ascontiguousarray(column)
             selected.append(f"c{at}")
-    database.register("batch", numbers)
-    database.sql(f"SELECT {', '.join(selected)} FROM batch").write_csv(str(path), header=False)
-    database.unregister("batch")
+    connection.register("batch", numbers)
+    connection.sql(f"SELECT {', '.join(selected)} FROM batch").write_csv(str(path), header=False)
+    connection.unregister("batch")

@@ -6,16 +6,13 @@ from collections.abc import Iterator
 
 import typer
 
-from workbench.files import interruptible
-
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
     from workbench.declare.errors import InputError, plain_message
 
     try:
-        with interruptible():  # for reading a data file
-            yield
+        yield
     except BrokenPipeError:
         raise
     except (InputError, OSError, MemoryError) as error:

@@ -1,172 +1,163 @@
-"""A text's fields in DuckDB, where `rowid` + 1 is a spreadsheet's row, and the queries of them.
+"""The questions that can be asked of a table's columns, whatever the table came from."""
 
-Queries name columns by position, so none of the file's text becomes SQL.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.datafiles.grid import Grid, spelt
 from workbench.datafiles.header import Rows
-from workbench.datafiles.numbers import FORM, MISSING, PLAIN, VALUE, Form, with_plain_digits
-from workbench.datafiles.origin import connect
+from workbench.datafiles.numbers import MISSING, Form, read_numbers
+from workbench.datafiles.room import check_room
+from workbench.datafiles.spans import DIGITS_ALIKE, WORD, Hashes, Indices, Spans, grouped
 
-_WIDE = 100  # more columns share one list, since DuckDB spends time and memory on each of its own
-_FITS_IN_MEMORY = 2**21
-_FETCHED = 61_440  # fields in one query, since a result briefly takes several times its size
+_AT_ONCE = 2**14  # fields; so few stay in the processor's cache
+_LOWER_CASE = bytes(range(256)).lower()
+_MISSING_WORDS = np.sort(Spans.of(MISSING).word())
 
 
 class Fields:
     """Columns are known by their position, from 0. Index i of an array is row `first_row` + i.
 
     Every array covers all rows from there on. `kept` tells which of them still count.
+    No field has outer spaces.
     """
 
-    def __init__(self, path: Path, width: int, first_row: int, missing: Sequence[str]) -> None:
+    def __init__(self, grid: Grid, first_row: int, missing: Sequence[str]) -> None:
         self.first_row = first_row
-        self._path = path
-        self._width = width
-        self._missing = missing
-        self._is_small = path.stat().st_size < _FITS_IN_MEMORY
-        if self._is_small:
-            self._database = connect(threads=1)
-        else:  # on disk, the memory that it takes has a limit
-            self._database = connect(
-                str(path.with_suffix(".duckdb")),
-                memory_limit=f"{8 + 3 * width if width <= _WIDE else 2000}MB",
-                temp_directory=str(path.parent),
-                threads=1,
-                force_compression="uncompressed",  # packing takes longer than all the queries
-            )
-
-    def load(self, separator: str) -> None:
-        """A column beyond the last catches the fields of rows that are too long."""
-        columns = {f"c{at}": "VARCHAR" for at in range(self._width + 1)}
-        kept = "*" if self._width <= _WIDE else "list_value(*COLUMNS(*)) AS listed"
-        ((rows,),) = self._database.execute(
-            f"""CREATE TABLE fields AS
-            SELECT {kept}, CASE WHEN ascii(c0) BETWEEN 33 AND 126 THEN false
-                ELSE trim(concat(*COLUMNS(*)), $spaces) = '' END AS blank
-            FROM read_csv($path, auto_detect = false, header = false, delim = $delim,
-                quote = '"', escape = '"', columns = $columns, null_padding = true,
-                strict_mode = false, parallel = false, buffer_size = 2100000)""",
-            {"path": str(self._path), "delim": separator, "columns": columns, "spaces": " \t\xa0"},
-        ).fetchall()
-        if not self._is_small and self._width <= _WIDE:  # queries need less than loading did
-            self._database.execute(f"CHECKPOINT; SET memory_limit = '{4 + 2 * self._width}MB'")
-        self.size: int = max(rows - self.first_row + 1, 0)
-        self.kept: NDArray[np.bool_] = self._fetch("NOT blank", bool)
+        self.size = len(grid.starts)
+        self.kept = grid.filled()
+        self._grid = grid
+        self._missing = frozenset(word.strip().lower() for word in missing)
 
     def parse(self, positions: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-        """Values and each one's `Form`, a row for each column. See `decimals.numbers`."""
+        """Return values and each one's `Form`, a row for each column. See `decimals.numbers`."""
+        check_room("file", 9 * len(positions) * self.size, "the number of columns or of rows")
         values = np.empty((len(positions), self.size))
         forms = np.empty(values.shape, np.uint8)
-        if self._width > _WIDE:
-            listed = [at + 1 for at in positions]
-            groups = [(slice(None), f"unnest(list_select(listed, {listed}))")]
-        else:
-            groups = [(slice(n, n + 1), f"c{at}") for n, at in enumerate(positions)]
-        for columns, source in groups:
-            width = len(values[columns])
-            is_plain = True
-            for rows, condition in self._slices(width):
-                raw = f"(SELECT {source} AS raw FROM fields WHERE {condition})"
-                if is_plain:
-                    found = self._database.execute(f"SELECT {PLAIN} FROM {raw}").fetchnumpy()
-                    is_plain = not (np.asarray(found["form"]) == Form.TEXT).any()
-                if not is_plain:
-                    found = self._parse_fully(raw)
-                values[columns, rows] = np.reshape(found["value"], (-1, width)).T
-                forms[columns, rows] = np.reshape(found["form"], (-1, width)).T
-        forms[:, ~self.kept] = Form.EMPTY
-        values[:, ~self.kept] = np.nan
+        written = []
+        for column, at in enumerate(positions):
+            if at in self._grid.stored:
+                values[column], forms[column] = self._stored_numbers(at)
+            else:
+                written.append(column)
+        together = max(_AT_ONCE // max(self.size, 1), 1)
+        for start in range(0, len(written), together):
+            columns = written[start : start + together]
+            for rows in self._slices():
+                spans = self._grid.spans([positions[column] for column in columns], rows)
+                found_values, found_forms = read_numbers(spans, self._missing)
+                values[columns, rows] = found_values.reshape(len(columns), -1)
+                forms[columns, rows] = found_forms.reshape(len(columns), -1)
+        if not self.kept.all():
+            forms[:, ~self.kept] = Form.EMPTY
+            values[:, ~self.kept] = np.nan
         return values, forms
 
-    def _parse_fully(self, raw: str) -> dict[str, Any]:
-        missing = [*MISSING, *(word.strip().lower() for word in self._missing)]
-        bare = f"SELECT {_trimmed('raw')} AS bare FROM {raw}"
-        fields = f"SELECT {with_plain_digits('bare')} AS field FROM ({bare})"
-        forms = f"SELECT field, ({FORM})::UTINYINT AS form FROM ({fields})"
-        query = f"SELECT form, {VALUE} AS value FROM ({forms})"
-        return self._database.execute(query, {"missing": missing}).fetchnumpy()
+    def _stored_numbers(self, at: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        numbers = self._grid.stored[at]
+        usable = np.isfinite(numbers)
+        if self._missing:
+            usable &= ~self._where(at, self._missing.__contains__, digits_alike=False)
+        form = Form.POINT if numbers.dtype.kind == "f" else Form.WHOLE
+        return np.where(usable, numbers, np.nan), usable * np.uint8(form)
 
     def variety(self, at: int) -> int:
-        """About how many different fields a column has."""
-        query = f"SELECT approx_count_distinct({self._raw(at)}) FROM fields"
-        return int(self._database.execute(query).fetchall()[0][0])
+        """Count the different fields of a column. All that mean "missing" count as one."""
+        ordered = np.sort(self.hashes(at))
+        return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
 
-    def hashes(self, at: int) -> NDArray[np.uint64]:
-        """For a column with any number of labels: equal where they are equal, and 0 for none."""
-        field = self._field(at)
-        absent = f"length({field}) < 9 AND list_contains({list(MISSING)}, lower({field}))"
-        return self._fetch(f"if({absent}, 0::UBIGINT, hash({field}))", np.uint64)
+    def hashes(self, at: int) -> Hashes:
+        """Return numbers that are equal where a column's fields are equal, and 0 for no field.
+
+        Unlike `spellings`, this suits a column with any number of different fields.
+        """
+        if at in self._grid.stored:
+            numbers = self._grid.stored[at]
+            # The flipped bits of no usual number are 0.
+            bits = numbers.view(np.uint64) ^ np.uint64(0x7FF8_5A5A_5A5A_5A5A)
+            return np.where(np.isfinite(numbers), bits, np.uint64(0))
+        hashes = np.empty(self.size, np.uint64)
+        for rows in self._slices():
+            spans = self._grid.spans([at], rows)
+            lowered = spans.word(0, _LOWER_CASE)
+            nearest = _MISSING_WORDS.take(_MISSING_WORDS.searchsorted(lowered), mode="clip")
+            hashes[rows] = spans.hashes() * ((nearest != lowered) | (spans.lengths > WORD))
+        return hashes
 
     def contains(self, at: int, pattern: str) -> NDArray[np.bool_]:
-        return self._fetch(f"regexp_matches(coalesce({self._raw(at)}, ''), '{pattern}')", bool)
+        """Tell which rows of a column hold a match of a pattern."""
+        return self._where(at, re.compile(pattern).search, _treats_digits_alike(pattern))
 
     def search(self, at: int, pattern: str) -> dict[str, NDArray[np.integer[Any]]]:
-        """The fields that a pattern matches whole, each with the indices of its rows."""
+        """Return the fields that a pattern matches whole, each with the indices of its rows."""
+        matches = self._where(at, re.compile(pattern).fullmatch, _treats_digits_alike(pattern))
         groups: dict[str, list[int]] = {}
-        for _, condition in self._slices():
-            found = self._database.execute(
-                f"""SELECT field, list(rowid + 1 - {self.first_row} ORDER BY rowid)
-                FROM (SELECT {self._field(at)} AS field, rowid FROM fields
-                    WHERE {condition} AND regexp_full_match({self._raw(at)}, $pattern))
-                GROUP BY field""",
-                {"pattern": f"[ \xa0]*(?:{pattern})[ \xa0]*"},
-            ).fetchall()
-            for text, indices in found:
-                groups.setdefault(text, []).extend(indices)
+        if len(indices := np.flatnonzero(matches)):
+            (texts,) = self._grid.texts([at], indices)
+            for text, index in zip(texts, indices.tolist(), strict=True):
+                groups.setdefault(text, []).append(index)
         return {text: np.array(indices) for text, indices in groups.items()}
 
     def rows(self, numbers: Iterable[int], width: int | None = None) -> Rows:
-        """The fields of some rows, by a spreadsheet's numbers."""
-        width = min(width or self._width, self._width)
-        listed = f"[{', '.join(f'c{at}' for at in range(width))}]"
-        if self._width > _WIDE:
-            listed = f"listed[:{width}]"
-        wanted = ", ".join(str(number - 1) for number in numbers) or "-1"
-        query = f"SELECT rowid + 1, {listed} FROM fields WHERE rowid IN ({wanted}) ORDER BY 1"
-        found = self._database.execute(query).fetchall()
-        return {number: [(one or "").strip() for one in fields] for number, fields in found}
+        """Return the fields of some rows below the header, by a spreadsheet's numbers."""
+        last = self.first_row + self.size - 1
+        wanted = sorted({int(number) for number in numbers if self.first_row <= number <= last})
+        if not wanted:
+            return {}
+        positions = range(self._grid.ends.shape[1])[:width]
+        columns = self._grid.texts(positions, np.array(wanted) - self.first_row)
+        return dict(zip(wanted, map(list, zip(*columns, strict=True)), strict=True))
 
-    def spellings(self, at: int) -> tuple[list[str], NDArray[Any]]:
-        """A column's different fields, trimmed, and each row's place among them."""
-        field = f"coalesce({self._raw(at)}, '')"
-        distinct = f"SELECT DISTINCT {field} FROM fields WHERE rowid >= {self.first_row - 1}"
-        self._database.execute(f"CREATE OR REPLACE TYPE label AS ENUM ({distinct})")
-        spelt = self._database.execute(
-            f"""SELECT nfc_normalize({_trimmed("raw")})
-            FROM (SELECT unnest(enum_range(NULL::label)) AS raw)"""
-        ).fetchall()
-        places = self._fetch(f"enum_code({field}::label)", np.min_scalar_type(len(spelt)))
-        return [name for (name,) in spelt], places
+    def spellings(
+        self, at: int, most: int | None = None, shorten: Callable[[Spans], Spans] | None = None
+    ) -> tuple[list[str], NDArray[Any]]:
+        """Return a column's different fields, and each row's place among them.
 
-    def close(self) -> None:
-        self._database.close()
+        Once more than `most` are found, it stops and returns those, with no places.
+        `shorten` cuts from fields of text what is not to tell them apart.
+        """
+        known: dict[str, int] = {}
+        places = np.empty(self.size, np.min_scalar_type(most or self.size))
+        for rows in self._slices():
+            if shorten and at not in self._grid.stored:
+                texts, among = shorten(self._grid.spans([at], rows)).distinct()
+            else:
+                texts, among = self._distinct(at, rows, digits_alike=False)
+            normal = (unicodedata.normalize("NFC", text) for text in texts)
+            codes = [known.setdefault(text, len(known)) for text in normal]
+            if most is not None and len(known) > most:
+                return list(known), places[:0]
+            places[rows] = np.array(codes, places.dtype)[among]
+        return list(known), places.astype(np.min_scalar_type(len(known)))
 
-    def _raw(self, at: int) -> str:
-        return f"listed[{at + 1}]" if self._width > _WIDE else f"c{at}"
+    def _where(
+        self, at: int, test: Callable[[str], object], digits_alike: bool
+    ) -> NDArray[np.bool_]:
+        passes = np.empty(self.size, bool)
+        for rows in self._slices():
+            texts, among = self._distinct(at, rows, digits_alike)
+            passes[rows] = np.fromiter(map(bool, map(test, texts)), bool, len(texts))[among]
+        return passes
 
-    def _field(self, at: int) -> str:
-        return _trimmed(self._raw(at))
+    def _distinct(self, at: int, rows: slice, digits_alike: bool) -> tuple[list[str], Indices]:
+        """With `digits_alike`, one date stands for all dates, and one user's number for all."""
+        if at not in self._grid.stored:
+            return self._grid.spans([at], rows).distinct(DIGITS_ALIKE if digits_alike else None)
+        numbers = self._grid.stored[at][rows]
+        if digits_alike:  # a stored number has no spelling of its own, so only its kind matters
+            keys = np.isnan(numbers) + 2 * np.isinf(numbers) + 4 * (numbers < 0)
+        else:
+            keys = numbers.view(np.uint64)
+        examples, among = grouped(keys)
+        return spelt(numbers[examples]), among
 
-    def _slices(self, width: int = 1) -> Iterator[tuple[slice, str]]:
-        step = max(_FETCHED // width, 1)
-        for start in range(0, self.size, step):
-            low = self.first_row - 1 + start
-            yield slice(start, start + step), f"rowid >= {low} AND rowid < {low + step}"
-
-    def _fetch(self, expression: str, dtype: Any) -> NDArray[Any]:
-        column = np.empty(self.size, dtype)
-        for rows, condition in self._slices():
-            query = f"SELECT {expression} AS found FROM fields WHERE {condition}"
-            column[rows] = self._database.execute(query).fetchnumpy()["found"]
-        return column
+    def _slices(self) -> Iterator[slice]:
+        return (slice(start, start + _AT_ONCE) for start in range(0, self.size, _AT_ONCE))
 
 
-def _trimmed(raw: str) -> str:
-    return f"trim(coalesce({raw}, ''))"
+def _treats_digits_alike(pattern: str) -> bool:
+    return re.search("[0-9]", pattern.replace("0-9", "")) is None

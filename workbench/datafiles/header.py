@@ -1,7 +1,4 @@
-"""The top of a delimited text: its separator, and which row names the columns.
-
-DuckDB's sniffer misreads ragged rows, so it is told both.
-"""
+"""The top of a delimited text: its separator, and which row names the columns."""
 
 import csv
 import io
@@ -11,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from workbench.datafiles.names import MEASURES, folded
 from workbench.datafiles.numbers import is_missing, is_reward
+from workbench.datafiles.room import LONGEST_ROW
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 
@@ -18,7 +16,7 @@ Rows = dict[int, list[str]]  # those that hold something, by their number in the
 
 # In order of preference: decimal commas must not pass for separators.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-_MOST_ROWS = 300
+MOST_ROWS = 300  # that the layout of a table is judged from
 
 
 def single_spaced(text: str) -> str:
@@ -27,6 +25,8 @@ def single_spaced(text: str) -> str:
 
 
 def records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    # The limit belongs to the whole process, so a higher one that the user has set is kept.
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_ROW))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -37,7 +37,7 @@ def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
         for number, record in enumerate(records(lines, separator), 1):
             if any(fields := [field.strip() for field in record]) and number not in skipped:
                 rows[number] = fields
-            if len(rows) == _MOST_ROWS:
+            if len(rows) == MOST_ROWS:
                 break
     except csv.Error as error:
         raise refuse("file", f"cannot be read as a table: {error}") from None

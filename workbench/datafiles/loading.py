@@ -1,4 +1,4 @@
-"""Delimited text, copied so that DuckDB reads it without losing a row."""
+"""Splitting delimited text into rows and fields."""
 
 import csv
 import io
@@ -6,24 +6,30 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
+import numpy as np
+
+from workbench.datafiles.grid import Block
 from workbench.datafiles.header import records, single_spaced
 from workbench.datafiles.origin import Text, as_csv
+from workbench.datafiles.room import LONGEST_ROW, too_long
 from workbench.declare import refuse
 
-_PIECE = 2**18
+_TOP = 2**18
+_PIECE = 2**16
 _NO_TABLE = re.compile(
     r"""\s*(<[!?]|<(html|head|body|table|div|meta|script)[\s>]|(\[\s*)?\{\s*"[^"]*"\s*:|%PDF-)""",
     re.IGNORECASE,
 )
 
 
-def pieces(text: Text, name: str) -> Iterator[str]:
-    """The text in pieces of whole lines. `name` is the file's."""
+def pieces(text: Text, name: str, size: int = _PIECE) -> Iterator[str]:
+    """Yield the text in pieces of whole lines. `name` is the file's."""
     lines = text.lines()
     try:
-        while piece := lines.read(_PIECE) + lines.readline():
+        while piece := lines.read(size) + lines.readline(LONGEST_ROW):
+            if len(piece) == size + LONGEST_ROW:
+                raise too_long(name)
             if "\0" in piece:
                 reason = f"{name} is not a text file, since it holds binary bytes such as NUL"
                 raise refuse("file", f"{reason}; save the table as CSV")
@@ -33,7 +39,7 @@ def pieces(text: Text, name: str) -> Iterator[str]:
 
 
 def top_of(text: Text, name: str) -> str:
-    top = next(pieces(text, name), "")
+    top = next(pieces(text, name, _TOP), "")
     if _NO_TABLE.match(top):
         raise refuse("file", f"{name} holds a web page, XML, JSON or PDF, not a table")
     return top
@@ -50,31 +56,62 @@ def transposed(text: Text, name: str, separator: str, most_rows: int) -> Text:
     return replace(text, content=content, encoding="utf-8", headed=False)
 
 
-def write_copy(text: Text, name: str, separator: str, path: Path) -> None:
-    has_quotes = False
-    with path.open("w", encoding="utf-8", newline="") as copy:
-        for piece in pieces(text, name):
-            lines = single_spaced(piece) if separator == " " else piece
-            if '"' in lines:
-                has_quotes = True
-                lines = re.sub(rf'" +(?=[{re.escape(separator)}\n]|$)', '"', lines)
-            if "\n\n" in lines or lines.startswith("\n"):  # DuckDB would skip them uncounted
-                lines = re.sub(r"(?m)^(?=\n)", '""', lines)
-            copy.write(lines)
-    if has_quotes and not text.typed:
-        _check_quotes(path, separator)
-
-
-def _check_quotes(path: Path, separator: str) -> None:
-    """DuckDB, once lenient enough for ragged rows, lets a stray quote swallow text unnoticed."""
-    sound = 0
-    try:
-        with path.open(encoding="utf-8", newline="") as lines:
-            for _ in records(lines, separator, strict=True):
-                sound += 1
-    except csv.Error:
+def blocks(text: Text, name: str, separator: str) -> Iterator[Block]:
+    """Yield all rows of the text, also the empty ones, so that they keep their numbers."""
+    rows = 0
+    unfinished = ""  # a row with a line break between quotes, which goes on in the next piece
+    for piece in pieces(text, name):
+        lines = unfinished + (single_spaced(piece) if separator == " " else piece)
+        lines += "" if lines.endswith("\n") else "\n"
+        block = _split_plain(lines, separator)
+        if block is None:
+            block, unfinished = _split_any(lines, separator)
+        if len(block.counts):
+            rows += len(block.counts)
+            yield block
+        if len(unfinished) > LONGEST_ROW:
+            break
+    if unfinished:
         raise refuse(
             "file",
-            f"a quote opens a field in row {sound + 1:,} but does not close it; put the whole "
+            f"a quote opens a field in row {rows + 1:,} but does not close it; put the whole "
             "field in quotes, and double those inside it",
-        ) from None
+        )
+
+
+def _split_plain(lines: str, separator: str) -> Block | None:
+    """Split lines quickly, or return None if they have quotes or spaces to remove."""
+    if '"' in lines or not separator.isascii():
+        return None
+    if not lines.isascii() and re.search(r"[^\S\0-\x7f]", lines):
+        return None
+    encoded = lines.encode()
+    content = encoded.replace(separator.encode(), b"\0").replace(b"\n", b"\0")
+    codes = np.frombuffer(content, np.uint8)
+    is_end = codes == 0
+    is_space = (codes <= ord(" ")) ^ is_end
+    if is_space[0] or (is_space[1:] & is_end[:-1]).any() or (is_space[:-1] & is_end[1:]).any():
+        return None
+    ends = np.flatnonzero(is_end)
+    lasts = np.flatnonzero(np.frombuffer(encoded, np.uint8)[ends] == ord("\n"))
+    return Block(content, ends, np.diff(lasts, prepend=-1))
+
+
+def _split_any(lines: str, separator: str) -> tuple[Block, str]:
+    """Split lines up to the first row with a quote that is not closed. Return the rest too."""
+    mark = re.escape(separator)
+    if re.search(rf'" +[{mark}\n]', lines):  # the csv module allows no space after a closing quote
+        in_quotes = rf'((?<![^{mark}\n]) *"(?:[^"]++|"")*+(?:"|\Z))(?: +(?=[{mark}\n]))?'
+        lines = re.sub(in_quotes, r"\1", lines)
+    fields: list[str] = []
+    counts = []
+    source = io.StringIO(lines)
+    try:
+        for row in records(source, separator, strict=True):
+            fields += row or [""]
+            counts.append(len(row) or 1)
+        rest = ""
+    except csv.Error:
+        lines_used = len(counts) + "".join(fields).count("\n")
+        rest = lines.split("\n", lines_used)[-1]
+    return Block.of(fields, np.array(counts, np.intp)), rest

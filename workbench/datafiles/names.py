@@ -33,7 +33,7 @@ _STATISTIC = (
     f"{_MEAN}|{_DEVIATION}|overall|standard error|sem?|var|variance|median|min(imum)?|max(imum)?|"
     "count"
 )
-# These two are for DuckDB too. The first leaves little doubt; the second has arms among its names.
+# The first of these two leaves little doubt; the second has arms among its names.
 TOTAL_LABEL = f"(?i)({_TOTAL}) ?:?"
 SUMMARY_LABEL = f"(?i)(.*[ _(])?({_TOTAL}|{_STATISTIC})([ _:.()].*)?|all( .*)?|n ?[:=]?"
 

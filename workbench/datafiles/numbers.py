@@ -1,7 +1,14 @@
 """Numbers as people write them: 1,5 and 1.5, 1,200.50, 12%, $3, (4), TRUE."""
 
 import enum
+import functools
 import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.datafiles.spans import DIGITS_ALIKE, LONGEST_SHORT, Spans
 
 MARKS = {"point": ".", "comma": ","}
 _TRUE = ("true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "ja", "oui", "sí", "sì", "si")
@@ -11,6 +18,8 @@ _ERROR = "#.*(?:[!?]|N/A)"  # of a spreadsheet's formula
 _MINUS = "[-−–]"
 _SPACE = "[ \t\u00a0\u202f]*"
 _MONEY = "(?:[$€£¥₹₩₽₺]|US[$]|R[$]|USD|EUR|GBP|CHF|JPY|kr|zł|Kč)"
+_FULL_WIDTH = "０１２３４５６７８９．，－％"  # as East Asian keyboards type them
+_HALF_WIDTH = str.maketrans(_FULL_WIDTH, "0123456789.,-%")
 
 
 class Form(enum.IntEnum):
@@ -25,8 +34,6 @@ class Form(enum.IntEnum):
     EITHER_COMMA = 6  # 1,200
 
 
-# The patterns keep to the syntax that Python and DuckDB share, so the search for the header and
-# the full reading agree on what a number is.
 def _unsigned(mark: str) -> str:
     thousands = "[" + ".,".replace(mark, "") + "'’ \u00a0\u202f]"
     whole = f"[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+|[0-9]+"
@@ -45,7 +52,11 @@ def _number(mark: str) -> str:
     return f"{_SPACE}(?:{'|'.join(forms)}){_SPACE}"
 
 
-_REWARD = "|".join((_number("."), _number(","), *_TRUE, *_FALSE))  # compiled on first use
+# These are compiled on first use, which keeps the launch quick.
+_WITH_POINT, _WITH_COMMA = _number("."), _number(",")
+_REWARD = "|".join((_WITH_POINT, _WITH_COMMA, *_TRUE, *_FALSE))
+# A quick first test. What fails it is text, since it is no short word, error or number.
+_MAY_BE_MORE_THAN_TEXT = f"[^0-9]{{0,9}}|#.*|(?:[^a-df-zA-DF-Z]++|{_MONEY}|UR)*+"
 
 
 def is_reward(field: str) -> bool:
@@ -56,52 +67,76 @@ def is_missing(field: str) -> bool:
     return field.lower() in MISSING or re.fullmatch(_ERROR, field) is not None
 
 
-def with_plain_digits(text: str) -> str:
-    """SQL that undoes the full-width digits of East Asian keyboards."""
-    plain = f"translate({text}, '０１２３４５６７８９．，－％', '0123456789.,-%')"
-    return f"if(strlen({text}) = length({text}), {text}, {plain})"
+class _Layout(NamedTuple):
+    """How to read all the fields that differ only in their digits, such as $1.50 and $2.75."""
+
+    form: int
+    form_after_zero: int  # if the first digit is 0, as in 0.125, which cannot have thousands
+    start: int = 0  # the bytes from the first digit to the last, with a decimal mark before them
+    length: int = 0
+    divisor: int = 1  # it is negative for a negative number, and 100 for a percentage
+    truth: int = 0  # the value of a word such as "yes", which has no digits
 
 
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def read_numbers(
+    spans: Spans, missing: frozenset[str]
+) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+    """Return each field's value, or NaN, and its `Form`. `missing` are further words for no value.
+
+    A million numbers have only a few layouts, so Python reads those, and NumPy does the rest.
+    """
+    examples, among = spans.distinct(DIGITS_ALIKE)
+    if re.search(f"[{_FULL_WIDTH}]", "".join(examples)):
+        return read_numbers(Spans.of([t.translate(_HALF_WIDTH) for t in spans.texts()]), missing)
+    layouts = np.full((len(examples), len(_Layout._fields)), _Layout(Form.TEXT, Form.TEXT))
+    for at, is_candidate in enumerate(map(re.compile(_MAY_BE_MORE_THAN_TEXT).fullmatch, examples)):
+        if is_candidate:
+            layouts[at] = _layout(examples[at].encode().translate(DIGITS_ALIKE))
+    form, form_after_zero, start, length, divisor, truth = layouts.T.take(among, axis=1)
+    digits = Spans(spans.content, spans.starts + start, length)
+    begins_with_zero = np.frombuffer(spans.content, np.uint8)[digits.starts] == ord("0")
+    forms = np.asarray(np.where(begins_with_zero, form_after_zero, form), np.uint8)
+    if missing:
+        spellings, among = spans.distinct()
+        forms[np.array([text.lower() in missing for text in spellings])[among]] = Form.EMPTY
+    is_number = forms >= Form.WHOLE
+    values = np.where(is_number, truth, np.nan)
+    has_digits = is_number & (length > 0)
+    has_comma = (forms == Form.COMMA) | (forms == Form.EITHER_POINT)
+    for mark, chosen in ((b".", has_digits & ~has_comma), (b",", has_digits & has_comma)):
+        if chosen.any():
+            values[chosen] = _unsigned_values(digits[chosen], mark)
+    return values / divisor, forms
 
 
-def _is(pattern: str) -> str:
-    return f"regexp_full_match(field, {_literal(pattern)})"
+@functools.lru_cache(maxsize=4096)
+def _layout(example: bytes) -> _Layout:
+    """Work out the layout of a field whose digits are all 1."""
+    field = example.decode()
+    form = _form(field) if len(example) <= LONGEST_SHORT else Form.TEXT
+    digits = re.search(rb"[.,]?1(.*1)?", example)
+    if form < Form.WHOLE or not digits:
+        return _Layout(form, form, truth=field.lower() in _TRUE)
+    sign = -1 if re.search(f"[(]|(?:^|[^eE]){_MINUS}", field) else 1
+    divisor = sign * (100 if "%" in field else 1)
+    return _Layout(form, _form(field.replace("1", "0", 1)), digits.start(), len(digits[0]), divisor)
 
 
-def _parsed(mark: str) -> str:
-    digits = f"regexp_extract(field, {_literal(_unsigned(mark))})"
-    return f"""replace(regexp_replace({digits}, '[^-+0-9eE{mark}]', '', 'g'), ',', '.')::DOUBLE
-        * if(regexp_matches(field, '[(]|(?:^|[^eE]){_MINUS}'), -1, 1)
-        / if(contains(field, '%'), 100, 1)"""
+def _form(field: str) -> Form:
+    if is_missing(field):
+        return Form.EMPTY
+    if field.lower() in (*_TRUE, *_FALSE):
+        return Form.WHOLE
+    fits_comma = re.fullmatch(_WITH_COMMA, field)
+    if not re.fullmatch(_WITH_POINT, field):
+        return Form.COMMA if fits_comma else Form.TEXT
+    if not fits_comma:
+        return Form.POINT
+    return Form.EITHER_POINT if "." in field else Form.EITHER_COMMA if "," in field else Form.WHOLE
 
 
-# SQL for the `form` and `value` of a `raw` field, in a fraction of the time. Any field that is not
-# plain is TEXT here, and then the full reading below is needed.
-_PLAIN = "-?(?:[0-9]+(?:[.](?:[0-9]{1,2}|[0-9]{4,}))?|0[.][0-9]+)"
-PLAIN = f"""(CASE WHEN raw IS NULL THEN {Form.EMPTY}
-    WHEN regexp_full_match(raw, '{_PLAIN}') THEN if(contains(raw, '.'), {Form.POINT}, {Form.WHOLE})
-    ELSE {Form.TEXT} END)::UTINYINT AS form, coalesce(try_cast(raw AS DOUBLE), 'NaN') AS value"""
-
-# SQL for the `form` and then the value of a trimmed `field`. The cases with a short pattern are
-# only short cuts: most files hold nothing else.
-FORM = f"""CASE
-    WHEN {_is("-?[0-9]+")} THEN {Form.WHOLE}
-    WHEN {_is("-?(?:[0-9]+[.](?:[0-9]{1,2}|[0-9]{4,})|0[.][0-9]+)")} THEN {Form.POINT}
-    WHEN list_contains($missing, lower(field)) OR {_is(_ERROR)} THEN {Form.EMPTY}
-    WHEN list_contains({[*_TRUE, *_FALSE]}, lower(field)) THEN {Form.WHOLE}
-    WHEN {_is(_number("."))} THEN CASE
-        WHEN NOT {_is(_number(","))} THEN {Form.POINT}
-        WHEN contains(field, '.') THEN {Form.EITHER_POINT}
-        WHEN contains(field, ',') THEN {Form.EITHER_COMMA}
-        ELSE {Form.WHOLE} END
-    WHEN {_is(_number(","))} THEN {Form.COMMA}
-    ELSE {Form.TEXT} END"""
-VALUE = f"""CASE
-    WHEN form < {Form.WHOLE} THEN 'NaN'::DOUBLE
-    WHEN form <= {Form.POINT} AND try_cast(field AS DOUBLE) IS NOT NULL THEN field::DOUBLE
-    WHEN list_contains({[*_TRUE]}, lower(field)) THEN 1
-    WHEN list_contains({[*_FALSE]}, lower(field)) THEN 0
-    WHEN form IN ({Form.COMMA}, {Form.EITHER_POINT}) THEN {_parsed(",")}
-    ELSE {_parsed(".")} END"""
+def _unsigned_values(digits: Spans, mark: bytes) -> NDArray[np.float64]:
+    """Convert numbers with this decimal mark, whatever stands between their thousands."""
+    others = bytes(range(256)).translate(None, b"0123456789eE+-\0" + mark)
+    plain = digits.joined().translate(bytes.maketrans(mark + b"\0", b". "), others).split()
+    return np.fromiter(map(float, plain), np.float64, len(plain))

@@ -1,4 +1,4 @@
-"""Where a table comes from, a file or a data frame, and how each kind becomes CSV text."""
+"""A data file, and how each kind of file is opened."""
 
 from __future__ import annotations
 
@@ -8,28 +8,24 @@ import functools
 import gzip
 import hashlib
 import io
-import re
-import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
+from workbench import folders
+from workbench.datafiles.frames import Frame, read_parquet
+from workbench.datafiles.room import LARGEST_FILE, LONGEST_ROW, too_long
 from workbench.datafiles.sheets import read_sheet
 from workbench.declare import ask, refuse
 from workbench.declare.errors import quoted
-from workbench.files import encoding_of
+from workbench.files import clear_drafts, draft_beside, encoding_of
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-LARGEST_FILE = 2**30
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", *WORKBOOKS, ".parquet", ".gz")
+_LONGEST_LINE = 4 * LONGEST_ROW  # in bytes, of which a character has at most four
 _QUICK_TO_HASH = 2**23
 _CLOCK_TICK = 2.5  # seconds: the coarsest file systems date a change to two
 
@@ -65,12 +61,13 @@ class File:
                 return _hash_file(self.path)
             return _hash_once(self.path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
-    def text(self, sheet: str | None, encoding: str) -> tuple[Text, str]:
-        """The table, and the checksum of the very bytes that it was made from."""
+    def read(self, sheet: str | None, encoding: str) -> tuple[Text | Frame, str]:
+        """Return the table, and the checksum of the very bytes that it was made from."""
         with self._readable():
             content = self.path.read_bytes()
         checksum = hashlib.sha256(content).hexdigest()[:16]
-        if content.startswith(b"\x1f\x8b"):
+        clear_drafts(_unpacking_folder())
+        if is_packed := content.startswith(b"\x1f\x8b"):
             content = self._unpacked(content)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             rows, sheets, sheet = read_sheet(content, sheet, self.name)
@@ -78,7 +75,7 @@ class File:
         if sheet is not None:
             raise refuse("sheet", f"{self.name} is not a workbook, so has no sheets", sheet=None)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-            return _parquet(content), checksum
+            return (_unpacked_parquet(content) if is_packed else read_parquet(self.path)), checksum
         return Text(content, self._encoding(content) if encoding == "auto" else encoding), checksum
 
     @contextlib.contextmanager
@@ -101,7 +98,9 @@ class File:
         unpacked = io.BytesIO()
         try:
             with gzip.open(io.BytesIO(content)) as packed:
-                while piece := packed.read(2**22):
+                while piece := packed.read(_LONGEST_LINE):
+                    if len(piece) == _LONGEST_LINE and b"\n" not in piece and b"\r" not in piece:
+                        raise too_long(self.name)
                     unpacked.write(piece)
                     self._check_size(unpacked.tell())
         except (OSError, EOFError, zlib.error) as error:
@@ -116,69 +115,6 @@ class File:
         if not encoding.lower().startswith("utf"):
             _check_unmixed(content)
         return encoding
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A copy of a data frame, so that a later change to the frame changes no experiment."""
-
-    content: bytes = field(repr=False)
-    name = "the data frame"
-    path = None
-
-    @classmethod
-    def of(cls, frame: Any) -> Frame:
-        """`frame` is from pandas, Polars or Arrow, or maps names to columns."""
-        if isinstance(frame, Frame):
-            return frame
-        if isinstance(frame, Mapping):
-            lengths = {np.shape(column)[:1] for column in frame.values()}
-            if len(lengths) != 1 or lengths == {()}:
-                raise refuse("table", "needs columns that are lists of one length")
-            return cls(as_csv([list(frame), *zip(*frame.values(), strict=True)]))
-        if hasattr(frame, "to_csv"):  # pandas, whose index holds the arms after a groupby
-            named_index = any(name is not None for name in frame.index.names)
-            return cls(frame.to_csv(index=named_index, lineterminator="\n").encode())
-        if not hasattr(frame, "__arrow_c_stream__"):
-            raise refuse("table", f"must be a data frame, not {type(frame).__name__}")
-        # DuckDB would otherwise ask Polars for an Arrow table, which needs pyarrow.
-        stream = frame.__arrow_c_stream__()
-        with working_folder("table") as folder, connect() as database:
-            return cls(_relation_as_csv(database.from_arrow(stream), folder))
-
-    def checksum(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()[:16]
-
-    def text(self, sheet: str | None, encoding: str) -> tuple[Text, str]:
-        return Text(self.content, typed=True, headed=True), self.checksum()
-
-
-def connect(path: str = ":memory:", **settings: Any) -> DuckDBPyConnection:
-    import duckdb  # slow to import, and most experiments have no data file
-
-    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
-    database = duckdb.connect(path, config=config | settings)
-    database.execute("SET enable_progress_bar = false")
-    return database
-
-
-@contextlib.contextmanager
-def working_folder(key: str = "file", fault: str = "cannot be read as a table") -> Iterator[Path]:
-    """A place for DuckDB's files. If DuckDB cannot read them, `key` is refused with `fault`."""
-    import duckdb
-
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            yield Path(folder)
-    except (OSError, duckdb.Error) as error:
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-        if not isinstance(error, OSError) and not re.search("[Cc]ould not (write|trunc)", cause):
-            raise refuse(key, f"{fault}: {cause}") from None
-        raise refuse(
-            key,
-            f"cannot make a working copy in {tempfile.tempdir or 'a temporary folder'}: "
-            f"{cause.rpartition(': ')[2]}. Make room there, or set TMPDIR to another folder",
-        ) from None
 
 
 def _hash_file(path: Path) -> str:
@@ -205,18 +141,23 @@ def _check_unmixed(content: bytes) -> None:
 
 def as_csv(rows: Any, separator: str = ",") -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=separator, lineterminator="\r\n").writerows(rows)
     return text.getvalue().encode()
 
 
-def _relation_as_csv(relation: Any, folder: Path) -> bytes:
-    relation.write_csv(str(folder / "table.csv"), header=True)
-    return (folder / "table.csv").read_bytes()
+def _unpacking_folder() -> Path:
+    return folders.cache() / "unpacked"
 
 
-def _parquet(content: bytes) -> Text:
-    with working_folder(fault="is a damaged Parquet file") as folder, connect() as database:
-        copy = folder / "table.parquet"  # DuckDB would take a [ in the name for a pattern
+def _unpacked_parquet(content: bytes) -> Frame:
+    """DuckDB reads only files. If this process is killed, the next reading deletes the copy."""
+    copy = draft_beside(_unpacking_folder() / "table.parquet")
+    try:
+        copy.parent.mkdir(0o700, parents=True, exist_ok=True)
         copy.write_bytes(content)
-        relation = database.read_parquet(str(copy))
-        return Text(_relation_as_csv(relation, folder), typed=True, headed=True)
+        return read_parquet(copy)
+    except OSError as error:
+        raise refuse("file", f"cannot be unpacked into {copy.parent}: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            copy.unlink()

@@ -8,28 +8,35 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.datafiles import loading
+from workbench.datafiles import dates, loading
 from workbench.datafiles.fields import Fields
-from workbench.datafiles.header import SEPARATORS, Rows, find_header, find_separator, first_rows
-from workbench.datafiles.names import TOTAL_LABEL, folded
-from workbench.datafiles.numbers import is_reward
-from workbench.datafiles.origin import File, Frame, working_folder
+from workbench.datafiles.frames import Frame
+from workbench.datafiles.grid import Grid
+from workbench.datafiles.header import (
+    MOST_ROWS,
+    SEPARATORS,
+    Rows,
+    find_header,
+    find_separator,
+    first_rows,
+)
+from workbench.datafiles.names import TIMES, TOTAL_LABEL, folded
+from workbench.datafiles.numbers import Form, is_missing, is_reward
+from workbench.datafiles.origin import File, Text, as_csv
+from workbench.datafiles.room import MOST_COLUMNS, check_size
 from workbench.declare import Answer, InputError, ask, nearest, refuse
 from workbench.declare.errors import quoted
-from workbench.files import interruptible
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Whole = NDArray[np.integer[Any]]
 T = TypeVar("T")
 
-MOST_COLUMNS = 10_010
 MOST_LABELS = 10_000
 _MOST_NAMED = 10
 
@@ -72,38 +79,57 @@ class Labels:
 class Table(Fields):
     """Fields under their names, with notes on the rows that are left out."""
 
-    def __init__(self, reading: Reading, wanted: tuple[str, ...], folder: Path) -> None:
+    def __init__(self, reading: Reading, wanted: tuple[str, ...]) -> None:
         self.reading = reading
         self.notes: list[str] = []  # what was left out
         self.roles: dict[int, str] = {}  # for columns that no key names one by one: their key
-        name = reading.origin.name
-        text, self.checksum = reading.origin.text(reading.sheet, reading.encoding)
-        self.typed = text.typed
-        self.encoding = text.encoding
-        self.sheets = text.sheets
-        self.sheet = text.sheet
-        top = loading.top_of(text, name)
-        if text.typed:
-            self.separator = ","
-        elif reading.separator == "auto":
-            self.separator = find_separator(top, wanted)
+        source, self.checksum = reading.origin.read(reading.sheet, reading.encoding)
+        if isinstance(source, Frame) and (reading.transpose or 1 in reading.skipped):
+            source = Text(as_csv(source.rows()), typed=True, headed=True)  # it gets other names
+        about = Text(b"", typed=True) if isinstance(source, Frame) else source
+        self.typed = about.typed
+        self.encoding = about.encoding
+        self.sheets = about.sheets
+        self.sheet = about.sheet
+        self.separator = ","
+        self.names: tuple[str, ...]  # "1", "2"… without a header; "" for no name
+        if isinstance(source, Frame):
+            self.names, self.has_header = source.names, True
+            super().__init__(source.grid, 2, reading.missing or ())
         else:
+            super().__init__(*self._split(source, wanted), reading.missing or ())
+        self._check_rows()
+
+    @functools.cached_property
+    def top(self) -> Rows:
+        """The first rows that hold something, with the header. A text sets them as it is split."""
+        return {1: list(self.names)} | self.rows((self._sampled + self.first_row).tolist())
+
+    def _split(self, text: Text, wanted: tuple[str, ...]) -> tuple[Grid, int]:
+        """Find the separator and the header. Return the rows below it, and the first's number."""
+        reading, name = self.reading, self.reading.origin.name
+        top = loading.top_of(text, name)
+        if not text.typed and reading.separator == "auto":
+            self.separator = find_separator(top, wanted)
+        elif not text.typed:
             self.separator = SEPARATORS.get(reading.separator, reading.separator)
         if reading.transpose:
             text = loading.transposed(text, name, self.separator, MOST_COLUMNS)
             self.separator = self.separator.replace(" ", "\t")
             top = loading.top_of(text, name)
-        loading.write_copy(text, name, self.separator, folder / "table.csv")
-        self.top: Rows = first_rows(top, self.separator, set(reading.skipped))
+        self.top = first_rows(top, self.separator, set(reading.skipped))
         if not self.top:
             raise refuse("file", f"{name} is empty")
+        check_size(1, max(map(len, self.top.values())))
+        blocks = loading.blocks(text, name, self.separator)
         if text.headed:
             begins, self.has_header = min(self.top), True
         else:
             begins, self.has_header = find_header(self.top, reading.header, wanted)
-        first_row = begins + 1 if self.has_header else begins
-        self.names = self._names(begins)  # "1", "2"… without a header; "" for no name
-        super().__init__(folder / "table.csv", len(self.names), first_row, reading.missing or ())
+        above = begins if self.has_header else begins - 1
+        self.names = self._names(begins)
+        ignored = {*range(above), *(row - 1 for row in reading.skipped)}
+        return Grid.of(blocks, len(self.names), ignored).below(above), above + 1
 
     def _names(self, begins: int) -> tuple[str, ...]:
         if self.has_header:
@@ -116,40 +142,37 @@ class Table(Fields):
         else:
             width = max(len(fields) for row, fields in self.top.items() if row >= begins)
             names = tuple(str(at + 1) for at in range(width))
-        if len(names) > MOST_COLUMNS:
-            raise refuse("file", f"has {len(names):,} columns; the limit is {MOST_COLUMNS:,}")
         return names
 
-    def _survey(self) -> None:
-        self.load(self.separator)
+    def _check_rows(self) -> None:
         rows = self.first_row - 1 + self.size
         for row in self.reading.skipped:
             if row > rows:
                 raise refuse("skip_rows", f"names row {row:,}, but the file has {rows:,} rows")
             if row >= self.first_row:
                 self.kept[row - self.first_row] = False
+        if self._grid.overflows:
+            raise self._too_many_fields()
         if not self.kept.any():
             raise refuse("file", f"{self.reading.origin.name} has a header but no rows")
-        too_long = self.contains(len(self.names), "[^ ]") & self.kept
-        if too_long.any():
-            self._check_marked_totals(too_long)
-            raise refuse(
-                "file",
-                f"row {self.first_row + too_long.argmax():,} has more fields than the "
-                f"{len(self.names):,} of the rows above; a field that holds the separator, such "
-                "as a number with a comma, must be in quotes",
-            )
+        self._samples: dict[int, list[str]] = {}
+        self._sampled = np.flatnonzero(self.kept)[: MOST_ROWS - 1].copy()
         is_usual = self.encoding.lower().startswith(("utf", "windows-1252"))
         if self.reading.encoding == "auto" and not is_usual:
             self.notes.append(f"Read as {self.encoding}; if labels look wrong, set encoding.")
 
-    def _check_marked_totals(self, too_long: Flags) -> None:
-        """Google Analytics writes "Grand total" beyond the last column."""
-        for label, indices in self.search(len(self.names), TOTAL_LABEL).items():
-            if rows := (indices[too_long[indices]][:_MOST_NAMED] + self.first_row).tolist():
-                answer = Answer("Leave it out", {"skip_rows": [*self.reading.skipped, *rows]})
-                reason = f"row {rows[0]:,} has {quoted(label)} beyond the last column"
-                raise ask("skip_rows", f"{reason}. Leave it out?", answer)
+    def _too_many_fields(self) -> InputError:
+        beyond = {self.first_row + index: text for index, text in self._grid.overflows.items()}
+        # Google Analytics writes "Grand total" beyond the last column.
+        if rows := [row for row, text in beyond.items() if re.fullmatch(TOTAL_LABEL, text)]:
+            answer = Answer("Leave it out", {"skip_rows": [*self.reading.skipped, *rows]})
+            reason = f"row {rows[0]:,} has {quoted(beyond[rows[0]])} beyond the last column"
+            return ask("skip_rows", f"{reason}. Leave it out?", answer)
+        return refuse(
+            "file",
+            f"row {min(beyond):,} has more fields than the {len(self.names):,} of the rows above; "
+            "a field that holds the separator, such as a number with a comma, must be in quotes",
+        )
 
     def find(self, key: str, written: Iterable[str]) -> list[int]:
         """The positions of columns given by name, or else by number. `key` is the one at fault."""
@@ -191,19 +214,44 @@ class Table(Fields):
 
     def sample(self, at: int) -> list[str]:
         """A column's fields in the first rows."""
-        rows = (fields for row, fields in self.top.items() if row >= self.first_row)
-        return [fields[at] if at < len(fields) else "" for fields in rows]
+        if at not in self._samples:
+            (self._samples[at],) = self._grid.texts([at], self._sampled)
+        return self._samples[at]
 
     def labels(self, key: str, at: int) -> Labels:
         """A column as text, with its names in natural order. `key` is the one at fault."""
-        if self.variety(at) > 2 * MOST_LABELS:  # a quick estimate, before any is held in memory
+        spelt, codes = self.spellings(at, MOST_LABELS + 1)
+        if len(spelt) - ("" in spelt) > MOST_LABELS:
             raise self._too_many(key)
-        spelt, codes = self.spellings(at)
-        names = sorted(set(spelt), key=_natural)
-        if len(set(names) - {""}) > MOST_LABELS:
-            raise self._too_many(key)
+        names = sorted(spelt, key=_natural)
         places = {name: place for place, name in enumerate(names)}
         return Labels(tuple(names), np.array([places[name] for name in spelt], codes.dtype)[codes])
+
+    def days(self, key: str, at: int) -> Labels | None:
+        """Return a column of dates or timestamps by its days, or None if it holds anything else.
+
+        The names are ISO dates in order of time. A row with no date, or that is not kept, has "".
+        Numbers count as Unix times only in a column that is named like a time.
+        """
+        sample = zip(self._grid.texts([at], self._sampled[:20])[0], self._sampled, strict=False)
+        first = next((one for one, row in sample if self.kept[row] and not is_missing(one)), None)
+        if first and not dates.is_date(first):
+            return self._unix_days(at) if self.names[at] in TIMES else None
+        spelt, codes = self.spellings(at, MOST_LABELS + 1, dates.without_times)
+        if len(spelt) - ("" in spelt) > MOST_LABELS:
+            return None
+        if not self.kept.all():  # a row of totals has no date
+            codes = np.where(self.kept, codes, np.uint16(len(spelt)))
+        written = Labels((*spelt, ""), codes).of(slice(None))
+        if (found := dates.day_names(key, written.names)) is None:
+            return None
+        return Labels(tuple(found[0]), np.array(found[1], codes.dtype)[written.codes])
+
+    def _unix_days(self, at: int) -> Labels | None:
+        (times,), (forms,) = self.parse([at])
+        if (forms == Form.TEXT).any() or (found := dates.unix_days(times)) is None:
+            return None
+        return Labels(tuple(found[0]), found[1].astype(np.min_scalar_type(len(found[0]))))
 
     def _too_many(self, key: str) -> InputError:
         what = "arms" if key == "arm" else "different values"
@@ -253,13 +301,7 @@ class Table(Fields):
 @contextlib.contextmanager
 def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table]:
     """`wanted` are column names that the header should have; they settle any doubt about it."""
-    with (
-        interruptible(),
-        working_folder() as folder,
-        contextlib.closing(Table(reading, wanted, folder)) as table,
-    ):
-        table._survey()
-        yield table
+    yield Table(reading, wanted)
 
 
 def read_once(

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.datafiles.extract import PLAIN, write_columns
+from workbench.datafiles.frames import Frame
 from workbench.datafiles.header import SEPARATORS
 from workbench.datafiles.numbers import MARKS
-from workbench.datafiles.origin import File, Frame
+from workbench.datafiles.origin import File
 from workbench.datafiles.table import Floats, Labels, Reading
 from workbench.declare import InputError, Question, param, refuse
 from workbench.declare.errors import quoted

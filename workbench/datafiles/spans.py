@@ -1,0 +1,107 @@
+"""Many fields of text as ranges of one buffer, so that NumPy can work on all of them at once."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Hashes = NDArray[np.uint64]
+Indices = NDArray[np.intp]
+
+WORD = 8  # the bytes that are fetched together
+LONGEST_SHORT = 128  # a field with more bytes than this is handled by itself, in Python
+PADDING = bytes(LONGEST_SHORT + WORD)  # ends every buffer, so that no fetch runs off its end
+DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1111111111")
+_FEW = 200  # fields, which Python cuts out more quickly than NumPy
+_NO_TEXT = 0xFF  # a byte that UTF-8 never uses
+_NO_TEXT_AS_ZERO = bytes.maketrans(bytes([_NO_TEXT]), b"\0")
+_FIRST_BYTES = np.array([256**count - 1 for count in range(WORD + 1)], np.uint64)
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Field i is `lengths[i]` bytes of UTF-8 from `starts[i]` on. No field holds a zero byte."""
+
+    content: bytes | bytearray
+    starts: Indices
+    lengths: Indices
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Spans:
+        encoded = [text.encode() for text in texts]
+        lengths = np.array([len(one) for one in encoded], np.intp)
+        return cls(b"".join([*encoded, PADDING]), np.cumsum(lengths) - lengths, lengths)
+
+    def __getitem__(self, chosen: NDArray[Any]) -> Spans:
+        return Spans(self.content, self.starts[chosen], self.lengths[chosen])
+
+    def texts(self) -> list[str]:
+        if len(self.starts) > _FEW and self.lengths.max() <= LONGEST_SHORT:
+            return self.joined().decode().split("\0")[:-1]
+        content = self.content
+        ranges = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
+        return [content[start:end].decode() for start, end in ranges]
+
+    def joined(self) -> bytes:
+        """Return the fields, which must be short, with a zero byte after each."""
+        words = [self.word(offset) for offset in range(0, int(self.lengths.max()), WORD)]
+        padded = np.column_stack([*words, np.full(len(self.starts), _NO_TEXT, np.uint64)])
+        return padded.tobytes().translate(_NO_TEXT_AS_ZERO, delete=b"\0")
+
+    def word(self, offset: int = 0, translation: bytes | None = None) -> Hashes:
+        """Return eight bytes of each field as one number, with zeros past the field's end."""
+        count = len(self.content) - offset - WORD + 1
+        every = np.ndarray(count, "<u8", self.content, offset, strides=(1,))
+        words: Hashes = every[self.starts]
+        words &= _FIRST_BYTES.take(self.lengths - offset, mode="clip")
+        if translation is not None:
+            return np.frombuffer(words.tobytes().translate(translation), "<u8")
+        return words
+
+    def hashes(self, translation: bytes | None = None) -> Hashes:
+        """Return 64 bits that are equal for equal fields, after a translation of their bytes."""
+        longest = int(self.lengths.max(initial=0))
+        hashes = self.word(0, translation)
+        for offset in range(WORD, min(longest, LONGEST_SHORT), WORD):
+            hashes = hashes + _scrambled(self.word(offset, translation), offset)
+        if longest > LONGEST_SHORT:
+            long = self.lengths > LONGEST_SHORT
+            whole = (text.encode().translate(translation) for text in self[long].texts())
+            digests = b"".join(hashlib.sha256(one).digest()[:WORD] for one in whole)
+            hashes[long] = np.frombuffer(digests, np.uint64)
+        return hashes
+
+    def distinct(self, translation: bytes | None = None) -> tuple[list[str], Indices]:
+        """Return one of each different field, and every field's place among those."""
+        examples, places = grouped(self.hashes(translation))
+        return self[examples].texts(), places
+
+
+def grouped(keys: NDArray[Any]) -> tuple[Indices, Indices]:
+    """Return an index at which each different key occurs, and every key's place among those.
+
+    `np.unique` gives the same, but takes several times as long where few keys differ.
+    """
+    ordered = np.sort(keys)
+    different = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+    every = np.arange(len(keys))
+    if len(different) == len(keys):
+        return every, every
+    places = different.searchsorted(keys)
+    examples = np.empty(len(different), np.intp)
+    examples[places] = every
+    return examples, places
+
+
+def _scrambled(words: Hashes, offset: int) -> Hashes:
+    """Mix the bits in a way that depends on the offset. Zero stays zero."""
+    words = words * np.uint64(0x9E3779B97F4A7C15 * (offset + 1) % 2**64)
+    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        words ^= words >> np.uint64(31)
+        words *= np.uint64(factor)
+    return words ^ (words >> np.uint64(31))
