@@ -5,12 +5,12 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, played, record_of, run
-from workbench.agents.largest import chance_largest_normal
 from workbench.analysis.watch import Watch, explain
 from workbench.compiled import debug
 from workbench.engine.by_hand import ByHand
 from workbench.engine.lineup import Lineup
 from workbench.engine.tracer import Tracer
+from workbench.stats.largest import chance_largest_normal
 from workbench.testbeds.weighing import sigmoids
 
 THREE_SEGMENTS = [[0.1, 0.2, 0.7], [0.9, 0.8, 0.3], [0.5, 0.6, 0.4]]

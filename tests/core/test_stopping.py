@@ -8,10 +8,10 @@ from scipy import integrate, special, stats
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, record_of, run
-from workbench.agents.stopping.boundaries import crossing_chance, last_boundary, one_look
 from workbench.analysis.watch import Watch, explain
 from workbench.engine.by_hand import ByHand
 from workbench.engine.tracer import Tracer
+from workbench.stats.boundaries import crossing_chance, last_boundary, one_look
 
 
 def test_the_boundaries_of_five_looks_are_the_published_ones():

@@ -26,8 +26,10 @@ def read(folder, content, **settings):
 
 def arms(observed):
     """Each arm's rewards, in the file's order."""
-    pulls = observed.in_file_order()
-    return {label: pulls.reward[pulls.arm == at].tolist() for at, label in enumerate(pulls.labels)}
+    log = observed.log
+    return {
+        name: log.reward[log.arms.codes == at].tolist() for at, name in enumerate(log.arms.names)
+    }
 
 
 def means(observed):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy import stats
-
 from workbench.datafiles.evidence import doubt
 
 CANNOT, MOVED = "cannot tell its arms apart", "Traffic and rates moved together"

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from workbench.agents.largest import chance_largest_normal
+from workbench.analysis.allocation import chance_best_rate, minimum_share
 
 import workbench as wb
 from tests.core.test_command_line import command, contents  # noqa: F401
 from tests.data.test_evidence import week
-from workbench.agents.largest import chance_largest_normal
-from workbench.analysis.allocation import chance_best_rate, minimum_share
 from workbench.analysis.finished.findings import find
 from workbench.analysis.finished.words import verdict
 from workbench.datafiles.observed import Pulls

@@ -56,6 +56,7 @@ class Agent(Spec):
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
     shows_bonus: ClassVar[bool] = False  # whether the score is the estimate plus a bonus
+    is_adaptive: ClassVar[bool] = True  # whether its choices follow its rewards
     blind_kind: ClassVar[str] = "ucb"  # offered in its place, if it needs a context and has none
     naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
 
@@ -192,6 +193,11 @@ class Agent(Spec):
         self.values(problem)
         if rule := self.stop_rule():
             rule.check_fit(problem, keeps_chances=self.score_name == "Probability")
+
+    def caution(self) -> str:
+        """Say what its stopping rule cannot promise for this agent, if anything."""
+        rule = self.stop_rule()
+        return rule.caution(self.is_adaptive) if rule else ""
 
     @classmethod
     def is_users_own(cls) -> bool:

@@ -23,6 +23,7 @@ class Random(Policy):
     """Learns nothing. Any agent worth its name beats it."""
 
     kind = "random"
+    is_adaptive = False
     title = "Random"
     known_as = ("uniform",)
     short_name = "random"
@@ -39,6 +40,7 @@ class RoundRobin(Agent):
     """The even split of a classic A/B test, kept up to the end."""
 
     kind = "round-robin"
+    is_adaptive = False
     title = "Round robin"
     known_as = ("even split", "A/B test")
     short_name = "round robin"
@@ -86,6 +88,7 @@ class FixedMix(Policy):
     """Pulls with probabilities that you set: an uneven split, or a matcher in the tie game."""
 
     kind = "fixed-mix"
+    is_adaptive = False
     title = "Fixed mix"
     short_name = "fixed mix"
     group = Group.YARDSTICKS

@@ -181,6 +181,7 @@ class Report:
         cells = len(self.experiment.cells)
         notes = list(dict.fromkeys(doubt for one in self._testbeds() if (doubt := one.doubt())))
         notes += dict.fromkeys(note for one in self._testbeds() for note in one.notes())
+        notes += filter(None, dict.fromkeys(cell.agent.caution() for cell in self.experiment.cells))
         notes += self.experiment.left_out
         if self.step < self.as_run.steps:
             notes.append(f"The run was paused at step {self.step:,} of {self.as_run.steps:,}.")

@@ -1,9 +1,9 @@
 """The `analyse` command."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,9 @@ from workbench.cli.errors import plain_errors
 from workbench.cli.options import option_name, refuse_to_replace
 from workbench.cli.options import text_option as _text
 from workbench.cli.tables import print_table
+
+if TYPE_CHECKING:
+    from workbench.declare import Answer
 
 _MOST_PRINTED = 50
 _MOST_POLICY_ARMS = 10
@@ -22,10 +25,23 @@ def analyse(
     arm: Annotated[str | None, _text("The column that names the variant.")] = None,
     reward: Annotated[str | None, _text("The column of conversions or revenue.")] = None,
     out: Annotated[Path | None, _text("Write the tables and report.html here.", "DIR")] = None,
-    control: Annotated[str | None, _text("What the others are measured against.", "ARM")] = None,
-    split: Annotated[str | None, _text("The planned shares, if not even.", "90,10")] = None,
-    period: Annotated[str | None, _text("Compare within these, if the split moved.")] = None,
+    better: Annotated[str | None, _text("Which is better, of the reward.", "more|less")] = None,
+    control: Annotated[str | None, _text("The variant that you have today.", "ARM")] = None,
+    split: Annotated[
+        str | None, _text("The planned shares, or scheduled, or adaptive.", "90,10")
+    ] = None,
+    period: Annotated[str | None, _text("The column of time, or none.")] = None,
+    unit: Annotated[str | None, _text("Who was assigned, such as a user's id, or none.")] = None,
+    keep: Annotated[list[str] | None, _text("The variants to keep.", "A,B")] = None,
+    cumulative: Annotated[
+        str | None, _text("Whether the counts are running totals.", "true|false")
+    ] = None,
     alpha: Annotated[float | None, _text("The p-value that a winner needs.", "0.05")] = None,
+    plan: Annotated[
+        Path | None, _text("Take the facts and the limit from it.", "plan.toml")
+    ] = None,
+    look: Annotated[int | None, _text("Which of the plan's looks this is.", "N")] = None,
+    min_share: Annotated[float | None, _text("The least next share of a variant.", "0.05")] = None,
     propensity: Annotated[str | None, _text("The logged arm's chance, or shares.")] = None,
     context: Annotated[list[str] | None, _text("What was known of the visitor.")] = None,
     target: Annotated[str | None, _text("Your policy's chance of the logged arm.")] = None,
@@ -34,7 +50,10 @@ def analyse(
     percent: Annotated[str | None, _text("Whether a rate of 0.4 is 0.4%.", "true|false")] = None,
     failures: Annotated[str | None, _text("In place of --trials: those that failed.")] = None,
     weight: Annotated[str | None, _text("How many equal visitors a row stands for.")] = None,
-    unit: Annotated[str | None, _text("A user's id: one user's rows count once.")] = None,
+    mean: Annotated[str | None, _text("With --trials: the mean of an amount.")] = None,
+    sd: Annotated[str | None, _text("With --mean: its standard deviation.")] = None,
+    variance: Annotated[str | None, _text("In place of --sd.")] = None,
+    success: Annotated[str | None, _text("The word for 1 among two words.", "WORD")] = None,
     columns: Annotated[list[str] | None, _text("A table's arms, or all.", "A,B")] = None,
     missing: Annotated[list[str] | None, _text("Values that mean no reward.", "99,-1")] = None,
     gaps: Annotated[str | None, _text("What an empty reward means.", "zero|skip")] = None,
@@ -51,7 +70,17 @@ def analyse(
     keys = {
         "arm": arm,
         "reward": reward,
+        "better": better,
         "control": control,
+        "keep": _listed(keep),
+        "cumulative": _flag(cumulative),
+        "plan": plan,
+        "look": look,
+        "min_share": min_share,
+        "mean": mean,
+        "sd": sd,
+        "variance": variance,
+        "success": success,
         "split": split,
         "period": period,
         "alpha": alpha,
@@ -102,7 +131,8 @@ def _options(values: Mapping[str, Any]) -> str:
     for key, value in values.items():
         if value is None:
             continue
-        items = list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        items = list(map(str, value)) if isinstance(value, list | tuple) else [text]
         if not any("," in item for item in items):
             items = [",".join(items)]
         parts += [f"{option_name(key)} {shlex.quote(item)}" for item in items]
@@ -110,27 +140,29 @@ def _options(values: Mapping[str, Any]) -> str:
     return " ".join(parts)
 
 
+def _how_to_answer(answers: Sequence["Answer"]) -> str:
+    ways = (f"{_options(answer.values)} ({answer.text})" for answer in answers)
+    return f" Answer with {'; or '.join(ways)}" if answers else ""
+
+
 def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> None:
-    from workbench.analysis.finished import words
+    from workbench.analysis.finished import views
     from workbench.analysis.finished.analysis import analyse
     from workbench.declare import InputError, Question
 
     try:
         analysis = analyse(file, **keys)
     except Question as question:
-        fault = question.faults[0]
-        answers = (f"{_options(answer.values)} ({answer.text})" for answer in fault.answers)
-        advice = f" Answer with {'; or '.join(answers)}" if fault.answers else ""
-        raise InputError(fault.reason + advice) from None
+        asked = (fault.reason + _how_to_answer(fault.answers) for fault in question.faults)
+        raise InputError(". Also, ".join(asked)) from None
     if out and not force:
         refuse_to_replace(out, analysis.earlier_in(out))
     written = analysis.save(out, force=True) if out else []
-    arms = words.arms_to_show(analysis.findings, _MOST_PRINTED)
+    found = analysis.findings
     print(analysis.subject)
-    print_table(*words.readable_table(analysis.findings, arms))
-    print(
-        analysis.verdict, analysis.wording.advice, *(one.text for one in analysis.checks), sep="\n"
-    )
+    print_table(*views.readable_table(found, views.arms_to_show(found, _MOST_PRINTED)))
+    advice = analysis.advice + _how_to_answer(found.flaw.answers if found.flaw else ())
+    print(analysis.verdict, advice, *analysis.notes, " ".join(analysis.facts), sep="\n")
     if log := analysis.log:
         if log.evaluation:
             print_table(*log.policy_table(_MOST_POLICY_ARMS))

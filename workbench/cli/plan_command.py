@@ -17,16 +17,23 @@ def plan(
     means: Annotated[str | None, _text("Or else mean revenues per visitor.", "20,21")] = None,
     sd: Annotated[str | None, _text("With --means: the sd of a visitor's revenue.", "35")] = None,
     alpha: Annotated[str, _text("The allowed chance of a false win.", "SHARE")] = "5%",
-    power: Annotated[str, _text("The wanted chance of finding the best.", "SHARE")] = "80%",
+    power: Annotated[str, _text("How often the best must beat the control.", "SHARE")] = "80%",
     names: Annotated[str | None, _text("Of the variants.", "A,B")] = None,
     delay: Annotated[str, _text("Until a visitor's result is known.", "DAYS")] = "0",
     weekend: Annotated[str, _text("How results differ at weekends, as -30%.", "SHARE")] = "0%",
-    out: Annotated[Path | None, _text("Write plan.csv and plan.html here.", "DIR")] = None,
+    split: Annotated[str | None, _text("The variants' shares, if not even.", "90,10")] = None,
+    better: Annotated[
+        str, _text("Which is better, of the rate or the mean.", "more|less")
+    ] = "more",
+    out: Annotated[
+        Path | None, _text("Write plan.csv, plan.html and plan.toml here.", "DIR")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier plan.")] = False,
 ) -> None:
     """Say how long a test takes, when to look and what it costs, and write its report."""
     keys = {"rates": rates, "means": means, "sd": sd, "names": names, "per_day": per_day}
     keys |= {"alpha": alpha, "power": power, "delay": delay, "weekend": weekend}
+    keys |= {"split": split, "better": better}
     with plain_errors():
         _run(keys, out, force)
 

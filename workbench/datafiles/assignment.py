@@ -2,67 +2,72 @@
 
 import numpy as np
 
-from workbench.datafiles import evidence
 from workbench.datafiles.log import Log
-from workbench.datafiles.table import Flags
-from workbench.datafiles.tally import Indices, Tally, parts_in_order
+from workbench.datafiles.table import Flags, Whole
 from workbench.declare.errors import quoted
 from workbench.kernels.layout import Floats
+from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split, chance_of_steering
+from workbench.stats.tally import ratio
 
-LEVEL = 0.001  # strict, since it is asked of every log and most are sound
 _MOST_GROUPS = 50
 _SLACK = 0.05  # of a mean weight, which rounded propensities explain
 
 
-def shares(log: Log) -> Floats:
-    """Each row's propensity under a fixed split: its arm's share of the rows."""
-    pulls = np.bincount(log.arms.codes, log.weight)
-    return np.asarray((pulls / pulls.sum())[log.arms.codes])
+def shares(log: Log, is_within: bool = False) -> Floats:
+    """Return each row's propensity as its arm's share of the rows: of all, or of its period's."""
+    period = _periods(log, is_within)
+    return np.asarray(_shares_by_period(log, period)[period, log.arms.codes])
 
 
 def why_not_even(log: Log) -> str:
-    """How the log departs from a fixed and even split; empty if it does not."""
-    from scipy.special import chdtrc
-
+    """Say how the log departs from a fixed and even split; empty if it does not."""
     if reason := why_not_fixed(log):
         return reason
-    pulls = np.bincount(log.arms.codes, log.weight)
+    (pulls,) = log.rewards.counts()
     arms = len(pulls)
-    if arms < 2 or chdtrc(arms - 1, pulls.var() * arms / pulls.mean()) > LEVEL:
+    if chance_of_split(pulls, np.full(arms, 1 / arms)) > SPLIT_LEVEL:
         return ""
     most = int(pulls.argmax())
     share = f"{pulls[most] / pulls.sum():.1%} of the rows"
     return f"{quoted(log.arms.names[most])} has {share}, where an even split gives {1 / arms:.1%}"
 
 
-def why_not_fixed(log: Log) -> str:
-    """What the arms' shares depend on, if anything."""
-    if name := steering_column(log):
+def why_not_fixed(log: Log, is_within: bool = False) -> str:
+    """Say what the arms' shares depend on, if anything. With `is_within`, time is allowed."""
+    if name := steering_column(log, is_within):
         return f"the arms' shares depend on {quoted(name)}"
-    parts = parts_in_order(len(log.arms.names), log.arms.codes, log.reward, log.weight, log.row)
-    return "the arms' shares move over time" if _shares_differ(log, parts, LEVEL) else ""
+    if chance_of_moves(log.rewards.counts(_periods(log, not is_within))) <= SPLIT_LEVEL:
+        return "the arms' shares move over time"
+    return ""
 
 
-def steering_column(log: Log) -> str:
-    """A column of the context that the arms' shares depend on; empty if there is none."""
+def steering_column(log: Log, is_within: bool = False) -> str:
+    """Name a column of the context that the arms' shares depend on; empty if there is none.
+
+    With `is_within`, what the changes of the shares from period to period explain is allowed.
+    """
     if log.context is None:
         return ""
-    level = LEVEL / len(log.context.columns)
+    period = _periods(log, is_within)
+    of_periods = _shares_by_period(log, period)
+    periods = len(of_periods)
     for name in log.context.columns:
-        if _shares_differ(log, log.context.groups(name, _MOST_GROUPS).codes, level):
+        group = log.context.groups(name, _MOST_GROUPS).codes.astype(np.intp)
+        sizes = np.bincount(group * periods + period, log.weight, (group.max() + 1) * periods)
+        expected = sizes.reshape(-1, periods) @ of_periods
+        chance = chance_of_steering(log.rewards.counts(group), expected)
+        if chance <= SPLIT_LEVEL / len(log.context.columns):
             return name
     return ""
 
 
-def _shares_differ(log: Log, group: Indices, level: float) -> bool:
-    """Groups too small to hold each arm a few times are taken as one."""
-    arms = len(log.arms.names)
-    sizes = np.bincount(group, log.weight)
-    large = sizes >= 5 * arms
-    group = np.where(large, np.cumsum(large), 0)[group]
-    counts = np.bincount(group * arms + log.arms.codes, log.weight, (large.sum() + 1) * arms)
-    pulls = counts.reshape(-1, arms).astype(np.float64)
-    return evidence.shares_moved(Tally(pulls, pulls, pulls), level)
+def _periods(log: Log, are_wanted: bool) -> Whole:
+    return log.period.codes if are_wanted and log.period else np.zeros(len(log.reward), np.int8)
+
+
+def _shares_by_period(log: Log, period: Whole) -> Floats:
+    pulls = log.rewards.counts(period)
+    return ratio(pulls, pulls.sum(1, keepdims=True))
 
 
 def misfit(log: Log) -> str:
@@ -93,5 +98,5 @@ def weights_are_off(mean: Floats, square: Floats, rows: float, comparisons: int)
     with np.errstate(all="ignore"):
         # The spread that a mean of 1 would have, were there more rows like those seen.
         variance = np.maximum(np.maximum(square / mean - 1, square - mean**2), 0)
-    reach = -ndtri(LEVEL / 2 / comparisons) * np.sqrt(variance / rows)
+    reach = -ndtri(SPLIT_LEVEL / 2 / comparisons) * np.sqrt(variance / rows)
     return np.asarray(np.abs(mean - 1) > reach + _SLACK)

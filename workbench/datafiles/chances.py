@@ -8,7 +8,6 @@ from workbench.datafiles.table import Floats, Table, Whole
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
 
-SHARES = "shares"  # as the key `propensity`: each arm's share of the rows
 _LEAST = 1e-12
 
 

@@ -13,8 +13,8 @@ from workbench.declare.errors import quoted
 
 TOTALS_ADVICE = (
     "Totals of an amount such as revenue hide how much visitors differ, so cannot show a winner. "
-    "Export a row for each visitor, with 0 for those who paid nothing, or compare a count of "
-    "successes, such as orders"
+    "Export a row for each visitor, with 0 for those who paid nothing, or each variant's mean and "
+    "sd. If a row is one user, give the unit"
 )
 _COUNT_NAMES = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)  # the likeliest first
 _SHORT = 100_000  # rows; a longer file is no tally of outcomes
@@ -38,7 +38,7 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
         at
         for at in measures(table)
         if at not in used.values()
-        and table.names[at] not in names.RATES
+        and (table.names[at] not in names.RATES or rows.are_tally)
         and (_is_count_name(table.names[at]) or rows.are_summaries or rows.are_tally)
     ]
     suspects.sort(key=lambda at: _rank(table.names[at]))

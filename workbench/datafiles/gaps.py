@@ -10,8 +10,8 @@ _FEWEST_EMPTY = 20
 _LEAVE_OUT = Answer("Leave those rows out", {"gaps": "skip"})
 
 
-def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str) -> None:
-    """`rewards` are those of the column at `at`, and `gaps` is that key's value."""
+def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str, for_verdict: bool) -> None:
+    """Settle the empty `rewards` of the column at `at` as the key `gaps` says, or ask."""
     absent = np.isnan(rewards) & table.kept
     if gaps == "skip" or not absent.any():
         return
@@ -22,10 +22,12 @@ def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str) -> None:
     count = np.count_nonzero(empty)
     if gaps == "zero":
         rewards[empty] = 0.0
-    elif count >= max(_FEWEST_EMPTY, np.count_nonzero(table.kept) / 3) and not (rewards <= 0).any():
+    elif count >= max(_FEWEST_EMPTY, np.count_nonzero(table.kept) / 3) and (
+        for_verdict or not (rewards <= 0).any()
+    ):
         raise ask(
             "gaps",
-            f"{count:,} rows have an empty reward, and no row has 0. What does empty mean?",
+            f"{count:,} rows have an empty reward. What does empty mean?",
             Answer("A reward of 0", {"gaps": "zero"}),
             _LEAVE_OUT,
         )

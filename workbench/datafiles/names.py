@@ -47,6 +47,11 @@ _TIME = (
     "datum|tag|woche|monat|jahr|jour|semaine|mois|année|fecha|d[ií]a|semana|mes|año"
 )
 TIMES = Names(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
+# A length of time by which a test is read. Weekdays and hours come round again, so are not.
+PERIODS = Names(
+    "((test|experiment|calendar|iso) )?(date|day|week|month|quarter|year|period|datum|tag|woche|"
+    "monat|jour|semaine|mois|fecha|d[ií]a|semana|mes)( ?(no|nr|number|index|id|start|of test))?"
+)
 IDENTIFIERS = Names(
     "(.* )?(id|uid|uuid|index|idx|nr|no|number)|(user|visitor|customer|client|session|subj)(id)?|"
     "subject|participant|respondent"
@@ -93,13 +98,32 @@ UNITS = Names(
     "cookie|anonymous|distinct|user pseudo|full visitor|nutzer|kunde)( ?(id|no|number|name|key))?|"
     "uid|e ?mail|device ?id"
 )
+# Groups of people that are sometimes assigned as a whole.
+CLUSTERS = Names(
+    "(store|shop|branch|school|classroom|clinic|hospital|household|company|team|cluster|filiale)"
+    "( ?(id|no|number|name|key))?"
+)
+CONTROLS = Names(
+    r"(.* )?(control|ctrl|baseline|hold ?out|placebo|original|kontrolle?)( group| arm)?"
+)
+# Rewards of which more is surely better. The whole name must say so: a cost per click is none.
+GAINS = Names(
+    r"((total|sum|number|num|n|count|of|is|has|did|made|mean|avg|average|unique|net|gross|d?\d+|day) )*"
+    "(rewards?|payoffs?|clicks?|clicked|click ?through|ctr|conversions?|convert(ed|s)?|conv|cvr|"
+    "bought|buy(s|ers?)?|sales?|sold|orders?|ordered|purchase[sd]?|transactions?|revenues?|"
+    "profits?|earnings|gmv|arpu|retention|retained|success(es)?|wins?|won|sign(ed)? ?ups?|"
+    "subscribed|subscriptions?|opens?|opened|key events|konversionen|klicks|käufe|bestellungen|"
+    "umsatz|clics|achats|compras|conversiones)"
+    r"( ?(rate|count|total|flag|amount|value|mean|%|percent|pct|[$€£]|usd|eur|gbp|d?\d+ ?d?|days?|"
+    "per (user|visitor|session|view)))*"
+)
+VARIANCES = _with_word("var|variance")
 PROPENSITIES = Names(
     "(.* )?(propensit(y|ies)|p ?scores?)( .*)?|(action|arm|logging|logged|assignment|selection|"
     "treatment|behaviou?r)( policy)? (p|prob|probability|chance)|(p|prob|probability) (of )?"
     "(action|arm|logged|chosen|assignment)"
 )
 CHANCES = Names("p|probs?|probability|chance")
-CONTEXTS = Names("(user |customer |visitor )?(segment|context|feature)( .*|[0-9]+)?")
 CLASSES = Names("(class )?label|class")
 MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
 

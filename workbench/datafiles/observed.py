@@ -5,66 +5,70 @@ from __future__ import annotations
 import functools
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.datafiles.chances import read_chances
 from workbench.datafiles.decimals import without_gaps
-from workbench.datafiles.log import Log, Roles, read_log
-from workbench.datafiles.paired import is_paired, read_paired
-from workbench.datafiles.table import (
-    MOST_LABELS,
-    Floats,
-    Labels,
-    Reading,
-    Table,
-    open_table,
-    read_once,
-)
-from workbench.datafiles.tally import tally
+from workbench.datafiles.doubts import doubt_of_means
+from workbench.datafiles.log import Log
+from workbench.datafiles.log_reading import read_log
+from workbench.datafiles.request import Request
+from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Table, open_table, read_once
 from workbench.datafiles.wide import Wide, read_wide
 
 MOST_ARMS = MOST_LABELS
 _FEW_ARMS = 30
 _PIECE = 2**16
-
-
-@dataclass(frozen=True)
-class Request:
-    reading: Reading
-    roles: Roles | None = None  # a log's; without them the file has one column an arm
-    columns: tuple[str, ...] | str | None = None
-    whole_rows: bool = False  # keep a table's row only if every arm has a reward in it
-
-    def wanted(self) -> tuple[str, ...]:
-        """The names that the header should have."""
-        if self.roles:
-            return (*self.roles.columns().values(), *(self.roles.context or ()))
-        return self.columns if isinstance(self.columns, tuple) else ()
-
-
-@dataclass(frozen=True)
-class Pulls:
-    """A file's rewards in its order; a table's row by row. The arrays have an entry for each."""
-
-    labels: tuple[str, ...]
-    arm: NDArray[np.int64]  # an index into `labels`
-    reward: Floats
-    weight: Floats | None  # how many equal pulls it stands for; None for one each
-    row: NDArray[Any]  # as a spreadsheet numbers it
-    period: Labels | None = None
+_ByArm = tuple[Floats, ...]
 
 
 @dataclass(frozen=True)
 class Observed:
-    labels: tuple[str, ...]
-    rewards: tuple[Floats, ...]  # each arm's; a table's are in the order of its rows
-    weights: tuple[Floats, ...] | None  # how many pulls each reward stands for, if not one
-    clean: Log | Wide
-    notes: tuple[str, ...]  # what was left out
-    checksum: str
+    measured: Log | Wide  # as the file has it
+    notes: tuple[str, ...] = ()  # what was left out
+    checksum: str = ""
+    is_loss: bool = False  # whether less is better
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        measured = self.measured
+        return measured.arms.names if isinstance(measured, Log) else measured.labels
+
+    @property
+    def log(self) -> Log:
+        """What was measured, in one form for logs and tables."""
+        return self.measured if isinstance(self.measured, Log) else self.measured.as_log()
+
+    @functools.cached_property
+    def clean(self) -> Log | Wide:
+        """The pulls as a simulation pays them, so that more is better."""
+        if isinstance(self.measured, Wide):
+            return replace(self.measured, values=self._paid(self.measured.values))
+        pulls = self.measured.as_pulls()
+        return replace(pulls, reward=self._paid(pulls.reward)) if self.is_loss else pulls
+
+    def _paid(self, rewards: Floats) -> Floats:
+        if not self.is_loss:
+            return rewards
+        are_flags = ((rewards == 0) | (rewards == 1) | np.isnan(rewards)).all()
+        return (1.0 if are_flags else 0.0) - rewards
+
+    @functools.cached_property
+    def _by_arm(self) -> tuple[_ByArm, _ByArm | None]:
+        if isinstance(self.clean, Log):
+            return _by_arm(self.clean)
+        return tuple(map(without_gaps, self.clean.values)), None
+
+    @property
+    def rewards(self) -> _ByArm:
+        """Each arm's rewards. Those of a table are in the order of its rows."""
+        return self._by_arm[0]
+
+    @property
+    def weights(self) -> _ByArm | None:
+        """How many pulls each reward stands for, if not one."""
+        return self._by_arm[1]
 
     def weights_of(self, arm: int) -> Floats:
         if self.weights is None:
@@ -107,44 +111,14 @@ class Observed:
         low, high = self.limits
         return low < high and all(((one == low) | (one == high)).all() for one in self.rewards)
 
-    def in_file_order(self) -> Pulls:
-        if isinstance(self.clean, Log):
-            log = self.clean
-            return Pulls(self.labels, log.arms.codes.astype(int), log.reward, log.weight, log.row)
-        index, arm = np.nonzero(~np.isnan(self.clean.values.T))
-        return Pulls(self.labels, arm, self.clean.values[arm, index], None, self.clean.row[index])
-
     @functools.cached_property
     def doubt(self) -> str:
         """Why the means cannot be taken for the truth; empty if they can."""
-        from workbench.datafiles import assignment, evidence  # SciPy is slow to import
-
-        log = self.clean
-        if isinstance(log, Log) and (found := assignment.misfit(log)):
-            return found
-        if isinstance(log, Log) and log.is_skewed:
-            as_one = np.zeros(len(log.reward), np.int8)
-            plain = tally(len(self.labels), log.arms.codes, log.reward, log.weight, as_one).pooled()
-            entries = (log.arms.codes, log.reward, log.weight, log.row)
-            if found := evidence.lone_reward(self.labels, plain, *entries):
-                return found
-            fair = log.fair_tally(as_one).pooled()
-            is_noise = evidence.is_tally_noise(fair, evidence.two_values(log.reward))
-            return evidence.NOISE if is_noise and len(self.labels) > 1 else ""
-        pulls = self.in_file_order()
-        return evidence.doubt(pulls.labels, pulls.arm, pulls.reward, pulls.weight, pulls.row)
+        return doubt_of_means(self.measured, self.is_loss)
 
 
 def observe(request: Request) -> Observed:
     return read_once(request.reading, request.wanted(), observe_table, request)
-
-
-def pulls_by_period(request: Request, period: str) -> Pulls:
-    """With each entry's label in the column `period`."""
-    with open_table(request.reading, request.wanted()) as table:
-        pulls = observe_table(table, request).in_file_order()
-        periods = table.labels("period", *table.find("period", [period]))
-        return replace(pulls, period=periods.of(pulls.row - table.first_row))
 
 
 def target_chances(request: Request, log: Log, target: str) -> Floats:
@@ -157,20 +131,11 @@ def target_chances(request: Request, log: Log, target: str) -> Floats:
 
 
 def observe_table(table: Table, request: Request) -> Observed:
-    if request.roles is None:
-        wide = read_wide(table, request.columns, request.whole_rows)
-        rewards = tuple(map(without_gaps, wide.values))
-        return Observed(wide.labels, rewards, None, wide, tuple(table.notes), table.checksum)
-    read = read_paired if is_paired(table, request.roles) else read_log
-    log = read(table, request.roles)
-    return observed_log(log, tuple(table.notes), table.checksum)
+    measured = read_log(table, request) if request.roles else read_wide(table, request)
+    return Observed(measured, tuple(table.notes), table.checksum, request.is_loss)
 
 
-def observed_log(log: Log, notes: tuple[str, ...], checksum: str) -> Observed:
-    return Observed(log.arms.names, *_by_arm(log), log, notes, checksum)
-
-
-def _by_arm(log: Log) -> tuple[tuple[Floats, ...], tuple[Floats, ...] | None]:
+def _by_arm(log: Log) -> tuple[_ByArm, _ByArm | None]:
     weight = log.fair_weight()
     outcomes = np.unique([log.reward.min(), log.reward.max()])
     if ((log.reward == outcomes[0]) | (log.reward == outcomes[-1])).all():
@@ -187,7 +152,7 @@ def _by_arm(log: Log) -> tuple[tuple[Floats, ...], tuple[Floats, ...] | None]:
     return rewards, None if weight is None else _split(weight, log.arms)
 
 
-def _split(values: Floats, arms: Labels) -> tuple[Floats, ...]:
+def _split(values: Floats, arms: Labels) -> _ByArm:
     if len(arms.names) <= _FEW_ARMS:  # sorting would take twice the memory
         return tuple(values[arms.codes == arm] for arm in range(len(arms.names)))
     ends = np.cumsum(np.bincount(arms.codes))[:-1]

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from workbench.datafiles import decimals, names
-from workbench.datafiles.log import Log, Roles, Used, counted_log
+from workbench.datafiles.entries import Entries, is_kept
+from workbench.datafiles.request import Request, Roles
 from workbench.datafiles.rows import settle_rows
 from workbench.datafiles.successes import check_given, check_successes, check_trials
 from workbench.datafiles.table import Labels, Table
@@ -36,18 +37,22 @@ def propose_pairs(table: Table) -> dict[str, str]:
     return {}
 
 
-def read_paired(table: Table, roles: Roles) -> Log:
-    """`reward` and `trials` are the words that each arm's two headings have."""
+def read_paired(table: Table, request: Request) -> Entries:
+    """The keys `reward` and `trials` are the words that each arm's two headings have."""
+    roles = request.roles
+    assert roles
     if roles.reward is None or roles.trials in (None, "none"):
         raise refuse("arm", "arms in the headings need the words for both reward and trials")
-    if roles.context or "propensity" in roles.columns():
-        key = "context" if roles.context else "propensity"
-        raise refuse(key, "needs a column that names the arm")
+    for key in ("context", "propensity", "unit"):
+        if key in roles.columns() or (key == "context" and roles.context):
+            raise refuse(key, "needs a column that names the arm")
     wins = _columns_with(table, roles.reward)
     tries = _columns_with(table, str(roles.trials))
     if not wins or set(wins) != set(tries):
         words = f"{quoted(roles.reward)} and one with {quoted(roles.trials)}"
         raise refuse("arm", f"each arm needs one heading with {words}")
+    kept = is_kept(list(wins), request.keep)
+    wins = {arm: at for (arm, at), keep in zip(wins.items(), kept, strict=True) if keep}
     positions = [*wins.values(), *(tries[arm] for arm in wins)]
     table.roles = dict.fromkeys(wins.values(), "reward") | dict.fromkeys(tries.values(), "trials")
     values = decimals.numbers(table, positions, counts=tries.values())
@@ -65,14 +70,8 @@ def read_paired(table: Table, roles: Roles) -> Log:
     index, arm_of = np.nonzero((~gaps & (trials > 0) & table.kept).T)
     if lost := [name for arm, name in enumerate(wins) if arm not in arm_of]:
         raise refuse("trials", f"the arm {quoted(lost[0])} has no usable row")
-    arms = Labels(tuple(wins), arm_of)
-    successes, trials = successes[arm_of, index], trials[arm_of, index]
-    used: Used = {
-        "arm": ("arm", arms),
-        "reward": ("reward", successes),
-        "trials": ("trials", trials),
-    }
-    return counted_log(arms, successes, trials, index + table.first_row, used)
+    numbers = {"reward": successes[arm_of, index], "trials": trials[arm_of, index]}
+    return Entries(index, Labels(tuple(wins), arm_of), numbers)
 
 
 def _words(name: str) -> list[str]:

@@ -43,17 +43,30 @@ def propose(table: Table) -> dict[str, str]:
         found |= {"rate": rates, "trials": trials}
     elif found["reward"] in rewards[:3] and _are_counts(table, found["reward"]):
         found["trials"] = trials
-    return {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
-
-
-def propose_context(table: Table) -> dict[str, Any]:
-    """For a log: its propensity and its context, where names say so."""
-    keys: dict[str, Any] = {}
-    if len(chances := named(table, names.PROPENSITIES)) == 1:
-        keys["propensity"] = table.reference(chances[0])
-    if context := named(table, names.CONTEXTS):
-        keys["context"] = table.references(context)
+    keys = {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
+    if summaries := propose_summaries(table):
+        return {key: name for key, name in keys.items() if key == "arm"} | summaries
     return keys
+
+
+def propose_summaries(table: Table) -> dict[str, str]:
+    """Return the keys for a mean beside its spread and its count, if each has just one column."""
+    spreads = {"sd": named(table, names.DEVIATIONS), "variance": named(table, names.VARIANCES)}
+    key = "sd" if spreads["sd"] else "variance"
+    if len(spreads[key]) != 1:
+        return {}
+    means = [at for at in named(table, names.AVERAGES) if at not in spreads[key]]
+    trials = named(table, names.AUDIENCES) or named(table, names.FREQUENCIES)
+    found = {"mean": means, key: spreads[key], "trials": trials}
+    if any(len(columns) != 1 for columns in found.values()):
+        return {}
+    return {key: table.reference(at) for key, (at,) in found.items()}
+
+
+def propose_propensity(table: Table) -> dict[str, str]:
+    """No context is proposed, since no name shows that a column was known before the choice."""
+    chances = named(table, names.PROPENSITIES)
+    return {"propensity": table.reference(chances[0])} if len(chances) == 1 else {}
 
 
 def propose_label(table: Table) -> dict[str, str]:
@@ -68,7 +81,7 @@ def propose_label(table: Table) -> dict[str, str]:
 def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer]:
     """Ways to read a log whose arms are in that column."""
     keys: dict[str, Any] = proposed | {"arm": table.reference(arm)}
-    if "reward" in keys or {"rate", "trials"} <= set(keys):
+    if "reward" in keys or "mean" in keys or {"rate", "trials"} <= set(keys):
         choices = [keys]
     else:
         others = [at for at in measures(table) if at != arm]
@@ -77,13 +90,19 @@ def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer
         if len(offered) > _MOST_ANSWERS:
             return []
         choices = [{"arm": keys["arm"], "reward": table.reference(at)} for at in offered]
+        if len(audiences := [at for at in others if table.names[at] in names.AUDIENCES]) == 1:
+            for choice, at in zip(choices, offered, strict=True):
+                if _are_counts(table, [at]) and table.names[at] not in names.AMOUNTS:
+                    choice["trials"] = table.reference(audiences[0])
     return [Answer(_describe(choice), choice) for choice in choices]
 
 
 def _describe(keys: dict[str, Any]) -> str:
-    out_of = f" out of {keys['trials']}," if "trials" in keys else ""
+    out_of = (
+        f" {'of' if 'mean' in keys else 'out of'} {keys['trials']}," if "trials" in keys else ""
+    )
     arm = f"column {keys['arm']}" if keys["arm"].isdecimal() else keys["arm"]
-    return f"{keys.get('reward') or keys['rate']}{out_of} by {arm}"
+    return f"{keys.get('reward') or keys.get('mean') or keys['rate']}{out_of} by {arm}"
 
 
 def _are_counts(table: Table, rewards: list[int]) -> bool:

@@ -16,7 +16,6 @@ from workbench.datafiles.table import Flags, Floats, Labels, Table, Whole, liste
 from workbench.datafiles.terms import (
     LONGEST_BLOCK,
     Terms,
-    find_running_totals,
     find_subtotals,
     last_rows,
     rounding,
@@ -140,10 +139,6 @@ class _Signs:
         doubtful = self._unlabelled_summaries() | self._second_table() | doubtful
         if len(subtotals) < 2:
             doubtful = self._below(sure | set(doubtful)) | doubtful
-        if self.counts:
-            arm = None if self.arms is None else self.arms.codes
-            running = find_running_totals(self.values, self.plain, arm)
-            doubtful |= dict.fromkeys(running, "seems a running total, which later rows repeat")
         return sorted(sure), {row: why for row, why in doubtful.items() if row not in sure}
 
     def _is_headline(self, label: str, rows: Whole) -> bool:

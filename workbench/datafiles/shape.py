@@ -37,7 +37,7 @@ def check_names(table: Table) -> None:
         )
     arm = named(table, names.ARMS)
     if 0 < len(arm) < len(table.names) and _holds_labels(table, arm[0]):
-        raise _log_question(table, arm[0], [])
+        raise _log_question(table, arm, [])
 
 
 def check_shape(
@@ -47,11 +47,10 @@ def check_shape(
     arms = list(columns)
     likely = [at for at in arms if at not in doubtful] or arms
     _check_upright(table, texts, {at: columns[at] for at in likely})
-    labels = _label_column(table, texts, {at: columns[at] for at in likely})
-    if labels is None:
-        labels = _code_column(table, columns)
-    if labels is not None:
+    if labels := _label_columns(table, texts, {at: columns[at] for at in likely}):
         raise _log_question(table, labels, arms)
+    if (codes := _code_column(table, columns)) is not None:
+        raise _log_question(table, [codes], arms)
     paid = [at for at in arms if any(table.names[at] in one for one in names.REWARDS)]
     if 0 < len(paid) < len(arms) and not doubtful and not _look_like_arms(table, arms):
         raise ask(
@@ -104,13 +103,32 @@ def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
     return ""
 
 
-def _log_question(table: Table, arm: int, arms: list[int]) -> Exception:
-    as_table = {"columns": table.references(arms) if arms else "all"}
+def check_no_arm_numbers(table: Table, columns: dict[int, Floats]) -> None:
+    """Ask about a table in which one column could number a log's arms, and the others could not."""
+    numbering = [at for at, column in columns.items() if _could_number_arms(without_gaps(column))]
+    if len(numbering) == 1 < len(columns):
+        raise _log_question(table, numbering, list(columns))
+
+
+def _could_number_arms(column: Floats) -> bool:
+    if column.min() not in (0, 1) or not 1 < column.max() <= len(column) / 2:
+        return False
+    return bool((np.diff(np.unique(column)) == 1).all())
+
+
+def _log_question(table: Table, candidates: list[int], arms: list[int]) -> Exception:
+    """Of several columns that may name the arms, any one is likelier wrong than right."""
+    as_table = Answer("Each column is an arm", {"columns": table.references(arms) or "all"})
+    if len(candidates) > 1:
+        return ask(
+            "arm", f"the file looks like a log. {_NAME_THEM}", *[as_table] * (len(arms) != 1)
+        )
+    (arm,) = candidates
     return ask(
         "arm",
         f"the file looks like a log, with arms in column {quoted(table.title(arm))}. {_NAME_THEM}",
         *log_answers(table, arm, propose(table)),
-        Answer("Each column is an arm", as_table),
+        as_table,
     )
 
 
@@ -122,12 +140,14 @@ def _holds_labels(table: Table, arm: int) -> bool:
     return has_words or any(name in family for name in others for family in names.REWARDS)
 
 
-def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) -> int | None:
-    """A column of text that may name the arms."""
+def _label_columns(table: Table, texts: list[int], columns: dict[int, Floats]) -> list[int]:
+    """Return the columns of text that may name the arms. If some have labels that recur, only those."""
     titles = [table.names[at] for at in columns]
     if not texts or (len(columns) > 1 and table.has_header and _are_arm_labels(titles)):
-        return None
+        return []
     is_measured = _are_measures(table, columns)
+    recurring: list[int] = []
+    single: list[int] = []
     for at in texts:
         name = table.names[at]
         fields = [field for field in table.sample(at) if not is_missing(field)]
@@ -138,8 +158,8 @@ def _label_column(table: Table, texts: list[int], columns: dict[int, Floats]) ->
         is_filled = different > 1 and 2 * len(fields) > len(table.sample(at))
         recurs = different < len(fields) and not (name and names.is_counter(name))
         if is_filled and (is_measured or recurs):
-            return at
-    return None
+            (recurring if recurs else single).append(at)
+    return recurring or single
 
 
 def _are_measures(table: Table, columns: dict[int, Floats]) -> bool:

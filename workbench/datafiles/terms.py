@@ -130,26 +130,6 @@ def _evenly_spaced(values: Floats, rows: Whole, least_terms: int) -> list[int]:
     return []
 
 
-def find_running_totals(counts: Floats, rows: Flags, arm: Whole | None) -> list[int]:
-    """All but each arm's fullest row, if the counts build up as dashboards show them.
-
-    `counts` has a row for each column, and `arm` is each row's, unless they stand side by side.
-    """
-    indices = np.flatnonzero(rows[:LONGEST_BLOCK])
-    if rows[LONGEST_BLOCK:].any():
-        return []
-    groups = [indices] if arm is None else [indices[arm[indices] == a] for a in set(arm[indices])]
-    found: list[int] = []
-    for group in groups:
-        rising = group if counts[-1, group[0]] < counts[-1, group[-1]] else group[::-1]
-        trials = counts[-1, rising]
-        grows = (np.diff(counts[:, rising]) >= 0).all() and (np.diff(trials) > 0).all()
-        if len(group) < 5 or not grows or trials[-1] < trials[0] * len(group) / 2:
-            return []
-        found += rising[:-1].tolist()
-    return found
-
-
 def last_rows(rows: Flags, count: int) -> list[int]:
     """The indices of the last few of these rows, found without listing them all."""
     end = len(rows) - int(rows[::-1].argmax())

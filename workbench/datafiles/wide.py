@@ -1,15 +1,21 @@
 """A table with one column an arm, read clean."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.datafiles import decimals
 from workbench.datafiles.columns import choose_arms, note_others, numeric_columns
+from workbench.datafiles.entries import is_kept
+from workbench.datafiles.log import About, Log
 from workbench.datafiles.names import folded
+from workbench.datafiles.numbers import is_reward
+from workbench.datafiles.periods import find_periods
+from workbench.datafiles.request import Request
 from workbench.datafiles.rows import settle_rows
-from workbench.datafiles.table import MOST_LABELS, Floats, Table, Whole
+from workbench.datafiles.shape import check_no_arm_numbers
+from workbench.datafiles.table import MOST_LABELS, Floats, Labels, Table, Whole
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
 
@@ -25,10 +31,29 @@ class Wide:
     labels: tuple[str, ...]
     values: Floats  # a row for each arm, with NaN where it has no reward
     row: Whole  # as a spreadsheet numbers it
+    about: About
+    period: Labels | None = None
+
+    def as_log(self) -> Log:
+        """Return an entry for each reward, row by row."""
+        index, arm = np.nonzero(~np.isnan(self.values.T))
+        log = Log(
+            Labels(self.labels, arm), self.values[arm, index], None, self.row[index], self.about
+        )
+        return replace(log, period=self.period.of(index)) if self.period else log
+
+    def extract_columns(self) -> dict[str, Labels | Floats]:
+        columns: dict[str, Labels | Floats] = dict(zip(self.labels, self.values, strict=True))
+        if period := self.period:  # as text, so that it is not read back as an arm
+            name = self.about.period
+            texts = tuple(f"{name} {one}" if is_reward(one) else one for one in period.names)
+            columns[name] = Labels(texts, period.codes)
+        return columns
 
 
-def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: bool) -> Wide:
-    """`columns` are the arms, "all", or None to judge. `whole_rows` drops rows that have a gap."""
+def read_wide(table: Table, request: Request) -> Wide:
+    """The request's `columns` are the arms, or "all"; without them the arms are worked out."""
+    columns = request.columns
     if isinstance(columns, tuple):
         positions = table.find("columns", columns)
         values = decimals.numbers(table, positions)
@@ -52,9 +77,15 @@ def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: b
         decimals.check_size(table, at, column)
         if np.isnan(column[table.kept]).all():
             raise refuse("file", f"the column {quoted(table.title(at))} has no usable reward")
-    _leave_out_gaps(table, positions, values, whole_rows)
+    if request.keep and not of_means:
+        kept = np.flatnonzero(is_kept(labels, request.keep))
+        positions, labels = [positions[at] for at in kept], tuple(labels[at] for at in kept)
+        values = values[kept]
+    _leave_out_gaps(table, positions, values, request.whole_rows)
     if not table.kept.all():
         values = values[:, table.kept]
+    if request.for_verdict and columns is None:
+        check_no_arm_numbers(table, dict(zip(positions, values, strict=True)))
     row = np.arange(table.first_row, table.first_row + table.size, dtype=np.int32)[table.kept]
     if of_means:
         table.notes.append(_MEANS_NOTE)
@@ -65,7 +96,9 @@ def read_wide(table: Table, columns: tuple[str, ...] | str | None, whole_rows: b
         table.notes.append(note)
     if len(labels) > MOST_LABELS:
         raise refuse("file", f"gives more than {MOST_LABELS:,} arms, which is the limit")
-    return Wide(labels, values, row)
+    periods = find_periods(table, request, set(table.roles))
+    about = About(labels, periods.column, questions=(periods.question,) if periods.question else ())
+    return Wide(labels, values, row, about, periods.labels and periods.labels.of(table.kept))
 
 
 def _lists_means(table: Table) -> bool:

@@ -214,6 +214,10 @@ class Testbed(Spec):
     def bounds(self) -> Interval | None:
         return None
 
+    def is_rate(self) -> bool:
+        """Tell whether every reward is one of the two `bounds`."""
+        return False
+
     def noise(self, mean: float) -> float:
         """The standard deviation of rewards that agents assume, given the best arm's mean.
 
@@ -289,6 +293,7 @@ class Testbed(Spec):
             self.feature_count(),
             len(self.segment_names()),
             self.is_one_hot(),
+            is_rate=self.is_rate(),
         )
 
 

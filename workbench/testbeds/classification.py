@@ -156,6 +156,9 @@ class Classification(FromFile, Contextual):
     def bounds(self) -> Interval:
         return 0.0, 1.0
 
+    def is_rate(self) -> bool:
+        return True
+
     def noise(self, mean: float) -> float:
         return 0.5
 

@@ -71,6 +71,9 @@ class Synthetic(Contextual):
     def bounds(self) -> Interval | None:
         return (0.0, 1.0) if self.reward_sd() is None else None
 
+    def is_rate(self) -> bool:
+        return self.reward_sd() is None
+
     def noise(self, mean: float) -> float:
         sd = self.reward_sd()
         return 0.5 if sd is None else sd

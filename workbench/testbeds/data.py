@@ -147,6 +147,9 @@ class Data(DataKeys):
     def bounds(self) -> Interval | None:
         return self.observed().limits if self.observed().two_valued else None
 
+    def is_rate(self) -> bool:
+        return self.observed().two_valued
+
     def likely(self, horizon: int) -> Interval:
         low, high = self.observed().limits
         return low, high if high > low else low + 1

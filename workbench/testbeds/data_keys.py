@@ -4,13 +4,16 @@ import dataclasses
 import functools
 from typing import Any
 
-from workbench.datafiles.chances import SHARES
-from workbench.datafiles.evidence import LEVEL
-from workbench.datafiles.log import Log, Roles
-from workbench.datafiles.observed import Observed, Pulls, Request, observe, pulls_by_period
+from workbench.datafiles.log import Log
+from workbench.datafiles.observed import Observed, observe
+from workbench.datafiles.request import NONE, REWARD_KEYS, ROW, SHARES, Request, Roles
+from workbench.datafiles.splits import ADAPTIVE, EVEN, SCHEDULED, split_text
 from workbench.datafiles.table import Floats, Labels
 from workbench.declare import param, refuse
+from workbench.stats.winners import ALPHA
 from workbench.testbeds.from_file import FromFile, auto_param, context_param, file_param
+
+MORE, LESS = "more", "less"
 
 
 def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
@@ -20,7 +23,7 @@ def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
 
 def _answer(help: str, label: str) -> str | None:
     """A column, or "none" to say that the file has no such column."""
-    return _column(help, label, "ask if in doubt", words=("none",), advanced=True)
+    return _column(help, label, "ask if in doubt", words=(NONE,), advanced=True)
 
 
 class DataKeys(FromFile):
@@ -42,7 +45,7 @@ class DataKeys(FromFile):
         "was fixed.",
         "Propensity",
         "ask if in doubt",
-        words=(SHARES, "none"),
+        words=(SHARES, NONE),
         advanced=True,
     )
     trials: str | None = _answer(
@@ -70,8 +73,32 @@ class DataKeys(FromFile):
     weight: str | None = _answer(
         "A row stands for this column's number of equal pulls.", "Weight column"
     )
-    unit: str | None = _answer(
-        "A column such as a user's id: one unit's rows are one pull.", "Unit column"
+    mean: str | None = _column(
+        "With trials, in place of reward: the column with the mean of an amount.",
+        "Mean column",
+        "none",
+        advanced=True,
+    )
+    sd: str | None = _answer("With mean: the column of standard deviations.", "Sd column")
+    variance: str | None = _column(
+        "With mean, in place of sd: the column of variances.",
+        "Variance column",
+        "none",
+        advanced=True,
+    )
+    success: str | None = _column(
+        "The word that counts as 1 in a reward column of two words.",
+        "Success",
+        "known words, or ask",
+        advanced=True,
+    )
+    cumulative: bool | str = auto_param("Whether the counts are running totals.", "flag")
+    unit: str | None = _column(
+        "The column that says who was assigned, such as a user or a store. One unit's rows add up.",
+        "Unit column",
+        "ask if in doubt",
+        words=(NONE, ROW),
+        advanced=True,
     )
     columns: tuple[str, ...] | str | None = param(
         None,
@@ -81,26 +108,56 @@ class DataKeys(FromFile):
         unset="those with rewards",
         advanced=True,
     )
+    keep: tuple[str, ...] | None = param(
+        None,
+        "The arms to keep, so that a stray label can go.",
+        forms="texts",
+        unset="all",
+        advanced=True,
+    )
+    better: str | None = param(
+        None,
+        "Whether more or less of the reward is better. With less, a simulation pays 1 − r for "
+        "rewards of 0 and 1, and otherwise −r.",
+        forms="",
+        words=(MORE, LESS),
+        unset="more; the analysis may ask",
+        advanced=True,
+    )
     control: str | None = _column(
-        "For the analysis: the arm that the others are measured against.",
+        "For the analysis: the variant that you have today.",
         "Control",
-        "by its name, or the first",
+        "by its name, or none",
         advanced=True,
     )
     split: str | None = _column(
-        'For the analysis: the planned shares of the traffic, such as "90, 10".',
-        "Planned split",
+        'For the analysis: the planned shares of the traffic, such as "90, 10" or "A = 90, B = 10". '
+        '"scheduled" if you changed them between periods without a look at the results, and '
+        '"adaptive" if a bandit set them.',
+        "Split",
         "even",
+        words=(EVEN, SCHEDULED, ADAPTIVE),
         advanced=True,
     )
     period: str | None = _column(
-        "For the analysis: a column within whose values to compare, if the split moved.",
+        "The column of time. Timestamps count by their day.",
         "Period column",
-        "the file's order",
+        "the one of dates, days or weeks",
+        words=(NONE,),
+        advanced=True,
+    )
+    min_share: float | None = param(
+        None,
+        "For the analysis: the least next share of the traffic that any variant gets.",
+        label="Least next share",
+        low=0,
+        high=0.5,
+        unset="a tenth of an even share",
+        sweepable=False,
         advanced=True,
     )
     alpha: float = param(
-        LEVEL,
+        ALPHA,
         "For the analysis: the p-value that a winner needs. A plan gives one for each look.",
         label="p-value limit",
         above=0,
@@ -109,40 +166,63 @@ class DataKeys(FromFile):
         advanced=True,
     )
 
+    def __post_init__(self) -> None:
+        given: dict[str, Any] = vars(self)  # before they are parsed, values may be of any type
+        given["split"] = split_text(given["split"])
+        super().__post_init__()
+
     def check(self) -> None:
         super().check()
-        counted = list(filter(self._names_column, ("trials", "failures", "weight", "unit")))
-        if self.reward is not None and self.rate is not None:
-            raise refuse("rate", "stands in place of reward, so give only one", rate=None)
-        is_paid = self.reward is not None or self.rate is not None
-        if (self.arm is not None) != is_paid or (counted and not is_paid):
+        paid = self._given(*REWARD_KEYS)
+        counted = self._given("trials", "failures", "weight")
+        spread = self._given("sd", "variance")
+        for keys in (paid, counted, spread, self._given("weight", "mean", "unit")):
+            if len(keys) > 1:
+                raise refuse(keys[1], f"cannot go with {keys[0]}; give only one", **{keys[1]: None})
+        if (self.arm is not None) != bool(paid) or (self._given(*counted, "unit") and not paid):
             raise refuse(
                 "reward" if self.arm else "arm", "a log needs both its arm and its reward column"
             )
-        if self.rate is not None and "trials" not in counted:
-            raise refuse("trials", "a rate needs the column of trials that it is a share of")
-        if len(counted) > 1:
-            first, second = counted[:2]
-            reason = f"cannot go with {first}: each says in its own way what one pull is"
-            raise refuse(second, reason, **{second: None})
-        for key in ("context", "propensity"):
-            if self.arm is None and self._names_column(key):
-                raise refuse(key, "belongs to a log, so give arm and reward too", **{key: None})
+        if paid in (["rate"], ["mean"]) and counted != ["trials"]:
+            raise refuse("trials", f"a {paid[0]} needs the column of trials that it comes from")
+        if (paid == ["mean"]) != bool(spread):
+            raise refuse(
+                "mean" if spread else "sd", "a mean and its sd or variance need each other"
+            )
+        has_counts = bool(self._given("trials", "failures")) and not spread
+        if self.cumulative is True and not has_counts:
+            raise refuse("cumulative", "needs counts of trials and successes", cumulative="auto")
+        if self.success is not None and self._given("trials", "failures"):
+            raise refuse("success", "belongs to a column of two words, not to counts", success=None)
+        for key in self._given("context", "propensity", "success") if self.arm is None else ():
+            raise refuse(key, "belongs to a log, so give arm and reward too", **{key: None})
         if self.arm is not None and self.columns:
             raise refuse(
                 "columns", "belongs to a table, but arm and reward name a log", columns=None
             )
 
-    def _names_column(self, key: str) -> bool:
-        return getattr(self, key) not in (None, "none")
+    def _given(self, *keys: str) -> list[str]:
+        return [key for key in keys if getattr(self, key) not in (None, NONE)]
 
-    def request(self) -> Request:
-        if self.arm is None:
-            return Request(self.reading(), None, self.columns, self.mode == "replay")
-        roles = Roles(**{key.name: getattr(self, key.name) for key in dataclasses.fields(Roles)})
-        if self.failures == "none":  # it answers the same question as no trials
-            roles = dataclasses.replace(roles, failures=None, trials=self.trials or "none")
-        return Request(self.reading(), roles)
+    def request(self, for_verdict: bool = False) -> Request:
+        """Return how the file is read: to simulate it, or for a verdict on its test."""
+        roles = None
+        if self.arm is not None:
+            roles = Roles(
+                **{key.name: getattr(self, key.name) for key in dataclasses.fields(Roles)}
+            )
+        if roles and self.failures == NONE:  # it answers the same question as no trials
+            roles = dataclasses.replace(roles, failures=None, trials=self.trials or NONE)
+        return Request(
+            self.reading(),
+            roles,
+            self.columns,
+            whole_rows=self.mode == "replay" and not roles,
+            period=self.period,
+            keep=self.keep,
+            for_verdict=for_verdict,
+            is_loss=self.better == LESS and not for_verdict,
+        )
 
     def observed(self) -> Observed:
         """Read once, so that results and their notes agree even if the file changes meanwhile."""
@@ -152,12 +232,6 @@ class DataKeys(FromFile):
     def _observed(self) -> Observed:
         return observe(self.request())
 
-    def pulls(self, period: str | None = None) -> Pulls:
-        """The rewards in the file's order; with their labels in the column `period`, if given."""
-        if period is None:
-            return self.observed().in_file_order()
-        return pulls_by_period(self.request(), period)
-
     def read_checksum(self) -> str:
         return self.observed().checksum
 
@@ -165,16 +239,20 @@ class DataKeys(FromFile):
         return self.observed().notes
 
     def extract_columns(self) -> dict[str, Labels | Floats]:
-        clean = self.observed().clean
-        if isinstance(clean, Log):
-            return dict(clean.used.values()) | dict(clean.described)
-        return dict(zip(clean.labels, clean.values, strict=True))
+        measured = self.observed().measured
+        if isinstance(measured, Log):
+            return dict(measured.used.values()) | dict(measured.described)
+        return measured.extract_columns()
 
     def extract_keys(self) -> dict[str, Any]:
-        clean = self.observed().clean
-        if not isinstance(clean, Log):
-            return {"columns": "all", "period": None}
-        answers = dict.fromkeys(("trials", "weight", "unit"), "none")
-        keys: dict[str, Any] = {key: name for key, (name, _) in clean.used.items()}
-        keys |= {"percent": False if "rate" in keys else "auto", "period": None, "failures": None}
-        return answers | keys | {"context": list(clean.described) or None}
+        measured = self.observed().measured
+        keys: dict[str, Any] = {"period": measured.about.period or None, "keep": None}
+        if not isinstance(measured, Log):
+            return keys | {"columns": "all"}
+        keys |= dict.fromkeys(("rate", "failures", "success")) | {"trials": NONE, "weight": NONE}
+        keys |= {key: name for key, (name, _) in measured.used.items()}
+        keys["percent"] = False if keys["rate"] else "auto"
+        keys["cumulative"] = self.cumulative if self.cumulative == "auto" else False
+        keys["unit"] = ROW if measured.about.unit else self.unit
+        keys["context"] = list(measured.context.columns) if measured.context else None
+        return keys

@@ -97,6 +97,9 @@ class Bernoulli(Family):
     def bounds(self) -> Interval:
         return 0.0, 1.0
 
+    def is_rate(self) -> bool:
+        return True
+
     def noise(self, mean: float) -> float:
         return 0.5
 

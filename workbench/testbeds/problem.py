@@ -22,6 +22,7 @@ class Problem:
     segments: int = 0  # how many values `s.segment` takes, if contexts are few
     is_one_hot: bool = False  # whether the context is the segment's one-hot vector
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
+    is_rate: bool = False  # whether every reward is one of the two `bounds`
 
 
 @dataclass(frozen=True)

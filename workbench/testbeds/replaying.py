@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.datafiles import assignment
-from workbench.datafiles.chances import SHARES
 from workbench.datafiles.log import Log
+from workbench.datafiles.request import SHARES
 from workbench.datafiles.room import check_room
 from workbench.datafiles.table import Floats
 from workbench.declare import Answer, InputError, ask, refuse
@@ -168,8 +168,7 @@ class ReplayedLog:
     @functools.cached_property
     def variance(self) -> float:
         """Of an arm's rewards, on average over the arms."""
-        arms = self.log.fair_tally(np.zeros(len(self.log.reward), np.int8))
-        return float(arms.variance.mean())
+        return float(self.log.rewards.tally().variance.mean())
 
     @functools.cached_property
     def doubt(self) -> str:

@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.datafiles.assignment import misfit
-from workbench.datafiles.evidence import two_values
+from workbench.datafiles.doubts import doubt_of_segments
 from workbench.datafiles.log import Log
-from workbench.datafiles.observed import Observed, observed_log
-from workbench.datafiles.segment_evidence import segments_doubt
+from workbench.datafiles.observed import Observed
 from workbench.datafiles.table import Floats, Labels
 from workbench.declare import refuse
 from workbench.declare.errors import quoted
@@ -80,7 +78,7 @@ class SegmentedLog:
             reason = f"each segment needs rows of every arm, but {named}"
             raise refuse("context", f"{reason}; name fewer columns, or replay", mode="replay")
         groups = Labels(("",) * (len(segments.names) * len(arms)), group)
-        return cls(log, segments, observed_log(replace(log, arms=groups), (), ""))
+        return cls(log, segments, Observed(replace(log, arms=groups)))
 
     @functools.cached_property
     def shares(self) -> Floats:
@@ -97,5 +95,4 @@ class SegmentedLog:
 
     @functools.cached_property
     def doubt(self) -> str:
-        cells = self.log.fair_tally(self.segments.codes)
-        return misfit(self.log) or segments_doubt(cells, self.shares, two_values(self.log.reward))
+        return doubt_of_segments(self.log, self.segments.codes, self.shares)

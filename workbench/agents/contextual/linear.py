@@ -19,7 +19,6 @@ from workbench.agents.coin import (
 )
 from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
-from workbench.agents.largest import chance_largest_normal
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import Schedule
 from workbench.agents.traits import signed
@@ -28,9 +27,9 @@ from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, normal_pair
 from workbench.numerals import numeral
+from workbench.stats.largest import chance_largest_normal
 
 _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
-_POINTS = 1000  # give chances to about three digits, and fast enough for every frame
 
 
 class _Doubting(LinearAgent):
@@ -141,7 +140,7 @@ class LinThompson(_Doubting):
         return "posterior"
 
     def chances(self, m: Moment) -> Floats:
-        return chance_largest_normal(m.level, self.scale * self.doubts(m), _POINTS)
+        return chance_largest_normal(m.level, self.scale * self.doubts(m))
 
     def working(self, m: Moment, arm: int) -> str:
         doubt = self.doubts(m)[arm]

@@ -25,6 +25,10 @@ class StopRule(Spec):
     def check_fit(self, problem: Problem, keeps_chances: bool) -> None:
         """Refuse a testbed or an agent that the rule cannot judge."""
 
+    def caution(self, is_adaptive: bool) -> str:
+        """Say what the rule cannot promise, if the agent's choices follow its rewards."""
+        return ""
+
     def stopping(self, problem: Problem) -> Stopping:
         raise NotImplementedError
 

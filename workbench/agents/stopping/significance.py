@@ -1,4 +1,7 @@
-"""The two tests of each variant against the control. They differ only in their boundary for z."""
+"""The two tests of each variant against the control. They differ only in their boundary for z.
+
+Their z is the one of `stats.lifts`, which judges a finished test.
+"""
 
 import functools
 import math
@@ -8,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.choosing import argmax
-from workbench.agents.stopping.boundaries import boundary_at, last_boundary
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
@@ -21,6 +23,7 @@ from workbench.declare import Slider, param, refuse
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
+    Real,
     State,
     any_lane,
     first_lane,
@@ -32,10 +35,11 @@ from workbench.kernels.lanes import (
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.maths import INF, log
 from workbench.numerals import numeral
+from workbench.stats.boundaries import boundary_at, last_boundary
+from workbench.stats.lifts import pooled_squares_of_rates, precision, welch_freedom
 from workbench.testbeds import Problem
 
 FEWEST_REWARDS = 30
-_COINS = ("bernoulli", "tie-game")  # their rewards are 0 or 1, so the mean gives the variance
 _FEW_ARMS = 4  # up to here, passing over every arm costs less than picking one out in each lane
 _MOST_DRAWN_LOOKS = 2000
 
@@ -63,18 +67,35 @@ def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
         s.squares[arm] += offset * offset
 
 
-def _variance_of_mean(s: State, agent: State, a: int) -> Lanes:
+def _squares(s: State, agent: State, a: int) -> Lanes:
+    """Return the sum of an arm's squared distances from its mean. A rate's follows from that."""
     mean = sample_mean(agent, a)
-    n = maximum(agent.n[a], 1.0)
-    if s.pays_coins:
-        return mean * (1.0 - mean) / n
+    if s.is_rate:
+        return maximum(agent.n[a] * (mean - s.low) * (s.high - mean), 0.0)
     offset = mean - s.origin[a]
-    return maximum(s.squares[a] / n - offset * offset, 0.0) / n
+    return maximum(s.squares[a] - agent.n[a] * offset * offset, 0.0)
+
+
+def _against_control(s: State, agent: State, a: int, lift: Lanes) -> tuple[Lanes, Lanes]:
+    """Return z for an arm's `lift` over the control, and that lift's variance."""
+    n, other_n = maximum(agent.n[a], 2.0), maximum(agent.n[0], 2.0)
+    squares, other_squares = _squares(s, agent, a), _squares(s, agent, 0)
+    h = precision(n, other_n)
+    if s.is_rate:
+        pooled = pooled_squares_of_rates(squares + other_squares, h, lift) / (n + other_n - 1.0)
+        v = maximum(squares / (n * n) + other_squares / (other_n * other_n), pooled / h)
+        return lift / sqrt(v), v
+    own, other_own = squares / (n * (n - 1.0)), other_squares / (other_n * (other_n - 1.0))
+    v = maximum(own + other_own, (squares + other_squares) / ((n + other_n - 2.0) * h))
+    freedom = welch_freedom(own, n - 1.0, other_own, other_n - 1.0)
+    # Wallace's (1959) formula gives the z that has the p-value of Student's t.
+    z = sqrt((freedom - 0.5) * log(1.0 + lift * lift / (v * freedom)))
+    return where(lift < 0.0, -z, z), v
 
 
 @functools.cache
 def _test_rules(
-    boundary_for: Boundary, is_due: Callable[[State, int, int], bool], pays_coins: bool
+    boundary_for: Boundary, is_due: Callable[[State, int, int], bool], is_rate: bool
 ) -> StopRules:
     def measure(s: State, agent: State, t: int) -> None:
         """The evidence is the z that is nearest to its upper boundary, or furthest past it.
@@ -82,14 +103,13 @@ def _test_rules(
         So it is below the lower boundary only when every variant's z is.
         """
         control = sample_mean(agent, 0)
-        control_variance = _variance_of_mean(s, agent, 0)
         nearest = lanes(-INF)
         s.clear_lift[0] = -INF
         for a in range(1, s.arms):
             lift = sample_mean(agent, a) - control
-            v = _variance_of_mean(s, agent, a) + control_variance
+            z, v = _against_control(s, agent, a, lift)
             is_ready = (agent.n[0] >= FEWEST_REWARDS) & (agent.n[a] >= FEWEST_REWARDS) & (v > 0.0)
-            s.z[a] = where(is_ready, lift / sqrt(v), 0.0)
+            s.z[a] = where(is_ready, z, 0.0)
             boundary = boundary_for(s, where(is_ready, v, 0.0), t)
             s.clear_lift[a] = where(s.z[a] >= boundary, lift, -INF)
             progress = s.z[a] / boundary
@@ -105,7 +125,7 @@ def _test_rules(
             named = where(s.evidence >= s.boundary, winner, named)
         return named
 
-    return StopRules(observe_nothing if pays_coins else _add_square, is_due, look, measure)
+    return StopRules(observe_nothing if is_rate else _add_square, is_due, look, measure)
 
 
 class _AgainstControl(StopRule):
@@ -113,7 +133,7 @@ class _AgainstControl(StopRule):
     is_two_sided = True
     alpha: float = param(
         0.05,
-        "The allowed chance of naming a winner among equal arms.",
+        "The chance of naming a winner among equal arms that its boundary is set for.",
         label="False wins α",
         symbol="α",
         low=1e-12,
@@ -132,10 +152,10 @@ class _AgainstControl(StopRule):
         is_due: Callable[[State, int, int], bool],
         constants: Constants,
     ) -> Stopping:
-        pays_coins = problem.kind in _COINS
+        low, high = problem.bounds or (0.0, 1.0)
         return Stopping(
-            _test_rules(boundary_for, is_due, pays_coins),
-            {"pays_coins": pays_coins, **constants},
+            _test_rules(boundary_for, is_due, problem.is_rate),
+            {"is_rate": problem.is_rate, "low": low, "high": high, **constants},
             (*EVIDENCE_FIELDS, "tried", "all_tried"),
             ("z", "clear_lift", "is_tried", "origin", "squares"),
         )
@@ -205,6 +225,14 @@ class ZTest(_AgainstControl):
         advanced=True,
     )
 
+    def caution(self, is_adaptive: bool) -> str:
+        if not is_adaptive:
+            return ""
+        return (
+            "A z-test cannot hold α on an agent that moves traffic to the leader, so it may name "
+            "false winners more often. msprt can."
+        )
+
     def _by(self, problem: Problem) -> int:
         return self.by or max(problem.horizon - self.lag, 1)
 
@@ -229,11 +257,15 @@ class ZTest(_AgainstControl):
         return steps[taken], boundaries[taken]
 
 
-def _mixture_boundary(s: State, v: Lanes, t: int) -> Lanes:
-    """The likelihood ratio's inequality, solved for |z|. Without a variance it is out of reach."""
-    ratio = s.effect * s.effect / v
-    squared = (1.0 + 1.0 / ratio) * (2.0 * s.log_threshold + log(1.0 + ratio))
+def mixture_boundary(v: Lanes, effect: Real, log_threshold: Real) -> Lanes:
+    """Solve the likelihood ratio's inequality for |z|. Without a variance it is out of reach."""
+    ratio = effect * effect / v
+    squared = (1.0 + 1.0 / ratio) * (2.0 * log_threshold + log(1.0 + ratio))
     return where(v > 0.0, sqrt(squared), INF)
+
+
+def _mixture_boundary(s: State, v: Lanes, t: int) -> Lanes:
+    return mixture_boundary(v, s.effect, s.log_threshold)
 
 
 class Msprt(_AgainstControl, Watchful):

@@ -1,74 +1,101 @@
-"""A finished test, analysed: its table, its verdict, its chart and its report."""
+"""A finished test, analysed: its table, its verdict and its report."""
 
 import dataclasses
 import functools
-import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from workbench.analysis.csvfile import Table, table
-from workbench.analysis.finished import words
-from workbench.analysis.finished.findings import find
+from workbench.analysis.finished import views, words
+from workbench.analysis.finished.facts import Facts
+from workbench.analysis.finished.findings import Findings
+from workbench.analysis.finished.numbers import limit_text
+from workbench.analysis.finished.protocol import Protocol
 from workbench.analysis.logs import reading
-from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.analysis.pages.page import Page
 from workbench.analysis.saving.reported import Reported
-from workbench.datafiles.chances import SHARES
-from workbench.datafiles.log import Log
+from workbench.datafiles.request import NONE
 from workbench.declare import refuse
-from workbench.declare.errors import quoted
 from workbench.testbeds.data import Data
 
 ARMS, REPORT = "arms.csv", "report.html"
-MOST_DRAWN = 8
 _HOW_TO_READ = (
     "A dot is what the test measured. Its bar is the plausible range: such a range holds the true "
     "value 19 times in 20. A lift whose bar crosses the dashed line may be no lift at all.",
     "The p-value is how often variants that are really equal would show such a gap. A winner needs "
     "{limit} or less against every other variant.",
-    "Next share is how to split tomorrow's traffic if you want to keep learning while you earn: "
-    "mostly by the chance of being best, with a little for every variant.",
-    "All this assumes that more is better, that visitors were assigned at random, and that the "
-    "test was not stopped because it looked good, unless a plan set the limit for that look.",
+    "Next share is how to split the next period's traffic if you want to keep learning while you "
+    "earn: mostly by the chance of being best, with a little for every variant.",
 )
 
 
 def analyse(
     source: Any,
     *,
+    better: str | None = None,
     control: str | None = None,
-    split: Sequence[float] | str | None = None,
+    split: Sequence[float] | Mapping[str, float] | str | None = None,
     period: str | None = None,
+    unit: str | None = None,
     alpha: float | None = None,
+    min_share: float | None = None,
+    plan: Any = None,
+    look: int | None = None,
     target: str | None = None,
     **keys: Any,
 ) -> "Analysis":
-    """Analyse a finished test.
+    """Analyse a finished test. A fact that is not stated, and not plain from the file, is asked.
 
     Args:
         source: the path of a data file, a data frame, or a `Data` testbed.
-        control: the arm that the others are measured against. By default it is the one named
-            "control" or "baseline", or else the first.
-        split: each arm's planned share of the traffic, such as [90, 10]; by default even.
-        period: a column such as the week, within which to compare if the split moved. By default
-            the periods are ten equal parts of the file.
-        alpha: the p-value that a winner needs; by default 0.05. A plan gives one for each look.
-            Intervals stay at 95%.
+        better: "more" or "less" of the reward.
+        control: the variant that you have today. By default it is the one with a name such as
+            "control", or else there is none.
+        split: the planned shares of the traffic, such as [90, 10] or {"A": 90, "B": 10}; by default
+            even. Give "scheduled" if you changed them between periods, and "adaptive" if a
+            bandit did.
+        period: the column of time, or "none". By default it is the one of dates, days or weeks.
+        unit: the column that says who was assigned, such as a user or a store, or "none".
+        alpha: the p-value that a winner needs; by default 0.05. Intervals stay at 95%.
+        min_share: the least `next_share` of any variant.
+        plan: what `plan` returned, or the path of its plan.toml. It gives the control, the split,
+            what is better and the limit for this look.
+        look: which of the plan's looks this is, from 1; by default the last that the data reached.
         target: a column with the chance that a policy of yours gives the logged arm.
-        keys: those of the `data` testbed, such as arm="variant" and reward="converted". With
-            `propensity` or `context`, fixed policies are valued too.
+        keys: the other keys of the `data` testbed, such as arm="variant" and reward="converted".
+            With `propensity` or `context`, fixed policies are valued too.
     """
-    if alpha is not None:
-        keys["alpha"] = alpha
+    stated = {"better": better, "control": control, "split": split, "period": period, "unit": unit}
+    stated = {key: value for key, value in stated.items() if value is not None}
+    limits = {"alpha": alpha, "min_share": min_share}
+    keys = (
+        Data.known_keys(keys)
+        | stated
+        | {key: one for key, one in limits.items() if one is not None}
+    )
     if isinstance(source, Data):
         data = source.replace(**keys) if keys else source
     elif isinstance(source, str | os.PathLike):
-        data = Data(**Data.known_keys(keys), file=os.fspath(source))
+        data = Data(**keys, file=os.fspath(source))
     else:
-        data = Data(**Data.known_keys(keys), table=source)
-    return Analysis(data, control, split, period, target)
+        data = Data(**keys, table=source)
+    if plan is None and look is not None:
+        raise refuse("look", "is one of a plan's looks, so give the plan too")
+    if plan is None:
+        return Analysis(Facts.of(data), target)
+    if alpha is not None:
+        raise refuse("alpha", "cannot go with a plan, which gives the limit for each look")
+    protocol = (
+        Protocol.load(plan)
+        if isinstance(plan, str | os.PathLike)
+        else getattr(plan, "protocol", None)
+    )
+    if not isinstance(protocol, Protocol):
+        raise refuse("plan", "must be what `plan` returned, or the path of its plan.toml")
+    planned, told = protocol.keys_for(Facts.of(data), look)
+    return Analysis(Facts.of(data.replace(**planned | stated)), target, told)
 
 
 class Analysis(Reported):
@@ -77,57 +104,59 @@ class Analysis(Reported):
     _report_name = REPORT
     _table_names = (ARMS, reading.POLICIES, reading.SEGMENTS)
 
-    def __init__(
-        self,
-        data: Data,
-        control: str | None = None,
-        split: Sequence[float] | str | None = None,
-        period: str | None = None,
-        target: str | None = None,
-    ) -> None:
-        self.data = data
-        control = data.control if control is None else control
-        split = data.split if split is None else split
-        period = data.period if period is None else period
-        clean = data.observed().clean
-        log = clean if isinstance(clean, Log) else None
-        if target and log is None:
+    def __init__(self, facts: Facts, target: str | None = None, look: str = "") -> None:
+        """`look` is a sentence that says which look of a plan this is."""
+        self.data = data = facts.data
+        self._look = look
+        if target and data.arm is None:
             raise refuse("target", "belongs to a log, so give arm and reward too")
-        if data.propensity == SHARES and split is None:
-            split = data.observed().counts
-        self.findings = find(data.pulls(period), control, split, period, log, data.alpha)
-        self.wording = words.verdict(self.findings)
+        self.findings = Findings(facts)
         self.log: reading.LogReading | None = None
-        if log and (target or data.context or data.propensity not in (None, "none")):
-            self.log = reading.LogReading.of(data, log, self.findings, target)
-        elif self.findings.is_steady:
-            reason = "no arm's rewards vary, so their noise is unknown"
-            raise refuse("file", f"{reason}; give a row for each visitor, or counts with trials")
+        if target or data.context or data.propensity not in (None, NONE):
+            self.log = reading.LogReading(self.findings, target)
+
+    @functools.cached_property
+    def wording(self) -> words.Verdict:
+        found = words.verdict(self.findings)
         if self.log and self.log.pays:
-            advice = f"If all must get the same variant: {self.wording.advice}"
-            self.wording = dataclasses.replace(self.wording, advice=advice)
-        self.checks = words.checks(self.findings)
-        self.checks += [words.Check(False, note) for note in data.read_notes()]
+            return dataclasses.replace(
+                found, advice=f"If all must get the same variant: {found.advice}"
+            )
+        return found
 
     @property
     def winner(self) -> str | None:
-        """The arm that is clearly ahead of every other, if there is one."""
-        return self.wording.winner
+        """The variant that is clearly ahead of every other, if there is one."""
+        found = self.findings
+        return None if found.winner is None else found.labels[found.winner]
+
+    @property
+    def beats_control(self) -> list[str]:
+        """The variants that are clearly ahead of the control, the best first."""
+        return [self.findings.labels[arm] for arm in self.findings.beats_control]
 
     @property
     def verdict(self) -> str:
         return f"{self.wording.headline}. {self.wording.reason}"
 
     @property
+    def advice(self) -> str:
+        """What to do next."""
+        return self.wording.advice
+
+    @functools.cached_property
     def notes(self) -> list[str]:
-        """The checks that did not pass, and what was left out of the file."""
-        return [check.text for check in self.checks if not check.passed]
+        """What a reader must know to trust the verdict, and what was left out of the file."""
+        return words.cautions(self.findings)
+
+    @property
+    def facts(self) -> list[str]:
+        """How the test was run, as it was stated or read from the file."""
+        return [*filter(None, [self._look]), *words.facts_of(self.findings)]
 
     @property
     def subject(self) -> str:
-        name = self.data.reading().origin.name
-        found = self.findings
-        return f"{name}: {found.pulls.sum():,.0f} visitors, {len(found.labels):,} variants"
+        return words.subject(self.findings)
 
     @functools.cached_property
     def arms(self) -> Table:
@@ -142,7 +171,7 @@ class Analysis(Reported):
             "lift": found.lifts.value,
             "lift_low": found.lifts.low,
             "lift_high": found.lifts.high,
-            "p_value": found.lifts.p_value,
+            "p_value": found.p_values,
             "chance_best": found.chance_best,
             "next_share": found.next_share,
         }
@@ -167,55 +196,24 @@ class Analysis(Reported):
         """Whether choosing by the context would have paid; empty without a context."""
         return ". ".join(self.log.answer) if self.log and self.log.segments else ""
 
-    def chart(self) -> IntervalChart:
-        """Of the control and the best few others."""
-        found = self.findings
-        arms = words.arms_to_show(found, MOST_DRAWN)
-        numbers = words.Numbers(found)
-        means, lifts, chances = [], [], []
-        for arm in arms:
-            means.append(Entry.of(numbers.mean, *found.means.of(arm)))
-            if math.isnan(found.lifts.value[arm]):
-                lifts.append(Entry("the control" if arm == found.control else "not compared"))
-            else:
-                lifts.append(Entry.of(numbers.lift, *found.lifts.of(arm)))
-            chances.append(Entry(words.chance_text(found.chance_best[arm]), found.chance_best[arm]))
-        lift_title = f"Lift over {quoted(found.labels[found.control])}"
-        if found.is_rate:
-            lift_title += ", in points"
-        if found.periods:
-            lift_title += ", within periods"
-        panels = [
-            Panel(words.mean_name(found), means, is_muted=found.rates_moved),
-            Panel(lift_title, lifts, zero="no difference"),
-            Panel("Chance it is best", chances, share=0.5, span=(0, 1)),
-        ]
-        return IntervalChart(
-            [found.labels[arm] for arm in arms],
-            [f"{found.pulls[arm]:,.0f} visitors" for arm in arms],
-            panels,
-            arms.index(found.leader) if self.winner is not None else None,
-        )
-
     def report(self) -> str:
-        """One page of HTML, for a reader who knows no statistics."""
+        """Return one page of HTML, for a reader who knows no statistics."""
         found = self.findings
         page = Page(self.subject, self.wording.headline)
         page.paragraph(self.wording.reason, "lead")
-        page.paragraph(self.wording.advice, "advice")
+        page.paragraph(self.advice, "advice")
         for note in self.notes:
             page.paragraph(note, "caution")
-        page.drawing(self.chart().svg())
-        page.table(*words.readable_table(found, words.arms_to_show(found, MOST_DRAWN)))
-        if note := words.shown_note(found, MOST_DRAWN):
+        page.drawing(views.chart(found).svg())
+        page.table(*views.readable_table(found, views.arms_to_show(found, views.MOST_DRAWN)))
+        if note := views.shown_note(found):
             page.paragraph(f"{note} {ARMS} has them all.", "muted")
-        for check in self.checks:
-            if check.passed:
-                page.paragraph(check.text, "muted")
-        points = [point.format(limit=words.limit_text(found.alpha)) for point in _HOW_TO_READ]
+        page.heading("How the test was run")
+        page.paragraph(" ".join(self.facts), "muted")
+        points = [point.format(limit=limit_text(found.alpha)) for point in _HOW_TO_READ]
         if self.log:
             self.log.write_to(page)
-            points.insert(-1, reading.HOW_TO_READ)
+            points.append(reading.HOW_TO_READ)
         page.heading("How to read this")
         page.points(points, "muted")
         return page.html()

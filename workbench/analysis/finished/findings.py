@@ -1,190 +1,168 @@
-"""From a file's pulls to what they show: the numbers, and the checks on them."""
+"""From a test's facts to what it shows, in numbers."""
 
-import contextlib
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.analysis.allocation import thompson_shares
-from workbench.analysis.finished.comparing import Intervals, Lifts, Sample
-from workbench.datafiles import assignment, evidence
-from workbench.datafiles.log import Log
-from workbench.datafiles.names import folded
-from workbench.datafiles.observed import Pulls
-from workbench.datafiles.tally import Tally, parts_in_order, tally
-from workbench.declare import nearest, refuse
-from workbench.declare.errors import quoted
-from workbench.kernels.layout import Floats
+from workbench.analysis.finished.facts import Facts
+from workbench.analysis.finished.flaws import Flaw, find_flaw
+from workbench.datafiles import names
+from workbench.datafiles.doubts import MOST_CELLS
+from workbench.datafiles.table import Floats
+from workbench.declare import Question, refuse
+from workbench.intervals import share_interval
+from workbench.stats.lifts import Lifts
+from workbench.stats.shares import next_shares
+from workbench.stats.tally import Rewards, ratio
+from workbench.stats.winners import Contest, corrected, is_ahead_of_control
+from workbench.testbeds.data_keys import LESS
 
-SPLIT_LEVEL = 0.01  # stricter than 5%, since it is asked of every test and most are sound
-_CONTROL_NAMES = ("control", "baseline")
-_MOST_CELLS = 2_000_000  # arms × periods
+_HUGE = 6  # standard deviations of the other rewards
 
 
 @dataclass(frozen=True)
-class Split:
-    """The check of how the traffic was shared."""
+class Intervals:
+    """A value and its 95% confidence interval for each variant."""
 
-    planned: Floats  # shares
-    found: Floats
-    p_value: float
-    was_given: bool
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def of(self, arm: int) -> tuple[float, float, float]:
+        return float(self.value[arm]), float(self.low[arm]), float(self.high[arm])
+
+
+class Findings:
+    """Arrays have a value for each variant. Means and lifts are in the file's own terms."""
+
+    def __init__(self, facts: Facts) -> None:
+        if facts.questions:
+            raise Question(*facts.questions)
+        self.facts = facts
+        self.labels = facts.variants
+        self.alpha = facts.data.alpha
+        self.control = facts.control
+        self.reference = self.control or 0  # the variant that lifts are measured from
+        self._min_share = facts.min_share
+        self.sign = -1 if facts.better == LESS else 1
+        self.rewards = _rewards_of(facts)
+        log = facts.log
+        self._period = log.period.codes if log.period else None
+        if log.period and len(log.period.names) * len(self.labels) > MOST_CELLS:
+            reason = f"{len(log.period.names):,} periods are too many for {len(self.labels):,} arms"
+            raise refuse("period", f"{reason}; use longer ones, such as weeks")
+        counts = self.rewards.counts(self._period)
+        self.pulls: Floats = counts.sum(0)
+        self.periods = len(counts) if facts.is_within and len(counts) > 1 else 0
+        self.flaw: Flaw | None = find_flaw(facts, counts)
+        # A bandit favours a variant for its early luck, which its totals cannot undo.
+        self.are_bandit_totals = facts.is_adaptive and not self.periods and log.chance is None
+        self._contest = self._contest_of(self.rewards)
+        self.leader = self._contest.leader
+        self.winner, self.beats_control = self._judge(self._contest)
+
+    def _contest_of(self, rewards: Rewards) -> Contest:
+        gains = rewards.negated() if self.sign < 0 else rewards
+        whole = gains.tally()
+        periods = whole if self._period is None else gains.tally(self._period)
+        return Contest(whole, periods, gains.values, self.facts.is_within, self.facts.is_adaptive)
+
+    def _judge(self, contest: Contest) -> tuple[int | None, list[int]]:
+        """Return the winner, and the variants that beat the control, the best first."""
+        if self.flaw or self.are_bandit_totals:
+            return None, []
+        winner = contest.winner(self.alpha)
+        if self.control is None:
+            return winner, []
+        lifts = contest.lifts(self.control)
+        beats = is_ahead_of_control(lifts, len(self.labels), self.alpha)
+        if winner not in (None, self.control):
+            beats[winner] = True
+        return winner, sorted(np.flatnonzero(beats).tolist(), key=lambda arm: -lifts.value[arm])
+
+    def gains(self, reference: int) -> Lifts:
+        """Return how much better than the variant with this index each one is."""
+        lifts = self._contest.lifts(reference)
+        return replace(lifts, error=lifts.error * np.nan) if self.are_bandit_totals else lifts
+
+    @functools.cached_property
+    def lifts(self) -> Intervals:
+        gains = self.gains(self.reference)
+        lift, margin = self.sign * gains.value + 0.0, gains.margin
+        return Intervals(lift, lift - margin, lift + margin)
+
+    @functools.cached_property
+    def p_values(self) -> Floats:
+        return corrected(self.gains(self.reference).p_value, len(self.labels))
+
+    @functools.cached_property
+    def means(self) -> Intervals:
+        """Over the whole file: with Wilson's interval for rates, and otherwise Student's."""
+        from scipy.special import stdtrit
+
+        whole = self._contest.whole[0]
+        mean = np.where(whole.count > 0, self.sign * whole.mean + 0.0, np.nan)
+        if values := self.rewards.values:
+            low, span = values[0], values[1] - values[0]
+            ends = share_interval(np.clip((mean - low) / span, 0, 1), np.maximum(whole.count, 1))
+            return Intervals(mean, low + span * ends[0], low + span * ends[1])
+        # An arm that shows no spread has merely missed it, and takes that of the others.
+        common = ratio(whole.squares.sum(), np.maximum(whole.count - 1, 0).sum())
+        variance = np.where(whole.squares > 0, whole.variance, common)
+        freedom = np.where(whole.count > 1, np.maximum(whole.count - 1, 1), np.nan)
+        margin = stdtrit(freedom, 0.975) * np.sqrt(ratio(variance, whole.count))
+        return Intervals(mean, mean - margin, mean + margin)
+
+    @functools.cached_property
+    def chance_best(self) -> Floats:
+        """NaN under a flaw, since the chances would name a winner after all."""
+        return np.full(len(self.labels), np.nan) if self.flaw else self._contest.chance_best()
+
+    @functools.cached_property
+    def next_share(self) -> Floats:
+        return self.chance_best if self.flaw else next_shares(self.chance_best, self._min_share)
+
+    @functools.cached_property
+    def is_percent(self) -> bool:
+        """Whether the means are shares, as of visitors who convert or of views that are clicked."""
+        log = self.facts.log
+        if log.trials is None or self.facts.metric in names.AMOUNTS:
+            return self.rewards.values == (0, 1)
+        return bool(log.reward.min() >= 0 and log.reward.max() <= 1)
 
     @property
-    def is_off(self) -> bool:
-        return self.p_value < SPLIT_LEVEL
+    def do_periods_vary(self) -> bool:
+        """Whether the lifts vary from period to period more than chance allows."""
+        return bool(self.gains(self.reference).vary.any())
+
+    def deciding_entry(self) -> tuple[int, int | None] | None:
+        """If the verdict hangs on one huge reward, return its entry and the winner without it."""
+        rewards = self.rewards
+        size = len(rewards.reward)
+        if rewards.values or rewards.repeats is not None or size < 4:
+            return None
+        squares = (rewards.reward - rewards.reward.mean()) ** 2
+        at = int(squares.argmax())
+        own = squares[at] * size / (size - 1)
+        if own * (size - 2) <= _HUGE**2 * (squares.sum() - own):
+            return None
+        repeats = np.ones(size)
+        repeats[at] = 0.0
+        winner, beats = self._judge(self._contest_of(replace(rewards, repeats=repeats)))
+        is_same = winner == self.winner and set(beats) == set(self.beats_control)
+        return None if is_same else (at, winner)
 
 
-@dataclass(frozen=True)
-class Findings:
-    """Arrays have an entry for each arm."""
-
-    labels: tuple[str, ...]
-    control: int
-    alpha: float  # the p-value that a winner needs
-    is_rate: bool  # the rewards are 0 and 1
-    pulls: Floats
-    means: Intervals
-    lifts: Lifts  # over the control
-    leader: int
-    behind: Lifts  # over the leader
-    chance_best: Floats
-    next_share: Floats
-    split: Split
-    is_split_wrong: bool  # it misses the planned one, which is even unless given
-    periods: int  # how many the arms are compared within; 0 if they are pooled
-    period_column: str | None
-    rates_moved: bool
-    lone_reward: str  # the sentence that names it
-    is_noise: bool
-    is_steady: bool  # no arm's rewards vary, so their noise is unknown
-    is_weighted: bool  # by the propensities, which differ between an arm's rows
-    misfit: str  # the sentence that says that they do not fit the log
-    steered_by: str  # a column of the context that decided who got what, by unknown chances
-
-
-def find(
-    pulls: Pulls,
-    control: str | None,
-    split: Sequence[float] | str | None,
-    period: str | None,
-    log: Log | None = None,
-    alpha: float = evidence.LEVEL,
-) -> Findings:
-    """`log` holds the same pulls, with any propensities and context. The rest are `analyse`'s."""
-    labels = pulls.labels
-    if len(labels) < 2:
-        raise refuse("arm", f"the file has only the arm {quoted(labels[0])}; a test needs two")
-    reference = control_among(labels, control)
-    periods = _tally_periods(pulls)
-    is_rate = bool(((pulls.reward == 0) | (pulls.reward == 1)).all())
-    values = (0.0, 1.0) if is_rate else evidence.two_values(pulls.reward)
-    sample = Sample(periods, values, evidence.shares_moved(periods))
-    pooled = sample.pooled
-    entries = (pulls.arm, pulls.reward, pulls.weight, pulls.row)
-    is_weighted = bool(log and log.is_skewed)
-    noise_level = max(alpha, evidence.LEVEL)  # a gap that only misses a strict limit is no noise
-    if log and is_weighted:
-        sample = Sample(log.fair_tally(np.zeros(len(log.reward), np.int8)), values, within=False)
-        is_noise = evidence.is_tally_noise(sample.pooled, values, noise_level)
-        split = pooled.pulls.tolist()
-    else:
-        is_noise = not sample.within and evidence.is_noise(pooled, *entries, noise_level)
-    if log and log.chance is not None and split is None:
-        split = (np.bincount(pulls.arm, log.chance) / np.bincount(pulls.arm)).tolist()
-    steered_by = assignment.steering_column(log) if log and not is_weighted else ""
-    if folded(steered_by) == folded(period or ""):
-        steered_by = ""  # the arms are compared within its values
-    lifts = sample.lifts(reference)
-    leader = int(np.nan_to_num(lifts.value, nan=-np.inf).argmax())
-    if not lifts.value[leader] > 0:
-        leader = reference
-    is_steady = not is_rate and not pooled.squares.any()
-    checked_split = _check_split(pooled.pulls, split)
-    # A split that moved over time was never meant to be even.
-    is_split_wrong = checked_split.is_off and (checked_split.was_given or not sample.within)
-    lone_reward = evidence.lone_reward(labels, pooled, *entries)
-    misfit = assignment.misfit(log) if log else ""
-    if is_steady or is_split_wrong or lone_reward or misfit or steered_by:
-        chance_best = np.full(len(labels), np.nan)  # or the next shares would name a winner
-    else:
-        chance_best = sample.chance_best(reference)
-    return Findings(
-        labels=labels,
-        control=reference,
-        alpha=alpha,
-        is_rate=is_rate,
-        pulls=pooled.pulls,
-        means=sample.means,
-        lifts=lifts,
-        leader=leader,
-        behind=sample.lifts(leader),
-        chance_best=chance_best,
-        next_share=_next_share(chance_best),
-        split=checked_split,
-        is_split_wrong=is_split_wrong,
-        periods=int(periods.pulls.any(1).sum()) if sample.within else 0,
-        period_column=period,
-        rates_moved=sample.within and evidence.rates_moved(periods),
-        lone_reward=lone_reward,
-        is_noise=is_noise,
-        is_steady=is_steady,
-        is_weighted=is_weighted,
-        misfit=misfit,
-        steered_by=steered_by,
-    )
-
-
-def control_among(labels: Sequence[str], control: str | None) -> int:
-    """Its index. By default it is the arm that is named like one, or else the first."""
-    if control is None:
-        named = (at for at, label in enumerate(labels) if label.casefold() in _CONTROL_NAMES)
-        return next(named, 0)
-    if str(control) not in labels:
-        hint = nearest(str(control), labels[:50])
-        raise refuse("control", f"no arm is named {quoted(str(control))}; {hint}")
-    return labels.index(str(control))
-
-
-def _tally_periods(pulls: Pulls) -> Tally:
-    arms = len(pulls.labels)
-    if pulls.period is None:
-        period = parts_in_order(arms, pulls.arm, pulls.reward, pulls.weight, pulls.row)
-        return tally(arms, pulls.arm, pulls.reward, pulls.weight, period)
-    if len(pulls.period.names) * arms > _MOST_CELLS:
-        reason = f"{len(pulls.period.names):,} periods are too many for {arms:,} arms"
-        raise refuse("period", f"{reason}; use longer ones, such as weeks")
-    return tally(arms, pulls.arm, pulls.reward, pulls.weight, pulls.period.codes)
-
-
-def _next_share(chance_best: Floats) -> Floats:
-    """An arm that could not be compared gets an even share."""
-    arms = len(chance_best)
-    is_known = ~np.isnan(chance_best)
-    return thompson_shares(np.where(is_known, chance_best * is_known.sum() / arms, 1 / arms))
-
-
-def _check_split(pulls: Floats, given: Sequence[float] | str | None) -> Split:
-    from scipy.special import chdtrc
-
-    planned = np.ones(len(pulls)) if given is None else _shares(given, len(pulls))
-    planned /= planned.sum()
-    expected = planned * pulls.sum()
-    p_value = chdtrc(len(pulls) - 1, ((pulls - expected) ** 2 / expected).sum())
-    return Split(planned, pulls / pulls.sum(), float(p_value), given is not None)
-
-
-def _shares(given: Sequence[float] | str, arms: int) -> Floats:
-    parts = (
-        given.translate(str.maketrans(",;:/%", "     ")).split()
-        if isinstance(given, str)
-        else given
-    )
-    with contextlib.suppress(ValueError, TypeError):
-        shares = [float(part) for part in parts]
-        if len(shares) == arms and all(0 < share < math.inf for share in shares):
-            return np.array(shares)
-    example = ",".join(["80", *["10"] * min(arms - 1, 4)]) if arms > 2 else "90,10"
-    raise refuse("split", f"needs a share above 0 for each of the {arms:,} arms, as in {example}")
+def _rewards_of(facts: Facts) -> Rewards:
+    log = facts.log
+    rewards = log.rewards
+    if log.arms.names != facts.variants:  # some have no rows
+        places = np.array([facts.variants.index(name) for name in log.arms.names])
+        rewards = replace(rewards, arms=len(facts.variants), arm=places[rewards.arm])
+    are_single = log.trials is None and log.variance is None
+    if are_single and not rewards.values and log.reward[0] in (0, 1) and not np.ptp(log.reward):
+        return replace(rewards, values=(0.0, 1.0))  # nobody has converted yet
+    if rewards.values != (0, 1) and log.weight is None and len(log.reward) <= len(log.arms.names):
+        return replace(rewards, values=None)  # two totals are no rate
+    return rewards

@@ -12,7 +12,6 @@ from workbench.analysis.logs.regression import Regression
 from workbench.analysis.logs.rows import Rows
 from workbench.analysis.logs.terms import Terms
 from workbench.datafiles.assignment import weights_are_off
-from workbench.datafiles.log import Log
 from workbench.datafiles.table import Floats, Whole
 
 LOGGED, UNIFORM, LEARNED, TARGET = "logged", "uniform", "learned", "target"
@@ -49,6 +48,9 @@ class Evaluation:
     target: Policy | None
     best_arm: int | None  # among those with no flaw
     gain: Estimate  # of the learned policy over always pulling that arm
+    is_gain_sure: bool  # at the level `alpha`
+    alpha: float
+    sign: int  # −1 if less is better
     learned_shares: Floats  # of the rows that it gives each arm
 
     @property
@@ -65,7 +67,7 @@ class Evaluation:
     @property
     def pays(self) -> bool:
         """Whether the learned policy surely beats the best single arm."""
-        return self.gain.low > 0 and not self.leans_on_unvalued
+        return self.is_gain_sure and not self.leans_on_unvalued
 
     def table(self) -> Table:
         pairs = [(policy, name) for policy in self.policies for name in ESTIMATORS]
@@ -82,34 +84,35 @@ class Evaluation:
         return table(len(pairs), columns)
 
 
-def evaluate(log: Log, chance: Floats, target: Floats | None, is_trusted: bool) -> Evaluation:
-    """Value the usual policies.
+def evaluate(rows: Rows, names: Sequence[str], alpha: float, is_trusted: bool) -> Evaluation:
+    """Value the usual policies, in the file's own terms.
 
     Args:
-        log: the rows.
-        chance: each entry's propensity.
-        target: the chance that the user's policy gives each entry's arm, if there is one.
+        rows: the log.
+        names: the arms' names.
+        alpha: the level at which the gain of personalising is judged.
         is_trusted: whether the propensities can be believed. If not, nothing has an interval.
     """
-    rows = Rows.of(log, chance)
     judge = _Judge(rows, "" if is_trusted else NOT_FIXED)
     predicted = judge.predicted
-    always = [judge.always(arm, f"always {name}") for arm, name in enumerate(log.arms.names)]
+    always = [judge.always(arm, f"always {name}") for arm, name in enumerate(names)]
     learned_weight = (predicted.choice == rows.arm) / rows.chance
     learned = judge.policy(LEARNED, learned_weight, predicted.chosen, predicted.logged)
     learned = replace(learned, values={k: judge.widened(one) for k, one in learned.values.items()})
     # All that is known of these two is their chance of the logged arm, so the model ignores arms.
     logged = judge.policy(LOGGED, np.ones(len(rows.arm)), predicted.shared, predicted.shared)
     of_target = None
-    if target is not None:
-        weight = target[rows.entry] / rows.chance
+    if rows.target is not None:
+        weight = rows.target / rows.chance
         of_target = judge.policy(TARGET, weight, predicted.shared, predicted.shared)
     sound = [arm for arm, policy in enumerate(always) if not policy.flaw]
-    best = max(sound, key=lambda arm: always[arm].value.mean, default=None)
-    gain = _NOTHING
+    best = max(sound, key=lambda arm: rows.sign * always[arm].value.mean, default=None)
+    gain, is_sure = _NOTHING, False
     if best is not None and not learned.flaw:
-        low, high = judge.gain(learned_weight, best)
-        mean = learned.value.mean - always[best].value.mean
+        terms, extremes = judge.gain(learned_weight, best)
+        low, high = terms.interval(*extremes)
+        mean = rows.sign * (learned.value.mean - always[best].value.mean)
+        is_sure = min(mean, terms.interval(*extremes, alpha / 2)[0]) > 0
         gain = Estimate(mean, min(low, mean), max(high, mean))
     return Evaluation(
         logged,
@@ -119,6 +122,9 @@ def evaluate(log: Log, chance: Floats, target: Floats | None, is_trusted: bool) 
         of_target,
         best,
         gain,
+        is_sure,
+        alpha,
+        rows.sign,
         np.bincount(predicted.choice, rows.count, rows.arms) / judge.total,
     )
 
@@ -133,8 +139,10 @@ class _Judge:
         self._regression = Regression(rows, self._by_arm)
         self._origin = self._regression.origin
         self._reward = rows.reward - self._origin
-        self._lowest, self._highest = float(self._reward.min()), float(self._reward.max())
-        self._is_rate = bool(((rows.reward == 0) | (rows.reward == 1)).all())
+        self._is_rate = bool(((rows.reward == 0) | (rows.reward == rows.sign)).all())
+        # A log with no clicks does not show that there can be none.
+        possible = np.array([0, rows.sign]) - self._origin if self._is_rate else self._reward
+        self._lowest, self._highest = float(possible.min()), float(possible.max())
         self.predicted = self._regression.predict()
         self.total = float(rows.count.sum())
 
@@ -160,7 +168,7 @@ class _Judge:
             return Policy(name, dict.fromkeys(ESTIMATORS, _NOTHING), 0, 0.0, NO_OVERLAP)
         count = self._rows.count[own]
         reward = self._reward[own]
-        origin = self._origin
+        origin, sign = self._origin, self._rows.sign
         weights = Terms.of(weight, count)
         total_weight, squares, _ = weights.powers
         effective = total_weight**2 / squares
@@ -185,10 +193,10 @@ class _Judge:
         dr = (centre, *robust.interval(*(centre + end for end in reach(centre, heaviest))))
 
         flaw = self._flaw(name, effective, total_weight / self.total, squares / self.total)
-        values = {
-            estimator: self._estimate(origin + value, origin + low, origin + high, flaw)
-            for estimator, (value, low, high) in zip(ESTIMATORS, (ips, snips, dr), strict=True)
-        }
+        values = {}
+        for estimator, found in zip(ESTIMATORS, (ips, snips, dr), strict=True):
+            value, *ends = (sign * (origin + one) for one in found)
+            values[estimator] = self._estimate(value, min(ends), max(ends), flaw)
         return Policy(name, values, weights.count, float(effective), flaw)
 
     def _flaw(self, name: str, effective: float, mean_weight: float, mean_square: float) -> str:
@@ -219,10 +227,11 @@ class _Judge:
         )
         return self._estimate(mean, low, high)
 
-    def gain(self, learned_weight: Floats, arm: int) -> tuple[float, float]:
-        """Its interval, taken row by row: rows on which the two policies agree add no doubt.
+    def gain(self, learned_weight: Floats, arm: int) -> tuple[Terms, tuple[float, float]]:
+        """Return the terms of the learned policy's gain over one arm, and their extremes.
 
-        It is not widened: the arm is picked in hindsight, which more than makes up for that.
+        Rows on which the two agree add no doubt. The interval is not widened: the arm is picked
+        in hindsight, which more than makes up for that.
         """
         rows = self._rows
         predicted = self.predicted
@@ -232,4 +241,4 @@ class _Judge:
         terms = Terms.of(expected + weight * (self._reward - predicted.logged), rows.count)
         weights = (weight.min(), weight.max())
         extremes = [one * end for one in weights for end in (self._lowest, self._highest)]
-        return terms.interval(min(extremes), max(extremes))
+        return terms, (min(extremes), max(extremes))

@@ -1,21 +1,21 @@
 """What a finished test's propensities and context add to its analysis."""
 
-from dataclasses import dataclass
+import functools
 
 from workbench.analysis.csvfile import Table
 from workbench.analysis.finished.findings import Findings
-from workbench.analysis.finished.words import Numbers
+from workbench.analysis.finished.numbers import Numbers
+from workbench.analysis.finished.words import numbers_for
 from workbench.analysis.logs import words
 from workbench.analysis.logs.policies import Evaluation, evaluate
-from workbench.analysis.logs.segments import Segments, compare_segments
+from workbench.analysis.logs.rows import Rows
+from workbench.analysis.logs.segments import compare_segments
 from workbench.analysis.pages.interval_chart import IntervalChart
 from workbench.analysis.pages.page import Page, Readable
 from workbench.datafiles import assignment
-from workbench.datafiles.chances import SHARES
-from workbench.datafiles.log import Log
 from workbench.datafiles.observed import target_chances
+from workbench.datafiles.request import SHARES
 from workbench.declare import refuse
-from workbench.testbeds.data import Data
 
 POLICIES, SEGMENTS = "policies.csv", "segments.csv"
 MOST_SEGMENTS_SHOWN = 12
@@ -25,41 +25,43 @@ HOW_TO_READ = (
 )
 
 
-@dataclass(frozen=True)
 class LogReading:
-    findings: Findings
-    evaluation: Evaluation | None  # None if the rows' chances are not known
-    segments: Segments | None  # None without a context
-    obstacle: str  # why the chances are not known, or cannot be believed
-    could_be_fixed: bool  # whether "shares" would remove it
+    """Policies are valued only when they are asked for, since that takes far longer."""
 
-    @classmethod
-    def of(cls, data: Data, log: Log, findings: Findings, target: str | None) -> "LogReading":
-        chance = log.chance
-        obstacle = ""
-        could_be_fixed = False
-        if chance is None:
-            chance = assignment.shares(log)
-            obstacle = assignment.why_not_fixed(log)
-            is_planned = findings.split.was_given and not findings.split.is_off
-            if not obstacle and not is_planned:
-                obstacle = assignment.why_not_even(log)
-                could_be_fixed = bool(obstacle)
-        evaluation = None
-        if not obstacle or data.propensity == SHARES:
-            wanted = target_chances(data.request(), log, target) if target else None
-            evaluation = evaluate(log, chance, wanted, is_trusted=not obstacle)
-        elif target:
-            raise refuse("propensity", f"is needed to value a target policy, since {obstacle}")
-        segments = compare_segments(log, log.context, findings.control) if log.context else None
-        return cls(findings, evaluation, segments, obstacle, could_be_fixed)
+    def __init__(self, findings: Findings, target: str | None) -> None:
+        self.findings = findings
+        facts = findings.facts
+        log = facts.log
+        self.obstacle = ""  # why the rows' chances are not known, or cannot be believed
+        self.could_be_fixed = False  # whether the propensity "shares" would remove it
+        if log.chance is None and findings.are_bandit_totals:
+            self.obstacle = "a bandit set the split"
+        elif log.chance is None:
+            self.obstacle = assignment.why_not_fixed(log, facts.is_within)
+            if findings.flaw and not self.obstacle:
+                self.obstacle, self.could_be_fixed = "the split is not as planned", True
+        self._can_value = not self.obstacle or facts.data.propensity == SHARES
+        if target and not self._can_value:
+            raise refuse("propensity", f"is needed to value a target policy, since {self.obstacle}")
+        request = facts.data.request(for_verdict=True)
+        self._target = target_chances(request, log, target) if target else None
+        self.segments = compare_segments(findings) if log.context else None
+
+    @functools.cached_property
+    def evaluation(self) -> Evaluation | None:
+        """None if the rows' chances are not known."""
+        if not self._can_value:
+            return None
+        found = self.findings
+        log = found.facts.log
+        chance = assignment.shares(log, found.facts.is_within) if log.chance is None else log.chance
+        rows = Rows.of(log, chance, self._target, found.sign)
+        return evaluate(rows, log.arms.names, found.alpha, is_trusted=not self.obstacle)
 
     @property
     def _numbers(self) -> Numbers:
         logged = self.evaluation.logged.value if self.evaluation else None
-        if logged and logged.high > logged.low:
-            return Numbers(self.findings, 3 * (logged.high - logged.low))
-        return Numbers(self.findings)
+        return numbers_for(self.findings, *([3 * (logged.high - logged.low)] if logged else []))
 
     @property
     def answer(self) -> tuple[str, str]:
@@ -72,7 +74,8 @@ class LogReading:
             return headline, f"Each row's chance is needed, since {self.obstacle}. {remedy}"
         assert self.evaluation
         if self.segments:
-            return words.personalising(self.evaluation, self.findings.labels, self._numbers)
+            labels = self.findings.facts.log.arms.names
+            return words.personalising(self.evaluation, labels, self._numbers)
         return "What other policies would have earned", words.others(self.evaluation, self._numbers)
 
     @property
@@ -84,15 +87,15 @@ class LogReading:
     def segment_verdict(self) -> str:
         if self.segments is None:
             return ""
-        text = words.do_segments_differ(self.segments, self.findings.control, self._numbers)
+        text = words.do_segments_differ(self.segments, self._numbers)
         if len(self.segments.names) > MOST_SEGMENTS_SHOWN:
             text += f" Listed are the {MOST_SEGMENTS_SHOWN} that differ most; {SEGMENTS} has all."
         return text
 
     def segment_table(self) -> Readable:
         assert self.segments
-        control = self.findings.control
-        return words.segment_table(self.segments, control, self._numbers, MOST_SEGMENTS_SHOWN)
+        noun = self.findings.facts.noun
+        return words.segment_table(self.segments, noun, self._numbers, MOST_SEGMENTS_SHOWN)
 
     def policy_table(self, most_arms: int) -> Readable:
         assert self.evaluation

@@ -41,8 +41,6 @@ class Regression:
         size = 8 * FOLDS * self._width * (rows.arms + 3 * self._width)
         check_room("context", size, "the number of arms or of context columns")
         self.origin = float(np.average(rows.reward, weights=rows.count))
-        # Ties go to the arm that the file has first, so that its name plays no part.
-        self._order = np.argsort([one[0] for one in by_arm])
         ridge = _ridge(rows, self.origin)
         self._weight = _fair_weights(rows)
         nothing = np.zeros((FOLDS, self._width))
@@ -124,7 +122,7 @@ class Regression:
             if tried is not None and rows.context:
                 segment = rows.context.patterns[0][rows.entry[examples]]
                 allowed = np.where(tried[fold, segment], values, -np.inf)
-            best = self._order[allowed[:, self._order].argmax(1)][place]
+            best = rows.precedence[allowed[:, rows.precedence].argmax(1)][place]
             choice[piece] = best
             chosen[piece] = values[place, best]
             logged[piece] = values[place, rows.arm[piece]]
@@ -161,7 +159,7 @@ def _fair_weights(rows: Rows) -> Floats:
 
 def _ridge(rows: Rows, mean: float) -> float:
     """Where rewards are rare, an arm's departure is expected to be about half the mean at most."""
-    if mean <= 0 or rows.reward.min() < 0:
+    if not mean or rows.reward.min() < 0 < rows.reward.max():
         return _LEAST_RIDGE
     spread = float(np.average((rows.reward / mean - 1) ** 2, weights=rows.count))
     return max(_LEAST_RIDGE, 4 * spread)
@@ -169,7 +167,7 @@ def _ridge(rows: Rows, mean: float) -> float:
 
 def _design(rows: Rows) -> Context:
     """A constant, the context, and what lets a line bend: quarters of numbers, and segments."""
-    columns: list[Column] = [Labels(("",), np.zeros(int(rows.entry[-1]) + 1, np.int8))]
+    columns: list[Column] = [Labels(("",), np.zeros(int(rows.entry.max()) + 1, np.int8))]
     if context := rows.context:
         columns += context.columns.values()
         if len(context.scales) <= _MOST_BANDED:

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from workbench.analysis.csvfile import Table, table
+from workbench.analysis.finished.findings import Findings
 from workbench.datafiles.context import BANDS, Context
-from workbench.datafiles.log import Log
 from workbench.datafiles.room import check_room
-from workbench.datafiles.segment_evidence import FEWEST_ROWS, segment_gaps
 from workbench.datafiles.table import Flags, Floats, Labels
 from workbench.intervals import NORMAL_95
+from workbench.stats.segments import FEWEST_ROWS, segment_gaps
 
 MOST_COMBINATIONS = 24
 
 
 @dataclass(frozen=True)
 class Segments:
-    """Arrays are [segment, arm]. Lifts are over the control, and NaN where rows are too few."""
+    """The arrays are by segment and arm. A lift is NaN where the rows are too few."""
 
     names: tuple[str, ...]
     arms: tuple[str, ...]
@@ -29,6 +29,9 @@ class Segments:
     error: Floats
     p_value: Floats  # that the lift is as in the other segments, times `comparisons`
     comparisons: int
+    reference: int
+    alpha: float
+    sign: int  # −1 if less is better
 
     @property
     def least_p_values(self) -> Floats:
@@ -37,7 +40,11 @@ class Segments:
 
     def best_looking(self, segment: int) -> int | None:
         judged = np.flatnonzero(self.is_judged[segment])
-        return int(judged[self.mean[segment, judged].argmax()]) if len(judged) > 1 else None
+        return (
+            int(judged[(self.sign * self.mean[segment, judged]).argmax()])
+            if len(judged) > 1
+            else None
+        )
 
     def lift_of(self, segment: int, arm: int) -> tuple[float, float, float]:
         """With the ends of its 95% interval."""
@@ -59,28 +66,38 @@ class Segments:
         return table(self.pulls.size, columns)
 
 
-def compare_segments(log: Log, context: Context, control: int) -> Segments:
+def compare_segments(found: Findings) -> Segments:
     from scipy.special import ndtr
 
-    arms = len(log.arms.names)
+    log, rewards, arms = found.facts.log, found.rewards, len(found.labels)
+    assert log.context
     names: list[str] = []
     parts: list[tuple[Any, ...]] = []
     comparisons = 0
-    for groups in _ways_to_split(context):
+    for groups in _ways_to_split(log.context):
         names += groups.names
         check_room("context", 200 * len(names) * arms, "the number of arms or of segments")
-        cells = log.fair_tally(groups.codes)
-        gaps = segment_gaps(cells, control)
+        cells = rewards.tally(groups.codes)
+        gaps = segment_gaps(cells, found.reference)
         comparisons += gaps.comparisons
-        cell = groups.codes.astype(np.intp) * arms + log.arms.codes
-        pulls = np.bincount(cell, log.weight, cells.pulls.size).reshape(-1, arms)
-        is_judged = cells.pulls >= FEWEST_ROWS
+        pulls = rewards.counts(groups.codes)
+        is_judged = cells.count >= FEWEST_ROWS
         parts.append((pulls, cells.mean, is_judged, gaps.lift, gaps.error, gaps.z))
     counts, mean, is_judged, lift, error, z = map(np.concatenate, zip(*parts, strict=True))
     p_value = np.minimum(2 * ndtr(-np.abs(z)) * comparisons, 1)
-    labels = log.arms.names
     return Segments(
-        tuple(names), labels, counts, mean, is_judged, lift, error, p_value, comparisons
+        tuple(names),
+        found.labels,
+        counts,
+        mean,
+        is_judged,
+        lift,
+        error,
+        p_value,
+        comparisons,
+        found.reference,
+        found.alpha,
+        found.sign,
     )
 
 

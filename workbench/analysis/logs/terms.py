@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.datafiles.table import Floats
 from workbench.stats.gaffke import gaffke_bound
+from workbench.stats.runs import TAIL
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,18 @@ class Terms:
     def mean(self) -> float:
         return float(self.powers[0]) / self.count
 
-    def interval(self, lowest: float, highest: float) -> tuple[float, float]:
-        """95%, had one more term been as low or as high as these.
+    def interval(self, lowest: float, highest: float, tail: float = TAIL) -> tuple[float, float]:
+        """Return the confidence interval, had one more term been as low or as high as these.
 
         Weighted rewards are mostly 0 and sometimes huge, and a log that missed the huge ones
         shows little spread. The usual interval then misses far more often than 1 time in 20.
         """
         mirrored = Terms(self.count, self.powers * [-1, 1, -1])
-        return -mirrored._top(-lowest), self._top(highest)
+        return -mirrored._top(-lowest, tail), self._top(highest, tail)
 
-    def _top(self, highest: float) -> float:
+    def _top(self, highest: float, tail: float) -> float:
         count, centre = self.count, self.mean
         _, second, third = self.powers
         squares = max(second - count * centre**2, 0.0)
         cubes = third - 3 * centre * second + 2 * count * centre**3
-        return gaffke_bound(count, centre, squares, cubes, highest)
+        return gaffke_bound(count, centre, squares, cubes, highest, tail)

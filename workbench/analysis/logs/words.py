@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from workbench.analysis.finished.words import Numbers, p_text
+from workbench.analysis.finished.numbers import Numbers, limit_text, p_text
 from workbench.analysis.logs import policies
 from workbench.analysis.logs.policies import Evaluation, Policy
 from workbench.analysis.logs.segments import Segments
 from workbench.analysis.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.analysis.pages.page import Readable
-from workbench.datafiles.evidence import LEVEL
 from workbench.declare.errors import quoted
+from workbench.stats.winners import ALPHA
 
 UNKNOWN = "This log cannot say whether personalising would have paid"
 _MOST_ALWAYS = 3
@@ -46,9 +46,11 @@ def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) 
     )
     if unjudged := sum(bool(policy.flaw) for policy in found.always):
         reason += f" {unjudged:,} of the variants cannot be valued, and one may do better alone."
+    if found.alpha != ALPHA:
+        reason += f" The gain is judged at the limit of {limit_text(found.alpha)}."
     if found.pays:
         return "Personalising would have paid", reason
-    if gain.low > 0:
+    if found.is_gain_sure:
         return UNKNOWN, reason
     if gain.high > 0:
         return no_sign, f"{reason} A larger log could still show a gain."
@@ -71,7 +73,7 @@ def others(found: Evaluation, numbers: Numbers) -> str:
 
 def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> IntervalChart:
     """Of the best few single arms, beside the other policies."""
-    ranked = sorted(found.always, key=lambda one: (bool(one.flaw), -one.value.mean))
+    ranked = sorted(found.always, key=lambda one: (bool(one.flaw), -found.sign * one.value.mean))
     shown = {"As logged": found.logged, "At random": found.uniform}
     for policy in ranked[:_MOST_ALWAYS]:
         shown[policy.name[0].upper() + policy.name[1:]] = policy
@@ -99,7 +101,10 @@ def _entry(policy: Policy, numbers: Numbers) -> Entry:
 
 def policy_table(found: Evaluation, numbers: Numbers, most: int) -> Readable:
     """Headings with their help, and a row for each policy, but for `most` single arms only."""
-    left_out = {one.name for one in sorted(found.always, key=lambda one: -one.value.mean)[most:]}
+    left_out = {
+        one.name
+        for one in sorted(found.always, key=lambda one: -found.sign * one.value.mean)[most:]
+    }
     headings = {"Policy": "", "Value": "Doubly robust.", "Plausibly": "", "Effective rows": ""}
     rows = [
         [
@@ -114,31 +119,31 @@ def policy_table(found: Evaluation, numbers: Numbers, most: int) -> Readable:
     return headings, rows
 
 
-def do_segments_differ(segments: Segments, control: int, numbers: Numbers) -> str:
+def do_segments_differ(segments: Segments, numbers: Numbers) -> str:
     looked_at = np.count_nonzero(~np.isnan(segments.least_p_values))
     if not looked_at:
         return "The segments cannot be compared: too few of them have enough rows of two variants."
     allowing = f"allowing for the {looked_at:,} segments that were looked at"
-    if np.nanmin(segments.least_p_values) > LEVEL:
+    if np.nanmin(segments.least_p_values) > segments.alpha:
         return f"The lifts differ between segments no more than chance explains, {allowing}."
     segment, arm = divmod(int(np.nanargmin(segments.p_value)), len(segments.arms))
     lift = segments.lift[segment, arm]
-    verb = "leads" if lift >= 0 else "trails"
+    verb = "leads" if segments.sign * lift >= 0 else "trails"
     return (
         f"The segments differ, even {allowing}. The clearest is {quoted(segments.names[segment])}, "
-        f"where {quoted(segments.arms[arm])} {verb} {quoted(segments.arms[control])} by "
+        f"where {quoted(segments.arms[arm])} {verb} {quoted(segments.arms[segments.reference])} by "
         f"{numbers.gap(abs(lift))}, unlike in the others."
     )
 
 
-def segment_table(segments: Segments, control: int, numbers: Numbers, most: int) -> Readable:
+def segment_table(segments: Segments, noun: str, numbers: Numbers, most: int) -> Readable:
     """Headings with their help, and rows: all segments, or the `most` that differ most clearly."""
     headings = {
         "Segment": "",
-        "Visitors": "How many pulls the file has of it.",
+        noun.capitalize(): "How many the file has of it.",
         "Looks best": "The variant with the highest mean there. It may only have been lucky.",
-        "Its rate" if numbers.is_rate else "Its mean": "In this segment.",
-        "Lift": "How far it is above the control in this segment.",
+        "Its rate" if numbers.is_percent else "Its mean": "In this segment.",
+        "Lift": f"How far it is above {quoted(segments.arms[segments.reference])} in this segment.",
         "Lift, plausibly": "The lift's 95% interval.",
         "Unlike the rest": "Whether some lift here differs from that in the other segments.",
         "p-value": "How often alike segments would differ so, allowing for all comparisons.",
@@ -156,12 +161,15 @@ def segment_table(segments: Segments, control: int, numbers: Numbers, most: int)
             continue
         lift, low, high = segments.lift_of(segment, best)
         row += [segments.arms[best], numbers.mean(segments.mean[segment, best])]
-        row.append("control" if best == control else numbers.lift(lift))
-        row.append("" if math.isnan(lift) else f"{numbers.lift(low)} to {numbers.lift(high)}")
+        row.append(numbers.lift(lift))
+        row.append(numbers.lift_range(low, high))
         p_value = p_values[segment]
         if math.isnan(p_value):
             row += ["", ""]
         else:
-            row += ["yes" if p_value <= LEVEL else "not clearly", p_text(p_value)]
+            row += [
+                "yes" if p_value <= segments.alpha else "not clearly",
+                p_text(p_value, segments.alpha),
+            ]
         rows.append(row)
     return headings, rows

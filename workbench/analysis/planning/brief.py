@@ -1,6 +1,7 @@
 """What a test is planned for: the variants, the traffic, and how sure the answer must be."""
 
 import contextlib
+import functools
 import math
 import string
 from collections.abc import Mapping
@@ -8,14 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.analysis.finished.findings import Findings, find
-from workbench.analysis.finished.words import verdict
-from workbench.datafiles.log import Log
+from workbench.analysis.finished.facts import Facts
+from workbench.analysis.finished.findings import Findings
+from workbench.datafiles.splits import EVEN, planned_shares, split_text
 from workbench.declare import Spec, param, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import is_list
 from workbench.kernels.layout import Floats
 from workbench.testbeds.data import Data
+from workbench.testbeds.data_keys import LESS, MORE
 
 MOST_VARIANTS = 10
 _SHARES = ("rates", "alpha", "power", "weekend")  # may be written as "5%"
@@ -40,9 +42,13 @@ class Brief(Spec):
     means: tuple[float, ...] | None = _list("In place of rates: each variant's mean revenue.")
     sd: tuple[float, ...] | None = _list("Of a visitor's revenue: one, or one each.", low=1e-9)
     names: tuple[str, ...] | None = param(None, "Of the variants.", forms="texts", unset="A, B…")
+    better: str = param(MORE, "Whether more or less is better.", forms="", words=(MORE, LESS))
+    split: str | None = param(
+        None, "The variants' shares of the traffic.", forms="text", unset=EVEN
+    )
     per_day: int = _number(500, "Visitors a day, over all variants.", whole=True, low=0, high=1e9)
     alpha: float = _number(0.05, "The allowed chance of a false win.")
-    power: float = _number(0.8, "The wanted chance of naming the best variant.")
+    power: float = _number(0.8, "The wanted chance that the best variant beats the control.")
     delay: int = _number(0, "Days until a conversion is known.", whole=True, low=0, high=90)
     weekend: float = _number(0.0, "How much higher, or lower, results are at weekends.")
 
@@ -53,6 +59,8 @@ class Brief(Spec):
         for key, value in values.items():
             if key == "names":
                 values[key] = _parts(value)
+            elif key in ("split", "better"):
+                values[key] = split_text(value)
             elif key in _LISTS:
                 values[key] = [_read_number(key, part) for part in _parts(value)]
             else:
@@ -61,6 +69,7 @@ class Brief(Spec):
 
     def check(self) -> None:
         self._check_variants()
+        _ = self.shares
         if self.per_day == 0:
             raise refuse("per_day", "with no visitors, the test would never end")
         for key, low, high in (("alpha", 1e-4, 0.3), ("power", 0.5, 0.99), ("weekend", -0.9, 3)):
@@ -94,7 +103,7 @@ class Brief(Spec):
             raise refuse("names", "each variant needs a name of its own")
         if self.names and len(self.names) != count:
             raise refuse("names", f"names {len(self.names)} variants, but there are {count}")
-        if self.values[0] == max(self.values[1:]):
+        if not self.gap:
             reason = (
                 "the control and the best other variant are equal, so no test can find a winner. "
                 "Give the smallest difference that would matter to you"
@@ -118,10 +127,27 @@ class Brief(Spec):
     def labels(self) -> tuple[str, ...]:
         return self.names or tuple(string.ascii_uppercase[: self.variants])
 
+    @functools.cached_property
+    def shares(self) -> Floats:
+        return planned_shares(self.split, self.labels, has_left_out=False)
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.better == LESS else 1
+
+    @property
+    def gains(self) -> Floats:
+        """The values, turned round if need be so that more is better."""
+        return np.multiply(self.sign, self.values, dtype=np.float64)
+
+    @property
+    def best(self) -> int:
+        return int(self.gains.argmax())
+
     @property
     def rival(self) -> int:
         """The best variant other than the control."""
-        return 1 + self.values[1:].index(max(self.values[1:]))
+        return 1 + int(self.gains[1:].argmax())
 
     @property
     def gap(self) -> float:
@@ -162,34 +188,25 @@ def _read_number(key: str, value: Any) -> Any:
     raise refuse(key, f"{quoted(value)} is not a number; write one as 0.5 or 1500")
 
 
-def variants_of(data: Data) -> dict[str, Any]:
-    """The keys of a `Brief` that take a file's arms for the variants, with its control first."""
-    observed = data.observed()
-    log = observed.clean if isinstance(observed.clean, Log) else None
-    found = find(data.pulls(data.period), data.control, None, data.period, log)
-    if found.steered_by or found.misfit:
-        raise refuse("data", f"gives no fair rates to plan from. {verdict(found).reason}")
-    values = _fair_means(found) if found.periods or found.is_weighted else observed.means
-    arms = sorted(range(len(found.labels)), key=lambda arm: arm != found.control)
-    means = [float(values[arm]) for arm in arms]
-    names = [found.labels[arm] for arm in arms]
-    if observed.two_valued and observed.limits == (0, 1):
-        return {"names": names, "rates": means}
-    sds = []
-    for arm in arms:
-        squares = (observed.rewards[arm] - observed.means[arm]) ** 2
-        sds.append(math.sqrt(np.average(squares, weights=observed.weights_of(arm))))
-    return {"names": names, "means": means, "sd": sds}
-
-
-def _fair_means(found: Findings) -> Floats:
-    """Means that differ by the analysis's lifts, at the level of the whole file."""
-    if found.is_weighted:
-        return found.means.value
+def variants_of(data: Data, better: str | None = None) -> dict[str, Any]:
+    """Return a `Brief`'s keys for a file's variants as its analysis sees them, control first."""
+    found = Findings(Facts.of(data.replace(better=better) if better else data))
+    if found.flaw:
+        raise refuse("data", f"gives no fair rates to plan from. {found.flaw.reason}")
     lifts = found.lifts.value.copy()
-    lifts[found.control] = 0.0
+    lifts[found.reference] = 0.0
     if np.isnan(lifts).any():
         name = quoted(found.labels[int(np.isnan(lifts).argmax())])
         reason = f"{name} never ran in the same period as the control"
         raise refuse("data", f"gives no fair rates to plan from, since {reason}")
-    return np.asarray(np.average(found.means.value - lifts, weights=found.pulls) + lifts)
+    values = found.means.value
+    if found.periods:  # means that differ by the lifts, at the level of the whole file
+        values = np.average(values - lifts, weights=found.pulls) + lifts
+    arms = sorted(range(len(lifts)), key=lambda arm: arm != found.reference)
+    keys = {"names": [found.labels[arm] for arm in arms], "better": found.facts.better}
+    if found.rewards.values == (0, 1):
+        return keys | {"rates": values[arms].tolist()}
+    whole = found.rewards.tally()[0]
+    # A unit's spread, such that the plain mean of so many units is as sure as the analysis's.
+    sd = np.sqrt(whole.variance * found.pulls / whole.count)
+    return keys | {"means": values[arms].tolist(), "sd": sd[arms].tolist()}

@@ -7,6 +7,7 @@ from workbench.analysis.planning.brief import percent
 from workbench.analysis.planning.fixed_size import fixed_power
 from workbench.analysis.planning.forecast import Forecast
 from workbench.analysis.planning.strategies import FIXED, SEQUENTIAL, STRATEGIES, Strategy
+from workbench.analysis.planning.words import aim
 from workbench.kernels.layout import Floats
 
 
@@ -30,7 +31,7 @@ def _by_day(forecast: Forecast, lit: Strategy) -> CurvePanel:
             days = np.repeat(days, 2)[1:]
             shares = np.repeat(shares, 2)[:-1]
         curves.append(_curve(strategy, days, shares, lit, ends=True))
-    return CurvePanel("Finds the best, by day", "day", (0, forecast.horizon), curves, brief.power)
+    return CurvePanel(f"{aim(brief)}, by day", "day", (0, forecast.horizon), curves, brief.power)
 
 
 def _by_lift(forecast: Forecast, lit: Strategy) -> CurvePanel:
@@ -48,7 +49,7 @@ def _by_lift(forecast: Forecast, lit: Strategy) -> CurvePanel:
     ]
     way = "above" if brief.values[brief.rival] > control else "below"
     x_label = f"how far {brief.labels[brief.rival]} really is {way} {brief.labels[0]}"
-    title = "Finds the best, by the true difference"
+    title = f"{aim(brief)}, by the true difference"
     return CurvePanel(title, x_label, (0, 1.5 * planned), curves, brief.power, planned, unit)
 
 

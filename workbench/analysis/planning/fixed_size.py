@@ -5,10 +5,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from workbench.agents.stopping.boundaries import one_look
 from workbench.agents.stopping.significance import FEWEST_REWARDS
 from workbench.analysis.planning.brief import Brief
 from workbench.declare import refuse
+from workbench.stats.boundaries import one_look
+from workbench.stats.lifts import pooled_squares_of_rates, precision
 
 MOST_DAYS = 3650
 _Z = np.linspace(-6, 6, 97)
@@ -17,28 +18,32 @@ _below = np.vectorize(NormalDist().cdf)
 
 
 def fixed_power(brief: Brief, each: float) -> float:
-    """The chance that one look at `each` visitors a variant names a best one.
+    """Return the chance that the best variant beats the control, at `each` visitors a variant.
 
-    Given a best variant's measured mean, the others are independent.
+    If the control is the best, it must beat all others. Given its measured mean, they are
+    independent.
     """
-    values = brief.values
-    errors = [sd / math.sqrt(each) for sd in brief.spreads(values)]
-    boundary = one_look(brief.alpha / (brief.variants - 1))
-    power = 0.0
-    for best in (at for at, value in enumerate(values) if value == max(values)):
-        chance = _WEIGHTS
-        for other in range(brief.variants):
-            if other != best:
-                lead = values[best] - values[other] + errors[best] * _Z
-                if 0 in (best, other):
-                    lead -= boundary * math.hypot(errors[best], errors[other])
-                chance = chance * _below(lead / errors[other])
-        power += float(chance.sum())
-    return power
+    gains, best = brief.gains, brief.best
+    counts = each * brief.variants * brief.shares
+    variances = np.square(brief.spreads(brief.values))
+    errors = np.sqrt(variances / counts)
+    boundary = one_look(brief.alpha / (brief.variants - 1 if best else 1))
+    chance = _WEIGHTS
+    for other in [0] if best else range(1, brief.variants):
+        pair = [best, other]
+        gap, h = gains[best] - gains[other], precision(counts[best], counts[other])
+        squares = counts[pair] @ variances[pair]
+        if brief.rates:
+            squares = pooled_squares_of_rates(squares, h, gap)
+        error = max(math.hypot(*errors[pair]), math.sqrt(squares / counts[pair].sum() / h))
+        if best:
+            return NormalDist().cdf((gap - boundary * error) / math.hypot(*errors[pair]))
+        chance = chance * _below((gap + errors[best] * _Z - boundary * error) / errors[other])
+    return float(chance.sum())
 
 
 def visitors_each(brief: Brief) -> int:
-    """That each variant needs in a fixed test. A test that would outlast any use is refused."""
+    """Return what a fixed test needs, on average over the variants."""
     low, high = FEWEST_REWARDS - 1, FEWEST_REWARDS
     while fixed_power(brief, high) < brief.power and high < 1e17:
         low, high = high, 8 * high

@@ -1,4 +1,4 @@
-"""What each strategy of a design would give, from the engine."""
+"""What each strategy of a design would give, from simulated tests."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,17 +7,18 @@ import numpy as np
 
 from workbench.agents.stopping.significance import FEWEST_REWARDS
 from workbench.analysis.planning.brief import Brief
-from workbench.analysis.planning.sizing import pilot_traffic, size
-from workbench.analysis.planning.strategies import STRATEGIES, Design, Strategy
+from workbench.analysis.planning.sizing import size
+from workbench.analysis.planning.strategies import STRATEGIES, THOMPSON, Design, Strategy, bandit
 from workbench.analysis.planning.traffic import Traffic
-from workbench.analysis.planning.trials import Simulator
+from workbench.analysis.planning.trials import Simulator, Trial
 from workbench.kernels.layout import Floats
 
 RUNS = 4000
 _FIRST_PULLS = 3e6  # of each strategy, for the first figures
+_LIFT_RUNS = 1500
 _EXACT_STEPS = 60_000
 _GROUPED_STEPS = 12_000
-_LIFT_RUNS = 1500
+_LIFT_STEPS = 4000, 1500  # as the two above, for the rougher curves of other lifts
 _LIFT_SCALES = (0.05, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
 _MOST_DRAWN_DAYS = 200
 
@@ -30,6 +31,7 @@ class Prospect:
     last_day: int
     days_if_equal: float
     power: float
+    outright: float  # how often the best variant wins against every other
     false_wins: float
     lost: float
     right_by_day: Floats
@@ -52,24 +54,37 @@ class Forecast:
         return self.design.days + self.brief.delay
 
 
+def _trials(
+    design: Design, traffic: Traffic, values: tuple[float, ...], runs: int, simulator: Simulator
+) -> dict[Strategy, Trial]:
+    brief, days = traffic.brief, design.days
+    trials = {
+        one: simulator.of_test(brief, values, test, days, runs)
+        for one, test in design.tests(brief).items()
+    }
+    trials[THOMPSON] = simulator.of_agent(traffic, values, bandit(traffic), days, runs)
+    return trials
+
+
 def _simulated(
     brief: Brief, design: Design, traffic: Traffic, runs: int, simulator: Simulator
 ) -> Forecast:
-    agents = design.agents(traffic)
     horizon = design.days + brief.delay
     given, equal = (
-        simulator.trials(traffic, values, agents, design.days, runs)
+        _trials(design, traffic, values, runs, simulator)
         for values in (brief.values, (brief.values[0],) * brief.variants)
     )
     days = np.unique(np.linspace(0, horizon, _MOST_DRAWN_DAYS).round())
     prospects = {}
-    for strategy, trial, null in zip(STRATEGIES, given, equal, strict=True):
-        last_day = design.last_day(strategy) + brief.delay
+    for strategy in STRATEGIES:
+        trial, null = given[strategy], equal[strategy]
+        last_day = design.tests(brief).get(strategy, design).days + brief.delay
         prospects[strategy] = Prospect(
             float(np.minimum(trial.day, last_day).mean()),
             last_day,
             float(np.minimum(null.day, last_day).mean()),
             float(trial.right.mean()),
+            float(trial.outright.mean()),
             float(null.stopped.mean()),
             float(trial.lost.mean()),
             trial.right_by(days),
@@ -81,17 +96,15 @@ def _with_other_lifts(forecast: Forecast, simulator: Simulator) -> Forecast:
     """The same design, where the true differences are not those that it was made for."""
     brief = forecast.brief
     design = forecast.design
-    traffic = pilot_traffic(brief, design.days)
-    agents = design.agents(traffic)
+    traffic = Traffic.within(brief, design.days, *_LIFT_STEPS)
     control = brief.values[0]
     scales = []
     powers: dict[Strategy, list[float]] = {strategy: [] for strategy in STRATEGIES}
     for scale in _LIFT_SCALES:
         values = tuple(control + scale * (value - control) for value in brief.values)
         if not brief.rates or all(0 < rate < 1 for rate in values):
-            trials = simulator.trials(traffic, values, agents, design.days, _LIFT_RUNS)
             scales.append(scale)
-            for strategy, trial in zip(STRATEGIES, trials, strict=True):
+            for strategy, trial in _trials(design, traffic, values, _LIFT_RUNS, simulator).items():
                 powers[strategy].append(float(trial.right.mean()))
     return replace(forecast, lift_scales=tuple(scales), power_by_lift=powers)
 

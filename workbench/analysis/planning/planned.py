@@ -2,9 +2,10 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from workbench.analysis.csvfile import Table, table
+from workbench.analysis.finished.protocol import FILE_NAME, Protocol
 from workbench.analysis.pages.curve_chart import CurveChart
 from workbench.analysis.pages.page import Page
 from workbench.analysis.planning import words
@@ -34,6 +35,8 @@ def plan(
     names: Sequence[str] | str | None = None,
     delay: int | str = 0,
     weekend: float | str = 0.0,
+    split: Sequence[float] | Mapping[str, float] | str | None = None,
+    better: str | None = None,
 ) -> "PlannedTest":
     """Size a test, and simulate five ways to run it. A share may be written as 0.05 or "5%".
 
@@ -41,13 +44,15 @@ def plan(
         rates: each variant's conversion rate, the control's first.
         per_day: visitors a day, over all variants.
         alpha: the allowed chance of naming a winner among equal variants.
-        power: the wanted chance of naming the best variant.
+        power: the wanted chance that the best variant beats the control.
         means: in place of rates, each variant's mean revenue per visitor.
         sd: with means, the standard deviation of one visitor's revenue: one, or one each.
         data: in place of rates or means, a `Data` testbed to take them from.
         names: of the variants; by default A, B and so on.
         delay: days until a visitor's result is known.
         weekend: how much higher results are on Saturday and Sunday, such as "-30%".
+        split: the variants' shares of the traffic, such as [90, 10]; by default even.
+        better: "more" by default, or "less", as for a rate of churn.
     """
     if per_day is None:
         raise InputError("per_day: say how many visitors come in a day")
@@ -55,10 +60,12 @@ def plan(
     if data is not None:
         if any(value is not None for value in variants.values()):
             raise InputError("data: stands in place of rates, means and sd, so give only one")
-        variants = variants_of(data)
+        variants = variants_of(data, better)
     conditions = {"alpha": alpha, "power": power, "delay": delay, "weekend": weekend}
     named = {} if names is None else {"names": names}
-    brief = Brief.typed(variants | conditions | named | {"per_day": per_day})
+    brief = Brief.typed(
+        {"better": better} | variants | conditions | named | {"per_day": per_day, "split": split}
+    )
     (forecast,) = forecasts(brief, Simulator(), in_stages=False)
     return PlannedTest(forecast)
 
@@ -67,7 +74,7 @@ class PlannedTest(Reported):
     """`strategies` is a table that `pandas.DataFrame` takes; `recommendation` says what to do."""
 
     _report_name = REPORT
-    _table_names = (TABLE,)
+    _table_names = (TABLE, FILE_NAME)
 
     def __init__(self, forecast: Forecast) -> None:
         self.forecast = forecast
@@ -89,9 +96,31 @@ class PlannedTest(Reported):
             "strategy": [strategy.name for strategy in prospects],
             "visitors": [one.days * self.forecast.brief.per_day for one in prospects.values()],
         }
-        for name in ("days", "power", "false_wins", "lost", "last_day", "days_if_equal"):
+        for name in (
+            "days",
+            "power",
+            "false_wins",
+            "lost",
+            "last_day",
+            "days_if_equal",
+            "outright",
+        ):
             columns[name] = [getattr(one, name) for one in prospects.values()]
         return table(len(prospects), columns)
+
+    @property
+    def protocol(self) -> Protocol:
+        """What the analysis needs to know of the advised test."""
+        brief = self.forecast.brief
+        _, looks = words.recommended(self.forecast)
+        return Protocol(
+            variants=brief.labels,
+            split=tuple(brief.shares.tolist()),
+            better=brief.better,
+            per_day=brief.per_day,
+            days=tuple(looks.look_days()),
+            limits=tuple(looks.limits(brief.variants)),
+        )
 
     @functools.cached_property
     def chart(self) -> CurveChart:
@@ -99,7 +128,7 @@ class PlannedTest(Reported):
 
     @property
     def experiment(self) -> Experiment:
-        """The strategies under the given values. Its runs are those of the final figures."""
+        """The strategies as agents, under the given values."""
         forecast = self.forecast
         traffic = forecast.traffic
         agents = forecast.design.agents(traffic)
@@ -132,3 +161,6 @@ class PlannedTest(Reported):
     @property
     def _tables(self) -> dict[str, Table]:
         return {TABLE: self.strategies}
+
+    def _texts(self) -> dict[str, str]:
+        return {FILE_NAME: self.protocol.to_toml()} | super()._texts()

@@ -1,7 +1,7 @@
 """Sizing the three tests that hold α.
 
 A formula gives each a start. It can be off with few visitors, rare conversions or close variants,
-so small pilots in the engine then lengthen a test that lacks power, and tighten one that wins
+so simulated pilots then lengthen a test that lacks power, and tighten one that wins
 falsely too often.
 """
 
@@ -11,26 +11,18 @@ import math
 
 import numpy as np
 
-from workbench.agents.stopping.boundaries import crossing_chances, last_boundary, one_look
 from workbench.analysis.planning.brief import Brief
 from workbench.analysis.planning.fixed_size import MOST_DAYS, visitors_each
 from workbench.analysis.planning.strategies import WEEK, Design, Looks, Vigil
-from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, Trial, share_error
 from workbench.declare import refuse
+from workbench.stats.boundaries import crossing_chances, last_boundary, one_look
 
 _PILOT_RUNS = 4000
-_PILOT_STEPS = 1500
-_EXACT_STEPS = 4000  # up to here a pilot takes visitors one by one, and checks α too
-_PULLS_FOR_ALPHA = 2e7
-_MOST_RUNS_FOR_ALPHA = 40_000
+_FEW_VISITORS = 4000  # up to here a pilot checks α too
+_RUNS_FOR_ALPHA = 40_000
 _LONGER = 1.06
 _MOST_ROUNDS = 40
-
-
-def pilot_traffic(brief: Brief, days: int) -> Traffic:
-    """Coarse, but fine enough that a test's first look has the rewards it waits for."""
-    return Traffic.within(brief, days, _EXACT_STEPS, max(_PILOT_STEPS, 400 * brief.variants))
 
 
 @functools.cache
@@ -69,28 +61,28 @@ class _Sizer:
         self._error = share_error(brief.power, _PILOT_RUNS)
 
     def _pilot(self, test: Looks | Vigil, values: tuple[float, ...], runs: int) -> Trial:
-        brief = self._brief.replace(delay=0)  # it only puts an even split's verdicts off
-        traffic = pilot_traffic(brief, test.days)
-        return self._simulator.trials(traffic, values, [test.agent(traffic)], test.days, runs)[0]
+        brief = self._brief.replace(delay=0)  # it only puts a fixed split's verdicts off
+        return self._simulator.of_test(brief, values, test, test.days, runs)
 
     def _holding_alpha(self, looks: Looks) -> Looks:
         brief = self._brief
-        if (visitors := looks.days * brief.per_day) > _EXACT_STEPS:
+        if looks.days * brief.per_day > _FEW_VISITORS:
             return looks
-        runs = int(min(_PULLS_FOR_ALPHA / visitors, _MOST_RUNS_FOR_ALPHA))
         equal = (brief.values[0],) * brief.variants
         for _ in range(_MOST_ROUNDS):
-            false_wins = self._pilot(looks, equal, runs).stopped.mean()
-            if false_wins <= brief.alpha + share_error(brief.alpha, runs):
+            false_wins = self._pilot(looks, equal, _RUNS_FOR_ALPHA).stopped.mean()
+            if false_wins <= brief.alpha + share_error(brief.alpha, _RUNS_FOR_ALPHA):
                 break
             tighter = min(0.93, brief.alpha / float(false_wins))
-            looks = dataclasses.replace(looks, alpha=max(tighter * looks.alpha, 1e-9))
+            looks = dataclasses.replace(
+                looks, alpha=max(float(f"{tighter * looks.alpha:.2g}"), 1e-9)
+            )
         return looks
 
     def _allowed_shortfall(self, looks: Looks) -> float:
         """Where the formula is sound, a pilot's own noise must not overrule it."""
         brief = self._brief
-        is_large = looks.days * brief.per_day > _EXACT_STEPS
+        is_large = looks.days * brief.per_day > _FEW_VISITORS
         if is_large and (brief.variants == 2 or looks.count == 1):
             return 2.5 * self._error
         return -0.5 * self._error

@@ -44,17 +44,28 @@ class Traffic:
     def testbed(self, values: tuple[float, ...]) -> Testbed:
         """`values` are the variants' rates or means."""
         brief = self.brief
-        drift = Cycle(factors=brief.weekday_factors, every=self.pulls_per_day)
+        is_exact = bool(brief.rates) and self.group == 1
+        means = tuple(brief.sign * value * self.group for value in values)
+        factors = brief.weekday_factors
+        if is_exact and brief.sign < 0:  # a visitor pays 1 unless the unwanted thing happens
+            means = tuple(1 - value for value in values)
+            least = min(values)
+            factors = tuple((1 - least * factor) / (1 - least) for factor in factors)
+        drift = Cycle(factors=factors, every=self.pulls_per_day)
         shared: dict[str, Any] = {
-            "means": tuple(value * self.group for value in values),
+            "means": means,
             "labels": brief.labels,
             "batch": self.pulls_per_day,
             "delay": self.steps(brief.delay),
             "drift": drift if brief.weekend else None,
         }
-        if brief.rates and self.group == 1:
+        if is_exact:
             return Bernoulli(**shared)
-        if brief.rates and max(values) <= min(_RARE_RATE, _FEW_CONVERSIONS / self.group):
+        if (
+            brief.rates
+            and brief.sign > 0
+            and max(values) <= min(_RARE_RATE, _FEW_CONVERSIONS / self.group)
+        ):
             return Poisson(**shared)
         sds = tuple(sd * math.sqrt(self.group) for sd in brief.spreads(values))
         return Gaussian(sd=sds, **shared)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from workbench.analysis.allocation import minimum_share
+from workbench.analysis.finished.numbers import limit_text
 from workbench.analysis.pages.page import Readable
 from workbench.analysis.planning.brief import Brief, percent
 from workbench.analysis.planning.fixed_size import fixed_days, visitors_each
@@ -11,6 +11,7 @@ from workbench.analysis.planning.forecast import Forecast
 from workbench.analysis.planning.strategies import (
     ALWAYS_VALID,
     FIXED,
+    MOST_LOOKS,
     PEEKING,
     SEQUENTIAL,
     STRATEGIES,
@@ -23,6 +24,8 @@ from workbench.analysis.planning.trials import share_error
 from workbench.declare import short
 from workbench.intervals import NORMAL_95
 from workbench.numerals import numeral
+from workbench.stats.boundaries import one_look
+from workbench.stats.shares import minimum_share
 
 _LONG_DAYS = 90
 
@@ -46,10 +49,27 @@ def _amount(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
+def _split_text(brief: Brief) -> str:
+    return " : ".join(f"{share:.3g}" for share in 100 * brief.shares)
+
+
+def _in_100(share: float) -> str:
+    return "over 99" if share > 0.99 else f"{100 * share:.0f}"
+
+
+def aim(brief: Brief) -> str:
+    """Name what the power counts."""
+    return "Beats the control" if brief.best else "The control wins"
+
+
 def subject(brief: Brief) -> str:
     pairs = zip(brief.labels, brief.values, strict=True)
     control, *others = (f"{name} at {_value_text(brief, value)}" for name, value in pairs)
     parts = [f"{control} against {', '.join(others)}", f"{brief.per_day:,} visitors a day"]
+    if brief.sign < 0:
+        parts.append("less is better")
+    if brief.split:
+        parts.append(f"split {_split_text(brief)}")
     if brief.delay:
         parts.append(f"results {days_text(brief.delay)} late")
     if brief.weekend:
@@ -61,7 +81,12 @@ def subject(brief: Brief) -> str:
 
 def fixed_size(brief: Brief, each: int) -> str:
     days = days_text(fixed_days(brief, each) + brief.delay)
-    return f"A fixed test needs {each:,} visitors for each variant: {days}"
+    size = (
+        f"{each * brief.variants:,} visitors in all"
+        if brief.split
+        else f"{each:,} visitors for each variant"
+    )
+    return f"A fixed test needs {size}: {days}"
 
 
 def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
@@ -80,8 +105,6 @@ def advice(forecast: Forecast) -> Advice:
     brief = forecast.brief
     strategy, looks = recommended(forecast)
     own = forecast.prospects[strategy]
-    pairs = zip(brief.labels, brief.values, strict=True)
-    best = " or ".join(name for name, value in pairs if value == max(brief.values))
     if strategy is FIXED:
         headline = f"Run it for {days_text(own.last_day)}, and look once"
         when = ""
@@ -92,13 +115,21 @@ def advice(forecast: Forecast) -> Advice:
         spacing = spacings.get(looks.spacing, f"every {looks.spacing:,} days")
         headline = f"Run it for up to {days_text(own.last_day)}, and look {spacing}"
         when = f" They take {days_text(own.days)} on average."
-    wins = "over 99" if own.power > 0.99 else f"{100 * own.power:.0f}"
-    promise = (
-        f"If the variants are as you expect, {best} wins {wins} such tests in 100."
-        f"{when} If they are really equal, at most {100 * brief.alpha:.3g} in 100 name a winner."
+    does = f"{brief.labels[brief.best]} {'beats the control' if brief.best else 'wins'}"
+    outright = (
+        f", and wins outright in {_in_100(own.outright)}"
+        if brief.best and brief.variants > 2
+        else ""
     )
-    unit = "conversions" if brief.rates else "in revenue"
-    price = f"The price: about {_amount(own.lost)} {unit}, lost to a worse variant"
+    promise = (
+        f"If the variants are as you expect, {does} in {_in_100(own.power)} such tests of 100"
+        f"{outright}.{when} "
+        f"If they are really equal, at most {100 * brief.alpha:.3g} in 100 name a winner."
+    )
+    unit = "conversions, lost" if brief.rates else "in revenue, lost"
+    if brief.sign < 0:
+        unit = "more cases, due" if brief.rates else "more in all, due"
+    price = f"The price: about {_amount(own.lost)} {unit} to a worse variant"
     if (extra := own.last_day - forecast.prospects[FIXED].last_day) > 0:
         price += f", and at worst {days_text(extra)} more than with one look"
     return Advice(strategy, headline, promise, f"{price}.")
@@ -114,31 +145,25 @@ def cautions(forecast: Forecast) -> list[str]:
     return []
 
 
-def _p_value_text(p_value: float) -> str:
-    digits = 1 - math.floor(math.log10(p_value))
-    return f"{p_value:.{digits}f}".rstrip("0") if digits < 10 else f"{p_value:.1e}"
-
-
 def schedule(forecast: Forecast) -> Readable:
     """What ends the recommended test at each of its looks."""
     brief = forecast.brief
     _, looks = recommended(forecast)
     spreads = brief.spreads(brief.values)
-    spread = math.hypot(spreads[0], spreads[brief.rival])
+    spread = math.sqrt(sum(spreads[at] ** 2 / brief.shares[at] for at in (0, brief.rival)))
     days, counts, p_values, leads = [], [], [], []
-    for look, boundary in enumerate(looks.boundaries(brief.variants), 1):
-        each = look * looks.spacing * brief.per_day / brief.variants
-        lead = boundary * spread / math.sqrt(each)
-        p_value = math.erfc(boundary / math.sqrt(2)) * (brief.variants - 1)
-        days.append(f"Day {look * looks.spacing + brief.delay:,}")
-        counts.append(f"{each:,.0f}")
-        p_values.append(_p_value_text(p_value))
+    for day, limit in zip(looks.look_days(), looks.limits(brief.variants), strict=True):
+        visitors = day * brief.per_day
+        lead = one_look(limit / (brief.variants - 1)) * spread / math.sqrt(visitors)
+        days.append(f"Day {day + brief.delay:,}")
+        counts.append(f"{visitors / (1 if brief.split else brief.variants):,.0f}")
+        p_values.append(limit_text(limit))
         leads.append(
             f"{numeral(float(f'{100 * lead:.2g}'))} points" if brief.rates else _amount(lead)
         )
     headings = {"Look at the end of": "The first day of the test is day 1."}
     rows = [
-        ["Visitors counted, each variant", *counts],
+        [f"Visitors counted, {'in all' if brief.split else 'each variant'}", *counts],
         ["Stop if the p-value is below", *p_values],
         ["That is a gap of about", *leads],
     ]
@@ -153,17 +178,16 @@ def steps(forecast: Forecast) -> list[str]:
     read = f"Read the results on {days}."
     if brief.delay:
         read += f" Count only visitors who came at least {days_text(brief.delay)} before."
-    read += " Drop the data on Bandit Workbench, and enter that day's p-value limit there."
+    read += " Drop the data on Bandit Workbench, and give it plan.toml, which has the limits."
     if brief.variants == 2:
         stop = "If the p-value is below that limit, stop and keep the variant that is ahead."
     else:
         stop = (
-            f"Stop if its table shows a variant that beats {control} with a p-value below that "
-            "limit, even if the best is not yet known, and keep the best such one. "
-            f"If all lose to {control} that clearly, stop and keep {control}."
+            f"Stop if it says that a variant wins, or that one beats {control} even though the "
+            "best is not yet known. Keep that variant."
         )
     return [
-        "Split the visitors evenly and at random, and leave the split as it is.",
+        f"Split the visitors {_split_text(brief) if brief.split else 'evenly and'} at random, and leave the split as it is.",
         read,
         stop,
         f"With no winner by day {looks.days + brief.delay:,}, keep {control}: any gain is probably "
@@ -179,9 +203,9 @@ def comparison(forecast: Forecast) -> Readable:
         "Days": "On average, until it names a winner or gives up.",
         "At most": "The day on which it gives up.",
         "Visitors": "On average, over all variants.",
-        "Finds the best": "The power: how often it names the best variant.",
+        aim(brief): "The power: how often the best variant does that.",
         "False wins": "How often it names a winner when the variants are equal.",
-        "Conversions lost" if brief.rates else "Revenue lost": (
+        "Price" if brief.sign < 0 else "Conversions lost" if brief.rates else "Revenue lost": (
             f"Against showing everyone the best variant, over {days_text(forecast.horizon)}."
         ),
     }
@@ -239,7 +263,9 @@ def method(forecast: Forecast) -> str:
         "winner, and without one the split goes on."
     )
     if forecast.traffic.group > 1:
-        text += f" Visitors are simulated in groups of about {forecast.traffic.group:,.0f}."
+        text += f" The bandit's visitors are simulated in groups of about {forecast.traffic.group:,.0f}."
+    if forecast.design.days > MOST_LOOKS:
+        text += f" Of daily looks, {MOST_LOOKS} are simulated."
     if forecast.brief.means:
         text += " Revenue is taken as normal; rare huge orders need more visitors than that says."
     return text

@@ -25,6 +25,10 @@ class Reported:
         """By file name."""
         raise NotImplementedError
 
+    def _texts(self) -> dict[str, str]:
+        """Return the files that are no tables, by their names."""
+        return {self._report_name: self.report()}
+
     def _inputs(self) -> list[Path | None]:
         """The files that it was made from, which are never replaced."""
         return []
@@ -33,9 +37,10 @@ class Reported:
         """The files of another report that saving into `folder` would replace."""
         output = OutputFolder(folder, self._inputs())
         page = self._report_name
-        output.check([*self._tables, page])
+        texts = self._texts()
+        output.check([*self._tables, *texts])
         earlier = [name for name in (*self._table_names, page) if output.is_own(name)]
-        if page in earlier and (folder / page).read_bytes() == self.report().encode():
+        if page in earlier and (folder / page).read_bytes() == texts[page].encode():
             return []
         return earlier
 
@@ -52,5 +57,6 @@ class Reported:
         with OutputFolder(path, self._inputs()).writing(self._table_names) as draft_of:
             for name, found in self._tables.items():
                 write_csv(draft_of(name), [found])
-            draft_of(self._report_name).write_bytes(self.report().encode())
-        return [*self._tables, self._report_name]
+            for name, text in (texts := self._texts()).items():
+                draft_of(name).write_bytes(text.encode())
+        return [*self._tables, *texts]

@@ -3,13 +3,12 @@
 import contextlib
 from dataclasses import dataclass, field, replace
 
-from workbench.datafiles.chances import SHARES
 from workbench.datafiles.labelled import labelled_table
-from workbench.datafiles.log import Roles
 from workbench.datafiles.observed import observe_table
 from workbench.datafiles.paired import is_paired, propose_pairs
 from workbench.datafiles.preview import Preview, preview_of
-from workbench.datafiles.proposal import log_answers, propose, propose_context, propose_label
+from workbench.datafiles.proposal import log_answers, propose, propose_label, propose_propensity
+from workbench.datafiles.request import NONE, REWARD_KEYS, ROW, SHARES, Roles
 from workbench.datafiles.table import Table, open_table
 from workbench.declare import Answer, Fault, InputError, Question
 from workbench.gui.importing.roles import ROLES, Role, Settings, with_values
@@ -68,13 +67,13 @@ def _worked_out(found: Inspection) -> Inspection:
 def _open(settings: Settings, is_new: bool = False) -> Inspection:
     how = {key: value for key, value in settings.items() if key in FromFile.params()}
     names = [settings.get(key) for key, role in ROLES.items() if not role.many]
-    wanted = tuple(str(name) for name in names if name not in (None, "none", SHARES))
+    wanted = tuple(str(name) for name in names if name not in (None, NONE, ROW, SHARES))
     with open_table(Data.from_data(how).reading(), wanted) as table:
         proposed = (propose_pairs(table) or propose(table)) if is_new else {}
-        if "arm" in proposed and ("reward" in proposed or "rate" in proposed):
+        if "arm" in proposed and any(key in proposed for key in REWARD_KEYS):
             settings = with_values(settings, proposed)
             if not is_paired(table, Roles(proposed["arm"])):
-                settings = with_values(settings, propose_context(table))
+                settings = with_values(settings, propose_propensity(table))
         elif is_new and "arm" not in proposed:
             settings = with_values(settings, propose_label(table))
         found = _read(table, settings)
@@ -108,7 +107,8 @@ def _tried(table: Table, settings: Settings) -> Data | Classification:
         labelled_table(table, str(labelled.label), labelled.context)
         return labelled
     data = Data.from_data(settings)
-    observe_table(table, data.request())
+    # The page of the finished test comes next, so what it would ask of the columns is asked here.
+    observe_table(table, data.request(for_verdict=True))
     return data
 
 
@@ -116,7 +116,7 @@ def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
     roles: dict[int, Role] = {}
     for key, role in ROLES.items():
         given = settings.get(key)
-        if given in (None, "none") or (role.many and given == "all"):
+        if given in (None, NONE) or (role.many and given == "all"):
             continue
         with contextlib.suppress(InputError):  # reading it will name the fault
             names = given if isinstance(given, list | tuple) else [given]
@@ -131,10 +131,12 @@ def _lacking_role(table: Table, roles: dict[int, Role]) -> Fault | None:
         return None
     if "arm" not in places:
         return Fault(("arm",), "which column names the arm? Click its heading.")
-    if "reward" not in places and "rate" not in places:
+    if not any(key in places for key in REWARD_KEYS):
         given = {key: table.reference(at) for key, at in places.items()}
         answers = tuple(log_answers(table, places["arm"], given))
         return Fault(("reward",), "which column is the reward? Click its heading.", {}, answers)
-    if "rate" in places and "trials" not in places:
+    if "mean" in places and "sd" not in places and "variance" not in places:
+        return Fault(("sd",), "which column is the standard deviation? Click its heading.")
+    if "reward" not in places and "trials" not in places:
         return Fault(("trials",), "which column counts the trials? Click its heading.")
     return None

@@ -16,25 +16,38 @@ class Role:
     excludes: tuple[str, ...] = ()  # keys that cannot be given with it
 
 
-_LOG = ("arm", "reward", "rate", "trials", "failures", "weight", "unit", "propensity")
+_SUMMARY = ("mean", "sd", "variance")
+_LOG = ("arm", "reward", "rate", "trials", "failures", "weight", "unit", "propensity", *_SUMMARY)
 _NO_LOG = ("columns", "label")
-_COUNTING = (*_NO_LOG, "trials", "failures", "weight", "unit")  # a log has one of these at most
+_COUNTING = (*_NO_LOG, "trials", "failures", "weight")  # a log has one of these at most
+_PAYING = (*_NO_LOG, "reward", "rate", "success", *_SUMMARY)
 OWN_ARM = Role(
-    "columns", "An arm", "the column holds one arm's rewards", True, (*_LOG, "context", "label")
+    "columns",
+    "An arm",
+    "the column holds one arm's rewards",
+    True,
+    (*_LOG, "success", "context", "label"),
 )
 _LABEL = Role("label", "Label", "a right answer to guess", excludes=(*_LOG, "columns", "mode"))
 # To add a role, add its line. Each group is a section of the menu.
 GROUPS = (
     (
         Role("arm", "Arm", "which arm the row is about", excludes=(*_NO_LOG, "mode")),
-        Role("reward", "Reward", "what it paid, or its successes", excludes=(*_NO_LOG, "rate")),
+        Role("reward", "Reward", "what it paid, or its successes", excludes=_PAYING),
     ),
     (
         Role("trials", "Trials", "visitors or impressions", excludes=_COUNTING),
         Role("failures", "Failures", "the trials that did not succeed", excludes=_COUNTING),
-        Role("rate", "Rate", "the share of trials that succeeded", excludes=(*_NO_LOG, "reward")),
-        Role("weight", "Weight", "how often it occurred", excludes=_COUNTING),
-        Role("unit", "Unit", "a user, who counts once", excludes=_COUNTING),
+        Role("rate", "Rate", "the share of trials that succeeded", excludes=_PAYING),
+        Role("weight", "Weight", "how often it occurred", excludes=(*_COUNTING, "unit")),
+        Role("unit", "Unit", "a user, who counts once", excludes=(*_NO_LOG, "weight")),
+    ),
+    (
+        Role(
+            "mean", "Mean", "of an amount, over the trials", excludes=(*_NO_LOG, "reward", "rate")
+        ),
+        Role("sd", "Sd", "its standard deviation", excludes=(*_NO_LOG, "variance")),
+        Role("variance", "Variance", "in place of the sd", excludes=(*_NO_LOG, "sd")),
     ),
     (
         Role(

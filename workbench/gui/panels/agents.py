@@ -43,7 +43,9 @@ class AgentsPanel(QWidget):
         self.rule = RuleLabel(pixels=15)
         self._advice = label(role="muted")
         self._advice.setContentsMargins(0, 0, 0, 4)
-        self._rows = column(self._tools, self.list, self.rule, self._advice, STRETCH, gap=4)
+        self.caution = label(role="caution")
+        parts = self._tools, self.list, self.rule, self._advice, self.caution
+        self._rows = column(*parts, STRETCH, gap=4)
         self._rows.setContentsMargins(12, 6, 12, 8)
         self.setLayout(self._rows)
         document.changed.connect(self._refresh)
@@ -117,9 +119,11 @@ class AgentsPanel(QWidget):
             if self.form:
                 self.form.discard()
             self.form = self._new_form(spec) if spec else None
+        cells = self._document.value.cells if self._document.value else ()
+        cell = next((one for one in cells if one.agent_index == self.current), None)
+        say(self.caution, cell.agent.caution() if cell else "")
         if self.form:
-            cells = self._document.value.cells if self._document.value else ()
-            if cell := next((one for one in cells if one.agent_index == self.current), None):
+            if cell:
                 self.form.unused = cell.agent.unused(cell.problem)
             self.form.refresh()
         self.rule.setText(spec.rule_text if spec else "")

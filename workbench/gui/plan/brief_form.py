@@ -24,7 +24,9 @@ from workbench.gui.common.widgets import (
     row,
     tip,
 )
+from workbench.testbeds.data_keys import LESS, MORE
 
+_BETTER = [(MORE, "More is better"), (LESS, "Less is better")]
 _NUMBER_WIDTH = 92
 _LEAST_LIFT, _MOST_LIFT = -30, 70  # percent, on a variant's slider
 _TRAFFIC_POSITIONS = 20  # for each power of ten on its slider, which goes from 10 to a million
@@ -101,6 +103,17 @@ class BriefForm(QWidget):
         measures = [("rates", "Conversion rates"), ("means", "Revenue per visitor")]
         self.measure.offer(measures, "rates")
         self.measure.activated.connect(self._on_measure_chosen)
+        self.better = Choice(
+            "Which is better", "More for sales; less for churn, errors or waiting."
+        )
+        self.better.offer(_BETTER, MORE)
+        self.better.activated.connect(self._on_edited)
+        self.split = QLineEdit(placeholderText="even")
+        self.split.setAccessibleName("Split")
+        self.split.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.split.setFixedWidth(round(_NUMBER_WIDTH * look().magnification))
+        self.split.setToolTip(tip("Each variant's share of the traffic, such as 90, 10."))
+        self.split.editingFinished.connect(self._on_edited)
         self._key = "rates"
         self._sds: list[float] = []  # a file's, one for each variant, until the field is edited
         self.variants: list[Variant] = []
@@ -122,17 +135,19 @@ class BriefForm(QWidget):
         self._sd_row = self._asking(self.sd, "The standard deviation of one visitor's revenue.")
         self._conditions = holder(
             column(
+                row((label("Split", wrap=False), 1), self.split),
                 self._asking(self.delay, "The days from a visit until you know if it converted."),
                 self._asking(self.weekend, "−30% if Saturday and Sunday convert that much worse."),
             )
         )
-        self.conditions_link = link("Late conversions and weekends")
+        self.conditions_link = link("Split, late results and weekends")
         self.conditions_link.toggled.connect(self._conditions.setVisible)
         self.setLayout(
             column(
                 column(
                     label("What do you expect?", "heading"),
                     self.measure,
+                    self.better,
                     self._variant_rows,
                     self._sd_row,
                     row(self.more, self.fewer, STRETCH),
@@ -148,7 +163,7 @@ class BriefForm(QWidget):
                 ),
                 column(
                     label("How sure must you be?", "heading"),
-                    self._asking(self.power, "How often the test finds the best variant."),
+                    self._asking(self.power, "How often the best variant beats the control."),
                     self._asking(
                         self.alpha, "How often it may name a winner among equal variants."
                     ),
@@ -175,6 +190,8 @@ class BriefForm(QWidget):
         values = [variant.value.value() for variant in self.variants]
         keys = {
             "names": [variant.name.text().strip() for variant in self.variants],
+            "better": self.better.value(),
+            "split": self.split.text().strip() or None,
             "per_day": self.per_day.value(),
             "delay": self.delay.value(),
             "alpha": _share(self.alpha.value()),
@@ -190,6 +207,7 @@ class BriefForm(QWidget):
         self.blockSignals(True)
         self._key = "rates" if "rates" in variants else "means"
         self.measure.setCurrentIndex(list(_EXAMPLES).index(self._key))
+        self.better.offer(_BETTER, variants.get("better", self.better.value()))
         self._sd_row.setVisible(self._key == "means")
         while self.variants:
             self._remove()
@@ -205,7 +223,7 @@ class BriefForm(QWidget):
 
     def mark(self, key: object) -> None:
         """Outlines the fields of one key as faulty, and no others."""
-        for name in ("sd", "per_day", "alpha", "power", "delay", "weekend"):
+        for name in ("sd", "split", "per_day", "alpha", "power", "delay", "weekend"):
             mark_faulty(getattr(self, name), name == key)
         for variant in self.variants:
             mark_faulty(variant.value, key == self._key)
@@ -219,7 +237,7 @@ class BriefForm(QWidget):
         variant.name.textEdited.connect(self._on_edited)
         variant.slider.valueChanged.connect(self._on_lift_slid)
         self._variant_rows.addWidget(variant)
-        earlier: QWidget = self.variants[-1].slider if self.variants else self.measure
+        earlier: QWidget = self.variants[-1].slider if self.variants else self.better
         for widget in (variant.name, variant.value, variant.slider):
             QWidget.setTabOrder(earlier, widget)
             earlier = widget

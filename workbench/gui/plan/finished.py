@@ -1,24 +1,30 @@
-"""The analysis of a finished test: what the document's data file shows."""
+"""The analysis of a finished test: how it was run, and beside that what its data shows."""
 
 import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from workbench.analysis.finished import words
-from workbench.analysis.finished.analysis import MOST_DRAWN, Analysis
-from workbench.datafiles.chances import SHARES
+from workbench.analysis.finished import views
+from workbench.analysis.finished.analysis import Analysis
+from workbench.analysis.finished.facts import Facts
+from workbench.analysis.finished.protocol import Protocol
+from workbench.datafiles.request import SHARES
 from workbench.datafiles.table import open_table
-from workbench.declare import InputError
+from workbench.declare import Answer, InputError, Question
 from workbench.declare.errors import plain_message
+from workbench.gui.common.answers import Answers
 from workbench.gui.common.grid import Grid
+from workbench.gui.common.look import look
+from workbench.gui.common.preferences import last_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     STRETCH,
-    Choice,
     button,
     column,
     holder,
@@ -27,22 +33,23 @@ from workbench.gui.common.widgets import (
     paper_page,
     row,
     say,
+    scrolling,
     sentence,
-    tip,
 )
+from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
-from workbench.gui.forms import typed
 from workbench.gui.plan.chart import ChartView
+from workbench.gui.plan.facts_form import KEYS, FactsForm
 from workbench.gui.plan.log_part import LogPart
 from workbench.gui.plan.reporting import write_report
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 
-_WIDEST = 940
+_FORM_WIDTH = 292
+_WIDEST = 1000
 _MOST_LISTED = 200
-_CHOICES = ("control", "split", "period", "alpha")
-_ALPHA = Data.params()["alpha"]
-_FILE_ORDER = (None, "the file's order")
+_TITLE = "What did my test show?"
+_SUBJECTS = {"split": "The split ", "period": "The period ", "min_share": "The least next share "}
 _PERSONALISING = "To see whether personalising would have paid, mark a Context under Columns…"
 _INVITATION = (
     "Drop your test's data on this window: a log with a row for each visitor, or a workbook of "
@@ -50,20 +57,37 @@ _INVITATION = (
 )
 
 
-def _analysed(testbed: dict[str, Any]) -> Analysis:
+@dataclass(frozen=True)
+class _Reading:
+    """What is worked out off the GUI thread."""
+
+    facts: Facts
+    columns: Sequence[str]  # that might hold the period or the unit
+    variants: Sequence[str]  # with those that are not kept
+    outcome: Analysis | InputError
+
+
+def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
+    """An `earlier` reading of the same file spares listing its columns again."""
     data = TESTBEDS.parse(testbed)
     assert isinstance(data, Data)
-    if data.control not in (None, *data.arm_names()):  # the file's arms have changed
-        data = data.replace(control=None)
-    return Analysis(data)
-
-
-def _spare_columns(data: Data) -> list[str]:
-    """Those that might hold a period."""
-    request = data.request()
+    facts = Facts.of(data)
+    if data.control not in (None, *facts.variants):  # the file's arms have changed
+        facts = Facts.of(data.replace(control=None))
+    outcome: Analysis | InputError
+    try:
+        outcome = Analysis(facts)
+        _ = outcome.wording, outcome.notes, outcome.arms, outcome.policies
+    except InputError as error:
+        outcome = error
+    if earlier:
+        return _Reading(facts, earlier.columns, earlier.variants, outcome)
+    variants = Facts.of(data.replace(keep=None)).variants if data.keep else facts.variants
+    request = data.replace(unit=None, context=None).request()
     with open_table(request.reading, request.wanted()) as table:
         names = table.references(range(len(table.names)))
-    return [name for name in names if name not in (*request.wanted(), *data.arm_names())]
+    columns = [name for name in names if name not in (*request.wanted(), *variants)]
+    return _Reading(facts, columns, variants, outcome)
 
 
 def _sheet(*parts: Any) -> QWidget:
@@ -80,51 +104,47 @@ class FinishedTest(QWidget):
         super().__init__()
         self._document = document
         self._file: object = None  # the keys that read what is shown
-        self._periods: list[str] = []
+        self._reading: _Reading | None = None
+        self._plan: Protocol | None = None  # while a question about it is open
         self._is_stale = True
         self.analysis: Analysis | None = None
         self._analyser = Task(self)
-        self._analyser.done.connect(self._on_analysed)
-        self._analyser.failed.connect(self._on_failed)
-        self._lister = Task(self)
-        self._lister.done.connect(self._on_columns_listed)
-        self._pages = QStackedLayout(self)
+        self._analyser.done.connect(self._on_read)
+        self._analyser.failed.connect(self._show_error)
+        self.form = FactsForm()
+        self.form.stated.connect(self._state)
+        self.form.plan_asked.connect(self._on_plan_asked)
+        self.form.columns_asked.connect(self.columns_asked)
+        self._questions = scrolling(self.form)
+        self._questions.setFixedWidth(round(_FORM_WIDTH * look().magnification))
+        self._pages = QStackedLayout()
         self._pages.addWidget(self._make_message())
         self._pages.addWidget(self._make_findings())
+        self.setLayout(row(self._questions, (holder(self._pages), 1), gap=0))
         document.changed.connect(self._on_edited)
 
     def _make_message(self) -> QWidget:
+        self.title = label(role="title")
         self.message = label(role="lead")
+        self.answers = Answers()
+        self.answers.chosen.connect(self._on_answer)
+        self._import_button = button("Import data…", self.import_asked.emit)
         self._columns_button = button("Choose the columns…", self.columns_asked.emit)
-        buttons = row(button("Import data…", self.import_asked.emit), self._columns_button, STRETCH)
-        return _sheet(label("What did my test show?", "title"), self.message, buttons)
+        buttons = row(self.answers, self._import_button, self._columns_button, STRETCH)
+        return _sheet(self.title, self.message, buttons)
 
     def _make_findings(self) -> QWidget:
         self.subject = label(role="muted")
         self.headline = label(role="title")
         self.reason = label(role="lead")
         self.advice = label(role="heading")
+        self.explanations = Answers()
+        self.explanations.chosen.connect(self._state)
         self.chart = ChartView("Rates and lifts, with their intervals")
         self.table = Grid("Variants")
-        self.passed = label(role="muted")
+        self.facts = label(role="muted")
         self.cautions = label(role="caution")
-        self.fault = label(role="fault")
         make_selectable(self.headline, self.reason, self.advice, self.cautions)
-        self.control = Choice("Control", "The variant that the others are measured against.")
-        self.period = Choice("Periods", "If the split moved, variants are compared within these.")
-        self.period.setMinimumContentsLength(13)
-        self.split = QLineEdit(placeholderText="even")
-        self.split.setMaximumWidth(120)
-        self.split.setAccessibleName("Planned split")
-        self.split.setToolTip(tip("Each variant's planned share of the traffic, such as 90, 10."))
-        self.alpha = QLineEdit(placeholderText=words.limit_text(Data.default("alpha")))
-        self.alpha.setMaximumWidth(90)
-        self.alpha.setAccessibleName("p-value limit")
-        self.alpha.setToolTip(tip("What a winner needs. A plan gives a limit for each look."))
-        self.alpha.editingFinished.connect(self._on_alpha_entered)
-        self.control.activated.connect(lambda: self._choose("control", self.control.value()))
-        self.period.activated.connect(lambda: self._choose("period", self.period.value()))
-        self.split.editingFinished.connect(lambda: self._choose("split", self.split.text().strip()))
         self.report_button = button(
             "Write the report…", self.write_report, "One page to pass on, and the table as CSV."
         )
@@ -133,45 +153,52 @@ class FinishedTest(QWidget):
             self.simulation_asked.emit,
             "What would a bandit have earned?",
         )
-        choices = row(gap=6)
-        for name, choice in (
-            ("Control", self.control),
-            ("Planned split", self.split),
-            ("Periods", self.period),
-            ("p-value limit", self.alpha),
-        ):
-            choices.addWidget(label(name, "muted", wrap=False))
-            choices.addWidget(choice)
-            choices.addSpacing(12)
-        choices.addStretch(1)
-        choices.addWidget(button("Columns…", self.columns_asked.emit, "How the file is read."))
         self.log = LogPart()
-        self.log.split_was_fixed.connect(self._on_split_was_fixed)
+        self.log.split_was_fixed.connect(lambda: self._state({"propensity": SHARES}))
         top = row((self.subject, 1), self.simulate_button, self.report_button)
-        verdict = column(self.headline, self.reason, self.advice, self.cautions, gap=6)
-        self._parts = column(
-            holder(column(verdict, self.chart, self.table, self.passed, gap=10)), self.log, gap=28
+        explanations = row(self.explanations, STRETCH)
+        verdict = column(
+            self.headline, self.reason, self.advice, explanations, self.cautions, gap=6
         )
-        return _sheet(top, self._parts, choices, self.fault)
+        self._parts = column(
+            holder(column(verdict, self.chart, self.table, self.facts, gap=10)), self.log, gap=28
+        )
+        return _sheet(top, self._parts)
 
-    def _on_split_was_fixed(self) -> None:
-        self._choose("propensity", SHARES)
+    def _state(self, keys: Mapping[str, Any]) -> None:
+        path = self._document.testbed_path
+        values = {(*path, key): value for key, value in keys.items()}
+        self._document.update_in_place(values, f"change the {next(iter(keys))}")
 
-    def _on_alpha_entered(self) -> None:
-        text = self.alpha.text().strip()
+    def _on_answer(self, keys: Mapping[str, Any]) -> None:
+        if self._plan:
+            self._use_plan(self._plan, keys)
+        else:
+            self._state(keys)
+
+    def _on_plan_asked(self) -> None:
+        if path := prompts.file_to_open(self, "Use a plan", last_folder(), "Plans (*.toml)"):
+            try:
+                self._use_plan(Protocol.load(path), {})
+            except InputError as error:
+                prompts.complain(self, "The plan cannot be used.", error)
+
+    def _use_plan(self, plan: Protocol, answered: Mapping[str, Any]) -> None:
+        assert self._reading
+        known = self._reading.facts
+        control = answered.get("control", known.data.control)
+        facts = Facts(known.data.replace(control=control), known.log, known.notes)
         try:
-            alpha = _ALPHA.parse(typed.number(text)) if text else None
-        except InputError as error:  # it stays out of the document, which it would make invalid
-            say(self.fault, sentence(f"The p-value limit {error}"))
-            self.report_button.setEnabled(False)
+            keys, told = plan.keys_for(facts, answered.get("look"))
+        except Question as question:
+            fault = question.faults[0]
+            answers = [Answer(one.text, {**answered, **one.values}) for one in fault.answers]
+            self._show_message("About the plan", sentence(fault.reason), answers)
+            self._plan = plan
             return
-        self._choose("alpha", alpha)
-        if self.fault.text():  # the limit that the document has may have been typed again
-            self._analyse()
-
-    def _choose(self, key: str, value: str | float | None) -> None:
-        path = (*self._document.testbed_path, key)
-        self._document.update_in_place({path: value or None}, f"change the {key}")
+        self._state(keys)
+        self._analyse()  # even if the plan changed nothing, its question must go
+        self.told.emit(told)
 
     def _on_edited(self) -> None:
         self._is_stale = True
@@ -187,69 +214,63 @@ class FinishedTest(QWidget):
         testbed = self._document.testbed
         if testbed.get("kind") != Data.kind or not testbed.get("file"):
             self._analyser.cancel()
-            self._file = None
-            self._show_message(_INVITATION, has_file=False)
+            self._file = self._reading = None
+            self._show_message(_TITLE, _INVITATION)
             return
-        file = {key: value for key, value in testbed.items() if key not in _CHOICES}
+        file = {key: value for key, value in testbed.items() if key not in KEYS}
         if file != self._file:
-            self._file = file
-            self._periods = []
-            self._show_message(f"Reading {Path(testbed['file']).name}…", has_file=False)
-        self.split.setText(str(testbed.get("split") or ""))
-        alpha = testbed.get("alpha")
-        self.alpha.setText(words.limit_text(alpha) if isinstance(alpha, float) else "")
-        self._on_columns_listed(self._periods)
-        self._analyser.start(functools.partial(_analysed, testbed))
+            self._file, self._reading = file, None
+            self._show_message(_TITLE, f"Reading {Path(testbed['file']).name}…")
+        self._analyser.start(functools.partial(_read, testbed, self._reading))
 
-    def _show_message(self, text: str, has_file: bool) -> None:
-        self.analysis = None
+    def _show_message(self, title: str, text: str, answers: Sequence[Answer] = ()) -> None:
+        self.analysis = self._plan = None
+        self.title.setText(title)
         self.message.setText(text)
-        self._columns_button.setVisible(has_file)
+        self.answers.offer(answers)
+        self._questions.setVisible(self._reading is not None)
+        self._import_button.setVisible(self._reading is None and not answers)
+        self._columns_button.hide()
         self._pages.setCurrentIndex(0)
 
-    def _on_failed(self, error: Exception) -> None:
-        fault = error.faults[0] if isinstance(error, InputError) else None
-        if fault and fault.path in (("split",), ("period",)) and self.analysis:
-            name = "The planned split" if fault.path == ("split",) else "Periods:"
-            say(self.fault, sentence(f"{name} {fault.reason}"))
-            self.report_button.setEnabled(False)
+    def _show_error(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            self._show_message(_TITLE, sentence(plain_message(error) or ""))
+        elif (fault := error.faults[0]).answers:
+            self._show_message("A question first", sentence(fault.reason), fault.answers)
         else:
-            reason = fault.reason if fault else plain_message(error) or ""
-            self._file = None
-            self._show_message(sentence(reason), has_file=True)
+            subject = _SUBJECTS.get(str(fault.path[0]), "") if fault.path else ""
+            self._show_message("No verdict yet", sentence(subject + fault.reason))
+        self._columns_button.setVisible(self._reading is None)
 
-    def _on_analysed(self, analysis: Analysis) -> None:
-        if self.analysis is None:
-            self._lister.start(functools.partial(_spare_columns, analysis.data))
+    def _on_read(self, reading: _Reading) -> None:
+        self._reading = reading
+        self.form.show_facts(reading.facts, reading.columns, reading.variants)
+        if isinstance(reading.outcome, InputError):
+            self._show_error(reading.outcome)
+        else:
+            self._show_analysis(reading.outcome)
+
+    def _show_analysis(self, analysis: Analysis) -> None:
         self.analysis = analysis
         found = analysis.findings
         self.subject.setText(analysis.subject)
         self.log.show_reading(analysis.log)
         # Whoever names a context wants to know first whether it matters.
         self._parts.removeWidget(self.log)
-        self._parts.insertWidget(0 if analysis.data.context else 1, self.log)
+        self._parts.insertWidget(0 if analysis.data.context and not found.flaw else 1, self.log)
         self.headline.setText(analysis.wording.headline)
         self.reason.setText(analysis.wording.reason)
-        self.advice.setText(analysis.wording.advice)
-        self.chart.show_chart(analysis.chart())
+        self.advice.setText(analysis.advice)
+        self.explanations.offer(found.flaw.answers if found.flaw else ())
+        self.chart.show_chart(views.chart(found))
         say(self.cautions, "\n".join(analysis.notes))
-        passed = [check.text for check in analysis.checks if check.passed]
-        passed.append(words.shown_note(found, MOST_DRAWN))
-        if analysis.log is None and analysis.data.arm:
-            passed.append(_PERSONALISING)
-        say(self.passed, " ".join(filter(None, passed)))
-        say(self.fault, "")
-        self.report_button.setEnabled(True)
-        arms = words.arms_to_show(found, _MOST_LISTED)
-        self.table.fill(*words.readable_table(found, arms))
-        self.table.fit_height(MOST_DRAWN)
-        self.control.offer([(name, name) for name in found.labels], found.labels[found.control])
+        hint = _PERSONALISING if analysis.log is None and analysis.data.arm else ""
+        self.facts.setText(" ".join(filter(None, [*analysis.facts, views.shown_note(found), hint])))
+        self.table.fill(*views.readable_table(found, views.arms_to_show(found, _MOST_LISTED)))
+        self.table.fit_height(views.MOST_DRAWN)
+        self._questions.show()
         self._pages.setCurrentIndex(1)
-
-    def _on_columns_listed(self, names: list[str]) -> None:
-        self._periods = names
-        chosen = self._document.testbed.get("period")
-        self.period.offer([_FILE_ORDER, *((name, name) for name in names)], chosen)
 
     def write_report(self) -> None:
         if self.analysis and (done := write_report(self, self.analysis)):

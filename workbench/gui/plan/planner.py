@@ -47,6 +47,7 @@ _WIDEST = 1100
 # For the reasons that leave their subject to the key, such as "must be above 0".
 _SUBJECTS = {
     "sd": "The spread ",
+    "split": "The split ",
     "alpha": "False wins ",
     "power": "The power ",
     "weekend": "The weekend's difference ",
@@ -119,7 +120,9 @@ class Planner(QWidget):
         make_selectable(self.headline, self.promise, self.price, self.steps)
         self.table = Grid("Strategies")
         self.schedule = Grid("When to look, and when to stop")
-        self.chart = ChartView("The chance of finding the best variant, by day and by true lift")
+        self.chart = ChartView(
+            "The chance that the best variant beats the control, by day and by true lift"
+        )
         self.open_button = button("Open as an experiment", self._on_open, "Watch the five race.")
         self.report_button = button(
             "Write the report…", self._on_report, "One page to pass on, and the table as CSV."
@@ -199,7 +202,7 @@ class Planner(QWidget):
             key, *_ = error.faults[0].path
             self.form.mark(key)
             reason = error.faults[0].reason
-            if reason.startswith(("must", "cannot", "would")):
+            if reason.startswith(("must", "cannot", "would", "needs")):
                 reason = _SUBJECTS.get(str(key), "") + reason
         say(self.refusal, sentence(reason))
         self.size_line.setText("This test cannot be planned.")

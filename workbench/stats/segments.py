@@ -4,15 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.datafiles import evidence
-from workbench.datafiles.tally import Tally
-from workbench.kernels.layout import Floats
+from workbench.intervals import Floats
+from workbench.stats.tally import Tally
 
 FEWEST_ROWS = 10  # of an arm in a segment, for it to be compared there
-ALIKE = (
-    "The file cannot tell whether its segments prefer different arms: chance alone often gives "
-    "differences this large."
-)
 
 
 @dataclass(frozen=True)
@@ -31,14 +26,14 @@ class SegmentGaps:
 
 
 def segment_gaps(cells: Tally, reference: int) -> SegmentGaps:
-    """`cells` is [segment, arm]."""
-    of_mean = _variances(cells) / np.maximum(cells.pulls, 1)
-    has_enough = cells.pulls >= FEWEST_ROWS
+    """Compare each segment's lifts with those elsewhere. `cells` is by segment and arm."""
+    of_mean = _variances(cells) / np.maximum(cells.count, 1)
+    has_enough = cells.count >= FEWEST_ROWS
     is_compared = has_enough & has_enough[:, [reference]]
     is_compared[:, reference] = False
     lift = np.where(is_compared, cells.mean - cells.mean[:, [reference]], 0.0)
     variance = of_mean + of_mean[:, [reference]]
-    pulls = np.maximum(cells.pulls, 1)
+    pulls = np.maximum(cells.count, 1)
     weight = is_compared / (1 / pulls + 1 / pulls[:, [reference]])
     others = weight.sum(0) - weight
     with np.errstate(all="ignore"):
@@ -57,7 +52,7 @@ def segment_gaps(cells: Tally, reference: int) -> SegmentGaps:
 
 def _variances(cells: Tally) -> Floats:
     """A cell that missed the rare clicks shows too little spread, so its neighbours set a floor."""
-    freedom = np.maximum(cells.pulls - 1, 0)
+    freedom = np.maximum(cells.count - 1, 0)
     overall = cells.squares.sum() / max(freedom.sum(), 1)
     if not overall:
         return cells.variance
@@ -66,29 +61,14 @@ def _variances(cells: Tally) -> Floats:
     return np.asarray(np.maximum(cells.variance, np.outer(of_segment, of_arm) / overall))
 
 
-def segments_doubt(cells: Tally, shares: Floats, values: tuple[float, float] | None) -> str:
-    """Why the means of segments cannot be taken for the truth; empty if they can.
-
-    Args:
-        cells: by segment and arm, each with some pulls.
-        shares: each segment's share of the rows.
-        values: the lower and the higher reward, if there are only two.
-    """
+def chance_if_alike(cells: Tally, reference: int) -> float:
+    """Return the p-value of "every segment has the same lifts over the `reference` arm"."""
     from scipy.special import chdtrc, ndtr
 
-    means = shares @ cells.mean
-    if len(means) < 2:
-        return ""
-    leader = int(means.argmax())
-    if (cells.mean[:, leader] >= cells.mean.max(1)).all():
-        pulls = 1 / (shares**2 @ (1 / cells.pulls))
-        pooled = Tally(pulls, means, shares @ cells.variance * np.maximum(pulls - 1, 0))
-        return evidence.NOISE if evidence.is_tally_noise(pooled, values) else ""
-    gaps = segment_gaps(cells, leader)
+    gaps = segment_gaps(cells, reference)
     if not gaps.comparisons:
-        return ALIKE
+        return 1.0
     one_stands_out = 2 * ndtr(-np.nanmax(np.abs(gaps.z))) * gaps.comparisons
     segments = np.count_nonzero(~np.isnan(gaps.z), axis=0)
     many_differ = chdtrc(np.maximum(segments, 1), np.nansum(gaps.z**2, axis=0))[segments > 2]
-    chance = min(one_stands_out, many_differ.min(initial=1) * max(len(many_differ), 1))
-    return "" if chance <= evidence.LEVEL else ALIKE
+    return float(min(one_stands_out, many_differ.min(initial=1) * max(len(many_differ), 1)))

@@ -1,0 +1,83 @@
+"""Whether data can tell its arms apart at all: tests of "all arms have the same mean"."""
+
+import numpy as np
+
+from workbench.intervals import Floats
+from workbench.stats.tally import Indices, Tally
+
+_FEW_EXPECTED = 10  # below so many, the χ² distribution is a poor guide to a count
+_SHUFFLES = 1999
+
+
+def chance_if_equal(arms: Tally, values: tuple[float, float] | None) -> float:
+    """Return the p-value for a tally by arm. `values` are the two rewards of a rate."""
+    if not values:
+        return _chance_of_means(arms, free_share=1.0)
+    low, high = values
+    hits = np.rint(arms.count * (arms.mean - low) / (high - low))
+    return _chance_of_counts(arms.count, np.minimum(hits, arms.count))
+
+
+def chance_if_equal_in_rows(table: Floats) -> float:
+    """Return the p-value for rewards by arm and row.
+
+    What the rewards of a row have in common, such as a good day, is no noise between its arms.
+    """
+    arms, rows = table.shape
+    centred = table - table.mean(0)
+    tally = Tally(np.full(arms, float(rows)), centred.mean(1), rows * centred.var(1))
+    return _chance_of_means(tally, free_share=1 - 1 / arms)
+
+
+def _chance_of_counts(pulls: Floats, hits: Floats) -> float:
+    """Pearson's χ². Where hits are few, it is judged against the same hits dealt out at random."""
+    from scipy.special import chdtrc
+
+    if hits.sum() > pulls.sum() / 2:
+        hits = pulls - hits
+    rate = hits.sum() / pulls.sum()
+    if rate <= 0:
+        return 1.0
+    expected = pulls * rate
+
+    def statistic(counts: Floats | Indices) -> Floats:
+        return np.asarray(((counts - expected) ** 2 / expected).sum(-1) / (1 - rate))
+
+    if expected.min() >= _FEW_EXPECTED:
+        return float(chdtrc(len(pulls) - 1, statistic(hits)))
+    luck = np.random.default_rng(0)
+    shuffles = min(_SHUFFLES, 2_000_000 // len(pulls))
+    if pulls.sum() < 10**9:  # NumPy's limit
+        sizes = np.ceil(pulls).astype(np.int64)
+        dealt = luck.multivariate_hypergeometric(sizes, int(hits.sum()), shuffles)
+    else:
+        dealt = luck.multinomial(int(hits.sum()), pulls / pulls.sum(), shuffles)
+    as_large = np.count_nonzero(statistic(dealt) >= statistic(hits) * (1 - 1e-9))
+    return float(as_large + 1) / (shuffles + 1)
+
+
+def _chance_of_means(pooled: Tally, free_share: float) -> float:
+    """The larger p-value of two analyses of variance.
+
+    Fisher's errs when a small arm varies most. Brown and Forsythe's, here with Mehrotra's degrees
+    of freedom, errs when a small arm has missed the rare large rewards. `free_share` is the part
+    of the variance and of the degrees of freedom that centring the rows has left.
+    """
+    from scipy.special import fdtrc
+
+    pulls = pooled.count
+    arms = len(pulls)
+    share = pulls / pulls.sum()
+    between = (pulls * (pooled.mean - share @ pooled.mean) ** 2).sum() * free_share
+    if np.ptp(pooled.mean) <= 1e-13 * np.abs(pooled.mean).max():
+        return 1.0
+    if not pooled.squares.any():
+        return 0.0
+    freedom = max(pulls.sum() - arms, 1)
+    common = pooled.squares.sum() / freedom
+    fisher = fdtrc(arms - 1, freedom * free_share, between / (arms - 1) / common)
+    variance = np.where(pulls > 1, pooled.variance / common, 1.0)
+    terms = (1 - share) * variance
+    above = terms.sum() ** 2 / (((1 - 2 * share) * variance**2).sum() + (share @ variance) ** 2)
+    below = terms.sum() ** 2 / (terms**2 / np.maximum(pulls - 1, 1)).sum()
+    return float(max(fisher, fdtrc(above, below * free_share, between / common / terms.sum())))

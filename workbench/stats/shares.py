@@ -1,0 +1,67 @@
+"""Shares of the traffic: whether a test kept to them, and those that a bandit should use next."""
+
+import numpy as np
+
+from workbench.intervals import Floats
+
+SPLIT_LEVEL = 0.001  # strict, since it is asked of every test and most are sound
+_EVENLY_SHARED = 0.1  # of the traffic, so that an arm which starts badly can still recover
+_FEW = 5  # expected in a cell, from which the χ² distribution is a fair guide
+
+
+def chance_of_split(counts: Floats, shares: Floats) -> float:
+    """Return the p-value of a sample ratio mismatch: these `counts`, under planned `shares`."""
+    return _pearson(counts, shares * counts.sum(), len(counts) - 1)
+
+
+def chance_of_moves(counts: Floats) -> float:
+    """Return the p-value of one split holding throughout. `counts` is by period and arm.
+
+    Neighbouring periods are merged until each should hold every arm a few times.
+    """
+    counts = counts[:, counts.any(0)]
+    shares = counts.sum(0) / counts.sum()
+    starts, size = [0], 0.0
+    for period, total in enumerate((counts.sum(1) * shares.min()).tolist()):
+        size += total
+        if size >= _FEW:
+            starts.append(period + 1)
+            size = 0.0
+    merged = np.add.reduceat(counts, starts[:-1] or [0])  # a small rest joins the last
+    freedom = (len(merged) - 1) * (len(shares) - 1)
+    return _pearson(merged, np.outer(merged.sum(1), shares), freedom)
+
+
+def chance_of_steering(counts: Floats, expected: Floats) -> float:
+    """Return the p-value of groups of visitors having had the same chances of each arm.
+
+    Both arrays are by group and arm. Groups that are too small are taken as one.
+    """
+    is_large = counts.sum(1) >= _FEW * counts.shape[1]
+    counts, expected = (
+        np.vstack([one[is_large], one[~is_large].sum(0)]) for one in (counts, expected)
+    )
+    freedom = (int(counts.any(1).sum()) - 1) * (int(counts.any(0).sum()) - 1)
+    return _pearson(counts[expected > 0], expected[expected > 0], freedom)
+
+
+def _pearson(counts: Floats, expected: Floats, freedom: int) -> float:
+    from scipy.special import chdtrc
+
+    return float(chdtrc(freedom, ((counts - expected) ** 2 / expected).sum())) if freedom else 1.0
+
+
+def minimum_share(arms: int) -> float:
+    """Return the share of the traffic that each arm keeps by default: 5% each of two."""
+    return _EVENLY_SHARED / arms
+
+
+def next_shares(chance_best: Floats, least: float) -> Floats:
+    """Return the shares under Thompson sampling that leaves each arm at least `least`.
+
+    An arm whose chance is NaN, as a new one's is, gets an even share.
+    """
+    arms = len(chance_best)
+    is_known = ~np.isnan(chance_best)
+    chances = np.where(is_known, chance_best * is_known.sum() / arms, 1 / arms)
+    return least + (1 - arms * least) * chances
