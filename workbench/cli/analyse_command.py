@@ -162,7 +162,7 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
     print(analysis.subject)
     print_table(*views.readable_table(found, views.arms_to_show(found, _MOST_PRINTED)))
     advice = analysis.advice + _how_to_answer(found.flaw.answers if found.flaw else ())
-    print(analysis.verdict, advice, *analysis.notes, " ".join(analysis.facts), sep="\n")
+    print(analysis.verdict, advice, *analysis.cautions, " ".join(analysis.facts), sep="\n")
     if log := analysis.log:
         if log.evaluation:
             print_table(*log.policy_table(_MOST_POLICY_ARMS))

@@ -170,7 +170,7 @@ class _Reader:
         self.entries = found.merged(self._precedence())
 
     def _precedence(self) -> Whole:
-        """Rank a unit's rows by their period, and then by their content and never by their order."""
+        """Rank a unit's rows by their period and then their content, never by their order."""
         entries = self.entries
         known = self.context + [at for key, at in self.used.items() if key == "propensity"]
         content = entries.cells(*self._columns(known)) * np.uint64(0x9E37_79B9_7F4A_7C15)

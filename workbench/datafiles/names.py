@@ -108,7 +108,8 @@ CONTROLS = Names(
 )
 # Rewards of which more is surely better. The whole name must say so: a cost per click is none.
 GAINS = Names(
-    r"((total|sum|number|num|n|count|of|is|has|did|made|mean|avg|average|unique|net|gross|d?\d+|day) )*"
+    r"((total|sum|number|num|n|count|of|is|has|did|made|mean|avg|average|unique|net|gross|"
+    r"d?\d+|day) )*"
     "(rewards?|payoffs?|clicks?|clicked|click ?through|ctr|conversions?|convert(ed|s)?|conv|cvr|"
     "bought|buy(s|ers?)?|sales?|sold|orders?|ordered|purchase[sd]?|transactions?|revenues?|"
     "profits?|earnings|gmv|arpu|retention|retained|success(es)?|wins?|won|sign(ed)? ?ups?|"

@@ -141,7 +141,7 @@ def _holds_labels(table: Table, arm: int) -> bool:
 
 
 def _label_columns(table: Table, texts: list[int], columns: dict[int, Floats]) -> list[int]:
-    """Return the columns of text that may name the arms. If some have labels that recur, only those."""
+    """Return the columns of text that may name the arms, preferring those whose labels recur."""
     titles = [table.names[at] for at in columns]
     if not texts or (len(columns) > 1 and table.has_header and _are_arm_labels(titles)):
         return []

@@ -69,7 +69,7 @@ class Units:
         return bool(self.crossing.mean() > 0.5)
 
     def merged(self, precedence: Whole) -> Entries:
-        """Make one entry of a unit's rows on one arm. The rest is from its first by `precedence`."""
+        """Add up a unit's rows on one arm, in the one of them that has the lowest `precedence`."""
         entries, unit = self.entries, self.codes
         if self.crossing.any():
             unit = unit * len(entries.arms.names) + entries.arms.codes

@@ -131,7 +131,7 @@ class DataKeys(FromFile):
         advanced=True,
     )
     split: str | None = _column(
-        'For the analysis: the planned shares of the traffic, such as "90, 10" or "A = 90, B = 10". '
+        'For the analysis: the planned shares of the traffic, as "90, 10" or "A = 90, B = 10". '
         '"scheduled" if you changed them between periods without a look at the results, and '
         '"adaptive" if a bandit set them.',
         "Split",

@@ -145,9 +145,15 @@ class Analysis(Reported):
         return self.wording.advice
 
     @functools.cached_property
-    def notes(self) -> list[str]:
+    def cautions(self) -> list[str]:
         """What a reader must know to trust the verdict, and what was left out of the file."""
         return words.cautions(self.findings)
+
+    @property
+    def notes(self) -> list[str]:
+        """The flaw that withholds the winner, if there is one, and then the cautions."""
+        flaw = self.findings.flaw
+        return [f"{flaw.headline}. {flaw.reason}", *self.cautions] if flaw else self.cautions
 
     @property
     def facts(self) -> list[str]:
@@ -202,7 +208,7 @@ class Analysis(Reported):
         page = Page(self.subject, self.wording.headline)
         page.paragraph(self.wording.reason, "lead")
         page.paragraph(self.advice, "advice")
-        for note in self.notes:
+        for note in self.cautions:
             page.paragraph(note, "caution")
         page.drawing(views.chart(found).svg())
         page.table(*views.readable_table(found, views.arms_to_show(found, views.MOST_DRAWN)))

@@ -174,6 +174,7 @@ def steps(forecast: Forecast) -> list[str]:
     brief = forecast.brief
     strategy, looks = recommended(forecast)
     control = brief.labels[0]
+    split = _split_text(brief) if brief.split else "evenly"
     days = "the days below, and on no others" if strategy is SEQUENTIAL else "the day below"
     read = f"Read the results on {days}."
     if brief.delay:
@@ -187,7 +188,7 @@ def steps(forecast: Forecast) -> list[str]:
             "best is not yet known. Keep that variant."
         )
     return [
-        f"Split the visitors {_split_text(brief) if brief.split else 'evenly and'} at random, and leave the split as it is.",
+        f"Split the visitors {split} and at random, and leave the split as it is.",
         read,
         stop,
         f"With no winner by day {looks.days + brief.delay:,}, keep {control}: any gain is probably "
@@ -263,7 +264,8 @@ def method(forecast: Forecast) -> str:
         "winner, and without one the split goes on."
     )
     if forecast.traffic.group > 1:
-        text += f" The bandit's visitors are simulated in groups of about {forecast.traffic.group:,.0f}."
+        group = forecast.traffic.group
+        text += f" The bandit's visitors are simulated in groups of about {group:,.0f}."
     if forecast.design.days > MOST_LOOKS:
         text += f" Of daily looks, {MOST_LOOKS} are simulated."
     if forecast.brief.means:

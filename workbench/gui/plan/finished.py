@@ -77,7 +77,7 @@ def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
     outcome: Analysis | InputError
     try:
         outcome = Analysis(facts)
-        _ = outcome.wording, outcome.notes, outcome.arms, outcome.policies
+        _ = outcome.wording, outcome.cautions, outcome.arms, outcome.policies
     except InputError as error:
         outcome = error
     if earlier:
@@ -264,7 +264,7 @@ class FinishedTest(QWidget):
         self.advice.setText(analysis.advice)
         self.explanations.offer(found.flaw.answers if found.flaw else ())
         self.chart.show_chart(views.chart(found))
-        say(self.cautions, "\n".join(analysis.notes))
+        say(self.cautions, "\n".join(analysis.cautions))
         hint = _PERSONALISING if analysis.log is None and analysis.data.arm else ""
         self.facts.setText(" ".join(filter(None, [*analysis.facts, views.shown_note(found), hint])))
         self.table.fill(*views.readable_table(found, views.arms_to_show(found, _MOST_LISTED)))
