@@ -188,3 +188,16 @@ def test_the_examples_in_the_manual_make_a_sound_lesson(tmp_path):
     lesson = find_lesson(tmp_path / "a.md")
     assert len(lesson.scenes) == 2
     assert lesson_faults(lesson, 3) == []
+
+
+def test_a_scene_that_needs_too_much_memory_is_refused_on_opening():
+    with pytest.raises(InputError, match=r"line 8: .*at most 1 GB; lower runs or arms"):
+        find_lesson(Path(__file__).parents[1] / "cases" / "heavy-scene.md")
+
+
+def test_a_slider_cannot_take_a_scene_past_its_memory(tmp_path):
+    slider = "sliders.k = { start = 2, range = [2, 900], step = 1 }"
+    testbed = 'testbed = { kind = "gaussian", arms = "{{k}}" }'
+    settings = f'show = "regret"\n{slider}\n[experiment]\nruns = 100000\nsteps = 2\n{testbed}'
+    (fault,) = lesson_faults(find_lesson(written(tmp_path, settings, "{{slider k}}")), 1)
+    assert re.search(r"a scene may take at most 1 GB.*with k = 900", fault)

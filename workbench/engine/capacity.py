@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.declare import refuse
+from workbench.declare import InputError, refuse
 from workbench.engine.bins import row_count
 from workbench.engine.lineup import Lineup
 from workbench.engine.sums import CURVE_COLUMNS
@@ -13,15 +13,32 @@ from workbench.memory import available
 _ALWAYS_FITS = 100_000_000
 
 
-def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0) -> None:
-    """`at_once` are under way together. `held` is their bytes, if not all runs' state."""
+def _bytes_of(experiment: Experiment, at_once: Sequence[Lineup], held: int) -> tuple[int, int, int]:
+    """Return the memory for the runs' state, for the curves and for the scores."""
     cells = len(experiment.cells)
     state = held or sum(lineup.state_bytes for lineup in at_once)
     curves = 8 * sum(row_count(cell.steps) for cell in experiment.cells) * len(CURVE_COLUMNS)
     scores = 8 * experiment.runs * len(SCORES) * (cells + 3 * sum(len(p.agents) for p in at_once))
-    needed = state + curves + scores
-    if needed < _ALWAYS_FITS or needed < 0.8 * (free := available()):
-        return
+    return state, curves, scores
+
+
+def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0) -> None:
+    """`at_once` are under way together. `held` is their bytes, if not all runs' state."""
+    needed = sum(_bytes_of(experiment, at_once, held))
+    if needed >= _ALWAYS_FITS and needed >= 0.8 * (free := available()):
+        raise _too_large(experiment, at_once, held, f"{max(free, 0) / 1e9:,.1f} GB is free")
+
+
+def check_within(experiment: Experiment, at_once: Sequence[Lineup], most: int, what: str) -> None:
+    """Refuse what needs over `most` bytes, however many are free. `what` has that limit."""
+    if sum(_bytes_of(experiment, at_once, 0)) > most:
+        raise _too_large(experiment, at_once, 0, f"{what} may take at most {most / 1e9:g} GB")
+
+
+def _too_large(
+    experiment: Experiment, at_once: Sequence[Lineup], held: int, limit: str
+) -> InputError:
+    state, curves, scores = _bytes_of(experiment, at_once, held)
     if state > curves + scores:
         key, lower = _bulk_of(
             max(at_once, key=lambda lineup: lineup.state_bytes), keeps_runs=not held
@@ -30,8 +47,8 @@ def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0)
         key, lower = "steps", "steps, or the number of agents and swept values"
     else:
         key, lower = "runs", "runs, or the number of agents and swept values"
-    sizes = f"this needs {needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
-    raise refuse(key, f"{sizes}; lower {lower}")
+    needed = (state + curves + scores) / 1e9
+    return refuse(key, f"this needs {needed:,.1f} GB of memory, and {limit}; lower {lower}")
 
 
 def _bulk_of(lineup: Lineup, keeps_runs: bool) -> tuple[str, str]:

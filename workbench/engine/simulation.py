@@ -47,6 +47,11 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
             yield Lineup.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
 
 
+def lineups_of(experiment: Experiment) -> list[Lineup]:
+    """Return what a `Simulation` of the experiment would hold. Nothing is compiled or run."""
+    return [lineup for lineup, _ in _teams(experiment, experiment.cells)]
+
+
 class Simulation:
     """All cells in step. Given the previous simulation, it keeps whatever an edit left valid."""
 

@@ -28,7 +28,9 @@ class Runner:
         return SceneRun(self.scene, self._seed, sliders).experiment
 
     def abandon(self) -> None:
+        """Stop simulating, and free the runs that were kept for the sliders."""
         self._is_abandoned = True
+        self._latest = None
 
     def show(self, sliders: Mapping[str, float], theme: Theme) -> Showing | None:
         """None if it was abandoned meanwhile."""
@@ -38,7 +40,7 @@ class Runner:
             run.experiment = experiment  # it brings its classes, which the child has not loaded
             job = functools.partial(Showing.of, run, theme)
             return run_apart(experiment, job, lambda _: self._is_abandoned)
-        self._latest = SceneRun(
+        run = self._latest = SceneRun(
             self.scene,
             self._seed,
             sliders,
@@ -46,6 +48,9 @@ class Runner:
             is_unwanted=lambda: self._is_abandoned,
         )
         try:
-            return Showing.of(self._latest, theme)
+            return Showing.of(run, theme)
         except UnwantedError:
             return None
+        finally:
+            if self._is_abandoned:  # perhaps before this run was kept
+                self._latest = None

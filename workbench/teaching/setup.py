@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from workbench.declare import InputError, KeyPath, nearest, refuse
 from workbench.declare.errors import quoted
+from workbench.engine.capacity import check_within
+from workbench.engine.simulation import lineups_of
 from workbench.experiment import Experiment, presets
 from workbench.experiment.storage import read
 from workbench.teaching.expression import Expression, Scope, numeric
@@ -19,6 +21,7 @@ MOST_PULLS = 2 * 10**9
 MOST_STEPS = 100_000
 MOST_RUNS = 100_000
 MOST_CELLS = 400
+MOST_BYTES = 10**9
 _TEXTS = {"name", "title", "description", "labels"}  # in which braces are only braces
 
 
@@ -133,3 +136,4 @@ def check_size(experiment: Experiment) -> None:
     for noun, (size, most) in sizes.items():
         if size > most:
             raise InputError(f"has {size:,} {noun}; a scene may have at most {most:,}")
+    check_within(experiment, lineups_of(experiment), MOST_BYTES, "a scene")
