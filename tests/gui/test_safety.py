@@ -12,6 +12,7 @@ from workbench.analysis.saving.folder import ResultsFolder
 from workbench.gui.dialogs.prompts import Button
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.shell import error_log
+from workbench.testbeds import TESTBEDS
 
 CRASH = """
 import os
@@ -19,6 +20,29 @@ from tests.gui.driving import enter, wait
 from workbench.gui.app import start
 window = start("", False, [])
 enter(window.setup.fields["runs"].entry, "half-typed")
+wait(1)
+os._exit(1)
+"""
+OWN_TESTBED = """import pathlib, workbench
+
+pathlib.Path(__file__).with_suffix(".ran").touch()
+
+class Mine(workbench.PythonTestbed):
+    kind = "mine-before-a-crash"
+    gap: float = 1.0
+
+    def start(self, rng):
+        return [0, self.gap]
+
+    def pay(self, arm, t, rng):
+        return arm * self.gap
+"""
+CRASH_WITH_OWN_TESTBED = """
+import os, pathlib, sys
+from tests.gui.driving import wait
+from workbench.gui.app import start
+window = start("", False, [pathlib.Path(sys.argv[1])])
+window.document.set_testbed({"kind": "mine-before-a-crash", "gap": 3.5}, "change testbed")
 wait(1)
 os._exit(1)
 """
@@ -91,6 +115,39 @@ def test_edits_come_back_after_a_crash_but_not_from_a_living_window(new_window):
     assert window.recovery.restore()
     assert window.setup.fields["runs"].entry.text() == "half-typed"
     assert window.isWindowModified()
+
+
+def test_edits_to_a_users_own_testbed_come_back_and_its_code_waits(
+    new_window, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(TESTBEDS, "members", dict(TESTBEDS.members))
+    code = tmp_path / "mine.py"
+    code.write_text(OWN_TESTBED)
+    command = [sys.executable, "-c", CRASH_WITH_OWN_TESTBED, code]
+    assert subprocess.run(command, capture_output=True).returncode == 1
+    code.with_suffix(".ran").unlink()
+    window = new_window(None)
+    assert window.recovery.restore()
+    settle(window)
+    assert window.testbed.kind.currentText() == "mine-before-a-crash"
+    assert "unknown testbed" in window.banner.text.text()
+    for _ in range(2):
+        window.commands["present"].trigger()
+    assert not code.with_suffix(".ran").exists()
+    window.commands["reload"].trigger()
+    until(lambda: window.document.value)
+    assert window.document.value.testbed.gap == 3.5
+    assert window.testbed.form.fields["gap"].entry.text() == "3.5"
+
+
+def test_a_testbed_that_is_not_loaded_can_be_replaced(window):
+    window.document.set_testbed({"kind": "absent", "gap": 2}, "change testbed")
+    kinds = window.testbed.kind
+    for kind in ("absent", "bernoulli"):
+        kinds.setCurrentIndex([*TESTBEDS.members, "absent"].index(kind))
+        kinds.activated.emit(kinds.currentIndex())
+        assert window.document.testbed["kind"] == kind
+    assert window.document.value
 
 
 def test_closing_during_the_first_compile_ends_cleanly(tmp_path):

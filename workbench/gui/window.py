@@ -68,7 +68,7 @@ class MainWindow(QMainWindow):
         self.importer = Importer(self.document, self)
         self.agent_files = AgentFiles(self.document, self)
         self.exporting = Exporting(self.display, self)
-        self.recovery = Recovery(self.document, self)
+        self.recovery = Recovery(self.document, self.agent_files, self)
         self._learn: LearnWorkspace | None = None
         self._make_workspaces()
         self._make_commands()

@@ -16,7 +16,7 @@ from workbench.gui.common.tasks import Task, go_ahead_of_threads
 from workbench.gui.editing.draft import Data, Draft
 from workbench.gui.editing.rehearsal import Rehearsal
 from workbench.plots.theme import agent_colours
-from workbench.testbeds import TESTBEDS
+from workbench.testbeds import TESTBEDS, Testbed
 from workbench.testbeds.from_file import FromFile
 
 
@@ -155,6 +155,11 @@ class Document(Draft):
     def testbed(self) -> Data:
         return self.testbeds[self.testbed_at]
 
+    @property
+    def reads_file(self) -> bool:
+        """Whether the testbed on show is made from a data file."""
+        return issubclass(TESTBEDS.members.get(self.testbed.get("kind", ""), Testbed), FromFile)
+
     def testbed_names(self) -> list[str]:
         if self.value and self.value.testbeds:
             return self.value.testbed_names()
@@ -187,14 +192,15 @@ class Document(Draft):
 
     def set_testbed_kind(self, kind: str) -> None:
         """What was changed from its default carries over, as far as it is valid."""
-        old, new = TESTBEDS.find(self.testbed["kind"]), TESTBEDS.find(kind)
+        new = TESTBEDS.find(kind)
+        old = TESTBEDS.members.get(self.testbed["kind"])
         testbed: Data = {"kind": kind}
         # To check a user's own would run its code, here on the GUI thread.
-        candidates = {} if new.is_users_own() else self.testbed
-        for name, value in candidates.items():
-            carried = name in new.params() and value != plain(old.default(name))
-            if carried and _is_valid(new, {**testbed, name: value}):
-                testbed[name] = value
+        if old and not new.is_users_own():
+            for name, value in self.testbed.items():
+                carried = name in new.params() and value != plain(old.default(name))
+                if carried and _is_valid(new, {**testbed, name: value}):
+                    testbed[name] = value
         self.set_testbed(testbed, "change testbed")
 
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from workbench import folders
 from workbench.files import replacing
 from workbench.gui.editing.document import Document, testbeds_in
-from workbench.testbeds import TESTBEDS
+from workbench.gui.files.agent_files import AgentFiles
 
 
 def _lock_for(file: Path) -> QLockFile:
@@ -21,23 +21,23 @@ def _lock_for(file: Path) -> QLockFile:
 
 
 def _read(file: Path) -> dict[str, Any] | None:
-    """None if the window could not show it."""
+    """Return None if it is damaged. Its testbeds and agents need not be loaded yet."""
     with contextlib.suppress(
         OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
     ):
         kept: dict[str, Any] = json.loads(file.read_bytes())
-        for testbed in testbeds_in(kept["data"]):
-            TESTBEDS.find(testbed["kind"])
-        texts = [kept["path"], *(agent["kind"] for agent in kept["data"]["agents"])]
+        parts = [*testbeds_in(kept["data"]), *kept["data"]["agents"]]
+        texts = [kept["path"], *kept.setdefault("code", []), *(part["kind"] for part in parts)]
         if all(isinstance(text, str) for text in texts):
             return kept
     return None
 
 
 class Recovery(QObject):
-    def __init__(self, document: Document, parent: QObject) -> None:
+    def __init__(self, document: Document, agent_files: AgentFiles, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
+        self._agent_files = agent_files
         self._file = folders.user_data() / "unsaved" / f"{secrets.token_hex(6)}.json"
         self._lock = _lock_for(self._file)
         self._soon = QTimer(self, singleShot=True, interval=300)
@@ -63,6 +63,7 @@ class Recovery(QObject):
                 "path": str(document.path or ""),
                 "digest": document.file_digest,
                 "data": document.data,
+                "code": [str(path.absolute()) for path in self._agent_files.paths],
             }
             with replacing(self._file) as draft:
                 draft.write_text(json.dumps(kept), encoding="utf-8")
@@ -92,10 +93,17 @@ class Recovery(QObject):
         self._lock = lock
         document = self._document
         document.file_digest = kept.get("digest")  # with none, the file counts as changed
+        # The user's code is only listed. Running it is left to the user.
+        listed = [code.absolute() for code in self._agent_files.paths]
+        missing = [code for code in map(Path, kept["code"]) if code not in listed]
+        self._agent_files.paths += missing
         document.load(kept["data"], path, unsaved=True)
         message = "These unsaved edits were recovered from a window that did not close."
         if document.file_has_changed():
             message += f" {document.title} has changed since, so Save will ask what to keep."
+        if missing:
+            names = ", ".join(code.name for code in missing)
+            message += f" To load {names} again, choose Agents ▸ Reload Agent Files."
         document.told.emit(message)
         return True
 

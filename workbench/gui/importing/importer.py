@@ -11,7 +11,6 @@ from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document
 from workbench.gui.importing.roles import Settings
-from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 from workbench.testbeds.from_file import FromFile
 
@@ -35,7 +34,7 @@ class Importer(QObject):
     def edit(self) -> None:
         """How the testbed's file is read. If it has none, one is asked for."""
         testbed = self._document.testbed
-        if issubclass(TESTBEDS.find(testbed["kind"]), FromFile) and testbed.get("file"):
+        if self._document.reads_file and testbed.get("file"):
             keys = [key for key in testbed if key not in ("kind", "checksum")]
             self._open_dialog({key: testbed[key] for key in keys})
         else:

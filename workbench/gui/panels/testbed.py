@@ -15,7 +15,7 @@ from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.plots.arms import arms
 from workbench.plots.figure import Figure
 from workbench.plots.inside import arm_at
-from workbench.testbeds import TESTBEDS
+from workbench.testbeds import TESTBEDS, Testbed
 from workbench.testbeds.from_file import FromFile
 
 
@@ -73,7 +73,7 @@ class TestbedPanel(QWidget):
 
     def _on_kind_chosen(self) -> None:
         kind = self.kind.value()
-        if issubclass(TESTBEDS.find(kind), FromFile):
+        if issubclass(TESTBEDS.members.get(kind, Testbed), FromFile):
             self._refresh()
             self.data_requested.emit()
         elif kind != self._document.testbed["kind"]:
@@ -83,29 +83,37 @@ class TestbedPanel(QWidget):
         document = self._document
         if not document.testbed:  # nothing is open yet
             return
-        spec = TESTBEDS.find(document.testbed["kind"])
+        kind = document.testbed["kind"]
+        spec = TESTBEDS.members.get(kind)  # None for a user's own whose file is not loaded yet
         path = document.testbed_path
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
         self.add.setVisible(not document.lists_testbeds)
         self._kind_name.setVisible(document.lists_testbeds)
-        self.kind.offer(
-            [(kind, one.title or kind) for kind, one in TESTBEDS.members.items()], spec.kind
-        )
-        self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}"))
-        self.columns.setVisible(issubclass(spec, FromFile))
+        titles = {name: one.title or name for name, one in TESTBEDS.members.items()}
+        titles.setdefault(kind, kind)
+        self.kind.offer(list(titles.items()), kind)
+        self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}") if spec else "")
+        self.columns.setVisible(document.reads_file)
         if (spec, path) != self._form_key or self.form is None:
             if self.form:
                 self.form.discard()
-            names = [name for name in spec.params() if name not in ("name", "checksum")]
-            if document.lists_testbeds:
-                names.insert(0, "name")
-            self.form = Form(document, path, entries_of(spec, names))
             self._form_key = spec, path
-            self._rows.insertWidget(3, self.form)
-            self.form.follow_in_tab_order(self.columns)
-        self.form.refresh()
+            self.form = self._new_form(spec) if spec else None
+        if self.form:
+            self.form.refresh()
+        else:
+            self.preview.hide()
         self._draw()
+
+    def _new_form(self, spec: type[Testbed]) -> Form:
+        names = [name for name in spec.params() if name not in ("name", "checksum")]
+        if self._document.lists_testbeds:
+            names.insert(0, "name")
+        form = Form(self._document, self._document.testbed_path, entries_of(spec, names))
+        self._rows.insertWidget(3, form)
+        form.follow_in_tab_order(self.columns)
+        return form
 
     def _draw(self) -> None:
         transport = self._transport

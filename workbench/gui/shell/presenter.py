@@ -70,7 +70,8 @@ class PresenterBar(QFrame):
                 title = agent.get("name") or kind.title
                 owners.append((title, ("agents", at), kind))
         owners.sort(key=lambda owner: owner[1] != ("agents", watched))
-        owners.append(("Testbed", document.testbed_path, TESTBEDS.find(document.testbed["kind"])))
+        if testbed := TESTBEDS.members.get(document.testbed["kind"]):
+            owners.append(("Testbed", document.testbed_path, testbed))
         choices = []
         self._numbers = {}
         for title, place, spec in owners:
