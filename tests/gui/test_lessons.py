@@ -3,6 +3,7 @@
 import functools
 import html
 import shutil
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ import workbench as wb
 from tests.gui.driving import click, dialog, enter, pump, run_to_end, settle, until
 from tests.teaching.writing import written
 from workbench.agents.plugins import load_plugin
+from workbench.engine.cohort import Cohort
 from workbench.folders import RESOURCES
 from workbench.gui.dialogs import prompts
 from workbench.gui.learn import files, sheet
@@ -27,6 +29,7 @@ from workbench.teaching.prose import Live, passages
 from workbench.teaching.running import SceneRun
 
 EVERY_KEY = Path(__file__).parents[1] / "formats" / "lessons" / "1" / "every-key.md"
+CASES = Path(__file__).parents[1] / "cases"
 
 
 class RunFromPython(SceneRun):
@@ -244,6 +247,58 @@ def test_answers_outlast_scenes_names_and_the_window(new_window, answer):
     assert ready(learn).script.note.toPlainText() == "Try again sometimes"
     click(learn.view.aside)
     assert (ready(learn).answer.choice, learn.view.answer.restarts) == ("", 1)
+
+
+def test_a_second_window_erases_no_written_answer(new_window):
+    one, first = opened(new_window(), CASES / "week1.md", 0)
+    click(first.script.cards[0])
+    run(first)
+    _, second = opened(new_window(), CASES / "week1.md", 0)
+    QTest.keyClicks(second.script.note, "It explores")
+    click(first.primary)
+    click(ready(one).back)
+    assert ready(one).script.note.toPlainText() == "It explores"
+
+    QTest.keyClicks(second.script.note, " too much")
+    one.window().activateWindow()
+    until(lambda: one.view.script.note.toPlainText() == "It explores too much")
+    QTest.keyClicks(one.view.script.note, ".")
+    QTest.keyClicks(second.script.note, "?!")  # unaware of the full stop
+    both = "It explores too much.\n\nIt explores too much?!"
+    assert second.script.note.toPlainText() == one.answers[one.view.scene].note == both
+
+
+def test_next_weeks_lesson_starts_unanswered_and_offers_the_earlier_answer(window):
+    learn, view = opened(window, CASES / "week1.md")
+    click(view.script.cards[0])
+    run(view)
+    QTest.keyClicks(view.script.note, "Last week")
+    assert not learn.use_earlier.isVisible()
+    learn, view = opened(window, CASES / "week2-same-title.md")
+    assert (learn.at, view.primary.text(), view.script.note) == (0, "Run", None)
+    click(learn.use_earlier)
+    assert ready(learn).script.note.toPlainText() == "Last week"
+    assert not learn.use_earlier.isVisible()
+
+
+@pytest.mark.parametrize("waits", [True, False], ids=["shown", "simulating"])
+def test_leaving_a_scene_frees_its_runs(window, tmp_path, monkeypatch, waits):
+    made, begin = [], Cohort.__init__
+
+    def record(cohort, *arguments):
+        begin(cohort, *arguments)
+        made.append(weakref.ref(cohort))
+
+    monkeypatch.setattr(Cohort, "__init__", record)
+    size = "" if waits else "experiment = { runs = 20000, steps = 100000 }"
+    window.open_lesson(written(tmp_path, f'show = "regret"\n{size}'))
+    learn = window.workspaces.page("learn")
+    until(lambda: made and learn.view)
+    view = ready(learn) if waits else learn.view
+    assert made[-1]()
+    click(learn.header.home)
+    until(lambda: made[-1]() is None)  # with no help from the garbage collector
+    assert view.runner.scene.title == "A scene"  # even if something still holds the view
 
 
 def test_the_space_bar_runs_and_a_report_needs_a_name(window, answer, tmp_path):

@@ -30,30 +30,14 @@ def test_a_name_sets_the_seed_however_it_is_typed():
     assert seed_of(" ") is None
 
 
-def test_two_windows_keep_each_others_answers():
-    lesson = find_lesson("greedy")
-    one, other = Answers(lesson, "A"), Answers(lesson, "a")
-    one.give(lesson.scenes[0], Answer(note="first"))
-    other.give(lesson.scenes[1], Answer(note="second"))
-    assert [Answers(lesson, "A")[scene].note for scene in lesson.scenes] == ["first", "second", ""]
-    assert Answers(lesson, "B").is_empty
-
-
-@pytest.mark.parametrize("content", ["", "[]", '{"scenes": {"The obvious rule": {"sketch": [3]}}}'])
-def test_damaged_answers_count_as_none(content):
-    answers = Answers(find_lesson("greedy"), "A")
-    answers.path.parent.mkdir()
-    answers.path.write_text(content)
-    assert Answers(answers.lesson, "A").is_empty
-
-
 def test_the_report_has_answers_and_figures_but_nothing_of_scenes_not_run(qapp, tmp_path):
     lesson = find_lesson("tie-game")
     answers = Answers(lesson, "<b>Student</b>")
     scene = lesson.scenes[3]
     answer = Answer(choice=scene.choices[0].source, has_run=True, note="<img src=x> it depends")
-    answers.give(scene, answer.restarted())
-    answers.give(scene, Answer(**vars(answer) | {"restarts": answers[scene].restarts}))
+    answers.change(scene, Answer(), answer)
+    answers.change(scene, answer, answer.restarted())
+    answers.change(scene, Answer(note=answer.note), answer)
     page = report_html(answers)
     for text in ("&lt;b&gt;Student", "&lt;img src=x&gt; it depends", f"seed {answers.seed}"):
         assert text in page

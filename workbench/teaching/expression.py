@@ -2,6 +2,7 @@
 
 import ast
 import math
+import unicodedata
 import warnings
 from collections.abc import Callable, Collection
 from typing import Any, Protocol
@@ -77,8 +78,13 @@ class Expression:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(self.text, mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise InputError(f"{quoted(self.text)} is not a complete expression") from None
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            reason = f"{quoted(self.text)} is not a complete expression"
+            column = getattr(error, "offset", None) or 0
+            if not (found := self.text[column - 1 : column]).isascii():  # from a word processor
+                name = unicodedata.name(found, "one").lower()
+                reason += f"; type a plain character in place of the {name}"
+            raise InputError(reason) from None
 
     def _check(self, node: ast.AST, known: list[str], depth: int) -> None:
         if depth > DEEPEST:

@@ -65,6 +65,7 @@ class Scene:
     sketch: str  # the name of the curve to sketch
     reveal: Prose
     reflection: Passage | None  # to answer in words, after the run
+    questions: tuple[str, str]  # the Predict and the Explain as written; answers belong to these
     setup: Setup | None
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]

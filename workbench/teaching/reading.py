@@ -16,7 +16,7 @@ from workbench.teaching.expression import Expression
 from workbench.teaching.faults import LessonError
 from workbench.teaching.lesson import Choice, Lesson, Scene
 from workbench.teaching.prose import ProseReader, SliderPlace, line_of, markdown
-from workbench.teaching.scene_settings import SceneSettings
+from workbench.teaching.scene_settings import SCENE_KEYS, SceneSettings
 from workbench.teaching.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,7 +29,20 @@ MOST_CHOICES = 8
 LONGEST_TITLE = 200
 MOST_INSERTS = 200
 PARTS = ("Predict", "Reveal", "Explain")
-_CHOICE = re.compile(r"(?s)\[([ xX])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
+_CHOICE = re.compile(r"(?si)\[([\sx])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
+# A line that is meant as a heading, even if Markdown takes it for text.
+_HEADING = re.compile(r"[\s\u200b\ufeff]*#{2,3}(?!#)")
+_SETTING = re.compile(rf"\s*\[?(?:{'|'.join(SCENE_KEYS)})\s*[=.\]]")
+
+
+def _source(block: "Node") -> str:
+    """Return a block's text as it is written, without the marks around it."""
+    parts = (node for node in block.walk() if node.type in ("inline", "math_block", "fence"))
+    return "\n".join(node.content for node in parts)
+
+
+def _holds_settings(node: "Node") -> bool:
+    return node.type == "fence" and re.findall(r"\w+", node.info.lower())[:1] == ["toml"]
 
 
 @dataclass
@@ -42,13 +55,21 @@ class _Section:
     nodes: list["Node"] = field(default_factory=list)
 
     def take_settings(self) -> Settings:
-        blocks = [one for one in self.nodes if one.type == "fence" and one.info.strip() == "toml"]
+        blocks = [one for one in self.nodes if _holds_settings(one)]
         if len(blocks) > 1:
             raise LessonError(line_of(blocks[1]), "one block of settings is enough: join them")
         if not blocks:
+            self._refuse_unmarked_settings()
             return Settings(lines={(): self.line})
         self.nodes.remove(blocks[0])
         return Settings.parse(blocks[0].content, line_of(blocks[0]) + 1)
+
+    def _refuse_unmarked_settings(self) -> None:
+        """Shown as text, they would leave the scene to run with other settings, unnoticed."""
+        for node in self.nodes:
+            if node.type == "fence" and not node.info.strip() and _SETTING.match(node.content):
+                reason = "this looks like settings: open the block with ```toml, or with ```text"
+                raise LessonError(line_of(node), reason)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -115,11 +136,14 @@ def _sections(text: str) -> list[_Section]:
     from markdown_it.tree import SyntaxTreeNode
 
     sections: list[_Section] = []
+    lines = text.split("\n")
     try:
         nodes = SyntaxTreeNode(markdown().parse(text)).children
     except RecursionError:
         raise InputError("has emphasis nested too deeply to read") from None
+    nodes = [node for node in nodes if node.type != "front_matter"]
     for node in nodes:
+        _check_block(node, lines)
         if node.type == "heading":
             title = " ".join(node.children[0].content.split())
             if not 0 < len(title) <= LONGEST_TITLE:
@@ -133,6 +157,22 @@ def _sections(text: str) -> list[_Section]:
     if not sections or sections[0].level != 1:
         raise LessonError(line_of(nodes[0]) if nodes else 1, "a lesson starts with # and its title")
     return sections
+
+
+def _check_block(node: "Node", lines: Sequence[str]) -> None:
+    """Refuse a slip that would hide a scene, or show its Reveal before the run."""
+    first, end = node.map or (0, 0)
+    if node.type == "fence":
+        is_closed = lines[end - 1].strip().startswith(node.markup)
+        if not is_closed and any(map(_HEADING.match, lines[first:end])):
+            raise LessonError(first + 1, f"this block opens with {node.markup} but never closes")
+    elif node.type not in ("heading", "math_block"):
+        fences = (one.map for one in node.walk() if one.type == "fence" and one.map)
+        fenced = {at for span in fences for at in range(*span)}
+        for at in range(first, end):
+            if at not in fenced and _HEADING.match(lines[at]):
+                reason = "a heading starts its line, and has an ordinary space after its # signs"
+                raise LessonError(at + 1, reason)
 
 
 def _check_format(shared: Settings) -> None:
@@ -154,7 +194,7 @@ def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
         if not section.nodes:
             raise LessonError(section.line, f"{name} has no text")
         for node in section.nodes:
-            if node.type == "fence" and node.info.strip() == "toml":
+            if _holds_settings(node):
                 raise LessonError(line_of(node), "a scene's settings go before its first ###")
         parts[name] = section
     if "Predict" in parts and "Reveal" not in parts:
@@ -177,12 +217,18 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
             raise LessonError(line, "each choice needs words of its own")
         words = reader.phrase(source, line)
         reply = reader.passage(item.children[1:])
-        choices.append(Choice(source, words, found[1] != " ", condition, reply))
+        choices.append(Choice(source, words, found[1] in "xX", condition, reply))
     if not 2 <= len(choices) <= MOST_CHOICES:
         raise LessonError(line_of(listed), f"a question has from 2 to {MOST_CHOICES} choices")
     if not any(choice.is_marked for choice in choices):
         raise LessonError(line_of(listed), "mark the right choice with [x]")
     return tuple(choices)
+
+
+def _written(part: _Section | None, choices: Sequence[Choice] = ()) -> str:
+    """Return a part's words, however its lines are broken and its choices are ordered."""
+    texts = map(_source, part.nodes if part else ())
+    return " ".join(" ".join([*texts, *sorted(choice.source for choice in choices)]).split())
 
 
 def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scene:
@@ -211,6 +257,7 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
         sketch=sketch,
         reveal=reader.prose(parts["Reveal"].nodes) if "Reveal" in parts else (),
         reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
+        questions=(_written(predict, choices), _written(parts.get("Explain"))),
     )
     _check_sliders(scene, settings.table)
     formulas = sum(len(passage.maths()) for passage in scene.all_passages())

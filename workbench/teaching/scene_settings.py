@@ -23,7 +23,7 @@ MOST_PLOTS = 4
 MOST_SLIDERS = 8
 MOST_VALUES = 100
 MOST_STOPS = 10_000
-_KEYS = (
+SCENE_KEYS = (
     "experiment", "same_luck", "show", "before", "given", "sketch", "range", "view", "watch",
     "run", "step", "pulls", "sliders", "values", "figures", "checks", "picture",
 )  # fmt: skip
@@ -57,7 +57,7 @@ def _slider(table: Settings) -> Slider:
 class SceneSettings:
     def __init__(self, table: Settings, shared: Settings, folder: Path) -> None:
         """`shared` are the lesson's settings, and `folder` is where its file lies."""
-        table.allow(*_KEYS)
+        table.allow(*SCENE_KEYS)
         self.table = table
         self._folder = folder
         self.known: list[str] = []  # the names that expressions may use
@@ -124,7 +124,7 @@ class SceneSettings:
             checks=tuple(
                 Expression(one, table.line("checks", at), self.known) for at, one in checks
             ),
-            lines={key: table.line(key) for key in _KEYS},
+            lines={key: table.line(key) for key in SCENE_KEYS},
         )
 
     def _shown(self, key: str, drawings: dict[str, Drawing]) -> tuple[str, ...]:

@@ -1,14 +1,15 @@
 """A block of TOML in a lesson, read key by key, with the line of whatever is wrong."""
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from workbench.declare import KeyPath, nearest
+from workbench.declare import InputError, KeyPath, nearest
 from workbench.declare.errors import dotted, quoted
+from workbench.experiment import storage
 from workbench.teaching.expression import Expression
 from workbench.teaching.faults import LessonError
 
@@ -60,12 +61,11 @@ class Settings:
     def parse(cls, text: str, first: int) -> Self:
         """`first` is the line of the file on which the text starts."""
         try:
-            data = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            reason, _, place = str(error).partition(" (at ")
-            found = re.match(r"line (\d+)", place)
-            line = int(found[1]) if found else text.count("\n")
-            raise LessonError(first + line - 1, f"this is not valid TOML: {reason}") from None
+            # The empty lines make the parser count lines as the lesson's file does.
+            data = storage.parse(("\n" * (first - 1) + text).encode(), Path())
+        except InputError as error:
+            found = re.search(r"\bline (\d+)", str(error))
+            raise LessonError(int(found[1]) if found else first, f"this {error}") from None
         if _is_deeper(data, DEEPEST):
             raise LessonError(first, f"settings may be nested at most {DEEPEST} deep")
         return cls(data, _lines_of_keys(text, first))

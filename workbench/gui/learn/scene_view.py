@@ -24,7 +24,7 @@ MARGINS = 4  # around the text and for its scroll bar, in units of the text's si
 
 
 class SceneView(QWidget):
-    answered = Signal(object)  # the new Answer
+    answered = Signal(object, object)  # the Answer before and after a change
     moved = Signal(int)  # by one scene, on or back
 
     def __init__(
@@ -113,9 +113,16 @@ class SceneView(QWidget):
         return "Run", is_ready, ""
 
     def _answer(self, **changes: object) -> None:
-        self.answer = dataclasses.replace(self.answer, **changes)  # type: ignore[arg-type]
-        self.answered.emit(self.answer)
+        before = self.answer
+        self.answer = dataclasses.replace(before, **changes)  # type: ignore[arg-type]
+        self.answered.emit(before, self.answer)
         self._follow_state()
+
+    def show_note(self, note: str) -> None:
+        """Show the written answer as it is stored, which another window may have changed."""
+        if note != self.answer.note:
+            self.answer = dataclasses.replace(self.answer, note=note)
+            self.script.show_note(note)
 
     def _on_shown(self, showing: Showing | None) -> None:
         if showing is None:
@@ -166,7 +173,7 @@ class SceneView(QWidget):
 
     def _step_aside(self) -> None:
         if self.answer.has_run:
-            self.answered.emit(self.answer.restarted())
+            self.answered.emit(self.answer, self.answer.restarted())
             self.moved.emit(0)
         elif self._is_game:
             self._on_played("")
@@ -179,7 +186,7 @@ class SceneView(QWidget):
         for card in self.script.cards:
             card.setEnabled(False)
         # Stored as run already: whoever leaves now has seen the answer.
-        self.answered.emit(dataclasses.replace(self.answer, has_run=True))
+        self.answered.emit(self.answer, dataclasses.replace(self.answer, has_run=True))
         self._follow_state()
         self.exhibit.play()
 

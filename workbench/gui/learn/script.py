@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Mapping
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.gui.common.widgets import column
@@ -117,6 +118,12 @@ class Script(QWidget):
         )
         note.textChanged.connect(lambda: self.noted.emit(note.toPlainText()))
         self._add(note)
+
+    def show_note(self, text: str) -> None:
+        if self.note:
+            with QSignalBlocker(self.note):
+                self.note.setPlainText(text)
+            self.note.moveCursor(QTextCursor.MoveOperation.End)
 
     def show_numbers(self, numbers: Numbers) -> None:
         for words in self._following:

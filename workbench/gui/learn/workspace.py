@@ -5,14 +5,23 @@ import functools
 import itertools
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.declare import InputError
 from workbench.gui.common import preferences
 from workbench.gui.common.look import look
-from workbench.gui.common.widgets import column, label, say, scrolling, sentence
+from workbench.gui.common.widgets import (
+    button,
+    column,
+    holder,
+    label,
+    row,
+    say,
+    scrolling,
+    sentence,
+)
 from workbench.gui.dialogs import prompts
 from workbench.gui.learn.contents import Contents
 from workbench.gui.learn.files import LessonFiles
@@ -45,7 +54,14 @@ class LearnWorkspace(QWidget):
         self.fault = label(role="fault")
         self.fault.setContentsMargins(20, 8, 20, 8)
         self.fault.hide()
-        self._column = column(self.header, self.fault, gap=0)
+        self.use_earlier = button("Use That Answer", self._use_earlier_answer)
+        earlier = label(
+            "You answered another version of this scene, with other questions or settings.", "muted"
+        )
+        self._earlier = holder(row((earlier, 1), self.use_earlier))
+        self._earlier.setContentsMargins(20, 6, 20, 6)
+        self._earlier.hide()
+        self._column = column(self.header, self.fault, self._earlier, gap=0)
         self.setLayout(self._column)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.files = LessonFiles(self)
@@ -139,6 +155,11 @@ class LearnWorkspace(QWidget):
         self.told.emit("")  # the last news was of the user's own experiment
         self._follow_look()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self._follow_answers()
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
 
@@ -159,7 +180,7 @@ class LearnWorkspace(QWidget):
         else:
             self._page = self.view = self._scene_view(self.answers, typography)
         self._column.addWidget(self._page, 1)
-        self._show_place()
+        self._follow_answers()
         self.setFocus()
 
     def _chapters(self) -> dict[str, list[Lesson]]:
@@ -186,19 +207,32 @@ class LearnWorkspace(QWidget):
         self._explore.setEnabled(scene.has_experiment)
         return view
 
-    def _show_place(self) -> None:
-        if self.answers is None:
-            self.header.show_place(None)
-        else:
-            self.header.show_place(self.answers.lesson, self.at, self.answers.done)
+    def _earlier_answer(self) -> Answer | None:
+        if self.answers is None or self.view is None:
+            return None
+        return self.answers.to_another_version(self.view.scene)
 
-    def _keep(self, answers: Answers, at: int, answer: Answer) -> None:
+    def _use_earlier_answer(self) -> None:
+        if self.answers and (earlier := self._earlier_answer()):
+            self._keep(self.answers, self.at, Answer(), earlier)
+            self._show()
+
+    def _keep(self, answers: Answers, at: int, before: Answer, after: Answer) -> None:
         try:
-            answers.give(answers.lesson.scenes[at], answer)
+            answers.change(answers.lesson.scenes[at], before, after)
         except OSError as error:
             advice = "Hand them in before you leave this lesson."
             say(self.fault, f"Your answers cannot be stored: {error.strerror}. {advice}")
-        self._show_place()
+        self._follow_answers()
+
+    def _follow_answers(self) -> None:
+        """Show what is stored now. Another window may have changed it."""
+        self._earlier.setVisible(self._earlier_answer() is not None)
+        if self.answers and self.view:
+            self.header.show_place(self.answers.lesson, self.at, self.answers.done)
+            self.view.show_note(self.answers[self.view.scene].note)
+        else:
+            self.header.show_place(None)
 
     def _on_named(self) -> None:
         """Answers given with no name go to the first name typed. Others stay, unless asked for."""
