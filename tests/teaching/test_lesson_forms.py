@@ -4,8 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QPointF
 
 from workbench.declare import InputError
+from workbench.plots.typeset import typeset
+from workbench.teaching.checking import lesson_faults
 from workbench.teaching.lessons import find_lesson
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -99,3 +102,17 @@ def test_front_matter_is_skipped_and_its_lines_are_counted():
 def test_smart_quotes_are_named():
     with pytest.raises(InputError, match=r"line 12: .*left double quotation mark"):
         find_lesson(CASES / "smart-quotes.md")
+
+
+def test_a_misspelt_latex_command_fails_the_check_but_the_lesson_opens(qapp):
+    lesson = find_lesson(CASES / "boxed.md")
+    assert lesson_faults(lesson, 1) == [r"line 7: unknown LaTeX command \alpah"]
+
+
+def test_a_box_is_a_frame_and_a_cancelled_term_has_its_stroke(qapp):
+    box = typeset(r"\boxed{\phantom{Q}}", 40).outline
+    frame = box.boundingRect()
+    assert not box.contains(frame.center())
+    assert box.contains(QPointF(frame.left() + 1, frame.center().y()))
+    stroke = typeset(r"\cancel{\phantom{Q}}", 40).outline
+    assert stroke.contains(stroke.boundingRect().center())

@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker
 
 from workbench.declare import InputError
 
@@ -34,6 +34,11 @@ class Formula:
     @property
     def height(self) -> float:
         return self.ascent + self.descent
+
+    @property
+    def unknown_commands(self) -> list[str]:
+        """The commands that are drawn as they were typed, since the typesetter lacks them."""
+        return [name for name, _ in self.symbols if re.fullmatch(r"\\[A-Za-z]+", name)]
 
     def paint(self, painter: QPainter, x: float, baseline: float, colour: str) -> None:
         painter.save()
@@ -87,19 +92,31 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
 def _outline(drawing: Element) -> QPainterPath:
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
+    strokes = []  # such as the frame of a box, or the line that cancels a term
+    for shape in (*drawing.iter("path"), *drawing.iter("rect")):
+        if width := shape.get("stroke-width"):
+            stroker = QPainterPathStroker()
+            stroker.setWidth(float(width))
+            strokes.append(stroker.createStroke(_path_of(shape)))
+        else:
+            outline.addPath(_path_of(shape))
+    return functools.reduce(QPainterPath.united, strokes, outline)
+
+
+def _path_of(shape: Element) -> QPainterPath:
+    path = QPainterPath()
+    if shape.tag == "rect":
+        path.addRect(*(float(shape.get(side, 0)) for side in ("x", "y", "width", "height")))
     pens: dict[str, Any] = {
-        "M": outline.moveTo,
-        "L": outline.lineTo,
-        "Q": outline.quadTo,
-        "C": outline.cubicTo,
-        "Z": outline.closeSubpath,
+        "M": path.moveTo,
+        "L": path.lineTo,
+        "Q": path.quadTo,
+        "C": path.cubicTo,
+        "Z": path.closeSubpath,
     }
-    for shape in drawing.iter("path"):
-        for command, numbers in re.findall(r"([MLQCZ])([^MLQCZ]*)", shape.get("d", "")):
-            pens[command](*map(float, numbers.replace(",", " ").split()))
-    for bar in drawing.iter("rect"):
-        outline.addRect(*(float(bar.get(side, 0)) for side in ("x", "y", "width", "height")))
-    return outline
+    for command, numbers in re.findall(r"([MLQCZ])([^MLQCZ]*)", shape.get("d", "")):
+        pens[command](*map(float, numbers.replace(",", " ").split()))
+    return path
 
 
 def _symbols(node: Any, x: float, y: float) -> Iterator[tuple[str, QRectF]]:

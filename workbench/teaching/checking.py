@@ -12,11 +12,15 @@ from workbench.teaching.running import SceneRun
 from workbench.teaching.showing import Showing
 
 
-def check_maths(scene: Scene, showing: Showing) -> None:
+def check_maths(scene: Scene, showing: Showing) -> list[LessonError]:
+    """Raise if a formula cannot be drawn. Return the slips that leave the scene fit to show."""
+    slips = []
     for passage in scene.all_passages():
         for maths in passage.maths():
             with on_line(maths.line):
-                typeset(maths.latex(showing.numbers))
+                unknown = typeset(maths.latex(showing.numbers)).unknown_commands
+            slips += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
+    return slips
 
 
 def broken_claims(run: SceneRun) -> Iterator[LessonError]:
@@ -36,13 +40,14 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
-        check_maths(scene, Showing.of(first, LIGHT))
+        slips = check_maths(scene, Showing.of(first, LIGHT))
         failures.update(map(str, broken_claims(first)))
         for seed in seeds[1:]:
             failures.update(map(str, broken_claims(SceneRun(scene, seed))))
     except LessonError as error:
         return [str(error)]
-    faults = [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]
+    faults = list(map(str, slips))
+    faults += [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]
     for name, slider in scene.sliders.items():
         for end in (slider.low, slider.high):
             try:
