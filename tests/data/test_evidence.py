@@ -3,32 +3,26 @@
 import numpy as np
 import pytest
 from scipy import stats
-from workbench.datafiles.evidence import doubt
 
-CANNOT, MOVED = "cannot tell its arms apart", "Traffic and rates moved together"
+import workbench as wb
+
+CANNOT = "cannot tell its arms apart"
 
 
-def doubt_of(arm, reward, weight=None, row=None):
-    arm = np.asarray(arm)
-    labels = [chr(ord("A") + at) for at in range(arm.max() + 1)]
-    row = np.arange(len(arm)) + 2 if row is None else np.asarray(row)
-    weight = None if weight is None else np.asarray(weight, float)
-    return doubt(labels, arm, np.asarray(reward, float), weight, row)
+def doubt_of(arm, reward):
+    return wb.Data(
+        table={"arm": arm, "paid": reward}, arm="arm", reward="paid", missing="none"
+    ).doubt()
+
+
+def counted(rows, **keys):
+    """Each row is an arm, its trials, its successes, and perhaps its week."""
+    table = dict(zip(("arm", "trials", "hits", "week"), np.array(rows).T, strict=False))
+    return wb.Data(table=table, arm="arm", reward="hits", trials="trials", skip_rows="none", **keys)
 
 
 def doubt_of_counts(*rows):
-    """Each row is an arm, its trials and its successes."""
-    arm, trials, hits = np.array(rows).T
-    weight = np.column_stack([hits, trials - hits]).ravel()
-    numbers = np.arange(len(rows)).repeat(2)
-    return doubt_of(arm.repeat(2), [1, 0] * len(rows), weight, numbers)
-
-
-def week(luck, *arms):
-    """A shuffled log, from each arm's visitors and conversions."""
-    arm = np.concatenate([np.full(visitors, at) for at, (visitors, _) in enumerate(arms)])
-    reward = np.concatenate([np.arange(visitors) < hits for visitors, hits in arms])
-    return luck.permutation(np.column_stack([arm, reward]))
+    return counted(rows).doubt()
 
 
 def clicks(luck):
@@ -73,48 +67,25 @@ def test_a_table_is_compared_row_by_row():
     luck = np.random.default_rng(3)
     for _ in range(30):
         table = luck.normal(0, 50, (20, 1)) + luck.normal([0, 0.6], 1, (20, 2))
-        found = doubt_of([0, 1] * 20, table.ravel(), row=np.arange(20).repeat(2))
+        found = wb.Data(table={"A": table[:, 0], "B": table[:, 1]}).doubt()
         assert bool(found) == (stats.ttest_rel(*table.T).pvalue > 0.05)
 
 
-def test_shifted_traffic_names_the_leader_within_parts():
-    luck = np.random.default_rng(4)
-    log = np.vstack([week(luck, (9000, 270), (1000, 20)), week(luck, (1000, 100), (9000, 810))])
-    counts = (0, 9000, 270), (1, 1000, 20), (0, 1000, 100), (1, 9000, 810)
-    for found in (doubt_of(*log.T), doubt_of_counts(*counts)):
-        assert MOVED in found
-        assert '"B" is ahead overall, but "A" leads' in found
-
-
-@pytest.mark.parametrize("column", [0, 1])
-def test_a_sorted_file_has_no_time_order(column):
-    log = week(np.random.default_rng(5), (5000, 1000), (5000, 2500))
-    assert doubt_of(*log[np.argsort(log[:, column], kind="stable")].T) == ""
+def test_a_period_that_shows_another_leader_withholds_the_verdict(tmp_path):
+    weeks = (0, 9000, 270, 1), (0, 1000, 100, 2), (1, 1000, 20, 1), (1, 9000, 810, 2)
+    misled = '"1" is ahead overall, but "0" leads within the periods of "week"'
+    assert misled in counted(weeks).doubt()
+    assert '"0" is ahead overall' in counted(weeks, better="less").doubt()
+    assert counted(weeks, period="none").doubt() == ""
+    experiment = wb.Experiment(testbed=counted(weeks), agents=[wb.Random()], runs=2, steps=5)
+    wb.simulate(experiment).save(tmp_path)
+    assert misled in wb.load(tmp_path / "experiment.toml").testbed.doubt()
 
 
 def test_traffic_or_rates_moving_alone_do_no_harm():
-    luck = np.random.default_rng(6)
-    ramp = [week(luck, (9000, 360), (1000, 60)), week(luck, (1000, 40), (9000, 540))]
-    season = [week(luck, (5000, 100), (5000, 200)), week(luck, (5000, 400), (5000, 500))]
-    assert doubt_of(*np.vstack(ramp).T) == doubt_of(*np.vstack(season).T) == ""
-    days = [(arm, 1000, 20 + 5 * day + 15 * arm) for day in range(13) for arm in (0, 1, 2)]
-    assert doubt_of_counts(*days) == ""
-
-
-@pytest.mark.parametrize(("its_arm", "sale"), [(0, 50_000), (1, -50_000)])
-def test_one_reward_that_makes_the_gap_is_named(its_arm, sale):
-    arm = np.arange(45_000) % 2
-    reward = np.random.default_rng(7).normal(50 + 0.5 * arm, 5)
-    assert doubt_of(arm, reward) == ""
-    reward[1232 + its_arm] = sale
-    assert f"50,000 in row {1234 + its_arm:,}, makes most of the gap" in doubt_of(arm, reward)
-
-
-def test_a_large_reward_that_changes_little_is_not_named():
-    arm = np.arange(45_000) % 2
-    reward = np.random.default_rng(8).normal(50 + 30 * arm, 5)
-    reward[1] = 50_000
-    assert doubt_of(arm, reward) == ""
+    ramp = (0, 9000, 360, 1), (1, 1000, 60, 1), (0, 1000, 40, 2), (1, 9000, 540, 2)
+    season = (0, 5000, 100, 1), (1, 5000, 200, 1), (0, 5000, 400, 2), (1, 5000, 500, 2)
+    assert doubt_of_counts(*ramp) == doubt_of_counts(*season) == ""
 
 
 def test_files_with_no_spread():

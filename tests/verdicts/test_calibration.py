@@ -1,0 +1,13 @@
+"""A quick part of the calibration. Its full form gives the table in the docs."""
+
+import pytest
+
+from tests.verdicts.calibration import SETTINGS, holds, measure
+
+REPEATS = 100
+QUICK = [one for one in SETTINGS if one.name not in ("logged bandit", "daily bandit, four arms")]
+
+
+@pytest.mark.parametrize("setting", QUICK, ids=lambda one: one.name)
+def test_false_wins_are_rare_and_true_lifts_are_found(setting):
+    assert holds(setting, REPEATS, *measure(setting, REPEATS))
