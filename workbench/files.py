@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
+# A table has few words to judge by. With the Central European, the Cyrillic or the traditional
+# Chinese code page among these, chardet takes many Western tables for those.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
+)
 
 
 class WriteError(OSError):
@@ -106,8 +112,9 @@ def database() -> Iterator["DuckDBPyConnection"]:
     config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
     try:
         with duckdb.connect(config=config) as connection:
-            # In a notebook without ipywidgets, DuckDB refuses any SET of its progress bar.
-            connection.execute("PRAGMA disable_progress_bar")
+            # A notebook without ipywidgets has no progress bar, and refuses the setting.
+            with contextlib.suppress(duckdb.InvalidInputException):
+                connection.execute("SET enable_progress_bar = false")
             yield connection
     except RuntimeError as error:  # which is what DuckDB turns Ctrl-C into
         if str(error) == "Query interrupted":
@@ -115,29 +122,23 @@ def database() -> Iterator["DuckDBPyConnection"]:
         raise
 
 
-def encoding_of(content: bytes) -> str | None:
-    """The encoding of text as editors and spreadsheets save it; None if it is not text."""
-    start = 0
-    if b"\0" not in content:  # or it may be UTF-16
-        try:
-            if not content.isascii():
-                content.decode()
-            return "utf-8-sig"  # a guess would garble rare letters in our own files
-        except UnicodeDecodeError as error:
-            start = content.rfind(b"\n", 0, error.start) + 1  # chardet reads only so far
-    import chardet
+def as_text(name: str) -> str:
+    """A name that a spreadsheet will not run as a formula."""
+    would_run = name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith("\t")
+    return f"'{name}" if would_run else name
 
-    text = content[start : start + 200_000].rstrip(b"\x1a")
-    if b"\0" in text or re.search(rb"[\x80-\xff]{3}", text):
-        era = chardet.EncodingEra.MODERN_WEB
-        return chardet.detect(text, encoding_era=era, prefer_superset=True)["encoding"]
-    # A few accents among plain letters would often pass for Chinese, and a £ for a Polish letter.
-    latin = ["cp1252", "cp1250", "cp1254", "cp1257"]
-    guesses = chardet.detect_all(text, ignore_threshold=True, include_encodings=latin)
-    western = [one for one in guesses if one["encoding"] == "Windows-1252"]
-    if western and guesses[0]["confidence"] < western[0]["confidence"] + 0.005:
-        return "Windows-1252"
-    return guesses[0]["encoding"]
+
+def encoding_of(content: bytes) -> str | None:
+    """Return the likeliest encoding of a text, or None if it is not text."""
+    import chardet  # slow to import
+
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    return found["encoding"]
+
+
+def is_code_page(encoding: str) -> bool:
+    """Tell whether an encoding is one of those that `encoding_of` can only guess at."""
+    return not encoding.lower().startswith(("utf", "ascii"))
 
 
 def decoded(content: bytes) -> str | None:

@@ -108,8 +108,11 @@ def test_proposals_follow_names():
 
 
 def test_encodings():
-    assert case("windows-1250", **REWARD).arm_names() == ("Červená", "Žlutá łąka")
-    assert case("shift-jis", **REWARD).arm_count() == 2
+    assert "if labels look wrong, set encoding" in case("windows-1250", **REWARD).notes()[0]
+    named = case("windows-1250", **REWARD, encoding="windows-1250")
+    assert named.arm_names() == ("Červená", "Žlutá łąka")
+    with pytest.raises(InputError, match=r"^encoding: .* name another"):
+        case("shift-jis", **REWARD).observed()
     labels = case("shift-jis", **REWARD, encoding="shift-jis").arm_names()
     assert set(labels) == {"赤いボタン", "青いボタン"}
     with pytest.raises(Question, match=r"^encoding: row 2 "):

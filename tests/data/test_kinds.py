@@ -14,6 +14,10 @@ import xlsxwriter
 import workbench
 from tests.data.reading import LOG, means, read, refusal, workbook, written
 from workbench import Data, Experiment, InputError, RoundRobin
+from workbench.datafiles.decimals import numbers
+from workbench.datafiles.frames import Frame
+from workbench.datafiles.origin import File
+from workbench.datafiles.table import Reading, Table
 from workbench.declare import Question
 
 ROWS = [("arm", "reward"), ("a", 1.234), ("b", 950), ("a", 0.766), ("b", 50)]
@@ -68,8 +72,8 @@ def test_an_open_document_spreadsheet(tmp_path):
         file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         file.writestr(
             "content.xml",
-            f'<office:document-content><table:table table:name="Pulls">{rows}</table:table>'
-            "</office:document-content>",
+            '<office:document-content xmlns:office="office" xmlns:table="table" xmlns:text="text">'
+            f'<table:table table:name="Pulls">{rows}</table:table></office:document-content>',
         )
     assert means(observed(file=tmp_path / "a.ods")) == RIGHT
 
@@ -119,6 +123,19 @@ def test_a_change_that_keeps_size_and_date_is_noticed(tmp_path):
     assert "has changed since it was read" in before.cautions()[0]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_the_file(tmp_path, encoding):
+    text = "arm,reward\n" + "plain,1\nplain,0\n" * 20_000 + "Café,1\n"
+    assert read(tmp_path, text.encode(encoding), **LOG).labels == ("Café", "plain")
+
+
+def test_a_missed_code_page_is_named_with_the_missing_column(tmp_path):
+    text = "вариант,доход\nА,1\nБ,2\n".encode("cp1251")
+    keys = {"arm": "вариант", "reward": "доход"}
+    assert "set encoding" in refusal(tmp_path, text, **keys)
+    assert read(tmp_path, text, encoding="windows-1251", **keys).labels == ("А", "Б")
+
+
 def test_a_few_accents_are_latin(tmp_path):
     text = "arm|reward\nGrün|1\nWeiß|2\n".encode("cp1252")
     assert read(tmp_path, text, **LOG).labels == ("Grün", "Weiß")
@@ -126,3 +143,34 @@ def test_a_few_accents_are_latin(tmp_path):
     assert "not all in utf-8" in refusal(tmp_path, text, encoding="utf-8", **LOG)
     with pytest.raises(InputError, match="unknown encoding"):
         Data(file="a.csv", encoding="base64")
+
+
+COLUMNS = {
+    "whole": [3, -1, 0, 2**40],
+    "gaps": [3, None, 0, 7],
+    "floats": [1.2345, float("nan"), -1e-7, 1e22],
+    "flags": [True, False, True, True],
+    "words": [" a ", "NA", "1,5", "12%"],
+}
+
+
+@pytest.mark.parametrize("kind", ["lists", "arrays", "pandas", "parquet"])
+def test_columns_in_memory_read_as_they_do_from_text(tmp_path, kind):
+    frame = pd.DataFrame(COLUMNS | {"gaps": pd.array(COLUMNS["gaps"], "Int64")})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    with duckdb.connect() as database:
+        database.from_df(frame).write_parquet(str(tmp_path / "a.parquet"))
+    origin = {
+        "lists": Frame.of(COLUMNS),
+        "arrays": Frame.of({name: np.array(column) for name, column in COLUMNS.items()}),
+        "pandas": Frame.of(frame),
+        "parquet": File(tmp_path / "a.parquet"),
+    }[kind]
+    text, typed = Table(Reading(File(tmp_path / "a.csv")), ("words",)), Table(Reading(origin), ())
+    for table in (text, typed):
+        values = numbers(table, [0, 1, 2, 3])
+        np.testing.assert_array_equal(values, np.array(list(COLUMNS.values())[:4], float))
+    for at in (0, 1, 2, 4):
+        assert typed.sample(at) == text.sample(at)
+        assert typed.labels("arm", at).names == text.labels("arm", at).names
+        assert (typed.hashes(at) == 0).tolist() == (text.hashes(at) == 0).tolist()

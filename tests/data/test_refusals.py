@@ -11,7 +11,7 @@ NO_TABLES = {
     "web page": ("\n<!DOCTYPE html>\n<html><body>1,2</body></html>\n", "a web page"),
     "part of a web page": ("<table><tr><td>1</td></tr></table>", "a web page"),
     "json": ('[\n {"arm": "a", "reward": 1}]', "JSON"),
-    "pdf": ("%PDF-1.4\n1 0 obj\n", "PDF"),
+    "pdf": ("%PDF-1.4\n1 0 obj\n", "not a text file"),
     "empty": ("", "is empty"),
     "blank": ("\ufeff\r\n  \r\n,,\r\n", "is empty"),
     "workbook": (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "cannot be read as a workbook"),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.files import clear_drafts, database, draft_beside, replacing
+from workbench.files import as_text, clear_drafts, database, draft_beside, replacing
 
 Table = dict[str, NDArray[Any]]  # columns of equal length; NaN is an empty cell
 _VALUES_AT_ONCE = 3_000_000
@@ -32,12 +32,6 @@ def table(rows: int, columns: Mapping[str, Any]) -> Table:
 def joined(pieces: Iterable[Table]) -> Table:
     listed = list(pieces)
     return {name: np.concatenate([piece[name] for piece in listed]) for name in listed[0]}
-
-
-def as_text(name: str) -> str:
-    """A name that a spreadsheet will not run as a formula."""
-    would_run = name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith("\t")
-    return f"'{name}" if would_run else name
 
 
 def save_csv(path: Path, pieces: Iterable[Table]) -> None:

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workbench.analysis.csvfile import Table, as_text
+from workbench.analysis.csvfile import Table
 from workbench.declare import InputError
-from workbench.files import write_whole
+from workbench.files import as_text, write_whole
 from workbench.numerals import numeral
 
 FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}

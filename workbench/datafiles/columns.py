@@ -39,6 +39,7 @@ def choose_arms(table: Table) -> tuple[list[int], Floats]:
 def numeric_columns(table: Table) -> tuple[list[int], Floats, list[int]]:
     """The columns that are mostly numbers, their numbers, and the columns with a fair few."""
     every = list(range(len(table.names)))
+    table.check_saved(every)
     values, forms = table.parse(every)
     count = np.count_nonzero(forms >= Form.WHOLE, axis=1)
     words = np.count_nonzero(forms == Form.TEXT, axis=1)

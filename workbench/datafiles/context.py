@@ -6,6 +6,7 @@ import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import SupportsInt
 
 import numpy as np
 
@@ -205,7 +206,7 @@ def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[i
     for index, at in enumerate(positions):
         if is_numeric[index]:
             continue
-        if figures[index] > 10 * words[index] and table.variety(at) > 50:
+        if not is_text(words[index], figures[index]) and table.variety(at) > 50:
             stray = table.name_rows(forms[index] == Form.TEXT, at)
             reason = f"{quoted(table.title(at))} holds numbers, but text in {stray}"
             raise refuse("context", f"{reason}; correct that, or list it under missing")
@@ -215,6 +216,11 @@ def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[i
             reason = f"{quoted(table.title(at))} has too many values for a feature each"
             raise refuse("context", f"{reason}; leave that column out") from None
     return columns
+
+
+def is_text(words: SupportsInt, figures: SupportsInt) -> bool:
+    """Tell a column of text from one of numbers with a few stray words, by its counts of each."""
+    return int(figures) <= 10 * int(words)
 
 
 def _has_gaps(column: Column) -> bool:

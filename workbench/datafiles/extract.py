@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.datafiles.table import Floats, Labels
+from workbench.files import as_text
 
 # The keys with which an extract is read.
 PLAIN: dict[str, Any] = {
@@ -19,6 +20,8 @@ PLAIN: dict[str, Any] = {
     "skip_rows": "none",
     "missing": "none",
     "transpose": False,
+    "hidden_rows": "auto",
+    "guarded": True,
 }
 _FIELDS_AT_ONCE = 2**18
 
@@ -28,12 +31,21 @@ def write_columns(path: Path, columns: Mapping[str, Labels | Floats]) -> None:
     first = next(iter(columns.values()))
     size = len(first.codes if isinstance(first, Labels) else first)
     step = max(_FIELDS_AT_ONCE // len(columns), 1)
+    guarded = [
+        Labels(tuple(map(_guarded, one.names)), one.codes) if isinstance(one, Labels) else one
+        for one in columns.values()
+    ]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
+        writer.writerow(map(_guarded, columns))
         for start in range(0, size, step):
-            fields = (_fields(one, slice(start, start + step)) for one in columns.values())
+            fields = (_fields(one, slice(start, start + step)) for one in guarded)
             writer.writerows(zip(*fields, strict=True))
+
+
+def _guarded(text: str) -> str:
+    """Reading takes one apostrophe away, so text that begins with its own gets a second."""
+    return f"'{text}" if text.startswith("'") else as_text(text)
 
 
 def _fields(column: Labels | Floats, rows: slice) -> list[Any]:

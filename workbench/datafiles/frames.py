@@ -7,7 +7,7 @@ import dataclasses
 import functools
 import glob
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.datafiles.grid import Block, Grid
-from workbench.datafiles.room import LARGEST_FILE, check_room, check_size
+from workbench.datafiles.room import LARGEST_FILE, check_room, check_size, too_large
 from workbench.declare import refuse
 from workbench.files import database
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _Column = NDArray[Any] | Sequence[str]  # numbers of eight bytes each, or text
 _FIELDS_AT_ONCE = 2**16
-_BYTES_FOR_A_STRING = 64
 
 
 class Frame:
@@ -33,12 +32,12 @@ class Frame:
     name = "the data frame"
     path = None
 
-    def __init__(self, names: Sequence[object], columns: Sequence[_Column]) -> None:
-        if not columns:
-            raise refuse("table", "has no columns")
+    def __init__(
+        self, names: Sequence[object], texts: Iterable[Block], stored: dict[int, NDArray[Any]]
+    ) -> None:
+        """`stored` has the columns of numbers by their position. They are empty in `texts`."""
         self.names = tuple("" if name is None else str(name).strip() for name in names)
-        stored = {at: one for at, one in enumerate(columns) if isinstance(one, np.ndarray)}
-        self.grid = dataclasses.replace(Grid.of(_blocks(columns), len(columns)), stored=stored)
+        self.grid = dataclasses.replace(Grid.of(texts, len(names)), stored=stored)
 
     @classmethod
     def of(cls, frame: Any) -> Frame:
@@ -48,7 +47,7 @@ class Frame:
         if isinstance(frame, Mapping):
             if len({_length(column) for column in frame.values()}) != 1:
                 raise refuse("table", "needs columns that are lists of one length")
-            return cls(list(frame), [_column(column) for column in frame.values()])
+            return _from_columns(list(frame), [_column(column) for column in frame.values()])
         if hasattr(frame, "to_csv"):
             return _from_pandas(frame.to_frame() if frame.ndim == 1 else frame)
         if not hasattr(frame, "__arrow_c_stream__"):
@@ -56,7 +55,8 @@ class Frame:
         # DuckDB would otherwise ask Polars for an Arrow table, which needs pyarrow.
         stream = frame.__arrow_c_stream__()
         with _reader("table", "cannot be read as a table") as connection:
-            return _from_relation(connection.from_arrow(stream))
+            connection.from_arrow(stream).create("copied")  # a stream can be read only once
+            return _from_relation(connection, connection.table("copied"))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Frame) and self._checksum == other._checksum
@@ -86,7 +86,7 @@ class Frame:
         yield from zip(*columns, strict=True)
 
 
-def read_parquet(path: Path) -> Frame:
+def read_parquet(path: Path, name: str) -> Frame:
     """Read a Parquet file. A small one can unpack to a huge table, so that is measured first."""
     with _reader("file", "is a damaged Parquet file") as connection:
         # DuckDB takes a name for a pattern, and a folder such as "a=1" for a further column.
@@ -98,11 +98,9 @@ def read_parquet(path: Path) -> Frame:
         sums = "".join(f", sum(strlen(#{at}::VARCHAR))" for at in texts)
         size = sum(filter(None, relation.aggregate(f"count(*){sums}").fetchall()[0][1:]))
         if size > LARGEST_FILE:
-            limit = f"the limit of {LARGEST_FILE >> 30} GB"
-            raise refuse("file", f"is larger than {limit} once it is unpacked")
-        needed = 3 * size + rows * (16 * columns + _BYTES_FOR_A_STRING * len(texts))
-        check_room("file", needed, "the number of columns or of rows")
-        return _from_relation(relation)
+            raise too_large(name)
+        check_room("file", 2 * size + 16 * rows * columns, "the number of columns or of rows")
+        return _from_relation(connection, relation)
 
 
 @contextlib.contextmanager
@@ -121,13 +119,30 @@ def _is_stored(kind: object) -> bool:
     return str(kind) in ("DOUBLE", "BIGINT", "INTEGER", "SMALLINT", "TINYINT")
 
 
-def _from_relation(relation: DuckDBPyRelation) -> Frame:
-    selected = (
-        f"#{at}{'' if _is_stored(kind) else '::VARCHAR'} AS c{at}"
-        for at, kind in enumerate(relation.types, 1)
+def _from_relation(connection: DuckDBPyConnection, relation: DuckDBPyRelation) -> Frame:
+    kinds = dict(enumerate(map(str, relation.types)))
+    counts = ", ".join(f"count(#{at + 1}) = count(*)" for at in kinds)
+    (is_full,) = relation.aggregate(counts).fetchall()
+    # Whole numbers have no NaN, so a column of them with gaps is kept as text.
+    numeric = [
+        at for at in kinds if _is_stored(kinds[at]) and (is_full[at] or kinds[at] == "DOUBLE")
+    ]
+    stored = {}
+    if numeric:
+        columns = relation.project(", ".join(f"#{at + 1} AS c{at}" for at in numeric)).fetchnumpy()
+        stored = {at: np.asarray(_column(columns.pop(f"c{at}"))) for at in numeric}
+    fields = ", ".join(
+        "''" if at in stored else f"coalesce(#{at + 1}::VARCHAR, '')" for at in kinds
     )
-    columns = relation.project(", ".join(selected)).fetchnumpy()
-    return Frame(relation.columns, [_column(column) for column in columns.values()])
+    relation.create_view("source")
+    lines = connection.execute(f"SELECT concat_ws(chr(0), {fields}) FROM source")
+
+    def blocks() -> Iterator[Block]:
+        while rows := lines.fetchmany(max(_FIELDS_AT_ONCE // len(kinds), 1)):
+            texts = "\0".join([line for (line,) in rows]).split("\0")
+            yield Block.of(texts, np.full(len(rows), len(kinds)))
+
+    return Frame(relation.columns, blocks(), stored)
 
 
 def _from_pandas(frame: Any) -> Frame:
@@ -136,7 +151,14 @@ def _from_pandas(frame: Any) -> Frame:
     levels = range(index.nlevels) if any(name is not None for name in index.names) else ()
     named = [*((index.names[at], index.get_level_values(at)) for at in levels), *frame.items()]
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name, _ in named]
-    return Frame(names, [_column(column) for _, column in named])
+    return _from_columns(names, [_column(column) for _, column in named])
+
+
+def _from_columns(names: Sequence[object], columns: Sequence[_Column]) -> Frame:
+    if not columns:
+        raise refuse("table", "has no columns")
+    stored = {at: one for at, one in enumerate(columns) if isinstance(one, np.ndarray)}
+    return Frame(names, _blocks(columns), stored)
 
 
 def _length(column: Any) -> int:

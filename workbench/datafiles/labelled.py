@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.datafiles import names
-from workbench.datafiles.context import Context, read_context
+from workbench.datafiles.context import Context, is_text, read_context
+from workbench.datafiles.numbers import Form
 from workbench.datafiles.table import Labels, Reading, Table, listed, read_once
 from workbench.declare import Answer, ask, refuse
 from workbench.declare.errors import quoted
@@ -36,7 +37,7 @@ def read_labelled(reading: Reading, label: str, context: tuple[str, ...] | None)
 
 
 def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) -> Labelled:
-    """Without `context`, it is every other column but the row numbers."""
+    """Without `context`, it is every other column that does more than tell rows apart."""
     (at,) = table.find("label", [label])
     labels = table.labels("label", at)
     gaps = [code for code, name in enumerate(labels.names) if name in ("", "NA", "NaN", "?")]
@@ -64,12 +65,13 @@ def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) ->
 def _others(table: Table, label: int) -> list[int]:
     """In a file that is sorted by label, a row's number would give its label away."""
     others = [at for at in range(len(table.names)) if at != label]
+    table.check_saved(others)
     others = [at for at in others if table.names[at] or any(table.sample(at))]
     numbering = []
     first_counts_up = False
     for at in others:
         is_named = table.names[at] in names.IDENTIFIERS or table.names[at] in names.COUNTERS
-        if is_named and _all_differ(table, at):
+        if (is_named and _all_differ(table, at)) or _is_free_text(table, at):
             numbering.append(at)
         elif at == 0 and _counts_up(table, at):
             first_counts_up = True
@@ -92,6 +94,19 @@ def _all_differ(table: Table, at: int) -> bool:
         return False
     hashes = table.hashes(at)[table.kept]
     return len(np.unique(hashes)) > 0.9 * len(hashes)
+
+
+def _is_free_text(table: Table, at: int) -> bool:
+    """Tell whether a column is text that seldom repeats, as names and addresses are.
+
+    An agent can learn nothing from it, and an export would pass it on.
+    """
+    _, (forms,) = table.parse([at])
+    if not is_text(np.count_nonzero(forms == Form.TEXT), np.count_nonzero(forms >= Form.WHOLE)):
+        return False
+    hashes = table.hashes(at)[forms != Form.EMPTY]
+    different = len(np.unique(hashes))
+    return different > max(2, 0.9 * len(hashes)) or different > max(_FEW_LABELS, len(hashes) / 2)
 
 
 def _counts_up(table: Table, at: int) -> bool:

@@ -12,13 +12,13 @@ import numpy as np
 from workbench.datafiles.grid import Block
 from workbench.datafiles.header import records, single_spaced
 from workbench.datafiles.origin import Text, as_csv
-from workbench.datafiles.room import LONGEST_ROW, too_long
+from workbench.datafiles.room import LONGEST_ROW, check_size, too_long
 from workbench.declare import refuse
 
 _TOP = 2**18
 _PIECE = 2**16
 _NO_TABLE = re.compile(
-    r"""\s*(<[!?]|<(html|head|body|table|div|meta|script)[\s>]|(\[\s*)?\{\s*"[^"]*"\s*:|%PDF-)""",
+    r"""\s*(<[!?]|<(html|head|body|table|div|meta|script)[\s>]|(\[\s*)?\{\s*"[^"]*"\s*:)""",
     re.IGNORECASE,
 )
 
@@ -41,17 +41,34 @@ def pieces(text: Text, name: str, size: int = _PIECE) -> Iterator[str]:
 def top_of(text: Text, name: str) -> str:
     top = next(pieces(text, name, _TOP), "")
     if _NO_TABLE.match(top):
-        raise refuse("file", f"{name} holds a web page, XML, JSON or PDF, not a table")
+        raise refuse("file", f"{name} holds a web page, XML or JSON, not a table")
     return top
+
+
+def rows_of(text: Text, name: str, separator: str) -> Iterator[list[str]]:
+    """Yield each row's fields. This is slower than `blocks`, and suits a text that is rewritten."""
+    lines = (line for piece in pieces(text, name) for line in io.StringIO(piece))
+    try:
+        yield from records(map(single_spaced, lines) if separator == " " else lines, separator)
+    except csv.Error as error:
+        raise refuse("file", f"cannot be read as a table: {error}") from None
+
+
+def unguarded(text: Text, name: str, separator: str) -> Text:
+    """Take away the apostrophe that `extract` writes before text that looks like a formula."""
+    if b"'" not in text.content:
+        return text
+    rows = ([field.removeprefix("'") for field in row] for row in rows_of(text, name, separator))
+    return replace(text, content=as_csv(rows, separator), encoding="utf-8")
 
 
 def transposed(text: Text, name: str, separator: str, most_rows: int) -> Text:
     """Rows become columns. A row with a single field is a title or a remark, and is dropped."""
-    lines = (line for piece in pieces(text, name) for line in io.StringIO(piece))
-    found = records(map(single_spaced, lines) if separator == " " else lines, separator)
+    found = rows_of(text, name, separator)
     rows = list(itertools.islice((row for row in found if sum(map(bool, row)) > 1), most_rows + 1))
     if len(rows) > most_rows:
         raise refuse("transpose", f"can turn at most {most_rows:,} rows into columns")
+    check_size(max(map(len, rows), default=0), len(rows))
     content = as_csv(itertools.zip_longest(*rows), separator.replace(" ", "\t"))
     return replace(text, content=content, encoding="utf-8", headed=False)
 

@@ -10,18 +10,17 @@ import hashlib
 import io
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from workbench import folders
 from workbench.datafiles.frames import Frame, read_parquet
-from workbench.datafiles.room import LARGEST_FILE, LONGEST_ROW, too_long
-from workbench.datafiles.sheets import read_sheet
+from workbench.datafiles.room import LARGEST_FILE, LONGEST_ROW, too_large, too_long
+from workbench.datafiles.sheets import Sheet, read_sheet
 from workbench.declare import ask, refuse
 from workbench.declare.errors import quoted
-from workbench.files import clear_drafts, draft_beside, encoding_of
+from workbench.files import clear_drafts, draft_beside, encoding_of, is_code_page
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", *WORKBOOKS, ".parquet", ".gz")
@@ -38,8 +37,7 @@ class Text:
     encoding: str = "utf-8"
     typed: bool = False  # a library wrote it, with commas and decimal points
     headed: bool = False  # its first row surely names the columns
-    sheets: tuple[str, ...] = ()  # of its workbook
-    sheet: str = ""
+    sheet: Sheet = field(default_factory=Sheet)  # if it came from a workbook
 
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
@@ -70,12 +68,14 @@ class File:
         if is_packed := content.startswith(b"\x1f\x8b"):
             content = self._unpacked(content)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            rows, sheets, sheet = read_sheet(content, sheet, self.name)
-            return Text(as_csv(rows), typed=True, sheets=sheets, sheet=sheet), checksum
+            rows, facts = read_sheet(content, sheet, self.name)
+            return Text(as_csv(rows), typed=True, sheet=facts), checksum
         if sheet is not None:
             raise refuse("sheet", f"{self.name} is not a workbook, so has no sheets", sheet=None)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-            return (_unpacked_parquet(content) if is_packed else read_parquet(self.path)), checksum
+            if is_packed:
+                return _unpacked_parquet(content, self.name), checksum
+            return read_parquet(self.path, self.name), checksum
         return Text(content, self._encoding(content) if encoding == "auto" else encoding), checksum
 
     @contextlib.contextmanager
@@ -92,7 +92,7 @@ class File:
 
     def _check_size(self, size: int) -> None:
         if size > LARGEST_FILE:
-            raise refuse("file", f"{self.name} is larger than the limit of {LARGEST_FILE >> 30} GB")
+            raise too_large(self.name)
 
     def _unpacked(self, content: bytes) -> bytes:
         unpacked = io.BytesIO()
@@ -112,7 +112,7 @@ class File:
         if encoding is None:
             reason = f"{self.name} is not a text file, a workbook or Parquet"
             raise refuse("file", f"{reason}; save the table as CSV, or name its encoding")
-        if not encoding.lower().startswith("utf"):
+        if is_code_page(encoding):
             _check_unmixed(content)
         return encoding
 
@@ -139,7 +139,7 @@ def _check_unmixed(content: bytes) -> None:
         )
 
 
-def as_csv(rows: Any, separator: str = ",") -> bytes:
+def as_csv(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator="\r\n").writerows(rows)
     return text.getvalue().encode()
@@ -149,13 +149,13 @@ def _unpacking_folder() -> Path:
     return folders.cache() / "unpacked"
 
 
-def _unpacked_parquet(content: bytes) -> Frame:
+def _unpacked_parquet(content: bytes, name: str) -> Frame:
     """DuckDB reads only files. If this process is killed, the next reading deletes the copy."""
     copy = draft_beside(_unpacking_folder() / "table.parquet")
     try:
         copy.parent.mkdir(0o700, parents=True, exist_ok=True)
         copy.write_bytes(content)
-        return read_parquet(copy)
+        return read_parquet(copy, name)
     except OSError as error:
         raise refuse("file", f"cannot be unpacked into {copy.parent}: {error.strerror}") from None
     finally:

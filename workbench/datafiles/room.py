@@ -28,5 +28,9 @@ def check_size(rows: int, columns: int) -> None:
     check_room("file", _BYTES_FOR_A_FIELD * rows * columns, "the number of columns or of rows")
 
 
+def too_large(name: str) -> InputError:
+    return refuse("file", f"{name} is larger than the limit of {LARGEST_FILE >> 30} GB, unpacked")
+
+
 def too_long(name: str) -> InputError:
     return refuse("file", f"{name} has a row longer than the limit of {LONGEST_ROW:,} characters")

@@ -2,42 +2,70 @@
 
 from __future__ import annotations
 
-import functools
 import io
+import zipfile
+import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import ParseError
 
 from workbench.datafiles.numbers import is_reward
-from workbench.declare import Answer, ask, nearest, refuse
+from workbench.datafiles.survey import Place, Survey, surveyor
+from workbench.declare import Answer, InputError, ask, nearest, refuse
 from workbench.declare.errors import quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-_Place = tuple[int, int]  # a row and a column
 _Rows = Iterator[list[Any]]
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, KeyError, ValueError, RuntimeError)
 
 
-def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, tuple[str, ...], str]:
-    """The rows of one sheet, the names of all, and its own. `file` is the name for messages."""
+@dataclass(frozen=True)
+class Sheet:
+    """What is known of a sheet beside its values. Rows and columns count from 0."""
+
+    name: str = ""
+    all_names: tuple[str, ...] = ()  # of its workbook's sheets
+    hidden_rows: list[int] = field(default_factory=list)
+    unsaved: list[Place] = field(default_factory=list)  # formulas that have no saved value
+
+
+def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sheet]:
+    """Return the rows of one sheet, and what else is known of it. `file` is for messages."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    surveys: dict[str, Survey] = {}
+
+    def load(name: str) -> CalamineSheet:
+        survey = surveys[name] = survey_of(name)
+        survey.check(name)
+        is_open_document = b"META-INF/manifest.xml" in content  # calamine finds no merges there
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document)
+        if not is_open_document:
+            survey.merged = sheet.merged_cell_ranges
+        return sheet
+
     try:
+        survey_of = surveyor(content, file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         names = tuple(one.name for one in sheets)
-        is_open_document = b"META-INF/manifest.xml" in content  # no merged ranges are read there
-        load = functools.partial(book.get_sheet_by_name, load_merged_cells=not is_open_document)
         if wanted is not None:
             sheet = load(_find_sheet(names, wanted))
         else:
             shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
-            sheet = _only_sheet([load(name) for name in shown], file)
-        merged = [] if is_open_document else sheet.merged_cell_ranges
-        return _sheet_rows(sheet, merged), names, sheet.name
-    except CalamineError as error:
-        reason = f"{file} cannot be read as a workbook ({str(error).splitlines()[0]})"
-        raise refuse("file", f"{reason}; save the table as CSV") from None
+            sheet = _only_sheet([load(name) for name in shown], surveys, file)
+    except InputError:
+        raise
+    except (CalamineError, *_DAMAGE) as error:
+        cause = str(error).partition("\n")[0]
+        reason = f"{file} cannot be read as a workbook ({cause}); save the table as CSV"
+        raise refuse("file", reason) from None
+    survey = surveys[sheet.name]
+    facts = Sheet(sheet.name, names, survey.hidden_rows, survey.unsaved)
+    return _sheet_rows(sheet, survey), facts
 
 
 def _find_sheet(names: tuple[str, ...], wanted: str) -> str:
@@ -49,12 +77,15 @@ def _find_sheet(names: tuple[str, ...], wanted: str) -> str:
     raise refuse("sheet", f"the workbook has no sheet {quoted(wanted)}; {nearest(wanted, names)}")
 
 
-def _only_sheet(sheets: list[CalamineSheet], file: str) -> CalamineSheet:
+def _only_sheet(
+    sheets: list[CalamineSheet], surveys: dict[str, Survey], file: str
+) -> CalamineSheet:
     """A cover page or a sheet of remarks has no numbers, so it is no rival."""
     rivals = [
         sheet
         for sheet in sheets
-        if any(is_reward(str(value)) for row in sheet.to_python(nrows=300) for value in row)
+        if surveys[sheet.name].unsaved
+        or any(is_reward(str(value)) for row in sheet.to_python(nrows=300) for value in row)
     ]
     if not rivals:
         raise refuse("file", f"{file} has no sheet with numbers")
@@ -64,12 +95,22 @@ def _only_sheet(sheets: list[CalamineSheet], file: str) -> CalamineSheet:
     return rivals[0]
 
 
-def _sheet_rows(sheet: CalamineSheet, merged: list[tuple[_Place, _Place]]) -> _Rows:
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in merged:
+def _sheet_rows(sheet: CalamineSheet, survey: Survey) -> _Rows:
+    from python_calamine import CellError
+
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, _) in survey.merged:
         for row in rows[top + 1 : bottom + 1]:
             # A merged label holds for each of its rows; a merged number was seen only once.
             if left < len(row) and not isinstance(rows[top][left], int | float):
                 row[left] = rows[top][left]
+    for top, left in survey.unsaved:
+        if top < len(rows) and left < len(rows[top]):
+            rows[top][left] = ""  # in place of the 0 that some libraries write
     for row in rows:
-        yield [int(one) if isinstance(one, float) and one.is_integer() else one for one in row]
+        yield [
+            int(one)
+            if isinstance(one, float) and one.is_integer()
+            else (one.value if isinstance(one, CellError) else one)
+            for one in row
+        ]

@@ -7,7 +7,7 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -29,8 +29,10 @@ from workbench.datafiles.names import TIMES, TOTAL_LABEL, folded
 from workbench.datafiles.numbers import Form, is_missing, is_reward
 from workbench.datafiles.origin import File, Text, as_csv
 from workbench.datafiles.room import MOST_COLUMNS, check_size
+from workbench.datafiles.survey import Place, cell_name
 from workbench.declare import Answer, InputError, ask, nearest, refuse
 from workbench.declare.errors import quoted
+from workbench.files import is_code_page
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -54,6 +56,8 @@ class Reading:
     skip_rows: tuple[int, ...] | str | None = None
     missing: tuple[str, ...] | None = None
     transpose: bool = False
+    hidden_rows: str = "auto"
+    guarded: bool = False
 
     @property
     def skipped(self) -> tuple[int, ...]:
@@ -89,8 +93,12 @@ class Table(Fields):
         about = Text(b"", typed=True) if isinstance(source, Frame) else source
         self.typed = about.typed
         self.encoding = about.encoding
-        self.sheets = about.sheets
-        self.sheet = about.sheet
+        self.sheets = about.sheet.all_names
+        self.sheet = about.sheet.name
+        self._unsaved = about.sheet.unsaved
+        if self._unsaved and reading.hidden_rows == "skip":
+            hidden = set(about.sheet.hidden_rows)
+            self._unsaved = [place for place in self._unsaved if place[0] not in hidden]
         self.separator = ","
         self.names: tuple[str, ...]  # "1", "2"… without a header; "" for no name
         if isinstance(source, Frame):
@@ -99,6 +107,12 @@ class Table(Fields):
         else:
             super().__init__(*self._split(source, wanted), reading.missing or ())
         self._check_rows()
+        if self.reading.encoding == "auto" and is_code_page(self.encoding):
+            self.notes.append(self._encoding_note)
+
+    @property
+    def _encoding_note(self) -> str:
+        return f"Read as {self.encoding}; if labels look wrong, set encoding."
 
     @functools.cached_property
     def top(self) -> Rows:
@@ -108,12 +122,19 @@ class Table(Fields):
     def _split(self, text: Text, wanted: tuple[str, ...]) -> tuple[Grid, int]:
         """Find the separator and the header. Return the rows below it, and the first's number."""
         reading, name = self.reading, self.reading.origin.name
+        if text.sheet.hidden_rows:
+            text = self._settle_hidden_rows(text)
         top = loading.top_of(text, name)
         if not text.typed and reading.separator == "auto":
             self.separator = find_separator(top, wanted)
         elif not text.typed:
             self.separator = SEPARATORS.get(reading.separator, reading.separator)
+        if reading.guarded:
+            text = loading.unguarded(text, name, self.separator)
+            top = loading.top_of(text, name)
         if reading.transpose:
+            if self._unsaved:  # any of them may be used, and their places are about to be lost
+                raise _unsaved_formulas(self._unsaved)
             text = loading.transposed(text, name, self.separator, MOST_COLUMNS)
             self.separator = self.separator.replace(" ", "\t")
             top = loading.top_of(text, name)
@@ -130,6 +151,33 @@ class Table(Fields):
         self.names = self._names(begins)
         ignored = {*range(above), *(row - 1 for row in reading.skipped)}
         return Grid.of(blocks, len(self.names), ignored).below(above), above + 1
+
+    def _settle_hidden_rows(self, text: Text) -> Text:
+        """Ask about hidden rows, or empty them, so that the other rows keep their numbers."""
+        if self.reading.hidden_rows == "keep":
+            return text
+        hidden, filled = set(text.sheet.hidden_rows), []
+
+        def shown() -> Iterator[list[str]]:
+            for row, fields in enumerate(loading.rows_of(text, self.reading.origin.name, ",")):
+                if row in hidden and any(fields):
+                    filled.append(row + 1)
+                yield [] if row in hidden else fields
+
+        content = as_csv(shown())
+        if not filled:
+            return text
+        rows = listed([f"{row:,}" for row in filled[:_MOST_NAMED]], len(filled))
+        count, them = ("1 row", "it") if len(filled) == 1 else (f"{len(filled):,} rows", "them")
+        if self.reading.hidden_rows == "auto":
+            raise ask(
+                "hidden_rows",
+                f"the sheet hides or filters out {count} (row {rows}). Leave {them} out?",
+                Answer(f"Leave {them} out", {"hidden_rows": "skip"}),
+                Answer(f"Keep {them}", {"hidden_rows": "keep"}),
+            )
+        self.notes.append(f"The sheet hides {count}, left out here too: row {rows}.")
+        return replace(text, content=content)
 
     def _names(self, begins: int) -> tuple[str, ...]:
         if self.has_header:
@@ -154,12 +202,10 @@ class Table(Fields):
         if self._grid.overflows:
             raise self._too_many_fields()
         if not self.kept.any():
+            self.check_saved(range(len(self.names)))
             raise refuse("file", f"{self.reading.origin.name} has a header but no rows")
         self._samples: dict[int, list[str]] = {}
         self._sampled = np.flatnonzero(self.kept)[: MOST_ROWS - 1].copy()
-        is_usual = self.encoding.lower().startswith(("utf", "windows-1252"))
-        if self.reading.encoding == "auto" and not is_usual:
-            self.notes.append(f"Read as {self.encoding}; if labels look wrong, set encoding.")
 
     def _too_many_fields(self) -> InputError:
         beyond = {self.first_row + index: text for index, text in self._grid.overflows.items()}
@@ -191,9 +237,24 @@ class Table(Fields):
             hint = nearest(name, filter(None, self.names))[:300]
             if not self.has_header:
                 hint = f"it has no header, so give a number from 1 to {len(names):,}"
+            if self._encoding_note in self.notes:
+                hint += f"{'' if hint.endswith('?') else '.'} {self._encoding_note}"
             raise refuse(key, f"the file has no column {quoted(given)}; {hint}")
 
-        return [find(given) for given in written]
+        found = [find(given) for given in written]
+        self.check_saved(found)
+        return found
+
+    def check_saved(self, positions: Iterable[int]) -> None:
+        """Refuse these columns if they hold formulas whose values the workbook does not store."""
+        used, skipped = set(positions), set(self.reading.skipped)
+        unsaved = [
+            (row, at)
+            for row, at in self._unsaved
+            if at in used and row + 1 >= self.first_row and row + 1 not in skipped
+        ]
+        if unsaved:
+            raise _unsaved_formulas(unsaved)
 
     def references(self, positions: Iterable[int]) -> list[str]:
         """What a key must hold to name each column: its name, or its number where that fails."""
@@ -328,6 +389,15 @@ def _read(
             return read(table, *arguments)
     except InputError as error:
         return type(error)(*error.faults)  # without the traceback, which holds the whole table
+
+
+def _unsaved_formulas(places: list[Place]) -> InputError:
+    cells = listed([cell_name(place) for place in places[:3]], len(places))
+    return refuse(
+        "file",
+        f"the workbook holds formulas but not their values, in {cells}; open it in Excel or "
+        "another spreadsheet program, have it calculate them, and save it",
+    )
 
 
 def is_whole(values: Floats) -> Flags:

@@ -44,7 +44,7 @@ class Classification(FromFile, Contextual):
     )
     context: tuple[str, ...] | None = context_param(
         "The columns that agents see. Numbers are standardised; text is a feature for each value.",
-        "all others",
+        "all others but names and ids",
     )
 
     def check(self) -> None:

@@ -79,6 +79,15 @@ class FromFile(Testbed):
         forms="flag",
         advanced=True,
     )
+    hidden_rows: str = auto_param(
+        "Whether to skip or keep the rows that a workbook hides or filters out.", "", "skip", "keep"
+    )
+    guarded: bool = param(
+        False,
+        "Drop an apostrophe that begins a field. Exports write one before text such as =1+1.",
+        forms="flag",
+        advanced=True,
+    )
     checksum: str | None = param(
         None,
         "Written on saving, to notice when the file has changed.",
@@ -132,6 +141,8 @@ class FromFile(Testbed):
             self.skip_rows,
             () if isinstance(self.missing, str) else self.missing,
             self.transpose,
+            self.hidden_rows,
+            self.guarded,
         )
 
     def read_checksum(self) -> str:

@@ -165,9 +165,9 @@ class DataDialog(Dialog):
             settings = {"file": settings["file"]}
         elif "transpose" in values:  # nor does what was said of the old rows and columns
             self._has_own_roles = False
-            kept = {"file", "sheet", *_HOW_TO_READ} - {"header"}
+            kept = {"file", "sheet", "hidden_rows", *_HOW_TO_READ} - {"header"}
             settings = {key: value for key, value in settings.items() if key in kept}
-        elif not set(values) <= {*_HOW_TO_READ, "missing", "skip_rows"}:
+        elif not set(values) <= {*_HOW_TO_READ, "missing", "skip_rows", "hidden_rows"}:
             self._has_own_roles = True
         self._start(with_values(settings, values))
 
