@@ -26,6 +26,14 @@ def test_long_text_in_parquet():
     assert means(data.observed()) == {"A": 2.5, "B": 2.5}
 
 
+def test_a_total_is_found_below_random_ids_and_long_remarks(tmp_path):
+    rows = [(f"{n * 2654435761:x}", "ab"[n % 2], n % 7 + 1) for n in range(1, 300)]
+    rows[5] = ("x" * 200 + "1", *rows[5][1:])
+    total = ("Total 2026", "", sum(row[2] for row in rows))
+    notes = read(tmp_path, lines([("id", "arm", "reward"), *rows, total]), **LOG).notes
+    assert notes == ('Row 301 ("Total 2026") sums up other rows and is left out.',)
+
+
 def test_too_many_columns(tmp_path):
     text = lines([[f"column {n}" for n in range(20_000)], [0.5] * 20_000])
     assert "has 20,000 columns; the limit is 10,010" in refusal(tmp_path, text)

@@ -3,6 +3,7 @@
 import datetime
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,15 @@ def test_a_workbook_of_daily_counts_needs_no_typing(window, tmp_path):
     assert preview.sheet.roles == ["", "Arm", "Trials", "Reward"]
     assert struck(preview) == [14]
     assert used_means(window, preview) == pytest.approx({"A": 0.04, "B": 0.06})
+
+
+def test_hidden_rows_are_one_click(window):
+    preview = preview_of(window, Path(__file__).parents[1] / "data" / "cases" / "hidden-rows.xlsx")
+    assert "hides or filters out 10 rows" in preview.message.text()
+    click_answer(preview.answers, "Leave them out")
+    settle(window)
+    assert preview.sheet.roles == ["Arm", "Reward"]
+    assert used_means(window, preview) == pytest.approx({"A": 4.1, "B": 3.7})
 
 
 def test_the_window_can_be_started_on_any_kind_of_data_file(tmp_path):

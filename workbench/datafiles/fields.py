@@ -1,6 +1,7 @@
 """The questions that can be asked of a table's columns, whatever the table came from."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -16,6 +17,8 @@ from workbench.datafiles.spans import DIGITS_ALIKE, WORD, Hashes, Indices, Spans
 
 _AT_ONCE = 2**14  # fields; so few stay in the processor's cache
 _LOWER_CASE = bytes(range(256)).lower()
+_DIGITS = string.digits.encode()
+_IN_NO_CODE = bytes(range(256)).translate(None, _DIGITS + string.ascii_letters.encode() + b"-+/=")
 _MISSING_WORDS = np.sort(Spans.of(MISSING).word())
 
 
@@ -90,11 +93,26 @@ class Fields:
 
     def contains(self, at: int, pattern: str) -> NDArray[np.bool_]:
         """Tell which rows of a column hold a match of a pattern."""
+        if pattern == "[0-9]" and at not in self._grid.stored:  # it is asked of columns of ids
+            parts = [self._grid.spans([at], rows).holds(_DIGITS) for rows in self._slices()]
+            return np.concatenate(parts)
         return self._where(at, re.compile(pattern).search, _treats_digits_alike(pattern))
 
     def search(self, at: int, pattern: str) -> dict[str, NDArray[np.integer[Any]]]:
-        """Return the fields that a pattern matches whole, each with the indices of its rows."""
-        matches = self._where(at, re.compile(pattern).fullmatch, _treats_digits_alike(pattern))
+        """Return the fields that a pattern of words matches whole, with the indices of their rows.
+
+        Numbers, and codes such as u7f3 or 2026-03-04, are passed over. That spares a million ids
+        a match each.
+        """
+        if at in self._grid.stored:
+            return {}
+        matches = np.zeros(self.size, bool)
+        for rows in self._slices():
+            spans = self._grid.spans([at], rows)
+            is_words = ~spans.holds(_DIGITS) | spans.holds(_IN_NO_CODE)
+            alike = DIGITS_ALIKE if _treats_digits_alike(pattern) else None
+            texts, among = spans[is_words].distinct(alike)
+            matches[rows][is_words] = _passing(re.compile(pattern).fullmatch, texts)[among]
         groups: dict[str, list[int]] = {}
         if len(indices := np.flatnonzero(matches)):
             (texts,) = self._grid.texts([at], indices)
@@ -140,7 +158,7 @@ class Fields:
         passes = np.empty(self.size, bool)
         for rows in self._slices():
             texts, among = self._distinct(at, rows, digits_alike)
-            passes[rows] = np.fromiter(map(bool, map(test, texts)), bool, len(texts))[among]
+            passes[rows] = _passing(test, texts)[among]
         return passes
 
     def _distinct(self, at: int, rows: slice, digits_alike: bool) -> tuple[list[str], Indices]:
@@ -157,6 +175,10 @@ class Fields:
 
     def _slices(self) -> Iterator[slice]:
         return (slice(start, start + _AT_ONCE) for start in range(0, self.size, _AT_ONCE))
+
+
+def _passing(test: Callable[[str], object], texts: list[str]) -> NDArray[np.bool_]:
+    return np.fromiter(map(bool, map(test, texts)), bool, len(texts))
 
 
 def _treats_digits_alike(pattern: str) -> bool:

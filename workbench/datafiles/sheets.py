@@ -96,8 +96,6 @@ def _only_sheet(
 
 
 def _sheet_rows(sheet: CalamineSheet, survey: Survey) -> _Rows:
-    from python_calamine import CellError
-
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in survey.merged:
         for row in rows[top + 1 : bottom + 1]:
@@ -108,9 +106,4 @@ def _sheet_rows(sheet: CalamineSheet, survey: Survey) -> _Rows:
         if top < len(rows) and left < len(rows[top]):
             rows[top][left] = ""  # in place of the 0 that some libraries write
     for row in rows:
-        yield [
-            int(one)
-            if isinstance(one, float) and one.is_integer()
-            else (one.value if isinstance(one, CellError) else one)
-            for one in row
-        ]
+        yield [int(one) if type(one) is float and one.is_integer() else one for one in row]

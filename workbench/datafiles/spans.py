@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -76,6 +77,16 @@ class Spans:
             hashes[long] = np.frombuffer(digests, np.uint64)
         return hashes
 
+    def holds(self, wanted: bytes) -> NDArray[np.bool_]:
+        """Tell which fields hold any of these bytes."""
+        marks = _marks(wanted)
+        found = np.zeros(len(self.starts), np.uint64)
+        for offset in range(0, min(int(self.lengths.max(initial=0)), LONGEST_SHORT), WORD):
+            found |= self.word(offset, marks)
+        long = self.lengths > LONGEST_SHORT
+        found[long] = [1 in text.encode().translate(marks) for text in self[long].texts()]
+        return found > 0
+
     def distinct(self, translation: bytes | None = None) -> tuple[list[str], Indices]:
         """Return one of each different field, and every field's place among those."""
         examples, places = grouped(self.hashes(translation))
@@ -96,6 +107,11 @@ def grouped(keys: NDArray[Any]) -> tuple[Indices, Indices]:
     examples = np.empty(len(different), np.intp)
     examples[places] = every
     return examples, places
+
+
+@functools.cache
+def _marks(wanted: bytes) -> bytes:
+    return bytes(code > 0 and code in wanted for code in range(256))
 
 
 def _scrambled(words: Hashes, offset: int) -> Hashes:

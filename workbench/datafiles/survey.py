@@ -71,8 +71,10 @@ def surveyor(content: bytes, file: str) -> Callable[[str], Survey]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(part.file_size for part in archive.infolist()) > LARGEST_FILE:
         raise too_large(file)
-    if damaged := archive.testzip():  # which also finds a part that is larger than it says
-        raise zipfile.BadZipFile(f"{damaged} is damaged")
+    for part in archive.infolist():
+        # Reading a part fails if it is larger than it says. The survey itself reads the sheets.
+        if not re.fullmatch(r"xl/worksheets/[^/]*\.xml|content\.xml", part.filename):
+            archive.read(part)
     parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
     if "xl/workbook.xml" in parts:
         return functools.partial(_xlsx_sheet, lambda name: archive.read(parts[name.lower()]))

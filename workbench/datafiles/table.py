@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -205,7 +206,8 @@ class Table(Fields):
             self.check_saved(range(len(self.names)))
             raise refuse("file", f"{self.reading.origin.name} has a header but no rows")
         self._samples: dict[int, list[str]] = {}
-        self._sampled = np.flatnonzero(self.kept)[: MOST_ROWS - 1].copy()
+        kept = itertools.compress(itertools.count(), self.kept.data)
+        self._sampled = np.fromiter(itertools.islice(kept, MOST_ROWS - 1), np.intp)
 
     def _too_many_fields(self) -> InputError:
         beyond = {self.first_row + index: text for index, text in self._grid.overflows.items()}
