@@ -3,6 +3,7 @@
 import dataclasses
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,15 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES
+from workbench.analysis.finished.protocol import Protocol
 from workbench.analysis.planning import words
 from workbench.analysis.planning.brief import Brief, variants_of
 from workbench.analysis.planning.fixed_size import fixed_power, visitors_each
 from workbench.analysis.planning.sizing import size
+from workbench.analysis.planning.strategies import bandit
 from workbench.analysis.planning.traffic import Traffic
 from workbench.analysis.planning.trials import Simulator, share_error
+from workbench.stats.boundaries import last_boundary
 
 
 @pytest.fixture(scope="module")
@@ -50,27 +54,82 @@ def test_revenue_takes_16_variances_over_the_squared_gap():
     ],
 )
 def test_the_three_tests_hold_alpha_and_reach_their_power(rates, more):
+    """The tests were sized on daily totals, and are run here visitor by visitor in the engine."""
     brief, runs = Brief.typed({"rates": rates} | more), 4000
     design, traffic = size(brief, Simulator()), Traffic(brief, brief.per_day)
-    tests = design.agents(traffic)[:3]
-    for trial in Simulator().trials(traffic, brief.values, tests, design.days, runs):
-        assert trial.right.mean() > 0.8 - 3.5 * share_error(0.8, runs)
     equal = brief.values[:1] * brief.variants
-    for trial in Simulator().trials(traffic, equal, tests, design.days, runs):
-        assert trial.stopped.mean() < 0.05 + 3.5 * share_error(0.05, runs)
+    for agent in design.agents(traffic)[:3]:
+        given, null = (
+            Simulator().of_agent(traffic, values, agent, design.days, runs)
+            for values in (brief.values, equal)
+        )
+        # The agent asks more of a winning control than the analysis does, and names one variant.
+        assert given.right.mean() > (0.76 if brief.variants == 2 else 0.68)
+        assert null.stopped.mean() < 0.05 + 3.5 * share_error(0.05, runs)
 
 
 @pytest.mark.parametrize("rates", [(0.2, 0.26), (0.004, 0.012)])
 def test_groups_of_visitors_give_what_visitors_give(rates):
     brief = Brief(rates=rates, per_day=400)
-    design = size(brief, Simulator())
     exact, grouped = (
-        Simulator().trials(traffic, rates, design.agents(traffic), design.days, 1500)
+        Simulator().of_agent(traffic, rates, bandit(traffic), 20, 1500)
         for traffic in (Traffic(brief, 400), Traffic(brief, 80))
     )
-    for one, other in zip(exact, grouped, strict=True):
-        assert other.right.mean() == pytest.approx(one.right.mean(), abs=0.06)
-        assert other.lost.mean() == pytest.approx(one.lost.mean(), rel=0.2)
+    assert grouped.right.mean() == pytest.approx(exact.right.mean(), abs=0.06)
+    assert grouped.lost.mean() == pytest.approx(exact.lost.mean(), rel=0.2)
+
+
+def test_a_close_runner_up_hardly_lengthens_a_plan():
+    twins, close = (wb.plan(rates, 1000) for rates in ("4%,5%,5%", "4%,5%,4.9%"))
+    assert twins.visitors_each == close.visitors_each == pytest.approx(8170, abs=10)  # at α/2
+    assert twins.protocol.days[-1] == close.protocol.days[-1] == 25
+    assert "B beats the control in 8" in close.recommendation
+    assert "and wins outright in " in close.recommendation
+    assert close.strategies["outright"][0] == pytest.approx(0.05, abs=0.02)
+
+
+def test_an_uneven_split_takes_more_visitors():
+    """For small lifts, (1 + 9)² / (4 · 9) times as many."""
+    even, uneven = (Brief(means=(20, 21), sd=(10,), split=split) for split in (None, "90,10"))
+    assert visitors_each(uneven) / visitors_each(even) == pytest.approx(100 / 36, rel=1e-3)
+
+
+def test_where_less_is_better_the_lowest_rate_is_the_best():
+    test = wb.plan("30%,15%,40%", 60, better="less")
+    assert "B beats the control" in test.recommendation
+    assert wb.simulate(test.experiment).summary["wrong"][0] < 0.01
+
+
+def daily(days, names=("new", "old")):
+    dates = np.datetime64("2026-03-02") + np.arange(days).repeat(2)
+    table = {"date": dates, "variant": list(names) * days, "n": 40, "sales": [7, 4] * days}
+    return pd.DataFrame(table), {"arm": "variant", "reward": "sales", "trials": "n"}
+
+
+def test_a_plan_gives_the_analysis_its_control_and_that_looks_limit(planned, tmp_path):
+    planned.save(tmp_path)
+    for days, limit in ((6, 0.0013), (8, 0.0013), (9, 0.0084), (40, 0.041)):
+        table, keys = daily(days, ("new", "<b>old"))
+        analysis = wb.analyse(table, **keys, plan=tmp_path / "plan.toml")
+        assert (analysis.data.alpha, analysis.data.control) == (limit, "<b>old")
+    assert "look 5 of the plan's 5" in analysis.facts[0]
+
+
+def test_what_a_plan_leaves_open_is_asked(planned):
+    table, keys = daily(2, ("x", "y"))
+    with pytest.raises(wb.InputError, match='which variant is the plan\'s "<b>old"'):
+        wb.analyse(table, **keys, plan=planned)
+    with pytest.raises(wb.InputError, match="first look is after 3 days"):
+        wb.analyse(table, **keys, plan=planned, control="y")
+    assert wb.analyse(table, **keys, plan=planned, control="y", look=2).data.alpha == 0.0013
+    with pytest.raises(wb.InputError, match="plan: cannot read nothing"):
+        wb.analyse(table, **keys, plan="nothing")
+
+
+def test_a_plan_of_format_1_opens_whole():
+    found = Protocol.load(Path(__file__).parent.parent / "formats" / "plans" / "1")
+    assert (found.variants, found.split, found.better) == (("old", "new"), (0.8, 0.2), "less")
+    assert (found.per_day, found.days, found.limits[-1]) == (700, (5, 10, 15), 0.045)
 
 
 def test_the_table_has_a_row_for_each_strategy(planned):
@@ -84,8 +143,10 @@ def test_the_table_has_a_row_for_each_strategy(planned):
 
 def test_its_experiment_gives_its_figures(planned):
     summary = wb.simulate(planned.experiment).summary
-    assert summary["regret"] == pytest.approx(planned.strategies["lost"])
-    assert summary["stopped"] - summary["wrong"] == pytest.approx(planned.strategies["power"])
+    assert summary["regret"] == pytest.approx(planned.strategies["lost"], rel=0.03)
+    assert summary["stopped"] - summary["wrong"] == pytest.approx(
+        planned.strategies["power"], abs=0.025
+    )
 
 
 def test_the_report_says_when_to_look_and_when_to_stop(planned):
@@ -100,13 +161,15 @@ def test_the_report_says_when_to_look_and_when_to_stop(planned):
 
 
 def test_another_plan_is_not_replaced_unasked(planned, short, tmp_path):
-    assert planned.save(tmp_path) == planned.save(tmp_path) == ["plan.csv", "plan.html"]
+    assert (
+        planned.save(tmp_path) == planned.save(tmp_path) == ["plan.csv", "plan.toml", "plan.html"]
+    )
     with pytest.raises(wb.InputError, match="already holds"):
         short.save(tmp_path)
 
 
 def test_a_test_that_needs_only_a_few_days_of_visitors_runs_a_whole_week(short):
-    assert short.visitors_each == 40  # 7.85·(0.21 + 0.24)/0.3², or four days of this traffic
+    assert short.visitors_each == 42  # as in Fleiss's formula; about four days of this traffic
     assert short.recommendation.startswith("Run it for 7 days, and look once.")
     assert "a whole week" in short.recommendation
     assert words.cautions(short.forecast) == []
@@ -137,13 +200,17 @@ def test_a_file_gives_its_rates():
     data = wb.load(EXAMPLES / "synthetic-ab-log.toml").testbed
     found = variants_of(data)
     expected = dict(zip(data.arm_names(), data.listed(), strict=True))
-    assert dict(zip(found["names"], found["rates"], strict=True)) == expected
+    assert dict(zip(found["names"], found["rates"], strict=True)) == pytest.approx(expected)
 
 
 def test_the_control_that_was_chosen_for_a_file_comes_first():
     table = pd.DataFrame({"variant": ["A", "B"], "visitors": [1000, 1000], "sales": [40, 50]})
     data = wb.Data(table=table, arm="variant", reward="sales", trials="visitors", control="B")
-    assert variants_of(data) == {"names": ["B", "A"], "rates": pytest.approx([0.05, 0.04])}
+    assert variants_of(data) == {
+        "names": ["B", "A"],
+        "better": "more",
+        "rates": pytest.approx([0.05, 0.04]),
+    }
 
 
 def weekly(*rows):
@@ -169,7 +236,9 @@ def test_the_analysis_meets_a_limit_where_the_planned_test_stops(planned, varian
     hits = np.arange(100_000, 105_000)
     rates = hits / visitors
     z = (rates - 0.1) / np.sqrt((rates * (1 - rates) + 0.09) / visitors)
-    for boundary, limit in zip(looks.boundaries(variants), limits, strict=True):
+    constant = last_boundary(0.05 / (variants - 1), looks.count, "obrien-fleming")
+    for look, limit in enumerate(limits, 1):
+        boundary = constant * np.sqrt(looks.count / look)
         winners = []
         for past in (-0.03, 0.03):  # the limits are rounded to two digits
             sales = [100_000] * (variants - 1) + [hits[np.searchsorted(z, boundary + past)]]

@@ -120,13 +120,27 @@ def arrived(record, testbed, step):
     return [rewards[arms == arm] for arm in range(testbed.arm_count())]
 
 
+def variance_of_lift(one, other):
+    """Return it with its degrees of freedom: the larger of the own and the pooled variance."""
+    both, scale = np.r_[one, other], 1 / len(one) + 1 / len(other)
+    if set(both) <= {0, 1}:
+        return max(
+            one.var() / len(one) + other.var() / len(other), both.var(ddof=1) * scale
+        ), np.inf
+    parts = [(rewards.var(ddof=1) / len(rewards), len(rewards) - 1) for rewards in (one, other)]
+    own = sum(part for part, _ in parts)
+    pooled = (len(one) * one.var() + len(other) * other.var()) / (len(both) - 2)
+    return max(own, pooled * scale), own**2 / sum(part**2 / freedom for part, freedom in parts)
+
+
 def against_control(rewards, is_clear):
     lifts, clear = [], []
     for variant in rewards[1:]:
         is_ready = min(len(variant), len(rewards[0])) >= 30
-        v = variant.var() / len(variant) + rewards[0].var() / len(rewards[0]) if is_ready else 0
+        v, freedom = variance_of_lift(variant, rewards[0]) if is_ready else (0, 0)
         lifts.append(variant.mean() - rewards[0].mean() if v else 0)
-        clear.append(v > 0 and is_clear(lifts[-1], v))
+        z = stats.norm.isf(stats.t.sf(abs(lifts[-1]) / math.sqrt(v), freedom)) if v else 0
+        clear.append(v > 0 and is_clear(z * math.sqrt(v), v))
     lifts, clear = np.array(lifts), np.array(clear)
     if (clear & (lifts > 0)).any():
         return 1 + np.argmax(np.where(clear, lifts, -np.inf))

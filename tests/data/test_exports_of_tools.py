@@ -125,4 +125,4 @@ def test_the_analysis_follows_the_testbeds_choices(tmp_path):
     file = written(tmp_path, "variant,visitors,orders\nA,9000,360\nB,1000,60\n")
     saved = wb.analyse(wb.Data(file=file, control="B", split="90, 10", **COUNTS))
     assert saved.findings.control == 1
-    assert all(check.passed for check in saved.checks)
+    assert saved.notes == []

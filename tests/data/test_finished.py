@@ -199,12 +199,7 @@ def test_the_split_is_checked_against_an_even_or_a_given_one():
 )
 def test_more_is_better_only_if_the_whole_name_says_so(name, is_plain):
     table = {"variant": list("ABAB"), name: [0, 1, 1, 1]}
-    try:
-        wb.analyse(table, arm="variant", reward=name)
-    except Question as question:
-        assert (question.faults[0].path, is_plain) == (("better",), False)
-    else:
-        assert is_plain
+    assert open_questions(table, reward=name) == ([] if is_plain else ["better"])
 
 
 def visits(**columns):
@@ -214,9 +209,9 @@ def visits(**columns):
     return {"variant": np.array(["A", "B"])[arm], "clicks": 1 * (luck.random(400) < 0.3)} | made
 
 
-def open_questions(table, **keys):
+def open_questions(table, reward="clicks", **keys):
     try:
-        wb.analyse(table, arm="variant", reward="clicks", **keys)
+        wb.analyse(table, arm="variant", reward=reward, **keys)
     except Question as question:
         return [fault.path[0] for fault in question.faults]
     return []

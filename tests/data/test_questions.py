@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.data.reading import LOG, answered, lines, means, question, read, refusal
+from tests.data.reading import LOG, answered, lines, means, question, read, refusal, written
+from workbench import analyse
+from workbench.declare import Question
 
 CONVERSIONS = {"arm": "variant", "reward": "conversions"}
 RATES = {"A": 0.04, "B": 0.06}
@@ -231,7 +233,9 @@ def test_repeated_users_that_alone_make_a_lead_clear_are_asked_about(tmp_path):
     users += [("B", 10 + at, int(at < 5)) for at in range(10)]
     rows = [(arm, f"u{user}", reward) for arm, user, reward in users] * 20
     content = lines([("arm", "user", "reward"), *rows])
-    assert "its lead may be luck" in refusal(tmp_path, content, **LOG)
+    with pytest.raises(Question, match='380 of 400 rows repeat a "user"'):
+        analyse(written(tmp_path, content), **LOG)
+    assert analyse(written(tmp_path, content), unit="user", **LOG).winner is None
     assert read(tmp_path, content, unit="user", **LOG).counts == (10, 10)
 
 

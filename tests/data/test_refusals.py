@@ -59,7 +59,7 @@ def test_a_doubtful_table(tmp_path, content, cause):
         ("arm,rewards\na,1\n", 'no column "reward"; did you mean "rewards"?'),
         ("a,1\nb,0\n", "no header, so give a number from 1 to 2"),
         ("arm,reward,Reward\na,1,0\n", '2 columns are named "reward"'),
-        ("arm,reward\na,good\nb,bad\n", "no row has usable rewards"),
+        ("arm,reward\na,good\nb,bad\nb,fair\n", "no row has usable rewards"),
         ("arm,reward\na,1,5\nb,2,5\n", "row 2 has more fields"),
         ('arm,reward\na,1\n"b,0\nc,1\n', "a quote opens a field in row 3"),
         ('arm,reward\n"a,1\nb,0\n"c,1\n', "a quote opens a field in row 2"),

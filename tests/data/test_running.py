@@ -202,6 +202,8 @@ def test_an_experiment_in_doubt_loads_and_saves_but_does_not_run(tmp_path):
 
 def test_pulls_keep_the_files_order_rows_and_periods(tmp_path):
     path = written(tmp_path, "week,arm,n,reward\n2,b,10,4\n\n2,a,5,0\n10,a,3,3\n")
-    pulls = Data(file=path, trials="n", **LOG).pulls(period="week")
-    entries = zip(pulls.row, pulls.arm, pulls.reward, pulls.weight, pulls.period.codes, strict=True)
+    pulls = Data(file=path, trials="n", **LOG).observed().log
+    entries = zip(
+        pulls.row, pulls.arms.codes, pulls.reward, pulls.weight, pulls.period.codes, strict=True
+    )
     assert list(entries) == [(2, 1, 1, 4, 0), (2, 1, 0, 6, 0), (4, 0, 0, 5, 0), (5, 0, 1, 3, 1)]

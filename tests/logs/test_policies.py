@@ -7,12 +7,7 @@ from typer.testing import CliRunner
 
 import workbench as wb
 from tests.logs.making import CHANCES, MEANS, analysed, lopsided, made_log, values
-from workbench.analysis.logs.policies import evaluate
-from workbench.analysis.logs.segments import compare_segments
 from workbench.cli import app
-from workbench.datafiles.context import Context
-from workbench.datafiles.log import Log
-from workbench.datafiles.table import Labels
 from workbench.declare import Question
 
 
@@ -84,14 +79,6 @@ def test_a_propensity_that_is_no_chance_names_its_row(wrong):
         analysed(log)
 
 
-def read(frame):
-    arms = Labels(tuple(map(str, range(frame["arm"].max() + 1))), frame["arm"].to_numpy())
-    codes, names = pd.factorize(frame["who"], sort=True)
-    context = Context({"who": Labels(tuple(names), codes)})
-    reward, chance = (frame[name].to_numpy(float) for name in ("reward", "propensity"))
-    return Log(arms, reward, None, np.arange(len(frame)), {}, chance, context)
-
-
 @pytest.mark.parametrize(("rows", "means"), [(1500, MEANS), (2000, MEANS / 30)])
 def test_intervals_cover_the_truth(rows, means):
     truths = {"logged": (means * CHANCES).sum(1).mean(), "uniform": means.mean()}
@@ -99,8 +86,7 @@ def test_intervals_cover_the_truth(rows, means):
     truths["learned"] = means.max(1).mean()
     covered = []
     for seed in range(200):
-        log = read(made_log(rows, seed, means))
-        policies = evaluate(log, log.chance, None, is_trusted=True).policies
+        policies = analysed(made_log(rows, seed, means), context="who").log.evaluation.policies
         covered.append(
             [
                 found.low <= truths[policy.name] <= found.high
@@ -123,11 +109,18 @@ def test_alike_segments_are_seldom_said_to_differ_or_to_pay():
     means = np.tile(np.linspace(0.01, 0.3, 20)[:, None], 2)
     differ = pays = 0
     for seed in range(100):
-        log = read(made_log(4000, seed, means, np.full((20, 2), 0.5)))
-        differ += np.nanmin(compare_segments(log, log.context, 0).least_p_values) <= 0.05
-        pays += evaluate(log, log.chance, None, is_trusted=True).gain.low > 0
+        found = analysed(made_log(4000, seed, means, np.full((20, 2), 0.5)), context="who").log
+        differ += "The segments differ" in found.segment_verdict
+        pays += found.pays
     assert differ <= 8
     assert pays <= 5
+
+
+def test_the_limit_governs_the_verdicts_on_segments_and_on_personalising():
+    log = made_log(1500, chances=np.full((2, 3), 1 / 3))
+    usual, strict = (analysed(log, context="who", alpha=alpha).log for alpha in (0.05, 1e-30))
+    assert (usual.pays, "The segments differ" in usual.segment_verdict) == (True, True)
+    assert (strict.pays, "The segments differ" in strict.segment_verdict) == (False, False)
 
 
 def test_weights_turn_a_misleading_log_round():
@@ -146,7 +139,8 @@ def test_weights_turn_a_misleading_log_round():
     assert unknown.winner is None
     assert 'depends on "who"' in unknown.verdict
     assert unknown.policies is None
-    assert analysed(log, propensity="none", context="who", period="who").winner == "0"
+    stated = {"context": "who", "period": "who", "split": "scheduled"}
+    assert analysed(log, propensity="none", **stated).winner == "0"
     with pytest.raises(Question, match='propensity = "propensity"'):
         wb.analyse(log, arm="arm", reward="reward")
 

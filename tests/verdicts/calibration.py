@@ -90,7 +90,7 @@ def daily_bandit(rng, rates, floor, fading=0.0, days=28, size=200):
 
 
 def logged_bandit(rng, rates, floor, fading=0.0, size=4000, every=10):
-    """Thompson sampling on two arms, updated after `every` visitors, with each pull's propensity."""
+    """Thompson sampling on two arms, updated after `every` visitors, with propensities."""
     won, seen, rows = np.ones(2), np.full(2, 2.0), []
     for start in range(0, size, every):
         mean = won / seen

@@ -196,7 +196,7 @@ def test_the_stopping_rules_use_the_test_of_the_analysis(testbed, rule):
         table = {"variant": pulls.arm, "reward": pulls.reward}
         analysis = wb.analyse(table, arm="variant", reward="reward", split="scheduled")
         z = stats.norm.isf(analysis.arms["p_value"][1] / 2)
-        assert abs(pulls.evidence[-1]) == pytest.approx(z, rel=1e-3)
+        assert abs(np.ravel(pulls.learned.stop_rule.evidence)[-1]) == pytest.approx(z, rel=1e-3)
 
 
 @pytest.mark.parametrize(

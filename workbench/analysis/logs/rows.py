@@ -10,6 +10,7 @@ from workbench.datafiles.table import Floats, Labels, Whole
 from workbench.stats.tally import sums
 
 FOLDS = 5
+_MOST_CARDS = 5e8  # that NumPy deals at once; past that, a card stands for several pulls
 _ODD = np.uint64(0x9E37_79B9_7F4A_7C15)
 
 
@@ -47,10 +48,10 @@ class Rows:
         marks = np.zeros(len(log.arms.names), np.uint64)
         np.add.at(marks, log.arms.codes, content * np.ceil(pulls_of).astype(np.uint64))
         precedence = np.argsort(marks, kind="stable")
-        content += np.argsort(precedence).astype(np.uint64)[log.arms.codes]
+        rank = np.argsort(precedence)[log.arms.codes]
+        content += rank.astype(np.uint64)
         _, examples, kind = np.unique(content, return_index=True, return_inverse=True)
-        total = sums(kind, pulls_of)
-        which, fold, count = _dealt(total)
+        which, fold, count = _dealt(sums(kind, pulls_of), rank[examples])
         entry = examples[which]
         return cls(
             len(marks),
@@ -85,14 +86,20 @@ def _hashed(columns: list[Labels | Floats]) -> Whole:
     return np.asarray(found)
 
 
-def _dealt(totals: Floats) -> tuple[Whole, Whole, Floats]:
-    """Deal so many pulls of each kind. Return each share's kind, its fold and its size."""
+def _dealt(totals: Floats, arm: Whole) -> tuple[Whole, Whole, Floats]:
+    """Deal so many pulls of each kind, so that every fold gets a fifth of each `arm`.
+
+    Return each share's kind, its fold and its size.
+    """
     luck = np.random.default_rng(0)
-    whole = np.ceil(totals.round(6)).clip(1)
-    single, several = np.flatnonzero(whole == 1), np.flatnonzero(whole > 1)
-    dealt = luck.multinomial(whole[several].astype(np.int64), [1 / FOLDS] * FOLDS)
-    place, fold = np.nonzero(dealt)
-    kind = np.concatenate([single, several[place]])
-    pulls = np.concatenate([np.ones(len(single)), dealt[place, fold]])
-    folds = np.concatenate([np.arange(len(single)) % FOLDS, fold]).astype(np.int8)
-    return kind, folds, pulls * (totals / whole)[kind]
+    cards = np.ceil(totals.round(6) * min(_MOST_CARDS / totals.sum(), 1)).clip(1).astype(np.int64)
+    dealt = np.zeros((FOLDS, len(cards)), np.int32)
+    order = np.argsort(arm, kind="stable")
+    for turn, kinds in enumerate(np.split(order, np.cumsum(np.bincount(arm))[:-1])):
+        left = cards[kinds]
+        for fold in range(FOLDS):
+            hand = luck.multivariate_hypergeometric(left, left.sum() // (FOLDS - fold))
+            dealt[(fold + turn) % FOLDS, kinds] = hand
+            left = left - hand
+    kind, folds = np.nonzero(dealt.T)
+    return kind, folds.astype(np.int8), dealt[folds, kind] * (totals / cards)[kind]

@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.analysis.finished.facts import Facts
 from workbench.analysis.finished.findings import Findings
-from workbench.datafiles.splits import EVEN, planned_shares, split_text
+from workbench.datafiles.splits import EVEN, SCHEDULED, planned_shares, split_text
 from workbench.declare import Spec, param, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import is_list
@@ -190,7 +190,10 @@ def _read_number(key: str, value: Any) -> Any:
 
 def variants_of(data: Data, better: str | None = None) -> dict[str, Any]:
     """Return a `Brief`'s keys for a file's variants as its analysis sees them, control first."""
-    found = Findings(Facts.of(data.replace(better=better) if better else data))
+    data = data.replace(better=better) if better else data
+    found = Findings(Facts.of(data))
+    if found.flaw and found.flaw.answers:  # a guess at the rates needs no verdict on the split
+        found = Findings(Facts.of(data.replace(split=SCHEDULED)))
     if found.flaw:
         raise refuse("data", f"gives no fair rates to plan from. {found.flaw.reason}")
     lifts = found.lifts.value.copy()

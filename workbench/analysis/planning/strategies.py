@@ -13,6 +13,7 @@ from workbench.agents.stopping.significance import FEWEST_REWARDS, mixture_bound
 from workbench.agents.yardsticks import FixedMix, RoundRobin
 from workbench.analysis.planning.brief import Brief
 from workbench.analysis.planning.traffic import Traffic
+from workbench.kernels.layout import Floats
 from workbench.stats.boundaries import boundary_at, last_boundary, one_look
 from workbench.stats.lifts import Lifts, compare
 from workbench.stats.shares import minimum_share
@@ -52,6 +53,18 @@ def _lifts(brief: Brief, seen: Tally, reference: Indices | int = 0) -> Lifts:
     """Compare the variants of each run with one of them. `seen` is by run and variant."""
     of_reference = seen[np.arange(len(seen.count)), reference]
     return compare(seen[None], of_reference[None, :, None], is_rate=bool(brief.rates))
+
+
+def _always_valid_signs(brief: Brief, seen: Tally, reference: Indices | int) -> Floats:
+    """Return 1 for a variant that is clearly ahead of the reference, and −1 for one behind."""
+    lifts = _lifts(brief, seen, reference)
+    variance: Any = np.nan_to_num(lifts.error**2)
+    log_threshold = math.log((brief.variants - 1) / brief.alpha)
+    with np.errstate(all="ignore"):
+        boundary = np.asarray(mixture_boundary(variance, brief.gap, log_threshold))
+    is_ready = np.minimum(lifts.count, lifts.reference_count).round() >= FEWEST_REWARDS
+    is_clear = is_ready & (np.abs(lifts.value) >= boundary * lifts.error)
+    return np.where(is_clear, np.sign(lifts.value), 0.0)
 
 
 def _daily(first: int, last: int) -> list[int]:
@@ -122,19 +135,13 @@ class Vigil:
 
     def judge(self, brief: Brief, seen: Tally, look: int) -> Ending:
         """A test ends when a variant beats the control, or when all lose to it."""
-        lifts = _lifts(brief, seen)
-        variance: Any = np.nan_to_num(lifts.error**2)
-        with np.errstate(all="ignore"):
-            boundary = mixture_boundary(
-                variance, brief.gap, math.log((brief.variants - 1) / brief.alpha)
-            )
-        is_clear = np.abs(lifts.value) >= np.asarray(boundary) * lifts.error
-        is_clear &= np.minimum(seen.count, seen.count[:, :1]) >= FEWEST_REWARDS
-        beats = is_clear & (lifts.value > 0)
-        beats[:, 0] = (is_clear & (lifts.value < 0))[:, 1:].all(1)
+        signs = _always_valid_signs(brief, seen, 0)
+        beats = signs > 0
+        beats[:, 0] = (signs[:, 1:] < 0).all(1)
         runs = np.flatnonzero(beats.any(1))
-        is_alone = beats[runs, 0] | (brief.variants == 2)
-        return Ending(runs, beats[runs], np.where(is_alone, beats[runs].argmax(1), NO_WINNER))
+        leader = seen.mean[runs].argmax(1)
+        wins = (_always_valid_signs(brief, seen[runs], leader) < 0).sum(1) == brief.variants - 1
+        return Ending(runs, beats[runs], np.where(wins, leader, NO_WINNER))
 
     def agent(self, traffic: Traffic) -> Agent:
         brief = traffic.brief

@@ -204,7 +204,7 @@ def comparison(forecast: Forecast) -> Readable:
         "Days": "On average, until it names a winner or gives up.",
         "At most": "The day on which it gives up.",
         "Visitors": "On average, over all variants.",
-        aim(brief): "The power: how often the best variant does that.",
+        aim(brief): "The power: how often the best variant does that. The bandit must name it.",
         "False wins": "How often it names a winner when the variants are equal.",
         "Price" if brief.sign < 0 else "Conversions lost" if brief.rates else "Revenue lost": (
             f"Against showing everyone the best variant, over {days_text(forecast.horizon)}."
