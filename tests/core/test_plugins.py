@@ -1,6 +1,7 @@
 """Users' files: what they import, reading them again, saving their agents, and resuming."""
 
 import os
+import py_compile
 import subprocess
 import sys
 from pathlib import Path
@@ -53,6 +54,28 @@ def regret_of(agent):
 @pytest.mark.parametrize("source", IMPORTS.values(), ids=IMPORTS)
 def test_a_file_beside_the_plugin_is_found_and_its_edits_are_seen(tmp_path, source):
     assert [regret_of(load(tmp_path, source, arm)) for arm in (0, 1)] == [100, 0]
+
+
+@pytest.mark.parametrize("source", IMPORTS.values(), ids=IMPORTS)
+@pytest.mark.parametrize("helper", ["util.py", "util/__init__.py"])
+def test_stored_bytecode_never_hides_an_edit(tmp_path, monkeypatch, source, helper):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    (tmp_path / "mine.py").write_text(source)
+    file = tmp_path / helper
+    file.parent.mkdir(exist_ok=True)
+    for arm, regret in ((0, 100), (1, 0)):
+        file.write_text(f"def arm(): return {arm}")
+        os.utime(file, (1e9, 1e9))  # the same size and the same second
+        if arm == 0:
+            py_compile.compile(file, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+        assert regret_of(wb.load_plugin(tmp_path / "mine.py")[0]()) == regret
+
+
+def test_a_plugin_is_a_module_with_a_spec_and_a_loader(tmp_path):
+    scope = load(tmp_path, AT_THE_TOP, 0).python_class.choose.__globals__
+    spec = scope["__spec__"]
+    assert (spec.name, spec.loader) == (scope["__name__"], scope["__loader__"])
+    assert spec.loader.get_source(spec.name) == AT_THE_TOP
 
 
 def test_two_plugins_may_each_have_a_helper_of_the_same_name(tmp_path):

@@ -3,19 +3,22 @@
 import contextlib
 import functools
 import importlib
+import importlib.util
 import sys
 import traceback
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from importlib.machinery import ModuleSpec
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from workbench.agents.base import AGENTS
+from workbench.agents.fresh_imports import FreshImports, SourceOnlyLoader
 from workbench.declare import InputError, Kinds
-from workbench.declare.own_files import blame, checksum, imported_files
+from workbench.declare.own_files import blame, checksum, imported_files, is_own
 from workbench.testbeds import TESTBEDS
 
 GROUP = "bandit_workbench.agents"
@@ -44,6 +47,17 @@ _classes: dict[str, list[type]] = {}  # by token
 _origins: dict[type, Plugin] = {}
 _folders: list[str] = []  # that have been added to the import path
 _imported_before: set[str] = set()  # the modules that the program had before it loaded a plug-in
+_loading: list[Plugin] = []
+
+
+def _is_beside_plugins(file: str) -> bool:
+    return any(Path(file).is_relative_to(folder) for folder in _folders)
+
+
+# A method may import a file beside its plug-in long after the plug-in has loaded.
+_FRESH_IMPORTS = FreshImports(
+    lambda file: is_own(file) and (bool(_loading) or _is_beside_plugins(file))
+)
 
 
 def load_plugin(path: str | Path) -> list[Any]:
@@ -74,7 +88,9 @@ def classes_of(plugin: Plugin) -> list[type]:
 
 def _run(plugin: Plugin) -> list[type]:
     file = str(plugin.file)
-    module = ModuleType(f"bandit_plugin_{plugin.file.stem}")
+    name = f"bandit_plugin_{plugin.file.stem}"
+    spec = ModuleSpec(name, SourceOnlyLoader(name, file), origin=file)
+    module = importlib.util.module_from_spec(spec)
     module.__file__ = file
     before = [dict(catalogue.members) for catalogue in _CATALOGUES]
     try:
@@ -109,13 +125,12 @@ def _private_imports(plugin: Plugin, module: ModuleType) -> Iterator[None]:
     _search(plugin.file.parent)
     present = set(imported_files())
     sys.modules[module.__name__] = module
-    # Python would take a stored .pyc for current after an edit within the same second.
-    usual = sys.dont_write_bytecode
-    sys.dont_write_bytecode = True
+    _FRESH_IMPORTS.install()
+    _loading.append(plugin)
     try:
         yield
     finally:
-        sys.dont_write_bytecode = usual
+        _loading.remove(plugin)
         del sys.modules[module.__name__]
         added = {name: file for name, file in imported_files().items() if name not in present}
         plugin.helpers.update({file: checksum(file) for file in added.values()})
@@ -140,7 +155,7 @@ def _beside_plugins(imported: dict[str, str]) -> dict[str, str]:
     return {
         name: file
         for name, file in imported.items()
-        if name not in _imported_before and any(Path(file).is_relative_to(f) for f in _folders)
+        if name not in _imported_before and _is_beside_plugins(file)
     }
 
 
