@@ -14,8 +14,9 @@ from workbench.analysis.saving.folder import ResultsFolder
 from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 from workbench.engine.cohort import Outcome
-from workbench.engine.pools import open_pool
+from workbench.engine.pools import Scheduler, open_pool
 from workbench.engine.simulation import study
 from workbench.experiment import Experiment
 from workbench.notebook import progress_bar, results_html
@@ -34,6 +35,7 @@ class Results(Report):
     def notes(self) -> list[str]:
         return [*super().notes, *self.cautions]
 
+    @checks_keys
     def save(
         self,
         folder: str | os.PathLike[str],
@@ -116,6 +118,7 @@ class Results(Report):
             raise InputError("matplotlib's axes hold one plot; name one")
         return on_matplotlib.plot(figures_for(self, plot, LIGHT, **options)[0], ax)
 
+    @checks_keys
     def table(self, *scores: str, sd: bool = False) -> TextTable:
         """The agents' scores, to print or to save as CSV, Markdown or LaTeX.
 
@@ -125,6 +128,7 @@ class Results(Report):
         """
         return score_table(self, scores, sd)
 
+    @checks_keys
     def ranks(self, score: str | None = None, sd: bool = False) -> TextTable:
         """A row for each testbed and horizon, and a column for each agent: its score and rank.
 
@@ -138,11 +142,12 @@ class Results(Report):
         return results_html(self)
 
 
+@checks_keys
 def simulate(
     experiment: Experiment,
     *,
     threads: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler = None,
     progress: bool | None = None,
 ) -> Results:
     """Play every run of an experiment. The numbers do not depend on where it runs.
@@ -150,7 +155,7 @@ def simulate(
     Args:
         experiment: what to simulate.
         threads: how many of this machine's cores to use; all by default.
-        scheduler: the address of a Dask cluster's scheduler, to run there instead.
+        scheduler: a Dask cluster to run on instead: its scheduler's address, or a `Client`.
         progress: whether to show a bar once the work has taken a second; by default, only in a
             notebook.
     """
@@ -158,11 +163,11 @@ def simulate(
         raise TypeError("simulate takes an Experiment; workbench.load reads one from a file")
     cautions = [text for testbed in experiment.all_testbeds for text in testbed.cautions()]
     for caution in dict.fromkeys(cautions):
-        warnings.warn(caution, stacklevel=2)
+        warnings.warn(caution, stacklevel=3)
     with progress_bar(experiment.pulls, progress) as advance:
         results = complete(experiment, [], threads, scheduler, advance)
     for caution in results.cautions:
-        warnings.warn(caution, stacklevel=2)
+        warnings.warn(caution, stacklevel=3)
     return results
 
 
@@ -170,7 +175,7 @@ def complete(
     experiment: Experiment,
     finished: Sequence[Outcome],
     threads: int | None,
-    scheduler: str | None,
+    scheduler: Scheduler,
     on_progress: Callable[[int], None] | None = None,
     on_chunk: Callable[[Outcome | None], None] | None = None,
 ) -> Results:
@@ -200,6 +205,7 @@ def complete(
     return results
 
 
+@checks_keys
 def check_lesson(source: str | os.PathLike[str], seeds: int = USUAL_SEEDS) -> list[str]:
     """Run every scene of a lesson, and return what fails: an empty list if all is well.
 

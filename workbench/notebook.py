@@ -17,6 +17,7 @@ from workbench.analysis.score_table import score_table
 from workbench.analysis.text_table import TextTable
 from workbench.analysis.watch import Watch
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 from workbench.declare.spec import describe
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment
@@ -115,6 +116,7 @@ def _picture_html(figure: "Figure", height: int = 800) -> str:
     return f'<img src="data:image/png;base64,{png}" width="640" alt="{html.escape(figure.title)}">'
 
 
+@checks_keys
 def show(experiment: Experiment | Report) -> subprocess.Popen[bytes]:
     """Open the window on an experiment, or on that of some results, and return at once.
 

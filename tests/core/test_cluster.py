@@ -9,6 +9,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_same, build, det
 from workbench import api
+from workbench.agents import AGENTS
 from workbench.engine.pools import Cluster
 
 distributed = pytest.importorskip("distributed")
@@ -77,6 +78,46 @@ def test_workers_need_no_copy_of_an_agent_file(cluster, monkeypatch):
     experiment = build(wb.Gaussian(), *(kind() for kind in kinds), runs=20, steps=6)
     remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
     assert_same(remote.outcomes, wb.simulate(experiment).outcomes)
+
+
+@pytest.mark.parametrize("example", ["sticky", "compiled"])
+def test_a_users_agent_keeps_a_copy_for_each_segment(cluster, example):
+    (kind,) = wb.load_plugin(EXAMPLES / f"{example}_agent.py")
+    experiment = build(wb.Segments(), kind(per_segment=True), kind(), runs=10, steps=60)
+    local = wb.simulate(experiment)
+    assert local.summary["regret"][0] != local.summary["regret"][1]
+    remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    assert_same(remote.outcomes, local.outcomes)
+
+
+def declarations(kinds):
+    """What each class takes its parameters to be, in the process that runs this."""
+    from workbench.agents.schedules import STEP_SIZES
+
+    return [
+        (
+            list(kind.settings()),
+            [repr(kind.default(name)) for name in kind.params()],
+            [one.kinds is STEP_SIZES for one in kind.params().values()],
+        )
+        for kind in kinds
+    ]
+
+
+def test_a_worker_reads_a_subclass_of_any_agent_as_this_process_does(cluster):
+    kinds = [type("Mine", (base,), {"__module__": "notebook"}) for base in AGENTS.members.values()]
+    kinds.append(type("Slow", (wb.Greedy,), {"__module__": "notebook", "step_size": "1 / n"}))
+    with distributed.Client(cluster, set_as_default=False) as client:
+        assert client.submit(declarations, kinds).result() == declarations(kinds)
+
+
+def test_a_client_or_a_cluster_stands_for_its_address(cluster):
+    experiment = build(det(0, 1), wb.RoundRobin())
+    with distributed.Client(cluster, set_as_default=False) as client:
+        for scheduler in (client, client, cluster):
+            assert wb.simulate(experiment, scheduler=scheduler).summary["regret"] == 50
+    with pytest.raises(wb.InputError, match="the Dask client is closed"):
+        wb.simulate(experiment, scheduler=client)
 
 
 def test_a_failure_on_a_worker_keeps_its_message(cluster):

@@ -251,3 +251,46 @@ def test_any_value_in_any_place_is_refused_cleanly_or_valid(data):
 def test_a_damaged_file_is_refused_cleanly_or_valid(start, length, noise):
     content = TEXT.encode()[:start] + noise + TEXT.encode()[start + length :]
     assert_clean(lambda: wb.Experiment.from_data(parse(content, Path())))
+
+
+@pytest.mark.parametrize("word", ["none", "never", "None"])
+def test_a_sweep_of_stopping_rules_may_hold_none(tmp_path, word):
+    (tmp_path / "stops.toml").write_text(
+        'runs = 8\nsteps = 50\ntestbed = { kind = "bernoulli", means = [0, 1] }\n'
+        f'[[agents]]\nkind = "thompson"\nstop = {{ sweep = ["{word}", {{ kind = "posterior" }}] }}'
+    )
+    experiment = wb.load(tmp_path / "stops.toml")
+    assert [cell.agent.stop for cell in experiment.cells] == [None, wb.Posterior()]
+    assert wb.simulate(experiment).summary["stopped"][1] == 1
+
+
+def test_an_unknown_key_in_python_is_bad_input():
+    class Mine(wb.PythonAgent):
+        kind = "mine"
+        threshold: float = 0.5
+
+    experiment = wb.load("ten-armed")
+    for make, key, meant in [
+        (wb.EpsilonGreedy, "epsilom", "epsilon"),
+        (wb.Gaussian, "Means", "means"),
+        (wb.Ucb().replace, "stepsize", "step_size"),
+        (wb.Experiment, "agent", "agents"),
+        (experiment.replace, "run", "runs"),
+        (Mine, "treshold", "threshold"),
+    ]:
+        with pytest.raises(wb.InputError, match=f'unknown key "{key}"; did you mean "{meant}"'):
+            make(**{key: 1})
+
+
+def test_every_public_function_refuses_an_unknown_key(tmp_path):
+    experiment = wb.load("ten-armed", runs=2, steps=3)
+    results = wb.simulate(experiment)
+    needed = {wb.analyse: [tmp_path / "data.csv"], wb.param: [1, "help"]}
+    returned = (wb.InputError, wb.Results, wb.Analysis, wb.PlannedTest, wb.TextTable)
+    bases = (wb.PythonAgent, wb.PythonTestbed)
+    offered = [one for name in wb.__all__ if (one := getattr(wb, name)) not in returned + bases]
+    for function in (*offered, results.save, results.table, results.ranks, results.trace):
+        with pytest.raises(wb.InputError, match='unknown key "wrong"'):
+            function(*needed.get(function, ()), wrong=1)
+    with pytest.raises(wb.InputError, match="wrong"):
+        results.save_plot("regret", tmp_path / "regret.csv", wrong=1)

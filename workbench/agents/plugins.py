@@ -18,6 +18,7 @@ from typing import Any
 from workbench.agents.base import AGENTS
 from workbench.agents.fresh_imports import FreshImports, SourceOnlyLoader
 from workbench.declare import InputError, Kinds
+from workbench.declare.keywords import checks_keys
 from workbench.declare.own_files import blame, checksum, imported_files, is_own
 from workbench.testbeds import TESTBEDS
 
@@ -60,6 +61,7 @@ _FRESH_IMPORTS = FreshImports(
 )
 
 
+@checks_keys
 def load_plugin(path: str | Path) -> list[Any]:
     """Run a Python file, and return the agents and testbeds that it defines.
 

@@ -1,10 +1,12 @@
 """Running rules as plain Python, where a debugger can follow them."""
 
 from workbench.analysis.csvfile import Table, joined, table
+from workbench.declare.keywords import checks_keys
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment
 
 
+@checks_keys
 def debug(experiment: Experiment, run: int = 1) -> Table:
     """Play one run of each agent uncompiled, so that `breakpoint()` and `print` work in a rule.
 

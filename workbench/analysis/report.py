@@ -14,6 +14,7 @@ from workbench.analysis.repeatable import scored_records
 from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, settles_at
 from workbench.analysis.verdicts import differences, standing
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
 from workbench.engine.parts import AgentPart
@@ -110,6 +111,7 @@ class Report:
         """For each row of the summary, the step from which its optimal share stays that high."""
         return [settles_at(outcome, level) for outcome in self.outcomes]
 
+    @checks_keys
     def trace(self, run: int = 1) -> Table:
         """Every step of one run, counted from 1."""
         return joined(self.trace_pieces(run))

@@ -14,6 +14,7 @@ from typing import Any
 
 from workbench.analysis.csvfile import Table, as_text
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 from workbench.files import write_whole
 from workbench.numerals import numeral
 
@@ -103,6 +104,7 @@ class TextTable:
             return self.csv()
         return self.markdown() if suffix == ".md" else self.latex()
 
+    @checks_keys
     def save(self, path: str | os.PathLike[str]) -> None:
         """The suffix of `path` chooses the format: `.csv`, `.md` or `.tex`."""
         file = Path(path)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from workbench.declare.errors import InputError, nearest, quoted, refuse
 from workbench.declare.origin import DEFINED_IN, is_built_in
+from workbench.declare.travelling import Declaration
 
 
 def plain_key(written: Any) -> str:
@@ -23,7 +24,7 @@ class Named(Protocol):
 S = TypeVar("S", bound=Named)
 
 
-class Kinds(Generic[S]):
+class Kinds(Declaration, Generic[S]):
     def __init__(
         self,
         base: type[S],

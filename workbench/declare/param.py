@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 
 from workbench.declare.errors import InputError, inside, nearest, quoted
+from workbench.declare.keywords import check_keys, checks_keys
 from workbench.declare.kinds import Kinds
+from workbench.declare.travelling import Declaration
 
 Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
 
@@ -27,20 +29,29 @@ def short(number: float) -> str:
     return f"{number:,.0f}" if number == int(number) and abs(number) < 1e10 else f"{number:.6g}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Sweep:
     """Stands in for a value of a testbed or an agent, or for `steps`: each is simulated."""
 
     values: Iterable[Any]
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "values", tuple(self.values))
+    @checks_keys
+    def __init__(self, values: Iterable[Any]) -> None:
+        object.__setattr__(self, "values", tuple(values))
 
 
-class Slider(NamedTuple):
+class _Span(NamedTuple):
     low: float
     high: float
     log: bool = False
+
+
+class Slider(_Span):
+    """The ends of a parameter's slider, and whether its scale is logarithmic."""
+
+    @checks_keys
+    def __new__(cls, low: float, high: float, log: bool = False) -> Self:
+        return super().__new__(cls, low, high, log)
 
 
 def is_list(value: Any) -> bool:
@@ -50,7 +61,7 @@ def is_list(value: Any) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Param:
+class Param(Declaration):
     help: str
     label: str = ""
     symbol: str = ""  # stands for the parameter in default names
@@ -152,8 +163,9 @@ class Param:
         return text
 
     def _is_unset_word(self, value: Any) -> bool:
-        """As in `drift = "none"`, since a file has no other way to put None into a sweep."""
-        return bool(self.kinds and self.unset) and isinstance(value, str) and value == self.unset
+        """Whether it is a word such as "none", which is how a file puts None into a sweep."""
+        is_word = isinstance(value, str) and value.strip().lower() in (self.unset, "none")
+        return is_word and bool(self.kinds and self.unset)
 
     def _names_a_number_sweep(self, value: Any) -> bool:
         is_table = self.takes("table") and isinstance(value, Mapping)
@@ -278,6 +290,7 @@ def param(default: Any, help: str, **declaration: Any) -> Any:
         declaration: the fields of `Param`, above all the limits `low` and `high` (or `above` and
             `below`, which exclude the end), `whole`, `label`, `symbol` and `slider`.
     """
+    check_keys(declaration, Param.__dataclass_fields__)
     metadata = {"param": Param(help=help, **declaration)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=default.copy, metadata=metadata, hash=False)

@@ -6,7 +6,8 @@ import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Self, dataclass_transform, get_origin
 
-from workbench.declare.errors import Fault, InputError, KeyPath, nearest, quoted
+from workbench.declare.errors import Fault, InputError, KeyPath, quoted
+from workbench.declare.keywords import check_keys, unknown_key
 from workbench.declare.kinds import plain_key
 from workbench.declare.origin import DEFINED_IN, file_name, is_built_in
 from workbench.declare.own_classes import declare_plain_defaults, inherit_fields, make_rules_static
@@ -33,6 +34,12 @@ class Spec:
         elif _only_inherits_fields(cls):
             return  # and the methods too, which take half a millisecond of the launch to make
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+        if is_built_in(cls):
+            _pickle_params_by_reference(cls)
+
+    def __new__(cls, *_: Any, **values: Any) -> Self:
+        check_keys(values, _keywords(cls))
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         faults: list[Fault] = []
@@ -54,15 +61,16 @@ class Spec:
     def params(cls) -> dict[str, Param]:
         """A class's own parameters come before those that it inherits."""
         fields = cls.__dataclass_fields__  # type: ignore[attr-defined]
-        names = (name for base in cls.__mro__ for name in vars(base).get("__annotations__", ()))
+        names = (name for base in cls.__mro__ for name in inspect.get_annotations(base))
         ordered = (fields[name] for name in (*names, *fields) if name in fields)
         return {one.name: one.metadata["param"] for one in ordered if "param" in one.metadata}
 
     @classmethod
     def default(cls, name: str) -> Any:
         declared = cls.__dataclass_fields__[name]  # type: ignore[attr-defined]
-        missing = declared.default is dataclasses.MISSING
-        return declared.default_factory() if missing else declared.default
+        # `dataclasses.MISSING` does not keep its identity when a user's class is pickled.
+        is_made = callable(declared.default_factory)
+        return declared.default_factory() if is_made else declared.default
 
     @classmethod
     def advice(cls) -> str:
@@ -79,8 +87,7 @@ class Spec:
             if written == DEFINED_IN:
                 continue
             if plain_key(written) not in known:
-                hint = nearest(plain_key(written), known.values())
-                raise InputError(f"unknown key {quoted(written)}; {hint}")
+                raise unknown_key(written, known.values())
             if known[plain_key(written)] in values:
                 raise InputError(f"the key {quoted(written)} is given twice")
             values[known[plain_key(written)]] = value
@@ -117,6 +124,23 @@ class Spec:
 
     def __str__(self) -> str:
         return f"{self.kind}({', '.join(describe(getattr(self, n)) for n in self.params())})"
+
+
+@functools.cache
+def _keywords(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind) if field.init)
+
+
+def _param_of(kind: Any, name: str) -> Any:
+    return kind.params()[name]
+
+
+def _pickle_params_by_reference(kind: Any) -> None:
+    for field in dataclasses.fields(kind):
+        if declared := field.metadata.get("param"):
+            declared.found_by(_param_of, kind, field.name)
+            if declared.kinds:
+                declared.kinds.found_by(getattr, declared, "kinds")
 
 
 def plain(value: Any) -> Any:

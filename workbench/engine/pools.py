@@ -6,7 +6,7 @@ import functools
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from workbench.declare import InputError
 from workbench.engine.arena import Arena
@@ -17,6 +17,12 @@ from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import Passage, on_threads
 from workbench.engine.strip import Strip
 from workbench.turns import give_way, in_turns
+
+if TYPE_CHECKING:
+    import distributed
+
+# Where a Dask cluster is; None stands for this machine's threads.
+Scheduler: TypeAlias = "str | distributed.Client | distributed.deploy.Cluster | None"
 
 MOST_THREADS = 1024
 _RUNS_IN_A_ROUND = 100_000  # for each thread
@@ -171,7 +177,7 @@ def _workers_code() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def open_pool(threads: int | None, scheduler: str | None) -> Iterator[Pool]:
+def open_pool(threads: int | None, scheduler: Scheduler) -> Iterator[Pool]:
     if scheduler is None:
         yield Threads(threads)
         return
@@ -181,9 +187,14 @@ def open_pool(threads: int | None, scheduler: str | None) -> Iterator[Pool]:
         raise InputError(
             "a scheduler needs Dask: install the package with its [cluster] extra"
         ) from None
+    if isinstance(scheduler, Client):  # it is the caller's, so it stays open
+        if scheduler.status != "running":
+            raise InputError(f"the Dask client is {scheduler.status}; connect a new one")
+        yield Cluster(scheduler, Code.here())
+        return
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise InputError(f"cannot reach the Dask scheduler at {scheduler}: {error}") from None
     with client:
         yield Cluster(client, Code.here())

@@ -12,6 +12,7 @@ from typing import Any
 
 from workbench import folders
 from workbench.declare import InputError, nearest
+from workbench.declare.keywords import checks_keys
 from workbench.declare.kinds import plain_key
 from workbench.experiment.description import Experiment
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
@@ -24,6 +25,7 @@ LARGEST_FILE = 5_000_000
 DEFAULT_PRESET = "ten-armed"
 
 
+@checks_keys
 def presets() -> dict[str, Path]:
     """The files of the built-in experiments, by the names that `load` takes."""
     found = {path.stem: path for path in sorted((folders.RESOURCES / "presets").glob("*.toml"))}
@@ -184,6 +186,7 @@ def _relative(file: Path, folder: Path) -> str:
     return Path(os.path.relpath(file, folder) if same_drive else file).as_posix()
 
 
+@checks_keys
 def save(
     experiment: Experiment,
     path: str | os.PathLike[str],

@@ -15,6 +15,7 @@ from workbench.analysis.planning.forecast import RUNS, Forecast, forecasts
 from workbench.analysis.planning.trials import Simulator
 from workbench.analysis.saving.reported import Reported
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 from workbench.experiment import Experiment
 from workbench.testbeds.data import Data
 
@@ -22,6 +23,7 @@ TABLE, REPORT = "plan.csv", "plan.html"
 Values = Sequence[float | str] | str
 
 
+@checks_keys
 def plan(
     rates: Values | None = None,
     per_day: int | str | None = None,

@@ -8,6 +8,7 @@ from typing import ClassVar
 from workbench.analysis.csvfile import Table, write_csv
 from workbench.analysis.saving.output import OutputFolder
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 
 
 class Reported:
@@ -39,6 +40,7 @@ class Reported:
             return []
         return earlier
 
+    @checks_keys
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[str]:
         """Write the tables as CSV and the report as HTML, and return the files' names.
 
