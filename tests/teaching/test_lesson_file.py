@@ -106,7 +106,7 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding):
     ["open('x')", "__import__('os')", "steps.real", "[1][0]", "(lambda: 1)()", "[x for x in 'a']"],
 )
 def test_an_expression_is_only_arithmetic(text):
-    with pytest.raises(InputError, match=r"unknown function|not plain arithmetic"):
+    with pytest.raises(InputError, match=r"unknown function|not arithmetic"):
         Expression(text, 1, ["steps"])
 
 

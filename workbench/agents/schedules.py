@@ -162,8 +162,7 @@ def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> t
     schedule = (FORMULA, *typed_schedules.program(text, arms, horizon))
     spread = np.append(np.geomspace(1, horizon, 500), np.linspace(1, horizon, 500))
     counts = np.union1d(np.arange(1, min(horizon, 1000) + 1), spread.round())
-    with np.errstate(all="ignore"):
-        values = values_over(schedule, counts)
+    values = values_over(schedule, counts)
     most = LARGEST_STEP if is_step_size else np.inf
     is_fit = (values >= 0) & (values <= most)
     if not is_fit.all():
@@ -179,7 +178,8 @@ def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> t
 
 def values_over(schedule: Sequence[float], n: Floats) -> Floats:
     """`scheduled` for a plot: a value for each n."""
-    return np.broadcast_to(scheduled(cast(Numbers, schedule), lanes(n)), np.shape(n))
+    with np.errstate(all="ignore"):  # a rule works out both sides of a choice
+        return np.broadcast_to(scheduled(cast(Numbers, schedule), lanes(n)), np.shape(n))
 
 
 def convergence(step_size: float | str | Schedule) -> str:

@@ -4,23 +4,26 @@ A formula becomes a short program for a stack machine that is part of every kern
 So it runs as machine code, on all lanes at once, and typing another one compiles nothing.
 """
 
-import ast
-import functools
 from typing import NamedTuple
 
-from workbench.agents.expression import PLAIN_FUNCTIONS, Expression, safe_exp, safe_log
 from workbench.declare import InputError
-from workbench.kernels.lanes import Lanes, Numbers, lanes, maximum, minimum, sqrt, where
+from workbench.expressions.evaluator import Evaluator
+from workbench.expressions.operations import FUNCTIONS, least, most, power, safe_exp, safe_log
+from workbench.expressions.syntax import Term, Vocabulary, names_in, parse
+from workbench.kernels.lanes import Lanes, Numbers, lanes, sqrt, where
 
 # Operations that put a value on the stack, that change its top, and that take values off it.
 NUMBER, COUNT = range(2)
 SWAP, ROOT, LOG, EXP, SIZE, SQUARE = range(2, 8)
-ADD, SUBTRACT, MULTIPLY, DIVIDE, LEAST, MOST, BELOW, UP_TO, EQUAL, CHOOSE = range(8, 18)
+ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, LEAST, MOST, BELOW, UP_TO, EQUAL, CHOOSE = range(8, 19)
 
 _DEPTH = 5  # of the stack, which lives in registers
-_VARIABLES = dict.fromkeys(("t", "n", "k", "horizon"), "")
-_OF_ONE = {"sqrt": ROOT, "log": LOG, "exp": EXP, "abs": SIZE}
-_SIGNS = {ast.Add: ADD, ast.Sub: SUBTRACT, ast.Mult: MULTIPLY, ast.Div: DIVIDE}
+_VOCABULARY = Vocabulary(("t", "n", "k", "horizon"), FUNCTIONS)
+_OF_ONE = {"sqrt": ROOT, "log": LOG, "exp": EXP, "abs": SIZE, "square": SQUARE}
+_OF_TWO = {
+    "+": ADD, "-": SUBTRACT, "*": MULTIPLY, "/": DIVIDE, "**": POWER, "min": LEAST, "max": MOST,
+    "<": BELOW, "<=": UP_TO, "==": EQUAL, "and": MULTIPLY,
+}  # fmt: skip
 
 
 def _changed(operation: float, x: Lanes) -> Lanes:
@@ -42,10 +45,12 @@ def _combined(operation: float, left: Lanes, right: Lanes) -> Lanes:
         return left + right
     if operation == SUBTRACT:
         return left - right
+    if operation == POWER:
+        return power(left, right)
     if operation == LEAST:
-        return minimum(left, right)
+        return least(left, right)
     if operation == MOST:
-        return maximum(left, right)
+        return most(left, right)
     if operation == BELOW:
         return lanes(left < right)
     return lanes(left <= right) if operation == UP_TO else lanes(left == right)
@@ -100,56 +105,43 @@ def _pair(operation: int, left: _Code, right: _Code) -> _Code:
     return _stacked(left, right).then(operation)
 
 
-def _compared(left: _Code, sign: ast.cmpop, right: _Code) -> _Code:
-    if isinstance(sign, ast.Gt | ast.GtE):
-        left, right = right, left
-    if isinstance(sign, ast.Eq):
-        return _pair(EQUAL, left, right)
-    if isinstance(sign, ast.NotEq):
-        return _pair(EQUAL, _pair(EQUAL, left, right), _number(0))
-    return _pair(BELOW if isinstance(sign, ast.Lt | ast.Gt) else UP_TO, left, right)
+class _Programmer(Evaluator[_Code]):
+    """The value of each term is the program that leaves it on top of the stack."""
+
+    def __init__(self, known: dict[str, int]) -> None:
+        super().__init__()
+        self._known = known
+
+    def constant(self, value: float | str) -> _Code:
+        return _number(float(value))
+
+    def named(self, name: str) -> _Code:
+        return _number(self._known[name]) if name in self._known else _Code((COUNT, 0.0), 1)
+
+    def applied(self, function: str, arguments: list[_Code]) -> _Code:
+        match function:
+            case "where":
+                return _stacked(*reversed(arguments)).then(CHOOSE)
+            case "negative":
+                return _pair(MULTIPLY, arguments[0], _number(-1))
+            case ">" | ">=":
+                return self.applied(function.replace(">", "<"), arguments[::-1])
+            case "!=":
+                return _pair(EQUAL, _pair(EQUAL, *arguments), _number(0))
+        if function in _OF_ONE:
+            return arguments[0].then(_OF_ONE[function])
+        return _pair(_OF_TWO[function], *arguments)
 
 
-def _called(name: str, arguments: list[_Code]) -> _Code:
-    if name in _OF_ONE:
-        return arguments[0].then(_OF_ONE[name])
-    if name == "where":
-        return _stacked(*reversed(arguments)).then(CHOOSE)
-    return functools.reduce(functools.partial(_pair, LEAST if name == "min" else MOST), arguments)
-
-
-def _code(node: ast.expr, known: dict[str, int]) -> _Code:
-    """Of a tree that `Expression` has checked."""
-    match node:
-        case ast.Constant(int() | float() as value):
-            return _number(value)
-        case ast.Name(name):
-            return _number(known[name]) if name in known else _Code((COUNT, 0.0), 1)
-        case ast.UnaryOp(sign, operand):
-            factor = _number(-1 if isinstance(sign, ast.USub) else 1)
-            return _pair(MULTIPLY, _code(operand, known), factor)
-        case ast.BinOp(base, ast.Pow(), ast.Constant(2)):
-            return _code(base, known).then(SQUARE)
-        case ast.BinOp(base, ast.Pow(), exponent):
-            return _pair(MULTIPLY, _code(base, known).then(LOG), _code(exponent, known)).then(EXP)
-        case ast.BinOp(left, sign, right):
-            return _pair(_SIGNS[type(sign)], _code(left, known), _code(right, known))
-        case ast.Compare(left, signs, others):
-            sides = [_code(side, known) for side in (left, *others)]
-            tests = map(_compared, sides, signs, sides[1:])
-            return functools.reduce(functools.partial(_pair, MULTIPLY), tests)
-        case ast.Call(ast.Name(name), arguments):
-            return _called(name, [_code(argument, known) for argument in arguments])
-    raise AssertionError(node)
-
-
-def _expression(text: str) -> Expression:
-    return Expression(text, (), _VARIABLES, PLAIN_FUNCTIONS)
+def _parsed(text: str) -> Term:
+    if not text.strip():
+        raise InputError("is empty")
+    return parse(text.strip(), _VOCABULARY)
 
 
 def program(text: str, arms: int, horizon: int) -> tuple[float, ...]:
     """For `evaluated`. `arms` and `horizon` are the values of `k` and `horizon`."""
-    code = _code(_expression(text).tree, {"k": arms, "horizon": horizon})
+    code = _Programmer({"k": arms, "horizon": horizon}).value(_parsed(text))
     if code.depth > _DEPTH:
         raise InputError("has too many brackets within brackets for a schedule")
     return code.words
@@ -157,11 +149,11 @@ def program(text: str, arms: int, horizon: int) -> tuple[float, ...]:
 
 def check_in_t(text: str) -> None:
     program(text, 1, 1)
-    if "n" in _expression(text).used:
+    if "n" in names_in(_parsed(text)):
         raise InputError("changes with the step, so write t in place of n")
 
 
 def check_in_n(text: str) -> None:
     program(text, 1, 1)
-    if "t" in _expression(text).used:
+    if "t" in names_in(_parsed(text)):
         raise InputError("changes with the arm's count of rewards, so write n in place of t")

@@ -186,7 +186,7 @@ def figures_for(
     known = list(PlotOptions.__annotations__)
     for name in given:
         if name not in known:
-            raise TypeError(f'unknown option "{name}"; {nearest(name, known)}')
+            raise InputError(f'unknown option "{name}"; {nearest(name, known)}')
     values: dict[str, Any] = dict(given)
     edits = Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
     watched = watched_cell(report, given.get("agent")) if plot in (*WATCHED, STAGE, ALL) else None

@@ -1,6 +1,5 @@
-"""The functions of a lesson's expressions that need no run. Each takes numbers or lists."""
+"""The functions that only a lesson has, and that need no run. Each takes numbers or lists."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -43,27 +42,14 @@ def _normal_cdf(z: Floats) -> Any:
     return ndtr(z)
 
 
-def _extreme(pairwise: np.ufunc) -> Callable[..., Any]:
-    def find(first: Floats, *others: Floats) -> Any:
-        if others:
-            return functools.reduce(pairwise, others, first)
-        return pairwise.reduce(first)
-
-    return find
-
-
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "sqrt": lambda x: np.sqrt(x),
-    "log": lambda x: np.log(x),
-    "exp": lambda x: np.exp(x),
     "sin": lambda x: np.sin(x),
-    "abs": lambda x: np.abs(x),
     "floor": lambda x: np.floor(x),
     "ceil": lambda x: np.ceil(x),
     "round": lambda x: np.round(x),
     "normal_cdf": _normal_cdf,
-    "min": _extreme(np.minimum),
-    "max": _extreme(np.maximum),
+    "min": lambda values: np.min(values),
+    "max": lambda values: np.max(values),
     "sum": lambda values: np.sum(values),
     "mean": lambda values: np.mean(values),
     "sd": lambda values: np.std(values),

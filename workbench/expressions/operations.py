@@ -1,0 +1,80 @@
+"""What each sign and function of an expression means, on arrays and in a compiled rule."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.kernels.lanes import Lanes, floor, lanes, maximum, minimum, sqrt, where
+from workbench.kernels.maths import INF, NAN, exp, log
+
+
+def safe_log(x: Lanes) -> Lanes:
+    """Right for 0, ∞ and negative numbers too, which the fast `log` is not."""
+    return where((x > 0.0) & (x < INF), log(x), where(x == 0.0, -INF, where(x > 0.0, x, NAN)))
+
+
+def safe_exp(x: Lanes) -> Lanes:
+    return where(x > 709.0, INF, exp(x))
+
+
+def least(a: Lanes, b: Lanes) -> Lanes:
+    """Unlike `minimum`, it never hides a value that is not a number."""
+    return where(a != a, a, minimum(a, b))
+
+
+def most(a: Lanes, b: Lanes) -> Lanes:
+    return where(a != a, a, maximum(a, b))
+
+
+def square(x: Lanes) -> Lanes:
+    return x * x
+
+
+def power(base: Lanes, exponent: Lanes) -> Lanes:
+    """A negative base has a power only if the exponent is whole."""
+    size = safe_exp(exponent * safe_log(abs(base)))
+    odd = floor(exponent / 2.0) * 2.0 != exponent
+    negative = where(floor(exponent) == exponent, where(odd, -size, size), NAN)
+    return where((exponent == 0.0) | (base == 1.0), 1.0, where(base < 0.0, negative, size))
+
+
+class Operation(NamedTuple):
+    on_arrays: Callable[..., Any]  # NumPy's function is the definition
+    code: str  # the same in a compiled rule, with {} for each argument
+
+    @property
+    def arguments(self) -> int:
+        return self.code.count("{}")
+
+
+OPERATIONS = {
+    "+": Operation(np.add, "({} + {})"),
+    "-": Operation(np.subtract, "({} - {})"),
+    "*": Operation(np.multiply, "({} * {})"),
+    "/": Operation(np.divide, "({} / {})"),
+    "**": Operation(np.power, "power({}, {})"),
+    "negative": Operation(np.negative, "(-{})"),
+    "square": Operation(np.square, "square({})"),
+    "<": Operation(np.less, "lanes({} < {})"),
+    "<=": Operation(np.less_equal, "lanes({} <= {})"),
+    ">": Operation(np.greater, "lanes({} > {})"),
+    ">=": Operation(np.greater_equal, "lanes({} >= {})"),
+    "==": Operation(np.equal, "lanes({} == {})"),
+    "!=": Operation(np.not_equal, "lanes({} != {})"),
+    "and": Operation(np.logical_and, "lanes(({} != 0.0) & ({} != 0.0))"),
+    "sqrt": Operation(np.sqrt, "sqrt({})"),
+    "log": Operation(np.log, "safe_log({})"),
+    "exp": Operation(np.exp, "safe_exp({})"),
+    "abs": Operation(np.abs, "abs({})"),
+    "min": Operation(np.minimum, "least({}, {})"),
+    "max": Operation(np.maximum, "most({}, {})"),
+    "where": Operation(np.where, "where({} != 0.0, {}, {})"),
+}
+# The names that their code uses.
+RULE_SCOPE = {
+    "lanes": lanes, "sqrt": sqrt, "safe_log": safe_log, "safe_exp": safe_exp, "abs": abs,
+    "least": least, "most": most, "square": square, "power": power, "where": where,
+}  # fmt: skip
+# Those that users call by name, and how many arguments each takes.
+FUNCTIONS = {"sqrt": 1, "log": 1, "exp": 1, "abs": 1, "min": 2, "max": 2, "where": 3}
