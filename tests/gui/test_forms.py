@@ -15,6 +15,7 @@ from workbench.testbeds import TESTBEDS
 
 GAUSSIAN = workbench.Gaussian.params()
 EPSILON, RUNS = workbench.EpsilonGreedy.params()["epsilon"], Experiment.params()["runs"]
+STEPS = Experiment.params()["steps"]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,14 @@ EPSILON, RUNS = workbench.EpsilonGreedy.params()["epsilon"], Experiment.params()
         (EPSILON, "Sweep 0.1 0.2", {"sweep": [0.1, 0.2]}),
         (RUNS, "2,000", 2000),
         (RUNS, "1e6", 10**6),
+        (RUNS, "2.000", "2.000"),
+        (STEPS, "sweep 1,000; 10,000", {"sweep": [1000, 10_000]}),
+        (STEPS, "1,000, 10,000", {"sweep": [1000, 10_000]}),
+        (STEPS, "sweep 100,200,500", {"sweep": [100, 200, 500]}),
+        (EPSILON, "sweep 0,1; 1/t", {"sweep": [0.1, "1/t"]}),
+        (EPSILON, "sweep 0.1,0.2,min(1,5/t)", {"sweep": [0.1, 0.2, "min(1,5/t)"]}),
+        (GAUSSIAN["means"], "1,200, 1,500", ["1,200", "1,500"]),
+        (GAUSSIAN["means"], "sweep [0,5; 1], [1, 2]", {"sweep": [[0.5, 1], [1, 2]]}),
         (GAUSSIAN["means"], "[0.1, −2,3]", [0.1, -2, 3]),
         (GAUSSIAN["means"], "0.1\r\n0.2\r\n", [0.1, 0.2]),
         (GAUSSIAN["means"], "0,1\t0,25\t1", [0.1, 0.25, 1]),

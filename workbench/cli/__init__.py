@@ -48,13 +48,13 @@ def _loading() -> Iterator[None]:
 
 
 def _whole(text: str) -> int:
-    """1e6 is a whole number here too, as in the file."""
-    with contextlib.suppress(ValueError):
-        return int(text)
-    with contextlib.suppress(ValueError):
-        if float(text).is_integer():
-            return int(float(text))
-    raise typer.BadParameter(f"{text} is not a whole number")
+    """1e6 and 10,000 are whole numbers too, as in the window."""
+    from workbench.declare.typed_numbers import advice, number
+
+    value = number(str(text), whole=True)
+    if isinstance(value, str) or value != int(value):
+        raise typer.BadParameter(f"{text} is not a whole number{advice(text)}")
+    return int(value)
 
 
 def _number(help: str, metavar: str = "N") -> object:

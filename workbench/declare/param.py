@@ -14,6 +14,7 @@ from workbench.declare.errors import InputError, inside, nearest, quoted
 from workbench.declare.keywords import check_keys, checks_keys
 from workbench.declare.kinds import Kinds
 from workbench.declare.travelling import Declaration
+from workbench.declare.typed_numbers import Pointed, advice
 
 Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
 
@@ -135,7 +136,12 @@ class Param(Declaration):
             return self._plain_number(value)
         if self.kinds and isinstance(value, Mapping | self.kinds.base):
             return self.kinds.parse(value)
-        if self.takes_formula and isinstance(value, str) and not _NUMERAL.fullmatch(value):
+        hint = advice(value) if isinstance(value, str) else ""
+        if (
+            self.takes_formula
+            and isinstance(value, str)
+            and not (hint or _NUMERAL.fullmatch(value))
+        ):
             return self._formula(_text(value).strip())
         if self.takes("table") and isinstance(value, Mapping):
             return self._table(value)
@@ -146,7 +152,8 @@ class Param(Declaration):
         if isinstance(value, str) and self.words and not self.forms:
             raise InputError(f"unknown choice {quoted(value)}; {nearest(value, self.words)}")
         in_quotes = isinstance(value, str) and self.takes("number") and _NUMERAL.fullmatch(value)
-        hint = "; leave out the quotes" if in_quotes else ""
+        if in_quotes and not (hint and self.whole):
+            hint = "; leave out the quotes"
         if is_list(value) and self.sweepable and self.takes("number"):
             hint = "; to try each of them, write { sweep = […] }"
         raise InputError(f"must be {self.expected}, not {quoted(value)}{hint}")
@@ -223,7 +230,10 @@ class Param(Declaration):
 
     def _plain_number(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, Real):
-            raise InputError(f"must be a number, not {quoted(value)}")
+            hint = advice(value) if isinstance(value, str) else ""
+            raise InputError(f"must be a number, not {quoted(value)}{hint}")
+        if self.whole and isinstance(value, Pointed):
+            raise InputError(f"must be a whole number, not {value:.3f}{advice(f'{value:.3f}')}")
         number: Any = int(value) if isinstance(value, Integral) else float(value)
         if isinstance(number, float) and not math.isfinite(number):
             raise InputError(f"must be a finite number, not {number}")

@@ -3,9 +3,7 @@
 import contextlib
 import hashlib
 import os
-import re
 import tomllib
-import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +12,10 @@ from workbench import folders
 from workbench.declare import InputError, nearest
 from workbench.declare.keywords import checks_keys
 from workbench.declare.kinds import plain_key
+from workbench.declare.typed_numbers import Pointed, has_pointed_thousands
 from workbench.experiment.description import Experiment
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
+from workbench.experiment.slips import check_lists, hint_at
 from workbench.experiment.text import fresh_text, revised_text
 from workbench.files import decoded, replacing, write_whole
 from workbench.testbeds import Testbed
@@ -97,11 +97,13 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
         raise InputError("is not a text file, so not an experiment")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        data = tomllib.loads(text)
+        data = tomllib.loads(text, parse_float=_decimal)
     except (ValueError, RecursionError) as error:
         end = f"line {len(text.splitlines())}, where the file ends"
-        reason = str(error).replace("end of document", end)
-        raise InputError(f"is not valid TOML: {reason}{_lookalike(text, reason)}") from None
+        reason = str(error).replace("at end of document", f"at {end}")
+        reason = reason.replace("newline or end of document after a statement", "the line to end")
+        raise InputError(f"is not valid TOML: {reason}{hint_at(text, reason)}") from None
+    check_lists(text)
     for testbed, key in _data_files(data):
         testbed[key] = os.path.normpath(folder / testbed[key].replace("\\", "/"))
     return data
@@ -121,17 +123,8 @@ def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
                 yield testbed, key
 
 
-def _lookalike(text: str, reason: str) -> str:
-    """Names a character from a web page or word processor, if the parser stopped at one."""
-    place = re.search(r"line (\d+), column (\d+)", reason)
-    if place is None:
-        return ""
-    line = text.split("\n")[int(place[1]) - 1]
-    column = int(place[2])
-    found = line[column - 1 : column]
-    if found.isascii():
-        return ""
-    return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
+def _decimal(text: str) -> float:
+    return Pointed(text) if has_pointed_thousands(text) else float(text)
 
 
 def to_toml(experiment: Experiment, paths: Sequence[str | None] = ()) -> str:

@@ -17,7 +17,7 @@ from workbench.testbeds import TESTBEDS
 Data = Mapping[str, Any]
 _LISTS: dict[str, Kinds[Any]] = {"testbeds": TESTBEDS, "agents": AGENTS}
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?(testbeds?|agents)["']?\s*\]""", re.IGNORECASE)
-_STRING_OR_COMMENT = re.compile(
+STRING_OR_COMMENT = re.compile(
     r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
     r"|#[\t -~\xa0-\U0010ffff]*"
 )
@@ -59,7 +59,7 @@ def revised_text(earlier: str, data: Data) -> str:
         if _meaning(tomllib.loads(text)) == _meaning(data):
             return text.replace("\n", newline)
     # The text was torn, or its tables are scattered. Its comments at least are kept.
-    comments = [one for one in _STRING_OR_COMMENT.findall(earlier) if one.startswith("#")]
+    comments = [one for one in STRING_OR_COMMENT.findall(earlier) if one.startswith("#")]
     return "\n".join([*comments, fresh_text(data)]).replace("\n", newline)
 
 

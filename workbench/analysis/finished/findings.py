@@ -16,6 +16,7 @@ from workbench.datafiles.observed import Pulls
 from workbench.datafiles.tally import Tally, parts_in_order, tally
 from workbench.declare import nearest, refuse
 from workbench.declare.errors import quoted
+from workbench.declare.typed_numbers import numbers
 from workbench.kernels.layout import Floats
 
 SPLIT_LEVEL = 0.01  # stricter than 5%, since it is asked of every test and most are sound
@@ -177,11 +178,9 @@ def _check_split(pulls: Floats, given: Sequence[float] | str | None) -> Split:
 
 
 def _shares(given: Sequence[float] | str, arms: int) -> Floats:
-    parts = (
-        given.translate(str.maketrans(",;:/%", "     ")).split()
-        if isinstance(given, str)
-        else given
-    )
+    parts: Sequence[float | str] = given
+    if isinstance(given, str):
+        parts = numbers(given.translate(str.maketrans(":/", ";;", "%")), fewest=arms)
     with contextlib.suppress(ValueError, TypeError):
         shares = [float(part) for part in parts]
         if len(shares) == arms and all(0 < share < math.inf for share in shares):

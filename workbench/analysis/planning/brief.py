@@ -1,6 +1,5 @@
 """What a test is planned for: the variants, the traffic, and how sure the answer must be."""
 
-import contextlib
 import math
 import string
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from workbench.datafiles.log import Log
 from workbench.declare import Spec, param, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import is_list
+from workbench.declare.typed_numbers import advice, number, numbers
 from workbench.kernels.layout import Floats
 from workbench.testbeds.data import Data
 
@@ -51,10 +51,14 @@ class Brief(Spec):
         """From values as people type them, such as "4%,5%". None leaves a key out."""
         values = {key: value for key, value in cls.known_keys(given).items() if value is not None}
         for key, value in values.items():
+            if key not in (*_SHARES, "names") and "%" in str(value):
+                raise refuse(key, f"{quoted(value)} is not a number; write one as 0.5 or 1500")
             if key == "names":
                 values[key] = _parts(value)
             elif key in _LISTS:
-                values[key] = [_read_number(key, part) for part in _parts(value)]
+                fewest = 1 if key == "sd" else 2
+                parts = numbers(value, fewest=fewest) if isinstance(value, str) else _parts(value)
+                values[key] = [_read_number(key, part) for part in parts]
             else:
                 values[key] = _read_number(key, value)
         return cls(**values)
@@ -154,12 +158,11 @@ def _parts(value: Any) -> list[Any]:
 def _read_number(key: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    text = value.strip().replace("−", "-")
-    with contextlib.suppress(ValueError):
-        if key in _SHARES and text.endswith("%"):
-            return float(f"{text[:-1].strip()}e-2")  # dividing would round a second time
-        return float(text)
-    raise refuse(key, f"{quoted(value)} is not a number; write one as 0.5 or 1500")
+    found = number(value, whole=Brief.params()[key].whole)
+    if isinstance(found, str):
+        hint = advice(value) or "; write one as 0.5 or 1500"
+        raise refuse(key, f"{quoted(value)} is not a number{hint}")
+    return found
 
 
 def variants_of(data: Data) -> dict[str, Any]:

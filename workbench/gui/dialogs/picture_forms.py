@@ -11,9 +11,8 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from workbench.declare import InputError
+from workbench.declare import InputError, typed_numbers
 from workbench.gui.common.widgets import STRETCH, Choice, label, mark_faulty, row, tip
-from workbench.gui.forms import typed
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
 from workbench.plots.page import (
@@ -181,7 +180,7 @@ class AxisFields:
         if not text:
             return None
         plain = text.removesuffix("%") if self._axis.percent else text
-        number = typed.number(plain.replace(",", "") if self._axis.whole else plain)
+        number = typed_numbers.number(plain, self._axis.whole)
         if isinstance(number, str):
             mark_faulty(field, True)
             raise InputError(f'the {self._name} axis needs a number, not "{text}"')

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.declare import InputError, Param
+from workbench.declare.typed_numbers import advice, number
 from workbench.gui.common.widgets import (
     STRETCH,
     Choice,
@@ -17,7 +18,7 @@ from workbench.gui.common.widgets import (
     say,
     sentence,
 )
-from workbench.gui.forms.typed import SWEEP, number, shown, shown_sweep, swept_values
+from workbench.gui.forms.typed import SWEEP, shown, shown_sweep, swept_values
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:
@@ -78,11 +79,12 @@ class SweepDialog(Dialog):
             widget.setEnabled(spacing != "list")
         try:
             if spacing != "list":
-                first, last = number(self.first.text()), number(self.last.text())
-                if isinstance(first, str) or isinstance(last, str):
-                    raise InputError("both ends must be numbers")
-                log = spacing == "log"
                 whole = self._declared.whole
+                first, last = (number(end.text(), whole) for end in (self.first, self.last))
+                if isinstance(first, str) or isinstance(last, str):
+                    hint = advice(str(first if isinstance(first, str) else last))
+                    raise InputError(f"both ends must be numbers{hint}")
+                log = spacing == "log"
                 values = spaced(first, last, self.count.value(), log, whole)
                 self.values.setText(shown(values, self._declared))
                 self.values.setCursorPosition(0)

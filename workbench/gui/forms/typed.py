@@ -3,18 +3,18 @@
 import contextlib
 import csv
 import io
-import math
 import re
 import tomllib
 from typing import Any
 
 from workbench.declare import Fault, Param
+from workbench.declare.typed_numbers import number, numbers
 from workbench.experiment.text import toml_value
 
 SWEEP = "sweep"
 _FLAGS = {"true": True, "false": False}
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+%?")
+_ONE_COMMA = re.compile(r"[-+−]?\d+,\d+")  # without the word "sweep", this is one number
+_ONLY_NUMBERS = re.compile(r"(?:[-+−]?[\d.]++(?:(?:[eE/^]|\*\*)[-+−]?[\d.]++)?%?|[\s,;'’])*+")
 
 
 def is_sweep(value: Any) -> bool:
@@ -50,40 +50,6 @@ def shown_sweep(values: list[Any], declared: Param) -> str:
     return ("; " if declared.takes("text") else ", ").join(texts)
 
 
-def number(text: str) -> float | str:
-    """Also 1/128, 2^-7 and 10%. What is no number comes back as it is, to be refused by name."""
-    plain = text.strip().replace("−", "-").replace("**", "^")
-    with contextlib.suppress(ValueError):
-        return int(plain)
-    with contextlib.suppress(ValueError, ZeroDivisionError, OverflowError):
-        if "/" in plain:
-            top, bottom = map(float, plain.split("/"))
-            value = top / bottom
-        elif "^" in plain:
-            base, exponent = map(float, plain.split("^"))
-            value = math.pow(base, exponent)
-        else:
-            value = float(f"{plain[:-1].strip()}e-2" if plain.endswith("%") else plain)
-        if math.isfinite(value):
-            return value
-    return text.strip()
-
-
-def numbers(text: str) -> list[float | str]:
-    """As typed, or as pasted from a row, a column or a program."""
-    words = re.split(r"[\s;]+", text.strip().strip("[]()").strip())
-    with_commas = [word for word in words if "," in word]
-    if len(words) > 1 and "." not in text and all(map(_DECIMAL_COMMA.fullmatch, with_commas)):
-        return [number(word.replace(",", ".")) for word in words if word]
-    return [number(part) for word in words for part in word.split(",") if part]
-
-
-def _single(text: str, declared: Param) -> float | str:
-    if _THOUSANDS.fullmatch(text):
-        return number(re.sub("[, ]", "", text)) if declared.whole else text
-    return number(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
-
-
 def _split(text: str, separator: str) -> list[str]:
     """At each match of the pattern that is outside all brackets."""
     parts = []
@@ -102,32 +68,36 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 def _swept_value(text: str, declared: Param) -> Any:
+    """Read a [list], a {table}, a word or a formula."""
+    if text.startswith("[") and not re.search(r"[\[{\"']", text[1:]):
+        return numbers(text, declared.whole)
     if text.startswith(("[", "{")):
         with contextlib.suppress(ValueError, RecursionError):
             return tomllib.loads(f"value = {text}")["value"]
-        return numbers(text) if text.startswith("[") else text
+        return text
     if declared.takes("flag"):
         return _FLAGS.get(text.lower(), text)
-    return _single(text, declared)
+    return number(text, declared.whole)
 
 
 def swept_values(text: str, declared: Param) -> list[Any]:
     """Numbers, words, formulas, [lists] and {tables}. Commas part them, and `;` parts texts."""
     if declared.takes("text"):
         return _split(text, ";")
-    if len(_split(text, r",\s")) == 1 and not text.lstrip().startswith("["):
-        plain = numbers(text)
-        if not any(isinstance(value, str) for value in plain):
-            return plain
-    parts = []
+    if _ONLY_NUMBERS.fullmatch(text):
+        return numbers(text, declared.whole, fewest=2)
+    values: list[Any] = []
     for part in _split(text, r";|,\s|\n"):
-        # A comma with no space is part of a number only in 0,5 and in 1,000.
-        parts += [part] if _has_comma(part) else _split(part, ",")
-    return [_swept_value(part, declared) for part in parts]
+        # Between two digits, a comma with no space may be a part of a number.
+        for one in _split(part, r"(?<!\d),|,(?![-\d.])"):
+            is_run = "," in one and _ONLY_NUMBERS.fullmatch(one)
+            values += _run_of_numbers(one, declared) if is_run else [_swept_value(one, declared)]
+    return values
 
 
-def _has_comma(text: str) -> bool:
-    return bool(_THOUSANDS.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text))
+def _run_of_numbers(text: str, declared: Param) -> list[float | str]:
+    single = number(text, declared.whole)
+    return numbers(text, declared.whole) if isinstance(single, str) else [single]
 
 
 def read(typed: str, declared: Param) -> Any:
@@ -145,14 +115,18 @@ def read(typed: str, declared: Param) -> Any:
         line = re.sub(r"[\t\r\n]+", ",", text)
         return [name.strip() for name in next(csv.reader([line], skipinitialspace=True))]
     if declared.takes("rows"):
-        return [numbers(part) for part in re.split(r"[;\n]|\]\s*,", text) if part.strip()]
+        rows = re.split(r"[;\n]|\]\s*,", text)
+        return [numbers(row, declared.whole) for row in rows if row.strip()]
     if declared.takes("list"):
         values: list[Any] = []
         for at, part in enumerate(re.split(rf"(?i)\(\s*{SWEEP}([^)]*)\)", text)):
-            values += [{SWEEP: numbers(part)}] if at % 2 else numbers(part)
+            if at % 2:
+                values.append({SWEEP: numbers(part, declared.whole, fewest=2)})
+            else:
+                values += numbers(part, declared.whole)
         return values[0] if len(values) == 1 and declared.takes("number") else values
-    single = _single(text, declared)
-    if declared.sweepable and isinstance(single, str) and not _has_comma(text):
+    single = number(text, declared.whole)
+    if declared.sweepable and isinstance(single, str) and not _ONE_COMMA.fullmatch(text):
         values = swept_values(text, declared)
         if len(values) > 1:
             return {SWEEP: values}

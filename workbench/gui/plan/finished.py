@@ -12,7 +12,7 @@ from workbench.analysis.finished import words
 from workbench.analysis.finished.analysis import MOST_DRAWN, Analysis
 from workbench.datafiles.chances import SHARES
 from workbench.datafiles.table import open_table
-from workbench.declare import InputError
+from workbench.declare import InputError, typed_numbers
 from workbench.declare.errors import plain_message
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.tasks import Task
@@ -31,7 +31,6 @@ from workbench.gui.common.widgets import (
     tip,
 )
 from workbench.gui.editing.document import Document
-from workbench.gui.forms import typed
 from workbench.gui.plan.chart import ChartView
 from workbench.gui.plan.log_part import LogPart
 from workbench.gui.plan.reporting import write_report
@@ -160,7 +159,7 @@ class FinishedTest(QWidget):
     def _on_alpha_entered(self) -> None:
         text = self.alpha.text().strip()
         try:
-            alpha = _ALPHA.parse(typed.number(text)) if text else None
+            alpha = _ALPHA.parse(typed_numbers.number(text)) if text else None
         except InputError as error:  # it stays out of the document, which it would make invalid
             say(self.fault, sentence(f"The p-value limit {error}"))
             self.report_button.setEnabled(False)

@@ -13,6 +13,7 @@ from workbench.analysis.stage.by_hand import (
     exercise_experiment,
     work_by_hand,
 )
+from workbench.declare.typed_numbers import number
 from workbench.experiment import Cell, Experiment
 from workbench.gui.common.grid import Grid
 from workbench.gui.common.tasks import Task
@@ -27,7 +28,6 @@ from workbench.gui.common.widgets import (
     say,
     sentence,
 )
-from workbench.gui.forms.typed import number
 from workbench.gui.stage.view import StageView
 from workbench.numerals import numeral
 from workbench.session.child import run_apart
