@@ -1,11 +1,12 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.driving import choose, click, dialog, enter, pick_from_menu, pump, settle
 from workbench.agents import AGENTS
 from workbench.experiment import Experiment
+from workbench.gui.common.decimal_box import DecimalBox
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.entry import Entry
 from workbench.gui.forms.field import Form, entries_of
@@ -50,6 +51,18 @@ STEPS = Experiment.params()["steps"]
 def test_typed_values(declared, text, value):
     assert read(text, declared) == value
     assert read(shown(value, declared), declared) == value
+
+
+@pytest.mark.parametrize(("locale", "grouped"), [("en_US", "1,200"), ("de_DE", "1.200")])
+def test_a_spin_box_takes_a_typed_point_and_a_typed_comma(qtbot, locale, grouped):
+    box = DecimalBox(minimum=0, maximum=10_000, decimals=4, suffix=" %")
+    qtbot.addWidget(box)
+    box.setLocale(QLocale(locale))
+    for text, value in (("4,5", 4.5), ("0.125", 0.125), (grouped, 1200), ("2.5", 2.5), ("x", 2.5)):
+        box.selectAll()
+        QTest.keyClicks(box, text)
+        QTest.keyClick(box, Qt.Key.Key_Return)
+        assert box.value() == value
 
 
 def test_ranges_keep_round_numbers_exact():

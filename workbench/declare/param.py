@@ -137,11 +137,8 @@ class Param(Declaration):
         if self.kinds and isinstance(value, Mapping | self.kinds.base):
             return self.kinds.parse(value)
         hint = advice(value) if isinstance(value, str) else ""
-        if (
-            self.takes_formula
-            and isinstance(value, str)
-            and not (hint or _NUMERAL.fullmatch(value))
-        ):
+        is_formula = isinstance(value, str) and not (hint or _NUMERAL.fullmatch(value))
+        if self.takes_formula and is_formula:
             return self._formula(_text(value).strip())
         if self.takes("table") and isinstance(value, Mapping):
             return self._table(value)

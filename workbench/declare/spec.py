@@ -38,8 +38,14 @@ class Spec:
             _pickle_params_by_reference(cls)
 
     def __new__(cls, *_: Any, **values: Any) -> Self:
-        check_keys(values, _keywords(cls))
+        check_keys(values, cls._keywords())
         return super().__new__(cls)
+
+    @classmethod
+    @functools.cache
+    def _keywords(cls) -> tuple[str, ...]:
+        fields = dataclasses.fields(cls)  # type: ignore[arg-type]
+        return tuple(field.name for field in fields if field.init)
 
     def __post_init__(self) -> None:
         faults: list[Fault] = []
@@ -124,11 +130,6 @@ class Spec:
 
     def __str__(self) -> str:
         return f"{self.kind}({', '.join(describe(getattr(self, n)) for n in self.params())})"
-
-
-@functools.cache
-def _keywords(kind: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in dataclasses.fields(kind) if field.init)
 
 
 def _param_of(kind: Any, name: str) -> Any:

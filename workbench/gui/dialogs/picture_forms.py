@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.declare import InputError, typed_numbers
+from workbench.gui.common.decimal_box import DecimalBox
 from workbench.gui.common.widgets import STRETCH, Choice, label, mark_faulty, row, tip
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
@@ -58,10 +59,10 @@ class PageFields(QObject):
             for side in (usual.width, usual.height)
         )
         self.wide, self.high = (
-            QDoubleSpinBox(minimum=1, maximum=200, decimals=1, value=side, suffix=" cm")
+            DecimalBox(minimum=1, maximum=200, decimals=1, value=side, suffix=" cm")
             for side in SIZES["column"].centimetres
         )
-        self.font_size = QDoubleSpinBox(
+        self.font_size = DecimalBox(
             minimum=SMALLEST_TEXT, maximum=LARGEST_TEXT, decimals=1, suffix=" pt"
         )
         self.font_size.setValue(SIZES["column"].font_size)

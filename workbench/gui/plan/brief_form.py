@@ -10,6 +10,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 
 from workbench.analysis.planning.brief import MOST_VARIANTS
+from workbench.gui.common.decimal_box import DecimalBox
 from workbench.gui.common.look import look
 from workbench.gui.common.widgets import (
     STRETCH,
@@ -39,7 +40,7 @@ def _share(percent: float) -> float:
     return _rounded(percent / 100, 12)
 
 
-class Number(QDoubleSpinBox):
+class Number(DecimalBox):
     """It shows no more decimals than its value has."""
 
     def __init__(
