@@ -192,7 +192,6 @@ def complete(
     outcomes = list(finished)
     done = {outcome.cell for outcome in finished}
     cells = [cell for cell in experiment.cells if cell not in done]
-    generators = repeatable.shared_generators()
     with open_pool(threads, scheduler) as pool:
         for outcome in study(experiment, cells, pool, on_progress):
             if outcome:
@@ -200,8 +199,7 @@ def complete(
             if on_chunk:
                 on_chunk(outcome)
     results = Results(experiment, outcomes)
-    if generators != repeatable.shared_generators():
-        results.cautions = repeatable.cautions(experiment, outcomes)
+    results.cautions = repeatable.cautions(experiment, outcomes)
     return results
 
 

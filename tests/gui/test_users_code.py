@@ -1,8 +1,11 @@
 """The window outlives a user's agent that hangs or takes its process down."""
 
+import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from tests.gui.driving import dialog, run_to_end, settle, until
+from tests.gui.driving import dialog, enter, run_to_end, settle, until
+from workbench import InputError
+from workbench.gui.files.filing import opened
 
 AGENT = """import os, workbench
 {at_the_top}
@@ -50,3 +53,45 @@ def test_the_window_names_the_agent_and_runs_the_next_experiment(
     run_to_end(window)
     assert transport.snapshot.finished
     assert transport.snapshot.outcomes[-1].cell.agent.kind == "wild"
+
+
+FUSSY = """from workbench.compiled import Indexed
+
+class Fussy(Indexed):
+    kind = "fussy"
+    mood: int = {mood}
+
+    def index(s, a, t):
+        return s.total[a]
+
+    def check(self):
+        while self.mood == 1:
+            pass
+"""
+
+
+def test_an_agent_whose_check_never_ends_is_refused(window, answer, tmp_path, monkeypatch):
+    for module in ("gui.editing.rehearsal", "session.child"):
+        monkeypatch.setattr(f"workbench.{module}.PATIENCE_SECONDS", 1)
+    file = tmp_path / "fussy.py"
+    answer("file_to_open", file)
+    file.write_text(FUSSY.format(mood=1))
+    window.commands["plugin"].trigger()
+    settle(window)
+    box = dialog(window, QMessageBox)
+    assert "did not finish being checked" in box.text() + box.informativeText()
+    box.accept()
+
+    file.write_text(FUSSY.format(mood=0))
+    window.commands["reload"].trigger()
+    until(lambda: window.document.agents[-1]["kind"] == "fussy" and window.document.value)
+    enter(window.agents.form.fields["mood"].entry, "1")
+    until(lambda: window.document.faults)
+    assert '"fussy" did not finish being checked' in window.banner.text.text()
+    window.commands["undo"].trigger()
+    until(lambda: window.document.value)
+
+    saved = tmp_path / "fatal.toml"
+    saved.write_text('Testbed = { kind = "gaussian" }\nAgents = [{ Kind = "Fussy", mood = 1 }]')
+    with pytest.raises(InputError, match="did not finish"):
+        opened(saved)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from workbench.agents.beliefs import Belief, NormalBelief
+from workbench.agents.choosing import Reason, deciding
 from workbench.agents.moments import Moment, sample_means
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, encoded_formula, is_formula
@@ -19,6 +20,7 @@ from workbench.declare.spec import describe
 from workbench.intervals import share_interval
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
+from workbench.kernels.reach import places_of
 from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
@@ -114,7 +116,8 @@ class Agent(Spec):
 
     def rules(self, problem: Problem) -> Rules:
         """Must give the same function objects each time: they are the key to the compiled code."""
-        return Rules(self.start, self.choose, self.learn)
+        is_own = bool(places_of(self, "choose"))
+        return Rules(self.start, deciding(self.choose) if is_own else self.choose, self.learn)
 
     def values(self, problem: Problem) -> dict[str, Any]:
         """What the rules read from `s`. The place to refuse a testbed that does not fit."""
@@ -235,6 +238,14 @@ class Agent(Spec):
 
     def scores(self, m: Moment) -> Floats:
         return np.asarray(m.score) if self.score_name else self.estimates(m)
+
+    def reason_for(self, m: Moment, arm: int) -> Reason:
+        """Why `arm` was pulled. A user's rule may have overruled the pick that left a reason."""
+        given = Reason(int(m.reason))
+        if given in (Reason.LARGEST, Reason.TIE) and places_of(self, "choose"):
+            scores = self.scores(m)
+            return given if scores[arm] == np.fmax.reduce(scores) else Reason.OWN
+        return given
 
     def estimates(self, m: Moment) -> Floats:
         return sample_means(m)

@@ -1,5 +1,7 @@
 """The ways an agent turns a number per arm into a choice. Each records its reason in the state."""
 
+import functools
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -18,6 +20,8 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import INF, LN2, power_of_two
 from workbench.kernels.streams import fork, one_of, uniform
 
+Choose = Callable[[State, int, Bits], Lanes]
+
 
 class Reason(IntEnum):
     LARGEST = 0  # one arm had the largest score
@@ -34,6 +38,17 @@ LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN, STOPPED = map(float, Reason)
 
 # Forks of a step's luck. Those from 0 up belong to the arms.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
+
+
+@functools.cache
+def deciding(choose: Choose) -> Choose:
+    """Wrap a user's rule, whose reason is `OWN` unless it calls a function that gives another."""
+
+    def decide(s: State, t: int, luck: Bits) -> Lanes:
+        s.reason = OWN
+        return choose(s, t, luck)
+
+    return decide
 
 
 def top(row: Row) -> Lanes:

@@ -1,59 +1,66 @@
 """Noticing Python code that draws from elsewhere than its `rng`, so that no run can be repeated."""
 
 import math
-import pickle
-import random
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.agents.python import Hosted
 from workbench.declare import InputError
 from workbench.declare.origin import users_classes
 from workbench.engine.cohort import Outcome
 from workbench.engine.records import Record
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment
-from workbench.experiment.scores import REGRET
+from workbench.experiment.scores import REGRET, REWARD
+from workbench.testbeds.python import HostedTestbed
 
 _RUNS_TRIED = 3
 
 
-def shared_generators() -> object:
-    """The state of `random` and of NumPy's global generator, to see whether either was used."""
-    return random.getstate(), pickle.dumps(np.random.get_state())
-
-
 def cautions(experiment: Experiment, outcomes: Sequence[Outcome]) -> list[str]:
-    """One for each agent whose first runs come out otherwise when they are traced."""
-    found = []
-    own = filter(_has_own_code, outcomes)
-    for outcome in {outcome.cell.agent_index: outcome for outcome in own}.values():
+    """One for each agent whose first runs come out otherwise when they are traced.
+
+    Only playing again can tell, since the code may make a generator of its own.
+    """
+    found: dict[int, str] = {}
+    # One setting stands for the others of a sweep, which run the same code.
+    own = filter(_has_python_code, outcomes)
+    tried = {(one.cell.agent_index, type(one.cell.testbed)): one for one in own}
+    for (agent, _), outcome in tried.items():
         for run in range(min(_RUNS_TRIED, experiment.runs)):
-            if text := caution(experiment, outcome, Tracer(experiment, outcome.cell, run)):
-                found.append(text)
-                break
-    return found
+            if agent not in found and (text := _replayed(experiment, outcome, run)):
+                found[agent] = text
+    return list(found.values())
+
+
+def _replayed(experiment: Experiment, outcome: Outcome, run: int) -> str:
+    totals = _Totals(experiment.score_from)
+    for record in Tracer(experiment, outcome.cell, run).records(outcome.step):
+        totals.add(record)
+    return totals.compared(outcome, run)
 
 
 def caution(experiment: Experiment, outcome: Outcome, tracer: Tracer) -> str:
-    """Empty if the traced run has, at the outcome's step, the regret that it was scored with."""
+    """Empty if the traced run has, at the outcome's step, the scores that it was given."""
     if not _has_own_code(outcome):
         return ""
     unscored = min(experiment.score_from - 1, outcome.step)
     before = float(tracer.record(unscored).regret) if unscored else 0.0
-    return _compared(outcome, tracer.run, before, float(tracer.record(outcome.step).regret))
+    last = float(tracer.record(outcome.step).regret)
+    rewards = tracer.pulls(outcome.step).reward
+    reward = float(rewards[unscored:].sum()) if len(rewards) == outcome.step else math.nan
+    return _Totals(experiment.score_from, before, last, reward).compared(outcome, tracer.run)
 
 
 def scored_records(experiment: Experiment, outcome: Outcome, run: int) -> Iterator[Record]:
     """Every step of a run, counted from 0. It is refused if it is not the one that was scored."""
-    before = last = 0.0
+    totals = _Totals(experiment.score_from)
     for record in Tracer(experiment, outcome.cell, run).records(outcome.step):
-        unscored = record.regret[record.step < experiment.score_from]
-        if len(unscored):
-            before = float(unscored[-1])
-        last = float(record.regret[-1])
+        totals.add(record)
         yield record
-    if _has_own_code(outcome) and (text := _compared(outcome, run, before, last)):
+    if _has_own_code(outcome) and (text := totals.compared(outcome, run)):
         raise InputError(text)
 
 
@@ -61,12 +68,36 @@ def _has_own_code(outcome: Outcome) -> bool:
     return bool(users_classes((outcome.cell.agent, outcome.cell.testbed)))
 
 
-def _compared(outcome: Outcome, run: int, before: float, last: float) -> str:
-    scored = float(outcome.score(REGRET.name)[run])
-    if math.isnan(scored + last) or math.isclose(before + scored, last, rel_tol=1e-7):
-        return ""
-    return (
-        f"{outcome.cell.label} cannot be repeated: traced again, run {run + 1:,} is not the run "
-        "that was scored. Draw only from the rng that you are given, not from random or "
-        "numpy.random, and keep nothing from one run to the next."
-    )
+def _has_python_code(outcome: Outcome) -> bool:
+    """A compiled rule has no source of chance but its `luck`."""
+    return isinstance(outcome.cell.agent, Hosted) or isinstance(outcome.cell.testbed, HostedTestbed)
+
+
+@dataclass
+class _Totals:
+    """What a traced run has come to."""
+
+    score_from: int
+    unscored_regret: float = 0.0
+    regret: float = 0.0
+    scored_reward: float = 0.0
+
+    def add(self, record: Record) -> None:
+        is_scored = record.step >= self.score_from
+        if not is_scored.all():
+            self.unscored_regret = float(record.regret[~is_scored][-1])
+        self.regret = float(record.regret[-1])
+        self.scored_reward += float(record.reward[is_scored].sum())
+
+    def compared(self, outcome: Outcome, run: int) -> str:
+        """Return a caution if these are not the totals that the run was scored with."""
+        regret = self.unscored_regret + outcome.score(REGRET.name)[run]
+        reward = outcome.score(REWARD.name)[run] * outcome.scored_steps
+        scored, traced = np.array([[regret, reward], [self.regret, self.scored_reward]])
+        if (np.isclose(scored, traced, rtol=1e-7) | np.isnan(scored + traced)).all():
+            return ""
+        return (
+            f"{outcome.cell.label} cannot be repeated: traced again, run {run + 1:,} is not the "
+            "run that was scored. Draw only from the rng that you are given, not from random, "
+            "numpy.random or a generator of your own, and keep nothing from one run to the next."
+        )

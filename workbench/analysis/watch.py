@@ -168,7 +168,7 @@ def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
         Reason.COMMITTED: "The agent has committed to it.",
         Reason.OWN: "Your code decided.",
         Reason.STOPPED: "The stopping rule has named it, so it gets every later pull.",
-    }[Reason(int(watch.record.choosing.reason))]
+    }[watch.cell.agent.reason_for(watch.record.choosing, watch.arm)]
 
 
 def _update(watch: Watch) -> str:

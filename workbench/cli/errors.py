@@ -8,6 +8,8 @@ import typer
 
 from workbench.files import interruptible
 
+INTERRUPTED = 130  # the usual exit status after Ctrl-C
+
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
@@ -23,7 +25,7 @@ def plain_errors() -> Iterator[None]:
         status = 2
     except KeyboardInterrupt:
         message = "interrupted"
-        status = 130
+        status = INTERRUPTED
     else:
         return
     print(f"bandit-workbench: {message}", file=sys.stderr)

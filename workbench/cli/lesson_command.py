@@ -28,12 +28,14 @@ def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Seq
 
 
 def _check(source: str, seeds: int | None) -> int:
+    from workbench.cli.stuck import ending_if_stuck
     from workbench.teaching.checking import lesson_faults
 
     seeds = seeds or USUAL_SEEDS
     status = 0
     for lesson in [find_lesson(source)] if source else lessons():
-        faults = lesson_faults(lesson, seeds)
+        with ending_if_stuck():
+            faults = lesson_faults(lesson, seeds)
         for fault in faults:
             print(f"{lesson.path}: {fault}")
             status = 1

@@ -19,6 +19,7 @@ from workbench.analysis.score_table import with_interval
 from workbench.analysis.statistics import by_testbed
 from workbench.api import Results, complete
 from workbench.cli.options import refuse_to_replace
+from workbench.cli.stuck import ending_if_stuck
 from workbench.cli.tables import print_table
 from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
@@ -49,7 +50,8 @@ class RunCommand:
         Threads(threads)  # refuses a bad count before the folder is made
         self._check(experiment)
         journal = Journal(self.out, experiment, self.plugins) if self.out else None
-        results = _simulate(experiment, journal, threads, scheduler)
+        with ending_if_stuck(journal.flush if journal else lambda: None):
+            results = _simulate(experiment, journal, threads, scheduler)
         if self.out and journal:
             try:
                 written = results.save_into(self._folder(self.out, experiment), self.force)

@@ -10,6 +10,7 @@ from workbench.engine import faults
 from workbench.engine.bins import bin_of, row_count, row_steps
 from workbench.engine.jobs import Progress
 from workbench.engine.lineup import Lineup
+from workbench.engine.pay_check import check_pay
 from workbench.engine.strip import Strip
 from workbench.engine.sums import CURVE_COLUMNS, Merger, StripSums, merge
 from workbench.experiment import Cell
@@ -73,6 +74,7 @@ class Cohort:
             self._merge_curves(agent, progress, last)
             if self.lineup.testbed.is_users_own:
                 self._check_rewards(agent, last)
+                check_pay(self.lineup, agent, self._curves[agent], last)
         self._take_scores(progress)
         self.strips = [one.strip for one in progress]
         self.step = last

@@ -14,7 +14,7 @@ from workbench.kernels.memory import struct
 START, MOVE, DRAW, OFFER, PAY, CHOOSE, LEARN, LOOK = range(8)
 
 # Values of `Job.fault`. A checked state writes the first one.
-STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH = range(1, 5)
+STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN = range(1, 6)
 
 
 @struct

@@ -1,7 +1,6 @@
 """Puts a job's fault into words: the agent, the step, and the line of the user's code."""
 
 import traceback
-from types import FunctionType
 
 import numpy as np
 
@@ -23,11 +22,8 @@ def step_text(job: Job) -> str:
 
 
 def _place_of_choice(part: AgentPart) -> str:
-    for name in ("index", "choose"):
-        rule = getattr(part.agent, name, None)
-        if isinstance(rule, FunctionType) and not reach.is_built_in(rule):
-            return f" ({rule.__code__.co_filename}, line {rule.__code__.co_firstlineno})"
-    return ""
+    places = list(reach.places_of(part.agent, "index", "choose").values())
+    return f" ({places[0]})" if places else ""
 
 
 def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
@@ -68,10 +64,18 @@ def stray_index(lineup: Lineup, job: Job, slip: traceback.TracebackException | N
 
 
 def bad_reward(lineup: Lineup, step: int) -> InputError:
-    code = lineup.testbed.rules.pay.__code__
     return InputError(
         f"{lineup.testbed.name}: at step {step:,}, pay gave a reward that is not a finite number "
-        f"({code.co_filename}, line {code.co_firstlineno})"
+        f"({lineup.testbed.place_of('pay')})"
+    )
+
+
+def bad_mean(lineup: Lineup, job: Job) -> InputError:
+    testbed = lineup.testbed
+    rule = "move" if "move" in testbed.own_rules else "pay"
+    return InputError(
+        f"{testbed.name}: at {step_text(job)}, an arm's mean is not a finite number, so regret "
+        f"cannot be counted ({testbed.place_of(rule)})"
     )
 
 

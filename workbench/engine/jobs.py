@@ -2,8 +2,10 @@
 
 import ctypes
 import dataclasses
+import sys
 import traceback
 from collections.abc import Sequence
+from types import FrameType
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from workbench.engine.at_work import at_work
 from workbench.engine.bins import bin_of
 from workbench.engine.contract import (
     BAD_CHOICE,
+    BAD_MEAN,
     NO_MATCH,
     RAISED,
     STRAY_INDEX,
@@ -129,6 +132,8 @@ class PreparedJob:
             raise next(host.failure for host in self.hosts if host.failure)
         if job.fault == BAD_CHOICE:
             raise faults.bad_choice(lineup, job, self.memory)
+        if job.fault == BAD_MEAN:
+            raise faults.bad_mean(lineup, job)
         if job.fault == NO_MATCH:
             raise faults.no_match(lineup, job)
         if job.fault == STRAY_INDEX:
@@ -188,6 +193,12 @@ class Queue:
 
     def work(self) -> None:
         self._driver.run(ctypes.addressof(self._queue), 0)
+
+
+def calls_in_machine_code() -> set[FrameType]:
+    """Return the calls that threads are now in. A rule that never returns stays in one of them."""
+    innermost = sys._current_frames().values()
+    return {frame for frame in innermost if frame.f_code is Queue.work.__code__}
 
 
 def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:

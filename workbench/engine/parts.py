@@ -2,8 +2,9 @@
 
 import functools
 import hashlib
+import math
 import weakref
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from workbench.agents import Agent, per_segment
@@ -12,9 +13,11 @@ from workbench.agents.python import Hosted
 from workbench.agents.rules import Rules
 from workbench.agents.stopping.contract import Stopping, StopRules
 from workbench.declare import InputError
+from workbench.declare.origin import is_built_in
 from workbench.engine.addresses import Needs
 from workbench.engine.agent_kernel import agent_kernel
 from workbench.engine.contract import AGENT, TESTBED
+from workbench.engine.luck_check import check_luck
 from workbench.engine.stop_kernel import stop_kernel
 from workbench.engine.testbed_kernel import testbed_kernel
 from workbench.experiment import Cell
@@ -28,6 +31,7 @@ from workbench.testbeds.rules import TestbedRules, no_noise, offer_nothing, stay
 
 # A sweep of the testbed has many cells with one table, which can take megabytes.
 _with_tables: weakref.WeakValueDictionary[Hashable, Floats] = weakref.WeakValueDictionary()
+_sound_luck: set[Hashable] = set()  # the kernels that have passed `check_luck`
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +50,19 @@ class Part:
 
     def kernel(self) -> Kernel:
         try:
-            return compiled(self.rule())
+            kernel = compiled(self.rule())
         except RuleError as error:
             raise InputError(f"{self.name} cannot be compiled: {error}") from error
+        if self.layout.checked:
+            # A parameter that is switched on or off may lead a rule to other draws.
+            variant = kernel.address, (self.packed != 0).tobytes()
+            if variant not in _sound_luck:
+                self.check_luck()
+                _sound_luck.add(variant)
+        return kernel
+
+    def check_luck(self) -> None:
+        """Refuse a user's rule that makes two draws from the same luck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +74,8 @@ class TestbedPart(Part):
     delay: int
     is_users_own: bool
     hosted: HostedTestbed | None  # if plain Python takes the place of its rules
+    own_rules: Mapping[str, str]  # the file and line of `pay` and `move`, if a user wrote them
+    declared_sd: float  # the most that a reward's can be; NaN unless a user's testbed declares it
 
     @classmethod
     def of(cls, testbed: Testbed) -> "TestbedPart":
@@ -85,10 +101,19 @@ class TestbedPart(Part):
             testbed.delay,
             testbed.is_users_own(),
             testbed if isinstance(testbed, HostedTestbed) else None,
+            testbed.own_rules(),
+            testbed.largest_sd() if testbed.own_rules() else math.nan,
         )
 
     def rule(self) -> KernelRule:
-        return testbed_kernel(self.layout, self.rules)
+        return testbed_kernel(self.layout, self.rules, bool(self.own_rules) and not self.hosted)
+
+    def check_luck(self) -> None:
+        sizes = self.vectors, self.arms, self.features
+        check_luck(self.name, self.rules, self.layout, self.constants, *sizes)
+
+    def place_of(self, rule: str) -> str:
+        return self.own_rules.get(rule, "in its rules")
 
     @property
     def moves(self) -> bool:
@@ -184,6 +209,11 @@ class AgentPart(Part):
 
     def rule(self) -> KernelRule:
         return agent_kernel(self.layout, self.rules)
+
+    def check_luck(self) -> None:
+        if not is_built_in(type(self.agent)):  # a formula forks its luck by itself
+            sizes = self.vectors, self.problem.arms, self.problem.features
+            check_luck(self.name, self.rules, self.layout, self.constants, *sizes)
 
     def needs(self, testbed: TestbedPart) -> Needs:
         plain = self.layout.plain_vectors(testbed.arms)

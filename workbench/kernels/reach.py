@@ -74,6 +74,16 @@ def is_built_in(function: FunctionType) -> bool:
     return function.__code__.co_filename.startswith(PACKAGE)
 
 
+def places_of(owner: object, *names: str) -> dict[str, str]:
+    """Return the file and line of each of these functions of `owner` that a user has written."""
+    functions = {name: getattr(owner, name, None) for name in names}
+    return {
+        name: f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+        for name, function in functions.items()
+        if isinstance(function, FunctionType) and not is_built_in(function)
+    }
+
+
 def library_name(value: Any) -> str | None:
     """The full name of a module, function or type that the compiler knows by itself."""
     if isinstance(value, ModuleType):

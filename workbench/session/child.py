@@ -20,6 +20,7 @@ from workbench.session.serving import Board, Room, either, serve
 from workbench.session.wire import Wire
 
 T = TypeVar("T")
+PATIENCE_SECONDS = 10.0  # for a user's class to check its settings
 _POLL_SECONDS = 0.05
 _SILENT_SECONDS = 3.0
 _starting = threading.Lock()
@@ -149,12 +150,28 @@ def try_plugin(path: Path, give_up: GiveUp) -> Plugin:
     """Read a user's file and run it in a child, to see that it neither hangs nor crashes."""
     plugin = Plugin.read(path)
 
-    def load() -> None:
+    def load(room: Room) -> None:
+        classes_of(plugin)
+
+    def check(room: Room) -> None:
         for kind in classes_of(plugin):
             with contextlib.suppress(InputError):  # the form will show what is wrong
                 kind()
 
-    _once(quoted(path.name), load, give_up)
+    def give_up_checking(waiting: Waiting) -> bool:
+        if waiting.seconds > PATIENCE_SECONDS:
+            raise InputError(
+                f"a class in {quoted(path.name)} did not finish being checked in "
+                f"{PATIENCE_SECONDS:g} s; mend its code"
+            )
+        return give_up(waiting)
+
+    child = Child(quoted(path.name))
+    try:
+        child.call(load, give_up)  # which has no time limit, since libraries may be slow to import
+        child.call(check, give_up_checking)
+    finally:
+        child.end()
     return plugin
 
 

@@ -11,6 +11,7 @@ from workbench.declare import InputError, Kinds, Spec, param, refuse
 from workbench.declare.origin import is_built_in
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
+from workbench.kernels.reach import places_of
 from workbench.testbeds.draws import Draw
 from workbench.testbeds.drifts import Drift, OwnMotion
 from workbench.testbeds.problem import Feature, Interval, Problem, Support, round_interval
@@ -193,6 +194,21 @@ class Testbed(Spec):
     def is_users_own(cls) -> bool:
         """Whether its rules come from a user, and so are checked as they run."""
         return not is_built_in(cls)
+
+    @classmethod
+    def own_rules(cls) -> dict[str, str]:
+        """The file and line of `pay` and of `move`, for each that a user has written."""
+        return places_of(cls, "pay", "move")
+
+    def largest_sd(self) -> float:
+        """The most that a reward's sd can be, by what is declared; NaN if nothing is."""
+        if bounds := self.bounds():
+            return (bounds[1] - bounds[0]) / 2
+        means = self.first_means()
+        if isinstance(means, Draw):
+            centre, spread = means.moments()
+            means = centre, min(centre + 3 * spread, means.support()[1])
+        return max(map(self.noise, means))
 
     def first_means(self) -> tuple[float, ...] | Draw:
         """The true means at step 1."""

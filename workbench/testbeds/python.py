@@ -15,6 +15,7 @@ from workbench.declare.hosting import description_of
 from workbench.declare.own_files import blame
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats
+from workbench.kernels.reach import places_of
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.contextual import place_nothing
 from workbench.testbeds.draws import Draw
@@ -116,6 +117,10 @@ class HostedTestbed(Testbed):
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
         return s.loss
+
+    @classmethod
+    def own_rules(cls) -> dict[str, str]:
+        return places_of(cls.python_class, "pay", "move")
 
     def rules(self) -> TestbedRules:
         return TestbedRules(place_nothing, self.pay, _moved if self.motion() else stay)

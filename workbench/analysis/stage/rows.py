@@ -141,7 +141,7 @@ def _next_scores(
 
 
 def _word(agent: Agent, choosing: Moment, arm: int) -> str:
-    reason = Reason(int(choosing.reason))
+    reason = agent.reason_for(choosing, arm)
     if reason in _WORDS:
         return _WORDS[reason]
     if np.isposinf(agent.scores(choosing)[arm]):

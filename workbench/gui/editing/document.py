@@ -1,5 +1,6 @@
 """The experiment in the window, and the edits that concern more than one value."""
 
+import contextlib
 import functools
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +15,7 @@ from workbench.experiment import Experiment
 from workbench.files import digest
 from workbench.gui.common.tasks import Task, go_ahead_of_threads
 from workbench.gui.editing.draft import Data, Draft
-from workbench.gui.editing.rehearsal import Rehearsal
+from workbench.gui.editing.rehearsal import Rehearsal, needs_rehearsal
 from workbench.plots.theme import agent_colours
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.from_file import FromFile
@@ -93,6 +94,8 @@ class Document(Draft):
         """A data file, a user's code or many cells take too long for the GUI thread."""
         kind = TESTBEDS.members.get(self.testbed.get("kind", ""))
         is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
+        agents = (AGENTS.members.get(one.get("kind", "")) for one in self.agents)
+        is_slow |= any(map(needs_rehearsal, agents))
         if is_slow or self.lists_testbeds or _has_sweep(self.data):
             self.value = None
             self.faults = ()
@@ -218,8 +221,8 @@ def _is_valid(spec: type[Spec], data: Data) -> bool:
 
 
 def _default_name(agent: Any) -> str:
-    try:
-        return AGENTS.parse(agent).default_name()
-    except InputError:
-        known = AGENTS.members.get(agent["kind"])
-        return str(known.title if known and known.title else agent["kind"])
+    known = AGENTS.members.get(agent["kind"])
+    if not needs_rehearsal(known):  # or a user's code would run here, on the GUI thread
+        with contextlib.suppress(InputError):
+            return AGENTS.parse(agent).default_name()
+    return str(known.title if known and known.title else agent["kind"])

@@ -1,30 +1,77 @@
-"""Checking a user's testbed runs its code, so new settings are first checked in a child process."""
+"""Checking a user's class runs its code, so new settings are first checked in a child process."""
 
 import contextlib
 import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
 from typing import Any
 
-from workbench.declare import InputError
+from workbench.agents import AGENTS
+from workbench.declare import InputError, Kinds
+from workbench.declare.kinds import plain_key
+from workbench.declare.origin import is_built_in
 from workbench.experiment import Experiment
-from workbench.session.child import AbandonedError, Child, Waiting
+from workbench.session.child import PATIENCE_SECONDS, AbandonedError, Child, Waiting
 from workbench.session.serving import Room, either
 from workbench.testbeds import TESTBEDS, Testbed
+from workbench.testbeds.from_file import FromFile
 
-PATIENCE_SECONDS = 10.0
+
+def needs_rehearsal(kind: type | None) -> bool:
+    """Whether checking its settings may run a user's code. An agent's rules are not run then."""
+    if kind is None or is_built_in(kind):
+        return False
+    own = [base for base in kind.__mro__ if not is_built_in(base)]
+    return issubclass(kind, Testbed) or any(
+        isinstance(member, FunctionType | classmethod | property | functools.cached_property)
+        for base in own
+        for name, member in vars(base).items()
+        if name == "__post_init__" or not name.startswith("__")
+    )
 
 
-def _check(kinds: Sequence[type[Testbed]], testbeds: list[Any], room: Room) -> None:
-    TESTBEDS.members.update({kind.kind: kind for kind in kinds})
-    for testbed in testbeds:
+def _value(table: Any, key: str) -> Any:
+    """A file's keys may be in any letter case."""
+    items = table.items() if isinstance(table, Mapping) else ()
+    return next((value for written, value in items if plain_key(written) == key), None)
+
+
+def _tables(data: Mapping[str, Any], key: str) -> list[Any]:
+    found = _value(data, key) or []
+    return found if isinstance(found, list) else [found]
+
+
+def _kind(kinds: Kinds[Any], table: Any) -> Any:
+    with contextlib.suppress(InputError):
+        return kinds.find(str(_value(table, "kind")))
+    return None
+
+
+def _trials(data: Mapping[str, Any]) -> tuple[list[type], list[dict[str, Any]]]:
+    """Return the users' classes that the data names, and small experiments that try them."""
+    agents = [one for one in _tables(data, "agents") if needs_rehearsal(_kind(AGENTS, one))]
+    kinds = [_kind(AGENTS, one) for one in agents]
+    steps = {"steps": _value(data, "steps") or Experiment.default("steps")}
+    trials = []
+    for testbed in _tables(data, "testbeds") or _tables(data, "testbed"):
+        kind = _kind(TESTBEDS, testbed)
+        if needs_rehearsal(kind):
+            kinds.append(kind)
+            trials.append({"testbed": testbed, "agents": [{"kind": "random"}]})
+        # Reading a large data file could be taken for a hang.
+        place = {"kind": "bernoulli"} if kind is None or issubclass(kind, FromFile) else testbed
+        trials += [{"testbed": place, "agents": [agent], **steps} for agent in agents]
+    return kinds, trials
+
+
+def _check(kinds: Sequence[Any], trials: list[dict[str, Any]], room: Room) -> None:
+    for kind in kinds:
+        catalogue: Kinds[Any] = TESTBEDS if issubclass(kind, Testbed) else AGENTS
+        catalogue.members[kind.kind] = kind
+    for trial in trials:
         with contextlib.suppress(InputError):  # the window's own check puts it at its field
-            Experiment.from_data({"testbed": testbed, "agents": [{"kind": "random"}]}).ready()
-
-
-def _own_kind(testbed: Any) -> type[Testbed] | None:
-    kind = TESTBEDS.members.get(str(testbed.get("kind"))) if isinstance(testbed, dict) else None
-    return kind if kind and kind.is_users_own() else None
+            Experiment.from_data(trial).ready()
 
 
 class Rehearsal:
@@ -36,18 +83,15 @@ class Rehearsal:
         self._lock = threading.Lock()
 
     def run(self, data: Mapping[str, Any], is_stale: Callable[[], bool] = lambda: False) -> None:
-        """Raises `InputError` if a testbed of this experiment's data hangs or crashes."""
-        listed = data.get("testbeds")
-        listed = listed if isinstance(listed, list) else [data.get("testbed")]
-        testbeds = [one for one in listed if _own_kind(one)]
-        kinds = list(filter(None, map(_own_kind, testbeds)))
+        """Raises `InputError` if checking a user's class in this data hangs or crashes."""
+        kinds, trials = _trials(data)
         with self._lock:
-            if kinds and self._passed != (kinds, testbeds):
-                self._try(kinds, testbeds, is_stale)
-                self._passed = kinds, testbeds
+            if kinds and self._passed != (kinds, trials):
+                self._try(kinds, trials, is_stale)
+                self._passed = kinds, trials
 
     def _try(
-        self, kinds: list[type[Testbed]], testbeds: list[Any], is_stale: Callable[[], bool]
+        self, kinds: list[Any], trials: list[dict[str, Any]], is_stale: Callable[[], bool]
     ) -> None:
         who = either(kind.kind for kind in kinds)
         if self._child is None or self._child.has_ended:
@@ -58,10 +102,10 @@ class Rehearsal:
             return waiting.seconds > (1 if is_stale() else PATIENCE_SECONDS)
 
         try:
-            self._child.call(functools.partial(_check, kinds, testbeds), give_up)
+            self._child.call(functools.partial(_check, kinds, trials), give_up)
         except AbandonedError:
             raise InputError(
-                f"{who} did not finish a few trial pulls in {PATIENCE_SECONDS:g} s; "
+                f"{who} did not finish being checked in {PATIENCE_SECONDS:g} s; "
                 "change its settings, or mend its code"
             ) from None
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from workbench.agents import AGENTS
 from workbench.declare import InputError, KeyPath
 from workbench.experiment import Experiment, load, save
 from workbench.experiment.benchmark import benchmark
@@ -19,7 +20,7 @@ from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import sentence
 from workbench.gui.dialogs import prompts
 from workbench.gui.editing.document import Document, testbeds_in
-from workbench.gui.editing.rehearsal import Rehearsal
+from workbench.gui.editing.rehearsal import Rehearsal, needs_rehearsal
 from workbench.gui.files.watching import FileWatch
 from workbench.teaching import LESSON_SUFFIX
 from workbench.testbeds import TESTBEDS
@@ -38,7 +39,7 @@ def _is_of_data_file(path: KeyPath) -> bool:
 
 
 def _rehearse(path: Path, read_outside: bool) -> None:
-    if any(kind.is_users_own() for kind in TESTBEDS.members.values()):
+    if any(map(needs_rehearsal, (*TESTBEDS.members.values(), *AGENTS.members.values()))):
         rehearsal = Rehearsal()
         try:
             rehearsal.run(read(path, read_outside))
