@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -120,6 +121,13 @@ def nearest(word: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.5):
         return f'did you mean "{close[0]}"?'
     return f"choose from {', '.join(choices)}" if choices else "none is expected here"
+
+
+def lookalike(found: str) -> str:
+    """The end of a message about a character from a web page or a word processor, if it is one."""
+    if found.isascii():
+        return ""
+    return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
 
 
 class UnwantedError(Exception):

@@ -1,10 +1,9 @@
 """Names the slips that people make when they type or paste an experiment's TOML."""
 
 import re
-import unicodedata
 
 from workbench.declare import InputError
-from workbench.declare.errors import quoted
+from workbench.declare.errors import lookalike, quoted
 from workbench.declare.typed_numbers import advice, numbers
 from workbench.experiment.text import STRING_OR_COMMENT
 
@@ -20,8 +19,8 @@ def hint_at(text: str, reason: str) -> str:
         return ""
     line = text.split("\n")[int(place[1]) - 1]
     column = int(place[2] or 1) - 1
-    if not (found := line[column : column + 1]).isascii():
-        return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
+    if hint := lookalike(line[column : column + 1]):
+        return hint
     if "\\" in line and re.search("hex|escape|Unescaped|Unicode", reason):
         return "; write a file's path with / in place of \\"
     # Inside braces, the parser takes what follows a comma for a key, and stops after it.

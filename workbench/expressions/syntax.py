@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from workbench.declare import InputError, nearest
+from workbench.declare.errors import lookalike
 
 LONGEST = 500
 DEEPEST = 40
@@ -65,7 +66,9 @@ def parse(text: str, vocabulary: Vocabulary) -> Term:
             tree = ast.parse(text, mode="eval").body
     except SyntaxError as error:
         place = f"character {error.offset}" if error.offset else "the end"
-        raise InputError(f"{error.msg.split('.')[0]} (at {place})") from None
+        column = error.offset or 0
+        hint = lookalike(text[column - 1 : column])
+        raise InputError(f"{error.msg.split('.')[0]} (at {place}){hint}") from None
     except (ValueError, RecursionError, MemoryError):
         raise _too_deep() from None
     return _Reader(text, vocabulary).term(tree, 1)
