@@ -9,6 +9,7 @@ from workbench.agents.expression import Expression as Index
 from workbench.agents.expression import rule_from
 from workbench.agents.schedules import FORMULA, values_over
 from workbench.agents.typed_schedules import program
+from workbench.declare import InputError
 from workbench.teaching.expression import Expression as InLesson
 
 T = np.arange(1.0, 14)
@@ -45,3 +46,14 @@ def test_every_operation_means_what_it_does_in_numpy(form):
 def test_a_chain_of_comparisons_needs_each_to_hold():
     for found in in_each_place("2 < t <= 4"):
         assert T[found == 1].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("text", ["min(0,5, 1/t)", "max(t,1,000)", "sum([1,200, 1,500])"])
+def test_a_comma_that_may_be_part_of_a_number_is_refused(text):
+    with pytest.raises(InputError, match="write numbers without commas"):
+        InLesson(text, 1, ["t"])
+
+
+def test_commas_need_no_spaces():
+    for found in in_each_place("max(0, min(1,5/t,2))"):
+        np.testing.assert_allclose(found, np.minimum(1, 5 / T))

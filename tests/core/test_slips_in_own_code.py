@@ -31,6 +31,18 @@ def test_rewards_that_disprove_the_means_stop_the_run(tmp_path, declared):
         run(swapped, *AGENTS, runs=10, steps=200)
 
 
+def test_there_is_no_verdict_on_regret_that_the_rewards_contradict(tmp_path):
+    swapped = python_testbed(tmp_path, "", "rng.random() < [0.8, 0.2][arm]")
+    results = run(swapped, *AGENTS, runs=10, steps=200)
+    assert results.verdicts[0].startswith("There is no verdict on regret")
+    assert results.notes == results.verdicts
+    assert list(results.comparisons["verdict"]) == [""]
+    assert "(1)" not in str(results.ranks())
+    assert "(1)" in str(results.ranks("reward"))
+    honest = python_testbed(tmp_path, "", "rng.random() < [0.2, 0.8][arm]")
+    assert "no verdict" not in run(honest, *AGENTS, runs=10, steps=200).verdicts[0]
+
+
 def test_a_compiled_pay_that_is_slightly_off_stops_the_run(tmp_path):
     mine = define(tmp_path, PAY + "lanes(uniform(luck) < mean - 0.01)", "wb.Bernoulli")
     with pytest.raises(wb.InputError, match=r"earned 0\.[45]\d+ a pull .* average 0\.5\. "):

@@ -112,7 +112,7 @@ def _verdict(found: Sequence[Standing]) -> str:
     """Several testbeds get no sentence each: only the doubts about their means, and cautions."""
     if len(found) == 1:
         return found[0].sentence
-    doubts = [one.sentence for one in found if one.leader.cell.testbed.doubt()]
+    doubts = [one.sentence for one in found if one.doubt]
     sentences = list(dict.fromkeys(doubts))
     if len(doubts) < len(found):
         sentences.append("Regrets compare only within one testbed and horizon.")

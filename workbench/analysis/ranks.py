@@ -32,7 +32,9 @@ def _rankable(rivals: Sequence[Outcome], score: str) -> list[Outcome]:
     """Return those whose score is known, or none if the runs can carry no verdict."""
     if rivals[0].cell.testbed.doubt() or rivals[0].scores.shape[1] < 2:
         return []
-    return [one for one in rivals if not math.isnan(one.score(score).mean())]
+    known = [one for one in rivals if not math.isnan(one.score(score).mean())]
+    is_own = known and known[0].cell.testbed.own_rules()  # only then can rewards raise a doubt
+    return [] if is_own and Standing.of(known, SCORES[score]).doubt else known
 
 
 def suits_ranks(outcomes: Sequence[Outcome]) -> bool:

@@ -182,6 +182,8 @@ class Report:
         """What a reader of these results must know."""
         cells = len(self.experiment.cells)
         notes = list(dict.fromkeys(doubt for one in self._testbeds() if (doubt := one.doubt())))
+        if any(one.own_rules() for one in self._testbeds()):
+            notes = list(dict.fromkeys(one.doubt for one in self.standings if one.doubt))
         notes += dict.fromkeys(note for one in self._testbeds() for note in one.notes())
         notes += self.experiment.left_out
         if self.step < self.as_run.steps:

@@ -14,13 +14,14 @@ from workbench.experiment.scores import REGRET, REWARD, Score, deciding_score
 from workbench.experiment.sweeps import TESTBED
 from workbench.kernels.layout import Floats
 from workbench.stats.paired import BEHIND, SAME, TOO_CLOSE, Comparison, compare
-from workbench.stats.runs import student_interval
+from workbench.stats.runs import critical, mean_and_error, student_interval
 from workbench.testbeds.draws import Draw
 from workbench.turns import give_way
 
 ALL_PAIRS_UP_TO = 500
 BOLD = "Bold: the best, and all that are too close to call against it."
 _PICKED = "The best setting was picked on these runs, so it may do worse on new ones."
+_STRICTER = 25  # so that chance alone holds back a verdict once in 1,000 times, not once in 40
 _MOST_NAMED = 12  # testbeds in one sentence
 
 
@@ -49,6 +50,23 @@ def _losses(outcome: Outcome, score: Score) -> Floats:
     return values
 
 
+def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
+    """Say so if, on a user's testbed, the one with less regret has clearly earned less."""
+    if not agent.cell.testbed.own_rules():
+        return ""
+    ahead, behind = sorted((agent, other), key=lambda one: one.score(REGRET.name).mean())
+    earned, rivals = ahead.score(REWARD.name), behind.score(REWARD.name)
+    shortfall, error = mean_and_error(rivals - earned)
+    is_clear = shortfall > critical(len(earned), _STRICTER * comparisons) * error
+    if not is_clear or math.isclose(earned.mean(), rivals.mean()):
+        return ""
+    return (
+        f"There is no verdict on regret, since the rewards contradict it: {ahead.cell.own_label} "
+        f"has no more regret than {behind.cell.own_label}, but earned {earned.mean():.3g} a step "
+        f"against {rivals.mean():.3g}. Check that pay has the testbed's means, or judge by reward."
+    )
+
+
 @dataclass(frozen=True)
 class Difference:
     """One agent's regret, or another loss, minus that of a rival on the same testbed."""
@@ -56,6 +74,7 @@ class Difference:
     agent: Outcome
     other: Outcome
     comparison: Comparison
+    doubt: str = ""  # why the means cannot be taken for the truth, so that there is no verdict
 
     @classmethod
     def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
@@ -66,9 +85,12 @@ class Difference:
         rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
         of_log = log_error(agent, own - rival, math.sqrt(2) * rewards)
         found = compare(own, rival, largest, comparisons, of_log)
-        if agent.cell.testbed.doubt():
+        doubt = agent.cell.testbed.doubt()
+        if score is REGRET:
+            doubt = doubt or _contradiction(agent, other, comparisons)
+        if doubt:
             found = Comparison(found.mean, found.error, verdict="")
-        return cls(agent, other, found)
+        return cls(agent, other, found, doubt)
 
     @property
     def interval(self) -> Estimate:
@@ -98,9 +120,15 @@ class Standing:
         return int(self.leader.scores.shape[1])
 
     @property
+    def doubt(self) -> str:
+        """Why the testbed can give no verdict; empty if it can."""
+        doubts = (one.doubt for one in self.others if one.doubt)
+        return next(doubts, self.leader.cell.testbed.doubt())
+
+    @property
     def _has_verdict(self) -> bool:
         is_known = bool(self.others) and not math.isnan(self.others[0].comparison.error)
-        return is_known and not self.leader.cell.testbed.doubt()
+        return is_known and not self.doubt
 
     def _judged(self, *verdicts: str) -> list[Difference]:
         """Return the rivals with one of these verdicts, the closest to the leader first."""
@@ -133,12 +161,11 @@ class Standing:
     def sentence(self) -> str:
         """Who leads and how surely, or why the testbed cannot say."""
         cell = self.leader.cell
-        doubt = cell.testbed.doubt()
-        words = doubt or self._claim()
+        words = self.doubt or self._claim()
         if self.is_picked:
             words += f" {_PICKED}"
         # A doubt holds for a whole file, whatever else is swept.
-        place = cell.shared.get(TESTBED) if doubt else cell.testbed_label
+        place = cell.shared.get(TESTBED) if cell.testbed.doubt() else cell.testbed_label
         return f"{place}: {words}" if place and words else words
 
     def _claim(self) -> str:

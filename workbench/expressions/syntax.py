@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -146,6 +147,7 @@ class _Reader:
             case ast.List([]):
                 raise self._mistake(node, "a list cannot be empty")
             case ast.List(entries):
+                self._check_commas(entries)
                 return self._applied("list", entries, depth)
             case ast.UnaryOp(ast.Not(), operand):
                 return self._applied("not", [operand], depth)
@@ -174,12 +176,23 @@ class _Reader:
             raise self._mistake(node, f'unknown function "{name}"; {hint}')
         takes_more = name in ("min", "max")
         if takes_more and len(arguments) >= 2:
+            self._check_commas(arguments)
             deepest = depth + len(arguments) - 1
             return _in_pairs(name, [self.term(argument, deepest) for argument in arguments])
         if (wanted := functions[name]) is not None and wanted != len(arguments):
             count = "two or more arguments" if takes_more else _COUNTS[wanted]
             raise self._mistake(node, f"{name} takes {count}")
         return self._applied(name, arguments, depth)
+
+    def _check_commas(self, entries: list[ast.expr]) -> None:
+        """Refuse min(0,5, 1/t) and max(t,1,000), where a comma may be a part of a number."""
+        written = self.text.encode()  # Python counts columns in bytes
+        around = [written[entry.col_offset - 2 :] for entry in entries[1:]]
+        is_spaced = any(after.startswith(b", ") for after in around)
+        for entry, after in zip(entries[1:], around, strict=True):
+            if re.match(rb"\d,\d" if is_spaced else rb"\d,00", after):
+                advice = "write numbers without commas, and a space after a comma between two"
+                raise self._mistake(entry, advice)
 
     def _mistake(self, node: ast.expr, reason: str) -> InputError:
         column = len(self.text.encode()[: node.col_offset].decode()) + 1
