@@ -37,8 +37,8 @@ def test_there_is_no_verdict_on_regret_that_the_rewards_contradict(tmp_path):
     assert results.verdicts[0].startswith("There is no verdict on regret")
     assert results.notes == results.verdicts
     assert list(results.comparisons["verdict"]) == [""]
-    assert "(1)" not in str(results.ranks())
-    assert "(1)" in str(results.ranks("reward"))
+    assert "[1]" not in str(results.ranks())
+    assert "[1]" in str(results.ranks("reward"))
     honest = python_testbed(tmp_path, "", "rng.random() < [0.2, 0.8][arm]")
     assert "no verdict" not in run(honest, *AGENTS, runs=10, steps=200).verdicts[0]
 

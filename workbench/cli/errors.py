@@ -6,8 +6,6 @@ from collections.abc import Iterator
 
 import typer
 
-from workbench.files import interruptible
-
 INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 
@@ -16,8 +14,7 @@ def plain_errors() -> Iterator[None]:
     from workbench.declare.errors import InputError, plain_message
 
     try:
-        with interruptible():  # for reading a data file
-            yield
+        yield
     except BrokenPipeError:
         raise
     except (InputError, OSError, MemoryError) as error:
