@@ -101,6 +101,7 @@ def test_a_plan_reads_numbers_in_the_same_way():
         ("steps = 50", "steps = 10.000", "steps: .* write 10000"),
         ("0.25", '{ kind = "power", power = 0,5 }', r"line 11.* write 0\.5"),
         ("0.25", '"0,25"', r"write 0\.25"),
+        ("title", "```toml\ntitle", "delete the lines with ```"),
         ("0.25", "25%", "as a share"),
         ("0.25", "0.25\nhidden = True", "write true in small letters"),
         ('"gaussian"', "“gaussian”", "left double quotation mark"),

@@ -134,7 +134,7 @@ def advice(text: str) -> str:
         return f"; write {typed.replace('.', '')}, with no point, if it groups thousands"
     if not re.fullmatch(r"[-+−]?\d[\d.]*([, ]\d[\d.]*)+%?", typed):
         return ""
-    meanings = [f"{reading[0]:.12g}" for reading in _readings([typed], whole=False)]
+    meanings = [str(one[0]).removesuffix(".0") for one in _readings([typed], whole=False)]
     if meanings:
         return f"; write {' or '.join(meanings)}, and put a space after a comma between two numbers"
     return "; write no comma or space inside a number, and a comma and a space between two"

@@ -4,11 +4,12 @@ import re
 
 from workbench.declare import InputError
 from workbench.declare.errors import lookalike, quoted
+from workbench.declare.param import LONGEST_LIST
 from workbench.declare.typed_numbers import advice, numbers
 from workbench.experiment.text import STRING_OR_COMMENT
 
 _LIST_OF_NUMBERS = re.compile(r"\[[-+\d\s.,eE]*\]")
-_COMMA_IN_NUMBER = re.compile(r"-?\d[\d.]*(,\d[\d.]*)+")
+_COMMA_IN_NUMBER = re.compile(r"(?<![\d.])-?\d[\d.]*(,\d[\d.]*)+")
 _VALUE = re.compile(r"[^\s=\[\]{}]+")
 
 
@@ -21,6 +22,8 @@ def hint_at(text: str, reason: str) -> str:
     column = int(place[2] or 1) - 1
     if hint := lookalike(line[column : column + 1]):
         return hint
+    if line.lstrip().startswith("```"):
+        return "; delete the lines with ```, which were copied with the text"
     if "\\" in line and re.search("hex|escape|Unescaped|Unicode", reason):
         return "; write a file's path with / in place of \\"
     # Inside braces, the parser takes what follows a comma for a key, and stops after it.
@@ -40,6 +43,8 @@ def check_lists(text: str) -> None:
     code = STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     for found in _LIST_OF_NUMBERS.finditer(code):
         listed = found[0]
+        if listed.count(",") > LONGEST_LIST:  # it will be refused for its length
+            continue
         doubtful = [one[0] for one in _COMMA_IN_NUMBER.finditer(listed)]
         # Saving may have added a value to a list that was typed as [0,1], which gives [0,1, 2].
         if not doubtful or (len(doubtful) == 1 and re.fullmatch(r"-?\d+,\d\d?", doubtful[0])):
