@@ -12,6 +12,7 @@ from workbench.analysis.ranks import rank_table
 from workbench.analysis.report import Report
 from workbench.analysis.saving.folder import ResultsFolder
 from workbench.analysis.score_table import score_table
+from workbench.analysis.stray_chance import shared_generators
 from workbench.analysis.text_table import TextTable
 from workbench.declare import InputError
 from workbench.declare.keywords import checks_keys
@@ -192,6 +193,7 @@ def complete(
     outcomes = list(finished)
     done = {outcome.cell for outcome in finished}
     cells = [cell for cell in experiment.cells if cell not in done]
+    generators = shared_generators()
     with open_pool(threads, scheduler) as pool:
         for outcome in study(experiment, cells, pool, on_progress):
             if outcome:
@@ -199,7 +201,9 @@ def complete(
             if on_chunk:
                 on_chunk(outcome)
     results = Results(experiment, outcomes)
-    results.cautions = repeatable.cautions(experiment, outcomes)
+    # What a cluster's workers have drawn from cannot be seen here.
+    suspects_all = scheduler is not None or generators != shared_generators()
+    results.cautions = repeatable.cautions(experiment, outcomes, suspects_all)
     return results
 
 

@@ -37,8 +37,8 @@ def test_there_is_no_verdict_on_regret_that_the_rewards_contradict(tmp_path):
     assert results.verdicts[0].startswith("There is no verdict on regret")
     assert results.notes == results.verdicts
     assert list(results.comparisons["verdict"]) == [""]
-    assert "[1]" not in str(results.ranks())
-    assert "[1]" in str(results.ranks("reward"))
+    assert "[2]" not in str(results.ranks())
+    assert "[2]" in str(results.ranks("reward"))
     honest = python_testbed(tmp_path, "", "rng.random() < [0.2, 0.8][arm]")
     assert "no verdict" not in run(honest, *AGENTS, runs=10, steps=200).verdicts[0]
 
@@ -136,6 +136,19 @@ def test_a_generator_without_a_seed_is_noticed(tmp_path):
 
     with pytest.warns(UserWarning, match="unseeded cannot be repeated"):
         assert "a generator of your own" in run(wb.Gaussian(), Unseeded(), runs=2).notes[0]
+    kept = np.random.default_rng()
+
+    def draw():
+        return kept.integers(10)
+
+    class Sharing(wb.PythonAgent):
+        kind = "sharing"
+
+        def choose(self, t):
+            return draw()
+
+    with pytest.warns(UserWarning, match="sharing cannot be repeated"):
+        run(wb.Gaussian(), Sharing(), runs=2)
     # The pulls, and so the regret, are the same each time. Only the rewards differ.
     stray = NOISY.replace("rng.normal()", "__import__('numpy').random.default_rng().normal()")
     with pytest.warns(UserWarning, match="cannot be repeated"):

@@ -68,7 +68,7 @@ def test_a_formula_is_checked_as_it_is_typed_and_nan_stops_the_run(window):
     field.entry.setFocus()
     QTest.keyClicks(field.entry, "d + ")
     until(window.banner.isVisible)
-    assert '"d" is not a variable' in window.banner.text.text()
+    assert 'unknown name "d"' in window.banner.text.text()
     enter(window.agents.form.fields["constants"].entry, "c, d")
     assert window.agents.form.fields["constants"].nested.fields["d"].slider.isVisible()
     enter(field.entry, "sqrt(q - 100)")

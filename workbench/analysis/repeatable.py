@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.agents.python import Hosted
+from workbench.analysis.stray_chance import may_have_own_generator
 from workbench.declare import InputError
 from workbench.declare.origin import users_classes
 from workbench.engine.cohort import Outcome
@@ -19,16 +20,17 @@ from workbench.testbeds.python import HostedTestbed
 _RUNS_TRIED = 3
 
 
-def cautions(experiment: Experiment, outcomes: Sequence[Outcome]) -> list[str]:
+def cautions(experiment: Experiment, outcomes: Sequence[Outcome], suspects_all: bool) -> list[str]:
     """One for each agent whose first runs come out otherwise when they are traced.
 
-    Only playing again can tell, since the code may make a generator of its own.
+    Unless it `suspects_all` Python code, only a class that may have its own generator is traced.
     """
     found: dict[int, str] = {}
     # One setting stands for the others of a sweep, which run the same code.
-    own = filter(_has_python_code, outcomes)
-    tried = {(one.cell.agent_index, type(one.cell.testbed)): one for one in own}
+    tried = {(one.cell.agent_index, type(one.cell.testbed)): one for one in outcomes}
     for (agent, _), outcome in tried.items():
+        if not any(suspects_all or may_have_own_generator(one) for one in _python_classes(outcome)):
+            continue
         for run in range(min(_RUNS_TRIED, experiment.runs)):
             if agent not in found and (text := _replayed(experiment, outcome, run)):
                 found[agent] = text
@@ -68,9 +70,10 @@ def _has_own_code(outcome: Outcome) -> bool:
     return bool(users_classes((outcome.cell.agent, outcome.cell.testbed)))
 
 
-def _has_python_code(outcome: Outcome) -> bool:
+def _python_classes(outcome: Outcome) -> list[type]:
     """A compiled rule has no source of chance but its `luck`."""
-    return isinstance(outcome.cell.agent, Hosted) or isinstance(outcome.cell.testbed, HostedTestbed)
+    parts = outcome.cell.agent, outcome.cell.testbed
+    return [one.python_class for one in parts if isinstance(one, Hosted | HostedTestbed)]
 
 
 @dataclass
