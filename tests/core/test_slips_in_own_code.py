@@ -37,8 +37,8 @@ def test_there_is_no_verdict_on_regret_that_the_rewards_contradict(tmp_path):
     assert results.verdicts[0].startswith("There is no verdict on regret")
     assert results.notes == results.verdicts
     assert list(results.comparisons["verdict"]) == [""]
-    assert "[2]" not in str(results.ranks())
-    assert "[2]" in str(results.ranks("reward"))
+    assert "[" not in "".join(results.ranks().rows[0])
+    assert results.ranks("reward").rows[0][1].endswith("[2]")
     honest = python_testbed(tmp_path, "", "rng.random() < [0.2, 0.8][arm]")
     assert "no verdict" not in run(honest, *AGENTS, runs=10, steps=200).verdicts[0]
 
