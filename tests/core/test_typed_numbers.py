@@ -6,6 +6,7 @@ import pytest
 
 import workbench as wb
 from workbench.analysis.planning.brief import Brief
+from workbench.datafiles.splits import planned_shares
 from workbench.declare.typed_numbers import number, numbers
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -77,6 +78,11 @@ def test_one_number():
         "1.200",
     ]
     assert [number(text) for text in ("1,200", "1,2", "1.200")] == ["1,200", 1.2, 1.2]
+
+
+@pytest.mark.parametrize("text", ["87,5/12,5", "87,5%; 12,5%", "0=87,5; 1=12,5", "0=7,1=1", "7,1"])
+def test_a_split_reads_numbers_in_the_same_way(text):
+    assert planned_shares(text, ["0", "1"], False).tolist() == [0.875, 0.125]
 
 
 def test_a_plan_reads_numbers_in_the_same_way():
