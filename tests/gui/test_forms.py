@@ -1,11 +1,12 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.driving import choose, click, dialog, enter, pick_from_menu, pump, settle
 from workbench.agents import AGENTS
 from workbench.experiment import Experiment
+from workbench.gui.common.decimal_box import DecimalBox
 from workbench.gui.editing.document import Document
 from workbench.gui.forms.entry import Entry
 from workbench.gui.forms.field import Form, entries_of
@@ -15,6 +16,7 @@ from workbench.testbeds import TESTBEDS
 
 GAUSSIAN = workbench.Gaussian.params()
 EPSILON, RUNS = workbench.EpsilonGreedy.params()["epsilon"], Experiment.params()["runs"]
+STEPS = Experiment.params()["steps"]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,14 @@ EPSILON, RUNS = workbench.EpsilonGreedy.params()["epsilon"], Experiment.params()
         (EPSILON, "Sweep 0.1 0.2", {"sweep": [0.1, 0.2]}),
         (RUNS, "2,000", 2000),
         (RUNS, "1e6", 10**6),
+        (RUNS, "2.000", "2.000"),
+        (STEPS, "sweep 1,000; 10,000", {"sweep": [1000, 10_000]}),
+        (STEPS, "1,000, 10,000", {"sweep": [1000, 10_000]}),
+        (STEPS, "sweep 100,200,500", {"sweep": [100, 200, 500]}),
+        (EPSILON, "sweep 0,1; 1/t", {"sweep": [0.1, "1/t"]}),
+        (EPSILON, "sweep 0.1,0.2,min(1,5/t)", {"sweep": [0.1, 0.2, "min(1,5/t)"]}),
+        (GAUSSIAN["means"], "1,200, 1,500", ["1,200", "1,500"]),
+        (GAUSSIAN["means"], "sweep [0,5; 1], [1, 2]", {"sweep": [[0.5, 1], [1, 2]]}),
         (GAUSSIAN["means"], "[0.1, −2,3]", [0.1, -2, 3]),
         (GAUSSIAN["means"], "0.1\r\n0.2\r\n", [0.1, 0.2]),
         (GAUSSIAN["means"], "0,1\t0,25\t1", [0.1, 0.25, 1]),
@@ -41,6 +51,18 @@ EPSILON, RUNS = workbench.EpsilonGreedy.params()["epsilon"], Experiment.params()
 def test_typed_values(declared, text, value):
     assert read(text, declared) == value
     assert read(shown(value, declared), declared) == value
+
+
+@pytest.mark.parametrize(("locale", "grouped"), [("en_US", "1,200"), ("de_DE", "1.200")])
+def test_a_spin_box_takes_a_typed_point_and_a_typed_comma(qtbot, locale, grouped):
+    box = DecimalBox(minimum=0, maximum=10_000, decimals=4, suffix=" %")
+    qtbot.addWidget(box)
+    box.setLocale(QLocale(locale))
+    for text, value in (("4,5", 4.5), ("0.125", 0.125), (grouped, 1200), ("2.5", 2.5), ("x", 2.5)):
+        box.selectAll()
+        QTest.keyClicks(box, text)
+        QTest.keyClick(box, Qt.Key.Key_Return)
+        assert box.value() == value
 
 
 def test_ranges_keep_round_numbers_exact():

@@ -14,6 +14,7 @@ from workbench.analysis.repeatable import scored_records
 from workbench.analysis.statistics import SETTLING_LEVEL, by_testbed, settles_at
 from workbench.analysis.verdicts import Standing, differences, standings
 from workbench.declare import InputError
+from workbench.declare.keywords import checks_keys
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
 from workbench.engine.parts import AgentPart
@@ -114,6 +115,7 @@ class Report:
         """For each row of the summary, the step from which its optimal share stays that high."""
         return [settles_at(outcome, level) for outcome in self.outcomes]
 
+    @checks_keys
     def trace(self, run: int = 1) -> Table:
         """Every step of one run, counted from 1."""
         return joined(self.trace_pieces(run))
@@ -180,6 +182,8 @@ class Report:
         """What a reader of these results must know."""
         cells = len(self.experiment.cells)
         notes = list(dict.fromkeys(doubt for one in self._testbeds() if (doubt := one.doubt())))
+        if any(one.own_rules() for one in self._testbeds()):
+            notes = list(dict.fromkeys(one.doubt for one in self.standings if one.doubt))
         notes += dict.fromkeys(note for one in self._testbeds() for note in one.notes())
         notes += filter(None, dict.fromkeys(cell.agent.caution() for cell in self.experiment.cells))
         notes += self.experiment.left_out

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import typer
 
+INTERRUPTED = 130  # the usual exit status after Ctrl-C
+
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
@@ -20,7 +22,7 @@ def plain_errors() -> Iterator[None]:
         status = 2
     except KeyboardInterrupt:
         message = "interrupted"
-        status = 130
+        status = INTERRUPTED
     else:
         return
     print(f"bandit-workbench: {message}", file=sys.stderr)

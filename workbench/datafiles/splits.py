@@ -12,9 +12,11 @@ from workbench.datafiles.table import Floats, listed
 from workbench.declare import InputError, nearest, refuse
 from workbench.declare.errors import quoted
 from workbench.declare.param import is_list
+from workbench.declare.typed_numbers import number, numbers
 
 EVEN, SCHEDULED, ADAPTIVE = "even", "scheduled", "adaptive"
-_NAMED = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=]+?)\s*=\s*([^\s,;%]+)\s*%?\s*(?:[,;]|$)')
+_SHARE = r"(?:[^\s,;%]|,(?=\d+\s*(?:[,;%]|$)))+"  # a comma is a part of it unless a name follows
+_NAMED = re.compile(rf'\s*("(?:[^"\\]|\\.)*"|[^=]+?)\s*=\s*({_SHARE})\s*%?\s*(?:[,;]|$)')
 
 
 def split_text(given: Any) -> Any:
@@ -41,9 +43,9 @@ def planned_shares(split: str | None, variants: Sequence[str], has_left_out: boo
     assert split is not None
     try:
         if "=" in split:
-            parts = _by_name(split, variants, has_left_out)
+            parts = [number(share) for share in _by_name(split, variants, has_left_out)]
         else:
-            parts = split.translate(str.maketrans(",;:/%", "     ")).split()
+            parts = numbers(split.translate(str.maketrans(":/%", ";; ")), fewest=len(variants))
         shares = np.array([float(part) for part in parts])
     except InputError:
         raise

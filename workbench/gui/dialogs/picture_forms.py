@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from workbench.declare import InputError
+from workbench.declare import InputError, typed_numbers
+from workbench.gui.common.decimal_box import DecimalBox
 from workbench.gui.common.widgets import STRETCH, Choice, label, mark_faulty, row, tip
-from workbench.gui.forms import typed
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
 from workbench.plots.page import (
@@ -59,10 +59,10 @@ class PageFields(QObject):
             for side in (usual.width, usual.height)
         )
         self.wide, self.high = (
-            QDoubleSpinBox(minimum=1, maximum=200, decimals=1, value=side, suffix=" cm")
+            DecimalBox(minimum=1, maximum=200, decimals=1, value=side, suffix=" cm")
             for side in SIZES["column"].centimetres
         )
-        self.font_size = QDoubleSpinBox(
+        self.font_size = DecimalBox(
             minimum=SMALLEST_TEXT, maximum=LARGEST_TEXT, decimals=1, suffix=" pt"
         )
         self.font_size.setValue(SIZES["column"].font_size)
@@ -181,7 +181,7 @@ class AxisFields:
         if not text:
             return None
         plain = text.removesuffix("%") if self._axis.percent else text
-        number = typed.number(plain.replace(",", "") if self._axis.whole else plain)
+        number = typed_numbers.number(plain, self._axis.whole)
         if isinstance(number, str):
             mark_faulty(field, True)
             raise InputError(f'the {self._name} axis needs a number, not "{text}"')

@@ -11,7 +11,7 @@ from workbench.analysis.finished.facts import Facts, control_among
 from workbench.analysis.finished.numbers import limit_text
 from workbench.datafiles.request import NONE, ROW
 from workbench.datafiles.splits import ADAPTIVE, EVEN, SCHEDULED
-from workbench.declare import InputError
+from workbench.declare import InputError, typed_numbers
 from workbench.gui.common.widgets import (
     STRETCH,
     Choice,
@@ -25,7 +25,6 @@ from workbench.gui.common.widgets import (
     sentence,
     tip,
 )
-from workbench.gui.forms import typed
 from workbench.stats.shares import minimum_share
 from workbench.testbeds.data import Data
 from workbench.testbeds.data_keys import LESS, MORE
@@ -178,7 +177,7 @@ class FactsForm(QWidget):
     def _on_number_entered(self, key: str) -> None:
         declared, text = Data.params()[key], self.numbers[key].text().strip()
         try:
-            value = declared.parse(typed.number(text)) if text else None
+            value = declared.parse(typed_numbers.number(text, declared.whole)) if text else None
         except InputError as error:  # it stays out of the document, which it would make invalid
             say(self.fault, sentence(f"{declared.label} {error}"))
             return
