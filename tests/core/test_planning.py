@@ -241,11 +241,11 @@ def test_the_analysis_meets_a_limit_where_the_planned_test_stops(planned, varian
         boundary = constant * np.sqrt(looks.count / look)
         winners = []
         for past in (-0.03, 0.03):  # the limits are rounded to two digits
-            sales = [100_000] * (variants - 1) + [hits[np.searchsorted(z, boundary + past)]]
+            sales = [100_000] + [hits[np.searchsorted(z, boundary + past)]] * (variants - 1)
             table = pd.DataFrame({"variant": brief.labels, "visitors": visitors, "sales": sales})
             keys = {"arm": "variant", "reward": "sales", "trials": "visitors"}
-            winners.append(wb.analyse(table, alpha=float(limit), **keys).winner)
-        assert winners == [None, brief.labels[-1]]
+            winners.append(wb.analyse(table, alpha=float(limit), control="A", **keys).beats_control)
+        assert winners == [[], list(brief.labels[1:])]
 
 
 def test_the_command_needs_no_display(tmp_path):

@@ -284,7 +284,7 @@ def test_the_report_is_one_file_in_which_names_stay_text(tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not any(mark in report for mark in ("<script", "src=", "href="))
     assert all(html.escape(name) in report for name in names)
-    drawing = ElementTree.fromstring(chart(analysis).svg())
+    drawing = ElementTree.fromstring(chart(analysis.findings).svg())
     assert len(drawing.findall("{*}circle")) == 3  # two rates and a lift
     assert "'=1+1" in (tmp_path / "arms.csv").read_text()
 

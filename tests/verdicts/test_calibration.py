@@ -4,8 +4,9 @@ import pytest
 
 from tests.verdicts.calibration import SETTINGS, holds, measure
 
-REPEATS = 100
-QUICK = [one for one in SETTINGS if one.name not in ("logged bandit", "daily bandit, four arms")]
+REPEATS = 250
+NAMES = ("small test", "ten variants", "ramp, rare", "unequal spread, 90/10", "daily bandit")
+QUICK = [one for one in SETTINGS if one.name in (*NAMES, "clicks, a few heavy users")]
 
 
 @pytest.mark.parametrize("setting", QUICK, ids=lambda one: one.name)

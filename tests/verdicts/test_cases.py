@@ -92,7 +92,9 @@ def test_a_missed_split_names_no_winner_and_gives_no_shares(case, headline, answ
 def test_what_cannot_be_known_is_asked(case, keys, key):
     fault = asked(case, keys)
     assert fault.path == (key,)
-    assert analysed(case, keys | {"better": "more"} | fault.answers[0].values).verdict
+    assert analysed(
+        case, {"better": "more", "unit": "none"} | keys | fault.answers[0].values
+    ).verdict
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ from workbench.datafiles.table import Flags, Floats, Labels, Whole
 from workbench.declare import nearest, refuse
 from workbench.declare.errors import quoted
 
+_ODD = np.uint64(0x9E37_79B9_7F4A_7C15)
+
 
 @dataclass(frozen=True)
 class Entries:
@@ -41,12 +43,20 @@ class Entries:
     def are_counts(self) -> bool:
         return "trials" in self.numbers and "mean" not in self.numbers
 
-    def cells(self, *columns: Whole) -> Whole:
+    def cells(self, *columns: Whole | Flags) -> Whole:
         """Return numbers that are equal where the arm, the period and these columns all are."""
-        cells = self.arms.codes.astype(np.uint64)
-        for column in (*columns, *([self.period.codes] if self.period else [])):
-            cells = cells * np.uint64(0x9E37_79B9_7F4A_7C15) + column.astype(np.uint64)
-        return cells
+        return hashed([self.arms.codes, *columns, *([self.period.codes] if self.period else [])])
+
+
+def hashed(columns: Sequence[Whole | Flags]) -> Whole:
+    """Return a number for each row that looks random, and is equal for equal rows."""
+    found = np.zeros(1, np.uint64)
+    for column in columns:
+        bits = column.astype(np.uint64)
+        for _ in range(2):
+            found = (found + bits) * _ODD
+            found ^= found >> np.uint64(32)
+    return found
 
 
 def all_differ(values: Whole) -> bool:

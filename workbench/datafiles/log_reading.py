@@ -7,6 +7,7 @@ import numpy as np
 from workbench.datafiles import counts, outcomes, running_totals, units
 from workbench.datafiles.chances import check_no_propensity, read_chances
 from workbench.datafiles.context import read_context
+from workbench.datafiles.entries import hashed
 from workbench.datafiles.log import About, Log
 from workbench.datafiles.log_numbers import read_entries
 from workbench.datafiles.paired import is_paired, read_paired
@@ -173,7 +174,7 @@ class _Reader:
         """Rank a unit's rows by their period and then their content, never by their order."""
         entries = self.entries
         known = self.context + [at for key, at in self.used.items() if key == "propensity"]
-        content = entries.cells(*self._columns(known)) * np.uint64(0x9E37_79B9_7F4A_7C15)
+        content = hashed([np.zeros(len(entries.index), bool), *self._columns(known)])
         period = entries.period.codes.astype(np.uint64) if entries.period else np.uint64(0)
         return np.asarray(period << np.uint64(48) | content >> np.uint64(16))
 

@@ -62,4 +62,5 @@ def _read(table: Table, at: int) -> Periods:
 def _without_gaps(table: Table, at: int, labels: Labels) -> Periods:
     if not labels.names[0] and (gaps := (labels.codes == 0) & table.kept).any():
         raise refuse("period", f"is missing in {table.name_rows(gaps, at)}")
+    table.check_saved([at])
     return Periods(table.reference(at), labels)

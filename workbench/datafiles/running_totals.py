@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from workbench.datafiles.dates import is_date
-from workbench.datafiles.entries import Entries
+from workbench.datafiles.entries import Entries, hashed
 from workbench.datafiles.table import Floats, Table, Whole
 from workbench.declare import Answer, Fault, refuse
 from workbench.stats.tally import sums
@@ -25,8 +25,7 @@ class Series:
 
     def __init__(self, entries: Entries, columns: list[Whole]) -> None:
         self._entries = entries
-        timeless = Entries(entries.index, entries.arms, {})
-        series = np.unique(timeless.cells(*columns), return_inverse=True)[1]
+        series = np.unique(hashed([entries.arms.codes, *columns]), return_inverse=True)[1]
         time = _times(entries)
         _, self._examples, cell = np.unique(
             series * (int(time.max()) + 1) + time, return_index=True, return_inverse=True

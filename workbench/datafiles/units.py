@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.datafiles import names
-from workbench.datafiles.entries import Entries, all_differ
+from workbench.datafiles.entries import Entries, all_differ, hashed
 from workbench.datafiles.proposal import is_numeric
 from workbench.datafiles.request import NONE, ROW
 from workbench.datafiles.running_totals import RUNNING
@@ -81,7 +81,8 @@ class Units:
         first[unit[leading]] = leading
         first.sort()
         rewards = entries.reward
-        totals = {"reward": sums(unit, rewards)[unit[first]]}
+        rising = np.argsort(rewards)  # so that the rows' order does not even change the rounding
+        totals = {"reward": sums(unit[rising], rewards[rising])[unit[first]]}
         if entries.are_counts:
             totals["trials"] = sums(unit, entries.numbers["trials"])[unit[first]]
         elif any(((rewards == 0) | (rewards == flag)).all() for flag in (1, -1)):
@@ -154,7 +155,7 @@ def question_of_counts(table: Table, others: list[int], entries: Entries) -> Fau
             break
         if not is_numeric(table, at) or names.is_counter(table.names[at]):
             units = units_in(table, at, entries, "")
-            cells = cells * np.uint64(31) + units.hashes * units.mostly_cross
+            cells = hashed([cells, units.hashes]) if units.mostly_cross else cells
     if all_differ(cells):
         return None
     answers = [

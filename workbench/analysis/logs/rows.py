@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.datafiles.context import Context
+from workbench.datafiles.entries import hashed
 from workbench.datafiles.log import Log
 from workbench.datafiles.table import Floats, Labels, Whole
 from workbench.stats.tally import sums
 
 FOLDS = 5
 _MOST_CARDS = 5e8  # that NumPy deals at once; past that, a card stands for several pulls
-_ODD = np.uint64(0x9E37_79B9_7F4A_7C15)
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Rows:
             source = np.repeat(np.arange(len(chance)), len(pulls.reward) // len(chance))
             return cls.of(pulls, chance[source], None if target is None else target[source], sign)
         reward = sign * log.reward + 0.0
-        columns = [reward, chance, *([] if target is None else [target])]
-        content = _hashed([*columns, *(log.context.columns.values() if log.context else ())])
+        columns = [reward, chance, target, *(log.context.columns.values() if log.context else ())]
+        content = hashed([_bits(column) for column in columns if column is not None])
         pulls_of = np.ones(len(reward)) if log.weight is None else log.weight
         # An arm is known by what its rows hold.
         marks = np.zeros(len(log.arms.names), np.uint64)
@@ -73,17 +73,8 @@ class Rows:
         return np.split(order, np.cumsum(np.bincount(self.arm))[:-1])
 
 
-def _hashed(columns: list[Labels | Floats]) -> Whole:
-    """Return a number for each row that looks random, and is equal for equal rows."""
-    found = np.zeros(1, np.uint64)
-    for column in columns:
-        bits = (
-            column.codes.astype(np.uint64) if isinstance(column, Labels) else column.view(np.uint64)
-        )
-        for _ in range(2):
-            found = (found + bits) * _ODD
-            found ^= found >> np.uint64(32)
-    return np.asarray(found)
+def _bits(column: Labels | Floats) -> Whole:
+    return column.codes if isinstance(column, Labels) else column.view(np.uint64)
 
 
 def _dealt(totals: Floats, arm: Whole) -> tuple[Whole, Whole, Floats]:
