@@ -2,21 +2,26 @@
 
 import pytest
 
+import workbench as wb
 from tests.gui.driving import choose, click, count_colour, dialog, enter, run_to_end, settle, until
-from tests.gui.importing import drop
+from tests.gui.importing import click_answer, drop
 from workbench.gui.common.look import look
 from workbench.gui.dialogs.data import DataDialog
+from workbench.gui.panels.agents import AgentsPanel
 
 HEADER = "week,variant,visitors,conversions\n"
 
 
 @pytest.fixture
 def analysed(window, tmp_path):
-    def analysed(rows):
-        (tmp_path / "test.csv").write_text(HEADER + rows)
+    def analysed(rows, header=HEADER, answer=None):
+        (tmp_path / "test.csv").write_text(header + rows)
         drop(window, tmp_path / "test.csv")
         preview = dialog(window, DataDialog)
         settle(window)
+        if answer:
+            click_answer(preview.answers, answer)
+            settle(window)
         click(preview.use)
         settle(window)
         return window.workspaces.page("plan").finished
@@ -29,7 +34,7 @@ def test_an_import_shows_who_won_and_writes_the_report(window, analysed, answer,
     assert page.isVisible()
     assert page.headline.text() == '"<b>B" wins'
     assert count_colour(page.chart, look().theme.accent) > 100
-    choose(page.control, "A")
+    choose(page.form.choices["control"], "A")
     settle(window)
     assert page.table.item(1, 5).text() == "+0.43 to +1.57"
     answer("folder", tmp_path / "out")
@@ -46,38 +51,81 @@ def test_an_import_shows_who_won_and_writes_the_report(window, analysed, answer,
     until(lambda: "cannot tell its arms apart" in window.leaderboard.verdict.text(), 20)
 
 
-def test_the_split_and_the_periods_can_be_given(window, analysed):
+def test_a_ramp_up_reaches_its_report_with_one_click(window, analysed):
     page = analysed("w1,A,9000,270\nw2,A,1000,100\nw1,B,1000,20\nw2,B,9000,810\n")
-    choose(page.period, "week")
+    assert page.headline.text() == "No winner: the split moved"
+    assert page.form.choices["period"].currentText() == "week"
+    click_answer(page.explanations, "I changed it by a schedule")
     settle(window)
     assert '"A" leads "B" by 1.0 ' in page.reason.text()
-    enter(page.split, "half")
+    assert page.form.choices["split"].currentText().startswith("By a schedule")
+
+
+def test_a_file_of_churn_is_asked_what_is_better(window, analysed):
+    rows, header = "control,5000,400\nnew,5000,500\n", "variant,users,churned\n"
+    page = analysed(rows, header, "churned out of users, by variant")
+    assert page.form.choices["better"].currentText() == "Choose…"
+    click_answer(page.answers, "Less is better")
     settle(window)
-    assert "needs a share" in page.fault.text()
-    assert not page.report_button.isEnabled()
-    enter(page.split, "90, 10")
+    assert (page.headline.text(), page.advice.text()) == ('"control" wins', 'Keep "control".')
+    assert window.document.experiment().testbed.listed() == pytest.approx((0.92, 0.9))
+
+
+def test_a_bandits_weekly_counts_give_the_next_shares(window, analysed):
+    page = analysed("w1,A,1000,50\nw1,B,1000,70\nw2,A,300,9\nw2,B,1700,90\n")
+    click_answer(page.explanations, "A bandit changed it")
     settle(window)
-    assert "split is not as planned" in page.headline.text()
-    assert not page.fault.isVisible()
+    assert page.table.item(1, 9).text() == "95%"
+    enter(page.form.numbers["min_share"], "0.2")
+    settle(window)
+    assert page.table.item(1, 9).text() == "80%"
+
+
+def test_shares_can_be_typed_and_a_stray_variant_left_out(window, analysed):
+    page = analysed("w1,A,9000,360\nw1,B,1000,80\nw1,oops,2,0\n")
+    page.form.variants.menu().actions()[2].trigger()
+    settle(window)
+    choose(page.form.choices["split"], "In other fixed shares")
+    enter(page.form.shares, "half")
+    settle(window)
+    assert "needs a share" in page.message.text()
+    enter(page.form.shares, "90, 10")
+    settle(window)
+    assert (page.headline.text(), page.form.variants.text()) == ('"B" wins', "2 of 3 variants")
     saved = window.document.experiment().testbed
-    assert (saved.split, saved.period) == ("90, 10", "week")
+    assert (saved.split, saved.keep) == ("90, 10", ("A", "B"))
 
 
 def test_the_limit_of_a_planned_look_can_be_given(window, analysed):
     page = analysed("w1,A,10000,400\nw1,B,10000,500\n")
-    enter(page.alpha, "0.000052")
+    limit = page.form.numbers["alpha"]
+    enter(limit, "0.000052")
     settle(window)
-    assert (page.headline.text(), page.alpha.text()) == ("No winner yet", "0.000052")
-    enter(page.alpha, "5")
-    assert "at most 0.5" in page.fault.text()
-    assert not page.report_button.isEnabled()
+    assert (page.headline.text(), limit.text()) == ("No winner yet", "0.000052")
+    enter(limit, "5")
+    assert "at most 0.5" in page.form.fault.text()
     assert window.document.experiment().testbed.alpha == 0.000052
-    enter(page.alpha, "0.000052")
-    settle(window)
-    assert page.report_button.isEnabled()
-    enter(page.alpha, "")
+    enter(limit, "")
     settle(window)
     assert page.headline.text() == '"B" wins'
+
+
+def test_a_plan_gives_its_control_and_its_limit(window, analysed, answer, tmp_path):
+    wb.plan("10%, 15%", 100).save(tmp_path / "plan")
+    page = analysed("w1,old,300,30\nw1,new,300,50\n")
+    assert page.headline.text() == '"new" wins'
+    answer("file_to_open", tmp_path / "plan" / "plan.toml")
+    click(page.form.plan_button)
+    click_answer(page.answers, "old")
+    settle(window)
+    assert page.form.numbers["alpha"].text() == "0.0013"
+    assert page.advice.text().startswith('Keep "old" for now. If your plan has a later look')
+
+
+def test_the_form_of_an_adaptive_agent_says_that_a_z_test_cannot_hold_alpha(window):
+    window.document.set(("agents", 0, "stop"), {"kind": "z-test"}, "stop")
+    settle(window)
+    assert "cannot hold α" in window.findChild(AgentsPanel).caution.text()
 
 
 def test_with_no_data_the_page_invites_some(window):

@@ -40,7 +40,10 @@ def test_an_imported_log_says_whether_personalising_would_have_paid(window, prev
 
 def test_an_uneven_log_is_valued_once_its_split_is_said_to_be_fixed(window, previewed):
     log = made_log(4000, chances=[[0.6, 0.2, 0.2]] * 2).drop(columns="propensity")
-    page = used(window, previewed(log.rename(columns={"who": "segment"})))
+    preview = previewed(log.rename(columns={"who": "segment"}))
+    assert preview.sheet.roles == ["", "Arm", "Reward"]  # no name shows that it was known before
+    give_role(preview, 0, "Context")
+    page = used(window, preview)
     assert page.log.headline.text().startswith("This log cannot say")
     click(page.log.fixed_button)
     until(lambda: page.log.headline.text() == "Personalising would have paid")
@@ -50,6 +53,8 @@ def test_segments_that_lack_an_arm_are_replayed_with_one_click(window, previewed
     log = made_log(3000, chances=[[1 / 3] * 3] * 2).rename(columns={"who": "segment"})
     log.loc[0, "segment"] = "rare"
     preview = previewed(log)
+    give_role(preview, 0, "Context")
+    settle(window)
     assert '"rare" lacks' in preview.message.text()
     click_answer(preview.answers, "Replay the log")
     used(window, preview)

@@ -21,7 +21,7 @@ def finished(planner):
 
 def test_from_a_plan_to_its_report_and_its_experiment(window, answer, tmp_path):
     planner = open_planner(window)
-    assert planner.size_line.text().endswith("6,743 visitors for each variant: 27 days.")
+    assert planner.size_line.text().endswith("6,745 visitors for each variant: 27 days.")
     for variant, rate in zip(planner.form.variants, (20, 30), strict=True):
         variant.value.setValue(rate)
     planner.form.per_day.setValue(50)

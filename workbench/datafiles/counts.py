@@ -6,7 +6,8 @@ import numpy as np
 
 from workbench.datafiles import names
 from workbench.datafiles.decimals import without_gaps
-from workbench.datafiles.proposal import measures
+from workbench.datafiles.entries import hashed
+from workbench.datafiles.proposal import is_numeric
 from workbench.datafiles.table import Floats, Labels, Table, Whole, is_whole
 from workbench.declare import Answer, ask
 from workbench.declare.errors import quoted
@@ -25,20 +26,26 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
 
     `used` has the position of each key's column. `arms` and `rewards` are of the kept rows.
     """
+    spare = [at for at in range(len(table.names)) if at not in used.values()]
+    numeric = [
+        at for at in spare if not names.is_counter(table.names[at]) and is_numeric(table, at)
+    ]
+    if not numeric:
+        return
     one_row_an_arm = len(rewards) == len(arms.names)
+    labelling = [at for at in spare if at == 0 or at not in numeric]
     rows = _Rows(
         reward=table.reference(used["reward"]),
         name=table.names[used["reward"]],
         rewards=rewards,
         one_an_arm=one_row_an_arm,
-        are_summaries=one_row_an_arm or _one_row_a_period(table, used, arms),
+        are_summaries=one_row_an_arm or _one_row_a_period(table, labelling, arms),
         are_tally=_is_tally(arms, rewards),
     )
     suspects = [
         at
-        for at in measures(table)
-        if at not in used.values()
-        and (table.names[at] not in names.RATES or rows.are_tally)
+        for at in numeric
+        if (table.names[at] not in names.RATES or rows.are_tally)
         and (_is_count_name(table.names[at]) or rows.are_summaries or rows.are_tally)
     ]
     suspects.sort(key=lambda at: _rank(table.names[at]))
@@ -123,15 +130,13 @@ def _question(found: dict[str, list[Answer]]) -> Exception:
     return ask(key, reason, *answers, Answer("One pull", {key: "none"}))
 
 
-def _one_row_a_period(table: Table, used: dict[str, int], arms: Labels) -> bool:
+def _one_row_a_period(table: Table, columns: list[int], arms: Labels) -> bool:
     """Whether each arm has each date once, or each date and device, as in a daily report."""
     if len(arms.codes) > _SHORT:
         return False
-    skipped = {*used.values(), *(at for at in measures(table) if at > 0)}
-    keys = [at for at in range(len(table.names)) if at not in skipped][:4]
     key = np.zeros(len(arms.codes), np.uint64)
-    for at in keys:
-        key = key * np.uint64(31) + table.hashes(at)[table.kept]
+    for at in columns[:4]:
+        key = hashed([key, table.hashes(at)[table.kept]])
         if _is_once_each(key, arms):
             return True
     return False

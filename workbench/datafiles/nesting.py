@@ -27,6 +27,8 @@ def check_subtotals_on_top(
         return
     indices = np.flatnonzero(rows)
     block = np.nan_to_num(values[:, indices])
+    if np.isin(block, (0, 1)).all():  # no sum is larger than its terms
+        return
     for levels in range(1, _MOST_INNER_LEVELS + 1):
         groups = _groups(block, levels)
         terms = sum(Terms.of(block[:, one[1:]]).terms_of(block[:, one[0]]) for one in groups)

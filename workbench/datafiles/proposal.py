@@ -1,5 +1,6 @@
 """The roles that columns' names suggest. Nothing is proposed from values alone."""
 
+from collections import Counter
 from typing import Any
 
 from workbench.datafiles import names
@@ -15,8 +16,9 @@ def named(table: Table, family: names.Names) -> list[int]:
 
 
 def is_numeric(table: Table, at: int) -> bool:
-    fields = [field for field in table.sample(at) if not is_missing(field)]
-    return 2 * sum(map(is_reward, fields)) > len(fields)
+    fields = Counter(table.sample(at))
+    times = [(is_reward(field), count) for field, count in fields.items() if not is_missing(field)]
+    return sum(count if is_number else -count for is_number, count in times) > 0
 
 
 def measures(table: Table) -> list[int]:

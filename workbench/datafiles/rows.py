@@ -4,6 +4,7 @@ A row is left out unasked on two signs, its label and its values. One sign raise
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -162,11 +163,13 @@ class _Signs:
 
     def _is_wordy(self, at: int) -> bool:
         """Among other words, such as people's names, only "Total" stands out."""
-        fields = self.table.sample(at)
-        words = [field for field in fields if field and not re.search(r"\d", field)]
-        if at == self.arm_column or 2 * len(words) <= len(fields):
+        if at == self.arm_column:
             return False
-        return len(words) > _FOOT + _HEAD or self.arms is not None
+        fields = Counter(self.table.sample(at))
+        words = sum(fields[one] for one in fields if one and not re.search(r"\d", one))
+        if 2 * words <= fields.total():
+            return False
+        return words > _FOOT + _HEAD or self.arms is not None
 
     def _search(self, at: int, pattern: str) -> dict[str, Whole]:
         if self.arms is not None and at == self.arm_column:
