@@ -246,7 +246,9 @@ def test_the_unit_and_the_period_are_asked_only_where_they_are_in_doubt(columns,
 def test_timestamps_count_by_their_day_and_units_by_their_name():
     table = visits(seen=stamp, patient_id=lambda at, _: at)
     analysis = wb.analyse(table, arm="variant", reward="clicks", split="scheduled")
-    assert analysis.subject.endswith("clicks of 400 patients, 2 variants, 2026-03-02 to 2026-03-07")
+    assert analysis.subject.endswith(
+        '"clicks" among 400 patients, 2 variants, 2026-03-02 to 2026-03-07'
+    )
     assert 'within the 6 periods of "seen"' in " ".join(analysis.facts)
 
 

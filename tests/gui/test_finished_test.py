@@ -7,7 +7,6 @@ from tests.gui.driving import choose, click, count_colour, dialog, enter, run_to
 from tests.gui.importing import click_answer, drop
 from workbench.gui.common.look import look
 from workbench.gui.dialogs.data import DataDialog
-from workbench.gui.panels.agents import AgentsPanel
 
 HEADER = "week,variant,visitors,conversions\n"
 
@@ -123,9 +122,10 @@ def test_a_plan_gives_its_control_and_its_limit(window, analysed, answer, tmp_pa
 
 
 def test_the_form_of_an_adaptive_agent_says_that_a_z_test_cannot_hold_alpha(window):
+    window.agents.select(0)
     window.document.set(("agents", 0, "stop"), {"kind": "z-test"}, "stop")
     settle(window)
-    assert "cannot hold α" in window.findChild(AgentsPanel).caution.text()
+    assert "cannot hold α" in window.agents.caution.text()
 
 
 def test_with_no_data_the_page_invites_some(window):

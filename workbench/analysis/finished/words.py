@@ -180,7 +180,7 @@ def cautions(found: Findings) -> list[str]:
 def subject(found: Findings) -> str:
     """Name the file, the metric, the size of the test and its dates."""
     facts = found.facts
-    metric = f"{facts.metric} of " if facts.metric else ""
+    metric = f"{quoted(facts.metric)} among " if facts.metric else ""
     size = f"{found.pulls.sum():,.0f} {facts.noun}, {len(found.labels):,} variants"
     days = facts.log.period.names if facts.log.period else ("",)
     dates = f", {days[0]} to {days[-1]}" if is_date(days[0]) else ""

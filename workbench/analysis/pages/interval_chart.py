@@ -81,7 +81,7 @@ class IntervalChart:
         before = max(text_width(one.low_text) for one in panel.entries) * 0.85
         after = max(text_width(one.high_text) for one in panel.entries) * 0.85
         before = before + 8 if before else 0
-        after = after + 8 if after else 0
+        after = after + 14 if after else 0
 
         def x(value: float) -> float:
             return left + before + (value - low) / (high - low) * (width - before - after)

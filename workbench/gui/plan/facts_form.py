@@ -114,7 +114,11 @@ class FactsForm(QWidget):
         named: _Choices = [(name, name) for name in facts.variants]
         if control_among(facts.variants, None) is None:
             named.insert(0, (None, "None of them"))
-        units = [(NONE, "Each trial"), (ROW, "Each row")] if has_counts else [(NONE, "Each row")]
+        units = (
+            [(NONE, f"Each of the {data.trials or 'trials'}"), (ROW, "Each row")]
+            if has_counts
+            else [(NONE, "Each row")]
+        )
         is_fixed = data.split not in (None, *dict(_SPLITS))
         splits: _Choices = list(_SPLITS)
         if data.split is None and facts.shares is None:
