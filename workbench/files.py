@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
-# A table has few words to judge by. With the Central European, the Cyrillic or the traditional
-# Chinese code page among these, chardet takes many Western tables for those.
+# A table has few words to judge by. With the Central European or the traditional Chinese code page
+# among these, chardet takes many Western tables for those.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
 )
 
 
