@@ -111,8 +111,7 @@ def test_encodings():
     assert "if labels look wrong, set encoding" in case("windows-1250", **REWARD).notes()[0]
     named = case("windows-1250", **REWARD, encoding="windows-1250")
     assert named.arm_names() == ("Červená", "Žlutá łąka")
-    with pytest.raises(InputError, match=r"^encoding: .* name another"):
-        case("shift-jis", **REWARD).observed()
+    assert "if labels look wrong, set encoding" in case("shift-jis", **REWARD).notes()[0]
     labels = case("shift-jis", **REWARD, encoding="shift-jis").arm_names()
     assert set(labels) == {"赤いボタン", "青いボタン"}
     with pytest.raises(Question, match=r"^encoding: row 2 "):

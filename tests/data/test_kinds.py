@@ -130,10 +130,13 @@ def test_an_accent_far_down_the_file(tmp_path, encoding):
 
 
 def test_a_missed_code_page_is_named_with_the_missing_column(tmp_path):
-    text = "вариант,доход\nА,1\nБ,2\n".encode("cp1251")
-    keys = {"arm": "вариант", "reward": "доход"}
+    text = "wersja,sprzedaż\nŁ,1\nŻ,2\n".encode("cp1250")
+    keys = {"arm": "wersja", "reward": "sprzedaż"}
     assert "set encoding" in refusal(tmp_path, text, **keys)
-    assert read(tmp_path, text, encoding="windows-1251", **keys).labels == ("А", "Б")
+    assert read(tmp_path, text, encoding="windows-1250", **keys).labels == ("Ł", "Ż")
+    assert read(
+        tmp_path, "вариант,reward\nА,1\n".encode("cp1251"), arm="вариант", reward="reward"
+    ).labels == ("А",)
 
 
 def test_a_few_accents_are_latin(tmp_path):
