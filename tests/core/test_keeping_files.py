@@ -6,7 +6,6 @@ import shutil
 import struct
 import subprocess
 import sys
-import time
 import zlib
 from pathlib import Path
 
@@ -82,31 +81,12 @@ def test_a_file_of_the_users_that_is_in_the_way_is_refused(command, name, why):
     assert (status, name in errors, why in errors, contents("out")) == (2, True, True, before)
 
 
-def test_an_export_of_release_1_0_0_is_known_by_its_contents(command):
+def test_a_folder_with_no_list_of_its_files_is_the_users(command):
     shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
-    Path("out/reward.png").write_text("mine")
-    assert "add --force" in command("run study.toml --out out")[2]
-    assert command("run study.toml --out out --force")[0] == 0
-    assert wb.load("out/experiment.toml") == STUDY
-    assert not {"trace.csv", "study.png", "summary-notes.txt"} & set(contents("out"))
-    assert Path("out/reward.png").read_text() == "mine"
-    assert Path("out/data/visits.csv").exists()  # it may be the only copy
-
-
-def test_the_data_in_such_an_export_is_not_replaced_by_an_extract(command):
-    shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
-    os.utime("out/data/visits.csv")  # that release wrote it last
-    write_log("visits.csv")
-    Path("e.toml").write_text(ON_DATA.format("visits.csv"))
-    assert command("run e.toml --out out --force")[0] == 0
-    assert contents("out/data").items() > contents(OLDER_EXPORT / "data").items()
-
-
-def test_an_experiment_saved_after_such_an_export_is_the_users(command):
-    shutil.copytree(OLDER_EXPORT, "out", copy_function=shutil.copyfile)
-    os.utime("out/experiment.toml", (time.time() + 3600,) * 2)
-    assert command("run study.toml --out out --force")[0] == 0
-    assert wb.load("out/experiment.toml").runs == 3
+    before = contents("out"), contents("out/data")
+    status, _, errors = command("run study.toml --out out --force")
+    assert (status, "summary.csv was not written by" in errors) == (2, True)
+    assert (contents("out"), contents("out/data")) == before
 
 
 def test_an_export_of_release_1_0_0_still_runs(command):

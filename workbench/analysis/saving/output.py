@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from workbench.analysis.saving.older_exports import files_of_older_export
 from workbench.declare import InputError
 from workbench.files import (
     check_replaceable,
@@ -40,9 +39,6 @@ class OutputFolder:
             for checksum, name in self._recorded
             if (path / name).is_file() and digest(path / name) == checksum
         }
-        if not self.is_recorded("summary.csv"):
-            older = files_of_older_export(path)
-            self.written_here |= {name: digest(path / name) or "" for name in older}
 
     def _read_record(self) -> list[tuple[str, str]]:
         with contextlib.suppress(OSError, ValueError):
@@ -50,7 +46,7 @@ class OutputFolder:
         return []
 
     def is_recorded(self, name: str) -> bool:
-        """Whether this release has written a file of that name here, whatever it holds now."""
+        """Whether the app has written a file of that name here, whatever it holds now."""
         return any(name == recorded for _, recorded in self._recorded)
 
     def is_input(self, name: str) -> bool:
@@ -130,9 +126,7 @@ class OutputFolder:
             if self.is_own(name) and name not in new:
                 (self.path / name).unlink()
                 del self.written_here[name]
-        # What is left of an older export stays off the record, and so counts as the user's.
-        kept = {name: old for name, old in self.written_here.items() if self.is_recorded(name)}
-        self.written_here = kept | new
+        self.written_here |= new
         self._record(self.written_here.items())
 
     def _record(self, files: Iterable[tuple[str, str]]) -> None:
