@@ -45,6 +45,15 @@ def test_each_format_escapes_in_its_own_way():
     assert "<b>50" not in table.html()
 
 
+def test_latex_sets_cyrillic_in_its_own_font_encoding():
+    """pdfLaTeX has compiled this row with the preamble that the docs give."""
+    row = workbench.TextTable(["Agent"], [["ciąg ε-Жад ѝ"]]).latex().splitlines()[4]
+    assert row == (
+        r"ci\k{a}g $\varepsilon$-{\fontencoding{T2A}\selectfont{\CYRZH}{\cyra}{\cyrd}} "
+        r"{\fontencoding{T2A}\selectfont{\`\cyri}} \\"
+    )
+
+
 def test_only_a_verdict_makes_a_regret_bold(results):
     assert "UCB, c = 2 has the least regret" in results.table().note
     assert results.table("reward", "regret").bold == {(1, 2)}

@@ -19,6 +19,8 @@ from workbench.numerals import numeral
 
 FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}
 MOST_CELLS = 1_000_000
+# pylatexenc writes each Cyrillic letter as a command such as {\cyra} or {\`\CYRE}.
+_CYRILLIC_WORD = re.compile(r"(\{[^{}]*\\(cyr|CYR)\w+\})+")
 _NUMBER = re.compile(r"[−-]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[−+-]?\d+)?")
 
 
@@ -72,7 +74,10 @@ class TextTable:
         return f"{table}\n{_markdown(self.note)}\n" if self.note else table
 
     def latex(self) -> str:
-        """A `tabular` for the booktabs package. The note is a comment, for the caption."""
+        r"""A `tabular`. The note is a comment, for the caption.
+
+        It needs `\usepackage[T2A,T1]{fontenc}` and `\usepackage{booktabs,amsmath,amssymb}`.
+        """
         head, *body = (
             f"{' & '.join(line)} \\\\" for line in self._aligned(_latex, r"\textbf{{{}}}")
         )
@@ -171,6 +176,8 @@ def _latex(text: str) -> str:
     # Letters that it does not know, such as Chinese, are left for XeLaTeX or LuaLaTeX.
     escaped: str = unicode_to_latex(_one_line(text), unknown_char_warning=False)
     escaped = re.sub(r"\\ensuremath\{(\\?\w+|[-<>])\}", r"$\1$", escaped)
+    # No one font encoding of pdfLaTeX has both the Latin and the Cyrillic letters.
+    escaped = _CYRILLIC_WORD.sub(r"{\\fontencoding{T2A}\\selectfont\g<0>}", escaped)
     escaped = escaped.replace("|", r"\textbar{}")
     # After the \\ of the row before, these would be read as its options.
     return f"{{}}{escaped}" if escaped[:1] in ("[", "*") else escaped
