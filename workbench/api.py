@@ -41,6 +41,7 @@ class Results(Report):
         png: bool = False,
         trace: int | None = None,
         force: bool = False,
+        every_step: bool = False,
     ) -> list[str]:
         """Write the CSV files and `experiment.toml`, and return the files' names.
 
@@ -49,10 +50,10 @@ class Results(Report):
             png: whether to add the standard plots as pictures.
             trace: a run, from 1, whose every pull goes into `trace.csv`.
             force: whether to replace other results there.
+            every_step: whether a large study's `curves.csv` may pass a million rows.
         """
-        return self.save_into(
-            ResultsFolder(Path(folder), self.experiment, png, trace), replace=force
-        )
+        into = ResultsFolder(Path(folder), self.experiment, png, trace, every_step=every_step)
+        return self.save_into(into, replace=force)
 
     def save_into(self, folder: ResultsFolder, replace: bool) -> list[str]:
         """`save`, into a `folder` that was checked beforehand. `replace` is its `force`."""
@@ -74,6 +75,7 @@ class Results(Report):
         font_size: float | None = None,
         dpi: int | None = None,
         dark: bool = False,
+        experiment: bool = True,
         **options: Unpack["PlotOptions"],
     ) -> None:
         """Save one plot, or "all", as PNG, SVG or PDF, or its data as CSV: the suffix decides.
@@ -89,16 +91,18 @@ class Results(Report):
                 height in centimetres.
             font_size: in points. Without it or a `size`, text grows with the picture.
             dpi: pixels to an inch; 200, or 300 with a `size`.
-            dark: whether the background is.
-            options: what to show, and how: `agent`, `run`, `step`, `arm`, `score`, `band`,
-                `smoothing`, `theory`, `title`, `caption`, `x_label`, `y_label`, `x_range`,
+            dark: whether the background is dark.
+            experiment: whether a PNG carries the part of the experiment that it shows, so that
+                it can be opened and run again.
+            options: what to show, and how: `agent`, `run`, `step`, `arm`, `score`, `across`,
+                `band`, `smoothing`, `theory`, `title`, `caption`, `x_label`, `y_label`, `x_range`,
                 `y_range`, `log_x`, `log_y`, `labels`, `names` and `panels`.
         """
         from workbench.plots.export import save_plot
         from workbench.plots.page import Page
 
         page = Page.asked_for(width, height, size, font_size, dpi, dark)
-        save_plot(self, plot, Path(path), page, **options)
+        save_plot(self, plot, Path(path), page, experiment, **options)
 
     def plot(self, plot: str = "regret", ax: Any = None, **options: Unpack["PlotOptions"]) -> Any:
         """Draw a plot with matplotlib, and return the axes.

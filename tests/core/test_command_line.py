@@ -17,7 +17,7 @@ from tests.core.catalogue import BUILT_IN
 from tests.core.helpers import EXAMPLES, build, det
 from workbench import api, cli
 from workbench.analysis import csvfile
-from workbench.analysis.saving import folder
+from workbench.analysis.saving import binning, folder
 from workbench.analysis.saving.output import RECORD
 
 FILES = {
@@ -319,3 +319,31 @@ def test_python_and_the_run_command_import_no_qt(tmp_path):
         "print([name for name in sys.modules if 'PySide' in name or 'pyqtgraph' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"[]"
+
+
+def test_a_large_studys_curves_are_binned_unless_every_step_is_asked_for(command, monkeypatch):
+    monkeypatch.setattr(binning, "MOST_ROWS", 40)
+    command("run study.toml --out binned")
+    command("run study.toml --out whole --every-step")
+    binned, whole = read("binned/curves.csv"), read("whole/curves.csv")
+    assert (len(binned) <= 40, len(whole)) == (True, 4 * 30)
+    assert "--every-step" in Path("binned/summary-notes.txt").read_text(encoding="utf-8")
+    binned, whole = binned[binned.c == 2], whole[whole.c == 2].set_index("step")
+    assert list(binned.step.iloc[[0, 1, -1]]) == [1, 2, 30]
+    for before, row in zip([0, *binned.step], binned.itertuples(), strict=False):
+        steps = whole.loc[before + 1 : row.step]
+        assert (row.reward, row.optimal) == pytest.approx(
+            (steps.reward.mean(), steps.optimal.mean())
+        )
+        assert (row.regret, row.regret_se) == (steps.regret.iloc[-1], steps.regret_se.iloc[-1])
+
+
+def test_a_study_to_204_800_steps_has_at_most_a_million_rows_of_curves():
+    agent = wb.Ucb(c=wb.Sweep(range(1, 7)))
+    results = wb.simulate(build(det(0, 1), agent, runs=1, steps=wb.Sweep([102_400, 204_800])))
+    assert binning.is_too_long(results.experiment)
+    pieces = list(binning.binned(results.curve_pieces(), results.experiment))
+    assert sum(len(piece["step"]) for piece in pieces) <= 1_000_000
+    for piece, reward in zip(pieces, results.summary["reward"], strict=True):
+        widths = np.diff(piece["step"], prepend=0)
+        assert np.average(piece["reward"], weights=widths) == pytest.approx(reward, rel=1e-12)

@@ -3,8 +3,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+import workbench
 from tests.gui.driving import choose, click, enter, run_to_end, settle, until
+from workbench.plots.finished import figures_for
 from workbench.plots.marks import Tile
+from workbench.plots.theme import LIGHT
 
 
 def texts(table):
@@ -112,3 +115,43 @@ def test_theory_is_drawn_and_labelled(new_window):
     bound = np.interp(200, lines["upper bound for UCB1"].x, lines["upper bound for UCB1"].y)
     assert lines["UCB1"].y[-1] < bound
     assert "Lai–Robbins asymptote" in lines
+
+
+TWO_SWEEPS = """runs = 200
+testbed = { kind = "gaussian", means = { sweep = [[0, -0.1], [0, -0.3], [0, -1]] } }
+agents = [{ kind = "explore-then-commit", pulls = { sweep = [25, 100] } }, { kind = "ucb1" }]
+"""
+
+
+@pytest.fixture
+def two_sweeps(tmp_path):
+    (tmp_path / "study.toml").write_text(TWO_SWEEPS)
+    return tmp_path / "study.toml"
+
+
+def test_an_axis_shows_one_quantity_and_python_can_choose_it(two_sweeps):
+    results = workbench.simulate(workbench.load(two_sweeps))
+    rewards = results.summary["reward"].reshape(3, 3)  # [means, agent and its setting]
+    (usual,) = figures_for(results, "study", LIGHT)
+    assert usual.x.label == "means"
+    assert list(usual.x.names.values()) == ["[0, -0.1]", "[0, -0.3]", "[0, -1]"]
+    assert np.array([mark.y for mark in usual.marks]) == pytest.approx(rewards.T)
+
+    (chosen,) = figures_for(results, "study", LIGHT, across="pulls")
+    swept, level = chosen.marks[::2], chosen.marks[1::2]
+    assert [list(mark.x) for mark in swept] == [[25, 100]] * 3
+    assert np.array([mark.y for mark in swept]) == pytest.approx(rewards[:, :2])
+    assert [mark.y[0] for mark in level] == pytest.approx(rewards[:, 2])
+    assert level[2].name == "UCB1, means = [0, -1]"
+    with pytest.raises(workbench.InputError, match="choose from means, pulls"):
+        figures_for(results, "study", LIGHT, across="c")
+
+
+def test_the_window_offers_each_quantity_for_the_axis(new_window, two_sweeps):
+    window = new_window(two_sweeps)
+    run_to_end(window)
+    view, across = window.docks.views["study"], window.docks.study_bar.across
+    assert (across.currentText(), view.figure.x.label) == ("Over means", "means")
+    choose(across, "Over pulls")
+    settle(window)
+    assert list(view.figure.marks[0].x) == [25, 100]

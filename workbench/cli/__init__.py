@@ -97,6 +97,9 @@ def run(
     read_outside: Annotated[
         bool, typer.Option("--read-outside", help="Let a PNG read data outside its folder.")
     ] = False,
+    every_step: Annotated[
+        bool, typer.Option("--every-step", help="Do not bin the curves of a large study.")
+    ] = False,
 ) -> None:
     """Simulate with no display, print the summary and write the results."""
     with plain_errors():
@@ -106,7 +109,16 @@ def run(
         given = {"runs": runs, "steps": steps, "seed": seed}
         changes = {key: value for key, value in given.items() if value is not None}
         command = RunCommand(
-            experiment, changes, plugin or [], out, png, trace, force, read_outside, agent or []
+            experiment,
+            changes,
+            plugin or [],
+            out,
+            png,
+            trace,
+            force,
+            read_outside,
+            agent or [],
+            every_step,
         )
         command.run(threads, scheduler)
 

@@ -43,6 +43,7 @@ class RunCommand:
     force: bool
     read_outside: bool
     agents: Sequence[str] = ()  # kinds to add
+    every_step: bool = False
 
     def run(self, threads: int | None, scheduler: str | None) -> None:
         experiment = self._experiment().ready()
@@ -90,7 +91,9 @@ class RunCommand:
         folder.output.prepare()
 
     def _folder(self, out: Path, experiment: Experiment) -> ResultsFolder:
-        return ResultsFolder(out, experiment, self.png, self.trace, locate(self.source))
+        return ResultsFolder(
+            out, experiment, self.png, self.trace, locate(self.source), self.every_step
+        )
 
 
 def _simulate(

@@ -1,15 +1,19 @@
 """The experiment that an exported PNG carries."""
 
+import hashlib
 import os
+import re
 import struct
 import zlib
 from pathlib import Path
 from typing import BinaryIO
 
 from workbench.declare import InputError
+from workbench.files import digest
 
 PNG_KEY = "bandit-workbench"
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_POINTER = "# The whole experiment is in the file beside this picture with the SHA-256 "
 
 
 class OutsideFile(InputError):  # noqa: N818
@@ -28,6 +32,20 @@ def check_inside(file: str, folder: Path) -> None:
     # By name first: even a look at a network path would send the user's credentials there.
     if not (Path(file).is_relative_to(folder) and Path(file).resolve().is_relative_to(folder)):
         raise OutsideFile(file)
+
+
+def pointer_to(toml: str) -> str:
+    """A first line for an export's picture, by which it finds the export's experiment file."""
+    return f"{_POINTER}{hashlib.sha256(toml.encode()).hexdigest()}\n"
+
+
+def pointed_at(carried: bytes, folder: Path) -> Path | None:
+    """The experiment file that a picture was exported with, if it is still in the same `folder`."""
+    pointer = re.match(f"{_POINTER}([0-9a-f]{{64}})\n".encode(), carried)
+    if pointer is None:
+        return None
+    files = filter(Path.is_file, folder.glob("experiment*.toml"))
+    return next((file for file in files if digest(file) == pointer[1].decode()), None)
 
 
 def png_text(file: BinaryIO, most: int) -> bytes:

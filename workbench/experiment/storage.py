@@ -14,7 +14,7 @@ from workbench import folders
 from workbench.declare import InputError, nearest
 from workbench.declare.kinds import plain_key
 from workbench.experiment.description import Experiment
-from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
+from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text, pointed_at
 from workbench.experiment.text import fresh_text, revised_text
 from workbench.files import decoded, replacing, write_whole
 from workbench.testbeds import Testbed
@@ -73,6 +73,9 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
                 file.seek(0)
             content = png_text(file, LARGEST_FILE) if is_png else file.read(LARGEST_FILE + 1)
         folder = path.resolve().parent
+        if is_png and (whole := pointed_at(content, folder)):
+            with whole.open("rb") as file:
+                content = file.read(LARGEST_FILE + 1)
         data = parse(content, folder)
         if is_png and not read_outside:
             for testbed, key in _data_files(data):

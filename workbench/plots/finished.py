@@ -12,12 +12,13 @@ from workbench.analysis.repeatable import caution
 from workbench.analysis.report import Report
 from workbench.analysis.stage.director import Director, cast
 from workbench.declare import InputError, nearest
-from workbench.experiment import Cell
+from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import SCORES
 from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.plots.edits import Edits, Range
 from workbench.plots.figure import Figure
 from workbench.plots.stage.still import STAGE, still
+from workbench.plots.study import quantities
 from workbench.plots.subject import BANDS, Options, Subject
 from workbench.plots.theme import LIGHT, Theme
 
@@ -33,6 +34,7 @@ class PlotOptions(TypedDict, total=False):
     arm: int | str
     features: Sequence[int | str]
     score: str
+    across: str
     band: str
     smoothing: int
     theory: bool
@@ -159,7 +161,7 @@ def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequen
     return places
 
 
-def _options(given: PlotOptions, watched: Cell | None) -> Options:
+def _options(given: PlotOptions, watched: Cell | None, experiment: Experiment) -> Options:
     x_feature, y_feature = _features(watched, given.get("features"))
     usual = Options()
     options = Options(
@@ -167,6 +169,7 @@ def _options(given: PlotOptions, watched: Cell | None) -> Options:
         band=given.get("band", usual.band),
         theory=given.get("theory", usual.theory),
         score=given.get("score", usual.score),
+        across=given.get("across"),
         arm=_arm(watched, given.get("arm")),
         x_feature=x_feature,
         y_feature=y_feature,
@@ -174,9 +177,17 @@ def _options(given: PlotOptions, watched: Cell | None) -> Options:
     for name, value, known in (("band", options.band, BANDS), ("score", options.score, SCORES)):
         if value not in known:
             raise InputError(f'unknown {name} "{value}"; choose from {", ".join(known)}')
+    if options.across is not None and options.across not in (swept := quantities(experiment)):
+        choices = f"choose from {', '.join(swept)}" if swept else "nothing is"
+        raise InputError(f'across: "{options.across}" is not swept; {choices}')
     if not (isinstance(options.smoothing, Integral) and options.smoothing >= 1):
         raise InputError("smoothing must be a whole number of steps, 1 or more")
     return options
+
+
+def edits_among(given: PlotOptions) -> Edits:
+    values: dict[str, Any] = dict(given)
+    return Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
 
 
 def figures_for(
@@ -187,12 +198,11 @@ def figures_for(
     for name in given:
         if name not in known:
             raise TypeError(f'unknown option "{name}"; {nearest(name, known)}')
-    values: dict[str, Any] = dict(given)
-    edits = Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
+    edits = edits_among(given)
     watched = watched_cell(report, given.get("agent")) if plot in (*WATCHED, STAGE, ALL) else None
     if watched and plot in NEED_CONTEXT and not watched.problem.features:
         kind = watched.testbed.kind
         raise InputError(f'the plot "{plot}" needs a context, and the {kind} testbed has none')
-    options = _options(given, watched)
+    options = _options(given, watched, report.experiment)
     subject = subject_of(report, watched, given.get("run", 1), given.get("step"), options, theme)
     return edits.applied(figures_of(subject, plot))

@@ -19,14 +19,32 @@ from workbench.plots.multiples import MOST_PANELS, side_by_side
 from workbench.plots.overview import grid_axis, overview
 from workbench.plots.scale import Axis, padded
 from workbench.plots.study_scores import readout_of, score_label, score_of
-from workbench.plots.subject import Subject
+from workbench.plots.subject import Options, Subject
 from workbench.plots.words import sentences
 from workbench.turns import in_turns
 
 
 def heat_agents(experiment: Experiment) -> list[int]:
-    """The agents that have two swept parameters or more, the testbed's included."""
-    return sorted({cell.agent_index for cell in experiment.cells if len(_varied(cell)) > 1})
+    """The agents on show that have two swept quantities or more, the testbed's included."""
+    return sorted({cell.agent_index for cell in _shown(experiment.cells) if len(_varied(cell)) > 1})
+
+
+def quantities(experiment: Experiment) -> list[str]:
+    """The swept columns that the x axis can show."""
+    return list(dict.fromkeys(key for cell in _shown(experiment.cells) for key in _varied(cell)))
+
+
+def usual_across(cells: Sequence[Cell]) -> str | None:
+    """The last quantity that every agent with a sweep has.
+
+    None if they share none. Each is then drawn over its own, as in Sutton and Barto's Figure 2.6.
+    """
+    swept = [keys for keys in map(_varied, _shown(cells)) if keys] or [[]]
+    return next((key for key in reversed(swept[0]) if all(key in keys for keys in swept)), None)
+
+
+def _shown(cells: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in cells if not cell.agent.hidden]
 
 
 def study(subject: Subject) -> Figure:
@@ -54,10 +72,18 @@ def study(subject: Subject) -> Figure:
     )
 
 
-def usual_heat_agent(experiment: Experiment) -> int:
-    """−1 for lines, which suit horizons, and any study in which some agent has no heat map."""
+def chosen_heat_agent(experiment: Experiment, options: Options) -> int:
+    """Whose heat map is drawn, or −1 for lines.
+
+    Unless the user has chosen, horizons get lines, and so does a study in which some agent has no
+    heat map.
+    """
     suited = heat_agents(experiment)
-    return suited[0] if len(suited) == len(experiment.agents) and not experiment.horizons else -1
+    if options.heat_agent is not None:
+        return options.heat_agent if options.heat_agent in suited else -1
+    agents = sum(not agent.hidden for agent in experiment.agents)
+    wants_lines = experiment.horizons or options.across in quantities(experiment)
+    return suited[0] if suited and len(suited) == agents and not wants_lines else -1
 
 
 def _per_testbed(subject: Subject, swept: Experiment) -> Figure:
@@ -78,24 +104,28 @@ def _per_testbed(subject: Subject, swept: Experiment) -> Figure:
 
 def _of_one_testbed(subject: Subject, cells: Sequence[Cell]) -> Figure:
     assert subject.swept is not None
-    agent = subject.options.heat_agent
-    agent = usual_heat_agent(subject.swept) if agent is None else agent
+    agent = chosen_heat_agent(subject.swept, subject.options)
     own = [cell for cell in cells if cell.agent_index == agent and len(_varied(cell)) > 1]
-    return _heat_map(subject, own) if own else _lines(subject, cells)
+    return _heat_map(subject, own) if own else _lines(subject, _shown(cells))
 
 
 def summary(subject: Subject) -> list[Table]:
     assert subject.swept is not None
-    return [Report(subject.swept, subject.study).summary]
+    shown = [one for one in subject.study if not one.cell.agent.hidden]
+    return [Report(subject.swept, shown).summary] if shown else []
 
 
 def _varied(cell: Cell) -> list[str]:
-    """Its swept columns. The last runs across the plot, and a swept horizon is always that."""
+    """Its swept columns. A swept horizon comes last, since the last usually runs across."""
     return sorted((key for key in cell.setting if key != TESTBED), key=lambda key: key == STEPS)
 
 
-def _swept(cell: Cell) -> list[tuple[str, float | str]]:
-    return [(cell.symbol(key), cell.setting[key]) for key in _varied(cell)]
+def _x_key(cell: Cell, across: str | None) -> str | None:
+    """The column that gives a cell its place on the x axis. None if it has no such sweep."""
+    keys = _varied(cell)
+    if across is None:
+        return keys[-1] if keys else None
+    return across if across in keys else None
 
 
 def _in_order(values: Iterable[float | str]) -> list[float | str]:
@@ -105,9 +135,13 @@ def _in_order(values: Iterable[float | str]) -> list[float | str]:
     return [*numbers, *(value for value in distinct if isinstance(value, str))]
 
 
-def _parameter_axis(cells: Sequence[Cell]) -> tuple[Axis, dict[float | str, float]]:
+def _parameter_axis(
+    cells: Sequence[Cell], across: str | None
+) -> tuple[Axis, dict[float | str, float]]:
     """With each value's place on it. Unless all are numbers, they stand side by side."""
-    swept = [_swept(cell)[-1] for cell in cells if _varied(cell)]
+    swept = [
+        (cell.symbol(key), cell.setting[key]) for cell in cells if (key := _x_key(cell, across))
+    ]
     label = ", ".join(dict.fromkeys("Horizon" if key == STEPS else key for key, _ in swept))
     ordered = _in_order(value for _, value in swept)
     numbers = [value for value in ordered if not isinstance(value, str)]
@@ -129,16 +163,22 @@ def _number_axis(label: str, values: list[float]) -> Axis:
 
 
 def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
-    """Each agent over its own last parameter, with a line for each setting of the others."""
-    score = subject.options.score
-    axis, places = _parameter_axis(cells)
+    """The score over one quantity, with a line for each agent and each setting of the others.
+
+    An agent that lacks that quantity has a level line.
+    """
+    score, across = subject.options.score, subject.options.across
+    if not any(across in _varied(cell) for cell in cells):
+        across = usual_across(cells)
+    axis, places = _parameter_axis(cells, across)
     series: dict[tuple[int, str], list[Outcome]] = {}
     for outcome in subject.study:
         cell = outcome.cell
-        *fixed, last = _swept(cell) or [("", 0.0)]
-        name = ", ".join([cell.name, *(f"{key} = {in_words(value)}" for key, value in fixed)])
-        if "," in axis.label and last[0]:
-            name += f" ({last[0]})"
+        key = _x_key(cell, across)
+        fixed = {other: cell.setting[other] for other in _varied(cell) if other != key}
+        name = ", ".join([cell.name, *cell.phrases(fixed)])
+        if "," in axis.label and key:
+            name += f" ({cell.symbol(key)})"
         if not cell.agent.hidden:
             series.setdefault((cell.agent_index, name), []).append(outcome)
     marks: list[Mark] = []
@@ -147,12 +187,14 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
     is_joined = not any(isinstance(value, str) for value in places)
     for at, ((agent, name), outcomes) in enumerate(series.items()):
         colour = subject.colour(outcomes[0].cell)
-        if not _varied(outcomes[0].cell):
+        key = _x_key(outcomes[0].cell, across)
+        if key is None:
             ends, level = np.array(axis.span), np.full(2, score_of(outcomes[0], score).mean)
             marks.append(Line(name=name, colour=colour, x=ends, y=level, dashed=True))
             continue
-        outcomes.sort(key=lambda one: places[_swept(one.cell)[-1][1]])
-        x = np.array([places[_swept(one.cell)[-1][1]] for one in outcomes], float)
+        place_of = {one: places[one.cell.setting[key]] for one in outcomes}
+        outcomes.sort(key=place_of.__getitem__)
+        x = np.array([place_of[one] for one in outcomes], float)
         found = [score_of(one, score) for one in in_turns(outcomes)]
         y, low, high = np.array([(one.mean, one.low, one.high) for one in found]).T
         placed += zip(x, y, outcomes, strict=True)
@@ -183,7 +225,7 @@ def _brief(value: float) -> str:
 def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
     score = subject.options.score
     any_cell = cells[0]  # an agent's cells share their name and their swept keys
-    *others, up, across = _varied(any_cell)
+    *others, up, across = sorted(_varied(any_cell), key=lambda key: key == subject.options.across)
     columns, rows = (_in_order(cell.setting[key] for cell in cells) for key in (across, up))
     best_is_high = SCORES[score].best_is_high
     own = (one for one in subject.study if one.cell.agent_index == any_cell.agent_index)

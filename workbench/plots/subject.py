@@ -35,6 +35,7 @@ class Options:
     band: str = "interval"
     theory: bool = False
     score: str = REWARD.name
+    across: str | None = None  # the swept quantity on the study's x axis; None to suit
     heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
     arm: int | None = None  # from 0: whose estimates the agents are compared on; None to suit
     x_feature: int | None = None  # from 0: across the policy map; None to suit

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.analysis.csvfile import write_csv
 from workbench.analysis.report import Report
+from workbench.analysis.saving import binning
 from workbench.analysis.saving.output import OutputFolder
 from workbench.analysis.saving.workbook import workbook
 from workbench.declare import InputError
@@ -34,6 +35,7 @@ class ResultsFolder:
         png: whether the plots will be written.
         trace: the run whose every step will be written, if any.
         opened: the file that the experiment was read from, which is never replaced.
+        every_step: whether a large study's curves are written without being binned.
     """
 
     def __init__(
@@ -43,16 +45,18 @@ class ResultsFolder:
         png: bool = False,
         trace: int | None = None,
         opened: Path | None = None,
+        every_step: bool = False,
     ) -> None:
         self.output = OutputFolder(path, [opened, *data_files(experiment)])
         self.png = png
         self.trace = trace
+        self._bins_curves = not every_step and binning.is_too_long(experiment)
         names = [f"{name}.csv" for name in _TABLES]
         if trace is not None:
             names.append("trace.csv")
         if png:
             names += [f"{name}.png" for name in PICTURES if name != "study" or experiment.swept]
-        if any(testbed.source() for testbed in experiment.all_testbeds):
+        if self._bins_curves or any(testbed.source() for testbed in experiment.all_testbeds):
             names.append(NOTES)
         own = filter(self.output.is_own, self.output.written_here)
         self.earlier = sorted(filter(_RESULTS.fullmatch, own), key=lambda one: one != "summary.csv")
@@ -68,7 +72,7 @@ class ResultsFolder:
 
         Args:
             report: the results.
-            draw: gives the PNG files by plot, carrying the experiment's text that it is handed.
+            draw: gives the PNG files by plot, when it is handed the text of the experiment file.
             replace: whether other results may be replaced. Their trace and pictures would
                 mislead, so those go too.
         """
@@ -85,10 +89,13 @@ class ResultsFolder:
                 raise InputError(
                     f"{folder} already holds {self.earlier[0]}; force=True replaces it"
                 )
+            curves, notes = report.curve_pieces(), report.notes
+            if self._bins_curves:
+                curves, notes = binning.binned(curves, report.experiment), [*notes, binning.NOTE]
             tables = {
                 "summary": [report.summary],
                 "runs": report.run_pieces(),
-                "curves": report.curve_pieces(),
+                "curves": curves,
                 "comparisons": [report.comparisons],
             }
             if self.trace is not None:
@@ -99,8 +106,8 @@ class ResultsFolder:
             name = self.output.free_name("experiment.toml", "as-run")
             if name == "experiment.toml" or not self._holding(toml, ["experiment.toml"]):
                 draft(name).write_bytes(toml.encode())
-            if report.notes:
-                draft(NOTES).write_bytes("\n".join([*report.notes, ""]).encode())
+            if notes:
+                draft(NOTES).write_bytes("\n".join([*notes, ""]).encode())
             for name, content in (draw(toml) if draw else {}).items():
                 draft(f"{name}.png").write_bytes(content)
         return written

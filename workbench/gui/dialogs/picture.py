@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFormLayout,
     QLabel,
     QSizePolicy,
@@ -32,9 +33,11 @@ from workbench.gui.common.widgets import (
     row,
     say,
     sentence,
+    tip,
 )
 from workbench.gui.dialogs import prompts
 from workbench.gui.dialogs.picture_forms import EditFields, PageFields
+from workbench.plots.carried import text_for_folder
 from workbench.plots.figure import Figure
 from workbench.plots.finished import ALL
 from workbench.plots.page import SMALLEST, Page
@@ -49,6 +52,10 @@ _FORMATS = [
     ("csv", "CSV of its data"),
 ]
 _GIF = ("gif", "GIF animation")
+_CARRIES_HELP = (
+    "The PNG holds the settings of what it shows, so that anyone can run it again. It never holds "
+    "the description, a hidden agent, your data, or a path outside its own folder."
+)
 _SCREEN = 1920  # pixels
 
 
@@ -86,6 +93,8 @@ class PictureDialog(Dialog):
         self.page = PageFields(form)
         form.addItem(QSpacerItem(0, 8))
         self.edits = EditFields(form)
+        self.carries = QCheckBox("Carry the &experiment", checked=True)
+        self.carries.setToolTip(tip(_CARRIES_HELP))
         self._size = label(role="muted")
         self._message = label(role="fault")
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -93,7 +102,7 @@ class PictureDialog(Dialog):
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._copy = button("Copy", self.copy)
         self.save_button = button("Save…", self._choose_file)
-        left = holder(column(form, STRETCH))
+        left = holder(column(form, self.carries, STRETCH))
         left.setFixedWidth(round(330 * look().magnification))
         sides = row(left, (column((self.preview, 1), self._message, self._size), 1), gap=16)
         self.setLayout(column((sides, 1), self.buttons(self._copy, self.save_button), margin=12))
@@ -104,7 +113,7 @@ class PictureDialog(Dialog):
         self._soon.timeout.connect(self._refresh)
         self.plot.currentIndexChanged.connect(self._on_plot_chosen)
         choices = (box.currentIndexChanged for box in (self.plot, self.format))
-        for signal in (*choices, self.page.changed, self.edits.changed):
+        for signal in (*choices, self.page.changed, self.edits.changed, self.carries.toggled):
             signal.connect(lambda *_: self._soon.start())
         self._on_plot_chosen()
 
@@ -126,6 +135,7 @@ class PictureDialog(Dialog):
 
     def _refresh(self) -> None:
         problem = ""
+        self.carries.setVisible(bool(self._experiments) and self.format.value() == "png")
         try:
             page = self.page.page()
             ratio = self.devicePixelRatio()
@@ -150,7 +160,7 @@ class PictureDialog(Dialog):
         if self.format.value() != "png":
             return f"{size}."
         size += f", {page.width:,} × {page.height:,} pixels."
-        if not self._experiments:
+        if not (self._experiments and self.carries.isChecked()):
             return size
         return f"{size} It carries the experiment: drop it on the window to have that back."
 
@@ -175,8 +185,9 @@ class PictureDialog(Dialog):
     def save(self, path: Path) -> None:
         figures = self._chosen()
         page = self.page.page()
-        experiment = self._experiments.get(self.plot.value())
         plot = self.plot.value()
+        experiment = self._experiments.get(plot) if self.carries.isChecked() else None
+        edits = self.edits.edits()
         film = self._film
         remember_folder(path.parent)
 
@@ -186,7 +197,8 @@ class PictureDialog(Dialog):
 
                 save_film(film(), path, _for_screen(page))
             else:
-                save_figures(figures, path, page, experiment)
+                text = text_for_folder(experiment, path.parent, edits) if experiment else ""
+                save_figures(figures, path, page, text)
             return f"Wrote {path}"
 
         self.setEnabled(False)

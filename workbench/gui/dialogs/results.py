@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from workbench.analysis.report import Report, check_trace
+from workbench.analysis.saving.binning import is_too_long
 from workbench.analysis.saving.folder import ResultsFolder
 from workbench.declare import InputError
 from workbench.declare.errors import plain_message
@@ -14,7 +15,6 @@ from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.widgets import STRETCH, Dialog, button, column, label, row, say, sentence
 from workbench.gui.dialogs import prompts
 from workbench.plots.export import subject_pictures
-from workbench.plots.page import Page
 from workbench.plots.subject import Subject
 
 
@@ -43,6 +43,7 @@ class ResultsDialog(Dialog):
         self.folder.setAccessibleName("Folder")
         self.pictures = QCheckBox("The &plots, as PNG")
         self.traced = QCheckBox("Every &step of run")
+        self.every_step = QCheckBox("&Every step of the curves, which is over a million rows")
         self.pictures.setChecked(True)
         self.run = QSpinBox(minimum=1, maximum=report.experiment.runs)
         self.run.setEnabled(False)
@@ -55,10 +56,11 @@ class ResultsDialog(Dialog):
         intro = " ".join([f"{what}, and the experiment that gives them.", *report.notes])
         place = row(label("Folder", wrap=False), (self.folder, 1), button("Choose…", self._browse))
         trace = row(self.traced, self.run, label("as trace.csv", wrap=False), STRETCH)
-        parts = label(intro), place, self.pictures, trace, self._message, STRETCH
+        parts = label(intro), place, self.pictures, trace, self.every_step, self._message, STRETCH
         self.setLayout(
             column(*parts, self.buttons(button("Export", self.export)), margin=12, gap=8)
         )
+        self.every_step.setVisible(is_too_long(report.experiment))
 
     def _browse(self) -> None:
         if chosen := prompts.folder(self, "Export results to", last_folder()):
@@ -75,7 +77,14 @@ class ResultsDialog(Dialog):
             folder = last_folder() / Path(self.folder.text().strip()).expanduser()
             if trace:
                 check_trace(report.experiment, trace, report.step)
-            results = ResultsFolder(folder, report.experiment, with_pictures, trace, self._opened)
+            results = ResultsFolder(
+                folder,
+                report.experiment,
+                with_pictures,
+                trace,
+                self._opened,
+                self.every_step.isChecked(),
+            )
         except (InputError, OSError, RuntimeError) as error:  # the last for an unknown ~user
             say(self._message, sentence(plain_message(error) or str(error)))
             return
@@ -83,8 +92,9 @@ class ResultsDialog(Dialog):
             return
 
         def write() -> str:
-            draw = functools.partial(subject_pictures, subject, Page()) if with_pictures else None
-            return f"Wrote {len(results.save(report, draw))} files to {folder}"
+            draw = functools.partial(subject_pictures, subject, report.as_run)
+            written = results.save(report, draw if with_pictures else None)
+            return f"Wrote {len(written)} files to {folder}"
 
         remember_folder(folder.parent)
         self.chosen.emit(write)

@@ -7,7 +7,7 @@ from workbench.experiment.scores import OF_STOPPING, SCORES
 from workbench.gui.common.widgets import STRETCH, Choice, row
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
-from workbench.plots.study import heat_agents, usual_heat_agent
+from workbench.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
 from workbench.plots.study_scores import score_label
 
 
@@ -19,18 +19,23 @@ class StudyBar(QWidget):
         self.score.activated.connect(lambda: display.set_options(score=self.score.value()))
         self.form = Choice("Form of the plot", "Lines, or a heat map of two parameters.")
         self.form.activated.connect(lambda: display.set_options(heat_agent=self.form.value()))
+        self.across = Choice("Quantity across", "The swept quantity on the x axis.")
+        self.across.activated.connect(self._on_across_chosen)
         declared, default = entries_of(Experiment)["score_from"]
         self.first_step = Field(
             display.transport.document, ("score_from",), declared, default, tight=True
         )
         self.first_step.name.setText("from step")
         self.first_step.setMaximumWidth(170)
-        for choice in (self.score, self.form):
+        for choice in (self.score, self.form, self.across):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.setLayout(row(self.score, self.first_step, self.form, STRETCH, gap=12))
+        self.setLayout(row(self.score, self.first_step, self.form, self.across, STRETCH, gap=12))
         self.setContentsMargins(12, 2, 12, 2)
         display.transport.document.changed.connect(self._on_edited)
         self.hide()
+
+    def _on_across_chosen(self) -> None:
+        self._display.set_options(across=self.across.value(), heat_agent=self.form.value())
 
     def _on_edited(self) -> None:
         self.first_step.refresh()
@@ -44,6 +49,15 @@ class StudyBar(QWidget):
             names = experiment.names()
             suited = heat_agents(experiment)
             forms = [(-1, "Lines"), *((at, f"Heat map: {names[at]}") for at in suited)]
-            usual = usual_heat_agent(experiment)
-            self.form.offer(forms, usual if options.heat_agent is None else options.heat_agent)
+            self.form.offer(forms, chosen_heat_agent(experiment, options))
             self.form.setVisible(bool(suited))
+            self._offer_quantities(experiment, options.across)
+
+    def _offer_quantities(self, experiment: Experiment, chosen: str | None) -> None:
+        keys = quantities(experiment)
+        usual = usual_across(experiment.cells)
+        choices: list[tuple[str | None, str]] = [(key, f"Over {key}") for key in keys]
+        if usual is None:
+            choices.insert(0, (None, "Each over its own"))
+        self.across.offer(choices, chosen if chosen in keys else usual)
+        self.across.setVisible(len(keys) > 1)

@@ -13,9 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.analysis.csvfile import save_csv
 from workbench.declare import InputError
-from workbench.experiment import Experiment
 from workbench.experiment.pictures import PNG_KEY
-from workbench.experiment.storage import relative_data_files, to_toml
 from workbench.files import write_whole
 from workbench.plots.figure import Figure
 from workbench.plots.page import POINTS_AN_INCH, Page
@@ -139,10 +137,8 @@ def encoded(figures: Sequence[Figure], suffix: str, page: Page, experiment: str 
     return bytes(buffer.data().data())
 
 
-def save_figures(
-    figures: Sequence[Figure], path: Path, page: Page, experiment: Experiment | None = None
-) -> None:
-    """The suffix chooses the format. A PNG carries the experiment."""
+def save_figures(figures: Sequence[Figure], path: Path, page: Page, experiment: str = "") -> None:
+    """The suffix chooses the format. `experiment` is TOML for a PNG to carry."""
     suffix = path.suffix.lower().lstrip(".")
     if suffix not in FORMATS:
         raise InputError(f"{path.name} must end in {', '.join(f'.{one}' for one in FORMATS)}")
@@ -151,6 +147,4 @@ def save_figures(
             raise InputError("a CSV file holds the data of one plot; choose one")
         save_csv(path, figures[0].data())
         return
-    folder = path.resolve().parent
-    toml = to_toml(experiment, relative_data_files(experiment, folder)) if experiment else ""
-    write_whole(path, encoded(figures, suffix, page, toml))
+    write_whole(path, encoded(figures, suffix, page, experiment))
