@@ -42,6 +42,7 @@ class Results(Report):
         trace: int | None = None,
         force: bool = False,
         every_step: bool = False,
+        bare: bool = False,
     ) -> list[str]:
         """Write the CSV files and `experiment.toml`, and return the files' names.
 
@@ -51,8 +52,11 @@ class Results(Report):
             trace: a run, from 1, whose every pull goes into `trace.csv`.
             force: whether to replace other results there.
             every_step: whether a large study's `curves.csv` may pass a million rows.
+            bare: whether the pictures hold no experiment.
         """
-        into = ResultsFolder(Path(folder), self.experiment, png, trace, every_step=every_step)
+        into = ResultsFolder(
+            Path(folder), self.experiment, png, trace, every_step=every_step, bare=bare
+        )
         return self.save_into(into, replace=force)
 
     def save_into(self, folder: ResultsFolder, replace: bool) -> list[str]:
@@ -61,7 +65,7 @@ class Results(Report):
             return folder.save(self, replace=replace)
         from workbench.plots.export import standard_pictures
 
-        draw = functools.partial(standard_pictures, self, folder.trace or 1)
+        draw = functools.partial(standard_pictures, self, folder.trace or 1, folder.bare)
         return folder.save(self, draw, replace)
 
     def save_plot(
@@ -75,7 +79,7 @@ class Results(Report):
         font_size: float | None = None,
         dpi: int | None = None,
         dark: bool = False,
-        experiment: bool = True,
+        bare: bool = False,
         **options: Unpack["PlotOptions"],
     ) -> None:
         """Save one plot, or "all", as PNG, SVG or PDF, or its data as CSV: the suffix decides.
@@ -92,8 +96,8 @@ class Results(Report):
             font_size: in points. Without it or a `size`, text grows with the picture.
             dpi: pixels to an inch; 200, or 300 with a `size`.
             dark: whether the background is dark.
-            experiment: whether a PNG carries the part of the experiment that it shows, so that
-                it can be opened and run again.
+            bare: whether a PNG holds no experiment. Otherwise it carries the part that it shows,
+                so that it can be opened and run again.
             options: what to show, and how: `agent`, `run`, `step`, `arm`, `score`, `across`,
                 `band`, `smoothing`, `theory`, `title`, `caption`, `x_label`, `y_label`, `x_range`,
                 `y_range`, `log_x`, `log_y`, `labels`, `names` and `panels`.
@@ -102,7 +106,7 @@ class Results(Report):
         from workbench.plots.page import Page
 
         page = Page.asked_for(width, height, size, font_size, dpi, dark)
-        save_plot(self, plot, Path(path), page, experiment, **options)
+        save_plot(self, plot, Path(path), page, bare, **options)
 
     def plot(self, plot: str = "regret", ax: Any = None, **options: Unpack["PlotOptions"]) -> Any:
         """Draw a plot with matplotlib, and return the axes.

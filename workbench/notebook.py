@@ -83,6 +83,8 @@ def experiment_html(experiment: Experiment) -> str:
 
 
 def _described(name: str, data: dict[str, Any]) -> list[str]:
+    if "file" in data:  # notebooks are published, and a path can name a person or a client
+        data = data | {"file": os.path.basename(data["file"])}
     settings = (f"{key} = {_in_words(value)}" for key, value in data.items() if key != "kind")
     return [name, data["kind"], ", ".join(settings)]
 

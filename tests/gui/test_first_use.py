@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 
 import workbench
-from tests.gui.driving import click, count_colour, dialog, enter, run_to_end, settle, until
+from tests.gui.driving import click, count_colour, dialog, enter, pixels, run_to_end, settle, until
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
@@ -116,7 +116,7 @@ def test_a_picture_can_be_saved_copied_and_dropped_back(window, tmp_path, answer
     window.commands["new"].trigger()
     window.filing.take(tmp_path / "plot.png")
     settle(window)
-    assert window.document.value == experiment
+    assert window.document.value == experiment.replace(description="")
     assert window.document.path is None  # Save must not write TOML over the picture
 
 
@@ -131,4 +131,6 @@ def test_every_plot_says_what_will_appear_and_then_shows_it_in_the_dark(window):
         window.commands[name].trigger()
         view = window.docks.views[name]
         assert view.figure.marks
-        assert 0.2 < count_colour(view, DARK.paper) / (view.width() * view.height()) < 0.97
+        assert count_colour(view, DARK.paper) > 0.2 * view.width() * view.height(), name
+        channels = pixels(view.grab().toImage())[..., None] >> [0, 8, 16] & 255
+        assert np.ptp(channels, axis=-1).max() > 60, name  # marks have colours, and text is grey

@@ -100,6 +100,9 @@ def run(
     every_step: Annotated[
         bool, typer.Option("--every-step", help="Do not bin the curves of a large study.")
     ] = False,
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Leave the experiment out of the PNG files.")
+    ] = False,
 ) -> None:
     """Simulate with no display, print the summary and write the results."""
     with plain_errors():
@@ -119,6 +122,7 @@ def run(
             read_outside,
             agent or [],
             every_step,
+            bare,
         )
         command.run(threads, scheduler)
 

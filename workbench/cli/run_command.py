@@ -44,6 +44,7 @@ class RunCommand:
     read_outside: bool
     agents: Sequence[str] = ()  # kinds to add
     every_step: bool = False
+    bare: bool = False
 
     def run(self, threads: int | None, scheduler: str | None) -> None:
         experiment = self._experiment().ready()
@@ -92,7 +93,7 @@ class RunCommand:
 
     def _folder(self, out: Path, experiment: Experiment) -> ResultsFolder:
         return ResultsFolder(
-            out, experiment, self.png, self.trace, locate(self.source), self.every_step
+            out, experiment, self.png, self.trace, locate(self.source), self.every_step, self.bare
         )
 
 

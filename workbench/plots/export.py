@@ -25,12 +25,16 @@ from workbench.plots.stage.still import is_film
 from workbench.plots.subject import Subject
 
 
-def subject_pictures(subject: Subject, experiment: Experiment, toml: str) -> dict[str, bytes]:
+def subject_pictures(
+    subject: Subject, experiment: Experiment, bare: bool, toml: str
+) -> dict[str, bytes]:
     """The PNG files of a results folder, in which `toml` is the file of the `experiment`.
 
     Each opens as that file while it lies beside it. Taken away, it holds only what it shows.
+    A `bare` one holds no experiment at all.
     """
-    carried = pointer_to(toml) + carried_text(experiment, tomllib.loads(toml), Edits())
+    shown = carried_text(experiment, tomllib.loads(toml), Edits())
+    carried = "" if bare else pointer_to(toml) + shown
     figures = {name: PLOTS[name].figure(subject) for name in PICTURES}
     return {
         name: encoded([one], "png", Page(), carried)
@@ -39,16 +43,15 @@ def subject_pictures(subject: Subject, experiment: Experiment, toml: str) -> dic
     }
 
 
-def standard_pictures(report: Report, run: int, toml: str) -> dict[str, bytes]:
-    return subject_pictures(
-        subject_of(report, watched_cell(report, None), run), report.as_run, toml
-    )
+def standard_pictures(report: Report, run: int, bare: bool, toml: str) -> dict[str, bytes]:
+    subject = subject_of(report, watched_cell(report, None), run)
+    return subject_pictures(subject, report.as_run, bare, toml)
 
 
 def save_plot(
-    report: Report, plot: str, path: Path, page: Page, carries: bool, **options: Unpack[PlotOptions]
+    report: Report, plot: str, path: Path, page: Page, bare: bool, **options: Unpack[PlotOptions]
 ) -> None:
-    """`carries` says whether a PNG gets the experiment."""
+    """A `bare` PNG holds no experiment."""
     if is_film(plot, path):
         from workbench.plots.stage.film import save_film
 
@@ -56,5 +59,5 @@ def save_plot(
         save_film(director_of(report, watched, options.get("run", 1)).film(), path, page)
         return
     figures = figures_for(report, plot, page.theme, **options)
-    text = text_for_folder(report.as_run, path.parent, edits_among(options)) if carries else ""
+    text = "" if bare else text_for_folder(report.as_run, path.parent, edits_among(options))
     save_figures(figures, path, page, text)

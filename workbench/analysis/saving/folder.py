@@ -36,6 +36,7 @@ class ResultsFolder:
         trace: the run whose every step will be written, if any.
         opened: the file that the experiment was read from, which is never replaced.
         every_step: whether a large study's curves are written without being binned.
+        bare: whether the plots will hold no experiment.
     """
 
     def __init__(
@@ -46,9 +47,11 @@ class ResultsFolder:
         trace: int | None = None,
         opened: Path | None = None,
         every_step: bool = False,
+        bare: bool = False,
     ) -> None:
         self.output = OutputFolder(path, [opened, *data_files(experiment)])
         self.png = png
+        self.bare = bare
         self.trace = trace
         self._bins_curves = not every_step and binning.is_too_long(experiment)
         names = [f"{name}.csv" for name in _TABLES]

@@ -45,6 +45,8 @@ class ResultsDialog(Dialog):
         self.traced = QCheckBox("Every &step of run")
         self.every_step = QCheckBox("&Every step of the curves, which is over a million rows")
         self.pictures.setChecked(True)
+        self.carries = QCheckBox("which &carry the experiment", checked=True)
+        self.pictures.toggled.connect(self.carries.setEnabled)
         self.run = QSpinBox(minimum=1, maximum=report.experiment.runs)
         self.run.setEnabled(False)
         self.run.setValue(subject.watch.run + 1 if subject.watch else 1)
@@ -56,7 +58,8 @@ class ResultsDialog(Dialog):
         intro = " ".join([f"{what}, and the experiment that gives them.", *report.notes])
         place = row(label("Folder", wrap=False), (self.folder, 1), button("Choose…", self._browse))
         trace = row(self.traced, self.run, label("as trace.csv", wrap=False), STRETCH)
-        parts = label(intro), place, self.pictures, trace, self.every_step, self._message, STRETCH
+        plots = row(self.pictures, self.carries, STRETCH)
+        parts = label(intro), place, plots, trace, self.every_step, self._message, STRETCH
         self.setLayout(
             column(*parts, self.buttons(button("Export", self.export)), margin=12, gap=8)
         )
@@ -84,6 +87,7 @@ class ResultsDialog(Dialog):
                 trace,
                 self._opened,
                 self.every_step.isChecked(),
+                bare=not self.carries.isChecked(),
             )
         except (InputError, OSError, RuntimeError) as error:  # the last for an unknown ~user
             say(self._message, sentence(plain_message(error) or str(error)))
@@ -92,7 +96,7 @@ class ResultsDialog(Dialog):
             return
 
         def write() -> str:
-            draw = functools.partial(subject_pictures, subject, report.as_run)
+            draw = functools.partial(subject_pictures, subject, report.as_run, results.bare)
             written = results.save(report, draw if with_pictures else None)
             return f"Wrote {len(written)} files to {folder}"
 
