@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.driving import pump, settle
-from workbench.agents import AGENTS
+from workbench.gui.common.look import look
 from workbench.gui.common.tasks import Task
 from workbench.gui.dialogs import prompts
 from workbench.gui.files.filing import opened
@@ -15,7 +15,7 @@ from workbench.gui.window import MainWindow
 @pytest.fixture
 def new_window(qapp):
     """Makes windows; each must end without leaving a thread behind."""
-    made, kinds = [], dict(AGENTS.members)
+    made = []
     gc.disable()  # as in the application, collections belong to the GUI thread
 
     def make(source="ten-armed"):
@@ -41,8 +41,8 @@ def new_window(qapp):
         window.deleteLater()
     pump()
     gc.enable()
-    AGENTS.members.clear()
-    AGENTS.members.update(kinds)
+    look().text_size = 1  # the look outlives its windows
+    look().choose("system", presenting=False)
     assert not [thread for thread in threading.enumerate() if thread.name == "task"]
 
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 import workbench
+from tests.gui.clipping import clipped
 from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until
 from workbench.agents.catalogue import search
 from workbench.gui.dialogs.picture import PictureDialog
@@ -109,7 +110,7 @@ def test_what_tells_agents_apart_is_never_elided(window):
     table = window.leaderboard.table
     names = column_of(table, "Agent")
     assert any(name.endswith("ε = 0.0078125") for name in names)
-    assert table.columnWidth(0) > max(map(table.fontMetrics().horizontalAdvance, names)) + 16
+    assert [line for line in clipped(window.leaderboard) if "'Agent'" in line] == []
 
 
 def test_the_gradient_agent_is_explained_by_its_preferences(window):

@@ -1,7 +1,7 @@
 """A table of text to read and to copy: names on the left, numbers on the right."""
 
 import functools
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
@@ -32,14 +32,16 @@ _MOST_SPARE = 70
 
 
 class Grid(QTableWidget):
-    """Nothing is elided: a table that is too wide shows its columns in pages, or scrolls."""
+    """Nothing is elided. A table that is too wide has pages, wraps its cells, or scrolls."""
 
     paged = Signal()  # other columns are on show
 
-    def __init__(self, name: str, *, essential: int = 0, airy: bool = False) -> None:
+    def __init__(
+        self, name: str, *, essential: int = 0, airy: bool = False, wraps: bool = False
+    ) -> None:
         """With `essential` first columns, it has pages that all show those.
 
-        `airy` rows are taller.
+        `airy` rows are taller. If it `wraps`, cells take two lines where it is short of room.
         """
         super().__init__()
         self.setAccessibleName(name)
@@ -49,7 +51,7 @@ class Grid(QTableWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setWordWrap(wraps)
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setIconSize(QSize(10, 10))
         self.setMinimumHeight(60)
@@ -69,6 +71,7 @@ class Grid(QTableWidget):
         self._helps: list[str] = []
         self._rows: Sequence[Sequence[str]] = ()
         self._widths: list[int] = []
+        self._wrapped_widths: dict[int, int] = {}  # by column, if it wraps
 
     def fill(
         self,
@@ -93,7 +96,6 @@ class Grid(QTableWidget):
         self._names = names
         self._bold = bold
         self.setRowCount(len(rows))
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + self._row_padding)
         strong = QFont(self.font())
         strong.setWeight(QFont.Weight.DemiBold)
         emphasis = QColor(lit_colour or look().theme.accent)
@@ -111,34 +113,49 @@ class Grid(QTableWidget):
 
     def _measure(self, font: QFont, names: int, indent: int) -> None:
         advance = QFontMetrics(font).horizontalAdvance
-        for across, texts in enumerate(zip(self._headings, *self._rows, strict=True)):
-            longest = texts if across < names else sorted(texts, key=len)[-3:]
-            needed = max(map(advance, longest)) + _PADDING
-            if across == 0:
-                needed += indent
+        for across, (heading, *texts) in enumerate(zip(self._headings, *self._rows, strict=True)):
+            longest = set(texts if across < names else sorted(texts, key=len)[-3:])
+            around = _PADDING + (indent if across == 0 else 0)
+            needed = max(map(advance, (heading, *longest))) + around
             # Columns shrink only when much too wide, so that they keep still as numbers change.
             if not self._widths[across] - 8 <= needed <= self._widths[across]:
                 self._widths[across] = needed
+            if self.wordWrap():
+                wrapped = (_two_line_width(text, advance) for text in longest)
+                self._wrapped_widths[across] = max([advance(heading), *wrapped]) + around
 
-    def _pages(self, room: int) -> list[list[int]]:
-        """The columns of each page."""
+    def _widths_within(self, room: int) -> list[int]:
+        """While a page is too wide, the column that gains most by it is wrapped."""
+        widths = list(self._widths)
+        least = self._wrapped_widths
+        for across in sorted(least, key=lambda one: least[one] - widths[one]):
+            if any(sum(widths[one] for one in page) > room for page in self._pages(widths, room)):
+                widths[across] = least[across]
+        return widths
+
+    def _pages(self, widths: Sequence[int], room: int) -> list[list[int]]:
+        """The columns of each page. A page has at least one besides the essential ones."""
+        columns = list(range(len(widths)))
         if not self._essential:
-            return [list(range(len(self._widths)))]
-        essential = list(range(len(self._widths)))[: self._essential]
-        pages = [list(essential)]
-        for across in range(self._essential, len(self._widths)):
-            if sum(self._widths[one] for one in (*pages[-1], across)) > room:
-                pages.append(list(essential))
+            return [columns]
+        pages = [columns[: self._essential + 1]]
+        for across in columns[self._essential + 1 :]:
+            if sum(widths[one] for one in (*pages[-1], across)) > room:
+                pages.append(columns[: self._essential])
             pages[-1].append(across)
         return pages
 
     def _fit(self) -> None:
         room = self.viewport().width()
-        pages = self._pages(room)
+        widths = self._widths_within(room)
+        lines = 1 if widths == self._widths else 2
+        row_height = lines * self.fontMetrics().height() + self._row_padding
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        pages = self._pages(widths, room)
         self.page = min(self.page, len(pages) - 1)
         shown = pages[self.page]
-        spare = max(0, room - sum(self._widths[one] for one in shown)) // max(len(shown), 1)
-        for across, width in enumerate(self._widths):
+        spare = max(0, room - sum(widths[one] for one in shown)) // max(len(shown), 1)
+        for across, width in enumerate(widths):
             self.setColumnHidden(across, len(pages) > 1 and across not in shown)
             self.setColumnWidth(across, width + min(spare, _MOST_SPARE))
         if self.page_count != len(pages):
@@ -215,6 +232,7 @@ class Grid(QTableWidget):
         self._headings = [heading for heading, _ in headings]
         self._helps = [help for _, help in headings]
         self._widths = [0] * len(headings)
+        self._wrapped_widths = {}
         self.setRowCount(0)
         self.setColumnCount(len(headings))
         for at, (heading, help) in enumerate(headings):
@@ -237,6 +255,13 @@ def aligned(values: Floats) -> list[str]:
         f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else numeral(value)
         for value in values
     ]
+
+
+def _two_line_width(text: str, advance: Callable[[str], int]) -> int:
+    """The width of the text when it is broken at the space nearest to its middle."""
+    spaces = [at for at, letter in enumerate(f"{text} ") if letter == " "]
+    at = min(spaces, key=lambda space: abs(2 * space - len(text)))
+    return max(advance(text[:at]), advance(text[at + 1 :]))
 
 
 def _item(is_name: bool) -> QTableWidgetItem:

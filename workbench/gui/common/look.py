@@ -1,4 +1,4 @@
-"""The application's light or dark look, its icons, and its size for a projector."""
+"""The application's light or dark look, its icons, and the size of its text."""
 
 import contextlib
 import functools
@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -15,9 +15,27 @@ from workbench.gui.common.style import palette_of, style_sheet_of
 from workbench.plots.theme import DARK, LIGHT, TYPEFACE
 
 MODES = ("system", "light", "dark")
-_TEXT_POINTS = 9.0
-_SLIDE = QSize(1040, 590)  # the presenter's view is laid out as for a window of this size
+_TEXT_PIXELS = 12
+_SMALLEST_WINDOW = QSize(1040, 590)  # that the layout fits into, with text of the usual size
 _LEAST_ENLARGED = 1.15
+_SAMPLE = "Each of the 10 arms pays a random reward"
+
+
+def _most_magnification(room: QSize) -> float:
+    smallest = _SMALLEST_WINDOW
+    return round(min(room.width() / smallest.width(), room.height() / smallest.height()), 2)
+
+
+def text_size_for(system_font: QFont, screen: QSize) -> float:
+    """How many times the usual size the text is. It follows the system's, if that fits."""
+    wanted = QFontInfo(system_font).pixelSize() / _TEXT_PIXELS
+    return max(1, min(wanted, _most_magnification(screen)))
+
+
+def letters(count: float) -> int:
+    """The width in pixels of so many average letters, in the font that the window has now."""
+    sample = QFontMetricsF(QApplication.font()).horizontalAdvance(_SAMPLE)
+    return round(count * sample / len(_SAMPLE))
 
 
 class Look(QObject):
@@ -28,6 +46,8 @@ class Look(QObject):
         self.mode = "system"
         self.presenting = False
         self.theme = LIGHT
+        screen = QApplication.primaryScreen().availableSize()
+        self.text_size = text_size_for(QApplication.font(), screen)
         self._enlargement = _LEAST_ENLARGED
         self._applied: object = None
         self._is_building = False
@@ -37,13 +57,12 @@ class Look(QObject):
 
     @property
     def magnification(self) -> float:
-        return self._enlargement if self.presenting else 1.0
+        return max(self.text_size, self._enlargement if self.presenting else 1)
 
     def choose(self, mode: str, presenting: bool, room: QSize | None = None) -> None:
         """`room` is the size of the window, which says how much presenting enlarges."""
         if room:
-            fits = min(room.width() / _SLIDE.width(), room.height() / _SLIDE.height())
-            self._enlargement = max(round(fits, 2), _LEAST_ENLARGED)
+            self._enlargement = max(_most_magnification(room), _LEAST_ENLARGED)
         self.mode = mode
         self.presenting = presenting
         self.apply()
@@ -59,9 +78,8 @@ class Look(QObject):
         assert isinstance(application, QApplication)
         font = QFont(application.font())
         font.setFamilies(self._families)
-        # macOS counts 72 points to the inch, the others 96.
-        per_inch = application.primaryScreen().logicalDotsPerInch()
-        font.setPointSizeF(_TEXT_POINTS * self.magnification * max(1, 96 / per_inch))
+        per_inch = application.primaryScreen().logicalDotsPerInch()  # 72 on a Mac, else 96
+        font.setPointSizeF(_TEXT_PIXELS * self.magnification * 72 / per_inch)
         application.setFont(font)
         application.setPalette(palette_of(self.theme))
         if not self._is_building:

@@ -19,7 +19,7 @@ from workbench.analysis.stage.director import FILM_STEPS
 from workbench.analysis.stage.shot import Shot
 from workbench.declare import InputError
 from workbench.experiment import Experiment
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
@@ -103,7 +103,7 @@ class PictureDialog(Dialog):
         self._copy = button("Copy", self.copy)
         self.save_button = button("Save…", self._choose_file)
         left = holder(column(form, self.carries, STRETCH))
-        left.setFixedWidth(round(330 * look().magnification))
+        left.setFixedWidth(letters(55))
         sides = row(left, (column((self.preview, 1), self._message, self._size), 1), gap=16)
         self.setLayout(column((sides, 1), self.buttons(self._copy, self.save_button), margin=12))
         self._task = Task(self)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from workbench.declare import Fault, KeyPath, Param, Spec
 from workbench.declare.spec import plain
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters
 from workbench.gui.common.widgets import (
     STRETCH,
     Slide,
@@ -32,9 +32,9 @@ from workbench.gui.forms.sweep import SweepDialog
 from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
 
 _INDENT = 12
-NAME_WIDTH = 104
-_NUMBER_WIDTH = 76
-_TEXT_BESIDE, _TEXT_BELOW = 118, 226  # pixels that a box has for text, by its name or under it
+NAME_LETTERS = 16
+_NUMBER_LETTERS = 13
+_LETTERS_BESIDE, _LETTERS_BELOW = 19, 36  # that fit in a box, beside its name or under it
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _TYPING_PAUSE = 350  # milliseconds before a formula is checked
 
@@ -201,24 +201,23 @@ class Field(QWidget):
         self.slider.setVisible(slider is not None)
         if slider:
             self.slider.show_value(position_of(slider, value))
-        text_width = self.entry.fontMetrics().horizontalAdvance(self._text()) / look().magnification
+        text_width = self.entry.fontMetrics().horizontalAdvance(self._text() or self.declared.unset)
         self._lay_out(text_width, has_slider=slider is not None)
         self._refresh_nested()
-        is_cut_off = text_width > _TEXT_BELOW
+        is_cut_off = text_width > letters(_LETTERS_BELOW)
         say(self.note, summary(value) if is_cut_off else about_schedule(self.declared, value))
         inner = [field.path for field in self.nested.fields.values()] if self.nested else []
         mine = (fault for fault in self.faults() if fault.path[: len(self.path) + 1] not in inner)
         self._show_fault(next(mine, None))
 
     def _lay_out(self, text_width: float, has_slider: bool) -> None:
-        scale = look().magnification
-        self.entry.setMaximumWidth(round(_NUMBER_WIDTH * scale) if has_slider else 10_000)
+        self.entry.setMaximumWidth(letters(_NUMBER_LETTERS) if has_slider else 10_000)
         if self._is_tight:
             return
-        usual = round(NAME_WIDTH * scale) - _INDENT * self._depth
+        usual = letters(NAME_LETTERS) - _INDENT * self._depth
         needed = self.name.fontMetrics().horizontalAdvance(self.title) + 3
         self.name.setFixedWidth(max(usual, needed))
-        is_long = self._is_index or (text_width > _TEXT_BESIDE and not has_slider)
+        is_long = self._is_index or (text_width > letters(_LETTERS_BESIDE) and not has_slider)
         self._line.setDirection(_DOWN if is_long else _ACROSS)
 
     def faults(self) -> list[Fault]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.experiment.storage import presets, read
 from workbench.folders import RESOURCES
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters, look
 from workbench.gui.common.widgets import STRETCH, column, holder, label, link, row, scrolling
 from workbench.gui.gallery import pictures
 from workbench.gui.gallery.card import Card, Offer
@@ -18,7 +18,7 @@ from workbench.teaching.covers import cover
 from workbench.teaching.lesson import Lesson
 from workbench.teaching.lessons import lessons
 
-_CARD_WIDTH = 230
+_CARD_LETTERS = 37
 _GAP = 14
 _MARGIN = 28
 _WIDEST = 1800
@@ -145,6 +145,6 @@ class Gallery(QWidget):
 
     def _fit(self) -> None:
         room = min(self.width() - _SCROLL_BAR, _WIDEST) - 2 * _MARGIN + _GAP
-        columns = max(2, int(room / (_CARD_WIDTH * look().magnification + _GAP)))
+        columns = max(2, int(room / (letters(_CARD_LETTERS) + _GAP)))
         for shelf in self.shelves.values():
             shelf.fit(columns, room // columns - _GAP)

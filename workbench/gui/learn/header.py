@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QWidget
 
+from workbench.gui.common.look import letters
 from workbench.gui.common.widgets import button, label, row, tip
 from workbench.teaching.answers import LONGEST_NAME
 from workbench.teaching.lesson import Lesson
@@ -38,7 +39,7 @@ class Header(QWidget):
         self.student.setAccessibleName("Your name")
         self.student.setPlaceholderText("Your name")
         self.student.setMaxLength(LONGEST_NAME)
-        self.student.setFixedWidth(170)
+        self.student.setFixedWidth(letters(28))
         self.student.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.student.setToolTip(tip("Your name sets your seed, so your numbers are your own."))
         self.hand_in = button(

@@ -1,5 +1,6 @@
 """The look of the Learn workspace, whose text grows with the window."""
 
+from workbench.gui.common.look import letters, look
 from workbench.gui.learn.parts import right_colour
 from workbench.plots.theme import Theme, blend
 from workbench.teaching.rich_text import Typography
@@ -8,13 +9,15 @@ _LINE = 28  # the width of the text, in units of its size
 
 
 def typography_for(theme: Theme, width: int, density: float, presenting: bool) -> Typography:
-    pixels = min(max(round(width / (76 if presenting else 94)), 13), 28)
+    least = round(13 * look().text_size)
+    pixels = min(max(round(width / (76 if presenting else 94)), least), 28)
     return Typography(theme, pixels, _LINE * pixels, density)
 
 
 def style_sheet(typography: Typography) -> str:
     t, size = typography.theme, typography.pixels - 1
     done = right_colour(t)
+    step = letters(3.6)  # the width of a scene's round button
     return f"""
     #scene {{ background: {t.paper}; }}
     #header {{ background: {t.panel}; border-bottom: 1px solid {t.border}; }}
@@ -31,8 +34,8 @@ def style_sheet(typography: Typography) -> str:
     #quiet, #foot #quiet {{ background: transparent; border-color: transparent; color: {t.muted};
         padding-left: 6px; padding-right: 6px; }}
     #quiet:hover, #quiet:focus, #foot #quiet:hover, #foot #quiet:focus {{ color: {t.accent}; }}
-    #step {{ min-width: 22px; max-width: 22px; min-height: 22px; max-height: 22px; padding: 0;
-        border-radius: 12px; color: {t.muted}; background: {t.paper}; }}
+    #step {{ min-width: {step}px; max-width: {step}px; min-height: {step}px; max-height: {step}px;
+        padding: 0; border-radius: {step // 2 + 1}px; color: {t.muted}; background: {t.paper}; }}
     #step[state="done"] {{ border-color: {done}; color: {done}; }}
     #step[state="current"] {{ background: {t.accent}; border-color: {t.accent}; color: {t.paper};
         font-weight: bold; }}

@@ -64,11 +64,11 @@ class Leaderboard(QWidget):
         self._ranking: Ranking | None = None
         self._ranked_from: object = None
         self._ranks: Ranks | None = None
-        self.by_testbed = Grid("Ranks by testbed")
+        self.by_testbed = Grid("Ranks by testbed", wraps=True)
         self.form = Choice("Form of the table")
         self.form.offer([(True, "Ranks"), (False, "All scores")], True)
         self.form.activated.connect(lambda: self._show(self._ranking))
-        self.table = Grid("Leaderboard", essential=2, airy=True)
+        self.table = Grid("Leaderboard", essential=2, airy=True, wraps=True)
         self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
         self.table.paged.connect(self._show_scope)
         self.turn = link(checkable=False)
@@ -212,7 +212,7 @@ class Differences(QWidget):
 
     def __init__(self, display: Display, leaderboard: Leaderboard) -> None:
         super().__init__()
-        self.table = Grid("Differences paired by run", airy=True)
+        self.table = Grid("Differences paired by run", airy=True, wraps=True)
         self.scope = label(role="muted")
         rows = column((self.table, 1), self.scope)
         rows.setContentsMargins(12, 4, 12, 8)

@@ -19,7 +19,6 @@ _ARROW_DIGITS = 5
 class SetupPanel(QWidget):
     def __init__(self, document: Document, testbed: TestbedPanel, agents: QWidget) -> None:
         super().__init__()
-        self.setMinimumWidth(260)
         entries = entries_of(Experiment, ("runs", "steps", "seed"))
         self.fields = {
             name: Field(document, (name,), declared, default, tight=True)
@@ -52,6 +51,8 @@ class SetupPanel(QWidget):
 
     def _share_room(self) -> None:
         """Measured as without a scroll bar, or its coming and going would change the answer."""
+        scroll_bar = self.area.verticalScrollBar().sizeHint().width()
+        self.area.setMinimumWidth(self._forms.minimumSizeHint().width() + scroll_bar)
         room = self.area.maximumViewportSize()
         self._testbed.offer_room(room.height() - self._forms.heightForWidth(room.width()))
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
 from workbench.experiment.scores import OF_STOPPING, SCORES
+from workbench.gui.common.look import letters
 from workbench.gui.common.widgets import STRETCH, Choice, row
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
@@ -26,7 +27,7 @@ class StudyBar(QWidget):
             display.transport.document, ("score_from",), declared, default, tight=True
         )
         self.first_step.name.setText("from step")
-        self.first_step.setMaximumWidth(170)
+        self.first_step.setMaximumWidth(letters(28))
         for choice in (self.score, self.form, self.across):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.setLayout(row(self.score, self.first_step, self.form, self.across, STRETCH, gap=12))

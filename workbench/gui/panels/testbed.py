@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters, look
 from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
-from workbench.gui.forms.field import NAME_WIDTH, Form, entries_of
+from workbench.gui.forms.field import NAME_LETTERS, Form, entries_of
 from workbench.gui.panels.testbed_list import TestbedList, add_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
@@ -41,7 +41,7 @@ class TestbedPanel(QWidget):
         self._heading = label("Testbed", "heading", wrap=False)
         self._kind_name = label("Kind", wrap=False)
         for name in (self._heading, self._kind_name):
-            name.setMinimumWidth(NAME_WIDTH)
+            name.setMinimumWidth(letters(NAME_LETTERS))
         self.list = TestbedList(self._document)
         self.add = add_button(self._document)
         heading = row(self._heading, self._kind_name, (self.kind, 1), self.add, gap=4)

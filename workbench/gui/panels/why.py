@@ -1,12 +1,12 @@
 """Why the watched agent pulled this arm at this step."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.analysis.watch import explain
 from workbench.gui.common.grid import Grid, aligned
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters, look
 from workbench.gui.common.widgets import STRETCH, column, label
 from workbench.gui.panels.watched import WatchedBar
 from workbench.gui.running.display import Display
@@ -15,6 +15,7 @@ from workbench.kernels.layout import Floats
 from workbench.numerals import numeral
 
 _MOST_ROWS = 40
+_LEAST_LETTERS = 48  # for UCB's six columns
 _HELP = {
     "Arm": "",
     "N": "Rewards that the agent had from this arm when it chose.",
@@ -30,7 +31,6 @@ _HELP = {
 class WhyPanel(QWidget):
     def __init__(self, display: Display) -> None:
         super().__init__()
-        self.setMinimumWidth(284)  # for UCB's six columns
         self._display = display
         self.watched = WatchedBar(display.transport)
         self.headline = label(role="lead")
@@ -59,6 +59,9 @@ class WhyPanel(QWidget):
         self._rows.setContentsMargins(12, 4, 12, 8)
         self.setLayout(self._rows)
         ReadingPace(self, display.transport, self._refresh)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
 
     def _refresh(self) -> None:
         watch = self._display.transport.snapshot.watch

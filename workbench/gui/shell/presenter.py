@@ -10,6 +10,7 @@ from workbench.analysis.ranking import Ranking, rank
 from workbench.analysis.statistics import SETTLING_LEVEL
 from workbench.analysis.watch import explain
 from workbench.declare import KeyPath, Param, Spec
+from workbench.gui.common.look import letters
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import Choice, Slide, column, label, row
 from workbench.gui.forms.field import entries_of
@@ -43,7 +44,7 @@ class PresenterBar(QFrame):
         self.slider.sliderPressed.connect(self._on_pressed)
         self.slider.valueChanged.connect(self._on_slid)
         self.value = label(role="lead", wrap=False)
-        self.value.setMinimumWidth(110)
+        self.value.setMinimumWidth(letters(18))
         rows = column(
             self.sentence, row(self.subject, (self.slider, 1), self.value, gap=18), gap=10
         )

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from workbench.gui.common.look import icon, look
+from workbench.gui.common.look import icon, letters, look
 from workbench.gui.common.widgets import STRETCH, Slide, holder, label, menu_button, row, tip, tool
 from workbench.gui.panels.timeline import Timeline
 from workbench.gui.running.transport import FLAT_OUT, Transport
@@ -16,7 +16,7 @@ from workbench.numerals import numeral
 
 _STYLES = Qt.ToolButtonStyle
 _PLAYING = ("reset", "back", "run", "step")
-_ROOMY_WIDTH = 1280  # below it, Export does without its word
+_ROOMY_LETTERS = 200  # in a narrower bar, Export does without its word
 
 
 def _speed_text(speed: float) -> str:
@@ -81,9 +81,9 @@ class Toolbar(QFrame):
         self._player.setVisible(shown)
         for part in (self.timeline.slider, self.speed, self._speed_label):
             part.setVisible(not presenting)
-        self.buttons["run"].setFixedWidth(round(84 * scale))
+        self.buttons["run"].setFixedWidth(letters(7) + round(42 * scale))  # for "Pause" too
         self.buttons["export"].setIcon(icon("export"))
-        wordy = self.width() >= _ROOMY_WIDTH and not presenting
+        wordy = self.width() >= letters(_ROOMY_LETTERS) and not presenting
         style = _STYLES.ToolButtonTextBesideIcon if wordy else _STYLES.ToolButtonIconOnly
         self.buttons["export"].setVisible(shown)
         self.buttons["export"].setToolButtonStyle(style)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from workbench.experiment.sweeps import TESTBED
 from workbench.gui.common import preferences
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters, look
 from workbench.gui.common.tasks import go_ahead_of_threads
 from workbench.gui.common.widgets import column, holder
 from workbench.gui.running.transport import Transport
@@ -36,7 +36,7 @@ _HOMES = {
     "leaderboard": "compare",
     "differences": "compare",
 }
-_SETUP_WIDTH = 292
+_SETUP_LETTERS = 47
 _LARGE = QSize(1700, 880)  # from this size on, there is room for more panes
 
 
@@ -73,7 +73,7 @@ class Workspaces(QStackedWidget):
         self._bench.addWidget(setup)
         self._bench.addWidget(holder(column(banner, (docks, 1), presenter, gap=0)))
         self._bench.setStretchFactor(1, 1)
-        self._bench.setSizes([_SETUP_WIDTH, 1000])
+        self._bench.setSizes([letters(_SETUP_LETTERS), 1000])
         self.addWidget(self._bench)
         self._refresh()
         leave = QShortcut(Qt.Key.Key_Escape, presenter)  # it is live only while the bar is shown
@@ -138,7 +138,8 @@ class Workspaces(QStackedWidget):
         self._layouts = dict(USUAL)
         self._layout_name = ""
         self.wants_setup = True
-        self._bench.setSizes([_SETUP_WIDTH, self.width() - _SETUP_WIDTH])
+        setup = letters(_SETUP_LETTERS)
+        self._bench.setSizes([setup, self.width() - setup])
         self._refresh()
 
     def remember(self) -> None:
@@ -187,7 +188,7 @@ class Workspaces(QStackedWidget):
         self.changed.emit()
 
     def _suitable_layout(self) -> str:
-        is_large = self.size().expandedTo(_LARGE) == self.size()
+        is_large = self.size().expandedTo(_LARGE * look().text_size) == self.size()
         return layout_name(self.current, self._traits, is_large)
 
     def minimumSizeHint(self) -> QSize:

@@ -15,6 +15,7 @@ from workbench.analysis.stage.by_hand import (
 )
 from workbench.experiment import Cell, Experiment
 from workbench.gui.common.grid import Grid
+from workbench.gui.common.look import letters
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
     STRETCH,
@@ -58,7 +59,7 @@ class ByHandPanel(QWidget):
         self.agent.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.agent.activated.connect(self._work)
         self.reward = QLineEdit(placeholderText="reward")
-        self.reward.setMaximumWidth(90)
+        self.reward.setMaximumWidth(letters(15))
         self.reward.setAccessibleName("Reward")
         self.reward.returnPressed.connect(self._add)
         self.add = button("Add", self._add)

@@ -12,7 +12,7 @@ from workbench.analysis.game import YOU, Game
 from workbench.analysis.stage.playing import game_shot
 from workbench.experiment import Experiment
 from workbench.gui.common.grid import Grid, aligned
-from workbench.gui.common.look import look
+from workbench.gui.common.look import letters, look
 from workbench.gui.common.preferences import last_folder, remember_folder
 from workbench.gui.common.tasks import Task
 from workbench.gui.common.widgets import (
@@ -57,7 +57,7 @@ class GamePanel(QWidget):
         self.race = Plot("Regret", zoomable=False)
         self.ranking = Grid("Ranking")
         self._results = holder(column(self.ranking, (self.race, 1), margin=6))
-        self._results.setMinimumWidth(240)
+        self._results.setMinimumWidth(letters(40))
         top = row((self.headline, 1), self.reveal, self.export, self.length, self.again)
         self.setLayout(
             column(

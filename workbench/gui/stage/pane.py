@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from workbench.analysis.stage.director import bare_shot, cast
 from workbench.experiment import Experiment
+from workbench.gui.common.look import letters
 from workbench.gui.common.widgets import STRETCH, Choice, column, holder, row, tip
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.gui.stage.view import StageView
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.gui.stage.game import GamePanel
 
 WATCH, PLAY, BY_HAND = range(3)
-_NARROWEST = 440
+_LEAST_LETTERS = 70
 _ROW_CHOICES = [(0, "Agents that fit"), (1, "One agent"), (2, "Two agents"), (3, "Three agents")]
 
 
@@ -89,7 +90,7 @@ class StagePane(QWidget):
         return self.game if mode == PLAY else self.by_hand
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(_NARROWEST, super().minimumSizeHint().height())
+        return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a small window Truth is the one switch that stays."""

@@ -1,0 +1,129 @@
+"""No text is cut off on a laptop's screen, at the usual text size or at 125%."""
+
+import pytest
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem
+
+import workbench
+from tests.gui.clipping import clipped
+from tests.gui.driving import dialog, enter, pick_from_menu, pump, run_to_end, settle, until
+from workbench.agents import AGENTS
+from workbench.gui.common.look import look, text_size_for
+from workbench.gui.common.widgets import column, holder, label
+from workbench.testbeds import TESTBEDS
+from workbench.testbeds.from_file import FromFile
+
+PRESETS = ("ten-armed", "when-to-stop", "linear-contest", "shop", "figure-2-6", "benchmark")
+LAPTOP = QSize(1366, 768)
+
+
+def load(window, preset, **changes):
+    window.document.history.setClean()
+    window.filing.start_from(workbench.load(preset, **changes))
+    settle(window)
+
+
+def command(window, *names):
+    for name in names:
+        window.commands[name].trigger()
+        settle(window)
+
+
+def experiments(window):
+    yield "the first screen", window
+    for preset in PRESETS:
+        load(window, preset, runs=8, steps=120)
+        run_to_end(window)
+        for name in ("watch", "compare", "differences"):
+            command(window, name)
+            yield f"{name} of {preset}", window
+    load(window, "ten-armed", runs=8, steps=120)
+    run_to_end(window)
+    command(window, "present")
+    for pane in ("stage", "why", "leaderboard"):
+        command(window, pane)
+        yield f"presenting {pane}", window
+
+
+def pages(window):
+    for name in ("gallery", "learn"):
+        command(window, name)
+        yield name, window
+    learn = window.workspaces.page("learn")
+    window.open_lesson("hoeffding")
+    until(lambda: learn.view and learn.view.exhibit)
+    yield "a lesson", window
+    command(window, "watch", "game")
+    window.stage.game.pull(0)
+    yield "a game", window
+    window.stage.game.reveal.click()
+    yield "a game's end", window
+    window.stage.modes.setCurrentIndex(2)
+    window.stage.by_hand.exercise.click()
+    yield "working by hand", window
+
+
+def dialogs(window):
+    load(window, "ten-armed", runs=8, steps=120)
+    run_to_end(window)
+    for name in ("add", "settings", "results", "picture", "guide"):
+        command(window, name)
+        shown = dialog(window, QDialog)
+        yield name, shown
+        shown.reject()
+    pick_from_menu(window.agents.form.fields["c"].entry, "Sweep")
+    yield "sweep", dialog(window, QDialog)
+
+
+def forms(window):
+    enter(window.setup.fields["runs"].entry, "0")  # so that nothing is compiled or simulated
+    for kind in list(AGENTS.members):
+        window.agents.add(kind)
+        window.agents.form.show_everything()
+        yield kind, window.setup
+        window.document.history.undo()
+    for kind, testbed in TESTBEDS.members.items():
+        if not issubclass(testbed, FromFile):
+            window.document.set_testbed_kind(kind)
+            window.testbed.form.show_everything()
+            yield kind, window.setup
+
+
+@pytest.mark.parametrize("text_size", [1, 1.25])
+@pytest.mark.parametrize("tour", [experiments, pages, dialogs, forms])
+def test_nothing_is_clipped(new_window, tour, text_size):
+    look().text_size = text_size
+    window = new_window()
+    found = {}
+    for place, shown in tour(window):
+        settle(window)
+        for _ in range(4):  # a layout that changes asks the one around it for another pass
+            pump()
+        found |= dict.fromkeys(clipped(shown), place)
+        assert window.size() == LAPTOP, place
+    assert not found, "\n".join(f"{place}: {line}" for line, place in found.items())
+
+
+def test_the_search_finds_text_that_is_cut(qtbot):
+    table = QTableWidget(1, 1)
+    table.setItem(0, 0, QTableWidgetItem("A long name of an agent"))
+    table.setColumnWidth(0, 40)
+    cut = label("Too wide", wrap=False), QLineEdit("1,000,000")
+    for widget in cut:
+        widget.setFixedWidth(25)
+    sheet = holder(column(*cut, table, label("This fits.")))
+    qtbot.addWidget(sheet)
+    sheet.show()
+    assert {line.split()[0] for line in clipped(sheet)} == {"QLabel", "QLineEdit", "QTableWidget"}
+    assert not any("This fits" in line for line in clipped(sheet))
+
+
+@pytest.mark.parametrize(
+    ("pixels", "screen", "expected"),
+    [(11, LAPTOP, 1), (15, LAPTOP, 1.25), (24, LAPTOP, 1.3), (24, QSize(2560, 1440), 2)],
+)
+def test_text_is_as_large_as_the_systems_if_the_screen_has_room(qapp, pixels, screen, expected):
+    font = QFont()
+    font.setPixelSize(pixels)
+    assert text_size_for(font, screen) == expected
