@@ -23,7 +23,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EMULATED_PYTHON = "3.12"
-TEST_TOOLS = ["pytest", "pytest-qt", "pandas"]
+TEST_TOOLS = ["pytest", "pytest-qt", "pytest-xdist", "pandas"]
 # Wine 8 lacks two DLLs that newer releases need.
 OLDER_FOR_WINE = ["typer==0.20.0", "PySide6-Essentials==6.9.3"]
 WITH_OLD_LIBRARIES = ("-W", "ignore::DeprecationWarning")  # they warn about each other
@@ -130,7 +130,7 @@ def floors(folder: Path) -> System:
     print(*pinned, flush=True)
     python = folder / "python" / "bin" / "python"
     run("uv", "venv", "-q", "--allow-existing", "--python", sys.executable, folder / "python")
-    tools = [*TEST_TOOLS, "hypothesis", "ipython", "mypy", "openpyxl", "pytest-xdist"]
+    tools = [*TEST_TOOLS, "hypothesis", "ipython", "mypy", "openpyxl"]
     run("uv", "pip", "install", "-q", "--python", python, *pinned, *tools)
     return System([str(python)], pytest_options=WITH_OLD_LIBRARIES)
 

@@ -12,7 +12,6 @@ import pytest
 import workbench
 from tests.docs import reference
 from tests.docs.pages import DOCS, PAGES, ROOT, anchors, blocks, links
-from workbench.agents import AGENTS
 
 
 def with_blocks(language):
@@ -24,7 +23,6 @@ def with_blocks(language):
 def _among_the_examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "resources" / "examples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(AGENTS, "members", dict(AGENTS.members))
 
 
 @with_blocks("toml")
