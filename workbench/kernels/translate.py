@@ -53,7 +53,7 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
             source = Snapshot(rule)
             for helper in source.helpers:
                 if helper not in _registered:
-                    register_jitable(forceinline=True, **_OPTIONS)(helper)
+                    register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(helper)
                     _registered.add(helper)
             compiled = numba.cfunc("int64(int64, int64)", **_OPTIONS)(source.kernel)
     except (NumbaError, TypeError) as error:
