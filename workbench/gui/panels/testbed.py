@@ -36,7 +36,7 @@ class TestbedPanel(QWidget):
         self._has_room = True
         self._drawn: tuple[Any, ...] = ()
         self.preview = Plot("The arms' rewards", zoomable=False)
-        self.preview.setFixedHeight(100)
+        self.preview.setFixedHeight(round(100 * look().text_size))
         self.preview.dragged.connect(self._on_dragged)
         self._heading = label("Testbed", "heading", wrap=False)
         self._kind_name = label("Kind", wrap=False)
