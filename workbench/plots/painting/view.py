@@ -28,6 +28,10 @@ class _Picture(pg.GraphicsWidget):
         self._frame = QPixmap()
         self._frame_key: object = None
 
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph's own is too small for a magnified item, whose edges are then not repainted."""
+        return QRectF(QPointF(), self.size())
+
     def _framed(self, chart: Chart | Grid, ratio: float) -> QPixmap:
         """The frame changes far less often than the marks, and costs as much."""
         key = chart.frame_key, ratio
