@@ -63,7 +63,8 @@ def _lacks(widget):
         widget.initStyleOption(option)
         part = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
         field = widget.style().subControlRect(*part, widget)
-        yield advance(widget.currentText()) - field.width(), f"for {widget.currentText()!r}"
+        text = widget.currentText()
+        yield widget.fontMetrics().boundingRect(text).width() - field.width(), f"for {text!r}"
         yield widget.fontMetrics().height() - field.height(), "down"
     elif isinstance(widget, QLineEdit):
         text = widget.text() or widget.placeholderText()

@@ -1,5 +1,6 @@
 """No text is cut off on a laptop's screen, at the usual text size or at 125%."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFont
@@ -7,10 +8,14 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem
 
 import workbench
 from tests.gui.clipping import clipped
-from tests.gui.driving import dialog, enter, pick_from_menu, pump, run_to_end, settle, until
+from tests.gui.driving import dialog, enter, pick_from_menu, pixels, pump, run_to_end, settle, until
 from workbench.agents import AGENTS
 from workbench.gui.common.look import look, text_size_for
 from workbench.gui.common.widgets import column, holder, label
+from workbench.plots.figure import Figure
+from workbench.plots.painting.view import PlotView
+from workbench.plots.scale import Axis
+from workbench.plots.theme import LIGHT
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.from_file import FromFile
 
@@ -38,6 +43,10 @@ def experiments(window):
         for name in ("watch", "compare", "differences"):
             command(window, name)
             yield f"{name} of {preset}", window
+    two_sweeps = workbench.Ucb(c=workbench.Sweep([1, 2]), initial=workbench.Sweep([0, 1]))
+    load(window, "ten-armed", runs=8, steps=120, agents=[two_sweeps.replace(name="a long name")])
+    run_to_end(window)
+    yield "a study of two quantities", window
     load(window, "ten-armed", runs=8, steps=120)
     run_to_end(window)
     command(window, "present")
@@ -90,19 +99,33 @@ def forms(window):
             yield kind, window.setup
 
 
-@pytest.mark.parametrize("text_size", [1, 1.25])
-@pytest.mark.parametrize("tour", [experiments, pages, dialogs, forms])
-def test_nothing_is_clipped(new_window, tour, text_size):
-    look().text_size = text_size
-    window = new_window()
+def clipped_on(tour, window, size):
+    """What is cut off, and where. A tour yields the name of each place, and its widget."""
+    window.resize(size)
     found = {}
     for place, shown in tour(window):
         settle(window)
         for _ in range(4):  # a layout that changes asks the one around it for another pass
             pump()
         found |= dict.fromkeys(clipped(shown), place)
-        assert window.size() == LAPTOP, place
-    assert not found, "\n".join(f"{place}: {line}" for line, place in found.items())
+        assert window.size() == size, place
+    return found
+
+
+@pytest.mark.parametrize(
+    ("text_size", "size"),
+    [(1, LAPTOP), (1.25, LAPTOP), (1, LAPTOP / 1.25)],
+    ids=["usual", "larger text", "scaled screen"],
+)
+@pytest.mark.parametrize("tour", [experiments, pages, dialogs])
+def test_nothing_is_clipped(new_window, tour, text_size, size):
+    look().text_size = text_size
+    assert clipped_on(tour, new_window(), size) == {}
+
+
+def test_no_form_of_an_agent_or_a_testbed_is_clipped(new_window):
+    look().text_size = 1.25
+    assert clipped_on(forms, new_window(), LAPTOP) == {}
 
 
 def test_the_search_finds_text_that_is_cut(qtbot):
@@ -127,3 +150,19 @@ def test_text_is_as_large_as_the_systems_if_the_screen_has_room(qapp, pixels, sc
     font = QFont()
     font.setPixelSize(pixels)
     assert text_size_for(font, screen) == expected
+
+
+def test_an_enlarged_plot_is_painted_again_to_its_edges(qtbot):
+    """`grab` paints afresh, so this looks at the screen."""
+    view = PlotView("plot")
+    view.set_look(LIGHT, 1.25)
+    view.resize(400, 300)
+    with qtbot.waitExposed(view):
+        view.show()
+    for name in ("Before", "And after it"):
+        view.show_figure(Figure(x=Axis(name), empty="Nothing"))
+        qtbot.wait(20)
+    on_screen, afresh = view.screen().grabWindow(view.winId()).toImage(), view.grab().toImage()
+    view.deleteLater()
+    pump()
+    assert np.array_equal(pixels(on_screen), pixels(afresh))

@@ -1,6 +1,8 @@
 """What the Study plot shows."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from workbench.experiment import Experiment
 from workbench.experiment.scores import OF_STOPPING, SCORES
@@ -10,6 +12,8 @@ from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
 from workbench.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
 from workbench.plots.study_scores import score_label
+
+_GAP = 12
 
 
 class StudyBar(QWidget):
@@ -30,10 +34,29 @@ class StudyBar(QWidget):
         self.first_step.setMaximumWidth(letters(28))
         for choice in (self.score, self.form, self.across):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.setLayout(row(self.score, self.first_step, self.form, self.across, STRETCH, gap=12))
-        self.setContentsMargins(12, 2, 12, 2)
+        self._halves = (
+            row(self.score, self.first_step, STRETCH, gap=_GAP),
+            row(self.form, self.across, STRETCH, gap=_GAP),
+        )
+        self._line = row(self._halves[0], (self._halves[1], 1))
+        self.setLayout(self._line)
+        self.setContentsMargins(_GAP, 2, _GAP, 2)
         display.transport.document.changed.connect(self._on_edited)
         self.hide()
+
+    def minimumSizeHint(self) -> QSize:
+        width = max(half.minimumSize().width() for half in self._halves) + 2 * _GAP
+        return QSize(width, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where one line is too short, the choices take two."""
+        needed = sum(half.sizeHint().width() for half in self._halves) + self._line.spacing()
+        fits = needed <= self.contentsRect().width()
+        ways = QBoxLayout.Direction
+        self._line.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
 
     def _on_across_chosen(self) -> None:
         self._display.set_options(across=self.across.value(), heat_agent=self.form.value())
@@ -53,6 +76,7 @@ class StudyBar(QWidget):
             self.form.offer(forms, chosen_heat_agent(experiment, options))
             self.form.setVisible(bool(suited))
             self._offer_quantities(experiment, options.across)
+            self._fit()
 
     def _offer_quantities(self, experiment: Experiment, chosen: str | None) -> None:
         keys = quantities(experiment)
