@@ -1,3 +1,4 @@
+import dataclasses
 import filecmp
 import subprocess
 import sys
@@ -132,5 +133,6 @@ def test_every_plot_says_what_will_appear_and_then_shows_it_in_the_dark(window):
         view = window.docks.views[name]
         assert view.figure.marks
         assert count_colour(view, DARK.paper) > 0.2 * view.width() * view.height(), name
-        channels = pixels(view.grab().toImage())[..., None] >> [0, 8, 16] & 255
-        assert np.ptp(channels, axis=-1).max() > 60, name  # marks have colours, and text is grey
+        with_marks = pixels(view.grab().toImage())
+        view.show_figure(dataclasses.replace(view.figure, marks=view.figure.marks[:0]))
+        assert np.mean(with_marks != pixels(view.grab().toImage())) > 0.005, name

@@ -138,7 +138,7 @@ def test_an_exports_pictures_can_be_bare(private, new_window, monkeypatch):
 @pytest.mark.parametrize("suffix", ["svg", "csv"])
 def test_no_plot_names_a_hidden_agent(tmp_path, suffix):
     two = {"c": wb.Sweep([1, 2]), "initial": wb.Sweep([0, 1]), "stop": wb.Posterior()}
-    agents = wb.Ucb(name="secret", hidden=True, **two), wb.Ucb(**two), wb.Softmax()
+    agents = wb.Ucb(name="secret", hidden=True, **two), wb.Ucb(**two), wb.Softmax(name="softmax")
     results = run(ber(0.2, 0.6), *agents, runs=20, steps=30, description="secret")
     for plot in [*PLOTS.keys() - NEED_CONTEXT, "stage"]:
         watched = {"agent": "softmax"} if plot == "held" else {}

@@ -125,10 +125,10 @@ class Grid(QTableWidget):
                 self._wrapped_widths[across] = max([advance(heading), *wrapped]) + around
 
     def _widths_within(self, room: int) -> list[int]:
-        """While a page is too wide, the column that gains most by it is wrapped."""
+        """While a page is too wide, one more column is wrapped: names first, then the widest."""
         widths = list(self._widths)
         least = self._wrapped_widths
-        for across in sorted(least, key=lambda one: least[one] - widths[one]):
+        for across in sorted(least, key=lambda one: (one >= self._names, least[one] - widths[one])):
             if any(sum(widths[one] for one in page) > room for page in self._pages(widths, room)):
                 widths[across] = least[across]
         return widths
