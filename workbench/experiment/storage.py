@@ -14,7 +14,7 @@ from workbench.declare.keywords import checks_keys
 from workbench.declare.kinds import plain_key
 from workbench.declare.typed_numbers import Pointed, has_pointed_thousands
 from workbench.experiment.description import Experiment
-from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text
+from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text, pointed_at
 from workbench.experiment.slips import check_lists, hint_at
 from workbench.experiment.text import fresh_text, revised_text
 from workbench.files import decoded, replacing, write_whole
@@ -75,6 +75,9 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
                 file.seek(0)
             content = png_text(file, LARGEST_FILE) if is_png else file.read(LARGEST_FILE + 1)
         folder = path.resolve().parent
+        if is_png and (whole := pointed_at(content, folder)):
+            with whole.open("rb") as file:
+                content = file.read(LARGEST_FILE + 1)
         data = parse(content, folder)
         if is_png and not read_outside:
             for testbed, key in _data_files(data):
