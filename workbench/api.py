@@ -7,24 +7,24 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from workbench.analysis import repeatable
-from workbench.analysis.ranks import rank_table
-from workbench.analysis.report import Report
-from workbench.analysis.saving.folder import ResultsFolder
-from workbench.analysis.score_table import score_table
-from workbench.analysis.stray_chance import shared_generators
-from workbench.analysis.text_table import TextTable
-from workbench.declare import InputError
-from workbench.declare.keywords import checks_keys
+from workbench.base.declare import InputError
+from workbench.base.declare.keywords import checks_keys
+from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
 from workbench.engine.pools import Scheduler, open_pool
 from workbench.engine.simulation import study
 from workbench.experiment import Experiment
+from workbench.features.lessons import MOST_SEEDS, USUAL_SEEDS
 from workbench.notebook import progress_bar, results_html
-from workbench.teaching import MOST_SEEDS, USUAL_SEEDS
+from workbench.results import repeatable
+from workbench.results.ranks import rank_table
+from workbench.results.report import Report
+from workbench.results.saving.folder import ResultsFolder
+from workbench.results.score_table import score_table
+from workbench.results.stray_chance import shared_generators
 
 if TYPE_CHECKING:
-    from workbench.plots.finished import PlotOptions
+    from workbench.features.plots.finished import PlotOptions
 
 
 class Results(Report):
@@ -66,7 +66,7 @@ class Results(Report):
         """`save`, into a `folder` that was checked beforehand. `replace` is its `force`."""
         if not folder.png:
             return folder.save(self, replace=replace)
-        from workbench.plots.export import standard_pictures
+        from workbench.features.plots.export import standard_pictures
 
         draw = functools.partial(standard_pictures, self, folder.trace or 1, folder.bare)
         return folder.save(self, draw, replace)
@@ -105,8 +105,8 @@ class Results(Report):
                 `band`, `smoothing`, `theory`, `title`, `caption`, `x_label`, `y_label`, `x_range`,
                 `y_range`, `log_x`, `log_y`, `labels`, `names` and `panels`.
         """
-        from workbench.plots.export import save_plot
-        from workbench.plots.page import Page
+        from workbench.features.plots.export import save_plot
+        from workbench.figures.page import Page
 
         page = Page.asked_for(width, height, size, font_size, dpi, dark)
         save_plot(self, plot, Path(path), page, bare, **options)
@@ -119,9 +119,9 @@ class Results(Report):
             ax: the axes to draw on, or one for each panel; new ones by default.
             options: those of `save_plot`.
         """
-        from workbench.plots import on_matplotlib
-        from workbench.plots.finished import ALL, figures_for
-        from workbench.plots.theme import LIGHT
+        from workbench.features.plots.finished import ALL, figures_for
+        from workbench.figures import on_matplotlib
+        from workbench.figures.theme import LIGHT
 
         if plot == ALL:
             raise InputError("matplotlib's axes hold one plot; name one")
@@ -225,8 +225,8 @@ def check_lesson(source: str | os.PathLike[str], seeds: int = USUAL_SEEDS) -> li
         source: a Markdown file, or a built-in lesson's name.
         seeds: how many students' luck its checks must hold for.
     """
-    from workbench.teaching.checking import lesson_faults
-    from workbench.teaching.lessons import find_lesson
+    from workbench.features.lessons.checking import lesson_faults
+    from workbench.features.lessons.lessons import find_lesson
 
     if not isinstance(seeds, int) or not 1 <= seeds <= MOST_SEEDS:
         raise InputError(f"seeds: must be a whole number from 1 to {MOST_SEEDS:,}")

@@ -4,7 +4,6 @@ from workbench.agents.base import Agent
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
 from workbench.agents.rules import Feedback
 from workbench.agents.traits import Estimating, Indexed, update_estimate
-from workbench.analysis.debugging import debug
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import (
     Bits,
@@ -21,6 +20,7 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import INF, exp, log
 from workbench.kernels.samplers import binomial, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, one_of, uniform
+from workbench.results.debugging import debug
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.family import Family
 

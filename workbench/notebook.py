@@ -11,20 +11,21 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from workbench.agents.yardsticks import Random
-from workbench.analysis.ranks import rank_table, suits_ranks
-from workbench.analysis.report import Report
-from workbench.analysis.score_table import score_table
-from workbench.analysis.text_table import TextTable
-from workbench.analysis.watch import Watch
-from workbench.declare import InputError
-from workbench.declare.keywords import checks_keys
-from workbench.declare.spec import describe
+from workbench.base.declare import InputError
+from workbench.base.declare.keywords import checks_keys
+from workbench.base.declare.spec import describe
+from workbench.base.qt import require_qt
+from workbench.base.text_table import TextTable
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment
-from workbench.qt import require_qt
+from workbench.experiment.description import as_html
+from workbench.results.ranks import rank_table, suits_ranks
+from workbench.results.report import Report
+from workbench.results.score_table import score_table
+from workbench.results.watch import Watch
 
 if TYPE_CHECKING:
-    from workbench.plots.figure import Figure
+    from workbench.figures.figure import Figure
 
 _MOST_ROWS = 40
 _PATIENCE = 1.0  # seconds before a progress bar appears
@@ -44,8 +45,8 @@ def progress_bar(pulls: int, wanted: bool | None) -> Iterator[Callable[[int], No
 
 
 def results_html(report: Report) -> str:
-    from workbench.plots.catalogue import PLOTS
-    from workbench.plots.finished import subject_of
+    from workbench.features.plots.catalogue import PLOTS
+    from workbench.features.plots.finished import subject_of
 
     subject = subject_of(report)
     if subject.best_only and len(subject.parts()) == 1:
@@ -56,10 +57,11 @@ def results_html(report: Report) -> str:
     return _table_html(table) + _picture_html(PLOTS[plot].figure(subject))
 
 
-def experiment_html(experiment: Experiment) -> str:
+@as_html.register
+def _experiment_html(experiment: Experiment) -> str:
     """Its parts, and the arms of its first run. No agent is simulated."""
-    from workbench.plots.catalogue import PLOTS
-    from workbench.plots.subject import Subject
+    from workbench.features.plots.catalogue import PLOTS
+    from workbench.figures.subject import Subject
 
     testbeds = zip(experiment.testbed_names() or ["Testbed"], experiment.all_testbeds, strict=True)
     rows = [_described(name, one.replace(name=None).to_data()) for name, one in testbeds]
@@ -111,8 +113,8 @@ def _picture_html(figure: "Figure", height: int = 800) -> str:
         require_qt(display=False)
     except InputError as error:
         return f"<p>No plot: {html.escape(str(error))}</p>"
-    from workbench.plots.page import Page
-    from workbench.plots.painting.picture import encoded
+    from workbench.figures.page import Page
+    from workbench.figures.painting.picture import encoded
 
     png = base64.b64encode(encoded([figure], "png", Page(1280, height))).decode()
     return f'<img src="data:image/png;base64,{png}" width="640" alt="{html.escape(figure.title)}">'
@@ -125,7 +127,7 @@ def show(experiment: Experiment | Report) -> subprocess.Popen[bytes]:
     The window is a process of its own, so the notebook stays free. Agents that the notebook
     defines go along. Call `.wait()` on the result to wait until the window closes.
     """
-    from workbench.session.wire import Wire
+    from workbench.engine.child_process.wire import Wire
 
     if isinstance(experiment, Report):
         experiment = experiment.experiment

@@ -36,13 +36,13 @@ from workbench.agents.schedules import (
 from workbench.agents.stopping import Chernoff, ExpectedLoss, Msprt, Posterior, Settled, ZTest
 from workbench.agents.tracking import TrackAndStop
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
-from workbench.analysis.finished.analysis import Analysis, analyse
-from workbench.analysis.planning.planned import PlannedTest, plan
-from workbench.analysis.text_table import TextTable
 from workbench.api import Results, check_lesson, simulate
-from workbench.declare import InputError, Slider, Sweep, param
+from workbench.base.declare import InputError, Slider, Sweep, param
+from workbench.base.text_table import TextTable
 from workbench.experiment import Experiment, load, presets, save
 from workbench.experiment.benchmark import benchmark
+from workbench.features.abtest.analysis import Analysis, analyse
+from workbench.features.abtest.planning.planned import PlannedTest, plan
 from workbench.notebook import show
 from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data

@@ -4,9 +4,9 @@ import math
 import time
 
 import workbench as wb
-from workbench.analysis.planning.brief import Brief
-from workbench.analysis.planning.forecast import forecasts
-from workbench.analysis.planning.trials import Simulator
+from workbench.features.abtest.planning.brief import Brief
+from workbench.features.abtest.planning.forecast import forecasts
+from workbench.features.abtest.planning.trials import Simulator
 
 # Strict enough that no run stops, which would make it cheaper.
 RULES = {

@@ -9,7 +9,7 @@ import workbench as wb
 from tests.benchmarks.engine import seconds
 from tests.benchmarks.versions import python
 from tests.benchmarks.window import Bench, own_window, spin
-from workbench.folders import RESOURCES
+from workbench.base.folders import RESOURCES
 
 
 def experiments():

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from tests.benchmarks.window import EIGHT
-from workbench.plots.catalogue import PLOTS
-from workbench.plots.finished import subject_of, watched_cell
-from workbench.plots.painting.view import PlotView
+from workbench.features.plots.catalogue import PLOTS
+from workbench.features.plots.finished import subject_of, watched_cell
+from workbench.figures.painting.view import PlotView
 
 
 def frame_time(experiment, plots):

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 import workbench
-from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
-from workbench.plots.catalogue import PLOTS
-from workbench.plots.painting.view import PlotView
-from workbench.plots.subject import Subject
+from workbench.features.plots.catalogue import PLOTS
+from workbench.figures.painting.view import PlotView
+from workbench.figures.subject import Subject
+from workbench.results.watch import Watch
 
 SIZES = (540, 480), (700, 700)
 

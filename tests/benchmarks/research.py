@@ -5,7 +5,7 @@ import time
 
 import workbench
 from tests.benchmarks.engine import TEXTBOOK, experiment, rate
-from workbench.folders import RESOURCES
+from workbench.base.folders import RESOURCES
 
 
 def seconds(described, save=False):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 import workbench as wb
 from workbench.agents import AGENTS
-from workbench.gui.common.look import look
-from workbench.gui.stage.player import StagePlayer
+from workbench.features.stage.widgets.player import StagePlayer
+from workbench.widgets.look import look
 
 TESTBEDS = {
     "10 Gaussian arms": wb.Gaussian(),

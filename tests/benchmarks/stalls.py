@@ -5,9 +5,9 @@ from functools import partial
 
 import workbench
 from tests.benchmarks.window import Bench, own_window, spin
-from workbench.gui.common.preloading import preload
-from workbench.gui.common.tasks import Task
-from workbench.teaching.lessons import lessons
+from workbench.features.lessons.lessons import lessons
+from workbench.gui.preloading import preload
+from workbench.widgets.tasks import Task
 
 
 def experiments():

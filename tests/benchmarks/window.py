@@ -17,7 +17,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 import workbench
 from tests.benchmarks.engine import experiment, rate
 from workbench.gui.app import start
-from workbench.gui.common.preloading import preload
+from workbench.gui.preloading import preload
 from workbench.gui.running.transport import FLAT_OUT, USUAL_PACE
 from workbench.gui.shell.layouts import down, side_by_side
 

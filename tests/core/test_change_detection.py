@@ -8,12 +8,12 @@ from scipy.special import rel_entr
 
 import workbench as wb
 from tests.core.helpers import ber, build, det, played, run
-from workbench.analysis.stage.director import Director
-from workbench.analysis.watch import explain
 from workbench.engine.lineup import Lineup
-from workbench.plots import history
-from workbench.plots.marks import Rules
-from workbench.plots.subject import Subject
+from workbench.features.plots import history
+from workbench.features.stage.director import Director
+from workbench.figures.marks import Rules
+from workbench.figures.subject import Subject
+from workbench.results.watch import explain
 
 approx = pytest.approx
 DIES = ber(1, drift=wb.Switch(at=[40], means=[[0]]))

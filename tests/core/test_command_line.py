@@ -16,9 +16,9 @@ import workbench as wb
 from tests.core.catalogue import BUILT_IN
 from tests.core.helpers import EXAMPLES, build, det
 from workbench import api, cli
-from workbench.analysis import csvfile
-from workbench.analysis.saving import binning, folder
-from workbench.analysis.saving.output import RECORD
+from workbench.base import csvfile
+from workbench.results.saving import binning, folder
+from workbench.results.saving.output import RECORD
 
 FILES = {
     "summary.csv",
@@ -293,7 +293,7 @@ def test_ctrl_c_stops_a_run_of_hours(tmp_path):
 ANNOUNCE = """\
 import signal
 from workbench import cli
-from workbench.analysis.saving.resume import Journal
+from workbench.results.saving.resume import Journal
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
 Journal.add = lambda *_: print("under way", flush=True)

@@ -6,9 +6,9 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, det
-from workbench.analysis.saving import resume
 from workbench.api import complete
 from workbench.engine import cohort
+from workbench.results.saving import resume
 
 PAGE = """
 steps = { sweep = [100, 1000, 300] }

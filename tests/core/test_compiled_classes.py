@@ -4,8 +4,8 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, build, det, run
-from workbench.analysis.watch import Watch, explain
 from workbench.engine.tracer import Tracer
+from workbench.results.watch import Watch, explain
 
 HEAD = """\
 import math

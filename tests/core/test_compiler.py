@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pytest
 
+from workbench.base.waits import FOR_COMPILER
 from workbench.kernels import cache, compiler, machine
 from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.lanes import RuleError
-from workbench.waits import FOR_COMPILER
 
 
 def rule_from(source, **scope):

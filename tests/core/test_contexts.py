@@ -5,11 +5,11 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, played, record_of, run
-from workbench.analysis.watch import Watch, explain
 from workbench.compiled import debug
 from workbench.engine.by_hand import ByHand
 from workbench.engine.lineup import Lineup
 from workbench.engine.tracer import Tracer
+from workbench.results.watch import Watch, explain
 from workbench.stats.largest import chance_largest_normal
 from workbench.testbeds.weighing import sigmoids
 

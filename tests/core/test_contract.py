@@ -10,10 +10,10 @@ from tests.core.catalogue import BUILT_IN, TESTBEDS, everyone
 from tests.core.helpers import assert_same, ber, finish, record_of
 from workbench import testbeds
 from workbench.agents.choosing import Reason
-from workbench.analysis.watch import Watch, explain
 from workbench.engine.simulation import Simulation
 from workbench.engine.tracer import Tracer
 from workbench.experiment.scores import SCORES
+from workbench.results.watch import Watch, explain
 
 # The bounds pass compiles everything again, so it takes testbeds that share their agents' kernels.
 BOUNDS = ("bernoulli, one arm", "bernoulli, batched and delayed", "data")

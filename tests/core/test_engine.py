@@ -6,10 +6,10 @@ import pytest
 import workbench as wb
 from tests.core.catalogue import TESTBEDS, everyone
 from tests.core.helpers import assert_same, ber, build, det, finish, record_of, run
-from workbench.analysis.watch import run_by_rank
 from workbench.engine.bins import bin_of, row_count, row_steps
 from workbench.engine.simulation import Simulation
 from workbench.engine.tracer import Tracer
+from workbench.results.watch import run_by_rank
 
 STEADY, DRIFTING = TESTBEDS["gaussian"], TESTBEDS["gaussian, random walk"]
 

@@ -9,8 +9,8 @@ from workbench.agents.expression import Expression as Index
 from workbench.agents.expression import rule_from
 from workbench.agents.schedules import FORMULA, values_over
 from workbench.agents.typed_schedules import program
-from workbench.declare import InputError
-from workbench.teaching.expression import Expression as InLesson
+from workbench.base.declare import InputError
+from workbench.features.lessons.expression import Expression as InLesson
 
 T = np.arange(1.0, 14)
 # The sides take negative values, zero, fractions, whole numbers and NaN.

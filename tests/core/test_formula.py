@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.core.helpers import assert_near, build, det, played, run
 from workbench.agents.expression import Expression, rule_from
-from workbench.expressions.syntax import DEEPEST
+from workbench.base.expressions.syntax import DEEPEST
 
 QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

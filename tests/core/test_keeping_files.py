@@ -14,7 +14,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import build
 from tests.core.test_command_line import STUDY, command, contents  # noqa: F401
-from workbench.declare.errors import plain_message
+from workbench.base.declare.errors import plain_message
 
 # ruff: noqa: F811 (the imported fixture)
 OLDER_EXPORT = Path(__file__).parents[1] / "formats" / "export-1"

@@ -8,10 +8,10 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, run
 from workbench.agents.schedules import convergence, encoded, values_over
-from workbench.analysis import theory
 from workbench.engine.jobs import PreparedJob
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
+from workbench.results import theory
 
 approx = pytest.approx
 

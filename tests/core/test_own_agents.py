@@ -11,9 +11,9 @@ import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_same, ber, build, det, finish, record_of, run
 from workbench.agents import AGENTS
 from workbench.agents.plugins import load_installed
-from workbench.analysis.watch import Watch, explain
 from workbench.engine.simulation import Simulation
 from workbench.engine.tracer import Tracer
+from workbench.results.watch import Watch, explain
 
 PLUGIN = """\
 import workbench

@@ -10,9 +10,9 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_near, assert_same, build, finish, played, run
+from workbench.engine.child_process.child import run_apart
 from workbench.engine.lineup import cell_keys
 from workbench.engine.simulation import Simulation
-from workbench.session.child import run_apart
 
 
 def define(tmp_path, body, base="wb.PythonTestbed"):

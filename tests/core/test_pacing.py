@@ -4,7 +4,7 @@ import threading
 from types import SimpleNamespace
 
 import workbench as wb
-from workbench import turns
+from workbench.base import turns
 from workbench.engine import pacer
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import Simulation

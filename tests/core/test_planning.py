@@ -11,14 +11,14 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES
-from workbench.analysis.finished.protocol import Protocol
-from workbench.analysis.planning import words
-from workbench.analysis.planning.brief import Brief, variants_of
-from workbench.analysis.planning.fixed_size import fixed_power, visitors_each
-from workbench.analysis.planning.sizing import size
-from workbench.analysis.planning.strategies import bandit
-from workbench.analysis.planning.traffic import Traffic
-from workbench.analysis.planning.trials import Simulator, share_error
+from workbench.features.abtest.finished.protocol import Protocol
+from workbench.features.abtest.planning import words
+from workbench.features.abtest.planning.brief import Brief, variants_of
+from workbench.features.abtest.planning.fixed_size import fixed_power, visitors_each
+from workbench.features.abtest.planning.sizing import size
+from workbench.features.abtest.planning.strategies import bandit
+from workbench.features.abtest.planning.traffic import Traffic
+from workbench.features.abtest.planning.trials import Simulator, share_error
 from workbench.stats.boundaries import last_boundary
 
 

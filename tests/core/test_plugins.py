@@ -11,8 +11,8 @@ import pytest
 import workbench as wb
 from tests.core.helpers import ber, build, det, run
 from workbench.agents import AGENTS
-from workbench.analysis.saving.resume import Journal
-from workbench.declare.origin import users_classes
+from workbench.base.declare.origin import users_classes
+from workbench.results.saving.resume import Journal
 
 AT_THE_TOP = """\
 import util, workbench

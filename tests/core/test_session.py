@@ -10,8 +10,8 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, build, det
+from workbench.engine.child_process.child import run_apart, try_plugin
 from workbench.session import session as sessions
-from workbench.session.child import run_apart, try_plugin
 from workbench.session.messages import Request
 from workbench.session.session import Session
 from workbench.session.tracing import TracedApart
@@ -183,7 +183,7 @@ def test_an_agent_that_takes_its_process_down_is_named(window, mine, trouble, to
 
 @pytest.mark.parametrize("way_out", ["reset", "edit", "close"])
 def test_an_agent_that_hangs_is_named_and_can_be_ended(window, mine, monkeypatch, way_out):
-    monkeypatch.setattr("workbench.session.child._SILENT_SECONDS", 0)
+    monkeypatch.setattr("workbench.engine.child_process.child._SILENT_SECONDS", 0)
     monkeypatch.setattr(sessions, "_EDIT_SECONDS", 0)
     hanging = plain(mine(trouble="hang", name="mine"))
     worker = threading.Thread(target=window.seek, args=[9], kwargs={"experiment": hanging})
@@ -219,7 +219,7 @@ class Spinning(Agent):
 
 
 def test_a_compiled_rule_that_hangs_is_told_from_one_that_does_not(window, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.session.child._SILENT_SECONDS", 0)
+    monkeypatch.setattr("workbench.engine.child_process.child._SILENT_SECONDS", 0)
     (tmp_path / "spinning.py").write_text(SPINNING)
     (kind,) = wb.load_plugin(tmp_path / "spinning.py")
     experiment = plain(kind(name="sound"), kind(until=-1, name="stuck"))

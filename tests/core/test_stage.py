@@ -8,12 +8,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
-from workbench.analysis.game import Game
-from workbench.analysis.stage.director import Director, cast
-from workbench.analysis.stage.playing import game_shot
-from workbench.analysis.stage.shot import Style
-from workbench.plots.stage.motion import Motion
-from workbench.plots.stage.pose import pose_of
+from workbench.features.stage.director import Director, cast
+from workbench.features.stage.game import Game
+from workbench.features.stage.painting.motion import Motion
+from workbench.features.stage.painting.pose import pose_of
+from workbench.features.stage.playing import game_shot
+from workbench.features.stage.shot import Style
 
 UCB, EPSILON, THOMPSON = (BUILT_IN[kind] for kind in ("ucb", "epsilon-greedy", "thompson"))
 

@@ -4,7 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, fitted
-from workbench.analysis.stage.by_hand import EXERCISE_PULLS, exercise_experiment, work_by_hand
+from workbench.features.stage.by_hand import EXERCISE_PULLS, exercise_experiment, work_by_hand
 
 
 def worked(testbed, agent, pulls):

@@ -8,9 +8,9 @@ from scipy import integrate, special, stats
 
 import workbench as wb
 from tests.core.helpers import assert_near, ber, build, det, played, record_of, run
-from workbench.analysis.watch import Watch, explain
 from workbench.engine.by_hand import ByHand
 from workbench.engine.tracer import Tracer
+from workbench.results.watch import Watch, explain
 from workbench.stats.boundaries import crossing_chance, last_boundary, one_look
 
 

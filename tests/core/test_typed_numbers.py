@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
-from workbench.analysis.planning.brief import Brief
-from workbench.datafiles.splits import planned_shares
-from workbench.declare.typed_numbers import number, numbers
+from workbench.base.declare.typed_numbers import number, numbers
+from workbench.data.splits import planned_shares
+from workbench.features.abtest.planning.brief import Brief
 
 CASES = Path(__file__).parents[1] / "cases"
 FILE = """\

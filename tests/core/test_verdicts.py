@@ -8,14 +8,14 @@ from scipy import stats
 
 import workbench as wb
 from tests.core.helpers import ber, det, run
-from workbench.analysis.estimates import estimate
-from workbench.analysis.ranking import rank
-from workbench.analysis.report import Report
-from workbench.analysis.verdicts import differences, worst_regret
 from workbench.cli.run_command import RunCommand
 from workbench.engine.cohort import SCORE_COLUMNS, Outcome
-from workbench.intervals import share_interval
+from workbench.results.estimates import estimate
+from workbench.results.ranking import rank
+from workbench.results.report import Report
+from workbench.results.verdicts import differences, worst_regret
 from workbench.stats.gaffke import gaffke_bound
+from workbench.stats.intervals import share_interval
 from workbench.stats.paired import compare
 
 approx = pytest.approx

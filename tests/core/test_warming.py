@@ -1,8 +1,8 @@
 """Compiling ahead of need."""
 
 import workbench as wb
-from workbench import folders
 from workbench.agents import AGENTS
+from workbench.base import folders
 from workbench.engine.lineup import Lineup
 from workbench.kernels import cache
 from workbench.session import warming

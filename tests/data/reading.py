@@ -3,7 +3,7 @@
 import pytest
 import xlsxwriter
 
-from workbench.declare import InputError, Question
+from workbench.base.declare import InputError, Question
 from workbench.testbeds.data import Data
 
 LOG = {"arm": "arm", "reward": "reward"}

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from workbench.datafiles.origin import File
-from workbench.datafiles.proposal import propose
-from workbench.datafiles.table import Reading, open_table
-from workbench.declare import InputError, Question
+from workbench.base.declare import InputError, Question
+from workbench.data.proposal import propose
+from workbench.data.tables.origin import File
+from workbench.data.tables.table import Reading, open_table
 from workbench.testbeds.data import Data
 
 CASES = Path(__file__).parent / "cases"

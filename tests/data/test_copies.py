@@ -11,7 +11,8 @@ import pytest
 
 import workbench
 from tests.data.reading import LOG, lines, means, read, written
-from workbench import Classification, Data, Experiment, RoundRobin, folders
+from workbench import Classification, Data, Experiment, RoundRobin
+from workbench.base import folders
 
 CASES = Path(__file__).parent / "cases"
 RISKY = ["=1+1", "+5%", "-x", "@me", "'=1+1", "'tis", "plain"]
@@ -66,7 +67,7 @@ def test_such_text_is_a_feature_once_it_is_named(tmp_path):
 
 KILLED_WHILE_READING = """
 import os, signal, sys, workbench
-from workbench.datafiles.table import Table
+from workbench.data.tables.table import Table
 Table.labels = lambda *_: os.kill(os.getpid(), signal.SIGTERM)
 workbench.analyse(sys.argv[1], arm="variant", reward="revenue")
 """

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.datafiles.frames import Frame
-from workbench.datafiles.table import Reading, open_table
-from workbench.declare import InputError
+from workbench.base.declare import InputError
+from workbench.data.tables.frames import Frame
+from workbench.data.tables.table import Reading, open_table
 
 DAYS = ["2026-03-13", "2026-02-28", "2026-03-13"]
 MOMENTS = np.array(["2026-03-13T23:59:59", "2026-02-28T00:00:00", "2026-03-13T01:02:03"], "M8[s]")

@@ -11,8 +11,8 @@ from scipy import stats
 
 import workbench as wb
 from tests.core.test_command_line import command, contents  # noqa: F401
-from workbench.analysis.finished.views import chart
-from workbench.declare import Question
+from workbench.base.declare import Question
+from workbench.features.abtest.finished.views import chart
 from workbench.stats.largest import chance_largest_beta, chance_largest_normal
 
 # ruff: noqa: F811 (the imported fixture)

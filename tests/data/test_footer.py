@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.datafiles.footer import find_footer
-from workbench.declare import Question
+from workbench.base.declare import Question
+from workbench.data.summary_rows.footer import find_footer
 
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(20, 4, (30, 3)).round(2), columns=[*"ABC"])
 

@@ -14,11 +14,11 @@ import xlsxwriter
 import workbench
 from tests.data.reading import LOG, means, read, refusal, workbook, written
 from workbench import Data, Experiment, InputError, RoundRobin
-from workbench.datafiles.decimals import numbers
-from workbench.datafiles.frames import Frame
-from workbench.datafiles.origin import File
-from workbench.datafiles.table import Reading, Table
-from workbench.declare import Question
+from workbench.base.declare import Question
+from workbench.data.tables.decimals import numbers
+from workbench.data.tables.frames import Frame
+from workbench.data.tables.origin import File
+from workbench.data.tables.table import Reading, Table
 
 ROWS = [("arm", "reward"), ("a", 1.234), ("b", 950), ("a", 0.766), ("b", 50)]
 RIGHT = pytest.approx({"a": 1, "b": 500})

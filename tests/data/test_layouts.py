@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.data.reading import LOG, answered, arms, lines, read, refusal, written
-from workbench.datafiles.origin import File
-from workbench.datafiles.proposal import propose
-from workbench.datafiles.table import Reading, open_table
-from workbench.declare import InputError
+from workbench.base.declare import InputError
+from workbench.data.proposal import propose
+from workbench.data.tables.origin import File
+from workbench.data.tables.table import Reading, open_table
 
 
 @pytest.fixture

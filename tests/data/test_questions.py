@@ -4,7 +4,7 @@ import pytest
 
 from tests.data.reading import LOG, answered, lines, means, question, read, refusal, written
 from workbench import analyse
-from workbench.declare import Question
+from workbench.base.declare import Question
 
 CONVERSIONS = {"arm": "variant", "reward": "conversions"}
 RATES = {"A": 0.04, "B": 0.06}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.data import layouts
 from tests.data.reading import means, read
-from workbench.declare import Question
+from workbench.base.declare import Question
 
 SEEDS = int(os.environ.get("LAYOUT_SEEDS", "20"))
 

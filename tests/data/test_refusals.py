@@ -3,8 +3,8 @@
 import pytest
 
 from tests.data.reading import LOG, lines, refusal
-from workbench.datafiles import origin, room
-from workbench.declare import InputError
+from workbench.base.declare import InputError
+from workbench.data.tables import origin, room
 from workbench.testbeds.data import Data
 
 NO_TABLES = {

@@ -13,7 +13,7 @@ import pytest
 import workbench
 from tests.data.reading import LOG, lines, written
 from workbench import Data, Experiment, InputError, Oracle, RoundRobin
-from workbench.analysis.saving.folder import NOTES
+from workbench.results.saving.folder import NOTES
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "resources" / "examples"

@@ -9,8 +9,8 @@ import xlsxwriter
 
 from tests.data.reading import means, workbook
 from workbench import Data, InputError
-from workbench.datafiles import survey
-from workbench.declare import Question
+from workbench.base.declare import Question
+from workbench.data.tables import survey
 
 CASES = Path(__file__).parent / "cases"
 REVENUE = {"arm": "variant", "reward": "revenue"}

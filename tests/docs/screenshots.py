@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from tests.docs.pages import DOCS, blocks
 from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
 from tests.gui.importing import drop
-from workbench.folders import RESOURCES
+from workbench.base.folders import RESOURCES
+from workbench.features.importing.widgets.dialog import DataDialog
 from workbench.gui.app import start
-from workbench.gui.dialogs.data import DataDialog
 from workbench.gui.running.transport import USUAL_PACE
 
 INDEX = "q + sqrt((variance + 0.25 / n) * log(t) / n)"  # that of research.md

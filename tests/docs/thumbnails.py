@@ -5,18 +5,18 @@ import json
 import numpy as np
 
 import workbench
-from workbench.analysis.watch import Watch
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.engine.tracer import Tracer
-from workbench.gui.gallery.page import experiment_files
-from workbench.gui.gallery.pictures import THUMBNAILS
-from workbench.plots.catalogue import PLOTS
-from workbench.plots.maps.marks import Borders, Region
-from workbench.plots.maps.parts import wash
-from workbench.plots.marks import Line, Points
-from workbench.plots.subject import Subject
-from workbench.plots.theme import LIGHT, agent_colours
+from workbench.features.gallery.pictures import THUMBNAILS
+from workbench.features.gallery.widgets.page import experiment_files
+from workbench.features.plots.catalogue import PLOTS
+from workbench.features.policy_map.figures.parts import wash
+from workbench.figures.map_marks import Borders, Region
+from workbench.figures.marks import Line, Points
+from workbench.figures.subject import Subject
+from workbench.figures.theme import LIGHT, agent_colours
+from workbench.results.watch import Watch
 
 POINTS, MOST_PULLS = 48, 10**8
 CURVES = {

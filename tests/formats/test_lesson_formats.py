@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from workbench.plots.theme import LIGHT
-from workbench.teaching.checking import lesson_faults
-from workbench.teaching.lessons import find_lesson
-from workbench.teaching.reading import FORMAT
-from workbench.teaching.running import SceneRun
-from workbench.teaching.showing import Showing
+from workbench.features.lessons.checking import lesson_faults
+from workbench.features.lessons.lessons import find_lesson
+from workbench.features.lessons.reading import FORMAT
+from workbench.features.lessons.running import SceneRun
+from workbench.features.lessons.showing import Showing
+from workbench.figures.theme import LIGHT
 
 HERE = Path(__file__).parent / "lessons"
 

@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.driving import pump, settle
-from workbench.gui.common.look import look
-from workbench.gui.common.tasks import Task
-from workbench.gui.dialogs import prompts
 from workbench.gui.files.filing import opened
 from workbench.gui.window import MainWindow
+from workbench.widgets import prompts
+from workbench.widgets.look import look
+from workbench.widgets.tasks import Task
 
 
 @pytest.fixture

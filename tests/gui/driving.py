@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from workbench.gui.common.tasks import Task
 from workbench.gui.running.transport import FLAT_OUT
+from workbench.widgets.tasks import Task
 
 
 def pump():

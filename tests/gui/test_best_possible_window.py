@@ -10,10 +10,10 @@ import workbench as wb
 from tests.core.helpers import build
 from tests.gui.driving import run_to_end
 from workbench.agents.optimal import bayes_optimal
-from workbench.analysis.stage.director import Director
-from workbench.plots.stage.brush import Brush
-from workbench.plots.stage.painter import StagePainter
-from workbench.plots.theme import LIGHT
+from workbench.features.stage.director import Director
+from workbench.features.stage.painting.brush import Brush
+from workbench.features.stage.painting.painter import StagePainter
+from workbench.figures.theme import LIGHT
 
 
 def test_the_gui_thread_never_asks_for_a_table(new_window, monkeypatch):

@@ -10,14 +10,14 @@ import workbench
 from tests.gui.clipping import clipped
 from tests.gui.driving import dialog, enter, pick_from_menu, pixels, pump, run_to_end, settle, until
 from workbench.agents import AGENTS
-from workbench.gui.common.look import look, text_size_for
-from workbench.gui.common.widgets import column, holder, label
-from workbench.plots.figure import Figure
-from workbench.plots.painting.view import PlotView
-from workbench.plots.scale import Axis
-from workbench.plots.theme import LIGHT
+from workbench.figures.figure import Figure
+from workbench.figures.painting.view import PlotView
+from workbench.figures.scale import Axis
+from workbench.figures.theme import LIGHT
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.from_file import FromFile
+from workbench.widgets.look import look, text_size_for
+from workbench.widgets.widgets import column, holder, label
 
 PRESETS = ("ten-armed", "when-to-stop", "linear-contest", "shop", "figure-2-6", "benchmark")
 LAPTOP = QSize(1366, 768)

@@ -5,8 +5,8 @@ import pytest
 import workbench as wb
 from tests.gui.driving import choose, click, count_colour, dialog, enter, run_to_end, settle, until
 from tests.gui.importing import click_answer, drop
-from workbench.gui.common.look import look
-from workbench.gui.dialogs.data import DataDialog
+from workbench.features.importing.widgets.dialog import DataDialog
+from workbench.widgets.look import look
 
 HEADER = "week,variant,visitors,conversions\n"
 

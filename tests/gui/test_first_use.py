@@ -12,11 +12,11 @@ from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.driving import click, count_colour, dialog, enter, pixels, run_to_end, settle, until
+from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS
+from workbench.figures.theme import AGENT_COLOURS, DARK
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.plots.catalogue import NEED_CONTEXT, PLOTS
-from workbench.plots.theme import AGENT_COLOURS, DARK
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "ten-armed.toml"
 

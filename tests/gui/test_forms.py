@@ -6,13 +6,13 @@ import workbench
 from tests.gui.driving import choose, click, dialog, enter, pick_from_menu, pump, settle
 from workbench.agents import AGENTS
 from workbench.experiment import Experiment
-from workbench.gui.common.decimal_box import DecimalBox
-from workbench.gui.editing.document import Document
 from workbench.gui.forms.entry import Entry
 from workbench.gui.forms.field import Form, entries_of
 from workbench.gui.forms.sweep import SweepDialog, spaced
 from workbench.gui.forms.typed import read, shown
 from workbench.testbeds import TESTBEDS
+from workbench.widgets.decimal_box import DecimalBox
+from workbench.widgets.editing.document import Document
 
 GAUSSIAN = workbench.Gaussian.params()
 EPSILON, RUNS = workbench.EpsilonGreedy.params()["epsilon"], Experiment.params()["runs"]

@@ -11,13 +11,13 @@ import workbench
 from tests.data.reading import workbook
 from tests.gui.driving import click, dialog, settle
 from tests.gui.importing import click_answer, click_row_number, drop, give_role
-from workbench.gui.dialogs.data import DataDialog
+from workbench.features.importing.widgets.dialog import DataDialog
 
 START = """
 import os, sys
 from tests.gui.driving import dialog, until
 from workbench.gui.app import start
-from workbench.gui.dialogs.data import DataDialog
+from workbench.features.importing.widgets.dialog import DataDialog
 preview = dialog(start(sys.argv[1], False, []), DataDialog)
 until(preview.use.isEnabled)
 print(preview.sheet.roles, flush=True)

@@ -17,16 +17,17 @@ import workbench as wb
 from tests.gui.driving import click, dialog, enter, pump, run_to_end, settle, until
 from tests.teaching.writing import written
 from workbench.agents.plugins import load_plugin
+from workbench.base.folders import RESOURCES
 from workbench.engine.cohort import Cohort
-from workbench.folders import RESOURCES
-from workbench.gui.dialogs import prompts
-from workbench.gui.learn import files, sheet
-from workbench.gui.learn.parts import Words
-from workbench.teaching.answers import seed_of
-from workbench.teaching.checking import broken_claims
-from workbench.teaching.lessons import lessons
-from workbench.teaching.prose import Live, passages
-from workbench.teaching.running import SceneRun
+from workbench.features.lessons.answers import seed_of
+from workbench.features.lessons.checking import broken_claims
+from workbench.features.lessons.lessons import lessons
+from workbench.features.lessons.prose import Live, passages
+from workbench.features.lessons.running import SceneRun
+from workbench.features.lessons.widgets import files, sheet
+from workbench.features.lessons.widgets.parts import Words
+from workbench.gui.files.scene import view_of
+from workbench.widgets import prompts
 
 EVERY_KEY = Path(__file__).parents[1] / "formats" / "lessons" / "1" / "every-key.md"
 CASES = Path(__file__).parents[1] / "cases"
@@ -374,17 +375,23 @@ def test_the_window_becomes_a_scene_and_a_scene_an_experiment(window, monkeypatc
 
 def test_a_saved_scene_leaves_out_a_plot_with_nothing_to_draw(window, monkeypatch, tmp_path):
     path = tmp_path / "mine.md"
-    monkeypatch.setattr("workbench.gui.learn.files.choose_lesson_to_extend", lambda *_: path)
+    monkeypatch.setattr(
+        "workbench.features.lessons.widgets.files.choose_lesson_to_extend", lambda *_: path
+    )
     window.document.update({("runs",): 8, ("steps",): 20}, "shrink")
     run_to_end(window)
-    window.workspaces.page("learn").files.save_scene(window.display, ["evidence", "regret"])
+    window.workspaces.page("learn").files.save_scene(
+        lambda: view_of(window.display, ["evidence", "regret"])
+    )
     until(path.exists)
     assert 'show = ["regret"]' in path.read_text(encoding="utf-8")
 
 
 def test_a_scene_with_a_users_agent_is_shown(window, monkeypatch, tmp_path):
     path = tmp_path / "mine.md"
-    monkeypatch.setattr("workbench.gui.learn.files.choose_lesson_to_extend", lambda *_: path)
+    monkeypatch.setattr(
+        "workbench.features.lessons.widgets.files.choose_lesson_to_extend", lambda *_: path
+    )
     load_plugin(RESOURCES / "examples" / "sticky_agent.py")
     window.document.update({("runs",): 8, ("steps",): 20, ("agents",): [{"kind": "sticky"}]}, "")
     settle(window)

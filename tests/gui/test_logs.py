@@ -5,9 +5,9 @@ import pytest
 from tests.gui.driving import click, dialog, run_to_end, settle, until
 from tests.gui.importing import click_answer, drop, give_role
 from tests.logs.making import made_log
-from workbench.analysis.watch import explain
-from workbench.gui.dialogs.data import DataDialog
+from workbench.features.importing.widgets.dialog import DataDialog
 from workbench.gui.panels.leaderboard import Leaderboard
+from workbench.results.watch import explain
 
 
 @pytest.fixture

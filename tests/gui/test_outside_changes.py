@@ -8,8 +8,8 @@ import pytest
 import workbench as wb
 from tests.core.test_keeping_files import ON_DATA, write_log, write_picture
 from tests.gui.driving import dialog, run_to_end, settle, until
-from workbench.gui.dialogs.prompts import Button
 from workbench.gui.dialogs.results import ResultsDialog
+from workbench.widgets.prompts import Button
 
 TYPED = 'runs = {}\n[testbed]\nkind = "gaussian"\n[[agents]]\nkind = "ucb"\n'
 CRASH = """

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMessageBox
 
 from tests.gui.driving import click, dialog, enter, run_to_end, settle, until
 from tests.gui.importing import drop, give_role
-from workbench.folders import RESOURCES
-from workbench.gui.dialogs.data import DataDialog
+from workbench.base.folders import RESOURCES
+from workbench.features.importing.widgets.dialog import DataDialog
 
 AGENT = """import workbench
 

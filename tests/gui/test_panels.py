@@ -10,9 +10,9 @@ import workbench
 from tests.gui.clipping import clipped
 from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until
 from workbench.agents.catalogue import search
+from workbench.figures.marks import Points
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.plots.marks import Points
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

@@ -12,16 +12,16 @@ import workbench
 from tests.gui.driving import pixels
 from workbench.agents import AGENTS
 from workbench.agents.contextual.base import LinearAgent
-from workbench.analysis.watch import Watch
+from workbench.base.folders import RESOURCES
 from workbench.engine.tracer import Tracer
-from workbench.folders import RESOURCES
-from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
-from workbench.plots.finished import figures_of
-from workbench.plots.page import Page
-from workbench.plots.painting.picture import image
-from workbench.plots.scale import Axis, ticks
-from workbench.plots.subject import Options, Subject
-from workbench.plots.theme import AGENT_COLOURS
+from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
+from workbench.features.plots.finished import figures_of
+from workbench.figures.page import Page
+from workbench.figures.painting.picture import image
+from workbench.figures.scale import Axis, ticks
+from workbench.figures.subject import Options, Subject
+from workbench.figures.theme import AGENT_COLOURS
+from workbench.results.watch import Watch
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

@@ -5,8 +5,8 @@ import threading
 from PySide6.QtWidgets import QMessageBox
 
 from tests.gui.driving import choose, click, dialog, pick_from_menu, run_to_end, settle, until
+from workbench.base.waits import FOR_COMPILER
 from workbench.gui.files.filing import opened
-from workbench.waits import FOR_COMPILER
 
 
 def open_planner(window):
@@ -81,7 +81,7 @@ def test_the_planner_says_that_it_waits_for_the_compiler(window, monkeypatch):
             compiled.wait(60)
         yield None
 
-    monkeypatch.setattr("workbench.gui.plan.planner._stages", stages)
+    monkeypatch.setattr("workbench.features.abtest.widgets.planner._stages", stages)
     planner = open_planner(window)
     until(lambda: planner.notice.isVisible() and planner.notice.text().startswith("Compiling"))
     compiled.set()

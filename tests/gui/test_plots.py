@@ -8,23 +8,23 @@ from PySide6.QtCore import QPoint, QSizeF, Qt
 
 import workbench
 from tests.gui.driving import pixels
-from workbench.analysis.watch import Watch
 from workbench.engine.tracer import Tracer
-from workbench.plots.catalogue import PLOTS
-from workbench.plots.figure import Figure
-from workbench.plots.finished import figures_for, figures_of
-from workbench.plots.labelling import spread_out
-from workbench.plots.marks import Line
-from workbench.plots.page import Page
-from workbench.plots.painting.canvas import width_of
-from workbench.plots.painting.chart import Chart
-from workbench.plots.painting.picture import image
-from workbench.plots.painting.view import PlotView
-from workbench.plots.scale import Axis
-from workbench.plots.subject import Options, Subject
-from workbench.plots.theme import AGENT_COLOURS, LIGHT, arm_colours
-from workbench.plots.thinning import moving_average
-from workbench.plots.words import told_apart
+from workbench.features.plots.catalogue import PLOTS
+from workbench.features.plots.finished import figures_for, figures_of
+from workbench.figures.figure import Figure
+from workbench.figures.labelling import spread_out
+from workbench.figures.marks import Line
+from workbench.figures.page import Page
+from workbench.figures.painting.canvas import width_of
+from workbench.figures.painting.chart import Chart
+from workbench.figures.painting.picture import image
+from workbench.figures.painting.view import PlotView
+from workbench.figures.scale import Axis
+from workbench.figures.subject import Options, Subject
+from workbench.figures.theme import AGENT_COLOURS, LIGHT, arm_colours
+from workbench.figures.thinning import moving_average
+from workbench.figures.words import told_apart
+from workbench.results.watch import Watch
 
 pytestmark = pytest.mark.usefixtures("qapp")
 DOCK = QSizeF(380, 280)

@@ -10,19 +10,19 @@ import pytest
 import workbench as wb
 from tests.gui.driving import choose, pixels, run_to_end, settle, until
 from workbench.agents import AGENTS
-from workbench.analysis.game import Game
-from workbench.analysis.maps.past import at_this_context
-from workbench.analysis.maps.slices import Slice, view_over
-from workbench.analysis.stage.director import Director
-from workbench.analysis.stage.playing import game_shot
-from workbench.declare import InputError
+from workbench.base.declare import InputError
+from workbench.features.plots.catalogue import PLOTS, WATCHED
+from workbench.features.policy_map.slices import Slice, view_over
+from workbench.features.stage.director import Director
+from workbench.features.stage.game import Game
+from workbench.features.stage.playing import game_shot
+from workbench.features.stage.still import still
+from workbench.figures.map_marks import Borders, Cells, Dots, Tag
+from workbench.figures.page import Page
+from workbench.figures.painting.picture import image
+from workbench.figures.subject import Options, Subject
 from workbench.gui.files.filing import opened
-from workbench.plots.catalogue import PLOTS, WATCHED
-from workbench.plots.maps.marks import Borders, Cells, Dots, Tag
-from workbench.plots.page import Page
-from workbench.plots.painting.picture import image
-from workbench.plots.stage.still import still
-from workbench.plots.subject import Options, Subject
+from workbench.results.contexts.past import at_this_context
 
 approx = pytest.approx
 UCB = {"kind": "lin-ucb"}

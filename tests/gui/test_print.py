@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage
 
 import workbench
 from tests.gui.driving import dialog, pixels, run_to_end, settle, until
+from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS
+from workbench.features.plots.finished import figures_for
+from workbench.figures.theme import LIGHT
 from workbench.gui.dialogs.picture import PictureDialog
-from workbench.plots.catalogue import NEED_CONTEXT, PLOTS
-from workbench.plots.finished import figures_for
-from workbench.plots.theme import LIGHT
 
 pytestmark = pytest.mark.usefixtures("qapp")
 PRICES = "$5 or $10"

@@ -11,9 +11,9 @@ import workbench as wb
 from tests.core.helpers import ber, build, run
 from tests.gui.driving import dialog, pixels, run_to_end, settle
 from workbench import cli
+from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.plots.catalogue import NEED_CONTEXT, PLOTS
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

@@ -7,12 +7,12 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
 from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
-from workbench import folders
-from workbench.analysis.saving.folder import ResultsFolder
-from workbench.gui.dialogs.prompts import Button
+from workbench.base import folders
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.shell import error_log
+from workbench.results.saving.folder import ResultsFolder
 from workbench.testbeds import TESTBEDS
+from workbench.widgets.prompts import Button
 
 CRASH = """
 import os

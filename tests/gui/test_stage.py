@@ -12,18 +12,18 @@ from PySide6.QtWidgets import QToolTip
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
 from tests.gui.driving import choose, click, count_colour, dialog, enter, pump, settle, until
-from workbench.analysis.stage.director import Director
-from workbench.declare.notation import Maths
-from workbench.gui.common.look import look
-from workbench.gui.common.rule_label import RuleLabel
-from workbench.gui.common.tasks import Task
+from workbench.base.declare.notation import Maths
+from workbench.features.stage.director import Director
+from workbench.features.stage.painting.painter import StagePainter
+from workbench.features.stage.widgets.game import GamePanel
+from workbench.features.stage.widgets.player import StagePlayer
+from workbench.figures.painting.typeset import typeset
+from workbench.figures.theme import DARK
 from workbench.gui.dialogs.picture import PictureDialog
-from workbench.gui.stage.game import GamePanel
-from workbench.gui.stage.pane import BY_HAND
-from workbench.gui.stage.player import StagePlayer
-from workbench.plots.stage.painter import StagePainter
-from workbench.plots.theme import DARK
-from workbench.plots.typeset import typeset
+from workbench.gui.panels.stage import BY_HAND
+from workbench.widgets.look import look
+from workbench.widgets.rule_label import RuleLabel
+from workbench.widgets.tasks import Task
 
 UCB = BUILT_IN["ucb"]
 THREE_ARMS = wb.Experiment(testbed=wb.Gaussian(means=[0, 1, 3]), agents=[UCB()], runs=2, steps=30)

@@ -11,20 +11,20 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog,
 
 import workbench
 from tests.gui.driving import choose, click, enter, pump, run_to_end, settle, until, wait
-from workbench.folders import RESOURCES
-from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import Choice
-from workbench.gui.dialogs.data import DataDialog
+from workbench.base.folders import RESOURCES
+from workbench.features.gallery.widgets.card import Card
+from workbench.features.importing.widgets.dialog import DataDialog
+from workbench.features.lessons.lessons import lessons
+from workbench.features.lessons.widgets.sheet import Sheet
+from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.dialogs.picture import PictureDialog
-from workbench.gui.dialogs.prompts import Button
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.forms.field import Field
-from workbench.gui.gallery.card import Card
-from workbench.gui.learn.sheet import Sheet
 from workbench.gui.shell.dock import Title
 from workbench.gui.shell.workspaces import TITLES
-from workbench.plots.catalogue import PLOTS
-from workbench.teaching.lessons import lessons
+from workbench.widgets.prompts import Button
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import Choice
 
 TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9", "sweep 0.1 0.2"]
 SLOW = ("Exercise 2.11", "Benchmark")
@@ -257,17 +257,18 @@ def feature_actions(window, rng, folder):
 def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answer, monkeypatch):
     rng = random.Random(int(os.environ.get("STRESS_SEED", "1")))
     monkeypatch.setattr(
-        "workbench.gui.dialogs.prompts.ask",
+        "workbench.widgets.prompts.ask",
         lambda parent, text, buttons, default, names=None: (
             Button.Yes if buttons & Button.Yes else Button.Discard
         ),
     )
     monkeypatch.setattr(
-        "workbench.gui.dialogs.prompts.file_to_write",
+        "workbench.widgets.prompts.file_to_write",
         lambda parent, title, suggestion: tmp_path / f"saved{suggestion.suffix}",
     )
     monkeypatch.setattr(
-        "workbench.gui.learn.files.choose_lesson_to_extend", lambda *_: tmp_path / "lesson.md"
+        "workbench.features.lessons.widgets.files.choose_lesson_to_extend",
+        lambda *_: tmp_path / "lesson.md",
     )
     answer("file_to_open", None)
     answer("folder", None)

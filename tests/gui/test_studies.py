@@ -5,9 +5,9 @@ from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.driving import choose, click, enter, run_to_end, settle, until
-from workbench.plots.finished import figures_for
-from workbench.plots.marks import Tile
-from workbench.plots.theme import LIGHT
+from workbench.features.plots.finished import figures_for
+from workbench.figures.marks import Tile
+from workbench.figures.theme import LIGHT
 
 
 def texts(table):

@@ -15,7 +15,7 @@ import workbench
 from tests.gui.driving import click, run_to_end, settle, until
 from workbench import TextTable, notebook
 from workbench.agents import AGENTS
-from workbench.session.wire import Wire
+from workbench.engine.child_process.wire import Wire
 
 NASTY = "=1+1 & <b>50%</b> | a_b $x$ ε"
 

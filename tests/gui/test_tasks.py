@@ -6,7 +6,7 @@ import shiboken6
 from PySide6.QtCore import QObject
 
 from tests.gui.driving import pump
-from workbench.gui.common.tasks import Task
+from workbench.widgets.tasks import Task
 
 
 def test_a_task_may_be_deleted_just_as_its_job_ends(qapp):

@@ -9,12 +9,12 @@ import workbench as wb
 from tests.docs.test_docs import ROOT, blocks
 from tests.gui.driving import choose, click, dialog, enter, pixels, run_to_end, settle, until
 from tests.gui.test_print import centimetres_of, texts_of
-from workbench.declare import InputError
-from workbench.folders import RESOURCES
-from workbench.gui.dialogs import prompts
+from workbench.base.declare import InputError
+from workbench.base.folders import RESOURCES
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.files.filing import opened
 from workbench.gui.forms.typed import read, shown
+from workbench.widgets import prompts
 
 
 def small(window):
@@ -226,7 +226,7 @@ class Touchy(workbench.PythonTestbed):
 
 
 def test_settings_that_hang_or_crash_a_testbed_are_refused(window, answer, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.gui.editing.rehearsal.PATIENCE_SECONDS", 1)
+    monkeypatch.setattr("workbench.widgets.editing.rehearsal.PATIENCE_SECONDS", 1)
     (tmp_path / "touchy.py").write_text(TOUCHY)
     answer("file_to_open", tmp_path / "touchy.py")
     window.commands["plugin"].trigger()

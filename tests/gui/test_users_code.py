@@ -22,7 +22,7 @@ class Wild(workbench.PythonAgent):
 def test_the_window_names_the_agent_and_runs_the_next_experiment(
     new_window, tmp_path, answer, monkeypatch
 ):
-    monkeypatch.setattr("workbench.session.child._SILENT_SECONDS", 0.1)
+    monkeypatch.setattr("workbench.engine.child_process.child._SILENT_SECONDS", 0.1)
     window, file = new_window("tie-game"), tmp_path / "wild.py"
     transport = window.transport
     window.document.update({("runs",): 8, ("steps",): 20}, "shorten")

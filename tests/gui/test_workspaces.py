@@ -6,12 +6,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from tests.gui.driving import choose, click, enter, pump, run_to_end, settle, until
-from workbench import folders
-from workbench.gui.common.grid import Grid
-from workbench.gui.gallery.page import experiment_files
+from workbench.base import folders
+from workbench.features.gallery.widgets.page import experiment_files
 from workbench.gui.running.transport import USUAL_PACE
 from workbench.gui.shell.dock import Title
 from workbench.gui.shell.layouts import side_by_side
+from workbench.widgets.grid import Grid
 
 WATCH = {"stage", "why", "reward", "optimal", "estimates", "intervals"}
 STORED_BY_1_0_0 = {

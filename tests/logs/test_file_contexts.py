@@ -8,10 +8,10 @@ import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_near, build, record_of, run
 from tests.logs.making import KEYS, MEANS, made_log
 from workbench.agents import AGENTS
-from workbench.datafiles import room
-from workbench.declare import Question
-from workbench.teaching.lessons import find_lesson
-from workbench.teaching.running import SceneRun
+from workbench.base.declare import Question
+from workbench.data.tables import room
+from workbench.features.lessons.lessons import find_lesson
+from workbench.features.lessons.running import SceneRun
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|a gap in):UserWarning")
 LOG = KEYS | {"propensity": "propensity", "context": ["who"]}

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 import workbench as wb
 from tests.logs.making import CHANCES, MEANS, analysed, lopsided, made_log, values
+from workbench.base.declare import Question
 from workbench.cli import app
-from workbench.declare import Question
 
 
 @pytest.mark.parametrize("propensity", ["propensity", "shares"])

@@ -7,7 +7,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import build, record_of
 from tests.logs.making import KEYS, lopsided, made_log
-from workbench.declare import Question
+from workbench.base.declare import Question
 
 
 def replayed(frame, **keys):

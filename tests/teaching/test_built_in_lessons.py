@@ -7,8 +7,8 @@ import re
 
 import pytest
 
-from workbench.teaching.lessons import find_lesson, lessons
-from workbench.teaching.running import SceneRun
+from workbench.features.lessons.lessons import find_lesson, lessons
+from workbench.features.lessons.running import SceneRun
 
 approx = pytest.approx
 NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:,\d{3})*(?:\.\d+)?%?")

@@ -10,12 +10,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.teaching.writing import HEAD, shown, written
-from workbench.declare import InputError
-from workbench.plots.page import Page
-from workbench.plots.painting.picture import image
-from workbench.teaching.checking import check_maths, lesson_faults
-from workbench.teaching.expression import Expression
-from workbench.teaching.lessons import find_lesson
+from workbench.base.declare import InputError
+from workbench.features.lessons.checking import check_maths, lesson_faults
+from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.lessons import find_lesson
+from workbench.figures.page import Page
+from workbench.figures.painting.picture import image
 
 EVERY_KEY = Path(__file__).parents[1] / "formats" / "lessons" / "1" / "every-key.md"
 ASKED = "### Predict\n\nWhich?\n\n- [x] One\n- [ ] Two\n\n### Reveal\n\nSo."

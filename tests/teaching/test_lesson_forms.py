@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QPointF
 
-from workbench.declare import InputError
-from workbench.plots.typeset import typeset
-from workbench.teaching.checking import lesson_faults
-from workbench.teaching.lessons import find_lesson
+from workbench.base.declare import InputError
+from workbench.features.lessons.checking import lesson_faults
+from workbench.features.lessons.lessons import find_lesson
+from workbench.figures.painting.typeset import typeset
 
 CASES = Path(__file__).parents[1] / "cases"
 TEXT = (CASES / "week1.md").read_text(encoding="utf-8").replace("Some text.", "Café, for £5.")

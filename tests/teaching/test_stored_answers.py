@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from workbench.teaching.answers import Answer, Answers, movable
-from workbench.teaching.lessons import find_lesson
+from workbench.features.lessons.answers import Answer, Answers, movable
+from workbench.features.lessons.lessons import find_lesson
 
 TESTS = Path(__file__).parents[1]
 WEEK_1 = (TESTS / "cases" / "week1.md").read_text(encoding="utf-8")

@@ -10,14 +10,14 @@ import pytest
 import workbench as wb
 from tests.teaching.writing import shown, written
 from workbench import cli
-from workbench.declare import InputError
-from workbench.plots.subject import Options
-from workbench.teaching.answers import Answer, Answers, seed_of
-from workbench.teaching.authoring import View, add_scene, copy_lesson
-from workbench.teaching.faults import LessonError
-from workbench.teaching.hand_in import report_html, save_report
-from workbench.teaching.lessons import find_lesson
-from workbench.teaching.running import SceneRun
+from workbench.base.declare import InputError
+from workbench.features.lessons.answers import Answer, Answers, seed_of
+from workbench.features.lessons.authoring import View, add_scene, copy_lesson
+from workbench.features.lessons.faults import LessonError
+from workbench.features.lessons.lessons import find_lesson
+from workbench.features.lessons.painting.hand_in import report_html, save_report
+from workbench.features.lessons.running import SceneRun
+from workbench.figures.subject import Options
 
 EVERY_KEY = Path(__file__).parents[1] / "formats" / "lessons" / "1" / "every-key.md"
 

@@ -1,9 +1,9 @@
 """Small lesson files for tests."""
 
-from workbench.plots.theme import LIGHT
-from workbench.teaching.lessons import find_lesson
-from workbench.teaching.running import SceneRun
-from workbench.teaching.showing import Showing
+from workbench.features.lessons.lessons import find_lesson
+from workbench.features.lessons.running import SceneRun
+from workbench.features.lessons.showing import Showing
+from workbench.figures.theme import LIGHT
 
 # The scene's heading is on line 11, so its settings start on line 14.
 HEAD = """# A lesson

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.declare import Question
+from workbench.base.declare import Question
 
 approx = pytest.approx
 CASES = Path(__file__).parent.parent / "cases"

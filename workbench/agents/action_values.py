@@ -22,11 +22,11 @@ from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_ov
 from workbench.agents.stopping import Settled
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, revised_estimate, update_estimate
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, maximum
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import TINY
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

@@ -13,15 +13,15 @@ from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, encoded_formula, is_formula
 from workbench.agents.stopping import STOP_RULES, StopRule
 from workbench.agents.stopping.contract import Stopping
-from workbench.declare import Kinds, Spec, Sweep, param, refuse
-from workbench.declare.errors import inside
-from workbench.declare.origin import is_built_in
-from workbench.declare.spec import describe
-from workbench.intervals import share_interval
+from workbench.base.declare import Kinds, Spec, Sweep, param, refuse
+from workbench.base.declare.errors import inside
+from workbench.base.declare.origin import is_built_in
+from workbench.base.declare.spec import describe
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
 from workbench.kernels.reach import places_of
-from workbench.numerals import numeral
+from workbench.stats.intervals import share_interval
 from workbench.testbeds import Problem
 
 

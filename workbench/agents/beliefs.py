@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.intervals import NORMAL_95
 from workbench.kernels.layout import Floats
+from workbench.stats.intervals import NORMAL_95
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ import numpy as np
 from workbench.agents.choosing import COIN, COIN_LUCK
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, floor, minimum, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, uniform
-from workbench.numerals import numeral
 
 
 def epsilon_param() -> float | Schedule:

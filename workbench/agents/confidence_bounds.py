@@ -7,10 +7,10 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Indexed, Wide, update_estimate
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Lanes, State, maximum, minimum, sqrt
 from workbench.kernels.maths import log
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 AUER = "Auer, Cesa-Bianchi and Fischer (2002)"

@@ -12,11 +12,11 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, Optimistic, by_index, scaled
+from workbench.base.numerals import numeral
 from workbench.kernels.bounds import entropy, kl_upper
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, maximum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, log
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

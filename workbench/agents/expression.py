@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Callable
 from types import CodeType, FunctionType
 
-from workbench.declare import InputError
-from workbench.expressions import operations
-from workbench.expressions.evaluator import Evaluator
-from workbench.expressions.syntax import Call, Name, Term, Vocabulary, names_in, parse
+from workbench.base.declare import InputError
+from workbench.base.expressions.evaluator import Evaluator
+from workbench.base.expressions.syntax import Call, Name, Term, Vocabulary, names_in, parse
+from workbench.kernels import operations
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import Bits, Lanes, where
 from workbench.kernels.maths import INF, NAN

@@ -12,11 +12,11 @@ from workbench.agents.rules import Feedback, Rules
 from workbench.agents.sampling import Thompson
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Optimistic, Wide
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, flushed, log
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 GARIVIER = "Garivier and Moulines (2011)"

@@ -14,11 +14,11 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
-from workbench.declare import Slider, Sweep, param, refuse, short
-from workbench.declare.errors import inside, quoted
+from workbench.base.declare import Slider, Sweep, param, refuse, short
+from workbench.base.declare.errors import inside, quoted
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, sqrt
 from workbench.kernels.layout import Floats
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

@@ -12,10 +12,10 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.stopping.contract import NO_ARM
 from workbench.agents.symbols import rule
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, first_lane, lanes, where
 from workbench.kernels.maths import INF
 from workbench.kernels.streams import fork, uniform
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 _UNKNOWN = -1e300  # the mean of an arm without a reward: the worst, but still a number

@@ -7,10 +7,10 @@ from workbench.agents.choosing import pick_largest
 from workbench.agents.moments import Moment, among_largest, sample_means
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
-from workbench.numerals import numeral
 
 
 class FollowTheLeader(Agent):

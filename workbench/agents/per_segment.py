@@ -13,7 +13,7 @@ from workbench.agents.base import Agent
 from workbench.agents.moments import Moment
 from workbench.agents.python import Hosted
 from workbench.agents.rules import Feedback, Rules
-from workbench.declare.origin import is_built_in
+from workbench.base.declare.origin import is_built_in
 from workbench.kernels.lanes import (
     WIDTH,
     Bits,

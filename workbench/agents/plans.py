@@ -11,7 +11,8 @@ from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Wide
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -26,7 +27,6 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, TINY, log
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 NONE = -1.0

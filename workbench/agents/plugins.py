@@ -17,9 +17,9 @@ from typing import Any
 
 from workbench.agents.base import AGENTS
 from workbench.agents.fresh_imports import FreshImports, SourceOnlyLoader
-from workbench.declare import InputError, Kinds
-from workbench.declare.keywords import checks_keys
-from workbench.declare.own_files import blame, checksum, imported_files, is_own
+from workbench.base.declare import InputError, Kinds
+from workbench.base.declare.keywords import checks_keys
+from workbench.base.declare.own_files import blame, checksum, imported_files, is_own
 from workbench.testbeds import TESTBEDS
 
 GROUP = "bandit_workbench.agents"

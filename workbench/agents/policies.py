@@ -10,11 +10,11 @@ from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import flushed
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 NARENDRA = "Narendra and Thathachar (1989)"

@@ -11,7 +11,8 @@ from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.traits import Modelled, scaled
-from workbench.declare import Slider, param, refuse
+from workbench.base.declare import Slider, param, refuse
+from workbench.base.numerals import numeral
 from workbench.kernels.beta import fill_with_betas
 from workbench.kernels.lanes import (
     Bits,
@@ -27,7 +28,6 @@ from workbench.kernels.lanes import (
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
 from workbench.kernels.streams import fork, normal_pair
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.agents.base import Agent
 from workbench.agents.choosing import OWN
 from workbench.agents.moments import Moment
-from workbench.declare.hosting import description_of
+from workbench.base.declare.hosting import description_of
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.testbeds import Problem
 

@@ -14,7 +14,8 @@ from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, Optimistic, scaled
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.bounds import entropy, kl_upper
 from workbench.kernels.lanes import (
     Bits,
@@ -30,7 +31,6 @@ from workbench.kernels.lanes import (
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, clip, log
 from workbench.kernels.streams import fork, one_of, uniform
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 RESTARTS = "Restarts"  # in `Agent.held`: the step of each arm's latest, or 0

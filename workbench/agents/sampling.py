@@ -10,13 +10,13 @@ from workbench.agents.moments import Moment, among_largest
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
-from workbench.declare import Slider, param, refuse, short
+from workbench.base.declare import Slider, param, refuse, short
+from workbench.base.numerals import numeral
 from workbench.kernels.bounds import beta_quantile_one_in, log_beta
 from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, exp, log, normal_quantile_one_in
 from workbench.kernels.streams import fork, uniform
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 _SHARE_LUCK = -4

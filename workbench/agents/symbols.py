@@ -1,6 +1,6 @@
 """The symbols that the agents' rules share."""
 
-from workbench.declare.notation import Maths
+from workbench.base.declare.notation import Maths
 
 _SHARED = {
     "A": "the arm that is pulled",

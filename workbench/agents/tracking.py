@@ -12,7 +12,8 @@ from workbench.agents.rules import Feedback, Rules
 from workbench.agents.stopping import STOP_RULES, Chernoff, StopRule
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Modelled, scaled
-from workbench.declare import param
+from workbench.base.declare import param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -27,7 +28,6 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, TINY, clip, log
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 Divergence = Callable[[Lanes, Lanes], Lanes]  # of a mean from the mean so much higher or lower

@@ -13,12 +13,12 @@ from workbench.agents.choosing import entered, new_race, pick_untried_or_winner
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import AVERAGE, LARGEST_STEP, STEP_SIZES, Schedule, scheduled
-from workbench.declare import Answer, Slider, ask, param, refuse, short
+from workbench.base.declare import Answer, Slider, ask, param, refuse, short
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip
 from workbench.kernels.streams import fork
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 from workbench.testbeds.draws import DRAWS, Draw
 

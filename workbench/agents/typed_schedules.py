@@ -6,11 +6,11 @@ So it runs as machine code, on all lanes at once, and typing another one compile
 
 from typing import NamedTuple
 
-from workbench.declare import InputError
-from workbench.expressions.evaluator import Evaluator
-from workbench.expressions.operations import FUNCTIONS, least, most, power, safe_exp, safe_log
-from workbench.expressions.syntax import Term, Vocabulary, names_in, parse
+from workbench.base.declare import InputError
+from workbench.base.expressions.evaluator import Evaluator
+from workbench.base.expressions.syntax import Term, Vocabulary, names_in, parse
 from workbench.kernels.lanes import Lanes, Numbers, lanes, sqrt, where
+from workbench.kernels.operations import FUNCTIONS, least, most, power, safe_exp, safe_log
 
 # Operations that put a value on the stack, that change its top, and that take values off it.
 NUMBER, COUNT = range(2)

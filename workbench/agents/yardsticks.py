@@ -11,11 +11,11 @@ from workbench.agents.moments import Moment, among_largest
 from workbench.agents.policies import Policy
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.declare import param, refuse
+from workbench.base.declare import param, refuse
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, one_of
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

@@ -49,7 +49,7 @@ def _loading() -> Iterator[None]:
 
 def _whole(text: str) -> int:
     """1e6 and 10,000 are whole numbers too, as in the window."""
-    from workbench.declare.typed_numbers import advice, number
+    from workbench.base.declare.typed_numbers import advice, number
 
     value = number(str(text), whole=True)
     if isinstance(value, str) or value != int(value):

@@ -13,7 +13,7 @@ from workbench.cli.options import text_option as _text
 from workbench.cli.tables import print_table
 
 if TYPE_CHECKING:
-    from workbench.declare import Answer
+    from workbench.base.declare import Answer
 
 _MOST_PRINTED = 50
 _MOST_POLICY_ARMS = 10
@@ -148,9 +148,9 @@ def _how_to_answer(answers: Sequence["Answer"]) -> str:
 
 
 def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> None:
-    from workbench.analysis.finished import views
-    from workbench.analysis.finished.analysis import analyse
-    from workbench.declare import InputError, Question
+    from workbench.base.declare import InputError, Question
+    from workbench.features.abtest.analysis import analyse
+    from workbench.features.abtest.finished import views
 
     try:
         analysis = analyse(file, **keys)

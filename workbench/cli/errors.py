@@ -11,7 +11,7 @@ INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
-    from workbench.declare.errors import InputError, plain_message
+    from workbench.base.declare.errors import InputError, plain_message
 
     try:
         yield

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.agents.plugins import load_plugin
-from workbench.declare import InputError
-from workbench.teaching import MOST_SEEDS, USUAL_SEEDS
-from workbench.teaching.lessons import find_lesson, is_lesson_file, lessons
+from workbench.base.declare import InputError
+from workbench.features.lessons import MOST_SEEDS, USUAL_SEEDS
+from workbench.features.lessons.lessons import find_lesson, is_lesson_file, lessons
 
 
 def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Sequence[Path]) -> int:
@@ -29,7 +29,7 @@ def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Seq
 
 def _check(source: str, seeds: int | None) -> int:
     from workbench.cli.stuck import ending_if_stuck
-    from workbench.teaching.checking import lesson_faults
+    from workbench.features.lessons.checking import lesson_faults
 
     seeds = seeds or USUAL_SEEDS
     status = 0

@@ -11,8 +11,8 @@ from workbench.agents.contextual.features import BASES
 from workbench.agents.plugins import load_installed, load_plugin
 from workbench.agents.schedules import STEP_SIZES
 from workbench.agents.stopping import STOP_RULES
-from workbench.declare import Spec
-from workbench.declare.spec import plain
+from workbench.base.declare import Spec
+from workbench.base.declare.spec import plain
 from workbench.experiment.storage import presets, read
 from workbench.experiment.text import toml_value
 from workbench.testbeds import TESTBEDS

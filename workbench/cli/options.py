@@ -17,7 +17,7 @@ def option_name(key: str | int) -> str:
 
 def refuse_to_replace(out: Path, earlier: Sequence[str]) -> None:
     """`earlier` are the files in `out` that only `--force` may replace."""
-    from workbench.declare import InputError
+    from workbench.base.declare import InputError
 
     if earlier:
         raise InputError(f"{out} already holds {earlier[0]}; choose another folder, or add --force")

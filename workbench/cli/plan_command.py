@@ -39,8 +39,8 @@ def plan(
 
 
 def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
-    from workbench.analysis.planning import planned, words
-    from workbench.declare import InputError
+    from workbench.base.declare import InputError
+    from workbench.features.abtest.planning import planned, words
 
     try:
         test = planned.plan(**keys)

@@ -11,22 +11,22 @@ from rich.console import Console
 
 from workbench.agents import Agent
 from workbench.agents.plugins import load_plugin
-from workbench.analysis.ranks import Ranks, suits_ranks
-from workbench.analysis.report import check_trace
-from workbench.analysis.saving.folder import ResultsFolder
-from workbench.analysis.saving.resume import Journal
-from workbench.analysis.score_table import with_interval
-from workbench.analysis.statistics import by_testbed
 from workbench.api import Results, complete
+from workbench.base.declare import InputError
 from workbench.cli.options import refuse_to_replace
 from workbench.cli.stuck import ending_if_stuck
 from workbench.cli.tables import print_table
-from workbench.declare import InputError
 from workbench.engine.cohort import Outcome
 from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, benchmark, load, presets
 from workbench.experiment.scores import BIAS, RETURN, SCORES, deciding_score
 from workbench.experiment.storage import locate
+from workbench.results.ranks import Ranks, suits_ranks
+from workbench.results.report import check_trace
+from workbench.results.saving.folder import ResultsFolder
+from workbench.results.saving.resume import Journal
+from workbench.results.score_table import with_interval
+from workbench.results.statistics import by_testbed
 from workbench.testbeds import Testbed
 
 _MOST_ROWS = 1000  # of the terminal's table
@@ -88,7 +88,7 @@ class RunCommand:
         if not self.force:
             refuse_to_replace(self.out, folder.earlier)
         if self.png:
-            from workbench.qt import require_qt
+            from workbench.base.qt import require_qt
 
             require_qt(display=False)
         folder.output.prepare()

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.python import Hosted, PythonAgent
-from workbench.declare import InputError
-from workbench.declare.errors import quoted
-from workbench.declare.own_files import blame
+from workbench.base.declare import InputError
+from workbench.base.declare.errors import quoted
+from workbench.base.declare.own_files import blame
 from workbench.engine.addresses import (
     LEDGER_VECTORS,
     PULL_VECTORS,

@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 
-from workbench.declare.origin import is_built_in
+from workbench.base.declare.origin import is_built_in
 from workbench.engine.lineup import Lineup
 
 _lock = threading.Lock()

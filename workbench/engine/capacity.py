@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from workbench.declare import InputError, refuse
+from workbench.base.declare import InputError, refuse
+from workbench.base.memory import available
 from workbench.engine.bins import row_count
 from workbench.engine.lineup import Lineup
 from workbench.engine.sums import CURVE_COLUMNS
 from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
-from workbench.memory import available
 
 _ALWAYS_FITS = 100_000_000
 

@@ -4,7 +4,7 @@ import traceback
 
 import numpy as np
 
-from workbench.declare import InputError
+from workbench.base.declare import InputError
 from workbench.engine import testbed_kernel
 from workbench.engine.addresses import VECTOR_BYTES, current_player, slot_at
 from workbench.engine.contract import Job

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from workbench.declare import InputError
+from workbench.base.declare import InputError
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.contract import RAISED, Job
 from workbench.engine.faults import step_text

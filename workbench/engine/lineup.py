@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from workbench.agents.python import Hosted
+from workbench.base.turns import in_turns
 from workbench.engine.addresses import VECTOR_BYTES, Needs, Places, lay_out, seat_player
 from workbench.engine.contract import Job, Player
 from workbench.engine.driver import drive
@@ -18,7 +19,6 @@ from workbench.experiment import Cell, Experiment
 from workbench.kernels.compiler import compile_aside, compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.memory import stand_in_address
-from workbench.turns import in_turns
 
 _MOST_STRIPS = 64
 # Tiles of 16 blocks if what a step touches fits a first-level cache;

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.rules import Feedback, Rules
-from workbench.declare import InputError
+from workbench.base.declare import InputError
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import WIDTH, Bits, bits, lanes
 from workbench.kernels.layout import Floats, Layout

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 
+from workbench.base.turns import in_turns
 from workbench.engine.bins import EXACT_STEPS
 from workbench.engine.cohort import Cohort
 from workbench.engine.driver import drive
@@ -12,7 +13,6 @@ from workbench.engine.lineup import Lineup
 from workbench.engine.pools import Pool
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
-from workbench.turns import in_turns
 
 _SUMS_BYTES = 16_000_000  # for one chunk, over all strips
 # First guesses for a pull.

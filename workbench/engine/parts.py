@@ -12,8 +12,8 @@ from workbench.agents.optimal.tables import Tabled
 from workbench.agents.python import Hosted
 from workbench.agents.rules import Rules
 from workbench.agents.stopping.contract import Stopping, StopRules
-from workbench.declare import InputError
-from workbench.declare.origin import is_built_in
+from workbench.base.declare import InputError
+from workbench.base.declare.origin import is_built_in
 from workbench.engine.addresses import Needs
 from workbench.engine.agent_kernel import agent_kernel
 from workbench.engine.contract import AGENT, TESTBED

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from workbench.declare import InputError
+from workbench.base.declare import InputError
 from workbench.engine.bins import EXACT_STEPS, row_steps
 from workbench.engine.lineup import Lineup
 from workbench.engine.sums import CURVE_COLUMNS

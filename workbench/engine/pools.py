@@ -8,7 +8,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from workbench.declare import InputError
+from workbench.base.declare import InputError
+from workbench.base.turns import give_way, in_turns
 from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Order, Progress, Queue, Recording, advance_copy
@@ -16,7 +17,6 @@ from workbench.engine.lineup import Lineup
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import Passage, on_threads
 from workbench.engine.strip import Strip
-from workbench.turns import give_way, in_turns
 
 if TYPE_CHECKING:
     import distributed

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from workbench.declare import InputError, Spec
-from workbench.declare.origin import is_built_in
-from workbench.declare.own_files import checksum, files_behind, package_checksum, source_of
+from workbench.base.declare import InputError, Spec
+from workbench.base.declare.origin import is_built_in
+from workbench.base.declare.own_files import checksum, files_behind, package_checksum, source_of
 from workbench.version import __version__
 
 T = TypeVar("T")

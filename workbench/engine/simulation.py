@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from workbench.base.turns import in_turns
 from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome
@@ -14,7 +15,6 @@ from workbench.engine.pools import Pool, Threads
 from workbench.engine.straight import goes_straight, straight_bytes
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.sweeps import STEPS
-from workbench.turns import in_turns
 
 _SHARING = 8  # agents per copy of drifting means: more would outgrow the processor's cache
 _WAVE_BYTES = 200_000_000

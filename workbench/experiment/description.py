@@ -9,8 +9,8 @@ from typing import Any, Self
 from workbench.agents import AGENTS, Agent
 from workbench.agents.plugins import load_installed
 from workbench.agents.python import described
-from workbench.declare import Fault, InputError, Question, Spec, Sweep, param, refuse
-from workbench.declare.errors import quoted
+from workbench.base.declare import Fault, InputError, Question, Spec, Sweep, param, refuse
+from workbench.base.declare.errors import quoted
 from workbench.experiment.sweeps import Cell, Grid
 from workbench.testbeds import TESTBEDS, Testbed, python
 
@@ -26,6 +26,12 @@ def _whole(default: int, help: str, low: int, high: int, **more: Any) -> int:
     more.setdefault("sweepable", False)
     declared: int = param(default, help, whole=True, low=low, high=high, **more)
     return declared
+
+
+@functools.singledispatch
+def as_html(shown: object) -> str | None:
+    """Return how something looks in a notebook. `notebook.py` registers that, since it draws."""
+    return None
 
 
 class Experiment(Spec):
@@ -201,11 +207,9 @@ class Experiment(Spec):
         """The columns that sweeps and `testbeds` add to the tables."""
         return self._grid().columns()
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         """For a notebook, which looks for this method."""
-        from workbench.notebook import experiment_html
-
-        return experiment_html(self)
+        return as_html(self)
 
     @property
     def has_stop_rules(self) -> bool:

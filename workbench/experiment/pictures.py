@@ -8,8 +8,8 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
-from workbench.declare import InputError
-from workbench.files import digest
+from workbench.base.declare import InputError
+from workbench.base.files import digest
 
 PNG_KEY = "bandit-workbench"
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"

@@ -2,10 +2,10 @@
 
 import re
 
-from workbench.declare import InputError
-from workbench.declare.errors import lookalike, quoted
-from workbench.declare.param import LONGEST_LIST
-from workbench.declare.typed_numbers import advice, numbers
+from workbench.base.declare import InputError
+from workbench.base.declare.errors import lookalike, quoted
+from workbench.base.declare.param import LONGEST_LIST
+from workbench.base.declare.typed_numbers import advice, numbers
 from workbench.experiment.text import STRING_OR_COMMENT
 
 _LIST_OF_NUMBERS = re.compile(r"\[[-+\d\s.,eE]*\]")

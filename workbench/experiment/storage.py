@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench import folders
-from workbench.declare import InputError, nearest
-from workbench.declare.keywords import checks_keys
-from workbench.declare.kinds import plain_key
-from workbench.declare.typed_numbers import Pointed, has_pointed_thousands
+from workbench.base import folders
+from workbench.base.declare import InputError, nearest
+from workbench.base.declare.keywords import checks_keys
+from workbench.base.declare.kinds import plain_key
+from workbench.base.declare.typed_numbers import Pointed, has_pointed_thousands
+from workbench.base.files import decoded, replacing, write_whole
 from workbench.experiment.description import Experiment
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text, pointed_at
 from workbench.experiment.slips import check_lists, hint_at
 from workbench.experiment.text import fresh_text, revised_text
-from workbench.files import decoded, replacing, write_whole
 from workbench.testbeds import Testbed
 from workbench.testbeds.base import Source
 

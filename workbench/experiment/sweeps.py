@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.agents import Agent
-from workbench.declare import Fault, InputError, KeyPath, Question, Spec, short
-from workbench.declare.errors import dotted, inside, quoted
-from workbench.declare.spec import describe
+from workbench.base.declare import Fault, InputError, KeyPath, Question, Spec, short
+from workbench.base.declare.errors import dotted, inside, quoted
+from workbench.base.declare.spec import describe
+from workbench.base.turns import in_turns
 from workbench.experiment.scores import SCORES
 from workbench.testbeds import Problem, Testbed
-from workbench.turns import in_turns
 
 MOST_CELLS = 10_000
 TESTBED, STEPS = "testbed", "steps"  # the columns of listed testbeds and of swept horizons

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.agents import AGENTS
-from workbench.declare import InputError, Kinds
-from workbench.declare.kinds import plain_key
+from workbench.base.declare import InputError, Kinds
+from workbench.base.declare.kinds import plain_key
 from workbench.experiment.description import FORMAT, Experiment
 from workbench.testbeds import TESTBEDS
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.qt import require_qt
-from workbench.teaching import LESSON_SUFFIX
+from workbench.base.qt import require_qt
+from workbench.features.lessons import LESSON_SUFFIX
 
 if TYPE_CHECKING:
     from workbench.experiment import Experiment
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 # Imported before PySide, which reads the source of every module that is imported after it.
 _FREE_OF_QT = (
-    "workbench.analysis.ranking",
-    "workbench.analysis.ranks",
-    "workbench.plots.finished",
+    "workbench.results.ranking",
+    "workbench.results.ranks",
+    "workbench.features.plots.finished",
     "workbench.session.session",
 )
 _PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
@@ -42,22 +42,22 @@ def start(
     from PySide6.QtWidgets import QApplication
 
     from workbench.agents.plugins import load_installed, load_plugin
-    from workbench.datafiles.origin import SUFFIXES
+    from workbench.base.folders import RESOURCES
+    from workbench.data.tables.origin import SUFFIXES
     from workbench.experiment.pictures import OutsideFile
     from workbench.experiment.storage import DEFAULT_PRESET
-    from workbench.folders import RESOURCES
-    from workbench.gui.common.collector import Collector
-    from workbench.gui.common.look import look
+    from workbench.gui.collector import Collector
     from workbench.gui.files.filing import Opened, opened
     from workbench.gui.shell import error_log
     from workbench.gui.window import MainWindow
+    from workbench.widgets.look import look
 
     for plugin in plugins:
         load_plugin(plugin)
     is_data = Path(source).suffix.lower() in SUFFIXES and Path(source).is_file()
     lesson = ""
     if Path(source).suffix.lower() == LESSON_SUFFIX:
-        from workbench.teaching.lessons import find_lesson
+        from workbench.features.lessons.lessons import find_lesson
 
         find_lesson(source)  # a faulty one is refused before any window opens
         lesson = source
@@ -105,7 +105,7 @@ def launch(
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from workbench.gui.common.preloading import preload
+    from workbench.gui.preloading import preload
     from workbench.session.warming import warm_in_background
 
     def warm_when_idle() -> None:

@@ -3,10 +3,10 @@
 import sys
 
 from workbench.agents import AGENTS, Agent
-from workbench.declare.origin import users_classes
+from workbench.base.declare.origin import users_classes
+from workbench.engine.child_process.wire import Wire
 from workbench.experiment import Experiment
 from workbench.gui.app import launch
-from workbench.session.wire import Wire
 from workbench.testbeds import TESTBEDS, Testbed
 
 

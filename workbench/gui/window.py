@@ -16,23 +16,20 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.experiment import load
-from workbench.gui.common import preferences
-from workbench.gui.common.look import MODES, look
-from workbench.gui.common.widgets import column, holder
-from workbench.gui.editing.document import Document
+from workbench.features.importing.widgets.importer import Importer
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
 from workbench.gui.files.recovery import Recovery
 from workbench.gui.forms.entry import commit_typing
-from workbench.gui.gallery.welcome import Welcome
-from workbench.gui.importing.importer import Importer
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
 from workbench.gui.panels.leaderboard import Differences, Leaderboard
 from workbench.gui.panels.setup import SetupPanel
+from workbench.gui.panels.stage import StagePane
 from workbench.gui.panels.status import Status
 from workbench.gui.panels.testbed import TestbedPanel
+from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.why import WhyPanel
 from workbench.gui.running.display import Display
 from workbench.gui.running.focus import StudyFocus
@@ -44,10 +41,13 @@ from workbench.gui.shell.docks import Docks
 from workbench.gui.shell.presenter import PresenterBar
 from workbench.gui.shell.toolbar import Toolbar
 from workbench.gui.shell.workspaces import Workspaces
-from workbench.gui.stage.pane import StagePane
+from workbench.widgets import preferences
+from workbench.widgets.editing.document import Document
+from workbench.widgets.look import MODES, look
+from workbench.widgets.widgets import column, holder
 
 if TYPE_CHECKING:
-    from workbench.gui.learn.workspace import LearnWorkspace
+    from workbench.features.lessons.widgets.workspace import LearnWorkspace
 
 _LARGEST = QSize(1920, 1100)
 
@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
         )
 
     def _make_gallery(self) -> QWidget:
-        from workbench.gui.gallery.page import Gallery
+        from workbench.features.gallery.widgets.page import Gallery
 
         gallery = Gallery()
         gallery.experiment_chosen.connect(self._on_experiment_chosen)
@@ -124,7 +124,7 @@ class MainWindow(QMainWindow):
         return gallery
 
     def _make_learn(self) -> QWidget:
-        from workbench.gui.learn.workspace import LearnWorkspace
+        from workbench.features.lessons.widgets.workspace import LearnWorkspace
 
         learn = LearnWorkspace()
         learn.opened.connect(partial(self.workspaces.go_to, "learn"))
@@ -138,10 +138,13 @@ class MainWindow(QMainWindow):
         self.workspaces.page("learn").open(source)
 
     def save_scene(self) -> None:
-        self.workspaces.page("learn").files.save_scene(self.display, self.docks.seen())
+        from workbench.gui.files.scene import view_of  # lessons load after the first screen
+
+        files = self.workspaces.page("learn").files
+        files.save_scene(lambda: view_of(self.display, self.docks.seen()))
 
     def _make_plan(self) -> QWidget:
-        from workbench.gui.plan.page import PlanPage
+        from workbench.gui.shell.plan_page import PlanPage
 
         page = PlanPage(self.document, self.filing, self.importer)
         page.finished.simulation_asked.connect(self.workspaces.return_to_experiment)

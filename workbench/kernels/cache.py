@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench import folders
-from workbench.files import replacing
+from workbench.base import folders
+from workbench.base.files import replacing
 from workbench.kernels import machine
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size

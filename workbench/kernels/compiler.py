@@ -9,10 +9,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from workbench.base.waits import FOR_COMPILER
 from workbench.kernels import cache, machine
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
 from workbench.kernels.memory import PROTOTYPE, KernelRule
-from workbench.waits import FOR_COMPILER
 
 T = TypeVar("T")
 

@@ -4,13 +4,13 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from workbench.analysis.repeatable import caution
-from workbench.analysis.stage.director import Director, cast
-from workbench.analysis.watch import run_by_rank
 from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Cell, Experiment
+from workbench.features.stage.director import Director, cast
 from workbench.kernels.layout import Floats
+from workbench.results.repeatable import caution
+from workbench.results.watch import run_by_rank
 from workbench.session.countdown import Countdown
 from workbench.session.messages import Request, Snapshot
 

@@ -5,11 +5,11 @@ import itertools
 import math
 from dataclasses import dataclass, field, replace
 
-from workbench.analysis.stage.shot import Shot
-from workbench.analysis.watch import Watch
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
+from workbench.features.stage.shot import Shot
 from workbench.kernels.layout import Floats
+from workbench.results.watch import Watch
 
 _serials = itertools.count()
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from workbench.agents.plugins import origin_of
-from workbench.declare.origin import users_classes
+from workbench.base.declare.origin import users_classes
+from workbench.engine.child_process.child import GiveUp
 from workbench.experiment import Experiment
 from workbench.session.activity import Activity
-from workbench.session.child import GiveUp
 from workbench.session.messages import Request, Snapshot
 from workbench.session.remote import Remote
 from workbench.stats.runs import critical

@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from workbench.analysis.watch import Watch, explain
-from workbench.declare.origin import is_built_in
+from workbench.base.declare.origin import is_built_in
 from workbench.engine import at_work
+from workbench.engine.child_process.child import Child, GiveUp, suspects_in
+from workbench.engine.child_process.serving import Room
 from workbench.experiment import Experiment
+from workbench.results.watch import Watch, explain
 from workbench.session.activity import Activity
-from workbench.session.child import Child, GiveUp, suspects_in
 from workbench.session.messages import Request, Snapshot
-from workbench.session.serving import Room
 
 T = TypeVar("T")
 Order = Callable[[Room], Any]

@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from workbench.declare.errors import UnwantedError
+from workbench.base.declare.errors import UnwantedError
+from workbench.base.waits import COMPILING, FOR_COMPILER, FOR_TABLE, TABULATING, interrupted_by
+from workbench.engine.child_process.child import AbandonedError, Waiting
 from workbench.experiment import Experiment
-from workbench.session.child import AbandonedError, Waiting
 from workbench.session.live import Live
 from workbench.session.messages import Request, Snapshot
 from workbench.session.place import Place, is_edit
 from workbench.session.study import Study
-from workbench.waits import FOR_COMPILER, FOR_TABLE, interrupted_by
 
-COMPILING = "Compiling for this processor. Each rule needs this only once…"
-TABULATING = "Working out a table of the best play. Each setting needs this only once…"
 STARTING = "Starting a process for your code…"
 _RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
 _EDIT_SECONDS = 2.0  # and after an edit, since ending the process loses the other agents' runs

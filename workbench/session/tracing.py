@@ -3,11 +3,11 @@
 import functools
 from collections.abc import Iterator
 
-from workbench.analysis.csvfile import Table
-from workbench.analysis.report import Report
-from workbench.declare.origin import users_classes
-from workbench.session.child import Child, GiveUp, suspects_in
-from workbench.session.serving import Room
+from workbench.base.csvfile import Table
+from workbench.base.declare.origin import users_classes
+from workbench.engine.child_process.child import Child, GiveUp, suspects_in
+from workbench.engine.child_process.serving import Room
+from workbench.results.report import Report
 
 
 class TracedApart(Report):

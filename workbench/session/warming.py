@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from workbench.agents import Agent
 from workbench.agents.catalogue import catalogue
-from workbench.declare import InputError
+from workbench.base.declare import InputError
+from workbench.engine.child_process.child import Child
 from workbench.engine.lineup import Lineup
 from workbench.experiment import Experiment, load, presets
 from workbench.kernels import cache
-from workbench.session.child import Child
 from workbench.testbeds import TESTBEDS
 from workbench.version import __version__
 
@@ -36,9 +36,9 @@ def _experiments() -> Iterator[Experiment]:
 
 def _compile_planner() -> None:
     """Imported here, since the window imports this module as it starts."""
-    from workbench.analysis.planning.brief import Brief
-    from workbench.analysis.planning.forecast import forecasts
-    from workbench.analysis.planning.trials import Simulator
+    from workbench.features.abtest.planning.brief import Brief
+    from workbench.features.abtest.planning.forecast import forecasts
+    from workbench.features.abtest.planning.trials import Simulator
 
     next(forecasts(Brief.typed(_USUAL_PLAN), Simulator(), in_stages=True))
 

@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 
 _EXACT_LOOKS = 100  # later, one stride passes over a hundredth of the looks so far
 _OVERSHOOT = 0.5826  # Siegmund's −ζ(½)/√(2π): how far past a boundary a walk lands, in strides' sd

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 from workbench.stats.tally import Indices, Tally
 
 _FEW_EXPECTED = 10  # below so many, the χ² distribution is a poor guide to a count

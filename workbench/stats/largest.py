@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 
 _NODES = 161  # of the integration; an odd number, so that every second one keeps both ends
 _NORMAL_REACH = np.linspace(-5.5, 5.5, _NODES)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 from workbench.stats.tally import Tally, ratio
 
 FEWEST_PERIODS = 5  # whose lifts can show that they vary more than chance allows

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.intervals import Floats
 from workbench.stats.gaffke import gaffke_bound
+from workbench.stats.intervals import Floats
 from workbench.stats.runs import TAIL, critical, mean_and_error
 
 BETTER, WORSE = "better", "worse"

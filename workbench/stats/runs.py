@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 
 TAIL = 0.025  # the chance on each side of a 95% interval
 

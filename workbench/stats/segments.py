@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 from workbench.stats.tally import Tally
 
 FEWEST_ROWS = 10  # of an arm in a segment, for it to be compared there

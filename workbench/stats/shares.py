@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 
 SPLIT_LEVEL = 0.001  # strict, since it is asked of every test and most are sound
 _EVENLY_SHARED = 0.1  # of the traffic, so that an arm which starts badly can still recover

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.intervals import Floats
+from workbench.stats.intervals import Floats
 
 Indices = NDArray[np.integer[Any]]
 

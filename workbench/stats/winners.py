@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.intervals import NORMAL_95, Floats
+from workbench.stats.intervals import NORMAL_95, Floats
 from workbench.stats.largest import chance_largest_beta, chance_largest_normal
 from workbench.stats.lifts import FEWEST_PERIODS, Lifts, allow_for_periods, compare
 from workbench.stats.tally import Tally

@@ -7,8 +7,8 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from workbench.declare import InputError, Kinds, Spec, param, refuse
-from workbench.declare.origin import is_built_in
+from workbench.base.declare import InputError, Kinds, Spec, param, refuse
+from workbench.base.declare.origin import is_built_in
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.reach import places_of

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.datafiles.labelled import Labelled, read_labelled
-from workbench.datafiles.table import Floats, Labels
-from workbench.declare import param, refuse
+from workbench.base.declare import param, refuse
+from workbench.data.labelled import Labelled, read_labelled
+from workbench.data.tables.table import Floats, Labels
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.kernels.streams import fork, one_of

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.declare import refuse
+from workbench.base.declare import refuse
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Constants, Floats
 from workbench.testbeds.base import Testbed

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.datafiles.context import Context
-from workbench.datafiles.log import Log
-from workbench.datafiles.table import Floats
-from workbench.declare import Answer, ask, refuse
+from workbench.base.declare import Answer, ask, refuse
+from workbench.data.context import Context
+from workbench.data.log import Log
+from workbench.data.tables.table import Floats
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes
 from workbench.testbeds import replaying, resampling, row_context

@@ -4,12 +4,12 @@ import dataclasses
 import functools
 from typing import Any
 
-from workbench.datafiles.log import Log
-from workbench.datafiles.observed import Observed, observe
-from workbench.datafiles.request import NONE, REWARD_KEYS, ROW, SHARES, Request, Roles
-from workbench.datafiles.splits import ADAPTIVE, EVEN, SCHEDULED, split_text
-from workbench.datafiles.table import Floats, Labels
-from workbench.declare import param, refuse
+from workbench.base.declare import param, refuse
+from workbench.data.log import Log
+from workbench.data.observed import Observed, observe
+from workbench.data.request import NONE, REWARD_KEYS, ROW, SHARES, Request, Roles
+from workbench.data.splits import ADAPTIVE, EVEN, SCHEDULED, split_text
+from workbench.data.tables.table import Floats, Labels
 from workbench.stats.winners import ALPHA
 from workbench.testbeds.from_file import FromFile, auto_param, context_param, file_param
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.declare import Kinds, Spec, param, refuse
+from workbench.base.declare import Kinds, Spec, param, refuse
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import Bits, Lanes, Numbers
 from workbench.kernels.streams import normal, uniform

@@ -7,7 +7,7 @@ the rule that laid the means out at the start, for drawing them again.
 import math
 from typing import ClassVar
 
-from workbench.declare import Kinds, Slider, Spec, param, refuse
+from workbench.base.declare import Kinds, Slider, Spec, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, Real, State, floor
 from workbench.kernels.layout import Constants
 from workbench.kernels.maths import INF, clip, sin_turns

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.declare import Slider, param, refuse
+from workbench.base.declare import Slider, param, refuse
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import Bits, Lanes, Row, State, as_bits, lanes
 from workbench.kernels.layout import Constants, Floats

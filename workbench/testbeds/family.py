@@ -2,8 +2,8 @@
 
 import math
 
-from workbench.datafiles.observed import MOST_ARMS
-from workbench.declare import Fault, InputError, param, refuse, short
+from workbench.base.declare import Fault, InputError, param, refuse, short
+from workbench.data.observed import MOST_ARMS
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.draws import MEANS, Draw, Spaced, UniformDraw
 from workbench.testbeds.drifts import DRIFTS, Drift

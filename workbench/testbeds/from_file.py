@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from workbench.datafiles.extract import PLAIN, write_columns
-from workbench.datafiles.frames import Frame
-from workbench.datafiles.header import SEPARATORS
-from workbench.datafiles.numbers import MARKS
-from workbench.datafiles.origin import File
-from workbench.datafiles.table import Floats, Labels, Reading
-from workbench.declare import InputError, Question, param, refuse
-from workbench.declare.errors import quoted
-from workbench.declare.param import is_list
+from workbench.base.declare import InputError, Question, param, refuse
+from workbench.base.declare.errors import quoted
+from workbench.base.declare.param import is_list
+from workbench.data.tables.extract import PLAIN, write_columns
+from workbench.data.tables.frames import Frame
+from workbench.data.tables.header import SEPARATORS
+from workbench.data.tables.numbers import MARKS
+from workbench.data.tables.origin import File
+from workbench.data.tables.table import Floats, Labels, Reading
 from workbench.testbeds.base import Testbed
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.datafiles.context import MOST_FEATURES
-from workbench.datafiles.observed import MOST_ARMS
-from workbench.declare import Slider, param, refuse
+from workbench.base.declare import Slider, param, refuse
+from workbench.data.context import MOST_FEATURES
+from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, State, fma
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.streams import fork, normal, uniform

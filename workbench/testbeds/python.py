@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.datafiles.observed import MOST_ARMS
-from workbench.declare import LARGEST, InputError, param
-from workbench.declare.errors import quoted
-from workbench.declare.hosting import description_of
-from workbench.declare.own_files import blame
+from workbench.base.declare import LARGEST, InputError, param
+from workbench.base.declare.errors import quoted
+from workbench.base.declare.hosting import description_of
+from workbench.base.declare.own_files import blame
+from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.reach import places_of

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.datafiles import assignment
-from workbench.datafiles.log import Log
-from workbench.datafiles.request import SHARES
-from workbench.datafiles.room import check_room
-from workbench.datafiles.table import Floats
-from workbench.declare import Answer, InputError, ask, refuse
-from workbench.declare.errors import quoted
+from workbench.base.declare import Answer, InputError, ask, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data import assignment
+from workbench.data.log import Log
+from workbench.data.request import SHARES
+from workbench.data.tables.room import check_room
+from workbench.data.tables.table import Floats
 from workbench.kernels.lanes import Bits, Lanes, Mask, State, any_lane, floor, lanes, minimum, where
 from workbench.kernels.layout import Constants, Shapes
 from workbench.kernels.streams import Purpose, fork, one_of, step_luck, uniform

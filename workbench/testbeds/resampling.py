@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.datafiles.doubts import doubt_of_segments
-from workbench.datafiles.log import Log
-from workbench.datafiles.observed import Observed
-from workbench.datafiles.table import Floats, Labels
-from workbench.declare import refuse
-from workbench.declare.errors import quoted
+from workbench.base.declare import refuse
+from workbench.base.declare.errors import quoted
+from workbench.data.doubts import doubt_of_segments
+from workbench.data.log import Log
+from workbench.data.observed import Observed
+from workbench.data.tables.table import Floats, Labels
 from workbench.kernels.lanes import Bits, Lanes, State, floor, where
 from workbench.kernels.layout import Constants
 from workbench.kernels.streams import one_of, uniform

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.datafiles.context import Context
-from workbench.datafiles.table import Labels
+from workbench.data.context import Context
+from workbench.data.tables.table import Labels
 from workbench.kernels.lanes import Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.testbeds.problem import Feature

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from workbench.datafiles.context import MOST_SEGMENTS
-from workbench.datafiles.observed import MOST_ARMS
-from workbench.declare import Slider, param, refuse, short
+from workbench.base.declare import Slider, param, refuse, short
+from workbench.data.context import MOST_SEGMENTS
+from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.streams import fork, uniform

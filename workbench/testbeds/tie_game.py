@@ -3,7 +3,7 @@
 import functools
 import math
 
-from workbench.declare import Fault, InputError, Slider, param, refuse
+from workbench.base.declare import Fault, InputError, Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import uniform

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, sqrt, where
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.maths import sin_turns

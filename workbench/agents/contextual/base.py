@@ -15,12 +15,12 @@ from workbench.agents.contextual.regression import Regression, with_matrices
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
-from workbench.declare import Slider, param, refuse
-from workbench.declare.notation import Maths
-from workbench.intervals import NORMAL_95
+from workbench.base.declare import Slider, param, refuse
+from workbench.base.declare.notation import Maths
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
-from workbench.numerals import numeral
+from workbench.stats.intervals import NORMAL_95
 from workbench.testbeds import Problem
 from workbench.testbeds.weighing import sigmoids
 

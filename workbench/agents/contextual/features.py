@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from workbench.datafiles.context import MOST_FEATURES
-from workbench.declare import Kinds, Slider, Spec, param
+from workbench.base.declare import Kinds, Slider, Spec, param
+from workbench.data.context import MOST_FEATURES
 from workbench.kernels.lanes import Bits, Row, State
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import sin_turns

@@ -22,11 +22,11 @@ from workbench.agents.contextual.regression import response
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import Schedule
 from workbench.agents.traits import signed
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, normal_pair
-from workbench.numerals import numeral
 from workbench.stats.largest import chance_largest_normal
 
 _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"

@@ -13,13 +13,13 @@ from workbench.agents.optimal.tables import Tabled, kept
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Scaling, scaled
-from workbench.declare import param, refuse
+from workbench.base.declare import param, refuse
+from workbench.base.numerals import numeral
+from workbench.base.waits import allow_interruption
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, uniform
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
-from workbench.waits import allow_interruption
 
 MOST_STEPS = 300  # the work grows with the fourth power
 _TIE = 1e-11  # in expected wins; rounding stays well below it

@@ -16,10 +16,10 @@ from workbench.agents.optimal.tables import Tabled, kept
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
+from workbench.base.waits import allow_interruption
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import Lanes, Numbers, Real, floor, lanes, minimum, sqrt
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip, exp, log
 from workbench.kernels.memory import floats, struct, struct_at
-from workbench.waits import allow_interruption
 
 # Beta(a, b). The table has a row for each ln(a/b) and a column for each ln(a + b), so it serves any
 # prior and any counts, whole or not. It holds the log of the bonus, which is the index less the

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench import folders
 from workbench.agents.base import Agent
-from workbench.declare.own_files import package_checksum
-from workbench.files import write_whole
+from workbench.base import folders
+from workbench.base.declare.own_files import package_checksum
+from workbench.base.files import write_whole
+from workbench.base.waits import FOR_TABLE
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
-from workbench.waits import FOR_TABLE
 
 MOST_FILES = 200  # a slider asks for a table at every value that it passes
 

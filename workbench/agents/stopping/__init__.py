@@ -5,7 +5,7 @@ from workbench.agents.stopping.chernoff import Chernoff
 from workbench.agents.stopping.rule import StopRule
 from workbench.agents.stopping.settled import Settled
 from workbench.agents.stopping.significance import Msprt, ZTest
-from workbench.declare import Kinds
+from workbench.base.declare import Kinds
 
 STOP_RULES: Kinds[StopRule] = Kinds(
     StopRule, "stopping rule", ZTest, Msprt, Posterior, ExpectedLoss, Chernoff, Settled

@@ -20,7 +20,8 @@ from workbench.agents.stopping.rule import (
     sample_mean,
     scaled_wins,
 )
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -34,7 +35,6 @@ from workbench.kernels.lanes import (
     where,
 )
 from workbench.kernels.maths import INF
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 _CAUTION = 0.8  # of the slack, since the distance is measured to second order

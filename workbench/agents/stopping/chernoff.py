@@ -12,11 +12,11 @@ from workbench.agents.stopping.rule import (
     reward_model,
     sample_mean,
 )
-from workbench.declare import Slider, param
+from workbench.base.declare import Slider, param
+from workbench.base.numerals import numeral
 from workbench.kernels.bounds import entropy
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum, where
 from workbench.kernels.maths import INF, clip, log
-from workbench.numerals import numeral
 from workbench.testbeds import Problem
 
 

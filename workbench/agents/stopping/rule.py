@@ -3,8 +3,8 @@
 from typing import Any, ClassVar
 
 from workbench.agents.stopping.contract import Stopping
-from workbench.declare import Spec, Sweep, param
-from workbench.declare.spec import describe
+from workbench.base.declare import Spec, Sweep, param
+from workbench.base.declare.spec import describe
 from workbench.kernels.lanes import Lanes, State, maximum
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip

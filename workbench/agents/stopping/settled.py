@@ -5,7 +5,7 @@ from typing import Any
 from workbench.agents.choosing import argmax, top
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import EVIDENCE_FIELDS, Watchful, at_every_multiple
-from workbench.declare import Slider, param, refuse
+from workbench.base.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, where
 from workbench.testbeds import Problem
 

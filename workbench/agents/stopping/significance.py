@@ -19,7 +19,8 @@ from workbench.agents.stopping.rule import (
     at_every_multiple,
     sample_mean,
 )
-from workbench.declare import Slider, param, refuse
+from workbench.base.declare import Slider, param, refuse
+from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
@@ -34,7 +35,6 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.maths import INF, log
-from workbench.numerals import numeral
 from workbench.stats.boundaries import boundary_at, last_boundary
 from workbench.stats.lifts import pooled_squares_of_rates, precision, welch_freedom
 from workbench.testbeds import Problem

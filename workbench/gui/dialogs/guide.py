@@ -3,10 +3,10 @@
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
 
-from workbench.folders import RESOURCES
-from workbench.gui.common.widgets import Dialog, column
-from workbench.gui.dialogs import prompts
+from workbench.base.folders import RESOURCES
 from workbench.version import __version__
+from workbench.widgets import prompts
+from workbench.widgets.widgets import Dialog, column
 
 
 class GuideDialog(Dialog):

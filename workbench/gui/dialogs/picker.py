@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.agents import AGENTS
 from workbench.agents.catalogue import search
-from workbench.gui.common.rule_label import RuleLabel
-from workbench.gui.common.widgets import STRETCH, Dialog, button, column, label, row, say
+from workbench.widgets.rule_label import RuleLabel
+from workbench.widgets.widgets import STRETCH, Dialog, button, column, label, row, say
 
 _KIND = Qt.ItemDataRole.UserRole
 

@@ -15,14 +15,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.analysis.stage.director import FILM_STEPS
-from workbench.analysis.stage.shot import Shot
-from workbench.declare import InputError
+from workbench.base.declare import InputError
 from workbench.experiment import Experiment
-from workbench.gui.common.look import letters
-from workbench.gui.common.preferences import last_folder, remember_folder
-from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import (
+from workbench.features.plots.carried import text_for_folder
+from workbench.features.plots.finished import ALL
+from workbench.features.stage.director import FILM_STEPS
+from workbench.features.stage.shot import Shot
+from workbench.features.stage.still import STAGE, is_film
+from workbench.figures.figure import Figure
+from workbench.figures.page import SMALLEST, Page
+from workbench.figures.painting.picture import image, preview, save_figures
+from workbench.figures.theme import LIGHT, Theme
+from workbench.gui.dialogs.picture_forms import EditFields, PageFields
+from workbench.widgets import prompts
+from workbench.widgets.look import letters
+from workbench.widgets.preferences import last_folder, remember_folder
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import (
     STRETCH,
     Choice,
     Dialog,
@@ -35,15 +44,6 @@ from workbench.gui.common.widgets import (
     sentence,
     tip,
 )
-from workbench.gui.dialogs import prompts
-from workbench.gui.dialogs.picture_forms import EditFields, PageFields
-from workbench.plots.carried import text_for_folder
-from workbench.plots.figure import Figure
-from workbench.plots.finished import ALL
-from workbench.plots.page import SMALLEST, Page
-from workbench.plots.painting.picture import image, preview, save_figures
-from workbench.plots.stage.still import STAGE, is_film
-from workbench.plots.theme import LIGHT, Theme
 
 _FORMATS = [
     ("png", "PNG picture"),
@@ -128,7 +128,7 @@ class PictureDialog(Dialog):
         except InputError:  # the preview says why
             self.edits.start_from(None)
         else:
-            self.edits.start_from(None if others or first.shot else first)
+            self.edits.start_from(None if others or first.drawing else first)
 
     def _chosen(self) -> Sequence[Figure]:
         return self.edits.edits().applied(self._figures(self.plot.value(), self.page.page().theme))
@@ -193,7 +193,7 @@ class PictureDialog(Dialog):
 
         def write() -> str:
             if film and is_film(plot, path):
-                from workbench.plots.stage.film import save_film
+                from workbench.features.stage.film import save_film
 
                 save_film(film(), path, _for_screen(page))
             else:

@@ -11,12 +11,10 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from workbench.declare import InputError, typed_numbers
-from workbench.gui.common.decimal_box import DecimalBox
-from workbench.gui.common.widgets import STRETCH, Choice, label, mark_faulty, row, tip
-from workbench.plots.edits import Edits, Range
-from workbench.plots.figure import Figure
-from workbench.plots.page import (
+from workbench.base.declare import InputError, typed_numbers
+from workbench.figures.edits import Edits, Range
+from workbench.figures.figure import Figure
+from workbench.figures.page import (
     LARGEST,
     LARGEST_TEXT,
     PRINT_DPI,
@@ -25,8 +23,10 @@ from workbench.plots.page import (
     SMALLEST_TEXT,
     Page,
 )
-from workbench.plots.scale import Axis
-from workbench.plots.words import sentences
+from workbench.figures.scale import Axis
+from workbench.figures.words import sentences
+from workbench.widgets.decimal_box import DecimalBox
+from workbench.widgets.widgets import STRETCH, Choice, label, mark_faulty, row, tip
 
 PIXELS, OTHER = "pixels", "other"
 _LABELS = [

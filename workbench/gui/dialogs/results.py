@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from workbench.analysis.report import Report, check_trace
-from workbench.analysis.saving.binning import is_too_long
-from workbench.analysis.saving.folder import ResultsFolder
-from workbench.declare import InputError
-from workbench.declare.errors import plain_message
-from workbench.gui.common.preferences import last_folder, remember_folder
-from workbench.gui.common.widgets import STRETCH, Dialog, button, column, label, row, say, sentence
-from workbench.gui.dialogs import prompts
-from workbench.plots.export import subject_pictures
-from workbench.plots.subject import Subject
+from workbench.base.declare import InputError
+from workbench.base.declare.errors import plain_message
+from workbench.features.plots.export import subject_pictures
+from workbench.figures.subject import Subject
+from workbench.results.report import Report, check_trace
+from workbench.results.saving.binning import is_too_long
+from workbench.results.saving.folder import ResultsFolder
+from workbench.widgets import prompts
+from workbench.widgets.preferences import last_folder, remember_folder
+from workbench.widgets.widgets import STRETCH, Dialog, button, column, label, row, say, sentence
 
 
 def _fresh_folder(title: str) -> Path:

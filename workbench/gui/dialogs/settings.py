@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.common.widgets import STRETCH, Dialog, column
-from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
+from workbench.widgets.editing.document import Document
+from workbench.widgets.widgets import STRETCH, Dialog, column
 
 
 class SettingsDialog(Dialog):

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.agents import Agent
 from workbench.agents.plugins import Plugin, classes_of
-from workbench.declare import InputError
-from workbench.gui.common.preferences import last_folder
-from workbench.gui.common.tasks import Task
-from workbench.gui.dialogs import prompts
-from workbench.gui.editing.document import Document
-from workbench.session.child import try_plugin
+from workbench.base.declare import InputError
+from workbench.engine.child_process.child import try_plugin
 from workbench.testbeds import Testbed
+from workbench.widgets import prompts
+from workbench.widgets.editing.document import Document
+from workbench.widgets.preferences import last_folder
+from workbench.widgets.tasks import Task
 
 Tried = list[tuple[Path, Plugin | InputError]]
 

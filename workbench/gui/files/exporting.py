@@ -8,23 +8,23 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.stage.director import Director
-from workbench.analysis.stage.shot import Shot
-from workbench.declare import InputError
-from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import sentence
-from workbench.gui.dialogs import prompts
+from workbench.base.declare import InputError
+from workbench.engine.child_process.child import Waiting, run_apart
+from workbench.features.plots.catalogue import PLOTS
+from workbench.features.plots.finished import ALL, figures_of
+from workbench.features.stage.director import Director
+from workbench.features.stage.shot import Shot
+from workbench.features.stage.still import STAGE
+from workbench.figures.figure import Figure
+from workbench.figures.page import Page
+from workbench.figures.painting.picture import image
+from workbench.figures.subject import Subject
+from workbench.figures.theme import Theme
 from workbench.gui.running.display import Display
-from workbench.plots.catalogue import PLOTS
-from workbench.plots.figure import Figure
-from workbench.plots.finished import ALL, figures_of
-from workbench.plots.page import Page
-from workbench.plots.painting.picture import image
-from workbench.plots.stage.still import STAGE
-from workbench.plots.subject import Subject
-from workbench.plots.theme import Theme
-from workbench.session.child import Waiting, run_apart
 from workbench.session.tracing import TracedApart
+from workbench.widgets import prompts
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import sentence
 
 _TITLES = {name: one.title for name, one in PLOTS.items()} | {STAGE: "The stage"}
 

@@ -8,22 +8,22 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.agents import AGENTS
-from workbench.declare import InputError, KeyPath
+from workbench.base.declare import InputError, KeyPath
+from workbench.base.files import digest
+from workbench.base.folders import RESOURCES
 from workbench.experiment import Experiment, load, save
 from workbench.experiment.benchmark import benchmark
 from workbench.experiment.pictures import OutsideFile
 from workbench.experiment.storage import locate, read
-from workbench.files import digest
-from workbench.folders import RESOURCES
-from workbench.gui.common.preferences import last_folder, remember_file
-from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import sentence
-from workbench.gui.dialogs import prompts
-from workbench.gui.editing.document import Document, testbeds_in
-from workbench.gui.editing.rehearsal import Rehearsal, needs_rehearsal
+from workbench.features.lessons import LESSON_SUFFIX
 from workbench.gui.files.watching import FileWatch
-from workbench.teaching import LESSON_SUFFIX
 from workbench.testbeds import TESTBEDS
+from workbench.widgets import prompts
+from workbench.widgets.editing.document import Document, testbeds_in
+from workbench.widgets.editing.rehearsal import Rehearsal, needs_rehearsal
+from workbench.widgets.preferences import last_folder, remember_file
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import sentence
 
 _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}]}
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from workbench import folders
-from workbench.files import replacing
-from workbench.gui.editing.document import Document, testbeds_in
+from workbench.base import folders
+from workbench.base.files import replacing
 from workbench.gui.files.agent_files import AgentFiles
+from workbench.widgets.editing.document import Document, testbeds_in
 
 
 def _lock_for(file: Path) -> QLockFile:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from workbench.gui.common.look import icon, look
+from workbench.widgets.look import icon, look
 
 
 class Entry(QLineEdit):

@@ -7,10 +7,17 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
-from workbench.declare import Fault, KeyPath, Param, Spec
-from workbench.declare.spec import plain
-from workbench.gui.common.look import letters
-from workbench.gui.common.widgets import (
+from workbench.base.declare import Fault, KeyPath, Param, Spec
+from workbench.base.declare.spec import plain
+from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.notes import about_schedule, summary
+from workbench.gui.forms.options import Option, Options
+from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
+from workbench.gui.forms.sweep import SweepDialog
+from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
+from workbench.widgets.editing.draft import Draft
+from workbench.widgets.look import letters
+from workbench.widgets.widgets import (
     STRETCH,
     Slide,
     button,
@@ -23,13 +30,6 @@ from workbench.gui.common.widgets import (
     sentence,
     tip,
 )
-from workbench.gui.editing.draft import Draft
-from workbench.gui.forms.entry import Entry
-from workbench.gui.forms.notes import about_schedule, summary
-from workbench.gui.forms.options import Option, Options
-from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
-from workbench.gui.forms.sweep import SweepDialog
-from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
 
 _INDENT = 12
 NAME_LETTERS = 16

@@ -3,8 +3,8 @@
 from typing import Any
 
 from workbench.agents.schedules import STEP_SIZES, convergence, is_formula
-from workbench.declare import InputError, Param
-from workbench.declare.param import short
+from workbench.base.declare import InputError, Param
+from workbench.base.declare.param import short
 from workbench.gui.forms.typed import SWEEP, is_sweep
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.agents.schedules import STEP_SIZES
-from workbench.declare import InputError, Param, Spec
+from workbench.base.declare import InputError, Param, Spec
 from workbench.gui.forms.slider_scale import POSITIONS, value_at
 from workbench.gui.forms.typed import SWEEP, is_sweep
 

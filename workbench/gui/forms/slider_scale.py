@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.declare import Slider
+from workbench.base.declare import Slider
 
 POSITIONS = 200
 

@@ -6,19 +6,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from workbench.declare import InputError, Param
-from workbench.declare.typed_numbers import advice, number
-from workbench.gui.common.widgets import (
-    STRETCH,
-    Choice,
-    Dialog,
-    button,
-    column,
-    label,
-    say,
-    sentence,
-)
+from workbench.base.declare import InputError, Param
+from workbench.base.declare.typed_numbers import advice, number
 from workbench.gui.forms.typed import SWEEP, shown, shown_sweep, swept_values
+from workbench.widgets.widgets import STRETCH, Choice, Dialog, button, column, label, say, sentence
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:

@@ -7,8 +7,8 @@ import re
 import tomllib
 from typing import Any
 
-from workbench.declare import Fault, Param
-from workbench.declare.typed_numbers import number, numbers
+from workbench.base.declare import Fault, Param
+from workbench.base.declare.typed_numbers import number, numbers
 from workbench.experiment.text import toml_value
 
 SWEEP = "sweep"

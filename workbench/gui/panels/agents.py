@@ -10,12 +10,12 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.agents import AGENTS, Agent
-from workbench.gui.common.look import look, swatch
-from workbench.gui.common.rule_label import RuleLabel
-from workbench.gui.common.widgets import STRETCH, column, label, menu_button, row, say, tip, tool
 from workbench.gui.dialogs.picker import AgentPicker
-from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Form, entries_of
+from workbench.widgets.editing.document import Document
+from workbench.widgets.look import look, swatch
+from workbench.widgets.rule_label import RuleLabel
+from workbench.widgets.widgets import STRETCH, column, label, menu_button, row, say, tip, tool
 
 _MOST_ROWS = 8
 

@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from workbench.declare import Fault
-from workbench.declare.errors import dotted, plain_message
-from workbench.gui.common.answers import Answers
-from workbench.gui.common.widgets import button, label, make_selectable, mark_faulty, row, sentence
+from workbench.base.declare import Fault
+from workbench.base.declare.errors import dotted, plain_message
 from workbench.gui.forms.typed import fix_text
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import Transport
+from workbench.widgets.answers import Answers
+from workbench.widgets.widgets import button, label, make_selectable, mark_faulty, row, sentence
 
 _LONGEST = 600
 

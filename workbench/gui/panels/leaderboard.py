@@ -8,16 +8,20 @@ from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 
-from workbench.analysis.ranking import COLUMNS, Ranking, columns_for, rank
-from workbench.analysis.ranks import Ranks, suits_ranks
-from workbench.analysis.statistics import SETTLING_LEVEL
-from workbench.analysis.verdicts import BOLD, cautions, runs_to_confirm
+from workbench.base.numerals import numeral
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
-from workbench.gui.common.grid import Grid
-from workbench.gui.common.look import look
-from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import (
+from workbench.gui.running.display import Display
+from workbench.gui.running.pacing import ReadingPace
+from workbench.results.ranking import COLUMNS, Ranking, columns_for, rank
+from workbench.results.ranks import Ranks, suits_ranks
+from workbench.results.statistics import SETTLING_LEVEL
+from workbench.results.verdicts import BOLD, cautions, runs_to_confirm
+from workbench.stats.paired import AHEAD, BEHIND
+from workbench.widgets.grid import Grid
+from workbench.widgets.look import look
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import (
     Choice,
     button,
     column,
@@ -29,10 +33,6 @@ from workbench.gui.common.widgets import (
     say,
     tip,
 )
-from workbench.gui.running.display import Display
-from workbench.gui.running.pacing import ReadingPace
-from workbench.numerals import numeral
-from workbench.stats.paired import AHEAD, BEHIND
 
 _MOST_ROWS = 300
 _FORGONE = "Total reward behind"

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.maps.slices import measures
-from workbench.gui.common.widgets import STRETCH, Choice, label, row
+from workbench.features.policy_map.figures.policy import map_axes
+from workbench.features.policy_map.slices import measures
 from workbench.gui.running.display import Display
-from workbench.plots.maps.policy import map_axes
+from workbench.widgets.widgets import STRETCH, Choice, label, row
 
 
 class MapAxesBar(QWidget):

@@ -5,10 +5,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.common.widgets import STRETCH, column, holder, row, scrolling, tool
-from workbench.gui.editing.document import Document
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.panels.testbed import TestbedPanel
+from workbench.widgets.editing.document import Document
+from workbench.widgets.widgets import STRETCH, column, holder, row, scrolling, tool
 
 # The boxes share their row by their widths, counted in digits.
 _MOST_DIGITS = 16

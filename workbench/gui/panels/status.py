@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from workbench.gui.common.widgets import label
 from workbench.gui.running.transport import Transport
+from workbench.widgets.widgets import label
 
 
 def duration(seconds: float) -> str:

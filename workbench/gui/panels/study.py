@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from workbench.experiment import Experiment
 from workbench.experiment.scores import OF_STOPPING, SCORES
-from workbench.gui.common.look import letters
-from workbench.gui.common.widgets import STRETCH, Choice, row
+from workbench.features.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
+from workbench.features.plots.study_scores import score_label
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
-from workbench.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
-from workbench.plots.study_scores import score_label
+from workbench.widgets.look import letters
+from workbench.widgets.widgets import STRETCH, Choice, row
 
 _GAP = 12
 

@@ -6,17 +6,17 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.common.look import letters, look
-from workbench.gui.common.widgets import Choice, Plot, button, column, label, row, tip
+from workbench.features.plots.arms import arms
+from workbench.figures.figure import Figure
+from workbench.figures.watched import arm_at
 from workbench.gui.forms.field import NAME_LETTERS, Form, entries_of
 from workbench.gui.panels.testbed_list import TestbedList, add_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
-from workbench.plots.arms import arms
-from workbench.plots.figure import Figure
-from workbench.plots.inside import arm_at
 from workbench.testbeds import TESTBEDS, Testbed
 from workbench.testbeds.from_file import FromFile
+from workbench.widgets.look import letters, look
+from workbench.widgets.widgets import Choice, Plot, button, column, label, row, tip
 
 
 class TestbedPanel(QWidget):

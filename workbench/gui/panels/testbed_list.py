@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from workbench.gui.common.widgets import Choice, label, row, tip
-from workbench.gui.editing.document import Document
+from workbench.widgets.editing.document import Document
+from workbench.widgets.widgets import Choice, label, row, tip
 
 
 def _sign_button(sign: str, name: str, help: str) -> QToolButton:

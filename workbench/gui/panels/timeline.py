@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.common.look import look
-from workbench.gui.common.widgets import STRETCH, Slide, label, row, tip
 from workbench.gui.running.transport import Transport
+from workbench.widgets.look import look
+from workbench.widgets.widgets import STRETCH, Slide, label, row, tip
 
 
 class Timeline(QWidget):

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
-from workbench.analysis.watch import RANKS
-from workbench.gui.common.look import look
-from workbench.gui.common.widgets import STRETCH, Choice, holder, label, mark_faulty, row, tip
 from workbench.gui.forms.entry import Entry
 from workbench.gui.running.transport import Transport
+from workbench.results.watch import RANKS
+from workbench.widgets.look import look
+from workbench.widgets.widgets import STRETCH, Choice, holder, label, mark_faulty, row, tip
 
 _AROUND_NAME = 42  # pixels of padding, arrow and gap
 

@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.analysis.watch import explain
-from workbench.gui.common.grid import Grid, aligned
-from workbench.gui.common.look import letters, look
-from workbench.gui.common.widgets import STRETCH, column, label
+from workbench.base.numerals import numeral
 from workbench.gui.panels.watched import WatchedBar
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.kernels.layout import Floats
-from workbench.numerals import numeral
+from workbench.results.watch import explain
+from workbench.widgets.grid import Grid, aligned
+from workbench.widgets.look import letters, look
+from workbench.widgets.widgets import STRETCH, column, label
 
 _MOST_ROWS = 40
 _LEAST_LETTERS = 48  # for UCB's six columns

@@ -1,16 +1,18 @@
 """What is shown of a run: its latest results, with the user's pinned curves and view options."""
 
 import dataclasses
+import functools
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.analysis.report import Report
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
+from workbench.features.stage.still import still
+from workbench.figures.subject import Options, Subject
+from workbench.figures.theme import LIGHT, Theme, agent_colours
 from workbench.gui.running.transport import Transport
-from workbench.plots.subject import Options, Subject
-from workbench.plots.theme import LIGHT, Theme, agent_colours
+from workbench.results.report import Report
 
 _MOST_PINS = 8
 
@@ -75,6 +77,6 @@ class Display(QObject):
             self.options,
             theme,
             watches=snapshot.watches,
-            shot=snapshot.shot,
+            stage=functools.partial(still, snapshot.shot) if snapshot.shot else None,
             opening=snapshot.opening,
         )

@@ -6,8 +6,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from workbench.experiment import Cell, Experiment
+from workbench.figures.theme import agent_colours
 from workbench.gui.running.transport import Transport
-from workbench.plots.theme import agent_colours
 
 
 class StudyFocus(QObject):

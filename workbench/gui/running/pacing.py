@@ -6,8 +6,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.common.look import look
 from workbench.gui.running.transport import Transport
+from workbench.widgets.look import look
 
 _READING_SECONDS = 0.2
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.declare.errors import plain_message
+from workbench.base.declare.errors import plain_message
 from workbench.experiment import Cell, Experiment
-from workbench.gui.editing.document import Document
+from workbench.features.plots.finished import most_telling
 from workbench.gui.running.worker import Worker
-from workbench.plots.finished import most_telling
 from workbench.session.messages import Request, Snapshot
+from workbench.widgets.editing.document import Document
 
 USUAL_PACE, FLAT_OUT = 60, 100
 _SLOWEST = 0.4  # steps a second, at which each beat of a pull can be read

@@ -6,9 +6,9 @@ import time
 
 from PySide6.QtCore import QThread, Signal
 
+from workbench.base.turns import give_way
 from workbench.session.messages import Request
 from workbench.session.session import Session
-from workbench.turns import give_way
 
 _SNAPSHOT_SECONDS = 0.015  # a little under a screen's refresh, since a wait ends late
 _SECONDS_PER_CELL = 3e-4

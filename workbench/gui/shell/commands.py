@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.gui.common.look import has_icon, icon, look
 from workbench.gui.forms.entry import commit_typing
+from workbench.widgets.look import has_icon, icon, look
 
 Condition = Callable[[], Any]
 

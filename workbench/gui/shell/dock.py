@@ -4,7 +4,7 @@ from pyqtgraph.dockarea.Dock import Dock, DockLabel
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 
-from workbench.gui.common.look import icon, look
+from workbench.widgets.look import icon, look
 
 _MARGIN = 12
 _ARROW = 16

@@ -9,15 +9,15 @@ from pyqtgraph.dockarea.Container import TContainer
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from workbench.gui.common.tasks import go_ahead_of_threads
-from workbench.gui.common.widgets import column, holder, on_paper
+from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.running.display import Display
 from workbench.gui.shell.dock import PaneDock
 from workbench.gui.shell.layouts import Layout, names_in, side_by_side, swapped
 from workbench.gui.shell.plot_views import PlotViews
-from workbench.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
+from workbench.widgets.tasks import go_ahead_of_threads
+from workbench.widgets.widgets import column, holder, on_paper
 
 
 class Docks(QWidget):

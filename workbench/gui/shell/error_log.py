@@ -8,9 +8,9 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from workbench import folders
-from workbench.gui.dialogs import prompts
+from workbench.base import folders
 from workbench.version import __version__
+from workbench.widgets import prompts
 
 _NAME = "unexpected error"
 _LONGEST_LOG = 1_000_000

@@ -8,22 +8,22 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.experiment.storage import presets, read
-from workbench.gui.common.look import look
-from workbench.gui.common.preferences import recent_files
-from workbench.gui.common.widgets import tip
+from workbench.features.importing.widgets.importer import Importer
+from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.dialogs import guide
 from workbench.gui.dialogs.settings import SettingsDialog
-from workbench.gui.editing.document import Document
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
-from workbench.gui.importing.importer import Importer
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.running.display import Display
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.docks import Docks
 from workbench.gui.shell.workspaces import TITLES, Workspaces
-from workbench.plots.catalogue import PLOTS
+from workbench.widgets.editing.document import Document
+from workbench.widgets.look import look
+from workbench.widgets.preferences import recent_files
+from workbench.widgets.widgets import tip
 
 _BANDS = {"interval": "95% &Interval of the Mean", "spread": "&Spread of the Runs", "none": "&None"}
 _SMOOTHING = {1: "&None", 11: "&11 Steps", 101: "1&01 Steps", 1001: "1,001 &Steps"}

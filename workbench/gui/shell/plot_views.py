@@ -6,15 +6,15 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
-from workbench.gui.common.look import look
-from workbench.gui.common.tasks import Task, go_ahead_of_threads
-from workbench.gui.common.widgets import Plot
+from workbench.features.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
+from workbench.figures.figure import Figure
+from workbench.figures.scale import Span
+from workbench.figures.subject import Subject
+from workbench.figures.watched import arm_at
 from workbench.gui.running.display import Display
-from workbench.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
-from workbench.plots.figure import Figure
-from workbench.plots.inside import arm_at
-from workbench.plots.scale import Span
-from workbench.plots.subject import Subject
+from workbench.widgets.look import look
+from workbench.widgets.tasks import Task, go_ahead_of_threads
+from workbench.widgets.widgets import Plot
 
 _FRAME_SECONDS = 0.016
 _LAYOUT_SECONDS = 0.001

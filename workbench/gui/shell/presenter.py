@@ -6,20 +6,20 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from workbench.agents import AGENTS
-from workbench.analysis.ranking import Ranking, rank
-from workbench.analysis.statistics import SETTLING_LEVEL
-from workbench.analysis.watch import explain
-from workbench.declare import KeyPath, Param, Spec
-from workbench.gui.common.look import letters
-from workbench.gui.common.tasks import Task
-from workbench.gui.common.widgets import Choice, Slide, column, label, row
+from workbench.base.declare import KeyPath, Param, Spec
+from workbench.base.numerals import numeral
+from workbench.features.plots.catalogue import WATCHED
 from workbench.gui.forms.field import entries_of
 from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
-from workbench.numerals import numeral
-from workbench.plots.catalogue import WATCHED
+from workbench.results.ranking import Ranking, rank
+from workbench.results.statistics import SETTLING_LEVEL
+from workbench.results.watch import explain
 from workbench.testbeds import TESTBEDS
+from workbench.widgets.look import letters
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import Choice, Slide, column, label, row
 
 _STEP: KeyPath = ()
 

@@ -6,13 +6,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from workbench.gui.common.look import icon, letters, look
-from workbench.gui.common.widgets import STRETCH, Slide, holder, label, menu_button, row, tip, tool
+from workbench.base.numerals import numeral
 from workbench.gui.panels.timeline import Timeline
 from workbench.gui.running.transport import FLAT_OUT, Transport
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.workspaces import TITLES, Workspaces
-from workbench.numerals import numeral
+from workbench.widgets.look import icon, letters, look
+from workbench.widgets.widgets import STRETCH, Slide, holder, label, menu_button, row, tip, tool
 
 _STYLES = Qt.ToolButtonStyle
 _PLAYING = ("reset", "back", "run", "step")

@@ -12,14 +12,14 @@ from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from workbench.experiment.sweeps import TESTBED
-from workbench.gui.common import preferences
-from workbench.gui.common.look import letters, look
-from workbench.gui.common.tasks import go_ahead_of_threads
-from workbench.gui.common.widgets import column, holder
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
 from workbench.gui.shell.layouts import USUAL, Layout, Traits, layout_name, names_in
 from workbench.gui.shell.presenter import PresenterBar
+from workbench.widgets import preferences
+from workbench.widgets.look import letters, look
+from workbench.widgets.tasks import go_ahead_of_threads
+from workbench.widgets.widgets import column, holder
 
 TITLES = {
     "gallery": "Gallery",

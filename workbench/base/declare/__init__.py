@@ -1,0 +1,34 @@
+"""A parameter is declared once; validation, files, forms, `list` and the docs follow from it."""
+
+from workbench.base.declare.errors import (
+    Answer,
+    Fault,
+    InputError,
+    KeyPath,
+    Question,
+    ask,
+    nearest,
+    refuse,
+)
+from workbench.base.declare.kinds import Kinds
+from workbench.base.declare.param import LARGEST, Param, Slider, Sweep, param, short
+from workbench.base.declare.spec import Spec
+
+__all__ = [
+    "LARGEST",
+    "Answer",
+    "Fault",
+    "InputError",
+    "KeyPath",
+    "Kinds",
+    "Param",
+    "Question",
+    "Slider",
+    "Spec",
+    "Sweep",
+    "ask",
+    "nearest",
+    "param",
+    "refuse",
+    "short",
+]

@@ -1,0 +1,36 @@
+"""An unknown key is bad input in Python, just as it is in a file."""
+
+import functools
+import inspect
+from collections.abc import Callable, Collection, Iterable
+from typing import ParamSpec, TypeVar
+
+from workbench.base.declare.errors import InputError, nearest, quoted
+from workbench.base.declare.kinds import plain_key
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_OWNERS = ("self", "cls")
+
+
+def unknown_key(written: str, known: Iterable[str]) -> InputError:
+    return InputError(f"unknown key {quoted(written)}; {nearest(plain_key(written), known)}")
+
+
+def check_keys(given: Iterable[str], known: Collection[str]) -> None:
+    """Raise `InputError` for the first key that is not known."""
+    for key in given:
+        if key not in known:
+            raise unknown_key(key, known)
+
+
+def checks_keys(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a public function raise `InputError` for a keyword that it does not have."""
+    known = [name for name in inspect.signature(function).parameters if name not in _OWNERS]
+
+    @functools.wraps(function)
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> T:
+        check_keys(keywords, known)
+        return function(*arguments, **keywords)
+
+    return checked

@@ -1,0 +1,74 @@
+"""Lets a user's class be written plainly: each function completes it as it is being defined."""
+
+import dataclasses
+import inspect
+from collections.abc import Mapping
+from types import FunctionType
+from typing import Any, ClassVar
+
+from workbench.base.declare.param import Param, param, plain_declaration
+
+
+def declare_plain_defaults(kind: type, inherited: Mapping[str, Param]) -> None:
+    """`c: float = 0.5` is a parameter, or a new default for an inherited one."""
+    hints = inspect.get_annotations(kind)
+    for name, default in list(vars(kind).items()):
+        if name.startswith("_") or isinstance(default, dataclasses.Field):
+            continue
+        if name in inherited and _means_something_else(default, inherited[name]):
+            if (declaration := plain_declaration(hints.get(name))) is None:
+                hints[name] = ClassVar
+            else:
+                setattr(kind, name, _own_param(kind, default, declaration))
+        elif name in inherited:
+            setattr(kind, name, param(default, **vars(inherited[name])))
+            hints.setdefault(name, Any)
+        elif any(hasattr(base, name) for base in kind.__bases__):
+            hints.pop(name, None)  # as in `kind: str = "mine"`, which is no parameter
+        elif (declaration := plain_declaration(hints.get(name))) is not None:
+            setattr(kind, name, _own_param(kind, default, declaration))
+    kind.__annotations__ = hints
+
+
+def _own_param(kind: type, default: Any, declaration: Mapping[str, Any]) -> Any:
+    return param(default, f"A parameter of {kind.__name__}.", **declaration)
+
+
+def _means_something_else(value: Any, declared: Param) -> bool:
+    """As `stop: int = 100` does, where the inherited `stop` takes only a stopping rule."""
+    if declared.forms == "flag" and declared.unset and declared.advanced:
+        return value is not None  # a switch such as `per_segment` is turned on agent by agent
+    if declared.kinds is None or declared.forms or value is None or value in declared.words:
+        return False
+    return not isinstance(value, Mapping | declared.kinds.base)
+
+
+def make_rules_static(kind: type) -> None:
+    """A function that replaces a rule needs no `@staticmethod`."""
+    for name, function in list(vars(kind).items()):
+        replaced = (inspect.getattr_static(base, name, None) for base in kind.__bases__)
+        rule = next((one for one in replaced if isinstance(one, staticmethod)), None)
+        if isinstance(function, staticmethod):
+            function = function.__func__
+        if rule is None or not isinstance(function, FunctionType):
+            continue
+        wanted = list(inspect.signature(rule.__func__).parameters)
+        usual = f"write def {name}({', '.join(wanted)})"
+        if function.__code__.co_varnames[:1] == ("self",):
+            raise TypeError(f"a compiled rule has no self: {usual}, and read a parameter as s.name")
+        try:
+            inspect.signature(function).bind(*wanted)
+        except TypeError:
+            raise TypeError(f"{kind.__name__}.{name} has the wrong arguments: {usual}") from None
+        setattr(kind, name, staticmethod(function))
+
+
+def inherit_fields(kind: type) -> None:
+    """The state that a class names is added to that of its bases, whose rules need theirs."""
+    for attribute in ("run_fields", "arm_fields"):
+        names: list[str] = []
+        for base in reversed(kind.__mro__):
+            named = vars(base).get(attribute, ())
+            names += [named] if isinstance(named, str) else named  # ("q") lacks its comma
+        if names:
+            setattr(kind, attribute, tuple(dict.fromkeys(names)))

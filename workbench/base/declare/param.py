@@ -1,0 +1,304 @@
+"""One parameter: the forms its value may take, its bounds and its help."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple, Self, get_args
+
+import numpy as np
+
+from workbench.base.declare.errors import InputError, inside, nearest, quoted
+from workbench.base.declare.keywords import check_keys, checks_keys
+from workbench.base.declare.kinds import Kinds
+from workbench.base.declare.travelling import Declaration
+from workbench.base.declare.typed_numbers import Pointed, advice
+
+Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
+
+LARGEST = 1e12  # keeps sums of squares over 10⁹ steps far from overflow
+LONGEST_LIST = 10_000
+LONGEST_TEXT = 1000
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")  # a tab is allowed
+_NUMERAL = re.compile(r"-?\d+(\.\d+)?")
+
+
+def short(number: float) -> str:
+    """A number for a name or a message."""
+    return f"{number:,.0f}" if number == int(number) and abs(number) < 1e10 else f"{number:.6g}"
+
+
+@dataclass(frozen=True, init=False)
+class Sweep:
+    """Stands in for a value of a testbed or an agent, or for `steps`: each is simulated."""
+
+    values: Iterable[Any]
+
+    @checks_keys
+    def __init__(self, values: Iterable[Any]) -> None:
+        object.__setattr__(self, "values", tuple(values))
+
+
+class _Span(NamedTuple):
+    low: float
+    high: float
+    log: bool = False
+
+
+class Slider(_Span):
+    """The ends of a parameter's slider, and whether its scale is logarithmic."""
+
+    @checks_keys
+    def __new__(cls, low: float, high: float, log: bool = False) -> Self:
+        return super().__new__(cls, low, high, log)
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or (
+        isinstance(value, np.ndarray) and value.ndim > 0
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Param(Declaration):
+    help: str
+    label: str = ""
+    symbol: str = ""  # stands for the parameter in default names
+    forms: str = "number"  # any of `Form`, with spaces between
+    words: tuple[str, ...] = ()
+    kinds: Kinds[Any] | None = None
+    low: float = -LARGEST
+    high: float = LARGEST
+    above: float | None = None
+    below: float | None = None
+    whole: bool = False
+    length: int | None = None
+    sweepable: bool = True
+    slider: Slider | None = None
+    advanced: bool = False
+    instead_of: str = ""  # a parameter that cannot be given with this one; a form clears it
+    unset: str = ""  # what leaving it out means, for a parameter whose default is None
+
+    def __post_init__(self) -> None:
+        for form in self.forms.split():
+            if form not in get_args(Form):
+                raise TypeError(f'unknown form "{form}"; {nearest(form, get_args(Form))}')
+
+    def takes(self, form: str) -> bool:
+        return form in self.forms.split()
+
+    @property
+    def bounds(self) -> str:
+        least = f"above {short(self.above)}" if self.above is not None else ""
+        most = f"below {short(self.below)}" if self.below is not None else ""
+        if not least and not most and self.low > -LARGEST and self.high != LARGEST:
+            return f"from {short(self.low)} to {short(self.high)}"
+        least = least or (f"at least {short(self.low)}" if self.low > -LARGEST else "")
+        most = most or (f"at most {short(self.high)}" if self.high != LARGEST else "")
+        return " and ".join(filter(None, (least, most)))
+
+    @property
+    def expected(self) -> str:
+        number = "whole number" if self.whole else "number"
+        forms = {
+            "number": f"a {number} {self.bounds}",
+            "list": f"a list of {f'{self.length} ' if self.length else ''}{number}s "
+            + ("" if self.takes("number") else self.bounds),
+            "rows": "a list of lists of numbers",
+            "flag": "true or false",
+            "text": "text",
+            "texts": "a list of names",
+            "table": "a table of named numbers",
+        }
+        options = [forms[form].strip() for form in self.forms.split()]
+        options += [f'"{word}"' for word in self.words]
+        if self.kinds:
+            options.append(self.kinds.expected)
+        return " or ".join(options)
+
+    def parse(self, value: Any) -> Any:
+        """The value in its frozen, canonical form."""
+        if value is None and self.unset:
+            return None
+        if _is_sweep(value) and not self._names_a_number_sweep(value):
+            return self._sweep(value, self._swept_value)
+        if isinstance(value, str) and value.strip().lower() in self.words:
+            return value.strip().lower()
+        if self._is_unset_word(value):
+            return None
+        if isinstance(value, bool | np.bool_) and self.takes("flag"):
+            return bool(value)
+        if self.takes("text") and isinstance(value, str | Integral):
+            return _text(value)
+        if self.takes("number") and isinstance(value, Real):
+            return self._plain_number(value)
+        if self.kinds and isinstance(value, Mapping | self.kinds.base):
+            return self.kinds.parse(value)
+        hint = advice(value) if isinstance(value, str) else ""
+        is_formula = isinstance(value, str) and not (hint or _NUMERAL.fullmatch(value))
+        if self.takes_formula and is_formula:
+            return self._formula(_text(value).strip())
+        if self.takes("table") and isinstance(value, Mapping):
+            return self._table(value)
+        if is_list(value):
+            for form, item in (("list", self._number), ("rows", self._row), ("texts", _text)):
+                if self.takes(form):
+                    return self._list(value, item)
+        if isinstance(value, str) and self.words and not self.forms:
+            raise InputError(f"unknown choice {quoted(value)}; {nearest(value, self.words)}")
+        in_quotes = isinstance(value, str) and self.takes("number") and _NUMERAL.fullmatch(value)
+        if in_quotes and not (hint and self.whole):
+            hint = "; leave out the quotes"
+        if is_list(value) and self.sweepable and self.takes("number"):
+            hint = "; to try each of them, write { sweep = […] }"
+        raise InputError(f"must be {self.expected}, not {quoted(value)}{hint}")
+
+    @property
+    def takes_formula(self) -> bool:
+        return bool(self.kinds and self.kinds.check_formula)
+
+    def _formula(self, text: str) -> str:
+        if text.isalpha() and len(text) > 1:  # a slip for one of the words, and no formula
+            raise InputError(f"must be {self.expected}, not {quoted(text)}")
+        if self.kinds and self.kinds.check_formula:
+            self.kinds.check_formula(text)
+        return text
+
+    def _is_unset_word(self, value: Any) -> bool:
+        """Whether it is a word such as "none", which is how a file puts None into a sweep."""
+        is_word = isinstance(value, str) and value.strip().lower() in (self.unset, "none")
+        return is_word and bool(self.kinds and self.unset)
+
+    def _names_a_number_sweep(self, value: Any) -> bool:
+        is_table = self.takes("table") and isinstance(value, Mapping)
+        return is_table and not is_list(next(iter(value.values())))
+
+    def _list(self, values: Any, item: Callable[[Any], Any]) -> tuple[Any, ...]:
+        if not 0 < len(values) <= LONGEST_LIST or self.length not in (None, len(values)):
+            wanted = self.length or f"1 to {LONGEST_LIST:,}"
+            raise InputError(f"needs {wanted} values, not {len(values):,}")
+        parsed = []
+        for position, value in enumerate(values):
+            try:
+                parsed.append(item(value))
+            except InputError as error:
+                raise InputError(*error.under(position)) from None
+        return tuple(parsed)
+
+    def _row(self, values: Any) -> tuple[Any, ...]:
+        if not is_list(values):
+            raise InputError(f"must be a list of numbers, not {quoted(values)}")
+        return self._list(values, self._number)
+
+    def _table(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        parsed = {}
+        for name, value in values.items():
+            with inside(name):
+                parsed[name] = self._number(value)
+        return parsed
+
+    def _number(self, value: Any) -> Any:
+        if _is_sweep(value):
+            return self._sweep(value, self._plain_number)
+        return self._plain_number(value)
+
+    def _sweep(self, sweep: Any, item: Callable[[Any], Any]) -> Sweep:
+        if not self.sweepable:
+            raise InputError(
+                "cannot be swept; only steps and the settings of testbeds and agents can"
+            )
+        values = sweep.values if isinstance(sweep, Sweep) else next(iter(sweep.values()))
+        if not is_list(values):
+            raise InputError(f"a sweep must be a list of values, not {quoted(values)}")
+        parsed = dataclasses.replace(self, length=None)._list(values, item)
+        if len(set(map(_comparable, parsed))) < len(parsed):
+            raise InputError("the sweep has the same value twice")
+        return Sweep(parsed)
+
+    def _swept_value(self, value: Any) -> Any:
+        parsed = self.parse(value)
+        if _holds_sweep(parsed):
+            raise InputError("a sweep cannot hold another; list each value in full")
+        if parsed is None and not self.kinds:
+            raise InputError(f"must be {self.expected}, not None")
+        return self.unset if parsed is None else parsed
+
+    def _plain_number(self, value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, Real):
+            hint = advice(value) if isinstance(value, str) else ""
+            raise InputError(f"must be a number, not {quoted(value)}{hint}")
+        if self.whole and isinstance(value, Pointed):
+            raise InputError(f"must be a whole number, not {value:.3f}{advice(f'{value:.3f}')}")
+        number: Any = int(value) if isinstance(value, Integral) else float(value)
+        if isinstance(number, float) and not math.isfinite(number):
+            raise InputError(f"must be a finite number, not {number}")
+        if self.whole and number != int(number):
+            raise InputError(f"must be a whole number, not {number}")
+        too_low = number < self.low or (self.above is not None and number <= self.above)
+        too_high = number > self.high or (self.below is not None and number >= self.below)
+        if too_low or too_high:
+            past_limit = abs(number) > LARGEST >= self.high
+            bounds = self.bounds if self.bounds and not past_limit else f"within ±{LARGEST:g}"
+            shown = short(number) if abs(number) < 1e300 else "so large"
+            raise InputError(f"must be {bounds}, not {shown}")
+        return int(number) if self.whole else float(number)
+
+
+def _is_sweep(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return [str(key).lower() for key in value] == ["sweep"]
+    return isinstance(value, Sweep)
+
+
+def _comparable(value: Any) -> Any:
+    return frozenset(value.items()) if isinstance(value, dict) else value
+
+
+def _holds_sweep(value: Any) -> bool:
+    if isinstance(value, dict | tuple):
+        return any(map(_holds_sweep, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Sweep) or (hasattr(value, "sweeps") and bool(value.sweeps()))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | Integral):
+        raise InputError(f"must be text, not {quoted(value)}")
+    if isinstance(value, str):
+        is_too_long = len(value) > LONGEST_TEXT
+    else:  # Python will not print a number of thousands of digits
+        is_too_long = abs(int(value)) >= 10**LONGEST_TEXT
+    if is_too_long:
+        raise InputError(f"is longer than {LONGEST_TEXT:,} characters")
+    text = str(value)
+    if _CONTROL.search(text):
+        raise InputError("must be one line, without control characters")
+    return text
+
+
+def plain_declaration(hint: Any) -> dict[str, Any] | None:
+    """The keywords of `param` that an annotation stands for; None if it is no parameter's."""
+    declarations: dict[str, dict[str, Any]] = {
+        "bool": {"forms": "flag"},
+        "int": {"whole": True},
+        "float": {},
+        "str": {"forms": "text"},
+    }
+    return declarations.get(hint.__name__ if isinstance(hint, type) else str(hint))
+
+
+def param(default: Any, help: str, **declaration: Any) -> Any:
+    """Declare a parameter of an agent or a testbed. Its checks and its form follow from this.
+
+    Args:
+        default: its value when none is given.
+        help: one sentence, for the form and the reference.
+        declaration: the fields of `Param`, above all the limits `low` and `high` (or `above` and
+            `below`, which exclude the end), `whole`, `label`, `symbol` and `slider`.
+    """
+    check_keys(declaration, Param.__dataclass_fields__)
+    metadata = {"param": Param(help=help, **declaration)}
+    if isinstance(default, dict):
+        return dataclasses.field(default_factory=default.copy, metadata=metadata, hash=False)
+    return dataclasses.field(default=default, metadata=metadata)

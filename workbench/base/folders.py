@@ -1,0 +1,25 @@
+"""Where the app finds its resources and keeps what it stores for the user."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_APP = "bandit-workbench"
+_PACKAGE = Path(__file__).parent.parent
+
+# A wheel carries the resources inside the package; a checkout keeps them beside it.
+RESOURCES = (
+    _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+)
+
+
+def cache() -> Path:
+    return Path(
+        os.environ.get("BANDIT_WORKBENCH_CACHE") or platformdirs.user_cache_dir(_APP, False)
+    )
+
+
+def user_data() -> Path:
+    """Settings, the log and unsaved edits."""
+    return Path(os.environ.get("BANDIT_WORKBENCH_HOME") or platformdirs.user_data_dir(_APP, False))

@@ -1,0 +1,185 @@
+"""A table to read, and to paste into a spreadsheet, a page or a paper."""
+
+import csv
+import html
+import io
+import itertools
+import math
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.base.csvfile import Table
+from workbench.base.declare import InputError
+from workbench.base.declare.keywords import checks_keys
+from workbench.base.files import as_text, write_whole
+from workbench.base.numerals import numeral
+
+FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}
+MOST_CELLS = 1_000_000
+# pylatexenc writes each Cyrillic letter as a command such as {\cyra} or {\`\CYRE}.
+_CYRILLIC_WORD = re.compile(r"(\{[^{}]*\\(cyr|CYR)\w+\})+")
+_NUMBER = re.compile(r"[−-]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[−+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """Its cells are plain text, which each format escapes in its own way."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1  # how many of the first columns hold names, which stand on the left
+    bold: frozenset[tuple[int, int]] = frozenset()  # rows and columns, from 0
+    note: str = ""  # what a reader must know
+    numbers: Table | None = None  # for CSV: the values behind the text, with all their digits
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Any]) -> "TextTable":
+        """From columns of equal length by heading, such as `results.summary`."""
+        if (cells := sum(map(len, columns.values()))) > MOST_CELLS:
+            raise InputError(
+                f"this table has {cells:,} cells, past the limit of {MOST_CELLS:,} for a table "
+                "to read; save() writes it as CSV"
+            )
+        rows = [[_readable(value) for value in row] for row in zip(*columns.values(), strict=True)]
+        first_row = (next(iter(column), None) for column in columns.values())
+        names = len(list(itertools.takewhile(lambda value: isinstance(value, str), first_row)))
+        return cls(list(columns), rows, names, numbers=dict(columns))
+
+    def csv(self, delimiter: str = ",") -> str:
+        """With `delimiter` between cells. A name that a spreadsheet would run stays text."""
+        if self.numbers:
+            headings = list(self.numbers)
+            rows = [list(map(_exact, row)) for row in zip(*self.numbers.values(), strict=True)]
+        else:
+            headings = list(self.headings)
+            rows = [list(map(_pasteable, row)) for row in self.rows]
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+        writer.writerows([map(as_text, headings), *rows])
+        return text.getvalue()
+
+    def markdown(self) -> str:
+        """A pipe table, with the note beneath."""
+        lines = self._aligned(_markdown, "**{}**")
+        widths = [len(cell) for cell in lines[0]]
+        rules = [
+            ":".ljust(width, "-") if at < self.names else ":".rjust(width, "-")
+            for at, width in enumerate(widths)
+        ]
+        lines.insert(1, rules)
+        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        return f"{table}\n{_markdown(self.note)}\n" if self.note else table
+
+    def latex(self) -> str:
+        r"""A `tabular`. The note is a comment, for the caption.
+
+        It needs `\usepackage[T2A,T1]{fontenc}` and `\usepackage{booktabs,amsmath,amssymb}`.
+        """
+        head, *body = (
+            f"{' & '.join(line)} \\\\" for line in self._aligned(_latex, r"\textbf{{{}}}")
+        )
+        sides = "".join("l" if at < self.names else "r" for at in range(len(self.headings)))
+        lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body]
+        lines += [r"\bottomrule", r"\end{tabular}"]
+        if self.note:
+            lines.append(f"% {_latex(self.note)}")
+        return "\n".join(lines) + "\n"
+
+    def html(self) -> str:
+        """A `<table>`, with the note beneath."""
+        lines = []
+        for down, cells in enumerate(self._marked(_html, "<b>{}</b>")):
+            tag = "td" if down else "th"
+            sides = ("left" if at < self.names else "right" for at in range(len(cells)))
+            pairs = zip(sides, cells, strict=True)
+            row = "".join(
+                f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in pairs
+            )
+            lines.append(f"<tr>{row}</tr>")
+        note = f"<p>{_html(self.note)}</p>" if self.note else ""
+        return f"<table><thead>{lines[0]}</thead><tbody>{''.join(lines[1:])}</tbody></table>{note}"
+
+    def text_for(self, suffix: str) -> str:
+        """In the format of files with this suffix, which is one of `FORMATS`."""
+        if suffix == ".csv":
+            return self.csv()
+        return self.markdown() if suffix == ".md" else self.latex()
+
+    @checks_keys
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """The suffix of `path` chooses the format: `.csv`, `.md` or `.tex`."""
+        file = Path(path)
+        if file.suffix.lower() not in FORMATS:
+            raise InputError(f"{file.name} must end in {', '.join(FORMATS)}")
+        write_whole(file, self.text_for(file.suffix.lower()).encode())
+
+    def _marked(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+        """The headings, then the rows."""
+        lines = [[escape(text) for text in row] for row in (self.headings, *self.rows)]
+        for down, across in self.bold:
+            lines[down + 1][across] = bold.format(lines[down + 1][across])
+        return lines
+
+    def _aligned(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+        """Padded, so that the source can be read too."""
+        lines = self._marked(escape, bold)
+        widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+        return [
+            [
+                text.ljust(width) if at < self.names else text.rjust(width)
+                for at, (text, width) in enumerate(zip(line, widths, strict=True))
+            ]
+            for line in lines
+        ]
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def __str__(self) -> str:
+        return self.markdown()
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if math.isnan(value) else numeral(value)
+
+
+def _exact(value: Any) -> str:
+    if isinstance(value, str):
+        return as_text(value)
+    return "" if math.isnan(value) else str(value)
+
+
+def _pasteable(text: str) -> str:
+    return text.replace("−", "-").replace(",", "") if _NUMBER.fullmatch(text) else as_text(text)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~$&])", r"\\\1", _one_line(text))
+
+
+def _html(text: str) -> str:
+    """A notebook would typeset what lies between two dollar signs in one piece of text."""
+    return html.escape(text).replace("$", "<span>$</span>")
+
+
+def _latex(text: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex
+
+    # Letters that it does not know, such as Chinese, are left for XeLaTeX or LuaLaTeX.
+    escaped: str = unicode_to_latex(_one_line(text), unknown_char_warning=False)
+    escaped = re.sub(r"\\ensuremath\{(\\?\w+|[-<>])\}", r"$\1$", escaped)
+    # No one font encoding of pdfLaTeX has both the Latin and the Cyrillic letters.
+    escaped = _CYRILLIC_WORD.sub(r"{\\fontencoding{T2A}\\selectfont\g<0>}", escaped)
+    escaped = escaped.replace("|", r"\textbar{}")
+    # After the \\ of the row before, these would be read as its options.
+    return f"{{}}{escaped}" if escaped[:1] in ("[", "*") else escaped

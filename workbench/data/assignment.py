@@ -1,0 +1,102 @@
+"""How a log's arms were chosen: each row's propensity, and whether the rows bear it out."""
+
+import numpy as np
+
+from workbench.base.declare.errors import quoted
+from workbench.data.log import Log
+from workbench.data.tables.table import Flags, Whole
+from workbench.kernels.layout import Floats
+from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split, chance_of_steering
+from workbench.stats.tally import ratio
+
+_MOST_GROUPS = 50
+_SLACK = 0.05  # of a mean weight, which rounded propensities explain
+
+
+def shares(log: Log, is_within: bool = False) -> Floats:
+    """Return each row's propensity as its arm's share of the rows: of all, or of its period's."""
+    period = _periods(log, is_within)
+    return np.asarray(_shares_by_period(log, period)[period, log.arms.codes])
+
+
+def why_not_even(log: Log) -> str:
+    """Say how the log departs from a fixed and even split; empty if it does not."""
+    if reason := why_not_fixed(log):
+        return reason
+    (pulls,) = log.rewards.counts()
+    arms = len(pulls)
+    if chance_of_split(pulls, np.full(arms, 1 / arms)) > SPLIT_LEVEL:
+        return ""
+    most = int(pulls.argmax())
+    share = f"{pulls[most] / pulls.sum():.1%} of the rows"
+    return f"{quoted(log.arms.names[most])} has {share}, where an even split gives {1 / arms:.1%}"
+
+
+def why_not_fixed(log: Log, is_within: bool = False) -> str:
+    """Say what the arms' shares depend on, if anything. With `is_within`, time is allowed."""
+    if name := steering_column(log, is_within):
+        return f"the arms' shares depend on {quoted(name)}"
+    if chance_of_moves(log.rewards.counts(_periods(log, not is_within))) <= SPLIT_LEVEL:
+        return "the arms' shares move over time"
+    return ""
+
+
+def steering_column(log: Log, is_within: bool = False) -> str:
+    """Name a column of the context that the arms' shares depend on; empty if there is none.
+
+    With `is_within`, what the changes of the shares from period to period explain is allowed.
+    """
+    if log.context is None:
+        return ""
+    period = _periods(log, is_within)
+    of_periods = _shares_by_period(log, period)
+    periods = len(of_periods)
+    for name in log.context.columns:
+        group = log.context.groups(name, _MOST_GROUPS).codes.astype(np.intp)
+        sizes = np.bincount(group * periods + period, log.weight, (group.max() + 1) * periods)
+        expected = sizes.reshape(-1, periods) @ of_periods
+        chance = chance_of_steering(log.rewards.counts(group), expected)
+        if chance <= SPLIT_LEVEL / len(log.context.columns):
+            return name
+    return ""
+
+
+def _periods(log: Log, are_wanted: bool) -> Whole:
+    return log.period.codes if are_wanted and log.period else np.zeros(len(log.reward), np.int8)
+
+
+def _shares_by_period(log: Log, period: Whole) -> Floats:
+    pulls = log.rewards.counts(period)
+    return ratio(pulls, pulls.sum(1, keepdims=True))
+
+
+def misfit(log: Log) -> str:
+    """Says so if the rows of an arm, each counted 1/propensity times, do not add up to the log."""
+    if log.chance is None:
+        return ""
+    counts = np.ones(len(log.reward)) if log.weight is None else log.weight
+    total = counts.sum()
+    weights = 1 / log.chance
+    means = np.bincount(log.arms.codes, counts * weights) / total
+    squares = np.bincount(log.arms.codes, counts * weights**2) / total
+    is_off = weights_are_off(means, squares, total, len(means))
+    if not is_off.any():
+        return ""
+    arm = int((np.abs(np.log(means)) * is_off).argmax())
+    cause = "some visitors could hardly get it" if means[arm] < 1 else "rows are missing"
+    name = quoted(log.arms.names[arm])
+    return (
+        f"By their propensities, the rows of {name} stand for {means[arm]:.0%} of all rows, not "
+        f"100%. Either {cause}, or the chances are wrong."
+    )
+
+
+def weights_are_off(mean: Floats, square: Floats, rows: float, comparisons: int) -> Flags:
+    """Importance weights average 1. `mean` and `square` are their mean and their mean square."""
+    from scipy.special import ndtri
+
+    with np.errstate(all="ignore"):
+        # The spread that a mean of 1 would have, were there more rows like those seen.
+        variance = np.maximum(np.maximum(square / mean - 1, square - mean**2), 0)
+    reach = -ndtri(SPLIT_LEVEL / 2 / comparisons) * np.sqrt(variance / rows)
+    return np.asarray(np.abs(mean - 1) > reach + _SLACK)

@@ -1,0 +1,58 @@
+"""Columns of chances: the one that the logged arm had, and the one that another policy gives it."""
+
+import numpy as np
+
+from workbench.base.declare import Answer, ask, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data.tables import decimals, names
+from workbench.data.tables.numbers import Form
+from workbench.data.tables.table import Floats, Table, Whole
+
+_LEAST = 1e-12
+
+
+def read_chances(table: Table, key: str, at: int, rows: Whole) -> Floats:
+    """The column's values at these indices. Only a `target` may give an arm no chance.
+
+    A row is never dropped for its chance: that would bend the very estimates that it corrects.
+    """
+    values, forms = table.parse([at])
+    is_grouped = (forms >= Form.EITHER_POINT) & (table.reading.decimal == "auto")
+    if is_grouped.any():  # 1.000 is no thousand here
+        values[is_grouped] /= 1000
+        forms[is_grouped] = Form.WHOLE
+    chances = decimals.with_mark(table, [at], values, forms)[0][rows]
+    least = 0.0 if key == "target" else _LEAST
+    if (is_wrong := ~((chances >= least) & (chances <= 1))).any():
+        wrong = np.zeros(table.size, bool)
+        wrong[rows[is_wrong]] = True
+        allowed = "from 0 to 1" if key == "target" else "above 0 and at most 1"
+        raise refuse(key, f"must be a chance {allowed}, but is not in {table.name_rows(wrong, at)}")
+    return np.asarray(chances)
+
+
+def propensity_columns(table: Table) -> list[int]:
+    """Those named like one. A name as short as `p` needs values that could be chances too."""
+    return [
+        at
+        for at, name in enumerate(table.names)
+        if name in names.PROPENSITIES or (name in names.CHANCES and _holds_chances(table, at))
+    ]
+
+
+def _holds_chances(table: Table, at: int) -> bool:
+    values = table.parse([at])[0][0][table.kept]
+    return bool(((values > 0) & (values <= 1)).mean() > 0.9 and (values < 1).any())
+
+
+def check_no_propensity(table: Table, used: list[int]) -> None:
+    """Ask about a column that is named like a propensity and has no role."""
+    found = table.references(at for at in propensity_columns(table) if at not in used)
+    if found:
+        raise ask(
+            "propensity",
+            f"{quoted(found[0])} may be the chance that the logged arm had. If it is, the arms' "
+            "plain means can mislead. What is it?",
+            *(Answer(f"{name} is that chance", {"propensity": name}) for name in found[:2]),
+            Answer("Something else", {"propensity": "none"}),
+        )

@@ -1,0 +1,239 @@
+"""Columns that say whom a row was about: as segments, and as features."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import SupportsInt
+
+import numpy as np
+
+from workbench.base.declare import InputError, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data.tables import decimals
+from workbench.data.tables.numbers import Form
+from workbench.data.tables.room import check_room
+from workbench.data.tables.table import Floats, Labels, Table, Whole, listed
+
+MOST_FEATURES = 2000
+MOST_SEGMENTS = 2000
+BANDS = 4
+Column = Labels | Floats
+_EMPTY = "(empty)"
+_FIELDS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Each column is text, or numbers with NaN for a gap. All have an entry for each row."""
+
+    columns: Mapping[str, Column]
+
+    @property
+    def size(self) -> int:
+        first = next(iter(self.columns.values()))
+        return len(first.codes if isinstance(first, Labels) else first)
+
+    def of(self, rows: Whole) -> Context:
+        return Context({name: _rows_of(column, rows) for name, column in self.columns.items()})
+
+    @functools.cached_property
+    def segments(self) -> Labels | None:
+        """Each row's combination of values; None if there are too many to call them segments."""
+        found = Labels(("",), np.zeros(self.size, np.int16))
+        for name, column in self.columns.items():
+            values = self._few_values(column)
+            if values is None:
+                return None
+            pairs = found.codes.astype(np.int32) * len(values.names) + values.codes
+            present = np.bincount(pairs) > 0
+            if present.sum() > MOST_SEGMENTS:
+                return None
+            texts = self.value_names(name, values)
+            names = []
+            for pair in np.flatnonzero(present).tolist():
+                before, own = divmod(pair, len(texts))
+                names.append(", ".join(filter(None, (found.names[before], texts[own]))))
+            found = Labels(tuple(names), (np.cumsum(present) - 1).astype(np.int16)[pairs])
+        return found
+
+    def _few_values(self, column: Column) -> Labels | None:
+        if isinstance(column, Labels):
+            return column
+        most = min(MOST_SEGMENTS, max(self.size // 2, 1))
+        if len(np.unique(column[: 4 * MOST_SEGMENTS])) > most:  # spares a measure the full sort
+            return None
+        values = np.unique(column)
+        if len(values) > most:
+            return None
+        return Labels(tuple(map(_number_text, values)), np.searchsorted(values, column))
+
+    def value_names(self, name: str, values: Labels) -> list[str]:
+        """A bare number or a gap says nothing without its column's name."""
+        if isinstance(self.columns[name], Labels):
+            return [value or f"{name} {_EMPTY}" for value in values.names]
+        return [f"{name} {value}" for value in values.names]
+
+    def groups(self, name: str, most: int) -> Labels:
+        """One column's values; numbers with more than `most` values are cut into quarters."""
+        column = self.columns[name]
+        values = self._few_values(column)
+        if isinstance(column, Labels) or (values is not None and len(values.names) <= most):
+            assert values is not None
+            return values
+        cuts = np.unique(np.nanquantile(column, np.arange(1, BANDS) / BANDS, method="lower"))
+        ends = [_number_text(cut) for cut in cuts]
+        inner = (f"over {low} to {high}" for low, high in itertools.pairwise(ends))
+        names = (f"up to {ends[0]}", *inner, f"over {ends[-1]}", _EMPTY)
+        codes = np.where(np.isnan(column), len(cuts) + 1, np.searchsorted(cuts, column))
+        return Labels(names, codes.astype(np.int8)).of(slice(None))
+
+    @functools.cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """A number is one feature, and text is one for each of its values."""
+        names: list[str] = []
+        for name, column in self.columns.items():
+            if isinstance(column, Labels):
+                names += [f"{name}: {value or _EMPTY}" for value in column.names]
+            else:
+                names.append(name)
+        return tuple(names)
+
+    @functools.cached_property
+    def first_features(self) -> list[int]:
+        """Where each column's features begin."""
+        widths = [_width(column) for column in self.columns.values()]
+        return [int(start) for start in np.cumsum(widths) - widths]
+
+    @functools.cached_property
+    def scales(self) -> dict[str, tuple[float, float]]:
+        """The mean and the standard deviation of each column of numbers."""
+        return {
+            name: (float(np.nanmean(column)), float(np.nanstd(column)) or 1.0)
+            for name, column in self.columns.items()
+            if not isinstance(column, Labels)
+        }
+
+    def packed(self, rows: Whole) -> Floats:
+        """[row, column]: a number standardised, or 0 for a gap; for text, the feature that is 1."""
+        packed = np.empty((len(rows), len(self.columns)))
+        for at, (name, column) in enumerate(self.columns.items()):
+            if isinstance(column, Labels):
+                packed[:, at] = column.codes[rows]
+                packed[:, at] += self.first_features[at]
+            else:
+                mean, sd = self.scales[name]
+                packed[:, at] = np.nan_to_num((column[rows] - mean) / sd)
+        return packed
+
+    def features(self, rows: Whole) -> Floats:
+        """[row, feature], as agents are given them."""
+        packed = self.packed(rows)
+        features = np.zeros((len(rows), len(self.feature_names)))
+        for at, column in enumerate(self.columns.values()):
+            if isinstance(column, Labels):
+                features[np.arange(len(rows)), packed[:, at].astype(np.intp)] = 1.0
+            else:
+                features[:, self.first_features[at]] = packed[:, at]
+        return features
+
+    @functools.cached_property
+    def patterns(self) -> tuple[Whole, Whole]:
+        """Rows with equal values share a pattern. Returns each row's, and a row that has each."""
+        if self.segments is None:
+            every = np.arange(self.size, dtype=np.int32)
+            return every, every
+        examples = np.zeros(len(self.segments.names), np.int32)
+        examples[self.segments.codes] = np.arange(self.size, dtype=np.int32)
+        return self.segments.codes, examples
+
+    def check_features(self) -> None:
+        if len(self.feature_names) <= MOST_FEATURES:
+            return
+        name, widest = max(self.columns.items(), key=lambda item: _width(item[1]))
+        lower = "name fewer columns"
+        if _width(widest) > 1:
+            lower = f"leave out {quoted(name)}, whose text has {_width(widest):,} values"
+        size = f"gives {len(self.feature_names):,} features, past the limit of {MOST_FEATURES:,}"
+        raise refuse("context", f"{size}; {lower}")
+
+    def few_segments(self) -> Labels:
+        """The segments. Refuses columns that have too many values for that."""
+        if self.segments is not None:
+            return self.segments
+        counts = {
+            name: len(column.names if isinstance(column, Labels) else np.unique(column))
+            for name, column in self.columns.items()
+        }
+        name = max(counts, key=counts.__getitem__)
+        reason = (
+            f"has too many combinations to be segments (the limit is {MOST_SEGMENTS:,}, and half "
+            f"the rows); leave out {quoted(name)}, which has {counts[name]:,} values, or replay"
+        )
+        raise refuse("context", reason, mode="replay")
+
+
+def read_context(table: Table, positions: Sequence[int], rows: Whole) -> Context:
+    """These columns, at these indices. A column is text unless all its fields there are numbers."""
+    # A run holds two more copies of them.
+    check_room("context", 3 * 8 * len(rows) * len(positions), "the number of columns or of rows")
+    columns: dict[int, Column] = {}
+    step = max(_FIELDS_AT_ONCE // table.size, 1)
+    for start in range(0, len(positions), step):
+        columns |= _read_columns(table, positions[start : start + step], rows)
+    names = table.references(positions)
+    context = Context({name: columns[at] for name, at in zip(names, positions, strict=True)})
+    context.check_features()
+    gaps = [quoted(name) for name, column in context.columns.items() if _has_gaps(column)]
+    if gaps:
+        table.notes.append(f"As a feature, a gap in {listed(gaps)} counts as the column's mean.")
+    return context
+
+
+def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[int, Column]:
+    values, forms = table.parse(positions)
+    words = np.count_nonzero(forms[:, rows] == Form.TEXT, axis=1)
+    figures = np.count_nonzero(forms[:, rows] >= Form.WHOLE, axis=1)
+    is_numeric = (words == 0) & (figures > 0)
+    numeric = [at for at, holds in zip(positions, is_numeric, strict=True) if holds]
+    numbers = decimals.with_mark(table, numeric, values[is_numeric], forms[is_numeric])
+    columns: dict[int, Column] = {}
+    for at, column in zip(numeric, numbers, strict=True):
+        decimals.check_size(table, at, column)
+        columns[at] = column[rows]
+    for index, at in enumerate(positions):
+        if is_numeric[index]:
+            continue
+        if not is_text(words[index], figures[index]) and table.variety(at) > 50:
+            stray = table.name_rows(forms[index] == Form.TEXT, at)
+            reason = f"{quoted(table.title(at))} holds numbers, but text in {stray}"
+            raise refuse("context", f"{reason}; correct that, or list it under missing")
+        try:
+            columns[at] = table.labels("context", at).of(rows)
+        except InputError:
+            reason = f"{quoted(table.title(at))} has too many values for a feature each"
+            raise refuse("context", f"{reason}; leave that column out") from None
+    return columns
+
+
+def is_text(words: SupportsInt, figures: SupportsInt) -> bool:
+    """Tell a column of text from one of numbers with a few stray words, by its counts of each."""
+    return int(figures) <= 10 * int(words)
+
+
+def _has_gaps(column: Column) -> bool:
+    return not isinstance(column, Labels) and bool(np.isnan(column).any())
+
+
+def _rows_of(column: Column, rows: Whole) -> Column:
+    return column.of(rows) if isinstance(column, Labels) else column[rows]
+
+
+def _width(column: Column) -> int:
+    return len(column.names) if isinstance(column, Labels) else 1
+
+
+def _number_text(value: float) -> str:
+    return _EMPTY if np.isnan(value) else f"{value:.12g}"

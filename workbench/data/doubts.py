@@ -1,0 +1,70 @@
+"""Why a simulation cannot take a file's means for the truth. Each reason is a sentence."""
+
+import numpy as np
+
+from workbench.base.declare.errors import quoted
+from workbench.data.assignment import misfit
+from workbench.data.log import Log
+from workbench.data.tables.table import Floats, Whole
+from workbench.data.wide import Wide
+from workbench.stats.equality import chance_if_equal, chance_if_equal_in_rows
+from workbench.stats.segments import chance_if_alike
+from workbench.stats.tally import Tally
+from workbench.stats.winners import ALPHA, Contest
+
+NOISE = "The file cannot tell its arms apart: chance alone often gives gaps this large."
+ALIKE = (
+    "The file cannot tell whether its segments prefer different arms: chance alone often gives "
+    "differences this large."
+)
+MOST_CELLS = 2_000_000  # arms × periods
+
+
+def doubt_of_means(measured: Log | Wide, is_loss: bool) -> str:
+    """Return the reason for each arm's mean, or "" if there is none."""
+    log = measured if isinstance(measured, Log) else measured.as_log()
+    rewards = log.rewards.negated() if is_loss else log.rewards
+    whole = rewards.tally()
+    is_list_of_means = (whole.count <= 1).all() and not np.isin(log.reward, (0, 1)).all()
+    if rewards.arms < 2 or is_list_of_means:
+        return ""
+    if found := misfit(log):
+        return found
+    if log.period and len(log.period.names) * rewards.arms <= MOST_CELLS:
+        within = Contest(whole, rewards.tally(log.period.codes), rewards.values, is_within=True)
+        leader = int(whole.mean.argmax())
+        if within.lifts(leader).value[within.leader] > 0:
+            ahead, really = (quoted(log.arms.names[arm]) for arm in (leader, within.leader))
+            return (
+                f"The file's means mislead: {ahead} is ahead overall, but {really} leads within "
+                f"the periods of {quoted(log.about.period)}."
+            )
+    if (
+        isinstance(measured, Wide)
+        and not rewards.values
+        and measured.values.size == len(log.reward)
+    ):
+        chance = chance_if_equal_in_rows(measured.values)
+    else:
+        chance = chance_if_equal(whole[0], rewards.values)
+    return NOISE if chance > ALPHA else ""
+
+
+def doubt_of_segments(log: Log, segment: Whole, shares: Floats) -> str:
+    """Return the reason for each arm's mean in each segment, or "" if there is none.
+
+    Args:
+        log: its rows, with some of every arm in every segment.
+        segment: each entry's segment.
+        shares: each segment's share of the rows.
+    """
+    if log.rewards.arms < 2 or misfit(log):
+        return misfit(log)
+    cells = log.rewards.tally(segment)
+    means = shares @ cells.mean
+    leader = int(means.argmax())
+    if (cells.mean[:, leader] < cells.mean.max(1)).any():
+        return ALIKE if chance_if_alike(cells, leader) > ALPHA else ""
+    count = 1 / (shares**2 @ (1 / cells.count))
+    arms = Tally(count, means, shares @ cells.variance * np.maximum(count - 1, 0))
+    return NOISE if chance_if_equal(arms, log.rewards.values) > ALPHA else ""

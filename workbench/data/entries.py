@@ -1,0 +1,73 @@
+"""The usable rows of a log, on their way from a table to a `Log`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.base.declare import nearest, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data.tables.table import Flags, Floats, Labels, Whole
+
+_ODD = np.uint64(0x9E37_79B9_7F4A_7C15)
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Each array has one value for each entry."""
+
+    index: Whole  # of its row in the table's arrays
+    arms: Labels
+    numbers: Mapping[str, Floats]  # by the key that names their column
+    period: Labels | None = None
+
+    def of(self, rows: Flags | Whole | slice) -> "Entries":
+        return Entries(
+            self.index[rows],
+            self.arms.of(rows),
+            {key: column[rows] for key, column in self.numbers.items()},
+            self.period.of(rows) if self.period else None,
+        )
+
+    def with_numbers(self, **numbers: Floats) -> "Entries":
+        return replace(self, numbers=numbers)
+
+    @property
+    def reward(self) -> Floats:
+        """Each entry's reward, or beside trials its number of successes."""
+        if "rate" in self.numbers:
+            return self.numbers["rate"] * self.numbers["trials"]
+        return self.numbers["mean" if "mean" in self.numbers else "reward"]
+
+    @property
+    def are_counts(self) -> bool:
+        return "trials" in self.numbers and "mean" not in self.numbers
+
+    def cells(self, *columns: Whole | Flags) -> Whole:
+        """Return numbers that are equal where the arm, the period and these columns all are."""
+        return hashed([self.arms.codes, *columns, *([self.period.codes] if self.period else [])])
+
+
+def hashed(columns: Sequence[Whole | Flags]) -> Whole:
+    """Return a number for each row that looks random, and is equal for equal rows."""
+    found = np.zeros(1, np.uint64)
+    for column in columns:
+        bits = column.astype(np.uint64)
+        for _ in range(2):
+            found = (found + bits) * _ODD
+            found ^= found >> np.uint64(32)
+    return found
+
+
+def all_differ(values: Whole) -> bool:
+    ordered = np.sort(values)
+    return not (ordered[1:] == ordered[:-1]).any()
+
+
+def is_kept(arms: Sequence[str], keep: Sequence[str] | None) -> Flags:
+    """Tell which of a file's arms the key `keep` names, or all if it is not given."""
+    for name in keep or ():
+        if name not in arms:
+            raise refuse("keep", f"no arm is named {quoted(name)}; {nearest(name, arms[:50])}")
+    wanted = set(arms if keep is None else keep)
+    return np.array([name in wanted for name in arms])

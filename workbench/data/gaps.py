@@ -1,0 +1,33 @@
+"""Rewards that are not there. Leaving them out can change the winner, so some are asked about."""
+
+import numpy as np
+
+from workbench.base.declare import Answer, ask
+from workbench.data.tables.table import Floats, Table
+
+_SHORTENED = r"^\s*\D?[0-9][0-9.,]*\s*[kKmM]\s*$"
+_FEWEST_EMPTY = 20
+_LEAVE_OUT = Answer("Leave those rows out", {"gaps": "skip"})
+
+
+def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str, for_verdict: bool) -> None:
+    """Settle the empty `rewards` of the column at `at` as the key `gaps` says, or ask."""
+    absent = np.isnan(rewards) & table.kept
+    if gaps == "skip" or not absent.any():
+        return
+    if (shortened := absent & table.contains(at, _SHORTENED)).any():
+        rows = table.name_rows(shortened, at)
+        raise ask("gaps", f"a reward is shortened in {rows}. Write it in full.", _LEAVE_OUT)
+    empty = absent & ~table.contains(at, r"\S")
+    count = np.count_nonzero(empty)
+    if gaps == "zero":
+        rewards[empty] = 0.0
+    elif count >= max(_FEWEST_EMPTY, np.count_nonzero(table.kept) / 3) and (
+        for_verdict or not (rewards <= 0).any()
+    ):
+        raise ask(
+            "gaps",
+            f"{count:,} rows have an empty reward. What does empty mean?",
+            Answer("A reward of 0", {"gaps": "zero"}),
+            _LEAVE_OUT,
+        )

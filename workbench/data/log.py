@@ -1,0 +1,111 @@
+"""A log, read clean: what each row measured, and the pulls that a simulation makes of that."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.base.declare import Fault
+from workbench.data.context import Context
+from workbench.data.tables.table import Floats, Labels, Whole
+from workbench.stats.tally import Rewards, two_values
+
+# For an extract: the name and the values of each key's column.
+Used = Mapping[str, tuple[str, Labels | Floats]]
+_POINTS = 200  # that stand for the rewards behind a mean and its sd
+
+
+@dataclass(frozen=True)
+class About:
+    """What the reading found out about how a test was run."""
+
+    variants: tuple[str, ...]  # the arms, with those that got no visitors
+    period: str = ""  # the column, if there is one
+    unit: str = ""  # the column, or "row"; empty if the rows are taken as they are
+    counted: str = ""  # a column whose name says what is counted, such as "patient_id"
+    questions: tuple[Fault, ...] = ()  # that a verdict must wait for
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Entry i stands for `weight[i]` pulls of arm `arms.codes[i]`, which each paid `reward[i]`.
+
+    A row of counts makes two entries, its successes and its failures. The rows of one unit make
+    one entry.
+    """
+
+    arms: Labels
+    reward: Floats
+    weight: Floats | None  # None where each entry is one pull
+    row: Whole  # as a spreadsheet numbers it; less `Table.first_row`, it indexes other columns
+    about: About
+    used: Used = field(default_factory=dict, repr=False)
+    described: Mapping[str, Labels | Floats] = field(default_factory=dict)  # more for an extract
+    period: Labels | None = None
+    chance: Floats | None = None  # from a column of propensities
+    context: Context | None = None
+    trials: Floats | None = None  # of a unit, whose reward is then its ratio
+    variance: Floats | None = None  # among the pulls, if the reward is only their mean
+
+    def of(self, entries: Whole) -> "Log":
+        """Return these entries, which may repeat."""
+        numbers = ("reward", "weight", "row", "chance", "trials", "variance")
+        picked = {key: one[entries] for key in numbers if (one := getattr(self, key)) is not None}
+        groups = ("arms", "period", "context")
+        picked |= {key: one.of(entries) for key in groups if (one := getattr(self, key))}
+        return replace(self, **picked)
+
+    def counted(self, successes: Floats, trials: Floats) -> "Log":
+        """Return each entry as its successes and its failures."""
+        weight = np.column_stack([successes, trials - successes]).ravel()
+        entries = np.flatnonzero(weight)
+        reward = (entries % 2 == 0).astype(np.float64)
+        return replace(self.of(entries // 2), reward=reward, weight=weight[entries], trials=None)
+
+    def as_pulls(self) -> "Log":
+        """Return single pulls in place of ratios and summaries. Those of a summary are normal."""
+        if self.trials is not None and self.reward.min() >= 0 and self.reward.max() <= 1:
+            return self.counted(self.reward * self.trials, self.trials)
+        if self.trials is not None:
+            return replace(self, weight=self.trials, trials=None)
+        if self.variance is None or self.weight is None:
+            return self
+        from scipy.special import ndtri
+
+        points = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
+        rewards = self.reward[:, None] + np.sqrt(self.variance)[:, None] * points / points.std()
+        pulls = self.of(np.repeat(np.arange(len(self.reward)), _POINTS))
+        weight = np.repeat(self.weight / _POINTS, _POINTS)
+        return replace(pulls, reward=rewards.ravel(), weight=weight, variance=None)
+
+    @functools.cached_property
+    def is_skewed(self) -> bool:
+        """Whether some rows of an arm were likelier than others, so that its mean misleads."""
+        if self.chance is None:
+            return False
+        one_of_each = np.zeros(len(self.arms.names))
+        one_of_each[self.arms.codes] = self.chance
+        return bool((one_of_each[self.arms.codes] != self.chance).any())
+
+    def fair_weight(self) -> Floats | None:
+        """Return `weight`, corrected for the propensities. Each arm's still add up to its pulls."""
+        if not self.is_skewed:
+            return self.weight
+        assert self.chance is not None
+        weight = (1.0 if self.weight is None else self.weight) / self.chance
+        arm = self.arms.codes
+        return np.asarray(weight * (np.bincount(arm, self.weight) / np.bincount(arm, weight))[arm])
+
+    @functools.cached_property
+    def rewards(self) -> Rewards:
+        """The numbers alone, for the statistics."""
+        weight = self.trials
+        if self.is_skewed and self.chance is not None:
+            weight = (1.0 if weight is None else weight) / self.chance
+        are_single = self.trials is None and self.variance is None
+        values = two_values(self.reward) if are_single else None
+        arms = len(self.arms.names)
+        return Rewards(
+            arms, self.arms.codes, self.reward, self.weight, weight, self.variance, values
+        )

@@ -1,0 +1,222 @@
+"""From a table to a `Log`: its numbers first, and then its periods, running totals and units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.base.declare import Fault, Question, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data import counts, outcomes, running_totals, units
+from workbench.data.chances import check_no_propensity, read_chances
+from workbench.data.context import read_context
+from workbench.data.entries import hashed
+from workbench.data.log import About, Log
+from workbench.data.log_numbers import read_entries
+from workbench.data.paired import is_paired, read_paired
+from workbench.data.periods import find_periods
+from workbench.data.request import ROW, Request
+from workbench.data.tables.table import Floats, Labels, Table, Whole
+
+
+def read_log(table: Table, request: Request) -> Log:
+    """Raise a `Question` where the file leaves a doubt. What is left out is in `table.notes`.
+
+    Questions on how the test was run are not raised, but gathered in the log's `about`.
+    """
+    return _Reader(table, request).read()
+
+
+class _Reader:
+    def __init__(self, table: Table, request: Request) -> None:
+        assert request.roles
+        self.table = table
+        self.request = request
+        self.roles = request.roles
+        self.is_paired = is_paired(table, self.roles)
+        self.used: dict[str, int] = {}  # each key's column
+        self.context: list[int] = []
+        self.spare: list[int] = []  # the columns that have no role
+        self.described: dict[str, Labels | Floats] = {}
+        if self.is_paired:
+            self.entries = read_paired(table, request)
+            variants = self.entries.arms.names
+        else:
+            self._find_columns()
+            self.entries, variants = read_entries(table, request, self.used)
+        self.about = About(variants)
+
+    def _find_columns(self) -> None:
+        table, used = self.table, self.used
+        for key, name in self.roles.columns().items():
+            (at,) = table.find(key, [name])
+            if other := next((one for one in used if used[one] == at), None):
+                raise refuse(key, f"is the same column as {other}")
+            used["trials" if key == "failures" else key] = at  # the successes will be added
+        self.context = list(dict.fromkeys(table.find("context", self.roles.context or ())))
+        for key, at in used.items():
+            if at in self.context:
+                column = quoted(table.title(at))
+                raise refuse("context", f"names {column}, which is the {key} column")
+        taken = {*used.values(), *self.context}
+        self.spare = [at for at in range(len(table.names)) if at not in taken]
+
+    def read(self) -> Log:
+        table, roles = self.table, self.roles
+        self._read_periods()
+        is_plain = len(self.entries.numbers) == 1 and "unit" not in self.used
+        if is_plain and roles.trials is None and roles.weight is None:  # one question is about both
+            if self.request.for_verdict:
+                outcomes.check_not_tallied(table, self.used["reward"], self.spare, self.entries)
+            taken = self.used | {f"context {at}": at for at in self.context}
+            counts.check_counts(table, taken, self.entries.arms, self.entries.reward)
+        if self.entries.are_counts:
+            self._settle_running_totals()
+        self._settle_units()
+        if roles.propensity is None and not self.is_paired:
+            check_no_propensity(table, [*self.used.values(), *self.context])
+        return self._log()
+
+    def _ask(self, question: Fault | None) -> None:
+        if question:
+            self.about = replace(self.about, questions=(*self.about.questions, question))
+
+    def _read_periods(self) -> None:
+        taken = {at for key, at in self.used.items() if key != "unit"} | set(self.table.roles)
+        periods = find_periods(self.table, self.request, taken)
+        self._ask(periods.question)
+        if periods.labels:
+            self.entries = replace(self.entries, period=periods.labels.of(self.entries.index))
+            self.about = replace(self.about, period=periods.column)
+
+    def _columns(self, positions: list[int]) -> list[Whole]:
+        """Return hashes of these columns, but for that of the periods."""
+        table, period = self.table, self.about.period
+        timeless = (at for at in positions if table.reference(at) != period)
+        return [table.hashes(at)[self.entries.index] for at in timeless]
+
+    def _settle_running_totals(self) -> None:
+        cumulative = self.roles.cumulative
+        if cumulative is False or len(self.entries.index) == len(self.entries.arms.names):
+            return
+        apart = self.context + [at for key, at in self.used.items() if key == "unit"]
+        series = running_totals.Series(self.entries, self._columns(apart))
+        if cumulative is True:
+            self.entries = series.by_period(self.table)
+        elif self.request.for_verdict:
+            if series.may_be_running() or series.seem_running():
+                self._ask(running_totals.QUESTION)
+        elif self.table.reading.skip_rows is None and series.seem_running():
+            raise Question(running_totals.QUESTION)
+
+    def _settle_units(self) -> None:
+        if "unit" in self.used:
+            self._merge(
+                units.units_in(self.table, self.used["unit"], self.entries, self.about.period)
+            )
+            return
+        if self.roles.unit == ROW and self.entries.are_counts:
+            self.about = replace(self.about, unit=ROW)
+        is_open = self.roles.unit is None and not self.is_paired
+        if not is_open or not (self.entries.are_counts or len(self.entries.numbers) == 1):
+            return
+        named = list(units.named_units(self.table, self.spare, self.entries))
+        if self.request.for_verdict:
+            self._look_for_units(named)
+            return
+        for found in (one for one in named if one.repeats or self.entries.are_counts):
+            # An extract keeps their numbers, so that its analysis finds the same units.
+            self.described[found.column] = found.codes.astype(np.float64)
+            if not self.entries.are_counts and not found.mostly_cross:
+                self._note_repeats(found)
+                if found.are_people and found.change_the_best():
+                    raise Question(found.question())
+
+    def _look_for_units(self, named: list[units.Units]) -> None:
+        table, entries = self.table, self.entries
+        recurring = next((one for one in named if one.recur), None)
+        recurring = recurring or units.nested_units(table, self.spare, entries, self.about.period)
+        if recurring:
+            self._ask(recurring.question())
+        elif named and entries.are_counts:
+            self._merge(named[0])
+        elif named:
+            self.about = replace(self.about, counted=named[0].column)
+            self._note_repeats(named[0])
+        elif entries.are_counts and self.roles.cumulative is not True:
+            self._ask(units.question_of_counts(table, self.spare + self.context, entries))
+
+    def _note_repeats(self, found: units.Units) -> None:
+        if found.repeats:
+            self.table.notes.append(
+                f"{found.repeated}; each is a pull of its own, unless unit is set."
+            )
+
+    def _merge(self, found: units.Units) -> None:
+        crossing = int(found.crossing.sum())
+        self.about = replace(self.about, unit=found.column, counted=found.column)
+        if not self.request.for_verdict:
+            self.entries = found.merged(self.entries.index)
+            if crossing:
+                share = f"{crossing / found.count:.2%} of the units"
+                self.table.notes.append(f"{share} met several arms, and count for each.")
+            return
+        if crossing == found.count:
+            raise refuse("unit", f"every {quoted(found.column)} met several variants")
+        if crossing:
+            share = f"{crossing:,} of {found.count:,} units"
+            self.table.notes.append(f"{share} met several variants, and are left out.")
+            stayed = ~found.crossing[found.codes]
+            self.entries = self.entries.of(stayed)
+            found = replace(found, entries=self.entries, hashes=found.hashes[stayed])
+        self.entries = found.merged(self._precedence())
+
+    def _precedence(self) -> Whole:
+        """Rank a unit's rows by their period and then their content, never by their order."""
+        entries = self.entries
+        known = self.context + [at for key, at in self.used.items() if key == "propensity"]
+        content = hashed([np.zeros(len(entries.index), bool), *self._columns(known)])
+        period = entries.period.codes.astype(np.uint64) if entries.period else np.uint64(0)
+        return np.asarray(period << np.uint64(48) | content >> np.uint64(16))
+
+    def _log(self) -> Log:
+        table, entries = self.table, self.entries
+        numbers = dict(entries.numbers)
+        if "propensity" in self.used:
+            at = self.used["propensity"]
+            numbers["propensity"] = read_chances(table, "propensity", at, entries.index)
+        context = read_context(table, self.context, entries.index) if self.context else None
+        log = Log(
+            entries.arms,
+            entries.reward,
+            numbers.get("weight"),
+            entries.index + table.first_row,
+            self.about,
+            self._extract({"arm": entries.arms, **numbers}),
+            self.described | dict(context.columns if context else {}),
+            entries.period,
+            numbers.get("propensity"),
+            context,
+        )
+        if "trials" not in numbers:
+            return log
+        trials = numbers["trials"]
+        if "mean" in numbers:
+            variance = numbers["sd"] ** 2 if "sd" in numbers else numbers["variance"]
+            return replace(log, weight=trials, variance=variance)
+        if self.about.unit:
+            ratios = replace(log, reward=log.reward / trials)
+            return replace(ratios, trials=trials) if (trials != 1).any() else ratios
+        return log.counted(log.reward, trials)
+
+    def _extract(
+        self, columns: dict[str, Labels | Floats]
+    ) -> dict[str, tuple[str, Labels | Floats]]:
+        used = {key: self.table.reference(at) for key, at in self.used.items()}
+        if "rate" in used:  # in case it has become a count of successes
+            used["reward"] = f"{used['rate']} × {used['trials']}"
+        if self.roles.failures:
+            used["trials"] = f"{used['reward']} + {used['trials']}"
+        named = {key: (used.get(key, key), column) for key, column in columns.items()}
+        if self.entries.period:
+            named["period"] = (self.about.period, self.entries.period)
+        return named

@@ -1,0 +1,159 @@
+"""Each arm's observed rewards, from a log or from a table with one column an arm."""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.data.chances import read_chances
+from workbench.data.doubts import doubt_of_means
+from workbench.data.log import Log
+from workbench.data.log_reading import read_log
+from workbench.data.request import Request
+from workbench.data.tables.decimals import without_gaps
+from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, open_table, read_once
+from workbench.data.wide import Wide, read_wide
+
+MOST_ARMS = MOST_LABELS
+_FEW_ARMS = 30
+_PIECE = 2**16
+_ByArm = tuple[Floats, ...]
+
+
+@dataclass(frozen=True)
+class Observed:
+    measured: Log | Wide  # as the file has it
+    notes: tuple[str, ...] = ()  # what was left out
+    checksum: str = ""
+    is_loss: bool = False  # whether less is better
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        measured = self.measured
+        return measured.arms.names if isinstance(measured, Log) else measured.labels
+
+    @property
+    def log(self) -> Log:
+        """What was measured, in one form for logs and tables."""
+        return self.measured if isinstance(self.measured, Log) else self.measured.as_log()
+
+    @functools.cached_property
+    def clean(self) -> Log | Wide:
+        """The pulls as a simulation pays them, so that more is better."""
+        if isinstance(self.measured, Wide):
+            return replace(self.measured, values=self._paid(self.measured.values))
+        pulls = self.measured.as_pulls()
+        return replace(pulls, reward=self._paid(pulls.reward)) if self.is_loss else pulls
+
+    def _paid(self, rewards: Floats) -> Floats:
+        if not self.is_loss:
+            return rewards
+        are_flags = ((rewards == 0) | (rewards == 1) | np.isnan(rewards)).all()
+        return (1.0 if are_flags else 0.0) - rewards
+
+    @functools.cached_property
+    def _by_arm(self) -> tuple[_ByArm, _ByArm | None]:
+        if isinstance(self.clean, Log):
+            return _by_arm(self.clean)
+        return tuple(map(without_gaps, self.clean.values)), None
+
+    @property
+    def rewards(self) -> _ByArm:
+        """Each arm's rewards. Those of a table are in the order of its rows."""
+        return self._by_arm[0]
+
+    @property
+    def weights(self) -> _ByArm | None:
+        """How many pulls each reward stands for, if not one."""
+        return self._by_arm[1]
+
+    def weights_of(self, arm: int) -> Floats:
+        if self.weights is None:
+            return np.broadcast_to(1.0, len(self.rewards[arm]))
+        return self.weights[arm]
+
+    @functools.cached_property
+    def counts(self) -> tuple[float, ...]:
+        return tuple(float(self.weights_of(arm).sum()) for arm in range(len(self.labels)))
+
+    @functools.cached_property
+    def means(self) -> tuple[float, ...]:
+        # Sorted, so that arms with the same rewards in another order tie exactly.
+        means = []
+        for arm, rewards in enumerate(self.rewards):
+            paid = rewards * self.weights_of(arm)
+            paid.sort()
+            means.append(float(paid.sum()) / self.counts[arm])
+        return tuple(means)
+
+    @functools.cached_property
+    def largest_sd(self) -> float:
+        variances = [
+            float(np.square(rewards - self.means[arm]) @ self.weights_of(arm)) / self.counts[arm]
+            for arm, rewards in enumerate(self.rewards)
+            if np.ptp(rewards)
+        ]
+        return math.sqrt(max(variances, default=0.0))
+
+    @functools.cached_property
+    def pooled(self) -> Floats:
+        return np.concatenate(self.rewards)
+
+    @functools.cached_property
+    def limits(self) -> tuple[float, float]:
+        return float(min(map(np.min, self.rewards))), float(max(map(np.max, self.rewards)))
+
+    @functools.cached_property
+    def two_valued(self) -> bool:
+        low, high = self.limits
+        return low < high and all(((one == low) | (one == high)).all() for one in self.rewards)
+
+    @functools.cached_property
+    def doubt(self) -> str:
+        """Why the means cannot be taken for the truth; empty if they can."""
+        return doubt_of_means(self.measured, self.is_loss)
+
+
+def observe(request: Request) -> Observed:
+    return read_once(request.reading, request.wanted(), observe_table, request)
+
+
+def target_chances(request: Request, log: Log, target: str) -> Floats:
+    """For each of the log's entries, its value in the column `target`."""
+    with open_table(request.reading, request.wanted()) as table:
+        (at,) = table.find("target", [target])
+        table.kept[:] = False
+        table.kept[log.row - table.first_row] = True
+        return read_chances(table, "target", at, log.row - table.first_row)
+
+
+def observe_table(table: Table, request: Request) -> Observed:
+    measured = read_log(table, request) if request.roles else read_wide(table, request)
+    return Observed(measured, tuple(table.notes), table.checksum, request.is_loss)
+
+
+def _by_arm(log: Log) -> tuple[_ByArm, _ByArm | None]:
+    weight = log.fair_weight()
+    outcomes = np.unique([log.reward.min(), log.reward.max()])
+    if ((log.reward == outcomes[0]) | (log.reward == outcomes[-1])).all():
+        # Two counts an arm hold it all, so a log and its totals give the very same results.
+        totals = np.zeros((len(log.arms.names), 2))
+        for start in range(0, len(log.reward), _PIECE):
+            piece = slice(start, start + _PIECE)
+            kinds = 2 * log.arms.codes[piece].astype(int) + (log.reward[piece] > outcomes[0])
+            weights = None if weight is None else weight[piece]
+            totals += np.bincount(kinds, weights, totals.size).reshape(totals.shape)
+        seen = [np.flatnonzero(counts) for counts in totals]
+        return tuple(outcomes[one] for one in seen), tuple(one[one > 0] for one in totals)
+    rewards = _split(log.reward, log.arms)
+    return rewards, None if weight is None else _split(weight, log.arms)
+
+
+def _split(values: Floats, arms: Labels) -> _ByArm:
+    if len(arms.names) <= _FEW_ARMS:  # sorting would take twice the memory
+        return tuple(values[arms.codes == arm] for arm in range(len(arms.names)))
+    ends = np.cumsum(np.bincount(arms.codes))[:-1]
+    return tuple(np.split(values[np.argsort(arms.codes, kind="stable")], ends))

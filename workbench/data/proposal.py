@@ -1,0 +1,112 @@
+"""The roles that columns' names suggest. Nothing is proposed from values alone."""
+
+from collections import Counter
+from typing import Any
+
+from workbench.base.declare import Answer
+from workbench.data.tables import names
+from workbench.data.tables.numbers import is_missing, is_reward
+from workbench.data.tables.table import Table
+
+_MOST_ANSWERS = 3
+
+
+def named(table: Table, family: names.Names) -> list[int]:
+    return [at for at, name in enumerate(table.names) if name in family]
+
+
+def is_numeric(table: Table, at: int) -> bool:
+    fields = Counter(table.sample(at))
+    times = [(is_reward(field), count) for field, count in fields.items() if not is_missing(field)]
+    return sum(count if is_number else -count for is_number, count in times) > 0
+
+
+def measures(table: Table) -> list[int]:
+    """The columns of numbers, but for those named like identifiers, counters and times."""
+    return [
+        at
+        for at, name in enumerate(table.names)
+        if not names.is_counter(name) and is_numeric(table, at)
+    ]
+
+
+def propose(table: Table) -> dict[str, str]:
+    """Keys of the `data` testbed, each with the only column whose name says that it is one."""
+    numbers = measures(table)
+
+    def among(family: names.Names) -> list[int]:
+        return [at for at in named(table, family) if at in numbers]
+
+    rates = among(names.RATES)
+    rewards = [[at for at in among(family) if at not in rates] for family in names.REWARDS]
+    found = {"arm": named(table, names.ARMS), "reward": next(filter(None, rewards), [])}
+    trials = [at for at in among(names.AUDIENCES) if at not in rates + found["reward"]]
+    if not found["reward"] and trials:
+        found |= {"rate": rates, "trials": trials}
+    elif found["reward"] in rewards[:3] and _are_counts(table, found["reward"]):
+        found["trials"] = trials
+    keys = {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
+    if summaries := propose_summaries(table):
+        return {key: name for key, name in keys.items() if key == "arm"} | summaries
+    return keys
+
+
+def propose_summaries(table: Table) -> dict[str, str]:
+    """Return the keys for a mean beside its spread and its count, if each has just one column."""
+    spreads = {"sd": named(table, names.DEVIATIONS), "variance": named(table, names.VARIANCES)}
+    key = "sd" if spreads["sd"] else "variance"
+    if len(spreads[key]) != 1:
+        return {}
+    means = [at for at in named(table, names.AVERAGES) if at not in spreads[key]]
+    trials = named(table, names.AUDIENCES) or named(table, names.FREQUENCIES)
+    found = {"mean": means, key: spreads[key], "trials": trials}
+    if any(len(columns) != 1 for columns in found.values()):
+        return {}
+    return {key: table.reference(at) for key, (at,) in found.items()}
+
+
+def propose_propensity(table: Table) -> dict[str, str]:
+    """No context is proposed, since no name shows that a column was known before the choice."""
+    chances = named(table, names.PROPENSITIES)
+    return {"propensity": table.reference(chances[0])} if len(chances) == 1 else {}
+
+
+def propose_label(table: Table) -> dict[str, str]:
+    """For a file that names no reward."""
+    labels = named(table, names.CLASSES)
+    is_paid = any(named(table, family) for family in (*names.REWARDS, names.RATES))
+    if len(labels) != 1 or is_paid or len(table.names) < 3:
+        return {}
+    return {"label": table.reference(labels[0])}
+
+
+def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer]:
+    """Ways to read a log whose arms are in that column."""
+    keys: dict[str, Any] = proposed | {"arm": table.reference(arm)}
+    if "reward" in keys or "mean" in keys or {"rate", "trials"} <= set(keys):
+        choices = [keys]
+    else:
+        others = [at for at in measures(table) if at != arm]
+        likely = [at for at in others if any(table.names[at] in one for one in names.REWARDS)]
+        offered = likely or [at for at in others if table.names[at] not in names.AUDIENCES]
+        if len(offered) > _MOST_ANSWERS:
+            return []
+        choices = [{"arm": keys["arm"], "reward": table.reference(at)} for at in offered]
+        if len(audiences := [at for at in others if table.names[at] in names.AUDIENCES]) == 1:
+            for choice, at in zip(choices, offered, strict=True):
+                if _are_counts(table, [at]) and table.names[at] not in names.AMOUNTS:
+                    choice["trials"] = table.reference(audiences[0])
+    return [Answer(_describe(choice), choice) for choice in choices]
+
+
+def _describe(keys: dict[str, Any]) -> str:
+    out_of = (
+        f" {'of' if 'mean' in keys else 'out of'} {keys['trials']}," if "trials" in keys else ""
+    )
+    arm = f"column {keys['arm']}" if keys["arm"].isdecimal() else keys["arm"]
+    return f"{keys.get('reward') or keys.get('mean') or keys['rate']}{out_of} by {arm}"
+
+
+def _are_counts(table: Table, rewards: list[int]) -> bool:
+    fields = (field for at in rewards for field in table.sample(at))
+    return any(field[:1].isdecimal() and field not in ("0", "1", "0.0", "1.0") for field in fields)

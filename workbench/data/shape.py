@@ -1,0 +1,215 @@
+"""Whether a file whose columns were not named has one column an arm at all."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from workbench.base.declare import Answer, ask
+from workbench.base.declare.errors import quoted
+from workbench.data.paired import propose_pairs
+from workbench.data.proposal import log_answers, named, propose
+from workbench.data.tables import names
+from workbench.data.tables.decimals import without_gaps
+from workbench.data.tables.numbers import is_missing, is_reward
+from workbench.data.tables.table import Floats, Table, is_whole
+
+_NAME_THEM = "Say which columns are its arm and its reward, or that each is an arm."
+_NUMBERED_ARM = re.compile(r"(arm|ad|varia\w+|machine|bandit|control|original)(\b|_|\d)", re.I)
+_REPEAT = re.compile(r"(r|t|.*(rep|trial|run|round|obs)\w*)?[ _]?\d+", re.I)
+_DATE = re.compile(
+    r"\d+[-/.]\d+.*|\d+:\d\d.*|\d+[ -]\w+\.?[ -]\d+|\w+ \d+, \d+|"
+    r"(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|nes|ur)?(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|"
+    r"may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(t|tember|ober|ember)?",
+    re.IGNORECASE,
+)
+
+
+def check_names(table: Table) -> None:
+    """Ask about a file whose headings show it to be a log or counts, before it is read whole."""
+    if pairs := propose_pairs(table):
+        raise ask(
+            "arm",
+            f"each arm seems to have a column of {quoted(pairs['trials'])} and one of "
+            f"{quoted(pairs['reward'])}. Is that so?",
+            Answer(f"{pairs['reward']} out of {pairs['trials']}", pairs),
+            Answer("Each column is an arm", {"columns": "all"}),
+        )
+    arm = named(table, names.ARMS)
+    if 0 < len(arm) < len(table.names) and _holds_labels(table, arm[0]):
+        raise _log_question(table, arm, [])
+
+
+def check_shape(
+    table: Table, texts: list[int], columns: dict[int, Floats], doubtful: Collection[int]
+) -> None:
+    """`texts` are the columns without numbers, and `columns` those that might be arms."""
+    arms = list(columns)
+    likely = [at for at in arms if at not in doubtful] or arms
+    _check_upright(table, texts, {at: columns[at] for at in likely})
+    if labels := _label_columns(table, texts, {at: columns[at] for at in likely}):
+        raise _log_question(table, labels, arms)
+    if (codes := _code_column(table, columns)) is not None:
+        raise _log_question(table, [codes], arms)
+    paid = [at for at in arms if any(table.names[at] in one for one in names.REWARDS)]
+    if 0 < len(paid) < len(arms) and not doubtful and not _look_like_arms(table, arms):
+        raise ask(
+            "arm",
+            f"the file looks like a log, with rewards in column {quoted(table.title(paid[0]))}. "
+            f"{_NAME_THEM}",
+            Answer("Each column is an arm", {"columns": table.references(arms)}),
+        )
+
+
+def _check_upright(table: Table, texts: list[int], columns: dict[int, Floats]) -> None:
+    """Ask about a table whose rows are its arms, or are different measures."""
+    if 0 not in texts or table.names[0] in names.TIMES:
+        return
+    as_it_is = Answer("Each column is an arm", {"columns": table.references(columns)})
+    won = [at for at in columns if table.names[at] in names.SUCCESSES]
+    lost = [at for at in columns if table.names[at] in names.FAILURES and at not in won]
+    if won and lost:
+        arm, reward, failures = table.references([0, won[0], lost[0]])
+        keys = {"arm": arm, "reward": reward, "failures": failures}
+        counted = Answer(f"{reward} against {failures}, by {table.title(0)}", keys)
+        raise ask("arm", "the columns seem to count successes and failures.", counted, as_it_is)
+    if not table.reading.transpose and (sign := _sign_of_turning(table, columns)):
+        turn = Answer("Swap rows and columns", {"transpose": True})
+        raise ask("columns", f"the file seems to lie on its side: {sign}.", turn, as_it_is)
+
+
+def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
+    labels = [field for field in table.sample(0) if field]
+    titles = [table.names[at] for at in columns]
+    measures = (names.AUDIENCES, names.RATES, names.OCCASIONS, *names.REWARDS)
+    kinds = {label for label in labels if any(label in family for family in measures)}
+    if len(kinds) > 1 and 2 * len(kinds) >= len(set(labels)):
+        return f"its rows are different measures, such as {quoted(min(kinds))}"
+    if len(titles) < 2 or len(labels) < 2:
+        return ""
+    if all(_DATE.fullmatch(one) or one in names.TIMES for one in titles):
+        return "its columns are times"
+    if len(set(labels)) < len(labels) or any(_DATE.fullmatch(label) for label in labels):
+        return ""
+    are_words = not any(re.search(r"\d", label) for label in labels)
+    if are_words and len(labels) == 2:
+        few, many = np.sort(np.array([one[table.kept][:2] for one in columns.values()])).T
+        if is_whole(few + many).all() and (4 * few < many).all() and many.min() >= 50:
+            return "one row may count the trials, and the other their successes"
+    is_numbered = all(map(_REPEAT.fullmatch, titles))
+    are_arms = _are_arm_labels(labels) if are_words else all(map(_NUMBERED_ARM.match, labels))
+    if is_numbered and (are_arms or (are_words and len(labels) < len(titles))):
+        return f"its rows, such as {quoted(labels[0])}, may be the arms"
+    return ""
+
+
+def check_no_arm_numbers(table: Table, columns: dict[int, Floats]) -> None:
+    """Ask about a table in which one column could number a log's arms, and the others could not."""
+    numbering = [at for at, column in columns.items() if _could_number_arms(without_gaps(column))]
+    if len(numbering) == 1 < len(columns):
+        raise _log_question(table, numbering, list(columns))
+
+
+def _could_number_arms(column: Floats) -> bool:
+    if column.min() not in (0, 1) or not 1 < column.max() <= len(column) / 2:
+        return False
+    return bool((np.diff(np.unique(column)) == 1).all())
+
+
+def _log_question(table: Table, candidates: list[int], arms: list[int]) -> Exception:
+    """Of several columns that may name the arms, any one is likelier wrong than right."""
+    as_table = Answer("Each column is an arm", {"columns": table.references(arms) or "all"})
+    if len(candidates) > 1:
+        return ask(
+            "arm", f"the file looks like a log. {_NAME_THEM}", *[as_table] * (len(arms) != 1)
+        )
+    (arm,) = candidates
+    return ask(
+        "arm",
+        f"the file looks like a log, with arms in column {quoted(table.title(arm))}. {_NAME_THEM}",
+        *log_answers(table, arm, propose(table)),
+        as_table,
+    )
+
+
+def _holds_labels(table: Table, arm: int) -> bool:
+    """Whether a column named "Treatment" holds labels or codes, not rewards beside "Control"."""
+    fields = [field for field in table.sample(arm) if not is_missing(field)]
+    others = (name for at, name in enumerate(table.names) if at != arm)
+    has_words = 2 * sum(map(is_reward, fields)) < len(fields)
+    return has_words or any(name in family for name in others for family in names.REWARDS)
+
+
+def _label_columns(table: Table, texts: list[int], columns: dict[int, Floats]) -> list[int]:
+    """Return the columns of text that may name the arms, preferring those whose labels recur."""
+    titles = [table.names[at] for at in columns]
+    if not texts or (len(columns) > 1 and table.has_header and _are_arm_labels(titles)):
+        return []
+    is_measured = _are_measures(table, columns)
+    recurring: list[int] = []
+    single: list[int] = []
+    for at in texts:
+        name = table.names[at]
+        fields = [field for field in table.sample(at) if not is_missing(field)]
+        dates = sum(_DATE.fullmatch(field) is not None for field in fields)
+        if 2 * dates > len(fields) or name in names.TIMES or name in names.REMARKS:
+            continue
+        different = len(set(fields))
+        is_filled = different > 1 and 2 * len(fields) > len(table.sample(at))
+        recurs = different < len(fields) and not (name and names.is_counter(name))
+        if is_filled and (is_measured or recurs):
+            (recurring if recurs else single).append(at)
+    return recurring or single
+
+
+def _are_measures(table: Table, columns: dict[int, Floats]) -> bool:
+    """Whether the columns of numbers seem to be a log's rewards and counts, not arms."""
+    if len(columns) == 1:
+        return True
+    if _look_like_arms(table, list(columns)):
+        return False
+    families = (*names.REWARDS, names.AUDIENCES, names.RATES)
+    if any(table.names[at] in family for at in columns for family in families):
+        return True
+    if len(columns) > 2:
+        return False
+    few, many = sorted(columns.values(), key=np.nansum)
+    return bool(is_whole(many).all()) and not (2 * few > many).any()
+
+
+def _look_like_arms(table: Table, positions: list[int]) -> bool:
+    """Whether the names are alike, as in A and B, or "Red button" and "Blue button"."""
+    titles = [table.names[at] for at in positions]
+    if not table.has_header or any(title in names.AUDIENCES for title in titles):
+        return False
+    shared = set.intersection(*(set(re.split(r"[ _]", title.casefold())) for title in titles))
+    return bool(shared) or _are_arm_labels(titles)
+
+
+def _are_arm_labels(titles: list[str]) -> bool:
+    """Letters count only if they run on, unlike the g and y of a statistician's log."""
+    if all(len(title) == 1 and title.isalpha() for title in titles):
+        letters = [ord(title.casefold()[0]) for title in titles]
+        return max(letters) - min(letters) < 2 * len(letters)
+    return all(title in names.ARM_LABELS for title in titles)
+
+
+def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
+    """A column of a few whole codes, beside one of another sort: the arms of a log."""
+    if len(columns) < 2 or (len(columns) > 2 and table.has_header):
+        return None
+    if _look_like_arms(table, list(columns)):
+        return None
+    first, second = list(columns)[:2]
+    for at, other in ((first, second), (second, first)):
+        codes, rewards = (np.unique(without_gaps(one)) for one in (columns[at], columns[other]))
+        is_few = 2 <= len(codes) <= min(len(columns[at]) / 2, 100)
+        if not is_few or codes[0] not in (0, 1) or (np.diff(codes) != 1).any():
+            continue
+        is_click = set(rewards.tolist()) <= {-1, 0, 1}
+        if is_click and codes[-1] > 1:
+            return at
+        is_amount = (len(rewards) > 2 and (rewards % 1).any()) or len(rewards) > 2 * len(codes)
+        if is_amount and len(columns) == 2:
+            return at
+    return None

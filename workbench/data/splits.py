@@ -1,0 +1,73 @@
+"""The key `split`: how a test's traffic was shared between its variants."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from workbench.base.declare import InputError, nearest, refuse
+from workbench.base.declare.errors import quoted
+from workbench.base.declare.param import is_list
+from workbench.base.declare.typed_numbers import number, numbers
+from workbench.data.tables.table import Floats, listed
+
+EVEN, SCHEDULED, ADAPTIVE = "even", "scheduled", "adaptive"
+_SHARE = r"(?:[^\s,;%]|,(?=\d+\s*(?:[,;%]|$)))+"  # a comma is a part of it unless a name follows
+_NAMED = re.compile(rf'\s*("(?:[^"\\]|\\.)*"|[^=]+?)\s*=\s*({_SHARE})\s*%?\s*(?:[,;]|$)')
+
+
+def split_text(given: Any) -> Any:
+    """Write a list of shares, or a mapping from names to shares, as the key's text."""
+    if isinstance(given, Mapping):
+        return ", ".join(f"{_written(str(name))} = {share}" for name, share in given.items())
+    return ", ".join(map(str, given)) if is_list(given) else given
+
+
+def _written(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False) if re.search('[=,;"]', name) else name
+
+
+def planned_shares(split: str | None, variants: Sequence[str], has_left_out: bool) -> Floats:
+    """Return each variant's share of 1.
+
+    Args:
+        split: the key's text, or None for an even split.
+        variants: their names, in the order that bare shares follow.
+        has_left_out: whether `keep` is given, so that shares may name other variants too.
+    """
+    if split in (None, EVEN):
+        return np.full(len(variants), 1 / len(variants))
+    assert split is not None
+    try:
+        if "=" in split:
+            parts = [number(share) for share in _by_name(split, variants, has_left_out)]
+        else:
+            parts = numbers(split.translate(str.maketrans(":/%", ";; ")), fewest=len(variants))
+        shares = np.array([float(part) for part in parts])
+    except InputError:
+        raise
+    except ValueError:
+        shares = np.empty(0)
+    if len(shares) != len(variants) or not all(0 < share < math.inf for share in shares):
+        example = ",".join(["80", *["10"] * min(len(variants) - 1, 4)]) if variants[2:] else "90,10"
+        names = listed([quoted(name) for name in variants])
+        raise refuse(
+            "split",
+            f"needs a share above 0 for each of the {len(variants):,} arms ({names}), as in "
+            f'{example}, or else "{SCHEDULED}" or "{ADAPTIVE}"',
+        )
+    return np.asarray(shares / shares.sum())
+
+
+def _by_name(split: str, variants: Sequence[str], has_left_out: bool) -> list[str]:
+    shares = {
+        json.loads(name) if name.startswith('"') else name: share
+        for name, share in _NAMED.findall(split)
+    }
+    for name in () if has_left_out else shares:
+        if name not in variants:
+            raise refuse("split", f"no arm is named {quoted(name)}; {nearest(name, variants[:50])}")
+    return [shares[name] for name in variants if name in shares]

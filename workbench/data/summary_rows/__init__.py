@@ -1,0 +1,1 @@
+"""Finding the rows of a table that sum up other rows."""

@@ -1,0 +1,131 @@
+"""A table's columns as numbers, with the decimal mark that their fields prove."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.base.declare import LARGEST, Answer, ask, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data.tables.numbers import MARKS, Form
+from workbench.data.tables.table import Floats, Table
+
+Forms = NDArray[np.uint8]
+CODES = (99, -99, 999, -999, 9999, -9999)
+
+
+def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()) -> Floats:
+    """A row for each column, with NaN where a field is no number or its row is left out.
+
+    The columns at `counts` hold whole numbers, so their 1,234 has no decimals.
+    """
+    values, forms = table.parse(positions)
+    is_open = table.reading.decimal == "auto" and not table.typed
+    for column, at in enumerate(positions):
+        if at not in counts or not is_open:
+            continue
+        for either, proven in ((Form.EITHER_COMMA, Form.POINT), (Form.EITHER_POINT, Form.COMMA)):
+            grouped = forms[column] == either
+            if (values[column, grouped] % 1000).any():
+                forms[column, grouped] = proven
+    return with_mark(table, positions, values, forms)
+
+
+def with_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> Floats:
+    """Finish, in place, what `Table.parse` gave for these columns."""
+    decimal = table.reading.decimal
+    mark = MARKS.get(decimal, decimal)
+    if decimal == "auto":
+        mark = _proven_mark(table, positions, values, forms)
+    values[forms == (Form.EITHER_POINT if mark == "." else Form.EITHER_COMMA)] /= 1000
+    values[forms == (Form.COMMA if mark == "." else Form.POINT)] = np.nan
+    return values
+
+
+def without_gaps(column: Floats) -> Floats:
+    gaps = np.isnan(column)
+    return column[~gaps] if gaps.any() else column
+
+
+def drop_missing(table: Table, rewards: Floats) -> None:
+    """Turn the user's codes for "no reward", such as 99, into NaN."""
+    for code in table.reading.missing or ():
+        try:
+            rewards[rewards == float(code.replace(",", "."))] = np.nan
+        except ValueError:  # a word, which was never a number
+            continue
+
+
+def check_codes(table: Table, rewards: Floats) -> None:
+    """Ask about a number such as 99 that recurs far from all others: surveys mean "no answer"."""
+    if table.reading.missing is not None:
+        return
+    for code in CODES:
+        coded = rewards == code
+        if np.count_nonzero(coded) < 2:
+            continue
+        reach = abs(code) / 5
+        if (((rewards >= reach) | (rewards <= -reach)) & ~coded).any():
+            continue
+        others = without_gaps(rewards[..., :1000][~coded[..., :1000]])
+        if len(np.unique(others)) >= 5:
+            raise ask(
+                "missing",
+                f"{code} occurs {np.count_nonzero(coded):,} times, far from all other rewards. "
+                "What does it mean?",
+                Answer("No reward", {"missing": [str(code)]}),
+                Answer(f"A reward of {code}", {"missing": "none"}),
+            )
+
+
+def check_size(table: Table, at: int, values: Floats) -> None:
+    huge = ((values > LARGEST) | (values < -LARGEST)) & table.kept
+    if huge.any():
+        index = int(huge.argmax())
+        number = f"{quoted(table.field(index, at))} in row {table.first_row + index:,}"
+        raise refuse("file", f"{number} is past the limit of ±{LARGEST:g}")
+
+
+def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> str:
+    def example(form: Form) -> str:
+        found = forms == form
+        if not found.any():
+            return ""
+        column, index = divmod(int(found.argmax()), table.size)
+        return f"{quoted(table.field(index, positions[column]))} in row {table.first_row + index:,}"
+
+    point, comma = example(Form.POINT), example(Form.COMMA)
+    if table.typed:
+        point = point or example(Form.EITHER_POINT)
+    if point and comma:
+        raise ask(
+            "decimal",
+            f"the file has both decimal points ({point}) and decimal commas ({comma}). Correct "
+            "it, or keep one kind.",
+            Answer("Keep those with points", {"decimal": "point"}),
+            Answer("Keep those with commas", {"decimal": "comma"}),
+        )
+    if point or comma:
+        return "." if point else ","
+    as_decimals, as_thousands = "comma", "point"
+    doubt = example(Form.EITHER_COMMA)
+    if not doubt and (table.separator == ";" or _beside_bare_numbers(values, forms)):
+        as_decimals, as_thousands = "point", "comma"
+        doubt = example(Form.EITHER_POINT)
+    if doubt:
+        raise ask(
+            "decimal",
+            f"{doubt} could have decimals or thousands. Which?",
+            Answer("Thousands", {"decimal": as_thousands}),
+            Answer("Decimals", {"decimal": as_decimals}),
+        )
+    return "."
+
+
+def _beside_bare_numbers(values: Floats, forms: Forms) -> bool:
+    """Whether 1.200 stands beside 950. A program that writes three decimals writes 950.000."""
+    dotted = forms == Form.EITHER_POINT
+    if not dotted.any():
+        return False
+    bare = np.abs(values[forms == Form.WHOLE])
+    return bare.size > 0 and bool(bare.max() >= 100 or (values[dotted] % 10 == 0).any())

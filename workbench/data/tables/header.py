@@ -1,0 +1,155 @@
+"""The top of a delimited text: its separator, and which row names the columns."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+
+from workbench.base.declare import Answer, ask, refuse
+from workbench.base.declare.errors import quoted
+from workbench.data.tables.names import MEASURES, folded
+from workbench.data.tables.numbers import is_missing, is_reward
+from workbench.data.tables.room import LONGEST_ROW
+
+Rows = dict[int, list[str]]  # those that hold something, by their number in the file, from 1
+
+# In order of preference: decimal commas must not pass for separators.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+MOST_ROWS = 300  # that the layout of a table is judged from
+
+
+def single_spaced(text: str) -> str:
+    """Columns lined up with runs of spaces, with one space between them."""
+    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+
+
+def records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    # The limit belongs to the whole process, so a higher one that the user has set is kept.
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_ROW))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
+    rows: Rows = {}
+    lines = io.StringIO(single_spaced(top) if separator == " " else top)
+    try:
+        for number, record in enumerate(records(lines, separator), 1):
+            if any(fields := [field.strip() for field in record]) and number not in skipped:
+                rows[number] = fields
+            if len(rows) == MOST_ROWS:
+                break
+    except csv.Error as error:
+        raise refuse("file", f"cannot be read as a table: {error}") from None
+    return rows
+
+
+def find_separator(top: str, wanted: tuple[str, ...]) -> str:
+    """`wanted` are names that the header should have, here and below."""
+
+    def merit(separator: str) -> tuple[bool, bool, int]:
+        rows = first_rows(top, separator)
+        if not rows:  # nothing but this separator, as an empty spreadsheet saves
+            return True, True, 0
+        split = [fields for fields in rows.values() if len(fields) > 1]
+        numbers = sum(is_reward(field) for fields in split[-30:] for field in fields)
+        if not numbers and 2 * len(split) <= len(rows):
+            return False, False, 0
+        return _row_naming(rows, wanted) is not None, separator != " " and numbers > 0, numbers
+
+    return max(SEPARATORS.values(), key=merit)
+
+
+def find_header(rows: Rows, header: bool | str, wanted: tuple[str, ...]) -> tuple[int, bool]:
+    """The row at which the table begins, and whether that row names the columns."""
+    filled = Counter(sum(map(bool, fields)) for fields in _body(rows)).most_common(1)[0][0]
+    # A title or a note fills few of the columns that the data fills.
+    full = {at: fields for at, fields in rows.items() if 2 * sum(map(bool, fields)) > filled}
+    first = min(full or rows)
+    if header is False:
+        return first, False
+    numeric = _numeric_columns(rows)
+    if found := _row_naming(rows, wanted) or _row_of_names(full, numeric):
+        return found, True
+    numbered = _could_be_names(rows[first], _body(rows), numeric)
+    width = len(rows[first])
+    beyond_positions = any(name.isdecimal() and not 1 <= int(name) <= width for name in wanted)
+    if header is True or not numeric or (numbered and beyond_positions):
+        return first, True
+    if not wanted and (numbered or first > min(rows)):
+        answers = [Answer("Names", {"header": True}), Answer("Rewards", {"header": False})]
+        if width == 2 and all(map(str.isdecimal, rows[first])) and len(rows[min(rows)]) == 1:
+            answers.append(Answer("One number, with a decimal comma", {"separator": "semicolon"}))
+        raise ask(
+            "header",
+            f"does row {first} ({quoted(', '.join(rows[first]))}) hold names or rewards? If its "
+            "numbers look cut in two, check the separator.",
+            *answers,
+        )
+    return first, False
+
+
+def _body(rows: Rows) -> list[list[str]]:
+    """Some rows that are surely data, since titles and headers are few and come first."""
+    with_numbers = [fields for fields in rows.values() if any(map(is_reward, fields))]
+    found = with_numbers or list(rows.values())
+    return found[len(found) // 2 :][:30]
+
+
+def _row_naming(rows: Rows, wanted: tuple[str, ...]) -> int | None:
+    """The first row that holds all these names. Numbers prove nothing: data has them too."""
+    if all(name.isdecimal() for name in wanted):
+        return None
+    names = {folded(name) for name in wanted}
+    return next((at for at, fields in rows.items() if names <= set(map(folded, fields))), None)
+
+
+def _numeric_columns(rows: Rows) -> list[int]:
+    votes = Counter[int]()
+    for fields in _body(rows):
+        for at, field in enumerate(fields):
+            if not is_missing(field):
+                votes[at] += 1 if is_reward(field) else -1
+    # A column that ends early has no votes.
+    seen = {at for fields in rows.values() for at, field in enumerate(fields) if is_reward(field)}
+    return sorted(at for at in seen if votes[at] >= 0)
+
+
+def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
+    """The last of the rows above the numbers that have the most different words.
+
+    Group names above a header repeat themselves or leave gaps, and units stand below it.
+    """
+    best, most = None, 0
+    for number, fields in rows.items():
+        above = [fields[at] for at in numeric if at < len(fields) and not is_missing(fields[at])]
+        words = {field for field in above if not is_reward(field)}
+        if above and not words and not _is_detail(rows, number):
+            break
+        is_units = number - 1 == best and all(word in MEASURES for word in words)
+        is_as_good = len(words) == len(set(above)) == most > 0 and not is_units
+        if len(words) > most or is_as_good:
+            best, most = number, len(words)
+    return best
+
+
+def _is_detail(rows: Rows, number: int) -> bool:
+    """Whether a row such as "Rows, 6" is among the few that come before a fuller row of words."""
+    filled = sum(map(bool, rows[number]))
+    return not is_reward(rows[number][0]) and any(
+        sum(map(bool, fields)) > filled and not any(map(is_reward, fields))
+        for fields in (rows.get(number + ahead, []) for ahead in range(1, 10))
+    )
+
+
+def _could_be_names(fields: list[str], below: list[list[str]], numeric: list[int]) -> bool:
+    """Whether numbers could name the columns: 0, 1, 2, or prices above rows that have none."""
+    above = [fields[at] for at in numeric if at < len(fields) and fields[at]]
+    if len(above) < 2 or len(set(above)) < len(above):
+        return False
+    styles = {_style(row[at]) for row in below for at in numeric if at < len(row)}
+    return all(map(str.isdecimal, above)) or styles.isdisjoint(map(_style, above))
+
+
+def _style(field: str) -> str:
+    return re.sub(r"[-\d]", "", field)

@@ -1,0 +1,42 @@
+"""A file as the import dialog shows it: its rows, and what becomes of each row and column."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workbench.data.tables.header import Rows
+from workbench.data.tables.table import Table
+
+MOST_COLUMNS = 200
+_TOP, _FOOT, _LEFT_OUT = 200, 20, 100
+
+
+@dataclass(frozen=True)
+class Preview:
+    titles: list[str] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)  # what a key holds to name each column
+    rows: Rows = field(default_factory=dict)  # some of those below the header
+    left_out: frozenset[int] = frozenset()
+    size: int = 0
+    sheets: tuple[str, ...] = ()
+    sheet: str = ""
+    is_text: bool = True
+
+
+def preview_of(table: Table, also: list[int]) -> Preview:
+    """The first and last rows, some that are left out, and the rows numbered in `also`."""
+    numbers = range(table.first_row, table.first_row + table.size)
+    left_out = np.flatnonzero(~table.kept)[:_LEFT_OUT] + table.first_row
+    wanted = {*numbers[:_TOP], *numbers[-_FOOT:], *left_out.tolist(), *also[:_LEFT_OUT]}
+    rows = table.rows((number for number in wanted if number in numbers), MOST_COLUMNS)
+    every = range(len(table.names))
+    return Preview(
+        [table.title(at) for at in every],
+        table.references(every),
+        rows,
+        frozenset(number for number in rows if not table.kept[number - table.first_row]),
+        table.size,
+        table.sheets,
+        table.sheet,
+        not table.typed,
+    )

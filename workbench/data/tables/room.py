@@ -1,0 +1,36 @@
+"""Refusing, before it is tried, what is past a limit or would not fit in memory."""
+
+from workbench.base.declare import InputError, refuse
+from workbench.base.memory import available
+
+LARGEST_FILE = 2**30  # bytes, once it is unpacked
+MOST_COLUMNS = 10_010
+MOST_FIELDS = 250_000_000
+LONGEST_ROW = 4_000_000  # characters
+_ALWAYS_FITS = 100_000_000
+_BYTES_FOR_A_FIELD = 4
+
+
+def check_room(key: str, needed: float, lower: str) -> None:
+    """`needed` is in bytes, and `lower` names what the user can lower."""
+    if needed > _ALWAYS_FITS and needed > 0.8 * (free := available()):
+        sizes = f"{needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
+        raise refuse(key, f"this needs {sizes}; lower {lower}")
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table if this many rows and columns are too many. It may have more rows."""
+    if columns > MOST_COLUMNS:
+        raise refuse("file", f"has {columns:,} columns; the limit is {MOST_COLUMNS:,}")
+    if rows * columns > MOST_FIELDS:
+        size = f"has {rows:,} or more rows of {columns:,} columns"
+        raise refuse("file", f"{size}; the limit is {MOST_FIELDS:,} fields")
+    check_room("file", _BYTES_FOR_A_FIELD * rows * columns, "the number of columns or of rows")
+
+
+def too_large(name: str) -> InputError:
+    return refuse("file", f"{name} is larger than the limit of {LARGEST_FILE >> 30} GB, unpacked")
+
+
+def too_long(name: str) -> InputError:
+    return refuse("file", f"{name} has a row longer than the limit of {LONGEST_ROW:,} characters")

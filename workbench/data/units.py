@@ -1,0 +1,168 @@
+"""Who was assigned to an arm: a row, or a user or a store that has many rows or trials.
+
+The results of one unit are alike, so counted one by one they pass for more evidence than they are.
+"""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.base.declare import Answer, Fault
+from workbench.base.declare.errors import quoted
+from workbench.data.entries import Entries, all_differ, hashed
+from workbench.data.proposal import is_numeric
+from workbench.data.request import NONE, ROW
+from workbench.data.running_totals import RUNNING
+from workbench.data.tables import names
+from workbench.data.tables.table import Flags, Floats, Table, Whole
+from workbench.stats.tally import sums
+
+_RECURRING = 0.1  # of the rows must share their label with another
+_FEWEST_TO_AN_ARM = 5
+_GLIMPSE = 2000  # rows, which show of most columns that they are no units
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The entries as grouped by one column."""
+
+    entries: Entries
+    column: str
+    hashes: Whole  # 0 for an entry with no label, which is a unit of its own
+
+    @functools.cached_property
+    def codes(self) -> Whole:
+        """Each entry's unit, numbered from 0."""
+        is_named = self.hashes != 0
+        if all_differ(self.hashes[is_named]):
+            return np.arange(len(self.hashes))
+        codes = np.empty(len(self.hashes), np.intp)
+        labels, codes[is_named] = np.unique(self.hashes[is_named], return_inverse=True)
+        codes[~is_named] = len(labels) + np.arange(np.count_nonzero(~is_named))
+        return codes
+
+    @property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
+
+    @property
+    def repeats(self) -> int:
+        return len(self.codes) - self.count
+
+    @property
+    def recur(self) -> bool:
+        rows = np.bincount(self.codes)
+        return bool(rows[rows > 1].sum() >= _RECURRING * len(self.codes))
+
+    @functools.cached_property
+    def crossing(self) -> Flags:
+        """For each unit, whether it met several arms."""
+        arm = self.entries.arms.codes
+        one_arm = np.empty(self.count, arm.dtype)
+        one_arm[self.codes] = arm
+        return np.bincount(self.codes, arm != one_arm[self.codes]) > 0
+
+    @property
+    def mostly_cross(self) -> bool:
+        return bool(self.crossing.mean() > 0.5)
+
+    def merged(self, precedence: Whole) -> Entries:
+        """Add up a unit's rows on one arm, in the one of them that has the lowest `precedence`."""
+        entries, unit = self.entries, self.codes
+        if self.crossing.any():
+            unit = unit * len(entries.arms.names) + entries.arms.codes
+            unit = np.unique(unit, return_inverse=True)[1]
+        lowest = np.full(int(unit.max()) + 1, precedence.max())
+        np.minimum.at(lowest, unit, precedence)
+        leading = np.flatnonzero(precedence == lowest[unit])
+        first = np.empty(len(lowest), np.intp)
+        first[unit[leading]] = leading
+        first.sort()
+        rewards = entries.reward
+        rising = np.argsort(rewards)  # so that the rows' order does not even change the rounding
+        totals = {"reward": sums(unit[rising], rewards[rising])[unit[first]]}
+        if entries.are_counts:
+            totals["trials"] = sums(unit, entries.numbers["trials"])[unit[first]]
+        elif any(((rewards == 0) | (rewards == flag)).all() for flag in (1, -1)):
+            totals["reward"] = np.sign(totals["reward"])  # a unit converts once
+        return entries.of(first).with_numbers(**totals)
+
+    @property
+    def are_people(self) -> bool:
+        return self.column in names.UNITS
+
+    @property
+    def repeated(self) -> str:
+        return f"{self.repeats:,} of {len(self.codes):,} rows repeat a {quoted(self.column)}"
+
+    def question(self) -> Fault:
+        each = Answer(f"Each {self.column}", {"unit": self.column})
+        other = Answer("Each trial" if self.entries.are_counts else "Each row", {"unit": NONE})
+        reason = f"{self.repeated}. What was assigned to a variant?"
+        return Fault(("unit",), reason, answers=(each, other))
+
+    def change_the_best(self) -> bool:
+        """Tell whether another arm is the best when each unit counts once."""
+        merged = self.merged(self.entries.index)
+        return _best(self.entries.arms.codes, self.entries.reward) != _best(
+            merged.arms.codes, merged.reward
+        )
+
+
+def _best(arm: Whole, rewards: Floats) -> list[int]:
+    means = np.bincount(arm, rewards) / np.bincount(arm)
+    return [int(best) for best in np.flatnonzero(np.isclose(means, means.max(), 1e-12, 0))]
+
+
+def units_in(table: Table, at: int, entries: Entries, period_column: str) -> Units:
+    column = table.reference(at)
+    if column == period_column and entries.period:
+        return Units(entries, column, entries.period.codes.astype(np.intp) + 1)
+    return Units(entries, column, table.hashes(at)[entries.index])
+
+
+def named_units(table: Table, spare: list[int], entries: Entries) -> Iterator[Units]:
+    """Yield the columns that are named like units. A store that had every arm is none."""
+    for at in spare:
+        if table.names[at] in names.UNITS or table.names[at] in names.CLUSTERS:
+            units = units_in(table, at, entries, "")
+            if units.hashes.any() and (units.are_people or not units.mostly_cross):
+                yield units
+
+
+def nested_units(table: Table, spare: list[int], entries: Entries, period: str) -> Units | None:
+    """Find a column of any name whose labels recur, with several to an arm and each in one only."""
+    glimpse = slice(None, None, len(entries.index) // _GLIMPSE + 1)
+    glimpsed = entries.of(glimpse)
+    fewest = _FEWEST_TO_AN_ARM * len(entries.arms.names)
+    for at in spare if len(entries.index) > fewest else ():
+        units = units_in(table, at, entries, period)
+        if Units(glimpsed, "", units.hashes[glimpse]).crossing.any():
+            continue
+        labels = len(np.unique(units.codes[units.hashes != 0])) if units.recur else 0
+        if labels >= fewest and not units.crossing.any():
+            return units
+    return None
+
+
+def question_of_counts(table: Table, others: list[int], entries: Entries) -> Fault | None:
+    """Ask about rows of counts that nothing such as a date or a device tells apart."""
+    cells = entries.cells()
+    for at in others:
+        if all_differ(cells):
+            break
+        if not is_numeric(table, at) or names.is_counter(table.names[at]):
+            units = units_in(table, at, entries, "")
+            cells = hashed([cells, units.hashes]) if units.mostly_cross else cells
+    if all_differ(cells):
+        return None
+    answers = [
+        Answer("One user, or one store", {"unit": ROW}),
+        Answer("Many different visitors", {"unit": NONE}),
+    ]
+    if entries.period is None:
+        answers.append(RUNNING)
+    reason = "a variant has several rows of counts, and no column tells them apart. What is a row?"
+    return Fault(("unit",), reason, answers=tuple(answers))

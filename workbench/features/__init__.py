@@ -1,0 +1,1 @@
+"""One folder for each thing that the product does, with its model, its figures and its widgets."""

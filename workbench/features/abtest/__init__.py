@@ -1,0 +1,1 @@
+"""A/B tests: planning one, and analysing one that has finished."""

@@ -1,0 +1,122 @@
+"""What a finished test's propensities and context add to its analysis."""
+
+import functools
+
+from workbench.base.csvfile import Table
+from workbench.base.declare import refuse
+from workbench.data import assignment
+from workbench.data.observed import target_chances
+from workbench.data.request import SHARES
+from workbench.features.abtest.finished.findings import Findings
+from workbench.features.abtest.finished.numbers import Numbers
+from workbench.features.abtest.finished.words import numbers_for
+from workbench.features.abtest.logs import words
+from workbench.features.abtest.logs.policies import Evaluation, evaluate
+from workbench.features.abtest.logs.rows import Rows
+from workbench.features.abtest.logs.segments import compare_segments
+from workbench.features.abtest.pages.interval_chart import IntervalChart
+from workbench.features.abtest.pages.page import Page, Readable
+
+POLICIES, SEGMENTS = "policies.csv", "segments.csv"
+MOST_SEGMENTS_SHOWN = 12
+HOW_TO_READ = (
+    "A policy's value is estimated from the rows on which the log happened to do as it would, each "
+    "weighted by how unlikely that was. Effective rows say how many plain rows those are worth."
+)
+
+
+class LogReading:
+    """Policies are valued only when they are asked for, since that takes far longer."""
+
+    def __init__(self, findings: Findings, target: str | None) -> None:
+        self.findings = findings
+        facts = findings.facts
+        log = facts.log
+        self.obstacle = ""  # why the rows' chances are not known, or cannot be believed
+        self.could_be_fixed = False  # whether the propensity "shares" would remove it
+        if log.chance is None and findings.are_bandit_totals:
+            self.obstacle = "a bandit set the split"
+        elif log.chance is None:
+            self.obstacle = assignment.why_not_fixed(log, facts.is_within)
+            if findings.flaw and not self.obstacle:
+                self.obstacle, self.could_be_fixed = "the split is not as planned", True
+        self._can_value = not self.obstacle or facts.data.propensity == SHARES
+        if target and not self._can_value:
+            raise refuse("propensity", f"is needed to value a target policy, since {self.obstacle}")
+        request = facts.data.request(for_verdict=True)
+        self._target = target_chances(request, log, target) if target else None
+        self.segments = compare_segments(findings) if log.context else None
+
+    @functools.cached_property
+    def evaluation(self) -> Evaluation | None:
+        """None if the rows' chances are not known."""
+        if not self._can_value:
+            return None
+        found = self.findings
+        log = found.facts.log
+        chance = assignment.shares(log, found.facts.is_within) if log.chance is None else log.chance
+        rows = Rows.of(log, chance, self._target, found.sign)
+        return evaluate(rows, log.arms.names, found.alpha, is_trusted=not self.obstacle)
+
+    @property
+    def _numbers(self) -> Numbers:
+        logged = self.evaluation.logged.value if self.evaluation else None
+        return numbers_for(self.findings, *([3 * (logged.high - logged.low)] if logged else []))
+
+    @property
+    def answer(self) -> tuple[str, str]:
+        """A headline and its reason. With a context, they say whether personalising pays."""
+        if self.obstacle:
+            remedy = "Name the column that holds each row's propensity."
+            if self.could_be_fixed:
+                remedy = 'If the split was fixed, set the propensity to "shares".'
+            headline = words.UNKNOWN if self.segments else "Other policies cannot be valued"
+            return headline, f"Each row's chance is needed, since {self.obstacle}. {remedy}"
+        assert self.evaluation
+        if self.segments:
+            labels = self.findings.facts.log.arms.names
+            return words.personalising(self.evaluation, labels, self._numbers)
+        return "What other policies would have earned", words.others(self.evaluation, self._numbers)
+
+    @property
+    def pays(self) -> bool:
+        """Whether personalising would have paid."""
+        return self.segments is not None and self.evaluation is not None and self.evaluation.pays
+
+    @property
+    def segment_verdict(self) -> str:
+        if self.segments is None:
+            return ""
+        text = words.do_segments_differ(self.segments, self._numbers)
+        if len(self.segments.names) > MOST_SEGMENTS_SHOWN:
+            text += f" Listed are the {MOST_SEGMENTS_SHOWN} that differ most; {SEGMENTS} has all."
+        return text
+
+    def segment_table(self) -> Readable:
+        assert self.segments
+        noun = self.findings.facts.noun
+        return words.segment_table(self.segments, noun, self._numbers, MOST_SEGMENTS_SHOWN)
+
+    def policy_table(self, most_arms: int) -> Readable:
+        assert self.evaluation
+        return words.policy_table(self.evaluation, self._numbers, most_arms)
+
+    def chart(self) -> IntervalChart | None:
+        if self.evaluation is None:
+            return None
+        return words.policy_chart(self.evaluation, self._numbers, self.segments is not None)
+
+    def tables(self) -> dict[str, Table]:
+        """By the names of their files."""
+        found = {POLICIES: self.evaluation, SEGMENTS: self.segments}
+        return {name: part.table() for name, part in found.items() if part}
+
+    def write_to(self, page: Page) -> None:
+        headline, reason = self.answer
+        page.heading(headline)
+        page.paragraph(reason)
+        if chart := self.chart():
+            page.drawing(chart.svg())
+        if self.segments:
+            page.paragraph(self.segment_verdict)
+            page.table(*self.segment_table())

@@ -1,0 +1,127 @@
+"""Sizing the three tests that hold α.
+
+A formula gives each a start. It can be off with few visitors, rare conversions or close variants,
+so simulated pilots then lengthen a test that lacks power, and tighten one that wins
+falsely too often.
+"""
+
+import dataclasses
+import functools
+import math
+
+import numpy as np
+
+from workbench.base.declare import refuse
+from workbench.features.abtest.planning.brief import Brief
+from workbench.features.abtest.planning.fixed_size import MOST_DAYS, visitors_each
+from workbench.features.abtest.planning.strategies import WEEK, Design, Looks, Vigil
+from workbench.features.abtest.planning.trials import Simulator, Trial, share_error
+from workbench.stats.boundaries import crossing_chances, last_boundary, one_look
+
+_PILOT_RUNS = 4000
+_FEW_VISITORS = 4000  # up to here a pilot checks α too
+_RUNS_FOR_ALPHA = 40_000
+_LONGER = 1.06
+_MOST_ROUNDS = 40
+
+
+@functools.cache
+def _inflation(alpha: float, power: float, looks: int) -> float:
+    """How many times the visitors of one look that several need for the same power."""
+    from scipy.optimize import brentq
+
+    def drift_for(count: int) -> float:
+        constant = last_boundary(alpha, count, "obrien-fleming")
+
+        def excess(drift: float) -> float:
+            return crossing_chances(constant, count, "obrien-fleming", drift)[1] - power
+
+        return float(brentq(excess, 0, one_look(alpha) + 5, xtol=1e-4))
+
+    return (drift_for(looks) / drift_for(1)) ** 2
+
+
+def _planned_looks(brief: Brief, days: float, alpha: float) -> Looks:
+    """Whole days apart, for the power of a fixed test of so many days; weekly if that is free."""
+    if days <= 2:
+        return Looks(math.ceil(days), 1, alpha)
+    options = []
+    for count in (3, 4, 5, 6):
+        needed = days * _inflation(brief.alpha / (brief.variants - 1), brief.power, count)
+        options.append(Looks(count, math.ceil(needed / count), alpha))
+    # Of equally good ones, the nearest to five looks, and then the fewer.
+    return min(options, key=lambda one: (one.days, one.spacing % WEEK != 0, abs(one.count - 4.9)))
+
+
+class _Sizer:
+    def __init__(self, brief: Brief, simulator: Simulator) -> None:
+        self._brief = brief
+        self._simulator = simulator
+        self._days = visitors_each(brief) * brief.variants / brief.per_day
+        self._error = share_error(brief.power, _PILOT_RUNS)
+
+    def _pilot(self, test: Looks | Vigil, values: tuple[float, ...], runs: int) -> Trial:
+        brief = self._brief.replace(delay=0)  # it only puts a fixed split's verdicts off
+        return self._simulator.of_test(brief, values, test, test.days, runs)
+
+    def _holding_alpha(self, looks: Looks) -> Looks:
+        brief = self._brief
+        if looks.days * brief.per_day > _FEW_VISITORS:
+            return looks
+        equal = (brief.values[0],) * brief.variants
+        for _ in range(_MOST_ROUNDS):
+            false_wins = self._pilot(looks, equal, _RUNS_FOR_ALPHA).stopped.mean()
+            if false_wins <= brief.alpha + share_error(brief.alpha, _RUNS_FOR_ALPHA):
+                break
+            tighter = min(0.93, brief.alpha / float(false_wins))
+            looks = dataclasses.replace(
+                looks, alpha=max(float(f"{tighter * looks.alpha:.2g}"), 1e-9)
+            )
+        return looks
+
+    def _allowed_shortfall(self, looks: Looks) -> float:
+        """Where the formula is sound, a pilot's own noise must not overrule it."""
+        brief = self._brief
+        is_large = looks.days * brief.per_day > _FEW_VISITORS
+        if is_large and (brief.variants == 2 or looks.count == 1):
+            return 2.5 * self._error
+        return -0.5 * self._error
+
+    def looks(self, is_sequential: bool) -> Looks:
+        brief = self._brief
+        days = self._days if is_sequential else max(self._days, WEEK)
+        for _ in range(_MOST_ROUNDS):
+            looks = Looks(1, math.ceil(days), brief.alpha)
+            if is_sequential:
+                looks = _planned_looks(brief, days, brief.alpha)
+            looks = self._holding_alpha(looks)
+            shortfall = brief.power - self._pilot(looks, brief.values, _PILOT_RUNS).right.mean()
+            if shortfall <= self._allowed_shortfall(looks):
+                return looks
+            days = max(days * max(_LONGER, 1 + 2 * shortfall), math.floor(days) + 1)
+        raise self._out_of_reach()
+
+    def vigil(self) -> Vigil:
+        """Among close variants an early verdict is often wrong, so it may have to wait."""
+        brief = self._brief
+        vigil = Vigil(1, math.ceil(3 * self._days))
+        wanted = brief.power + self._error
+        for _ in range(_MOST_ROUNDS):
+            trial = self._pilot(vigil, brief.values, _PILOT_RUNS)
+            days = np.arange(1.0, vigil.days + 1)
+            if (is_enough := trial.right_by(days) >= wanted).any():
+                return Vigil(vigil.first, int(days[is_enough][0]))
+            if (trial.stopped & ~trial.right).mean() > 0.6 * (1 - wanted):
+                first = vigil.first + math.ceil(self._days / 4)
+                vigil = Vigil(first, max(vigil.days, first))
+            elif vigil.days < 10 * MOST_DAYS:
+                vigil = Vigil(vigil.first, math.ceil(1.5 * vigil.days))
+        raise self._out_of_reach()
+
+    def _out_of_reach(self) -> Exception:
+        return refuse("power", "cannot be reached for these variants; ask for less")
+
+
+def size(brief: Brief, simulator: Simulator) -> Design:
+    sizer = _Sizer(brief, simulator)
+    return Design(sizer.looks(is_sequential=False), sizer.looks(is_sequential=True), sizer.vigil())

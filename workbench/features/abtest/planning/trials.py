@@ -1,0 +1,119 @@
+"""Many simulated tests of one strategy, and how each ended."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.agents import Agent
+from workbench.base.declare.errors import UnwantedError
+from workbench.engine.pools import Threads
+from workbench.engine.simulation import study
+from workbench.experiment.scores import REGRET, STOP_STEP, STOPPED, WRONG
+from workbench.features.abtest.planning.brief import Brief
+from workbench.features.abtest.planning.strategies import Looks, Vigil
+from workbench.features.abtest.planning.traffic import Traffic
+from workbench.kernels.layout import Floats
+from workbench.stats.tally import Tally, ratio
+from workbench.stats.winners import Flags
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Each array has a value for each simulated test."""
+
+    stopped: Flags
+    right: Flags  # the best variant beat the control; or the control is the best, and won
+    outright: Flags  # the best variant won against every other
+    day: Floats  # of the verdict, or else the last one
+    lost: Floats
+
+    def right_by(self, days: Floats) -> Floats:
+        return np.searchsorted(np.sort(self.day[self.right]), days, "right") / len(self.day)
+
+
+def share_error(share: float, runs: int) -> float:
+    return math.sqrt(share * (1 - share) / runs)
+
+
+@dataclass(frozen=True)
+class Simulator:
+    is_abandoned: Callable[[], bool] = lambda: False
+
+    def of_agent(
+        self, traffic: Traffic, values: tuple[float, ...], agent: Agent, days: int, runs: int
+    ) -> Trial:
+        """Run an agent in the engine, for `days` and then the wait for late conversions."""
+        experiment = traffic.experiment(values, [agent], days + traffic.brief.delay, runs)
+        outcomes = []
+        for outcome in study(experiment, experiment.cells, Threads()):
+            if self.is_abandoned():
+                raise UnwantedError
+            outcomes += [outcome] if outcome else []
+        (outcome,) = outcomes
+        stopped = outcome.score(STOPPED.name) == 1
+        right = stopped & (outcome.score(WRONG.name) == 0)
+        day = outcome.score(STOP_STEP.name) / traffic.pulls_per_day
+        return Trial(stopped, right, right, day, outcome.score(REGRET.name))
+
+    def of_test(
+        self, brief: Brief, values: tuple[float, ...], test: Looks | Vigil, days: int, runs: int
+    ) -> Trial:
+        """Draw the totals that each look of a fixed split sees, and judge them as `analyse` does.
+
+        Losses count for `days` and then the wait for late conversions.
+        """
+        luck = np.random.default_rng(0)
+        horizon = days + brief.delay
+        # The days up to each one, where a weekend counts for more or less than a weekday.
+        elapsed = np.cumsum([0.0, *np.resize(brief.weekday_factors, horizon)])
+        gains = brief.sign * np.array(values)
+        best = int(gains.argmax())
+        stopped, right, outright = np.zeros((3, runs), bool)
+        day, named = np.full(runs, horizon), np.zeros(runs, int)
+        going = np.arange(runs)
+        seen = Tally(*np.zeros((3, runs, brief.variants)))
+        before = 0
+        for look, now in enumerate(test.look_days()):
+            if self.is_abandoned():
+                raise UnwantedError
+            visitors = np.rint(now * brief.per_day * brief.shares) - seen.count[:1]
+            factor = (elapsed[now] - elapsed[before]) / (now - before)
+            seen = seen.joined(_drawn(luck, brief, values, factor, visitors, len(going)))
+            ended, beats, winner = test.judge(brief, seen, look)
+            done = going[ended]
+            stopped[done], day[done] = True, now + brief.delay
+            outright[done] = winner == best
+            right[done] = beats[:, best] | outright[done]
+            named[done] = np.where(beats, seen.mean[ended], -np.inf).argmax(1)
+            going, seen, before = (
+                np.delete(going, ended),
+                seen[np.delete(np.arange(len(going)), ended)],
+                now,
+            )
+            if not len(going):
+                break
+        losses = brief.per_day * (gains.max() - gains)
+        lost = elapsed[day] * (losses @ brief.shares) + (elapsed[-1] - elapsed[day]) * losses[named]
+        return Trial(stopped, right, outright, day.astype(float), lost)
+
+
+def _drawn(
+    luck: np.random.Generator,
+    brief: Brief,
+    values: tuple[float, ...],
+    factor: float,
+    visitors: Floats,
+    runs: int,
+) -> Tally:
+    """Draw what so many more visitors bring, by run and variant, so that more is better."""
+    count = np.broadcast_to(visitors, (runs, brief.variants))
+    means = factor * np.array(values)
+    if brief.rates:
+        mean = ratio(luck.binomial(count.astype(np.int64), means.clip(0, 1)).astype(float), count)
+        return Tally(count, brief.sign * mean, count * mean * (1 - mean))
+    sd = np.array(brief.spreads(values))
+    mean = means + ratio(sd, np.sqrt(count)) * luck.standard_normal(count.shape)
+    squares = sd**2 * luck.gamma(np.maximum(count - 1, 0) / 2, 2)
+    return Tally(count, brief.sign * mean, squares)

@@ -1,0 +1,76 @@
+"""A button that is a picture with a title and a sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+
+from workbench.figures.figure import Figure
+from workbench.figures.painting.chart import Chart
+from workbench.figures.theme import Theme
+from workbench.widgets.look import look
+from workbench.widgets.style import hairline
+from workbench.widgets.widgets import STRETCH, column, label, row
+
+
+@dataclass(frozen=True)
+class Offer:
+    title: str
+    summary: str
+    picture: Callable[[Theme], Figure]
+    take: Callable[[], object]
+
+
+class _Picture(QWidget):
+    def __init__(self, figure: Callable[[Theme], Figure]) -> None:
+        super().__init__()
+        self._figure = figure
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The chart's plotting area fills the widget; its margins fall outside."""
+        theme = look().theme
+        figure = self._figure(theme)
+        size = self.size().toSizeF() - QSizeF(4, 4)
+        probe = Chart(figure, size + QSizeF(100, 100), theme, alone=True)
+        inside = QSizeF(probe.x.end - probe.x.start, probe.y.start - probe.y.end)
+        chart = Chart(figure, size + probe.size - inside, theme, alone=True)
+        with QPainter(self) as painter:
+            painter.translate(2 - chart.x.start, 2 - chart.y.end)
+            chart.paint_marks(painter)
+
+
+class Card(QAbstractButton):
+    def __init__(self, offer: Offer, *, lying: bool = False) -> None:
+        """A `lying` card has its picture at the left, not on top."""
+        super().__init__()
+        self.setText(offer.title.replace("&", "&&"))
+        self.setAccessibleDescription(offer.summary)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.clicked.connect(lambda: offer.take())
+        picture = _Picture(offer.picture)
+        words = label(offer.title, "heading"), label(offer.summary, "muted")
+        if lying:
+            picture.setFixedSize(78, 52)
+            beside = column(STRETCH, *words, STRETCH, gap=1)
+            self.setLayout(row(picture, (beside, 1), margin=9, gap=12))
+        else:
+            picture.setFixedHeight(76)
+            below = column(*words, STRETCH, gap=3)
+            self.setLayout(column(picture, (below, 1), margin=13, gap=10))
+
+    def sizeHint(self) -> QSize:
+        return QWidget.sizeHint(self)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = look().theme
+        lit = self.underMouse() or self.hasFocus()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(theme.accent if lit else hairline(theme)), 1))
+            painter.setBrush(QColor(theme.paper))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 9, 9)

@@ -1,0 +1,150 @@
+"""The gallery: textbook figures, lessons, one's own data and more experiments, on shelves."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from workbench.base.folders import RESOURCES
+from workbench.experiment.storage import presets, read
+from workbench.features.gallery import pictures
+from workbench.features.gallery.widgets.card import Card, Offer
+from workbench.features.lessons.covers import cover
+from workbench.features.lessons.lesson import Lesson
+from workbench.features.lessons.lessons import lessons
+from workbench.widgets.look import letters, look
+from workbench.widgets.widgets import STRETCH, column, holder, label, link, row, scrolling
+
+_CARD_LETTERS = 37
+_GAP = 14
+_MARGIN = 28
+_WIDEST = 1800
+_SCROLL_BAR = 10
+_FROM_THE_BOOK = ("figure-", "exercise-")
+
+
+def experiment_files() -> list[Path]:
+    return [*presets().values(), *sorted((RESOURCES / "examples").glob("*.toml"))]
+
+
+def _book_order(path: Path) -> tuple[bool, list[int]]:
+    kind, *numbers = path.stem.split("-")
+    return kind != "figure", [int(number) for number in numbers if number.isdecimal()]
+
+
+class _Shelf(QWidget):
+    """One row of cards, until all are asked for."""
+
+    def __init__(self, title: str, about: str, offers: Sequence[Offer]) -> None:
+        super().__init__()
+        self.cards = [Card(offer) for offer in offers]
+        self._grid = QGridLayout()
+        self._grid.setSpacing(_GAP)
+        self._columns = len(self.cards)
+        self.more = link()
+        self.more.toggled.connect(self._lay_out)
+        name = label(title, "section", wrap=False)
+        heading = row(name, (label(about, "muted"), 1), self.more, gap=14)
+        self.setLayout(column(heading, row(self._grid, STRETCH, gap=0), gap=10))
+
+    def fit(self, columns: int, card_width: int) -> None:
+        self._columns = columns
+        for card in self.cards:
+            card.setFixedWidth(card_width)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        shows_all = self.more.isChecked()
+        self.more.setText("Show fewer" if shows_all else f"Show all {len(self.cards)}")
+        self.more.setVisible(len(self.cards) > self._columns)
+        for at, card in enumerate(self.cards):
+            self._grid.removeWidget(card)
+            self._grid.addWidget(card, *divmod(at, self._columns))
+            card.setVisible(shows_all or at < self._columns)
+
+
+class Gallery(QWidget):
+    experiment_chosen = Signal(Path)
+    lesson_chosen = Signal(str)  # its name
+    import_chosen = Signal()
+    plan_chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        files = experiment_files()
+        book = sorted(
+            (one for one in files if one.name.startswith(_FROM_THE_BOOK)), key=_book_order
+        )
+        examples = [one for one in files if one.parent.name == "examples"]
+        others = [one for one in files if one not in (*book, *examples)]
+        self.shelves = {
+            "figures": _Shelf(
+                "Textbook figures",
+                "From chapter 2 of Sutton and Barto. Each runs afresh, and follows any slider.",
+                [self._experiment(path) for path in book],
+            ),
+            "lessons": _Shelf(
+                "Lessons",
+                "Each asks what you expect before it shows what happens.",
+                [self._lesson(lesson) for lesson in lessons()],
+            ),
+            "data": _Shelf(
+                "Your own data",
+                "Race the agents on a log or a table, or plan a test before it starts.",
+                [*self._beginnings(), *map(self._experiment, examples)],
+            ),
+            "experiments": _Shelf(
+                "More experiments",
+                "Classic problems, and what goes wrong in practice.",
+                [self._experiment(path) for path in others],
+            ),
+        }
+        sheet = holder(column(*self.shelves.values(), STRETCH, margin=_MARGIN, gap=24))
+        sheet.setMaximumWidth(_WIDEST)
+        self._area = scrolling(holder(row(STRETCH, (sheet, 1000), STRETCH, gap=0)))
+        self.setLayout(column(self._area))
+        look().changed.connect(self._fit)
+
+    def _experiment(self, path: Path) -> Offer:
+        data = read(path)
+        picture = partial(pictures.result_of, path.stem)
+        choose = partial(self.experiment_chosen.emit, path)
+        return Offer(data["title"], data.get("description", ""), picture, choose)
+
+    def _lesson(self, lesson: Lesson) -> Offer:
+        choose = partial(self.lesson_chosen.emit, lesson.name)
+        return Offer(lesson.title, lesson.summary, partial(cover, lesson), choose)
+
+    def _beginnings(self) -> list[Offer]:
+        return [
+            Offer(
+                "Import a file…",
+                "A log of trials, or a table of rewards. You can also drop it on the window.",
+                pictures.variants,
+                self.import_chosen.emit,
+            ),
+            Offer(
+                "Plan an A/B test",
+                "What an even split costs, and what an adaptive one would save.",
+                pictures.split,
+                self.plan_chosen.emit,
+            ),
+        ]
+
+    def show_shelf(self, name: str) -> None:
+        sheet = self._area.widget()
+        assert sheet is not None
+        top = self.shelves[name].mapTo(sheet, self.rect().topLeft()).y()
+        self._area.verticalScrollBar().setValue(top - _MARGIN)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        room = min(self.width() - _SCROLL_BAR, _WIDEST) - 2 * _MARGIN + _GAP
+        columns = max(2, int(room / (letters(_CARD_LETTERS) + _GAP)))
+        for shelf in self.shelves.values():
+            shelf.fit(columns, room // columns - _GAP)

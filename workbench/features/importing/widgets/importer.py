@@ -1,0 +1,81 @@
+"""Making a data file the document's testbed, in an experiment that suits it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.agents import AGENTS
+from workbench.agents.contextual.base import LinearAgent
+from workbench.features.importing.roles import Settings
+from workbench.testbeds.data import Data
+from workbench.testbeds.from_file import FromFile
+from workbench.widgets import prompts
+from workbench.widgets.editing.document import Document
+from workbench.widgets.preferences import last_folder, remember_folder
+
+
+class Importer(QObject):
+    imported = Signal()  # a log or a table of rewards has become the testbed
+
+    def __init__(self, document: Document, window: QWidget) -> None:
+        super().__init__(window)
+        self._document = document
+        self._window = window
+
+    def browse(self) -> None:
+        if path := prompts.data_to_import(self._window, last_folder()):
+            remember_folder(path.parent)
+            self.preview(path)
+
+    def preview(self, path: Path) -> None:
+        self._open_dialog({"file": str(path.absolute())})
+
+    def edit(self) -> None:
+        """How the testbed's file is read. If it has none, one is asked for."""
+        testbed = self._document.testbed
+        if self._document.reads_file and testbed.get("file"):
+            keys = [key for key in testbed if key not in ("kind", "checksum")]
+            self._open_dialog({key: testbed[key] for key in keys})
+        else:
+            self.browse()
+
+    def _open_dialog(self, settings: Settings) -> None:
+        from workbench.features.importing.widgets.dialog import DataDialog
+
+        dialog = DataDialog(self._window, settings)
+        dialog.chosen.connect(self._use)
+        dialog.open()
+
+    def _use(self, testbed: FromFile) -> None:
+        """One step of undo. A replay gets no more steps than it has, and a context a reader."""
+        document = self._document
+        document.history.beginMacro("import data")
+        document.set_testbed(testbed.to_data(), "import data")
+        if not document.lists_testbeds:
+            _fit_steps(document, testbed)
+            _add_reader(document, testbed)
+        document.history.endMacro()
+        if isinstance(testbed, Data):
+            self.imported.emit()
+
+
+def _fit_steps(document: Document, testbed: FromFile) -> None:
+    log = testbed.replayed_log if isinstance(testbed, Data) else None
+    steps = document.get(("steps",))
+    if log and isinstance(steps, int) and 0 < log.most_steps < steps:
+        document.set(("steps",), log.most_steps, "lower steps")
+
+
+def _add_reader(document: Document, testbed: FromFile) -> None:
+    if not testbed.feature_count() or any(map(_reads_context, document.agents)):
+        return
+    reader: Settings = {"kind": "lin-ucb"}
+    if testbed.is_one_hot() and testbed.bounds() == (0, 1):
+        reader = {"kind": "thompson", "per_segment": True}
+    document.set(("agents",), [*document.agents, reader], "add an agent")
+
+
+def _reads_context(agent: Settings) -> bool:
+    kind = AGENTS.members.get(agent["kind"])
+    return bool(agent.get("per_segment") or (kind and issubclass(kind, LinearAgent)))

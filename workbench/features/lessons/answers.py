@@ -1,0 +1,222 @@
+"""A student's answers to a lesson, kept on disk from the moment they are given."""
+
+import contextlib
+import difflib
+import hashlib
+import itertools
+import json
+import math
+import secrets
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.base import folders
+from workbench.base.files import write_whole
+from workbench.features.lessons.lesson import Lesson, Scene
+
+FORMAT = 2
+LONGEST_NAME = 100
+_CORRECTION = 0.8  # how alike the words of a question are before and after a small correction
+
+
+def plain_name(student: str) -> str:
+    """The same for every way of typing a name: letter case, spaces and accents' encoding."""
+    return " ".join(unicodedata.normalize("NFKC", student).casefold().split())
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()
+
+
+def seed_of(student: str) -> int | None:
+    """None for no name, which leaves each scene its own seed."""
+    name = plain_name(student)
+    return int(_digest(name), 16) % 10**9 if name else None
+
+
+@dataclass(frozen=True)
+class Answer:
+    choice: str = ""  # as it is worded in the file, so that choices may be reordered
+    sketch: list[list[float]] = field(default_factory=list)
+    has_run: bool = False
+    note: str = ""
+    game: str = ""  # how the student's game went
+    restarts: int = 0  # how often the prediction was cleared after its run
+
+    def restarted(self) -> "Answer":
+        return Answer(note=self.note, restarts=self.restarts + self.has_run)
+
+    def edited(self, before: "Answer", after: "Answer") -> "Answer":
+        """Return this answer with the changes that turned `before` into `after`.
+
+        Another window may have changed it since `before`. If both wrote a note, both are kept.
+        """
+        changes = {key: new for key, new in vars(after).items() if new != getattr(before, key)}
+        if "note" in changes and self.note not in ("", before.note, after.note):
+            changes["note"] = f"{self.note}\n\n{after.note}"
+        return replace(self, **changes)
+
+
+def _answer_from(data: Any) -> Answer:
+    """Whatever is damaged falls back to unanswered."""
+    usual = asdict(Answer())
+    kept = {key: data[key] for key in usual if type(data.get(key)) is type(usual[key])}
+    answer = Answer(**kept)
+    with contextlib.suppress(TypeError, ValueError):
+        if all(math.isfinite(x) and math.isfinite(y) for x, y in answer.sketch):
+            return answer
+    return replace(answer, sketch=[])
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A stored answer, with what it answers. Format 1 stored only the scene's title."""
+
+    scene: str
+    answer: Answer
+    questions: list[str] | None = None
+    experiment: str = ""  # a digest of the scene's settings for it
+    file: str = ""  # of the lesson
+
+    def asks_the_same(self, other: "_Entry") -> bool:
+        asked = self.scene, self.questions, self.experiment
+        return asked == (other.scene, other.questions, other.experiment)
+
+    def is_corrected_by(self, other: "_Entry") -> bool:
+        """Say whether `other` is the same scene of the same file, with its questions touched up."""
+        if (self.scene, self.file) != (other.scene, other.file):
+            return False
+        return all(
+            not old or difflib.SequenceMatcher(None, old, new, False).ratio() >= _CORRECTION
+            for old, new in zip(self.questions or (), other.questions or (), strict=False)
+        )
+
+
+def _entries_from(content: bytes) -> list[_Entry]:
+    data = json.loads(content)
+    entries = [_Entry(title, _answer_from(one)) for title, one in data["scenes"].items()]
+    for one in data.get("answers", ()):
+        questions = [str(question) for question in one["questions"]]
+        answer = _answer_from(one["answer"])
+        entries.append(_Entry(one["scene"], answer, questions, one["experiment"], one["file"]))
+    return entries
+
+
+class Answers:
+    """One student's answers to one lesson. They are read afresh, since windows share them.
+
+    Lessons of one title share a file. In it, an answer belongs to the scene that has the same
+    title, questions and experiment. So a lesson may be moved and its other text edited, and a
+    lesson that reuses its titles starts unanswered.
+    """
+
+    def __init__(self, lesson: Lesson, student: str) -> None:
+        self.lesson = lesson
+        self.student = " ".join(student.split())
+        self.seed = seed_of(student)
+        self._unsaved: list[tuple[Scene, Answer, Answer]] = []  # each with before and after
+
+    @property
+    def path(self) -> Path:
+        name = _digest(self.lesson.title, plain_name(self.student))[:24]
+        return folders.user_data() / "answers" / f"{name}.json"
+
+    def _stored(self) -> list[_Entry] | None:
+        """Return what the file holds, or None if it is damaged."""
+        try:
+            return _entries_from(self.path.read_bytes())
+        except FileNotFoundError:
+            return []
+        except (ValueError, TypeError, KeyError, AttributeError):
+            return None
+
+    def _entries(self) -> list[_Entry]:
+        """Return all that are known, the oldest first."""
+        stored = None
+        with contextlib.suppress(OSError):  # saving will report it
+            stored = self._stored()
+        return self._with_unsaved(stored or [])
+
+    def _with_unsaved(self, entries: list[_Entry]) -> list[_Entry]:
+        for scene, before, after in self._unsaved:
+            new = self._entry(scene, self._answer_to(scene, entries).edited(before, after))
+            entries = [*(one for one in entries if not one.asks_the_same(new)), new]
+        return entries
+
+    def _entry(self, scene: Scene, answer: Answer) -> _Entry:
+        tables = [table.data for table in scene.setup.sources] if scene.setup else []
+        experiment = _digest(json.dumps(tables, sort_keys=True, default=str))[:24]
+        file = str(self.lesson.path.absolute())
+        return _Entry(scene.title, answer, list(scene.questions), experiment, file)
+
+    def __getitem__(self, scene: Scene) -> Answer:
+        return self._answer_to(scene, self._entries())
+
+    def _answer_to(self, scene: Scene, known: list[_Entry]) -> Answer:
+        blank = self._entry(scene, Answer())
+        entries = [one for one in reversed(known) if one.scene == scene.title]
+        found = itertools.chain(
+            (one for one in entries if one.asks_the_same(blank)),
+            (one for one in entries if one.is_corrected_by(blank)),
+            (one for one in entries if one.questions is None),
+        )
+        return next(found, blank).answer
+
+    def to_another_version(self, scene: Scene) -> Answer | None:
+        """Return the latest answer to a different scene of this title, if this one has none."""
+        if self[scene] != Answer():
+            return None
+        given = (one.answer for one in reversed(self._entries()) if one.scene == scene.title)
+        return next((one for one in given if one.choice or one.sketch or one.note), None)
+
+    @property
+    def is_empty(self) -> bool:
+        return all(entry.answer == Answer() for entry in self._entries())
+
+    @property
+    def done(self) -> list[bool]:
+        known = self._entries()
+        return [self._answer_to(scene, known).has_run for scene in self.lesson.scenes]
+
+    def change(self, scene: Scene, before: Answer, after: Answer) -> None:
+        """Store what differs between `before` and `after`, and leave the rest as it is stored.
+
+        If it cannot be written, it is still kept for as long as this object is.
+        """
+        if before == after:
+            return
+        if self._unsaved and self._unsaved[-1][::2] == (scene, before):  # one change continues it
+            before = self._unsaved.pop()[1]
+        self._unsaved.append((scene, before, after))
+        self._save(self._with_unsaved(self._stored() or []))
+        self._unsaved = []
+
+    def adopt(self, other: "Answers") -> None:
+        """Take over the answers that were given under another name."""
+        self._save(other._with_unsaved(other._stored() or []))
+        other.path.unlink(missing_ok=True)
+
+    def _save(self, entries: list[_Entry]) -> None:
+        if self._stored() is None:  # it may yet be repaired, so it is not overwritten
+            self.path.rename(self.path.with_suffix(f".{secrets.token_hex(4)}.damaged"))
+        data = {
+            "format": FORMAT,
+            "lesson": self.lesson.title,
+            "student": self.student,
+            "scenes": {one.scene: asdict(one.answer) for one in entries if one.questions is None},
+            "answers": [asdict(one) for one in entries if one.questions is not None],
+        }
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(self.path, json.dumps(data).encode())
+
+
+def movable(lessons: Iterable[Lesson], old: str, new: str) -> list[tuple[Answers, Answers]]:
+    """The answers under one name, each with the other name's where that has none yet."""
+    if plain_name(new) in ("", plain_name(old)):
+        return []
+    by_title = {lesson.title: lesson for lesson in lessons}
+    pairs = ((Answers(lesson, old), Answers(lesson, new)) for lesson in by_title.values())
+    return [(given, other) for given, other in pairs if other.is_empty and not given.is_empty]

@@ -1,0 +1,137 @@
+"""Writing lesson files: an experiment as a new scene, and a copy of a lesson to edit or share."""
+
+import dataclasses
+import filecmp
+import itertools
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.base.declare import InputError
+from workbench.base.files import replacing, write_whole
+from workbench.experiment import Experiment
+from workbench.experiment.scores import deciding_score
+from workbench.experiment.text import toml_value
+from workbench.features.lessons.lesson import Lesson
+from workbench.features.lessons.lessons import validated
+from workbench.features.lessons.reading import FORMAT, LONGEST_TITLE, lesson_text, parse_lesson
+from workbench.features.lessons.scene_settings import MOST_PLOTS
+from workbench.features.lessons.setup import check_size, leaves, names_a_file, with_leaves
+from workbench.figures.subject import Options
+
+_MOST_ROWS = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class View:
+    """What the window shows of an experiment."""
+
+    experiment: Experiment
+    plots: Sequence[str]
+    options: Options
+    agent: str  # the watched one's name
+    run: int  # from 1
+    step: int
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_{}\[\]<>|$&#])", r"\\\1", " ".join(text.split()))
+
+
+def _literal(name: str) -> str:
+    """A name inside a live number, which ends at a brace and, in a table, at a bar."""
+    text = json.dumps(name, ensure_ascii=False)
+    return re.sub(r"[{}|]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _copy_beside(file: Path, folder: Path) -> str:
+    """Returns its name there. Another file of the same name is left alone."""
+    if file.resolve().is_relative_to(folder.resolve()):
+        return file.resolve().relative_to(folder.resolve()).as_posix()
+    numbered = (file.with_stem(f"{file.stem}-{number}") for number in itertools.count(2))
+    for candidate in itertools.chain([file], numbered):
+        target = folder / candidate.name
+        if not target.exists():
+            with replacing(target) as draft:
+                shutil.copyfile(file, draft)
+        if filecmp.cmp(file, target, shallow=False):
+            break
+    return target.name
+
+
+def _assignments(table: dict[str, Any]) -> list[str]:
+    return [f"{key} = {toml_value(value)}" for key, value in table.items()]
+
+
+def _settings(view: View, folder: Path) -> list[str]:
+    data = view.experiment.to_data()
+    del data["format"]
+    files = {path: leaf for path, leaf in leaves(data) if names_a_file(path)}
+    data = with_leaves(data, {at: _copy_beside(Path(file), folder) for at, file in files.items()})
+    usual = dataclasses.asdict(Options())
+    options = dataclasses.asdict(view.options)
+    changed = {key: value for key, value in options.items() if value != usual[key]}
+    head: dict[str, Any] = {"show": list(view.plots[:MOST_PLOTS])}
+    head |= {"watch": view.agent, "run": view.run, "step": view.step}
+    if changed:
+        head["view"] = changed
+    agents = [f"  {toml_value(agent)}," for agent in data.pop("agents")]
+    lines = [*_assignments(head), "", "[experiment]", *_assignments(data)]
+    return ["```toml", *lines, "agents = [", *agents, "]", "```"]
+
+
+def _scene_text(view: View, title: str, folder: Path) -> str:
+    experiment = view.experiment
+    opening = _escaped(experiment.description) or "What do you expect these agents to do?"
+    score = deciding_score(cell.problem for cell in experiment.cells)
+    rows = [
+        f'| {_escaped(cell.label)} | {{{{score("{score.name}", {_literal(cell.label)})}}}} |'
+        for cell in experiment.cells[:_MOST_ROWS]
+        if len(cell.label) < 80
+    ]
+    reveal = ["After {{steps}} steps, averaged over {{runs}} runs:", ""]
+    reveal += [f"| Agent | {score.heading} |", "|---|--:|", *rows]
+    lines = [f"## {title}", "", *_settings(view, folder), "", opening, "", "### Reveal", ""]
+    return "\n".join([*lines, *reveal]) + "\n"
+
+
+def add_scene(path: Path, view: View) -> Lesson:
+    """Add to the lesson in this file, or start one. A data file is copied beside it."""
+    check_size(view.experiment.ready())  # now, while a refusal names no line of an unwritten file
+    if path.exists():
+        text = lesson_text(path.read_bytes()).rstrip()
+        try:
+            taken = [scene.title for scene in parse_lesson(text, path).scenes]
+        except InputError as error:
+            error.source = str(path)
+            raise
+    else:
+        text = f"# {path.stem}\n\n```toml\nformat = {FORMAT}\n```"
+        taken = []
+    wanted = " ".join(view.experiment.title.replace("#", "").split())[: LONGEST_TITLE - 5].strip()
+    wanted = wanted or "A scene"
+    titles = itertools.chain([wanted], (f"{wanted} ({n})" for n in itertools.count(2)))
+    title = next(one for one in titles if one not in taken)
+    text = f"{text}\n\n{_scene_text(view, title, path.absolute().parent)}"
+    lesson = validated(parse_lesson(lesson_text(text.encode()), path))
+    write_whole(path, text.encode())
+    return lesson
+
+
+def copy_lesson(lesson: Lesson, path: Path) -> None:
+    """With the data files and pictures that it reads, each at the same place beside the copy."""
+    folder = lesson.path.absolute().parent.resolve()
+    files = {file for scene in lesson.scenes for file in scene.files}
+    targets = {file: path.parent / file.relative_to(folder) for file in files}
+    for file, target in targets.items():
+        if target.exists() and not filecmp.cmp(file, target, shallow=False):
+            raise InputError(f"{target} is another file than the lesson's; choose another folder")
+    for file, target in targets.items():
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(target) as draft:
+                shutil.copyfile(file, draft)
+    write_whole(path, lesson.path.read_bytes())

@@ -1,0 +1,63 @@
+"""Whether a lesson works, and whether what it says holds whatever a student's luck."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from workbench.features.lessons.answers import seed_of
+from workbench.features.lessons.faults import LessonError, on_line
+from workbench.features.lessons.lesson import Lesson, Scene
+from workbench.features.lessons.running import SceneRun
+from workbench.features.lessons.showing import Showing
+from workbench.figures.painting.typeset import typeset
+from workbench.figures.theme import LIGHT
+
+
+def check_maths(scene: Scene, showing: Showing) -> list[LessonError]:
+    """Raise if a formula cannot be drawn. Return the slips that leave the scene fit to show."""
+    slips = []
+    for passage in scene.all_passages():
+        for maths in passage.maths():
+            with on_line(maths.line):
+                unknown = typeset(maths.latex(showing.numbers)).unknown_commands
+            slips += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
+    return slips
+
+
+def broken_claims(run: SceneRun) -> Iterator[LessonError]:
+    """The checks that fail in this run, and the choices whose mark the run contradicts."""
+    for check in run.scene.checks:
+        if not check.holds(run):
+            yield LessonError(check.line, f"{check.text} does not hold")
+    for choice, is_right in zip(run.scene.choices, run.right_choices(), strict=True):
+        if choice.condition and is_right != choice.is_marked:
+            marked, found = ("right", "wrong") if choice.is_marked else ("wrong", "right")
+            reason = f"this choice is marked {marked}, but the run shows it to be {found}"
+            yield LessonError(choice.condition.line, reason)
+
+
+def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
+    """Run a scene with each seed, and with each slider at both of its ends."""
+    failures = Counter[str]()
+    try:
+        first = SceneRun(scene, seeds[0])
+        slips = check_maths(scene, Showing.of(first, LIGHT))
+        failures.update(map(str, broken_claims(first)))
+        for seed in seeds[1:]:
+            failures.update(map(str, broken_claims(SceneRun(scene, seed))))
+    except LessonError as error:
+        return [str(error)]
+    faults = list(map(str, slips))
+    faults += [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]
+    for name, slider in scene.sliders.items():
+        for end in (slider.low, slider.high):
+            try:
+                Showing.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
+            except LessonError as error:
+                faults.append(f"{error} (with {name} = {slider.text(end)})")
+    return faults
+
+
+def lesson_faults(lesson: Lesson, seeds: int) -> list[str]:
+    """`seeds` is how many to try: the file's own, and then those of made-up students."""
+    tried = [None, *(seed_of(f"student {number}") for number in range(1, seeds))]
+    return [fault for scene in lesson.scenes for fault in faults_of(scene, tried)]

@@ -1,0 +1,155 @@
+"""A figure that a lesson describes itself, from formulas and results. Labs are made of these."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from workbench.base.declare import nearest
+from workbench.features.lessons.expression import Expression, Scope
+from workbench.features.lessons.faults import LessonError
+from workbench.features.lessons.settings import Settings
+from workbench.figures.figure import Figure
+from workbench.figures.marks import Area, Bars, Line, Mark, Points, Rules
+from workbench.figures.scale import Axis, Span
+from workbench.figures.theme import Theme
+from workbench.kernels.layout import Floats
+
+MOST_MARKS = 12
+KINDS = ("line", "points", "bars", "area", "rule")
+_EXTRAS = ("x", "from", "error", "where")
+# For curves that are no agent's, so none of these is an agent's usual colour.
+_PALETTE = ("#5560d6", "#d99a2b", "#1c9aa0", "#c2408f", "#8a5cc7", "#7a9a3a")
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One mark of a drawing, before its numbers are worked out."""
+
+    kind: str
+    name: str
+    y: Expression  # of a rule, where it stands on x
+    extras: Mapping[str, Expression]
+    colour: str
+    dashed: bool
+    size: float
+
+    @classmethod
+    def read(cls, table: Settings, x: Expression | None, known: Collection[str], at: int) -> Self:
+        """`x` is the figure's, and `at` this mark's place in it, from 0."""
+        table.allow(*KINDS, *_EXTRAS, "name", "colour", "dashed", "size")
+        given = {key: one for key in (*KINDS, *_EXTRAS) if (one := table.expression(key, known))}
+        kinds = [kind for kind in KINDS if kind in given]
+        if len(kinds) != 1:
+            raise table.fault((), f"needs exactly one of {', '.join(KINDS)}")
+        if x:
+            given.setdefault("x", x)
+        if "x" not in given and kinds != ["rule"]:
+            raise table.fault((), "needs an x, of its own or of its figure")
+        size = table.number("size", 1)
+        if not 0.1 <= size <= 5:
+            raise table.fault("size", "must be from 0.1 to 5")
+        usual = "muted" if kinds == ["rule"] else at % len(_PALETTE) + 1
+        colour = str(table.data.get("colour", usual))
+        y = given.pop(kinds[0])
+        return cls(kinds[0], table.text("name"), y, given, colour, table.flag("dashed"), size)
+
+    def _columns(self, scope: Scope) -> dict[str, Floats]:
+        """All of one length, in the order of x."""
+        found = {key: one.numbers(scope) for key, one in {"y": self.y, **self.extras}.items()}
+        if len({len(values) for values in found.values()} - {1}) > 1:
+            sizes = ", ".join(f"{key} has {len(values):,}" for key, values in found.items())
+            raise LessonError(self.y.line, f"a mark's lists must be equally long, but {sizes}")
+        columns = dict(zip(found, np.broadcast_arrays(*found.values()), strict=True))
+        is_shown = np.all([np.isfinite(values) for values in columns.values()], axis=0)
+        if "where" in columns:
+            is_shown &= columns["where"] != 0
+        order = np.argsort(columns["x"][is_shown], kind="stable")
+        return {key: values[is_shown][order] for key, values in columns.items()}
+
+    def mark(self, scope: Scope, colours: Mapping[str, str]) -> Mark | None:
+        if self.colour not in colours:
+            reason = f"unknown colour; {nearest(self.colour, colours)}"
+            raise LessonError(self.y.line, reason)
+        name = self.name
+        colour = colours[self.colour]
+        size = self.size
+        if self.kind == "rule":
+            places = self.y.numbers(scope)[:100]
+            return Rules(word=name, colour=colour, x=places[np.isfinite(places)], width=size)
+        columns = self._columns(scope)
+        x = columns["x"]
+        y = columns["y"]
+        error = columns.get("error")
+        if not len(x):
+            return None
+        base = columns.get("from", np.zeros(len(x)))
+        if self.kind == "line":
+            width = size * (1.3 if self.dashed else 2.0)
+            return Line(
+                name=name, colour=colour, x=x, y=y, error=error, width=width, dashed=self.dashed
+            )
+        if self.kind == "points":
+            return Points(name=name, colour=colour, x=x, y=y, error=error, size=8 * size)
+        if self.kind == "bars":
+            return Bars(name=name, colour=colour, x=x, low=base, high=y, widest=48 * size)
+        around_x, around_y = np.append(x, x[::-1]), np.append(y, base[::-1])
+        return Area(name=name, colour=colour, x=around_x, y=around_y, opacity=0.4, edge=0)
+
+
+def read_span(table: Settings, key: str) -> Span | None:
+    ends = table.entries(key, object, "a number", 2)
+    if key not in table.data:
+        return None
+    numbered = replace(table, data=dict(zip("01", ends, strict=False)), path=(*table.path, key))
+    if len(ends) != 2 or not numbered.number("0") + 1e-9 < numbered.number("1"):
+        raise table.fault(key, "must be two numbers, the lower first")
+    return numbered.number("0"), numbered.number("1")
+
+
+def _axis(table: Settings) -> Axis:
+    table.allow("label", "range", "log", "percent", "whole", "names")
+    span = read_span(table, "range")
+    log = table.flag("log")
+    if span and log and span[0] <= 0:
+        raise table.fault("range", "must be above 0 on a logarithmic axis")
+    names = {float(at): one for at, one in enumerate(table.entries("names", str, "text", 40), 1)}
+    if names:
+        span = span or (0.4, len(names) + 0.6)
+    return Axis(
+        table.text("label"),
+        span,
+        log=log,
+        percent=table.flag("percent"),
+        whole=table.flag("whole"),
+        names=names or None,
+        grid=not names,
+    )
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    x: Axis
+    y: Axis
+    strokes: tuple[Stroke, ...]
+
+    @classmethod
+    def read(cls, table: Settings, known: Collection[str]) -> Self:
+        table.allow("title", "x", "x_axis", "y_axis", "marks")
+        x = table.expression("x", known)
+        marks = enumerate(table.tables("marks", MOST_MARKS))
+        strokes = tuple(Stroke.read(mark, x, known, at) for at, mark in marks)
+        if not strokes:
+            raise table.fault("marks", "is missing: a figure needs something to draw")
+        axes = _axis(table.table("x_axis")), _axis(table.table("y_axis"))
+        return cls(table.text("title"), *axes, strokes)
+
+    def figure(self, scope: Scope, theme: Theme, agents: Mapping[str, str]) -> Figure:
+        """`agents` has each agent's colour, by name."""
+        colours = {str(at): theme.legible(colour) for at, colour in enumerate(_PALETTE, 1)}
+        colours |= {"ink": theme.ink, "muted": theme.muted, "alert": theme.danger, **agents}
+        colours["faint"] = theme.faded(theme.muted, 0.55)
+        marks = [stroke.mark(scope, colours) for stroke in self.strokes]
+        return Figure(self.title, self.x, self.y, [mark for mark in marks if mark])

@@ -1,0 +1,137 @@
+"""What a lesson is, once its file has been read."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.features.lessons.drawing import Drawing
+from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.prose import Live, Passage, Prose, passages, styled
+from workbench.features.lessons.setup import Setup
+
+STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
+PLAYED = (STAGE, GAME, BY_HAND)  # what a scene can show that is no figure
+SIZES = ("runs", "steps")  # of the experiment; expressions know them by these names
+
+
+@dataclass(frozen=True)
+class Slider:
+    label: str
+    start: float
+    low: float
+    high: float
+    step: float  # 0 on a logarithmic scale
+    whole: bool
+    percent: bool
+
+    def stops(self) -> list[float]:
+        """The values that it can take, all of them round. `start` is among them."""
+        if self.step:
+            count = math.floor((self.high - self.low) / self.step + 1e-9)
+            values = [float(f"{self.low + at * self.step:.12g}") for at in range(count + 1)]
+        else:
+            ratio = self.high / self.low
+            values = [float(f"{self.low * ratio ** (at / 80):.2g}") for at in range(81)]
+        if self.whole:
+            values = [float(round(value)) for value in values]
+        inside = {value for value in values if self.low < value < self.high}
+        return sorted(inside | {self.low, self.start, self.high})
+
+    def text(self, value: float) -> str:
+        if self.percent:
+            return f"{100 * value:.6g}%"
+        return styled(value) if value.is_integer() else f"{value:.6g}".replace("-", "−")
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    source: str  # its words as the file has them
+    words: Passage
+    is_marked: bool  # as the right answer
+    condition: Expression | None  # if there is one, the run decides whether this is right
+    reply: Passage  # to a student who chose it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene:
+    title: str
+    line: int
+    opening: Prose
+    question: Passage | None  # to answer before the run
+    choices: tuple[Choice, ...]
+    sketch: str  # the name of the curve to sketch
+    reveal: Prose
+    reflection: Passage | None  # to answer in words, after the run
+    questions: tuple[str, str]  # the Predict and the Explain as written; answers belong to these
+    setup: Setup | None
+    same_luck: bool  # every student gets the file's seed
+    show: tuple[str, ...]
+    before: tuple[str, ...]  # shown until the run, in place of empty axes
+    picture: Path | None  # shown until the run, or for good if there is nothing else
+    given: tuple[str, ...]  # curves that are drawn before the run too
+    y_range: tuple[float, float] | None  # of the first plot
+    view: Mapping[str, Any]  # options of the plots
+    watch: str
+    run: int | str  # from 1, or a rank
+    step: Expression | None
+    pulls: tuple[tuple[int, float], ...]  # to start the by-hand mode with: arm from 1, reward
+    sliders: Mapping[str, Slider]
+    values: Mapping[str, Expression]
+    drawings: Mapping[str, Drawing]
+    checks: tuple[Expression, ...]
+    lines: Mapping[str, int]  # where each setting stands
+
+    @property
+    def waits(self) -> bool:
+        """Whether it holds its results back until Run is pressed."""
+        return bool(self.reveal)
+
+    @property
+    def has_experiment(self) -> bool:
+        return self.setup is not None and self.setup.is_complete
+
+    @property
+    def starts(self) -> dict[str, float]:
+        return {name: slider.start for name, slider in self.sliders.items()}
+
+    @property
+    def files(self) -> list[Path]:
+        """All that it reads."""
+        pictures = [self.picture] if self.picture else []
+        return [*pictures, *(self.setup.files if self.setup else ())]
+
+    def passages_before(self) -> list[Passage]:
+        asked = [self.question] if self.question else []
+        return [*passages(self.opening), *asked, *(choice.words for choice in self.choices)]
+
+    def passages_after(self) -> list[Passage]:
+        asked = [self.reflection] if self.reflection else []
+        return [*(choice.reply for choice in self.choices), *passages(self.reveal), *asked]
+
+    def all_passages(self) -> list[Passage]:
+        return [*self.passages_before(), *self.passages_after()]
+
+    def lives(self) -> list[Live]:
+        return [live for passage in self.all_passages() for live in passage.lives()]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lesson:
+    path: Path
+    title: str
+    summary: str
+    chapter: str
+    cover: Drawing | None
+    scenes: tuple[Scene, ...]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.path)
+
+
+def name_of(path: Path) -> str:
+    """A lesson is named after its file, without the number that puts it in order."""
+    return re.sub(r"^\d+-(?=.)", "", path.stem)

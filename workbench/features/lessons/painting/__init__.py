@@ -1,0 +1,1 @@
+"""A lesson's words and reports, as Qt lays them out."""

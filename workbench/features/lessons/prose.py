@@ -1,0 +1,233 @@
+"""A lesson's words: Markdown, with maths, live numbers and sliders set into it."""
+
+import functools
+import html
+import itertools
+import math
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from workbench.base.declare.errors import quoted
+from workbench.base.numerals import numeral
+from workbench.features.lessons.expression import Expression, Scope
+from workbench.features.lessons.faults import LessonError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.tree import SyntaxTreeNode
+
+Numbers = Mapping[str, str]  # the text of each live number, by its key
+LONGEST_MATHS = 1000
+DEEPEST_MATHS = 6
+LIVE = re.compile(r"\{\{([^{}]{1,600})\}\}")
+_STYLED = re.compile(r"(?s)(.*):\s*\.(\d)([f%])\s*")
+_MACRO = re.compile(
+    r"\\(?:[a-z]?def|let|(?:re)?new(?:command|environment)|Declare[A-Za-z]+)(?![A-Za-z])"
+)
+_BRACKET = re.compile(r"(\{|\\left\b|\\begin\b)|\}|\\right\b|\\end\b")
+_SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
+
+
+@dataclass(frozen=True, eq=False)
+class Live:
+    """A number or a word that is worked out as the scene runs."""
+
+    expression: Expression
+    style: str  # such as ".1%"; with none, a few significant digits
+
+    @property
+    def key(self) -> str:
+        return f"{self.expression.text}:{self.style}"
+
+    def text(self, scope: Scope) -> str:
+        if isinstance(word := self.expression.value(scope), str):
+            return word
+        return styled(self.expression.number(scope), self.style)
+
+
+def styled(number: float, style: str = "") -> str:
+    if not math.isfinite(number):
+        return numeral(number)
+    if not style and not (number.is_integer() and abs(number) < 1e15):
+        return numeral(number)
+    return format(number, f"z,{style or '.0f'}").replace("-", "−")
+
+
+@dataclass(frozen=True, eq=False)
+class Maths:
+    pieces: tuple[str | Live, ...]  # LaTeX
+    display: bool  # on a line of its own
+    line: int
+
+    def latex(self, numbers: Numbers) -> str:
+        return "".join(
+            piece if isinstance(piece, str) else _as_latex(numbers[piece.key])
+            for piece in self.pieces
+        )
+
+
+def _as_latex(number: str) -> str:
+    return r"\text{" + number + "}"  # or a sign and a comma would be spaced as operators
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    pieces: tuple[str | Live | Maths, ...]  # the strings are HTML that we made
+
+    def maths(self) -> list[Maths]:
+        return [piece for piece in self.pieces if isinstance(piece, Maths)]
+
+    def lives(self) -> Iterator[Live]:
+        for piece in self.pieces:
+            inner = piece.pieces if isinstance(piece, Maths) else [piece]
+            yield from (one for one in inner if isinstance(one, Live))
+
+    def html(self, numbers: Numbers, typeset: Callable[[str, bool], str]) -> str:
+        """`typeset` turns LaTeX, and whether it stands alone, into HTML."""
+        parts = []
+        for piece in self.pieces:
+            if isinstance(piece, Live):
+                parts.append(f'<span class="live">{html.escape(numbers[piece.key])}</span>')
+            elif isinstance(piece, Maths):
+                parts.append(typeset(piece.latex(numbers), piece.display))
+            else:
+                parts.append(piece)
+        return "".join(parts)
+
+
+@dataclass(frozen=True)
+class SliderPlace:
+    name: str
+    line: int
+
+
+Prose = tuple[Passage | SliderPlace, ...]
+
+
+def passages(prose: Prose) -> list[Passage]:
+    return [block for block in prose if isinstance(block, Passage)]
+
+
+def _live_rule(state: "StateInline", silent: bool) -> bool:
+    """Taken whole, so that the stars and underscores of arithmetic are not read as emphasis."""
+    if not state.src.startswith("{{", state.pos):
+        return False
+    found = LIVE.match(state.src, state.pos, state.posMax)
+    if not silent:
+        state.push("live" if found else "unclosed", "", 0).content = found[1] if found else ""
+    state.pos = found.end() if found else state.pos + 2
+    return True
+
+
+@functools.cache
+def markdown() -> "MarkdownIt":
+    """It knows no HTML, links or pictures, so a lesson can reach nothing outside itself."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+    from mdit_py_plugins.front_matter import front_matter_plugin
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.disable(["link", "image", "autolink", "reference", "code", "hr"])
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    parser.use(front_matter_plugin)
+    parser.inline.ruler.before("emphasis", "live", _live_rule)
+    return parser
+
+
+def line_of(node: "SyntaxTreeNode") -> int:
+    return node.map[0] + 1 if node.map else 1
+
+
+class ProseReader:
+    def __init__(self, known: Collection[str]) -> None:
+        """`known` are the names that live numbers may use."""
+        self._known = known
+        self._line = 1
+
+    def prose(self, nodes: Sequence["SyntaxTreeNode"]) -> Prose:
+        blocks: list[Passage | SliderPlace] = []
+        waiting: list[SyntaxTreeNode] = []
+        for node in nodes:
+            lines = node.children[0].content.split("\n") if node.type == "paragraph" else []
+            sliders = [found for line in lines if (found := _SLIDER.fullmatch(line.strip()))]
+            if not sliders or len(sliders) < len(lines):
+                waiting.append(node)
+                continue
+            if waiting:
+                blocks.append(self.passage(waiting))
+            waiting = []
+            blocks += [SliderPlace(one[1], line_of(node) + at) for at, one in enumerate(sliders)]
+        if waiting:
+            blocks.append(self.passage(waiting))
+        return tuple(blocks)
+
+    def passage(self, nodes: Sequence["SyntaxTreeNode"]) -> Passage:
+        return Passage(tuple(piece for node in nodes for piece in self._pieces(node)))
+
+    def phrase(self, text: str, line: int) -> Passage:
+        """Words with no paragraph around them."""
+        from markdown_it.tree import SyntaxTreeNode
+
+        self._line = line
+        return self.passage(SyntaxTreeNode(markdown().parseInline(text)).children[0].children)
+
+    def _pieces(self, node: "SyntaxTreeNode") -> Iterator[str | Live | Maths]:
+        if node.map:
+            self._line = line_of(node)
+        match node.type:
+            case "text":
+                yield html.escape(node.content)
+            case "softbreak" | "hardbreak":
+                self._line += 1
+                yield " " if node.type == "softbreak" else "<br>"
+            case "unclosed":
+                raise LessonError(self._line, "a live number opens with {{ but has no }}")
+            case "live":
+                yield self._live(node.content)
+            case "math_inline" | "math_block":
+                yield self._maths(node.content, display=node.type == "math_block")
+            case "code_inline":
+                yield f"<code>{html.escape(node.content)}</code>"
+            case "fence":
+                yield f"<pre>{html.escape(node.content.rstrip())}</pre>"
+            case _:
+                yield from self._element(node)
+
+    def _element(self, node: "SyntaxTreeNode") -> Iterator[Any]:
+        is_shown = node.type != "inline" and not node.hidden
+        if is_shown:
+            # The only attributes are the parser's own: a column's alignment, a list's start.
+            attributes = "".join(f' {key}="{value}"' for key, value in node.attrs.items())
+            attributes = attributes.replace('style="text-align:', 'align="')
+            yield f"<{node.tag}{attributes}>"
+        for child in node.children:
+            yield from self._pieces(child)
+        if is_shown:
+            yield f"</{node.tag}>"
+
+    def _live(self, text: str) -> Live:
+        if text.split()[:1] == ["slider"]:
+            reason = f"{quoted('{{' + text + '}}')} must stand alone, between empty lines"
+            raise LessonError(self._line, reason)
+        style = ""
+        if found := _STYLED.fullmatch(text):
+            text = found[1]
+            style = f".{found[2]}{found[3]}"
+        return Live(Expression(text, self._line, self._known), style)
+
+    def _maths(self, latex: str, display: bool) -> Maths:
+        if len(latex) > LONGEST_MATHS:
+            reason = f"a formula may have at most {LONGEST_MATHS:,} characters"
+            raise LessonError(self._line, reason)
+        if macro := _MACRO.search(latex):  # a few of them can expand without end
+            raise LessonError(self._line, f"a formula cannot define commands, as {macro[0]} does")
+        brackets = _BRACKET.findall(LIVE.sub("", latex))
+        depths = itertools.accumulate(1 if opens else -1 for opens in brackets)
+        if max(depths, default=0) > DEEPEST_MATHS:  # each level doubles the time to typeset
+            raise LessonError(self._line, f"a formula may be nested at most {DEEPEST_MATHS} deep")
+        parts = LIVE.split(" ".join(latex.split()))
+        pieces = (self._live(part) if at % 2 else part for at, part in enumerate(parts))
+        return Maths(tuple(pieces), display, self._line)

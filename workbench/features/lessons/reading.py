@@ -1,0 +1,291 @@
+"""From a lesson's file to a `Lesson`: its headings, its settings and its questions."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.base.declare import InputError, nearest
+from workbench.base.declare.errors import quoted
+from workbench.base.files import decoded
+from workbench.features.lessons.covers import cover
+from workbench.features.lessons.drawing import Drawing
+from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.faults import LessonError
+from workbench.features.lessons.lesson import Choice, Lesson, Scene
+from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of, markdown
+from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
+from workbench.features.lessons.settings import Settings
+from workbench.figures.theme import LIGHT
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode as Node
+
+FORMAT = 1
+LARGEST_FILE = 300_000
+MOST_SCENES = 60
+MOST_CHOICES = 8
+LONGEST_TITLE = 200
+MOST_INSERTS = 200
+PARTS = ("Predict", "Reveal", "Explain")
+_CHOICE = re.compile(r"(?si)\[([\sx])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
+# A line that is meant as a heading, even if Markdown takes it for text.
+_HEADING = re.compile(r"[\s\u200b\ufeff]*#{2,3}(?!#)")
+_SETTING = re.compile(rf"\s*\[?(?:{'|'.join(SCENE_KEYS)})\s*[=.\]]")
+
+
+def _source(block: "Node") -> str:
+    """Return a block's text as it is written, without the marks around it."""
+    parts = (node for node in block.walk() if node.type in ("inline", "math_block", "fence"))
+    return "\n".join(node.content for node in parts)
+
+
+def _holds_settings(node: "Node") -> bool:
+    return node.type == "fence" and re.findall(r"\w+", node.info.lower())[:1] == ["toml"]
+
+
+@dataclass
+class _Section:
+    """A heading, and what follows it up to the next."""
+
+    level: int
+    title: str
+    line: int
+    nodes: list["Node"] = field(default_factory=list)
+
+    def take_settings(self) -> Settings:
+        blocks = [one for one in self.nodes if _holds_settings(one)]
+        if len(blocks) > 1:
+            raise LessonError(line_of(blocks[1]), "one block of settings is enough: join them")
+        if not blocks:
+            self._refuse_unmarked_settings()
+            return Settings(lines={(): self.line})
+        self.nodes.remove(blocks[0])
+        return Settings.parse(blocks[0].content, line_of(blocks[0]) + 1)
+
+    def _refuse_unmarked_settings(self) -> None:
+        """Shown as text, they would leave the scene to run with other settings, unnoticed."""
+        for node in self.nodes:
+            if node.type == "fence" and not node.info.strip() and _SETTING.match(node.content):
+                reason = "this looks like settings: open the block with ```toml, or with ```text"
+                raise LessonError(line_of(node), reason)
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    try:
+        return parse_lesson(lesson_text(content), path)
+    except InputError as error:
+        error.source = str(path)
+        raise
+
+
+def lesson_text(content: bytes) -> str:
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"is larger than the limit of {LARGEST_FILE // 1000} kB for a lesson")
+    text = decoded(content)
+    if text is None or "\0" in text:
+        raise InputError("is not a text file, so not a lesson")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_lesson(text: str, path: Path) -> Lesson:
+    """`path` is where the text is kept: the lesson may read data files from that folder."""
+    head, *rest = _sections(text)
+    shared = head.take_settings()
+    _check_format(shared)
+    shared.allow("format", "chapter", "experiment", "cover")
+    groups: list[list[_Section]] = []
+    for section in rest:
+        if section.level == 2:
+            groups.append([section])
+        elif section.level == 3 and groups:
+            groups[-1].append(section)
+        else:
+            reason = "after the title, headings are ## for a scene and ### for a part of one"
+            raise LessonError(section.line, reason)
+    if not groups:
+        raise LessonError(head.line, "the lesson has no scene: start one with ## and its title")
+    if len(groups) > MOST_SCENES:
+        raise LessonError(groups[-1][0].line, f"a lesson may have at most {MOST_SCENES} scenes")
+    titles = [group[0].title for group in groups]
+    for at, group in enumerate(groups):
+        if titles[at] in titles[:at]:
+            raise LessonError(group[0].line, f"another scene is called {quoted(titles[at])}")
+    if len(head.nodes) > 1 or any(node.type != "paragraph" for node in head.nodes):
+        reason = "before the first scene there is room for one paragraph, the summary"
+        raise LessonError(line_of(head.nodes[-1]), reason)
+    lesson = Lesson(
+        path=path,
+        title=head.title,
+        summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
+        chapter=shared.text("chapter"),
+        cover=Drawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
+        scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
+    )
+    cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
+    return lesson
+
+
+def _sections(text: str) -> list[_Section]:
+    from markdown_it.tree import SyntaxTreeNode
+
+    sections: list[_Section] = []
+    lines = text.split("\n")
+    try:
+        nodes = SyntaxTreeNode(markdown().parse(text)).children
+    except RecursionError:
+        raise InputError("has emphasis nested too deeply to read") from None
+    nodes = [node for node in nodes if node.type != "front_matter"]
+    for node in nodes:
+        _check_block(node, lines)
+        if node.type == "heading":
+            title = " ".join(node.children[0].content.split())
+            if not 0 < len(title) <= LONGEST_TITLE:
+                reason = f"a heading needs a title of at most {LONGEST_TITLE} characters"
+                raise LessonError(line_of(node), reason)
+            sections.append(_Section(int(node.tag[1]), title, line_of(node)))
+        elif sections:
+            sections[-1].nodes.append(node)
+        else:
+            break
+    if not sections or sections[0].level != 1:
+        raise LessonError(line_of(nodes[0]) if nodes else 1, "a lesson starts with # and its title")
+    return sections
+
+
+def _check_block(node: "Node", lines: Sequence[str]) -> None:
+    """Refuse a slip that would hide a scene, or show its Reveal before the run."""
+    first, end = node.map or (0, 0)
+    if node.type == "fence":
+        is_closed = lines[end - 1].strip().startswith(node.markup)
+        if not is_closed and any(map(_HEADING.match, lines[first:end])):
+            raise LessonError(first + 1, f"this block opens with {node.markup} but never closes")
+    elif node.type not in ("heading", "math_block"):
+        fences = (one.map for one in node.walk() if one.type == "fence" and one.map)
+        fenced = {at for span in fences for at in range(*span)}
+        for at in range(first, end):
+            if at not in fenced and _HEADING.match(lines[at]):
+                reason = "a heading starts its line, and has an ordinary space after its # signs"
+                raise LessonError(at + 1, reason)
+
+
+def _check_format(shared: Settings) -> None:
+    version = shared.number("format", FORMAT)
+    if version != FORMAT:
+        newer = "is from a newer Bandit Workbench; update to open it"
+        reason = newer if version > FORMAT else "is unknown"
+        raise shared.fault("format", f"{version:g} {reason} (this one reads format {FORMAT})")
+
+
+def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
+    parts: dict[str, _Section] = {}
+    for section in sections:
+        name = section.title.capitalize()
+        if name not in PARTS:
+            raise LessonError(section.line, f"unknown part {quoted(name)}; {nearest(name, PARTS)}")
+        if any(PARTS.index(earlier) >= PARTS.index(name) for earlier in parts):
+            raise LessonError(section.line, f"the parts come once, in the order {', '.join(PARTS)}")
+        if not section.nodes:
+            raise LessonError(section.line, f"{name} has no text")
+        for node in section.nodes:
+            if _holds_settings(node):
+                raise LessonError(line_of(node), "a scene's settings go before its first ###")
+        parts[name] = section
+    if "Predict" in parts and "Reveal" not in parts:
+        raise LessonError(parts["Predict"].line, "a prediction needs a ### Reveal after it")
+    return parts
+
+
+def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
+    choices: list[Choice] = []
+    reader = ProseReader(known)
+    for item in listed.children:
+        line = line_of(item)
+        is_text = bool(item.children) and item.children[0].type == "paragraph"
+        found = _CHOICE.fullmatch(item.children[0].children[0].content) if is_text else None
+        if not found:
+            raise LessonError(line, "a choice starts with - [ ], or with - [x] if it is right")
+        condition = Expression(found[3], line, known) if found[3] else None
+        source = found[2].strip()
+        if not source or source in [choice.source for choice in choices]:
+            raise LessonError(line, "each choice needs words of its own")
+        words = reader.phrase(source, line)
+        reply = reader.passage(item.children[1:])
+        choices.append(Choice(source, words, found[1] in "xX", condition, reply))
+    if not 2 <= len(choices) <= MOST_CHOICES:
+        raise LessonError(line_of(listed), f"a question has from 2 to {MOST_CHOICES} choices")
+    if not any(choice.is_marked for choice in choices):
+        raise LessonError(line_of(listed), "mark the right choice with [x]")
+    return tuple(choices)
+
+
+def _written(part: _Section | None, choices: Sequence[Choice] = ()) -> str:
+    """Return a part's words, however its lines are broken and its choices are ordered."""
+    texts = map(_source, part.nodes if part else ())
+    return " ".join(" ".join([*texts, *sorted(choice.source for choice in choices)]).split())
+
+
+def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scene:
+    head = sections[0]
+    parts = _parts(sections[1:])
+    settings = SceneSettings(head.take_settings(), shared, folder)
+    reader = ProseReader(settings.known)
+    sketch = settings.table.text("sketch")
+    question = None
+    choices: tuple[Choice, ...] = ()
+    if predict := parts.get("Predict"):
+        if predict.nodes[-1].type == "bullet_list":
+            choices = _choices(predict.nodes.pop(), settings.known)
+        if bool(choices) == bool(sketch):
+            reason = "a prediction either ends with a list of choices, or its scene sets sketch"
+            raise LessonError(predict.line, reason)
+        question = reader.passage(predict.nodes)
+    elif sketch:
+        raise settings.table.fault("sketch", "needs a ### Predict that asks for it")
+    scene = settings.scene(
+        title=head.title,
+        line=head.line,
+        opening=reader.prose(head.nodes),
+        question=question,
+        choices=choices,
+        sketch=sketch,
+        reveal=reader.prose(parts["Reveal"].nodes) if "Reveal" in parts else (),
+        reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
+        questions=(_written(predict, choices), _written(parts.get("Explain"))),
+    )
+    _check_sliders(scene, settings.table)
+    formulas = sum(len(passage.maths()) for passage in scene.all_passages())
+    if formulas + len(scene.lives()) > MOST_INSERTS:
+        reason = f"a scene may have at most {MOST_INSERTS} formulas and live numbers; split it"
+        raise LessonError(scene.line, reason)
+    for passage in scene.passages_before():
+        for live in passage.lives():
+            if scene.waits and settings.needs_run(live.expression):
+                reason = "this number comes from the run, so it belongs in the Reveal"
+                raise LessonError(live.expression.line, reason)
+    return scene
+
+
+def _check_sliders(scene: Scene, table: Settings) -> None:
+    placed = []
+    for block in (*scene.opening, *scene.reveal):
+        if not isinstance(block, SliderPlace):
+            continue
+        if block.name not in scene.sliders:
+            hint = nearest(block.name, scene.sliders)
+            raise LessonError(block.line, f"unknown slider {quoted(block.name)}; {hint}")
+        if block.name in placed:
+            raise LessonError(block.line, f"the slider {block.name} is in the text already")
+        if scene.waits and block in scene.opening:
+            reason = "this slider would change the question: put it in the Reveal"
+            raise LessonError(block.line, reason)
+        placed.append(block.name)
+    for name in scene.sliders:
+        if name not in placed:
+            raise table.fault(("sliders", name), f"put {{{{slider {name}}}}} in the text")

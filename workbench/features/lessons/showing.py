@@ -1,0 +1,150 @@
+"""All that a scene shows, as plain data: its numbers, its figures, and what may be seen early."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from workbench.base.declare import nearest
+from workbench.base.declare.errors import quoted
+from workbench.experiment import Cell, Experiment
+from workbench.features.lessons.faults import LessonError, on_line
+from workbench.features.lessons.lesson import PLAYED
+from workbench.features.lessons.picture import picture_of
+from workbench.features.lessons.prose import Numbers
+from workbench.features.lessons.running import SceneRun
+from workbench.features.lessons.sketch import curve_of
+from workbench.features.plots.catalogue import PLOTS, WATCHED
+from workbench.features.plots.finished import subject_of
+from workbench.features.stage.director import Director, cast
+from workbench.features.stage.still import still
+from workbench.figures.figure import Figure
+from workbench.figures.marks import Line, Mark
+from workbench.figures.scale import Axis
+from workbench.figures.subject import Options
+from workbench.figures.theme import Theme, agent_colours
+from workbench.results.report import Report
+
+
+@dataclass(frozen=True)
+class Staging:
+    """What the stage, the game or the by-hand mode needs."""
+
+    kind: str
+    experiment: Experiment
+    cells: Sequence[Cell]
+    run: int  # from 0
+    step: int  # that Run plays to
+
+
+@dataclass(frozen=True)
+class Showing:
+    numbers: Numbers
+    right: Sequence[bool]  # for each choice
+    figures: Sequence[Figure]
+    veiled: Sequence[Figure]  # stand in for the figures until the run
+    staging: Staging | None
+    picture: bytes  # a PNG
+
+    @classmethod
+    def of(cls, run: SceneRun, theme: Theme) -> Self:
+        scene = run.scene
+        names = [name for name in scene.show if name not in PLAYED]
+        figures = [_figure(run, name, theme) for name in names]
+        if figures and scene.y_range:
+            figures[0] = replace(figures[0], y=replace(figures[0].y, span=scene.y_range))
+        if run.sliders == scene.starts:  # elsewhere, a slider may leave a curve with no points
+            _check_curves(run, figures)
+        veiled = [_figure(run, name, theme) for name in scene.before]
+        return cls(
+            run.numbers(scene.all_passages()),
+            run.right_choices(),
+            figures,
+            veiled or [_veiled(figure, scene.given) for figure in figures],
+            _staging(run) if len(names) < len(scene.show) else None,
+            picture_of(scene),
+        )
+
+
+def stage_picture(staging: Staging) -> Figure:
+    """The stage at the step that the scene plays to."""
+    return still(Director(staging.experiment, staging.cells, staging.run).shot(staging.step))
+
+
+def _staging(run: SceneRun) -> Staging:
+    kind = run.scene.show[0]
+    experiment = run.experiment
+    cells = cast(experiment.cells, run.watched.cell)
+    for arm, _ in run.scene.pulls:
+        if arm > cells[0].problem.arms:
+            raise LessonError(run.scene.lines["pulls"], f"pulls: there is no arm {arm}")
+    return Staging(kind, experiment, cells, run.watched_run, run.watched_step)
+
+
+def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
+    if name in run.scene.drawings:
+        return run.scene.drawings[name].figure(run, theme, _agent_colours(run, theme))
+    report = Report(run.experiment, run.outcomes)
+    options = Options(**run.scene.view)
+    watched = run.watched.cell if name in WATCHED else None
+    with on_line(run.scene.lines["show"]):
+        subject = subject_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
+        figure = PLOTS[name].figure(subject)
+    if figure.empty:
+        raise LessonError(run.scene.lines["show"], f"show: {name} has nothing to draw here")
+    return figure
+
+
+def _agent_colours(run: SceneRun, theme: Theme) -> dict[str, str]:
+    if not run.scene.has_experiment:
+        return {}
+    colours = agent_colours([agent.colour for agent in run.experiment.agents])
+    return dict(zip(run.experiment.names(), map(theme.legible, colours), strict=True))
+
+
+def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
+    scene = run.scene
+    names = dict.fromkeys(mark.name for figure in figures for mark in figure.marks if mark.name)
+    for name in scene.given:
+        if name not in names:
+            reason = f"given: no curve is named {quoted(name)}; {nearest(name, names)}"
+            raise LessonError(scene.lines["given"], reason)
+    if not scene.sketch:
+        return
+    if curve_of(figures[0], scene.sketch) is None:
+        hint = nearest(scene.sketch, names)
+        reason = f"sketch: the first plot has no curve named {quoted(scene.sketch)}; {hint}"
+        raise LessonError(scene.lines["sketch"], reason)
+    if scene.sketch in scene.given:
+        raise LessonError(scene.lines["given"], "given: would show the curve to be sketched")
+    if figures[0].y.span is None:
+        reason = "sketch: needs range = [low, high], or the axis would give the answer away"
+        raise LessonError(scene.lines["sketch"], reason)
+
+
+def _veiled(figure: Figure, given: Sequence[str]) -> Figure:
+    """The axes and the given curves. A y axis that would fit itself to the answer has no ticks."""
+    marks = [mark for mark in figure.marks if mark.name in given]
+    y = figure.y
+    if y.span is None and not any(len(mark.reach(None)[1]) for mark in marks):
+        y = Axis(y.label, names={})
+    x = _covering(figure.x, figure.marks)
+    return Figure(figure.title, x, y, marks, is_square=figure.is_square)
+
+
+def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:
+    places = np.concatenate([axis.include, *(mark.reach(None)[0] for mark in marks)])
+    places = places[np.isfinite(places)]
+    if axis.span or not len(places):
+        return axis
+    return replace(axis, include=(float(places.min()), float(places.max())))
+
+
+def with_sketch(figure: Figure, points: Sequence[Sequence[float]], theme: Theme) -> Figure:
+    if len(points) < 2:
+        return figure
+    x, y = np.array(points, float).T
+    line = Line(name="your sketch", colour=theme.muted, x=x, y=y, width=2.2, dashed=True)
+    line = replace(line, cumulative=True)  # like such a curve, it has no noise to be averaged
+    return replace(figure, marks=[*figure.marks, line])

@@ -1,0 +1,71 @@
+"""A curve drawn by hand, and how far it lies from the real one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.figures.figure import Figure
+from workbench.figures.marks import Bars, Line, Points
+from workbench.figures.scale import Scale
+from workbench.kernels.layout import Floats
+
+COLUMNS = 60
+ENOUGH = 0.6  # of the plot's width, for a sketch to count as a prediction
+Sketch = Sequence[Sequence[float]]  # points as x and y, in the order of x
+
+
+class Pencil:
+    """One height for each column of a plot. A new stroke replaces what it passes over."""
+
+    def __init__(self, x: Scale, y: Scale, sketch: Sketch) -> None:
+        self._x, self._y = x, y
+        self._heights = {self._column(float(x(at))): height for at, height in sketch}
+        self._last: tuple[int, float] | None = None
+
+    def _column(self, pixel: float) -> int:
+        share = (pixel - self._x.start) / (self._x.end - self._x.start)
+        return round(min(max(share, 0), 1) * COLUMNS)
+
+    def move_to(self, across: float, down: float) -> None:
+        """In pixels."""
+        column = self._column(across)
+        down = min(max(down, self._y.end), self._y.start)
+        first, first_down = self._last or (column, down)
+        count = abs(column - first) + 1
+        downs = np.linspace(first_down, down, count) if count > 1 else [down]
+        for at, pixel in zip(np.linspace(first, column, count), downs, strict=True):
+            self._heights[round(at)] = float(self._y.value(pixel))
+        self._last = column, down
+
+    @property
+    def sketch(self) -> list[list[float]]:
+        width = (self._x.end - self._x.start) / COLUMNS
+        return [
+            [float(self._x.value(self._x.start + column * width)), height]
+            for column, height in sorted(self._heights.items())
+        ]
+
+
+def is_enough(sketch: Sketch) -> bool:
+    return len(sketch) >= ENOUGH * COLUMNS
+
+
+def curve_of(figure: Figure, name: str) -> tuple[Floats, Floats] | None:
+    for mark in figure.marks:
+        if mark.name == name and isinstance(mark, Line | Points):
+            return mark.x, mark.y
+        if mark.name == name and isinstance(mark, Bars):
+            return mark.x, mark.high
+    return None
+
+
+def distance(sketch: Sketch, figure: Figure, name: str) -> float | None:
+    """The mean gap to the named curve, as a share of the plot's height."""
+    curve = curve_of(figure, name)
+    span = figure.y.span
+    if curve is None or span is None or not sketch:
+        return None
+    x, y = np.array(sketch, float).T
+    height = Scale(*span, figure.y.log, 0, 1)
+    real = np.clip(height(np.interp(x, *curve)), 0, 1)
+    return float(np.nanmean(np.abs(height(y) - real)))

@@ -1,0 +1,170 @@
+"""Lessons and their reports on disk: opening, following edits, copying, checking, handing in."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.base.declare import InputError
+from workbench.features.lessons import LESSON_SUFFIX, USUAL_SEEDS
+from workbench.features.lessons.answers import Answers
+from workbench.features.lessons.authoring import View, add_scene, copy_lesson
+from workbench.features.lessons.checking import lesson_faults
+from workbench.features.lessons.lesson import Lesson
+from workbench.features.lessons.lessons import find_lesson, lessons
+from workbench.features.lessons.painting.hand_in import save_report
+from workbench.features.lessons.reading import read_lesson
+from workbench.widgets import preferences, prompts
+from workbench.widgets.tasks import Task
+
+_MOST_RECENT = 4
+_KINDS = f"Lessons (*{LESSON_SUFFIX})"
+
+
+def _recent_paths() -> list[str]:
+    return [name for name in preferences.recall("lessons", list[str]()) if isinstance(name, str)]
+
+
+def _remember(path: Path) -> None:
+    paths = dict.fromkeys([str(path.absolute()), *_recent_paths()])
+    preferences.remember(lessons=list(paths)[:_MOST_RECENT])
+    preferences.remember_folder(path.parent)
+
+
+class LessonFiles(QObject):
+    read = Signal(object)  # a Lesson that was asked for
+    reread = Signal(object)  # the open one, after its file was edited
+    broken = Signal(object)  # the error that an edit brought
+    told = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._lesson: Lesson | None = None
+        self._reader = Task(self)
+        self._reader.done.connect(self.read)
+        self._reader.failed.connect(functools.partial(self._refuse, "It could not be opened."))
+        self._rereader = Task(self)
+        self._rereader.done.connect(self._on_reread)
+        self._rereader.failed.connect(self.broken)
+        self._checker = Task(self)
+        self._checker.done.connect(self._on_checked)
+        self._checker.failed.connect(self._on_check_failed)
+        self._watcher = QFileSystemWatcher(self)
+        self._edited = QTimer(self, singleShot=True, interval=200)  # editors save in several steps
+        self._watcher.fileChanged.connect(lambda _: self._edited.start())
+        self._edited.timeout.connect(self._reread)
+        self._writers: list[Task] = []
+
+    def _refuse(self, attempt: str, error: Exception) -> None:
+        prompts.complain(self._window, attempt, error)
+
+    def browse(self) -> None:
+        start = preferences.last_folder()
+        if path := prompts.file_to_open(self._window, "Open a lesson", start, _KINDS):
+            self.open(path)
+
+    def open(self, source: str | Path) -> None:
+        self._reader.start(functools.partial(find_lesson, source))
+
+    def recent(self) -> list[Lesson]:
+        found = []
+        for name in _recent_paths():
+            with contextlib.suppress(InputError):
+                found.append(read_lesson(Path(name)))
+        return found
+
+    def follow(self, lesson: Lesson | None) -> None:
+        """This lesson is open now. If it is the user's own, it is read again when it is saved."""
+        self._lesson = lesson
+        self._rereader.cancel()
+        if self._watcher.files():
+            self._watcher.removePaths(self._watcher.files())
+        if lesson and lesson not in lessons():
+            self._watcher.addPath(str(lesson.path))
+            _remember(lesson.path)
+
+    def _reread(self) -> None:
+        if self._lesson and self._lesson not in lessons():
+            path = self._lesson.path
+            if path.exists() and not self._watcher.files():  # a replaced file is watched no more
+                self._watcher.addPath(str(path))
+            self._rereader.start(functools.partial(find_lesson, path))
+
+    def _on_reread(self, lesson: Lesson) -> None:
+        self._lesson = lesson
+        self.reread.emit(lesson)
+
+    @property
+    def is_writing(self) -> bool:
+        return any(task.is_busy for task in self._writers)
+
+    def _write(self, job: Callable[[], object], news: str) -> Task:
+        """Each write has a task of its own, since none may give way to a newer one."""
+        task = Task(self)
+        task.done.connect(lambda _: self.told.emit(news))
+        task.failed.connect(functools.partial(self._refuse, "It was not saved."))
+        self._writers.append(task)
+        task.start(job)
+        return task
+
+    def hand_in(self, answers: Answers) -> None:
+        name = prompts.file_stem(f"{answers.lesson.title} {answers.student}")
+        usual = preferences.last_folder() / f"{name}.pdf"
+        if path := prompts.file_to_write(self._window, "Save your report", usual):
+            self.told.emit("Writing your report…")
+            self._write(functools.partial(save_report, answers, path), f"Saved {path}")
+
+    def save_copy(self) -> None:
+        if self._lesson is None:
+            return
+        usual = preferences.last_folder() / f"{self._lesson.name}{LESSON_SUFFIX}"
+        if path := prompts.file_to_write(self._window, "Save a copy of the lesson", usual):
+            news = f"Saved {path}. Edit it in any text editor: this page follows."
+            task = self._write(functools.partial(copy_lesson, self._lesson, path), news)
+            task.done.connect(lambda _: self.open(path))
+
+    def save_scene(self, shown: Callable[[], View]) -> None:
+        """Add what the window shows to a lesson of the user's, or start one with it."""
+        try:
+            view = shown()
+        except InputError as error:
+            self._refuse("It was not saved.", error)
+            return
+        recent = _recent_paths()
+        usual = (
+            Path(recent[0]) if recent else preferences.last_folder() / f"My lesson{LESSON_SUFFIX}"
+        )
+        if path := choose_lesson_to_extend(self._window, usual):
+            news = f"Added a scene to {path}. Write its words in any text editor."
+            task = self._write(functools.partial(add_scene, path, view), news)
+            task.done.connect(lambda _: _remember(path))
+
+    def check(self) -> None:
+        if self._lesson:
+            self.told.emit(f"Running every scene with {USUAL_SEEDS} seeds…")
+            self._checker.start(functools.partial(lesson_faults, self._lesson, USUAL_SEEDS))
+
+    def _on_check_failed(self, error: Exception) -> None:
+        self.told.emit("")
+        self._refuse("It could not be checked.", error)
+
+    def _on_checked(self, faults: list[str]) -> None:
+        if faults:
+            self.told.emit("")
+            prompts.tell(self._window, "\n\n".join(faults[:8]), "\n".join(faults[8:]))
+        else:
+            self.told.emit(f"Every scene works, and its checks hold for all {USUAL_SEEDS} seeds.")
+
+
+def choose_lesson_to_extend(parent: QWidget, usual: Path) -> Path | None:
+    """An existing file is added to, so the dialog must not ask about replacing it."""
+    title = "Add the scene to a lesson, or name a new one"
+    adding = QFileDialog.Option.DontConfirmOverwrite
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(usual), _KINDS, options=adding)
+    if not name:
+        return None
+    return Path(name if name.lower().endswith(LESSON_SUFFIX) else name + LESSON_SUFFIX)

@@ -1,0 +1,274 @@
+"""The Learn workspace: the list of lessons, or one scene of one of them."""
+
+import contextlib
+import functools
+import itertools
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from workbench.base.declare import InputError
+from workbench.features.lessons.answers import Answer, Answers, movable
+from workbench.features.lessons.lesson import Lesson
+from workbench.features.lessons.lessons import lessons
+from workbench.features.lessons.painting.rich_text import Typography
+from workbench.features.lessons.runner import Runner
+from workbench.features.lessons.widgets.contents import Contents
+from workbench.features.lessons.widgets.files import LessonFiles
+from workbench.features.lessons.widgets.header import Header
+from workbench.features.lessons.widgets.scene_view import SceneView
+from workbench.features.lessons.widgets.style import style_sheet, typography_for
+from workbench.widgets import preferences, prompts
+from workbench.widgets.look import look
+from workbench.widgets.widgets import button, column, holder, label, row, say, scrolling, sentence
+
+
+class LearnWorkspace(QWidget):
+    experiment_requested = Signal(object)  # a scene's, to be opened for editing
+    opened = Signal()
+    told = Signal(str)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.answers: Answers | None = None  # to the lesson that is open
+        self.view: SceneView | None = None
+        self.contents: Contents | None = None
+        self.at = 0
+        self._student = preferences.recall("student", "")
+        self._typography: Typography | None = None
+        self._page: QWidget | None = None
+        self.header = Header()
+        self.header.student.setText(self._student)
+        self.fault = label(role="fault")
+        self.fault.setContentsMargins(20, 8, 20, 8)
+        self.fault.hide()
+        self.use_earlier = button("Use That Answer", self._use_earlier_answer)
+        earlier = label(
+            "You answered another version of this scene, with other questions or settings.", "muted"
+        )
+        self._earlier = holder(row((earlier, 1), self.use_earlier))
+        self._earlier.setContentsMargins(20, 6, 20, 6)
+        self._earlier.hide()
+        self._column = column(self.header, self.fault, self._earlier, gap=0)
+        self.setLayout(self._column)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.files = LessonFiles(self)
+        self._resized = QTimer(self, singleShot=True, interval=150)
+        self._connect()
+
+    def _connect(self) -> None:
+        header, files = self.header, self.files
+        header.left.connect(self.leave)
+        header.scene_picked.connect(self.go)
+        header.student.editingFinished.connect(self._on_named)
+        header.student.returnPressed.connect(self.setFocus)
+        header.handed_in.connect(self.hand_in)
+        header.browsed.connect(files.browse)
+        self._explore = header.menu.addAction("Open This Scene's Experiment", self._on_explore)
+        header.menu.addSeparator()
+        header.menu.addAction("Save a Copy to Edit or Share…", files.save_copy)
+        header.menu.addAction("Check This Lesson", files.check)
+        header.menu.addAction("Open a Lesson…", files.browse)
+        files.read.connect(self._on_read)
+        files.reread.connect(self._on_reread)
+        files.broken.connect(lambda error: say(self.fault, sentence(str(error))))
+        files.told.connect(self.told)
+        self._resized.timeout.connect(self._follow_look)
+        look().changed.connect(self._follow_look)
+        # A presenter's remote control sends the page keys.
+        for key, act in (
+            ("Space", self.proceed),
+            ("PgDown", self.proceed),
+            ("PgUp", lambda: self._move(-1)),
+        ):
+            shortcut = QShortcut(QKeySequence(key), self, act)
+            shortcut.setContext(Qt.ShortcutContext.WindowShortcut)
+
+    def open(self, source: str | Path) -> None:
+        """A built-in lesson by its name, or a lesson's file."""
+        self.files.open(source)
+
+    def _on_read(self, lesson: Lesson) -> None:
+        self.answers = Answers(lesson, self._student)
+        self.files.follow(lesson)
+        self.fault.hide()
+        done = self.answers.done
+        self.opened.emit()
+        self.go(0 if all(done) else done.index(False))
+
+    def _on_reread(self, lesson: Lesson) -> None:
+        self.answers = Answers(lesson, self._student)
+        self.fault.hide()
+        self.go(min(self.at, len(lesson.scenes) - 1))
+
+    def leave(self) -> None:
+        self.answers = None
+        self.files.follow(None)
+        self.fault.hide()
+        self._show()
+
+    def go(self, at: int) -> None:
+        """To a scene of the open lesson, from 0."""
+        self.at = at
+        self._show()
+
+    def proceed(self) -> None:
+        """Run, or go on: whichever the scene's main button offers."""
+        if self.view:
+            self.view.proceed()
+
+    def _move(self, by: int) -> None:
+        if self.answers is None:
+            return
+        lesson, at = self.answers.lesson, self.at + by
+        if 0 <= at < len(lesson.scenes):
+            self.go(at)
+        elif at > 0 and (following := _after(lesson)):
+            self._on_read(following)
+        else:
+            self.leave()
+
+    def _follow_look(self) -> None:
+        if self.view and self.view.exhibit and self.view.exhibit.is_in_a_game:
+            return  # it would be lost
+        if self.isVisible() and self._wanted_typography() != self._typography:
+            self._show()
+
+    def _wanted_typography(self) -> Typography:
+        return typography_for(
+            look().theme, self.width(), self.devicePixelRatioF(), look().presenting
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.told.emit("")  # the last news was of the user's own experiment
+        self._follow_look()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self._follow_answers()
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()
+
+    def _show(self) -> None:
+        typography = self._wanted_typography()
+        self.shut()
+        if self._page:
+            self._page.hide()
+            self._page.deleteLater()
+        if typography != self._typography:
+            self._typography = typography
+            self.setStyleSheet(style_sheet(typography))
+        self.view = self.contents = None
+        if self.answers is None:
+            self.contents = Contents(self._chapters(), self._student, typography)
+            self.contents.picked.connect(self._on_picked)
+            self._page = scrolling(self.contents)
+        else:
+            self._page = self.view = self._scene_view(self.answers, typography)
+        self._column.addWidget(self._page, 1)
+        self._follow_answers()
+        self.setFocus()
+
+    def _chapters(self) -> dict[str, list[Lesson]]:
+        grouped = itertools.groupby(lessons(), lambda lesson: lesson.chapter)
+        chapters = {chapter: list(members) for chapter, members in grouped}
+        own = self.files.recent()
+        return {"Opened from your files": own} | chapters if own else chapters
+
+    def _on_picked(self, lesson: Lesson) -> None:
+        self.open(lesson.path)
+
+    def _scene_view(self, answers: Answers, typography: Typography) -> SceneView:
+        scenes = answers.lesson.scenes
+        scene = scenes[self.at]
+        onward = "Next"
+        if scene is scenes[-1]:
+            onward = "Next lesson" if _after(answers.lesson) else "Finish"
+        place = f"Scene {self.at + 1} of {len(scenes)}"
+        view = SceneView(Runner(scene, answers.seed), answers[scene], typography, place, onward)
+        view.setObjectName("scene")
+        view.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        view.answered.connect(functools.partial(self._keep, answers, self.at))
+        view.moved.connect(self._move)
+        self._explore.setEnabled(scene.has_experiment)
+        return view
+
+    def _earlier_answer(self) -> Answer | None:
+        if self.answers is None or self.view is None:
+            return None
+        return self.answers.to_another_version(self.view.scene)
+
+    def _use_earlier_answer(self) -> None:
+        if self.answers and (earlier := self._earlier_answer()):
+            self._keep(self.answers, self.at, Answer(), earlier)
+            self._show()
+
+    def _keep(self, answers: Answers, at: int, before: Answer, after: Answer) -> None:
+        try:
+            answers.change(answers.lesson.scenes[at], before, after)
+        except OSError as error:
+            advice = "Hand them in before you leave this lesson."
+            say(self.fault, f"Your answers cannot be stored: {error.strerror}. {advice}")
+        self._follow_answers()
+
+    def _follow_answers(self) -> None:
+        """Show what is stored now. Another window may have changed it."""
+        self._earlier.setVisible(self._earlier_answer() is not None)
+        if self.answers and self.view:
+            self.header.show_place(self.answers.lesson, self.at, self.answers.done)
+            self.view.show_note(self.answers[self.view.scene].note)
+        else:
+            self.header.show_place(None)
+
+    def _on_named(self) -> None:
+        """Answers given with no name go to the first name typed. Others stay, unless asked for."""
+        old, new = self._student, " ".join(self.header.student.text().split())
+        if new == old:
+            return
+        self._student = new
+        preferences.remember(student=new)
+        current = [self.answers.lesson] if self.answers else []
+        moves = movable([*lessons(), *self.files.recent(), *current], old, new)
+        if moves and (not old or self._is_same_student(old, new)):
+            with contextlib.suppress(OSError):  # they stay where they are
+                for given, answers in moves:
+                    answers.adopt(given)
+        if self.answers:
+            self.answers = Answers(self.answers.lesson, new)
+        self._show()
+
+    def _is_same_student(self, old: str, new: str) -> bool:
+        choice = prompts.Button
+        question = f"Are the answers given as “{old}” yours? Yes moves them to “{new}”."
+        return prompts.ask(self, question, choice.Yes | choice.No, choice.No) == choice.Yes
+
+    def hand_in(self) -> None:
+        self._on_named()
+        if self.answers is None:
+            return
+        if not self._student:
+            self.header.student.setFocus()
+            prompts.tell(self, "Type your name first. It goes on the report, and sets your seed.")
+            return
+        self.files.hand_in(self.answers)
+
+    def _on_explore(self) -> None:
+        try:
+            if self.view and (experiment := self.view.runner.experiment(self.view.values)):
+                self.experiment_requested.emit(experiment.replace(title=self.view.scene.title))
+        except InputError as error:
+            prompts.complain(self, "It could not be opened.", error)
+
+    def shut(self) -> None:
+        """Stop whatever the scene is simulating."""
+        if self.view:
+            self.view.shut()
+
+
+def _after(lesson: Lesson) -> Lesson | None:
+    """The next of the built-in lessons."""
+    return dict(itertools.pairwise(lessons())).get(lesson)

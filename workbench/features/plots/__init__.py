@@ -1,0 +1,1 @@
+"""The plots of an experiment's results."""

@@ -1,0 +1,83 @@
+"""The experiment that a PNG carries. People publish pictures, and cannot see this text in them."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+from typing import Any
+
+from workbench.experiment import Experiment
+from workbench.experiment.storage import relative_data_files, to_stored
+from workbench.experiment.text import fresh_text
+from workbench.figures.edits import Edits
+from workbench.figures.theme import agent_colours
+
+Table = dict[str, Any]  # a table of an experiment file
+
+
+def text_for_folder(experiment: Experiment, folder: Path, edits: Edits) -> str:
+    """The text for a picture that is saved in `folder`."""
+    stored = to_stored(experiment, relative_data_files(experiment, folder))
+    return carried_text(experiment, stored, edits)
+
+
+def carried_text(experiment: Experiment, stored: Table, edits: Edits) -> str:
+    """The experiment as TOML, without what its picture does not show. Empty if nothing is left.
+
+    Args:
+        experiment: what the picture is of.
+        stored: the experiment as its file would hold it, if that lay beside the picture.
+        edits: what the user has changed in the picture. Words that they replace are left out.
+    """
+    testbeds = _shown_testbeds(experiment, edits.panels)
+    cells = [cell for cell in experiment.cells if cell.listed_at in testbeds]
+    agents = sorted({cell.agent_index for cell in cells if not cell.agent.hidden})
+    if not agents:
+        return ""
+    left_out = ("description",) if edits.title is None else ("description", "title")
+    data = {key: value for key, value in stored.items() if key not in left_out}
+    data["agents"] = _agent_tables(experiment, stored["agents"], agents, edits)
+    if experiment.testbeds:
+        data["testbeds"] = [_without_path(stored["testbeds"][at], edits) for at in testbeds]
+    else:
+        data["testbed"] = _without_path(stored["testbed"], edits)
+    return fresh_text(data)
+
+
+def _shown_testbeds(experiment: Experiment, panels: Sequence[str]) -> Sequence[int]:
+    """A panel's title is its testbed's name, and then any swept values."""
+    titles = [panels] if isinstance(panels, str) else panels
+    chosen = [
+        at
+        for at, name in enumerate(experiment.testbed_names())
+        if any(f"{title}, ".startswith(f"{name}, ") for title in titles)
+    ]
+    return chosen or range(len(experiment.all_testbeds))
+
+
+def _agent_tables(
+    experiment: Experiment, tables: Sequence[Table], shown: Sequence[int], edits: Edits
+) -> list[Table]:
+    """The agents at the places `shown`, with the names and the colours that the picture gives."""
+    names = experiment.names()
+    colours = agent_colours([agent.colour for agent in experiment.agents])
+    kept: list[Table] = []
+    for at in shown:
+        table = dict(tables[at])
+        name = table.pop("name", None)
+        if any(old.startswith((f"{name}, ", f"{name} (")) for old in edits.names):
+            name = None  # the curves of its sweep have new names, and no one of them is its own
+        name = edits.names.get(names[at], name)
+        is_taken = name in (other.get("name") for other in kept)
+        if name and edits.labels != "none" and not is_taken:
+            table["name"] = str(name)
+        if len(shown) < len(tables):
+            table["colour"] = colours[at]
+        kept.append(table)
+    return kept
+
+
+def _without_path(testbed: Table, edits: Edits) -> Table:
+    """A data file outside the picture's folder keeps only its name, which the caption shows."""
+    file = PurePath(testbed.get("file", ""))
+    if not (file.anchor or ".." in file.parts):
+        return testbed
+    return testbed | {"file": file.name if edits.caption is None else f"data{file.suffix}"}

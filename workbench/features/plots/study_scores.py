@@ -1,0 +1,40 @@
+"""The scores that a study's plots show, and what the pointer reads from them."""
+
+import weakref
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import OPTIMAL, REWARD, SCORES
+from workbench.features.plots import ensemble
+from workbench.figures.readout import Phrase, Readout
+from workbench.results.estimates import Estimate, estimate
+
+_known: weakref.WeakKeyDictionary[Outcome, dict[str, Estimate]] = weakref.WeakKeyDictionary()
+
+
+def score_label(name: str) -> str:
+    """As on the axis of its learning curve, if it has one."""
+    of_curves = {REWARD.name: ensemble.REWARD.label, OPTIMAL.name: ensemble.OPTIMAL.label}
+    return of_curves.get(name, SCORES[name].heading)
+
+
+def score_of(outcome: Outcome, name: str) -> Estimate:
+    """Kept, since a study is drawn again as each cell finishes."""
+    scores = _known.setdefault(outcome, {})
+    if name not in scores:
+        scores[name] = estimate(outcome, name)
+    return scores[name]
+
+
+def readout_of(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Readout:
+    labels = [outcome.cell.label for _, _, outcome in placed]
+    found = [score_of(outcome, score) for _, _, outcome in placed]
+    values = [one.percent if SCORES[score].is_share else one.text for one in found]
+    phrases = [
+        Phrase("{}", [labels]),
+        Phrase("{}: {}; click to watch it", (score_label(score), values)),
+    ]
+    x, y = np.array([place[:2] for place in placed], float).reshape(-1, 2).T
+    return Readout(phrases, x, y)

@@ -1,0 +1,1 @@
+"""The policy map: which arm an agent would pull for each context."""

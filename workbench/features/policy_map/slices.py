@@ -1,0 +1,140 @@
+"""A line or a plane through the contexts, and what holds along it."""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from workbench.agents.contextual.base import LinearAgent
+from workbench.kernels.layout import Floats
+from workbench.results.contexts.views import (
+    Sight,
+    View,
+    blind_view,
+    certain_view,
+    empty_view,
+    regression_view,
+    sight_of,
+)
+from workbench.results.watch import Watch
+from workbench.testbeds import Testbed
+from workbench.testbeds.problem import Feature
+
+_MOST_VALUES = 2_000_000  # of the contexts that are made at once
+
+
+def measures(testbed: Testbed) -> list[int]:
+    """The features that can be an axis: those that are numbers, and vary."""
+    if testbed.is_one_hot():
+        return []
+    features = enumerate(testbed.context_features())
+    return [at for at, one in features if not one.is_text and one.low < one.high]
+
+
+def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ...]:
+    """Two features from 0, if there are two: those asked for, or else the most relevant."""
+    known = measures(testbed)
+    features = testbed.context_features()
+    if x in known and y in known and x != y:
+        return x, y
+    return tuple(sorted(sorted(known, key=lambda at: -features[at].relevance)[:2]))
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One or two features run over their ranges, and the others are held at their usual values.
+
+    Its places are a grid, listed row by row: the first feature changes fastest.
+    """
+
+    features: tuple[Feature, ...]
+    axes: tuple[int, ...]
+    side: int  # places along each axis
+
+    @property
+    def size(self) -> int:
+        return int(self.side ** len(self.axes))
+
+    @property
+    def free(self) -> list[Feature]:
+        return [self.features[at] for at in self.axes]
+
+    def ticks(self) -> list[Floats]:
+        """The places along each axis, in the user's units."""
+        return [one.unscaled(np.linspace(one.low, one.high, self.side)) for one in self.free]
+
+    def places(self) -> list[Floats]:
+        """Each place's value on each axis, in the user's units."""
+        return [grid.ravel() for grid in np.meshgrid(*self.ticks())]
+
+    def contexts(self, shares: Floats, rows: slice = slice(None)) -> Floats:
+        """As agents are given them, on the grid of these places from −1 to 1."""
+        grids = [grid.ravel()[rows] for grid in np.meshgrid(*[shares] * len(self.axes))]
+        contexts = np.tile([one.usual for one in self.features], (len(grids[0]), 1))
+        for at, one, grid in zip(self.axes, self.free, grids, strict=True):
+            contexts[:, at] = one.low + (one.high - one.low) * (grid + 1) / 2
+        return contexts
+
+
+def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> Floats:
+    """The true means, as [place, arm]; NaN where they are unknown or no context can fall."""
+    shares = np.linspace(-1, 1, where.side)
+    at_once = _MOST_VALUES // len(where.features)
+    pieces = (slice(start, start + at_once) for start in range(0, where.size, at_once))
+    return np.concatenate([testbed.means_at(where.contexts(shares, one), drawn) for one in pieces])
+
+
+def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
+    """As the agent was when it made the step's choice. `truth` is from `truth_over`."""
+    agent = watch.cell.agent
+    sight = sight_of(watch.cell)
+    if isinstance(agent, LinearAgent):
+        return _regression_over(agent, watch, where)
+    if sight is Sight.BLIND:
+        return blind_view(watch, where.size)
+    if sight is Sight.ORACLE:
+        return certain_view(truth)
+    return empty_view(where.size, watch.cell.problem.arms)
+
+
+def _nodes_needed(watch: Watch, where: Slice) -> int:
+    """Along a line θ·φ is straight and s² a parabola. Waves need a node for each radian."""
+    waves = watch.record.choosing.waves
+    if not len(waves):
+        return 3
+    pairs = zip(where.axes, where.free, strict=True)
+    turns = max(np.abs(waves[:, 1 + at]).max() * (one.high - one.low) for at, one in pairs)
+    return math.ceil(2 * math.pi * float(turns)) + 8
+
+
+@functools.lru_cache(maxsize=16)
+def _interpolation(count: int, side: int) -> tuple[Floats, Floats]:
+    """Nodes from −1 to 1, and the matrix that takes values there to evenly spaced ones."""
+    even = np.linspace(-1, 1, side)
+    if count >= side:
+        return even, np.eye(side)
+    nodes = chebyshev.chebpts2(count)
+    at_nodes, at_even = (chebyshev.chebvander(places, count - 1) for places in (nodes, even))
+    return nodes, at_even @ np.linalg.inv(at_nodes)
+
+
+def _spread(values: Floats, matrix: Floats, axes: Sequence[int]) -> Floats:
+    """From [node, arm] to [place, arm]. Each arm's values lie together, which suits the maps."""
+    side, count = matrix.shape
+    by_arm = values.T.reshape(-1, count) @ matrix.T
+    if len(axes) == 2:
+        by_arm = matrix @ by_arm.reshape(-1, count, side)
+    return np.asarray(by_arm.reshape(values.shape[1], -1).T)
+
+
+def _regression_over(agent: LinearAgent, watch: Watch, where: Slice) -> View:
+    """From a few contexts, since each costs a product with every arm's matrix."""
+    m = watch.record.choosing
+    nodes, matrix = _interpolation(_nodes_needed(watch, where), where.side)
+    levels, variances = (
+        _spread(values, matrix, where.axes) for values in agent.fit_at(m, where.contexts(nodes))
+    )
+    return regression_view(agent, agent.outlook_of(m, levels, np.maximum(variances, 0)))

@@ -1,0 +1,134 @@
+"""Shots of a traced run."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.pulls import NO_PULLS
+from workbench.engine.records import Record
+from workbench.engine.tracer import Tracer
+from workbench.experiment import Cell, Experiment
+from workbench.features.stage.rows import (
+    agent_row,
+    needs_next_step,
+    opening_row,
+    style_of,
+    with_lines,
+)
+from workbench.features.stage.scenery import arms_that_matter, empty_shot, holding, noted
+from workbench.features.stage.shot import MOST_ROWS, Row, Shot
+from workbench.results.context_words import context_words
+from workbench.results.watch import Watch, explain
+
+FILM_STEPS = 20
+
+
+def cast(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
+    """Up to three cells on one testbed: `lead`, then other agents, then its other settings."""
+    others = [
+        cell
+        for cell in cells
+        if cell != lead and cell.testbed_index == lead.testbed_index and not cell.agent.hidden
+    ]
+    firsts: dict[int, Cell] = {lead.agent_index: lead}
+    for cell in others:
+        firsts.setdefault(cell.agent_index, cell)
+    return list(dict.fromkeys([*firsts.values(), *others]))[:MOST_ROWS]
+
+
+def bare_shot(experiment: Experiment, cells: Sequence[Cell]) -> Shot:
+    """The arms and the agents' names, for while the engine is starting. It simulates nothing."""
+    arms = arms_that_matter(np.zeros(cells[0].problem.arms), [], [])
+    shot = empty_shot(experiment, cells[0].testbed, 0, arms, None)
+    nothing = holding(shot, NO_PULLS, 0)
+    rows = (Row(one.label, one.agent_index, style_of(one.agent), nothing, nothing) for one in cells)
+    return dataclasses.replace(shot, rows=tuple(rows))
+
+
+def _with_context(shot: Shot, cell: Cell, record: Record) -> Shot:
+    if not cell.problem.features:
+        return shot
+    return dataclasses.replace(shot, context=context_words(cell.testbed, record.choosing))
+
+
+class Director:
+    """Shoots any step of one run, forwards or backwards."""
+
+    def __init__(
+        self, experiment: Experiment, cells: Sequence[Cell], run: int, spare: Sequence[Tracer] = ()
+    ) -> None:
+        """`cells` share a testbed, and get a row each. `run` counts from 0.
+
+        `spare` tracers are taken over where they give the same numbers, with the steps they know.
+        """
+        self.experiment = experiment
+        self.cells = list(cells)
+        self.run = run
+        self._spare = {tracer.key: tracer for tracer in spare}
+
+    @functools.cached_property
+    def tracers(self) -> list[Tracer]:
+        """Made by whichever thread first asks, since they may need the compiler."""
+        fresh = [Tracer(self.experiment, cell, self.run) for cell in self.cells]
+        spare, self._spare = self._spare, {}
+        return [spare.get(tracer.key, tracer) for tracer in fresh]
+
+    @property
+    def reached(self) -> int:
+        """The step up to which every agent has been traced."""
+        return min(tracer.reached for tracer in self.tracers)
+
+    def watches(self, step: int, redraw: bool = False) -> list[Watch]:
+        """`redraw` is as in `Watch.of`, and goes for the first agent alone."""
+        return [
+            Watch.of(tracer, cell, step, redraw and cell is self.cells[0])
+            for tracer, cell in zip(self.tracers, self.cells, strict=True)
+        ]
+
+    def opening(self) -> Watch | None:
+        """On a testbed with a context, the watched agent's first step, for the run's truth."""
+        cell = self.cells[0]
+        return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.features else None
+
+    def shot(self, step: int) -> Shot:
+        """Step 0 is before the first pull."""
+        return self.shot_of(self.watches(step)) if step else self._opening()
+
+    def shot_of(self, watches: Sequence[Watch]) -> Shot:
+        """`watches` are of one step, one for each cell."""
+        step = watches[0].step
+        truth = watches[0].record.truth
+        counts = [watch.record.learned.n for watch in watches]
+        arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
+        shot = empty_shot(self.experiment, self.cells[0].testbed, step, arms, truth)
+        shot = _with_context(shot, self.cells[0], watches[0].record)
+        rows = []
+        kept = step
+        for tracer, watch in zip(self.tracers, watches, strict=True):
+            upcoming = None
+            if step < watch.cell.steps and needs_next_step(watch.cell):
+                upcoming = tracer.record(step + 1)
+            pulls = watch.pulls
+            kept = min(kept, len(pulls.arm))
+            row = agent_row(shot, watch.cell, watch.record, pulls, upcoming)
+            told = explain(watch)
+            rows.append(with_lines(row, told.working, told.update))
+        is_piled = not shot.context or self.cells[0].problem.segments
+        if kept < step and is_piled and (shot.context or not shot.coins):
+            shot = noted(shot, f"the piles hold the first {kept:,} rewards")
+        return dataclasses.replace(shot, rows=tuple(rows))
+
+    def _opening(self) -> Shot:
+        firsts = [tracer.record(1) for tracer in self.tracers]
+        truth = firsts[0].truth
+        arms = arms_that_matter(truth, [], [])
+        shot = empty_shot(self.experiment, self.cells[0].testbed, 0, arms, truth)
+        shot = _with_context(shot, self.cells[0], firsts[0])
+        pairs = zip(self.cells, firsts, strict=True)
+        return dataclasses.replace(shot, rows=tuple(opening_row(shot, *pair) for pair in pairs))
+
+    def film(self) -> list[Shot]:
+        """The start of the run, for an animation."""
+        return [self.shot(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]

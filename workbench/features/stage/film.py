@@ -1,0 +1,68 @@
+"""The stage as an animated GIF, for slides."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from workbench.base.declare import InputError
+from workbench.base.files import write_whole
+from workbench.features.stage.shot import Shot
+from workbench.features.stage.still import Still
+from workbench.figures.figure import Figure
+from workbench.figures.page import Page
+from workbench.figures.painting.picture import image
+
+WIDEST = 2400  # pixels; every frame is in memory at once
+# How far the step has been played in each frame, and for how many milliseconds that frame stays.
+_FRAMES = (
+    (0.08, 70), (0.16, 70), (0.24, 70), (0.34, 330),
+    (0.46, 60), (0.51, 60), (0.55, 60), (0.63, 240),
+    (0.73, 70), (0.79, 70), (0.85, 70), (1.0, 480),
+)  # fmt: skip
+_FIRST_HOLD, _LAST_HOLD = 900, 2500
+_PALETTE_FRAMES = 6
+
+
+def _frame(shot: Shot, phase: float, page: Page) -> Image.Image:
+    picture = image([Figure(drawing=Still(shot, phase))], page)
+    pixels = bytes(picture.constBits())
+    return Image.frombytes("RGB", (page.width, page.height), pixels, "raw", "BGRX")
+
+
+def _palette(shots: Sequence[Shot], page: Page) -> Image.Image:
+    """One for all frames, so that what stands still does not shimmer, and is stored once."""
+    stride = max(len(shots) // _PALETTE_FRAMES, 1)
+    samples = shots[::-stride]  # from the last, which has the most in it
+    strip = Image.new("RGB", (page.width, page.height * len(samples)))
+    for at, shot in enumerate(samples):
+        phase = 0.26 if at % 2 else 1.0  # a choice in progress has colours of its own
+        strip.paste(_frame(shot, phase, page), (0, at * page.height))
+    return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
+
+
+def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
+    """Quantising shifts every colour a little. The paper must match the slide around it."""
+    indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)
+    colours = bytearray(indexed.getpalette() or [])
+    paper = 3 * indexed.tobytes()[0]
+    colours[paper : paper + 3] = frame.crop((0, 0, 1, 1)).tobytes()
+    indexed.putpalette(colours)
+    return indexed
+
+
+def save_film(shots: Sequence[Shot], path: Path, page: Page) -> None:
+    """`shots` are of steps 0, 1, 2… of one run."""
+    if max(page.width, page.height) > WIDEST:
+        raise InputError(f"a GIF's sides can be {WIDEST:,} pixels at most")
+    palette = _palette(shots, page)
+    plan = [(shots[0], 1.0, _FIRST_HOLD)]
+    plan += [(shot, phase, hold) for shot in shots[1:] for phase, hold in _FRAMES]
+    holds = [hold for _, _, hold in plan[:-1]] + [_LAST_HOLD]
+    frames: Iterator[Image.Image] = (
+        _indexed(_frame(shot, phase, page), palette) for shot, phase, _ in plan
+    )
+    file = io.BytesIO()
+    next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=holds, loop=0)
+    write_whole(path, file.getvalue())

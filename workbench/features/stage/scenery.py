@@ -1,0 +1,155 @@
+"""The arms on the stage, and the rewards that pile up on them."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.pulls import Pulls
+from workbench.experiment import Experiment
+from workbench.features.stage.shot import BINS, Holding, Outline, Places, Shot, Span
+from workbench.kernels.layout import Floats
+from workbench.testbeds import Testbed
+
+MOST_ON_SHOW = 20
+_FEW = 12
+_MOST_DOTS = 60
+_DAYS = 24
+# Tails thinner than these shares of an outline leave the picture. The worst arms are seldom pulled.
+_LOWER_TAIL, _UPPER_TAIL = 0.25, 0.08
+
+
+def arms_that_matter(truth: Floats, pulled: Sequence[int], pulls: Sequence[Floats]) -> Places:
+    """All arms if they fit; else those pulled now, the best, and each agent's favourites."""
+    if len(truth) <= MOST_ON_SHOW:
+        return np.arange(len(truth))
+    by_truth = np.argsort(-truth, kind="stable")
+    favourites = []
+    for counts in pulls:
+        ranked = by_truth[np.argsort(-counts[by_truth], kind="stable")]
+        favourites.append(ranked[:_FEW].tolist())
+    in_turn = [arm for rank in zip(*favourites, strict=True) for arm in rank]
+    wanted = dict.fromkeys([*pulled, int(by_truth[0]), *in_turn, *by_truth[:_FEW].tolist()])
+    return np.sort(list(wanted)[:_FEW])
+
+
+@functools.lru_cache(maxsize=256)
+def _outline(testbed: Testbed, arm: int, mean: float) -> Outline:
+    rewards, weights, discrete = testbed.outline(arm, mean)
+    return Outline(rewards, weights / (weights.max() or 1.0), discrete)
+
+
+def _are_coins(testbed: Testbed) -> bool:
+    if testbed.bounds() != (0.0, 1.0) or not testbed.has_outlines():
+        return False
+    outline = _outline(testbed, 0, 0.5)
+    return outline.discrete and set(outline.rewards.tolist()) <= {0.0, 1.0}
+
+
+def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
+    """In round numbers, so that it stands still while the arms drift a little."""
+    if coins:
+        tops = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+        return 0.0, next((top for top in tops if 0 < 1.8 * truth.max() <= top), 1.0)
+    lows = [one.rewards[one.widths >= _LOWER_TAIL].min() for one in outlines]
+    highs = [one.rewards[one.widths >= _UPPER_TAIL].max() for one in outlines]
+    low, high = float(min(*lows, *truth)), float(max(*highs, *truth))
+    if high - low <= 1e-9 * abs(high):
+        margin = abs(high) / 2 or 1.0
+        return low - margin, high + margin
+    unit = 10.0 ** math.floor(math.log10((high - low) / 2)) / 2
+    return math.floor(low / unit) * unit, math.ceil(high / unit) * unit
+
+
+def empty_shot(
+    experiment: Experiment, testbed: Testbed, step: int, arms: Places, truth: Floats | None
+) -> Shot:
+    """The arms with no rows. `truth` has a mean for every arm, or is None to keep it secret."""
+    coins = _are_coins(testbed)
+    names = testbed.arm_names()
+    outlines: tuple[Outline, ...] = ()
+    means = np.full(len(arms), np.nan) if truth is None else truth[arms]
+    if np.isfinite(means).all() and testbed.has_outlines():
+        outlines = tuple(
+            _outline(testbed, *arm) for arm in zip(arms.tolist(), means.tolist(), strict=True)
+        )
+    # With a context the means change at every step, and the scale must not.
+    if outlines and not testbed.feature_count():
+        span = _span(outlines, means, coins)
+    else:
+        span = testbed.likely(experiment.steps)
+    note = ""
+    if len(arms) < len(names):
+        best = "" if np.isnan(means).all() else "the best, "
+        note = f"{len(arms)} of {len(names):,} arms: {best}the latest and the most pulled"
+    return Shot(
+        step=step,
+        arms=arms,
+        names=tuple(names[arm] for arm in arms),
+        arm_count=len(names),
+        truth=means,
+        outlines=outlines,
+        span=span,
+        coins=coins,
+        tie_game=testbed.kind == "tie-game",
+        rows=(),
+        colours=tuple(agent.colour for agent in experiment.agents),
+        note=note,
+    )
+
+
+def holding(shot: Shot, pulls: Pulls, arrived: int) -> Holding:
+    """What anyone holds who made these pulls and has had the first `arrived` rewards."""
+    count = len(shot.arms)
+    place_of = np.full(shot.arm_count, count)  # arms that are not on show share a spare place
+    place_of[shot.arms] = np.arange(count)
+    places = place_of[pulls.arm]
+    seen = places[:arrived]
+    rewards = pulls.reward[:arrived]
+    low, high = shot.span
+    bins = np.clip((rewards - low) * (BINS / (high - low)), 0, BINS - 1).astype(np.int64)
+    inside = (low <= rewards) & (rewards <= high)  # or the outer bins would show false peaks
+    piles = np.bincount(seen * BINS + bins, inside, (count + 1) * BINS).reshape(-1, BINS)[:count]
+    received = np.bincount(seen, minlength=count + 1)[:count]
+    totals = np.bincount(seen, rewards, minlength=count + 1)[:count]
+    means = np.where(received > 0, totals / np.maximum(received, 1), np.nan)
+    waiting = np.bincount(places[arrived:], minlength=count + 1)[:count]
+    dots = tuple(
+        rewards[seen == place] if 0 < n <= _MOST_DOTS else np.empty(0)
+        for place, n in enumerate(received)
+    )
+    return Holding(
+        pulls=(received + waiting).astype(float),
+        waiting=waiting.astype(float),
+        estimates=means,
+        scores=np.full(count, np.nan),
+        piles=piles.astype(float),
+        dots=dots,
+        wins=means,
+        earned=float(rewards.sum()),
+        regret=math.nan,
+    )
+
+
+def latest_days(shot: Shot, pulls: Pulls, arrived: int) -> tuple[tuple[int, int], ...]:
+    """In the tie game, the latest guesses whose result is known, each with that day's tie."""
+    if not shot.tie_game:
+        return ()
+    guesses = pulls.arm[:arrived][-_DAYS:]
+    ties = np.where(pulls.reward[:arrived][-_DAYS:] > 0, guesses, 1 - guesses)
+    return tuple(zip(guesses.tolist(), ties.tolist(), strict=True))
+
+
+def verdict(estimates: Floats, arm: int) -> str:
+    """Whether a pull was "greedy", broke a "tie" among the best-looking arms, or "explores"."""
+    known = np.where(np.isnan(estimates), -np.inf, estimates)
+    best = known == known.max()
+    if not best[arm]:
+        return "explores"
+    return "tie" if best.sum() > 1 else "greedy"
+
+
+def noted(shot: Shot, note: str) -> Shot:
+    return dataclasses.replace(shot, note="; ".join(filter(None, (shot.note, note))))

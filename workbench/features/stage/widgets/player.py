@@ -1,0 +1,146 @@
+"""A stage that plays one run of an experiment by itself, apart from the window's own run."""
+
+import functools
+import math
+import time
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from workbench.experiment import Experiment
+from workbench.features.stage.director import Director, cast
+from workbench.features.stage.painting.motion import LEISURELY
+from workbench.features.stage.shot import MOST_ROWS, Shot
+from workbench.features.stage.widgets.view import StageView
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import Choice, Slide, button, column, holder, row, sentence
+
+_SPEEDS = {1 / LEISURELY: "Slow motion", 2.0: "2 steps/s", 20.0: "20 steps/s", 200.0: "200 steps/s"}
+_TICK_MS = 25
+
+
+class StagePlayer(QWidget):
+    reached = Signal(int)  # the step that has come on to the stage
+
+    def __init__(self, controls: bool = True) -> None:
+        """Without `controls` there is only the stage, for its owner to drive."""
+        super().__init__()
+        self.position = 0
+        self._director: Director | None = None
+        self._last = 0
+        self._goal = 0
+        self._anchor = (0.0, 0)  # a time, and the position then
+        self.view = StageView()
+        self.run_button = button("Run", self._toggle)
+        self.step_button = button("Step", self.step)
+        self.back_button = button("Back", lambda: self.seek(self.position - 1))
+        self.speed = Choice("Speed")
+        self.speed.offer(list(_SPEEDS.items()), 1 / LEISURELY)
+        self.speed.activated.connect(self._drop_anchor)
+        self.timeline = Slide("Step", 1)
+        self.timeline.valueChanged.connect(self.seek)
+        self.truth = QCheckBox("Truth")
+        self.truth.setChecked(True)
+        self.truth.toggled.connect(self.view.set_truth)
+        buttons = self.run_button, self.step_button, self.back_button
+        self._bar = holder(row(*buttons, self.speed, (self.timeline, 1), self.truth, margin=6))
+        self.setLayout(column((self.view, 1), self._bar, gap=0))
+        self.show_controls(controls)
+        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer.timeout.connect(self._on_tick)
+        self._task = Task(self, keep_stale=True)
+        self._task.done.connect(self._on_shot)
+        self._task.failed.connect(self._on_failed)
+        self._task.waits.connect(self._on_waiting)
+
+    def load(
+        self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None
+    ) -> None:
+        """Show a run, from 0, at the step reached so far. `agents` are indices, one for a row."""
+        cells = cast(experiment.cells, experiment.cells[0])
+        if agents is not None:
+            firsts = {cell.agent_index: cell for cell in reversed(experiment.cells)}
+            cells = [firsts[index] for index in agents[:MOST_ROWS]]
+        self._director = Director(experiment, cells, run)
+        self._last = experiment.steps
+        self._goal = min(self._goal, self._last)
+        self.timeline.show_range(self._last)
+        self._go(self.position)
+
+    def show_controls(self, shown: bool) -> None:
+        self._bar.setVisible(shown)
+
+    @property
+    def is_playing(self) -> bool:
+        return self._timer.isActive()
+
+    def play(self, to: int | None = None, speed: float | None = None) -> None:
+        """Up to a step, by default the last, at `speed` steps a second."""
+        if speed is not None:
+            speeds = _SPEEDS | {speed: _SPEEDS.get(speed, f"{speed:g} steps/s")}
+            self.speed.offer(sorted(speeds.items()), speed)
+        self._goal = self._last if to is None else min(to, self._last)
+        if self.position >= self._goal:
+            self._go(0)
+        self._drop_anchor()
+        self._timer.start()
+        self.run_button.setText("Pause")
+
+    def pause(self) -> None:
+        self._timer.stop()
+        self.run_button.setText("Run")
+        if self.view.shot:
+            self.view.show_shot(self.view.shot)
+
+    def step(self) -> None:
+        self.seek(self.position + 1)
+
+    def seek(self, step: int) -> None:
+        self.pause()
+        self._go(step)
+
+    def set_truth(self, shown: bool) -> None:
+        self.truth.setChecked(shown)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.pause()
+
+    def _toggle(self) -> None:
+        if self.is_playing:
+            self.pause()
+        else:
+            self.play()
+
+    def _drop_anchor(self) -> None:
+        self._anchor = time.monotonic(), self.position
+
+    def _on_tick(self) -> None:
+        if self.view.shot is None:  # the first shot may have to wait for the compiler
+            self._drop_anchor()
+            return
+        began, first = self._anchor
+        due = min(first + math.ceil((time.monotonic() - began) * self.speed.value()), self._goal)
+        if due != self.position and not self._task.is_busy:
+            self._go(due)
+
+    def _go(self, step: int) -> None:
+        self.position = min(max(step, 0), self._last)
+        self.timeline.show_value(self.position)
+        if self._director:
+            self._task.start(functools.partial(self._director.shot, self.position))
+
+    def _on_shot(self, shot: Shot) -> None:
+        self.view.show_shot(shot, 1 / self.speed.value() if self.is_playing else LEISURELY)
+        if self.is_playing and shot.step == self.position >= self._goal:
+            self.pause()
+        self.reached.emit(shot.step)
+
+    def _on_waiting(self, notice: str) -> None:
+        if self.view.shot is None:
+            self.view.show_message(notice)
+
+    def _on_failed(self, error: Exception) -> None:
+        self.pause()
+        self.view.show_message(sentence(str(error)))

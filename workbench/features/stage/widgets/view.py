@@ -1,0 +1,260 @@
+"""The stage on screen."""
+
+import dataclasses
+import math
+import time
+
+from PySide6.QtCore import QEvent, QPointF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from workbench.base.numerals import numeral
+from workbench.features.stage.painting.motion import LEISURELY, Motion
+from workbench.features.stage.painting.painter import StagePainter
+from workbench.features.stage.shot import Shot, Style
+from workbench.widgets.look import look
+from workbench.widgets.widgets import tip
+
+_FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
+_FLAT_OUT_FRAME_MS = 30  # the engine has better use for the processor
+_LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
+_ROOMY = QSizeF(1000, 620)  # a larger stage is magnified
+_ROW_HEIGHT = 170  # that a row needs to be read with ease
+_SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+
+
+class StageView(QWidget):
+    """Plays the shots that it is given. While `pullable`, an arm can be clicked or keyed."""
+
+    arm_pulled = Signal(int)  # from 0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.motion = Motion()
+        self.truth = True
+        self.pullable = False
+        self._rows: int | None = None
+        self._latest: Shot | None = None  # with all its rows
+        self._message = ""
+        self._aimed: int | None = None  # the place of the arm under the pointer or the keys
+        self._backdrop = QPixmap()
+        self._backdrop_key: object = None
+        self._last_tick = 0.0
+        self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._on_tick)
+        self.setAccessibleName("Stage")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(280, 150)
+        look().changed.connect(self.update)
+
+    def sizeHint(self) -> QSize:
+        return QSize(760, 380)
+
+    @property
+    def shot(self) -> Shot | None:
+        return self.motion.goal
+
+    def show_shot(self, shot: Shot, seconds: float = LEISURELY, from_phase: float = 0.0) -> None:
+        """The step after the one on show plays its beats, if `seconds` for a step allows."""
+        self._message = ""
+        self._latest = shot
+        self.motion.show(self._trimmed(shot), seconds, from_phase)
+        spoken = " ".join(filter(None, shot.rows[0].lines))
+        self.setAccessibleDescription(f"Step {shot.step}. {shot.rows[0].name}: {spoken}")
+        interval = _FRAME_MS if seconds else _FLAT_OUT_FRAME_MS
+        if interval != self._timer.interval():
+            self._timer.setInterval(interval)
+        if not self._timer.isActive():
+            self._last_tick = time.monotonic()
+            self._timer.start()
+
+    def show_message(self, message: str) -> None:
+        """In place of the arms."""
+        self._message = message
+        self._latest = None
+        self.motion = Motion()
+        self.update()
+
+    def set_rows(self, rows: int | None) -> None:
+        """Show so many of a shot's first rows: 0 for as many as fit, None for all."""
+        self._rows = rows
+        self._refit()
+
+    def _trimmed(self, shot: Shot) -> Shot:
+        if self._rows is None:
+            return shot
+        fitting = max(int(self.height() / (_ROW_HEIGHT * self.magnification)), 1)
+        return dataclasses.replace(shot, rows=shot.rows[: self._rows or fitting])
+
+    def _refit(self) -> None:
+        latest = self._latest
+        shown = self.shot
+        if latest and shown and len(self._trimmed(latest).rows) != len(shown.rows):
+            self.show_shot(latest)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refit()
+
+    def set_truth(self, shown: bool) -> None:
+        self.truth = shown
+        self.update()
+
+    def set_pullable(self, pullable: bool) -> None:
+        self.pullable = pullable
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if pullable else Qt.FocusPolicy.NoFocus)
+        if not pullable:
+            self._aim(None)
+
+    def _on_tick(self) -> None:
+        now = time.monotonic()
+        seconds = min(now - self._last_tick, _LONGEST_FRAME) if self.isVisible() else math.inf
+        self._last_tick = now
+        self.advance(min(seconds, LEISURELY))
+
+    def advance(self, seconds: float) -> None:
+        self.motion.advance(seconds)
+        if not self.motion.is_moving:
+            self._timer.stop()
+        self.update()
+
+    @property
+    def magnification(self) -> float:
+        room = min(self.width() / _ROOMY.width(), self.height() / _ROOMY.height())
+        return max(min(room, 1.6), look().magnification)
+
+    def _stage(self) -> StagePainter | None:
+        if self.motion.shot is None:
+            return None
+        size = QSizeF(self.size()) / self.magnification
+        return StagePainter(self.motion.shot, size, look().theme, self.truth)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        stage = self._stage()
+        theme = look().theme
+        with QPainter(self) as painter:
+            if stage is None:
+                painter.fillRect(self.rect(), QColor(theme.paper))
+                painter.setPen(QColor(theme.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self._message)
+                return
+            painter.drawPixmap(0, 0, self._kept_backdrop(stage))
+            painter.scale(self.magnification, self.magnification)
+            if self._aimed is not None and self._aimed < len(stage.shot.arms):
+                stage.paint_aim(painter, self._aimed)
+            stage.paint_action(painter, self.motion.poses)
+
+    def _kept_backdrop(self, stage: StagePainter) -> QPixmap:
+        ratio = self.devicePixelRatioF()
+        key = stage.backdrop_key(self.motion.poses), self.size(), ratio
+        if key != self._backdrop_key:
+            self._backdrop_key = key
+            self._backdrop = QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(QColor(stage.theme.paper))
+            with QPainter(self._backdrop) as painter:
+                painter.scale(self.magnification, self.magnification)
+                stage.paint_backdrop(painter, self.motion.poses)
+        return self._backdrop
+
+    def middle_of(self, place: int) -> QPointF:
+        """Of an arm in the first row."""
+        stage = self._stage()
+        assert stage is not None
+        at = stage.layouts[0]
+        middle = QPointF(at.edge(place) + at.column / 2, (at.ceiling + at.floor) / 2)
+        return middle * self.magnification
+
+    def _under(self, point: QPointF) -> tuple[int, int] | None:
+        """A row, and the place of an arm."""
+        stage = self._stage()
+        point = point / self.magnification
+        for row, at in enumerate(stage.layouts if stage else ()):
+            if (place := at.place_at(point.x(), point.y())) is not None:
+                return row, place
+        return None
+
+    def _aim(self, place: int | None) -> None:
+        if place != self._aimed:
+            self._aimed = place
+            self.update()
+
+    def _pull(self, place: int | None) -> None:
+        shot = self.shot
+        if self.pullable and shot and place is not None and place < len(shot.arms):
+            self.arm_pulled.emit(int(shot.arms[place]))
+
+    def _pullable_at(self, point: QPointF) -> int | None:
+        found = self._under(point)
+        return found[1] if self.pullable and found and found[0] == 0 else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._aim(self._pullable_at(event.position()))
+        if self._aimed is None:
+            self.unsetCursor()
+        else:
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._aim(None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pull(self._pullable_at(event.position()))
+
+    def _takes(self, event: QKeyEvent) -> bool:
+        is_digit = Qt.Key.Key_0 <= event.key() <= Qt.Key.Key_9
+        commanding = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        mine = is_digit or event.key() in (*_SIDEWAYS, *_PULLING)
+        return self.pullable and mine and not commanding
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (self._takes(event) and self.shot):
+            super().keyPressEvent(event)
+        elif event.key() in _SIDEWAYS:
+            move = _SIDEWAYS[Qt.Key(event.key())]
+            self._aim(0 if self._aimed is None else (self._aimed + move) % len(self.shot.arms))
+        elif event.key() in _PULLING:
+            self._pull(self._aimed)
+        else:
+            self._pull((event.key() - Qt.Key.Key_1) % 10)
+
+    def event(self, event: QEvent) -> bool:
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and self._takes(event):
+            event.accept()  # or the window's Run and Step would get the keys
+            return True
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tip(self.reading(QPointF(event.pos()))), self)
+            return True
+        return super().event(event)
+
+    def reading(self, point: QPointF) -> str:
+        """The numbers of the arm at a point."""
+        found = self._under(point)
+        shot = self.motion.shot
+        if not (found and shot):
+            return ""
+        row = shot.rows[found[0]]
+        place = found[1]
+        values = {"Pulls": row.after.pulls[place]}
+        if row.score_name and shot.step:
+            values[f"{row.score_name} at this step"] = row.before.scores[place]
+        kept = row.style not in (Style.MEANS, Style.NUMBERS)
+        values["Estimate" if kept else "Mean so far"] = row.after.estimates[place]
+        if self.truth:
+            values["True mean"] = shot.truth[place]
+        lines = [f"{name}: {numeral(one)}" for name, one in values.items() if not math.isnan(one)]
+        return "\n".join([f"Arm {shot.names[place]}", *lines])

@@ -1,0 +1,101 @@
+"""A figure: marks on two axes, with the words around them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from workbench.base.csvfile import Table, table
+from workbench.figures.marks import Layer, Line, Mark
+from workbench.figures.readout import Reading, Readout
+from workbench.figures.scale import Axis
+from workbench.figures.theme import Theme
+
+if TYPE_CHECKING:
+    from PySide6.QtCore import QSizeF
+    from PySide6.QtGui import QPainter
+
+LABELS = ("auto", "curves", "legend", "none")  # where the curves' names go
+
+
+class Drawing(Protocol):
+    """A picture that paints itself, as the stage does."""
+
+    def paint(self, painter: "QPainter", size: "QSizeF", theme: Theme) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Plain data: it can be pickled, and painted by Qt or by matplotlib."""
+
+    title: str = ""
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    marks: Sequence[Mark] = ()
+    caption: str = ""  # what a reader needs, in a dock too
+    footnote: str = ""  # what a picture needs to stand alone
+    empty: str = ""  # shown in place of the marks, on the axes if they have a label
+    readout: Readout | None = None  # by default, the values of the named lines
+    tables: Sequence[Table] | None = None  # its data; by default, that of the named marks
+    labels: str = "auto"  # one of LABELS
+    panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
+    tells_averaging: bool = True  # whether it says so when a point is the mean of several
+    is_square: bool = False  # a plane, whose axes are equally long
+    drawing: Drawing | None = None  # in place of axes and marks
+
+    def keys(self) -> list[Mark]:
+        """The marks that a reader needs the name of."""
+        marks = [*self.marks, *(mark for panel in self.panels for mark in panel.marks)]
+        return list({mark.name: mark for mark in marks if mark.name and mark.keyed}.values())
+
+    def reading(self, x: float, y: float) -> Reading:
+        if self.readout:
+            return self.readout.reading(x, y, self.x.log)
+        lines: Reading = []
+        for mark in self.marks:
+            if not (isinstance(mark, Line | Layer) and mark.name and len(mark.x)):
+                continue
+            if not mark.x[0] - 0.5 <= x <= mark.x[-1] + 0.5:
+                continue
+            at = round(float(np.interp(x, mark.x, np.arange(len(mark.x)))))
+            value = self.y.text(mark.y[at])
+            if isinstance(mark, Line) and mark.error is not None:
+                row = slice(at, at + 1)
+                low, high = replace(mark, y=mark.y[row], error=mark.error[row]).edges
+                value += f" ± {self.y.text(max(high[0] - mark.y[at], mark.y[at] - low[0]))}"
+            lines.append((mark, f"{mark.name}: {value}"))
+        place = self.x.text(round(x) if self.x.whole else x)
+        return [(None, f"{self.x.label} {place}"), *lines[:14]] if lines else []
+
+    def data(self) -> Sequence[Table]:
+        """Every value behind the marks: none is binned or smoothed."""
+        if self.tables:
+            return self.tables
+        if self.panels:
+            return self._data_of_panels()
+        headings = {"x": _heading(self.x, "x"), "y": _heading(self.y, "y")}
+        pieces = []
+        for mark in self.marks:
+            if mark.name and (columns := mark.columns()):
+                values = {key: columns.get(key, math.nan) for key in ("x", "y", "low", "high")}
+                named = {headings.get(key, key): value for key, value in values.items()}
+                pieces.append(table(len(columns["x"]), {"series": mark.name} | named))
+        return pieces
+
+    def _data_of_panels(self) -> list[Table]:
+        alike = len({panel.y.label for panel in self.panels}) == 1
+        pieces: list[tuple[int, Table]] = []
+        for panel in self.panels:
+            named = panel if alike else replace(panel, y=Axis("Value"))
+            for piece in named.data():
+                rows = len(next(iter(piece.values())))
+                pieces.append((rows, table(rows, {"panel": panel.title}) | piece))
+        # One panel may show a reward where another shows a regret.
+        gaps = {name: math.nan for _, piece in pieces for name in piece}
+        return [table(rows, gaps | piece) for rows, piece in pieces]
+
+
+def _heading(axis: Axis, otherwise: str) -> str:
+    return axis.label.lower().replace(" ", "_") or otherwise

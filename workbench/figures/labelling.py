@@ -1,0 +1,56 @@
+"""Which curves can carry their names, and how those keep clear of each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.figures.marks import Line, Mark, Points
+
+Curve = Line | Points
+
+
+def named_curves(marks: Sequence[Mark]) -> list[Curve]:
+    """The keyed curves, if each can be named at its end without lying over another."""
+    keyed = [mark for mark in marks if mark.name and mark.keyed]
+    lines: list[Curve] = [
+        mark for mark in keyed if isinstance(mark, Line) and mark.sets_scale and len(mark.x)
+    ]
+    joined = [mark for mark in keyed if isinstance(mark, Points) and mark.joined and len(mark.x)]
+    if len({float(mark.x[-1]) for mark in joined}) > 1:
+        return []
+    return list({mark.name: mark for mark in (*lines, *joined)}.values())
+
+
+def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
+    """Its last known point, up to the end of the axis."""
+    rows = int(curve.x.searchsorted(last_x)) + 1
+    known = np.flatnonzero(np.isfinite(curve.y[:rows]))
+    if not len(known):
+        return None
+    at = known[-1]
+    if curve.x[at] > last_x and at:
+        return last_x, float(np.interp(last_x, curve.x[at - 1 : at + 1], curve.y[at - 1 : at + 1]))
+    return float(curve.x[at]), float(curve.y[at])
+
+
+def spread_out(
+    wanted: Sequence[float], heights: Sequence[float], low: float, high: float
+) -> list[float]:
+    """The middles of labels, as near to rising `wanted` places as they can be without touching."""
+    if not len(wanted):
+        return []
+    sizes = np.multiply(heights, min(1.0, (high - low) / sum(heights)))
+    stacked = np.cumsum(sizes) - sizes / 2
+    # Pool neighbours that collide: each pool is centred on the places that its labels want.
+    pools: list[list[float]] = []
+    for shift in (np.asarray(wanted) - stacked).tolist():
+        pools.append([shift])
+        while len(pools) > 1 and _mean(pools[-2]) > _mean(pools[-1]):
+            pools[-2:] = [pools[-2] + pools[-1]]
+    shifts = [_mean(pool) for pool in pools for _ in pool]
+    middles: list[float] = (np.clip(shifts, low, high - sizes.sum()) + stacked).tolist()
+    return middles
+
+
+def _mean(values: list[float]) -> float:
+    return sum(values) / len(values)

@@ -1,0 +1,70 @@
+"""The marks of maps. Like the others, each is plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from workbench.figures.marks import Mark
+from workbench.figures.scale import Span
+from workbench.kernels.layout import Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Region(Mark):
+    """What closed rings enclose. A hole's ring runs the other way round."""
+
+    rings: Sequence[Floats]  # each [point, x and y]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Borders(Mark):
+    paths: Sequence[Floats]  # each [point, x and y]
+    width: float = 1.4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Veil(Mark):
+    """Its colour lies over the marks before it, and thickens smoothly between a grid's places."""
+
+    x: Span  # of the first and the last place
+    y: Span
+    opacity: Floats  # [row, column], from the bottom left
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dots(Mark):
+    """Many small discs, each with a rim that lifts it off a region of its own colour."""
+
+    x: Floats
+    y: Floats
+    rim: str
+    size: float = 4.5
+    rim_width: float = 0.8
+    crossed: bool = False  # crosses in place of discs
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tag(Mark):
+    """A word on a small label, which stays inside the plot."""
+
+    x: float
+    y: float
+    text: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cells(Mark):
+    """Unit squares of a table. Each has a text and a smaller note, shown where there is room."""
+
+    x: Floats
+    y: Floats
+    colours: Sequence[str]
+    texts: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Frames(Mark):
+    """Outlines around blocks of cells."""
+
+    boxes: Sequence[tuple[float, float, float, float]]  # the first and last x, the first and last y
+    width: float = 1.6

@@ -1,0 +1,129 @@
+"""Mathematics as outlines, which a painter fills in any colour, on screen and in vector files."""
+
+import functools
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker
+
+from workbench.base.declare import InputError
+
+MOST_CHARACTERS = 1000
+_OPERATORS = {
+    r"\argmax": r"\operatorname*{argmax}",
+    r"\argmin": r"\operatorname*{argmin}",
+}
+_SUBSCRIPTED = re.compile(r"\\(argm(?:ax|in))_(\w|\{[^{}]*\})")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Its origin is the left end of its baseline."""
+
+    outline: QPainterPath
+    width: float
+    ascent: float
+    descent: float
+    symbols: tuple[tuple[str, QRectF], ...]  # each letter or name, and where it stands
+
+    @property
+    def height(self) -> float:
+        return self.ascent + self.descent
+
+    @property
+    def unknown_commands(self) -> list[str]:
+        """The commands that are drawn as they were typed, since the typesetter lacks them."""
+        return [name for name, _ in self.symbols if re.fullmatch(r"\\[A-Za-z]+", name)]
+
+    def paint(self, painter: QPainter, x: float, baseline: float, colour: str) -> None:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(x, baseline)
+        painter.fillPath(self.outline, QColor(colour))
+        painter.restore()
+
+    def symbol_at(self, point: QPointF) -> tuple[str, QRectF] | None:
+        """The symbol nearest to a point that is measured from the origin, if one is in reach."""
+        near = [one for one in self.symbols if one[1].adjusted(-3, -4, 3, 4).contains(point)]
+        return min(near, key=lambda one: (one[1].center() - point).manhattanLength(), default=None)
+
+
+@functools.cache
+def load_typesetter() -> Any:
+    """It takes a tenth of a second, which any thread may spend ahead of need."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # ziamath's own
+        from ziamath.config import config
+        from ziamath.zmath import Latex
+
+    config.svg2 = False  # plain paths, in place of references to shared glyphs
+    return Latex
+
+
+@functools.lru_cache(maxsize=512)
+def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
+    """One line of TeX, without dollar signs.
+
+    `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
+    Raises `InputError` if the TeX cannot be read.
+    """
+    if len(tex) > MOST_CHARACTERS:
+        raise InputError(f"a formula can have {MOST_CHARACTERS:,} characters at most")
+    latex = load_typesetter()
+    spelt = _SUBSCRIPTED.sub(r"\\underset{\2}{\\\1}\\;", tex)
+    for name, markup in _OPERATORS.items():
+        spelt = spelt.replace(name, markup)
+    drawing = Element("svg")
+    try:
+        root = latex(spelt, size=pixels, inline=inline).node
+        root.draw(0, 0, drawing)
+    except Exception as error:  # the parser's errors share no base class
+        raise InputError(f"cannot read the formula {tex}") from error
+    outline = _outline(drawing)
+    box = outline.boundingRect()
+    width = max(box.right(), root.bbox.xmax)
+    return Formula(outline, width, -box.top(), box.bottom(), tuple(_symbols(root, 0, 0)))
+
+
+def _outline(drawing: Element) -> QPainterPath:
+    outline = QPainterPath()
+    outline.setFillRule(Qt.FillRule.WindingFill)
+    strokes = []  # such as the frame of a box, or the line that cancels a term
+    for shape in (*drawing.iter("path"), *drawing.iter("rect")):
+        if width := shape.get("stroke-width"):
+            stroker = QPainterPathStroker()
+            stroker.setWidth(float(width))
+            strokes.append(stroker.createStroke(_path_of(shape)))
+        else:
+            outline.addPath(_path_of(shape))
+    return functools.reduce(QPainterPath.united, strokes, outline)
+
+
+def _path_of(shape: Element) -> QPainterPath:
+    path = QPainterPath()
+    if shape.tag == "rect":
+        path.addRect(*(float(shape.get(side, 0)) for side in ("x", "y", "width", "height")))
+    pens: dict[str, Any] = {
+        "M": path.moveTo,
+        "L": path.lineTo,
+        "Q": path.quadTo,
+        "C": path.cubicTo,
+        "Z": path.closeSubpath,
+    }
+    for command, numbers in re.findall(r"([MLQCZ])([^MLQCZ]*)", shape.get("d", "")):
+        pens[command](*map(float, numbers.replace(",", " ").split()))
+    return path
+
+
+def _symbols(node: Any, x: float, y: float) -> Iterator[tuple[str, QRectF]]:
+    if node.mtag in ("mi", "mo"):
+        box = node.bbox
+        place = QRectF(x + box.xmin, y - box.ymax, box.xmax - box.xmin, box.ymax - box.ymin)
+        yield (node.element.text or "").strip(), place
+        return
+    for (across, down), child in zip(getattr(node, "nodexy", ()), node.nodes, strict=False):
+        yield from _symbols(child, x + across, y + down)

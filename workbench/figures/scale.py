@@ -1,0 +1,143 @@
+"""An axis: what it shows, how values map to pixels, and where its ticks go."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workbench.base.numerals import numeral
+from workbench.kernels.layout import Floats
+
+Span = tuple[float, float]
+_FAR = 20_000.0  # pixels; Qt crawls on lines that end much further out
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    span: Span | None = None  # by default, that of the marks
+    include: tuple[float, ...] = ()
+    log: bool = False
+    percent: bool = False
+    whole: bool = False
+    names: Mapping[float, str] | None = None  # in place of round numbers; empty for no ticks
+    grid: bool = True  # lines across the plot, which only a y axis gets
+
+    def text(self, value: float) -> str:
+        return f"{value:.1%}" if self.percent and math.isfinite(value) else numeral(value)
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    log: bool
+    start: float  # the pixel of `low`
+    end: float
+
+    def straightened(self, values: Any) -> Any:
+        return np.log10(np.where(np.greater(values, 0), values, np.nan)) if self.log else values
+
+    def __call__(self, values: Any) -> Floats:
+        low, high = (
+            (math.log10(self.low), math.log10(self.high)) if self.log else (self.low, self.high)
+        )
+        pixels: Floats = np.subtract(self.straightened(values), low) * (
+            (self.end - self.start) / (high - low)
+        )
+        return np.minimum(np.maximum(pixels + self.start, -_FAR), _FAR)
+
+    def pixel(self, value: float) -> float:
+        """For one value, which costs a tenth as much without NumPy. NaN off a log axis."""
+        if self.log:
+            share = math.log(value / self.low, self.high / self.low) if value > 0 else math.nan
+        else:
+            share = (value - self.low) / (self.high - self.low)
+        return self.start + share * (self.end - self.start)
+
+    def value(self, pixel: Any) -> Any:
+        share = (pixel - self.start) / (self.end - self.start)
+        if self.log:
+            return self.low * (self.high / self.low) ** share
+        return self.low + share * (self.high - self.low)
+
+
+def within(x: Floats, window: Span | None) -> slice:
+    """With one point to either side, so that a line leaves the picture instead of ending."""
+    first, last = x.searchsorted(window).tolist() if window else (0, len(x))
+    return slice(max(first - 1, 0), min(last + 1, len(x)))
+
+
+def padded(span: Span | None, log: bool, share: float) -> Span:
+    """Never empty, whatever the marks hold."""
+    low, high = span or ((1.0, 10.0) if log else (0.0, 1.0))
+    if log:
+        margin = (high / low) ** share if high > low else 2.0
+        return low / margin, high * margin
+    if high - low <= 1e-12 * abs(high):
+        margin = min(abs(high), 1.0) / 2 + 1e-9 * abs(high) if high else 0.5
+        return low - margin, high + margin
+    margin = (high - low) * share
+    return (low - margin if low else 0.0), high + margin  # an axis that starts at 0 stays there
+
+
+def covering(axis: Axis, values: Sequence[Any]) -> Span:
+    """The axis's own span, or else one with room for these arrays of values."""
+    if axis.span:
+        return axis.span
+    seen = np.concatenate([axis.include, *values])
+    seen = seen[np.isfinite(seen) & (seen > (0 if axis.log else -math.inf))]
+    span = (float(seen.min()), float(seen.max())) if len(seen) else None
+    return padded(span, axis.log, 0.05)
+
+
+def ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
+    """Places and their labels: about `most` at most, but three if the span has as many."""
+    found = _ticks(axis, span, most)
+    if len(found) < 3 and axis.names is None:
+        return _ticks(axis, span, max(most, 2) + 2)
+    return found
+
+
+def _ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
+    low, high = span
+    if axis.names is not None:
+        return {at: name for at, name in axis.names.items() if low <= at <= high}
+    if axis.log and high / low > 8:
+        return _log_ticks(low, high, most, axis.percent)
+    rough = max((high - low) / max(most, 2), 1.0 if axis.whole else 0.0)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 2.5, 5, 10) if _fits(size, power, rough, axis))
+    # A step axis starts at 1, which stands in for its tick at 0.
+    first = [1.0] if axis.whole and 0 < low <= 1 and step > 2 else []
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return {at: _label(at, step, axis.percent) for at in (*first, *(n * step for n in counts))}
+
+
+def _fits(size: float, power: float, rough: float, axis: Axis) -> bool:
+    return size * power >= rough and (size != 2.5 or power >= 10 or axis.percent)
+
+
+def _log_ticks(low: float, high: float, most: int, percent: bool) -> dict[float, str]:
+    decades = math.log10(high / low)
+    sizes = next((one for one in ((1, 2, 5), (1, 3)) if len(one) * decades <= most), (1,))
+    stride = max(1, math.ceil(decades / max(most, 2)))
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    values = (size * 10.0**power for power in powers if power % stride == 0 for size in sizes)
+    return {at: _label(at, at, percent) for at in values if low <= at <= high}
+
+
+def _label(value: float, step: float, percent: bool) -> str:
+    if percent:
+        return f"{value * 100:.6g}%"
+    if value == 0:
+        return "0"
+    if abs(value) >= 1e13 or step < 1e-6:
+        return f"{value:.12g}".replace("-", "−")
+    for suffix, unit, least_step in (("G", 1e9, 1e8), ("M", 1e6, 1e5), ("k", 1e3, 1e4)):
+        if step >= least_step and abs(value) >= unit:
+            return f"{value / unit:.6g}{suffix}".replace("-", "−")
+    digits = max(0, -math.floor(math.log10(step) + 1e-9))
+    return f"{value:,.{digits}f}".replace("-", "−")

@@ -1,0 +1,172 @@
+"""Everything that the figures of an experiment are made from."""
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell, Experiment
+from workbench.experiment.scores import REGRET, REWARD
+from workbench.experiment.sweeps import STEPS, Setting
+from workbench.figures.figure import Figure
+from workbench.figures.marks import Mark, Rules
+from workbench.figures.scale import Axis
+from workbench.figures.theme import LIGHT, Theme, agent_colours, blend
+from workbench.results.statistics import by_testbed
+from workbench.results.watch import Watch
+from workbench.testbeds import Testbed
+
+BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
+NO_TRUTH = "{} is unknown: the data does not say what the other arms would have paid."
+_MOST_CURVES = 12
+_MOST_SWITCHES = 60
+
+
+@dataclass(frozen=True)
+class Options:
+    """How results are drawn. None of it changes a number."""
+
+    log_steps: bool = False
+    log_regret: bool = False
+    smoothing: int = 1
+    band: str = "interval"
+    theory: bool = False
+    score: str = REWARD.name
+    across: str | None = None  # the swept quantity on the study's x axis; None to suit
+    heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
+    arm: int | None = None  # from 0: whose estimates the agents are compared on; None to suit
+    x_feature: int | None = None  # from 0: across the policy map; None to suit
+    y_feature: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    experiment: Experiment  # what the curves are of
+    outcomes: Sequence[Outcome] = ()
+    watch: Watch | None = None
+    swept: Experiment | None = None
+    study: Sequence[Outcome] = ()  # the finished cells of `swept`
+    ghosts: Sequence[tuple[Outcome, str]] = ()  # each with its colour
+    cursor: int | None = None
+    options: Options = field(default_factory=Options)
+    theme: Theme = LIGHT
+    watches: Sequence[Watch] = ()  # the agents that are traced together, `watch` among them
+    stage: Callable[[], Figure] | None = None  # makes the figure of the stage
+    opening: Watch | None = None  # of step 1, before it is played: its truth may be shown
+    is_part: bool = False  # a panel's title names its testbed, so its labels do not
+
+    @functools.cached_property
+    def _colours(self) -> list[str]:
+        return agent_colours([agent.colour for agent in self.experiment.agents])
+
+    def colour(self, cell: Cell) -> str:
+        return self.theme.legible(self._colours[cell.agent_index % len(self._colours)])
+
+    def label(self, cell: Cell) -> str:
+        return cell.own_label if self.is_part else cell.label
+
+    @property
+    def testbed_label(self) -> str:
+        """What tells a part's testbed from the others."""
+        cell = self.outcomes[0].cell
+        return ", ".join(cell.phrases(_without_steps(cell))) or cell.testbed_label
+
+    def parts(self) -> list["Subject"]:
+        """A subject for each setting of a testbed, at the longest horizon that has results."""
+        groups = by_testbed(self.outcomes)
+        if len(groups) == 1 and not groups[0][0].cell.shared:
+            return [self]
+        longest: dict[Hashable, list[Outcome]] = {}
+        for group in groups:
+            cell = group[0].cell
+            key = tuple(_without_steps(cell).items())
+            if key not in longest or cell.steps > longest[key][0].cell.steps:
+                longest[key] = group
+        return [replace(self, outcomes=one, ghosts=(), is_part=True) for one in longest.values()]
+
+    def knows(self, column: str) -> bool:
+        """Whether the results have this curve. What is measured against the truth may lack."""
+        return any(np.isfinite(outcome.curve(column)[[0, -1]]).any() for outcome in self.outcomes)
+
+    @functools.cached_property
+    def best_only(self) -> bool:
+        return len(self.outcomes) > max(_MOST_CURVES, len(self.experiment.agents))
+
+    @functools.cached_property
+    def shown(self) -> list[tuple[Outcome, str, int]]:
+        """The outcomes to draw, each with its colour and marker."""
+        visible = [one for one in self.outcomes if not one.cell.agent.hidden]
+        if self.best_only:
+            best = {one.cell.agent_index: one for one in sorted(visible, key=_merit)}
+            visible = [best[index] for index in sorted(best)]
+        elif len({one.cell.agent_index for one in visible}) < len(visible):
+            return [(one, self._shade(one.cell), shape) for shape, one in enumerate(visible)]
+        return [(one, self.colour(one.cell), one.cell.agent_index) for one in visible]
+
+    def _shade(self, cell: Cell) -> str:
+        """An agent's settings go from a dark to a pale shade of its colour."""
+        own = [one.cell for one in self.outcomes if one.cell.agent_index == cell.agent_index]
+        place = (own.index(cell) + 0.5) / len(own) - 0.5
+        darkest = self.theme.paper if self.theme.dark else "#000000"
+        return blend(self.colour(cell), "#ffffff" if place > 0 else darkest, 1.2 * abs(place))
+
+    @functools.cached_property
+    def testbeds(self) -> list[Testbed]:
+        """Each setting of the testbed that there are results of, or else that there will be."""
+        cells = [outcome.cell for outcome in self.outcomes] or self.experiment.cells
+        return list({cell.testbed_index: cell.testbed for cell in cells}.values())
+
+    @property
+    def horizon(self) -> int:
+        horizons = (outcome.cell.problem.horizon for outcome in self.outcomes)
+        return max(horizons, default=self.experiment.steps)
+
+    def titled(self, name: str) -> str:
+        title = self.experiment.title
+        return f"{name} · {title}" if title else name
+
+    @property
+    def size_note(self) -> str:
+        runs = self.experiment.runs
+        size = f"{runs:,} {'run' if runs == 1 else 'runs'}, seed {self.experiment.seed}."
+        notes = dict.fromkeys(note for testbed in self.testbeds for note in testbed.notes())
+        return " ".join([size, *notes])
+
+    def step_axis(self, reached: int | None = None) -> Axis:
+        """The first steps of a run would be a sliver, so the axis grows tenfold as it must.
+
+        `reached` is the last step to be drawn; by default, that of the results.
+        """
+        last = self.horizon
+        if reached is None:
+            reached = max((outcome.step for outcome in self.outcomes), default=0)
+        while last >= 100 and 0 < 10 * reached <= last:
+            last = math.ceil(last / 10)
+        span = (1.0, float(max(last, 2)))
+        return Axis("Step", span, log=self.options.log_steps, whole=True)
+
+    def step_marks(self, testbed: Testbed | None = None) -> list[Mark]:
+        """Where the means switch, on this testbed or on that of the results, and the step that
+        is being looked at."""
+        drifts = (one.motion() for one in ([testbed] if testbed else self.testbeds))
+        jumps = (drift.switches(self.horizon)[: _MOST_SWITCHES + 1] for drift in drifts if drift)
+        switches = sorted({step + 0.5 for steps in jumps for step in steps})
+        marks: list[Mark] = []
+        if 0 < len(switches) <= _MOST_SWITCHES:
+            colour = self.theme.faded(self.theme.muted, 0.45)
+            marks.append(Rules(name="switch", colour=colour, x=switches))
+        if self.cursor:
+            marks.append(Rules(colour=self.theme.muted, x=[self.cursor], dashed=False))
+        return marks
+
+
+def _without_steps(cell: Cell) -> Setting:
+    return {key: value for key, value in cell.shared.items() if key != STEPS}
+
+
+def _merit(outcome: Outcome) -> float:
+    regret = float(outcome.score(REGRET.name).mean())
+    return float(outcome.score(REWARD.name).mean()) if math.isnan(regret) else -regret

@@ -1,0 +1,43 @@
+"""What the figures of one watched run share: the axis of arms, and whom they are about."""
+
+from collections.abc import Sized
+
+import numpy as np
+
+from workbench.figures.scale import Axis
+from workbench.results.watch import Watch
+
+_MOST_ARMS = 12
+
+
+def arm_axis(names: tuple[str, ...], label: str = "Arm") -> Axis:
+    numbered = len(names) > 20 and names[-1] == str(len(names))
+    ticks = None if numbered else {at + 1.0: name for at, name in enumerate(names)}
+    return Axis(label, (0.5, len(names) + 0.5), whole=True, names=ticks, grid=False)
+
+
+def arm_at(x: float, arms: Sized) -> int:
+    """From 0, for a place on an `arm_axis`."""
+    return min(max(round(x), 1), len(arms)) - 1
+
+
+def main_arms(watch: Watch) -> tuple[list[int], str]:
+    """Few enough to tell apart, with a note if that is not all."""
+    counts, truth = watch.history.counts[-1], watch.record.truth
+    if len(counts) <= _MOST_ARMS:
+        return list(range(len(counts))), ""
+    merit = counts.astype(float)
+    which = "The most pulled"
+    if np.isfinite(truth).all() and not watch.cell.problem.features:
+        merit[truth.argmax()] = np.inf
+        which = "The best and the most pulled"
+    arms = sorted(np.argsort(-merit, kind="stable")[:8].tolist())
+    return arms, f"{which} of {len(counts):,} arms."
+
+
+def who(watch: Watch) -> str:
+    return f"{watch.cell.label}, run {watch.run + 1:,}"
+
+
+def who_and_when(watch: Watch) -> str:
+    return f"{who(watch)}, step {watch.step:,}"

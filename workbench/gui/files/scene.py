@@ -1,0 +1,25 @@
+"""What the window shows, for a new scene of a lesson."""
+
+from collections.abc import Sequence
+
+from workbench.features.lessons.authoring import View
+from workbench.features.plots.catalogue import PLOTS
+from workbench.features.stage.still import STAGE
+from workbench.gui.running.display import Display
+
+
+def view_of(display: Display, panes: Sequence[str]) -> View:
+    transport = display.transport
+    experiment = transport.document.experiment()
+    plots = [name for name in panes if name in PLOTS]
+    subject = display.subject()
+    if subject and subject.outcomes:  # a plot that is empty even now would make a faulty scene
+        plots = [name for name in plots if not PLOTS[name].figure(subject).empty]
+    if STAGE in panes:
+        plots.insert(0, STAGE)
+    names = experiment.names()
+    agent = names[min(transport.request.agent, len(names) - 1)]
+    step = min(transport.position, experiment.steps) or experiment.steps
+    return View(
+        experiment, plots or ["reward"], display.options, agent, transport.snapshot.run + 1, step
+    )

@@ -1,0 +1,153 @@
+"""The stage's place in the window: the watched run, the game and the by-hand mode."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+
+from workbench.experiment import Experiment
+from workbench.features.stage.director import bare_shot, cast
+from workbench.features.stage.painting.motion import LEISURELY
+from workbench.features.stage.widgets.view import StageView
+from workbench.gui.running.transport import USUAL_PACE, Transport
+from workbench.widgets.look import letters
+from workbench.widgets.widgets import STRETCH, Choice, column, holder, row, tip
+
+if TYPE_CHECKING:
+    from workbench.features.stage.widgets.by_hand import ByHandPanel
+    from workbench.features.stage.widgets.game import GamePanel
+
+WATCH, PLAY, BY_HAND = range(3)
+_LEAST_LETTERS = 70
+_ROW_CHOICES = [(0, "Agents that fit"), (1, "One agent"), (2, "Two agents"), (3, "Three agents")]
+
+
+def _switch(text: str, help: str) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(tip(help))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the space bar still means Run
+    return made
+
+
+class StagePane(QWidget):
+    hands_on = Signal(bool)  # whether the person pulls, so that all else should leave the screen
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self._transport = transport
+        self._usual_pace = USUAL_PACE
+        self._begun: dict[int, Experiment] = {}  # by mode
+        self._seeks = 0  # as the request counted them when the mode was chosen
+        self.view = StageView()
+        self.view.set_rows(0)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.view)
+        self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.modes.setAccessibleName("Who pulls")
+        self.modes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for name in ("One run", "Play it yourself", "By hand"):
+            self.modes.addTab(name)
+        self.modes.currentChanged.connect(self._on_mode)
+        self.rows = Choice("Agents on the stage", "The watched agent comes first.")
+        self.rows.offer(_ROW_CHOICES, 0)
+        self.rows.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.rows.activated.connect(lambda: self.view.set_rows(self.rows.value()))
+        self.slow = _switch("Slow motion", "See each pull's three beats: choose, reward, learn.")
+        self.slow.clicked.connect(self._on_slow)
+        self.truth = _switch("Truth", "Show the arms as they are. No agent sees this.")
+        self.truth.setChecked(True)
+        self.truth.toggled.connect(self.view.set_truth)
+        self._switches = holder(row(self.slow, self.truth, self.rows, gap=12))
+        bar = row(self.modes, STRETCH, self._switches, gap=12)
+        bar.setContentsMargins(0, 0, 6, 0)
+        self.setLayout(column(bar, (self._pages, 1), gap=0))
+        transport.updated.connect(self._show_snapshot)
+        transport.commanded.connect(self._on_commanded)
+        transport.document.replaced.connect(self.show_watch)
+
+    @functools.cached_property
+    def game(self) -> "GamePanel":
+        from workbench.features.stage.widgets.game import GamePanel
+
+        game = GamePanel()
+        self._pages.addWidget(game)
+        return game
+
+    @functools.cached_property
+    def by_hand(self) -> "ByHandPanel":
+        from workbench.features.stage.widgets.by_hand import ByHandPanel
+
+        by_hand = ByHandPanel()
+        self._pages.addWidget(by_hand)
+        return by_hand
+
+    def _page(self, mode: int) -> QWidget:
+        """Each is made when it is first wanted, to keep the launch short."""
+        if mode == WATCH:
+            return self.view
+        return self.game if mode == PLAY else self.by_hand
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a small window Truth is the one switch that stays."""
+        parts = (self.modes, self.slow, self.truth, self.rows)
+        fits = sum(part.sizeHint().width() + 12 for part in parts) <= self.width()
+        self.slow.setVisible(fits)
+        self.rows.setVisible(fits)
+
+    def show_watch(self) -> None:
+        self.modes.setCurrentIndex(WATCH)
+
+    def start_game(self) -> None:
+        self.modes.setCurrentIndex(PLAY)
+
+    def _on_mode(self, mode: int) -> None:
+        transport = self._transport
+        experiment = transport.request.experiment or transport.request.swept
+        self._pages.setCurrentWidget(self._page(mode))
+        self._switches.setVisible(mode == WATCH)
+        self._seeks = transport.request.seeks
+        if mode != WATCH and transport.is_running:
+            transport.toggle()
+        # A game or a table that was left half done is still there, unless the experiment changed.
+        if experiment and self._begun.get(mode) is not experiment:
+            self._begun[mode] = experiment
+            if mode == PLAY:
+                self.game.deal(experiment)
+            elif mode == BY_HAND:
+                self.by_hand.load(experiment, transport.request.agent)
+        if mode == PLAY:
+            self.game.view.setFocus()
+        self._show_snapshot()
+        self.hands_on.emit(mode != WATCH)
+
+    def _on_slow(self, slow: bool) -> None:
+        if slow:
+            self._usual_pace = self._transport.pace
+        self._transport.set_pace(0 if slow else self._usual_pace)
+
+    def _on_commanded(self) -> None:
+        request = self._transport.request
+        if request.playing or request.seeks != self._seeks:
+            self.show_watch()  # Run and Step are about the agents' run
+        self.slow.setChecked(self._transport.pace == 0)
+        watched = self._transport.watched
+        self.truth.setEnabled(watched is None or watched.problem.has_truth)
+        self.slow.setEnabled(not self._transport.is_study)
+        if not request.playing:
+            self._show_snapshot()
+
+    def _show_snapshot(self) -> None:
+        snapshot = self._transport.snapshot
+        request = self._transport.request
+        if self._transport.is_study:
+            self.view.show_message("Click a point of the study to watch one of its runs.")
+        elif snapshot.shot:
+            self.view.show_shot(snapshot.shot, 1 / request.speed if request.playing else LEISURELY)
+        elif request.experiment and (watched := self._transport.watched):
+            cells = cast(request.experiment.cells, watched)
+            self.view.show_shot(bare_shot(request.experiment, cells))

@@ -1,0 +1,62 @@
+"""Four ways in, which stand in the place of "Why this arm?" until there is a pull to explain."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from workbench.features.gallery import pictures
+from workbench.features.gallery.widgets.card import Card, Offer
+from workbench.gui.running.transport import Transport
+from workbench.widgets.widgets import STRETCH, column, holder, label, on_paper, scrolling
+
+
+class Welcome(QStackedWidget):
+    ended = Signal()
+
+    def __init__(
+        self,
+        transport: Transport,
+        successor: QWidget,
+        *,
+        play: Callable[[], object],
+        learn: Callable[[], object],
+        browse: Callable[[str], object],
+    ) -> None:
+        """`browse` shows the gallery's shelf of a given name."""
+        super().__init__()
+        self._transport = transport
+        offers = (
+            Offer("Play it yourself", "Can you beat the agents?", pictures.arms, play),
+            Offer("Lessons", "Predict, run, then see why.", pictures.beliefs, learn),
+            Offer(
+                "Textbook figures",
+                "Sutton and Barto's, live.",
+                partial(pictures.result_of, "figure-2-2"),
+                partial(browse, "figures"),
+            ),
+            Offer(
+                "Your own data",
+                "A log, a table, an A/B test.",
+                pictures.variants,
+                partial(browse, "data"),
+            ),
+        )
+        self.cards = [Card(offer, lying=True) for offer in offers]
+        intro = label(
+            "Each arm pays a random reward. The agents must find the best one by pulling. "
+            "Press Run to watch them learn."
+        )
+        rows = column(intro, *self.cards, STRETCH, gap=8)
+        rows.setContentsMargins(12, 4, 12, 8)
+        sheet = holder(rows)
+        on_paper(sheet)
+        self.addWidget(scrolling(sheet))
+        self.addWidget(successor)
+        transport.updated.connect(self._on_updated)
+
+    def _on_updated(self) -> None:
+        if self.currentIndex() == 0 and self._transport.snapshot.watch:
+            self.setCurrentIndex(1)
+            self.ended.emit()

@@ -1,0 +1,29 @@
+"""Slow imports and files are loaded on a thread soon after launch, so that no click waits."""
+
+import importlib
+import threading
+
+_MODULES = (
+    "scipy.special",
+    "workbench.features.gallery.widgets.page",
+    "workbench.features.lessons.widgets.workspace",
+    "workbench.gui.shell.plan_page",
+    "workbench.features.stage.widgets.game",
+    "workbench.features.importing.widgets.dialog",
+    "workbench.gui.dialogs.picture",
+    "workbench.gui.dialogs.results",
+)
+
+
+def _load() -> None:
+    from workbench.features.lessons.lessons import lessons
+
+    lessons()
+    for name in _MODULES:
+        importlib.import_module(name)
+
+
+def preload() -> threading.Thread:
+    thread = threading.Thread(target=_load, name="preloading", daemon=True)
+    thread.start()
+    return thread

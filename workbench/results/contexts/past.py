@@ -1,0 +1,41 @@
+"""What a watched agent held over time about the context that it faces now."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+
+from workbench.agents.contextual.base import LinearAgent
+from workbench.engine.records import History
+from workbench.results.contexts.views import Sight, sight_of
+from workbench.results.watch import Watch
+
+
+def at_this_context(watch: Watch) -> Watch:
+    """The same watch, but its history's estimates and truth are all for the step's context.
+
+    A plain history has each step's values for that step's own context, which make no curve.
+    """
+    cell = watch.cell
+    history = watch.history
+    if not cell.problem.features:
+        return watch
+    sight = sight_of(cell)
+    if isinstance(cell.agent, LinearAgent) and watch.weights:
+        history = _by_weights(cell.agent, watch)
+    elif sight in (Sight.COPIES, Sight.REGRESSION):
+        history = history.at(history.context["segment"] == watch.record.choosing.segment)
+    truth = np.broadcast_to(watch.record.truth, history.truth.shape)
+    return replace(watch, history=replace(history, truth=truth))
+
+
+def _by_weights(agent: LinearAgent, watch: Watch) -> History:
+    history = watch.history
+    m = watch.record.learned
+    steps = np.array([*watch.weights, watch.step])
+    thetas = np.array([*watch.weights.values(), m.theta])
+    # The arms of all those steps pass for the arms of one.
+    stacked = SimpleNamespace(**vars(m) | {"theta": thetas.reshape(-1, thetas.shape[-1])})
+    levels = agent.levels_at(stacked, m.context[None]).reshape(len(steps), -1)
+    nearest = history.at(np.searchsorted(history.step, steps))
+    return replace(nearest, step=steps, estimates=agent.as_reward(levels))

@@ -1,0 +1,68 @@
+"""A score's mean over the runs with its interval, as numbers and as text."""
+
+import math
+from dataclasses import dataclass
+
+from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import SCORES
+from workbench.results.shared_log import score_and_error
+from workbench.results.statistics import decimals_for, plus_minus
+from workbench.stats.intervals import share_interval
+from workbench.stats.runs import student_interval
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean and its 95% interval, whose ends are NaN for a single run."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def margin(self) -> float:
+        """To the farther end."""
+        return max(self.high - self.mean, self.mean - self.low)
+
+    @property
+    def _is_lopsided(self) -> bool:
+        nearer = min(self.high - self.mean, self.mean - self.low)
+        return self.margin > 1.5 * nearer and self.margin > 1e-10 * abs(self.mean)
+
+    @property
+    def text(self) -> str:
+        """Such as "12.0 ± 0.4", or "1.00 (0.93 to 1.00)" for a share near one of its ends."""
+        if not self._is_lopsided:
+            return plus_minus(self.mean, self.margin)
+        digits = decimals_for(self.margin)
+        mean, low, high = (f"{end:,.{digits}f}" for end in (self.mean, self.low, self.high))
+        return f"{mean} ({low} to {high})".replace("-", "−")
+
+    @property
+    def percent(self) -> str:
+        """For a share: "61.0% ± 2.1", or "100.0% (92.9 to 100.0)"."""
+        if math.isnan(self.mean):
+            return "–"
+        if self._is_lopsided:
+            return f"{self.mean:.1%} ({100 * self.low:.1f} to {100 * self.high:.1f})"
+        if self.margin >= 0.0005:
+            return f"{self.mean:.1%} ± {100 * self.margin:.1f}"
+        return f"{self.mean:.1%}"
+
+
+def estimate(outcome: Outcome, score: str) -> Estimate:
+    """One score's mean over the runs, with its interval."""
+    values = outcome.score(score)
+    runs = len(values)
+    mean, error = score_and_error(outcome, score)
+    if math.isnan(error):
+        return Estimate(mean, math.nan, math.nan)
+    is_share = SCORES[score].is_share
+    replays_one_log = outcome.cell.testbed.support() is not None
+    if is_share and not replays_one_log and ((values == 0) | (values == 1)).all():
+        low, high = share_interval(mean, runs)
+        return Estimate(mean, float(low), float(high))
+    low_end, high_end = student_interval(mean, error, runs)
+    if is_share:
+        return Estimate(mean, max(low_end, 0.0), min(high_end, 1.0))
+    return Estimate(mean, low_end, high_end)

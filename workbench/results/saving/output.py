@@ -1,0 +1,135 @@
+"""A folder that the app writes into, among files that may be the user's own."""
+
+import contextlib
+import errno
+import itertools
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+
+from workbench.base.declare import InputError
+from workbench.base.files import (
+    check_replaceable,
+    clear_drafts,
+    digest,
+    draft_beside,
+    flush,
+    replacing,
+)
+
+RECORD = ".bandit-workbench.sha256"  # what was written here, as `sha256sum` lists files
+_RECORD_LINE = re.compile(r"^([0-9a-f]{64})  ((?:data/)?[^/\\:\n]+)$", re.MULTILINE)
+
+
+class OutputFolder:
+    """It replaces and deletes only files that the app wrote, that are unchanged and no input.
+
+    Args:
+        path: the folder, which need not exist.
+        inputs: the files that the results were made from.
+    """
+
+    def __init__(self, path: Path, inputs: Iterable[Path | None] = ()) -> None:
+        self.path = path
+        self._inputs = [one for one in inputs if one is not None]
+        self._recorded = self._read_record()
+        self.written_here = {
+            name: checksum
+            for checksum, name in self._recorded
+            if (path / name).is_file() and digest(path / name) == checksum
+        }
+
+    def _read_record(self) -> list[tuple[str, str]]:
+        with contextlib.suppress(OSError, ValueError):
+            return _RECORD_LINE.findall((self.path / RECORD).read_text(encoding="utf-8"))
+        return []
+
+    def is_recorded(self, name: str) -> bool:
+        """Whether the app has written a file of that name here, whatever it holds now."""
+        return any(name == recorded for _, recorded in self._recorded)
+
+    def is_input(self, name: str) -> bool:
+        for file in self._inputs:
+            with contextlib.suppress(OSError):
+                if (self.path / name).samefile(file):
+                    return True
+        return False
+
+    def is_own(self, name: str) -> bool:
+        return name in self.written_here and not self.is_input(name)
+
+    def is_free(self, name: str) -> bool:
+        """Whether a file may be written under this name."""
+        return self.is_own(name) or not os.path.lexists(self.path / name)
+
+    def free_name(self, name: str, mark: str) -> str:
+        """`name`, or else that with `-mark` and perhaps a number before its suffix."""
+        stem, suffix = os.path.splitext(name)
+        numbered = (f"{stem}-{mark}-{number}{suffix}" for number in itertools.count(2))
+        candidates = itertools.chain([name, f"{stem}-{mark}{suffix}"], numbered)
+        return next(filter(self.is_free, candidates))
+
+    def check(self, names: Iterable[str]) -> None:
+        """Refuse now if one of these files could not be written, or is not the app's to replace."""
+        for name in names:
+            file = self.path / name
+            if self.is_input(name):
+                raise InputError(f"the results would replace their input {file}; save elsewhere")
+            if file.is_file():
+                check_replaceable(file)
+            if not self.is_free(name):
+                why = "has been changed since it was" if self.is_recorded(name) else "was not"
+                raise InputError(
+                    f"{file} {why} written by Bandit Workbench, so it is never replaced; "
+                    "move it, or choose another folder"
+                )
+
+    def prepare(self) -> None:
+        """Make the folder, and refuse at once if nothing can be written there."""
+        probe = draft_beside(self.path / RECORD)  # `tempfile` would try for ever on Windows
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            probe.open("xb").close()
+            probe.unlink()
+        except OSError as error:
+            cause = "it is a file, not a folder" if error.errno == errno.EEXIST else error.strerror
+            raise InputError(f"cannot write to {self.path}: {cause}") from None
+
+    @contextlib.contextmanager
+    def writing(self, stale: Collection[str] = ()) -> Iterator[Callable[[str], Path]]:
+        """Yield a function that gives the draft for a name. No file changes until all are written.
+
+        Those of the `stale` files that are the app's own and not written again are then deleted.
+        """
+        self.check(filter(self.is_own, stale))
+        self.prepare()
+        for folder in (self.path, self.path / "data"):
+            clear_drafts(folder)
+        drafts: dict[str, Path] = {}
+        with contextlib.ExitStack() as stack:
+
+            def draft_of(name: str) -> Path:
+                if drafts:
+                    flush(list(drafts.values())[-1])  # now, so that a full disk names that file
+                self.check([name])
+                (self.path / name).parent.mkdir(exist_ok=True)
+                drafts[name] = stack.enter_context(replacing(self.path / name))
+                return drafts[name]
+
+            yield draft_of
+            flush(list(drafts.values())[-1])
+            new = {name: digest(draft) or "" for name, draft in drafts.items()}
+            # Old and new are both on record, should the process be killed between two files.
+            self._record([*self.written_here.items(), *new.items()])
+        for name in stale:
+            if self.is_own(name) and name not in new:
+                (self.path / name).unlink()
+                del self.written_here[name]
+        self.written_here |= new
+        self._record(self.written_here.items())
+
+    def _record(self, files: Iterable[tuple[str, str]]) -> None:
+        lines = (f"{checksum}  {name}\n" for name, checksum in sorted(set(files)))
+        with replacing(self.path / RECORD) as draft:
+            draft.write_bytes("".join(lines).encode())

@@ -1,0 +1,102 @@
+"""The scores of an experiment as a table for a reader."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from workbench.base.csvfile import Table, table
+from workbench.base.declare import InputError, nearest
+from workbench.base.text_table import TextTable
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell
+from workbench.experiment.scores import (
+    OF_STOPPING,
+    OPTIMAL,
+    REGRET,
+    REWARD,
+    SCORES,
+    Score,
+    deciding_score,
+)
+from workbench.results.estimates import estimate
+from workbench.results.report import Report
+from workbench.results.statistics import plus_minus
+from workbench.results.verdicts import BOLD, cautions
+from workbench.stats.runs import mean_and_error
+
+
+def sd_of(outcome: Outcome, score: str) -> float:
+    """Over the runs; NaN for a single run."""
+    values = outcome.score(score)
+    return mean_and_error(values)[1] * math.sqrt(len(values))
+
+
+def with_sd(outcome: Outcome, score: str) -> str:
+    mean = mean_and_error(outcome.score(score))[0]
+    sd = sd_of(outcome, score)
+    if not SCORES[score].is_share or math.isnan(mean):
+        return plus_minus(mean, sd)
+    return f"{mean:.1%}" if math.isnan(sd) else f"{mean:.1%} ± {100 * sd:.1f}"
+
+
+def with_interval(outcome: Outcome, score: str) -> str:
+    found = estimate(outcome, score)
+    return found.percent if SCORES[score].is_share else found.text
+
+
+def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
+    """Each score's mean, the ends of its 95% interval, and its sd."""
+    columns: dict[str, Any] = {"agent": [outcome.cell.label for outcome in outcomes]}
+    for score in scores:
+        found = [estimate(outcome, score) for outcome in outcomes]
+        columns[score] = [one.mean for one in found]
+        columns[f"{score}_low"] = [one.low for one in found]
+        columns[f"{score}_high"] = [one.high for one in found]
+        columns[f"{score}_sd"] = [sd_of(outcome, score) for outcome in outcomes]
+    return table(len(outcomes), columns)
+
+
+def applying(scores: Iterable[Score], cells: Sequence[Cell]) -> list[Score]:
+    """Those that mean something for at least one of the cells."""
+    return [one for one in scores if any(one.applies(cell.problem, cell.agent) for cell in cells)]
+
+
+def _usual_scores(report: Report) -> list[str]:
+    cells = [outcome.cell for outcome in report.outcomes]
+    return [score.name for score in applying((REGRET, REWARD, OPTIMAL, *OF_STOPPING), cells)]
+
+
+def check_score(score: str) -> str:
+    if score not in SCORES:
+        raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORES))}')
+    return score
+
+
+def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) -> TextTable:
+    """Return a row for each cell. The best have their regret, or else their reward, in bold."""
+    for score in scores:
+        check_score(score)
+    scores = scores or _usual_scores(report)
+    outcomes = report.outcomes
+    text = with_sd if sd else with_interval
+    headings = [SCORES[score].heading for score in scores]
+    rows = [[one.cell.label, *(text(one, score) for score in scores)] for one in outcomes]
+    bold: frozenset[tuple[int, int]] = frozenset()
+    judged = deciding_score(one.cell.problem for one in outcomes)
+    if judged.name in scores:
+        best = {one for standing in report.standings for one in standing.best}
+        column = 1 + list(scores).index(judged.name)
+        bold = frozenset((at, column) for at, one in enumerate(outcomes) if one in best)
+    note = " ".join(_notes(report, sd, bool(bold)))
+    return TextTable(["Agent", *headings], rows, 1, bold, note, score_numbers(outcomes, scores))
+
+
+def _notes(report: Report, sd: bool, has_bold: bool) -> list[str]:
+    runs = report.experiment.runs
+    spread = "± the sd of the runs" if sd else "with 95% intervals"
+    notes = [f"Means of {runs:,} runs, {spread}." if runs > 1 else "A single run."]
+    if has_bold:
+        notes.append(BOLD)
+    verdicts = report.verdicts
+    notes += verdicts if len(set(verdicts)) == 1 else cautions(report.standings)
+    return list(filter(None, dict.fromkeys([*notes, *report.notes])))

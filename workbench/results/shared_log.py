@@ -1,0 +1,56 @@
+"""The doubt that no number of runs removes, when all runs replay the same log.
+
+A run of T steps uses a share f = T/m of a log that supplies m. The mean over all orders of the rows
+is then a U-statistic, whose variance from log to log is at most f times that of one run (Hoeffding,
+1948). That holds however the agent learns. One run's variance is the runs' own, plus the log's.
+"""
+
+import math
+
+import numpy as np
+
+from workbench.base.turns import give_way
+from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import RETURN, REWARD
+from workbench.kernels.layout import Floats
+from workbench.stats.runs import mean_and_error
+
+
+def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
+    """The part of a mean's standard error that is the log's; 0 on any other testbed.
+
+    Args:
+        outcome: whose testbed and step count.
+        values: a score of each run, or a difference of two.
+        rewards: by how much a value moves if every reward moves by 1. For a difference of two
+            independent ones, √2 times that.
+    """
+    support = outcome.cell.testbed.support()
+    if support is None or len(values) < 2:
+        return 0.0
+    of_one_arm = rewards**2 * support.variance / support.steps
+    used = outcome.step / support.steps
+    return math.sqrt(max(of_one_arm, used * (float(np.var(values, ddof=1)) + of_one_arm)))
+
+
+def score_and_error(outcome: Outcome, score: str) -> tuple[float, float]:
+    """A score's mean over the runs, and its standard error."""
+    give_way()  # a ranking of a million runs is here most of its time
+    values = outcome.score(score)
+    mean, error = mean_and_error(values)
+    return mean, math.hypot(error, log_error(outcome, values, rewards_in(outcome, score)))
+
+
+def rewards_in(outcome: Outcome, score: str) -> float:
+    """`rewards` of `log_error`, for a score."""
+    if score == RETURN.name and (reward := outcome.score(REWARD.name).mean()):
+        return float(abs(outcome.score(score).mean() / reward))
+    return float(score == REWARD.name)
+
+
+def curve(outcome: Outcome, column: str) -> Floats:
+    """A column of the curves; the reward's standard error with the log's part."""
+    values = outcome.curve(column)
+    if column != f"{REWARD.name}_se" or (support := outcome.cell.testbed.support()) is None:
+        return values
+    return np.hypot(values, math.sqrt(support.variance / support.steps))

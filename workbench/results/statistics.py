@@ -1,0 +1,40 @@
+"""Small helpers for results: their groups, when they settle, and the digits to print."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.base.numerals import numeral
+from workbench.engine.bins import row_steps
+from workbench.engine.cohort import Outcome
+from workbench.experiment.scores import OPTIMAL
+
+SETTLING_LEVEL = 0.8
+
+
+def settles_at(outcome: Outcome, level: float = SETTLING_LEVEL) -> float:
+    """The step from which the optimal share stays at or above a level; NaN for never."""
+    below = np.flatnonzero(outcome.curve(OPTIMAL.name) < level)
+    row = below[-1] + 1 if len(below) else 0
+    return float(row_steps(outcome.step)[row]) if row < len(outcome.curves) else math.nan
+
+
+def by_testbed(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
+    groups: dict[int, list[Outcome]] = {}
+    for outcome in outcomes:
+        groups.setdefault(outcome.cell.testbed_index, []).append(outcome)
+    return list(groups.values())
+
+
+def decimals_for(margin: float) -> int:
+    """How many decimals a number with that margin supports."""
+    return min(9, max(0, -math.floor(math.log10(margin / 3))))
+
+
+def plus_minus(mean: float, margin: float) -> str:
+    """With as many digits as the margin supports."""
+    if math.isnan(mean) or not margin > min(1e-6, 1e-10 * abs(mean)):  # or it is only rounding
+        return numeral(mean)
+    digits = decimals_for(margin)
+    return f"{mean:,.{digits}f} ± {margin:,.{digits}f}".replace("-", "−")

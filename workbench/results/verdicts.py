@@ -1,0 +1,240 @@
+"""Agents compared run by run, and the sentences that say who leads and how surely."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from workbench.base.turns import give_way
+from workbench.engine.cohort import Outcome
+from workbench.experiment import Cell
+from workbench.experiment.scores import REGRET, REWARD, Score, deciding_score
+from workbench.experiment.sweeps import TESTBED
+from workbench.kernels.layout import Floats
+from workbench.results.estimates import Estimate
+from workbench.results.shared_log import log_error, rewards_in
+from workbench.results.statistics import by_testbed
+from workbench.stats.paired import BEHIND, SAME, TOO_CLOSE, Comparison, compare
+from workbench.stats.runs import critical, mean_and_error, student_interval
+from workbench.testbeds.draws import Draw
+
+ALL_PAIRS_UP_TO = 500
+BOLD = "Bold: the best, and all that are too close to call against it."
+_PICKED = "The best setting was picked on these runs, so it may do worse on new ones."
+_STRICTER = 25  # so that chance alone holds back a verdict once in 1,000 times, not once in 40
+_MOST_NAMED = 12  # testbeds in one sentence
+
+
+def has_fixed_means(cell: Cell) -> bool:
+    return cell.problem.has_truth and not cell.problem.features and cell.testbed.motion() is None
+
+
+def worst_regret(outcome: Outcome) -> float:
+    """Return about the most regret that one run can have in the scored steps."""
+    low, high = outcome.cell.problem.likely
+    if not has_fixed_means(outcome.cell):
+        return (high - low) * outcome.scored_steps
+    means = outcome.cell.testbed.first_means()
+    if isinstance(means, Draw):
+        return min(high - low, 4 * means.moments()[1]) * outcome.scored_steps
+    return (max(means) - min(means)) * outcome.scored_steps
+
+
+def _losses(outcome: Outcome, score: Score) -> Floats:
+    """Return each run's score as a loss, of which less is better."""
+    values = outcome.score(score.name)
+    if score is REWARD:  # totals differ between agents just as their regrets would
+        return -values * outcome.scored_steps
+    if score.best_is_high:
+        return 1 - values if score.is_share else -values
+    return values
+
+
+def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
+    """Say so if, on a user's testbed, the one with less regret has clearly earned less."""
+    if not agent.cell.testbed.own_rules():
+        return ""
+    ahead, behind = sorted((agent, other), key=lambda one: one.score(REGRET.name).mean())
+    earned, rivals = ahead.score(REWARD.name), behind.score(REWARD.name)
+    shortfall, error = mean_and_error(rivals - earned)
+    is_clear = shortfall > critical(len(earned), _STRICTER * comparisons) * error
+    if not is_clear or math.isclose(earned.mean(), rivals.mean()):
+        return ""
+    return (
+        f"There is no verdict on regret, since the rewards contradict it: {ahead.cell.own_label} "
+        f"has no more regret than {behind.cell.own_label}, but earned {earned.mean():.3g} a step "
+        f"against {rivals.mean():.3g}. Check that pay has the testbed's means, or judge by reward."
+    )
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One agent's regret, or another loss, minus that of a rival on the same testbed."""
+
+    agent: Outcome
+    other: Outcome
+    comparison: Comparison
+    doubt: str = ""  # why the means cannot be taken for the truth, so that there is no verdict
+
+    @classmethod
+    def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
+        """`comparisons` is how many are made together with this one, itself included."""
+        give_way()  # a ranking of a million runs is here most of its time
+        own, rival = _losses(agent, score), _losses(other, score)
+        largest = worst_regret(agent) if score is REGRET else 1.0 if score.is_share else None
+        rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
+        of_log = log_error(agent, own - rival, math.sqrt(2) * rewards)
+        found = compare(own, rival, largest, comparisons, of_log)
+        doubt = agent.cell.testbed.doubt()
+        if score is REGRET:
+            doubt = doubt or _contradiction(agent, other, comparisons)
+        if doubt:
+            found = Comparison(found.mean, found.error, verdict="")
+        return cls(agent, other, found, doubt)
+
+    @property
+    def interval(self) -> Estimate:
+        mean, error = self.comparison.mean, self.comparison.error
+        return Estimate(mean, *student_interval(mean, error, self.agent.scores.shape[1]))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How the rivals on one setting of a testbed stand against the one with the best mean."""
+
+    leader: Outcome
+    others: list[Difference]  # each rival against the leader
+    score: Score
+
+    @classmethod
+    def of(cls, rivals: Sequence[Outcome], score: Score | None = None) -> "Standing":
+        """By default they are judged by regret, or by reward if there are no true means."""
+        judged = score or deciding_score([rivals[0].cell.problem])
+        leader = min(rivals, key=lambda outcome: _losses(outcome, judged).mean())
+        pairs = math.comb(len(rivals), 2)  # the leader was picked by looking at all of them
+        others = [Difference.of(one, leader, pairs, judged) for one in rivals if one is not leader]
+        return cls(leader, others, judged)
+
+    @property
+    def runs(self) -> int:
+        return int(self.leader.scores.shape[1])
+
+    @property
+    def doubt(self) -> str:
+        """Why the testbed can give no verdict; empty if it can."""
+        doubts = (one.doubt for one in self.others if one.doubt)
+        return next(doubts, self.leader.cell.testbed.doubt())
+
+    @property
+    def _has_verdict(self) -> bool:
+        is_known = bool(self.others) and not math.isnan(self.others[0].comparison.error)
+        return is_known and not self.doubt
+
+    def _judged(self, *verdicts: str) -> list[Difference]:
+        """Return the rivals with one of these verdicts, the closest to the leader first."""
+        found = (one for one in self.others if one.comparison.verdict in verdicts)
+        return sorted(found, key=lambda one: one.comparison.mean)
+
+    @property
+    def best(self) -> set[Outcome]:
+        """The leader and all that are too close to call against it. Tables print them in bold."""
+        close = (one.agent for one in self._judged(TOO_CLOSE, SAME))
+        return {self.leader, *close} if self._has_verdict else set()
+
+    @property
+    def is_only_ahead(self) -> bool:
+        """Whether the leader leads every rival, but is not surely better than all of them."""
+        return bool(self._judged(BEHIND)) and not self._judged(TOO_CLOSE, SAME)
+
+    @property
+    def is_picked(self) -> bool:
+        """Whether the leader is one setting of a sweep, which these same runs have chosen."""
+        return self._has_verdict and self.leader.cell.own_label != self.leader.cell.name
+
+    @property
+    def runs_to_settle(self) -> float:
+        """The number of runs that the sentence names, or NaN if it names none."""
+        unsettled = self._judged(TOO_CLOSE, SAME)[:1] or self._judged(BEHIND)
+        return max((one.comparison.runs_to_settle for one in unsettled), default=math.nan)
+
+    @property
+    def sentence(self) -> str:
+        """Who leads and how surely, or why the testbed cannot say."""
+        cell = self.leader.cell
+        words = self.doubt or self._claim()
+        if self.is_picked:
+            words += f" {_PICKED}"
+        # A doubt holds for a whole file, whatever else is swept.
+        place = cell.shared.get(TESTBED) if cell.testbed.doubt() else cell.testbed_label
+        return f"{place}: {words}" if place and words else words
+
+    def _claim(self) -> str:
+        if not self.others or math.isnan(self.others[0].comparison.mean):
+            return ""
+        leader = self.leader.cell.own_label
+        if self.runs == 1:
+            return f"{leader} leads, but one run cannot show that it is better."
+        if self.is_only_ahead:
+            return f"{leader} is {_only_ahead(self.runs, self.runs_to_settle)}"
+        if close := self._judged(TOO_CLOSE, SAME):
+            return self._close_call(close[0].agent.cell.own_label, close[0].comparison)
+        claim = "has the least regret" if self.score is REGRET else "earns the most"
+        pairs = math.comb(len(self.others) + 1, 2)
+        allowance = f", allowing for {pairs:,} comparisons" if pairs > 1 else ""
+        return f"{leader} {claim}{allowance}."
+
+    def _close_call(self, rival: str, found: Comparison) -> str:
+        leader = self.leader.cell.own_label
+        if found.verdict == SAME:
+            return f"{leader} and {rival} have the same {self.score.name} in every run."
+        sentence = f"{leader} against {rival} is {TOO_CLOSE}"
+        if found.passes_t_test:
+            sentence += ": a few rare, bad runs would undo its lead"
+        if found.needs_more_data:
+            return f"{sentence}. Only a longer log can settle it, not more runs."
+        if math.isnan(found.runs_to_settle):
+            return f"{sentence}."
+        return f"{sentence}. About {found.runs_to_settle:,.0f} runs would settle it."
+
+
+def _only_ahead(runs: int, needed: float) -> str:
+    return (
+        f"ahead in these {runs:,} runs. A rare bad run could undo that; {needed:,.0f} runs would "
+        "settle it."
+    )
+
+
+def standings(outcomes: Sequence[Outcome]) -> list[Standing]:
+    """Return one for each setting of the testbed and each horizon."""
+    return [Standing.of(rivals) for rivals in by_testbed(outcomes)]
+
+
+def runs_to_confirm(found: Sequence[Standing]) -> float:
+    """Return the runs that would settle every lead that is only ahead, or NaN if there is none."""
+    return max((one.runs_to_settle for one in found if one.is_only_ahead), default=math.nan)
+
+
+def cautions(found: Sequence[Standing]) -> list[str]:
+    """Return what a table of several testbeds must say, since it has no sentence for each."""
+    sentences = []
+    if ahead := [one.leader.cell.testbed_label for one in found if one.is_only_ahead]:
+        places = "; ".join(ahead[:_MOST_NAMED])
+        if len(ahead) > _MOST_NAMED:
+            places += f"; and {len(ahead) - _MOST_NAMED:,} more"
+        claim = f"best is only {_only_ahead(found[0].runs, runs_to_confirm(found))}"
+        sentences.append(f"{places}: the {claim}" if places else f"The {claim}")
+    if any(one.is_picked for one in found):
+        sentences.append(_PICKED)
+    return sentences
+
+
+def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
+    """Yield each pair that shares a testbed's setting; in a large study, each with the leader."""
+    for rivals in by_testbed(outcomes):
+        if len(rivals) > ALL_PAIRS_UP_TO:
+            yield from Standing.of(rivals).others
+            continue
+        pairs = math.comb(len(rivals), 2)
+        score = deciding_score([rivals[0].cell.problem])
+        for agent, other in itertools.combinations(rivals, 2):
+            yield Difference.of(agent, other, pairs, score)

@@ -1,0 +1,200 @@
+"""One agent in one run at one step: what it held, what it did, and why."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.agents.base import Agent
+from workbench.agents.choosing import Reason
+from workbench.agents.moments import sample_means
+from workbench.base.numerals import numeral
+from workbench.engine.cohort import Outcome
+from workbench.engine.driver import arrived_by
+from workbench.engine.pulls import Pulls
+from workbench.engine.records import History, Record
+from workbench.engine.tracer import Tracer
+from workbench.experiment import Cell
+from workbench.experiment.scores import deciding_score
+from workbench.kernels.layout import Floats
+from workbench.results.context_words import context_words
+
+RANKS = ("best", "median", "worst")
+RECENT_PULLS = 50
+
+
+def run_by_rank(outcome: Outcome, rank: str) -> int:
+    """From 0, by regret; where that is unknown, by reward."""
+    score = deciding_score([outcome.cell.problem])
+    values = outcome.score(score.name)
+    losses = -values if score.best_is_high else values
+    order = np.argsort(losses, kind="stable")
+    return int(order[(len(order) - 1) * RANKS.index(rank) // 2])
+
+
+@dataclass(frozen=True)
+class Watch:
+    cell: Cell
+    run: int  # from 0
+    record: Record
+    history: History
+    chances: Floats
+    chances_name: str
+    pulls: Pulls
+    weights: Mapping[int, Floats]  # see `Tracer.weights`
+
+    @classmethod
+    def of(cls, tracer: Tracer, cell: Cell, step: int, redraw: bool = True) -> "Watch":
+        """`redraw` allows the costlier way to the action probabilities, where there is no other."""
+        record, history = tracer.look(step)
+        with np.errstate(all="ignore"):
+            chances = cell.agent.chances(record.choosing)
+            name = "exact"
+        if record.choosing.stopped_at:
+            chances = np.eye(1, cell.problem.arms, int(record.arm))[0]
+        if chances is None and redraw:
+            chances = tracer.redrawn_chances(step)
+            name = "estimated from many repeats of this choice"
+        if chances is None:
+            recent = history.arm[-RECENT_PULLS:]
+            chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
+            name = f"shares of {len(recent)} recent pulls"
+        pulls = tracer.pulls(step)
+        return cls(cell, tracer.run, record, history, chances, name, pulls, tracer.weights(step))
+
+    @property
+    def step(self) -> int:
+        return int(self.record.step)
+
+    def intervals(self) -> tuple[Floats, Floats, str]:
+        """Their ends and their name. A stopped agent's own bounds stand still, so are not shown."""
+        agent = self.cell.agent
+        m = self.record.choosing
+        view = Agent if m.stopped_at and agent.shows_bonus else type(agent)
+        return *view.intervals(agent, m), view.interval_name(agent)
+
+    @property
+    def arm(self) -> int:
+        return int(self.record.arm)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    arm: int
+    headline: str
+    reason: str
+    working: str
+    outcome: str
+    update: str
+    columns: dict[str, Floats]  # a value per arm
+
+
+def explain(watch: Watch) -> Explanation:
+    agent = watch.cell.agent
+    record = watch.record
+    arm = watch.arm
+    m = record.choosing
+    names = watch.cell.testbed.arm_names()
+    with np.errstate(all="ignore"):
+        counts = agent.counts(m)
+        estimates = agent.estimates(m)
+        scores = agent.scores(m)
+        untried = bool(np.isposinf(scores[arm]) and counts[arm] == 0)
+        if m.stopped_at:
+            working = f"Stopped at step {m.stopped_at:,.0f}: {_why_it_stopped(watch)}"
+        elif untried:
+            working = "N = 0: an untried arm comes first"
+        else:
+            working = agent.working(m, arm)
+        columns = {"N": counts, **agent.grounds(m)}
+        if m.stopped_at:  # the agent's own state stands still, but the counts go on
+            columns = {"N": m.n, "Mean": sample_means(m)}
+        elif agent.shows_bonus:
+            columns["Bonus"] = np.where(np.isposinf(scores), np.inf, scores - estimates)
+        if agent.score_name and scores is not record.truth and not m.stopped_at:
+            columns[agent.score_name] = scores
+        update = _update(watch)
+    known = estimates[np.isfinite(estimates)]
+    exploited = len(known) > 0 and estimates[arm] == known.max()
+    gap = record.truth.max() - record.truth[arm]
+    cost = f"an arm {numeral(gap)} below the best arm's mean" if gap else "a best arm"
+    if watch.cell.problem.features:
+        cost += " for this context"
+    if watch.cell.problem.has_truth:
+        columns["Truth"] = record.truth
+    else:
+        cost = "a row of the log with this arm"
+    verb = "exploited" if exploited else "explored"
+    return Explanation(
+        arm,
+        f"Arm {names[arm]}: {'named the winner' if m.stopped_at else verb}",
+        f"{context_text(watch)} {_reason(watch, scores, untried)}".lstrip(),
+        working,
+        f"Reward {numeral(record.reward)}, from {cost}.",
+        update,
+        columns,
+    )
+
+
+def context_text(watch: Watch) -> str:
+    """The step's context as a sentence; empty if the testbed has none."""
+    testbed = watch.cell.testbed
+    m = watch.record.choosing
+    if not watch.cell.problem.features:
+        return ""
+    if watch.cell.problem.segments:
+        return f"The segment is {testbed.segment_names()[int(m.segment)]}."
+    return f"The context is {context_words(testbed, m)}."
+
+
+def _why_it_stopped(watch: Watch) -> str:
+    m = watch.record.learned
+    rule = watch.cell.agent.stop_rule()
+    return rule.why(m.stop_rule, int(m.named), m.problem.arms) if rule else "its rule fired"
+
+
+def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
+    score = (watch.cell.agent.score_name or "estimate").lower()
+    tied = int(np.sum(scores == scores[watch.arm]))
+    shared = "were untried" if untried else f"shared the largest {score}"
+    alone = "It was the last untried arm." if untried else f"It had the largest {score}."
+    return {
+        Reason.LARGEST: alone,
+        Reason.TIE: f"A tie: {tied if tied > 1 else 'several'} arms {shared}, and chance picked.",
+        Reason.COIN: "A coin decided.",
+        Reason.SAMPLED: "It was drawn by its probability.",
+        Reason.TURN: "It was this arm's turn.",
+        Reason.COMMITTED: "The agent has committed to it.",
+        Reason.OWN: "Your code decided.",
+        Reason.STOPPED: "The stopping rule has named it, so it gets every later pull.",
+    }[watch.cell.agent.reason_for(watch.record.choosing, watch.arm)]
+
+
+def _update(watch: Watch) -> str:
+    record = watch.record
+    if record.choosing.stopped_at:
+        return "It learns no more."
+    if not record.learned.stopped_at:
+        return _learning(watch)
+    named = watch.cell.testbed.arm_names()[int(record.learned.named)]
+    return f"{_learning(watch)}\nIt stops and names arm {named}: {_why_it_stopped(watch)}."
+
+
+def _learning(watch: Watch) -> str:
+    record = watch.record
+    testbed = watch.cell.testbed
+    step = watch.step
+    before, after = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
+    if (before, after) == (step - 1, step):
+        reward = float(record.reward)
+        return watch.cell.agent.update_text(record.choosing, record.learned, watch.arm, reward)
+    due = math.ceil((step + testbed.delay) / testbed.batch) * testbed.batch
+    sentences = []
+    if due > step:
+        sentences.append(f"This reward reaches the agent after step {due:,}.")
+    if after > before + 1:
+        sentences.append(f"Now it learns from steps {before + 1:,} to {after:,}.")
+    elif after == before + 1:
+        sentences.append(f"Now it learns from step {after:,}.")
+    return " ".join(sentences)

@@ -1,0 +1,271 @@
+"""A table of text to read and to copy: names on the left, numbers on the right."""
+
+import functools
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFont,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableWidget, QTableWidgetItem
+
+from workbench.base.declare import InputError
+from workbench.base.numerals import numeral
+from workbench.base.text_table import FORMATS, TextTable
+from workbench.kernels.layout import Floats
+from workbench.widgets import prompts
+from workbench.widgets.look import look, swatch
+from workbench.widgets.preferences import last_folder, remember_folder
+from workbench.widgets.widgets import tip
+
+_PADDING = 10
+_SWATCH = 16
+_MOST_SPARE = 70
+
+
+class Grid(QTableWidget):
+    """Nothing is elided. A table that is too wide has pages, wraps its cells, or scrolls."""
+
+    paged = Signal()  # other columns are on show
+
+    def __init__(
+        self, name: str, *, essential: int = 0, airy: bool = False, wraps: bool = False
+    ) -> None:
+        """With `essential` first columns, it has pages that all show those.
+
+        `airy` rows are taller. If it `wraps`, cells take two lines where it is short of room.
+        """
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(wraps)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setIconSize(QSize(10, 10))
+        self.setMinimumHeight(60)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.horizontalHeader().setMinimumSectionSize(20)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.page = 0
+        self.page_count = 1
+        self.note = ""  # goes with a copy
+        self._names = 1
+        self._bold: Collection[tuple[int, int]] = ()
+        self._essential = essential
+        self._row_padding = 11 if airy else 3
+        self._headings: list[str] = []
+        self._helps: list[str] = []
+        self._rows: Sequence[Sequence[str]] = ()
+        self._widths: list[int] = []
+        self._wrapped_widths: dict[int, int] = {}  # by column, if it wraps
+
+    def fill(
+        self,
+        headings: dict[str, str] | list[tuple[str, str]],
+        rows: Sequence[Sequence[str]],
+        *,
+        colours: Sequence[str] = (),
+        lit: int = -1,
+        lit_colour: str = "",
+        names: int = 1,
+        bold: Collection[tuple[int, int]] = (),
+    ) -> None:
+        """Headings come with their help: as pairs, where users' names might be alike.
+
+        Rows may have `colours`, and the one at `lit` stands out. The first `names` columns hold
+        names. `bold` has rows and columns.
+        """
+        pairs = list(headings.items()) if isinstance(headings, dict) else headings
+        if pairs != list(zip(self._headings, self._helps, strict=True)):
+            self._set_headings(pairs, names)
+        self._rows = rows
+        self._names = names
+        self._bold = bold
+        self.setRowCount(len(rows))
+        strong = QFont(self.font())
+        strong.setWeight(QFont.Weight.DemiBold)
+        emphasis = QColor(lit_colour or look().theme.accent)
+        for down, texts in enumerate(rows):
+            for across, text in enumerate(texts):
+                item = self.item(down, across) or self._new_item(down, across, across < names)
+                item.setText(text)
+                is_strong = down == lit or (down, across) in bold
+                item.setData(Qt.ItemDataRole.FontRole, strong if is_strong else None)
+                item.setData(Qt.ItemDataRole.ForegroundRole, emphasis if down == lit else None)
+                if across == 0 and colours:
+                    item.setIcon(swatch(colours[down]))
+        self._measure(strong if lit >= 0 or bold else self.font(), names, _SWATCH if colours else 0)
+        self._fit()
+
+    def _measure(self, font: QFont, names: int, indent: int) -> None:
+        advance = QFontMetrics(font).horizontalAdvance
+        for across, (heading, *texts) in enumerate(zip(self._headings, *self._rows, strict=True)):
+            longest = set(texts if across < names else sorted(texts, key=len)[-3:])
+            around = _PADDING + (indent if across == 0 else 0)
+            needed = max(map(advance, (heading, *longest))) + around
+            # Columns shrink only when much too wide, so that they keep still as numbers change.
+            if not self._widths[across] - 8 <= needed <= self._widths[across]:
+                self._widths[across] = needed
+            if self.wordWrap():
+                wrapped = (_two_line_width(text, advance) for text in longest)
+                self._wrapped_widths[across] = max([advance(heading), *wrapped]) + around
+
+    def _widths_within(self, room: int) -> list[int]:
+        """While a page is too wide, one more column is wrapped: names first, then the widest."""
+        widths = list(self._widths)
+        least = self._wrapped_widths
+        for across in sorted(least, key=lambda one: (one >= self._names, least[one] - widths[one])):
+            if any(sum(widths[one] for one in page) > room for page in self._pages(widths, room)):
+                widths[across] = least[across]
+        return widths
+
+    def _pages(self, widths: Sequence[int], room: int) -> list[list[int]]:
+        """The columns of each page. A page has at least one besides the essential ones."""
+        columns = list(range(len(widths)))
+        if not self._essential:
+            return [columns]
+        pages = [columns[: self._essential + 1]]
+        for across in columns[self._essential + 1 :]:
+            if sum(widths[one] for one in (*pages[-1], across)) > room:
+                pages.append(columns[: self._essential])
+            pages[-1].append(across)
+        return pages
+
+    def _fit(self) -> None:
+        room = self.viewport().width()
+        widths = self._widths_within(room)
+        lines = 1 if widths == self._widths else 2
+        row_height = lines * self.fontMetrics().height() + self._row_padding
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        pages = self._pages(widths, room)
+        self.page = min(self.page, len(pages) - 1)
+        shown = pages[self.page]
+        spare = max(0, room - sum(widths[one] for one in shown)) // max(len(shown), 1)
+        for across, width in enumerate(widths):
+            self.setColumnHidden(across, len(pages) > 1 and across not in shown)
+            self.setColumnWidth(across, width + min(spare, _MOST_SPARE))
+        if self.page_count != len(pages):
+            self.page_count = len(pages)
+            self.paged.emit()
+
+    def turn_page(self) -> None:
+        """After the last page comes the first."""
+        self.page = (self.page + 1) % self.page_count
+        self._fit()
+        self.paged.emit()
+
+    def fit_height(self, most_rows: int | None = None) -> None:
+        """For a page that scrolls as a whole."""
+        count = self.rowCount() if most_rows is None else min(self.rowCount(), most_rows)
+        rows = count * self.verticalHeader().defaultSectionSize()
+        scroll_bar = self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar)
+
+    def sizeHint(self) -> QSize:
+        """It scrolls, so the words around it get their room first."""
+        return QSize(super().sizeHint().width(), self.minimumHeight())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            selected = sorted({index.row() for index in self.selectedIndexes()})
+            QGuiApplication.clipboard().setText(self.as_table(selected).csv("\t"))
+        else:
+            super().keyPressEvent(event)
+
+    def as_table(self, only: Sequence[int] = ()) -> TextTable:
+        """All rows, or `only` some, with the columns of every page."""
+        chosen = only or range(len(self._rows))
+        return TextTable(
+            [heading.rstrip(" ▾▴") for heading in self._headings],
+            [self._rows[down] for down in chosen],
+            self._names,
+            frozenset((chosen.index(down), at) for down, at in self._bold if down in chosen),
+            self.note,
+        )
+
+    def menu(self) -> QMenu:
+        """Ways to take the table along, under the actions that its owner has added."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        for verb, dots, act in (("Copy", "", self._copy), ("Save", "…", self._save)):
+            menu.addSeparator()
+            for suffix, name in FORMATS.items():
+                action = menu.addAction(f"{verb} as {name}{dots}", functools.partial(act, suffix))
+                action.setEnabled(bool(self._rows))
+        return menu
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu().popup(event.globalPos())
+
+    def _copy(self, suffix: str) -> None:
+        QGuiApplication.clipboard().setText(self.as_table().text_for(suffix))
+
+    def _save(self, suffix: str) -> None:
+        table = self.as_table()
+        if path := prompts.file_to_write(self, "Save the table", last_folder() / f"table{suffix}"):
+            remember_folder(path.parent)
+            try:
+                table.save(path)
+            except (InputError, OSError) as error:
+                prompts.complain(self, "The table was not saved.", error)
+
+    def _set_headings(self, headings: list[tuple[str, str]], names: int) -> None:
+        self._headings = [heading for heading, _ in headings]
+        self._helps = [help for _, help in headings]
+        self._widths = [0] * len(headings)
+        self._wrapped_widths = {}
+        self.setRowCount(0)
+        self.setColumnCount(len(headings))
+        for at, (heading, help) in enumerate(headings):
+            item = _item(at < names)
+            item.setText(heading)
+            item.setToolTip(tip(help))
+            self.setHorizontalHeaderItem(at, item)
+
+    def _new_item(self, down: int, across: int, is_name: bool) -> QTableWidgetItem:
+        item = _item(is_name)
+        self.setItem(down, across, item)
+        return item
+
+
+def aligned(values: Floats) -> list[str]:
+    """With the same decimals all down a column: enough for three digits of the largest."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    digits = int(np.clip(2 - np.floor(np.log10(largest or 1)), 1, 6))
+    return [
+        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else numeral(value)
+        for value in values
+    ]
+
+
+def _two_line_width(text: str, advance: Callable[[str], int]) -> int:
+    """The width of the text when it is broken at the space nearest to its middle."""
+    spaces = [at for at, letter in enumerate(f"{text} ") if letter == " "]
+    at = min(spaces, key=lambda space: abs(2 * space - len(text)))
+    return max(advance(text[:at]), advance(text[at + 1 :]))
+
+
+def _item(is_name: bool) -> QTableWidgetItem:
+    item = QTableWidgetItem()
+    side = Qt.AlignmentFlag.AlignLeft if is_name else Qt.AlignmentFlag.AlignRight
+    item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+    return item

@@ -1,0 +1,59 @@
+"""What the window remembers between launches. Anything damaged falls back to its default."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workbench.base import folders
+from workbench.base.files import replacing
+
+T = TypeVar("T")
+_MOST_RECENT = 8
+
+
+def _file() -> Path:
+    return folders.user_data() / "settings.json"
+
+
+def _stored() -> dict[str, Any]:
+    with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):
+        return dict(json.loads(_file().read_bytes()))
+    return {}
+
+
+def recall(key: str, default: T) -> T:
+    value = _stored().get(key)
+    return value if isinstance(value, type(default)) else default
+
+
+def remember(**values: Any) -> None:
+    with contextlib.suppress(OSError):
+        _file().parent.mkdir(parents=True, exist_ok=True)
+        with replacing(_file()) as draft:
+            draft.write_text(json.dumps(_stored() | values), encoding="utf-8")
+
+
+def last_folder() -> Path:
+    """At first the working folder, unless that is the system's, as after a click on an icon."""
+    remembered = recall("folder", "")
+    folder = Path(remembered).absolute()
+    if remembered:
+        return folder if folder.is_dir() else Path.home()
+    return folder if os.access(folder, os.W_OK) else Path.home()
+
+
+def remember_folder(folder: Path) -> None:
+    remember(folder=str(folder.absolute()))
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in recall("recent", list[Any]()) if isinstance(name, str)]
+
+
+def remember_file(path: Path) -> None:
+    files = dict.fromkeys([path.absolute(), *recent_files()])
+    remember(
+        recent=[str(file) for file in files][:_MOST_RECENT], folder=str(path.absolute().parent)
+    )

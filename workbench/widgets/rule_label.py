@@ -1,0 +1,134 @@
+"""A rule, typeset, whose symbols explain themselves under the pointer."""
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from workbench.base.declare.notation import Maths
+from workbench.figures.painting.typeset import Formula, load_typesetter, typeset
+from workbench.widgets.look import look
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import tip
+
+_MARGIN = 6
+_GAP = 7
+_PLAIN_MS = 100
+_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class RuleLabel(QWidget):
+    """Shows `Maths` typeset, shrunk to its width if need be, and any other text as it is."""
+
+    _may_typeset = False  # loading the typesetter must not hold up the window
+
+    def __init__(self, rule: str = "", pixels: float = 16) -> None:
+        """`pixels` is the size of the typeset font, before the presenter's magnification."""
+        super().__init__()
+        self._pixels = pixels
+        self._rule = ""
+        self._lit: QRectF | None = None
+        self._loading = Task(self)
+        self._loading.done.connect(self._start_typesetting)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        self.setMouseTracking(True)
+        self.setText(rule)
+        look().changed.connect(self.updateGeometry)
+
+    def text(self) -> str:
+        return self._rule
+
+    def setText(self, rule: str) -> None:
+        self._rule = rule
+        self._lit = None
+        self.setAccessibleName(str(rule))
+        self.updateGeometry()
+        self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not RuleLabel._may_typeset:
+            QTimer.singleShot(_PLAIN_MS, self, lambda: self._loading.start(load_typesetter))
+
+    def _start_typesetting(self) -> None:
+        RuleLabel._may_typeset = True
+        self.setText(self._rule)
+
+    def _lines(self) -> list[Formula]:
+        if not (isinstance(self._rule, Maths) and RuleLabel._may_typeset):
+            return []
+        return [typeset(line, self._pixels * look().magnification) for line in self._rule.lines]
+
+    def _placed(self, width: int) -> tuple[float, list[tuple[Formula, float]]]:
+        """The scale that fits a width, and each line with its baseline before scaling."""
+        lines = self._lines()
+        widest = max([1.0, *(line.width for line in lines)])
+        placed = []
+        top = 0.0
+        for line in lines:
+            placed.append((line, top + line.ascent))
+            top += line.height + _GAP
+        return min(1.0, max(width - 2 * _MARGIN, 1) / widest), placed
+
+    def heightForWidth(self, width: int) -> int:
+        scale, placed = self._placed(width)
+        if placed:
+            last, baseline = placed[-1]
+            return round((baseline + last.descent) * scale) + 2 * _MARGIN
+        room = QRect(0, 0, width - 2 * _MARGIN, 0)
+        return self.fontMetrics().boundingRect(room, _WRAPPED, self._rule).height() + 2 * _MARGIN
+
+    def sizeHint(self) -> QSize:
+        width = round(max((line.width for line in self._lines()), default=200)) + 2 * _MARGIN
+        return QSize(width, self.heightForWidth(width))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, 2 * _MARGIN)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = look().theme
+        scale, placed = self._placed(self.width())
+        with QPainter(self) as painter:
+            if not placed:
+                painter.setPen(QColor(theme.ink))
+                room = self.rect().adjusted(_MARGIN, 0, -_MARGIN, 0)
+                painter.drawText(room, _WRAPPED, self._rule)
+                return
+            painter.translate(_MARGIN, _MARGIN)
+            painter.scale(scale, scale)
+            for line, baseline in placed:
+                line.paint(painter, 0, baseline, theme.ink)
+            if self._lit:
+                painter.setPen(QPen(QColor(theme.accent), 1.5))
+                under = self._lit.adjusted(-1, 0, 1, 2.5)
+                painter.drawLine(under.bottomLeft(), under.bottomRight())
+
+    def explained_symbols(self) -> list[tuple[str, QPointF]]:
+        """Each symbol that has a meaning, and its middle in this widget."""
+        scale, placed = self._placed(self.width())
+        return [
+            (symbol, (box.center() + QPointF(0, baseline)) * scale + QPointF(_MARGIN, _MARGIN))
+            for line, baseline in placed
+            for symbol, box in line.symbols
+            if self._meaning(symbol)
+        ]
+
+    def _meaning(self, symbol: str) -> str:
+        return self._rule.meanings.get(symbol, "") if isinstance(self._rule, Maths) else ""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        scale, placed = self._placed(self.width())
+        point = (event.position() - QPointF(_MARGIN, _MARGIN)) / scale
+        self._lit = None
+        explanation = ""
+        for line, baseline in placed:
+            found = line.symbol_at(point - QPointF(0, baseline))
+            if found and self._meaning(found[0]):
+                self._lit = found[1].translated(0, baseline)
+                explanation = f"{found[0]}: {self._meaning(found[0])}"
+        QToolTip.showText(event.globalPosition().toPoint(), tip(explanation), self)
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._lit = None
+        self.update()

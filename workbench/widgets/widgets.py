@@ -1,0 +1,254 @@
+"""Small widgets that several panels share. None of them reads text as HTML."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSlider,
+    QStyle,
+    QToolButton,
+    QWidget,
+)
+
+from workbench.figures.painting.view import PlotView
+from workbench.widgets.look import look
+from workbench.widgets.style import HANDLE_WIDTH
+
+STRETCH = "stretch"
+
+
+def tip(text: str) -> str:
+    return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
+
+
+def sentence(text: str) -> str:
+    """A message as the window shows it. One that starts with a name or a path keeps its case."""
+    first = text.split(" ")[0]
+    opening = text[:1].upper() if first.isalpha() and first.isascii() else text[:1]
+    ending = "" if text[-1:] in ".?!" else "."
+    return f"{opening}{text[1:]}{ending}"
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(wrap)
+    made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(40)  # or one long word would widen its panel
+    return made
+
+
+def say(target: QLabel, text: str) -> None:
+    """A label with nothing to say takes no room."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def make_selectable(*labels: QLabel) -> None:
+    for one in labels:
+        one.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+
+def mark_faulty(widget: QWidget, faulty: bool) -> None:
+    if bool(widget.property("faulty")) != faulty:
+        widget.setProperty("faulty", faulty)
+        widget.style().polish(widget)
+
+
+def button(text: str, pressed: Callable[[], Any], help: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the space bar still means Run
+    made.setToolTip(tip(help))
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def tool(action: QAction, *, text: bool = False) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setAccessibleName(action.iconText())
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if text:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def menu_button(text: str, help: str, actions: Sequence[QAction]) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tip(help))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(QMenu(made))
+    made.menu().addActions(actions)
+    return made
+
+
+def link(text: str = "", *, checkable: bool = True) -> QToolButton:
+    """A button that looks like a link. A `checkable` one stays pressed until the next click."""
+    made = QToolButton()
+    made.setText(text)
+    made.setCheckable(checkable)
+    made.setProperty("role", "link")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def _box(
+    direction: QBoxLayout.Direction, parts: Sequence[Any], margin: int, gap: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(gap)
+    for entry in parts:
+        part, share = entry if isinstance(entry, tuple) else (entry, 0)
+        if isinstance(part, QLayout):
+            box.addLayout(part, share)
+        elif isinstance(part, QWidget):
+            box.addWidget(part, share)
+        else:
+            box.addStretch(1)
+    return box
+
+
+def row(*parts: Any, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    """Of widgets, layouts and `STRETCH`; a pair is a part and its share of spare room."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin, gap)
+
+
+def column(*parts: Any, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin, gap)
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def on_paper(widget: QWidget) -> None:
+    """Gives a plain widget the background of the plots."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    widget.setProperty("role", "paper")
+
+
+def paper_page(content: QLayout, widest: int) -> QScrollArea:
+    """A column of readable width, in the middle of a page that scrolls."""
+    sheet = holder(content)
+    sheet.setMaximumWidth(round(widest * look().magnification))
+    page = holder(row(STRETCH, (sheet, 100), STRETCH))
+    on_paper(page)
+    return scrolling(page)
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+class Slide(QSlider):
+    def __init__(self, name: str, last: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setRange(0, last)
+
+    def show_value(self, value: int) -> None:
+        """Without a signal, and never against the user's hand."""
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def show_range(self, last: int) -> None:
+        self.blockSignals(True)
+        self.setMaximum(last)
+        self.setPageStep(max(1, last // 20))
+        self.blockSignals(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, and the drag goes on from there."""
+        span = self.width() - HANDLE_WIDTH
+        place = round(event.position().x()) - HANDLE_WIDTH // 2
+        handle = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)
+        if event.button() == Qt.MouseButton.LeftButton and abs(place - handle) > HANDLE_WIDTH // 2:
+            self.setSliderDown(True)
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), place, span))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change its values
+
+
+class Choice(QComboBox):
+    def __init__(self, name: str, help: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(tip(help or name))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(9)
+        self._offered: list[tuple[Any, str]] = []
+
+    def offer(self, choices: Sequence[tuple[Any, str]], current: Any) -> None:
+        """Pairs of value and text. `activated` tells of the user's choices only."""
+        if list(choices) != self._offered:
+            self._offered = list(choices)
+            self.clear()
+            self.addItems([text for _, text in choices])
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 500))
+        values = [value for value, _ in choices]
+        self.setCurrentIndex(values.index(current) if current in values else 0)
+
+    def value(self) -> Any:
+        return self._offered[self.currentIndex()][0] if self._offered else None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Plot(PlotView):
+    """A plot that follows the application's look."""
+
+    def __init__(self, name: str, *, zoomable: bool = True) -> None:
+        super().__init__(name, zoomable=zoomable)
+        look().changed.connect(self._on_look_changed)
+        self._on_look_changed()
+
+    def _on_look_changed(self) -> None:
+        self.set_look(look().theme, look().magnification)
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        wanted = QSize(width, height) * look().magnification
+        self.resize(wanted.boundedTo(parent.screen().availableSize() * 0.94))
+
+    def buttons(self, *offered: QPushButton, close: str = "Cancel") -> QBoxLayout:
+        """The last one offered answers to Enter."""
+        if offered:
+            offered[-1].setDefault(True)
+        return row(STRETCH, button(close, self.reject), *offered)
