@@ -5,7 +5,7 @@ import pytest
 
 import workbench as wb
 from tests.data.reading import answered, lines, means, question, read, refusal, written
-from workbench.data.summary_rows.terms import find_subtotals
+from workbench.data.summary_rows.sums import find_subtotals
 
 RATES = pytest.approx({"A": 0.04, "B": 0.06})
 COUNTS = {"arm": "variant", "reward": "orders", "trials": "visitors"}

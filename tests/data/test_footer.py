@@ -6,7 +6,8 @@ import pytest
 
 import workbench as wb
 from workbench.base.declare import Question
-from workbench.data.summary_rows.footer import find_footer
+from workbench.data.summary_rows.body import Body
+from workbench.data.summary_rows.footer import footer
 
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(20, 4, (30, 3)).round(2), columns=[*"ABC"])
 
@@ -16,7 +17,8 @@ def ending_in(table, *statistics):
 
 
 def footer_of(table):
-    return find_footer(np.array(table, float).T, np.ones(len(table), bool), 5)
+    body = Body(None, (), np.array(table, float).T)
+    return list(footer(body, np.ones(len(table), bool)))
 
 
 @pytest.mark.parametrize("statistic", ["std", "var", "min", "max", "median"])

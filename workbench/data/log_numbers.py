@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.base.declare import refuse
 from workbench.base.declare.errors import quoted
-from workbench.data import outcomes
+from workbench.data import outcomes, pivots
 from workbench.data.entries import Entries, is_kept
 from workbench.data.gaps import settle_gaps
 from workbench.data.request import NONE, REWARD_KEYS, Request, Roles
@@ -18,8 +18,7 @@ from workbench.data.successes import (
     check_trials,
     refuse_rows,
 )
-from workbench.data.summary_rows import nesting
-from workbench.data.summary_rows.rows import settle_rows
+from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals
 from workbench.data.tables.names import folded
 from workbench.data.tables.table import Floats, Labels, Table, listed
@@ -44,7 +43,8 @@ def read_entries(
         table,
         [used[key] for key in added],
         np.stack([numbers[key] for key in added]) if len(added) > 1 else numbers[added[0]][None],
-        (used["arm"], arms),
+        used["arm"],
+        arms,
         "trials" in used,
     )
     if request.keep:
@@ -93,9 +93,9 @@ def _leave_out_unusable(
     rewards = numbers[paid]
     if not arms.names[0]:
         nameless = (arms.codes == 0) & table.kept & ~np.isnan(rewards)
-        nesting.check_names_filled(table, nameless, arms, "trials" in numbers)
+        pivots.check_names_filled(table, nameless, arms, "trials" in numbers)
         table.leave_out(arms.codes == 0, "no arm", used["arm"])
-    nesting.check_headings(table, arms, np.isnan(rewards))
+    pivots.check_headings(table, arms, np.isnan(rewards))
     before = arms.of(table.kept).names
     unvisited = np.zeros(table.size, bool)
     for key in (key for key in _COUNT_KEYS if key in numbers):

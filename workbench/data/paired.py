@@ -9,7 +9,7 @@ from workbench.base.declare.errors import quoted
 from workbench.data.entries import Entries, is_kept
 from workbench.data.request import Request, Roles
 from workbench.data.successes import check_given, check_successes, check_trials
-from workbench.data.summary_rows.rows import settle_rows
+from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals, names
 from workbench.data.tables.table import Labels, Table
 
@@ -57,7 +57,7 @@ def read_paired(table: Table, request: Request) -> Entries:
     table.roles = dict.fromkeys(wins.values(), "reward") | dict.fromkeys(tries.values(), "trials")
     values = decimals.numbers(table, positions, counts=tries.values())
     decimals.drop_missing(table, values[: len(wins)])
-    settle_rows(table, positions, values, counts=True)
+    settle_rows(table, positions, values, are_counts=True)
     successes, trials = values[: len(wins)], values[len(wins) :]
     for arm, won, tried in zip(wins, successes, trials, strict=True):
         check_given(table, tries[arm], np.isnan(tried) & (won > 0))

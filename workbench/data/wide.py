@@ -13,7 +13,7 @@ from workbench.data.log import About, Log
 from workbench.data.periods import find_periods
 from workbench.data.request import Request
 from workbench.data.shape import check_no_arm_numbers
-from workbench.data.summary_rows.rows import settle_rows
+from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals
 from workbench.data.tables.names import folded
 from workbench.data.tables.numbers import is_reward

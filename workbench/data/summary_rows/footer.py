@@ -1,83 +1,81 @@
-"""Statistics that stand below a table's columns with no label: a count, a mean, a maximum."""
+"""The sign of a footer: a table's last rows are statistics of its columns, with no label."""
 
 import numpy as np
 
-from workbench.data.summary_rows.terms import Terms, last_rows, rounding
+from workbench.data.summary_rows.body import Body, Reasons, last_rows, without
+from workbench.data.summary_rows.terms import Terms, roundings
 from workbench.data.tables.decimals import without_gaps
-from workbench.data.tables.table import Flags, Floats, is_whole
+from workbench.data.tables.table import Flags, Floats
 
-_LONGEST = 12  # rows
-_RARE = 1e-4
+_LONGEST = 12  # rows; pandas' `describe` writes eight, and people add a few
+# A 1 among zeros and ones is not a rounded mean. So a statistic may differ from its row by no more
+# than this share of the value, or by this amount where the value is below 1.
+_MOST_ROUNDING = 0.05
 
 
-def find_footer(values: Floats, rows: Flags, least_terms: int) -> list[int]:
-    """The last few of `rows`, if each is a statistic of all the rows above them.
+def footer(body: Body, data: Flags) -> Reasons:
+    """Return the last few of the rows `data`, if each is a statistic of the rows above them."""
+    if body.arms is not None:
+        return {}
+    foot = last_rows(data, _LONGEST)
+    found = _beside_a_total(body, data, foot) or _each_beyond_chance(body.values, data, foot)
+    return dict.fromkeys(found, "is a statistic of the rows above it")
 
-    `values` has a row for each column of the file.
+
+def _beside_a_total(body: Body, data: Flags, foot: list[int]) -> list[int]:
+    """Return a block of statistics that has a sum, a mean or a count among them.
+
+    A reward can well equal a maximum or a median, but hardly next to one of those three.
     """
-    foot = last_rows(rows, _LONGEST)
-    return _with_a_total(values, rows, foot, least_terms) or _past_chance(values, rows, foot)
-
-
-def _with_a_total(values: Floats, rows: Flags, foot: list[int], least_terms: int) -> list[int]:
-    """A reward can well equal a maximum or a median, but hardly beside a sum, a mean or a count."""
-    bulk = rows.copy()
-    bulk[foot] = False
-    bulk_terms = Terms.of(values, bulk)
+    values = body.values
+    bulk = Terms.of(values, without(data, foot))
     for start in reversed(range(len(foot))):
-        terms = bulk_terms.joined(Terms.of(values[:, foot[:start]]))
-        footer = values[:, foot[start:]].T
-        if terms.count.min() < 2 or not any(terms.give(row, least_terms) for row in footer):
-            continue
-        above = rows.copy()
-        above[foot[start:]] = False
-        statistics = np.column_stack([_statistics(column[above]) for column in values])
-        if all(_is_among(row, statistics) for row in footer):
+        terms = bulk.joined(Terms.of(values[:, foot[:start]]))
+        rows = values[:, foot[start:]].T
+        has_total = terms.count.min() > 1 and any(
+            terms.are_counted_by(row)
+            or terms.add_up_to(row, body.fewest_terms)
+            or terms.average_to(row)
+            for row in rows
+        )
+        if has_total and _are_statistics(rows, values, without(data, foot[start:])):
             return foot[start:]
     return []
 
 
-def _past_chance(values: Floats, rows: Flags, foot: list[int]) -> list[int]:
-    """Rows that each give one statistic of several columns, too closely to be rewards."""
-    found: list[int] = []
-    above = rows.copy()
-    for index in reversed(foot):
-        above[index] = False
-        if not _is_lone_statistic(values[:, index], values, above):
-            break
-        found.insert(0, index)
-    return found
+def _each_beyond_chance(values: Floats, data: Flags, foot: list[int]) -> list[int]:
+    """Return the last rows that each match one statistic in several columns, beyond chance."""
+    for start in reversed(range(len(foot))):
+        row, above = values[:, foot[start]], without(data, foot[start:])
+        if not (_would_be_rare(row, values, above) and _are_statistics(row[None], values, above)):
+            return foot[start + 1 :]
+    return foot
 
 
-def _is_lone_statistic(row: Floats, values: Floats, above: Flags) -> bool:
-    if len(row) < 2 or not np.isfinite(row).all():
-        return False
-    terms = Terms.of(values, above)
-    if terms.count.min() < 3:
+def _would_be_rare(row: Floats, values: Floats, above: Flags) -> bool:
+    """Tell whether a row of rewards would hardly ever have just these values."""
+    if len(row) == 1 or not (terms := Terms.of(values, above)).can_judge(row):
         return False
     is_same = (values == row[:, None]) & above
     if is_same.all(axis=0).any():
-        return False  # a row that was merely repeated
-    # A reward hits a value as often as its digits allow, or as the column has done before.
-    slack = np.array([rounding(value) for value in row])
-    by_digits = 6 * slack / np.maximum(terms.high - terms.low, slack)
+        return False  # it repeats an earlier row
+    # An extreme occurs once in any case, so only further occurrences make a value likely.
     by_repeats = (is_same.sum(axis=1) - 1) / terms.count
-    chances = np.maximum(by_digits, by_repeats).clip(max=1)
-    if chances.prod() >= _RARE and not (terms.whole & ~is_whole(row)).all():
-        return False
-    return _is_among(row, np.column_stack([_statistics(column[above]) for column in values]))
+    return terms.is_rare_match(roundings(row), by_repeats) or bool(terms.new_fractions(row).all())
+
+
+def _are_statistics(rows: Floats, values: Floats, above: Flags) -> bool:
+    """Tell whether each of the `rows` gives one statistic of all the columns `above` it."""
+    statistics = np.column_stack([_statistics(without_gaps(column[above])) for column in values])
+    for row in rows:
+        slack = np.minimum(roundings(row), _MOST_ROUNDING * np.maximum(np.abs(row), 1))
+        if not (np.abs(statistics - row) <= slack).all(axis=1).any():
+            return False
+    return True
 
 
 def _statistics(column: Floats) -> Floats:
-    given = without_gaps(column)
-    sd = given.std(ddof=1)
-    spreads = [sd, sd**2, given.std(), given.var(), sd / np.sqrt(len(given)), np.ptp(given)]
-    quartiles = np.quantile(given, [0, 0.25, 0.5, 0.75, 1])
-    return np.array([len(given), given.sum(), given.mean(), *spreads, *quartiles])
-
-
-def _is_among(row: Floats, statistics: Floats) -> bool:
-    """`statistics` is [statistic, column]."""
-    # A 1 among zeros and ones is no rounded mean, so whole numbers must be close as well.
-    slack = np.minimum([rounding(value) for value in row], np.maximum(np.abs(row) / 20, 0.05))
-    return bool((np.abs(statistics - row) <= slack).all(axis=1).any())
+    sd = column.std(ddof=1)
+    spreads = [sd, sd**2, column.std(), column.var(), sd / np.sqrt(len(column)), np.ptp(column)]
+    quartiles = np.quantile(column, [0, 0.25, 0.5, 0.75, 1])
+    return np.array([len(column), column.sum(), column.mean(), *spreads, *quartiles])

@@ -1,4 +1,4 @@
-"""Whether a row is the sum or the mean of other rows, more closely than chance explains."""
+"""Whether a row is the sum, the mean or the count of other rows, and not just by chance."""
 
 from __future__ import annotations
 
@@ -8,23 +8,34 @@ import numpy as np
 
 from workbench.data.tables.table import Flags, Floats, Whole, is_whole
 
-LONGEST_BLOCK = 2000  # of rows above a subtotal that has no label
+# If a row of rewards would match this rarely, a match is a sign. Few tables are then asked in vain.
+_RARE = 1e-4
+# Rewards crowd in the middle of their range, and may miss a value on either side. So one comes
+# within d of a statistic with a chance of up to about this many times d over the range.
+_CROWDING = 6
+_FEWEST_FOR_A_RANGE = 3  # two rows say too little about how widely rewards spread
+_FEWEST_COUNTED = 10  # a smaller count could well be a rating
+_ROUNDED_SUM = 0.01  # of a sum; spreadsheets add the exact numbers but save the rounded ones
+_CENT = 0.01
+_FLOAT_ERROR = 1e-9
+_MOST_DECIMALS = 9  # beyond these, the error of floating point is larger than the rounding
+_HALF = 0.5001  # a little more than a half, for the error of floating point
 
 
 @dataclass(frozen=True)
 class Terms:
-    """Some rows in brief. Each array has an entry for each column."""
+    """The counts, sums and extremes of some rows. Each array has one value for each column."""
 
     count: Whole
     nonzero: Whole
     total: Floats
     low: Floats
     high: Floats
-    whole: Flags
+    whole: Flags  # whether the column has only whole numbers
 
     @classmethod
     def of(cls, values: Floats, rows: Flags | bool = True) -> Terms:
-        """`values` has a row for each column of the file, with NaN for a gap."""
+        """Sum up these `rows` of `values`, which is indexed by column and row."""
         given = ~np.isnan(values) & rows
         return cls(
             np.count_nonzero(given, axis=1),
@@ -36,6 +47,7 @@ class Terms:
         )
 
     def joined(self, other: Terms) -> Terms:
+        """Return the terms of the rows of both."""
         return Terms(
             self.count + other.count,
             self.nonzero + other.nonzero,
@@ -45,99 +57,66 @@ class Terms:
             self.whole & other.whole,
         )
 
-    def add_up_to(self, row: Floats, least_terms: int = 5) -> bool:
-        """A sum counts only if it has enough terms, and is larger than each of them."""
-        # Spreadsheets add the exact numbers and save the rounded ones.
-        slack = np.where(self.whole, 0, np.abs(row) / 100)
+    def add_up_to(self, row: Floats, fewest_terms: int) -> bool:
+        """Tell whether `row` is their sum, with at least `fewest_terms` numbers behind it."""
+        slack = np.where(self.whole, 0, np.abs(row) * _ROUNDED_SUM)
         if (np.abs(self.total - row) > slack).any():
             return False
-        return self.terms_of(row) >= least_terms or self._add_up_exactly(row)
+        return self.terms_of(row) >= fewest_terms or self._add_up_to_the_cent(row)
 
-    def _add_up_exactly(self, row: Floats) -> bool:
-        """Gains and losses make a small sum. It counts if it fits to the cent in two columns."""
-        has_cents = np.array([rounding(value) < 0.01 for value in row])
-        is_exact = np.abs(self.total - row) < 1e-9
-        return bool(np.count_nonzero(has_cents & is_exact & (self.nonzero > 1)) >= 2)
+    def _add_up_to_the_cent(self, row: Floats) -> bool:
+        """Tell whether several columns add up exactly. This finds sums of gains and losses."""
+        has_cents = np.array([rounding(value) < _CENT for value in row])
+        is_exact = np.abs(self.total - row) < _FLOAT_ERROR
+        return bool(np.count_nonzero(has_cents & is_exact & (self.nonzero > 1)) > 1)
 
     def terms_of(self, sums: Floats) -> int:
-        """How many numbers make up those of the `sums` that are larger than each of them."""
-        telling = np.maximum(self.high, -self.low) < np.abs(sums)
-        return int(self.nonzero[telling].sum())
+        """Count the nonzero numbers in the columns whose sum is larger than each of its terms."""
+        is_larger = np.maximum(self.high, -self.low) < np.abs(sums)
+        return int(self.nonzero[is_larger].sum())
 
-    def average(self, row: Floats) -> bool:
-        """A mean counts only if a usual reward would hardly come as close."""
-        if self.count.min() < 3 or not np.isfinite(row).all():
+    def are_counted_by(self, row: Floats) -> bool:
+        """Tell whether `row` is their count, and larger than each of them."""
+        is_count = ((row == self.count) & (row > self.high)).all()
+        return bool(is_count and self.count.max() >= _FEWEST_COUNTED)
+
+    def average_to(self, row: Floats) -> bool:
+        """Tell whether `row` is their mean, more closely than a row of rewards would be."""
+        if not self.can_judge(row):
             return False
-        slack = np.array([rounding(value) for value in row])
+        slack = roundings(row)
         error = np.abs(self.total / self.count - row)
         if (error > slack).any():
             return False
-        closeness = np.maximum(error, slack.min())  # 10.00 is saved as 10, beside 10.02
-        chances = 6 * closeness / np.maximum(self.high - self.low, closeness)
-        chances[(row <= self.low) | (row >= self.high)] = 1  # as 0, where few visitors buy
-        return bool(np.minimum(chances, 1).prod() < 1e-4 or (self.whole & ~is_whole(row)).any())
+        # 10.00 is saved as 10 beside 10.02, so the finest rounding holds for the whole row.
+        distance = np.maximum(error, slack.min())
+        is_extreme = (row <= self.low) | (row >= self.high)  # such as 0, where few visitors buy
+        return self.is_rare_match(distance, is_extreme) or bool(self.new_fractions(row).any())
 
-    def give(self, row: Floats, least_terms: int) -> bool:
-        """Whether the row is their sum, their mean or their count."""
-        is_count = ((row == self.count) & (row > self.high)).all() and self.count.max() >= 10
-        return bool(is_count) or self.add_up_to(row, least_terms) or self.average(row)
+    def can_judge(self, row: Floats) -> bool:
+        """Tell whether `row` has no gap, and these rows are enough to show a range."""
+        return bool(self.count.min() >= _FEWEST_FOR_A_RANGE and np.isfinite(row).all())
 
+    def is_rare_match(self, distance: Floats, least_chance: Floats | Flags) -> bool:
+        """Tell whether a row of rewards would hardly ever come this close to given values.
 
-def find_subtotals(values: Floats, rows: Whole, least_terms: int) -> list[int]:
-    """Those of `rows` that add up every column since the last such row."""
-    found = _evenly_spaced(values, rows, least_terms)
-    if found:  # among few rewards, a sum by chance is common, so trust only the spacing
-        rest = rows[rows > found[-1]]
-        block = np.nan_to_num(values[:, rest])
-        if len(rest) > 2 and Terms.of(block[:, :-1]).add_up_to(block[:, -1], 2):
-            found.append(int(rest[-1]))
-        return found
-    while True:
-        block = np.nan_to_num(values[:, rows[:LONGEST_BLOCK]])
-        end = _first_subtotal(block, least_terms)
-        if end is None:
-            return found
-        found.append(int(rows[end]))
-        rows = rows[end + 1 :]
-        least_terms = 2  # after one subtotal, chance is a poor explanation of the next
+        Args:
+            distance: how close the row is in each column.
+            least_chance: what is known in each column about the chance of a match.
+        """
+        by_range = _CROWDING * distance / np.maximum(self.high - self.low, distance)
+        return bool(np.maximum(by_range, least_chance).clip(max=1).prod() < _RARE)
 
-
-def _first_subtotal(block: Floats, least_terms: int) -> int | None:
-    for end in _sums_so_far(block):
-        row = block[:, end]
-        if row.any() and Terms.of(block[:, :end]).add_up_to(row, least_terms):
-            return end
-    return None
-
-
-def _sums_so_far(block: Floats) -> list[int]:
-    alike = np.isclose(np.cumsum(block, axis=1) - block, block, rtol=1e-3).all(axis=0)
-    return [int(end) for end in np.flatnonzero(alike)]
-
-
-def _evenly_spaced(values: Floats, rows: Whole, least_terms: int) -> list[int]:
-    """Subtotals after every so many rows, as weeks have."""
-
-    def holds(some: Whole, size: int) -> bool:
-        whole = some[: len(some) // size * size]
-        blocks = np.nan_to_num(values[:, whole]).reshape(-1, size)
-        return len(whole) > size and Terms.of(blocks[:, :-1]).add_up_to(blocks[:, -1], least_terms)
-
-    head = rows[:LONGEST_BLOCK]
-    for end in _sums_so_far(np.nan_to_num(values[:, head]))[:40]:
-        if end > 1 and holds(head, end + 1) and holds(rows, end + 1):
-            return [int(row) for row in rows[end :: end + 1]]
-    return []
-
-
-def last_rows(rows: Flags, count: int) -> list[int]:
-    """The indices of the last few of these rows, found without listing them all."""
-    end = len(rows) - int(rows[::-1].argmax())
-    start = max(end - LONGEST_BLOCK, 0)
-    return [start + int(at) for at in np.flatnonzero(rows[start:end])[-count:]]
+    def new_fractions(self, row: Floats) -> Flags:
+        """Tell in which columns `row` has a fraction although these rows have none."""
+        return self.whole & ~is_whole(row)
 
 
 def rounding(value: float) -> float:
-    """Half a unit of the last decimal that a value shows."""
-    decimals = next((places for places in range(9) if round(value, places) == value), 9)
-    return 0.5001 * 10.0**-decimals
+    """Return half a unit of the last decimal that a value shows."""
+    shown = (places for places in range(_MOST_DECIMALS) if round(value, places) == value)
+    return _HALF * 10.0 ** -next(shown, _MOST_DECIMALS)
+
+
+def roundings(row: Floats) -> Floats:
+    return np.array([rounding(value) for value in row])

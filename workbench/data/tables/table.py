@@ -41,7 +41,7 @@ Whole = NDArray[np.integer[Any]]
 T = TypeVar("T")
 
 MOST_LABELS = 10_000
-_MOST_NAMED = 10
+MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ class Table(Fields):
         content = as_csv(shown())
         if not filled:
             return text
-        rows = listed([f"{row:,}" for row in filled[:_MOST_NAMED]], len(filled))
+        rows = listed([f"{row:,}" for row in filled[:MOST_NAMED]], len(filled))
         count, them = ("1 row", "it") if len(filled) == 1 else (f"{len(filled):,} rows", "them")
         if self.reading.hidden_rows == "auto":
             raise ask(
@@ -333,7 +333,7 @@ class Table(Fields):
     def name_rows(self, rows: Flags, shown: Sequence[int] | Whole | int) -> str:
         """For a message: row 3 ("NA"), 7 (empty). `shown` is a column, or one for each row."""
         indices = np.flatnonzero(rows)
-        first = indices[:_MOST_NAMED].tolist()
+        first = indices[:MOST_NAMED].tolist()
         found = self.rows(self.first_row + index for index in first)
         named = []
         for index, (number, fields) in zip(first, found.items(), strict=True):
@@ -409,7 +409,7 @@ def is_whole(values: Floats) -> Flags:
 
 def listed(first: list[str], total: int | None = None) -> str:
     """The first few of some names, and how many more there are."""
-    named = first[:_MOST_NAMED]
+    named = first[:MOST_NAMED]
     more = (total or len(first)) - len(named)
     return ", ".join(named) + (f" and {more:,} more" if more else "")
 

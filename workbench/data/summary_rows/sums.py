@@ -1,0 +1,138 @@
+"""The signs of sums that have no label: subtotals, grand totals, and the heads of a pivot table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data.summary_rows.body import (
+    HEAD_ROWS,
+    LONGEST_BLOCK,
+    Body,
+    Reasons,
+    end_rows,
+    without,
+)
+from workbench.data.summary_rows.terms import Terms
+from workbench.data.tables.table import Flags, Floats, Whole
+
+SUBTOTAL = "is the sum of the rows above it"
+
+_CLOSE = 1e-3  # of a sum, which allows for terms that were rounded to cents
+_FEWEST_AFTER_A_SUBTOTAL = 2  # terms; once one subtotal is found, the next is hardly chance
+_MOST_SPACINGS = 40  # that are tried; among rare clicks, many rows look like sums
+_MOST_INNER_LEVELS = 3  # of a pivot table, such as country, device and day
+_TINY = 1e-9  # stands in for a sum of 0 in a division
+
+
+def totals(body: Body, data: Flags) -> Reasons:
+    """Return the subtotals among the rows `data`, and any sum or mean of the rest at either end."""
+    subtotals = []
+    if body.arms is None and len(body.values) > 1:  # in one column, sums by chance are common
+        subtotals = find_subtotals(body.values, np.flatnonzero(data), body.fewest_terms)
+    return _grand_totals(body, without(data, subtotals)) | dict.fromkeys(subtotals, SUBTOTAL)
+
+
+def _grand_totals(body: Body, data: Flags) -> Reasons:
+    """Return the first rows that sum up those below, and the last rows that sum up those above."""
+    ends = end_rows(data)
+    candidates = [row for row in ends if body.may_be_summary(row, data)]
+    if not candidates:
+        return {}
+    bulk = Terms.of(body.values, without(data, ends))
+    found: Reasons = {}
+    for row in candidates:
+        place = ends.index(row)
+        near = ends[place + 1 :] if place < HEAD_ROWS else ends[:place]
+        others = Terms.of(body.values[:, [one for one in near if one not in found]]).joined(bulk)
+        if others.add_up_to(body.values[:, row], body.fewest_terms):
+            found[row] = "is the sum of other rows"
+        elif others.average_to(body.values[:, row]):
+            found[row] = "is the mean of other rows"
+    return found
+
+
+def find_subtotals(values: Floats, rows: Whole, fewest_terms: int) -> list[int]:
+    """Return those of the `rows` that add up every column since the last such row."""
+    found = _evenly_spaced(values, rows, fewest_terms)
+    if found:  # a few rewards often add up by chance, so only the spacing is trusted
+        rest = rows[rows > found[-1]]
+        block = np.nan_to_num(values[:, rest])
+        if len(rest) > _FEWEST_AFTER_A_SUBTOTAL and _ends_in_sum(block, _FEWEST_AFTER_A_SUBTOTAL):
+            found.append(int(rest[-1]))
+        return found
+    while True:
+        block = np.nan_to_num(values[:, rows[:LONGEST_BLOCK]])
+        fewest = _FEWEST_AFTER_A_SUBTOTAL if found else fewest_terms
+        ends = (end for end in _near_sums(block) if block[:, end].any())
+        end = next((end for end in ends if _ends_in_sum(block[:, : end + 1], fewest)), None)
+        if end is None:
+            return found
+        found.append(int(rows[end]))
+        rows = rows[end + 1 :]
+
+
+def _evenly_spaced(values: Floats, rows: Whole, fewest_terms: int) -> list[int]:
+    """Return subtotals that come after every so many rows, as those of weeks do."""
+
+    def fits(some: Whole, size: int) -> bool:
+        whole = some[: len(some) // size * size]
+        blocks = np.nan_to_num(values[:, whole]).reshape(-1, size)
+        return len(whole) > size and _ends_in_sum(blocks, fewest_terms)
+
+    head = rows[:LONGEST_BLOCK]
+    for end in _near_sums(np.nan_to_num(values[:, head]))[:_MOST_SPACINGS]:
+        if end > 1 and fits(head, end + 1) and fits(rows, end + 1):
+            return [int(row) for row in rows[end :: end + 1]]
+    return []
+
+
+def _ends_in_sum(block: Floats, fewest_terms: int) -> bool:
+    return Terms.of(block[:, :-1]).add_up_to(block[:, -1], fewest_terms)
+
+
+def _near_sums(block: Floats) -> list[int]:
+    """Return the rows that are close to the sum of all the rows before them."""
+    is_close = np.isclose(np.cumsum(block, axis=1) - block, block, rtol=_CLOSE).all(axis=0)
+    return [int(end) for end in np.flatnonzero(is_close)]
+
+
+@dataclass(frozen=True)
+class Pivot:
+    """The rows of a table that falls into groups, each with its sum on top."""
+
+    heads: Whole
+    inner: Whole | None  # the rows below the heads, or None if they have several levels
+
+
+def pivot(body: Body, data: Flags) -> Pivot | None:
+    """Return the levels of the rows `data`, if they are those of a pivot table."""
+    rows = np.flatnonzero(data)
+    block = np.nan_to_num(body.values[:, rows])
+    if np.isin(block, (0, 1)).all():  # no sum is larger than its terms
+        return None
+    for levels in range(1, _MOST_INNER_LEVELS + 1):
+        groups = _groups(block, levels)
+        terms = sum(Terms.of(block[:, one[1:]]).terms_of(block[:, one[0]]) for one in groups)
+        if len(groups) > 1 and terms >= body.fewest_terms:
+            inner = rows[[at for group in groups for at in group[1:]]]
+            return Pivot(rows[[group[0] for group in groups]], inner if levels == 1 else None)
+    return None
+
+
+def _groups(block: Floats, levels: int) -> list[range]:
+    """Cut the block into groups of a head and the rows that it sums up, or return no groups.
+
+    Each of the inner `levels` adds up to the head once. A last row may be left, as a grand total.
+    """
+    groups = []
+    head = 0
+    while head < block.shape[1] - 1:
+        expected = levels * block[:, [head]]
+        sums = np.cumsum(block[:, head + 1 : head + LONGEST_BLOCK], axis=1)
+        errors = (np.abs(sums - expected) / np.maximum(np.abs(expected), _TINY)).max(axis=0)
+        if errors.min() > _CLOSE:
+            return []
+        size = 1 + int(np.flatnonzero(errors == errors.min())[-1])  # takes in any rows of zeros
+        groups.append(range(head, head + 1 + size))
+        head += 1 + size
+    return groups
