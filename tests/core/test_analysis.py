@@ -10,10 +10,10 @@ from scipy import stats
 
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, det, record_of, run
+from workbench.base.numerals import plus_minus
 from workbench.features.stage.game import MOST_PULLS, YOU, Game
 from workbench.results.ranking import rank
 from workbench.results.report import Report
-from workbench.results.statistics import plus_minus
 from workbench.results.theory import lai_robbins_constant, predictions, winning_chances
 
 approx = pytest.approx

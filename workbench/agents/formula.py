@@ -13,10 +13,10 @@ from workbench.agents.expression import FUNCTIONS, RESERVED, VARIABLES, Expressi
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Estimating, Optimistic, signed, update_estimate
-from workbench.base.declare import Slider, Sweep, param, refuse, short
+from workbench.agents.traits import Estimating, Optimistic, update_estimate
+from workbench.base.declare import Slider, Sweep, param, refuse
 from workbench.base.declare.errors import inside, quoted
-from workbench.base.numerals import numeral
+from workbench.base.numerals import numeral, operand, short
 from workbench.kernels.lanes import Bits, Lanes, State, sqrt
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
@@ -114,6 +114,6 @@ class Formula(Optimistic, Estimating):
             **self.constants,
         }
         filled = re.sub(
-            r"\w+\b(?!\s*\()", lambda w: signed(known[w[0]]) if w[0] in known else w[0], self.index
+            r"\w+\b(?!\s*\()", lambda w: operand(known[w[0]]) if w[0] in known else w[0], self.index
         )
         return f"{filled}\n= {numeral(m.score[arm])}"

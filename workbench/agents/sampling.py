@@ -10,8 +10,8 @@ from workbench.agents.moments import Moment, among_largest
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
-from workbench.base.declare import Slider, param, refuse, short
-from workbench.base.numerals import numeral
+from workbench.base.declare import Slider, param, refuse
+from workbench.base.numerals import numeral, short
 from workbench.kernels.bounds import beta_quantile_one_in, log_beta
 from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, sqrt, where
 from workbench.kernels.layout import Floats

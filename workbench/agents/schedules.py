@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.agents import typed_schedules
 from workbench.agents.typed_schedules import evaluated
-from workbench.base.declare import InputError, Kinds, Slider, Spec, param, short
+from workbench.base.declare import InputError, Kinds, Slider, Spec, param
+from workbench.base.numerals import short
 from workbench.kernels.lanes import Lanes, Numbers, Real, lanes, maximum, minimum
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import exp, log

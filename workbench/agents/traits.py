@@ -13,8 +13,8 @@ from workbench.agents.choosing import entered, new_race, pick_untried_or_winner
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import AVERAGE, LARGEST_STEP, STEP_SIZES, Schedule, scheduled
-from workbench.base.declare import Answer, Slider, ask, param, refuse, short
-from workbench.base.numerals import numeral
+from workbench.base.declare import Answer, Slider, ask, param, refuse
+from workbench.base.numerals import numeral, operand, short
 from workbench.kernels.lanes import Bits, Lanes, Numbers, State, lanes
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip
@@ -102,12 +102,8 @@ class Estimating(Agent):
         n = after.n[arm]
         average = self.step_size == "average"
         step = f"1/{numeral(n)}" if average else numeral(scheduled(after.step_size, n))
-        error = f"{numeral(reward)} − {signed(before.q[arm])}"
+        error = f"{numeral(reward)} − {operand(before.q[arm])}"
         return f"Q ← {old} + {step} × ({error}) = {numeral(after.q[arm])}"
-
-
-def signed(value: float) -> str:
-    return f"({numeral(value)})" if value < 0 else numeral(value)
 
 
 @functools.cache

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.agents import Agent
-from workbench.base.declare import Fault, InputError, KeyPath, Question, Spec, short
+from workbench.base.declare import Fault, InputError, KeyPath, Question, Spec
 from workbench.base.declare.errors import dotted, inside, quoted
 from workbench.base.declare.spec import describe
+from workbench.base.numerals import short
 from workbench.base.turns import in_turns
 from workbench.experiment.scores import SCORES
 from workbench.testbeds import Problem, Testbed

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.base.numerals import numeral
+from workbench.base.numerals import formatted, numeral, percent, tick_label
 from workbench.kernels.layout import Floats
 
 Span = tuple[float, float]
@@ -26,7 +26,7 @@ class Axis:
     grid: bool = True  # lines across the plot, which only a y axis gets
 
     def text(self, value: float) -> str:
-        return f"{value:.1%}" if self.percent and math.isfinite(value) else numeral(value)
+        return formatted(value, ".1%") if self.percent and math.isfinite(value) else numeral(value)
 
 
 @dataclass(frozen=True)
@@ -120,24 +120,14 @@ def _fits(size: float, power: float, rough: float, axis: Axis) -> bool:
     return size * power >= rough and (size != 2.5 or power >= 10 or axis.percent)
 
 
-def _log_ticks(low: float, high: float, most: int, percent: bool) -> dict[float, str]:
+def _log_ticks(low: float, high: float, most: int, is_share: bool) -> dict[float, str]:
     decades = math.log10(high / low)
     sizes = next((one for one in ((1, 2, 5), (1, 3)) if len(one) * decades <= most), (1,))
     stride = max(1, math.ceil(decades / max(most, 2)))
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     values = (size * 10.0**power for power in powers if power % stride == 0 for size in sizes)
-    return {at: _label(at, at, percent) for at in values if low <= at <= high}
+    return {at: _label(at, at, is_share) for at in values if low <= at <= high}
 
 
-def _label(value: float, step: float, percent: bool) -> str:
-    if percent:
-        return f"{value * 100:.6g}%"
-    if value == 0:
-        return "0"
-    if abs(value) >= 1e13 or step < 1e-6:
-        return f"{value:.12g}".replace("-", "−")
-    for suffix, unit, least_step in (("G", 1e9, 1e8), ("M", 1e6, 1e5), ("k", 1e3, 1e4)):
-        if step >= least_step and abs(value) >= unit:
-            return f"{value / unit:.6g}{suffix}".replace("-", "−")
-    digits = max(0, -math.floor(math.log10(step) + 1e-9))
-    return f"{value:,.{digits}f}".replace("-", "−")
+def _label(value: float, step: float, is_share: bool) -> str:
+    return percent(value) if is_share else tick_label(value, step)

@@ -82,10 +82,3 @@ def wrapped(text: str, room: float, width: Width) -> list[str]:
 def sentences(*parts: str) -> str:
     """Those that are not empty, as one text."""
     return " ".join(filter(None, parts))
-
-
-def percent(chance: float) -> str:
-    """Rounding makes nothing look impossible, or certain."""
-    if 0 < chance < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"

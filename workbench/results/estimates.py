@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from workbench.base.numerals import decimals_for, formatted, percent_plus_minus, plus_minus
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import SCORES
 from workbench.results.shared_log import score_and_error
-from workbench.results.statistics import decimals_for, plus_minus
 from workbench.stats.intervals import share_interval
 from workbench.stats.runs import student_interval
 
@@ -34,9 +34,9 @@ class Estimate:
         """Such as "12.0 ± 0.4", or "1.00 (0.93 to 1.00)" for a share near one of its ends."""
         if not self._is_lopsided:
             return plus_minus(self.mean, self.margin)
-        digits = decimals_for(self.margin)
-        mean, low, high = (f"{end:,.{digits}f}" for end in (self.mean, self.low, self.high))
-        return f"{mean} ({low} to {high})".replace("-", "−")
+        style = f",.{decimals_for(self.margin)}f"
+        mean, low, high = (formatted(end, style) for end in (self.mean, self.low, self.high))
+        return f"{mean} ({low} to {high})"
 
     @property
     def percent(self) -> str:
@@ -45,9 +45,7 @@ class Estimate:
             return "–"
         if self._is_lopsided:
             return f"{self.mean:.1%} ({100 * self.low:.1f} to {100 * self.high:.1f})"
-        if self.margin >= 0.0005:
-            return f"{self.mean:.1%} ± {100 * self.margin:.1f}"
-        return f"{self.mean:.1%}"
+        return percent_plus_minus(self.mean, self.margin if self.margin >= 0.0005 else math.nan)
 
 
 def estimate(outcome: Outcome, score: str) -> Estimate:

@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.base.csvfile import Table, table
 from workbench.base.declare import InputError
+from workbench.base.numerals import rounded
 from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import BIAS, SCORES, deciding_score
@@ -24,7 +25,7 @@ def _places(rivals: Sequence[Outcome], score: str) -> dict[Outcome, int]:
     """Return each rival's rank in the order of the means. Equal means share a rank."""
     sign = -1 if SCORES[score].best_is_high else 1
     # Rounded, since the same numbers summed in another order differ in their last digits.
-    means = {one: sign * float(f"{one.score(score).mean():.12g}") for one in rivals}
+    means = {one: sign * rounded(one.score(score).mean(), 12) for one in rivals}
     return {one: 1 + sum(other < mean for other in means.values()) for one, mean in means.items()}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.base.csvfile import Table, table
 from workbench.base.declare import InputError, nearest
+from workbench.base.numerals import percent_plus_minus, plus_minus
 from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
@@ -20,7 +21,6 @@ from workbench.experiment.scores import (
 )
 from workbench.results.estimates import estimate
 from workbench.results.report import Report
-from workbench.results.statistics import plus_minus
 from workbench.results.verdicts import BOLD, cautions
 from workbench.stats.runs import mean_and_error
 
@@ -36,7 +36,7 @@ def with_sd(outcome: Outcome, score: str) -> str:
     sd = sd_of(outcome, score)
     if not SCORES[score].is_share or math.isnan(mean):
         return plus_minus(mean, sd)
-    return f"{mean:.1%}" if math.isnan(sd) else f"{mean:.1%} ± {100 * sd:.1f}"
+    return percent_plus_minus(mean, sd)
 
 
 def with_interval(outcome: Outcome, score: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.base.numerals import numeral
 from workbench.engine.bins import row_steps
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import OPTIMAL
@@ -25,16 +24,3 @@ def by_testbed(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
     for outcome in outcomes:
         groups.setdefault(outcome.cell.testbed_index, []).append(outcome)
     return list(groups.values())
-
-
-def decimals_for(margin: float) -> int:
-    """How many decimals a number with that margin supports."""
-    return min(9, max(0, -math.floor(math.log10(margin / 3))))
-
-
-def plus_minus(mean: float, margin: float) -> str:
-    """With as many digits as the margin supports."""
-    if math.isnan(mean) or not margin > min(1e-6, 1e-10 * abs(mean)):  # or it is only rounding
-        return numeral(mean)
-    digits = decimals_for(margin)
-    return f"{mean:,.{digits}f} ± {margin:,.{digits}f}".replace("-", "−")

@@ -2,7 +2,8 @@
 
 import math
 
-from workbench.base.declare import Fault, InputError, param, refuse, short
+from workbench.base.declare import Fault, InputError, param, refuse
+from workbench.base.numerals import short
 from workbench.data.observed import MOST_ARMS
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.draws import MEANS, Draw, Spaced, UniformDraw

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Collection, Sequence
 
-import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -18,9 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableWidget, QTableWidgetItem
 
 from workbench.base.declare import InputError
-from workbench.base.numerals import numeral
 from workbench.base.text_table import FORMATS, TextTable
-from workbench.kernels.layout import Floats
 from workbench.widgets import prompts
 from workbench.widgets.look import look, swatch
 from workbench.widgets.preferences import last_folder, remember_folder
@@ -245,16 +242,6 @@ class Grid(QTableWidget):
         item = _item(is_name)
         self.setItem(down, across, item)
         return item
-
-
-def aligned(values: Floats) -> list[str]:
-    """With the same decimals all down a column: enough for three digits of the largest."""
-    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
-    digits = int(np.clip(2 - np.floor(np.log10(largest or 1)), 1, 6))
-    return [
-        f"{value:z,.{digits}f}".replace("-", "−") if np.isfinite(value) else numeral(value)
-        for value in values
-    ]
 
 
 def _two_line_width(text: str, advance: Callable[[str], int]) -> int:

@@ -21,9 +21,8 @@ from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import Schedule
-from workbench.agents.traits import signed
 from workbench.base.declare import Slider, param
-from workbench.base.numerals import numeral
+from workbench.base.numerals import numeral, operand
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, normal_pair
@@ -43,7 +42,7 @@ class _Doubting(LinearAgent):
         terms = f"{level} + {bonus}"
         if self.link == "logistic":
             return f"σ({terms})\n= σ({score}) = {numeral(self.scores(m)[arm])}"
-        return f"{terms}\n= {level} + {signed(m.score[arm] - m.level[arm])} = {score}"
+        return f"{terms}\n= {level} + {operand(m.score[arm] - m.level[arm])} = {score}"
 
 
 class LinUcb(_Doubting):
@@ -145,7 +144,7 @@ class LinThompson(_Doubting):
     def working(self, m: Moment, arm: int) -> str:
         doubt = self.doubts(m)[arm]
         z = (m.score[arm] - m.level[arm]) / (self.scale * doubt or 1.0)
-        return self.sum_text(m, arm, f"{numeral(self.scale)}·{numeral(doubt)}·{signed(z)}")
+        return self.sum_text(m, arm, f"{numeral(self.scale)}·{numeral(doubt)}·{operand(z)}")
 
 
 class LinGreedy(LinearAgent):

@@ -11,7 +11,7 @@ from workbench.base.declare.errors import (
     refuse,
 )
 from workbench.base.declare.kinds import Kinds
-from workbench.base.declare.param import LARGEST, Param, Slider, Sweep, param, short
+from workbench.base.declare.param import LARGEST, Param, Slider, Sweep, param
 from workbench.base.declare.spec import Spec
 
 __all__ = [
@@ -30,5 +30,4 @@ __all__ = [
     "nearest",
     "param",
     "refuse",
-    "short",
 ]

@@ -15,6 +15,7 @@ from workbench.base.declare.keywords import check_keys, checks_keys
 from workbench.base.declare.kinds import Kinds
 from workbench.base.declare.travelling import Declaration
 from workbench.base.declare.typed_numbers import Pointed, advice
+from workbench.base.numerals import short
 
 Form = Literal["number", "list", "rows", "flag", "text", "texts", "table"]
 
@@ -23,11 +24,6 @@ LONGEST_LIST = 10_000
 LONGEST_TEXT = 1000
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")  # a tab is allowed
 _NUMERAL = re.compile(r"-?\d+(\.\d+)?")
-
-
-def short(number: float) -> str:
-    """A number for a name or a message."""
-    return f"{number:,.0f}" if number == int(number) and abs(number) < 1e10 else f"{number:.6g}"
 
 
 @dataclass(frozen=True, init=False)

@@ -15,7 +15,8 @@ from workbench.base.declare.own_classes import (
     inherit_fields,
     make_rules_static,
 )
-from workbench.base.declare.param import Param, Sweep, short
+from workbench.base.declare.param import Param, Sweep
+from workbench.base.numerals import short
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)

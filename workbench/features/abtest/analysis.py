@@ -9,11 +9,11 @@ from typing import Any
 
 from workbench.base.csvfile import Table, table
 from workbench.base.declare import refuse
+from workbench.base.numerals import limit_text
 from workbench.data.request import NONE
 from workbench.features.abtest.finished import views, words
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings
-from workbench.features.abtest.finished.numbers import limit_text
 from workbench.features.abtest.finished.protocol import Protocol
 from workbench.features.abtest.logs import reading
 from workbench.features.abtest.pages.page import Page

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from workbench.base.numerals import percent, rounded, significant
 from workbench.features.lessons.drawing import Drawing
 from workbench.features.lessons.expression import Expression
-from workbench.features.lessons.prose import Live, Passage, Prose, passages, styled
+from workbench.features.lessons.prose import Live, Passage, Prose, passages
 from workbench.features.lessons.setup import Setup
 
 STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
@@ -31,19 +32,17 @@ class Slider:
         """The values that it can take, all of them round. `start` is among them."""
         if self.step:
             count = math.floor((self.high - self.low) / self.step + 1e-9)
-            values = [float(f"{self.low + at * self.step:.12g}") for at in range(count + 1)]
+            values = [rounded(self.low + at * self.step, 12) for at in range(count + 1)]
         else:
             ratio = self.high / self.low
-            values = [float(f"{self.low * ratio ** (at / 80):.2g}") for at in range(81)]
+            values = [rounded(self.low * ratio ** (at / 80), 2) for at in range(81)]
         if self.whole:
             values = [float(round(value)) for value in values]
         inside = {value for value in values if self.low < value < self.high}
         return sorted(inside | {self.low, self.start, self.high})
 
     def text(self, value: float) -> str:
-        if self.percent:
-            return f"{100 * value:.6g}%"
-        return styled(value) if value.is_integer() else f"{value:.6g}".replace("-", "−")
+        return percent(value) if self.percent else significant(value)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,14 +3,13 @@
 import functools
 import html
 import itertools
-import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from workbench.base.declare.errors import quoted
-from workbench.base.numerals import numeral
+from workbench.base.numerals import formatted, numeral
 from workbench.features.lessons.expression import Expression, Scope
 from workbench.features.lessons.faults import LessonError
 
@@ -45,15 +44,8 @@ class Live:
     def text(self, scope: Scope) -> str:
         if isinstance(word := self.expression.value(scope), str):
             return word
-        return styled(self.expression.number(scope), self.style)
-
-
-def styled(number: float, style: str = "") -> str:
-    if not math.isfinite(number):
-        return numeral(number)
-    if not style and not (number.is_integer() and abs(number) < 1e15):
-        return numeral(number)
-    return format(number, f"z,{style or '.0f'}").replace("-", "−")
+        number = self.expression.number(scope)
+        return formatted(number, f",{self.style}") if self.style else numeral(number)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.agents.beliefs import Belief, BetaBelief
+from workbench.base.numerals import chance_label
 from workbench.figures.figure import Figure
 from workbench.figures.marks import DIAMOND, Area, Bars, Mark, Points, Rules
 from workbench.figures.readout import Phrase, Readout
@@ -12,7 +13,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
 from workbench.figures.theme import arm_colours
 from workbench.figures.watched import arm_axis, main_arms, who_and_when
-from workbench.figures.words import percent, sentences
+from workbench.figures.words import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.context_words import context_words
 from workbench.results.watch import Watch
@@ -86,7 +87,7 @@ def probabilities(subject: Subject, watch: Watch) -> Figure:
         low=0 * x,
         high=chances,
         from_zero=True,
-        words=[percent(chance) if chance else "" for chance in chances] if are_few else (),
+        words=[chance_label(chance) if chance else "" for chance in chances] if are_few else (),
     )
     marks: list[Mark] = [
         _chosen(subject, watch),

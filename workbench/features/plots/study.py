@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from workbench.base.csvfile import Table
-from workbench.base.declare import short
+from workbench.base.numerals import significant
 from workbench.base.turns import in_turns
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
@@ -157,7 +157,9 @@ def _number_axis(label: str, values: list[float]) -> Axis:
     log = values[0] > 0 and len(values) > 2 and ratios.max() > 1.5 and gaps.max() > 3 * gaps.min()
     names = None
     if log and all(math.log2(value).is_integer() for value in values):
-        names = {value: short(value) if value >= 1 else f"1/{1 / value:.0f}" for value in values}
+        names = {
+            value: significant(value) if value >= 1 else f"1/{1 / value:.0f}" for value in values
+        }
     span = padded((values[0], values[-1]), log, 0.04)
     return Axis(label, span, log=log, names=names)
 
@@ -218,10 +220,6 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
     )
 
 
-def _brief(value: float) -> str:
-    return short(value) if float(value).is_integer() else f"{value:.4g}"
-
-
 def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
     score = subject.options.score
     any_cell = cells[0]  # an agent's cells share their name and their swept keys
@@ -245,7 +243,7 @@ def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
         marks.append(Tile(colour=colour, x=x, y=y, text=text(means[one]), target=one.cell))
 
     def named_axis(key: str, settings: list[float | str]) -> Axis:
-        names = [value if isinstance(value, str) else _brief(value) for value in settings]
+        names = [value if isinstance(value, str) else significant(value, 4) for value in settings]
         return grid_axis(any_cell.symbol(key), names)
 
     shades = f"{text(worst)} (faint) to {text(top)} (strong)"

@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.agents.schedules import STEP_SIZES, convergence, is_formula
 from workbench.base.declare import InputError, Param
-from workbench.base.declare.param import short
+from workbench.base.numerals import short
 from workbench.gui.forms.typed import SWEEP, is_sweep
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from workbench.base.declare import Slider
+from workbench.base.numerals import rounded
 
 POSITIONS = 200
 
@@ -20,7 +21,7 @@ def position_of(slider: Slider, value: float) -> int:
 def value_at(slider: Slider, position: int, whole: bool) -> float:
     share = position / POSITIONS
     if slider.log:
-        value = float(f"{slider.low * (slider.high / slider.low) ** share:.3g}")
+        value = rounded(slider.low * (slider.high / slider.low) ** share, 3)
     else:
         value = round(slider.low + share * (slider.high - slider.low), 10)
     return round(value) if whole else value

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.base.declare import InputError, Param
 from workbench.base.declare.typed_numbers import advice, number
+from workbench.base.numerals import rounded
 from workbench.gui.forms.typed import SWEEP, shown, shown_sweep, swept_values
 from workbench.widgets.widgets import STRETCH, Choice, Dialog, button, column, label, say, sentence
 
@@ -17,7 +18,7 @@ def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> lis
         raise InputError("a log range needs both ends above 0")
     values = (np.geomspace if log else np.linspace)(first, last, count)
     # 12 digits keep 1/128 exact; a value that is not round anyway gets 3.
-    exact, rough = ([float(f"{value:.{digits}g}") for value in values] for digits in (12, 3))
+    exact, rough = ([rounded(value, digits) for value in values] for digits in (12, 3))
     tidy = exact if max(len(repr(value)) for value in exact) <= 11 or not log else rough
     return list(dict.fromkeys(map(round, tidy) if whole else tidy))
 

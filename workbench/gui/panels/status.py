@@ -5,14 +5,9 @@ import math
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from workbench.base.numerals import duration
 from workbench.gui.running.transport import Transport
 from workbench.widgets.widgets import label
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{math.ceil(seconds)} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
 class Status(QStatusBar):

@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.base.numerals import numeral
+from workbench.base.numerals import aligned, numeral
 from workbench.gui.panels.watched import WatchedBar
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.kernels.layout import Floats
 from workbench.results.watch import explain
-from workbench.widgets.grid import Grid, aligned
+from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
 from workbench.widgets.widgets import STRETCH, column, label
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from workbench.base.numerals import numeral
+from workbench.base.numerals import numeral, rounded
 from workbench.gui.panels.timeline import Timeline
 from workbench.gui.running.transport import FLAT_OUT, Transport
 from workbench.gui.shell.commands import Commands
@@ -24,8 +24,8 @@ def _speed_text(speed: float) -> str:
         return "flat out"
     if speed < 0.95:
         return f"{speed:.1f} steps/s"
-    rounded = round(float(f"{speed:.2g}"))
-    return "1 step/s" if rounded == 1 else f"{numeral(rounded)} steps/s"
+    steps = round(rounded(speed, 2))
+    return "1 step/s" if steps == 1 else f"{numeral(steps)} steps/s"
 
 
 class Toolbar(QFrame):

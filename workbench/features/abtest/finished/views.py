@@ -6,13 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.base.declare.errors import quoted
+from workbench.base.numerals import chance_text, p_text
 from workbench.features.abtest.finished.findings import Findings
-from workbench.features.abtest.finished.numbers import (
-    chance_text,
-    p_text,
-    relative_text,
-    share_text,
-)
+from workbench.features.abtest.finished.numbers import relative_text, share_text
 from workbench.features.abtest.finished.words import numbers_for
 from workbench.features.abtest.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.features.abtest.pages.page import Readable

@@ -7,17 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.base.declare.errors import quoted
-from workbench.base.numerals import numeral
+from workbench.base.numerals import chance_text, limit_text, numeral, p_text
 from workbench.data.request import ROW
 from workbench.data.tables.dates import is_date
 from workbench.features.abtest.finished.findings import Findings
-from workbench.features.abtest.finished.numbers import (
-    Numbers,
-    chance_text,
-    limit_text,
-    p_text,
-    relative_text,
-)
+from workbench.features.abtest.finished.numbers import Numbers, relative_text
 from workbench.stats.winners import ALPHA, is_beaten
 
 _MOST_NAMED = 4

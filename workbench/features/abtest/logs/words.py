@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from workbench.base.declare.errors import quoted
-from workbench.features.abtest.finished.numbers import Numbers, limit_text, p_text
+from workbench.base.numerals import limit_text, p_text
+from workbench.features.abtest.finished.numbers import Numbers
 from workbench.features.abtest.logs import policies
 from workbench.features.abtest.logs.policies import Evaluation, Policy
 from workbench.features.abtest.logs.segments import Segments

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.base.declare import short
+from workbench.base.numerals import short
 from workbench.features.abtest.pages.svg import (
     FONT,
     Inks,

@@ -12,6 +12,7 @@ from workbench.base.declare import Spec, param, refuse
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.param import is_list
 from workbench.base.declare.typed_numbers import advice, number, numbers
+from workbench.base.numerals import percent
 from workbench.data.splits import EVEN, SCHEDULED, planned_shares, split_text
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings
@@ -169,10 +170,6 @@ class Brief(Spec):
         """From Monday. They average 1, so the given values are those of a whole week."""
         weekday = 7 / (7 + 2 * self.weekend)
         return (weekday,) * 5 + (weekday * (1 + self.weekend),) * 2
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.6g}%".replace("-", "−")
 
 
 def _parts(value: Any) -> list[Any]:

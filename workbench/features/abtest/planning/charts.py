@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from workbench.base.numerals import percent
 from workbench.features.abtest.pages.curve_chart import Curve, CurveChart, CurvePanel
-from workbench.features.abtest.planning.brief import percent
 from workbench.features.abtest.planning.fixed_size import fixed_power
 from workbench.features.abtest.planning.forecast import Forecast
 from workbench.features.abtest.planning.strategies import FIXED, SEQUENTIAL, STRATEGIES, Strategy

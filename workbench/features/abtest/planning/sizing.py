@@ -12,6 +12,7 @@ import math
 import numpy as np
 
 from workbench.base.declare import refuse
+from workbench.base.numerals import rounded
 from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.fixed_size import MOST_DAYS, visitors_each
 from workbench.features.abtest.planning.strategies import WEEK, Design, Looks, Vigil
@@ -74,9 +75,7 @@ class _Sizer:
             if false_wins <= brief.alpha + share_error(brief.alpha, _RUNS_FOR_ALPHA):
                 break
             tighter = min(0.93, brief.alpha / float(false_wins))
-            looks = dataclasses.replace(
-                looks, alpha=max(float(f"{tighter * looks.alpha:.2g}"), 1e-9)
-            )
+            looks = dataclasses.replace(looks, alpha=max(rounded(tighter * looks.alpha, 2), 1e-9))
         return looks
 
     def _allowed_shortfall(self, looks: Looks) -> float:

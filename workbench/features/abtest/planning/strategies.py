@@ -11,6 +11,7 @@ from workbench.agents.sampling import Thompson
 from workbench.agents.stopping import Msprt, Posterior, StopRule, ZTest
 from workbench.agents.stopping.significance import FEWEST_REWARDS, mixture_boundary
 from workbench.agents.yardsticks import FixedMix, RoundRobin
+from workbench.base.numerals import rounded
 from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.traffic import Traffic
 from workbench.kernels.layout import Floats
@@ -97,10 +98,10 @@ class Looks:
     def limits(self, variants: int) -> list[float]:
         """Return the p-value that each look needs, with the two digits that the plan shows."""
         if self.count == 1 or self.shape == "none":
-            return [float(f"{self.alpha:.6g}")] * min(self.count, MOST_LOOKS)
+            return [rounded(self.alpha, 6)] * min(self.count, MOST_LOOKS)
         constant = last_boundary(self.alpha / (variants - 1), self.count, self.shape)
         boundaries = boundary_at(constant, np.arange(1.0, self.count + 1), self.count, self.shape)
-        return [float(f"{math.erfc(z / math.sqrt(2)) * (variants - 1):.2g}") for z in boundaries]
+        return [rounded(math.erfc(z / math.sqrt(2)) * (variants - 1), 2) for z in boundaries]
 
     def judge(self, brief: Brief, seen: Tally, look: int) -> Ending:
         """A test ends when a variant wins or beats the control, at this look's limit."""

@@ -3,11 +3,9 @@
 import math
 from typing import NamedTuple
 
-from workbench.base.declare import short
-from workbench.base.numerals import numeral
-from workbench.features.abtest.finished.numbers import limit_text
+from workbench.base.numerals import limit_text, numeral, percent, rough, rounded, significant
 from workbench.features.abtest.pages.page import Readable
-from workbench.features.abtest.planning.brief import Brief, percent
+from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.fixed_size import fixed_days, visitors_each
 from workbench.features.abtest.planning.forecast import Forecast
 from workbench.features.abtest.planning.strategies import (
@@ -42,11 +40,7 @@ def days_text(days: float) -> str:
 
 
 def _value_text(brief: Brief, value: float) -> str:
-    return percent(float(f"{value:.4g}")) if brief.rates else short(float(f"{value:.4g}"))
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+    return percent(value, 4) if brief.rates else significant(rounded(value, 4))
 
 
 def _split_text(brief: Brief) -> str:
@@ -129,7 +123,7 @@ def advice(forecast: Forecast) -> Advice:
     unit = "conversions, lost" if brief.rates else "in revenue, lost"
     if brief.sign < 0:
         unit = "more cases, due" if brief.rates else "more in all, due"
-    price = f"The price: about {_amount(own.lost)} {unit} to a worse variant"
+    price = f"The price: about {rough(own.lost)} {unit} to a worse variant"
     if (extra := own.last_day - forecast.prospects[FIXED].last_day) > 0:
         price += f", and at worst {days_text(extra)} more than with one look"
     return Advice(strategy, headline, promise, f"{price}.")
@@ -158,9 +152,7 @@ def schedule(forecast: Forecast) -> Readable:
         days.append(f"Day {day + brief.delay:,}")
         counts.append(f"{visitors / (1 if brief.split else brief.variants):,.0f}")
         p_values.append(limit_text(limit))
-        leads.append(
-            f"{numeral(float(f'{100 * lead:.2g}'))} points" if brief.rates else _amount(lead)
-        )
+        leads.append(f"{numeral(rounded(100 * lead, 2))} points" if brief.rates else rough(lead))
     headings = {"Look at the end of": "The first day of the test is day 1."}
     rows = [
         [f"Visitors counted, {'in all' if brief.split else 'each variant'}", *counts],
@@ -213,12 +205,12 @@ def comparison(forecast: Forecast) -> Readable:
     rows = [
         [
             f"{strategy.title} (advised)" if strategy is advised else strategy.title,
-            f"{one.days:,.0f}" if one.days >= 10 else f"{one.days:.1f}",
+            rough(one.days),
             f"{one.last_day:,}",
             f"{one.days * brief.per_day:,.0f}",
             f"{one.power:.0%}",
             f"{one.false_wins:.1%}" if one.false_wins < 0.1 else f"{one.false_wins:.0%}",
-            _amount(one.lost),
+            rough(one.lost),
         ]
         for strategy, one in forecast.prospects.items()
     ]
@@ -245,7 +237,7 @@ def alternatives(forecast: Forecast) -> list[str]:
             f"it moves traffic to the leader, leaves each variant at least "
             f"{percent(round(minimum_share(brief.variants), 3))}, and from day "
             f"{WEEK + brief.delay} stops when {percent(1 - brief.alpha)} "
-            f"sure. It loses {_amount(bandit.lost)} in place of {_amount(own.lost)}, "
+            f"sure. It loses {rough(bandit.lost)} in place of {rough(own.lost)}, "
             f"but among equal variants names a winner {100 * bandit.false_wins:.0f} times in 100. "
             "It suits earning, not knowing."
         ),

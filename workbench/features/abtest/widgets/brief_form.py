@@ -9,6 +9,7 @@ from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 
+from workbench.base.numerals import percent, rounded
 from workbench.features.abtest.planning.brief import MOST_VARIANTS
 from workbench.testbeds.data_keys import LESS, MORE
 from workbench.widgets.decimal_box import DecimalBox
@@ -34,12 +35,8 @@ _TRAFFIC_POSITIONS = 20  # for each power of ten on its slider, which goes from 
 _EXAMPLES = {"rates": (0.04, 0.05), "means": (20.0, 22.0)}
 
 
-def _rounded(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
-
-
-def _share(percent: float) -> float:
-    return _rounded(percent / 100, 12)
+def _share(percentage: float) -> float:
+    return rounded(percentage / 100, 12)
 
 
 class Number(DecimalBox):
@@ -88,7 +85,7 @@ class Variant(QWidget):
     def show_lift(self, control: float) -> None:
         lift = 100 * (self.value.value() / control - 1) if control > 0 else math.nan
         is_shown = abs(lift) < 1000
-        self.lift.setText(f"{_rounded(lift, 3):+g}%".replace("-", "−") if is_shown else "")
+        self.lift.setText(percent(lift / 100, 3, sign=True) if is_shown else "")
         self.slider.setEnabled(control > 0)
         if control > 0:
             self.slider.show_value(round(min(max(lift, _LEAST_LIFT), _MOST_LIFT)) - _LEAST_LIFT)
@@ -213,11 +210,11 @@ class BriefForm(QWidget):
         while self.variants:
             self._remove()
         for value in variants[self._key]:
-            self._add(_rounded(100 * value if self._key == "rates" else value, 4))
+            self._add(rounded(100 * value if self._key == "rates" else value, 4))
         for variant, name in zip(self.variants, variants.get("names", ()), strict=False):
             variant.name.setText(name)
         if "sd" in variants:
-            self.sd.setValue(_rounded(max(variants["sd"]), 3))
+            self.sd.setValue(rounded(max(variants["sd"]), 3))
             self._sds = list(variants["sd"])
         self.blockSignals(False)
         self._on_edited()
@@ -266,10 +263,10 @@ class BriefForm(QWidget):
     def _on_lift_slid(self, position: int) -> None:
         variant = next(one for one in self.variants if one.slider is self.sender())
         factor = 1 + (position + _LEAST_LIFT) / 100
-        variant.value.setValue(_rounded(self.variants[0].value.value() * factor, 4))
+        variant.value.setValue(rounded(self.variants[0].value.value() * factor, 4))
 
     def _on_traffic_slid(self, position: int) -> None:
-        self.per_day.setValue(_rounded(10 ** (1 + position / _TRAFFIC_POSITIONS), 2))
+        self.per_day.setValue(rounded(10 ** (1 + position / _TRAFFIC_POSITIONS), 2))
 
     def _on_edited(self) -> None:
         self.more.setEnabled(len(self.variants) < MOST_VARIANTS)

@@ -8,10 +8,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.base.declare import InputError, typed_numbers
+from workbench.base.numerals import limit_text
 from workbench.data.request import NONE, ROW
 from workbench.data.splits import ADAPTIVE, EVEN, SCHEDULED
 from workbench.features.abtest.finished.facts import Facts, control_among
-from workbench.features.abtest.finished.numbers import limit_text
 from workbench.stats.shares import minimum_share
 from workbench.testbeds.data import Data
 from workbench.testbeds.data_keys import LESS, MORE

@@ -5,13 +5,12 @@ import math
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from workbench.base.numerals import numeral
+from workbench.base.numerals import chance_label, numeral
 from workbench.features.stage.painting.arms import frame_of, landing, reward_radius, tray
 from workbench.features.stage.painting.brush import Brush, text_width
 from workbench.features.stage.painting.layout import RowLayout
 from workbench.features.stage.painting.pose import Pose
 from workbench.features.stage.shot import Row, Shot, Style
-from workbench.figures.words import percent
 from workbench.kernels.layout import Floats
 
 _ROOM_FOR_NUMBERS = 105.0  # the width of a column
@@ -124,7 +123,7 @@ def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None
         brush.box(bar, 2, colour, opacity=0.85)
         if at.column > 44:
             x, y = bar.center().x(), bar.top() - 8
-            brush.text(x, y, percent(chance), colour, anchor=0.5, pixels=10)
+            brush.text(x, y, chance_label(chance), colour, anchor=0.5, pixels=10)
 
 
 def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:

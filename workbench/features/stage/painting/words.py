@@ -4,6 +4,7 @@ import math
 
 from PySide6.QtCore import QRectF
 
+from workbench.base.numerals import rough
 from workbench.features.stage.painting.brush import TEXT, Brush, shortened, text_width
 from workbench.features.stage.painting.layout import HEADER, LABELS, LINE, MARGIN, RowLayout
 from workbench.features.stage.painting.pose import CHOOSE, LEARN, REWARD, Pose
@@ -16,14 +17,6 @@ _GAP = 16  # between beats
 _TOTALS_ROOM = 205.0  # kept free even while the numbers are short, so that nothing jumps
 
 
-def _total(value: float) -> str:
-    if value == round(value) or abs(value) >= 1000:
-        return f"{value:z,.0f}".replace("-", "−")
-    if abs(value) < 1:
-        return f"{value:z.2g}".replace("-", "−")
-    return f"{value:.1f}".replace("-", "−")
-
-
 def paint_heading(
     brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str, truth: bool
 ) -> None:
@@ -33,9 +26,9 @@ def paint_heading(
         totals.append(("step", f"{shot.step:,}"))
     if shot.step and row.style is not Style.VEILED:
         if not math.isnan(pose.piled.earned):
-            totals.append(("earned", _total(pose.piled.earned)))
+            totals.append(("earned", rough(pose.piled.earned, whole_from=1000)))
         if truth and not math.isnan(pose.piled.regret):
-            totals.append(("regret", _total(pose.piled.regret)))
+            totals.append(("regret", rough(pose.piled.regret, whole_from=1000)))
     right = at.width - MARGIN
     for name, value in reversed(totals):
         brush.text(right, y, value, theme.ink, anchor=1, bold=True)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.base.csvfile import save_csv
+from workbench.base.numerals import aligned
 from workbench.engine.child_process.child import run_apart
 from workbench.experiment import Experiment
 from workbench.features.stage.game import YOU, Game
@@ -15,7 +16,7 @@ from workbench.features.stage.game_figure import colours_by_player, race
 from workbench.features.stage.playing import game_shot
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets import prompts
-from workbench.widgets.grid import Grid, aligned
+from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
 from workbench.widgets.preferences import last_folder, remember_folder
 from workbench.widgets.tasks import Task
