@@ -6,7 +6,6 @@ import time
 import workbench as wb
 from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.forecast import forecasts
-from workbench.features.abtest.planning.trials import Simulator
 
 # Strict enough that no run stops, which would make it cheaper.
 RULES = {
@@ -60,8 +59,8 @@ def plans(clock=time.perf_counter):
     print("| Plan | First figures, s (target: 1) | 4,000 runs, s |\n|---|--:|--:|")
     for keys in PLANS:
         brief = Brief.typed(keys)
-        next(forecasts(brief, Simulator(), in_stages=True))  # compiles
+        next(forecasts(brief, in_stages=True))  # compiles
         began = clock()
-        times = [clock() - began for _ in forecasts(brief, Simulator(), in_stages=True)]
+        times = [clock() - began for _ in forecasts(brief, in_stages=True)]
         name = ", ".join(f"{key} {value}" for key, value in keys.items())
         print(f"| {name} | {times[0]:.2f} | {times[-1]:.1f} |")

@@ -83,7 +83,7 @@ def main():
         bench = Bench(window)
         print("In milliseconds, with the CPU time of the window's thread in brackets.")
         stall_of(bench, lambda: None)
-        preload().join()
+        preload()
         _worst("pages", _pages(bench))
         for name, experiment in experiments().items():
             _worst(name, _large(bench, experiment))

@@ -153,7 +153,7 @@ def frames():
     with own_window() as window:
         bench, transport, usual = Bench(window), window.transport, workbench.load()
         bench.load(usual, USUAL_PACE)
-        preload().join()
+        preload()
         first = bench.response(transport.toggle, lambda: transport.snapshot.position > 1)
         print(f"Run to the first curve: {first:.0f} ms")
         bench.load(usual, USUAL_PACE)

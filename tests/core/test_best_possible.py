@@ -233,7 +233,8 @@ def test_a_session_says_why_it_waits(made, monkeypatch):
     working.follow(Request(experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=23)))
     while working.work():
         pass
-    assert (notices, working.notice) == ([session.TABULATING], "")
+    assert [notice[:19] for notice in notices] == ["Working out a table"]
+    assert working.notice == ""
 
 
 @pytest.mark.parametrize("agent", [wb.BayesOptimal(), wb.Gittins(discount=0.83)])

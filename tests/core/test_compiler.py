@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from workbench.base.waits import FOR_COMPILER
+from workbench.base.background import Supervisor, supervised_by
 from workbench.kernels import cache, compiler, machine
 from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.lanes import RuleError
@@ -134,10 +134,12 @@ def test_another_numba_has_another_cache(monkeypatch):
 
 def test_the_thread_that_waits_for_the_compiler_is_told(translations):
     heard = []
-    with FOR_COMPILER.reported_to(heard.append):
+    listener = Supervisor()
+    listener.show_notice = heard.append
+    with supervised_by(listener):
         compiler.compiled(adding(50))
         compiler.compiled(adding(50))
-    assert heard == [True, False]
+    assert [notice[:9] for notice in heard] == ["Compiling", ""]
 
 
 SMALL_STACK = """\

@@ -10,7 +10,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_near, assert_same, build, finish, played, run
-from workbench.engine.child_process.child import run_apart
+from workbench.engine.child_process.child import run_isolated
 from workbench.engine.lineup import cell_keys
 from workbench.engine.simulation import Simulation
 
@@ -61,7 +61,7 @@ def test_pauses_company_a_trace_and_a_child_process_change_no_number(tmp_path):
     fewer = run(mine, wb.Ucb(), runs=9, steps=40)
     np.testing.assert_array_equal(fewer.runs["regret"], results.runs["regret"][:9])
     assert results.trace(19)["regret"][39] == pytest.approx(results.runs["regret"][18])
-    apart = run_apart(experiment, lambda: wb.simulate(experiment).runs, lambda waiting: False)
+    apart = run_isolated(experiment, lambda: wb.simulate(experiment).runs)
     np.testing.assert_array_equal(apart["regret"], results.runs["regret"])
 
 

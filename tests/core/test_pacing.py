@@ -1,10 +1,8 @@
 """How long the chunks of a watched run are, by a clock that the test sets."""
 
-import threading
 from types import SimpleNamespace
 
 import workbench as wb
-from workbench.base import turns
 from workbench.engine import pacer
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import Simulation
@@ -42,19 +40,3 @@ def test_scoring_that_outlasts_a_slice_takes_at_most_about_half_of_the_time(monk
 
 def test_slow_steps_are_not_heaped_up(monkeypatch):
     assert max(chunks_taken(monkeypatch, overhead=0, per_step=1, steps=50)) == 2
-
-
-def test_a_thread_that_is_held_back_goes_on_when_it_is_released(monkeypatch):
-    monkeypatch.setattr(turns, "_LONGEST_HOLD_SECONDS", 60)
-    seen = []
-    thread = threading.Thread(target=lambda: seen.extend(turns.in_turns("abc")))
-    turns.hold_back()
-    try:
-        thread.start()
-        thread.join(0.05)
-        assert list(turns.in_turns("xy")) == ["x", "y"]  # the window's own thread never waits
-        assert seen == []
-    finally:
-        turns.release()
-    thread.join()
-    assert seen == ["a", "b", "c"]

@@ -18,7 +18,7 @@ from workbench.features.abtest.planning.fixed_size import fixed_power, visitors_
 from workbench.features.abtest.planning.sizing import size
 from workbench.features.abtest.planning.strategies import bandit
 from workbench.features.abtest.planning.traffic import Traffic
-from workbench.features.abtest.planning.trials import Simulator, share_error
+from workbench.features.abtest.planning.trials import share_error, simulate_agent
 from workbench.stats.boundaries import last_boundary
 
 
@@ -56,11 +56,11 @@ def test_revenue_takes_16_variances_over_the_squared_gap():
 def test_the_three_tests_hold_alpha_and_reach_their_power(rates, more):
     """The tests were sized on daily totals, and are run here visitor by visitor in the engine."""
     brief, runs = Brief.typed({"rates": rates} | more), 4000
-    design, traffic = size(brief, Simulator()), Traffic(brief, brief.per_day)
+    design, traffic = size(brief), Traffic(brief, brief.per_day)
     equal = brief.values[:1] * brief.variants
     for agent in design.agents(traffic)[:3]:
         given, null = (
-            Simulator().of_agent(traffic, values, agent, design.days, runs)
+            simulate_agent(traffic, values, agent, design.days, runs)
             for values in (brief.values, equal)
         )
         # The agent asks more of a winning control than the analysis does, and names one variant.
@@ -72,7 +72,7 @@ def test_the_three_tests_hold_alpha_and_reach_their_power(rates, more):
 def test_groups_of_visitors_give_what_visitors_give(rates):
     brief = Brief(rates=rates, per_day=400)
     exact, grouped = (
-        Simulator().of_agent(traffic, rates, bandit(traffic), 20, 1500)
+        simulate_agent(traffic, rates, bandit(traffic), 20, 1500)
         for traffic in (Traffic(brief, 400), Traffic(brief, 80))
     )
     assert grouped.right.mean() == pytest.approx(exact.right.mean(), abs=0.06)

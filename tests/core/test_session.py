@@ -10,11 +10,12 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, build, det
-from workbench.engine.child_process.child import run_apart, try_plugin
+from workbench.engine.child_process.checks import try_plugin
+from workbench.engine.child_process.child import run_isolated
 from workbench.session import session as sessions
 from workbench.session.messages import Request
 from workbench.session.session import Session
-from workbench.session.tracing import TracedApart
+from workbench.session.tracing import IsolatedReport
 
 AGENT = """\
 import ctypes, os, threading, workbench
@@ -183,7 +184,7 @@ def test_an_agent_that_takes_its_process_down_is_named(window, mine, trouble, to
 
 @pytest.mark.parametrize("way_out", ["reset", "edit", "close"])
 def test_an_agent_that_hangs_is_named_and_can_be_ended(window, mine, monkeypatch, way_out):
-    monkeypatch.setattr("workbench.engine.child_process.child._SILENT_SECONDS", 0)
+    monkeypatch.setattr("workbench.engine.child_process.child.SILENT_SECONDS", 0)
     monkeypatch.setattr(sessions, "_EDIT_SECONDS", 0)
     hanging = plain(mine(trouble="hang", name="mine"))
     worker = threading.Thread(target=window.seek, args=[9], kwargs={"experiment": hanging})
@@ -219,7 +220,7 @@ class Spinning(Agent):
 
 
 def test_a_compiled_rule_that_hangs_is_told_from_one_that_does_not(window, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.engine.child_process.child._SILENT_SECONDS", 0)
+    monkeypatch.setattr("workbench.engine.child_process.child.SILENT_SECONDS", 0)
     (tmp_path / "spinning.py").write_text(SPINNING)
     (kind,) = wb.load_plugin(tmp_path / "spinning.py")
     experiment = plain(kind(name="sound"), kind(until=-1, name="stuck"))
@@ -248,29 +249,27 @@ def test_the_child_runs_the_file_as_it_was_loaded(window, mine, tmp_path):
 
 
 def test_a_job_runs_apart_only_with_users_code(mine):
-    assert run_apart(plain(), os.getpid, lambda waiting: False) == os.getpid()
+    assert run_isolated(plain(), os.getpid) == os.getpid()
     own = plain(mine())
-    pid, regret = run_apart(
-        own, lambda: (os.getpid(), wb.simulate(own).runs["regret"]), lambda waiting: False
-    )
+    pid, regret = run_isolated(own, lambda: (os.getpid(), wb.simulate(own).runs["regret"]))
     assert pid != os.getpid()
     np.testing.assert_array_equal(regret, wb.simulate(own).runs["regret"])
 
 
 def test_a_trace_for_export_is_made_in_a_child(mine):
     results = wb.simulate(plain(mine()))
-    apart = TracedApart(results, lambda waiting: False).trace(2)
+    apart = IsolatedReport(results).trace(2)
     for column, expected in results.trace(2).items():
         np.testing.assert_array_equal(apart[column], expected)
 
     crashing = plain(mine(trouble="exit"))
     outcomes = [replace(one, cell=crashing.cells[at]) for at, one in enumerate(results.outcomes)]
     with pytest.raises(wb.InputError, match="ended its process"):
-        TracedApart(wb.Results(crashing, outcomes), lambda waiting: False).trace(1)
+        IsolatedReport(wb.Results(crashing, outcomes)).trace(1)
     assert not children()
 
 
 def test_a_file_that_exits_as_it_loads_is_tried_in_a_child(tmp_path):
     (tmp_path / "rude.py").write_text("import os\nos._exit(0)")
     with pytest.raises(wb.InputError, match=r'"rude.py" ended its process'):
-        try_plugin(tmp_path / "rude.py", lambda waiting: False)
+        try_plugin(tmp_path / "rude.py")

@@ -5,7 +5,7 @@ import threading
 from PySide6.QtWidgets import QMessageBox
 
 from tests.gui.driving import choose, click, dialog, pick_from_menu, run_to_end, settle, until
-from workbench.base.waits import FOR_COMPILER
+from workbench.base.background import waiting
 from workbench.gui.files.filing import opened
 
 
@@ -76,8 +76,8 @@ def test_a_file_with_too_many_variants_is_not_cut_short(window, tmp_path):
 def test_the_planner_says_that_it_waits_for_the_compiler(window, monkeypatch):
     compiled = threading.Event()
 
-    def stages(brief, is_stale):
-        with FOR_COMPILER.under_way():
+    def stages(brief):
+        with waiting("Compiling…"):
             compiled.wait(60)
         yield None
 

@@ -226,7 +226,7 @@ class Touchy(workbench.PythonTestbed):
 
 
 def test_settings_that_hang_or_crash_a_testbed_are_refused(window, answer, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.widgets.editing.rehearsal.PATIENCE_SECONDS", 1)
+    monkeypatch.setattr("workbench.engine.child_process.checks._LIMIT_SECONDS", 1)
     (tmp_path / "touchy.py").write_text(TOUCHY)
     answer("file_to_open", tmp_path / "touchy.py")
     window.commands["plugin"].trigger()

@@ -22,7 +22,7 @@ class Wild(workbench.PythonAgent):
 def test_the_window_names_the_agent_and_runs_the_next_experiment(
     new_window, tmp_path, answer, monkeypatch
 ):
-    monkeypatch.setattr("workbench.engine.child_process.child._SILENT_SECONDS", 0.1)
+    monkeypatch.setattr("workbench.engine.child_process.child.SILENT_SECONDS", 0.1)
     window, file = new_window("tie-game"), tmp_path / "wild.py"
     transport = window.transport
     window.document.update({("runs",): 8, ("steps",): 20}, "shorten")
@@ -71,8 +71,7 @@ class Fussy(Indexed):
 
 
 def test_an_agent_whose_check_never_ends_is_refused(window, answer, tmp_path, monkeypatch):
-    for module in ("gui.editing.rehearsal", "session.child"):
-        monkeypatch.setattr(f"workbench.{module}.PATIENCE_SECONDS", 1)
+    monkeypatch.setattr("workbench.engine.child_process.checks._LIMIT_SECONDS", 1)
     file = tmp_path / "fussy.py"
     answer("file_to_open", file)
     file.write_text(FUSSY.format(mood=1))

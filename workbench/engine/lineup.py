@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from workbench.agents.python import Hosted
-from workbench.base.turns import in_turns
+from workbench.base.background import checkpoint
 from workbench.engine.addresses import VECTOR_BYTES, Needs, Places, lay_out, seat_player
 from workbench.engine.contract import Job, Player
 from workbench.engine.driver import drive
@@ -190,5 +190,8 @@ def cell_keys(experiment: Experiment) -> dict[Cell, Hashable]:
         if cell.testbed_index not in settings:
             lineup = Lineup.of(experiment, TestbedPart.of(cell.testbed), [])
             settings[cell.testbed_index] = lineup.setting_key
-    cells = in_turns(experiment.cells)
-    return {cell: (settings[cell.testbed_index], AgentPart.of(cell).key) for cell in cells}
+    keys: dict[Cell, Hashable] = {}
+    for cell in experiment.cells:
+        checkpoint()
+        keys[cell] = settings[cell.testbed_index], AgentPart.of(cell).key
+    return keys

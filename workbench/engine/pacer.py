@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 
-from workbench.base.turns import in_turns
+from workbench.base.background import checkpoint
 from workbench.engine.bins import EXACT_STEPS
 from workbench.engine.cohort import Cohort
 from workbench.engine.driver import drive
@@ -85,7 +85,8 @@ class Pacer:
             cohort.torn = True  # until it has absorbed this chunk
             orders += [Order(cohort.lineup, one, last, scored, keeps) for one in cohort.strips]
         done = iter(self._pool.run(orders))
-        for cohort in in_turns(cohorts):
+        for cohort in cohorts:
+            checkpoint()
             cohort.absorb([next(done) for _ in cohort.strips], last)
         return time.perf_counter() - began
 

@@ -8,8 +8,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+from workbench.base.background import checkpoint
 from workbench.base.declare import InputError
-from workbench.base.turns import give_way, in_turns
 from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Order, Progress, Queue, Recording, advance_copy
@@ -68,7 +68,10 @@ class Threads:
 
     def run(self, orders: Sequence[Order]) -> list[Progress]:
         self._arena.clear()
-        prepared = [Recording(order, self._arena.empty) for order in in_turns(orders)]
+        prepared = []
+        for order in orders:
+            checkpoint()
+            prepared.append(Recording(order, self._arena.empty))
         # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
         turns: dict[Lineup | None, list[Recording]] = {}
         for order, job in zip(orders, prepared, strict=True):
@@ -79,7 +82,7 @@ class Threads:
         for owner, shared in turns.items():
             with at_work(owner):
                 for some in _rounds(shared, self.workers):
-                    give_way()
+                    checkpoint()
                     self._share(some)
         for job in prepared:
             if job.hosts:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from workbench.base.turns import in_turns
+from workbench.base.background import checkpoint
 from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome
@@ -43,7 +43,8 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
             for one in sharing.values()
             for at in range(0, len(one), _SHARING)
         ]
-        for members in in_turns((*teams, *alone)):
+        for members in (*teams, *alone):
+            checkpoint()
             yield Lineup.of(experiment, testbed, [AgentPart.of(cell) for cell in members]), members
 
 
@@ -68,7 +69,8 @@ class Simulation:
         fresh = list(_teams(experiment, [c for c in experiment.cells if c not in self._places]))
         if fresh:
             check_fits(experiment, [lineup for lineup, _ in fresh])
-        for lineup, cells in in_turns(fresh):
+        for lineup, cells in fresh:
+            checkpoint()
             cohort = Cohort(lineup, experiment.steps)
             self._places |= {cell: (cohort, index) for index, cell in enumerate(cells)}
         self._cohorts = list(dict.fromkeys(cohort for cohort, _ in self._places.values()))
@@ -207,7 +209,8 @@ def study(
         check_fits(
             experiment, max(lineups, key=lambda wave: sum(lineup.state_bytes for lineup in wave))
         )
-    for lineup, _ in in_turns((*kept, *straight)):
+    for lineup, _ in (*kept, *straight):
+        checkpoint()
         lineup.prepare()  # so that a rule which cannot be compiled fails before any work is done
     for wave in waves:
         yield from _finish(wave, chains, pool, on_progress)

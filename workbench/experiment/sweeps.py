@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.agents import Agent
+from workbench.base.background import checkpoint
 from workbench.base.declare import Fault, InputError, KeyPath, Question, Spec
 from workbench.base.declare.errors import dotted, inside, quoted
 from workbench.base.declare.spec import describe
 from workbench.base.numerals import short
-from workbench.base.turns import in_turns
 from workbench.experiment.scores import SCORES
 from workbench.testbeds import Problem, Testbed
 
@@ -214,7 +214,8 @@ class Grid:
     def _cells(
         self, index: int, ground: _Ground, testbed_index: int, columns: Mapping[KeyPath, str]
     ) -> Iterator[Cell]:
-        for values, shown in in_turns(_settings(self.agents[index])):
+        for values, shown in _settings(self.agents[index]):
+            checkpoint()
             agent = self.agents[index].at(values)
             agent.check_fit(ground.problem)
             yield Cell(

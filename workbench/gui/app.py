@@ -106,15 +106,19 @@ def launch(
     from PySide6.QtWidgets import QApplication
 
     from workbench.gui.preloading import preload
-    from workbench.session.warming import warm_in_background
+    from workbench.session.warming import warm_cache
+    from workbench.widgets.tasks import Task
+
+    preloading = Task(QApplication.instance())
+    warming = Task(QApplication.instance())
 
     def warm_when_idle() -> None:
         if window.transport.worker.notice:  # the first experiment's own kernels come first
             QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
         else:
-            warm_in_background()
+            warming.start(warm_cache)
 
-    QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload)
+    QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, lambda: preloading.start(preload))
     QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()

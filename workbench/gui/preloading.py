@@ -1,7 +1,6 @@
 """Slow imports and files are loaded on a thread soon after launch, so that no click waits."""
 
 import importlib
-import threading
 
 _MODULES = (
     "scipy.special",
@@ -15,15 +14,10 @@ _MODULES = (
 )
 
 
-def _load() -> None:
+def preload() -> None:
+    """Read the lessons, and import the pages and dialogs that are not shown at launch."""
     from workbench.features.lessons.lessons import lessons
 
     lessons()
     for name in _MODULES:
         importlib.import_module(name)
-
-
-def preload() -> threading.Thread:
-    thread = threading.Thread(target=_load, name="preloading", daemon=True)
-    thread.start()
-    return thread

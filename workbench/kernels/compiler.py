@@ -9,13 +9,14 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from workbench.base.waits import FOR_COMPILER
+from workbench.base.background import waiting
 from workbench.kernels import cache, machine
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
 from workbench.kernels.memory import PROTOTYPE, KernelRule
 
 T = TypeVar("T")
 
+_COMPILING = "Compiling for this processor. Each rule needs this only once…"
 _STACK_BYTES = 32 << 20  # LLVM overflows the 512 KB that a Mac gives a QThread
 
 
@@ -75,11 +76,11 @@ def assembly(rule: KernelRule) -> str:
 
 def _object_code(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
     if other := _aside.get(rule):
-        with FOR_COMPILER.under_way():
+        with waiting(_COMPILING):
             other.wait()
     if not found.opaque and (code := cache.read(symbol)):
         return code
-    with FOR_COMPILER.under_way():
+    with waiting(_COMPILING):
         return _on_large_stack(lambda: _compile(rule, found, symbol))
 
 

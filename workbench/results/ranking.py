@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from workbench.base.turns import in_turns
+from workbench.base.background import checkpoint
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
@@ -94,6 +94,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Row:
         texts["Settles at"] = "–"
     for name, column in COLUMNS.items():
         if column.score:
+            checkpoint()
             found = estimate(outcome, column.score)
             values[name] = found.mean
             is_share = SCORES[column.score].is_share
@@ -130,7 +131,7 @@ def rank(
     best = {one for standing in found for one in standing.best}
     pairs = itertools.islice(differences(outcomes), _MOST_PAIRS if in_full else 0)
     return Ranking(
-        [_row(outcome, level, in_full, outcome in best) for outcome in in_turns(outcomes)],
+        [_row(outcome, level, in_full, outcome in best) for outcome in outcomes],
         _verdict(found),
         f"Steps {first:,} to {'each horizon' if experiment.horizons else f'{step:,}'}",
         list(pairs),

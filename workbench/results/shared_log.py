@@ -9,7 +9,6 @@ import math
 
 import numpy as np
 
-from workbench.base.turns import give_way
 from workbench.engine.cohort import Outcome
 from workbench.experiment.scores import RETURN, REWARD
 from workbench.kernels.layout import Floats
@@ -35,7 +34,6 @@ def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
 
 def score_and_error(outcome: Outcome, score: str) -> tuple[float, float]:
     """A score's mean over the runs, and its standard error."""
-    give_way()  # a ranking of a million runs is here most of its time
     values = outcome.score(score)
     mean, error = mean_and_error(values)
     return mean, math.hypot(error, log_error(outcome, values, rewards_in(outcome, score)))

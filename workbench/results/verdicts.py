@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from workbench.base.turns import give_way
+from workbench.base.background import checkpoint
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.experiment.scores import REGRET, REWARD, Score, deciding_score
@@ -79,7 +79,6 @@ class Difference:
     @classmethod
     def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
         """`comparisons` is how many are made together with this one, itself included."""
-        give_way()  # a ranking of a million runs is here most of its time
         own, rival = _losses(agent, score), _losses(other, score)
         largest = worst_regret(agent) if score is REGRET else 1.0 if score.is_share else None
         rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
@@ -112,7 +111,11 @@ class Standing:
         judged = score or deciding_score([rivals[0].cell.problem])
         leader = min(rivals, key=lambda outcome: _losses(outcome, judged).mean())
         pairs = math.comb(len(rivals), 2)  # the leader was picked by looking at all of them
-        others = [Difference.of(one, leader, pairs, judged) for one in rivals if one is not leader]
+        others = []
+        for rival in rivals:
+            checkpoint()
+            if rival is not leader:
+                others.append(Difference.of(rival, leader, pairs, judged))
         return cls(leader, others, judged)
 
     @property
@@ -237,4 +240,5 @@ def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
         pairs = math.comb(len(rivals), 2)
         score = deciding_score([rivals[0].cell.problem])
         for agent, other in itertools.combinations(rivals, 2):
+            checkpoint()
             yield Difference.of(agent, other, pairs, score)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from workbench.agents.plugins import origin_of
 from workbench.base.declare.origin import users_classes
-from workbench.engine.child_process.child import GiveUp
 from workbench.experiment import Experiment
 from workbench.session.activity import Activity
 from workbench.session.messages import Request, Snapshot
@@ -18,9 +17,8 @@ def is_edit(old: Experiment | None, new: Experiment | None) -> bool:
 
 
 class Place:
-    def __init__(self, kind: Callable[[], Activity], give_up: GiveUp) -> None:
+    def __init__(self, kind: Callable[[], Activity]) -> None:
         self._kind = kind
-        self._give_up = give_up
         self._remote: Remote | None = None
         self._loaded: set[type] = set()  # users' classes that the child has seen
         self._adopted: Experiment | None = None
@@ -81,7 +79,7 @@ class Place:
     def _move(self, apart: bool, experiment: Experiment) -> None:
         self.close()
         if apart:
-            self._activity = self._remote = Remote(self._kind, self._give_up)
+            self._activity = self._remote = Remote(self._kind)
         else:
             self._activity = self._kind()
         self._activity.inherit(self.shown.carried_over_to(experiment))

@@ -9,22 +9,21 @@ import numpy as np
 
 from workbench.base.declare.origin import is_built_in
 from workbench.engine import at_work
-from workbench.engine.child_process.child import Child, GiveUp, suspects_in
-from workbench.engine.child_process.serving import Room
+from workbench.engine.child_process import serving
+from workbench.engine.child_process.child import Child, suspects_in
 from workbench.experiment import Experiment
 from workbench.results.watch import Watch, explain
 from workbench.session.activity import Activity
 from workbench.session.messages import Request, Snapshot
 
 T = TypeVar("T")
-Order = Callable[[Room], Any]
+Order = Callable[[], Any]
 
 
 class Remote:
     """Only `work` and `report` wait for the child. The other calls go along with them."""
 
-    def __init__(self, kind: Callable[[], Activity], give_up: GiveUp) -> None:
-        self._give_up = give_up
+    def __init__(self, kind: Callable[[], Activity]) -> None:
         self._child: Child | None = None
         self._orders: list[Order] = []
         self._unsent: Experiment | None = None
@@ -63,7 +62,7 @@ class Remote:
             self._share("study", snapshot.study)
         return snapshot
 
-    def _call(self, order: Callable[[Room], T]) -> T:
+    def _call(self, order: Callable[[], T]) -> T:
         if (experiment := self._unsent) is not None:
             self._child = self._child or Child("")
             self._child.suspects = suspects_in(experiment)
@@ -74,12 +73,12 @@ class Remote:
 
     def _share(self, group: str, objects: tuple[Any, ...]) -> None:
         assert self._child is not None
-        self._child.call(functools.partial(_hold_reported, group), self._give_up)
+        self._child.call(functools.partial(_hold_reported, group))
         self._child.wire.hold(group, objects)
 
-    def _send(self, order: Callable[[Room], T]) -> T:
+    def _send(self, order: Callable[[], T]) -> T:
         assert self._child is not None
-        result = self._child.call(functools.partial(_obey, self._orders, order), self._give_up)
+        result = self._child.call(functools.partial(_obey, self._orders, order))
         self._orders = []
         return result
 
@@ -97,38 +96,38 @@ def _parts(experiment: Experiment) -> Iterator[Any]:
 # The rest runs in the child.
 
 
-def _obey(earlier: list[Order], order: Callable[[Room], T], room: Room) -> T:
+def _obey(earlier: list[Order], order: Callable[[], T]) -> T:
     for one in earlier:
-        one(room)
-    return order(room)
+        one()
+    return order()
 
 
-def _begin(kind: Callable[[], Activity], room: Room) -> None:
-    room.activity = kind()
+def _begin(kind: Callable[[], Activity]) -> None:
+    serving.kept["activity"] = kind()
 
 
-def _tell(method: str, arguments: tuple[Any, ...], room: Room) -> Any:
-    return getattr(room.activity, method)(*arguments)
+def _tell(method: str, arguments: tuple[Any, ...]) -> Any:
+    return getattr(serving.kept["activity"], method)(*arguments)
 
 
-def _adopt(experiment: Experiment, room: Room) -> None:
-    room.activity.adopt(experiment)
-    room.wire.hold("experiment", _parts(experiment))
+def _adopt(experiment: Experiment) -> None:
+    serving.kept["activity"].adopt(experiment)
+    serving.wire.hold("experiment", _parts(experiment))
 
 
-def _report(request: Request, room: Room) -> Snapshot:
-    snapshot: Snapshot = room.activity.report(request)
+def _report(request: Request) -> Snapshot:
+    snapshot: Snapshot = serving.kept["activity"].report(request)
     for watch in snapshot.watches:
-        _rehearse(watch)
-    room.reported = snapshot.study
+        _try_view_methods(watch)
+    serving.kept["reported"] = snapshot.study
     return snapshot
 
 
-def _hold_reported(group: str, room: Room) -> None:
-    room.wire.hold(group, room.reported)
+def _hold_reported(group: str) -> None:
+    serving.wire.hold(group, serving.kept["reported"])
 
 
-def _rehearse(watch: Watch) -> None:
+def _try_view_methods(watch: Watch) -> None:
     """The window will call these methods of the agent. If one hangs or fails, it does so here."""
     agent = watch.cell.agent
     if is_built_in(type(agent)):

@@ -3,30 +3,29 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from workbench.base.declare.errors import UnwantedError
-from workbench.base.waits import COMPILING, FOR_COMPILER, FOR_TABLE, TABULATING, interrupted_by
-from workbench.engine.child_process.child import AbandonedError, Waiting
+from workbench.base.background import CancelledError, Supervisor, supervised_by
 from workbench.experiment import Experiment
 from workbench.session.live import Live
 from workbench.session.messages import Request, Snapshot
 from workbench.session.place import Place, is_edit
 from workbench.session.study import Study
 
-STARTING = "Starting a process for your code…"
 _RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
 _EDIT_SECONDS = 2.0  # and after an edit, since ending the process loses the other agents' runs
 
 
-class Session:
+class Session(Supervisor):
     """`notice` says why it waits, for another thread to read; it is empty if it does not."""
+
+    how_to_cancel = "Reset ends it."
 
     def __init__(self, latest: Callable[[], Request | None] | None = None) -> None:
         """`latest` gives the newest request, or None to stop; it is asked during long waits."""
         self.request = Request()
         self.notice = ""
         self._latest = latest or (lambda: self.request)
-        self._live = Place(Live, self._give_up)
-        self._study = Place(Study, self._give_up)
+        self._live = Place(Live)
+        self._study = Place(Study)
         self._error: Exception | None = None
         self._is_interrupted = False  # there is nothing to do or report until the next request
 
@@ -66,15 +65,9 @@ class Session:
             return False
         place = self._live if self.request.experiment else self._study
         try:
-            with (
-                FOR_COMPILER.reported_to(self._on_compiling),
-                FOR_TABLE.reported_to(self._on_tabulating),
-                interrupted_by(self._check_wanted),
-            ):
+            with supervised_by(self):
                 return bool(step(place, experiment))
-        except AbandonedError:
-            return False
-        except UnwantedError:
+        except CancelledError:
             self._is_interrupted = True
             place.discard()
             return False
@@ -82,39 +75,22 @@ class Session:
             self._error = error
             place.discard()
             return False
-        finally:
-            self.notice = ""
 
-    def _on_compiling(self, is_compiling: bool) -> None:
-        self.notice = COMPILING if is_compiling else ""
+    def show_notice(self, notice: str) -> None:
+        self.notice = notice
 
-    def _on_tabulating(self, is_tabulating: bool) -> None:
-        self.notice = TABULATING if is_tabulating else ""
-
-    def _check_wanted(self) -> None:
+    def is_cancelled(self) -> bool:
         latest = self._latest()
-        if latest is None or latest.epoch != self.request.epoch:
-            raise UnwantedError
+        return latest is None or latest.epoch != self.request.epoch
 
-    def _give_up(self, waiting: Waiting) -> bool:
-        self.notice = _notice(waiting)
+    def should_kill(self, silent_seconds: float) -> bool:
         latest = self._latest()
         if latest is None:
             return True
         if latest.epoch != self.request.epoch:
-            return waiting.seconds > _RESET_SECONDS
-        return _edits(self.request, latest) and waiting.seconds > _EDIT_SECONDS
+            return silent_seconds > _RESET_SECONDS
+        return _edits(self.request, latest) and silent_seconds > _EDIT_SECONDS
 
 
 def _edits(old: Request, new: Request) -> bool:
     return is_edit(old.experiment, new.experiment) or is_edit(old.swept, new.swept)
-
-
-def _notice(waiting: Waiting) -> str:
-    if waiting.is_tabulating:
-        return TABULATING
-    if waiting.is_compiling:
-        return COMPILING
-    if waiting.is_starting:
-        return STARTING
-    return waiting.complaint

@@ -1,39 +1,35 @@
-"""Results whose trace is safe to export from the window."""
+"""A report whose trace is safe to export from the window."""
 
 import functools
 from collections.abc import Iterator
 
 from workbench.base.csvfile import Table
 from workbench.base.declare.origin import users_classes
-from workbench.engine.child_process.child import Child, GiveUp, suspects_in
-from workbench.engine.child_process.serving import Room
+from workbench.engine.child_process import serving
+from workbench.engine.child_process.child import Child, suspects_in
 from workbench.results.report import Report
 
 
-class TracedApart(Report):
-    """A trace runs the agents again, so with users' code it is made in a child, piece by piece."""
+class IsolatedReport(Report):
+    """A report that traces users' code in a child process, since a trace runs the agents again."""
 
-    def __init__(self, report: Report, give_up: GiveUp) -> None:
+    def __init__(self, report: Report) -> None:
         super().__init__(report.experiment, report.outcomes)
         self._plain = report
-        self._give_up = give_up
 
     def trace_pieces(self, run: int) -> Iterator[Table]:
         if not users_classes(self.experiment):
             yield from super().trace_pieces(run)
             return
-        child = Child(suspects_in(self.experiment))
-        try:
-            child.call(functools.partial(_begin, self._plain, run), self._give_up)
-            while piece := child.call(_next_piece, self._give_up):
+        with Child(suspects_in(self.experiment)) as child:
+            child.call(functools.partial(_begin, self._plain, run))
+            while piece := child.call(_next_piece):
                 yield piece
-        finally:
-            child.end()
 
 
-def _begin(report: Report, run: int, room: Room) -> None:
-    room.activity = report.trace_pieces(run)
+def _begin(report: Report, run: int) -> None:
+    serving.kept["pieces"] = report.trace_pieces(run)
 
 
-def _next_piece(room: Room) -> Table | None:
-    return next(room.activity, None)
+def _next_piece() -> Table | None:
+    return next(serving.kept["pieces"], None)

@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-import threading
 from collections.abc import Iterator
 
 from workbench.agents import Agent
@@ -38,9 +37,8 @@ def _compile_planner() -> None:
     """Imported here, since the window imports this module as it starts."""
     from workbench.features.abtest.planning.brief import Brief
     from workbench.features.abtest.planning.forecast import forecasts
-    from workbench.features.abtest.planning.trials import Simulator
 
-    next(forecasts(Brief.typed(_USUAL_PLAN), Simulator(), in_stages=True))
+    next(forecasts(Brief.typed(_USUAL_PLAN), in_stages=True))
 
 
 def compile_catalogue() -> None:
@@ -55,7 +53,7 @@ def compile_catalogue() -> None:
     cache.write(cache.symbol_for(_DONE), b"done")
 
 
-def _compile_when_idle(_: object) -> None:
+def _compile_when_idle() -> None:
     import psutil
 
     priority = psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else _LOWEST_PRIORITY
@@ -68,14 +66,11 @@ def is_warm() -> bool:
     return not cache.lacks(cache.symbol_for(_DONE))
 
 
-def warm_in_background() -> None:
-    """Once for each version and machine, in a process that ends with this one."""
+def warm_cache() -> None:
+    """Compile the catalogue in a child process, once for each version and machine.
 
-    def work() -> None:
-        if not is_warm():
-            child = Child("the compiler")
-            with contextlib.suppress(InputError):  # then each kernel compiles when it is needed
-                child.call(_compile_when_idle, give_up=lambda waiting: False)
-                child.end()
-
-    threading.Thread(target=work, name="warming", daemon=True).start()
+    If this fails, each kernel is compiled when it is first needed.
+    """
+    if not is_warm():
+        with Child("the compiler") as child:
+            child.call(_compile_when_idle)

@@ -1,4 +1,4 @@
-"""Work that is too slow for the GUI thread, apart from the live run."""
+"""Runs functions that are too slow for the GUI thread on a thread of their own."""
 
 import contextlib
 import functools
@@ -10,20 +10,32 @@ from typing import Any, ClassVar
 import shiboken6
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.base import turns
+from workbench.base.background import (
+    CancelledError,
+    Supervisor,
+    pause_threads,
+    resume_threads,
+    supervised_by,
+)
 from workbench.base.declare.errors import plain_message
-from workbench.base.waits import COMPILING, FOR_COMPILER, FOR_TABLE, TABULATING
 
 
-def go_ahead_of_threads() -> None:
-    """Before a change of much of the window: they wait until it has been made and painted."""
-    turns.hold_back()
-    QTimer.singleShot(0, lambda: QTimer.singleShot(0, turns.release))
+def pause_threads_until_painted() -> None:
+    """Hold background work back until a large change to the window has been made and painted.
+
+    The GUI thread drops the interpreter lock in most calls to Qt, and must then wait for any busy
+    thread to give it back. Laying out a page beside such a thread takes three times as long.
+    """
+    pause_threads()
+    QTimer.singleShot(0, lambda: QTimer.singleShot(0, resume_threads))
 
 
 class _Courier(QObject):
-    """Brings calls to the GUI thread. A job's thread must not signal through its own task, which
-    the GUI thread may be deleting at that very moment."""
+    """Carries calls to the GUI thread.
+
+    A background thread must not emit its task's signals, because the GUI thread may be deleting
+    that task at the same moment.
+    """
 
     sent = Signal(object)
 
@@ -38,59 +50,79 @@ class _Courier(QObject):
 _the_courier = functools.cache(_Courier)
 
 
-class Task(QObject):
-    """Runs one job at a time. A job that is waiting gives way to a newer one."""
+class _Call(Supervisor):
+    """One call of a function by a task."""
 
-    done = Signal(object)
-    failed = Signal(object)  # an exception that has a plain message
-    waits = Signal(str)  # what the job waits for, or "" when it goes on
+    def __init__(self, function: Callable[[], Any], on_notice: Callable[[str], None]) -> None:
+        self.function = function
+        self.cancelled = False
+        self._on_notice = on_notice
+
+    def is_cancelled(self) -> bool:
+        return self.cancelled
+
+    def show_notice(self, notice: str) -> None:
+        self._on_notice(notice)
+
+
+class Task(QObject):
+    """Runs one function at a time off the GUI thread, and emits its result on the GUI thread.
+
+    Only the newest function counts. Starting another cancels the one that is running, which ends
+    at its next `checkpoint()`, or has its child process killed. A cancelled call emits no result.
+
+    Args:
+        parent: The object that owns the task.
+        keep_stale: Let the running function finish, and emit its result, before the newest starts.
+            This keeps a view moving while a slider asks faster than it can be answered.
+    """
+
+    done = Signal(object)  # the function's result
+    failed = Signal(object)  # an exception that has a plain message; any other is raised
+    notice_changed = Signal(str)  # why the function waits, or "" when it goes on
     _all: ClassVar[weakref.WeakSet["Task"]] = weakref.WeakSet()
 
-    def __init__(self, parent: QObject, *, keep_stale: bool = False) -> None:
-        """With `keep_stale`, a result is delivered even though a newer job has been started."""
+    def __init__(self, parent: QObject | None, *, keep_stale: bool = False) -> None:
         super().__init__(parent)
         self._keep_stale = keep_stale
-        self._latest: Callable[[], Any] | None = None
-        self._running: Callable[[], Any] | None = None
+        self._running: _Call | None = None
+        self._next: Callable[[], Any] | None = None
         self._thread: threading.Thread | None = None
         self._courier = _the_courier()
         self._all.add(self)
 
     @property
     def is_busy(self) -> bool:
+        """Whether a function is running, even a cancelled one."""
         return self._running is not None
 
-    def is_stale(self) -> bool:
-        """For a long job to ask, so that it can give up."""
-        return self._latest is not self._running
-
-    def start(self, job: Callable[[], Any]) -> None:
-        self._latest = job
-        if self._running is None:
-            self._running = job
-            self._thread = threading.Thread(target=self._run, args=[job], name="task", daemon=True)
-            self._thread.start()
+    def start(self, function: Callable[[], Any]) -> None:
+        """Run `function` now, or as soon as the one that is running has ended."""
+        if self._running:
+            self._running.cancelled |= not self._keep_stale
+            self._next = function
+            return
+        call = self._running = _Call(function, functools.partial(self._send, self._on_notice))
+        self._thread = threading.Thread(target=self._run, args=[call], name="task", daemon=True)
+        self._thread.start()
 
     def cancel(self) -> None:
-        self._latest = None
+        """Cancel the function that is running, and forget any that waits to start."""
+        self._next = None
+        if self._running:
+            self._running.cancelled = True
 
-    def _run(self, job: Callable[[], Any]) -> None:
-        def report(notice: str, is_waiting: bool) -> None:
-            self._send(self._on_waiting, notice if is_waiting else "")
-
+    def _run(self, call: _Call) -> None:
         try:
-            with (
-                FOR_COMPILER.reported_to(functools.partial(report, COMPILING)),
-                FOR_TABLE.reported_to(functools.partial(report, TABULATING)),
-            ):
-                result = job()
-        except Exception as error:
-            self._send(self._on_ended, job, None, error)
+            with supervised_by(call):
+                result = call.function()
+        except (Exception, CancelledError) as error:
+            self._send(self._on_ended, call, None, error)
         else:
-            self._send(self._on_ended, job, result, None)
+            self._send(self._on_ended, call, result, None)
 
     def _send(self, handler: Callable[..., None], *arguments: Any) -> None:
-        """From the job's thread to the GUI thread, unless the task has been deleted by then."""
+        """Call `handler` on the GUI thread, unless the task has been deleted by then."""
 
         def deliver() -> None:
             if shiboken6.isValid(self):
@@ -99,15 +131,15 @@ class Task(QObject):
         with contextlib.suppress(RuntimeError):  # the application has ended meanwhile
             self._courier.sent.emit(deliver)
 
-    def _on_waiting(self, notice: str) -> None:
-        self.waits.emit(notice)
+    def _on_notice(self, notice: str) -> None:
+        self.notice_changed.emit(notice)
 
-    def _on_ended(self, job: Callable[[], Any], result: Any, failure: Exception | None) -> None:
-        latest = self._latest
-        self._running = None
-        if latest is not None and latest is not job:
-            self.start(latest)
-        if latest is not job and not (self._keep_stale and latest):
+    def _on_ended(self, call: _Call, result: Any, failure: Exception | None) -> None:
+        following = self._next
+        self._running = self._next = None
+        if following:
+            self.start(following)
+        if call.cancelled:
             return
         if failure is None:
             self.done.emit(result)
@@ -118,6 +150,7 @@ class Task(QObject):
 
     @classmethod
     def end_all(cls, seconds: float) -> None:
+        """Cancel every task, and wait up to `seconds` for each one's thread to end."""
         for task in list(cls._all):
             task.cancel()
         for task in list(cls._all):

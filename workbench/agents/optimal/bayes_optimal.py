@@ -13,9 +13,9 @@ from workbench.agents.optimal.tables import Tabled, kept
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Scaling, scaled
+from workbench.base.background import checkpoint
 from workbench.base.declare import param, refuse
 from workbench.base.numerals import numeral
-from workbench.base.waits import allow_interruption
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, uniform
@@ -39,7 +39,7 @@ def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Fl
     ]
     pieces = []
     for pulls in reversed(range(horizon)):
-        allow_interruption()
+        checkpoint()
         by_rival = [
             after[:-1] + mean * (1 + after[1:] - after[:-1])
             for mean, after in zip(means, to_come[1:], strict=False)

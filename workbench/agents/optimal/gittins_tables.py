@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from workbench.base.waits import allow_interruption
+from workbench.base.background import checkpoint
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import Lanes, Numbers, Real, floor, lanes, minimum, sqrt
 from workbench.kernels.layout import Floats
@@ -132,7 +132,7 @@ def beta_table(discount: float) -> Floats:
     bonuses = np.empty((_ROWS, _COLUMNS))
     room = np.zeros((2, depth + 2))
     for odds, row in zip(_ratios(_ROWS, _EVEN_ROW), bonuses, strict=True):
-        allow_interruption()
+        checkpoint()
         addresses = (one.ctypes.data for one in (sizes, row, room))
         job = _Calibration(discount, odds / (1 + odds), depth, *addresses)
         compiled(calibrate).run(ctypes.addressof(job), 0)
@@ -168,7 +168,7 @@ def normal_table(discount: float, prior_weight: float) -> Floats:
     leads: Floats = np.zeros(1)
     gains: Floats = np.zeros(1)
     for count in reversed(range(0 if prior_weight else 1, len(bonuses))):
-        allow_interruption()
+        checkpoint()
         weight = prior_weight + count
         move = 1 / math.sqrt(weight * (weight + 1))  # the sd of the mean's next change
         # Powers of two, so that each grid's points lie on the one before.

@@ -11,9 +11,9 @@ import numpy as np
 
 from workbench.agents.base import Agent
 from workbench.base import folders
+from workbench.base.background import waiting
 from workbench.base.declare.own_files import package_checksum
 from workbench.base.files import write_whole
-from workbench.base.waits import FOR_TABLE
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
 
@@ -35,7 +35,7 @@ def kept(make: Callable[..., Floats], *arguments: float) -> Floats:
     path = _folder() / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.table"
     with contextlib.suppress(OSError, zlib.error):  # zlib's checksum tells a damaged file
         return np.frombuffer(zlib.decompress(path.read_bytes()))
-    with FOR_TABLE.under_way():
+    with waiting("Working out a table of the best play. Each setting needs this only once…"):
         table = make(*arguments)
     with contextlib.suppress(OSError):  # without a writable cache, each launch works it out again
         _store(path, table)

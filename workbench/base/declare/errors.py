@@ -128,7 +128,3 @@ def lookalike(found: str) -> str:
     if found.isascii():
         return ""
     return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"
-
-
-class UnwantedError(Exception):
-    """Ends work whose result nobody waits for any more."""

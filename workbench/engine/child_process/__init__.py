@@ -1,1 +1,1 @@
-"""A separate process for users' code, so that a hang or a crash there does no harm."""
+"""Runs users' code in a child process, so that a hang or a crash leaves the window working."""

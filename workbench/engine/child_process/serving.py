@@ -1,4 +1,4 @@
-"""The child process: it makes the calls that it is sent, and shows what it is doing."""
+"""The code that runs in the child process: it answers calls, and reports what it is doing."""
 
 import ctypes
 import multiprocessing
@@ -10,25 +10,26 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
+from workbench.base.background import Supervisor, supervised_by
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import plain_message, quoted
 from workbench.base.declare.own_files import blame, last_place
-from workbench.base.waits import FOR_COMPILER, FOR_TABLE
 from workbench.engine import at_work
 from workbench.engine.child_process.wire import Wire
 
-_LOOK_SECONDS = 0.25
+_MONITOR_SECONDS = 0.25
 _TEXT_BYTES = 1024
 
+wire = Wire()  # the child's end
+kept: dict[str, Any] = {}  # what one call in the child leaves for later calls
 
-class Board(ctypes.Structure):
+
+class ChildStatus(ctypes.Structure):
     """Shared memory, which the window can read even when the child hangs or has died."""
 
     _fields_ = (
-        ("started", ctypes.c_bool),
-        ("compiling", ctypes.c_bool),
-        ("tabulating", ctypes.c_bool),
-        ("names", ctypes.c_char * _TEXT_BYTES),  # of the agents at work
+        ("notice", ctypes.c_char * _TEXT_BYTES),  # why it waits, if users' code is not the cause
+        ("names", ctypes.c_char * _TEXT_BYTES),  # of the agents that are running
         ("place", ctypes.c_char * _TEXT_BYTES),  # the line of a user's file that is running
     )
 
@@ -40,46 +41,47 @@ class Board(ctypes.Structure):
 
 
 def either(names: Iterable[str]) -> str:
+    """Quote each name once, and join them with "or"."""
     return " or ".join(map(quoted, dict.fromkeys(names)))
 
 
-class Room:
-    """What the calls of one child share."""
+class _StatusWriter(Supervisor):
+    """Passes notices on to the parent. It never cancels, since the parent kills the child."""
 
-    def __init__(self) -> None:
-        self.wire = Wire()
-        self.activity: Any = None
-        self.reported: tuple[Any, ...] = ()  # the finished cells of the last report
+    def __init__(self, status: ChildStatus) -> None:
+        self._status = status
+
+    def show_notice(self, notice: str) -> None:
+        self._status.write("notice", notice)
 
 
-def serve(connection: Any, board: Board) -> None:
+def serve(connection: Any, status: ChildStatus) -> None:
+    """Answer the calls that arrive on `connection`, until it is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal's Ctrl-C is for the window
-    threading.Thread(target=_look_on, args=[board], name="onlooker", daemon=True).start()
-    at_work.watch(lambda names: board.write("names", either(names)))
-    room = Room()
-    board.started = True
-    with (
-        FOR_COMPILER.reported_to(lambda waiting: setattr(board, "compiling", waiting)),
-        FOR_TABLE.reported_to(lambda waiting: setattr(board, "tabulating", waiting)),
-    ):
+    threading.Thread(target=_monitor, args=[status], name="monitor", daemon=True).start()
+    at_work.watch(lambda names: status.write("names", either(names)))
+    status.write("notice", "")
+    with supervised_by(_StatusWriter(status)):
         while True:
             try:
-                connection.send_bytes(_answer(room, connection.recv_bytes()))
+                connection.send_bytes(_answer(connection.recv_bytes()))
             except (EOFError, OSError):
                 return
 
 
-def _answer(room: Room, packed: bytes) -> bytes:
+def _answer(packed: bytes) -> bytes:
+    """Make one call, and return its result and its error as a pickled pair."""
     try:
-        return room.wire.pack((room.wire.unpack(packed)(room), None))
+        return wire.pack((wire.unpack(packed)(), None))
     except BaseException as error:
-        return room.wire.pack((None, _fit_to_send(error)))
+        return wire.pack((None, _sendable(error)))
     finally:
         if sys.stdout:
             sys.stdout.flush()  # a user's prints, which a kill would lose
 
 
-def _fit_to_send(error: BaseException) -> BaseException:
+def _sendable(error: BaseException) -> BaseException:
+    """Return an error that still names its cause after pickling has dropped its traceback."""
     if isinstance(error, InputError):
         return error
     if last_place(traceback.extract_tb(error.__traceback__)):
@@ -89,13 +91,13 @@ def _fit_to_send(error: BaseException) -> BaseException:
     return RuntimeError("".join(traceback.format_exception(error)))
 
 
-def _look_on(board: Board) -> None:
-    """Notes where the user's code is, and ends this process when the window's has gone."""
+def _monitor(status: ChildStatus) -> None:
+    """Keep noting which line of users' code is running, and exit when the parent has gone."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     while parent.is_alive():
         stacks = map(traceback.extract_stack, sys._current_frames().values())
         places = map(last_place, stacks)
-        board.write("place", os.path.basename(next(filter(None, places), "")))
-        parent.join(_LOOK_SECONDS)
+        status.write("place", os.path.basename(next(filter(None, places), "")))
+        parent.join(_MONITOR_SECONDS)
     os._exit(1)

@@ -1,13 +1,14 @@
 """A scene at one seed and one position of its sliders: its run, and every number from it."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
+from workbench.base.background import checkpoint
 from workbench.base.csvfile import Table
 from workbench.base.declare import InputError, nearest
-from workbench.base.declare.errors import UnwantedError, quoted
+from workbench.base.declare.errors import quoted
 from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Experiment
@@ -32,14 +33,12 @@ class SceneRun:
         sliders: Mapping[str, float] | None = None,
         *,
         previous: "SceneRun | None" = None,
-        is_unwanted: Callable[[], bool] = lambda: False,
     ) -> None:
         """`seed` is the student's. Agents that `previous` ran and no slider changed are kept."""
         self.scene = scene
         self.sliders = scene.starts | dict(sliders or {})
         self._seed = None if scene.same_luck else seed
         self._simulation: Simulation | None = previous._simulation if previous else None
-        self._is_unwanted = is_unwanted
         self._named: dict[str, Value] = {}
         self._tables: dict[tuple[str, str], Table] = {}
 
@@ -55,8 +54,7 @@ class SceneRun:
         with on_line(self.scene.lines["experiment"]):
             self._simulation = Simulation(experiment, self._simulation)
             while self._simulation.step < experiment.steps:
-                if self._is_unwanted():
-                    raise UnwantedError
+                checkpoint()
                 self._simulation.advance(experiment.steps, _SLICE_SECONDS)
         return self._simulation.outcomes()
 

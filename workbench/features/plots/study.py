@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.base.background import checkpoint
 from workbench.base.csvfile import Table
 from workbench.base.numerals import significant
-from workbench.base.turns import in_turns
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import SCORES
@@ -197,7 +197,10 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
         place_of = {one: places[one.cell.setting[key]] for one in outcomes}
         outcomes.sort(key=place_of.__getitem__)
         x = np.array([place_of[one] for one in outcomes], float)
-        found = [score_of(one, score) for one in in_turns(outcomes)]
+        found = []
+        for outcome in outcomes:
+            checkpoint()
+            found.append(score_of(outcome, score))
         y, low, high = np.array([(one.mean, one.low, one.high) for one in found]).T
         placed += zip(x, y, outcomes, strict=True)
         marks.append(

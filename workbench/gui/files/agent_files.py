@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.agents import Agent
 from workbench.agents.plugins import Plugin, classes_of
 from workbench.base.declare import InputError
-from workbench.engine.child_process.child import try_plugin
+from workbench.engine.child_process.checks import try_plugin
 from workbench.testbeds import Testbed
 from workbench.widgets import prompts
 from workbench.widgets.editing.document import Document
@@ -60,7 +60,7 @@ class AgentFiles(QObject):
         tried: Tried = []
         for path in paths:
             try:
-                tried.append((path, try_plugin(path, lambda waiting: self._trial.is_stale())))
+                tried.append((path, try_plugin(path)))
             except InputError as error:
                 tried.append((path, error))
         return tried

@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from workbench.base.background import CancelledError, Supervisor, current_supervisor, supervised_by
 from workbench.base.declare import InputError
-from workbench.engine.child_process.child import Waiting, run_apart
+from workbench.engine.child_process.child import SILENT_SECONDS, run_isolated
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import ALL, figures_of
 from workbench.features.stage.director import Director
@@ -21,12 +22,39 @@ from workbench.figures.painting.picture import image
 from workbench.figures.subject import Subject
 from workbench.figures.theme import Theme
 from workbench.gui.running.display import Display
-from workbench.session.tracing import TracedApart
+from workbench.gui.running.transport import Transport
+from workbench.session.tracing import IsolatedReport
 from workbench.widgets import prompts
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import sentence
 
 _TITLES = {name: one.title for name, one in PLOTS.items()} | {STAGE: "The stage"}
+_EXPORTING = "Exporting…"
+
+
+class _EndedByReset(Supervisor):
+    """Lets Reset end an export, but only one in which users' code has long been silent."""
+
+    how_to_cancel = "Reset ends it."
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._epoch = transport.request.epoch
+
+    def run(self, export: Callable[[], str]) -> str:
+        """Call `export` on a task's thread, and raise `InputError` if Reset ends it."""
+        self._task = current_supervisor()
+        try:
+            with supervised_by(self):
+                return export()
+        except CancelledError as error:
+            raise InputError(str(error)) from None
+
+    def should_kill(self, silent_seconds: float) -> bool:
+        return silent_seconds >= SILENT_SECONDS and self._transport.request.epoch != self._epoch
+
+    def show_notice(self, notice: str) -> None:
+        self._task.show_notice(notice)
 
 
 class Exporting(QObject):
@@ -41,6 +69,7 @@ class Exporting(QObject):
         self._writer = Task(self)
         self._writer.done.connect(self._on_written)
         self._writer.failed.connect(self._on_failed)
+        self._writer.notice_changed.connect(self._on_notice)
 
     @property
     def is_writing(self) -> bool:
@@ -60,31 +89,27 @@ class Exporting(QObject):
 
         if report := self._display.report():
             transport = self._display.transport
-            safe = TracedApart(report, functools.partial(self._give_up, transport.request.epoch))
+            safe = IsolatedReport(report)
             dialog = ResultsDialog(self._window, safe, self._subject(), transport.document.path)
             dialog.chosen.connect(self._write)
             dialog.open()
 
-    def _give_up(self, epoch: int, waiting: Waiting) -> bool:
-        """On the writer's thread. Reset ends an export only if users' code has long been silent."""
-        if not waiting.complaint:
-            return False
-        self.told.emit(waiting.complaint)
-        return self._display.transport.request.epoch != epoch
-
     def _write(self, job: Callable[[], str]) -> None:
-        self._waiting.append(job)
+        self._waiting.append(functools.partial(_EndedByReset(self._display.transport).run, job))
         self._next()
 
     def _next(self) -> None:
         if self._writer.is_busy:
             return
         if self._waiting:
-            self.told.emit("Exporting…")
+            self.told.emit(_EXPORTING)
             self._writer.start(self._waiting.pop(0))
         elif do := self._afterwards:
             self._afterwards = None
             do()
+
+    def _on_notice(self, notice: str) -> None:
+        self.told.emit(notice or _EXPORTING)
 
     def _on_written(self, message: str) -> None:
         self.told.emit(message)
@@ -119,7 +144,7 @@ class Exporting(QObject):
         if not (experiment and snapshot.watches):
             return None
         director = Director(experiment, [watch.cell for watch in snapshot.watches], snapshot.run)
-        return lambda: run_apart(experiment, director.film, lambda waiting: bool(waiting.complaint))
+        return lambda: run_isolated(experiment, director.film, SILENT_SECONDS)
 
     def copy(self, plot: str) -> None:
         if not self._display.results():

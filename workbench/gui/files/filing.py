@@ -11,6 +11,7 @@ from workbench.agents import AGENTS
 from workbench.base.declare import InputError, KeyPath
 from workbench.base.files import digest
 from workbench.base.folders import RESOURCES
+from workbench.engine.child_process.checks import SettingsTrial, check_runs_users_code
 from workbench.experiment import Experiment, load, save
 from workbench.experiment.benchmark import benchmark
 from workbench.experiment.pictures import OutsideFile
@@ -20,7 +21,6 @@ from workbench.gui.files.watching import FileWatch
 from workbench.testbeds import TESTBEDS
 from workbench.widgets import prompts
 from workbench.widgets.editing.document import Document, testbeds_in
-from workbench.widgets.editing.rehearsal import Rehearsal, needs_rehearsal
 from workbench.widgets.preferences import last_folder, remember_file
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import sentence
@@ -38,13 +38,13 @@ def _is_of_data_file(path: KeyPath) -> bool:
     return path[:1] in (("testbed",), ("testbeds",)) and path[-1] == "file"
 
 
-def _rehearse(path: Path, read_outside: bool) -> None:
-    if any(map(needs_rehearsal, (*TESTBEDS.members.values(), *AGENTS.members.values()))):
-        rehearsal = Rehearsal()
+def _try_in_child(path: Path, read_outside: bool) -> None:
+    if any(map(check_runs_users_code, (*TESTBEDS.members.values(), *AGENTS.members.values()))):
+        trial = SettingsTrial()
         try:
-            rehearsal.run(read(path, read_outside))
+            trial.run(read(path, read_outside))
         finally:
-            rehearsal.end()
+            trial.end()
 
 
 def opened(source: str | Path, read_outside: bool = False) -> Opened:
@@ -52,7 +52,7 @@ def opened(source: str | Path, read_outside: bool = False) -> Opened:
     path = locate(source)
     is_own = path.suffix.lower() != ".png" and RESOURCES.resolve() not in path.resolve().parents
     file_digest = digest(path)  # first, so that a change meanwhile is noticed
-    _rehearse(path, read_outside)
+    _try_in_child(path, read_outside)
     try:
         data = load(source, read_outside=read_outside).to_data()
     except InputError as error:

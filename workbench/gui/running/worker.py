@@ -6,7 +6,7 @@ import time
 
 from PySide6.QtCore import QThread, Signal
 
-from workbench.base.turns import give_way
+from workbench.base.background import checkpoint
 from workbench.session.messages import Request
 from workbench.session.session import Session
 
@@ -64,7 +64,7 @@ class Worker(QThread):
         unsent = busy = False
         followed = sent = 0.0  # when the last request was taken up, and the last snapshot begun
         while not self._stopping:
-            give_way()
+            checkpoint()
             request = self._request
             # A short job is finished and shown before the next is begun. Otherwise a moving
             # slider would cancel every one, and half-drawn curves would flicker.

@@ -16,7 +16,7 @@ from workbench.gui.running.display import Display
 from workbench.gui.shell.dock import PaneDock
 from workbench.gui.shell.layouts import Layout, names_in, side_by_side, swapped
 from workbench.gui.shell.plot_views import PlotViews
-from workbench.widgets.tasks import go_ahead_of_threads
+from workbench.widgets.tasks import pause_threads_until_painted
 from workbench.widgets.widgets import column, holder, on_paper
 
 
@@ -77,7 +77,7 @@ class Docks(QWidget):
 
     def arrange(self, layout: Layout) -> None:
         """Raises if it is no layout; the panes are then left without docks."""
-        go_ahead_of_threads()
+        pause_threads_until_painted()
         for name in self._docks:
             self._pages[name].hide()
             self._pages[name].setParent(self)

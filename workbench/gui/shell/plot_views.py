@@ -13,7 +13,7 @@ from workbench.figures.subject import Subject
 from workbench.figures.watched import arm_at
 from workbench.gui.running.display import Display
 from workbench.widgets.look import look
-from workbench.widgets.tasks import Task, go_ahead_of_threads
+from workbench.widgets.tasks import Task, pause_threads_until_painted
 from workbench.widgets.widgets import Plot
 
 _FRAME_SECONDS = 0.016
@@ -117,7 +117,7 @@ class PlotViews(QObject):
             self._task.start(functools.partial(_named_figure, due[0], self._subject))
 
     def _on_worked_out(self, found: tuple[str, Figure]) -> None:
-        go_ahead_of_threads()
+        pause_threads_until_painted()
         self._show(*found)
         self._draw_visible()
 

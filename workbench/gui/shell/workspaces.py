@@ -18,7 +18,7 @@ from workbench.gui.shell.layouts import USUAL, Layout, Traits, layout_name, name
 from workbench.gui.shell.presenter import PresenterBar
 from workbench.widgets import preferences
 from workbench.widgets.look import letters, look
-from workbench.widgets.tasks import go_ahead_of_threads
+from workbench.widgets.tasks import pause_threads_until_painted
 from workbench.widgets.widgets import column, holder
 
 TITLES = {
@@ -102,7 +102,7 @@ class Workspaces(QStackedWidget):
         if self._spotlit:
             self.spotlight_left.emit()
         if name != self.current:
-            go_ahead_of_threads()
+            pause_threads_until_painted()
             self.current = name
             self._refresh()
             (self.docks if self.shows_experiment else self.page(name)).setFocus()

@@ -12,13 +12,13 @@ from workbench.agents import AGENTS
 from workbench.base.declare import InputError, KeyPath, Spec
 from workbench.base.declare.spec import plain
 from workbench.base.files import digest
+from workbench.engine.child_process.checks import SettingsTrial, check_runs_users_code
 from workbench.experiment import Experiment
 from workbench.figures.theme import agent_colours
 from workbench.testbeds import TESTBEDS, Testbed
 from workbench.testbeds.from_file import FromFile
 from workbench.widgets.editing.draft import Data, Draft
-from workbench.widgets.editing.rehearsal import Rehearsal, needs_rehearsal
-from workbench.widgets.tasks import Task, go_ahead_of_threads
+from workbench.widgets.tasks import Task, pause_threads_until_painted
 
 
 def testbeds_in(data: Data) -> list[Data]:
@@ -40,17 +40,17 @@ class Document(Draft):
         self.is_edited_in_place = False
         self._borrowed_title: str | None = None
         self._testbed_at = 0
-        self._rehearsal = Rehearsal()
+        self._trial = SettingsTrial()
         self._checker = Task(self)
         self._checker.done.connect(self._accept)
         self._checker.failed.connect(self._refuse)
 
     def close(self) -> None:
         """End the process that tries out the user's testbeds."""
-        self._rehearsal.end()
+        self._trial.end()
 
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
-        go_ahead_of_threads()
+        pause_threads_until_painted()
         self.path = path
         self.data = data
         self.value = None
@@ -95,7 +95,7 @@ class Document(Draft):
         kind = TESTBEDS.members.get(self.testbed.get("kind", ""))
         is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
         agents = (AGENTS.members.get(one.get("kind", "")) for one in self.agents)
-        is_slow |= any(map(needs_rehearsal, agents))
+        is_slow |= any(map(check_runs_users_code, agents))
         if is_slow or self.lists_testbeds or _has_sweep(self.data):
             self.value = None
             self.faults = ()
@@ -107,14 +107,14 @@ class Document(Draft):
 
     def _ready(self, data: Data) -> Experiment:
         """A data file's open question is shown as a fault, with its answers."""
-        self._rehearsal.run(data, self._checker.is_stale)
+        self._trial.run(data)
         return Experiment.from_data(data).ready()
 
     def experiment(self) -> Experiment:
         """Now, even if it is still being checked. Raises what is wrong with it."""
         if self.value:
             return self.value
-        self._rehearsal.run(self.data)
+        self._trial.run(self.data)
         return Experiment.from_data(self.data)
 
     @property
@@ -228,7 +228,7 @@ def _is_valid(spec: type[Spec], data: Data) -> bool:
 
 def _default_name(agent: Any) -> str:
     known = AGENTS.members.get(agent["kind"])
-    if not needs_rehearsal(known):  # or a user's code would run here, on the GUI thread
+    if not check_runs_users_code(known):  # or a user's code would run here, on the GUI thread
         with contextlib.suppress(InputError):
             return AGENTS.parse(agent).default_name()
     return str(known.title if known and known.title else agent["kind"])

@@ -16,7 +16,7 @@ from workbench.features.abtest.planning.strategies import (
     bandit,
 )
 from workbench.features.abtest.planning.traffic import Traffic
-from workbench.features.abtest.planning.trials import Simulator, Trial
+from workbench.features.abtest.planning.trials import Trial, simulate_agent, simulate_test
 from workbench.kernels.layout import Floats
 
 RUNS = 4000
@@ -61,23 +61,21 @@ class Forecast:
 
 
 def _trials(
-    design: Design, traffic: Traffic, values: tuple[float, ...], runs: int, simulator: Simulator
+    design: Design, traffic: Traffic, values: tuple[float, ...], runs: int
 ) -> dict[Strategy, Trial]:
     brief, days = traffic.brief, design.days
     trials = {
-        one: simulator.of_test(brief, values, test, days, runs)
+        one: simulate_test(brief, values, test, days, runs)
         for one, test in design.tests(brief).items()
     }
-    trials[THOMPSON] = simulator.of_agent(traffic, values, bandit(traffic), days, runs)
+    trials[THOMPSON] = simulate_agent(traffic, values, bandit(traffic), days, runs)
     return trials
 
 
-def _simulated(
-    brief: Brief, design: Design, traffic: Traffic, runs: int, simulator: Simulator
-) -> Forecast:
+def _simulated(brief: Brief, design: Design, traffic: Traffic, runs: int) -> Forecast:
     horizon = design.days + brief.delay
     given, equal = (
-        _trials(design, traffic, values, runs, simulator)
+        _trials(design, traffic, values, runs)
         for values in (brief.values, (brief.values[0],) * brief.variants)
     )
     days = np.unique(np.linspace(0, horizon, _MOST_DRAWN_DAYS).round())
@@ -98,7 +96,7 @@ def _simulated(
     return Forecast(brief, design, traffic, runs, days, prospects)
 
 
-def _with_other_lifts(forecast: Forecast, simulator: Simulator) -> Forecast:
+def _with_other_lifts(forecast: Forecast) -> Forecast:
     """The same design, where the true differences are not those that it was made for."""
     brief = forecast.brief
     design = forecast.design
@@ -110,14 +108,14 @@ def _with_other_lifts(forecast: Forecast, simulator: Simulator) -> Forecast:
         values = tuple(control + scale * (value - control) for value in brief.values)
         if not brief.rates or all(0 < rate < 1 for rate in values):
             scales.append(scale)
-            for strategy, trial in _trials(design, traffic, values, _LIFT_RUNS, simulator).items():
+            for strategy, trial in _trials(design, traffic, values, _LIFT_RUNS).items():
                 powers[strategy].append(float(trial.right.mean()))
     return replace(forecast, lift_scales=tuple(scales), power_by_lift=powers)
 
 
-def forecasts(brief: Brief, simulator: Simulator, in_stages: bool) -> Iterator[Forecast]:
+def forecasts(brief: Brief, in_stages: bool) -> Iterator[Forecast]:
     """The last has `RUNS` runs. `in_stages` puts quicker, rougher ones before it."""
-    design = size(brief, simulator)
+    design = size(brief)
     horizon = design.days + brief.delay
     # A test waits for so many rewards from each variant, which its first day should bring.
     steps = min(max(_GROUPED_STEPS, FEWEST_REWARDS * brief.variants * horizon), _EXACT_STEPS // 2)
@@ -126,9 +124,9 @@ def forecasts(brief: Brief, simulator: Simulator, in_stages: bool) -> Iterator[F
     stages = [first, 1000, RUNS] if first < 400 else [first, RUNS]
     curves: Forecast | None = None
     for runs in stages if in_stages else [RUNS]:
-        forecast = _simulated(brief, design, traffic, runs, simulator)
+        forecast = _simulated(brief, design, traffic, runs)
         if curves is None:
             if in_stages:
                 yield forecast
-            curves = _with_other_lifts(forecast, simulator)
+            curves = _with_other_lifts(forecast)
         yield replace(forecast, lift_scales=curves.lift_scales, power_by_lift=curves.power_by_lift)

@@ -17,7 +17,6 @@ from workbench.features.abtest.planning.brief import Brief, variants_of
 from workbench.features.abtest.planning.charts import power_chart
 from workbench.features.abtest.planning.fixed_size import visitors_each
 from workbench.features.abtest.planning.forecast import RUNS, Forecast, forecasts
-from workbench.features.abtest.planning.trials import Simulator
 from workbench.testbeds.data import Data
 
 TABLE, REPORT = "plan.csv", "plan.html"
@@ -68,7 +67,7 @@ def plan(
     brief = Brief.typed(
         {"better": better} | variants | conditions | named | {"per_day": per_day, "split": split}
     )
-    (forecast,) = forecasts(brief, Simulator(), in_stages=False)
+    (forecast,) = forecasts(brief, in_stages=False)
     return PlannedTest(forecast)
 
 

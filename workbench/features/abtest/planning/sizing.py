@@ -16,7 +16,7 @@ from workbench.base.numerals import rounded
 from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.fixed_size import MOST_DAYS, visitors_each
 from workbench.features.abtest.planning.strategies import WEEK, Design, Looks, Vigil
-from workbench.features.abtest.planning.trials import Simulator, Trial, share_error
+from workbench.features.abtest.planning.trials import Trial, share_error, simulate_test
 from workbench.stats.boundaries import crossing_chances, last_boundary, one_look
 
 _PILOT_RUNS = 4000
@@ -55,15 +55,14 @@ def _planned_looks(brief: Brief, days: float, alpha: float) -> Looks:
 
 
 class _Sizer:
-    def __init__(self, brief: Brief, simulator: Simulator) -> None:
+    def __init__(self, brief: Brief) -> None:
         self._brief = brief
-        self._simulator = simulator
         self._days = visitors_each(brief) * brief.variants / brief.per_day
         self._error = share_error(brief.power, _PILOT_RUNS)
 
     def _pilot(self, test: Looks | Vigil, values: tuple[float, ...], runs: int) -> Trial:
         brief = self._brief.replace(delay=0)  # it only puts a fixed split's verdicts off
-        return self._simulator.of_test(brief, values, test, test.days, runs)
+        return simulate_test(brief, values, test, test.days, runs)
 
     def _holding_alpha(self, looks: Looks) -> Looks:
         brief = self._brief
@@ -121,6 +120,6 @@ class _Sizer:
         return refuse("power", "cannot be reached for these variants; ask for less")
 
 
-def size(brief: Brief, simulator: Simulator) -> Design:
-    sizer = _Sizer(brief, simulator)
+def size(brief: Brief) -> Design:
+    sizer = _Sizer(brief)
     return Design(sizer.looks(is_sequential=False), sizer.looks(is_sequential=True), sizer.vigil())

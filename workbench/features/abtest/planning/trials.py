@@ -1,13 +1,12 @@
 """Many simulated tests of one strategy, and how each ended."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.agents import Agent
-from workbench.base.declare.errors import UnwantedError
+from workbench.base.background import checkpoint
 from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.experiment.scores import REGRET, STOP_STEP, STOPPED, WRONG
@@ -37,66 +36,61 @@ def share_error(share: float, runs: int) -> float:
     return math.sqrt(share * (1 - share) / runs)
 
 
-@dataclass(frozen=True)
-class Simulator:
-    is_abandoned: Callable[[], bool] = lambda: False
+def simulate_agent(
+    traffic: Traffic, values: tuple[float, ...], agent: Agent, days: int, runs: int
+) -> Trial:
+    """Run an agent in the engine, for `days` and then the wait for late conversions."""
+    experiment = traffic.experiment(values, [agent], days + traffic.brief.delay, runs)
+    outcomes = []
+    for outcome in study(experiment, experiment.cells, Threads()):
+        checkpoint()
+        outcomes += [outcome] if outcome else []
+    (outcome,) = outcomes
+    stopped = outcome.score(STOPPED.name) == 1
+    right = stopped & (outcome.score(WRONG.name) == 0)
+    day = outcome.score(STOP_STEP.name) / traffic.pulls_per_day
+    return Trial(stopped, right, right, day, outcome.score(REGRET.name))
 
-    def of_agent(
-        self, traffic: Traffic, values: tuple[float, ...], agent: Agent, days: int, runs: int
-    ) -> Trial:
-        """Run an agent in the engine, for `days` and then the wait for late conversions."""
-        experiment = traffic.experiment(values, [agent], days + traffic.brief.delay, runs)
-        outcomes = []
-        for outcome in study(experiment, experiment.cells, Threads()):
-            if self.is_abandoned():
-                raise UnwantedError
-            outcomes += [outcome] if outcome else []
-        (outcome,) = outcomes
-        stopped = outcome.score(STOPPED.name) == 1
-        right = stopped & (outcome.score(WRONG.name) == 0)
-        day = outcome.score(STOP_STEP.name) / traffic.pulls_per_day
-        return Trial(stopped, right, right, day, outcome.score(REGRET.name))
 
-    def of_test(
-        self, brief: Brief, values: tuple[float, ...], test: Looks | Vigil, days: int, runs: int
-    ) -> Trial:
-        """Draw the totals that each look of a fixed split sees, and judge them as `analyse` does.
+def simulate_test(
+    brief: Brief, values: tuple[float, ...], test: Looks | Vigil, days: int, runs: int
+) -> Trial:
+    """Draw the totals that each look of a fixed split sees, and judge them as `analyse` does.
 
-        Losses count for `days` and then the wait for late conversions.
-        """
-        luck = np.random.default_rng(0)
-        horizon = days + brief.delay
-        # The days up to each one, where a weekend counts for more or less than a weekday.
-        elapsed = np.cumsum([0.0, *np.resize(brief.weekday_factors, horizon)])
-        gains = brief.sign * np.array(values)
-        best = int(gains.argmax())
-        stopped, right, outright = np.zeros((3, runs), bool)
-        day, named = np.full(runs, horizon), np.zeros(runs, int)
-        going = np.arange(runs)
-        seen = Tally(*np.zeros((3, runs, brief.variants)))
-        before = 0
-        for look, now in enumerate(test.look_days()):
-            if self.is_abandoned():
-                raise UnwantedError
-            visitors = np.rint(now * brief.per_day * brief.shares) - seen.count[:1]
-            factor = (elapsed[now] - elapsed[before]) / (now - before)
-            seen = seen.joined(_drawn(luck, brief, values, factor, visitors, len(going)))
-            ended, beats, winner = test.judge(brief, seen, look)
-            done = going[ended]
-            stopped[done], day[done] = True, now + brief.delay
-            outright[done] = winner == best
-            right[done] = beats[:, best] | outright[done]
-            named[done] = np.where(beats, seen.mean[ended], -np.inf).argmax(1)
-            going, seen, before = (
-                np.delete(going, ended),
-                seen[np.delete(np.arange(len(going)), ended)],
-                now,
-            )
-            if not len(going):
-                break
-        losses = brief.per_day * (gains.max() - gains)
-        lost = elapsed[day] * (losses @ brief.shares) + (elapsed[-1] - elapsed[day]) * losses[named]
-        return Trial(stopped, right, outright, day.astype(float), lost)
+    Losses count for `days` and then the wait for late conversions.
+    """
+    luck = np.random.default_rng(0)
+    horizon = days + brief.delay
+    # The days up to each one, where a weekend counts for more or less than a weekday.
+    elapsed = np.cumsum([0.0, *np.resize(brief.weekday_factors, horizon)])
+    gains = brief.sign * np.array(values)
+    best = int(gains.argmax())
+    stopped, right, outright = np.zeros((3, runs), bool)
+    day, named = np.full(runs, horizon), np.zeros(runs, int)
+    going = np.arange(runs)
+    seen = Tally(*np.zeros((3, runs, brief.variants)))
+    before = 0
+    for look, now in enumerate(test.look_days()):
+        checkpoint()
+        visitors = np.rint(now * brief.per_day * brief.shares) - seen.count[:1]
+        factor = (elapsed[now] - elapsed[before]) / (now - before)
+        seen = seen.joined(_drawn(luck, brief, values, factor, visitors, len(going)))
+        ended, beats, winner = test.judge(brief, seen, look)
+        done = going[ended]
+        stopped[done], day[done] = True, now + brief.delay
+        outright[done] = winner == best
+        right[done] = beats[:, best] | outright[done]
+        named[done] = np.where(beats, seen.mean[ended], -np.inf).argmax(1)
+        going, seen, before = (
+            np.delete(going, ended),
+            seen[np.delete(np.arange(len(going)), ended)],
+            now,
+        )
+        if not len(going):
+            break
+    losses = brief.per_day * (gains.max() - gains)
+    lost = elapsed[day] * (losses @ brief.shares) + (elapsed[-1] - elapsed[day]) * losses[named]
+    return Trial(stopped, right, outright, day.astype(float), lost)
 
 
 def _drawn(

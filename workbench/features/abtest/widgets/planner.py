@@ -1,7 +1,7 @@
 """Planning a test: the questions, and beside them an answer that sharpens."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -9,14 +9,13 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
 
 from workbench.base.declare import InputError
-from workbench.base.declare.errors import UnwantedError, plain_message
+from workbench.base.declare.errors import plain_message
 from workbench.features.abtest.planning import words
 from workbench.features.abtest.planning.brief import MOST_VARIANTS, Brief, variants_of
 from workbench.features.abtest.planning.fixed_size import visitors_each
 from workbench.features.abtest.planning.forecast import RUNS, forecasts
 from workbench.features.abtest.planning.planned import PlannedTest
 from workbench.features.abtest.planning.strategies import STRATEGIES
-from workbench.features.abtest.planning.trials import Simulator
 from workbench.features.abtest.widgets.brief_form import BriefForm
 from workbench.features.abtest.widgets.chart import ChartView
 from workbench.features.abtest.widgets.reporting import write_report
@@ -54,18 +53,11 @@ _SUBJECTS = {
 }
 
 
-def _stages(brief: Brief, is_stale: Callable[[], bool]) -> Iterator[PlannedTest]:
-    for forecast in forecasts(brief, Simulator(is_stale), in_stages=True):
+def _stages(brief: Brief) -> Iterator[PlannedTest]:
+    for forecast in forecasts(brief, in_stages=True):
         test = PlannedTest(forecast)
         _ = test.chart  # worked out here, off the GUI thread
         yield test
-
-
-def _next_stage(stages: Iterator[PlannedTest]) -> PlannedTest | None:
-    try:
-        return next(stages, None)
-    except UnwantedError:
-        return None
 
 
 def _loaded_variants(testbed: dict[str, Any]) -> dict[str, Any]:
@@ -92,7 +84,7 @@ class Planner(QWidget):
         self._simulator = Task(self)
         self._simulator.done.connect(self._on_stage)
         self._simulator.failed.connect(self._refuse)
-        self._simulator.waits.connect(self._on_waiting)
+        self._simulator.notice_changed.connect(self._on_waiting)
         self._reader = Task(self)
         self._reader.failed.connect(self._on_data_refused)
         self.form = BriefForm()
@@ -188,8 +180,8 @@ class Planner(QWidget):
         say(self.refusal, "")
         self.size_line.setText(f"{words.fixed_size(brief, each)}.")
         self._show_progress(None, "Simulating…")
-        self._stages = _stages(brief, self._simulator.is_stale)
-        self._simulator.start(functools.partial(_next_stage, self._stages))
+        self._stages = _stages(brief)
+        self._simulator.start(functools.partial(next, self._stages, None))
 
     def _on_waiting(self, notice: str) -> None:
         say(self.notice, notice)
@@ -242,7 +234,7 @@ class Planner(QWidget):
         self.notes.setText("\n".join([*words.alternatives(forecast), words.method(forecast)]))
         self._answer.show()
         if not test.is_final:
-            self._simulator.start(functools.partial(_next_stage, self._stages))
+            self._simulator.start(functools.partial(next, self._stages, None))
 
     def _on_open(self) -> None:
         if self.test:

@@ -124,9 +124,7 @@ class SceneView(QWidget):
             self.answer = dataclasses.replace(self.answer, note=note)
             self.script.show_note(note)
 
-    def _on_shown(self, showing: Showing | None) -> None:
-        if showing is None:
-            return
+    def _on_shown(self, showing: Showing) -> None:
         try:
             check_maths(self.scene, showing)
         except InputError as error:
@@ -219,4 +217,4 @@ class SceneView(QWidget):
 
     def shut(self) -> None:
         self._task.cancel()
-        self.runner.abandon()
+        self.runner = Runner(self.scene, self.runner.seed)  # frees the runs kept for the sliders

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.base.declare.typed_numbers import number
 from workbench.base.numerals import numeral
-from workbench.engine.child_process.child import run_apart
+from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Cell, Experiment
 from workbench.features.stage.by_hand import (
     EXERCISE_PULLS,
@@ -131,7 +131,7 @@ class ByHandPanel(QWidget):
         if experiment:
             cell = self._cells[self.agent.value()]
             job = functools.partial(work_by_hand, experiment, cell, tuple(self._pulls))
-            self._task.start(lambda: run_apart(experiment, job, lambda _: self._task.is_stale()))
+            self._task.start(lambda: run_isolated(experiment, job))
 
     def _on_refused(self, error: Exception) -> None:
         self._complain(sentence(str(error)))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.base.csvfile import save_csv
 from workbench.base.numerals import aligned
-from workbench.engine.child_process.child import run_apart
+from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
 from workbench.features.stage.game import YOU, Game
 from workbench.features.stage.game_figure import colours_by_player, race
@@ -61,7 +61,7 @@ class GamePanel(QWidget):
         self._task = Task(self)
         self._task.done.connect(self._on_dealt)
         self._task.failed.connect(self._on_refused)
-        self._task.waits.connect(self._on_waiting)
+        self._task.notice_changed.connect(self._on_waiting)
         look().changed.connect(self._show_words)
         self._show_words()
 
@@ -79,7 +79,7 @@ class GamePanel(QWidget):
         self.revealed = False
         self.view.show_message(_DEALING)
         job = functools.partial(Game.deal, experiment, run, steps)
-        self._task.start(lambda: run_apart(experiment, job, lambda _: self._task.is_stale()))
+        self._task.start(lambda: run_isolated(experiment, job))
         self._show_words()
 
     def _deal_again(self) -> None:

@@ -53,7 +53,7 @@ class StagePlayer(QWidget):
         self._task = Task(self, keep_stale=True)
         self._task.done.connect(self._on_shot)
         self._task.failed.connect(self._on_failed)
-        self._task.waits.connect(self._on_waiting)
+        self._task.notice_changed.connect(self._on_waiting)
 
     def load(
         self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None
