@@ -101,8 +101,7 @@ def _in_words(value: Any) -> str:
 def _table_html(table: TextTable) -> str:
     if len(table.rows) > _MOST_ROWS:
         note = f"The first {_MOST_ROWS} of {len(table.rows):,} rows. {table.note}"
-        bold = frozenset(place for place in table.bold if place[0] < _MOST_ROWS)
-        table = replace(table, rows=table.rows[:_MOST_ROWS], bold=bold, note=note)
+        table = replace(table.only(range(_MOST_ROWS)), note=note)
     return table.html()
 
 

@@ -14,7 +14,7 @@ from tests.benchmarks.versions import VERSIONS, python
 from workbench.agents import AGENTS
 from workbench.agents.optimal.bayes_optimal import break_even_table
 from workbench.agents.optimal.gittins_tables import beta_table, normal_table
-from workbench.base.csvfile import save_csv
+from workbench.base.data_table import save_csv
 from workbench.base.declare import InputError
 from workbench.engine.parts import AgentPart
 from workbench.kernels.compiler import assembly

@@ -16,7 +16,7 @@ import workbench as wb
 from tests.core.catalogue import BUILT_IN
 from tests.core.helpers import EXAMPLES, build, det
 from workbench import api, cli
-from workbench.base import csvfile
+from workbench.base import data_table
 from workbench.results.saving import binning, folder
 from workbench.results.saving.output import RECORD
 
@@ -265,7 +265,7 @@ def test_ctrl_c_while_writing_keeps_the_finished_cells(command, monkeypatch):
         raise RuntimeError("Query interrupted")  # as DuckDB reports it
 
     with monkeypatch.context() as patch:
-        patch.setattr(csvfile, "_copy", interrupted)
+        patch.setattr(data_table, "_copy", interrupted)
         assert command("run study.toml --out out") == (130, "", "bandit-workbench: interrupted\n")
     assert "Resuming: 4 of 4" in command("run study.toml --out out")[1]
 

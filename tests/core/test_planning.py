@@ -151,9 +151,9 @@ def test_its_experiment_gives_its_figures(planned):
 
 def test_the_report_says_when_to_look_and_when_to_stop(planned):
     """Five looks have O'Brien and Fleming's published levels."""
-    headings, rows = words.schedule(planned.forecast)
-    assert list(headings)[1:] == ["Day 3", "Day 6", "Day 9", "Day 12", "Day 15"]
-    assert rows[1][2:] == ["0.0013", "0.0084", "0.023", "0.041"]
+    schedule = words.schedule(planned.forecast)
+    assert schedule.headings[1:] == ["Day 3", "Day 6", "Day 9", "Day 12", "Day 15"]
+    assert schedule.rows[1][2:] == ["0.0013", "0.0084", "0.023", "0.041"]
     report = planned.report()
     assert "Run it for up to 15 days, and look every 3 days" in report
     assert "&lt;b&gt;old" in report
@@ -231,7 +231,7 @@ def test_the_analysis_meets_a_limit_where_the_planned_test_stops(planned, varian
     brief = Brief(rates=[0.1] * (variants - 1) + [0.15])
     forecast = dataclasses.replace(planned.forecast, brief=brief)
     _, looks = words.recommended(forecast)
-    limits = words.schedule(forecast)[1][1][1:]
+    limits = words.schedule(forecast).rows[1][1:]
     visitors = 1_000_000
     hits = np.arange(100_000, 105_000)
     rates = hits / visitors

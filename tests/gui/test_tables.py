@@ -100,7 +100,7 @@ def test_the_leaderboard_copies_as_latex_with_the_sd(window):
     run_to_end(window)
     window.commands["compare"].trigger()
     grid = window.leaderboard.table
-    until(lambda: "1,000" in grid.note)
+    until(lambda: "1,000" in grid.as_table().note)
     for text in ("Show the sd of the runs", "Copy as LaTeX"):
         next(action for action in grid.menu().actions() if action.text() == text).trigger()
     copied = QGuiApplication.clipboard().text()
@@ -128,7 +128,7 @@ def test_a_button_sets_the_runs_that_would_settle_a_lead(window, testbeds):
     settle(window)
     if testbeds > 1:  # a study waits to be run again
         run_to_end(window)
-    until(lambda: board.table.note and "ahead" not in board.verdict.text())
+    until(lambda: board.table.as_table().note and "ahead" not in board.verdict.text())
     assert board.settle.isHidden()
 
 

@@ -7,12 +7,12 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
 from workbench.base.files import as_text, write_whole
@@ -27,17 +27,37 @@ _NUMBER = re.compile(r"[−-]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[−+-]?\d+)?")
 
 @dataclass(frozen=True)
 class TextTable:
-    """Its cells are plain text, which each format escapes in its own way."""
+    """A table of plain text, which can be written as CSV, Markdown, LaTeX or HTML.
+
+    Each format escapes the text in its own way, so a name is never taken for markup.
+
+    Args:
+        headings: the text above each column.
+        rows: the text of each cell, a row at a time.
+        names: how many of the first columns hold names. Those are aligned left, the others right.
+        bold: the cells to emphasise, each as its row and column, counted from 0.
+        note: what a reader must know to read the table.
+        numbers: the values behind the text, with all their digits. CSV holds these if given.
+        helps: a tooltip for some of the headings, by heading.
+    """
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    names: int = 1  # how many of the first columns hold names, which stand on the left
-    bold: frozenset[tuple[int, int]] = frozenset()  # rows and columns, from 0
-    note: str = ""  # what a reader must know
-    numbers: Table | None = None  # for CSV: the values behind the text, with all their digits
+    names: int = 1
+    bold: Collection[tuple[int, int]] = frozenset()
+    note: str = ""
+    numbers: Table | None = None
+    helps: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, columns: Mapping[str, Any]) -> "TextTable":
+    def with_help(
+        cls, helps: Mapping[str, str], rows: Sequence[Sequence[str]], names: int = 1
+    ) -> Self:
+        """Make a table whose headings are the keys of `helps`, and whose tooltips its values."""
+        return cls(list(helps), rows, names, helps=helps)
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Any]) -> Self:
         """From columns of equal length by heading, such as `results.summary`."""
         if (cells := sum(map(len, columns.values()))) > MOST_CELLS:
             raise InputError(
@@ -48,6 +68,12 @@ class TextTable:
         first_row = (next(iter(column), None) for column in columns.values())
         names = len(list(itertools.takewhile(lambda value: isinstance(value, str), first_row)))
         return cls(list(columns), rows, names, numbers=dict(columns))
+
+    def only(self, rows: Sequence[int]) -> Self:
+        """Return a table of the text in these rows, which are counted from 0."""
+        places = {old: new for new, old in enumerate(rows)}
+        bold = {(places[down], across) for down, across in self.bold if down in places}
+        return replace(self, rows=[self.rows[down] for down in rows], bold=bold, numbers=None)
 
     def csv(self, delimiter: str = ",") -> str:
         """With `delimiter` between cells. A name that a spreadsheet would run stays text."""
@@ -90,18 +116,17 @@ class TextTable:
         return "\n".join(lines) + "\n"
 
     def html(self) -> str:
-        """A `<table>`, with the note beneath."""
-        lines = []
-        for down, cells in enumerate(self._marked(_html, "<b>{}</b>")):
-            tag = "td" if down else "th"
-            sides = ("left" if at < self.names else "right" for at in range(len(cells)))
-            pairs = zip(sides, cells, strict=True)
-            row = "".join(
-                f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in pairs
-            )
-            lines.append(f"<tr>{row}</tr>")
+        """Return an HTML `<table>`, with the note in a paragraph beneath it."""
+        headings, *rows = self._marked(_html, "<b>{}</b>")
+        sides = ["left" if at < self.names else "right" for at in range(len(headings))]
+        styles = [f' style="text-align:{side}"' for side in sides]
+        tips = [html.escape(self.helps.get(heading, "")) for heading in self.headings]
+        titles = [f' title="{tip}"' if tip else "" for tip in tips]
+        head = "".join(map("<th{}{}>{}</th>".format, styles, titles, headings))
+        lines = ("".join(map("<td{}>{}</td>".format, styles, row)) for row in rows)
+        body = "".join(f"<tr>{line}</tr>" for line in lines)
         note = f"<p>{_html(self.note)}</p>" if self.note else ""
-        return f"<table><thead>{lines[0]}</thead><tbody>{''.join(lines[1:])}</tbody></table>{note}"
+        return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{note}"
 
     def text_for(self, suffix: str) -> str:
         """In the format of files with this suffix, which is one of `FORMATS`."""

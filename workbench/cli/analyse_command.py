@@ -162,15 +162,15 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
     written = analysis.save(out, force=True) if out else []
     found = analysis.findings
     print(analysis.subject)
-    print_table(*views.readable_table(found, views.arms_to_show(found, _MOST_PRINTED)))
+    print_table(views.readable_table(found, views.arms_to_show(found, _MOST_PRINTED)))
     advice = analysis.advice + _how_to_answer(found.flaw.answers if found.flaw else ())
     print(analysis.verdict, advice, *analysis.cautions, " ".join(analysis.facts), sep="\n")
     if log := analysis.log:
         if log.evaluation:
-            print_table(*log.policy_table(_MOST_POLICY_ARMS))
+            print_table(log.policy_table(_MOST_POLICY_ARMS))
         print(*log.answer, sep=". ")
         if log.segments:
-            print_table(*log.segment_table())
+            print_table(log.segment_table())
             print(log.segment_verdict)
     if written:
         print(f"Wrote {', '.join(written)} to {out}")

@@ -55,9 +55,9 @@ def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
     forecast = test.forecast
     print(words.subject(forecast.brief))
     print(f"{words.fixed_size(forecast.brief, test.visitors_each)}.")
-    print_table(*words.comparison(forecast))
+    print_table(words.comparison(forecast))
     print(test.recommendation, *words.cautions(forecast), sep="\n")
-    print_table(*words.schedule(forecast))
+    print_table(words.schedule(forecast))
     print(words.method(forecast))
     if written:
         print(f"Wrote {', '.join(written)} to {out}")

@@ -13,6 +13,7 @@ from workbench.agents import Agent
 from workbench.agents.plugins import load_plugin
 from workbench.api import Results, complete
 from workbench.base.declare import InputError
+from workbench.base.text_table import TextTable
 from workbench.cli.options import refuse_to_replace
 from workbench.cli.stuck import ending_if_stuck
 from workbench.cli.tables import print_table
@@ -134,7 +135,7 @@ def _print_summary(results: Results) -> None:
     print(f"{experiment.title or 'Experiment'}: {size}; ± is the 95% interval")
     if suits_ranks(results.outcomes) and not experiment.has_stop_rules:
         ranks = Ranks.of(results.outcomes).text_table()
-        print_table(ranks.headings, ranks.rows, ranks.bold)
+        print_table(ranks)
         lines = [ranks.note]
     else:
         _print_scores(results)
@@ -153,13 +154,13 @@ def _print_scores(results: Results) -> None:
         and any(score.applies(cell.problem, cell.agent) for cell in experiment.cells)
     ]
     shown = _worth_printing(results.outcomes)
-    rows = (
+    rows = [
         [one.cell.label, *(with_interval(one, score.name) for score in scores)] for one in shown
-    )
+    ]
     best = {one for standing in results.standings for one in standing.best}
     judged = deciding_score(cell.problem for cell in experiment.cells)
     bold = {(at, 1 + scores.index(judged)) for at, one in enumerate(shown) if one in best}
-    print_table(["Agent", *(score.heading for score in scores)], rows, bold)
+    print_table(TextTable(["Agent", *(score.heading for score in scores)], rows, bold=bold))
     if len(shown) < len(results.outcomes):
         counts = f"{len(shown):,} of {len(results.outcomes):,} settings"
         print(f"These are {counts}: each testbed's best. With --out, summary.csv has them all.")

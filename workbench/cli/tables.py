@@ -1,25 +1,25 @@
 """Tables in the terminal."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workbench.base.text_table import TextTable
 
 
-def print_table(
-    headings: Iterable[str], rows: Iterable[Sequence[str]], bold: Collection[tuple[int, int]] = ()
-) -> None:
-    """The first column holds names, and the others numbers. All text stays text.
-
-    `bold` lists cells by row and column, from 0.
-    """
+def print_table(table: "TextTable") -> None:
+    """Print a table without its note. No text in it is taken for markup."""
     from rich import box
     from rich.console import Console
-    from rich.table import Column, Table
+    from rich.table import Table
     from rich.text import Text
 
-    first, *others = map(Text, headings)
-    numbers = (Column(name, justify="right", overflow="fold") for name in others)
-    table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
-    for down, texts in enumerate(rows):
-        styles = ("bold" if (down, across) in bold else "" for across in range(len(texts)))
-        table.add_row(*map(Text, texts, styles))
-    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
+    printed = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for at, heading in enumerate(table.headings):
+        printed.add_column(
+            Text(heading), justify="left" if at < table.names else "right", overflow="fold"
+        )
+    for down, texts in enumerate(table.rows):
+        styles = ("bold" if (down, across) in table.bold else "" for across in range(len(texts)))
+        printed.add_row(*map(Text, texts, styles))
+    Console(highlight=False, width=None if sys.stdout.isatty() else 200).print(printed)

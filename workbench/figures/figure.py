@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.figures.marks import Layer, Line, Mark
 from workbench.figures.readout import Reading, Readout
 from workbench.figures.scale import Axis

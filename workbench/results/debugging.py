@@ -1,6 +1,6 @@
 """Running rules as plain Python, where a debugger can follow them."""
 
-from workbench.base.csvfile import Table, joined, table
+from workbench.base.data_table import Table, joined, table
 from workbench.base.declare.keywords import checks_keys
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Experiment

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.base.declare import InputError
 from workbench.base.numerals import rounded
 from workbench.base.text_table import TextTable

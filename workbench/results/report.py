@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.base.csvfile import Table, joined, table
+from workbench.base.data_table import Table, joined, table
 from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
 from workbench.engine.bins import row_steps

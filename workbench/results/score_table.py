@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.base.declare import InputError, nearest
 from workbench.base.numerals import percent_plus_minus, plus_minus
 from workbench.base.text_table import TextTable

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.declare.origin import users_classes
 from workbench.engine.child_process.child import Child, GiveUp, suspects_in
 from workbench.engine.child_process.serving import Room

@@ -1,7 +1,8 @@
 """A table of text to read and to copy: names on the left, numbers on the right."""
 
 import functools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -59,39 +60,27 @@ class Grid(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.page = 0
         self.page_count = 1
-        self.note = ""  # goes with a copy
-        self._names = 1
-        self._bold: Collection[tuple[int, int]] = ()
+        self._table = TextTable([], [])
         self._essential = essential
         self._row_padding = 11 if airy else 3
-        self._headings: list[str] = []
-        self._helps: list[str] = []
-        self._rows: Sequence[Sequence[str]] = ()
         self._widths: list[int] = []
         self._wrapped_widths: dict[int, int] = {}  # by column, if it wraps
 
     def fill(
-        self,
-        headings: dict[str, str] | list[tuple[str, str]],
-        rows: Sequence[Sequence[str]],
-        *,
-        colours: Sequence[str] = (),
-        lit: int = -1,
-        lit_colour: str = "",
-        names: int = 1,
-        bold: Collection[tuple[int, int]] = (),
+        self, table: TextTable, *, colours: Sequence[str] = (), lit: int = -1, lit_colour: str = ""
     ) -> None:
-        """Headings come with their help: as pairs, where users' names might be alike.
+        """Show a table. Its note is not shown, but goes with a copy.
 
-        Rows may have `colours`, and the one at `lit` stands out. The first `names` columns hold
-        names. `bold` has rows and columns.
+        Args:
+            table: the text.
+            colours: for each row, the colour of a small square before its name.
+            lit: the row that stands out, counted from 0.
+            lit_colour: the colour of that row's text; the theme's accent by default.
         """
-        pairs = list(headings.items()) if isinstance(headings, dict) else headings
-        if pairs != list(zip(self._headings, self._helps, strict=True)):
-            self._set_headings(pairs, names)
-        self._rows = rows
-        self._names = names
-        self._bold = bold
+        old, self._table = self._table, table
+        if (old.headings, old.helps, old.names) != (table.headings, table.helps, table.names):
+            self._set_headings()
+        rows, names, bold = table.rows, table.names, table.bold
         self.setRowCount(len(rows))
         strong = QFont(self.font())
         strong.setWeight(QFont.Weight.DemiBold)
@@ -110,7 +99,8 @@ class Grid(QTableWidget):
 
     def _measure(self, font: QFont, names: int, indent: int) -> None:
         advance = QFontMetrics(font).horizontalAdvance
-        for across, (heading, *texts) in enumerate(zip(self._headings, *self._rows, strict=True)):
+        columns = zip(self._table.headings, *self._table.rows, strict=True)
+        for across, (heading, *texts) in enumerate(columns):
             longest = set(texts if across < names else sorted(texts, key=len)[-3:])
             around = _PADDING + (indent if across == 0 else 0)
             needed = max(map(advance, (heading, *longest))) + around
@@ -124,8 +114,8 @@ class Grid(QTableWidget):
     def _widths_within(self, room: int) -> list[int]:
         """While a page is too wide, one more column is wrapped: names first, then the widest."""
         widths = list(self._widths)
-        least = self._wrapped_widths
-        for across in sorted(least, key=lambda one: (one >= self._names, least[one] - widths[one])):
+        least, names = self._wrapped_widths, self._table.names
+        for across in sorted(least, key=lambda one: (one >= names, least[one] - widths[one])):
             if any(sum(widths[one] for one in page) > room for page in self._pages(widths, room)):
                 widths[across] = least[across]
         return widths
@@ -188,15 +178,9 @@ class Grid(QTableWidget):
             super().keyPressEvent(event)
 
     def as_table(self, only: Sequence[int] = ()) -> TextTable:
-        """All rows, or `only` some, with the columns of every page."""
-        chosen = only or range(len(self._rows))
-        return TextTable(
-            [heading.rstrip(" ▾▴") for heading in self._headings],
-            [self._rows[down] for down in chosen],
-            self._names,
-            frozenset((chosen.index(down), at) for down, at in self._bold if down in chosen),
-            self.note,
-        )
+        """Return the text of all rows, or of `only` some, with the columns of every page."""
+        table = self._table.only(only or range(len(self._table.rows)))
+        return replace(table, headings=[heading.rstrip(" ▾▴") for heading in table.headings])
 
     def menu(self) -> QMenu:
         """Ways to take the table along, under the actions that its owner has added."""
@@ -207,7 +191,7 @@ class Grid(QTableWidget):
             menu.addSeparator()
             for suffix, name in FORMATS.items():
                 action = menu.addAction(f"{verb} as {name}{dots}", functools.partial(act, suffix))
-                action.setEnabled(bool(self._rows))
+                action.setEnabled(bool(self._table.rows))
         return menu
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -225,17 +209,16 @@ class Grid(QTableWidget):
             except (InputError, OSError) as error:
                 prompts.complain(self, "The table was not saved.", error)
 
-    def _set_headings(self, headings: list[tuple[str, str]], names: int) -> None:
-        self._headings = [heading for heading, _ in headings]
-        self._helps = [help for _, help in headings]
-        self._widths = [0] * len(headings)
+    def _set_headings(self) -> None:
+        table = self._table
+        self._widths = [0] * len(table.headings)
         self._wrapped_widths = {}
         self.setRowCount(0)
-        self.setColumnCount(len(headings))
-        for at, (heading, help) in enumerate(headings):
-            item = _item(at < names)
+        self.setColumnCount(len(table.headings))
+        for at, heading in enumerate(table.headings):
+            item = _item(at < table.names)
             item.setText(heading)
-            item.setToolTip(tip(help))
+            item.setToolTip(tip(table.helps.get(heading, "")))
             self.setHorizontalHeaderItem(at, item)
 
     def _new_item(self, down: int, across: int, is_name: bool) -> QTableWidgetItem:

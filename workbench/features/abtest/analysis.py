@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.base.declare import refuse
 from workbench.base.numerals import limit_text
 from workbench.data.request import NONE
@@ -211,7 +211,7 @@ class Analysis(Reported):
         for note in self.cautions:
             page.paragraph(note, "caution")
         page.drawing(views.chart(found).svg())
-        page.table(*views.readable_table(found, views.arms_to_show(found, views.MOST_DRAWN)))
+        page.table(views.readable_table(found, views.arms_to_show(found, views.MOST_DRAWN)))
         if note := views.shown_note(found):
             page.paragraph(f"{note} {ARMS} has them all.", "muted")
         page.heading("How the test was run")

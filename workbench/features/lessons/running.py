@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.declare import InputError, nearest
 from workbench.base.declare.errors import UnwantedError, quoted
 from workbench.engine.cohort import Outcome

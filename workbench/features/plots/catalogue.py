@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.features.plots import arms, ensemble, history, inside, spread, stopping, study
 from workbench.features.plots.multiples import per_testbed
 from workbench.features.policy_map.figures import confusion, policy

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.base.csvfile import table
+from workbench.base.data_table import table
 from workbench.experiment.scores import REGRET, REWARD
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Area, Bars, Mark, Points

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.numerals import significant
 from workbench.base.turns import in_turns
 from workbench.engine.cohort import Outcome

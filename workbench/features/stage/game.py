@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from workbench.agents.yardsticks import FixedMix
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.base.declare import InputError
 from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import Pulls, Whole

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.kernels.layout import Floats
 
 Places = NDArray[np.int64]

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from workbench.base.csvfile import save_csv
+from workbench.base.data_table import save_csv
 from workbench.base.declare import InputError
 from workbench.base.files import write_whole
 from workbench.experiment.pictures import PNG_KEY

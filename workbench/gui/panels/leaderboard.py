@@ -3,12 +3,14 @@
 import functools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSpinBox, QToolButton, QWidget
 
 from workbench.base.numerals import numeral
+from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
 from workbench.gui.running.display import Display
@@ -142,9 +144,7 @@ class Leaderboard(QWidget):
         self.by_testbed.setVisible(shown is self.by_testbed)
         if self._ranks and shown is self.by_testbed:
             table = self._ranks.text_table(self.sd.isChecked())
-            headings = [(heading, table.note) for heading in table.headings]
-            self.by_testbed.fill(headings, table.rows, bold=table.bold)
-            self.by_testbed.note = table.note
+            self.by_testbed.fill(replace(table, helps=dict.fromkeys(table.headings, table.note)))
             found = self._ranks.standings
             self._say_verdict(" ".join(cautions(found)), runs_to_confirm(found))
 
@@ -186,10 +186,11 @@ class Leaderboard(QWidget):
         texts = [[words[name] for name in self._columns] for words in worded]
         bold = {(at, self._columns.index(judged)) for at, one in enumerate(shown) if one.is_best}
         colours = [subject.colour(one.cell) for one in shown] if subject else []
-        self.table.fill(headings, texts, colours=colours, bold=bold)
         spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
         legend = f"{spread} {BOLD}" if bold else spread
-        self.table.note = f"{ranking.scope}. {legend} {ranking.verdict}" if ranking else ""
+        note = f"{ranking.scope}. {legend} {ranking.verdict}" if ranking else ""
+        table = TextTable(list(headings), texts, bold=bold, note=note, helps=headings)
+        self.table.fill(table, colours=colours)
         if ranking:
             self._say_verdict(ranking.verdict, ranking.runs_to_settle)
         else:
@@ -267,5 +268,5 @@ class Differences(QWidget):
             paired = "All runs share one log, and the intervals allow for that."
         if any(verdict in (AHEAD, BEHIND) for _, _, _, verdict, _ in rows):
             paired += " Ahead and behind hold in these runs; a rare bad run could undo them."
-        self.table.fill(headings, rows, names=2)
+        self.table.fill(TextTable.with_help(headings, rows, names=2))
         self.scope.setText(f"{ranking.scope}. {paired}" if ranking else paired)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.base.numerals import aligned, numeral
+from workbench.base.text_table import TextTable
 from workbench.gui.panels.watched import WatchedBar
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
@@ -92,7 +93,9 @@ class WhyPanel(QWidget):
         headings = {
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
         }
-        self.arms.fill(headings, rows, lit=lit, lit_colour=subject.colour(watch.cell))
+        self.arms.fill(
+            TextTable.with_help(headings, rows), lit=lit, lit_colour=subject.colour(watch.cell)
+        )
         table_height = self.arms.horizontalHeader().height() + self.arms.verticalHeader().length()
         self.arms.setMaximumHeight(max(table_height + 2, self.arms.minimumHeight()))
         if not moving:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.engine.bins import row_count
 from workbench.experiment import Experiment
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from workbench.base.csvfile import write_csv
+from workbench.base.data_table import write_csv
 from workbench.base.declare import InputError
 from workbench.experiment import Experiment
 from workbench.experiment.storage import data_files, on_extract, to_toml

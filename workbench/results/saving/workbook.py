@@ -5,7 +5,7 @@ import io
 import math
 from typing import Any
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.experiment.scores import SCORES
 from workbench.results.ranks import Ranks, suits_ranks
 from workbench.results.report import Report

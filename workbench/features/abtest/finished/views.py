@@ -7,11 +7,11 @@ import numpy as np
 
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import chance_text, p_text
+from workbench.base.text_table import TextTable
 from workbench.features.abtest.finished.findings import Findings
 from workbench.features.abtest.finished.numbers import relative_text, share_text
 from workbench.features.abtest.finished.words import numbers_for
 from workbench.features.abtest.pages.interval_chart import Entry, IntervalChart, Panel
-from workbench.features.abtest.pages.page import Readable
 
 MOST_DRAWN = 8
 
@@ -40,7 +40,7 @@ def _mean_name(found: Findings) -> str:
     return f"Overall {name}" if found.periods else name.capitalize()
 
 
-def readable_table(found: Findings, arms: Sequence[int]) -> Readable:
+def readable_table(found: Findings, arms: Sequence[int]) -> TextTable:
     """Return headings with their help, and a row for each of these variants."""
     numbers = numbers_for(found)
     reference = quoted(found.labels[found.reference])
@@ -73,7 +73,7 @@ def readable_table(found: Findings, arms: Sequence[int]) -> Readable:
         ]
         for arm in arms
     ]
-    return headings, rows
+    return TextTable.with_help(headings, rows)
 
 
 def chart(found: Findings) -> IntervalChart:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.data.assignment import weights_are_off
 from workbench.data.tables.table import Floats, Whole
 from workbench.features.abtest.logs.regression import Regression

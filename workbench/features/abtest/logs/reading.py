@@ -2,8 +2,9 @@
 
 import functools
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.declare import refuse
+from workbench.base.text_table import TextTable
 from workbench.data import assignment
 from workbench.data.observed import target_chances
 from workbench.data.request import SHARES
@@ -15,7 +16,7 @@ from workbench.features.abtest.logs.policies import Evaluation, evaluate
 from workbench.features.abtest.logs.rows import Rows
 from workbench.features.abtest.logs.segments import compare_segments
 from workbench.features.abtest.pages.interval_chart import IntervalChart
-from workbench.features.abtest.pages.page import Page, Readable
+from workbench.features.abtest.pages.page import Page
 
 POLICIES, SEGMENTS = "policies.csv", "segments.csv"
 MOST_SEGMENTS_SHOWN = 12
@@ -92,12 +93,12 @@ class LogReading:
             text += f" Listed are the {MOST_SEGMENTS_SHOWN} that differ most; {SEGMENTS} has all."
         return text
 
-    def segment_table(self) -> Readable:
+    def segment_table(self) -> TextTable:
         assert self.segments
         noun = self.findings.facts.noun
         return words.segment_table(self.segments, noun, self._numbers, MOST_SEGMENTS_SHOWN)
 
-    def policy_table(self, most_arms: int) -> Readable:
+    def policy_table(self, most_arms: int) -> TextTable:
         assert self.evaluation
         return words.policy_table(self.evaluation, self._numbers, most_arms)
 
@@ -119,4 +120,4 @@ class LogReading:
             page.drawing(chart.svg())
         if self.segments:
             page.paragraph(self.segment_verdict)
-            page.table(*self.segment_table())
+            page.table(self.segment_table())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.data.context import BANDS, Context
 from workbench.data.tables.room import check_room
 from workbench.data.tables.table import Flags, Floats, Labels

@@ -6,12 +6,12 @@ import numpy as np
 
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import limit_text, p_text
+from workbench.base.text_table import TextTable
 from workbench.features.abtest.finished.numbers import Numbers
 from workbench.features.abtest.logs import policies
 from workbench.features.abtest.logs.policies import Evaluation, Policy
 from workbench.features.abtest.logs.segments import Segments
 from workbench.features.abtest.pages.interval_chart import Entry, IntervalChart, Panel
-from workbench.features.abtest.pages.page import Readable
 from workbench.stats.winners import ALPHA
 
 UNKNOWN = "This log cannot say whether personalising would have paid"
@@ -100,7 +100,7 @@ def _entry(policy: Policy, numbers: Numbers) -> Entry:
     return Entry.of(numbers.mean, policy.value.mean, policy.value.low, policy.value.high)
 
 
-def policy_table(found: Evaluation, numbers: Numbers, most: int) -> Readable:
+def policy_table(found: Evaluation, numbers: Numbers, most: int) -> TextTable:
     """Headings with their help, and a row for each policy, but for `most` single arms only."""
     left_out = {
         one.name
@@ -117,7 +117,7 @@ def policy_table(found: Evaluation, numbers: Numbers, most: int) -> Readable:
         for one in found.policies
         if one.name not in left_out
     ]
-    return headings, rows
+    return TextTable.with_help(headings, rows)
 
 
 def do_segments_differ(segments: Segments, numbers: Numbers) -> str:
@@ -137,7 +137,7 @@ def do_segments_differ(segments: Segments, numbers: Numbers) -> str:
     )
 
 
-def segment_table(segments: Segments, noun: str, numbers: Numbers, most: int) -> Readable:
+def segment_table(segments: Segments, noun: str, numbers: Numbers, most: int) -> TextTable:
     """Headings with their help, and rows: all segments, or the `most` that differ most clearly."""
     headings = {
         "Segment": "",
@@ -173,4 +173,4 @@ def segment_table(segments: Segments, noun: str, numbers: Numbers, most: int) ->
                 p_text(p_value, segments.alpha),
             ]
         rows.append(row)
-    return headings, rows
+    return TextTable.with_help(headings, rows)

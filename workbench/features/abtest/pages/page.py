@@ -1,11 +1,10 @@
 """A one-page report: a single HTML file that needs nothing else. All text given stays text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from html import escape
 
+from workbench.base.text_table import TextTable
 from workbench.version import __version__
-
-Readable = tuple[dict[str, str], list[list[str]]]  # a table: headings with their help, and rows
 
 _STYLE = """
 body { font: 15px/1.5 Inter, system-ui, "Segoe UI", sans-serif; color: #1d2430; background: #fff;
@@ -16,10 +15,9 @@ p { margin: 6px 0; }
 svg { width: 100%; height: auto; margin-top: 16px; }
 table { border-collapse: collapse; width: 100%; font-size: 13px; margin: 14px 0;
   font-variant-numeric: tabular-nums; }
-th, td { text-align: right; padding: 5px 0 5px 10px; border-bottom: 1px solid #e3e7ed;
-  white-space: nowrap; }
+th, td { padding: 5px 0 5px 10px; border-bottom: 1px solid #e3e7ed; white-space: nowrap; }
 th { color: #5d6878; font-weight: 500; white-space: normal; vertical-align: bottom; }
-th:first-child, td:first-child { text-align: left; padding-left: 0; white-space: normal; }
+th:first-child, td:first-child { padding-left: 0; white-space: normal; }
 ul { margin: 4px 0; padding-left: 18px; }
 .lead { font-size: 17px; }
 .advice { border-left: 3px solid #1766c2; padding: 2px 12px; margin: 14px 0; font-weight: 600; }
@@ -62,14 +60,8 @@ class Page:
         items = "".join(f"<li>{escape(text)}</li>" for text in texts)
         self._parts.append(f'<ul class="{role}">{items}</ul>')
 
-    def table(self, headings: Mapping[str, str], rows: Iterable[Sequence[str]]) -> None:
-        """Each heading comes with its help. The first column holds names."""
-        head = (
-            f'<th title="{escape(help)}">{escape(name)}</th>' for name, help in headings.items()
-        )
-        lines = ["".join(head)]
-        lines += ["".join(f"<td>{escape(text)}</td>" for text in row) for row in rows]
-        self._parts += ["<table>", *(f"<tr>{line}</tr>" for line in lines), "</table>"]
+    def table(self, table: TextTable) -> None:
+        self._parts.append(table.html())
 
     def drawing(self, svg: str) -> None:
         """An SVG element, whose texts are escaped already."""

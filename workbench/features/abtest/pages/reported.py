@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from workbench.base.csvfile import Table, write_csv
+from workbench.base.data_table import Table, write_csv
 from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
 from workbench.results.saving.output import OutputFolder

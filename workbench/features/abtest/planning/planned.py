@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
 from workbench.experiment import Experiment
@@ -151,9 +151,9 @@ class PlannedTest(Reported):
             page.paragraph(caution, "caution")
         page.heading("What to do")
         page.points(words.steps(forecast))
-        page.table(*words.schedule(forecast))
+        page.table(words.schedule(forecast))
         page.heading("Five ways to run it")
-        page.table(*words.comparison(forecast))
+        page.table(words.comparison(forecast))
         page.drawing(dataclasses.replace(self.chart, plot_height=120).svg())
         page.points(words.alternatives(forecast), "muted")
         size = words.fixed_size(forecast.brief, self.visitors_each)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from workbench.base.numerals import limit_text, numeral, percent, rough, rounded, significant
-from workbench.features.abtest.pages.page import Readable
+from workbench.base.text_table import TextTable
 from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.fixed_size import fixed_days, visitors_each
 from workbench.features.abtest.planning.forecast import Forecast
@@ -139,7 +139,7 @@ def cautions(forecast: Forecast) -> list[str]:
     return []
 
 
-def schedule(forecast: Forecast) -> Readable:
+def schedule(forecast: Forecast) -> TextTable:
     """What ends the recommended test at each of its looks."""
     brief = forecast.brief
     _, looks = recommended(forecast)
@@ -159,7 +159,7 @@ def schedule(forecast: Forecast) -> Readable:
         ["Stop if the p-value is below", *p_values],
         ["That is a gap of about", *leads],
     ]
-    return headings | dict.fromkeys(days, ""), rows
+    return TextTable.with_help(headings | dict.fromkeys(days, ""), rows)
 
 
 def steps(forecast: Forecast) -> list[str]:
@@ -188,7 +188,7 @@ def steps(forecast: Forecast) -> list[str]:
     ]
 
 
-def comparison(forecast: Forecast) -> Readable:
+def comparison(forecast: Forecast) -> TextTable:
     brief = forecast.brief
     advised, _ = recommended(forecast)
     headings = {
@@ -214,7 +214,7 @@ def comparison(forecast: Forecast) -> Readable:
         ]
         for strategy, one in forecast.prospects.items()
     ]
-    return headings, rows
+    return TextTable.with_help(headings, rows)
 
 
 def alternatives(forecast: Forecast) -> list[str]:

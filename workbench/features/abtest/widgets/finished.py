@@ -267,7 +267,7 @@ class FinishedTest(QWidget):
         say(self.cautions, "\n".join(analysis.cautions))
         hint = _PERSONALISING if analysis.log is None and analysis.data.arm else ""
         self.facts.setText(" ".join(filter(None, [*analysis.facts, views.shown_note(found), hint])))
-        self.table.fill(*views.readable_table(found, views.arms_to_show(found, _MOST_LISTED)))
+        self.table.fill(views.readable_table(found, views.arms_to_show(found, _MOST_LISTED)))
         self.table.fit_height(views.MOST_DRAWN)
         self._questions.show()
         self._pages.setCurrentIndex(1)

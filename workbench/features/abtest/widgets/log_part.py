@@ -44,5 +44,5 @@ class LogPart(QWidget):
         say(self.segment_verdict, reading.segment_verdict)
         self.segments.setVisible(reading.segments is not None)
         if reading.segments:
-            self.segments.fill(*reading.segment_table())
+            self.segments.fill(reading.segment_table())
             self.segments.fit_height()

@@ -229,9 +229,9 @@ class Planner(QWidget):
         say(self.cautions, " ".join(words.cautions(forecast)))
         steps = enumerate(words.steps(forecast), 1)
         self.steps.setText("\n".join(f"{number}.  {text}" for number, text in steps))
-        self.schedule.fill(*words.schedule(forecast))
+        self.schedule.fill(words.schedule(forecast))
         self.table.fill(
-            *words.comparison(forecast),
+            words.comparison(forecast),
             colours=[strategy.colour for strategy in STRATEGIES],
             lit=STRATEGIES.index(advice.strategy),
             lit_colour=advice.strategy.colour,

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from workbench.base.declare import Fault
 from workbench.base.numerals import numeral
+from workbench.base.text_table import TextTable
 from workbench.data.log import Log
 from workbench.data.paired import HEADINGS
 from workbench.data.tables.header import SEPARATORS
@@ -271,7 +272,7 @@ class DataDialog(Dialog):
             [name, f"{count:,.0f}", numeral(mean)]
             for name, count, mean in zip(names, counts, means, strict=False)
         ]
-        self.arms.fill(_headings(testbed), rows)
+        self.arms.fill(TextTable.with_help(_headings(testbed), rows))
         self.picture.show_figure(arms(testbed, means, look().theme, caption))
         notes = " ".join([testbed.doubt(), *testbed.read_notes()]).strip()
         say(self.notes, notes if len(notes) <= _LONGEST_NOTES else f"{notes[:_LONGEST_NOTES]}…")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.base.csvfile import table
+from workbench.base.data_table import table
 from workbench.features.policy_map.figures.parts import blank
 from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Cells, Frames

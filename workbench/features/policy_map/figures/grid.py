@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.numerals import numeral
 from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.segments import segments_view

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.figures.plane import MOST_DOTS
 from workbench.features.policy_map.figures.truth import Run, means_over

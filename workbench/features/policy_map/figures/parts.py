@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.features.policy_map.slices import Slice
 from workbench.figures.marks import Mark
 from workbench.figures.readout import Phrase

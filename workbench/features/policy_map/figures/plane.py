@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.figures.contours import blurred, leads_of, rings_above_zero
 from workbench.features.policy_map.figures.parts import axis_of

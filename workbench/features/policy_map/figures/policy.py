@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.experiment import Cell
 from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.figures.confusion import confusion

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.base.declare.typed_numbers import number
 from workbench.base.numerals import numeral
+from workbench.base.text_table import TextTable
 from workbench.engine.child_process.child import run_apart
 from workbench.experiment import Cell, Experiment
 from workbench.features.stage.by_hand import (
@@ -162,5 +163,5 @@ class ByHandPanel(QWidget):
             estimates = [new if old == new else f"{old} → {new}" for old, new in pairs]
             arm = shot.names[line.arm]
             rows.append([str(step), arm, numeral(line.reward), _VERDICTS[line.verdict], *estimates])
-        self.table.fill(headings, rows, lit=len(rows) - 1, names=len(headings))
+        self.table.fill(TextTable.with_help(headings, rows, len(headings)), lit=len(rows) - 1)
         self.table.scrollToBottom()

@@ -3,12 +3,12 @@
 import functools
 import random
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.base.csvfile import save_csv
+from workbench.base.data_table import save_csv
 from workbench.base.numerals import aligned
+from workbench.base.text_table import TextTable
 from workbench.engine.child_process.child import run_apart
 from workbench.experiment import Experiment
 from workbench.features.stage.game import YOU, Game
@@ -148,7 +148,7 @@ class GamePanel(QWidget):
         place = sum(regret < mine for _, regret in ranking)
         my_row = ranking.index((YOU, mine))
         names = [name for name, _ in ranking]
-        regrets = aligned(np.array([regret for _, regret in ranking]))
+        regrets = aligned([regret for _, regret in ranking])
         self.headline.setText(
             f"Your rank is {place + 1} of {len(ranking)}, with a regret of {regrets[my_row]} "
             f"in run {game.run + 1:,}."
@@ -157,8 +157,7 @@ class GamePanel(QWidget):
         self.news.setText(game.tie_verdict() if game.testbed.kind == "tie-game" else usual)
         colours = colours_by_player(game, theme)
         self.ranking.fill(
-            {"Player": "", "Regret": ""},
-            list(zip(names, regrets, strict=True)),
+            TextTable(["Player", "Regret"], list(zip(names, regrets, strict=True))),
             colours=[colours[name] for name in names],
             lit=my_row,
         )
