@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.base.background import checkpoint
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.declare import InputError, nearest
 from workbench.base.declare.errors import quoted
 from workbench.engine.cohort import Outcome

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from workbench.base.background import checkpoint
-from workbench.base.csvfile import Table
+from workbench.base.data_table import Table
 from workbench.base.numerals import significant
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
