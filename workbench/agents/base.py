@@ -61,6 +61,7 @@ class Agent(Spec):
     is_adaptive: ClassVar[bool] = True  # whether its choices follow its rewards
     blind_kind: ClassVar[str] = "ucb"  # offered in its place, if it needs a context and has none
     naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
+    handles_offers: ClassVar[bool] = True  # whether it can play when some arms are not on offer
 
     name: str | None = param(
         None, "Shown in legends and tables.", forms="text", unset="automatic", sweepable=False
@@ -90,6 +91,8 @@ class Agent(Spec):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        if "choose" in vars(cls) and not is_built_in(cls):  # it may not have been written for them
+            cls.handles_offers = vars(cls).get("handles_offers", False)
         if vars(cls).get("kind"):
             AGENTS.add(cls)
 
@@ -186,8 +189,16 @@ class Agent(Spec):
             reason = f"the {problem.kind} testbed has no segments"
             other = "; lin-ucb and its kin can read its context" if problem.features else ""
             raise refuse("per_segment", reason + other, per_segment=None)
-        if self.stop_rule() and problem.features:
-            reason = "names one arm for good, but here the best arm depends on the context"
+        if problem.has_offers and not self.handles_offers:
+            raise refuse(
+                "kind",
+                f"{self.kind} needs every arm at every step, but on the {problem.kind} testbed "
+                "only some arms are on offer; use an agent such as ucb or thompson",
+            )
+        if self.stop_rule() and problem.best_arm_varies:
+            cause = "the context" if problem.features else "the state"
+            cause = "which arms are on offer" if problem.has_offers else cause
+            reason = f"names one arm for good, but here the best arm depends on {cause}"
             raise refuse("stop", reason, stop=None if self.params()["stop"].unset else "none")
 
     def check_fit(self, problem: Problem) -> None:

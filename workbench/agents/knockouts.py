@@ -48,6 +48,7 @@ def _name_the_better(s: State, luck: Bits) -> None:
 
 class _Knockout(Agent):
     group = Group.PLANS
+    handles_offers = False
     run_fields = ("round", "winner")
     arm_fields = ("order", "weakness", "spent_n", "spent_total")
     naming_field = "winner"

@@ -47,6 +47,7 @@ class ExploreThenCommit(Agent):
     known_as = ("ETC", "epsilon-first", "explore first", "A/B test")
     short_name = "explore then commit"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"\text{Arms in turn until each has }N ≥ n",
         r"\text{then the best mean, for good}",
@@ -114,6 +115,7 @@ class Holland(Agent):
     title = "Holland's allocation"
     short_name = "Holland"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"n^{*} = b^{2}\,\ln\left(\frac{H^{2}}{8π\,(k - 1)^{2}\,b^{4}\,\ln H^{2}}\right)",
         n="the pulls that each arm is topped up to, before the leader gets the rest",
@@ -194,6 +196,7 @@ class SuccessiveElimination(Wide):
     known_as = ("action elimination", "racing")
     short_name = "successive elimination"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"\text{Surviving arms in turn;}",
         r"\text{drop one if }m + r < \max(m - r)",

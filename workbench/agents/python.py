@@ -18,6 +18,7 @@ class Hosted(Agent):
 
     python_class: ClassVar[type["PythonAgent"]]
     run_fields = ("pick",)
+    handles_offers = False
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:

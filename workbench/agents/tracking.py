@@ -143,6 +143,7 @@ class TrackAndStop(Modelled):
     known_as = ("D-tracking", "best-arm identification", "fixed confidence")
     short_name = "track-and-stop"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"A = \argmin_a N(a)\text{ if that }N ≤ \sqrt{t} - k/2",
         r"\text{else }A = \argmax_a\,(w(a) - N(a)/t)",

@@ -35,7 +35,7 @@ def _has_truth(problem: Problem, agent: Agent) -> bool:
 
 def _has_one_truth(problem: Problem, agent: Agent) -> bool:
     """With a context, no one arm is the right one to name."""
-    return problem.has_truth and not problem.features
+    return problem.has_truth and not problem.best_arm_varies
 
 
 def _may_stop(problem: Problem, agent: Agent) -> bool:

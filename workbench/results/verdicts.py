@@ -26,7 +26,8 @@ _MOST_NAMED = 12  # testbeds in one sentence
 
 
 def has_fixed_means(cell: Cell) -> bool:
-    return cell.problem.has_truth and not cell.problem.features and cell.testbed.motion() is None
+    problem = cell.problem
+    return problem.has_truth and not problem.best_arm_varies and cell.testbed.motion() is None
 
 
 def worst_regret(outcome: Outcome) -> float:

@@ -23,6 +23,14 @@ class Problem:
     is_one_hot: bool = False  # whether the context is the segment's one-hot vector
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
     is_rate: bool = False  # whether every reward is one of the two `bounds`
+    has_offers: bool = False  # whether only some arms may be on offer at a step
+    arm_features: int = 0  # the length of each arm's feature vector
+    has_states: bool = False  # whether a pull decides the next segment
+
+    @property
+    def best_arm_varies(self) -> bool:
+        """Whether the best arm depends on the step's context, offers or state."""
+        return self.features > 0 or self.has_offers or self.has_states
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ MOST_FILES = 200  # a slider asks for a table at every value that it passes
 class Tabled(Agent):
     """Its rules read `s.table`."""
 
+    handles_offers = False
+
     def table(self, problem: Problem) -> Floats:
         """Never called to validate. It may depend only on what `values` and `rules` give."""
         raise NotImplementedError
