@@ -2,8 +2,8 @@
 
 from workbench.agents.base import Agent
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
+from workbench.agents.mixins import Estimating, Indexed, update_estimate
 from workbench.agents.rules import Feedback
-from workbench.agents.traits import Estimating, Indexed, update_estimate
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import (
     Bits,

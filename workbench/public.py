@@ -1,6 +1,7 @@
 """The names that `import workbench` offers."""
 
 from workbench.agents.action_values import EpsilonGreedy, Greedy, Softmax
+from workbench.agents.beliefs import BetaBelief, NormalBelief
 from workbench.agents.catalogue import catalogue
 from workbench.agents.confidence_bounds import Moss, Ucb, Ucb1, Ucb1Tuned, UcbV
 from workbench.agents.contextual.features import FourierBasis
@@ -35,6 +36,7 @@ from workbench.agents.schedules import (
 )
 from workbench.agents.stopping import Chernoff, ExpectedLoss, Msprt, Posterior, Settled, ZTest
 from workbench.agents.tracking import TrackAndStop
+from workbench.agents.traits import Traits
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
 from workbench.api import Results, check_lesson, simulate
 from workbench.base.declare import InputError, Slider, Sweep, param
@@ -61,6 +63,7 @@ __all__ = [
     "BayesUcb",
     "Bernoulli",
     "Beta",
+    "BetaBelief",
     "BetaDraw",
     "Chernoff",
     "Classification",
@@ -98,6 +101,7 @@ __all__ = [
     "Majority",
     "Moss",
     "Msprt",
+    "NormalBelief",
     "NormalDraw",
     "Oracle",
     "PlannedTest",
@@ -133,6 +137,7 @@ __all__ = [
     "TieGame",
     "TopTwoThompson",
     "TrackAndStop",
+    "Traits",
     "Ucb",
     "Ucb1",
     "Ucb1Tuned",

@@ -10,11 +10,12 @@ from scipy import stats
 
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, det, record_of, run
+from workbench.agents.winning_chances import winning_chances
 from workbench.base.numerals import plus_minus
 from workbench.features.stage.game import MOST_PULLS, YOU, Game
 from workbench.results.ranking import rank
 from workbench.results.report import Report
-from workbench.results.theory import lai_robbins_constant, predictions, winning_chances
+from workbench.results.theory import lai_robbins_constant, predictions
 
 approx = pytest.approx
 

@@ -11,7 +11,6 @@ from PySide6.QtGui import QImage
 import workbench
 from tests.gui.driving import pixels
 from workbench.agents import AGENTS
-from workbench.agents.contextual.base import LinearAgent
 from workbench.base.folders import RESOURCES
 from workbench.engine.tracer import Tracer
 from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
@@ -111,7 +110,7 @@ def test_pictures_need_no_display_and_reopen_without_telling_a_private_path(tmp_
 
 @pytest.mark.parametrize("kind", AGENTS.members)
 def test_no_inside_view_is_blank_for_any_agent(kind):
-    is_linear = issubclass(AGENTS.members[kind], LinearAgent)
+    is_linear = AGENTS.members[kind].traits.fits_regressions
     testbed = workbench.Logistic() if is_linear else workbench.TieGame()
     experiment = workbench.Experiment(testbed=testbed, agents=[{"kind": kind}], runs=1, steps=100)
     tracer = Tracer(experiment, experiment.cells[0], 0)

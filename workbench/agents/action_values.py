@@ -16,12 +16,13 @@ from workbench.agents.coin import (
     held_epsilon,
     now_and_then_any,
 )
+from workbench.agents.mixins import Estimating, revised_estimate, update_estimate
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.agents.stopping import Settled
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Estimating, revised_estimate, update_estimate
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, maximum
@@ -77,6 +78,7 @@ class EpsilonGreedy(_Leading):
     source = SUTTON_BARTO
     always_named = ("epsilon",)
     run_fields = (*_Leading.run_fields, "coin")
+    traits = Traits(tosses_coin=True)
     epsilon: float | Schedule = epsilon_param()
 
     @staticmethod
@@ -113,7 +115,7 @@ class Softmax(Estimating):
     )
     source = "Sutton and Barto (1998), section 2.3"
     always_named = ("temperature",)
-    score_name = "Probability"
+    traits = Traits(keeps_chances=True)
     temperature: float | Schedule = param(
         0.2,
         "High is nearly uniform; 0 is greedy. A schedule cools it.",

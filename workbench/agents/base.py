@@ -6,13 +6,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.agents.beliefs import Belief, NormalBelief
+from workbench.agents.beliefs import Belief
 from workbench.agents.choosing import Reason, deciding
-from workbench.agents.moments import Moment, sample_means
+from workbench.agents.moments import (
+    PLAIN_INTERVAL,
+    Moment,
+    plain_intervals,
+    sample_means,
+    sampling_distribution,
+)
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, encoded_formula, is_formula
 from workbench.agents.stopping import STOP_RULES, StopRule
 from workbench.agents.stopping.contract import Stopping
+from workbench.agents.traits import Traits, traits_of
 from workbench.base.declare import Kinds, Spec, Sweep, param, refuse
 from workbench.base.declare.errors import inside
 from workbench.base.declare.origin import is_built_in
@@ -21,8 +28,7 @@ from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
 from workbench.kernels.reach import places_of
-from workbench.stats.intervals import share_interval
-from workbench.testbeds import Problem
+from workbench.testbeds import Problem, Testbed
 
 
 class Group(StrEnum):
@@ -38,6 +44,7 @@ class Group(StrEnum):
 
 
 SUTTON_BARTO = "Sutton and Barto (2018), chapter 2"
+RESTARTS = "Restarts"  # a key of `Agent.held`: the step of each arm's latest restart, or 0
 _LOOKS = ("name", "colour", "hidden")
 
 
@@ -57,8 +64,7 @@ class Agent(Spec):
     run_fields: ClassVar[tuple[str, ...]] = ()
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
-    shows_bonus: ClassVar[bool] = False  # whether the score is the estimate plus a bonus
-    is_adaptive: ClassVar[bool] = True  # whether its choices follow its rewards
+    traits: ClassVar[Traits] = Traits()  # those of the bases are added to it
     blind_kind: ClassVar[str] = "ucb"  # offered in its place, if it needs a context and has none
     naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
     handles_offers: ClassVar[bool] = True  # whether it can play when some arms are not on offer
@@ -93,6 +99,11 @@ class Agent(Spec):
         super().__init_subclass__()
         if "choose" in vars(cls) and not is_built_in(cls):  # it may not have been written for them
             cls.handles_offers = vars(cls).get("handles_offers", False)
+        cls.traits = traits_of(cls)
+        if cls.traits.keeps_chances and not cls.score_name:
+            cls.score_name = "Probability"
+        if "choose" in vars(cls) and "chances" not in vars(cls) and not is_built_in(cls):
+            cls.chances = Agent.chances  # type: ignore[method-assign]  # a base's fit another rule
         if vars(cls).get("kind"):
             AGENTS.add(cls)
 
@@ -206,12 +217,22 @@ class Agent(Spec):
         self.check_context(problem)
         self.values(problem)
         if rule := self.stop_rule():
-            rule.check_fit(problem, keeps_chances=self.score_name == "Probability")
+            rule.check_fit(problem, self.traits)
 
     def caution(self) -> str:
         """Say what its stopping rule cannot promise for this agent, if anything."""
         rule = self.stop_rule()
-        return rule.caution(self.is_adaptive) if rule else ""
+        return rule.caution(self.traits) if rule else ""
+
+    def predicted_regret(
+        self, testbed: Testbed, problem: Problem, steps: Floats
+    ) -> tuple[str, Floats] | None:
+        """Return what theory says of the regret at these steps, or None if it says nothing.
+
+        The text tells what the numbers are, such as "exact". The testbed's means are listed and
+        steady, and its rewards arrive at once.
+        """
+        return None
 
     @classmethod
     def is_users_own(cls) -> bool:
@@ -265,37 +286,27 @@ class Agent(Spec):
         return given
 
     def estimates(self, m: Moment) -> Floats:
-        return sample_means(m)
+        return self.belief(m).mean() if self.traits.keeps_posterior else sample_means(m)
 
     def counts(self, m: Moment) -> Floats:
         """The rewards per arm that the estimates rest on."""
         return np.asarray(m.n)
 
     def belief(self, m: Moment) -> Belief:
-        return NormalBelief(
-            sample_means(m),
-            np.where(m.n > 0, m.problem.noise_sd / np.sqrt(np.maximum(m.n, 1)), np.inf),
-        )
+        return sampling_distribution(m)
 
     def belief_name(self) -> str:
-        return "sampling distribution of the mean"
+        return "posterior" if self.traits.keeps_posterior else "sampling distribution of the mean"
 
     def intervals(self, m: Moment) -> tuple[Floats, Floats]:
-        if not m.problem.bounds:
-            return self.belief(m).interval()
-        # Wilson's interval stays inside the bounds, and is sound for few rewards.
-        low, high = m.problem.bounds
-        span = high - low
-        share = np.clip((sample_means(m) - low) / span, 0, 1)
-        lower, upper = share_interval(share, np.maximum(m.n, 1))
-        return low + span * lower, low + span * upper
+        return self.belief(m).interval() if self.traits.keeps_posterior else plain_intervals(m)
 
     def interval_name(self) -> str:
-        return "plain 95% confidence interval; the agent does not use it"
+        return "95% credible interval" if self.traits.keeps_posterior else PLAIN_INTERVAL
 
     def chances(self, m: Moment) -> Floats | None:
         """Each arm's probability of being pulled, where the state tells it exactly."""
-        return np.asarray(m.score) if self.score_name == "Probability" else None
+        return np.asarray(m.score) if self.traits.keeps_chances else None
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
         """What its choice rests on, by symbol: a value per arm."""
@@ -303,7 +314,7 @@ class Agent(Spec):
 
     def held(self, m: Moment) -> dict[str, Floats]:
         """What else it holds that is worth a plot, by name: a value a step, or a step and arm."""
-        return {"Chance π": m.score} if self.score_name == "Probability" else {}
+        return {"Chance π": m.score} if self.traits.keeps_chances else {}
 
     def working(self, m: Moment, arm: int) -> str:
         """The rule with this step's numbers in it, for the arm that was pulled."""

@@ -33,8 +33,8 @@ class NormalBelief:
 class BetaBelief:
     a: Floats
     b: Floats
-    low: float
-    span: float
+    low: float = 0.0
+    span: float = 1.0
 
     def mean(self) -> Floats:
         return self.low + self.span * self.a / (self.a + self.b)

@@ -1,17 +1,21 @@
 """Optimism in the face of uncertainty: an estimate plus a bonus that shrinks with evidence."""
 
+import math
 from typing import Any
 
+import numpy as np
+
 from workbench.agents.base import SUTTON_BARTO, Group
+from workbench.agents.mixins import AUTO, Estimating, Indexed, Wide, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.agents.traits import AUTO, Estimating, Indexed, Wide, update_estimate
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Lanes, State, maximum, minimum, sqrt
+from workbench.kernels.layout import Floats
 from workbench.kernels.maths import log
-from workbench.testbeds import Problem
+from workbench.testbeds import Problem, Testbed
 
 AUER = "Auer, Cesa-Bianchi and Fischer (2002)"
 
@@ -84,6 +88,19 @@ class Ucb1(Indexed, Wide):
     def learn(s: State, got: Feedback) -> None:
         s.mean[got.arm] = got.mean
         s.doubt[got.arm] = 1.0 / sqrt(got.n)
+
+    def predicted_regret(
+        self, testbed: Testbed, problem: Problem, steps: Floats
+    ) -> tuple[str, Floats] | None:
+        """Return the bound of Auer, Cesa-Bianchi and Fischer's theorem 1, where it holds."""
+        if self.p != "auto" or not problem.bounds or problem.kind == "tie-game":
+            return None
+        width = self.values(problem)["width"]
+        if width < problem.bounds[1] - problem.bounds[0]:
+            return None
+        gaps = max(testbed.listed()) - np.array(testbed.listed())
+        bound = 8 * width**2 * np.log(steps) * np.sum(1 / gaps[gaps > 0])
+        return "upper bound", bound + (1 + math.pi**2 / 3) * gaps.sum()
 
     def bonus_text(self, m: Moment, arm: int) -> str:
         p = f"{numeral(m.t)}⁻⁴" if m.power else numeral(m.p)

@@ -8,10 +8,11 @@ import numpy as np
 from workbench.agents import anchored
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_largest
-from workbench.agents.moments import Moment
+from workbench.agents.mixins import Modelled, Optimistic, by_index, scaled
+from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Modelled, Optimistic, by_index, scaled
+from workbench.agents.traits import Traits
 from workbench.base.numerals import numeral
 from workbench.kernels.bounds import entropy, kl_upper
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, maximum, sqrt, where
@@ -31,8 +32,9 @@ def _learn_gaussian(s: State, got: Feedback) -> None:
     s.mean[got.arm] = got.mean
 
 
-class _Divergent(Optimistic, Modelled):
+class _Divergent(Modelled):
     group = Group.BOUNDS
+    traits = Traits(keeps_estimates=True)
 
     def estimates(self, m: Moment) -> Floats:
         mean = m.low + m.span * m.mean if self.is_bernoulli(m.problem) else m.mean
@@ -54,7 +56,7 @@ def _gaussian_bound(s: State, a: int, t: int) -> Lanes:
     return s.mean[a] + s.noise_sd * sqrt(2.0 * log(t) / s.n[a])
 
 
-class KlUcb(_Divergent):
+class KlUcb(Optimistic, _Divergent):
     """The tightest bound of the UCB family. Far better than UCB1 when successes are rare."""
 
     kind = "kl-ucb"
@@ -136,16 +138,15 @@ class Imed(_Divergent):
     )
     source = "Honda and Takemura (2015)"
     arm_fields = ("mean", "wins", "entropy", "log_n")
-
-    # Its index is not on the scale of the rewards, so it makes no interval.
-    shows_bonus = False
-    intervals = Agent.intervals
-    interval_name = Agent.interval_name
+    score_name = "Index"
 
     def rules(self, problem: Problem) -> Rules:
         if self.is_bernoulli(problem):
             return _imed_rules(_bernoulli_kl, _learn_bernoulli)
         return _imed_rules(_gaussian_kl, _learn_gaussian)
+
+    def chances(self, m: Moment) -> Floats:
+        return among_largest(m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         n, best = numeral(m.n[arm]), numeral(m.mean[m.n > 0].max())

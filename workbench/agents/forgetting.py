@@ -6,12 +6,12 @@ import numpy as np
 
 from workbench.agents.base import Group
 from workbench.agents.choosing import pick_largest
+from workbench.agents.mixins import Optimistic, Wide
 from workbench.agents.moments import Moment
 from workbench.agents.posteriors import Model
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.sampling import Thompson
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Optimistic, Wide
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, minimum, sqrt, where

@@ -10,10 +10,10 @@ from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_untried_or_winner, race_of
 from workbench.agents.confidence_bounds import update_variance
 from workbench.agents.expression import FUNCTIONS, RESERVED, VARIABLES, Expression, rule_from
+from workbench.agents.mixins import Estimating, Optimistic, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Estimating, Optimistic, update_estimate
 from workbench.base.declare import Slider, Sweep, param, refuse
 from workbench.base.declare.errors import inside, quoted
 from workbench.base.numerals import numeral, operand, short

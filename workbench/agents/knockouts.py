@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, argmax
-from workbench.agents.moments import Moment
+from workbench.agents.moments import Moment, only
 from workbench.agents.rules import Feedback
 from workbench.agents.stopping.contract import NO_ARM
 from workbench.agents.symbols import rule
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, first_lane, lanes, where
+from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
 from workbench.kernels.streams import fork, uniform
 from workbench.testbeds import Problem
@@ -93,6 +94,13 @@ class _Knockout(Agent):
     def learn(s: State, got: Feedback) -> None:
         if s.survivors[int(first_lane(s.round))] == 2:
             _name_the_better(s, got.luck)
+
+    def chances(self, m: Moment) -> Floats | None:
+        at = int(m.round)
+        turn = int(m.t - 1 - m.starts[at])
+        if at and not turn:  # arms were dropped at this very step, and chance may have broken a tie
+            return None
+        return only(m.order[turn % int(m.survivors[at])], m.problem.arms)
 
     def working(self, m: Moment, arm: int) -> str:
         at = int(m.round)

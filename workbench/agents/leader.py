@@ -4,9 +4,10 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_largest
-from workbench.agents.moments import Moment, among_largest, sample_means
+from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
+from workbench.agents.traits import Traits
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats
@@ -21,6 +22,7 @@ class FollowTheLeader(Agent):
     known_as = ("FTL",)
     short_name = "follow the leader"
     group = Group.VALUES
+    traits = Traits(keeps_estimates=True)
     rule_text = rule(r"\text{each arm once, then }A = \argmax_a m(a)")
 
     @staticmethod
@@ -38,10 +40,6 @@ class FollowTheLeader(Agent):
 
     def scores(self, m: Moment) -> Floats:
         return np.asarray(m.score)
-
-    def estimates(self, m: Moment) -> Floats:
-        """The usual ones; by having its own, it is shown as choosing by them."""
-        return sample_means(m)
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
         return {"Q": self.scores(m)}

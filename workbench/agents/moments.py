@@ -1,14 +1,38 @@
 """An agent's state at one step of a traced run, and the plainest things to read from it."""
 
-from typing import Any, TypeAlias
+from types import SimpleNamespace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from workbench.agents.beliefs import NormalBelief
 from workbench.kernels.layout import Floats
+from workbench.stats.intervals import share_interval
+from workbench.testbeds import Problem
 
-# One run's state as NumPy arrays, under the names that the rules use, with `t` and `problem`.
-# Arms are the last axis; a history has steps before it.
-Moment: TypeAlias = Any
+PLAIN_INTERVAL = "plain 95% confidence interval; the agent does not use it"
+
+
+class Moment(SimpleNamespace):
+    """An agent's state in one run, as NumPy arrays, at one step or at many.
+
+    Every agent has the attributes below. Its own fields and parameters are attributes too, under
+    the names that its rules use. Arms are the last axis, and many steps make a first axis.
+    """
+
+    problem: Problem
+    t: NDArray[np.int64]  # the step, from 1
+    n: Floats  # how many rewards each arm has given
+    total: Floats  # the sum of each arm's rewards
+    score: Floats  # what `choose` judged each arm by
+    reason: Floats  # the `Reason` for the step's choice
+    truth: Floats  # each arm's true mean
+    segment: Floats
+    context: Floats
+    stopped_at: Floats  # the step at which the stopping rule fired, or 0
+    named: Floats  # the arm that the stopping rule named
+    stop_rule: SimpleNamespace | None  # the stopping rule's fields and constants
+    copies: "Moment"  # only with `per_segment`, at one step: every copy, along a first axis
 
 
 def sample_means(m: Moment) -> Floats:
@@ -18,3 +42,26 @@ def sample_means(m: Moment) -> Floats:
 def among_largest(values: Floats) -> Floats:
     best = values == np.max(values, axis=-1, keepdims=True)
     return np.asarray(best / best.sum(axis=-1, keepdims=True))
+
+
+def only(arm: float | Floats | NDArray[np.int64], arms: int) -> Floats:
+    """Return the chances of a choice that is sure to be this arm."""
+    return np.eye(1, arms, int(arm))[0]
+
+
+def sampling_distribution(m: Moment) -> NormalBelief:
+    """Return the normal distribution of each arm's sample mean."""
+    errors = m.problem.noise_sd / np.sqrt(np.maximum(m.n, 1))
+    return NormalBelief(sample_means(m), np.where(m.n > 0, errors, np.inf))
+
+
+def plain_intervals(m: Moment) -> tuple[Floats, Floats]:
+    """Return the ends of a 95% confidence interval around each arm's sample mean."""
+    if not m.problem.bounds:
+        return sampling_distribution(m).interval()
+    # Wilson's interval stays inside the bounds, and is sound for few rewards.
+    low, high = m.problem.bounds
+    span = high - low
+    share = np.clip((sample_means(m) - low) / span, 0, 1)
+    lower, upper = share_interval(share, np.maximum(m.n, 1))
+    return low + span * lower, low + span * upper

@@ -6,7 +6,6 @@ when another is fetched, so that a choice which a log passes over leaves no mark
 """
 
 import functools
-from types import SimpleNamespace
 from typing import Any
 
 from workbench.agents.base import Agent
@@ -65,7 +64,7 @@ def every_copy(m: Moment, layout: Layout) -> Moment:
     for name in layout.run_fields + layout.arm_fields:
         fields[name] = layout.field(name, copies, m.problem.arms).copy()
         fields[name][int(m.plain_segment)] = getattr(m, name)
-    return SimpleNamespace(**vars(m) | fields)
+    return Moment(**vars(m) | fields)
 
 
 def _own(s: State) -> Row:

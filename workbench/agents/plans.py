@@ -7,10 +7,12 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.mixins import AUTO, Wide
+from workbench.agents.moments import Moment, among_largest, only
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.agents.traits import AUTO, Wide
+from workbench.agents.traits import Traits
+from workbench.agents.winning_chances import winning_chances
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
@@ -27,7 +29,7 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, TINY, log
-from workbench.testbeds import Problem
+from workbench.testbeds import Problem, Testbed
 
 NONE = -1.0
 
@@ -82,6 +84,24 @@ class ExploreThenCommit(Agent):
             s.score[a] = s.total[a] / s.n[a]
         s.winner = pick_largest(s, s.score, luck)
         return s.winner
+
+    def predicted_regret(
+        self, testbed: Testbed, problem: Problem, steps: Floats
+    ) -> tuple[str, Floats] | None:
+        chances = winning_chances(testbed, self.pulls)
+        if chances is None:
+            return None
+        gaps = max(testbed.listed()) - np.array(testbed.listed())
+        exploring = np.minimum(steps, self.pulls * len(gaps)).astype(np.int64)
+        rounds, begun = np.divmod(exploring, len(gaps))
+        regret = rounds * gaps.sum() + np.append(0, gaps.cumsum())[begun]
+        return "exact", regret + (steps - exploring) * (chances @ gaps)
+
+    def chances(self, m: Moment) -> Floats:
+        arms = m.problem.arms
+        if m.reason == TURN:
+            return only((m.t - 1) % arms, arms)
+        return only(m.winner, arms) if m.reason == COMMITTED else among_largest(m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason == TURN:
@@ -170,8 +190,8 @@ class Holland(Agent):
         s.squares += maximum((got.reward - s.mean[got.arm]) * (got.reward - got.mean), 0.0)
         s.mean[got.arm] = got.mean
 
-    def chances(self, m: Moment) -> Floats | None:
-        return None if m.reason == COMMITTED else among_largest(m.score)
+    def chances(self, m: Moment) -> Floats:
+        return only(m.leader, m.problem.arms) if m.reason == COMMITTED else among_largest(m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason != TURN:
@@ -205,6 +225,7 @@ class SuccessiveElimination(Wide):
         δ="the chance of ever dropping the best arm",
     )
     source = "Even-Dar, Mannor and Mansour (2006)"
+    traits = Traits(has_own_intervals=True)
     run_fields = ("last",)
     arm_fields = ("lower", "upper", "dropped")
     delta: float = param(
@@ -247,6 +268,9 @@ class SuccessiveElimination(Wide):
 
     def interval_name(self) -> str:
         return "estimate ± the agent's own radius"
+
+    def chances(self, m: Moment) -> Floats:
+        return only(m.last, m.problem.arms)
 
     def working(self, m: Moment, arm: int) -> str:
         left = f"{numeral((m.dropped == 0).sum())} of {m.problem.arms} arms survive"

@@ -6,10 +6,11 @@ import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Agent, Group
 from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
+from workbench.agents.mixins import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, where
@@ -22,7 +23,7 @@ NARENDRA = "Narendra and Thathachar (1989)"
 
 class Policy(Agent):
     group = Group.POLICIES
-    score_name = "Probability"
+    traits = Traits(keeps_chances=True)
 
     @staticmethod
     def start(s: State, luck: Bits) -> None:
@@ -34,7 +35,7 @@ class Policy(Agent):
         return pick_by_chance(s, s.score, luck)
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
-        return super().grounds(m) if isinstance(self, Estimating) else {}
+        return super().grounds(m) if self.traits.keeps_estimates else {}
 
     def working(self, m: Moment, arm: int) -> str:
         return f"π = {numeral(m.score[arm])}"

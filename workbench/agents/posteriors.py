@@ -8,9 +8,10 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
+from workbench.agents.mixins import Modelled, scaled
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
-from workbench.agents.traits import Modelled, scaled
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.base.numerals import numeral
 from workbench.kernels.beta import fill_with_betas
@@ -103,6 +104,7 @@ def bayes_rules(model: Model) -> Rules:
 class Bayesian(Modelled):
     group = Group.BAYES
     arm_fields: ClassVar[tuple[str, ...]] = ("sum", "first", "second")
+    traits = Traits(keeps_posterior=True)
     prior: tuple[float, float] = param(
         (1.0, 1.0),
         "Bernoulli model: the Beta prior's successes and failures.",
@@ -149,20 +151,8 @@ class Bayesian(Modelled):
             return BetaBelief(m.first, m.second, m.low, m.span)
         return NormalBelief(m.first, np.where(np.isfinite(m.first), m.second, np.inf))
 
-    def belief_name(self) -> str:
-        return "posterior"
-
     def scores(self, m: Moment) -> Floats:
         return np.asarray(m.low + m.span * m.score if self.is_bernoulli(m.problem) else m.score)
-
-    def estimates(self, m: Moment) -> Floats:
-        return self.belief(m).mean()
-
-    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
-        return self.belief(m).interval()
-
-    def interval_name(self) -> str:
-        return "95% credible interval"
 
     def posterior_text(self, m: Moment, arm: int) -> str:
         # Commas between thousands would make two numbers read as four.

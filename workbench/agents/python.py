@@ -6,10 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from workbench.agents.base import Agent
+from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.choosing import OWN
-from workbench.agents.moments import Moment
+from workbench.agents.moments import Moment, sampling_distribution
+from workbench.agents.traits import Traits, traits_of
+from workbench.base.declare import InputError
 from workbench.base.declare.hosting import description_of
 from workbench.kernels.lanes import Bits, Lanes, State
+from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
 
 
@@ -17,7 +21,7 @@ class Hosted(Agent):
     """The frozen description of a `PythonAgent`. The engine writes its choices into `pick`."""
 
     python_class: ClassVar[type["PythonAgent"]]
-    run_fields = ("pick",)
+    run_fields: ClassVar[tuple[str, ...]] = ("pick",)
     handles_offers = False
 
     @staticmethod
@@ -47,6 +51,14 @@ class Hosted(Agent):
     def new_object(self) -> "PythonAgent":
         return self.python_class(**{name: getattr(self, name) for name in self.settings()})
 
+    def belief(self, m: Moment) -> Belief:
+        if not self.traits.keeps_posterior:
+            return sampling_distribution(m)
+        # A segment's copy that has never played still holds zeros, so take the largest span.
+        at = np.argmax(m.belief_span)
+        low, span = float(np.ravel(m.belief_low)[at]), float(np.ravel(m.belief_span)[at])
+        return BetaBelief(m.first, m.second, low, span) if span else NormalBelief(m.first, m.second)
+
     def working(self, m: Moment, arm: int) -> str:
         return f"{self.python_class.__name__}.choose({m.t}) returned {arm}"
 
@@ -69,6 +81,7 @@ class PythonAgent:
             # A parameter of its own with one of these two names takes the place of ours.
             taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop", "per_segment"}
             cls.description = description_of(cls, Hosted, taken, "choose")
+            _pass_on_traits(cls)
 
     def __init__(self, **parameters: Any) -> None:
         if "description" not in vars(type(self)):  # or its parent would run in its place
@@ -92,6 +105,61 @@ class PythonAgent:
 
     def learn(self, arm: int, reward: float) -> None:
         """Called for each `reward` when it arrives, with the `arm` that paid it."""
+
+
+def _pass_on_traits(kind: type[PythonAgent]) -> None:
+    """Give a class's description the traits of the class, and the fields that these need."""
+    traits = traits_of(kind)
+    allowed = Traits(keeps_chances=traits.keeps_chances, keeps_posterior=traits.keeps_posterior)
+    if traits != allowed:
+        raise TypeError(f"{kind.__name__} can declare only keeps_chances and keeps_posterior")
+    for trait, method in (("keeps_chances", "chances"), ("keeps_posterior", "belief")):
+        if getattr(traits, trait) and not callable(getattr(kind, method, None)):
+            raise TypeError(f"{kind.__name__} declares {trait}, so needs a method {method}(self)")
+    description = kind.description
+    description.traits = traits
+    if traits.keeps_chances:
+        description.score_name = "Probability"
+    if traits.keeps_posterior:
+        description.run_fields += ("belief_low", "belief_span")
+        description.arm_fields += ("first", "second")
+
+
+def shown_fields(agent: Any, traits: Traits, arms: int) -> dict[str, Floats | float]:
+    """Ask one run's Python object for its chances and its posterior, and return them by field.
+
+    Raises:
+        InputError: if a method returns something else, naming that method's file and line.
+    """
+    fields: dict[str, Floats | float] = {}
+    if traits.keeps_chances:
+        chances = _per_arm(agent.chances(), arms)
+        if chances is None or not ((chances >= 0).all() and abs(chances.sum() - 1) < 1e-6):
+            raise _wrong_result(agent.chances, f"{arms} chances that sum to 1")
+        fields["score"] = chances
+    if traits.keeps_posterior:
+        first = second = None
+        match agent.belief():
+            case BetaBelief(a, b, low, span) if span > 0:
+                first, second = _per_arm(a, arms), _per_arm(b, arms)
+                fields |= {"belief_low": low, "belief_span": span}
+            case NormalBelief(centre, spread):
+                first, second = _per_arm(centre, arms), _per_arm(spread, arms)
+        if first is None or second is None:
+            raise _wrong_result(agent.belief, f"a BetaBelief or a NormalBelief for {arms} arms")
+        fields |= {"first": first, "second": second}
+    return fields
+
+
+def _per_arm(values: Any, arms: int) -> Floats | None:
+    array = np.asarray(values)
+    return array.astype(float) if array.shape == (arms,) and array.dtype.kind in "biuf" else None
+
+
+def _wrong_result(method: Any, expected: str) -> InputError:
+    code = method.__code__
+    place = f"{code.co_filename}, line {code.co_firstlineno}"
+    return InputError(f"{place}: {code.co_name} must return {expected}")
 
 
 def described(agent: Any) -> Any:

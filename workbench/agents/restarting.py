@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.agents.base import Agent, Group
+from workbench.agents.base import RESTARTS, Agent, Group
 from workbench.agents.beliefs import NormalBelief
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, pick_largest
+from workbench.agents.mixins import Modelled, Optimistic, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Modelled, Optimistic, scaled
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.bounds import entropy, kl_upper
@@ -32,8 +33,6 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, clip, log
 from workbench.kernels.streams import fork, one_of, uniform
 from workbench.testbeds import Problem
-
-RESTARTS = "Restarts"  # in `Agent.held`: the step of each arm's latest, or 0
 
 # An arm keeps its running sum after each of its last 8 rewards, after the last 8 multiples of 4,
 # of 16, and so on. Those are the splits; the oldest lies 30 million rewards back.
@@ -170,6 +169,7 @@ class GlrKlUcb(Optimistic, Modelled):
         T="the number of steps",
     )
     source = "Besson, Kaufmann, Maillard and Seznec (2022)"
+    traits = Traits(tosses_coin=True, restarts_arms=True)
     run_fields = ("coin", "threshold", "evidence")
     arm_fields = ("count", "sum", "mean", "entropy", "restarts", "restarted_at")
     explore: float = param(

@@ -4,12 +4,15 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
+
 from workbench.agents import anchored
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
 from workbench.agents.moments import Moment, among_largest
-from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
+from workbench.agents.posteriors import BETA, NORMAL, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.base.numerals import numeral, short
 from workbench.kernels.bounds import beta_quantile_one_in, log_beta
@@ -17,9 +20,11 @@ from workbench.kernels.lanes import Bits, Lanes, State, floor, maximum, sqrt, wh
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, exp, log, normal_quantile_one_in
 from workbench.kernels.streams import fork, uniform
+from workbench.stats.largest import chance_largest_beta, chance_largest_normal
 from workbench.testbeds import Problem
 
 _SHARE_LUCK = -4
+_MOST_ARMS_INTEGRATED = 50  # with more, the integral is too slow for every frame of the window
 Choose = Callable[[State, int, Bits], Lanes]
 
 
@@ -82,6 +87,27 @@ class Thompson(Bayesian):
             return pick_largest(s, s.score, luck)
 
         return bayes_rules(model)._replace(choose=choose)
+
+    def chances(self, m: Moment) -> Floats | None:
+        leads = self._chances_of_leading(m)
+        if leads is None:
+            return None
+        shared_out = self.min_share * m.problem.arms
+        return (1 - shared_out) * self._chances_given_leads(m, leads) + self.min_share
+
+    def _chances_of_leading(self, m: Moment) -> Floats | None:
+        """Return each arm's chance of the largest draw, or None if the integral does not apply."""
+        if np.isinf(m.first).any():
+            return among_largest(m.first)
+        if m.problem.arms > _MOST_ARMS_INTEGRATED:
+            return None
+        if not self.is_bernoulli(m.problem):
+            return chance_largest_normal(m.first, m.second)
+        is_smooth = min(m.first.min(), m.second.min()) >= 1
+        return chance_largest_beta(m.first, m.second) if is_smooth else None
+
+    def _chances_given_leads(self, m: Moment, leads: Floats) -> Floats:
+        return leads
 
     def working(self, m: Moment, arm: int) -> str:
         if _was_shared_out(m):
@@ -153,6 +179,7 @@ class TopTwoThompson(Thompson):
         v="the posterior's variance",
     )
     source = "Russo (2016); a normal approximation to T3C of Shang et al. (2020)"
+    traits = Traits(tosses_coin=True)
     run_fields = (*Thompson.run_fields, "leader", "coin")
     arm_fields = (*Bayesian.arm_fields, "closeness")
     beta: float = param(
@@ -185,6 +212,16 @@ class TopTwoThompson(Thompson):
             return where(challenge, challenger, s.leader)
 
         return bayes_rules(model)._replace(choose=choose)
+
+    def _chances_given_leads(self, m: Moment, leads: Floats) -> Floats:
+        if np.isinf(m.first).any() or m.problem.arms == 1:
+            return leads
+        model = BETA if self.is_bernoulli(m.problem) else NORMAL
+        mean, variance = map(np.asarray, model.moments(m.first, m.second))
+        # Each row is for one leader, and each column for one challenger.
+        distance = np.maximum(mean[:, None] - mean, 0) / np.sqrt(variance[:, None] + variance)
+        np.fill_diagonal(distance, np.inf)
+        return self.beta * leads + (1 - self.beta) * (leads @ among_largest(-distance))
 
     def working(self, m: Moment, arm: int) -> str:
         if _was_shared_out(m):

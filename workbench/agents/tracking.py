@@ -7,11 +7,11 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import TURN, pick_largest, top
+from workbench.agents.mixins import Modelled, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.stopping import STOP_RULES, Chernoff, StopRule
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Modelled, scaled
 from workbench.base.declare import param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (

@@ -7,10 +7,11 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, among_largest, only
 from workbench.agents.policies import Policy
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
+from workbench.agents.traits import Traits
 from workbench.base.declare import param, refuse
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
@@ -23,7 +24,7 @@ class Random(Policy):
     """Learns nothing. Any agent worth its name beats it."""
 
     kind = "random"
-    is_adaptive = False
+    traits = Traits(ignores_rewards=True)
     title = "Random"
     known_as = ("uniform",)
     short_name = "random"
@@ -40,7 +41,7 @@ class RoundRobin(Agent):
     """The even split of a classic A/B test, kept up to the end."""
 
     kind = "round-robin"
-    is_adaptive = False
+    traits = Traits(ignores_rewards=True)
     title = "Round robin"
     known_as = ("even split", "A/B test")
     short_name = "round robin"
@@ -51,6 +52,9 @@ class RoundRobin(Agent):
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         s.reason = TURN
         return lanes((t - 1) % s.arms)
+
+    def chances(self, m: Moment) -> Floats:
+        return only((m.t - 1) % m.problem.arms, m.problem.arms)
 
     def working(self, m: Moment, arm: int) -> str:
         return f"({numeral(m.t)} − 1) mod {m.problem.arms} + 1 = {arm + 1}"
@@ -66,6 +70,7 @@ class Oracle(Agent):
     group = Group.YARDSTICKS
     rule_text = rule(r"A = \argmax_a μ(a)", μ="the arm's true mean")
     score_name = "True mean"
+    traits = Traits(sees_truth=True)
 
     def check_fit(self, problem: Problem) -> None:
         if not problem.has_truth:
@@ -88,7 +93,7 @@ class FixedMix(Policy):
     """Pulls with probabilities that you set: an uneven split, or a matcher in the tie game."""
 
     kind = "fixed-mix"
-    is_adaptive = False
+    traits = Traits(ignores_rewards=True)
     title = "Fixed mix"
     short_name = "fixed mix"
     group = Group.YARDSTICKS

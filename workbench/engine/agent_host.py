@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.python import Hosted, PythonAgent
+from workbench.agents.python import Hosted, PythonAgent, shown_fields
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.own_files import blame
@@ -22,6 +22,7 @@ from workbench.engine.contract import CHOOSE, LEDGER, PULL, START, TESTBED, Job
 from workbench.engine.hosts import Host
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
+from workbench.kernels.lanes import WIDTH
 
 
 class AgentHost(Host):
@@ -39,6 +40,7 @@ class AgentHost(Host):
             name for name in ("choose", "learn") if part.agent.takes_context(name) and job.features
         }
         self._picks = agent_field(lineup, self.memory, index, "pick")
+        self._field = functools.partial(agent_field, lineup, self.memory, index)
 
     def serve(self, operation: int) -> None:
         if operation == START:
@@ -47,6 +49,24 @@ class AgentHost(Host):
             self._choose()
         else:
             self._learn()
+
+    def follow_up(self, operation: int) -> None:
+        """Copy the objects' chances and posteriors into the state, for a trace or a stopping rule.
+
+        This waits for the kernel, which puts the copy of the step's segment into those fields.
+        """
+        traits = self._agent.traits
+        is_read = self.job.tape or self._may_stop
+        if operation == START or not (is_read and (traits.keeps_chances or traits.keeps_posterior)):
+            return
+        runs = np.compress(self._running(), self.tile_runs).tolist()
+        for self.run in runs:
+            place = divmod(self.run, WIDTH)
+            copy = int(self._field("plain_segment")[place]) if self._copies > 1 else 0
+            own = self._objects.get(self.run * self._copies + copy)
+            if own is not None:
+                for name, values in shown_fields(own, traits, self._problem.arms).items():
+                    self._field(name)[place] = values
 
     def _start(self) -> None:
         if self._copies == 1:

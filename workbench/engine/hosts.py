@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import signal
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
@@ -41,6 +41,9 @@ class Host:
     def serve(self, operation: int) -> None:
         raise NotImplementedError
 
+    def follow_up(self, operation: int) -> None:
+        """Do whatever must wait until the kernel has run."""
+
     def blame(self, error: BaseException) -> str:
         """The error, with its place in the user's code."""
         raise NotImplementedError
@@ -63,18 +66,23 @@ class Host:
         return np.array(by_run[: len(self.tile_runs)])
 
     def _called(self, address: int, operation: int) -> int:
-        if self.job.fault:
+        if self.job.fault or not self._succeeds(self.serve, operation):
             return 0
+        result = call(self._kernel, address, operation)
+        self._succeeds(self.follow_up, operation)
+        return result
+
+    def _succeeds(self, action: Callable[[int], None], operation: int) -> bool:
         try:
             self.serving = True
-            self.serve(operation)
+            action(operation)
             self.serving = False
         except BaseException as error:  # nothing may unwind through the compiled driver
             self.serving = False
             self.job.fault = RAISED
             self.failure = error if isinstance(error, KeyboardInterrupt) else self._explained(error)
-            return 0
-        return call(self._kernel, address, operation)
+            return False
+        return True
 
     def _explained(self, error: BaseException) -> InputError:
         cause = str(error) if isinstance(error, InputError) else self.blame(error)

@@ -126,9 +126,7 @@ def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
         rule = None
         if part.stop and stopping:
             rule = SimpleNamespace(**stopping.constants, **_fields(part.stop.layout, stop, arms))
-        return SimpleNamespace(
-            **known | {"stop_rule": rule} | shared | _fields(part.layout, own, arms)
-        )
+        return Moment(**known | {"stop_rule": rule} | shared | _fields(part.layout, own, arms))
 
     arm, reward = (PULL.field(name, pull, arms) for name in ("arm", "reward"))
     regret = LEDGER.field("regret", before, arms)

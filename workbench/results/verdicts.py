@@ -15,7 +15,7 @@ from workbench.results.estimates import Estimate
 from workbench.results.shared_log import log_error, rewards_in
 from workbench.results.statistics import by_testbed
 from workbench.stats.paired import BEHIND, SAME, TOO_CLOSE, Comparison, compare
-from workbench.stats.runs import critical, mean_and_error, student_interval
+from workbench.stats.runs import student_interval
 from workbench.testbeds.draws import Draw
 
 ALL_PAIRS_UP_TO = 500
@@ -57,9 +57,8 @@ def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
         return ""
     ahead, behind = sorted((agent, other), key=lambda one: one.score(REGRET.name).mean())
     earned, rivals = ahead.score(REWARD.name), behind.score(REWARD.name)
-    shortfall, error = mean_and_error(rivals - earned)
-    is_clear = shortfall > critical(len(earned), _STRICTER * comparisons) * error
-    if not is_clear or math.isclose(earned.mean(), rivals.mean()):
+    lead = compare(rivals, earned, None, _STRICTER * comparisons)
+    if not (lead.passes_t_test and lead.mean > 0) or math.isclose(earned.mean(), rivals.mean()):
         return ""
     return (
         f"There is no verdict on regret, since the rewards contradict it: {ahead.cell.own_label} "

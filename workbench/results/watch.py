@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.agents.base import Agent
 from workbench.agents.choosing import Reason
-from workbench.agents.moments import sample_means
+from workbench.agents.moments import PLAIN_INTERVAL, only, plain_intervals, sample_means
 from workbench.base.numerals import numeral
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
@@ -52,7 +51,7 @@ class Watch:
             chances = cell.agent.chances(record.choosing)
             name = "exact"
         if record.choosing.stopped_at:
-            chances = np.eye(1, cell.problem.arms, int(record.arm))[0]
+            chances = only(record.arm, cell.problem.arms)
         if chances is None and redraw:
             chances = tracer.redrawn_chances(step)
             name = "estimated from many repeats of this choice"
@@ -71,8 +70,9 @@ class Watch:
         """Their ends and their name. A stopped agent's own bounds stand still, so are not shown."""
         agent = self.cell.agent
         m = self.record.choosing
-        view = Agent if m.stopped_at and agent.shows_bonus else type(agent)
-        return *view.intervals(agent, m), view.interval_name(agent)
+        if m.stopped_at and agent.traits.adds_bonus:
+            return *plain_intervals(m), PLAIN_INTERVAL
+        return *agent.intervals(m), agent.interval_name()
 
     @property
     def arm(self) -> int:
@@ -110,9 +110,9 @@ def explain(watch: Watch) -> Explanation:
         columns = {"N": counts, **agent.grounds(m)}
         if m.stopped_at:  # the agent's own state stands still, but the counts go on
             columns = {"N": m.n, "Mean": sample_means(m)}
-        elif agent.shows_bonus:
+        elif agent.traits.adds_bonus:
             columns["Bonus"] = np.where(np.isposinf(scores), np.inf, scores - estimates)
-        if agent.score_name and scores is not record.truth and not m.stopped_at:
+        if agent.score_name and not agent.traits.sees_truth and not m.stopped_at:
             columns[agent.score_name] = scores
         update = _update(watch)
     known = estimates[np.isfinite(estimates)]

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from workbench.agents.contextual.regression import Regression, with_matrices
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.base.declare.notation import Maths
 from workbench.base.numerals import numeral
@@ -71,6 +72,7 @@ class LinearAgent(Agent):
     group = Group.CONTEXT
     run_fields: ClassVar[tuple[str, ...]] = ("context_of",)
     arm_fields: ClassVar[tuple[str, ...]] = ("level", "variance")
+    traits = Traits(keeps_estimates=True, has_own_intervals=True, fits_regressions=True)
     uses_doubt: ClassVar[bool] = True  # if not, `variance` is not worked out
     ridge: float = param(
         1.0,
@@ -206,3 +208,8 @@ class LinearAgent(Agent):
             return text
         old, new = (numeral(self.doubts(m)[arm]) for m in (before, after))
         return f"{text}; doubt s: {old} → {new}"
+
+
+def regressions_of(agent: Agent) -> LinearAgent | None:
+    """Return the agent with the methods that read its regressions, or None if it fits none."""
+    return cast(LinearAgent, agent) if agent.traits.fits_regressions else None

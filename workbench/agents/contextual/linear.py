@@ -21,6 +21,7 @@ from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import Schedule
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral, operand
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
@@ -57,7 +58,7 @@ class LinUcb(_Doubting):
     source = "Li, Chu, Langford and Schapire (2010)"
     always_named = ("alpha",)
     score_name = "Index"
-    shows_bonus = True
+    traits = Traits(adds_bonus=True)
     alpha: float = param(
         1.0,
         "Weight of the exploration bonus.",
@@ -109,6 +110,7 @@ class LinThompson(_Doubting):
     )
     source = "Agrawal and Goyal (2013)"
     score_name = "Draw"
+    traits = Traits(keeps_posterior=True)
     blind_kind = "thompson"
     scale: float = param(
         1.0,
@@ -162,6 +164,7 @@ class LinGreedy(LinearAgent):
     source = "Langford and Zhang (2007)"
     always_named = ("epsilon",)
     run_fields = (*LinearAgent.run_fields, "coin")
+    traits = Traits(tosses_coin=True)
     uses_doubt = False
     blind_kind = "epsilon-greedy"
     epsilon: float | Schedule = epsilon_param()
@@ -194,7 +197,7 @@ class SquareCb(LinearAgent):
     )
     source = "Foster and Rakhlin (2020)"
     always_named = ("gamma",)
-    score_name = "Probability"
+    traits = Traits(keeps_chances=True)
     run_fields = (*LinearAgent.run_fields, "leader")
     uses_doubt = False
     blind_kind = "softmax"

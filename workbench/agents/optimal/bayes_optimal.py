@@ -8,11 +8,12 @@ import numpy as np
 from workbench.agents.base import Group
 from workbench.agents.beliefs import BetaBelief
 from workbench.agents.choosing import pick_largest
+from workbench.agents.mixins import Scaling, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.optimal.tables import Tabled, kept
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Scaling, scaled
+from workbench.agents.traits import Traits
 from workbench.base.background import checkpoint
 from workbench.base.declare import param, refuse
 from workbench.base.numerals import numeral
@@ -74,6 +75,7 @@ class BayesOptimal(Tabled, Scaling):
     )
     source = "Bellman (1956); Jacko (2019)"
     score_name = "Margin"
+    traits = Traits(keeps_posterior=True, scores_have_own_scale=True)
     arm_fields = ("wins",)
     prior: tuple[float, float] = param(
         (1.0, 1.0),
@@ -116,18 +118,6 @@ class BayesOptimal(Tabled, Scaling):
 
     def belief(self, m: Moment) -> BetaBelief:
         return BetaBelief(self.prior[0] + m.wins, self.prior[1] + m.n - m.wins, m.low, m.span)
-
-    def belief_name(self) -> str:
-        return "posterior"
-
-    def estimates(self, m: Moment) -> Floats:
-        return self.belief(m).mean()
-
-    def intervals(self, m: Moment) -> tuple[Floats, Floats]:
-        return self.belief(m).interval()
-
-    def interval_name(self) -> str:
-        return "95% credible interval"
 
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.score)

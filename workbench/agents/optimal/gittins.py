@@ -16,6 +16,7 @@ from workbench.agents.optimal.tables import Tabled, kept
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State
@@ -56,7 +57,7 @@ class Gittins(Tabled, Bayesian):
     )
     source = "Gittins (1979); Gittins, Glazebrook and Weber (2011)"
     score_name = "Index"
-    shows_bonus = True
+    traits = Traits(adds_bonus=True)
     discount: float = param(
         0.9,
         "What a reward is worth if it comes one step later. It looks about 1/(1 − γ) steps ahead.",

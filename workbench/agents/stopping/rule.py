@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from workbench.agents.stopping.contract import Stopping
+from workbench.agents.traits import Traits
 from workbench.base.declare import Spec, Sweep, param
 from workbench.base.declare.spec import describe
 from workbench.kernels.lanes import Lanes, State, maximum
@@ -22,10 +23,10 @@ class StopRule(Spec):
     evidence_falls: ClassVar[bool] = False  # towards its boundary
     is_two_sided: ClassVar[bool] = False  # it also fires at minus the boundary
 
-    def check_fit(self, problem: Problem, keeps_chances: bool) -> None:
+    def check_fit(self, problem: Problem, traits: Traits) -> None:
         """Refuse a testbed or an agent that the rule cannot judge."""
 
-    def caution(self, is_adaptive: bool) -> str:
+    def caution(self, traits: Traits) -> str:
         """Say what the rule cannot promise, if the agent's choices follow its rewards."""
         return ""
 

@@ -5,6 +5,7 @@ from typing import Any
 from workbench.agents.choosing import argmax, top
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import EVIDENCE_FIELDS, Watchful, at_every_multiple
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, where
 from workbench.testbeds import Problem
@@ -33,8 +34,8 @@ class Settled(Watchful):
         0.9, "The chance of one arm at which it stops.", above=0, high=1, slider=Slider(0.5, 1)
     )
 
-    def check_fit(self, problem: Problem, keeps_chances: bool) -> None:
-        if not keeps_chances:
+    def check_fit(self, problem: Problem, traits: Traits) -> None:
+        if not traits.keeps_chances:
             reason = "settled needs an agent that keeps a chance for each arm, such as pursuit"
             raise refuse("stop", reason, stop={"kind": "posterior"})
 

@@ -19,6 +19,7 @@ from workbench.agents.stopping.rule import (
     at_every_multiple,
     sample_mean,
 )
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
@@ -141,7 +142,7 @@ class _AgainstControl(StopRule):
         slider=Slider(0.001, 0.2, log=True),
     )
 
-    def check_fit(self, problem: Problem, keeps_chances: bool) -> None:
+    def check_fit(self, problem: Problem, traits: Traits) -> None:
         if problem.arms < 2:
             raise refuse("stop", f"{self.kind} needs a control and a variant: two arms", stop=None)
 
@@ -225,8 +226,8 @@ class ZTest(_AgainstControl):
         advanced=True,
     )
 
-    def caution(self, is_adaptive: bool) -> str:
-        if not is_adaptive:
+    def caution(self, traits: Traits) -> str:
+        if traits.ignores_rewards:
             return ""
         return (
             "A z-test cannot hold α on an agent that moves traffic to the leader, so it may name "

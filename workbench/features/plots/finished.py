@@ -58,7 +58,7 @@ def most_telling(agents: list[Agent]) -> int:
 
     def merit(agent: Agent) -> tuple[bool, bool]:
         reads_context = agent.needs_context() or agent.has_copies()
-        has_intervals = type(agent).intervals is not Agent.intervals
+        has_intervals = agent.traits.has_own_intervals
         return reads_context and not agent.hidden, has_intervals and not agent.hidden
 
     return max(range(len(agents)), key=lambda at: merit(agents[at]))

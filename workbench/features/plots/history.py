@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.agents.restarting import RESTARTS
+from workbench.agents.base import RESTARTS
 from workbench.features.plots.inside import at_context
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Layer, Line, Mark, Rules

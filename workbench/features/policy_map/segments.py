@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from workbench.agents.base import Agent
-from workbench.agents.contextual.base import LinearAgent
+from workbench.agents.contextual.base import regressions_of
+from workbench.agents.moments import plain_intervals
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import (
@@ -29,9 +29,8 @@ def _contexts(cell: Cell, checksum: str) -> Floats:
 def segments_view(watch: Watch) -> View:
     """After the step's reward, with a row for each segment."""
     cell = watch.cell
-    agent = cell.agent
     sight = sight_of(cell)
-    if isinstance(agent, LinearAgent):
+    if agent := regressions_of(cell.agent):
         source = cell.testbed.source()
         contexts = _contexts(cell, source.checksum if source else "")
         return regression_view(agent, agent.outlook(watch.record.learned, contexts))
@@ -50,7 +49,8 @@ def _copies_view(watch: Watch) -> View:
     copies = watch.record.learned.copies
     with np.errstate(all="ignore"):
         estimates = agent.estimates(copies)
-        low, high = Agent.intervals(agent, copies)
+        is_bounded = copies.problem.bounds is not None
+        low, high = plain_intervals(copies) if is_bounded else agent.belief(copies).interval()
     index = np.where(copies.n.any(axis=1, keepdims=True), estimates, np.nan)
     return View(estimates, low, high, index, None, sureness(estimates, low, high, index))
 

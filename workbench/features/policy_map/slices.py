@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from workbench.agents.contextual.base import LinearAgent
+from workbench.agents.contextual.base import LinearAgent, regressions_of
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import (
     Sight,
@@ -89,9 +89,8 @@ def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> F
 
 def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
     """As the agent was when it made the step's choice. `truth` is from `truth_over`."""
-    agent = watch.cell.agent
     sight = sight_of(watch.cell)
-    if isinstance(agent, LinearAgent):
+    if agent := regressions_of(watch.cell.agent):
         return _regression_over(agent, watch, where)
     if sight is Sight.BLIND:
         return blind_view(watch, where.size)

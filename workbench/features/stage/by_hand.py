@@ -15,7 +15,6 @@ from workbench.engine.records import Record
 from workbench.experiment import Cell, Experiment
 from workbench.features.stage.rows import (
     agent_row,
-    keeps_estimates,
     opening_row,
     style_of,
     with_lines,
@@ -63,7 +62,7 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
     learner = ByHand(experiment, cell)
     # One pull more shows how the agent would weigh its next choice.
     *records, upcoming = (learner.pull(*pull) for pull in (*pulls, (0, shot.span[0])))
-    by_chances = style_of(agent) is Style.CHANCES and not keeps_estimates(agent)
+    by_chances = style_of(agent) is Style.CHANCES and not agent.traits.keeps_estimates
     symbol, read = ("π", agent.scores) if by_chances else ("Q", agent.estimates)
     lines = []
     with np.errstate(all="ignore"):

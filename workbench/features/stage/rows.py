@@ -5,13 +5,10 @@ import dataclasses
 import numpy as np
 
 from workbench.agents import Agent
+from workbench.agents.base import RESTARTS
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.agents.choosing import Reason
-from workbench.agents.contextual.base import LinearAgent
-from workbench.agents.contextual.linear import LinThompson
 from workbench.agents.moments import Moment
-from workbench.agents.posteriors import Bayesian
-from workbench.agents.restarting import GlrKlUcb
 from workbench.base.numerals import numeral
 from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import NO_PULLS, Pulls
@@ -33,20 +30,17 @@ _WORDS = {
 }
 
 
-def keeps_estimates(agent: Agent) -> bool:
-    return type(agent).estimates is not Agent.estimates
-
-
 def style_of(agent: Agent) -> Style:
-    if agent.shows_bonus:
+    traits = agent.traits
+    if traits.adds_bonus:
         return Style.BOUNDS
-    if isinstance(agent, Bayesian | LinThompson):
-        return Style.POSTERIORS
-    if agent.score_name == "Probability":
+    if traits.keeps_chances:
         return Style.CHANCES
+    if traits.keeps_posterior and not traits.scores_have_own_scale:
+        return Style.POSTERIORS
     if agent.score_name:
         return Style.NUMBERS
-    return Style.VALUES if keeps_estimates(agent) else Style.MEANS
+    return Style.VALUES if traits.keeps_estimates else Style.MEANS
 
 
 def _posterior(shot: Shot, belief: Belief) -> tuple[Floats, Floats]:
@@ -67,12 +61,14 @@ def held(shot: Shot, agent: Agent, moment: Moment, piled: Holding) -> Holding:
     """The rewards in `piled`, with what the agent has made of them at one moment."""
     style = style_of(agent)
     estimates = agent.estimates(moment)[shot.arms]
-    if style is Style.CHANCES and not keeps_estimates(agent):
+    if style is Style.CHANCES and not agent.traits.keeps_estimates:
         estimates = np.full(len(shot.arms), np.nan)
     posterior = None
-    if style is Style.POSTERIORS:
+    if agent.traits.keeps_posterior and style in (Style.POSTERIORS, Style.CHANCES):
         posterior = _posterior(shot, agent.belief(moment))
     scores = np.array(agent.scores(moment)[shot.arms], float)
+    if style is Style.POSTERIORS and not agent.score_name:  # its draws are not known
+        scores[:] = np.nan
     return dataclasses.replace(piled, estimates=estimates, scores=scores, posterior=posterior)
 
 
@@ -96,8 +92,9 @@ def _remembered(shot: Shot, agent: Agent, moment: Moment, pulls: Pulls, arrived:
     piled = holding(shot, pulls, arrived)
     if shot.context:
         piled = _of_context(shot, moment, pulls, arrived, piled)
-    elif isinstance(agent, GlrKlUcb):
-        kept = np.arange(min(arrived, len(pulls.arm))) >= moment.restarted_at[pulls.arm[:arrived]]
+    elif agent.traits.restarts_arms:
+        restarted_at = agent.held(moment)[RESTARTS]
+        kept = np.arange(min(arrived, len(pulls.arm))) >= restarted_at[pulls.arm[:arrived]]
         recent = Pulls(pulls.arm[:arrived][kept], pulls.reward[:arrived][kept])
         since = holding(shot, recent, len(recent.arm))
         piled = dataclasses.replace(
@@ -105,7 +102,7 @@ def _remembered(shot: Shot, agent: Agent, moment: Moment, pulls: Pulls, arrived:
             pulls=piled.pulls,
             waiting=piled.waiting,
             earned=piled.earned,
-            restarted_at=moment.restarted_at[shot.arms],
+            restarted_at=restarted_at[shot.arms],
             forgotten=piled.on_piles - since.on_piles,
         )
     return held(shot, agent, moment, piled)
@@ -132,7 +129,7 @@ def _next_scores(
         then, now = agent.estimates(upcoming.choosing), agent.estimates(record.learned)
         if np.array_equal(then, now, equal_nan=True):  # or the next step asks another question
             return np.array(agent.scores(upcoming.choosing)[shot.arms], float)
-    if row.style is Style.BOUNDS and isinstance(agent, LinearAgent):
+    if row.style is Style.BOUNDS and agent.traits.fits_regressions:
         return agent.intervals(record.learned)[1][shot.arms]
     if row.style is Style.BOUNDS:
         moved = row.before.scores + row.after.estimates - row.before.estimates
@@ -146,7 +143,7 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
         return _WORDS[reason]
     if np.isposinf(agent.scores(choosing)[arm]):
         return "untried"
-    by_scores = style_of(agent) is Style.NUMBERS and not keeps_estimates(agent)
+    by_scores = style_of(agent) is Style.NUMBERS and not agent.traits.keeps_estimates
     word = verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
     return "exploits" if word == "greedy" else word  # or it would read as the agent's name
 
@@ -176,7 +173,7 @@ def agent_row(shot: Shot, cell: Cell, record: Record, pulls: Pulls, upcoming: Re
         before = _counted(shot, agent, before, record.choosing)
         after = _counted(shot, agent, after, record.learned)
     coin = None
-    if "coin" in agent.run_fields:
+    if agent.traits.tosses_coin:
         coin = bool(record.choosing.reason == Reason.COIN)
     row = Row(
         name=cell.label,
@@ -210,7 +207,7 @@ def _counted(shot: Shot, agent: Agent, piled: Holding, moment: Moment) -> Holdin
     wins = np.where(n > 0, total / np.maximum(n, 1), np.nan)
     if piled.restarted_at is not None:
         wins = piled.estimates
-        piled = dataclasses.replace(piled, forgotten=n - moment.count[shot.arms])
+        piled = dataclasses.replace(piled, forgotten=n - agent.counts(moment)[shot.arms])
     return dataclasses.replace(piled, pulls=n, wins=wins, earned=float(moment.total.sum()))
 
 

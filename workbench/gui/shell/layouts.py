@@ -113,7 +113,7 @@ _ON_A_LOG = {
 USUAL |= {f"{name} on a log": layout for name, layout in _ON_A_LOG.items()}
 
 
-class Traits(NamedTuple):
+class LayoutNeeds(NamedTuple):
     """What the choice of a layout needs to know about the experiment on show."""
 
     is_study: bool = False
@@ -123,16 +123,16 @@ class Traits(NamedTuple):
     has_truth: bool = True
 
 
-def layout_name(workspace: str, traits: Traits, is_large: bool) -> str:
+def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
     """A key of `USUAL`. The workspace is "watch" or "compare"."""
-    if workspace == "compare" and traits.is_study:
-        name = "testbeds" if traits.sweeps_only_testbeds else "study"
-    elif workspace == "watch" and traits.has_context:
+    if workspace == "compare" and needs.is_study:
+        name = "testbeds" if needs.sweeps_only_testbeds else "study"
+    elif workspace == "watch" and needs.has_context:
         name = "watch with a context"
-    elif traits.has_stops:
+    elif needs.has_stops:
         name = f"{workspace} with stops"
     else:
         name = workspace
-    if not traits.has_truth and f"{name} on a log" in USUAL:
+    if not needs.has_truth and f"{name} on a log" in USUAL:
         return f"{name} on a log"
     return f"large {name}" if is_large else name

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from workbench.experiment.sweeps import TESTBED
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
-from workbench.gui.shell.layouts import USUAL, Layout, Traits, layout_name, names_in
+from workbench.gui.shell.layouts import USUAL, Layout, LayoutNeeds, layout_name, names_in
 from workbench.gui.shell.presenter import PresenterBar
 from workbench.widgets import preferences
 from workbench.widgets.look import letters, look
@@ -65,7 +65,7 @@ class Workspaces(QStackedWidget):
         self.current = "watch"
         self.wants_setup = True
         self._last_with_experiment = "watch"
-        self._traits = Traits()
+        self._needs = LayoutNeeds()
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
         self._layout_name = ""
@@ -156,20 +156,20 @@ class Workspaces(QStackedWidget):
         experiment = transport.document.value
         if experiment is None:
             return
-        traits = self._traits._replace(
+        needs = self._needs._replace(
             is_study=transport.is_study,
             has_stops=experiment.has_stop_rules,
             sweeps_only_testbeds=experiment.swept == [TESTBED],
         )
         if watched := transport.watched:  # none while the file of an edited testbed is being read
             problem = watched.problem
-            traits = traits._replace(has_context=problem.features > 0, has_truth=problem.has_truth)
-        if traits == self._traits:
+            needs = needs._replace(has_context=problem.features > 0, has_truth=problem.has_truth)
+        if needs == self._needs:
             return
-        has_switched = traits.is_study != self._traits.is_study
+        has_switched = needs.is_study != self._needs.is_study
         if has_switched and transport.request.swept and self.shows_experiment:
-            self.current = "compare" if traits.is_study else "watch"
-        self._traits = traits
+            self.current = "compare" if needs.is_study else "watch"
+        self._needs = needs
         self._refresh()
 
     def _refresh(self) -> None:
@@ -189,7 +189,7 @@ class Workspaces(QStackedWidget):
 
     def _suitable_layout(self) -> str:
         is_large = self.size().expandedTo(_LARGE * look().text_size) == self.size()
-        return layout_name(self.current, self._traits, is_large)
+        return layout_name(self.current, self._needs, is_large)
 
     def minimumSizeHint(self) -> QSize:
         """A page that is out of sight does not keep the window large."""

@@ -1,11 +1,11 @@
 """What a watched agent held over time about the context that it faces now."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 
-from workbench.agents.contextual.base import LinearAgent
+from workbench.agents.contextual.base import LinearAgent, regressions_of
+from workbench.agents.moments import Moment
 from workbench.engine.records import History
 from workbench.results.contexts.views import Sight, sight_of
 from workbench.results.watch import Watch
@@ -21,8 +21,8 @@ def at_this_context(watch: Watch) -> Watch:
     if not cell.problem.features:
         return watch
     sight = sight_of(cell)
-    if isinstance(cell.agent, LinearAgent) and watch.weights:
-        history = _by_weights(cell.agent, watch)
+    if (agent := regressions_of(cell.agent)) and watch.weights:
+        history = _by_weights(agent, watch)
     elif sight in (Sight.COPIES, Sight.REGRESSION):
         history = history.at(history.context["segment"] == watch.record.choosing.segment)
     truth = np.broadcast_to(watch.record.truth, history.truth.shape)
@@ -35,7 +35,7 @@ def _by_weights(agent: LinearAgent, watch: Watch) -> History:
     steps = np.array([*watch.weights, watch.step])
     thetas = np.array([*watch.weights.values(), m.theta])
     # The arms of all those steps pass for the arms of one.
-    stacked = SimpleNamespace(**vars(m) | {"theta": thetas.reshape(-1, thetas.shape[-1])})
+    stacked = Moment(**vars(m) | {"theta": thetas.reshape(-1, thetas.shape[-1])})
     levels = agent.levels_at(stacked, m.context[None]).reshape(len(steps), -1)
     nearest = history.at(np.searchsorted(history.step, steps))
     return replace(nearest, step=steps, estimates=agent.as_reward(levels))

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.agents.contextual.base import LinearAgent, Outlook
-from workbench.agents.yardsticks import Oracle
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
@@ -30,9 +29,9 @@ def sight_of(cell: Cell) -> Sight:
     agent = cell.agent
     if not cell.problem.features:
         return Sight.BLIND
-    if isinstance(agent, LinearAgent):
+    if agent.traits.fits_regressions:
         return Sight.REGRESSION
-    if isinstance(agent, Oracle):
+    if agent.traits.sees_truth:
         return Sight.ORACLE
     if agent.has_copies():
         return Sight.COPIES
@@ -75,7 +74,7 @@ def sureness(estimates: Floats, low: Floats, high: Floats, index: Floats) -> Flo
 
 def regression_view(agent: LinearAgent, outlook: Outlook) -> View:
     parts = outlook.estimates, outlook.low, outlook.high, outlook.index
-    return View(*parts, outlook.bonuses if agent.shows_bonus else None, sureness(*parts))
+    return View(*parts, outlook.bonuses if agent.traits.adds_bonus else None, sureness(*parts))
 
 
 def blind_view(watch: Watch, contexts: int) -> View:
@@ -89,7 +88,7 @@ def blind_view(watch: Watch, contexts: int) -> View:
     with np.errstate(all="ignore"):
         estimates = agent.estimates(m)
         low, high, _ = watch.intervals()
-        bonuses = everywhere(agent.scores(m) - estimates) if agent.shows_bonus else None
+        bonuses = everywhere(agent.scores(m) - estimates) if agent.traits.adds_bonus else None
     parts = estimates, low, high, watch.chances
     sure = sureness(*(values[None] for values in parts))
     return View(

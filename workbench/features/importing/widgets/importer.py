@@ -6,7 +6,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.agents import AGENTS
-from workbench.agents.contextual.base import LinearAgent
 from workbench.features.importing.roles import Settings
 from workbench.testbeds.data import Data
 from workbench.testbeds.from_file import FromFile
@@ -78,4 +77,4 @@ def _add_reader(document: Document, testbed: FromFile) -> None:
 
 def _reads_context(agent: Settings) -> bool:
     kind = AGENTS.members.get(agent["kind"])
-    return bool(agent.get("per_segment") or (kind and issubclass(kind, LinearAgent)))
+    return bool(agent.get("per_segment") or (kind and kind.traits.fits_regressions))

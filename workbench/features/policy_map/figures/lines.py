@@ -77,7 +77,7 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
         rim_width=1.6,
     )
     sight = sight_of(watch.cell)
-    verb = "would pull" if watch.cell.agent.shows_bonus else "thinks best"
+    verb = "would pull" if watch.cell.agent.traits.adds_bonus else "thinks best"
     words = {Sight.BLIND: parts.BLIND, Sight.HIDDEN: parts.HIDDEN}
     caption = sentences(
         f"{who_and_when(watch)}.",

@@ -52,7 +52,7 @@ def colour_text(watch: Watch, sight: Sight) -> str:
         return HIDDEN
     if sight is Sight.ORACLE:
         return "Colour: the arm it would pull."
-    if sight is Sight.REGRESSION and watch.cell.agent.shows_bonus:
+    if sight is Sight.REGRESSION and watch.cell.agent.traits.adds_bonus:
         return "Colour: the arm it would pull; fainter where it doubts."
     return "Colour: the arm it thinks best; fainter where it doubts."
 

@@ -31,6 +31,7 @@ def paint_holdings(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: st
         _paint_posteriors(brush, row, at, pose, colour)
     elif row.style is Style.CHANCES:
         _paint_chances(brush, at, pose, colour)
+        _paint_posteriors(brush, row, at, pose, colour)
     elif row.style is Style.NUMBERS:
         _paint_scores(brush, row, at, pose, colour)
     _paint_estimates(brush, row, at, pose, colour)
@@ -108,7 +109,8 @@ def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour:
             brush.bulge(x, bulge, y, colour, brush.theme.faded(colour, 0.2), 0.2)
         elif math.isnan(pose.estimates[place]):  # a flat prior
             brush.bars([QRectF(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
-        if row.place is not None and math.isfinite(pose.scores[place]):
+        has_draw = row.style is Style.POSTERIORS and math.isfinite(pose.scores[place])
+        if row.place is not None and has_draw:
             size = at.dot * (0.75 + 0.35 * pose.light[place])
             opacity = min(5 * pose.toss, 1.0)
             brush.pointer(x - 0.6 * at.dot, draws[place], size, colour, opacity)
@@ -119,8 +121,11 @@ def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None
     width = max(min(at.column * at.spine_share - 9, 24), 2)
     for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
         height = max(chance * (at.floor - at.ceiling - 18), 1.0)
-        bar = QRectF(at.spine(place) - width - 3, at.floor - height, width, height)
-        brush.box(bar, 2, colour, opacity=0.85)
+        left, opacity = at.spine(place) - width - 3, 0.85
+        if pose.posterior is not None:  # the curve lies along the spine, and may reach over the bar
+            left, opacity = frame_of(at, place).left() + 4, 0.5
+        bar = QRectF(left, at.floor - height, width, height)
+        brush.box(bar, 2, colour, opacity=opacity)
         if at.column > 44:
             x, y = bar.center().x(), bar.top() - 8
             brush.text(x, y, chance_label(chance), colour, anchor=0.5, pixels=10)

@@ -56,6 +56,8 @@ def _keys(shot: Shot, row: Row, truth: bool) -> list[tuple[str, str]]:
         Style.NUMBERS: [("number", row.score_name.lower()), ("ring", "estimate")],
         Style.MEANS: [("ring", "mean so far")],
     }[row.style]
+    if row.style is Style.CHANCES and row.after.posterior is not None:
+        keys.append(("curve", "posterior"))
     if row.style is Style.CHANCES and not math.isnan(row.after.estimates[0]):
         keys.append(("dot", "estimate"))
     if truth and not math.isnan(shot.truth[0]):
