@@ -11,7 +11,7 @@ from tests.core.helpers import ber, build, det, played, run
 from workbench.engine.lineup import Lineup
 from workbench.features.plots import history
 from workbench.features.stage.director import Director
-from workbench.figures.marks import Rules
+from workbench.figures.marks import Guides
 from workbench.figures.subject import Subject
 from workbench.results.watch import explain
 
@@ -100,7 +100,7 @@ def test_restarts_are_marked_on_the_plots_of_a_run(director, plot):
     def marked(step):
         (watch,) = director.watches(step)
         marks = plot(Subject(director.experiment, watch=watch), watch).marks
-        return [list(one.x) for one in marks if isinstance(one, Rules) and "restart" in one.name]
+        return [list(one.x) for one in marks if isinstance(one, Guides) and "restart" in one.name]
 
     assert (marked(41), marked(100)) == ([], [[42]])
 

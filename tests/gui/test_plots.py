@@ -23,7 +23,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.subject import Options, Subject
 from workbench.figures.theme import AGENT_COLOURS, LIGHT, arm_colours
 from workbench.figures.thinning import moving_average
-from workbench.figures.words import told_apart
+from workbench.figures.text import told_apart
 from workbench.results.watch import Watch
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -9,7 +9,7 @@ from workbench.figures.figure import LABELS, Figure
 from workbench.figures.marks import Line, Mark
 from workbench.figures.page import is_number
 from workbench.figures.scale import Axis, covering
-from workbench.figures.words import WithMaths
+from workbench.figures.text import WithMaths
 
 Range = tuple[float | None, float | None]  # an end that is None follows the marks
 

@@ -3,27 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from workbench.base.data_table import Table, table
+from workbench.figures.canvas import Drawable
 from workbench.figures.marks import Layer, Line, Mark
 from workbench.figures.readout import Reading, Readout
 from workbench.figures.scale import Axis
-from workbench.figures.theme import Theme
-
-if TYPE_CHECKING:
-    from PySide6.QtCore import QSizeF
-    from PySide6.QtGui import QPainter
 
 LABELS = ("auto", "curves", "legend", "none")  # where the curves' names go
-
-
-class Drawing(Protocol):
-    """A picture that paints itself, as the stage does."""
-
-    def paint(self, painter: "QPainter", size: "QSizeF", theme: Theme) -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +32,7 @@ class Figure:
     panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
     tells_averaging: bool = True  # whether it says so when a point is the mean of several
     is_square: bool = False  # a plane, whose axes are equally long
-    drawing: Drawing | None = None  # in place of axes and marks
+    drawing: Drawable | None = None  # in place of axes and marks
 
     def keys(self) -> list[Mark]:
         """The marks that a reader needs the name of."""

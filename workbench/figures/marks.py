@@ -154,14 +154,15 @@ class Bars(Mark):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Rules(Mark):
+class Guides(Mark):
     """Upright lines across the whole plot, each with an optional word along it."""
 
     x: Sequence[float] | Floats
     word: str = ""
     dashed: bool = True
     width: float = 1.0
-    column: bool = False  # an outline around one unit of x
+    column: bool = False  # whether each is an outline around one unit of x, in place of a line
+    lying: bool = False  # whether the lines are horizontal; `x` then holds their heights
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -13,11 +13,11 @@ from workbench.figures import maps_on_matplotlib as maps
 from workbench.figures.figure import Figure
 from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
 from workbench.figures.maps_on_matplotlib import POINTS_A_PIXEL
-from workbench.figures.marks import Area, Bars, Layer, Line, Mark, Points, Rules, Tile, banded
+from workbench.figures.marks import Area, Bars, Layer, Line, Mark, Points, Guides, Tile, banded
 from workbench.figures.scale import Axis, covering
 from workbench.figures.theme import LIGHT, ink_on
 from workbench.figures.thinning import thinned
-from workbench.figures.words import for_matplotlib, sentences, wrapped
+from workbench.figures.text import for_matplotlib, sentences, wrapped
 
 _MARKERS = "os^Dv"
 _LETTERS_AN_INCH = 16  # of a caption
@@ -148,7 +148,7 @@ def _marker(shape: int, size: float, colour: str) -> dict[str, Any]:
     }
 
 
-def _stroke(mark: Line | Rules) -> dict[str, Any]:
+def _stroke(mark: Line | Guides) -> dict[str, Any]:
     return {
         "color": mark.colour,
         "linewidth": mark.width * POINTS_A_PIXEL,
@@ -220,12 +220,13 @@ def _bars(mark: Bars, ax: Any) -> Any:
 
 
 @_draw.register
-def _rules(mark: Rules, ax: Any) -> Any:
+def _guides(mark: Guides, ax: Any) -> Any:
     drawn: Sequence[Any]
     if mark.column:
         drawn = [ax.axvspan(x - 0.45, x + 0.45, fill=False, color=mark.colour) for x in mark.x]
     else:
-        drawn = [ax.axvline(x, **_stroke(mark)) for x in mark.x]
+        draw = ax.axhline if mark.lying else ax.axvline
+        drawn = [draw(x, **_stroke(mark)) for x in mark.x]
     return drawn[0] if drawn else None
 
 

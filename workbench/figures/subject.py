@@ -12,7 +12,7 @@ from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import REGRET, REWARD
 from workbench.experiment.sweeps import STEPS, Setting
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Mark, Rules
+from workbench.figures.marks import Mark, Guides
 from workbench.figures.scale import Axis
 from workbench.figures.theme import LIGHT, Theme, agent_colours, blend
 from workbench.results.statistics import by_testbed
@@ -157,9 +157,9 @@ class Subject:
         marks: list[Mark] = []
         if 0 < len(switches) <= _MOST_SWITCHES:
             colour = self.theme.faded(self.theme.muted, 0.45)
-            marks.append(Rules(name="switch", colour=colour, x=switches))
+            marks.append(Guides(name="switch", colour=colour, x=switches))
         if self.cursor:
-            marks.append(Rules(colour=self.theme.muted, x=[self.cursor], dashed=False))
+            marks.append(Guides(colour=self.theme.muted, x=[self.cursor], dashed=False))
         return marks
 
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QSho
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.base.declare.notation import Maths
-from workbench.figures.painting.typeset import Formula, load_typesetter, typeset
+from workbench.figures.painting.typeset import TypesetFormula, load_typesetter, typeset
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import tip
@@ -54,12 +54,12 @@ class RuleLabel(QWidget):
         RuleLabel._may_typeset = True
         self.setText(self._rule)
 
-    def _lines(self) -> list[Formula]:
+    def _lines(self) -> list[TypesetFormula]:
         if not (isinstance(self._rule, Maths) and RuleLabel._may_typeset):
             return []
         return [typeset(line, self._pixels * look().magnification) for line in self._rule.lines]
 
-    def _placed(self, width: int) -> tuple[float, list[tuple[Formula, float]]]:
+    def _placed(self, width: int) -> tuple[float, list[tuple[TypesetFormula, float]]]:
         """The scale that fits a width, and each line with its baseline before scaling."""
         lines = self._lines()
         widest = max([1.0, *(line.width for line in lines)])

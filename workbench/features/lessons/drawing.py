@@ -11,7 +11,7 @@ from workbench.features.lessons.expression import Expression, Scope
 from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.settings import Settings
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Area, Bars, Line, Mark, Points, Rules
+from workbench.figures.marks import Area, Bars, Line, Mark, Points, Guides
 from workbench.figures.scale import Axis, Span
 from workbench.figures.theme import Theme
 from workbench.kernels.layout import Floats
@@ -77,7 +77,7 @@ class Stroke:
         size = self.size
         if self.kind == "rule":
             places = self.y.numbers(scope)[:100]
-            return Rules(word=name, colour=colour, x=places[np.isfinite(places)], width=size)
+            return Guides(word=name, colour=colour, x=places[np.isfinite(places)], width=size)
         columns = self._columns(scope)
         x = columns["x"]
         y = columns["y"]

@@ -13,7 +13,7 @@ from workbench.figures.scale import Axis, Span
 from workbench.figures.subject import NO_TRUTH, Subject
 from workbench.figures.theme import Theme, arm_colours
 from workbench.figures.watched import arm_axis
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
 from workbench.testbeds import Testbed

@@ -13,7 +13,7 @@ from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark
 from workbench.figures.scale import Axis, Span
 from workbench.figures.subject import BANDS, NO_TRUTH, Subject
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results import shared_log
 from workbench.results.theory import Prediction, predictions

@@ -8,13 +8,13 @@ import numpy as np
 from workbench.agents.restarting import RESTARTS
 from workbench.features.plots.inside import at_context
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Layer, Line, Mark, Rules
+from workbench.figures.marks import Layer, Line, Mark, Guides
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
 from workbench.figures.theme import arm_colours, hue
 from workbench.figures.watched import main_arms, who
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.past import at_this_context
 from workbench.results.contexts.views import Sight, sight_of
@@ -78,7 +78,7 @@ def _restarts(watch: Watch, colours: Mapping[int, str]) -> list[Mark]:
         steps = np.unique(latest[latest > 0])[-_MOST_RESTARTS:]
         if len(steps):
             name = f"arm {names[arm]} restarts"
-            marks.append(Rules(name=name, colour=colour, x=steps, dashed=False, width=1.4))
+            marks.append(Guides(name=name, colour=colour, x=steps, dashed=False, width=1.4))
     return marks
 
 

@@ -7,13 +7,13 @@ import numpy as np
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.base.numerals import chance_label
 from workbench.figures.figure import Figure
-from workbench.figures.marks import DIAMOND, Area, Bars, Mark, Points, Rules
+from workbench.figures.marks import DIAMOND, Area, Bars, Mark, Points, Guides
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
 from workbench.figures.theme import arm_colours
 from workbench.figures.watched import arm_axis, main_arms, who_and_when
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.context_words import context_words
 from workbench.results.watch import Watch
@@ -31,7 +31,7 @@ def at_context(watch: Watch) -> str:
 
 def _chosen(subject: Subject, watch: Watch) -> Mark:
     colour = subject.colour(watch.cell)
-    return Rules(name="chosen", colour=colour, x=[watch.arm + 1], column=True, width=1.2)
+    return Guides(name="chosen", colour=colour, x=[watch.arm + 1], column=True, width=1.2)
 
 
 def intervals(subject: Subject, watch: Watch) -> Figure:
@@ -49,7 +49,7 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
     estimates = Points(name="estimate", colour=colour, x=x, y=values, size=9)
     marks: list[Mark] = [
         _chosen(subject, watch),
-        Rules(colour=theme.border, x=x[counts == 0], word="untried"),
+        Guides(colour=theme.border, x=x[counts == 0], word="untried"),
         bars,
         Bars(colour=colour, x=x[chosen], low=low[chosen], high=high[chosen], widest=4),
         estimates,

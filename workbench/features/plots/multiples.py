@@ -6,7 +6,7 @@ from dataclasses import replace
 from workbench.experiment.sweeps import STEPS
 from workbench.figures.figure import Figure
 from workbench.figures.subject import Subject
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 
 MOST_PANELS = 24
 

@@ -20,7 +20,7 @@ from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark, Points, Tile
 from workbench.figures.scale import Axis, padded
 from workbench.figures.subject import Options, Subject
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.results.report import Report
 
 

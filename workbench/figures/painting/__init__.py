@@ -1,1 +1,1 @@
-"""Painting figures with Qt: one painter serves the window, PNG, SVG and PDF."""
+"""The Qt back end, which shows figures in the window and saves them as PNG, SVG and PDF."""

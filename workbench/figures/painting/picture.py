@@ -17,9 +17,9 @@ from workbench.base.files import write_whole
 from workbench.experiment.pictures import PNG_KEY
 from workbench.figures.figure import Figure
 from workbench.figures.page import POINTS_AN_INCH, Page
-from workbench.figures.painting.canvas import TEXT
-from workbench.figures.painting.grid import columns_for, laid_out
-from workbench.figures.theme import Theme
+from workbench.figures.painting.canvas import QtCanvas
+from workbench.figures.canvas import PLAIN, Size
+from workbench.figures.drawing.panels import columns_for, draw_figure
 
 FORMATS = ("png", "svg", "pdf", "csv")
 # Unless its font size is given, a figure is laid out at least this large and then scaled.
@@ -42,7 +42,7 @@ def _scale(figure: Figure, page: Page, width: float, height: float, is_alone: bo
     if page.font_size is None:
         wide, high = _WHOLE if is_alone else _ONE_OF_SEVERAL
         return min(width / max(wide, columns * _PANEL[0]), height / max(high, rows * _PANEL[1]))
-    scale = page.font_size / POINTS_AN_INCH * page.dpi / TEXT
+    scale = page.font_size / POINTS_AN_INCH * page.dpi / PLAIN.pixels
     if width / columns < _LEAST_ROOM[0] * scale or height / rows < _LEAST_ROOM[1] * scale:
         fewer = ", or fewer panels" if count > 1 else ""
         raise InputError(
@@ -57,26 +57,15 @@ def _paint(painter: QPainter, figures: Sequence[Figure], page: Page) -> None:
     rows = math.ceil(len(figures) / columns)
     width, height = page.width / columns, page.height / rows
     painter.fillRect(QRectF(0, 0, page.width, page.height), QColor(page.theme.paper))
+    canvas = QtCanvas(painter, page.theme)
     for at, figure in enumerate(figures):
         scale = _scale(figure, page, width, height, len(figures) == 1)
         is_for_print = page.font_size is not None and not figure.drawing
         side, top = (-4, 0) if is_for_print else (6, 4)  # paper has margins of its own
-        size = QSizeF(width / scale - side - max(side, 0), height / scale - 2.5 * top)
-        painter.save()
-        try:
-            painter.translate(at % columns * width, at // columns * height)
-            painter.scale(scale, scale)
-            painter.translate(side, top)
-            _paint_figure(painter, figure, size, page.theme)
-        finally:
-            painter.restore()
-
-
-def _paint_figure(painter: QPainter, figure: Figure, size: QSizeF, theme: Theme) -> None:
-    if figure.drawing:
-        figure.drawing.paint(painter, size, theme)
-    else:
-        laid_out(figure, size, theme, alone=True).paint(painter)
+        size = Size(width / scale - side - max(side, 0), height / scale - 2.5 * top)
+        row, column = divmod(at, columns)
+        with canvas.moved(column * width + side * scale, row * height + top * scale, scale):
+            draw_figure(figure, canvas, size)
 
 
 def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage:

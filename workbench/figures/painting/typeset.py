@@ -22,7 +22,7 @@ _SUBSCRIPTED = re.compile(r"\\(argm(?:ax|in))_(\w|\{[^{}]*\})")
 
 
 @dataclass(frozen=True)
-class Formula:
+class TypesetFormula:
     """Its origin is the left end of its baseline."""
 
     outline: QPainterPath
@@ -65,7 +65,7 @@ def load_typesetter() -> Any:
 
 
 @functools.lru_cache(maxsize=512)
-def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
+def typeset(tex: str, pixels: float = 16, inline: bool = False) -> TypesetFormula:
     """One line of TeX, without dollar signs.
 
     `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
@@ -86,7 +86,7 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> Formula:
     outline = _outline(drawing)
     box = outline.boundingRect()
     width = max(box.right(), root.bbox.xmax)
-    return Formula(outline, width, -box.top(), box.bottom(), tuple(_symbols(root, 0, 0)))
+    return TypesetFormula(outline, width, -box.top(), box.bottom(), tuple(_symbols(root, 0, 0)))
 
 
 def _outline(drawing: Element) -> QPainterPath:

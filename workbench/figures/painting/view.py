@@ -4,13 +4,15 @@ import time
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
 
 from workbench.figures.figure import Figure
-from workbench.figures.painting.chart import Chart
-from workbench.figures.painting.grid import Grid, laid_out
-from workbench.figures.painting.hover import paint_reading
+from workbench.figures.drawing.chart import Chart
+from workbench.figures.canvas import Point, Size
+from workbench.figures.painting.canvas import QT_RULER, QtCanvas
+from workbench.figures.drawing.panels import SmallMultiples, laid_out
+from workbench.figures.drawing.hover import draw_reading
 from workbench.figures.scale import Scale, Span
 from workbench.figures.theme import LIGHT, Theme
 
@@ -22,8 +24,9 @@ class _Picture(pg.GraphicsWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.chart: Chart | Grid | None = None
-        self.pointer: QPointF | None = None
+        self.chart: Chart | SmallMultiples | None = None
+        self.theme = LIGHT
+        self.pointer: Point | None = None
         self.seconds = 0.0  # that the last paint took
         self._frame = QPixmap()
         self._frame_key: object = None
@@ -32,16 +35,16 @@ class _Picture(pg.GraphicsWidget):
         """pyqtgraph's own is too small for a magnified item, whose edges are then not repainted."""
         return QRectF(QPointF(), self.size())
 
-    def _framed(self, chart: Chart | Grid, ratio: float) -> QPixmap:
+    def _framed(self, chart: Chart | SmallMultiples, ratio: float) -> QPixmap:
         """The frame changes far less often than the marks, and costs as much."""
-        key = chart.frame_key, ratio
+        key = chart.frame_key, self.theme, ratio
         if key != self._frame_key:
             self._frame_key = key
-            self._frame = QPixmap((chart.size * ratio).toSize())
+            self._frame = QPixmap((QSizeF(*chart.size) * ratio).toSize())
             self._frame.setDevicePixelRatio(ratio)
-            self._frame.fill(QColor(chart.theme.paper))
+            self._frame.fill(QColor(self.theme.paper))
             with QPainter(self._frame) as painter:
-                chart.paint_frame(painter)
+                chart.draw_frame(QtCanvas(painter, self.theme, is_live=True))
         return self._frame
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -49,9 +52,10 @@ class _Picture(pg.GraphicsWidget):
         if self.chart:
             ratio = painter.device().devicePixelRatioF() * self.scale()
             painter.drawPixmap(0, 0, self._framed(self.chart, ratio))
-            self.chart.paint_marks(painter)
+            canvas = QtCanvas(painter, self.theme, is_live=True)
+            self.chart.draw_marks(canvas)
             if self.pointer:
-                paint_reading(painter, self.chart, self.pointer)
+                draw_reading(canvas, self.chart, *self.pointer)
         self.seconds = time.thread_time() - began
 
 
@@ -75,7 +79,6 @@ class PlotView(pg.GraphicsView):
         self.setAcceptDrops(False)
         self.figure = Figure()
         self.draggable = False
-        self._theme = LIGHT
         self._magnification = 1.0
         self._moving = False
         self._window: Span | None = None
@@ -99,7 +102,7 @@ class PlotView(pg.GraphicsView):
         return self._picture.seconds
 
     def set_look(self, theme: Theme, magnification: float) -> None:
-        self._theme, self._magnification = theme, magnification
+        self._picture.theme, self._magnification = theme, magnification
         self.setBackground(theme.paper)
         self._picture.setScale(magnification)
         if self._picture.chart:
@@ -119,11 +122,12 @@ class PlotView(pg.GraphicsView):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        size, old = self.size().toSizeF() / self._magnification, self.chart
+        size = Size(self.width() / self._magnification, self.height() / self._magnification)
+        old = self.chart
         steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
-        chart = laid_out(self.figure, size, self._theme, window=self._window, steady=steady)
+        chart = laid_out(self.figure, size, QT_RULER, window=self._window, steady=steady)
         self._picture.chart = chart
-        self._picture.resize(size)
+        self._picture.resize(*size)
         is_zoomable = self._zoomable and not self.figure.is_square
         self._box.setVisible(is_zoomable and isinstance(chart, Chart))
         if isinstance(chart, Chart) and (old is None or _area(old) != _area(chart)):
@@ -140,7 +144,7 @@ class PlotView(pg.GraphicsView):
         if not self.chart or self.figure.empty:
             return
         scale, box = self.chart.x, self._box.viewRange()[0]
-        whole = Chart(self.figure, self._picture.size(), self._theme).x
+        whole = Chart(self.figure, self.chart.size, QT_RULER).x
         first, last = scale.straightened((whole.low, whole.high))
         width = min(max(box[1] - box[0], (last - first) * 1e-9), last - first)
         low = min(max(box[0], first), last - width)
@@ -151,12 +155,13 @@ class PlotView(pg.GraphicsView):
         self._align_box(self.chart.x)
         self.zoomed.emit(self._window)
 
-    def _place(self, event: QMouseEvent) -> QPointF:
-        return event.position() / self._magnification
+    def _place(self, event: QMouseEvent) -> Point:
+        place = event.position() / self._magnification
+        return place.x(), place.y()
 
-    def _under(self, event: QMouseEvent) -> tuple[Chart | None, QPointF]:
+    def _under(self, event: QMouseEvent) -> tuple[Chart | None, Point]:
         place, layout = self._place(event), self._picture.chart
-        return layout.under(place) if layout else (None, place)
+        return layout.under(*place) if layout else (None, place)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -165,13 +170,13 @@ class PlotView(pg.GraphicsView):
             self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        chart, place = self._under(event)
-        if chart and event.button() == Qt.MouseButton.LeftButton and chart.contains(place):
+        chart, (x, y) = self._under(event)
+        if chart and event.button() == Qt.MouseButton.LeftButton and chart.contains(x, y):
             if self.draggable:
-                self._grip = chart.x.value(place.x())
-                self.dragged.emit(self._grip, chart.y.value(place.y()), True)
+                self._grip = chart.x.value(x)
+                self.dragged.emit(self._grip, chart.y.value(y), True)
                 return
-            if (target := chart.target(place)) is not None:
+            if (target := chart.target(x, y)) is not None:
                 self.picked.emit(target)
                 return
             self._pressed = event.position()
@@ -179,9 +184,9 @@ class PlotView(pg.GraphicsView):
         event.accept()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        chart, place = self._under(event)
+        chart, (x, y) = self._under(event)
         if chart and self._grip is not None:
-            height = min(max(place.y(), chart.y.end), chart.y.start)
+            height = min(max(y, chart.y.end), chart.y.start)
             self.dragged.emit(self._grip, chart.y.value(height), False)
             return
         super().mouseMoveEvent(event)
@@ -190,18 +195,18 @@ class PlotView(pg.GraphicsView):
         self._picture.pointer = self._place(event)
         self._picture.update()
         shape = Qt.CursorShape.ArrowCursor
-        if chart and chart.contains(place) and self.draggable:
+        if chart and chart.contains(x, y) and self.draggable:
             shape = Qt.CursorShape.SizeVerCursor
-        elif chart and chart.target(place) is not None:
+        elif chart and chart.target(x, y) is not None:
             shape = Qt.CursorShape.PointingHandCursor
         self.viewport().setCursor(shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grip = None
         super().mouseReleaseEvent(event)
-        chart, place = self._under(event)
-        if self._pressed and chart and chart.contains(place):
-            self.clicked.emit(chart.x.value(place.x()))
+        chart, (x, y) = self._under(event)
+        if self._pressed and chart and chart.contains(x, y):
+            self.clicked.emit(chart.x.value(x))
         self._pressed = None
         event.accept()
 

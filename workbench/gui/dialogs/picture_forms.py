@@ -24,7 +24,7 @@ from workbench.figures.page import (
     Page,
 )
 from workbench.figures.scale import Axis
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.widgets.decimal_box import DecimalBox
 from workbench.widgets.widgets import STRETCH, Choice, label, mark_faulty, row, tip
 

@@ -12,12 +12,12 @@ from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.segments import segments_view
 from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Cells, Dots, Frames
-from workbench.figures.marks import Mark, Rules
+from workbench.figures.marks import Mark, Guides
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
 from workbench.figures.theme import Theme, hue
 from workbench.figures.watched import arm_axis, who_and_when
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import TIE, Arms, Sight, View, empty_view, sight_of
 from workbench.results.watch import Watch
@@ -117,7 +117,7 @@ def _now(places: _Places, watch: Watch, theme: Theme) -> Sequence[Mark]:
     now = Dots(name="now", colour=hue(watch.arm), rim=theme.ink, x=x, y=y, size=10, rim_width=1.6)
     if places.are_rows:
         return [replace(now, x=x - 0.38)]
-    return [Rules(colour=theme.muted, x=x, dashed=False), now]
+    return [Guides(colour=theme.muted, x=x, dashed=False), now]
 
 
 def bare_grid(testbed: Testbed, theme: Theme) -> Figure:

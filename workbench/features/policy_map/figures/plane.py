@@ -19,7 +19,7 @@ from workbench.figures.marks import Mark
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.theme import Theme, blend, hue, wash
 from workbench.figures.watched import who_and_when
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import View, sight_of
 from workbench.results.watch import Watch

@@ -1,5 +1,6 @@
 """Words in a figure: which of them hold mathematics, and how names are shortened and wrapped."""
 
+import bisect
 import itertools
 import re
 from collections.abc import Callable, Sequence
@@ -22,18 +23,28 @@ def for_matplotlib(words: str) -> str:
     return str(words) if isinstance(words, WithMaths) else words.replace("$", r"\$")
 
 
-def cut(text: str, room: float, width: Width) -> str:
-    """As much of the start as fits. Mathematics is never cut."""
+def _longest_fitting(text: str, room: float, width: Width, cut: Callable[[int], str]) -> int:
+    """Return the most characters that `cut` can keep of the text so that its result fits."""
+    return bisect.bisect(range(1, len(text)), room, key=lambda kept: width(cut(kept)))
+
+
+def cut_end(text: str, room: float, width: Width) -> str:
+    """Return as much of the text's start as fits, followed by "…". Mathematics is never cut."""
     if isinstance(text, WithMaths) or width(text) <= room:
         return text
-    fits, too_long = 0, len(text)
-    while too_long - fits > 1:
-        middle = (fits + too_long) // 2
-        if width(text[:middle] + "…") <= room:
-            fits = middle
-        else:
-            too_long = middle
-    return text[:fits].rstrip(" ,") + "…"
+    kept = _longest_fitting(text, room, width, lambda kept: text[:kept] + "…")
+    return text[:kept].rstrip(" ,") + "…"
+
+
+def cut_middle(text: str, room: float, width: Width) -> str:
+    """Return as much of the text's start and end as fits, with "…" between them."""
+    if width(text) <= room:
+        return text
+
+    def cut(kept: int) -> str:
+        return f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}"
+
+    return cut(_longest_fitting(text, room, width, cut))
 
 
 def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
@@ -49,7 +60,7 @@ def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
 
 
 def _shortened(name: str, shared: int, room: float, width: Width) -> str:
-    plain = cut(name, room, width)
+    plain = cut_end(name, room, width)
     if plain == name or len(plain) > shared + 8:
         return plain
     clause = name.rfind(", ", 0, shared + 1)
@@ -58,12 +69,12 @@ def _shortened(name: str, shared: int, room: float, width: Width) -> str:
     for start in filter(None, starts):
         tail = name[start:]
         if width(f"{name[0]}… {tail}") <= room:
-            head = cut(name[:start] + "…", room - width(f" {tail}"), width).rstrip(" ,…")
+            head = cut_end(name[:start] + "…", room - width(f" {tail}"), width).rstrip(" ,…")
             return f"{head}… {tail}"
     if len(plain) > shared + 1:
         return plain
     tails = ["…" + name[start:] for start in (*filter(None, starts), shared)]
-    return cut(next((tail for tail in tails if width(tail) <= room), tails[-1]), room, width)
+    return cut_end(next((tail for tail in tails if width(tail) <= room), tails[-1]), room, width)
 
 
 def wrapped(text: str, room: float, width: Width) -> list[str]:

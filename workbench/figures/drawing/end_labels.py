@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QSizeF
 
 from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
 from workbench.figures.marks import Line, Mark
-from workbench.figures.painting.canvas import Canvas, width_of
-from workbench.figures.words import told_apart, wrapped
+from workbench.figures.canvas import Pen, Size
+from workbench.figures.drawing.axes import Axes
+from workbench.figures.text import Width, told_apart, wrapped
 
 _LINE, _BETWEEN = 11.5, 1.5  # the height of a line of a name, and the gap between two names
 _INDENT = 9  # from the end of a curve to its name
@@ -18,12 +18,12 @@ _SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width
 
 
 class EndLabels:
-    def __init__(self, marks: Sequence[Mark], where: str, size: QSizeF, is_cramped: bool) -> None:
+    def __init__(self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_cramped: bool) -> None:
         """`where` is the figure's `labels`. With "auto", curves are named only if all names fit."""
         self.named: list[Curve] = []  # these need no key in the legend
         self._lines: dict[Curve, list[str]] = {}
         if where in ("auto", "curves"):
-            self._name(named_curves(marks), size, where == "curves", is_cramped)
+            self._name(named_curves(marks), size, width_of, where == "curves", is_cramped)
         short = [mark for mark in marks if isinstance(mark, Line) and mark.end_label]
         if where != "none":
             texts = told_apart([line.end_label for line in short], _WIDEST_SHORT_LABEL, width_of)
@@ -31,17 +31,17 @@ class EndLabels:
         widths = [width_of(text) for lines in self._lines.values() for text in lines]
         self.width = math.ceil(max(widths)) + _INDENT if widths else 0
 
-    def _name(self, curves: list[Curve], size: QSizeF, insist: bool, is_cramped: bool) -> None:
+    def _name(self, curves: list[Curve], size: Size, width_of: Width, insist: bool, is_cramped: bool) -> None:
         # The narrowest margin that the names fit, since it is taken from the curves.
         shares = _SHARES if insist else _SHARES[: 2 if is_cramped else 3]
         for share in shares:
-            room = share * size.width()
+            room = share * size.width
             lines = {curve: wrapped(curve.name, room, width_of) for curve in curves}
             height = sum(_LINE * len(texts) + _BETWEEN for texts in lines.values())
             fits = all(
                 len(texts) <= 2 and max(map(width_of, texts)) <= room for texts in lines.values()
             )
-            if fits and height <= size.height() - 62:
+            if fits and height <= size.height - 62:
                 self.named, self._lines = curves, lines
                 return
         if insist:
@@ -52,39 +52,37 @@ class EndLabels:
     def _is_minor(self, curve: Curve) -> bool:
         return isinstance(curve, Line) and not curve.keyed and not curve.dashed and curve.width <= 1
 
-    def _placed(self, canvas: Canvas) -> list[tuple[float, tuple[float, float, Curve]]]:
+    def _placed(self, axes: Axes) -> list[tuple[float, tuple[float, float, Curve]]]:
         """The middle of each name, with the y and x at which its curve ends."""
-        top, bottom = canvas.y.end, canvas.y.start
+        top, bottom = axes.y.end, axes.y.start
         ends = []
         for curve in self._lines:
-            end = end_of(curve, canvas.x.high)
-            if end and end[0] >= canvas.x.low:
-                y = canvas.y.pixel(end[1])
-                ends.append((y if math.isfinite(y) else bottom, canvas.x.pixel(end[0]), curve))
+            end = end_of(curve, axes.x.high)
+            if end and end[0] >= axes.x.low:
+                y = axes.y.pixel(end[1])
+                ends.append((y if math.isfinite(y) else bottom, axes.x.pixel(end[0]), curve))
         ends.sort(key=lambda end: end[0])
         while True:
             heights = [_LINE * len(self._lines[curve]) + _BETWEEN for _, _, curve in ends]
-            wanted = [min(max(y, top), bottom) for y, _, _ in ends]
-            middles = spread_out(wanted, heights, top - 7, bottom + 4)
+            ideal = [min(max(y, top), bottom) for y, _, _ in ends]
+            middles = spread_out(ideal, heights, top - 7, bottom + 4)
             # Of thin lines in a bundle, only as many are named as can be found from their names.
             strays = [
                 (abs(middle - y), at)
-                for at, (middle, y) in enumerate(zip(middles, wanted, strict=True))
+                for at, (middle, y) in enumerate(zip(middles, ideal, strict=True))
                 if abs(middle - y) > _FARTHEST and self._is_minor(ends[at][2])
             ]
             if not strays:
                 return list(zip(middles, ends, strict=True))
             del ends[max(strays)[1]]
 
-    def paint(self, canvas: Canvas) -> None:
-        top, bottom = canvas.y.end, canvas.y.start
-        for middle, (y, x, curve) in self._placed(canvas):
+    def draw(self, axes: Axes) -> None:
+        canvas, top, bottom = axes.canvas, axes.y.end, axes.y.start
+        for middle, (y, x, curve) in self._placed(axes):
             lines, colour = self._lines[curve], canvas.theme.lettering(curve.colour)
             if y < top - 4:
-                canvas.text(x + 3, middle, "↑", colour, 0.5)
+                canvas.text(x + 3, middle, "↑", colour, anchor=0.5)
             elif abs(middle - y) > 5 and y <= bottom:
-                canvas.stroke(
-                    QPointF(x + 3, y), QPointF(x + _INDENT - 1.5, middle), curve.colour, 0.7
-                )
+                canvas.line((x + 3, y), (x + _INDENT - 1.5, middle), Pen(curve.colour, 0.7))
             for at, text in enumerate(lines):
                 canvas.text(x + _INDENT, middle + _LINE * (at - (len(lines) - 1) / 2), text, colour)

@@ -1,61 +1,60 @@
 """What stands above a plot: its title, its caption and its legend."""
 
-import functools
 from collections.abc import Hashable, Sequence
 
-from PySide6.QtCore import QSizeF
 
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Mark
-from workbench.figures.painting.canvas import TEXT, Canvas, fitted, font, overhang, width_of, write
-from workbench.figures.painting.drawing import draw_key
-from workbench.figures.words import cut, sentences, told_apart, wrapped
+from workbench.figures.canvas import PLAIN, Canvas, Font, Ruler, Size
+from workbench.figures.drawing.marks import draw_key
+from workbench.figures.text import sentences, told_apart, wrapped
 
 MARGIN, ROW = 8, 15
-_TITLE = 13  # the size of its text
+_TITLE, _PANEL_TITLE = Font(13, bold=True), Font(bold=True)
 _GAP = 10  # between keys
 _MORE = 55  # the room for "+3 more"
 
 
-class Header:
+class ChartHeader:
     def __init__(
         self,
         figure: Figure,
         keys: Sequence[Mark],
-        size: QSizeF,
+        size: Size,
+        ruler: Ruler,
         *,
         alone: bool,
         panel: bool = False,
     ) -> None:
         """`alone` is for a picture, which needs its title and footnote; a `panel` has a title."""
-        self._room = size.width() - 2 * MARGIN
-        self._title_size = TEXT if panel else _TITLE
+        self._room = size.width - 2 * MARGIN
+        self._ruler = ruler
+        self._title_font = _PANEL_TITLE if panel else _TITLE
         self.height = 3.0
         self._titles = self._rows(self._title_lines(figure.title) if alone or panel else [], 17)
         words = figure.caption
         if alone and figure.footnote:
             words = sentences(words, figure.footnote)
-        most_on_screen = 3 if size.height() > 180 else 2
+        most_on_screen = 3 if size.height > 180 else 2
         most = 8 if alone else most_on_screen
-        lines = wrapped(words, self._room, width_of)
+        lines = wrapped(words, self._room, ruler.width)
         if len(lines) > most:
             lines[most - 1 :] = [" ".join(lines[most - 1 :])]
-        self._captions = self._rows([fitted(line, self._room) for line in lines], ROW - 1)
+        self._captions = self._rows([ruler.cut_end(line, self._room) for line in lines], ROW - 1)
         self._keys: list[tuple[float, float, Mark | None, str]] = []
-        self._lay_out_keys(keys, max(1, int(size.height() / ROW * (0.4 if alone else 0.3))))
+        self._lay_out_keys(keys, max(1, int(size.height / ROW * (0.4 if alone else 0.3))))
         self.height += 7
 
     def _title_lines(self, title: str) -> list[str]:
-        width = functools.partial(width_of, pixels=self._title_size, bold=True)
-        lines = wrapped(title, self._room, width)
+        lines = wrapped(title, self._room, self._ruler.width_in(self._title_font))
         if len(lines) > 2:
             lines[1:] = [" ".join(lines[1:])]
-        return [cut(line, self._room, width) for line in lines]
+        return [self._ruler.cut_end(line, self._room, self._title_font) for line in lines]
 
     def _rows(self, lines: list[str], spacing: int) -> list[tuple[float, str]]:
         rows = []
         for line in lines:
-            above, below = overhang(line, _TITLE)
+            above, below = self._ruler.overhang(line, _TITLE)
             rows.append((self.height + above + spacing / 2, line))
             self.height += above + spacing + below
         return rows
@@ -64,10 +63,10 @@ class Header:
         if not keys:
             return
         longest = self._room - 20 - (_MORE if len(keys) > rows else 0)
-        texts = told_apart([mark.name for mark in keys], longest, width_of)
+        texts = told_apart([mark.name for mark in keys], longest, self._ruler.width)
         x, row = 0.0, 0
         for at, (mark, text) in enumerate(zip(keys, texts, strict=True)):
-            width = mark.key_width + 4 + width_of(text)
+            width = mark.key_width + 4 + self._ruler.width(text)
             is_last_row = row == rows - 1
             kept = _MORE if is_last_row and at < len(keys) - 1 else 0
             if x and x + width > self._room - kept:
@@ -87,11 +86,9 @@ class Header:
         keys = tuple((x, y, text, mark and mark.colour) for x, y, mark, text in self._keys)
         return tuple(self._titles), keys
 
-    def paint_frame(self, canvas: Canvas) -> None:
-        canvas.painter.setFont(font(self._title_size, bold=True))
+    def draw_frame(self, canvas: Canvas) -> None:
         for y, line in self._titles:
-            write(canvas.painter, MARGIN, y, line, canvas.theme.ink)
-        canvas.painter.setFont(font())
+            canvas.text(MARGIN, y, line, canvas.theme.ink, self._title_font)
         for x, y, mark, text in self._keys:
             if mark:
                 draw_key(mark, canvas, x + mark.key_width / 2, y)
@@ -99,7 +96,7 @@ class Header:
             else:
                 canvas.text(x, y, text, canvas.theme.muted)
 
-    def paint_caption(self, canvas: Canvas) -> None:
+    def draw_caption(self, canvas: Canvas) -> None:
         """It is apart from the frame, since it may name the step."""
         for y, line in self._captions:
             canvas.text(MARGIN, y, line, canvas.theme.muted)

@@ -1,0 +1,253 @@
+"""Lays a figure out in a rectangle and paints it, on the screen or into a file."""
+
+import itertools
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from workbench.figures.figure import Figure
+from workbench.figures.marks import Line, Mark, Points, Guides, Tile
+from workbench.figures.canvas import Box, Canvas, Pen, Point, Ruler, Size
+from workbench.figures.drawing.axes import Axes
+from workbench.figures.drawing.marks import draw_marks
+from workbench.figures.drawing.end_labels import EndLabels
+from workbench.figures.drawing.header import MARGIN, ROW, ChartHeader
+from workbench.figures.scale import Scale, Span, covering, padded, ticks
+from workbench.figures.thinning import thinned
+from workbench.figures.text import told_apart, wrapped
+
+_WIDEST_TICK = 120
+_CRAMPED = 330  # a narrower plot drops what its pane says already
+_PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
+_MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that a crowd of them paints in a frame
+
+
+class Chart:
+    def __init__(
+        self,
+        figure: Figure,
+        size: Size,
+        ruler: Ruler,
+        *,
+        alone: bool = False,
+        panel: bool = False,
+        window: Span | None = None,
+        steady: Span | None = None,
+    ) -> None:
+        """`alone` is for a picture, which needs its title; a `panel` is one of small multiples.
+
+        `window` zooms the x axis. `steady` is a span of y to keep while it still suits the marks.
+        """
+        self._is_cramped = not alone and size.width < _CRAMPED
+        if self._is_cramped and figure.title.startswith(figure.y.label):
+            figure = replace(figure, y=replace(figure.y, label=""))  # its pane's title says it
+        self.figure, self.size, self._ruler, self._alone = figure, size, ruler, alone
+        x_span = window or figure.x.span
+        if x_span is None:
+            x_span = covering(figure.x, [mark.reach(None)[0] for mark in figure.marks])
+        shown = thinned(figure.marks, figure.x, x_span, self._points_a_line())
+        self.marks = shown.marks  # as they are painted
+        self.averaging = shown.note if figure.tells_averaging else ""
+        y_span = self._y_span(x_span, steady)
+        self._labels = EndLabels(self.marks, figure.labels, size, ruler.width, self._is_cramped)
+        self._header = ChartHeader(figure, self._keys(), size, ruler, alone=alone, panel=panel)
+        self._place_axes(x_span, y_span, panel)
+
+    def _room_for(self, label: str) -> int:
+        return ROW + sum(self._ruler.overhang(label)) if label else 0
+
+    def _place_axes(self, x_span: Span, y_span: Span, panel: bool) -> None:
+        figure, size, width_of = self.figure, self.size, self._ruler.width
+        top = self._header.height
+        bottom = size.height - 5 - self._room_for(figure.x.label)
+        if figure.x.names != {}:
+            bottom -= ROW
+        self._y_ticks = ticks(figure.y, y_span, max(int((bottom - top) / 36), 4))
+        if figure.empty and not figure.y.span:
+            self._y_ticks = dict.fromkeys(self._y_ticks, "")
+        widest = max(map(width_of, self._y_ticks.values()), default=0)
+        if panel and figure.y.names is None:
+            widest = max(widest, width_of("1,000"))  # so that panels line up
+        self._tick_room = min(math.ceil(widest / 7) * 7, _WIDEST_TICK, size.width / 3)
+        left = MARGIN + self._room_for(figure.y.label) + self._tick_room + 4
+        right = size.width - max(MARGIN + 6, self._labels.width + 4)
+        self._inset = self._lift = 0.0  # of the axes' labels, which stay beside a square
+        if figure.is_square:
+            spare = (right - left) - (bottom - top)
+            self._inset = math.floor(max(spare, 0) / 2)
+            self._lift = max(-spare, 0)
+            right = left + self._inset + min(right - left, bottom - top)
+            left += self._inset
+            bottom -= self._lift
+        self.x = Scale(*x_span, figure.x.log, left, max(right, left + 10))
+        self.y = Scale(*y_span, figure.y.log, max(bottom, top + 10), top)
+        self._x_ticks = ticks(figure.x, x_span, int((right - left) / 52))
+        if figure.empty and not (figure.x.span or figure.x.names):
+            self._x_ticks = {}
+
+    def _points_a_line(self) -> int:
+        room = 0.7 * self.size.width
+        if self._alone:
+            return max(int(room / _PIXELS_A_POINT_IN_FILES), 8)
+        lines = sum(isinstance(mark, Line) for mark in self.figure.marks)
+        return max(int(min(room / _PIXELS_A_POINT, _MOST_POINTS_ON_SCREEN / (lines or 1))), 8)
+
+    def _y_span(self, x_span: Span, steady: Span | None) -> Span:
+        axis = self.figure.y
+        span = axis.span or covering(axis, [mark.reach(x_span)[1] for mark in self.marks])
+        if not steady or axis.span or axis.log:
+            return span
+        if steady[0] <= span[0] and span[1] <= steady[1]:
+            return steady if np.ptp(span) > 0.6 * np.ptp(steady) else span
+        return padded(span, False, 0.06)  # room to grow before the axis moves again
+
+    def _keys(self) -> list[Mark]:
+        if self.figure.labels == "none":
+            return []
+        named = {curve.name for curve in self._labels.named}
+        keys = self.figure.keys()
+        keys = [mark for mark in keys if mark.name not in named]
+        if not (self._is_cramped and self.size.height < 230):
+            return keys
+        keys = [mark for mark in keys if not isinstance(mark, Guides) or mark.column]
+        widths = (mark.key_width + self._ruler.width(mark.name) + 14 for mark in keys)
+        if sum(widths) > self.size.width:
+            # The window's list of agents is a legend too, and the pointer names each curve.
+            return [mark for mark in keys if not isinstance(mark, Line) or mark.shape is None]
+        return keys
+
+    @property
+    def frame_key(self) -> Hashable:
+        """Equal for charts whose frames look the same."""
+        ticks = tuple(self._x_ticks.items()), tuple(self._y_ticks.items())
+        words = self.figure.empty, self.figure.x.label, self.figure.y.label, self.averaging
+        return self.size, self.x, self.y, self._header.frame_key, ticks, words
+
+    def draw_frame(self, canvas: Canvas) -> None:
+        """Draw the parts that seldom change: the title, the legend and the axes."""
+        axes = Axes(canvas, self.x, self.y)
+        self._header.draw_frame(canvas)
+        has_axes = not self.figure.empty or bool(self.figure.x.label)
+        if has_axes:
+            self._draw_axes(canvas, axes.box)
+        if self.figure.empty:
+            self._draw_message(canvas, axes.box if has_axes else Box(0, 0, *self.size))
+
+    def _draw_message(self, canvas: Canvas, area: Box) -> None:
+        """Write why the figure is empty, on a patch of paper that hides the grid."""
+        ruler, room = self._ruler, area.width - 20
+        paragraphs = self.figure.empty.splitlines()
+        lines = [line for one in paragraphs for line in wrapped(one, room, ruler.width)]
+        width, height = max(map(ruler.width, lines), default=0), (ROW - 1) * len(lines)
+        patch = Box(area.centre_x - width / 2, area.centre_y - height / 2, width, height)
+        canvas.box(patch.grown(4), fill=canvas.theme.paper)
+        for at, line in enumerate(lines):
+            y = patch.top + (ROW - 1) * (at + 0.5)
+            canvas.text(area.centre_x, y, line, canvas.theme.muted, anchor=0.5)
+
+    def draw_marks(self, canvas: Canvas) -> None:
+        """Draw the parts that change with the data: the marks, their names and the caption."""
+        if self.figure.empty:
+            return
+        axes = Axes(canvas, self.x, self.y)
+        self._header.draw_caption(canvas)
+        visible = axes.box.grown(4)  # a marker on an axis is shown whole
+        if self._leaves_below():
+            visible = visible._replace(height=visible.height - 4)
+        with canvas.clipped(visible):
+            draw_marks(self.marks, axes)
+        self._labels.draw(axes)
+
+    def _leaves_below(self) -> bool:
+        lines = (mark for mark in self.marks if isinstance(mark, Line))
+        return bool(self.figure.y.span) and any((line.y < self.y.low).any() for line in lines)
+
+    def _draw_axes(self, canvas: Canvas, area: Box) -> None:
+        figure, theme = self.figure, canvas.theme
+        across = np.floor(self.x(list(self._x_ticks))) + 0.5
+        down = np.floor(self.y(list(self._y_ticks))) + 0.5
+        if figure.y.grid:
+            canvas.lines(area.left, down, area.right, down, Pen(theme.grid))
+        floor, pen = math.floor(area.bottom) + 0.5, Pen(theme.faded(theme.muted, 0.5))
+        canvas.line((area.left, floor), (area.right, floor), pen)
+        if figure.x.grid:
+            canvas.lines(across, floor, across, floor + 3.5, pen)
+        self._draw_y_names(canvas, area, down.tolist())
+        self._draw_x_names(canvas, area, across.tolist())
+        self._draw_x_label(canvas, area)
+        self._draw_y_label(canvas, area)
+
+    def _draw_y_names(self, canvas: Canvas, area: Box, places: list[float]) -> None:
+        """Name the ticks of the y axis. A long name is wrapped if there is room, or shortened."""
+        width_of = self._ruler.width
+        stride = math.ceil(12 * len(places) / area.height) or 1
+        names = list(self._y_ticks.values())[::stride]
+        short = told_apart(names, self._tick_room, width_of)
+        most_lines = area.height / max(len(names), 1) // 13
+        for y, name, otherwise in zip(places[::stride], names, short, strict=True):
+            lines = wrapped(name, self._tick_room, width_of)
+            if len(lines) > most_lines or any(width_of(line) > self._tick_room for line in lines):
+                lines = [otherwise]
+            for at, text in enumerate(lines):
+                middle = y + 12 * (at - (len(lines) - 1) / 2)
+                canvas.text(area.left - 6, middle, text, canvas.theme.muted, anchor=1)
+
+    def _draw_y_label(self, canvas: Canvas, area: Box) -> None:
+        label = self._ruler.cut_end(self.figure.y.label, self.size.height - 8)
+        half = self._ruler.width(label) / 2
+        middle = min(max(area.centre_y, half + 4), self.size.height - 4 - half)
+        x = self._inset + MARGIN + 4 + self._ruler.overhang(label)[0]
+        canvas.text(x, middle, label, canvas.theme.ink, anchor=0.5, upright=True)
+
+    def _draw_x_label(self, canvas: Canvas, area: Box) -> None:
+        ruler = self._ruler
+        label = ruler.cut_end(self.figure.x.label, self.size.width - 2 * MARGIN)
+        note = f"({self.averaging})" if self.averaging else ""
+        width = ruler.width(label) + (4 + ruler.width(note) if note else 0)
+        left = min(area.centre_x - width / 2, self.size.width - MARGIN - width)
+        y = self.size.height - self._lift - 10 - ruler.overhang(label)[1]
+        canvas.text(left + ruler.width(label) / 2, y, label, canvas.theme.ink, anchor=0.5)
+        canvas.text(left + width, y, note, canvas.theme.muted, anchor=1)
+
+    def _draw_x_names(self, canvas: Canvas, area: Box, places: list[float]) -> None:
+        """Names that would touch are shortened, or thinned out evenly."""
+        names, width_of = list(self._x_ticks.values()), self._ruler.width
+        if self.figure.x.names:
+            gap = min((b - a for a, b in itertools.pairwise(places)), default=area.width)
+            gap = gap or (places[-1] - places[0]) / len(places)  # several share a pixel
+            room = max(gap - 4, 48)
+            widest = min(room, max(map(width_of, names[-12:] + names[:12]), default=0))
+            stride = math.ceil((widest + 3) / max(gap, 0.01))
+            places, names = places[::stride], told_apart(names[::stride], room, width_of)
+        taken = -math.inf
+        for x, name in zip(places, names, strict=True):
+            half = width_of(name) / 2
+            x = min(x, self.size.width - 3 - half)
+            if x - half > taken:
+                canvas.text(x, area.bottom + 12, name, canvas.theme.muted, anchor=0.5)
+                taken = x + half + 2
+
+    def under(self, x: float, y: float) -> tuple["Chart", Point]:
+        """Return this chart and the same point, as `SmallMultiples.under` does for a panel."""
+        return self, (x, y)
+
+    def contains(self, x: float, y: float) -> bool:
+        """Tell whether a point lies between the axes of a figure that has something to show."""
+        is_inside = self.x.start <= x <= self.x.end and self.y.end <= y <= self.y.start
+        return is_inside and not self.figure.empty
+
+    def target(self, x: float, y: float) -> Any:
+        """Return the target of the tile or the point that a click here picks, or None."""
+        found, nearest = None, 14.0
+        for mark in self.figure.marks:
+            if isinstance(mark, Tile) and (round(self.x.value(x)), round(self.y.value(y))) == (mark.x, mark.y):
+                return mark.target
+            if isinstance(mark, Points) and mark.targets:
+                away = np.hypot(self.x(mark.x) - x, self.y(mark.y) - y)
+                at = int(np.nan_to_num(away, nan=math.inf).argmin())
+                if away[at] < nearest:
+                    found, nearest = mark.targets[at], away[at]
+        return found

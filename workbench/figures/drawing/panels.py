@@ -1,0 +1,108 @@
+"""Small multiples, and the choice of the layout that suits a figure."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+
+from workbench.figures.canvas import Box, Canvas, Point, Ruler, Size
+from workbench.figures.drawing.chart import Chart
+from workbench.figures.drawing.header import ROW, ChartHeader
+from workbench.figures.figure import Figure
+from workbench.figures.scale import Span
+
+_BEST_SHAPE = 1.4  # a panel's width over its height
+
+
+def columns_for(count: int, width: float, height: float) -> int:
+    """Return the number of columns that gives well-shaped panels and leaves few places empty."""
+
+    def penalty(columns: int) -> float:
+        rows = math.ceil(count / columns)
+        shape = (width / columns) / (max(height, 1) / rows)
+        return abs(math.log(shape / _BEST_SHAPE)) + 1.5 * (columns * rows - count) / count
+
+    return min(range(1, count + 1), key=penalty)
+
+
+class SmallMultiples:
+    """A figure's panels in rows, under one title and one legend.
+
+    `Chart` explains the arguments and the methods.
+    """
+
+    def __init__(self, figure: Figure, size: Size, ruler: Ruler, *, alone: bool = False) -> None:
+        self.figure, self.size = figure, size
+        shares_legend = figure.labels in ("auto", "legend")
+        keys = figure.keys() if shares_legend else []
+        self._header = ChartHeader(figure, keys, size, ruler, alone=alone)
+        top = self._header.height - 7
+        count = len(figure.panels)
+        columns = columns_for(count, size.width, size.height - top)
+        rows = math.ceil(count / columns)
+        # Labels that are the same for all panels are given once, at the edges.
+        x_alike = len({(panel.x.label, panel.x.span) for panel in figure.panels}) == 1
+        y_alike = len({panel.y.label for panel in figure.panels}) == 1
+        x_label = ROW if x_alike and figure.panels[0].x.label else 0
+        y_label = ROW if y_alike and figure.panels[0].y.label else 0
+        width, height = (size.width - y_label) / columns, (size.height - top - x_label) / rows
+        self.charts: list[tuple[Point, Chart]] = []  # each with its top left corner
+        for at, panel in enumerate(figure.panels):
+            row, column = divmod(at, columns)
+            is_leftmost, is_lowest = column == 0, row == rows - 1
+            if shares_legend and panel.keys():
+                panel = replace(panel, labels="none")
+            if y_label and not is_leftmost:
+                panel = replace(panel, y=replace(panel.y, label=""))
+            if x_label and not is_lowest:
+                panel = replace(panel, x=replace(panel.x, label=""), tells_averaging=False)
+            left = 0 if is_leftmost else y_label + round(column * width)
+            room = Size(width + y_label * is_leftmost, height + x_label * is_lowest)
+            chart = Chart(panel, room, ruler, alone=alone, panel=True)
+            self.charts.append(((left, round(top + row * height)), chart))
+
+    @property
+    def frame_key(self) -> Hashable:
+        return self._header.frame_key, tuple(chart.frame_key for _, chart in self.charts)
+
+    def draw_frame(self, canvas: Canvas) -> None:
+        self._header.draw_frame(canvas)
+        for corner, chart in self.charts:
+            with canvas.moved(*corner):
+                chart.draw_frame(canvas)
+
+    def draw_marks(self, canvas: Canvas) -> None:
+        self._header.draw_caption(canvas)
+        for corner, chart in self.charts:
+            with canvas.moved(*corner):
+                chart.draw_marks(canvas)
+
+    def under(self, x: float, y: float) -> tuple[Chart, Point]:
+        """Return the panel under a point, and the point measured from that panel's corner."""
+        hits = (one for one in self.charts if Box(*one[0], *one[1].size).contains(x, y))
+        (left, top), chart = next(hits, self.charts[0])
+        return chart, (x - left, y - top)
+
+
+def laid_out(
+    figure: Figure,
+    size: Size,
+    ruler: Ruler,
+    *,
+    alone: bool = False,
+    window: Span | None = None,
+    steady: Span | None = None,
+) -> Chart | SmallMultiples:
+    """Return a figure's layout. `Chart` explains the arguments. Small multiples do not zoom."""
+    if figure.panels:
+        return SmallMultiples(figure, size, ruler, alone=alone)
+    return Chart(figure, size, ruler, alone=alone, window=window, steady=steady)
+
+
+def draw_figure(figure: Figure, canvas: Canvas, size: Size) -> None:
+    """Draw any figure as a picture that stands alone, with its title and its footnote."""
+    if figure.drawing:
+        figure.drawing.draw(canvas, size)
+        return
+    layout = laid_out(figure, size, canvas.ruler, alone=True)
+    layout.draw_frame(canvas)
+    layout.draw_marks(canvas)
