@@ -62,7 +62,7 @@ def install_project(extras: str) -> None:
 
 def install_qt_libraries(display: bool) -> None:
     wanted = "qt.FOR_PICTURES | qt.FOR_X11" if display else "qt.FOR_PICTURES"
-    question = f"from workbench import qt; print(*qt.missing_packages({wanted}))"
+    question = f"from workbench.base import qt; print(*qt.missing_packages({wanted}))"
     install_system_packages(subprocess.check_output([PYTHON, "-c", question], text=True).split())
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from workbench.base.declare import InputError
+from workbench.base.declare import InputError, value_of
 from workbench.base.declare.keywords import checks_keys
 from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
@@ -228,6 +228,5 @@ def check_lesson(source: str | os.PathLike[str], seeds: int = USUAL_SEEDS) -> li
     from workbench.features.lessons.checking import lesson_faults
     from workbench.features.lessons.lessons import find_lesson
 
-    if not isinstance(seeds, int) or not 1 <= seeds <= MOST_SEEDS:
-        raise InputError(f"seeds: must be a whole number from 1 to {MOST_SEEDS:,}")
+    seeds = value_of(whole=True, low=1, high=MOST_SEEDS).checked("seeds", seeds)
     return lesson_faults(find_lesson(source), seeds)

@@ -40,6 +40,12 @@ SLIDER = "sliders.a = { start = 1, range = [0, 2] }"
         ("experiment = { runs = 1e5, steps = 1e5 }", "", 14, "10,000,000,000 pulls"),
         ('experiment = { preset = "../../x" }', "", 14, "is unknown"),
         ("sliders.a = { start = 3, range = [0, 2] }", "", 14, "within the range"),
+        ("[sliders.a]\nrange = [0, 2]", "", 14, "sliders.a.start: is missing"),
+        ("[sliders.a]\nstart = 1\nrange = [2, 0]", "", 16, "the lower first"),
+        ("[view]\ntheory = true\nband = 'nome'", "", 16, 'view.band: unknown choice "nome"'),
+        ("pulls = [\n{ arm = 1, reward = 1 },\n{ arm = 0, reward = 1 },\n]", "", 16, "[2].arm"),
+        ("given = [\n'a',\n'b', 1.5]", "", 14, "given[3]: must be text"),
+        ("run = 'last'", "", 14, '"median"'),
         (SLIDER, "", 14, "put {{slider a}} in the text"),
         (SLIDER, "{{slider b}}", 17, 'unknown slider "b"'),
         (SLIDER, "Move {{slider a}}", 17, "must stand alone"),
@@ -90,6 +96,12 @@ def test_a_file_that_is_no_lesson(tmp_path, content, reason):
     (tmp_path / "a.md").write_bytes(content)
     with pytest.raises(InputError, match=f"a.md: .*{reason}"):
         find_lesson(tmp_path / "a.md")
+
+
+def test_settings_may_be_empty_lists_lone_entries_and_text_of_several_lines(tmp_path):
+    settings = 'show = []\nchecks = """1 <\n2"""\nview = { across = "ε", smoothing = 0 }'
+    (scene,) = find_lesson(written(tmp_path, settings)).scenes
+    assert (scene.show, scene.checks[0].text, scene.view.across) == ((), "1 < 2", "ε")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -136,7 +136,7 @@ def test_python_checks_a_lesson_too(tmp_path):
     assert wb.check_lesson(written(tmp_path, 'checks = ["steps == 10"]'), seeds=2) == []
     path = written(tmp_path, 'checks = ["steps == 11"]')
     assert wb.check_lesson(path, seeds=3) == ["line 14: steps == 11 does not hold for 3 of 3 seeds"]
-    with pytest.raises(InputError, match="seeds: must be a whole number"):
+    with pytest.raises(InputError, match="seeds: must be from 1 to 10,000"):
         wb.check_lesson(path, seeds=0)
     with pytest.raises(InputError, match="thompson"):
         wb.check_lesson("tompson")

@@ -38,7 +38,7 @@ def numeral(value: Any) -> str:
     """Write a whole number in full, and any other with about two decimals or three digits."""
     number = float(value)
     whole_digits = len(f"{abs(number):.0f}")
-    if number.is_integer() and whole_digits < 13:
+    if number.is_integer() and whole_digits < 16:
         return formatted(number, ",.0f")
     return formatted(number, f".{min(15, whole_digits + 2)}g")
 

@@ -1,17 +1,18 @@
 """What a user changes in a figure before it is printed. None of it changes a number."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from workbench.base.declare import InputError, nearest
+from workbench.base.declare import InputError, nearest, refuse, value_of
 from workbench.figures.figure import LABELS, Figure
 from workbench.figures.marks import Line, Mark
-from workbench.figures.page import is_number
 from workbench.figures.scale import Axis, covering
 from workbench.figures.words import WithMaths
 
 Range = tuple[float | None, float | None]  # an end that is None follows the marks
+_END = value_of(low=-1e100, high=1e100, unset="follows the marks")
+_LABELS = value_of(forms="", words=LABELS, unset="as they are")
+_LOG = value_of(forms="flag", unset="as it is")
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,11 @@ class Edits:
     panels: Sequence[str] = ()  # the titles of the small multiples to keep; by default all
 
     def __post_init__(self) -> None:
-        if self.labels is not None and self.labels not in LABELS:
-            raise InputError(f'unknown labels "{self.labels}"; choose from {", ".join(LABELS)}')
-        _check_range("x", self.x_range)
-        _check_range("y", self.y_range)
+        object.__setattr__(self, "labels", _LABELS.checked("labels", self.labels))
+        _LOG.checked("log_x", self.log_x)
+        _LOG.checked("log_y", self.log_y)
+        _check_range("x_range", self.x_range)
+        _check_range("y_range", self.y_range)
 
     def applied(self, figures: Sequence[Figure]) -> list[Figure]:
         figures = [self._with_chosen_panels(figure) for figure in figures]
@@ -105,14 +107,13 @@ def _words(typed: str | None, otherwise: str) -> str:
     return WithMaths(text) if "$" in text else text
 
 
-def _check_range(name: str, ends: Range | None) -> None:
+def _check_range(key: str, ends: Range | None) -> None:
     if ends is None:
         return
-    is_pair = isinstance(ends, tuple | list) and len(ends) == 2
-    if not is_pair or not all(
-        end is None or (is_number(end) and math.isfinite(end)) for end in ends
-    ):
-        raise InputError(f"the {name} range must be two numbers; either may be None")
+    if not (isinstance(ends, tuple | list) and len(ends) == 2):
+        raise refuse(key, "must be two numbers; either may be None")
+    for end in ends:
+        _END.checked(key, end)
 
 
 def _scaled(

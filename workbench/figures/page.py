@@ -1,10 +1,9 @@
 """The size of a picture, and of its text."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
 
-from workbench.base.declare import InputError, nearest
+from workbench.base.declare import InputError, value_of
 from workbench.figures.theme import DARK, LIGHT, Theme
 
 SMALLEST, LARGEST = 200, 10_000  # pixels
@@ -24,6 +23,11 @@ SIZES = {
     "two-columns": PrintSize("Two columns", (17.5, 9.0), 8),
     "slide": PrintSize("Slide", (32.0, 18.0), 18),
 }
+_SIZE_NAME = value_of(forms="", words=tuple(SIZES))
+_CENTIMETRES = value_of(forms="list", length=2, above=0, below=1e6)
+_PIXELS = value_of(whole=True)
+_DPI = value_of(low=10, high=2400)
+_FONT_SIZE = value_of(low=SMALLEST_TEXT, high=LARGEST_TEXT, unset="grows with the picture")
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,13 @@ class Page:
     font_size: float | None = None  # in points; by default, text grows with the picture
 
     def __post_init__(self) -> None:
-        if not 10 <= self.dpi <= 2400:
-            raise InputError("the resolution must be from 10 to 2,400 dots per inch")
+        _DPI.checked("dpi", self.dpi)
+        _FONT_SIZE.checked("font_size", self.font_size)
         if not SMALLEST <= min(self.width, self.height) <= max(self.width, self.height) <= LARGEST:
             raise InputError(
                 f"a picture's sides must be from {SMALLEST} to {LARGEST:,} pixels, and this one "
                 f"would have {self.width:,} × {self.height:,}"
             )
-        size = self.font_size
-        if size is not None and not (is_number(size) and SMALLEST_TEXT <= size <= LARGEST_TEXT):
-            raise InputError(f"the font size must be from {SMALLEST_TEXT} to {LARGEST_TEXT} points")
 
     @classmethod
     def for_print(
@@ -57,14 +58,10 @@ class Page:
         """`size` is the name of one of `SIZES`, or a width and a height in centimetres."""
         usual_text: float = PRINT_TEXT
         if isinstance(size, str):
-            if size not in SIZES:
-                raise InputError(f'unknown size "{size}"; {nearest(size, list(SIZES))}')
-            _, size, usual_text = SIZES[size]
-        is_pair = isinstance(size, tuple | list) and len(size) == 2
-        if not (is_pair and all(is_number(side) and 0 < side < 1e6 for side in size)):
-            names = ", ".join(f'"{name}"' for name in SIZES)
-            raise InputError(f"size must be (width, height) in centimetres, or one of {names}")
-        width, height = (round(side / CENTIMETRES_AN_INCH * dpi) for side in size)
+            _, size, usual_text = SIZES[_SIZE_NAME.checked("size", size)]
+        sides = _CENTIMETRES.checked("size in centimetres", size)
+        _DPI.checked("dpi", dpi)
+        width, height = (round(side / CENTIMETRES_AN_INCH * dpi) for side in sides)
         return cls(width, height, dpi, dark, usual_text if font_size is None else font_size)
 
     @classmethod
@@ -79,9 +76,10 @@ class Page:
     ) -> "Page":
         """From the arguments of `save_plot`."""
         if size is None:
-            width = cls.width if width is None else width
+            wide = _PIXELS.checked("width", cls.width if width is None else width)
+            high = _PIXELS.checked("height", height or wide * 5 // 8)
             dpi = cls.dpi if dpi is None else dpi
-            return cls(width, height or width * 5 // 8, dpi, dark, font_size)
+            return cls(wide, high, dpi, dark, font_size)
         if width or height:
             raise InputError(
                 "give a size in centimetres, or a width and height in pixels, not both"
@@ -96,7 +94,3 @@ class Page:
     def centimetres(self) -> tuple[float, float]:
         per_pixel = CENTIMETRES_AN_INCH / self.dpi
         return self.width * per_pixel, self.height * per_pixel
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)

@@ -4,12 +4,14 @@ import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
+from workbench.base.declare import Spec, option
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
-from workbench.experiment.scores import REGRET, REWARD
+from workbench.experiment.scores import REGRET, REWARD, SCORES
 from workbench.experiment.sweeps import STEPS, Setting
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Mark, Rules
@@ -25,21 +27,26 @@ _MOST_CURVES = 12
 _MOST_SWITCHES = 60
 
 
-@dataclass(frozen=True)
-class Options:
+def _place(help: str) -> Any:
+    return option(None, help, whole=True, low=-1, unset="whichever suits")
+
+
+class Options(Spec):
     """How results are drawn. None of it changes a number."""
 
-    log_steps: bool = False
-    log_regret: bool = False
-    smoothing: int = 1
-    band: str = "interval"
-    theory: bool = False
-    score: str = REWARD.name
-    across: str | None = None  # the swept quantity on the study's x axis; None to suit
-    heat_agent: int | None = None  # whose heat map the study shows; −1 for lines, None to suit
-    arm: int | None = None  # from 0: whose estimates the agents are compared on; None to suit
-    x_feature: int | None = None  # from 0: across the policy map; None to suit
-    y_feature: int | None = None
+    log_steps: bool = option(False, "Whether the axis of steps is logarithmic.", forms="flag")
+    log_regret: bool = option(False, "Whether the axis of regret is logarithmic.", forms="flag")
+    smoothing: int = option(1, "The steps in a moving average.", whole=True, low=0)
+    band: str = option("interval", "What a curve's band shows.", forms="", words=tuple(BANDS))
+    theory: bool = option(False, "Whether bounds and exact results are drawn.", forms="flag")
+    score: str = option(REWARD.name, "What the study shows.", forms="", words=tuple(SCORES))
+    across: str | None = option(
+        None, "The swept quantity on the study's x axis.", forms="text", unset="whichever suits"
+    )
+    heat_agent: int | None = _place("The agent of the study's heat map, from 0; −1 for lines.")
+    arm: int | None = _place("The arm on which the agents' estimates are compared, from 0.")
+    x_feature: int | None = _place("The feature on the policy map's x axis, from 0.")
+    y_feature: int | None = _place("The feature on the policy map's y axis, from 0.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from workbench.base.declare.errors import (
     refuse,
 )
 from workbench.base.declare.kinds import Kinds
-from workbench.base.declare.param import LARGEST, Param, Slider, Sweep, param
+from workbench.base.declare.param import LARGEST, Param, Slider, Sweep, option, param, value_of
 from workbench.base.declare.spec import Spec
 
 __all__ = [
@@ -28,6 +28,8 @@ __all__ = [
     "Sweep",
     "ask",
     "nearest",
+    "option",
     "param",
     "refuse",
+    "value_of",
 ]

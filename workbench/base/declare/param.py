@@ -71,6 +71,9 @@ class Param(Declaration):
     below: float | None = None
     whole: bool = False
     length: int | None = None
+    fewest: int = 1
+    most: int = LONGEST_LIST
+    multiline: bool = False
     sweepable: bool = True
     slider: Slider | None = None
     advanced: bool = False
@@ -127,7 +130,7 @@ class Param(Declaration):
         if isinstance(value, bool | np.bool_) and self.takes("flag"):
             return bool(value)
         if self.takes("text") and isinstance(value, str | Integral):
-            return _text(value)
+            return self._text(value)
         if self.takes("number") and isinstance(value, Real):
             return self._plain_number(value)
         if self.kinds and isinstance(value, Mapping | self.kinds.base):
@@ -135,11 +138,11 @@ class Param(Declaration):
         hint = advice(value) if isinstance(value, str) else ""
         is_formula = isinstance(value, str) and not (hint or _NUMERAL.fullmatch(value))
         if self.takes_formula and is_formula:
-            return self._formula(_text(value).strip())
+            return self._formula(_line_of_text(value).strip())
         if self.takes("table") and isinstance(value, Mapping):
             return self._table(value)
         if is_list(value):
-            for form, item in (("list", self._number), ("rows", self._row), ("texts", _text)):
+            for form, item in (("list", self._number), ("rows", self._row), ("texts", self._text)):
                 if self.takes(form):
                     return self._list(value, item)
         if isinstance(value, str) and self.words and not self.forms:
@@ -150,6 +153,14 @@ class Param(Declaration):
         if is_list(value) and self.sweepable and self.takes("number"):
             hint = "; to try each of them, write { sweep = […] }"
         raise InputError(f"must be {self.expected}, not {quoted(value)}{hint}")
+
+    def checked(self, key: str, value: Any) -> Any:
+        """Parse a value that is no field of a `Spec`. An error names it as `key`."""
+        with inside(key):
+            return self.parse(value)
+
+    def _text(self, value: Any) -> str:
+        return value if self.multiline and isinstance(value, str) else _line_of_text(value)
 
     @property
     def takes_formula(self) -> bool:
@@ -172,9 +183,9 @@ class Param(Declaration):
         return is_table and not is_list(next(iter(value.values())))
 
     def _list(self, values: Any, item: Callable[[Any], Any]) -> tuple[Any, ...]:
-        if not 0 < len(values) <= LONGEST_LIST or self.length not in (None, len(values)):
-            wanted = self.length or f"1 to {LONGEST_LIST:,}"
-            raise InputError(f"needs {wanted} values, not {len(values):,}")
+        if not self.fewest <= len(values) <= self.most or self.length not in (None, len(values)):
+            count = self.length or f"{self.fewest} to {self.most:,}"
+            raise InputError(f"needs {count} values, not {len(values):,}")
         parsed = []
         for position, value in enumerate(values):
             try:
@@ -258,7 +269,7 @@ def _holds_sweep(value: Any) -> bool:
     return isinstance(value, Sweep) or (hasattr(value, "sweeps") and bool(value.sweeps()))
 
 
-def _text(value: Any) -> str:
+def _line_of_text(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | Integral):
         raise InputError(f"must be text, not {quoted(value)}")
     if isinstance(value, str):
@@ -298,3 +309,13 @@ def param(default: Any, help: str, **declaration: Any) -> Any:
     if isinstance(default, dict):
         return dataclasses.field(default_factory=default.copy, metadata=metadata, hash=False)
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def option(default: Any, help: str, **declaration: Any) -> Any:
+    """Declare a field that is no part of an experiment, and so cannot be swept. See `param`."""
+    return param(default, help, sweepable=False, **declaration)
+
+
+def value_of(**declaration: Any) -> Param:
+    """Declare a single value that is no field, such as an argument. See `Param.checked`."""
+    return Param(help="", sweepable=False, **declaration)

@@ -49,7 +49,7 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     faults = list(map(str, slips))
     faults += [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]
     for name, slider in scene.sliders.items():
-        for end in (slider.low, slider.high):
+        for end in slider.range:
             try:
                 Showing.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
             except LessonError as error:

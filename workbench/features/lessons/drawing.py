@@ -1,15 +1,15 @@
 """A figure that a lesson describes itself, from formulas and results. Labs are made of these."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from workbench.base.declare import nearest
+from workbench.base.declare import Spec, nearest, option
 from workbench.features.lessons.expression import Expression, Scope
 from workbench.features.lessons.faults import LessonError
-from workbench.features.lessons.settings import Settings
+from workbench.features.lessons.settings import TEXT, Settings, check_span, flag, span, texts, words
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Area, Bars, Line, Mark, Points, Rules
 from workbench.figures.scale import Axis, Span
@@ -21,6 +21,13 @@ KINDS = ("line", "points", "bars", "area", "rule")
 _EXTRAS = ("x", "from", "error", "where")
 # For curves that are no agent's, so none of these is an agent's usual colour.
 _PALETTE = ("#5560d6", "#d99a2b", "#1c9aa0", "#c2408f", "#8a5cc7", "#7a9a3a")
+
+
+class _MarkKeys(Spec):
+    name: str = words("Its label, and what `given` and `sketch` call it.")
+    colour: str | None = option(None, "A colour's name.", forms="text", unset="the next in turn")
+    dashed: bool = flag("Whether a line is dashed.")
+    size: float = option(1, "A factor for its width.", low=0.1, high=5)
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Stroke:
     @classmethod
     def read(cls, table: Settings, x: Expression | None, known: Collection[str], at: int) -> Self:
         """`x` is the figure's, and `at` this mark's place in it, from 0."""
-        table.allow(*KINDS, *_EXTRAS, "name", "colour", "dashed", "size")
+        keys = table.read(_MarkKeys, *KINDS, *_EXTRAS)
         given = {key: one for key in (*KINDS, *_EXTRAS) if (one := table.expression(key, known))}
         kinds = [kind for kind in KINDS if kind in given]
         if len(kinds) != 1:
@@ -47,13 +54,10 @@ class Stroke:
             given.setdefault("x", x)
         if "x" not in given and kinds != ["rule"]:
             raise table.fault((), "needs an x, of its own or of its figure")
-        size = table.number("size", 1)
-        if not 0.1 <= size <= 5:
-            raise table.fault("size", "must be from 0.1 to 5")
         usual = "muted" if kinds == ["rule"] else at % len(_PALETTE) + 1
-        colour = str(table.data.get("colour", usual))
+        colour = keys.colour or str(usual)
         y = given.pop(kinds[0])
-        return cls(kinds[0], table.text("name"), y, given, colour, table.flag("dashed"), size)
+        return cls(kinds[0], keys.name, y, given, colour, keys.dashed, keys.size)
 
     def _columns(self, scope: Scope) -> dict[str, Floats]:
         """All of one length, in the order of x."""
@@ -98,34 +102,28 @@ class Stroke:
         return Area(name=name, colour=colour, x=around_x, y=around_y, opacity=0.4, edge=0)
 
 
-def read_span(table: Settings, key: str) -> Span | None:
-    ends = table.entries(key, object, "a number", 2)
-    if key not in table.data:
-        return None
-    numbered = replace(table, data=dict(zip("01", ends, strict=False)), path=(*table.path, key))
-    if len(ends) != 2 or not numbered.number("0") + 1e-9 < numbered.number("1"):
-        raise table.fault(key, "must be two numbers, the lower first")
-    return numbered.number("0"), numbered.number("1")
+class _AxisKeys(Spec):
+    label: str = words("The words along the axis.")
+    range: Span | None = span("Its two ends.", unset="follows the marks")
+    log: bool = flag("Whether it is logarithmic.")
+    percent: bool = flag("Whether its ticks are percentages.")
+    whole: bool = flag("Whether its ticks are whole numbers.")
+    names: tuple[str, ...] = texts("Names for the places 1, 2, 3 and so on.", most=40)
 
+    def check(self) -> None:
+        check_span(self.range, self.log)
 
-def _axis(table: Settings) -> Axis:
-    table.allow("label", "range", "log", "percent", "whole", "names")
-    span = read_span(table, "range")
-    log = table.flag("log")
-    if span and log and span[0] <= 0:
-        raise table.fault("range", "must be above 0 on a logarithmic axis")
-    names = {float(at): one for at, one in enumerate(table.entries("names", str, "text", 40), 1)}
-    if names:
-        span = span or (0.4, len(names) + 0.6)
-    return Axis(
-        table.text("label"),
-        span,
-        log=log,
-        percent=table.flag("percent"),
-        whole=table.flag("whole"),
-        names=names or None,
-        grid=not names,
-    )
+    def axis(self) -> Axis:
+        names = {float(at): name for at, name in enumerate(self.names, 1)}
+        return Axis(
+            self.label,
+            self.range or ((0.4, len(names) + 0.6) if names else None),
+            log=self.log,
+            percent=self.percent,
+            whole=self.whole,
+            names=names or None,
+            grid=not names,
+        )
 
 
 @dataclass(frozen=True)
@@ -143,8 +141,8 @@ class Drawing:
         strokes = tuple(Stroke.read(mark, x, known, at) for at, mark in marks)
         if not strokes:
             raise table.fault("marks", "is missing: a figure needs something to draw")
-        axes = _axis(table.table("x_axis")), _axis(table.table("y_axis"))
-        return cls(table.text("title"), *axes, strokes)
+        axes = [table.table(key).read(_AxisKeys).axis() for key in ("x_axis", "y_axis")]
+        return cls(table.value("title", TEXT), axes[0], axes[1], strokes)
 
     def figure(self, scope: Scope, theme: Theme, agents: Mapping[str, str]) -> Figure:
         """`agents` has each agent's colour, by name."""

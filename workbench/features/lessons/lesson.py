@@ -5,41 +5,56 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from workbench.base.declare import Spec, option, refuse
 from workbench.base.numerals import percent, rounded, significant
 from workbench.features.lessons.drawing import Drawing
 from workbench.features.lessons.expression import Expression
 from workbench.features.lessons.prose import Live, Passage, Prose, passages
+from workbench.features.lessons.settings import check_span, flag, span, words
 from workbench.features.lessons.setup import Setup
+from workbench.figures.scale import Span
+from workbench.figures.subject import Options
 
 STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
 PLAYED = (STAGE, GAME, BY_HAND)  # what a scene can show that is no figure
 SIZES = ("runs", "steps")  # of the experiment; expressions know them by these names
+MOST_STOPS = 10_000
 
 
-@dataclass(frozen=True)
-class Slider:
-    label: str
-    start: float
-    low: float
-    high: float
-    step: float  # 0 on a logarithmic scale
-    whole: bool
-    percent: bool
+class SceneSlider(Spec):
+    """A number that the student can change, and that the scene's expressions can use."""
+
+    label: str = words("What the student sees beside it.")
+    start: float = option(None, "Its first value.")
+    range: Span = span("Its lowest and its highest value.")
+    step: float | None = option(
+        None, "The gap between two stops.", unset="a hundredth of its range"
+    )
+    log: bool = flag("Whether its scale is logarithmic.")
+    percent: bool = flag("Whether its value is shown as a percentage.")
+
+    def check(self) -> None:
+        check_span(self.range, self.log)
+        low, high = self.range
+        if not low <= self.start <= high:
+            raise refuse("start", "must lie within the range")
+        if not self.log and self.step is not None and self.step < (high - low) / MOST_STOPS:
+            raise refuse("step", f"must be above 0, and give at most {MOST_STOPS:,} stops")
 
     def stops(self) -> list[float]:
-        """The values that it can take, all of them round. `start` is among them."""
-        if self.step:
-            count = math.floor((self.high - self.low) / self.step + 1e-9)
-            values = [rounded(self.low + at * self.step, 12) for at in range(count + 1)]
+        """Return the values that it can take. They are round numbers, the ends and the start."""
+        low, high = self.range
+        if self.log:
+            values = [rounded(low * (high / low) ** (at / 80), 2) for at in range(81)]
         else:
-            ratio = self.high / self.low
-            values = [rounded(self.low * ratio ** (at / 80), 2) for at in range(81)]
-        if self.whole:
+            step = self.step or (high - low) / 100
+            count = math.floor((high - low) / step + 1e-9)
+            values = [rounded(low + at * step, 12) for at in range(count + 1)]
+        if self.step is not None and self.step.is_integer() and low.is_integer():
             values = [float(round(value)) for value in values]
-        inside = {value for value in values if self.low < value < self.high}
-        return sorted(inside | {self.low, self.start, self.high})
+        inside = {value for value in values if low < value < high}
+        return sorted(inside | {low, self.start, high})
 
     def text(self, value: float) -> str:
         return percent(value) if self.percent else significant(value)
@@ -72,12 +87,12 @@ class Scene:
     picture: Path | None  # shown until the run, or for good if there is nothing else
     given: tuple[str, ...]  # curves that are drawn before the run too
     y_range: tuple[float, float] | None  # of the first plot
-    view: Mapping[str, Any]  # options of the plots
+    view: Options
     watch: str
     run: int | str  # from 1, or a rank
     step: Expression | None
     pulls: tuple[tuple[int, float], ...]  # to start the by-hand mode with: arm from 1, reward
-    sliders: Mapping[str, Slider]
+    sliders: Mapping[str, SceneSlider]
     values: Mapping[str, Expression]
     drawings: Mapping[str, Drawing]
     checks: tuple[Expression, ...]

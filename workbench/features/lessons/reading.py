@@ -16,7 +16,7 @@ from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.lesson import Choice, Lesson, Scene
 from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of, markdown
 from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
-from workbench.features.lessons.settings import Settings
+from workbench.features.lessons.settings import NUMBER, TEXT, Settings
 from workbench.figures.theme import LIGHT
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         path=path,
         title=head.title,
         summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
-        chapter=shared.text("chapter"),
+        chapter=shared.value("chapter", TEXT),
         cover=Drawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
         scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
     )
@@ -176,7 +176,7 @@ def _check_block(node: "Node", lines: Sequence[str]) -> None:
 
 
 def _check_format(shared: Settings) -> None:
-    version = shared.number("format", FORMAT)
+    version = shared.value("format", NUMBER, FORMAT)
     if version != FORMAT:
         newer = "is from a newer Bandit Workbench; update to open it"
         reason = newer if version > FORMAT else "is unknown"
@@ -236,7 +236,7 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
     parts = _parts(sections[1:])
     settings = SceneSettings(head.take_settings(), shared, folder)
     reader = ProseReader(settings.known)
-    sketch = settings.table.text("sketch")
+    sketch = settings.keys.sketch
     question = None
     choices: tuple[Choice, ...] = ()
     if predict := parts.get("Predict"):
@@ -254,7 +254,6 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
         opening=reader.prose(head.nodes),
         question=question,
         choices=choices,
-        sketch=sketch,
         reveal=reader.prose(parts["Reveal"].nodes) if "Reveal" in parts else (),
         reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
         questions=(_written(predict, choices), _written(parts.get("Explain"))),

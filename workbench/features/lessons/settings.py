@@ -1,5 +1,6 @@
 """A block of TOML in a lesson, read key by key, with the line of whatever is wrong."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -7,14 +8,26 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from workbench.base.declare import InputError, KeyPath, nearest
+from workbench.base.declare import (
+    InputError,
+    KeyPath,
+    Param,
+    Spec,
+    option,
+    refuse,
+    value_of,
+)
 from workbench.base.declare.errors import dotted, quoted
+from workbench.base.declare.keywords import unknown_key
 from workbench.experiment import storage
 from workbench.features.lessons.expression import Expression
 from workbench.features.lessons.faults import LessonError
+from workbench.figures.scale import Span
 
-T = TypeVar("T")
+S = TypeVar("S", bound=Spec)
 DEEPEST = 12
+TEXT = value_of(forms="text", multiline=True)
+NUMBER = value_of()
 _HEADER = re.compile(r"\s*(\[\[?)([\w.\- ]+)\]\]?\s*(#.*)?")
 _KEY = re.compile(r"\s*([\w.\-]+)\s*=")
 _ENTRY = re.compile(r"""\s*[{"']""")
@@ -51,8 +64,44 @@ def _is_deeper(value: Any, levels: int) -> bool:
     return any(levels == 0 or _is_deeper(part, levels - 1) for part in parts)
 
 
+def flag(help: str) -> Any:
+    """Declare a setting that is true or false, and false by default."""
+    return option(False, help, forms="flag")
+
+
+def words(help: str) -> Any:
+    """Declare a setting that is any text, and empty by default."""
+    return option("", help, forms="text", multiline=True)
+
+
+def texts(help: str, most: int) -> Any:
+    """Declare a setting that is a list of at most `most` texts, and empty by default."""
+    return option((), help, forms="texts", multiline=True, fewest=0, most=most)
+
+
+def span(help: str, unset: str = "") -> Any:
+    """Declare the setting `range`. It is required unless `unset` says what its absence means."""
+    return option(None, help, forms="list", length=2, unset=unset)
+
+
+def check_span(ends: Span | None, log: bool = False) -> None:
+    """Refuse a `range` that does not rise, or that reaches 0 on a logarithmic scale."""
+    if ends and not ends[0] + 1e-9 < ends[1]:
+        raise refuse("range", "must be two numbers, the lower first")
+    if ends and log and ends[0] <= 0:
+        raise refuse("range", "must be above 0 on a logarithmic scale")
+
+
 @dataclass(frozen=True)
 class Settings:
+    """A table within a block of TOML. `base.declare` checks its values, and this adds the line.
+
+    Args:
+        data: the table's keys and values.
+        lines: the line of the lesson's file on which each key of the whole block stands.
+        path: the keys that lead from the block to this table.
+    """
+
     data: dict[str, Any] = field(default_factory=dict)
     lines: dict[KeyPath, int] = field(default_factory=lambda: {(): 1})
     path: KeyPath = ()
@@ -71,66 +120,85 @@ class Settings:
         return cls(data, _lines_of_keys(text, first))
 
     def line(self, *keys: str | int) -> int:
+        """Return the line of a key, or else of the nearest table around it."""
         path = (*self.path, *keys)
         while path not in self.lines:
             path = path[:-1]
         return self.lines[path]
 
     def fault(self, key: str | KeyPath, reason: str) -> LessonError:
+        """Return an error that names a key and its line."""
         keys = (key,) if isinstance(key, str) else key
         name = quoted(dotted((*self.path, *keys))).strip('"')
         return LessonError(self.line(*keys), f"{name}: {reason}" if name else reason)
 
+    @contextlib.contextmanager
+    def _giving_lines(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.fault(error.faults[0].path, error.faults[0].reason) from None
+
     def allow(self, *keys: str) -> None:
+        """Refuse any key but these."""
         for key in self.data:
             if key not in keys:
-                raise self.fault(key, f"is not a setting here; {nearest(key, keys)}")
+                raise LessonError(self.line(key), str(unknown_key(key, keys)))
 
-    def _typed(self, key: str, kind: type[T], noun: str, default: T | None) -> T:
-        if key not in self.data and default is None:
-            raise self.fault(key, "is missing")
-        value = self.data.get(key, default)
-        if not isinstance(value, kind):
-            raise self.fault(key, f"must be {noun}, not {quoted(value)}")
-        return value
+    def read(self, kind: type[S], *others: str, **defaults: Any) -> S:
+        """Read the table as a `Spec`.
 
-    def text(self, key: str, default: str | None = "") -> str:
-        """With a default of None, here and below, the key must be given."""
-        return self._typed(key, str, "text in quotes", default)
+        Args:
+            kind: the class that declares the keys.
+            others: more keys that the table may have, which the caller reads itself.
+            defaults: values for keys that are left out, in place of the declared ones.
+        """
+        self.allow(*kind.params(), *others)
+        values = dict(defaults)
+        for key, declared in kind.params().items():
+            if key in self.data:
+                is_list = declared.takes("list") or declared.takes("texts")
+                values[key] = self._listed(key) if is_list else self.data[key]
+            elif kind.default(key) is None and not declared.unset:
+                raise self.fault(key, "is missing")
+        with self._giving_lines():
+            return kind(**values)
 
-    def flag(self, key: str) -> bool:
-        return self._typed(key, bool, "true or false", False)
-
-    def number(self, key: str, default: float | None = None) -> float:
-        value = self._typed(key, object, "a number", default)
-        if isinstance(value, bool) or not (isinstance(value, int | float) and abs(value) <= 1e12):
-            raise self.fault(key, f"must be a number within ±10¹², not {quoted(value)}")
-        return float(value)
-
-    def entries(self, key: str, kind: type[T], noun: str, most: int) -> list[T]:
-        """A list, in which a lone entry needs no brackets."""
-        value = self.data.get(key, [])
-        listed = value if isinstance(value, list) else [value]
-        if len(listed) > most:
-            raise self.fault(key, f"may have at most {most} entries")
-        for at, entry in enumerate(listed):
-            if not isinstance(entry, kind):
-                raise self.fault((key, at), f"must be {noun}, not {quoted(entry)}")
-        return listed
-
-    def table(self, key: str, most: int = 100) -> Self:
-        data = self._typed(key, dict, "a table", {})
-        if len(data) > most:
-            raise self.fault(key, f"may have at most {most} entries")
-        return replace(self, data=data, path=(*self.path, key))
-
-    def tables(self, key: str, most: int) -> Iterator[Self]:
-        for at, data in enumerate(self.entries(key, dict, "a table", most)):
-            yield replace(self, data=data, path=(*self.path, key, at))
+    def value(self, key: str, declared: Param, default: Any = "") -> Any:
+        """Read a single key."""
+        with self._giving_lines():
+            return declared.checked(key, self.data.get(key, default))
 
     def expression(self, key: str, known: Collection[str]) -> Expression | None:
-        """A plain number is an expression too."""
+        """Read an expression or a plain number. `known` are the names that it may use."""
         if key not in self.data:
             return None
-        text = self.data[key] if isinstance(self.data[key], str) else repr(self.number(key))
+        given = self.data[key]
+        text = given if isinstance(given, str) else repr(self.value(key, NUMBER))
         return Expression(text, self.line(key), known)
+
+    def table(self, key: str, most: int = 100) -> Self:
+        """Return the table under a key, which is empty if the key is left out."""
+        table = self._inner((key,), self.data.get(key, {}))
+        self._check_size(key, len(table.data), most)
+        return table
+
+    def tables(self, key: str, most: int) -> list[Self]:
+        """Return the list of tables under a key."""
+        listed = self._listed(key)
+        self._check_size(key, len(listed), most)
+        return [self._inner((key, at), data) for at, data in enumerate(listed)]
+
+    def _listed(self, key: str) -> list[Any]:
+        """Return a key's list. A list of one entry may be written without its brackets."""
+        value = self.data.get(key, [])
+        return value if isinstance(value, list) else [value]
+
+    def _inner(self, keys: KeyPath, data: Any) -> Self:
+        if not isinstance(data, dict):
+            raise self.fault(keys, f"must be a table, not {quoted(data)}")
+        return replace(self, data=data, path=(*self.path, *keys))
+
+    def _check_size(self, key: str, size: int, most: int) -> None:
+        if size > most:
+            raise self.fault(key, f"may have at most {most} entries")

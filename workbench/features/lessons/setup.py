@@ -15,7 +15,7 @@ from workbench.experiment.storage import read
 from workbench.features.lessons.expression import Expression, Scope, numeric
 from workbench.features.lessons.faults import on_line
 from workbench.features.lessons.prose import LIVE
-from workbench.features.lessons.settings import Settings
+from workbench.features.lessons.settings import TEXT, Settings
 
 MOST_PULLS = 2 * 10**9
 MOST_STEPS = 100_000
@@ -74,7 +74,7 @@ class Setup:
             return None
         data: dict[str, Any] = {}
         for table in tables:
-            if name := table.text("preset"):
+            if name := table.value("preset", TEXT):
                 if name not in presets():
                     raise table.fault("preset", f"is unknown; {nearest(name, presets())}")
                 data = read(presets()[name]) | {"title": "", "description": ""}

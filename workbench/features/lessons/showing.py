@@ -22,7 +22,6 @@ from workbench.features.stage.still import still
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark
 from workbench.figures.scale import Axis
-from workbench.figures.subject import Options
 from workbench.figures.theme import Theme, agent_colours
 from workbench.results.report import Report
 
@@ -86,7 +85,7 @@ def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
     if name in run.scene.drawings:
         return run.scene.drawings[name].figure(run, theme, _agent_colours(run, theme))
     report = Report(run.experiment, run.outcomes)
-    options = Options(**run.scene.view)
+    options = run.scene.view
     watched = run.watched.cell if name in WATCHED else None
     with on_line(run.scene.lines["show"]):
         subject = subject_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)

@@ -4,13 +4,12 @@ import functools
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from numbers import Integral
 from typing import Any, TypedDict, Unpack
 
 from workbench.agents import Agent
-from workbench.base.declare import InputError, nearest
+from workbench.base.declare import InputError, nearest, value_of
+from workbench.base.declare.keywords import check_keys
 from workbench.experiment import Cell, Experiment
-from workbench.experiment.scores import SCORES
 from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.features.plots.study import quantities
 from workbench.features.policy_map.slices import measures
@@ -18,7 +17,7 @@ from workbench.features.stage.director import Director, cast
 from workbench.features.stage.still import STAGE, still
 from workbench.figures.edits import Edits, Range
 from workbench.figures.figure import Figure
-from workbench.figures.subject import BANDS, Options, Subject
+from workbench.figures.subject import Options, Subject
 from workbench.figures.theme import LIGHT, Theme
 from workbench.results.repeatable import caution
 from workbench.results.report import Report
@@ -89,7 +88,7 @@ def watched_cell(report: Report, agent: str | None) -> Cell:
 
 def director_of(report: Report, watched: Cell, run: int) -> Director:
     """For the watched agent and up to two others. `run` counts from 1."""
-    _check_place("run", run, report.experiment.runs)
+    run = _place("run", run, report.experiment.runs)
     outcomes = {outcome.cell: outcome for outcome in report.outcomes}
     director = Director(report.experiment, cast(list(outcomes), watched), run - 1)
     for cell, tracer in zip(director.cells, director.tracers, strict=True):
@@ -98,9 +97,9 @@ def director_of(report: Report, watched: Cell, run: int) -> Director:
     return director
 
 
-def _check_place(name: str, place: object, last: int) -> None:
-    if not (isinstance(place, Integral) and 1 <= int(place) <= last):
-        raise InputError(f"there is no {name} {place}: the {name}s go from 1 to {last:,}")
+def _place(key: str, place: object, last: int) -> int:
+    """Check a place that counts from 1, such as the number of a run, and return it."""
+    return int(value_of(whole=True, low=1, high=last).checked(key, place))
 
 
 def subject_of(
@@ -116,16 +115,16 @@ def subject_of(
     Runs and steps count from 1. The last step is the default.
     """
     experiment, outcomes = report.experiment, report.outcomes
-    _check_place("run", run, experiment.runs)
+    run = _place("run", run, experiment.runs)
     swept = experiment if experiment.swept else None
     subject = Subject(experiment, outcomes, None, swept, outcomes, theme=theme)
     subject = replace(subject, options=options or Options())
     if watched is None:
         return subject
     last = next(outcome.step for outcome in outcomes if outcome.cell is watched)
-    _check_place("step", last if step is None else step, last)
+    step = _place("step", last if step is None else step, last)
     director = director_of(report, watched, run)
-    watches = director.watches(step or last, redraw=True)
+    watches = director.watches(step, redraw=True)
     stage = functools.partial(still, director.shot_of(watches))
     return replace(subject, watch=watches[0], watches=watches, stage=stage)
 
@@ -135,8 +134,7 @@ def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
         return None
     names = watched.testbed.arm_names()
     if not isinstance(arm, str):
-        _check_place("arm", arm, len(names))
-        return arm - 1
+        return _place("arm", arm, len(names)) - 1
     if arm not in names:
         raise InputError(f'no arm is named "{arm}"; {nearest(arm, names)}')
     return names.index(arm)
@@ -153,8 +151,9 @@ def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequen
     for one in given:
         if isinstance(one, str) and one not in names:
             raise InputError(f'no feature is named "{one}"; {nearest(one, names)}')
-        place = names.index(one) + 1 if isinstance(one, str) else one
-        _check_place("feature", place, len(names))
+        place = (
+            names.index(one) + 1 if isinstance(one, str) else _place("features", one, len(names))
+        )
         if place - 1 not in measures(watched.testbed):
             raise InputError(f'the feature "{names[place - 1]}" is no number, so cannot be an axis')
         places.append(place - 1)
@@ -165,25 +164,12 @@ def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequen
 
 def _options(given: PlotOptions, watched: Cell | None, experiment: Experiment) -> Options:
     x_feature, y_feature = _features(watched, given.get("features"))
-    usual = Options()
-    options = Options(
-        smoothing=given.get("smoothing", usual.smoothing),
-        band=given.get("band", usual.band),
-        theory=given.get("theory", usual.theory),
-        score=given.get("score", usual.score),
-        across=given.get("across"),
-        arm=_arm(watched, given.get("arm")),
-        x_feature=x_feature,
-        y_feature=y_feature,
-    )
-    for name, value, known in (("band", options.band, BANDS), ("score", options.score, SCORES)):
-        if value not in known:
-            raise InputError(f'unknown {name} "{value}"; choose from {", ".join(known)}')
+    values: dict[str, Any] = {key: one for key, one in given.items() if key in Options.params()}
+    values["arm"] = _arm(watched, given.get("arm"))
+    options = Options(**values, x_feature=x_feature, y_feature=y_feature)
     if options.across is not None and options.across not in (swept := quantities(experiment)):
         choices = f"choose from {', '.join(swept)}" if swept else "nothing is"
         raise InputError(f'across: "{options.across}" is not swept; {choices}')
-    if not (isinstance(options.smoothing, Integral) and options.smoothing >= 1):
-        raise InputError("smoothing must be a whole number of steps, 1 or more")
     return options
 
 
@@ -196,10 +182,7 @@ def figures_for(
     report: Report, plot: str, theme: Theme, **given: Unpack[PlotOptions]
 ) -> list[Figure]:
     """One plot, or `ALL` of them, as a user of Python asks for it."""
-    known = list(PlotOptions.__annotations__)
-    for name in given:
-        if name not in known:
-            raise InputError(f'unknown option "{name}"; {nearest(name, known)}')
+    check_keys(given, PlotOptions.__annotations__)
     edits = edits_among(given)
     watched = watched_cell(report, given.get("agent")) if plot in (*WATCHED, STAGE, ALL) else None
     if watched and plot in NEED_CONTEXT and not watched.problem.features:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
-from workbench.features.lessons.lesson import Slider
+from workbench.features.lessons.lesson import SceneSlider
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers, Passage
 from workbench.features.lessons.verdicts import Verdict
@@ -128,7 +128,7 @@ class ChoiceCard(QAbstractButton):
 class SliderRow(QWidget):
     moved = Signal(float)
 
-    def __init__(self, slider: Slider, value: float, typography: Typography) -> None:
+    def __init__(self, slider: SceneSlider, value: float, typography: Typography) -> None:
         super().__init__()
         self._slider, self._stops = slider, slider.stops()
         theme, size = typography.theme, 0.93 * typography.pixels
