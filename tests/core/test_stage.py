@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
 from workbench.features.stage.director import Director, cast
+from workbench.features.stage.drawing.motion import Motion
+from workbench.features.stage.drawing.pose import pose_of
 from workbench.features.stage.game import Game
-from workbench.features.stage.painting.motion import Motion
-from workbench.features.stage.painting.pose import pose_of
 from workbench.features.stage.playing import game_shot
 from workbench.features.stage.shot import Style
 

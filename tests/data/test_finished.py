@@ -12,7 +12,6 @@ from scipy import stats
 import workbench as wb
 from tests.core.test_command_line import command, contents  # noqa: F401
 from workbench.base.declare import Question
-from workbench.features.abtest.finished.views import chart
 from workbench.stats.largest import chance_largest_beta, chance_largest_normal
 
 # ruff: noqa: F811 (the imported fixture)
@@ -286,7 +285,7 @@ def test_the_report_is_one_file_in_which_names_stay_text(tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not any(mark in report for mark in ("<script", "src=", "href="))
     assert all(html.escape(name) in report for name in names)
-    drawing = ElementTree.fromstring(chart(analysis.findings).svg())
+    drawing = ElementTree.fromstring(report[report.index("<svg") : report.index("</svg>") + 6])
     assert len(drawing.findall("{*}circle")) == 3  # two rates and a lift
     assert "'=1+1" in (tmp_path / "arms.csv").read_text()
 

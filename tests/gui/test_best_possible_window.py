@@ -3,7 +3,6 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 import workbench as wb
@@ -11,8 +10,9 @@ from tests.core.helpers import build
 from tests.gui.driving import run_to_end
 from workbench.agents.optimal import bayes_optimal
 from workbench.features.stage.director import Director
-from workbench.features.stage.painting.brush import Brush
-from workbench.features.stage.painting.painter import StagePainter
+from workbench.features.stage.drawing.stage import StageDrawing
+from workbench.figures.canvas import Size
+from workbench.figures.painting.canvas import QtCanvas
 from workbench.figures.theme import LIGHT
 
 
@@ -44,16 +44,18 @@ def test_the_stage_shows_a_restart(qapp, monkeypatch, family, change, delay):
         Director(experiment, experiment.cells, 0),
         QImage(900, 400, QImage.Format.Format_RGB32),
     )
-    written, write = [], Brush.text
+    written, write = [], QtCanvas.text
 
-    def noted(brush, x, y, text, *more, **options):
+    def noted(canvas, x, y, text, *more, **options):
         written.append(text)
-        return write(brush, x, y, text, *more, **options)
+        return write(canvas, x, y, text, *more, **options)
 
-    monkeypatch.setattr(Brush, "text", noted)
+    monkeypatch.setattr(QtCanvas, "text", noted)
     for step in range(change, change + 10):
         for phase in (0.5, 1.0):
             with QPainter(picture) as painter:
-                StagePainter(director.shot(step), QSizeF(900, 400), LIGHT).paint(painter, phase)
+                StageDrawing(director.shot(step), Size(900, 400)).draw(
+                    QtCanvas(painter, LIGHT), phase
+                )
     (label,) = {text for text in written if text.startswith("restart")}
     assert change < int(label.split()[-1].replace(",", "")) <= change + 4

@@ -4,30 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QSizeF, Qt
+from PySide6.QtCore import QPoint, Qt
 
 import workbench
 from tests.gui.driving import pixels
 from workbench.engine.tracer import Tracer
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import figures_for, figures_of
+from workbench.figures.canvas import Size
+from workbench.figures.drawing.chart import Chart
 from workbench.figures.figure import Figure
 from workbench.figures.labelling import spread_out
 from workbench.figures.marks import Line
 from workbench.figures.page import Page
-from workbench.figures.painting.canvas import width_of
-from workbench.figures.painting.chart import Chart
+from workbench.figures.painting.canvas import QT_RULER
 from workbench.figures.painting.picture import image
 from workbench.figures.painting.view import PlotView
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Options, Subject
+from workbench.figures.text import told_apart
 from workbench.figures.theme import AGENT_COLOURS, LIGHT, arm_colours
 from workbench.figures.thinning import moving_average
-from workbench.figures.text import told_apart
 from workbench.results.watch import Watch
 
 pytestmark = pytest.mark.usefixtures("qapp")
-DOCK = QSizeF(380, 280)
+DOCK = Size(380, 280)
 
 
 def subject_of(experiment, **options):
@@ -44,13 +45,13 @@ def subject():
 def painted(y, **line):
     x = np.arange(1.0, len(y) + 1)
     marks = [Line(name="a", colour="#000000", x=x, y=y, **line)]
-    return Chart(Figure("", Axis("Step", (1, len(y)), whole=True), marks=marks), DOCK, LIGHT)
+    return Chart(Figure("", Axis("Step", (1, len(y)), whole=True), marks=marks), DOCK, QT_RULER)
 
 
 @pytest.mark.parametrize("steady", [None, (0.0, 1.0)])
 @pytest.mark.parametrize("width", [270, 380, 900])
 def test_the_spike_of_ucb_keeps_its_height_running_or_paused(subject, steady, width):
-    chart = Chart(PLOTS["optimal"].figure(subject), QSizeF(width, 200), LIGHT, steady=steady)
+    chart = Chart(PLOTS["optimal"].figure(subject), Size(width, 200), QT_RULER, steady=steady)
     line, curve = chart.marks[2], subject.outcomes[2].curve("optimal")
     assert len(line.x) < 400
     assert curve[10] > 0.38
@@ -64,7 +65,7 @@ def test_the_spike_of_ucb_keeps_its_height_running_or_paused(subject, steady, wi
 def test_luck_makes_no_spike(testbed):
     experiment = workbench.Experiment(testbed=testbed, agents=[workbench.Random()], runs=50)
     results = workbench.simulate(experiment.replace(steps=4000))
-    chart = Chart(figures_for(results, "reward", LIGHT)[0], QSizeF(600, 200), LIGHT)
+    chart = Chart(figures_for(results, "reward", LIGHT)[0], Size(600, 200), QT_RULER)
     curve = results.outcomes[0].curve("reward")
     assert np.ptp(chart.marks[0].y) < np.ptp(curve) / 3
 
@@ -78,7 +79,7 @@ def test_rare_rewards_are_averaged_until_they_show_with_a_band_to_match(smoothin
         testbed=testbed, agents=[workbench.Random()], runs=200, steps=5000
     )
     (figure,) = figures_for(workbench.simulate(experiment), "reward", LIGHT, smoothing=smoothing)
-    line = Chart(figure, QSizeF(900, 400), LIGHT).marks[0]
+    line = Chart(figure, Size(900, 400), QT_RULER).marks[0]
     low, high = line.edges
     assert np.mean((low < 0.025) & (high > 0.025)) >= 0.95
     # One step's interval is ±1.97 √(0.025 × 0.975 / 200) = ±0.022.
@@ -91,7 +92,7 @@ def test_averaging_does_not_narrow_what_lasts_from_step_to_step():
     testbed = workbench.Gaussian(means=[1, 2], sd=0)
     experiment = workbench.Experiment(testbed=testbed, agents=[workbench.Greedy()], runs=100)
     (figure,) = figures_for(workbench.simulate(experiment), "reward", LIGHT)
-    line = Chart(figure, DOCK, LIGHT).marks[0]
+    line = Chart(figure, DOCK, QT_RULER).marks[0]
     assert line.error == pytest.approx(0.5 / np.sqrt(100), rel=0.05)
 
 
@@ -139,18 +140,18 @@ def test_theory_does_not_set_the_scale():
     figure = PLOTS["regret"].figure(subject)
     bound = next(mark for mark in figure.marks if mark.name.startswith("Lai"))
     assert bound.y[-1] == pytest.approx(20 * np.log(1000))
-    assert Chart(figure, DOCK, LIGHT).y.high < 100  # the worst possible regret
+    assert Chart(figure, DOCK, QT_RULER).y.high < 100  # the worst possible regret
 
 
 @pytest.mark.parametrize("room", [80, 110, 150])
 def test_what_tells_names_apart_is_never_cut_off(room):
     values = ["0.0078125", "0.015625", "0.5"]
     names = [f"ε-greedy with a constant step size, α = 0.1, ε = {value}" for value in values]
-    for text, value in zip(told_apart(names, room, width_of), values, strict=True):
+    for text, value in zip(told_apart(names, room, QT_RULER.width), values, strict=True):
         assert text.endswith(value)
-        assert width_of(text) <= room
+        assert QT_RULER.width(text) <= room
     files = [f"checkout_button_experiment_variant_{letter}" for letter in "AB"]
-    assert [text[-1] for text in told_apart(files, room, width_of)] == ["A", "B"]
+    assert [text[-1] for text in told_apart(files, room, QT_RULER.width)] == ["A", "B"]
 
 
 def test_labels_move_apart_as_little_as_they_can():
@@ -160,7 +161,9 @@ def test_labels_move_apart_as_little_as_they_can():
 
 def test_curves_carry_their_names_where_there_is_room(subject):
     figure = PLOTS["regret"].figure(subject)
-    beside, above = (Chart(replace(figure, labels=way), DOCK, LIGHT) for way in ("auto", "legend"))
+    beside, above = (
+        Chart(replace(figure, labels=way), DOCK, QT_RULER) for way in ("auto", "legend")
+    )
     assert beside.x.end < above.x.end - 40
     assert beside.y.end < above.y.end
 

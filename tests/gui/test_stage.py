@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, QSizeF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
@@ -14,9 +14,11 @@ from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
 from tests.gui.driving import choose, click, count_colour, dialog, enter, pump, settle, until
 from workbench.base.declare.notation import Maths
 from workbench.features.stage.director import Director
-from workbench.features.stage.painting.painter import StagePainter
+from workbench.features.stage.drawing.stage import StageDrawing
 from workbench.features.stage.widgets.game import GamePanel
 from workbench.features.stage.widgets.player import StagePlayer
+from workbench.figures.canvas import Size
+from workbench.figures.painting.canvas import QtCanvas
 from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import DARK
 from workbench.gui.dialogs.picture import PictureDialog
@@ -60,13 +62,13 @@ def test_every_testbed_can_be_painted_at_any_size_and_beat(qapp, name):
     for step in (0, 1, 9, 200):
         shot = director.shot(step)
         for size, phase in (
-            (QSizeF(120, 90), 0.2),
-            (QSizeF(900, 500), 0.5),
-            (QSizeF(600, 500), 0.8),
+            (Size(120, 90), 0.2),
+            (Size(900, 500), 0.5),
+            (Size(600, 500), 0.8),
         ):
             picture.fill(0)
             with QPainter(picture) as painter:
-                StagePainter(shot, size, DARK).paint(painter, phase)
+                StageDrawing(shot, size).draw(QtCanvas(painter, DARK), phase)
             assert picture.pixelColor(15, 12).name() == DARK.legible("#0072b2")  # UCB's key
 
 

@@ -88,7 +88,7 @@ def actions(window, rng, folder):
     def hover():
         view = window.docks.views[rng.choice(list(window.docks.views))]
         QTest.mouseMove(view.viewport(), QPoint(rng.randrange(300), rng.randrange(250)))
-        if view.chart and (cell := view.chart.target(view.rect().center().toPointF())):
+        if view.chart and (cell := view.chart.target(view.width() / 2, view.height() / 2)):
             view.picked.emit(cell)
 
     def press():

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple, Protocol
 
-from workbench.figures.text import Width, cut_end, cut_middle
+from workbench.figures.text import Width, cut_end, cut_middle, wrapped
 from workbench.figures.theme import Theme
 from workbench.kernels.layout import Floats
 
@@ -111,6 +111,13 @@ class Ruler(ABC):
     def cut_middle(self, text: str, room: float, font: Font = PLAIN) -> str:
         """Return the text, with "…" in place of its middle if it is wider than `room`."""
         return cut_middle(text, room, self.width_in(font))
+
+    def wrapped(self, text: str, room: float, font: Font = PLAIN, *, most: int) -> list[str]:
+        """Return the text in at most `most` lines that fit `room`. What is left over is cut."""
+        lines = wrapped(text, room, self.width_in(font))
+        if len(lines) > most:
+            lines[most - 1 :] = [" ".join(lines[most - 1 :])]
+        return [self.cut_end(line, room, font) for line in lines]
 
 
 class Canvas(ABC):

@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Borders, Cells, Dots, Frames, Region, Tag, Veil
-from workbench.figures.theme import LIGHT, ink_on
 from workbench.figures.text import for_matplotlib
+from workbench.figures.theme import LIGHT, ink_on
 
 POINTS_A_PIXEL = 0.75
 _MOST_TEXTS = 150

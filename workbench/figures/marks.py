@@ -159,6 +159,7 @@ class Guides(Mark):
 
     x: Sequence[float] | Floats
     word: str = ""
+    word_at_foot: bool = False  # whether an upright line has its word at the bottom, not the top
     dashed: bool = True
     width: float = 1.0
     column: bool = False  # whether each is an outline around one unit of x, in place of a line

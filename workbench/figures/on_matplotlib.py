@@ -13,11 +13,11 @@ from workbench.figures import maps_on_matplotlib as maps
 from workbench.figures.figure import Figure
 from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
 from workbench.figures.maps_on_matplotlib import POINTS_A_PIXEL
-from workbench.figures.marks import Area, Bars, Layer, Line, Mark, Points, Guides, Tile, banded
+from workbench.figures.marks import Area, Bars, Guides, Layer, Line, Mark, Points, Tile, banded
 from workbench.figures.scale import Axis, covering
+from workbench.figures.text import for_matplotlib, sentences, wrapped
 from workbench.figures.theme import LIGHT, ink_on
 from workbench.figures.thinning import thinned
-from workbench.figures.text import for_matplotlib, sentences, wrapped
 
 _MARKERS = "os^Dv"
 _LETTERS_AN_INCH = 16  # of a caption

@@ -14,7 +14,7 @@ from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import REGRET, REWARD, SCORES
 from workbench.experiment.sweeps import STEPS, Setting
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Mark, Guides
+from workbench.figures.marks import Guides, Mark
 from workbench.figures.scale import Axis
 from workbench.figures.theme import LIGHT, Theme, agent_colours, blend
 from workbench.results.statistics import by_testbed

@@ -31,8 +31,8 @@ _ANCHORS = {0.0: "start", 0.5: "middle", 1.0: "end"}
 def _measuring_font() -> "FreeTypeFont":
     from PIL import ImageFont
 
-    with resources.files("ziafont.fonts").joinpath("DejaVuSans.ttf").open("rb") as file:
-        return ImageFont.truetype(file, _EM, layout_engine=ImageFont.Layout.BASIC)
+    content = resources.files("ziafont.fonts").joinpath("DejaVuSans.ttf").read_bytes()
+    return ImageFont.truetype(io.BytesIO(content), _EM, layout_engine=ImageFont.Layout.BASIC)
 
 
 @functools.cache
@@ -204,7 +204,9 @@ class SvgCanvas(Canvas):
 
     def oval(self, box: Box, fill: str = "", edge: str = "", width: float = 1.0) -> None:
         radii = {"rx": box.width / 2, "ry": box.height / 2}
-        self._add("ellipse", "", cx=box.centre_x, cy=box.centre_y, **radii, **_paint(fill, edge, width))
+        self._add(
+            "ellipse", "", cx=box.centre_x, cy=box.centre_y, **radii, **_paint(fill, edge, width)
+        )
 
     def discs(
         self,

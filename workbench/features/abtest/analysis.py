@@ -16,7 +16,7 @@ from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings
 from workbench.features.abtest.finished.protocol import Protocol
 from workbench.features.abtest.logs import reading
-from workbench.features.abtest.pages.page import Page
+from workbench.features.abtest.pages.page import ReportPage
 from workbench.features.abtest.pages.reported import Reported
 from workbench.testbeds.data import Data
 
@@ -205,12 +205,13 @@ class Analysis(Reported):
     def report(self) -> str:
         """Return one page of HTML, for a reader who knows no statistics."""
         found = self.findings
-        page = Page(self.subject, self.wording.headline)
+        page = ReportPage(self.subject, self.wording.headline)
         page.paragraph(self.wording.reason, "lead")
         page.paragraph(self.advice, "advice")
         for note in self.cautions:
             page.paragraph(note, "caution")
-        page.drawing(views.chart(found).svg())
+        chart = views.chart(found)
+        page.figure(chart.figure, chart.height)
         page.table(views.readable_table(found, views.arms_to_show(found, views.MOST_DRAWN)))
         if note := views.shown_note(found):
             page.paragraph(f"{note} {ARMS} has them all.", "muted")

@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from workbench.base.declare import InputError
 from workbench.features.lessons.expression import Value
 from workbench.features.lessons.lesson import Lesson
 from workbench.figures.figure import Figure
-from workbench.figures.scale import Span
 from workbench.figures.theme import Theme
 
 
@@ -26,14 +23,3 @@ def cover(lesson: Lesson, theme: Theme) -> Figure:
     figure = lesson.cover.figure(_Formulas(), theme, {})
     x, y = (replace(axis, names={}, grid=False) for axis in (figure.x, figure.y))
     return replace(figure, x=x, y=y)
-
-
-def extent(figure: Figure) -> tuple[Span, Span]:
-    """The spans of x and y that hold a cover's marks, with a margin."""
-    spans = []
-    for side, axis in enumerate((figure.x, figure.y)):
-        values = np.concatenate([[], *(mark.reach(None)[side] for mark in figure.marks)])
-        low, high = (values.min(), values.max()) if len(values) else (0, 1)
-        margin = 0.1 * (high - low) or 1
-        spans.append(axis.span or (float(low - margin), float(high + margin)))
-    return spans[0], spans[1]

@@ -11,7 +11,7 @@ from workbench.features.lessons.expression import Expression, Scope
 from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.settings import TEXT, Settings, check_span, flag, span, texts, words
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Area, Bars, Line, Mark, Points, Guides
+from workbench.figures.marks import Area, Bars, Guides, Line, Mark, Points
 from workbench.figures.scale import Axis, Span
 from workbench.figures.theme import Theme
 from workbench.kernels.layout import Floats

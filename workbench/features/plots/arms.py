@@ -11,9 +11,9 @@ from workbench.figures.marks import DIAMOND, Area, Mark, Points
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis, Span
 from workbench.figures.subject import NO_TRUTH, Subject
+from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, arm_colours
 from workbench.figures.watched import arm_axis
-from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
 from workbench.testbeds import Testbed

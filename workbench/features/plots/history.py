@@ -8,13 +8,13 @@ import numpy as np
 from workbench.agents.restarting import RESTARTS
 from workbench.features.plots.inside import at_context
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Layer, Line, Mark, Guides
+from workbench.figures.marks import Guides, Layer, Line, Mark
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
+from workbench.figures.text import sentences
 from workbench.figures.theme import arm_colours, hue
 from workbench.figures.watched import main_arms, who
-from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.past import at_this_context
 from workbench.results.contexts.views import Sight, sight_of

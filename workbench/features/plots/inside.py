@@ -7,13 +7,13 @@ import numpy as np
 from workbench.agents.beliefs import Belief, BetaBelief
 from workbench.base.numerals import chance_label
 from workbench.figures.figure import Figure
-from workbench.figures.marks import DIAMOND, Area, Bars, Mark, Points, Guides
+from workbench.figures.marks import DIAMOND, Area, Bars, Guides, Mark, Points
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
+from workbench.figures.text import sentences
 from workbench.figures.theme import arm_colours
 from workbench.figures.watched import arm_axis, main_arms, who_and_when
-from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.context_words import context_words
 from workbench.results.watch import Watch

@@ -10,8 +10,8 @@ from workbench.figures.figure import Figure
 from workbench.figures.marks import DIAMOND, Layer, Line, Mark, Points
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
-from workbench.figures.watched import who
 from workbench.figures.text import sentences
+from workbench.figures.watched import who
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
 

@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from workbench.base.declare import InputError
+from workbench.features.stage.drawing.stage import StageDrawing
 from workbench.features.stage.shot import Shot
+from workbench.figures.canvas import Canvas, Size
 from workbench.figures.figure import Figure
-from workbench.figures.theme import Theme
-
-if TYPE_CHECKING:
-    from PySide6.QtCore import QSizeF
-    from PySide6.QtGui import QPainter
 
 STAGE = "stage"
 _WIDER = 1.4  # times as wide as a plot
@@ -24,11 +20,10 @@ class Still:
     shot: Shot
     phase: float = 1.0  # how far the shot's step has been played
 
-    def paint(self, painter: "QPainter", size: "QSizeF", theme: Theme) -> None:
-        from workbench.features.stage.painting.painter import StagePainter
-
-        painter.scale(1 / _WIDER, 1 / _WIDER)
-        StagePainter(self.shot, size * _WIDER, theme).paint(painter, self.phase)
+    def draw(self, canvas: Canvas, size: Size) -> None:
+        stage = StageDrawing(self.shot, Size(size.width * _WIDER, size.height * _WIDER))
+        with canvas.moved(0, 0, 1 / _WIDER):
+            stage.draw(canvas, self.phase)
 
 
 def is_film(plot: str, path: Path) -> bool:

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from workbench.figures.figure import Figure
-from workbench.figures.marks import Line, Mark, Points, Guides, Tile
 from workbench.figures.canvas import Box, Canvas, Pen, Point, Ruler, Size
 from workbench.figures.drawing.axes import Axes
-from workbench.figures.drawing.marks import draw_marks
 from workbench.figures.drawing.end_labels import EndLabels
 from workbench.figures.drawing.header import MARGIN, ROW, ChartHeader
+from workbench.figures.drawing.marks import draw_marks
+from workbench.figures.figure import Figure
+from workbench.figures.marks import Guides, Line, Mark, Points, Tile
 from workbench.figures.scale import Scale, Span, covering, padded, ticks
-from workbench.figures.thinning import thinned
 from workbench.figures.text import told_apart, wrapped
+from workbench.figures.thinning import thinned
 
 _WIDEST_TICK = 120
 _CRAMPED = 330  # a narrower plot drops what its pane says already
@@ -243,7 +243,10 @@ class Chart:
         """Return the target of the tile or the point that a click here picks, or None."""
         found, nearest = None, 14.0
         for mark in self.figure.marks:
-            if isinstance(mark, Tile) and (round(self.x.value(x)), round(self.y.value(y))) == (mark.x, mark.y):
+            if isinstance(mark, Tile) and (round(self.x.value(x)), round(self.y.value(y))) == (
+                mark.x,
+                mark.y,
+            ):
                 return mark.target
             if isinstance(mark, Points) and mark.targets:
                 away = np.hypot(self.x(mark.x) - x, self.y(mark.y) - y)

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 
-
-from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
-from workbench.figures.marks import Line, Mark
 from workbench.figures.canvas import Pen, Size
 from workbench.figures.drawing.axes import Axes
+from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
+from workbench.figures.marks import Line, Mark
 from workbench.figures.text import Width, told_apart, wrapped
 
 _LINE, _BETWEEN = 11.5, 1.5  # the height of a line of a name, and the gap between two names
@@ -18,7 +17,9 @@ _SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width
 
 
 class EndLabels:
-    def __init__(self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_cramped: bool) -> None:
+    def __init__(
+        self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_cramped: bool
+    ) -> None:
         """`where` is the figure's `labels`. With "auto", curves are named only if all names fit."""
         self.named: list[Curve] = []  # these need no key in the legend
         self._lines: dict[Curve, list[str]] = {}
@@ -31,7 +32,9 @@ class EndLabels:
         widths = [width_of(text) for lines in self._lines.values() for text in lines]
         self.width = math.ceil(max(widths)) + _INDENT if widths else 0
 
-    def _name(self, curves: list[Curve], size: Size, width_of: Width, insist: bool, is_cramped: bool) -> None:
+    def _name(
+        self, curves: list[Curve], size: Size, width_of: Width, insist: bool, is_cramped: bool
+    ) -> None:
         # The narrowest margin that the names fit, since it is taken from the curves.
         shares = _SHARES if insist else _SHARES[: 2 if is_cramped else 3]
         for share in shares:

@@ -2,12 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 
-
+from workbench.figures.canvas import Canvas, Font, Ruler, Size
+from workbench.figures.drawing.marks import draw_key
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Mark
-from workbench.figures.canvas import PLAIN, Canvas, Font, Ruler, Size
-from workbench.figures.drawing.marks import draw_key
-from workbench.figures.text import sentences, told_apart, wrapped
+from workbench.figures.text import sentences, told_apart
 
 MARGIN, ROW = 8, 15
 _TITLE, _PANEL_TITLE = Font(13, bold=True), Font(bold=True)
@@ -31,25 +30,17 @@ class ChartHeader:
         self._ruler = ruler
         self._title_font = _PANEL_TITLE if panel else _TITLE
         self.height = 3.0
-        self._titles = self._rows(self._title_lines(figure.title) if alone or panel else [], 17)
+        title = figure.title if alone or panel else ""
+        self._titles = self._rows(ruler.wrapped(title, self._room, self._title_font, most=2), 17)
         words = figure.caption
         if alone and figure.footnote:
             words = sentences(words, figure.footnote)
         most_on_screen = 3 if size.height > 180 else 2
         most = 8 if alone else most_on_screen
-        lines = wrapped(words, self._room, ruler.width)
-        if len(lines) > most:
-            lines[most - 1 :] = [" ".join(lines[most - 1 :])]
-        self._captions = self._rows([ruler.cut_end(line, self._room) for line in lines], ROW - 1)
+        self._captions = self._rows(ruler.wrapped(words, self._room, most=most), ROW - 1)
         self._keys: list[tuple[float, float, Mark | None, str]] = []
         self._lay_out_keys(keys, max(1, int(size.height / ROW * (0.4 if alone else 0.3))))
         self.height += 7
-
-    def _title_lines(self, title: str) -> list[str]:
-        lines = wrapped(title, self._room, self._ruler.width_in(self._title_font))
-        if len(lines) > 2:
-            lines[1:] = [" ".join(lines[1:])]
-        return [self._ruler.cut_end(line, self._room, self._title_font) for line in lines]
 
     def _rows(self, lines: list[str], spacing: int) -> list[tuple[float, str]]:
         rows = []

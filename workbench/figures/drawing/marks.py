@@ -209,8 +209,9 @@ def _guides(mark: Guides, axes: Axes) -> None:
             canvas.text(box.left + 4, y + 9, mark.word, canvas.theme.muted)
     else:
         canvas.lines(places, box.top, places, box.bottom, pen)
+        y, anchor = (box.bottom - 4, 0) if mark.word_at_foot else (box.top + 4, 1)
         for x in labelled:
-            canvas.text(x - 7, box.top + 4, mark.word, canvas.theme.muted, anchor=1, upright=True)
+            canvas.text(x - 7, y, mark.word, canvas.theme.muted, anchor=anchor, upright=True)
 
 
 @draw_key.register

@@ -15,11 +15,11 @@ from workbench.base.data_table import save_csv
 from workbench.base.declare import InputError
 from workbench.base.files import write_whole
 from workbench.experiment.pictures import PNG_KEY
+from workbench.figures.canvas import PLAIN, Size
+from workbench.figures.drawing.panels import columns_for, draw_figure
 from workbench.figures.figure import Figure
 from workbench.figures.page import POINTS_AN_INCH, Page
 from workbench.figures.painting.canvas import QtCanvas
-from workbench.figures.canvas import PLAIN, Size
-from workbench.figures.drawing.panels import columns_for, draw_figure
 
 FORMATS = ("png", "svg", "pdf", "csv")
 # Unless its font size is given, a figure is laid out at least this large and then scaled.

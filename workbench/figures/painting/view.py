@@ -7,12 +7,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
 
-from workbench.figures.figure import Figure
-from workbench.figures.drawing.chart import Chart
 from workbench.figures.canvas import Point, Size
-from workbench.figures.painting.canvas import QT_RULER, QtCanvas
-from workbench.figures.drawing.panels import SmallMultiples, laid_out
+from workbench.figures.drawing.chart import Chart
 from workbench.figures.drawing.hover import draw_reading
+from workbench.figures.drawing.panels import SmallMultiples, laid_out
+from workbench.figures.figure import Figure
+from workbench.figures.painting.canvas import QT_RULER, QtCanvas
 from workbench.figures.scale import Scale, Span
 from workbench.figures.theme import LIGHT, Theme
 

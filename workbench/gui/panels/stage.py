@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from workbench.experiment import Experiment
 from workbench.features.stage.director import bare_shot, cast
-from workbench.features.stage.painting.motion import LEISURELY
+from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.widgets.look import letters

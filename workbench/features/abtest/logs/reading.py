@@ -16,7 +16,7 @@ from workbench.features.abtest.logs.policies import Evaluation, evaluate
 from workbench.features.abtest.logs.rows import Rows
 from workbench.features.abtest.logs.segments import compare_segments
 from workbench.features.abtest.pages.interval_chart import IntervalChart
-from workbench.features.abtest.pages.page import Page
+from workbench.features.abtest.pages.page import ReportPage
 
 POLICIES, SEGMENTS = "policies.csv", "segments.csv"
 MOST_SEGMENTS_SHOWN = 12
@@ -112,12 +112,12 @@ class LogReading:
         found = {POLICIES: self.evaluation, SEGMENTS: self.segments}
         return {name: part.table() for name, part in found.items() if part}
 
-    def write_to(self, page: Page) -> None:
+    def write_to(self, page: ReportPage) -> None:
         headline, reason = self.answer
         page.heading(headline)
         page.paragraph(reason)
         if chart := self.chart():
-            page.drawing(chart.svg())
+            page.figure(chart.figure, chart.height)
         if self.segments:
             page.paragraph(self.segment_verdict)
             page.table(self.segment_table())

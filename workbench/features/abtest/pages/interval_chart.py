@@ -1,27 +1,28 @@
-"""Named rows of values with their intervals, in panels side by side, as SVG. It needs no Qt."""
+"""A chart of named rows, whose values and confidence intervals stand in columns side by side."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from workbench.features.abtest.pages.svg import (
-    FONT,
-    Inks,
-    element,
-    line,
-    shortened,
-    text,
-    text_width,
-)
+from workbench.figures.canvas import SHORT_DASHES, Box, Canvas, Font, Pen, Size
+from workbench.figures.figure import Figure
+from workbench.figures.scale import Scale, Span
+from workbench.figures.theme import Theme
 
-_HEAD = 34
-_ROW = 46
-_GAP = 34
+_HEAD, _ROW, _FOOT = 34, 46, 20  # heights
+_GAP = 34  # before each column
+_BAR = 6  # the thickness of a bar or an interval
+_BESIDE = 8  # from the end of an interval to its number
+_NAME, _VALUE = Font(14, bold=True), Font(13, bold=True)
+_TITLE, _DETAIL = Font(12), Font(11)
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row's value in a panel. With no ends it is a bar from 0; with no value, only its text."""
+    """One row's value in a column.
+
+    A value with no interval is drawn as a bar. If there is no value, only the text is shown.
+    """
 
     text: str
     value: float = math.nan
@@ -32,19 +33,23 @@ class Entry:
 
     @classmethod
     def of(cls, write: Callable[[float], str], value: float, low: float, high: float) -> "Entry":
+        """Return the entry for a value and its interval. `write` turns a number into text."""
         return cls(write(value), value, low, high, write(low), write(high))
 
 
 @dataclass(frozen=True)
 class Panel:
+    """One column of the chart, with an entry for each row."""
+
     title: str
     entries: Sequence[Entry]
-    share: float = 1.0  # of the width, against the other panels'
-    zero: str = ""  # names a dashed line at 0
-    span: tuple[float, float] | None = None  # by default, that of the entries
-    is_muted: bool = False  # no row stands out
+    share: float = 1.0  # its width, relative to that of the other columns
+    zero: str = ""  # if given, a dashed line at 0 has this name
+    span: Span | None = None  # by default, that of the entries
+    is_muted: bool = False  # whether it is grey, with no row standing out
 
-    def reach(self) -> tuple[float, float]:
+    def reach(self) -> Span:
+        """Return the lowest and the highest value that the column shows."""
         ends = [end for one in self.entries for end in (one.low, one.high) if math.isfinite(end)]
         if self.zero:
             ends.append(0.0)
@@ -54,79 +59,100 @@ class Panel:
 
 @dataclass(frozen=True)
 class IntervalChart:
+    """The whole chart, which draws itself on a canvas."""
+
     names: Sequence[str]  # of the rows
     details: Sequence[str]  # a small line under each name
-    panels: Sequence[Panel]  # each has an entry for each row
+    panels: Sequence[Panel]
     lit: int | None = None  # the row that stands out
 
     @property
     def height(self) -> int:
-        return _HEAD + _ROW * len(self.names) + 20
+        return _HEAD + _ROW * len(self.names) + _FOOT
 
-    def svg(self, width: float = 820, inks: Inks | None = None, font: str = FONT) -> str:
-        """`width` is in pixels, and `font` names a family."""
-        inks = inks or Inks()
-        longest = max(max(map(text_width, self.names)), 0.85 * max(map(text_width, self.details)))
-        left = min(longest + 8, 0.24 * width)
-        parts = []
+    @property
+    def figure(self) -> Figure:
+        return Figure("; ".join(panel.title for panel in self.panels), drawing=self)
+
+    def draw(self, canvas: Canvas, size: Size) -> None:
+        left = self._draw_names(canvas, size.width)
+        shares = sum(panel.share for panel in self.panels)
+        unit = (size.width - left - _GAP * len(self.panels)) / shares
+        for panel in self.panels:
+            column = Box(left + _GAP, _HEAD, unit * panel.share, _ROW * len(self.names))
+            title_room = min(column.width + _GAP - _BESIDE, size.width - column.left)
+            _draw_title(canvas, panel.title, column, title_room)
+            self._draw_panel(canvas, panel, column)
+            left = column.right
+
+    def _draw_names(self, canvas: Canvas, width: float) -> float:
+        """Draw each row's name, detail and dividing line. Return the width that the names take."""
+        theme, ruler = canvas.theme, canvas.ruler
+        widest_name = min(max(map(ruler.width_in(_NAME), self.names)), 0.24 * width)
+        room = max(widest_name, *map(ruler.width_in(_DETAIL), self.details))
         for at, (name, detail) in enumerate(zip(self.names, self.details, strict=True)):
             top = _HEAD + _ROW * at
-            colour = inks.accent if at == self.lit else inks.text
-            parts.append(line(0, top, width, top, inks.rule, 1))
-            parts.append(text(0, top + 21, shortened(name, left), colour, 14, bold=True))
-            parts.append(text(0, top + 37, detail, inks.muted, 11))
-        room = (width - left - _GAP * len(self.panels)) / sum(one.share for one in self.panels)
-        for panel in self.panels:
-            left += _GAP
-            parts += self._panel(panel, left, room * panel.share, inks)
-            left += room * panel.share
-        titles = (panel.title for panel in self.panels)
-        return element(parts, width, self.height, font, titles)
+            colour = theme.accent if at == self.lit else theme.ink
+            canvas.line((0, top + 0.5), (width, top + 0.5), Pen(_faint(theme)))
+            canvas.text(0, top + 16, ruler.cut_middle(name, room, _NAME), colour, _NAME)
+            canvas.text(0, top + 33, detail, theme.muted, _DETAIL)
+        return room
 
-    def _panel(self, panel: Panel, left: float, width: float, inks: Inks) -> list[str]:
-        low, high = panel.reach()
+    def _draw_panel(self, canvas: Canvas, panel: Panel, column: Box) -> None:
+        theme, width_of = canvas.theme, canvas.ruler.width_in(_DETAIL)
         # The ends of an interval are written beside it.
-        before = max(text_width(one.low_text) for one in panel.entries) * 0.85
-        after = max(text_width(one.high_text) for one in panel.entries) * 0.85
-        before = before + 8 if before else 0
-        after = after + 14 if after else 0
-
-        def x(value: float) -> float:
-            return left + before + (value - low) / (high - low) * (width - before - after)
-
-        parts = [text(left, _HEAD - 11, shortened(panel.title, 1.3 * width), inks.muted, 12)]
+        before = max(width_of(entry.low_text) for entry in panel.entries)
+        after = max(width_of(entry.high_text) for entry in panel.entries)
+        start = column.left + (before + _BESIDE if before else 0)
+        end = column.right - (after + _BESIDE + 2 if after else 0)
+        scale = Scale(*panel.reach(), False, start, max(end, start + 1))
         if panel.zero:
-            bottom = self.height - 18
-            parts.append(line(x(0), _HEAD, x(0), bottom, inks.quiet, 1, 'stroke-dasharray="3 3"'))
-            parts.append(text(x(0), bottom + 13, panel.zero, inks.muted, 11, "middle"))
+            x, pen = scale.pixel(0), Pen(theme.quiet, dashes=SHORT_DASHES)
+            canvas.line((x, column.top), (x, column.bottom + 2), pen)
+            canvas.text(x, column.bottom + 11, panel.zero, theme.muted, _DETAIL, anchor=0.5)
         for at, entry in enumerate(panel.entries):
-            y = _HEAD + _ROW * at + 31
-            is_lit = at == self.lit and not panel.is_muted
-            colour = inks.accent if is_lit else inks.quiet
-            plain = inks.muted if panel.is_muted else inks.text
-            lettering = inks.accent if is_lit else plain
+            y = column.top + _ROW * at + 31
+            colour, lettering = theme.quiet, theme.muted if panel.is_muted else theme.ink
+            if at == self.lit and not panel.is_muted:
+                colour = lettering = theme.accent
             if math.isnan(entry.value):
-                start = x(0) + 8 if panel.zero and x(0) < left + width / 2 else left
-                parts.append(text(start, y - 3, entry.text, inks.muted, 12))
+                follows_zero = panel.zero and scale.pixel(0) < column.centre_x
+                x = scale.pixel(0) + _BESIDE if follows_zero else column.left
+                canvas.text(x, y - 7, entry.text, theme.muted, _TITLE)
             elif math.isnan(entry.low):
-                parts.append(line(x(low), y, x(high), y, inks.rule, 6))
-                parts.append(line(x(low), y, x(entry.value), y, colour, 6))
-                parts.append(text(x(low), y - 10, entry.text, lettering, 13, bold=True))
+                canvas.line((scale.start, y), (scale.end, y), Pen(_faint(theme), _BAR))
+                canvas.line((scale.start, y), (scale.pixel(entry.value), y), Pen(colour, _BAR))
+                canvas.text(scale.start, y - 15, entry.text, lettering, _VALUE)
             else:
-                if panel.zero:  # its line passes behind the numbers
-                    half = text_width(entry.text) / 2 + 2
-                    middle = x(entry.value)
-                    parts.append(line(middle - half, y - 15, middle + half, y - 15, inks.paper, 14))
-                    start = x(entry.low) - 8 - 0.85 * text_width(entry.low_text)
-                    end = x(entry.high) + 8 + 0.85 * text_width(entry.high_text)
-                    parts.append(line(start, y, x(entry.low) - 6, y, inks.paper, 12))
-                    parts.append(line(x(entry.high) + 6, y, end, y, inks.paper, 12))
-                ends = 'stroke-linecap="round" stroke-opacity="0.45"'
-                parts += [
-                    line(x(entry.low), y, x(entry.high), y, colour, 6, ends),
-                    f'<circle cx="{x(entry.value):.1f}" cy="{y}" r="5" fill="{colour}"/>',
-                    text(x(entry.value), y - 10, entry.text, lettering, 13, "middle", bold=True),
-                    text(x(entry.low) - 8, y + 4, entry.low_text, inks.muted, 11, "end"),
-                    text(x(entry.high) + 8, y + 4, entry.high_text, inks.muted, 11),
-                ]
-        return parts
+                _draw_interval(canvas, entry, scale, y, colour, lettering)
+
+
+def _faint(theme: Theme) -> str:
+    return theme.faded(theme.border, 0.4)
+
+
+def _draw_title(canvas: Canvas, title: str, column: Box, room: float) -> None:
+    """Write a column's title above it, on two lines if it needs them."""
+    lines = canvas.ruler.wrapped(title, room, _TITLE, most=2)
+    for at, line in enumerate(reversed(lines)):
+        y = column.top - (15 if len(lines) == 1 else 11 + 14 * at)
+        canvas.text(column.left, y, line, canvas.theme.muted, _TITLE)
+
+
+def _draw_interval(
+    canvas: Canvas, entry: Entry, scale: Scale, y: float, colour: str, lettering: str
+) -> None:
+    low, value, high = map(scale.pixel, (entry.low, entry.value, entry.high))
+    numbers = (
+        (value, y - 15, entry.text, lettering, _VALUE, 0.5),
+        (low - _BESIDE, y, entry.low_text, canvas.theme.muted, _DETAIL, 1),
+        (high + _BESIDE, y, entry.high_text, canvas.theme.muted, _DETAIL, 0),
+    )
+    for x, middle, text, ink, font, anchor in numbers:
+        # A patch of paper hides the line at 0 where it would cross the number.
+        width = canvas.ruler.width(text, font)
+        patch = Box(x - anchor * width, middle - font.pixels / 2, width, font.pixels)
+        canvas.box(patch.grown(1), fill=canvas.theme.paper)
+        canvas.text(x, middle, text, ink, font, anchor=anchor)
+    canvas.line((low, y), (high, y), Pen(colour, _BAR, 0.45, cap="round"))
+    canvas.discs([(value, y)], 5, colour)

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from html import escape
 
 from workbench.base.text_table import TextTable
+from workbench.figures.canvas import Size
+from workbench.figures.figure import Figure
+from workbench.figures.svg import svg_of
 from workbench.version import __version__
 
 _STYLE = """
@@ -32,10 +35,11 @@ footer { margin-top: 24px; }
   .lead { font-size: 15px; }
 }
 """
+_WIDTH = 820  # of the page, as in the style
 _LOADS_NOTHING = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-class Page:
+class ReportPage:
     """Parts appear in the order in which they are added.
 
     Args:
@@ -63,9 +67,9 @@ class Page:
     def table(self, table: TextTable) -> None:
         self._parts.append(table.html())
 
-    def drawing(self, svg: str) -> None:
-        """An SVG element, whose texts are escaped already."""
-        self._parts.append(svg)
+    def figure(self, figure: Figure, height: int) -> None:
+        """Add a figure that is as wide as the page. `height` is in pixels."""
+        self._parts.append(svg_of(figure, Size(_WIDTH, height)))
 
     def html(self) -> str:
         lines = [

@@ -1,6 +1,5 @@
 """A planned test: its table, its advice, its report, and the experiment behind them."""
 
-import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
 
@@ -9,14 +8,14 @@ from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
 from workbench.experiment import Experiment
 from workbench.features.abtest.finished.protocol import FILE_NAME, Protocol
-from workbench.features.abtest.pages.curve_chart import CurveChart
-from workbench.features.abtest.pages.page import Page
+from workbench.features.abtest.pages.page import ReportPage
 from workbench.features.abtest.pages.reported import Reported
 from workbench.features.abtest.planning import words
 from workbench.features.abtest.planning.brief import Brief, variants_of
 from workbench.features.abtest.planning.charts import power_chart
 from workbench.features.abtest.planning.fixed_size import visitors_each
 from workbench.features.abtest.planning.forecast import RUNS, Forecast, forecasts
+from workbench.figures.figure import Figure
 from workbench.testbeds.data import Data
 
 TABLE, REPORT = "plan.csv", "plan.html"
@@ -124,7 +123,7 @@ class PlannedTest(Reported):
         )
 
     @functools.cached_property
-    def chart(self) -> CurveChart:
+    def chart(self) -> Figure:
         return power_chart(self.forecast, self.advice.strategy)
 
     @property
@@ -143,7 +142,7 @@ class PlannedTest(Reported):
         """One page of HTML, for a reader who knows no statistics."""
         forecast = self.forecast
         advice = self.advice
-        page = Page(f"Test plan: {words.subject(forecast.brief)}", advice.headline)
+        page = ReportPage(f"Test plan: {words.subject(forecast.brief)}", advice.headline)
         page.paragraph(advice.promise, "lead")
         page.paragraph(advice.price, "advice")
         for caution in words.cautions(forecast):
@@ -153,7 +152,7 @@ class PlannedTest(Reported):
         page.table(words.schedule(forecast))
         page.heading("Five ways to run it")
         page.table(words.comparison(forecast))
-        page.drawing(dataclasses.replace(self.chart, plot_height=120).svg())
+        page.figure(self.chart, height=220)
         page.points(words.alternatives(forecast), "muted")
         size = words.fixed_size(forecast.brief, self.visitors_each)
         page.paragraph(f"{size}. {words.method(forecast)}", "muted")

@@ -1,39 +1,41 @@
-"""A report's chart on screen: the very same drawing, in the window's colours."""
+"""A report's figure on the screen, in the window's font and colours."""
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.features.abtest.pages.svg import Chart, Inks
+from workbench.figures.canvas import Size
+from workbench.figures.drawing.panels import draw_figure
+from workbench.figures.figure import Figure
+from workbench.figures.painting.canvas import QtCanvas
 from workbench.widgets.look import look
 
-_NARROWEST = 720  # pixels; below that the drawing shrinks
+_NARROWEST = 720  # pixels; in a narrower widget the figure shrinks
 
 
 class ChartView(QWidget):
+    """Shows a figure at a fixed height. `name` is what a screen reader says."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.chart: Chart | None = None
+        self.figure: Figure | None = None
+        self._height = 0
         look().changed.connect(self._fit)
 
-    def show_chart(self, chart: Chart) -> None:
-        self.chart = chart
+    def show_figure(self, figure: Figure, height: int) -> None:
+        """Show the figure. `height` is in pixels, before the look's magnification."""
+        self.figure, self._height = figure, height
         self._fit()
 
     def _fit(self) -> None:
-        self.setFixedHeight(round(self.chart.height * look().magnification) if self.chart else 0)
+        self.setFixedHeight(round(self._height * look().magnification))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.chart is None:
+        if self.figure is None:
             return
-        theme = look().theme
-        rule = theme.faded(theme.border, 0.4)
-        inks = Inks(theme.paper, theme.ink, theme.muted, rule, theme.quiet, theme.accent)
         width = max(self.width() / look().magnification, _NARROWEST)
-        drawing = self.chart.svg(width, inks, QFontInfo(self.font()).family())
-        area = QRectF(0, 0, self.width(), self.chart.height * self.width() / width)
         with QPainter(self) as painter:
-            QSvgRenderer(drawing.encode()).render(painter, area)
+            canvas = QtCanvas(painter, look().theme)
+            with canvas.moved(0, 0, self.width() / width):
+                draw_figure(self.figure, canvas, Size(width, self._height))

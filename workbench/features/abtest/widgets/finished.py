@@ -263,7 +263,8 @@ class FinishedTest(QWidget):
         self.reason.setText(analysis.wording.reason)
         self.advice.setText(analysis.advice)
         self.explanations.offer(found.flaw.answers if found.flaw else ())
-        self.chart.show_chart(views.chart(found))
+        chart = views.chart(found)
+        self.chart.show_figure(chart.figure, chart.height)
         say(self.cautions, "\n".join(analysis.cautions))
         hint = _PERSONALISING if analysis.log is None and analysis.data.arm else ""
         self.facts.setText(" ".join(filter(None, [*analysis.facts, views.shown_note(found), hint])))

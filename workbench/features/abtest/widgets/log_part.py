@@ -40,7 +40,7 @@ class LogPart(QWidget):
         chart = reading.chart()
         self.chart.setVisible(chart is not None)
         if chart:
-            self.chart.show_chart(chart)
+            self.chart.show_figure(chart.figure, chart.height)
         say(self.segment_verdict, reading.segment_verdict)
         self.segments.setVisible(reading.segments is not None)
         if reading.segments:

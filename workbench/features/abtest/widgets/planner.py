@@ -230,7 +230,7 @@ class Planner(QWidget):
         )
         self.table.fit_height()
         self.schedule.fit_height()
-        self.chart.show_chart(test.chart)
+        self.chart.show_figure(test.chart, height=266)
         self.notes.setText("\n".join([*words.alternatives(forecast), words.method(forecast)]))
         self._answer.show()
         if not test.is_final:

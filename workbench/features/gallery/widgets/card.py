@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
+from workbench.figures.canvas import Box
+from workbench.figures.drawing.marks import draw_thumbnail
 from workbench.figures.figure import Figure
-from workbench.figures.painting.chart import Chart
+from workbench.figures.painting.canvas import QtCanvas
 from workbench.figures.theme import Theme
 from workbench.widgets.look import look
 from workbench.widgets.style import hairline
@@ -29,16 +31,10 @@ class _Picture(QWidget):
         self._figure = figure
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """The chart's plotting area fills the widget; its margins fall outside."""
         theme = look().theme
-        figure = self._figure(theme)
-        size = self.size().toSizeF() - QSizeF(4, 4)
-        probe = Chart(figure, size + QSizeF(100, 100), theme, alone=True)
-        inside = QSizeF(probe.x.end - probe.x.start, probe.y.start - probe.y.end)
-        chart = Chart(figure, size + probe.size - inside, theme, alone=True)
+        box = Box(0, 0, self.width(), self.height()).grown(-2)
         with QPainter(self) as painter:
-            painter.translate(2 - chart.x.start, 2 - chart.y.end)
-            chart.paint_marks(painter)
+            draw_thumbnail(self._figure(theme), QtCanvas(painter, theme), box)
 
 
 class Card(QAbstractButton):
@@ -70,7 +66,6 @@ class Card(QAbstractButton):
         theme = look().theme
         lit = self.underMouse() or self.hasFocus()
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme.accent if lit else hairline(theme)), 1))
-            painter.setBrush(QColor(theme.paper))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 9, 9)
+            box = Box(0, 0, self.width(), self.height()).grown(-0.5)
+            edge = theme.accent if lit else hairline(theme)
+            QtCanvas(painter, theme).box(box, 9, theme.paper, edge)

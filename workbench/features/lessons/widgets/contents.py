@@ -7,13 +7,13 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from workbench.features.lessons.answers import Answers
-from workbench.features.lessons.covers import cover, extent
+from workbench.features.lessons.covers import cover
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.widgets.parts import eyebrow, right_colour, sized
-from workbench.figures.painting.canvas import Canvas
-from workbench.figures.painting.drawing import draw
-from workbench.figures.scale import Scale
+from workbench.figures.canvas import Box
+from workbench.figures.drawing.marks import draw_thumbnail
+from workbench.figures.painting.canvas import QtCanvas
 from workbench.widgets.widgets import column, row
 
 _ACROSS = 4
@@ -28,15 +28,11 @@ class Emblem(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width, middle = self.width() / self._zoom, self.height() / self._zoom / 2
-        across, up = extent(self._figure)
-        x = Scale(*across, False, 0, width)
-        y = Scale(*up, False, middle + 0.36 * width, middle - 0.36 * width)
+        box = Box(0, middle - 0.36 * width, width, 0.72 * width).grown(-3)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.scale(self._zoom, self._zoom)
-            canvas = Canvas(painter, self._theme, x, y, fine=True)
-            for mark in self._figure.marks:
-                draw(mark, canvas)
+            canvas = QtCanvas(painter, self._theme)
+            with canvas.moved(0, 0, self._zoom):
+                draw_thumbnail(self._figure, canvas, box)
 
 
 class Progress(QWidget):

@@ -13,8 +13,8 @@ from workbench.features.lessons.showing import Showing, Staging, with_sketch
 from workbench.features.lessons.sketch import Sketch
 from workbench.features.lessons.widgets import sheet
 from workbench.features.lessons.widgets.sheet import Poster, Sheet
+from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.game import Game
-from workbench.features.stage.painting.motion import LEISURELY
 from workbench.features.stage.widgets.by_hand import ByHandPanel
 from workbench.features.stage.widgets.game import GamePanel
 from workbench.features.stage.widgets.player import StagePlayer

@@ -12,12 +12,12 @@ from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.segments import segments_view
 from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Cells, Dots, Frames
-from workbench.figures.marks import Mark, Guides
+from workbench.figures.marks import Guides, Mark
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
+from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, hue
 from workbench.figures.watched import arm_axis, who_and_when
-from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import TIE, Arms, Sight, View, empty_view, sight_of
 from workbench.results.watch import Watch

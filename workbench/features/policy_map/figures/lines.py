@@ -9,12 +9,12 @@ from workbench.features.policy_map.figures.truth import Run, means_over
 from workbench.features.policy_map.slices import Slice, view_over
 from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Dots
-from workbench.figures.marks import Area, Line, Mark, Guides
+from workbench.figures.marks import Area, Guides, Line, Mark
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis, padded
+from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, hue
 from workbench.figures.watched import main_arms, who_and_when
-from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import Sight, View, sight_of
 from workbench.results.watch import Watch

@@ -17,9 +17,9 @@ from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Borders, Dots, Region, Tag, Veil
 from workbench.figures.marks import Mark
 from workbench.figures.readout import Phrase, Readout
+from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, blend, hue, wash
 from workbench.figures.watched import who_and_when
-from workbench.figures.text import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import View, sight_of
 from workbench.results.watch import Watch

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.experiment import Experiment
 from workbench.features.stage.director import Director, cast
-from workbench.features.stage.painting.motion import LEISURELY
+from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.shot import MOST_ROWS, Shot
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets.tasks import Task

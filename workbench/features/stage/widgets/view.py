@@ -4,7 +4,7 @@ import dataclasses
 import math
 import time
 
-from PySide6.QtCore import QEvent, QPointF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -18,16 +18,18 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.base.numerals import numeral
-from workbench.features.stage.painting.motion import LEISURELY, Motion
-from workbench.features.stage.painting.painter import StagePainter
+from workbench.features.stage.drawing.motion import LEISURELY, Motion
+from workbench.features.stage.drawing.stage import StageDrawing
 from workbench.features.stage.shot import Shot, Style
+from workbench.figures.canvas import Size
+from workbench.figures.painting.canvas import QtCanvas
 from workbench.widgets.look import look
 from workbench.widgets.widgets import tip
 
 _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
 _FLAT_OUT_FRAME_MS = 30  # the engine has better use for the processor
 _LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
-_ROOMY = QSizeF(1000, 620)  # a larger stage is magnified
+_ROOMY = Size(1000, 620)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # that a row needs to be read with ease
 _SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
@@ -131,14 +133,14 @@ class StageView(QWidget):
 
     @property
     def magnification(self) -> float:
-        room = min(self.width() / _ROOMY.width(), self.height() / _ROOMY.height())
+        room = min(self.width() / _ROOMY.width, self.height() / _ROOMY.height)
         return max(min(room, 1.6), look().magnification)
 
-    def _stage(self) -> StagePainter | None:
+    def _stage(self) -> StageDrawing | None:
         if self.motion.shot is None:
             return None
-        size = QSizeF(self.size()) / self.magnification
-        return StagePainter(self.motion.shot, size, look().theme, self.truth)
+        size = Size(self.width() / self.magnification, self.height() / self.magnification)
+        return StageDrawing(self.motion.shot, size, self.truth)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         stage = self._stage()
@@ -152,21 +154,22 @@ class StageView(QWidget):
                 return
             painter.drawPixmap(0, 0, self._kept_backdrop(stage))
             painter.scale(self.magnification, self.magnification)
+            canvas = QtCanvas(painter, theme, is_live=True)
             if self._aimed is not None and self._aimed < len(stage.shot.arms):
-                stage.paint_aim(painter, self._aimed)
-            stage.paint_action(painter, self.motion.poses)
+                stage.draw_aim(canvas, self._aimed)
+            stage.draw_action(canvas, self.motion.poses)
 
-    def _kept_backdrop(self, stage: StagePainter) -> QPixmap:
-        ratio = self.devicePixelRatioF()
-        key = stage.backdrop_key(self.motion.poses), self.size(), ratio
+    def _kept_backdrop(self, stage: StageDrawing) -> QPixmap:
+        ratio, theme = self.devicePixelRatioF(), look().theme
+        key = stage.backdrop_key(self.motion.poses), self.size(), ratio, theme
         if key != self._backdrop_key:
             self._backdrop_key = key
             self._backdrop = QPixmap(self.size() * ratio)
             self._backdrop.setDevicePixelRatio(ratio)
-            self._backdrop.fill(QColor(stage.theme.paper))
+            self._backdrop.fill(QColor(theme.paper))
             with QPainter(self._backdrop) as painter:
                 painter.scale(self.magnification, self.magnification)
-                stage.paint_backdrop(painter, self.motion.poses)
+                stage.draw_backdrop(QtCanvas(painter, theme, is_live=True), self.motion.poses)
         return self._backdrop
 
     def middle_of(self, place: int) -> QPointF:

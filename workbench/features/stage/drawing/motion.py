@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from workbench.features.stage.painting.pose import Pose, poses_of, towards
+from workbench.features.stage.drawing.pose import Pose, poses_of, towards
 from workbench.features.stage.shot import Shot
 
 LEISURELY = 2.4  # seconds for a step's three beats, when there is no hurry

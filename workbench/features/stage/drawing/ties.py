@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from workbench.features.stage.painting.brush import Brush
-from workbench.features.stage.painting.layout import LABELS, MARGIN, RowLayout
-from workbench.features.stage.painting.pose import Pose, eased
+from workbench.features.stage.drawing.layout import (
+    LABELS,
+    MARGIN,
+    TINY,
+    RowLayout,
+)
+from workbench.features.stage.drawing.pose import Pose, eased
 from workbench.features.stage.shot import Row
-from workbench.figures.painting.canvas import polygon_of
+from workbench.figures.canvas import Canvas, Font
 from workbench.figures.theme import arm_colours, blend
 from workbench.testbeds.tie_game import COLOURS
 
@@ -17,15 +21,13 @@ _COLLAR = np.array([[0.0, 0.2, 0.27, 0.17], [0.0, -0.09, 0.0, 0.2]])
 _DAY = 17.0
 
 
-def _paint_tie(brush: Brush, x: float, top: float, height: float, colour: str) -> None:
+def _draw_tie(canvas: Canvas, x: float, top: float, height: float, colour: str) -> None:
     for across, down in (_KNOT, _BLADE):
-        brush.shape(
-            polygon_of(x + across * height, top + down * height), colour, colour, height / 50
-        )
+        canvas.polygon(x + across * height, top + down * height, colour, colour, height / 50)
 
 
-def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
-    theme = brush.theme
+def draw_ties(canvas: Canvas, row: Row, at: RowLayout, pose: Pose) -> None:
+    theme = canvas.theme
     colours = arm_colours(COLOURS, range(2), theme)
     height = min(0.86 * (at.floor - at.ceiling), 150, (at.width - at.right) / 2.4)
     x = at.right + 16 + 0.3 * height
@@ -41,12 +43,12 @@ def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
         colour = blend(colour, colours[tie], round(eased(pose.fall), 1))
         if pose.fall > 0.6:
             word = "right" if guess == tie else "wrong"
-    _paint_tie(brush, x, top, height, colour)
+    _draw_tie(canvas, x, top, height, colour)
     for side in (-1, 1):
-        collar = polygon_of(x + side * _COLLAR[0] * height, top + _COLLAR[1] * height)
-        brush.shape(collar, theme.paper, theme.faded(theme.muted, 0.3), 1.2)
+        collar = x + side * _COLLAR[0] * height, top + _COLLAR[1] * height
+        canvas.polygon(*collar, theme.paper, theme.faded(theme.muted, 0.3), 1.2)
     label_y = at.floor + LABELS / 2 + 3
-    brush.text(x, label_y, word, theme.ink, anchor=0.5, pixels=11, bold=True)
+    canvas.text(x, label_y, word, theme.ink, Font(11, bold=True), anchor=0.5)
 
     left = x + 0.3 * height + 22
     room = int((at.width - MARGIN - left) / _DAY)
@@ -54,9 +56,9 @@ def paint_ties(brush: Brush, row: Row, at: RowLayout, pose: Pose) -> None:
     top = (at.ceiling + at.floor - small) / 2 - 6
     for age, (guess, tie) in enumerate(earlier[::-1][:room]):
         across = left + age * _DAY
-        _paint_tie(brush, across, top, small, colours[tie])
+        _draw_tie(canvas, across, top, small, colours[tie])
         fill = colours[guess] if guess == tie else theme.paper
-        brush.discs([(across, top + small + 10)], 3.4, fill, colours[guess], 1.4)
+        canvas.discs([(across, top + small + 10)], 3.4, fill, colours[guess], 1.4)
     if earlier and room > 11:
         key = "earlier ties, and guesses (● right)"
-        brush.text(left - 5, label_y, key, theme.muted, pixels=10)
+        canvas.text(left - 5, label_y, key, theme.muted, TINY)

@@ -3,69 +3,72 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
 from workbench.base.numerals import chance_label, numeral
-from workbench.features.stage.painting.arms import frame_of, landing, reward_radius, tray
-from workbench.features.stage.painting.brush import Brush, text_width
-from workbench.features.stage.painting.layout import RowLayout
-from workbench.features.stage.painting.pose import Pose
+from workbench.features.stage.drawing.arms import frame_of, landing, reward_radius, tray
+from workbench.features.stage.drawing.layout import TEXT, TINY, TINY_BOLD, RowLayout
+from workbench.features.stage.drawing.pose import Pose
+from workbench.features.stage.drawing.shapes import draw_density, draw_pointer
 from workbench.features.stage.shot import Row, Shot, Style
+from workbench.figures.canvas import SHORT_DASHES, Box, Canvas, Font, Pen
 from workbench.kernels.layout import Floats
 
+_ESTIMATE = Font(11, tabular=True)
 _ROOM_FOR_NUMBERS = 105.0  # the width of a column
 _COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
 
 
-def paint_light(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
     for place in np.flatnonzero(pose.light > 0.03).tolist():
-        brush.box(frame_of(at, place), 7, "", colour, 1.5, pose.light[place])
+        canvas.box(frame_of(at, place), 7, "", colour, 1.5, pose.light[place])
 
 
-def paint_holdings(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_holdings(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     if row.style in _COMPARED and row.place is not None:
-        _paint_level(brush, row, at, pose, colour)
+        _draw_level(canvas, row, at, pose, colour)
     if row.style is Style.BOUNDS:
-        _paint_bounds(brush, row, at, pose, colour)
+        _draw_bounds(canvas, row, at, pose, colour)
     elif row.style is Style.POSTERIORS:
-        _paint_posteriors(brush, row, at, pose, colour)
+        _draw_posteriors(canvas, row, at, pose, colour)
     elif row.style is Style.CHANCES:
-        _paint_chances(brush, at, pose, colour)
+        _draw_chances(canvas, at, pose, colour)
     elif row.style is Style.NUMBERS:
-        _paint_scores(brush, row, at, pose, colour)
-    _paint_estimates(brush, row, at, pose, colour)
+        _draw_scores(canvas, row, at, pose, colour)
+    _draw_estimates(canvas, row, at, pose, colour)
     if pose.piled.restarted_at is not None:
-        _paint_restarts(brush, at, pose.piled.restarted_at, colour)
+        _draw_restarts(canvas, at, pose.piled.restarted_at, colour)
 
 
-def _paint_scores(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_scores(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     """With their name and clear of the arm, where there is room."""
     y = at.ceiling + 12
     for place, score in enumerate(pose.piled.scores):
         words = f"{row.score_name.lower()} {numeral(score)}"
-        left = frame_of(at, place).left() + 7
-        if left + text_width(words) < at.spine(place) - 12:
-            brush.text(left, y, words, colour)
+        left = frame_of(at, place).left + 7
+        if left + canvas.ruler.width(words, TEXT) < at.spine(place) - 12:
+            canvas.text(left, y, words, colour, TEXT)
         else:
-            brush.text(at.spine(place), y, numeral(score), colour, anchor=0.5)
+            canvas.text(at.spine(place), y, numeral(score), colour, TEXT, anchor=0.5)
 
 
-def _paint_restarts(brush: Brush, at: RowLayout, steps: Floats, colour: str) -> None:
+def _draw_restarts(canvas: Canvas, at: RowLayout, steps: Floats, colour: str) -> None:
     """In the corner of each arm that has begun again, in as many words as fit."""
     for place in np.flatnonzero(steps).tolist():
         frame, step = frame_of(at, place), f"{steps[place]:,.0f}"
         wordings = (f"restarted at step {step}", f"restart at {step}", "restart")
         fitting = (
-            one for one in wordings if frame.left() + text_width(one, 10) + 20 < at.spine(place)
+            one
+            for one in wordings
+            if frame.left + canvas.ruler.width(one, TINY) + 20 < at.spine(place)
         )
         words = next(fitting, "R")
-        width = text_width(words, 10) + 8
-        box = QRectF(frame.left() + 3, at.ceiling + 6, width, 14)
-        brush.box(box, 4, brush.theme.paper, colour, 1.0)
-        brush.text(box.center().x(), box.center().y(), words, colour, anchor=0.5, pixels=10)
+        width = canvas.ruler.width(words, TINY) + 8
+        box = Box(frame.left + 3, at.ceiling + 6, width, 14)
+        canvas.box(box, 4, canvas.theme.paper, colour, 1.0)
+        canvas.text(box.centre_x, box.centre_y, words, colour, TINY, anchor=0.5)
 
 
-def _paint_level(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_level(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     """A line that rises to the highest score, so that one sees which arm touches it."""
     scores = row.before.scores
     best = scores[~np.isnan(scores)].max(initial=-np.inf)
@@ -73,29 +76,30 @@ def _paint_level(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str)
         risen = 1 - (1 - min(pose.toss / 0.7, 1.0)) ** 3
         y = at.floor + (float(at.y(best, pose.span)) - at.floor) * risen
         opacity = 0.55 * pose.detail * min(4 * pose.toss, 1.0)
-        brush.line((at.left, y), (at.right, y), colour, 1.0, opacity, dashed=True)
+        canvas.line((at.left, y), (at.right, y), Pen(colour, 1.0, opacity, SHORT_DASHES))
 
 
-def _paint_bounds(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
-    soft = brush.theme.faded(colour, 0.3)
+def _draw_bounds(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+    soft = canvas.theme.faded(colour, 0.3)
+    stem, cap = Pen(soft, 0.4 * at.dot, cap="round"), Pen(colour, 0.48 * at.dot, cap="round")
     if row.place is not None and math.isfinite(row.before.scores[row.place]):
         # The bound that won stays faintly where it was, while the arm's new one sinks.
         x, won = at.spine(row.place), float(at.y(row.before.scores[row.place], pose.span))
-        opacity = 0.35 * pose.detail * pose.learned
-        brush.line((x - 1.2 * at.dot, won), (x + 1.2 * at.dot, won), colour, 0.48 * at.dot, opacity)
+        faint = cap._replace(opacity=0.35 * pose.detail * pose.learned)
+        canvas.line((x - 1.2 * at.dot, won), (x + 1.2 * at.dot, won), faint)
     tops, feet = at.y(pose.scores, pose.span).tolist(), at.y(pose.estimates, pose.span).tolist()
     for place, (top, foot) in enumerate(zip(tops, feet, strict=True)):
         x = at.spine(place)
         if math.isinf(pose.scores[place]):
             foot = at.floor if math.isnan(foot) else foot
-            brush.line((x, foot), (x, min(top + 16, foot)), soft, 1.2, dashed=True)
-            brush.text(x, top + 9, "∞", colour, anchor=0.5, pixels=14)
+            canvas.line((x, foot), (x, min(top + 16, foot)), Pen(soft, 1.2, dashes=SHORT_DASHES))
+            canvas.text(x, top + 9, "∞", colour, Font(14), anchor=0.5)
         elif not math.isnan(top + foot):
-            brush.line((x, foot), (x, top), soft, 0.4 * at.dot)
-            brush.line((x - 1.2 * at.dot, top), (x + 1.2 * at.dot, top), colour, 0.48 * at.dot)
+            canvas.line((x, foot), (x, top), stem)
+            canvas.line((x - 1.2 * at.dot, top), (x + 1.2 * at.dot, top), cap)
 
 
-def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_posteriors(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     if pose.posterior is None:
         return
     room = at.column * at.spine_share - 5
@@ -105,55 +109,55 @@ def _paint_posteriors(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour:
         inside = (pose.span[0] <= rewards) & (rewards <= pose.span[1])
         if inside.sum() > 1 and widths.any():
             y, bulge = at.y(rewards[inside], pose.span), x - room * widths[inside]
-            brush.bulge(x, bulge, y, colour, brush.theme.faded(colour, 0.2), 0.2)
+            draw_density(canvas, x, bulge, y, colour, canvas.theme.faded(colour, 0.2), 0.2)
         elif math.isnan(pose.estimates[place]):  # a flat prior
-            brush.bars([QRectF(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
+            canvas.boxes([Box(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
         if row.place is not None and math.isfinite(pose.scores[place]):
             size = at.dot * (0.75 + 0.35 * pose.light[place])
             opacity = min(5 * pose.toss, 1.0)
-            brush.pointer(x - 0.6 * at.dot, draws[place], size, colour, opacity)
+            draw_pointer(canvas, x - 0.6 * at.dot, draws[place], size, colour, opacity)
 
 
-def _paint_chances(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
     """On a scale of their own: the full height is certainty."""
     width = max(min(at.column * at.spine_share - 9, 24), 2)
     for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
         height = max(chance * (at.floor - at.ceiling - 18), 1.0)
-        bar = QRectF(at.spine(place) - width - 3, at.floor - height, width, height)
-        brush.box(bar, 2, colour, opacity=0.85)
+        bar = Box(at.spine(place) - width - 3, at.floor - height, width, height)
+        canvas.box(bar, 2, colour, opacity=0.85)
         if at.column > 44:
-            x, y = bar.center().x(), bar.top() - 8
-            brush.text(x, y, chance_label(chance), colour, anchor=0.5, pixels=10)
+            x, y = bar.centre_x, bar.top - 8
+            canvas.text(x, y, chance_label(chance), colour, TINY, anchor=0.5)
 
 
-def _paint_estimates(brush: Brush, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_estimates(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     """Hollow, where it is only the rewards' mean and not what the agent is known to keep."""
-    paper = brush.theme.paper
+    paper = canvas.theme.paper
     heights = at.y(pose.estimates, pose.span).tolist()
     if row.place is not None and pose.learned > 0:
         x, old = at.spine(row.place), float(at.y(row.before.estimates[row.place], pose.span))
         if abs(old - heights[row.place]) > at.dot and not math.isnan(old):
-            brush.discs([(x, old)], at.dot - 1, paper, colour, 1.0, 0.55 * pose.detail)
+            canvas.discs([(x, old)], at.dot - 1, paper, colour, 1.0, 0.55 * pose.detail)
     centres = [(at.spine(place), y) for place, y in enumerate(heights) if not math.isnan(y)]
     if row.style not in (Style.POSTERIORS, Style.CHANCES) and at.column >= _ROOM_FOR_NUMBERS:
-        _paint_numbers(brush, at, pose, colour)
+        _draw_numbers(canvas, at, pose, colour)
     if row.style in (Style.MEANS, Style.NUMBERS):
-        brush.discs(centres, at.dot - 0.6, paper, colour, 2.0)
+        canvas.discs(centres, at.dot - 0.6, paper, colour, 2.0)
     else:
         radius = at.dot * (0.75 if row.style is Style.POSTERIORS else 1.0)
-        brush.discs(centres, radius + 0.5, colour, paper, 1.2)
+        canvas.discs(centres, radius + 0.5, colour, paper, 1.2)
 
 
-def _paint_numbers(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_numbers(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
     """Each estimate's value, which changes as its dot slides."""
     room = at.column * at.spine_share - at.dot - 6
     heights = at.y(pose.estimates, pose.span).tolist()
     for place, (value, y) in enumerate(zip(pose.estimates.tolist(), heights, strict=True)):
         text = numeral(value)
-        if text_width(text, 11) > room and abs(value) >= 0.01:
+        if canvas.ruler.width(text, _ESTIMATE) > room and abs(value) >= 0.01:
             text = numeral(round(value, 2))
-        if math.isfinite(value) and text_width(text, 11) <= room:
-            brush.text(at.spine(place) - at.dot - 4, y, text, colour, anchor=1, pixels=11)
+        if math.isfinite(value) and canvas.ruler.width(text, _ESTIMATE) <= room:
+            canvas.text(at.spine(place) - at.dot - 4, y, text, colour, _ESTIMATE, anchor=1)
 
 
 def _dropped(share: float) -> float:
@@ -164,18 +168,18 @@ def _dropped(share: float) -> float:
     return 1 - 0.3 * rest * (1 - rest)
 
 
-def paint_pull(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_pull(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
     """The reward on its way down, and the word for the choice."""
     if row.place is None or pose.detail < 0.05:
         return
-    theme = brush.theme
+    theme = canvas.theme
     if row.verdict and pose.light[row.place] > 0.05:
-        _paint_tag(brush, row.verdict, at, row.place, colour, pose.light[row.place] * pose.detail)
+        _draw_tag(canvas, row.verdict, at, row.place, colour, pose.light[row.place] * pose.detail)
     if pose.fall <= 0 or (row.late and pose.fall >= 1):
         return
     if row.late:
         x, y = tray(at, row.place, 0)
-        brush.discs([(x, y - 12 * (1 - pose.fall))], reward_radius(at), theme.paper, colour)
+        canvas.discs([(x, y - 12 * (1 - pose.fall))], reward_radius(at), theme.paper, colour)
         return
     x, end = landing(shot, at, pose.span, row.place, row.after, row.reward)
     y = at.ceiling + (end - at.ceiling) * _dropped(pose.fall)
@@ -183,42 +187,41 @@ def paint_pull(brush: Brush, shot: Shot, row: Row, at: RowLayout, pose: Pose, co
     if shot.coins:
         radius = min(max(1.5 * at.dot, 6.5), at.column / 3)
         fill, ink = (colour, theme.paper) if row.reward else (theme.paper, theme.muted)
-        brush.discs([(x, y)], radius, fill, ink, 1.2, opacity)
+        canvas.discs([(x, y)], radius, fill, ink, 1.2, opacity)
         face = numeral(row.reward)
-        brush.text(x, y, face, ink, anchor=0.5, pixels=10, bold=True, opacity=opacity)
+        canvas.text(x, y, face, ink, TINY_BOLD, anchor=0.5, opacity=opacity)
         return
     if 0 < pose.learned < 1:
         ripple = at.dot * (1 + 2 * pose.learned)
-        brush.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
-    brush.discs([(x, y)], 0.95 * at.dot, theme.paper, colour, 1.2, opacity)
-    brush.discs([(x, y)], reward_radius(at), colour, opacity=opacity)
+        canvas.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
+    canvas.discs([(x, y)], 0.95 * at.dot, theme.paper, colour, 1.2, opacity)
+    canvas.discs([(x, y)], reward_radius(at), colour, opacity=opacity)
     if at.column >= _ROOM_FOR_NUMBERS and not shot.outlines:
-        brush.text(x + at.dot + 4, y, numeral(row.reward), theme.ink, bold=True, opacity=opacity)
+        font = Font(12, bold=True)
+        canvas.text(x + at.dot + 4, y, numeral(row.reward), theme.ink, font, opacity=opacity)
 
 
-def _paint_tag(
-    brush: Brush, word: str, at: RowLayout, place: int, colour: str, opacity: float
+def _draw_tag(
+    canvas: Canvas, word: str, at: RowLayout, place: int, colour: str, opacity: float
 ) -> None:
-    width = text_width(word, 10, True) + 12
-    middle = min(frame_of(at, place).center().x(), at.width - width / 2 - 2)
-    brush.box(QRectF(middle - width / 2, at.ceiling - 10, width, 14), 7, colour, opacity=opacity)
-    paper = brush.theme.paper
-    brush.text(
-        middle, at.ceiling - 3, word, paper, anchor=0.5, pixels=10, bold=True, opacity=opacity
-    )
+    width = canvas.ruler.width(word, TINY_BOLD) + 12
+    middle = min(frame_of(at, place).centre_x, at.width - width / 2 - 2)
+    canvas.box(Box(middle - width / 2, at.ceiling - 10, width, 14), 7, colour, opacity=opacity)
+    paper = canvas.theme.paper
+    canvas.text(middle, at.ceiling - 3, word, paper, TINY_BOLD, anchor=0.5, opacity=opacity)
 
 
-def paint_untried(brush: Brush, at: RowLayout, pose: Pose) -> None:
+def draw_untried(canvas: Canvas, at: RowLayout, pose: Pose) -> None:
     """In a game, the arms that the person knows nothing of."""
     y = (at.ceiling + at.floor) / 2
-    pixels = round(min(at.column / 2.4, 30))
-    faint = brush.theme.faded(brush.theme.muted, 0.6)
+    font = Font(min(max(round(at.column / 2.4), 9), 30), bold=True)
+    faint = canvas.theme.faded(canvas.theme.muted, 0.6)
     for place in np.flatnonzero(pose.piled.pulls == 0).tolist():
-        x = frame_of(at, place).center().x()
-        brush.text(x, y, "?", faint, anchor=0.5, pixels=max(pixels, 9), bold=True)
+        x = frame_of(at, place).centre_x
+        canvas.text(x, y, "?", faint, font, anchor=0.5)
 
 
-def paint_veiled(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_veiled(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
     """A rival's pulls, a tally mark each; what they paid would give the arms away."""
     pulls = pose.piled.pulls
     pitch = min(5.0, (at.column - 14) / max(pulls.max(), 1))
@@ -226,5 +229,5 @@ def paint_veiled(brush: Brush, at: RowLayout, pose: Pose, colour: str) -> None:
     marks = []
     for place, count in enumerate(pulls.astype(int).tolist()):
         left = at.edge(place) + (at.column - count * pitch) / 2
-        marks += [QRectF(left + rank * pitch, at.floor - 9, width, 10) for rank in range(count)]
-    brush.bars(marks, colour, 0.85)
+        marks += [Box(left + rank * pitch, at.floor - 9, width, 10) for rank in range(count)]
+    canvas.boxes(marks, colour, 0.85)

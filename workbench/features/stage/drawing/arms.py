@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
-from workbench.features.stage.painting.brush import Brush
-from workbench.features.stage.painting.layout import LABELS, RowLayout
+from workbench.features.stage.drawing.layout import LABELS, TINY, RowLayout
+from workbench.features.stage.drawing.shapes import draw_density, draw_diamond
 from workbench.features.stage.shot import BINS, Holding, Outline, Shot, Span
+from workbench.figures.canvas import Box, Canvas, Pen
 from workbench.figures.scale import Axis, ticks
 from workbench.figures.theme import blend
 from workbench.kernels.layout import Floats
@@ -16,35 +16,35 @@ _MOST_COINS = 120  # more melt into the bar
 _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
 
-def frame_of(at: RowLayout, place: int) -> QRectF:
+def frame_of(at: RowLayout, place: int) -> Box:
     """Around an arm and its name."""
     height = at.floor + LABELS + 6 - at.ceiling
-    return QRectF(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
+    return Box(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
 
 
-def paint_backdrop(brush: Brush, shot: Shot, at: RowLayout, span: Span, truth: bool) -> None:
+def draw_backdrop(canvas: Canvas, shot: Shot, at: RowLayout, span: Span, truth: bool) -> None:
     """What stands still while an agent learns."""
-    theme = brush.theme
+    theme = canvas.theme
     is_veiled = not (shot.coins or (truth and shot.outlines))
     shade = blend(theme.paper, theme.ink, 0.035)
     if is_veiled:
         for place in range(at.count):
-            brush.box(frame_of(at, place).adjusted(2, 2, -2, -2), 6, shade)
+            canvas.box(frame_of(at, place).grown(-2), 6, shade)
     height = at.floor - at.ceiling
     most = min(max(round(height / 26), 5), round(height / 13), 9)
     for value, name in ticks(Axis(), span, most).items():
         y = round(float(at.y(value, span))) + 0.5
-        brush.line((at.left, y), (at.right, y), theme.grid)
-        brush.text(at.left - 6, y, name, theme.muted, anchor=1, pixels=10)
+        canvas.line((at.left, y), (at.right, y), Pen(theme.grid))
+        canvas.text(at.left - 6, y, name, theme.muted, TINY, anchor=1)
     for place in range(at.count):
         if shot.coins:
-            brush.box(_vessel(at, place, span), 3, shade, theme.border)
+            canvas.box(_vessel(at, place, span), 3, shade, theme.border)
         elif not is_veiled:
-            _paint_outline(brush, shot.outlines[place], at, place, span)
+            _draw_outline(canvas, shot.outlines[place], at, place, span)
 
 
-def _paint_outline(brush: Brush, outline: Outline, at: RowLayout, place: int, span: Span) -> None:
-    theme, x = brush.theme, at.spine(place)
+def _draw_outline(canvas: Canvas, outline: Outline, at: RowLayout, place: int, span: Span) -> None:
+    theme, x = canvas.theme, at.spine(place)
     fill, edge = blend(theme.paper, theme.ink, 0.055), blend(theme.paper, theme.ink, 0.24)
     inside = (span[0] <= outline.rewards) & (outline.rewards <= span[1])
     if not inside.any():
@@ -53,9 +53,9 @@ def _paint_outline(brush: Brush, outline: Outline, at: RowLayout, place: int, sp
     if outline.discrete:
         thick = min(2 * at.dot, 0.7 * np.abs(np.diff(y)).min(initial=99))
         for level, width in zip(y.tolist(), widths.tolist(), strict=True):
-            brush.box(QRectF(x, level - thick / 2, width, thick), 1.5, fill, edge)
+            canvas.box(Box(x, level - thick / 2, width, thick), 1.5, fill, edge)
         return
-    brush.bulge(x, x + widths, y, fill, edge)
+    draw_density(canvas, x, x + widths, y, fill, edge)
 
 
 def _vessel_sides(at: RowLayout, place: int) -> tuple[float, float]:
@@ -64,16 +64,16 @@ def _vessel_sides(at: RowLayout, place: int) -> tuple[float, float]:
     return left, left + max(min(at.reach - gap - 3, 64), 3)
 
 
-def _vessel(at: RowLayout, place: int, span: Span) -> QRectF:
+def _vessel(at: RowLayout, place: int, span: Span) -> Box:
     """The bar that an arm's coins fill, from a chance of 0 to a chance of 1."""
     top, bottom = at.y(np.array([1.0, 0.0]), span).tolist()
     left, right = _vessel_sides(at, place)
-    return QRectF(left, top, right - left, bottom - top)
+    return Box(left, top, right - left, bottom - top)
 
 
-def paint_truth(brush: Brush, shot: Shot, at: RowLayout, span: Span) -> None:
+def draw_truth(canvas: Canvas, shot: Shot, at: RowLayout, span: Span) -> None:
     """The best arm's mark is the boldest."""
-    theme = brush.theme
+    theme = canvas.theme
     best = shot.truth.max()
     for place, (mean, y) in enumerate(zip(shot.truth, at.y(shot.truth, span), strict=True)):
         if math.isnan(mean):
@@ -81,8 +81,8 @@ def paint_truth(brush: Brush, shot: Shot, at: RowLayout, span: Span) -> None:
         x = at.spine(place)
         end = _vessel_sides(at, place)[1] + 3 if shot.coins else x + at.reach
         ink = theme.ink if mean == best else blend(theme.ink, theme.paper, 0.4)
-        brush.line((x, y), (end, y), ink, opacity=0.75)
-        brush.diamond(end, y, at.dot * (1.15 if mean == best else 0.85), ink)
+        canvas.line((x, y), (end, y), Pen(ink, opacity=0.75))
+        draw_diamond(canvas, end, y, at.dot * (1.15 if mean == best else 0.85), ink)
 
 
 def _bins_joined(shot: Shot, at: RowLayout, span: Span) -> tuple[int, float]:
@@ -123,7 +123,7 @@ def landing(
         box = _inside(_vessel(at, place, span))
         wins, losses = _tally(after, place)
         if not _shows_coins(box, span, wins + losses):
-            return box.center().x(), float(at.y(after.wins[place], span))
+            return box.centre_x, float(at.y(after.wins[place], span))
         rank = (wins if reward else losses) - 1
         return _coin_place(box, *_coin_grid(box, wins + losses), rank, bool(reward))
     if len(after.dots[place]):
@@ -132,16 +132,16 @@ def landing(
     return at.spine(place) + at.reach / 2, float(at.y(reward, span))
 
 
-def paint_rewards(
-    brush: Brush, shot: Shot, at: RowLayout, span: Span, piled: Holding, colour: str
+def draw_rewards(
+    canvas: Canvas, shot: Shot, at: RowLayout, span: Span, piled: Holding, colour: str
 ) -> None:
     """Dots while they are few, then a histogram; coins where the rewards are 0 or 1."""
     places = np.flatnonzero(piled.on_piles > 0).tolist()
     if shot.coins:
         for place in places:
-            _paint_coins(brush, at, span, piled, place, colour)
+            _draw_coins(canvas, at, span, piled, place, colour)
         return
-    pale = brush.theme.faded(colour, 0.38 if brush.theme.dark else 0.52)
+    pale = canvas.theme.faded(colour, 0.38 if canvas.theme.dark else 0.52)
     joined, height = _bins_joined(shot, at, span)
     base = float(at.y(shot.span[0], span))
     dots: list[tuple[float, float]] = []
@@ -154,29 +154,27 @@ def paint_rewards(
             widths = counts * min(2 * reward_radius(at), at.reach / counts.max())
             x = at.spine(place)
             bars += [
-                QRectF(x, base - (level + 1) * height + 0.4, max(width, 1.0), height - 0.8)
+                Box(x, base - (level + 1) * height + 0.4, max(width, 1.0), height - 0.8)
                 for level, width in enumerate(widths.tolist())
                 if width
             ]
-    brush.bars(bars, pale, 0.85)
-    brush.discs(dots, reward_radius(at), pale)
+    canvas.boxes(bars, pale, 0.85)
+    canvas.discs(dots, reward_radius(at), pale)
 
 
-def _coin_grid(box: QRectF, count: int) -> tuple[int, float]:
+def _coin_grid(box: Box, count: int) -> tuple[int, float]:
     """How many coins lie side by side in a bar, and how far apart."""
-    across = max(math.ceil(box.width() / _WIDEST_COIN), 1)
-    while (math.ceil(count / across) + 1) * box.width() / across > box.height():
+    across = max(math.ceil(box.width / _WIDEST_COIN), 1)
+    while (math.ceil(count / across) + 1) * box.width / across > box.height:
         across += 1
-    return across, box.width() / across
+    return across, box.width / across
 
 
-def _coin_place(
-    box: QRectF, across: int, pitch: float, rank: int, won: bool
-) -> tuple[float, float]:
+def _coin_place(box: Box, across: int, pitch: float, rank: int, won: bool) -> tuple[float, float]:
     """Wins pile up from the bottom, and losses hang from the top."""
     depth = (rank // across + 0.5) * pitch
-    x = box.left() + (rank % across + 0.5) * pitch
-    return x, box.bottom() - depth if won else box.top() + depth
+    x = box.left + (rank % across + 0.5) * pitch
+    return x, box.bottom - depth if won else box.top + depth
 
 
 def _tally(piled: Holding, place: int) -> tuple[int, int]:
@@ -185,35 +183,35 @@ def _tally(piled: Holding, place: int) -> tuple[int, int]:
     return wins, count - wins
 
 
-def _inside(bar: QRectF) -> QRectF:
-    return bar.adjusted(2, 2, -2, -2)
+def _inside(bar: Box) -> Box:
+    return bar.grown(-2)
 
 
-def _shows_coins(box: QRectF, span: Span, count: int) -> bool:
+def _shows_coins(box: Box, span: Span, count: int) -> bool:
     """Or they would be too small, or the top of the bar is out of the picture."""
-    room = box.width() * box.height() / _SMALLEST_COIN**2
-    return span[1] >= 1 and box.width() > 0 and count <= min(room, _MOST_COINS)
+    room = box.width * box.height / _SMALLEST_COIN**2
+    return span[1] >= 1 and box.width > 0 and count <= min(room, _MOST_COINS)
 
 
-def _paint_coins(
-    brush: Brush, at: RowLayout, span: Span, piled: Holding, place: int, colour: str
+def _draw_coins(
+    canvas: Canvas, at: RowLayout, span: Span, piled: Holding, place: int, colour: str
 ) -> None:
     """The bar is filled to the share of wins."""
-    theme = brush.theme
+    theme = canvas.theme
     whole = _vessel(at, place, span)
     box = _inside(whole)
     wins, losses = _tally(piled, place)
     shown = _shows_coins(box, span, wins + losses)
     level = float(at.y(piled.wins[place], span))
     if wins:
-        filled = QRectF(whole.left(), level, whole.width(), whole.bottom() - level)
-        brush.box(filled, 3, theme.faded(colour, 0.8 if shown else 0.55))
+        filled = Box(whole.left, level, whole.width, whole.bottom - level)
+        canvas.box(filled, 3, theme.faded(colour, 0.8 if shown else 0.55))
     if shown:
         across, pitch = _coin_grid(box, wins + losses)
         won = [_coin_place(box, across, pitch, rank, True) for rank in range(wins)]
         lost = [_coin_place(box, across, pitch, rank, False) for rank in range(losses)]
-        brush.discs(won, 0.42 * pitch, theme.faded(colour, 0.15))
-        brush.discs(lost, 0.38 * pitch, blend(theme.paper, theme.ink, 0.2))
+        canvas.discs(won, 0.42 * pitch, theme.faded(colour, 0.15))
+        canvas.discs(lost, 0.38 * pitch, blend(theme.paper, theme.ink, 0.2))
 
 
 def tray(at: RowLayout, place: int, rank: float) -> tuple[float, float]:
@@ -221,12 +219,12 @@ def tray(at: RowLayout, place: int, rank: float) -> tuple[float, float]:
     return at.spine(place) + at.dot + 5 + rank * 2.6 * reward_radius(at), at.ceiling + 9
 
 
-def paint_waiting(brush: Brush, at: RowLayout, piled: Holding, colour: str) -> None:
+def draw_waiting(canvas: Canvas, at: RowLayout, piled: Holding, colour: str) -> None:
     room = max(int((at.reach - at.dot) / (2.6 * reward_radius(at))), 1)
     for place in np.flatnonzero(piled.waiting).tolist():
         count = int(piled.waiting[place])
         rings = [tray(at, place, rank) for rank in range(count if count <= room else 1)]
-        brush.discs(rings, reward_radius(at), brush.theme.paper, colour)
+        canvas.discs(rings, reward_radius(at), canvas.theme.paper, colour)
         if count > room:
             x, y = rings[0]
-            brush.text(x + 5, y, f"{count:,}", brush.theme.muted, pixels=10)
+            canvas.text(x + 5, y, f"{count:,}", canvas.theme.muted, TINY)

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from workbench.features.stage.shot import Shot, Span, Style
+from workbench.figures.canvas import Font
 
 MARGIN, HEADER, LABELS, LINE = 10.0, 24.0, 19.0, 18.0
+TEXT, SMALL, TINY, TINY_BOLD = Font(12), Font(11), Font(10), Font(10, bold=True)
 _AXIS = 32.0
 _VEILED = 72.0  # the height of a rival's row during a game
 _WIDEST_COLUMN = 300.0

@@ -1,0 +1,218 @@
+"""The words of a row: its heading and key, the arms' names, and the numbers of each beat."""
+
+import math
+
+from workbench.base.numerals import rough
+from workbench.features.stage.drawing.layout import (
+    HEADER,
+    LABELS,
+    LINE,
+    MARGIN,
+    SMALL,
+    TEXT,
+    TINY,
+    RowLayout,
+)
+from workbench.features.stage.drawing.pose import CHOOSE, LEARN, REWARD, Pose
+from workbench.features.stage.drawing.shapes import draw_diamond, draw_pointer
+from workbench.features.stage.shot import Row, Shot, Style
+from workbench.figures.canvas import Box, Canvas, Font, Pen
+from workbench.figures.theme import arm_colours
+
+_BEAT_NAMES = ("choose", "reward", "learn")
+_NAME = Font(13, bold=True)
+_TOTAL, _COUNT = Font(12, bold=True, tabular=True), Font(10, tabular=True)
+_GAP = 16  # between beats
+_TOTALS_ROOM = 205.0  # kept free even while the numbers are short, so that nothing jumps
+
+
+def draw_heading(
+    canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str, truth: bool
+) -> None:
+    theme, y = canvas.theme, at.top + HEADER / 2
+    totals = []
+    if at.top == 0 and shot.step:
+        totals.append(("step", f"{shot.step:,}"))
+    if shot.step and row.style is not Style.VEILED:
+        if not math.isnan(pose.piled.earned):
+            totals.append(("earned", rough(pose.piled.earned, whole_from=1000)))
+        if truth and not math.isnan(pose.piled.regret):
+            totals.append(("regret", rough(pose.piled.regret, whole_from=1000)))
+    right = at.width - MARGIN
+    for name, value in reversed(totals):
+        canvas.text(right, y, value, theme.ink, _TOTAL, anchor=1)
+        right -= canvas.ruler.width(value, _TOTAL) + 5
+        canvas.text(right, y, name, theme.muted, SMALL, anchor=1)
+        right -= canvas.ruler.width(name, SMALL) + 14
+    canvas.box(Box(MARGIN, y - 5, 10, 10), 3, colour)
+    name = canvas.ruler.cut_middle(row.name, right - MARGIN - 16, _NAME)
+    canvas.text(MARGIN + 16, y, name, theme.ink, _NAME)
+    left = MARGIN + 16 + canvas.ruler.width(name, _NAME) + 22
+    for mark, meaning in _keys(shot, row, truth):
+        width = canvas.ruler.width(meaning, SMALL)
+        if left + 16 + width > min(right, at.width - _TOTALS_ROOM):
+            break
+        _draw_key(canvas, mark, left + 5, y, colour)
+        canvas.text(left + 15, y, meaning, theme.muted, SMALL)
+        left += 15 + width + 14
+
+
+def _keys(shot: Shot, row: Row, truth: bool) -> list[tuple[str, str]]:
+    if row.style is Style.VEILED:
+        return [("bar", "pulls; its rewards are hidden until the end")]
+    keys = {
+        Style.VALUES: [("dot", "estimate")],
+        Style.BOUNDS: [("dot", "estimate"), ("cap", "plus bonus")],
+        Style.POSTERIORS: [("curve", "posterior"), ("pointer", row.score_name.lower())],
+        Style.CHANCES: [("bar", "chance of a pull")],
+        Style.NUMBERS: [("number", row.score_name.lower()), ("ring", "estimate")],
+        Style.MEANS: [("ring", "mean so far")],
+    }[row.style]
+    if row.style is Style.CHANCES and not math.isnan(row.after.estimates[0]):
+        keys.append(("dot", "estimate"))
+    if truth and not math.isnan(shot.truth[0]):
+        keys.append(("diamond", "true mean"))
+    keys.append(("coin", "wins, losses") if shot.coins else ("dots", "rewards"))
+    if row.late or row.after.waiting.any():
+        keys.append(("waiting", "on their way"))
+    return [(mark, meaning) for mark, meaning in keys if meaning]
+
+
+def _draw_key(canvas: Canvas, mark: str, x: float, y: float, colour: str) -> None:
+    theme = canvas.theme
+    match mark:
+        case "dot":
+            canvas.discs([(x, y)], 3.8, colour)
+        case "ring":
+            canvas.discs([(x, y)], 3.4, theme.paper, colour, 1.8)
+        case "waiting":
+            canvas.discs([(x, y)], 2.5, theme.paper, colour)
+        case "cap":
+            canvas.line((x, y - 4), (x, y + 5), Pen(theme.faded(colour, 0.3), 1.6, cap="round"))
+            canvas.line((x - 4, y - 4), (x + 4, y - 4), Pen(colour, 2.0, cap="round"))
+        case "curve":
+            canvas.oval(Box(x - 3, y - 6, 6, 12), theme.faded(colour, 0.8), colour, 1.2)
+        case "pointer":
+            draw_pointer(canvas, x + 4, y, 4, colour)
+        case "bar":
+            canvas.box(Box(x - 3, y - 5, 6, 10), 1.5, colour, opacity=0.85)
+        case "diamond":
+            draw_diamond(canvas, x, y, 4, theme.ink)
+        case "coin":
+            canvas.discs([(x - 3, y + 2)], 3, theme.faded(colour, 0.15))
+            canvas.discs([(x + 3, y - 2)], 3, theme.faded(theme.ink, 0.75))
+        case "number":
+            canvas.text(x, y, "#", colour, SMALL, anchor=0.5)
+        case _:
+            dots = [(x - 2, y - 2.5), (x + 2.5, y), (x - 2, y + 2.5)]
+            canvas.discs(dots, 1.9, theme.faded(colour, 0.42))
+
+
+def draw_labels(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose) -> None:
+    """Each arm's name and how often it has been pulled, as far as there is room."""
+    theme, y = canvas.theme, at.floor + LABELS / 2 + 3
+    width_of = canvas.ruler.width
+    pixels = SMALL.pixels if at.column > 26 else 9
+    inks = arm_colours(shot.names, range(2), theme) if shot.tie_game else [theme.ink] * at.count
+    for place, name in enumerate(shot.names):
+        middle = at.edge(place) + at.column / 2
+        pulls = pose.piled.pulls[place]
+        count = f" ×{pulls:,.0f}" if pulls else ""
+        if row.style is Style.VEILED:
+            canvas.text(middle, y, count.strip(), theme.muted, _COUNT, anchor=0.5)
+            continue
+        font = Font(pixels, bold=True)
+        if width_of(name, font) + width_of(count, _COUNT) > at.column - 6:
+            font = Font(min(pixels, 10), bold=len(name) < 4)
+            count = count if len(name) >= 4 else count.strip()
+        if width_of(name[:6], font) + width_of(count, _COUNT) > at.column:
+            count = ""
+        count_width = width_of(count, _COUNT)
+        if len(name) >= 4:
+            name = canvas.ruler.cut_middle(name, at.column - 6 - count_width, font)
+        between = middle + (width_of(name, font) - count_width) / 2
+        canvas.text(between, y, name, inks[place], font, anchor=1)
+        if count:
+            canvas.text(between, y, count, theme.muted, _COUNT)
+
+
+def _beats_width(canvas: Canvas, row: Row, beats: list[int], font: Font) -> float:
+    bold = Font(font.pixels, bold=True)
+    widths = (
+        canvas.ruler.width(_BEAT_NAMES[beat], bold) + 6 + canvas.ruler.width(row.lines[beat], font)
+        for beat in beats
+    )
+    return sum(widths) + _GAP * (len(beats) - 1) + (18 if row.coin is not None else 0)
+
+
+def _favourite(shot: Shot, pose: Pose) -> str:
+    """What can still be read when the pulls come too fast to follow."""
+    if shot.context:
+        return "Each step brings a new context, with its own means"
+    place = int(pose.piled.pulls.argmax())
+    share = pose.piled.pulls[place] / shot.step
+    return f"Arm {shot.names[place]} has had the most pulls: {share:.0%}"
+
+
+def draw_beats(
+    canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str
+) -> None:
+    """Where all three do not fit, the beat that is playing; at rest, the choice."""
+    theme, y = canvas.theme, at.floor + LABELS + 7 + LINE / 2
+    room = at.width - 2 * MARGIN - 16
+    if row.place is None:
+        hint = canvas.ruler.cut_middle(row.lines[CHOOSE], room, TEXT)
+        canvas.text(MARGIN + 16, y, hint, theme.muted, TEXT)
+        return
+    if pose.detail < 0.5:
+        summary = canvas.ruler.cut_middle(_favourite(shot, pose), room, TEXT)
+        canvas.text(MARGIN + 16, y, summary, theme.muted, TEXT, opacity=1 - 2 * pose.detail)
+        return
+    groups = [[CHOOSE, REWARD, LEARN]] if at.lines == 1 else [[CHOOSE], [REWARD, LEARN]]
+    for group in groups:
+        beats = [beat for beat in group if row.lines[beat]]
+        if len(beats) > 1 and _beats_width(canvas, row, beats, TINY) > room:
+            playing = pose.beat in beats and pose.learned < 1
+            beats = [pose.beat if playing else beats[0]]
+        fitting = (one for one in (TEXT, SMALL) if _beats_width(canvas, row, beats, one) <= room)
+        font = next(fitting, TINY)
+        x = MARGIN + 16
+        for beat in beats:
+            if beat <= pose.beat:
+                x = _draw_beat(canvas, row, at, pose, colour, beat, x, y, font) + _GAP
+        y += LINE
+
+
+def _draw_beat(
+    canvas: Canvas,
+    row: Row,
+    at: RowLayout,
+    pose: Pose,
+    colour: str,
+    beat: int,
+    x: float,
+    y: float,
+    font: Font,
+) -> float:
+    theme = canvas.theme
+    progress = (pose.toss * 1.5 - 0.5, pose.fall * 2 - 0.5, pose.learned * 3)[beat]
+    opacity = min(max(progress, 0.0), 1.0)
+    bold = Font(font.pixels, bold=True)
+    canvas.text(x, y, _BEAT_NAMES[beat], colour, bold)
+    x += canvas.ruler.width(_BEAT_NAMES[beat], bold) + 6
+    if beat == CHOOSE and row.coin is not None:
+        _draw_coin(canvas, x + 6, y, pose.toss, row.coin, colour)
+        x += 18
+    line = canvas.ruler.cut_middle(row.lines[beat], at.width - MARGIN - x, font)
+    canvas.text(x, y, line, theme.ink, font, opacity=opacity)
+    return x + canvas.ruler.width(line, font)
+
+
+def _draw_coin(canvas: Canvas, x: float, y: float, toss: float, heads: bool, colour: str) -> None:
+    """It spins in the air, and lands with its coloured face up if it overrules the scores."""
+    flight = min(toss / 0.7, 1.0)
+    turn = math.cos(3 * math.pi * (1 - flight))
+    height = 12 * max(abs(turn), 0.15)
+    y -= 9 * math.sin(math.pi * flight)
+    face = colour if (turn > 0) == heads else canvas.theme.paper
+    canvas.oval(Box(x - 6, y - height / 2, 12, height), face, colour, 1.2)
