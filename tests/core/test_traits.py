@@ -28,8 +28,7 @@ def assert_chances_match_pulls(testbed, agent):
     for step in (1, 2, 5, 14, 31, 60):
         chances = agent.chances(tracer.record(step).choosing)
         if chances is None:  # a knockout's round begins, and a tie may decide who is dropped
-            assert step in (14, 31)
-            assert agent.naming_field
+            assert step - 1 in tracer.record(step).choosing.starts
             continue
         errors = np.sqrt(chances * (1 - chances).clip(0) / REDRAWS)
         assert (abs(tracer.redrawn_chances(step) - chances) <= 4.5 * errors + 5e-4).all(), step
