@@ -7,10 +7,12 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.mixins import AUTO, Wide
+from workbench.agents.moments import Moment, among_largest, only
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
-from workbench.agents.traits import AUTO, Wide
+from workbench.agents.traits import Traits
+from workbench.agents.winning_chances import winning_chances
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
@@ -27,7 +29,7 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, TINY, log
-from workbench.testbeds import Problem
+from workbench.testbeds import Problem, Testbed
 
 NONE = -1.0
 
@@ -47,6 +49,7 @@ class ExploreThenCommit(Agent):
     known_as = ("ETC", "epsilon-first", "explore first", "A/B test")
     short_name = "explore then commit"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"\text{Arms in turn until each has }N ≥ n",
         r"\text{then the best mean, for good}",
@@ -82,6 +85,24 @@ class ExploreThenCommit(Agent):
         s.winner = pick_largest(s, s.score, luck)
         return s.winner
 
+    def predicted_regret(
+        self, testbed: Testbed, problem: Problem, steps: Floats
+    ) -> tuple[str, Floats] | None:
+        chances = winning_chances(testbed, self.pulls)
+        if chances is None:
+            return None
+        gaps = max(testbed.listed()) - np.array(testbed.listed())
+        exploring = np.minimum(steps, self.pulls * len(gaps)).astype(np.int64)
+        rounds, begun = np.divmod(exploring, len(gaps))
+        regret = rounds * gaps.sum() + np.append(0, gaps.cumsum())[begun]
+        return "exact", regret + (steps - exploring) * (chances @ gaps)
+
+    def chances(self, m: Moment) -> Floats:
+        arms = m.problem.arms
+        if m.reason == TURN:
+            return only((m.t - 1) % arms, arms)
+        return only(m.winner, arms) if m.reason == COMMITTED else among_largest(m.score)
+
     def working(self, m: Moment, arm: int) -> str:
         if m.reason == TURN:
             return f"fewest rewards {numeral(m.n.min())} < n = {numeral(m.pulls)}: still exploring"
@@ -114,6 +135,7 @@ class Holland(Agent):
     title = "Holland's allocation"
     short_name = "Holland"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"n^{*} = b^{2}\,\ln\left(\frac{H^{2}}{8π\,(k - 1)^{2}\,b^{4}\,\ln H^{2}}\right)",
         n="the pulls that each arm is topped up to, before the leader gets the rest",
@@ -168,8 +190,8 @@ class Holland(Agent):
         s.squares += maximum((got.reward - s.mean[got.arm]) * (got.reward - got.mean), 0.0)
         s.mean[got.arm] = got.mean
 
-    def chances(self, m: Moment) -> Floats | None:
-        return None if m.reason == COMMITTED else among_largest(m.score)
+    def chances(self, m: Moment) -> Floats:
+        return only(m.leader, m.problem.arms) if m.reason == COMMITTED else among_largest(m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         if m.reason != TURN:
@@ -194,6 +216,7 @@ class SuccessiveElimination(Wide):
     known_as = ("action elimination", "racing")
     short_name = "successive elimination"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"\text{Surviving arms in turn;}",
         r"\text{drop one if }m + r < \max(m - r)",
@@ -202,6 +225,7 @@ class SuccessiveElimination(Wide):
         δ="the chance of ever dropping the best arm",
     )
     source = "Even-Dar, Mannor and Mansour (2006)"
+    traits = Traits(has_own_intervals=True)
     run_fields = ("last",)
     arm_fields = ("lower", "upper", "dropped")
     delta: float = param(
@@ -244,6 +268,9 @@ class SuccessiveElimination(Wide):
 
     def interval_name(self) -> str:
         return "estimate ± the agent's own radius"
+
+    def chances(self, m: Moment) -> Floats:
+        return only(m.last, m.problem.arms)
 
     def working(self, m: Moment, arm: int) -> str:
         left = f"{numeral((m.dropped == 0).sum())} of {m.problem.arms} arms survive"

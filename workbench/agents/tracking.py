@@ -7,11 +7,11 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import TURN, pick_largest, top
+from workbench.agents.mixins import Modelled, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.stopping import STOP_RULES, Chernoff, StopRule
 from workbench.agents.symbols import rule
-from workbench.agents.traits import Modelled, scaled
 from workbench.base.declare import param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import (
@@ -143,6 +143,7 @@ class TrackAndStop(Modelled):
     known_as = ("D-tracking", "best-arm identification", "fixed confidence")
     short_name = "track-and-stop"
     group = Group.PLANS
+    handles_offers = False
     rule_text = rule(
         r"A = \argmin_a N(a)\text{ if that }N ≤ \sqrt{t} - k/2",
         r"\text{else }A = \argmax_a\,(w(a) - N(a)/t)",

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from workbench.base.turns import give_way
+from workbench.base.background import checkpoint
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.experiment.scores import REGRET, REWARD, Score, deciding_score
@@ -15,7 +15,7 @@ from workbench.results.estimates import Estimate
 from workbench.results.shared_log import log_error, rewards_in
 from workbench.results.statistics import by_testbed
 from workbench.stats.paired import BEHIND, SAME, TOO_CLOSE, Comparison, compare
-from workbench.stats.runs import critical, mean_and_error, student_interval
+from workbench.stats.runs import student_interval
 from workbench.testbeds.draws import Draw
 
 ALL_PAIRS_UP_TO = 500
@@ -26,7 +26,8 @@ _MOST_NAMED = 12  # testbeds in one sentence
 
 
 def has_fixed_means(cell: Cell) -> bool:
-    return cell.problem.has_truth and not cell.problem.features and cell.testbed.motion() is None
+    problem = cell.problem
+    return problem.has_truth and not problem.best_arm_varies and cell.testbed.motion() is None
 
 
 def worst_regret(outcome: Outcome) -> float:
@@ -56,9 +57,8 @@ def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
         return ""
     ahead, behind = sorted((agent, other), key=lambda one: one.score(REGRET.name).mean())
     earned, rivals = ahead.score(REWARD.name), behind.score(REWARD.name)
-    shortfall, error = mean_and_error(rivals - earned)
-    is_clear = shortfall > critical(len(earned), _STRICTER * comparisons) * error
-    if not is_clear or math.isclose(earned.mean(), rivals.mean()):
+    lead = compare(rivals, earned, None, _STRICTER * comparisons)
+    if not (lead.passes_t_test and lead.mean > 0) or math.isclose(earned.mean(), rivals.mean()):
         return ""
     return (
         f"There is no verdict on regret, since the rewards contradict it: {ahead.cell.own_label} "
@@ -79,7 +79,6 @@ class Difference:
     @classmethod
     def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
         """`comparisons` is how many are made together with this one, itself included."""
-        give_way()  # a ranking of a million runs is here most of its time
         own, rival = _losses(agent, score), _losses(other, score)
         largest = worst_regret(agent) if score is REGRET else 1.0 if score.is_share else None
         rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
@@ -112,7 +111,11 @@ class Standing:
         judged = score or deciding_score([rivals[0].cell.problem])
         leader = min(rivals, key=lambda outcome: _losses(outcome, judged).mean())
         pairs = math.comb(len(rivals), 2)  # the leader was picked by looking at all of them
-        others = [Difference.of(one, leader, pairs, judged) for one in rivals if one is not leader]
+        others = []
+        for rival in rivals:
+            checkpoint()
+            if rival is not leader:
+                others.append(Difference.of(rival, leader, pairs, judged))
         return cls(leader, others, judged)
 
     @property
@@ -237,4 +240,5 @@ def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
         pairs = math.comb(len(rivals), 2)
         score = deciding_score([rivals[0].cell.problem])
         for agent, other in itertools.combinations(rivals, 2):
+            checkpoint()
             yield Difference.of(agent, other, pairs, score)

@@ -21,9 +21,9 @@ from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import Schedule
-from workbench.agents.traits import signed
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
-from workbench.base.numerals import numeral
+from workbench.base.numerals import numeral, operand
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, normal_pair
@@ -43,7 +43,7 @@ class _Doubting(LinearAgent):
         terms = f"{level} + {bonus}"
         if self.link == "logistic":
             return f"σ({terms})\n= σ({score}) = {numeral(self.scores(m)[arm])}"
-        return f"{terms}\n= {level} + {signed(m.score[arm] - m.level[arm])} = {score}"
+        return f"{terms}\n= {level} + {operand(m.score[arm] - m.level[arm])} = {score}"
 
 
 class LinUcb(_Doubting):
@@ -58,7 +58,7 @@ class LinUcb(_Doubting):
     source = "Li, Chu, Langford and Schapire (2010)"
     always_named = ("alpha",)
     score_name = "Index"
-    shows_bonus = True
+    traits = Traits(adds_bonus=True)
     alpha: float = param(
         1.0,
         "Weight of the exploration bonus.",
@@ -110,6 +110,7 @@ class LinThompson(_Doubting):
     )
     source = "Agrawal and Goyal (2013)"
     score_name = "Draw"
+    traits = Traits(keeps_posterior=True)
     blind_kind = "thompson"
     scale: float = param(
         1.0,
@@ -145,7 +146,7 @@ class LinThompson(_Doubting):
     def working(self, m: Moment, arm: int) -> str:
         doubt = self.doubts(m)[arm]
         z = (m.score[arm] - m.level[arm]) / (self.scale * doubt or 1.0)
-        return self.sum_text(m, arm, f"{numeral(self.scale)}·{numeral(doubt)}·{signed(z)}")
+        return self.sum_text(m, arm, f"{numeral(self.scale)}·{numeral(doubt)}·{operand(z)}")
 
 
 class LinGreedy(LinearAgent):
@@ -163,6 +164,7 @@ class LinGreedy(LinearAgent):
     source = "Langford and Zhang (2007)"
     always_named = ("epsilon",)
     run_fields = (*LinearAgent.run_fields, "coin")
+    traits = Traits(tosses_coin=True)
     uses_doubt = False
     blind_kind = "epsilon-greedy"
     epsilon: float | Schedule = epsilon_param()
@@ -195,7 +197,7 @@ class SquareCb(LinearAgent):
     )
     source = "Foster and Rakhlin (2020)"
     always_named = ("gamma",)
-    score_name = "Probability"
+    traits = Traits(keeps_chances=True)
     run_fields = (*LinearAgent.run_fields, "leader")
     uses_doubt = False
     blind_kind = "softmax"

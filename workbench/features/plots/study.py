@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from workbench.base.csvfile import Table
-from workbench.base.declare import short
-from workbench.base.turns import in_turns
+from workbench.base.background import checkpoint
+from workbench.base.data_table import Table
+from workbench.base.numerals import significant
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import SCORES
@@ -20,7 +20,7 @@ from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark, Points, Tile
 from workbench.figures.scale import Axis, padded
 from workbench.figures.subject import Options, Subject
-from workbench.figures.words import sentences
+from workbench.figures.text import sentences
 from workbench.results.report import Report
 
 
@@ -157,7 +157,9 @@ def _number_axis(label: str, values: list[float]) -> Axis:
     log = values[0] > 0 and len(values) > 2 and ratios.max() > 1.5 and gaps.max() > 3 * gaps.min()
     names = None
     if log and all(math.log2(value).is_integer() for value in values):
-        names = {value: short(value) if value >= 1 else f"1/{1 / value:.0f}" for value in values}
+        names = {
+            value: significant(value) if value >= 1 else f"1/{1 / value:.0f}" for value in values
+        }
     span = padded((values[0], values[-1]), log, 0.04)
     return Axis(label, span, log=log, names=names)
 
@@ -195,7 +197,10 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
         place_of = {one: places[one.cell.setting[key]] for one in outcomes}
         outcomes.sort(key=place_of.__getitem__)
         x = np.array([place_of[one] for one in outcomes], float)
-        found = [score_of(one, score) for one in in_turns(outcomes)]
+        found = []
+        for outcome in outcomes:
+            checkpoint()
+            found.append(score_of(outcome, score))
         y, low, high = np.array([(one.mean, one.low, one.high) for one in found]).T
         placed += zip(x, y, outcomes, strict=True)
         marks.append(
@@ -216,10 +221,6 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
     return Figure(
         "", axis, y_axis, marks, footnote="Bars: 95% interval of the mean.", readout=readout
     )
-
-
-def _brief(value: float) -> str:
-    return short(value) if float(value).is_integer() else f"{value:.4g}"
 
 
 def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
@@ -245,7 +246,7 @@ def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
         marks.append(Tile(colour=colour, x=x, y=y, text=text(means[one]), target=one.cell))
 
     def named_axis(key: str, settings: list[float | str]) -> Axis:
-        names = [value if isinstance(value, str) else _brief(value) for value in settings]
+        names = [value if isinstance(value, str) else significant(value, 4) for value in settings]
         return grid_axis(any_cell.symbol(key), names)
 
     shades = f"{text(worst)} (faint) to {text(top)} (strong)"

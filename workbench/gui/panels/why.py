@@ -4,13 +4,14 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.base.numerals import numeral
+from workbench.base.numerals import aligned, numeral
+from workbench.base.text_table import TextTable
 from workbench.gui.panels.watched import WatchedBar
 from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.kernels.layout import Floats
 from workbench.results.watch import explain
-from workbench.widgets.grid import Grid, aligned
+from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
 from workbench.widgets.widgets import STRETCH, column, label
 
@@ -92,7 +93,9 @@ class WhyPanel(QWidget):
         headings = {
             name: _HELP.get(name, "What it judged the arm by.") for name in ("Arm", *told.columns)
         }
-        self.arms.fill(headings, rows, lit=lit, lit_colour=subject.colour(watch.cell))
+        self.arms.fill(
+            TextTable.with_help(headings, rows), lit=lit, lit_colour=subject.colour(watch.cell)
+        )
         table_height = self.arms.horizontalHeader().height() + self.arms.verticalHeader().length()
         self.arms.setMaximumHeight(max(table_height + 2, self.arms.minimumHeight()))
         if not moving:

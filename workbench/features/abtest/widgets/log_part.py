@@ -40,9 +40,9 @@ class LogPart(QWidget):
         chart = reading.chart()
         self.chart.setVisible(chart is not None)
         if chart:
-            self.chart.show_chart(chart)
+            self.chart.show_figure(chart.figure, chart.height)
         say(self.segment_verdict, reading.segment_verdict)
         self.segments.setVisible(reading.segments is not None)
         if reading.segments:
-            self.segments.fill(*reading.segment_table())
+            self.segments.fill(reading.segment_table())
             self.segments.fit_height()

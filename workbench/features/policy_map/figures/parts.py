@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.base.csvfile import Table, table
+from workbench.base.data_table import Table, table
 from workbench.features.policy_map.slices import Slice
 from workbench.figures.marks import Mark
 from workbench.figures.readout import Phrase
@@ -52,7 +52,7 @@ def colour_text(watch: Watch, sight: Sight) -> str:
         return HIDDEN
     if sight is Sight.ORACLE:
         return "Colour: the arm it would pull."
-    if sight is Sight.REGRESSION and watch.cell.agent.shows_bonus:
+    if sight is Sight.REGRESSION and watch.cell.agent.traits.adds_bonus:
         return "Colour: the arm it would pull; fainter where it doubts."
     return "Colour: the arm it thinks best; fainter where it doubts."
 

@@ -3,19 +3,20 @@
 import functools
 import random
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.base.csvfile import save_csv
-from workbench.engine.child_process.child import run_apart
+from workbench.base.data_table import save_csv
+from workbench.base.numerals import aligned
+from workbench.base.text_table import TextTable
+from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
 from workbench.features.stage.game import YOU, Game
 from workbench.features.stage.game_figure import colours_by_player, race
 from workbench.features.stage.playing import game_shot
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets import prompts
-from workbench.widgets.grid import Grid, aligned
+from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
 from workbench.widgets.preferences import last_folder, remember_folder
 from workbench.widgets.tasks import Task
@@ -60,7 +61,7 @@ class GamePanel(QWidget):
         self._task = Task(self)
         self._task.done.connect(self._on_dealt)
         self._task.failed.connect(self._on_refused)
-        self._task.waits.connect(self._on_waiting)
+        self._task.notice_changed.connect(self._on_waiting)
         look().changed.connect(self._show_words)
         self._show_words()
 
@@ -78,7 +79,7 @@ class GamePanel(QWidget):
         self.revealed = False
         self.view.show_message(_DEALING)
         job = functools.partial(Game.deal, experiment, run, steps)
-        self._task.start(lambda: run_apart(experiment, job, lambda _: self._task.is_stale()))
+        self._task.start(lambda: run_isolated(experiment, job))
         self._show_words()
 
     def _deal_again(self) -> None:
@@ -147,7 +148,7 @@ class GamePanel(QWidget):
         place = sum(regret < mine for _, regret in ranking)
         my_row = ranking.index((YOU, mine))
         names = [name for name, _ in ranking]
-        regrets = aligned(np.array([regret for _, regret in ranking]))
+        regrets = aligned([regret for _, regret in ranking])
         self.headline.setText(
             f"Your rank is {place + 1} of {len(ranking)}, with a regret of {regrets[my_row]} "
             f"in run {game.run + 1:,}."
@@ -156,8 +157,7 @@ class GamePanel(QWidget):
         self.news.setText(game.tie_verdict() if game.testbed.kind == "tie-game" else usual)
         colours = colours_by_player(game, theme)
         self.ranking.fill(
-            {"Player": "", "Regret": ""},
-            list(zip(names, regrets, strict=True)),
+            TextTable(["Player", "Regret"], list(zip(names, regrets, strict=True))),
             colours=[colours[name] for name in names],
             lit=my_row,
         )
