@@ -126,3 +126,16 @@ def test_the_analysis_follows_the_testbeds_choices(tmp_path):
     saved = wb.analyse(wb.Data(file=file, control="B", split="90, 10", **COUNTS))
     assert saved.findings.control == 1
     assert saved.notes == []
+
+
+@pytest.mark.parametrize("arm", ["Average", "Max", "Variance"])
+def test_daily_summaries_go_and_an_arm_that_is_named_like_one_stays(tmp_path, arm):
+    day = f"{arm},1000,40\nPro,500,30\nBasic,300,20\nTotal,1800,90\nMean,600,30\n"
+    observed = read(tmp_path, "variant,visitors,orders\n" + 2 * day, **COUNTS)
+    assert means(observed) == pytest.approx({arm: 0.04, "Pro": 0.06, "Basic": 20 / 300})
+
+
+def test_a_sum_on_top_is_found_together_with_a_footer(tmp_path):
+    rewards = np.random.default_rng(0).normal(20, 4, (30, 3)).round(2)
+    rows = ["ABC", rewards.sum(0).round(2), *rewards, rewards.min(0)]
+    assert question(tmp_path, lines(rows)).answers[0].values == {"skip_rows": [2, 33]}

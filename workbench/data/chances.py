@@ -1,4 +1,4 @@
-"""Columns of chances: the one that the logged arm had, and the one that another policy gives it."""
+"""Reading columns of probabilities: propensities, and the chances of a target policy."""
 
 import numpy as np
 
@@ -8,17 +8,17 @@ from workbench.data.tables import decimals, names
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Floats, Table, Whole
 
-_LEAST = 1e-12
+_LEAST = 1e-12  # propensity; a row counts 1 over it, which must stay far from overflow
 
 
 def read_chances(table: Table, key: str, at: int, rows: Whole) -> Floats:
-    """The column's values at these indices. Only a `target` may give an arm no chance.
+    """Return the chances at these indices of a column. Only the key `target` allows 0.
 
-    A row is never dropped for its chance: that would bend the very estimates that it corrects.
+    A row is never dropped for its chance, since that would bias the estimates that it corrects.
     """
     values, forms = table.parse([at])
     is_grouped = (forms >= Form.EITHER_POINT) & (table.reading.decimal == "auto")
-    if is_grouped.any():  # 1.000 is no thousand here
+    if is_grouped.any():  # here 1.000 means 1
         values[is_grouped] /= 1000
         forms[is_grouped] = Form.WHOLE
     chances = decimals.with_mark(table, [at], values, forms)[0][rows]
@@ -32,7 +32,7 @@ def read_chances(table: Table, key: str, at: int, rows: Whole) -> Floats:
 
 
 def propensity_columns(table: Table) -> list[int]:
-    """Those named like one. A name as short as `p` needs values that could be chances too."""
+    """Return the columns named like a propensity. One named `p` must also hold chances."""
     return [
         at
         for at, name in enumerate(table.names)
@@ -42,7 +42,7 @@ def propensity_columns(table: Table) -> list[int]:
 
 def _holds_chances(table: Table, at: int) -> bool:
     values = table.parse([at])[0][0][table.kept]
-    return bool(((values > 0) & (values <= 1)).mean() > 0.9 and (values < 1).any())
+    return bool(((values > 0) & (values <= 1)).mean() > _MOSTLY_CHANCES and (values < 1).any())
 
 
 def check_no_propensity(table: Table, used: list[int]) -> None:

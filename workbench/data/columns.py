@@ -1,7 +1,7 @@
-"""What a table's columns are for, when the user has not said.
+"""Working out which of a table's columns are arms, when the user has not said.
 
-A column of numbers is left out unasked on two signs, its name and its values. One sign raises a
-question.
+A column of numbers is left out with no question if it shows two signs, its name and its values. One
+sign alone raises a question.
 """
 
 import numpy as np
@@ -14,11 +14,27 @@ from workbench.data.tables.decimals import CODES, with_mark, without_gaps
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Floats, Table, is_whole, listed
 
-_ENOUGH = 20_000
+_ENOUGH = 20_000  # values to judge a column by; more would add time but no certainty
+_WORDS_FOR_A_NUMBER = 4  # a column with more text than this is plain text
+# A counter is at least this long, since a few ratings can rise by 1 by chance. A first column is
+# likelier to be a counter, so one row less will do there.
+_SHORTEST_COUNTER = 5
+_FEWEST_IDS = 3  # two numbers differ nearly always
+_LEAST_COUNTING_STEPS = 0.7  # of all steps are +1 in a counter that starts again now and then
+# A time or a running total never falls in this many rows, and rises in this share of them.
+_SHORTEST_RISE, _LEAST_RISING_STEPS = 10, 0.4
+# An id has four digits or more, and is this many times as large as the rewards of some column.
+_LEAST_ID, _ID_OVER_REWARD = 1000, 20
+_ROUNDING = 0.006  # of each term of a sum, which is a little over half a cent
+_ROUNDINGS_IN_A_SPREAD = 20  # among small rewards, a cent is no longer a close match
+_FLOAT_ERROR = 1e-9
+# The share of the rows in which a column must be the others' sum. The rest may be summary rows.
+# Without a name such as "Total", it takes more, and also several rows.
+_AGREEING_IF_NAMED, _AGREEING_IF_UNNAMED, _FEWEST_IF_UNNAMED = 0.75, 0.97, 4
 
 
 def choose_arms(table: Table) -> tuple[list[int], Floats]:
-    """The positions of the columns that are arms, and their numbers."""
+    """Return the positions of the columns that are arms, and their numbers."""
     check_names(table)
     numeric, values, mixed = numeric_columns(table)
     columns = dict(zip(numeric, values, strict=True))
@@ -37,7 +53,7 @@ def choose_arms(table: Table) -> tuple[list[int], Floats]:
 
 
 def numeric_columns(table: Table) -> tuple[list[int], Floats, list[int]]:
-    """The columns that are mostly numbers, their numbers, and the columns with a fair few."""
+    """Return the columns that are mostly numbers, their numbers, and those that have some."""
     every = list(range(len(table.names)))
     table.check_saved(every)
     values, forms = table.parse(every)
@@ -47,7 +63,7 @@ def numeric_columns(table: Table) -> tuple[list[int], Floats, list[int]]:
     if not numeric:
         reason = "has no column of rewards: numbers, or TRUE and FALSE"
         raise refuse("file", f"{table.reading.origin.name} {reason}")
-    mixed = [at for at in every if 1 < count[at] < words[at] <= 4 * count[at]]
+    mixed = [at for at in every if 1 < count[at] < words[at] <= _WORDS_FOR_A_NUMBER * count[at]]
     if numeric != every:
         values, forms = values[numeric], forms[numeric]
     # The bare numbers of a counter say nothing about the decimal mark.
@@ -59,6 +75,7 @@ def numeric_columns(table: Table) -> tuple[list[int], Floats, list[int]]:
 
 
 def note_others(table: Table, arms: list[int]) -> None:
+    """Add a note that lists the columns which are not taken as arms."""
     others = sorted(set(range(len(table.names))) - set(arms))
     titles = [quoted(table.title(at)) for at in others if table.names[at] or any(table.sample(at))]
     if titles:
@@ -66,7 +83,7 @@ def note_others(table: Table, arms: list[int]) -> None:
 
 
 def _side_table(table: Table, columns: dict[int, Floats]) -> list[int]:
-    """The short columns beyond an empty one, where people work out their statistics."""
+    """Return the short columns beyond an empty one, where people work out their statistics."""
     beyond = range(min(columns), max(columns))
     gap = next((at for at in beyond if not table.names[at] and not any(table.sample(at))), None)
     if gap is None:
@@ -89,7 +106,7 @@ def _question(table: Table, arms: list[int], doubtful: dict[int, str]) -> Except
 
 
 def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int, str]]:
-    """The columns with two signs, and those with one, each with the reason."""
+    """Return the columns that have two signs, and those that have one, with the reason."""
     sure: set[int] = set()
     doubtful: dict[int, str] = {}
     if len(columns) == 1:
@@ -120,51 +137,55 @@ def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int
             doubtful |= dict.fromkeys(alike, reason)
     plain = {at: column for at, column in rest.items() if at not in doubtful}
     for at in [at for at in rest if at in doubtful and table.names[at] in names.SUMMARIES]:
-        if _sums_up(rest[at], list(plain.values()), least_rows=1):
+        if _sums_up(rest[at], list(plain.values()), is_named=True):
             sure.add(at)
             del doubtful[at]
     if len(plain) > 2 and _counts_entries(*plain.values()):
         doubtful[next(iter(plain))] = "counts the rewards in its row"
+    # People put a total first, or last, or before a mean that is last.
     for at in {*list(plain)[:1], *list(plain)[-2:]}:
         others = [column for other, column in plain.items() if other != at]
-        if len(others) > 1 and _sums_up(plain[at], others, least_rows=4):
+        if len(others) > 1 and _sums_up(plain[at], others, is_named=False):
             doubtful[at] = "is the sum or the mean of the others"
     return sure, doubtful
 
 
 def _numbers_rows(column: Floats, name: str) -> bool:
-    """The second sign of a column with a counter's name."""
+    """Tell whether the values of a column that is named like a counter bear that name out."""
     steps = np.diff(column)
     if ((steps >= 0).all() or (steps <= 0).all()) and len(column) > 1:
         return bool(steps.all() or np.count_nonzero(steps) > 1)
     are_whole = bool(is_whole(column).all())
     if name in names.IDENTIFIERS or not name:
-        return are_whole and len(np.unique(column)) == len(column) > 2
-    return are_whole and len(column) > 4 and bool(np.mean(steps == 1) > 0.7)  # it starts again
+        return are_whole and len(np.unique(column)) == len(column) >= _FEWEST_IDS
+    is_long = len(column) >= _SHORTEST_COUNTER
+    return are_whole and is_long and bool(np.mean(steps == 1) > _LEAST_COUNTING_STEPS)
 
 
 def _counts_up(column: Floats, leads: bool) -> bool:
     steps = np.diff(column[:_ENOUGH])
-    if len(column) >= (4 if leads else 5) and (steps == 1).all():
+    if len(column) >= _SHORTEST_COUNTER - leads and (steps == 1).all():
         return True
-    return len(column) >= 10 and bool((steps >= 0).all() and np.mean(steps > 0) > 0.4)
+    never_falls = len(column) >= _SHORTEST_RISE and (steps >= 0).all()
+    return bool(never_falls and np.mean(steps > 0) > _LEAST_RISING_STEPS)
 
 
 def _is_identifier(column: Floats, smallest: float) -> bool:
-    """`smallest` is the least that any column's largest number is."""
-    column = _spread(column)
+    """Tell whether a column looks like ids. `smallest` is the least of the columns' maxima."""
+    column = _thinned(column)
     if (
-        len(column) < 3
+        len(column) < _FEWEST_IDS
         or not is_whole(column).all()
-        or np.median(column) < max(1000, 20 * smallest)
+        or np.median(column) < max(_LEAST_ID, _ID_OVER_REWARD * smallest)
     ):
         return False
     return len(np.unique(column)) == len(column)
 
 
-def _sums_up(column: Floats, others: list[Floats], least_rows: int) -> bool:
-    """Whether a column is the others' sum or mean. A few summary rows may disagree."""
-    column, others = _spread(column), [_spread(other) for other in others]
+def _sums_up(column: Floats, others: list[Floats], is_named: bool) -> bool:
+    """Tell whether a column is the others' sum or mean. `is_named` says that its name suggests so.
+    """
+    column, others = _thinned(column), [_thinned(other) for other in others]
     total, terms = np.zeros(len(column)), np.zeros(len(column))
     varies = np.zeros(len(column), bool)
     for other in others:
@@ -172,23 +193,27 @@ def _sums_up(column: Floats, others: list[Floats], least_rows: int) -> bool:
         terms += ~np.isnan(other)
         varies |= other != column
     rows = ~np.isnan(column) & (terms > 0) & varies
-    if rows.sum() < least_rows or (least_rows > 1 and (terms[rows] < 2).all()):
+    could_be_chance = rows.sum() < _FEWEST_IF_UNNAMED or (terms[rows] == 1).all()
+    if not rows.any() or (could_be_chance and not is_named):
         return False
-    slack = 0.006 * (len(others) + 1) if (column[rows] % 1).any() else 0
-    slack = min(slack, float(np.std(column[rows])) / 20)
-    share = 0.75 if least_rows == 1 else 0.97
+    slack = _ROUNDING * (len(others) + 1) if (column[rows] % 1).any() else 0
+    slack = min(slack, float(np.std(column[rows])) / _ROUNDINGS_IN_A_SPREAD)
+    share = _AGREEING_IF_NAMED if is_named else _AGREEING_IF_UNNAMED
     return any(
-        np.mean(np.abs(column[rows] - made) <= slack + 1e-9 * np.abs(made)) >= share
+        np.mean(np.abs(column[rows] - made) <= slack + _FLOAT_ERROR * np.abs(made)) >= share
         for made in (total[rows], total[rows] / terms[rows])
     )
 
 
 def _counts_entries(column: Floats, *others: Floats) -> bool:
-    """As in files of ratings, where a code such as 99 may fill the gaps."""
-    entries = sum(~np.isnan(one) & ~np.isin(one, CODES) for one in map(_spread, others))
-    return bool(np.ptp(entries) > 0 and (_spread(column) == entries).all())
+    """Tell whether a column counts the rewards in its row, as in files of ratings.
+
+    A code such as 99 may fill the gaps there.
+    """
+    entries = sum(~np.isnan(one) & ~np.isin(one, CODES) for one in map(_thinned, others))
+    return bool(np.ptp(entries) > 0 and (_thinned(column) == entries).all())
 
 
-def _spread(column: Floats) -> Floats:
-    """Enough values to judge by, from all over the file."""
+def _thinned(column: Floats) -> Floats:
+    """Return enough values to judge by, from all over the file."""
     return column[:: len(column) // _ENOUGH + 1]

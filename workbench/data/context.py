@@ -1,4 +1,4 @@
-"""Columns that say whom a row was about: as segments, and as features."""
+"""The columns that say whom a row was about. Agents use them as segments or as features."""
 
 from __future__ import annotations
 
@@ -19,15 +19,16 @@ from workbench.data.tables.table import Floats, Labels, Table, Whole, listed
 
 MOST_FEATURES = 2000
 MOST_SEGMENTS = 2000
-BANDS = 4
+BANDS = 4  # a column with many numbers is grouped into quarters
 Column = Labels | Floats
 _EMPTY = "(empty)"
 _FIELDS_AT_ONCE = 2**22
+_ROWS_TO_RULE_OUT = 4 * MOST_SEGMENTS  # a measurement shows too many values within these
 
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """Each column is text, or numbers with NaN for a gap. All have an entry for each row."""
+    """The context of each row. A column is text, or numbers with NaN for a gap."""
 
     columns: Mapping[str, Column]
 
@@ -37,11 +38,12 @@ class Context:
         return len(first.codes if isinstance(first, Labels) else first)
 
     def of(self, rows: Whole) -> Context:
+        """Return the context of these rows."""
         return Context({name: _rows_of(column, rows) for name, column in self.columns.items()})
 
     @functools.cached_property
     def segments(self) -> Labels | None:
-        """Each row's combination of values; None if there are too many to call them segments."""
+        """Each row's combination of values, or None if there are too many combinations."""
         found = Labels(("",), np.zeros(self.size, np.int16))
         for name, column in self.columns.items():
             values = self._few_values(column)
@@ -63,7 +65,7 @@ class Context:
         if isinstance(column, Labels):
             return column
         most = min(MOST_SEGMENTS, max(self.size // 2, 1))
-        if len(np.unique(column[: 4 * MOST_SEGMENTS])) > most:  # spares a measure the full sort
+        if len(np.unique(column[:_ROWS_TO_RULE_OUT])) > most:  # this saves a full sort
             return None
         values = np.unique(column)
         if len(values) > most:
@@ -71,13 +73,13 @@ class Context:
         return Labels(tuple(map(_number_text, values)), np.searchsorted(values, column))
 
     def value_names(self, name: str, values: Labels) -> list[str]:
-        """A bare number or a gap says nothing without its column's name."""
+        """Return a name for each value. A number or a gap gets its column's name in front."""
         if isinstance(self.columns[name], Labels):
             return [value or f"{name} {_EMPTY}" for value in values.names]
         return [f"{name} {value}" for value in values.names]
 
     def groups(self, name: str, most: int) -> Labels:
-        """One column's values; numbers with more than `most` values are cut into quarters."""
+        """Group the rows by one column. Numbers with over `most` values are cut into quarters."""
         column = self.columns[name]
         values = self._few_values(column)
         if isinstance(column, Labels) or (values is not None and len(values.names) <= most):
@@ -92,7 +94,7 @@ class Context:
 
     @functools.cached_property
     def feature_names(self) -> tuple[str, ...]:
-        """A number is one feature, and text is one for each of its values."""
+        """The features' names. A column of numbers gives one, and text one for each value."""
         names: list[str] = []
         for name, column in self.columns.items():
             if isinstance(column, Labels):
@@ -117,7 +119,10 @@ class Context:
         }
 
     def packed(self, rows: Whole) -> Floats:
-        """[row, column]: a number standardised, or 0 for a gap; for text, the feature that is 1."""
+        """Return one number for each of these rows and each column.
+
+        A number is standardised, and a gap is 0. Text gives the index of its feature that is 1.
+        """
         packed = np.empty((len(rows), len(self.columns)))
         for at, (name, column) in enumerate(self.columns.items()):
             if isinstance(column, Labels):
@@ -129,7 +134,7 @@ class Context:
         return packed
 
     def features(self, rows: Whole) -> Floats:
-        """[row, feature], as agents are given them."""
+        """Return the features that agents are given, indexed by row and feature."""
         packed = self.packed(rows)
         features = np.zeros((len(rows), len(self.feature_names)))
         for at, column in enumerate(self.columns.values()):
@@ -141,7 +146,7 @@ class Context:
 
     @functools.cached_property
     def patterns(self) -> tuple[Whole, Whole]:
-        """Rows with equal values share a pattern. Returns each row's, and a row that has each."""
+        """Each row's pattern, and one row for each pattern. Equal rows may share a pattern."""
         if self.segments is None:
             every = np.arange(self.size, dtype=np.int32)
             return every, every
@@ -150,6 +155,7 @@ class Context:
         return self.segments.codes, examples
 
     def check_features(self) -> None:
+        """Refuse a context that has too many features."""
         if len(self.feature_names) <= MOST_FEATURES:
             return
         name, widest = max(self.columns.items(), key=lambda item: _width(item[1]))
@@ -160,7 +166,7 @@ class Context:
         raise refuse("context", f"{size}; {lower}")
 
     def few_segments(self) -> Labels:
-        """The segments. Refuses columns that have too many values for that."""
+        """Return the segments, or refuse columns that have too many values for segments."""
         if self.segments is not None:
             return self.segments
         counts = {
@@ -176,9 +182,12 @@ class Context:
 
 
 def read_context(table: Table, positions: Sequence[int], rows: Whole) -> Context:
-    """These columns, at these indices. A column is text unless all its fields there are numbers."""
-    # A run holds two more copies of them.
-    check_room("context", 3 * 8 * len(rows) * len(positions), "the number of columns or of rows")
+    """Read the columns at `positions` as the context of the rows with these indices.
+
+    A column is text unless all its fields in those rows are numbers.
+    """
+    needed = _BYTES_FOR_A_FIELD * len(rows) * len(positions)
+    check_room("context", needed, "the number of columns or of rows")
     columns: dict[int, Column] = {}
     step = max(_FIELDS_AT_ONCE // table.size, 1)
     for start in range(0, len(positions), step):
@@ -206,7 +215,7 @@ def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[i
     for index, at in enumerate(positions):
         if is_numeric[index]:
             continue
-        if not is_text(words[index], figures[index]) and table.variety(at) > 50:
+        if not is_text(words[index], figures[index]) and table.variety(at) > _MOST_CODES:
             stray = table.name_rows(forms[index] == Form.TEXT, at)
             reason = f"{quoted(table.title(at))} holds numbers, but text in {stray}"
             raise refuse("context", f"{reason}; correct that, or list it under missing")
@@ -220,7 +229,7 @@ def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[i
 
 def is_text(words: SupportsInt, figures: SupportsInt) -> bool:
     """Tell a column of text from one of numbers with a few stray words, by its counts of each."""
-    return int(figures) <= 10 * int(words)
+    return int(figures) <= _NUMBERS_FOR_A_STRAY_WORD * int(words)
 
 
 def _has_gaps(column: Column) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a log's row stands for many pulls."""
+"""Asking whether each row of a log stands for many pulls."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,13 @@ TOTALS_ADVICE = (
     "sd. If a row is one user, give the unit"
 )
 _COUNT_NAMES = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)  # the likeliest first
-_SHORT = 100_000  # rows; a longer file is no tally of outcomes
+_SHORT = 100_000  # rows; a longer file is not a report of counts
+_MOST_SUSPECTS = 10  # columns that are read whole, which takes time
+_MOST_ANSWERS = 3  # more buttons than these and "One pull" would not fit in a row
+_MOST_LABELLING = 4  # columns, such as date and device, that together may name a report's row
+_MOST_EXCEEDING = 0.1  # of the rows may have more successes than trials, as late sales do
+_ARMS_IN_A_PERIOD = 1.5  # on average; a report has two or more, but some rows may be absent
+_ARMS_FOR_A_REWARD = 1.3  # on average; the arms of a frequency table share many of their values
 
 
 def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floats) -> None:
@@ -32,25 +38,25 @@ def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floa
     ]
     if not numeric:
         return
-    one_row_an_arm = len(rewards) == len(arms.names)
+    is_one_for_each_arm = len(rewards) == len(arms.names)
     labelling = [at for at in spare if at == 0 or at not in numeric]
     rows = _Rows(
         reward=table.reference(used["reward"]),
         name=table.names[used["reward"]],
         rewards=rewards,
-        one_an_arm=one_row_an_arm,
-        are_summaries=one_row_an_arm or _one_row_a_period(table, labelling, arms),
-        are_tally=_is_tally(arms, rewards),
+        one_for_each_arm=is_one_for_each_arm,
+        are_summaries=is_one_for_each_arm or _one_row_a_period(table, labelling, arms),
+        are_frequencies=_is_frequency_table(arms, rewards),
     )
     suspects = [
         at
         for at in numeric
-        if (table.names[at] not in names.RATES or rows.are_tally)
-        and (_is_count_name(table.names[at]) or rows.are_summaries or rows.are_tally)
+        if (table.names[at] not in names.RATES or rows.are_frequencies)
+        and (_is_count_name(table.names[at]) or rows.are_summaries or rows.are_frequencies)
     ]
     suspects.sort(key=lambda at: _rank(table.names[at]))
     found: dict[str, list[Answer]] = {}
-    for at in suspects[:10]:
+    for at in suspects[:_MOST_SUSPECTS]:
         counts = table.parse([at])[0][0][table.kept]
         given = without_gaps(counts)
         if not len(given) or given.min() < 0 or given.max() <= 1 or not is_whole(given).all():
@@ -79,19 +85,19 @@ class _Rows:
     reward: str  # as a key names that column
     name: str  # its heading
     rewards: Floats
-    one_an_arm: bool
+    one_for_each_arm: bool
     are_summaries: bool  # one for each arm, or for each arm and day
-    are_tally: bool
+    are_frequencies: bool
 
     def answers(self, column: str, name: str, counts: Floats) -> list[Answer]:
-        """What the `counts` could mean, the likeliest first. `name` is their column's heading."""
+        """Return what the `counts` in a column headed `name` could mean, likeliest first."""
         answers = self._as_trials(column, name, counts)
         is_frequency = name in names.FREQUENCIES
         weight = Answer(f"{column} equal pulls", {"weight": column})
-        if self.are_tally and is_frequency:
+        if self.are_frequencies and is_frequency:
             return [weight, *answers]
         is_mean = self.name in names.AVERAGES and _is_count_name(name)
-        if self.are_tally or is_mean or (is_frequency and not answers):
+        if self.are_frequencies or is_mean or (is_frequency and not answers):
             return [*answers, weight]
         return answers
 
@@ -99,7 +105,7 @@ class _Rows:
         are_whole = bool(is_whole(self.rewards).all())
         are_shares = not are_whole and self.rewards.min() >= 0 and self.rewards.max() <= 1
         if are_shares or self.name in names.RATES:
-            if _is_count_name(name) or self.one_an_arm:
+            if _is_count_name(name) or self.one_for_each_arm:
                 keys = {"reward": None, "rate": self.reward, "trials": column}
                 return [Answer(f"{self.reward} is a share of {column}", keys)]
         elif are_whole and name in names.FAILURES:
@@ -112,16 +118,16 @@ class _Rows:
     def _could_be_successes(self, name: str, counts: Floats) -> bool:
         is_audience = name in names.AUDIENCES
         if self.rewards.max() <= 1:
-            return bool(is_audience and np.nanmin(counts) > 1 and not self.are_tally)
+            return bool(is_audience and np.nanmin(counts) > 1 and not self.are_frequencies)
         if is_audience and self.name not in names.AMOUNTS:
             return True
-        fits = self.rewards.min() >= 0 and np.mean(counts < self.rewards) < 0.1
-        is_far_above = self.are_summaries and not (counts < 2 * self.rewards).any()
-        return bool(fits and (_is_count_name(name) or self.one_an_arm or is_far_above))
+        fits = self.rewards.min() >= 0 and np.mean(counts < self.rewards) < _MOST_EXCEEDING
+        is_far_above = self.are_summaries and not (self.rewards > counts / 2).any()
+        return bool(fits and (_is_count_name(name) or self.one_for_each_arm or is_far_above))
 
 
 def _question(found: dict[str, list[Answer]]) -> Exception:
-    answers = [answer for some in found.values() for answer in some][:3]
+    answers = [answer for some in found.values() for answer in some][:_MOST_ANSWERS]
     key = "weight" if answers and "weight" in answers[0].values else "trials"
     column = quoted(next((name for name in found if found[name]), next(iter(found))))
     reason = f"each row may stand for many pulls, which {column} counts. What is a row?"
@@ -131,11 +137,11 @@ def _question(found: dict[str, list[Answer]]) -> Exception:
 
 
 def _one_row_a_period(table: Table, columns: list[int], arms: Labels) -> bool:
-    """Whether each arm has each date once, or each date and device, as in a daily report."""
+    """Tell whether each arm has each date once, or each date and device, as in a report."""
     if len(arms.codes) > _SHORT:
         return False
     key: Whole = np.zeros(len(arms.codes), np.uint64)
-    for at in columns[:4]:
+    for at in columns[:_MOST_LABELLING]:
         key = hashed([key, table.hashes(at)[table.kept]])
         if _is_once_each(key, arms):
             return True
@@ -145,12 +151,12 @@ def _one_row_a_period(table: Table, columns: list[int], arms: Labels) -> bool:
 def _is_once_each(key: Whole, arms: Labels) -> bool:
     periods = np.unique(key, return_inverse=True)[1]
     pairs = np.unique(periods * len(arms.names) + arms.codes)
-    return bool(len(pairs) == len(periods) >= 1.5 * (periods.max() + 1))
+    return bool(len(pairs) == len(periods) >= _ARMS_IN_A_PERIOD * (periods.max() + 1))
 
 
-def _is_tally(arms: Labels, rewards: Floats) -> bool:
-    """Whether each pair of arm and reward occurs once, though the rewards recur."""
+def _is_frequency_table(arms: Labels, rewards: Floats) -> bool:
+    """Tell whether each pair of arm and reward occurs once, although the rewards recur."""
     if not len(arms.names) < len(rewards) <= _SHORT:
         return False
     pairs = np.unique(np.column_stack([arms.codes, rewards]), axis=0)
-    return len(pairs) == len(rewards) >= 1.3 * len(np.unique(rewards))
+    return len(pairs) == len(rewards) >= _ARMS_FOR_A_REWARD * len(np.unique(rewards))

@@ -1,4 +1,4 @@
-"""The usable rows of a log, on their way from a table to a `Log`."""
+"""The usable rows of a log, while it is being read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +9,12 @@ from workbench.base.declare import nearest, refuse
 from workbench.base.declare.errors import quoted
 from workbench.data.tables.table import Flags, Floats, Labels, Whole
 
-_ODD = np.uint64(0x9E37_79B9_7F4A_7C15)
+_ODD = np.uint64(0x9E37_79B9_7F4A_7C15)  # 2⁶⁴ over the golden ratio, which mixes bits well
 
 
 @dataclass(frozen=True)
 class Entries:
-    """Each array has one value for each entry."""
+    """The rows of a log that hold pulls. Each array has one value for each entry."""
 
     index: Whole  # of its row in the table's arrays
     arms: Labels
@@ -22,6 +22,7 @@ class Entries:
     period: Labels | None = None
 
     def of(self, rows: Flags | Whole | slice) -> "Entries":
+        """Return only these entries."""
         return Entries(
             self.index[rows],
             self.arms.of(rows),
@@ -30,6 +31,7 @@ class Entries:
         )
 
     def with_numbers(self, **numbers: Floats) -> "Entries":
+        """Return the entries with these columns of numbers in place of their own."""
         return replace(self, numbers=numbers)
 
     @property
@@ -41,6 +43,7 @@ class Entries:
 
     @property
     def are_counts(self) -> bool:
+        """Whether each entry counts successes out of trials."""
         return "trials" in self.numbers and "mean" not in self.numbers
 
     def cells(self, *columns: Whole | Flags) -> Whole:
@@ -60,6 +63,7 @@ def hashed(columns: Sequence[Whole | Flags]) -> Whole:
 
 
 def all_differ(values: Whole) -> bool:
+    """Tell whether no value occurs twice."""
     ordered = np.sort(values)
     return not (ordered[1:] == ordered[:-1]).any()
 

@@ -1,4 +1,4 @@
-"""Rewards that are not there. Leaving them out can change the winner, so some are asked about."""
+"""Settling a log's empty rewards. Leaving them out can change the winner, so it may be asked."""
 
 import numpy as np
 
@@ -6,7 +6,8 @@ from workbench.base.declare import Answer, ask
 from workbench.data.tables.table import Floats, Table
 
 _SHORTENED = r"^\s*\D?[0-9][0-9.,]*\s*[kKmM]\s*$"
-_FEWEST_EMPTY = 20
+# A few empty rewards are lost records. Where this many and this share are empty, it may mean 0.
+_FEWEST_EMPTY, _LEAST_EMPTY_SHARE = 20, 1 / 3
 _LEAVE_OUT = Answer("Leave those rows out", {"gaps": "skip"})
 
 
@@ -22,7 +23,7 @@ def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str, for_verdict: 
     count = np.count_nonzero(empty)
     if gaps == "zero":
         rewards[empty] = 0.0
-    elif count >= max(_FEWEST_EMPTY, np.count_nonzero(table.kept) / 3) and (
+    elif count >= max(_FEWEST_EMPTY, _LEAST_EMPTY_SHARE * np.count_nonzero(table.kept)) and (
         for_verdict or not (rewards <= 0).any()
     ):
         raise ask(

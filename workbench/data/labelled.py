@@ -1,4 +1,4 @@
-"""A table with a right answer in each row, beside the columns to guess it from."""
+"""Reading a classification data set: a label in each row, and columns to predict it from."""
 
 import functools
 from dataclasses import dataclass
@@ -12,11 +12,15 @@ from workbench.data.tables import names
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Labels, Reading, Table, listed, read_once
 
-_FEW_LABELS = 20
+_FEW_LABELS = 20  # so many values can be classes, however short the file is
+_NEARLY_ALL = 0.9  # of the rows; a column of ids may have a few repeats or skips
+_SHORTEST_COUNT = 5  # rows; a shorter column may count up by chance
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
+    """A classification data set as it was read."""
+
     label_column: str
     labels: Labels
     context: Context
@@ -33,18 +37,22 @@ class Labelled:
 
 
 def read_labelled(reading: Reading, label: str, context: tuple[str, ...] | None) -> Labelled:
+    """Read a file with `labelled_table`, or take the result from the cache."""
     return read_once(reading, (label, *(context or ())), labelled_table, label, context)
 
 
 def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) -> Labelled:
-    """Without `context`, it is every other column that does more than tell rows apart."""
+    """Read the column `label` and the columns `context` of an open table.
+
+    Without `context`, every other column is used, except those that only tell the rows apart.
+    """
     (at,) = table.find("label", [label])
     labels = table.labels("label", at)
     gaps = [code for code, name in enumerate(labels.names) if name in ("", "NA", "NaN", "?")]
     table.leave_out(np.isin(labels.codes, gaps), "no label", at)
     labels = labels.of(table.kept)
     count, rows = len(labels.names), len(labels.codes)
-    if count < 2:
+    if count <= 1:
         raise refuse("label", f"{quoted(table.title(at))} needs at least two different labels")
     if count > max(_FEW_LABELS, rows / 2):
         values = f"has {count:,} different values in {rows:,} rows"
@@ -63,7 +71,7 @@ def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) ->
 
 
 def _others(table: Table, label: int) -> list[int]:
-    """In a file that is sorted by label, a row's number would give its label away."""
+    """Return the other columns except ids, which give away the label in a sorted file."""
     others = [at for at in range(len(table.names)) if at != label]
     table.check_saved(others)
     others = [at for at in others if table.names[at] or any(table.sample(at))]
@@ -93,7 +101,7 @@ def _all_differ(table: Table, at: int) -> bool:
     if (table.parse([at])[0][0] % 1 > 0).any():  # a measure, such as t for a temperature
         return False
     hashes = table.hashes(at)[table.kept]
-    return len(np.unique(hashes)) > 0.9 * len(hashes)
+    return len(np.unique(hashes)) > _NEARLY_ALL * len(hashes)
 
 
 def _is_free_text(table: Table, at: int) -> bool:
@@ -106,9 +114,9 @@ def _is_free_text(table: Table, at: int) -> bool:
         return False
     hashes = table.hashes(at)[forms != Form.EMPTY]
     different = len(np.unique(hashes))
-    return different > max(2, 0.9 * len(hashes)) or different > max(_FEW_LABELS, len(hashes) / 2)
+    return different > max(2, _NEARLY_ALL * len(hashes)) or different > max(_FEW_LABELS, len(hashes) / 2)
 
 
 def _counts_up(table: Table, at: int) -> bool:
     values = table.parse([at])[0][0][table.kept]
-    return len(values) >= 5 and bool(np.mean(np.diff(values) == 1) > 0.9)
+    return len(values) >= _SHORTEST_COUNT and bool(np.mean(np.diff(values) == 1) > _NEARLY_ALL)

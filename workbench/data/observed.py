@@ -1,4 +1,4 @@
-"""Each arm's observed rewards, from a log or from a table with one column an arm."""
+"""Each arm's observed rewards, from a log or from a table with one column for each arm."""
 
 from __future__ import annotations
 
@@ -18,13 +18,15 @@ from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, open
 from workbench.data.wide import Wide, read_wide
 
 MOST_ARMS = MOST_LABELS
-_FEW_ARMS = 30
-_PIECE = 2**16
+_FEW_ARMS = 30  # up to here, one pass over the rows for each arm is about as quick as a sort
+_PIECE = 2**16  # rows that are counted at once, which keeps temporary arrays small
 _ByArm = tuple[Floats, ...]
 
 
 @dataclass(frozen=True)
 class Observed:
+    """What a file says about its arms, and the rewards that a simulation draws from it."""
+
     measured: Log | Wide  # as the file has it
     notes: tuple[str, ...] = ()  # what was left out
     checksum: str = ""
@@ -71,6 +73,7 @@ class Observed:
         return self._by_arm[1]
 
     def weights_of(self, arm: int) -> Floats:
+        """Return how many pulls each reward of this arm stands for."""
         if self.weights is None:
             return np.broadcast_to(1.0, len(self.rewards[arm]))
         return self.weights[arm]
@@ -113,16 +116,17 @@ class Observed:
 
     @functools.cached_property
     def doubt(self) -> str:
-        """Why the means cannot be taken for the truth; empty if they can."""
+        """The reason why the means cannot be taken for the truth, or "" if there is none."""
         return doubt_of_means(self.measured, self.is_loss)
 
 
 def observe(request: Request) -> Observed:
+    """Read a file as the request says, or take the result from the cache."""
     return read_once(request.reading, request.wanted(), observe_table, request)
 
 
 def target_chances(request: Request, log: Log, target: str) -> Floats:
-    """For each of the log's entries, its value in the column `target`."""
+    """Return the value in the column `target` for each of the log's entries."""
     with open_table(request.reading, request.wanted()) as table:
         (at,) = table.find("target", [target])
         table.kept[:] = False
@@ -131,6 +135,7 @@ def target_chances(request: Request, log: Log, target: str) -> Floats:
 
 
 def observe_table(table: Table, request: Request) -> Observed:
+    """Read an open table as a log or as a wide table."""
     measured = read_log(table, request) if request.roles else read_wide(table, request)
     return Observed(measured, tuple(table.notes), table.checksum, request.is_loss)
 
@@ -139,7 +144,7 @@ def _by_arm(log: Log) -> tuple[_ByArm, _ByArm | None]:
     weight = log.fair_weight()
     outcomes = np.unique([log.reward.min(), log.reward.max()])
     if ((log.reward == outcomes[0]) | (log.reward == outcomes[-1])).all():
-        # Two counts an arm hold it all, so a log and its totals give the very same results.
+        # Two counts for each arm say everything, so a log and its totals give equal results.
         totals = np.zeros((len(log.arms.names), 2))
         for start in range(0, len(log.reward), _PIECE):
             piece = slice(start, start + _PIECE)

@@ -1,4 +1,4 @@
-"""Counts with the arms side by side: "A visitors", "A conversions", "B visitors" and so on."""
+"""Reading counts that have the arms side by side, as in "A visitors", "A sales", "B visitors"."""
 
 import re
 
@@ -13,23 +13,24 @@ from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals, names
 from workbench.data.tables.table import Labels, Table
 
-HEADINGS = "headings"  # as the key `arm`: the arms are named in the headings
+HEADINGS = "headings"  # in the key `arm`, this says that the headings name the arms
 
 
 def is_paired(table: Table, roles: Roles) -> bool:
+    """Tell whether the keys say that the headings name the arms."""
     return roles.arm == HEADINGS and HEADINGS not in map(names.folded, table.names)
 
 
 def propose_pairs(table: Table) -> dict[str, str]:
-    """The keys for such a table, if its names say that it is one."""
-    words = dict.fromkeys(word for name in table.names[:50] for word in _words(name))
+    """Return the keys for arms side by side if the headings suggest that, or else no keys."""
+    words = dict.fromkeys(word for name in table.names[:_MOST_HEADINGS] for word in _words(name))
     trials = [word for word in words if word in names.AUDIENCES or word in names.OCCASIONS]
     trials.sort(key=lambda word: word not in names.AUDIENCES)
-    rewards = [word for family in names.REWARDS[:3] for word in words if word in family]
+    rewards = [word for family in names.COUNTED_REWARDS for word in words if word in family]
     rewards += [word for word in words if word not in names.RATES and word not in trials]
     for count in trials:
         arms = _columns_with(table, count)
-        if len(arms) < 2:
+        if len(arms) <= 1:
             continue
         for reward in rewards:
             if reward != count and list(arms) == list(_columns_with(table, reward)):
@@ -38,7 +39,10 @@ def propose_pairs(table: Table) -> dict[str, str]:
 
 
 def read_paired(table: Table, request: Request) -> Entries:
-    """The keys `reward` and `trials` are the words that each arm's two headings have."""
+    """Return an entry for each arm in each row.
+
+    The keys `reward` and `trials` hold the words that each arm's two headings have.
+    """
     roles = request.roles
     assert roles
     if roles.reward is None or roles.trials in (None, "none"):
@@ -79,7 +83,10 @@ def _words(name: str) -> list[str]:
 
 
 def _columns_with(table: Table, word: str) -> dict[str, int]:
-    """By arm, which the rest of the heading names, or else the row above it."""
+    """Return each arm's column that has this word in its heading.
+
+    The rest of the heading names the arm, or else the row above it does.
+    """
     above = table.top.get(table.first_row - 2, [])
     pattern = re.compile(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", re.IGNORECASE)
     found: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""The roles that columns' names suggest. Nothing is proposed from values alone."""
+"""Proposing roles for columns from their names. Nothing is proposed from values alone."""
 
 from collections import Counter
 from typing import Any
@@ -8,21 +8,24 @@ from workbench.data.tables import names
 from workbench.data.tables.numbers import is_missing, is_reward
 from workbench.data.tables.table import Table
 
-_MOST_ANSWERS = 3
+_MOST_ANSWERS = 3  # with more candidates, a click on a heading is quicker than a row of buttons
+_FEWEST_LABELLED_COLUMNS = 3  # a label beside one other column is more likely a log
 
 
 def named(table: Table, family: names.Names) -> list[int]:
+    """Return the positions of the columns whose names are in this family."""
     return [at for at, name in enumerate(table.names) if name in family]
 
 
 def is_numeric(table: Table, at: int) -> bool:
+    """Tell whether most of a column's first filled fields are numbers."""
     fields = Counter(table.sample(at))
     times = [(is_reward(field), count) for field, count in fields.items() if not is_missing(field)]
     return sum(count if is_number else -count for is_number, count in times) > 0
 
 
 def measures(table: Table) -> list[int]:
-    """The columns of numbers, but for those named like identifiers, counters and times."""
+    """Return the columns of numbers, except those named like ids, counters and times."""
     return [
         at
         for at, name in enumerate(table.names)
@@ -31,7 +34,7 @@ def measures(table: Table) -> list[int]:
 
 
 def propose(table: Table) -> dict[str, str]:
-    """Keys of the `data` testbed, each with the only column whose name says that it is one."""
+    """Return the keys of the `data` testbed for which just one column has a fitting name."""
     numbers = measures(table)
 
     def among(family: names.Names) -> list[int]:
@@ -43,7 +46,7 @@ def propose(table: Table) -> dict[str, str]:
     trials = [at for at in among(names.AUDIENCES) if at not in rates + found["reward"]]
     if not found["reward"] and trials:
         found |= {"rate": rates, "trials": trials}
-    elif found["reward"] in rewards[:3] and _are_counts(table, found["reward"]):
+    elif found["reward"] in rewards[: len(names.COUNTED_REWARDS)] and _are_counts(table, found["reward"]):
         found["trials"] = trials
     keys = {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
     if summaries := propose_summaries(table):
@@ -66,22 +69,25 @@ def propose_summaries(table: Table) -> dict[str, str]:
 
 
 def propose_propensity(table: Table) -> dict[str, str]:
-    """No context is proposed, since no name shows that a column was known before the choice."""
+    """Return the key `propensity`, if just one column is named like one.
+
+    No context is proposed, since no name shows that a column was known before the choice.
+    """
     chances = named(table, names.PROPENSITIES)
     return {"propensity": table.reference(chances[0])} if len(chances) == 1 else {}
 
 
 def propose_label(table: Table) -> dict[str, str]:
-    """For a file that names no reward."""
+    """Return the key `label`, if one column is named like a class and none like a reward."""
     labels = named(table, names.CLASSES)
     is_paid = any(named(table, family) for family in (*names.REWARDS, names.RATES))
-    if len(labels) != 1 or is_paid or len(table.names) < 3:
+    if len(labels) != 1 or is_paid or len(table.names) < _FEWEST_LABELLED_COLUMNS:
         return {}
     return {"label": table.reference(labels[0])}
 
 
 def log_answers(table: Table, arm: int, proposed: dict[str, str]) -> list[Answer]:
-    """Ways to read a log whose arms are in that column."""
+    """Return an answer for each likely way to read a log whose arms are in the column `arm`."""
     keys: dict[str, Any] = proposed | {"arm": table.reference(arm)}
     if "reward" in keys or "mean" in keys or {"rate", "trials"} <= set(keys):
         choices = [keys]

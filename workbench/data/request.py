@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from workbench.data.tables.table import Reading
 
-NONE = "none"  # as a key that names a column: the file has no such column
-SHARES = "shares"  # as the key `propensity`: each arm's share of the rows
-ROW = "row"  # as the key `unit`: each row is one
+NONE = "none"  # in a key that names a column, this says that the file has no such column
+SHARES = "shares"  # in the key `propensity`, this stands for each arm's share of the rows
+ROW = "row"  # in the key `unit`, this says that each row is one unit
 REWARD_KEYS = ("reward", "rate", "mean")  # a log has one of these
 _COLUMN_KEYS = ("arm", *REWARD_KEYS, "trials", "weight", "unit", "propensity", "failures")
 _NO_COLUMN = {"propensity": SHARES, "unit": ROW}
@@ -45,10 +45,10 @@ class Roles:
 
 @dataclass(frozen=True)
 class Request:
-    """One way to read a file."""
+    """Everything that decides how a file is read."""
 
     reading: Reading
-    roles: Roles | None = None  # a log's; without them the file has one column for each arm
+    roles: Roles | None = None  # those of a log; without them, each column is an arm
     columns: tuple[str, ...] | str | None = None
     whole_rows: bool = False  # keep a table's row only if every arm has a reward in it
     period: str | None = None

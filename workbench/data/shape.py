@@ -1,4 +1,4 @@
-"""Whether a file whose columns were not named has one column an arm at all."""
+"""Asking about a file whose columns were not named, if it may not have one column for each arm."""
 
 import re
 from collections.abc import Collection
@@ -23,6 +23,10 @@ _DATE = re.compile(
     r"may|june?|july?|aug(ust)?|(sep|oct|nov|dec)(t|tember|ober|ember)?",
     re.IGNORECASE,
 )
+# Two rows may be trials and successes if the one is at least this large, and this many times the
+# other. Rates of conversion are mostly far below a quarter.
+_FEWEST_TRIALS, _TRIALS_FOR_A_SUCCESS = 50, 4
+_MOST_CODED_ARMS = 100  # a column with more whole values is more likely a count
 
 
 def check_names(table: Table) -> None:
@@ -43,7 +47,14 @@ def check_names(table: Table) -> None:
 def check_shape(
     table: Table, texts: list[int], columns: dict[int, Floats], doubtful: Collection[int]
 ) -> None:
-    """`texts` are the columns without numbers, and `columns` those that might be arms."""
+    """Ask about a table that looks like a log, or that lies on its side.
+
+    Args:
+        table: the file.
+        texts: the positions of its columns that have no numbers.
+        columns: the numbers of those that might be arms, by position.
+        doubtful: the positions among those that show a sign of being something else.
+    """
     arms = list(columns)
     likely = [at for at in arms if at not in doubtful] or arms
     _check_upright(table, texts, {at: columns[at] for at in likely})
@@ -79,13 +90,14 @@ def _check_upright(table: Table, texts: list[int], columns: dict[int, Floats]) -
 
 
 def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
+    """Return the reason to think that rows and columns are swapped, or "" if there is none."""
     labels = [field for field in table.sample(0) if field]
     titles = [table.names[at] for at in columns]
     measures = (names.AUDIENCES, names.RATES, names.OCCASIONS, *names.REWARDS)
     kinds = {label for label in labels if any(label in family for family in measures)}
     if len(kinds) > 1 and 2 * len(kinds) >= len(set(labels)):
         return f"its rows are different measures, such as {quoted(min(kinds))}"
-    if len(titles) < 2 or len(labels) < 2:
+    if len(titles) <= 1 or len(labels) <= 1:
         return ""
     if all(_DATE.fullmatch(one) or one in names.TIMES for one in titles):
         return "its columns are times"
@@ -94,7 +106,8 @@ def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
     are_words = not any(re.search(r"\d", label) for label in labels)
     if are_words and len(labels) == 2:
         few, many = np.sort(np.array([one[table.kept][:2] for one in columns.values()])).T
-        if is_whole(few + many).all() and (4 * few < many).all() and many.min() >= 50:
+        are_rare = (_TRIALS_FOR_A_SUCCESS * few < many).all()
+        if is_whole(few + many).all() and are_rare and many.min() >= _FEWEST_TRIALS:
             return "one row may count the trials, and the other their successes"
     is_numbered = all(map(_REPEAT.fullmatch, titles))
     are_arms = _are_arm_labels(labels) if are_words else all(map(_NUMBERED_ARM.match, labels))
@@ -117,7 +130,7 @@ def _could_number_arms(column: Floats) -> bool:
 
 
 def _log_question(table: Table, candidates: list[int], arms: list[int]) -> Exception:
-    """Of several columns that may name the arms, any one is likelier wrong than right."""
+    """Return the question for a likely log. It proposes keys only if one column may be the arm."""
     as_table = Answer("Each column is an arm", {"columns": table.references(arms) or "all"})
     if len(candidates) > 1:
         return ask(
@@ -133,7 +146,7 @@ def _log_question(table: Table, candidates: list[int], arms: list[int]) -> Excep
 
 
 def _holds_labels(table: Table, arm: int) -> bool:
-    """Whether a column named "Treatment" holds labels or codes, not rewards beside "Control"."""
+    """Tell whether a column such as "Treatment" names arms, and is not itself an arm."""
     fields = [field for field in table.sample(arm) if not is_missing(field)]
     others = (name for at, name in enumerate(table.names) if at != arm)
     has_words = 2 * sum(map(is_reward, fields)) < len(fields)
@@ -163,7 +176,7 @@ def _label_columns(table: Table, texts: list[int], columns: dict[int, Floats]) -
 
 
 def _are_measures(table: Table, columns: dict[int, Floats]) -> bool:
-    """Whether the columns of numbers seem to be a log's rewards and counts, not arms."""
+    """Tell whether the columns of numbers seem to be a log's rewards and counts, not arms."""
     if len(columns) == 1:
         return True
     if _look_like_arms(table, list(columns)):
@@ -178,7 +191,7 @@ def _are_measures(table: Table, columns: dict[int, Floats]) -> bool:
 
 
 def _look_like_arms(table: Table, positions: list[int]) -> bool:
-    """Whether the names are alike, as in A and B, or "Red button" and "Blue button"."""
+    """Tell whether the names are alike, as A and B or "Red button" and "Blue button" are."""
     titles = [table.names[at] for at in positions]
     if not table.has_header or any(title in names.AUDIENCES for title in titles):
         return False
@@ -187,7 +200,10 @@ def _look_like_arms(table: Table, positions: list[int]) -> bool:
 
 
 def _are_arm_labels(titles: list[str]) -> bool:
-    """Letters count only if they run on, unlike the g and y of a statistician's log."""
+    """Tell whether all titles are usual names of arms.
+
+    Single letters must be close in the alphabet, unlike the g and y of a statistician's log.
+    """
     if all(len(title) == 1 and title.isalpha() for title in titles):
         letters = [ord(title.casefold()[0]) for title in titles]
         return max(letters) - min(letters) < 2 * len(letters)
@@ -195,7 +211,7 @@ def _are_arm_labels(titles: list[str]) -> bool:
 
 
 def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
-    """A column of a few whole codes, beside one of another sort: the arms of a log."""
+    """Return a column of a few whole codes beside one of rewards, as in a log, or None."""
     if len(columns) < 2 or (len(columns) > 2 and table.has_header):
         return None
     if _look_like_arms(table, list(columns)):
@@ -203,7 +219,7 @@ def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
     first, second = list(columns)[:2]
     for at, other in ((first, second), (second, first)):
         codes, rewards = (np.unique(without_gaps(one)) for one in (columns[at], columns[other]))
-        is_few = 2 <= len(codes) <= min(len(columns[at]) / 2, 100)
+        is_few = 1 < len(codes) <= min(len(columns[at]) / 2, _MOST_CODED_ARMS)
         if not is_few or codes[0] not in (0, 1) or (np.diff(codes) != 1).any():
             continue
         is_click = set(rewards.tolist()) <= {-1, 0, 1}

@@ -1,4 +1,4 @@
-"""Successes and rates beside their trials: what they can be, and what is in doubt."""
+"""Checking successes and rates against their trials."""
 
 import numpy as np
 
@@ -13,14 +13,17 @@ from workbench.data.tables.table import Flags, Floats, Table, is_whole
 def refuse_rows(
     table: Table, key: str, at: int, wrong: Flags, fault: str, advice: str = ""
 ) -> None:
-    """If any kept row is `wrong`. `at` is the column of that key."""
+    """Refuse `key`, whose column is at `at`, if any kept row is `wrong`."""
     wrong = wrong & table.kept
     if wrong.any():
         raise refuse(key, f"{fault} in {table.name_rows(wrong, at)}{advice}")
 
 
 def check_given(table: Table, at: int, lacking: Flags) -> None:
-    """One row of counts can be much of an arm's evidence, so it is not dropped unasked."""
+    """Ask about rows of counts that are `lacking` a number in the column at `at`.
+
+    One such row can be much of an arm's evidence, so it is not dropped without a question.
+    """
     lacking = lacking & table.kept
     rows = [*table.reading.skipped, *(np.flatnonzero(lacking) + table.first_row).tolist()]
     if lacking.any() and table.reading.skip_rows != "none":
@@ -34,11 +37,15 @@ def check_given(table: Table, at: int, lacking: Flags) -> None:
 
 
 def check_trials(table: Table, at: int, trials: Floats) -> None:
+    """Refuse trials that are negative or have fractions."""
     refuse_rows(table, "trials", at, (trials < 0) | ~is_whole(trials), "is no count")
 
 
 def check_successes(table: Table, at: int, successes: Floats, trials: Floats) -> None:
-    """Successes may have fractions, as where a sale is shared out among advertisements."""
+    """Refuse successes that their trials make impossible.
+
+    Successes may have fractions, as where a sale is shared out among advertisements.
+    """
     fractions = ~is_whole(successes)
     advice = ""
     if table.names[at] in names.AMOUNTS:
@@ -51,7 +58,10 @@ def check_successes(table: Table, at: int, successes: Floats, trials: Floats) ->
 
 
 def as_shares(table: Table, at: int, rates: Floats, percent: bool | str) -> Floats:
-    """`percent` says whether rates without a % sign are percentages, or is "auto"."""
+    """Return rates as shares of 1.
+
+    `percent` says whether rates without a % sign are percentages, or is "auto".
+    """
     bare = table.kept & ~table.contains(at, "[%％]")
     if percent == "auto":
         by_name = any(word in table.names[at].casefold() for word in ("%", "percent", "pct"))

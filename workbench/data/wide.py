@@ -1,4 +1,4 @@
-"""A table with one column an arm, read clean."""
+"""Reading a wide table, which has one column for each arm."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -28,6 +28,8 @@ _MEANS_NOTE = (
 
 @dataclass(frozen=True)
 class Wide:
+    """The rewards of a table with one column for each arm."""
+
     labels: tuple[str, ...]
     values: Floats  # a row for each arm, with NaN where it has no reward
     row: Whole  # as a spreadsheet numbers it
@@ -43,6 +45,7 @@ class Wide:
         return replace(log, period=self.period.of(index)) if self.period else log
 
     def extract_columns(self) -> dict[str, Labels | Floats]:
+        """Return the columns to write to an extract, by their names."""
         columns: dict[str, Labels | Floats] = dict(zip(self.labels, self.values, strict=True))
         if period := self.period:  # as text, so that it is not read back as an arm
             name = self.about.period
@@ -52,7 +55,7 @@ class Wide:
 
 
 def read_wide(table: Table, request: Request) -> Wide:
-    """The request's `columns` are the arms, or "all"; without them the arms are worked out."""
+    """Read the request's `columns` as arms. If it names none, they are worked out or asked."""
     columns = request.columns
     if isinstance(columns, tuple):
         positions = table.find("columns", columns)
@@ -102,7 +105,7 @@ def read_wide(table: Table, request: Request) -> Wide:
 
 
 def _lists_means(table: Table) -> bool:
-    """Whether the file is one column of means, as courses hand them out."""
+    """Tell whether the file is one column of means, as courses hand them out."""
     if len(table.names) > 1:
         return False
     return not table.has_header or folded(table.names[0]) in ("mean", "means")

@@ -18,7 +18,7 @@ from workbench.data.summary_rows.body import (
 from workbench.data.summary_rows.terms import Terms, rounding
 from workbench.data.tables.names import DEVIATIONS, MEANS, SUMMARY_LABEL, SUMS, TOTAL_LABEL
 from workbench.data.tables.numbers import is_reward
-from workbench.data.tables.table import Flags, Floats, Whole
+from workbench.data.tables.table import Flags, Floats, Whole, is_whole
 
 _FEWEST_HEADLINE_WORDS = 3  # "Grand total" and "All users" have two
 _LEAST_TOTAL = 1.5  # times the largest row; a total of two similar arms is about twice that
@@ -140,11 +140,12 @@ def _true_words(
     def fits(word: SummaryWord, others: Flags) -> bool:
         return all(_is_as_labelled(body, int(row), word.text, others) for row in word.rows)
 
-    found = [
-        word
-        for word in words
-        if fits(word, data) or (arms and fits(word, without(with_arms, word.rows)))
-    ]
+    def fits_with_arms(word: SummaryWord) -> bool:
+        # An arm's own whole rewards are often the rounded mean of the other arms' by chance.
+        may_be_chance = not body.are_counts and is_whole(body.values[:, word.rows]).all()
+        return not (word in arms and may_be_chance) and fits(word, without(with_arms, word.rows))
+
+    found = [word for word in words if fits(word, data) or (arms and fits_with_arms(word))]
     real_arms = [arm for arm in arms if arm not in found]
     if real_arms and real_arms != arms:  # a daily "Mean" was taken for an arm, and spoilt the sums
         found += _true_words(body, [word for word in words if word not in found], data, real_arms)

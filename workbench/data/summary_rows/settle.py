@@ -47,7 +47,8 @@ def settle_rows(
     sure = labels.true_labels(body, words, usual)
     by_label = odd | labels.summary_labels(body, words, usual) | sure
     unlabelled = without(body.filled, by_label)
-    by_value = sums.totals(body, unlabelled) | footer.footer(body, unlabelled)
+    statistics = footer.footer(body, unlabelled)
+    by_value = statistics | sums.totals(body, without(unlabelled, statistics))
     signs = places.second_table(body) | by_value | by_label
     signs |= places.after_summary(body, signs)
 

@@ -1,1 +1,1 @@
-"""From a user's file or data frame to a table of named columns."""
+"""Turning a user's file or data frame into a table of named columns."""

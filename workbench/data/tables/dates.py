@@ -1,4 +1,4 @@
-"""Dates and timestamps as people write them, each reduced to its day."""
+"""Reading dates and timestamps as people write them, and reducing each to its day."""
 
 import datetime
 import re
@@ -33,6 +33,7 @@ _MONTH_FIRST = f"(?P<month>[0-9]{{1,2}})[-/](?P<day>[0-9]{{1,2}})[-/]{_YEAR}"
 # Unix times from September 2001 to 2096, in seconds, or in thousandths of them and so on.
 _EARLIEST, _LATEST = 1e9, 4e9
 _SECONDS_IN_A_DAY = 86_400
+_FIRST_OLD_YEAR = 69  # of two digits; POSIX reads 69 as 1969 and 68 as 2068
 
 
 def without_times(spans: Spans) -> Spans:
@@ -81,7 +82,7 @@ def day_names(key: str, dates: Sequence[str]) -> tuple[list[str], list[int]] | N
 
 
 def unix_days(times: NDArray[np.float64]) -> tuple[list[str], Indices] | None:
-    """Do as `day_names` for Unix times, by the days of UTC. NaN is a missing time."""
+    """Return what `day_names` does for Unix times, by the days of UTC. NaN is a missing time."""
     first, last = np.fmin.reduce(times), np.fmax.reduce(times)
     for ticks in (1, 1e3, 1e6, 1e9):
         if first >= _EARLIEST * ticks and last < _LATEST * ticks:
@@ -108,7 +109,7 @@ def _day(date: str, form: str) -> str | None:
         return None
     year, month = int(found["year"]), found["month"]
     if len(found["year"]) == 2:
-        year += 2000 if year < 69 else 1900  # as POSIX has it
+        year += 2000 if year < _FIRST_OLD_YEAR else 1900
     if not month.isdecimal():
         month = next((str(n) for n, name in enumerate(_MONTHS, 1) if name.startswith(month)), "0")
     try:

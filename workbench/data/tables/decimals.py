@@ -1,4 +1,4 @@
-"""A table's columns as numbers, with the decimal mark that their fields prove."""
+"""Reading a table's columns as numbers, with the decimal mark that their fields prove."""
 
 from collections.abc import Collection, Sequence
 
@@ -11,13 +11,18 @@ from workbench.data.tables.numbers import MARKS, Form
 from workbench.data.tables.table import Floats, Table
 
 Forms = NDArray[np.uint8]
-CODES = (99, -99, 999, -999, 9999, -9999)
+CODES = (99, -99, 999, -999, 9999, -9999)  # what surveys write for "no answer"
+_CODE_DISTANCE = 5  # a code is at least this many times as large as every real reward
+_FEWEST_OTHER_VALUES = 5  # among fewer, 99 may be one of a few prices
+_ROWS_TO_COUNT_VALUES = 1000  # enough to find that many values, and quick to sort
+_LEAST_BESIDE_THOUSANDS = 100  # a bare number this large is of a size with 1.200 read as 1200
 
 
 def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()) -> Floats:
-    """A row for each column, with NaN where a field is no number or its row is left out.
+    """Return the numbers in these columns, indexed by column and row.
 
-    The columns at `counts` hold whole numbers, so their 1,234 has no decimals.
+    A value is NaN where the field is not a number or its row is left out. The columns at `counts`
+    hold whole numbers, so their 1,234 has no decimals.
     """
     values, forms = table.parse(positions)
     is_open = table.reading.decimal == "auto" and not table.typed
@@ -32,7 +37,7 @@ def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()
 
 
 def with_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> Floats:
-    """Finish, in place, what `Table.parse` gave for these columns."""
+    """Apply the decimal mark, in place, to what `Table.parse` gave. Return the values."""
     decimal = table.reading.decimal
     mark = MARKS.get(decimal, decimal)
     if decimal == "auto":
@@ -43,6 +48,7 @@ def with_mark(table: Table, positions: Sequence[int], values: Floats, forms: For
 
 
 def without_gaps(column: Floats) -> Floats:
+    """Return the values that are not NaN."""
     gaps = np.isnan(column)
     return column[~gaps] if gaps.any() else column
 
@@ -57,18 +63,19 @@ def drop_missing(table: Table, rewards: Floats) -> None:
 
 
 def check_codes(table: Table, rewards: Floats) -> None:
-    """Ask about a number such as 99 that recurs far from all others: surveys mean "no answer"."""
+    """Ask about a number such as 99 that recurs far from all others, as "no answer" does."""
     if table.reading.missing is not None:
         return
     for code in CODES:
         coded = rewards == code
-        if np.count_nonzero(coded) < 2:
+        if np.count_nonzero(coded) <= 1:
             continue
-        reach = abs(code) / 5
+        reach = abs(code) / _CODE_DISTANCE
         if (((rewards >= reach) | (rewards <= -reach)) & ~coded).any():
             continue
-        others = without_gaps(rewards[..., :1000][~coded[..., :1000]])
-        if len(np.unique(others)) >= 5:
+        first = np.s_[..., :_ROWS_TO_COUNT_VALUES]
+        others = without_gaps(rewards[first][~coded[first]])
+        if len(np.unique(others)) >= _FEWEST_OTHER_VALUES:
             raise ask(
                 "missing",
                 f"{code} occurs {np.count_nonzero(coded):,} times, far from all other rewards. "
@@ -79,6 +86,7 @@ def check_codes(table: Table, rewards: Floats) -> None:
 
 
 def check_size(table: Table, at: int, values: Floats) -> None:
+    """Refuse a column that has a number past the limit of size."""
     huge = ((values > LARGEST) | (values < -LARGEST)) & table.kept
     if huge.any():
         index = int(huge.argmax())
@@ -87,6 +95,7 @@ def check_size(table: Table, at: int, values: Floats) -> None:
 
 
 def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> str:
+    """Return the decimal mark that the fields prove, or ask if they leave a doubt."""
     def example(form: Form) -> str:
         found = forms == form
         if not found.any():
@@ -123,9 +132,10 @@ def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: 
 
 
 def _beside_bare_numbers(values: Floats, forms: Forms) -> bool:
-    """Whether 1.200 stands beside 950. A program that writes three decimals writes 950.000."""
+    """Tell whether 1.200 stands beside 950. With three decimals, that would be 950.000."""
     dotted = forms == Form.EITHER_POINT
     if not dotted.any():
         return False
     bare = np.abs(values[forms == Form.WHOLE])
-    return bare.size > 0 and bool(bare.max() >= 100 or (values[dotted] % 10 == 0).any())
+    ends_in_zero = (values[dotted] % 10 == 0).any()
+    return bare.size > 0 and bool(bare.max() >= _LEAST_BESIDE_THOUSANDS or ends_in_zero)

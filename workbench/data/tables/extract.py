@@ -1,4 +1,4 @@
-"""The values that a run used, as a plain CSV file that is read without a question."""
+"""Writing an extract: the values that a run used, as a CSV file that is read with no question."""
 
 import csv
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ _FIELDS_AT_ONCE = 2**18
 
 
 def write_columns(path: Path, columns: Mapping[str, Labels | Floats]) -> None:
-    """The columns have one length; NaN is written as an empty field."""
+    """Write columns of one length to a CSV file. NaN becomes an empty field."""
     first = next(iter(columns.values()))
     size = len(first.codes if isinstance(first, Labels) else first)
     step = max(_FIELDS_AT_ONCE // len(columns), 1)
@@ -44,7 +44,10 @@ def write_columns(path: Path, columns: Mapping[str, Labels | Floats]) -> None:
 
 
 def _guarded(text: str) -> str:
-    """Reading takes one apostrophe away, so text that begins with its own gets a second."""
+    """Put an apostrophe before text that looks like a formula, or that begins with one.
+
+    Reading takes one apostrophe away again.
+    """
     return f"'{text}" if text.startswith("'") else as_text(text)
 
 

@@ -1,4 +1,4 @@
-"""The questions that can be asked of a table's columns, whatever the table came from."""
+"""Reading and searching a table's columns, whatever the table came from."""
 
 import re
 import string
@@ -15,18 +15,20 @@ from workbench.data.tables.numbers import MISSING, Form, read_numbers
 from workbench.data.tables.room import check_room
 from workbench.data.tables.spans import DIGITS_ALIKE, WORD, Hashes, Indices, Spans, grouped
 
-_AT_ONCE = 2**14  # fields; so few stay in the processor's cache
+_AT_ONCE = 2**14  # fields, which is few enough to stay in the processor's cache
 _LOWER_CASE = bytes(range(256)).lower()
 _DIGITS = string.digits.encode()
 _IN_NO_CODE = bytes(range(256)).translate(None, _DIGITS + string.ascii_letters.encode() + b"-+/=")
 _MISSING_WORDS = np.sort(Spans.of(MISSING).word())
+_BYTES_FOR_A_NUMBER = 9  # its value and its form
 
 
 class Fields:
-    """Columns are known by their position, from 0. Index i of an array is row `first_row` + i.
+    """The fields below a table's header, with their outer spaces removed.
 
-    Every array covers all rows from there on. `kept` tells which of them still count.
-    No field has outer spaces.
+    A column is known by its position `at`, counted from 0. Index i of an array is the row that a
+    spreadsheet numbers `first_row` + i. Every array covers all rows from there on, and `kept` tells
+    which of them are still in use.
     """
 
     def __init__(self, grid: Grid, first_row: int, missing: Sequence[str]) -> None:
@@ -37,8 +39,12 @@ class Fields:
         self._missing = frozenset(word.strip().lower() for word in missing)
 
     def parse(self, positions: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-        """Return values and each one's `Form`, a row for each column. See `decimals.numbers`."""
-        check_room("file", 9 * len(positions) * self.size, "the number of columns or of rows")
+        """Return the values of these columns and their forms, indexed by column and row.
+
+        The decimal mark is not settled yet. `decimals.numbers` does both steps.
+        """
+        needed = _BYTES_FOR_A_NUMBER * len(positions) * self.size
+        check_room("file", needed, "the number of columns or of rows")
         values = np.empty((len(positions), self.size))
         forms = np.empty(values.shape, np.uint8)
         written = []
@@ -80,7 +86,7 @@ class Fields:
         """
         if at in self._grid.stored:
             numbers = self._grid.stored[at]
-            # The flipped bits of no usual number are 0.
+            # Only one rare kind of NaN has these bits, so no number gets the hash 0.
             bits = numbers.view(np.uint64) ^ np.uint64(0x7FF8_5A5A_5A5A_5A5A)
             return np.where(np.isfinite(numbers), bits, np.uint64(0))
         hashes = np.empty(self.size, np.uint64)
@@ -93,7 +99,7 @@ class Fields:
 
     def contains(self, at: int, pattern: str) -> NDArray[np.bool_]:
         """Tell which rows of a column hold a match of a pattern."""
-        if pattern == "[0-9]" and at not in self._grid.stored:  # it is asked of columns of ids
+        if pattern == "[0-9]" and at not in self._grid.stored:  # a quick way for columns of ids
             parts = [self._grid.spans([at], rows).holds(_DIGITS) for rows in self._slices()]
             return np.concatenate(parts)
         return self._where(at, re.compile(pattern).search, _treats_digits_alike(pattern))
@@ -162,7 +168,10 @@ class Fields:
         return passes
 
     def _distinct(self, at: int, rows: slice, digits_alike: bool) -> tuple[list[str], Indices]:
-        """With `digits_alike`, one date stands for all dates, and one user's number for all."""
+        """Return the different fields and each row's place among them.
+
+        With `digits_alike`, fields that differ only in their digits count as one.
+        """
         if at not in self._grid.stored:
             return self._grid.spans([at], rows).distinct(DIGITS_ALIKE if digits_alike else None)
         numbers = self._grid.stored[at][rows]

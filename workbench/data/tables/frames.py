@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 _Column = NDArray[Any] | Sequence[str]  # numbers of eight bytes each, or text
+CHECKSUM_DIGITS = 16  # 64 bits, which tell the versions of a file apart
 _FIELDS_AT_ONCE = 2**16
+_BYTES_FOR_A_FIELD = 16  # DuckDB's copy of a number, and ours
 
 
 class Frame:
@@ -35,7 +37,7 @@ class Frame:
     def __init__(
         self, names: Sequence[object], texts: Iterable[Block], stored: dict[int, NDArray[Any]]
     ) -> None:
-        """`stored` has the columns of numbers by their position. They are empty in `texts`."""
+        """Keep `stored`, the columns of numbers by position. Those are empty in `texts`."""
         self.names = tuple("" if name is None else str(name).strip() for name in names)
         self.grid = dataclasses.replace(Grid.of(texts, len(names)), stored=stored)
 
@@ -74,9 +76,10 @@ class Frame:
         digest.update(self.grid.content)
         for numbers in self.grid.stored.values():
             digest.update(numbers.data)
-        return digest.hexdigest()[:16]
+        return digest.hexdigest()[:CHECKSUM_DIGITS]
 
     def read(self, sheet: str | None, encoding: str) -> tuple[Frame, str]:
+        """Return the frame and its checksum, as `File.read` does for a file."""
         return self, self._checksum
 
     def rows(self) -> Iterator[Sequence[str]]:
@@ -99,7 +102,8 @@ def read_parquet(path: Path, name: str) -> Frame:
         size = sum(filter(None, relation.aggregate(f"count(*){sums}").fetchall()[0][1:]))
         if size > LARGEST_FILE:
             raise too_large(name)
-        check_room("file", 2 * size + 16 * rows * columns, "the number of columns or of rows")
+        needed = 2 * size + _BYTES_FOR_A_FIELD * rows * columns
+        check_room("file", needed, "the number of columns or of rows")
         return _from_relation(connection, relation)
 
 
@@ -146,7 +150,7 @@ def _from_relation(connection: DuckDBPyConnection, relation: DuckDBPyRelation) -
 
 
 def _from_pandas(frame: Any) -> Frame:
-    """A named index becomes the first columns, since it holds the arms after a groupby."""
+    """Copy a pandas frame. A named index comes first, as it holds the arms after a groupby."""
     index = frame.index
     levels = range(index.nlevels) if any(name is not None for name in index.names) else ()
     named = [*((index.names[at], index.get_level_values(at)) for at in levels), *frame.items()]

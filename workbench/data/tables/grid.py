@@ -14,7 +14,7 @@ from workbench.base.declare import refuse
 from workbench.data.tables.room import check_size
 from workbench.data.tables.spans import PADDING, Indices, Spans
 
-_MOST_OVERFLOWS = 10
+_MOST_OVERFLOWS = 10  # rows with too many fields that are remembered for a message
 
 
 class Block(NamedTuple):
@@ -26,6 +26,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of(cls, fields: Iterable[str], counts: Indices) -> Block:
+        """Pack fields into a block. `counts` says how many of them each row has."""
         content = "\0".join(itertools.chain(map(str.strip, fields), [""])).encode(errors="replace")
         ends = np.flatnonzero(np.frombuffer(content, np.uint8) == 0)
         if len(ends) != counts.sum():
@@ -35,12 +36,12 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Rows and columns count from 0. A row that ends early has empty fields from there on."""
+    """The text of all fields. Rows and columns count from 0, and short rows end in empty fields."""
 
     content: bytearray = field(repr=False)
     starts: NDArray[np.uint32]  # of each row in the content
     ends: NDArray[Any]  # [row, column], from the row's start; one byte each if the rows are short
-    overflows: dict[int, str]  # the first few rows that are too long, with the first field too many
+    overflows: dict[int, str]  # the first extra field of the first few rows that are too long
     # A data frame's columns of numbers are kept as they are. Their fields in the text are empty.
     stored: dict[int, NDArray[Any]] = field(default_factory=dict)
 
@@ -59,7 +60,7 @@ class Grid:
             ends.append(_ends_in_rows(block, row_starts, row_ends, width))
             if len(overflows) < _MOST_OVERFLOWS and block.counts.max() > width:
                 last_ends = row_starts + ends[-1][:, -1]
-                # The fields too many are all empty if there is only a zero byte for each.
+                # The extra fields are all empty if there is only a zero byte for each.
                 for row in np.flatnonzero(row_ends - last_ends > (block.counts - width).clip(0)):
                     if rows + row not in ignored and len(overflows) < _MOST_OVERFLOWS:
                         rest = block.content[last_ends[row] : row_ends[row]].lstrip(b"\0")

@@ -1,4 +1,4 @@
-"""The top of a delimited text: its separator, and which row names the columns."""
+"""Finding a delimited text's separator, and the row that names its columns."""
 
 import csv
 import io
@@ -17,20 +17,24 @@ Rows = dict[int, list[str]]  # those that hold something, by their number in the
 # In order of preference: decimal commas must not pass for separators.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 MOST_ROWS = 300  # that the layout of a table is judged from
+_BODY_ROWS = 30  # that vote on what each column holds; a few odd rows cannot win among so many
+_MOST_DETAILS = 9  # rows such as "Owner, Ann" that reports put above their header
 
 
 def single_spaced(text: str) -> str:
-    """Columns lined up with runs of spaces, with one space between them."""
+    """Replace each run of spaces that lines up columns with one space."""
     return "\n".join(" ".join(line.split()) for line in text.split("\n"))
 
 
 def records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    """Split lines into fields with the csv module."""
     # The limit belongs to the whole process, so a higher one that the user has set is kept.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_ROW))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
+    """Return the first rows of the text `top` that hold something and are not `skipped`."""
     rows: Rows = {}
     lines = io.StringIO(single_spaced(top) if separator == " " else top)
     try:
@@ -45,14 +49,14 @@ def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
 
 
 def find_separator(top: str, wanted: tuple[str, ...]) -> str:
-    """`wanted` are names that the header should have, here and below."""
+    """Return the separator that best splits `top`. The header should have the names `wanted`."""
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         rows = first_rows(top, separator)
         if not rows:  # nothing but this separator, as an empty spreadsheet saves
             return True, True, 0
         split = [fields for fields in rows.values() if len(fields) > 1]
-        numbers = sum(is_reward(field) for fields in split[-30:] for field in fields)
+        numbers = sum(is_reward(field) for fields in split[-_BODY_ROWS:] for field in fields)
         if not numbers and 2 * len(split) <= len(rows):
             return False, False, 0
         return _row_naming(rows, wanted) is not None, separator != " " and numbers > 0, numbers
@@ -61,7 +65,10 @@ def find_separator(top: str, wanted: tuple[str, ...]) -> str:
 
 
 def find_header(rows: Rows, header: bool | str, wanted: tuple[str, ...]) -> tuple[int, bool]:
-    """The row at which the table begins, and whether that row names the columns."""
+    """Return the row at which the table begins, and whether that row names the columns.
+
+    `header` is the user's setting, and `wanted` are names that the header should have.
+    """
     filled = Counter(sum(map(bool, fields)) for fields in _body(rows)).most_common(1)[0][0]
     # A title or a note fills few of the columns that the data fills.
     full = {at: fields for at, fields in rows.items() if 2 * sum(map(bool, fields)) > filled}
@@ -90,14 +97,14 @@ def find_header(rows: Rows, header: bool | str, wanted: tuple[str, ...]) -> tupl
 
 
 def _body(rows: Rows) -> list[list[str]]:
-    """Some rows that are surely data, since titles and headers are few and come first."""
+    """Return some rows that are surely data, since titles and headers are few and come first."""
     with_numbers = [fields for fields in rows.values() if any(map(is_reward, fields))]
     found = with_numbers or list(rows.values())
-    return found[len(found) // 2 :][:30]
+    return found[len(found) // 2 :][:_BODY_ROWS]
 
 
 def _row_naming(rows: Rows, wanted: tuple[str, ...]) -> int | None:
-    """The first row that holds all these names. Numbers prove nothing: data has them too."""
+    """Return the first row that holds all these names, unless they are just numbers."""
     if all(name.isdecimal() for name in wanted):
         return None
     names = {folded(name) for name in wanted}
@@ -116,7 +123,7 @@ def _numeric_columns(rows: Rows) -> list[int]:
 
 
 def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
-    """The last of the rows above the numbers that have the most different words.
+    """Return the last of the rows above the numbers that have the most different words.
 
     Group names above a header repeat themselves or leave gaps, and units stand below it.
     """
@@ -134,18 +141,18 @@ def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
 
 
 def _is_detail(rows: Rows, number: int) -> bool:
-    """Whether a row such as "Rows, 6" is among the few that come before a fuller row of words."""
+    """Tell whether a row such as "Rows, 6" comes shortly before a fuller row of words."""
     filled = sum(map(bool, rows[number]))
     return not is_reward(rows[number][0]) and any(
         sum(map(bool, fields)) > filled and not any(map(is_reward, fields))
-        for fields in (rows.get(number + ahead, []) for ahead in range(1, 10))
+        for fields in (rows.get(number + ahead, []) for ahead in range(1, _MOST_DETAILS + 1))
     )
 
 
 def _could_be_names(fields: list[str], below: list[list[str]], numeric: list[int]) -> bool:
-    """Whether numbers could name the columns: 0, 1, 2, or prices above rows that have none."""
+    """Tell whether numbers could name the columns, as 0, 1, 2 or $5, $9 could."""
     above = [fields[at] for at in numeric if at < len(fields) and fields[at]]
-    if len(above) < 2 or len(set(above)) < len(above):
+    if len(above) <= 1 or len(set(above)) < len(above):
         return False
     styles = {_style(row[at]) for row in below for at in numeric if at < len(row)}
     return all(map(str.isdecimal, above)) or styles.isdisjoint(map(_style, above))

@@ -15,8 +15,8 @@ from workbench.data.tables.header import records, single_spaced
 from workbench.data.tables.origin import Text, as_csv
 from workbench.data.tables.room import LONGEST_ROW, check_size, too_long
 
-_TOP = 2**18
-_PIECE = 2**16
+_TOP = 2**18  # characters in which the separator and the header are looked for
+_PIECE = 2**16  # characters that are split at once
 _NO_TABLE = re.compile(
     r"""\s*(<[!?]|<(html|head|body|table|div|meta|script)[\s>]|(\[\s*)?\{\s*"[^"]*"\s*:)""",
     re.IGNORECASE,
@@ -39,6 +39,7 @@ def pieces(text: Text, name: str, size: int = _PIECE) -> Iterator[str]:
 
 
 def top_of(text: Text, name: str) -> str:
+    """Return the beginning of the text, and refuse one that is a web page, XML or JSON."""
     top = next(pieces(text, name, _TOP), "")
     if _NO_TABLE.match(top):
         raise refuse("file", f"{name} holds a web page, XML or JSON, not a table")
@@ -63,7 +64,7 @@ def unguarded(text: Text, name: str, separator: str) -> Text:
 
 
 def transposed(text: Text, name: str, separator: str, most_rows: int) -> Text:
-    """Rows become columns. A row with a single field is a title or a remark, and is dropped."""
+    """Turn rows into columns. A row with a single field is a title or a remark, and is dropped."""
     found = rows_of(text, name, separator)
     rows = list(itertools.islice((row for row in found if sum(map(bool, row)) > 1), most_rows + 1))
     if len(rows) > most_rows:

@@ -1,9 +1,10 @@
-"""What the name of a column or a row says about it. A name is one sign, and never proof."""
+"""What the name of a column or a row suggests about it. A name is one sign, and never proof."""
 
 import re
 
 
 def folded(name: str) -> str:
+    """Return a name without differences of case or spacing."""
     return " ".join(name.split()).casefold()
 
 
@@ -33,7 +34,7 @@ _STATISTIC = (
     f"{_MEAN}|{_DEVIATION}|overall|standard error|sem?|var|variance|median|min(imum)?|max(imum)?|"
     "count"
 )
-# The first of these two leaves little doubt; the second has arms among its names.
+# The first pattern leaves little doubt. The second also matches some names of arms, such as Max.
 TOTAL_LABEL = f"(?i)({_TOTAL}) ?:?"
 SUMMARY_LABEL = f"(?i)(.*[ _(])?({_TOTAL}|{_STATISTIC})([ _:.()].*)?|all( .*)?|n ?[:=]?"
 
@@ -47,7 +48,7 @@ _TIME = (
     "datum|tag|woche|monat|jahr|jour|semaine|mois|année|fecha|d[ií]a|semana|mes|año"
 )
 TIMES = Names(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
-# A length of time by which a test is read. Weekdays and hours come round again, so are not.
+# Lengths of time that divide a test into periods. Weekdays and hours recur, so they do not.
 PERIODS = Names(
     "((test|experiment|calendar|iso) )?(date|day|week|month|quarter|year|period|datum|tag|woche|"
     "monat|jour|semaine|mois|fecha|d[ií]a|semana|mes)( ?(no|nr|number|index|id|start|of test))?"
@@ -67,7 +68,7 @@ ARMS = Names(
 )
 # Names such as A, Ad 3 or Control, which head a table's arms.
 ARM_LABELS = Names(r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new")
-# The likeliest first.
+# The families that most likely name the reward come first.
 REWARDS = (
     _with_word("rewards?|payoffs?|payouts?|outcome"),
     _with_word(
@@ -77,12 +78,13 @@ REWARDS = (
     _with_word("click(s|ed)?|klicks|clics|opens|opened|retention|retained"),
     _with_word("revenue|sales|profit|umsatz|spend|spent"),
 )
+COUNTED_REWARDS = REWARDS[:-1]  # the last family names amounts of money
 RATES = Names("(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)")
 AVERAGES = _with_word("mean|average|avg|per|arpu")
 AMOUNTS = _with_word("revenue|profit|umsatz|spend|spent|value|amount|earnings?|income|gmv")
 FAILURES = Names("(.* )?(fail(ure|ed)?s?|non|not|misses|losses)( .*)?|false|no|0")
 SUCCESSES = Names("1|true|yes|success(es)?|wins?|hits?|conver(sions|ted)|click(s|ed)")
-# A count of people or of chances, which one visitor's own row would hardly have.
+# Counts of people or of trials. A row about one visitor would hardly have such a column.
 AUDIENCES = Names(
     "(.* )?(visitors|users|impressions|impr|trials|pulls|recipients|sent|delivered|exposures|"
     "exposed|participants|patients|samples|sample size|besucher|nutzer|impressionen|visiteurs|"
@@ -106,7 +108,7 @@ CLUSTERS = Names(
 CONTROLS = Names(
     r"(.* )?(control|ctrl|baseline|hold ?out|placebo|original|kontrolle?)( group| arm)?"
 )
-# Rewards of which more is surely better. The whole name must say so: a cost per click is none.
+# Rewards of which more is surely better. The whole name must match, so "cost per click" does not.
 GAINS = Names(
     r"((total|sum|number|num|n|count|of|is|has|did|made|mean|avg|average|unique|net|gross|"
     r"d?\d+|day) )*"
@@ -130,5 +132,5 @@ MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|
 
 
 def is_counter(name: str) -> bool:
-    """Whether a column of that name numbers, times or identifies the rows."""
+    """Tell whether a column of this name numbers, times or identifies the rows."""
     return name in COUNTERS or name in TIMES or name in IDENTIFIERS

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,5 and 1.5, 1,200.50, 12%, $3, (4), TRUE."""
+"""Reading numbers as people write them: 1,5 and 1.5, 1,200.50, 12%, $3, (4), TRUE."""
 
 import enum
 import functools
@@ -23,13 +23,13 @@ _HALF_WIDTH = str.maketrans(_FULL_WIDTH, "0123456789.,-%")
 
 
 class Form(enum.IntEnum):
-    """What a field holds. All from `WHOLE` on are numbers."""
+    """What a field holds. The members from `WHOLE` on are numbers."""
 
     EMPTY = 0  # or a word for "missing"
     TEXT = 1
-    WHOLE = 2  # has no mark
+    WHOLE = 2  # a number with no decimal or thousands mark
     POINT = 3  # a number only with decimal points: 1.5 or 1,200.50
-    COMMA = 4  # only with decimal commas
+    COMMA = 4  # a number only with decimal commas
     EITHER_POINT = 5  # 1.200, which is read as 1200 until the mark is known
     EITHER_COMMA = 6  # 1,200
 
@@ -60,10 +60,12 @@ _MAY_BE_MORE_THAN_TEXT = f"[^0-9]{{0,9}}|#.*|(?:[^a-df-zA-DF-Z]++|{_MONEY}|UR)*+
 
 
 def is_reward(field: str) -> bool:
+    """Tell whether a field is a number, or a word such as "yes" that stands for one."""
     return re.fullmatch(_REWARD, field, re.IGNORECASE) is not None
 
 
 def is_missing(field: str) -> bool:
+    """Tell whether a field is empty, a word such as "NA", or a spreadsheet's error."""
     return field.lower() in MISSING or re.fullmatch(_ERROR, field) is not None
 
 

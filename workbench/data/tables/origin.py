@@ -1,4 +1,4 @@
-"""A data file, and how each kind of file is opened."""
+"""A data file on disk, and how each kind of file is opened."""
 
 from __future__ import annotations
 
@@ -18,15 +18,15 @@ from workbench.base import folders
 from workbench.base.declare import ask, refuse
 from workbench.base.declare.errors import quoted
 from workbench.base.files import clear_drafts, draft_beside, encoding_of, is_code_page
-from workbench.data.tables.frames import Frame, read_parquet
+from workbench.data.tables.frames import CHECKSUM_DIGITS, Frame, read_parquet
 from workbench.data.tables.room import LARGEST_FILE, LONGEST_ROW, too_large, too_long
 from workbench.data.tables.sheets import Sheet, read_sheet
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", *WORKBOOKS, ".parquet", ".gz")
 _LONGEST_LINE = 4 * LONGEST_ROW  # in bytes, of which a character has at most four
-_QUICK_TO_HASH = 2**23
-_CLOCK_TICK = 2.5  # seconds: the coarsest file systems date a change to two
+_QUICK_TO_HASH = 2**23  # bytes; the checksum of a larger file is cached
+_CLOCK_TICK = 2.5  # seconds; some file systems record the time of a change only to two seconds
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Text:
 
 @dataclass(frozen=True)
 class File:
+    """A data file, which may be text, a workbook or Parquet, and may be packed with gzip."""
+
     path: Path
 
     @property
@@ -52,7 +54,7 @@ class File:
         return self.path.name
 
     def checksum(self) -> str:
-        """Of the bytes on disk now."""
+        """Return a checksum of the bytes that are on disk now."""
         with self._readable():
             status = self.path.stat()
             if status.st_size < _QUICK_TO_HASH or time.time() - status.st_mtime < _CLOCK_TICK:
@@ -63,7 +65,7 @@ class File:
         """Return the table, and the checksum of the very bytes that it was made from."""
         with self._readable():
             content = self.path.read_bytes()
-        checksum = hashlib.sha256(content).hexdigest()[:16]
+        checksum = hashlib.sha256(content).hexdigest()[:CHECKSUM_DIGITS]
         clear_drafts(_unpacking_folder())
         if is_packed := content.startswith(b"\x1f\x8b"):
             content = self._unpacked(content)
@@ -119,7 +121,7 @@ class File:
 
 def _hash_file(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        return hashlib.file_digest(file, "sha256").hexdigest()[:CHECKSUM_DIGITS]
 
 
 @functools.lru_cache(maxsize=8)
@@ -128,7 +130,7 @@ def _hash_once(path: Path, _version: object) -> str:
 
 
 def _check_unmixed(content: bytes) -> None:
-    """Joined files can spell one label in two encodings, which would make two arms of it."""
+    """Ask about a file that mixes encodings, in which one label could become two arms."""
     for row, line in enumerate(io.BytesIO(content), 1):
         if line.isascii() or line.decode(errors="ignore").encode() != line:
             continue
@@ -140,6 +142,7 @@ def _check_unmixed(content: bytes) -> None:
 
 
 def as_csv(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
+    """Write rows as CSV in UTF-8."""
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator="\r\n").writerows(rows)
     return text.getvalue().encode()
@@ -150,7 +153,10 @@ def _unpacking_folder() -> Path:
 
 
 def _unpacked_parquet(content: bytes, name: str) -> Frame:
-    """DuckDB reads only files. If this process is killed, the next reading deletes the copy."""
+    """Read Parquet from a temporary copy, since DuckDB reads only files.
+
+    If this process is killed, the next reading deletes the copy.
+    """
     copy = draft_beside(_unpacking_folder() / "table.parquet")
     try:
         copy.parent.mkdir(0o700, parents=True, exist_ok=True)

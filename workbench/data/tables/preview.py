@@ -1,4 +1,4 @@
-"""A file as the import dialog shows it: its rows, and what becomes of each row and column."""
+"""The part of a file that the import dialog shows, and which of its rows are left out."""
 
 from dataclasses import dataclass, field
 
@@ -7,12 +7,15 @@ import numpy as np
 from workbench.data.tables.header import Rows
 from workbench.data.tables.table import Table
 
+# The dialog makes a widget item for each field, so it shows only so many columns and rows.
 MOST_COLUMNS = 200
 _TOP, _FOOT, _LEFT_OUT = 200, 20, 100
 
 
 @dataclass(frozen=True)
 class Preview:
+    """Some rows of a table, with its column names and the sheets of its workbook."""
+
     titles: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)  # what a key holds to name each column
     rows: Rows = field(default_factory=dict)  # some of those below the header
@@ -24,7 +27,7 @@ class Preview:
 
 
 def preview_of(table: Table, also: list[int]) -> Preview:
-    """The first and last rows, some that are left out, and the rows numbered in `also`."""
+    """Return the first and last rows, some that are left out, and those numbered in `also`."""
     numbers = range(table.first_row, table.first_row + table.size)
     left_out = np.flatnonzero(~table.kept)[:_LEFT_OUT] + table.first_row
     wanted = {*numbers[:_TOP], *numbers[-_FOOT:], *left_out.tolist(), *also[:_LEFT_OUT]}

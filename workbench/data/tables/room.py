@@ -1,25 +1,26 @@
-"""Refusing, before it is tried, what is past a limit or would not fit in memory."""
+"""The limits on a table's size, and refusals of what is past them or would not fit in memory."""
 
 from workbench.base.declare import InputError, refuse
 from workbench.base.memory import available
 
 LARGEST_FILE = 2**30  # bytes, once it is unpacked
-MOST_COLUMNS = 10_010
+MOST_COLUMNS = 10_010  # one for each of the most arms, and a few for dates and ids
 MOST_FIELDS = 250_000_000
 LONGEST_ROW = 4_000_000  # characters
-_ALWAYS_FITS = 100_000_000
-_BYTES_FOR_A_FIELD = 4
+_ALWAYS_FITS = 100_000_000  # bytes; for less, the system is not asked what is free
+_USABLE_SHARE = 0.8  # of the free memory, since the estimates are rough
+_BYTES_FOR_A_FIELD = 4  # a few characters, and where they end
 
 
 def check_room(key: str, needed: float, lower: str) -> None:
-    """`needed` is in bytes, and `lower` names what the user can lower."""
-    if needed > _ALWAYS_FITS and needed > 0.8 * (free := available()):
+    """Refuse `key` if `needed` bytes are not free. `lower` names what the user can reduce."""
+    if needed > _ALWAYS_FITS and needed > _USABLE_SHARE * (free := available()):
         sizes = f"{needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
         raise refuse(key, f"this needs {sizes}; lower {lower}")
 
 
 def check_size(rows: int, columns: int) -> None:
-    """Refuse a table if this many rows and columns are too many. It may have more rows."""
+    """Refuse a table that has too many columns, or too many fields in the rows read so far."""
     if columns > MOST_COLUMNS:
         raise refuse("file", f"has {columns:,} columns; the limit is {MOST_COLUMNS:,}")
     if rows * columns > MOST_FIELDS:
@@ -29,8 +30,10 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def too_large(name: str) -> InputError:
+    """Return the error for a file that is past the limit of size."""
     return refuse("file", f"{name} is larger than the limit of {LARGEST_FILE >> 30} GB, unpacked")
 
 
 def too_long(name: str) -> InputError:
+    """Return the error for a file with a row that is past the limit of length."""
     return refuse("file", f"{name} has a row longer than the limit of {LONGEST_ROW:,} characters")

@@ -1,4 +1,4 @@
-"""One sheet of a workbook, as rows of values."""
+"""Reading one sheet of a workbook as rows of values."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _Rows = Iterator[list[Any]]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, KeyError, ValueError, RuntimeError)
+_ROWS_TO_FIND_A_NUMBER = 300  # a table begins well within these, even below a long title
 
 
 @dataclass(frozen=True)
@@ -80,19 +81,24 @@ def _find_sheet(names: tuple[str, ...], wanted: str) -> str:
 def _only_sheet(
     sheets: list[CalamineSheet], surveys: dict[str, Survey], file: str
 ) -> CalamineSheet:
-    """A cover page or a sheet of remarks has no numbers, so it is no rival."""
-    rivals = [
+    """Return the only sheet that has numbers, or ask which one. A cover page has none."""
+    candidates = [
         sheet
         for sheet in sheets
         if surveys[sheet.name].unsaved
-        or any(is_reward(str(value)) for row in sheet.to_python(nrows=300) for value in row)
+        or _has_numbers(sheet)
     ]
-    if not rivals:
+    if not candidates:
         raise refuse("file", f"{file} has no sheet with numbers")
-    if len(rivals) > 1:
-        answers = [Answer(sheet.name, {"sheet": sheet.name}) for sheet in rivals]
-        raise ask("sheet", f"{file} has {len(rivals)} sheets with numbers. Which one?", *answers)
-    return rivals[0]
+    if len(candidates) > 1:
+        answers = [Answer(sheet.name, {"sheet": sheet.name}) for sheet in candidates]
+        raise ask("sheet", f"{file} has {len(candidates)} sheets with numbers. Which one?", *answers)
+    return candidates[0]
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    rows = sheet.to_python(nrows=_ROWS_TO_FIND_A_NUMBER)
+    return any(is_reward(str(value)) for row in rows for value in row)
 
 
 def _sheet_rows(sheet: CalamineSheet, survey: Survey) -> _Rows:

@@ -34,6 +34,7 @@ class Spans:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Spans:
+        """Copy texts into a new buffer."""
         encoded = [text.encode() for text in texts]
         lengths = np.array([len(one) for one in encoded], np.intp)
         return cls(b"".join([*encoded, PADDING]), np.cumsum(lengths) - lengths, lengths)
@@ -42,6 +43,7 @@ class Spans:
         return Spans(self.content, self.starts[chosen], self.lengths[chosen])
 
     def texts(self) -> list[str]:
+        """Return the fields as strings."""
         if len(self.starts) > _FEW and self.lengths.max() <= LONGEST_SHORT:
             return self.joined().decode().split("\0")[:-1]
         content = self.content

@@ -1,7 +1,7 @@
-"""What calamine, which reads a sheet's values, does not tell: hidden rows, and unsaved formulas.
+"""Finding a sheet's hidden rows and unsaved formulas, which the calamine library does not tell.
 
-A survey also finds how far a sheet reaches. Calamine takes memory for every cell up to there,
-even an empty one, and ends the whole process if it gets none.
+A survey also finds how far a sheet reaches. Calamine takes memory for every cell up to there, even
+an empty one, and ends the whole process if it gets none.
 """
 
 import functools
@@ -18,10 +18,11 @@ from workbench.data.tables.room import LARGEST_FILE, check_room, check_size, too
 
 Place = tuple[int, int]  # a row and a column, from 0
 
-_BYTES_FOR_A_CELL = 80
-_MOST_EMPTY_CELLS = 5_000_000  # in a sheet that is all but empty
+_BYTES_FOR_A_CELL = 80  # in calamine, and as a Python object
+_MOST_EMPTY_CELLS = 5_000_000  # a sheet up to this size is read however empty it is
+_MOST_CELLS_FOR_A_FILLED_ONE = 100  # in a larger sheet; an emptier one has a stray cell
 _BYTES_AT_ONCE = 2**22
-_LONGEST_TAG = 1000
+_LONGEST_TAG = 1000  # bytes by which pieces overlap, so that no tag is cut in two
 # An XML parser would take several times as long as reading the values does.
 _CELL = rb"<(?:\w+:)?c (?:[^>]*? )??r=.([A-Z]{1,7}+)%b[^>]*+(?<!/)>"
 _FILLED_COLUMN = _CELL % b""
@@ -32,7 +33,7 @@ _HIDDEN_ROW = rb"<(?:\w+:)?row (?=[^>]*\bhidden=.[1t])[^>]*?\br=.(\d{1,9})"
 
 @dataclass
 class Survey:
-    """Rows and columns count from 0."""
+    """What the raw file says about one sheet. Rows and columns count from 0."""
 
     height: int = 0  # as far as the last row that holds something
     width: int = 0
@@ -44,7 +45,7 @@ class Survey:
     def check(self, sheet: str) -> None:
         """Refuse a sheet that reaches too far."""
         cells = self.height * self.width
-        if cells > max(_MOST_EMPTY_CELLS, 100 * self.filled):
+        if cells > max(_MOST_EMPTY_CELLS, _MOST_CELLS_FOR_A_FILLED_ONE * self.filled):
             raise refuse(
                 "file",
                 f"the sheet {quoted(sheet)} fills only {self.filled:,} cells, but they reach to "
@@ -109,9 +110,10 @@ def _xlsx_sheet(read: Callable[[str], bytes], name: str) -> Survey:
 
 
 def _unsaved_formulas(xml: bytes, is_pending: bool) -> list[Place]:
-    """`is_pending` says that the workbook asks to be calculated when it is opened.
+    """Return the cells whose formulas have no saved value.
 
     Libraries that write formulas leave their values out, or give them all the value 0.
+    `is_pending` says that the workbook asks to be calculated when it is opened.
     """
     empty, zeros, has_values = [], [], False
     for cell in re.finditer(_FILLED_CELL + rb"\s*" + _FORMULA, xml):

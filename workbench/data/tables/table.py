@@ -1,4 +1,4 @@
-"""A file opened as a table: named columns, read as numbers or labels, with a spreadsheet's rows."""
+"""A file opened as a table, whose named columns can be read as numbers or as labels."""
 
 from __future__ import annotations
 
@@ -40,13 +40,18 @@ Flags = NDArray[np.bool_]
 Whole = NDArray[np.integer[Any]]
 T = TypeVar("T")
 
-MOST_LABELS = 10_000
-MOST_NAMED = 10
+MOST_LABELS = 10_000  # different ones in a column, which also limits the number of arms
+MOST_NAMED = 10  # rows or names that a message lists
+_NAMED_FIELDS = 6  # of a row, which are enough to recognise it in a message
+_NAMED_CELLS = 3  # all unsaved formulas have the same remedy, so a few examples do
+_LONGEST_HINT = 300  # characters; a hint lists column names, which can be whole sentences
+_LONGEST_REFERENCE = 200  # characters; a column with a longer name is easier to give by number
+_ROWS_TO_FIND_A_DATE = 20  # the first filled field among these tells whether to read all as dates
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The keys that turn a file into a table. They are those of the `data` testbed."""
+    """The settings that turn a file into a table. They are keys of the `data` testbed."""
 
     origin: File | Frame
     sheet: str | None = None
@@ -62,18 +67,19 @@ class Reading:
 
     @property
     def skipped(self) -> tuple[int, ...]:
+        """The numbers of the rows that the user has asked to leave out."""
         return self.skip_rows if isinstance(self.skip_rows, tuple) else ()
 
 
 @dataclass(frozen=True)
 class Labels:
-    """A column of text. Each row's code is its place among the names; "" is a name too."""
+    """A column of text. Each row's code is its place among the names, which may include ""."""
 
     names: tuple[str, ...]
     codes: Whole
 
     def of(self, rows: Flags | Whole | slice) -> Labels:
-        """These rows alone, with only the names that they have."""
+        """Return these rows alone, with only the names that they have."""
         codes = self.codes[rows]
         present = np.zeros(len(self.names), bool)
         present[codes] = True
@@ -82,15 +88,20 @@ class Labels:
 
 
 class Table(Fields):
-    """Fields under their names, with notes on the rows that are left out."""
+    """A file's fields under their column names, with notes on the rows that are left out.
+
+    Args:
+        reading: the file, and how to read it.
+        wanted: column names that the header should have. They settle any doubt about the header.
+    """
 
     def __init__(self, reading: Reading, wanted: tuple[str, ...]) -> None:
         self.reading = reading
-        self.notes: list[str] = []  # what was left out
-        self.roles: dict[int, str] = {}  # for columns that no key names one by one: their key
+        self.notes: list[str] = []  # sentences on what was left out
+        self.roles: dict[int, str] = {}  # the key of each column that was not named singly
         source, self.checksum = reading.origin.read(reading.sheet, reading.encoding)
         if isinstance(source, Frame) and (reading.transpose or 1 in reading.skipped):
-            source = Text(as_csv(source.rows()), typed=True, headed=True)  # it gets other names
+            source = Text(as_csv(source.rows()), typed=True, headed=True)  # its header changes
         about = Text(b"", typed=True) if isinstance(source, Frame) else source
         self.typed = about.typed
         self.encoding = about.encoding
@@ -117,11 +128,14 @@ class Table(Fields):
 
     @functools.cached_property
     def top(self) -> Rows:
-        """The first rows that hold something, with the header. A text sets them as it is split."""
+        """The first rows that hold something, including the header.
+
+        A table that is split from text sets this itself.
+        """
         return {1: list(self.names)} | self.rows((self._sampled + self.first_row).tolist())
 
     def _split(self, text: Text, wanted: tuple[str, ...]) -> tuple[Grid, int]:
-        """Find the separator and the header. Return the rows below it, and the first's number."""
+        """Find the separator and the header. Return the rows below it, and their first number."""
         reading, name = self.reading, self.reading.origin.name
         if text.sheet.hidden_rows:
             text = self._settle_hidden_rows(text)
@@ -223,7 +237,10 @@ class Table(Fields):
         )
 
     def find(self, key: str, written: Iterable[str]) -> list[int]:
-        """The positions of columns given by name, or else by number. `key` is the one at fault."""
+        """Return the positions of columns that are given by name, or else by number.
+
+        An error for an unknown column blames the setting `key`.
+        """
         names = [folded(name) for name in self.names]
         times, positions = Counter(names), {name: at for at, name in enumerate(names)}
 
@@ -236,7 +253,7 @@ class Table(Fields):
                 return positions[name]
             if name.isdecimal() and 1 <= int(name) <= len(names):
                 return int(name) - 1
-            hint = nearest(name, filter(None, self.names))[:300]
+            hint = nearest(name, filter(None, self.names))[:_LONGEST_HINT]
             if not self.has_header:
                 hint = f"it has no header, so give a number from 1 to {len(names):,}"
             if self._encoding_note in self.notes:
@@ -259,30 +276,32 @@ class Table(Fields):
             raise _unsaved_formulas(unsaved)
 
     def references(self, positions: Iterable[int]) -> list[str]:
-        """What a key must hold to name each column: its name, or its number where that fails."""
+        """Return the text by which a key can name each column: its name, or else its number."""
         times = Counter(map(folded, self.names))
 
         def reference(at: int) -> str:
             name = " ".join(self.names[at].split())
-            usable = name.isprintable() and 0 < len(name) < 200 and folded(name) != "none"
+            usable = name.isprintable() and 0 < len(name) < _LONGEST_REFERENCE and folded(name) != "none"
             return name if usable and times[folded(name)] == 1 else str(at + 1)
 
         return [reference(at) for at in positions]
 
     def reference(self, at: int) -> str:
+        """Return the text by which a key can name this column."""
         return self.references([at])[0]
 
     def title(self, at: int) -> str:
+        """Return a column's name for a message, even if it has no heading."""
         return self.names[at] or f"column {at + 1}"
 
     def sample(self, at: int) -> list[str]:
-        """A column's fields in the first rows."""
+        """Return a column's fields in the first rows."""
         if at not in self._samples:
             (self._samples[at],) = self._grid.texts([at], self._sampled)
         return self._samples[at]
 
     def labels(self, key: str, at: int) -> Labels:
-        """A column as text, with its names in natural order. `key` is the one at fault."""
+        """Return a column as text, with its names in natural order. An error blames `key`."""
         spelt, codes = self.spellings(at, MOST_LABELS + 1)
         if len(spelt) - ("" in spelt) > MOST_LABELS:
             raise self._too_many(key)
@@ -296,7 +315,8 @@ class Table(Fields):
         The names are ISO dates in order of time. A row with no date, or that is not kept, has "".
         Numbers count as Unix times only in a column that is named like a time.
         """
-        sample = zip(self._grid.texts([at], self._sampled[:20])[0], self._sampled, strict=False)
+        rows = self._sampled[:_ROWS_TO_FIND_A_DATE]
+        sample = zip(self._grid.texts([at], rows)[0], rows, strict=True)
         first = next((one for one, row in sample if self.kept[row] and not is_missing(one)), None)
         if first and not dates.is_date(first):
             return self._unix_days(at) if self.names[at] in TIMES else None
@@ -321,17 +341,21 @@ class Table(Fields):
         return refuse(key, f"gives more than {MOST_LABELS:,} {what}, which is the limit")
 
     def field(self, index: int, at: int) -> str:
+        """Return the text at this index of the column at `at`."""
         return self.rows([self.first_row + index])[self.first_row + index][at]
 
     def name_row(self, index: int) -> str:
-        """For a message: 3 ("Total"), with the row's words, or else its numbers."""
+        """Describe a row for a message by its number and its words, as in: 3 ("Total")."""
         number = self.first_row + index
-        fields = [field for field in self.rows([number], 6)[number] if field]
+        fields = [field for field in self.rows([number], _NAMED_FIELDS)[number] if field]
         words = [field for field in fields if not is_reward(field)]
         return f"{number:,} ({quoted(', '.join(words or fields))})"
 
     def name_rows(self, rows: Flags, shown: Sequence[int] | Whole | int) -> str:
-        """For a message: row 3 ("NA"), 7 (empty). `shown` is a column, or one for each row."""
+        """Describe rows for a message, as in: row 3 ("NA"), 7 (empty).
+
+        `shown` is the column to quote, or has such a column for each row of the table.
+        """
         indices = np.flatnonzero(rows)
         first = indices[:MOST_NAMED].tolist()
         found = self.rows(self.first_row + index for index in first)
@@ -342,7 +366,7 @@ class Table(Fields):
         return f"row {listed(named, len(indices))}"
 
     def leave_out(self, rows: Flags, lack: str, shown: Whole | int) -> None:
-        """Drop rows, with a note that says what they lack and shows a column of theirs."""
+        """Drop rows, with a note that says what they `lack` and quotes the column `shown`."""
         rows = rows & self.kept
         if count := int(rows.sum()):
             subject, verb = ("1 row has", "is") if count == 1 else (f"{count:,} rows have", "are")
@@ -351,7 +375,10 @@ class Table(Fields):
             self.kept &= ~rows
 
     def note_gaps(self, gaps: Flags, positions: Sequence[int]) -> None:
-        """`gaps` has a row for each of these columns. Only a row with nothing left is dropped."""
+        """Note the rows that have gaps, and drop those that have nothing else.
+
+        `gaps` is indexed by the columns at `positions`, and then by row.
+        """
         patchy = gaps.any(axis=0) & self.kept
         if count := int(patchy.sum()):
             subject = "1 row has" if count == 1 else f"{count:,} rows have"
@@ -363,14 +390,14 @@ class Table(Fields):
 
 @contextlib.contextmanager
 def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table]:
-    """`wanted` are column names that the header should have; they settle any doubt about it."""
+    """Open a table for a `with` block. The arguments are those of `Table`."""
     yield Table(reading, wanted)
 
 
 def read_once(
     reading: Reading, wanted: tuple[str, ...], read: Callable[..., T], *arguments: Hashable
 ) -> T:
-    """`read(table, *arguments)`, unless the same bytes were just read in the same way."""
+    """Return `read(table, *arguments)`, from a cache if the same bytes were just read so."""
     found = _read(reading, wanted, read, arguments, reading.origin.checksum())
     if isinstance(found, InputError):
         raise type(found)(*found.faults)
@@ -385,7 +412,7 @@ def _read(
     arguments: tuple[Hashable, ...],
     _checksum: str,
 ) -> object:
-    """A refusal is kept too, since the window asks again after every edit."""
+    """Return the result or the refusal. Both are cached, as the window asks after every edit."""
     try:
         with open_table(reading, wanted) as table:
             return read(table, *arguments)
@@ -394,7 +421,7 @@ def _read(
 
 
 def _unsaved_formulas(places: list[Place]) -> InputError:
-    cells = listed([cell_name(place) for place in places[:3]], len(places))
+    cells = listed([cell_name(place) for place in places[:_NAMED_CELLS]], len(places))
     return refuse(
         "file",
         f"the workbook holds formulas but not their values, in {cells}; open it in Excel or "
@@ -403,18 +430,18 @@ def _unsaved_formulas(places: list[Place]) -> InputError:
 
 
 def is_whole(values: Floats) -> Flags:
-    """True for NaN too."""
+    """Tell which values have no fraction. NaN counts as whole."""
     return ~(np.floor(values) < values)
 
 
 def listed(first: list[str], total: int | None = None) -> str:
-    """The first few of some names, and how many more there are."""
+    """Join the first few names for a message, and say how many more of the `total` there are."""
     named = first[:MOST_NAMED]
     more = (total or len(first)) - len(named)
     return ", ".join(named) + (f" and {more:,} more" if more else "")
 
 
 def _natural(label: str) -> tuple[list[int | str], str]:
-    """A sort key that puts Ad 2 before Ad 10."""
+    """Return a sort key that puts Ad 2 before Ad 10."""
     parts = re.split(r"(\d{1,18})", label.casefold())
     return [int(part) if at % 2 else part for at, part in enumerate(parts)], label

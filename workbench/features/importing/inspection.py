@@ -1,4 +1,4 @@
-"""Reading a file for the import dialog. It runs off the GUI thread."""
+"""Reading a file for the import dialog. This runs off the GUI thread."""
 
 import contextlib
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,8 @@ from workbench.testbeds.from_file import FromFile
 
 @dataclass(frozen=True)
 class Inspection:
+    """What the import dialog shows for some settings: the table, and a testbed or a fault."""
+
     settings: Settings
     preview: Preview = field(default_factory=Preview)
     roles: dict[int, Role] = field(default_factory=dict)  # by the column's position
@@ -27,7 +29,7 @@ class Inspection:
     is_question: bool = False
 
     def rows_in_question(self) -> list[int]:
-        """Those that one answer leaves out and another keeps."""
+        """Return the rows that one answer leaves out and another keeps."""
         answers = self.fault.answers if self.fault else ()
         choices = [answer.values.get("skip_rows") for answer in answers]
         lists = [set(rows) if isinstance(rows, list) else set() for rows in choices]
@@ -35,7 +37,7 @@ class Inspection:
 
 
 def inspect(settings: Settings, is_new: bool) -> Inspection:
-    """For a file that `is_new`, columns get the roles that their names give them."""
+    """Read the file of these settings. If it `is_new`, its columns' names propose their roles."""
     try:
         return _worked_out(_open(settings, is_new))
     except InputError as error:
@@ -49,7 +51,7 @@ def inspect(settings: Settings, is_new: bool) -> Inspection:
 
 
 def _worked_out(found: Inspection) -> Inspection:
-    """The testbed reads now, so that the GUI thread need not."""
+    """Let the testbed read its file now, so that the GUI thread finds the result in the cache."""
     if found.testbed is None:
         return found
     try:
@@ -107,7 +109,7 @@ def _tried(table: Table, settings: Settings) -> Data | Classification:
         labelled_table(table, str(labelled.label), labelled.context)
         return labelled
     data = Data.from_data(settings)
-    # The page of the finished test comes next, so what it would ask of the columns is asked here.
+    # The analysis of the test comes next, so its questions about the columns are asked here.
     observe_table(table, data.request(for_verdict=True))
     return data
 
@@ -125,7 +127,7 @@ def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
 
 
 def _lacking_role(table: Table, roles: dict[int, Role]) -> Fault | None:
-    """The next step for a log that has only some of its roles."""
+    """Return a request for the next role that a log needs, or None if it has them all."""
     places = {role.key: at for at, role in roles.items()}
     if not places or "columns" in places or "label" in places:
         return None

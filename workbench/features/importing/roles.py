@@ -9,6 +9,8 @@ Settings = dict[str, Any]
 
 @dataclass(frozen=True)
 class Role:
+    """What a column can be used for, as the menu of a heading offers it."""
+
     key: str  # of the testbed
     title: str
     meaning: str
@@ -61,7 +63,10 @@ ROLES = {role.key: role for group in GROUPS for role in group}
 
 
 def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
-    """None clears a key. A role that is given clears those that it excludes."""
+    """Return the settings with these values set.
+
+    A value of None removes its key. A role that is given removes the keys that it excludes.
+    """
     given = [ROLES[key] for key in values if key in ROLES and values[key] not in (None, "none")]
     cleared = dict.fromkeys(key for role in given for key in role.excludes)
     changed = {**settings, **cleared, **values}
@@ -71,7 +76,7 @@ def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
 def with_role(
     settings: Settings, roles: Mapping[str, Role], column: str, role: Role | None
 ) -> Settings:
-    """Give a column a role, or none. `roles` are the present ones, by column."""
+    """Return the settings with a column given a role, or none. `roles` are the present ones."""
     values: Settings = {}
     if old := roles.get(column):
         others = [name for name, one in roles.items() if one == old and name != column]

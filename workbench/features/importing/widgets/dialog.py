@@ -1,4 +1,4 @@
-"""Importing a data file: its table, what each column means, and the arms that come of it."""
+"""The import dialog, which shows a file's table, what each column means, and the resulting arms."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -42,8 +42,8 @@ from workbench.widgets.widgets import (
     tip,
 )
 
-_MOST_ARMS = 300
-_LONGEST_NOTES = 420
+_MOST_ARMS = 300  # that are listed
+_LONGEST_NOTES = 420  # characters that are shown; the tooltip has them all
 _VERBS = ("is", "has", "gives", "counts", "names", "cannot", "must")
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -69,7 +69,7 @@ _HOW_TO_READ: dict[str, dict[Any, str]] = {
 
 
 def _described(fault: Fault) -> str:
-    """A reason such as "is below 0" leaves its subject to the key."""
+    """Return a fault as a sentence. A reason such as "is below 0" gets its key as the subject."""
     needs_subject = fault.path and fault.reason.split()[0] in _VERBS
     return sentence(f"{fault.path[0]} {fault.reason}" if needs_subject else fault.reason)
 
@@ -85,10 +85,12 @@ def _headings(testbed: Data | Classification) -> dict[str, str]:
 
 
 class DataDialog(Dialog):
+    """A dialog in which the user says how to read a data file."""
+
     chosen = Signal(object)  # the testbed
 
     def __init__(self, parent: QWidget, settings: Settings) -> None:
-        """With only a file among the settings, its columns' names propose their roles."""
+        """Start reading. If the settings hold only a file, its headings propose the roles."""
         super().__init__(parent, "Import data", 940, 660)
         self._found = Inspection(settings)
         self._has_own_roles = list(settings) != ["file"]
@@ -161,10 +163,10 @@ class DataDialog(Dialog):
 
     def _change(self, values: Mapping[str, Any]) -> None:
         settings = self._settings
-        if "sheet" in values:  # nothing that was said of another sheet holds for this one
+        if "sheet" in values:  # the settings for another sheet do not apply to this one
             self._has_own_roles = False
             settings = {"file": settings["file"]}
-        elif "transpose" in values:  # nor does what was said of the old rows and columns
+        elif "transpose" in values:  # the settings for the old rows and columns no longer apply
             self._has_own_roles = False
             kept = {"file", "sheet", "hidden_rows", *_HOW_TO_READ} - {"header"}
             settings = {key: value for key, value in settings.items() if key in kept}
@@ -191,11 +193,11 @@ class DataDialog(Dialog):
         roles = {names[place]: one for place, one in self._found.roles.items()}
         self._has_own_roles = True
         settings = self._settings
-        if settings.get("arm") == HEADINGS and HEADINGS not in names:  # its keys hold no columns
+        if settings.get("arm") == HEADINGS and HEADINGS not in names:  # the keys hold words, not columns
             settings = with_values(settings, dict.fromkeys(("arm", "reward", "trials")))
             roles = {}
         settings = with_role(settings, roles, names[at], role)
-        if role is None and at in self._found.roles:  # or it would be asked about at once
+        if role is None and at in self._found.roles:  # "none" prevents a new question about it
             key = self._found.roles[at].key
             if key in Data.params() and "none" in Data.params()[key].words:
                 settings[key] = "none"
@@ -207,7 +209,7 @@ class DataDialog(Dialog):
         given = self._settings.get("skip_rows")
         skipped = set(given) if isinstance(given, list) else set()
         if number in self._found.preview.left_out and number not in skipped:
-            if not skipped:  # the reader's own choice, which only this undoes
+            if not skipped:  # the row was left out automatically, and only "none" undoes that
                 self._change({"skip_rows": "none"})
             return
         self._change({"skip_rows": sorted(skipped ^ {number}) or None})

@@ -1,4 +1,4 @@
-"""The file's own table: each column under its role, and the rows left out struck through."""
+"""The table in the import dialog. It shows each column's role, and strikes out unused rows."""
 
 import functools
 import re
@@ -17,20 +17,20 @@ from workbench.widgets.look import look
 from workbench.widgets.widgets import tip
 
 _UNUSED = "Not used"
-_WIDEST = 220
-_LONGEST_FIELD = 80
+_WIDEST = 220  # pixels of a column
+_LONGEST_FIELD = 80  # characters
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 def _shown(field: str) -> str:
-    """A workbook keeps sixteen digits of a number whose sheet shows three."""
+    """Shorten a field for display. A workbook keeps sixteen digits where its sheet shows three."""
     if re.fullmatch(r"-?\d{1,6}\.\d{10,}", field):
         return f"{float(field):.6g}"
     return field[:_LONGEST_FIELD]
 
 
 class _Headings(QHeaderView):
-    """A column's name, above its role drawn as a button."""
+    """The header, which draws each column's name above a button with its role."""
 
     def __init__(self, sheet: "Sheet") -> None:
         super().__init__(Qt.Orientation.Horizontal, sheet)
@@ -70,6 +70,8 @@ class _Headings(QHeaderView):
 
 
 class Sheet(QTableWidget):
+    """A file's rows, in which a click sets a column's role or leaves a row out."""
+
     role_chosen = Signal(int, object)  # a column's position, and its Role or None
     row_toggled = Signal(int)  # as a spreadsheet numbers it
 
@@ -78,8 +80,8 @@ class Sheet(QTableWidget):
         self.setAccessibleName("The file's rows")
         self.setAccessibleDescription("Space chooses a column's role; Delete leaves a row out.")
         self.titles: list[str] = []
-        self.roles: list[str] = []  # each column's title of its role, or ""
-        self.numbers: list[int | None] = []  # each row's; None where rows are not shown
+        self.roles: list[str] = []  # the title of each column's role, or ""
+        self.numbers: list[int | None] = []  # each row's number, or None for a gap
         self.setHorizontalHeader(_Headings(self))
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
@@ -105,11 +107,12 @@ class Sheet(QTableWidget):
         self.horizontalHeader().sectionClicked.connect(self._on_heading)
 
     def background(self, at: int) -> str:
+        """Return a column's colour, which is tinted if the column has a role."""
         theme = look().theme
         return blend(theme.paper, theme.accent, 0.07) if self.roles[at] else theme.paper
 
     def show_preview(self, preview: Preview, roles: dict[int, Role], asked: list[int]) -> None:
-        """`asked` are the rows that a question is about."""
+        """Show these rows and roles, and mark the rows `asked`, which a question is about."""
         self.titles = [" ".join(title.split()) for title in preview.titles[:MOST_COLUMNS]]
         self.roles = [roles[at].title if at in roles else "" for at in range(len(self.titles))]
         self.numbers = []
