@@ -13,7 +13,7 @@ from tests.gui.driving import pixels
 from workbench.agents import AGENTS
 from workbench.base.folders import RESOURCES
 from workbench.engine.tracer import Tracer
-from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
 from workbench.features.plots.finished import figures_of
 from workbench.figures.page import Page
 from workbench.figures.painting.picture import image
@@ -57,7 +57,9 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
     )
 
 
-@pytest.mark.parametrize("plot", [name for name in PLOTS if name not in ("study", *NEED_CONTEXT)])
+@pytest.mark.parametrize(
+    "plot", [name for name in PLOTS if name != "study" and not needs_context(name)]
+)
 def test_every_plot_has_data(results, tmp_path, plot):
     results.save_plot(plot, tmp_path / "data.csv")
     assert len(pd.read_csv(tmp_path / "data.csv")) >= 10
@@ -116,7 +118,7 @@ def test_no_inside_view_is_blank_for_any_agent(kind):
     tracer = Tracer(experiment, experiment.cells[0], 0)
     for step in (1, 60):
         subject = Subject(experiment, watch=Watch.of(tracer, experiment.cells[0], step))
-        figures = {name: PLOTS[name].figure(subject) for name in WATCHED}
+        figures = {name: PLOTS[name].figure(subject) for name in filter(shows_one_run, PLOTS)}
         image(list(figures.values()), Page(600, 400))
     bars = next(mark for mark in figures["intervals"].marks if mark.name == "interval")
     assert np.isfinite(bars.high).any()

@@ -11,7 +11,7 @@ import workbench as wb
 from tests.gui.driving import choose, pixels, run_to_end, settle, until
 from workbench.agents import AGENTS
 from workbench.base.declare import InputError
-from workbench.features.plots.catalogue import PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS, shows_one_run
 from workbench.features.policy_map.slices import Slice, view_over
 from workbench.features.stage.director import Director
 from workbench.features.stage.game import Game
@@ -236,9 +236,11 @@ def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people, by_si
         director = directed(testbed, agent)
         for step in (1, 30):
             subject = subject_at(director, step)
-            figures = [PLOTS[name].figure_for_file(subject) for name in WATCHED]
+            figures = [
+                PLOTS[name].figure_for_file(subject) for name in filter(shows_one_run, PLOTS)
+            ]
             figures = pickle.loads(pickle.dumps([*figures, still(director.shot(step))]))
-            assert not figures[WATCHED.index("map")].empty
+            assert not figures[filter(shows_one_run, PLOTS).index("map")].empty
             assert len(np.unique(pixels(image(figures, Page(900, 800))))) > 50
         before = PLOTS["map"].figure(replace(subject, watch=None, opening=director.opening()))
         assert "will appear" in before.empty or "Press Run" in before.caption

@@ -136,8 +136,8 @@ class Softmax(Estimating):
         return rules._replace(learn=_learn_chances) if isinstance(self.stop, Settled) else rules
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t)}
+        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t.astype(float))}
 
     def working(self, m: Moment, arm: int) -> str:
-        tau = numeral(scheduled(m.temperature, m.t))
+        tau = numeral(scheduled(m.temperature, float(m.t)))
         return f"π = exp({numeral(m.q[arm])} / {tau}) / Σ = {numeral(m.score[arm])}"

@@ -37,16 +37,16 @@ def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
 
 
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
-    epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
+    epsilon = np.minimum(scheduled(m.epsilon, float(m.t)), 1)
     return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(estimates))
 
 
 def held_epsilon(m: Moment) -> dict[str, Floats]:
-    return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
+    return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t.astype(float)), 1)}
 
 
 def coin_text(m: Moment, estimate: float) -> str:
-    coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, m.t))
+    coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, float(m.t)))
     if m.reason == COIN:
         return f"coin {coin} < ε = {epsilon}: any arm"
     return f"coin {coin} ≥ ε = {epsilon}: largest Q = {numeral(estimate)}"

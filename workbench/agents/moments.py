@@ -46,7 +46,7 @@ def among_largest(values: Floats) -> Floats:
 
 def only(arm: float | Floats | NDArray[np.int64], arms: int) -> Floats:
     """Return the chances of a choice that is sure to be this arm."""
-    return np.eye(1, arms, int(arm))[0]
+    return np.eye(1, arms, int(arm)).ravel()
 
 
 def sampling_distribution(m: Moment) -> NormalBelief:

@@ -20,13 +20,13 @@ from workbench.cli.tables import print_table
 from workbench.engine.cohort import Outcome
 from workbench.engine.pools import Threads
 from workbench.experiment import Experiment, benchmark, load, presets
-from workbench.experiment.scores import BIAS, RETURN, SCORES, deciding_score
+from workbench.experiment.scores import Detail, deciding_score
 from workbench.experiment.storage import locate
 from workbench.results.ranks import Ranks, suits_ranks
 from workbench.results.report import check_trace
 from workbench.results.saving.folder import ResultsFolder
 from workbench.results.saving.resume import Journal
-from workbench.results.score_table import with_interval
+from workbench.results.score_table import shown_scores, with_interval
 from workbench.results.statistics import by_testbed
 from workbench.testbeds import Testbed
 
@@ -147,12 +147,7 @@ def _print_summary(results: Results) -> None:
 
 def _print_scores(results: Results) -> None:
     experiment = results.experiment
-    scores = [
-        score
-        for score in SCORES.values()
-        if score not in (RETURN, BIAS)  # which are for the files
-        and any(score.applies(cell.problem, cell.agent) for cell in experiment.cells)
-    ]
+    scores = shown_scores(experiment, Detail.USUAL)
     shown = _worth_printing(results.outcomes)
     rows = [
         [one.cell.label, *(with_interval(one, score.name) for score in scores)] for one in shown

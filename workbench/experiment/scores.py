@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 from workbench.agents import Agent
@@ -25,37 +26,66 @@ class Ending(NamedTuple):
     stopped_at: Lanes  # 0 if no stopping rule has fired
 
 
-def _always(problem: Problem, agent: Agent) -> bool:
+class Detail(IntEnum):
+    """How full a table of scores is. A fuller table also shows the scores of a shorter one."""
+
+    SHORT = 0  # the table of `Results.table`, and that in a notebook
+    USUAL = 1  # the table that the command line prints
+    FULL = 2  # the leaderboard
+
+
+def _anywhere(problem: Problem) -> bool:
     return True
 
 
-def _has_truth(problem: Problem, agent: Agent) -> bool:
+def _has_truth(problem: Problem) -> bool:
     return problem.has_truth
 
 
-def _has_one_truth(problem: Problem, agent: Agent) -> bool:
-    """With a context, no one arm is the right one to name."""
+def _has_one_truth(problem: Problem) -> bool:
+    """Tell whether one arm is the right one to name throughout a run."""
     return problem.has_truth and not problem.best_arm_varies
-
-
-def _may_stop(problem: Problem, agent: Agent) -> bool:
-    return agent.stop_rule() is not None
-
-
-def _may_stop_wrongly(problem: Problem, agent: Agent) -> bool:
-    return _may_stop(problem, agent) and _has_one_truth(problem, agent)
 
 
 @dataclass(frozen=True)
 class Score:
-    name: str  # of its column in files
+    """One number that each run is judged by.
+
+    Args:
+        name: its column in files, and its name in the Python API and in lessons.
+        heading: its column in tables for reading.
+        help: what it is, without a full stop.
+        rule: the compiled function that works it out.
+        best_is_high: whether more is better.
+        is_share: whether it lies from 0 to 1, and is shown as a percentage.
+        is_known_on: tells whether it has a meaning on a problem.
+        needs_stop_rule: whether it has a meaning only for an agent with a stopping rule.
+        needs_discount: whether tables for reading leave it out if rewards are not discounted.
+        detail: the shortest table that shows it.
+    """
+
+    name: str
     heading: str
     help: str
     rule: Callable[[Ending], Lanes]
     best_is_high: bool = False
-    is_share: bool = False  # from 0 to 1, and shown as a percentage
-    applies: Callable[[Problem, Agent], bool] = _always  # elsewhere it is empty
+    is_share: bool = False
+    is_known_on: Callable[[Problem], bool] = _anywhere
+    needs_stop_rule: bool = False
+    needs_discount: bool = False
+    detail: Detail = Detail.SHORT
 
+    def applies(self, problem: Problem, agent: Agent) -> bool:
+        """Tell whether it has a meaning for this agent here. If not, its values are NaN."""
+        return self.is_known_on(problem) and not (self.needs_stop_rule and not agent.stop_rule())
+
+    def declared(self) -> "Score":
+        """Add this score to `SCORES`, and return it."""
+        SCORES[self.name] = self
+        return self
+
+
+SCORES: dict[str, Score] = {}  # by name, in the order of the files' columns
 
 REWARD = Score(
     "reward",
@@ -63,7 +93,7 @@ REWARD = Score(
     "Mean reward per step",
     lambda run: run.reward / run.scored_steps,
     best_is_high=True,
-)
+).declared()
 OPTIMAL = Score(
     "optimal",
     "Optimal",
@@ -71,22 +101,24 @@ OPTIMAL = Score(
     lambda run: run.optimal_pulls / run.scored_steps,
     best_is_high=True,
     is_share=True,
-    applies=_has_truth,
-)
+    is_known_on=_has_truth,
+).declared()
 REGRET = Score(
     "regret",
     "Regret",
     "Reward lost against always pulling a best arm",
     lambda run: run.regret,
-    applies=_has_truth,
-)
+    is_known_on=_has_truth,
+).declared()
 RETURN = Score(
     "discounted_return",
     "Return",
     "The discounted return",
     lambda run: run.discounted_reward,
     best_is_high=True,
-)
+    needs_discount=True,
+    detail=Detail.FULL,
+).declared()
 CORRECT = Score(
     "correct",
     "Names best",
@@ -94,15 +126,17 @@ CORRECT = Score(
     lambda run: lanes(run.named_truth == run.best_truth),
     best_is_high=True,
     is_share=True,
-    applies=_has_one_truth,
-)
+    is_known_on=_has_one_truth,
+    detail=Detail.USUAL,
+).declared()
 BIAS = Score(
     "bias",
     "Bias",
     "The sample mean of the arm that it names, minus its true mean",
     lambda run: run.named_sample_mean - run.named_truth,
-    applies=_has_one_truth,
-)
+    is_known_on=_has_one_truth,
+    detail=Detail.FULL,
+).declared()
 STOPPED = Score(
     "stopped",
     "Stopped",
@@ -110,29 +144,24 @@ STOPPED = Score(
     lambda run: lanes(run.stopped_at > 0.0),
     best_is_high=True,
     is_share=True,
-    applies=_may_stop,
-)
+    needs_stop_rule=True,
+).declared()
 STOP_STEP = Score(
     "stop_step",
     "Stops at",
     "The step at which the stopping rule fired, or the last step if it did not",
     lambda run: where(run.stopped_at > 0.0, run.stopped_at, run.step),
-    applies=_may_stop,
-)
+    needs_stop_rule=True,
+).declared()
 WRONG = Score(
     "wrong",
     "Wrong",
     "Runs in which the stopping rule named an arm that is not a best one",
     lambda run: lanes((run.stopped_at > 0.0) & (run.named_truth != run.best_truth)),
     is_share=True,
-    applies=_may_stop_wrongly,
-)
-OF_STOPPING = (STOPPED, STOP_STEP, WRONG)  # a table for reading leaves them out if none applies
-
-# In the order of the files' columns.
-SCORES = {
-    score.name: score for score in (REWARD, OPTIMAL, REGRET, RETURN, CORRECT, BIAS, *OF_STOPPING)
-}
+    is_known_on=_has_one_truth,
+    needs_stop_rule=True,
+).declared()
 
 
 def deciding_score(problems: Iterable[Problem]) -> Score:

@@ -22,7 +22,7 @@ TESTBED, STEPS = "testbed", "steps"  # the columns of listed testbeds and of swe
 _LONGEST_TEXT = 60
 _TAKEN = {
     "agent", "other", "run", "runs", "step", "arm", "segment", "settles_at", "low", "high",
-    "verdict", "regret_difference", "runs_to_settle", TESTBED, STEPS, *SCORES,
+    "verdict", "regret_difference", "runs_to_settle", TESTBED, STEPS,
 }  # fmt: skip
 _TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate|context)_\d+")
 
@@ -31,7 +31,7 @@ Setting = Mapping[str, float | str]  # by column; a value that is no number is t
 
 def _is_taken(name: str) -> bool:
     """Whether a table has a column of its own by this name."""
-    return name in _TAKEN or bool(_TAKEN_FORMS.fullmatch(name))
+    return name in _TAKEN or name in SCORES or bool(_TAKEN_FORMS.fullmatch(name))
 
 
 def in_words(value: float | str) -> str:

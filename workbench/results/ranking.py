@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from workbench.base.background import checkpoint
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell, Experiment
-from workbench.experiment.scores import OF_STOPPING, OPTIMAL, REGRET, RETURN, REWARD, SCORES, Score
+from workbench.experiment.scores import OPTIMAL, REGRET, SCORES, Detail
 from workbench.results import statistics
 from workbench.results.estimates import Estimate, estimate
-from workbench.results.score_table import applying, with_sd
+from workbench.results.score_table import shown_scores, with_sd
 from workbench.results.verdicts import (
     Difference,
     Standing,
@@ -27,40 +27,40 @@ _MOST_PAIRS = 500
 
 
 class Column(NamedTuple):
+    """One column of the leaderboard."""
+
     help: str
-    score: str = ""
+    score: str = ""  # the name of its score, if it shows one
     best_is_high: bool = False
+    rests_on: str = ""  # the name of the score without which it is left out
 
 
-def _columns_of(*scores: Score) -> dict[str, Column]:
-    return {
-        one.heading: Column(f"{one.help}, ± 95%.", one.name, one.best_is_high) for one in scores
-    }
+def _all_columns() -> dict[str, Column]:
+    """Return the columns by heading. Regret comes first, and then the scores of stopping rules."""
+    columns = {"Agent": Column("Click a heading to sort by it.")}
+    for one in sorted(
+        SCORES.values(), key=lambda one: (one is not REGRET, not one.needs_stop_rule)
+    ):
+        column = Column(f"{one.help}, ± 95%.", one.name, one.best_is_high, one.name)
+        if one is OPTIMAL:
+            now = "Share of runs on a best arm at the latest step."
+            columns |= {"Optimal so far": column, "Optimal now": Column(now, "", True, one.name)}
+        else:
+            columns[one.heading] = column
+    settling = "The step from which the optimal share stays at or above the level."
+    return columns | {"Settles at": Column(settling, rests_on=OPTIMAL.name)}
 
 
-_FIRST = (REGRET, *OF_STOPPING, REWARD, OPTIMAL)
-COLUMNS = {
-    "Agent": Column("Click a heading to sort by it."),
-    **_columns_of(REGRET, *OF_STOPPING, REWARD),
-    "Optimal so far": _columns_of(OPTIMAL)[OPTIMAL.heading],
-    "Optimal now": Column("Share of runs on a best arm at the latest step.", best_is_high=True),
-    **_columns_of(*(score for score in SCORES.values() if score not in _FIRST)),
-    "Settles at": Column("The step from which the optimal share stays at or above the level."),
-}
+COLUMNS = _all_columns()
 
 
 def columns_for(experiment: Experiment | None) -> list[str]:
-    """The headings that say something about this experiment."""
-    idle = []
-    if experiment is None or experiment.discount == 1:
-        idle.append(RETURN)
-    if experiment is None or not experiment.has_stop_rules:
-        idle += OF_STOPPING
-    names = [name for name in COLUMNS if name not in _columns_of(*idle)]
-    if experiment is None or any(cell.problem.has_truth for cell in experiment.cells):
-        return names
-    known = _columns_of(*applying(SCORES.values(), experiment.cells))
-    return [name for name in names if name == "Agent" or name in known]
+    """Return the headings that say something about this experiment, or about a usual one."""
+    scores = [one for one in SCORES.values() if not (one.needs_stop_rule or one.needs_discount)]
+    if experiment:
+        scores = shown_scores(experiment, Detail.FULL)
+    shown = {"", *(score.name for score in scores)}
+    return [heading for heading, column in COLUMNS.items() if column.rests_on in shown]
 
 
 @dataclass(frozen=True)

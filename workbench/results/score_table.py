@@ -1,7 +1,7 @@
 """The scores of an experiment as a table for a reader."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from workbench.base.data_table import Table, table
@@ -9,16 +9,8 @@ from workbench.base.declare import InputError, nearest
 from workbench.base.numerals import percent_plus_minus, plus_minus
 from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
-from workbench.experiment import Cell
-from workbench.experiment.scores import (
-    OF_STOPPING,
-    OPTIMAL,
-    REGRET,
-    REWARD,
-    SCORES,
-    Score,
-    deciding_score,
-)
+from workbench.experiment import Cell, Experiment
+from workbench.experiment.scores import REGRET, SCORES, Detail, Score, deciding_score
 from workbench.results.estimates import estimate
 from workbench.results.report import Report
 from workbench.results.verdicts import BOLD, cautions
@@ -56,14 +48,27 @@ def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
     return table(len(outcomes), columns)
 
 
-def applying(scores: Iterable[Score], cells: Sequence[Cell]) -> list[Score]:
-    """Those that mean something for at least one of the cells."""
-    return [one for one in scores if any(one.applies(cell.problem, cell.agent) for cell in cells)]
+def known_scores(cells: Sequence[Cell]) -> list[Score]:
+    """Return the scores that have a meaning for at least one of the cells."""
+    return [
+        score
+        for score in SCORES.values()
+        if any(score.applies(cell.problem, cell.agent) for cell in cells)
+    ]
 
 
-def _usual_scores(report: Report) -> list[str]:
-    cells = [outcome.cell for outcome in report.outcomes]
-    return [score.name for score in applying((REGRET, REWARD, OPTIMAL, *OF_STOPPING), cells)]
+def shown_scores(experiment: Experiment, detail: Detail) -> list[Score]:
+    """Return the scores that a table of this detail shows, in the order of the files' columns."""
+    return [
+        score
+        for score in known_scores(experiment.cells)
+        if score.detail <= detail and not (score.needs_discount and experiment.discount == 1)
+    ]
+
+
+def _short_list(report: Report) -> list[str]:
+    scores = shown_scores(report.experiment, Detail.SHORT)
+    return [score.name for score in sorted(scores, key=lambda score: score is not REGRET)]
 
 
 def check_score(score: str) -> str:
@@ -76,7 +81,7 @@ def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) ->
     """Return a row for each cell. The best have their regret, or else their reward, in bold."""
     for score in scores:
         check_score(score)
-    scores = scores or _usual_scores(report)
+    scores = scores or _short_list(report)
     outcomes = report.outcomes
     text = with_sd if sd else with_interval
     headings = [SCORES[score].heading for score in scores]

@@ -15,7 +15,7 @@ from workbench.features.lessons.picture import picture_of
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.sketch import curve_of
-from workbench.features.plots.catalogue import PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import subject_of
 from workbench.features.stage.director import Director, cast
 from workbench.features.stage.still import still
@@ -86,7 +86,7 @@ def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
         return run.scene.drawings[name].figure(run, theme, _agent_colours(run, theme))
     report = Report(run.experiment, run.outcomes)
     options = run.scene.view
-    watched = run.watched.cell if name in WATCHED else None
+    watched = run.watched.cell if PLOTS[name].is_of_one_run else None
     with on_line(run.scene.lines["show"]):
         subject = subject_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
         figure = PLOTS[name].figure(subject)

@@ -1,4 +1,8 @@
-"""The plots of an experiment, by name."""
+"""The plots of an experiment, by name.
+
+To add a plot, write a function that returns its `Figure`, and give it an entry in `PLOTS`. The
+window, the exports, the Python API and the lessons all read the entries.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,182 +17,230 @@ from workbench.figures.subject import Subject
 from workbench.figures.watched import arm_axis
 from workbench.results.watch import Watch
 
-Axes = Callable[[Subject | None], tuple[Axis, Axis]]
+STEPS = Axis("Step")  # such a plot shares its zoom with the others, and a click goes to that step
+ARMS = Axis("Arm")  # a click on such a plot chooses the arm of the plot "One arm"
 
 
 @dataclass(frozen=True)
-class Plot:
+class PlotEntry:
+    """Everything that the program knows about one plot.
+
+    Args:
+        title: its name in the window.
+        placeholder: the text that says what will appear, while there is nothing to draw.
+        draw: returns the figure, or None if there is nothing to draw yet.
+        x: the horizontal axis to show until then. It may be `STEPS` or `ARMS`.
+        y: the vertical axis to show until then.
+        is_of_one_run: whether it shows the watched run, which must then be traced.
+        needs_context: whether it is only for testbeds with a context.
+        is_in_every_frame: whether the window redraws it in every frame, however busy it is.
+        tabulate: returns data for an export that is too slow to work out for every frame.
+    """
+
     title: str
-    promise: str  # what will appear in it
+    placeholder: str
     draw: Callable[[Subject], Figure | None]
-    axes: Axes  # to show until then
-    tabulate: Callable[[Subject], Sequence[Table]] | None = None  # data too dear for every frame
+    x: Axis
+    y: Axis
+    is_of_one_run: bool = False
+    needs_context: bool = False
+    is_in_every_frame: bool = False
+    tabulate: Callable[[Subject], Sequence[Table]] | None = None
+
+    @property
+    def is_over_steps(self) -> bool:
+        return self.x is STEPS
+
+    @property
+    def is_over_arms(self) -> bool:
+        return self.x is ARMS
 
     def figure(self, subject: Subject | None) -> Figure:
+        """Return the plot's figure, or empty axes with the placeholder."""
         if subject and (drawn := self.draw(subject)):
             return drawn
         is_study = subject and subject.study and subject.experiment in (None, subject.swept)
         hint = "\nClick a point of the study to watch it." if is_study else ""
-        return Figure(self.title, *self.axes(subject), empty=self.promise + hint)
+        return Figure(self.title, self._empty_x(subject), self.y, empty=self.placeholder + hint)
 
     def figure_for_file(self, subject: Subject) -> Figure:
+        """Return the figure with all of its data, for an export."""
         figure = self.figure(subject)
         if self.tabulate and not figure.empty:
             return replace(figure, tables=self.tabulate(subject))
         return figure
 
+    def _empty_x(self, subject: Subject | None) -> Axis:
+        if subject and self.is_over_steps:
+            return subject.step_axis()
+        if subject and self.is_over_arms:
+            names = {testbed.arm_names() for testbed in subject.testbeds}
+            return arm_axis(names.pop()) if len(names) == 1 else ARMS
+        return self.x
 
-def _of_runs(draw: Callable[[Subject], Figure]) -> Callable[[Subject], Figure | None]:
-    return lambda subject: per_testbed(subject, draw) if subject.outcomes else None
+
+def of_all_runs(
+    title: str, placeholder: str, draw: Callable[[Subject], Figure], x: Axis, y: Axis
+) -> PlotEntry:
+    """Return the entry of a plot of the results. `draw` is called once for each testbed."""
+
+    def draw_results(subject: Subject) -> Figure | None:
+        return per_testbed(subject, draw) if subject.outcomes else None
+
+    return PlotEntry(title, placeholder, draw_results, x, y)
 
 
-def _of_watch(
+def of_one_run(
+    title: str,
+    placeholder: str,
     draw: Callable[[Subject, Watch], Figure | None],
-) -> Callable[[Subject], Figure | None]:
-    return lambda subject: draw(subject, subject.watch) if subject.watch else None
+    x: Axis,
+    y: Axis,
+    needs_context: bool = False,
+) -> PlotEntry:
+    """Return the entry of a plot of the watched run."""
 
+    def draw_watched(subject: Subject) -> Figure | None:
+        return draw(subject, subject.watch) if subject.watch else None
 
-def _over_steps(y: Axis) -> Axes:
-    return lambda subject: (subject.step_axis() if subject else Axis("Step"), y)
-
-
-def _over_arms(y: Axis) -> Axes:
-    def axes(subject: Subject | None) -> tuple[Axis, Axis]:
-        names = {testbed.arm_names() for testbed in subject.testbeds} if subject else set()
-        return arm_axis(names.pop()) if len(names) == 1 else Axis("Arm"), y
-
-    return axes
+    return PlotEntry(
+        title, placeholder, draw_watched, x, y, is_of_one_run=True, needs_context=needs_context
+    )
 
 
 PLOTS = {
-    "reward": Plot(
+    "reward": of_all_runs(
         "Average reward",
         "Press Run, or the space bar.\nEach agent's average reward will grow here.",
-        _of_runs(ensemble.reward),
-        _over_steps(ensemble.REWARD),
+        ensemble.reward,
+        STEPS,
+        ensemble.REWARD,
     ),
-    "optimal": Plot(
+    "optimal": of_all_runs(
         "Optimal action",
         "How often each agent pulls a best arm will appear here.",
-        _of_runs(ensemble.optimal),
-        _over_steps(ensemble.OPTIMAL),
+        ensemble.optimal,
+        STEPS,
+        ensemble.OPTIMAL,
     ),
-    "regret": Plot(
+    "regret": of_all_runs(
         "Regret",
         "What each agent loses by not always pulling a best arm will add up here.",
-        _of_runs(ensemble.regret),
-        _over_steps(ensemble.REGRET),
+        ensemble.regret,
+        STEPS,
+        ensemble.REGRET,
     ),
-    "spread": Plot(
+    "spread": of_all_runs(
         "Spread",
         "How the regret differs from run to run will appear here.",
-        _of_runs(spread.final_regret),
-        lambda subject: spread.AXES,
+        spread.final_regret,
+        *spread.AXES,
     ),
-    "decisions": Plot(
+    "decisions": of_all_runs(
         "Decisions",
         "The share of runs that have stopped, rightly or wrongly, will grow here.",
-        _of_runs(stopping.decisions),
-        _over_steps(stopping.DECIDED),
+        stopping.decisions,
+        STEPS,
+        stopping.DECIDED,
     ),
-    "evidence": Plot(
+    "evidence": of_one_run(
         "Evidence",
         "The watched agent's evidence will walk towards its stopping boundary here.",
-        _of_watch(stopping.evidence),
-        _over_steps(stopping.EVIDENCE),
+        stopping.evidence,
+        STEPS,
+        stopping.EVIDENCE,
     ),
-    "estimates": Plot(
+    "estimates": of_one_run(
         "Q estimates",
         "The watched agent's estimate of each arm will move towards the truth here.",
-        _of_watch(history.estimates),
-        _over_steps(history.ESTIMATE),
+        history.estimates,
+        STEPS,
+        history.ESTIMATE,
     ),
-    "pulls": Plot(
+    "pulls": of_one_run(
         "Pulls",
         "How the watched agent shares its pulls among the arms will appear here.",
-        _of_watch(history.pulls),
-        _over_steps(history.SHARE),
+        history.pulls,
+        STEPS,
+        history.SHARE,
     ),
-    "probabilities": Plot(
+    "probabilities": of_one_run(
         "Probabilities",
         "The watched agent's chance of pulling each arm will appear here.",
-        _of_watch(inside.probabilities),
-        _over_arms(inside.PROBABILITY),
+        inside.probabilities,
+        ARMS,
+        inside.PROBABILITY,
     ),
-    "intervals": Plot(
+    "intervals": of_one_run(
         "UCB intervals",
         "The watched agent's estimate and bounds for each arm will appear here.",
-        _of_watch(inside.intervals),
-        _over_arms(Axis("Reward")),
+        inside.intervals,
+        ARMS,
+        Axis("Reward"),
     ),
-    "beliefs": Plot(
+    "beliefs": of_one_run(
         "Beliefs",
         "Where the watched agent believes each arm's mean to lie will appear here.",
-        _of_watch(inside.beliefs),
-        lambda subject: inside.BELIEF_AXES,
+        inside.beliefs,
+        *inside.BELIEF_AXES,
     ),
-    "one-arm": Plot(
+    "one-arm": of_one_run(
         "One arm",
         "Each agent's estimate of the same arm will appear here.",
-        _of_watch(history.one_arm),
-        _over_steps(history.ESTIMATE),
+        history.one_arm,
+        STEPS,
+        history.ESTIMATE,
     ),
-    "held": Plot(
+    "held": of_one_run(
         "Preferences, chances, ε, τ",
         "What the watched agent holds besides its estimates will appear here.",
-        _of_watch(history.held),
-        _over_steps(history.HELD),
+        history.held,
+        STEPS,
+        history.HELD,
     ),
-    "arms": Plot(
+    "arms": of_one_run(
         "Arms",
         "Each arm's rewards around its true mean will appear here.",
-        _of_watch(arms.watched_arms),
-        _over_arms(Axis("Reward")),
+        arms.watched_arms,
+        ARMS,
+        Axis("Reward"),
     ),
-    "map": Plot(
+    "map": PlotEntry(
         "Policy map",
         "With a context: the arm that the watched agent would pull for each will appear here.",
         policy.policy_map,
-        lambda subject: (Axis(), Axis()),
-        policy.map_table,
+        Axis(),
+        Axis(),
+        is_of_one_run=True,
+        needs_context=True,
+        is_in_every_frame=True,
+        tabulate=policy.map_table,
     ),
-    "confusion": Plot(
+    "confusion": of_one_run(
         "Confusion",
         "With a context: which arm was pulled, against which was best.",
-        _of_watch(confusion.confusion),
-        lambda subject: (Axis(), Axis()),
+        confusion.confusion,
+        Axis(),
+        Axis(),
+        needs_context=True,
     ),
-    "study": Plot(
+    "study": PlotEntry(
         "Study",
         "Choose Sweep… from the ▾ of any number, then Run.\n"
         "The score for each value will appear here.",
         lambda subject: study.study(subject) if subject.swept and subject.study else None,
-        lambda subject: (Axis("Parameter"), Axis("Score")),
-        study.summary,
+        Axis("Parameter"),
+        Axis("Score"),
+        tabulate=study.summary,
     ),
 }
-WATCHED = (
-    "evidence",
-    "estimates",
-    "pulls",
-    "probabilities",
-    "intervals",
-    "beliefs",
-    "one-arm",
-    "held",
-    "arms",
-    "map",
-    "confusion",
-)
-NEED_CONTEXT = ("map", "confusion")
-OVER_STEPS = (
-    "decisions",
-    "evidence",
-    "reward",
-    "optimal",
-    "regret",
-    "estimates",
-    "pulls",
-    "one-arm",
-    "held",
-)
+
+
+def shows_one_run(name: str) -> bool:
+    """Tell whether this is the name of a plot of the watched run."""
+    return name in PLOTS and PLOTS[name].is_of_one_run
+
+
+def needs_context(name: str) -> bool:
+    """Tell whether this is the name of a plot that is only for testbeds with a context."""
+    return name in PLOTS and PLOTS[name].needs_context

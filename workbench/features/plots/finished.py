@@ -10,7 +10,7 @@ from workbench.agents import Agent
 from workbench.base.declare import InputError, nearest, value_of
 from workbench.base.declare.keywords import check_keys
 from workbench.experiment import Cell, Experiment
-from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
 from workbench.features.plots.study import quantities
 from workbench.features.policy_map.slices import measures
 from workbench.features.stage.director import Director, cast
@@ -184,8 +184,9 @@ def figures_for(
     """One plot, or `ALL` of them, as a user of Python asks for it."""
     check_keys(given, PlotOptions.__annotations__)
     edits = edits_among(given)
-    watched = watched_cell(report, given.get("agent")) if plot in (*WATCHED, STAGE, ALL) else None
-    if watched and plot in NEED_CONTEXT and not watched.problem.features:
+    is_traced = shows_one_run(plot) or plot in (STAGE, ALL)
+    watched = watched_cell(report, given.get("agent")) if is_traced else None
+    if watched and needs_context(plot) and not watched.problem.features:
         kind = watched.testbed.kind
         raise InputError(f'the plot "{plot}" needs a context, and the {kind} testbed has none')
     options = _options(given, watched, report.experiment)

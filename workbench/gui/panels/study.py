@@ -5,11 +5,12 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from workbench.experiment import Experiment
-from workbench.experiment.scores import OF_STOPPING, SCORES
+from workbench.experiment.scores import SCORES
 from workbench.features.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
 from workbench.features.plots.study_scores import score_label
 from workbench.gui.forms.field import Field, entries_of
 from workbench.gui.running.display import Display
+from workbench.results.score_table import known_scores
 from workbench.widgets.look import letters
 from workbench.widgets.widgets import STRETCH, Choice, row
 
@@ -67,8 +68,8 @@ class StudyBar(QWidget):
         options = self._display.options
         if experiment:
             self.setVisible(bool(experiment.swept))
-            idle = () if experiment.has_stop_rules else [score.name for score in OF_STOPPING]
-            scores = [name for name in SCORES if name not in idle or name == options.score]
+            known = [score.name for score in known_scores(experiment.cells)]
+            scores = [name for name in SCORES if name in known or name == options.score]
             self.score.offer([(name, score_label(name)) for name in scores], options.score)
             names = experiment.names()
             suited = heat_agents(experiment)

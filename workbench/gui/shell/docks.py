@@ -9,7 +9,7 @@ from pyqtgraph.dockarea.Container import TContainer
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
 from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.running.display import Display
@@ -129,11 +129,11 @@ class Docks(QWidget):
         menu.popup(place)
 
     def _groups(self) -> dict[str, list[str]]:
-        one_run = [name for name in self.titles if name in (*WATCHED, "stage", "why")]
+        one_run = [name for name in self.titles if shows_one_run(name) or name in ("stage", "why")]
         all_runs = [name for name in self.titles if name not in one_run]
         watched = self._transport.watched
         if not (watched and watched.problem.features):
-            one_run = [name for name in one_run if name not in NEED_CONTEXT]
+            one_run = [name for name in one_run if not needs_context(name)]
         return {"All runs": all_runs, "The watched run": one_run}
 
     def retitle(self, name: str, title: str) -> None:
@@ -160,7 +160,7 @@ class Docks(QWidget):
             return
         placed = list(names_in(self.state()))
         plots = [one for one in placed if one in self.views]
-        alike = [one for one in plots if (one in WATCHED) == (name in WATCHED)]
+        alike = [one for one in plots if shows_one_run(one) == shows_one_run(name)]
         self.swap((alike or plots or placed)[-1], name)
 
     def close_pane(self, name: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
-from workbench.features.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Span
 from workbench.figures.subject import Subject
@@ -48,13 +48,13 @@ class PlotViews(QObject):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._work_out_next)
         self._task.done.connect(self._on_worked_out)
-        for view in self.views.values():
+        for name, view in self.views.items():
             view.installEventFilter(self)
-        for name in OVER_STEPS:
-            self.views[name].zoomed.connect(self._on_zoomed)
-            self.views[name].clicked.connect(self._on_step_clicked)
-        for name in ("intervals", "probabilities", "arms"):
-            self.views[name].clicked.connect(self._on_arm_clicked)
+            if PLOTS[name].is_over_steps:
+                view.zoomed.connect(self._on_zoomed)
+                view.clicked.connect(self._on_step_clicked)
+            elif PLOTS[name].is_over_arms:
+                view.clicked.connect(self._on_arm_clicked)
         display.changed.connect(self._on_changed)
         look().changed.connect(self._on_changed)
 
@@ -82,8 +82,9 @@ class PlotViews(QObject):
         if not (old and self._subject and old.step_axis() == self._subject.step_axis()):
             self._steps_window = None
         for name in self.views:  # the curves of all runs come round more often than the rest
-            self._waiting[name] = self._waiting.get(name, 0) + (1 if name in WATCHED else 2)
-        self._waiting["map"] = _ALWAYS  # it is the one to watch, wherever it is shown
+            plot = PLOTS[name]
+            waited = self._waiting.get(name, 0) + (1 if plot.is_of_one_run else 2)
+            self._waiting[name] = _ALWAYS if plot.is_in_every_frame else waited
         self._draw_visible()
 
     def _draw_visible(self) -> None:
@@ -100,7 +101,7 @@ class PlotViews(QObject):
         for name in self._due():
             del self._waiting[name]
             self._show(name, PLOTS[name].figure(self._subject))
-            if name != "map":  # or it would use up the time of all the others
+            if not PLOTS[name].is_in_every_frame:  # that one would use up the others' time
                 seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
             if seconds <= 0:
                 return
@@ -122,7 +123,7 @@ class PlotViews(QObject):
         self._draw_visible()
 
     def _show(self, name: str, figure: Figure) -> None:
-        shared = self._steps_window if name in OVER_STEPS else None
+        shared = self._steps_window if PLOTS[name].is_over_steps else None
         self.views[name].show_figure(figure, self._display.transport.is_running, shared)
 
     def _on_step_clicked(self, step: float) -> None:
@@ -135,8 +136,9 @@ class PlotViews(QObject):
 
     def _on_zoomed(self, window: Span | None) -> None:
         self._steps_window = window
-        for name in OVER_STEPS:
-            self.views[name].zoom(window)
+        for name, view in self.views.items():
+            if PLOTS[name].is_over_steps:
+                view.zoom(window)
 
     def reset_zoom(self) -> None:
         self._steps_window = None

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 from workbench.agents import AGENTS
 from workbench.base.declare import KeyPath, Param, Spec
 from workbench.base.numerals import numeral
-from workbench.features.plots.catalogue import WATCHED
+from workbench.features.plots.catalogue import shows_one_run
 from workbench.gui.forms.field import entries_of
 from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.running.display import Display
@@ -118,7 +118,8 @@ class PresenterBar(QFrame):
         self._document.set(path, value, f"change {declared.label}", (path, self._drags))
 
     def _is_about_one_run(self) -> bool:
-        return self._shown_pane() in (*WATCHED, "stage", "why")
+        pane = self._shown_pane() or ""
+        return shows_one_run(pane) or pane in ("stage", "why")
 
     def _show_sentence(self) -> None:
         watch = self._transport.snapshot.watch
