@@ -10,7 +10,7 @@ from workbench.agents.expression import rule_from
 from workbench.agents.schedules import FORMULA, values_over
 from workbench.agents.typed_schedules import program
 from workbench.base.declare import InputError
-from workbench.features.lessons.expression import Expression as InLesson
+from workbench.features.lessons.expression import LessonExpression as InLesson
 
 T = np.arange(1.0, 14)
 # The sides take negative values, zero, fractions, whole numbers and NaN.

@@ -2,6 +2,7 @@
 
 import io
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,3 +37,12 @@ def test_a_yes_installs_what_was_shown(commands, monkeypatch):
     monkeypatch.setattr("sys.stdin", Terminal("y\n"))
     LAUNCHER["install_system_packages"](["libegl1"])
     assert commands == ["sudo apt-get update", "sudo apt-get install -y libegl1"]
+
+
+def test_it_asks_the_package_which_libraries_are_missing(monkeypatch):
+    install = LAUNCHER["install_qt_libraries"]
+    asked = []
+    monkeypatch.setitem(install.__globals__, "PYTHON", sys.executable)
+    monkeypatch.setitem(install.__globals__, "install_system_packages", asked.append)
+    install(display=False)
+    assert asked == [[]]  # the tests of the window need them all

@@ -31,8 +31,8 @@ def remake(folder):
         learn = window.workspaces.page("learn")
         window.open_lesson(lesson)
         settle(window)
-        until(lambda: learn.view and learn.view.exhibit)
-        learn.view.script.cards[1].click()
+        until(lambda: learn.view and learn.view.visuals)
+        learn.view.text_column.cards[1].click()
         learn.proceed()
 
     def open_preset(name):

@@ -6,7 +6,7 @@ from workbench.features.lessons.checking import lesson_faults
 from workbench.features.lessons.lessons import find_lesson
 from workbench.features.lessons.reading import FORMAT
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.showing import Showing
+from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.theme import LIGHT
 
 HERE = Path(__file__).parent / "lessons"
@@ -19,9 +19,9 @@ def test_the_current_format_has_a_file():
 def test_format_1_means_what_it_meant():
     lesson = find_lesson(HERE / "1" / "every-key.md")
     assert lesson_faults(lesson, 2) == []
-    shown = [Showing.of(SceneRun(scene, seed=3), LIGHT) for scene in lesson.scenes]
+    shown = [SceneContent.of(SceneRun(scene, seed=3), LIGHT) for scene in lesson.scenes]
     texts = [
-        " ".join(showing.numbers[live.key] for live in scene.lives())
+        " ".join(showing.numbers[live.key] for live in scene.live_numbers())
         for scene, showing in zip(lesson.scenes, shown, strict=True)
     ]
     assert texts == [
@@ -32,9 +32,9 @@ def test_format_1_means_what_it_meant():
         "",
     ]
     assert shown[0].right == [False, True]
-    assert [mark.name for mark in shown[1].veiled[0].marks] == ["dots"]
-    assert shown[1].veiled[0].marks[0].x.tolist() == [1, 3, 4]
-    assert shown[2].staging.experiment.seed == 7
+    assert [mark.name for mark in shown[1].before_run[0].marks] == ["dots"]
+    assert shown[1].before_run[0].marks[0].x.tolist() == [1, 3, 4]
+    assert shown[2].stage.experiment.seed == 7
     assert shown[2].picture.startswith(b"\x89PNG")
-    assert shown[3].staging.experiment.seed == 3
+    assert shown[3].stage.experiment.seed == 3
     assert lesson.scenes[4].pulls == ((1, 0.5),)

@@ -61,7 +61,7 @@ def pages(window):
         yield name, window
     learn = window.workspaces.page("learn")
     window.open_lesson("hoeffding")
-    until(lambda: learn.view and learn.view.exhibit)
+    until(lambda: learn.view and learn.view.visuals)
     yield "a lesson", window
     command(window, "watch", "game")
     window.stage.game.pull(0)

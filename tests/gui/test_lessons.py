@@ -22,10 +22,10 @@ from workbench.engine.cohort import Cohort
 from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.checking import broken_claims
 from workbench.features.lessons.lessons import lessons
-from workbench.features.lessons.prose import Live, passages
+from workbench.features.lessons.prose import LiveNumber, passages
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.widgets import files, sheet
-from workbench.features.lessons.widgets.parts import Words
+from workbench.features.lessons.widgets import files, scene_plot
+from workbench.features.lessons.widgets.parts import PassageLabel
 from workbench.gui.files.scene import view_of
 from workbench.widgets import prompts
 
@@ -66,11 +66,11 @@ class RunFromPython(SceneRun):
 
 @pytest.fixture(autouse=True)
 def _quick_curtain(monkeypatch):
-    monkeypatch.setattr(sheet, "UNCOVERING_MS", 1)
+    monkeypatch.setattr(scene_plot, "UNCOVERING_MS", 1)
 
 
 def ready(learn):
-    until(lambda: learn.view and (learn.view.exhibit or learn.view.fault.text()))
+    until(lambda: learn.view and (learn.view.visuals or learn.view.fault.text()))
     assert learn.view.fault.text() == ""
     return learn.view
 
@@ -86,7 +86,7 @@ def opened(window, source, at=None):
 
 
 def sketch(view):
-    paper = view.exhibit.sheets[0].overlay
+    paper = view.visuals.plots[0].overlay
     until(lambda: paper.width() > 400)
     QTest.mousePress(paper, Qt.MouseButton.LeftButton, pos=QPoint(5, paper.height() // 2))
     QTest.mouseMove(paper, QPoint(paper.width() - 5, paper.height() // 2))
@@ -95,7 +95,7 @@ def sketch(view):
 
 def run(view):
     if view.scene.show[0] == "game":
-        game = view.exhibit.live
+        game = view.visuals.live
         until(lambda: game.game)
         while not game.revealed:
             game.pull(0)
@@ -106,15 +106,15 @@ def run(view):
 
 
 def shown_passages(view):
-    return {words.passage: words for words in view.script.findChildren(Words)}
+    return {words.passage: words for words in view.text_column.findChildren(PassageLabel)}
 
 
 def curves(view):
-    return {mark.name for one in view.exhibit.sheets for mark in one.plot.figure.marks}
+    return {mark.name for one in view.visuals.plots for mark in one.plot.figure.marks}
 
 
 def labels(view):
-    return [label.text() for label in view.script.findChildren(QLabel)]
+    return [label.text() for label in view.text_column.findChildren(QLabel)]
 
 
 def walk(view, source, seed):
@@ -125,7 +125,7 @@ def walk(view, source, seed):
         assert not view.primary.isEnabled()
     if scene.sketch:
         sketch(view)
-    for choice, card in zip(scene.choices, view.script.cards, strict=True):
+    for choice, card in zip(scene.choices, view.text_column.cards, strict=True):
         if choice.is_marked:
             click(card)
     run(view)
@@ -139,12 +139,12 @@ def walk(view, source, seed):
         numbers = expected.numbers([passage])
         text = on_screen[passage].text()
         for piece in passage.pieces:
-            if isinstance(piece, Live):
+            if isinstance(piece, LiveNumber):
                 assert f'"live">{numbers[piece.key]}<' in text
                 assert numbers[piece.key] not in ("–", "∞")
         for maths in passage.maths():
             assert maths.latex(numbers) in html.unescape(text)
-    assert view.script.width() <= view.scroller.viewport().width()
+    assert view.text_column.width() <= view.scroller.viewport().width()
 
 
 def test_every_scene_asks_first_and_shows_the_numbers_of_its_run(window):
@@ -166,10 +166,10 @@ def test_every_scene_asks_first_and_shows_the_numbers_of_its_run(window):
 def test_a_slider_changes_the_reveal_and_next_asks_nothing(window, monkeypatch):
     monkeypatch.setattr(prompts, "ask", lambda *_: pytest.fail("it asked to save"))
     learn, view = opened(window, "epsilon-greedy", 2)
-    click(view.script.cards[0])
+    click(view.text_column.cards[0])
     run(view)
     assert "Not what you predicted." in labels(view)
-    view.script.sliders["epsilon"].handle.setValue(10_000)
+    view.text_column.sliders["epsilon"].handle.setValue(10_000)
     until(lambda: any('"live">25%<' in text for text in labels(view)))
     assert any(r"\varepsilon = \text{0.4}" in text for text in labels(view))  # the question stays
     click(view.primary)
@@ -202,7 +202,7 @@ def test_leaving_a_lesson_finds_the_users_work_and_view_as_they_were(window):
 
     before = state()
     learn, view = opened(window, "ucb", 2)
-    click(view.script.cards[0])
+    click(view.text_column.cards[0])
     run(view)
     click(learn.header.home)
     window.commands["watch"].trigger()
@@ -213,7 +213,7 @@ def test_leaving_a_lesson_finds_the_users_work_and_view_as_they_were(window):
 
 def test_a_curve_can_be_sketched_with_the_arrow_keys(window):
     _, view = opened(window, "greedy")
-    paper = view.exhibit.sheets[0].overlay
+    paper = view.visuals.plots[0].overlay
     until(lambda: paper.width() > 400)
     paper.setFocus()
     for key in [Qt.Key.Key_Up] * 5 + [Qt.Key.Key_Right] * 12:
@@ -228,9 +228,9 @@ def test_answers_outlast_scenes_names_and_the_window(new_window, answer):
     drawn = view.answer.sketch
     assert np.array(drawn)[:, 1] == pytest.approx(0.5, abs=0.06)
     click(learn.header.steps[2])
-    click(ready(learn).script.cards[1])
+    click(ready(learn).text_column.cards[1])
     run(learn.view)
-    QTest.keyClicks(learn.view.script.note, "Try again sometimes")
+    QTest.keyClicks(learn.view.text_column.note, "Try again sometimes")
     click(learn.header.home)
     enter(learn.header.student, "Student A")
     learn.window().close()
@@ -239,46 +239,46 @@ def test_answers_outlast_scenes_names_and_the_window(new_window, answer):
     assert (learn.header.student.text(), view.answer.sketch) == ("Student A", drawn)
     assert not view.answer.has_run
     click(learn.header.steps[2])
-    assert ready(learn).script.note.toPlainText() == "Try again sometimes"
-    assert [card.isChecked() for card in learn.view.script.cards] == [False, True, False]
+    assert ready(learn).text_column.note.toPlainText() == "Try again sometimes"
+    assert [card.isChecked() for card in learn.view.text_column.cards] == [False, True, False]
     answer("ask", prompts.Button.No)
     enter(learn.header.student, "Student B")
-    assert ready(learn).script.note is None
+    assert ready(learn).text_column.note is None
     enter(learn.header.student, "student a")
-    assert ready(learn).script.note.toPlainText() == "Try again sometimes"
+    assert ready(learn).text_column.note.toPlainText() == "Try again sometimes"
     click(learn.view.aside)
     assert (ready(learn).answer.choice, learn.view.answer.restarts) == ("", 1)
 
 
 def test_a_second_window_erases_no_written_answer(new_window):
     one, first = opened(new_window(), CASES / "week1.md", 0)
-    click(first.script.cards[0])
+    click(first.text_column.cards[0])
     run(first)
     _, second = opened(new_window(), CASES / "week1.md", 0)
-    QTest.keyClicks(second.script.note, "It explores")
+    QTest.keyClicks(second.text_column.note, "It explores")
     click(first.primary)
     click(ready(one).back)
-    assert ready(one).script.note.toPlainText() == "It explores"
+    assert ready(one).text_column.note.toPlainText() == "It explores"
 
-    QTest.keyClicks(second.script.note, " too much")
+    QTest.keyClicks(second.text_column.note, " too much")
     one.window().activateWindow()
-    until(lambda: one.view.script.note.toPlainText() == "It explores too much")
-    QTest.keyClicks(one.view.script.note, ".")
-    QTest.keyClicks(second.script.note, "?!")  # unaware of the full stop
+    until(lambda: one.view.text_column.note.toPlainText() == "It explores too much")
+    QTest.keyClicks(one.view.text_column.note, ".")
+    QTest.keyClicks(second.text_column.note, "?!")  # unaware of the full stop
     both = "It explores too much.\n\nIt explores too much?!"
-    assert second.script.note.toPlainText() == one.answers[one.view.scene].note == both
+    assert second.text_column.note.toPlainText() == one.answers[one.view.scene].note == both
 
 
 def test_next_weeks_lesson_starts_unanswered_and_offers_the_earlier_answer(window):
     learn, view = opened(window, CASES / "week1.md")
-    click(view.script.cards[0])
+    click(view.text_column.cards[0])
     run(view)
-    QTest.keyClicks(view.script.note, "Last week")
+    QTest.keyClicks(view.text_column.note, "Last week")
     assert not learn.use_earlier.isVisible()
     learn, view = opened(window, CASES / "week2-same-title.md")
-    assert (learn.at, view.primary.text(), view.script.note) == (0, "Run", None)
+    assert (learn.at, view.primary.text(), view.text_column.note) == (0, "Run", None)
     click(learn.use_earlier)
-    assert ready(learn).script.note.toPlainText() == "Last week"
+    assert ready(learn).text_column.note.toPlainText() == "Last week"
     assert not learn.use_earlier.isVisible()
 
 
@@ -304,7 +304,7 @@ def test_leaving_a_scene_frees_its_runs(window, tmp_path, monkeypatch, waits):
 
 def test_the_space_bar_runs_and_a_report_needs_a_name(window, answer, tmp_path):
     learn, view = opened(window, "softmax")
-    click(view.script.cards[1])
+    click(view.text_column.cards[1])
     QTest.keyClick(learn, Qt.Key.Key_Space)
     until(lambda: view.answer.has_run)
     answer("file_to_write", tmp_path / "report.pdf")
@@ -342,14 +342,14 @@ def test_a_faulty_lesson_is_refused_with_its_line(window, tmp_path):
 def test_every_kind_of_scene_opens(window, tmp_path):
     shutil.copytree(EVERY_KEY.parent, tmp_path, dirs_exist_ok=True)
     learn, view = opened(window, tmp_path / EVERY_KEY.name)
-    assert [one.plot.figure.title for one in view.exhibit.sheets] == ["The arms"]
+    assert [one.plot.figure.title for one in view.visuals.plots] == ["The arms"]
     click(view.aside)
     until(lambda: view.answer.has_run)
-    assert len(view.exhibit.sheets) == 2
+    assert len(view.visuals.plots) == 2
     click(learn.header.steps[2])
-    until(ready(learn).findChild(sheet.Poster).isVisible, 10)
+    until(ready(learn).findChild(scene_plot.Poster).isVisible, 10)
     run(learn.view)
-    assert learn.view.exhibit.live.isVisible()
+    assert learn.view.visuals.live.isVisible()
 
 
 def test_the_window_becomes_a_scene_and_a_scene_an_experiment(window, monkeypatch, tmp_path):
@@ -364,7 +364,7 @@ def test_the_window_becomes_a_scene_and_a_scene_an_experiment(window, monkeypatc
     assert view.runner.experiment({}) == experiment
     assert view.scene.show[0] == "stage"
     assert set(view.scene.show) <= set(panes)
-    assert view.scene.view == {"log_steps": True}
+    assert view.scene.view.log_steps
     window.document.history.setClean()
     learn, _ = opened(window, "hoeffding", 2)
     learn.header.menu.actions()[0].trigger()
@@ -399,5 +399,5 @@ def test_a_scene_with_a_users_agent_is_shown(window, monkeypatch, tmp_path):
     until(path.exists)
     window.open_lesson(path)
     learn = window.workspaces.page("learn")
-    until(lambda: learn.view and (learn.view.exhibit or learn.view.fault.text()))
+    until(lambda: learn.view and (learn.view.visuals or learn.view.fault.text()))
     assert not learn.view.fault.text()

@@ -15,7 +15,7 @@ from workbench.base.folders import RESOURCES
 from workbench.features.gallery.widgets.card import Card
 from workbench.features.importing.widgets.dialog import DataDialog
 from workbench.features.lessons.lessons import lessons
-from workbench.features.lessons.widgets.sheet import Sheet
+from workbench.features.lessons.widgets.scene_plot import ScenePlot
 from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
@@ -183,7 +183,7 @@ def page_actions(window, rng):
             learn.go(rng.randrange(len(learn.answers.lesson.scenes)))
         for _ in range(3):
             poke(learn)
-            for sheet in learn.findChildren(Sheet):
+            for sheet in learn.findChildren(ScenePlot):
                 QTest.mouseClick(sheet.overlay, Qt.MouseButton.LeftButton)
             learn.proceed()
 

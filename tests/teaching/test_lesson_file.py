@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.teaching.writing import HEAD, shown, written
 from workbench.base.declare import InputError
 from workbench.features.lessons.checking import check_maths, lesson_faults
-from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.lessons import find_lesson
 from workbench.figures.page import Page
 from workbench.figures.painting.picture import image
@@ -119,7 +119,7 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding):
 )
 def test_an_expression_is_only_arithmetic(text):
     with pytest.raises(InputError, match=r"unknown function|not arithmetic"):
-        Expression(text, 1, ["steps"])
+        LessonExpression(text, 1, ["steps"])
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_an_expression_is_only_arithmetic(text):
     ],
 )
 def test_arithmetic(text, value):
-    assert Expression(text, 1, ()).number(None) == value
+    assert LessonExpression(text, 1, ()).number(None) == value
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_a_damaged_lesson_is_shown_or_refused(qapp, tmp_path, luck):
     refusal = "line 1: nothing was refused"
     try:
         for showing in shown(tmp_path / "a.md")[:2]:
-            for figures in filter(None, (showing.figures[:1], showing.veiled[:1])):
+            for figures in filter(None, (showing.figures[:1], showing.before_run[:1])):
                 image(figures, Page(300, 200))
     except InputError as error:
         refusal = str(error)

@@ -23,7 +23,7 @@ def meaning(tmp_path, content):
         (
             scene.title,
             scene.show,
-            scene.setup and scene.setup.data,
+            scene.template and scene.template.data,
             scene.questions,
             [(choice.is_marked, choice.condition.text) for choice in scene.choices],
             [

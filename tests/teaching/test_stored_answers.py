@@ -5,20 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from workbench.features.lessons.answers import Answer, Answers, movable
+from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, movable
 from workbench.features.lessons.lessons import find_lesson
 
 TESTS = Path(__file__).parents[1]
 WEEK_1 = (TESTS / "cases" / "week1.md").read_text(encoding="utf-8")
 WEEK_2 = (TESTS / "cases" / "week2-same-title.md").read_text(encoding="utf-8")
-GIVEN = Answer(choice="Yes", has_run=True, note="Last week's essay")
+GIVEN = StudentAnswer(choice="Yes", has_run=True, note="Last week's essay")
 
 
 @pytest.fixture
 def opened(tmp_path):
     def answers(text=WEEK_1, name="week1.md", student="Zoë"):
         (tmp_path / name).write_text(text, encoding="utf-8")
-        return Answers(find_lesson(tmp_path / name), student)
+        return LessonAnswers(find_lesson(tmp_path / name), student)
 
     return answers
 
@@ -35,18 +35,18 @@ def first(answers):
 def test_a_window_stores_only_what_was_changed_in_it(opened):
     one, other = opened(), opened(student="ZOË")
     scene, second = one.lesson.scenes
-    one.change(scene, Answer(), Answer(has_run=True))
+    one.change(scene, StudentAnswer(), StudentAnswer(has_run=True))
     give(other, GIVEN)
-    one.change(scene, Answer(has_run=True), Answer(has_run=True, game="Won."))
-    one.change(second, Answer(), Answer(note="Second"))
-    assert first(one) == first(other) == Answer("Yes", [], True, GIVEN.note, "Won.")
+    one.change(scene, StudentAnswer(has_run=True), StudentAnswer(has_run=True, game="Won."))
+    one.change(second, StudentAnswer(), StudentAnswer(note="Second"))
+    assert first(one) == first(other) == StudentAnswer("Yes", [], True, GIVEN.note, "Won.")
     assert other[other.lesson.scenes[1]].note == "Second"
     assert opened(student="B").is_empty
 
 
 def test_two_texts_for_one_question_are_both_kept(opened):
     for answers, note in ((opened(), "Here"), (opened(), "There")):
-        answers.change(answers.lesson.scenes[0], Answer(), Answer(note=note))
+        answers.change(answers.lesson.scenes[0], StudentAnswer(), StudentAnswer(note=note))
     assert first(opened()).note == "Here\n\nThere"
 
 
@@ -63,9 +63,9 @@ def test_two_texts_for_one_question_are_both_kept(opened):
 def test_a_lesson_that_reuses_titles_starts_unanswered(opened, text, name):
     give(opened(), GIVEN)
     later = opened(text, name)
-    assert (first(later), later.done) == (Answer(), [False, False])
+    assert (first(later), later.done) == (StudentAnswer(), [False, False])
     assert later.to_another_version(later.lesson.scenes[0]) == GIVEN
-    give(later, Answer(note="This week's"))
+    give(later, StudentAnswer(note="This week's"))
     assert later.to_another_version(later.lesson.scenes[0]) is None
     assert (first(opened()), first(later).note) == (GIVEN, "This week's")
 
@@ -89,16 +89,18 @@ def test_answers_outlast_moves_and_corrections(opened, old, new, name):
 def test_answers_in_format_1_open_whole_and_outlast_another_lesson(opened):
     shutil.copytree(TESTS / "formats" / "answers-1", opened().path.parent)
     stored = [
-        Answer("Yes", [[1, 0.5], [50, 2]], True, "It explores.\nSo it loses.", "You earned 3.", 2),
-        Answer(has_run=True, note="Nothing."),
+        StudentAnswer(
+            "Yes", [[1, 0.5], [50, 2]], True, "It explores.\nSo it loses.", "You earned 3.", 2
+        ),
+        StudentAnswer(has_run=True, note="Nothing."),
     ]
     answers = opened()
     assert [answers[scene] for scene in answers.lesson.scenes] == stored
-    give(opened(WEEK_2, "week2.md"), Answer(note="This week's"))
+    give(opened(WEEK_2, "week2.md"), StudentAnswer(note="This week's"))
     ((given, renamed),) = movable([answers.lesson], "Zoë", "Zoe")
     renamed.adopt(given)
     assert [renamed[scene] for scene in answers.lesson.scenes] == stored
-    assert first(opened(WEEK_2, "week2.md", "Zoe")) == Answer(note="This week's")
+    assert first(opened(WEEK_2, "week2.md", "Zoe")) == StudentAnswer(note="This week's")
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"scenes": {"First scene": {"note": "Half an ess'])
@@ -116,7 +118,7 @@ def test_a_damaged_sketch_counts_as_none(opened):
     answers = opened()
     answers.path.parent.mkdir()
     answers.path.write_text('{"scenes": {"First scene": {"sketch": [3], "note": "Kept"}}}')
-    assert first(answers) == Answer(note="Kept")
+    assert first(answers) == StudentAnswer(note="Kept")
 
 
 def test_a_file_that_cannot_be_read_for_a_moment_is_not_overwritten(opened, monkeypatch):
@@ -129,6 +131,6 @@ def test_a_file_that_cannot_be_read_for_a_moment_is_not_overwritten(opened, monk
     with monkeypatch.context() as patch:
         patch.setattr(Path, "read_bytes", locked)
         with pytest.raises(PermissionError):
-            answers.change(answers.lesson.scenes[0], Answer(), Answer(game="Won."))
-    answers.change(answers.lesson.scenes[1], Answer(), Answer(note="Second"))
-    assert first(opened()) == Answer("Yes", [], True, GIVEN.note, "Won.")
+            answers.change(answers.lesson.scenes[0], StudentAnswer(), StudentAnswer(game="Won."))
+    answers.change(answers.lesson.scenes[1], StudentAnswer(), StudentAnswer(note="Second"))
+    assert first(opened()) == StudentAnswer("Yes", [], True, GIVEN.note, "Won.")

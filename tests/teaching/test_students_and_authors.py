@@ -11,8 +11,8 @@ import workbench as wb
 from tests.teaching.writing import shown, written
 from workbench import cli
 from workbench.base.declare import InputError
-from workbench.features.lessons.answers import Answer, Answers, seed_of
-from workbench.features.lessons.authoring import View, add_scene, copy_lesson
+from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, seed_of
+from workbench.features.lessons.authoring import WindowView, add_scene, copy_lesson
 from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.lessons import find_lesson
 from workbench.features.lessons.painting.hand_in import report_html, save_report
@@ -32,12 +32,14 @@ def test_a_name_sets_the_seed_however_it_is_typed():
 
 def test_the_report_has_answers_and_figures_but_nothing_of_scenes_not_run(qapp, tmp_path):
     lesson = find_lesson("tie-game")
-    answers = Answers(lesson, "<b>Student</b>")
+    answers = LessonAnswers(lesson, "<b>Student</b>")
     scene = lesson.scenes[3]
-    answer = Answer(choice=scene.choices[0].source, has_run=True, note="<img src=x> it depends")
-    answers.change(scene, Answer(), answer)
+    answer = StudentAnswer(
+        choice=scene.choices[0].source, has_run=True, note="<img src=x> it depends"
+    )
+    answers.change(scene, StudentAnswer(), answer)
     answers.change(scene, answer, answer.restarted())
-    answers.change(scene, Answer(note=answer.note), answer)
+    answers.change(scene, StudentAnswer(note=answer.note), answer)
     page = report_html(answers)
     for text in ("&lt;b&gt;Student", "&lt;img src=x&gt; it depends", f"seed {answers.seed}"):
         assert text in page
@@ -51,7 +53,7 @@ def test_the_report_has_answers_and_figures_but_nothing_of_scenes_not_run(qapp, 
 
 
 def view_of(experiment):
-    return View(experiment, ["regret"], Options(log_steps=True), experiment.names()[-1], 2, 5)
+    return WindowView(experiment, ["regret"], Options(log_steps=True), experiment.names()[-1], 2, 5)
 
 
 def test_a_saved_scene_gives_the_same_experiment_and_numbers(tmp_path):
@@ -70,7 +72,7 @@ def test_a_saved_scene_gives_the_same_experiment_and_numbers(tmp_path):
         1,
         5,
     )
-    regrets = [live.expression.number(run) for live in run.scene.lives()][2:]
+    regrets = [live.expression.number(run) for live in run.scene.live_numbers()][2:]
     assert regrets == wb.simulate(experiment).summary["regret"].tolist()
     assert shown(path)[1].figures[0].x.log
 
@@ -78,7 +80,7 @@ def test_a_saved_scene_gives_the_same_experiment_and_numbers(tmp_path):
 def test_a_scene_of_a_log_tells_the_reward(tmp_path):
     experiment = wb.load("shop", runs=8, steps=20)
     run = SceneRun(add_scene(tmp_path / "log.md", view_of(experiment)).scenes[0])
-    rewards = [live.expression.number(run) for live in run.scene.lives()][2:]
+    rewards = [live.expression.number(run) for live in run.scene.live_numbers()][2:]
     assert rewards == wb.simulate(experiment).summary["reward"].tolist()
 
 

@@ -2,7 +2,7 @@
 
 from workbench.features.lessons.lessons import find_lesson
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.showing import Showing
+from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.theme import LIGHT
 
 # The scene's heading is on line 11, so its settings start on line 14.
@@ -27,4 +27,4 @@ def written(folder, settings="", text="Words.", name="lesson.md"):
 
 
 def shown(path):
-    return [Showing.of(SceneRun(scene), LIGHT) for scene in find_lesson(path).scenes]
+    return [SceneContent.of(SceneRun(scene), LIGHT) for scene in find_lesson(path).scenes]

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from workbench.base.declare.errors import InputError, nearest, quoted, refuse
 from workbench.base.declare.origin import DEFINED_IN, is_built_in
-from workbench.base.declare.travelling import Declaration
+from workbench.base.declare.pickling import Declaration
 
 
 def plain_key(written: Any) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from workbench.base.declare.errors import InputError, inside, nearest, quoted
 from workbench.base.declare.keywords import check_keys, checks_keys
 from workbench.base.declare.kinds import Kinds
-from workbench.base.declare.travelling import Declaration
+from workbench.base.declare.pickling import Declaration
 from workbench.base.declare.typed_numbers import Pointed, advice
 from workbench.base.numerals import short
 

@@ -72,7 +72,7 @@ def parse(text: str, vocabulary: Vocabulary) -> Term:
         raise InputError(f"{error.msg.split('.')[0]} (at {place}){hint}") from None
     except (ValueError, RecursionError, MemoryError):
         raise _too_deep() from None
-    return _Reader(text, vocabulary).term(tree, 1)
+    return _TermReader(text, vocabulary).term(tree, 1)
 
 
 def terms_in(term: Term) -> Iterator[Term]:
@@ -103,7 +103,7 @@ def _in_pairs(function: str, terms: list[Term]) -> Term:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _TermReader:
     text: str
     vocabulary: Vocabulary
 

@@ -38,7 +38,7 @@ def seed_of(student: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class Answer:
+class StudentAnswer:
     choice: str = ""  # as it is worded in the file, so that choices may be reordered
     sketch: list[list[float]] = field(default_factory=list)
     has_run: bool = False
@@ -46,10 +46,10 @@ class Answer:
     game: str = ""  # how the student's game went
     restarts: int = 0  # how often the prediction was cleared after its run
 
-    def restarted(self) -> "Answer":
-        return Answer(note=self.note, restarts=self.restarts + self.has_run)
+    def restarted(self) -> "StudentAnswer":
+        return StudentAnswer(note=self.note, restarts=self.restarts + self.has_run)
 
-    def edited(self, before: "Answer", after: "Answer") -> "Answer":
+    def edited(self, before: "StudentAnswer", after: "StudentAnswer") -> "StudentAnswer":
         """Return this answer with the changes that turned `before` into `after`.
 
         Another window may have changed it since `before`. If both wrote a note, both are kept.
@@ -60,11 +60,11 @@ class Answer:
         return replace(self, **changes)
 
 
-def _answer_from(data: Any) -> Answer:
+def _answer_from(data: Any) -> StudentAnswer:
     """Whatever is damaged falls back to unanswered."""
-    usual = asdict(Answer())
+    usual = asdict(StudentAnswer())
     kept = {key: data[key] for key in usual if type(data.get(key)) is type(usual[key])}
-    answer = Answer(**kept)
+    answer = StudentAnswer(**kept)
     with contextlib.suppress(TypeError, ValueError):
         if all(math.isfinite(x) and math.isfinite(y) for x, y in answer.sketch):
             return answer
@@ -76,7 +76,7 @@ class _Entry:
     """A stored answer, with what it answers. Format 1 stored only the scene's title."""
 
     scene: str
-    answer: Answer
+    answer: StudentAnswer
     questions: list[str] | None = None
     experiment: str = ""  # a digest of the scene's settings for it
     file: str = ""  # of the lesson
@@ -105,7 +105,7 @@ def _entries_from(content: bytes) -> list[_Entry]:
     return entries
 
 
-class Answers:
+class LessonAnswers:
     """One student's answers to one lesson. They are read afresh, since windows share them.
 
     Lessons of one title share a file. In it, an answer belongs to the scene that has the same
@@ -117,7 +117,9 @@ class Answers:
         self.lesson = lesson
         self.student = " ".join(student.split())
         self.seed = seed_of(student)
-        self._unsaved: list[tuple[Scene, Answer, Answer]] = []  # each with before and after
+        self._unsaved: list[
+            tuple[Scene, StudentAnswer, StudentAnswer]
+        ] = []  # each with before and after
 
     @property
     def path(self) -> Path:
@@ -146,17 +148,17 @@ class Answers:
             entries = [*(one for one in entries if not one.asks_the_same(new)), new]
         return entries
 
-    def _entry(self, scene: Scene, answer: Answer) -> _Entry:
-        tables = [table.data for table in scene.setup.sources] if scene.setup else []
+    def _entry(self, scene: Scene, answer: StudentAnswer) -> _Entry:
+        tables = [table.data for table in scene.template.sources] if scene.template else []
         experiment = _digest(json.dumps(tables, sort_keys=True, default=str))[:24]
         file = str(self.lesson.path.absolute())
         return _Entry(scene.title, answer, list(scene.questions), experiment, file)
 
-    def __getitem__(self, scene: Scene) -> Answer:
+    def __getitem__(self, scene: Scene) -> StudentAnswer:
         return self._answer_to(scene, self._entries())
 
-    def _answer_to(self, scene: Scene, known: list[_Entry]) -> Answer:
-        blank = self._entry(scene, Answer())
+    def _answer_to(self, scene: Scene, known: list[_Entry]) -> StudentAnswer:
+        blank = self._entry(scene, StudentAnswer())
         entries = [one for one in reversed(known) if one.scene == scene.title]
         found = itertools.chain(
             (one for one in entries if one.asks_the_same(blank)),
@@ -165,23 +167,23 @@ class Answers:
         )
         return next(found, blank).answer
 
-    def to_another_version(self, scene: Scene) -> Answer | None:
+    def to_another_version(self, scene: Scene) -> StudentAnswer | None:
         """Return the latest answer to a different scene of this title, if this one has none."""
-        if self[scene] != Answer():
+        if self[scene] != StudentAnswer():
             return None
         given = (one.answer for one in reversed(self._entries()) if one.scene == scene.title)
         return next((one for one in given if one.choice or one.sketch or one.note), None)
 
     @property
     def is_empty(self) -> bool:
-        return all(entry.answer == Answer() for entry in self._entries())
+        return all(entry.answer == StudentAnswer() for entry in self._entries())
 
     @property
     def done(self) -> list[bool]:
         known = self._entries()
         return [self._answer_to(scene, known).has_run for scene in self.lesson.scenes]
 
-    def change(self, scene: Scene, before: Answer, after: Answer) -> None:
+    def change(self, scene: Scene, before: StudentAnswer, after: StudentAnswer) -> None:
         """Store what differs between `before` and `after`, and leave the rest as it is stored.
 
         If it cannot be written, it is still kept for as long as this object is.
@@ -194,7 +196,7 @@ class Answers:
         self._save(self._with_unsaved(self._stored() or []))
         self._unsaved = []
 
-    def adopt(self, other: "Answers") -> None:
+    def adopt(self, other: "LessonAnswers") -> None:
         """Take over the answers that were given under another name."""
         self._save(other._with_unsaved(other._stored() or []))
         other.path.unlink(missing_ok=True)
@@ -213,10 +215,14 @@ class Answers:
         write_whole(self.path, json.dumps(data).encode())
 
 
-def movable(lessons: Iterable[Lesson], old: str, new: str) -> list[tuple[Answers, Answers]]:
+def movable(
+    lessons: Iterable[Lesson], old: str, new: str
+) -> list[tuple[LessonAnswers, LessonAnswers]]:
     """The answers under one name, each with the other name's where that has none yet."""
     if plain_name(new) in ("", plain_name(old)):
         return []
     by_title = {lesson.title: lesson for lesson in lessons}
-    pairs = ((Answers(lesson, old), Answers(lesson, new)) for lesson in by_title.values())
+    pairs = (
+        (LessonAnswers(lesson, old), LessonAnswers(lesson, new)) for lesson in by_title.values()
+    )
     return [(given, other) for given, other in pairs if other.is_empty and not given.is_empty]

@@ -15,18 +15,23 @@ from workbench.base.files import replacing, write_whole
 from workbench.experiment import Experiment
 from workbench.experiment.scores import deciding_score
 from workbench.experiment.text import toml_value
+from workbench.features.lessons.experiment_template import (
+    check_size,
+    leaves,
+    names_a_file,
+    with_leaves,
+)
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import validated
 from workbench.features.lessons.reading import FORMAT, LONGEST_TITLE, lesson_text, parse_lesson
 from workbench.features.lessons.scene_settings import MOST_PLOTS
-from workbench.features.lessons.setup import check_size, leaves, names_a_file, with_leaves
 from workbench.figures.subject import Options
 
 _MOST_ROWS = 8
 
 
 @dataclasses.dataclass(frozen=True)
-class View:
+class WindowView:
     """What the window shows of an experiment."""
 
     experiment: Experiment
@@ -66,7 +71,7 @@ def _assignments(table: dict[str, Any]) -> list[str]:
     return [f"{key} = {toml_value(value)}" for key, value in table.items()]
 
 
-def _settings(view: View, folder: Path) -> list[str]:
+def _settings(view: WindowView, folder: Path) -> list[str]:
     data = view.experiment.to_data()
     del data["format"]
     files = {path: leaf for path, leaf in leaves(data) if names_a_file(path)}
@@ -83,7 +88,7 @@ def _settings(view: View, folder: Path) -> list[str]:
     return ["```toml", *lines, "agents = [", *agents, "]", "```"]
 
 
-def _scene_text(view: View, title: str, folder: Path) -> str:
+def _scene_text(view: WindowView, title: str, folder: Path) -> str:
     experiment = view.experiment
     opening = _escaped(experiment.description) or "What do you expect these agents to do?"
     score = deciding_score(cell.problem for cell in experiment.cells)
@@ -98,7 +103,7 @@ def _scene_text(view: View, title: str, folder: Path) -> str:
     return "\n".join([*lines, *reveal]) + "\n"
 
 
-def add_scene(path: Path, view: View) -> Lesson:
+def add_scene(path: Path, view: WindowView) -> Lesson:
     """Add to the lesson in this file, or start one. A data file is copied beside it."""
     check_size(view.experiment.ready())  # now, while a refusal names no line of an unwritten file
     if path.exists():

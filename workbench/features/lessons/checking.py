@@ -7,18 +7,18 @@ from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.faults import LessonError, on_line
 from workbench.features.lessons.lesson import Lesson, Scene
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.showing import Showing
+from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import LIGHT
 
 
-def check_maths(scene: Scene, showing: Showing) -> list[LessonError]:
+def check_maths(scene: Scene, content: SceneContent) -> list[LessonError]:
     """Raise if a formula cannot be drawn. Return the slips that leave the scene fit to show."""
     slips = []
     for passage in scene.all_passages():
         for maths in passage.maths():
             with on_line(maths.line):
-                unknown = typeset(maths.latex(showing.numbers)).unknown_commands
+                unknown = typeset(maths.latex(content.numbers)).unknown_commands
             slips += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
     return slips
 
@@ -40,7 +40,7 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
-        slips = check_maths(scene, Showing.of(first, LIGHT))
+        slips = check_maths(scene, SceneContent.of(first, LIGHT))
         failures.update(map(str, broken_claims(first)))
         for seed in seeds[1:]:
             failures.update(map(str, broken_claims(SceneRun(scene, seed))))
@@ -51,7 +51,7 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     for name, slider in scene.sliders.items():
         for end in slider.range:
             try:
-                Showing.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
+                SceneContent.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
             except LessonError as error:
                 faults.append(f"{error} (with {name} = {slider.text(end)})")
     return faults

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from workbench.base.declare import Spec, nearest, option
-from workbench.features.lessons.expression import Expression, Scope
+from workbench.features.lessons.expression import LessonExpression, Scope
 from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.settings import TEXT, Settings, check_span, flag, span, texts, words
 from workbench.figures.figure import Figure
@@ -31,19 +31,21 @@ class _MarkKeys(Spec):
 
 
 @dataclass(frozen=True)
-class Stroke:
+class MarkRecipe:
     """One mark of a drawing, before its numbers are worked out."""
 
     kind: str
     name: str
-    y: Expression  # of a rule, where it stands on x
-    extras: Mapping[str, Expression]
+    y: LessonExpression  # of a rule, where it stands on x
+    extras: Mapping[str, LessonExpression]
     colour: str
     dashed: bool
     size: float
 
     @classmethod
-    def read(cls, table: Settings, x: Expression | None, known: Collection[str], at: int) -> Self:
+    def read(
+        cls, table: Settings, x: LessonExpression | None, known: Collection[str], at: int
+    ) -> Self:
         """`x` is the figure's, and `at` this mark's place in it, from 0."""
         keys = table.read(_MarkKeys, *KINDS, *_EXTRAS)
         given = {key: one for key in (*KINDS, *_EXTRAS) if (one := table.expression(key, known))}
@@ -127,18 +129,18 @@ class _AxisKeys(Spec):
 
 
 @dataclass(frozen=True)
-class Drawing:
+class LessonDrawing:
     title: str
     x: Axis
     y: Axis
-    strokes: tuple[Stroke, ...]
+    strokes: tuple[MarkRecipe, ...]
 
     @classmethod
     def read(cls, table: Settings, known: Collection[str]) -> Self:
         table.allow("title", "x", "x_axis", "y_axis", "marks")
         x = table.expression("x", known)
         marks = enumerate(table.tables("marks", MOST_MARKS))
-        strokes = tuple(Stroke.read(mark, x, known, at) for at, mark in marks)
+        strokes = tuple(MarkRecipe.read(mark, x, known, at) for at, mark in marks)
         if not strokes:
             raise table.fault("marks", "is missing: a figure needs something to draw")
         axes = [table.table(key).read(_AxisKeys).axis() for key in ("x_axis", "y_axis")]

@@ -42,7 +42,7 @@ def single(value: Value) -> float:
     return float(numbers.item())
 
 
-class Expression:
+class LessonExpression:
     def __init__(self, text: str, line: int, known: Collection[str]) -> None:
         """`line` is its place in the file, and `known` the names that it may use."""
         self.text = text.replace("\n", " ").strip()

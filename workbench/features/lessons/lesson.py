@@ -8,11 +8,11 @@ from pathlib import Path
 
 from workbench.base.declare import Spec, option, refuse
 from workbench.base.numerals import percent, rounded, significant
-from workbench.features.lessons.drawing import Drawing
-from workbench.features.lessons.expression import Expression
-from workbench.features.lessons.prose import Live, Passage, Prose, passages
+from workbench.features.lessons.drawing import LessonDrawing
+from workbench.features.lessons.experiment_template import ExperimentTemplate
+from workbench.features.lessons.expression import LessonExpression
+from workbench.features.lessons.prose import LiveNumber, Passage, Prose, passages
 from workbench.features.lessons.settings import check_span, flag, span, words
-from workbench.features.lessons.setup import Setup
 from workbench.figures.scale import Span
 from workbench.figures.subject import Options
 
@@ -61,11 +61,11 @@ class SceneSlider(Spec):
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class AnswerChoice:
     source: str  # its words as the file has them
     words: Passage
     is_marked: bool  # as the right answer
-    condition: Expression | None  # if there is one, the run decides whether this is right
+    condition: LessonExpression | None  # if there is one, the run decides whether this is right
     reply: Passage  # to a student who chose it
 
 
@@ -75,12 +75,12 @@ class Scene:
     line: int
     opening: Prose
     question: Passage | None  # to answer before the run
-    choices: tuple[Choice, ...]
+    choices: tuple[AnswerChoice, ...]
     sketch: str  # the name of the curve to sketch
     reveal: Prose
     reflection: Passage | None  # to answer in words, after the run
     questions: tuple[str, str]  # the Predict and the Explain as written; answers belong to these
-    setup: Setup | None
+    template: ExperimentTemplate | None
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]
     before: tuple[str, ...]  # shown until the run, in place of empty axes
@@ -90,12 +90,12 @@ class Scene:
     view: Options
     watch: str
     run: int | str  # from 1, or a rank
-    step: Expression | None
+    step: LessonExpression | None
     pulls: tuple[tuple[int, float], ...]  # to start the by-hand mode with: arm from 1, reward
     sliders: Mapping[str, SceneSlider]
-    values: Mapping[str, Expression]
-    drawings: Mapping[str, Drawing]
-    checks: tuple[Expression, ...]
+    values: Mapping[str, LessonExpression]
+    drawings: Mapping[str, LessonDrawing]
+    checks: tuple[LessonExpression, ...]
     lines: Mapping[str, int]  # where each setting stands
 
     @property
@@ -105,7 +105,7 @@ class Scene:
 
     @property
     def has_experiment(self) -> bool:
-        return self.setup is not None and self.setup.is_complete
+        return self.template is not None and self.template.is_complete
 
     @property
     def starts(self) -> dict[str, float]:
@@ -115,7 +115,7 @@ class Scene:
     def files(self) -> list[Path]:
         """All that it reads."""
         pictures = [self.picture] if self.picture else []
-        return [*pictures, *(self.setup.files if self.setup else ())]
+        return [*pictures, *(self.template.files if self.template else ())]
 
     def passages_before(self) -> list[Passage]:
         asked = [self.question] if self.question else []
@@ -128,8 +128,8 @@ class Scene:
     def all_passages(self) -> list[Passage]:
         return [*self.passages_before(), *self.passages_after()]
 
-    def lives(self) -> list[Live]:
-        return [live for passage in self.all_passages() for live in passage.lives()]
+    def live_numbers(self) -> list[LiveNumber]:
+        return [live for passage in self.all_passages() for live in passage.live_numbers()]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -138,7 +138,7 @@ class Lesson:
     title: str
     summary: str
     chapter: str
-    cover: Drawing | None
+    cover: LessonDrawing | None
     scenes: tuple[Scene, ...]
 
     @property

@@ -29,8 +29,8 @@ def validated(lesson: Lesson) -> Lesson:
     try:
         for scene in lesson.scenes:
             picture_of(scene)
-            if scene.setup and scene.setup.is_complete:
-                scene.setup.experiment(SceneRun(scene), None)
+            if scene.template and scene.template.is_complete:
+                scene.template.experiment(SceneRun(scene), None)
     except InputError as error:
         error.source = str(lesson.path)
         raise

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import formatted, numeral
-from workbench.features.lessons.expression import Expression, Scope
+from workbench.features.lessons.expression import LessonExpression, Scope
 from workbench.features.lessons.faults import LessonError
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ _SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
 
 
 @dataclass(frozen=True, eq=False)
-class Live:
+class LiveNumber:
     """A number or a word that is worked out as the scene runs."""
 
-    expression: Expression
+    expression: LessonExpression
     style: str  # such as ".1%"; with none, a few significant digits
 
     @property
@@ -49,8 +49,8 @@ class Live:
 
 
 @dataclass(frozen=True, eq=False)
-class Maths:
-    pieces: tuple[str | Live, ...]  # LaTeX
+class LatexFormula:
+    pieces: tuple[str | LiveNumber, ...]  # LaTeX
     display: bool  # on a line of its own
     line: int
 
@@ -67,23 +67,23 @@ def _as_latex(number: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    pieces: tuple[str | Live | Maths, ...]  # the strings are HTML that we made
+    pieces: tuple[str | LiveNumber | LatexFormula, ...]  # the strings are HTML that we made
 
-    def maths(self) -> list[Maths]:
-        return [piece for piece in self.pieces if isinstance(piece, Maths)]
+    def maths(self) -> list[LatexFormula]:
+        return [piece for piece in self.pieces if isinstance(piece, LatexFormula)]
 
-    def lives(self) -> Iterator[Live]:
+    def live_numbers(self) -> Iterator[LiveNumber]:
         for piece in self.pieces:
-            inner = piece.pieces if isinstance(piece, Maths) else [piece]
-            yield from (one for one in inner if isinstance(one, Live))
+            inner = piece.pieces if isinstance(piece, LatexFormula) else [piece]
+            yield from (one for one in inner if isinstance(one, LiveNumber))
 
     def html(self, numbers: Numbers, typeset: Callable[[str, bool], str]) -> str:
         """`typeset` turns LaTeX, and whether it stands alone, into HTML."""
         parts = []
         for piece in self.pieces:
-            if isinstance(piece, Live):
+            if isinstance(piece, LiveNumber):
                 parts.append(f'<span class="live">{html.escape(numbers[piece.key])}</span>')
-            elif isinstance(piece, Maths):
+            elif isinstance(piece, LatexFormula):
                 parts.append(typeset(piece.latex(numbers), piece.display))
             else:
                 parts.append(piece)
@@ -166,7 +166,7 @@ class ProseReader:
         self._line = line
         return self.passage(SyntaxTreeNode(markdown().parseInline(text)).children[0].children)
 
-    def _pieces(self, node: "SyntaxTreeNode") -> Iterator[str | Live | Maths]:
+    def _pieces(self, node: "SyntaxTreeNode") -> Iterator[str | LiveNumber | LatexFormula]:
         if node.map:
             self._line = line_of(node)
         match node.type:
@@ -200,7 +200,7 @@ class ProseReader:
         if is_shown:
             yield f"</{node.tag}>"
 
-    def _live(self, text: str) -> Live:
+    def _live(self, text: str) -> LiveNumber:
         if text.split()[:1] == ["slider"]:
             reason = f"{quoted('{{' + text + '}}')} must stand alone, between empty lines"
             raise LessonError(self._line, reason)
@@ -208,9 +208,9 @@ class ProseReader:
         if found := _STYLED.fullmatch(text):
             text = found[1]
             style = f".{found[2]}{found[3]}"
-        return Live(Expression(text, self._line, self._known), style)
+        return LiveNumber(LessonExpression(text, self._line, self._known), style)
 
-    def _maths(self, latex: str, display: bool) -> Maths:
+    def _maths(self, latex: str, display: bool) -> LatexFormula:
         if len(latex) > LONGEST_MATHS:
             reason = f"a formula may have at most {LONGEST_MATHS:,} characters"
             raise LessonError(self._line, reason)
@@ -222,4 +222,4 @@ class ProseReader:
             raise LessonError(self._line, f"a formula may be nested at most {DEEPEST_MATHS} deep")
         parts = LIVE.split(" ".join(latex.split()))
         pieces = (self._live(part) if at % 2 else part for at, part in enumerate(parts))
-        return Maths(tuple(pieces), display, self._line)
+        return LatexFormula(tuple(pieces), display, self._line)

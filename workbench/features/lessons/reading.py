@@ -10,10 +10,10 @@ from workbench.base.declare import InputError, nearest
 from workbench.base.declare.errors import quoted
 from workbench.base.files import decoded
 from workbench.features.lessons.covers import cover
-from workbench.features.lessons.drawing import Drawing
-from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.drawing import LessonDrawing
+from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.faults import LessonError
-from workbench.features.lessons.lesson import Choice, Lesson, Scene
+from workbench.features.lessons.lesson import AnswerChoice, Lesson, Scene
 from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of, markdown
 from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
 from workbench.features.lessons.settings import NUMBER, TEXT, Settings
@@ -46,7 +46,7 @@ def _holds_settings(node: "Node") -> bool:
 
 
 @dataclass
-class _Section:
+class _HeadedSection:
     """A heading, and what follows it up to the next."""
 
     level: int
@@ -100,7 +100,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
     shared = head.take_settings()
     _check_format(shared)
     shared.allow("format", "chapter", "experiment", "cover")
-    groups: list[list[_Section]] = []
+    groups: list[list[_HeadedSection]] = []
     for section in rest:
         if section.level == 2:
             groups.append([section])
@@ -125,17 +125,17 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         title=head.title,
         summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
         chapter=shared.value("chapter", TEXT),
-        cover=Drawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
+        cover=LessonDrawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
         scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
     )
     cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
     return lesson
 
 
-def _sections(text: str) -> list[_Section]:
+def _sections(text: str) -> list[_HeadedSection]:
     from markdown_it.tree import SyntaxTreeNode
 
-    sections: list[_Section] = []
+    sections: list[_HeadedSection] = []
     lines = text.split("\n")
     try:
         nodes = SyntaxTreeNode(markdown().parse(text)).children
@@ -149,7 +149,7 @@ def _sections(text: str) -> list[_Section]:
             if not 0 < len(title) <= LONGEST_TITLE:
                 reason = f"a heading needs a title of at most {LONGEST_TITLE} characters"
                 raise LessonError(line_of(node), reason)
-            sections.append(_Section(int(node.tag[1]), title, line_of(node)))
+            sections.append(_HeadedSection(int(node.tag[1]), title, line_of(node)))
         elif sections:
             sections[-1].nodes.append(node)
         else:
@@ -183,8 +183,8 @@ def _check_format(shared: Settings) -> None:
         raise shared.fault("format", f"{version:g} {reason} (this one reads format {FORMAT})")
 
 
-def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
-    parts: dict[str, _Section] = {}
+def _parts(sections: Sequence[_HeadedSection]) -> dict[str, _HeadedSection]:
+    parts: dict[str, _HeadedSection] = {}
     for section in sections:
         name = section.title.capitalize()
         if name not in PARTS:
@@ -202,8 +202,8 @@ def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
     return parts
 
 
-def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
-    choices: list[Choice] = []
+def _choices(listed: "Node", known: Collection[str]) -> tuple[AnswerChoice, ...]:
+    choices: list[AnswerChoice] = []
     reader = ProseReader(known)
     for item in listed.children:
         line = line_of(item)
@@ -211,13 +211,13 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
         found = _CHOICE.fullmatch(item.children[0].children[0].content) if is_text else None
         if not found:
             raise LessonError(line, "a choice starts with - [ ], or with - [x] if it is right")
-        condition = Expression(found[3], line, known) if found[3] else None
+        condition = LessonExpression(found[3], line, known) if found[3] else None
         source = found[2].strip()
         if not source or source in [choice.source for choice in choices]:
             raise LessonError(line, "each choice needs words of its own")
         words = reader.phrase(source, line)
         reply = reader.passage(item.children[1:])
-        choices.append(Choice(source, words, found[1] in "xX", condition, reply))
+        choices.append(AnswerChoice(source, words, found[1] in "xX", condition, reply))
     if not 2 <= len(choices) <= MOST_CHOICES:
         raise LessonError(line_of(listed), f"a question has from 2 to {MOST_CHOICES} choices")
     if not any(choice.is_marked for choice in choices):
@@ -225,20 +225,20 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
     return tuple(choices)
 
 
-def _written(part: _Section | None, choices: Sequence[Choice] = ()) -> str:
+def _written(part: _HeadedSection | None, choices: Sequence[AnswerChoice] = ()) -> str:
     """Return a part's words, however its lines are broken and its choices are ordered."""
     texts = map(_source, part.nodes if part else ())
     return " ".join(" ".join([*texts, *sorted(choice.source for choice in choices)]).split())
 
 
-def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scene:
+def _scene(sections: Sequence[_HeadedSection], shared: Settings, folder: Path) -> Scene:
     head = sections[0]
     parts = _parts(sections[1:])
     settings = SceneSettings(head.take_settings(), shared, folder)
     reader = ProseReader(settings.known)
     sketch = settings.keys.sketch
     question = None
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[AnswerChoice, ...] = ()
     if predict := parts.get("Predict"):
         if predict.nodes[-1].type == "bullet_list":
             choices = _choices(predict.nodes.pop(), settings.known)
@@ -260,11 +260,11 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
     )
     _check_sliders(scene, settings.table)
     formulas = sum(len(passage.maths()) for passage in scene.all_passages())
-    if formulas + len(scene.lives()) > MOST_INSERTS:
+    if formulas + len(scene.live_numbers()) > MOST_INSERTS:
         reason = f"a scene may have at most {MOST_INSERTS} formulas and live numbers; split it"
         raise LessonError(scene.line, reason)
     for passage in scene.passages_before():
-        for live in passage.lives():
+        for live in passage.live_numbers():
             if scene.waits and settings.needs_run(live.expression):
                 reason = "this number comes from the run, so it belongs in the Reveal"
                 raise LessonError(live.expression.line, reason)

@@ -8,11 +8,11 @@ from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
 from workbench.features.lessons.lesson import Scene
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.showing import Showing
+from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.theme import Theme
 
 
-class Runner:
+class SceneRunner:
     """Keeps a scene's latest run for its sliders. Only one thread may use it at a time."""
 
     def __init__(self, scene: Scene, seed: int | None) -> None:
@@ -25,13 +25,13 @@ class Runner:
             return None
         return SceneRun(self.scene, self.seed, sliders).experiment
 
-    def show(self, sliders: Mapping[str, float], theme: Theme) -> Showing:
+    def show(self, sliders: Mapping[str, float], theme: Theme) -> SceneContent:
         """Work out what the scene shows with its sliders at these values."""
         experiment = self.experiment(sliders)
         if experiment and users_classes(experiment):
             run = SceneRun(self.scene, self.seed, sliders)
             run.experiment = experiment  # it brings its classes, which the child has not loaded
-            job = functools.partial(Showing.of, run, theme)
+            job = functools.partial(SceneContent.of, run, theme)
             return run_isolated(experiment, job)
         run = self._latest = SceneRun(self.scene, self.seed, sliders, previous=self._latest)
-        return Showing.of(run, theme)
+        return SceneContent.of(run, theme)

@@ -44,9 +44,9 @@ class SceneRun:
 
     @functools.cached_property
     def experiment(self) -> Experiment:
-        if self.scene.setup is None:
+        if self.scene.template is None:
             raise InputError("this needs an [experiment], and the scene has none")
-        return self.scene.setup.experiment(self, self._seed)
+        return self.scene.template.experiment(self, self._seed)
 
     @functools.cached_property
     def outcomes(self) -> list[Outcome]:
@@ -136,7 +136,9 @@ class SceneRun:
         return np.asarray(values[int(steps[0]) - 1 : int(steps[-1])].mean())
 
     def numbers(self, passages: list[Passage]) -> Numbers:
-        return {live.key: live.text(self) for passage in passages for live in passage.lives()}
+        return {
+            live.key: live.text(self) for passage in passages for live in passage.live_numbers()
+        }
 
     def right_choices(self) -> list[bool]:
         return [

@@ -8,12 +8,12 @@ from typing import Any
 
 from workbench.base.declare import Spec, nearest, option, refuse
 from workbench.base.declare.errors import quoted
-from workbench.features.lessons.drawing import Drawing
-from workbench.features.lessons.expression import CONSTANTS, Expression
+from workbench.features.lessons.drawing import LessonDrawing
+from workbench.features.lessons.experiment_template import ExperimentTemplate, file_within
+from workbench.features.lessons.expression import CONSTANTS, LessonExpression
 from workbench.features.lessons.faults import on_line
 from workbench.features.lessons.lesson import GAME, PLAYED, SIZES, Scene, SceneSlider
 from workbench.features.lessons.settings import Settings, check_span, flag, span, texts, words
-from workbench.features.lessons.setup import Setup, file_within
 from workbench.features.plots.catalogue import PLOTS
 from workbench.figures.scale import Span
 from workbench.figures.subject import Options
@@ -64,13 +64,13 @@ class SceneSettings:
         self.known: list[str] = []  # the names that expressions may use
         self._from_run: set[str] = set()
         self._sliders: dict[str, SceneSlider] = {}
-        self._values: dict[str, Expression] = {}
+        self._values: dict[str, LessonExpression] = {}
         sliders = table.table("sliders", MOST_SLIDERS)
         for name in sliders.data:
             self._sliders[name] = sliders.table(name).read(SceneSlider, label=name)
-            self._learn(name, sliders)
-        self._setup = Setup.read([shared, table], folder, self._sliders)
-        if self._setup and any(blank.reads_run for blank in self._setup.blanks.values()):
+            self._add_name(name, sliders)
+        self._template = ExperimentTemplate.read([shared, table], folder, self._sliders)
+        if self._template and any(blank.reads_run for blank in self._template.blanks.values()):
             raise table.fault("experiment", "cannot depend on its own results")
         self.known += SIZES
         values = table.table("values", MOST_VALUES)
@@ -80,9 +80,9 @@ class SceneSettings:
             self._values[name] = expression
             if self.needs_run(expression):
                 self._from_run.add(name)
-            self._learn(name, values)
+            self._add_name(name, values)
 
-    def _learn(self, name: str, table: Settings) -> None:
+    def _add_name(self, name: str, table: Settings) -> None:
         # Python's parser reads a name in this form, which makes the micro sign a Greek mu.
         is_plain = unicodedata.normalize("NFKC", name) == name
         if not (name.isidentifier() and is_plain) or keyword.iskeyword(name):
@@ -91,21 +91,23 @@ class SceneSettings:
             raise table.fault(name, "is a name that is taken")
         self.known.append(name)
 
-    def needs_run(self, expression: Expression) -> bool:
+    def needs_run(self, expression: LessonExpression) -> bool:
         return expression.reads_run or bool(expression.names & self._from_run)
 
     def scene(self, **from_text: Any) -> Scene:
         """`words` are the fields of a scene that come from its text."""
         table, keys = self.table, self.keys
         figures = table.table("figures", 2 * MOST_PLOTS)
-        drawings = {name: Drawing.read(figures.table(name), self.known) for name in figures.data}
+        drawings = {
+            name: LessonDrawing.read(figures.table(name), self.known) for name in figures.data
+        }
         pulls = [one.read(_PullKeys) for one in table.tables("pulls", MOST_VALUES)]
         self._check_plots("show", keys.show, drawings)
         self._check_plots("before", keys.before, drawings)
         return Scene(
             **from_text,
             sketch=keys.sketch,
-            setup=self._setup,
+            template=self._template,
             same_luck=keys.same_luck,
             show=keys.show,
             before=keys.before,
@@ -121,19 +123,21 @@ class SceneSettings:
             values=self._values,
             drawings=drawings,
             checks=tuple(
-                Expression(one, table.line("checks", at), self.known)
+                LessonExpression(one, table.line("checks", at), self.known)
                 for at, one in enumerate(keys.checks)
             ),
             lines={key: table.line(key) for key in SCENE_KEYS},
         )
 
-    def _check_plots(self, key: str, names: Sequence[str], drawings: dict[str, Drawing]) -> None:
+    def _check_plots(
+        self, key: str, names: Sequence[str], drawings: dict[str, LessonDrawing]
+    ) -> None:
         known = [*drawings, *PLOTS, *PLAYED]
         for name in names:
             if name not in known:
                 hint = nearest(name, known)
                 raise self.table.fault(key, f"unknown plot {quoted(name)}; {hint}")
-            if name not in drawings and not self._setup:
+            if name not in drawings and not self._template:
                 raise self.table.fault(key, f"{name} needs an [experiment]")
             if name in PLAYED and (key == "before" or name != names[0]):
                 raise self.table.fault(key, f"{name} can only come first in show")

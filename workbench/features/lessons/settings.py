@@ -20,7 +20,7 @@ from workbench.base.declare import (
 from workbench.base.declare.errors import dotted, quoted
 from workbench.base.declare.keywords import unknown_key
 from workbench.experiment import storage
-from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.faults import LessonError
 from workbench.figures.scale import Span
 
@@ -169,13 +169,13 @@ class Settings:
         with self._giving_lines():
             return declared.checked(key, self.data.get(key, default))
 
-    def expression(self, key: str, known: Collection[str]) -> Expression | None:
+    def expression(self, key: str, known: Collection[str]) -> LessonExpression | None:
         """Read an expression or a plain number. `known` are the names that it may use."""
         if key not in self.data:
             return None
         given = self.data[key]
         text = given if isinstance(given, str) else repr(self.value(key, NUMBER))
-        return Expression(text, self.line(key), known)
+        return LessonExpression(text, self.line(key), known)
 
     def table(self, key: str, most: int = 100) -> Self:
         """Return the table under a key, which is empty if the key is left out."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from workbench.features.lessons.authoring import View
+from workbench.features.lessons.authoring import WindowView
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.stage.still import STAGE
 from workbench.gui.running.display import Display
 
 
-def view_of(display: Display, panes: Sequence[str]) -> View:
+def view_of(display: Display, panes: Sequence[str]) -> WindowView:
     transport = display.transport
     experiment = transport.document.experiment()
     plots = [name for name in panes if name in PLOTS]
@@ -20,6 +20,6 @@ def view_of(display: Display, panes: Sequence[str]) -> View:
     names = experiment.names()
     agent = names[min(transport.request.agent, len(names) - 1)]
     step = min(transport.position, experiment.steps) or experiment.steps
-    return View(
+    return WindowView(
         experiment, plots or ["reward"], display.options, agent, transport.snapshot.run + 1, step
     )

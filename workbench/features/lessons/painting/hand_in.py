@@ -10,12 +10,12 @@ from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocum
 
 from workbench.base.declare import InputError
 from workbench.base.files import write_whole
-from workbench.features.lessons.answers import Answer, Answers
+from workbench.features.lessons.answers import LessonAnswers, StudentAnswer
 from workbench.features.lessons.lesson import STAGE, Scene
 from workbench.features.lessons.painting.rich_text import Typography, embedded
 from workbench.features.lessons.prose import Passage, passages
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.showing import Showing, stage_picture, with_sketch
+from workbench.features.lessons.scene_content import SceneContent, stage_picture, with_sketch
 from workbench.features.lessons.verdicts import chosen, verdict
 from workbench.figures.figure import Figure
 from workbench.figures.page import Page
@@ -44,35 +44,35 @@ def _centred(picture: str) -> str:
     return f'<p class="apart" align="center">{picture}</p>'
 
 
-def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:
+def _scene(scene: Scene, answer: StudentAnswer, seed: int | None) -> Iterator[str]:
     if not answer.has_run:
         yield _paragraph("Not done.", "muted")
         return
-    showing = Showing.of(SceneRun(scene, seed), LIGHT)
+    content = SceneContent.of(SceneRun(scene, seed), LIGHT)
 
     def words(*parts: Passage) -> str:
-        return "".join(_TYPE.html(part, showing.numbers) for part in parts)
+        return "".join(_TYPE.html(part, content.numbers) for part in parts)
 
     yield words(*passages(scene.opening))
-    if showing.picture:
-        size = QImage.fromData(showing.picture).size()
+    if content.picture:
+        size = QImage.fromData(content.picture).size()
         size.scale(_WIDTH, 260, Qt.AspectRatioMode.KeepAspectRatio)
-        yield _centred(embedded(showing.picture, size.width(), size.height(), scene.title))
+        yield _centred(embedded(content.picture, size.width(), size.height(), scene.title))
     if scene.question:
         yield f"<h3>Prediction</h3>{words(scene.question)}"
         if choice := chosen(scene, answer):
             yield f"<p>Chosen: <b>{words(choice.words)}</b></p>"
-        found = verdict(scene, answer, showing)
+        found = verdict(scene, answer, content)
         yield _paragraph(found.words if found else "No prediction was made.", "live")
         if answer.restarts:
             yield _paragraph(f"This was attempt {answer.restarts + 1}.", "muted")
     if answer.game:
         yield _paragraph(answer.game, "live")
-    figures = list(showing.figures)
+    figures = list(content.figures)
     if scene.sketch:
         figures[0] = with_sketch(figures[0], answer.sketch, LIGHT)
-    if showing.staging and showing.staging.kind == STAGE:
-        yield _picture([stage_picture(showing.staging)])
+    if content.stage and content.stage.kind == STAGE:
+        yield _picture([stage_picture(content.stage)])
     if figures:
         yield _picture(figures)
     yield words(*passages(scene.reveal))
@@ -82,7 +82,7 @@ def _scene(scene: Scene, answer: Answer, seed: int | None) -> Iterator[str]:
         yield _paragraph(note, "live") if note else _paragraph("Not answered.", "muted")
 
 
-def report_html(answers: Answers) -> str:
+def report_html(answers: LessonAnswers) -> str:
     application()
     lesson = answers.lesson
     luck = "the lesson's own seeds" if answers.seed is None else f"seed {answers.seed}"
@@ -122,7 +122,7 @@ def _pdf(text: str, title: str) -> bytes:
     return bytes(buffer.data().data())
 
 
-def save_report(answers: Answers, path: Path) -> None:
+def save_report(answers: LessonAnswers, path: Path) -> None:
     """The suffix chooses between PDF and a web page that holds its own pictures."""
     suffix = path.suffix.lower()
     if suffix not in (".pdf", ".html"):

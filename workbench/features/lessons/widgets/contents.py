@@ -6,11 +6,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
-from workbench.features.lessons.answers import Answers
+from workbench.features.lessons.answers import LessonAnswers
 from workbench.features.lessons.covers import cover, extent
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.widgets.parts import eyebrow, right_colour, sized
+from workbench.features.lessons.widgets.parts import right_colour, sized_label, small_heading
 from workbench.figures.painting.canvas import Canvas
 from workbench.figures.painting.drawing import draw
 from workbench.figures.scale import Scale
@@ -19,7 +19,7 @@ from workbench.widgets.widgets import column, row
 _ACROSS = 4
 
 
-class Emblem(QWidget):
+class CoverPicture(QWidget):
     def __init__(self, lesson: Lesson, typography: Typography) -> None:
         super().__init__()
         self._theme, self._zoom = typography.theme, typography.pixels / 22
@@ -39,7 +39,7 @@ class Emblem(QWidget):
                 draw(mark, canvas)
 
 
-class Progress(QWidget):
+class SceneDots(QWidget):
     """A dot for each scene, filled once it has been run."""
 
     def __init__(self, done: Sequence[bool], typography: Typography) -> None:
@@ -64,19 +64,19 @@ class LessonCard(QAbstractButton):
         super().__init__()
         self.lesson = lesson
         theme = self._theme = typography.theme
-        unit, done = typography.pixels, Answers(lesson, student).done
+        unit, done = typography.pixels, LessonAnswers(lesson, student).done
         self.setAccessibleName(lesson.title)
         self.setAccessibleDescription(f"{sum(done)} of {len(done)} scenes done. {lesson.summary}")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        title = sized(lesson.title, 0.93 * unit, theme.ink, bold=True)
-        summary = sized(lesson.summary, 0.78 * unit, theme.muted)
-        words = column(title, summary, "stretch", Progress(done, typography), gap=3)
+        title = sized_label(lesson.title, 0.93 * unit, theme.ink, bold=True)
+        summary = sized_label(lesson.summary, 0.78 * unit, theme.muted)
+        words = column(title, summary, "stretch", SceneDots(done, typography), gap=3)
         layout = row((words, 1), margin=round(0.7 * unit), gap=round(0.7 * unit))
         if lesson.cover:
-            layout.insertWidget(0, Emblem(lesson, typography))
+            layout.insertWidget(0, CoverPicture(lesson, typography))
         self.setLayout(layout)
         self.setMinimumHeight(round(6.4 * unit))
 
@@ -112,7 +112,7 @@ class Contents(QWidget):
                 self.cards.append(card)
             for at in range(len(members), _ACROSS):
                 grid.addWidget(QWidget(), 0, at)  # an empty column would lose its gap
-            page.addWidget(eyebrow(chapter, typography, typography.theme.muted))
+            page.addWidget(small_heading(chapter, typography, typography.theme.muted))
             page.addLayout(grid)
             page.addSpacing(round(0.5 * unit))
         page.addStretch(1)

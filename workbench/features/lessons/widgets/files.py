@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.base.declare import InputError
 from workbench.features.lessons import LESSON_SUFFIX, USUAL_SEEDS
-from workbench.features.lessons.answers import Answers
-from workbench.features.lessons.authoring import View, add_scene, copy_lesson
+from workbench.features.lessons.answers import LessonAnswers
+from workbench.features.lessons.authoring import WindowView, add_scene, copy_lesson
 from workbench.features.lessons.checking import lesson_faults
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import find_lesson, lessons
@@ -111,7 +111,7 @@ class LessonFiles(QObject):
         task.start(job)
         return task
 
-    def hand_in(self, answers: Answers) -> None:
+    def hand_in(self, answers: LessonAnswers) -> None:
         name = prompts.file_stem(f"{answers.lesson.title} {answers.student}")
         usual = preferences.last_folder() / f"{name}.pdf"
         if path := prompts.file_to_write(self._window, "Save your report", usual):
@@ -127,7 +127,7 @@ class LessonFiles(QObject):
             task = self._write(functools.partial(copy_lesson, self._lesson, path), news)
             task.done.connect(lambda _: self.open(path))
 
-    def save_scene(self, shown: Callable[[], View]) -> None:
+    def save_scene(self, shown: Callable[[], WindowView]) -> None:
         """Add what the window shows to a lesson of the user's, or start one with it."""
         try:
             view = shown()

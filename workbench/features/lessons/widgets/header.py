@@ -14,7 +14,7 @@ from workbench.widgets.widgets import button, label, row, tip
 _MOST_STEPS = 12  # a longer lesson shows those around the current scene
 
 
-class Header(QWidget):
+class LessonHeader(QWidget):
     left = Signal()
     scene_picked = Signal(int)
     handed_in = Signal()

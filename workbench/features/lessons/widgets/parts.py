@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 from workbench.features.lessons.lesson import SceneSlider
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers, Passage
-from workbench.features.lessons.verdicts import Verdict
+from workbench.features.lessons.verdicts import PredictionVerdict
 from workbench.figures.theme import Theme, blend
 from workbench.widgets.widgets import Slide, column, holder, label, row
 
@@ -16,16 +16,16 @@ def right_colour(theme: Theme) -> str:
     return "#5fd0a0" if theme.dark else "#0b7a53"
 
 
-def sized(text: str, pixels: float, colour: str, *, bold: bool = False) -> QLabel:
+def sized_label(text: str, pixels: float, colour: str, *, bold: bool = False) -> QLabel:
     made = label(text)
     weight = 600 if bold else 400
     made.setStyleSheet(f"font-size: {round(pixels)}px; font-weight: {weight}; color: {colour}")
     return made
 
 
-def eyebrow(text: str, typography: Typography, colour: str = "") -> QLabel:
+def small_heading(text: str, typography: Typography, colour: str = "") -> QLabel:
     """A small heading in capitals."""
-    made = sized(
+    made = sized_label(
         text.upper(), 0.74 * typography.pixels, colour or typography.theme.accent, bold=True
     )
     font = made.font()
@@ -34,7 +34,7 @@ def eyebrow(text: str, typography: Typography, colour: str = "") -> QLabel:
     return made
 
 
-class Words(QLabel):
+class PassageLabel(QLabel):
     def __init__(self, passage: Passage, typography: Typography, numbers: Numbers) -> None:
         super().__init__()
         self.passage = passage
@@ -55,10 +55,12 @@ class Words(QLabel):
         return QTextDocumentFragment.fromHtml(self.text()).toPlainText()
 
 
-def callout(verdict: Verdict, reply: Words | None, typography: Typography) -> QWidget:
+def callout(
+    verdict: PredictionVerdict, reply: PassageLabel | None, typography: Typography
+) -> QWidget:
     theme = typography.theme
     colour = right_colour(theme) if verdict.is_right else theme.caution
-    lines = column(sized(verdict.words, 0.95 * typography.pixels, colour, bold=True), gap=3)
+    lines = column(sized_label(verdict.words, 0.95 * typography.pixels, colour, bold=True), gap=3)
     if reply:
         lines.addWidget(reply)
     lines.setContentsMargins(12, 2, 0, 2)
@@ -69,7 +71,7 @@ def callout(verdict: Verdict, reply: Words | None, typography: Typography) -> QW
 
 
 class ChoiceCard(QAbstractButton):
-    def __init__(self, words: Words, typography: Typography) -> None:
+    def __init__(self, words: PassageLabel, typography: Typography) -> None:
         super().__init__()
         self.is_right: bool | None = None  # until the run
         self._theme, self._unit = typography.theme, typography.pixels
@@ -132,7 +134,7 @@ class SliderRow(QWidget):
         super().__init__()
         self._slider, self._stops = slider, slider.stops()
         theme, size = typography.theme, 0.93 * typography.pixels
-        self.reading = sized(slider.text(value), size, theme.accent, bold=True)
+        self.reading = sized_label(slider.text(value), size, theme.accent, bold=True)
         self.reading.setWordWrap(False)
         self.reading.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.handle = Slide(slider.label, len(self._stops) - 1)
@@ -141,7 +143,7 @@ class SliderRow(QWidget):
         self.setObjectName("slider")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setStyleSheet(f"#slider {{ background: {theme.panel}; border-radius: 7px; }}")
-        name = sized(slider.label, size, theme.ink)
+        name = sized_label(slider.label, size, theme.ink)
         layout = column(row((name, 1), self.reading), self.handle, gap=3)
         layout.setContentsMargins(12, 7, 12, 8)
         self.setLayout(layout)

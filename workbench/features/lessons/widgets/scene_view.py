@@ -7,16 +7,16 @@ from PySide6.QtCore import QEasingCurve, QPropertyAnimation, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.base.declare import InputError
-from workbench.features.lessons.answers import Answer
+from workbench.features.lessons.answers import StudentAnswer
 from workbench.features.lessons.checking import check_maths
 from workbench.features.lessons.lesson import GAME, Scene
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.runner import Runner
-from workbench.features.lessons.showing import Showing
+from workbench.features.lessons.runner import SceneRunner
+from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.sketch import is_enough
 from workbench.features.lessons.verdicts import chosen, verdict
-from workbench.features.lessons.widgets.exhibit import Exhibit
-from workbench.features.lessons.widgets.script import Script
+from workbench.features.lessons.widgets.scene_text import SceneText
+from workbench.features.lessons.widgets.visuals import SceneVisuals
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import button, column, holder, label, row, scrolling, sentence
 
@@ -28,22 +28,27 @@ class SceneView(QWidget):
     moved = Signal(int)  # by one scene, on or back
 
     def __init__(
-        self, runner: Runner, answer: Answer, typography: Typography, place: str, onward: str
+        self,
+        runner: SceneRunner,
+        answer: StudentAnswer,
+        typography: Typography,
+        place: str,
+        onward: str,
     ) -> None:
         """`place` says which scene this is, and `onward` is the label of the way on."""
         super().__init__()
         self.runner, self.answer = runner, answer
         self.scene: Scene = runner.scene
-        self.exhibit: Exhibit | None = None
+        self.visuals: SceneVisuals | None = None
         self.is_playing = False
         self._follows_reveal = False  # until the student takes over
-        self._type, self._onward = typography, onward
-        self._first: Showing | None = None  # with the sliders where they start
+        self._typography, self._onward = typography, onward
+        self._first: SceneContent | None = None  # with the sliders where they start
         self.values = self.scene.starts
-        self.script = Script(self.scene, place, typography)
-        self.script.chose.connect(lambda source: self._answer(choice=source))
-        self.script.noted.connect(lambda note: self._answer(note=note))
-        self.script.slid.connect(self._on_slid)
+        self.text_column = SceneText(self.scene, place, typography)
+        self.text_column.chose.connect(lambda source: self._answer(choice=source))
+        self.text_column.noted.connect(lambda note: self._answer(note=note))
+        self.text_column.slid.connect(self._on_slid)
         self.fault = label(role="fault")
         self.fault.setContentsMargins(24, 12, 24, 12)
         self.fault.hide()
@@ -58,12 +63,12 @@ class SceneView(QWidget):
         self._follow_state()
 
     def _reading_side(self) -> QWidget:
-        unit = self._type.pixels
-        self.scroller = scrolling(self.script)
-        self.script.setAutoFillBackground(False)
+        unit = self._typography.pixels
+        self.scroller = scrolling(self.text_column)
+        self.text_column.setAutoFillBackground(False)
         self.scroller.viewport().setAutoFillBackground(False)
         self.back = button("Back", lambda: self.moved.emit(-1))
-        self.aside = button("", self._step_aside)
+        self.aside = button("", self._on_secondary)
         self.aside.setObjectName("quiet")
         self.primary = button("", self.proceed)
         self.primary.setObjectName("primary")
@@ -73,7 +78,7 @@ class SceneView(QWidget):
         foot.setObjectName("foot")
         side = holder(column((self.scroller, 1), foot, gap=0))
         side.setObjectName("reading")
-        side.setFixedWidth(self._type.width + MARGINS * unit + 10)
+        side.setFixedWidth(self._typography.width + MARGINS * unit + 10)
         self._scrolling = QPropertyAnimation(self.scroller.verticalScrollBar(), b"value", self)
         self._scrolling.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._scrolling.setDuration(450)
@@ -95,11 +100,11 @@ class SceneView(QWidget):
         self.primary.setText(text)
         self.primary.setEnabled(is_enabled)
         self.aside.setText(aside)
-        self.aside.setVisible(bool(aside) and self.exhibit is not None)
+        self.aside.setVisible(bool(aside) and self.visuals is not None)
 
     def _buttons(self) -> tuple[str, bool, str]:
         """The main button's text, whether it can be pressed, and the text of the one beside it."""
-        is_ready = self.exhibit is not None
+        is_ready = self.visuals is not None
         if self.answer.has_run:
             return self._onward, True, "Try again" if self.scene.waits else ""
         if not is_ready and not self.fault.isHidden():
@@ -122,28 +127,28 @@ class SceneView(QWidget):
         """Show the written answer as it is stored, which another window may have changed."""
         if note != self.answer.note:
             self.answer = dataclasses.replace(self.answer, note=note)
-            self.script.show_note(note)
+            self.text_column.show_note(note)
 
-    def _on_shown(self, showing: Showing) -> None:
+    def _on_shown(self, content: SceneContent) -> None:
         try:
-            check_maths(self.scene, showing)
+            check_maths(self.scene, content)
         except InputError as error:
             self._on_failed(error)
             return
         self.fault.hide()
-        if self.exhibit:
-            self.script.show_numbers(showing.numbers)
-            self.exhibit.follow(showing)
+        if self.visuals:
+            self.text_column.show_numbers(content.numbers)
+            self.visuals.follow(content)
             return
-        self._first = showing
-        self.exhibit = Exhibit(self.scene, showing, self.answer.sketch, self._type)
-        self.exhibit.sketched.connect(lambda sketch: self._answer(sketch=sketch))
-        self.exhibit.played.connect(self._on_played)
+        self._first = content
+        self.visuals = SceneVisuals(self.scene, content, self.answer.sketch, self._typography)
+        self.visuals.sketched.connect(lambda sketch: self._answer(sketch=sketch))
+        self.visuals.played.connect(self._on_played)
         self._waiting.hide()
-        self._right.addWidget(self.exhibit, 1)
-        self.script.ask(showing.numbers, self.answer, self.values)
+        self._right.addWidget(self.visuals, 1)
+        self.text_column.ask(content.numbers, self.answer, self.values)
         if self.answer.has_run or not self.scene.waits:
-            self.exhibit.unveil()
+            self.visuals.show_results()
             self._reveal()
         self._follow_state()
 
@@ -156,20 +161,20 @@ class SceneView(QWidget):
     def _on_slid(self, name: str, value: float) -> None:
         self._follows_reveal = False
         self.values = self.values | {name: value}
-        self._task.start(functools.partial(self.runner.show, self.values, self._type.theme))
+        self._task.start(functools.partial(self.runner.show, self.values, self._typography.theme))
 
     def proceed(self) -> None:
         """What the main button does."""
         if not self.primary.isEnabled():
             return
-        if self.exhibit is None or self.answer.has_run:
+        if self.visuals is None or self.answer.has_run:
             self.moved.emit(1)
         elif self.is_playing:
-            self.exhibit.finish()
+            self.visuals.finish()
         else:
             self._run()
 
-    def _step_aside(self) -> None:
+    def _on_secondary(self) -> None:
         if self.answer.has_run:
             self.answered.emit(self.answer, self.answer.restarted())
             self.moved.emit(0)
@@ -179,14 +184,14 @@ class SceneView(QWidget):
             self._run()
 
     def _run(self) -> None:
-        assert self.exhibit is not None
+        assert self.visuals is not None
         self.is_playing = True
-        for card in self.script.cards:
+        for card in self.text_column.cards:
             card.setEnabled(False)
         # Stored as run already: whoever leaves now has seen the answer.
         self.answered.emit(self.answer, dataclasses.replace(self.answer, has_run=True))
         self._follow_state()
-        self.exhibit.play()
+        self.visuals.play()
 
     def _on_played(self, game: str) -> None:
         self.is_playing = False
@@ -201,14 +206,14 @@ class SceneView(QWidget):
         first = self._first
         assert first is not None
         found = verdict(self.scene, self.answer, first)
-        self.script.judge(first.numbers, self.answer, list(first.right), found)
-        self.script.reveal(first.numbers, self.answer, self.values)
+        self.text_column.judge(first.numbers, self.answer, list(first.right), found)
+        self.text_column.reveal(first.numbers, self.answer, self.values)
         if not self.answer.has_run:
             self._answer(has_run=True)
 
     def _scroll_to_reveal(self) -> None:
         """With as much of the question above it as fits in the upper half."""
-        tops = [landmark.y() - 12 for landmark in self.script.landmarks]
+        tops = [landmark.y() - 12 for landmark in self.text_column.landmarks]
         if tops and self._follows_reveal:
             top = next(one for one in tops if tops[-1] - one < self.scroller.height() / 2)
             self._scrolling.stop()
@@ -217,4 +222,6 @@ class SceneView(QWidget):
 
     def shut(self) -> None:
         self._task.cancel()
-        self.runner = Runner(self.scene, self.runner.seed)  # frees the runs kept for the sliders
+        self.runner = SceneRunner(
+            self.scene, self.runner.seed
+        )  # frees the runs kept for the sliders

@@ -10,14 +10,14 @@ from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.base.declare import InputError
-from workbench.features.lessons.answers import Answer, Answers, movable
+from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, movable
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import lessons
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.runner import Runner
+from workbench.features.lessons.runner import SceneRunner
 from workbench.features.lessons.widgets.contents import Contents
 from workbench.features.lessons.widgets.files import LessonFiles
-from workbench.features.lessons.widgets.header import Header
+from workbench.features.lessons.widgets.header import LessonHeader
 from workbench.features.lessons.widgets.scene_view import SceneView
 from workbench.features.lessons.widgets.style import style_sheet, typography_for
 from workbench.widgets import preferences, prompts
@@ -32,14 +32,14 @@ class LearnWorkspace(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.answers: Answers | None = None  # to the lesson that is open
+        self.answers: LessonAnswers | None = None  # to the lesson that is open
         self.view: SceneView | None = None
         self.contents: Contents | None = None
         self.at = 0
         self._student = preferences.recall("student", "")
         self._typography: Typography | None = None
         self._page: QWidget | None = None
-        self.header = Header()
+        self.header = LessonHeader()
         self.header.student.setText(self._student)
         self.fault = label(role="fault")
         self.fault.setContentsMargins(20, 8, 20, 8)
@@ -91,7 +91,7 @@ class LearnWorkspace(QWidget):
         self.files.open(source)
 
     def _on_read(self, lesson: Lesson) -> None:
-        self.answers = Answers(lesson, self._student)
+        self.answers = LessonAnswers(lesson, self._student)
         self.files.follow(lesson)
         self.fault.hide()
         done = self.answers.done
@@ -99,7 +99,7 @@ class LearnWorkspace(QWidget):
         self.go(0 if all(done) else done.index(False))
 
     def _on_reread(self, lesson: Lesson) -> None:
-        self.answers = Answers(lesson, self._student)
+        self.answers = LessonAnswers(lesson, self._student)
         self.fault.hide()
         self.go(min(self.at, len(lesson.scenes) - 1))
 
@@ -131,12 +131,12 @@ class LearnWorkspace(QWidget):
             self.leave()
 
     def _follow_look(self) -> None:
-        if self.view and self.view.exhibit and self.view.exhibit.is_in_a_game:
+        if self.view and self.view.visuals and self.view.visuals.is_in_a_game:
             return  # it would be lost
-        if self.isVisible() and self._wanted_typography() != self._typography:
+        if self.isVisible() and self._fitting_typography() != self._typography:
             self._show()
 
-    def _wanted_typography(self) -> Typography:
+    def _fitting_typography(self) -> Typography:
         return typography_for(
             look().theme, self.width(), self.devicePixelRatioF(), look().presenting
         )
@@ -154,7 +154,7 @@ class LearnWorkspace(QWidget):
         self._resized.start()
 
     def _show(self) -> None:
-        typography = self._wanted_typography()
+        typography = self._fitting_typography()
         self.shut()
         if self._page:
             self._page.hide()
@@ -182,14 +182,16 @@ class LearnWorkspace(QWidget):
     def _on_picked(self, lesson: Lesson) -> None:
         self.open(lesson.path)
 
-    def _scene_view(self, answers: Answers, typography: Typography) -> SceneView:
+    def _scene_view(self, answers: LessonAnswers, typography: Typography) -> SceneView:
         scenes = answers.lesson.scenes
         scene = scenes[self.at]
         onward = "Next"
         if scene is scenes[-1]:
             onward = "Next lesson" if _after(answers.lesson) else "Finish"
         place = f"Scene {self.at + 1} of {len(scenes)}"
-        view = SceneView(Runner(scene, answers.seed), answers[scene], typography, place, onward)
+        view = SceneView(
+            SceneRunner(scene, answers.seed), answers[scene], typography, place, onward
+        )
         view.setObjectName("scene")
         view.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         view.answered.connect(functools.partial(self._keep, answers, self.at))
@@ -197,17 +199,19 @@ class LearnWorkspace(QWidget):
         self._explore.setEnabled(scene.has_experiment)
         return view
 
-    def _earlier_answer(self) -> Answer | None:
+    def _earlier_answer(self) -> StudentAnswer | None:
         if self.answers is None or self.view is None:
             return None
         return self.answers.to_another_version(self.view.scene)
 
     def _use_earlier_answer(self) -> None:
         if self.answers and (earlier := self._earlier_answer()):
-            self._keep(self.answers, self.at, Answer(), earlier)
+            self._keep(self.answers, self.at, StudentAnswer(), earlier)
             self._show()
 
-    def _keep(self, answers: Answers, at: int, before: Answer, after: Answer) -> None:
+    def _keep(
+        self, answers: LessonAnswers, at: int, before: StudentAnswer, after: StudentAnswer
+    ) -> None:
         try:
             answers.change(answers.lesson.scenes[at], before, after)
         except OSError as error:
@@ -238,7 +242,7 @@ class LearnWorkspace(QWidget):
                 for given, answers in moves:
                     answers.adopt(given)
         if self.answers:
-            self.answers = Answers(self.answers.lesson, new)
+            self.answers = LessonAnswers(self.answers.lesson, new)
         self._show()
 
     def _is_same_student(self, old: str, new: str) -> bool:

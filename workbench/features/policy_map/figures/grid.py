@@ -15,7 +15,7 @@ from workbench.figures.map_marks import Cells, Dots, Frames
 from workbench.figures.marks import Mark, Rules
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis
-from workbench.figures.theme import Theme, hue
+from workbench.figures.theme import Theme, hue, wash
 from workbench.figures.watched import arm_axis, who_and_when
 from workbench.figures.words import sentences
 from workbench.kernels.layout import Floats
@@ -86,8 +86,7 @@ def _cells(places: _Places, view: View, theme: Theme) -> Cells:
     paleness = (1 - parts.PALEST) * np.round((1 - view.sureness) * _SHADES) / _SHADES
     rows = zip(arms.tolist(), favoured[segments].tolist(), paleness[segments].tolist(), strict=True)
     colours = [
-        theme.faded(parts.wash(arm, theme), pale) if arm == own else plain
-        for arm, own, pale in rows
+        theme.faded(wash(arm, theme), pale) if arm == own else plain for arm, own, pale in rows
     ]
     x, y = places.of_cells(segments, arms)
     cells = Cells(colour=plain, x=x, y=y, colours=colours)

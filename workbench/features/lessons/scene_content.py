@@ -27,7 +27,7 @@ from workbench.results.report import Report
 
 
 @dataclass(frozen=True)
-class Staging:
+class StageSetup:
     """What the stage, the game or the by-hand mode needs."""
 
     kind: str
@@ -38,12 +38,12 @@ class Staging:
 
 
 @dataclass(frozen=True)
-class Showing:
+class SceneContent:
     numbers: Numbers
     right: Sequence[bool]  # for each choice
     figures: Sequence[Figure]
-    veiled: Sequence[Figure]  # stand in for the figures until the run
-    staging: Staging | None
+    before_run: Sequence[Figure]  # stand in for the figures until the run
+    stage: StageSetup | None
     picture: bytes  # a PNG
 
     @classmethod
@@ -55,30 +55,30 @@ class Showing:
             figures[0] = replace(figures[0], y=replace(figures[0].y, span=scene.y_range))
         if run.sliders == scene.starts:  # elsewhere, a slider may leave a curve with no points
             _check_curves(run, figures)
-        veiled = [_figure(run, name, theme) for name in scene.before]
+        before_run = [_figure(run, name, theme) for name in scene.before]
         return cls(
             run.numbers(scene.all_passages()),
             run.right_choices(),
             figures,
-            veiled or [_veiled(figure, scene.given) for figure in figures],
-            _staging(run) if len(names) < len(scene.show) else None,
+            before_run or [_without_results(figure, scene.given) for figure in figures],
+            _stage_setup(run) if len(names) < len(scene.show) else None,
             picture_of(scene),
         )
 
 
-def stage_picture(staging: Staging) -> Figure:
+def stage_picture(stage: StageSetup) -> Figure:
     """The stage at the step that the scene plays to."""
-    return still(Director(staging.experiment, staging.cells, staging.run).shot(staging.step))
+    return still(Director(stage.experiment, stage.cells, stage.run).shot(stage.step))
 
 
-def _staging(run: SceneRun) -> Staging:
+def _stage_setup(run: SceneRun) -> StageSetup:
     kind = run.scene.show[0]
     experiment = run.experiment
     cells = cast(experiment.cells, run.watched.cell)
     for arm, _ in run.scene.pulls:
         if arm > cells[0].problem.arms:
             raise LessonError(run.scene.lines["pulls"], f"pulls: there is no arm {arm}")
-    return Staging(kind, experiment, cells, run.watched_run, run.watched_step)
+    return StageSetup(kind, experiment, cells, run.watched_run, run.watched_step)
 
 
 def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
@@ -122,7 +122,7 @@ def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
         raise LessonError(scene.lines["sketch"], reason)
 
 
-def _veiled(figure: Figure, given: Sequence[str]) -> Figure:
+def _without_results(figure: Figure, given: Sequence[str]) -> Figure:
     """The axes and the given curves. A y axis that would fit itself to the answer has no ticks."""
     marks = [mark for mark in figure.marks if mark.name in given]
     y = figure.y

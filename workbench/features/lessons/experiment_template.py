@@ -12,7 +12,7 @@ from workbench.engine.capacity import check_within
 from workbench.engine.simulation import lineups_of
 from workbench.experiment import Experiment, presets
 from workbench.experiment.storage import read
-from workbench.features.lessons.expression import Expression, Scope, numeric
+from workbench.features.lessons.expression import LessonExpression, Scope, numeric
 from workbench.features.lessons.faults import on_line
 from workbench.features.lessons.prose import LIVE
 from workbench.features.lessons.settings import TEXT, Settings
@@ -60,9 +60,9 @@ def with_leaves(value: Any, new: dict[KeyPath, Any], path: KeyPath = ()) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Setup:
+class ExperimentTemplate:
     data: dict[str, Any]
-    blanks: dict[KeyPath, Expression]  # the places that sliders fill
+    blanks: dict[KeyPath, LessonExpression]  # the places that sliders fill
     files: tuple[Path, ...]
     sources: tuple[Settings, ...]  # the scene's table, then the lesson's
 
@@ -92,7 +92,7 @@ class Setup:
                 and _TEXTS.isdisjoint(path)
                 and (found := LIVE.fullmatch(leaf.strip()))
             ):
-                blanks[path] = Expression(found[1], line, known)
+                blanks[path] = LessonExpression(found[1], line, known)
         data = with_leaves(data, {path: str(file) for path, file in files.items()})
         return cls(data, blanks, tuple(files.values()), sources)
 

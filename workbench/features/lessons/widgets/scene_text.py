@@ -7,23 +7,23 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from workbench.features.lessons.answers import Answer
+from workbench.features.lessons.answers import StudentAnswer
 from workbench.features.lessons.lesson import Scene
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers, Passage, Prose
-from workbench.features.lessons.verdicts import Verdict, chosen
+from workbench.features.lessons.verdicts import PredictionVerdict, chosen
 from workbench.features.lessons.widgets.parts import (
     ChoiceCard,
+    PassageLabel,
     SliderRow,
-    Words,
     callout,
-    eyebrow,
-    sized,
+    sized_label,
+    small_heading,
 )
 from workbench.widgets.widgets import column
 
 
-class Script(QWidget):
+class SceneText(QWidget):
     chose = Signal(str)  # a choice's source
     slid = Signal(str, float)
     noted = Signal(str)
@@ -35,24 +35,24 @@ class Script(QWidget):
         self.sliders: dict[str, SliderRow] = {}
         self.note: QPlainTextEdit | None = None
         self.landmarks: list[QWidget] = []  # good places to scroll to, up to the reveal
-        self._scene, self._type = scene, typography
-        self._following: list[Words] = []  # the text whose numbers follow the sliders
+        self._scene, self._typography = scene, typography
+        self._following: list[PassageLabel] = []  # the text whose numbers follow the sliders
         self._column = column(gap=0)
         unit = typography.pixels
         outer = column(self._column, "stretch")
         outer.setContentsMargins(2 * unit, round(1.4 * unit), round(1.6 * unit), unit)
         self.setLayout(outer)
-        self._add(eyebrow(place, typography, typography.theme.muted), 0.25)
-        self._add(sized(scene.title, 1.6 * unit, typography.theme.ink, bold=True), 0.8)
+        self._add(small_heading(place, typography, typography.theme.muted), 0.25)
+        self._add(sized_label(scene.title, 1.6 * unit, typography.theme.ink, bold=True), 0.8)
 
     def _add(self, widget: QWidget, space: float = 0) -> None:
         """`space` follows it, in units of the text's size."""
         self._column.addWidget(widget)
         widget.show()  # now, so that all of a reveal is laid out at once
-        self._column.addSpacing(round(space * self._type.pixels))
+        self._column.addSpacing(round(space * self._typography.pixels))
 
-    def _add_words(self, passage: Passage, numbers: Numbers) -> Words:
-        words = Words(passage, self._type, numbers)
+    def _add_words(self, passage: Passage, numbers: Numbers) -> PassageLabel:
+        words = PassageLabel(passage, self._typography, numbers)
         self._add(words, 0.7)
         return words
 
@@ -61,12 +61,14 @@ class Script(QWidget):
             if isinstance(block, Passage):
                 self._following.append(self._add_words(block, numbers))
                 continue
-            slider = SliderRow(self._scene.sliders[block.name], values[block.name], self._type)
+            slider = SliderRow(
+                self._scene.sliders[block.name], values[block.name], self._typography
+            )
             slider.moved.connect(functools.partial(self.slid.emit, block.name))
             self.sliders[block.name] = slider
             self._add(slider, 0.6)
 
-    def ask(self, numbers: Numbers, answer: Answer, values: Mapping[str, float]) -> None:
+    def ask(self, numbers: Numbers, answer: StudentAnswer, values: Mapping[str, float]) -> None:
         """Add all that comes before the run. `values` are where the sliders stand."""
         scene = self._scene
         self._add_prose(scene.opening, numbers, values)
@@ -74,12 +76,14 @@ class Script(QWidget):
             self._following.clear()  # the question stays as it was asked
         if scene.question is None:
             return
-        self._column.addSpacing(self._type.pixels // 2)
-        self.landmarks.append(eyebrow("Predict", self._type))
+        self._column.addSpacing(self._typography.pixels // 2)
+        self.landmarks.append(small_heading("Predict", self._typography))
         self._add(self.landmarks[-1], 0.35)
         self._add_words(scene.question, numbers)
         for choice in scene.choices:
-            card = ChoiceCard(Words(choice.words, self._type, numbers), self._type)
+            card = ChoiceCard(
+                PassageLabel(choice.words, self._typography, numbers), self._typography
+            )
             card.setChecked(choice.source == answer.choice)
             card.clicked.connect(lambda _, source=choice.source: self.chose.emit(source))
             self.cards.append(card)
@@ -87,14 +91,18 @@ class Script(QWidget):
         self.landmarks += self.cards[:1]
 
     def judge(
-        self, numbers: Numbers, answer: Answer, right: list[bool], verdict: Verdict | None
+        self,
+        numbers: Numbers,
+        answer: StudentAnswer,
+        right: list[bool],
+        verdict: PredictionVerdict | None,
     ) -> None:
         for card, is_right in zip(self.cards, right, strict=True):
             card.settle(is_right)
         if not self._scene.waits:
             return
-        self._column.addSpacing(round(0.7 * self._type.pixels))
-        heading = eyebrow("What happened", self._type)
+        self._column.addSpacing(round(0.7 * self._typography.pixels))
+        heading = small_heading("What happened", self._typography)
         self._add(heading, 0.35)
         self.landmarks.append(heading)
         if verdict is None:
@@ -102,17 +110,17 @@ class Script(QWidget):
         choice = chosen(self._scene, answer)
         reply = None
         if choice and choice.reply.pieces:
-            reply = Words(choice.reply, self._type, numbers)
-        self._add(callout(verdict, reply, self._type), 0.8)
+            reply = PassageLabel(choice.reply, self._typography, numbers)
+        self._add(callout(verdict, reply, self._typography), 0.8)
 
-    def reveal(self, numbers: Numbers, answer: Answer, values: Mapping[str, float]) -> None:
+    def reveal(self, numbers: Numbers, answer: StudentAnswer, values: Mapping[str, float]) -> None:
         self._add_prose(self._scene.reveal, numbers, values)
         if self._scene.reflection is None:
             return
-        self._column.addSpacing(self._type.pixels // 2)
-        self._add(eyebrow("In your own words", self._type), 0.35)
+        self._column.addSpacing(self._typography.pixels // 2)
+        self._add(small_heading("In your own words", self._typography), 0.35)
         question = self._add_words(self._scene.reflection, numbers)
-        theme, unit = self._type.theme, self._type.pixels
+        theme, unit = self._typography.theme, self._typography.pixels
         note = self.note = QPlainTextEdit(answer.note)
         note.setAccessibleName(question.plain())
         note.setPlaceholderText("Your answer goes into your report.")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.sketch import Pencil, Sketch
-from workbench.features.lessons.widgets.parts import sized
+from workbench.features.lessons.widgets.parts import sized_label
 from workbench.figures.figure import Figure
 from workbench.figures.painting.view import PlotView
 from workbench.widgets.widgets import column
@@ -33,14 +33,14 @@ class _Overlay(QWidget):
         self.sketch: Sketch | None = None  # None while there is nothing to sketch
         self.curtain = QPixmap()
         self.drawn = 0.0  # the share of the curtain that is drawn back
-        self._plot, self._type = plot, typography
+        self._plot, self._typography = plot, typography
         self._zoom = typography.pixels / _PLOT_TEXT
         self._pencil: Pencil | None = None
         self._heights = [0]  # of the points placed with the keys, in steps; the last one moves
         plot.setLayout(column(self))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = self._type.theme
+        theme = self._typography.theme
         with QPainter(self) as painter:
             if not self.curtain.isNull():
                 left = self.drawn * self.width()
@@ -48,7 +48,7 @@ class _Overlay(QWidget):
                 painter.drawPixmap(0, 0, self.curtain)
             elif self.hint and not self.sketch:
                 font = painter.font()
-                font.setPixelSize(self._type.pixels)
+                font.setPixelSize(self._typography.pixels)
                 painter.setFont(font)
                 words = QRectF(painter.fontMetrics().boundingRect(self.hint))
                 words.moveCenter(QRectF(self.rect()).center())
@@ -110,7 +110,7 @@ class _Overlay(QWidget):
             self.sketched.emit(self.sketch, True)
 
 
-class Poster(QWidget):
+class PictureView(QWidget):
     """A picture, as large as fits."""
 
     def __init__(self, png: bytes) -> None:
@@ -127,14 +127,14 @@ class Poster(QWidget):
             painter.drawImage(place, self._image)
 
 
-class Sheet(QWidget):
+class ScenePlot(QWidget):
     def __init__(self, title: str, typography: Typography) -> None:
         super().__init__()
         self.plot = PlotView(title, zoomable=False)
         self.plot.set_look(typography.theme, typography.pixels / _PLOT_TEXT)
         self.overlay = _Overlay(self.plot, typography)
         self.overlay.hide()
-        heading = sized(title, 0.95 * typography.pixels, typography.theme.ink, bold=True)
+        heading = sized_label(title, 0.95 * typography.pixels, typography.theme.ink, bold=True)
         heading.setIndent(10)
         self.setLayout(column(heading, (self.plot, 1), gap=2))
         self._uncovering = QVariantAnimation(self, startValue=0.0, endValue=1.0)
@@ -142,7 +142,7 @@ class Sheet(QWidget):
         self._uncovering.valueChanged.connect(self._draw_curtain)
         self._uncovering.finished.connect(self.overlay.hide)
 
-    def veil(self, hint: str, sketch: Sketch | None) -> None:
+    def await_run(self, hint: str, sketch: Sketch | None) -> None:
         """With a sketch, even an empty one, the plot can be drawn on."""
         self.overlay.hint = hint
         self.overlay.sketch = sketch

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 from workbench.base.numerals import numeral
 from workbench.features.lessons.lesson import BY_HAND, GAME, Scene
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.showing import Showing, Staging, with_sketch
+from workbench.features.lessons.scene_content import SceneContent, StageSetup, with_sketch
 from workbench.features.lessons.sketch import Sketch
-from workbench.features.lessons.widgets import sheet
-from workbench.features.lessons.widgets.sheet import Poster, Sheet
+from workbench.features.lessons.widgets import scene_plot
+from workbench.features.lessons.widgets.scene_plot import PictureView, ScenePlot
 from workbench.features.stage.game import Game
 from workbench.features.stage.painting.motion import LEISURELY
 from workbench.features.stage.widgets.by_hand import ByHandPanel
@@ -25,55 +25,55 @@ _MOST_SLOW_STEPS = 15
 _PLAYING_SECONDS = 10  # for a stage with more steps than that
 
 
-class Exhibit(QWidget):
+class SceneVisuals(QWidget):
     sketched = Signal(object)  # when a stroke ends
     played = Signal(str)  # the run has been seen; with how it went, if it was a game
 
     def __init__(
-        self, scene: Scene, showing: Showing, sketch: Sketch, typography: Typography
+        self, scene: Scene, content: SceneContent, sketch: Sketch, typography: Typography
     ) -> None:
         """It starts veiled."""
         super().__init__()
-        self.sheets: list[Sheet] = []
+        self.plots: list[ScenePlot] = []
         self.live: StagePlayer | GamePanel | ByHandPanel | None = None
         self._scene = scene
-        self._showing = showing
+        self._content = content
         self._sketch = sketch
-        self._type = typography
+        self._typography = typography
         self._is_playing = False
         self._grid = QGridLayout()
         self._grid.setSpacing(typography.pixels)
         self._column = column()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(holder(self._column))
-        if showing.picture:
-            self._pages.setCurrentIndex(self._pages.addWidget(Poster(showing.picture)))
-        if showing.staging:
-            self.live = self._stage(showing.staging)
+        if content.picture:
+            self._pages.setCurrentIndex(self._pages.addWidget(PictureView(content.picture)))
+        if content.stage:
+            self.live = self._live_view(content.stage)
             self._column.addWidget(self.live, 3)
-        if showing.figures:
+        if content.figures:
             unit = typography.pixels
             self._grid.setContentsMargins(unit, round(1.4 * unit), unit, unit)
             self._column.addLayout(self._grid, 2)
-        self._lay_out(showing.veiled)
-        self._veil()
+        self._lay_out(content.before_run)
+        self._await_run()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.finish)
 
-    def _stage(self, staging: Staging) -> StagePlayer | GamePanel | ByHandPanel:
-        agents = [cell.agent_index for cell in staging.cells]
-        if staging.kind == GAME:
+    def _live_view(self, stage: StageSetup) -> StagePlayer | GamePanel | ByHandPanel:
+        agents = [cell.agent_index for cell in stage.cells]
+        if stage.kind == GAME:
             game = GamePanel()
-            game.deal(staging.experiment, staging.experiment.steps, staging.run)
+            game.deal(stage.experiment, stage.experiment.steps, stage.run)
             game.finished.connect(self._on_game_over)
             return game
-        if staging.kind == BY_HAND:
+        if stage.kind == BY_HAND:
             by_hand = ByHandPanel()
-            by_hand.load(staging.experiment, agents[0], [])
+            by_hand.load(stage.experiment, agents[0], [])
             by_hand.setEnabled(False)
             return by_hand
         player = StagePlayer(controls=False)
-        player.load(staging.experiment, staging.run, agents)
+        player.load(stage.experiment, stage.run, agents)
         player.reached.connect(self._on_reached)
         return player
 
@@ -84,74 +84,74 @@ class Exhibit(QWidget):
         return bool(self.live.game and self.live.game.pulls)
 
     def _lay_out(self, figures: Sequence[Figure]) -> None:
-        if [one.plot.accessibleName() for one in self.sheets] != [one.title for one in figures]:
-            for old in self.sheets:
+        if [one.plot.accessibleName() for one in self.plots] != [one.title for one in figures]:
+            for old in self.plots:
                 old.hide()
                 old.deleteLater()
-            self.sheets = [Sheet(figure.title, self._type) for figure in figures]
+            self.plots = [ScenePlot(figure.title, self._typography) for figure in figures]
             has_square = any(figure.is_square for figure in figures)
             across = 2 if len(figures) > 2 or self.live or has_square else 1
-            for at, one in enumerate(self.sheets):
+            for at, one in enumerate(self.plots):
                 self._grid.addWidget(one, at // across, at % across)
 
     def _with_sketch(self, figures: Sequence[Figure]) -> list[Figure]:
         if not figures:
             return []
-        return [with_sketch(figures[0], self._sketch, self._type.theme), *figures[1:]]
+        return [with_sketch(figures[0], self._sketch, self._typography.theme), *figures[1:]]
 
     def _draw(self, figures: Sequence[Figure]) -> None:
-        for one, figure in zip(self.sheets, self._with_sketch(figures), strict=True):
+        for one, figure in zip(self.plots, self._with_sketch(figures), strict=True):
             one.plot.show_figure(figure)
 
-    def _veil(self) -> None:
-        self._draw(self._showing.veiled)
-        for at, one in enumerate(self.sheets):
+    def _await_run(self) -> None:
+        self._draw(self._content.before_run)
+        for at, one in enumerate(self.plots):
             if self._scene.sketch and at == 0:
-                one.veil("Drag across the plot to sketch your curve", self._sketch)
+                one.await_run("Drag across the plot to sketch your curve", self._sketch)
                 one.overlay.sketched.connect(self._on_sketched)
-            elif not self._showing.veiled[at].marks:
-                one.veil("The run will appear here", None)
+            elif not self._content.before_run[at].marks:
+                one.await_run("The run will appear here", None)
 
     def _on_sketched(self, sketch: Sketch, has_ended: bool) -> None:
         self._sketch = sketch
-        figure = self._with_sketch(self._showing.veiled)[0]
+        figure = self._with_sketch(self._content.before_run)[0]
         # A label for the sketch would move the axes under the pencil.
         marks = [replace(mark, keyed=mark.name in self._scene.given) for mark in figure.marks]
-        self.sheets[0].plot.show_figure(replace(figure, marks=marks))
+        self.plots[0].plot.show_figure(replace(figure, marks=marks))
         if has_ended:
             self.sketched.emit(sketch)
 
     def play(self) -> None:
         """Uncover the results as the run goes. `played` follows."""
-        showing, staging = self._showing, self._showing.staging
+        content, stage = self._content, self._content.stage
         self._is_playing = True
-        self._drop_poster()
-        self._lay_out(showing.figures)
-        curtains = showing.veiled
+        self._hide_picture()
+        self._lay_out(content.figures)
+        curtains = content.before_run
         if self._scene.before:
-            curtains = [Figure(figure.title) for figure in showing.figures]
-        pairs = zip(self._with_sketch(showing.figures), self._with_sketch(curtains), strict=True)
-        for one, (figure, curtain) in zip(self.sheets, pairs, strict=True):
+            curtains = [Figure(figure.title) for figure in content.figures]
+        pairs = zip(self._with_sketch(content.figures), self._with_sketch(curtains), strict=True)
+        for one, (figure, curtain) in zip(self.plots, pairs, strict=True):
             one.uncover(figure, curtain)
-        if isinstance(self.live, StagePlayer) and staging:
-            is_slow = staging.step <= _MOST_SLOW_STEPS
-            speed = 1 / LEISURELY if is_slow else round(staging.step / _PLAYING_SECONDS)
+        if isinstance(self.live, StagePlayer) and stage:
+            is_slow = stage.step <= _MOST_SLOW_STEPS
+            speed = 1 / LEISURELY if is_slow else round(stage.step / _PLAYING_SECONDS)
             self.live.show_controls(True)
-            self.live.play(staging.step, speed)
+            self.live.play(stage.step, speed)
         else:
-            self._timer.start(sheet.UNCOVERING_MS if self.sheets else 0)
+            self._timer.start(scene_plot.UNCOVERING_MS if self.plots else 0)
 
-    def _drop_poster(self) -> None:
+    def _hide_picture(self) -> None:
         if self._scene.show:
             self._pages.setCurrentIndex(0)
 
     def _on_reached(self, step: int) -> None:
-        if self._showing.staging and step >= self._showing.staging.step:
+        if self._content.stage and step >= self._content.stage.step:
             self._end()
 
     def finish(self) -> None:
         """Go straight to the end of what `play` began."""
-        self.unveil()
+        self.show_results()
         self._end()
 
     def _end(self) -> None:
@@ -160,35 +160,35 @@ class Exhibit(QWidget):
             self.played.emit("")
 
     def _on_game_over(self, game: Game) -> None:
-        self.unveil()
+        self.show_results()
         earned, regret = numeral(game.earned().sum()), numeral(game.regret()[-1])
         self.played.emit(
             f"You earned {earned} in {len(game.pulls)} pulls, with a regret of {regret}."
         )
 
-    def unveil(self) -> None:
+    def show_results(self) -> None:
         """Show the results at once."""
-        staging = self._showing.staging
-        self._drop_poster()
-        self._lay_out(self._showing.figures)
-        self._draw(self._showing.figures)
-        for one in self.sheets:
+        stage = self._content.stage
+        self._hide_picture()
+        self._lay_out(self._content.figures)
+        self._draw(self._content.figures)
+        for one in self.plots:
             one.overlay.hide()
-        if isinstance(self.live, StagePlayer) and staging:
+        if isinstance(self.live, StagePlayer) and stage:
             self.live.show_controls(True)
-            self.live.seek(staging.step)
-        if isinstance(self.live, ByHandPanel) and staging:
+            self.live.seek(stage.step)
+        if isinstance(self.live, ByHandPanel) and stage:
             pulls = [(arm - 1, reward) for arm, reward in self._scene.pulls]
-            self.live.load(staging.experiment, staging.cells[0].agent_index, pulls)
+            self.live.load(stage.experiment, stage.cells[0].agent_index, pulls)
             self.live.setEnabled(True)
 
-    def follow(self, showing: Showing) -> None:
+    def follow(self, content: SceneContent) -> None:
         """A slider has moved."""
-        self._showing = showing
-        self._lay_out(showing.figures)
-        self._draw(showing.figures)
-        staging = showing.staging
-        if isinstance(self.live, StagePlayer) and staging:
-            agents = [cell.agent_index for cell in staging.cells]
-            self.live.load(staging.experiment, staging.run, agents)
-            self.live.seek(staging.step)
+        self._content = content
+        self._lay_out(content.figures)
+        self._draw(content.figures)
+        stage = content.stage
+        if isinstance(self.live, StagePlayer) and stage:
+            agents = [cell.agent_index for cell in stage.cells]
+            self.live.load(stage.experiment, stage.run, agents)
+            self.live.seek(stage.step)
