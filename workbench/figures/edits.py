@@ -7,7 +7,7 @@ from workbench.base.declare import InputError, nearest, refuse, value_of
 from workbench.figures.figure import LABELS, Figure
 from workbench.figures.marks import Line, Mark
 from workbench.figures.scale import Axis, covering
-from workbench.figures.words import WithMaths
+from workbench.figures.text import WithMaths
 
 Range = tuple[float | None, float | None]  # an end that is None follows the marks
 _END = value_of(low=-1e100, high=1e100, unset="follows the marks")

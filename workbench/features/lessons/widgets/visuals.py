@@ -13,8 +13,8 @@ from workbench.features.lessons.scene_content import SceneContent, StageSetup, w
 from workbench.features.lessons.sketch import Sketch
 from workbench.features.lessons.widgets import scene_plot
 from workbench.features.lessons.widgets.scene_plot import PictureView, ScenePlot
+from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.game import Game
-from workbench.features.stage.painting.motion import LEISURELY
 from workbench.features.stage.widgets.by_hand import ByHandPanel
 from workbench.features.stage.widgets.game import GamePanel
 from workbench.features.stage.widgets.player import StagePlayer
