@@ -1,10 +1,10 @@
-"""From a fresh clone to the running app, or to the tests, with nothing but Python.
+"""Installs the project from a fresh clone and starts the app or the tests. It needs only Python.
 
-python3 packaging/launch.py [ARGUMENTS]    as the command bandit-workbench
-python3 packaging/launch.py test [ARGUMENTS]    as pytest
+`python3 packaging/launch.py [ARGUMENTS]` runs the command bandit-workbench.
+`python3 packaging/launch.py test [ARGUMENTS]` runs pytest.
 """
 
-# So that an old Python gets as far as being told that it is too old.
+# This lets an old Python run far enough to say that it is too old.
 from __future__ import annotations
 
 import hashlib
@@ -31,7 +31,7 @@ def run(*command: str) -> None:
 
 
 def install_system_packages(packages: Sequence[str]) -> None:
-    """Elsewhere than on Debian and Ubuntu, the app itself says what is missing."""
+    """Install packages with apt-get. On other systems, the app itself says what is missing."""
     if not packages or not shutil.which("apt-get"):
         return
     sudo = [] if os.geteuid() == 0 else ["sudo"]
@@ -46,7 +46,7 @@ def install_system_packages(packages: Sequence[str]) -> None:
 
 
 def install_project(extras: str) -> None:
-    """Again only when the dependencies have changed, or the clone has moved."""
+    """Install the project into .venv, unless its dependencies and its place are unchanged."""
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()[:16]
     done = ENVIRONMENT / f"installed-{digest}{extras}"
     if done.exists():
@@ -61,8 +61,8 @@ def install_project(extras: str) -> None:
 
 
 def install_qt_libraries(display: bool) -> None:
-    wanted = "qt.FOR_PICTURES | qt.FOR_X11" if display else "qt.FOR_PICTURES"
-    question = f"from workbench.base import qt; print(*qt.missing_packages({wanted}))"
+    needed = "qt.FOR_PICTURES | qt.FOR_X11" if display else "qt.FOR_PICTURES"
+    question = f"from workbench.base import qt; print(*qt.missing_packages({needed}))"
     install_system_packages(subprocess.check_output([PYTHON, "-c", question], text=True).split())
 
 

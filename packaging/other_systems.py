@@ -29,7 +29,7 @@ OLDER_FOR_WINE = ["typer==0.20.0", "PySide6-Essentials==6.9.3"]
 WITH_OLD_LIBRARIES = ("-W", "ignore::DeprecationWarning")  # they warn about each other
 COMPARED = ("runs.csv", "curves.csv")
 
-# A built-in, a compiled and a Python agent, on a thread with as little stack as a Mac gives one.
+# This runs built-in, compiled and Python agents on a thread whose stack is as small as on a Mac.
 SIMULATION = """\
 import sys, threading
 from concurrent.futures import ThreadPoolExecutor
@@ -50,13 +50,15 @@ ThreadPoolExecutor(1).submit(simulate).result()
 
 @dataclass(frozen=True)
 class System:
+    """How to start Python on another system."""
+
     python: list[str]  # the command
-    settings: dict[str, str] = field(default_factory=dict)  # of its environment
+    settings: dict[str, str] = field(default_factory=dict)  # environment variables
     pytest_options: tuple[str, ...] = ()
 
 
 def run(*command: str | Path, settings: dict[str, str] | None = None) -> None:
-    """The output goes through a pipe, since Python under Wine cannot use a file or a terminal."""
+    """Run a command. Its output is piped, since Python under Wine cannot use a file or terminal."""
     with subprocess.Popen(
         command,
         cwd=ROOT,
@@ -89,6 +91,7 @@ def in_wine(path: Path) -> str:
 
 
 def windows(folder: Path) -> System:
+    """Set up a Windows Python that runs under Wine."""
     home = folder / "python"
     make_python(home, "win-64")
     target = home / "Lib" / "site-packages"
@@ -111,6 +114,7 @@ def windows(folder: Path) -> System:
 
 
 def arm(folder: Path) -> System:
+    """Set up an ARM Python that runs under QEMU."""
     home = folder / "python"
     make_python(home, "linux-aarch64")
     target = home / "lib" / f"python{EMULATED_PYTHON}" / "site-packages"
@@ -124,6 +128,7 @@ def arm(folder: Path) -> System:
 
 
 def floors(folder: Path) -> System:
+    """Set up an environment with the oldest version that each dependency may have."""
     extras = PROJECT["optional-dependencies"]
     declared = [*PROJECT["dependencies"], *extras["cluster"], *extras["matplotlib"]]
     pinned = [re.sub(r">=([\d.]+).*", r"==\1", requirement) for requirement in declared]
@@ -136,6 +141,7 @@ def floors(folder: Path) -> System:
 
 
 def compare(system: System, folder: Path, settings: dict[str, str]) -> None:
+    """Simulate here and on the other system, and exit with an error if the files differ."""
     here, there = folder / "results-here", folder / "results-there"
     for results in (here, there):
         shutil.rmtree(results, ignore_errors=True)

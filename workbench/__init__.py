@@ -1,6 +1,7 @@
-"""Bandit Workbench from Python: `simulate(load("ten-armed")).summary`.
+"""Bandit Workbench simulates multi-armed bandits. Start with `simulate(load("ten-armed")).summary`.
 
-Names load on first use, so that `--help` need not wait for NumPy. None of them imports Qt.
+Each name is imported when it is first used, so that `--help` need not wait for NumPy. None of them
+imports Qt.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ else:
     def __getattr__(name: str) -> Any:
         import importlib.util
 
-        # `from workbench import folders` asks here first, and tools probe for private names.
+        # `from workbench import api` asks here first, and tools probe for private names.
         is_offered = name.isidentifier() and not name.startswith("_")
         if name == "__all__" or (is_offered and not importlib.util.find_spec(f"workbench.{name}")):
             public = importlib.import_module("workbench.public")

@@ -28,12 +28,17 @@ if TYPE_CHECKING:
 
 
 class Results(Report):
-    """`summary`, `curves`, `runs` and `comparisons` are tables that `pandas.DataFrame` takes."""
+    """The outcome of a simulation, with ways to save it, plot it and show it as a table.
 
-    cautions: Sequence[str] = ()  # about users' code
+    `summary`, `curves`, `runs` and `comparisons` are dictionaries of columns, which
+    `pandas.DataFrame` accepts.
+    """
+
+    cautions: Sequence[str] = ()  # warnings about the user's own agents and testbeds
 
     @property
     def notes(self) -> list[str]:
+        """What a reader must know about these results, including any warnings."""
         return [*super().notes, *self.cautions]
 
     @checks_keys
@@ -50,12 +55,12 @@ class Results(Report):
         """Write the CSV files and `experiment.toml`, and return the files' names.
 
         Args:
-            folder: where to; it is made if need be.
+            folder: the folder to write into. It is made if it does not exist.
             png: whether to add the standard plots as pictures.
-            trace: a run, from 1, whose every pull goes into `trace.csv`.
-            force: whether to replace other results there.
-            every_step: whether a large study's `curves.csv` may pass a million rows.
-            bare: whether the pictures hold no experiment.
+            trace: the number of a run, from 1. Each of its pulls goes into `trace.csv`.
+            force: whether to replace other results that are in the folder.
+            every_step: whether `curves.csv` has every step, even if that is over a million rows.
+            bare: whether to leave the experiment out of the PNG files.
         """
         into = ResultsFolder(
             Path(folder), self.experiment, png, trace, every_step=every_step, bare=bare
@@ -63,7 +68,12 @@ class Results(Report):
         return self.save_into(into, replace=force)
 
     def save_into(self, folder: ResultsFolder, replace: bool) -> list[str]:
-        """`save`, into a `folder` that was checked beforehand. `replace` is its `force`."""
+        """Save the results into a folder that was checked before the simulation began.
+
+        Args:
+            folder: the folder, with the choice of what to write.
+            replace: whether to replace other results that are in it.
+        """
         if not folder.png:
             return folder.save(self, replace=replace)
         from workbench.features.plots.export import standard_pictures
@@ -85,22 +95,23 @@ class Results(Report):
         bare: bool = False,
         **options: Unpack["PlotOptions"],
     ) -> None:
-        """Save one plot, or "all", as PNG, SVG or PDF, or its data as CSV: the suffix decides.
+        """Save a plot as PNG, SVG or PDF, or its data as CSV. The file's suffix chooses which.
 
         The plot "stage" can also be a GIF, which plays the first 20 steps of the run.
 
         Args:
-            plot: its name, such as "regret".
+            plot: the plot's name, such as "regret", or "all" for every plot in one picture.
             path: the file to write.
-            width: in pixels; 1,600 by default.
-            height: in pixels; 5/8 of the width by default.
-            size: in place of those two: "column", "two-columns", "slide", or a width and a
-                height in centimetres.
-            font_size: in points. Without it or a `size`, text grows with the picture.
-            dpi: pixels to an inch; 200, or 300 with a `size`.
+            width: the width in pixels; 1,600 by default.
+            height: the height in pixels; 5/8 of the width by default.
+            size: the size in print, in place of `width` and `height`. It is "column",
+                "two-columns", "slide", or a width and a height in centimetres.
+            font_size: the size of text in points. With neither this nor a `size`, the text grows
+                with the picture.
+            dpi: the pixels in an inch; by default 200, or 300 with a `size`.
             dark: whether the background is dark.
-            bare: whether a PNG holds no experiment. Otherwise it carries the part that it shows,
-                so that it can be opened and run again.
+            bare: whether to leave the experiment out of a PNG. By default the file holds the part
+                of the experiment that it shows, so that it can be opened and run again.
             options: what to show, and how: `agent`, `run`, `step`, `arm`, `score`, `across`,
                 `band`, `smoothing`, `theory`, `title`, `caption`, `x_label`, `y_label`, `x_range`,
                 `y_range`, `log_x`, `log_y`, `labels`, `names` and `panels`.
@@ -115,9 +126,9 @@ class Results(Report):
         """Draw a plot with matplotlib, and return the axes.
 
         Args:
-            plot: its name.
+            plot: the plot's name, such as "regret".
             ax: the axes to draw on, or one for each panel; new ones by default.
-            options: those of `save_plot`.
+            options: what to show and how, as for `save_plot`.
         """
         from workbench.features.plots.finished import ALL, figures_for
         from workbench.figures import on_matplotlib
@@ -129,20 +140,21 @@ class Results(Report):
 
     @checks_keys
     def table(self, *scores: str, sd: bool = False) -> TextTable:
-        """The agents' scores, to print or to save as CSV, Markdown or LaTeX.
+        """Return a table of the agents' scores, to print or to save as CSV, Markdown or LaTeX.
 
         Args:
-            scores: the columns; "regret", "reward" and "optimal" by default.
+            scores: the names of the scores to show; "regret", "reward" and "optimal" by default.
             sd: whether ± is the standard deviation of the runs, in place of a 95% interval.
         """
         return score_table(self, scores, sd)
 
     @checks_keys
     def ranks(self, score: str | None = None, sd: bool = False) -> TextTable:
-        """A row for each testbed and horizon, and a column for each agent: its score and rank.
+        """Return a table of each agent's score and rank, with a row for each testbed and horizon.
 
         Args:
-            score: "regret" by default, or "reward" where the true means are unknown.
+            score: the score to rank by. By default it is "regret", or "reward" where the true
+                means are unknown.
             sd: whether ± is the standard deviation of the runs, in place of a 95% interval.
         """
         return rank_table(self, score, sd)
@@ -159,14 +171,16 @@ def simulate(
     scheduler: Scheduler = None,
     progress: bool | None = None,
 ) -> Results:
-    """Play every run of an experiment. The numbers do not depend on where it runs.
+    """Simulate every run of an experiment, and return the results.
+
+    The numbers are the same on any number of threads, and on a cluster.
 
     Args:
         experiment: what to simulate.
         threads: how many of this machine's cores to use; all by default.
         scheduler: a Dask cluster to run on instead: its scheduler's address, or a `Client`.
-        progress: whether to show a bar once the work has taken a second; by default, only in a
-            notebook.
+        progress: whether to show a progress bar once the work has taken a second. By default it
+            is shown only in a notebook.
     """
     if not isinstance(experiment, Experiment):
         raise TypeError("simulate takes an Experiment; workbench.load reads one from a file")
@@ -188,15 +202,16 @@ def complete(
     on_progress: Callable[[int], None] | None = None,
     on_chunk: Callable[[Outcome | None], None] | None = None,
 ) -> Results:
-    """Simulate the cells that are not finished yet.
+    """Simulate the cells that are not finished yet, and return the results of all cells.
 
     Args:
         experiment: what to simulate.
         finished: the outcomes of an earlier attempt, which are kept.
-        threads: as for `simulate`.
-        scheduler: as for `simulate`.
-        on_progress: is told how many more pulls have been made.
-        on_chunk: is given each cell's outcome as it finishes, and None in between.
+        threads: how many of this machine's cores to use, or None for all.
+        scheduler: a Dask cluster to run on, or None.
+        on_progress: a function that is called with the number of pulls made since its last call.
+        on_chunk: a function that is called after each chunk of work, with the outcome of a cell
+            that has just finished, or else with None.
     """
     outcomes = list(finished)
     done = {outcome.cell for outcome in finished}
@@ -209,7 +224,7 @@ def complete(
             if on_chunk:
                 on_chunk(outcome)
     results = Results(experiment, outcomes)
-    # What a cluster's workers have drawn from cannot be seen here.
+    # A user's code must not draw from a global random generator. On a cluster that cannot be seen.
     suspects_all = scheduler is not None or generators != shared_generators()
     results.cautions = repeatable.cautions(experiment, outcomes, suspects_all)
     return results
@@ -223,7 +238,8 @@ def check_lesson(source: str | os.PathLike[str], seeds: int = USUAL_SEEDS) -> li
 
     Args:
         source: a Markdown file, or a built-in lesson's name.
-        seeds: how many students' luck its checks must hold for.
+        seeds: how many random seeds to try. Each student gets a different one, so the lesson's
+            checks should hold for all.
     """
     from workbench.features.lessons.checking import lesson_faults
     from workbench.features.lessons.lessons import find_lesson

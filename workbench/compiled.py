@@ -1,4 +1,13 @@
-"""What a compiled agent or testbed is written with. The built-in ones use the same names."""
+"""The names for writing a compiled agent or testbed. The built-in ones use the same names.
+
+A rule is a plain function that is written for one run. The compiler applies it to eight runs at
+once, so each of its values (`Lanes`) holds eight numbers. Use `where` in place of `if`, and the
+`exp`, `log` and `sqrt` from here in place of those of `math`. Random numbers are drawn from `luck`,
+which is 64 random bits (`Bits`), and `fork` makes new luck for a further draw. `debug` runs the
+same rules uncompiled, so that `print` and a debugger work.
+
+docs/own-agents.md has examples.
+"""
 
 from workbench.agents.base import Agent
 from workbench.agents.choosing import pick_by_chance, pick_largest, softmax

@@ -1,4 +1,4 @@
-"""Working in a notebook: things that show themselves, a progress bar, and a way to the window."""
+"""Support for notebooks: experiments and results as HTML, a progress bar, and `show`."""
 
 import base64
 import contextlib
@@ -28,23 +28,31 @@ if TYPE_CHECKING:
     from workbench.figures.figure import Figure
 
 _MOST_ROWS = 40
-_PATIENCE = 1.0  # seconds before a progress bar appears
+_SECONDS_BEFORE_BAR = 1.0
 
 
 @contextlib.contextmanager
-def progress_bar(pulls: int, wanted: bool | None) -> Iterator[Callable[[int], None] | None]:
-    """Yields what to call with each number of pulls done. None wants a bar only in a notebook."""
-    if not (wanted or (wanted is None and "ipykernel" in sys.modules)):
+def progress_bar(pulls: int, is_shown: bool | None) -> Iterator[Callable[[int], None] | None]:
+    """Show a progress bar, and yield the function that advances it, or None if there is no bar.
+
+    Args:
+        pulls: how many pulls the whole simulation makes.
+        is_shown: whether to show the bar. With None, it is shown only in a notebook.
+    """
+    if not (is_shown or (is_shown is None and "ipykernel" in sys.modules)):
         yield None
         return
     from tqdm import tqdm
 
-    # To standard output, since a notebook paints the other stream as an error.
-    with tqdm(total=pulls, unit=" pulls", unit_scale=True, delay=_PATIENCE, file=sys.stdout) as bar:
+    # A notebook shows standard error in red, so the bar goes to standard output.
+    with tqdm(
+        total=pulls, unit=" pulls", unit_scale=True, delay=_SECONDS_BEFORE_BAR, file=sys.stdout
+    ) as bar:
         yield bar.update
 
 
 def results_html(report: Report) -> str:
+    """Return what a notebook shows for results: a table of scores and one plot."""
     from workbench.features.plots.catalogue import PLOTS
     from workbench.features.plots.finished import subject_of
 
@@ -59,7 +67,7 @@ def results_html(report: Report) -> str:
 
 @as_html.register
 def _experiment_html(experiment: Experiment) -> str:
-    """Its parts, and the arms of its first run. No agent is simulated."""
+    """Return a table of an experiment's parts, and a plot of its arms. No agent is simulated."""
     from workbench.features.plots.catalogue import PLOTS
     from workbench.figures.subject import Subject
 
@@ -86,6 +94,7 @@ def _experiment_html(experiment: Experiment) -> str:
 
 
 def _described(name: str, data: dict[str, Any]) -> list[str]:
+    """Return the table's row for a testbed or an agent: its name, kind and settings."""
     if "file" in data:  # notebooks are published, and a path can name a person or a client
         data = data | {"file": os.path.basename(data["file"])}
     settings = (f"{key} = {_in_words(value)}" for key, value in data.items() if key != "kind")
@@ -121,10 +130,16 @@ def _picture_html(figure: "Figure", height: int = 800) -> str:
 
 @checks_keys
 def show(experiment: Experiment | Report) -> subprocess.Popen[bytes]:
-    """Open the window on an experiment, or on that of some results, and return at once.
+    """Open an experiment in the app's window, and return at once.
 
-    The window is a process of its own, so the notebook stays free. Agents that the notebook
-    defines go along. Call `.wait()` on the result to wait until the window closes.
+    The window runs in a process of its own, so the notebook can still be used. Agents and testbeds
+    that the notebook defines work there too.
+
+    Args:
+        experiment: an `Experiment`, or `Results` whose experiment is to be opened.
+
+    Returns:
+        The window's process. Call its `wait()` to wait until the window closes.
     """
     from workbench.engine.child_process.wire import Wire
 
@@ -136,7 +151,7 @@ def show(experiment: Experiment | Report) -> subprocess.Popen[bytes]:
     packed = Wire().pack(experiment)
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     command = [sys.executable, "-m", "workbench.gui.handed"]
-    # In a session of its own, or interrupting the notebook would close the window.
+    # Without a new session, interrupting the notebook would also close the window.
     window = subprocess.Popen(
         command, stdin=subprocess.PIPE, env=environment, start_new_session=True
     )

@@ -1,4 +1,7 @@
-"""Tables, and writing them as tidy CSV."""
+"""Tables of data, which are NumPy columns by name, and how they are written as CSV.
+
+A table for people to read is a `TextTable`.
+"""
 
 import errno
 import itertools
@@ -17,7 +20,7 @@ _VALUES_AT_ONCE = 3_000_000
 
 
 def table(rows: int, columns: Mapping[str, Any]) -> Table:
-    """A single value fills its column."""
+    """Make a table with this many rows. A column that is given as one value is filled with it."""
 
     def column(value: Any) -> NDArray[Any]:
         if isinstance(value, str):
@@ -30,18 +33,24 @@ def table(rows: int, columns: Mapping[str, Any]) -> Table:
 
 
 def joined(pieces: Iterable[Table]) -> Table:
+    """Return one table that has the rows of all the pieces. They must have the same columns."""
     listed = list(pieces)
     return {name: np.concatenate([piece[name] for piece in listed]) for name in listed[0]}
 
 
 def save_csv(path: Path, pieces: Iterable[Table]) -> None:
+    """Write the pieces as one CSV file, which replaces any old file only once it is complete."""
     clear_drafts(path.resolve().parent)
     with replacing(path) as draft:
         write_csv(draft, pieces)
 
 
 def write_csv(path: Path, pieces: Iterable[Table]) -> None:
-    """DuckDB prints floats in their shortest exact form, several times as fast as Python."""
+    """Write the pieces of a table, one after another, straight into a CSV file.
+
+    DuckDB does the writing. It prints floats in their shortest exact form, several times as fast as
+    Python.
+    """
     import duckdb
 
     part = draft_beside(path)
@@ -53,7 +62,7 @@ def write_csv(path: Path, pieces: Iterable[Table]) -> None:
                 _copy(connection, batch, part)
                 with part.open("rb") as rows:
                     shutil.copyfileobj(rows, file)
-                part.unlink()  # or DuckDB would write the next under a name of its own
+                part.unlink()  # if the file existed, DuckDB would write under another name
     except duckdb.IOException as error:
         reason = str(error).rpartition(": ")[2].partition('"')[0]  # it may come as JSON
         raise OSError(errno.EIO, reason, str(path)) from None
@@ -67,6 +76,7 @@ def _header_cell(name: str) -> str:
 
 
 def _batches(pieces: Iterable[Table]) -> Iterator[Table]:
+    """Join small pieces into larger ones, since each call to DuckDB has a fixed cost."""
     batch: list[Table] = []
     values = 0
     for piece in pieces:
@@ -81,10 +91,12 @@ def _batches(pieces: Iterable[Table]) -> Iterator[Table]:
 
 
 def _literal(text: str) -> str:
+    """Write a text as an SQL literal."""
     return "'" + as_text(text).replace("'", "''") + "'" if text else "NULL"
 
 
 def _copy(connection: Any, batch: Table, path: Path) -> None:
+    """Write the rows of a table into a file, with no header."""
     numbers = {}
     selected = []
     for at, column in enumerate(batch.values()):

@@ -24,17 +24,17 @@ _ENCODINGS = (
 
 
 class WriteError(OSError):
-    """The file that it names could not be written, and is as it was."""
+    """A file could not be written. Its old contents are unchanged."""
 
 
 def flush(path: Path) -> None:
-    """Some file systems report a full disk only now."""
+    """Force a file onto the disk. Some file systems report a full disk only at this point."""
     with path.open("r+b") as written:
         os.fsync(written.fileno())
 
 
 def check_replaceable(path: Path) -> None:
-    """Raise now what replacing or deleting the file would. A rename ignores write protection."""
+    """Raise `WriteError` if the file is protected or locked. A rename would not notice that."""
     try:
         path.open("r+b").close()
     except FileNotFoundError:
@@ -52,13 +52,13 @@ def _write_error(error: OSError, path: Path) -> WriteError:
 
 
 def draft_beside(path: Path) -> Path:
-    """A hidden name in the same folder. It names this process, for `clear_drafts`."""
+    """Return a hidden name for a draft of a file. It holds the process id, for `clear_drafts`."""
     return path.with_name(f".draft-{secrets.token_hex(4)}-{os.getpid()}{path.suffix}")
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft to write to; it takes the file's place only once it is complete and on disk."""
+    """Yield a draft to write to. It replaces the file only once it is complete and on disk."""
     target = path.resolve()
     draft = draft_beside(target)
     check_replaceable(path)
@@ -68,7 +68,7 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
-    except WriteError:  # from a draft begun inside this one
+    except WriteError:  # it comes from a nested `replacing`, and already names its file
         raise
     except OSError as error:
         raise _write_error(error, path) from error
@@ -78,7 +78,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file that the user asked for, and clear up after any write that was killed."""
+    """Write a file completely or not at all, and delete drafts that killed processes left."""
     clear_drafts(path.resolve().parent)
     with replacing(path) as draft:
         draft.write_bytes(content)
@@ -96,7 +96,7 @@ def clear_drafts(folder: Path) -> None:
 
 
 def digest(path: Path) -> str | None:
-    """The SHA-256 of a file's contents; None if it cannot be read."""
+    """Return the SHA-256 of a file's contents, or None if it cannot be read."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -116,14 +116,14 @@ def database() -> Iterator["DuckDBPyConnection"]:
             with contextlib.suppress(duckdb.InvalidInputException):
                 connection.execute("SET enable_progress_bar = false")
             yield connection
-    except RuntimeError as error:  # which is what DuckDB turns Ctrl-C into
+    except RuntimeError as error:  # DuckDB turns Ctrl-C into this
         if str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         raise
 
 
 def as_text(name: str) -> str:
-    """A name that a spreadsheet will not run as a formula."""
+    """Return a name as a CSV cell that a spreadsheet will not run as a formula."""
     would_run = name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith("\t")
     return f"'{name}" if would_run else name
 
@@ -142,6 +142,6 @@ def is_code_page(encoding: str) -> bool:
 
 
 def decoded(content: bytes) -> str | None:
-    """None if it is not text."""
+    """Decode bytes in their likeliest encoding. Return None if they are not text."""
     encoding = encoding_of(content)
     return None if encoding is None else content.decode(encoding, errors="replace")

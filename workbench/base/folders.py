@@ -15,11 +15,12 @@ RESOURCES = (
 
 
 def cache() -> Path:
+    """Return the folder for what can be made again, such as compiled kernels."""
     return Path(
         os.environ.get("BANDIT_WORKBENCH_CACHE") or platformdirs.user_cache_dir(_APP, False)
     )
 
 
 def user_data() -> Path:
-    """Settings, the log and unsaved edits."""
+    """Return the folder for preferences, the log, unsaved edits and students' answers."""
     return Path(os.environ.get("BANDIT_WORKBENCH_HOME") or platformdirs.user_data_dir(_APP, False))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 
 def available() -> int:
+    """Return how many more bytes this process can use, within every limit that it is under."""
     import psutil
 
     limits = [psutil.virtual_memory().available]

@@ -1,4 +1,4 @@
-"""Checking that Qt can start. When it cannot, it aborts the process instead of raising."""
+"""Checks that Qt can start. If it cannot, Qt aborts the process and raises no exception."""
 
 import ctypes
 import os
@@ -6,7 +6,7 @@ import sys
 
 from workbench.base.declare import InputError
 
-# Debian's and Ubuntu's packages, by a library that each provides.
+# Each library that Qt needs, with the package that provides it on Debian and Ubuntu.
 FOR_PICTURES = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
@@ -28,6 +28,7 @@ FOR_X11 = {
 
 
 def missing_packages(libraries: dict[str, str]) -> list[str]:
+    """Return the packages of those `libraries` that cannot be loaded. Only Linux is checked."""
     if sys.platform != "linux":
         return []
     missing = []
@@ -49,6 +50,7 @@ def _x_server_answers() -> bool:
 
 
 def require_qt(display: bool) -> None:
+    """Raise `InputError` if Qt cannot start. `display` says whether a window is to be opened."""
     platform = os.environ.get("QT_QPA_PLATFORM") or os.environ.get("WAYLAND_DISPLAY") or "xcb"
     uses_x11 = display and sys.platform == "linux" and platform == "xcb"
     no_display = InputError(

@@ -1,4 +1,4 @@
-"""A table to read, and to paste into a spreadsheet, a page or a paper."""
+"""A table for people to read. The window, the terminal, reports and notebooks all show these."""
 
 import csv
 import html
@@ -58,7 +58,7 @@ class TextTable:
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> Self:
-        """From columns of equal length by heading, such as `results.summary`."""
+        """Make a table from equally long columns by their headings, such as `results.summary`."""
         if (cells := sum(map(len, columns.values()))) > MOST_CELLS:
             raise InputError(
                 f"this table has {cells:,} cells, past the limit of {MOST_CELLS:,} for a table "
@@ -76,7 +76,10 @@ class TextTable:
         return replace(self, rows=[self.rows[down] for down in rows], bold=bold, numbers=None)
 
     def csv(self, delimiter: str = ",") -> str:
-        """With `delimiter` between cells. A name that a spreadsheet would run stays text."""
+        """Return the table as CSV, with `delimiter` between the cells.
+
+        A name that a spreadsheet would run as a formula gets an apostrophe in front.
+        """
         if self.numbers:
             headings = list(self.numbers)
             rows = [list(map(_exact, row)) for row in zip(*self.numbers.values(), strict=True)]
@@ -89,7 +92,7 @@ class TextTable:
         return text.getvalue()
 
     def markdown(self) -> str:
-        """A pipe table, with the note beneath."""
+        """Return a Markdown table, with the note beneath it."""
         lines = self._aligned(_markdown, "**{}**")
         widths = [len(cell) for cell in lines[0]]
         rules = [
@@ -101,7 +104,7 @@ class TextTable:
         return f"{table}\n{_markdown(self.note)}\n" if self.note else table
 
     def latex(self) -> str:
-        r"""A `tabular`. The note is a comment, for the caption.
+        r"""Return a LaTeX `tabular`. The note follows as a comment, to be used in a caption.
 
         It needs `\usepackage[T2A,T1]{fontenc}` and `\usepackage{booktabs,amsmath,amssymb}`.
         """
@@ -129,28 +132,28 @@ class TextTable:
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{note}"
 
     def text_for(self, suffix: str) -> str:
-        """In the format of files with this suffix, which is one of `FORMATS`."""
+        """Return the table in the format of this file suffix, which is one of `FORMATS`."""
         if suffix == ".csv":
             return self.csv()
         return self.markdown() if suffix == ".md" else self.latex()
 
     @checks_keys
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The suffix of `path` chooses the format: `.csv`, `.md` or `.tex`."""
+        """Write the table to a file, whose suffix chooses the format: `.csv`, `.md` or `.tex`."""
         file = Path(path)
         if file.suffix.lower() not in FORMATS:
             raise InputError(f"{file.name} must end in {', '.join(FORMATS)}")
         write_whole(file, self.text_for(file.suffix.lower()).encode())
 
     def _marked(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-        """The headings, then the rows."""
+        """Return the headings and the rows, escaped, with the template `bold` around bold cells."""
         lines = [[escape(text) for text in row] for row in (self.headings, *self.rows)]
         for down, across in self.bold:
             lines[down + 1][across] = bold.format(lines[down + 1][across])
         return lines
 
     def _aligned(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-        """Padded, so that the source can be read too."""
+        """Return the lines of `_marked` in even columns, so that the source is readable."""
         lines = self._marked(escape, bold)
         widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
         return [
@@ -181,6 +184,7 @@ def _exact(value: Any) -> str:
 
 
 def _pasteable(text: str) -> str:
+    """Return a cell's text such that a spreadsheet reads a number as a number."""
     return text.replace("−", "-").replace(",", "") if _NUMBER.fullmatch(text) else as_text(text)
 
 
@@ -193,7 +197,7 @@ def _markdown(text: str) -> str:
 
 
 def _html(text: str) -> str:
-    """A notebook would typeset what lies between two dollar signs in one piece of text."""
+    """Escape text for HTML. Dollar signs are kept apart, or a notebook would take them for TeX."""
     return html.escape(text).replace("$", "<span>$</span>")
 
 

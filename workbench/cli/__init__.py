@@ -36,7 +36,7 @@ Plugins = Annotated[
 
 @contextlib.contextmanager
 def _loading() -> Iterator[None]:
-    """Imports leave no garbage, and searching them for some is a sixth of a short run's time."""
+    """Turn off garbage collection during imports, where it costs a sixth of a short run's time."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
@@ -48,7 +48,7 @@ def _loading() -> Iterator[None]:
 
 
 def _whole(text: str) -> int:
-    """1e6 and 10,000 are whole numbers too, as in the window."""
+    """Read an option's whole number. As in the window, 1e6 and 10,000 are allowed."""
     from workbench.base.declare.typed_numbers import advice, number
 
     value = number(str(text), whole=True)
@@ -160,10 +160,11 @@ def list_kinds(plugin: Plugins = None) -> None:
 
 
 def main() -> None:
+    """Run the command that the arguments name. With no command, open the window."""
     arguments = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            # Names hold ε. Windows would write a pipe or a file in a code page that lacks it.
+            # Names may hold ε. Windows would write to a pipe or a file in a code page without it.
             encoding = None if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="replace")
     if arguments == ["--version"]:

@@ -111,11 +111,16 @@ def analyse(
 
 
 def _flag(given: str | None) -> bool | str | None:
+    """Read "true" or "false". Other text is returned unchanged, for the analysis to refuse."""
     return _FLAG_WORDS.get(given.lower(), given) if given else None
 
 
 def _listed(given: list[str] | None, word: str | None = None) -> list[str] | str | None:
-    """An option that is given once is split at its commas. Repeat it for names that hold one."""
+    """Read an option that takes a list, or else the one special `word`.
+
+    An option that is given once is split at its commas. A repeated one is not, so that names may
+    hold commas.
+    """
     if not given or len(given) > 1:
         return given or None
     return word if given[0] == word else [part.strip() for part in given[0].split(",")]
@@ -128,7 +133,7 @@ def _row_numbers(rows: list[str] | str | None) -> object:
 
 
 def _options(values: Mapping[str, Any]) -> str:
-    """The keys that answer a question, as they are typed here."""
+    """Write the keys that answer a question as options of this command."""
     parts = []
     for key, value in values.items():
         if value is None:

@@ -1,4 +1,4 @@
-"""The command `lesson`."""
+"""The `lesson` command."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from workbench.features.lessons.lessons import find_lesson, is_lesson_file, less
 
 
 def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Sequence[Path]) -> int:
-    """Returns the exit status, which is 1 if a check found something wrong."""
+    """Open, check or list lessons. Return the exit status, which is 1 if a check failed."""
     if seeds is not None and not (check and 1 <= seeds <= MOST_SEEDS):
         raise InputError(f"--seeds goes with --check, and takes a number from 1 to {MOST_SEEDS:,}")
     if check:

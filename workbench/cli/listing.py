@@ -21,6 +21,7 @@ from workbench.testbeds.drifts import DRIFTS
 
 
 def sections() -> dict[str, Iterable[type[Spec]]]:
+    """Return the classes to list, under their headings."""
     return {
         "Agents": catalogue(),
         "Stopping rules": STOP_RULES.members.values(),
@@ -33,7 +34,7 @@ def sections() -> dict[str, Iterable[type[Spec]]]:
 
 
 def parameters(spec: type[Spec]) -> Iterable[tuple[str, str, str, str]]:
-    """Each one's name, default, help, and what it takes."""
+    """Yield each parameter's name, default, help and allowed values, all as text."""
     for name, declared in (spec.settings() if issubclass(spec, Agent) else spec.params()).items():
         default = plain(spec.default(name))
         shown = f"({declared.unset})" if default is None else toml_value(default)
@@ -47,6 +48,7 @@ def _wrapped(text: str, indent: int) -> None:
 
 
 def print_catalogue(plugins: Sequence[Path]) -> None:
+    """Print the presets and every kind of agent and testbed, including those of the plugins."""
     for plugin in plugins:
         load_plugin(plugin)
     for failure in load_installed():

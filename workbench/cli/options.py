@@ -8,15 +8,17 @@ import typer
 
 
 def text_option(help: str, metavar: str = "COLUMN") -> Any:
+    """Declare an option that takes a value. `metavar` stands for the value in `--help`."""
     return typer.Option(help=help, metavar=metavar)
 
 
 def option_name(key: str | int) -> str:
+    """Return the option for a key, such as `--per-day` for `per_day`."""
     return f"--{str(key).replace('_', '-')}"
 
 
 def refuse_to_replace(out: Path, earlier: Sequence[str]) -> None:
-    """`earlier` are the files in `out` that only `--force` may replace."""
+    """Raise `InputError` if the folder `out` holds `earlier` files, which need `--force`."""
     from workbench.base.declare import InputError
 
     if earlier:

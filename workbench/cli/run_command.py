@@ -30,12 +30,14 @@ from workbench.results.score_table import with_interval
 from workbench.results.statistics import by_testbed
 from workbench.testbeds import Testbed
 
-_MOST_ROWS = 1000  # of the terminal's table
-_BEST_ROWS = 50  # that stand for a longer one
+_MOST_ROWS = 1000  # in the printed table
+_BEST_ROWS = 50  # are printed in place of a table that is too long
 
 
 @dataclass(frozen=True)
 class RunCommand:
+    """The arguments of `run`. `changes` holds the values that replace the experiment's own."""
+
     source: str
     changes: Mapping[str, Any]
     plugins: Sequence[Path]
@@ -49,6 +51,7 @@ class RunCommand:
     bare: bool = False
 
     def run(self, threads: int | None, scheduler: str | None) -> None:
+        """Simulate or resume the experiment, write its files and print its summary."""
         experiment = self._experiment().ready()
         Threads(threads)  # refuses a bad count before the folder is made
         self._check(experiment)
@@ -67,7 +70,10 @@ class RunCommand:
             print(f"Wrote {', '.join(written)} to {self.out}")
 
     def _experiment(self) -> Experiment:
-        """The benchmark takes in whatever the user's files define, unless agents are named."""
+        """Load the experiment, and add the agents that `--agent` names.
+
+        The benchmark also gets the plugins' testbeds and, if no agent is named, their agents.
+        """
         loaded = [kind for plugin in self.plugins for kind in load_plugin(plugin)]
         experiment = load(self.source, read_outside=self.read_outside, **self.changes)
         agents: Sequence[Any] = self.agents
@@ -167,6 +173,7 @@ def _print_scores(results: Results) -> None:
 
 
 def _worth_printing(outcomes: Sequence[Outcome]) -> Sequence[Outcome]:
+    """Return all outcomes, or only each testbed's best if there are too many to print."""
     if len(outcomes) <= _MOST_ROWS:
         return outcomes
     score = deciding_score(one.cell.problem for one in outcomes)

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from workbench.cli.errors import INTERRUPTED
 from workbench.engine.jobs import calls_in_machine_code
 
-_PATIENCE_SECONDS = 1.0  # a sound call returns in a twentieth of this
+_PATIENCE_SECONDS = 1.0  # a call that is not stuck returns in a twentieth of this
 
 
 def _listen(signals: socket.socket, save: Callable[[], None]) -> None:
@@ -37,7 +37,10 @@ def _listen(signals: socket.socket, save: Callable[[], None]) -> None:
 
 @contextlib.contextmanager
 def ending_if_stuck(save: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Use it on the main thread. `save` is called before the process is ended."""
+    """Within the block, let Ctrl-C end the process even if compiled code never returns.
+
+    Use it on the main thread. `save` is called before the process is ended.
+    """
     signals, sender = socket.socketpair()
     sender.setblocking(False)
     threading.Thread(target=_listen, args=(signals, save), name="ctrl-c", daemon=True).start()

@@ -1,4 +1,8 @@
-"""A parameter is declared once; validation, files, forms, `list` and the docs follow from it."""
+"""Declaring parameters, and refusing bad input.
+
+A parameter is declared once, with `param` in a subclass of `Spec`. Its checks, its key in a file,
+its field in a form and its entry in the reference all follow from that.
+"""
 
 from workbench.base.declare.errors import (
     Answer,

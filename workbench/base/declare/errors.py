@@ -1,4 +1,4 @@
-"""Bad input: what is wrong, where, and sometimes how to fix it."""
+"""Errors about bad input. They say what is wrong, where it is, and sometimes how to fix it."""
 
 import contextlib
 import difflib
@@ -14,16 +14,17 @@ KeyPath = tuple[str | int, ...]
 
 
 def dotted(path: KeyPath) -> str:
+    """Write a path of keys as users see it, such as `agents[2].c`. Places count from 1."""
     parts = (f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)
     return "".join(parts).lstrip(".")
 
 
 @dataclass(frozen=True)
 class Answer:
-    """One way to settle a question."""
+    """One possible answer to a `Question`."""
 
-    text: str  # short, for a button
-    values: Mapping[str, Any]  # to set beside the question's key; None clears one
+    text: str  # a few words, which fit on a button
+    values: Mapping[str, Any]  # keys to set in the table that was asked about; None removes a key
 
     def __str__(self) -> str:
         given = {key: value for key, value in self.values.items() if value is not None}
@@ -35,10 +36,19 @@ class Answer:
 
 @dataclass(frozen=True)
 class Fault:
+    """One thing that is wrong with the input.
+
+    Args:
+        path: the keys that lead to the value at fault.
+        reason: what is wrong with it.
+        fix: values that would mend it, by key, in the table that holds the value at fault.
+        answers: the possible answers, if the reason is a question.
+    """
+
     path: KeyPath
     reason: str
-    fix: Mapping[str, Any] = field(default_factory=dict)  # values to set beside the path's last key
-    answers: tuple[Answer, ...] = ()  # where the reason is a question
+    fix: Mapping[str, Any] = field(default_factory=dict)
+    answers: tuple[Answer, ...] = ()
 
     def __str__(self) -> str:
         text = f"{dotted(self.path)}: {self.reason}" if self.path else self.reason
@@ -62,7 +72,7 @@ class InputError(ValueError):
         return f"{source}{self.faults[0]}{more}"
 
     def under(self, *keys: str | int) -> list[Fault]:
-        """Its faults, as seen from the description that holds this one under `keys`."""
+        """Return the faults with `keys` in front of their paths, for the table around this one."""
         return [replace(fault, path=(*keys, *fault.path)) for fault in self.faults]
 
 
@@ -71,7 +81,7 @@ class Question(InputError):  # noqa: N818
 
 
 def plain_message(error: BaseException) -> str | None:
-    """For a failure that the user can act on; None for one of ours."""
+    """Return a message for an error that the user can act on, or None if the error is a bug."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, WriteError):
@@ -89,15 +99,18 @@ def plain_message(error: BaseException) -> str | None:
 
 
 def refuse(key: str, reason: str, **fix: Any) -> InputError:
+    """Return an error about the value of `key`. `fix` holds values that would mend it, by key."""
     return InputError(Fault((key,), reason, fix))
 
 
 def ask(key: str, reason: str, *answers: Answer) -> Question:
+    """Return a question about the value of `key`, with its possible answers."""
     return Question(Fault((key,), reason, answers=answers))
 
 
 @contextlib.contextmanager
 def inside(*keys: str | int) -> Iterator[None]:
+    """Put `keys` in front of the path of any `InputError` that the block raises."""
     try:
         yield
     except Question as error:
@@ -107,6 +120,7 @@ def inside(*keys: str | int) -> Iterator[None]:
 
 
 def quoted(value: Any) -> str:
+    """Write a user's value for a message: short, on one line, and in quotes if it is text."""
     try:
         text = f'"{value}"' if isinstance(value, str) else str(value)
     except ValueError:  # Python will not print a number of thousands of digits
@@ -116,7 +130,7 @@ def quoted(value: Any) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word."""
+    """Return a hint about an unknown word: the known word that is most like it, or all of them."""
     choices = list(known)
     if close := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.5):
         return f'did you mean "{close[0]}"?'
@@ -124,7 +138,7 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 
 def lookalike(found: str) -> str:
-    """The end of a message about a character from a web page or a word processor, if it is one."""
+    """Return a hint to retype a character that is not ASCII, as one from a word processor."""
     if found.isascii():
         return ""
     return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"

@@ -1,4 +1,4 @@
-"""Describes a plain Python class, so that it gets a file's keys, a form and sweeps."""
+"""Makes a `Spec` for a user's plain Python class, so that files, forms and sweeps work with it."""
 
 import inspect
 import typing
@@ -11,13 +11,13 @@ T = TypeVar("T")
 
 
 def description_of(python_class: Any, base: type[T], taken: Collection[str], rule: str) -> type[T]:
-    """The frozen description of a plain Python agent or testbed, with its parameters.
+    """Return a `Spec` class that has the parameters of a plain Python agent or testbed.
 
     Args:
         python_class: the user's class.
-        base: what the description extends.
+        base: the class that the new class extends.
         taken: names that no parameter may have.
-        rule: the method that stands for the class's rule.
+        rule: the name of the method that is shown to users as the class's rule.
     """
     title = python_class.__name__
     if "__init__" in vars(python_class):

@@ -1,4 +1,4 @@
-"""An unknown key is bad input in Python, just as it is in a file."""
+"""Refuses unknown keyword arguments with the same message as unknown keys in a file."""
 
 import functools
 import inspect
@@ -14,6 +14,7 @@ _OWNERS = ("self", "cls")
 
 
 def unknown_key(written: str, known: Iterable[str]) -> InputError:
+    """Return an error that names an unknown key and suggests a known one."""
     return InputError(f"unknown key {quoted(written)}; {nearest(plain_key(written), known)}")
 
 

@@ -1,4 +1,4 @@
-"""The classes that one place in a file may name."""
+"""A registry of the classes that a file may name at one place, such as all kinds of agent."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
@@ -9,11 +9,13 @@ from workbench.base.declare.pickling import Declaration
 
 
 def plain_key(written: Any) -> str:
-    """A key as it is declared, whatever its letter case, hyphens and spaces."""
+    """Return a key as it is declared: in lower case, with underscores for hyphens and spaces."""
     return str(written).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 class Named(Protocol):
+    """A class that a file can name, by giving its `kind` under the key `tag`."""
+
     tag: ClassVar[str]
     kind: ClassVar[str]
 
@@ -25,6 +27,16 @@ S = TypeVar("S", bound=Named)
 
 
 class Kinds(Declaration, Generic[S]):
+    """The subclasses of one base class, by the kind that names each in a file.
+
+    Args:
+        base: the class that they all extend.
+        noun: what messages call one of them, such as "agent".
+        members: the first subclasses. `add` registers more.
+        check_formula: a function that refuses a bad formula. If it is given, a formula may take the
+            place of a member.
+    """
+
     def __init__(
         self,
         base: type[S],
@@ -32,7 +44,6 @@ class Kinds(Declaration, Generic[S]):
         *members: type[S],
         check_formula: Callable[[str], object] | None = None,
     ) -> None:
-        """With `check_formula`, which refuses a bad one, a formula may stand in for a member."""
         self.check_formula = check_formula
         self.base: Any = base
         self.noun = noun
@@ -40,11 +51,12 @@ class Kinds(Declaration, Generic[S]):
 
     @property
     def expected(self) -> str:
+        """The values that are allowed, in words."""
         formula = ", or a formula" if self.check_formula else ""
         return f"a {self.noun} ({', '.join(self.members)}{formula})"
 
     def add(self, *members: type[S]) -> None:
-        """A user's class replaces an earlier one of its kind, but never a built-in one."""
+        """Register classes. A user's class may replace one of its kind, but not a built-in one."""
         for member in members:
             kind = member.kind
             if kind in self.members and is_built_in(self.members[kind]) and not is_built_in(member):
@@ -56,7 +68,11 @@ class Kinds(Declaration, Generic[S]):
             self.members[kind] = member
 
     def find(self, kind: Any, defined_in: Any = None) -> type[S]:
-        """`defined_in` is the file of a user's class, if the experiment names one."""
+        """Return the class of this kind, or raise `InputError`.
+
+        `defined_in` is the file of a user's class, if the experiment names one. The error then says
+        to load it.
+        """
         name = plain_key(kind).replace("_", "-") if isinstance(kind, str) else ""
         if name in self.members:
             return self.members[name]
@@ -71,6 +87,7 @@ class Kinds(Declaration, Generic[S]):
         raise refuse(self.base.tag, f"unknown {self.noun} {quoted(kind)}; {hint}")
 
     def parse(self, value: Any) -> S:
+        """Return an instance, given either an instance or a table that names its kind."""
         if isinstance(value, self.base):
             self._check_class(type(value))
             return value  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""A rule written once, in TeX: typeset where it can be drawn, and plain text everywhere else."""
+"""An agent's formula is written once, in TeX. This file also turns it into plain text."""
 
 import re
 from collections.abc import Mapping
@@ -21,13 +21,18 @@ _SPELLINGS = {
 
 
 class Maths(str):
-    """Reads as plain text, and keeps its TeX and the meanings of its symbols."""
+    """A formula as a plain string, which also keeps its TeX for places that can typeset it."""
 
     lines: tuple[str, ...]
     meanings: Mapping[str, str]
 
     def __new__(cls, *lines: str, **meanings: str) -> Self:
-        """`lines` are TeX, with Greek letters as themselves. `meanings` are by symbol."""
+        """Make a formula.
+
+        Args:
+            lines: each line in TeX. Greek letters are written as themselves.
+            meanings: what each symbol means, by symbol.
+        """
         made = super().__new__(cls, "\n".join(map(_plain, lines)))
         made.lines = lines
         made.meanings = meanings
@@ -38,7 +43,7 @@ class Maths(str):
 
 
 def _bracketed(term: str) -> str:
-    """In brackets, unless it is one product or call already."""
+    """Put a term in brackets, unless it is a single product or call."""
     outside = term
     while (shorter := re.sub(r"\([^()]*\)", "", outside)) != outside:
         outside = shorter
@@ -48,7 +53,7 @@ def _bracketed(term: str) -> str:
 
 
 def _plain(tex: str) -> str:
-    """Groups are rewritten from the inside out."""
+    """Turn TeX into plain text. Groups in braces are rewritten from the innermost outwards."""
     text = tex
     earlier = ""
     while text != earlier:

@@ -10,16 +10,20 @@ DEFINED_IN = "defined_in"  # the key under which a saved file names where a user
 
 
 def is_built_in(kind: type) -> bool:
+    """Tell whether a class is part of this package."""
     return kind.__module__.startswith("workbench.")
 
 
 def file_name(kind: type) -> str:
-    """Of a class that is being defined; empty in a notebook. Its folder would be private."""
+    """Return the name of the file that defines a class, or "" in a notebook.
+
+    The folder is left out, since the name is saved in files that users share.
+    """
     return Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "").name
 
 
 def users_classes(description: Any) -> list[type]:
-    """The classes that users wrote, anywhere inside an experiment, a testbed or an agent."""
+    """Return the classes that users wrote, anywhere inside an experiment, testbed or agent."""
     return [kind for kind in dict.fromkeys(_classes_in(description)) if not is_built_in(kind)]
 
 

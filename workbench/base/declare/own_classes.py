@@ -1,4 +1,4 @@
-"""Lets a user's class be written plainly: each function completes it as it is being defined."""
+"""Completes a user's subclass while it is being defined, so that it can be written plainly."""
 
 import dataclasses
 import inspect
@@ -10,7 +10,7 @@ from workbench.base.declare.param import Param, param, plain_declaration
 
 
 def declare_plain_defaults(kind: type, inherited: Mapping[str, Param]) -> None:
-    """`c: float = 0.5` is a parameter, or a new default for an inherited one."""
+    """Turn `c: float = 0.5` into a parameter, or into a new default for an inherited one."""
     hints = inspect.get_annotations(kind)
     for name, default in list(vars(kind).items()):
         if name.startswith("_") or isinstance(default, dataclasses.Field):
@@ -35,16 +35,19 @@ def _own_param(kind: type, default: Any, declaration: Mapping[str, Any]) -> Any:
 
 
 def _means_something_else(value: Any, declared: Param) -> bool:
-    """As `stop: int = 100` does, where the inherited `stop` takes only a stopping rule."""
+    """Tell whether a user's attribute only happens to share an inherited parameter's name.
+
+    An example is `stop: int = 100`, since the inherited `stop` takes only a stopping rule.
+    """
     if declared.forms == "flag" and declared.unset and declared.advanced:
-        return value is not None  # a switch such as `per_segment` is turned on agent by agent
+        return value is not None  # a switch such as `per_segment` is never on by default
     if declared.kinds is None or declared.forms or value is None or value in declared.words:
         return False
     return not isinstance(value, Mapping | declared.kinds.base)
 
 
 def make_rules_static(kind: type) -> None:
-    """A function that replaces a rule needs no `@staticmethod`."""
+    """Make each function that replaces a rule a static method, and check its arguments."""
     for name, function in list(vars(kind).items()):
         replaced = (inspect.getattr_static(base, name, None) for base in kind.__bases__)
         rule = next((one for one in replaced if isinstance(one, staticmethod)), None)
@@ -52,19 +55,19 @@ def make_rules_static(kind: type) -> None:
             function = function.__func__
         if rule is None or not isinstance(function, FunctionType):
             continue
-        wanted = list(inspect.signature(rule.__func__).parameters)
-        usual = f"write def {name}({', '.join(wanted)})"
+        arguments = list(inspect.signature(rule.__func__).parameters)
+        usual = f"write def {name}({', '.join(arguments)})"
         if function.__code__.co_varnames[:1] == ("self",):
             raise TypeError(f"a compiled rule has no self: {usual}, and read a parameter as s.name")
         try:
-            inspect.signature(function).bind(*wanted)
+            inspect.signature(function).bind(*arguments)
         except TypeError:
             raise TypeError(f"{kind.__name__}.{name} has the wrong arguments: {usual}") from None
         setattr(kind, name, staticmethod(function))
 
 
 def inherit_fields(kind: type) -> None:
-    """The state that a class names is added to that of its bases, whose rules need theirs."""
+    """Add the state fields of a class's bases to its own, since inherited rules need them."""
     for attribute in ("run_fields", "arm_fields"):
         names: list[str] = []
         for base in reversed(kind.__mro__):

@@ -1,4 +1,4 @@
-"""Which files are a user's own, whether they have changed, and which line is at fault."""
+"""Finds the source files that a user wrote, whether they changed, and the line of an error."""
 
 import functools
 import hashlib
@@ -25,39 +25,42 @@ def _library_folders() -> tuple[str, ...]:
 
 @functools.lru_cache(8192)
 def is_own(file: str) -> bool:
-    """Neither Python's, nor this package's, nor an installed library's."""
-    if not os.path.isabs(file):  # as "<string>", or a library's file in the built app
+    """Tell whether a file is the user's own, and not Python's, this package's or a library's."""
+    if not os.path.isabs(file):  # such as "<string>", or a library's file in the built app
         return False
     return not os.path.normcase(os.path.realpath(file)).startswith(_library_folders())
 
 
 def source_of(module: ModuleType | None) -> str:
-    """Its file, or "". Attributes are not asked for, since a lazy module would then load."""
+    """Return a module's file, or "". It reads `__dict__`, so that a lazy module is not loaded."""
     return str(getattr(module, "__dict__", {}).get("__file__") or "")
 
 
 def imported_files(packages: Iterable[str] = ()) -> dict[str, str]:
-    """The file of each imported module that is the user's own, or is in one of these packages."""
-    wanted = set(packages)
+    """Return the files of the imported modules that are the user's own or in these packages."""
+    included = set(packages)
     files = {name: source_of(module) for name, module in sys.modules.copy().items()}
     return {
         name: file
         for name, file in files.items()
         if file
         and name not in ("__main__", "__mp_main__", "sitecustomize")
-        and (is_own(file) or name.partition(".")[0] in wanted)
+        and (is_own(file) or name.partition(".")[0] in included)
     }
 
 
 def files_behind(classes: Collection[type]) -> dict[str, str]:
-    """The imported files that users' classes may depend on, by module."""
+    """Return the imported files that these classes of a user may depend on, by module."""
     if not classes:
         return {}
     return imported_files(kind.__module__.partition(".")[0] for kind in classes)
 
 
 def checksum(file: str | Path) -> str:
-    """Empty if the file cannot be read. Line ends do not count, since Git changes them."""
+    """Return a file's checksum, or "" if it cannot be read.
+
+    The style of its line ends does not count, since Git may change that.
+    """
     try:
         return hashlib.sha256(Path(file).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
     except OSError:
@@ -66,7 +69,7 @@ def checksum(file: str | Path) -> str:
 
 @functools.cache
 def package_checksum() -> str:
-    """Of this package's source, since two builds with one version number may differ."""
+    """Return a checksum of this package's source. Two builds of one version may differ."""
     root = Path(workbench.__path__[0])
     files = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py"))
     listing = [(file, checksum(root / file)) for file in files if not file.startswith("resources/")]
@@ -74,13 +77,13 @@ def package_checksum() -> str:
 
 
 def last_place(frames: Iterable[traceback.FrameSummary], file: str = "") -> str:
-    """The innermost line that is in `file` or in another of the user's files; "" if none is."""
+    """Name the innermost line that is in `file` or another of the user's files, or return ""."""
     own = [frame for frame in frames if frame.filename == file or is_own(frame.filename)]
     return f"{own[-1].filename}, line {own[-1].lineno}" if own else ""
 
 
 def blame(error: BaseException, file: str) -> str:
-    """An exception, with the last line of the user's code that it passed through."""
+    """Describe an exception, with the last line of the user's code that it passed through."""
     if isinstance(error, SyntaxError) and error.filename and is_own(error.filename):
         return f"{error.filename}, line {error.lineno}: SyntaxError: {error.msg}"
     place = last_place(traceback.extract_tb(error.__traceback__), file) or file

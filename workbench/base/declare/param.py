@@ -1,4 +1,4 @@
-"""One parameter: the forms its value may take, its bounds and its help."""
+"""Declares one parameter, and checks values against that declaration."""
 
 import dataclasses
 import math
@@ -28,7 +28,13 @@ _NUMERAL = re.compile(r"-?\d+(\.\d+)?")
 
 @dataclass(frozen=True, init=False)
 class Sweep:
-    """Stands in for a value of a testbed or an agent, or for `steps`: each is simulated."""
+    """Several values to try in place of one, such as `Ucb(c=Sweep([1, 2, 4]))`.
+
+    Each value is simulated. `steps` and the parameters of testbeds and agents can be swept.
+
+    Args:
+        values: the values, which must all differ.
+    """
 
     values: Iterable[Any]
 
@@ -52,6 +58,7 @@ class Slider(_Span):
 
 
 def is_list(value: Any) -> bool:
+    """Tell whether a value is a list, a tuple, a range or an array."""
     return isinstance(value, list | tuple | range) or (
         isinstance(value, np.ndarray) and value.ndim > 0
     )
@@ -59,10 +66,35 @@ def is_list(value: Any) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Param(Declaration):
+    """The declaration of a parameter: which values it takes, and how a form shows it.
+
+    Args:
+        help: one sentence, for the form and the reference.
+        label: its name in a form.
+        symbol: what stands for it in default names, such as ε.
+        forms: the kinds of value that it takes, with spaces between them. `Form` lists them.
+        words: words that it also takes, such as "auto".
+        kinds: classes whose instances it also takes, such as schedules.
+        low: the lowest number allowed.
+        high: the highest number allowed.
+        above: a number that it must be greater than.
+        below: a number that it must be less than.
+        whole: whether its numbers must be whole.
+        length: the exact length of a list.
+        fewest: the least length of a list.
+        most: the greatest length of a list.
+        multiline: whether its text may have any length and several lines.
+        sweepable: whether a `Sweep` may take the place of a value.
+        slider: the range of its slider in a form.
+        advanced: whether a form shows it only among the advanced settings.
+        instead_of: a parameter that cannot be given together with this one. A form clears that.
+        unset: what None means, in a few words. Without this, None is refused.
+    """
+
     help: str
     label: str = ""
-    symbol: str = ""  # stands for the parameter in default names
-    forms: str = "number"  # any of `Form`, with spaces between
+    symbol: str = ""
+    forms: str = "number"
     words: tuple[str, ...] = ()
     kinds: Kinds[Any] | None = None
     low: float = -LARGEST
@@ -77,8 +109,8 @@ class Param(Declaration):
     sweepable: bool = True
     slider: Slider | None = None
     advanced: bool = False
-    instead_of: str = ""  # a parameter that cannot be given with this one; a form clears it
-    unset: str = ""  # what leaving it out means, for a parameter whose default is None
+    instead_of: str = ""
+    unset: str = ""
 
     def __post_init__(self) -> None:
         for form in self.forms.split():
@@ -86,10 +118,12 @@ class Param(Declaration):
                 raise TypeError(f'unknown form "{form}"; {nearest(form, get_args(Form))}')
 
     def takes(self, form: str) -> bool:
+        """Tell whether it takes values of this `Form`."""
         return form in self.forms.split()
 
     @property
     def bounds(self) -> str:
+        """Its limits in words, such as "from 0 to 1"."""
         least = f"above {short(self.above)}" if self.above is not None else ""
         most = f"below {short(self.below)}" if self.below is not None else ""
         if not least and not most and self.low > -LARGEST and self.high != LARGEST:
@@ -100,6 +134,7 @@ class Param(Declaration):
 
     @property
     def expected(self) -> str:
+        """The values that it takes, in words."""
         number = "whole number" if self.whole else "number"
         forms = {
             "number": f"a {number} {self.bounds}",
@@ -118,7 +153,7 @@ class Param(Declaration):
         return " or ".join(options)
 
     def parse(self, value: Any) -> Any:
-        """The value in its frozen, canonical form."""
+        """Check a value and return it in its standard form, such as a tuple for any list."""
         if value is None and self.unset:
             return None
         if _is_sweep(value) and not self._names_a_number_sweep(value):
@@ -164,21 +199,23 @@ class Param(Declaration):
 
     @property
     def takes_formula(self) -> bool:
+        """Whether a formula such as "1/t" may be its value."""
         return bool(self.kinds and self.kinds.check_formula)
 
     def _formula(self, text: str) -> str:
-        if text.isalpha() and len(text) > 1:  # a slip for one of the words, and no formula
+        if text.isalpha() and len(text) > 1:  # this is a misspelt word, not a formula
             raise InputError(f"must be {self.expected}, not {quoted(text)}")
         if self.kinds and self.kinds.check_formula:
             self.kinds.check_formula(text)
         return text
 
     def _is_unset_word(self, value: Any) -> bool:
-        """Whether it is a word such as "none", which is how a file puts None into a sweep."""
+        """Tell whether the value is a word such as "none", which stands for None in a file."""
         is_word = isinstance(value, str) and value.strip().lower() in (self.unset, "none")
         return is_word and bool(self.kinds and self.unset)
 
     def _names_a_number_sweep(self, value: Any) -> bool:
+        """Tell whether the value is a table of named numbers whose one name is "sweep"."""
         is_table = self.takes("table") and isinstance(value, Mapping)
         return is_table and not is_list(next(iter(value.values())))
 
@@ -285,7 +322,7 @@ def _line_of_text(value: Any) -> str:
 
 
 def plain_declaration(hint: Any) -> dict[str, Any] | None:
-    """The keywords of `param` that an annotation stands for; None if it is no parameter's."""
+    """Return the keywords of `param` for a type such as `int`, or None for any other type."""
     declarations: dict[str, dict[str, Any]] = {
         "bool": {"forms": "flag"},
         "int": {"whole": True},
@@ -297,6 +334,8 @@ def plain_declaration(hint: Any) -> dict[str, Any] | None:
 
 def param(default: Any, help: str, **declaration: Any) -> Any:
     """Declare a parameter of an agent or a testbed. Its checks and its form follow from this.
+
+    For example: `c: float = param(2.0, "How much it explores.", low=0)`.
 
     Args:
         default: its value when none is given.

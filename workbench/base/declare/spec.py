@@ -1,4 +1,4 @@
-"""Frozen, validated descriptions, and their round trip through plain data."""
+"""`Spec`, the base class of descriptions that check their values and convert to plain data."""
 
 import dataclasses
 import functools
@@ -21,11 +21,15 @@ from workbench.base.numerals import short
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Spec:
-    """Subclasses declare their fields with `param` and become frozen dataclasses."""
+    """An immutable description of something, such as an agent, a testbed or an experiment.
+
+    A subclass declares its fields with `param`, and becomes a frozen dataclass. Making an instance
+    raises `InputError` if a value does not fit its declaration.
+    """
 
     tag: ClassVar[str] = "kind"  # the key under which a file names the subclass
-    kind: ClassVar[str] = ""
-    title: ClassVar[str] = ""
+    kind: ClassVar[str] = ""  # the subclass's name in a file
+    title: ClassVar[str] = ""  # its name in the window
     defined_in: ClassVar[str] = ""  # the file of a user's class
 
     def __init_subclass__(cls) -> None:
@@ -37,7 +41,7 @@ class Spec:
             make_rules_static(cls)
             inherit_fields(cls)
         elif _only_inherits_fields(cls):
-            return  # and the methods too, which take half a millisecond of the launch to make
+            return  # it inherits the dataclass's methods too, which saves time at the launch
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
         if is_built_in(cls):
             _pickle_params_by_reference(cls)
@@ -70,7 +74,7 @@ class Spec:
     @classmethod
     @functools.cache
     def params(cls) -> dict[str, Param]:
-        """A class's own parameters come before those that it inherits."""
+        """Return the declarations by name. A class's own come before those that it inherits."""
         fields = cls.__dataclass_fields__  # type: ignore[attr-defined]
         names = (name for base in cls.__mro__ for name in inspect.get_annotations(base))
         ordered = (fields[name] for name in (*names, *fields) if name in fields)
@@ -78,6 +82,7 @@ class Spec:
 
     @classmethod
     def default(cls, name: str) -> Any:
+        """Return the default value of a parameter."""
         declared = cls.__dataclass_fields__[name]  # type: ignore[attr-defined]
         # `dataclasses.MISSING` does not keep its identity when a user's class is pickled.
         is_made = callable(declared.default_factory)
@@ -85,13 +90,16 @@ class Spec:
 
     @classmethod
     def advice(cls) -> str:
-        """The class's own docstring, which says when to use it."""
+        """Return the class's own docstring, which tells users when to use it."""
         text = " ".join((cls.__doc__ or "").split())
         return "" if text.startswith(f"{cls.__name__}(") else text  # a dataclass makes one up
 
     @classmethod
     def known_keys(cls, data: Mapping[str, Any], *others: str) -> dict[str, Any]:
-        """The data under its declared keys, whatever their letter case."""
+        """Return the data with each key spelt as it is declared, and refuse any unknown key.
+
+        `others` are more keys to allow, besides the parameters.
+        """
         known = {plain_key(name): name for name in (*cls.params(), *others)}
         values: dict[str, Any] = {}
         for written, value in data.items():
@@ -106,10 +114,11 @@ class Spec:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
+        """Make an instance from plain data, such as a table of a TOML file."""
         return cls(**cls.known_keys(data))
 
     def to_data(self) -> dict[str, Any]:
-        """Plain data with every default filled in."""
+        """Return the description as plain data, with every default filled in."""
         values = {name: getattr(self, name) for name in self.params()}
         head = {self.tag: self.kind} if self.kind else {}
         if self.kind and not is_built_in(type(self)):
@@ -123,13 +132,15 @@ class Spec:
         return head | {name: plain(value) for name, value in values.items() if value is not None}
 
     def replace(self, **changes: Any) -> Self:
+        """Return a copy with some values changed. The copy is checked like any new instance."""
         return dataclasses.replace(self, **changes)  # type: ignore[type-var]
 
     def sweeps(self) -> dict[KeyPath, tuple[Any, ...]]:
+        """Return the values of each sweep, at any depth, by the path of keys that leads to it."""
         return dict(_sweeps_in({name: getattr(self, name) for name in self.params()}, ()))
 
     def at(self, setting: Mapping[KeyPath, Any]) -> Self:
-        """A copy with the values at these paths replaced."""
+        """Return a copy in which the value at each of these paths is replaced."""
         values = {name: getattr(self, name) for name in self.params()}
         return self.replace(**_replaced(values, setting)) if setting else self
 
@@ -150,6 +161,7 @@ def _pickle_params_by_reference(kind: Any) -> None:
 
 
 def plain(value: Any) -> Any:
+    """Turn a parameter's value into the dictionaries, lists and numbers that a file holds."""
     if isinstance(value, Spec):
         return value.to_data()
     if isinstance(value, Sweep):
@@ -160,7 +172,7 @@ def plain(value: Any) -> Any:
 
 
 def describe(value: Any) -> str:
-    """A value in few words, for a default name."""
+    """Write a value in a few characters, for a default name."""
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int | float):
@@ -200,6 +212,7 @@ def _replaced(value: Any, setting: Mapping[KeyPath, Any]) -> Any:
 
 
 def _only_inherits_fields(kind: type) -> bool:
+    """Tell whether a class has one base, which is a dataclass, and adds no field to it."""
     origins: list[object] = [get_origin(one) for one in inspect.get_annotations(kind).values()]
     declares = any(origin is not ClassVar for origin in origins)
     return not declares and len(kind.__bases__) == 1 and dataclasses.is_dataclass(kind)

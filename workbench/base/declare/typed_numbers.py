@@ -1,7 +1,8 @@
 """Reads numbers as people type or paste them.
 
-A comma may mark decimals, group thousands or part two numbers. Text that could mean several things
-is never guessed at. Like any text that is no number, it comes back as it is, to be refused by name.
+A comma may mark decimals, group thousands or separate two numbers. Text that could mean several
+things is never guessed at. Like text that is no number, it is returned unchanged, so that the
+caller can quote it in an error.
 """
 
 import contextlib
@@ -19,7 +20,7 @@ _STRONG_SEPARATOR = re.compile(r"[;\t\r\n]|,\s|\s,")
 
 
 class Pointed(float):
-    """A number that a file writes as 10.000. Where a count is wanted, it may mean ten thousand."""
+    """A number that a file writes like 10.000. As a count, that may mean ten thousand."""
 
 
 def _plain(text: str) -> float | str:
@@ -47,6 +48,7 @@ def _with_thousands(word: str) -> float | str:
 
 
 def _with_decimal_comma(word: str) -> float | str:
+    """Read a word whose comma, if it has one, is the decimal mark."""
     if _DECIMAL_COMMA.fullmatch(word):
         return _plain(word.replace(".", "").replace(",", "."))
     return word if "." in word else _plain(word)
@@ -63,7 +65,10 @@ def _readings(words: list[str], whole: bool) -> list[list[float | str]]:
 
 
 def number(text: str, whole: bool = False) -> float | str:
-    """Read one number. With `whole`, it is known to be a count, so that 1,200 is no 1.2."""
+    """Read one number, or return the text if it is not exactly one.
+
+    `whole` says that it is a count, so that 1,200 cannot mean 1.2.
+    """
     typed = text.strip()
     word = _GROUP_MARK.sub("", typed)
     if _SPACE_GROUPED.fullmatch(word):
@@ -73,7 +78,7 @@ def number(text: str, whole: bool = False) -> float | str:
 
 
 def has_pointed_thousands(text: str) -> bool:
-    """Whether it is written as much of Europe writes thousands: 10.000."""
+    """Tell whether a text may group its thousands with points, as in 10.000."""
     return bool(_POINT_GROUPED.fullmatch(text))
 
 
@@ -91,7 +96,7 @@ def numbers(text: str, whole: bool = False, fewest: int = 1) -> list[float | str
     """
     inner = _GROUP_MARK.sub("", text.strip().strip("[]()").strip())
     pieces = [one.strip(" ,") for one in _STRONG_SEPARATOR.split(inner) if one.strip(" ,")]
-    # In "1 200; 1 500", a space might group thousands or part two numbers.
+    # In "1 200; 1 500", a space might group thousands or separate two numbers.
     if len(pieces) > 1 and any(map(_SPACE_GROUPED.fullmatch, pieces)):
         return list(pieces)
     words = [word for piece in pieces for word in piece.split()]
@@ -111,7 +116,7 @@ def _parted_by_commas(word: str, whole: bool, fewest: int) -> list[float | str]:
     parts = [part for part in word.split(",") if part]
     joined = re.sub(r"(?<![\d.])[1-9]\d?(,\d{3})+(?!\d)", lambda m: m[0].replace(",", ""), word)
     grouped = [part for part in joined.split(",") if part]
-    # The numbers of a list are of like size. If they would be more so with thousands, who knows?
+    # A list's numbers tend to be of similar size. If thousands make them more so, it is ambiguous.
     may_be_grouped = len(grouped) >= fewest and _unevenness(grouped) < _unevenness(parts)
     is_ungrouped = any(len(part) > 3 and part.isdecimal() for part in parts)  # as in 10,100,1000
     if any(map(_GROUP_OF_ANOTHER.fullmatch, parts)):

@@ -9,13 +9,13 @@ T = TypeVar("T")
 
 
 class Evaluator(ABC, Generic[T]):
-    """A subclass says what a value is: an array of numbers, or code that will compute it."""
+    """Walks over terms. A subclass says what a value is: an array, or code that computes one."""
 
     def __init__(self) -> None:
         self._values: dict[Term, T] = {}
 
     def value(self, term: Term) -> T:
-        """Each term is worked out once, although `a < b < c` holds b twice."""
+        """Return a term's value. It is worked out only once, although `a < b < c` holds b twice."""
         if term not in self._values:
             match term:
                 case Constant(constant):
@@ -27,14 +27,17 @@ class Evaluator(ABC, Generic[T]):
         return self._values[term]
 
     def called(self, call: Call) -> T:
-        """A subclass may take a short cut here, before the arguments are worked out."""
+        """Work out a call's arguments and apply its function. A subclass may skip arguments."""
         return self.applied(call.function, [self.value(one) for one in call.arguments])
 
     @abstractmethod
-    def constant(self, value: float | str) -> T: ...
+    def constant(self, value: float | str) -> T:
+        """Return the value of a number or a text."""
 
     @abstractmethod
-    def named(self, name: str) -> T: ...
+    def named(self, name: str) -> T:
+        """Return the value of a name."""
 
     @abstractmethod
-    def applied(self, function: str, arguments: list[T]) -> T: ...
+    def applied(self, function: str, arguments: list[T]) -> T:
+        """Return the value of a function or a sign, given the values of its arguments."""

@@ -28,11 +28,15 @@ _COUNTS = ("no argument", "one argument", "two arguments", "three arguments")
 
 @dataclass(frozen=True, eq=False)
 class Constant:
+    """A number or a text that is written in an expression."""
+
     value: float | str
 
 
 @dataclass(frozen=True, eq=False)
 class Name:
+    """A variable in an expression."""
+
     name: str
 
 
@@ -86,10 +90,12 @@ def terms_in(term: Term) -> Iterator[Term]:
 
 
 def names_in(term: Term) -> set[str]:
+    """Return the variables that a term uses."""
     return {one.name for one in terms_in(term) if isinstance(one, Name)}
 
 
 def functions_in(term: Term) -> set[str]:
+    """Return the functions and signs that a term uses."""
     return {one.function for one in terms_in(term) if isinstance(one, Call)}
 
 
@@ -104,6 +110,8 @@ def _in_pairs(function: str, terms: list[Term]) -> Term:
 
 @dataclass(frozen=True)
 class _TermReader:
+    """Turns Python's syntax tree of `text` into terms."""
+
     text: str
     vocabulary: Vocabulary
 
@@ -141,6 +149,7 @@ class _TermReader:
         raise self._mistake(node, f'"{part[:40]}" is not arithmetic')
 
     def _lesson_term(self, node: ast.expr, depth: int) -> Term | None:
+        """Read the syntax that only lessons allow. Return None if the node is something else."""
         match node:
             case ast.Constant(str() | bool() as value):
                 return Constant(value if isinstance(value, str) else float(value))

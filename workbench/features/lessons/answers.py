@@ -19,11 +19,11 @@ from workbench.features.lessons.lesson import Lesson, Scene
 
 FORMAT = 2
 LONGEST_NAME = 100
-_CORRECTION = 0.8  # how alike the words of a question are before and after a small correction
+_CORRECTION = 0.8  # a question that is at least this similar to the old one is the same question
 
 
 def plain_name(student: str) -> str:
-    """The same for every way of typing a name: letter case, spaces and accents' encoding."""
+    """Return a student's name in a form that ignores case, spacing and how accents are encoded."""
     return " ".join(unicodedata.normalize("NFKC", student).casefold().split())
 
 
@@ -32,14 +32,16 @@ def _digest(*texts: str) -> str:
 
 
 def seed_of(student: str) -> int | None:
-    """None for no name, which leaves each scene its own seed."""
+    """Return the seed for a student's name. With no name it is None, and scenes keep their own."""
     name = plain_name(student)
     return int(_digest(name), 16) % 10**9 if name else None
 
 
 @dataclass(frozen=True)
 class StudentAnswer:
-    choice: str = ""  # as it is worded in the file, so that choices may be reordered
+    """Everything that a student has done in one scene."""
+
+    choice: str = ""  # the chosen words, not their place, so that choices may be reordered
     sketch: list[list[float]] = field(default_factory=list)
     has_run: bool = False
     note: str = ""
@@ -47,6 +49,7 @@ class StudentAnswer:
     restarts: int = 0  # how often the prediction was cleared after its run
 
     def restarted(self) -> "StudentAnswer":
+        """Return the answer for a new attempt. Only the written note is kept."""
         return StudentAnswer(note=self.note, restarts=self.restarts + self.has_run)
 
     def edited(self, before: "StudentAnswer", after: "StudentAnswer") -> "StudentAnswer":
@@ -61,7 +64,7 @@ class StudentAnswer:
 
 
 def _answer_from(data: Any) -> StudentAnswer:
-    """Whatever is damaged falls back to unanswered."""
+    """Read a stored answer. A field that is damaged counts as unanswered."""
     usual = asdict(StudentAnswer())
     kept = {key: data[key] for key in usual if type(data.get(key)) is type(usual[key])}
     answer = StudentAnswer(**kept)
@@ -78,15 +81,15 @@ class _Entry:
     scene: str
     answer: StudentAnswer
     questions: list[str] | None = None
-    experiment: str = ""  # a digest of the scene's settings for it
-    file: str = ""  # of the lesson
+    experiment: str = ""  # a digest of the scene's experiment
+    file: str = ""  # the path of the lesson's file
 
     def asks_the_same(self, other: "_Entry") -> bool:
         asked = self.scene, self.questions, self.experiment
         return asked == (other.scene, other.questions, other.experiment)
 
     def is_corrected_by(self, other: "_Entry") -> bool:
-        """Say whether `other` is the same scene of the same file, with its questions touched up."""
+        """Tell whether `other` is the same scene of the same file, with its questions edited."""
         if (self.scene, self.file) != (other.scene, other.file):
             return False
         return all(
@@ -119,10 +122,11 @@ class LessonAnswers:
         self.seed = seed_of(student)
         self._unsaved: list[
             tuple[Scene, StudentAnswer, StudentAnswer]
-        ] = []  # each with before and after
+        ] = []  # before and after each change
 
     @property
     def path(self) -> Path:
+        """The file in which the answers are stored."""
         name = _digest(self.lesson.title, plain_name(self.student))[:24]
         return folders.user_data() / "answers" / f"{name}.json"
 
@@ -136,7 +140,7 @@ class LessonAnswers:
             return None
 
     def _entries(self) -> list[_Entry]:
-        """Return all that are known, the oldest first."""
+        """Return the stored and the unsaved entries, the oldest first."""
         stored = None
         with contextlib.suppress(OSError):  # saving will report it
             stored = self._stored()
@@ -180,6 +184,7 @@ class LessonAnswers:
 
     @property
     def done(self) -> list[bool]:
+        """For each scene, whether the student has run it."""
         known = self._entries()
         return [self._answer_to(scene, known).has_run for scene in self.lesson.scenes]
 
@@ -190,7 +195,7 @@ class LessonAnswers:
         """
         if before == after:
             return
-        if self._unsaved and self._unsaved[-1][::2] == (scene, before):  # one change continues it
+        if self._unsaved and self._unsaved[-1][::2] == (scene, before):  # join the two changes
             before = self._unsaved.pop()[1]
         self._unsaved.append((scene, before, after))
         self._save(self._with_unsaved(self._stored() or []))
@@ -218,7 +223,10 @@ class LessonAnswers:
 def movable(
     lessons: Iterable[Lesson], old: str, new: str
 ) -> list[tuple[LessonAnswers, LessonAnswers]]:
-    """The answers under one name, each with the other name's where that has none yet."""
+    """Return the answers that can move from an old name to a new one, each with its target.
+
+    They can move if nothing has been answered in that lesson under the new name.
+    """
     if plain_name(new) in ("", plain_name(old)):
         return []
     by_title = {lesson.title: lesson for lesson in lessons}

@@ -1,4 +1,7 @@
-"""The functions that only a lesson has, and that need no run. Each takes numbers or lists."""
+"""The functions of lists and numbers that only a lesson's expressions have.
+
+The functions that all expressions share are in `kernels/operations.py`.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,10 +14,10 @@ from workbench.kernels.layout import Floats
 LONGEST_LIST = 100_000
 
 
-def _count(wanted: float) -> int:
-    if not 1 <= wanted <= LONGEST_LIST:
+def _count(size: float) -> int:
+    if not 1 <= size <= LONGEST_LIST:
         raise InputError(f"a list must hold from 1 to {LONGEST_LIST:,} numbers")
-    return int(wanted)
+    return int(size)
 
 
 def _numbers(first: float, last: float) -> Floats:
@@ -26,6 +29,7 @@ def _spaced(first: float, last: float, count: float = 200) -> Floats:
 
 
 def _at(values: Floats, places: Floats) -> Any:
+    """Return the entries at these places, which count from 1."""
     values = np.atleast_1d(values)
     if not np.all((places >= 1) & (places <= len(values))):
         raise InputError(f"at() needs places from 1 to {len(values):,}")
@@ -33,6 +37,7 @@ def _at(values: Floats, places: Floats) -> Any:
 
 
 def _below(values: Floats, levels: Floats) -> Any:
+    """Return the share of the values that lie below each level."""
     return np.searchsorted(np.sort(values), levels) / len(values)
 
 

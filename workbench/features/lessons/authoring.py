@@ -32,28 +32,29 @@ _MOST_ROWS = 8
 
 @dataclasses.dataclass(frozen=True)
 class WindowView:
-    """What the window shows of an experiment."""
+    """What the window shows of an experiment, which is to become a scene."""
 
     experiment: Experiment
     plots: Sequence[str]
     options: Options
-    agent: str  # the watched one's name
+    agent: str  # the name of the watched agent
     run: int  # from 1
     step: int
 
 
 def _escaped(text: str) -> str:
+    """Escape text so that Markdown shows it as it is."""
     return re.sub(r"([\\`*_{}\[\]<>|$&#])", r"\\\1", " ".join(text.split()))
 
 
 def _literal(name: str) -> str:
-    """A name inside a live number, which ends at a brace and, in a table, at a bar."""
+    """Quote a name for a live number. A brace would end that, and so would a bar in a table."""
     text = json.dumps(name, ensure_ascii=False)
     return re.sub(r"[{}|]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _copy_beside(file: Path, folder: Path) -> str:
-    """Returns its name there. Another file of the same name is left alone."""
+    """Copy a file into a folder, and return its name there. No other file is replaced."""
     if file.resolve().is_relative_to(folder.resolve()):
         return file.resolve().relative_to(folder.resolve()).as_posix()
     numbered = (file.with_stem(f"{file.stem}-{number}") for number in itertools.count(2))
@@ -72,6 +73,7 @@ def _assignments(table: dict[str, Any]) -> list[str]:
 
 
 def _settings(view: WindowView, folder: Path) -> list[str]:
+    """Return the lines of the scene's block of settings."""
     data = view.experiment.to_data()
     del data["format"]
     files = {path: leaf for path, leaf in leaves(data) if names_a_file(path)}
@@ -104,8 +106,8 @@ def _scene_text(view: WindowView, title: str, folder: Path) -> str:
 
 
 def add_scene(path: Path, view: WindowView) -> Lesson:
-    """Add to the lesson in this file, or start one. A data file is copied beside it."""
-    check_size(view.experiment.ready())  # now, while a refusal names no line of an unwritten file
+    """Add a scene to the lesson in this file, or start one. Data files are copied beside it."""
+    check_size(view.experiment.ready())  # later, the error would name a line that is not written
     if path.exists():
         text = lesson_text(path.read_bytes()).rstrip()
         try:
@@ -116,9 +118,9 @@ def add_scene(path: Path, view: WindowView) -> Lesson:
     else:
         text = f"# {path.stem}\n\n```toml\nformat = {FORMAT}\n```"
         taken = []
-    wanted = " ".join(view.experiment.title.replace("#", "").split())[: LONGEST_TITLE - 5].strip()
-    wanted = wanted or "A scene"
-    titles = itertools.chain([wanted], (f"{wanted} ({n})" for n in itertools.count(2)))
+    stem = " ".join(view.experiment.title.replace("#", "").split())[: LONGEST_TITLE - 5].strip()
+    stem = stem or "A scene"
+    titles = itertools.chain([stem], (f"{stem} ({n})" for n in itertools.count(2)))
     title = next(one for one in titles if one not in taken)
     text = f"{text}\n\n{_scene_text(view, title, path.absolute().parent)}"
     lesson = validated(parse_lesson(lesson_text(text.encode()), path))
@@ -127,7 +129,7 @@ def add_scene(path: Path, view: WindowView) -> Lesson:
 
 
 def copy_lesson(lesson: Lesson, path: Path) -> None:
-    """With the data files and pictures that it reads, each at the same place beside the copy."""
+    """Copy a lesson to `path`, together with the data files and pictures that it reads."""
     folder = lesson.path.absolute().parent.resolve()
     files = {file for scene in lesson.scenes for file in scene.files}
     targets = {file: path.parent / file.relative_to(folder) for file in files}

@@ -1,4 +1,4 @@
-"""Whether a lesson works, and whether what it says holds whatever a student's luck."""
+"""Checks that a lesson works, and that its claims hold for any student's seed."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from workbench.figures.theme import LIGHT
 
 
 def check_maths(scene: Scene, content: SceneContent) -> list[LessonError]:
-    """Raise if a formula cannot be drawn. Return the slips that leave the scene fit to show."""
+    """Raise `LessonError` if a formula cannot be drawn. Return the errors that are only minor."""
     slips = []
     for passage in scene.all_passages():
         for maths in passage.maths():
@@ -24,7 +24,7 @@ def check_maths(scene: Scene, content: SceneContent) -> list[LessonError]:
 
 
 def broken_claims(run: SceneRun) -> Iterator[LessonError]:
-    """The checks that fail in this run, and the choices whose mark the run contradicts."""
+    """Yield an error for each check that fails in this run, and each wrongly marked choice."""
     for check in run.scene.checks:
         if not check.holds(run):
             yield LessonError(check.line, f"{check.text} does not hold")
@@ -36,7 +36,7 @@ def broken_claims(run: SceneRun) -> Iterator[LessonError]:
 
 
 def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
-    """Run a scene with each seed, and with each slider at both of its ends."""
+    """Return what fails when a scene runs with each seed, and with each slider at both ends."""
     failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
@@ -58,6 +58,9 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
 
 
 def lesson_faults(lesson: Lesson, seeds: int) -> list[str]:
-    """`seeds` is how many to try: the file's own, and then those of made-up students."""
+    """Return what fails in a lesson, with the file's own seed and those of made-up students.
+
+    `seeds` is how many seeds to try in all.
+    """
     tried = [None, *(seed_of(f"student {number}") for number in range(1, seeds))]
     return [fault for scene in lesson.scenes for fault in faults_of(scene, tried)]

@@ -1,4 +1,4 @@
-"""A lesson's emblem, for a gallery. It needs no simulation."""
+"""The small picture that stands for a lesson in a list. It needs no simulation."""
 
 from dataclasses import replace
 
@@ -10,6 +10,8 @@ from workbench.figures.theme import Theme
 
 
 class _Formulas:
+    """The scope of a cover's expressions, in which there are no names and no results."""
+
     def named(self, name: str) -> Value:
         raise InputError(f"a cover cannot use {name}")
 
@@ -18,6 +20,7 @@ class _Formulas:
 
 
 def cover(lesson: Lesson, theme: Theme) -> Figure:
+    """Return a lesson's cover, with no ticks. The figure is empty if the lesson has none."""
     if lesson.cover is None:
         return Figure()
     figure = lesson.cover.figure(_Formulas(), theme, {})

@@ -1,4 +1,4 @@
-"""A figure that a lesson describes itself, from formulas and results. Labs are made of these."""
+"""The figures that a lesson describes itself, with expressions for their marks."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -19,11 +19,13 @@ from workbench.kernels.layout import Floats
 MOST_MARKS = 12
 KINDS = ("line", "points", "bars", "area", "rule")
 _EXTRAS = ("x", "from", "error", "where")
-# For curves that are no agent's, so none of these is an agent's usual colour.
+# These differ from the agents' usual colours, since they are for curves that are no agent's.
 _PALETTE = ("#5560d6", "#d99a2b", "#1c9aa0", "#c2408f", "#8a5cc7", "#7a9a3a")
 
 
 class _MarkKeys(Spec):
+    """The settings of a mark that are not expressions."""
+
     name: str = words("Its label, and what `given` and `sketch` call it.")
     colour: str | None = option(None, "A colour's name.", forms="text", unset="the next in turn")
     dashed: bool = flag("Whether a line is dashed.")
@@ -36,7 +38,7 @@ class MarkRecipe:
 
     kind: str
     name: str
-    y: LessonExpression  # of a rule, where it stands on x
+    y: LessonExpression  # for the kind "rule", this is its place on the x axis
     extras: Mapping[str, LessonExpression]
     colour: str
     dashed: bool
@@ -46,7 +48,14 @@ class MarkRecipe:
     def read(
         cls, table: Settings, x: LessonExpression | None, known: Collection[str], at: int
     ) -> Self:
-        """`x` is the figure's, and `at` this mark's place in it, from 0."""
+        """Read a mark's table.
+
+        Args:
+            table: its settings.
+            x: the figure's x, which serves if the mark has none.
+            known: the names that its expressions may use.
+            at: its place among the figure's marks, from 0, which chooses its default colour.
+        """
         keys = table.read(_MarkKeys, *KINDS, *_EXTRAS)
         given = {key: one for key in (*KINDS, *_EXTRAS) if (one := table.expression(key, known))}
         kinds = [kind for kind in KINDS if kind in given]
@@ -62,7 +71,7 @@ class MarkRecipe:
         return cls(kinds[0], keys.name, y, given, colour, keys.dashed, keys.size)
 
     def _columns(self, scope: Scope) -> dict[str, Floats]:
-        """All of one length, in the order of x."""
+        """Work out the mark's lists. They come out equally long, and sorted by x."""
         found = {key: one.numbers(scope) for key, one in {"y": self.y, **self.extras}.items()}
         if len({len(values) for values in found.values()} - {1}) > 1:
             sizes = ", ".join(f"{key} has {len(values):,}" for key, values in found.items())
@@ -75,6 +84,7 @@ class MarkRecipe:
         return {key: values[is_shown][order] for key, values in columns.items()}
 
     def mark(self, scope: Scope, colours: Mapping[str, str]) -> Mark | None:
+        """Work out the mark, or return None if it has no points. `colours` are by name."""
         if self.colour not in colours:
             reason = f"unknown colour; {nearest(self.colour, colours)}"
             raise LessonError(self.y.line, reason)
@@ -105,6 +115,8 @@ class MarkRecipe:
 
 
 class _AxisKeys(Spec):
+    """The settings of an axis."""
+
     label: str = words("The words along the axis.")
     range: Span | None = span("Its two ends.", unset="follows the marks")
     log: bool = flag("Whether it is logarithmic.")
@@ -130,26 +142,29 @@ class _AxisKeys(Spec):
 
 @dataclass(frozen=True)
 class LessonDrawing:
+    """A figure that a lesson describes, before its numbers are worked out."""
+
     title: str
     x: Axis
     y: Axis
-    strokes: tuple[MarkRecipe, ...]
+    recipes: tuple[MarkRecipe, ...]
 
     @classmethod
     def read(cls, table: Settings, known: Collection[str]) -> Self:
+        """Read a figure's table. `known` are the names that its expressions may use."""
         table.allow("title", "x", "x_axis", "y_axis", "marks")
         x = table.expression("x", known)
         marks = enumerate(table.tables("marks", MOST_MARKS))
-        strokes = tuple(MarkRecipe.read(mark, x, known, at) for at, mark in marks)
-        if not strokes:
+        recipes = tuple(MarkRecipe.read(mark, x, known, at) for at, mark in marks)
+        if not recipes:
             raise table.fault("marks", "is missing: a figure needs something to draw")
         axes = [table.table(key).read(_AxisKeys).axis() for key in ("x_axis", "y_axis")]
-        return cls(table.value("title", TEXT), axes[0], axes[1], strokes)
+        return cls(table.value("title", TEXT), axes[0], axes[1], recipes)
 
     def figure(self, scope: Scope, theme: Theme, agents: Mapping[str, str]) -> Figure:
-        """`agents` has each agent's colour, by name."""
+        """Work out the figure. `agents` holds each agent's colour, by name."""
         colours = {str(at): theme.legible(colour) for at, colour in enumerate(_PALETTE, 1)}
         colours |= {"ink": theme.ink, "muted": theme.muted, "alert": theme.danger, **agents}
         colours["faint"] = theme.faded(theme.muted, 0.55)
-        marks = [stroke.mark(scope, colours) for stroke in self.strokes]
+        marks = [recipe.mark(scope, colours) for recipe in self.recipes]
         return Figure(self.title, self.x, self.y, [mark for mark in marks if mark])

@@ -1,4 +1,4 @@
-"""A scene's experiment as its file gives it: sliders may stand in for any of its numbers."""
+"""A scene's experiment as its file gives it, where sliders may stand in for any number."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -22,11 +22,15 @@ MOST_STEPS = 100_000
 MOST_RUNS = 100_000
 MOST_CELLS = 400
 MOST_BYTES = 10**9
-_TEXTS = {"name", "title", "description", "labels"}  # in which braces are only braces
+_TEXTS = {"name", "title", "description", "labels"}  # here, {{…}} is plain text
 
 
 def file_within(folder: Path, name: str) -> Path:
-    """Refuses by the name alone where it can: Windows goes online to resolve a network path."""
+    """Return the path of a file in the lesson's folder, and refuse one that is outside it.
+
+    The name is checked before the path is resolved, since Windows goes online to resolve a network
+    path.
+    """
     written = PureWindowsPath(name)
     if not (written.anchor or ".." in written.parts or "\0" in name):
         path = Path(os.path.realpath(folder.joinpath(*written.parts)))
@@ -39,11 +43,12 @@ def file_within(folder: Path, name: str) -> Path:
 
 
 def names_a_file(path: KeyPath) -> bool:
-    """At any depth below the key, since a sweep may list several files."""
+    """Tell whether a path of keys passes through `file`. A sweep may list several files there."""
     return any(str(key).strip().lower() == "file" for key in path)
 
 
 def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Yield each plain value inside nested tables and lists, with its path of keys."""
     if isinstance(value, dict | list):
         for key, part in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(part, (*path, key))
@@ -52,6 +57,7 @@ def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
 
 
 def with_leaves(value: Any, new: dict[KeyPath, Any], path: KeyPath = ()) -> Any:
+    """Return a copy of nested tables and lists, with `new` values at some paths."""
     if isinstance(value, dict):
         return {key: with_leaves(part, new, (*path, key)) for key, part in value.items()}
     if isinstance(value, list):
@@ -61,6 +67,8 @@ def with_leaves(value: Any, new: dict[KeyPath, Any], path: KeyPath = ()) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class ExperimentTemplate:
+    """The data of an experiment, with blanks that expressions fill in."""
+
     data: dict[str, Any]
     blanks: dict[KeyPath, LessonExpression]  # the places that sliders fill
     files: tuple[Path, ...]
@@ -68,7 +76,13 @@ class ExperimentTemplate:
 
     @classmethod
     def read(cls, blocks: list[Settings], folder: Path, known: Collection[str]) -> Self | None:
-        """`blocks` are the lesson's settings and the scene's, whose keys replace the lesson's."""
+        """Read a scene's experiment, or return None if it has none.
+
+        Args:
+            blocks: the lesson's settings and then the scene's, whose keys replace the lesson's.
+            folder: the folder of the lesson's file.
+            known: the names that the blanks may use.
+        """
         tables = [block.table("experiment") for block in blocks if "experiment" in block.data]
         if not tables:
             return None
@@ -84,7 +98,7 @@ class ExperimentTemplate:
         for path, leaf in leaves(data):
             line = _source(sources, path).line(*path)
             if names_a_file(path) and isinstance(leaf, str):
-                if any(path[0] in table.data for table in tables):  # or it is a preset's own
+                if any(path[0] in table.data for table in tables):  # a preset's own file is allowed
                     with on_line(line):
                         files[path] = file_within(folder, leaf)
             elif (
@@ -98,12 +112,12 @@ class ExperimentTemplate:
 
     @property
     def is_complete(self) -> bool:
-        """A scene of formulas may inherit half an experiment from its lesson."""
+        """Whether it has agents and a testbed. A scene may inherit only part of an experiment."""
         keys = {key.lower() for key in self.data}
         return "agents" in keys and bool(keys & {"testbed", "testbeds"})
 
     def experiment(self, scope: Scope, seed: int | None) -> Experiment:
-        """`seed` replaces the file's."""
+        """Fill in the blanks and return the experiment. A `seed` replaces the file's own."""
         filled = {}
         for path, blank in self.blanks.items():
             with on_line(blank.line):
@@ -121,10 +135,12 @@ class ExperimentTemplate:
 
 
 def _source(sources: tuple[Settings, ...], path: KeyPath) -> Settings:
+    """Return the table in which the value at this path was written."""
     return next((table for table in sources if path and path[0] in table.data), sources[0])
 
 
 def check_size(experiment: Experiment) -> None:
+    """Raise `InputError` if an experiment is too large for a scene."""
     if experiment.horizons:
         raise refuse("steps", "cannot be swept in a scene, whose agents all play in step")
     sizes = {

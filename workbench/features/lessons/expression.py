@@ -24,18 +24,24 @@ _LOGIC = {"or": np.logical_or, "not": np.logical_not}
 
 
 class Scope(Protocol):
-    def named(self, name: str) -> Value: ...
+    """The source of the names and the results that an expression uses."""
 
-    def result(self, function: str, arguments: list[Value]) -> Value: ...
+    def named(self, name: str) -> Value:
+        """Return the value of a slider, of a named value, or of `runs` or `steps`."""
+
+    def result(self, function: str, arguments: list[Value]) -> Value:
+        """Return the value of one of the functions in `RESULTS`."""
 
 
 def numeric(value: Value) -> Floats:
+    """Return a value that is a number or a list, and refuse text."""
     if isinstance(value, str):
         raise InputError(f"{quoted(value)} is text, where a number is needed")
     return value
 
 
 def single(value: Value) -> float:
+    """Return a value that is one number, and refuse anything else."""
     numbers = numeric(value)
     if numbers.size != 1:
         raise InputError(f"this is a list of {numbers.size:,} numbers, where one is needed")
@@ -43,8 +49,15 @@ def single(value: Value) -> float:
 
 
 class LessonExpression:
+    """An expression whose errors name its line in the lesson's file.
+
+    Args:
+        text: the expression as it is written.
+        line: its line in the file.
+        known: the names that it may use.
+    """
+
     def __init__(self, text: str, line: int, known: Collection[str]) -> None:
-        """`line` is its place in the file, and `known` the names that it may use."""
         self.text = text.replace("\n", " ").strip()
         self.line = line
         try:
@@ -56,6 +69,7 @@ class LessonExpression:
         self.reads_run = not functions_in(self._whole).isdisjoint(RESULTS)
 
     def value(self, scope: Scope) -> Value:
+        """Work it out, as a number, a list or text."""
         try:
             with on_line(self.line), np.errstate(all="ignore"):
                 return _Calculator(scope).value(self._whole)
@@ -63,15 +77,17 @@ class LessonExpression:
             raise LessonError(self.line, "too many values depend on each other") from None
 
     def numbers(self, scope: Scope) -> Floats:
+        """Work it out as a list. One number gives a list of one."""
         with on_line(self.line):
             return np.atleast_1d(numeric(self.value(scope)))
 
     def number(self, scope: Scope) -> float:
+        """Work it out as one number."""
         with on_line(self.line):
             return single(self.value(scope))
 
     def holds(self, scope: Scope) -> bool:
-        """Of a list, whether every entry is true."""
+        """Tell whether it is true. A list is true if all of its entries are."""
         return bool(np.all(np.nan_to_num(self.numbers(scope)) != 0))
 
 
@@ -89,6 +105,8 @@ def _apply(function: Callable[..., Any], name: str, *values: Value) -> Floats:
 
 
 class _Calculator(Evaluator[Value]):
+    """Evaluates terms with NumPy."""
+
     def __init__(self, scope: Scope) -> None:
         super().__init__()
         self._scope = scope
@@ -100,7 +118,7 @@ class _Calculator(Evaluator[Value]):
         return np.asarray(CONSTANTS[name]) if name in CONSTANTS else self._scope.named(name)
 
     def called(self, call: Call) -> Value:
-        """With one number as its test, a choice works out only the side that it takes."""
+        """Work out a call. If the test of `where` is one number, only one side is worked out."""
         if call.function == "where":
             test, then, otherwise = call.arguments
             if (condition := numeric(self.value(test))).ndim == 0:

@@ -7,15 +7,17 @@ from workbench.base.declare import InputError
 
 
 class LessonError(InputError):
+    """A fault in a lesson's file, with its line."""
+
     def __init__(self, line: int, reason: str) -> None:
         super().__init__(f"line {line}: {reason}")
         self.line = line
-        self.args = line, reason  # from which a child process's error is made again
+        self.args = line, reason  # unpickling calls the class with these
 
 
 @contextlib.contextmanager
 def on_line(line: int) -> Iterator[None]:
-    """Gives a line to the errors that have none yet."""
+    """Turn any `InputError` of the block that has no line yet into one on this line."""
     try:
         yield
     except LessonError:

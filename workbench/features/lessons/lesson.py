@@ -17,8 +17,8 @@ from workbench.figures.scale import Span
 from workbench.figures.subject import Options
 
 STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
-PLAYED = (STAGE, GAME, BY_HAND)  # what a scene can show that is no figure
-SIZES = ("runs", "steps")  # of the experiment; expressions know them by these names
+PLAYED = (STAGE, GAME, BY_HAND)  # the things that a scene can show besides figures
+SIZES = ("runs", "steps")  # expressions can use these two sizes of the experiment
 MOST_STOPS = 10_000
 
 
@@ -57,46 +57,51 @@ class SceneSlider(Spec):
         return sorted(inside | {low, self.start, high})
 
     def text(self, value: float) -> str:
+        """Write one of its values for the student to read."""
         return percent(value) if self.percent else significant(value)
 
 
 @dataclass(frozen=True, eq=False)
 class AnswerChoice:
+    """One of the answers that a student can predict."""
+
     source: str  # its words as the file has them
     words: Passage
-    is_marked: bool  # as the right answer
+    is_marked: bool  # whether the file marks it as right
     condition: LessonExpression | None  # if there is one, the run decides whether this is right
-    reply: Passage  # to a student who chose it
+    reply: Passage  # shown to a student who chose it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
+    """One page of a lesson. The student predicts, runs the experiment, and reads what happened."""
+
     title: str
     line: int
     opening: Prose
-    question: Passage | None  # to answer before the run
+    question: Passage | None  # answered before the run
     choices: tuple[AnswerChoice, ...]
     sketch: str  # the name of the curve to sketch
     reveal: Prose
-    reflection: Passage | None  # to answer in words, after the run
-    questions: tuple[str, str]  # the Predict and the Explain as written; answers belong to these
+    reflection: Passage | None  # a question that is answered in words, after the run
+    questions: tuple[str, str]  # the text of Predict and Explain, which identifies stored answers
     template: ExperimentTemplate | None
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]
     before: tuple[str, ...]  # shown until the run, in place of empty axes
     picture: Path | None  # shown until the run, or for good if there is nothing else
     given: tuple[str, ...]  # curves that are drawn before the run too
-    y_range: tuple[float, float] | None  # of the first plot
+    y_range: tuple[float, float] | None  # the ends of the first plot's y axis
     view: Options
     watch: str
-    run: int | str  # from 1, or a rank
+    run: int | str  # the watched run: its number from 1, or a rank such as "best"
     step: LessonExpression | None
-    pulls: tuple[tuple[int, float], ...]  # to start the by-hand mode with: arm from 1, reward
+    pulls: tuple[tuple[int, float], ...]  # the by-hand mode's first arms (from 1) and rewards
     sliders: Mapping[str, SceneSlider]
     values: Mapping[str, LessonExpression]
     drawings: Mapping[str, LessonDrawing]
     checks: tuple[LessonExpression, ...]
-    lines: Mapping[str, int]  # where each setting stands
+    lines: Mapping[str, int]  # the line of each setting, for errors
 
     @property
     def waits(self) -> bool:
@@ -109,19 +114,22 @@ class Scene:
 
     @property
     def starts(self) -> dict[str, float]:
+        """The first value of each slider, by name."""
         return {name: slider.start for name, slider in self.sliders.items()}
 
     @property
     def files(self) -> list[Path]:
-        """All that it reads."""
+        """The pictures and data files that it reads."""
         pictures = [self.picture] if self.picture else []
         return [*pictures, *(self.template.files if self.template else ())]
 
     def passages_before(self) -> list[Passage]:
+        """Return the passages that the student sees before the run."""
         asked = [self.question] if self.question else []
         return [*passages(self.opening), *asked, *(choice.words for choice in self.choices)]
 
     def passages_after(self) -> list[Passage]:
+        """Return the passages that appear after the run."""
         asked = [self.reflection] if self.reflection else []
         return [*(choice.reply for choice in self.choices), *passages(self.reveal), *asked]
 
@@ -134,6 +142,8 @@ class Scene:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lesson:
+    """A sequence of scenes, read from one Markdown file."""
+
     path: Path
     title: str
     summary: str
@@ -147,5 +157,5 @@ class Lesson:
 
 
 def name_of(path: Path) -> str:
-    """A lesson is named after its file, without the number that puts it in order."""
+    """Return a lesson's name: that of its file, without the number that puts it in order."""
     return re.sub(r"^\d+-(?=.)", "", path.stem)

@@ -17,15 +17,17 @@ _FOLDER = RESOURCES / "lessons"
 
 @functools.cache
 def lessons() -> list[Lesson]:
+    """Return the built-in lessons, in their order."""
     return [read_lesson(path) for path in sorted(_FOLDER.glob(f"*{LESSON_SUFFIX}"))]
 
 
 def is_lesson_file(source: str | os.PathLike[str]) -> bool:
+    """Tell whether a name has the suffix of a lesson's file."""
     return Path(source).suffix.lower() == LESSON_SUFFIX
 
 
 def validated(lesson: Lesson) -> Lesson:
-    """A faulty experiment or picture is refused now, and not when the class reaches its scene."""
+    """Check each scene's experiment and picture, so that no fault first shows up in class."""
     try:
         for scene in lesson.scenes:
             picture_of(scene)

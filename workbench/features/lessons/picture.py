@@ -14,7 +14,7 @@ _LONGEST_SIDE = 2000
 
 
 def picture_of(scene: Scene) -> bytes:
-    """As a PNG of a handy size. Empty if the scene has none."""
+    """Return a scene's picture as a PNG that is not too large, or no bytes if it has none."""
     if scene.picture is None:
         return b""
     try:
@@ -28,6 +28,7 @@ def picture_of(scene: Scene) -> bytes:
 
 @functools.lru_cache(maxsize=4)
 def _png(path: Path, modified: int) -> bytes:
+    """Convert a picture. Its time of change, `modified`, is only a part of the cache's key."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     too_large = ValueError(f"it has more than {MOST_PIXELS:,} pixels")

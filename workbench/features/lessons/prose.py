@@ -1,4 +1,4 @@
-"""A lesson's words: Markdown, with maths, live numbers and sliders set into it."""
+"""A lesson's text: Markdown, with formulas, live numbers and sliders in it."""
 
 import functools
 import html
@@ -39,9 +39,11 @@ class LiveNumber:
 
     @property
     def key(self) -> str:
+        """What identifies it in `Numbers`."""
         return f"{self.expression.text}:{self.style}"
 
     def text(self, scope: Scope) -> str:
+        """Work it out, and write it in its style."""
         if isinstance(word := self.expression.value(scope), str):
             return word
         number = self.expression.number(scope)
@@ -50,11 +52,14 @@ class LiveNumber:
 
 @dataclass(frozen=True, eq=False)
 class LatexFormula:
+    """A formula, which may hold live numbers."""
+
     pieces: tuple[str | LiveNumber, ...]  # LaTeX
     display: bool  # on a line of its own
     line: int
 
     def latex(self, numbers: Numbers) -> str:
+        """Return its LaTeX, with the live numbers filled in."""
         return "".join(
             piece if isinstance(piece, str) else _as_latex(numbers[piece.key])
             for piece in self.pieces
@@ -62,12 +67,14 @@ class LatexFormula:
 
 
 def _as_latex(number: str) -> str:
-    return r"\text{" + number + "}"  # or a sign and a comma would be spaced as operators
+    return r"\text{" + number + "}"  # as maths, a sign or a comma would get space around it
 
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    pieces: tuple[str | LiveNumber | LatexFormula, ...]  # the strings are HTML that we made
+    """A stretch of text with no slider in it."""
+
+    pieces: tuple[str | LiveNumber | LatexFormula, ...]  # the strings are safe HTML
 
     def maths(self) -> list[LatexFormula]:
         return [piece for piece in self.pieces if isinstance(piece, LatexFormula)]
@@ -78,7 +85,7 @@ class Passage:
             yield from (one for one in inner if isinstance(one, LiveNumber))
 
     def html(self, numbers: Numbers, typeset: Callable[[str, bool], str]) -> str:
-        """`typeset` turns LaTeX, and whether it stands alone, into HTML."""
+        """Return it as HTML. `typeset` is given a formula's LaTeX and whether it stands alone."""
         parts = []
         for piece in self.pieces:
             if isinstance(piece, LiveNumber):
@@ -92,6 +99,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class SliderPlace:
+    """The place in the text at which a slider stands."""
+
     name: str
     line: int
 
@@ -104,7 +113,7 @@ def passages(prose: Prose) -> list[Passage]:
 
 
 def _live_rule(state: "StateInline", silent: bool) -> bool:
-    """Taken whole, so that the stars and underscores of arithmetic are not read as emphasis."""
+    """Read {{…}} as one token, so that its stars and underscores are not taken for emphasis."""
     if not state.src.startswith("{{", state.pos):
         return False
     found = LIVE.match(state.src, state.pos, state.posMax)
@@ -116,7 +125,7 @@ def _live_rule(state: "StateInline", silent: bool) -> bool:
 
 @functools.cache
 def markdown() -> "MarkdownIt":
-    """It knows no HTML, links or pictures, so a lesson can reach nothing outside itself."""
+    """Return the parser. It reads no HTML, links or pictures, so text can load nothing."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.front_matter import front_matter_plugin
@@ -130,16 +139,19 @@ def markdown() -> "MarkdownIt":
 
 
 def line_of(node: "SyntaxTreeNode") -> int:
+    """Return the line on which a node starts, from 1."""
     return node.map[0] + 1 if node.map else 1
 
 
 class ProseReader:
+    """Turns Markdown's nodes into passages. `known` are the names that live numbers may use."""
+
     def __init__(self, known: Collection[str]) -> None:
-        """`known` are the names that live numbers may use."""
         self._known = known
         self._line = 1
 
     def prose(self, nodes: Sequence["SyntaxTreeNode"]) -> Prose:
+        """Read blocks of text, between which sliders may stand."""
         blocks: list[Passage | SliderPlace] = []
         waiting: list[SyntaxTreeNode] = []
         for node in nodes:
@@ -157,10 +169,11 @@ class ProseReader:
         return tuple(blocks)
 
     def passage(self, nodes: Sequence["SyntaxTreeNode"]) -> Passage:
+        """Read blocks of text that have no slider."""
         return Passage(tuple(piece for node in nodes for piece in self._pieces(node)))
 
     def phrase(self, text: str, line: int) -> Passage:
-        """Words with no paragraph around them."""
+        """Read a few words that are not a paragraph, such as a choice."""
         from markdown_it.tree import SyntaxTreeNode
 
         self._line = line

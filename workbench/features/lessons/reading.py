@@ -1,4 +1,4 @@
-"""From a lesson's file to a `Lesson`: its headings, its settings and its questions."""
+"""Reads a lesson's file into a `Lesson`: its headings, its settings and its questions."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -55,6 +55,7 @@ class _HeadedSection:
     nodes: list["Node"] = field(default_factory=list)
 
     def take_settings(self) -> Settings:
+        """Remove the block of settings from the section's nodes, and return it parsed."""
         blocks = [one for one in self.nodes if _holds_settings(one)]
         if len(blocks) > 1:
             raise LessonError(line_of(blocks[1]), "one block of settings is enough: join them")
@@ -65,7 +66,7 @@ class _HeadedSection:
         return Settings.parse(blocks[0].content, line_of(blocks[0]) + 1)
 
     def _refuse_unmarked_settings(self) -> None:
-        """Shown as text, they would leave the scene to run with other settings, unnoticed."""
+        """Refuse settings that lack ```toml. They would be shown as text and have no effect."""
         for node in self.nodes:
             if node.type == "fence" and not node.info.strip() and _SETTING.match(node.content):
                 reason = "this looks like settings: open the block with ```toml, or with ```text"
@@ -73,6 +74,7 @@ class _HeadedSection:
 
 
 def read_lesson(path: Path) -> Lesson:
+    """Read a lesson's file. An error names the file and the line."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -86,6 +88,7 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def lesson_text(content: bytes) -> str:
+    """Decode a lesson's file, with plain line ends."""
     if len(content) > LARGEST_FILE:
         raise InputError(f"is larger than the limit of {LARGEST_FILE // 1000} kB for a lesson")
     text = decoded(content)
@@ -95,7 +98,7 @@ def lesson_text(content: bytes) -> str:
 
 
 def parse_lesson(text: str, path: Path) -> Lesson:
-    """`path` is where the text is kept: the lesson may read data files from that folder."""
+    """Read a lesson's text. `path` is its file, from whose folder it may read data files."""
     head, *rest = _sections(text)
     shared = head.take_settings()
     _check_format(shared)
@@ -184,6 +187,7 @@ def _check_format(shared: Settings) -> None:
 
 
 def _parts(sections: Sequence[_HeadedSection]) -> dict[str, _HeadedSection]:
+    """Return a scene's Predict, Reveal and Explain sections by name, and check their order."""
     parts: dict[str, _HeadedSection] = {}
     for section in sections:
         name = section.title.capitalize()
@@ -272,6 +276,7 @@ def _scene(sections: Sequence[_HeadedSection], shared: Settings, folder: Path) -
 
 
 def _check_sliders(scene: Scene, table: Settings) -> None:
+    """Refuse a slider that is unknown, or that is not placed once and at a fit place."""
     placed = []
     for block in (*scene.opening, *scene.reveal):
         if not isinstance(block, SliderPlace):

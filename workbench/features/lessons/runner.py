@@ -21,6 +21,7 @@ class SceneRunner:
         self._latest: SceneRun | None = None
 
     def experiment(self, sliders: Mapping[str, float]) -> Experiment | None:
+        """Return the scene's experiment with the sliders at these values, or None."""
         if not self.scene.has_experiment:
             return None
         return SceneRun(self.scene, self.seed, sliders).experiment

@@ -1,4 +1,4 @@
-"""A scene at one seed and one position of its sliders: its run, and every number from it."""
+"""Runs a scene with one seed and one position of its sliders, and gives the numbers from it."""
 
 import functools
 from collections.abc import Mapping
@@ -24,7 +24,16 @@ _MOST_TRACED = 3_000_000  # steps × arms
 
 
 class SceneRun:
-    """It simulates when a result is first asked for, and so never for a scene of formulas."""
+    """One run of a scene, which is also the `Scope` of its expressions.
+
+    It simulates only when a result is first needed, so never for a scene that has only formulas.
+
+    Args:
+        scene: what to run.
+        seed: the student's seed, or None for the file's.
+        sliders: the values of the sliders that have moved.
+        previous: an earlier run. Its agents are not simulated again if no slider changed them.
+    """
 
     def __init__(
         self,
@@ -34,7 +43,6 @@ class SceneRun:
         *,
         previous: "SceneRun | None" = None,
     ) -> None:
-        """`seed` is the student's. Agents that `previous` ran and no slider changed are kept."""
         self.scene = scene
         self.sliders = scene.starts | dict(sliders or {})
         self._seed = None if scene.same_luck else seed
@@ -59,6 +67,7 @@ class SceneRun:
         return self._simulation.outcomes()
 
     def _outcomes_of(self, agent: str) -> list[Outcome]:
+        """Return an agent's outcomes, of which a sweep has several. "" means the only agent."""
         names = self.experiment.names()
         if not agent and len(names) > 1:
             raise InputError(f"name the agent; {nearest('', names)}")
@@ -69,12 +78,13 @@ class SceneRun:
 
     @functools.cached_property
     def watched(self) -> Outcome:
+        """The outcome of the agent that the plots of one run show."""
         with on_line(self.scene.lines["watch"]):
             return self._outcomes_of(self.scene.watch)[0] if self.scene.watch else self.outcomes[0]
 
     @functools.cached_property
     def watched_run(self) -> int:
-        """From 0."""
+        """The run that those plots show, counted from 0."""
         if isinstance(self.scene.run, str):
             return run_by_rank(self.watched, self.scene.run)
         if self.scene.run > self.experiment.runs:
@@ -84,6 +94,7 @@ class SceneRun:
 
     @functools.cached_property
     def watched_step(self) -> int:
+        """The step that those plots show, counted from 1."""
         last = self.experiment.steps
         step = self.scene.step.number(self) if self.scene.step else last
         if not 1 <= step <= last:
@@ -100,7 +111,7 @@ class SceneRun:
         return self._named[name]
 
     def _table(self, function: str, agent: str) -> Table:
-        """One of the tables that an export writes, so a lesson can use any of their columns."""
+        """Return the table that a function reads. It has the same columns as the exported one."""
         outcomes = self._outcomes_of(agent)
         report = Report(self.experiment, outcomes)
         if function == "score":
@@ -115,7 +126,10 @@ class SceneRun:
         return report.runs if function == "each" else report.curves
 
     def result(self, function: str, arguments: list[Value]) -> Value:
-        """The arguments are a column, perhaps an agent, and perhaps a first and a last step."""
+        """Work out `score`, `each`, `curve` or `trace`.
+
+        The arguments are a column's name, perhaps an agent, and perhaps a first and a last step.
+        """
         words = [one for one in arguments[:2] if isinstance(one, str)]
         steps = [single(one) for one in arguments[len(words) :]]
         if not words or len(steps) > (2 if function in ("curve", "trace") else 0):
@@ -136,11 +150,13 @@ class SceneRun:
         return np.asarray(values[int(steps[0]) - 1 : int(steps[-1])].mean())
 
     def numbers(self, passages: list[Passage]) -> Numbers:
+        """Return the text of every live number in these passages."""
         return {
             live.key: live.text(self) for passage in passages for live in passage.live_numbers()
         }
 
     def right_choices(self) -> list[bool]:
+        """Tell for each choice whether it is right in this run."""
         return [
             choice.condition.holds(self) if choice.condition else choice.is_marked
             for choice in self.scene.choices

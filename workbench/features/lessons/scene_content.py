@@ -1,4 +1,4 @@
-"""All that a scene shows, as plain data: its numbers, its figures, and what may be seen early."""
+"""Works out all that a scene shows, as plain data that needs no window."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,20 +34,23 @@ class StageSetup:
     experiment: Experiment
     cells: Sequence[Cell]
     run: int  # from 0
-    step: int  # that Run plays to
+    step: int  # the step to which Run plays
 
 
 @dataclass(frozen=True)
 class SceneContent:
+    """The numbers and figures of a scene, for one seed and one position of its sliders."""
+
     numbers: Numbers
-    right: Sequence[bool]  # for each choice
+    right: Sequence[bool]  # whether each choice is right
     figures: Sequence[Figure]
-    before_run: Sequence[Figure]  # stand in for the figures until the run
+    before_run: Sequence[Figure]  # shown in place of the figures until the run
     stage: StageSetup | None
     picture: bytes  # a PNG
 
     @classmethod
     def of(cls, run: SceneRun, theme: Theme) -> Self:
+        """Work out the content, simulating if that is needed."""
         scene = run.scene
         names = [name for name in scene.show if name not in PLAYED]
         figures = [_figure(run, name, theme) for name in names]
@@ -67,7 +70,7 @@ class SceneContent:
 
 
 def stage_picture(stage: StageSetup) -> Figure:
-    """The stage at the step that the scene plays to."""
+    """Return a figure of the stage at the step that the scene plays to."""
     return still(Director(stage.experiment, stage.cells, stage.run).shot(stage.step))
 
 
@@ -103,6 +106,7 @@ def _agent_colours(run: SceneRun, theme: Theme) -> dict[str, str]:
 
 
 def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
+    """Refuse `given` or `sketch` if it names no curve, or would give the answer away."""
     scene = run.scene
     names = dict.fromkeys(mark.name for figure in figures for mark in figure.marks if mark.name)
     for name in scene.given:
@@ -123,7 +127,10 @@ def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
 
 
 def _without_results(figure: Figure, given: Sequence[str]) -> Figure:
-    """The axes and the given curves. A y axis that would fit itself to the answer has no ticks."""
+    """Return a figure with only its axes and the given curves.
+
+    A y axis that would fit itself to the hidden curves gets no ticks, since they would be a hint.
+    """
     marks = [mark for mark in figure.marks if mark.name in given]
     y = figure.y
     if y.span is None and not any(len(mark.reach(None)[1]) for mark in marks):
@@ -133,6 +140,7 @@ def _without_results(figure: Figure, given: Sequence[str]) -> Figure:
 
 
 def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:
+    """Return an x axis that reaches as far as these marks, even when they are not drawn."""
     places = np.concatenate([axis.include, *(mark.reach(None)[0] for mark in marks)])
     places = places[np.isfinite(places)]
     if axis.span or not len(places):
@@ -141,9 +149,10 @@ def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:
 
 
 def with_sketch(figure: Figure, points: Sequence[Sequence[float]], theme: Theme) -> Figure:
+    """Return a figure with the student's sketch added to it."""
     if len(points) < 2:
         return figure
     x, y = np.array(points, float).T
     line = Line(name="your sketch", colour=theme.muted, x=x, y=y, width=2.2, dashed=True)
-    line = replace(line, cumulative=True)  # like such a curve, it has no noise to be averaged
+    line = replace(line, cumulative=True)  # so that it is not smoothed
     return replace(figure, marks=[*figure.marks, line])

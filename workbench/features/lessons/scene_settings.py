@@ -47,6 +47,8 @@ class _SceneKeys(Spec):
 
 
 class _PullKeys(Spec):
+    """The settings of one pull that the by-hand mode starts with."""
+
     arm: int = option(None, "The arm that is pulled.", whole=True, low=1)
     reward: float = option(None, "What it pays.")
 
@@ -56,8 +58,15 @@ SCENE_KEYS = (*_SceneKeys.params(), *_OTHER_KEYS)
 
 
 class SceneSettings:
+    """Reads a scene's settings. The names that they define are then known to its text.
+
+    Args:
+        table: the scene's block of settings.
+        shared: the lesson's block.
+        folder: the folder of the lesson's file.
+    """
+
     def __init__(self, table: Settings, shared: Settings, folder: Path) -> None:
-        """`shared` are the lesson's settings, and `folder` is where its file lies."""
         self.keys = table.read(_SceneKeys, *_OTHER_KEYS)
         self.table = table
         self._folder = folder
@@ -83,6 +92,7 @@ class SceneSettings:
             self._add_name(name, values)
 
     def _add_name(self, name: str, table: Settings) -> None:
+        """Check the name of a slider or a value, and let later expressions use it."""
         # Python's parser reads a name in this form, which makes the micro sign a Greek mu.
         is_plain = unicodedata.normalize("NFKC", name) == name
         if not (name.isidentifier() and is_plain) or keyword.iskeyword(name):
@@ -92,10 +102,11 @@ class SceneSettings:
         self.known.append(name)
 
     def needs_run(self, expression: LessonExpression) -> bool:
+        """Tell whether an expression uses results, itself or through a named value."""
         return expression.reads_run or bool(expression.names & self._from_run)
 
     def scene(self, **from_text: Any) -> Scene:
-        """`words` are the fields of a scene that come from its text."""
+        """Make the scene. `from_text` are those of its fields that come from its text."""
         table, keys = self.table, self.keys
         figures = table.table("figures", 2 * MOST_PLOTS)
         drawings = {

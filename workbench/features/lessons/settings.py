@@ -1,4 +1,4 @@
-"""A block of TOML in a lesson, read key by key, with the line of whatever is wrong."""
+"""Reads the blocks of TOML in a lesson. Every error names its line in the lesson's file."""
 
 import contextlib
 import re
@@ -34,8 +34,10 @@ _ENTRY = re.compile(r"""\s*[{"']""")
 
 
 def _lines_of_keys(text: str, first: int) -> dict[KeyPath, int]:
-    """tomllib keeps no places. This finds those of tables, keys and list entries that start a
-    line; whatever else is wrong is reported at the nearest of these around it."""
+    """Find the line of each table, key and list entry that starts a line.
+
+    tomllib does not keep lines. An error about anything else gets the line of the key around it.
+    """
     lines: dict[KeyPath, int] = {(): first - 1}
     counts = Counter[KeyPath]()
     table: KeyPath = ()
@@ -108,7 +110,7 @@ class Settings:
 
     @classmethod
     def parse(cls, text: str, first: int) -> Self:
-        """`first` is the line of the file on which the text starts."""
+        """Parse a block of TOML that starts on the line `first` of the lesson's file."""
         try:
             # The empty lines make the parser count lines as the lesson's file does.
             data = storage.parse(("\n" * (first - 1) + text).encode(), Path())

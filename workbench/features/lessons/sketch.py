@@ -10,12 +10,12 @@ from workbench.figures.scale import Scale
 from workbench.kernels.layout import Floats
 
 COLUMNS = 60
-ENOUGH = 0.6  # of the plot's width, for a sketch to count as a prediction
+ENOUGH = 0.6  # a sketch counts as a prediction once it covers this share of the plot's width
 Sketch = Sequence[Sequence[float]]  # points as x and y, in the order of x
 
 
 class Pencil:
-    """One height for each column of a plot. A new stroke replaces what it passes over."""
+    """Records a sketch as one height for each column. A stroke replaces what it passes over."""
 
     def __init__(self, x: Scale, y: Scale, sketch: Sketch) -> None:
         self._x, self._y = x, y
@@ -27,7 +27,7 @@ class Pencil:
         return round(min(max(share, 0), 1) * COLUMNS)
 
     def move_to(self, across: float, down: float) -> None:
-        """In pixels."""
+        """Continue the stroke to a point, which is given in pixels."""
         column = self._column(across)
         down = min(max(down, self._y.end), self._y.start)
         first, first_down = self._last or (column, down)
@@ -39,6 +39,7 @@ class Pencil:
 
     @property
     def sketch(self) -> list[list[float]]:
+        """The points so far, in the units of the axes."""
         width = (self._x.end - self._x.start) / COLUMNS
         return [
             [float(self._x.value(self._x.start + column * width)), height]
@@ -47,10 +48,12 @@ class Pencil:
 
 
 def is_enough(sketch: Sketch) -> bool:
+    """Tell whether a sketch is wide enough to count as a prediction."""
     return len(sketch) >= ENOUGH * COLUMNS
 
 
 def curve_of(figure: Figure, name: str) -> tuple[Floats, Floats] | None:
+    """Return the x and y of the curve with this name, or None if the figure has none."""
     for mark in figure.marks:
         if mark.name == name and isinstance(mark, Line | Points):
             return mark.x, mark.y
@@ -60,7 +63,7 @@ def curve_of(figure: Figure, name: str) -> tuple[Floats, Floats] | None:
 
 
 def distance(sketch: Sketch, figure: Figure, name: str) -> float | None:
-    """The mean gap to the named curve, as a share of the plot's height."""
+    """Return a sketch's mean gap to the named curve, as a share of the plot's height, or None."""
     curve = curve_of(figure, name)
     span = figure.y.span
     if curve is None or span is None or not sketch:

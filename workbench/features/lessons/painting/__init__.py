@@ -1,1 +1,1 @@
-"""A lesson's words and reports, as Qt lays them out."""
+"""Lays out a lesson's text and a student's report with Qt."""

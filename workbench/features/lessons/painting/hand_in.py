@@ -1,4 +1,4 @@
-"""A student's answers and figures as one report. It tells nothing of a scene not yet run."""
+"""Writes a student's answers and figures as a report. It hides the scenes not yet run."""
 
 import datetime
 import html
@@ -45,6 +45,7 @@ def _centred(picture: str) -> str:
 
 
 def _scene(scene: Scene, answer: StudentAnswer, seed: int | None) -> Iterator[str]:
+    """Yield the HTML of one scene, which is simulated again with the student's seed."""
     if not answer.has_run:
         yield _paragraph("Not done.", "muted")
         return
@@ -83,6 +84,7 @@ def _scene(scene: Scene, answer: StudentAnswer, seed: int | None) -> Iterator[st
 
 
 def report_html(answers: LessonAnswers) -> str:
+    """Return the report as a web page that holds its own pictures."""
     application()
     lesson = answers.lesson
     luck = "the lesson's own seeds" if answers.seed is None else f"seed {answers.seed}"
@@ -123,7 +125,7 @@ def _pdf(text: str, title: str) -> bytes:
 
 
 def save_report(answers: LessonAnswers, path: Path) -> None:
-    """The suffix chooses between PDF and a web page that holds its own pictures."""
+    """Save the report as a PDF or a web page. The suffix of `path` chooses which."""
     suffix = path.suffix.lower()
     if suffix not in (".pdf", ".html"):
         raise InputError(f"{path.name} must end in .pdf or .html")

@@ -1,4 +1,4 @@
-"""A lesson's words as the HTML that Qt lays out, on the screen and in a report."""
+"""Turns a lesson's text into the HTML that Qt lays out, on the screen and in a report."""
 
 import base64
 import functools
@@ -18,18 +18,22 @@ _INLINE, _DISPLAY = 1.14, 1.26  # the maths font looks smaller than text of the 
 
 @dataclass(frozen=True)
 class Typography:
+    """The colours and sizes with which a lesson's text is set."""
+
     theme: Theme
     pixels: int  # the size of the text
-    width: int  # of the column; a wider formula is shrunk to fit
-    density: float  # dots of a formula's picture to a pixel
+    width: int  # the width of the column of text; a wider formula is shrunk to fit
+    density: float  # how many dots a formula's picture has for each pixel
 
     def html(self, passage: Passage, numbers: Numbers) -> str:
+        """Return a passage as HTML, with each formula as a picture."""
         body = passage.html(numbers, functools.partial(_formula, self))
         body = body.replace("<th>", '<th align="left">')
         return body.replace("<table>", '<table width="100%" cellspacing="0" cellpadding="4">')
 
     @property
     def style(self) -> str:
+        """The `<style>` element that goes with that HTML."""
         theme, size = self.theme, self.pixels
         leading = f"line-height: {round(1.48 * size)}px; -qt-line-height-type: fixed"
         return f"""<style>
@@ -48,7 +52,7 @@ class Typography:
 
 
 def embedded(picture: bytes, width: int, height: int, description: str, style: str = "") -> str:
-    """`picture` is a PNG."""
+    """Return an `<img>` element that holds a PNG picture inside it."""
     source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
     size = f'width="{width}" height="{height}"'
     return f'<img src="{source}" {size} alt="{html.escape(description)}" style="{style}">'
@@ -56,6 +60,7 @@ def embedded(picture: bytes, width: int, height: int, description: str, style: s
 
 @functools.lru_cache(maxsize=256)
 def _formula(typography: Typography, latex: str, display: bool) -> str:
+    """Typeset LaTeX as an `<img>` element that sits on the text's baseline."""
     pixels = typography.pixels * (_DISPLAY if display else _INLINE)
     formula = typeset(latex, pixels, inline=not display)
     shrink = min(1.0, (typography.width - 4) / max(formula.width, 1))

@@ -20,6 +20,8 @@ _ACROSS = 4
 
 
 class CoverPicture(QWidget):
+    """The small picture on a lesson's card."""
+
     def __init__(self, lesson: Lesson, typography: Typography) -> None:
         super().__init__()
         self._theme, self._zoom = typography.theme, typography.pixels / 22
@@ -56,6 +58,8 @@ class SceneDots(QWidget):
 
 
 class LessonCard(QAbstractButton):
+    """The button that opens a lesson, with its title, its summary and the student's progress."""
+
     def __init__(self, lesson: Lesson, student: str, typography: Typography) -> None:
         super().__init__()
         self.lesson = lesson
@@ -86,6 +90,8 @@ class LessonCard(QAbstractButton):
 
 
 class Contents(QWidget):
+    """The page of all lessons' cards, by chapter."""
+
     picked = Signal(object)  # a Lesson
 
     def __init__(

@@ -35,10 +35,12 @@ def _remember(path: Path) -> None:
 
 
 class LessonFiles(QObject):
+    """Does the Learn workspace's reading and writing in the background."""
+
     read = Signal(object)  # a Lesson that was asked for
-    reread = Signal(object)  # the open one, after its file was edited
+    reread = Signal(object)  # the open Lesson, after its file was edited
     broken = Signal(object)  # the error that an edit brought
-    told = Signal(str)
+    told = Signal(str)  # a message for the status bar
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -63,14 +65,17 @@ class LessonFiles(QObject):
         prompts.complain(self._window, attempt, error)
 
     def browse(self) -> None:
+        """Ask for a lesson's file, and open it."""
         start = preferences.last_folder()
         if path := prompts.file_to_open(self._window, "Open a lesson", start, _KINDS):
             self.open(path)
 
     def open(self, source: str | Path) -> None:
+        """Read a lesson by its name or its file. The signal `read` follows."""
         self._reader.start(functools.partial(find_lesson, source))
 
     def recent(self) -> list[Lesson]:
+        """Return the user's most recent lessons that can still be read."""
         found = []
         for name in _recent_paths():
             with contextlib.suppress(InputError):
@@ -78,7 +83,7 @@ class LessonFiles(QObject):
         return found
 
     def follow(self, lesson: Lesson | None) -> None:
-        """This lesson is open now. If it is the user's own, it is read again when it is saved."""
+        """Note which lesson is open. A user's own is read again whenever its file changes."""
         self._lesson = lesson
         self._rereader.cancel()
         if self._watcher.files():
@@ -103,7 +108,7 @@ class LessonFiles(QObject):
         return any(task.is_busy for task in self._writers)
 
     def _write(self, job: Callable[[], object], news: str) -> Task:
-        """Each write has a task of its own, since none may give way to a newer one."""
+        """Start a write in a task of its own, so that no later write cancels it."""
         task = Task(self)
         task.done.connect(lambda _: self.told.emit(news))
         task.failed.connect(functools.partial(self._refuse, "It was not saved."))
@@ -112,6 +117,7 @@ class LessonFiles(QObject):
         return task
 
     def hand_in(self, answers: LessonAnswers) -> None:
+        """Ask where to save the student's report, and write it."""
         name = prompts.file_stem(f"{answers.lesson.title} {answers.student}")
         usual = preferences.last_folder() / f"{name}.pdf"
         if path := prompts.file_to_write(self._window, "Save your report", usual):
@@ -119,6 +125,7 @@ class LessonFiles(QObject):
             self._write(functools.partial(save_report, answers, path), f"Saved {path}")
 
     def save_copy(self) -> None:
+        """Ask where to save a copy of the open lesson, and then open the copy."""
         if self._lesson is None:
             return
         usual = preferences.last_folder() / f"{self._lesson.name}{LESSON_SUFFIX}"
@@ -144,6 +151,7 @@ class LessonFiles(QObject):
             task.done.connect(lambda _: _remember(path))
 
     def check(self) -> None:
+        """Run every scene of the open lesson with many seeds, and report what fails."""
         if self._lesson:
             self.told.emit(f"Running every scene with {USUAL_SEEDS} seeds…")
             self._checker.start(functools.partial(lesson_faults, self._lesson, USUAL_SEEDS))
@@ -161,7 +169,7 @@ class LessonFiles(QObject):
 
 
 def choose_lesson_to_extend(parent: QWidget, usual: Path) -> Path | None:
-    """An existing file is added to, so the dialog must not ask about replacing it."""
+    """Ask for a lesson's file to add a scene to. The dialog does not warn of replacing it."""
     title = "Add the scene to a lesson, or name a new one"
     adding = QFileDialog.Option.DontConfirmOverwrite
     name, _ = QFileDialog.getSaveFileName(parent, title, str(usual), _KINDS, options=adding)

@@ -11,10 +11,12 @@ from workbench.features.lessons.lesson import Lesson
 from workbench.widgets.look import letters
 from workbench.widgets.widgets import button, label, row, tip
 
-_MOST_STEPS = 12  # a longer lesson shows those around the current scene
+_MOST_STEPS = 12  # buttons for scenes; a longer lesson shows those around the current one
 
 
 class LessonHeader(QWidget):
+    """The bar at the top of the Learn workspace."""
+
     left = Signal()
     scene_picked = Signal(int)
     handed_in = Signal()
@@ -63,7 +65,10 @@ class LessonHeader(QWidget):
     def show_place(
         self, lesson: Lesson | None, current: int = 0, done: Sequence[bool] = ()
     ) -> None:
-        """With no lesson, it heads the list of lessons."""
+        """Show a lesson's scenes, with the current one and those that are done.
+
+        With no lesson, show the header for the list of lessons.
+        """
         for part in (self.home, self.hand_in, self.more):
             part.setVisible(lesson is not None)
         self.open.setVisible(lesson is None)

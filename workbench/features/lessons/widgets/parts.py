@@ -13,10 +13,12 @@ from workbench.widgets.widgets import Slide, column, holder, label, row
 
 
 def right_colour(theme: Theme) -> str:
+    """Return the green that marks a right answer or a finished scene."""
     return "#5fd0a0" if theme.dark else "#0b7a53"
 
 
 def sized_label(text: str, pixels: float, colour: str, *, bold: bool = False) -> QLabel:
+    """Make a label with its own size and colour."""
     made = label(text)
     weight = 600 if bold else 400
     made.setStyleSheet(f"font-size: {round(pixels)}px; font-weight: {weight}; color: {colour}")
@@ -24,7 +26,7 @@ def sized_label(text: str, pixels: float, colour: str, *, bold: bool = False) ->
 
 
 def small_heading(text: str, typography: Typography, colour: str = "") -> QLabel:
-    """A small heading in capitals."""
+    """Make a small heading in capitals."""
     made = sized_label(
         text.upper(), 0.74 * typography.pixels, colour or typography.theme.accent, bold=True
     )
@@ -35,6 +37,8 @@ def small_heading(text: str, typography: Typography, colour: str = "") -> QLabel
 
 
 class PassageLabel(QLabel):
+    """A label that shows a passage, and can show it again with other live numbers."""
+
     def __init__(self, passage: Passage, typography: Typography, numbers: Numbers) -> None:
         super().__init__()
         self.passage = passage
@@ -52,12 +56,14 @@ class PassageLabel(QLabel):
         self.setText(f"<html><head>{self._typography.style}</head><body>{body}</body></html>")
 
     def plain(self) -> str:
+        """Return its text without markup, for screen readers."""
         return QTextDocumentFragment.fromHtml(self.text()).toPlainText()
 
 
 def callout(
     verdict: PredictionVerdict, reply: PassageLabel | None, typography: Typography
 ) -> QWidget:
+    """Make the box that gives the verdict on a prediction, with the lesson's reply to it."""
     theme = typography.theme
     colour = right_colour(theme) if verdict.is_right else theme.caution
     lines = column(sized_label(verdict.words, 0.95 * typography.pixels, colour, bold=True), gap=3)
@@ -71,9 +77,11 @@ def callout(
 
 
 class ChoiceCard(QAbstractButton):
+    """The button for one choice of a prediction."""
+
     def __init__(self, words: PassageLabel, typography: Typography) -> None:
         super().__init__()
-        self.is_right: bool | None = None  # until the run
+        self.is_right: bool | None = None  # it is None until the run
         self._theme, self._unit = typography.theme, typography.pixels
         self.setCheckable(True)
         self.setAutoExclusive(True)
@@ -90,6 +98,7 @@ class ChoiceCard(QAbstractButton):
         self.setLayout(layout)
 
     def settle(self, is_right: bool) -> None:
+        """Show whether this choice was right, and stop it from being picked."""
         self.is_right = is_right
         self.setEnabled(False)
         self.setAccessibleDescription("right" if is_right else "wrong")
@@ -128,6 +137,8 @@ class ChoiceCard(QAbstractButton):
 
 
 class SliderRow(QWidget):
+    """A scene's slider, with its label and its value."""
+
     moved = Signal(float)
 
     def __init__(self, slider: SceneSlider, value: float, typography: Typography) -> None:

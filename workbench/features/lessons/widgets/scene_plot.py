@@ -23,7 +23,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 
 class _Overlay(QWidget):
-    """Lies over the plot, to take the pencil and to hold the curtain."""
+    """A clear layer over a plot. It takes the sketch, and hides results that are not yet due."""
 
     sketched = Signal(object, bool)  # the points, and whether the stroke has ended
 
@@ -31,12 +31,12 @@ class _Overlay(QWidget):
         super().__init__(plot)
         self.hint = ""
         self.sketch: Sketch | None = None  # None while there is nothing to sketch
-        self.curtain = QPixmap()
+        self.curtain = QPixmap()  # a picture of the plot before the run, which hides the results
         self.drawn = 0.0  # the share of the curtain that is drawn back
         self._plot, self._typography = plot, typography
         self._zoom = typography.pixels / _PLOT_TEXT
         self._pencil: Pencil | None = None
-        self._heights = [0]  # of the points placed with the keys, in steps; the last one moves
+        self._heights = [0]  # the heights of the points that the arrow keys have placed
         plot.setLayout(column(self))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -73,7 +73,7 @@ class _Overlay(QWidget):
         return QPointF(chart.x.start + across, chart.y.start + up)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Right adds a point, Left takes one back, and Up and Down move the last."""
+        """Sketch by keys: Right adds a point, Left removes one, and Up and Down move the last."""
         chart, heights = self._plot.chart, self._heights
         if chart is None or self.sketch is None or event.key() not in _ARROWS:
             super().keyPressEvent(event)
@@ -128,6 +128,8 @@ class PictureView(QWidget):
 
 
 class ScenePlot(QWidget):
+    """A plot with its title."""
+
     def __init__(self, title: str, typography: Typography) -> None:
         super().__init__()
         self.plot = PlotView(title, zoomable=False)
@@ -143,7 +145,7 @@ class ScenePlot(QWidget):
         self._uncovering.finished.connect(self.overlay.hide)
 
     def await_run(self, hint: str, sketch: Sketch | None) -> None:
-        """With a sketch, even an empty one, the plot can be drawn on."""
+        """Show a hint until the run. If `sketch` is not None, the student can draw on the plot."""
         self.overlay.hint = hint
         self.overlay.sketch = sketch
         if sketch is not None:
@@ -153,6 +155,7 @@ class ScenePlot(QWidget):
         self.overlay.show()
 
     def uncover(self, figure: Figure, curtain: Figure) -> None:
+        """Change from the figure `curtain` to `figure`, in a sweep from left to right."""
         self.overlay.hide()
         self.plot.show_figure(curtain)
         self.overlay.curtain = self.plot.grab()

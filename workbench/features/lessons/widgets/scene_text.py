@@ -1,4 +1,4 @@
-"""A scene's column of text. What follows the run does not exist until then."""
+"""A scene's column of text. The text that follows the run is added only after the run."""
 
 import functools
 from collections.abc import Mapping
@@ -24,12 +24,13 @@ from workbench.widgets.widgets import column
 
 
 class SceneText(QWidget):
-    chose = Signal(str)  # a choice's source
+    """The text of a scene. `place` is the line above its title, such as "Scene 2 of 5"."""
+
+    chose = Signal(str)  # the chosen words, as the lesson's file has them
     slid = Signal(str, float)
     noted = Signal(str)
 
     def __init__(self, scene: Scene, place: str, typography: Typography) -> None:
-        """`place` says which scene of the lesson this is."""
         super().__init__()
         self.cards: list[ChoiceCard] = []
         self.sliders: dict[str, SliderRow] = {}
@@ -46,7 +47,7 @@ class SceneText(QWidget):
         self._add(sized_label(scene.title, 1.6 * unit, typography.theme.ink, bold=True), 0.8)
 
     def _add(self, widget: QWidget, space: float = 0) -> None:
-        """`space` follows it, in units of the text's size."""
+        """Add a widget, and after it a space that is given in units of the font's size."""
         self._column.addWidget(widget)
         widget.show()  # now, so that all of a reveal is laid out at once
         self._column.addSpacing(round(space * self._typography.pixels))
@@ -97,6 +98,7 @@ class SceneText(QWidget):
         right: list[bool],
         verdict: PredictionVerdict | None,
     ) -> None:
+        """Mark each choice as right or wrong, and add the verdict on the prediction."""
         for card, is_right in zip(self.cards, right, strict=True):
             card.settle(is_right)
         if not self._scene.waits:
@@ -114,6 +116,7 @@ class SceneText(QWidget):
         self._add(callout(verdict, reply, self._typography), 0.8)
 
     def reveal(self, numbers: Numbers, answer: StudentAnswer, values: Mapping[str, float]) -> None:
+        """Add the text that follows the run, and the box for the student's own explanation."""
         self._add_prose(self._scene.reveal, numbers, values)
         if self._scene.reflection is None:
             return
@@ -135,11 +138,13 @@ class SceneText(QWidget):
         self._add(note)
 
     def show_note(self, text: str) -> None:
+        """Replace the student's written answer, without emitting `noted`."""
         if self.note:
             with QSignalBlocker(self.note):
                 self.note.setPlainText(text)
             self.note.moveCursor(QTextCursor.MoveOperation.End)
 
     def show_numbers(self, numbers: Numbers) -> None:
+        """Update the live numbers after a slider has moved."""
         for words in self._following:
             words.show_numbers(numbers)

@@ -24,8 +24,18 @@ MARGINS = 4  # around the text and for its scroll bar, in units of the text's si
 
 
 class SceneView(QWidget):
-    answered = Signal(object, object)  # the Answer before and after a change
-    moved = Signal(int)  # by one scene, on or back
+    """A scene's text and buttons on the left, and its plots on the right.
+
+    Args:
+        runner: what works out the scene's content.
+        answer: what the student has done in it so far.
+        typography: the colours and sizes.
+        place: the line above its title, such as "Scene 2 of 5".
+        onward: the text of the button that leads to the next scene.
+    """
+
+    answered = Signal(object, object)  # the StudentAnswer before and after a change
+    moved = Signal(int)  # 1 for the next scene, −1 for the one before, 0 for this one again
 
     def __init__(
         self,
@@ -35,13 +45,12 @@ class SceneView(QWidget):
         place: str,
         onward: str,
     ) -> None:
-        """`place` says which scene this is, and `onward` is the label of the way on."""
         super().__init__()
         self.runner, self.answer = runner, answer
         self.scene: Scene = runner.scene
         self.visuals: SceneVisuals | None = None
         self.is_playing = False
-        self._follows_reveal = False  # until the student takes over
+        self._follows_reveal = False  # whether to scroll to the reveal, until a slider moves
         self._typography, self._onward = typography, onward
         self._first: SceneContent | None = None  # with the sliders where they start
         self.values = self.scene.starts
@@ -103,7 +112,7 @@ class SceneView(QWidget):
         self.aside.setVisible(bool(aside) and self.visuals is not None)
 
     def _buttons(self) -> tuple[str, bool, str]:
-        """The main button's text, whether it can be pressed, and the text of the one beside it."""
+        """Return the main button's text, whether it is enabled, and the other button's text."""
         is_ready = self.visuals is not None
         if self.answer.has_run:
             return self._onward, True, "Try again" if self.scene.waits else ""
@@ -164,7 +173,7 @@ class SceneView(QWidget):
         self._task.start(functools.partial(self.runner.show, self.values, self._typography.theme))
 
     def proceed(self) -> None:
-        """What the main button does."""
+        """Do what the main button offers: run, skip to the end, or go on."""
         if not self.primary.isEnabled():
             return
         if self.visuals is None or self.answer.has_run:
@@ -188,7 +197,7 @@ class SceneView(QWidget):
         self.is_playing = True
         for card in self.text_column.cards:
             card.setEnabled(False)
-        # Stored as run already: whoever leaves now has seen the answer.
+        # It is stored as run already, since a student who leaves now has seen the answer.
         self.answered.emit(self.answer, dataclasses.replace(self.answer, has_run=True))
         self._follow_state()
         self.visuals.play()
@@ -212,7 +221,7 @@ class SceneView(QWidget):
             self._answer(has_run=True)
 
     def _scroll_to_reveal(self) -> None:
-        """With as much of the question above it as fits in the upper half."""
+        """Scroll to the reveal, keeping as much of the question as fits in the upper half."""
         tops = [landmark.y() - 12 for landmark in self.text_column.landmarks]
         if tops and self._follows_reveal:
             top = next(one for one in tops if tops[-1] - one < self.scroller.height() / 2)
@@ -221,6 +230,7 @@ class SceneView(QWidget):
             self._scrolling.start()
 
     def shut(self) -> None:
+        """Stop simulating, and free the memory of the scene's runs."""
         self._task.cancel()
         self.runner = SceneRunner(
             self.scene, self.runner.seed

@@ -5,16 +5,18 @@ from workbench.features.lessons.widgets.parts import right_colour
 from workbench.figures.theme import Theme, blend
 from workbench.widgets.look import letters, look
 
-_LINE = 28  # the width of the text, in units of its size
+_LINE = 28  # the width of a line of text, in units of the font's size
 
 
 def typography_for(theme: Theme, width: int, density: float, presenting: bool) -> Typography:
+    """Choose the size of text for a workspace that is `width` pixels wide."""
     least = round(13 * look().text_size)
     pixels = min(max(round(width / (76 if presenting else 94)), least), 28)
     return Typography(theme, pixels, _LINE * pixels, density)
 
 
 def style_sheet(typography: Typography) -> str:
+    """Return the workspace's Qt style sheet."""
     t, size = typography.theme, typography.pixels - 1
     done = right_colour(t)
     step = letters(3.6)  # the width of a scene's round button

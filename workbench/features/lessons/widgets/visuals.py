@@ -26,13 +26,14 @@ _PLAYING_SECONDS = 10  # for a stage with more steps than that
 
 
 class SceneVisuals(QWidget):
+    """The right side of a scene. Its results are hidden until `play` or `show_results`."""
+
     sketched = Signal(object)  # when a stroke ends
-    played = Signal(str)  # the run has been seen; with how it went, if it was a game
+    played = Signal(str)  # the run has ended; after a game, the text says how it went
 
     def __init__(
         self, scene: Scene, content: SceneContent, sketch: Sketch, typography: Typography
     ) -> None:
-        """It starts veiled."""
         super().__init__()
         self.plots: list[ScenePlot] = []
         self.live: StagePlayer | GamePanel | ByHandPanel | None = None
@@ -79,6 +80,7 @@ class SceneVisuals(QWidget):
 
     @property
     def is_in_a_game(self) -> bool:
+        """Whether the student has begun a game and not yet finished it."""
         if not isinstance(self.live, GamePanel) or self.live.revealed:
             return False
         return bool(self.live.game and self.live.game.pulls)
@@ -122,7 +124,7 @@ class SceneVisuals(QWidget):
             self.sketched.emit(sketch)
 
     def play(self) -> None:
-        """Uncover the results as the run goes. `played` follows."""
+        """Uncover the results gradually. The signal `played` follows at the end."""
         content, stage = self._content, self._content.stage
         self._is_playing = True
         self._hide_picture()
@@ -183,7 +185,7 @@ class SceneVisuals(QWidget):
             self.live.setEnabled(True)
 
     def follow(self, content: SceneContent) -> None:
-        """A slider has moved."""
+        """Show new content, after a slider has moved."""
         self._content = content
         self._lay_out(content.figures)
         self._draw(content.figures)

@@ -26,13 +26,15 @@ from workbench.widgets.widgets import button, column, holder, label, row, say, s
 
 
 class LearnWorkspace(QWidget):
-    experiment_requested = Signal(object)  # a scene's, to be opened for editing
+    """The page of the window in which students work through lessons."""
+
+    experiment_requested = Signal(object)  # a scene's experiment, to be opened for editing
     opened = Signal()
     told = Signal(str)
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.answers: LessonAnswers | None = None  # to the lesson that is open
+        self.answers: LessonAnswers | None = None  # None while no lesson is open
         self.view: SceneView | None = None
         self.contents: Contents | None = None
         self.at = 0
@@ -87,7 +89,7 @@ class LearnWorkspace(QWidget):
             shortcut.setContext(Qt.ShortcutContext.WindowShortcut)
 
     def open(self, source: str | Path) -> None:
-        """A built-in lesson by its name, or a lesson's file."""
+        """Open a built-in lesson by its name, or a lesson's file."""
         self.files.open(source)
 
     def _on_read(self, lesson: Lesson) -> None:
@@ -104,13 +106,14 @@ class LearnWorkspace(QWidget):
         self.go(min(self.at, len(lesson.scenes) - 1))
 
     def leave(self) -> None:
+        """Go back to the list of lessons."""
         self.answers = None
         self.files.follow(None)
         self.fault.hide()
         self._show()
 
     def go(self, at: int) -> None:
-        """To a scene of the open lesson, from 0."""
+        """Show a scene of the open lesson. Scenes count from 0."""
         self.at = at
         self._show()
 
@@ -131,8 +134,9 @@ class LearnWorkspace(QWidget):
             self.leave()
 
     def _follow_look(self) -> None:
+        """Build the page again if the theme or the size of text has changed."""
         if self.view and self.view.visuals and self.view.visuals.is_in_a_game:
-            return  # it would be lost
+            return  # building the page again would lose the game
         if self.isVisible() and self._fitting_typography() != self._typography:
             self._show()
 
@@ -142,7 +146,7 @@ class LearnWorkspace(QWidget):
         )
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.told.emit("")  # the last news was of the user's own experiment
+        self.told.emit("")  # the status bar's last message was about another workspace
         self._follow_look()
 
     def event(self, event: QEvent) -> bool:
@@ -229,7 +233,11 @@ class LearnWorkspace(QWidget):
             self.header.show_place(None)
 
     def _on_named(self) -> None:
-        """Answers given with no name go to the first name typed. Others stay, unless asked for."""
+        """Switch to the name that was typed.
+
+        Answers that were given with no name move to it. Those under another name move only if the
+        student says so.
+        """
         old, new = self._student, " ".join(self.header.student.text().split())
         if new == old:
             return
@@ -251,6 +259,7 @@ class LearnWorkspace(QWidget):
         return prompts.ask(self, question, choice.Yes | choice.No, choice.No) == choice.Yes
 
     def hand_in(self) -> None:
+        """Save the student's report, once they have typed their name."""
         self._on_named()
         if self.answers is None:
             return
@@ -274,5 +283,5 @@ class LearnWorkspace(QWidget):
 
 
 def _after(lesson: Lesson) -> Lesson | None:
-    """The next of the built-in lessons."""
+    """Return the built-in lesson that follows this one, or None."""
     return dict(itertools.pairwise(lessons())).get(lesson)
