@@ -15,7 +15,7 @@ from workbench.agents.optimal.bayes_optimal import break_even_table
 from workbench.agents.optimal.gittins_tables import normal_table
 from workbench.engine.lineup import Lineup, cell_keys
 from workbench.session import session
-from workbench.session.messages import Request
+from workbench.session.messages import SessionRequest
 
 approx = pytest.approx
 UNKNOWN_COINS = wb.Bernoulli(arms=2, means=wb.UniformDraw())
@@ -230,7 +230,7 @@ def test_a_session_says_why_it_waits(made, monkeypatch):
         return break_even_table(*arguments)
 
     monkeypatch.setattr(bayes_optimal, "break_even_table", watched)
-    working.follow(Request(experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=23)))
+    working.follow(SessionRequest(experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=23)))
     while working.work():
         pass
     assert [notice[:19] for notice in notices] == ["Working out a table"]
@@ -241,10 +241,12 @@ def test_a_session_says_why_it_waits(made, monkeypatch):
 @pytest.mark.parametrize("is_stopping", [False, True])
 def test_reset_or_quitting_interrupts_a_table(agent, is_stopping, made, tmp_path):
     tables.kept.cache_clear()
-    after_reset = Request(experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=5), epoch=1)
+    after_reset = SessionRequest(
+        experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=5), epoch=1
+    )
     latest = None if is_stopping else after_reset
     working = session.Session(lambda: latest)
-    working.follow(Request(experiment=build(UNKNOWN_COINS, agent, steps=24)))
+    working.follow(SessionRequest(experiment=build(UNKNOWN_COINS, agent, steps=24)))
     assert not working.work()
     assert working.snapshot().error is None
     assert not (tmp_path / "tables").exists()

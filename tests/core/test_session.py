@@ -13,7 +13,7 @@ from tests.core.helpers import assert_same, ber, build, det
 from workbench.engine.child_process.checks import try_plugin
 from workbench.engine.child_process.child import run_isolated
 from workbench.session import session as sessions
-from workbench.session.messages import Request
+from workbench.session.messages import SessionRequest
 from workbench.session.session import Session
 from workbench.session.tracing import IsolatedReport
 
@@ -41,7 +41,7 @@ class Window:
     """Asks as the transport does, and works as the worker does."""
 
     def __init__(self):
-        self.latest = Request()
+        self.latest = SessionRequest()
         self.session = Session(lambda: self.latest)
 
     def ask(self, **changes):

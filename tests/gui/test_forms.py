@@ -6,8 +6,8 @@ import workbench
 from tests.gui.driving import choose, click, dialog, enter, pick_from_menu, pump, settle
 from workbench.agents import AGENTS
 from workbench.experiment import Experiment
-from workbench.gui.forms.entry import Entry
-from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.forms.entry import EntryBox
+from workbench.gui.forms.field import ParamForm, entries_of
 from workbench.gui.forms.sweep import SweepDialog, spaced
 from workbench.gui.forms.typed import read, shown
 from workbench.testbeds import TESTBEDS
@@ -85,10 +85,10 @@ def test_a_trip_through_the_form_loses_nothing(qtbot, spec):
     }
     document = Document(None)
     document.data = {"part": dict(part)}
-    form = Form(document, ("part",), entries)
+    form = ParamForm(document, ("part",), entries)
     qtbot.addWidget(form)
     form.refresh()
-    for entry in form.findChildren(Entry):
+    for entry in form.findChildren(EntryBox):
         field = entry.parent()
         if entry.isVisibleTo(field) and not (field.nested and field.declared.kinds):
             entry.committed.emit(entry.text())

@@ -19,12 +19,12 @@ from workbench.features.lessons.widgets.sheet import Sheet
 from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
-from workbench.gui.forms.field import Field
+from workbench.gui.forms.field import ParamField
 from workbench.gui.shell.dock import Title
 from workbench.gui.shell.workspaces import TITLES
 from workbench.widgets.prompts import Button
 from workbench.widgets.tasks import Task
-from workbench.widgets.widgets import Choice
+from workbench.widgets.widgets import Dropdown
 
 TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9", "sweep 0.1 0.2"]
 SLOW = ("Exercise 2.11", "Benchmark")
@@ -67,7 +67,7 @@ COMMANDS = [
 
 def actions(window, rng, folder):
     def edit():
-        fields = [field for field in window.findChildren(Field) if field.entry.isVisible()]
+        fields = [field for field in window.findChildren(ParamField) if field.entry.isVisible()]
         if not fields:
             return
         field = rng.choice(fields)
@@ -150,7 +150,7 @@ def page_actions(window, rng):
         buttons = [
             one for one in usable(QAbstractButton) if not (hasattr(one, "menu") and one.menu())
         ]
-        choices = [one for one in usable(Choice) if one.count()]
+        choices = [one for one in usable(Dropdown) if one.count()]
         if choices and rng.random() < 0.3:
             choice = rng.choice(choices)
             choose(choice, choice.itemText(rng.randrange(choice.count())))

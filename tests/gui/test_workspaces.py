@@ -11,7 +11,7 @@ from workbench.features.gallery.widgets.page import experiment_files
 from workbench.gui.running.transport import USUAL_PACE
 from workbench.gui.shell.dock import Title
 from workbench.gui.shell.layouts import side_by_side
-from workbench.widgets.grid import Grid
+from workbench.widgets.table_view import TableView
 
 WATCH = {"stage", "why", "reward", "optimal", "estimates", "intervals"}
 STORED_BY_1_0_0 = {
@@ -44,7 +44,7 @@ def clipped(window):
             and box.fontMetrics().horizontalAdvance(box.currentText()) > box.width() - 30
         ):
             found.append(box.currentText())
-    for table in window.findChildren(Grid):
+    for table in window.findChildren(TableView):
         if table.isVisible() and table.horizontalScrollBar().maximum():
             found.append(table.accessibleName())
     return found

@@ -12,7 +12,7 @@ from workbench.kernels.layout import Floats
 from workbench.results.repeatable import caution
 from workbench.results.watch import run_by_rank
 from workbench.session.countdown import Countdown
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 
 SLICE_SECONDS = 0.02
 _ASIDE = ThreadPoolExecutor(1, thread_name_prefix="replay")
@@ -26,7 +26,7 @@ def _extend(director: Director, step: int) -> bool:
     return director.reached >= step
 
 
-class Live:
+class LiveRun:
     """All agents in step, paced, with one run replayed for a look inside."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Live:
         self._caution = ""
         self._countdown = Countdown()
 
-    def inherit(self, shown: Snapshot) -> None:
+    def inherit(self, shown: SessionSnapshot) -> None:
         self._position = shown.position
         self._reach = shown.reach
 
@@ -48,7 +48,7 @@ class Live:
         self._edited = experiment
         self._caution = ""
 
-    def follow(self, old: Request, request: Request) -> None:
+    def follow(self, old: SessionRequest, request: SessionRequest) -> None:
         if request.seeks != old.seeks:
             self._position = request.seek
         if request.held and self._simulation:
@@ -68,7 +68,7 @@ class Live:
             self._edited = self._simulation.experiment
         self._simulation = self._director = None
 
-    def work(self, request: Request) -> bool:
+    def work(self, request: SessionRequest) -> bool:
         if self._edited:
             self._simulation = Simulation(self._edited, self._simulation)
             self._edited = None
@@ -104,12 +104,12 @@ class Live:
         hopeless = speed == math.inf or due - self._position > speed / 2
         self._anchor = None if hopeless else (began, first)
 
-    def _cell(self, request: Request) -> Cell:
+    def _cell(self, request: SessionRequest) -> Cell:
         assert self._simulation is not None
         cells = self._simulation.experiment.cells
         return cells[min(request.agent, len(cells) - 1)]
 
-    def _run(self, request: Request) -> int:
+    def _run(self, request: SessionRequest) -> int:
         assert self._simulation is not None
         last = self._simulation.experiment.runs - 1
         if isinstance(request.run, int):
@@ -124,7 +124,7 @@ class Live:
             self._simulation.outcomes()[self._cell(request).agent_index], request.run
         )
 
-    def _aim(self, request: Request) -> Director:
+    def _aim(self, request: SessionRequest) -> Director:
         """The traces of the watched run: the watched agent's, and those of up to two others."""
         assert self._simulation is not None
         experiment, old = self._simulation.experiment, self._director
@@ -136,7 +136,7 @@ class Live:
         self._means = self._director.tracers[0].record(1).truth
         return self._director
 
-    def report(self, request: Request) -> Snapshot:
+    def report(self, request: SessionRequest) -> SessionSnapshot:
         simulation, director = self._simulation, self._director
         assert simulation is not None
         assert director is not None
@@ -149,7 +149,7 @@ class Live:
             self._check_traces(director, outcomes, shown)
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
-        return Snapshot(
+        return SessionSnapshot(
             request,
             experiment=simulation.experiment,
             outcomes=outcomes,

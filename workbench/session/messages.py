@@ -15,7 +15,7 @@ _serials = itertools.count()
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class SessionRequest:
     """Two are equal if one is a copy of the other; `replace` makes a new one."""
 
     experiment: Experiment | None = None  # to watch live; it has no sweeps
@@ -31,12 +31,12 @@ class Request:
     serial: int = field(init=False, default_factory=_serials.__next__)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Request) and other.serial == self.serial
+        return isinstance(other, SessionRequest) and other.serial == self.serial
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    request: Request  # that it answers
+class SessionSnapshot:
+    request: SessionRequest  # that it answers
     experiment: Experiment | None = None  # that its results are of
     outcomes: tuple[Outcome, ...] = ()
     position: int = 0  # the step being looked at
@@ -62,7 +62,7 @@ class Snapshot:
     def furthest(self) -> int:
         return max((outcome.step for outcome in self.outcomes), default=0)
 
-    def carried_over_to(self, edited: Experiment) -> "Snapshot":
+    def carried_over_to(self, edited: Experiment) -> "SessionSnapshot":
         """How far it had got, and the finished cells that the edited experiment still has."""
         study: list[Outcome] = []
         if self.swept and _settings(self.swept) == _settings(edited):
@@ -70,7 +70,9 @@ class Snapshot:
             for cell in edited.cells:
                 if outcome := finished.get((cell.testbed_index, cell.agent)):
                     study.append(replace(outcome, cell=cell))
-        return Snapshot(Request(), position=self.position, reach=self.reach, study=tuple(study))
+        return SessionSnapshot(
+            SessionRequest(), position=self.position, reach=self.reach, study=tuple(study)
+        )
 
 
 def _settings(experiment: Experiment) -> list[object]:

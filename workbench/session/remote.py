@@ -14,13 +14,13 @@ from workbench.engine.child_process.child import Child, suspects_in
 from workbench.experiment import Experiment
 from workbench.results.watch import Watch, explain
 from workbench.session.activity import Activity
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 
 T = TypeVar("T")
 Order = Callable[[], Any]
 
 
-class Remote:
+class RemoteActivity:
     """Only `work` and `report` wait for the child. The other calls go along with them."""
 
     def __init__(self, kind: Callable[[], Activity]) -> None:
@@ -41,22 +41,22 @@ class Remote:
         if self._child:
             self._child.end()
 
-    def inherit(self, shown: Snapshot) -> None:
+    def inherit(self, shown: SessionSnapshot) -> None:
         self._orders.append(functools.partial(_tell, "inherit", (shown,)))
 
     def adopt(self, experiment: Experiment) -> None:
         self._unsent = experiment
 
-    def follow(self, old: Request, request: Request) -> None:
+    def follow(self, old: SessionRequest, request: SessionRequest) -> None:
         self._orders.append(functools.partial(_tell, "follow", (_bare(old), _bare(request))))
 
     def discard(self) -> None:
         self._orders.append(functools.partial(_tell, "discard", ()))
 
-    def work(self, request: Request) -> bool:
+    def work(self, request: SessionRequest) -> bool:
         return bool(self._call(functools.partial(_tell, "work", (_bare(request),))))
 
-    def report(self, request: Request) -> Snapshot:
+    def report(self, request: SessionRequest) -> SessionSnapshot:
         snapshot = self._call(functools.partial(_report, _bare(request)))
         if snapshot.study:  # so that a finished cell crosses only once
             self._share("study", snapshot.study)
@@ -83,7 +83,7 @@ class Remote:
         return result
 
 
-def _bare(request: Request) -> Request:
+def _bare(request: SessionRequest) -> SessionRequest:
     return replace(request, experiment=None, swept=None)
 
 
@@ -115,8 +115,8 @@ def _adopt(experiment: Experiment) -> None:
     serving.wire.hold("experiment", _parts(experiment))
 
 
-def _report(request: Request) -> Snapshot:
-    snapshot: Snapshot = serving.kept["activity"].report(request)
+def _report(request: SessionRequest) -> SessionSnapshot:
+    snapshot: SessionSnapshot = serving.kept["activity"].report(request)
     for watch in snapshot.watches:
         _try_view_methods(watch)
     serving.kept["reported"] = snapshot.study

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from workbench.base.background import CancelledError, Supervisor, supervised_by
 from workbench.experiment import Experiment
-from workbench.session.live import Live
-from workbench.session.messages import Request, Snapshot
-from workbench.session.place import Place, is_edit
+from workbench.session.live import LiveRun
+from workbench.session.messages import SessionRequest, SessionSnapshot
+from workbench.session.runner import ActivityRunner, is_edit
 from workbench.session.study import Study
 
 _RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
@@ -19,17 +19,17 @@ class Session(Supervisor):
 
     how_to_cancel = "Reset ends it."
 
-    def __init__(self, latest: Callable[[], Request | None] | None = None) -> None:
+    def __init__(self, latest: Callable[[], SessionRequest | None] | None = None) -> None:
         """`latest` gives the newest request, or None to stop; it is asked during long waits."""
-        self.request = Request()
+        self.request = SessionRequest()
         self.notice = ""
         self._latest = latest or (lambda: self.request)
-        self._live = Place(Live)
-        self._study = Place(Study)
+        self._live = ActivityRunner(LiveRun)
+        self._study = ActivityRunner(Study)
         self._error: Exception | None = None
         self._is_interrupted = False  # there is nothing to do or report until the next request
 
-    def follow(self, request: Request) -> None:
+    def follow(self, request: SessionRequest) -> None:
         old, self.request = self.request, request
         self._is_interrupted = False
         is_reset = request.epoch != old.epoch
@@ -45,7 +45,7 @@ class Session(Supervisor):
         """One slice. Returns whether there is more to do at once."""
         return self._attempt(lambda place, experiment: place.work(self.request, experiment))
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> SessionSnapshot:
         """After a failure, the last good results with the error."""
         self._attempt(lambda place, experiment: place.report(self.request))
         study = self._study.shown
@@ -59,7 +59,7 @@ class Session(Supervisor):
         self._live.close()
         self._study.close()
 
-    def _attempt(self, step: Callable[[Place, Experiment], bool | None]) -> bool:
+    def _attempt(self, step: Callable[[ActivityRunner, Experiment], bool | None]) -> bool:
         experiment = self.request.experiment or self.request.swept
         if experiment is None or self._error or self._is_interrupted:
             return False
@@ -92,5 +92,5 @@ class Session(Supervisor):
         return _edits(self.request, latest) and silent_seconds > _EDIT_SECONDS
 
 
-def _edits(old: Request, new: Request) -> bool:
+def _edits(old: SessionRequest, new: SessionRequest) -> bool:
     return is_edit(old.experiment, new.experiment) or is_edit(old.swept, new.swept)

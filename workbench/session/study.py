@@ -11,7 +11,7 @@ from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.session.countdown import Countdown
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 
 
 class Study:
@@ -28,13 +28,13 @@ class Study:
         self._pulls = 0
         self._countdown = Countdown()
 
-    def inherit(self, shown: Snapshot) -> None:
+    def inherit(self, shown: SessionSnapshot) -> None:
         self._inherited = {outcome.cell: outcome for outcome in shown.study}
 
     def adopt(self, experiment: Experiment) -> None:
         self._edited = experiment
 
-    def follow(self, old: Request, request: Request) -> None:
+    def follow(self, old: SessionRequest, request: SessionRequest) -> None:
         self._countdown = Countdown()
 
     def discard(self) -> None:
@@ -51,7 +51,7 @@ class Study:
         self._experiment = experiment
         self._edited = self._steps = None
 
-    def work(self, request: Request) -> bool:
+    def work(self, request: SessionRequest) -> bool:
         if self._edited:
             self._take_up(self._edited)
         experiment = self._experiment
@@ -67,10 +67,10 @@ class Study:
     def _count(self, pulls: int) -> None:
         self._pulls += pulls
 
-    def report(self, request: Request) -> Snapshot:
+    def report(self, request: SessionRequest) -> SessionSnapshot:
         assert self._experiment is not None
         cells, total = self._experiment.cells, self._experiment.pulls
-        return Snapshot(
+        return SessionSnapshot(
             request,
             swept=self._experiment,
             means=self._means,

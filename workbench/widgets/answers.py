@@ -12,7 +12,7 @@ _MOST = 6
 _LONGEST = 44
 
 
-class Answers(QWidget):
+class AnswerButtons(QWidget):
     chosen = Signal(object)  # the values to set beside the question's key
 
     def __init__(self) -> None:

@@ -163,7 +163,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-class Slide(QSlider):
+class JumpSlider(QSlider):
     def __init__(self, name: str, last: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setAccessibleName(name)
@@ -200,7 +200,7 @@ class Slide(QSlider):
         event.ignore()  # scrolling a panel must not change its values
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     def __init__(self, name: str, help: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -227,7 +227,7 @@ class Choice(QComboBox):
         event.ignore()
 
 
-class Plot(PlotView):
+class ThemedPlot(PlotView):
     """A plot that follows the application's look."""
 
     def __init__(self, name: str, *, zoomable: bool = True) -> None:

@@ -33,8 +33,8 @@ from workbench.widgets.preferences import last_folder, remember_folder
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
     STRETCH,
-    Choice,
     Dialog,
+    Dropdown,
     button,
     column,
     holder,
@@ -83,8 +83,8 @@ class PictureDialog(Dialog):
         self._figures = figures
         self._experiments = experiments or {}
         self._film = film
-        self.plot = Choice("Plot")
-        self.format = Choice("Format")
+        self.plot = Dropdown("Plot")
+        self.format = Dropdown("Format")
         self.plot.offer([*titles.items(), (ALL, "All of them")], current)
         self.format.offer(_FORMATS, "png")
         form = QFormLayout()

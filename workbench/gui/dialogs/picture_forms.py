@@ -26,7 +26,7 @@ from workbench.figures.page import (
 from workbench.figures.scale import Axis
 from workbench.figures.words import sentences
 from workbench.widgets.decimal_box import DecimalBox
-from workbench.widgets.widgets import STRETCH, Choice, label, mark_faulty, row, tip
+from workbench.widgets.widgets import STRETCH, Dropdown, label, mark_faulty, row, tip
 
 PIXELS, OTHER = "pixels", "other"
 _LABELS = [
@@ -51,7 +51,7 @@ class PageFields(QObject):
         super().__init__(form)
         self._form = form
         usual = Page()
-        self.size = Choice("Size")
+        self.size = Dropdown("Size")
         presets = [(name, preset.title) for name, preset in SIZES.items()]
         self.size.offer([(PIXELS, "For a screen"), *presets, (OTHER, "Other, for print")], PIXELS)
         self.pixels_wide, self.pixels_high = (
@@ -122,7 +122,7 @@ class PageFields(QObject):
         return Page.for_print(size, dpi, dark, self.font_size.value())
 
 
-class Words(QLineEdit):
+class FigureTextBox(QLineEdit):
     """It starts with the figure's own words."""
 
     def __init__(self, name: str) -> None:
@@ -147,7 +147,7 @@ class AxisFields:
     def __init__(self, form: QFormLayout, name: str) -> None:
         self._name = name
         self._axis = Axis()
-        self.label = Words(f"Label of the {name} axis")
+        self.label = FigureTextBox(f"Label of the {name} axis")
         self.low, self.high = QLineEdit(), QLineEdit()
         self.low.setAccessibleName(f"Start of the {name} axis")
         self.high.setAccessibleName(f"End of the {name} axis")
@@ -193,12 +193,12 @@ class EditFields(QObject):
 
     def __init__(self, form: QFormLayout) -> None:
         super().__init__(form)
-        self.title = Words("Title")
-        self.caption = Words("Caption")
+        self.title = FigureTextBox("Title")
+        self.caption = FigureTextBox("Caption")
         form.addRow("&Title", self.title)
         form.addRow("C&aption", self.caption)
         self.x, self.y = AxisFields(form, "x"), AxisFields(form, "y")
-        self.labels = Choice("Names of the curves")
+        self.labels = Dropdown("Names of the curves")
         self.labels.offer(_LABELS, "auto")
         form.addRow("&Names", self.labels)
         self.labels.currentIndexChanged.connect(self.changed)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.forms.field import ParamForm, entries_of
 from workbench.widgets.editing.document import Document
 from workbench.widgets.widgets import STRETCH, Dialog, column
 
@@ -12,7 +12,7 @@ class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Title and scoring", 480, 170)
         names = ("title", "description", "score_from", "discount", "skip_unfit")
-        self.form = Form(document, (), entries_of(Experiment, names))
+        self.form = ParamForm(document, (), entries_of(Experiment, names))
         self.form.show_everything()
         self.setLayout(column(self.form, STRETCH, self.buttons(close="Close"), margin=12))
         document.changed.connect(self.form.refresh)

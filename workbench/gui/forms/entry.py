@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from workbench.widgets.look import icon, look
 
 
-class Entry(QLineEdit):
+class EntryBox(QLineEdit):
     committed = Signal(str)
 
     def __init__(self, fill_menu: Callable[[QMenu], None] | None) -> None:
@@ -85,5 +85,5 @@ class Entry(QLineEdit):
 
 def commit_typing(window: QWidget) -> None:
     """A shortcut or a toolbar button does not take the focus, so the field is not finished yet."""
-    if isinstance(field := window.focusWidget(), Entry):
+    if isinstance(field := window.focusWidget(), EntryBox):
         field.commit()

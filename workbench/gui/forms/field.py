@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from workbench.base.declare import Fault, KeyPath, Param, Spec
 from workbench.base.declare.spec import plain
-from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.entry import EntryBox
 from workbench.gui.forms.notes import about_schedule, summary
-from workbench.gui.forms.options import Option, Options
+from workbench.gui.forms.options import MenuOption, MenuOptions
 from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.forms.sweep import SweepDialog
 from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
@@ -19,7 +19,7 @@ from workbench.widgets.editing.draft import Draft
 from workbench.widgets.look import letters
 from workbench.widgets.widgets import (
     STRETCH,
-    Slide,
+    JumpSlider,
     button,
     column,
     label,
@@ -46,7 +46,7 @@ def entries_of(spec: type[Spec], names: Iterable[str] | None = None) -> Entries:
     return {name: (spec.params()[name], plain(spec.default(name))) for name in chosen}
 
 
-class Field(QWidget):
+class ParamField(QWidget):
     def __init__(
         self,
         draft: Draft,
@@ -67,15 +67,15 @@ class Field(QWidget):
         self._drags = 0
         self._is_tight = tight
         self._is_index = path[-1] == "index"  # a long formula, which is checked as it is typed
-        self.nested: Form | None = None
+        self.nested: ParamForm | None = None
         self._nested_key: object = None
-        self.owner: Field | None = None  # the field whose kind or table this one is part of
+        self.owner: ParamField | None = None  # the field whose kind or table this one is part of
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
         self.entry = self._entry()
         self.box = QCheckBox()
-        self.slider = Slide(self.title, POSITIONS)
+        self.slider = JumpSlider(self.title, POSITIONS)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
         spare = self.entry if is_flag else self.box
@@ -101,11 +101,11 @@ class Field(QWidget):
         self._line.setSpacing(2)
         self.name.setProperty("role", "muted")
 
-    def _entry(self) -> Entry:
+    def _entry(self) -> EntryBox:
         declared = self.declared
         sweepable = declared.sweepable and declared.takes("number")
         has_menu = sweepable or declared.words or declared.kinds
-        entry = Entry(self._fill_menu if has_menu else None)
+        entry = EntryBox(self._fill_menu if has_menu else None)
         entry.setReadOnly(not declared.forms)
         entry.setPlaceholderText(declared.unset)
         entry.committed.connect(self._on_committed)
@@ -155,13 +155,13 @@ class Field(QWidget):
         self._set(value, (self.path, self._drags))
 
     def _fill_menu(self, menu: QMenu) -> None:
-        def offer(option: Option) -> None:
+        def offer(option: MenuOption) -> None:
             action = menu.addAction(option.text)
             action.setToolTip(tip(option.help))
             action.triggered.connect(lambda: self._set(option.value))
 
         arms = self.draft.get((*self.path[:-1], "arms"))
-        options = Options(self.declared, self.value, self.default, arms)
+        options = MenuOptions(self.declared, self.value, self.default, arms)
         for option in options.forms():
             offer(option)
         menu.addSeparator()
@@ -244,7 +244,9 @@ class Field(QWidget):
             self._nested_key = kind, list(entries)
             if self.nested:
                 self.nested.discard()
-            self.nested = Form(self.draft, self.path, entries, self._depth + 1) if entries else None
+            self.nested = (
+                ParamForm(self.draft, self.path, entries, self._depth + 1) if entries else None
+            )
             if self.nested:
                 for field in self.nested.fields.values():
                     field.owner = self
@@ -258,15 +260,15 @@ def _lists_means(value: Any) -> bool:
     return isinstance(value, list) or (is_sweep(value) and any(map(_lists_means, value[SWEEP])))
 
 
-class Form(QWidget):
+class ParamForm(QWidget):
     """Advanced fields stay behind "More" until they are set or at fault."""
 
     def __init__(self, draft: Draft, path: KeyPath, entries: Entries, depth: int = 0) -> None:
         super().__init__()
-        self.fields: dict[str, Field] = {}
+        self.fields: dict[str, ParamField] = {}
         for name in sorted(entries, key=lambda name: entries[name][0].advanced):
             declared, default = entries[name]
-            self.fields[name] = Field(draft, (*path, name), declared, default, depth)
+            self.fields[name] = ParamField(draft, (*path, name), declared, default, depth)
         self._revealed: set[str] = set()
         self.unused: tuple[str, ...] = ()  # these stay behind "More" too
         self.more = link()
@@ -305,7 +307,7 @@ class Form(QWidget):
                 widget = child
 
     def discard(self) -> None:
-        for entry in self.findChildren(Entry):
+        for entry in self.findChildren(EntryBox):
             entry.blockSignals(True)  # losing the focus must not write to a path that is gone
         self.hide()
         self.deleteLater()

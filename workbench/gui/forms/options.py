@@ -10,48 +10,52 @@ from workbench.gui.forms.slider_scale import POSITIONS, value_at
 from workbench.gui.forms.typed import SWEEP, is_sweep
 
 
-class Option(NamedTuple):
+class MenuOption(NamedTuple):
     text: str
     value: Any
     help: str = ""
 
 
 @dataclass(frozen=True)
-class Options:
+class MenuOptions:
     declared: Param
     value: Any
     default: Any
     arms: Any  # as typed beside it; it says how long a new list is
 
-    def forms(self) -> Iterator[Option]:
+    def forms(self) -> Iterator[MenuOption]:
         declared = self.declared
         if declared.unset:
-            yield Option(declared.unset.capitalize(), None)
+            yield MenuOption(declared.unset.capitalize(), None)
         for word in declared.words:
-            yield Option(word.capitalize(), word)
+            yield MenuOption(word.capitalize(), word)
         if declared.takes("number") and (declared.words or declared.kinds):
-            yield Option("A number", self._a_number())
+            yield MenuOption("A number", self._a_number())
         if declared.takes("list") and declared.kinds:
-            yield Option("A list to type, paste or drag", self._a_list())
+            yield MenuOption("A list to type, paste or drag", self._a_list())
         if declared.takes_formula:
             formula = "1/n" if declared.kinds is STEP_SIZES else "1/t"
-            yield Option(f"A formula, such as {formula}", formula, "Type any other in its place.")
+            yield MenuOption(
+                f"A formula, such as {formula}", formula, "Type any other in its place."
+            )
         if declared.kinds:
             for kind, member in declared.kinds.members.items():
-                yield Option(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
+                yield MenuOption(
+                    member.title, _fresh(member, kind), getattr(member, "rule_text", "")
+                )
 
-    def sweeps(self) -> Iterator[Option]:
+    def sweeps(self) -> Iterator[MenuOption]:
         """A sweep of numbers is not among them, since it has a dialog."""
         declared = self.declared
         if declared.sweepable and not declared.takes("number"):
             if not declared.forms and len(declared.words) > 1:
                 words = [word for word in declared.words if word != "auto"]
-                yield Option("Sweep them all", {SWEEP: words})
+                yield MenuOption("Sweep them all", {SWEEP: words})
             elif declared.takes("list"):
                 help = "Type each further list in brackets."
-                yield Option("Sweep lists", {SWEEP: [self._a_list()]}, help)
+                yield MenuOption("Sweep lists", {SWEEP: [self._a_list()]}, help)
         if is_sweep(self.value) and (swept := self.value[SWEEP]):
-            yield Option("Stop sweeping", swept[len(swept) // 2])
+            yield MenuOption("Stop sweeping", swept[len(swept) // 2])
 
     def _a_number(self) -> float:
         for known in (self.value, self.default):

@@ -10,7 +10,16 @@ from workbench.base.declare import InputError, Param
 from workbench.base.declare.typed_numbers import advice, number
 from workbench.base.numerals import rounded
 from workbench.gui.forms.typed import SWEEP, shown, shown_sweep, swept_values
-from workbench.widgets.widgets import STRETCH, Choice, Dialog, button, column, label, say, sentence
+from workbench.widgets.widgets import (
+    STRETCH,
+    Dialog,
+    Dropdown,
+    button,
+    column,
+    label,
+    say,
+    sentence,
+)
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:
@@ -33,7 +42,7 @@ class SweepDialog(Dialog):
         if not declared.slider and declared.whole and isinstance(value, int) and value > 10:
             low, high, log = max(value // 8, declared.low), min(value * 8, declared.high), True
         swept = value.get(SWEEP) if isinstance(value, dict) else None
-        self.spacing = Choice("Spacing")
+        self.spacing = Dropdown("Spacing")
         spacings = [("list", "A list"), ("linear", "Linear range"), ("log", "Log range")]
         spacing = "log" if log else "linear"
         self.spacing.offer(spacings, "list" if swept else spacing)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 
 from workbench.agents import AGENTS, Agent
 from workbench.gui.dialogs.picker import AgentPicker
-from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.forms.field import ParamForm, entries_of
 from workbench.widgets.editing.document import Document
 from workbench.widgets.look import look, swatch
 from workbench.widgets.rule_label import RuleLabel
@@ -38,7 +38,7 @@ class AgentsPanel(QWidget):
         self.list.currentRowChanged.connect(self._on_selected)
         self.list.itemChanged.connect(self._on_item_edited)
         self._tools = row(label("Agents", "heading", wrap=False), STRETCH, gap=0)
-        self.form: Form | None = None
+        self.form: ParamForm | None = None
         self._form_key: object = None
         self.rule = RuleLabel(pixels=15)
         self._advice = label(role="muted")
@@ -130,8 +130,8 @@ class AgentsPanel(QWidget):
         self.rule.setVisible(bool(self.rule.text()))
         say(self._advice, spec.advice() if spec else "")
 
-    def _new_form(self, spec: type[Agent]) -> Form:
-        form = Form(
+    def _new_form(self, spec: type[Agent]) -> ParamForm:
+        form = ParamForm(
             self._document, ("agents", self.current), entries_of(spec, spec.settings_and_stop())
         )
         self._rows.insertWidget(4, form)

@@ -11,7 +11,7 @@ from workbench.base.declare.errors import dotted, plain_message
 from workbench.gui.forms.typed import fix_text
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import Transport
-from workbench.widgets.answers import Answers
+from workbench.widgets.answers import AnswerButtons
 from workbench.widgets.widgets import button, label, make_selectable, mark_faulty, row, sentence
 
 _LONGEST = 600
@@ -29,7 +29,7 @@ class Banner(QFrame):
         self.text = label()
         make_selectable(self.text)
         self.remedy = button("", self._on_remedy)
-        self.answers = Answers()
+        self.answers = AnswerButtons()
         self.answers.chosen.connect(self._on_answer)
         self.setLayout(row((self.text, 1), self.answers, self.remedy))
         self.setContentsMargins(12, 6, 8, 6)

@@ -20,11 +20,11 @@ from workbench.results.ranks import Ranks, suits_ranks
 from workbench.results.statistics import SETTLING_LEVEL
 from workbench.results.verdicts import BOLD, cautions, runs_to_confirm
 from workbench.stats.paired import AHEAD, BEHIND
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import look
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
-    Choice,
+    Dropdown,
     button,
     column,
     holder,
@@ -74,11 +74,11 @@ class Leaderboard(QWidget):
         self._ranking: Ranking | None = None
         self._ranked_from: object = None
         self._ranks: Ranks | None = None
-        self.by_testbed = Grid("Ranks by testbed", wraps=True)
-        self.form = Choice("Form of the table")
+        self.by_testbed = TableView("Ranks by testbed", wraps=True)
+        self.form = Dropdown("Form of the table")
         self.form.offer([(True, "Ranks"), (False, "All scores")], True)
         self.form.activated.connect(lambda: self._show(self._ranking))
-        self.table = Grid("Leaderboard", essential=2, airy=True, wraps=True)
+        self.table = TableView("Leaderboard", essential=2, airy=True, wraps=True)
         self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
         self.table.paged.connect(self._show_scope)
         self.turn = link(checkable=False)
@@ -131,7 +131,7 @@ class Leaderboard(QWidget):
         ranking, self._ranks = found
         self._show(ranking)
 
-    def _shown_table(self) -> Grid:
+    def _shown_table(self) -> TableView:
         if self._ranking and self._ranks and self.form.value():
             return self.by_testbed
         return self.table
@@ -238,7 +238,7 @@ class Differences(QWidget):
 
     def __init__(self, display: Display, leaderboard: Leaderboard) -> None:
         super().__init__()
-        self.table = Grid("Differences paired by run", airy=True, wraps=True)
+        self.table = TableView("Differences paired by run", airy=True, wraps=True)
         self.scope = label(role="muted")
         rows = column((self.table, 1), self.scope)
         rows.setContentsMargins(12, 4, 12, 8)

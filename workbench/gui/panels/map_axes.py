@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.features.policy_map.figures.policy import map_axes
 from workbench.features.policy_map.slices import measures
 from workbench.gui.running.display import Display
-from workbench.widgets.widgets import STRETCH, Choice, label, row
+from workbench.widgets.widgets import STRETCH, Dropdown, label, row
 
 
 class MapAxesBar(QWidget):
@@ -13,8 +13,8 @@ class MapAxesBar(QWidget):
         super().__init__()
         self._display = display
         self._axes: tuple[int, ...] = ()
-        self.across = Choice("Feature across the map")
-        self.up = Choice("Feature up the map")
+        self.across = Dropdown("Feature across the map")
+        self.up = Dropdown("Feature up the map")
         for choice in (self.across, self.up):
             choice.activated.connect(self._on_chosen)
         across = label("Across", "muted", wrap=False)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.experiment import Experiment
-from workbench.gui.forms.field import Field, entries_of
+from workbench.gui.forms.field import ParamField, entries_of
 from workbench.gui.panels.testbed import TestbedPanel
 from workbench.widgets.editing.document import Document
 from workbench.widgets.widgets import STRETCH, column, holder, row, scrolling, tool
@@ -21,7 +21,7 @@ class SetupPanel(QWidget):
         super().__init__()
         entries = entries_of(Experiment, ("runs", "steps", "seed"))
         self.fields = {
-            name: Field(document, (name,), declared, default, tight=True)
+            name: ParamField(document, (name,), declared, default, tight=True)
             for name, (declared, default) in entries.items()
         }
         self._size_row = row(*self.fields.values(), gap=8)

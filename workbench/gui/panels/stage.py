@@ -13,7 +13,7 @@ from workbench.features.stage.painting.motion import LEISURELY
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import STRETCH, Choice, column, holder, row, tip
+from workbench.widgets.widgets import STRETCH, Dropdown, column, holder, row, tip
 
 if TYPE_CHECKING:
     from workbench.features.stage.widgets.by_hand import ByHandPanel
@@ -50,9 +50,9 @@ class StagePane(QWidget):
         for name in ("One run", "Play it yourself", "By hand"):
             self.modes.addTab(name)
         self.modes.currentChanged.connect(self._on_mode)
-        self.rows = Choice("Agents on the stage", "The watched agent comes first.")
+        self.rows = Dropdown("Agents on the stage", "The watched agent comes first.")
         self.rows.offer(_ROW_CHOICES, 0)
-        self.rows.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.rows.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.rows.activated.connect(lambda: self.view.set_rows(self.rows.value()))
         self.slow = _switch("Slow motion", "See each pull's three beats: choose, reward, learn.")
         self.slow.clicked.connect(self._on_slow)

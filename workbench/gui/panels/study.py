@@ -8,10 +8,10 @@ from workbench.experiment import Experiment
 from workbench.experiment.scores import OF_STOPPING, SCORES
 from workbench.features.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
 from workbench.features.plots.study_scores import score_label
-from workbench.gui.forms.field import Field, entries_of
+from workbench.gui.forms.field import ParamField, entries_of
 from workbench.gui.running.display import Display
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import STRETCH, Choice, row
+from workbench.widgets.widgets import STRETCH, Dropdown, row
 
 _GAP = 12
 
@@ -20,20 +20,20 @@ class StudyBar(QWidget):
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
-        self.score = Choice("Score", "The score to plot.")
+        self.score = Dropdown("Score", "The score to plot.")
         self.score.activated.connect(lambda: display.set_options(score=self.score.value()))
-        self.form = Choice("Form of the plot", "Lines, or a heat map of two parameters.")
+        self.form = Dropdown("Form of the plot", "Lines, or a heat map of two parameters.")
         self.form.activated.connect(lambda: display.set_options(heat_agent=self.form.value()))
-        self.across = Choice("Quantity across", "The swept quantity on the x axis.")
+        self.across = Dropdown("Quantity across", "The swept quantity on the x axis.")
         self.across.activated.connect(self._on_across_chosen)
         declared, default = entries_of(Experiment)["score_from"]
-        self.first_step = Field(
+        self.first_step = ParamField(
             display.transport.document, ("score_from",), declared, default, tight=True
         )
         self.first_step.name.setText("from step")
         self.first_step.setMaximumWidth(letters(28))
         for choice in (self.score, self.form, self.across):
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+            choice.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self._halves = (
             row(self.score, self.first_step, STRETCH, gap=_GAP),
             row(self.form, self.across, STRETCH, gap=_GAP),

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 from workbench.features.plots.arms import arms
 from workbench.figures.figure import Figure
 from workbench.figures.watched import arm_at
-from workbench.gui.forms.field import NAME_LETTERS, Form, entries_of
+from workbench.gui.forms.field import NAME_LETTERS, ParamForm, entries_of
 from workbench.gui.panels.testbed_list import TestbedList, add_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.testbeds import TESTBEDS, Testbed
 from workbench.testbeds.from_file import FromFile
 from workbench.widgets.look import letters, look
-from workbench.widgets.widgets import Choice, Plot, button, column, label, row, tip
+from workbench.widgets.widgets import Dropdown, ThemedPlot, button, column, label, row, tip
 
 
 class TestbedPanel(QWidget):
@@ -26,16 +26,16 @@ class TestbedPanel(QWidget):
         super().__init__()
         self._transport = transport
         self._document = transport.document
-        self.kind = Choice("Kind of testbed")
+        self.kind = Dropdown("Kind of testbed")
         self.kind.activated.connect(self._on_kind_chosen)
         self.columns = button("File and columns…", self.data_requested.emit)
-        self.form: Form | None = None
+        self.form: ParamForm | None = None
         self._form_key: object = None
         self._drags = 0
         self._stage_in_view = False
         self._has_room = True
         self._drawn: tuple[Any, ...] = ()
-        self.preview = Plot("The arms' rewards", zoomable=False)
+        self.preview = ThemedPlot("The arms' rewards", zoomable=False)
         self.preview.setFixedHeight(round(100 * look().text_size))
         self.preview.dragged.connect(self._on_dragged)
         self._heading = label("Testbed", "heading", wrap=False)
@@ -106,11 +106,11 @@ class TestbedPanel(QWidget):
             self.preview.hide()
         self._draw()
 
-    def _new_form(self, spec: type[Testbed]) -> Form:
+    def _new_form(self, spec: type[Testbed]) -> ParamForm:
         names = [name for name in spec.params() if name not in ("name", "checksum")]
         if self._document.lists_testbeds:
             names.insert(0, "name")
-        form = Form(self._document, self._document.testbed_path, entries_of(spec, names))
+        form = ParamForm(self._document, self._document.testbed_path, entries_of(spec, names))
         self._rows.insertWidget(3, form)
         form.follow_in_tab_order(self.columns)
         return form

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from workbench.widgets.editing.document import Document
-from workbench.widgets.widgets import Choice, label, row, tip
+from workbench.widgets.widgets import Dropdown, label, row, tip
 
 
 def _sign_button(sign: str, name: str, help: str) -> QToolButton:
@@ -28,7 +28,7 @@ class TestbedList(QWidget):
         super().__init__()
         self._document = document
         self._heading = label("Testbeds", "heading", wrap=False)
-        self.choice = Choice("Testbed on show", "The one to edit here, and to see in Watch.")
+        self.choice = Dropdown("Testbed on show", "The one to edit here, and to see in Watch.")
         self.choice.activated.connect(document.choose_testbed)
         self.remove = _sign_button("−", "Remove this testbed", "Remove this testbed.")
         self.remove.clicked.connect(document.remove_testbed)

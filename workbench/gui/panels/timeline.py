@@ -4,14 +4,14 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui.running.transport import Transport
 from workbench.widgets.look import look
-from workbench.widgets.widgets import STRETCH, Slide, label, row, tip
+from workbench.widgets.widgets import STRETCH, JumpSlider, label, row, tip
 
 
 class Timeline(QWidget):
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
-        self.slider = Slide("Timeline", 1)
+        self.slider = JumpSlider("Timeline", 1)
         self.slider.setToolTip(tip("Click or drag to go to any step."))
         self.slider.setMinimumWidth(60)
         self.slider.valueChanged.connect(transport.seek)

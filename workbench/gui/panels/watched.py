@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
-from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.entry import EntryBox
 from workbench.gui.running.transport import Transport
 from workbench.results.watch import RANKS
 from workbench.widgets.look import look
-from workbench.widgets.widgets import STRETCH, Choice, holder, label, mark_faulty, row, tip
+from workbench.widgets.widgets import STRETCH, Dropdown, holder, label, mark_faulty, row, tip
 
 _AROUND_NAME = 42  # pixels of padding, arrow and gap
 
@@ -18,9 +18,9 @@ class WatchedBar(QWidget):
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
-        self.agent = Choice("Watched agent", "The agent that is looked inside.")
+        self.agent = Dropdown("Watched agent", "The agent that is looked inside.")
         self.agent.activated.connect(self._on_agent_chosen)
-        self.run = Entry(self._fill_menu)
+        self.run = EntryBox(self._fill_menu)
         self.run.setAccessibleName("Watched run")
         self.run.committed.connect(self._on_run_chosen)
         self._run_part = holder(row(label("run", "muted", wrap=False), self.run, STRETCH))

@@ -11,8 +11,8 @@ from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.kernels.layout import Floats
 from workbench.results.watch import explain
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
+from workbench.widgets.table_view import TableView
 from workbench.widgets.widgets import STRETCH, column, label
 
 _MOST_ROWS = 40
@@ -38,7 +38,7 @@ class WhyPanel(QWidget):
         self.reason = label()
         self.working = label(role="rule")
         self.outcome = label()
-        self.arms = Grid("Each arm at this step")
+        self.arms = TableView("Each arm at this step")
         self._waiting = label(
             "Press Step or Run. This panel will show what the watched agent chose, and why.",
             "muted",

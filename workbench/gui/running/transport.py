@@ -12,7 +12,7 @@ from workbench.base.declare.errors import plain_message
 from workbench.experiment import Cell, Experiment
 from workbench.features.plots.finished import most_telling
 from workbench.gui.running.worker import Worker
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 from workbench.widgets.editing.document import Document
 
 USUAL_PACE, FLAT_OUT = 60, 100
@@ -37,8 +37,8 @@ class Transport(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self.document = document
-        self.request = Request()
-        self.snapshot = Snapshot(self.request)
+        self.request = SessionRequest()
+        self.snapshot = SessionSnapshot(self.request)
         self.pace = USUAL_PACE
         self._play_when_valid = False
         self._fresh = True  # no agent has been chosen to watch
@@ -61,7 +61,7 @@ class Transport(QObject):
         self._fresh = True
         self._play_when_valid = False
         self._ask(experiment=None, swept=None, epoch=self.request.epoch + 1, playing=False, run=0)
-        self.snapshot = Snapshot(self.request)
+        self.snapshot = SessionSnapshot(self.request)
         self.updated.emit()
 
     def _on_edited(self) -> None:
@@ -80,7 +80,7 @@ class Transport(QObject):
         agent = min(agent, len((live or experiment).agents) - 1)
         self._ask(experiment=live, swept=swept, agent=agent, playing=playing)
 
-    def _on_snapshot(self, snapshot: Snapshot) -> None:
+    def _on_snapshot(self, snapshot: SessionSnapshot) -> None:
         QTimer.singleShot(0, self, self.worker.acknowledge)  # once the events that wait are served
         if snapshot.request.epoch != self.request.epoch:
             return

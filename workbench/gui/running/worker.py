@@ -7,7 +7,7 @@ import time
 from PySide6.QtCore import QThread, Signal
 
 from workbench.base.background import checkpoint
-from workbench.session.messages import Request
+from workbench.session.messages import SessionRequest
 from workbench.session.session import Session
 
 _SNAPSHOT_SECONDS = 0.015  # a little under a screen's refresh, since a wait ends late
@@ -15,7 +15,7 @@ _SECONDS_PER_CELL = 3e-4
 _PATIENCE_SECONDS = 0.09
 
 
-def _snapshot_seconds(request: Request) -> float:
+def _snapshot_seconds(request: SessionRequest) -> float:
     """Drawing and ranking a large study often would leave little time for running it."""
     cells = len(request.swept.cells) if request.swept and not request.experiment else 0
     return max(_SNAPSHOT_SECONDS, cells * _SECONDS_PER_CELL)
@@ -29,7 +29,7 @@ class Worker(QThread):
     def __init__(self) -> None:
         super().__init__()
         self._changed = threading.Condition()
-        self._request = Request()
+        self._request = SessionRequest()
         self._may_send = True
         self._stopping = False
         self._session = Session(lambda: None if self._stopping else self._request)
@@ -39,7 +39,7 @@ class Worker(QThread):
         """Why the worker is silent: it compiles, or waits for users' code. Otherwise empty."""
         return self._session.notice
 
-    def ask(self, request: Request) -> None:
+    def ask(self, request: SessionRequest) -> None:
         with self._changed:
             self._request = request
             self._changed.notify()
@@ -92,7 +92,7 @@ class Worker(QThread):
             if not busy:
                 self._rest(session.request, unsent, sent + interval if playing else math.inf)
 
-    def _rest(self, request: Request, unsent: bool, until: float) -> None:
+    def _rest(self, request: SessionRequest, unsent: bool, until: float) -> None:
         """Until there is another request, or a snapshot is due and may be sent."""
 
         def has_news() -> bool:

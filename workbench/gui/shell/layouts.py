@@ -113,7 +113,7 @@ _ON_A_LOG = {
 USUAL |= {f"{name} on a log": layout for name, layout in _ON_A_LOG.items()}
 
 
-class Traits(NamedTuple):
+class LayoutNeeds(NamedTuple):
     """What the choice of a layout needs to know about the experiment on show."""
 
     is_study: bool = False
@@ -123,7 +123,7 @@ class Traits(NamedTuple):
     has_truth: bool = True
 
 
-def layout_name(workspace: str, traits: Traits, is_large: bool) -> str:
+def layout_name(workspace: str, traits: LayoutNeeds, is_large: bool) -> str:
     """A key of `USUAL`. The workspace is "watch" or "compare"."""
     if workspace == "compare" and traits.is_study:
         name = "testbeds" if traits.sweeps_only_testbeds else "study"

@@ -14,7 +14,7 @@ from workbench.figures.watched import arm_at
 from workbench.gui.running.display import Display
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task, pause_threads_until_painted
-from workbench.widgets.widgets import Plot
+from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
 _LAYOUT_SECONDS = 0.001
@@ -40,7 +40,7 @@ class PlotViews(QObject):
     def __init__(self, display: Display, names: Iterable[str], parent: QObject) -> None:
         super().__init__(parent)
         self._display = display
-        self.views = {name: Plot(PLOTS[name].title) for name in names}
+        self.views = {name: ThemedPlot(PLOTS[name].title) for name in names}
         self._subject: Subject | None = None
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date

@@ -19,7 +19,7 @@ from workbench.results.watch import explain
 from workbench.testbeds import TESTBEDS
 from workbench.widgets.look import letters
 from workbench.widgets.tasks import Task
-from workbench.widgets.widgets import Choice, Slide, column, label, row
+from workbench.widgets.widgets import Dropdown, JumpSlider, column, label, row
 
 _STEP: KeyPath = ()
 
@@ -37,10 +37,10 @@ class PresenterBar(QFrame):
         self._chosen: KeyPath | None = None  # by the presenter; else the first is shown
         self._drags = 0
         self.sentence = label(role="lead")
-        self.subject = Choice("What the slider changes")
-        self.subject.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.subject = Dropdown("What the slider changes")
+        self.subject.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.subject.activated.connect(self._on_subject_chosen)
-        self.slider = Slide("The presenter's slider", POSITIONS)
+        self.slider = JumpSlider("The presenter's slider", POSITIONS)
         self.slider.sliderPressed.connect(self._on_pressed)
         self.slider.valueChanged.connect(self._on_slid)
         self.value = label(role="lead", wrap=False)

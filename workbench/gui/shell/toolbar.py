@@ -12,7 +12,16 @@ from workbench.gui.running.transport import FLAT_OUT, Transport
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.workspaces import TITLES, Workspaces
 from workbench.widgets.look import icon, letters, look
-from workbench.widgets.widgets import STRETCH, Slide, holder, label, menu_button, row, tip, tool
+from workbench.widgets.widgets import (
+    STRETCH,
+    JumpSlider,
+    holder,
+    label,
+    menu_button,
+    row,
+    tip,
+    tool,
+)
 
 _STYLES = Qt.ToolButtonStyle
 _PLAYING = ("reset", "back", "run", "step")
@@ -46,7 +55,7 @@ class Toolbar(QFrame):
         self.buttons["export"] = menu_button("Export", "Export results or a picture.", exports)
         commands["results"].enabledChanged.connect(self.buttons["export"].setEnabled)
         self.timeline = Timeline(transport)
-        self.speed = Slide("Speed", FLAT_OUT)
+        self.speed = JumpSlider("Speed", FLAT_OUT)
         self.speed.setToolTip(tip("From slow motion to flat out. It changes no number."))
         self.speed.setFixedWidth(84)
         self.speed.valueChanged.connect(transport.set_pace)

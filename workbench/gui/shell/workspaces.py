@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from workbench.experiment.sweeps import TESTBED
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
-from workbench.gui.shell.layouts import USUAL, Layout, Traits, layout_name, names_in
+from workbench.gui.shell.layouts import USUAL, Layout, LayoutNeeds, layout_name, names_in
 from workbench.gui.shell.presenter import PresenterBar
 from workbench.widgets import preferences
 from workbench.widgets.look import letters, look
@@ -65,7 +65,7 @@ class Workspaces(QStackedWidget):
         self.current = "watch"
         self.wants_setup = True
         self._last_with_experiment = "watch"
-        self._traits = Traits()
+        self._traits = LayoutNeeds()
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
         self._layout_name = ""

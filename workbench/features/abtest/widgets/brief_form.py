@@ -16,8 +16,8 @@ from workbench.widgets.decimal_box import DecimalBox
 from workbench.widgets.look import look
 from workbench.widgets.widgets import (
     STRETCH,
-    Choice,
-    Slide,
+    Dropdown,
+    JumpSlider,
     button,
     column,
     holder,
@@ -78,7 +78,7 @@ class Variant(QWidget):
         self.lift = label("control", "muted", wrap=False)
         self.lift.setFixedWidth(round(50 * look().magnification))
         self.lift.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.slider = Slide(f"Lift of variant {letter}", _MOST_LIFT - _LEAST_LIFT)
+        self.slider = JumpSlider(f"Lift of variant {letter}", _MOST_LIFT - _LEAST_LIFT)
         self.setLayout(column(row((self.name, 1), self.lift, self.value), self.slider, gap=2))
         self.slider.setVisible(index > 0)
 
@@ -97,11 +97,11 @@ class BriefForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.measure = Choice("What you measure")
+        self.measure = Dropdown("What you measure")
         measures = [("rates", "Conversion rates"), ("means", "Revenue per visitor")]
         self.measure.offer(measures, "rates")
         self.measure.activated.connect(self._on_measure_chosen)
-        self.better = Choice(
+        self.better = Dropdown(
             "Which is better", "More for sales; less for churn, errors or waiting."
         )
         self.better.offer(_BETTER, MORE)
@@ -124,7 +124,7 @@ class BriefForm(QWidget):
         self.sd = Number("Spread (sd)", 35, 0, 1e9)
         self.sd.valueChanged.connect(lambda: self._sds.clear())
         self.per_day = Number("Visitors a day", 500, 0, 1e9, decimals=0)
-        self.traffic = Slide("Visitors a day", 5 * _TRAFFIC_POSITIONS)
+        self.traffic = JumpSlider("Visitors a day", 5 * _TRAFFIC_POSITIONS)
         self.traffic.valueChanged.connect(self._on_traffic_slid)
         self.alpha = Number("False wins (α)", 5, 0, 100, "%")
         self.power = Number("Power", 80, 0, 100, "%")

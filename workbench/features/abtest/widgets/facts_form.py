@@ -17,7 +17,7 @@ from workbench.testbeds.data import Data
 from workbench.testbeds.data_keys import LESS, MORE
 from workbench.widgets.widgets import (
     STRETCH,
-    Choice,
+    Dropdown,
     button,
     column,
     holder,
@@ -57,7 +57,7 @@ class FactsForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.choices = {key: Choice(*texts) for key, texts in _QUESTIONS.items()}
+        self.choices = {key: Dropdown(*texts) for key, texts in _QUESTIONS.items()}
         self._rows = {}
         for key, choice in self.choices.items():
             choice.activated.connect(functools.partial(self._on_chosen, key))

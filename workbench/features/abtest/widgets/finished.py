@@ -25,11 +25,11 @@ from workbench.features.abtest.widgets.reporting import write_report
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 from workbench.widgets import prompts
-from workbench.widgets.answers import Answers
+from workbench.widgets.answers import AnswerButtons
 from workbench.widgets.editing.document import Document
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import look
 from workbench.widgets.preferences import last_folder
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
     STRETCH,
@@ -126,7 +126,7 @@ class FinishedTest(QWidget):
     def _make_message(self) -> QWidget:
         self.title = label(role="title")
         self.message = label(role="lead")
-        self.answers = Answers()
+        self.answers = AnswerButtons()
         self.answers.chosen.connect(self._on_answer)
         self._import_button = button("Import data…", self.import_asked.emit)
         self._columns_button = button("Choose the columns…", self.columns_asked.emit)
@@ -138,10 +138,10 @@ class FinishedTest(QWidget):
         self.headline = label(role="title")
         self.reason = label(role="lead")
         self.advice = label(role="heading")
-        self.explanations = Answers()
+        self.explanations = AnswerButtons()
         self.explanations.chosen.connect(self._state)
         self.chart = ChartView("Rates and lifts, with their intervals")
-        self.table = Grid("Variants")
+        self.table = TableView("Variants")
         self.facts = label(role="muted")
         self.cautions = label(role="caution")
         make_selectable(self.headline, self.reason, self.advice, self.cautions)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.features.abtest.logs.reading import LogReading
 from workbench.features.abtest.widgets.chart import ChartView
-from workbench.widgets.grid import Grid
+from workbench.widgets.table_view import TableView
 from workbench.widgets.widgets import STRETCH, button, column, label, make_selectable, row, say
 
 
@@ -23,7 +23,7 @@ class LogPart(QWidget):
         )
         self.chart = ChartView("What each policy would have earned, with its interval")
         self.segment_verdict = label()
-        self.segments = Grid("Segments")
+        self.segments = TableView("Segments")
         make_selectable(self.headline, self.reason, self.segment_verdict)
         answer = column(self.headline, self.reason, row(self.fixed_button, STRETCH), gap=6)
         self.setLayout(column(answer, self.chart, self.segment_verdict, self.segments, gap=10))

@@ -23,8 +23,8 @@ from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 from workbench.widgets import prompts
 from workbench.widgets.editing.document import Document
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import look
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
     STRETCH,
@@ -110,8 +110,8 @@ class Planner(QWidget):
         self.notes = label(role="muted")
         self.progress = label(role="muted", wrap=False)
         make_selectable(self.headline, self.promise, self.price, self.steps)
-        self.table = Grid("Strategies")
-        self.schedule = Grid("When to look, and when to stop")
+        self.table = TableView("Strategies")
+        self.schedule = TableView("When to look, and when to stop")
         self.chart = ChartView(
             "The chance that the best variant beats the control, by day and by true lift"
         )

@@ -22,15 +22,15 @@ from workbench.figures.figure import Figure
 from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
 from workbench.widgets import prompts
-from workbench.widgets.answers import Answers
-from workbench.widgets.grid import Grid
+from workbench.widgets.answers import AnswerButtons
 from workbench.widgets.look import look
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
     STRETCH,
-    Choice,
     Dialog,
-    Plot,
+    Dropdown,
+    ThemedPlot,
     button,
     column,
     holder,
@@ -98,14 +98,14 @@ class DataDialog(Dialog):
         self.sheet.role_chosen.connect(self._on_role)
         self.sheet.row_toggled.connect(self._on_row)
         self.message = label()
-        self.answers = Answers()
+        self.answers = AnswerButtons()
         self.answers.chosen.connect(self._change)
         self._question = QFrame()
         self._question.setObjectName("banner")
         self._question.setLayout(column(self.message, row(self.answers, STRETCH), margin=10))
         self.notes = label(role="caution")
-        self.arms = Grid("Arms")
-        self.picture = Plot("Each arm's rewards", zoomable=False)
+        self.arms = TableView("Arms")
+        self.picture = ThemedPlot("Each arm's rewards", zoomable=False)
         self._result = holder(row((self.arms, 2), (self.picture, 3), gap=8))
         self._result.setFixedHeight(round(180 * look().magnification))
         self.use = button("Use this data", self._on_use)
@@ -133,7 +133,7 @@ class DataDialog(Dialog):
         self._start(settings)
 
     def _options(self) -> QWidget:
-        self.how = {key: Choice(key.capitalize()) for key in ("sheet", *_HOW_TO_READ)}
+        self.how = {key: Dropdown(key.capitalize()) for key in ("sheet", *_HOW_TO_READ)}
         for key, choice in self.how.items():
             choice.activated.connect(functools.partial(self._on_option, key))
         self.how["transpose"].setMinimumContentsLength(3)

@@ -9,7 +9,7 @@ from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers, Passage
 from workbench.features.lessons.verdicts import Verdict
 from workbench.figures.theme import Theme, blend
-from workbench.widgets.widgets import Slide, column, holder, label, row
+from workbench.widgets.widgets import JumpSlider, column, holder, label, row
 
 
 def right_colour(theme: Theme) -> str:
@@ -135,7 +135,7 @@ class SliderRow(QWidget):
         self.reading = sized(slider.text(value), size, theme.accent, bold=True)
         self.reading.setWordWrap(False)
         self.reading.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.handle = Slide(slider.label, len(self._stops) - 1)
+        self.handle = JumpSlider(slider.label, len(self._stops) - 1)
         self.handle.setValue(self._stops.index(value))
         self.handle.valueChanged.connect(self._on_moved)
         self.setObjectName("slider")

@@ -19,12 +19,12 @@ from workbench.features.stage.by_hand import (
     work_by_hand,
 )
 from workbench.features.stage.widgets.view import StageView
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
     STRETCH,
-    Choice,
+    Dropdown,
     button,
     column,
     label,
@@ -55,9 +55,9 @@ class ByHandPanel(QWidget):
         self.view.set_truth(False)
         self.view.set_pullable(True)
         self.view.arm_pulled.connect(self._on_arm_clicked)
-        self.agent = Choice("Agent")
-        self.arm = Choice("Arm")
-        self.agent.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.agent = Dropdown("Agent")
+        self.arm = Dropdown("Arm")
+        self.agent.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.agent.activated.connect(self._work)
         self.reward = QLineEdit(placeholderText="reward")
         self.reward.setMaximumWidth(letters(15))
@@ -73,7 +73,7 @@ class ByHandPanel(QWidget):
             "Sutton and Barto's five pulls on four arms: which of them must have explored?",
         )
         self.fault = label(role="fault")
-        self.table = Grid("Every estimate, before and after each pull")
+        self.table = TableView("Every estimate, before and after each pull")
         entry = row(self.agent, self.arm, self.reward, self.add, self.undo, self.clear, STRETCH)
         entry.addWidget(self.exercise)
         top = column(entry, label(_HOW, "muted"), self.fault, margin=8, gap=4)

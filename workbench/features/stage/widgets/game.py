@@ -16,11 +16,20 @@ from workbench.features.stage.game_figure import colours_by_player, race
 from workbench.features.stage.playing import game_shot
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets import prompts
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
 from workbench.widgets.preferences import last_folder, remember_folder
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
-from workbench.widgets.widgets import Choice, Plot, button, column, holder, label, row, sentence
+from workbench.widgets.widgets import (
+    Dropdown,
+    ThemedPlot,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    sentence,
+)
 
 _LENGTHS = (20, 50, 100, 200)
 _MOST_LISTED = 8  # players, before their table scrolls
@@ -41,13 +50,13 @@ class GamePanel(QWidget):
         self.view.arm_pulled.connect(self.pull)
         self.headline = label(role="heading")
         self.news = label(role="muted")
-        self.length = Choice("Length of the game")
+        self.length = Dropdown("Length of the game")
         self.length.activated.connect(self._deal_again)
         self.reveal = button("Stop and reveal", self._reveal)
         self.export = button("Export my pulls…", self._export)
         self.again = button("New game", self._deal_again)
-        self.race = Plot("Regret", zoomable=False)
-        self.ranking = Grid("Ranking")
+        self.race = ThemedPlot("Regret", zoomable=False)
+        self.ranking = TableView("Ranking")
         self._results = holder(column(self.ranking, (self.race, 1), margin=6))
         self._results.setMinimumWidth(letters(40))
         top = row((self.headline, 1), self.reveal, self.export, self.length, self.again)

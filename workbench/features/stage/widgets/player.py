@@ -15,7 +15,7 @@ from workbench.features.stage.painting.motion import LEISURELY
 from workbench.features.stage.shot import MOST_ROWS, Shot
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets.tasks import Task
-from workbench.widgets.widgets import Choice, Slide, button, column, holder, row, sentence
+from workbench.widgets.widgets import Dropdown, JumpSlider, button, column, holder, row, sentence
 
 _SPEEDS = {1 / LEISURELY: "Slow motion", 2.0: "2 steps/s", 20.0: "20 steps/s", 200.0: "200 steps/s"}
 _TICK_MS = 25
@@ -36,10 +36,10 @@ class StagePlayer(QWidget):
         self.run_button = button("Run", self._toggle)
         self.step_button = button("Step", self.step)
         self.back_button = button("Back", lambda: self.seek(self.position - 1))
-        self.speed = Choice("Speed")
+        self.speed = Dropdown("Speed")
         self.speed.offer(list(_SPEEDS.items()), 1 / LEISURELY)
         self.speed.activated.connect(self._drop_anchor)
-        self.timeline = Slide("Step", 1)
+        self.timeline = JumpSlider("Step", 1)
         self.timeline.valueChanged.connect(self.seek)
         self.truth = QCheckBox("Truth")
         self.truth.setChecked(True)

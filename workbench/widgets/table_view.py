@@ -29,7 +29,7 @@ _SWATCH = 16
 _MOST_SPARE = 70
 
 
-class Grid(QTableWidget):
+class TableView(QTableWidget):
     """Nothing is elided. A table that is too wide has pages, wraps its cells, or scrolls."""
 
     paged = Signal()  # other columns are on show

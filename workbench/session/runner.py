@@ -6,8 +6,8 @@ from workbench.agents.plugins import origin_of
 from workbench.base.declare.origin import users_classes
 from workbench.experiment import Experiment
 from workbench.session.activity import Activity
-from workbench.session.messages import Request, Snapshot
-from workbench.session.remote import Remote
+from workbench.session.messages import SessionRequest, SessionSnapshot
+from workbench.session.remote import RemoteActivity
 from workbench.stats.runs import critical
 
 
@@ -16,34 +16,34 @@ def is_edit(old: Experiment | None, new: Experiment | None) -> bool:
     return new is not old
 
 
-class Place:
+class ActivityRunner:
     def __init__(self, kind: Callable[[], Activity]) -> None:
         self._kind = kind
-        self._remote: Remote | None = None
+        self._remote: RemoteActivity | None = None
         self._loaded: set[type] = set()  # users' classes that the child has seen
         self._adopted: Experiment | None = None
-        self._followed = Request()
+        self._followed = SessionRequest()
         self._activity = kind()
-        self.shown = Snapshot(Request())  # the last good results
+        self.shown = SessionSnapshot(SessionRequest())  # the last good results
 
-    def restart(self, after: Request) -> None:
+    def restart(self, after: SessionRequest) -> None:
         """Start afresh. What `after`, the previous request, asked for is not done again."""
         self._adopted = None
         self._followed = after
-        self.shown = Snapshot(after)
+        self.shown = SessionSnapshot(after)
         if self._remote:
             self._remote.restart(self._kind)
         else:
             self._activity = self._kind()
 
-    def work(self, request: Request, experiment: Experiment) -> bool:
+    def work(self, request: SessionRequest, experiment: Experiment) -> bool:
         self._adopt(experiment)
         if request != self._followed:
             self._activity.follow(self._followed, request)
             self._followed = request
         return self._activity.work(request)
 
-    def report(self, request: Request) -> None:
+    def report(self, request: SessionRequest) -> None:
         if not self._has_died:
             self.shown = self._activity.report(request)
 
@@ -79,7 +79,7 @@ class Place:
     def _move(self, apart: bool, experiment: Experiment) -> None:
         self.close()
         if apart:
-            self._activity = self._remote = Remote(self._kind)
+            self._activity = self._remote = RemoteActivity(self._kind)
         else:
             self._activity = self._kind()
         self._activity.inherit(self.shown.carried_over_to(experiment))
