@@ -1,4 +1,4 @@
-"""An experiment with sweeps."""
+"""Runs an experiment that has sweeps, one cell after another."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -15,11 +15,14 @@ from workbench.session.messages import SessionRequest, SessionSnapshot
 
 
 class Study:
-    """Cell after cell. A finished cell is kept for as long as some setting still asks for it."""
+    """The `Activity` for an experiment with sweeps.
+
+    A finished cell is kept for as long as the edited experiment still has it.
+    """
 
     def __init__(self) -> None:
         self._experiment: Experiment | None = None
-        self._edited: Experiment | None = None  # until its cells have been worked out
+        self._edited: Experiment | None = None  # set until `work` has switched to it
         self._inherited: dict[Cell, Outcome] = {}
         self._keys: dict[Cell, Hashable] = {}
         self._finished: dict[Cell, Outcome] = {}
@@ -41,6 +44,7 @@ class Study:
         self._steps = None
 
     def _take_up(self, experiment: Experiment) -> None:
+        """Switch to an edited experiment, and keep the finished cells that it still has."""
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
         self._keys = {cell: (key, cell.steps) for cell, key in cell_keys(experiment).items()}
         self._finished = {

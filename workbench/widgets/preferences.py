@@ -1,4 +1,4 @@
-"""What the window remembers between launches. Anything damaged falls back to its default."""
+"""Stores what the window remembers between launches. A damaged value gives its default."""
 
 import contextlib
 import json
@@ -24,11 +24,13 @@ def _stored() -> dict[str, Any]:
 
 
 def recall(key: str, default: T) -> T:
+    """Return a stored value, or `default` if there is none of the same type."""
     value = _stored().get(key)
     return value if isinstance(value, type(default)) else default
 
 
 def remember(**values: Any) -> None:
+    """Store these values. A failure to write them is ignored."""
     with contextlib.suppress(OSError):
         _file().parent.mkdir(parents=True, exist_ok=True)
         with replacing(_file()) as draft:
@@ -36,7 +38,11 @@ def remember(**values: Any) -> None:
 
 
 def last_folder() -> Path:
-    """At first the working folder, unless that is the system's, as after a click on an icon."""
+    """Return the folder in which a file dialog should start.
+
+    This is the last one used, or at first the working folder. The home folder stands in for one
+    that has gone, and for a read-only working folder, as after a click on the application's icon.
+    """
     remembered = recall("folder", "")
     folder = Path(remembered).absolute()
     if remembered:
@@ -45,14 +51,17 @@ def last_folder() -> Path:
 
 
 def remember_folder(folder: Path) -> None:
+    """Make the next file dialog start in this folder."""
     remember(folder=str(folder.absolute()))
 
 
 def recent_files() -> list[Path]:
+    """Return the files that were opened or saved lately, with the newest first."""
     return [Path(name) for name in recall("recent", list[Any]()) if isinstance(name, str)]
 
 
 def remember_file(path: Path) -> None:
+    """Put a file first among the recent ones, and remember its folder."""
     files = dict.fromkeys([path.absolute(), *recent_files()])
     remember(
         recent=[str(file) for file in files][:_MOST_RECENT], folder=str(path.absolute().parent)

@@ -29,11 +29,12 @@ STRETCH = "stretch"
 
 
 def tip(text: str) -> str:
+    """Return plain text as a tooltip that wraps, with any HTML in it escaped."""
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
 def sentence(text: str) -> str:
-    """A message as the window shows it. One that starts with a name or a path keeps its case."""
+    """Return a message with a capital and a full stop. A name or a path keeps its case."""
     first = text.split(" ")[0]
     opening = text[:1].upper() if first.isalpha() and first.isascii() else text[:1]
     ending = "" if text[-1:] in ".?!" else "."
@@ -41,33 +42,37 @@ def sentence(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    """Return a label for plain text. `role` chooses its style in the style sheet."""
     made = QLabel(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setWordWrap(wrap)
     made.setProperty("role", role)
     if wrap:
-        made.setMinimumWidth(40)  # or one long word would widen its panel
+        made.setMinimumWidth(40)  # so that one long word does not widen its panel
     return made
 
 
 def say(target: QLabel, text: str) -> None:
-    """A label with nothing to say takes no room."""
+    """Set a label's text, and hide the label if the text is empty."""
     target.setText(text)
     target.setVisible(bool(text))
 
 
 def make_selectable(*labels: QLabel) -> None:
+    """Let the user select and copy the text of these labels."""
     for one in labels:
         one.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
 
 def mark_faulty(widget: QWidget, faulty: bool) -> None:
+    """Turn on or off the style that shows that a widget's value is wrong."""
     if bool(widget.property("faulty")) != faulty:
         widget.setProperty("faulty", faulty)
         widget.style().polish(widget)
 
 
 def button(text: str, pressed: Callable[[], Any], help: str = "") -> QPushButton:
+    """Return a button that calls `pressed`, with `help` as its tooltip."""
     made = QPushButton(text)
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the space bar still means Run
@@ -77,6 +82,7 @@ def button(text: str, pressed: Callable[[], Any], help: str = "") -> QPushButton
 
 
 def tool(action: QAction, *, text: bool = False) -> QToolButton:
+    """Return a toolbar button for an action. With `text`, its text is shown beside its icon."""
     made = QToolButton()
     made.setDefaultAction(action)
     made.setAccessibleName(action.iconText())
@@ -87,6 +93,7 @@ def tool(action: QAction, *, text: bool = False) -> QToolButton:
 
 
 def menu_button(text: str, help: str, actions: Sequence[QAction]) -> QToolButton:
+    """Return a button that opens a menu of these actions."""
     made = QToolButton()
     made.setText(text)
     made.setToolTip(tip(help))
@@ -98,7 +105,7 @@ def menu_button(text: str, help: str, actions: Sequence[QAction]) -> QToolButton
 
 
 def link(text: str = "", *, checkable: bool = True) -> QToolButton:
-    """A button that looks like a link. A `checkable` one stays pressed until the next click."""
+    """Return a button that looks like a link. A `checkable` one stays down until the next click."""
     made = QToolButton()
     made.setText(text)
     made.setCheckable(checkable)
@@ -125,28 +132,33 @@ def _box(
 
 
 def row(*parts: Any, margin: int = 0, gap: int = 6) -> QBoxLayout:
-    """Of widgets, layouts and `STRETCH`; a pair is a part and its share of spare room."""
+    """Return a layout that puts its parts from left to right.
+
+    A part is a widget, a layout or `STRETCH`, or a pair of a part and its share of the spare room.
+    """
     return _box(QBoxLayout.Direction.LeftToRight, parts, margin, gap)
 
 
 def column(*parts: Any, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    """Return a layout that puts its parts from top to bottom. The parts are as for `row`."""
     return _box(QBoxLayout.Direction.TopToBottom, parts, margin, gap)
 
 
 def holder(layout: QLayout) -> QWidget:
+    """Return a plain widget that holds this layout."""
     made = QWidget()
     made.setLayout(layout)
     return made
 
 
 def on_paper(widget: QWidget) -> None:
-    """Gives a plain widget the background of the plots."""
+    """Give a plain widget the background of the plots."""
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
     widget.setProperty("role", "paper")
 
 
 def paper_page(content: QLayout, widest: int) -> QScrollArea:
-    """A column of readable width, in the middle of a page that scrolls."""
+    """Return a page that scrolls, with `content` in its middle and at most `widest` pixels wide."""
     sheet = holder(content)
     sheet.setMaximumWidth(round(widest * look().magnification))
     page = holder(row(STRETCH, (sheet, 100), STRETCH))
@@ -155,6 +167,7 @@ def paper_page(content: QLayout, widest: int) -> QScrollArea:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """Return an area in which `content` scrolls up and down."""
     area = QScrollArea()
     area.setWidget(content)
     area.setWidgetResizable(True)
@@ -164,26 +177,29 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 class JumpSlider(QSlider):
+    """A slider from 0 to `last` whose handle jumps to a click. `name` is for screen readers."""
+
     def __init__(self, name: str, last: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setAccessibleName(name)
         self.setRange(0, last)
 
     def show_value(self, value: int) -> None:
-        """Without a signal, and never against the user's hand."""
+        """Move the handle without a signal, unless the user is holding it."""
         if not self.isSliderDown():
             self.blockSignals(True)
             self.setValue(value)
             self.blockSignals(False)
 
     def show_range(self, last: int) -> None:
+        """Set the last position without a signal."""
         self.blockSignals(True)
         self.setMaximum(last)
         self.setPageStep(max(1, last // 20))
         self.blockSignals(False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """The handle comes to the pointer, and the drag goes on from there."""
+        """Move the handle to the pointer, so that the drag goes on from there."""
         span = self.width() - HANDLE_WIDTH
         place = round(event.position().x()) - HANDLE_WIDTH // 2
         handle = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)
@@ -201,6 +217,8 @@ class JumpSlider(QSlider):
 
 
 class Dropdown(QComboBox):
+    """A drop-down list whose entries each have a value. `name` is for screen readers."""
+
     def __init__(self, name: str, help: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -211,7 +229,7 @@ class Dropdown(QComboBox):
         self._offered: list[tuple[Any, str]] = []
 
     def offer(self, choices: Sequence[tuple[Any, str]], current: Any) -> None:
-        """Pairs of value and text. `activated` tells of the user's choices only."""
+        """List these pairs of value and text, and select `current`, without emitting `activated`."""
         if list(choices) != self._offered:
             self._offered = list(choices)
             self.clear()
@@ -221,6 +239,7 @@ class Dropdown(QComboBox):
         self.setCurrentIndex(values.index(current) if current in values else 0)
 
     def value(self) -> Any:
+        """Return the value of the selected entry, or None if the list is empty."""
         return self._offered[self.currentIndex()][0] if self._offered else None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -240,15 +259,17 @@ class ThemedPlot(PlotView):
 
 
 class Dialog(QDialog):
+    """A dialog that fits on the screen, grows with the text size and is deleted when it closes."""
+
     def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        wanted = QSize(width, height) * look().magnification
-        self.resize(wanted.boundedTo(parent.screen().availableSize() * 0.94))
+        size = QSize(width, height) * look().magnification
+        self.resize(size.boundedTo(parent.screen().availableSize() * 0.94))
 
     def buttons(self, *offered: QPushButton, close: str = "Cancel") -> QBoxLayout:
-        """The last one offered answers to Enter."""
+        """Return a row with a button that closes the dialog, and these. Enter presses the last."""
         if offered:
             offered[-1].setDefault(True)
         return row(STRETCH, button(close, self.reject), *offered)

@@ -99,11 +99,12 @@ def _trials(data: Mapping[str, Any]) -> tuple[list[type], list[dict[str, Any]]]:
 
 
 def _check(kinds: Sequence[Any], trials: list[dict[str, Any]]) -> None:
+    """Register the users' classes in the child, and check each small experiment there."""
     for kind in kinds:
         catalogue: Kinds[Any] = TESTBEDS if issubclass(kind, Testbed) else AGENTS
         catalogue.members[kind.kind] = kind
     for trial in trials:
-        with contextlib.suppress(InputError):  # the window's own check puts it at its field
+        with contextlib.suppress(InputError):  # the window's own check shows it at its field
             Experiment.from_data(trial).ready()
 
 

@@ -1,1 +1,1 @@
-"""The dialogs."""
+"""The main window's dialogs."""

@@ -1,4 +1,4 @@
-"""The experiment's title, and how it is scored."""
+"""The dialog for the experiment's title and scoring."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +9,8 @@ from workbench.widgets.widgets import STRETCH, Dialog, column
 
 
 class SettingsDialog(Dialog):
+    """A form for the settings that the side panel leaves out. Each edit applies at once."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Title and scoring", 480, 170)
         names = ("title", "description", "score_from", "discount", "skip_unfit")

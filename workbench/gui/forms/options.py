@@ -1,4 +1,4 @@
-"""What a field's menu offers: the other forms that its value can take."""
+"""Lists what a field's menu offers: the other forms that its value can take."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from workbench.gui.forms.typed import SWEEP, is_sweep
 
 
 class MenuOption(NamedTuple):
+    """One entry of the menu, with the value that choosing it sets."""
+
     text: str
     value: Any
     help: str = ""
@@ -18,12 +20,15 @@ class MenuOption(NamedTuple):
 
 @dataclass(frozen=True)
 class MenuOptions:
+    """The entries of the menu for one parameter with its present value."""
+
     declared: Param
     value: Any
     default: Any
-    arms: Any  # as typed beside it; it says how long a new list is
+    arms: Any  # the testbed's number of arms as typed, which is the length of a new list
 
     def forms(self) -> Iterator[MenuOption]:
+        """Yield an entry for each form that the value can take, such as a word or a list."""
         declared = self.declared
         if declared.unset:
             yield MenuOption(declared.unset.capitalize(), None)
@@ -45,7 +50,7 @@ class MenuOptions:
                 )
 
     def sweeps(self) -> Iterator[MenuOption]:
-        """A sweep of numbers is not among them, since it has a dialog."""
+        """Yield the entries that start or stop a sweep. A sweep of numbers has a dialog instead."""
         declared = self.declared
         if declared.sweepable and not declared.takes("number"):
             if not declared.forms and len(declared.words) > 1:
@@ -72,7 +77,7 @@ class MenuOptions:
 
 
 def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
-    """A kind with its defaults, and with what it needs beyond them."""
+    """Return the data of a kind with its defaults, and with any values that it requires."""
     try:
         return member().to_data()
     except InputError as error:

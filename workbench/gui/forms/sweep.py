@@ -1,4 +1,4 @@
-"""Choosing the values of a sweep."""
+"""The dialog for choosing the values of a sweep."""
 
 from typing import Any
 
@@ -23,6 +23,7 @@ from workbench.widgets.widgets import (
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:
+    """Return up to `count` rounded values from `first` to `last`, on a linear or a log scale."""
     if log and min(first, last) <= 0:
         raise InputError("a log range needs both ends above 0")
     values = (np.geomspace if log else np.linspace)(first, last, count)
@@ -33,6 +34,8 @@ def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> lis
 
 
 class SweepDialog(Dialog):
+    """Asks for a list or a range of values for one parameter, and emits them as a sweep."""
+
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, title: str, declared: Param, value: Any) -> None:

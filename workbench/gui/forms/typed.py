@@ -1,4 +1,4 @@
-"""Between a parameter's value and the text in its field."""
+"""Converts between a parameter's value and the text in its field."""
 
 import contextlib
 import csv
@@ -18,11 +18,12 @@ _ONLY_NUMBERS = re.compile(r"(?:[-+−]?[\d.]++(?:(?:[eE/^]|\*\*)[-+−]?[\d.]++
 
 
 def is_sweep(value: Any) -> bool:
+    """Tell whether a plain value is a sweep."""
     return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
 
 
 def shown(value: Any, declared: Param) -> str:
-    """Reading it back gives exactly the same value."""
+    """Return the text for a value. Reading that text gives exactly the same value back."""
     if is_sweep(value):
         return f"{SWEEP} {shown_sweep(value[SWEEP], declared)}"
     if isinstance(value, dict):
@@ -43,7 +44,7 @@ def shown(value: Any, declared: Param) -> str:
 
 
 def shown_sweep(values: list[Any], declared: Param) -> str:
-    """Lists and tables are written as in a file."""
+    """Return the text for a sweep's values. Lists and tables are written as in a file."""
     texts = (
         toml_value(one) if isinstance(one, list | dict) else shown(one, declared) for one in values
     )
@@ -51,7 +52,7 @@ def shown_sweep(values: list[Any], declared: Param) -> str:
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """At each match of the pattern that is outside all brackets."""
+    """Split the text at each match of `separator` that is outside all brackets."""
     parts = []
     depth = 0
     start = 0
@@ -81,7 +82,10 @@ def _swept_value(text: str, declared: Param) -> Any:
 
 
 def swept_values(text: str, declared: Param) -> list[Any]:
-    """Numbers, words, formulas, [lists] and {tables}. Commas part them, and `;` parts texts."""
+    """Read a sweep's values, which may be numbers, words, formulas, [lists] and {tables}.
+
+    Commas separate them, except that semicolons separate texts.
+    """
     if declared.takes("text"):
         return _split(text, ";")
     if _ONLY_NUMBERS.fullmatch(text):
@@ -101,7 +105,10 @@ def _run_of_numbers(text: str, declared: Param) -> list[float | str]:
 
 
 def read(typed: str, declared: Param) -> Any:
-    """None stands for the default."""
+    """Return the value that a typed text means, or None for the default.
+
+    A text that cannot be read is returned as it is, so that validation can say what is wrong.
+    """
     text = typed.strip()
     if not text or text.lower() in declared.words:
         return text.lower() or None
@@ -134,6 +141,7 @@ def read(typed: str, declared: Param) -> Any:
 
 
 def fix_text(fault: Fault) -> str:
+    """Return the text of the button that applies a fault's fix."""
     parts = (
         f"clear {key}"
         if value is None

@@ -1,4 +1,4 @@
-"""The line above the plots: why Run is off, what failed, or what to know about the results."""
+"""The line of messages above the plots."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,6 +18,8 @@ _LONGEST = 600
 
 
 class Banner(QFrame):
+    """Says why Run is off, what failed, or what to know about the results, and offers a fix."""
+
     agent_blamed = Signal(int)
 
     def __init__(self, transport: Transport, focus: StudyFocus) -> None:
@@ -39,6 +41,7 @@ class Banner(QFrame):
         self.hide()
 
     def _described(self, fault: Fault) -> str:
+        """Return the fault as a sentence that names its agent or testbed."""
         path = fault.path
         names = self._document.agent_names()
         owner = ""
@@ -92,7 +95,7 @@ class Banner(QFrame):
         self.setVisible(bool(text))
 
     def _on_answer(self, values: Mapping[str, Any]) -> None:
-        if self._document.faults:  # or an earlier answer is still being checked
+        if self._document.faults:  # there are none while an earlier answer is being checked
             self._document.answer(self._document.faults[0], values)
 
     def _on_remedy(self) -> None:

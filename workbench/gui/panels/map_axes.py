@@ -1,4 +1,4 @@
-"""Which two features the policy map runs over, where there is a choice."""
+"""The bar above the policy map."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +9,8 @@ from workbench.widgets.widgets import STRETCH, Dropdown, label, row
 
 
 class MapAxesBar(QWidget):
+    """Lets the user choose the map's two features, if the context has more than two."""
+
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display

@@ -1,4 +1,4 @@
-"""The experiment at the window's side: its testbed, its agents and its size."""
+"""The panel at the window's side, in which the experiment is edited."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAction
@@ -17,6 +17,8 @@ _ARROW_DIGITS = 5
 
 
 class SetupPanel(QWidget):
+    """The testbed's and the agents' forms, above the boxes for runs, steps and seed."""
+
     def __init__(self, document: Document, testbed: TestbedPanel, agents: QWidget) -> None:
         super().__init__()
         entries = entries_of(Experiment, ("runs", "steps", "seed"))
@@ -41,7 +43,7 @@ class SetupPanel(QWidget):
         document.changed.connect(self._on_edited)
 
     def offer(self, command: QAction) -> None:
-        """A button for the rest of the experiment's settings."""
+        """Add a button for the command that opens the rest of the experiment's settings."""
         self._size_row.addLayout(column(STRETCH, tool(command)))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -50,7 +52,11 @@ class SetupPanel(QWidget):
         return False
 
     def _share_room(self) -> None:
-        """Measured as without a scroll bar, or its coming and going would change the answer."""
+        """Tell the testbed's panel how much height is unused.
+
+        This is measured as if there were no scroll bar, so that showing one cannot change the
+        answer.
+        """
         scroll_bar = self.area.verticalScrollBar().sizeHint().width()
         self.area.setMinimumWidth(self._forms.minimumSizeHint().width() + scroll_bar)
         room = self.area.maximumViewportSize()

@@ -1,4 +1,4 @@
-"""What the Study plot shows."""
+"""The bar above the Study plot."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
@@ -17,6 +17,8 @@ _GAP = 12
 
 
 class StudyBar(QWidget):
+    """Lets the user choose the score, the form of the plot and the quantity on its x axis."""
+
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
@@ -52,7 +54,7 @@ class StudyBar(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        """Where one line is too short, the choices take two."""
+        """Put the choices on two lines if one is too short."""
         needed = sum(half.sizeHint().width() for half in self._halves) + self._line.spacing()
         fits = needed <= self.contentsRect().width()
         ways = QBoxLayout.Direction

@@ -20,6 +20,8 @@ from workbench.widgets.widgets import Dropdown, ThemedPlot, button, column, labe
 
 
 class TestbedPanel(QWidget):
+    """The part of the side panel in which the testbed is chosen and edited."""
+
     data_requested = Signal()
 
     def __init__(self, transport: Transport) -> None:
@@ -55,12 +57,12 @@ class TestbedPanel(QWidget):
         ReadingPace(self, transport, self._draw)
 
     def set_stage_in_view(self, in_view: bool) -> None:
-        """Beside the stage, the picture is there only for listed arms, which can be dragged."""
+        """Say whether the stage is shown. If so, the picture stays only for listed means."""
         self._stage_in_view = in_view
         self._draw()
 
     def offer_room(self, spare: int) -> None:
-        """A picture that cannot be dragged gives way to the forms. `spare` is the unused height."""
+        """Show the picture only if it fits in `spare`, the unused height, or can be dragged."""
         picture = self.preview.height() + self._rows.spacing()
         has_room = spare >= (picture if self.preview.isHidden() else 0)
         if has_room != self._has_room:
@@ -84,7 +86,7 @@ class TestbedPanel(QWidget):
         if not document.testbed:  # nothing is open yet
             return
         kind = document.testbed["kind"]
-        spec = TESTBEDS.members.get(kind)  # None for a user's own whose file is not loaded yet
+        spec = TESTBEDS.members.get(kind)  # None if it is in a user's file that is not loaded
         path = document.testbed_path
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
@@ -130,8 +132,8 @@ class TestbedPanel(QWidget):
         self.preview.draggable = is_listed and not listed.sweeps() and not drifted
         # With a context, no one mean belongs to an arm.
         has_means = not watched.problem.features
-        is_wanted = is_listed or (self._has_room and not self._stage_in_view)
-        self.preview.setVisible(has_means and is_wanted)
+        is_useful = is_listed or (self._has_room and not self._stage_in_view)
+        self.preview.setVisible(has_means and is_useful)
         if self.preview.isHidden():
             return
         caption = "Drag an arm to move its mean." if self.preview.draggable else ""

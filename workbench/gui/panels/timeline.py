@@ -1,4 +1,4 @@
-"""The step that is being looked at, or how far a study has come."""
+"""The toolbar's timeline."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,6 +8,8 @@ from workbench.widgets.widgets import STRETCH, JumpSlider, label, row, tip
 
 
 class Timeline(QWidget):
+    """A slider and a count that show the current step, or how far a study has come."""
+
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport

@@ -1,4 +1,4 @@
-"""Which agent is watched, and in which run."""
+"""Lets the user choose which agent is watched, and in which run."""
 
 from functools import partial
 
@@ -15,6 +15,8 @@ _AROUND_NAME = 42  # pixels of padding, arrow and gap
 
 
 class WatchedBar(QWidget):
+    """A list of the agents, and a box for the run's number or rank."""
+
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
@@ -69,7 +71,7 @@ class WatchedBar(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        """A long name gets a line of its own."""
+        """Give the agent's name a line of its own if it is long."""
         name = self.agent.fontMetrics().horizontalAdvance(self.agent.currentText())
         is_long = name + _AROUND_NAME + self._run_part.sizeHint().width() > self.width()
         ways = QBoxLayout.Direction

@@ -1,4 +1,4 @@
-"""Why the watched agent pulled this arm at this step."""
+"""Explains why the watched agent pulled this arm at this step."""
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
@@ -30,6 +30,8 @@ _HELP = {
 
 
 class WhyPanel(QWidget):
+    """The agent's reason in words, and a table of the numbers that it had for each arm."""
+
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
@@ -110,6 +112,6 @@ def _texts(name: str, values: Floats) -> list[str]:
 
 
 def _set_steadily(target: QLabel, text: str, moving: bool) -> None:
-    """While the run plays a label only grows, or the table below would jump about."""
+    """Set a label's text. During a run it may only grow, so that the table below stays still."""
     target.setMinimumHeight(target.height() if moving else 0)
     target.setText(text)

@@ -1,1 +1,1 @@
-"""The window's furniture: menus, toolbar, docks and their arrangement."""
+"""The frame of the main window: its menus, toolbar, docks and workspaces."""

@@ -1,4 +1,4 @@
-"""The window's commands by name: each is one action, for its menu entry, button and shortcut."""
+"""Keeps the window's commands by name. One action serves a menu entry, button and shortcut."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,6 +15,8 @@ Condition = Callable[[], Any]
 
 
 class Commands(QObject):
+    """The window's actions and menus. `commands[name]` is one action."""
+
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
@@ -28,7 +30,7 @@ class Commands(QObject):
         return self.actions[name]
 
     def menu(self, title: str, within: QMenu | None = None) -> QMenu:
-        """A new menu, in the menu bar unless it is `within` another."""
+        """Add a menu to the menu bar, or as a submenu of `within`, and return it."""
         made = QMenu(title, self._window)
         made.aboutToShow.connect(self.refresh)
         (within or self._window.menuBar()).addMenu(made)
@@ -36,7 +38,7 @@ class Commands(QObject):
         return made
 
     def menu_on_demand(self, title: str, within: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
-        """A submenu that `fill` fills afresh whenever it opens."""
+        """Add a submenu that `fill` fills again each time it opens."""
         made = self.menu(title, within)
         made.setToolTipsVisible(True)
         made.aboutToShow.connect(made.clear)
@@ -54,8 +56,17 @@ class Commands(QObject):
         when: Condition | None = None,
         checked: Condition | None = None,
     ) -> QAction:
-        """`keys` are shortcuts, separated by spaces. `when` says whether the command is
-        possible now, and `checked` whether it has a tick."""
+        """Add a command to a menu, and return its action.
+
+        Args:
+            menu: The menu that lists it.
+            name: The name by which code finds it. An icon of this name is used, if there is one.
+            text: The text of its menu entry.
+            keys: Its shortcuts, separated by spaces.
+            do: The function that carries it out.
+            when: Tells whether the command is possible now.
+            checked: Tells whether its entry has a tick.
+        """
         action = QAction(text, self._window)
         self.actions[name] = action
         action.setShortcuts([QKeySequence(key) for key in keys.split()])
@@ -83,7 +94,7 @@ class Commands(QObject):
         choose: Callable[[Any], None],
         current: Callable[[], Any],
     ) -> None:
-        """A command "name value" for each value and its text. The `current` one has the tick."""
+        """Add a command named "name value" for each choice. The `current` one has a tick."""
 
         def is_current(value: Any) -> bool:
             return bool(current() == value)
@@ -95,12 +106,13 @@ class Commands(QObject):
             group.addAction(self.add(menu, f"{name} {value}", text, "", do, checked=ticked))
 
     def perform(self, do: Callable[[], Any], *_: object) -> None:
-        """Takes in what is being typed, and then calls `do`."""
+        """Accept any text that is being typed, and then call `do`."""
         commit_typing(self._window)
         do()
         self.refresh()
 
     def refresh(self) -> None:
+        """Enable and tick each command according to its conditions."""
         for name, condition in self._enabled.items():
             self[name].setEnabled(bool(condition()))
         for name, condition in self._checked.items():

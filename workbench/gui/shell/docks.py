@@ -1,4 +1,4 @@
-"""The panes (the stage, plots and tables), in docks that can be dragged, swapped and maximised."""
+"""Shows the panes (the stage, plots and tables) in docks that can be moved and maximised."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -21,11 +21,17 @@ from workbench.widgets.widgets import column, holder, on_paper
 
 
 class Docks(QWidget):
+    """The area that holds the panes, each of which is known by its name.
+
+    Args:
+        display: The source of what the plots show.
+        panels: A title and a widget for each pane that is not a plain plot, by name.
+    """
+
     menu_requested = Signal(str, QPoint)
     arranged = Signal()
 
     def __init__(self, display: Display, panels: Mapping[str, tuple[str, QWidget]]) -> None:
-        """`panels` are the panes that are no plain plots: a title and a widget for each name."""
         super().__init__()
         on_paper(self)
         self.setAccessibleName("Plots")
@@ -69,14 +75,15 @@ class Docks(QWidget):
         return self._plots.is_behind
 
     def reset_zoom(self) -> None:
+        """Show the whole of every plot again."""
         self._plots.reset_zoom()
 
     def state(self) -> Layout:
-        """The layout as it is when no pane is maximised."""
+        """Return the layout as it is when no pane is maximised."""
         return self._before_maximising or self._area.saveState()["main"]
 
     def arrange(self, layout: Layout) -> None:
-        """Raises if it is no layout; the panes are then left without docks."""
+        """Put the panes in this layout. An invalid one raises, and leaves them without docks."""
         pause_threads_until_painted()
         for name in self._docks:
             self._pages[name].hide()
@@ -102,7 +109,7 @@ class Docks(QWidget):
             container.hTabLayout.addStretch(1)
         if (stage := self._docks.get("stage")) and not _shares_its_place(stage):
             stage.hideTitleBar()  # it has a bar of its own
-        # Last, since Qt styles a page's widgets anew whenever its dock gets another parent.
+        # This comes last, since Qt styles a page again whenever its dock gets another parent.
         for name, dock in self._docks.items():
             dock.addWidget(self._pages[name])
             self._pages[name].show()
@@ -137,13 +144,14 @@ class Docks(QWidget):
         return {"All runs": all_runs, "The watched run": one_run}
 
     def retitle(self, name: str, title: str) -> None:
+        """Give a pane another title."""
         self.titles[name] = title
         if name in self._docks:
             self._docks[name].setTitle(title)
             self._docks[name].label.updateGeometry()
 
     def swap(self, name: str, other: str) -> None:
-        """Shows the `other` pane in the place of this one."""
+        """Show the `other` pane in the place of this one."""
         if self._before_maximising:
             self.show_alone(other)
         else:
@@ -151,10 +159,11 @@ class Docks(QWidget):
             _raise_tab(self._docks[other])
 
     def is_open(self, name: str) -> bool:
+        """Tell whether the pane has a place in the layout, even behind another tab."""
         return name in names_in(self.state())
 
     def bring_forward(self, name: str) -> None:
-        """A pane that has no place takes that of the last plot of its own sort."""
+        """Show a pane. If it has no place, it replaces the last plot of the same sort."""
         if name in self._docks:
             _raise_tab(self._docks[name])
             return
@@ -164,6 +173,7 @@ class Docks(QWidget):
         self.swap((alike or plots or placed)[-1], name)
 
     def close_pane(self, name: str) -> None:
+        """Take a pane out of the layout, unless it is the only one."""
         if name in self._docks and len(self._docks) > 1:
             dock = self._docks.pop(name)
             self._pages[name].hide()
@@ -174,32 +184,34 @@ class Docks(QWidget):
             self.arrange(self.state())
 
     def show_alone(self, name: str) -> None:
+        """Fill the area with one pane, until `show_all` is called."""
         before = self.state()
         self.arrange(side_by_side(name))
         self._before_maximising = before
 
     def show_all(self) -> None:
+        """Go back to the layout from before a pane was maximised."""
         if self._before_maximising:
             self.arrange(self._before_maximising)
 
     def maximise(self, name: str) -> None:
-        """Or go back, if a pane is maximised."""
+        """Maximise this pane, or restore the layout if a pane is already maximised."""
         if self._before_maximising:
             self.show_all()
         else:
             self.show_alone(name)
 
     def seen(self) -> list[str]:
-        """The pane under the pointer comes first."""
+        """Return the names of the visible panes, with the one under the pointer first."""
         seen = [name for name in self._docks if self._pages[name].isVisibleTo(self)]
         return sorted(seen or self._docks, key=lambda name: not self._pages[name].underMouse())
 
     def front(self) -> str:
-        """The pane under the pointer, or else the first that can be seen."""
+        """Return the name of the pane under the pointer, or else of the first visible one."""
         return self.seen()[0]
 
     def front_plot(self) -> str:
-        """The same, among the panes that can be exported as pictures."""
+        """Return what `front` would, counting only panes that can be exported as pictures."""
         return next((name for name in self.seen() if name in (*PLOTS, "stage")), "reward")
 
 

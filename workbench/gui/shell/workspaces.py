@@ -1,7 +1,7 @@
-"""The workspaces: which one shows, and the layout that each remembers.
+"""Switches between the workspaces, and remembers the layout of each.
 
 Watch and Compare are two layouts of the same docks, beside the same experiment. The others are
-pages of their own, each made when it is first shown.
+pages of their own, and each is made when it is first shown.
 """
 
 from collections.abc import Callable, Mapping
@@ -41,9 +41,20 @@ _LARGE = QSize(1700, 880)  # from this size on, there is room for more panes
 
 
 class Workspaces(QStackedWidget):
+    """The central part of the window, which shows one workspace at a time.
+
+    Args:
+        transport: The playback controls.
+        setup: The panel of forms at the side.
+        banner: The line of messages above the docks.
+        docks: The panes of Watch and Compare.
+        presenter: The bar below the docks in the presenter's view.
+        pages: A function that makes each workspace other than Watch and Compare, by name.
+    """
+
     changed = Signal()
     entered = Signal(str)  # a workspace that was asked for
-    spotlight_left = Signal()  # by asking for a workspace or a pane
+    spotlight_left = Signal()  # the user asked for something else during a `spotlight`
 
     def __init__(
         self,
@@ -54,7 +65,6 @@ class Workspaces(QStackedWidget):
         presenter: PresenterBar,
         pages: Mapping[str, Callable[[], QWidget]],
     ) -> None:
-        """`pages` has a function that makes each of the workspaces other than Watch and Compare."""
         super().__init__()
         self._transport = transport
         self._setup = setup
@@ -65,16 +75,16 @@ class Workspaces(QStackedWidget):
         self.current = "watch"
         self.wants_setup = True
         self._last_with_experiment = "watch"
-        self._traits = LayoutNeeds()
+        self._needs = LayoutNeeds()
         self._spotlit = ""
         self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
         self._layout_name = ""
-        self._bench = QSplitter(handleWidth=1, childrenCollapsible=False)
-        self._bench.addWidget(setup)
-        self._bench.addWidget(holder(column(banner, (docks, 1), presenter, gap=0)))
-        self._bench.setStretchFactor(1, 1)
-        self._bench.setSizes([letters(_SETUP_LETTERS), 1000])
-        self.addWidget(self._bench)
+        self._experiment_page = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._experiment_page.addWidget(setup)
+        self._experiment_page.addWidget(holder(column(banner, (docks, 1), presenter, gap=0)))
+        self._experiment_page.setStretchFactor(1, 1)
+        self._experiment_page.setSizes([letters(_SETUP_LETTERS), 1000])
+        self.addWidget(self._experiment_page)
         self._refresh()
         leave = QShortcut(Qt.Key.Key_Escape, presenter)  # it is live only while the bar is shown
         leave.activated.connect(self.toggle_presenting)
@@ -84,6 +94,7 @@ class Workspaces(QStackedWidget):
 
     @property
     def shows_experiment(self) -> bool:
+        """Whether the current workspace is Watch or Compare."""
         return self.current not in self._makers
 
     @property
@@ -92,13 +103,14 @@ class Workspaces(QStackedWidget):
         return self.shows_experiment and not self._spotlit
 
     def page(self, name: str) -> Any:
+        """Return a workspace's page, and make it if this is its first use."""
         if name not in self._pages:
             self._pages[name] = self._makers[name]()
             self.addWidget(self._pages[name])
         return self._pages[name]
 
     def go_to(self, name: str) -> None:
-        """`name` is a key of `TITLES`."""
+        """Show the workspace with this name, which is a key of `TITLES`."""
         if self._spotlit:
             self.spotlight_left.emit()
         if name != self.current:
@@ -109,40 +121,45 @@ class Workspaces(QStackedWidget):
             self.entered.emit(name)
 
     def return_to_experiment(self) -> None:
+        """Show Watch or Compare, whichever was shown last."""
         self.go_to(self._last_with_experiment)
 
     def show_pane(self, name: str) -> None:
-        """Where it already has a place, or else in the workspace that it belongs to."""
+        """Show a pane where it already has a place, or else in the workspace that it belongs to."""
         self.return_to_experiment()
         if not self.docks.is_open(name):
             self.go_to(_HOMES.get(name, self.current))
         self.docks.bring_forward(name)
 
     def spotlight(self, pane: str) -> None:
-        """Puts all but this pane out of sight, until it is called with ""."""
+        """Hide everything but this pane. An empty name shows the rest again."""
         self._spotlit = pane
         self.docks.show_all()
         self._refresh()
 
     def toggle_setup(self) -> None:
+        """Show or hide the panel of forms."""
         self.wants_setup = not self.wants_setup
         self._refresh()
 
     def toggle_presenting(self) -> None:
+        """Enter or leave the presenter's view."""
         look().choose(look().mode, not look().presenting, self.window().size())
         if not look().presenting:
             self.docks.show_all()
         self._refresh()
 
     def reset(self) -> None:
+        """Put every layout back to its default."""
         self._layouts = dict(USUAL)
         self._layout_name = ""
         self.wants_setup = True
         setup = letters(_SETUP_LETTERS)
-        self._bench.setSizes([setup, self.width() - setup])
+        self._experiment_page.setSizes([setup, self.width() - setup])
         self._refresh()
 
     def remember(self) -> None:
+        """Save the layouts for the next launch."""
         self._keep_layout()
         preferences.remember(layouts=self._layouts)
 
@@ -151,25 +168,25 @@ class Workspaces(QStackedWidget):
             self.return_to_experiment()
 
     def _on_commanded(self) -> None:
-        """A study opens in Compare, and a setting that is taken out of it in Watch."""
+        """Choose the layout. A study opens in Compare, and one of its settings opens in Watch."""
         transport = self._transport
         experiment = transport.document.value
         if experiment is None:
             return
-        traits = self._traits._replace(
+        needs = self._needs._replace(
             is_study=transport.is_study,
             has_stops=experiment.has_stop_rules,
             sweeps_only_testbeds=experiment.swept == [TESTBED],
         )
         if watched := transport.watched:  # none while the file of an edited testbed is being read
             problem = watched.problem
-            traits = traits._replace(has_context=problem.features > 0, has_truth=problem.has_truth)
-        if traits == self._traits:
+            needs = needs._replace(has_context=problem.features > 0, has_truth=problem.has_truth)
+        if needs == self._needs:
             return
-        has_switched = traits.is_study != self._traits.is_study
+        has_switched = needs.is_study != self._needs.is_study
         if has_switched and transport.request.swept and self.shows_experiment:
-            self.current = "compare" if traits.is_study else "watch"
-        self._traits = traits
+            self.current = "compare" if needs.is_study else "watch"
+        self._needs = needs
         self._refresh()
 
     def _refresh(self) -> None:
@@ -181,7 +198,7 @@ class Workspaces(QStackedWidget):
             self._use_layout(self._suitable_layout())
             if presenting or self._spotlit:
                 self.docks.show_alone(self._spotlit or self.docks.front())
-            self.setCurrentWidget(self._bench)
+            self.setCurrentWidget(self._experiment_page)
         else:
             self.setCurrentWidget(self.page(self.current))
         self.updateGeometry()
@@ -189,11 +206,11 @@ class Workspaces(QStackedWidget):
 
     def _suitable_layout(self) -> str:
         is_large = self.size().expandedTo(_LARGE * look().text_size) == self.size()
-        return layout_name(self.current, self._traits, is_large)
+        return layout_name(self.current, self._needs, is_large)
 
     def minimumSizeHint(self) -> QSize:
-        """A page that is out of sight does not keep the window large."""
-        return (self.currentWidget() or self._bench).minimumSizeHint()
+        """Return the shown page's least size, so that hidden pages keep no window large."""
+        return (self.currentWidget() or self._experiment_page).minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

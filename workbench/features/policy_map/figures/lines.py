@@ -9,12 +9,12 @@ from workbench.features.policy_map.figures.truth import Run, means_over
 from workbench.features.policy_map.slices import Slice, view_over
 from workbench.figures.figure import Figure
 from workbench.figures.map_marks import Dots
-from workbench.figures.marks import Area, Line, Mark, Rules
+from workbench.figures.marks import Area, Guides, Line, Mark
 from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis, padded
+from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, hue
 from workbench.figures.watched import main_arms, who_and_when
-from workbench.figures.words import sentences
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import Sight, View, sight_of
 from workbench.results.watch import Watch
@@ -77,7 +77,7 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
         rim_width=1.6,
     )
     sight = sight_of(watch.cell)
-    verb = "would pull" if watch.cell.agent.shows_bonus else "thinks best"
+    verb = "would pull" if watch.cell.agent.traits.adds_bonus else "thinks best"
     words = {Sight.BLIND: parts.BLIND, Sight.HIDDEN: parts.HIDDEN}
     caption = sentences(
         f"{who_and_when(watch)}.",
@@ -92,7 +92,7 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
         parts.TITLE,
         parts.axis_of(feature),
         _reward_axis(watch, truth),
-        [*under, Rules(colour=theme.border, x=seen[-1:], dashed=False), *over, now],
+        [*under, Guides(colour=theme.border, x=seen[-1:], dashed=False), *over, now],
         caption,
         readout=Readout([heading, *parts.arm_phrases(watch, view, truth)], x),
         labels="legend",
