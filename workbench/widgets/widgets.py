@@ -229,7 +229,7 @@ class Dropdown(QComboBox):
         self._offered: list[tuple[Any, str]] = []
 
     def offer(self, choices: Sequence[tuple[Any, str]], current: Any) -> None:
-        """List these pairs of value and text, and select `current`, without emitting `activated`."""
+        """List these pairs of value and text, and select `current`. `activated` is not emitted."""
         if list(choices) != self._offered:
             self._offered = list(choices)
             self.clear()

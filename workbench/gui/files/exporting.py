@@ -143,7 +143,7 @@ class Exporting(QObject):
         dialog.open()
 
     def _film(self) -> Callable[[], list[Shot]] | None:
-        """Return a function that makes the frames of the stage's GIF, or None if there is no run."""
+        """Return a function that makes the frames of the stage's GIF, if there is a run."""
         snapshot = self._display.transport.snapshot
         experiment = snapshot.experiment
         if not (experiment and snapshot.watches):
