@@ -1,4 +1,4 @@
-"""Starting and ending the application."""
+"""Starts and ends the application."""
 
 import gc
 import importlib
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 
-# Imported before PySide, which reads the source of every module that is imported after it.
+# These are imported first, since PySide slowly reads the source of every module that follows it.
 _FREE_OF_QT = (
     "workbench.results.ranking",
     "workbench.results.ranks",
@@ -31,9 +31,13 @@ _WARM_AFTER_MILLISECONDS = 2000
 def start(
     source: str, play: bool, plugins: Sequence[Path], handed: "Experiment | None" = None
 ) -> "MainWindow":
-    """`handed` is opened in place of a `source`.
+    """Open the main window and return it. Qt is not imported until this is called.
 
-    Qt is imported only here, once it is known that it can be.
+    Args:
+        source: The preset, experiment, lesson or data file to open, or "" for the default.
+        play: Whether to start the run at once.
+        plugins: Users' files of agents or testbeds, which are run first.
+        handed: An experiment to open in place of `source`.
     """
     gc.disable()  # imports leave no garbage, and afterwards the `Collector` takes over
     for name in _FREE_OF_QT:
@@ -99,6 +103,7 @@ def start(
 def launch(
     source: str, play: bool, plugins: Sequence[Path], handed: "Experiment | None" = None
 ) -> int:
+    """Open the main window as `start` does, and exit the process when the window closes."""
     require_qt(display=True)
     window = start(source, play, plugins, handed)
 
@@ -123,7 +128,7 @@ def launch(
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()
     window.transport.worker.stop()
-    window.transport.worker.wait(300)  # for it to kill a child process, even one that hangs
+    window.transport.worker.wait(300)  # so that it can kill a child process, even one that hangs
     sys.stdout.flush()
     # A compile cannot be interrupted, and everything is on disk by now.
     os._exit(status)

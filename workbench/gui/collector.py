@@ -1,4 +1,4 @@
-"""Garbage collection on the GUI thread alone: in a worker it would destroy Qt objects there."""
+"""Collects garbage only on the GUI thread, since Qt objects must not be destroyed on another."""
 
 import gc
 
@@ -8,6 +8,8 @@ _LASTING_OBJECTS = 20_000
 
 
 class Collector(QTimer):
+    """A timer that takes the place of Python's automatic garbage collection."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=250)
         self._survivors = 0
@@ -16,7 +18,7 @@ class Collector(QTimer):
         self.start()
 
     def _on_tick(self) -> None:
-        """What starting up and compiling leave is set aside, or each pass would stall on it."""
+        """Collect garbage, and freeze what lasts so that later passes need not look at it."""
         made = gc.get_count()[0]
         if made > 2000:
             # Counted this way because `gc.get_objects` would hold on to a tuple that another

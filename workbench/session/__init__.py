@@ -1,1 +1,1 @@
-"""Runs the window's experiment a few milliseconds at a time. It has no Qt."""
+"""Runs the window's experiment in slices of a few milliseconds. It does not import Qt."""

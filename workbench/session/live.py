@@ -1,4 +1,4 @@
-"""An experiment that is watched as it runs."""
+"""Runs an experiment that is watched as it goes."""
 
 import math
 import time
@@ -12,25 +12,25 @@ from workbench.kernels.layout import Floats
 from workbench.results.repeatable import caution
 from workbench.results.watch import run_by_rank
 from workbench.session.countdown import Countdown
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 
 SLICE_SECONDS = 0.02
-_ASIDE = ThreadPoolExecutor(1, thread_name_prefix="replay")
+_TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
 def _extend(director: Director, step: int) -> bool:
-    """Traces for one slice; returns whether every tracer has got there."""
+    """Trace for one slice, and tell whether every tracer has reached `step`."""
     deadline = time.monotonic() + SLICE_SECONDS
     while director.reached < step and time.monotonic() < deadline:
         min(director.tracers, key=lambda tracer: tracer.reached).extend(step)
     return director.reached >= step
 
 
-class Live:
-    """All agents in step, paced, with one run replayed for a look inside."""
+class LiveRun:
+    """The `Activity` that moves all agents on together, and traces one run to look inside them."""
 
     def __init__(self) -> None:
-        self._edited: Experiment | None = None  # until the simulation has taken it up
+        self._edited: Experiment | None = None  # set until `work` has switched to it
         self._simulation: Simulation | None = None
         self._director: Director | None = None
         self._means: Floats | None = None
@@ -40,7 +40,7 @@ class Live:
         self._caution = ""
         self._countdown = Countdown()
 
-    def inherit(self, shown: Snapshot) -> None:
+    def inherit(self, shown: SessionSnapshot) -> None:
         self._position = shown.position
         self._reach = shown.reach
 
@@ -48,7 +48,7 @@ class Live:
         self._edited = experiment
         self._caution = ""
 
-    def follow(self, old: Request, request: Request) -> None:
+    def follow(self, old: SessionRequest, request: SessionRequest) -> None:
         if request.seeks != old.seeks:
             self._position = request.seek
         if request.held and self._simulation:
@@ -68,7 +68,7 @@ class Live:
             self._edited = self._simulation.experiment
         self._simulation = self._director = None
 
-    def work(self, request: Request) -> bool:
+    def work(self, request: SessionRequest) -> bool:
         if self._edited:
             self._simulation = Simulation(self._edited, self._simulation)
             self._edited = None
@@ -80,41 +80,43 @@ class Live:
         if simulation.step < self._reach and not request.held:
             simulation.advance(self._reach, SLICE_SECONDS)
         elif request.playing and request.speed == math.inf and self._position < experiment.steps:
-            # The watched run follows one slice behind, beside the others instead of after them.
-            following = _ASIDE.submit(_extend, self._aim(request), self._position)
+            # The watched run is traced one slice behind, on a second core, to save time.
+            following = _TRACING_THREAD.submit(_extend, self._traces_for(request), self._position)
             self._play(simulation, request.speed)
             following.result()
             return True
-        elif request.playing and _extend(self._aim(request), self._position):
+        elif request.playing and _extend(self._traces_for(request), self._position):
             self._play(simulation, request.speed)
         behind = simulation.step < self._reach and not request.held
         return (
-            not _extend(self._aim(request), self._position)
+            not _extend(self._traces_for(request), self._position)
             or behind
             or (request.playing and self._late)
         )
 
     def _play(self, simulation: Simulation, speed: float) -> None:
+        """Simulate for one slice, but not past the step that is due by now at this speed."""
         now, last = time.monotonic(), simulation.experiment.steps
         began, first = self._anchor or (now, self._position + 1)
         due = int(min(last, first + (now - began) * speed)) if speed < math.inf else last
         simulation.advance(due, SLICE_SECONDS)
         self._position, self._reach = min(due, simulation.step), simulation.step
         self._late = self._position < due
-        hopeless = speed == math.inf or due - self._position > speed / 2
-        self._anchor = None if hopeless else (began, first)
+        cannot_keep_up = speed == math.inf or due - self._position > speed / 2
+        self._anchor = None if cannot_keep_up else (began, first)
 
-    def _cell(self, request: Request) -> Cell:
+    def _cell(self, request: SessionRequest) -> Cell:
         assert self._simulation is not None
         cells = self._simulation.experiment.cells
         return cells[min(request.agent, len(cells) - 1)]
 
-    def _run(self, request: Request) -> int:
+    def _run(self, request: SessionRequest) -> int:
+        """Return the index of the watched run."""
         assert self._simulation is not None
         last = self._simulation.experiment.runs - 1
         if isinstance(request.run, int):
             return min(request.run, last)
-        # Ranks shift as a run plays; they are settled when it rests.
+        # Ranks shift as a run plays; they are looked up again when it pauses.
         director = self._director
         if director and request.playing and director.cells[0] == self._cell(request):
             return director.run
@@ -124,8 +126,8 @@ class Live:
             self._simulation.outcomes()[self._cell(request).agent_index], request.run
         )
 
-    def _aim(self, request: Request) -> Director:
-        """The traces of the watched run: the watched agent's, and those of up to two others."""
+    def _traces_for(self, request: SessionRequest) -> Director:
+        """Return the traces of the watched run, for the watched agent and up to two others."""
         assert self._simulation is not None
         experiment, old = self._simulation.experiment, self._director
         cell, run = self._cell(request), self._run(request)
@@ -136,7 +138,7 @@ class Live:
         self._means = self._director.tracers[0].record(1).truth
         return self._director
 
-    def report(self, request: Request) -> Snapshot:
+    def report(self, request: SessionRequest) -> SessionSnapshot:
         simulation, director = self._simulation, self._director
         assert simulation is not None
         assert director is not None
@@ -149,7 +151,7 @@ class Live:
             self._check_traces(director, outcomes, shown)
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
-        return Snapshot(
+        return SessionSnapshot(
             request,
             experiment=simulation.experiment,
             outcomes=outcomes,
@@ -167,6 +169,7 @@ class Live:
         )
 
     def _check_traces(self, director: Director, outcomes: tuple[Outcome, ...], step: int) -> None:
+        """Set the caution if a traced run does not end with the scores that were recorded."""
         for cell, tracer in zip(director.cells, director.tracers, strict=True):
             outcome = outcomes[cell.agent_index]
             if outcome.step == step and not self._caution:

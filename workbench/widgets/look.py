@@ -16,29 +16,32 @@ from workbench.widgets.style import palette_of, style_sheet_of
 
 MODES = ("system", "light", "dark")
 _TEXT_PIXELS = 12
-_SMALLEST_WINDOW = QSize(1040, 590)  # that the layout fits into, with text of the usual size
+_SMALLEST_WINDOW = QSize(1040, 590)  # the layout fits into this with text of the usual size
 _LEAST_ENLARGED = 1.15
 _SAMPLE = "Each of the 10 arms pays a random reward"
 
 
 def _most_magnification(room: QSize) -> float:
+    """Return how many times the text can be enlarged before the layout outgrows `room`."""
     smallest = _SMALLEST_WINDOW
     return round(min(room.width() / smallest.width(), room.height() / smallest.height()), 2)
 
 
 def text_size_for(system_font: QFont, screen: QSize) -> float:
-    """How many times the usual size the text is. It follows the system's, if that fits."""
-    wanted = QFontInfo(system_font).pixelSize() / _TEXT_PIXELS
-    return max(1, min(wanted, _most_magnification(screen)))
+    """Return the factor that makes text as large as the system's, as far as the screen allows."""
+    factor = QFontInfo(system_font).pixelSize() / _TEXT_PIXELS
+    return max(1, min(factor, _most_magnification(screen)))
 
 
 def letters(count: float) -> int:
-    """The width in pixels of so many average letters, in the font that the window has now."""
+    """Return the width in pixels of this many average letters, in the window's present font."""
     sample = QFontMetricsF(QApplication.font()).horizontalAdvance(_SAMPLE)
     return round(count * sample / len(_SAMPLE))
 
 
 class Look(QObject):
+    """The theme and the text size of the whole application. Get it from `look()`."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -57,10 +60,17 @@ class Look(QObject):
 
     @property
     def magnification(self) -> float:
+        """The factor by which text and sizes are enlarged now."""
         return max(self.text_size, self._enlargement if self.presenting else 1)
 
     def choose(self, mode: str, presenting: bool, room: QSize | None = None) -> None:
-        """`room` is the size of the window, which says how much presenting enlarges."""
+        """Change the look.
+
+        Args:
+            mode: One of `MODES`.
+            presenting: Whether text is enlarged for the presenter's view.
+            room: The size of the window, which decides how much it is enlarged.
+        """
         if room:
             self._enlargement = max(_most_magnification(room), _LEAST_ENLARGED)
         self.mode = mode
@@ -68,6 +78,7 @@ class Look(QObject):
         self.apply()
 
     def apply(self) -> None:
+        """Give the application the chosen font, palette and style sheet, if they have changed."""
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_is_dark if self.mode == "system" else self.mode == "dark"
         if (dark, self.magnification) == self._applied:
@@ -97,7 +108,7 @@ class Look(QObject):
 
     @contextlib.contextmanager
     def building(self) -> Iterator[None]:
-        """Styles what is built meanwhile once at the end, and not each time that it is nested."""
+        """Put off styling until the block ends, so that new widgets are styled only once."""
         self._is_building = True
         try:
             yield
@@ -108,6 +119,7 @@ class Look(QObject):
 
 @functools.cache
 def look() -> Look:
+    """Return the application's one `Look`."""
     return Look()
 
 
@@ -134,16 +146,19 @@ def _icon(name: str, colour: str, disabled: str) -> QIcon:
 
 
 def has_icon(name: str) -> bool:
+    """Tell whether there is an icon with this name."""
     return name in _paths()
 
 
 def icon(name: str, colour: str = "") -> QIcon:
+    """Return the named icon in a colour, which by default is that of the theme's text."""
     theme = look().theme
     return _icon(name, colour or theme.ink, theme.faded(theme.muted, 0.4))
 
 
 @functools.lru_cache(maxsize=256)
 def swatch(colour: str) -> QIcon:
+    """Return an icon that is a dot of this colour."""
     patch = QPixmap(32, 32)
     patch.fill(Qt.GlobalColor.transparent)
     with QPainter(patch) as painter:

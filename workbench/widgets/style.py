@@ -1,4 +1,4 @@
-"""How Qt's own widgets are coloured and drawn, in a theme."""
+"""The palette and the style sheet that give Qt's own widgets a theme."""
 
 from PySide6.QtGui import QColor, QPalette
 
@@ -9,6 +9,7 @@ HANDLE_WIDTH = 14  # of a slider, in pixels
 
 
 def palette_of(theme: Theme) -> QPalette:
+    """Return Qt's palette for a theme."""
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.panel))
     colours = {
@@ -29,12 +30,15 @@ def palette_of(theme: Theme) -> QPalette:
 
 
 def hairline(theme: Theme) -> str:
-    """The colour of the lines that only part one region from the next."""
+    """Return the colour of the thin lines that separate one region from the next."""
     return blend(theme.border, theme.paper, 0.4)
 
 
 def style_sheet_of(t: Theme, points: float) -> str:
-    """`points` is the size of ordinary text. A widget's property `role` chooses its style."""
+    """Return the style sheet for the theme `t`, with ordinary text of size `points`.
+
+    A widget's property `role` chooses its style.
+    """
     hover = blend(t.panel, t.ink, 0.07)
     chosen = blend(t.paper, t.accent, 0.14)
     line = hairline(t)

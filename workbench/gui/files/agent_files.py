@@ -1,4 +1,4 @@
-"""Loading users' agent files into the window."""
+"""Loads users' files of agents and testbeds into the window."""
 
 import functools
 from pathlib import Path
@@ -20,7 +20,7 @@ Tried = list[tuple[Path, Plugin | InputError]]
 
 
 class AgentFiles(QObject):
-    """Each file is first run in a child process: one that hangs or crashes never gets in here."""
+    """Runs each file in a child process first, so that a hang or a crash does no harm."""
 
     told = Signal(str)
     agent_loaded = Signal(str)  # its kind
@@ -30,12 +30,13 @@ class AgentFiles(QObject):
         self._document = document
         self._window = window
         self.paths: list[Path] = []
-        self._chosen: set[Path] = set()  # whose agents are yet to join the experiment
+        self._chosen: set[Path] = set()  # files whose agents are not yet in the experiment
         self._trial = Task(self)
         self._trial.done.connect(self._on_tried)
         self._trial.failed.connect(self._complain)
 
     def browse(self) -> None:
+        """Ask the user for a file, and load it."""
         title = (
             "Load a file of agents or testbeds. It will be run, so choose only one that you trust"
         )
@@ -43,13 +44,14 @@ class AgentFiles(QObject):
             self.load(path)
 
     def load(self, path: Path) -> None:
-        """A load that is under way is given up."""
+        """Load a file and add its agents to the experiment. This cancels a load under way."""
         if path not in self.paths:
-            self.paths.append(path)  # even if it fails, to be reloaded
+            self.paths.append(path)  # even if it fails, so that it can be reloaded
         self._chosen.add(path)
         self._start([path])
 
     def reload(self) -> None:
+        """Load every file again."""
         self._start(list(self.paths))
 
     def _start(self, paths: list[Path]) -> None:
@@ -87,7 +89,7 @@ class AgentFiles(QObject):
             self._use_testbeds([one.kind for one in classes if issubclass(one, Testbed)])
 
     def _use_testbeds(self, kinds: list[str]) -> None:
-        """They join a list of testbeds. The first takes the place of a lone one."""
+        """Add these kinds to the list of testbeds. With no list, the first replaces the testbed."""
         document = self._document
         present = {testbed["kind"] for testbed in document.testbeds}
         new = [kind for kind in kinds if kind not in present]

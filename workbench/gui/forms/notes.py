@@ -1,4 +1,4 @@
-"""The remark under a field."""
+"""Writes the note that appears under a field."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from workbench.gui.forms.typed import SWEEP, is_sweep
 
 
 def summary(value: Any) -> str:
-    """Of a list of numbers that is too long for its box."""
+    """Return the count and range of a list of numbers, or "" for any other value."""
     values = value[SWEEP] if is_sweep(value) else value
     if not isinstance(values, list) or not all(type(one) in (int, float) for one in values):
         return ""
@@ -17,6 +17,7 @@ def summary(value: Any) -> str:
 
 
 def about_schedule(declared: Param, value: Any) -> str:
+    """Return a note on a schedule's symbols or a step size's convergence, or else ""."""
     is_step_size = declared.kinds is STEP_SIZES
     try:
         if declared.takes_formula and is_formula(declared.parse(value)):

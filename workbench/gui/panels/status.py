@@ -1,4 +1,4 @@
-"""What the engine is doing, and how long that will take."""
+"""The status bar."""
 
 import math
 
@@ -11,6 +11,8 @@ from workbench.widgets.widgets import label
 
 
 class Status(QStatusBar):
+    """Shows what the engine is doing, how long that will take, and passing messages."""
+
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
@@ -22,22 +24,25 @@ class Status(QStatusBar):
         self.addPermanentWidget(self.text)
         self.addPermanentWidget(self.bar)
         self.setContentsMargins(6, 0, 8, 0)
-        # No signal comes while the worker compiles, so this also looks by itself.
+        # No signal comes while the worker compiles, so a timer refreshes the bar too.
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self.refresh)
         self._timer.start()
         transport.commanded.connect(self.refresh)
 
     def tell(self, message: str) -> None:
+        """Show a message for a few seconds."""
         self.showMessage(message, 12_000)
 
     def refresh(self) -> None:
+        """Show the run's present state and progress."""
         text, share = self._state()
         self.text.setText(text)
         self.bar.setVisible(share is not None)
         self.bar.setValue(round(1000 * (share or 0)))
 
     def _state(self) -> tuple[str, float | None]:
+        """Return the text to show, and the share that is done, or None for no progress bar."""
         transport = self._transport
         snapshot = transport.snapshot
         running = transport.is_running

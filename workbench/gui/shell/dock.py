@@ -1,4 +1,4 @@
-"""One pane under its title. The title drags the pane, maximises it, or offers another."""
+"""One pane with its title. The title is used to drag, maximise or replace the pane."""
 
 from pyqtgraph.dockarea.Dock import Dock, DockLabel
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
@@ -11,6 +11,8 @@ _ARROW = 16
 
 
 class Title(DockLabel):
+    """A dock's title, with an arrow that offers other panes in its place."""
+
     maximised = Signal(str)
     others_requested = Signal(str, QPoint)
 
@@ -55,6 +57,8 @@ class Title(DockLabel):
 
 
 class PaneDock(Dock):
+    """A pyqtgraph dock with no frame and a `Title`."""
+
     def __init__(self, name: str, title: str) -> None:
         label = Title(title)
         label.setToolTip("The arrow offers other plots. Drag to move; double-click to maximise.")

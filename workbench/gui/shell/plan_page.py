@@ -11,6 +11,8 @@ from workbench.widgets.widgets import on_paper
 
 
 class PlanPage(QTabWidget):
+    """Two tabs: one plans an A/B test, and the other analyses a finished one."""
+
     def __init__(self, document: Document, filing: Filing, importer: Importer) -> None:
         super().__init__()
         on_paper(self)

@@ -1,4 +1,4 @@
-"""What stands under the one plot of the presenter's view: one sentence and one slider."""
+"""The bar below the single plot of the presenter's view."""
 
 from collections.abc import Callable
 
@@ -19,14 +19,20 @@ from workbench.results.watch import explain
 from workbench.testbeds import TESTBEDS
 from workbench.widgets.look import letters
 from workbench.widgets.tasks import Task
-from workbench.widgets.widgets import Choice, Slide, column, label, row
+from workbench.widgets.widgets import Dropdown, JumpSlider, column, label, row
 
 _STEP: KeyPath = ()
 
 
 class PresenterBar(QFrame):
+    """One sentence about the results, and one slider for a number that the presenter chooses.
+
+    Args:
+        display: The source of the results.
+        shown_pane: Returns the name of the pane that the sentence should be about.
+    """
+
     def __init__(self, display: Display, shown_pane: Callable[[], str]) -> None:
-        """`shown_pane` names the pane that the sentence is to be about."""
         super().__init__()
         self.setObjectName("presenter")
         self._display = display
@@ -34,13 +40,13 @@ class PresenterBar(QFrame):
         self._document = display.transport.document
         self._shown_pane = shown_pane
         self._numbers: dict[KeyPath, tuple[Param, float]] = {}
-        self._chosen: KeyPath | None = None  # by the presenter; else the first is shown
+        self._chosen: KeyPath | None = None  # until the presenter chooses, the first is shown
         self._drags = 0
         self.sentence = label(role="lead")
-        self.subject = Choice("What the slider changes")
-        self.subject.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.subject = Dropdown("What the slider changes")
+        self.subject.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.subject.activated.connect(self._on_subject_chosen)
-        self.slider = Slide("The presenter's slider", POSITIONS)
+        self.slider = JumpSlider("The presenter's slider", POSITIONS)
         self.slider.sliderPressed.connect(self._on_pressed)
         self.slider.valueChanged.connect(self._on_slid)
         self.value = label(role="lead", wrap=False)
@@ -60,7 +66,7 @@ class PresenterBar(QFrame):
         self._offer_subjects()
 
     def _offer_subjects(self) -> None:
-        """Every number that has a slider in the forms. The watched agent's come first."""
+        """List every number that has a slider in the forms, with the watched agent's first."""
         if not self.isVisible():
             return
         document = self._document

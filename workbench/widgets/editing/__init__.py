@@ -1,1 +1,1 @@
-"""The experiment as it is being edited."""
+"""Holds the experiment while it is being edited, with its undo history."""

@@ -1,4 +1,4 @@
-"""The experiment in the window, and the edits that concern more than one value."""
+"""The experiment that the window edits."""
 
 import contextlib
 import functools
@@ -22,11 +22,14 @@ from workbench.widgets.tasks import Task, pause_threads_until_painted
 
 
 def testbeds_in(data: Data) -> list[Data]:
+    """Return the data of each of an experiment's testbeds, whether it has one or a list."""
     return list(data.get("testbeds") or [data.get("testbed", {})])
 
 
 class Document(Draft):
-    replaced = Signal()  # by another experiment; `changed` follows
+    """The draft of an experiment, with its file and the edits that change several values."""
+
+    replaced = Signal()  # another experiment was loaded; `changed` follows
     renamed = Signal()
     file_opened = Signal()  # after `replaced`, if it was read from a file that Save writes to
     told = Signal(str)
@@ -46,10 +49,17 @@ class Document(Draft):
         self._checker.failed.connect(self._refuse)
 
     def close(self) -> None:
-        """End the process that tries out the user's testbeds."""
+        """End the child process that checks the settings of users' classes."""
         self._trial.end()
 
     def load(self, data: Data, path: Path | None = None, *, unsaved: bool = False) -> None:
+        """Replace the experiment, and clear the undo history.
+
+        Args:
+            data: The new experiment as plain data.
+            path: The file that Save writes to, if there is one.
+            unsaved: Whether the data has edits that are not in that file.
+        """
         pause_threads_until_painted()
         self.path = path
         self.data = data
@@ -64,14 +74,17 @@ class Document(Draft):
         self.check()
 
     def update(self, values: Mapping[KeyPath, Any], text: str, gesture: object = None) -> None:
-        """A preset's title describes its testbed, and must not head pictures of another."""
+        """Change several values as one edit.
+
+        A change of testbed also removes a preset's title, which describes the old testbed.
+        """
         borrowed = self.path is None and self.data.get("title") == self._borrowed_title
         if borrowed and any(path[:1] == ("testbed",) for path in values):
             values = {("title",): None, ("description",): None, **values}
         super().update(values, text, gesture)
 
     def update_in_place(self, values: Mapping[KeyPath, Any], text: str) -> None:
-        """For a page that shows the result itself, so that the window stays on it."""
+        """Change values without leaving the current page, which shows the result itself."""
         self.is_edited_in_place = True
         try:
             self.update(values, text)
@@ -79,19 +92,21 @@ class Document(Draft):
             self.is_edited_in_place = False
 
     def file_has_changed(self) -> bool:
-        """Whether another program has written to the file since it was read or saved here."""
+        """Tell whether another program has written to the file since it was read or saved here."""
         return self.path is not None and digest(self.path) not in (None, self.file_digest)
 
     @property
     def title(self) -> str:
+        """The name of the file, or else the experiment's title."""
         return self.path.name if self.path else str(self.data.get("title") or "Untitled")
 
     @property
     def is_checking(self) -> bool:
+        """Whether the latest edit is still being checked on a thread."""
         return self.value is None and not self.faults
 
     def check(self) -> None:
-        """A data file, a user's code or many cells take too long for the GUI thread."""
+        """Validate the data. A data file, users' code or a sweep is checked off the GUI thread."""
         kind = TESTBEDS.members.get(self.testbed.get("kind", ""))
         is_slow = kind is not None and (issubclass(kind, FromFile) or kind.is_users_own())
         agents = (AGENTS.members.get(one.get("kind", "")) for one in self.agents)
@@ -106,12 +121,12 @@ class Document(Draft):
             super().check()
 
     def _ready(self, data: Data) -> Experiment:
-        """A data file's open question is shown as a fault, with its answers."""
+        """Return the experiment with its data read. An open question is raised as a fault."""
         self._trial.run(data)
         return Experiment.from_data(data).ready()
 
     def experiment(self) -> Experiment:
-        """Now, even if it is still being checked. Raises what is wrong with it."""
+        """Return the experiment now, even during its check, or raise what is wrong with it."""
         if self.value:
             return self.value
         self._trial.run(self.data)
@@ -119,43 +134,50 @@ class Document(Draft):
 
     @property
     def agents(self) -> list[Data]:
+        """A new list of each agent's data."""
         return list(self.data.get("agents", ()))
 
     def agent_names(self) -> list[str]:
+        """Return the name of each agent, even while the experiment is invalid."""
         if self.value:
             return self.value.names()
         return [str(agent.get("name") or _default_name(agent)) for agent in self.agents]
 
     def colours(self) -> list[str]:
+        """Return the colour of each agent."""
         return agent_colours([agent.get("colour") for agent in self.agents])
 
     def set_agents(self, agents: list[Data], colours: list[str | None], text: str) -> None:
-        """Each agent that is given a colour keeps it, whatever its new place in the list."""
+        """Replace the agents. One that is given a colour keeps it, wherever it is in the list."""
         agents = list(agents)
-        for at, wanted in enumerate(colours):
-            if wanted and agent_colours([agent.get("colour") for agent in agents])[at] != wanted:
-                agents[at] = agents[at] | {"colour": wanted}
+        for at, colour in enumerate(colours):
+            if colour and agent_colours([agent.get("colour") for agent in agents])[at] != colour:
+                agents[at] = agents[at] | {"colour": colour}
         self.set(("agents",), agents, text)
 
     @property
     def lists_testbeds(self) -> bool:
+        """Whether the experiment has a list of testbeds, and not a single one."""
         return "testbeds" in self.data
 
     @property
     def testbeds(self) -> list[Data]:
+        """A new list of each testbed's data."""
         return testbeds_in(self.data)
 
     @property
     def testbed_at(self) -> int:
-        """Which of them the form shows."""
+        """The index of the testbed that the form shows."""
         return min(self._testbed_at, len(self.testbeds) - 1)
 
     @property
     def testbed_path(self) -> KeyPath:
+        """The keys that lead to the shown testbed."""
         return ("testbeds", self.testbed_at) if self.lists_testbeds else ("testbed",)
 
     @property
     def testbed(self) -> Data:
+        """The data of the shown testbed."""
         return self.testbeds[self.testbed_at]
 
     @property
@@ -164,23 +186,26 @@ class Document(Draft):
         return issubclass(TESTBEDS.members.get(self.testbed.get("kind", ""), Testbed), FromFile)
 
     def testbed_names(self) -> list[str]:
+        """Return the name of each testbed, even while the experiment is invalid."""
         if self.value and self.value.testbeds:
             return self.value.testbed_names()
         return [str(one.get("name") or _title(one.get("kind", ""))) for one in self.testbeds]
 
     def choose_testbed(self, at: int) -> None:
+        """Show the testbed with this index."""
         if at != self._testbed_at:
             self._testbed_at = at
             self.testbed_chosen.emit()
 
     def add_testbed(self, testbed: Data | None = None) -> None:
-        """By default a copy of the one on show, to be changed."""
+        """Add a testbed and show it. By default it is a copy of the shown one."""
         added = testbed or {key: value for key, value in self.testbed.items() if key != "name"}
         testbeds = [*self.testbeds, added]
         self._testbed_at = len(testbeds) - 1
         self.update({("testbed",): None, ("testbeds",): testbeds}, "add a testbed")
 
     def remove_testbed(self) -> None:
+        """Remove the shown testbed."""
         testbeds = self.testbeds
         del testbeds[self.testbed_at]
         if len(testbeds) > 1:
@@ -189,16 +214,16 @@ class Document(Draft):
             self.update({("testbeds",): None, ("testbed",): testbeds[0]}, "remove a testbed")
 
     def set_testbed(self, testbed: Data, text: str) -> None:
-        """In place of the one on show, whose name it takes."""
+        """Replace the shown testbed, but keep its name. `text` names the edit for Undo."""
         named = {"name": self.testbed["name"]} if "name" in self.testbed else {}
         self.set(self.testbed_path, testbed | named, text)
 
     def set_testbed_kind(self, kind: str) -> None:
-        """What was changed from its default carries over, as far as it is valid."""
+        """Change the shown testbed's kind, and keep the user's settings that are valid for it."""
         new = TESTBEDS.find(kind)
         old = TESTBEDS.members.get(self.testbed["kind"])
         testbed: Data = {"kind": kind}
-        # To check a user's own would run its code, here on the GUI thread.
+        # Checking a user's testbed would run its code on the GUI thread.
         if old and not new.is_users_own():
             for name, value in self.testbed.items():
                 carried = name in new.params() and value != plain(old.default(name))
@@ -228,7 +253,7 @@ def _is_valid(spec: type[Spec], data: Data) -> bool:
 
 def _default_name(agent: Any) -> str:
     known = AGENTS.members.get(agent["kind"])
-    if not check_runs_users_code(known):  # or a user's code would run here, on the GUI thread
+    if not check_runs_users_code(known):  # users' code must not run on the GUI thread
         with contextlib.suppress(InputError):
             return AGENTS.parse(agent).default_name()
     return str(known.title if known and known.title else agent["kind"])
