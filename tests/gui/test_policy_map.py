@@ -236,11 +236,10 @@ def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people, by_si
         director = directed(testbed, agent)
         for step in (1, 30):
             subject = subject_at(director, step)
-            figures = [
-                PLOTS[name].figure_for_file(subject) for name in filter(shows_one_run, PLOTS)
-            ]
+            names = list(filter(shows_one_run, PLOTS))
+            figures = [PLOTS[name].figure_for_file(subject) for name in names]
             figures = pickle.loads(pickle.dumps([*figures, still(director.shot(step))]))
-            assert not figures[filter(shows_one_run, PLOTS).index("map")].empty
+            assert not figures[names.index("map")].empty
             assert len(np.unique(pixels(image(figures, Page(900, 800))))) > 50
         before = PLOTS["map"].figure(replace(subject, watch=None, opening=director.opening()))
         assert "will appear" in before.empty or "Press Run" in before.caption

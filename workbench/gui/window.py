@@ -1,4 +1,4 @@
-"""The main window. It only wires its parts together."""
+"""The main window, which makes its parts and connects them."""
 
 import contextlib
 from functools import partial
@@ -53,10 +53,12 @@ _LARGEST = QSize(1920, 1100)
 
 
 class MainWindow(QMainWindow):
+    """The application's window. Its parts do the work, and most are public attributes."""
+
     def __init__(self) -> None:
         mode = preferences.recall("theme", MODES[0])
         look().choose(mode if mode in MODES else MODES[0], presenting=False)
-        super().__init__()  # after the look, whose typeface it hands down
+        super().__init__()  # after the look is chosen, since children inherit the window's font
         self.setAcceptDrops(True)
         self.installEventFilter(self)
         self.document = Document(self)
@@ -134,10 +136,11 @@ class MainWindow(QMainWindow):
         return learn
 
     def open_lesson(self, source: str | Path) -> None:
-        """A lesson's file, or a built-in lesson by its name."""
+        """Open a lesson's file, or a built-in lesson by its name."""
         self.workspaces.page("learn").open(source)
 
     def save_scene(self) -> None:
+        """Save what the window shows as a scene of a lesson."""
         from workbench.gui.files.scene import view_of  # lessons load after the first screen
 
         files = self.workspaces.page("learn").files
@@ -151,7 +154,7 @@ class MainWindow(QMainWindow):
         return page
 
     def show_finished_test(self) -> None:
-        """What the data shows comes before any simulation of it."""
+        """Show what the imported data says by itself, before any simulation of it."""
         page = self.workspaces.page("plan")
         page.setCurrentWidget(page.finished)
         self.workspaces.go_to("plan")
@@ -205,8 +208,8 @@ class MainWindow(QMainWindow):
         self.docks.menu_requested.connect(
             partial(menus.show_pane_menu, self.commands, self.exporting, self.docks)
         )
-        for teller in (self.filing, self.agent_files, self.exporting):
-            teller.told.connect(self.status.tell)
+        for part in (self.filing, self.agent_files, self.exporting):
+            part.told.connect(self.status.tell)
 
     def _restore_geometry(self) -> None:
         room = self.screen().availableSize()
@@ -251,17 +254,19 @@ class MainWindow(QMainWindow):
         self.status.setVisible(not self.presenter.isVisibleTo(self))
 
     def _on_hands_on(self, hands_on: bool) -> None:
-        """Whatever would give the truth away is out of sight meanwhile."""
+        """Show only the stage while the user pulls, since other panes give the true means away."""
         self.workspaces.spotlight("stage" if hands_on else "")
 
     def play_game(self) -> None:
+        """Start a game in which the user pulls the arms."""
         self.workspaces.show_pane("stage")
         self.stage.start_game()
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
-        """The space bar presses a button that has the focus, rather than Run.
+        """Let the space bar press a button that has the focus, instead of starting the run.
 
-        An override of `event` would keep the interpreter from the engine during every paint.
+        This is a filter because overriding `event` would hold the interpreter lock during every
+        paint, and so slow the engine.
         """
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             presses = isinstance(self.focusWidget(), QAbstractButton | QComboBox)
@@ -294,13 +299,13 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         for dialog in self.findChildren(QDialog):
-            with contextlib.suppress(RuntimeError):  # it went with the dialog that owned it
+            with contextlib.suppress(RuntimeError):  # it was deleted with its parent dialog
                 dialog.reject()
         if self._learn:
             self._learn.shut()
         self._remember()
         self.recovery.close()
         self.document.close()
-        self.document.history.blockSignals(True)  # it announces its own end to whatever is left
+        self.document.history.blockSignals(True)  # it would signal while it is being deleted
         self.transport.worker.stop()
         event.accept()

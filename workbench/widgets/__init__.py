@@ -1,1 +1,1 @@
-"""What every part of the window uses."""
+"""Widgets and Qt helpers that the main window and the features share."""

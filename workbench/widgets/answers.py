@@ -1,4 +1,4 @@
-"""A question's answers, each one click."""
+"""Offers the answers to a question about a user's data."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,9 @@ _MOST = 6
 _LONGEST = 44
 
 
-class Answers(QWidget):
+class AnswerButtons(QWidget):
+    """A row with one button for each answer."""
+
     chosen = Signal(object)  # the values to set beside the question's key
 
     def __init__(self) -> None:
@@ -26,6 +28,7 @@ class Answers(QWidget):
         return button("", lambda: self.chosen.emit(self._answers[place].values))
 
     def offer(self, answers: Sequence[Answer]) -> None:
+        """Show a button for each of the first few answers. With none, the row is hidden."""
         self._answers = answers
         for place, one in enumerate(self.buttons):
             one.setVisible(place < len(answers))

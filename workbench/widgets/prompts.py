@@ -1,4 +1,4 @@
-"""Short questions and messages."""
+"""Message boxes, questions and file dialogs. They never read text as HTML."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,7 @@ Button = QMessageBox.StandardButton
 
 
 def file_stem(title: str) -> str:
+    """Return a file name, without a suffix, that is made from a title."""
     return "-".join(re.findall(r"\w+", title.lower()))[:60] or "experiment"
 
 
@@ -27,6 +28,7 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str, buttons: But
 
 
 def tell(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
+    """Show a warning, and return its box without waiting for the user."""
     box = _box(parent, QMessageBox.Icon.Warning, text, Button.Ok)
     box.setDetailedText(details)
     box.open()
@@ -34,6 +36,7 @@ def tell(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
 
 
 def complain(parent: QWidget, attempt: str, error: BaseException) -> None:
+    """Show what could not be done, given as `attempt`, and the error that explains why."""
     tell(parent, f"{attempt}\n\n{sentence(plain_message(error) or repr(error))}")
 
 
@@ -44,7 +47,7 @@ def ask(
     default: Button,
     names: Mapping[Button, str] | None = None,
 ) -> Button:
-    """`names` gives some of the buttons other words."""
+    """Ask a question, and return the button that is pressed. `names` renames some buttons."""
     box = _box(parent, QMessageBox.Icon.Question, text, buttons)
     for button, name in (names or {}).items():
         box.button(button).setText(name)
@@ -53,7 +56,7 @@ def ask(
 
 
 def may_replace(parent: QWidget, folder: Path, names: Sequence[str]) -> bool:
-    """Asks only if there are files that would be replaced."""
+    """Ask whether these files in a folder may be replaced. With no files, the answer is yes."""
     if not names:
         return True
     question = f"{folder} already holds {', '.join(names)}.\n\nReplace them?"
@@ -61,17 +64,22 @@ def may_replace(parent: QWidget, folder: Path, names: Sequence[str]) -> bool:
 
 
 def file_to_open(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
+    """Ask for a file that matches the filter `kinds`. Return None if the user cancels."""
     name, _ = QFileDialog.getOpenFileName(parent, title, str(start), f"{kinds};;All files (*)")
     return Path(name) if name else None
 
 
 def data_to_import(parent: QWidget, start: Path) -> Path | None:
+    """Ask for a data file. Return None if the user cancels."""
     patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
     return file_to_open(parent, "Import data", start, f"Data ({patterns})")
 
 
 def file_to_write(parent: QWidget, title: str, suggestion: Path) -> Path | None:
-    """The dialog adds the suffix itself, so that it asks before replacing the real file."""
+    """Ask where to save a file. Return None if the user cancels.
+
+    The dialog adds the suffix itself, so that it asks before the real file is replaced.
+    """
     dialog = QFileDialog(parent, title, str(suggestion), f"*{suggestion.suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix)
@@ -81,5 +89,6 @@ def file_to_write(parent: QWidget, title: str, suggestion: Path) -> Path | None:
 
 
 def folder(parent: QWidget, title: str, start: Path) -> Path | None:
+    """Ask for a folder. Return None if the user cancels."""
     name = QFileDialog.getExistingDirectory(parent, title, str(start))
     return Path(name) if name else None

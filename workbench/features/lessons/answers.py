@@ -19,11 +19,11 @@ from workbench.features.lessons.lesson import Lesson, Scene
 
 FORMAT = 2
 LONGEST_NAME = 100
-_CORRECTION = 0.8  # how alike the words of a question are before and after a small correction
+_CORRECTION = 0.8  # a question that is at least this similar to the old one is the same question
 
 
 def plain_name(student: str) -> str:
-    """The same for every way of typing a name: letter case, spaces and accents' encoding."""
+    """Return a student's name in a form that ignores case, spacing and how accents are encoded."""
     return " ".join(unicodedata.normalize("NFKC", student).casefold().split())
 
 
@@ -32,24 +32,27 @@ def _digest(*texts: str) -> str:
 
 
 def seed_of(student: str) -> int | None:
-    """None for no name, which leaves each scene its own seed."""
+    """Return the seed for a student's name. With no name it is None, and scenes keep their own."""
     name = plain_name(student)
     return int(_digest(name), 16) % 10**9 if name else None
 
 
 @dataclass(frozen=True)
-class Answer:
-    choice: str = ""  # as it is worded in the file, so that choices may be reordered
+class StudentAnswer:
+    """Everything that a student has done in one scene."""
+
+    choice: str = ""  # the chosen words, not their place, so that choices may be reordered
     sketch: list[list[float]] = field(default_factory=list)
     has_run: bool = False
     note: str = ""
     game: str = ""  # how the student's game went
     restarts: int = 0  # how often the prediction was cleared after its run
 
-    def restarted(self) -> "Answer":
-        return Answer(note=self.note, restarts=self.restarts + self.has_run)
+    def restarted(self) -> "StudentAnswer":
+        """Return the answer for a new attempt. Only the written note is kept."""
+        return StudentAnswer(note=self.note, restarts=self.restarts + self.has_run)
 
-    def edited(self, before: "Answer", after: "Answer") -> "Answer":
+    def edited(self, before: "StudentAnswer", after: "StudentAnswer") -> "StudentAnswer":
         """Return this answer with the changes that turned `before` into `after`.
 
         Another window may have changed it since `before`. If both wrote a note, both are kept.
@@ -60,11 +63,11 @@ class Answer:
         return replace(self, **changes)
 
 
-def _answer_from(data: Any) -> Answer:
-    """Whatever is damaged falls back to unanswered."""
-    usual = asdict(Answer())
+def _answer_from(data: Any) -> StudentAnswer:
+    """Read a stored answer. A field that is damaged counts as unanswered."""
+    usual = asdict(StudentAnswer())
     kept = {key: data[key] for key in usual if type(data.get(key)) is type(usual[key])}
-    answer = Answer(**kept)
+    answer = StudentAnswer(**kept)
     with contextlib.suppress(TypeError, ValueError):
         if all(math.isfinite(x) and math.isfinite(y) for x, y in answer.sketch):
             return answer
@@ -76,17 +79,17 @@ class _Entry:
     """A stored answer, with what it answers. Format 1 stored only the scene's title."""
 
     scene: str
-    answer: Answer
+    answer: StudentAnswer
     questions: list[str] | None = None
-    experiment: str = ""  # a digest of the scene's settings for it
-    file: str = ""  # of the lesson
+    experiment: str = ""  # a digest of the scene's experiment
+    file: str = ""  # the path of the lesson's file
 
     def asks_the_same(self, other: "_Entry") -> bool:
         asked = self.scene, self.questions, self.experiment
         return asked == (other.scene, other.questions, other.experiment)
 
     def is_corrected_by(self, other: "_Entry") -> bool:
-        """Say whether `other` is the same scene of the same file, with its questions touched up."""
+        """Tell whether `other` is the same scene of the same file, with its questions edited."""
         if (self.scene, self.file) != (other.scene, other.file):
             return False
         return all(
@@ -105,7 +108,7 @@ def _entries_from(content: bytes) -> list[_Entry]:
     return entries
 
 
-class Answers:
+class LessonAnswers:
     """One student's answers to one lesson. They are read afresh, since windows share them.
 
     Lessons of one title share a file. In it, an answer belongs to the scene that has the same
@@ -117,10 +120,13 @@ class Answers:
         self.lesson = lesson
         self.student = " ".join(student.split())
         self.seed = seed_of(student)
-        self._unsaved: list[tuple[Scene, Answer, Answer]] = []  # each with before and after
+        self._unsaved: list[
+            tuple[Scene, StudentAnswer, StudentAnswer]
+        ] = []  # before and after each change
 
     @property
     def path(self) -> Path:
+        """The file in which the answers are stored."""
         name = _digest(self.lesson.title, plain_name(self.student))[:24]
         return folders.user_data() / "answers" / f"{name}.json"
 
@@ -134,7 +140,7 @@ class Answers:
             return None
 
     def _entries(self) -> list[_Entry]:
-        """Return all that are known, the oldest first."""
+        """Return the stored and the unsaved entries, the oldest first."""
         stored = None
         with contextlib.suppress(OSError):  # saving will report it
             stored = self._stored()
@@ -146,17 +152,17 @@ class Answers:
             entries = [*(one for one in entries if not one.asks_the_same(new)), new]
         return entries
 
-    def _entry(self, scene: Scene, answer: Answer) -> _Entry:
-        tables = [table.data for table in scene.setup.sources] if scene.setup else []
+    def _entry(self, scene: Scene, answer: StudentAnswer) -> _Entry:
+        tables = [table.data for table in scene.template.sources] if scene.template else []
         experiment = _digest(json.dumps(tables, sort_keys=True, default=str))[:24]
         file = str(self.lesson.path.absolute())
         return _Entry(scene.title, answer, list(scene.questions), experiment, file)
 
-    def __getitem__(self, scene: Scene) -> Answer:
+    def __getitem__(self, scene: Scene) -> StudentAnswer:
         return self._answer_to(scene, self._entries())
 
-    def _answer_to(self, scene: Scene, known: list[_Entry]) -> Answer:
-        blank = self._entry(scene, Answer())
+    def _answer_to(self, scene: Scene, known: list[_Entry]) -> StudentAnswer:
+        blank = self._entry(scene, StudentAnswer())
         entries = [one for one in reversed(known) if one.scene == scene.title]
         found = itertools.chain(
             (one for one in entries if one.asks_the_same(blank)),
@@ -165,36 +171,37 @@ class Answers:
         )
         return next(found, blank).answer
 
-    def to_another_version(self, scene: Scene) -> Answer | None:
+    def to_another_version(self, scene: Scene) -> StudentAnswer | None:
         """Return the latest answer to a different scene of this title, if this one has none."""
-        if self[scene] != Answer():
+        if self[scene] != StudentAnswer():
             return None
         given = (one.answer for one in reversed(self._entries()) if one.scene == scene.title)
         return next((one for one in given if one.choice or one.sketch or one.note), None)
 
     @property
     def is_empty(self) -> bool:
-        return all(entry.answer == Answer() for entry in self._entries())
+        return all(entry.answer == StudentAnswer() for entry in self._entries())
 
     @property
     def done(self) -> list[bool]:
+        """For each scene, whether the student has run it."""
         known = self._entries()
         return [self._answer_to(scene, known).has_run for scene in self.lesson.scenes]
 
-    def change(self, scene: Scene, before: Answer, after: Answer) -> None:
+    def change(self, scene: Scene, before: StudentAnswer, after: StudentAnswer) -> None:
         """Store what differs between `before` and `after`, and leave the rest as it is stored.
 
         If it cannot be written, it is still kept for as long as this object is.
         """
         if before == after:
             return
-        if self._unsaved and self._unsaved[-1][::2] == (scene, before):  # one change continues it
+        if self._unsaved and self._unsaved[-1][::2] == (scene, before):  # join the two changes
             before = self._unsaved.pop()[1]
         self._unsaved.append((scene, before, after))
         self._save(self._with_unsaved(self._stored() or []))
         self._unsaved = []
 
-    def adopt(self, other: "Answers") -> None:
+    def adopt(self, other: "LessonAnswers") -> None:
         """Take over the answers that were given under another name."""
         self._save(other._with_unsaved(other._stored() or []))
         other.path.unlink(missing_ok=True)
@@ -213,10 +220,17 @@ class Answers:
         write_whole(self.path, json.dumps(data).encode())
 
 
-def movable(lessons: Iterable[Lesson], old: str, new: str) -> list[tuple[Answers, Answers]]:
-    """The answers under one name, each with the other name's where that has none yet."""
+def movable(
+    lessons: Iterable[Lesson], old: str, new: str
+) -> list[tuple[LessonAnswers, LessonAnswers]]:
+    """Return the answers that can move from an old name to a new one, each with its target.
+
+    They can move if nothing has been answered in that lesson under the new name.
+    """
     if plain_name(new) in ("", plain_name(old)):
         return []
     by_title = {lesson.title: lesson for lesson in lessons}
-    pairs = ((Answers(lesson, old), Answers(lesson, new)) for lesson in by_title.values())
+    pairs = (
+        (LessonAnswers(lesson, old), LessonAnswers(lesson, new)) for lesson in by_title.values()
+    )
     return [(given, other) for given, other in pairs if other.is_empty and not given.is_empty]

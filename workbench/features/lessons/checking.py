@@ -1,4 +1,4 @@
-"""Whether a lesson works, and whether what it says holds whatever a student's luck."""
+"""Checks that a lesson works, and that its claims hold for any student's seed."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,24 +7,24 @@ from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.faults import LessonError, on_line
 from workbench.features.lessons.lesson import Lesson, Scene
 from workbench.features.lessons.running import SceneRun
-from workbench.features.lessons.showing import Showing
+from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import LIGHT
 
 
-def check_maths(scene: Scene, showing: Showing) -> list[LessonError]:
-    """Raise if a formula cannot be drawn. Return the slips that leave the scene fit to show."""
+def check_maths(scene: Scene, content: SceneContent) -> list[LessonError]:
+    """Raise `LessonError` if a formula cannot be drawn. Return the errors that are only minor."""
     slips = []
     for passage in scene.all_passages():
         for maths in passage.maths():
             with on_line(maths.line):
-                unknown = typeset(maths.latex(showing.numbers)).unknown_commands
+                unknown = typeset(maths.latex(content.numbers)).unknown_commands
             slips += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
     return slips
 
 
 def broken_claims(run: SceneRun) -> Iterator[LessonError]:
-    """The checks that fail in this run, and the choices whose mark the run contradicts."""
+    """Yield an error for each check that fails in this run, and each wrongly marked choice."""
     for check in run.scene.checks:
         if not check.holds(run):
             yield LessonError(check.line, f"{check.text} does not hold")
@@ -36,11 +36,11 @@ def broken_claims(run: SceneRun) -> Iterator[LessonError]:
 
 
 def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
-    """Run a scene with each seed, and with each slider at both of its ends."""
+    """Return what fails when a scene runs with each seed, and with each slider at both ends."""
     failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
-        slips = check_maths(scene, Showing.of(first, LIGHT))
+        slips = check_maths(scene, SceneContent.of(first, LIGHT))
         failures.update(map(str, broken_claims(first)))
         for seed in seeds[1:]:
             failures.update(map(str, broken_claims(SceneRun(scene, seed))))
@@ -51,13 +51,16 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     for name, slider in scene.sliders.items():
         for end in slider.range:
             try:
-                Showing.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
+                SceneContent.of(SceneRun(scene, seeds[0], {name: end}, previous=first), LIGHT)
             except LessonError as error:
                 faults.append(f"{error} (with {name} = {slider.text(end)})")
     return faults
 
 
 def lesson_faults(lesson: Lesson, seeds: int) -> list[str]:
-    """`seeds` is how many to try: the file's own, and then those of made-up students."""
+    """Return what fails in a lesson, with the file's own seed and those of made-up students.
+
+    `seeds` is how many seeds to try in all.
+    """
     tried = [None, *(seed_of(f"student {number}") for number in range(1, seeds))]
     return [fault for scene in lesson.scenes for fault in faults_of(scene, tried)]

@@ -1,4 +1,4 @@
-"""A block of TOML in a lesson, read key by key, with the line of whatever is wrong."""
+"""Reads the blocks of TOML in a lesson. Every error names its line in the lesson's file."""
 
 import contextlib
 import re
@@ -20,7 +20,7 @@ from workbench.base.declare import (
 from workbench.base.declare.errors import dotted, quoted
 from workbench.base.declare.keywords import unknown_key
 from workbench.experiment import storage
-from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.faults import LessonError
 from workbench.figures.scale import Span
 
@@ -34,8 +34,10 @@ _ENTRY = re.compile(r"""\s*[{"']""")
 
 
 def _lines_of_keys(text: str, first: int) -> dict[KeyPath, int]:
-    """tomllib keeps no places. This finds those of tables, keys and list entries that start a
-    line; whatever else is wrong is reported at the nearest of these around it."""
+    """Find the line of each table, key and list entry that starts a line.
+
+    tomllib does not keep lines. An error about anything else gets the line of the key around it.
+    """
     lines: dict[KeyPath, int] = {(): first - 1}
     counts = Counter[KeyPath]()
     table: KeyPath = ()
@@ -108,7 +110,7 @@ class Settings:
 
     @classmethod
     def parse(cls, text: str, first: int) -> Self:
-        """`first` is the line of the file on which the text starts."""
+        """Parse a block of TOML that starts on the line `first` of the lesson's file."""
         try:
             # The empty lines make the parser count lines as the lesson's file does.
             data = storage.parse(("\n" * (first - 1) + text).encode(), Path())
@@ -169,13 +171,13 @@ class Settings:
         with self._giving_lines():
             return declared.checked(key, self.data.get(key, default))
 
-    def expression(self, key: str, known: Collection[str]) -> Expression | None:
+    def expression(self, key: str, known: Collection[str]) -> LessonExpression | None:
         """Read an expression or a plain number. `known` are the names that it may use."""
         if key not in self.data:
             return None
         given = self.data[key]
         text = given if isinstance(given, str) else repr(self.value(key, NUMBER))
-        return Expression(text, self.line(key), known)
+        return LessonExpression(text, self.line(key), known)
 
     def table(self, key: str, most: int = 100) -> Self:
         """Return the table under a key, which is empty if the key is left out."""

@@ -1,4 +1,4 @@
-"""Help."""
+"""The dialogs of the Help menu."""
 
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
@@ -10,6 +10,8 @@ from workbench.widgets.widgets import Dialog, column
 
 
 class GuideDialog(Dialog):
+    """Shows the quick guide."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Quick guide", 640, 540)
         text = QTextBrowser()
@@ -20,6 +22,7 @@ class GuideDialog(Dialog):
 
 
 def about(parent: QWidget) -> None:
+    """Show the version and the licences."""
     box = prompts.tell(
         parent,
         f"Bandit Workbench {__version__}\n\nFree software under the MIT licence. It uses Qt "

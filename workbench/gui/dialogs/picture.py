@@ -1,4 +1,4 @@
-"""Exporting a plot as a picture, or its data."""
+"""The dialog that exports a plot as a picture, or its data as CSV."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -33,8 +33,8 @@ from workbench.widgets.preferences import last_folder, remember_folder
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
     STRETCH,
-    Choice,
     Dialog,
+    Dropdown,
     button,
     column,
     holder,
@@ -60,13 +60,24 @@ _SCREEN = 1920  # pixels
 
 
 def _for_screen(page: Page) -> Page:
-    """A page that was sized for print has far more pixels than an animation needs."""
+    """Return the page scaled down to fit a screen, since an animation needs no more pixels."""
     share = min(_SCREEN / max(page.width, page.height), 1.0)
     width, height = (max(round(side * share), SMALLEST) for side in (page.width, page.height))
     return replace(page, width=width, height=height, dpi=max(round(page.dpi * share), 10))
 
 
 class PictureDialog(Dialog):
+    """Shows a preview of a plot beside its export options.
+
+    Args:
+        parent: The window that owns the dialog.
+        titles: The title of each plot on offer, by name.
+        figures: Returns the figures of a named plot in a theme.
+        current: The name of the plot that is chosen at first.
+        experiments: The experiment to store inside a PNG of each plot, by name.
+        film: Returns the frames of the stage's GIF.
+    """
+
     exported = Signal(str)
 
     def __init__(
@@ -78,13 +89,12 @@ class PictureDialog(Dialog):
         experiments: Mapping[str, Experiment] | None = None,
         film: Callable[[], Sequence[Shot]] | None = None,
     ) -> None:
-        """`experiments` are those for a PNG to carry, by plot. `film` shoots the stage's GIF."""
         super().__init__(parent, "Export a picture", 1040, 500)
         self._figures = figures
         self._experiments = experiments or {}
         self._film = film
-        self.plot = Choice("Plot")
-        self.format = Choice("Format")
+        self.plot = Dropdown("Plot")
+        self.format = Dropdown("Format")
         self.plot.offer([*titles.items(), (ALL, "All of them")], current)
         self.format.offer(_FORMATS, "png")
         form = QFormLayout()
@@ -166,11 +176,12 @@ class PictureDialog(Dialog):
         return f"{size} It carries the experiment: drop it on the window to have that back."
 
     def _can_export(self) -> bool:
-        """The buttons follow an edit only after a pause, which a quick hand can beat."""
+        """Check the options now, since the buttons follow an edit only after a short pause."""
         self._refresh()
         return self.save_button.isEnabled()
 
     def copy(self) -> None:
+        """Put the picture on the clipboard, and close the dialog."""
         if not self._can_export():
             return
         QGuiApplication.clipboard().setImage(image(self._chosen(), self.page.page()))
@@ -184,6 +195,7 @@ class PictureDialog(Dialog):
             self.save(path)
 
     def save(self, path: Path) -> None:
+        """Write the picture off the GUI thread, and close the dialog when that is done."""
         figures = self._chosen()
         page = self.page.page()
         plot = self.plot.value()

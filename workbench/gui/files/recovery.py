@@ -1,4 +1,4 @@
-"""Unsaved edits on disk, so that they come back after a crash."""
+"""Keeps unsaved edits on disk, so that they come back after a crash."""
 
 import contextlib
 import json
@@ -21,7 +21,7 @@ def _lock_for(file: Path) -> QLockFile:
 
 
 def _read(file: Path) -> dict[str, Any] | None:
-    """Return None if it is damaged. Its testbeds and agents need not be loaded yet."""
+    """Return the edits in a file, or None if it is damaged. Users' classes need not be loaded."""
     with contextlib.suppress(
         OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
     ):
@@ -34,6 +34,8 @@ def _read(file: Path) -> dict[str, Any] | None:
 
 
 class Recovery(QObject):
+    """Writes this window's unsaved edits to a file, which is locked while the window is open."""
+
     def __init__(self, document: Document, agent_files: AgentFiles, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
@@ -72,7 +74,10 @@ class Recovery(QObject):
         self.restore(self._document.path)
 
     def restore(self, of_file: Path | None = None) -> bool:
-        """Load the latest edits that a window which is gone left behind: any, or `of_file`'s."""
+        """Load the latest edits that a crashed window left, and tell whether there were any.
+
+        With `of_file`, only edits of that file count.
+        """
         with contextlib.suppress(OSError):
             files = sorted(self._file.parent.glob("*.json"), key=lambda f: -f.stat().st_mtime)
             return any(self._adopt(file, of_file) for file in files if file != self._file)
@@ -108,6 +113,7 @@ class Recovery(QObject):
         return True
 
     def close(self) -> None:
+        """Stop keeping edits and delete their file, since the window is closing normally."""
         self._soon.stop()
         self._document.changed.disconnect(self._write_soon)
         self._document.history.cleanChanged.disconnect(self._write_soon)

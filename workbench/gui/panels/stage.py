@@ -1,4 +1,4 @@
-"""The stage's place in the window: the watched run, the game and the by-hand mode."""
+"""The pane that holds the stage in the main window."""
 
 import functools
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import STRETCH, Choice, column, holder, row, tip
+from workbench.widgets.widgets import STRETCH, Dropdown, column, holder, row, tip
 
 if TYPE_CHECKING:
     from workbench.features.stage.widgets.by_hand import ByHandPanel
@@ -32,14 +32,16 @@ def _switch(text: str, help: str) -> QCheckBox:
 
 
 class StagePane(QWidget):
-    hands_on = Signal(bool)  # whether the person pulls, so that all else should leave the screen
+    """The stage with its three modes: the watched run, the game, and working by hand."""
+
+    hands_on = Signal(bool)  # true when the user starts to pull the arms, and false afterwards
 
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
         self._usual_pace = USUAL_PACE
-        self._begun: dict[int, Experiment] = {}  # by mode
-        self._seeks = 0  # as the request counted them when the mode was chosen
+        self._begun: dict[int, Experiment] = {}  # the experiment that each mode last began with
+        self._seeks = 0  # the request's `seeks` when the mode was chosen
         self.view = StageView()
         self.view.set_rows(0)
         self._pages = QStackedWidget()
@@ -50,9 +52,9 @@ class StagePane(QWidget):
         for name in ("One run", "Play it yourself", "By hand"):
             self.modes.addTab(name)
         self.modes.currentChanged.connect(self._on_mode)
-        self.rows = Choice("Agents on the stage", "The watched agent comes first.")
+        self.rows = Dropdown("Agents on the stage", "The watched agent comes first.")
         self.rows.offer(_ROW_CHOICES, 0)
-        self.rows.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.rows.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.rows.activated.connect(lambda: self.view.set_rows(self.rows.value()))
         self.slow = _switch("Slow motion", "See each pull's three beats: choose, reward, learn.")
         self.slow.clicked.connect(self._on_slow)
@@ -69,6 +71,7 @@ class StagePane(QWidget):
 
     @functools.cached_property
     def game(self) -> "GamePanel":
+        """The game's panel, which is made on first use to keep the launch short."""
         from workbench.features.stage.widgets.game import GamePanel
 
         game = GamePanel()
@@ -77,6 +80,7 @@ class StagePane(QWidget):
 
     @functools.cached_property
     def by_hand(self) -> "ByHandPanel":
+        """The panel for working by hand, which is also made on first use."""
         from workbench.features.stage.widgets.by_hand import ByHandPanel
 
         by_hand = ByHandPanel()
@@ -84,7 +88,6 @@ class StagePane(QWidget):
         return by_hand
 
     def _page(self, mode: int) -> QWidget:
-        """Each is made when it is first wanted, to keep the launch short."""
         if mode == WATCH:
             return self.view
         return self.game if mode == PLAY else self.by_hand
@@ -93,16 +96,18 @@ class StagePane(QWidget):
         return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a small window Truth is the one switch that stays."""
+        """Hide every switch but Truth if the bar is too narrow for them."""
         parts = (self.modes, self.slow, self.truth, self.rows)
         fits = sum(part.sizeHint().width() + 12 for part in parts) <= self.width()
         self.slow.setVisible(fits)
         self.rows.setVisible(fits)
 
     def show_watch(self) -> None:
+        """Switch to the watched run."""
         self.modes.setCurrentIndex(WATCH)
 
     def start_game(self) -> None:
+        """Switch to the game."""
         self.modes.setCurrentIndex(PLAY)
 
     def _on_mode(self, mode: int) -> None:

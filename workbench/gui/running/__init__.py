@@ -1,1 +1,1 @@
-"""Playback, and the thread that simulates."""
+"""Controls the run that the window shows, and holds the thread that simulates it."""

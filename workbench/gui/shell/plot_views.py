@@ -1,4 +1,4 @@
-"""The live plots: which are drawn in a frame, and the zoom that their step axes share."""
+"""Keeps the live plots up to date, and gives their step axes one shared zoom."""
 
 import functools
 import math
@@ -14,18 +14,18 @@ from workbench.figures.watched import arm_at
 from workbench.gui.running.display import Display
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task, pause_threads_until_painted
-from workbench.widgets.widgets import Plot
+from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
 _LAYOUT_SECONDS = 0.001
 _MANY_CELLS = 60
 _MANY_RUNS = 400_000
-_PAUSE_MS = 10  # between crowded plots, for clicks and keys to be served
+_PAUSE_MS = 10  # between crowded plots, so that clicks and keys are handled
 _ALWAYS = 10**9
 
 
 def _is_crowded(subject: Subject | None) -> bool:
-    """Whether its figures take too long for one frame."""
+    """Tell whether the subject's figures take too long to make within one frame."""
     if subject is None:
         return False
     cells = max(len(subject.outcomes), len(subject.study))
@@ -37,10 +37,12 @@ def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
 
 
 class PlotViews(QObject):
+    """A view for each named plot. It decides which of them are drawn in each frame."""
+
     def __init__(self, display: Display, names: Iterable[str], parent: QObject) -> None:
         super().__init__(parent)
         self._display = display
-        self.views = {name: Plot(PLOTS[name].title) for name in names}
+        self.views = {name: ThemedPlot(PLOTS[name].title) for name in names}
         self._subject: Subject | None = None
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
@@ -66,7 +68,7 @@ class PlotViews(QObject):
         return False
 
     def _clear(self, name: str) -> None:
-        """Or a change of layout would paint all the crowded plots at once."""
+        """Empty a hidden plot, so that a change of layout does not paint all slow plots at once."""
         self.views[name].show_figure(Figure(x=self.views[name].figure.x, empty=" "))
         self._task.cancel()  # its figure would arrive in the midst of that change
         self._waiting = dict.fromkeys(self.views, 0) | self._waiting
@@ -81,16 +83,17 @@ class PlotViews(QObject):
         self._subject = self._display.subject(look().theme)
         if not (old and self._subject and old.step_axis() == self._subject.step_axis()):
             self._steps_window = None
-        for name in self.views:  # the curves of all runs come round more often than the rest
+        for name in self.views:  # the curves of all runs are drawn more often than the rest
             plot = PLOTS[name]
             waited = self._waiting.get(name, 0) + (1 if plot.is_of_one_run else 2)
             self._waiting[name] = _ALWAYS if plot.is_in_every_frame else waited
         self._draw_visible()
 
     def _draw_visible(self) -> None:
-        """While a run plays, a frame draws the plots that have waited longest, for a set time.
+        """Draw the visible plots that are out of date, starting with the one that waited longest.
 
-        Crowded figures are worked out on a thread, and drawn one at a time.
+        While a run plays, this stops when the frame's time is used up. Crowded figures are made on
+        a thread instead, and drawn one at a time.
         """
         if _is_crowded(self._subject):
             if not self._pause.isActive():
@@ -130,7 +133,7 @@ class PlotViews(QObject):
         self._display.transport.seek(round(step))
 
     def _on_arm_clicked(self, place: float) -> None:
-        """It chooses the arm of the plot "One arm"."""
+        """Choose the arm that the plot "One arm" shows."""
         if watched := self._display.transport.watched:
             self._display.set_options(arm=arm_at(place, watched.testbed.arm_names()))
 
@@ -141,6 +144,7 @@ class PlotViews(QObject):
                 view.zoom(window)
 
     def reset_zoom(self) -> None:
+        """Show the whole of every plot again."""
         self._steps_window = None
         for view in self.views.values():
             view.zoom(None)

@@ -12,11 +12,20 @@ from workbench.gui.running.transport import FLAT_OUT, Transport
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.workspaces import TITLES, Workspaces
 from workbench.widgets.look import icon, letters, look
-from workbench.widgets.widgets import STRETCH, Slide, holder, label, menu_button, row, tip, tool
+from workbench.widgets.widgets import (
+    STRETCH,
+    JumpSlider,
+    holder,
+    label,
+    menu_button,
+    row,
+    tip,
+    tool,
+)
 
 _STYLES = Qt.ToolButtonStyle
 _PLAYING = ("reset", "back", "run", "step")
-_ROOMY_LETTERS = 200  # in a narrower bar, Export does without its word
+_ROOMY_LETTERS = 200  # in a narrower bar, the Export button has no text
 
 
 def _speed_text(speed: float) -> str:
@@ -29,6 +38,8 @@ def _speed_text(speed: float) -> str:
 
 
 class Toolbar(QFrame):
+    """The workspace tabs, the playback buttons, the timeline, the speed slider and Export."""
+
     def __init__(self, transport: Transport, commands: Commands, workspaces: Workspaces) -> None:
         super().__init__()
         self.setObjectName("toolbar")
@@ -46,7 +57,7 @@ class Toolbar(QFrame):
         self.buttons["export"] = menu_button("Export", "Export results or a picture.", exports)
         commands["results"].enabledChanged.connect(self.buttons["export"].setEnabled)
         self.timeline = Timeline(transport)
-        self.speed = Slide("Speed", FLAT_OUT)
+        self.speed = JumpSlider("Speed", FLAT_OUT)
         self.speed.setToolTip(tip("From slow motion to flat out. It changes no number."))
         self.speed.setFixedWidth(84)
         self.speed.valueChanged.connect(transport.set_pace)
@@ -65,13 +76,14 @@ class Toolbar(QFrame):
         self._fit()
 
     def minimumSizeHint(self) -> QSize:
-        """It would otherwise stop the window from shrinking to where the words give way."""
+        """Return a small width, so that the window can shrink until buttons lose their text."""
         return QSize(960, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
     def _fit(self) -> None:
+        """Size the buttons for the present look, and hide those that are not needed."""
         scale = look().magnification
         presenting = look().presenting
         shown = self._workspaces.can_play
@@ -81,7 +93,7 @@ class Toolbar(QFrame):
         self._player.setVisible(shown)
         for part in (self.timeline.slider, self.speed, self._speed_label):
             part.setVisible(not presenting)
-        self.buttons["run"].setFixedWidth(letters(7) + round(42 * scale))  # for "Pause" too
+        self.buttons["run"].setFixedWidth(letters(7) + round(42 * scale))  # fits "Pause"
         self.buttons["export"].setIcon(icon("export"))
         wordy = self.width() >= letters(_ROOMY_LETTERS) and not presenting
         style = _STYLES.ToolButtonTextBesideIcon if wordy else _STYLES.ToolButtonIconOnly
