@@ -31,7 +31,9 @@ def _new_plot(monkeypatch):
 
 def test_a_new_plot_can_be_saved_from_python(qapp, tmp_path):
     run(det(1, 0), wb.RoundRobin(), steps=4).save_plot("earned", tmp_path / "earned.csv")
-    table = np.genfromtxt(tmp_path / "earned.csv", delimiter=",", names=True, case_sensitive="lower")
+    table = np.genfromtxt(
+        tmp_path / "earned.csv", delimiter=",", names=True, case_sensitive="lower"
+    )
     assert table["reward"].tolist() == [1, 1, 2, 2]
 
 

@@ -13,8 +13,8 @@ from workbench.agents.coin import (
     coin_text,
     epsilon_chances,
     epsilon_param,
+    explore_or_exploit,
     held_epsilon,
-    now_and_then_any,
 )
 from workbench.agents.mixins import Estimating, revised_estimate, update_estimate
 from workbench.agents.moments import Moment, among_largest
@@ -83,7 +83,7 @@ class EpsilonGreedy(_Leading):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        return now_and_then_any(s, pick_leader(s, s.q, luck), t, luck)
+        return explore_or_exploit(s, pick_leader(s, s.q, luck), t, luck)
 
     def chances(self, m: Moment) -> Floats:
         return epsilon_chances(m, m.q)

@@ -26,7 +26,7 @@ def epsilon_param() -> float | Schedule:
     return declared
 
 
-def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
+def explore_or_exploit(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
     """Any arm with chance ε, and else the best one."""
     s.coin = uniform(fork(luck, COIN_LUCK))
     epsilon = minimum(scheduled(s.epsilon, t), 1.0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Group
-from workbench.agents.mixins import AUTO, Estimating, Indexed, Wide, update_estimate
+from workbench.agents.mixins import AUTO, AssumesWidth, Estimating, Indexed, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
@@ -51,7 +51,7 @@ class Ucb(Indexed, Estimating):
         return f"{numeral(m.c)}·√(ln {numeral(m.t)} / {numeral(m.n[arm])})"
 
 
-class Ucb1(Indexed, Wide):
+class Ucb1(Indexed, AssumesWidth):
     """Hoeffding's bound, with nothing to tune. A fixed p can abandon the best arm for ever."""
 
     kind = "ucb1"
@@ -114,7 +114,7 @@ def update_variance(s: State, got: Feedback) -> None:
     s.mean[got.arm] = got.mean
 
 
-class _VarianceAware(Indexed, Wide):
+class _VarianceAware(Indexed, AssumesWidth):
     group = Group.BOUNDS
     arm_fields = ("mean", "variance", "per_pull")
 
@@ -174,7 +174,7 @@ class UcbV(_VarianceAware):
         return f"√(2·{numeral(m.variance[arm])}·L) + 3·{numeral(m.width)}·L, L = {level}"
 
 
-class Moss(Indexed, Wide):
+class Moss(Indexed, AssumesWidth):
     """For a known horizon: the best worst-case regret, and good with many arms."""
 
     kind = "moss"

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.agents import anchored
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_largest
-from workbench.agents.mixins import Modelled, Optimistic, by_index, scaled
+from workbench.agents.mixins import AssumesModel, Optimistic, by_index, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -32,7 +32,7 @@ def _learn_gaussian(s: State, got: Feedback) -> None:
     s.mean[got.arm] = got.mean
 
 
-class _Divergent(Modelled):
+class _Divergent(AssumesModel):
     group = Group.BOUNDS
     traits = Traits(keeps_estimates=True)
 

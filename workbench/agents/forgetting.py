@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.agents.base import Group
 from workbench.agents.choosing import pick_largest
-from workbench.agents.mixins import Optimistic, Wide
+from workbench.agents.mixins import AssumesWidth, Optimistic
 from workbench.agents.moments import Moment
 from workbench.agents.posteriors import Model
 from workbench.agents.rules import Feedback, Rules
@@ -43,7 +43,7 @@ def decay_and_add(s: State, arm: Lanes, value: Lanes) -> None:
         s.count[a] = count + lanes(pulled)
 
 
-class _ForgettingUcb(Optimistic, Wide):
+class _ForgettingUcb(Optimistic, AssumesWidth):
     group = Group.FORGETTING
     source = GARIVIER
     run_fields = ("all_counts",)

@@ -163,7 +163,7 @@ class Indexed(Optimistic):
         return super().rules(problem)._replace(choose=by_index(self.index))
 
 
-class Noisy(Agent):
+class AssumesNoise(Agent):
     noise_sd: float | str = param(
         "auto",
         "σ: the standard deviation of rewards that the agent assumes. By default the testbed's.",
@@ -193,7 +193,7 @@ class Noisy(Agent):
         return super().values(problem) | {"noise_sd": self.sigma(problem)}
 
 
-class Wide(Noisy):
+class AssumesWidth(AssumesNoise):
     width: float | str = param(
         "auto",
         "W: the span of the rewards. By default that of a bounded testbed, else 2σ.",
@@ -228,7 +228,7 @@ def _share_clipped(low: float, high: float, problem: Problem) -> float:
     return below + above
 
 
-class Scaling(Agent):
+class ScalesRewards(Agent):
     """Learns from x, the reward scaled to [0, 1]."""
 
     range: tuple[float, float] | str = param(
@@ -272,7 +272,7 @@ class Scaling(Agent):
         return values | {"low": low, "span": high - low}
 
 
-class Modelled(Scaling, Noisy):
+class AssumesModel(ScalesRewards, AssumesNoise):
     """Assumes that rewards are Bernoulli, on x, or Gaussian."""
 
     model: str = param(

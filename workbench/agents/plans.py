@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
-from workbench.agents.mixins import AUTO, Wide
+from workbench.agents.mixins import AUTO, AssumesWidth
 from workbench.agents.moments import Moment, among_largest, only
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
@@ -174,8 +174,8 @@ class Holland(Agent):
         if any_lane(due):
             end = stage * s.block
             b_squared = _estimated_b_squared(s) if s.b == NONE else lanes(s.b * s.b)
-            wanted = -floor(-holland_pulls(b_squared, end, s.arms))
-            s.target = where(due, maximum(minimum(wanted, floor(end / s.arms)), 1.0), s.target)
+            planned = -floor(-holland_pulls(b_squared, end, s.arms))
+            s.target = where(due, maximum(minimum(planned, floor(end / s.arms)), 1.0), s.target)
         committed = s.leader != NONE
         exploring = (s.target == 0.0) | (fewest < s.target)
         for a in range(s.arms):
@@ -208,7 +208,7 @@ def _next_survivor(s: State, after: Lanes) -> Lanes:
     return found
 
 
-class SuccessiveElimination(Wide):
+class SuccessiveElimination(AssumesWidth):
     """Drops an arm once it is surely worse. Slow to earn, but wrong with probability under δ."""
 
     kind = "successive-elimination"

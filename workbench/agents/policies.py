@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Agent, Group
 from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
-from workbench.agents.mixins import AUTO, Estimating, Scaling, scaled, update_estimate
+from workbench.agents.mixins import AUTO, Estimating, ScalesRewards, scaled, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
@@ -21,7 +21,7 @@ from workbench.testbeds import Problem
 NARENDRA = "Narendra and Thathachar (1989)"
 
 
-class Policy(Agent):
+class PolicyAgent(Agent):
     group = Group.POLICIES
     traits = Traits(keeps_chances=True)
 
@@ -52,7 +52,7 @@ def _rate(default: float, help: str, symbol: str, high: float = 1.0) -> float:
     return declared
 
 
-class _Automaton(Policy, Scaling):
+class _Automaton(PolicyAgent, ScalesRewards):
     source = NARENDRA
 
     @staticmethod
@@ -123,7 +123,7 @@ class WinStayLoseShift(_Automaton):
         return super().values(problem) | {"alpha": 1.0, "beta": 1.0}
 
 
-class ProbabilityMatching(Policy, Scaling):
+class ProbabilityMatching(PolicyAgent, ScalesRewards):
     """Pulls each arm in proportion to its success rate, as people tend to. It is not optimal."""
 
     kind = "probability-matching"
@@ -147,7 +147,7 @@ class ProbabilityMatching(Policy, Scaling):
         return f"π = (1 + {wins}) / (2 + {n}) / Σ = {numeral(m.score[arm])}"
 
 
-class Gradient(Policy):
+class Gradient(PolicyAgent):
     """Learns preferences, not values: the policy gradient in its simplest form."""
 
     kind = "gradient"
@@ -200,7 +200,7 @@ class Gradient(Policy):
         return f"Against b = {b}, {change}; {super().update_text(before, after, arm, reward)}"
 
 
-class Pursuit(Policy, Estimating):
+class Pursuit(PolicyAgent, Estimating):
     """Keeps estimates, and moves its probabilities steadily towards the greedy arm."""
 
     kind = "pursuit"
@@ -219,12 +219,12 @@ class Pursuit(Policy, Estimating):
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         steps = (
-            base.update_text(self, before, after, arm, reward) for base in (Estimating, Policy)
+            base.update_text(self, before, after, arm, reward) for base in (Estimating, PolicyAgent)
         )
         return "\n".join(steps)
 
 
-class Exp3(Policy, Scaling):
+class Exp3(PolicyAgent, ScalesRewards):
     """Assumes nothing about the rewards, not even chance. On steady arms that caution costs."""
 
     kind = "exp3"

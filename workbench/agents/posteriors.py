@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
-from workbench.agents.mixins import Modelled, scaled
+from workbench.agents.mixins import AssumesModel, scaled
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.traits import Traits
@@ -101,7 +101,7 @@ def bayes_rules(model: Model) -> Rules:
     return Rules(start, Agent.choose, learn)
 
 
-class Bayesian(Modelled):
+class Bayesian(AssumesModel):
     group = Group.BAYES
     arm_fields: ClassVar[tuple[str, ...]] = ("sum", "first", "second")
     traits = Traits(keeps_posterior=True)

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.agents.base import RESTARTS, Agent, Group
 from workbench.agents.beliefs import NormalBelief
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, pick_largest
-from workbench.agents.mixins import Modelled, Optimistic, scaled
+from workbench.agents.mixins import AssumesModel, Optimistic, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -149,7 +149,7 @@ def _rules(family: _Family) -> Rules:
     return Rules(Agent.start, choose, learn)
 
 
-class GlrKlUcb(Optimistic, Modelled):
+class GlrKlUcb(Optimistic, AssumesModel):
     """KL-UCB that starts an arm again when its rewards change. It needs no window or discount."""
 
     kind = "glr-kl-ucb"

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import TURN, pick_largest, top
-from workbench.agents.mixins import Modelled, scaled
+from workbench.agents.mixins import AssumesModel, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.stopping import STOP_RULES, Chernoff, StopRule
@@ -52,7 +52,7 @@ def _gaussian_kl(mean: Lanes, shift: Lanes) -> Lanes:
 
 @functools.cache
 def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
-    """Sets `share` to w*(`mean`) in the wanted lanes: Garivier and Kaufmann's theorem 5.
+    """Sets `share` to w*(`mean`) in the is_due lanes: Garivier and Kaufmann's theorem 5.
 
     With x a rival's pulls for each of the leader's, and c their mean weighted so, every rival has
     the same cost kl(leader, c) + x·kl(rival, c), and the ratios of the two divergences sum to 1.
@@ -63,7 +63,7 @@ def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
         pull = (lead - rival) / (1.0 + x)
         return kl(lead, -x * pull), maximum(kl(rival, pull), TINY)
 
-    def solve(s: State, wanted: Mask) -> None:
+    def solve(s: State, is_due: Mask) -> None:
         lead = top(s.mean)
         second = lanes(-INF)
         leaders = lanes(0.0)
@@ -76,7 +76,7 @@ def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
             guess = where(has_one_leader, 0.5 * closeness * closeness, 0.0)
             s.odds[a] = where(s.mean[a] == lead, 1.0, guess)
         closest = lanes(0.5)
-        active = wanted & has_one_leader
+        active = is_due & has_one_leader
         for _ in range(_MOST_ROUNDS):
             own, other = divergences(lead, second, closest)
             cost = own + closest * other
@@ -98,7 +98,7 @@ def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
         for a in range(s.arms):
             total += s.odds[a]
         for a in range(s.arms):
-            s.share[a] = where(wanted, s.odds[a] / total, s.share[a])
+            s.share[a] = where(is_due, s.odds[a] / total, s.share[a])
 
     return solve
 
@@ -135,7 +135,7 @@ def _tracking_rules(kl: Divergence, learn: Callable[[State, Feedback], None]) ->
     return Rules(Agent.start, choose, learn)
 
 
-class TrackAndStop(Modelled):
+class TrackAndStop(AssumesModel):
     """Names the best arm with about the fewest pulls that any method can, for a given risk."""
 
     kind = "track-and-stop"

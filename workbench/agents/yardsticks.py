@@ -8,7 +8,7 @@ import numpy as np
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
 from workbench.agents.moments import Moment, among_largest, only
-from workbench.agents.policies import Policy
+from workbench.agents.policies import PolicyAgent
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -20,7 +20,7 @@ from workbench.kernels.streams import fork, one_of
 from workbench.testbeds import Problem
 
 
-class Random(Policy):
+class Random(PolicyAgent):
     """Learns nothing. Any agent worth its name beats it."""
 
     kind = "random"
@@ -89,7 +89,7 @@ class Oracle(Agent):
         return among_largest(m.truth)
 
 
-class FixedMix(Policy):
+class FixedMix(PolicyAgent):
     """Pulls with probabilities that you set: an uneven split, or a matcher in the tie game."""
 
     kind = "fixed-mix"

@@ -14,12 +14,12 @@ from workbench.engine.addresses import (
     view,
 )
 from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Player
-from workbench.experiment.scores import SCORES, Ending, Score
+from workbench.experiment.scores import SCORES, RunTotals, Score
 from workbench.kernels.lanes import Row, where
 from workbench.kernels.maths import INF, NAN
 from workbench.kernels.streams import Purpose, step_luck
 
-Writer = Callable[[Job, int, Ending], None]
+Writer = Callable[[Job, int, RunTotals], None]
 _SCORE_COUNT = len(SCORES)
 
 
@@ -40,7 +40,7 @@ def _sample_means(job: Job, player: Player, block: int) -> Row:
     return means
 
 
-def _ending(job: Job, player: Player, block: int) -> Ending:
+def _ending(job: Job, player: Player, block: int) -> RunTotals:
     tile = tile_of(job, 0)
     t = job.last_step
     testbed, ledger = view(TESTBED, tile, block, 0), view(LEDGER, tile, block, player.ledger_at)
@@ -53,7 +53,7 @@ def _ending(job: Job, player: Player, block: int) -> Ending:
     scored_steps = t - job.score_from + 1.0 if t >= job.score_from else NAN
     nan_if_unscored = 0.0 * scored_steps
     discounted = where(ledger.weight == 1.0, ledger.reward, ledger.discounted)
-    return Ending(
+    return RunTotals(
         t,
         scored_steps,
         ledger.reward + nan_if_unscored,
@@ -67,7 +67,7 @@ def _ending(job: Job, player: Player, block: int) -> Ending:
     )
 
 
-def _write_nothing(job: Job, block: int, ending: Ending) -> None:
+def _write_nothing(job: Job, block: int, ending: RunTotals) -> None:
     pass
 
 
@@ -76,7 +76,7 @@ def _also_writing(write_earlier: Writer, score: Score) -> Writer:
     rule = score.rule
     index = list(SCORES).index(score.name)
 
-    def write(job: Job, block: int, ending: Ending) -> None:
+    def write(job: Job, block: int, ending: RunTotals) -> None:
         write_earlier(job, block, ending)
         score_row(job, index, _SCORE_COUNT)[job.first_block + block] = rule(ending)
 

@@ -11,7 +11,7 @@ from workbench.agents.plugins import load_installed
 from workbench.agents.python import described
 from workbench.base.declare import Fault, InputError, Question, Spec, Sweep, param, refuse
 from workbench.base.declare.errors import quoted
-from workbench.experiment.sweeps import Cell, Grid
+from workbench.experiment.sweeps import Cell, SweepGrid
 from workbench.testbeds import TESTBEDS, Testbed, python
 
 FORMAT = 1
@@ -160,8 +160,8 @@ class Experiment(Spec):
         _ = self.cells
         return self
 
-    def _grid(self) -> Grid:
-        return Grid(
+    def _grid(self) -> SweepGrid:
+        return SweepGrid(
             self.all_testbeds,
             self.testbed_names(),
             self.agents,

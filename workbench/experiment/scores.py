@@ -10,7 +10,7 @@ from workbench.kernels.lanes import Lanes, lanes, where
 from workbench.testbeds import Problem
 
 
-class Ending(NamedTuple):
+class RunTotals(NamedTuple):
     """A run as it stands. The sums count from `score_from`, and are NaN before it."""
 
     step: int
@@ -67,7 +67,7 @@ class Score:
     name: str
     heading: str
     help: str
-    rule: Callable[[Ending], Lanes]
+    rule: Callable[[RunTotals], Lanes]
     best_is_high: bool = False
     is_share: bool = False
     is_known_on: Callable[[Problem], bool] = _anywhere

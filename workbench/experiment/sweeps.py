@@ -139,7 +139,7 @@ def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, fl
         yield values, shown
 
 
-class _Ground(NamedTuple):
+class _SharedSetting(NamedTuple):
     """What rivals share."""
 
     listed_at: int
@@ -149,7 +149,7 @@ class _Ground(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class SweepGrid:
     """Everything that an experiment crosses."""
 
     testbeds: Sequence[Testbed]
@@ -169,7 +169,7 @@ class Grid:
             columns.append(STEPS)
         return columns + [name for path, name in named.items() if path[0] != TESTBED]
 
-    def _grounds(self, columns: Mapping[KeyPath, str]) -> Iterator[_Ground]:
+    def _shared_settings(self, columns: Mapping[KeyPath, str]) -> Iterator[_SharedSetting]:
         for at, listed in enumerate(self.testbeds):
             name = {TESTBED: self.testbed_names[at]} if self.testbed_names else {}
             place: KeyPath = ("testbeds", at) if self.testbed_names else (TESTBED,)
@@ -183,7 +183,7 @@ class Grid:
                     problems = [testbed.problem(steps) for steps in self.horizons]
                 for problem in problems:
                     steps = {STEPS: problem.horizon} if self.sweeps_steps else {}
-                    yield _Ground(at, testbed, problem, shared | steps)
+                    yield _SharedSetting(at, testbed, problem, shared | steps)
 
     def expand(self) -> tuple[list[Cell], list[str]]:
         """Every cell, each checked, and a note on each agent that is left out somewhere."""
@@ -194,40 +194,40 @@ class Grid:
             )
         columns = column_names(self.testbeds, self.agents)
         cells: list[Cell] = []
-        unfit: dict[int, list[tuple[_Ground, list[Fault]]]] = {}
-        for testbed_index, ground in enumerate(self._grounds(columns)):
+        unfit: dict[int, list[tuple[_SharedSetting, list[Fault]]]] = {}
+        for testbed_index, common in enumerate(self._shared_settings(columns)):
             for index in range(len(self.agents)):
                 try:
-                    cells += list(self._cells(index, ground, testbed_index, columns))
+                    cells += list(self._cells(index, common, testbed_index, columns))
                 except InputError as error:
-                    unfit.setdefault(index, []).append((ground, error.under("agents", index)))
+                    unfit.setdefault(index, []).append((common, error.under("agents", index)))
             if unfit and not self.skips_unfit:
                 break
         playing = {cell.agent_index for cell in cells} if self.skips_unfit else set()
         if refused := [misses[0] for index, misses in unfit.items() if index not in playing]:
-            faults = [_placed(one, ground) for ground, found in refused for one in found]
+            faults = [_placed(one, common) for common, found in refused for one in found]
             if all(fault.answers for fault in faults):
                 raise Question(*faults)
             raise InputError(*faults)
         return cells, [_left_out(self.agent_names[at], misses) for at, misses in unfit.items()]
 
     def _cells(
-        self, index: int, ground: _Ground, testbed_index: int, columns: Mapping[KeyPath, str]
+        self, index: int, common: _SharedSetting, testbed_index: int, columns: Mapping[KeyPath, str]
     ) -> Iterator[Cell]:
         for values, shown in _settings(self.agents[index]):
             checkpoint()
             agent = self.agents[index].at(values)
-            agent.check_fit(ground.problem)
+            agent.check_fit(common.problem)
             yield Cell(
-                ground.testbed,
-                ground.problem,
+                common.testbed,
+                common.problem,
                 agent,
                 self.agent_names[index],
                 index,
                 testbed_index,
-                {**ground.shared, **{columns[path]: value for path, value in shown.items()}},
-                ground.shared,
-                ground.listed_at,
+                {**common.shared, **{columns[path]: value for path, value in shown.items()}},
+                common.shared,
+                common.listed_at,
             )
 
 
@@ -241,14 +241,14 @@ def _check_sweeps(testbed: Testbed) -> None:
             raise InputError(Fault(path, reason))
 
 
-def _placed(fault: Fault, ground: _Ground) -> Fault:
-    if TESTBED not in ground.shared:
+def _placed(fault: Fault, common: _SharedSetting) -> Fault:
+    if TESTBED not in common.shared:
         return fault
-    reason = f"on {quoted(ground.shared[TESTBED])}, {fault.reason}"
+    reason = f"on {quoted(common.shared[TESTBED])}, {fault.reason}"
     return Fault(fault.path, reason, fault.fix, fault.answers)
 
 
-def _left_out(agent: str, misses: Sequence[tuple[_Ground, list[Fault]]]) -> str:
+def _left_out(agent: str, misses: Sequence[tuple[_SharedSetting, list[Fault]]]) -> str:
     names = dict.fromkeys(str(one.shared.get(TESTBED, "some settings")) for one, _ in misses)
     _, first_faults = misses[0]
     reason = first_faults[0].reason.rstrip(".")

@@ -97,12 +97,12 @@ class _Section:
             return meant[self.name][0]
         return meant["testbed"] if self.name else meant
 
-    def revised(self, wanted: Data) -> str:
+    def revised(self, target: Data) -> str:
         import tomlkit
 
         document = tomlkit.parse(self.body)
         table: Any = next(iter(document.values())) if self.name else document
-        _revise(table[0] if self.name in _LISTS else table, self.meaning(), wanted)
+        _revise(table[0] if self.name in _LISTS else table, self.meaning(), target)
         return self.above + document.as_string() + self.below
 
 
@@ -203,16 +203,16 @@ def _likeness(meant: Data, member: Data) -> int:
     return sum(meant.get(key) == value for key, value in member.items())
 
 
-def _revise(table: Any, meant: Data, wanted: Data) -> None:
-    """Change one of tomlkit's tables, which now means `meant`, so that it means `wanted`."""
+def _revise(table: Any, meant: Data, target: Data) -> None:
+    """Change one of tomlkit's tables, which now means `meant`, so that it means `target`."""
     written = {plain_key(key): key for key in table}
-    known = {plain_key(key) for key in wanted}
+    known = {plain_key(key) for key in target}
     for key, spelt in written.items():
         if key not in known:
             del table[spelt]
     # Under another kind, a key that is left out has another default.
-    is_same_kind = all(meant.get(tag) == wanted.get(tag) for tag in ("kind", "draw", "schedule"))
-    for key, value in wanted.items():
+    is_same_kind = all(meant.get(tag) == target.get(tag) for tag in ("kind", "draw", "schedule"))
+    for key, value in target.items():
         spelt = written.get(plain_key(key))
         if key in meant and meant[key] == value and (spelt or is_same_kind):
             continue

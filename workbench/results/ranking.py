@@ -64,7 +64,7 @@ def columns_for(experiment: Experiment | None) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Row:
+class LeaderboardRow:
     cell: Cell
     values: dict[str, Any]  # infinite where there is none
     texts: dict[str, str]
@@ -74,7 +74,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Ranking:
-    rows: list[Row]
+    rows: list[LeaderboardRow]
     verdict: str
     scope: str
     pairs: list[Difference]
@@ -85,7 +85,7 @@ def _share_text(share: Estimate, in_full: bool) -> str:
     return share.percent if in_full or math.isnan(share.mean) else f"{share.mean:.1%}"
 
 
-def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Row:
+def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> LeaderboardRow:
     label = outcome.cell.label
     settled = statistics.settles_at(outcome, level)
     values: dict[str, Any] = {"Settles at": settled}
@@ -106,7 +106,9 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Row:
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
     sds = {name: with_sd(outcome, one.score) for name, one in COLUMNS.items() if one.score}
     texts_with_sd = texts | sds | {"Optimal now": _share_text(Estimate(now, now, now), in_full)}
-    return Row(outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, is_best)
+    return LeaderboardRow(
+        outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, is_best
+    )
 
 
 def _verdict(found: Sequence[Standing]) -> str:

@@ -11,7 +11,7 @@ from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import Belief, NormalBelief
 from workbench.agents.contextual.features import BASES, FourierBasis
 from workbench.agents.contextual.one_hot import ONE_HOT
-from workbench.agents.contextual.regression import Regression, with_matrices
+from workbench.agents.contextual.regression import RegressionRules, with_matrices
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
@@ -54,7 +54,7 @@ def linear_rule(*lines: str, **meanings: str) -> Maths:
 
 
 @functools.cache
-def _rules(regression: Regression, pick: Pick, uses_doubt: bool) -> Rules:
+def _rules(regression: RegressionRules, pick: Pick, uses_doubt: bool) -> Rules:
     predict, doubt = regression.predict, regression.doubt
 
     def choose(s: State, t: int, luck: Bits) -> Lanes:
@@ -107,7 +107,7 @@ class LinearAgent(Agent):
     def needs_context(self) -> bool:
         return True
 
-    def _regression(self, problem: Problem) -> Regression:
+    def _regression(self, problem: Problem) -> RegressionRules:
         if self.basis:
             return with_matrices(1 + self.basis.size)
         return ONE_HOT if problem.is_one_hot else with_matrices(1 + problem.features)

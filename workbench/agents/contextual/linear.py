@@ -14,8 +14,8 @@ from workbench.agents.coin import (
     coin_text,
     epsilon_chances,
     epsilon_param,
+    explore_or_exploit,
     held_epsilon,
-    now_and_then_any,
 )
 from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
@@ -32,7 +32,7 @@ from workbench.stats.largest import chance_largest_normal
 _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
 
 
-class _Doubting(LinearAgent):
+class _AddsDoubt(LinearAgent):
     """Its score is θ·φ plus a multiple of s."""
 
     def scores(self, m: Moment) -> Floats:
@@ -46,7 +46,7 @@ class _Doubting(LinearAgent):
         return f"{terms}\n= {level} + {operand(m.score[arm] - m.level[arm])} = {score}"
 
 
-class LinUcb(_Doubting):
+class LinUcb(_AddsDoubt):
     """The standard choice with a context: it is optimistic where an arm has seldom been tried."""
 
     kind = "lin-ucb"
@@ -95,7 +95,7 @@ class LinUcb(_Doubting):
         return self.sum_text(m, arm, f"{numeral(self.alpha)}·{numeral(self.doubts(m)[arm])}")
 
 
-class LinThompson(_Doubting):
+class LinThompson(_AddsDoubt):
     """Draws each arm's weights from their posterior. It copes well with late rewards."""
 
     kind = "lin-thompson"
@@ -171,7 +171,7 @@ class LinGreedy(LinearAgent):
 
     @staticmethod
     def pick(s: State, t: int, luck: Bits) -> Lanes:
-        return now_and_then_any(s, pick_largest(s, s.level, luck), t, luck)
+        return explore_or_exploit(s, pick_largest(s, s.level, luck), t, luck)
 
     def chances(self, m: Moment) -> Floats:
         return epsilon_chances(m, m.level)

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.agents.contextual.regression import Regression, response
+from workbench.agents.contextual.regression import RegressionRules, response
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.kernels.lanes import Bits, Lanes, State, fma
@@ -88,6 +88,6 @@ def _variances_at(m: Moment, contexts: Floats) -> Floats:
     return np.asarray(r * (1.0 / m.ridge + r / m.schur))
 
 
-ONE_HOT = Regression(
+ONE_HOT = RegressionRules(
     _shapes, _start, _predict, _doubt, _learn, _first_run, _levels_at, _variances_at
 )

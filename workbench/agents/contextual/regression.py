@@ -38,7 +38,7 @@ from workbench.kernels.memory import part_of
 from workbench.testbeds.weighing import sigmoid, weigh
 
 
-class Regression(NamedTuple):
+class RegressionRules(NamedTuple):
     """One way to keep the regressions."""
 
     shapes: Callable[[int, int, int], Shapes]  # (arms, features, waves)
@@ -111,7 +111,7 @@ def _levels_at(m: Moment, contexts: Floats) -> Floats:
     return np.asarray(_phis(m, contexts) @ m.theta.T)
 
 
-def _keeping(inverses: Inverses) -> Regression:
+def _keeping(inverses: Inverses) -> RegressionRules:
     own_shapes, start_inverses, prepare, forms, multiply, subtract, _, _ = inverses
 
     def shapes(arms: int, features: int, waves: int) -> Shapes:
@@ -163,12 +163,14 @@ def _keeping(inverses: Inverses) -> Regression:
         by_arm = [np.einsum("ij,ij->i", phis @ inverse, phis) for inverse in whole]
         return np.asarray(np.maximum(np.column_stack(by_arm), 0.0))
 
-    return Regression(shapes, start, predict, doubt, learn, first_run, _levels_at, variances_at)
+    return RegressionRules(
+        shapes, start, predict, doubt, learn, first_run, _levels_at, variances_at
+    )
 
 
 _WITH_SMALL, _WITH_LARGE = _keeping(SMALL), _keeping(LARGE)
 
 
-def with_matrices(size: int) -> Regression:
+def with_matrices(size: int) -> RegressionRules:
     """For a φ of this size."""
     return _WITH_SMALL if size <= LARGEST_SMALL else _WITH_LARGE

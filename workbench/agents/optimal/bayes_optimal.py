@@ -8,9 +8,9 @@ import numpy as np
 from workbench.agents.base import Group
 from workbench.agents.beliefs import BetaBelief
 from workbench.agents.choosing import pick_largest
-from workbench.agents.mixins import Scaling, scaled
+from workbench.agents.mixins import ScalesRewards, scaled
 from workbench.agents.moments import Moment, among_largest
-from workbench.agents.optimal.tables import Tabled, kept
+from workbench.agents.optimal.tables import Tabled, cached_table
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -56,7 +56,7 @@ def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Fl
     return np.concatenate(pieces[::-1])
 
 
-class BayesOptimal(Tabled, Scaling):
+class BayesOptimal(Tabled, ScalesRewards):
     """No rule wins more on two coins drawn from its prior. For games of up to 300 steps.
 
     A reward between 0 and 1 counts as a win with that chance. If rewards come late, it plays as if
@@ -100,7 +100,7 @@ class BayesOptimal(Tabled, Scaling):
         return super().values(problem) | {"horizon": problem.horizon}
 
     def table(self, problem: Problem) -> Floats:
-        return kept(break_even_table, problem.horizon, *self.prior)
+        return cached_table(break_even_table, problem.horizon, *self.prior)
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:

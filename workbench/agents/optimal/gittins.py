@@ -12,7 +12,7 @@ from workbench.agents.optimal.gittins_tables import (
     normal_bonus,
     normal_table,
 )
-from workbench.agents.optimal.tables import Tabled, kept
+from workbench.agents.optimal.tables import Tabled, cached_table
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -89,8 +89,8 @@ class Gittins(Tabled, Bayesian):
 
     def table(self, problem: Problem) -> Floats:
         if self.is_bernoulli(problem):
-            return kept(beta_table, self.discount)
-        return kept(normal_table, self.discount, self.values(problem)["prior_weight"])
+            return cached_table(beta_table, self.discount)
+        return cached_table(normal_table, self.discount, self.values(problem)["prior_weight"])
 
     def chances(self, m: Moment) -> Floats:
         return among_largest(m.score)

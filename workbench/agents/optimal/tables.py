@@ -31,7 +31,7 @@ class Tabled(Agent):
 
 
 @functools.lru_cache(maxsize=4)
-def kept(make: Callable[..., Floats], *arguments: float) -> Floats:
+def cached_table(make: Callable[..., Floats], *arguments: float) -> Floats:
     """`make(*arguments)`, from the cache folder if this build has worked it out before."""
     recipe = repr((package_checksum(), make.__name__, arguments))
     path = _folder() / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.table"

@@ -14,7 +14,7 @@ from workbench.agents.stopping import integrals
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
-    Watchful,
+    SequentialRule,
     at_every_multiple,
     reward_model,
     sample_mean,
@@ -41,7 +41,7 @@ _CAUTION = 0.8  # of the slack, since the distance is measured to second order
 _CHANCE_ERROR, _LOSS_ERROR = 0.002, 0.05  # the second is relative
 
 
-class WatchedModel(NamedTuple):
+class _Posteriors(NamedTuple):
     shape: integrals.Shape
     update: Callable[[State, State], None]  # sets each arm's `first`, `second` and `mean`
     moved: Callable[[State, State, int], Lanes]  # the squared distance of an arm since `update`
@@ -99,12 +99,12 @@ def _all_tried(s: State, agent: State) -> Mask:
     return fewest > 0.0
 
 
-BETA = WatchedModel(integrals.BETA, _update_beta, _beta_moved, _beta_variance, _always)
-NORMAL = WatchedModel(integrals.NORMAL, _update_normal, _normal_moved, _normal_variance, _all_tried)
+BETA = _Posteriors(integrals.BETA, _update_beta, _beta_moved, _beta_variance, _always)
+NORMAL = _Posteriors(integrals.NORMAL, _update_normal, _normal_moved, _normal_variance, _all_tried)
 
 
 def _screened(
-    model: WatchedModel,
+    model: _Posteriors,
     integrate: Callable[[State], None],
     verdict: Callable[[State, Bits], Lanes],
 ) -> StopRules:
@@ -139,7 +139,7 @@ def _surest(s: State, luck: Bits) -> Lanes:
 
 
 @functools.cache
-def _chance_rules(model: WatchedModel) -> StopRules:
+def _chance_rules(model: _Posteriors) -> StopRules:
     find_chances = integrals.chances_of_being_best(model.shape)
 
     def integrate(s: State) -> None:
@@ -160,7 +160,7 @@ def _safest(s: State, luck: Bits) -> Lanes:
 
 
 @functools.cache
-def _loss_rules(model: WatchedModel) -> StopRules:
+def _loss_rules(model: _Posteriors) -> StopRules:
     find_loss = integrals.expected_loss(model.shape)
     variance = model.variance
 
@@ -186,7 +186,7 @@ _RUN_FIELDS = (*EVIDENCE_FIELDS, "slack", "has_fired", "origin")
 _ARM_FIELDS = ("mean", *integrals.POSTERIOR_FIELDS, *integrals.SWEEP_FIELDS)
 
 
-class Posterior(Watchful):
+class Posterior(SequentialRule):
     """Stops when one arm is probably the best. Easy to explain, but it holds no false-win rate."""
 
     kind = "posterior"
@@ -215,7 +215,7 @@ class Posterior(Watchful):
         return f"its chance of being best reached {state.evidence:.1%}"
 
 
-class ExpectedLoss(Watchful):
+class ExpectedLoss(SequentialRule):
     """Stops when choosing the leader now would cost next to nothing, even if the arms are equal."""
 
     kind = "expected-loss"

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
-    Watchful,
+    SequentialRule,
     at_every_multiple,
     reward_model,
     sample_mean,
@@ -60,7 +60,7 @@ def _rules(log_ratio: Callable[[State, Lanes, Lanes, Lanes, Lanes], Lanes]) -> S
     return StopRules(observe_nothing, at_every_multiple, look, measure)
 
 
-class Chernoff(Watchful):
+class Chernoff(SequentialRule):
     """Names the best of many arms, with no control, and is wrong with a chance of about δ."""
 
     kind = "chernoff"

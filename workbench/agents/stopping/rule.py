@@ -50,7 +50,7 @@ class StopRule(Spec):
         return ", ".join(parts)
 
 
-class Watchful(StopRule):
+class SequentialRule(StopRule):
     """A rule that may look as often as it likes."""
 
     after: int = param(

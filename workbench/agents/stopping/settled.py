@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.agents.choosing import argmax, top
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
-from workbench.agents.stopping.rule import EVIDENCE_FIELDS, Watchful, at_every_multiple
+from workbench.agents.stopping.rule import EVIDENCE_FIELDS, SequentialRule, at_every_multiple
 from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, where
@@ -22,7 +22,7 @@ def _look(s: State, agent: State, t: int, luck: Bits) -> Lanes:
     return where(s.evidence >= s.level, favourite, NO_ARM)
 
 
-class Settled(Watchful):
+class Settled(SequentialRule):
     """For agents that keep a chance for each arm, such as the automata: when have they settled?"""
 
     kind = "settled"

@@ -14,8 +14,8 @@ from workbench.agents.choosing import argmax
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
+    SequentialRule,
     StopRule,
-    Watchful,
     at_every_multiple,
     sample_mean,
 )
@@ -269,7 +269,7 @@ def _mixture_boundary(s: State, v: Lanes, t: int) -> Lanes:
     return mixture_boundary(v, s.effect, s.log_threshold)
 
 
-class Msprt(_AgainstControl, Watchful):
+class Msprt(_AgainstControl, SequentialRule):
     """Always valid: look as often as you like and α still holds. It pays with a longer test."""
 
     kind = "msprt"

@@ -17,7 +17,7 @@ from workbench.figures.theme import arm_colours, hue
 from workbench.figures.watched import main_arms, who
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.past import at_this_context
-from workbench.results.contexts.views import Sight, sight_of
+from workbench.results.contexts.views import ContextUse, context_use
 from workbench.results.watch import Watch
 from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 
@@ -173,7 +173,7 @@ def held(subject: Subject, watch: Watch) -> Figure:
     if holder.cell.agent.has_copies():
         holder = at_this_context(holder)
         context = at_context(holder)
-    elif sight_of(holder.cell) is not Sight.BLIND:
+    elif context_use(holder.cell) is not ContextUse.BLIND:
         context = "At each step's own context."
     arms, note = main_arms(holder)
     colours = _colours(subject, holder, arms)

@@ -9,12 +9,12 @@ from workbench.agents.moments import plain_intervals
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import (
-    Sight,
+    ContextUse,
     View,
     blind_view,
     certain_view,
+    context_use,
     regression_view,
-    sight_of,
     sureness,
 )
 from workbench.results.watch import Watch
@@ -29,16 +29,16 @@ def _contexts(cell: Cell, checksum: str) -> Floats:
 def segments_view(watch: Watch) -> View:
     """After the step's reward, with a row for each segment."""
     cell = watch.cell
-    sight = sight_of(cell)
+    use = context_use(cell)
     if agent := regressions_of(cell.agent):
         source = cell.testbed.source()
         contexts = _contexts(cell, source.checksum if source else "")
         return regression_view(agent, agent.outlook(watch.record.learned, contexts))
-    if sight is Sight.COPIES:
+    if use is ContextUse.COPIES:
         return _copies_view(watch)
-    if sight is Sight.BLIND:
+    if use is ContextUse.BLIND:
         return blind_view(watch, cell.problem.segments)
-    if sight is Sight.ORACLE:
+    if use is ContextUse.ORACLE:
         return certain_view(cell.testbed.segment_means())
     return _pulls_view(watch)
 

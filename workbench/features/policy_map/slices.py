@@ -11,13 +11,13 @@ from numpy.polynomial import chebyshev
 from workbench.agents.contextual.base import LinearAgent, regressions_of
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import (
-    Sight,
+    ContextUse,
     View,
     blind_view,
     certain_view,
+    context_use,
     empty_view,
     regression_view,
-    sight_of,
 )
 from workbench.results.watch import Watch
 from workbench.testbeds import Testbed
@@ -89,12 +89,12 @@ def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> F
 
 def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
     """As the agent was when it made the step's choice. `truth` is from `truth_over`."""
-    sight = sight_of(watch.cell)
+    use = context_use(watch.cell)
     if agent := regressions_of(watch.cell.agent):
         return _regression_over(agent, watch, where)
-    if sight is Sight.BLIND:
+    if use is ContextUse.BLIND:
         return blind_view(watch, where.size)
-    if sight is Sight.ORACLE:
+    if use is ContextUse.ORACLE:
         return certain_view(truth)
     return empty_view(where.size, watch.cell.problem.arms)
 

@@ -17,7 +17,7 @@ from workbench.experiment import Cell
 from workbench.features.stage.scenery import holding, latest_days, verdict
 from workbench.features.stage.shot import Holding, Row, Shot, Style
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import Sight, sight_of
+from workbench.results.contexts.views import ContextUse, context_use
 
 _ACROSS = np.linspace(-1.7, 1.7, 31)  # a posterior's curve, in halves of its 95% interval
 _WORDS = {
@@ -150,7 +150,7 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
 
 def needs_next_step(cell: Cell) -> bool:
     """The next step has another context, so it tells nothing of an agent that reads it."""
-    is_blind = sight_of(cell) is Sight.BLIND
+    is_blind = context_use(cell) is ContextUse.BLIND
     return is_blind and style_of(cell.agent) in (Style.BOUNDS, Style.CHANCES)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.agents.contextual.base import LinearAgent, regressions_of
 from workbench.agents.moments import Moment
 from workbench.engine.records import History
-from workbench.results.contexts.views import Sight, sight_of
+from workbench.results.contexts.views import ContextUse, context_use
 from workbench.results.watch import Watch
 
 
@@ -20,10 +20,10 @@ def at_this_context(watch: Watch) -> Watch:
     history = watch.history
     if not cell.problem.features:
         return watch
-    sight = sight_of(cell)
+    use = context_use(cell)
     if (agent := regressions_of(cell.agent)) and watch.weights:
         history = _by_weights(agent, watch)
-    elif sight in (Sight.COPIES, Sight.REGRESSION):
+    elif use in (ContextUse.COPIES, ContextUse.REGRESSION):
         history = history.at(history.context["segment"] == watch.record.choosing.segment)
     truth = np.broadcast_to(watch.record.truth, history.truth.shape)
     return replace(watch, history=replace(history, truth=truth))

@@ -15,7 +15,7 @@ Arms = NDArray[np.intp]
 TIE = -1
 
 
-class Sight(Enum):
+class ContextUse(Enum):
     """How an agent comes by what it thinks of a context."""
 
     REGRESSION = auto()
@@ -25,17 +25,17 @@ class Sight(Enum):
     HIDDEN = auto()  # users' code is given the context, and only its pulls tell what it makes of it
 
 
-def sight_of(cell: Cell) -> Sight:
+def context_use(cell: Cell) -> ContextUse:
     agent = cell.agent
     if not cell.problem.features:
-        return Sight.BLIND
+        return ContextUse.BLIND
     if agent.traits.fits_regressions:
-        return Sight.REGRESSION
+        return ContextUse.REGRESSION
     if agent.traits.sees_truth:
-        return Sight.ORACLE
+        return ContextUse.ORACLE
     if agent.has_copies():
-        return Sight.COPIES
-    return Sight.HIDDEN if agent.context_vectors(cell.problem) else Sight.BLIND
+        return ContextUse.COPIES
+    return ContextUse.HIDDEN if agent.context_vectors(cell.problem) else ContextUse.BLIND
 
 
 @dataclass(frozen=True)

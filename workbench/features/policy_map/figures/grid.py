@@ -19,7 +19,7 @@ from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, hue, wash
 from workbench.figures.watched import arm_axis, who_and_when
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import TIE, Arms, Sight, View, empty_view, sight_of
+from workbench.results.contexts.views import TIE, Arms, ContextUse, View, context_use, empty_view
 from workbench.results.watch import Watch
 from workbench.testbeds import Testbed
 
@@ -130,10 +130,10 @@ def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
 def grid(watch: Watch, theme: Theme) -> Figure:
     places = _Places.of(watch.cell.testbed)
     view = segments_view(watch)
-    sight = sight_of(watch.cell)
+    use = context_use(watch.cell)
     cells = _cells(places, view, theme)
-    meaning = [parts.colour_text(watch, sight), "Numbers: its estimates." if cells.texts else ""]
-    if sight is Sight.HIDDEN:
+    meaning = [parts.colour_text(watch, use), "Numbers: its estimates." if cells.texts else ""]
+    if use is ContextUse.HIDDEN:
         meaning = ["Colour: the most pulled arm.", "Numbers: mean rewards." if cells.texts else ""]
         if len(watch.pulls.arm) < watch.step:
             meaning.append(f"Of the first {len(watch.pulls.arm):,} steps.")

@@ -16,7 +16,7 @@ from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, hue
 from workbench.figures.watched import main_arms, who_and_when
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import Sight, View, sight_of
+from workbench.results.contexts.views import ContextUse, View, context_use
 from workbench.results.watch import Watch
 
 _PLACES = 161
@@ -76,12 +76,12 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
         size=9,
         rim_width=1.6,
     )
-    sight = sight_of(watch.cell)
+    use = context_use(watch.cell)
     verb = "would pull" if watch.cell.agent.traits.adds_bonus else "thinks best"
-    words = {Sight.BLIND: parts.BLIND, Sight.HIDDEN: parts.HIDDEN}
+    words = {ContextUse.BLIND: parts.BLIND, ContextUse.HIDDEN: parts.HIDDEN}
     caption = sentences(
         f"{who_and_when(watch)}.",
-        words.get(sight, f"Each arm's estimate and band; bold: the arm it {verb}."),
+        words.get(use, f"Each arm's estimate and band; bold: the arm it {verb}."),
         "Dashed: the truth." if np.isfinite(truth).any() else "",
         "Dots: recent rewards.",
         parts.held_text(where),

@@ -13,7 +13,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.theme import Theme, blend, hue
 from workbench.figures.watched import main_arms
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import Sight, View
+from workbench.results.contexts.views import ContextUse, View
 from workbench.results.watch import Watch
 from workbench.testbeds.problem import Feature
 
@@ -45,14 +45,14 @@ def held_text(where: Slice) -> str:
     return f"The other {len(others):,} features are held at their means."
 
 
-def colour_text(watch: Watch, sight: Sight) -> str:
-    if sight is Sight.BLIND:
+def colour_text(watch: Watch, use: ContextUse) -> str:
+    if use is ContextUse.BLIND:
         return BLIND
-    if sight is Sight.HIDDEN:
+    if use is ContextUse.HIDDEN:
         return HIDDEN
-    if sight is Sight.ORACLE:
+    if use is ContextUse.ORACLE:
         return "Colour: the arm it would pull."
-    if sight is Sight.REGRESSION and watch.cell.agent.traits.adds_bonus:
+    if use is ContextUse.REGRESSION and watch.cell.agent.traits.adds_bonus:
         return "Colour: the arm it would pull; fainter where it doubts."
     return "Colour: the arm it thinks best; fainter where it doubts."
 

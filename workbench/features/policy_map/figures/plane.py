@@ -21,7 +21,7 @@ from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, blend, hue, wash
 from workbench.figures.watched import who_and_when
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import View, sight_of
+from workbench.results.contexts.views import View, context_use
 from workbench.results.watch import Watch
 from workbench.testbeds import Testbed
 
@@ -146,7 +146,7 @@ def plane(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
     meaning = "rows, by label; ×\u00a0guessed wrongly" if testbed.has_labels else "pulls"
     caption = sentences(
         f"{who_and_when(watch)}.",
-        parts.colour_text(watch, sight_of(watch.cell)),
+        parts.colour_text(watch, context_use(watch.cell)),
         "Tags: the best arm." if tags and not testbed.has_labels else "",
         f"Dots: recent {meaning}.",
         parts.held_text(where),
