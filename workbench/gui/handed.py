@@ -11,7 +11,7 @@ from workbench.testbeds import TESTBEDS, Testbed
 
 
 def received(packed: bytes) -> Experiment:
-    """A class that a notebook defined arrives without having made its kind known."""
+    """Unpickle an experiment, and register its users' classes, which unpickling does not do."""
     experiment: Experiment = Wire().unpack(packed)
     for kind in users_classes(experiment):
         if issubclass(kind, Agent):

@@ -1,4 +1,4 @@
-"""Slow imports and files are loaded on a thread soon after launch, so that no click waits."""
+"""Loads slow modules and files soon after launch, so that no click has to wait for them."""
 
 import importlib
 

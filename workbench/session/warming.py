@@ -1,4 +1,4 @@
-"""Compiling the built-in agents and testbeds ahead of need, so that adding one takes no time."""
+"""Compiles the built-in agents and testbeds in advance, so that adding one takes no time."""
 
 import contextlib
 import sys
@@ -20,7 +20,10 @@ _USUAL_PLAN = {"rates": "4%,5%", "per_day": 500}
 
 
 def _experiments() -> Iterator[Experiment]:
-    """The likeliest first. A kernel depends on the rules alone, not on any parameter's value."""
+    """Yield experiments that need every common kernel, with the likeliest first.
+
+    A kernel depends only on the rules, so any values of the parameters will do.
+    """
     agents: list[type[Agent]] = catalogue()
     for testbed in ("gaussian", "bernoulli", "linear"):
         for agent in agents:
@@ -34,7 +37,7 @@ def _experiments() -> Iterator[Experiment]:
 
 
 def _compile_planner() -> None:
-    """Imported here, since the window imports this module as it starts."""
+    """Compile the planner's kernels. Its modules are imported late, to keep the launch short."""
     from workbench.features.abtest.planning.brief import Brief
     from workbench.features.abtest.planning.forecast import forecasts
 
@@ -62,7 +65,7 @@ def _compile_when_idle() -> None:
 
 
 def is_warm() -> bool:
-    """Also where there is no cache to fill."""
+    """Tell whether the catalogue has been compiled, or there is no cache to put it in."""
     return not cache.lacks(cache.symbol_for(_DONE))
 
 

@@ -1,4 +1,4 @@
-"""The export commands."""
+"""The commands that export results and pictures."""
 
 import dataclasses
 import functools
@@ -58,6 +58,8 @@ class _EndedByReset(Supervisor):
 
 
 class Exporting(QObject):
+    """Opens the export dialogs, and writes folders of results in turn, off the GUI thread."""
+
     told = Signal(str)
 
     def __init__(self, display: Display, window: QWidget) -> None:
@@ -73,10 +75,11 @@ class Exporting(QObject):
 
     @property
     def is_writing(self) -> bool:
+        """Whether a folder of results is being written."""
         return self._writer.is_busy
 
     def once_written(self, do: Callable[[], object]) -> None:
-        """Calls `do` when the exports under way are on disk, and never if one of them fails."""
+        """Call `do` when the exports under way are on disk, but not if one of them fails."""
         self._afterwards = do
 
     def _subject(self) -> Subject:
@@ -85,6 +88,7 @@ class Exporting(QObject):
         return dataclasses.replace(subject, cursor=None)
 
     def results(self) -> None:
+        """Open the dialog that exports a folder of results."""
         from workbench.gui.dialogs.results import ResultsDialog
 
         if report := self._display.report():
@@ -122,6 +126,7 @@ class Exporting(QObject):
         self._next()
 
     def picture(self, plot: str) -> None:
+        """Open the dialog that exports a picture, with this plot chosen."""
         from workbench.gui.dialogs.picture import PictureDialog
 
         if (report := self._display.report()) is None:
@@ -138,7 +143,7 @@ class Exporting(QObject):
         dialog.open()
 
     def _film(self) -> Callable[[], list[Shot]] | None:
-        """A job that shoots the start of the run on the stage, if there is one."""
+        """Return a function that makes the frames of the stage's GIF, if there is a run."""
         snapshot = self._display.transport.snapshot
         experiment = snapshot.experiment
         if not (experiment and snapshot.watches):
@@ -147,6 +152,7 @@ class Exporting(QObject):
         return lambda: run_isolated(experiment, director.film, SILENT_SECONDS)
 
     def copy(self, plot: str) -> None:
+        """Put a picture of this plot on the clipboard."""
         if not self._display.results():
             return
         try:

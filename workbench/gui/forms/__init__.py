@@ -1,1 +1,1 @@
-"""Forms, made from the declarations of parameters."""
+"""Builds forms from the declarations of parameters."""

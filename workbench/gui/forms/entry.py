@@ -1,4 +1,4 @@
-"""The box in which a value is typed, with its menu of other forms."""
+"""The box in which a value is typed."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from workbench.widgets.look import icon, look
 
 
-class Entry(QLineEdit):
+class EntryBox(QLineEdit):
+    """A text box that emits `committed` when the user has finished changing it.
+
+    Args:
+        fill_menu: Fills the menu behind the box's arrow. With None, there is no arrow.
+    """
+
     committed = Signal(str)
 
     def __init__(self, fill_menu: Callable[[QMenu], None] | None) -> None:
@@ -30,19 +36,23 @@ class Entry(QLineEdit):
         self._arrow.setIcon(icon("menu", look().theme.muted))
 
     def show_text(self, text: str, from_end: bool = False) -> None:
-        """What the user is in the middle of typing stays. `from_end` is for a text that may be
-        too long, and whose end says most."""
+        """Show a text, unless the user is in the middle of typing.
+
+        With `from_end`, a text that is too long shows its end, as suits a file's path.
+        """
         self._shown = text
         if text != self.text().strip() and not (self.isModified() and self.hasFocus()):
             self.setText(text)
             self.setCursorPosition(len(text) if from_end else 0)
 
     def commit(self) -> None:
+        """Emit the typed text, if it differs from the one that was shown."""
         self.setModified(False)
         if self.text() != self._shown:
             self.committed.emit(self.text())
 
     def open_menu(self) -> None:
+        """Commit the typed text and open the menu, if the box has one."""
         if self._fill_menu:
             self.commit()
             menu = QMenu(self)
@@ -66,8 +76,11 @@ class Entry(QLineEdit):
             super().keyPressEvent(event)
 
     def _is_for_the_window(self, event: QKeyEvent) -> bool:
-        """Undo belongs to the experiment, unless there is typing to undo. Some systems give a
-        text box Ctrl+E, Ctrl+D and Ctrl+K, which are commands here."""
+        """Tell whether a key is a shortcut of the window, which the box should not take.
+
+        Undo belongs to the experiment, unless there is typing to undo. Some systems give a text box
+        Ctrl+E, Ctrl+D and Ctrl+K, which are commands here.
+        """
         keys = QKeySequence.StandardKey
         if event.matches(keys.Undo) or event.matches(keys.Redo):
             return not self.isModified()
@@ -84,6 +97,6 @@ class Entry(QLineEdit):
 
 
 def commit_typing(window: QWidget) -> None:
-    """A shortcut or a toolbar button does not take the focus, so the field is not finished yet."""
-    if isinstance(field := window.focusWidget(), Entry):
+    """Commit the box that has the focus, since a shortcut or a toolbar button does not do that."""
+    if isinstance(field := window.focusWidget(), EntryBox):
         field.commit()

@@ -1,4 +1,4 @@
-"""Choosing the values of a sweep."""
+"""The dialog for choosing the values of a sweep."""
 
 from typing import Any
 
@@ -10,10 +10,20 @@ from workbench.base.declare import InputError, Param
 from workbench.base.declare.typed_numbers import advice, number
 from workbench.base.numerals import rounded
 from workbench.gui.forms.typed import SWEEP, shown, shown_sweep, swept_values
-from workbench.widgets.widgets import STRETCH, Choice, Dialog, button, column, label, say, sentence
+from workbench.widgets.widgets import (
+    STRETCH,
+    Dialog,
+    Dropdown,
+    button,
+    column,
+    label,
+    say,
+    sentence,
+)
 
 
 def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> list[float]:
+    """Return up to `count` rounded values from `first` to `last`, on a linear or a log scale."""
     if log and min(first, last) <= 0:
         raise InputError("a log range needs both ends above 0")
     values = (np.geomspace if log else np.linspace)(first, last, count)
@@ -24,6 +34,8 @@ def spaced(first: float, last: float, count: int, log: bool, whole: bool) -> lis
 
 
 class SweepDialog(Dialog):
+    """Asks for a list or a range of values for one parameter, and emits them as a sweep."""
+
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, title: str, declared: Param, value: Any) -> None:
@@ -33,7 +45,7 @@ class SweepDialog(Dialog):
         if not declared.slider and declared.whole and isinstance(value, int) and value > 10:
             low, high, log = max(value // 8, declared.low), min(value * 8, declared.high), True
         swept = value.get(SWEEP) if isinstance(value, dict) else None
-        self.spacing = Choice("Spacing")
+        self.spacing = Dropdown("Spacing")
         spacings = [("list", "A list"), ("linear", "Linear range"), ("log", "Log range")]
         spacing = "log" if log else "linear"
         self.spacing.offer(spacings, "list" if swept else spacing)

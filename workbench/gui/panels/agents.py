@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 
 from workbench.agents import AGENTS, Agent
 from workbench.gui.dialogs.picker import AgentPicker
-from workbench.gui.forms.field import Form, entries_of
+from workbench.gui.forms.field import ParamForm, entries_of
 from workbench.widgets.editing.document import Document
 from workbench.widgets.look import look, swatch
 from workbench.widgets.rule_label import RuleLabel
@@ -21,7 +21,9 @@ _MOST_ROWS = 8
 
 
 class AgentsPanel(QWidget):
-    picked = Signal(int)  # by the user, or by adding one
+    """The part of the side panel in which agents are added, removed and edited."""
+
+    picked = Signal(int)  # the index of an agent that was selected or added
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -38,7 +40,7 @@ class AgentsPanel(QWidget):
         self.list.currentRowChanged.connect(self._on_selected)
         self.list.itemChanged.connect(self._on_item_edited)
         self._tools = row(label("Agents", "heading", wrap=False), STRETCH, gap=0)
-        self.form: Form | None = None
+        self.form: ParamForm | None = None
         self._form_key: object = None
         self.rule = RuleLabel(pixels=15)
         self._advice = label(role="muted")
@@ -52,7 +54,7 @@ class AgentsPanel(QWidget):
         look().changed.connect(self._refresh)
 
     def offer(self, add: QAction, others: list[QAction]) -> None:
-        """Commands for the panel's heading; the `others` concern the selected agent."""
+        """Put commands in the panel's heading. The `others` act on the selected agent."""
         more = menu_button("•••", "Duplicate, rename, colour, pin or remove this agent.", others)
         more.setAccessibleName("More for the selected agent")
         more.setProperty("role", "muted")
@@ -62,9 +64,11 @@ class AgentsPanel(QWidget):
 
     @property
     def current(self) -> int:
+        """The index of the selected agent, or -1 if there is none."""
         return self.list.currentRow()
 
     def select(self, index: int) -> None:
+        """Select the agent with this index, if there is one."""
         if index < self.list.count():
             self.list.setCurrentRow(index)
 
@@ -130,8 +134,8 @@ class AgentsPanel(QWidget):
         self.rule.setVisible(bool(self.rule.text()))
         say(self._advice, spec.advice() if spec else "")
 
-    def _new_form(self, spec: type[Agent]) -> Form:
-        form = Form(
+    def _new_form(self, spec: type[Agent]) -> ParamForm:
+        form = ParamForm(
             self._document, ("agents", self.current), entries_of(spec, spec.settings_and_stop())
         )
         self._rows.insertWidget(4, form)
@@ -148,35 +152,42 @@ class AgentsPanel(QWidget):
         self._refresh()
 
     def pick(self) -> None:
+        """Open the dialog for choosing an agent to add."""
         picker = AgentPicker(self.window())
         picker.chosen.connect(self.add)
         picker.open()
 
     def add(self, kind: str) -> None:
+        """Add an agent of this kind with its default settings, and select it."""
         self._document.set(("agents",), [*self._document.agents, {"kind": kind}], "add agent")
         self.select(self.list.count() - 1)
 
     def duplicate(self) -> None:
+        """Add a copy of the selected agent, without its name and colour."""
         agents = self._document.agents
         at = self.current
-        twin = {key: value for key, value in agents[at].items() if key not in ("name", "colour")}
-        self._document.set(("agents",), [*agents, twin], "duplicate agent")
+        copy = {key: value for key, value in agents[at].items() if key not in ("name", "colour")}
+        self._document.set(("agents",), [*agents, copy], "duplicate agent")
         self.select(len(agents))
 
     def remove(self) -> None:
+        """Remove the selected agent. The others keep their colours."""
         agents = self._document.agents
         colours = list[str | None](self._document.colours())
         del agents[self.current], colours[self.current]
         self._document.set_agents(agents, colours, "remove agent")
 
     def rename(self) -> None:
+        """Let the user type a new name for the selected agent."""
         self.list.editItem(self.list.currentItem())
 
     def toggle_hidden(self) -> None:
+        """Hide or show the selected agent's curves."""
         path = ("agents", self.current, "hidden")
         self._document.set(path, None if self._document.get(path) else True, "hide or show agent")
 
     def recolour(self) -> None:
+        """Open the dialog for choosing the selected agent's colour."""
         dialog = QColorDialog(QColor(self._document.colours()[self.current]), self.window())
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.colorSelected.connect(self._on_colour_chosen)

@@ -1,39 +1,42 @@
-"""What the Study plot shows."""
+"""The bar above the Study plot."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from workbench.experiment import Experiment
-from workbench.experiment.scores import OF_STOPPING, SCORES
+from workbench.experiment.scores import SCORES
 from workbench.features.plots.study import chosen_heat_agent, heat_agents, quantities, usual_across
 from workbench.features.plots.study_scores import score_label
-from workbench.gui.forms.field import Field, entries_of
+from workbench.gui.forms.field import ParamField, entries_of
 from workbench.gui.running.display import Display
+from workbench.results.score_table import known_scores
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import STRETCH, Choice, row
+from workbench.widgets.widgets import STRETCH, Dropdown, row
 
 _GAP = 12
 
 
 class StudyBar(QWidget):
+    """Lets the user choose the score, the form of the plot and the quantity on its x axis."""
+
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
-        self.score = Choice("Score", "The score to plot.")
+        self.score = Dropdown("Score", "The score to plot.")
         self.score.activated.connect(lambda: display.set_options(score=self.score.value()))
-        self.form = Choice("Form of the plot", "Lines, or a heat map of two parameters.")
+        self.form = Dropdown("Form of the plot", "Lines, or a heat map of two parameters.")
         self.form.activated.connect(lambda: display.set_options(heat_agent=self.form.value()))
-        self.across = Choice("Quantity across", "The swept quantity on the x axis.")
+        self.across = Dropdown("Quantity across", "The swept quantity on the x axis.")
         self.across.activated.connect(self._on_across_chosen)
         declared, default = entries_of(Experiment)["score_from"]
-        self.first_step = Field(
+        self.first_step = ParamField(
             display.transport.document, ("score_from",), declared, default, tight=True
         )
         self.first_step.name.setText("from step")
         self.first_step.setMaximumWidth(letters(28))
         for choice in (self.score, self.form, self.across):
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+            choice.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self._halves = (
             row(self.score, self.first_step, STRETCH, gap=_GAP),
             row(self.form, self.across, STRETCH, gap=_GAP),
@@ -52,7 +55,7 @@ class StudyBar(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        """Where one line is too short, the choices take two."""
+        """Put the choices on two lines if one is too short."""
         needed = sum(half.sizeHint().width() for half in self._halves) + self._line.spacing()
         fits = needed <= self.contentsRect().width()
         ways = QBoxLayout.Direction
@@ -67,8 +70,8 @@ class StudyBar(QWidget):
         options = self._display.options
         if experiment:
             self.setVisible(bool(experiment.swept))
-            idle = () if experiment.has_stop_rules else [score.name for score in OF_STOPPING]
-            scores = [name for name in SCORES if name not in idle or name == options.score]
+            known = [score.name for score in known_scores(experiment.cells)]
+            scores = [name for name in SCORES if name in known or name == options.score]
             self.score.offer([(name, score_label(name)) for name in scores], options.score)
             names = experiment.names()
             suited = heat_agents(experiment)

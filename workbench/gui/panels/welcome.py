@@ -1,4 +1,4 @@
-"""Four ways in, which stand in the place of "Why this arm?" until there is a pull to explain."""
+"""The pane that greets the user, until "Why this arm?" has a pull to explain."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,16 @@ from workbench.widgets.widgets import STRETCH, column, holder, label, on_paper, 
 
 
 class Welcome(QStackedWidget):
+    """Four cards that suggest where to start.
+
+    Args:
+        transport: The playback controls.
+        successor: The widget that replaces the cards after the first pull.
+        play: Starts the game.
+        learn: Shows the lessons.
+        browse: Shows the gallery's shelf with a given name.
+    """
+
     ended = Signal()
 
     def __init__(
@@ -24,7 +34,6 @@ class Welcome(QStackedWidget):
         learn: Callable[[], object],
         browse: Callable[[str], object],
     ) -> None:
-        """`browse` shows the gallery's shelf of a given name."""
         super().__init__()
         self._transport = transport
         offers = (

@@ -1,4 +1,4 @@
-"""The first run gathers speed, so that a newcomer sees single pulls before they melt together."""
+"""Starts the first run slowly, so that a newcomer sees single pulls before they blur together."""
 
 from PySide6.QtCore import QObject
 
@@ -9,14 +9,15 @@ _GROWTH_SECONDS = 5.0  # in which the speed grows by a factor of e
 
 
 class SlowStart(QObject):
-    """It ends for good at the usual pace, or as soon as anything else sets the pace."""
+    """Raises the pace step by step, until it is the usual one or something else sets it."""
 
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport)
         self._transport = transport
-        self._pace: int | None = None  # as it last set it
+        self._pace: int | None = None  # the pace that this last set, or None once it has ended
 
     def begin(self) -> None:
+        """Set the slowest pace, and raise it as the run goes on."""
         self._pace = 0
         self._transport.set_pace(0)
         self._transport.updated.connect(self._on_updated)
@@ -24,6 +25,7 @@ class SlowStart(QObject):
         self._on_updated()
 
     def skip(self) -> None:
+        """Go straight to the usual pace, unless the user has chosen another."""
         if self._pace == self._transport.pace:
             self._transport.set_pace(USUAL_PACE)
         self._pace = None
@@ -34,8 +36,8 @@ class SlowStart(QObject):
         if pace != transport.pace:
             self._pace = None
         elif experiment and pace is not None:
-            wanted = _FIRST_SPEED + transport.position / _GROWTH_SECONDS
-            while pace < USUAL_PACE and speed_at(pace + 1, experiment.steps) <= wanted:
+            speed = _FIRST_SPEED + transport.position / _GROWTH_SECONDS
+            while pace < USUAL_PACE and speed_at(pace + 1, experiment.steps) <= speed:
                 pace += 1
             if pace != self._pace:
                 self._pace = pace

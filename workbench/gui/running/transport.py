@@ -1,4 +1,4 @@
-"""Run, pause, step and watch: the commands become requests, and snapshots come back."""
+"""Turns the commands Run, Pause, Step and Reset into requests, and receives the snapshots."""
 
 import dataclasses
 import math
@@ -12,37 +12,46 @@ from workbench.base.declare.errors import plain_message
 from workbench.experiment import Cell, Experiment
 from workbench.features.plots.finished import most_telling
 from workbench.gui.running.worker import Worker
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 from workbench.widgets.editing.document import Document
 
 USUAL_PACE, FLAT_OUT = 60, 100
-_SLOWEST = 0.4  # steps a second, at which each beat of a pull can be read
+_SLOWEST = 0.4  # steps a second, which is slow enough to follow each part of a pull
 
 
 def speed_at(pace: int, steps: int) -> float:
-    """From slow motion, through a run in ten seconds, to flat out."""
+    """Return the steps a second for a position of the speed slider.
+
+    A `pace` of 0 is slow motion, `USUAL_PACE` plays all `steps` in ten seconds, and `FLAT_OUT` has
+    no limit.
+    """
     speeds = np.log([_SLOWEST, max(steps / 10, 2), max(steps * 2, 100)])
     return math.inf if pace >= FLAT_OUT else math.exp(np.interp(pace, (0, USUAL_PACE, 99), speeds))
 
 
 def first_cell_of(experiment: Experiment, agent: int) -> Cell | None:
-    """`agent` is an index among the experiment's agents."""
+    """Return the first cell of the agent with this index, or None if it has none."""
     return next((cell for cell in experiment.cells if cell.agent_index == agent), None)
 
 
 class Transport(QObject):
+    """The playback controls of the window's experiment.
+
+    `request` is what was last asked of the worker, and `snapshot` is its latest answer.
+    """
+
     commanded = Signal()  # the request has changed
     updated = Signal()  # there is something new to draw
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self.document = document
-        self.request = Request()
-        self.snapshot = Snapshot(self.request)
+        self.request = SessionRequest()
+        self.snapshot = SessionSnapshot(self.request)
         self.pace = USUAL_PACE
         self._play_when_valid = False
         self._fresh = True  # no agent has been chosen to watch
-        # Asked after an edit of a study, for the cells to go on watching.
+        # After an edit of a study, this returns the cells that are still to be watched.
         self.part_to_watch: Callable[[Experiment], Experiment | None] = lambda study: None
         self.worker = Worker()
         self.worker.updated.connect(self._on_snapshot)
@@ -61,7 +70,7 @@ class Transport(QObject):
         self._fresh = True
         self._play_when_valid = False
         self._ask(experiment=None, swept=None, epoch=self.request.epoch + 1, playing=False, run=0)
-        self.snapshot = Snapshot(self.request)
+        self.snapshot = SessionSnapshot(self.request)
         self.updated.emit()
 
     def _on_edited(self) -> None:
@@ -80,8 +89,8 @@ class Transport(QObject):
         agent = min(agent, len((live or experiment).agents) - 1)
         self._ask(experiment=live, swept=swept, agent=agent, playing=playing)
 
-    def _on_snapshot(self, snapshot: Snapshot) -> None:
-        QTimer.singleShot(0, self, self.worker.acknowledge)  # once the events that wait are served
+    def _on_snapshot(self, snapshot: SessionSnapshot) -> None:
+        QTimer.singleShot(0, self, self.worker.acknowledge)  # after the events that are queued
         if snapshot.request.epoch != self.request.epoch:
             return
         is_new_error = snapshot.error is not None and snapshot.error is not self.snapshot.error
@@ -98,11 +107,12 @@ class Transport(QObject):
 
     @property
     def is_study(self) -> bool:
+        """Whether a study is shown, and not a live run."""
         return self.request.experiment is None and self.request.swept is not None
 
     @property
     def watched(self) -> Cell | None:
-        """The watched agent on the testbed on show; in a study, at their first setting."""
+        """The cell of the watched agent on the shown testbed. In a study, it is the first one."""
         experiment = self.request.experiment or self.request.swept
         if experiment and experiment.testbeds:
             cells = [one for one in experiment.cells if one.listed_at == self.document.testbed_at]
@@ -112,6 +122,7 @@ class Transport(QObject):
 
     @property
     def is_running(self) -> bool:
+        """Whether the run is playing, is about to play, or is catching up with an edit."""
         behind = self.snapshot.done < 1 and not (
             self.is_study or self.request.held or self.snapshot.error
         )
@@ -119,7 +130,7 @@ class Transport(QObject):
 
     @property
     def position(self) -> int:
-        """As last commanded, even if the worker has yet to answer."""
+        """The step that was last asked for, even if the worker has not yet got there."""
         return (
             self.request.seek
             if self.snapshot.request.seeks != self.request.seeks
@@ -127,6 +138,7 @@ class Transport(QObject):
         )
 
     def toggle(self) -> None:
+        """Pause the run if it is running, and play it if not. A finished run starts again."""
         if self.is_running:
             self._play_when_valid = False
             self._ask(playing=False, held=True)
@@ -141,33 +153,40 @@ class Transport(QObject):
             self._ask(playing=True)
 
     def seek(self, step: int) -> None:
+        """Pause, and go to this step."""
         if self.request.experiment:
             step = min(max(step, 1), self.request.experiment.steps)
             self._ask(playing=False, seek=step, seeks=self.request.seeks + 1)
 
     def step(self) -> None:
+        """Go one step on."""
         self.seek(self.position + 1)
 
     def back(self) -> None:
+        """Go one step back."""
         if self.position > 1:
             self.seek(self.position - 1)
 
     def reset(self) -> None:
+        """Throw the results away, and go back to the start."""
         self._play_when_valid = False
         self._ask(epoch=self.request.epoch + 1, playing=False, seek=0, seeks=self.request.seeks + 1)
 
     def set_pace(self, pace: int) -> None:
+        """Set the speed, as a position of the speed slider. See `speed_at`."""
         self.pace = min(max(pace, 0), FLAT_OUT)
         self._ask(held=self.request.held)
 
     def watch(self, agent: int, run: int | str) -> None:
+        """Watch the agent with this index, in the run with this index or rank."""
         if (agent, run) != (self.request.agent, self.request.run):
             self._fresh = False
             self._ask(agent=agent, run=run, held=self.request.held)
 
     def play_part(self, part: Experiment, agent: int, playing: bool = True) -> None:
-        """Plays some cells of the study live, from the start, watching the agent of this index."""
+        """Play some cells of the study live from the start, watching the agent with this index."""
         self._ask(experiment=part, agent=agent, epoch=self.request.epoch + 1, playing=playing)
 
     def return_to_study(self) -> None:
+        """Leave the cells that `play_part` played, and show the whole study again."""
         self._ask(experiment=None, playing=False)

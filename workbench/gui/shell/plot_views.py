@@ -1,4 +1,4 @@
-"""The live plots: which are drawn in a frame, and the zoom that their step axes share."""
+"""Keeps the live plots up to date, and gives their step axes one shared zoom."""
 
 import functools
 import math
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
-from workbench.features.plots.catalogue import OVER_STEPS, PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Span
 from workbench.figures.subject import Subject
@@ -14,18 +14,18 @@ from workbench.figures.watched import arm_at
 from workbench.gui.running.display import Display
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task, pause_threads_until_painted
-from workbench.widgets.widgets import Plot
+from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
 _LAYOUT_SECONDS = 0.001
 _MANY_CELLS = 60
 _MANY_RUNS = 400_000
-_PAUSE_MS = 10  # between crowded plots, for clicks and keys to be served
+_PAUSE_MS = 10  # between crowded plots, so that clicks and keys are handled
 _ALWAYS = 10**9
 
 
 def _is_crowded(subject: Subject | None) -> bool:
-    """Whether its figures take too long for one frame."""
+    """Tell whether the subject's figures take too long to make within one frame."""
     if subject is None:
         return False
     cells = max(len(subject.outcomes), len(subject.study))
@@ -37,10 +37,12 @@ def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
 
 
 class PlotViews(QObject):
+    """A view for each named plot. It decides which of them are drawn in each frame."""
+
     def __init__(self, display: Display, names: Iterable[str], parent: QObject) -> None:
         super().__init__(parent)
         self._display = display
-        self.views = {name: Plot(PLOTS[name].title) for name in names}
+        self.views = {name: ThemedPlot(PLOTS[name].title) for name in names}
         self._subject: Subject | None = None
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
@@ -48,13 +50,13 @@ class PlotViews(QObject):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._work_out_next)
         self._task.done.connect(self._on_worked_out)
-        for view in self.views.values():
+        for name, view in self.views.items():
             view.installEventFilter(self)
-        for name in OVER_STEPS:
-            self.views[name].zoomed.connect(self._on_zoomed)
-            self.views[name].clicked.connect(self._on_step_clicked)
-        for name in ("intervals", "probabilities", "arms"):
-            self.views[name].clicked.connect(self._on_arm_clicked)
+            if PLOTS[name].is_over_steps:
+                view.zoomed.connect(self._on_zoomed)
+                view.clicked.connect(self._on_step_clicked)
+            elif PLOTS[name].is_over_arms:
+                view.clicked.connect(self._on_arm_clicked)
         display.changed.connect(self._on_changed)
         look().changed.connect(self._on_changed)
 
@@ -66,7 +68,7 @@ class PlotViews(QObject):
         return False
 
     def _clear(self, name: str) -> None:
-        """Or a change of layout would paint all the crowded plots at once."""
+        """Empty a hidden plot, so that a change of layout does not paint all slow plots at once."""
         self.views[name].show_figure(Figure(x=self.views[name].figure.x, empty=" "))
         self._task.cancel()  # its figure would arrive in the midst of that change
         self._waiting = dict.fromkeys(self.views, 0) | self._waiting
@@ -81,15 +83,17 @@ class PlotViews(QObject):
         self._subject = self._display.subject(look().theme)
         if not (old and self._subject and old.step_axis() == self._subject.step_axis()):
             self._steps_window = None
-        for name in self.views:  # the curves of all runs come round more often than the rest
-            self._waiting[name] = self._waiting.get(name, 0) + (1 if name in WATCHED else 2)
-        self._waiting["map"] = _ALWAYS  # it is the one to watch, wherever it is shown
+        for name in self.views:  # the curves of all runs are drawn more often than the rest
+            plot = PLOTS[name]
+            waited = self._waiting.get(name, 0) + (1 if plot.is_of_one_run else 2)
+            self._waiting[name] = _ALWAYS if plot.is_in_every_frame else waited
         self._draw_visible()
 
     def _draw_visible(self) -> None:
-        """While a run plays, a frame draws the plots that have waited longest, for a set time.
+        """Draw the visible plots that are out of date, starting with the one that waited longest.
 
-        Crowded figures are worked out on a thread, and drawn one at a time.
+        While a run plays, this stops when the frame's time is used up. Crowded figures are made on
+        a thread instead, and drawn one at a time.
         """
         if _is_crowded(self._subject):
             if not self._pause.isActive():
@@ -100,7 +104,7 @@ class PlotViews(QObject):
         for name in self._due():
             del self._waiting[name]
             self._show(name, PLOTS[name].figure(self._subject))
-            if name != "map":  # or it would use up the time of all the others
+            if not PLOTS[name].is_in_every_frame:  # that one would use up the others' time
                 seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
             if seconds <= 0:
                 return
@@ -122,23 +126,25 @@ class PlotViews(QObject):
         self._draw_visible()
 
     def _show(self, name: str, figure: Figure) -> None:
-        shared = self._steps_window if name in OVER_STEPS else None
+        shared = self._steps_window if PLOTS[name].is_over_steps else None
         self.views[name].show_figure(figure, self._display.transport.is_running, shared)
 
     def _on_step_clicked(self, step: float) -> None:
         self._display.transport.seek(round(step))
 
     def _on_arm_clicked(self, place: float) -> None:
-        """It chooses the arm of the plot "One arm"."""
+        """Choose the arm that the plot "One arm" shows."""
         if watched := self._display.transport.watched:
             self._display.set_options(arm=arm_at(place, watched.testbed.arm_names()))
 
     def _on_zoomed(self, window: Span | None) -> None:
         self._steps_window = window
-        for name in OVER_STEPS:
-            self.views[name].zoom(window)
+        for name, view in self.views.items():
+            if PLOTS[name].is_over_steps:
+                view.zoom(window)
 
     def reset_zoom(self) -> None:
+        """Show the whole of every plot again."""
         self._steps_window = None
         for view in self.views.values():
             view.zoom(None)

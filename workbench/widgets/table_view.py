@@ -1,4 +1,4 @@
-"""A table of text to read and to copy: names on the left, numbers on the right."""
+"""Shows a table of text that can be copied, with names on the left and numbers on the right."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -29,18 +29,21 @@ _SWATCH = 16
 _MOST_SPARE = 70
 
 
-class Grid(QTableWidget):
-    """Nothing is elided. A table that is too wide has pages, wraps its cells, or scrolls."""
+class TableView(QTableWidget):
+    """A table that never cuts text short. If it is too wide, it has pages, wraps or scrolls.
+
+    Args:
+        name: Its name for screen readers.
+        essential: If above 0, a wide table has pages, and each repeats this many first columns.
+        airy: Whether rows are taller.
+        wraps: Whether cells may take two lines when there is too little room.
+    """
 
     paged = Signal()  # other columns are on show
 
     def __init__(
         self, name: str, *, essential: int = 0, airy: bool = False, wraps: bool = False
     ) -> None:
-        """With `essential` first columns, it has pages that all show those.
-
-        `airy` rows are taller. If it `wraps`, cells take two lines where it is short of room.
-        """
         super().__init__()
         self.setAccessibleName(name)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -112,7 +115,7 @@ class Grid(QTableWidget):
                 self._wrapped_widths[across] = max([advance(heading), *wrapped]) + around
 
     def _widths_within(self, room: int) -> list[int]:
-        """While a page is too wide, one more column is wrapped: names first, then the widest."""
+        """Return the columns' widths, wrapping names and then the widest until each page fits."""
         widths = list(self._widths)
         least, names = self._wrapped_widths, self._table.names
         for across in sorted(least, key=lambda one: (one >= names, least[one] - widths[one])):
@@ -121,7 +124,7 @@ class Grid(QTableWidget):
         return widths
 
     def _pages(self, widths: Sequence[int], room: int) -> list[list[int]]:
-        """The columns of each page. A page has at least one besides the essential ones."""
+        """Return the columns of each page. A page has at least one besides the essential ones."""
         columns = list(range(len(widths)))
         if not self._essential:
             return [columns]
@@ -150,20 +153,20 @@ class Grid(QTableWidget):
             self.paged.emit()
 
     def turn_page(self) -> None:
-        """After the last page comes the first."""
+        """Show the next page of columns, or the first after the last."""
         self.page = (self.page + 1) % self.page_count
         self._fit()
         self.paged.emit()
 
     def fit_height(self, most_rows: int | None = None) -> None:
-        """For a page that scrolls as a whole."""
+        """Make the table tall enough for all its rows, or for `most_rows` of them."""
         count = self.rowCount() if most_rows is None else min(self.rowCount(), most_rows)
         rows = count * self.verticalHeader().defaultSectionSize()
         scroll_bar = self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar)
 
     def sizeHint(self) -> QSize:
-        """It scrolls, so the words around it get their room first."""
+        """Ask for little height, since the table can scroll and the text around it cannot."""
         return QSize(super().sizeHint().width(), self.minimumHeight())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -183,7 +186,7 @@ class Grid(QTableWidget):
         return replace(table, headings=[heading.rstrip(" ▾▴") for heading in table.headings])
 
     def menu(self) -> QMenu:
-        """Ways to take the table along, under the actions that its owner has added."""
+        """Return a menu with the owner's actions, and with ways to copy or save the table."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.actions())
@@ -228,7 +231,7 @@ class Grid(QTableWidget):
 
 
 def _two_line_width(text: str, advance: Callable[[str], int]) -> int:
-    """The width of the text when it is broken at the space nearest to its middle."""
+    """Return the width of the text when it is broken at the space nearest to its middle."""
     spaces = [at for at, letter in enumerate(f"{text} ") if letter == " "]
     at = min(spaces, key=lambda space: abs(2 * space - len(text)))
     return max(advance(text[:at]), advance(text[at + 1 :]))
