@@ -183,8 +183,7 @@ def _is_identifier(column: Floats, smallest: float) -> bool:
 
 
 def _sums_up(column: Floats, others: list[Floats], is_named: bool) -> bool:
-    """Tell whether a column is the others' sum or mean. `is_named` says that its name suggests so.
-    """
+    """Tell whether a column is the others' sum or mean. `is_named` says that its name suggests so."""
     column, others = _thinned(column), [_thinned(other) for other in others]
     total, terms = np.zeros(len(column)), np.zeros(len(column))
     varies = np.zeros(len(column), bool)

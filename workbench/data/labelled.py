@@ -114,7 +114,9 @@ def _is_free_text(table: Table, at: int) -> bool:
         return False
     hashes = table.hashes(at)[forms != Form.EMPTY]
     different = len(np.unique(hashes))
-    return different > max(2, _NEARLY_ALL * len(hashes)) or different > max(_FEW_LABELS, len(hashes) / 2)
+    return different > max(2, _NEARLY_ALL * len(hashes)) or different > max(
+        _FEW_LABELS, len(hashes) / 2
+    )
 
 
 def _counts_up(table: Table, at: int) -> bool:

@@ -10,7 +10,11 @@ from workbench.data.tables.table import Flags, Labels, Table
 def check_headings(table: Table, arms: Labels, is_empty: Flags) -> None:
     """Ask about labels that have no numbers of their own, and stand above labels that recur."""
     headings = np.flatnonzero(table.kept & is_empty)
-    if len(headings) <= 1 or headings[0] != table.kept.argmax() or table.reading.skip_rows == "none":
+    if (
+        len(headings) <= 1
+        or headings[0] != table.kept.argmax()
+        or table.reading.skip_rows == "none"
+    ):
         return
     outer = arms.of(headings).names
     inner = arms.of(table.kept & ~is_empty)

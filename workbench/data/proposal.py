@@ -46,7 +46,9 @@ def propose(table: Table) -> dict[str, str]:
     trials = [at for at in among(names.AUDIENCES) if at not in rates + found["reward"]]
     if not found["reward"] and trials:
         found |= {"rate": rates, "trials": trials}
-    elif found["reward"] in rewards[: len(names.COUNTED_REWARDS)] and _are_counts(table, found["reward"]):
+    elif found["reward"] in rewards[: len(names.COUNTED_REWARDS)] and _are_counts(
+        table, found["reward"]
+    ):
         found["trials"] = trials
     keys = {key: table.reference(at[0]) for key, at in found.items() if len(at) == 1}
     if summaries := propose_summaries(table):

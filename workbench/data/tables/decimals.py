@@ -96,6 +96,7 @@ def check_size(table: Table, at: int, values: Floats) -> None:
 
 def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> str:
     """Return the decimal mark that the fields prove, or ask if they leave a doubt."""
+
     def example(form: Form) -> str:
         found = forms == form
         if not found.any():

@@ -82,17 +82,14 @@ def _only_sheet(
     sheets: list[CalamineSheet], surveys: dict[str, Survey], file: str
 ) -> CalamineSheet:
     """Return the only sheet that has numbers, or ask which one. A cover page has none."""
-    candidates = [
-        sheet
-        for sheet in sheets
-        if surveys[sheet.name].unsaved
-        or _has_numbers(sheet)
-    ]
+    candidates = [sheet for sheet in sheets if surveys[sheet.name].unsaved or _has_numbers(sheet)]
     if not candidates:
         raise refuse("file", f"{file} has no sheet with numbers")
     if len(candidates) > 1:
         answers = [Answer(sheet.name, {"sheet": sheet.name}) for sheet in candidates]
-        raise ask("sheet", f"{file} has {len(candidates)} sheets with numbers. Which one?", *answers)
+        raise ask(
+            "sheet", f"{file} has {len(candidates)} sheets with numbers. Which one?", *answers
+        )
     return candidates[0]
 
 

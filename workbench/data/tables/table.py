@@ -281,7 +281,9 @@ class Table(Fields):
 
         def reference(at: int) -> str:
             name = " ".join(self.names[at].split())
-            usable = name.isprintable() and 0 < len(name) < _LONGEST_REFERENCE and folded(name) != "none"
+            usable = (
+                name.isprintable() and 0 < len(name) < _LONGEST_REFERENCE and folded(name) != "none"
+            )
             return name if usable and times[folded(name)] == 1 else str(at + 1)
 
         return [reference(at) for at in positions]

@@ -193,7 +193,9 @@ class DataDialog(Dialog):
         roles = {names[place]: one for place, one in self._found.roles.items()}
         self._has_own_roles = True
         settings = self._settings
-        if settings.get("arm") == HEADINGS and HEADINGS not in names:  # the keys hold words, not columns
+        if (
+            settings.get("arm") == HEADINGS and HEADINGS not in names
+        ):  # the keys hold words, not columns
             settings = with_values(settings, dict.fromkeys(("arm", "reward", "trials")))
             roles = {}
         settings = with_role(settings, roles, names[at], role)
