@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from workbench.base.declare.typed_numbers import number, numbers
-from workbench.data.splits import planned_shares
+from workbench.data.checks.splits import planned_shares
 from workbench.features.abtest.planning.brief import Brief
 
 CASES = Path(__file__).parents[1] / "cases"

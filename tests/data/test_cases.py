@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from workbench.base.declare import InputError, Question
-from workbench.data.proposal import propose
+from workbench.data.proposing.proposal import propose
 from workbench.data.tables.origin import File
 from workbench.data.tables.table import Reading, open_table
 from workbench.testbeds.data import Data

@@ -5,7 +5,7 @@ import pytest
 
 from tests.data.reading import LOG, answered, arms, lines, read, refusal, written
 from workbench.base.declare import InputError
-from workbench.data.proposal import propose
+from workbench.data.proposing.proposal import propose
 from workbench.data.tables.origin import File
 from workbench.data.tables.table import Reading, open_table
 

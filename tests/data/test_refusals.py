@@ -4,7 +4,7 @@ import pytest
 
 from tests.data.reading import LOG, lines, refusal
 from workbench.base.declare import InputError
-from workbench.data.tables import origin, room
+from workbench.data.tables import limits, origin
 from workbench.testbeds.data import Data
 
 NO_TABLES = {
@@ -78,7 +78,7 @@ def test_faulty_columns(tmp_path):
 def test_limits(tmp_path, monkeypatch):
     visitors = lines([("arm", "reward"), *((n, 1) for n in range(10_001))])
     assert "more than 10,000 arms" in refusal(tmp_path, visitors, **LOG)
-    monkeypatch.setattr(room, "MOST_COLUMNS", 2)
+    monkeypatch.setattr(limits, "MOST_COLUMNS", 2)
     assert "has 3 columns" in refusal(tmp_path, "a,b,c\n1,2,3\n")
     monkeypatch.setattr(origin, "LARGEST_FILE", 5)
     assert "larger than the limit" in refusal(tmp_path, "a,b\n1,2\n")

@@ -9,7 +9,7 @@ from tests.core.helpers import EXAMPLES, assert_near, build, record_of, run
 from tests.logs.making import KEYS, MEANS, made_log
 from workbench.agents import AGENTS
 from workbench.base.declare import Question
-from workbench.data.tables import room
+from workbench.data.tables import limits
 from workbench.features.lessons.lessons import find_lesson
 from workbench.features.lessons.running import SceneRun
 
@@ -124,8 +124,8 @@ def test_columns_that_cannot_be_a_context_are_named(monkeypatch):
         wb.Data(table=named, **LOG | {"context": "size"}).problem(1)
     with pytest.raises(wb.InputError, match="which is the reward column"):
         wb.Data(table=named, **LOG | {"context": "reward"}).problem(1)
-    monkeypatch.setattr(room, "_ALWAYS_FITS", 0)
-    monkeypatch.setattr(room, "available", lambda: 1000)
+    monkeypatch.setattr(limits, "_ALWAYS_FITS", 0)
+    monkeypatch.setattr(limits, "available", lambda: 1000)
     with pytest.raises(wb.InputError, match=r"memory.*lower the number of columns or of rows"):
         wb.Data(table=named, **LOG).problem(1)
 

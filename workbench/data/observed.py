@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.data.chances import read_chances
-from workbench.data.doubts import doubt_of_means
-from workbench.data.log import Log
-from workbench.data.log_reading import read_log
-from workbench.data.request import Request
+from workbench.data.checks.doubts import doubt_of_means
+from workbench.data.model.log import Log
+from workbench.data.model.request import Request
+from workbench.data.model.wide import Wide
+from workbench.data.reading.chances import read_chances
+from workbench.data.reading.log import read_log
+from workbench.data.reading.wide import read_wide
 from workbench.data.tables.decimals import without_gaps
 from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, open_table, read_once
-from workbench.data.wide import Wide, read_wide
 
 MOST_ARMS = MOST_LABELS
 _FEW_ARMS = 30  # up to here, one pass over the rows for each arm is about as quick as a sort
@@ -122,12 +123,12 @@ class Observed:
 
 def observe(request: Request) -> Observed:
     """Read a file as the request says, or take the result from the cache."""
-    return read_once(request.reading, request.wanted(), observe_table, request)
+    return read_once(request.reading, request.expected_names(), observe_table, request)
 
 
 def target_chances(request: Request, log: Log, target: str) -> Floats:
     """Return the value in the column `target` for each of the log's entries."""
-    with open_table(request.reading, request.wanted()) as table:
+    with open_table(request.reading, request.expected_names()) as table:
         (at,) = table.find("target", [target])
         table.kept[:] = False
         table.kept[log.row - table.first_row] = True

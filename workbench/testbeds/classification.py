@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.base.declare import param, refuse
-from workbench.data.labelled import Labelled, read_labelled
+from workbench.data.reading.labelled import Labelled, read_labelled
 from workbench.data.tables.table import Floats, Labels
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes

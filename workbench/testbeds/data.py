@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.base.declare import Answer, ask, refuse
-from workbench.data.context import Context
-from workbench.data.log import Log
+from workbench.data.model.context import Context
+from workbench.data.model.log import Log
 from workbench.data.tables.table import Floats
 from workbench.kernels.lanes import Bits, Lanes, State, lanes
 from workbench.kernels.layout import Constants, Shapes

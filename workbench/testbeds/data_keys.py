@@ -5,10 +5,10 @@ import functools
 from typing import Any
 
 from workbench.base.declare import param, refuse
-from workbench.data.log import Log
+from workbench.data.checks.splits import ADAPTIVE, EVEN, SCHEDULED, split_text
+from workbench.data.model.log import Log
+from workbench.data.model.request import NONE, REWARD_KEYS, ROW, SHARES, Request, Roles
 from workbench.data.observed import Observed, observe
-from workbench.data.request import NONE, REWARD_KEYS, ROW, SHARES, Request, Roles
-from workbench.data.splits import ADAPTIVE, EVEN, SCHEDULED, split_text
 from workbench.data.tables.table import Floats, Labels
 from workbench.stats.winners import ALPHA
 from workbench.testbeds.from_file import FromFile, auto_param, context_param, file_param

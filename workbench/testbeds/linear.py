@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.base.declare import Slider, param, refuse
-from workbench.data.context import MOST_FEATURES
+from workbench.data.model.context import MOST_FEATURES
 from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, State, fma
 from workbench.kernels.layout import Constants, Floats, Shapes

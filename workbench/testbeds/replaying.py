@@ -12,10 +12,10 @@ import numpy as np
 
 from workbench.base.declare import Answer, InputError, ask, refuse
 from workbench.base.declare.errors import quoted
-from workbench.data import assignment
-from workbench.data.log import Log
-from workbench.data.request import SHARES
-from workbench.data.tables.room import check_room
+from workbench.data.checks import assignment
+from workbench.data.model.log import Log
+from workbench.data.model.request import SHARES
+from workbench.data.tables.limits import check_memory
 from workbench.data.tables.table import Floats
 from workbench.kernels.lanes import Bits, Lanes, Mask, State, any_lane, floor, lanes, minimum, where
 from workbench.kernels.layout import Constants, Shapes
@@ -131,7 +131,7 @@ class ReplayedLog:
             raise refuse("propensity", reason)
         columns = len(log.context.columns) if log.context and not log.context.segments else 0
         size = 2 * 8 * (4 * self.rows + columns * len(log.reward))
-        check_room("mode", size, "the number of rows or of context columns, or resample")
+        check_memory("mode", size, "the number of rows or of context columns, or resample")
 
     def _per_pull(self, values: Floats) -> Floats:
         return values if self.log.weight is None else values * self.log.weight

@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench.base.declare import refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.doubts import doubt_of_segments
-from workbench.data.log import Log
+from workbench.data.checks.doubts import doubt_of_segments
+from workbench.data.model.log import Log
 from workbench.data.observed import Observed
 from workbench.data.tables.table import Floats, Labels
 from workbench.kernels.lanes import Bits, Lanes, State, floor, where

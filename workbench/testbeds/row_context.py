@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.data.context import Context
+from workbench.data.model.context import Context
 from workbench.data.tables.table import Labels
 from workbench.kernels.lanes import Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.base.declare import Slider, param, refuse
 from workbench.base.numerals import short
-from workbench.data.context import MOST_SEGMENTS
+from workbench.data.model.context import MOST_SEGMENTS
 from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
 from workbench.kernels.layout import Constants, Floats

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.base.declare import Kinds, Slider, Spec, param
-from workbench.data.context import MOST_FEATURES
+from workbench.data.model.context import MOST_FEATURES
 from workbench.kernels.lanes import Bits, Row, State
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import sin_turns

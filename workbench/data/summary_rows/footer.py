@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.data.summary_rows.body import Body, Reasons, last_rows, without
-from workbench.data.summary_rows.terms import Terms, roundings
+from workbench.data.summary_rows.terms import Summands, roundings
 from workbench.data.tables.decimals import without_gaps
 from workbench.data.tables.table import Flags, Floats
 
@@ -28,9 +28,9 @@ def _beside_a_total(body: Body, data: Flags, foot: list[int]) -> list[int]:
     A reward can well equal a maximum or a median, but hardly next to one of those three.
     """
     values = body.values
-    bulk = Terms.of(values, without(data, foot))
+    bulk = Summands.of(values, without(data, foot))
     for start in reversed(range(len(foot))):
-        terms = bulk.joined(Terms.of(values[:, foot[:start]]))
+        terms = bulk.joined(Summands.of(values[:, foot[:start]]))
         rows = values[:, foot[start:]].T
         has_total = terms.count.min() > 1 and any(
             terms.are_counted_by(row)
@@ -54,7 +54,7 @@ def _each_beyond_chance(values: Floats, data: Flags, foot: list[int]) -> list[in
 
 def _would_be_rare(row: Floats, values: Floats, above: Flags) -> bool:
     """Tell whether a row of rewards would hardly ever have just these values."""
-    if len(row) == 1 or not (terms := Terms.of(values, above)).can_judge(row):
+    if len(row) == 1 or not (terms := Summands.of(values, above)).can_judge(row):
         return False
     is_same = (values == row[:, None]) & above
     if is_same.all(axis=0).any():

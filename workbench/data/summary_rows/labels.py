@@ -15,7 +15,7 @@ from workbench.data.summary_rows.body import (
     Reasons,
     without,
 )
-from workbench.data.summary_rows.terms import Terms, rounding
+from workbench.data.summary_rows.terms import Summands, rounding
 from workbench.data.tables.names import DEVIATIONS, MEANS, SUMMARY_LABEL, SUMS, TOTAL_LABEL
 from workbench.data.tables.numbers import is_reward
 from workbench.data.tables.table import Flags, Floats, Whole, is_whole
@@ -83,7 +83,9 @@ def odd_labels(body: Body, data: Flags) -> Reasons:
     rows = np.flatnonzero(odd)
     if body.arms is not None and len(rows):  # a pull may just lack its date or its user
         codes = body.arms.codes
-        stands_out = (body.values[:, rows] > Terms.of(body.values, usual).high[:, None]).any(axis=0)
+        stands_out = (body.values[:, rows] > Summands.of(body.values, usual).high[:, None]).any(
+            axis=0
+        )
         has_arm = (codes[rows] > 0) | bool(body.arms.names[0])
         rows = rows[(stands_out | ~np.isin(codes[rows], codes[usual])) & has_arm]
     return dict.fromkeys(rows.tolist(), "is labelled unlike the other rows")
@@ -112,7 +114,7 @@ def _arm_names(body: Body, words: list[SummaryWord], data: Flags) -> list[Summar
         if min(usual_length, len(word.text.split())) >= _FEWEST_HEADLINE_WORDS
         and not re.match(f"{TOTAL_LABEL}:", word.text)
     }
-    largest = Terms.of(body.values, data).high[-1]
+    largest = Summands.of(body.values, data).high[-1]
     for word in sorted(sizes, key=sizes.__getitem__):
         if sizes[word] < _LEAST_TOTAL * largest:
             found.append(word)

@@ -12,7 +12,7 @@ from workbench.data.summary_rows.body import (
     end_rows,
     without,
 )
-from workbench.data.summary_rows.terms import Terms
+from workbench.data.summary_rows.terms import Summands
 from workbench.data.tables.table import Flags, Floats, Whole
 
 SUBTOTAL = "is the sum of the rows above it"
@@ -38,12 +38,12 @@ def _grand_totals(body: Body, data: Flags) -> Reasons:
     candidates = [row for row in ends if body.may_be_summary(row, data)]
     if not candidates:
         return {}
-    bulk = Terms.of(body.values, without(data, ends))
+    bulk = Summands.of(body.values, without(data, ends))
     found: Reasons = {}
     for row in candidates:
         place = ends.index(row)
         near = ends[place + 1 :] if place < HEAD_ROWS else ends[:place]
-        others = Terms.of(body.values[:, [one for one in near if one not in found]]).joined(bulk)
+        others = Summands.of(body.values[:, [one for one in near if one not in found]]).joined(bulk)
         if others.add_up_to(body.values[:, row], body.fewest_terms):
             found[row] = "is the sum of other rows"
         elif others.average_to(body.values[:, row]):
@@ -87,7 +87,7 @@ def _evenly_spaced(values: Floats, rows: Whole, fewest_terms: int) -> list[int]:
 
 
 def _ends_in_sum(block: Floats, fewest_terms: int) -> bool:
-    return Terms.of(block[:, :-1]).add_up_to(block[:, -1], fewest_terms)
+    return Summands.of(block[:, :-1]).add_up_to(block[:, -1], fewest_terms)
 
 
 def _near_sums(block: Floats) -> list[int]:
@@ -112,7 +112,7 @@ def pivot(body: Body, data: Flags) -> Pivot | None:
         return None
     for levels in range(1, _MOST_INNER_LEVELS + 1):
         groups = _groups(block, levels)
-        terms = sum(Terms.of(block[:, one[1:]]).terms_of(block[:, one[0]]) for one in groups)
+        terms = sum(Summands.of(block[:, one[1:]]).terms_of(block[:, one[0]]) for one in groups)
         if len(groups) > 1 and terms >= body.fewest_terms:
             inner = rows[[at for group in groups for at in group[1:]]]
             return Pivot(rows[[group[0] for group in groups]], inner if levels == 1 else None)

@@ -23,7 +23,7 @@ _HALF = 0.5001  # a little more than a half, for the error of floating point
 
 
 @dataclass(frozen=True)
-class Terms:
+class Summands:
     """The counts, sums and extremes of some rows. Each array has one value for each column."""
 
     count: Whole
@@ -34,7 +34,7 @@ class Terms:
     whole: Flags  # whether the column has only whole numbers
 
     @classmethod
-    def of(cls, values: Floats, rows: Flags | bool = True) -> Terms:
+    def of(cls, values: Floats, rows: Flags | bool = True) -> Summands:
         """Sum up these `rows` of `values`, which is indexed by column and row."""
         given = ~np.isnan(values) & rows
         return cls(
@@ -46,9 +46,9 @@ class Terms:
             np.array([is_whole(one).all(where=at) for one, at in zip(values, given, strict=True)]),
         )
 
-    def joined(self, other: Terms) -> Terms:
+    def joined(self, other: Summands) -> Summands:
         """Return the terms of the rows of both."""
-        return Terms(
+        return Summands(
             self.count + other.count,
             self.nonzero + other.nonzero,
             self.total + other.total,

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from workbench.data.tables.grid import Grid, spelt
 from workbench.data.tables.header import Rows
+from workbench.data.tables.limits import check_memory
 from workbench.data.tables.numbers import MISSING, Form, read_numbers
-from workbench.data.tables.room import check_room
 from workbench.data.tables.spans import DIGITS_ALIKE, WORD, Hashes, Indices, Spans, grouped
 
 _AT_ONCE = 2**14  # fields, which is few enough to stay in the processor's cache
@@ -44,7 +44,7 @@ class Fields:
         The decimal mark is not settled yet. `decimals.numbers` does both steps.
         """
         needed = _BYTES_FOR_A_NUMBER * len(positions) * self.size
-        check_room("file", needed, "the number of columns or of rows")
+        check_memory("file", needed, "the number of columns or of rows")
         values = np.empty((len(positions), self.size))
         forms = np.empty(values.shape, np.uint8)
         written = []
@@ -129,12 +129,12 @@ class Fields:
     def rows(self, numbers: Iterable[int], width: int | None = None) -> Rows:
         """Return the fields of some rows below the header, by a spreadsheet's numbers."""
         last = self.first_row + self.size - 1
-        wanted = sorted({int(number) for number in numbers if self.first_row <= number <= last})
-        if not wanted:
+        chosen = sorted({int(number) for number in numbers if self.first_row <= number <= last})
+        if not chosen:
             return {}
         positions = range(self._grid.ends.shape[1])[:width]
-        columns = self._grid.texts(positions, np.array(wanted) - self.first_row)
-        return dict(zip(wanted, map(list, zip(*columns, strict=True)), strict=True))
+        columns = self._grid.texts(positions, np.array(chosen) - self.first_row)
+        return dict(zip(chosen, map(list, zip(*columns, strict=True)), strict=True))
 
     def spellings(
         self, at: int, most: int | None = None, shorten: Callable[[Spans], Spans] | None = None

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from workbench.base.declare import refuse
 from workbench.base.files import database
 from workbench.data.tables.grid import Block, Grid
-from workbench.data.tables.room import LARGEST_FILE, check_room, check_size, too_large
+from workbench.data.tables.limits import LARGEST_FILE, check_memory, check_size, too_large
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -103,7 +103,7 @@ def read_parquet(path: Path, name: str) -> Frame:
         if size > LARGEST_FILE:
             raise too_large(name)
         needed = 2 * size + _BYTES_FOR_A_FIELD * rows * columns
-        check_room("file", needed, "the number of columns or of rows")
+        check_memory("file", needed, "the number of columns or of rows")
         return _from_relation(connection, relation)
 
 

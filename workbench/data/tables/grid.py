@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.declare import refuse
-from workbench.data.tables.room import check_size
+from workbench.data.tables.limits import check_size
 from workbench.data.tables.spans import PADDING, Indices, Spans
 
 _MOST_OVERFLOWS = 10  # rows with too many fields that are remembered for a message

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from workbench.base.declare import Answer, ask, refuse
 from workbench.base.declare.errors import quoted
+from workbench.data.tables.limits import LONGEST_ROW
 from workbench.data.tables.names import MEASURES, folded
 from workbench.data.tables.numbers import is_missing, is_reward
-from workbench.data.tables.room import LONGEST_ROW
 
 Rows = dict[int, list[str]]  # those that hold something, by their number in the file, from 1
 
@@ -48,8 +48,8 @@ def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
     return rows
 
 
-def find_separator(top: str, wanted: tuple[str, ...]) -> str:
-    """Return the separator that best splits `top`. The header should have the names `wanted`."""
+def find_separator(top: str, expected: tuple[str, ...]) -> str:
+    """Return the separator that best splits `top`. The header should have the names `expected`."""
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         rows = first_rows(top, separator)
@@ -59,15 +59,15 @@ def find_separator(top: str, wanted: tuple[str, ...]) -> str:
         numbers = sum(is_reward(field) for fields in split[-_BODY_ROWS:] for field in fields)
         if not numbers and 2 * len(split) <= len(rows):
             return False, False, 0
-        return _row_naming(rows, wanted) is not None, separator != " " and numbers > 0, numbers
+        return _row_naming(rows, expected) is not None, separator != " " and numbers > 0, numbers
 
     return max(SEPARATORS.values(), key=merit)
 
 
-def find_header(rows: Rows, header: bool | str, wanted: tuple[str, ...]) -> tuple[int, bool]:
+def find_header(rows: Rows, header: bool | str, expected: tuple[str, ...]) -> tuple[int, bool]:
     """Return the row at which the table begins, and whether that row names the columns.
 
-    `header` is the user's setting, and `wanted` are names that the header should have.
+    `header` is the user's setting, and `expected` are names that the header should have.
     """
     filled = Counter(sum(map(bool, fields)) for fields in _body(rows)).most_common(1)[0][0]
     # A title or a note fills few of the columns that the data fills.
@@ -76,14 +76,14 @@ def find_header(rows: Rows, header: bool | str, wanted: tuple[str, ...]) -> tupl
     if header is False:
         return first, False
     numeric = _numeric_columns(rows)
-    if found := _row_naming(rows, wanted) or _row_of_names(full, numeric):
+    if found := _row_naming(rows, expected) or _row_of_names(full, numeric):
         return found, True
     numbered = _could_be_names(rows[first], _body(rows), numeric)
     width = len(rows[first])
-    beyond_positions = any(name.isdecimal() and not 1 <= int(name) <= width for name in wanted)
+    beyond_positions = any(name.isdecimal() and not 1 <= int(name) <= width for name in expected)
     if header is True or not numeric or (numbered and beyond_positions):
         return first, True
-    if not wanted and (numbered or first > min(rows)):
+    if not expected and (numbered or first > min(rows)):
         answers = [Answer("Names", {"header": True}), Answer("Rewards", {"header": False})]
         if width == 2 and all(map(str.isdecimal, rows[first])) and len(rows[min(rows)]) == 1:
             answers.append(Answer("One number, with a decimal comma", {"separator": "semicolon"}))
@@ -103,11 +103,11 @@ def _body(rows: Rows) -> list[list[str]]:
     return found[len(found) // 2 :][:_BODY_ROWS]
 
 
-def _row_naming(rows: Rows, wanted: tuple[str, ...]) -> int | None:
+def _row_naming(rows: Rows, expected: tuple[str, ...]) -> int | None:
     """Return the first row that holds all these names, unless they are just numbers."""
-    if all(name.isdecimal() for name in wanted):
+    if all(name.isdecimal() for name in expected):
         return None
-    names = {folded(name) for name in wanted}
+    names = {folded(name) for name in expected}
     return next((at for at, fields in rows.items() if names <= set(map(folded, fields))), None)
 
 

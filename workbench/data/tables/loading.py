@@ -12,8 +12,8 @@ import numpy as np
 from workbench.base.declare import refuse
 from workbench.data.tables.grid import Block
 from workbench.data.tables.header import records, single_spaced
+from workbench.data.tables.limits import LONGEST_ROW, check_size, too_long
 from workbench.data.tables.origin import Text, as_csv
-from workbench.data.tables.room import LONGEST_ROW, check_size, too_long
 
 _TOP = 2**18  # characters in which the separator and the header are looked for
 _PIECE = 2**16  # characters that are split at once

@@ -8,7 +8,7 @@ def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-class Names:
+class NameFamily:
     """A family of names, whatever their case and however their words are joined."""
 
     def __init__(self, pattern: str) -> None:
@@ -19,8 +19,8 @@ class Names:
         return re.fullmatch(self._pattern, folded(spaced)) is not None
 
 
-def _with_word(words: str) -> Names:
-    return Names(f"(.* )?({words})( .*)?")
+def _with_word(words: str) -> NameFamily:
+    return NameFamily(f"(.* )?({words})( .*)?")
 
 
 _TOTAL = (
@@ -42,32 +42,36 @@ SUMS = _with_word(f"{_TOTAL}|overall|all")
 MEANS = _with_word(f"{_MEAN}|overall|all")
 DEVIATIONS = _with_word(_DEVIATION)
 SUMMARIES = _with_word(f"{_TOTAL}|{_MEAN}|overall")
-DERIVED = Names("(.* )?(diff(erence)?|delta|lift|uplift|ratio)( .*)?|sd|std|median|best|winner")
+DERIVED = NameFamily(
+    "(.* )?(diff(erence)?|delta|lift|uplift|ratio)( .*)?|sd|std|median|best|winner"
+)
 _TIME = (
     "time|timestamp|date|datetime|day|weekday|week|month|quarter|year|hour|minute|period|"
     "datum|tag|woche|monat|jahr|jour|semaine|mois|année|fecha|d[ií]a|semana|mes|año"
 )
-TIMES = Names(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
+TIMES = NameFamily(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
 # Lengths of time that divide a test into periods. Weekdays and hours recur, so they do not.
-PERIODS = Names(
+PERIODS = NameFamily(
     "((test|experiment|calendar|iso) )?(date|day|week|month|quarter|year|period|datum|tag|woche|"
     "monat|jour|semaine|mois|fecha|d[ií]a|semana|mes)( ?(no|nr|number|index|id|start|of test))?"
 )
-IDENTIFIERS = Names(
+IDENTIFIERS = NameFamily(
     "(.* )?(id|uid|uuid|index|idx|nr|no|number)|(user|visitor|customer|client|session|subj)(id)?|"
     "subject|participant|respondent"
 )
-COUNTERS = Names(r"|t|i|#|unnamed.*|(time ?)?step|round|trial|row|run|episode|iteration|obs")
-REMARKS = Names("notes?|remarks?|comments?|status|source|observer|bemerkung(en)?|kommentar")
+COUNTERS = NameFamily(r"|t|i|#|unnamed.*|(time ?)?step|round|trial|row|run|episode|iteration|obs")
+REMARKS = NameFamily("notes?|remarks?|comments?|status|source|observer|bemerkung(en)?|kommentar")
 
-ARMS = Names(
+ARMS = NameFamily(
     "((test|ab|a/b|experiment|exp|chosen|selected|assigned) )?"
     "(arm|bandit|variant|variante|variation|version|action|item|group|gruppe|groupe|grupo|"
     "treatment|condition|choice|ad|machine|option|bucket|headline|creative|offer|promotion|"
     "banner|subject line|treated)( ?(id|index|no|number|name|label))?"
 )
 # Names such as A, Ad 3 or Control, which head a table's arms.
-ARM_LABELS = Names(r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new")
+ARM_LABELS = NameFamily(
+    r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new"
+)
 # The families that most likely name the reward come first.
 REWARDS = (
     _with_word("rewards?|payoffs?|payouts?|outcome"),
@@ -79,13 +83,15 @@ REWARDS = (
     _with_word("revenue|sales|profit|umsatz|spend|spent"),
 )
 COUNTED_REWARDS = REWARDS[:-1]  # the last family names amounts of money
-RATES = Names("(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)")
+RATES = NameFamily(
+    "(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)"
+)
 AVERAGES = _with_word("mean|average|avg|per|arpu")
 AMOUNTS = _with_word("revenue|profit|umsatz|spend|spent|value|amount|earnings?|income|gmv")
-FAILURES = Names("(.* )?(fail(ure|ed)?s?|non|not|misses|losses)( .*)?|false|no|0")
-SUCCESSES = Names("1|true|yes|success(es)?|wins?|hits?|conver(sions|ted)|click(s|ed)")
+FAILURES = NameFamily("(.* )?(fail(ure|ed)?s?|non|not|misses|losses)( .*)?|false|no|0")
+SUCCESSES = NameFamily("1|true|yes|success(es)?|wins?|hits?|conver(sions|ted)|click(s|ed)")
 # Counts of people or of trials. A row about one visitor would hardly have such a column.
-AUDIENCES = Names(
+AUDIENCES = NameFamily(
     "(.* )?(visitors|users|impressions|impr|trials|pulls|recipients|sent|delivered|exposures|"
     "exposed|participants|patients|samples|sample size|besucher|nutzer|impressionen|visiteurs|"
     "utilisateurs|visitantes|usuarios|impresiones|bezoekers)( .*)?|n"
@@ -94,22 +100,22 @@ OCCASIONS = _with_word(
     "sessions|visits|views|pageviews|shown|displays|attempts|plays|clicks|total|size|traffic|"
     "reach|customers|leads|emails|sitzungen|besuche|aufrufe|visites|visitas"
 )
-FREQUENCIES = Names("counts?|cnt|freq(uency)?|weights?|n|anzahl|häufigkeit|effectif|n ?obs")
-UNITS = Names(
+FREQUENCIES = NameFamily("counts?|cnt|freq(uency)?|weights?|n|anzahl|häufigkeit|effectif|n ?obs")
+UNITS = NameFamily(
     "(user|visitor|customer|client|member|account|player|person|patient|participant|subj(ect)?|"
     "cookie|anonymous|distinct|user pseudo|full visitor|nutzer|kunde)( ?(id|no|number|name|key))?|"
     "uid|e ?mail|device ?id"
 )
 # Groups of people that are sometimes assigned as a whole.
-CLUSTERS = Names(
+CLUSTERS = NameFamily(
     "(store|shop|branch|school|classroom|clinic|hospital|household|company|team|cluster|filiale)"
     "( ?(id|no|number|name|key))?"
 )
-CONTROLS = Names(
+CONTROLS = NameFamily(
     r"(.* )?(control|ctrl|baseline|hold ?out|placebo|original|kontrolle?)( group| arm)?"
 )
 # Rewards of which more is surely better. The whole name must match, so "cost per click" does not.
-GAINS = Names(
+GAINS = NameFamily(
     r"((total|sum|number|num|n|count|of|is|has|did|made|mean|avg|average|unique|net|gross|"
     r"d?\d+|day) )*"
     "(rewards?|payoffs?|clicks?|clicked|click ?through|ctr|conversions?|convert(ed|s)?|conv|cvr|"
@@ -121,14 +127,14 @@ GAINS = Names(
     "per (user|visitor|session|view)))*"
 )
 VARIANCES = _with_word("var|variance")
-PROPENSITIES = Names(
+PROPENSITIES = NameFamily(
     "(.* )?(propensit(y|ies)|p ?scores?)( .*)?|(action|arm|logging|logged|assignment|selection|"
     "treatment|behaviou?r)( policy)? (p|prob|probability|chance)|(p|prob|probability) (of )?"
     "(action|arm|logged|chosen|assignment)"
 )
-CHANCES = Names("p|probs?|probability|chance")
-CLASSES = Names("(class )?label|class")
-MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
+CHANCES = NameFamily("p|probs?|probability|chance")
+CLASSES = NameFamily("(class )?label|class")
+MEASURES = NameFamily(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
 
 
 def is_counter(name: str) -> bool:

@@ -19,8 +19,8 @@ from workbench.base.declare import ask, refuse
 from workbench.base.declare.errors import quoted
 from workbench.base.files import clear_drafts, draft_beside, encoding_of, is_code_page
 from workbench.data.tables.frames import CHECKSUM_DIGITS, Frame, read_parquet
-from workbench.data.tables.room import LARGEST_FILE, LONGEST_ROW, too_large, too_long
-from workbench.data.tables.sheets import Sheet, read_sheet
+from workbench.data.tables.limits import LARGEST_FILE, LONGEST_ROW, too_large, too_long
+from workbench.data.tables.sheets import SheetFacts, read_sheet
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", *WORKBOOKS, ".parquet", ".gz")
@@ -37,7 +37,7 @@ class Text:
     encoding: str = "utf-8"
     typed: bool = False  # a library wrote it, with commas and decimal points
     headed: bool = False  # its first row surely names the columns
-    sheet: Sheet = field(default_factory=Sheet)  # if it came from a workbook
+    sheet: SheetFacts = field(default_factory=SheetFacts)  # if it came from a workbook
 
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding)

@@ -30,8 +30,8 @@ def preview_of(table: Table, also: list[int]) -> Preview:
     """Return the first and last rows, some that are left out, and those numbered in `also`."""
     numbers = range(table.first_row, table.first_row + table.size)
     left_out = np.flatnonzero(~table.kept)[:_LEFT_OUT] + table.first_row
-    wanted = {*numbers[:_TOP], *numbers[-_FOOT:], *left_out.tolist(), *also[:_LEFT_OUT]}
-    rows = table.rows((number for number in wanted if number in numbers), MOST_COLUMNS)
+    chosen = {*numbers[:_TOP], *numbers[-_FOOT:], *left_out.tolist(), *also[:_LEFT_OUT]}
+    rows = table.rows((number for number in chosen if number in numbers), MOST_COLUMNS)
     every = range(len(table.names))
     return Preview(
         [table.title(at) for at in every],

@@ -24,7 +24,7 @@ _ROWS_TO_FIND_A_NUMBER = 300  # a table begins well within these, even below a l
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetFacts:
     """What is known of a sheet beside its values. Rows and columns count from 0."""
 
     name: str = ""
@@ -33,7 +33,7 @@ class Sheet:
     unsaved: list[Place] = field(default_factory=list)  # formulas that have no saved value
 
 
-def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sheet]:
+def read_sheet(content: bytes, chosen: str | None, file: str) -> tuple[_Rows, SheetFacts]:
     """Return the rows of one sheet, and what else is known of it. `file` is for messages."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -53,8 +53,8 @@ def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sh
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         names = tuple(one.name for one in sheets)
-        if wanted is not None:
-            sheet = load(_find_sheet(names, wanted))
+        if chosen is not None:
+            sheet = load(_find_sheet(names, chosen))
         else:
             shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
             sheet = _only_sheet([load(name) for name in shown], surveys, file)
@@ -65,17 +65,17 @@ def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sh
         reason = f"{file} cannot be read as a workbook ({cause}); save the table as CSV"
         raise refuse("file", reason) from None
     survey = surveys[sheet.name]
-    facts = Sheet(sheet.name, names, survey.hidden_rows, survey.unsaved)
+    facts = SheetFacts(sheet.name, names, survey.hidden_rows, survey.unsaved)
     return _sheet_rows(sheet, survey), facts
 
 
-def _find_sheet(names: tuple[str, ...], wanted: str) -> str:
+def _find_sheet(names: tuple[str, ...], chosen: str) -> str:
     for name in names:
-        if name.strip().casefold() == wanted.strip().casefold():
+        if name.strip().casefold() == chosen.strip().casefold():
             return name
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    raise refuse("sheet", f"the workbook has no sheet {quoted(wanted)}; {nearest(wanted, names)}")
+    if chosen.isdecimal() and 1 <= int(chosen) <= len(names):
+        return names[int(chosen) - 1]
+    raise refuse("sheet", f"the workbook has no sheet {quoted(chosen)}; {nearest(chosen, names)}")
 
 
 def _only_sheet(

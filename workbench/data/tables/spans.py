@@ -79,9 +79,9 @@ class Spans:
             hashes[long] = np.frombuffer(digests, np.uint64)
         return hashes
 
-    def holds(self, wanted: bytes) -> NDArray[np.bool_]:
+    def holds(self, sought: bytes) -> NDArray[np.bool_]:
         """Tell which fields hold any of these bytes."""
-        marks = _marks(wanted)
+        marks = _marks(sought)
         found = np.zeros(len(self.starts), np.uint64)
         for offset in range(0, min(int(self.lengths.max(initial=0)), LONGEST_SHORT), WORD):
             found |= self.word(offset, marks)
@@ -112,8 +112,8 @@ def grouped(keys: NDArray[Any]) -> tuple[Indices, Indices]:
 
 
 @functools.cache
-def _marks(wanted: bytes) -> bytes:
-    return bytes(code > 0 and code in wanted for code in range(256))
+def _marks(sought: bytes) -> bytes:
+    return bytes(code > 0 and code in sought for code in range(256))
 
 
 def _scrambled(words: Hashes, offset: int) -> Hashes:

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 from workbench.base.declare import refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.tables.room import LARGEST_FILE, check_room, check_size, too_large
+from workbench.data.tables.limits import LARGEST_FILE, check_memory, check_size, too_large
 
 Place = tuple[int, int]  # a row and a column, from 0
 
@@ -53,7 +53,7 @@ class Survey:
                 "the table, or save the table alone as CSV",
             )
         check_size(self.height, self.width)
-        check_room("file", _BYTES_FOR_A_CELL * cells, "the number of columns or of rows")
+        check_memory("file", _BYTES_FOR_A_CELL * cells, "the number of columns or of rows")
 
 
 def cell_name(place: Place) -> str:

@@ -29,10 +29,10 @@ from workbench.data.tables.header import (
     find_separator,
     first_rows,
 )
+from workbench.data.tables.limits import MOST_COLUMNS, check_size
 from workbench.data.tables.names import TIMES, TOTAL_LABEL, folded
 from workbench.data.tables.numbers import Form, is_missing, is_reward
 from workbench.data.tables.origin import File, Text, as_csv
-from workbench.data.tables.room import MOST_COLUMNS, check_size
 from workbench.data.tables.survey import Place, cell_name
 
 Floats = NDArray[np.float64]
@@ -92,10 +92,10 @@ class Table(Fields):
 
     Args:
         reading: the file, and how to read it.
-        wanted: column names that the header should have. They settle any doubt about the header.
+        expected: column names that the header should have. They settle any doubt about the header.
     """
 
-    def __init__(self, reading: Reading, wanted: tuple[str, ...]) -> None:
+    def __init__(self, reading: Reading, expected: tuple[str, ...]) -> None:
         self.reading = reading
         self.notes: list[str] = []  # sentences on what was left out
         self.roles: dict[int, str] = {}  # the key of each column that was not named singly
@@ -117,7 +117,7 @@ class Table(Fields):
             self.names, self.has_header = source.names, True
             super().__init__(source.grid, 2, reading.missing or ())
         else:
-            super().__init__(*self._split(source, wanted), reading.missing or ())
+            super().__init__(*self._split(source, expected), reading.missing or ())
         self._check_rows()
         if self.reading.encoding == "auto" and is_code_page(self.encoding):
             self.notes.append(self._encoding_note)
@@ -134,14 +134,14 @@ class Table(Fields):
         """
         return {1: list(self.names)} | self.rows((self._sampled + self.first_row).tolist())
 
-    def _split(self, text: Text, wanted: tuple[str, ...]) -> tuple[Grid, int]:
+    def _split(self, text: Text, expected: tuple[str, ...]) -> tuple[Grid, int]:
         """Find the separator and the header. Return the rows below it, and their first number."""
         reading, name = self.reading, self.reading.origin.name
         if text.sheet.hidden_rows:
             text = self._settle_hidden_rows(text)
         top = loading.top_of(text, name)
         if not text.typed and reading.separator == "auto":
-            self.separator = find_separator(top, wanted)
+            self.separator = find_separator(top, expected)
         elif not text.typed:
             self.separator = SEPARATORS.get(reading.separator, reading.separator)
         if reading.guarded:
@@ -161,7 +161,7 @@ class Table(Fields):
         if text.headed:
             begins, self.has_header = min(self.top), True
         else:
-            begins, self.has_header = find_header(self.top, reading.header, wanted)
+            begins, self.has_header = find_header(self.top, reading.header, expected)
         above = begins if self.has_header else begins - 1
         self.names = self._names(begins)
         ignored = {*range(above), *(row - 1 for row in reading.skipped)}
@@ -391,16 +391,16 @@ class Table(Fields):
 
 
 @contextlib.contextmanager
-def open_table(reading: Reading, wanted: tuple[str, ...] = ()) -> Iterator[Table]:
+def open_table(reading: Reading, expected: tuple[str, ...] = ()) -> Iterator[Table]:
     """Open a table for a `with` block. The arguments are those of `Table`."""
-    yield Table(reading, wanted)
+    yield Table(reading, expected)
 
 
 def read_once(
-    reading: Reading, wanted: tuple[str, ...], read: Callable[..., T], *arguments: Hashable
+    reading: Reading, expected: tuple[str, ...], read: Callable[..., T], *arguments: Hashable
 ) -> T:
     """Return `read(table, *arguments)`, from a cache if the same bytes were just read so."""
-    found = _read(reading, wanted, read, arguments, reading.origin.checksum())
+    found = _read(reading, expected, read, arguments, reading.origin.checksum())
     if isinstance(found, InputError):
         raise type(found)(*found.faults)
     return cast(T, found)
@@ -409,14 +409,14 @@ def read_once(
 @functools.lru_cache(maxsize=2)
 def _read(
     reading: Reading,
-    wanted: tuple[str, ...],
+    expected: tuple[str, ...],
     read: Callable[..., object],
     arguments: tuple[Hashable, ...],
     _checksum: str,
 ) -> object:
     """Return the result or the refusal. Both are cached, as the window asks after every edit."""
     try:
-        with open_table(reading, wanted) as table:
+        with open_table(reading, expected) as table:
             return read(table, *arguments)
     except InputError as error:
         return type(error)(*error.faults)  # without the traceback, which holds the whole table

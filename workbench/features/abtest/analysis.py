@@ -10,7 +10,7 @@ from typing import Any
 from workbench.base.data_table import Table, table
 from workbench.base.declare import refuse
 from workbench.base.numerals import limit_text
-from workbench.data.request import NONE
+from workbench.data.model.request import NONE
 from workbench.features.abtest.finished import views, words
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings

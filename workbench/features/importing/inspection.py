@@ -4,11 +4,17 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from workbench.base.declare import Answer, Fault, InputError, Question
-from workbench.data.labelled import labelled_table
+from workbench.data.model.request import NONE, REWARD_KEYS, ROW, SHARES, Roles
 from workbench.data.observed import observe_table
-from workbench.data.paired import is_paired, propose_pairs
-from workbench.data.proposal import log_answers, propose, propose_label, propose_propensity
-from workbench.data.request import NONE, REWARD_KEYS, ROW, SHARES, Roles
+from workbench.data.proposing.proposal import (
+    log_answers,
+    propose,
+    propose_label,
+    propose_pairs,
+    propose_propensity,
+)
+from workbench.data.reading.labelled import labelled_table
+from workbench.data.reading.paired import is_paired
 from workbench.data.tables.preview import Preview, preview_of
 from workbench.data.tables.table import Table, open_table
 from workbench.features.importing.roles import ROLES, Role, Settings, with_values
@@ -69,8 +75,8 @@ def _worked_out(found: Inspection) -> Inspection:
 def _open(settings: Settings, is_new: bool = False) -> Inspection:
     how = {key: value for key, value in settings.items() if key in FromFile.params()}
     names = [settings.get(key) for key, role in ROLES.items() if not role.many]
-    wanted = tuple(str(name) for name in names if name not in (None, NONE, ROW, SHARES))
-    with open_table(Data.from_data(how).reading(), wanted) as table:
+    expected = tuple(str(name) for name in names if name not in (None, NONE, ROW, SHARES))
+    with open_table(Data.from_data(how).reading(), expected) as table:
         proposed = (propose_pairs(table) or propose(table)) if is_new else {}
         if "arm" in proposed and any(key in proposed for key in REWARD_KEYS):
             settings = with_values(settings, proposed)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from workbench.base.declare import Answer, Fault, nearest, refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.log import Log
+from workbench.data.checks.splits import ADAPTIVE, SCHEDULED, planned_shares
+from workbench.data.model.log import Log
+from workbench.data.model.request import NONE, ROW, SHARES
 from workbench.data.observed import observe
-from workbench.data.request import NONE, ROW, SHARES
-from workbench.data.splits import ADAPTIVE, SCHEDULED, planned_shares
 from workbench.data.tables import names
 from workbench.data.tables.table import Floats
 from workbench.stats.shares import minimum_share

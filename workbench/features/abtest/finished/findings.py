@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.base.declare import Question, refuse
-from workbench.data.doubts import MOST_CELLS
+from workbench.data.checks.doubts import MOST_CELLS
 from workbench.data.tables import names
 from workbench.data.tables.table import Floats
 from workbench.features.abtest.finished.facts import Facts

@@ -7,8 +7,8 @@ import numpy as np
 from workbench.base.declare import Answer
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import p_text
-from workbench.data import assignment
-from workbench.data.splits import ADAPTIVE, EVEN, SCHEDULED
+from workbench.data.checks import assignment
+from workbench.data.checks.splits import ADAPTIVE, EVEN, SCHEDULED
 from workbench.data.tables.table import Floats
 from workbench.features.abtest.finished.facts import Facts
 from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split

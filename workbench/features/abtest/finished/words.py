@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import chance_text, limit_text, numeral, p_text
-from workbench.data.request import ROW
+from workbench.data.model.request import ROW
 from workbench.data.tables.dates import is_date
 from workbench.features.abtest.finished.findings import Findings
 from workbench.features.abtest.finished.numbers import Numbers, relative_text

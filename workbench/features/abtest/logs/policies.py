@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.base.data_table import Table, table
-from workbench.data.assignment import weights_are_off
+from workbench.data.checks.assignment import weights_are_off
 from workbench.data.tables.table import Floats, Whole
 from workbench.features.abtest.logs.regression import Regression
 from workbench.features.abtest.logs.rows import Rows

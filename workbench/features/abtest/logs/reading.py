@@ -5,9 +5,9 @@ import functools
 from workbench.base.data_table import Table
 from workbench.base.declare import refuse
 from workbench.base.text_table import TextTable
-from workbench.data import assignment
+from workbench.data.checks import assignment
+from workbench.data.model.request import SHARES
 from workbench.data.observed import target_chances
-from workbench.data.request import SHARES
 from workbench.features.abtest.finished.findings import Findings
 from workbench.features.abtest.finished.numbers import Numbers
 from workbench.features.abtest.finished.words import numbers_for

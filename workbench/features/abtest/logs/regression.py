@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.context import BANDS, Column, Context
-from workbench.data.tables.room import check_room
+from workbench.data.model.context import BANDS, Column, Context
+from workbench.data.tables.limits import check_memory
 from workbench.data.tables.table import Flags, Floats, Labels, Whole
 from workbench.features.abtest.logs.rows import FOLDS, Rows
 
@@ -39,7 +39,7 @@ class Regression:
         self._design = _design(rows)
         self._width = len(self._design.feature_names)
         size = 8 * FOLDS * self._width * (rows.arms + 3 * self._width)
-        check_room("context", size, "the number of arms or of context columns")
+        check_memory("context", size, "the number of arms or of context columns")
         self.origin = float(np.average(rows.reward, weights=rows.count))
         ridge = _ridge(rows, self.origin)
         self._weight = _fair_weights(rows)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.context import Context
-from workbench.data.entries import hashed
-from workbench.data.log import Log
+from workbench.data.model.context import Context
+from workbench.data.model.entries import hashed
+from workbench.data.model.log import Log
 from workbench.data.tables.table import Floats, Labels, Whole
 from workbench.stats.tally import sums
 

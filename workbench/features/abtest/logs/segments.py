@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from workbench.base.data_table import Table, table
-from workbench.data.context import BANDS, Context
-from workbench.data.tables.room import check_room
+from workbench.data.model.context import BANDS, Context
+from workbench.data.tables.limits import check_memory
 from workbench.data.tables.table import Flags, Floats, Labels
 from workbench.features.abtest.finished.findings import Findings
 from workbench.stats.intervals import NORMAL_95
@@ -76,7 +76,7 @@ def compare_segments(found: Findings) -> Segments:
     comparisons = 0
     for groups in _ways_to_split(log.context):
         names += groups.names
-        check_room("context", 200 * len(names) * arms, "the number of arms or of segments")
+        check_memory("context", 200 * len(names) * arms, "the number of arms or of segments")
         cells = rewards.tally(groups.codes)
         gaps = segment_gaps(cells, found.reference)
         comparisons += gaps.comparisons

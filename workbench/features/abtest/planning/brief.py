@@ -13,7 +13,7 @@ from workbench.base.declare.errors import quoted
 from workbench.base.declare.param import is_list
 from workbench.base.declare.typed_numbers import advice, number, numbers
 from workbench.base.numerals import percent
-from workbench.data.splits import EVEN, SCHEDULED, planned_shares, split_text
+from workbench.data.checks.splits import EVEN, SCHEDULED, planned_shares, split_text
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings
 from workbench.kernels.layout import Floats

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.base.declare import InputError, typed_numbers
 from workbench.base.numerals import limit_text
-from workbench.data.request import NONE, ROW
-from workbench.data.splits import ADAPTIVE, EVEN, SCHEDULED
+from workbench.data.checks.splits import ADAPTIVE, EVEN, SCHEDULED
+from workbench.data.model.request import NONE, ROW
 from workbench.features.abtest.finished.facts import Facts, control_among
 from workbench.stats.shares import minimum_share
 from workbench.testbeds.data import Data

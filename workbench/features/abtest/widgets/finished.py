@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from workbench.base.declare import Answer, InputError, Question
 from workbench.base.declare.errors import plain_message
-from workbench.data.request import SHARES
+from workbench.data.model.request import SHARES
 from workbench.data.tables.table import open_table
 from workbench.features.abtest.analysis import Analysis
 from workbench.features.abtest.finished import views

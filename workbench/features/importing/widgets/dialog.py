@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from workbench.base.declare import Fault
 from workbench.base.numerals import numeral
 from workbench.base.text_table import TextTable
-from workbench.data.log import Log
-from workbench.data.paired import HEADINGS
+from workbench.data.model.log import Log
+from workbench.data.model.request import HEADINGS
 from workbench.data.tables.header import SEPARATORS
 from workbench.features.importing.inspection import Inspection, inspect
 from workbench.features.importing.roles import Role, Settings, with_role, with_values
-from workbench.features.importing.widgets.sheet import Sheet
+from workbench.features.importing.widgets.sheet import PreviewTable
 from workbench.features.plots.arms import arms
 from workbench.figures.figure import Figure
 from workbench.testbeds.classification import Classification
@@ -96,7 +96,7 @@ class DataDialog(Dialog):
         self._has_own_roles = list(settings) != ["file"]
         self._file = label(role="heading", wrap=False)
         self._size = label(role="muted", wrap=False)
-        self.sheet = Sheet()
+        self.sheet = PreviewTable()
         self.sheet.role_chosen.connect(self._on_role)
         self.sheet.row_toggled.connect(self._on_row)
         self.message = label()

@@ -32,7 +32,7 @@ def _shown(field: str) -> str:
 class _Headings(QHeaderView):
     """The header, which draws each column's name above a button with its role."""
 
-    def __init__(self, sheet: "Sheet") -> None:
+    def __init__(self, sheet: "PreviewTable") -> None:
         super().__init__(Qt.Orientation.Horizontal, sheet)
         self._sheet = sheet
         self.setSectionsClickable(True)
@@ -69,7 +69,7 @@ class _Headings(QHeaderView):
         painter.restore()
 
 
-class Sheet(QTableWidget):
+class PreviewTable(QTableWidget):
     """A file's rows, in which a click sets a column's role or leaves a row out."""
 
     role_chosen = Signal(int, object)  # a column's position, and its Role or None

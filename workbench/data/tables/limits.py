@@ -12,7 +12,7 @@ _USABLE_SHARE = 0.8  # of the free memory, since the estimates are rough
 _BYTES_FOR_A_FIELD = 4  # a few characters, and where they end
 
 
-def check_room(key: str, needed: float, lower: str) -> None:
+def check_memory(key: str, needed: float, lower: str) -> None:
     """Refuse `key` if `needed` bytes are not free. `lower` names what the user can reduce."""
     if needed > _ALWAYS_FITS and needed > _USABLE_SHARE * (free := available()):
         sizes = f"{needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
@@ -26,7 +26,7 @@ def check_size(rows: int, columns: int) -> None:
     if rows * columns > MOST_FIELDS:
         size = f"has {rows:,} or more rows of {columns:,} columns"
         raise refuse("file", f"{size}; the limit is {MOST_FIELDS:,} fields")
-    check_room("file", _BYTES_FOR_A_FIELD * rows * columns, "the number of columns or of rows")
+    check_memory("file", _BYTES_FOR_A_FIELD * rows * columns, "the number of columns or of rows")
 
 
 def too_large(name: str) -> InputError:

@@ -1,18 +1,22 @@
 """Proposing roles for columns from their names. Nothing is proposed from values alone."""
 
+import re
 from collections import Counter
 from typing import Any
 
 from workbench.base.declare import Answer
+from workbench.data.model.request import HEADINGS
 from workbench.data.tables import names
+from workbench.data.tables.headings import columns_with
 from workbench.data.tables.numbers import is_missing, is_reward
 from workbench.data.tables.table import Table
 
 _MOST_ANSWERS = 3  # with more candidates, a click on a heading is quicker than a row of buttons
+_MOST_HEADINGS = 50  # whose words are tried in pairs; the first few arms show the pattern
 _FEWEST_LABELLED_COLUMNS = 3  # a label beside one other column is more likely a log
 
 
-def named(table: Table, family: names.Names) -> list[int]:
+def named(table: Table, family: names.NameFamily) -> list[int]:
     """Return the positions of the columns whose names are in this family."""
     return [at for at, name in enumerate(table.names) if name in family]
 
@@ -37,7 +41,7 @@ def propose(table: Table) -> dict[str, str]:
     """Return the keys of the `data` testbed for which just one column has a fitting name."""
     numbers = measures(table)
 
-    def among(family: names.Names) -> list[int]:
+    def among(family: names.NameFamily) -> list[int]:
         return [at for at in named(table, family) if at in numbers]
 
     rates = among(names.RATES)
@@ -118,3 +122,24 @@ def _describe(keys: dict[str, Any]) -> str:
 def _are_counts(table: Table, rewards: list[int]) -> bool:
     fields = (field for at in rewards for field in table.sample(at))
     return any(field[:1].isdecimal() and field not in ("0", "1", "0.0", "1.0") for field in fields)
+
+
+def propose_pairs(table: Table) -> dict[str, str]:
+    """Return the keys for arms side by side if the headings suggest that, or else no keys."""
+    words = dict.fromkeys(word for name in table.names[:_MOST_HEADINGS] for word in _words(name))
+    trials = [word for word in words if word in names.AUDIENCES or word in names.OCCASIONS]
+    trials.sort(key=lambda word: word not in names.AUDIENCES)
+    rewards = [word for family in names.COUNTED_REWARDS for word in words if word in family]
+    rewards += [word for word in words if word not in names.RATES and word not in trials]
+    for count in trials:
+        arms = columns_with(table, count)
+        if len(arms) <= 1:
+            continue
+        for reward in rewards:
+            if reward != count and list(arms) == list(columns_with(table, reward)):
+                return {"arm": HEADINGS, "reward": reward, "trials": count}
+    return {}
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name)

@@ -6,15 +6,18 @@ import numpy as np
 
 from workbench.base.declare import Fault, Question, refuse
 from workbench.base.declare.errors import quoted
-from workbench.data import counts, outcomes, running_totals, units
-from workbench.data.chances import check_no_propensity, read_chances
-from workbench.data.context import read_context
-from workbench.data.entries import hashed
-from workbench.data.log import About, Log
-from workbench.data.log_numbers import read_entries
-from workbench.data.paired import is_paired, read_paired
-from workbench.data.periods import find_periods
-from workbench.data.request import ROW, Request
+from workbench.data.model import running_totals, units
+from workbench.data.model.entries import hashed
+from workbench.data.model.log import About, Log
+from workbench.data.model.request import ROW, Request
+from workbench.data.proposing import counts, outcomes
+from workbench.data.proposing.propensities import check_no_propensity
+from workbench.data.proposing.units import named_units, nested_units, question_of_counts
+from workbench.data.reading.chances import read_chances
+from workbench.data.reading.context import read_context
+from workbench.data.reading.log_numbers import read_entries
+from workbench.data.reading.paired import is_paired, read_paired
+from workbench.data.reading.periods import find_periods
 from workbench.data.tables.table import Floats, Labels, Table, Whole
 
 
@@ -23,10 +26,10 @@ def read_log(table: Table, request: Request) -> Log:
 
     Questions on how the test was run are not raised, but gathered in the log's `about`.
     """
-    return _Reader(table, request).read()
+    return _LogReader(table, request).read()
 
 
-class _Reader:
+class _LogReader:
     def __init__(self, table: Table, request: Request) -> None:
         assert request.roles
         self.table = table
@@ -119,7 +122,7 @@ class _Reader:
         is_open = self.roles.unit is None and not self.is_paired
         if not is_open or not (self.entries.are_counts or len(self.entries.numbers) == 1):
             return
-        named = list(units.named_units(self.table, self.spare, self.entries))
+        named = list(named_units(self.table, self.spare, self.entries))
         if self.request.for_verdict:
             self._look_for_units(named)
             return
@@ -134,7 +137,7 @@ class _Reader:
     def _look_for_units(self, named: list[units.Units]) -> None:
         table, entries = self.table, self.entries
         recurring = next((one for one in named if one.recur), None)
-        recurring = recurring or units.nested_units(table, self.spare, entries, self.about.period)
+        recurring = recurring or nested_units(table, self.spare, entries, self.about.period)
         if recurring:
             self._ask(recurring.question())
         elif named and entries.are_counts:
@@ -143,7 +146,7 @@ class _Reader:
             self.about = replace(self.about, counted=named[0].column)
             self._note_repeats(named[0])
         elif entries.are_counts and self.roles.cumulative is not True:
-            self._ask(units.question_of_counts(table, self.spare + self.context, entries))
+            self._ask(question_of_counts(table, self.spare + self.context, entries))
 
     def _note_repeats(self, found: units.Units) -> None:
         if found.repeats:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from workbench.base.declare import Answer, ask, refuse
+from workbench.base.declare import Answer, ask, nearest, refuse
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.param import LONGEST_LIST
-from workbench.data.counts import TOTALS_ADVICE
+from workbench.data.proposing.counts import TOTALS_ADVICE
 from workbench.data.tables import names
-from workbench.data.tables.table import Flags, Floats, Table, is_whole
+from workbench.data.tables.spelling import words_in
+from workbench.data.tables.table import Flags, Floats, Table, is_whole, listed
 
 
 def refuse_rows(
@@ -77,3 +78,14 @@ def as_shares(table: Table, at: int, rates: Floats, percent: bool | str) -> Floa
     wrong = (shares < 0) | (shares > 1)
     refuse_rows(table, "rate", at, wrong, "is no share from 0 to 1, or to 100%,")
     return shares
+
+
+def read_successes(table: Table, at: int, success: str) -> Floats:
+    """Read a column of two words as 1 for `success` and 0 for the other."""
+    words, places = words_in(table, at)
+    if len(words) > 2:
+        found = listed([quoted(word) for word in words[:4]], len(words))
+        raise refuse("success", f"needs a column of two words, but it has {found}")
+    if names.folded(success) not in words:
+        raise refuse("success", f"no reward is {quoted(success)}; {nearest(success, words)}")
+    return np.where(np.isnan(places), np.nan, places == words.index(names.folded(success)))

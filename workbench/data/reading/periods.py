@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from workbench.base.declare import Answer, Fault, InputError, refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.request import NONE, Request
+from workbench.data.model.request import NONE, Request
 from workbench.data.tables import names
 from workbench.data.tables.table import Labels, Table
 

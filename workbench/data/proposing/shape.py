@@ -7,8 +7,7 @@ import numpy as np
 
 from workbench.base.declare import Answer, ask
 from workbench.base.declare.errors import quoted
-from workbench.data.paired import propose_pairs
-from workbench.data.proposal import log_answers, named, propose
+from workbench.data.proposing.proposal import log_answers, named, propose, propose_pairs
 from workbench.data.tables import names
 from workbench.data.tables.decimals import without_gaps
 from workbench.data.tables.numbers import is_missing, is_reward

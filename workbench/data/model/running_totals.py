@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from workbench.base.declare import Answer, Fault, refuse
-from workbench.data.entries import Entries, hashed
+from workbench.data.model.entries import Entries, hashed
 from workbench.data.tables.dates import is_date
 from workbench.data.tables.table import Floats, Table, Whole
 from workbench.stats.tally import sums

@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.base.declare import Answer, ask
 from workbench.base.declare.errors import quoted
-from workbench.data.entries import hashed
-from workbench.data.proposal import is_numeric
+from workbench.data.model.entries import hashed
+from workbench.data.proposing.proposal import is_numeric
 from workbench.data.tables import names
 from workbench.data.tables.decimals import without_gaps
 from workbench.data.tables.table import Floats, Labels, Table, Whole, is_whole

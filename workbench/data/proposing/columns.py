@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.base.declare import Answer, ask, refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.shape import check_names, check_shape
+from workbench.data.proposing.shape import check_names, check_shape
 from workbench.data.tables import names
 from workbench.data.tables.decimals import CODES, with_mark, without_gaps
 from workbench.data.tables.numbers import Form
@@ -183,7 +183,7 @@ def _is_identifier(column: Floats, smallest: float) -> bool:
 
 
 def _sums_up(column: Floats, others: list[Floats], is_named: bool) -> bool:
-    """Tell whether a column is the others' sum or mean. `is_named` says that its name suggests so."""
+    """Tell whether a column is the others' sum or mean. With a fitting name, less will do."""
     column, others = _thinned(column), [_thinned(other) for other in others]
     total, terms = np.zeros(len(column)), np.zeros(len(column))
     varies = np.zeros(len(column), bool)

@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.base.declare import Answer, ask, refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.context import Context, is_text, read_context
+from workbench.data.model.context import Context
+from workbench.data.reading.context import is_text, read_context
 from workbench.data.tables import names
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Labels, Reading, Table, listed, read_once

@@ -7,6 +7,7 @@ from workbench.data.tables.table import Reading
 NONE = "none"  # in a key that names a column, this says that the file has no such column
 SHARES = "shares"  # in the key `propensity`, this stands for each arm's share of the rows
 ROW = "row"  # in the key `unit`, this says that each row is one unit
+HEADINGS = "headings"  # in the key `arm`, this says that the headings name the arms
 REWARD_KEYS = ("reward", "rate", "mean")  # a log has one of these
 _COLUMN_KEYS = ("arm", *REWARD_KEYS, "trials", "weight", "unit", "propensity", "failures")
 _NO_COLUMN = {"propensity": SHARES, "unit": ROW}
@@ -57,7 +58,7 @@ class Request:
     for_verdict: bool = False
     is_loss: bool = False  # less is better, so a simulation turns the rewards round
 
-    def wanted(self) -> tuple[str, ...]:
+    def expected_names(self) -> tuple[str, ...]:
         """Return the names that the header should have."""
         if self.roles:
             return (*self.roles.columns().values(), *(self.roles.context or ()))

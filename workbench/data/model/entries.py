@@ -73,5 +73,5 @@ def is_kept(arms: Sequence[str], keep: Sequence[str] | None) -> Flags:
     for name in keep or ():
         if name not in arms:
             raise refuse("keep", f"no arm is named {quoted(name)}; {nearest(name, arms[:50])}")
-    wanted = set(arms if keep is None else keep)
-    return np.array([name in wanted for name in arms])
+    chosen = set(arms if keep is None else keep)
+    return np.array([name in chosen for name in arms])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.base.declare.errors import quoted
-from workbench.data.log import Log
+from workbench.data.model.log import Log
 from workbench.data.tables.table import Flags, Whole
 from workbench.kernels.layout import Floats
 from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split, chance_of_steering
@@ -61,8 +61,8 @@ def steering_column(log: Log, is_within: bool = False) -> str:
     return ""
 
 
-def _periods(log: Log, are_wanted: bool) -> Whole:
-    return log.period.codes if are_wanted and log.period else np.zeros(len(log.reward), np.int8)
+def _periods(log: Log, is_by_period: bool) -> Whole:
+    return log.period.codes if is_by_period and log.period else np.zeros(len(log.reward), np.int8)
 
 
 def _shares_by_period(log: Log, period: Whole) -> Floats:

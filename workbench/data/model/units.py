@@ -4,24 +4,19 @@ The results of one unit are alike, so counted one by one they pass for more evid
 """
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.base.declare import Answer, Fault
 from workbench.base.declare.errors import quoted
-from workbench.data.entries import Entries, all_differ, hashed
-from workbench.data.proposal import is_numeric
-from workbench.data.request import NONE, ROW
-from workbench.data.running_totals import RUNNING
+from workbench.data.model.entries import Entries, all_differ
+from workbench.data.model.request import NONE
 from workbench.data.tables import names
 from workbench.data.tables.table import Flags, Floats, Table, Whole
 from workbench.stats.tally import sums
 
 _RECURRING = 0.1  # of the rows must share their label with another
-_FEWEST_TO_AN_ARM = 5
-_GLIMPSE = 2000  # rows, which show of most columns that they are no units
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,48 +116,3 @@ def units_in(table: Table, at: int, entries: Entries, period_column: str) -> Uni
     if column == period_column and entries.period:
         return Units(entries, column, entries.period.codes.astype(np.intp) + 1)
     return Units(entries, column, table.hashes(at)[entries.index])
-
-
-def named_units(table: Table, spare: list[int], entries: Entries) -> Iterator[Units]:
-    """Yield the columns that are named like units. A store that had every arm is none."""
-    for at in spare:
-        if table.names[at] in names.UNITS or table.names[at] in names.CLUSTERS:
-            units = units_in(table, at, entries, "")
-            if units.hashes.any() and (units.are_people or not units.mostly_cross):
-                yield units
-
-
-def nested_units(table: Table, spare: list[int], entries: Entries, period: str) -> Units | None:
-    """Find a column of any name whose labels recur, with several to an arm and each in one only."""
-    glimpse = slice(None, None, len(entries.index) // _GLIMPSE + 1)
-    glimpsed = entries.of(glimpse)
-    fewest = _FEWEST_TO_AN_ARM * len(entries.arms.names)
-    for at in spare if len(entries.index) > fewest else ():
-        units = units_in(table, at, entries, period)
-        if Units(glimpsed, "", units.hashes[glimpse]).crossing.any():
-            continue
-        labels = len(np.unique(units.codes[units.hashes != 0])) if units.recur else 0
-        if labels >= fewest and not units.crossing.any():
-            return units
-    return None
-
-
-def question_of_counts(table: Table, others: list[int], entries: Entries) -> Fault | None:
-    """Ask about rows of counts that nothing such as a date or a device tells apart."""
-    cells = entries.cells()
-    for at in others:
-        if all_differ(cells):
-            break
-        if not is_numeric(table, at) or names.is_counter(table.names[at]):
-            units = units_in(table, at, entries, "")
-            cells = hashed([cells, units.hashes]) if units.mostly_cross else cells
-    if all_differ(cells):
-        return None
-    answers = [
-        Answer("One user, or one store", {"unit": ROW}),
-        Answer("Many different visitors", {"unit": NONE}),
-    ]
-    if entries.period is None:
-        answers.append(RUNNING)
-    reason = "a variant has several rows of counts, and no column tells them apart. What is a row?"
-    return Fault(("unit",), reason, answers=tuple(answers))

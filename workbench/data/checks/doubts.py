@@ -3,10 +3,10 @@
 import numpy as np
 
 from workbench.base.declare.errors import quoted
-from workbench.data.assignment import misfit
-from workbench.data.log import Log
+from workbench.data.checks.assignment import misfit
+from workbench.data.model.log import Log
+from workbench.data.model.wide import Wide
 from workbench.data.tables.table import Floats, Whole
-from workbench.data.wide import Wide
 from workbench.stats.equality import chance_if_equal, chance_if_equal_in_rows
 from workbench.stats.segments import chance_if_alike
 from workbench.stats.tally import Tally

@@ -1,46 +1,19 @@
 """Rewards in other forms than a number for each pull: two words, tallies of them, or means."""
 
-import numpy as np
-
-from workbench.base.declare import Answer, ask, nearest, refuse
+from workbench.base.declare import Answer, ask
 from workbench.base.declare.errors import quoted
-from workbench.data.entries import Entries, all_differ
-from workbench.data.proposal import propose_summaries
-from workbench.data.request import NONE
+from workbench.data.model.entries import Entries, all_differ
+from workbench.data.model.request import NONE
+from workbench.data.proposing.proposal import propose_summaries
 from workbench.data.tables import names
-from workbench.data.tables.numbers import is_missing, is_reward
-from workbench.data.tables.table import Floats, Table, is_whole, listed
-
-_MOST_SPELLINGS = 50
-
-
-def _words(table: Table, at: int) -> tuple[list[str], Floats]:
-    """Return a column's words whatever their case, and each row's place among them, or NaN."""
-    spellings, codes = table.spellings(at, _MOST_SPELLINGS)
-    if len(spellings) > _MOST_SPELLINGS:
-        return spellings, np.empty(0)
-    gaps = {names.folded(word) for word in table.reading.missing or ()}
-    folded = [names.folded(spelling) for spelling in spellings]
-    present = {folded[code] for code in np.unique(codes[table.kept]).tolist()}
-    words = sorted(word for word in present - gaps if not is_missing(word))
-    places = np.array([words.index(word) if word in words else np.nan for word in folded])
-    return words, np.where(table.kept, places[codes], np.nan)
-
-
-def read_successes(table: Table, at: int, success: str) -> Floats:
-    """Read a column of two words as 1 for `success` and 0 for the other."""
-    words, places = _words(table, at)
-    if len(words) > 2:
-        found = listed([quoted(word) for word in words[:4]], len(words))
-        raise refuse("success", f"needs a column of two words, but it has {found}")
-    if names.folded(success) not in words:
-        raise refuse("success", f"no reward is {quoted(success)}; {nearest(success, words)}")
-    return np.where(np.isnan(places), np.nan, places == words.index(names.folded(success)))
+from workbench.data.tables.numbers import is_reward
+from workbench.data.tables.spelling import words_in
+from workbench.data.tables.table import Table, is_whole
 
 
 def check_no_words(table: Table, at: int) -> None:
     """Ask about a column of rewards that holds two words, unless both are known ones."""
-    words, _ = _words(table, at)
+    words, _ = words_in(table, at)
     if len(words) == 2 and not all(map(is_reward, words)):
         raise ask(
             "success",
@@ -57,7 +30,7 @@ def check_not_tallied(table: Table, at: int, spare: list[int], entries: Entries)
     if entries.reward.min() < 0 or entries.reward.max() < 2 or not is_whole(entries.reward).all():
         return
     for other in spare:
-        words, places = _words(table, other)
+        words, places = words_in(table, other)
         is_outcome = any(table.names[other] in family for family in names.REWARDS)
         if len(words) != 2 or not (is_outcome or any(word in names.FAILURES for word in words)):
             continue

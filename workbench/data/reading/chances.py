@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from workbench.base.declare import Answer, ask, refuse
-from workbench.base.declare.errors import quoted
-from workbench.data.tables import decimals, names
+from workbench.base.declare import refuse
+from workbench.data.tables import decimals
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Floats, Table, Whole
 
@@ -29,30 +28,3 @@ def read_chances(table: Table, key: str, at: int, rows: Whole) -> Floats:
         allowed = "from 0 to 1" if key == "target" else "above 0 and at most 1"
         raise refuse(key, f"must be a chance {allowed}, but is not in {table.name_rows(wrong, at)}")
     return np.asarray(chances)
-
-
-def propensity_columns(table: Table) -> list[int]:
-    """Return the columns named like a propensity. One named `p` must also hold chances."""
-    return [
-        at
-        for at, name in enumerate(table.names)
-        if name in names.PROPENSITIES or (name in names.CHANCES and _holds_chances(table, at))
-    ]
-
-
-def _holds_chances(table: Table, at: int) -> bool:
-    values = table.parse([at])[0][0][table.kept]
-    return bool(((values > 0) & (values <= 1)).mean() > _MOSTLY_CHANCES and (values < 1).any())
-
-
-def check_no_propensity(table: Table, used: list[int]) -> None:
-    """Ask about a column that is named like a propensity and has no role."""
-    found = table.references(at for at in propensity_columns(table) if at not in used)
-    if found:
-        raise ask(
-            "propensity",
-            f"{quoted(found[0])} may be the chance that the logged arm had. If it is, the arms' "
-            "plain means can mislead. What is it?",
-            *(Answer(f"{name} is that chance", {"propensity": name}) for name in found[:2]),
-            Answer("Something else", {"propensity": "none"}),
-        )

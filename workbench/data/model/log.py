@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.base.declare import Fault
-from workbench.data.context import Context
+from workbench.data.model.context import Context
 from workbench.data.tables.table import Floats, Labels, Whole
 from workbench.stats.tally import Rewards, two_values
 

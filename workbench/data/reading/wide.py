@@ -1,57 +1,28 @@
 """Reading a wide table, which has one column for each arm."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.base.declare import refuse
 from workbench.base.declare.errors import quoted
-from workbench.data.columns import choose_arms, note_others, numeric_columns
-from workbench.data.entries import is_kept
-from workbench.data.log import About, Log
-from workbench.data.periods import find_periods
-from workbench.data.request import Request
-from workbench.data.shape import check_no_arm_numbers
+from workbench.data.model.entries import is_kept
+from workbench.data.model.log import About
+from workbench.data.model.request import Request
+from workbench.data.model.wide import Wide
+from workbench.data.proposing.columns import choose_arms, note_others, numeric_columns
+from workbench.data.proposing.shape import check_no_arm_numbers
+from workbench.data.reading.periods import find_periods
 from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals
 from workbench.data.tables.names import folded
-from workbench.data.tables.numbers import is_reward
-from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, Whole
+from workbench.data.tables.table import MOST_LABELS, Floats, Table
 
 _MEANS_NOTE = (
     "The file is one column of means, so each line is an arm that always pays that number. "
     "For random rewards, paste the numbers as the means of another testbed; for one arm, set "
     'columns = ["1"].'
 )
-
-
-@dataclass(frozen=True)
-class Wide:
-    """The rewards of a table with one column for each arm."""
-
-    labels: tuple[str, ...]
-    values: Floats  # a row for each arm, with NaN where it has no reward
-    row: Whole  # as a spreadsheet numbers it
-    about: About
-    period: Labels | None = None
-
-    def as_log(self) -> Log:
-        """Return an entry for each reward, row by row."""
-        index, arm = np.nonzero(~np.isnan(self.values.T))
-        log = Log(
-            Labels(self.labels, arm), self.values[arm, index], None, self.row[index], self.about
-        )
-        return replace(log, period=self.period.of(index)) if self.period else log
-
-    def extract_columns(self) -> dict[str, Labels | Floats]:
-        """Return the columns to write to an extract, by their names."""
-        columns: dict[str, Labels | Floats] = dict(zip(self.labels, self.values, strict=True))
-        if period := self.period:  # as text, so that it is not read back as an arm
-            name = self.about.period
-            texts = tuple(f"{name} {one}" if is_reward(one) else one for one in period.names)
-            columns[name] = Labels(texts, period.codes)
-        return columns
 
 
 def read_wide(table: Table, request: Request) -> Wide:

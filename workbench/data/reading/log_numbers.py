@@ -7,15 +7,16 @@ import numpy as np
 
 from workbench.base.declare import refuse
 from workbench.base.declare.errors import quoted
-from workbench.data import outcomes, pivots
-from workbench.data.entries import Entries, is_kept
-from workbench.data.gaps import settle_gaps
-from workbench.data.request import NONE, REWARD_KEYS, Request, Roles
-from workbench.data.successes import (
+from workbench.data.model.entries import Entries, is_kept
+from workbench.data.model.request import NONE, REWARD_KEYS, Request, Roles
+from workbench.data.proposing import outcomes, pivots
+from workbench.data.reading.gaps import settle_gaps
+from workbench.data.reading.successes import (
     as_shares,
     check_given,
     check_successes,
     check_trials,
+    read_successes,
     refuse_rows,
 )
 from workbench.data.summary_rows.settle import settle_rows
@@ -72,7 +73,7 @@ def _read_numbers(table: Table, request: Request, used: dict[str, int]) -> dict[
     values = decimals.numbers(table, [used[key] for key in keys], counts)
     rewards = values[0]
     if roles.success is not None:
-        rewards[:] = outcomes.read_successes(table, at, roles.success)
+        rewards[:] = read_successes(table, at, roles.success)
     elif "trials" not in used:
         unread = np.isnan(rewards)
         if unread.all() or (request.for_verdict and unread[table.kept].any()):
