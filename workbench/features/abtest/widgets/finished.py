@@ -84,9 +84,9 @@ def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
         return _Reading(facts, earlier.columns, earlier.variants, outcome)
     variants = Facts.of(data.replace(keep=None)).variants if data.keep else facts.variants
     request = data.replace(unit=None, context=None).request()
-    with open_table(request.reading, request.wanted()) as table:
+    with open_table(request.reading, request.expected_names()) as table:
         names = table.references(range(len(table.names)))
-    columns = [name for name in names if name not in (*request.wanted(), *variants)]
+    columns = [name for name in names if name not in (*request.expected_names(), *variants)]
     return _Reading(facts, columns, variants, outcome)
 
 
