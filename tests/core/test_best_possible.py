@@ -186,7 +186,7 @@ def made(tmp_path, monkeypatch):
 
 
 def table_at_launch(horizon):
-    tables.kept.cache_clear()
+    tables.cached_table.cache_clear()
     return wb.BayesOptimal().table(UNKNOWN_COINS.problem(horizon))
 
 
@@ -240,7 +240,7 @@ def test_a_session_says_why_it_waits(made, monkeypatch):
 @pytest.mark.parametrize("agent", [wb.BayesOptimal(), wb.Gittins(discount=0.83)])
 @pytest.mark.parametrize("is_stopping", [False, True])
 def test_reset_or_quitting_interrupts_a_table(agent, is_stopping, made, tmp_path):
-    tables.kept.cache_clear()
+    tables.cached_table.cache_clear()
     after_reset = SessionRequest(
         experiment=build(UNKNOWN_COINS, wb.BayesOptimal(), steps=5), epoch=1
     )
