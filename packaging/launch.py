@@ -26,6 +26,7 @@ WITHOUT_QT = ("run", "list", "plan", "analyse", "--help", "-h", "--version")
 
 
 def run(*command: str) -> None:
+    """Run a command, and exit if it fails."""
     if subprocess.call(command):
         sys.exit(f"This failed: {' '.join(command)}")
 
@@ -61,6 +62,7 @@ def install_project(extras: str) -> None:
 
 
 def install_qt_libraries(display: bool) -> None:
+    """Install the system libraries that Qt lacks. A window (`display`) needs more of them."""
     needed = "qt.FOR_PICTURES | qt.FOR_X11" if display else "qt.FOR_PICTURES"
     question = f"from workbench.base import qt; print(*qt.missing_packages({needed}))"
     install_system_packages(subprocess.check_output([PYTHON, "-c", question], text=True).split())

@@ -75,18 +75,21 @@ def run(*command: str | Path, settings: dict[str, str] | None = None) -> None:
 
 
 def make_python(folder: Path, platform: str) -> None:
+    """Install a Python for another platform into a folder, unless it is there already."""
     if not folder.exists():
         options = "--yes", "--quiet", "--prefix", folder, "--platform", platform
         run("micromamba", "create", *options, "-c", "conda-forge", f"python={EMULATED_PYTHON}")
 
 
 def install(target: Path, platform: str, packages: Sequence[str]) -> None:
+    """Install the wheels of packages for another platform into the folder `target`."""
     wheels = "--only-binary=:all:", "--python-platform", platform
     python = "--python-version", EMULATED_PYTHON
     run("uv", "pip", "install", "-q", *wheels, *python, "--target", target, *packages)
 
 
 def in_wine(path: Path) -> str:
+    """Return a path as programs under Wine see it."""
     return f"Z:{path}".replace("/", "\\")
 
 

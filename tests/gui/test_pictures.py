@@ -140,7 +140,10 @@ def test_degenerate_experiments_are_drawn(changes):
     experiment = workbench.load("ten-armed", runs=10).replace(**changes)
     outcomes, cell = workbench.simulate(experiment).outcomes, experiment.cells[2]
     watch = Watch.of(Tracer(experiment, cell, 0), cell, experiment.steps)
-    for options in (Options(), Options(True, True, 101, "spread", True)):
+    for options in (
+        Options(),
+        Options(log_steps=True, log_regret=True, smoothing=101, band="spread", theory=True),
+    ):
         figures = figures_of(Subject(experiment, outcomes, watch, options=options), "all")
         assert len(np.unique(pixels(image(figures, Page(900, 600))))) > 50
     assert (figures[0].marks[0].error is None) == (experiment.runs == 1)

@@ -150,9 +150,9 @@ def test_only_long_work_in_a_notebook_has_a_progress_bar(results, monkeypatch, c
         return capsys.readouterr().out
 
     monkeypatch.setitem(sys.modules, "ipykernel", ModuleType("ipykernel"))
-    monkeypatch.setattr(notebook, "_PATIENCE", 600)
+    monkeypatch.setattr(notebook, "_SECONDS_BEFORE_BAR", 600)
     assert printed() == ""
-    monkeypatch.setattr(notebook, "_PATIENCE", 0)
+    monkeypatch.setattr(notebook, "_SECONDS_BEFORE_BAR", 0)
     assert "100%" in printed()
     assert printed(progress=False) == ""
     monkeypatch.delitem(sys.modules, "ipykernel")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from workbench.base.background import checkpoint
+from workbench.base.numerals import significant
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Cell
 from workbench.experiment.scores import REGRET, REWARD, Score, deciding_score
@@ -62,8 +63,9 @@ def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
         return ""
     return (
         f"There is no verdict on regret, since the rewards contradict it: {ahead.cell.own_label} "
-        f"has no more regret than {behind.cell.own_label}, but earned {earned.mean():.3g} a step "
-        f"against {rivals.mean():.3g}. Check that pay has the testbed's means, or judge by reward."
+        f"has no more regret than {behind.cell.own_label}, but earned "
+        f"{significant(earned.mean(), 3)} a step against {significant(rivals.mean(), 3)}. "
+        "Check that pay has the testbed's means, or judge by reward."
     )
 
 

@@ -116,6 +116,7 @@ class _TermReader:
     vocabulary: Vocabulary
 
     def term(self, node: ast.expr, depth: int) -> Term:
+        """Read a node that is nested `depth` deep."""
         if depth > DEEPEST:
             raise _too_deep()
         match node:

@@ -85,6 +85,7 @@ class _Entry:
     file: str = ""  # the path of the lesson's file
 
     def asks_the_same(self, other: "_Entry") -> bool:
+        """Tell whether `other` has the same title, questions and experiment."""
         asked = self.scene, self.questions, self.experiment
         return asked == (other.scene, other.questions, other.experiment)
 
@@ -180,6 +181,7 @@ class LessonAnswers:
 
     @property
     def is_empty(self) -> bool:
+        """Whether the student has answered nothing in any lesson of this title."""
         return all(entry.answer == StudentAnswer() for entry in self._entries())
 
     @property

@@ -110,6 +110,7 @@ class Scene:
 
     @property
     def has_experiment(self) -> bool:
+        """Whether it has a complete experiment, which can be simulated."""
         return self.template is not None and self.template.is_complete
 
     @property
@@ -137,6 +138,7 @@ class Scene:
         return [*self.passages_before(), *self.passages_after()]
 
     def live_numbers(self) -> list[LiveNumber]:
+        """Return the live numbers in all of its passages."""
         return [live for passage in self.all_passages() for live in passage.live_numbers()]
 
 

@@ -77,9 +77,11 @@ class Passage:
     pieces: tuple[str | LiveNumber | LatexFormula, ...]  # the strings are safe HTML
 
     def maths(self) -> list[LatexFormula]:
+        """Return its formulas."""
         return [piece for piece in self.pieces if isinstance(piece, LatexFormula)]
 
     def live_numbers(self) -> Iterator[LiveNumber]:
+        """Yield its live numbers, including those inside formulas."""
         for piece in self.pieces:
             inner = piece.pieces if isinstance(piece, LatexFormula) else [piece]
             yield from (one for one in inner if isinstance(one, LiveNumber))
@@ -109,6 +111,7 @@ Prose = tuple[Passage | SliderPlace, ...]
 
 
 def passages(prose: Prose) -> list[Passage]:
+    """Return the passages of some prose, without its sliders."""
     return [block for block in prose if isinstance(block, Passage)]
 
 

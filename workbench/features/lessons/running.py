@@ -52,12 +52,14 @@ class SceneRun:
 
     @functools.cached_property
     def experiment(self) -> Experiment:
+        """The scene's experiment, with the sliders' values and the student's seed."""
         if self.scene.template is None:
             raise InputError("this needs an [experiment], and the scene has none")
         return self.scene.template.experiment(self, self._seed)
 
     @functools.cached_property
     def outcomes(self) -> list[Outcome]:
+        """The outcome of each cell. The first use of this runs the simulation."""
         experiment = self.experiment
         with on_line(self.scene.lines["experiment"]):
             self._simulation = Simulation(experiment, self._simulation)
