@@ -266,6 +266,6 @@ def _printable(text: str) -> str:
 def svg_of(figure: Figure, size: Size, theme: Theme = LIGHT) -> str:
     """Return a figure as an SVG element that can stand in an HTML page."""
     canvas = SvgCanvas(theme)
-    draw_figure(figure, canvas, size)
+    draw_figure(figure, canvas, size, flush=True)
     titles = [one.title for one in (figure, *figure.panels)]
     return canvas.svg(size, "; ".join(filter(None, titles)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from workbench.figures.canvas import Box, Canvas, Point, Ruler, Size
 from workbench.figures.drawing.chart import Chart
-from workbench.figures.drawing.header import ROW, ChartHeader
+from workbench.figures.drawing.header import MARGIN, ROW, ChartHeader
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Span
 
@@ -35,7 +35,7 @@ class SmallMultiples:
         shares_legend = figure.labels in ("auto", "legend")
         keys = figure.keys() if shares_legend else []
         self._header = ChartHeader(figure, keys, size, ruler, alone=alone)
-        top = self._header.height - 7
+        top = self._header.height - (1 if keys else 7)  # a panel's title brings its own margin
         count = len(figure.panels)
         columns = columns_for(count, size.width, size.height - top)
         rows = math.ceil(count / columns)
@@ -98,11 +98,16 @@ def laid_out(
     return Chart(figure, size, ruler, alone=alone, window=window, steady=steady)
 
 
-def draw_figure(figure: Figure, canvas: Canvas, size: Size) -> None:
-    """Draw any figure as a picture that stands alone, with its title and its footnote."""
+def draw_figure(figure: Figure, canvas: Canvas, size: Size, *, flush: bool = False) -> None:
+    """Draw any figure as a picture that stands alone, with its title and its footnote.
+
+    A `flush` figure has no margins at its sides, so that it lines up with the text around it.
+    """
     if figure.drawing:
         figure.drawing.draw(canvas, size)
         return
-    layout = laid_out(figure, size, canvas.ruler, alone=True)
-    layout.draw_frame(canvas)
-    layout.draw_marks(canvas)
+    margin = MARGIN if flush else 0
+    layout = laid_out(figure, Size(size.width + 2 * margin, size.height), canvas.ruler, alone=True)
+    with canvas.moved(-margin, 0):
+        layout.draw_frame(canvas)
+        layout.draw_marks(canvas)

@@ -88,7 +88,7 @@ class IntervalChart:
     def _draw_names(self, canvas: Canvas, width: float) -> float:
         """Draw each row's name, detail and dividing line. Return the width that the names take."""
         theme, ruler = canvas.theme, canvas.ruler
-        widest_name = min(max(map(ruler.width_in(_NAME), self.names)), 0.24 * width)
+        widest_name = min(max(map(ruler.width_in(_NAME), self.names)), 0.28 * width)
         room = max(widest_name, *map(ruler.width_in(_DETAIL), self.details))
         for at, (name, detail) in enumerate(zip(self.names, self.details, strict=True)):
             top = _HEAD + _ROW * at

@@ -14,6 +14,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.theme import LIGHT
 from workbench.kernels.layout import Floats
 
+DASHES_NOTE = "A dashed curve is a strategy with too many false wins."
 _POWER = Axis(span=(0, 1), percent=True)
 _GUIDE_COLOUR = LIGHT.quiet  # it shows on a dark page too
 
@@ -82,5 +83,4 @@ def power_chart(forecast: Forecast, lit: Strategy) -> Figure:
     # These empty curves put the legend in the order of the table.
     keys = [_curve(strategy, np.empty(0), np.empty(0), lit) for strategy in STRATEGIES]
     panels = [_by_day(forecast, lit), _by_lift(forecast, lit)]
-    caption = "A dashed curve is a strategy with too many false wins."
-    return Figure(marks=keys, caption=caption, panels=panels)
+    return Figure(marks=keys, panels=panels)

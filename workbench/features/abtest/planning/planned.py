@@ -12,7 +12,7 @@ from workbench.features.abtest.pages.page import ReportPage
 from workbench.features.abtest.pages.reported import Reported
 from workbench.features.abtest.planning import words
 from workbench.features.abtest.planning.brief import Brief, variants_of
-from workbench.features.abtest.planning.charts import power_chart
+from workbench.features.abtest.planning.charts import DASHES_NOTE, power_chart
 from workbench.features.abtest.planning.fixed_size import visitors_each
 from workbench.features.abtest.planning.forecast import RUNS, Forecast, forecasts
 from workbench.figures.figure import Figure
@@ -152,8 +152,8 @@ class PlannedTest(Reported):
         page.table(words.schedule(forecast))
         page.heading("Five ways to run it")
         page.table(words.comparison(forecast))
-        page.figure(self.chart, height=220)
-        page.points(words.alternatives(forecast), "muted")
+        page.figure(self.chart, height=200)
+        page.points([DASHES_NOTE, *words.alternatives(forecast)], "muted")
         size = words.fixed_size(forecast.brief, self.visitors_each)
         page.paragraph(f"{size}. {words.method(forecast)}", "muted")
         return page.html()

@@ -38,4 +38,4 @@ class ChartView(QWidget):
         with QPainter(self) as painter:
             canvas = QtCanvas(painter, look().theme)
             with canvas.moved(0, 0, self.width() / width):
-                draw_figure(self.figure, canvas, Size(width, self._height))
+                draw_figure(self.figure, canvas, Size(width, self._height), flush=True)

@@ -12,6 +12,7 @@ from workbench.base.declare import InputError
 from workbench.base.declare.errors import plain_message
 from workbench.features.abtest.planning import words
 from workbench.features.abtest.planning.brief import MOST_VARIANTS, Brief, variants_of
+from workbench.features.abtest.planning.charts import DASHES_NOTE
 from workbench.features.abtest.planning.fixed_size import visitors_each
 from workbench.features.abtest.planning.forecast import RUNS, forecasts
 from workbench.features.abtest.planning.planned import PlannedTest
@@ -135,7 +136,7 @@ class Planner(QWidget):
                 instructions,
                 self.table,
                 self.chart,
-                row(self.about, STRETCH),
+                row(self.about, STRETCH, label(DASHES_NOTE, "muted", wrap=False)),
                 self.notes,
                 gap=12,
             )
@@ -230,7 +231,7 @@ class Planner(QWidget):
         )
         self.table.fit_height()
         self.schedule.fit_height()
-        self.chart.show_figure(test.chart, height=266)
+        self.chart.show_figure(test.chart, height=258)
         self.notes.setText("\n".join([*words.alternatives(forecast), words.method(forecast)]))
         self._answer.show()
         if not test.is_final:
