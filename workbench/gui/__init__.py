@@ -1,1 +1,1 @@
-"""The window."""
+"""The main window, which hosts the features."""

@@ -1,14 +1,17 @@
-"""How long the rest of a job will take."""
+"""Estimates how long the rest of some work will take."""
 
 import math
 import time
 
 
 class Countdown:
+    """An estimate that assumes the work goes on at its average speed so far."""
+
     def __init__(self) -> None:
         self._start: tuple[float, float] | None = None
 
     def seconds_left(self, done: float, total: float) -> float:
+        """Return the seconds until `done` reaches `total`, or NaN if it is too early to say."""
         now = time.monotonic()
         self._start = began, first = self._start or (now, done)
         known = now - began > 0.3 and done > first

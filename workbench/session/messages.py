@@ -1,4 +1,4 @@
-"""What the window asks of a session, and what it gets back."""
+"""The messages between the window and a session: requests go in, and snapshots come out."""
 
 import dataclasses
 import itertools
@@ -15,66 +15,75 @@ _serials = itertools.count()
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
-    """Two are equal if one is a copy of the other; `replace` makes a new one."""
+class SessionRequest:
+    """Everything that the window wants the session to do now.
 
-    experiment: Experiment | None = None  # to watch live; it has no sweeps
-    swept: Experiment | None = None  # to study while there is nothing to watch
-    epoch: int = 0  # a new one starts afresh
+    Two requests are equal only if one is a copy of the other. `replace` makes a different one.
+    """
+
+    experiment: Experiment | None = None  # the one to run live; it has no sweeps
+    swept: Experiment | None = None  # the study to run while there is no live experiment
+    epoch: int = 0  # Reset raises it, and the session then starts from the beginning
     playing: bool = False
-    held: bool = False  # not even an edit is caught up with
+    held: bool = False  # if true, even edited agents do not catch up with the others
     speed: float = math.inf  # steps a second
-    seeks: int = 0  # a new count moves to `seek`
+    seeks: int = 0  # whenever this count rises, the session moves to the step `seek`
     seek: int = 0
     agent: int = 0
-    run: int | str = 0  # from 0, or a rank
+    run: int | str = 0  # the watched run: its index from 0, or a rank such as "best"
     serial: int = field(init=False, default_factory=_serials.__next__)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Request) and other.serial == self.serial
+        return isinstance(other, SessionRequest) and other.serial == self.serial
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    request: Request  # that it answers
-    experiment: Experiment | None = None  # that its results are of
+class SessionSnapshot:
+    """The results that a session has at one moment, for the window to draw."""
+
+    request: SessionRequest  # the request that this answers
+    experiment: Experiment | None = None  # the live experiment that the outcomes belong to
     outcomes: tuple[Outcome, ...] = ()
     position: int = 0  # the step being looked at
     reach: int = 0  # the step that all agents have reached, or are catching up to
     watches: tuple[Watch, ...] = ()  # the watched agent, then up to two others in the same run
     shot: Shot | None = None  # the same agents on the stage
     run: int = 0
-    means: Floats | None = None  # of the watched run, at its start
-    opening: Watch | None = None  # its first step, while the position is 0
+    means: Floats | None = None  # the arms' true means at the start of the watched run
+    opening: Watch | None = None  # the watched run's first step, while the position is 0
     swept: Experiment | None = None
     study: tuple[Outcome, ...] = ()
     done: float = 1.0  # the share done of a study, or of catching up with an edit
     seconds_left: float = math.nan
     finished: bool = False
-    caution: str = ""  # if the watched run is not the one that was scored
+    caution: str = ""  # a warning, if the watched run differs from the one that was scored
     error: Exception | None = None
 
     @property
     def watch(self) -> Watch | None:
+        """The watched agent's state at this step, if it has pulled an arm."""
         return self.watches[0] if self.watches else None
 
     @property
     def furthest(self) -> int:
+        """The furthest step that any agent has reached."""
         return max((outcome.step for outcome in self.outcomes), default=0)
 
-    def carried_over_to(self, edited: Experiment) -> "Snapshot":
-        """How far it had got, and the finished cells that the edited experiment still has."""
+    def carried_over_to(self, edited: Experiment) -> "SessionSnapshot":
+        """Return the position, and the finished cells that the edited experiment still has."""
         study: list[Outcome] = []
         if self.swept and _settings(self.swept) == _settings(edited):
             finished = {(one.cell.testbed_index, one.cell.agent): one for one in self.study}
             for cell in edited.cells:
                 if outcome := finished.get((cell.testbed_index, cell.agent)):
                     study.append(replace(outcome, cell=cell))
-        return Snapshot(Request(), position=self.position, reach=self.reach, study=tuple(study))
+        return SessionSnapshot(
+            SessionRequest(), position=self.position, reach=self.reach, study=tuple(study)
+        )
 
 
 def _settings(experiment: Experiment) -> list[object]:
-    """With the checksum of any data, which a testbed's own equality leaves out."""
+    """Return all settings but the agents, and the checksums of data, which `==` leaves out."""
     names = [one.name for one in dataclasses.fields(experiment)]
     values = [getattr(experiment, name) for name in names if name != "agents"]
     sources = {cell.listed_at: cell.testbed.source() for cell in experiment.cells}

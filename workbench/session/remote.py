@@ -1,4 +1,4 @@
-"""An activity that runs in a child process."""
+"""Runs an activity in a child process."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -14,80 +14,90 @@ from workbench.engine.child_process.child import Child, suspects_in
 from workbench.experiment import Experiment
 from workbench.results.watch import Watch, explain
 from workbench.session.activity import Activity
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 
 T = TypeVar("T")
-Order = Callable[[], Any]
+Call = Callable[[], Any]
 
 
-class Remote:
-    """Only `work` and `report` wait for the child. The other calls go along with them."""
+class RemoteActivity:
+    """An `Activity` that passes every call on to the real one in a child process.
+
+    Only `work` and `report` wait for the child. The other calls are queued, and sent with them.
+    """
 
     def __init__(self, kind: Callable[[], Activity]) -> None:
         self._child: Child | None = None
-        self._orders: list[Order] = []
+        self._queued: list[Call] = []
         self._unsent: Experiment | None = None
         self.restart(kind)
 
     @property
     def has_ended(self) -> bool:
+        """Whether the child has crashed or been killed."""
         return self._child is not None and self._child.has_ended
 
     def restart(self, kind: Callable[[], Activity]) -> None:
-        """A fresh activity in the same process, which need not start or load kernels again."""
-        self._orders = [functools.partial(_begin, kind)]
+        """Begin a new activity in the same child, which saves starting a process again."""
+        self._queued = [functools.partial(_begin, kind)]
 
     def end(self) -> None:
+        """Kill the child."""
         if self._child:
             self._child.end()
 
-    def inherit(self, shown: Snapshot) -> None:
-        self._orders.append(functools.partial(_tell, "inherit", (shown,)))
+    def inherit(self, shown: SessionSnapshot) -> None:
+        self._queued.append(functools.partial(_call_activity, "inherit", (shown,)))
 
     def adopt(self, experiment: Experiment) -> None:
         self._unsent = experiment
 
-    def follow(self, old: Request, request: Request) -> None:
-        self._orders.append(functools.partial(_tell, "follow", (_bare(old), _bare(request))))
+    def follow(self, old: SessionRequest, request: SessionRequest) -> None:
+        self._queued.append(
+            functools.partial(_call_activity, "follow", (_bare(old), _bare(request)))
+        )
 
     def discard(self) -> None:
-        self._orders.append(functools.partial(_tell, "discard", ()))
+        self._queued.append(functools.partial(_call_activity, "discard", ()))
 
-    def work(self, request: Request) -> bool:
-        return bool(self._call(functools.partial(_tell, "work", (_bare(request),))))
+    def work(self, request: SessionRequest) -> bool:
+        return bool(self._call(functools.partial(_call_activity, "work", (_bare(request),))))
 
-    def report(self, request: Request) -> Snapshot:
+    def report(self, request: SessionRequest) -> SessionSnapshot:
         snapshot = self._call(functools.partial(_report, _bare(request)))
         if snapshot.study:  # so that a finished cell crosses only once
             self._share("study", snapshot.study)
         return snapshot
 
-    def _call(self, order: Callable[[], T]) -> T:
+    def _call(self, call: Callable[[], T]) -> T:
         if (experiment := self._unsent) is not None:
             self._child = self._child or Child("")
             self._child.suspects = suspects_in(experiment)
             self._send(functools.partial(_adopt, experiment))
             self._child.wire.hold("experiment", _parts(experiment))
             self._unsent = None
-        return self._send(order)
+        return self._send(call)
 
     def _share(self, group: str, objects: tuple[Any, ...]) -> None:
+        """Have both ends hold the objects of the last report, so that they are not sent again."""
         assert self._child is not None
         self._child.call(functools.partial(_hold_reported, group))
         self._child.wire.hold(group, objects)
 
-    def _send(self, order: Callable[[], T]) -> T:
+    def _send(self, call: Callable[[], T]) -> T:
         assert self._child is not None
-        result = self._child.call(functools.partial(_obey, self._orders, order))
-        self._orders = []
+        result = self._child.call(functools.partial(_run_in_order, self._queued, call))
+        self._queued = []
         return result
 
 
-def _bare(request: Request) -> Request:
+def _bare(request: SessionRequest) -> SessionRequest:
+    """Return the request without its experiments, which the child already has."""
     return replace(request, experiment=None, swept=None)
 
 
 def _parts(experiment: Experiment) -> Iterator[Any]:
+    """Yield the objects of an experiment that both processes hold."""
     yield experiment
     for cell in experiment.cells:
         yield from (cell, cell.agent, cell.testbed, cell.problem)
@@ -96,17 +106,17 @@ def _parts(experiment: Experiment) -> Iterator[Any]:
 # The rest runs in the child.
 
 
-def _obey(earlier: list[Order], order: Callable[[], T]) -> T:
+def _run_in_order(earlier: list[Call], call: Callable[[], T]) -> T:
     for one in earlier:
         one()
-    return order()
+    return call()
 
 
 def _begin(kind: Callable[[], Activity]) -> None:
     serving.kept["activity"] = kind()
 
 
-def _tell(method: str, arguments: tuple[Any, ...]) -> Any:
+def _call_activity(method: str, arguments: tuple[Any, ...]) -> Any:
     return getattr(serving.kept["activity"], method)(*arguments)
 
 
@@ -115,8 +125,8 @@ def _adopt(experiment: Experiment) -> None:
     serving.wire.hold("experiment", _parts(experiment))
 
 
-def _report(request: Request) -> Snapshot:
-    snapshot: Snapshot = serving.kept["activity"].report(request)
+def _report(request: SessionRequest) -> SessionSnapshot:
+    snapshot: SessionSnapshot = serving.kept["activity"].report(request)
     for watch in snapshot.watches:
         _try_view_methods(watch)
     serving.kept["reported"] = snapshot.study
@@ -128,7 +138,7 @@ def _hold_reported(group: str) -> None:
 
 
 def _try_view_methods(watch: Watch) -> None:
-    """The window will call these methods of the agent. If one hangs or fails, it does so here."""
+    """Call the agent's methods that the window will call, so that any hang or error is here."""
     agent = watch.cell.agent
     if is_built_in(type(agent)):
         return

@@ -1,35 +1,44 @@
-"""Follows the latest request, one slice at a time."""
+"""Does what the window's latest request asks, one slice at a time."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from workbench.base.background import CancelledError, Supervisor, supervised_by
 from workbench.experiment import Experiment
-from workbench.session.live import Live
-from workbench.session.messages import Request, Snapshot
-from workbench.session.place import Place, is_edit
+from workbench.session.live import LiveRun
+from workbench.session.messages import SessionRequest, SessionSnapshot
+from workbench.session.runner import ActivityRunner, is_edit
 from workbench.session.study import Study
 
-_RESET_SECONDS = 0.2  # that a slice may still take after Reset, since a new process takes longer
-_EDIT_SECONDS = 2.0  # and after an edit, since ending the process loses the other agents' runs
+# How long a slice in a child process may take before a newer request has the child killed.
+_RESET_SECONDS = 0.2  # a new process would take longer than this to start
+_EDIT_SECONDS = 2.0  # killing the child loses the runs of the agents that were not edited
 
 
 class Session(Supervisor):
-    """`notice` says why it waits, for another thread to read; it is empty if it does not."""
+    """Runs the live experiment or the study that the window asks for.
+
+    It supervises its own work, which ends early if a newer request makes it useless. Another thread
+    may read `notice`, which says why the session waits, or is empty.
+
+    Args:
+        latest: Returns the window's newest request, or None when the window closes. It is called
+            during long work.
+    """
 
     how_to_cancel = "Reset ends it."
 
-    def __init__(self, latest: Callable[[], Request | None] | None = None) -> None:
-        """`latest` gives the newest request, or None to stop; it is asked during long waits."""
-        self.request = Request()
+    def __init__(self, latest: Callable[[], SessionRequest | None] | None = None) -> None:
+        self.request = SessionRequest()
         self.notice = ""
         self._latest = latest or (lambda: self.request)
-        self._live = Place(Live)
-        self._study = Place(Study)
+        self._live = ActivityRunner(LiveRun)
+        self._study = ActivityRunner(Study)
         self._error: Exception | None = None
         self._is_interrupted = False  # there is nothing to do or report until the next request
 
-    def follow(self, request: Request) -> None:
+    def follow(self, request: SessionRequest) -> None:
+        """Take a new request. The work that it asks for is left for `work` to do."""
         old, self.request = self.request, request
         self._is_interrupted = False
         is_reset = request.epoch != old.epoch
@@ -42,12 +51,15 @@ class Session(Supervisor):
             self._error = None
 
     def work(self) -> bool:
-        """One slice. Returns whether there is more to do at once."""
-        return self._attempt(lambda place, experiment: place.work(self.request, experiment))
+        """Do one slice of work, and tell whether there is more to do at once."""
+        return self._attempt(lambda runner, experiment: runner.work(self.request, experiment))
 
-    def snapshot(self) -> Snapshot:
-        """After a failure, the last good results with the error."""
-        self._attempt(lambda place, experiment: place.report(self.request))
+    def snapshot(self) -> SessionSnapshot:
+        """Return the results so far.
+
+        After a failure, these are the last good ones and the error.
+        """
+        self._attempt(lambda runner, experiment: runner.report(self.request))
         study = self._study.shown
         shown = self._live.shown if self.request.experiment else study
         return replace(
@@ -55,25 +67,25 @@ class Session(Supervisor):
         )
 
     def close(self) -> None:
-        """End its child processes."""
+        """End the session's child processes."""
         self._live.close()
         self._study.close()
 
-    def _attempt(self, step: Callable[[Place, Experiment], bool | None]) -> bool:
+    def _attempt(self, step: Callable[[ActivityRunner, Experiment], bool | None]) -> bool:
         experiment = self.request.experiment or self.request.swept
         if experiment is None or self._error or self._is_interrupted:
             return False
-        place = self._live if self.request.experiment else self._study
+        runner = self._live if self.request.experiment else self._study
         try:
             with supervised_by(self):
-                return bool(step(place, experiment))
+                return bool(step(runner, experiment))
         except CancelledError:
             self._is_interrupted = True
-            place.discard()
+            runner.discard()
             return False
         except Exception as error:
             self._error = error
-            place.discard()
+            runner.discard()
             return False
 
     def show_notice(self, notice: str) -> None:
@@ -92,5 +104,5 @@ class Session(Supervisor):
         return _edits(self.request, latest) and silent_seconds > _EDIT_SECONDS
 
 
-def _edits(old: Request, new: Request) -> bool:
+def _edits(old: SessionRequest, new: SessionRequest) -> bool:
     return is_edit(old.experiment, new.experiment) or is_edit(old.swept, new.swept)

@@ -1,4 +1,4 @@
-"""An experiment with sweeps."""
+"""Runs an experiment that has sweeps, one cell after another."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -11,15 +11,18 @@ from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.layout import Floats
 from workbench.session.countdown import Countdown
-from workbench.session.messages import Request, Snapshot
+from workbench.session.messages import SessionRequest, SessionSnapshot
 
 
 class Study:
-    """Cell after cell. A finished cell is kept for as long as some setting still asks for it."""
+    """The `Activity` for an experiment with sweeps.
+
+    A finished cell is kept for as long as the edited experiment still has it.
+    """
 
     def __init__(self) -> None:
         self._experiment: Experiment | None = None
-        self._edited: Experiment | None = None  # until its cells have been worked out
+        self._edited: Experiment | None = None  # set until `work` has switched to it
         self._inherited: dict[Cell, Outcome] = {}
         self._keys: dict[Cell, Hashable] = {}
         self._finished: dict[Cell, Outcome] = {}
@@ -28,19 +31,20 @@ class Study:
         self._pulls = 0
         self._countdown = Countdown()
 
-    def inherit(self, shown: Snapshot) -> None:
+    def inherit(self, shown: SessionSnapshot) -> None:
         self._inherited = {outcome.cell: outcome for outcome in shown.study}
 
     def adopt(self, experiment: Experiment) -> None:
         self._edited = experiment
 
-    def follow(self, old: Request, request: Request) -> None:
+    def follow(self, old: SessionRequest, request: SessionRequest) -> None:
         self._countdown = Countdown()
 
     def discard(self) -> None:
         self._steps = None
 
     def _take_up(self, experiment: Experiment) -> None:
+        """Switch to an edited experiment, and keep the finished cells that it still has."""
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
         self._keys = {cell: (key, cell.steps) for cell, key in cell_keys(experiment).items()}
         self._finished = {
@@ -51,7 +55,7 @@ class Study:
         self._experiment = experiment
         self._edited = self._steps = None
 
-    def work(self, request: Request) -> bool:
+    def work(self, request: SessionRequest) -> bool:
         if self._edited:
             self._take_up(self._edited)
         experiment = self._experiment
@@ -67,10 +71,10 @@ class Study:
     def _count(self, pulls: int) -> None:
         self._pulls += pulls
 
-    def report(self, request: Request) -> Snapshot:
+    def report(self, request: SessionRequest) -> SessionSnapshot:
         assert self._experiment is not None
         cells, total = self._experiment.cells, self._experiment.pulls
-        return Snapshot(
+        return SessionSnapshot(
             request,
             swept=self._experiment,
             means=self._means,

@@ -7,7 +7,7 @@ from workbench.base.declare.typed_numbers import has_pointed_thousands, number
 
 
 class DecimalBox(QDoubleSpinBox):
-    """Qt's own box drops a mark that is not the system's decimal one, which turns 4,5 into 45."""
+    """A spin box for decimals. Qt's own drops a mark it does not expect, so 4,5 becomes 45."""
 
     def _typed(self, text: str) -> float | None:
         bare = text.removesuffix(self.suffix()).replace("%", "").strip()

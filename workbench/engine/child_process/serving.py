@@ -34,9 +34,11 @@ class ChildStatus(ctypes.Structure):
     )
 
     def write(self, field: str, text: str) -> None:
+        """Store a text in a field, cut short if it does not fit."""
         setattr(self, field, text.encode(errors="replace")[: _TEXT_BYTES - 1])
 
     def read(self, field: str) -> str:
+        """Return the text in a field."""
         return str(getattr(self, field).decode(errors="replace"))
 
 

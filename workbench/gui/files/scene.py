@@ -1,4 +1,4 @@
-"""What the window shows, for a new scene of a lesson."""
+"""Describes what the window shows, for a new scene of a lesson."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from workbench.gui.running.display import Display
 
 
 def view_of(display: Display, panes: Sequence[str]) -> WindowView:
+    """Return the experiment, plots, options and watched step that the window shows in `panes`."""
     transport = display.transport
     experiment = transport.document.experiment()
     plots = [name for name in panes if name in PLOTS]

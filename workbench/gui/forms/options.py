@@ -1,4 +1,4 @@
-"""What a field's menu offers: the other forms that its value can take."""
+"""Lists what a field's menu offers: the other forms that its value can take."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,48 +10,57 @@ from workbench.gui.forms.slider_scale import POSITIONS, value_at
 from workbench.gui.forms.typed import SWEEP, is_sweep
 
 
-class Option(NamedTuple):
+class MenuOption(NamedTuple):
+    """One entry of the menu, with the value that choosing it sets."""
+
     text: str
     value: Any
     help: str = ""
 
 
 @dataclass(frozen=True)
-class Options:
+class MenuOptions:
+    """The entries of the menu for one parameter with its present value."""
+
     declared: Param
     value: Any
     default: Any
-    arms: Any  # as typed beside it; it says how long a new list is
+    arms: Any  # the testbed's number of arms as typed, which is the length of a new list
 
-    def forms(self) -> Iterator[Option]:
+    def forms(self) -> Iterator[MenuOption]:
+        """Yield an entry for each form that the value can take, such as a word or a list."""
         declared = self.declared
         if declared.unset:
-            yield Option(declared.unset.capitalize(), None)
+            yield MenuOption(declared.unset.capitalize(), None)
         for word in declared.words:
-            yield Option(word.capitalize(), word)
+            yield MenuOption(word.capitalize(), word)
         if declared.takes("number") and (declared.words or declared.kinds):
-            yield Option("A number", self._a_number())
+            yield MenuOption("A number", self._a_number())
         if declared.takes("list") and declared.kinds:
-            yield Option("A list to type, paste or drag", self._a_list())
+            yield MenuOption("A list to type, paste or drag", self._a_list())
         if declared.takes_formula:
             formula = "1/n" if declared.kinds is STEP_SIZES else "1/t"
-            yield Option(f"A formula, such as {formula}", formula, "Type any other in its place.")
+            yield MenuOption(
+                f"A formula, such as {formula}", formula, "Type any other in its place."
+            )
         if declared.kinds:
             for kind, member in declared.kinds.members.items():
-                yield Option(member.title, _fresh(member, kind), getattr(member, "rule_text", ""))
+                yield MenuOption(
+                    member.title, _fresh(member, kind), getattr(member, "rule_text", "")
+                )
 
-    def sweeps(self) -> Iterator[Option]:
-        """A sweep of numbers is not among them, since it has a dialog."""
+    def sweeps(self) -> Iterator[MenuOption]:
+        """Yield the entries that start or stop a sweep. A sweep of numbers has a dialog instead."""
         declared = self.declared
         if declared.sweepable and not declared.takes("number"):
             if not declared.forms and len(declared.words) > 1:
                 words = [word for word in declared.words if word != "auto"]
-                yield Option("Sweep them all", {SWEEP: words})
+                yield MenuOption("Sweep them all", {SWEEP: words})
             elif declared.takes("list"):
                 help = "Type each further list in brackets."
-                yield Option("Sweep lists", {SWEEP: [self._a_list()]}, help)
+                yield MenuOption("Sweep lists", {SWEEP: [self._a_list()]}, help)
         if is_sweep(self.value) and (swept := self.value[SWEEP]):
-            yield Option("Stop sweeping", swept[len(swept) // 2])
+            yield MenuOption("Stop sweeping", swept[len(swept) // 2])
 
     def _a_number(self) -> float:
         for known in (self.value, self.default):
@@ -68,7 +77,7 @@ class Options:
 
 
 def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
-    """A kind with its defaults, and with what it needs beyond them."""
+    """Return the data of a kind with its defaults, and with any values that it requires."""
     try:
         return member().to_data()
     except InputError as error:

@@ -9,33 +9,35 @@ from PySide6.QtWidgets import QWidget
 from workbench.features.plots.arms import arms
 from workbench.figures.figure import Figure
 from workbench.figures.watched import arm_at
-from workbench.gui.forms.field import NAME_LETTERS, Form, entries_of
+from workbench.gui.forms.field import NAME_LETTERS, ParamForm, entries_of
 from workbench.gui.panels.testbed_list import TestbedList, add_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.testbeds import TESTBEDS, Testbed
 from workbench.testbeds.from_file import FromFile
 from workbench.widgets.look import letters, look
-from workbench.widgets.widgets import Choice, Plot, button, column, label, row, tip
+from workbench.widgets.widgets import Dropdown, ThemedPlot, button, column, label, row, tip
 
 
 class TestbedPanel(QWidget):
+    """The part of the side panel in which the testbed is chosen and edited."""
+
     data_requested = Signal()
 
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
         self._document = transport.document
-        self.kind = Choice("Kind of testbed")
+        self.kind = Dropdown("Kind of testbed")
         self.kind.activated.connect(self._on_kind_chosen)
         self.columns = button("File and columns…", self.data_requested.emit)
-        self.form: Form | None = None
+        self.form: ParamForm | None = None
         self._form_key: object = None
         self._drags = 0
         self._stage_in_view = False
         self._has_room = True
         self._drawn: tuple[Any, ...] = ()
-        self.preview = Plot("The arms' rewards", zoomable=False)
+        self.preview = ThemedPlot("The arms' rewards", zoomable=False)
         self.preview.setFixedHeight(round(100 * look().text_size))
         self.preview.dragged.connect(self._on_dragged)
         self._heading = label("Testbed", "heading", wrap=False)
@@ -55,12 +57,12 @@ class TestbedPanel(QWidget):
         ReadingPace(self, transport, self._draw)
 
     def set_stage_in_view(self, in_view: bool) -> None:
-        """Beside the stage, the picture is there only for listed arms, which can be dragged."""
+        """Say whether the stage is shown. If so, the picture stays only for listed means."""
         self._stage_in_view = in_view
         self._draw()
 
     def offer_room(self, spare: int) -> None:
-        """A picture that cannot be dragged gives way to the forms. `spare` is the unused height."""
+        """Show the picture only if it fits in `spare`, the unused height, or can be dragged."""
         picture = self.preview.height() + self._rows.spacing()
         has_room = spare >= (picture if self.preview.isHidden() else 0)
         if has_room != self._has_room:
@@ -84,7 +86,7 @@ class TestbedPanel(QWidget):
         if not document.testbed:  # nothing is open yet
             return
         kind = document.testbed["kind"]
-        spec = TESTBEDS.members.get(kind)  # None for a user's own whose file is not loaded yet
+        spec = TESTBEDS.members.get(kind)  # None if it is in a user's file that is not loaded
         path = document.testbed_path
         self.list.refresh()
         self._heading.setVisible(not document.lists_testbeds)
@@ -106,11 +108,11 @@ class TestbedPanel(QWidget):
             self.preview.hide()
         self._draw()
 
-    def _new_form(self, spec: type[Testbed]) -> Form:
+    def _new_form(self, spec: type[Testbed]) -> ParamForm:
         names = [name for name in spec.params() if name not in ("name", "checksum")]
         if self._document.lists_testbeds:
             names.insert(0, "name")
-        form = Form(self._document, self._document.testbed_path, entries_of(spec, names))
+        form = ParamForm(self._document, self._document.testbed_path, entries_of(spec, names))
         self._rows.insertWidget(3, form)
         form.follow_in_tab_order(self.columns)
         return form
@@ -130,8 +132,8 @@ class TestbedPanel(QWidget):
         self.preview.draggable = is_listed and not listed.sweeps() and not drifted
         # With a context, no one mean belongs to an arm.
         has_means = not watched.problem.features
-        is_wanted = is_listed or (self._has_room and not self._stage_in_view)
-        self.preview.setVisible(has_means and is_wanted)
+        is_useful = is_listed or (self._has_room and not self._stage_in_view)
+        self.preview.setVisible(has_means and is_useful)
         if self.preview.isHidden():
             return
         caption = "Drag an arm to move its mean." if self.preview.draggable else ""

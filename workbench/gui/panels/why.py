@@ -1,4 +1,4 @@
-"""Why the watched agent pulled this arm at this step."""
+"""Explains why the watched agent pulled this arm at this step."""
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
@@ -11,8 +11,8 @@ from workbench.gui.running.display import Display
 from workbench.gui.running.pacing import ReadingPace
 from workbench.kernels.layout import Floats
 from workbench.results.watch import explain
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import letters, look
+from workbench.widgets.table_view import TableView
 from workbench.widgets.widgets import STRETCH, column, label
 
 _MOST_ROWS = 40
@@ -30,6 +30,8 @@ _HELP = {
 
 
 class WhyPanel(QWidget):
+    """The agent's reason in words, and a table of the numbers that it had for each arm."""
+
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
@@ -38,7 +40,7 @@ class WhyPanel(QWidget):
         self.reason = label()
         self.working = label(role="rule")
         self.outcome = label()
-        self.arms = Grid("Each arm at this step")
+        self.arms = TableView("Each arm at this step")
         self._waiting = label(
             "Press Step or Run. This panel will show what the watched agent chose, and why.",
             "muted",
@@ -110,6 +112,6 @@ def _texts(name: str, values: Floats) -> list[str]:
 
 
 def _set_steadily(target: QLabel, text: str, moving: bool) -> None:
-    """While the run plays a label only grows, or the table below would jump about."""
+    """Set a label's text. During a run it may only grow, so that the table below stays still."""
     target.setMinimumHeight(target.height() if moving else 0)
     target.setText(text)

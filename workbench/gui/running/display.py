@@ -1,4 +1,4 @@
-"""What is shown of a run: its latest results, with the user's pinned curves and view options."""
+"""Joins a run's latest results with the user's pinned curves and view options."""
 
 import dataclasses
 import functools
@@ -18,6 +18,8 @@ _MOST_PINS = 8
 
 
 class Display(QObject):
+    """The source of everything that the plots and tables show."""
+
     changed = Signal()  # there is something new to draw
 
     def __init__(self, transport: Transport) -> None:
@@ -29,16 +31,17 @@ class Display(QObject):
         transport.document.replaced.connect(self.unpin)
 
     def set_options(self, **changes: Any) -> None:
-        """The keywords are fields of `Options`."""
+        """Change some view options. The keywords are the names of fields of `self.options`."""
         self.options = dataclasses.replace(self.options, **changes)
         self.changed.emit()
 
     def reset_options(self) -> None:
+        """Put every view option back to its default."""
         self.options = Options()
         self.changed.emit()
 
     def pin(self, agent: int) -> None:
-        """Keeps the present curves of the agent with this index, to compare with later ones."""
+        """Keep the present curves of the agent with this index, to compare with later ones."""
         snapshot = self.transport.snapshot
         if snapshot.experiment and agent < len(snapshot.outcomes):
             colours = agent_colours([one.colour for one in snapshot.experiment.agents])
@@ -46,11 +49,12 @@ class Display(QObject):
             self.changed.emit()
 
     def unpin(self) -> None:
+        """Remove all pinned curves."""
         self.pins = []
         self.changed.emit()
 
     def results(self) -> tuple[Experiment, tuple[Outcome, ...]] | None:
-        """None while some agents have yet to catch up with an edit."""
+        """Return the experiment and its outcomes, or None if the agents are not at one step."""
         snapshot = self.transport.snapshot
         if snapshot.experiment and len({outcome.step for outcome in snapshot.outcomes}) == 1:
             return snapshot.experiment, snapshot.outcomes
@@ -59,9 +63,11 @@ class Display(QObject):
         return None
 
     def report(self) -> Report | None:
+        """Return `results` as a report that can be exported."""
         return Report(*results) if (results := self.results()) else None
 
     def subject(self, theme: Theme = LIGHT) -> Subject | None:
+        """Return everything that figures are made from, or None if no experiment has arrived."""
         snapshot = self.transport.snapshot
         experiment = snapshot.experiment or snapshot.swept
         if experiment is None:

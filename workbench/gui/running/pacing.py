@@ -1,4 +1,4 @@
-"""Text and tables follow a run no faster than they can be read."""
+"""Updates text and tables during a run no faster than they can be read."""
 
 import time
 from collections.abc import Callable
@@ -33,6 +33,7 @@ class ReadingPace(QObject):
         return False
 
     def ask(self) -> None:
+        """Refresh now, or a little later if the last refresh was too recent."""
         if not self._widget.isVisible():
             return
         now = time.monotonic()

@@ -1,4 +1,4 @@
-"""An error that nobody expected: it goes to a log file and to a dialog, and the window lives on."""
+"""Reports an unexpected error in a log file and a dialog, and lets the window go on."""
 
 import contextlib
 import datetime
@@ -17,7 +17,7 @@ _LONGEST_LOG = 1_000_000
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    """Fits `sys.excepthook`."""
+    """Log an error and show it to the user. This is the application's `sys.excepthook`."""
     when = datetime.datetime.now().isoformat(" ", "seconds")
     details = f"{when}, Bandit Workbench {__version__} on {platform.platform()}\n"
     details += "".join(traceback.format_exception(kind, error, trace))

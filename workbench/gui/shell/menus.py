@@ -1,4 +1,4 @@
-"""What each menu holds."""
+"""Fills the menus with their commands."""
 
 from collections.abc import Callable
 from functools import partial
@@ -39,6 +39,8 @@ def add_file_menu(
     docks: Docks,
     save_scene: Callable[[], None],
 ) -> None:
+    """Add the commands that open, save, import and export."""
+
     def offer(menu: QMenu, text: str, help: str, path: Path) -> None:
         action = menu.addAction(text.replace("&", "&&"))
         action.setToolTip(tip(help))
@@ -81,6 +83,7 @@ def add_file_menu(
 
 
 def add_edit_menu(commands: Commands, document: Document, workspaces: Workspaces) -> None:
+    """Add Undo, Redo and the experiment's settings."""
     history = document.history
 
     def can_undo() -> bool:
@@ -112,6 +115,8 @@ def add_agents_menu(
     agent_files: AgentFiles,
     display: Display,
 ) -> None:
+    """Add the commands for the list of agents and for users' agent files."""
+
     def has_agent() -> bool:
         return panel.current >= 0
 
@@ -150,7 +155,7 @@ def add_agents_menu(
 def add_run_menu(
     commands: Commands, display: Display, workspaces: Workspaces, play_game: Callable[[], None]
 ) -> None:
-    """Its keys are free for other uses in the workspaces that do not show the experiment."""
+    """Add the playback commands. They are off on other pages, which may then use their keys."""
     transport = display.transport
     document = transport.document
 
@@ -181,6 +186,7 @@ def add_run_menu(
 
 
 def add_view_menu(commands: Commands, display: Display, workspaces: Workspaces) -> None:
+    """Add the commands for workspaces, panes, plot options and the theme."""
     docks = workspaces.docks
     menu = commands.menu("&View")
     add = partial(commands.add, menu)
@@ -241,6 +247,7 @@ def add_view_menu(commands: Commands, display: Display, workspaces: Workspaces) 
 
 
 def add_help_menu(commands: Commands, window: QWidget) -> None:
+    """Add the quick guide and About."""
     menu = commands.menu("&Help")
     commands.add(menu, "guide", "&Quick Guide", "F1", lambda: guide.GuideDialog(window).show())
     commands.add(menu, "about", "&About", "Shift+F1", partial(guide.about, window))
@@ -249,7 +256,7 @@ def add_help_menu(commands: Commands, window: QWidget) -> None:
 def show_pane_menu(
     commands: Commands, exporting: Exporting, docks: Docks, pane: str, place: QPoint
 ) -> None:
-    """The menu of a right click on a pane, at this place on the screen."""
+    """Show a pane's context menu at this place on the screen."""
     menu = QMenu(docks)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if pane in PLOTS:
