@@ -82,7 +82,9 @@ def look_around_and_run(window):
 
     transport, shown = window.transport, time.perf_counter()
     ready = []
-    transport.updated.connect(lambda: transport.snapshot.shot and ready.append(time.perf_counter()))
+    transport.updated.connect(
+        lambda: transport.snapshot.stage_state and ready.append(time.perf_counter())
+    )
     stall = spin(lambda: time.perf_counter() > shown + LOOKING_SECONDS)
     curve = Bench(window).response(transport.toggle, lambda: transport.snapshot.outcomes) / 1000
     print(f"with an empty cache, ready {ready[0] - shown:.1f} s after the window; {stall}")

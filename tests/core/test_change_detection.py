@@ -10,7 +10,7 @@ import workbench as wb
 from tests.core.helpers import ber, build, det, played, run
 from workbench.engine.lineup import Lineup
 from workbench.features.plots import history
-from workbench.features.stage.director import Director
+from workbench.features.stage.staged_run import StagedRun
 from workbench.figures.marks import Guides
 from workbench.figures.subject import Subject
 from workbench.results.watch import explain
@@ -84,30 +84,30 @@ def test_memory_does_not_grow_with_the_steps():
 
 
 @pytest.fixture(scope="module")
-def director():
+def staged_run():
     """After 40 wins, two losses give 8.04 against a threshold of 7.91."""
     experiment = build(DIES, wb.GlrKlUcb(), steps=100)
-    return Director(experiment, experiment.cells, 0)
+    return StagedRun(experiment, experiment.cells, 0)
 
 
-def test_a_restart_is_explained(director):
-    update = explain(director.watches(42)[0]).update
+def test_a_restart_is_explained(staged_run):
+    update = explain(staged_run.watches(42)[0]).update
     assert update == "Restart: evidence 8.04 ≥ 7.91; it forgets 42 rewards"
 
 
 @pytest.mark.parametrize("plot", [history.estimates, history.pulls, history.held, history.one_arm])
-def test_restarts_are_marked_on_the_plots_of_a_run(director, plot):
+def test_restarts_are_marked_on_the_plots_of_a_run(staged_run, plot):
     def marked(step):
-        (watch,) = director.watches(step)
-        marks = plot(Subject(director.experiment, watch=watch), watch).marks
+        (watch,) = staged_run.watches(step)
+        marks = plot(Subject(staged_run.experiment, watch=watch), watch).marks
         return [list(one.x) for one in marks if isinstance(one, Guides) and "restart" in one.name]
 
     assert (marked(41), marked(100)) == ([], [[42]])
 
 
-def test_a_restart_clears_the_arms_pile_on_the_stage(director):
-    (row,) = director.shot(42).rows
+def test_a_restart_clears_the_arms_pile_on_the_stage(staged_run):
+    (row,) = staged_run.state_at(42).rows
     assert (row.before.restarted_at[0], row.after.restarted_at[0]) == (0, 42)
     assert (row.before.piles.sum(), row.after.piles.sum()) == (41, 0)
-    (row,) = director.shot(50).rows
+    (row,) = staged_run.state_at(50).rows
     assert (row.after.pulls[0], row.after.piles.sum(), row.after.earned) == (50, 8, 40)

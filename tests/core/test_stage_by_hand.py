@@ -31,7 +31,7 @@ def test_a_constant_step_learns_at_once_on_a_late_testbed():
     agent = BUILT_IN["greedy"](initial=5, step_size=0.5)
     sheet = worked(wb.Gaussian(arms=2, delay=9), agent, [(1, 1), (1, 1)])
     assert [line.after[1] for line in sheet.lines] == [3, 2]
-    assert not sheet.shot.rows[0].late
+    assert not sheet.state.rows[0].late
 
 
 @pytest.mark.parametrize("kind", BUILT_IN)

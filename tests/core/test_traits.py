@@ -108,10 +108,10 @@ def test_the_manuals_agents_show_their_chances_and_posteriors(examples, which, p
 
 
 def test_the_stage_draws_bars_and_curves_for_the_manuals_agents(examples):
-    from workbench.features.stage.director import Director
+    from workbench.features.stage.staged_run import StagedRun
 
     experiment = build(COINS, *(kind() for kind in examples))
-    for row in Director(experiment, experiment.cells, 0).shot(20).rows:
+    for row in StagedRun(experiment, experiment.cells, 0).state_at(20).rows:
         assert row.before.scores.sum() == pytest.approx(1)
         assert row.after.posterior[1].max(axis=1).min() > 0
 

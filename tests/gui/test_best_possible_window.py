@@ -9,8 +9,8 @@ import workbench as wb
 from tests.core.helpers import build
 from tests.gui.driving import run_to_end
 from workbench.agents.optimal import bayes_optimal
-from workbench.features.stage.director import Director
 from workbench.features.stage.drawing.stage import StageDrawing
+from workbench.features.stage.staged_run import StagedRun
 from workbench.figures.canvas import Size
 from workbench.figures.painting.canvas import QtCanvas
 from workbench.figures.theme import LIGHT
@@ -40,8 +40,8 @@ def test_the_stage_shows_a_restart(qapp, monkeypatch, family, change, delay):
     noise = {"sd": 0.1} if family is wb.Gaussian else {}
     testbed = family(means=[1], drift=wb.Switch(at=[change], means=[[0]]), delay=delay, **noise)
     experiment = build(testbed, wb.GlrKlUcb(), steps=change + 10)
-    director, picture = (
-        Director(experiment, experiment.cells, 0),
+    staged_run, picture = (
+        StagedRun(experiment, experiment.cells, 0),
         QImage(900, 400, QImage.Format.Format_RGB32),
     )
     written, write = [], QtCanvas.text
@@ -54,7 +54,7 @@ def test_the_stage_shows_a_restart(qapp, monkeypatch, family, change, delay):
     for step in range(change, change + 10):
         for phase in (0.5, 1.0):
             with QPainter(picture) as painter:
-                StageDrawing(director.shot(step), Size(900, 400)).draw(
+                StageDrawing(staged_run.state_at(step), Size(900, 400)).draw(
                     QtCanvas(painter, LIGHT), phase
                 )
     (label,) = {text for text in written if text.startswith("restart")}

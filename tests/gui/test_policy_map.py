@@ -13,9 +13,9 @@ from workbench.agents import AGENTS
 from workbench.base.declare import InputError
 from workbench.features.plots.catalogue import PLOTS, WATCHED
 from workbench.features.policy_map.slices import Slice, view_over
-from workbench.features.stage.director import Director
 from workbench.features.stage.game import Game
-from workbench.features.stage.playing import game_shot
+from workbench.features.stage.game_state import game_state
+from workbench.features.stage.staged_run import StagedRun
 from workbench.features.stage.still import still
 from workbench.figures.map_marks import Borders, Cells, Dots, Tag
 from workbench.figures.page import Page
@@ -45,15 +45,15 @@ def by_sign():
     del AGENTS.members["by-sign"]
 
 
-def directed(testbed, agent, steps=400):
+def staged(testbed, agent, steps=400):
     experiment = wb.Experiment(testbed=testbed, agents=[agent], runs=1, steps=steps)
-    return Director(experiment, experiment.cells, 0)
+    return StagedRun(experiment, experiment.cells, 0)
 
 
-def subject_at(director, step, **options):
-    watches = director.watches(step)
+def subject_at(staged_run, step, **options):
+    watches = staged_run.watches(step)
     return Subject(
-        director.experiment, watch=watches[0], watches=watches, options=Options(**options)
+        staged_run.experiment, watch=watches[0], watches=watches, options=Options(**options)
     )
 
 
@@ -67,7 +67,7 @@ def data(subject, plot="map"):
 
 
 def test_the_map_settles_on_the_true_border():
-    subject = subject_at(directed(DIAGONAL, UCB), 400)
+    subject = subject_at(staged(DIAGONAL, UCB), 400)
     table, figure = data(subject), PLOTS["map"].figure(subject)
     away = table["x"] - table["y"]
     clear = abs(away) > 0.3
@@ -80,7 +80,7 @@ def test_the_map_settles_on_the_true_border():
 
 
 def test_before_any_reward_every_arm_ties_and_the_bonus_is_the_length_of_phi():
-    subject = subject_at(directed(DIAGONAL, UCB | {"alpha": 2}), 1)
+    subject = subject_at(staged(DIAGONAL, UCB | {"alpha": 2}), 1)
     table = data(subject)
     assert not table["favoured_arm"].any()
     assert table["bonus_1"] == approx(2 * np.sqrt(1 + table["x"] ** 2 + table["y"] ** 2))
@@ -90,7 +90,7 @@ def test_before_any_reward_every_arm_ties_and_the_bonus_is_the_length_of_phi():
 
 @pytest.mark.parametrize("agent", [UCB | {"link": "logistic"}, WAVES], ids=["plain", "waves"])
 def test_the_interpolated_plane_is_the_agents_own_view(agent):
-    (watch,) = directed({"kind": "logistic", "features": 4}, agent).watches(300)
+    (watch,) = staged({"kind": "logistic", "features": 4}, agent).watches(300)
     where = Slice(watch.cell.testbed.context_features(), (3, 1), 81)
     contexts = where.contexts(np.linspace(-1, 1, 81))
     assert not contexts[:, [0, 2]].any()
@@ -100,7 +100,7 @@ def test_the_interpolated_plane_is_the_agents_own_view(agent):
 
 
 def test_the_wheel_is_a_disc_with_a_hub():
-    figure = PLOTS["map"].figure(subject_at(directed({"kind": "wheel", "delta": 0.6}, UCB), 5))
+    figure = PLOTS["map"].figure(subject_at(staged({"kind": "wheel", "delta": 0.6}, UCB), 5))
     rim, borders = marks(figure, Borders)
     assert np.hypot(*rim.paths[0].T) == approx(1, abs=0.01)
     x, y = np.concatenate(borders.paths).T
@@ -108,16 +108,16 @@ def test_the_wheel_is_a_disc_with_a_hub():
 
 
 def test_an_agent_that_ignores_the_context_has_one_colour_and_users_code_has_none(by_sign):
-    blind = subject_at(directed(DIAGONAL, {"kind": "ucb"}), 50)
+    blind = subject_at(staged(DIAGONAL, {"kind": "ucb"}), 50)
     assert set(data(blind)["favoured_arm"]) == {blind.watch.arm + 1}
-    hidden = subject_at(directed(DIAGONAL, by_sign), 50)
+    hidden = subject_at(staged(DIAGONAL, by_sign), 50)
     assert not data(hidden)["favoured_arm"].any()
     assert "unknown" in PLOTS["map"].figure(hidden).caption
 
 
 def test_the_table_has_each_copys_own_means():
-    director = directed(TWO_CASES, COPIES)
-    subject, record = subject_at(director, 400), next(director.tracers[0].records(400))
+    staged_run = staged(TWO_CASES, COPIES)
+    subject, record = subject_at(staged_run, 400), next(staged_run.tracers[0].records(400))
     table = data(subject)
     for segment, arm in np.ndindex(2, 2):
         own = (record.choosing.segment == segment) & (record.arm == arm)
@@ -127,10 +127,10 @@ def test_the_table_has_each_copys_own_means():
 
 
 def test_the_confusion_counts_every_pull(by_sign):
-    director = directed(DIAGONAL, by_sign)
+    staged_run = staged(DIAGONAL, by_sign)
     table, record = (
-        data(subject_at(director, 400), "confusion"),
-        next(director.tracers[0].records(400)),
+        data(subject_at(staged_run, 400), "confusion"),
+        next(staged_run.tracers[0].records(400)),
     )
     x1, x2 = record.choosing.context.T
     expected = [np.sum(((x1 <= x2) == best) & ((x1 <= 0) == arm)) for best, arm in np.ndindex(2, 2)]
@@ -138,41 +138,41 @@ def test_the_confusion_counts_every_pull(by_sign):
 
 
 def test_estimates_over_time_are_for_the_steps_context():
-    director = directed(DIAGONAL, UCB)
-    (now,) = director.watches(300)
+    staged_run = staged(DIAGONAL, UCB)
+    (now,) = staged_run.watches(300)
     history, context = at_this_context(now).history, now.record.choosing.context
     assert history.truth == approx(np.tile(context, (len(history.step), 1)))
     for row in (0, 20, -1):
-        (then,) = director.watches(int(history.step[row]))
+        (then,) = staged_run.watches(int(history.step[row]))
         expected = now.cell.agent.outlook(then.record.learned, context[None]).estimates[0]
         assert history.estimates[row] == approx(expected)
 
 
 def test_the_stage_piles_only_the_contexts_own_rewards():
-    director = directed(TWO_CASES, {"kind": "ucb"})
-    shot, record = director.shot(100), next(director.tracers[0].records(100))
+    staged_run = staged(TWO_CASES, {"kind": "ucb"})
+    state, record = staged_run.state_at(100), next(staged_run.tracers[0].records(100))
     here = record.choosing.segment == record.choosing.segment[-1]
-    assert shot.context == "AB"[int(record.choosing.segment[-1])]
-    assert shot.rows[0].after.on_piles.tolist() == np.bincount(record.arm[here], None, 2).tolist()
-    assert shot.rows[0].after.earned == record.reward.sum()
-    first, later = (directed(DIAGONAL, UCB).shot(step) for step in (1, 100))
+    assert state.context == "AB"[int(record.choosing.segment[-1])]
+    assert state.rows[0].after.on_piles.tolist() == np.bincount(record.arm[here], None, 2).tolist()
+    assert state.rows[0].after.earned == record.reward.sum()
+    first, later = (staged(DIAGONAL, UCB).state_at(step) for step in (1, 100))
     assert (later.rows[0].before.on_piles.sum(), later.rows[0].after.on_piles.sum()) == (0, 1)
     assert (later.rows[0].after.pulls.sum(), later.span) == (100, first.span)
 
 
 def test_the_game_shows_the_segment_to_come_or_says_why_it_cannot():
-    game = Game.deal(directed(TWO_CASES, COPIES).experiment, 0, 30)
+    game = Game.deal(staged(TWO_CASES, COPIES).experiment, 0, 30)
     for _ in range(20):
         game.pull(1)
-    shot = game_shot(game, revealed=False)
+    state = game_state(game, revealed=False)
     here = game.segments[:20] == game.segments[20]
-    assert shot.context == "AB"[game.segments[20]]
-    assert shot.rows[0].after.pulls.tolist() == [0, here.sum()]
+    assert state.context == "AB"[game.segments[20]]
+    assert state.rows[0].after.pulls.tolist() == [0, here.sum()]
     (rival,) = game.rivals.values()
-    assert shot.rows[1].after.pulls == approx(np.bincount(rival.pulls.arm[:20][here], None, 2))
-    assert not shot.rows[1].after.piles.any()
+    assert state.rows[1].after.pulls == approx(np.bincount(rival.pulls.arm[:20][here], None, 2))
+    assert not state.rows[1].after.piles.any()
     with pytest.raises(InputError, match="no context comes twice"):
-        Game.deal(directed(DIAGONAL, UCB).experiment, 0, 30)
+        Game.deal(staged(DIAGONAL, UCB).experiment, 0, 30)
 
 
 @pytest.fixture
@@ -189,7 +189,7 @@ def people(tmp_path):
 
 
 def test_a_files_map_is_in_its_own_units(people):
-    figure = PLOTS["map"].figure(subject_at(directed(people, UCB), 300))
+    figure = PLOTS["map"].figure(subject_at(staged(people, UCB), 300))
     assert (figure.x.label, figure.y.label) == ("age", "height")
     assert figure.x.span == approx((20, 80), abs=1.5)
     assert "commonest" in figure.caption
@@ -201,20 +201,20 @@ def test_a_files_map_starts_on_the_columns_that_tell_the_labels_apart(tmp_path):
     rows = (f"{a},{b},{c},{d},{'up' if b + d > 0 else 'down'}" for a, b, c, d in values)
     (tmp_path / "four.csv").write_text("\n".join(["a,b,c,d,way", *rows]))
     testbed = {"kind": "classification", "file": str(tmp_path / "four.csv"), "label": "way"}
-    figure = PLOTS["map"].figure(subject_at(directed(testbed, UCB), 5))
+    figure = PLOTS["map"].figure(subject_at(staged(testbed, UCB), 5))
     assert (figure.x.label, figure.y.label) == ("b", "d")
 
 
 @pytest.mark.parametrize("mode", ["replay", "resample"])
 def test_on_a_log_the_table_agrees_with_each_steps_own_estimates(mode):
-    director = directed(wb.load("shop").testbed.replace(mode=mode), UCB)
+    staged_run = staged(wb.load("shop").testbed.replace(mode=mode), UCB)
     for step in range(100, 110):
-        subject = subject_at(director, step)
+        subject = subject_at(staged_run, step)
         table, m = data(subject), subject.watch.record.learned
         row = [table[f"estimate_{arm}"][int(m.segment)] for arm in (1, 2, 3)]
         assert row == approx(subject.watch.cell.agent.estimates(m))
-    shot = director.shot(110)
-    for outline, mean in zip(shot.outlines, shot.truth, strict=False):
+    state = staged_run.state_at(110)
+    for outline, mean in zip(state.outlines, state.truth, strict=False):
         assert np.average(outline.rewards, weights=outline.widths) == approx(mean)
 
 
@@ -233,20 +233,20 @@ def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people, by_si
         (shop, UCB),
     ]
     for testbed, agent in cases:
-        director = directed(testbed, agent)
+        staged_run = staged(testbed, agent)
         for step in (1, 30):
-            subject = subject_at(director, step)
+            subject = subject_at(staged_run, step)
             figures = [PLOTS[name].figure_for_file(subject) for name in WATCHED]
-            figures = pickle.loads(pickle.dumps([*figures, still(director.shot(step))]))
+            figures = pickle.loads(pickle.dumps([*figures, still(staged_run.state_at(step))]))
             assert not figures[WATCHED.index("map")].empty
             assert len(np.unique(pixels(image(figures, Page(900, 800))))) > 50
-        before = PLOTS["map"].figure(replace(subject, watch=None, opening=director.opening()))
+        before = PLOTS["map"].figure(replace(subject, watch=None, opening=staged_run.opening()))
         assert "will appear" in before.empty or "Press Run" in before.caption
 
 
 def test_the_map_from_python(qapp, tmp_path):
     testbed = {"kind": "linear", "features": 3}
-    results = wb.simulate(directed(testbed, UCB, 50).experiment)
+    results = wb.simulate(staged(testbed, UCB, 50).experiment)
     for suffix in ("png", "svg", "pdf", "csv"):
         results.save_plot("map", tmp_path / f"map.{suffix}", features=("x3", 1))
     with (tmp_path / "map.csv").open(encoding="utf-8-sig") as file:

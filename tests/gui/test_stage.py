@@ -13,8 +13,8 @@ import workbench as wb
 from tests.core.catalogue import BUILT_IN, TESTBEDS, fitted
 from tests.gui.driving import choose, click, count_colour, dialog, enter, pump, settle, until
 from workbench.base.declare.notation import Maths
-from workbench.features.stage.director import Director
 from workbench.features.stage.drawing.stage import StageDrawing
+from workbench.features.stage.staged_run import StagedRun
 from workbench.features.stage.widgets.game import GamePanel
 from workbench.features.stage.widgets.player import StagePlayer
 from workbench.figures.canvas import Size
@@ -53,22 +53,22 @@ def shown(qapp):
 
 
 @pytest.mark.parametrize("name", TESTBEDS)
-def test_every_testbed_can_be_painted_at_any_size_and_beat(qapp, name):
+def test_every_testbed_can_be_painted_at_any_size_and_phase(qapp, name):
     testbed = TESTBEDS[name]
     agents = [fitted(kind, testbed) for kind in ("ucb", "thompson", "gradient")]
     experiment = wb.Experiment(testbed=testbed, agents=agents, runs=1, steps=200)
-    director = Director(experiment, experiment.cells, 0)
+    staged_run = StagedRun(experiment, experiment.cells, 0)
     picture = QImage(900, 500, QImage.Format.Format_RGB32)
     for step in (0, 1, 9, 200):
-        shot = director.shot(step)
-        for size, phase in (
+        state = staged_run.state_at(step)
+        for size, progress in (
             (Size(120, 90), 0.2),
             (Size(900, 500), 0.5),
             (Size(600, 500), 0.8),
         ):
             picture.fill(0)
             with QPainter(picture) as painter:
-                StageDrawing(shot, size).draw(QtCanvas(painter, DARK), phase)
+                StageDrawing(state, size).draw(QtCanvas(painter, DARK), progress)
             assert picture.pixelColor(15, 12).name() == DARK.legible("#0072b2")  # UCB's key
 
 
@@ -79,10 +79,10 @@ def test_the_player_steps_plays_and_hides_the_truth(shown):
     until(lambda: reached == [0])
     click(player.step_button)
     until(lambda: reached == [0, 1])
-    assert player.view.motion.phase < 1
+    assert player.view.motion.progress < 1
     player.play(to=25, speed=500)
     until(lambda: not player.is_playing)
-    assert player.view.shot.step == 25
+    assert player.view.state.step == 25
     assert player.view.reading(player.view.middle_of(2)).endswith("True mean: 3")
     player.view.advance(5)
     inked = count_colour(player.view, look().theme.ink)
@@ -103,11 +103,11 @@ def test_the_game_is_played_by_mouse_and_by_keys(shown):
     QTest.keyClicks(view, "39")
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Left, Qt.Key.Key_Return):
         QTest.keyClick(view, key)
-    assert np.isnan(view.shot.truth).all()
+    assert np.isnan(view.state.truth).all()
     assert not ended
     QTest.keyClicks(view, "11")
     assert ended[0].pulls == [1, 2, 2, 0]
-    assert list(view.shot.truth) == [0, 1, 3]
+    assert list(view.state.truth) == [0, 1, 3]
     assert panel.headline.text().startswith("Your rank is 1 of 2, with a regret of 5")
 
 
@@ -161,14 +161,14 @@ def test_every_symbol_of_a_built_in_rule_is_explained(qapp, kind):
 
 def test_the_window_plays_a_step_and_slows_down(window):
     pane = window.stage
-    assert pane.view.shot.step == 0
-    assert list(pane.view.shot.truth) == list(window.transport.snapshot.means)
+    assert pane.view.state.step == 0
+    assert list(pane.view.state.truth) == list(window.transport.snapshot.means)
     window.commands["step"].trigger()
-    until(lambda: pane.view.shot.step == 1)
+    until(lambda: pane.view.state.step == 1)
     assert pane.view.motion.is_moving
-    assert pane.view.shot.rows[0].name == "UCB, c = 2"
+    assert pane.view.state.rows[0].name == "UCB, c = 2"
     choose(pane.rows, "Three")
-    assert len(pane.view.shot.rows) == 3
+    assert len(pane.view.state.rows) == 3
     usual = window.transport.request.speed
     pane.slow.click()
     assert window.transport.request.speed < 0.5
@@ -193,7 +193,7 @@ def test_pulls_are_typed_by_hand_in_the_window(window):
     assert verdicts == ["a tie", "a tie", "greedy", "exploratory", "exploratory"]
     click(panel.undo)
     settle(window)
-    assert panel.table.rowCount() == panel.view.shot.step == 4
+    assert panel.table.rowCount() == panel.view.state.step == 4
 
 
 def test_a_game_that_is_left_for_a_step_is_still_there(window):

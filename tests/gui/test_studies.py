@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 import workbench
 from tests.gui.driving import choose, click, enter, run_to_end, settle, until
 from workbench.features.plots.finished import figures_for
-from workbench.figures.marks import Tile
+from workbench.figures.marks import HeatTile
 from workbench.figures.theme import LIGHT
 
 
@@ -61,7 +61,7 @@ def test_two_parameters_make_a_heat_map(window):
     choose(window.docks.study_bar.score, "Optimal")
     tiles = {(tile.x, tile.y): tile for tile in window.docks.views["study"].figure.marks}
     assert len(tiles) == 6
-    assert all(isinstance(tile, Tile) for tile in tiles.values())
+    assert all(isinstance(tile, HeatTile) for tile in tiles.values())
     assert float(tiles[2, 0].text.rstrip("%")) == pytest.approx(10, abs=0.5)  # ε = 1 is random
 
 

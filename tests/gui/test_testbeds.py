@@ -132,7 +132,7 @@ def test_a_testbed_file_gets_a_form_a_stage_and_a_sweep(window, answer):
     until(lambda: "shape" in window.testbed.form.fields)
     enter(window.testbed.form.fields["arms"].entry, "3")
     run_to_end(window)
-    assert window.transport.snapshot.shot.truth.tolist() == [2, 1.5, 1]
+    assert window.transport.snapshot.stage_state.truth.tolist() == [2, 1.5, 1]
     enter(window.testbed.form.fields["shape"].entry, "2.5, 4")
     run_to_end(window)
     assert panel_titles(window) == ["shape = 2.5", "shape = 4"]

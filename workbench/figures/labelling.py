@@ -34,16 +34,16 @@ def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
 
 
 def spread_out(
-    wanted: Sequence[float], heights: Sequence[float], low: float, high: float
+    ideal: Sequence[float], heights: Sequence[float], low: float, high: float
 ) -> list[float]:
-    """The middles of labels, as near to rising `wanted` places as they can be without touching."""
-    if not len(wanted):
+    """The middles of labels, as near to rising `ideal` places as they can be without touching."""
+    if not len(ideal):
         return []
     sizes = np.multiply(heights, min(1.0, (high - low) / sum(heights)))
     stacked = np.cumsum(sizes) - sizes / 2
     # Pool neighbours that collide: each pool is centred on the places that its labels want.
     pools: list[list[float]] = []
-    for shift in (np.asarray(wanted) - stacked).tolist():
+    for shift in (np.asarray(ideal) - stacked).tolist():
         pools.append([shift])
         while len(pools) > 1 and _mean(pools[-2]) > _mean(pools[-1]):
             pools[-2:] = [pools[-2] + pools[-1]]

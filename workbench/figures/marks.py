@@ -167,7 +167,7 @@ class Guides(Mark):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Tile(Mark):
+class HeatTile(Mark):
     """One cell of a heat map, a unit square."""
 
     x: float

@@ -13,7 +13,7 @@ from workbench.figures import maps_on_matplotlib as maps
 from workbench.figures.figure import Figure
 from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
 from workbench.figures.maps_on_matplotlib import POINTS_A_PIXEL
-from workbench.figures.marks import Area, Bars, Guides, Layer, Line, Mark, Points, Tile, banded
+from workbench.figures.marks import Area, Bars, Guides, HeatTile, Layer, Line, Mark, Points, banded
 from workbench.figures.scale import Axis, covering
 from workbench.figures.text import for_matplotlib, sentences, wrapped
 from workbench.figures.theme import LIGHT, ink_on
@@ -125,9 +125,9 @@ def _name_ends(ax: Any, names: dict[Curve, str]) -> None:
     bottom, top = ax.bbox.intervaly * points
     limits = ax.get_ylim()
     places = [(x, min(max(y, limits[0]), limits[1])) for y, x, _ in ends]
-    wanted = [ax.transData.transform(place)[1] * points for place in places]
-    middles = spread_out(wanted, [1.2 * rcParams["font.size"]] * len(ends), bottom, top + 5)
-    for place, height, middle, (_, _, curve) in zip(places, wanted, middles, ends, strict=True):
+    ideal = [ax.transData.transform(place)[1] * points for place in places]
+    middles = spread_out(ideal, [1.2 * rcParams["font.size"]] * len(ends), bottom, top + 5)
+    for place, height, middle, (_, _, curve) in zip(places, ideal, middles, ends, strict=True):
         ax.annotate(
             for_matplotlib(names[curve]),
             place,
@@ -231,7 +231,7 @@ def _guides(mark: Guides, ax: Any) -> Any:
 
 
 @_draw.register
-def _tile(mark: Tile, ax: Any) -> Any:
+def _tile(mark: HeatTile, ax: Any) -> Any:
     ink = ink_on(mark.colour)
     ax.text(mark.x, mark.y, mark.text, ha="center", va="center", color=ink, size="small")
     across = mark.x - 0.5, mark.x + 0.5

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Cell, Experiment
-from workbench.features.stage.director import Director, cast
+from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.kernels.layout import Floats
 from workbench.results.repeatable import caution
 from workbench.results.watch import run_by_rank
@@ -18,12 +18,12 @@ SLICE_SECONDS = 0.02
 _TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
-def _extend(director: Director, step: int) -> bool:
+def _extend(staged_run: StagedRun, step: int) -> bool:
     """Trace for one slice, and tell whether every tracer has reached `step`."""
     deadline = time.monotonic() + SLICE_SECONDS
-    while director.reached < step and time.monotonic() < deadline:
-        min(director.tracers, key=lambda tracer: tracer.reached).extend(step)
-    return director.reached >= step
+    while staged_run.reached < step and time.monotonic() < deadline:
+        min(staged_run.tracers, key=lambda tracer: tracer.reached).extend(step)
+    return staged_run.reached >= step
 
 
 class LiveRun:
@@ -32,7 +32,7 @@ class LiveRun:
     def __init__(self) -> None:
         self._edited: Experiment | None = None  # set until `work` has switched to it
         self._simulation: Simulation | None = None
-        self._director: Director | None = None
+        self._staged_run: StagedRun | None = None
         self._means: Floats | None = None
         self._position = self._reach = 0
         self._anchor: tuple[float, float] | None = None  # a time, and the position due then
@@ -66,7 +66,7 @@ class LiveRun:
     def discard(self) -> None:
         if self._simulation and not self._edited:
             self._edited = self._simulation.experiment
-        self._simulation = self._director = None
+        self._simulation = self._staged_run = None
 
     def work(self, request: SessionRequest) -> bool:
         if self._edited:
@@ -117,38 +117,38 @@ class LiveRun:
         if isinstance(request.run, int):
             return min(request.run, last)
         # Ranks shift as a run plays; they are looked up again when it pauses.
-        director = self._director
-        if director and request.playing and director.cells[0] == self._cell(request):
-            return director.run
+        staged_run = self._staged_run
+        if staged_run and request.playing and staged_run.cells[0] == self._cell(request):
+            return staged_run.run
         if not 0 < self._simulation.step == self._reach:
-            return min(director.run, last) if director else 0
+            return min(staged_run.run, last) if staged_run else 0
         return run_by_rank(
             self._simulation.outcomes()[self._cell(request).agent_index], request.run
         )
 
-    def _traces_for(self, request: SessionRequest) -> Director:
+    def _traces_for(self, request: SessionRequest) -> StagedRun:
         """Return the traces of the watched run, for the watched agent and up to two others."""
         assert self._simulation is not None
-        experiment, old = self._simulation.experiment, self._director
+        experiment, old = self._simulation.experiment, self._staged_run
         cell, run = self._cell(request), self._run(request)
         if old and old.experiment is experiment and (old.cells[0], old.run) == (cell, run):
             return old
         spare = old.tracers if old else ()
-        self._director = Director(experiment, cast(experiment.cells, cell), run, spare)
-        self._means = self._director.tracers[0].record(1).truth
-        return self._director
+        self._staged_run = StagedRun(experiment, cells_to_show(experiment.cells, cell), run, spare)
+        self._means = self._staged_run.tracers[0].record(1).truth
+        return self._staged_run
 
     def report(self, request: SessionRequest) -> SessionSnapshot:
-        simulation, director = self._simulation, self._director
+        simulation, staged_run = self._simulation, self._staged_run
         assert simulation is not None
-        assert director is not None
+        assert staged_run is not None
         step, last = simulation.step, simulation.experiment.steps
-        shown = min(self._position, director.reached) if step else 0
+        shown = min(self._position, staged_run.reached) if step else 0
         redraw = request.speed < math.inf or not request.playing
-        watches = director.watches(shown, redraw) if shown else []
+        watches = staged_run.watches(shown, redraw) if shown else []
         outcomes = tuple(simulation.outcomes()) if step else ()
         if shown and not request.playing:
-            self._check_traces(director, outcomes, shown)
+            self._check_traces(staged_run, outcomes, shown)
         behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
         return SessionSnapshot(
@@ -158,19 +158,21 @@ class LiveRun:
             position=self._position,
             reach=self._reach,
             watches=tuple(watches),
-            shot=director.shot_of(watches) if watches else director.shot(0),
-            run=director.run,
+            stage_state=staged_run.state_of(watches) if watches else staged_run.state_at(0),
+            run=staged_run.run,
             means=self._means,
-            opening=None if watches else director.opening(),
+            opening=None if watches else staged_run.opening(),
             done=step / self._reach if behind else 1.0,
             seconds_left=self._countdown.seconds_left(*progress),
             finished=shown == step == last,
             caution=self._caution,
         )
 
-    def _check_traces(self, director: Director, outcomes: tuple[Outcome, ...], step: int) -> None:
+    def _check_traces(
+        self, staged_run: StagedRun, outcomes: tuple[Outcome, ...], step: int
+    ) -> None:
         """Set the caution if a traced run does not end with the scores that were recorded."""
-        for cell, tracer in zip(director.cells, director.tracers, strict=True):
+        for cell, tracer in zip(staged_run.cells, staged_run.tracers, strict=True):
             outcome = outcomes[cell.agent_index]
             if outcome.step == step and not self._caution:
-                self._caution = caution(director.experiment, outcome, tracer)
+                self._caution = caution(staged_run.experiment, outcome, tracer)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
-from workbench.features.stage.shot import Shot
+from workbench.features.stage.state import StageState
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
 
@@ -47,7 +47,7 @@ class SessionSnapshot:
     position: int = 0  # the step being looked at
     reach: int = 0  # the step that all agents have reached, or are catching up to
     watches: tuple[Watch, ...] = ()  # the watched agent, then up to two others in the same run
-    shot: Shot | None = None  # the same agents on the stage
+    stage_state: StageState | None = None  # the same agents on the stage
     run: int = 0
     means: Floats | None = None  # the arms' true means at the start of the watched run
     opening: Watch | None = None  # the watched run's first step, while the position is 0

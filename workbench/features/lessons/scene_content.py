@@ -17,7 +17,7 @@ from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.sketch import curve_of
 from workbench.features.plots.catalogue import PLOTS, WATCHED
 from workbench.features.plots.finished import subject_of
-from workbench.features.stage.director import Director, cast
+from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.features.stage.still import still
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark
@@ -71,13 +71,13 @@ class SceneContent:
 
 def stage_picture(stage: StageSetup) -> Figure:
     """Return a figure of the stage at the step that the scene plays to."""
-    return still(Director(stage.experiment, stage.cells, stage.run).shot(stage.step))
+    return still(StagedRun(stage.experiment, stage.cells, stage.run).state_at(stage.step))
 
 
 def _stage_setup(run: SceneRun) -> StageSetup:
     kind = run.scene.show[0]
     experiment = run.experiment
-    cells = cast(experiment.cells, run.watched.cell)
+    cells = cells_to_show(experiment.cells, run.watched.cell)
     for arm, _ in run.scene.pulls:
         if arm > cells[0].problem.arms:
             raise LessonError(run.scene.lines["pulls"], f"pulls: there is no arm {arm}")

@@ -10,9 +10,9 @@ from workbench.features.plots.carried import carried_text, text_for_folder
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import (
     PlotOptions,
-    director_of,
     edits_among,
     figures_for,
+    staged_run_of,
     subject_of,
     watched_cell,
 )
@@ -56,7 +56,7 @@ def save_plot(
         from workbench.features.stage.film import save_film
 
         watched = watched_cell(report, options.get("agent"))
-        save_film(director_of(report, watched, options.get("run", 1)).film(), path, page)
+        save_film(staged_run_of(report, watched, options.get("run", 1)).film(), path, page)
         return
     figures = figures_for(report, plot, page.theme, **options)
     text = "" if bare else text_for_folder(report.as_run, path.parent, edits_among(options))

@@ -13,7 +13,7 @@ from workbench.experiment import Cell, Experiment
 from workbench.features.plots.catalogue import NEED_CONTEXT, PLOTS, WATCHED
 from workbench.features.plots.study import quantities
 from workbench.features.policy_map.slices import measures
-from workbench.features.stage.director import Director, cast
+from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.features.stage.still import STAGE, still
 from workbench.figures.edits import Edits, Range
 from workbench.figures.figure import Figure
@@ -86,15 +86,15 @@ def watched_cell(report: Report, agent: str | None) -> Cell:
     raise InputError(f'no agent is named "{agent}"; {nearest(agent, [c.label for c in cells])}')
 
 
-def director_of(report: Report, watched: Cell, run: int) -> Director:
+def staged_run_of(report: Report, watched: Cell, run: int) -> StagedRun:
     """For the watched agent and up to two others. `run` counts from 1."""
     run = _place("run", run, report.experiment.runs)
     outcomes = {outcome.cell: outcome for outcome in report.outcomes}
-    director = Director(report.experiment, cast(list(outcomes), watched), run - 1)
-    for cell, tracer in zip(director.cells, director.tracers, strict=True):
+    staged_run = StagedRun(report.experiment, cells_to_show(list(outcomes), watched), run - 1)
+    for cell, tracer in zip(staged_run.cells, staged_run.tracers, strict=True):
         if text := caution(report.experiment, outcomes[cell], tracer):
             warnings.warn(text, stacklevel=2)
-    return director
+    return staged_run
 
 
 def _place(key: str, place: object, last: int) -> int:
@@ -123,9 +123,9 @@ def subject_of(
         return subject
     last = next(outcome.step for outcome in outcomes if outcome.cell is watched)
     step = _place("step", last if step is None else step, last)
-    director = director_of(report, watched, run)
-    watches = director.watches(step, redraw=True)
-    stage = functools.partial(still, director.shot_of(watches))
+    staged_run = staged_run_of(report, watched, run)
+    watches = staged_run.watches(step, redraw=True)
+    stage = functools.partial(still, staged_run.state_of(watches))
     return replace(subject, watch=watches[0], watches=watches, stage=stage)
 
 

@@ -6,7 +6,7 @@ from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
 from workbench.features.plots.study_scores import readout_of, score_label, score_of
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Mark, Tile
+from workbench.figures.marks import HeatTile, Mark
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
 from workbench.results.statistics import by_testbed
@@ -35,7 +35,7 @@ def overview(subject: Subject, swept: Experiment) -> Figure:
             x = shown.index(outcome.cell.agent_index)
             y = len(testbeds) - 1 - outcome.cell.listed_at
             marks.append(
-                Tile(colour=colour, x=x, y=y, text=numbers.text(mean), target=outcome.cell)
+                HeatTile(colour=colour, x=x, y=y, text=numbers.text(mean), target=outcome.cell)
             )
             placed.append((x, y, outcome))
     names = swept.names()

@@ -17,7 +17,7 @@ from workbench.features.plots.multiples import MOST_PANELS, side_by_side
 from workbench.features.plots.overview import grid_axis, overview
 from workbench.features.plots.study_scores import readout_of, score_label, score_of
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Line, Mark, Points, Tile
+from workbench.figures.marks import HeatTile, Line, Mark, Points
 from workbench.figures.scale import Axis, padded
 from workbench.figures.subject import Options, Subject
 from workbench.figures.text import sentences
@@ -243,7 +243,7 @@ def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
     for (x, y), one in best.items():
         behind = (top - means[one]) / (top - worst) if top != worst else 0.5
         colour = subject.theme.faded(subject.colour(any_cell), 0.92 * behind)
-        marks.append(Tile(colour=colour, x=x, y=y, text=text(means[one]), target=one.cell))
+        marks.append(HeatTile(colour=colour, x=x, y=y, text=text(means[one]), target=one.cell))
 
     def named_axis(key: str, settings: list[float | str]) -> Axis:
         names = [value if isinstance(value, str) else significant(value, 4) for value in settings]

@@ -13,14 +13,14 @@ from workbench.engine.by_hand import ByHand
 from workbench.engine.pulls import Pulls
 from workbench.engine.records import Record
 from workbench.experiment import Cell, Experiment
+from workbench.features.stage.arms import MOST_ON_SHOW, empty_state, noted, verdict
 from workbench.features.stage.rows import (
     agent_row,
     opening_row,
     style_of,
     with_lines,
 )
-from workbench.features.stage.scenery import MOST_ON_SHOW, empty_shot, noted, verdict
-from workbench.features.stage.shot import Row, Shot, Style
+from workbench.features.stage.state import RowStyle, StageRow, StageState
 from workbench.kernels.layout import Floats
 from workbench.results.context_words import context_words
 from workbench.testbeds.families import Gaussian
@@ -33,7 +33,7 @@ _STANDINGS = {"greedy": "the largest", "tie": "tied for the largest", "explores"
 
 
 @dataclass(frozen=True)
-class Line:
+class WorkedPull:
     arm: int
     reward: float
     verdict: str  # "greedy", "tie" or "explores"
@@ -44,8 +44,8 @@ class Line:
 @dataclass(frozen=True)
 class Worksheet:
     symbol: str  # of the values: Q for estimates, π for an agent that keeps only its chances
-    lines: tuple[Line, ...]
-    shot: Shot  # of the last pull
+    lines: tuple[WorkedPull, ...]
+    state: StageState  # of the last pull
 
 
 def exercise_experiment() -> Experiment:
@@ -57,28 +57,28 @@ def exercise_experiment() -> Experiment:
 def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Worksheet:
     """Teach the agent of `cell` these pulls, each at once, however late its testbed's rewards."""
     cell = dataclasses.replace(cell, testbed=cell.testbed.replace(batch=1, delay=0))
-    shot = _scenery(experiment, cell, pulls)
+    state = _empty_stage(experiment, cell, pulls)
     agent = cell.agent
     learner = ByHand(experiment, cell)
     # One pull more shows how the agent would weigh its next choice.
-    *records, upcoming = (learner.pull(*pull) for pull in (*pulls, (0, shot.span[0])))
-    by_chances = style_of(agent) is Style.CHANCES and not agent.traits.keeps_estimates
+    *records, upcoming = (learner.pull(*pull) for pull in (*pulls, (0, state.span[0])))
+    by_chances = style_of(agent) is RowStyle.CHANCES and not agent.traits.keeps_estimates
     symbol, read = ("π", agent.scores) if by_chances else ("Q", agent.estimates)
     lines = []
     with np.errstate(all="ignore"):
         for (arm, reward), record in zip(pulls, records, strict=True):
             before, after = read(record.choosing), read(record.learned)
-            lines.append(Line(arm, reward, verdict(before, arm), before, after))
+            lines.append(WorkedPull(arm, reward, verdict(before, arm), before, after))
         if lines:
-            row = _last_row(shot, cell, lines, symbol, records[-1], upcoming)
+            row = _last_row(state, cell, lines, symbol, records[-1], upcoming)
         else:
-            row = opening_row(shot, cell, upcoming)
+            row = opening_row(state, cell, upcoming)
     if cell.problem.features:
-        shot = noted(shot, f"every pull is for {context_words(cell.testbed, upcoming.choosing)}")
-    return Worksheet(symbol, tuple(lines), dataclasses.replace(shot, rows=(row,)))
+        state = noted(state, f"every pull is for {context_words(cell.testbed, upcoming.choosing)}")
+    return Worksheet(symbol, tuple(lines), dataclasses.replace(state, rows=(row,)))
 
 
-def _scenery(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Shot:
+def _empty_stage(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> StageState:
     """With room for every reward. Pulls that the testbed could not give are refused."""
     arms = cell.problem.arms
     most = min(MOST_PULLS, cell.steps)
@@ -87,28 +87,33 @@ def _scenery(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Shot:
     if len(pulls) > most:
         advice = "; raise Steps for more" if most < MOST_PULLS else ""
         raise InputError(f"there is room for no pull after step {most}{advice}")
-    shot = empty_shot(experiment, cell.testbed, len(pulls), np.arange(arms), None)
+    state = empty_state(experiment, cell.testbed, len(pulls), np.arange(arms), None)
     low, high = cell.problem.bounds or (-LARGEST_REWARD, LARGEST_REWARD)
     for arm, reward in pulls:
         if not 0 <= arm < arms:
             raise InputError(f"there is no arm {arm + 1}: the arms go from 1 to {arms}")
-        if shot.coins and reward not in (0, 1):
+        if state.coins and reward not in (0, 1):
             raise InputError("this testbed's rewards are 0 or 1")
         if not low <= reward <= high:
             raise InputError(f"this testbed's rewards lie from {numeral(low)} to {numeral(high)}")
-    ends = [*shot.span, *(reward for _, reward in pulls)]
-    return dataclasses.replace(shot, span=(min(ends), max(ends)))
+    ends = [*state.span, *(reward for _, reward in pulls)]
+    return dataclasses.replace(state, span=(min(ends), max(ends)))
 
 
 def _last_row(
-    shot: Shot, cell: Cell, lines: Sequence[Line], symbol: str, record: Record, upcoming: Record
-) -> Row:
+    state: StageState,
+    cell: Cell,
+    lines: Sequence[WorkedPull],
+    symbol: str,
+    record: Record,
+    upcoming: Record,
+) -> StageRow:
     pulls = Pulls(
         np.array([line.arm for line in lines]), np.array([line.reward for line in lines], float)
     )
     last = lines[-1]
-    row = agent_row(shot, cell, record, pulls, upcoming)
+    row = agent_row(state, cell, record, pulls, upcoming)
     value = f"{symbol} = {numeral(last.before[last.arm])}"
-    choice = f"arm {shot.names[last.arm]}: {value}, {_STANDINGS[last.verdict]}"
+    choice = f"arm {state.names[last.arm]}: {value}, {_STANDINGS[last.verdict]}"
     update = cell.agent.update_text(record.choosing, record.learned, last.arm, last.reward)
     return with_lines(dataclasses.replace(row, verdict=last.verdict, coin=None), choice, update)

@@ -8,8 +8,8 @@ from PIL import Image
 
 from workbench.base.declare import InputError
 from workbench.base.files import write_whole
-from workbench.features.stage.shot import Shot
-from workbench.features.stage.still import Still
+from workbench.features.stage.state import StageState
+from workbench.features.stage.still import StagePicture
 from workbench.figures.figure import Figure
 from workbench.figures.page import Page
 from workbench.figures.painting.picture import image
@@ -25,20 +25,20 @@ _FIRST_HOLD, _LAST_HOLD = 900, 2500
 _PALETTE_FRAMES = 6
 
 
-def _frame(shot: Shot, phase: float, page: Page) -> Image.Image:
-    picture = image([Figure(drawing=Still(shot, phase))], page)
+def _frame(state: StageState, progress: float, page: Page) -> Image.Image:
+    picture = image([Figure(drawing=StagePicture(state, progress))], page)
     pixels = bytes(picture.constBits())
     return Image.frombytes("RGB", (page.width, page.height), pixels, "raw", "BGRX")
 
 
-def _palette(shots: Sequence[Shot], page: Page) -> Image.Image:
+def _palette(states: Sequence[StageState], page: Page) -> Image.Image:
     """One for all frames, so that what stands still does not shimmer, and is stored once."""
-    stride = max(len(shots) // _PALETTE_FRAMES, 1)
-    samples = shots[::-stride]  # from the last, which has the most in it
+    stride = max(len(states) // _PALETTE_FRAMES, 1)
+    samples = states[::-stride]  # from the last, which has the most in it
     strip = Image.new("RGB", (page.width, page.height * len(samples)))
-    for at, shot in enumerate(samples):
-        phase = 0.26 if at % 2 else 1.0  # a choice in progress has colours of its own
-        strip.paste(_frame(shot, phase, page), (0, at * page.height))
+    for at, state in enumerate(samples):
+        progress = 0.26 if at % 2 else 1.0  # a choice in shown has colours of its own
+        strip.paste(_frame(state, progress, page), (0, at * page.height))
     return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
 
 
@@ -52,16 +52,16 @@ def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
     return indexed
 
 
-def save_film(shots: Sequence[Shot], path: Path, page: Page) -> None:
-    """`shots` are of steps 0, 1, 2… of one run."""
+def save_film(states: Sequence[StageState], path: Path, page: Page) -> None:
+    """`states` are of steps 0, 1, 2… of one run."""
     if max(page.width, page.height) > WIDEST:
         raise InputError(f"a GIF's sides can be {WIDEST:,} pixels at most")
-    palette = _palette(shots, page)
-    plan = [(shots[0], 1.0, _FIRST_HOLD)]
-    plan += [(shot, phase, hold) for shot in shots[1:] for phase, hold in _FRAMES]
+    palette = _palette(states, page)
+    plan = [(states[0], 1.0, _FIRST_HOLD)]
+    plan += [(state, progress, hold) for state in states[1:] for progress, hold in _FRAMES]
     holds = [hold for _, _, hold in plan[:-1]] + [_LAST_HOLD]
     frames: Iterator[Image.Image] = (
-        _indexed(_frame(shot, phase, page), palette) for shot, phase, _ in plan
+        _indexed(_frame(state, progress, page), palette) for state, progress, _ in plan
     )
     file = io.BytesIO()
     next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=holds, loop=0)

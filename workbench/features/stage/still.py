@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.base.declare import InputError
 from workbench.features.stage.drawing.stage import StageDrawing
-from workbench.features.stage.shot import Shot
+from workbench.features.stage.state import StageState
 from workbench.figures.canvas import Canvas, Size
 from workbench.figures.figure import Figure
 
@@ -14,16 +14,16 @@ _WIDER = 1.4  # times as wide as a plot
 
 
 @dataclass(frozen=True)
-class Still:
+class StagePicture:
     """The stage as a figure's drawing."""
 
-    shot: Shot
-    phase: float = 1.0  # how far the shot's step has been played
+    state: StageState
+    progress: float = 1.0  # how far the state's step has been played
 
     def draw(self, canvas: Canvas, size: Size) -> None:
-        stage = StageDrawing(self.shot, Size(size.width * _WIDER, size.height * _WIDER))
+        stage = StageDrawing(self.state, Size(size.width * _WIDER, size.height * _WIDER))
         with canvas.moved(0, 0, 1 / _WIDER):
-            stage.draw(canvas, self.phase)
+            stage.draw(canvas, self.progress)
 
 
 def is_film(plot: str, path: Path) -> bool:
@@ -38,7 +38,7 @@ def is_film(plot: str, path: Path) -> bool:
     return True
 
 
-def still(shot: Shot) -> Figure:
-    """A step at rest, after its three beats."""
-    caption = f"Step {shot.step:,} of one run: {'; '.join(row.name for row in shot.rows)}."
-    return Figure("The stage", caption=caption, tables=shot.tables(), drawing=Still(shot))
+def still(state: StageState) -> Figure:
+    """A step at rest, after its three phases."""
+    caption = f"Step {state.step:,} of one run: {'; '.join(row.name for row in state.rows)}."
+    return Figure("The stage", caption=caption, tables=state.tables(), drawing=StagePicture(state))

@@ -14,7 +14,7 @@ from workbench.figures.drawing.end_labels import EndLabels
 from workbench.figures.drawing.header import MARGIN, ROW, ChartHeader
 from workbench.figures.drawing.marks import draw_marks
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Guides, Line, Mark, Points, Tile
+from workbench.figures.marks import Guides, HeatTile, Line, Mark, Points
 from workbench.figures.scale import Scale, Span, covering, padded, ticks
 from workbench.figures.text import told_apart, wrapped
 from workbench.figures.thinning import thinned
@@ -243,7 +243,7 @@ class Chart:
         """Return the target of the tile or the point that a click here picks, or None."""
         found, nearest = None, 14.0
         for mark in self.figure.marks:
-            if isinstance(mark, Tile) and (round(self.x.value(x)), round(self.y.value(y))) == (
+            if isinstance(mark, HeatTile) and (round(self.x.value(x)), round(self.y.value(y))) == (
                 mark.x,
                 mark.y,
             ):

@@ -15,11 +15,11 @@ from workbench.figures.marks import (
     Area,
     Bars,
     Guides,
+    HeatTile,
     Layer,
     Line,
     Mark,
     Points,
-    Tile,
     banded,
 )
 from workbench.figures.scale import Scale, covering
@@ -36,9 +36,9 @@ _MARKERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3,
 def draw_marks(marks: Sequence[Mark], axes: Axes) -> None:
     """Draw the marks in their order, above the bands and the tiles."""
     _draw_bands(banded(marks), axes)
-    _draw_tiles([mark for mark in marks if isinstance(mark, Tile)], axes)
+    _draw_tiles([mark for mark in marks if isinstance(mark, HeatTile)], axes)
     for mark in marks:
-        if not isinstance(mark, Tile):
+        if not isinstance(mark, HeatTile):
             _draw(mark, axes)
 
 
@@ -223,7 +223,7 @@ def _guides_key(mark: Guides, canvas: Canvas, x: float, y: float) -> None:
     canvas.line(*ends, _pen(mark.colour, mark.width, mark.dashed))
 
 
-def _draw_tiles(tiles: Sequence[Tile], axes: Axes) -> None:
+def _draw_tiles(tiles: Sequence[HeatTile], axes: Axes) -> None:
     """Draw all tiles at once, because a study can have ten thousand."""
     if not tiles:
         return

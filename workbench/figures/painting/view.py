@@ -19,7 +19,7 @@ from workbench.figures.theme import LIGHT, Theme
 _SLIP = 4  # pixels that the pointer may move in a click
 
 
-class _Picture(pg.GraphicsWidget):
+class _FigureItem(pg.GraphicsWidget):
     """All marks in one item: an item per curve and band costs several times as much a frame."""
 
     def __init__(self) -> None:
@@ -85,9 +85,9 @@ class PlotView(pg.GraphicsView):
         self._grip: float | None = None
         self._pressed: QPointF | None = None
         self._zoomable = zoomable
-        self._picture = _Picture()
-        self.addItem(self._picture)
-        self._box = pg.ViewBox(self._picture, enableMenu=False)
+        self._item = _FigureItem()
+        self.addItem(self._item)
+        self._box = pg.ViewBox(self._item, enableMenu=False)
         self._box.setMouseEnabled(x=True, y=False)
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._follow_box)
@@ -95,17 +95,17 @@ class PlotView(pg.GraphicsView):
     @property
     def chart(self) -> Chart | None:
         """None for small multiples, which have one each."""
-        return self._picture.chart if isinstance(self._picture.chart, Chart) else None
+        return self._item.chart if isinstance(self._item.chart, Chart) else None
 
     @property
     def paint_seconds(self) -> float:
-        return self._picture.seconds
+        return self._item.seconds
 
     def set_look(self, theme: Theme, magnification: float) -> None:
-        self._picture.theme, self._magnification = theme, magnification
+        self._item.theme, self._magnification = theme, magnification
         self.setBackground(theme.paper)
-        self._picture.setScale(magnification)
-        if self._picture.chart:
+        self._item.setScale(magnification)
+        if self._item.chart:
             self._lay_out()
 
     def show_figure(self, figure: Figure, moving: bool = False, window: Span | None = None) -> None:
@@ -126,15 +126,15 @@ class PlotView(pg.GraphicsView):
         old = self.chart
         steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
         chart = laid_out(self.figure, size, QT_RULER, window=self._window, steady=steady)
-        self._picture.chart = chart
-        self._picture.resize(*size)
+        self._item.chart = chart
+        self._item.resize(*size)
         is_zoomable = self._zoomable and not self.figure.is_square
         self._box.setVisible(is_zoomable and isinstance(chart, Chart))
         if isinstance(chart, Chart) and (old is None or _area(old) != _area(chart)):
             x, y = chart.x, chart.y
             self._box.setGeometry(QRectF(x.start, y.end, x.end - x.start, y.start - y.end))
             self._align_box(x)
-        self._picture.update()
+        self._item.update()
 
     def _align_box(self, scale: Scale) -> None:
         self._box.setXRange(*map(float, scale.straightened((scale.low, scale.high))), padding=0)
@@ -160,13 +160,13 @@ class PlotView(pg.GraphicsView):
         return place.x(), place.y()
 
     def _under(self, event: QMouseEvent) -> tuple[Chart | None, Point]:
-        place, layout = self._place(event), self._picture.chart
+        place, layout = self._place(event), self._item.chart
         return layout.under(*place) if layout else (None, place)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         # The base class resizes itself as it is built.
-        if hasattr(self, "_box") and self._picture.chart:
+        if hasattr(self, "_box") and self._item.chart:
             self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -192,8 +192,8 @@ class PlotView(pg.GraphicsView):
         super().mouseMoveEvent(event)
         if self._pressed and (event.position() - self._pressed).manhattanLength() > _SLIP:
             self._pressed = None
-        self._picture.pointer = self._place(event)
-        self._picture.update()
+        self._item.pointer = self._place(event)
+        self._item.update()
         shape = Qt.CursorShape.ArrowCursor
         if chart and chart.contains(x, y) and self.draggable:
             shape = Qt.CursorShape.SizeVerCursor
@@ -219,5 +219,5 @@ class PlotView(pg.GraphicsView):
         self.zoomed.emit(None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._picture.pointer = None
-        self._picture.update()
+        self._item.pointer = None
+        self._item.update()

@@ -19,8 +19,8 @@ from workbench.base.declare import InputError
 from workbench.experiment import Experiment
 from workbench.features.plots.carried import text_for_folder
 from workbench.features.plots.finished import ALL
-from workbench.features.stage.director import FILM_STEPS
-from workbench.features.stage.shot import Shot
+from workbench.features.stage.staged_run import FILM_STEPS
+from workbench.features.stage.state import StageState
 from workbench.features.stage.still import STAGE, is_film
 from workbench.figures.figure import Figure
 from workbench.figures.page import SMALLEST, Page
@@ -87,7 +87,7 @@ class PictureDialog(Dialog):
         figures: Callable[[str, Theme], Sequence[Figure]],
         current: str,
         experiments: Mapping[str, Experiment] | None = None,
-        film: Callable[[], Sequence[Shot]] | None = None,
+        film: Callable[[], Sequence[StageState]] | None = None,
     ) -> None:
         super().__init__(parent, "Export a picture", 1040, 500)
         self._figures = figures

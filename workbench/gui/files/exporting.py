@@ -13,8 +13,8 @@ from workbench.base.declare import InputError
 from workbench.engine.child_process.child import SILENT_SECONDS, run_isolated
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import ALL, figures_of
-from workbench.features.stage.director import Director
-from workbench.features.stage.shot import Shot
+from workbench.features.stage.staged_run import StagedRun
+from workbench.features.stage.state import StageState
 from workbench.features.stage.still import STAGE
 from workbench.figures.figure import Figure
 from workbench.figures.page import Page
@@ -142,14 +142,14 @@ class Exporting(QObject):
         dialog.exported.connect(self.told)
         dialog.open()
 
-    def _film(self) -> Callable[[], list[Shot]] | None:
+    def _film(self) -> Callable[[], list[StageState]] | None:
         """Return a function that makes the frames of the stage's GIF, if there is a run."""
         snapshot = self._display.transport.snapshot
         experiment = snapshot.experiment
         if not (experiment and snapshot.watches):
             return None
-        director = Director(experiment, [watch.cell for watch in snapshot.watches], snapshot.run)
-        return lambda: run_isolated(experiment, director.film, SILENT_SECONDS)
+        staged_run = StagedRun(experiment, [watch.cell for watch in snapshot.watches], snapshot.run)
+        return lambda: run_isolated(experiment, staged_run.film, SILENT_SECONDS)
 
     def copy(self, plot: str) -> None:
         """Put a picture of this plot on the clipboard."""

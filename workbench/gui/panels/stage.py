@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from workbench.experiment import Experiment
-from workbench.features.stage.director import bare_shot, cast
 from workbench.features.stage.drawing.motion import LEISURELY
+from workbench.features.stage.staged_run import cells_to_show, placeholder_state
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.widgets.look import letters
@@ -151,8 +151,10 @@ class StagePane(QWidget):
         request = self._transport.request
         if self._transport.is_study:
             self.view.show_message("Click a point of the study to watch one of its runs.")
-        elif snapshot.shot:
-            self.view.show_shot(snapshot.shot, 1 / request.speed if request.playing else LEISURELY)
+        elif snapshot.stage_state:
+            self.view.show_state(
+                snapshot.stage_state, 1 / request.speed if request.playing else LEISURELY
+            )
         elif request.experiment and (watched := self._transport.watched):
-            cells = cast(request.experiment.cells, watched)
-            self.view.show_shot(bare_shot(request.experiment, cells))
+            cells = cells_to_show(request.experiment.cells, watched)
+            self.view.show_state(placeholder_state(request.experiment, cells))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workbench.features.gallery import pictures
-from workbench.features.gallery.widgets.card import Card, Offer
+from workbench.features.gallery.widgets.card import Card, CardContent
 from workbench.gui.running.transport import Transport
 from workbench.widgets.widgets import STRETCH, column, holder, label, on_paper, scrolling
 
@@ -37,15 +37,15 @@ class Welcome(QStackedWidget):
         super().__init__()
         self._transport = transport
         offers = (
-            Offer("Play it yourself", "Can you beat the agents?", pictures.arms, play),
-            Offer("Lessons", "Predict, run, then see why.", pictures.beliefs, learn),
-            Offer(
+            CardContent("Play it yourself", "Can you beat the agents?", pictures.arms, play),
+            CardContent("Lessons", "Predict, run, then see why.", pictures.beliefs, learn),
+            CardContent(
                 "Textbook figures",
                 "Sutton and Barto's, live.",
                 partial(pictures.result_of, "figure-2-2"),
                 partial(browse, "figures"),
             ),
-            Offer(
+            CardContent(
                 "Your own data",
                 "A log, a table, an A/B test.",
                 pictures.variants,

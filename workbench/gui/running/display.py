@@ -83,6 +83,6 @@ class Display(QObject):
             self.options,
             theme,
             watches=snapshot.watches,
-            stage=functools.partial(still, snapshot.shot) if snapshot.shot else None,
+            stage=functools.partial(still, snapshot.stage_state) if snapshot.stage_state else None,
             opening=snapshot.opening,
         )

@@ -18,14 +18,14 @@ from workbench.widgets.widgets import STRETCH, column, label, row
 
 
 @dataclass(frozen=True)
-class Offer:
+class CardContent:
     title: str
     summary: str
     picture: Callable[[Theme], Figure]
-    take: Callable[[], object]
+    on_click: Callable[[], object]
 
 
-class _Picture(QWidget):
+class _Thumbnail(QWidget):
     def __init__(self, figure: Callable[[Theme], Figure]) -> None:
         super().__init__()
         self._figure = figure
@@ -38,18 +38,18 @@ class _Picture(QWidget):
 
 
 class Card(QAbstractButton):
-    def __init__(self, offer: Offer, *, lying: bool = False) -> None:
+    def __init__(self, content: CardContent, *, lying: bool = False) -> None:
         """A `lying` card has its picture at the left, not on top."""
         super().__init__()
-        self.setText(offer.title.replace("&", "&&"))
-        self.setAccessibleDescription(offer.summary)
+        self.setText(content.title.replace("&", "&&"))
+        self.setAccessibleDescription(content.summary)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        self.clicked.connect(lambda: offer.take())
-        picture = _Picture(offer.picture)
-        words = label(offer.title, "heading"), label(offer.summary, "muted")
+        self.clicked.connect(lambda: content.on_click())
+        picture = _Thumbnail(content.picture)
+        words = label(content.title, "heading"), label(content.summary, "muted")
         if lying:
             picture.setFixedSize(78, 52)
             beside = column(STRETCH, *words, STRETCH, gap=1)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.base.folders import RESOURCES
 from workbench.experiment.storage import presets, read
 from workbench.features.gallery import pictures
-from workbench.features.gallery.widgets.card import Card, Offer
+from workbench.features.gallery.widgets.card import Card, CardContent
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import lessons
@@ -38,9 +38,9 @@ def _book_order(path: Path) -> tuple[bool, list[int]]:
 class _Shelf(QWidget):
     """One row of cards, until all are asked for."""
 
-    def __init__(self, title: str, about: str, offers: Sequence[Offer]) -> None:
+    def __init__(self, title: str, about: str, contents: Sequence[CardContent]) -> None:
         super().__init__()
-        self.cards = [Card(offer) for offer in offers]
+        self.cards = [Card(content) for content in contents]
         self._grid = QGridLayout()
         self._grid.setSpacing(_GAP)
         self._columns = len(self.cards)
@@ -108,25 +108,25 @@ class Gallery(QWidget):
         self.setLayout(column(self._area))
         look().changed.connect(self._fit)
 
-    def _experiment(self, path: Path) -> Offer:
+    def _experiment(self, path: Path) -> CardContent:
         data = read(path)
         picture = partial(pictures.result_of, path.stem)
         choose = partial(self.experiment_chosen.emit, path)
-        return Offer(data["title"], data.get("description", ""), picture, choose)
+        return CardContent(data["title"], data.get("description", ""), picture, choose)
 
-    def _lesson(self, lesson: Lesson) -> Offer:
+    def _lesson(self, lesson: Lesson) -> CardContent:
         choose = partial(self.lesson_chosen.emit, lesson.name)
-        return Offer(lesson.title, lesson.summary, partial(cover, lesson), choose)
+        return CardContent(lesson.title, lesson.summary, partial(cover, lesson), choose)
 
-    def _beginnings(self) -> list[Offer]:
+    def _beginnings(self) -> list[CardContent]:
         return [
-            Offer(
+            CardContent(
                 "Import a file…",
                 "A log of trials, or a table of rewards. You can also drop it on the window.",
                 pictures.variants,
                 self.import_chosen.emit,
             ),
-            Offer(
+            CardContent(
                 "Plan an A/B test",
                 "What an even split costs, and what an adaptive one would save.",
                 pictures.split,

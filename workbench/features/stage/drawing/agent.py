@@ -9,13 +9,13 @@ from workbench.features.stage.drawing.arms import frame_of, landing, reward_radi
 from workbench.features.stage.drawing.layout import TEXT, TINY, TINY_BOLD, RowLayout
 from workbench.features.stage.drawing.pose import Pose
 from workbench.features.stage.drawing.shapes import draw_density, draw_pointer
-from workbench.features.stage.shot import Row, Shot, Style
+from workbench.features.stage.state import RowStyle, StageRow, StageState
 from workbench.figures.canvas import SHORT_DASHES, Box, Canvas, Font, Pen
 from workbench.kernels.layout import Floats
 
 _ESTIMATE = Font(11, tabular=True)
 _ROOM_FOR_NUMBERS = 105.0  # the width of a column
-_COMPARED = (Style.VALUES, Style.BOUNDS, Style.POSTERIORS)
+_COMPARED = (RowStyle.VALUES, RowStyle.BOUNDS, RowStyle.POSTERIORS)
 
 
 def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
@@ -23,27 +23,27 @@ def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
         canvas.box(frame_of(at, place), 7, "", colour, 1.5, pose.light[place])
 
 
-def draw_holdings(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_knowledge(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
     if row.style in _COMPARED and row.place is not None:
         _draw_level(canvas, row, at, pose, colour)
-    if row.style is Style.BOUNDS:
+    if row.style is RowStyle.BOUNDS:
         _draw_bounds(canvas, row, at, pose, colour)
-    elif row.style is Style.POSTERIORS:
+    elif row.style is RowStyle.POSTERIORS:
         _draw_posteriors(canvas, row, at, pose, colour)
-    elif row.style is Style.CHANCES:
+    elif row.style is RowStyle.CHANCES:
         _draw_chances(canvas, at, pose, colour)
         _draw_posteriors(canvas, row, at, pose, colour)
-    elif row.style is Style.NUMBERS:
+    elif row.style is RowStyle.NUMBERS:
         _draw_scores(canvas, row, at, pose, colour)
     _draw_estimates(canvas, row, at, pose, colour)
-    if pose.piled.restarted_at is not None:
-        _draw_restarts(canvas, at, pose.piled.restarted_at, colour)
+    if pose.known.restarted_at is not None:
+        _draw_restarts(canvas, at, pose.known.restarted_at, colour)
 
 
-def _draw_scores(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_scores(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
     """With their name and clear of the arm, where there is room."""
     y = at.ceiling + 12
-    for place, score in enumerate(pose.piled.scores):
+    for place, score in enumerate(pose.known.scores):
         words = f"{row.score_name.lower()} {numeral(score)}"
         left = frame_of(at, place).left + 7
         if left + canvas.ruler.width(words, TEXT) < at.spine(place) - 12:
@@ -69,7 +69,7 @@ def _draw_restarts(canvas: Canvas, at: RowLayout, steps: Floats, colour: str) ->
         canvas.text(box.centre_x, box.centre_y, words, colour, TINY, anchor=0.5)
 
 
-def _draw_level(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_level(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
     """A line that rises to the highest score, so that one sees which arm touches it."""
     scores = row.before.scores
     best = scores[~np.isnan(scores)].max(initial=-np.inf)
@@ -80,7 +80,7 @@ def _draw_level(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str
         canvas.line((at.left, y), (at.right, y), Pen(colour, 1.0, opacity, SHORT_DASHES))
 
 
-def _draw_bounds(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_bounds(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
     soft = canvas.theme.faded(colour, 0.3)
     stem, cap = Pen(soft, 0.4 * at.dot, cap="round"), Pen(colour, 0.48 * at.dot, cap="round")
     if row.place is not None and math.isfinite(row.before.scores[row.place]):
@@ -100,7 +100,7 @@ def _draw_bounds(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: st
             canvas.line((x - 1.2 * at.dot, top), (x + 1.2 * at.dot, top), cap)
 
 
-def _draw_posteriors(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_posteriors(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
     if pose.posterior is None:
         return
     room = at.column * at.spine_share - 5
@@ -113,7 +113,7 @@ def _draw_posteriors(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour
             draw_density(canvas, x, bulge, y, colour, canvas.theme.faded(colour, 0.2), 0.2)
         elif math.isnan(pose.estimates[place]):  # a flat prior
             canvas.boxes([Box(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
-        has_draw = row.style is Style.POSTERIORS and math.isfinite(pose.scores[place])
+        has_draw = row.style is RowStyle.POSTERIORS and math.isfinite(pose.scores[place])
         if row.place is not None and has_draw:
             size = at.dot * (0.75 + 0.35 * pose.light[place])
             opacity = min(5 * pose.toss, 1.0)
@@ -135,7 +135,7 @@ def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> Non
             canvas.text(x, y, chance_label(chance), colour, TINY, anchor=0.5)
 
 
-def _draw_estimates(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_estimates(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
     """Hollow, where it is only the rewards' mean and not what the agent is known to keep."""
     paper = canvas.theme.paper
     heights = at.y(pose.estimates, pose.span).tolist()
@@ -144,12 +144,12 @@ def _draw_estimates(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour:
         if abs(old - heights[row.place]) > at.dot and not math.isnan(old):
             canvas.discs([(x, old)], at.dot - 1, paper, colour, 1.0, 0.55 * pose.detail)
     centres = [(at.spine(place), y) for place, y in enumerate(heights) if not math.isnan(y)]
-    if row.style not in (Style.POSTERIORS, Style.CHANCES) and at.column >= _ROOM_FOR_NUMBERS:
+    if row.style not in (RowStyle.POSTERIORS, RowStyle.CHANCES) and at.column >= _ROOM_FOR_NUMBERS:
         _draw_numbers(canvas, at, pose, colour)
-    if row.style in (Style.MEANS, Style.NUMBERS):
+    if row.style in (RowStyle.MEANS, RowStyle.NUMBERS):
         canvas.discs(centres, at.dot - 0.6, paper, colour, 2.0)
     else:
-        radius = at.dot * (0.75 if row.style is Style.POSTERIORS else 1.0)
+        radius = at.dot * (0.75 if row.style is RowStyle.POSTERIORS else 1.0)
         canvas.discs(centres, radius + 0.5, colour, paper, 1.2)
 
 
@@ -173,7 +173,9 @@ def _dropped(share: float) -> float:
     return 1 - 0.3 * rest * (1 - rest)
 
 
-def draw_pull(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_pull(
+    canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
+) -> None:
     """The reward on its way down, and the word for the choice."""
     if row.place is None or pose.detail < 0.05:
         return
@@ -186,10 +188,10 @@ def draw_pull(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, c
         x, y = tray(at, row.place, 0)
         canvas.discs([(x, y - 12 * (1 - pose.fall))], reward_radius(at), theme.paper, colour)
         return
-    x, end = landing(shot, at, pose.span, row.place, row.after, row.reward)
+    x, end = landing(state, at, pose.span, row.place, row.after, row.reward)
     y = at.ceiling + (end - at.ceiling) * _dropped(pose.fall)
     opacity = pose.detail * min(6 * pose.fall, 1.0)
-    if shot.coins:
+    if state.coins:
         radius = min(max(1.5 * at.dot, 6.5), at.column / 3)
         fill, ink = (colour, theme.paper) if row.reward else (theme.paper, theme.muted)
         canvas.discs([(x, y)], radius, fill, ink, 1.2, opacity)
@@ -201,7 +203,7 @@ def draw_pull(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, c
         canvas.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
     canvas.discs([(x, y)], 0.95 * at.dot, theme.paper, colour, 1.2, opacity)
     canvas.discs([(x, y)], reward_radius(at), colour, opacity=opacity)
-    if at.column >= _ROOM_FOR_NUMBERS and not shot.outlines:
+    if at.column >= _ROOM_FOR_NUMBERS and not state.outlines:
         font = Font(12, bold=True)
         canvas.text(x + at.dot + 4, y, numeral(row.reward), theme.ink, font, opacity=opacity)
 
@@ -221,14 +223,14 @@ def draw_untried(canvas: Canvas, at: RowLayout, pose: Pose) -> None:
     y = (at.ceiling + at.floor) / 2
     font = Font(min(max(round(at.column / 2.4), 9), 30), bold=True)
     faint = canvas.theme.faded(canvas.theme.muted, 0.6)
-    for place in np.flatnonzero(pose.piled.pulls == 0).tolist():
+    for place in np.flatnonzero(pose.known.pulls == 0).tolist():
         x = frame_of(at, place).centre_x
         canvas.text(x, y, "?", faint, font, anchor=0.5)
 
 
-def draw_veiled(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_hidden(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
     """A rival's pulls, a tally mark each; what they paid would give the arms away."""
-    pulls = pose.piled.pulls
+    pulls = pose.known.pulls
     pitch = min(5.0, (at.column - 14) / max(pulls.max(), 1))
     width = pitch * 0.6 if pitch > 2.5 else pitch
     marks = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.features.stage.drawing.layout import LABELS, TINY, RowLayout
 from workbench.features.stage.drawing.shapes import draw_density, draw_diamond
-from workbench.features.stage.shot import BINS, Holding, Outline, Shot, Span
+from workbench.features.stage.state import BINS, Knowledge, Outline, Span, StageState
 from workbench.figures.canvas import Box, Canvas, Pen
 from workbench.figures.scale import Axis, ticks
 from workbench.figures.theme import blend
@@ -22,12 +22,14 @@ def frame_of(at: RowLayout, place: int) -> Box:
     return Box(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
 
 
-def draw_backdrop(canvas: Canvas, shot: Shot, at: RowLayout, span: Span, truth: bool) -> None:
+def draw_backdrop(
+    canvas: Canvas, state: StageState, at: RowLayout, span: Span, truth: bool
+) -> None:
     """What stands still while an agent learns."""
     theme = canvas.theme
-    is_veiled = not (shot.coins or (truth and shot.outlines))
+    is_hidden = not (state.coins or (truth and state.outlines))
     shade = blend(theme.paper, theme.ink, 0.035)
-    if is_veiled:
+    if is_hidden:
         for place in range(at.count):
             canvas.box(frame_of(at, place).grown(-2), 6, shade)
     height = at.floor - at.ceiling
@@ -37,10 +39,10 @@ def draw_backdrop(canvas: Canvas, shot: Shot, at: RowLayout, span: Span, truth: 
         canvas.line((at.left, y), (at.right, y), Pen(theme.grid))
         canvas.text(at.left - 6, y, name, theme.muted, TINY, anchor=1)
     for place in range(at.count):
-        if shot.coins:
+        if state.coins:
             canvas.box(_vessel(at, place, span), 3, shade, theme.border)
-        elif not is_veiled:
-            _draw_outline(canvas, shot.outlines[place], at, place, span)
+        elif not is_hidden:
+            _draw_outline(canvas, state.outlines[place], at, place, span)
 
 
 def _draw_outline(canvas: Canvas, outline: Outline, at: RowLayout, place: int, span: Span) -> None:
@@ -71,33 +73,33 @@ def _vessel(at: RowLayout, place: int, span: Span) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
-def draw_truth(canvas: Canvas, shot: Shot, at: RowLayout, span: Span) -> None:
+def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> None:
     """The best arm's mark is the boldest."""
     theme = canvas.theme
-    best = shot.truth.max()
-    for place, (mean, y) in enumerate(zip(shot.truth, at.y(shot.truth, span), strict=True)):
+    best = state.truth.max()
+    for place, (mean, y) in enumerate(zip(state.truth, at.y(state.truth, span), strict=True)):
         if math.isnan(mean):
             continue
         x = at.spine(place)
-        end = _vessel_sides(at, place)[1] + 3 if shot.coins else x + at.reach
+        end = _vessel_sides(at, place)[1] + 3 if state.coins else x + at.reach
         ink = theme.ink if mean == best else blend(theme.ink, theme.paper, 0.4)
         canvas.line((x, y), (end, y), Pen(ink, opacity=0.75))
         draw_diamond(canvas, end, y, at.dot * (1.15 if mean == best else 0.85), ink)
 
 
-def _bins_joined(shot: Shot, at: RowLayout, span: Span) -> tuple[int, float]:
+def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, float]:
     """How many bins make one that is tall enough to see, and its height."""
-    low, high = at.y(np.array(shot.span), span).tolist()
+    low, high = at.y(np.array(state.span), span).tolist()
     height = (low - high) / BINS
     joined = next((count for count in (1, 2, 3) if count * height >= 0.95 * at.dot), 4)
     return joined, joined * height
 
 
 def _dot_places(
-    shot: Shot, at: RowLayout, span: Span, place: int, rewards: Floats, joined: int
+    state: StageState, at: RowLayout, span: Span, place: int, rewards: Floats, joined: int
 ) -> list[tuple[float, float]]:
     """Each at its own height, after those of its bin that came before it."""
-    low, high = shot.span
+    low, high = state.span
     bins = (np.clip((rewards - low) / (high - low), 0, 0.999) * (BINS / joined)).astype(int)
     filled: dict[int, int] = {}
     ranks = []
@@ -116,10 +118,10 @@ def reward_radius(at: RowLayout) -> float:
 
 
 def landing(
-    shot: Shot, at: RowLayout, span: Span, place: int, after: Holding, reward: float
+    state: StageState, at: RowLayout, span: Span, place: int, after: Knowledge, reward: float
 ) -> tuple[float, float]:
     """Where the latest reward of an arm comes to lie."""
-    if shot.coins:
+    if state.coins:
         box = _inside(_vessel(at, place, span))
         wins, losses = _tally(after, place)
         if not _shows_coins(box, span, wins + losses):
@@ -127,30 +129,30 @@ def landing(
         rank = (wins if reward else losses) - 1
         return _coin_place(box, *_coin_grid(box, wins + losses), rank, bool(reward))
     if len(after.dots[place]):
-        joined, _ = _bins_joined(shot, at, span)
-        return _dot_places(shot, at, span, place, after.dots[place], joined)[-1]
+        joined, _ = _bins_joined(state, at, span)
+        return _dot_places(state, at, span, place, after.dots[place], joined)[-1]
     return at.spine(place) + at.reach / 2, float(at.y(reward, span))
 
 
 def draw_rewards(
-    canvas: Canvas, shot: Shot, at: RowLayout, span: Span, piled: Holding, colour: str
+    canvas: Canvas, state: StageState, at: RowLayout, span: Span, known: Knowledge, colour: str
 ) -> None:
     """Dots while they are few, then a histogram; coins where the rewards are 0 or 1."""
-    places = np.flatnonzero(piled.on_piles > 0).tolist()
-    if shot.coins:
+    places = np.flatnonzero(known.on_piles > 0).tolist()
+    if state.coins:
         for place in places:
-            _draw_coins(canvas, at, span, piled, place, colour)
+            _draw_coins(canvas, at, span, known, place, colour)
         return
     pale = canvas.theme.faded(colour, 0.38 if canvas.theme.dark else 0.52)
-    joined, height = _bins_joined(shot, at, span)
-    base = float(at.y(shot.span[0], span))
+    joined, height = _bins_joined(state, at, span)
+    base = float(at.y(state.span[0], span))
     dots: list[tuple[float, float]] = []
     bars = []
     for place in places:
-        if len(piled.dots[place]):
-            dots += _dot_places(shot, at, span, place, piled.dots[place], joined)
-        elif piled.piles[place].any():
-            counts = piled.piles[place].reshape(-1, joined).sum(axis=1)
+        if len(known.dots[place]):
+            dots += _dot_places(state, at, span, place, known.dots[place], joined)
+        elif known.piles[place].any():
+            counts = known.piles[place].reshape(-1, joined).sum(axis=1)
             widths = counts * min(2 * reward_radius(at), at.reach / counts.max())
             x = at.spine(place)
             bars += [
@@ -177,9 +179,9 @@ def _coin_place(box: Box, across: int, pitch: float, rank: int, won: bool) -> tu
     return x, box.bottom - depth if won else box.top + depth
 
 
-def _tally(piled: Holding, place: int) -> tuple[int, int]:
-    count = round(piled.on_piles[place])
-    wins = round(piled.wins[place] * count) if count else 0
+def _tally(known: Knowledge, place: int) -> tuple[int, int]:
+    count = round(known.on_piles[place])
+    wins = round(known.wins[place] * count) if count else 0
     return wins, count - wins
 
 
@@ -194,15 +196,15 @@ def _shows_coins(box: Box, span: Span, count: int) -> bool:
 
 
 def _draw_coins(
-    canvas: Canvas, at: RowLayout, span: Span, piled: Holding, place: int, colour: str
+    canvas: Canvas, at: RowLayout, span: Span, known: Knowledge, place: int, colour: str
 ) -> None:
     """The bar is filled to the share of wins."""
     theme = canvas.theme
     whole = _vessel(at, place, span)
     box = _inside(whole)
-    wins, losses = _tally(piled, place)
+    wins, losses = _tally(known, place)
     shown = _shows_coins(box, span, wins + losses)
-    level = float(at.y(piled.wins[place], span))
+    level = float(at.y(known.wins[place], span))
     if wins:
         filled = Box(whole.left, level, whole.width, whole.bottom - level)
         canvas.box(filled, 3, theme.faded(colour, 0.8 if shown else 0.55))
@@ -219,10 +221,10 @@ def tray(at: RowLayout, place: int, rank: float) -> tuple[float, float]:
     return at.spine(place) + at.dot + 5 + rank * 2.6 * reward_radius(at), at.ceiling + 9
 
 
-def draw_waiting(canvas: Canvas, at: RowLayout, piled: Holding, colour: str) -> None:
+def draw_waiting(canvas: Canvas, at: RowLayout, known: Knowledge, colour: str) -> None:
     room = max(int((at.reach - at.dot) / (2.6 * reward_radius(at))), 1)
-    for place in np.flatnonzero(piled.waiting).tolist():
-        count = int(piled.waiting[place])
+    for place in np.flatnonzero(known.waiting).tolist():
+        count = int(known.waiting[place])
         rings = [tray(at, place, rank) for rank in range(count if count <= room else 1)]
         canvas.discs(rings, reward_radius(at), canvas.theme.paper, colour)
         if count > room:

@@ -1,4 +1,4 @@
-"""The words of a row: its heading and key, the arms' names, and the numbers of each beat."""
+"""The words of a row: its heading and key, the arms' names, and the numbers of each phase."""
 
 import math
 
@@ -15,29 +15,35 @@ from workbench.features.stage.drawing.layout import (
 )
 from workbench.features.stage.drawing.pose import CHOOSE, LEARN, REWARD, Pose
 from workbench.features.stage.drawing.shapes import draw_diamond, draw_pointer
-from workbench.features.stage.shot import Row, Shot, Style
+from workbench.features.stage.state import RowStyle, StageRow, StageState
 from workbench.figures.canvas import Box, Canvas, Font, Pen
 from workbench.figures.theme import arm_colours
 
-_BEAT_NAMES = ("choose", "reward", "learn")
+_PHASE_NAMES = ("choose", "reward", "learn")
 _NAME = Font(13, bold=True)
 _TOTAL, _COUNT = Font(12, bold=True, tabular=True), Font(10, tabular=True)
-_GAP = 16  # between beats
+_GAP = 16  # between phases
 _TOTALS_ROOM = 205.0  # kept free even while the numbers are short, so that nothing jumps
 
 
 def draw_heading(
-    canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str, truth: bool
+    canvas: Canvas,
+    state: StageState,
+    row: StageRow,
+    at: RowLayout,
+    pose: Pose,
+    colour: str,
+    truth: bool,
 ) -> None:
     theme, y = canvas.theme, at.top + HEADER / 2
     totals = []
-    if at.top == 0 and shot.step:
-        totals.append(("step", f"{shot.step:,}"))
-    if shot.step and row.style is not Style.VEILED:
-        if not math.isnan(pose.piled.earned):
-            totals.append(("earned", rough(pose.piled.earned, whole_from=1000)))
-        if truth and not math.isnan(pose.piled.regret):
-            totals.append(("regret", rough(pose.piled.regret, whole_from=1000)))
+    if at.top == 0 and state.step:
+        totals.append(("step", f"{state.step:,}"))
+    if state.step and row.style is not RowStyle.HIDDEN:
+        if not math.isnan(pose.known.earned):
+            totals.append(("earned", rough(pose.known.earned, whole_from=1000)))
+        if truth and not math.isnan(pose.known.regret):
+            totals.append(("regret", rough(pose.known.regret, whole_from=1000)))
     right = at.width - MARGIN
     for name, value in reversed(totals):
         canvas.text(right, y, value, theme.ink, _TOTAL, anchor=1)
@@ -48,7 +54,7 @@ def draw_heading(
     name = canvas.ruler.cut_middle(row.name, right - MARGIN - 16, _NAME)
     canvas.text(MARGIN + 16, y, name, theme.ink, _NAME)
     left = MARGIN + 16 + canvas.ruler.width(name, _NAME) + 22
-    for mark, meaning in _keys(shot, row, truth):
+    for mark, meaning in _keys(state, row, truth):
         width = canvas.ruler.width(meaning, SMALL)
         if left + 16 + width > min(right, at.width - _TOTALS_ROOM):
             break
@@ -57,24 +63,24 @@ def draw_heading(
         left += 15 + width + 14
 
 
-def _keys(shot: Shot, row: Row, truth: bool) -> list[tuple[str, str]]:
-    if row.style is Style.VEILED:
+def _keys(state: StageState, row: StageRow, truth: bool) -> list[tuple[str, str]]:
+    if row.style is RowStyle.HIDDEN:
         return [("bar", "pulls; its rewards are hidden until the end")]
     keys = {
-        Style.VALUES: [("dot", "estimate")],
-        Style.BOUNDS: [("dot", "estimate"), ("cap", "plus bonus")],
-        Style.POSTERIORS: [("curve", "posterior"), ("pointer", row.score_name.lower())],
-        Style.CHANCES: [("bar", "chance of a pull")],
-        Style.NUMBERS: [("number", row.score_name.lower()), ("ring", "estimate")],
-        Style.MEANS: [("ring", "mean so far")],
+        RowStyle.VALUES: [("dot", "estimate")],
+        RowStyle.BOUNDS: [("dot", "estimate"), ("cap", "plus bonus")],
+        RowStyle.POSTERIORS: [("curve", "posterior"), ("pointer", row.score_name.lower())],
+        RowStyle.CHANCES: [("bar", "chance of a pull")],
+        RowStyle.NUMBERS: [("number", row.score_name.lower()), ("ring", "estimate")],
+        RowStyle.MEANS: [("ring", "mean so far")],
     }[row.style]
-    if row.style is Style.CHANCES and row.after.posterior is not None:
+    if row.style is RowStyle.CHANCES and row.after.posterior is not None:
         keys.append(("curve", "posterior"))
-    if row.style is Style.CHANCES and not math.isnan(row.after.estimates[0]):
+    if row.style is RowStyle.CHANCES and not math.isnan(row.after.estimates[0]):
         keys.append(("dot", "estimate"))
-    if truth and not math.isnan(shot.truth[0]):
+    if truth and not math.isnan(state.truth[0]):
         keys.append(("diamond", "true mean"))
-    keys.append(("coin", "wins, losses") if shot.coins else ("dots", "rewards"))
+    keys.append(("coin", "wins, losses") if state.coins else ("dots", "rewards"))
     if row.late or row.after.waiting.any():
         keys.append(("waiting", "on their way"))
     return [(mark, meaning) for mark, meaning in keys if meaning]
@@ -110,17 +116,19 @@ def _draw_key(canvas: Canvas, mark: str, x: float, y: float, colour: str) -> Non
             canvas.discs(dots, 1.9, theme.faded(colour, 0.42))
 
 
-def draw_labels(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose) -> None:
+def draw_labels(
+    canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose
+) -> None:
     """Each arm's name and how often it has been pulled, as far as there is room."""
     theme, y = canvas.theme, at.floor + LABELS / 2 + 3
     width_of = canvas.ruler.width
     pixels = SMALL.pixels if at.column > 26 else 9
-    inks = arm_colours(shot.names, range(2), theme) if shot.tie_game else [theme.ink] * at.count
-    for place, name in enumerate(shot.names):
+    inks = arm_colours(state.names, range(2), theme) if state.tie_game else [theme.ink] * at.count
+    for place, name in enumerate(state.names):
         middle = at.edge(place) + at.column / 2
-        pulls = pose.piled.pulls[place]
+        pulls = pose.known.pulls[place]
         count = f" ×{pulls:,.0f}" if pulls else ""
-        if row.style is Style.VEILED:
+        if row.style is RowStyle.HIDDEN:
             canvas.text(middle, y, count.strip(), theme.muted, _COUNT, anchor=0.5)
             continue
         font = Font(pixels, bold=True)
@@ -138,28 +146,30 @@ def draw_labels(canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose)
             canvas.text(between, y, count, theme.muted, _COUNT)
 
 
-def _beats_width(canvas: Canvas, row: Row, beats: list[int], font: Font) -> float:
+def _phases_width(canvas: Canvas, row: StageRow, phases: list[int], font: Font) -> float:
     bold = Font(font.pixels, bold=True)
     widths = (
-        canvas.ruler.width(_BEAT_NAMES[beat], bold) + 6 + canvas.ruler.width(row.lines[beat], font)
-        for beat in beats
+        canvas.ruler.width(_PHASE_NAMES[phase], bold)
+        + 6
+        + canvas.ruler.width(row.lines[phase], font)
+        for phase in phases
     )
-    return sum(widths) + _GAP * (len(beats) - 1) + (18 if row.coin is not None else 0)
+    return sum(widths) + _GAP * (len(phases) - 1) + (18 if row.coin is not None else 0)
 
 
-def _favourite(shot: Shot, pose: Pose) -> str:
+def _favourite(state: StageState, pose: Pose) -> str:
     """What can still be read when the pulls come too fast to follow."""
-    if shot.context:
+    if state.context:
         return "Each step brings a new context, with its own means"
-    place = int(pose.piled.pulls.argmax())
-    share = pose.piled.pulls[place] / shot.step
-    return f"Arm {shot.names[place]} has had the most pulls: {share:.0%}"
+    place = int(pose.known.pulls.argmax())
+    share = pose.known.pulls[place] / state.step
+    return f"Arm {state.names[place]} has had the most pulls: {share:.0%}"
 
 
-def draw_beats(
-    canvas: Canvas, shot: Shot, row: Row, at: RowLayout, pose: Pose, colour: str
+def draw_phases(
+    canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
 ) -> None:
-    """Where all three do not fit, the beat that is playing; at rest, the choice."""
+    """Where all three do not fit, the phase that is playing; at rest, the choice."""
     theme, y = canvas.theme, at.floor + LABELS + 7 + LINE / 2
     room = at.width - 2 * MARGIN - 16
     if row.place is None:
@@ -167,45 +177,45 @@ def draw_beats(
         canvas.text(MARGIN + 16, y, hint, theme.muted, TEXT)
         return
     if pose.detail < 0.5:
-        summary = canvas.ruler.cut_middle(_favourite(shot, pose), room, TEXT)
+        summary = canvas.ruler.cut_middle(_favourite(state, pose), room, TEXT)
         canvas.text(MARGIN + 16, y, summary, theme.muted, TEXT, opacity=1 - 2 * pose.detail)
         return
     groups = [[CHOOSE, REWARD, LEARN]] if at.lines == 1 else [[CHOOSE], [REWARD, LEARN]]
     for group in groups:
-        beats = [beat for beat in group if row.lines[beat]]
-        if len(beats) > 1 and _beats_width(canvas, row, beats, TINY) > room:
-            playing = pose.beat in beats and pose.learned < 1
-            beats = [pose.beat if playing else beats[0]]
-        fitting = (one for one in (TEXT, SMALL) if _beats_width(canvas, row, beats, one) <= room)
+        phases = [phase for phase in group if row.lines[phase]]
+        if len(phases) > 1 and _phases_width(canvas, row, phases, TINY) > room:
+            playing = pose.phase in phases and pose.learned < 1
+            phases = [pose.phase if playing else phases[0]]
+        fitting = (one for one in (TEXT, SMALL) if _phases_width(canvas, row, phases, one) <= room)
         font = next(fitting, TINY)
         x = MARGIN + 16
-        for beat in beats:
-            if beat <= pose.beat:
-                x = _draw_beat(canvas, row, at, pose, colour, beat, x, y, font) + _GAP
+        for phase in phases:
+            if phase <= pose.phase:
+                x = _draw_phase(canvas, row, at, pose, colour, phase, x, y, font) + _GAP
         y += LINE
 
 
-def _draw_beat(
+def _draw_phase(
     canvas: Canvas,
-    row: Row,
+    row: StageRow,
     at: RowLayout,
     pose: Pose,
     colour: str,
-    beat: int,
+    phase: int,
     x: float,
     y: float,
     font: Font,
 ) -> float:
     theme = canvas.theme
-    progress = (pose.toss * 1.5 - 0.5, pose.fall * 2 - 0.5, pose.learned * 3)[beat]
-    opacity = min(max(progress, 0.0), 1.0)
+    shown = (pose.toss * 1.5 - 0.5, pose.fall * 2 - 0.5, pose.learned * 3)[phase]
+    opacity = min(max(shown, 0.0), 1.0)
     bold = Font(font.pixels, bold=True)
-    canvas.text(x, y, _BEAT_NAMES[beat], colour, bold)
-    x += canvas.ruler.width(_BEAT_NAMES[beat], bold) + 6
-    if beat == CHOOSE and row.coin is not None:
+    canvas.text(x, y, _PHASE_NAMES[phase], colour, bold)
+    x += canvas.ruler.width(_PHASE_NAMES[phase], bold) + 6
+    if phase == CHOOSE and row.coin is not None:
         _draw_coin(canvas, x + 6, y, pose.toss, row.coin, colour)
         x += 18
-    line = canvas.ruler.cut_middle(row.lines[beat], at.width - MARGIN - x, font)
+    line = canvas.ruler.cut_middle(row.lines[phase], at.width - MARGIN - x, font)
     canvas.text(x, y, line, theme.ink, font, opacity=opacity)
     return x + canvas.ruler.width(line, font)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.features.stage.shot import Shot, Span, Style
+from workbench.features.stage.state import RowStyle, Span, StageState
 from workbench.figures.canvas import Font
 
 MARGIN, HEADER, LABELS, LINE = 10.0, 24.0, 19.0, 18.0
 TEXT, SMALL, TINY, TINY_BOLD = Font(12), Font(11), Font(10), Font(10, bold=True)
 _AXIS = 32.0
-_VEILED = 72.0  # the height of a rival's row during a game
+_HIDDEN = 72.0  # the height of a rival's row during a game
 _WIDEST_COLUMN = 300.0
 _TIE_SHARE = 0.5  # of the width, which the arms leave to the ties
 
@@ -63,29 +63,29 @@ class RowLayout:
         return None
 
 
-def _heights(shot: Shot, height: float) -> list[float]:
-    veiled = [row.style is Style.VEILED for row in shot.rows]
-    small = min(_VEILED, height / (len(veiled) + 1))
-    large = (height - small * sum(veiled)) / max(len(veiled) - sum(veiled), 1)
-    return [small if one else large for one in veiled]
+def _heights(state: StageState, height: float) -> list[float]:
+    hidden = [row.style is RowStyle.HIDDEN for row in state.rows]
+    small = min(_HIDDEN, height / (len(hidden) + 1))
+    large = (height - small * sum(hidden)) / max(len(hidden) - sum(hidden), 1)
+    return [small if one else large for one in hidden]
 
 
-def lay_out(shot: Shot, width: float, height: float) -> list[RowLayout]:
+def lay_out(state: StageState, width: float, height: float) -> list[RowLayout]:
     room = width - 2 * MARGIN - _AXIS
-    if shot.tie_game:
+    if state.tie_game:
         room *= 1 - _TIE_SHARE
-    count = len(shot.arms)
+    count = len(state.arms)
     column = max(min(room / count, _WIDEST_COLUMN), 1.0)
     left = MARGIN + _AXIS + (room - count * column) / 2
-    two_sided = any(row.style in (Style.POSTERIORS, Style.CHANCES) for row in shot.rows)
+    two_sided = any(row.style in (RowStyle.POSTERIORS, RowStyle.CHANCES) for row in state.rows)
     share = 0.42 if two_sided or column > 100 else 0.3
-    if shot.note or shot.context:
+    if state.note or state.context:
         height -= LINE - 4
     layouts = []
     top = 0.0
-    for row, tall in zip(shot.rows, _heights(shot, height - 2), strict=True):
+    for row, tall in zip(state.rows, _heights(state, height - 2), strict=True):
         lines = 2 if width < 720 and tall > 190 else 1
-        if row.style is Style.VEILED or (shot.step and not any(row.lines)):
+        if row.style is RowStyle.HIDDEN or (state.step and not any(row.lines)):
             lines = 0
         ceiling = top + HEADER + 6
         floor = max(top + tall - lines * LINE - LABELS - 10, ceiling + 8)

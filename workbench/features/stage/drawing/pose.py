@@ -1,6 +1,6 @@
 """Where everything on the stage stands at one instant of a step. It needs no Qt.
 
-A step's phase goes from 0 to 1, through three beats: choose, reward and learn.
+A step's progress goes from 0 to 1, through three phases: choose, reward and learn.
 """
 
 import dataclasses
@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.features.stage.shot import Holding, Row, Shot, Span, Style
+from workbench.features.stage.state import Knowledge, RowStyle, Span, StageRow, StageState
 from workbench.kernels.layout import Floats
 
 CHOOSE, REWARD, LEARN = range(3)
-_BEAT_ENDS = (0.38, 0.66)
+_PHASE_ENDS = (0.38, 0.66)
 _HEADROOM = 0.08  # of the span, above the highest value
 _SCALE_STEP = 0.125  # of the span; a scale that followed every value would never stand still
 
@@ -27,16 +27,16 @@ class Pose:
     scores: Floats
     posterior: tuple[Floats, Floats] | None
     light: Floats  # from 0 to 1: how far each arm is singled out
-    piled: Holding  # the rewards that lie on the arms
-    beat: int
+    known: Knowledge  # the rewards that lie on the arms
+    phase: int
     toss: float  # from 0 to 1: how far the choice has been made
     fall: float  # from 0 to 1: how far the reward has dropped
     learned: float  # from 0 to 1
     detail: float = 1.0  # from 0 to 1: the marks of a single pull fade away at speed
 
 
-def _between(phase: float, start: float, end: float) -> float:
-    return min(max((phase - start) / (end - start), 0.0), 1.0)
+def _between(progress: float, start: float, end: float) -> float:
+    return min(max((progress - start) / (end - start), 0.0), 1.0)
 
 
 def eased(share: float) -> float:
@@ -65,13 +65,13 @@ def _mixed_span(start: Span, end: Span, share: float) -> Span:
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
-def _span(shot: Shot, row: Row, held: Holding) -> Span:
+def _span(state: StageState, row: StageRow, held: Knowledge) -> Span:
     """The rewards' span, widened for an optimist's estimates and bounds."""
-    low, high = shot.span
+    low, high = state.span
     values = held.estimates
-    if row.style is Style.BOUNDS:
+    if row.style is RowStyle.BOUNDS:
         values = np.concatenate((values, held.scores))
-    elif row.style is Style.POSTERIORS and shot.coins:
+    elif row.style is RowStyle.POSTERIORS and state.coins:
         values = values[held.pulls > 0]
     values = values[np.isfinite(values)]
     unit = (high - low) * _SCALE_STEP
@@ -79,35 +79,35 @@ def _span(shot: Shot, row: Row, held: Holding) -> Span:
     under = max(low - values.min(initial=low), 0.0)
     top = high + math.ceil(over / unit) * unit
     bottom = low - math.ceil(under / unit) * unit
-    if not (shot.outlines or shot.coins) or (shot.context and under):
+    if not (state.outlines or state.coins) or (state.context and under):
         bottom -= (top - bottom) * _HEADROOM / 2
     return bottom, top + (top - bottom) * _HEADROOM
 
 
-def _light(shot: Shot, row: Row, toss: float) -> Floats:
+def _light(state: StageState, row: StageRow, toss: float) -> Floats:
     """An arm that is drawn by chance is found by a light that runs along the arms and slows."""
-    places = np.arange(len(shot.arms))
+    places = np.arange(len(state.arms))
     if row.place is None:
         return np.zeros(len(places))
-    if row.style is Style.CHANCES and toss < 1:
+    if row.style is RowStyle.CHANCES and toss < 1:
         at = (row.place - 0.9 * len(places) * (1 - toss) ** 2) % len(places)
         glow = min(4 * toss, 0.4 + 0.6 * toss**4)
         return np.asarray(np.maximum(0, 1 - np.abs(places - at)) * glow)
     return np.where(places == row.place, eased(_between(toss, 0.6, 1.0)), 0.0)
 
 
-def pose_of(shot: Shot, row: Row, phase: float) -> Pose:
+def pose_of(state: StageState, row: StageRow, progress: float) -> Pose:
     before, after = row.before, row.after
-    toss = _between(phase, 0.0, _BEAT_ENDS[CHOOSE] - 0.06)
-    fall = _between(phase, _BEAT_ENDS[CHOOSE], _BEAT_ENDS[REWARD] - 0.05)
-    learned = eased(_between(phase, _BEAT_ENDS[REWARD], 0.92))
+    toss = _between(progress, 0.0, _PHASE_ENDS[CHOOSE] - 0.06)
+    fall = _between(progress, _PHASE_ENDS[CHOOSE], _PHASE_ENDS[REWARD] - 0.05)
+    learned = eased(_between(progress, _PHASE_ENDS[REWARD], 0.92))
     if 0 < learned < 1:
-        span = _mixed_span(_span(shot, row, before), _span(shot, row, after), learned)
+        span = _mixed_span(_span(state, row, before), _span(state, row, after), learned)
     else:
-        span = _span(shot, row, after if learned else before)
-    if row.style is Style.POSTERIORS and row.place is not None:
+        span = _span(state, row, after if learned else before)
+    if row.style is RowStyle.POSTERIORS and row.place is not None:
         scores = mixed(before.estimates, before.scores, eased(_between(toss, 0.0, 0.65)))
-    elif row.style is Style.BOUNDS and 0 < learned < 1:
+    elif row.style is RowStyle.BOUNDS and 0 < learned < 1:
         # An arm's first bound comes down from infinity, so it starts at the top.
         scores = mixed(np.minimum(before.scores, span[1]), after.scores, learned)
     else:
@@ -117,17 +117,17 @@ def pose_of(shot: Shot, row: Row, phase: float) -> Pose:
         estimates=mixed(before.estimates, after.estimates, learned),
         scores=scores,
         posterior=_mixed_curves(before.posterior, after.posterior, learned),
-        light=_light(shot, row, toss),
-        piled=after if fall >= 1 else before,
-        beat=sum(phase > end for end in _BEAT_ENDS),
+        light=_light(state, row, toss),
+        known=after if fall >= 1 else before,
+        phase=sum(progress > end for end in _PHASE_ENDS),
         toss=toss,
         fall=fall,
         learned=learned,
     )
 
 
-def poses_of(shot: Shot, phase: float = 1.0) -> list[Pose]:
-    return [pose_of(shot, row, phase) for row in shot.rows]
+def poses_of(state: StageState, progress: float = 1.0) -> list[Pose]:
+    return [pose_of(state, row, progress) for row in state.rows]
 
 
 def towards(pose: Pose, goal: Pose, share: float) -> Pose:

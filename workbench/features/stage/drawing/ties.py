@@ -9,7 +9,7 @@ from workbench.features.stage.drawing.layout import (
     RowLayout,
 )
 from workbench.features.stage.drawing.pose import Pose, eased
-from workbench.features.stage.shot import Row
+from workbench.features.stage.state import StageRow
 from workbench.figures.canvas import Canvas, Font
 from workbench.figures.theme import arm_colours, blend
 from workbench.testbeds.tie_game import COLOURS
@@ -26,7 +26,7 @@ def _draw_tie(canvas: Canvas, x: float, top: float, height: float, colour: str) 
         canvas.polygon(x + across * height, top + down * height, colour, colour, height / 50)
 
 
-def draw_ties(canvas: Canvas, row: Row, at: RowLayout, pose: Pose) -> None:
+def draw_ties(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose) -> None:
     theme = canvas.theme
     colours = arm_colours(COLOURS, range(2), theme)
     height = min(0.86 * (at.floor - at.ceiling), 150, (at.width - at.right) / 2.4)

@@ -146,22 +146,22 @@ class ByHandPanel(QWidget):
         self._complain("")
         self.reward.selectAll()
         self.undo.setEnabled(bool(sheet.lines))
-        self.view.show_shot(sheet.shot, _PULL_SECONDS)
+        self.view.show_state(sheet.state, _PULL_SECONDS)
         self._fill_table(sheet)
         self.changed.emit()
 
     def _fill_table(self, sheet: Worksheet) -> None:
-        shot = sheet.shot
+        state = sheet.state
         headings = {"Step": "", "Arm": "", "Reward": "", "The pull was": _HOW}
         headings |= {
             f"{sheet.symbol}({name})": "The arm's value; where it changed, before → after."
-            for name in shot.names
+            for name in state.names
         }
         rows = []
         for step, line in enumerate(sheet.lines, 1):
-            pairs = ((numeral(line.before[arm]), numeral(line.after[arm])) for arm in shot.arms)
+            pairs = ((numeral(line.before[arm]), numeral(line.after[arm])) for arm in state.arms)
             estimates = [new if old == new else f"{old} → {new}" for old, new in pairs]
-            arm = shot.names[line.arm]
+            arm = state.names[line.arm]
             rows.append([str(step), arm, numeral(line.reward), _VERDICTS[line.verdict], *estimates])
         self.table.fill(TextTable.with_help(headings, rows, len(headings)), lit=len(rows) - 1)
         self.table.scrollToBottom()

@@ -13,7 +13,7 @@ from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
 from workbench.features.stage.game import YOU, Game
 from workbench.features.stage.game_figure import colours_by_player, race
-from workbench.features.stage.playing import game_shot
+from workbench.features.stage.game_state import game_state
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets import prompts
 from workbench.widgets.look import letters, look
@@ -35,7 +35,7 @@ _LENGTHS = (20, 50, 100, 200)
 _MOST_LISTED = 8  # players, before their table scrolls
 _DEALING = "Dealing…"
 _PULL_SECONDS = 0.8
-_CHOSEN = 0.3  # the person has chosen already, so that beat is cut short
+_CHOSEN = 0.3  # the person has chosen already, so that phase is cut short
 
 
 class GamePanel(QWidget):
@@ -123,7 +123,7 @@ class GamePanel(QWidget):
 
     def _show_game(self, game: Game) -> None:
         self.view.set_pullable(not self.revealed)
-        self.view.show_shot(game_shot(game, self.revealed), _PULL_SECONDS, _CHOSEN)
+        self.view.show_state(game_state(game, self.revealed), _PULL_SECONDS, _CHOSEN)
         self._show_words()
 
     def _show_words(self) -> None:

@@ -10,9 +10,9 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.experiment import Experiment
-from workbench.features.stage.director import Director, cast
 from workbench.features.stage.drawing.motion import LEISURELY
-from workbench.features.stage.shot import MOST_ROWS, Shot
+from workbench.features.stage.staged_run import StagedRun, cells_to_show
+from workbench.features.stage.state import MOST_ROWS, StageState
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import Dropdown, JumpSlider, button, column, holder, row, sentence
@@ -28,17 +28,17 @@ class StagePlayer(QWidget):
         """Without `controls` there is only the stage, for its owner to drive."""
         super().__init__()
         self.position = 0
-        self._director: Director | None = None
+        self._staged_run: StagedRun | None = None
         self._last = 0
         self._goal = 0
-        self._anchor = (0.0, 0)  # a time, and the position then
+        self._clock_start = (0.0, 0)  # a time, and the position then
         self.view = StageView()
         self.run_button = button("Run", self._toggle)
         self.step_button = button("Step", self.step)
         self.back_button = button("Back", lambda: self.seek(self.position - 1))
         self.speed = Dropdown("Speed")
         self.speed.offer(list(_SPEEDS.items()), 1 / LEISURELY)
-        self.speed.activated.connect(self._drop_anchor)
+        self.speed.activated.connect(self._restart_clock)
         self.timeline = JumpSlider("Step", 1)
         self.timeline.valueChanged.connect(self.seek)
         self.truth = QCheckBox("Truth")
@@ -51,7 +51,7 @@ class StagePlayer(QWidget):
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._on_tick)
         self._task = Task(self, keep_stale=True)
-        self._task.done.connect(self._on_shot)
+        self._task.done.connect(self._on_state)
         self._task.failed.connect(self._on_failed)
         self._task.notice_changed.connect(self._on_waiting)
 
@@ -59,11 +59,11 @@ class StagePlayer(QWidget):
         self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None
     ) -> None:
         """Show a run, from 0, at the step reached so far. `agents` are indices, one for a row."""
-        cells = cast(experiment.cells, experiment.cells[0])
+        cells = cells_to_show(experiment.cells, experiment.cells[0])
         if agents is not None:
             firsts = {cell.agent_index: cell for cell in reversed(experiment.cells)}
             cells = [firsts[index] for index in agents[:MOST_ROWS]]
-        self._director = Director(experiment, cells, run)
+        self._staged_run = StagedRun(experiment, cells, run)
         self._last = experiment.steps
         self._goal = min(self._goal, self._last)
         self.timeline.show_range(self._last)
@@ -84,15 +84,15 @@ class StagePlayer(QWidget):
         self._goal = self._last if to is None else min(to, self._last)
         if self.position >= self._goal:
             self._go(0)
-        self._drop_anchor()
+        self._restart_clock()
         self._timer.start()
         self.run_button.setText("Pause")
 
     def pause(self) -> None:
         self._timer.stop()
         self.run_button.setText("Run")
-        if self.view.shot:
-            self.view.show_shot(self.view.shot)
+        if self.view.state:
+            self.view.show_state(self.view.state)
 
     def step(self) -> None:
         self.seek(self.position + 1)
@@ -113,14 +113,14 @@ class StagePlayer(QWidget):
         else:
             self.play()
 
-    def _drop_anchor(self) -> None:
-        self._anchor = time.monotonic(), self.position
+    def _restart_clock(self) -> None:
+        self._clock_start = time.monotonic(), self.position
 
     def _on_tick(self) -> None:
-        if self.view.shot is None:  # the first shot may have to wait for the compiler
-            self._drop_anchor()
+        if self.view.state is None:  # the first state may have to wait for the compiler
+            self._restart_clock()
             return
-        began, first = self._anchor
+        began, first = self._clock_start
         due = min(first + math.ceil((time.monotonic() - began) * self.speed.value()), self._goal)
         if due != self.position and not self._task.is_busy:
             self._go(due)
@@ -128,17 +128,17 @@ class StagePlayer(QWidget):
     def _go(self, step: int) -> None:
         self.position = min(max(step, 0), self._last)
         self.timeline.show_value(self.position)
-        if self._director:
-            self._task.start(functools.partial(self._director.shot, self.position))
+        if self._staged_run:
+            self._task.start(functools.partial(self._staged_run.state_at, self.position))
 
-    def _on_shot(self, shot: Shot) -> None:
-        self.view.show_shot(shot, 1 / self.speed.value() if self.is_playing else LEISURELY)
-        if self.is_playing and shot.step == self.position >= self._goal:
+    def _on_state(self, state: StageState) -> None:
+        self.view.show_state(state, 1 / self.speed.value() if self.is_playing else LEISURELY)
+        if self.is_playing and state.step == self.position >= self._goal:
             self.pause()
-        self.reached.emit(shot.step)
+        self.reached.emit(state.step)
 
     def _on_waiting(self, notice: str) -> None:
-        if self.view.shot is None:
+        if self.view.state is None:
             self.view.show_message(notice)
 
     def _on_failed(self, error: Exception) -> None:

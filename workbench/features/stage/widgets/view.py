@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from workbench.base.numerals import numeral
 from workbench.features.stage.drawing.motion import LEISURELY, Motion
 from workbench.features.stage.drawing.stage import StageDrawing
-from workbench.features.stage.shot import Shot, Style
+from workbench.features.stage.state import RowStyle, StageState
 from workbench.figures.canvas import Size
 from workbench.figures.painting.canvas import QtCanvas
 from workbench.widgets.look import look
@@ -28,7 +28,7 @@ from workbench.widgets.widgets import tip
 
 _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
 _FLAT_OUT_FRAME_MS = 30  # the engine has better use for the processor
-_LONGEST_FRAME = 0.1  # seconds; after a stall the beats go on from where they were
+_LONGEST_FRAME = 0.1  # seconds; after a stall the phases go on from where they were
 _ROOMY = Size(1000, 620)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # that a row needs to be read with ease
 _SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
@@ -36,7 +36,7 @@ _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class StageView(QWidget):
-    """Plays the shots that it is given. While `pullable`, an arm can be clicked or keyed."""
+    """Plays the states that it is given. While `pullable`, an arm can be clicked or keyed."""
 
     arm_pulled = Signal(int)  # from 0
 
@@ -46,7 +46,7 @@ class StageView(QWidget):
         self.truth = True
         self.pullable = False
         self._rows: int | None = None
-        self._latest: Shot | None = None  # with all its rows
+        self._latest: StageState | None = None  # with all its rows
         self._message = ""
         self._aimed: int | None = None  # the place of the arm under the pointer or the keys
         self._backdrop = QPixmap()
@@ -65,16 +65,18 @@ class StageView(QWidget):
         return QSize(760, 380)
 
     @property
-    def shot(self) -> Shot | None:
+    def state(self) -> StageState | None:
         return self.motion.goal
 
-    def show_shot(self, shot: Shot, seconds: float = LEISURELY, from_phase: float = 0.0) -> None:
-        """The step after the one on show plays its beats, if `seconds` for a step allows."""
+    def show_state(
+        self, state: StageState, seconds: float = LEISURELY, from_progress: float = 0.0
+    ) -> None:
+        """The step after the one on show plays its phases, if `seconds` for a step allows."""
         self._message = ""
-        self._latest = shot
-        self.motion.show(self._trimmed(shot), seconds, from_phase)
-        spoken = " ".join(filter(None, shot.rows[0].lines))
-        self.setAccessibleDescription(f"Step {shot.step}. {shot.rows[0].name}: {spoken}")
+        self._latest = state
+        self.motion.show(self._trimmed(state), seconds, from_progress)
+        spoken = " ".join(filter(None, state.rows[0].lines))
+        self.setAccessibleDescription(f"Step {state.step}. {state.rows[0].name}: {spoken}")
         interval = _FRAME_MS if seconds else _FLAT_OUT_FRAME_MS
         if interval != self._timer.interval():
             self._timer.setInterval(interval)
@@ -90,21 +92,21 @@ class StageView(QWidget):
         self.update()
 
     def set_rows(self, rows: int | None) -> None:
-        """Show so many of a shot's first rows: 0 for as many as fit, None for all."""
+        """Show so many of a state's first rows: 0 for as many as fit, None for all."""
         self._rows = rows
         self._refit()
 
-    def _trimmed(self, shot: Shot) -> Shot:
+    def _trimmed(self, state: StageState) -> StageState:
         if self._rows is None:
-            return shot
+            return state
         fitting = max(int(self.height() / (_ROW_HEIGHT * self.magnification)), 1)
-        return dataclasses.replace(shot, rows=shot.rows[: self._rows or fitting])
+        return dataclasses.replace(state, rows=state.rows[: self._rows or fitting])
 
     def _refit(self) -> None:
         latest = self._latest
-        shown = self.shot
+        shown = self.state
         if latest and shown and len(self._trimmed(latest).rows) != len(shown.rows):
-            self.show_shot(latest)
+            self.show_state(latest)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refit()
@@ -137,10 +139,10 @@ class StageView(QWidget):
         return max(min(room, 1.6), look().magnification)
 
     def _stage(self) -> StageDrawing | None:
-        if self.motion.shot is None:
+        if self.motion.state is None:
             return None
         size = Size(self.width() / self.magnification, self.height() / self.magnification)
-        return StageDrawing(self.motion.shot, size, self.truth)
+        return StageDrawing(self.motion.state, size, self.truth)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         stage = self._stage()
@@ -155,7 +157,7 @@ class StageView(QWidget):
             painter.drawPixmap(0, 0, self._kept_backdrop(stage))
             painter.scale(self.magnification, self.magnification)
             canvas = QtCanvas(painter, theme, is_live=True)
-            if self._aimed is not None and self._aimed < len(stage.shot.arms):
+            if self._aimed is not None and self._aimed < len(stage.state.arms):
                 stage.draw_aim(canvas, self._aimed)
             stage.draw_action(canvas, self.motion.poses)
 
@@ -195,9 +197,9 @@ class StageView(QWidget):
             self.update()
 
     def _pull(self, place: int | None) -> None:
-        shot = self.shot
-        if self.pullable and shot and place is not None and place < len(shot.arms):
-            self.arm_pulled.emit(int(shot.arms[place]))
+        state = self.state
+        if self.pullable and state and place is not None and place < len(state.arms):
+            self.arm_pulled.emit(int(state.arms[place]))
 
     def _pullable_at(self, point: QPointF) -> int | None:
         found = self._under(point)
@@ -224,11 +226,11 @@ class StageView(QWidget):
         return self.pullable and mine and not commanding
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not (self._takes(event) and self.shot):
+        if not (self._takes(event) and self.state):
             super().keyPressEvent(event)
         elif event.key() in _SIDEWAYS:
             move = _SIDEWAYS[Qt.Key(event.key())]
-            self._aim(0 if self._aimed is None else (self._aimed + move) % len(self.shot.arms))
+            self._aim(0 if self._aimed is None else (self._aimed + move) % len(self.state.arms))
         elif event.key() in _PULLING:
             self._pull(self._aimed)
         else:
@@ -247,17 +249,17 @@ class StageView(QWidget):
     def reading(self, point: QPointF) -> str:
         """The numbers of the arm at a point."""
         found = self._under(point)
-        shot = self.motion.shot
-        if not (found and shot):
+        state = self.motion.state
+        if not (found and state):
             return ""
-        row = shot.rows[found[0]]
+        row = state.rows[found[0]]
         place = found[1]
         values = {"Pulls": row.after.pulls[place]}
-        if row.score_name and shot.step:
+        if row.score_name and state.step:
             values[f"{row.score_name} at this step"] = row.before.scores[place]
-        kept = row.style not in (Style.MEANS, Style.NUMBERS)
+        kept = row.style not in (RowStyle.MEANS, RowStyle.NUMBERS)
         values["Estimate" if kept else "Mean so far"] = row.after.estimates[place]
         if self.truth:
-            values["True mean"] = shot.truth[place]
+            values["True mean"] = state.truth[place]
         lines = [f"{name}: {numeral(one)}" for name, one in values.items() if not math.isnan(one)]
-        return "\n".join([f"Arm {shot.names[place]}", *lines])
+        return "\n".join([f"Arm {state.names[place]}", *lines])

@@ -1,4 +1,4 @@
-"""A shot: everything on the stage during one step. Arrays have a value for each arm on show."""
+"""A state: everything on the stage during one step. Arrays have a value for each arm on show."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -15,7 +15,7 @@ MOST_ROWS = 3
 BINS = 48  # of the piles; the painter joins two, three or four where there is little room
 
 
-class Style(Enum):
+class RowStyle(Enum):
     """What a row draws beside its arms: whatever its agent chooses by."""
 
     VALUES = auto()  # estimates alone
@@ -24,7 +24,7 @@ class Style(Enum):
     CHANCES = auto()  # a probability for each arm
     NUMBERS = auto()  # a score that is no reward
     MEANS = auto()  # a person, a plan or users' code: only the rewards' means are known
-    VEILED = auto()  # a rival during a game: only its pulls
+    HIDDEN = auto()  # a rival during a game: only its pulls
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,14 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Holding:
+class Knowledge:
     """What an agent holds, just before or just after a step."""
 
     pulls: Floats
     waiting: Floats  # pulls whose reward has not arrived
     estimates: Floats  # NaN where there is none
     scores: Floats  # after a step: those that the next choice starts from, where they are known
-    piles: Floats  # [arm, bin]: the rewards that have arrived, over the shot's span
+    piles: Floats  # [arm, bin]: the rewards that have arrived, over the state's span
     dots: tuple[Floats, ...]  # the same rewards one by one; none for an arm that has many
     wins: Floats  # the share of an arm's rewards that are 1, where the arms are coins
     earned: float
@@ -59,26 +59,26 @@ class Holding:
 
 
 @dataclass(frozen=True)
-class Row:
+class StageRow:
     """One agent, or the person who plays."""
 
     name: str
     agent_index: int | None  # None for the person
-    style: Style
-    before: Holding
-    after: Holding
+    style: RowStyle
+    before: Knowledge
+    after: Knowledge
     score_name: str = ""
     place: int | None = None  # of the pulled arm among those on show; None before the first step
     reward: float = np.nan  # NaN where it is a secret
     late: bool = False  # whether the reward has yet to arrive
     verdict: str = ""  # a word for the choice, such as "exploits", "tie" or "explores"
     coin: bool | None = None  # whether the agent's coin overruled its scores, if it tosses one
-    lines: tuple[str, str, str] = ("", "", "")  # the numbers of each beat
+    lines: tuple[str, str, str] = ("", "", "")  # the numbers of each phase
     days: tuple[tuple[int, int], ...] = ()  # in the tie game, the latest guesses and ties
 
 
 @dataclass(frozen=True)
-class Shot:
+class StageState:
     step: int  # 0 before the first pull
     arms: Places  # those on show, from 0
     names: tuple[str, ...]
@@ -88,7 +88,7 @@ class Shot:
     span: Span  # of the rewards
     coins: bool  # whether every reward is 0 or 1
     tie_game: bool
-    rows: tuple[Row, ...]
+    rows: tuple[StageRow, ...]
     colours: tuple[str | None, ...]  # as the experiment's agents set them
     note: str = ""  # what the picture leaves out
     context: str = ""  # that the truth, the estimates and the piles are for, if there is one

@@ -10,6 +10,7 @@ from workbench.engine.pulls import NO_PULLS
 from workbench.engine.records import Record
 from workbench.engine.tracer import Tracer
 from workbench.experiment import Cell, Experiment
+from workbench.features.stage.arms import arms_that_matter, empty_state, knowledge_of, noted
 from workbench.features.stage.rows import (
     agent_row,
     needs_next_step,
@@ -17,15 +18,14 @@ from workbench.features.stage.rows import (
     style_of,
     with_lines,
 )
-from workbench.features.stage.scenery import arms_that_matter, empty_shot, holding, noted
-from workbench.features.stage.shot import MOST_ROWS, Row, Shot
+from workbench.features.stage.state import MOST_ROWS, StageRow, StageState
 from workbench.results.context_words import context_words
 from workbench.results.watch import Watch, explain
 
 FILM_STEPS = 20
 
 
-def cast(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
+def cells_to_show(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
     """Up to three cells on one testbed: `lead`, then other agents, then its other settings."""
     others = [
         cell
@@ -38,22 +38,24 @@ def cast(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
     return list(dict.fromkeys([*firsts.values(), *others]))[:MOST_ROWS]
 
 
-def bare_shot(experiment: Experiment, cells: Sequence[Cell]) -> Shot:
+def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageState:
     """The arms and the agents' names, for while the engine is starting. It simulates nothing."""
     arms = arms_that_matter(np.zeros(cells[0].problem.arms), [], [])
-    shot = empty_shot(experiment, cells[0].testbed, 0, arms, None)
-    nothing = holding(shot, NO_PULLS, 0)
-    rows = (Row(one.label, one.agent_index, style_of(one.agent), nothing, nothing) for one in cells)
-    return dataclasses.replace(shot, rows=tuple(rows))
+    state = empty_state(experiment, cells[0].testbed, 0, arms, None)
+    nothing = knowledge_of(state, NO_PULLS, 0)
+    rows = (
+        StageRow(one.label, one.agent_index, style_of(one.agent), nothing, nothing) for one in cells
+    )
+    return dataclasses.replace(state, rows=tuple(rows))
 
 
-def _with_context(shot: Shot, cell: Cell, record: Record) -> Shot:
+def _with_context(state: StageState, cell: Cell, record: Record) -> StageState:
     if not cell.problem.features:
-        return shot
-    return dataclasses.replace(shot, context=context_words(cell.testbed, record.choosing))
+        return state
+    return dataclasses.replace(state, context=context_words(cell.testbed, record.choosing))
 
 
-class Director:
+class StagedRun:
     """Shoots any step of one run, forwards or backwards."""
 
     def __init__(
@@ -92,18 +94,18 @@ class Director:
         cell = self.cells[0]
         return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.features else None
 
-    def shot(self, step: int) -> Shot:
+    def state_at(self, step: int) -> StageState:
         """Step 0 is before the first pull."""
-        return self.shot_of(self.watches(step)) if step else self._opening()
+        return self.state_of(self.watches(step)) if step else self._opening()
 
-    def shot_of(self, watches: Sequence[Watch]) -> Shot:
+    def state_of(self, watches: Sequence[Watch]) -> StageState:
         """`watches` are of one step, one for each cell."""
         step = watches[0].step
         truth = watches[0].record.truth
         counts = [watch.record.learned.n for watch in watches]
         arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
-        shot = empty_shot(self.experiment, self.cells[0].testbed, step, arms, truth)
-        shot = _with_context(shot, self.cells[0], watches[0].record)
+        state = empty_state(self.experiment, self.cells[0].testbed, step, arms, truth)
+        state = _with_context(state, self.cells[0], watches[0].record)
         rows = []
         kept = step
         for tracer, watch in zip(self.tracers, watches, strict=True):
@@ -112,23 +114,23 @@ class Director:
                 upcoming = tracer.record(step + 1)
             pulls = watch.pulls
             kept = min(kept, len(pulls.arm))
-            row = agent_row(shot, watch.cell, watch.record, pulls, upcoming)
+            row = agent_row(state, watch.cell, watch.record, pulls, upcoming)
             told = explain(watch)
             rows.append(with_lines(row, told.working, told.update))
-        is_piled = not shot.context or self.cells[0].problem.segments
-        if kept < step and is_piled and (shot.context or not shot.coins):
-            shot = noted(shot, f"the piles hold the first {kept:,} rewards")
-        return dataclasses.replace(shot, rows=tuple(rows))
+        is_piled = not state.context or self.cells[0].problem.segments
+        if kept < step and is_piled and (state.context or not state.coins):
+            state = noted(state, f"the piles hold the first {kept:,} rewards")
+        return dataclasses.replace(state, rows=tuple(rows))
 
-    def _opening(self) -> Shot:
+    def _opening(self) -> StageState:
         firsts = [tracer.record(1) for tracer in self.tracers]
         truth = firsts[0].truth
         arms = arms_that_matter(truth, [], [])
-        shot = empty_shot(self.experiment, self.cells[0].testbed, 0, arms, truth)
-        shot = _with_context(shot, self.cells[0], firsts[0])
+        state = empty_state(self.experiment, self.cells[0].testbed, 0, arms, truth)
+        state = _with_context(state, self.cells[0], firsts[0])
         pairs = zip(self.cells, firsts, strict=True)
-        return dataclasses.replace(shot, rows=tuple(opening_row(shot, *pair) for pair in pairs))
+        return dataclasses.replace(state, rows=tuple(opening_row(state, *pair) for pair in pairs))
 
-    def film(self) -> list[Shot]:
+    def film(self) -> list[StageState]:
         """The start of the run, for an animation."""
-        return [self.shot(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]
+        return [self.state_at(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]

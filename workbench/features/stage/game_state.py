@@ -7,32 +7,32 @@ import numpy as np
 from workbench.base.numerals import numeral
 from workbench.engine.driver import arrived_by
 from workbench.engine.pulls import Pulls
+from workbench.features.stage.arms import empty_state, knowledge_of, latest_days
 from workbench.features.stage.game import YOU, Game, Rival
-from workbench.features.stage.scenery import empty_shot, holding, latest_days
-from workbench.features.stage.shot import MOST_ROWS, Holding, Row, Shot, Style
+from workbench.features.stage.state import MOST_ROWS, Knowledge, RowStyle, StageRow, StageState
 from workbench.kernels.layout import Floats
 
 
-def game_shot(game: Game, revealed: bool) -> Shot:
-    """Until it is `revealed`, a shot holds neither the truth nor any reward of an agent.
+def game_state(game: Game, revealed: bool) -> StageState:
+    """Until it is `revealed`, a state holds neither the truth nor any reward of an agent.
 
     The agents' noise is the person's, so one of their rewards would give away a gap between arms.
     """
     step = len(game.pulls)
     if game.context(1):
-        return _segment_shot(game, revealed)
+        return _segment_state(game, revealed)
     truth = game.truth[max(step - 1, 0)] if revealed else None
     arms = np.arange(game.testbed.arm_count())
-    shot = empty_shot(game.experiment, game.testbed, step, arms, truth)
+    state = empty_state(game.experiment, game.testbed, step, arms, truth)
     mine = game.own_pulls()
-    rows = [_open_row(shot, YOU, None, mine, game.regret()) if revealed else _own_row(shot, game)]
+    rows = [_open_row(state, YOU, None, mine, game.regret()) if revealed else _own_row(state, game)]
     for name, rival in _shown_rivals(game):
         pulls = rival.pulls.until(step)
         if revealed:
-            rows.append(_open_row(shot, name, rival.agent_index, pulls, rival.regret))
+            rows.append(_open_row(state, name, rival.agent_index, pulls, rival.regret))
         else:
-            rows.append(_veiled_row(shot, name, rival.agent_index, pulls))
-    return dataclasses.replace(shot, rows=tuple(rows))
+            rows.append(_hidden_row(state, name, rival.agent_index, pulls))
+    return dataclasses.replace(state, rows=tuple(rows))
 
 
 def _shown_rivals(game: Game) -> list[tuple[str, Rival]]:
@@ -41,19 +41,19 @@ def _shown_rivals(game: Game) -> list[tuple[str, Rival]]:
     return shown[:MOST_ROWS]
 
 
-def _segment_shot(game: Game, revealed: bool) -> Shot:
+def _segment_state(game: Game, revealed: bool) -> StageState:
     """What is known of the segment that the person faces next; once revealed, of the last one."""
     step = len(game.pulls)
     testbed = game.testbed
     faced = max(step, 1) if revealed or game.is_over else step + 1
     truth = game.truth[faced - 1] if revealed else None
-    shot = empty_shot(game.experiment, testbed, step, np.arange(testbed.arm_count()), truth)
+    state = empty_state(game.experiment, testbed, step, np.arange(testbed.arm_count()), truth)
     is_here = game.segments[:step] == game.segments[faced - 1]
 
-    def held(pulls: Pulls, arrived: int, regret: Floats) -> Holding:
+    def held(pulls: Pulls, arrived: int, regret: Floats) -> Knowledge:
         here = Pulls(pulls.arm[:step][is_here], pulls.reward[:step][is_here])
         return dataclasses.replace(
-            holding(shot, here, int(np.count_nonzero(is_here[:arrived]))),
+            knowledge_of(state, here, int(np.count_nonzero(is_here[:arrived]))),
             earned=float(pulls.reward[:arrived].sum()),
             regret=float(regret[step - 1]) if revealed else np.nan,
         )
@@ -61,12 +61,12 @@ def _segment_shot(game: Game, revealed: bool) -> Shot:
     mine = game.own_pulls()
     own = held(mine, step if revealed else len(game.seen()), game.regret())
     lines = ("" if revealed else _last_pull(game), "", "")
-    rows = [Row(YOU, None, Style.MEANS, own, own, lines=lines)]
+    rows = [StageRow(YOU, None, RowStyle.MEANS, own, own, lines=lines)]
     for name, rival in _shown_rivals(game):
         theirs = held(rival.pulls, step if revealed else 0, rival.regret)
-        style = Style.MEANS if revealed else Style.VEILED
-        rows.append(Row(name, rival.agent_index, style, theirs, theirs))
-    return dataclasses.replace(shot, rows=tuple(rows), context=game.context(faced))
+        style = RowStyle.MEANS if revealed else RowStyle.HIDDEN
+        rows.append(StageRow(name, rival.agent_index, style, theirs, theirs))
+    return dataclasses.replace(state, rows=tuple(rows), context=game.context(faced))
 
 
 def _last_pull(game: Game) -> str:
@@ -78,46 +78,54 @@ def _last_pull(game: Game) -> str:
     return f"Last pull, for {game.context(step)}: arm {arm} {paid}."
 
 
-def _own_row(shot: Shot, game: Game) -> Row:
-    step = shot.step
+def _own_row(state: StageState, game: Game) -> StageRow:
+    step = state.step
     testbed = game.testbed
     pulls = game.own_pulls()
     had = arrived_by(max(step - 1, 0), testbed.batch, testbed.delay)
     has = len(game.seen())
-    before = holding(shot, pulls.until(max(step - 1, 0)), had)
-    after = holding(shot, pulls, has)
+    before = knowledge_of(state, pulls.until(max(step - 1, 0)), had)
+    after = knowledge_of(state, pulls, has)
     if not step:
-        return Row(YOU, None, Style.MEANS, before, after)
+        return StageRow(YOU, None, RowStyle.MEANS, before, after)
     arm = game.pulls[-1]
     late = has < step
-    chosen = shot.names[arm] if shot.tie_game else f"arm {shot.names[arm]}"
+    chosen = state.names[arm] if state.tie_game else f"arm {state.names[arm]}"
     if late:
         lines = (chosen, "on its way", "")
     else:
         old, new = numeral(before.estimates[arm]), numeral(after.estimates[arm])
         change = f"{old} → {new}" if before.pulls[arm] > before.waiting[arm] else new
         lines = (chosen, numeral(pulls.reward[-1]), f"its mean so far: {change}")
-    return Row(
+    return StageRow(
         YOU,
         None,
-        Style.MEANS,
+        RowStyle.MEANS,
         before,
         after,
         place=arm,
         reward=np.nan if late else float(pulls.reward[-1]),
         late=late,
         lines=lines,
-        days=latest_days(shot, pulls, has),
+        days=latest_days(state, pulls, has),
     )
 
 
-def _veiled_row(shot: Shot, name: str, agent_index: int, pulls: Pulls) -> Row:
-    before = holding(shot, pulls.until(max(shot.step - 1, 0)), 0)
-    place = int(pulls.arm[-1]) if shot.step else None
-    return Row(name, agent_index, Style.VEILED, before, holding(shot, pulls, 0), place=place)
+def _hidden_row(state: StageState, name: str, agent_index: int, pulls: Pulls) -> StageRow:
+    before = knowledge_of(state, pulls.until(max(state.step - 1, 0)), 0)
+    place = int(pulls.arm[-1]) if state.step else None
+    return StageRow(
+        name, agent_index, RowStyle.HIDDEN, before, knowledge_of(state, pulls, 0), place=place
+    )
 
 
-def _open_row(shot: Shot, name: str, agent_index: int | None, pulls: Pulls, regret: Floats) -> Row:
+def _open_row(
+    state: StageState, name: str, agent_index: int | None, pulls: Pulls, regret: Floats
+) -> StageRow:
     """A whole game at rest, with every reward in."""
-    held = dataclasses.replace(holding(shot, pulls, shot.step), regret=float(regret[shot.step - 1]))
-    return Row(name, agent_index, Style.MEANS, held, held, days=latest_days(shot, pulls, shot.step))
+    held = dataclasses.replace(
+        knowledge_of(state, pulls, state.step), regret=float(regret[state.step - 1])
+    )
+    return StageRow(
+        name, agent_index, RowStyle.MEANS, held, held, days=latest_days(state, pulls, state.step)
+    )

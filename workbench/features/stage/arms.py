@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.engine.pulls import Pulls
 from workbench.experiment import Experiment
-from workbench.features.stage.shot import BINS, Holding, Outline, Places, Shot, Span
+from workbench.features.stage.state import BINS, Knowledge, Outline, Places, Span, StageState
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
 
@@ -31,8 +31,8 @@ def arms_that_matter(truth: Floats, pulled: Sequence[int], pulls: Sequence[Float
         ranked = by_truth[np.argsort(-counts[by_truth], kind="stable")]
         favourites.append(ranked[:_FEW].tolist())
     in_turn = [arm for rank in zip(*favourites, strict=True) for arm in rank]
-    wanted = dict.fromkeys([*pulled, int(by_truth[0]), *in_turn, *by_truth[:_FEW].tolist()])
-    return np.sort(list(wanted)[:_FEW])
+    preferred = dict.fromkeys([*pulled, int(by_truth[0]), *in_turn, *by_truth[:_FEW].tolist()])
+    return np.sort(list(preferred)[:_FEW])
 
 
 @functools.lru_cache(maxsize=256)
@@ -63,9 +63,9 @@ def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
     return math.floor(low / unit) * unit, math.ceil(high / unit) * unit
 
 
-def empty_shot(
+def empty_state(
     experiment: Experiment, testbed: Testbed, step: int, arms: Places, truth: Floats | None
-) -> Shot:
+) -> StageState:
     """The arms with no rows. `truth` has a mean for every arm, or is None to keep it secret."""
     coins = _are_coins(testbed)
     names = testbed.arm_names()
@@ -84,7 +84,7 @@ def empty_shot(
     if len(arms) < len(names):
         best = "" if np.isnan(means).all() else "the best, "
         note = f"{len(arms)} of {len(names):,} arms: {best}the latest and the most pulled"
-    return Shot(
+    return StageState(
         step=step,
         arms=arms,
         names=tuple(names[arm] for arm in arms),
@@ -100,15 +100,15 @@ def empty_shot(
     )
 
 
-def holding(shot: Shot, pulls: Pulls, arrived: int) -> Holding:
+def knowledge_of(state: StageState, pulls: Pulls, arrived: int) -> Knowledge:
     """What anyone holds who made these pulls and has had the first `arrived` rewards."""
-    count = len(shot.arms)
-    place_of = np.full(shot.arm_count, count)  # arms that are not on show share a spare place
-    place_of[shot.arms] = np.arange(count)
+    count = len(state.arms)
+    place_of = np.full(state.arm_count, count)  # arms that are not on show share a spare place
+    place_of[state.arms] = np.arange(count)
     places = place_of[pulls.arm]
     seen = places[:arrived]
     rewards = pulls.reward[:arrived]
-    low, high = shot.span
+    low, high = state.span
     bins = np.clip((rewards - low) * (BINS / (high - low)), 0, BINS - 1).astype(np.int64)
     inside = (low <= rewards) & (rewards <= high)  # or the outer bins would show false peaks
     piles = np.bincount(seen * BINS + bins, inside, (count + 1) * BINS).reshape(-1, BINS)[:count]
@@ -120,7 +120,7 @@ def holding(shot: Shot, pulls: Pulls, arrived: int) -> Holding:
         rewards[seen == place] if 0 < n <= _MOST_DOTS else np.empty(0)
         for place, n in enumerate(received)
     )
-    return Holding(
+    return Knowledge(
         pulls=(received + waiting).astype(float),
         waiting=waiting.astype(float),
         estimates=means,
@@ -133,9 +133,9 @@ def holding(shot: Shot, pulls: Pulls, arrived: int) -> Holding:
     )
 
 
-def latest_days(shot: Shot, pulls: Pulls, arrived: int) -> tuple[tuple[int, int], ...]:
+def latest_days(state: StageState, pulls: Pulls, arrived: int) -> tuple[tuple[int, int], ...]:
     """In the tie game, the latest guesses whose result is known, each with that day's tie."""
-    if not shot.tie_game:
+    if not state.tie_game:
         return ()
     guesses = pulls.arm[:arrived][-_DAYS:]
     ties = np.where(pulls.reward[:arrived][-_DAYS:] > 0, guesses, 1 - guesses)
@@ -151,5 +151,5 @@ def verdict(estimates: Floats, arm: int) -> str:
     return "tie" if best.sum() > 1 else "greedy"
 
 
-def noted(shot: Shot, note: str) -> Shot:
-    return dataclasses.replace(shot, note="; ".join(filter(None, (shot.note, note))))
+def noted(state: StageState, note: str) -> StageState:
+    return dataclasses.replace(state, note="; ".join(filter(None, (state.note, note))))
