@@ -125,7 +125,7 @@ def played(motion):
     frames = []
     while motion.is_moving:
         motion.advance(1 / 60)
-        frames.append((motion.state.step, motion.poses[0].progress))
+        frames.append((motion.state.step, motion.poses[0].phase))
     return list(dict.fromkeys(frames))
 
 

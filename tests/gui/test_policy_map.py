@@ -11,7 +11,7 @@ import workbench as wb
 from tests.gui.driving import choose, pixels, run_to_end, settle, until
 from workbench.agents import AGENTS
 from workbench.base.declare import InputError
-from workbench.features.plots.catalogue import PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS, shows_one_run
 from workbench.features.policy_map.slices import Slice, view_over
 from workbench.features.stage.game import Game
 from workbench.features.stage.game_state import game_state
@@ -236,9 +236,10 @@ def test_every_view_can_be_painted_for_every_kind_of_context(qapp, people, by_si
         staged_run = staged(testbed, agent)
         for step in (1, 30):
             subject = subject_at(staged_run, step)
-            figures = [PLOTS[name].figure_for_file(subject) for name in WATCHED]
+            names = list(filter(shows_one_run, PLOTS))
+            figures = [PLOTS[name].figure_for_file(subject) for name in names]
             figures = pickle.loads(pickle.dumps([*figures, still(staged_run.state_at(step))]))
-            assert not figures[WATCHED.index("map")].empty
+            assert not figures[names.index("map")].empty
             assert len(np.unique(pixels(image(figures, Page(900, 800))))) > 50
         before = PLOTS["map"].figure(replace(subject, watch=None, opening=staged_run.opening()))
         assert "will appear" in before.empty or "Press Run" in before.caption

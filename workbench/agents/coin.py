@@ -26,7 +26,7 @@ def epsilon_param() -> float | Schedule:
     return declared
 
 
-def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
+def explore_or_exploit(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
     """Any arm with chance ε, and else the best one."""
     s.coin = uniform(fork(luck, COIN_LUCK))
     epsilon = minimum(scheduled(s.epsilon, t), 1.0)
@@ -37,16 +37,16 @@ def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
 
 
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
-    epsilon = np.minimum(scheduled(m.epsilon, m.t), 1)
+    epsilon = np.minimum(scheduled(m.epsilon, float(m.t)), 1)
     return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(estimates))
 
 
 def held_epsilon(m: Moment) -> dict[str, Floats]:
-    return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t), 1)}
+    return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t.astype(float)), 1)}
 
 
 def coin_text(m: Moment, estimate: float) -> str:
-    coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, m.t))
+    coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, float(m.t)))
     if m.reason == COIN:
         return f"coin {coin} < ε = {epsilon}: any arm"
     return f"coin {coin} ≥ ε = {epsilon}: largest Q = {numeral(estimate)}"

@@ -36,7 +36,7 @@ class Welcome(QStackedWidget):
     ) -> None:
         super().__init__()
         self._transport = transport
-        offers = (
+        contents = (
             CardContent("Play it yourself", "Can you beat the agents?", pictures.arms, play),
             CardContent("Lessons", "Predict, run, then see why.", pictures.beliefs, learn),
             CardContent(
@@ -52,7 +52,7 @@ class Welcome(QStackedWidget):
                 partial(browse, "data"),
             ),
         )
-        self.cards = [Card(offer, lying=True) for offer in offers]
+        self.cards = [Card(content, lying=True) for content in contents]
         intro = label(
             "Each arm pays a random reward. The agents must find the best one by pulling. "
             "Press Run to watch them learn."
