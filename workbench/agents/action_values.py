@@ -13,8 +13,8 @@ from workbench.agents.coin import (
     coin_text,
     epsilon_chances,
     epsilon_param,
+    explore_or_exploit,
     held_epsilon,
-    now_and_then_any,
 )
 from workbench.agents.mixins import Estimating, revised_estimate, update_estimate
 from workbench.agents.moments import Moment, among_largest
@@ -83,7 +83,7 @@ class EpsilonGreedy(_Leading):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        return now_and_then_any(s, pick_leader(s, s.q, luck), t, luck)
+        return explore_or_exploit(s, pick_leader(s, s.q, luck), t, luck)
 
     def chances(self, m: Moment) -> Floats:
         return epsilon_chances(m, m.q)
@@ -136,8 +136,8 @@ class Softmax(Estimating):
         return rules._replace(learn=_learn_chances) if isinstance(self.stop, Settled) else rules
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t)}
+        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t.astype(float))}
 
     def working(self, m: Moment, arm: int) -> str:
-        tau = numeral(scheduled(m.temperature, m.t))
+        tau = numeral(scheduled(m.temperature, float(m.t)))
         return f"π = exp({numeral(m.q[arm])} / {tau}) / Σ = {numeral(m.score[arm])}"

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workbench.features.gallery import pictures
-from workbench.features.gallery.widgets.card import Card, Offer
+from workbench.features.gallery.widgets.card import Card, CardContent
 from workbench.gui.running.transport import Transport
 from workbench.widgets.widgets import STRETCH, column, holder, label, on_paper, scrolling
 
@@ -36,23 +36,23 @@ class Welcome(QStackedWidget):
     ) -> None:
         super().__init__()
         self._transport = transport
-        offers = (
-            Offer("Play it yourself", "Can you beat the agents?", pictures.arms, play),
-            Offer("Lessons", "Predict, run, then see why.", pictures.beliefs, learn),
-            Offer(
+        contents = (
+            CardContent("Play it yourself", "Can you beat the agents?", pictures.arms, play),
+            CardContent("Lessons", "Predict, run, then see why.", pictures.beliefs, learn),
+            CardContent(
                 "Textbook figures",
                 "Sutton and Barto's, live.",
                 partial(pictures.result_of, "figure-2-2"),
                 partial(browse, "figures"),
             ),
-            Offer(
+            CardContent(
                 "Your own data",
                 "A log, a table, an A/B test.",
                 pictures.variants,
                 partial(browse, "data"),
             ),
         )
-        self.cards = [Card(offer, lying=True) for offer in offers]
+        self.cards = [Card(content, lying=True) for content in contents]
         intro = label(
             "Each arm pays a random reward. The agents must find the best one by pulling. "
             "Press Run to watch them learn."
