@@ -1,4 +1,4 @@
-"""Agents. Every module here is loaded, and each class that sets `kind` joins the catalogue."""
+"""The agents. Every module here is loaded, and each class that sets `kind` joins the catalogue."""
 
 import importlib
 import pkgutil

@@ -32,6 +32,8 @@ from workbench.testbeds import Problem
 
 
 class _Leading(Estimating):
+    """The base of greedy agents. It tracks the leading arm, which saves a search at each step."""
+
     run_fields: ClassVar[tuple[str, ...]] = ("leader", "lead", "rival")
 
     @staticmethod
@@ -96,7 +98,7 @@ class EpsilonGreedy(_Leading):
 
 
 def _learn_chances(s: State, got: Feedback) -> None:
-    """For a rule that reads the chances after a step, and so before the next choice sets them."""
+    """Learn, and update the chances at once, since the rule `settled` reads them after the step."""
     update_estimate(s, got)
     softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, got.step + 1), TINY))
 

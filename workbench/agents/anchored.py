@@ -1,4 +1,4 @@
-"""Index rules whose bounds are dear to solve for, but grow smoothly with the logarithm of the step.
+"""Index rules whose bounds are slow to solve for, but grow smoothly with the logarithm of the step.
 
 A bound is solved at an *anchor*, a step near the present one, and follows its second-order Taylor
 series from there. So a step solves one bound, the pulled arm's, and not all of them. There are 16
@@ -23,6 +23,7 @@ Solver = Callable[[State, int | Lanes, Lanes], tuple[Lanes, Lanes, Lanes]]
 
 
 def anchor_near(n: int) -> float:
+    """Return the anchor that serves step `n`."""
     width = 1
     while 2 * _ANCHORS_PER_DOUBLING * width <= n:
         width *= 2
@@ -33,7 +34,14 @@ def anchor_near(n: int) -> float:
 def with_bounds(
     rules: Rules, solve: Solver, steps_ahead: int = 0, untried_first: bool = False
 ) -> Rules:
-    """`rules` with a `choose` that pulls the largest bound, taken at step t + `steps_ahead`."""
+    """Return `rules` with a `choose` that pulls the arm with the largest bound.
+
+    Args:
+        rules: the rules that start the state and learn the evidence.
+        solve: returns an arm's bound at an anchor, with its two derivatives.
+        steps_ahead: at step t, the bound is taken at t plus this.
+        untried_first: whether every arm is pulled once before the bounds count.
+    """
     learn_evidence = rules.learn
 
     def choose(s: State, t: int, luck: Bits) -> Lanes:

@@ -1,4 +1,4 @@
-"""What every agent is: parameters, three rules, and a way to read its state aloud."""
+"""The base class of every agent: its parameters, its three rules, and how views read its state."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -32,6 +32,8 @@ from workbench.testbeds import Problem, Testbed
 
 
 class Group(StrEnum):
+    """The heading under which an agent is listed."""
+
     VALUES = "Action values"
     BOUNDS = "Upper confidence bounds"
     BAYES = "Bayesian"
@@ -49,10 +51,13 @@ _LOOKS = ("name", "colour", "hidden")
 
 
 class Agent(Spec):
-    """Subclass it, set `kind`, and write `choose`. The docstring says when to use the agent.
+    """The base of compiled agents. Subclass it, set `kind`, and write `choose`.
 
-    Every state has `n` and `total` per arm, which the engine keeps, and `score`, where `choose`
-    leaves the number that it judged each arm by. Fields start at 0.
+    The subclass's docstring says when to use the agent. Every state has `n` and `total` per arm,
+    which the engine keeps, and `score`, where `choose` leaves the number that it judged each arm
+    by. Fields start at 0.
+
+    The views read the state as a `Moment`, through the methods at the end of this class.
     """
 
     group: ClassVar[Group] = Group.OWN
@@ -60,12 +65,12 @@ class Agent(Spec):
     known_as: ClassVar[tuple[str, ...]] = ()  # other usual names, which a search finds
     rule_text: ClassVar[str] = ""
     source: ClassVar[str] = ""
-    always_named: ClassVar[tuple[str, ...]] = ()  # in the default name even at their default
+    always_named: ClassVar[tuple[str, ...]] = ()  # parameters that its default name always shows
     run_fields: ClassVar[tuple[str, ...]] = ()
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
     traits: ClassVar[Traits] = Traits()  # those of the bases are added to it
-    blind_kind: ClassVar[str] = "ucb"  # offered in its place, if it needs a context and has none
+    blind_kind: ClassVar[str] = "ucb"  # suggested instead if the testbed has no context
     naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
     handles_offers: ClassVar[bool] = True  # whether it can play when some arms are not on offer
 
@@ -103,7 +108,7 @@ class Agent(Spec):
         if cls.traits.keeps_chances and not cls.score_name:
             cls.score_name = "Probability"
         if "choose" in vars(cls) and "chances" not in vars(cls) and not is_built_in(cls):
-            cls.chances = Agent.chances  # type: ignore[method-assign]  # a base's fit another rule
+            cls.chances = Agent.chances  # type: ignore[method-assign]  # the base's are wrong here
         if vars(cls).get("kind"):
             AGENTS.add(cls)
 
@@ -122,7 +127,7 @@ class Agent(Spec):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        """The arm to pull, from 0, at step `t`, from 1. Fork `luck` for each draw."""
+        """Return the arm to pull, from 0, at step `t`, from 1. Fork `luck` for each draw."""
         raise NotImplementedError
 
     @staticmethod
@@ -130,12 +135,16 @@ class Agent(Spec):
         """Change the state `s` by one reward, when it arrives."""
 
     def rules(self, problem: Problem) -> Rules:
-        """Must give the same function objects each time: they are the key to the compiled code."""
+        """Return the functions that the engine compiles for this problem.
+
+        They must be the same function objects each time, since they are the key to the compiled
+        code.
+        """
         is_own = bool(places_of(self, "choose"))
         return Rules(self.start, deciding(self.choose) if is_own else self.choose, self.learn)
 
     def values(self, problem: Problem) -> dict[str, Any]:
-        """What the rules read from `s`. The place to refuse a testbed that does not fit."""
+        """Return the constants that the rules read from `s`. Raise if the problem does not fit."""
         values: dict[str, Any] = {}
         for name, declared in self.settings().items():
             value = getattr(self, name)
@@ -150,44 +159,58 @@ class Agent(Spec):
         return values
 
     def unused(self, problem: Problem) -> tuple[str, ...]:
-        """The parameters that play no part on this testbed."""
+        """Return the names of the parameters that play no part on this problem."""
         return ()
 
     def buffer_length(self, problem: Problem) -> int:
-        """The length of `s.buffer`."""
+        """Return the length of `s.buffer`."""
         return 0
 
     def shapes(self, problem: Problem) -> Shapes:
-        """Fields of any size. With `{"inverse": (arms, d, d)}`, a rule has `s.inverse[a][i][j]`."""
+        """Return the shapes of the fields that are neither run fields nor arm fields.
+
+        With `{"inverse": (arms, d, d)}`, a rule has `s.inverse[a][i][j]`.
+        """
         return {"buffer": (self.buffer_length(problem),)}
 
     def context_vectors(self, problem: Problem) -> int:
-        """What a late reward must bring along: 1 for `s.segment`, and one more for each feature."""
+        """Return how many values of the context must be kept with a late reward.
+
+        That is 1 for `s.segment`, and one more for each feature that the rules read.
+        """
         if problem.features and self.is_users_own():
             return 1 + problem.features
         return 1 if self.has_copies() else 0
 
     def needs_context(self) -> bool:
-        """If so, a testbed without one is refused before the run."""
+        """Tell whether a testbed without a context must be refused."""
         return False
 
     def has_copies(self) -> bool:
-        """Whether there is one for each segment. A user's class may have its own `per_segment`."""
+        """Tell whether there is a separate copy of the agent for each segment.
+
+        A user's class may have a parameter `per_segment` of its own, which does not count.
+        """
         return self.per_segment is True and self.params().get("per_segment") is _PER_SEGMENT
 
     def traced_shapes(self, problem: Problem, fields: Mapping[str, Floats]) -> dict[str, Floats]:
-        """What a traced step keeps of the shaped fields, whose last axis is the lanes."""
+        """Return what a trace keeps of the shaped `fields`, whose last axis is the lanes."""
         return {name: values for name, values in fields.items() if name != "buffer"}
 
     def stop_rule(self) -> StopRule | None:
-        """A user's class may use the name `stop` for something else."""
+        """Return the agent's stopping rule, or None if it has none.
+
+        A user's class may use the name `stop` for something else.
+        """
         return self.stop if isinstance(self.stop, StopRule) else None
 
     def stopping(self, problem: Problem) -> Stopping | None:
+        """Return the stopping rule as it is set up for this problem, or None."""
         rule = self.stop_rule()
         return rule.stopping(problem) if rule else None
 
     def check_context(self, problem: Problem) -> None:
+        """Raise if the agent and the problem's context do not suit each other."""
         if self.needs_context() and not problem.features:
             raise refuse(
                 "kind",
@@ -213,14 +236,14 @@ class Agent(Spec):
             raise refuse("stop", reason, stop=None if self.params()["stop"].unset else "none")
 
     def check_fit(self, problem: Problem) -> None:
-        """Refuse a testbed that the agent or its stopping rule does not fit."""
+        """Raise if the agent or its stopping rule does not fit the problem."""
         self.check_context(problem)
         self.values(problem)
         if rule := self.stop_rule():
             rule.check_fit(problem, self.traits)
 
     def caution(self) -> str:
-        """Say what its stopping rule cannot promise for this agent, if anything."""
+        """Return what the stopping rule cannot promise for this agent, or an empty text."""
         rule = self.stop_rule()
         return rule.caution(self.traits) if rule else ""
 
@@ -236,12 +259,12 @@ class Agent(Spec):
 
     @classmethod
     def is_users_own(cls) -> bool:
-        """Whether its rules come from a user, and so are checked as they run."""
+        """Tell whether the rules come from a user, and so are checked as they run."""
         return cls.group == Group.OWN or not is_built_in(cls)
 
     @classmethod
     def settings(cls) -> dict[str, Any]:
-        """The parameters of this kind of agent, without those that every agent has."""
+        """Return the parameters of this kind of agent, without those that every agent has."""
         shared = Agent.params()
         return {
             name: one
@@ -251,14 +274,15 @@ class Agent(Spec):
 
     @classmethod
     def settings_and_stop(cls) -> dict[str, Any]:
-        """The parameters that can change the numbers: the settings, and those that all have."""
+        """Return every parameter that can change the results."""
         return {name: one for name, one in cls.params().items() if name not in _LOOKS}
 
     def essence(self) -> "Agent":
-        """The agent without its name and looks."""
+        """Return a copy without the name, colour and visibility, which change no result."""
         return self.replace(name=None, colour=None, hidden=None)
 
     def default_name(self) -> str:
+        """Return a name made of the agent's kind and its notable settings."""
         parts = []
         for name, declared in self.settings_and_stop().items():
             value = getattr(self, name)
@@ -275,10 +299,14 @@ class Agent(Spec):
     # Reading the state. These only pick out what the rules left there.
 
     def scores(self, m: Moment) -> Floats:
+        """Return what the agent judged each arm by. Without a `score_name`, its estimates."""
         return np.asarray(m.score) if self.score_name else self.estimates(m)
 
     def reason_for(self, m: Moment, arm: int) -> Reason:
-        """Why `arm` was pulled. A user's rule may have overruled the pick that left a reason."""
+        """Return why `arm` was pulled.
+
+        A user's rule may have overruled the `pick_…` function that left a reason in the state.
+        """
         given = Reason(int(m.reason))
         if given in (Reason.LARGEST, Reason.TIE) and places_of(self, "choose"):
             scores = self.scores(m)
@@ -286,42 +314,47 @@ class Agent(Spec):
         return given
 
     def estimates(self, m: Moment) -> Floats:
+        """Return each arm's estimated mean reward, or NaN where there is none yet."""
         return self.belief(m).mean() if self.traits.keeps_posterior else sample_means(m)
 
     def counts(self, m: Moment) -> Floats:
-        """The rewards per arm that the estimates rest on."""
+        """Return how many rewards each arm's estimate rests on."""
         return np.asarray(m.n)
 
     def belief(self, m: Moment) -> Belief:
+        """Return a distribution for each arm's mean. With `keeps_posterior`, write your own."""
         return sampling_distribution(m)
 
     def belief_name(self) -> str:
+        """Return what a caption calls the distributions of `belief`."""
         return "posterior" if self.traits.keeps_posterior else "sampling distribution of the mean"
 
     def intervals(self, m: Moment) -> tuple[Floats, Floats]:
+        """Return the lower and upper ends of an interval around each arm's estimate."""
         return self.belief(m).interval() if self.traits.keeps_posterior else plain_intervals(m)
 
     def interval_name(self) -> str:
+        """Return what a caption calls the intervals."""
         return "95% credible interval" if self.traits.keeps_posterior else PLAIN_INTERVAL
 
     def chances(self, m: Moment) -> Floats | None:
-        """Each arm's probability of being pulled, where the state tells it exactly."""
+        """Return each arm's chance of being pulled at one step, or None if no formula gives it."""
         return np.asarray(m.score) if self.traits.keeps_chances else None
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
-        """What its choice rests on, by symbol: a value per arm."""
+        """Return the columns of the table "Why this arm?": a value per arm, by symbol."""
         return {"Q": self.estimates(m)}
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        """What else it holds that is worth a plot, by name: a value a step, or a step and arm."""
+        """Return what else is worth plotting over time, by name: one value, or one per arm."""
         return {"Chance π": m.score} if self.traits.keeps_chances else {}
 
     def working(self, m: Moment, arm: int) -> str:
-        """The rule with this step's numbers in it, for the arm that was pulled."""
+        """Return the rule with this step's numbers in it, for the `arm` that was pulled."""
         return f"{self.score_name or 'Estimate'} = {numeral(self.scores(m)[arm])}"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
-        """What one reward changed."""
+        """Return a line that says what one `reward` from `arm` has changed in the state."""
         old, new = (numeral(self.estimates(m)[arm]) for m in (before, after))
         return f"Estimate: {old} → {new}"
 

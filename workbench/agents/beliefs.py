@@ -10,16 +10,26 @@ from workbench.stats.intervals import NORMAL_95
 
 @dataclass(frozen=True)
 class NormalBelief:
+    """A normal distribution for each arm's mean.
+
+    Args:
+        centre: each arm's mean.
+        spread: each arm's standard deviation. It is infinite if nothing is known of the arm.
+    """
+
     centre: Floats
-    spread: Floats  # infinite for an arm about which nothing is known
+    spread: Floats
 
     def mean(self) -> Floats:
+        """Return each arm's mean, or NaN where nothing is known."""
         return np.where(np.isfinite(self.spread), self.centre, np.nan)
 
     def interval(self) -> tuple[Floats, Floats]:
+        """Return the ends of each arm's central 95% interval."""
         return self.mean() - NORMAL_95 * self.spread, self.mean() + NORMAL_95 * self.spread
 
     def density(self, arm: int, x: Floats) -> Floats:
+        """Return one arm's density at the rewards `x`."""
         if np.isinf(self.spread[arm]):
             return np.zeros_like(x)
         # Certainty has no density; it is drawn as a spike about one point wide.
@@ -31,21 +41,33 @@ class NormalBelief:
 
 @dataclass(frozen=True)
 class BetaBelief:
+    """A Beta distribution for each arm's mean.
+
+    Args:
+        a: each arm's successes, with those of the prior.
+        b: each arm's failures, with those of the prior.
+        low: the reward that counts as a failure.
+        span: how much higher the reward is that counts as a success.
+    """
+
     a: Floats
     b: Floats
     low: float = 0.0
     span: float = 1.0
 
     def mean(self) -> Floats:
+        """Return each arm's mean."""
         return self.low + self.span * self.a / (self.a + self.b)
 
     def interval(self) -> tuple[Floats, Floats]:
+        """Return the ends of each arm's central 95% interval."""
         from scipy.special import betaincinv
 
         low, high = (betaincinv(self.a, self.b, level) for level in (0.025, 0.975))
         return self.low + self.span * low, self.low + self.span * high
 
     def density(self, arm: int, x: Floats) -> Floats:
+        """Return one arm's density at the rewards `x`."""
         from scipy.special import betaln
 
         a, b = self.a[arm], self.b[arm]

@@ -4,17 +4,18 @@ from workbench.agents.base import AGENTS, Agent, Group
 
 
 def catalogue() -> list[type[Agent]]:
+    """Return every agent's class, in the order of the groups."""
     return sorted(AGENTS.members.values(), key=lambda agent: list(Group).index(agent.group))
 
 
 def _letters(text: str) -> str:
-    """What is left to compare once case, spaces, hyphens and Greek spelling are set aside."""
+    """Return the text's letters and digits in lower case, with ε spelt out."""
     spelt = text.casefold().replace("ε", "epsilon")
     return "".join(character for character in spelt if character.isalnum())
 
 
 def search(text: str) -> list[type[Agent]]:
-    """The agents that have all these words in a name, or else in their advice or source."""
+    """Return the agents with all these words in a name, or else in their advice or source."""
     words = [_letters(word) for word in text.split()]
 
     def has_all(*texts: str) -> bool:

@@ -13,6 +13,7 @@ from workbench.kernels.streams import fork, uniform
 
 
 def epsilon_param() -> float | Schedule:
+    """Declare the parameter `epsilon`."""
     declared: float = param(
         0.1,
         "Chance of pulling any arm at random instead of the best-looking one.",
@@ -27,7 +28,7 @@ def epsilon_param() -> float | Schedule:
 
 
 def explore_or_exploit(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
-    """Any arm with chance ε, and else the best one."""
+    """Return a random arm with the chance ε, and otherwise the arm `best`."""
     s.coin = uniform(fork(luck, COIN_LUCK))
     epsilon = minimum(scheduled(s.epsilon, t), 1.0)
     explore = s.coin < epsilon
@@ -37,15 +38,18 @@ def explore_or_exploit(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
 
 
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
+    """Return each arm's chance of being pulled by ε-greedy with these estimates."""
     epsilon = np.minimum(scheduled(m.epsilon, float(m.t)), 1)
     return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(estimates))
 
 
 def held_epsilon(m: Moment) -> dict[str, Floats]:
+    """Return ε at each step, for `Agent.held`."""
     return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t.astype(float)), 1)}
 
 
 def coin_text(m: Moment, estimate: float) -> str:
+    """Return a line that says how the coin fell. `estimate` is that of the pulled arm."""
     coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, float(m.t)))
     if m.reason == COIN:
         return f"coin {coin} < ε = {epsilon}: any arm"

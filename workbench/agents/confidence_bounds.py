@@ -1,4 +1,4 @@
-"""Optimism in the face of uncertainty: an estimate plus a bonus that shrinks with evidence."""
+"""Upper confidence bounds: agents that add to each estimate a bonus that shrinks with evidence."""
 
 import math
 from typing import Any
@@ -108,7 +108,7 @@ class Ucb1(Indexed, AssumesWidth):
 
 
 def update_variance(s: State, got: Feedback) -> None:
-    """Welford's update of `mean` and `variance`: never negative, and accurate far from 0."""
+    """Update the arm's `mean` and `variance` by Welford's method, which is accurate far from 0."""
     surprise = maximum((got.reward - s.mean[got.arm]) * (got.reward - got.mean), 0.0)
     s.variance[got.arm] += (surprise - s.variance[got.arm]) / got.n
     s.mean[got.arm] = got.mean
@@ -175,7 +175,7 @@ class UcbV(_VarianceAware):
 
 
 class Moss(Indexed, AssumesWidth):
-    """For a known horizon: the best worst-case regret, and good with many arms."""
+    """Has the best worst-case regret if the horizon is known, and is good with many arms."""
 
     kind = "moss"
     title = "MOSS"

@@ -42,7 +42,7 @@ class _Divergent(AssumesModel):
 
 
 def _bernoulli_bound(s: State, a: int | Lanes, t: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """The derivatives follow from N·kl(m, q) = ln t."""
+    """Return the q that solves N·kl(m, q) = ln t, and its two derivatives by ln t."""
     mean = s.mean[a]
     per_pull = 1.0 / maximum(s.n[a], 1.0)
     q = kl_upper(mean, s.entropy[a], log(t) * per_pull)

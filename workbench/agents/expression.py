@@ -47,7 +47,7 @@ _SCOPE = operations.RULE_SCOPE | {
 
 
 def _times_n(term: Term) -> Term | None:
-    """The term multiplied by n, if that cancels a division by n."""
+    """Return the term multiplied by n if that cancels a division by n, and otherwise None."""
     match term:
         case Call("/", (above, Name("n"))):
             return above
@@ -76,6 +76,7 @@ class Expression(Evaluator[str]):
 
     @property
     def is_random(self) -> bool:
+        """Whether the index draws random numbers."""
         return self._draws > 0
 
     def constant(self, value: float | str) -> str:
@@ -87,7 +88,7 @@ class Expression(Evaluator[str]):
         return VARIABLES[name]
 
     def called(self, call: Call) -> str:
-        """The agent keeps 1/√n for each arm, which leaves a root that all arms share."""
+        """Return the code of a call. A division by √n uses the 1/√n that each arm keeps."""
         match call:
             case Call("/", (above, Call("sqrt", (Name("n"),)))):
                 return f"({self.value(above)} * s.doubt[a])"
@@ -105,7 +106,7 @@ class Expression(Evaluator[str]):
 
 @functools.cache
 def rule_from(code: str) -> Callable[..., Lanes]:
-    """The function `index(s, a, t, luck)` for an `Expression`'s code."""
+    """Return the function `index(s, a, t, luck)` for an `Expression`'s code."""
     module = compile(f"def index(s, a, t, luck):\n    return {code}", "<formula>", "exec")
     body = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
     return FunctionType(body, {**_SCOPE, "__name__": __name__})

@@ -1,4 +1,4 @@
-"""Agents that let old rewards go, so that they can follow a change."""
+"""Agents that forget old rewards, so that they can follow a change."""
 
 import functools
 
@@ -36,6 +36,7 @@ def _discount() -> float:
 
 
 def decay_and_add(s: State, arm: Lanes, value: Lanes) -> None:
+    """Discount every arm's count and sum, and then add one `value` to those of `arm`."""
     for a in range(s.arms):
         pulled = arm == a
         count = flushed(s.count[a] * s.discount)

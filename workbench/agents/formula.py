@@ -57,6 +57,7 @@ class Formula(Optimistic, Estimating):
     )
 
     def expression(self) -> Expression:
+        """Return the parsed index. Raise if it is not valid."""
         with inside("index"):
             return Expression(self.index, tuple(self.constants))
 

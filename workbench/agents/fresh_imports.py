@@ -11,19 +11,20 @@ from types import CodeType, ModuleType
 
 
 class SourceOnlyLoader(SourceFileLoader):
-    """It neither reads nor writes a `.pyc` file."""
+    """A loader that neither reads nor writes a `.pyc` file."""
 
     def get_code(self, fullname: str) -> CodeType:
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
 class FreshImports:
-    """Finds modules as Python does, and gives the files that `is_helper` picks that loader."""
+    """A module finder that gives `SourceOnlyLoader` to the files that `is_helper` picks."""
 
     def __init__(self, is_helper: Callable[[str], bool]) -> None:
         self._is_helper = is_helper
 
     def install(self) -> None:
+        """Put this finder before Python's own."""
         if self not in sys.meta_path:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 

@@ -23,7 +23,7 @@ _UNKNOWN = -1e300  # the mean of an arm without a reward: the worst, but still a
 
 
 def _judged_mean(s: State, arm: Lanes) -> Lanes:
-    """Of the rewards that count, or of all while none of those has arrived."""
+    """Return the mean of the arm's rewards that count now, or of all until one has arrived."""
     n = s.n[arm]
     fresh = s.n[arm] - s.spent_n[arm]
     overall = where(n > 0.0, s.total[arm] / n, _UNKNOWN)
@@ -31,6 +31,7 @@ def _judged_mean(s: State, arm: Lanes) -> Lanes:
 
 
 def _keep_best(s: State, survivors: int, kept: int, luck: Bits) -> None:
+    """Reorder the `survivors` so that the best `kept` of them come first."""
     for place in range(s.arms):
         s.weakness[place] = -_judged_mean(s, s.order[place]) if place < survivors else lanes(-INF)
     for last in range(survivors - 1, kept - 1, -1):
@@ -41,7 +42,7 @@ def _keep_best(s: State, survivors: int, kept: int, luck: Bits) -> None:
 
 
 def _name_the_better(s: State, luck: Bits) -> None:
-    """The last round may end with the horizon, so its winner is kept up to date."""
+    """Name the better of the last two arms, since the run may end before their round does."""
     first, second = _judged_mean(s, s.order[0]), _judged_mean(s, s.order[1])
     wins = (first > second) | ((first == second) & (uniform(luck) < 0.5))
     s.winner = where(wins, s.order[0], s.order[1])
@@ -56,7 +57,7 @@ class _Knockout(Agent):
     starts_afresh: ClassVar[bool] = False  # whether a round is judged by its own rewards alone
 
     def rounds(self, arms: int, budget: int) -> list[tuple[int, int]]:
-        """For each round, how many arms take part, and how often each is pulled."""
+        """Return, for each round, how many arms take part and how often each is pulled."""
         raise NotImplementedError
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -111,7 +112,7 @@ class _Knockout(Agent):
 
 
 class SuccessiveRejects(_Knockout):
-    """For a fixed budget: drops one arm at a time, so the closest rivals get the most pulls."""
+    """Drops one arm at a time within a fixed budget, so close rivals get the most pulls."""
 
     kind = "successive-rejects"
     title = "Successive rejects"
@@ -139,7 +140,7 @@ class SuccessiveRejects(_Knockout):
 
 
 class SequentialHalving(_Knockout):
-    """For a fixed budget and many arms: equal rounds, and the worse half goes after each."""
+    """Spends a fixed budget in equal rounds, and drops the worse half after each."""
 
     kind = "sequential-halving"
     title = "Sequential halving"

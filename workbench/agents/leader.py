@@ -1,4 +1,4 @@
-"""The plainest rule that tries every arm."""
+"""The simplest agent that tries every arm."""
 
 import numpy as np
 

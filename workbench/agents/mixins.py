@@ -1,4 +1,4 @@
-"""Parameters and rules that several families of agents share."""
+"""Base classes with the parameters and rules that several families of agents share."""
 
 import functools
 import math
@@ -28,6 +28,7 @@ _MOST_CLIPPED = 0.4
 
 
 def revised_estimate(s: State, got: Feedback) -> Lanes:
+    """Return the pulled arm's estimate after this reward, without storing it."""
     if s.step_size[0] == AVERAGE:
         return got.mean  # the same as stepping by 1/N, but equal evidence ties exactly
     q = s.q[got.arm]
@@ -55,7 +56,7 @@ def _with_initial(start: Callable[..., None], sample: Callable[..., Lanes]) -> C
 
 
 class Estimating(Agent):
-    """Keeps an estimate Q per arm."""
+    """The base of agents that keep an estimate Q for each arm, in `s.q`."""
 
     arm_fields: ClassVar[tuple[str, ...]] = ("q",)
     traits = Traits(keeps_estimates=True)
@@ -110,6 +111,8 @@ class Estimating(Agent):
 
 @functools.cache
 def by_index(index: Callable[[State, int, int], Lanes]) -> Callable[[State, int, Bits], Lanes]:
+    """Return a `choose` that pulls untried arms first, and then the largest `index(s, a, t)`."""
+
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         race = new_race()
         arm = lanes(0.0)
@@ -124,7 +127,7 @@ def by_index(index: Callable[[State, int, int], Lanes]) -> Callable[[State, int,
 
 
 class Optimistic(Agent):
-    """Pulls untried arms first, then the one with the largest index."""
+    """The base of agents that pull the arm with the largest estimate plus a bonus."""
 
     score_name = "Index"
     traits = Traits(keeps_estimates=True, has_own_intervals=True, adds_bonus=True)
@@ -140,6 +143,7 @@ class Optimistic(Agent):
         return among_largest(m.score)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
+        """Return the formula of an arm's bonus, with this step's numbers in it."""
         return "bonus"
 
     def working(self, m: Moment, arm: int) -> str:
@@ -152,11 +156,11 @@ class Optimistic(Agent):
 
 
 class Indexed(Optimistic):
-    """An optimist that needs only its `index` written."""
+    """The base of agents that pull each arm once, and then the largest `index`."""
 
     @staticmethod
     def index(s: State, a: int, t: int) -> Lanes:
-        """The number that arm `a`, from 0, is judged by at step `t`, from 1."""
+        """Return the number that arm `a`, from 0, is judged by at step `t`, from 1."""
         raise NotImplementedError
 
     def rules(self, problem: Problem) -> Rules:
@@ -164,6 +168,8 @@ class Indexed(Optimistic):
 
 
 class AssumesNoise(Agent):
+    """The base of agents whose rules read the rewards' standard deviation, `s.noise_sd`."""
+
     noise_sd: float | str = param(
         "auto",
         "σ: the standard deviation of rewards that the agent assumes. By default the testbed's.",
@@ -175,9 +181,11 @@ class AssumesNoise(Agent):
     )
 
     def needs_noise(self, problem: Problem) -> bool:
+        """Tell whether the rules use σ on this problem."""
         return True
 
     def sigma(self, problem: Problem) -> float:
+        """Return the σ that the agent assumes. Raise if it needs one and none is known."""
         assumed = problem.noise_sd if isinstance(self.noise_sd, str) else self.noise_sd
         if math.isnan(assumed):
             if not self.needs_noise(problem):
@@ -194,6 +202,8 @@ class AssumesNoise(Agent):
 
 
 class AssumesWidth(AssumesNoise):
+    """The base of agents whose rules read the span of the rewards, `s.width`."""
+
     width: float | str = param(
         "auto",
         "W: the span of the rewards. By default that of a bounded testbed, else 2σ.",
@@ -214,12 +224,12 @@ class AssumesWidth(AssumesNoise):
 
 
 def scaled(s: State, reward: Lanes) -> Lanes:
-    """x: the reward on a scale from 0 to 1."""
+    """Return x, which is the reward on a scale from 0 to 1."""
     return clip((reward - s.low) / s.span, 0.0, 1.0)
 
 
 def _share_clipped(low: float, high: float, problem: Problem) -> float:
-    """Roughly, of the best arm's rewards."""
+    """Return roughly what share of the best arm's rewards lies outside these limits."""
     rewards = statistics.NormalDist(problem.best_mean, max(problem.noise_sd, 1e-100))
     below = rewards.cdf(low) if low > problem.likely[0] else 0.0
     above = 1 - rewards.cdf(high) if high < problem.likely[1] else 0.0
@@ -229,7 +239,7 @@ def _share_clipped(low: float, high: float, problem: Problem) -> float:
 
 
 class ScalesRewards(Agent):
-    """Learns from x, the reward scaled to [0, 1]."""
+    """The base of agents that learn from x, the reward scaled to [0, 1]."""
 
     range: tuple[float, float] | str = param(
         "auto",
@@ -247,6 +257,7 @@ class ScalesRewards(Agent):
             raise refuse("range", "must be [low, high], with low below high")
 
     def needs_scale(self, problem: Problem) -> bool:
+        """Tell whether the rules use x on this problem."""
         return True
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -273,7 +284,7 @@ class ScalesRewards(Agent):
 
 
 class AssumesModel(ScalesRewards, AssumesNoise):
-    """Assumes that rewards are Bernoulli, on x, or Gaussian."""
+    """The base of agents that treat rewards either as Bernoulli, on x, or as Gaussian."""
 
     model: str = param(
         "auto",
@@ -284,6 +295,7 @@ class AssumesModel(ScalesRewards, AssumesNoise):
     )
 
     def is_bernoulli(self, problem: Problem) -> bool:
+        """Tell whether the agent uses the Bernoulli model on this problem."""
         return problem.bounds is not None if self.model == "auto" else self.model == "bernoulli"
 
     def needs_scale(self, problem: Problem) -> bool:

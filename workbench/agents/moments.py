@@ -1,4 +1,4 @@
-"""An agent's state at one step of a traced run, and the plainest things to read from it."""
+"""An agent's state in a traced run, and the simplest things to work out from it."""
 
 from types import SimpleNamespace
 
@@ -36,10 +36,12 @@ class Moment(SimpleNamespace):
 
 
 def sample_means(m: Moment) -> Floats:
+    """Return the mean of each arm's rewards, or NaN for an arm that has given none."""
     return np.where(m.n > 0, m.total / np.maximum(m.n, 1), np.nan)
 
 
 def among_largest(values: Floats) -> Floats:
+    """Return chances that are shared evenly by the largest values along the last axis."""
     best = values == np.max(values, axis=-1, keepdims=True)
     return np.asarray(best / best.sum(axis=-1, keepdims=True))
 

@@ -35,6 +35,7 @@ NONE = -1.0
 
 
 def fewest_rewards(s: State) -> Lanes:
+    """Return the smallest number of rewards that any arm has given."""
     fewest = s.n[0]
     for a in range(1, s.arms):
         fewest = minimum(fewest, s.n[a])
@@ -110,7 +111,10 @@ class ExploreThenCommit(Agent):
 
 
 def holland_pulls(b_squared: Lanes, horizon: Lanes, arms: int) -> Lanes:
-    """Holland's n* for each arm but the leader, held at its peak where noise would shrink it."""
+    """Return Holland's n*, the pulls for each arm but the leader.
+
+    The formula falls again for very noisy arms, so b² is capped where n* is largest.
+    """
     rivals = max(arms - 1, 1)
     k = horizon * horizon / (8 * math.pi * log(horizon * horizon) * rivals * rivals)
     capped = maximum(minimum(b_squared, sqrt(k) / math.e), 1e-100)
@@ -202,6 +206,7 @@ class Holland(Agent):
 
 
 def _next_survivor(s: State, after: Lanes) -> Lanes:
+    """Return the first arm after `after` that has not been dropped, or `NONE`."""
     found = lanes(NONE)
     for a in range(s.arms - 1, -1, -1):
         found = where((s.dropped[a] == 0.0) & (after < a), a, found)

@@ -1,4 +1,4 @@
-"""Loading users' files. Only an explicit request runs code; an experiment file never does."""
+"""Loads users' Python files. Only an explicit request runs code; an experiment file never does."""
 
 import contextlib
 import functools
@@ -28,7 +28,7 @@ _CATALOGUES: tuple[Kinds[Any], ...] = (AGENTS, TESTBEDS)
 
 @dataclass(frozen=True)
 class Plugin:
-    """One reading of a user's file: enough for another process to define the same classes."""
+    """A user's file as it was read once. Another process can define the same classes from it."""
 
     file: Path
     source: bytes
@@ -37,6 +37,7 @@ class Plugin:
 
     @classmethod
     def read(cls, path: str | Path) -> "Plugin":
+        """Read a file without running it."""
         file = Path(path).resolve()
         try:
             return cls(file, file.read_bytes())
@@ -46,7 +47,7 @@ class Plugin:
 
 _classes: dict[str, list[type]] = {}  # by token
 _origins: dict[type, Plugin] = {}
-_folders: list[str] = []  # that have been added to the import path
+_folders: list[str] = []  # those that have been added to the import path
 _imported_before: set[str] = set()  # the modules that the program had before it loaded a plug-in
 _loading: list[Plugin] = []
 
@@ -72,11 +73,12 @@ def load_plugin(path: str | Path) -> list[Any]:
 
 
 def origin_of(kind: type) -> Plugin | None:
+    """Return the plug-in that defined a class, or None."""
     return _origins.get(kind)
 
 
 def classes_of(plugin: Plugin) -> list[type]:
-    """The file runs the first time that a process asks."""
+    """Return a plug-in's agents and testbeds. The file is run the first time in each process."""
     if plugin.token not in _classes:
         for helper, expected in plugin.helpers.items():
             if checksum(helper) != expected:
@@ -119,10 +121,10 @@ def _run(plugin: Plugin) -> list[type]:
 
 @contextlib.contextmanager
 def _private_imports(plugin: Plugin, module: ModuleType) -> Iterator[None]:
-    """A plug-in and the user's files that it imports are in `sys.modules` only while it loads.
+    """Keep a plug-in and the user's files that it imports in `sys.modules` only while it loads.
 
-    So the next load reads them again, two plug-ins may each have a `util.py`, and their classes
-    are pickled whole, so that a cluster's workers need no copy.
+    The next load then reads them again, and two plug-ins may each have a `util.py`. Their classes
+    are also pickled whole, so that a cluster's workers need no copy of the files.
     """
     _search(plugin.file.parent)
     present = set(imported_files())
@@ -140,7 +142,10 @@ def _private_imports(plugin: Plugin, module: ModuleType) -> Iterator[None]:
 
 
 def _search(folder: Path) -> None:
-    """The folder stays on the path, for imports inside methods. It hides no installed module."""
+    """Put the folder at the end of the import path, where it hides no installed module.
+
+    It stays there, since a method may import a file later.
+    """
     imported = imported_files()
     if str(folder) not in _folders:
         _imported_before.update(set(imported) - set(_beside_plugins(imported)))
@@ -153,7 +158,7 @@ def _search(folder: Path) -> None:
 
 
 def _beside_plugins(imported: dict[str, str]) -> dict[str, str]:
-    """The modules that plug-ins' methods have imported from their folders."""
+    """Return the modules that plug-ins' methods have imported from their folders."""
     return {
         name: file
         for name, file in imported.items()
@@ -162,7 +167,7 @@ def _beside_plugins(imported: dict[str, str]) -> dict[str, str]:
 
 
 def _forget(modules: dict[str, str]) -> None:
-    """But for packages with compiled parts, which cannot be imported twice."""
+    """Remove modules from `sys.modules`, except compiled packages, which load only once."""
     compiled = {
         name.partition(".")[0] for name, file in modules.items() if not file.endswith(".py")
     }

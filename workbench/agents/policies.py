@@ -1,4 +1,4 @@
-"""Agents that learn their action probabilities directly. The probabilities live in `score`."""
+"""Agents that learn their action probabilities directly, and keep them in `s.score`."""
 
 from typing import Any
 
@@ -22,6 +22,8 @@ NARENDRA = "Narendra and Thathachar (1989)"
 
 
 class PolicyAgent(Agent):
+    """The base of agents that draw their arm by the chances in `s.score`."""
+
     group = Group.POLICIES
     traits = Traits(keeps_chances=True)
 

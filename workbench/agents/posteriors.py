@@ -33,7 +33,10 @@ from workbench.testbeds import Problem
 
 
 class Model(NamedTuple):
-    """A posterior is two numbers per arm, `first` and `second`, made from a count and a sum."""
+    """The compiled functions of one conjugate model.
+
+    A posterior is two numbers per arm, `first` and `second`, made from a count and a sum.
+    """
 
     evidence: Callable[[State, Lanes], Lanes]
     posterior: Callable[[State, Lanes, Lanes], tuple[Lanes, Lanes]]
@@ -60,7 +63,7 @@ def _itself(s: State, reward: Lanes) -> Lanes:
 
 
 def _normal_posterior(s: State, count: Lanes, total: Lanes) -> tuple[Lanes, Lanes]:
-    """Mean and sd. An untried arm under a flat prior has an infinite mean, so it comes first."""
+    """Return the mean and the sd. Under a flat prior, an untried arm's mean is infinite."""
     weight = s.prior_weight + count
     centre = (s.prior_weight * s.prior_mean + total) / weight
     return where(weight > 0.0, centre, INF), where(weight > 0.0, s.noise_sd / sqrt(weight), 0.0)
@@ -86,7 +89,7 @@ NORMAL = Model(_itself, _normal_posterior, _normal_draws, _normal_moments)
 
 @functools.cache
 def bayes_rules(model: Model) -> Rules:
-    """Start from the prior and learn by Bayes' rule; choosing is left to the agent."""
+    """Return rules that start from the prior and learn by Bayes' rule, but do not choose."""
     evidence, posterior = model.evidence, model.posterior
 
     def start(s: State, luck: Bits) -> None:
@@ -102,6 +105,8 @@ def bayes_rules(model: Model) -> Rules:
 
 
 class Bayesian(AssumesModel):
+    """The base of agents that keep a Beta or a normal posterior for each arm."""
+
     group = Group.BAYES
     arm_fields: ClassVar[tuple[str, ...]] = ("sum", "first", "second")
     traits = Traits(keeps_posterior=True)
@@ -126,6 +131,7 @@ class Bayesian(AssumesModel):
 
     @staticmethod
     def rules_for(model: Model) -> Rules:
+        """Return the agent's rules for one model. A subclass writes this."""
         raise NotImplementedError
 
     def rules(self, problem: Problem) -> Rules:
@@ -155,6 +161,7 @@ class Bayesian(AssumesModel):
         return np.asarray(m.low + m.span * m.score if self.is_bernoulli(m.problem) else m.score)
 
     def posterior_text(self, m: Moment, arm: int) -> str:
+        """Return an arm's posterior as text, such as "Beta(3, 2)"."""
         # Commas between thousands would make two numbers read as four.
         first, second = (numeral(one[arm]).replace(",", "") for one in (m.first, m.second))
         if self.is_bernoulli(m.problem):

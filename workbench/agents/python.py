@@ -36,10 +36,11 @@ class Hosted(Agent):
         return inspect.signature(getattr(self.python_class, method)).parameters.get("context")
 
     def takes_context(self, method: str) -> bool:
+        """Tell whether this method of the user's class has an argument `context`."""
         return self._context_parameter(method) is not None
 
     def needs_context(self) -> bool:
-        """With a default, as in `context=None`, it can do without."""
+        """Tell whether a method needs a context. One with `context=None` can do without."""
         parameters = (self._context_parameter(method) for method in ("choose", "learn"))
         return any(one and one.default is one.empty for one in parameters)
 
@@ -49,6 +50,7 @@ class Hosted(Agent):
         return 1 if self.has_copies() else 0
 
     def new_object(self) -> "PythonAgent":
+        """Return a new object of the user's class, for one run."""
         return self.python_class(**{name: getattr(self, name) for name in self.settings()})
 
     def belief(self, m: Moment) -> Belief:
@@ -64,13 +66,14 @@ class Hosted(Agent):
 
 
 class PythonAgent:
-    """Subclass it, set `kind`, and write `choose` and `learn` for one run. Arms count from 0.
+    """The base of agents in plain Python. Subclass it, set `kind`, and write `choose` and `learn`.
 
-    An annotated class attribute with a default (int, float, bool or str) is a parameter. Give it
-    bounds, help or a slider with `workbench.param`.
+    One object plays one run. Arms count from 0. An annotated class attribute with a default (int,
+    float, bool or str) is a parameter. Give it bounds, help or a slider with `workbench.param`.
 
-    To be given the testbed's context as an array, write `choose(self, t, context)` and
-    `learn(self, arm, reward, context)`.
+    To be given the testbed's context as an array, write `choose(self, t, context)` and `learn(self,
+    arm, reward, context)`. To have chances or a posterior drawn, set `traits` to a
+    `workbench.Traits`.
     """
 
     kind: ClassVar[str] = ""
@@ -78,20 +81,20 @@ class PythonAgent:
 
     def __init_subclass__(cls) -> None:
         if vars(cls).get("kind"):
-            # A parameter of its own with one of these two names takes the place of ours.
+            # The user's class may reuse the names `stop` and `per_segment` for its own parameters.
             taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop", "per_segment"}
             cls.description = description_of(cls, Hosted, taken, "choose")
             _pass_on_traits(cls)
 
     def __init__(self, **parameters: Any) -> None:
-        if "description" not in vars(type(self)):  # or its parent would run in its place
+        if "description" not in vars(type(self)):  # otherwise its parent would run instead
             raise TypeError(f'{type(self).__name__} needs a kind of its own, as kind = "my-agent"')
         self._described = self.description(**parameters)
         for name in self.description.settings():
             setattr(self, name, getattr(self._described, name))
 
     def start(self, arms: int, horizon: int, rng: np.random.Generator) -> None:
-        """Called once per run.
+        """Set the object up. This is called once, before its run.
 
         Args:
             arms: how many there are.
@@ -100,11 +103,11 @@ class PythonAgent:
         """
 
     def choose(self, t: int) -> int:
-        """The arm to pull, from 0, at step `t`, from 1."""
+        """Return the arm to pull, from 0, at step `t`, from 1."""
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, t)")
 
     def learn(self, arm: int, reward: float) -> None:
-        """Called for each `reward` when it arrives, with the `arm` that paid it."""
+        """Learn from one `reward` when it arrives. `arm` is the arm that paid it."""
 
 
 def _pass_on_traits(kind: type[PythonAgent]) -> None:
@@ -163,4 +166,5 @@ def _wrong_result(method: Any, expected: str) -> InputError:
 
 
 def described(agent: Any) -> Any:
+    """Return the frozen description of a `PythonAgent`, and any other value as it is."""
     return agent._described if isinstance(agent, PythonAgent) else agent

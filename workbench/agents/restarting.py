@@ -40,7 +40,10 @@ _RING, _THINNING, _LEVELS = 8, 4.0, 12
 
 
 class _Family(NamedTuple):
-    """What depends on the rewards' distribution. A split is after `early` of `n` rewards."""
+    """The functions that depend on the rewards' distribution.
+
+    A split divides an arm's `n` rewards into the first `early` ones and the rest.
+    """
 
     value: Callable[[State, Lanes], Lanes]
     bound: Callable[[State, int, Lanes], Lanes]
@@ -105,7 +108,7 @@ def _rules(family: _Family) -> Rules:
         return where(s.coin < s.explore, one_of(fork(luck, ARM_LUCK), s.arms), best)
 
     def test_splits(s: State, arm: Lanes, n: Lanes, total: Lanes) -> Lanes:
-        """The most evidence that passes the threshold, or 0. It also notes the new sum."""
+        """Return the most evidence that passes the threshold, or 0, and store the new sum."""
         mean = total / n
         found = lanes(0.0)
         spacing = 1.0

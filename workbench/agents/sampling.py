@@ -30,6 +30,8 @@ Choose = Callable[[State, int, Bits], Lanes]
 
 @functools.cache
 def _with_min_share(choose: Choose) -> Choose:
+    """Wrap `choose` so that a lottery first gives each arm its least share of the pulls."""
+
     def choose_or_share(s: State, t: int, luck: Bits) -> Lanes:
         arm = choose(s, t, luck)
         if s.min_share > 0.0:
@@ -116,7 +118,7 @@ class Thompson(Bayesian):
 
 
 def _beta_quantile(s: State, arm: int | Lanes, n: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """The derivatives follow from the tail beyond q being 1/n."""
+    """Return the q with a tail of 1/n above it, and its two derivatives by ln n."""
     a, b = s.first[arm], s.second[arm]
     log_norm = log_beta(a, b)
     q = beta_quantile_one_in(n, a, b, log_norm)
@@ -163,7 +165,7 @@ class BayesUcb(Bayesian):
 
 
 class TopTwoThompson(Thompson):
-    """For finding the winner rather than earning: it keeps testing the closest challenger."""
+    """Aims to find the winner rather than to earn: it keeps testing the closest challenger."""
 
     kind = "top-two-thompson"
     title = "Top-two Thompson"

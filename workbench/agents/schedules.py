@@ -1,4 +1,7 @@
-"""Values that change with n: the step for ε and temperature, the arm's count for a step size."""
+"""Schedules: values that change with a count n.
+
+For ε and the temperature, n is the step. For a step size, it is the arm's count of rewards.
+"""
 
 import functools
 from collections.abc import Sequence
@@ -19,7 +22,7 @@ LARGEST_STEP = 2  # a larger one overshoots by more than the error that it corre
 
 
 def scheduled(schedule: Numbers, n: Real) -> Lanes:
-    """The value at n ≥ 1 of a schedule as `encoded` gives it."""
+    """Return a schedule's value at n ≥ 1. `schedule` is a result of `encoded`."""
     code, start = schedule[0], schedule[1]
     count = lanes(n)
     if code == CONSTANT:
@@ -45,10 +48,11 @@ class Schedule(Spec):
     rule_text: ClassVar[str]
 
     def sums(self) -> tuple[bool, bool]:
-        """Whether Σα diverges, and whether Σα² converges."""
+        """Tell whether Σα diverges, and whether Σα² converges."""
         raise NotImplementedError
 
     def peak(self) -> float:
+        """Return the largest of the schedule's start, end and floor."""
         return max(getattr(self, name, 0.0) for name in ("start", "end", "floor"))
 
 
@@ -147,10 +151,12 @@ def _constant_sums(value: float) -> tuple[bool, bool]:
 
 
 def is_formula(value: object) -> TypeGuard[str]:
+    """Tell whether a parameter's value is a typed formula."""
     return isinstance(value, str) and value != "average"
 
 
 def encoded(value: float | str | Schedule) -> tuple[float, ...]:
+    """Return a number, "average" or a schedule as the four numbers that a rule reads."""
     if isinstance(value, Schedule):
         return (value.code, *(getattr(value, name) for name in value.params()), 0.0, 0.0)[:4]
     return (AVERAGE, 0.0, 0.0, 0.0) if isinstance(value, str) else (CONSTANT, value, 0.0, 0.0)
@@ -158,7 +164,10 @@ def encoded(value: float | str | Schedule) -> tuple[float, ...]:
 
 @functools.lru_cache(256)
 def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> tuple[float, ...]:
-    """It is refused if its value is unfit at one of many steps up to the horizon."""
+    """Return a typed formula as the numbers that a rule reads.
+
+    The formula is tried at many steps up to the horizon, and refused if a value is out of range.
+    """
     variable = "n" if is_step_size else "t"
     schedule = (FORMULA, *typed_schedules.program(text, arms, horizon))
     spread = np.append(np.geomspace(1, horizon, 500), np.linspace(1, horizon, 500))
@@ -178,15 +187,15 @@ def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> t
 
 
 def values_over(schedule: Sequence[float], n: Floats) -> Floats:
-    """`scheduled` for a plot: a value for each n."""
+    """Return a schedule's value for each n of an array."""
     with np.errstate(all="ignore"):  # a rule works out both sides of a choice
         return np.broadcast_to(scheduled(cast(Numbers, schedule), lanes(n)), np.shape(n))
 
 
 def convergence(step_size: float | str | Schedule) -> str:
-    """Whether a step size meets Robbins and Monro's conditions, in words."""
+    """Return a sentence on whether a step size meets Robbins and Monro's conditions."""
     if is_formula(step_size):
-        return ""  # no finite look at a formula settles whether its sums converge
+        return ""  # trying some values cannot show whether a formula's sums converge
     if isinstance(step_size, Schedule):
         reaches, settles = step_size.sums()
     elif isinstance(step_size, str):  # the sample average

@@ -32,5 +32,5 @@ _SHARED = {
 
 
 def rule(*lines: str, **meanings: str) -> Maths:
-    """An agent's rule, as lines of TeX. `meanings` explain the symbols that are its own."""
+    """Return an agent's rule from lines of TeX. `meanings` explain the symbols that are its own."""
     return Maths(*lines, **(_SHARED | meanings))

@@ -46,13 +46,13 @@ def _bernoulli_kl(p: Lanes, shift: Lanes) -> Lanes:
 
 
 def _gaussian_kl(mean: Lanes, shift: Lanes) -> Lanes:
-    """In units of the variance, on which the shares do not depend."""
+    """Return the divergence for a variance of 1. The shares do not depend on the variance."""
     return 0.5 * shift * shift
 
 
 @functools.cache
 def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
-    """Sets `share` to w*(`mean`) in the is_due lanes: Garivier and Kaufmann's theorem 5.
+    """Return a rule that sets `share` to w*(`mean`), by Garivier and Kaufmann's theorem 5.
 
     With x a rival's pulls for each of the leader's, and c their mean weighted so, every rival has
     the same cost kl(leader, c) + x·kl(rival, c), and the ratios of the two divergences sum to 1.

@@ -57,7 +57,10 @@ def _combined(operation: float, left: Lanes, right: Lanes) -> Lanes:
 
 
 def evaluated(schedule: Numbers, count: Lanes) -> Lanes:
-    """The value of the `program` that follows a schedule's code. `a` is the top of the stack."""
+    """Run the `program` that follows a schedule's code, and return its value at `count`.
+
+    The variables `a` to `e` are the stack, with `a` on top.
+    """
     a = b = c = d = e = lanes(0.0)
     for at in range(1, len(schedule), 2):
         operation = schedule[at]
@@ -99,14 +102,14 @@ def _stacked(*parts: _Code) -> _Code:
 
 
 def _pair(operation: int, left: _Code, right: _Code) -> _Code:
-    """The deeper side goes first, which keeps the stack shallow."""
+    """Return the code of an operation on two values. The deeper goes first, to save stack."""
     if right.depth > left.depth:
         return _stacked(right, left).then(SWAP).then(operation)
     return _stacked(left, right).then(operation)
 
 
 class _Programmer(Evaluator[_Code]):
-    """The value of each term is the program that leaves it on top of the stack."""
+    """An evaluator that turns each term into the program that puts it on the stack."""
 
     def __init__(self, known: dict[str, int]) -> None:
         super().__init__()
@@ -140,7 +143,7 @@ def _parsed(text: str) -> Term:
 
 
 def program(text: str, arms: int, horizon: int) -> tuple[float, ...]:
-    """For `evaluated`. `arms` and `horizon` are the values of `k` and `horizon`."""
+    """Return a formula's program for `evaluated`. `arms` is the value of `k`."""
     code = _Programmer({"k": arms, "horizon": horizon}).value(_parsed(text))
     if code.depth > _DEPTH:
         raise InputError("has too many brackets within brackets for a schedule")
@@ -148,12 +151,14 @@ def program(text: str, arms: int, horizon: int) -> tuple[float, ...]:
 
 
 def check_in_t(text: str) -> None:
+    """Raise if the text is not a valid formula in the step t."""
     program(text, 1, 1)
     if "n" in names_in(_parsed(text)):
         raise InputError("changes with the step, so write t in place of n")
 
 
 def check_in_n(text: str) -> None:
+    """Raise if the text is not a valid formula in the arm's count n."""
     program(text, 1, 1)
     if "t" in names_in(_parsed(text)):
         raise InputError("changes with the arm's count of rewards, so write n in place of t")

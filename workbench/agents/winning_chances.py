@@ -16,7 +16,10 @@ def _sds(testbed: Gaussian) -> Floats:
 
 
 def winning_chances(testbed: Testbed, pulls: int) -> Floats | None:
-    """Each arm's chance of having the best mean after so many pulls of each."""
+    """Return each arm's chance of having the best mean after so many `pulls` of each.
+
+    The result is None if it cannot be worked out exactly and quickly for this testbed.
+    """
     from scipy.special import bdtr, ndtr
 
     means = np.array(testbed.listed())[:, None]

@@ -21,7 +21,7 @@ from workbench.testbeds import Problem
 
 
 class Random(PolicyAgent):
-    """Learns nothing. Any agent worth its name beats it."""
+    """Learns nothing. Any useful agent beats it."""
 
     kind = "random"
     traits = Traits(ignores_rewards=True)
@@ -127,7 +127,7 @@ class FixedMix(PolicyAgent):
 
 
 class Majority(Agent):
-    """For the tie game only, where either guess reveals the tie. It maximises."""
+    """Guesses the colour that it has seen most often. It plays only the tie game."""
 
     kind = "majority"
     title = "Majority"

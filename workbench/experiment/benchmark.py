@@ -1,4 +1,4 @@
-"""Putting any agent against the standard ones, on the problems of the benchmark preset."""
+"""Puts any agent against the standard ones, on the problems of the benchmark preset."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ PRESET = "benchmark"
 
 
 def with_agents(experiment: Experiment, *agents: Any) -> Experiment:
-    """These agents come first, and one that the experiment has already is not there twice.
+    """Return the experiment with these agents first, and none of them twice.
 
     Each is an agent, an agent's class, or the name of a kind.
     """
@@ -32,7 +32,7 @@ def _as_agent(given: Any) -> Agent:
 
 
 def benchmark(*agents: Any, testbeds: Any = (), **changes: Any) -> Experiment:
-    """The benchmark preset, with your agents before the standard ones.
+    """Return the benchmark preset, with your agents before the standard ones.
 
     Args:
         agents: each an agent, an agent's class, or the name of a kind.

@@ -35,7 +35,7 @@ def as_html(shown: object) -> str | None:
 
 
 class Experiment(Spec):
-    """Frozen and valid by construction; `replace` makes a changed copy.
+    """A testbed, agents and their runs. It is frozen and valid; `replace` makes a changed copy.
 
     Give it a `testbed`, or several as `testbeds`; `testbed` then reads as the first of them.
     `steps` may be a `Sweep`; it then reads as the longest, and `horizons` has them all.
@@ -136,7 +136,7 @@ class Experiment(Spec):
             raise refuse("testbeds", f"at most {MOST_TESTBEDS} are allowed")
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with `changes`, such as `runs=100`.
+        """Return a copy with `changes`, such as `runs=100`.
 
         A new `testbed` replaces all of `testbeds`, and new `steps` a sweep of them.
         """
@@ -147,16 +147,17 @@ class Experiment(Spec):
 
     @property
     def all_testbeds(self) -> Sequence[Testbed]:
+        """The listed testbeds, or else the only one."""
         return self.testbeds or (self.testbed,)
 
     def with_testbeds(self, testbeds: Sequence[Testbed]) -> Self:
-        """A copy with these in place of `all_testbeds`."""
+        """Return a copy with these in place of `all_testbeds`."""
         if self.testbeds:
             return self.replace(testbeds=testbeds)
         return self.replace(testbed=testbeds[0])
 
     def ready(self) -> Self:
-        """This experiment, if it can run. Raises the `Question` that its data leaves open."""
+        """Return this experiment if it can run. Raise the `Question` that its data leaves open."""
         _ = self.cells
         return self
 
@@ -181,6 +182,7 @@ class Experiment(Spec):
 
     @property
     def cells(self) -> tuple[Cell, ...]:
+        """Each agent on each testbed, with every sweep expanded."""
         return self._expanded[0]
 
     @property
@@ -196,10 +198,11 @@ class Experiment(Spec):
 
     @property
     def pulls(self) -> int:
+        """The number of pulls in the whole experiment."""
         return self.pulls_of(self.cells)
 
     def pulls_of(self, cells: Iterable[Cell]) -> int:
-        """How many pulls all the runs of these `cells` make."""
+        """Return how many pulls all the runs of these `cells` make."""
         return self.runs * sum(cell.steps for cell in cells)
 
     @property
@@ -208,23 +211,24 @@ class Experiment(Spec):
         return self._grid().columns()
 
     def _repr_html_(self) -> str | None:
-        """For a notebook, which looks for this method."""
+        """Return the HTML that a notebook shows."""
         return as_html(self)
 
     @property
     def has_stop_rules(self) -> bool:
+        """Whether any agent has a stopping rule."""
         return any(agent.stop_rule() or ("stop",) in agent.sweeps() for agent in self.agents)
 
     def names(self) -> list[str]:
-        """The agents' names, given or automatic. No two are the same."""
+        """Return the agents' names, given or automatic. No two are the same."""
         return distinct_names(self.agents, "agent")
 
     def testbed_names(self) -> list[str]:
-        """Empty for a lone `testbed`."""
+        """Return the names of the listed testbeds. A lone `testbed` has none."""
         return distinct_names(self.testbeds, "testbed")
 
     def only(self, cells: Sequence[Cell]) -> Self:
-        """An experiment without sweeps, of cells that are rivals."""
+        """Return an experiment without sweeps that has just these cells, which must be rivals."""
         title = " · ".join(filter(None, (self.title, cells[0].testbed_label)))
         agents = [cell.agent.replace(name=cell.own_label[:1000]) for cell in cells]
         return self.replace(
@@ -264,7 +268,10 @@ class Experiment(Spec):
 
 
 def distinct_names(members: Sequence[Agent | Testbed], noun: str) -> list[str]:
-    """Given names must differ; default ones are numbered until they do."""
+    """Return a different name for each member. Raise if two were given the same name.
+
+    Default names are numbered until they differ. `noun` is "agent" or "testbed".
+    """
     given = [member.name for member in members]
     taken = set(given)
     names = []

@@ -28,19 +28,19 @@ class OutsideFile(InputError):  # noqa: N818
 
 
 def check_inside(file: str, folder: Path) -> None:
-    """Nobody can see which file a picture names, so it may reach only into its own `folder`."""
+    """Raise if a picture names a file outside its `folder`, since the user cannot see the name."""
     # By name first: even a look at a network path would send the user's credentials there.
     if not (Path(file).is_relative_to(folder) and Path(file).resolve().is_relative_to(folder)):
         raise OutsideFile(file)
 
 
 def pointer_to(toml: str) -> str:
-    """A first line for an export's picture, by which it finds the export's experiment file."""
+    """Return a first line for an export's picture, by which it finds its experiment file."""
     return f"{_POINTER}{hashlib.sha256(toml.encode()).hexdigest()}\n"
 
 
 def pointed_at(carried: bytes, folder: Path) -> Path | None:
-    """The experiment file that a picture was exported with, if it is still in the same `folder`."""
+    """Return the experiment file that a picture was exported with, if it is still in `folder`."""
     pointer = re.match(f"{_POINTER}([0-9a-f]{{64}})\n".encode(), carried)
     if pointer is None:
         return None
@@ -49,7 +49,7 @@ def pointed_at(carried: bytes, folder: Path) -> Path | None:
 
 
 def png_text(file: BinaryIO, most: int) -> bytes:
-    """The experiment among a PNG's text chunks, read without Qt, up to `most` bytes.
+    """Return the experiment in a PNG's text chunks, up to `most` bytes. This needs no Qt.
 
     The file has been read up to the end of its signature.
     """

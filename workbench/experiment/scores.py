@@ -1,4 +1,7 @@
-"""What a run is scored by. Declare a score here, and the engine, tables and files follow."""
+"""The scores that a run is judged by.
+
+To add one, declare it here. The engine, the tables, the plots of studies and the files follow.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +14,7 @@ from workbench.testbeds import Problem
 
 
 class RunTotals(NamedTuple):
-    """A run as it stands. The sums count from `score_from`, and are NaN before it."""
+    """What a run has added up so far. The sums count from `score_from`, and are NaN before it."""
 
     step: int
     scored_steps: float
@@ -165,5 +168,5 @@ WRONG = Score(
 
 
 def deciding_score(problems: Iterable[Problem]) -> Score:
-    """What agents are ranked by: regret, or reward where some true means are unknown."""
+    """Return the score that ranks agents: regret, or reward if some true means are unknown."""
     return REGRET if all(problem.has_truth for problem in problems) else REWARD

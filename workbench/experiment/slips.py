@@ -1,4 +1,4 @@
-"""Names the slips that people make when they type or paste an experiment's TOML."""
+"""Names the mistakes that people make when they type or paste an experiment's TOML."""
 
 import re
 
@@ -14,7 +14,7 @@ _VALUE = re.compile(r"[^\s=\[\]{}]+")
 
 
 def hint_at(text: str, reason: str) -> str:
-    """Return the end of a message about the place where the TOML parser stopped, for `reason`."""
+    """Return a hint to add to the TOML parser's error message `reason`, or an empty text."""
     place = re.search(r"line (\d+)(?:, column (\d+))?", reason)
     if place is None:
         return ""

@@ -1,4 +1,4 @@
-"""Experiment files: TOML, on disk, among the presets or inside a PNG."""
+"""Reads and writes experiment files: TOML on disk, among the presets or inside a PNG."""
 
 import contextlib
 import hashlib
@@ -27,13 +27,13 @@ DEFAULT_PRESET = "ten-armed"
 
 @checks_keys
 def presets() -> dict[str, Path]:
-    """The files of the built-in experiments, by the names that `load` takes."""
+    """Return the files of the built-in experiments, by the names that `load` takes."""
     found = {path.stem: path for path in sorted((folders.RESOURCES / "presets").glob("*.toml"))}
     return {DEFAULT_PRESET: found[DEFAULT_PRESET]} | found
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
-    """A file's path, or a preset's."""
+    """Return the path of a file or of a preset. Raise if there is neither."""
     path = Path(source)
     known = presets()
     if os.path.isfile(path):
@@ -67,7 +67,7 @@ def load(
 
 
 def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
-    """A file's plain data, with a data file's path made absolute."""
+    """Return a file's plain data, with the paths of its data files made absolute."""
     try:
         with path.open("rb") as file:
             is_png = file.read(len(PNG_SIGNATURE)) == PNG_SIGNATURE
@@ -91,6 +91,7 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
 
 
 def parse(content: bytes, folder: Path) -> dict[str, Any]:
+    """Return the plain data in a file's content. Paths in it are taken to start at `folder`."""
     if len(content) > LARGEST_FILE:
         raise InputError(
             f"is larger than the limit of {LARGEST_FILE // 10**6} MB for an experiment"
@@ -113,7 +114,7 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
 
 
 def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
-    """Each table and key that names a data file, however the keys are spelt."""
+    """Yield each table and key that names a data file, however the keys are spelt."""
     testbeds = []
     for key, value in data.items():
         if plain_key(key) in ("testbed", "testbeds"):
@@ -131,12 +132,15 @@ def _decimal(text: str) -> float:
 
 
 def to_toml(experiment: Experiment, paths: Sequence[str | None] = ()) -> str:
-    """`paths` has the one to write for each testbed's file; by default its absolute one."""
+    """Return an experiment as TOML.
+
+    `paths` has the path to write for each testbed's data file. The default is the absolute one.
+    """
     return fresh_text(to_stored(experiment, paths))
 
 
 def to_stored(experiment: Experiment, paths: Sequence[str | None] = ()) -> dict[str, Any]:
-    """The plain data that a file holds."""
+    """Return the plain data that an experiment's file holds. `paths` is as in `to_toml`."""
     testbeds = experiment.all_testbeds
     files = paths or [None] * len(testbeds)
     return _with_tables(experiment, list(map(_stored_testbed, testbeds, files)))
@@ -148,7 +152,7 @@ def _with_tables(experiment: Experiment, tables: list[dict[str, Any]]) -> dict[s
 
 
 def _stored_testbed(testbed: Testbed, data_file: str | None) -> dict[str, Any]:
-    """A data frame appears as the file of its extract."""
+    """Return a testbed's plain data. A data frame appears as the file of its extract."""
     if (source := testbed.source()) is None:
         return testbed.to_data()
     if source.path is None:
@@ -158,19 +162,19 @@ def _stored_testbed(testbed: Testbed, data_file: str | None) -> dict[str, Any]:
 
 
 def on_extract(source: Source, written: Path) -> Testbed:
-    """Write the values that a testbed uses of its data, and read them from there."""
+    """Write the values that a testbed uses of its data, and return one that reads that file."""
     source.write_extract(written)
     return source.reading_extract(written)
 
 
 def data_files(experiment: Experiment) -> list[Path | None]:
-    """For each testbed, the file that it reads, if any."""
+    """Return the file that each testbed reads, or None for one that reads no file."""
     sources = (testbed.source() for testbed in experiment.all_testbeds)
     return [source.path if source else None for source in sources]
 
 
 def relative_data_files(experiment: Experiment, folder: Path) -> list[str | None]:
-    """The paths from a folder to `data_files`."""
+    """Return `data_files` as paths from a folder."""
     return [
         _relative(file.resolve(), folder.resolve()) if file else None
         for file in data_files(experiment)
@@ -192,7 +196,7 @@ def save(
 
     Args:
         experiment: what to save.
-        path: where to.
+        path: the file to write.
         like: a file whose comments and order to keep; by default the one being replaced.
     """
     target = Path(path)
@@ -207,7 +211,7 @@ def save(
 
 
 def _saved_testbed(testbed: Testbed, data_file: str | None, stem: Path) -> dict[str, Any]:
-    """A data frame's extract is written here, under a name that begins with `stem`."""
+    """Return a testbed's plain data, and write a data frame's extract as `stem`-…."""
     source = testbed.source()
     if source is None or source.path is not None:
         return _stored_testbed(testbed, data_file)

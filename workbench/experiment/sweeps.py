@@ -1,4 +1,4 @@
-"""Expanding testbeds, horizons and sweeps into cells, and naming their columns."""
+"""Expands testbeds, horizons and sweeps into cells, and names their columns."""
 
 import itertools
 import math
@@ -30,11 +30,12 @@ Setting = Mapping[str, float | str]  # by column; a value that is no number is t
 
 
 def _is_taken(name: str) -> bool:
-    """Whether a table has a column of its own by this name."""
+    """Tell whether a table has a column of its own by this name."""
     return name in _TAKEN or name in SCORES or bool(_TAKEN_FORMS.fullmatch(name))
 
 
 def in_words(value: float | str) -> str:
+    """Return a swept value as short text."""
     return value if isinstance(value, str) else short(value)
 
 
@@ -58,32 +59,35 @@ class Cell:
 
     @property
     def label(self) -> str:
+        """The agent's name with all of its swept values."""
         return ", ".join([self.name, *self.phrases(self.setting)])
 
     @property
     def own_label(self) -> str:
-        """What tells it from its rivals."""
+        """The agent's name with the swept values that its rivals do not share."""
         own = {key: value for key, value in self.setting.items() if key not in self.shared}
         return ", ".join([self.name, *self.phrases(own)])
 
     @property
     def testbed_label(self) -> str:
-        """What tells it and its rivals from all other cells."""
+        """The swept values that it shares with its rivals, such as the testbed's name."""
         return ", ".join(self.phrases(self.shared))
 
     def phrases(self, setting: Setting) -> list[str]:
+        """Return a phrase such as "ε = 0.1" for each swept value."""
         return [
             str(value) if key == TESTBED else f"{self.symbol(key)} = {in_words(value)}"
             for key, value in setting.items()
         ]
 
     def symbol(self, column: str) -> str:
+        """Return the symbol of a swept parameter, or else its name."""
         declared = self.agent.params().get(column)
         return declared.symbol if declared and declared.symbol else column
 
 
 def column_names(testbeds: Sequence[Testbed], agents: Sequence[Agent]) -> dict[KeyPath, str]:
-    """By path; the testbeds' paths begin with "testbed"."""
+    """Return the column's name for each swept path. A testbed's paths begin with "testbed"."""
     paths = list(dict.fromkeys((TESTBED, *path) for one in testbeds for path in one.sweeps()))
     paths += dict.fromkeys(path for agent in agents for path in agent.sweeps())
 
@@ -112,7 +116,7 @@ def _in_full(value: Any) -> str:
 
 
 def _for_tables(values: Sequence[Any]) -> list[float | str]:
-    """Each differs from the others: a long one is cut short, and numbered."""
+    """Return swept values as tables show them. A long one is cut short and numbered."""
     shown: list[float | str] = []
     for number, value in enumerate(values, 1):
         text = _in_full(value)
@@ -130,7 +134,7 @@ def _size(spec: Spec) -> int:
 
 
 def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, float | str]]]:
-    """Each combination of the swept values: as they are, and as tables show them."""
+    """Yield each combination of the swept values: as they are, and as tables show them."""
     sweeps = spec.sweeps()
     choices = (zip(values, _for_tables(values), strict=True) for values in sweeps.values())
     for pairs in itertools.product(*choices):
@@ -140,7 +144,7 @@ def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, fl
 
 
 class _SharedSetting(NamedTuple):
-    """What rivals share."""
+    """One setting of a testbed and one horizon, which all rivals share."""
 
     listed_at: int
     testbed: Testbed
@@ -150,7 +154,7 @@ class _SharedSetting(NamedTuple):
 
 @dataclass(frozen=True)
 class SweepGrid:
-    """Everything that an experiment crosses."""
+    """The testbeds, agents and horizons of an experiment, which are combined in every way."""
 
     testbeds: Sequence[Testbed]
     testbed_names: Sequence[str]  # none for a lone `[testbed]`
@@ -161,7 +165,7 @@ class SweepGrid:
     skips_unfit: bool
 
     def columns(self) -> list[str]:
-        """In the order of every cell's `setting`."""
+        """Return the names of the swept columns, in the order of every cell's `setting`."""
         named = column_names(self.testbeds, self.agents)
         columns = [TESTBED] if self.testbed_names else []
         columns += [name for path, name in named.items() if path[0] == TESTBED]
@@ -186,7 +190,7 @@ class SweepGrid:
                     yield _SharedSetting(at, testbed, problem, shared | steps)
 
     def expand(self) -> tuple[list[Cell], list[str]]:
-        """Every cell, each checked, and a note on each agent that is left out somewhere."""
+        """Return every cell, checked, and a note on each agent that is left out somewhere."""
         sizes = sum(map(_size, self.testbeds)), len(self.horizons), sum(map(_size, self.agents))
         if (count := math.prod(sizes)) > MOST_CELLS:
             raise InputError(
@@ -232,7 +236,7 @@ class SweepGrid:
 
 
 def _check_sweeps(testbed: Testbed) -> None:
-    """A saved experiment keeps one checksum and one extract for each testbed."""
+    """Raise if a sweep would change what is read, since a testbed is saved with one extract."""
     if not testbed.source():
         return
     for path in testbed.sweeps():

@@ -1,4 +1,4 @@
-"""An experiment's plain data as TOML: written afresh, or worked into a file typed by hand."""
+"""Writes an experiment's plain data as TOML, either afresh or into a file typed by hand."""
 
 import contextlib
 import json
@@ -24,6 +24,7 @@ STRING_OR_COMMENT = re.compile(
 
 
 def toml_value(value: Any) -> str:
+    """Return a value as TOML on one line."""
     if isinstance(value, Mapping):
         return f"{{ {', '.join(_toml_lines(value))} }}" if value else "{}"
     if isinstance(value, list):
@@ -43,7 +44,7 @@ def _fresh_table(header: str, table: Data) -> str:
 
 
 def fresh_text(data: Data) -> str:
-    """In the layout of a file typed by hand: draws, schedules and sweeps stay on their line."""
+    """Return the data as TOML, with each draw, schedule and sweep on one line."""
     head = {key: value for key, value in data.items() if key not in ("testbed", *_LISTS)}
     tables = [_fresh_table("[testbed]", data["testbed"])] if "testbed" in data else []
     tables += [_fresh_table(f"[[{name}]]", one) for name in _LISTS for one in data.get(name, ())]
@@ -51,20 +52,20 @@ def fresh_text(data: Data) -> str:
 
 
 def revised_text(earlier: str, data: Data) -> str:
-    """The `earlier` text, changed only where `data` differs from what it means."""
+    """Return the `earlier` text, changed only where `data` differs from what it means."""
     newline = "\r\n" if "\r\n" in earlier else "\n"
     earlier = earlier.replace("\r\n", "\n").replace("\r", "\n")
     with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
         text = _revised(earlier, data)
         if _meaning(tomllib.loads(text)) == _meaning(data):
             return text.replace("\n", newline)
-    # The text was torn, or its tables are scattered. Its comments at least are kept.
+    # The text is damaged, or its tables are scattered. Its comments at least are kept.
     comments = [one for one in STRING_OR_COMMENT.findall(earlier) if one.startswith("#")]
     return "\n".join([*comments, fresh_text(data)]).replace("\n", newline)
 
 
 def _meaning(data: Data) -> dict[str, Any]:
-    """With every default filled in, as far as the data is valid. It reads no data file."""
+    """Return the data with every default filled in, as far as it is valid. No file is read."""
     meant: dict[str, Any] = {key: Experiment.default(key) for key in Experiment.params()}
     meant["format"] = FORMAT
     meant |= {plain_key(key): value for key, value in data.items()}
@@ -107,13 +108,13 @@ class _Section:
 
 
 def _sections(text: str) -> list[_Section]:
-    """tomlkit counts the comments above a header to the table before, so they are split here."""
+    """Split a file at its headers. tomlkit would give a header's comments to the table before."""
     sections: list[_Section] = []
     name = above = ""
     lines: list[str] = []
     for line in re.findall(r".*\n", text if text.endswith("\n") else text + "\n"):
         header = _HEADER.match(line)
-        if header and _is_toml("".join(lines)):  # or else the line is inside a string
+        if header and _is_toml("".join(lines)):  # otherwise the line is inside a string
             next_above = _pop_while(lines, ("#",)) if sections or _has_keys(lines) else ""
             below = _pop_while(lines, ("#", ""))
             sections.append(_Section(name, above, "".join(lines), below))
@@ -138,7 +139,7 @@ def _is_toml(text: str) -> bool:
 
 
 def _pop_while(lines: list[str], starts: tuple[str, ...]) -> str:
-    """Take the last lines that start so; an empty start is a blank line."""
+    """Remove and return the last lines that begin with one of `starts`. "" is a blank line."""
     popped = ""
     while lines and lines[-1].strip()[:1] in starts:
         popped = lines.pop() + popped
@@ -166,7 +167,7 @@ def _revised(earlier: str, data: Data) -> str:
 
 
 def _relisted(sections: list[_Section], is_listed: bool) -> list[_Section]:
-    """A [testbed] keeps its comments when it becomes the first of the [[testbeds]]."""
+    """Turn a [testbed] into the first of the [[testbeds]] if need be, keeping its comments."""
     for section in sections:
         if section.name == "testbed" and is_listed:
             section.name = "testbeds"
@@ -176,7 +177,7 @@ def _relisted(sections: list[_Section], is_listed: bool) -> list[_Section]:
 
 
 def _revised_members(sections: list[_Section], members: list[Data]) -> list[str]:
-    """Each agent or testbed gets the section that is most like it, so that its comments follow."""
+    """Return each member's text, from the section most like it, so its comments follow it."""
     meanings = [section.meaning() for section in sections]
     pairs = [
         (-_likeness(meant, member), abs(old - new), old, new)
@@ -195,7 +196,7 @@ def _revised_members(sections: list[_Section], members: list[Data]) -> list[str]
 
 
 def _likeness(meant: Data, member: Data) -> int:
-    """0 for two with neither a name nor a kind in common."""
+    """Return how alike two members are. It is 0 if they share neither a name nor a kind."""
     if member.get("name") and member["name"] == meant.get("name"):
         return 1000
     if member["kind"] != meant.get("kind"):
@@ -223,7 +224,7 @@ def _revise(table: Any, meant: Data, target: Data) -> None:
 
 
 def _replace(holder: Any, place: str | int, meant: Any, value: Any) -> None:
-    """Tables and lists are changed in place, which keeps the comments inside them."""
+    """Set a value. Tables and lists are changed in place, which keeps the comments inside them."""
     old = holder[place]
     if all(isinstance(one, Mapping) for one in (old, meant, value)):
         _revise(old, meant, value)

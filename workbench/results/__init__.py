@@ -1,1 +1,1 @@
-"""From outcomes to tables, statistics, theory and explanations."""
+"""Turns the engine's outcomes into tables, verdicts, theory and explanations."""

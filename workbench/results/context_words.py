@@ -8,12 +8,13 @@ _MOST_NAMED = 3
 
 
 def segment_words(testbed: Testbed, segment: int) -> str:
+    """Return a segment's name, with the word "segment" before it if it is a number."""
     name = testbed.segment_names()[segment]
     return f"segment {name}" if name.isdecimal() else name
 
 
 def context_words(testbed: Testbed, m: Moment) -> str:
-    """Such as "segment 2" or "x1 = 0.3, x2 = −0.5". Numbers are in the user's own units."""
+    """Return a step's context, such as "x1 = 0.3, x2 = −0.5", in the user's own units."""
     if m.problem.segments:
         return segment_words(testbed, int(m.segment))
     pairs = zip(testbed.context_features(), m.context.tolist(), strict=True)

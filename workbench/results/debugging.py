@@ -1,4 +1,4 @@
-"""Running rules as plain Python, where a debugger can follow them."""
+"""Runs rules as plain Python, where a debugger can follow them."""
 
 from workbench.base.data_table import Table, joined, table
 from workbench.base.declare.keywords import checks_keys

@@ -1,4 +1,4 @@
-"""A score's mean over the runs with its interval, as numbers and as text."""
+"""A score's mean over the runs with its confidence interval, as numbers and as text."""
 
 import math
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Estimate:
 
     @property
     def margin(self) -> float:
-        """To the farther end."""
+        """The distance from the mean to the farther end of the interval."""
         return max(self.high - self.mean, self.mean - self.low)
 
     @property
@@ -31,7 +31,7 @@ class Estimate:
 
     @property
     def text(self) -> str:
-        """Such as "12.0 ± 0.4", or "1.00 (0.93 to 1.00)" for a share near one of its ends."""
+        """The text "12.0 ± 0.4", or "1.00 (0.93 to 1.00)" if the interval is lopsided."""
         if not self._is_lopsided:
             return plus_minus(self.mean, self.margin)
         style = f",.{decimals_for(self.margin)}f"
@@ -40,7 +40,7 @@ class Estimate:
 
     @property
     def percent(self) -> str:
-        """For a share: "61.0% ± 2.1", or "100.0% (92.9 to 100.0)"."""
+        """The text for a share: "61.0% ± 2.1", or "100.0% (92.9 to 100.0)"."""
         if math.isnan(self.mean):
             return "–"
         if self._is_lopsided:
@@ -49,7 +49,7 @@ class Estimate:
 
 
 def estimate(outcome: Outcome, score: str) -> Estimate:
-    """One score's mean over the runs, with its interval."""
+    """Return one score's mean over the runs, with its 95% confidence interval."""
     values = outcome.score(score)
     runs = len(values)
     mean, error = score_and_error(outcome, score)

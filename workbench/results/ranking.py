@@ -65,6 +65,8 @@ def columns_for(experiment: Experiment | None) -> list[str]:
 
 @dataclass(frozen=True)
 class LeaderboardRow:
+    """One agent's row. Its values and texts are keyed by the columns' headings."""
+
     cell: Cell
     values: dict[str, Any]  # infinite where there is none
     texts: dict[str, str]
@@ -74,6 +76,8 @@ class LeaderboardRow:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The leaderboard: its rows, its verdict, the steps that it covers, and pairs of agents."""
+
     rows: list[LeaderboardRow]
     verdict: str
     scope: str
@@ -112,7 +116,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
 
 
 def _verdict(found: Sequence[Standing]) -> str:
-    """Several testbeds get no sentence each: only the doubts about their means, and cautions."""
+    """Return the sentence for one testbed, or only the doubts and cautions for several."""
     if len(found) == 1:
         return found[0].sentence
     doubts = [one.sentence for one in found if one.doubt]
@@ -125,6 +129,14 @@ def _verdict(found: Sequence[Standing]) -> str:
 def rank(
     experiment: Experiment, outcomes: Sequence[Outcome], level: float, in_full: bool
 ) -> Ranking:
+    """Return the leaderboard of these outcomes.
+
+    Args:
+        experiment: the experiment that they come from.
+        outcomes: the results so far.
+        level: the optimal share from which an agent counts as settled.
+        in_full: whether to give intervals for shares, and to compare the pairs.
+    """
     step = max(outcome.step for outcome in outcomes)
     first = experiment.score_from
     if step < first:

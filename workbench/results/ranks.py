@@ -30,7 +30,7 @@ def _places(rivals: Sequence[Outcome], score: str) -> dict[Outcome, int]:
 
 
 def _rankable(rivals: Sequence[Outcome], score: str) -> list[Outcome]:
-    """Return those whose score is known, or none if the runs can carry no verdict."""
+    """Return the rivals whose score is known, or none if the runs allow no verdict."""
     if rivals[0].cell.testbed.doubt() or rivals[0].scores.shape[1] < 2:
         return []
     known = [one for one in rivals if not math.isnan(one.score(score).mean())]
@@ -39,17 +39,20 @@ def _rankable(rivals: Sequence[Outcome], score: str) -> list[Outcome]:
 
 
 def suits_ranks(outcomes: Sequence[Outcome]) -> bool:
-    """Whether there are several testbeds or horizons, and few enough agents for one table."""
+    """Tell whether there are several testbeds or horizons, and few enough agents for a table."""
     groups = by_testbed(outcomes)
     return len(groups) > 1 and 1 < max(map(len, groups)) <= MOST_RIVALS
 
 
 def usual_score(outcomes: Sequence[Outcome]) -> str:
+    """Return the name of the score that these outcomes are ranked by unless another is chosen."""
     return deciding_score(one.cell.problem for one in outcomes).name
 
 
 @dataclass(frozen=True)
 class Ranks:
+    """Each agent's rank by one score on each testbed."""
+
     score: str
     groups: list[dict[str, Outcome]]  # for each testbed and horizon, by the agent's label
     agents: list[str]
@@ -58,6 +61,7 @@ class Ranks:
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], score: str | None = None) -> "Ranks":
+        """Rank the outcomes by a score, or by the usual one."""
         score = check_score(score or usual_score(outcomes))
         if score == BIAS.name:
             raise InputError("a bias is best at 0, and has no better side to rank by")
@@ -87,6 +91,7 @@ class Ranks:
         ]
 
     def mean_rank(self, agent: str) -> float:
+        """Return an agent's mean rank over the testbeds on which every agent has a rank."""
         places = [self.places[group[agent]] for group in self._complete]
         return sum(places) / len(places) if places else math.nan
 
@@ -97,7 +102,7 @@ class Ranks:
         return f"{text} [{self.places[outcome]}]" if outcome in self.places else text
 
     def text_table(self, sd: bool = False, more_notes: Sequence[str] = ()) -> TextTable:
-        """A row for each testbed and a column for each agent."""
+        """Return a table with a row for each testbed and a column for each agent."""
         rows = []
         bold = set()
         best = {one for standing in self.standings for one in standing.best}
@@ -125,6 +130,7 @@ class Ranks:
         return "Horizon" if shared.keys() == {STEPS} else "Testbed"
 
     def legend(self, sd: bool) -> str:
+        """Return the note that says what the table's numbers are."""
         runs = next(iter(self.groups[0].values())).scores.shape[1]
         heading = SCORES[self.score].heading
         if runs == 1:
@@ -133,6 +139,7 @@ class Ranks:
         return f"{heading}: means of {runs:,} runs, {spread}, and [ranks]."
 
     def numbers(self) -> Table:
+        """Return the ranks and the scores as data, with a row for each agent on each testbed."""
         outcomes = [one for group in self.groups for one in group.values()]
         columns: dict[str, Any] = {
             "agent": [one.cell.own_label for one in outcomes],
@@ -145,4 +152,5 @@ class Ranks:
 
 
 def rank_table(report: Report, score: str | None = None, sd: bool = False) -> TextTable:
+    """Return a report's table of ranks. With `sd`, it shows the runs' sd and no intervals."""
     return Ranks.of(report.outcomes, score).text_table(sd, report.notes)

@@ -1,4 +1,4 @@
-"""Noticing Python code that draws from elsewhere than its `rng`, so that no run can be repeated."""
+"""Notices Python code that draws from elsewhere than its `rng`, so that no run can be repeated."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,9 +21,9 @@ _RUNS_TRIED = 3
 
 
 def cautions(experiment: Experiment, outcomes: Sequence[Outcome], suspects_all: bool) -> list[str]:
-    """One for each agent whose first runs come out otherwise when they are traced.
+    """Return a caution for each agent whose first runs come out differently when they are traced.
 
-    Unless it `suspects_all` Python code, only a class that may have its own generator is traced.
+    If `suspects_all` is false, only a class that may have its own generator is traced.
     """
     found: dict[int, str] = {}
     # One setting stands for the others of a sweep, which run the same code.
@@ -45,7 +45,7 @@ def _replayed(experiment: Experiment, outcome: Outcome, run: int) -> str:
 
 
 def caution(experiment: Experiment, outcome: Outcome, tracer: Tracer) -> str:
-    """Empty if the traced run has, at the outcome's step, the scores that it was given."""
+    """Return a caution if the traced run's scores differ from the outcome's, or an empty text."""
     if not _has_own_code(outcome):
         return ""
     unscored = min(experiment.score_from - 1, outcome.step)
@@ -57,7 +57,7 @@ def caution(experiment: Experiment, outcome: Outcome, tracer: Tracer) -> str:
 
 
 def scored_records(experiment: Experiment, outcome: Outcome, run: int) -> Iterator[Record]:
-    """Every step of a run, counted from 0. It is refused if it is not the one that was scored."""
+    """Yield every step of a run, counted from 0. Raise if it is not the run that was scored."""
     totals = _Totals(experiment.score_from)
     for record in Tracer(experiment, outcome.cell, run).records(outcome.step):
         totals.add(record)
@@ -71,14 +71,14 @@ def _has_own_code(outcome: Outcome) -> bool:
 
 
 def _python_classes(outcome: Outcome) -> list[type]:
-    """A compiled rule has no source of chance but its `luck`."""
+    """Return the plain Python classes. A compiled rule can draw only from its `luck`."""
     parts = outcome.cell.agent, outcome.cell.testbed
     return [one.python_class for one in parts if isinstance(one, Hosted | HostedTestbed)]
 
 
 @dataclass
 class _Totals:
-    """What a traced run has come to."""
+    """The regret and the reward that a traced run has added up so far."""
 
     score_from: int
     unscored_regret: float = 0.0

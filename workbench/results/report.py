@@ -27,6 +27,7 @@ MOST_TRACE_VALUES = 10**9
 
 
 def check_trace(experiment: Experiment, run: int, steps: int) -> None:
+    """Raise if the run, from 1, does not exist, or if its trace would be too large."""
     if not 1 <= run <= experiment.runs:
         raise InputError(f"cannot trace run {run}: the runs go from 1 to {experiment.runs:,}")
     values = sum(min(steps, cell.steps) * (6 + 3 * cell.problem.arms) for cell in experiment.cells)
@@ -42,7 +43,7 @@ def _agent_keys(experiment: Experiment) -> list[Hashable]:
 
 
 class Report:
-    """Each table is a dict of NumPy columns, which `pandas.DataFrame` takes as it is."""
+    """The tables of some outcomes. Each is a dict of NumPy columns, which pandas takes as it is."""
 
     def __init__(self, experiment: Experiment, outcomes: Sequence[Outcome]) -> None:
         self.experiment = experiment
@@ -61,7 +62,7 @@ class Report:
         return {key for one in settings for key, value in one.items() if isinstance(value, str)}
 
     def _value(self, cell: Cell, column: str) -> float | str:
-        """A column is all numbers or all text, and is empty where an agent has no such setting."""
+        """Return a cell's swept value, or a blank. A column is either all numbers or all text."""
         if column not in self._text_columns:
             return cell.setting.get(column, math.nan)
         value = cell.setting.get(column, "")
@@ -69,6 +70,7 @@ class Report:
 
     @functools.cached_property
     def summary(self) -> Table:
+        """A row for each agent and setting, with each score's mean and standard error."""
         rows = []
         for outcome in self.outcomes:
             row = self._identity(outcome.cell)
@@ -80,14 +82,17 @@ class Report:
 
     @functools.cached_property
     def curves(self) -> Table:
+        """The learning curves, with a row for each agent, setting and step."""
         return joined(self.curve_pieces())
 
     @functools.cached_property
     def runs(self) -> Table:
+        """A row for each agent, setting and run, with that run's scores."""
         return joined(self.run_pieces())
 
     @functools.cached_property
     def comparisons(self) -> Table:
+        """A row for each pair of rivals, with their difference and the verdict on it."""
         found = list(differences(self.outcomes))
         columns: dict[str, Any] = {}
         for side, prefix in (("agent", ""), ("other", "other_")):
@@ -104,35 +109,39 @@ class Report:
 
     @functools.cached_property
     def standings(self) -> list[Standing]:
+        """How the rivals stand against the leader, on each testbed and horizon."""
         return standings(self.outcomes)
 
     @property
     def verdicts(self) -> list[str]:
-        """For each testbed and horizon, who has the least regret, or why that cannot be said."""
+        """A sentence for each testbed and horizon: who has the least regret, and how surely."""
         return [one.sentence for one in self.standings]
 
     def settles_at(self, level: float = SETTLING_LEVEL) -> list[float]:
-        """For each row of the summary, the step from which its optimal share stays that high."""
+        """Return the step from which each summary row's optimal share stays at `level` or more."""
         return [settles_at(outcome, level) for outcome in self.outcomes]
 
     @checks_keys
     def trace(self, run: int = 1) -> Table:
-        """Every step of one run, counted from 1."""
+        """Return a table of every step of one `run`, counted from 1."""
         return joined(self.trace_pieces(run))
 
     def curve_pieces(self) -> Iterator[Table]:
+        """Yield `curves` one agent and setting at a time."""
         for outcome in self.outcomes:
             steps = row_steps(outcome.step)
             curves = {name: shared_log.curve(outcome, name) for name in CURVE_COLUMNS}
             yield table(len(steps), self._identity(outcome.cell) | {"step": steps} | curves)
 
     def run_pieces(self) -> Iterator[Table]:
+        """Yield `runs` one agent and setting at a time."""
         numbers = np.arange(1, self.experiment.runs + 1)
         for outcome in self.outcomes:
             scores = {name: outcome.score(name) for name in SCORE_COLUMNS}
             yield table(len(numbers), self._identity(outcome.cell) | {"run": numbers} | scores)
 
     def trace_pieces(self, run: int) -> Iterator[Table]:
+        """Yield `trace` in pieces of bounded size."""
         check_trace(self.experiment, run, self.step)
         most_arms = max(outcome.cell.problem.arms for outcome in self.outcomes)
         for outcome in self.outcomes:
@@ -153,7 +162,10 @@ class Report:
                 yield table(len(record.step), columns | self._context_columns(cell, record))
 
     def _context_columns(self, cell: Cell, record: Record) -> dict[str, Any]:
-        """The same columns for every cell. A one-hot context is told by its segment alone."""
+        """Return the context's columns, which are the same for every cell.
+
+        A one-hot context is given by its segment alone.
+        """
         problems = [outcome.cell.problem for outcome in self.outcomes]
         columns: dict[str, Any] = {}
         if any(problem.segments for problem in problems):
@@ -166,7 +178,7 @@ class Report:
 
     @functools.cached_property
     def as_run(self) -> Experiment:
-        """The experiment that gives these numbers: for a paused run, one that stops here."""
+        """The experiment that gives these numbers. After a pause, it ends at the paused step."""
         if self.step < self.experiment.steps:
             with contextlib.suppress(InputError):
                 shorter = self.experiment.replace(steps=self.step)
@@ -179,7 +191,7 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader of these results must know."""
+        """The sentences that a reader of these results must know."""
         cells = len(self.experiment.cells)
         notes = list(dict.fromkeys(doubt for one in self._testbeds() if (doubt := one.doubt())))
         if any(one.own_rules() for one in self._testbeds()):

@@ -18,12 +18,13 @@ from workbench.stats.runs import mean_and_error
 
 
 def sd_of(outcome: Outcome, score: str) -> float:
-    """Over the runs; NaN for a single run."""
+    """Return a score's standard deviation over the runs, or NaN for a single run."""
     values = outcome.score(score)
     return mean_and_error(values)[1] * math.sqrt(len(values))
 
 
 def with_sd(outcome: Outcome, score: str) -> str:
+    """Return a score as the text "mean ± sd"."""
     mean = mean_and_error(outcome.score(score))[0]
     sd = sd_of(outcome, score)
     if not SCORES[score].is_share or math.isnan(mean):
@@ -32,12 +33,13 @@ def with_sd(outcome: Outcome, score: str) -> str:
 
 
 def with_interval(outcome: Outcome, score: str) -> str:
+    """Return a score's mean and its 95% confidence interval as text."""
     found = estimate(outcome, score)
     return found.percent if SCORES[score].is_share else found.text
 
 
 def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
-    """Each score's mean, the ends of its 95% interval, and its sd."""
+    """Return a table of each score's mean, the ends of its 95% interval, and its sd."""
     columns: dict[str, Any] = {"agent": [outcome.cell.label for outcome in outcomes]}
     for score in scores:
         found = [estimate(outcome, score) for outcome in outcomes]
@@ -72,6 +74,7 @@ def _short_list(report: Report) -> list[str]:
 
 
 def check_score(score: str) -> str:
+    """Return the name of a score as it is. Raise if there is no such score."""
     if score not in SCORES:
         raise InputError(f'unknown score "{score}"; {nearest(score, list(SCORES))}')
     return score

@@ -1,4 +1,4 @@
-"""The doubt that no number of runs removes, when all runs replay the same log.
+"""The uncertainty that no number of runs removes, when all runs replay the same log.
 
 A run of T steps uses a share f = T/m of a log that supplies m. The mean over all orders of the rows
 is then a U-statistic, whose variance from log to log is at most f times that of one run (Hoeffding,
@@ -16,10 +16,10 @@ from workbench.stats.runs import mean_and_error
 
 
 def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
-    """The part of a mean's standard error that is the log's; 0 on any other testbed.
+    """Return the part of a mean's standard error that comes from the log, or 0 if there is none.
 
     Args:
-        outcome: whose testbed and step count.
+        outcome: gives the testbed and the number of steps.
         values: a score of each run, or a difference of two.
         rewards: by how much a value moves if every reward moves by 1. For a difference of two
             independent ones, √2 times that.
@@ -33,21 +33,21 @@ def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
 
 
 def score_and_error(outcome: Outcome, score: str) -> tuple[float, float]:
-    """A score's mean over the runs, and its standard error."""
+    """Return a score's mean over the runs, and its standard error."""
     values = outcome.score(score)
     mean, error = mean_and_error(values)
     return mean, math.hypot(error, log_error(outcome, values, rewards_in(outcome, score)))
 
 
 def rewards_in(outcome: Outcome, score: str) -> float:
-    """`rewards` of `log_error`, for a score."""
+    """Return by how much a score moves if every reward moves by 1."""
     if score == RETURN.name and (reward := outcome.score(REWARD.name).mean()):
         return float(abs(outcome.score(score).mean() / reward))
     return float(score == REWARD.name)
 
 
 def curve(outcome: Outcome, column: str) -> Floats:
-    """A column of the curves; the reward's standard error with the log's part."""
+    """Return a column of the curves. The reward's standard error includes the log's part."""
     values = outcome.curve(column)
     if column != f"{REWARD.name}_se" or (support := outcome.cell.testbed.support()) is None:
         return values

@@ -29,12 +29,12 @@ _KNOWN_PACKAGES = {*sys.stdlib_module_names, "numpy", "workbench"}
 
 
 def shared_generators() -> object:
-    """The state of `random` and of NumPy's global generator, to see whether either was used."""
+    """Return the state of `random` and of NumPy's global generator, to compare later."""
     return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 def may_have_own_generator(kind: type) -> bool:
-    """Whether its code names a generator, or uses another module that could hold one."""
+    """Tell whether a class's code names a generator, or uses a module that could hold one."""
     waiting: list[object] = [kind]
     seen: dict[int, object] = {}
     while waiting:

@@ -16,13 +16,18 @@ from workbench.testbeds.families import Bernoulli, Exponential, Gaussian, Poisso
 
 @dataclass(frozen=True)
 class Prediction:
+    """A curve of regret that theory gives."""
+
     name: str
     regret: Floats
     cell: Cell | None  # the agent that it is about
 
 
 def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
-    """`cells` share a testbed. None applies unless its means are listed and steady."""
+    """Return what theory says of the regret at these steps, for cells that share a testbed.
+
+    Theory applies only if the testbed's means are listed and steady.
+    """
     testbed = cells[0].testbed
     if not testbed.listed() or not has_fixed_means(cells[0]):
         return []
@@ -43,7 +48,10 @@ def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
 
 
 def lai_robbins_constant(testbed: Testbed) -> float:
-    """Σ gap / kl(arm, best): no consistent agent's regret grows more slowly than this × ln t."""
+    """Return Σ gap / kl(arm, best), or 0 if it is not known.
+
+    No consistent agent's regret grows more slowly than this constant times ln t.
+    """
     means = np.array(testbed.listed())
     best = means.max()
     worse = means < means.max()
@@ -64,5 +72,5 @@ def lai_robbins_constant(testbed: Testbed) -> float:
 
 
 def tie_game_reward(guess: Floats | float, p: float) -> Floats:
-    """The expected reward of guessing magenta with one probability when it comes with p."""
+    """Return the expected reward of guessing magenta with the chance `guess`, if its own is p."""
     return np.asarray(guess * p + (1 - guess) * (1 - p))

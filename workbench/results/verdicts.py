@@ -1,4 +1,7 @@
-"""Agents compared run by run, and the sentences that say who leads and how surely."""
+"""Compares agents run by run, and says in sentences who leads and how surely.
+
+Whether a lead is clear is always decided by `stats.paired.compare`.
+"""
 
 import itertools
 import math
@@ -27,6 +30,7 @@ _MOST_NAMED = 12  # testbeds in one sentence
 
 
 def has_fixed_means(cell: Cell) -> bool:
+    """Tell whether the true means are known and stay the same throughout a run."""
     problem = cell.problem
     return problem.has_truth and not problem.best_arm_varies and cell.testbed.motion() is None
 
@@ -53,7 +57,7 @@ def _losses(outcome: Outcome, score: Score) -> Floats:
 
 
 def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
-    """Say so if, on a user's testbed, the one with less regret has clearly earned less."""
+    """Return a doubt if, on a user's testbed, the one with less regret clearly earned less."""
     if not agent.cell.testbed.own_rules():
         return ""
     ahead, behind = sorted((agent, other), key=lambda one: one.score(REGRET.name).mean())
@@ -80,7 +84,7 @@ class Difference:
 
     @classmethod
     def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
-        """`comparisons` is how many are made together with this one, itself included."""
+        """Compare two rivals. `comparisons` is how many are made together, including this one."""
         own, rival = _losses(agent, score), _losses(other, score)
         largest = worst_regret(agent) if score is REGRET else 1.0 if score.is_share else None
         rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
@@ -95,6 +99,7 @@ class Difference:
 
     @property
     def interval(self) -> Estimate:
+        """The mean difference with its 95% confidence interval."""
         mean, error = self.comparison.mean, self.comparison.error
         return Estimate(mean, *student_interval(mean, error, self.agent.scores.shape[1]))
 
@@ -109,7 +114,7 @@ class Standing:
 
     @classmethod
     def of(cls, rivals: Sequence[Outcome], score: Score | None = None) -> "Standing":
-        """By default they are judged by regret, or by reward if there are no true means."""
+        """Judge the rivals by a score: by default regret, or reward if there are no true means."""
         judged = score or deciding_score([rivals[0].cell.problem])
         leader = min(rivals, key=lambda outcome: _losses(outcome, judged).mean())
         pairs = math.comb(len(rivals), 2)  # the leader was picked by looking at all of them
@@ -126,7 +131,7 @@ class Standing:
 
     @property
     def doubt(self) -> str:
-        """Why the testbed can give no verdict; empty if it can."""
+        """The reason why the testbed can give no verdict, or an empty text."""
         doubts = (one.doubt for one in self.others if one.doubt)
         return next(doubts, self.leader.cell.testbed.doubt())
 
@@ -164,7 +169,7 @@ class Standing:
 
     @property
     def sentence(self) -> str:
-        """Who leads and how surely, or why the testbed cannot say."""
+        """The sentence that says who leads and how surely, or why that cannot be said."""
         cell = self.leader.cell
         words = self.doubt or self._claim()
         if self.is_picked:
@@ -210,7 +215,7 @@ def _only_ahead(runs: int, needed: float) -> str:
 
 
 def standings(outcomes: Sequence[Outcome]) -> list[Standing]:
-    """Return one for each setting of the testbed and each horizon."""
+    """Return a standing for each setting of the testbed and each horizon."""
     return [Standing.of(rivals) for rivals in by_testbed(outcomes)]
 
 

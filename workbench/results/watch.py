@@ -24,7 +24,7 @@ RECENT_PULLS = 50
 
 
 def run_by_rank(outcome: Outcome, rank: str) -> int:
-    """From 0, by regret; where that is unknown, by reward."""
+    """Return the best, median or worst run, from 0, by regret or else by reward."""
     score = deciding_score([outcome.cell.problem])
     values = outcome.score(score.name)
     losses = -values if score.best_is_high else values
@@ -34,6 +34,8 @@ def run_by_rank(outcome: Outcome, rank: str) -> int:
 
 @dataclass(frozen=True)
 class Watch:
+    """One agent at one step of a traced run, with the run's history up to that step."""
+
     cell: Cell
     run: int  # from 0
     record: Record
@@ -45,7 +47,11 @@ class Watch:
 
     @classmethod
     def of(cls, tracer: Tracer, cell: Cell, step: int, redraw: bool = True) -> "Watch":
-        """`redraw` allows the costlier way to the action probabilities, where there is no other."""
+        """Trace a run to a step.
+
+        If the agent has no formula for its chances, `redraw` allows estimating them by repeating
+        the choice many times. Otherwise the shares of its recent pulls stand in for them.
+        """
         record, history = tracer.look(step)
         with np.errstate(all="ignore"):
             chances = cell.agent.chances(record.choosing)
@@ -67,7 +73,10 @@ class Watch:
         return int(self.record.step)
 
     def intervals(self) -> tuple[Floats, Floats, str]:
-        """Their ends and their name. A stopped agent's own bounds stand still, so are not shown."""
+        """Return the lower ends, the upper ends and the name of the intervals to show.
+
+        A stopped agent's own bounds no longer change, so plain intervals replace them.
+        """
         agent = self.cell.agent
         m = self.record.choosing
         if m.stopped_at and agent.traits.adds_bonus:
@@ -76,11 +85,14 @@ class Watch:
 
     @property
     def arm(self) -> int:
+        """The arm that was pulled, from 0."""
         return int(self.record.arm)
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """The texts and the table of the panel "Why this arm?"."""
+
     arm: int
     headline: str
     reason: str
@@ -91,6 +103,7 @@ class Explanation:
 
 
 def explain(watch: Watch) -> Explanation:
+    """Return why the agent pulled its arm at the watched step, and what it learned."""
     agent = watch.cell.agent
     record = watch.record
     arm = watch.arm
@@ -138,7 +151,7 @@ def explain(watch: Watch) -> Explanation:
 
 
 def context_text(watch: Watch) -> str:
-    """The step's context as a sentence; empty if the testbed has none."""
+    """Return the step's context as a sentence, or an empty text if the testbed has none."""
     testbed = watch.cell.testbed
     m = watch.record.choosing
     if not watch.cell.problem.features:

@@ -1,1 +1,1 @@
-"""Agents that read a context, and the linear algebra that they share."""
+"""Contextual bandit agents, and the linear algebra that they share."""

@@ -30,7 +30,7 @@ Pick = Callable[[State, int, Bits], Lanes]
 
 @dataclass(frozen=True)
 class Outlook:
-    """What an agent makes of some contexts. Each is [context, arm], in units of reward."""
+    """What an agent expects at some contexts. Each array is [context, arm], in units of reward."""
 
     estimates: Floats
     low: Floats  # its band around the estimates, as in `intervals`
@@ -40,10 +40,12 @@ class Outlook:
 
     @property
     def bonuses(self) -> Floats:
+        """How far each index lies above its estimate."""
         return self.index - self.estimates
 
 
 def linear_rule(*lines: str, **meanings: str) -> Maths:
+    """Return a rule as `rule` does, with the meanings of the regression's symbols added."""
     shared = {
         "θ": "the arm's weights, from a ridge regression of its rewards on φ",
         "φ": "the context, after a leading 1",
@@ -67,7 +69,10 @@ def _rules(regression: RegressionRules, pick: Pick, uses_doubt: bool) -> Rules:
 
 
 class LinearAgent(Agent):
-    """A subclass writes `pick`, which finds θ·φ in `s.level` and s² in `s.variance`."""
+    """The base of agents with a ridge regression for each arm.
+
+    A subclass writes `pick`, which finds θ·φ in `s.level` and its variance s² in `s.variance`.
+    """
 
     group = Group.CONTEXT
     run_fields: ClassVar[tuple[str, ...]] = ("context_of",)
@@ -96,6 +101,7 @@ class LinearAgent(Agent):
 
     @staticmethod
     def pick(s: State, t: int, luck: Bits) -> Lanes:
+        """Return the arm to pull, once the regressions have been evaluated at the context."""
         raise NotImplementedError
 
     def check(self) -> None:
@@ -138,34 +144,38 @@ class LinearAgent(Agent):
     # Reading the state.
 
     def band_width(self, m: Moment) -> float:
-        """How many s its band reaches to either side of θ·φ."""
+        """Return how many s the agent's interval reaches to either side of θ·φ."""
         return NORMAL_95 * self.noise(m)
 
     def bonus_weight(self) -> float:
-        """How many s it adds to θ·φ for certain."""
+        """Return how many s the agent adds to θ·φ as a bonus."""
         return 0.0
 
     def noise(self, m: Moment) -> float:
-        """The logistic link's weights w allow for the noise already."""
+        """Return the factor that turns s into a standard deviation of θ·φ.
+
+        It is 1 for the logistic link, whose weights already allow for the noise.
+        """
         return 1.0 if self.link == "logistic" else float(m.problem.noise_sd)
 
     def as_reward(self, levels: Floats) -> Floats:
+        """Return values of θ·φ as mean rewards, through the link function."""
         return sigmoids(levels) if self.link == "logistic" else np.asarray(levels)
 
     def levels_at(self, m: Moment, contexts: Floats) -> Floats:
-        """θ·φ, as [context, arm]. `m` is of a single step, and `contexts` is [context, feature]."""
+        """Return θ·φ as [context, arm], at one step, for `contexts` as [context, feature]."""
         return self._regression(m.problem).levels_at(m, contexts)
 
     def fit_at(self, m: Moment, contexts: Floats) -> tuple[Floats, Floats]:
-        """θ·φ and s². The arguments are those of `levels_at`."""
+        """Return θ·φ and s², each as [context, arm], for the arguments of `levels_at`."""
         return self.levels_at(m, contexts), self._regression(m.problem).variances_at(m, contexts)
 
     def outlook(self, m: Moment, contexts: Floats) -> Outlook:
-        """The arguments are those of `levels_at`."""
+        """Return what the agent expects at one step, for `contexts` as [context, feature]."""
         return self.outlook_of(m, *self.fit_at(m, contexts))
 
     def outlook_of(self, m: Moment, levels: Floats, variances: Floats) -> Outlook:
-        """From what `fit_at` gives."""
+        """Return what the agent expects, given the two results of `fit_at`."""
         doubts = np.sqrt(variances)
         reach = self.band_width(m) * doubts
         sums = levels, levels - reach, levels + reach, levels + self.bonus_weight() * doubts
@@ -173,7 +183,7 @@ class LinearAgent(Agent):
         return Outlook(estimates, low, high, index, doubts)
 
     def doubts(self, m: Moment) -> Floats:
-        """Each arm's s at the step's context."""
+        """Return each arm's s at the step's context."""
         if self.uses_doubt:
             return np.asarray(np.sqrt(m.variance))
         return np.asarray(self.outlook(m, m.context[None]).doubts[0])
@@ -189,7 +199,7 @@ class LinearAgent(Agent):
         return "95% interval of the regression; the agent does not use it"
 
     def belief(self, m: Moment) -> Belief:
-        """Through the logistic link, it is a normal approximation."""
+        """Return a normal distribution for each arm. It is approximate for the logistic link."""
         p = self.estimates(m)
         slope = p * (1 - p) if self.link == "logistic" else 1.0
         return NormalBelief(p, slope * self.noise(m) * self.doubts(m))

@@ -45,6 +45,7 @@ BASES: Kinds[Basis] = Kinds(Basis, "basis", FourierBasis)
 
 
 def draw_waves(s: State, luck: Bits) -> None:
+    """Draw one run's random waves into `s.waves`."""
     for k in range(len(s.waves)):
         wave = s.waves[k]
         own_luck = fork(luck, k)
@@ -54,7 +55,7 @@ def draw_waves(s: State, luck: Bits) -> None:
 
 
 def fill_with_waves(into: Row, s: State) -> None:
-    """The waves' heights at `s.context`."""
+    """Fill `into` with the waves' heights at `s.context`."""
     weigh(into, s.waves, s.context)
     height = math.sqrt(2 / len(into))
     for k in range(len(into)):
@@ -62,6 +63,6 @@ def fill_with_waves(into: Row, s: State) -> None:
 
 
 def waves_at(waves: Floats, contexts: Floats) -> Floats:
-    """`fill_with_waves` for arrays: [context, wave]."""
+    """Return the waves' heights as [context, wave]. This is `fill_with_waves` for arrays."""
     turns = waves[:, 0] + contexts @ waves[:, 1:].T
     return np.asarray(math.sqrt(2 / len(waves)) * np.cos(2 * math.pi * turns))

@@ -31,7 +31,11 @@ LARGEST_SMALL = 6  # entries of φ
 
 
 class Inverses(NamedTuple):
-    """`size` is that of φ, which is `s.phi[slot]`. `arm` is the one that each run pulled."""
+    """The functions of one way to store the inverses.
+
+    In their arguments, `size` is the length of φ, which is `s.phi[slot]`, and `arm` is the arm that
+    each run pulled.
+    """
 
     shapes: Callable[[int, int], Shapes]  # (arms, size)
     start: Callable[[State, int], None]  # (s, size): I / ridge
@@ -44,12 +48,15 @@ class Inverses(NamedTuple):
 
 
 def runs_in(s: State) -> int:
-    """The lanes after them only pad the block."""
+    """Return how many lanes hold a run. The lanes after them only pad the block."""
     return int(lane_sum(s.live))
 
 
 def is_worth_skipping(s: State, pulled: Mask, work: int) -> bool:
-    """An arm that no run pulled. For little `work`, a wrong guess of the processor costs more."""
+    """Tell whether no run has pulled an arm, and skipping its `work` would save time.
+
+    For little work, a mispredicted branch costs more than it saves.
+    """
     return (work > 24 or s.arms > 2 * WIDTH or runs_in(s) == 1) and not any_lane(pulled)
 
 
@@ -81,7 +88,7 @@ def _prepare_large(s: State, slot: int) -> None:
 def _large_forms(s: State, size: int) -> None:
     last = s.arms - 1
     runs = runs_in(s)
-    # To and fro, so that each step begins with the matrices that the cache still holds.
+    # The order alternates, so that each step begins with the matrices still in the cache.
     is_reversed = int(first_lane(s.context_of)) % 2 == 1
     for turn in range(runs):
         run = runs - 1 - turn if is_reversed else turn

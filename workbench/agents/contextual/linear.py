@@ -33,12 +33,13 @@ _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
 
 
 class _AddsDoubt(LinearAgent):
-    """Its score is θ·φ plus a multiple of s."""
+    """The base of agents whose score is θ·φ plus a multiple of s."""
 
     def scores(self, m: Moment) -> Floats:
         return self.as_reward(m.score)
 
     def sum_text(self, m: Moment, arm: int, bonus: str) -> str:
+        """Return the sum that gives an arm's score, with `bonus` as its second term."""
         level, score = numeral(m.level[arm]), numeral(m.score[arm])
         terms = f"{level} + {bonus}"
         if self.link == "logistic":

@@ -23,16 +23,17 @@ _Eight = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
 def padded(size: int) -> int:
-    """The room that a column takes. The rest of it must stay 0."""
+    """Return the length of a column, rounded up to whole vectors. The padding must stay 0."""
     return -(-size // WIDTH) * WIDTH
 
 
 def matrix_vectors(size: int) -> int:
+    """Return how many vectors one stored matrix takes."""
     return -(-sum(range(size, 0, -WIDTH)) // 2) * 2
 
 
 def unpacked(stored: Floats, size: int) -> Floats:
-    """Whole matrices [..., size, size], from stored ones [..., vector, lane]."""
+    """Return whole matrices [..., size, size] from stored ones [..., vector, lane]."""
     lower = np.zeros((*stored.shape[:-2], size, padded(size)))
     at = 0
     for left in range(0, size, WIDTH):
@@ -57,7 +58,7 @@ def _dealt(v: _Eight) -> _Eight:
 
 
 def transpose(into: Row, row: Row) -> None:
-    """From either form of a column to the other."""
+    """Write a column into `into` in its other form."""
     for at in range(0, len(row), WIDTH):
         v = _dealt(_dealt(_dealt(_eight(row, at))))
         into[at], into[at + 1], into[at + 2], into[at + 3] = v[0], v[1], v[2], v[3]
@@ -69,13 +70,14 @@ def _paired(first: Lanes, second: Lanes) -> Lanes:
 
 
 def eight_sums(row: Row, at: int) -> Lanes:
-    """Lane j is the sum over the lanes of `row[at + j]`."""
+    """Return a vector whose lane j is the sum over the lanes of `row[at + j]`."""
     v = _eight(row, at)
     low = _paired(_paired(v[0], v[1]), _paired(v[2], v[3]))
     return _paired(low, _paired(_paired(v[4], v[5]), _paired(v[6], v[7])))
 
 
 def set_diagonal(matrix: Row, size: int, value: float) -> None:
+    """Set every entry on a stored matrix's diagonal to `value`."""
     entries = doubles_of(matrix)
     at = 0
     for left in range(0, size, WIDTH):
@@ -85,7 +87,7 @@ def set_diagonal(matrix: Row, size: int, value: float) -> None:
 
 
 def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None:
-    """φφᵀ, doubled where an entry also stands for its mirror image, ready for `inner_products`."""
+    """Write φφᵀ for `inner_products`. An entry that also stands for its mirror is doubled."""
     entries = doubles_of(phi)
     at = 0
     for left in range(0, size, WIDTH):
@@ -97,7 +99,10 @@ def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None
 
 
 def inner_products(first: Row, second: Row, outer: Row) -> tuple[Lanes, Lanes]:
-    """For each of two matrices, lanes that add up to φᵀMφ. Two sums each leave none waiting."""
+    """Return, for each of two matrices M, lanes that add up to φᵀMφ.
+
+    Each has two running sums, so that the processor need not wait for one addition to end.
+    """
     a, b = first[0] * outer[0], first[1] * outer[1]
     c, d = second[0] * outer[0], second[1] * outer[1]
     for at in range(2, len(outer), 2):
@@ -111,7 +116,7 @@ def inner_products(first: Row, second: Row, outer: Row) -> tuple[Lanes, Lanes]:
 def multiply(
     into: Row, matrix: Row, phi: Row, across: Row, spare: Row, size: int, run: int
 ) -> None:
-    """Mφ, in the transposed form. `spare` is room for a column."""
+    """Write Mφ into `into`, in the transposed form. `spare` is scratch space for a column."""
     entries = doubles_of(phi)
     at = 0
     for left in range(0, size, WIDTH):
@@ -132,7 +137,7 @@ def multiply(
 
 
 def subtract_outer(matrix: Row, v: Row, across: Row, size: int, run: int) -> None:
-    """M ← M − vvᵀ. With the same factor on both sides, M stays symmetric to the last bit."""
+    """Subtract vvᵀ from the matrix, which stays symmetric to the last bit."""
     entries = doubles_of(v)
     at = 0
     for left in range(0, size, WIDTH):

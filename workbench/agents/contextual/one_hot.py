@@ -21,7 +21,7 @@ from workbench.kernels.layout import Floats, Shapes
 
 
 def _shapes(arms: int, segments: int, waves: int) -> Shapes:
-    """`r` and `offset` have a place for each arm of each segment."""
+    """Return the fields' shapes. `r` and `offset` have an entry for each arm of each segment."""
     table = (segments * arms,)
     return {"intercept": (arms,), "schur": (arms,), "r": table, "offset": table}
 

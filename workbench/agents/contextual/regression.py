@@ -39,7 +39,7 @@ from workbench.testbeds.weighing import sigmoid, weigh
 
 
 class RegressionRules(NamedTuple):
-    """One way to keep the regressions."""
+    """The functions of one way to store and update the regressions."""
 
     shapes: Callable[[int, int, int], Shapes]  # (arms, features, waves)
     start: Callable[[State, Bits], None]
@@ -53,7 +53,7 @@ class RegressionRules(NamedTuple):
 
 
 def response(s: State, level: Lanes) -> tuple[Lanes, Lanes]:
-    """p and w."""
+    """Return the predicted reward p for a value of θ·φ, and the weight w of a reward there."""
     if s.is_logistic:
         p = sigmoid(level)
         return p, p * (1.0 - p)
@@ -61,7 +61,7 @@ def response(s: State, level: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _read_context(s: State, slot: int) -> Row:
-    """Sets φ, and returns it without its leading 1. Slot 0 is the step's, and 1 a late reward's."""
+    """Set φ, and return it without its leading 1. Slot 0 is the step's, and 1 a late reward's."""
     phi = s.phi[slot]
     x = part_of(phi, 1, len(s.theta[0]) - 1)
     phi[0] = 1.0
@@ -89,7 +89,10 @@ def _late_level(s: State, arm: Lanes, size: int) -> Lanes:
 
 
 def _move_weights(s: State, arm: Lanes, step: Lanes, shrink: Lanes, overlap: Lanes) -> None:
-    """`overlap` is u·φ for the step's context, whose `level` and `variance` follow."""
+    """Move the pulled arm's θ, and keep its `level` and `variance` up to date.
+
+    `overlap` is u·φ for the step's context.
+    """
     for a in range(s.arms):
         pulled = (arm == a) & (s.live > 0.0)
         theta = s.theta[a]
@@ -172,5 +175,5 @@ _WITH_SMALL, _WITH_LARGE = _keeping(SMALL), _keeping(LARGE)
 
 
 def with_matrices(size: int) -> RegressionRules:
-    """For a φ of this size."""
+    """Return the rules that suit a φ of this size."""
     return _WITH_SMALL if size <= LARGEST_SMALL else _WITH_LARGE

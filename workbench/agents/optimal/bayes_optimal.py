@@ -27,9 +27,9 @@ _TIE = 1e-11  # in expected wins; rounding stays well below it
 
 
 def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Floats:
-    """The wins at which an arm is as good to pull as its rival; a half if it lies between two.
+    """Return the wins at which an arm is as good to pull as its rival, or a half between two.
 
-    It goes by the pulls of both, then the rival's pulls, then the rival's wins. More wins never
+    The order is by the pulls of both, the rival's pulls, and the rival's wins. More wins never
     make an arm worse, so this one number stands for the choice at any number of them.
     """
     # The wins still to come: for each number of the rival's pulls, by its wins and the arm's.

@@ -1,4 +1,4 @@
-"""The best possible play when later rewards count for less."""
+"""The Gittins index, which gives the best possible play when later rewards count for less."""
 
 import functools
 

@@ -30,18 +30,18 @@ _MOST_ROUNDS = 50
 
 @struct
 class _Calibration(ctypes.Structure):
-    """One row of the table."""
+    """The job of working out one row of the table."""
 
     discount: float
     mean: float
     depth: int  # of the look ahead, in pulls
     sizes: int  # the address of each column's a + b
-    bonuses: int  # and of its result
-    room: int  # for two rows of depth + 2 numbers
+    bonuses: int  # the address of each column's result
+    room: int  # the address of scratch space for two rows of depth + 2 numbers
 
 
 def _from(job: _Calibration, first: int) -> tuple[Floats, Floats]:
-    """The gain and the number of pulls, both discounted, by the further wins from `first` up."""
+    """Return the discounted gains and numbers of pulls, for `first` or more further wins."""
     length = job.depth + 2
     gain = floats(job.room + 8 * first, length - first)
     return gain, floats(job.room + 8 * (length + first), length - first)
@@ -50,21 +50,21 @@ def _from(job: _Calibration, first: int) -> tuple[Floats, Floats]:
 def _step_back(
     job: _Calibration, first: int, count: int, lowest: float, apart: float, sure: float
 ) -> None:
-    """To one pull earlier, for `count` states whose means start at `lowest`."""
+    """Move `count` states back by one pull. Their means start at `lowest`, and are `apart`."""
     discount = job.discount
     gain, pulls = _from(job, first)
     for at in range(count):
         mean = lowest + at * apart
         going_on = mean - sure + discount * (gain[at] + mean * (gain[at + 1] - gain[at]))
         gain[at] = going_on if going_on > 0.0 else 0.0
-    for at in range(count):  # apart, since each loop alone becomes vector code
+    for at in range(count):  # a separate loop, so that both become vector code
         mean = lowest + at * apart
         longer = 1.0 + discount * (pulls[at] + mean * (pulls[at + 1] - pulls[at]))
         pulls[at] = longer if gain[at] > 0.0 else 0.0
 
 
 def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
-    """Over the sure reward, of pulling once and then for as long as that is best."""
+    """Return the gain per pull over the `sure` reward, if the arm is left at the best time."""
     discount = job.discount
     wins = job.mean * size
     forever = 1.0 / (1.0 - job.discount)
@@ -94,7 +94,7 @@ def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
 
 
 def calibrate(address: int, operation: int) -> int:
-    """Newton's method on the sure reward. Each column starts from the two before."""
+    """Fill one row by Newton's method. Each column's first guess comes from the two before."""
     job = struct_at(_Calibration, address, 0)
     sizes, bonuses = floats(job.sizes, _COLUMNS), floats(job.bonuses, _COLUMNS)
     mean = job.mean
@@ -116,17 +116,18 @@ def calibrate(address: int, operation: int) -> int:
 
 
 def _ratios(count: int, middle: int) -> Floats:
-    """The points of one axis, with 1 at `middle`."""
+    """Return the points of one axis, with 1 at the index `middle`."""
     return np.asarray(np.exp(_SINH_SCALE * np.sinh(_SINH_STEP * (np.arange(count) - middle))))
 
 
 def _place(ratio: Lanes, count: int, middle: int) -> Lanes:
-    """The inverse of `_ratios`, kept far enough from the ends to interpolate."""
+    """Return a ratio's position among `_ratios`, far enough from the ends to interpolate."""
     x = log(ratio) / _SINH_SCALE
     return clip(middle + log(x + sqrt(x * x + 1.0)) / _SINH_STEP, 1.0, count - 3.0)
 
 
 def beta_table(discount: float) -> Floats:
+    """Return the table that `beta_index` reads for this discount."""
     depth = round(2 / (1 - discount)) + 50
     sizes = _MIDDLE_SIZE * _ratios(_COLUMNS, _MIDDLE_COLUMN)
     bonuses = np.empty((_ROWS, _COLUMNS))
@@ -140,12 +141,13 @@ def beta_table(discount: float) -> Floats:
 
 
 def _cubic_weights(x: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Of the values at −1, 0, 1 and 2, for the one at x."""
+    """Return the weights of the values at −1, 0, 1 and 2 that interpolate the one at x."""
     inner, outer = x * (x - 1.0) / 6.0, (x + 1.0) * (x - 2.0) / 2.0
     return inner * (2.0 - x), outer * (x - 1.0), -outer * x, inner * (x + 1.0)
 
 
 def beta_index(table: Numbers, a: Lanes, b: Lanes) -> Lanes:
+    """Return the Gittins index of a Beta(a, b) posterior, interpolated from the table."""
     size = a + b
     row = _place(a / b, _ROWS, _EVEN_ROW)
     column = _place(size / _MIDDLE_SIZE, _COLUMNS, _MIDDLE_COLUMN)
@@ -160,7 +162,10 @@ def beta_index(table: Numbers, a: Lanes, b: Lanes) -> Lanes:
 
 
 def normal_table(discount: float, prior_weight: float) -> Floats:
-    """The bonus in σ, after 0, 1, 2… rewards. `prior_weight` is the prior's worth in rewards."""
+    """Return the bonus, in units of σ, after 0, 1, 2… rewards.
+
+    `prior_weight` is how many rewards the prior is worth.
+    """
     forever = 1 / (1 - discount)
     length = round(6 * forever) + 200
     bonuses = np.zeros(length + round(3 * forever) + 50)
@@ -187,6 +192,6 @@ def normal_table(discount: float, prior_weight: float) -> Floats:
 
 
 def normal_bonus(table: Numbers, prior_weight: Real, count: Lanes) -> Lanes:
-    """Past the table's end, it falls as the mean's next change does."""
+    """Return the bonus after `count` rewards. Past the table's end, it falls as 1/count."""
     listed = minimum(count, len(table) - 1.0)
     return table[listed] * ((listed + prior_weight + 1.0) / (count + prior_weight + 1.0))

@@ -21,18 +21,21 @@ MOST_FILES = 200  # a slider asks for a table at every value that it passes
 
 
 class Tabled(Agent):
-    """Its rules read `s.table`."""
+    """The base of agents whose rules read a table, `s.table`."""
 
     handles_offers = False
 
     def table(self, problem: Problem) -> Floats:
-        """Never called to validate. It may depend only on what `values` and `rules` give."""
+        """Return the table. It may depend only on what `values` and `rules` give.
+
+        This is called when a run starts, and never just to validate an experiment.
+        """
         raise NotImplementedError
 
 
 @functools.lru_cache(maxsize=4)
 def cached_table(make: Callable[..., Floats], *arguments: float) -> Floats:
-    """`make(*arguments)`, from the cache folder if this build has worked it out before."""
+    """Return `make(*arguments)`, from the cache folder if this build has worked it out before."""
     recipe = repr((package_checksum(), make.__name__, arguments))
     path = _folder() / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.table"
     with contextlib.suppress(OSError, zlib.error):  # zlib's checksum tells a damaged file

@@ -1,6 +1,6 @@
 """Rules that stop on the posteriors of Thompson sampling with its default prior.
 
-Their integrals are dear, so most looks skip them. What a posterior says can change only as fast as
+Their integrals are slow, so most looks skip them. What a posterior says can change only as fast as
 the posterior moves in Fisher's metric. Each integral therefore leaves a `slack`: how far the
 posteriors must move from where they were before the rule could fire.
 """
@@ -37,11 +37,13 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import INF
 from workbench.testbeds import Problem
 
-_CAUTION = 0.8  # of the slack, since the distance is measured to second order
+_CAUTION = 0.8  # the share of the slack that is used, since the distance is approximate
 _CHANCE_ERROR, _LOSS_ERROR = 0.002, 0.05  # the second is relative
 
 
 class _Posteriors(NamedTuple):
+    """The compiled functions with which a stopping rule follows one kind of posterior."""
+
     shape: integrals.Shape
     update: Callable[[State, State], None]  # sets each arm's `first`, `second` and `mean`
     moved: Callable[[State, State, int], Lanes]  # the squared distance of an arm since `update`
@@ -72,7 +74,7 @@ def _always(s: State, agent: State) -> Mask:
 
 
 def _update_normal(s: State, agent: State) -> None:
-    """In units of σ from the best mean, so that no size of reward costs precision."""
+    """Set the posteriors in units of σ from the best mean, which keeps their precision."""
     for a in range(s.arms):
         s.mean[a] = sample_mean(agent, a)
     s.origin = top(s.mean)
@@ -92,7 +94,7 @@ def _normal_variance(s: State, a: int) -> Lanes:
 
 
 def _all_tried(s: State, agent: State) -> Mask:
-    """Under a flat prior, an untried arm could be anything."""
+    """Tell whether every arm has a reward. Under a flat prior, an untried arm could be anything."""
     fewest = agent.n[0]
     for a in range(1, s.arms):
         fewest = minimum(fewest, agent.n[a])
@@ -108,7 +110,13 @@ def _screened(
     integrate: Callable[[State], None],
     verdict: Callable[[State, Bits], Lanes],
 ) -> StopRules:
-    """`integrate` sets the evidence, the boundary and the slack; `verdict` names an arm or none."""
+    """Return rules that skip the integral while the posteriors stay within their slack.
+
+    Args:
+        model: the kind of posterior.
+        integrate: sets the evidence, the boundary and the slack.
+        verdict: returns the arm to name, or `NO_ARM`.
+    """
     update, moved, is_proper = model.update, model.moved, model.is_proper
 
     def measure(s: State, agent: State, t: int) -> None:

@@ -19,7 +19,7 @@ def measure_nothing(s: State, agent: State, t: int) -> None:
 
 
 class StopRules(NamedTuple):
-    """`s` is the rule's own state, which starts at 0.
+    """The compiled functions of a stopping rule. `s` is the rule's own state, which starts at 0.
 
     `observe(s, arm, reward)` is given each reward as it reaches the agent. After a step t for which
     `is_due(s, t, batch)` holds, `look(s, agent, t, luck)` returns the arm to name, or `NO_ARM`. Of

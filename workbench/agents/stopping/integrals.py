@@ -38,6 +38,8 @@ _HALF_LOG_2PI = math.log(2 * math.pi) / 2
 
 
 class Point(NamedTuple):
+    """One point of the sweep."""
+
     y: Lanes
     x: Lanes  # the mean that y stands for
     log_x: Lanes
@@ -46,6 +48,8 @@ class Point(NamedTuple):
 
 
 class Shape(NamedTuple):
+    """The compiled functions that describe one family of posteriors."""
+
     place: Callable[[State, int], None]  # sets an arm's `log_norm`, `sd`, `top` and `bottom`
     point: Callable[[Lanes], Point]
     log_density: Callable[[State, int, Point], tuple[Lanes, Lanes]]  # with its slope
@@ -95,12 +99,12 @@ NORMAL = Shape(_place_normal, _normal_point, _normal_density)
 
 
 def _area(width: Lanes, low: Lanes, low_slope: Lanes, high: Lanes, high_slope: Lanes) -> Lanes:
-    """Hermite's rule."""
+    """Return the integral over one stride by Hermite's rule, from values and slopes at its ends."""
     return width * (0.5 * (low + high) + width * (low_slope - high_slope) * (1 / 12))
 
 
 def _stride(s: State, y: Lanes, fineness: Real) -> Lanes:
-    """A posterior further down must not be jumped into."""
+    """Return the next stride down from y. It is short enough to jump into no posterior."""
     stride = lanes(INF)
     for a in range(s.arms):
         allowed = maximum(fineness * s.sd[a], y - s.top[a])
@@ -109,7 +113,7 @@ def _stride(s: State, y: Lanes, fineness: Real) -> Lanes:
 
 
 def _fineness(s: State, for_two: float) -> Lanes:
-    """The largest of many draws has a narrower distribution than any one of them."""
+    """Return a stride's length in sds. It is shorter for many arms, whose maximum is narrow."""
     return for_two / sqrt(0.5 + 0.7 * log(s.arms))
 
 
@@ -142,7 +146,7 @@ def _sweep(shape: Shape) -> tuple[Callable[[State], Lanes], Callable[[State, Lan
 
 
 def _all_below(s: State, but: Real) -> tuple[Lanes, Lanes]:
-    """The chance that every arm but one lies below y, and the slope of its logarithm."""
+    """Return the chance that every arm except `but` lies below y, and its logarithm's slope."""
     chance, hazard = lanes(1.0), lanes(0.0)
     for a in range(s.arms):
         below = 1.0 - s.tail[a]
@@ -153,7 +157,7 @@ def _all_below(s: State, but: Real) -> tuple[Lanes, Lanes]:
 
 @functools.cache
 def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
-    """Sets `chance` to ∫ f(a)·∏ F(b), over the other arms b."""
+    """Return a rule that sets each arm's `chance` to ∫ f(a)·∏ F(b), over the other arms b."""
     begin, descend = _sweep(shape)
 
     def integrate(s: State) -> None:
@@ -192,7 +196,7 @@ def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
 
 @functools.cache
 def expected_loss(shape: Shape) -> Callable[[State, Lanes], Lanes]:
-    """E[max μ − μ(leader)], as ∫ f(leader)·E[(best rival − x)⁺].
+    """Return a rule that gives E[max μ − μ(leader)], as ∫ f(leader)·E[(best rival − x)⁺].
 
     That takes upper tails alone, so a tiny loss is found as exactly, for its size, as a large one.
     """

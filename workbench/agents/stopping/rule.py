@@ -1,4 +1,4 @@
-"""What every stopping rule is: parameters, a statistic with its boundary, and words for both."""
+"""The base class of stopping rules, and the compiled helpers that they share."""
 
 from typing import Any, ClassVar
 
@@ -16,6 +16,8 @@ EVIDENCE_FIELDS = ("evidence", "boundary")
 
 
 class StopRule(Spec):
+    """A rule that ends a test when its evidence reaches a boundary, and names an arm."""
+
     rule_text: ClassVar[str] = ""
     source: ClassVar[str] = ""
     evidence_name: ClassVar[str] = ""
@@ -24,21 +26,22 @@ class StopRule(Spec):
     is_two_sided: ClassVar[bool] = False  # it also fires at minus the boundary
 
     def check_fit(self, problem: Problem, traits: Traits) -> None:
-        """Refuse a testbed or an agent that the rule cannot judge."""
+        """Raise if the rule cannot judge this problem, or an agent with these traits."""
 
     def caution(self, traits: Traits) -> str:
-        """Say what the rule cannot promise, if the agent's choices follow its rewards."""
+        """Return what the rule cannot promise for an agent with these traits, or an empty text."""
         return ""
 
     def stopping(self, problem: Problem) -> Stopping:
+        """Return the rule as it is set up for this problem."""
         raise NotImplementedError
 
     def planned_looks(self, problem: Problem) -> tuple[Floats, Floats] | None:
-        """The step and the boundary of each look, if the rule fixes them beforehand."""
+        """Return the step and the boundary of each look, or None if they are not planned."""
         return None
 
     def why(self, state: Any, named: int, arms: int) -> str:
-        """What made it fire, from its fields and constants as it named that arm."""
+        """Return why it named the arm `named`. `state` has its fields at that step."""
         raise NotImplementedError
 
     def __str__(self) -> str:
@@ -51,7 +54,7 @@ class StopRule(Spec):
 
 
 class SequentialRule(StopRule):
-    """A rule that may look as often as it likes."""
+    """A stopping rule that may look at the data as often as it likes."""
 
     after: int = param(
         1, "The first step at which it may look.", label="From step", whole=True, low=1, high=1e9
@@ -68,25 +71,26 @@ class SequentialRule(StopRule):
     )
 
     def timing(self) -> dict[str, float]:
-        """The constants of `at_every_multiple`."""
+        """Return the constants that `at_every_multiple` reads."""
         return {"after": self.after, "every": self.every or 0}
 
 
 def at_every_multiple(s: State, t: int, batch: int) -> bool:
+    """Tell whether a `SequentialRule` looks after step `t`."""
     return t >= int(s.after) and t % (int(s.every) or batch) == 0
 
 
 def reward_model(problem: Problem) -> dict[str, float]:
-    """The scale of bounded rewards and the noise of others, as agents assume them by default."""
+    """Return the scale of bounded rewards and the noise of others, as agents assume by default."""
     low, high = problem.bounds or (0.0, 1.0)
     return {"low": low, "span": high - low, "noise_sd": max(problem.noise_sd or 1.0, 1e-100)}
 
 
 def scaled_wins(s: State, agent: State, a: int) -> Lanes:
-    """Σx of one arm, on the scale that `reward_model` gives."""
+    """Return the sum of an arm's rewards, each scaled to [0, 1] as `reward_model` says."""
     return clip((agent.total[a] - agent.n[a] * s.low) / s.span, 0.0, agent.n[a])
 
 
 def sample_mean(agent: State, a: int) -> Lanes:
-    """0 for an untried arm."""
+    """Return the mean of an arm's rewards, or 0 for an untried arm."""
     return agent.total[a] / maximum(agent.n[a], 1.0)

@@ -1,4 +1,4 @@
-"""Stopping when an agent has all but made up its own mind."""
+"""A rule that stops when the agent itself almost always pulls one arm."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def _look(s: State, agent: State, t: int, luck: Bits) -> Lanes:
 
 
 class Settled(SequentialRule):
-    """For agents that keep a chance for each arm, such as the automata: when have they settled?"""
+    """Stops when an agent that keeps a chance for each arm, such as an automaton, has settled."""
 
     kind = "settled"
     title = "Settled on an arm"

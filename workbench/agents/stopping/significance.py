@@ -48,7 +48,7 @@ Boundary = Callable[[State, Lanes, int], Lanes]  # for |z|, given v and the step
 
 
 def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
-    """Squares are taken around the arm's first reward, so constant rewards have no variance."""
+    """Add a reward's squared distance from the arm's first, so equal rewards have no variance."""
     if not first_lane(s.all_tried):
         is_first = s.is_tried[arm] == 0.0
         s.origin[arm] = where(is_first, reward, s.origin[arm])
@@ -99,9 +99,9 @@ def _test_rules(
     boundary_for: Boundary, is_due: Callable[[State, int, int], bool], is_rate: bool
 ) -> StopRules:
     def measure(s: State, agent: State, t: int) -> None:
-        """The evidence is the z that is nearest to its upper boundary, or furthest past it.
+        """Set the evidence to the z that is nearest to its upper boundary, or furthest past it.
 
-        So it is below the lower boundary only when every variant's z is.
+        The evidence is therefore below the lower boundary only when every variant's z is.
         """
         control = sample_mean(agent, 0)
         nearest = lanes(-INF)
@@ -171,7 +171,7 @@ class _AgainstControl(StopRule):
 
 
 def _looks_before(s: State, t: int) -> int:
-    """How many of the steps lag + ⌊i·by/looks⌋ lie before step t."""
+    """Return how many of the planned looks, at lag + ⌊i·by/looks⌋, lie before step t."""
     looks = (max(t - int(s.lag), 1) * int(s.looks) - 1) // int(s.by)
     return min(looks, int(s.looks))
 
@@ -259,7 +259,7 @@ class ZTest(_AgainstControl):
 
 
 def mixture_boundary(v: Lanes, effect: Real, log_threshold: Real) -> Lanes:
-    """Solve the likelihood ratio's inequality for |z|. Without a variance it is out of reach."""
+    """Return the |z| at which the mSPRT stops. It is infinite if the variance `v` is 0."""
     ratio = effect * effect / v
     squared = (1.0 + 1.0 / ratio) * (2.0 * log_threshold + log(1.0 + ratio))
     return where(v > 0.0, sqrt(squared), INF)

@@ -37,7 +37,7 @@ def _shapes(testbed: Testbed, arm: int, mean: float, colour: str) -> list[Mark]:
 
 
 def watched_arms(subject: Subject, watch: Watch) -> Figure:
-    """The arms of the watched run, as they are at its step."""
+    """Return the figure of the watched run's arms, as they are at its step."""
     testbed, truth = watch.cell.testbed, watch.record.truth
     if not np.isfinite(truth).any():
         return Figure(empty=NO_TRUTH.format("The truth"))
@@ -55,6 +55,7 @@ def arms(
     caption: str = "",
     span: Span | None = None,
 ) -> Figure:
+    """Return a figure of each arm's rewards around these `means`. `span` fixes the reward axis."""
     names, values = testbed.arm_names(), np.asarray(means, float)
     marks: list[Mark] = []
     if len(names) <= _MOST_OUTLINES and testbed.has_outlines() and np.isfinite(values).all():

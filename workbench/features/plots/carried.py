@@ -1,4 +1,7 @@
-"""The experiment that a PNG carries. People publish pictures, and cannot see this text in them."""
+"""The experiment that a PNG carries.
+
+People publish pictures without seeing this text, so it holds only what the picture shows.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path, PurePath
@@ -14,13 +17,13 @@ Table = dict[str, Any]  # a table of an experiment file
 
 
 def text_for_folder(experiment: Experiment, folder: Path, edits: Edits) -> str:
-    """The text for a picture that is saved in `folder`."""
+    """Return the text for a picture that is saved in `folder`."""
     stored = to_stored(experiment, relative_data_files(experiment, folder))
     return carried_text(experiment, stored, edits)
 
 
 def carried_text(experiment: Experiment, stored: Table, edits: Edits) -> str:
-    """The experiment as TOML, without what its picture does not show. Empty if nothing is left.
+    """Return the experiment as TOML without what its picture hides, or "" if nothing is left.
 
     Args:
         experiment: what the picture is of.
@@ -43,7 +46,7 @@ def carried_text(experiment: Experiment, stored: Table, edits: Edits) -> str:
 
 
 def _shown_testbeds(experiment: Experiment, panels: Sequence[str]) -> Sequence[int]:
-    """A panel's title is its testbed's name, and then any swept values."""
+    """Return the indices of the testbeds on show. A panel's title starts with its testbed's."""
     titles = [panels] if isinstance(panels, str) else panels
     chosen = [
         at
@@ -56,7 +59,7 @@ def _shown_testbeds(experiment: Experiment, panels: Sequence[str]) -> Sequence[i
 def _agent_tables(
     experiment: Experiment, tables: Sequence[Table], shown: Sequence[int], edits: Edits
 ) -> list[Table]:
-    """The agents at the places `shown`, with the names and the colours that the picture gives."""
+    """Return the agents at the indices `shown`, with the picture's names and colours."""
     names = experiment.names()
     colours = agent_colours([agent.colour for agent in experiment.agents])
     kept: list[Table] = []
@@ -76,7 +79,7 @@ def _agent_tables(
 
 
 def _without_path(testbed: Table, edits: Edits) -> Table:
-    """A data file outside the picture's folder keeps only its name, which the caption shows."""
+    """Return the testbed with only the name of its data file, if that lies in another folder."""
     file = PurePath(testbed.get("file", ""))
     if not (file.anchor or ".." in file.parts):
         return testbed

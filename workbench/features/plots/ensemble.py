@@ -24,12 +24,12 @@ from workbench.testbeds.draws import Draw
 from workbench.testbeds.drifts import Switch
 from workbench.testbeds.problem import Problem
 
-_RUNS_FOR_SPIKES = 10  # those of fewer runs are only their luck
+_RUNS_FOR_SPIKES = 10  # with fewer runs, a spike in a curve is only chance
 REWARD = Axis("Average reward")
 OPTIMAL = Axis("Optimal action", (0, 1), percent=True)
 REGRET = Axis("Regret", include=(0,))
 _LOOKS_AT = 200  # rows of a curve that show whether it falls
-_CALM = 1 / 20  # of the range of the means: noise that does not hide a curve's course
+_CALM = 1 / 20  # noise up to this share of the means' range does not hide a curve's course
 _UNLIMITED = (-math.inf, math.inf)
 
 
@@ -47,7 +47,7 @@ def _error(outcome: Outcome, column: str, band: str) -> Floats | None:
 
 
 def _range_of_means(testbed: Testbed) -> float | None:
-    """None unless each reward is known to be fresh noise on a mean that stays within a range."""
+    """Return how far apart the means can be, or None unless each reward is fresh noise on one."""
     is_replayed = isinstance(testbed, Data) and testbed.mode == "replay"
     drift = testbed.motion()
     if is_replayed or testbed.is_users_own() or not isinstance(drift, Switch | None):
@@ -63,7 +63,7 @@ def _range_of_means(testbed: Testbed) -> float | None:
 
 
 def _reward_sd(problem: Problem) -> float:
-    """Agents assume the widest noise, but rewards whose mean is near a bound vary far less."""
+    """Return the sd of the best arm's rewards, which is small if its mean is near a bound."""
     if problem.bounds is None:
         return problem.noise_sd
     low, high = problem.bounds
@@ -72,7 +72,7 @@ def _reward_sd(problem: Problem) -> float:
 
 
 def _averaging_of_rewards(subject: Subject) -> tuple[float | None, int]:
-    """A `Line`'s `lasting_error` and `least_averaged`, for rewards that are mostly noise."""
+    """Return a `Line`'s `lasting_error` and `least_averaged`, for noisy rewards."""
     cell, runs = subject.outcomes[0].cell, subject.experiment.runs
     reach = _range_of_means(cell.testbed)
     if reach is None or runs < _RUNS_FOR_SPIKES:
@@ -93,7 +93,7 @@ def _curves(
     extras: Sequence[Mark] = (),
     note: str = "",
 ) -> Figure:
-    """`limits` are those of the bands."""
+    """Return a figure of one column of every agent's curves. The bands stay within `limits`."""
     options, runs, theme = subject.options, subject.experiment.runs, subject.theme
     is_total = column == "regret"
     smoothing = 1 if is_total else options.smoothing
@@ -149,6 +149,7 @@ def _unknown(subject: Subject, y: Axis) -> Figure:
 
 
 def reward(subject: Subject) -> Figure:
+    """Return the figure of the average reward at each step, with the best possible one."""
     limits = subject.outcomes[0].cell.problem.bounds or _UNLIMITED
     if not subject.shown or not subject.knows("best_mean"):
         return _curves(subject, "reward", REWARD, limits)
@@ -173,12 +174,14 @@ def reward(subject: Subject) -> Figure:
 
 
 def optimal(subject: Subject) -> Figure:
+    """Return the figure of how often a best arm is pulled at each step."""
     if not subject.knows("optimal"):
         return _unknown(subject, OPTIMAL)
     return _curves(subject, "optimal", OPTIMAL, (0, 1))
 
 
 def regret(subject: Subject) -> Figure:
+    """Return the figure of the cumulative regret, with theory if the options ask for it."""
     if not subject.knows("regret"):
         return _unknown(subject, REGRET)
     lines, theory_note = _theory(subject) if subject.options.theory and subject.shown else ([], "")
@@ -205,7 +208,7 @@ def _predictions(cells: tuple[Cell, ...], horizon: int) -> tuple[Floats, list[Pr
 
 
 def _theory(subject: Subject) -> tuple[list[Mark], str]:
-    """Bounds can lie far above every curve, so they leave the scale alone."""
+    """Return the lines of theory and their caption. They can lie far off, so set no scale."""
     colours = {outcome.cell: colour for outcome, colour, _ in subject.shown}
     steps, found = _predictions(tuple(colours), subject.horizon)
     if not found:

@@ -28,10 +28,13 @@ from workbench.results.saving.folder import PICTURES
 def subject_pictures(
     subject: Subject, experiment: Experiment, bare: bool, toml: str
 ) -> dict[str, bytes]:
-    """The PNG files of a results folder, in which `toml` is the file of the `experiment`.
+    """Return the PNG files of a results folder, by the plot's name.
 
-    Each opens as that file while it lies beside it. Taken away, it holds only what it shows.
-    A `bare` one holds no experiment at all.
+    Args:
+        subject: what the plots show.
+        experiment: the experiment that the pictures carry, as far as they show it.
+        bare: whether they carry no experiment at all.
+        toml: the folder's experiment file. A picture opens as that file while it lies beside it.
     """
     shown = carried_text(experiment, tomllib.loads(toml), Edits())
     carried = "" if bare else pointer_to(toml) + shown
@@ -44,6 +47,7 @@ def subject_pictures(
 
 
 def standard_pictures(report: Report, run: int, bare: bool, toml: str) -> dict[str, bytes]:
+    """Return `subject_pictures` for a report, with the usual agent watched in `run`."""
     subject = subject_of(report, watched_cell(report, None), run)
     return subject_pictures(subject, report.as_run, bare, toml)
 
@@ -51,7 +55,7 @@ def standard_pictures(report: Report, run: int, bare: bool, toml: str) -> dict[s
 def save_plot(
     report: Report, plot: str, path: Path, page: Page, bare: bool, **options: Unpack[PlotOptions]
 ) -> None:
-    """A `bare` PNG holds no experiment."""
+    """Write one plot to a file, in the format of its suffix. A `bare` PNG holds no experiment."""
     if is_film(plot, path):
         from workbench.features.stage.film import save_film
 

@@ -52,8 +52,10 @@ class PlotOptions(TypedDict, total=False):
 
 
 def most_telling(agents: list[Agent]) -> int:
-    """The agent to watch by default: the first that reads the context and has intervals of its
-    own, or else either."""
+    """Return the index of the agent to watch by default.
+
+    Agents that read the context come first, and then those with intervals of their own.
+    """
 
     def merit(agent: Agent) -> tuple[bool, bool]:
         reads_context = agent.needs_context() or agent.has_copies()
@@ -64,6 +66,7 @@ def most_telling(agents: list[Agent]) -> int:
 
 
 def figures_of(subject: Subject, plot: str) -> list[Figure]:
+    """Return the figures of one plot, of the stage, or of `ALL`. Raise if all are empty."""
     if plot == STAGE:
         if subject.stage is None:
             raise InputError("the stage shows one run; click a point of the study to watch it")
@@ -77,7 +80,7 @@ def figures_of(subject: Subject, plot: str) -> list[Figure]:
 
 
 def watched_cell(report: Report, agent: str | None) -> Cell:
-    """`agent` is a name or a label; None picks the most telling one."""
+    """Return the cell with this name or label, or the most telling one for None."""
     cells = [outcome.cell for outcome in report.outcomes]
     if agent is None:
         return cells[most_telling([cell.agent for cell in cells])]
@@ -110,7 +113,7 @@ def subject_of(
     options: Options | None = None,
     theme: Theme = LIGHT,
 ) -> Subject:
-    """With a `watched` cell, that and up to two others are traced in `run`, up to `step`.
+    """Return a report's subject. A `watched` cell and up to two others are traced up to `step`.
 
     Runs and steps count from 1. The last step is the default.
     """
@@ -141,7 +144,7 @@ def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
 
 
 def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequence[int | None]:
-    """From names, or from places that count from 1."""
+    """Return the indices of the map's two features, from names or numbers from 1."""
     if watched is None or given is None:
         return None, None
     if not (isinstance(given, tuple | list) and len(given) == 2):
@@ -174,6 +177,7 @@ def _options(given: PlotOptions, watched: Cell | None, experiment: Experiment) -
 
 
 def edits_among(given: PlotOptions) -> Edits:
+    """Return those of the options that change a finished figure, such as its title."""
     values: dict[str, Any] = dict(given)
     return Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
 
@@ -181,7 +185,7 @@ def edits_among(given: PlotOptions) -> Edits:
 def figures_for(
     report: Report, plot: str, theme: Theme, **given: Unpack[PlotOptions]
 ) -> list[Figure]:
-    """One plot, or `ALL` of them, as a user of Python asks for it."""
+    """Return the figures of one plot, or of `ALL`, with the options of the Python API."""
     check_keys(given, PlotOptions.__annotations__)
     edits = edits_among(given)
     is_traced = shows_one_run(plot) or plot in (STAGE, ALL)

@@ -32,12 +32,12 @@ def _most_pulled(watch: Watch) -> int:
 
 
 def _bold(watch: Watch) -> int:
-    """With a context, the most pulled arm need have nothing to do with the step's."""
+    """Return the arm to draw boldly: the most pulled one, or with a context the step's own."""
     return watch.arm if watch.cell.problem.features else _most_pulled(watch)
 
 
 def _colours(subject: Subject, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
-    """The most pulled arm wears its agent's colour. With a context, all wear those of the map."""
+    """Return the arms' colours. The most pulled has its agent's, unless there is a context."""
     if watch.cell.problem.features:
         return {arm: hue(arm) for arm in arms}
     quiet = arm_colours(watch.cell.testbed.arm_names(), arms, subject.theme)
@@ -50,7 +50,7 @@ def _colours(subject: Subject, watch: Watch, arms: Sequence[int]) -> dict[int, s
 def _arm_lines(
     watch: Watch, symbol: str, values: Floats, colours: Mapping[int, str]
 ) -> dict[int, Line]:
-    """A line for each arm that has a colour. The bold one is last, so that it lies on top."""
+    """Return a line for each arm that has a colour. The bold one is last, so it lies on top."""
     names, steps = watch.cell.testbed.arm_names(), watch.history.step.astype(float)
     bold = _bold(watch)
     return {
@@ -68,7 +68,7 @@ def _arm_lines(
 
 
 def _restarts(watch: Watch, colours: Mapping[int, str]) -> list[Mark]:
-    """An upright line wherever the agent started one of these arms again."""
+    """Return an upright line wherever the agent restarted one of these arms."""
     history, names = watch.history, watch.cell.testbed.arm_names()
     if RESTARTS not in history.held:
         return []
@@ -83,7 +83,10 @@ def _restarts(watch: Watch, colours: Mapping[int, str]) -> list[Mark]:
 
 
 def _truth(watch: Watch, x: Floats, arm: int, name: str, colour: str, keyed: bool = False) -> Line:
-    """`x` are the history's steps. Lines that share that very array are binned only once."""
+    """Return the line of an arm's true mean.
+
+    `x` are the history's steps. Lines that share the same array are binned only once.
+    """
     y = watch.history.truth[:, arm]
     if (y == y[0]).all():
         x, y = x[[0, -1]], y[[0, 0]]
@@ -94,6 +97,7 @@ def _truth(watch: Watch, x: Floats, arm: int, name: str, colour: str, keyed: boo
 
 
 def estimates(subject: Subject, watch: Watch) -> Figure:
+    """Return the figure of the watched agent's estimates over time, beside the true means."""
     watch = at_this_context(watch)
     history, names = watch.history, watch.cell.testbed.arm_names()
     arms, note = main_arms(watch)
@@ -125,6 +129,7 @@ def estimates(subject: Subject, watch: Watch) -> Figure:
 
 
 def pulls(subject: Subject, watch: Watch) -> Figure:
+    """Return the figure of each arm's share of the watched agent's pulls so far."""
     if watch.cell.agent.has_copies():
         watch = at_this_context(watch)
     history, testbed = watch.history, watch.cell.testbed
@@ -164,7 +169,7 @@ def pulls(subject: Subject, watch: Watch) -> Figure:
 
 
 def held(subject: Subject, watch: Watch) -> Figure:
-    """What an agent holds besides its estimates: the watched one, or else another traced one."""
+    """Return the figure of `Agent.held`, for the watched agent or else another traced one."""
     holder = next((one for one in (watch, *subject.watches) if one.history.held), None)
     if holder is None:
         words = f"{watch.cell.label} has no preferences, chances, ε or τ to show."
@@ -191,7 +196,7 @@ def held(subject: Subject, watch: Watch) -> Figure:
 
 
 def _held_panel(subject: Subject, watch: Watch, name: str, colours: Mapping[int, str]) -> Figure:
-    """A line for each arm; or, of a single value, one for each traced agent that holds it."""
+    """Return a panel with a line for each arm, or for each traced agent if it is one value."""
     values = watch.history.held[name]
     axis = Axis()
     lines: list[Mark]
@@ -215,7 +220,7 @@ def _agent_line(subject: Subject, watch: Watch, values: Floats) -> Line:
 
 
 def one_arm(subject: Subject, watch: Watch) -> Figure:
-    """Each traced agent's estimate of one arm. They share the run, and so the truth."""
+    """Return the figure of each traced agent's estimate of one arm, in the same run."""
     watch = at_this_context(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     is_known = bool(np.isfinite(truth).all())

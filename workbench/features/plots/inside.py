@@ -23,7 +23,7 @@ BELIEF_AXES = Axis("Mean reward"), Axis("Density", include=(0,))
 
 
 def at_context(watch: Watch) -> str:
-    """Says that a figure's values are those of the step's context; empty if there is none."""
+    """Return a sentence that names the step's context, or an empty text if there is none."""
     if not watch.cell.problem.features:
         return ""
     return f"For {context_words(watch.cell.testbed, watch.record.choosing)}."
@@ -35,6 +35,7 @@ def _chosen(subject: Subject, watch: Watch) -> Mark:
 
 
 def intervals(subject: Subject, watch: Watch) -> Figure:
+    """Return the figure of each arm's estimate and interval at the watched step."""
     agent, moment, theme = watch.cell.agent, watch.record.choosing, subject.theme
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     colour = subject.colour(watch.cell)
@@ -73,6 +74,7 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
 
 
 def probabilities(subject: Subject, watch: Watch) -> Figure:
+    """Return the figure of each arm's chance of being pulled at the watched step."""
     names, chances, truth = watch.cell.testbed.arm_names(), watch.chances, watch.record.truth
     x = np.arange(1.0, len(names) + 1)
     best = truth == truth.max()
@@ -114,7 +116,7 @@ def _support(belief: Belief) -> tuple[float, float]:
 
 
 def _density(belief: Belief, arm: int, low: float, high: float) -> tuple[Floats, Floats]:
-    """A closed outline, somewhat wider than the arm's interval."""
+    """Return a closed outline of an arm's density, somewhat wider than its interval."""
     margin = 0.4 * (high - low)
     first, last = np.clip([low - margin, high + margin], *_support(belief))
     x = np.linspace(first, last, 61)
@@ -122,6 +124,7 @@ def _density(belief: Belief, arm: int, low: float, high: float) -> tuple[Floats,
 
 
 def beliefs(subject: Subject, watch: Watch) -> Figure:
+    """Return the figure of the agent's distribution for each arm's mean."""
     agent, theme = watch.cell.agent, subject.theme
     arms, note = main_arms(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth

@@ -12,7 +12,7 @@ MOST_PANELS = 24
 
 
 def per_testbed(subject: Subject, draw: Callable[[Subject], Figure]) -> Figure:
-    """One figure if the results are of one testbed, or else a panel for each."""
+    """Return one figure if the results are of one testbed, or else a panel for each."""
     parts = subject.parts()
     if not parts[0].is_part:
         return draw(subject)
@@ -33,7 +33,7 @@ def per_testbed(subject: Subject, draw: Callable[[Subject], Figure]) -> Figure:
 
 
 def side_by_side(titled: Sequence[tuple[str, Figure]]) -> Figure:
-    """A panel for each, under its title. What they all say is said once."""
+    """Return one figure with these titled panels. A caption that all share is shown once."""
     figures = [figure for _, figure in titled]
     drawn = [figure for figure in figures if not figure.empty]
     if not drawn:

@@ -13,11 +13,13 @@ from workbench.results.statistics import by_testbed
 
 
 def grid_axis(label: str, names: list[str]) -> Axis:
+    """Return an axis with one evenly spaced place for each name."""
     named = {float(at): name for at, name in enumerate(names)}
     return Axis(label, (-0.5, len(names) - 0.5), names=named, grid=False)
 
 
 def overview(subject: Subject, swept: Experiment) -> Figure:
+    """Return the figure of the chosen score, with a tile for each agent on each testbed."""
     score = SCORES[subject.options.score]
     numbers = Axis(percent=score.is_share)
     testbeds = swept.testbed_names()

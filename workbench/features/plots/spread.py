@@ -1,4 +1,4 @@
-"""How the regret differs from run to run; where it is unknown, the reward."""
+"""The figure of how the regret, or else the reward, differs from run to run."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _BARS = 50
 
 
 def _span(quantiles: Floats) -> Span:
-    """The longest tails are cut off, or they would squeeze all else."""
+    """Return the axis's range. It cuts off the longest tails, which would squeeze the rest."""
     low, high = min(quantiles.min(), 0.0), max(quantiles.max(), 0.0)
     return (1.25 * low, 1.25 * high) if low < high else (0.0, 1.0)
 
@@ -29,7 +29,7 @@ def _close_span(quantiles: Floats) -> Span:
 
 
 def final_regret(subject: Subject) -> Figure:
-    """A row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
+    """Return a row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
     shown = subject.shown
     step = min(outcome.step for outcome in subject.outcomes)
     if not shown:

@@ -28,7 +28,7 @@ def _has_equal_arms(outcome: Outcome) -> bool:
 
 
 def _stopped_shares(outcome: Outcome) -> tuple[Floats, Floats, Floats]:
-    """Steps, and by each the shares of runs that have stopped rightly and wrongly."""
+    """Return steps, and the shares of runs that have stopped rightly and wrongly by each."""
     stopped, at = outcome.score("stopped") == 1, outcome.score("stop_step")
     wrong = stopped if _has_equal_arms(outcome) else outcome.score("wrong") == 1
     steps = np.unique(np.linspace(1, outcome.step, _POINTS + 1).round())
@@ -74,7 +74,7 @@ def _curves(subject: Subject, outcome: Outcome, colour: str, shape: int) -> list
 
 
 def decisions(subject: Subject) -> Figure:
-    """One agent's runs as a stack; several agents as curves."""
+    """Return the figure of stopped runs: a stack for one agent, or curves for several."""
     shown = [one for one in subject.shown if one[0].cell.agent.stop_rule()]
     if not shown:
         return Figure("Decisions", subject.step_axis(), DECIDED, empty=NO_RULE)
@@ -99,7 +99,7 @@ def decisions(subject: Subject) -> Figure:
 
 
 def _boundary(subject: Subject, steps: Floats, values: Floats, as_dots: bool) -> Mark:
-    """Not averaged, or a step's boundary and its evidence would no longer meet."""
+    """Return a boundary's mark. It is not averaged, so that the evidence still meets it."""
     shared: dict[str, Any] = {"name": "boundary", "keyed": False, "colour": subject.theme.muted}
     if as_dots:
         return Points(**shared, x=steps, y=values, shape=DIAMOND, size=7)
@@ -107,13 +107,14 @@ def _boundary(subject: Subject, steps: Floats, values: Floats, as_dots: bool) ->
 
 
 def _reach(evidence: Floats, boundary: Floats) -> float:
-    """An early boundary may be far higher than all else, and is then left out of the picture."""
+    """Return how far the axis reaches. An early boundary that is far higher is left out."""
     known = boundary[np.isfinite(boundary)]
     nearest = float(known.min()) if len(known) else 0.0
     return max(1.1 * np.nanmax(np.abs(evidence), initial=0.0), 1.6 * nearest) or 1.0
 
 
 def evidence(subject: Subject, watch: Watch) -> Figure:
+    """Return the figure of the watched run's evidence and its stopping boundary."""
     rule, history = watch.cell.agent.stop_rule(), watch.history
     if rule is None:
         return Figure("Evidence", subject.step_axis(), EVIDENCE, empty=NO_RULE)
@@ -148,7 +149,7 @@ def evidence(subject: Subject, watch: Watch) -> Figure:
     if stopped_at:
         named = watch.cell.testbed.arm_names()[int(watch.record.learned.named)]
         told = f"It named arm {named} at step {stopped_at:,.0f}. {told}"
-        if planned is None:  # or an early stop would squeeze the walk into a corner
+        if planned is None:  # an early stop would otherwise squeeze the line into a corner
             along = replace(along, span=(1.0, max(2.0, min(1.2 * stopped_at, subject.horizon))))
         marks.append(Points(colour=colour, x=steps[-1:], y=values[-1:], size=10))
     marks += subject.step_marks(watch.cell.testbed)

@@ -25,19 +25,19 @@ from workbench.results.report import Report
 
 
 def heat_agents(experiment: Experiment) -> list[int]:
-    """The agents on show that have two swept quantities or more, the testbed's included."""
+    """Return the shown agents with two swept quantities or more, including the testbed's."""
     return sorted({cell.agent_index for cell in _shown(experiment.cells) if len(_varied(cell)) > 1})
 
 
 def quantities(experiment: Experiment) -> list[str]:
-    """The swept columns that the x axis can show."""
+    """Return the swept columns that the x axis can show."""
     return list(dict.fromkeys(key for cell in _shown(experiment.cells) for key in _varied(cell)))
 
 
 def usual_across(cells: Sequence[Cell]) -> str | None:
-    """The last quantity that every agent with a sweep has.
+    """Return the last quantity that every agent with a sweep has, or None if they share none.
 
-    None if they share none. Each is then drawn over its own, as in Sutton and Barto's Figure 2.6.
+    With None, each agent is drawn over its own, as in Sutton and Barto's Figure 2.6.
     """
     swept = [keys for keys in map(_varied, _shown(cells)) if keys] or [[]]
     return next((key for key in reversed(swept[0]) if all(key in keys for keys in swept)), None)
@@ -48,6 +48,7 @@ def _shown(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def study(subject: Subject) -> Figure:
+    """Return the figure of the chosen score against what is swept."""
     swept = subject.swept
     assert swept is not None
     score = subject.options.score
@@ -73,7 +74,7 @@ def study(subject: Subject) -> Figure:
 
 
 def chosen_heat_agent(experiment: Experiment, options: Options) -> int:
-    """Whose heat map is drawn, or −1 for lines.
+    """Return the index of the agent whose heat map is drawn, or −1 for lines.
 
     Unless the user has chosen, horizons get lines, and so does a study in which some agent has no
     heat map.
@@ -110,18 +111,19 @@ def _of_one_testbed(subject: Subject, cells: Sequence[Cell]) -> Figure:
 
 
 def summary(subject: Subject) -> list[Table]:
+    """Return the summary table of the study's shown agents, for an export."""
     assert subject.swept is not None
     shown = [one for one in subject.study if not one.cell.agent.hidden]
     return [Report(subject.swept, shown).summary] if shown else []
 
 
 def _varied(cell: Cell) -> list[str]:
-    """Its swept columns. A swept horizon comes last, since the last usually runs across."""
+    """Return a cell's swept columns. A swept horizon is last, which is the usual x axis."""
     return sorted((key for key in cell.setting if key != TESTBED), key=lambda key: key == STEPS)
 
 
 def _x_key(cell: Cell, across: str | None) -> str | None:
-    """The column that gives a cell its place on the x axis. None if it has no such sweep."""
+    """Return the column that places a cell on the x axis, or None if it has no such sweep."""
     keys = _varied(cell)
     if across is None:
         return keys[-1] if keys else None
@@ -129,7 +131,7 @@ def _x_key(cell: Cell, across: str | None) -> str | None:
 
 
 def _in_order(values: Iterable[float | str]) -> list[float | str]:
-    """Numbers by size, and then the rest as they were listed."""
+    """Return the distinct values: numbers by size, and then the rest as they were listed."""
     distinct = list(dict.fromkeys(values))
     numbers = sorted(value for value in distinct if not isinstance(value, str))
     return [*numbers, *(value for value in distinct if isinstance(value, str))]
@@ -138,7 +140,7 @@ def _in_order(values: Iterable[float | str]) -> list[float | str]:
 def _parameter_axis(
     cells: Sequence[Cell], across: str | None
 ) -> tuple[Axis, dict[float | str, float]]:
-    """With each value's place on it. Unless all are numbers, they stand side by side."""
+    """Return the x axis and each value's place on it. Text values are spaced evenly."""
     swept = [
         (cell.symbol(key), cell.setting[key]) for cell in cells if (key := _x_key(cell, across))
     ]
@@ -165,7 +167,7 @@ def _number_axis(label: str, values: list[float]) -> Axis:
 
 
 def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
-    """The score over one quantity, with a line for each agent and each setting of the others.
+    """Return the score over one quantity, with a line for each agent and setting of the others.
 
     An agent that lacks that quantity has a level line.
     """

@@ -15,13 +15,13 @@ _known: weakref.WeakKeyDictionary[Outcome, dict[str, Estimate]] = weakref.WeakKe
 
 
 def score_label(name: str) -> str:
-    """As on the axis of its learning curve, if it has one."""
+    """Return a score's label, which is that of its learning curve's axis if it has one."""
     of_curves = {REWARD.name: ensemble.REWARD.label, OPTIMAL.name: ensemble.OPTIMAL.label}
     return of_curves.get(name, SCORES[name].heading)
 
 
 def score_of(outcome: Outcome, name: str) -> Estimate:
-    """Kept, since a study is drawn again as each cell finishes."""
+    """Return a score's estimate. It is cached, since a study is redrawn as each cell finishes."""
     scores = _known.setdefault(outcome, {})
     if name not in scores:
         scores[name] = estimate(outcome, name)
@@ -29,6 +29,7 @@ def score_of(outcome: Outcome, name: str) -> Estimate:
 
 
 def readout_of(placed: Sequence[tuple[float, float, Outcome]], score: str) -> Readout:
+    """Return the hover text for outcomes that are drawn at these places (x, y)."""
     labels = [outcome.cell.label for _, _, outcome in placed]
     found = [score_of(outcome, score) for _, _, outcome in placed]
     values = [one.percent if SCORES[score].is_share else one.text for one in found]

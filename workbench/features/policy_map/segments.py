@@ -22,12 +22,12 @@ from workbench.results.watch import Watch
 
 @functools.lru_cache(maxsize=2)
 def _contexts(cell: Cell, checksum: str) -> Floats:
-    """The `checksum` is part of the key, since a cell's data file may be read again."""
+    """Return each segment's context. The `checksum` renews the cache if the data file changes."""
     return cell.testbed.segment_contexts()
 
 
 def segments_view(watch: Watch) -> View:
-    """After the step's reward, with a row for each segment."""
+    """Return the agent's view after the step's reward, with a row for each segment."""
     cell = watch.cell
     use = context_use(cell)
     if agent := regressions_of(cell.agent):
@@ -44,7 +44,7 @@ def segments_view(watch: Watch) -> View:
 
 
 def _copies_view(watch: Watch) -> View:
-    """A copy's scores date from its last choice, so its estimates stand for it."""
+    """Return a view from each copy's estimates, since its scores date from its last choice."""
     agent = watch.cell.agent
     copies = watch.record.learned.copies
     with np.errstate(all="ignore"):
@@ -56,7 +56,7 @@ def _copies_view(watch: Watch) -> View:
 
 
 def _pulls_view(watch: Watch) -> View:
-    """The rewards' means, and the arm that has had the most pulls."""
+    """Return a view from the mean rewards, which favours the most pulled arm."""
     problem = watch.cell.problem
     pulls = watch.pulls
     shape = problem.segments, problem.arms

@@ -1,4 +1,4 @@
-"""A line or a plane through the contexts, and what holds along it."""
+"""A line or a plane through the contexts, with the truth and the agent's view along it."""
 
 import functools
 import math
@@ -27,7 +27,7 @@ _MOST_VALUES = 2_000_000  # of the contexts that are made at once
 
 
 def measures(testbed: Testbed) -> list[int]:
-    """The features that can be an axis: those that are numbers, and vary."""
+    """Return the features that can be an axis: those that are numbers, and vary."""
     if testbed.is_one_hot():
         return []
     features = enumerate(testbed.context_features())
@@ -35,7 +35,7 @@ def measures(testbed: Testbed) -> list[int]:
 
 
 def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ...]:
-    """Two features from 0, if there are two: those asked for, or else the most relevant."""
+    """Return up to two features, from 0: those asked for, or else the most relevant."""
     known = measures(testbed)
     features = testbed.context_features()
     if x in known and y in known and x != y:
@@ -45,9 +45,9 @@ def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ..
 
 @dataclass(frozen=True)
 class Slice:
-    """One or two features run over their ranges, and the others are held at their usual values.
+    """A grid over one or two features, with the other features held at their usual values.
 
-    Its places are a grid, listed row by row: the first feature changes fastest.
+    Its places are listed row by row: the first feature changes fastest.
     """
 
     features: tuple[Feature, ...]
@@ -60,18 +60,19 @@ class Slice:
 
     @property
     def free(self) -> list[Feature]:
+        """The features that vary."""
         return [self.features[at] for at in self.axes]
 
     def ticks(self) -> list[Floats]:
-        """The places along each axis, in the user's units."""
+        """Return the places along each axis, in the user's units."""
         return [one.unscaled(np.linspace(one.low, one.high, self.side)) for one in self.free]
 
     def places(self) -> list[Floats]:
-        """Each place's value on each axis, in the user's units."""
+        """Return each place's value on each axis, in the user's units."""
         return [grid.ravel() for grid in np.meshgrid(*self.ticks())]
 
     def contexts(self, shares: Floats, rows: slice = slice(None)) -> Floats:
-        """As agents are given them, on the grid of these places from −1 to 1."""
+        """Return contexts as agents get them, on a grid with `shares` from −1 to 1 on each axis."""
         grids = [grid.ravel()[rows] for grid in np.meshgrid(*[shares] * len(self.axes))]
         contexts = np.tile([one.usual for one in self.features], (len(grids[0]), 1))
         for at, one, grid in zip(self.axes, self.free, grids, strict=True):
@@ -80,7 +81,7 @@ class Slice:
 
 
 def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> Floats:
-    """The true means, as [place, arm]; NaN where they are unknown or no context can fall."""
+    """Return the true means as [place, arm], or NaN where they are unknown or cannot occur."""
     shares = np.linspace(-1, 1, where.side)
     at_once = _MOST_VALUES // len(where.features)
     pieces = (slice(start, start + at_once) for start in range(0, where.size, at_once))
@@ -88,7 +89,7 @@ def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> F
 
 
 def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
-    """As the agent was when it made the step's choice. `truth` is from `truth_over`."""
+    """Return the agent's view as it made the step's choice. `truth` is from `truth_over`."""
     use = context_use(watch.cell)
     if agent := regressions_of(watch.cell.agent):
         return _regression_over(agent, watch, where)
@@ -100,7 +101,10 @@ def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
 
 
 def _nodes_needed(watch: Watch, where: Slice) -> int:
-    """Along a line θ·φ is straight and s² a parabola. Waves need a node for each radian."""
+    """Return how many nodes along an axis are enough to interpolate the regressions.
+
+    Along a line, θ·φ is straight and s² is a parabola. Waves need a node for each radian.
+    """
     waves = watch.record.choosing.waves
     if not len(waves):
         return 3
@@ -111,7 +115,7 @@ def _nodes_needed(watch: Watch, where: Slice) -> int:
 
 @functools.lru_cache(maxsize=16)
 def _interpolation(count: int, side: int) -> tuple[Floats, Floats]:
-    """Nodes from −1 to 1, and the matrix that takes values there to evenly spaced ones."""
+    """Return nodes from −1 to 1, and the matrix that takes values there to even places."""
     even = np.linspace(-1, 1, side)
     if count >= side:
         return even, np.eye(side)
@@ -121,7 +125,7 @@ def _interpolation(count: int, side: int) -> tuple[Floats, Floats]:
 
 
 def _spread(values: Floats, matrix: Floats, axes: Sequence[int]) -> Floats:
-    """From [node, arm] to [place, arm]. Each arm's values lie together, which suits the maps."""
+    """Interpolate from [node, arm] to [place, arm], with each arm's values side by side."""
     side, count = matrix.shape
     by_arm = values.T.reshape(-1, count) @ matrix.T
     if len(axes) == 2:
@@ -130,7 +134,7 @@ def _spread(values: Floats, matrix: Floats, axes: Sequence[int]) -> Floats:
 
 
 def _regression_over(agent: LinearAgent, watch: Watch, where: Slice) -> View:
-    """From a few contexts, since each costs a product with every arm's matrix."""
+    """Return the view, interpolated from a few contexts because each one is slow."""
     m = watch.record.choosing
     nodes, matrix = _interpolation(_nodes_needed(watch, where), where.side)
     levels, variances = (

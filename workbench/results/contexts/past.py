@@ -1,4 +1,4 @@
-"""What a watched agent held over time about the context that it faces now."""
+"""A watched agent's past estimates for the context that it faces now."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from workbench.results.watch import Watch
 
 
 def at_this_context(watch: Watch) -> Watch:
-    """The same watch, but its history's estimates and truth are all for the step's context.
+    """Return the watch with its history's estimates and truth all for the step's context.
 
     A plain history has each step's values for that step's own context, which make no curve.
     """

@@ -1,4 +1,4 @@
-"""An agent's view of many contexts at once. Each array is [context, arm] unless it says so."""
+"""What an agent expects at many contexts. Each array is [context, arm] unless it says otherwise."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -16,7 +16,7 @@ TIE = -1
 
 
 class ContextUse(Enum):
-    """How an agent comes by what it thinks of a context."""
+    """The way in which an agent uses the context."""
 
     REGRESSION = auto()
     COPIES = auto()  # one for each segment
@@ -26,6 +26,7 @@ class ContextUse(Enum):
 
 
 def context_use(cell: Cell) -> ContextUse:
+    """Return the way in which a cell's agent uses the context."""
     agent = cell.agent
     if not cell.problem.features:
         return ContextUse.BLIND
@@ -40,8 +41,10 @@ def context_use(cell: Cell) -> ContextUse:
 
 @dataclass(frozen=True)
 class View:
+    """An agent's estimates, intervals and preferences at some contexts."""
+
     estimates: Floats
-    low: Floats  # of its band around the estimates
+    low: Floats  # the lower end of its interval around each estimate
     high: Floats
     index: Floats  # it favours the arm for which this is largest
     bonuses: Floats | None  # for an agent that adds one
@@ -49,11 +52,12 @@ class View:
 
     @property
     def favoured(self) -> Arms:
+        """The arm that the agent favours at each context, or `TIE`."""
         return leaders(self.index)
 
 
 def leaders(values: Floats) -> Arms:
-    """The arm with the largest value at each context, or `TIE` if no one arm has it."""
+    """Return the arm with the largest value at each context, or `TIE` if no single arm has it."""
     known = np.where(np.isnan(values), -np.inf, values)
     best = known.max(axis=1, keepdims=True)
     is_alone = (np.count_nonzero(known == best, axis=1) == 1) & (best[:, 0] > -np.inf)
@@ -61,7 +65,10 @@ def leaders(values: Floats) -> Arms:
 
 
 def sureness(estimates: Floats, low: Floats, high: Floats, index: Floats) -> Floats:
-    """0 where a rival's estimate is as high as the favoured arm's; near 1 when bands are apart."""
+    """Return how clearly the favoured arm leads at each context, for shading a map.
+
+    It is 0 where a rival's estimate is as high, and near 1 where the intervals are apart.
+    """
     rows = np.arange(len(index))
     arm = np.nan_to_num(index, nan=-np.inf).argmax(axis=1)
     with np.errstate(all="ignore"):
@@ -73,12 +80,13 @@ def sureness(estimates: Floats, low: Floats, high: Floats, index: Floats) -> Flo
 
 
 def regression_view(agent: LinearAgent, outlook: Outlook) -> View:
+    """Return the view of an agent with regressions."""
     parts = outlook.estimates, outlook.low, outlook.high, outlook.index
     return View(*parts, outlook.bonuses if agent.traits.adds_bonus else None, sureness(*parts))
 
 
 def blind_view(watch: Watch, contexts: int) -> View:
-    """The same at every context. It favours the arm that it is likeliest to pull."""
+    """Return the view of an agent that ignores the context. It favours its likeliest arm."""
     agent = watch.cell.agent
     m = watch.record.choosing
 
@@ -102,9 +110,11 @@ def blind_view(watch: Watch, contexts: int) -> View:
 
 
 def certain_view(means: Floats) -> View:
+    """Return the view of an agent that knows the true means."""
     return View(means, means, means, means, None, np.ones(len(means)))
 
 
 def empty_view(contexts: int, arms: int) -> View:
+    """Return a view in which nothing is known."""
     nothing = np.broadcast_to(np.nan, (contexts, arms))
     return View(nothing, nothing, nothing, nothing, None, np.zeros(contexts))

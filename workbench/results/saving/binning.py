@@ -1,4 +1,4 @@
-"""Keeping the file of a large study's curves to a size that other programs can open."""
+"""Keeps the file of a large study's curves to a size that other programs can open."""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,13 +17,13 @@ _AVERAGED = ("reward", "reward_se", "optimal", "optimal_se")  # the rest are of 
 
 
 def is_too_long(experiment: Experiment) -> bool:
-    """Whether this is a study whose curves have more than `MOST_ROWS` rows."""
+    """Tell whether this is a study whose curves have more than `MOST_ROWS` rows."""
     rows = sum(row_count(cell.steps) for cell in experiment.cells)
     return bool(experiment.swept) and rows > MOST_ROWS
 
 
 def binned(curves: Iterable[Table], experiment: Experiment) -> Iterator[Table]:
-    """The curves of each setting, in bins that grow with the step and that all settings share."""
+    """Yield each setting's curves in shared bins, which grow with the step."""
     ends = np.geomspace(1, experiment.steps, MOST_ROWS // len(experiment.cells)).round()
     for curve in curves:
         steps = curve["step"]

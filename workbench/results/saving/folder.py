@@ -27,11 +27,11 @@ _RESULTS = re.compile(
 
 
 class ResultsFolder:
-    """Where an experiment's results go. Making one refuses whatever is in their way.
+    """The folder for an experiment's results. It raises at once if other files are in the way.
 
     Args:
         path: the folder.
-        experiment: whose results they are.
+        experiment: the experiment that gives the results.
         png: whether the plots will be written.
         trace: the run whose every step will be written, if any.
         opened: the file that the experiment was read from, which is never replaced.
@@ -116,7 +116,10 @@ class ResultsFolder:
         return written
 
     def _experiment_text(self, experiment: Experiment, draft: Callable[[str], Path]) -> str:
-        """It reads a copy of the values that it used, so that the folder reruns anywhere."""
+        """Return the experiment's TOML, and write the data that it used beside it.
+
+        The folder can then be run again anywhere.
+        """
         testbeds = list(experiment.all_testbeds)
         names: list[str | None] = [None] * len(testbeds)
         for at, testbed in enumerate(testbeds):
@@ -131,7 +134,7 @@ class ResultsFolder:
         return to_toml(experiment.with_testbeds(testbeds) if any(names) else experiment, names)
 
     def _own_copy(self, source: Source) -> str | None:
-        """The name of the file that it reads, if this is a rerun of this very folder."""
+        """Return the name of the source's file if that is this folder's own copy, or None."""
         name = f"data/{source.extract_name}"
         output = self.output
         if source.path and name in output.written_here:
@@ -140,6 +143,6 @@ class ResultsFolder:
         return None
 
     def _holding(self, toml: str, names: Iterable[str]) -> bool:
-        """Whether one of these files is this experiment."""
+        """Tell whether one of these files holds exactly this TOML."""
         files = (self.output.path / name for name in names if name.endswith(".toml"))
         return any(file.is_file() and file.read_bytes() == toml.encode() for file in files)

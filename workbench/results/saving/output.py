@@ -23,7 +23,7 @@ _RECORD_LINE = re.compile(r"^([0-9a-f]{64})  ((?:data/)?[^/\\:\n]+)$", re.MULTIL
 
 
 class OutputFolder:
-    """It replaces and deletes only files that the app wrote, that are unchanged and no input.
+    """A folder in which only the app's own files are replaced, if unchanged and not an input.
 
     Args:
         path: the folder, which need not exist.
@@ -46,10 +46,11 @@ class OutputFolder:
         return []
 
     def is_recorded(self, name: str) -> bool:
-        """Whether the app has written a file of that name here, whatever it holds now."""
+        """Tell whether the app has written a file of that name here, whatever it holds now."""
         return any(name == recorded for _, recorded in self._recorded)
 
     def is_input(self, name: str) -> bool:
+        """Tell whether the results were made from the file of that name."""
         for file in self._inputs:
             with contextlib.suppress(OSError):
                 if (self.path / name).samefile(file):
@@ -57,14 +58,15 @@ class OutputFolder:
         return False
 
     def is_own(self, name: str) -> bool:
+        """Tell whether the app wrote this file, it is unchanged, and it is not an input."""
         return name in self.written_here and not self.is_input(name)
 
     def is_free(self, name: str) -> bool:
-        """Whether a file may be written under this name."""
+        """Tell whether a file may be written under this name."""
         return self.is_own(name) or not os.path.lexists(self.path / name)
 
     def free_name(self, name: str, mark: str) -> str:
-        """`name`, or else that with `-mark` and perhaps a number before its suffix."""
+        """Return `name` if it is free, or else add `-mark` and perhaps a number to its stem."""
         stem, suffix = os.path.splitext(name)
         numbered = (f"{stem}-{mark}-{number}{suffix}" for number in itertools.count(2))
         candidates = itertools.chain([name, f"{stem}-{mark}{suffix}"], numbered)

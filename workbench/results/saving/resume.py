@@ -26,7 +26,10 @@ _CODE = "code.json"  # the checksum of each of the user's files that the cells m
 
 
 class Journal:
-    """Cells count only for the same experiment, the same package and the same users' code."""
+    """The finished cells of an unfinished run, kept in the folder `out`.
+
+    They are used again only for the same experiment, the same package and the same users' code.
+    """
 
     def __init__(self, out: Path, experiment: Experiment, plugins: Sequence[Path] = ()) -> None:
         self._began = time.time()
@@ -45,6 +48,7 @@ class Journal:
         self._keep_if_current()
 
     def finished(self) -> list[Outcome]:
+        """Return the outcomes that an earlier attempt has left."""
         if not self._folder.is_dir():
             return []
         outcomes = []
@@ -60,13 +64,14 @@ class Journal:
         return outcomes
 
     def add(self, outcome: Outcome | None) -> None:
-        """Call it often, with None while nothing finishes."""
+        """Note a finished outcome, and write now and then. Pass None while nothing finishes."""
         if outcome:
             self._waiting.append(outcome)
         if time.monotonic() - self._flushed > _WORTH_KEEPING_SECONDS:
             self.flush()
 
     def flush(self) -> None:
+        """Write the outcomes that are waiting."""
         if self._waiting:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._note_imports()
@@ -79,12 +84,16 @@ class Journal:
         self._flushed = time.monotonic()
 
     def discard(self) -> None:
+        """Delete the journal, once the results are saved."""
         shutil.rmtree(self._folder, ignore_errors=True)
         with contextlib.suppress(OSError):
             self._folder.parent.rmdir()
 
     def _note_imports(self) -> None:
-        """An agent may import more as it runs. A file edited since then matches no checksum."""
+        """Note the checksums of files that agents have imported while running.
+
+        A file that has been edited since the start gets a mark that matches no checksum.
+        """
         for file in set(files_behind(self._classes).values()) - set(self._code):
             is_as_imported = os.path.exists(file) and os.path.getmtime(file) <= self._began
             self._code[file] = checksum(file) if is_as_imported else "edited"

@@ -16,6 +16,7 @@ _CREATED = datetime.datetime(2000, 1, 1)  # so that the same results give the sa
 
 
 def workbook(report: Report) -> bytes:
+    """Return the content of an Excel file with a report's summary tables."""
     import xlsxwriter
 
     sheets = {
@@ -41,7 +42,7 @@ def workbook(report: Report) -> bytes:
 
 
 def _fill(sheet: Any, columns: Table, bold: Any) -> None:
-    """Text is written as text, so that no name becomes a formula, a number or a link."""
+    """Write a table into a sheet. Text stays text, so no name becomes a formula or a link."""
     for across, (heading, values) in enumerate(columns.items()):
         sheet.write_string(0, across, heading, bold)
         for down, value in enumerate(values.tolist(), 1):

@@ -1,4 +1,4 @@
-"""Which arm was pulled, against which was best: the confusion so far."""
+"""The confusion matrix so far: which arm was pulled, against which was best."""
 
 from dataclasses import replace
 
@@ -14,12 +14,13 @@ from workbench.figures.theme import blend
 from workbench.figures.watched import arm_axis, who
 from workbench.results.watch import Watch
 
-_MOST_ARMS_IN_FULL = 30  # of more, only the cells that have a pull are drawn
+_MOST_ARMS_IN_FULL = 30  # with more arms, only the cells that have a pull are drawn
 _RECENT = 100  # steps
 _SHADES = 24  # so that few colours are mixed
 
 
 def confusion(subject: Subject, watch: Watch) -> Figure | None:
+    """Return the figure of the watched run's confusion matrix, or None without a context."""
     testbed, pulls, theme = watch.cell.testbed, watch.pulls, subject.theme
     if not watch.cell.problem.features:
         return None

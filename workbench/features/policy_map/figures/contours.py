@@ -1,4 +1,4 @@
-"""From values on a grid to the outlines of where each arm leads."""
+"""Turns values on a grid into the outlines of where each arm leads."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -8,11 +8,11 @@ import numpy as np
 from workbench.kernels.layout import Floats
 
 _SMOOTHING = 26  # points of a path, to each side
-_TIED = 1e-6  # of an arm's largest lead: a border that runs through places must not part its sides
+_TIED = 1e-6  # a lead this close to 0, as a share of the arm's largest, still counts as its own
 
 
 def leads_of(values: Floats, side: int) -> Iterator[tuple[int, Floats]]:
-    """Each arm that is first somewhere, with how far it is ahead of all others, as [row, column].
+    """Yield each arm that is first somewhere, with its lead over all others as [row, column].
 
     `values` is [place, arm]. The lead passes smoothly through 0, so a coarse grid finds the border.
     """
@@ -38,18 +38,18 @@ def _generator(ticks: Sequence[Floats], values: Floats) -> Any:
 
 
 def rings_above_zero(ticks: Sequence[Floats], values: Floats) -> list[Floats]:
-    """Anticlockwise, and clockwise around holes."""
+    """Return the outlines of where values are above 0: anticlockwise, and clockwise for holes."""
     pieces = zip(*_generator(ticks, values).filled(0.0, np.inf), strict=True)
     return [ring for points, starts in pieces for ring in np.split(points, starts[1:-1])]
 
 
 def paths_at_zero(ticks: Sequence[Floats], values: Floats) -> list[Floats]:
-    """Smoothed, since values that jump would leave the grid's stairs in them."""
+    """Return the paths where values cross 0, smoothed so that they show no stairs."""
     return [_smoothed(path) for path in _generator(ticks, values).lines(0.0)]
 
 
 def borders_between(ticks: Sequence[Floats], leads: Mapping[int, Floats]) -> list[Floats]:
-    """A path for each stretch along which two arms meet. `leads` are those of `leads_of`."""
+    """Return a path for each stretch where two arms meet. `leads` are those of `leads_of`."""
     owner = np.full((len(ticks[1]), len(ticks[0])), -1)
     for arm, lead in leads.items():
         owner[lead > -_TIED * np.nanmax(lead)] = arm
@@ -77,7 +77,7 @@ def _smoothed(path: Floats) -> Floats:
 
 
 def blurred(values: Floats) -> Floats:
-    """Or a narrow valley would show the grid when it is enlarged."""
+    """Return the values slightly blurred, so that the grid does not show when it is enlarged."""
     for _ in range(2):
         wider = np.pad(values, ((2, 2), (0, 0)), "edge")
         values = (wider[:-4] + wider[4:] + 4 * (wider[1:-3] + wider[3:-1]) + 6 * values).T / 16
@@ -85,7 +85,7 @@ def blurred(values: Floats) -> Floats:
 
 
 def deepest(inside: Any) -> tuple[int, int]:
-    """The row and the column of a place that is furthest from the edge."""
+    """Return the row and the column of the true entry that is furthest from the edge."""
     while True:
         around = np.pad(inside, 1)
         inner = inside & around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]

@@ -30,7 +30,7 @@ _SHADES = 12  # so that few colours are mixed
 
 @dataclass(frozen=True)
 class _Places:
-    """A few segments are rows. Many are columns, which zoom, in the order of their best arms."""
+    """The layout of the table. A few segments are rows; many are columns, sorted by best arm."""
 
     names: tuple[str, ...]
     arms: tuple[str, ...]
@@ -120,7 +120,7 @@ def _now(places: _Places, watch: Watch, theme: Theme) -> Sequence[Mark]:
 
 
 def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
-    """Before the first pull: the truth alone."""
+    """Return the table before the first pull, which shows only the truth."""
     places = _Places.of(testbed)
     cells = _cells(places, empty_view(*places.truth.shape), theme)
     caption = "Press Run, and the agent colours the arm that it favours in each segment."
@@ -128,6 +128,7 @@ def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
 
 
 def grid(watch: Watch, theme: Theme) -> Figure:
+    """Return the table with the arm that the watched agent favours in each segment."""
     places = _Places.of(watch.cell.testbed)
     view = segments_view(watch)
     use = context_use(watch.cell)
@@ -153,6 +154,7 @@ def grid(watch: Watch, theme: Theme) -> Figure:
 
 
 def grid_table(watch: Watch) -> list[Table]:
+    """Return the data behind `grid`."""
     testbed = watch.cell.testbed
     places = {"segment": testbed.segment_names()}
     view = segments_view(watch)

@@ -29,7 +29,7 @@ def _seen(watch: Watch, axes: tuple[int, ...]) -> tuple[Slice, View, Floats]:
 
 
 def _reward_axis(watch: Watch, truth: Floats) -> Axis:
-    """It stands still, so that the lines are seen to move."""
+    """Return a reward axis that stays fixed during a run, so that the lines are seen to move."""
     problem = watch.cell.problem
     span = problem.bounds or problem.likely
     if not problem.bounds and np.isfinite(truth).all() and np.isfinite(problem.noise_sd):
@@ -39,6 +39,7 @@ def _reward_axis(watch: Watch, truth: Floats) -> Axis:
 
 
 def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
+    """Return the map over the one feature in `axes`."""
     where, view, truth = _seen(watch, axes)
     (x,) = where.places()
     (feature,) = where.free
@@ -101,5 +102,6 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
 
 
 def lines_table(watch: Watch, axes: tuple[int, ...]) -> list[Table]:
+    """Return the data behind `lines`."""
     where, view, truth = _seen(watch, axes)
     return parts.view_table(watch.cell.testbed.arm_names(), {"x": where.places()[0]}, view, truth)

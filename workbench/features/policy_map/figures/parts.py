@@ -18,23 +18,25 @@ from workbench.results.watch import Watch
 from workbench.testbeds.problem import Feature
 
 TITLE = "Policy map"
-PALEST = 0.3  # of an arm's colour, where the agent has no confidence in it
+PALEST = 0.3  # the strength of an arm's colour where the agent has no confidence in it
 BLIND = "It ignores the context, so it would pull the same arm everywhere."
 HIDDEN = "What your code would pull elsewhere is unknown."
 
 
 def blank(theme: Theme) -> str:
-    """For a cell of a table that has no colour of its own."""
+    """Return the colour of a table's cell that has none of its own."""
     return blend(theme.paper, theme.ink, 0.045)
 
 
 def axis_of(feature: Feature) -> Axis:
+    """Return the axis for a feature, in the user's units."""
     low, high = feature.unscaled(np.array([feature.low, feature.high])).tolist()
     margin = 0.004 * (high - low)  # for the tick at a round number that the data just misses
     return Axis(feature.name, (low - margin, high + margin), grid=False)
 
 
 def held_text(where: Slice) -> str:
+    """Return a sentence on the features that the map holds fixed, or an empty text."""
     others = [one for at, one in enumerate(where.features) if at not in where.axes]
     if not others:
         return ""
@@ -46,6 +48,7 @@ def held_text(where: Slice) -> str:
 
 
 def colour_text(watch: Watch, use: ContextUse) -> str:
+    """Return a sentence on what the map's colours mean for this agent."""
     if use is ContextUse.BLIND:
         return BLIND
     if use is ContextUse.HIDDEN:
@@ -58,7 +61,7 @@ def colour_text(watch: Watch, use: ContextUse) -> str:
 
 
 def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
-    """A line for each main arm, at each context."""
+    """Return the hover text: a line for each main arm, at each context."""
     names = watch.cell.testbed.arm_names()
     phrases = []
     has_estimates, has_truth = np.isfinite(view.estimates).any(), np.isfinite(truth).any()
@@ -81,7 +84,7 @@ def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
 def view_table(
     names: Sequence[str], places: Mapping[str, Any], view: View, truth: Floats
 ) -> list[Table]:
-    """A row for each context, whose own columns are `places`. A tie favours arm 0."""
+    """Return a row for each context, whose own columns are `places`. A tie is given as arm 0."""
     favoured = view.favoured
     columns = dict(places)
     columns["favoured_arm"] = favoured + 1

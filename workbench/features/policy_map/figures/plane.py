@@ -32,6 +32,7 @@ _MOST_KEYS = 12
 
 
 def plane_of(testbed: Testbed, axes: tuple[int, ...]) -> Slice:
+    """Return the grid over two features. It is coarser if there are many arms."""
     side = max(min(math.isqrt(_MOST_VALUES // testbed.arm_count()), _SIDE), 9)
     return Slice(testbed.context_features(), axes, side)
 
@@ -69,7 +70,7 @@ def _tags(outlines: Outlines, names: tuple[str, ...]) -> list[Mark]:
 
 
 def _dots(watch: Watch, where: Slice, theme: Theme) -> list[Mark]:
-    """Coloured by the arm that was pulled; or by the label, with a cross for a wrong guess."""
+    """Return the recent pulls, coloured by arm, or by label with a cross for a wrong guess."""
     history, recent = watch.history, slice(-MOST_DOTS, None)
     x, y = (
         where.features[at].unscaled(history.context["features"][recent, at]) for at in where.axes
@@ -109,7 +110,7 @@ def _figure(where: Slice, marks: list[Mark]) -> Figure:
 
 
 def _truth_marks(run: Run, where: Slice, theme: Theme) -> tuple[list[Mark], list[Mark]]:
-    """Those that lie under the dots, and those over them."""
+    """Return the true borders, which lie under the dots, and the tags, which lie over them."""
     outlines = outlines_over(run, where)
     name = "border of the labels" if run.testbed.has_labels else "true border"
     return _borders(outlines, where, theme, name), _tags(outlines, run.testbed.arm_names())
@@ -118,7 +119,7 @@ def _truth_marks(run: Run, where: Slice, theme: Theme) -> tuple[list[Mark], list
 def bare_plane(
     testbed: Testbed, drawn: Mapping[str, Floats], axes: tuple[int, ...], theme: Theme
 ) -> Figure:
-    """Before the first pull: the truth alone."""
+    """Return the map before the first pull, which shows only the truth."""
     where = plane_of(testbed, axes)
     borders, tags = _truth_marks(Run.of(testbed, drawn), where, theme)
     figure = _figure(where, [*_keys(testbed.arm_names()), *borders, *tags])
@@ -137,6 +138,7 @@ def _seen(watch: Watch, axes: tuple[int, ...]) -> tuple[Slice, View, Floats]:
 
 
 def plane(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
+    """Return the map of the arm that the watched agent favours, over the two features in `axes`."""
     testbed = watch.cell.testbed
     where, view, truth = _seen(watch, axes)
     borders, tags = _truth_marks(Run.of(testbed, watch.record.drawn), where, theme)
@@ -160,6 +162,7 @@ def plane(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
 
 
 def plane_table(watch: Watch, axes: tuple[int, ...]) -> list[Table]:
+    """Return the data behind `plane`."""
     where, view, truth = _seen(watch, axes)
     places = dict(zip("xy", where.places(), strict=True))
     return parts.view_table(watch.cell.testbed.arm_names(), places, view, truth)

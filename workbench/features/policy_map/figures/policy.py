@@ -16,7 +16,7 @@ from workbench.figures.subject import Options, Subject
 
 
 def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
-    """The features that the map runs over; none where it is a table."""
+    """Return the features that the map runs over. There are none if it is a table."""
     segments = cell.problem.segments
     if cell.agent.has_copies() or 0 < segments <= MOST_ROWS:
         return ()
@@ -26,6 +26,7 @@ def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
 
 
 def policy_map(subject: Subject) -> Figure | None:
+    """Return the policy map as a plane, lines or a table, or None without a context."""
     watch, theme = subject.watch, subject.theme
     if watch is None:
         return _before_the_run(subject)
@@ -56,6 +57,7 @@ def _before_the_run(subject: Subject) -> Figure | None:
 
 
 def map_table(subject: Subject) -> Sequence[Table]:
+    """Return the data behind `policy_map`."""
     watch = subject.watch
     if watch is None:
         return ()

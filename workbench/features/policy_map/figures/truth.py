@@ -32,6 +32,7 @@ class Run:
 
     @classmethod
     def of(cls, testbed: Testbed, drawn: Mapping[str, Floats]) -> "Run":
+        """Return a value that is equal for runs with the same truth, to serve as a cache's key."""
         source = testbed.source()
         if source:  # a file draws nothing for a run, but its fields hold the step's row
             return cls(testbed, (source.checksum,), drawn)
@@ -40,6 +41,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Outlines:
+    """The shapes that show the truth on a plane."""
+
     borders: list[Floats]  # between the best arms
     edges: list[Floats]  # around the contexts that can occur, unless they fill the plane
     homes: dict[int, tuple[float, float]]  # by arm: a place well inside the part where it is best
@@ -47,11 +50,13 @@ class Outlines:
 
 @functools.lru_cache(maxsize=8)
 def means_over(run: Run, where: Slice) -> Floats:
+    """Return the true means as [place, arm]."""
     return truth_over(run.testbed, run.drawn, where)
 
 
 @functools.lru_cache(maxsize=8)
 def outlines_over(run: Run, where: Slice) -> Outlines:
+    """Return the outlines of where each arm is best."""
     width = max(len(where.features), run.testbed.arm_count())
     fine = replace(where, side=max(min(math.isqrt(_MOST_VALUES // width), _FINEST), where.side))
     means, ticks = truth_over(run.testbed, run.drawn, fine), fine.ticks()
