@@ -296,7 +296,7 @@ class Agent(Spec):
                 parts.append(f"{declared.symbol or name} = {describe(value)}")
         return ", ".join([self.short_name or self.title or self.kind, *parts])
 
-    # Reading the state. These only pick out what the rules left there.
+    # The methods below are for the views. They read what the rules left in the state.
 
     def scores(self, m: Moment) -> Floats:
         """Return what the agent judged each arm by. Without a `score_name`, its estimates."""

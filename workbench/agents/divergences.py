@@ -127,7 +127,7 @@ def _imed_rules(kl: Callable[..., Lanes], learn_mean: Callable[..., None]) -> Ru
 
 
 class Imed(_Divergent):
-    """As efficient as KL-UCB in the long run, with no equation to solve."""
+    """Is as efficient as KL-UCB in the long run, with no equation to solve."""
 
     kind = "imed"
     title = "IMED"

@@ -44,6 +44,8 @@ def scheduled(schedule: Numbers, n: Real) -> Lanes:
 
 
 class Schedule(Spec):
+    """The base of the built-in schedules. `code` tells `scheduled` which formula to use."""
+
     code: ClassVar[int]
     rule_text: ClassVar[str]
 

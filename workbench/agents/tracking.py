@@ -30,7 +30,7 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, TINY, clip, log
 from workbench.testbeds import Problem
 
-Divergence = Callable[[Lanes, Lanes], Lanes]  # of a mean from the mean so much higher or lower
+Divergence = Callable[[Lanes, Lanes], Lanes]  # kl(mean, mean + shift), from mean and shift
 
 _REFRESH = 1.01  # the shares are worked out again whenever t has grown by this factor
 _MOST_ROUNDS = 60

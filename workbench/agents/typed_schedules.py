@@ -17,7 +17,7 @@ NUMBER, COUNT = range(2)
 SWAP, ROOT, LOG, EXP, SIZE, SQUARE = range(2, 8)
 ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, LEAST, MOST, BELOW, UP_TO, EQUAL, CHOOSE = range(8, 19)
 
-_DEPTH = 5  # of the stack, which lives in registers
+_DEPTH = 5  # the stack's size; it is small, so that it fits in registers
 _VOCABULARY = Vocabulary(("t", "n", "k", "horizon"), FUNCTIONS)
 _OF_ONE = {"sqrt": ROOT, "log": LOG, "exp": EXP, "abs": SIZE, "square": SQUARE}
 _OF_TWO = {
@@ -86,7 +86,7 @@ def evaluated(schedule: Numbers, count: Lanes) -> Lanes:
 
 class _Code(NamedTuple):
     words: tuple[float, ...]  # an operation and its number, by turns
-    depth: int  # of the stack that it needs
+    depth: int  # how many places on the stack it needs
 
     def then(self, operation: int) -> "_Code":
         return _Code((*self.words, operation, 0.0), self.depth)

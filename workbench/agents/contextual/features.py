@@ -14,7 +14,7 @@ from workbench.testbeds.weighing import weigh
 
 
 class Basis(Spec):
-    pass
+    """The base of the sets of features that can replace the context."""
 
 
 class FourierBasis(Basis):

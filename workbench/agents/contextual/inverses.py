@@ -27,7 +27,7 @@ from workbench.kernels.layout import Floats, Shapes
 from workbench.kernels.memory import part_of
 from workbench.testbeds.weighing import weigh
 
-LARGEST_SMALL = 6  # entries of φ
+LARGEST_SMALL = 6  # the most entries of φ for which the matrices count as small
 
 
 class Inverses(NamedTuple):
@@ -43,8 +43,8 @@ class Inverses(NamedTuple):
     forms: Callable[[State, int], None]  # (s, size): each arm's φᵀA⁻¹φ in `variance`, for slot 0
     multiply: Callable[[State, int, Lanes, int], None]  # (s, size, arm, slot): A⁻¹φ in `s.u`
     subtract: Callable[[State, int, Lanes], None]  # (s, size, arm): A⁻¹ ← A⁻¹ − uuᵀ
-    first_run: Callable[[Floats], Floats]  # of a block's field, with the arms first
-    unpacked: Callable[[Floats, int], Floats]  # one arm's of those, as [size, size]
+    first_run: Callable[[Floats], Floats]  # takes one run's matrices from a block's field
+    unpacked: Callable[[Floats, int], Floats]  # makes one arm's matrix [size, size]
 
 
 def runs_in(s: State) -> int:

@@ -34,7 +34,7 @@ class _Calibration(ctypes.Structure):
 
     discount: float
     mean: float
-    depth: int  # of the look ahead, in pulls
+    depth: int  # how many pulls it looks ahead
     sizes: int  # the address of each column's a + b
     bonuses: int  # the address of each column's result
     room: int  # the address of scratch space for two rows of depth + 2 numbers

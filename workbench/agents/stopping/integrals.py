@@ -30,7 +30,7 @@ POSTERIOR_FIELDS = ("first", "second")
 SWEEP_FIELDS = ("log_norm", "sd", "top", "bottom", "density", "slope", "tail")
 CHANCE_FIELDS = ("chance", "winning", "winning_slope")
 
-_REACH = 5.5  # standard deviations
+_REACH = 5.5  # how many standard deviations of each posterior are covered
 _SKEWED_REACH = 10.0  # a Beta's log-odds have exponential tails, with its counts as their rates
 _MOST_STRIDES = 5000
 _NOTHING_LEFT = 1e-8
@@ -138,7 +138,7 @@ def _sweep(shape: Shape) -> tuple[Callable[[State], Lanes], Callable[[State, Lan
             slope = density * steepness
             tail = s.tail[a] + _area(stride, density, slope, s.density[a], s.slope[a])
             s.tail[a] = minimum(maximum(tail, 0.0), 1.0 - 1e-10)
-            is_past = y <= s.bottom[a]  # and later strides may be far too long for it
+            is_past = y <= s.bottom[a]  # later strides may be far too long for this arm
             s.density[a], s.slope[a] = where(is_past, 0.0, density), where(is_past, 0.0, slope)
         return at
 

@@ -44,7 +44,7 @@ FEWEST_REWARDS = 30
 _FEW_ARMS = 4  # up to here, passing over every arm costs less than picking one out in each lane
 _MOST_DRAWN_LOOKS = 2000
 
-Boundary = Callable[[State, Lanes, int], Lanes]  # for |z|, given v and the step
+Boundary = Callable[[State, Lanes, int], Lanes]  # gives the limit of |z| for v and the step
 
 
 def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:

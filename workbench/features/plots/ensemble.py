@@ -28,7 +28,7 @@ _RUNS_FOR_SPIKES = 10  # with fewer runs, a spike in a curve is only chance
 REWARD = Axis("Average reward")
 OPTIMAL = Axis("Optimal action", (0, 1), percent=True)
 REGRET = Axis("Regret", include=(0,))
-_LOOKS_AT = 200  # rows of a curve that show whether it falls
+_LOOKS_AT = 200  # how many rows of a curve are checked to see whether it falls
 _CALM = 1 / 20  # noise up to this share of the means' range does not hide a curve's course
 _UNLIMITED = (-math.inf, math.inf)
 

@@ -26,7 +26,7 @@ ALL = "all"
 
 
 class PlotOptions(TypedDict, total=False):
-    """What `save_plot` and `plot` take by keyword. docs/figures.md explains each."""
+    """The keywords that `save_plot` and `plot` take. docs/figures.md explains each."""
 
     agent: str | None
     run: int
@@ -90,7 +90,7 @@ def watched_cell(report: Report, agent: str | None) -> Cell:
 
 
 def staged_run_of(report: Report, watched: Cell, run: int) -> StagedRun:
-    """For the watched agent and up to two others. `run` counts from 1."""
+    """Return the stage's run, from 1, for the watched agent and up to two others."""
     run = _place("run", run, report.experiment.runs)
     outcomes = {outcome.cell: outcome for outcome in report.outcomes}
     staged_run = StagedRun(report.experiment, cells_to_show(list(outcomes), watched), run - 1)

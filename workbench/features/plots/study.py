@@ -187,7 +187,7 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
             series.setdefault((cell.agent_index, name), []).append(outcome)
     marks: list[Mark] = []
     placed: list[tuple[float, float, Outcome]] = []
-    has_several_lines = len(series) > len({agent for agent, _ in series})  # of one agent
+    an_agent_has_several = len(series) > len({agent for agent, _ in series})
     is_joined = not any(isinstance(value, str) for value in places)
     for at, ((agent, name), outcomes) in enumerate(series.items()):
         colour = subject.colour(outcomes[0].cell)
@@ -213,7 +213,7 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
                 y=y,
                 error=np.array([y - low, high - y]),
                 joined=is_joined,
-                shape=at if has_several_lines else agent,
+                shape=at if an_agent_has_several else agent,
                 targets=[one.cell for one in outcomes],
             )
         )

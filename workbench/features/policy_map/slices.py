@@ -23,7 +23,7 @@ from workbench.results.watch import Watch
 from workbench.testbeds import Testbed
 from workbench.testbeds.problem import Feature
 
-_MOST_VALUES = 2_000_000  # of the contexts that are made at once
+_MOST_VALUES = 2_000_000  # the most numbers in the contexts that are made at once
 
 
 def measures(testbed: Testbed) -> list[int]:

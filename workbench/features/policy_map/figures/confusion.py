@@ -15,7 +15,7 @@ from workbench.figures.watched import arm_axis, who
 from workbench.results.watch import Watch
 
 _MOST_ARMS_IN_FULL = 30  # with more arms, only the cells that have a pull are drawn
-_RECENT = 100  # steps
+_RECENT = 100  # how many of the latest steps the caption also counts
 _SHADES = 24  # so that few colours are mixed
 
 
