@@ -12,12 +12,10 @@ NO_ARM = -1.0
 
 def observe_nothing(s: State, arm: Lanes, reward: Lanes) -> None:
     """Stand in for `observe` in a rule that needs no single rewards."""
-    pass
 
 
 def measure_nothing(s: State, agent: State, t: int) -> None:
     """Stand in for `measure` in a rule that has no evidence to plot."""
-    pass
 
 
 class StopRules(NamedTuple):
