@@ -92,6 +92,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
     texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
     if not outcome.cell.problem.has_truth:
         texts["Settles at"] = "–"
+    sds = {}
     for name, column in COLUMNS.items():
         if column.score:
             checkpoint()
@@ -99,12 +100,12 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
             values[name] = found.mean
             is_share = SCORES[column.score].is_share
             texts[name] = _share_text(found, in_full) if is_share else found.text
+            sds[name] = with_sd(outcome, column.score)
     now = float(outcome.curve(OPTIMAL.name)[-1])
     low, high = share_interval(now, outcome.scores.shape[1])
     values["Optimal now"] = now
     texts["Optimal now"] = _share_text(Estimate(now, float(low), float(high)), in_full)
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
-    sds = {name: with_sd(outcome, one.score) for name, one in COLUMNS.items() if one.score}
     texts_with_sd = texts | sds | {"Optimal now": _share_text(Estimate(now, now, now), in_full)}
     return LeaderboardRow(
         outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, is_best
