@@ -55,7 +55,7 @@ def darkness(paint):
     picture.fill("white")
     with QPainter(picture) as painter:
         paint(painter)
-    return 1 - pixels(picture)[..., 1] / 255
+    return 1 - (pixels(picture) & 255) / 255
 
 
 @pytest.mark.parametrize(("draw", "area"), SHAPES.values(), ids=SHAPES)

@@ -1,4 +1,4 @@
-"""What a user changes in a figure before it is printed. None of it changes a number."""
+"""The changes that a user makes to a figure before saving it. None of them changes a number."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,10 +17,10 @@ _LOG = value_of(forms="flag", unset="as it is")
 
 @dataclass(frozen=True)
 class Edits:
-    """None leaves a thing as it is, and an empty text removes it. `$…$` in a text is TeX."""
+    """A set of changes. None keeps a thing as it is, "" removes it, and `$…$` in a text is TeX."""
 
     title: str | None = None
-    caption: str | None = None  # in place of all the small print
+    caption: str | None = None  # replaces both the caption and the footnote
     x_label: str | None = None
     y_label: str | None = None
     x_range: Range | None = None
@@ -39,6 +39,7 @@ class Edits:
         _check_range("y_range", self.y_range)
 
     def applied(self, figures: Sequence[Figure]) -> list[Figure]:
+        """Return the figures with these changes. Raise `InputError` for an unknown name."""
         figures = [self._with_chosen_panels(figure) for figure in figures]
         known = [mark.name for one in figures for mark in _all_marks(one) if mark.name]
         for name in self.names:
@@ -101,6 +102,7 @@ def _all_marks(figure: Figure) -> list[Mark]:
 
 
 def _words(typed: str | None, otherwise: str) -> str:
+    """Return the text that the user typed, or `otherwise` if there is none."""
     if typed is None:
         return otherwise
     text = " ".join(str(typed).split())
@@ -119,6 +121,7 @@ def _check_range(key: str, ends: Range | None) -> None:
 def _scaled(
     axis: Axis, name: str, log: bool | None, ends: Range | None, values: Sequence[object]
 ) -> Axis:
+    """Return the axis with the scale and the range that were asked for."""
     if log and not axis.log:
         if axis.names is not None:
             raise InputError(f"the {name} axis of this plot has names, so it cannot be logarithmic")

@@ -1,4 +1,4 @@
-"""A figure: marks on two axes, with the words around them."""
+"""A figure: marks on two axes, with a title, a caption and a legend."""
 
 import math
 from collections.abc import Sequence
@@ -17,29 +17,30 @@ LABELS = ("auto", "curves", "legend", "none")  # where the curves' names go
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """Plain data: it can be pickled, and painted by Qt or by matplotlib."""
+    """A plot as plain data, which can be pickled and drawn on any canvas or by matplotlib."""
 
     title: str = ""
     x: Axis = field(default_factory=Axis)
     y: Axis = field(default_factory=Axis)
     marks: Sequence[Mark] = ()
-    caption: str = ""  # what a reader needs, in a dock too
-    footnote: str = ""  # what a picture needs to stand alone
-    empty: str = ""  # shown in place of the marks, on the axes if they have a label
-    readout: Readout | None = None  # by default, the values of the named lines
+    caption: str = ""  # shown in the window and in saved pictures
+    footnote: str = ""  # added to the caption in saved pictures only
+    empty: str = ""  # if given, this message is shown in place of the marks
+    readout: Readout | None = None  # what the pointer shows; by default, the named lines' values
     tables: Sequence[Table] | None = None  # its data; by default, that of the named marks
     labels: str = "auto"  # one of LABELS
     panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
-    tells_averaging: bool = True  # whether it says so when a point is the mean of several
-    is_square: bool = False  # a plane, whose axes are equally long
-    drawing: Drawable | None = None  # in place of axes and marks
+    tells_averaging: bool = True  # whether the x label says that points are means of several
+    is_square: bool = False  # whether both axes are drawn equally long
+    drawing: Drawable | None = None  # a picture that draws itself, in place of axes and marks
 
     def keys(self) -> list[Mark]:
-        """The marks that a reader needs the name of."""
+        """Return the marks that belong in the legend, one for each name."""
         marks = [*self.marks, *(mark for panel in self.panels for mark in panel.marks)]
         return list({mark.name: mark for mark in marks if mark.name and mark.keyed}.values())
 
     def reading(self, x: float, y: float) -> Reading:
+        """Return the lines of text to show while the pointer is at these values of x and y."""
         if self.readout:
             return self.readout.reading(x, y, self.x.log)
         lines: Reading = []
@@ -59,7 +60,7 @@ class Figure:
         return [(None, f"{self.x.label} {place}"), *lines[:14]] if lines else []
 
     def data(self) -> Sequence[Table]:
-        """Every value behind the marks: none is binned or smoothed."""
+        """Return the values behind the marks as tables. None is averaged or smoothed."""
         if self.tables:
             return self.tables
         if self.panels:

@@ -1,4 +1,4 @@
-"""Which curves can carry their names, and how those keep clear of each other."""
+"""Choosing the curves that are named at their ends, and keeping those names apart."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ Curve = Line | Points
 
 
 def named_curves(marks: Sequence[Mark]) -> list[Curve]:
-    """The keyed curves, if each can be named at its end without lying over another."""
+    """Return the legend's curves, or none if their names cannot all stand at their ends."""
     keyed = [mark for mark in marks if mark.name and mark.keyed]
     lines: list[Curve] = [
         mark for mark in keyed if isinstance(mark, Line) and mark.sets_scale and len(mark.x)
@@ -22,7 +22,7 @@ def named_curves(marks: Sequence[Mark]) -> list[Curve]:
 
 
 def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
-    """Its last known point, up to the end of the axis."""
+    """Return the curve's last known point up to `last_x`, or None if it has none."""
     rows = int(curve.x.searchsorted(last_x)) + 1
     known = np.flatnonzero(np.isfinite(curve.y[:rows]))
     if not len(known):
@@ -36,12 +36,15 @@ def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
 def spread_out(
     ideal: Sequence[float], heights: Sequence[float], low: float, high: float
 ) -> list[float]:
-    """The middles of labels, as near to rising `ideal` places as they can be without touching."""
+    """Return the middles of labels that do not touch and lie between `low` and `high`.
+
+    Each is as near as possible to its `ideal` place. Those places must be in rising order.
+    """
     if not len(ideal):
         return []
     sizes = np.multiply(heights, min(1.0, (high - low) / sum(heights)))
     stacked = np.cumsum(sizes) - sizes / 2
-    # Pool neighbours that collide: each pool is centred on the places that its labels want.
+    # Pool neighbours that collide: each pool is centred on its labels' ideal places.
     pools: list[list[float]] = []
     for shift in (np.asarray(ideal) - stacked).tolist():
         pools.append([shift])

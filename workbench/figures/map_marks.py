@@ -1,4 +1,4 @@
-"""The marks of maps. Like the others, each is plain data."""
+"""The marks of maps, such as the policy map. Like the other marks, each is plain data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,29 +10,31 @@ from workbench.kernels.layout import Floats
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Region(Mark):
-    """What closed rings enclose. A hole's ring runs the other way round."""
+    """The area that closed rings enclose. The ring of a hole runs the other way round."""
 
     rings: Sequence[Floats]  # each [point, x and y]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Borders(Mark):
+    """Lines between regions."""
+
     paths: Sequence[Floats]  # each [point, x and y]
     width: float = 1.4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Veil(Mark):
-    """Its colour lies over the marks before it, and thickens smoothly between a grid's places."""
+    """A see-through colour over the earlier marks, whose opacity is given on a grid."""
 
-    x: Span  # of the first and the last place
+    x: Span  # of the grid's first and last column
     y: Span
     opacity: Floats  # [row, column], from the bottom left
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dots(Mark):
-    """Many small discs, each with a rim that lifts it off a region of its own colour."""
+    """Many small discs. Each has a rim, so that it shows on a region of its own colour."""
 
     x: Floats
     y: Floats

@@ -77,7 +77,7 @@ def draw_frames(mark: Frames, ax: Any) -> Any:
 
 
 def is_map(figure: Figure) -> bool:
-    """If so, it has no free corner for a legend."""
+    """Tell whether marks cover the whole figure, which leaves no free corner for a legend."""
     return any(isinstance(mark, Region | Cells) for mark in figure.marks)
 
 

@@ -1,4 +1,4 @@
-"""The things that a figure is made of. Each is plain data, held in full."""
+"""The marks that a figure is made of, such as lines and bars. Each holds all its data."""
 
 import functools
 import math
@@ -18,45 +18,48 @@ Columns = dict[str, Any]  # any of x, y, low and high
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
+    """The base class of everything that is drawn between a figure's axes."""
+
     colour: str
     name: str = ""  # a mark with a name is in the figure's data
-    keyed: bool = True  # and in its legend
-    key_width: ClassVar[int] = 10
+    keyed: bool = True  # whether a mark with a name is in the legend too
+    key_width: ClassVar[int] = 10  # of its sample in the legend, in pixels
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
-        """The x and the y values that the axes should cover, given a window on x."""
+        """Return the x and the y values that the axes should cover, if x is zoomed to `window`."""
         return (), ()
 
     def columns(self) -> Columns:
+        """Return the mark's data for a CSV file."""
         return {}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Line(Mark):
-    """For rising x. Its band is y ± `factor` × `error`, kept within `limits`."""
+    """A curve over rising x. Its band is y ± `factor` × `error`, kept within `limits`."""
 
     x: Floats
     y: Floats
     error: Floats | None = None
     factor: float = 1.0
     limits: Span = (-math.inf, math.inf)
-    trials: int = 0  # if y is a share of so many, its band is Wilson's interval instead
+    trials: int = 0  # if y is a share of this many trials, the band is Wilson's interval
     width: float = 1.6
     dashed: bool = False
     shape: int | None = None  # its marker, which tells it apart without colour
-    smoothing: int = 1
-    end_label: str = ""  # for a line that is not keyed by its name
+    smoothing: int = 1  # the number of values in a moving average
+    end_label: str = ""  # a short name at its end, for a line that is not in the legend
     cumulative: bool = False  # a running total has no noise to average and no spikes to keep
-    keeps_spikes: bool = True  # when it is averaged to fit a picture
-    standard_error: Floats | None = None  # of each value, which a spike must stand out from too
-    lasting_error: float | None = None  # at most so much of `error` outlasts a step, if known
-    least_averaged: int = 1  # values that a point needs, or noise would hide the line's course
-    sets_scale: bool = True  # or it may leave the picture
+    keeps_spikes: bool = True  # whether outstanding values stay when the line is averaged
+    standard_error: Floats | None = None  # of each value; a spike must be larger than this too
+    lasting_error: float | None = None  # the most of `error` that averaging over steps leaves
+    least_averaged: int = 1  # the fewest values to average for a point, so that the trend shows
+    sets_scale: bool = True  # whether the y axis grows to hold it
     key_width: ClassVar[int] = 16
 
     @functools.cached_property
     def edges(self) -> tuple[Floats, Floats]:
-        """Of its band."""
+        """The lower and the upper edge of the band."""
         if self.trials:
             return share_interval(self.y, self.trials)
         margin = 0.0 if self.error is None else self.factor * self.error
@@ -78,7 +81,7 @@ class Line(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Layer(Mark):
-    """One part of a stack: it lies on `base` and is y thick."""
+    """One part of a stacked area plot. It lies on `base`, and y is its thickness."""
 
     x: Floats
     y: Floats
@@ -95,7 +98,7 @@ class Area(Mark):
     x: Floats
     y: Floats
     opacity: float = 0.3
-    edge: float = 1.0
+    edge: float = 1.0  # the width of its outline
     word: str = ""  # above its peak, where there is room
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
@@ -107,6 +110,8 @@ class Area(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Points(Mark):
+    """Markers, which may have error bars and a line that joins them."""
+
     x: Floats
     y: Floats
     shape: int = CIRCLE
@@ -118,7 +123,7 @@ class Points(Mark):
 
     @property
     def edges(self) -> tuple[Floats, Floats]:
-        """Of its error bars."""
+        """The lower and the upper ends of the error bars."""
         below, above = np.broadcast_to(0.0 if self.error is None else self.error, (2, len(self.y)))
         return self.y - below, self.y + above
 
@@ -131,14 +136,14 @@ class Points(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Mark):
-    """From low to high at whole x. They are `widest` pixels wide where there is room."""
+    """Bars from `low` to `high` at whole x. They are `widest` pixels wide where there is room."""
 
     x: Floats
     low: Floats
     high: Floats
     widest: float = 40
-    from_zero: bool = False  # `high` is then the value itself
-    lying: bool = False  # x runs up and the bars across
+    from_zero: bool = False  # whether `high` is the value to export, not the end of a range
+    lying: bool = False  # whether the bars are horizontal; `x` then holds their heights
     words: Sequence[str] = ()  # above each bar, where there is room
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
@@ -155,7 +160,7 @@ class Bars(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Guides(Mark):
-    """Upright lines across the whole plot, each with an optional word along it."""
+    """Straight lines across the whole plot, upright by default, each with an optional word."""
 
     x: Sequence[float] | Floats
     word: str = ""
@@ -173,7 +178,7 @@ class HeatTile(Mark):
     x: float
     y: float
     text: str
-    target: Any
+    target: Any  # what a click on it picks
 
 
 def _columns_with_edges(mark: Line | Points) -> Columns:
@@ -184,4 +189,5 @@ def _columns_with_edges(mark: Line | Points) -> Columns:
 
 
 def banded(marks: Sequence[Mark]) -> list[Line]:
+    """Return the lines that have a band."""
     return [mark for mark in marks if isinstance(mark, Line) and mark.error is not None]

@@ -1,4 +1,7 @@
-"""A figure drawn with matplotlib's own artists, which can then be changed like any others."""
+"""The matplotlib back end. It makes ordinary artists, which users can change afterwards.
+
+It does not use the canvas, because matplotlib keeps data coordinates and makes its own layout.
+"""
 
 import functools
 import math
@@ -159,7 +162,7 @@ def _stroke(mark: Line | Guides) -> dict[str, Any]:
 
 @functools.singledispatch
 def _draw(mark: Mark, ax: Any) -> Any:
-    """Returns the artist that stands for the mark in a legend."""
+    """Draw a mark, and return the artist that stands for it in a legend."""
     raise InputError(f"matplotlib cannot draw the {type(mark).__name__} of this figure")
 
 

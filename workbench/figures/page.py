@@ -13,6 +13,8 @@ PRINT_DPI, PRINT_TEXT = 300, 9
 
 
 class PrintSize(NamedTuple):
+    """A named size for print, with the font size that suits it."""
+
     title: str
     centimetres: tuple[float, float]
     font_size: float
@@ -32,6 +34,8 @@ _FONT_SIZE = value_of(low=SMALLEST_TEXT, high=LARGEST_TEXT, unset="grows with th
 
 @dataclass(frozen=True)
 class Page:
+    """The size, the resolution and the look of a saved picture."""
+
     width: int = 1600  # pixels
     height: int = 1000
     dpi: int = 200
@@ -55,7 +59,7 @@ class Page:
         dark: bool = False,
         font_size: float | None = None,
     ) -> "Page":
-        """`size` is the name of one of `SIZES`, or a width and a height in centimetres."""
+        """Return a page for a name in `SIZES`, or for a width and a height in centimetres."""
         usual_text: float = PRINT_TEXT
         if isinstance(size, str):
             _, size, usual_text = SIZES[_SIZE_NAME.checked("size", size)]
@@ -74,7 +78,7 @@ class Page:
         dpi: int | None,
         dark: bool,
     ) -> "Page":
-        """From the arguments of `save_plot`."""
+        """Return the page that the arguments of `save_plot` describe."""
         if size is None:
             wide = _PIXELS.checked("width", cls.width if width is None else width)
             high = _PIXELS.checked("height", height or wide * 5 // 8)

@@ -1,4 +1,4 @@
-"""What a figure says under the pointer, as data. Only the place pointed at is put into words."""
+"""What a figure shows under the pointer, as data. Only the place pointed at becomes text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ Reading = list[tuple[Mark | None, str]]  # lines of text, each with the mark who
 
 @dataclass(frozen=True, eq=False)
 class Phrase:
-    """One line. Each `{}` of the template takes a text, or a column with an entry per place."""
+    """One line of a read-out. Each `{}` takes a text, or a column with an entry for each place."""
 
     template: str
     columns: Sequence[Any] = ()
@@ -30,7 +30,11 @@ class Phrase:
 
 @dataclass(frozen=True, eq=False)
 class Readout:
-    """The place that is nearest in x speaks; y decides among those. Either may be left out."""
+    """The phrases for a set of places.
+
+    The place that is nearest in x is shown, and y decides between equally near ones. Either x or y
+    may be left out.
+    """
 
     phrases: Sequence[Phrase] = ()
     x: Floats | None = None

@@ -11,26 +11,31 @@ from workbench.base.numerals import formatted, numeral, percent, tick_label
 from workbench.kernels.layout import Floats
 
 Span = tuple[float, float]
-_FAR = 20_000.0  # pixels; Qt crawls on lines that end much further out
+_FAR = 20_000.0  # pixels; Qt is very slow to draw lines that end much further out
 
 
 @dataclass(frozen=True)
 class Axis:
+    """What one axis of a figure shows, and how."""
+
     label: str = ""
     span: Span | None = None  # by default, that of the marks
-    include: tuple[float, ...] = ()
+    include: tuple[float, ...] = ()  # values that the default span must hold
     log: bool = False
     percent: bool = False
-    whole: bool = False
+    whole: bool = False  # whether its values are whole numbers
     names: Mapping[float, str] | None = None  # in place of round numbers; empty for no ticks
-    grid: bool = True  # lines across the plot, which only a y axis gets
+    grid: bool = True  # whether a y axis has lines across the plot, or an x axis tick marks
 
     def text(self, value: float) -> str:
+        """Return a value as the pointer's read-out shows it."""
         return formatted(value, ".1%") if self.percent and math.isfinite(value) else numeral(value)
 
 
 @dataclass(frozen=True)
 class Scale:
+    """The mapping from an axis's values to pixels. Call it with an array of values."""
+
     low: float
     high: float
     log: bool
@@ -38,6 +43,7 @@ class Scale:
     end: float
 
     def straightened(self, values: Any) -> Any:
+        """Return the values in the units in which the axis is linear."""
         return np.log10(np.where(np.greater(values, 0), values, np.nan)) if self.log else values
 
     def __call__(self, values: Any) -> Floats:
@@ -50,7 +56,10 @@ class Scale:
         return np.minimum(np.maximum(pixels + self.start, -_FAR), _FAR)
 
     def pixel(self, value: float) -> float:
-        """For one value, which costs a tenth as much without NumPy. NaN off a log axis."""
+        """Return the pixel of one value, which is quicker than with NumPy.
+
+        The result is NaN for a value that a logarithmic axis cannot show.
+        """
         if self.log:
             share = math.log(value / self.low, self.high / self.low) if value > 0 else math.nan
         else:
@@ -58,6 +67,7 @@ class Scale:
         return self.start + share * (self.end - self.start)
 
     def value(self, pixel: Any) -> Any:
+        """Return the value at a pixel."""
         share = (pixel - self.start) / (self.end - self.start)
         if self.log:
             return self.low * (self.high / self.low) ** share
@@ -65,13 +75,16 @@ class Scale:
 
 
 def within(x: Floats, window: Span | None) -> slice:
-    """With one point to either side, so that a line leaves the picture instead of ending."""
+    """Return the rows of rising x that lie in the window, and one more on each side.
+
+    With those two, a line leaves the picture and does not end inside it.
+    """
     first, last = x.searchsorted(window).tolist() if window else (0, len(x))
     return slice(max(first - 1, 0), min(last + 1, len(x)))
 
 
 def padded(span: Span | None, log: bool, share: float) -> Span:
-    """Never empty, whatever the marks hold."""
+    """Return the span with a share of its length added at each end. It is never empty."""
     low, high = span or ((1.0, 10.0) if log else (0.0, 1.0))
     if log:
         margin = (high / low) ** share if high > low else 2.0
@@ -84,7 +97,7 @@ def padded(span: Span | None, log: bool, share: float) -> Span:
 
 
 def covering(axis: Axis, values: Sequence[Any]) -> Span:
-    """The axis's own span, or else one with room for these arrays of values."""
+    """Return the axis's own span, or else one with room for these arrays of values."""
     if axis.span:
         return axis.span
     seen = np.concatenate([axis.include, *values])
@@ -94,7 +107,7 @@ def covering(axis: Axis, values: Sequence[Any]) -> Span:
 
 
 def ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
-    """Places and their labels: about `most` at most, but three if the span has as many."""
+    """Return the ticks' values and labels: up to about `most`, and three or more if possible."""
     found = _ticks(axis, span, most)
     if len(found) < 3 and axis.names is None:
         return _ticks(axis, span, max(most, 2) + 2)

@@ -32,7 +32,7 @@ def _place(help: str) -> Any:
 
 
 class Options(Spec):
-    """How results are drawn. None of it changes a number."""
+    """The settings for drawing results. None of them changes a number."""
 
     log_steps: bool = option(False, "Whether the axis of steps is logarithmic.", forms="flag")
     log_regret: bool = option(False, "Whether the axis of regret is logarithmic.", forms="flag")
@@ -51,19 +51,21 @@ class Options(Spec):
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    experiment: Experiment  # what the curves are of
+    """The results, the watched run and the settings from which each plot makes its figure."""
+
+    experiment: Experiment  # the one that the curves come from
     outcomes: Sequence[Outcome] = ()
     watch: Watch | None = None
-    swept: Experiment | None = None
+    swept: Experiment | None = None  # the experiment with its sweeps, for the study
     study: Sequence[Outcome] = ()  # the finished cells of `swept`
-    ghosts: Sequence[tuple[Outcome, str]] = ()  # each with its colour
-    cursor: int | None = None
+    ghosts: Sequence[tuple[Outcome, str]] = ()  # pinned earlier results, with their colours
+    cursor: int | None = None  # the step to mark with a line
     options: Options = field(default_factory=Options)
     theme: Theme = LIGHT
     watches: Sequence[Watch] = ()  # the agents that are traced together, `watch` among them
     stage: Callable[[], Figure] | None = None  # makes the figure of the stage
-    opening: Watch | None = None  # of step 1, before it is played: its truth may be shown
-    is_part: bool = False  # a panel's title names its testbed, so its labels do not
+    opening: Watch | None = None  # step 1 before it is played, for showing its true means
+    is_part: bool = False  # whether it is for one panel, whose title names the testbed
 
     @functools.cached_property
     def _colours(self) -> list[str]:
@@ -77,12 +79,12 @@ class Subject:
 
     @property
     def testbed_label(self) -> str:
-        """What tells a part's testbed from the others."""
+        """The words that tell this part's testbed from the others."""
         cell = self.outcomes[0].cell
         return ", ".join(cell.phrases(_without_steps(cell))) or cell.testbed_label
 
     def parts(self) -> list["Subject"]:
-        """A subject for each setting of a testbed, at the longest horizon that has results."""
+        """Return a subject for each setting of a testbed, at its longest horizon with results."""
         groups = by_testbed(self.outcomes)
         if len(groups) == 1 and not groups[0][0].cell.shared:
             return [self]
@@ -95,11 +97,12 @@ class Subject:
         return [replace(self, outcomes=one, ghosts=(), is_part=True) for one in longest.values()]
 
     def knows(self, column: str) -> bool:
-        """Whether the results have this curve. What is measured against the truth may lack."""
+        """Tell whether the results have this curve. It is missing if it needs an unknown truth."""
         return any(np.isfinite(outcome.curve(column)[[0, -1]]).any() for outcome in self.outcomes)
 
     @functools.cached_property
     def best_only(self) -> bool:
+        """Whether there are so many settings that only each agent's best one is drawn."""
         return len(self.outcomes) > max(_MOST_CURVES, len(self.experiment.agents))
 
     @functools.cached_property
@@ -114,7 +117,7 @@ class Subject:
         return [(one, self.colour(one.cell), one.cell.agent_index) for one in visible]
 
     def _shade(self, cell: Cell) -> str:
-        """An agent's settings go from a dark to a pale shade of its colour."""
+        """Return a shade of the agent's colour. Its settings go from dark to pale."""
         own = [one.cell for one in self.outcomes if one.cell.agent_index == cell.agent_index]
         place = (own.index(cell) + 0.5) / len(own) - 0.5
         darkest = self.theme.paper if self.theme.dark else "#000000"
@@ -122,7 +125,7 @@ class Subject:
 
     @functools.cached_property
     def testbeds(self) -> list[Testbed]:
-        """Each setting of the testbed that there are results of, or else that there will be."""
+        """The settings of the testbed that have results, or all of them if none has yet."""
         cells = [outcome.cell for outcome in self.outcomes] or self.experiment.cells
         return list({cell.testbed_index: cell.testbed for cell in cells}.values())
 
@@ -132,18 +135,20 @@ class Subject:
         return max(horizons, default=self.experiment.steps)
 
     def titled(self, name: str) -> str:
+        """Return a plot's name followed by the experiment's title."""
         title = self.experiment.title
         return f"{name} · {title}" if title else name
 
     @property
     def size_note(self) -> str:
+        """A footnote with the number of runs, the seed and the testbeds' notes."""
         runs = self.experiment.runs
         size = f"{runs:,} {'run' if runs == 1 else 'runs'}, seed {self.experiment.seed}."
         notes = dict.fromkeys(note for testbed in self.testbeds for note in testbed.notes())
         return " ".join([size, *notes])
 
     def step_axis(self, reached: int | None = None) -> Axis:
-        """The first steps of a run would be a sliver, so the axis grows tenfold as it must.
+        """Return the axis of steps. It grows tenfold at a time, so that early steps show.
 
         `reached` is the last step to be drawn; by default, that of the results.
         """
@@ -156,8 +161,10 @@ class Subject:
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 
     def step_marks(self, testbed: Testbed | None = None) -> list[Mark]:
-        """Where the means switch, on this testbed or on that of the results, and the step that
-        is being looked at."""
+        """Return lines at the steps where the means switch, and at the step on show.
+
+        The switches are those of `testbed`, or by default those of the results' testbeds.
+        """
         drifts = (one.motion() for one in ([testbed] if testbed else self.testbeds))
         jumps = (drift.switches(self.horizon)[: _MOST_SWITCHES + 1] for drift in drifts if drift)
         switches = sorted({step + 0.5 for steps in jumps for step in steps})

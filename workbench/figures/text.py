@@ -1,4 +1,7 @@
-"""Words in a figure: which of them hold mathematics, and how names are shortened and wrapped."""
+"""Text in a figure: marking its mathematics, and shortening and wrapping it to fit.
+
+`room` is the width that is available, and `width` is a function that measures a text.
+"""
 
 import bisect
 import itertools
@@ -13,13 +16,13 @@ class WithMaths(str):
     """Text in which `$…$` is TeX. Any other text, such as an agent's name, is shown as it is."""
 
     def pieces(self) -> list[tuple[str, bool]]:
-        """Each stretch of it, and whether that is TeX."""
+        """Return the pieces of the text in order, each with whether it is TeX."""
         parts = enumerate(_MATHS.split(self))
         return [(part, True) if at % 2 else (part.replace(r"\$", "$"), False) for at, part in parts]
 
 
 def for_matplotlib(words: str) -> str:
-    """matplotlib would take dollar signs in a user's name for mathematics."""
+    """Escape the dollar signs of plain text, which matplotlib would read as mathematics."""
     return str(words) if isinstance(words, WithMaths) else words.replace("$", r"\$")
 
 
@@ -48,7 +51,7 @@ def cut_middle(text: str, room: float, width: Width) -> str:
 
 
 def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
-    """Names that fit the room. One that must be shortened loses what it shares with others."""
+    """Shorten names to fit the room, and keep the parts in which they differ."""
     ordered = sorted(set(names))
     shared = dict.fromkeys(ordered, 0)
     for one, other in itertools.pairwise(ordered):
@@ -60,6 +63,7 @@ def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
 
 
 def _shortened(name: str, shared: int, room: float, width: Width) -> str:
+    """Shorten one name, whose first `shared` characters are also those of another name."""
     plain = cut_end(name, room, width)
     if plain == name or len(plain) > shared + 8:
         return plain
@@ -78,7 +82,7 @@ def _shortened(name: str, shared: int, room: float, width: Width) -> str:
 
 
 def wrapped(text: str, room: float, width: Width) -> list[str]:
-    """Lines that break at spaces, and keep "c = 2" whole. A long word sticks out."""
+    """Break text into lines at its spaces, but keep "c = 2" whole. A long word sticks out."""
     if isinstance(text, WithMaths) or width(text) <= room:
         return [text] if text else []
     lines: list[str] = []
@@ -91,5 +95,5 @@ def wrapped(text: str, room: float, width: Width) -> list[str]:
 
 
 def sentences(*parts: str) -> str:
-    """Those that are not empty, as one text."""
+    """Join the parts that are not empty with spaces."""
     return " ".join(filter(None, parts))

@@ -26,19 +26,20 @@ def _channels(colour: str) -> list[int]:
 
 @functools.lru_cache(maxsize=4096)
 def blend(colour: str, other: str, share: float) -> str:
-    """A colour with this share of another mixed in."""
+    """Return the colour with a share of the other mixed in."""
     pairs = zip(_channels(colour), _channels(other), strict=True)
     return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in pairs)
 
 
 def brightness(colour: str) -> float:
+    """Return how bright a colour looks, from 0 to 1."""
     red, green, blue = _channels(colour)
     return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
 
 
 @functools.lru_cache(maxsize=4096)
 def ink_on(colour: str) -> str:
-    """For text on a patch of this colour."""
+    """Return black or white, whichever is easier to read on this colour."""
     return "#10141a" if brightness(colour) > 0.5 else "#ffffff"
 
 
@@ -51,6 +52,8 @@ _HUES = (
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of one look, light or dark."""
+
     dark: bool
     paper: str  # behind plots and fields
     panel: str
@@ -64,25 +67,26 @@ class Theme:
     caution: str
 
     def legible(self, colour: str) -> str:
-        """Dark colours are lifted off a dark background."""
+        """Return the colour, made lighter if it would be hard to see on a dark background."""
         lift = max(0.0, 0.58 - brightness(colour)) * 1.15 if self.dark else 0.0
         return blend(colour, "#ffffff", lift)
 
     def lettering(self, colour: str) -> str:
-        """A line's colour, made strong enough for its name to be read."""
+        """Return a line's colour, made strong enough for its name to be read."""
         lacking = 0.62 - brightness(colour) if self.dark else brightness(colour) - 0.42
         return blend(colour, self.ink, min(max(1.8 * lacking, 0.0), 0.7))
 
     def band_opacity(self, bands: int) -> float:
-        """The more of them may overlap, the fainter each is."""
+        """Return the opacity for each of this many bands. More bands are each fainter."""
         return min(0.15, 0.4 / bands) * (1.35 if self.dark else 1)
 
     @property
     def quiet(self) -> str:
-        """For arms that their place tells apart."""
+        """A grey for marks that need no colour of their own."""
         return "#7f8da1" if self.dark else "#8b99ad"
 
     def faded(self, colour: str, share: float = 0.6) -> str:
+        """Return the colour with a share of the background mixed in."""
         return blend(colour, self.paper, share)
 
 
@@ -115,14 +119,14 @@ DARK = Theme(
 
 
 def agent_colours(given: Sequence[str | None]) -> list[str]:
-    """Agents with no colour of their own take, in order, those that nobody has."""
+    """Return each agent's colour. One that has none takes the next that no agent uses."""
     taken = {colour.lower() for colour in given if colour}
     free = itertools.cycle([one for one in AGENT_COLOURS if one not in taken] or AGENT_COLOURS)
     return [colour.lower() if colour else next(free) for colour in given]
 
 
 def arm_colours(names: Sequence[str], arms: Sequence[int], theme: Theme) -> list[str]:
-    """For the arms that one plot shows; they differ if there are no more than twelve."""
+    """Return colours for the arms that a plot shows. Up to twelve arms all differ."""
     if tuple(names) == TIE_COLOURS:
         return [theme.legible(("#c2188f", "#2563d6")[arm]) for arm in arms]
     many = len(names) > len(_ARM_COLOURS) >= len(arms)

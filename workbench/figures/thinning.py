@@ -1,7 +1,7 @@
-"""Long series, reduced to the points that a picture has room for.
+"""Reducing long series to the points that a picture has room for.
 
-A point is the mean of the values that it stands for: their peaks, the usual choice, would
-exaggerate the noise. A value far outside the noise is a spike, and stands for its point instead.
+Each point is the mean of a bin of values. Drawing each bin's extremes, as is usual, would
+exaggerate the noise. A value far outside the noise is a spike, and is drawn in place of the mean.
 """
 
 import functools
@@ -39,7 +39,7 @@ class Bins:
         return np.asarray(np.add.reduceat(values, self.starts) / self.sizes)
 
     def sample(self, values: Floats) -> Floats:
-        """A few values of each bin, as [value, bin], for a series that has no spikes."""
+        """Return a few values of each bin, as [value, bin]. The series must have no spikes."""
         return values[self.rows][self._sampled_rows]
 
     @functools.cached_property
@@ -50,12 +50,14 @@ class Bins:
 
 @dataclass(frozen=True)
 class Thinned:
+    """The marks as they are to be drawn."""
+
     marks: list[Mark]
-    note: str  # says so, if averaging has changed what is seen
+    note: str  # for the x label, if averaging has changed what is seen
 
 
 def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinned:
-    """The marks, with lines smoothed, and with about so many points over a span of the x axis."""
+    """Smooth the lines among the marks, and reduce each to about `points` within `span`."""
     known: dict[int, Bins | None] = {}  # the series of a figure mostly share their x
     shown: list[Mark] = []
     widest = 0.0
@@ -98,6 +100,7 @@ def _note(axis: Axis, widest: float) -> str:
 
 
 def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins | None:
+    """Divide x into about `points` bins. Return None if it needs no thinning."""
     rows = within(x, span)
     seen = x[rows]
     if len(seen) <= (3 if axis.whole else 2 * points):
@@ -107,8 +110,8 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
     else:
         width = (span[1] - span[0]) / points
         if axis.whole:
-            # Whole, or some points would be noisier than others. Even, or two arms that are
-            # pulled in turn would make a saw of the line.
+            # The width is whole, so that all points are equally noisy. It is even, so that two
+            # arms that are pulled in turn do not make the line zigzag.
             width = 1 if width < 1.5 else 2 * round(width / 2)
         edges = span[0] + width * np.arange(math.ceil((span[1] - span[0]) / width) + 1)
     begins = np.zeros(len(seen) + 1, bool)
@@ -130,8 +133,11 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
 
 
 def _error_of_mean(lasting: float, squared_errors: Floats, counts: NDArray[np.intp]) -> Floats:
-    """At most the error that lasts, plus what averaging leaves of the rest; never more than
-    that of one value. Standard deviations add at worst, however the two parts are related."""
+    """Return an upper bound on the error of a mean of `counts` values.
+
+    It is the lasting error plus what averaging leaves of the rest, since standard deviations add at
+    worst. It is never more than the error of one value.
+    """
     single = np.sqrt(np.maximum(squared_errors, 0))
     return np.minimum(single, lasting + single / np.sqrt(counts))
 
@@ -156,7 +162,7 @@ def _thinned_error(line: Line, bins: Bins) -> Floats | None:
 
 
 def _noise(values: Floats) -> float:
-    """Its standard deviation, from a sample of the changes between neighbours."""
+    """Estimate the noise's standard deviation from a sample of changes between neighbours."""
     stride = len(values) // _NOISE_SAMPLE + 1
     changes = values[1::stride] - values[:-1:stride]
     changes = changes[np.isfinite(changes)]
@@ -164,7 +170,7 @@ def _noise(values: Floats) -> float:
 
 
 def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
-    """Also whether its values were noisy enough for averaging to show."""
+    """Return the thinned line, and whether averaging has visibly removed noise."""
     seen = np.ascontiguousarray(line.y[bins.rows], float)  # three passes then cost as much as one
     with np.errstate(invalid="ignore"):
         x, y, error = bins.x, bins.means(seen), _thinned_error(line, bins)
@@ -182,8 +188,11 @@ def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
 def _with_spikes(
     means: Floats, seen: Floats, noise: float, errors: Floats | None, bins: Bins
 ) -> tuple[Floats, slice | NDArray[np.intp]]:
-    """The means with spikes in their place, and the bin of each: a bin may have two."""
-    # Measured from the neighbours too, so that a steep slope is no spike.
+    """Return the means with spikes put in their place, and the bin of each point.
+
+    A bin with both a peak and a dip gives two points.
+    """
+    # A spike is measured from the neighbouring bins too, so that a steep slope is not one.
     before = np.concatenate((means[:1], means[:-1]))
     after = np.concatenate((means[1:], means[-1:]))
     highest = np.maximum.reduceat(seen, bins.starts)
@@ -209,7 +218,10 @@ def _with_spikes(
 def _beyond_luck(
     peaks: NDArray[np.bool_], heights: Floats, values: Floats, errors: Floats, bins: Bins
 ) -> NDArray[np.bool_]:
-    """Rare or heavy-tailed rewards make peaks by luck, and the runs then disagree at that step."""
+    """Keep only the peaks that are large compared with their own standard error.
+
+    Rare or heavy-tailed rewards make peaks by luck, and the runs then disagree at that step.
+    """
     kept = peaks.copy()
     for at in np.flatnonzero(peaks):
         start = bins.starts[at]
@@ -219,14 +231,14 @@ def _beyond_luck(
 
 
 def _windows(count: int, window: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For each of so many rows, the first row of its window and the one after the last."""
+    """Return, for each row, the first row of its window and the one after the last."""
     at = np.arange(count)
     reach = np.minimum(at, window // 2)
     return at - reach, np.minimum(at + reach + 1, count)
 
 
 def moving_average(y: Floats, window: int) -> Floats:
-    """Centred. It narrows towards the start, where learning is quick, but not towards the end."""
+    """Return a centred moving average. It narrows at the start, where learning is quick."""
     first, last = _windows(len(y), window)
     known = np.isfinite(y)
     level = y[known.argmax()] if known.any() else 0.0  # taken off, to keep the digits

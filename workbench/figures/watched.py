@@ -1,4 +1,4 @@
-"""What the figures of one watched run share: the axis of arms, and whom they are about."""
+"""What the figures of one watched run share: the axis of arms, and the start of the caption."""
 
 from collections.abc import Sized
 
@@ -11,18 +11,19 @@ _MOST_ARMS = 12
 
 
 def arm_axis(names: tuple[str, ...], label: str = "Arm") -> Axis:
+    """Return an axis with the arms at 1, 2, 3 and so on."""
     numbered = len(names) > 20 and names[-1] == str(len(names))
     ticks = None if numbered else {at + 1.0: name for at, name in enumerate(names)}
     return Axis(label, (0.5, len(names) + 0.5), whole=True, names=ticks, grid=False)
 
 
 def arm_at(x: float, arms: Sized) -> int:
-    """From 0, for a place on an `arm_axis`."""
+    """Return the arm, counted from 0, that is nearest to a place on an `arm_axis`."""
     return min(max(round(x), 1), len(arms)) - 1
 
 
 def main_arms(watch: Watch) -> tuple[list[int], str]:
-    """Few enough to tell apart, with a note if that is not all."""
+    """Return few enough arms to tell apart, and a note if some are left out."""
     counts, truth = watch.history.counts[-1], watch.record.truth
     if len(counts) <= _MOST_ARMS:
         return list(range(len(counts))), ""
@@ -36,8 +37,10 @@ def main_arms(watch: Watch) -> tuple[list[int], str]:
 
 
 def who(watch: Watch) -> str:
+    """Return the agent's name and the run's number, for a caption."""
     return f"{watch.cell.label}, run {watch.run + 1:,}"
 
 
 def who_and_when(watch: Watch) -> str:
+    """Return the agent's name and the numbers of the run and the step, for a caption."""
     return f"{who(watch)}, step {watch.step:,}"

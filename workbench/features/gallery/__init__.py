@@ -1,1 +1,1 @@
-"""Places to start from, each with a picture."""
+"""The gallery of experiments and lessons to start from, each with a picture."""

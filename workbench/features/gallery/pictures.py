@@ -1,7 +1,7 @@
 """The small pictures on the gallery's cards.
 
-An experiment's picture is its real result, simulated beforehand by `python -m tests.docs`.
-The emblems are only drawings.
+An experiment's picture is its real result, simulated beforehand by `python -m tests.docs`. The
+other pictures are only illustrations.
 """
 
 import functools
@@ -23,7 +23,7 @@ _BLUE, _ORANGE, _GREEN = AGENT_COLOURS[:3]
 
 
 def _bare(marks: Sequence[Mark]) -> Figure:
-    """The marks lie in the unit square."""
+    """Return a figure with no axes, for marks that lie in the unit square."""
     axis = Axis(span=(0.0, 1.0), names={}, grid=False)
     return Figure(x=axis, y=axis, marks=marks, labels="none")
 
@@ -34,14 +34,14 @@ def _thumbnails() -> dict[str, Any]:
 
 
 def result_of(name: str, theme: Theme) -> Figure:
-    """`name` is that of a preset or an example, without its suffix."""
+    """Return the picture of a preset or an example. `name` is its file name without the suffix."""
     if name not in _thumbnails():
         return arms(theme)
     return _bare([_mark(entry, theme) for entry in _thumbnails()[name]])
 
 
 def _mark(entry: dict[str, Any], theme: Theme) -> Mark:
-    """A curve, or a part of a policy map. Places are stored in thousandths."""
+    """Return a stored curve, or a part of a policy map. Places are stored in thousandths."""
     if "paths" not in entry:
         x, y = (np.array(entry[axis]) / 1000 for axis in "xy")
         return Line(colour=theme.legible(entry["colour"]), x=x, y=y, width=1.8)
@@ -53,7 +53,7 @@ def _mark(entry: dict[str, Any], theme: Theme) -> Mark:
 
 
 def arms(theme: Theme) -> Figure:
-    """Three arms, of which one has been pulled a few times."""
+    """Return a picture of three arms, one of which has been pulled a few times."""
     spread = np.linspace(-2.6, 2.6, 41)
     bell = 0.17 * np.exp(-(spread**2) / 2)
     marks: list[Mark] = []
@@ -66,7 +66,7 @@ def arms(theme: Theme) -> Figure:
 
 
 def beliefs(theme: Theme) -> Figure:
-    """Three beliefs, from vague to sure."""
+    """Return a picture of three posteriors, from vague to sure."""
     x = np.linspace(0, 1, 90)
     bells = ((_BLUE, 0.34, 0.16), (_ORANGE, 0.52, 0.1), (_GREEN, 0.72, 0.062))
     return _bare(
@@ -84,7 +84,7 @@ def beliefs(theme: Theme) -> Figure:
 
 
 def variants(theme: Theme) -> Figure:
-    """Three variants' rates, with their intervals."""
+    """Return a picture of three variants' rates, with their confidence intervals."""
     marks: list[Mark] = []
     for colour, place, rate in ((_BLUE, 0.22, 0.46), (_ORANGE, 0.5, 0.74), (_GREEN, 0.78, 0.36)):
         x, y = np.array([place]), np.array([rate])
@@ -95,7 +95,7 @@ def variants(theme: Theme) -> Figure:
 
 
 def split(theme: Theme) -> Figure:
-    """Traffic that moves towards the better variant."""
+    """Return a picture of traffic that moves towards the better variant."""
     x = np.linspace(0, 1, 60)
     share = 0.5 - 0.42 / (1 + np.exp(-11 * (x - 0.42)))
     outline = np.concatenate([[0], x, [1]])

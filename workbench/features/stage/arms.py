@@ -22,7 +22,13 @@ _LOWER_TAIL, _UPPER_TAIL = 0.25, 0.08
 
 
 def arms_that_matter(truth: Floats, pulled: Sequence[int], pulls: Sequence[Floats]) -> Places:
-    """All arms if they fit; else those pulled now, the best, and each agent's favourites."""
+    """Choose the arms to show: all if they fit, or the latest, best and most pulled.
+
+    Args:
+        truth: every arm's true mean.
+        pulled: the arm that each agent has just pulled.
+        pulls: how often each agent has pulled every arm.
+    """
     if len(truth) <= MOST_ON_SHOW:
         return np.arange(len(truth))
     by_truth = np.argsort(-truth, kind="stable")
@@ -42,6 +48,7 @@ def _outline(testbed: Testbed, arm: int, mean: float) -> Outline:
 
 
 def _are_coins(testbed: Testbed) -> bool:
+    """Tell whether every reward is 0 or 1."""
     if testbed.bounds() != (0.0, 1.0) or not testbed.has_outlines():
         return False
     outline = _outline(testbed, 0, 0.5)
@@ -49,7 +56,7 @@ def _are_coins(testbed: Testbed) -> bool:
 
 
 def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
-    """In round numbers, so that it stands still while the arms drift a little."""
+    """Return the span of rewards in round numbers, so that a small drift does not move it."""
     if coins:
         tops = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
         return 0.0, next((top for top in tops if 0 < 1.8 * truth.max() <= top), 1.0)
@@ -66,7 +73,7 @@ def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
 def empty_state(
     experiment: Experiment, testbed: Testbed, step: int, arms: Places, truth: Floats | None
 ) -> StageState:
-    """The arms with no rows. `truth` has a mean for every arm, or is None to keep it secret."""
+    """Return a stage with arms and no rows. `truth` is every arm's mean, or None to hide it."""
     coins = _are_coins(testbed)
     names = testbed.arm_names()
     outlines: tuple[Outline, ...] = ()
@@ -101,7 +108,7 @@ def empty_state(
 
 
 def knowledge_of(state: StageState, pulls: Pulls, arrived: int) -> Knowledge:
-    """What anyone holds who made these pulls and has had the first `arrived` rewards."""
+    """Return what anyone knows who made these pulls and has had the first `arrived` rewards."""
     count = len(state.arms)
     place_of = np.full(state.arm_count, count)  # arms that are not on show share a spare place
     place_of[state.arms] = np.arange(count)
@@ -110,7 +117,7 @@ def knowledge_of(state: StageState, pulls: Pulls, arrived: int) -> Knowledge:
     rewards = pulls.reward[:arrived]
     low, high = state.span
     bins = np.clip((rewards - low) * (BINS / (high - low)), 0, BINS - 1).astype(np.int64)
-    inside = (low <= rewards) & (rewards <= high)  # or the outer bins would show false peaks
+    inside = (low <= rewards) & (rewards <= high)  # others would make false peaks at the ends
     piles = np.bincount(seen * BINS + bins, inside, (count + 1) * BINS).reshape(-1, BINS)[:count]
     received = np.bincount(seen, minlength=count + 1)[:count]
     totals = np.bincount(seen, rewards, minlength=count + 1)[:count]
@@ -134,7 +141,7 @@ def knowledge_of(state: StageState, pulls: Pulls, arrived: int) -> Knowledge:
 
 
 def latest_days(state: StageState, pulls: Pulls, arrived: int) -> tuple[tuple[int, int], ...]:
-    """In the tie game, the latest guesses whose result is known, each with that day's tie."""
+    """Return the tie game's latest guesses whose result is known, each with that day's tie."""
     if not state.tie_game:
         return ()
     guesses = pulls.arm[:arrived][-_DAYS:]
@@ -143,7 +150,7 @@ def latest_days(state: StageState, pulls: Pulls, arrived: int) -> tuple[tuple[in
 
 
 def verdict(estimates: Floats, arm: int) -> str:
-    """Whether a pull was "greedy", broke a "tie" among the best-looking arms, or "explores"."""
+    """Return "greedy" if the arm alone has the best estimate, "tie" if shared, or "explores"."""
     known = np.where(np.isnan(estimates), -np.inf, estimates)
     best = known == known.max()
     if not best[arm]:
@@ -152,4 +159,5 @@ def verdict(estimates: Floats, arm: int) -> str:
 
 
 def noted(state: StageState, note: str) -> StageState:
+    """Return the state with one more note about what the picture leaves out."""
     return dataclasses.replace(state, note="; ".join(filter(None, (state.note, note))))

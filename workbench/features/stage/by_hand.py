@@ -34,6 +34,8 @@ _STANDINGS = {"greedy": "the largest", "tie": "tied for the largest", "explores"
 
 @dataclass(frozen=True)
 class WorkedPull:
+    """One pull, with the agent's values before and after it."""
+
     arm: int
     reward: float
     verdict: str  # "greedy", "tie" or "explores"
@@ -43,19 +45,21 @@ class WorkedPull:
 
 @dataclass(frozen=True)
 class Worksheet:
+    """All pulls so far, worked through for one agent."""
+
     symbol: str  # of the values: Q for estimates, π for an agent that keeps only its chances
     lines: tuple[WorkedPull, ...]
-    state: StageState  # of the last pull
+    state: StageState  # the stage at the last pull
 
 
 def exercise_experiment() -> Experiment:
-    """The arms and the agent of Sutton and Barto's exercise 2.2."""
+    """Return the arms and the agent of Sutton and Barto's exercise 2.2."""
     testbed = Gaussian(means=(0.0, 0.0, 0.0, 0.0))
     return Experiment(testbed=testbed, agents=[EpsilonGreedy()], runs=1, steps=MOST_PULLS)
 
 
 def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Worksheet:
-    """Teach the agent of `cell` these pulls, each at once, however late its testbed's rewards."""
+    """Teach the agent of `cell` these pulls. Each reward arrives at once, with no delay."""
     cell = dataclasses.replace(cell, testbed=cell.testbed.replace(batch=1, delay=0))
     state = _empty_stage(experiment, cell, pulls)
     agent = cell.agent
@@ -79,7 +83,7 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
 
 
 def _empty_stage(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> StageState:
-    """With room for every reward. Pulls that the testbed could not give are refused."""
+    """Return a stage with room for every reward. Refuse pulls that the testbed cannot give."""
     arms = cell.problem.arms
     most = min(MOST_PULLS, cell.steps)
     if arms > MOST_ON_SHOW:

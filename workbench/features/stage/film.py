@@ -32,7 +32,7 @@ def _frame(state: StageState, progress: float, page: Page) -> Image.Image:
 
 
 def _palette(states: Sequence[StageState], page: Page) -> Image.Image:
-    """One for all frames, so that what stands still does not shimmer, and is stored once."""
+    """Return one palette for all frames, so that still parts do not flicker."""
     stride = max(len(states) // _PALETTE_FRAMES, 1)
     samples = states[::-stride]  # from the last, which has the most in it
     strip = Image.new("RGB", (page.width, page.height * len(samples)))
@@ -43,7 +43,7 @@ def _palette(states: Sequence[StageState], page: Page) -> Image.Image:
 
 
 def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
-    """Quantising shifts every colour a little. The paper must match the slide around it."""
+    """Reduce a frame to the palette, but keep its exact background to match a slide's."""
     indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)
     colours = bytearray(indexed.getpalette() or [])
     paper = 3 * indexed.tobytes()[0]
@@ -53,7 +53,7 @@ def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
 
 
 def save_film(states: Sequence[StageState], path: Path, page: Page) -> None:
-    """`states` are of steps 0, 1, 2… of one run."""
+    """Write a GIF of `states`, which are steps 0, 1, 2… of one run."""
     if max(page.width, page.height) > WIDEST:
         raise InputError(f"a GIF's sides can be {WIDEST:,} pixels at most")
     palette = _palette(states, page)

@@ -1,4 +1,4 @@
-"""A person plays one run by hand, on the same rewards as the agents."""
+"""A game, in which a person plays one run by hand with the same rewards as the agents."""
 
 from dataclasses import dataclass, field
 
@@ -33,7 +33,9 @@ class Rival:
 
 @dataclass
 class Game:
-    experiment: Experiment  # as long as the game
+    """One game: every reward that could be drawn, the agents' play, and the person's pulls."""
+
+    experiment: Experiment  # cut to the length of the game
     run: int  # from 0
     rewards: Floats  # [step, arm]
     truth: Floats  # [step, arm]
@@ -43,7 +45,10 @@ class Game:
 
     @classmethod
     def deal(cls, experiment: Experiment, run: int, steps: int) -> "Game":
-        """Of several testbeds or settings, the first is played."""
+        """Simulate a run, counted from 0, and return it as a new game of at most `steps` pulls.
+
+        If the experiment has several testbeds or settings, the first is played.
+        """
         experiment = experiment.replace(testbed=experiment.cells[0].testbed)
         arms = experiment.testbed.arm_count()
         if arms > MOST_ARMS:
@@ -57,12 +62,14 @@ class Game:
                 "the game needs segments, or a testbed without a context"
             )
         short = experiment.replace(steps=min(steps, experiment.steps, MOST_PULLS), score_from=1)
-        loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
+        one_arm_each = short.replace(
+            agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)]
+        )
 
         def played(cell: Cell) -> Record:
             return next(Tracer(short, cell, run).records(short.steps))
 
-        by_arm = [played(cell) for cell in loyal.cells]
+        by_arm = [played(cell) for cell in one_arm_each.cells]
         rewards = np.stack([record.reward for record in by_arm], axis=1)
         rivals = {}
         for cell in short.cells:
@@ -81,7 +88,7 @@ class Game:
         return len(self.pulls) == len(self.rewards)
 
     def context(self, step: int) -> str:
-        """That of a step, from 1, in words; empty if the testbed has none."""
+        """Return the context of a step, counted from 1, in words, or "" if there is none."""
         has_segments = bool(self.testbed.segment_names())
         return segment_words(self.testbed, self.segments[step - 1]) if has_segments else ""
 
@@ -93,30 +100,33 @@ class Game:
         return Pulls(np.array(self.pulls, np.int64), self.earned())
 
     def earned(self) -> Floats:
+        """Return the reward of each of the person's pulls, whether it has arrived or not."""
         return np.asarray(self.rewards[np.arange(len(self.pulls)), np.array(self.pulls, int)])
 
     def seen(self) -> Floats:
-        """The rewards that have arrived: the player waits for them as the agents do."""
+        """Return the rewards that have arrived. The person waits for them as the agents do."""
         return self.earned()[: arrived_by(len(self.pulls), self.testbed.batch, self.testbed.delay)]
 
     def ties(self) -> list[int]:
-        """In the tie game, the colour of each day whose result has arrived."""
+        """Return the tie's colour on each day of the tie game whose result has arrived."""
         return [int(arm) for arm in self.rewards[: len(self.seen())].argmax(axis=1)]
 
     def regret(self) -> Floats:
+        """Return the person's total regret after each pull."""
         truth = self.truth[: len(self.pulls)]
         return np.cumsum(
             truth.max(axis=1) - truth[np.arange(len(truth)), np.array(self.pulls, int)]
         )
 
     def ranking(self) -> list[tuple[str, float]]:
+        """Return each player's name and regret so far, the best first."""
         scores = [
             (name, float(one.regret[len(self.pulls) - 1])) for name, one in self.rivals.items()
         ]
         return sorted([(YOU, float(self.regret()[-1])), *scores], key=lambda entry: entry[1])
 
     def tie_verdict(self) -> str:
-        """Whether the guesses matched the odds or maximised, and what that cost."""
+        """Say whether the person's guesses matched the odds or maximised, and what it cost."""
         truth = self.truth[: len(self.pulls)]
         p = float(truth.max(axis=1).mean())
         if p == 0.5:
@@ -133,6 +143,7 @@ class Game:
         )
 
     def table(self) -> Table:
+        """Return the person's pulls, with the true means, for a CSV file."""
         steps = len(self.pulls)
         names = self.testbed.arm_names()
         columns = {"agent": YOU, "run": self.run + 1, "step": np.arange(1, steps + 1)}

@@ -1,4 +1,4 @@
-"""How a person's regret grew in a game, beside the agents'."""
+"""The plot of a person's regret in a game, beside that of the agents."""
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from workbench.figures.theme import Theme, agent_colours
 
 
 def colours_by_player(game: Game, theme: Theme) -> dict[str, str]:
+    """Return the colour of each agent and of the person, by name."""
     own = agent_colours([agent.colour for agent in game.experiment.agents])
     rivals = {name: theme.legible(own[one.agent_index]) for name, one in game.rivals.items()}
     return rivals | {YOU: theme.ink}
 
 
 def race(game: Game, theme: Theme) -> Figure:
+    """Return the figure of every player's regret so far."""
     x = np.arange(1.0, len(game.pulls) + 1)
     colours = colours_by_player(game, theme)
     marks = [

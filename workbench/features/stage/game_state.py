@@ -1,4 +1,4 @@
-"""Shots of a game: the person's row, and the agents' beneath it."""
+"""The stage during a game: the person's row, with the agents' rows beneath it."""
 
 import dataclasses
 
@@ -14,9 +14,10 @@ from workbench.kernels.layout import Floats
 
 
 def game_state(game: Game, revealed: bool) -> StageState:
-    """Until it is `revealed`, a state holds neither the truth nor any reward of an agent.
+    """Return the stage of a game. The means and the agents' rewards show only once `revealed`.
 
-    The agents' noise is the person's, so one of their rewards would give away a gap between arms.
+    The agents get the same noise as the person, so one of their rewards would give away the gap
+    between two arms.
     """
     step = len(game.pulls)
     if game.context(1):
@@ -25,11 +26,13 @@ def game_state(game: Game, revealed: bool) -> StageState:
     arms = np.arange(game.testbed.arm_count())
     state = empty_state(game.experiment, game.testbed, step, arms, truth)
     mine = game.own_pulls()
-    rows = [_open_row(state, YOU, None, mine, game.regret()) if revealed else _own_row(state, game)]
+    rows = [
+        _revealed_row(state, YOU, None, mine, game.regret()) if revealed else _own_row(state, game)
+    ]
     for name, rival in _shown_rivals(game):
         pulls = rival.pulls.until(step)
         if revealed:
-            rows.append(_open_row(state, name, rival.agent_index, pulls, rival.regret))
+            rows.append(_revealed_row(state, name, rival.agent_index, pulls, rival.regret))
         else:
             rows.append(_hidden_row(state, name, rival.agent_index, pulls))
     return dataclasses.replace(state, rows=tuple(rows))
@@ -42,7 +45,7 @@ def _shown_rivals(game: Game) -> list[tuple[str, Rival]]:
 
 
 def _segment_state(game: Game, revealed: bool) -> StageState:
-    """What is known of the segment that the person faces next; once revealed, of the last one."""
+    """Return the stage for the segment that comes next or, once revealed, for the last one."""
     step = len(game.pulls)
     testbed = game.testbed
     faced = max(step, 1) if revealed or game.is_over else step + 1
@@ -50,7 +53,7 @@ def _segment_state(game: Game, revealed: bool) -> StageState:
     state = empty_state(game.experiment, testbed, step, np.arange(testbed.arm_count()), truth)
     is_here = game.segments[:step] == game.segments[faced - 1]
 
-    def held(pulls: Pulls, arrived: int, regret: Floats) -> Knowledge:
+    def knowledge(pulls: Pulls, arrived: int, regret: Floats) -> Knowledge:
         here = Pulls(pulls.arm[:step][is_here], pulls.reward[:step][is_here])
         return dataclasses.replace(
             knowledge_of(state, here, int(np.count_nonzero(is_here[:arrived]))),
@@ -59,11 +62,11 @@ def _segment_state(game: Game, revealed: bool) -> StageState:
         )
 
     mine = game.own_pulls()
-    own = held(mine, step if revealed else len(game.seen()), game.regret())
+    own = knowledge(mine, step if revealed else len(game.seen()), game.regret())
     lines = ("" if revealed else _last_pull(game), "", "")
     rows = [StageRow(YOU, None, RowStyle.MEANS, own, own, lines=lines)]
     for name, rival in _shown_rivals(game):
-        theirs = held(rival.pulls, step if revealed else 0, rival.regret)
+        theirs = knowledge(rival.pulls, step if revealed else 0, rival.regret)
         style = RowStyle.MEANS if revealed else RowStyle.HIDDEN
         rows.append(StageRow(name, rival.agent_index, style, theirs, theirs))
     return dataclasses.replace(state, rows=tuple(rows), context=game.context(faced))
@@ -119,13 +122,13 @@ def _hidden_row(state: StageState, name: str, agent_index: int, pulls: Pulls) ->
     )
 
 
-def _open_row(
+def _revealed_row(
     state: StageState, name: str, agent_index: int | None, pulls: Pulls, regret: Floats
 ) -> StageRow:
-    """A whole game at rest, with every reward in."""
-    held = dataclasses.replace(
+    """Return a row for a finished game, in which every reward has arrived."""
+    known = dataclasses.replace(
         knowledge_of(state, pulls, state.step), regret=float(regret[state.step - 1])
     )
     return StageRow(
-        name, agent_index, RowStyle.MEANS, held, held, days=latest_days(state, pulls, state.step)
+        name, agent_index, RowStyle.MEANS, known, known, days=latest_days(state, pulls, state.step)
     )

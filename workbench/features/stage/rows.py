@@ -31,6 +31,7 @@ _WORDS = {
 
 
 def style_of(agent: Agent) -> RowStyle:
+    """Choose how to draw an agent, from the traits that it declares."""
     traits = agent.traits
     if traits.adds_bonus:
         return RowStyle.BOUNDS
@@ -44,6 +45,7 @@ def style_of(agent: Agent) -> RowStyle:
 
 
 def _posterior(state: StageState, belief: Belief) -> tuple[Floats, Floats]:
+    """Return the curves of the arms' posteriors: rewards, and widths from 0 to 1."""
     low, high = (end[state.arms, None] for end in belief.interval())
     rewards = (low + high) / 2 + (high - low) / 2 * _ACROSS
     if isinstance(belief, BetaBelief):
@@ -58,7 +60,7 @@ def _posterior(state: StageState, belief: Belief) -> tuple[Floats, Floats]:
 
 
 def with_estimates(state: StageState, agent: Agent, moment: Moment, known: Knowledge) -> Knowledge:
-    """The rewards in `known`, with what the agent has made of them at one moment."""
+    """Add the agent's estimates, scores and posteriors at a moment to what it has seen."""
     style = style_of(agent)
     estimates = agent.estimates(moment)[state.arms]
     if style is RowStyle.CHANCES and not agent.traits.keeps_estimates:
@@ -75,7 +77,7 @@ def with_estimates(state: StageState, agent: Agent, moment: Moment, known: Knowl
 def _of_context(
     state: StageState, moment: Moment, pulls: Pulls, arrived: int, whole: Knowledge
 ) -> Knowledge:
-    """Only the rewards of the step's context lie on its arms: a segment's, or else its own."""
+    """Keep only the rewards for this step's context: its segment's, or else the step's own."""
     has_segments = moment.problem.segments > 0
     is_here = np.arange(1, len(pulls.arm) + 1) == moment.t
     if has_segments:
@@ -92,7 +94,7 @@ def _of_context(
 def _remembered(
     state: StageState, agent: Agent, moment: Moment, pulls: Pulls, arrived: int
 ) -> Knowledge:
-    """As `held`, from the pulls. Rewards from before an arm's restart leave its pile."""
+    """Return the agent's knowledge after these pulls. A restart clears an arm's pile."""
     known = knowledge_of(state, pulls, arrived)
     if state.context:
         known = _of_context(state, moment, pulls, arrived, known)
@@ -113,7 +115,7 @@ def _remembered(
 
 
 def opening_row(state: StageState, cell: Cell, first: Record) -> StageRow:
-    """The agent before its first pull. `first` is the record of step 1."""
+    """Return an agent's row before its first pull. `first` is the record of step 1."""
     agent = cell.agent
     nothing = knowledge_of(state, NO_PULLS, 0)
     with np.errstate(all="ignore"):
@@ -128,12 +130,12 @@ def opening_row(state: StageState, cell: Cell, first: Record) -> StageRow:
 def _next_scores(
     state: StageState, agent: Agent, row: StageRow, record: Record, upcoming: Record | None
 ) -> Floats:
-    """Bounds and chances after learning are those of the next choice, which is simulated too."""
+    """Return the scores to show after learning, which are those of the next choice."""
     if row.style is RowStyle.POSTERIORS:
         return row.before.scores
     if upcoming:
         then, now = agent.estimates(upcoming.choosing), agent.estimates(record.learned)
-        if np.array_equal(then, now, equal_nan=True):  # or the next step asks another question
+        if np.array_equal(then, now, equal_nan=True):  # the next step starts from these
             return np.array(agent.scores(upcoming.choosing)[state.arms], float)
     if row.style is RowStyle.BOUNDS and agent.traits.fits_regressions:
         return agent.intervals(record.learned)[1][state.arms]
@@ -144,6 +146,7 @@ def _next_scores(
 
 
 def _word(agent: Agent, choosing: Moment, arm: int) -> str:
+    """Return a word for why the agent chose this arm, such as "explores"."""
     reason = agent.reason_for(choosing, arm)
     if reason in _WORDS:
         return _WORDS[reason]
@@ -151,11 +154,14 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
         return "untried"
     by_scores = style_of(agent) is RowStyle.NUMBERS and not agent.traits.keeps_estimates
     word = verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
-    return "exploits" if word == "greedy" else word  # or it would read as the agent's name
+    return "exploits" if word == "greedy" else word  # "greedy" is also an agent's name
 
 
 def needs_next_step(cell: Cell) -> bool:
-    """The next step has another context, so it tells nothing of an agent that reads it."""
+    """Tell whether a row shows the next step's scores once the agent has learned.
+
+    It does not if the agent reads the context, because the next step has another one.
+    """
     is_blind = context_use(cell) is ContextUse.BLIND
     return is_blind and style_of(cell.agent) in (RowStyle.BOUNDS, RowStyle.CHANCES)
 
@@ -163,19 +169,24 @@ def needs_next_step(cell: Cell) -> bool:
 def agent_row(
     state: StageState, cell: Cell, record: Record, pulls: Pulls, upcoming: Record | None
 ) -> StageRow:
-    """Without its lines. `pulls` are the run's first steps, up to this one at most.
+    """Return an agent's row for one step, without its lines of text.
 
-    `upcoming` is the record of the next step, where `needs_next_step` and there is one.
+    Args:
+        record: the record of that step.
+        pulls: the run's first steps, up to this one at most.
+        upcoming: the record of the next step, if `needs_next_step` is true and there is one.
     """
     step = int(record.step)
     arm = int(record.arm)
     agent = cell.agent
     testbed = cell.testbed
-    had, has = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
+    arrived_before, arrived = (
+        arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step)
+    )
     cost = float(record.truth.max() - record.truth[arm])
     with np.errstate(all="ignore"):
-        before = _remembered(state, agent, record.choosing, pulls.until(step - 1), had)
-        after = _remembered(state, agent, record.learned, pulls, has)
+        before = _remembered(state, agent, record.choosing, pulls.until(step - 1), arrived_before)
+        after = _remembered(state, agent, record.learned, pulls, arrived)
         word = _word(agent, record.choosing, arm)
     if len(pulls.arm) < step:
         before = _counted(state, agent, before, record.choosing)
@@ -192,10 +203,10 @@ def agent_row(
         score_name=agent.score_name,
         place=int(np.searchsorted(state.arms, arm)),
         reward=float(record.reward),
-        late=has < step,
+        late=arrived < step,
         verdict=word,
         coin=coin,
-        days=latest_days(state, pulls, has),
+        days=latest_days(state, pulls, arrived),
     )
     with np.errstate(all="ignore"):
         scores = _next_scores(state, agent, row, record, upcoming)
@@ -203,7 +214,7 @@ def agent_row(
 
 
 def _counted(state: StageState, agent: Agent, known: Knowledge, moment: Moment) -> Knowledge:
-    """Past the steps that are kept one by one, counts and sums come from the agent's state."""
+    """Take counts and sums from the agent's state, for steps whose pulls are not kept."""
     n = moment.n[state.arms]
     total = moment.total[state.arms]
     if state.context:
@@ -220,7 +231,7 @@ def _counted(state: StageState, agent: Agent, known: Knowledge, moment: Moment) 
 
 
 def with_lines(row: StageRow, choice: str, update: str) -> StageRow:
-    """The words of the first and the last phase; the second gives the reward."""
+    """Return the row with its text for the choice, the reward and the update."""
     return dataclasses.replace(
         row, lines=(_one_line(choice), numeral(row.reward), _one_line(update))
     )

@@ -1,4 +1,4 @@
-"""Shots of a traced run."""
+"""Tracing one run for the agents on the stage, and making the stage's state at any step."""
 
 import dataclasses
 import functools
@@ -26,7 +26,7 @@ FILM_STEPS = 20
 
 
 def cells_to_show(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
-    """Up to three cells on one testbed: `lead`, then other agents, then its other settings."""
+    """Choose up to three cells on one testbed: `lead`, other agents, then other settings."""
     others = [
         cell
         for cell in cells
@@ -39,7 +39,7 @@ def cells_to_show(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
 
 
 def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageState:
-    """The arms and the agents' names, for while the engine is starting. It simulates nothing."""
+    """Return the arms and the agents' names alone, to show while the engine starts."""
     arms = arms_that_matter(np.zeros(cells[0].problem.arms), [], [])
     state = empty_state(experiment, cells[0].testbed, 0, arms, None)
     nothing = knowledge_of(state, NO_PULLS, 0)
@@ -56,15 +56,18 @@ def _with_context(state: StageState, cell: Cell, record: Record) -> StageState:
 
 
 class StagedRun:
-    """Shoots any step of one run, forwards or backwards."""
+    """One run of a few agents, whose steps can be looked at in any order.
+
+    Args:
+        cells: the agents, which share a testbed and get a row each.
+        run: the run's number, from 0.
+        spare: earlier tracers. One that gives the same numbers is used again, with the steps that
+            it already knows.
+    """
 
     def __init__(
         self, experiment: Experiment, cells: Sequence[Cell], run: int, spare: Sequence[Tracer] = ()
     ) -> None:
-        """`cells` share a testbed, and get a row each. `run` counts from 0.
-
-        `spare` tracers are taken over where they give the same numbers, with the steps they know.
-        """
         self.experiment = experiment
         self.cells = list(cells)
         self.run = run
@@ -72,7 +75,7 @@ class StagedRun:
 
     @functools.cached_property
     def tracers(self) -> list[Tracer]:
-        """Made by whichever thread first asks, since they may need the compiler."""
+        """A tracer for each cell. They may need the compiler, so they are made on first use."""
         fresh = [Tracer(self.experiment, cell, self.run) for cell in self.cells]
         spare, self._spare = self._spare, {}
         return [spare.get(tracer.key, tracer) for tracer in fresh]
@@ -83,23 +86,26 @@ class StagedRun:
         return min(tracer.reached for tracer in self.tracers)
 
     def watches(self, step: int, redraw: bool = False) -> list[Watch]:
-        """`redraw` is as in `Watch.of`, and goes for the first agent alone."""
+        """Return each agent's watch at a step. `redraw`, as in `Watch.of`, is for the first."""
         return [
             Watch.of(tracer, cell, step, redraw and cell is self.cells[0])
             for tracer, cell in zip(self.tracers, self.cells, strict=True)
         ]
 
     def opening(self) -> Watch | None:
-        """On a testbed with a context, the watched agent's first step, for the run's truth."""
+        """Return the first agent's watch at step 1, or None if the testbed has no context.
+
+        Plots read the run's true means from it before any step is played.
+        """
         cell = self.cells[0]
         return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.features else None
 
     def state_at(self, step: int) -> StageState:
-        """Step 0 is before the first pull."""
+        """Return the stage at a step. Step 0 is before the first pull."""
         return self.state_of(self.watches(step)) if step else self._opening()
 
     def state_of(self, watches: Sequence[Watch]) -> StageState:
-        """`watches` are of one step, one for each cell."""
+        """Return the stage for the watches of one step, one for each cell."""
         step = watches[0].step
         truth = watches[0].record.truth
         counts = [watch.record.learned.n for watch in watches]
@@ -132,5 +138,5 @@ class StagedRun:
         return dataclasses.replace(state, rows=tuple(opening_row(state, *pair) for pair in pairs))
 
     def film(self) -> list[StageState]:
-        """The start of the run, for an animation."""
+        """Return the stage at each of the run's first steps, for an animation."""
         return [self.state_at(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]

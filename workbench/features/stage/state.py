@@ -1,4 +1,8 @@
-"""A state: everything on the stage during one step. Arrays have a value for each arm on show."""
+"""Everything that the stage shows for one step, as plain data.
+
+Only some of the arms may be on show. Arrays have a value for each of those, and an arm's "place" is
+its index among them.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,11 +16,11 @@ from workbench.kernels.layout import Floats
 Places = NDArray[np.int64]
 Span = tuple[float, float]
 MOST_ROWS = 3
-BINS = 48  # of the piles; the painter joins two, three or four where there is little room
+BINS = 48  # of an arm's histogram; up to four are drawn as one where there is little room
 
 
 class RowStyle(Enum):
-    """What a row draws beside its arms: whatever its agent chooses by."""
+    """What a row draws beside its arms, which depends on how its agent chooses."""
 
     VALUES = auto()  # estimates alone
     BOUNDS = auto()  # an estimate plus a bonus
@@ -29,7 +33,7 @@ class RowStyle(Enum):
 
 @dataclass(frozen=True)
 class Outline:
-    """The shape of an arm's rewards."""
+    """The shape of the distribution of an arm's rewards."""
 
     rewards: Floats
     widths: Floats  # from 0 to 1
@@ -38,29 +42,30 @@ class Outline:
 
 @dataclass(frozen=True)
 class Knowledge:
-    """What an agent holds, just before or just after a step."""
+    """What an agent has seen and believes, just before or just after a step."""
 
     pulls: Floats
     waiting: Floats  # pulls whose reward has not arrived
     estimates: Floats  # NaN where there is none
     scores: Floats  # after a step: those that the next choice starts from, where they are known
-    piles: Floats  # [arm, bin]: the rewards that have arrived, over the state's span
+    piles: Floats  # [arm, bin]: a histogram of the arrived rewards, over the stage's span
     dots: tuple[Floats, ...]  # the same rewards one by one; none for an arm that has many
     wins: Floats  # the share of an arm's rewards that are 1, where the arms are coins
     earned: float
     regret: float
     posterior: tuple[Floats, Floats] | None = None  # [arm, point]: rewards, and widths up to 1
     restarted_at: Floats | None = None  # the step after which an arm last began again, or 0
-    forgotten: Floats | float = 0.0  # rewards from before that, which lie on no pile
+    forgotten: Floats | float = 0.0  # rewards that are not drawn, such as those before a restart
 
     @property
     def on_piles(self) -> Floats:
+        """The number of rewards that are drawn on each arm."""
         return self.pulls - self.waiting - self.forgotten
 
 
 @dataclass(frozen=True)
 class StageRow:
-    """One agent, or the person who plays."""
+    """One step of one agent, or of the person who plays."""
 
     name: str
     agent_index: int | None  # None for the person
@@ -73,28 +78,30 @@ class StageRow:
     late: bool = False  # whether the reward has yet to arrive
     verdict: str = ""  # a word for the choice, such as "exploits", "tie" or "explores"
     coin: bool | None = None  # whether the agent's coin overruled its scores, if it tosses one
-    lines: tuple[str, str, str] = ("", "", "")  # the numbers of each phase
+    lines: tuple[str, str, str] = ("", "", "")  # the text for choosing, the reward and learning
     days: tuple[tuple[int, int], ...] = ()  # in the tie game, the latest guesses and ties
 
 
 @dataclass(frozen=True)
 class StageState:
+    """The arms and all rows at one step."""
+
     step: int  # 0 before the first pull
     arms: Places  # those on show, from 0
     names: tuple[str, ...]
     arm_count: int
-    truth: Floats  # NaN where it is unknown or a secret
-    outlines: tuple[Outline, ...]  # none where the truth is
+    truth: Floats  # the true means; NaN where they are unknown or a secret
+    outlines: tuple[Outline, ...]  # empty if the true means are unknown or a secret
     span: Span  # of the rewards
     coins: bool  # whether every reward is 0 or 1
     tie_game: bool
     rows: tuple[StageRow, ...]
     colours: tuple[str | None, ...]  # as the experiment's agents set them
     note: str = ""  # what the picture leaves out
-    context: str = ""  # that the truth, the estimates and the piles are for, if there is one
+    context: str = ""  # in words, if there is one; the means, estimates and piles are for it
 
     def tables(self) -> list[Table]:
-        """The numbers on the stage: a line for each row and arm."""
+        """Return the numbers on the stage, with a line for each agent and arm."""
         pieces = []
         for row in self.rows:
             pulled = np.arange(len(self.arms)) == row.place

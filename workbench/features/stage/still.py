@@ -1,4 +1,4 @@
-"""The stage as one of the plots."""
+"""The stage as a figure, so that it can be saved like the plots."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +10,15 @@ from workbench.figures.canvas import Canvas, Size
 from workbench.figures.figure import Figure
 
 STAGE = "stage"
-_WIDER = 1.4  # times as wide as a plot
+_WIDER = 1.4  # the stage is laid out this many times as wide as a plot, and then shrunk
 
 
 @dataclass(frozen=True)
 class StagePicture:
-    """The stage as a figure's drawing."""
+    """One instant of the stage, which draws itself on a canvas."""
 
     state: StageState
-    progress: float = 1.0  # how far the state's step has been played
+    progress: float = 1.0  # how far the step has been played, from 0 to 1
 
     def draw(self, canvas: Canvas, size: Size) -> None:
         stage = StageDrawing(self.state, Size(size.width * _WIDER, size.height * _WIDER))
@@ -27,7 +27,7 @@ class StagePicture:
 
 
 def is_film(plot: str, path: Path) -> bool:
-    """Whether a file is to be an animation. Raises `InputError` if that plot cannot be one."""
+    """Tell whether a file is to be an animation. Raise `InputError` if the plot cannot be one."""
     if path.suffix.lower() != ".gif":
         return False
     if plot != STAGE:
@@ -39,6 +39,6 @@ def is_film(plot: str, path: Path) -> bool:
 
 
 def still(state: StageState) -> Figure:
-    """A step at rest, after its three phases."""
+    """Return a figure of the stage at the end of a step."""
     caption = f"Step {state.step:,} of one run: {'; '.join(row.name for row in state.rows)}."
     return Figure("The stage", caption=caption, tables=state.tables(), drawing=StagePicture(state))

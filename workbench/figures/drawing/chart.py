@@ -1,4 +1,4 @@
-"""Lays a figure out in a rectangle and paints it, on the screen or into a file."""
+"""The layout of a figure with one pair of axes."""
 
 import itertools
 import math
@@ -20,12 +20,23 @@ from workbench.figures.text import told_apart, wrapped
 from workbench.figures.thinning import thinned
 
 _WIDEST_TICK = 120
-_CRAMPED = 330  # a narrower plot drops what its pane says already
+_CRAMPED = 330  # pixels; a narrower plot leaves out what its pane's title says
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
-_MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that a crowd of them paints in a frame
+_MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that many lines are still quick to draw
 
 
 class Chart:
+    """A figure laid out at one size, ready to be drawn on a canvas.
+
+    Args:
+        size: the room for the whole figure.
+        ruler: that of the canvas on which it will be drawn.
+        alone: whether it is a picture that stands alone, and so needs its title and footnote.
+        panel: whether it is one of small multiples.
+        window: the span of x to zoom to.
+        steady: a span of y to keep for as long as it still suits the marks.
+    """
+
     def __init__(
         self,
         figure: Figure,
@@ -37,10 +48,6 @@ class Chart:
         window: Span | None = None,
         steady: Span | None = None,
     ) -> None:
-        """`alone` is for a picture, which needs its title; a `panel` is one of small multiples.
-
-        `window` zooms the x axis. `steady` is a span of y to keep while it still suits the marks.
-        """
         self._is_cramped = not alone and size.width < _CRAMPED
         if self._is_cramped and figure.title.startswith(figure.y.label):
             figure = replace(figure, y=replace(figure.y, label=""))  # its pane's title says it
@@ -49,7 +56,7 @@ class Chart:
         if x_span is None:
             x_span = covering(figure.x, [mark.reach(None)[0] for mark in figure.marks])
         shown = thinned(figure.marks, figure.x, x_span, self._points_a_line())
-        self.marks = shown.marks  # as they are painted
+        self.marks = shown.marks  # as they are drawn
         self.averaging = shown.note if figure.tells_averaging else ""
         y_span = self._y_span(x_span, steady)
         self._labels = EndLabels(self.marks, figure.labels, size, ruler.width, self._is_cramped)
@@ -74,7 +81,7 @@ class Chart:
         self._tick_room = min(math.ceil(widest / 7) * 7, _WIDEST_TICK, size.width / 3)
         left = MARGIN + self._room_for(figure.y.label) + self._tick_room + 4
         right = size.width - max(MARGIN + 6, self._labels.width + 4)
-        self._inset = self._lift = 0.0  # of the axes' labels, which stay beside a square
+        self._inset = self._lift = 0.0  # how far the axes' labels move to stay beside a square
         if figure.is_square:
             spare = (right - left) - (bottom - top)
             self._inset = math.floor(max(spare, 0) / 2)
@@ -105,6 +112,7 @@ class Chart:
         return padded(span, False, 0.06)  # room to grow before the axis moves again
 
     def _keys(self) -> list[Mark]:
+        """Return the marks for the legend. A small plot leaves out the less important ones."""
         if self.figure.labels == "none":
             return []
         named = {curve.name for curve in self._labels.named}
@@ -121,7 +129,7 @@ class Chart:
 
     @property
     def frame_key(self) -> Hashable:
-        """Equal for charts whose frames look the same."""
+        """A value that is equal for two charts if `draw_frame` draws the same for both."""
         ticks = tuple(self._x_ticks.items()), tuple(self._y_ticks.items())
         words = self.figure.empty, self.figure.x.label, self.figure.y.label, self.averaging
         return self.size, self.x, self.y, self._header.frame_key, ticks, words
@@ -162,6 +170,7 @@ class Chart:
         self._labels.draw(axes)
 
     def _leaves_below(self) -> bool:
+        """Tell whether a line runs below the bottom of the y axis."""
         lines = (mark for mark in self.marks if isinstance(mark, Line))
         return bool(self.figure.y.span) and any((line.y < self.y.low).any() for line in lines)
 
@@ -213,7 +222,7 @@ class Chart:
         canvas.text(left + width, y, note, canvas.theme.muted, anchor=1)
 
     def _draw_x_names(self, canvas: Canvas, area: Box, places: list[float]) -> None:
-        """Names that would touch are shortened, or thinned out evenly."""
+        """Name the ticks of the x axis. Names that would touch are shortened or thinned out."""
         names, width_of = list(self._x_ticks.values()), self._ruler.width
         if self.figure.x.names:
             gap = min((b - a for a, b in itertools.pairwise(places)), default=area.width)

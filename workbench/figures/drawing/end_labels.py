@@ -1,4 +1,4 @@
-"""Names at the ends of their curves."""
+"""The names that stand at the right ends of curves."""
 
 import math
 from collections.abc import Sequence
@@ -11,16 +11,20 @@ from workbench.figures.text import Width, told_apart, wrapped
 
 _LINE, _BETWEEN = 11.5, 1.5  # the height of a line of a name, and the gap between two names
 _INDENT = 9  # from the end of a curve to its name
-_FARTHEST = 18  # that a thin line's name may be moved
+_FARTHEST = 18  # pixels that a thin line's name may be moved from its line
 _WIDEST_SHORT_LABEL = 72
-_SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width
+_SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width, to try for the margin
 
 
 class EndLabels:
+    """The layout of those names, in a margin of `width` pixels.
+
+    `where` is the figure's `labels`. With "auto", curves are named only if all names fit.
+    """
+
     def __init__(
         self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_cramped: bool
     ) -> None:
-        """`where` is the figure's `labels`. With "auto", curves are named only if all names fit."""
         self.named: list[Curve] = []  # these need no key in the legend
         self._lines: dict[Curve, list[str]] = {}
         if where in ("auto", "curves"):
@@ -35,7 +39,7 @@ class EndLabels:
     def _name(
         self, curves: list[Curve], size: Size, width_of: Width, insist: bool, is_cramped: bool
     ) -> None:
-        # The narrowest margin that the names fit, since it is taken from the curves.
+        # Find the narrowest margin that the names fit, since the curves lose that room.
         shares = _SHARES if insist else _SHARES[: 2 if is_cramped else 3]
         for share in shares:
             room = share * size.width
@@ -53,10 +57,11 @@ class EndLabels:
             self._lines = {curve: [text] for curve, text in zip(curves, texts, strict=True)}
 
     def _is_minor(self, curve: Curve) -> bool:
+        """Tell whether a curve is a thin, plain line whose name may be left out."""
         return isinstance(curve, Line) and not curve.keyed and not curve.dashed and curve.width <= 1
 
     def _placed(self, axes: Axes) -> list[tuple[float, tuple[float, float, Curve]]]:
-        """The middle of each name, with the y and x at which its curve ends."""
+        """Return the middle of each name, with the y and x at which its curve ends."""
         top, bottom = axes.y.end, axes.y.start
         ends = []
         for curve in self._lines:
@@ -69,7 +74,7 @@ class EndLabels:
             heights = [_LINE * len(self._lines[curve]) + _BETWEEN for _, _, curve in ends]
             ideal = [min(max(y, top), bottom) for y, _, _ in ends]
             middles = spread_out(ideal, heights, top - 7, bottom + 4)
-            # Of thin lines in a bundle, only as many are named as can be found from their names.
+            # In a bundle of thin lines, a name that has moved far from its line is left out.
             strays = [
                 (abs(middle - y), at)
                 for at, (middle, y) in enumerate(zip(middles, ideal, strict=True))

@@ -1,4 +1,4 @@
-"""What stands above a plot: its title, its caption and its legend."""
+"""The text above a plot: its title, its caption and its legend."""
 
 from collections.abc import Hashable, Sequence
 
@@ -15,6 +15,8 @@ _MORE = 55  # the room for "+3 more"
 
 
 class ChartHeader:
+    """The layout of that text. `keys` are the legend's marks, and `Chart` explains the rest."""
+
     def __init__(
         self,
         figure: Figure,
@@ -25,7 +27,6 @@ class ChartHeader:
         alone: bool,
         panel: bool = False,
     ) -> None:
-        """`alone` is for a picture, which needs its title and footnote; a `panel` has a title."""
         self._room = size.width - 2 * MARGIN
         self._ruler = ruler
         self._title_font = _PANEL_TITLE if panel else _TITLE
@@ -43,6 +44,7 @@ class ChartHeader:
         self.height += 7
 
     def _rows(self, lines: list[str], spacing: int) -> list[tuple[float, str]]:
+        """Add lines below what is there already, and return each with the height of its middle."""
         rows = []
         for line in lines:
             above, below = self._ruler.overhang(line, _TITLE)
@@ -78,6 +80,7 @@ class ChartHeader:
         return tuple(self._titles), keys
 
     def draw_frame(self, canvas: Canvas) -> None:
+        """Draw the title and the legend."""
         for y, line in self._titles:
             canvas.text(MARGIN, y, line, canvas.theme.ink, self._title_font)
         for x, y, mark, text in self._keys:
@@ -88,6 +91,6 @@ class ChartHeader:
                 canvas.text(x, y, text, canvas.theme.muted)
 
     def draw_caption(self, canvas: Canvas) -> None:
-        """It is apart from the frame, since it may name the step."""
+        """Draw the caption. It may name the step, so it changes more often than the rest."""
         for y, line in self._captions:
             canvas.text(MARGIN, y, line, canvas.theme.muted)

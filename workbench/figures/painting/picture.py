@@ -1,4 +1,4 @@
-"""Figures as PNG, SVG, PDF or CSV files."""
+"""Saving figures as PNG, SVG, PDF or CSV files."""
 
 import functools
 import math
@@ -29,13 +29,13 @@ _LEAST_ROOM = 110, 80  # for a plot beside its text
 
 @functools.cache
 def application() -> object:
-    """Fonts need one, even with no display."""
+    """Return Qt's application, and start one if there is none. Fonts need it."""
     offscreen = ["bandit-workbench", "-platform", "offscreen"] if os.name != "nt" else []
     return QApplication.instance() or QApplication(offscreen)
 
 
 def _scale(figure: Figure, page: Page, width: float, height: float, is_alone: bool) -> float:
-    """Pixels for each unit of a figure's layout, when it has so many pixels of the page."""
+    """Return the pixels for each unit of the layout, if a figure gets this much of the page."""
     count = max(len(figure.panels), 1)
     columns = columns_for(count, width, height)
     rows = math.ceil(count / columns)
@@ -69,7 +69,7 @@ def _paint(painter: QPainter, figures: Sequence[Figure], page: Page) -> None:
 
 
 def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage:
-    """`experiment` is TOML for the picture to carry."""
+    """Return the figures as one image. `experiment` is TOML for the image to carry."""
     application()
     picture = QImage(page.width, page.height, QImage.Format.Format_RGB32)
     with QPainter(picture) as painter:
@@ -82,7 +82,7 @@ def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage
 
 
 def preview(figures: Sequence[Figure], page: Page, room: QSize) -> QImage:
-    """The very same layout, scaled to fit so many pixels."""
+    """Return the same layout as `image` does, scaled to fit into `room`."""
     scale = min(room.width() / page.width, room.height() / page.height)
     size = (QSizeF(page.width, page.height) * scale).toSize().expandedTo(QSize(1, 1))
     picture = QImage(size, QImage.Format.Format_RGB32)
@@ -94,6 +94,7 @@ def preview(figures: Sequence[Figure], page: Page, room: QSize) -> QImage:
 
 
 def encoded(figures: Sequence[Figure], suffix: str, page: Page, experiment: str = "") -> bytes:
+    """Return the content of a "png", "svg" or "pdf" file with the figures."""
     application()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -124,7 +125,7 @@ def encoded(figures: Sequence[Figure], suffix: str, page: Page, experiment: str 
 
 
 def save_figures(figures: Sequence[Figure], path: Path, page: Page, experiment: str = "") -> None:
-    """The suffix chooses the format. `experiment` is TOML for a PNG to carry."""
+    """Write the figures in the format of the path's suffix. A PNG carries `experiment`."""
     suffix = path.suffix.lower().lstrip(".")
     if suffix not in FORMATS:
         raise InputError(f"{path.name} must end in {', '.join(f'.{one}' for one in FORMATS)}")

@@ -1,4 +1,4 @@
-"""Mathematics as outlines, which a painter fills in any colour, on screen and in vector files."""
+"""Typesetting TeX as outlines, which Qt can fill in any colour, on screen and in vector files."""
 
 import functools
 import re
@@ -23,7 +23,7 @@ _SUBSCRIPTED = re.compile(r"\\(argm(?:ax|in))_(\w|\{[^{}]*\})")
 
 @dataclass(frozen=True)
 class TypesetFormula:
-    """Its origin is the left end of its baseline."""
+    """One line of mathematics. Its origin is the left end of its baseline."""
 
     outline: QPainterPath
     width: float
@@ -48,14 +48,14 @@ class TypesetFormula:
         painter.restore()
 
     def symbol_at(self, point: QPointF) -> tuple[str, QRectF] | None:
-        """The symbol nearest to a point that is measured from the origin, if one is in reach."""
+        """Return the symbol nearest to a point, measured from the origin, if one is close."""
         near = [one for one in self.symbols if one[1].adjusted(-3, -4, 3, 4).contains(point)]
         return min(near, key=lambda one: (one[1].center() - point).manhattanLength(), default=None)
 
 
 @functools.cache
 def load_typesetter() -> Any:
-    """It takes a tenth of a second, which any thread may spend ahead of need."""
+    """Import the typesetter. This takes a tenth of a second, so a thread may do it early."""
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # ziamath's own
         from ziamath.config import config
         from ziamath.zmath import Latex
@@ -66,10 +66,12 @@ def load_typesetter() -> Any:
 
 @functools.lru_cache(maxsize=512)
 def typeset(tex: str, pixels: float = 16, inline: bool = False) -> TypesetFormula:
-    """One line of TeX, without dollar signs.
+    """Typeset one line of TeX. Raise `InputError` if it cannot be read.
 
-    `pixels` is the font's size. `inline` keeps fractions and sums low, to fit a line of text.
-    Raises `InputError` if the TeX cannot be read.
+    Args:
+        tex: the formula, without dollar signs.
+        pixels: the font's size.
+        inline: whether to keep fractions and sums low, to fit into a line of text.
     """
     if len(tex) > MOST_CHARACTERS:
         raise InputError(f"a formula can have {MOST_CHARACTERS:,} characters at most")

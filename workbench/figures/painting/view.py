@@ -20,23 +20,23 @@ _SLIP = 4  # pixels that the pointer may move in a click
 
 
 class _FigureItem(pg.GraphicsWidget):
-    """All marks in one item: an item per curve and band costs several times as much a frame."""
+    """The whole figure as one item. An item for each curve would be several times slower."""
 
     def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | SmallMultiples | None = None
         self.theme = LIGHT
         self.pointer: Point | None = None
-        self.seconds = 0.0  # that the last paint took
+        self.seconds = 0.0  # the processor time of the last paint
         self._frame = QPixmap()
         self._frame_key: object = None
 
     def boundingRect(self) -> QRectF:
-        """pyqtgraph's own is too small for a magnified item, whose edges are then not repainted."""
+        """Return the whole area. pyqtgraph's own is too small when the item is magnified."""
         return QRectF(QPointF(), self.size())
 
     def _framed(self, chart: Chart | SmallMultiples, ratio: float) -> QPixmap:
-        """The frame changes far less often than the marks, and costs as much."""
+        """Return a cached picture of the frame, which changes far less often than the marks."""
         key = chart.frame_key, self.theme, ratio
         if key != self._frame_key:
             self._frame_key = key
@@ -64,7 +64,10 @@ def _area(chart: Chart) -> tuple[Scale, float, float]:
 
 
 class PlotView(pg.GraphicsView):
-    """The wheel zooms x and dragging pans it; y follows. A double click shows everything again."""
+    """A live plot. The wheel zooms x, dragging pans it, and a double click shows everything.
+
+    The y axis follows what is visible. `name` is what a screen reader says.
+    """
 
     zoomed = Signal(object)  # a span of x, or None
     picked = Signal(object)  # a mark's target
@@ -82,7 +85,7 @@ class PlotView(pg.GraphicsView):
         self._magnification = 1.0
         self._moving = False
         self._window: Span | None = None
-        self._grip: float | None = None
+        self._drag_x: float | None = None
         self._pressed: QPointF | None = None
         self._zoomable = zoomable
         self._item = _FigureItem()
@@ -94,11 +97,12 @@ class PlotView(pg.GraphicsView):
 
     @property
     def chart(self) -> Chart | None:
-        """None for small multiples, which have one each."""
+        """The figure's layout, or None for small multiples."""
         return self._item.chart if isinstance(self._item.chart, Chart) else None
 
     @property
     def paint_seconds(self) -> float:
+        """The processor time that the last frame took."""
         return self._item.seconds
 
     def set_look(self, theme: Theme, magnification: float) -> None:
@@ -109,8 +113,12 @@ class PlotView(pg.GraphicsView):
             self._lay_out()
 
     def show_figure(self, figure: Figure, moving: bool = False, window: Span | None = None) -> None:
-        """While it is `moving`, the y axis keeps still for as long as it can. A new x axis
-        starts out zoomed to `window`."""
+        """Show a figure in place of the last one.
+
+        Args:
+            moving: whether more frames will follow. The y axis then keeps still while it can.
+            window: the span of x to zoom to, if the figure has a new x axis.
+        """
         if figure.x != self.figure.x:
             self._window = window
         self.figure, self._moving = figure, moving
@@ -118,6 +126,7 @@ class PlotView(pg.GraphicsView):
         self._lay_out()
 
     def zoom(self, window: Span | None) -> None:
+        """Show only this span of x, or everything if it is None."""
         self._window = window
         self._lay_out()
 
@@ -141,6 +150,7 @@ class PlotView(pg.GraphicsView):
         self._box.updateMatrix()
 
     def _follow_box(self) -> None:
+        """Zoom to the range that the user has given pyqtgraph's view box."""
         if not self.chart or self.figure.empty:
             return
         scale, box = self.chart.x, self._box.viewRange()[0]
@@ -173,8 +183,8 @@ class PlotView(pg.GraphicsView):
         chart, (x, y) = self._under(event)
         if chart and event.button() == Qt.MouseButton.LeftButton and chart.contains(x, y):
             if self.draggable:
-                self._grip = chart.x.value(x)
-                self.dragged.emit(self._grip, chart.y.value(y), True)
+                self._drag_x = chart.x.value(x)
+                self.dragged.emit(self._drag_x, chart.y.value(y), True)
                 return
             if (target := chart.target(x, y)) is not None:
                 self.picked.emit(target)
@@ -185,9 +195,9 @@ class PlotView(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         chart, (x, y) = self._under(event)
-        if chart and self._grip is not None:
+        if chart and self._drag_x is not None:
             height = min(max(y, chart.y.end), chart.y.start)
-            self.dragged.emit(self._grip, chart.y.value(height), False)
+            self.dragged.emit(self._drag_x, chart.y.value(height), False)
             return
         super().mouseMoveEvent(event)
         if self._pressed and (event.position() - self._pressed).manhattanLength() > _SLIP:
@@ -202,7 +212,7 @@ class PlotView(pg.GraphicsView):
         self.viewport().setCursor(shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._grip = None
+        self._drag_x = None
         super().mouseReleaseEvent(event)
         chart, (x, y) = self._under(event)
         if self._pressed and chart and chart.contains(x, y):
@@ -212,7 +222,7 @@ class PlotView(pg.GraphicsView):
 
     @property
     def is_dragging(self) -> bool:
-        return self._grip is not None
+        return self._drag_x is not None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.zoom(None)

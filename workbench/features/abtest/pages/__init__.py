@@ -1,1 +1,1 @@
-"""One-page reports in HTML, and their charts. They need no Qt."""
+"""One-page reports in HTML, and their chart of intervals. They need no Qt."""

@@ -75,9 +75,19 @@ class IntervalChart:
         return Figure("; ".join(panel.title for panel in self.panels), drawing=self)
 
     def draw(self, canvas: Canvas, size: Size) -> None:
-        left = self._draw_names(canvas, size.width)
         shares = sum(panel.share for panel in self.panels)
-        unit = (size.width - left - _GAP * len(self.panels)) / shares
+        room = size.width - _GAP * len(self.panels)
+        # The names may take only what the columns do not need for their values.
+        least_unit = max(
+            canvas.ruler.width(entry.text if math.isfinite(entry.value) else "", _VALUE)
+            / panel.share
+            for panel in self.panels
+            for entry in panel.entries
+        )
+        left = self._draw_names(
+            canvas, size.width, min(0.28 * size.width, room - shares * least_unit)
+        )
+        unit = (room - left) / shares
         for panel in self.panels:
             column = Box(left + _GAP, _HEAD, unit * panel.share, _ROW * len(self.names))
             title_room = min(column.width + _GAP - _BESIDE, size.width - column.left)
@@ -85,10 +95,13 @@ class IntervalChart:
             self._draw_panel(canvas, panel, column)
             left = column.right
 
-    def _draw_names(self, canvas: Canvas, width: float) -> float:
-        """Draw each row's name, detail and dividing line. Return the width that the names take."""
+    def _draw_names(self, canvas: Canvas, width: float, most: float) -> float:
+        """Draw each row's name, detail and dividing line, and return the width that the names take.
+
+        A name that is wider than `most` is shortened.
+        """
         theme, ruler = canvas.theme, canvas.ruler
-        widest_name = min(max(map(ruler.width_in(_NAME), self.names)), 0.28 * width)
+        widest_name = min(max(map(ruler.width_in(_NAME), self.names)), most)
         room = max(widest_name, *map(ruler.width_in(_DETAIL), self.details))
         for at, (name, detail) in enumerate(zip(self.names, self.details, strict=True)):
             top = _HEAD + _ROW * at

@@ -1,4 +1,4 @@
-"""A one-page report: a single HTML file that needs nothing else. All text given stays text."""
+"""A one-page report, as a single HTML file that loads nothing else. All text is escaped."""
 
 from collections.abc import Iterable
 from html import escape
@@ -40,7 +40,7 @@ _LOADS_NOTHING = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 class ReportPage:
-    """Parts appear in the order in which they are added.
+    """A report that is put together part by part, from the top down.
 
     Args:
         subject: the small line above the title, such as a file's name.
@@ -57,10 +57,11 @@ class ReportPage:
         self._parts.append(f"<h2>{escape(text)}</h2>")
 
     def paragraph(self, text: str, role: str = "") -> None:
-        """`role` is "lead", "advice", "caution" or "muted"."""
+        """Add a paragraph. `role` sets its style: "lead", "advice", "caution" or "muted"."""
         self._parts.append(f'<p class="{role}">{escape(text)}</p>')
 
     def points(self, texts: Iterable[str], role: str = "") -> None:
+        """Add a bulleted list. `role` is as in `paragraph`."""
         items = "".join(f"<li>{escape(text)}</li>" for text in texts)
         self._parts.append(f'<ul class="{role}">{items}</ul>')
 
@@ -72,6 +73,7 @@ class ReportPage:
         self._parts.append(svg_of(figure, Size(_WIDTH, height)))
 
     def html(self) -> str:
+        """Return the whole file's text."""
         lines = [
             '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',

@@ -12,30 +12,30 @@ from workbench.results.saving.output import OutputFolder
 
 
 class Reported:
-    """A plan or an analysis, as files in a folder."""
+    """The base class of a plan and of an analysis, which saves them as files in a folder."""
 
     _report_name: ClassVar[str]
-    _table_names: ClassVar[tuple[str, ...]]  # all that one of its kind may write
+    _table_names: ClassVar[tuple[str, ...]]  # every table that a report of this kind may write
 
     def report(self) -> str:
-        """One page of HTML, for a reader who knows no statistics."""
+        """Return one page of HTML, written for a reader who knows no statistics."""
         raise NotImplementedError
 
     @property
     def _tables(self) -> Mapping[str, Table]:
-        """By file name."""
+        """The tables to save, by their file names."""
         raise NotImplementedError
 
     def _texts(self) -> dict[str, str]:
-        """Return the files that are no tables, by their names."""
+        """Return the text of each file that is not a table, by its file name."""
         return {self._report_name: self.report()}
 
     def _inputs(self) -> list[Path | None]:
-        """The files that it was made from, which are never replaced."""
+        """Return the files that the report was made from. Saving never replaces them."""
         return []
 
     def earlier_in(self, folder: Path) -> list[str]:
-        """The files of another report that saving into `folder` would replace."""
+        """Return the files of another report that saving into `folder` would replace."""
         output = OutputFolder(folder, self._inputs())
         page = self._report_name
         texts = self._texts()
@@ -50,7 +50,7 @@ class Reported:
         """Write the tables as CSV and the report as HTML, and return the files' names.
 
         Args:
-            folder: where to; it is made if need be.
+            folder: where to write them. It is created if it does not exist.
             force: whether to replace the files of another report there.
         """
         path = Path(folder)

@@ -1,4 +1,4 @@
-"""A button that is a picture with a title and a sentence."""
+"""A card: a button with a picture, a title and a sentence."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from workbench.widgets.widgets import STRETCH, column, label, row
 
 @dataclass(frozen=True)
 class CardContent:
+    """What a card shows, and what a click on it does."""
+
     title: str
     summary: str
     picture: Callable[[Theme], Figure]
@@ -38,8 +40,9 @@ class _Thumbnail(QWidget):
 
 
 class Card(QAbstractButton):
+    """One card. A `lying` card has its picture on the left, not on top."""
+
     def __init__(self, content: CardContent, *, lying: bool = False) -> None:
-        """A `lying` card has its picture at the left, not on top."""
         super().__init__()
         self.setText(content.title.replace("&", "&&"))
         self.setAccessibleDescription(content.summary)

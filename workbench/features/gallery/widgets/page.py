@@ -27,6 +27,7 @@ _FROM_THE_BOOK = ("figure-", "exercise-")
 
 
 def experiment_files() -> list[Path]:
+    """Return the files of all presets and examples."""
     return [*presets().values(), *sorted((RESOURCES / "examples").glob("*.toml"))]
 
 
@@ -36,7 +37,7 @@ def _book_order(path: Path) -> tuple[bool, list[int]]:
 
 
 class _Shelf(QWidget):
-    """One row of cards, until all are asked for."""
+    """A group of cards. It shows one row of them until the user asks for all."""
 
     def __init__(self, title: str, about: str, contents: Sequence[CardContent]) -> None:
         super().__init__()
@@ -67,6 +68,8 @@ class _Shelf(QWidget):
 
 
 class Gallery(QWidget):
+    """The page with all shelves. Its signals say which card was chosen."""
+
     experiment_chosen = Signal(Path)
     lesson_chosen = Signal(str)  # its name
     import_chosen = Signal()
@@ -94,7 +97,7 @@ class Gallery(QWidget):
             "data": _Shelf(
                 "Your own data",
                 "Race the agents on a log or a table, or plan a test before it starts.",
-                [*self._beginnings(), *map(self._experiment, examples)],
+                [*self._own_data_cards(), *map(self._experiment, examples)],
             ),
             "experiments": _Shelf(
                 "More experiments",
@@ -118,7 +121,7 @@ class Gallery(QWidget):
         choose = partial(self.lesson_chosen.emit, lesson.name)
         return CardContent(lesson.title, lesson.summary, partial(cover, lesson), choose)
 
-    def _beginnings(self) -> list[CardContent]:
+    def _own_data_cards(self) -> list[CardContent]:
         return [
             CardContent(
                 "Import a file…",
@@ -135,6 +138,7 @@ class Gallery(QWidget):
         ]
 
     def show_shelf(self, name: str) -> None:
+        """Scroll to a shelf. `name` is a key of `shelves`."""
         sheet = self._area.widget()
         assert sheet is not None
         top = self.shelves[name].mapTo(sheet, self.rect().topLeft()).y()

@@ -1,1 +1,4 @@
-"""Moving and painting the stage: one run, pull by pull."""
+"""Animating the stage and drawing it on a canvas. Nothing here needs Qt.
+
+Throughout, `at` is a row's layout, `pose` is the row at one instant, and `colour` is its agent's.
+"""

@@ -1,11 +1,16 @@
-"""The agent's side of a row: estimates, what it chooses by, and the pull that it makes."""
+"""Drawing the agent's side of a row: its estimates, what it chooses by, and its pull."""
 
 import math
 
 import numpy as np
 
 from workbench.base.numerals import chance_label, numeral
-from workbench.features.stage.drawing.arms import frame_of, landing, reward_radius, tray
+from workbench.features.stage.drawing.arms import (
+    frame_of,
+    landing_place,
+    reward_radius,
+    waiting_place,
+)
 from workbench.features.stage.drawing.layout import TEXT, TINY, TINY_BOLD, RowLayout
 from workbench.features.stage.drawing.pose import Pose
 from workbench.features.stage.drawing.shapes import draw_density, draw_pointer
@@ -19,11 +24,13 @@ _COMPARED = (RowStyle.VALUES, RowStyle.BOUNDS, RowStyle.POSTERIORS)
 
 
 def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
+    """Outline the highlighted arms."""
     for place in np.flatnonzero(pose.light > 0.03).tolist():
         canvas.box(frame_of(at, place), 7, "", colour, 1.5, pose.light[place])
 
 
 def draw_knowledge(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
+    """Draw the agent's estimates, and the bounds, posteriors or chances that it uses."""
     if row.style in _COMPARED and row.place is not None:
         _draw_level(canvas, row, at, pose, colour)
     if row.style is RowStyle.BOUNDS:
@@ -41,7 +48,7 @@ def draw_knowledge(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, col
 
 
 def _draw_scores(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
-    """With their name and clear of the arm, where there is room."""
+    """Write each arm's score. Where there is room, it has its name and stands to the left."""
     y = at.ceiling + 12
     for place, score in enumerate(pose.known.scores):
         words = f"{row.score_name.lower()} {numeral(score)}"
@@ -53,7 +60,7 @@ def _draw_scores(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colou
 
 
 def _draw_restarts(canvas: Canvas, at: RowLayout, steps: Floats, colour: str) -> None:
-    """In the corner of each arm that has begun again, in as many words as fit."""
+    """Label each arm whose estimate was restarted, in as many words as fit."""
     for place in np.flatnonzero(steps).tolist():
         frame, step = frame_of(at, place), f"{steps[place]:,.0f}"
         wordings = (f"restarted at step {step}", f"restart at {step}", "restart")
@@ -70,7 +77,7 @@ def _draw_restarts(canvas: Canvas, at: RowLayout, steps: Floats, colour: str) ->
 
 
 def _draw_level(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
-    """A line that rises to the highest score, so that one sees which arm touches it."""
+    """Draw a line that rises to the highest score, to show which arm touches it."""
     scores = row.before.scores
     best = scores[~np.isnan(scores)].max(initial=-np.inf)
     if math.isfinite(best) and best <= pose.span[1]:
@@ -121,7 +128,7 @@ def _draw_posteriors(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, c
 
 
 def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
-    """On a scale of their own: the full height is certainty."""
+    """Draw each arm's chance of a pull as a bar. The row's full height means 100%."""
     width = max(min(at.column * at.spine_share - 9, 24), 2)
     for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
         height = max(chance * (at.floor - at.ceiling - 18), 1.0)
@@ -136,7 +143,7 @@ def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> Non
 
 
 def _draw_estimates(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Hollow, where it is only the rewards' mean and not what the agent is known to keep."""
+    """Draw a dot at each estimate. It is hollow if it is only the mean of the rewards."""
     paper = canvas.theme.paper
     heights = at.y(pose.estimates, pose.span).tolist()
     if row.place is not None and pose.learned > 0:
@@ -154,7 +161,7 @@ def _draw_estimates(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, co
 
 
 def _draw_numbers(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Each estimate's value, which changes as its dot slides."""
+    """Write each estimate's value beside its dot."""
     room = at.column * at.spine_share - at.dot - 6
     heights = at.y(pose.estimates, pose.span).tolist()
     for place, (value, y) in enumerate(zip(pose.estimates.tolist(), heights, strict=True)):
@@ -166,7 +173,7 @@ def _draw_numbers(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> Non
 
 
 def _dropped(share: float) -> float:
-    """A fall with one small bounce."""
+    """Return how far a reward has fallen after a share of its time. It bounces once."""
     if share < 0.72:
         return (share / 0.72) ** 2
     rest = (share - 0.72) / 0.28
@@ -176,7 +183,7 @@ def _dropped(share: float) -> float:
 def draw_pull(
     canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
 ) -> None:
-    """The reward on its way down, and the word for the choice."""
+    """Draw the falling reward, and the word that explains the choice."""
     if row.place is None or pose.detail < 0.05:
         return
     theme = canvas.theme
@@ -185,10 +192,10 @@ def draw_pull(
     if pose.fall <= 0 or (row.late and pose.fall >= 1):
         return
     if row.late:
-        x, y = tray(at, row.place, 0)
+        x, y = waiting_place(at, row.place, 0)
         canvas.discs([(x, y - 12 * (1 - pose.fall))], reward_radius(at), theme.paper, colour)
         return
-    x, end = landing(state, at, pose.span, row.place, row.after, row.reward)
+    x, end = landing_place(state, at, pose.span, row.place, row.after, row.reward)
     y = at.ceiling + (end - at.ceiling) * _dropped(pose.fall)
     opacity = pose.detail * min(6 * pose.fall, 1.0)
     if state.coins:
@@ -219,7 +226,7 @@ def _draw_tag(
 
 
 def draw_untried(canvas: Canvas, at: RowLayout, pose: Pose) -> None:
-    """In a game, the arms that the person knows nothing of."""
+    """Draw a question mark on each arm that the person in a game has not tried."""
     y = (at.ceiling + at.floor) / 2
     font = Font(min(max(round(at.column / 2.4), 9), 30), bold=True)
     faint = canvas.theme.faded(canvas.theme.muted, 0.6)
@@ -229,7 +236,7 @@ def draw_untried(canvas: Canvas, at: RowLayout, pose: Pose) -> None:
 
 
 def draw_hidden(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
-    """A rival's pulls, a tally mark each; what they paid would give the arms away."""
+    """Draw a tally of a rival's pulls. Its rewards would give the arms' means away."""
     pulls = pose.known.pulls
     pitch = min(5.0, (at.column - 14) / max(pulls.max(), 1))
     width = pitch * 0.6 if pitch > 2.5 else pitch

@@ -1,4 +1,4 @@
-"""The arms' side of a row: the scale, the truth, and the rewards that pile up."""
+"""Drawing the arms' side of a row: the scale, the true means, and the rewards that pile up."""
 
 import math
 
@@ -12,12 +12,12 @@ from workbench.figures.scale import Axis, ticks
 from workbench.figures.theme import blend
 from workbench.kernels.layout import Floats
 
-_MOST_COINS = 120  # more melt into the bar
+_MOST_COINS = 120  # with more, only the filled bar is drawn
 _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
 
 def frame_of(at: RowLayout, place: int) -> Box:
-    """Around an arm and its name."""
+    """Return the box around an arm and its name."""
     height = at.floor + LABELS + 6 - at.ceiling
     return Box(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
 
@@ -25,7 +25,7 @@ def frame_of(at: RowLayout, place: int) -> Box:
 def draw_backdrop(
     canvas: Canvas, state: StageState, at: RowLayout, span: Span, truth: bool
 ) -> None:
-    """What stands still while an agent learns."""
+    """Draw the scale and the arms' outlines, which stay the same while an agent learns."""
     theme = canvas.theme
     is_hidden = not (state.coins or (truth and state.outlines))
     shade = blend(theme.paper, theme.ink, 0.035)
@@ -40,7 +40,7 @@ def draw_backdrop(
         canvas.text(at.left - 6, y, name, theme.muted, TINY, anchor=1)
     for place in range(at.count):
         if state.coins:
-            canvas.box(_vessel(at, place, span), 3, shade, theme.border)
+            canvas.box(_coin_bar(at, place, span), 3, shade, theme.border)
         elif not is_hidden:
             _draw_outline(canvas, state.outlines[place], at, place, span)
 
@@ -60,35 +60,35 @@ def _draw_outline(canvas: Canvas, outline: Outline, at: RowLayout, place: int, s
     draw_density(canvas, x, x + widths, y, fill, edge)
 
 
-def _vessel_sides(at: RowLayout, place: int) -> tuple[float, float]:
+def _coin_bar_sides(at: RowLayout, place: int) -> tuple[float, float]:
     gap = at.dot + 2
     left = at.spine(place) + gap
     return left, left + max(min(at.reach - gap - 3, 64), 3)
 
 
-def _vessel(at: RowLayout, place: int, span: Span) -> Box:
-    """The bar that an arm's coins fill, from a chance of 0 to a chance of 1."""
+def _coin_bar(at: RowLayout, place: int, span: Span) -> Box:
+    """Return the bar that an arm's coins fill, from a chance of 0 to a chance of 1."""
     top, bottom = at.y(np.array([1.0, 0.0]), span).tolist()
-    left, right = _vessel_sides(at, place)
+    left, right = _coin_bar_sides(at, place)
     return Box(left, top, right - left, bottom - top)
 
 
 def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> None:
-    """The best arm's mark is the boldest."""
+    """Mark each arm's true mean. The best arm's mark is the boldest."""
     theme = canvas.theme
     best = state.truth.max()
     for place, (mean, y) in enumerate(zip(state.truth, at.y(state.truth, span), strict=True)):
         if math.isnan(mean):
             continue
         x = at.spine(place)
-        end = _vessel_sides(at, place)[1] + 3 if state.coins else x + at.reach
+        end = _coin_bar_sides(at, place)[1] + 3 if state.coins else x + at.reach
         ink = theme.ink if mean == best else blend(theme.ink, theme.paper, 0.4)
         canvas.line((x, y), (end, y), Pen(ink, opacity=0.75))
         draw_diamond(canvas, end, y, at.dot * (1.15 if mean == best else 0.85), ink)
 
 
 def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, float]:
-    """How many bins make one that is tall enough to see, and its height."""
+    """Return how many bins to join into one that is tall enough to see, and its height."""
     low, high = at.y(np.array(state.span), span).tolist()
     height = (low - high) / BINS
     joined = next((count for count in (1, 2, 3) if count * height >= 0.95 * at.dot), 4)
@@ -98,7 +98,7 @@ def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, flo
 def _dot_places(
     state: StageState, at: RowLayout, span: Span, place: int, rewards: Floats, joined: int
 ) -> list[tuple[float, float]]:
-    """Each at its own height, after those of its bin that came before it."""
+    """Return a place for each reward: at its own height, right of earlier ones in its bin."""
     low, high = state.span
     bins = (np.clip((rewards - low) / (high - low), 0, 0.999) * (BINS / joined)).astype(int)
     filled: dict[int, int] = {}
@@ -117,12 +117,12 @@ def reward_radius(at: RowLayout) -> float:
     return 0.52 * at.dot
 
 
-def landing(
+def landing_place(
     state: StageState, at: RowLayout, span: Span, place: int, after: Knowledge, reward: float
 ) -> tuple[float, float]:
-    """Where the latest reward of an arm comes to lie."""
+    """Return the point at which an arm's latest reward comes to rest."""
     if state.coins:
-        box = _inside(_vessel(at, place, span))
+        box = _inside(_coin_bar(at, place, span))
         wins, losses = _tally(after, place)
         if not _shows_coins(box, span, wins + losses):
             return box.centre_x, float(at.y(after.wins[place], span))
@@ -137,7 +137,7 @@ def landing(
 def draw_rewards(
     canvas: Canvas, state: StageState, at: RowLayout, span: Span, known: Knowledge, colour: str
 ) -> None:
-    """Dots while they are few, then a histogram; coins where the rewards are 0 or 1."""
+    """Draw the rewards as dots, as a histogram if there are many, or as coins if 0 or 1."""
     places = np.flatnonzero(known.on_piles > 0).tolist()
     if state.coins:
         for place in places:
@@ -165,7 +165,7 @@ def draw_rewards(
 
 
 def _coin_grid(box: Box, count: int) -> tuple[int, float]:
-    """How many coins lie side by side in a bar, and how far apart."""
+    """Return how many coins lie side by side in a bar, and how far apart they are."""
     across = max(math.ceil(box.width / _WIDEST_COIN), 1)
     while (math.ceil(count / across) + 1) * box.width / across > box.height:
         across += 1
@@ -173,13 +173,14 @@ def _coin_grid(box: Box, count: int) -> tuple[int, float]:
 
 
 def _coin_place(box: Box, across: int, pitch: float, rank: int, won: bool) -> tuple[float, float]:
-    """Wins pile up from the bottom, and losses hang from the top."""
+    """Return a coin's centre. Wins pile up from the bottom, and losses hang from the top."""
     depth = (rank // across + 0.5) * pitch
     x = box.left + (rank % across + 0.5) * pitch
     return x, box.bottom - depth if won else box.top + depth
 
 
 def _tally(known: Knowledge, place: int) -> tuple[int, int]:
+    """Return an arm's numbers of wins and losses."""
     count = round(known.on_piles[place])
     wins = round(known.wins[place] * count) if count else 0
     return wins, count - wins
@@ -190,7 +191,7 @@ def _inside(bar: Box) -> Box:
 
 
 def _shows_coins(box: Box, span: Span, count: int) -> bool:
-    """Or they would be too small, or the top of the bar is out of the picture."""
+    """Tell whether the whole bar is in the picture and has room for each single coin."""
     room = box.width * box.height / _SMALLEST_COIN**2
     return span[1] >= 1 and box.width > 0 and count <= min(room, _MOST_COINS)
 
@@ -198,9 +199,9 @@ def _shows_coins(box: Box, span: Span, count: int) -> bool:
 def _draw_coins(
     canvas: Canvas, at: RowLayout, span: Span, known: Knowledge, place: int, colour: str
 ) -> None:
-    """The bar is filled to the share of wins."""
+    """Fill an arm's bar to its share of wins, and draw the coins if they fit."""
     theme = canvas.theme
-    whole = _vessel(at, place, span)
+    whole = _coin_bar(at, place, span)
     box = _inside(whole)
     wins, losses = _tally(known, place)
     shown = _shows_coins(box, span, wins + losses)
@@ -216,16 +217,17 @@ def _draw_coins(
         canvas.discs(lost, 0.38 * pitch, blend(theme.paper, theme.ink, 0.2))
 
 
-def tray(at: RowLayout, place: int, rank: float) -> tuple[float, float]:
-    """Where a reward waits that has yet to reach the agent."""
+def waiting_place(at: RowLayout, place: int, rank: float) -> tuple[float, float]:
+    """Return the point at which a delayed reward waits. `rank` is its place in the queue."""
     return at.spine(place) + at.dot + 5 + rank * 2.6 * reward_radius(at), at.ceiling + 9
 
 
 def draw_waiting(canvas: Canvas, at: RowLayout, known: Knowledge, colour: str) -> None:
+    """Draw a ring for each delayed reward, or one ring with a count if there are many."""
     room = max(int((at.reach - at.dot) / (2.6 * reward_radius(at))), 1)
     for place in np.flatnonzero(known.waiting).tolist():
         count = int(known.waiting[place])
-        rings = [tray(at, place, rank) for rank in range(count if count <= room else 1)]
+        rings = [waiting_place(at, place, rank) for rank in range(count if count <= room else 1)]
         canvas.discs(rings, reward_radius(at), canvas.theme.paper, colour)
         if count > room:
             x, y = rings[0]

@@ -1,4 +1,4 @@
-"""The words of a row: its heading and key, the arms' names, and the numbers of each phase."""
+"""Drawing the text of a row: its heading and legend, the arms' names, and each phase's numbers."""
 
 import math
 
@@ -35,6 +35,7 @@ def draw_heading(
     colour: str,
     truth: bool,
 ) -> None:
+    """Draw the agent's name, as much of the legend as fits, and the totals."""
     theme, y = canvas.theme, at.top + HEADER / 2
     totals = []
     if at.top == 0 and state.step:
@@ -64,6 +65,7 @@ def draw_heading(
 
 
 def _keys(state: StageState, row: StageRow, truth: bool) -> list[tuple[str, str]]:
+    """Return the legend, as the name of each symbol with its meaning."""
     if row.style is RowStyle.HIDDEN:
         return [("bar", "pulls; its rewards are hidden until the end")]
     keys = {
@@ -119,7 +121,7 @@ def _draw_key(canvas: Canvas, mark: str, x: float, y: float, colour: str) -> Non
 def draw_labels(
     canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose
 ) -> None:
-    """Each arm's name and how often it has been pulled, as far as there is room."""
+    """Write each arm's name and how often it has been pulled, as far as there is room."""
     theme, y = canvas.theme, at.floor + LABELS / 2 + 3
     width_of = canvas.ruler.width
     pixels = SMALL.pixels if at.column > 26 else 9
@@ -158,7 +160,7 @@ def _phases_width(canvas: Canvas, row: StageRow, phases: list[int], font: Font) 
 
 
 def _favourite(state: StageState, pose: Pose) -> str:
-    """What can still be read when the pulls come too fast to follow."""
+    """Return a summary that can still be read when the pulls come too fast to follow."""
     if state.context:
         return "Each step brings a new context, with its own means"
     place = int(pose.known.pulls.argmax())
@@ -169,7 +171,10 @@ def _favourite(state: StageState, pose: Pose) -> str:
 def draw_phases(
     canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
 ) -> None:
-    """Where all three do not fit, the phase that is playing; at rest, the choice."""
+    """Write the numbers of the choice, the reward and the update below the arms.
+
+    If they do not all fit, write those of the phase that is playing, or at rest the choice.
+    """
     theme, y = canvas.theme, at.floor + LABELS + 7 + LINE / 2
     room = at.width - 2 * MARGIN - 16
     if row.place is None:
@@ -206,6 +211,7 @@ def _draw_phase(
     y: float,
     font: Font,
 ) -> float:
+    """Write one phase's name and numbers from x on, and return the x at which they end."""
     theme = canvas.theme
     shown = (pose.toss * 1.5 - 0.5, pose.fall * 2 - 0.5, pose.learned * 3)[phase]
     opacity = min(max(shown, 0.0), 1.0)
@@ -221,7 +227,7 @@ def _draw_phase(
 
 
 def _draw_coin(canvas: Canvas, x: float, y: float, toss: float, heads: bool, colour: str) -> None:
-    """It spins in the air, and lands with its coloured face up if it overrules the scores."""
+    """Draw the agent's coin toss. It lands coloured side up if it overrules the scores."""
     flight = min(toss / 0.7, 1.0)
     turn = math.cos(3 * math.pi * (1 - flight))
     height = 12 * max(abs(turn), 0.15)

@@ -1,4 +1,4 @@
-"""Where the rows and the arms go in a stage of some size. It needs no Qt."""
+"""Where the rows and the arms go on a stage of a given size."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +19,12 @@ _TIE_SHARE = 0.5  # of the width, which the arms leave to the ties
 
 @dataclass(frozen=True)
 class RowLayout:
+    """The places in one row, in pixels.
+
+    Each arm has a column with an upright centre line, its spine. The agent's beliefs are drawn left
+    of the spine, and the arm's rewards right of it.
+    """
+
     top: float
     bottom: float
     width: float  # of the whole stage
@@ -36,28 +42,30 @@ class RowLayout:
 
     @cached_property
     def dot(self) -> float:
-        """The radius of an estimate's dot, to which other marks are sized."""
+        """The radius of an estimate's dot. Other marks are sized in proportion."""
         return min(max(min(self.column / 13, (self.floor - self.ceiling) / 26), 3.2), 6.5)
 
     @cached_property
     def reach(self) -> float:
-        """How far the rewards pile up to the right of a spine."""
+        """The room for rewards to the right of a spine."""
         return self.column * (1 - self.spine_share) - max(self.column * 0.14, 5)
 
     def edge(self, place: int) -> float:
+        """Return the x of the left edge of an arm's column."""
         return self.left + place * self.column
 
     def spine(self, place: Any) -> Any:
-        """Where an arm's estimate moves. The agent is to its left, the arm to its right."""
+        """Return the x of an arm's spine."""
         return self.left + (place + self.spine_share) * self.column
 
     def y(self, values: Any, span: Span) -> Any:
-        """Values outside the span stop at its ends."""
+        """Return the heights of values. Those outside the span stop at its ends."""
         share = (values - span[0]) / (span[1] - span[0])
         share = np.minimum(np.maximum(share, 0.0), 1.0)
         return self.floor - share * (self.floor - self.ceiling)
 
     def place_at(self, x: float, y: float) -> int | None:
+        """Return the place of the arm at a point, or None if there is none."""
         if self.left <= x < self.right and self.top + HEADER <= y <= self.floor + LABELS + 4:
             return int((x - self.left) / self.column)
         return None
@@ -71,6 +79,7 @@ def _heights(state: StageState, height: float) -> list[float]:
 
 
 def lay_out(state: StageState, width: float, height: float) -> list[RowLayout]:
+    """Return the layout of each row, from the top down."""
     room = width - 2 * MARGIN - _AXIS
     if state.tie_game:
         room *= 1 - _TIE_SHARE

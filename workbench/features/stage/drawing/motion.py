@@ -1,4 +1,4 @@
-"""How the stage gets from one state to the next as time passes. It needs no Qt."""
+"""How the stage moves from one state to the next as time passes."""
 
 import dataclasses
 import math
@@ -9,13 +9,19 @@ from workbench.features.stage.drawing.pose import Pose, poses_of, towards
 from workbench.features.stage.state import StageState
 
 LEISURELY = 2.4  # seconds for a step's three phases, when there is no hurry
-_FASTEST_PHASES = 0.2  # seconds for a step; any faster, and the phases melt into a flow
-_BACKWARDS = 0.7
-_LAG_IN_PHASES, _LAG_IN_FLOW = 0.03, 0.09  # seconds
-_SETTLING = 8  # lags after which nothing moves that one could see
+_FASTEST_PHASES = 0.2  # seconds for a step; at a faster pace the phases are not shown
+_BACKWARDS = 0.7  # seconds to take a step back
+_LAG_IN_PHASES, _LAG_IN_FLOW = 0.03, 0.09  # seconds by which the picture trails its goal
+_SETTLING = 8  # after this many lags, no movement can be seen
 
 
 class Motion:
+    """The stage's animation. `show` sets where it goes, and `advance` updates `poses`.
+
+    At a slow pace each step plays its three phases. At a fast pace values glide to the latest
+    state, which is called flowing here.
+    """
+
     def __init__(self) -> None:
         self.state: StageState | None = None  # the one on show
         self.poses: list[Pose] = []
@@ -37,7 +43,12 @@ class Motion:
     def show(
         self, state: StageState, seconds: float = LEISURELY, from_progress: float = 0.0
     ) -> None:
-        """`seconds` is how long one step may take. The next step plays on from `from_progress`."""
+        """Start to move towards a state.
+
+        Args:
+            seconds: how long one step may take.
+            from_progress: how much of the step's animation to skip, from 0 to 1.
+        """
         old = self.goal
         self._flowing = seconds < _FASTEST_PHASES
         self._unsettled = _SETTLING * _LAG_IN_FLOW
@@ -70,6 +81,7 @@ class Motion:
         return poses
 
     def advance(self, seconds: float) -> None:
+        """Move the animation on by so many seconds."""
         self.progress += self._rate * seconds
         if self._rate:
             self._unsettled = _SETTLING * _LAG_IN_FLOW
@@ -81,7 +93,7 @@ class Motion:
             self._put(self._after_rewind, 1.0, 0.0)
         share = 1 - math.exp(-seconds / (_LAG_IN_PHASES if self._rate else _LAG_IN_FLOW))
         if self.state and self.state.context:
-            share = 1.0  # or estimates for earlier contexts would linger beside this one's truth
+            share = 1.0  # estimates for an earlier context must not show beside these means
         pairs = zip(self.poses, self._goal_poses(), strict=True)
         self.poses = [towards(pose, goal, share if self.is_moving else 1.0) for pose, goal in pairs]
 

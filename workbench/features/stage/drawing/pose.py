@@ -1,4 +1,4 @@
-"""Where everything on the stage stands at one instant of a step. It needs no Qt.
+"""Where everything on the stage stands at one instant of a step.
 
 A step's progress goes from 0 to 1, through three phases: choose, reward and learn.
 """
@@ -20,15 +20,15 @@ _SCALE_STEP = 0.125  # of the span; a scale that followed every value would neve
 
 @dataclass(frozen=True)
 class Pose:
-    """One row. Arrays have a value for each arm on show."""
+    """One row at one instant. Arrays have a value for each arm on show."""
 
     span: Span
     estimates: Floats
     scores: Floats
     posterior: tuple[Floats, Floats] | None
-    light: Floats  # from 0 to 1: how far each arm is singled out
+    light: Floats  # from 0 to 1: how far each arm is highlighted
     known: Knowledge  # the rewards that lie on the arms
-    phase: int
+    phase: int  # CHOOSE, REWARD or LEARN
     toss: float  # from 0 to 1: how far the choice has been made
     fall: float  # from 0 to 1: how far the reward has dropped
     learned: float  # from 0 to 1
@@ -36,15 +36,17 @@ class Pose:
 
 
 def _between(progress: float, start: float, end: float) -> float:
+    """Return how far `progress` has gone from `start` to `end`, from 0 to 1."""
     return min(max((progress - start) / (end - start), 0.0), 1.0)
 
 
 def eased(share: float) -> float:
+    """Turn steady progress from 0 to 1 into progress that starts and ends slowly."""
     return share * share * (3 - 2 * share)
 
 
 def mixed(start: Floats, end: Floats, share: float) -> Floats:
-    """A value that is unknown or infinite at either end changes at once."""
+    """Interpolate between two arrays. A value that is NaN or infinite jumps at once."""
     if share <= 0:
         return start
     if share >= 1:
@@ -65,14 +67,14 @@ def _mixed_span(start: Span, end: Span, share: float) -> Span:
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
-def _span(state: StageState, row: StageRow, held: Knowledge) -> Span:
-    """The rewards' span, widened for an optimist's estimates and bounds."""
+def _span(state: StageState, row: StageRow, known: Knowledge) -> Span:
+    """Return the span of the rewards, widened to hold the agent's estimates and bounds."""
     low, high = state.span
-    values = held.estimates
+    values = known.estimates
     if row.style is RowStyle.BOUNDS:
-        values = np.concatenate((values, held.scores))
+        values = np.concatenate((values, known.scores))
     elif row.style is RowStyle.POSTERIORS and state.coins:
-        values = values[held.pulls > 0]
+        values = values[known.pulls > 0]
     values = values[np.isfinite(values)]
     unit = (high - low) * _SCALE_STEP
     over = max(values.max(initial=high) - high, 0.0)
@@ -85,7 +87,10 @@ def _span(state: StageState, row: StageRow, held: Knowledge) -> Span:
 
 
 def _light(state: StageState, row: StageRow, toss: float) -> Floats:
-    """An arm that is drawn by chance is found by a light that runs along the arms and slows."""
+    """Return how strongly each arm is highlighted, from 0 to 1.
+
+    If the arm is drawn at random, the highlight runs along the arms and slows to a stop on it.
+    """
     places = np.arange(len(state.arms))
     if row.place is None:
         return np.zeros(len(places))
@@ -97,6 +102,7 @@ def _light(state: StageState, row: StageRow, toss: float) -> Floats:
 
 
 def pose_of(state: StageState, row: StageRow, progress: float) -> Pose:
+    """Return a row's pose when the step has been played as far as `progress`."""
     before, after = row.before, row.after
     toss = _between(progress, 0.0, _PHASE_ENDS[CHOOSE] - 0.06)
     fall = _between(progress, _PHASE_ENDS[CHOOSE], _PHASE_ENDS[REWARD] - 0.05)
@@ -131,7 +137,10 @@ def poses_of(state: StageState, progress: float = 1.0) -> list[Pose]:
 
 
 def towards(pose: Pose, goal: Pose, share: float) -> Pose:
-    """`goal`, with what moves held back: repeated each frame, it turns jumps into a flow."""
+    """Return `goal`, but with its moving values only a `share` of the way there from `pose`.
+
+    Doing this in every frame turns jumps into smooth movement.
+    """
     return dataclasses.replace(
         goal,
         span=_mixed_span(pose.span, goal.span, share),

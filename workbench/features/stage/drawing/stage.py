@@ -1,4 +1,4 @@
-"""Painting the stage, on screen or into a file."""
+"""Drawing the whole stage."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,13 @@ from workbench.figures.theme import Theme, agent_colours
 
 
 class StageDrawing:
-    """One state at one size. The backdrop is painted apart, so that a screen can keep it."""
+    """One state of the stage, laid out at one size.
+
+    The backdrop can be drawn apart from the action, so that a widget can cache it. `truth` says
+    whether each arm's true mean and the outline of its rewards are shown.
+    """
 
     def __init__(self, state: StageState, size: Size, truth: bool = True) -> None:
-        """`truth` shows each arm's true mean and the outline of its rewards."""
         self.state = state
         self.size = size
         self.truth = truth
@@ -27,13 +30,13 @@ class StageDrawing:
         return theme.legible(agent_colours(self.state.colours)[row.agent_index])
 
     def draw(self, canvas: Canvas, progress: float = 1.0) -> None:
-        """`progress` is how far the step has been played, from 0 to 1."""
+        """Draw everything. `progress` is how far the step has been played, from 0 to 1."""
         poses = poses_of(self.state, progress)
         self.draw_backdrop(canvas, poses)
         self.draw_action(canvas, poses)
 
     def backdrop_key(self, poses: Sequence[Pose]) -> object:
-        """Equal for equal backdrops, to a fraction of a pixel."""
+        """Return a value that is equal for backdrops that look the same."""
         state = self.state
         unit = (state.span[1] - state.span[0]) / 2000
         spans = [(round(pose.span[0] / unit), round(pose.span[1] / unit)) for pose in poses]
@@ -41,6 +44,7 @@ class StageDrawing:
         return self.layouts, self.truth, state.coins, state.note, spans, outlines
 
     def draw_backdrop(self, canvas: Canvas, poses: Sequence[Pose]) -> None:
+        """Draw the parts that stay the same from one step to the next."""
         state = self.state
         for row, at, pose in zip(state.rows, self.layouts, poses, strict=True):
             if at.top:
@@ -57,7 +61,7 @@ class StageDrawing:
             canvas.text(width - MARGIN, y, note, canvas.theme.muted, TINY, anchor=1)
 
     def draw_aim(self, canvas: Canvas, place: int) -> None:
-        """The arm of the first row that a click or a key would pull."""
+        """Outline the arm in the first row that a click or a key would pull."""
         frame = arms.frame_of(self.layouts[0], place)
         canvas.box(frame, 7, "", canvas.theme.accent, 2.5, 0.6)
 
@@ -69,6 +73,7 @@ class StageDrawing:
         canvas.text(MARGIN, self.size.height - 9, words, canvas.theme.ink, font)
 
     def draw_action(self, canvas: Canvas, poses: Sequence[Pose]) -> None:
+        """Draw the parts that move."""
         state = self.state
         if state.context:
             self._draw_context(canvas)

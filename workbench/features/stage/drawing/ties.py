@@ -1,4 +1,4 @@
-"""The tie game's corner of a row: today's tie, and the days before it."""
+"""Drawing the tie game's part of a row."""
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from workbench.figures.canvas import Canvas, Font
 from workbench.figures.theme import arm_colours, blend
 from workbench.testbeds.tie_game import COLOURS
 
-# Across and down, for a tie whose height is 1.
+# The x and y of each shape's corners, for a tie whose height is 1.
 _KNOT = np.array([[-0.085, 0.085, 0.045, -0.045], [0.0, 0.0, 0.14, 0.14]])
 _BLADE = np.array([[-0.04, 0.04, 0.13, 0.0, -0.13], [0.16, 0.16, 0.85, 1.0, 0.85]])
 _COLLAR = np.array([[0.0, 0.2, 0.27, 0.17], [0.0, -0.09, 0.0, 0.2]])
-_DAY = 17.0
+_DAY = 17.0  # the width of each earlier day
 
 
 def _draw_tie(canvas: Canvas, x: float, top: float, height: float, colour: str) -> None:
@@ -27,6 +27,7 @@ def _draw_tie(canvas: Canvas, x: float, top: float, height: float, colour: str) 
 
 
 def draw_ties(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose) -> None:
+    """Draw today's tie, and beside it the earlier ties with the guesses."""
     theme = canvas.theme
     colours = arm_colours(COLOURS, range(2), theme)
     height = min(0.86 * (at.floor - at.ceiling), 150, (at.width - at.right) / 2.4)

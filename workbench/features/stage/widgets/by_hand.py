@@ -1,4 +1,4 @@
-"""Typing pulls and rewards, to see what an agent makes of each."""
+"""The panel in which a user types pulls and rewards, to see what an agent learns from each."""
 
 import functools
 from collections.abc import Sequence
@@ -43,6 +43,8 @@ _HOW = (
 
 
 class ByHandPanel(QWidget):
+    """The entry fields, the stage, and a table of the agent's values after each pull."""
+
     changed = Signal()  # there is a new `sheet`
 
     def __init__(self) -> None:
@@ -84,7 +86,7 @@ class ByHandPanel(QWidget):
         say(self.fault, "")
 
     def load(self, experiment: Experiment, agent: int = 0, pulls: Sequence[Pull] = ()) -> None:
-        """`agent` is an index among the experiment's. `pulls` are arms, from 0, and rewards."""
+        """Start a worksheet for the agent with this index. A pull is an arm and a reward."""
         self._own = experiment
         self._begin(experiment, agent, pulls)
 

@@ -1,4 +1,4 @@
-"""Playing a run oneself, against the agents."""
+"""The panel in which a user plays one run against the agents."""
 
 import functools
 import random
@@ -39,6 +39,8 @@ _CHOSEN = 0.3  # the person has chosen already, so that phase is cut short
 
 
 class GamePanel(QWidget):
+    """The stage with arms to click, and the ranking once the game is over."""
+
     finished = Signal(object)  # the Game, when its truth is revealed
 
     def __init__(self) -> None:
@@ -75,9 +77,10 @@ class GamePanel(QWidget):
         self._show_words()
 
     def deal(self, experiment: Experiment, steps: int = 50, run: int | None = None) -> None:
-        """A new game of at most `steps` pulls.
+        """Start a new game of at most `steps` pulls.
 
-        `run` counts from 0. By default it is any but the first, whose truth has been on show.
+        `run` counts from 0. By default it is a random run other than the first, whose true means
+        the user has already seen.
         """
         self._experiment = experiment
         lengths = sorted({min(pulls, experiment.steps) for pulls in (*_LENGTHS, steps)})
@@ -107,7 +110,7 @@ class GamePanel(QWidget):
         self.view.setFocus()
 
     def pull(self, arm: int) -> None:
-        """`arm` counts from 0."""
+        """Pull an arm, counted from 0, for the person."""
         if self.game and not self.revealed:
             self.game.pull(arm)
             if self.game.is_over:

@@ -22,10 +22,11 @@ _TICK_MS = 25
 
 
 class StagePlayer(QWidget):
+    """A stage with its own Run, Step and Back. Without `controls` it has no buttons."""
+
     reached = Signal(int)  # the step that has come on to the stage
 
     def __init__(self, controls: bool = True) -> None:
-        """Without `controls` there is only the stage, for its owner to drive."""
         super().__init__()
         self.position = 0
         self._staged_run: StagedRun | None = None
@@ -58,7 +59,12 @@ class StagePlayer(QWidget):
     def load(
         self, experiment: Experiment, run: int = 0, agents: Sequence[int] | None = None
     ) -> None:
-        """Show a run, from 0, at the step reached so far. `agents` are indices, one for a row."""
+        """Show a run at the step that has been reached so far.
+
+        Args:
+            run: its number, from 0.
+            agents: the index of the agent for each row. By default they are the first few.
+        """
         cells = cells_to_show(experiment.cells, experiment.cells[0])
         if agents is not None:
             firsts = {cell.agent_index: cell for cell in reversed(experiment.cells)}
@@ -77,7 +83,7 @@ class StagePlayer(QWidget):
         return self._timer.isActive()
 
     def play(self, to: int | None = None, speed: float | None = None) -> None:
-        """Up to a step, by default the last, at `speed` steps a second."""
+        """Play up to the step `to`, by default the last, at `speed` steps a second."""
         if speed is not None:
             speeds = _SPEEDS | {speed: _SPEEDS.get(speed, f"{speed:g} steps/s")}
             self.speed.offer(sorted(speeds.items()), speed)
@@ -98,6 +104,7 @@ class StagePlayer(QWidget):
         self.seek(self.position + 1)
 
     def seek(self, step: int) -> None:
+        """Pause, and go to a step."""
         self.pause()
         self._go(step)
 

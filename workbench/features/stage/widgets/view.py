@@ -1,4 +1,4 @@
-"""The stage on screen."""
+"""The widget that shows the stage."""
 
 import dataclasses
 import math
@@ -30,13 +30,13 @@ _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
 _FLAT_OUT_FRAME_MS = 30  # the engine has better use for the processor
 _LONGEST_FRAME = 0.1  # seconds; after a stall the phases go on from where they were
 _ROOMY = Size(1000, 620)  # a larger stage is magnified
-_ROW_HEIGHT = 170  # that a row needs to be read with ease
+_ROW_HEIGHT = 170  # pixels that a row needs to be easy to read
 _SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class StageView(QWidget):
-    """Plays the states that it is given. While `pullable`, an arm can be clicked or keyed."""
+    """Animates the states that it is given. While `pullable`, a click or a key pulls an arm."""
 
     arm_pulled = Signal(int)  # from 0
 
@@ -71,7 +71,7 @@ class StageView(QWidget):
     def show_state(
         self, state: StageState, seconds: float = LEISURELY, from_progress: float = 0.0
     ) -> None:
-        """The step after the one on show plays its phases, if `seconds` for a step allows."""
+        """Move to a state. `Motion.show` explains the other arguments."""
         self._message = ""
         self._latest = state
         self.motion.show(self._trimmed(state), seconds, from_progress)
@@ -85,14 +85,14 @@ class StageView(QWidget):
             self._timer.start()
 
     def show_message(self, message: str) -> None:
-        """In place of the arms."""
+        """Show a message in place of the arms."""
         self._message = message
         self._latest = None
         self.motion = Motion()
         self.update()
 
     def set_rows(self, rows: int | None) -> None:
-        """Show so many of a state's first rows: 0 for as many as fit, None for all."""
+        """Show only this many rows. With 0 it shows as many as fit, and with None all."""
         self._rows = rows
         self._refit()
 
@@ -175,7 +175,7 @@ class StageView(QWidget):
         return self._backdrop
 
     def middle_of(self, place: int) -> QPointF:
-        """Of an arm in the first row."""
+        """Return the middle of an arm in the first row, in the widget's pixels."""
         stage = self._stage()
         assert stage is not None
         at = stage.layouts[0]
@@ -183,7 +183,7 @@ class StageView(QWidget):
         return middle * self.magnification
 
     def _under(self, point: QPointF) -> tuple[int, int] | None:
-        """A row, and the place of an arm."""
+        """Return the row and the arm's place at a point, or None if there is no arm."""
         stage = self._stage()
         point = point / self.magnification
         for row, at in enumerate(stage.layouts if stage else ()):
@@ -220,6 +220,7 @@ class StageView(QWidget):
             self._pull(self._pullable_at(event.position()))
 
     def _takes(self, event: QKeyEvent) -> bool:
+        """Tell whether a key is one that chooses or pulls an arm."""
         is_digit = Qt.Key.Key_0 <= event.key() <= Qt.Key.Key_9
         commanding = event.modifiers() & Qt.KeyboardModifier.ControlModifier
         mine = is_digit or event.key() in (*_SIDEWAYS, *_PULLING)
@@ -239,7 +240,7 @@ class StageView(QWidget):
     def event(self, event: QEvent) -> bool:
         overriding = event.type() == QEvent.Type.ShortcutOverride
         if overriding and isinstance(event, QKeyEvent) and self._takes(event):
-            event.accept()  # or the window's Run and Step would get the keys
+            event.accept()  # otherwise the window's Run and Step would get the keys
             return True
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             QToolTip.showText(event.globalPos(), tip(self.reading(QPointF(event.pos()))), self)
@@ -247,7 +248,7 @@ class StageView(QWidget):
         return super().event(event)
 
     def reading(self, point: QPointF) -> str:
-        """The numbers of the arm at a point."""
+        """Return the numbers of the arm at a point, for a tooltip."""
         found = self._under(point)
         state = self.motion.state
         if not (found and state):
