@@ -65,6 +65,8 @@ def columns_for(experiment: Experiment | None) -> list[str]:
 
 @dataclass(frozen=True)
 class LeaderboardRow:
+    """One agent's row. Its values and texts are keyed by the columns' headings."""
+
     cell: Cell
     values: dict[str, Any]  # infinite where there is none
     texts: dict[str, str]
@@ -74,6 +76,8 @@ class LeaderboardRow:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The leaderboard: its rows, its verdict, the steps that it covers, and pairs of agents."""
+
     rows: list[LeaderboardRow]
     verdict: str
     scope: str
@@ -92,6 +96,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
     texts = {"Agent": label, "Settles at": "never" if math.isnan(settled) else f"{settled:,.0f}"}
     if not outcome.cell.problem.has_truth:
         texts["Settles at"] = "–"
+    sds = {}
     for name, column in COLUMNS.items():
         if column.score:
             checkpoint()
@@ -99,12 +104,12 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
             values[name] = found.mean
             is_share = SCORES[column.score].is_share
             texts[name] = _share_text(found, in_full) if is_share else found.text
+            sds[name] = with_sd(outcome, column.score)
     now = float(outcome.curve(OPTIMAL.name)[-1])
     low, high = share_interval(now, outcome.scores.shape[1])
     values["Optimal now"] = now
     texts["Optimal now"] = _share_text(Estimate(now, float(low), float(high)), in_full)
     values = {name: math.inf if math.isnan(value) else value for name, value in values.items()}
-    sds = {name: with_sd(outcome, one.score) for name, one in COLUMNS.items() if one.score}
     texts_with_sd = texts | sds | {"Optimal now": _share_text(Estimate(now, now, now), in_full)}
     return LeaderboardRow(
         outcome.cell, values | {"Agent": label.casefold()}, texts, texts_with_sd, is_best
@@ -112,7 +117,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
 
 
 def _verdict(found: Sequence[Standing]) -> str:
-    """Several testbeds get no sentence each: only the doubts about their means, and cautions."""
+    """Return the sentence for one testbed, or only the doubts and cautions for several."""
     if len(found) == 1:
         return found[0].sentence
     doubts = [one.sentence for one in found if one.doubt]
@@ -125,6 +130,14 @@ def _verdict(found: Sequence[Standing]) -> str:
 def rank(
     experiment: Experiment, outcomes: Sequence[Outcome], level: float, in_full: bool
 ) -> Ranking:
+    """Return the leaderboard of these outcomes.
+
+    Args:
+        experiment: the experiment that they come from.
+        outcomes: the results so far.
+        level: the optimal share from which an agent counts as settled.
+        in_full: whether to give intervals for shares, and to compare the pairs.
+    """
     step = max(outcome.step for outcome in outcomes)
     first = experiment.score_from
     if step < first:

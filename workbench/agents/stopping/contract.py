@@ -11,15 +11,15 @@ NO_ARM = -1.0
 
 
 def observe_nothing(s: State, arm: Lanes, reward: Lanes) -> None:
-    pass
+    """Stand in for `observe` in a rule that needs no single rewards."""
 
 
 def measure_nothing(s: State, agent: State, t: int) -> None:
-    pass
+    """Stand in for `measure` in a rule that has no evidence to plot."""
 
 
 class StopRules(NamedTuple):
-    """`s` is the rule's own state, which starts at 0.
+    """The compiled functions of a stopping rule. `s` is the rule's own state, which starts at 0.
 
     `observe(s, arm, reward)` is given each reward as it reaches the agent. After a step t for which
     `is_due(s, t, batch)` holds, `look(s, agent, t, luck)` returns the arm to name, or `NO_ARM`. Of

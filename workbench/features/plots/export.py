@@ -10,9 +10,9 @@ from workbench.features.plots.carried import carried_text, text_for_folder
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import (
     PlotOptions,
-    director_of,
     edits_among,
     figures_for,
+    staged_run_of,
     subject_of,
     watched_cell,
 )
@@ -28,10 +28,13 @@ from workbench.results.saving.folder import PICTURES
 def subject_pictures(
     subject: Subject, experiment: Experiment, bare: bool, toml: str
 ) -> dict[str, bytes]:
-    """The PNG files of a results folder, in which `toml` is the file of the `experiment`.
+    """Return the PNG files of a results folder, by the plot's name.
 
-    Each opens as that file while it lies beside it. Taken away, it holds only what it shows.
-    A `bare` one holds no experiment at all.
+    Args:
+        subject: what the plots show.
+        experiment: the experiment that the pictures carry, as far as they show it.
+        bare: whether they carry no experiment at all.
+        toml: the folder's experiment file. A picture opens as that file while it lies beside it.
     """
     shown = carried_text(experiment, tomllib.loads(toml), Edits())
     carried = "" if bare else pointer_to(toml) + shown
@@ -44,6 +47,7 @@ def subject_pictures(
 
 
 def standard_pictures(report: Report, run: int, bare: bool, toml: str) -> dict[str, bytes]:
+    """Return `subject_pictures` for a report, with the usual agent watched in `run`."""
     subject = subject_of(report, watched_cell(report, None), run)
     return subject_pictures(subject, report.as_run, bare, toml)
 
@@ -51,12 +55,12 @@ def standard_pictures(report: Report, run: int, bare: bool, toml: str) -> dict[s
 def save_plot(
     report: Report, plot: str, path: Path, page: Page, bare: bool, **options: Unpack[PlotOptions]
 ) -> None:
-    """A `bare` PNG holds no experiment."""
+    """Write one plot to a file, in the format of its suffix. A `bare` PNG holds no experiment."""
     if is_film(plot, path):
         from workbench.features.stage.film import save_film
 
         watched = watched_cell(report, options.get("agent"))
-        save_film(director_of(report, watched, options.get("run", 1)).film(), path, page)
+        save_film(staged_run_of(report, watched, options.get("run", 1)).film(), path, page)
         return
     figures = figures_for(report, plot, page.theme, **options)
     text = "" if bare else text_for_folder(report.as_run, path.parent, edits_among(options))

@@ -13,7 +13,7 @@ from workbench.experiment import Cell, Experiment
 from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
 from workbench.features.plots.study import quantities
 from workbench.features.policy_map.slices import measures
-from workbench.features.stage.director import Director, cast
+from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.features.stage.still import STAGE, still
 from workbench.figures.edits import Edits, Range
 from workbench.figures.figure import Figure
@@ -26,7 +26,7 @@ ALL = "all"
 
 
 class PlotOptions(TypedDict, total=False):
-    """What `save_plot` and `plot` take by keyword. docs/figures.md explains each."""
+    """The keywords that `save_plot` and `plot` take. docs/figures.md explains each."""
 
     agent: str | None
     run: int
@@ -52,8 +52,10 @@ class PlotOptions(TypedDict, total=False):
 
 
 def most_telling(agents: list[Agent]) -> int:
-    """The agent to watch by default: the first that reads the context and has intervals of its
-    own, or else either."""
+    """Return the index of the agent to watch by default.
+
+    Agents that read the context come first, and then those with intervals of their own.
+    """
 
     def merit(agent: Agent) -> tuple[bool, bool]:
         reads_context = agent.needs_context() or agent.has_copies()
@@ -64,6 +66,7 @@ def most_telling(agents: list[Agent]) -> int:
 
 
 def figures_of(subject: Subject, plot: str) -> list[Figure]:
+    """Return the figures of one plot, of the stage, or of `ALL`. Raise if all are empty."""
     if plot == STAGE:
         if subject.stage is None:
             raise InputError("the stage shows one run; click a point of the study to watch it")
@@ -77,7 +80,7 @@ def figures_of(subject: Subject, plot: str) -> list[Figure]:
 
 
 def watched_cell(report: Report, agent: str | None) -> Cell:
-    """`agent` is a name or a label; None picks the most telling one."""
+    """Return the cell with this name or label, or the most telling one for None."""
     cells = [outcome.cell for outcome in report.outcomes]
     if agent is None:
         return cells[most_telling([cell.agent for cell in cells])]
@@ -86,15 +89,15 @@ def watched_cell(report: Report, agent: str | None) -> Cell:
     raise InputError(f'no agent is named "{agent}"; {nearest(agent, [c.label for c in cells])}')
 
 
-def director_of(report: Report, watched: Cell, run: int) -> Director:
-    """For the watched agent and up to two others. `run` counts from 1."""
+def staged_run_of(report: Report, watched: Cell, run: int) -> StagedRun:
+    """Return the stage's run, from 1, for the watched agent and up to two others."""
     run = _place("run", run, report.experiment.runs)
     outcomes = {outcome.cell: outcome for outcome in report.outcomes}
-    director = Director(report.experiment, cast(list(outcomes), watched), run - 1)
-    for cell, tracer in zip(director.cells, director.tracers, strict=True):
+    staged_run = StagedRun(report.experiment, cells_to_show(list(outcomes), watched), run - 1)
+    for cell, tracer in zip(staged_run.cells, staged_run.tracers, strict=True):
         if text := caution(report.experiment, outcomes[cell], tracer):
             warnings.warn(text, stacklevel=2)
-    return director
+    return staged_run
 
 
 def _place(key: str, place: object, last: int) -> int:
@@ -110,7 +113,7 @@ def subject_of(
     options: Options | None = None,
     theme: Theme = LIGHT,
 ) -> Subject:
-    """With a `watched` cell, that and up to two others are traced in `run`, up to `step`.
+    """Return a report's subject. A `watched` cell and up to two others are traced up to `step`.
 
     Runs and steps count from 1. The last step is the default.
     """
@@ -123,9 +126,9 @@ def subject_of(
         return subject
     last = next(outcome.step for outcome in outcomes if outcome.cell is watched)
     step = _place("step", last if step is None else step, last)
-    director = director_of(report, watched, run)
-    watches = director.watches(step, redraw=True)
-    stage = functools.partial(still, director.shot_of(watches))
+    staged_run = staged_run_of(report, watched, run)
+    watches = staged_run.watches(step, redraw=True)
+    stage = functools.partial(still, staged_run.state_of(watches))
     return replace(subject, watch=watches[0], watches=watches, stage=stage)
 
 
@@ -141,7 +144,7 @@ def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
 
 
 def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequence[int | None]:
-    """From names, or from places that count from 1."""
+    """Return the indices of the map's two features, from names or numbers from 1."""
     if watched is None or given is None:
         return None, None
     if not (isinstance(given, tuple | list) and len(given) == 2):
@@ -174,6 +177,7 @@ def _options(given: PlotOptions, watched: Cell | None, experiment: Experiment) -
 
 
 def edits_among(given: PlotOptions) -> Edits:
+    """Return those of the options that change a finished figure, such as its title."""
     values: dict[str, Any] = dict(given)
     return Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
 
@@ -181,7 +185,7 @@ def edits_among(given: PlotOptions) -> Edits:
 def figures_for(
     report: Report, plot: str, theme: Theme, **given: Unpack[PlotOptions]
 ) -> list[Figure]:
-    """One plot, or `ALL` of them, as a user of Python asks for it."""
+    """Return the figures of one plot, or of `ALL`, with the options of the Python API."""
     check_keys(given, PlotOptions.__annotations__)
     edits = edits_among(given)
     is_traced = shows_one_run(plot) or plot in (STAGE, ALL)

@@ -6,18 +6,20 @@ from workbench.experiment import Experiment
 from workbench.experiment.scores import SCORES
 from workbench.features.plots.study_scores import readout_of, score_label, score_of
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Mark, Tile
+from workbench.figures.marks import HeatTile, Mark
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
 from workbench.results.statistics import by_testbed
 
 
 def grid_axis(label: str, names: list[str]) -> Axis:
+    """Return an axis with one evenly spaced place for each name."""
     named = {float(at): name for at, name in enumerate(names)}
     return Axis(label, (-0.5, len(names) - 0.5), names=named, grid=False)
 
 
 def overview(subject: Subject, swept: Experiment) -> Figure:
+    """Return the figure of the chosen score, with a tile for each agent on each testbed."""
     score = SCORES[subject.options.score]
     numbers = Axis(percent=score.is_share)
     testbeds = swept.testbed_names()
@@ -35,7 +37,7 @@ def overview(subject: Subject, swept: Experiment) -> Figure:
             x = shown.index(outcome.cell.agent_index)
             y = len(testbeds) - 1 - outcome.cell.listed_at
             marks.append(
-                Tile(colour=colour, x=x, y=y, text=numbers.text(mean), target=outcome.cell)
+                HeatTile(colour=colour, x=x, y=y, text=numbers.text(mean), target=outcome.cell)
             )
             placed.append((x, y, outcome))
     names = swept.names()

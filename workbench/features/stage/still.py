@@ -1,33 +1,33 @@
-"""The stage as one of the plots."""
+"""The stage as a figure, so that it can be saved like the plots."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.base.declare import InputError
 from workbench.features.stage.drawing.stage import StageDrawing
-from workbench.features.stage.shot import Shot
+from workbench.features.stage.state import StageState
 from workbench.figures.canvas import Canvas, Size
 from workbench.figures.figure import Figure
 
 STAGE = "stage"
-_WIDER = 1.4  # times as wide as a plot
+_WIDER = 1.4  # the stage is laid out this many times as wide as a plot, and then shrunk
 
 
 @dataclass(frozen=True)
-class Still:
-    """The stage as a figure's drawing."""
+class StagePicture:
+    """One instant of the stage, which draws itself on a canvas."""
 
-    shot: Shot
-    phase: float = 1.0  # how far the shot's step has been played
+    state: StageState
+    progress: float = 1.0  # how far the step has been played, from 0 to 1
 
     def draw(self, canvas: Canvas, size: Size) -> None:
-        stage = StageDrawing(self.shot, Size(size.width * _WIDER, size.height * _WIDER))
+        stage = StageDrawing(self.state, Size(size.width * _WIDER, size.height * _WIDER))
         with canvas.moved(0, 0, 1 / _WIDER):
-            stage.draw(canvas, self.phase)
+            stage.draw(canvas, self.progress)
 
 
 def is_film(plot: str, path: Path) -> bool:
-    """Whether a file is to be an animation. Raises `InputError` if that plot cannot be one."""
+    """Tell whether a file is to be an animation. Raise `InputError` if the plot cannot be one."""
     if path.suffix.lower() != ".gif":
         return False
     if plot != STAGE:
@@ -38,7 +38,7 @@ def is_film(plot: str, path: Path) -> bool:
     return True
 
 
-def still(shot: Shot) -> Figure:
-    """A step at rest, after its three beats."""
-    caption = f"Step {shot.step:,} of one run: {'; '.join(row.name for row in shot.rows)}."
-    return Figure("The stage", caption=caption, tables=shot.tables(), drawing=Still(shot))
+def still(state: StageState) -> Figure:
+    """Return a figure of the stage at the end of a step."""
+    caption = f"Step {state.step:,} of one run: {'; '.join(row.name for row in state.rows)}."
+    return Figure("The stage", caption=caption, tables=state.tables(), drawing=StagePicture(state))

@@ -19,24 +19,24 @@ from workbench.figures.theme import LIGHT, Theme
 _SLIP = 4  # pixels that the pointer may move in a click
 
 
-class _Picture(pg.GraphicsWidget):
-    """All marks in one item: an item per curve and band costs several times as much a frame."""
+class _FigureItem(pg.GraphicsWidget):
+    """The whole figure as one item. An item for each curve would be several times slower."""
 
     def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | SmallMultiples | None = None
         self.theme = LIGHT
         self.pointer: Point | None = None
-        self.seconds = 0.0  # that the last paint took
+        self.seconds = 0.0  # the processor time of the last paint
         self._frame = QPixmap()
         self._frame_key: object = None
 
     def boundingRect(self) -> QRectF:
-        """pyqtgraph's own is too small for a magnified item, whose edges are then not repainted."""
+        """Return the whole area. pyqtgraph's own is too small when the item is magnified."""
         return QRectF(QPointF(), self.size())
 
     def _framed(self, chart: Chart | SmallMultiples, ratio: float) -> QPixmap:
-        """The frame changes far less often than the marks, and costs as much."""
+        """Return a cached picture of the frame, which changes far less often than the marks."""
         key = chart.frame_key, self.theme, ratio
         if key != self._frame_key:
             self._frame_key = key
@@ -64,7 +64,10 @@ def _area(chart: Chart) -> tuple[Scale, float, float]:
 
 
 class PlotView(pg.GraphicsView):
-    """The wheel zooms x and dragging pans it; y follows. A double click shows everything again."""
+    """A live plot. The wheel zooms x, dragging pans it, and a double click shows everything.
+
+    The y axis follows what is visible. `name` is what a screen reader says.
+    """
 
     zoomed = Signal(object)  # a span of x, or None
     picked = Signal(object)  # a mark's target
@@ -82,35 +85,40 @@ class PlotView(pg.GraphicsView):
         self._magnification = 1.0
         self._moving = False
         self._window: Span | None = None
-        self._grip: float | None = None
+        self._drag_x: float | None = None
         self._pressed: QPointF | None = None
         self._zoomable = zoomable
-        self._picture = _Picture()
-        self.addItem(self._picture)
-        self._box = pg.ViewBox(self._picture, enableMenu=False)
+        self._item = _FigureItem()
+        self.addItem(self._item)
+        self._box = pg.ViewBox(self._item, enableMenu=False)
         self._box.setMouseEnabled(x=True, y=False)
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._follow_box)
 
     @property
     def chart(self) -> Chart | None:
-        """None for small multiples, which have one each."""
-        return self._picture.chart if isinstance(self._picture.chart, Chart) else None
+        """The figure's layout, or None for small multiples."""
+        return self._item.chart if isinstance(self._item.chart, Chart) else None
 
     @property
     def paint_seconds(self) -> float:
-        return self._picture.seconds
+        """The processor time that the last frame took."""
+        return self._item.seconds
 
     def set_look(self, theme: Theme, magnification: float) -> None:
-        self._picture.theme, self._magnification = theme, magnification
+        self._item.theme, self._magnification = theme, magnification
         self.setBackground(theme.paper)
-        self._picture.setScale(magnification)
-        if self._picture.chart:
+        self._item.setScale(magnification)
+        if self._item.chart:
             self._lay_out()
 
     def show_figure(self, figure: Figure, moving: bool = False, window: Span | None = None) -> None:
-        """While it is `moving`, the y axis keeps still for as long as it can. A new x axis
-        starts out zoomed to `window`."""
+        """Show a figure in place of the last one.
+
+        Args:
+            moving: whether more frames will follow. The y axis then keeps still while it can.
+            window: the span of x to zoom to, if the figure has a new x axis.
+        """
         if figure.x != self.figure.x:
             self._window = window
         self.figure, self._moving = figure, moving
@@ -118,6 +126,7 @@ class PlotView(pg.GraphicsView):
         self._lay_out()
 
     def zoom(self, window: Span | None) -> None:
+        """Show only this span of x, or everything if it is None."""
         self._window = window
         self._lay_out()
 
@@ -126,21 +135,22 @@ class PlotView(pg.GraphicsView):
         old = self.chart
         steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
         chart = laid_out(self.figure, size, QT_RULER, window=self._window, steady=steady)
-        self._picture.chart = chart
-        self._picture.resize(*size)
+        self._item.chart = chart
+        self._item.resize(*size)
         is_zoomable = self._zoomable and not self.figure.is_square
         self._box.setVisible(is_zoomable and isinstance(chart, Chart))
         if isinstance(chart, Chart) and (old is None or _area(old) != _area(chart)):
             x, y = chart.x, chart.y
             self._box.setGeometry(QRectF(x.start, y.end, x.end - x.start, y.start - y.end))
             self._align_box(x)
-        self._picture.update()
+        self._item.update()
 
     def _align_box(self, scale: Scale) -> None:
         self._box.setXRange(*map(float, scale.straightened((scale.low, scale.high))), padding=0)
         self._box.updateMatrix()
 
     def _follow_box(self) -> None:
+        """Zoom to the range that the user has given pyqtgraph's view box."""
         if not self.chart or self.figure.empty:
             return
         scale, box = self.chart.x, self._box.viewRange()[0]
@@ -160,21 +170,21 @@ class PlotView(pg.GraphicsView):
         return place.x(), place.y()
 
     def _under(self, event: QMouseEvent) -> tuple[Chart | None, Point]:
-        place, layout = self._place(event), self._picture.chart
+        place, layout = self._place(event), self._item.chart
         return layout.under(*place) if layout else (None, place)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         # The base class resizes itself as it is built.
-        if hasattr(self, "_box") and self._picture.chart:
+        if hasattr(self, "_box") and self._item.chart:
             self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chart, (x, y) = self._under(event)
         if chart and event.button() == Qt.MouseButton.LeftButton and chart.contains(x, y):
             if self.draggable:
-                self._grip = chart.x.value(x)
-                self.dragged.emit(self._grip, chart.y.value(y), True)
+                self._drag_x = chart.x.value(x)
+                self.dragged.emit(self._drag_x, chart.y.value(y), True)
                 return
             if (target := chart.target(x, y)) is not None:
                 self.picked.emit(target)
@@ -185,15 +195,15 @@ class PlotView(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         chart, (x, y) = self._under(event)
-        if chart and self._grip is not None:
+        if chart and self._drag_x is not None:
             height = min(max(y, chart.y.end), chart.y.start)
-            self.dragged.emit(self._grip, chart.y.value(height), False)
+            self.dragged.emit(self._drag_x, chart.y.value(height), False)
             return
         super().mouseMoveEvent(event)
         if self._pressed and (event.position() - self._pressed).manhattanLength() > _SLIP:
             self._pressed = None
-        self._picture.pointer = self._place(event)
-        self._picture.update()
+        self._item.pointer = self._place(event)
+        self._item.update()
         shape = Qt.CursorShape.ArrowCursor
         if chart and chart.contains(x, y) and self.draggable:
             shape = Qt.CursorShape.SizeVerCursor
@@ -202,7 +212,7 @@ class PlotView(pg.GraphicsView):
         self.viewport().setCursor(shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._grip = None
+        self._drag_x = None
         super().mouseReleaseEvent(event)
         chart, (x, y) = self._under(event)
         if self._pressed and chart and chart.contains(x, y):
@@ -212,12 +222,12 @@ class PlotView(pg.GraphicsView):
 
     @property
     def is_dragging(self) -> bool:
-        return self._grip is not None
+        return self._drag_x is not None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.zoom(None)
         self.zoomed.emit(None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._picture.pointer = None
-        self._picture.update()
+        self._item.pointer = None
+        self._item.update()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.base.folders import RESOURCES
 from workbench.experiment.storage import presets, read
 from workbench.features.gallery import pictures
-from workbench.features.gallery.widgets.card import Card, Offer
+from workbench.features.gallery.widgets.card import Card, CardContent
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import lessons
@@ -27,6 +27,7 @@ _FROM_THE_BOOK = ("figure-", "exercise-")
 
 
 def experiment_files() -> list[Path]:
+    """Return the files of all presets and examples."""
     return [*presets().values(), *sorted((RESOURCES / "examples").glob("*.toml"))]
 
 
@@ -36,11 +37,11 @@ def _book_order(path: Path) -> tuple[bool, list[int]]:
 
 
 class _Shelf(QWidget):
-    """One row of cards, until all are asked for."""
+    """A group of cards. It shows one row of them until the user asks for all."""
 
-    def __init__(self, title: str, about: str, offers: Sequence[Offer]) -> None:
+    def __init__(self, title: str, about: str, contents: Sequence[CardContent]) -> None:
         super().__init__()
-        self.cards = [Card(offer) for offer in offers]
+        self.cards = [Card(content) for content in contents]
         self._grid = QGridLayout()
         self._grid.setSpacing(_GAP)
         self._columns = len(self.cards)
@@ -67,6 +68,8 @@ class _Shelf(QWidget):
 
 
 class Gallery(QWidget):
+    """The page with all shelves. Its signals say which card was chosen."""
+
     experiment_chosen = Signal(Path)
     lesson_chosen = Signal(str)  # its name
     import_chosen = Signal()
@@ -94,7 +97,7 @@ class Gallery(QWidget):
             "data": _Shelf(
                 "Your own data",
                 "Race the agents on a log or a table, or plan a test before it starts.",
-                [*self._beginnings(), *map(self._experiment, examples)],
+                [*self._own_data_cards(), *map(self._experiment, examples)],
             ),
             "experiments": _Shelf(
                 "More experiments",
@@ -108,25 +111,25 @@ class Gallery(QWidget):
         self.setLayout(column(self._area))
         look().changed.connect(self._fit)
 
-    def _experiment(self, path: Path) -> Offer:
+    def _experiment(self, path: Path) -> CardContent:
         data = read(path)
         picture = partial(pictures.result_of, path.stem)
         choose = partial(self.experiment_chosen.emit, path)
-        return Offer(data["title"], data.get("description", ""), picture, choose)
+        return CardContent(data["title"], data.get("description", ""), picture, choose)
 
-    def _lesson(self, lesson: Lesson) -> Offer:
+    def _lesson(self, lesson: Lesson) -> CardContent:
         choose = partial(self.lesson_chosen.emit, lesson.name)
-        return Offer(lesson.title, lesson.summary, partial(cover, lesson), choose)
+        return CardContent(lesson.title, lesson.summary, partial(cover, lesson), choose)
 
-    def _beginnings(self) -> list[Offer]:
+    def _own_data_cards(self) -> list[CardContent]:
         return [
-            Offer(
+            CardContent(
                 "Import a file…",
                 "A log of trials, or a table of rewards. You can also drop it on the window.",
                 pictures.variants,
                 self.import_chosen.emit,
             ),
-            Offer(
+            CardContent(
                 "Plan an A/B test",
                 "What an even split costs, and what an adaptive one would save.",
                 pictures.split,
@@ -135,6 +138,7 @@ class Gallery(QWidget):
         ]
 
     def show_shelf(self, name: str) -> None:
+        """Scroll to a shelf. `name` is a key of `shelves`."""
         sheet = self._area.widget()
         assert sheet is not None
         top = self.shelves[name].mapTo(sheet, self.rect().topLeft()).y()

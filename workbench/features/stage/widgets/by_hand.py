@@ -1,4 +1,4 @@
-"""Typing pulls and rewards, to see what an agent makes of each."""
+"""The panel in which a user types pulls and rewards, to see what an agent learns from each."""
 
 import functools
 from collections.abc import Sequence
@@ -43,6 +43,8 @@ _HOW = (
 
 
 class ByHandPanel(QWidget):
+    """The entry fields, the stage, and a table of the agent's values after each pull."""
+
     changed = Signal()  # there is a new `sheet`
 
     def __init__(self) -> None:
@@ -84,7 +86,7 @@ class ByHandPanel(QWidget):
         say(self.fault, "")
 
     def load(self, experiment: Experiment, agent: int = 0, pulls: Sequence[Pull] = ()) -> None:
-        """`agent` is an index among the experiment's. `pulls` are arms, from 0, and rewards."""
+        """Start a worksheet for the agent with this index. A pull is an arm and a reward."""
         self._own = experiment
         self._begin(experiment, agent, pulls)
 
@@ -146,22 +148,22 @@ class ByHandPanel(QWidget):
         self._complain("")
         self.reward.selectAll()
         self.undo.setEnabled(bool(sheet.lines))
-        self.view.show_shot(sheet.shot, _PULL_SECONDS)
+        self.view.show_state(sheet.state, _PULL_SECONDS)
         self._fill_table(sheet)
         self.changed.emit()
 
     def _fill_table(self, sheet: Worksheet) -> None:
-        shot = sheet.shot
+        state = sheet.state
         headings = {"Step": "", "Arm": "", "Reward": "", "The pull was": _HOW}
         headings |= {
             f"{sheet.symbol}({name})": "The arm's value; where it changed, before → after."
-            for name in shot.names
+            for name in state.names
         }
         rows = []
         for step, line in enumerate(sheet.lines, 1):
-            pairs = ((numeral(line.before[arm]), numeral(line.after[arm])) for arm in shot.arms)
+            pairs = ((numeral(line.before[arm]), numeral(line.after[arm])) for arm in state.arms)
             estimates = [new if old == new else f"{old} → {new}" for old, new in pairs]
-            arm = shot.names[line.arm]
+            arm = state.names[line.arm]
             rows.append([str(step), arm, numeral(line.reward), _VERDICTS[line.verdict], *estimates])
         self.table.fill(TextTable.with_help(headings, rows, len(headings)), lit=len(rows) - 1)
         self.table.scrollToBottom()
