@@ -17,6 +17,7 @@ from workbench.data.reading.log import read_log
 from workbench.data.reading.wide import read_wide
 from workbench.data.tables.decimals import without_gaps
 from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, open_table, read_once
+from workbench.stats.weights import weighted_mean, weighted_variance
 
 MOST_ARMS = MOST_LABELS
 _FEW_ARMS = 30  # up to here, one pass over the rows for each arm is about as quick as a sort
@@ -85,18 +86,13 @@ class Observed:
 
     @functools.cached_property
     def means(self) -> tuple[float, ...]:
-        # Sorted, so that arms with the same rewards in another order tie exactly.
-        means = []
-        for arm, rewards in enumerate(self.rewards):
-            paid = rewards * self.weights_of(arm)
-            paid.sort()
-            means.append(float(paid.sum()) / self.counts[arm])
-        return tuple(means)
+        arms = range(len(self.labels))
+        return tuple(weighted_mean(self.rewards[arm], self.weights_of(arm)) for arm in arms)
 
     @functools.cached_property
     def largest_sd(self) -> float:
         variances = [
-            float(np.square(rewards - self.means[arm]) @ self.weights_of(arm)) / self.counts[arm]
+            weighted_variance(rewards, self.weights_of(arm), self.means[arm])
             for arm, rewards in enumerate(self.rewards)
             if np.ptp(rewards)
         ]

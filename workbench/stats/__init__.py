@@ -1,1 +1,1 @@
-"""Statistics that see only numbers: no agent, testbed, experiment or window."""
+"""Statistics that take numbers and return numbers. They know no agent, testbed or window."""

@@ -19,13 +19,16 @@ _FAR = 10.0  # standard deviations, past which no test is left
 
 
 def one_look(alpha: float) -> float:
-    """The |z| that a single look exceeds with chance `alpha`."""
+    """Return the |z| that a single look exceeds with chance `alpha`."""
     return -NormalDist().inv_cdf(alpha / 2)
 
 
 @functools.lru_cache(maxsize=4096)
 def last_boundary(alpha: float, looks: int, shape: str) -> float:
-    """The constant C for a two-sided level `alpha`. `shape` is a `boundary` of the z-test."""
+    """Return the |z| that stops a test at its last look, for a two-sided level `alpha`.
+
+    `shape` is a value of the z-test's `boundary`, such as "obrien-fleming".
+    """
     least = one_look(alpha)
     if looks == 1 or shape == "none":
         return least
@@ -40,19 +43,22 @@ def last_boundary(alpha: float, looks: int, shape: str) -> float:
 
 
 def boundary_at(constant: float, look: Floats, looks: int, shape: str) -> Floats:
-    """The |z| that stops the test at each look, counted from 1."""
+    """Return the |z| that stops the test at each `look`, counted from 1.
+
+    `constant` is the boundary at the last look.
+    """
     if shape == "obrien-fleming":
         return constant * np.sqrt(looks / look)
     return np.full(np.shape(look), constant)
 
 
 def crossing_chance(constant: float, looks: int, shape: str, drift: float = 0.0) -> float:
-    """The chance that some look stops the test. `drift` is the mean of z at the last look."""
+    """Return the chance that some look stops the test. `drift` is the last look's mean z."""
     return sum(crossing_chances(constant, looks, shape, drift))
 
 
 def crossing_chances(constant: float, looks: int, shape: str, drift: float) -> tuple[float, float]:
-    """As `crossing_chance`, for the lower and the upper boundary apart."""
+    """Return `crossing_chance` in two parts, for the lower and for the upper boundary."""
     from scipy.special import ndtr
 
     places = np.zeros(1)

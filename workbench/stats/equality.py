@@ -1,12 +1,14 @@
-"""Whether data can tell its arms apart at all: tests of "all arms have the same mean"."""
+"""Tests of the hypothesis that all arms have the same mean."""
 
 import numpy as np
 
+from workbench.stats.chi_square import chance_above, pearson
 from workbench.stats.intervals import Floats
 from workbench.stats.tally import Indices, Tally
 
 _FEW_EXPECTED = 10  # below so many, the χ² distribution is a poor guide to a count
 _SHUFFLES = 1999
+_MOST_DRAWS = 2_000_000  # shuffles × arms, which keeps a test of many arms quick
 
 
 def chance_if_equal(arms: Tally, values: tuple[float, float] | None) -> float:
@@ -30,9 +32,7 @@ def chance_if_equal_in_rows(table: Floats) -> float:
 
 
 def _chance_of_counts(pulls: Floats, hits: Floats) -> float:
-    """Pearson's χ². Where hits are few, it is judged against the same hits dealt out at random."""
-    from scipy.special import chdtrc
-
+    """Return the p-value of Pearson's χ² test, or of a permutation test where hits are few."""
     if hits.sum() > pulls.sum() / 2:
         hits = pulls - hits
     rate = hits.sum() / pulls.sum()
@@ -41,12 +41,12 @@ def _chance_of_counts(pulls: Floats, hits: Floats) -> float:
     expected = pulls * rate
 
     def statistic(counts: Floats | Indices) -> Floats:
-        return np.asarray(((counts - expected) ** 2 / expected).sum(-1) / (1 - rate))
+        return np.asarray(pearson(counts, expected) / (1 - rate))  # the divisor adds the misses
 
     if expected.min() >= _FEW_EXPECTED:
-        return float(chdtrc(len(pulls) - 1, statistic(hits)))
+        return float(chance_above(statistic(hits), len(pulls) - 1))
     luck = np.random.default_rng(0)
-    shuffles = min(_SHUFFLES, 2_000_000 // len(pulls))
+    shuffles = min(_SHUFFLES, _MOST_DRAWS // len(pulls))
     if pulls.sum() < 10**9:  # NumPy's limit
         sizes = np.ceil(pulls).astype(np.int64)
         dealt = luck.multivariate_hypergeometric(sizes, int(hits.sum()), shuffles)
@@ -57,7 +57,7 @@ def _chance_of_counts(pulls: Floats, hits: Floats) -> float:
 
 
 def _chance_of_means(pooled: Tally, free_share: float) -> float:
-    """The larger p-value of two analyses of variance.
+    """Return the larger p-value of two analyses of variance.
 
     Fisher's errs when a small arm varies most. Brown and Forsythe's, here with Mehrotra's degrees
     of freedom, errs when a small arm has missed the rare large rewards. `free_share` is the part

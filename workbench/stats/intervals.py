@@ -1,4 +1,4 @@
-"""95% intervals that agents, analyses and plots share."""
+"""The 95% confidence intervals that agents, analyses and plots share."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ NORMAL_95 = 1.959963984540054
 
 
 def share_interval(share: Floats | float, count: Floats | float) -> tuple[Floats, Floats]:
-    """Wilson's 95% interval for a `share` of `count` trials. It keeps a width at 0 and at 1."""
+    """Return Wilson's 95% interval for a `share` of `count` trials. It has a width at 0 and 1."""
     square = NORMAL_95**2 / np.asarray(count, float)
     centre = (share + square / 2) / (1 + square)
     reach = np.sqrt(square * share * (1 - share) + square**2 / 4) / (1 + square)

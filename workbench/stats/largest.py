@@ -1,4 +1,4 @@
-"""For some independent random numbers, the chance that each is the largest."""
+"""The chance that each of some independent random numbers is the largest."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ _LOG_ODDS_REACH = 2 * np.sinh(np.linspace(-2.6, 2.6, _NODES))
 
 
 def chance_largest_normal(centres: Floats, spreads: Floats) -> Floats:
-    """The numbers are normal with these means and standard deviations, which may be 0."""
+    """Return the chances for normal numbers with these means and sds. An sd may be 0."""
     from scipy.special import ndtr
 
     centres = (centres - centres.max())[:, None]
@@ -26,7 +26,7 @@ def chance_largest_normal(centres: Floats, spreads: Floats) -> Floats:
 
 
 def chance_largest_beta(first: Floats, second: Floats) -> Floats:
-    """The numbers have Beta distributions with these parameters, which are at least 1."""
+    """Return the chances for Beta distributions with these parameters, which are at least 1."""
     from scipy.special import betainc, digamma, expit
 
     first, second = first[:, None], second[:, None]
@@ -59,6 +59,6 @@ def _integrate(ranges: Floats, below: Callable[[NDArray[np.bool_], Floats], Floa
 
 
 def _share_out(shares: Floats) -> Floats:
-    """Between two nodes, the largest value belongs to each number as its logarithm grows."""
+    """Share out the chance between two nodes by how much each log-probability grows there."""
     growth = np.diff(np.log(shares)).clip(0)
     return np.asarray(growth @ (np.diff(shares.prod(0)) / growth.sum(0).clip(1e-300)))

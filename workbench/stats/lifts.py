@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.stats.chi_square import chance_above
 from workbench.stats.intervals import Floats
 from workbench.stats.tally import Tally, ratio
 
 FEWEST_PERIODS = 5  # whose lifts can show that they vary more than chance allows
-_VARYING_LEVEL = 0.001
+_VARYING_LEVEL = 0.001  # strict, since every test with periods is checked
 _ROUNDING = 1e-12  # of a mean
 
 # The formulas that take these are plain arithmetic, so the stopping rules compile them too.
@@ -131,20 +132,18 @@ def _by_period(arms: Tally, reference: Tally, is_adaptive: bool) -> tuple[Floats
 
 
 def allow_for_periods(lifts: Lifts, arms: Tally, reference: Tally, is_adaptive: bool) -> Lifts:
-    """Where the periods' lifts vary more than chance allows, take the error from that spread.
+    """Take the error from the spread of the periods' lifts, if they vary beyond chance.
 
     Daily counts of an advert are like this: a whole day goes well or badly for one of them.
     The arguments after `lifts` are those of `compare`.
     """
-    from scipy.special import chdtrc
-
     with np.errstate(all="ignore"):
         h, weight, gap = _by_period(arms, reference, is_adaptive)
         spread = ratio((weight * (gap - (weight * gap).sum(0))) ** 2, 1 - weight).sum(0)
         parts = ratio(weight**2, h)
         freedom = np.fmax(parts.sum(0) ** 2 / (parts**2).sum(0) - 1, 1)
         excess = spread / lifts.error**2
-        do_vary = chdtrc(freedom, freedom * excess) < _VARYING_LEVEL
+        do_vary = chance_above(freedom * excess, freedom) < _VARYING_LEVEL
     do_vary &= np.count_nonzero(h, axis=0) >= FEWEST_PERIODS
     excess = np.where(do_vary, excess, 1.0)
     return Lifts(

@@ -1,4 +1,4 @@
-"""Which of two rivals loses less, judged from their losses in the same runs."""
+"""Comparing two rivals by their losses in the same runs, with a paired test."""
 
 import math
 from dataclasses import dataclass

@@ -1,9 +1,10 @@
-"""Whether a log's segments differ in what they prefer."""
+"""Testing whether a log's segments prefer different arms."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.stats.chi_square import chance_above
 from workbench.stats.intervals import Floats
 from workbench.stats.tally import Tally
 
@@ -12,7 +13,7 @@ FEWEST_ROWS = 10  # of an arm in a segment, for it to be compared there
 
 @dataclass(frozen=True)
 class SegmentGaps:
-    """Each array is [segment, arm], and NaN where the rows are too few to compare."""
+    """The lifts by segment and arm. They are NaN where the rows are too few to compare."""
 
     lift: Floats  # over the reference arm
     error: Floats
@@ -20,7 +21,7 @@ class SegmentGaps:
 
     @property
     def comparisons(self) -> int:
-        """Two segments are compared with each other only once."""
+        """The number of comparisons. Two segments are compared with each other only once."""
         counts = np.count_nonzero(~np.isnan(self.z), axis=0)
         return int(np.where(counts == 2, 1, counts).sum())
 
@@ -51,7 +52,10 @@ def segment_gaps(cells: Tally, reference: int) -> SegmentGaps:
 
 
 def _variances(cells: Tally) -> Floats:
-    """A cell that missed the rare clicks shows too little spread, so its neighbours set a floor."""
+    """Return each cell's variance, but no less than its segment and its arm suggest.
+
+    A cell that missed the rare clicks would otherwise show too little spread.
+    """
     freedom = np.maximum(cells.count - 1, 0)
     overall = cells.squares.sum() / max(freedom.sum(), 1)
     if not overall:
@@ -63,12 +67,12 @@ def _variances(cells: Tally) -> Floats:
 
 def chance_if_alike(cells: Tally, reference: int) -> float:
     """Return the p-value of "every segment has the same lifts over the `reference` arm"."""
-    from scipy.special import chdtrc, ndtr
+    from scipy.special import ndtr
 
     gaps = segment_gaps(cells, reference)
     if not gaps.comparisons:
         return 1.0
     one_stands_out = 2 * ndtr(-np.nanmax(np.abs(gaps.z))) * gaps.comparisons
     segments = np.count_nonzero(~np.isnan(gaps.z), axis=0)
-    many_differ = chdtrc(np.maximum(segments, 1), np.nansum(gaps.z**2, axis=0))[segments > 2]
+    many_differ = chance_above(np.nansum(gaps.z**2, axis=0), segments)[segments > 2]
     return float(min(one_stands_out, many_differ.min(initial=1) * max(len(many_differ), 1)))

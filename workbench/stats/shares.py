@@ -1,7 +1,8 @@
-"""Shares of the traffic: whether a test kept to them, and those that a bandit should use next."""
+"""Testing whether a test kept to its shares of the traffic, and choosing a bandit's next shares."""
 
 import numpy as np
 
+from workbench.stats.chi_square import chance_of_fit
 from workbench.stats.intervals import Floats
 
 SPLIT_LEVEL = 0.001  # strict, since it is asked of every test and most are sound
@@ -11,7 +12,7 @@ _FEW = 5  # expected in a cell, from which the χ² distribution is a fair guide
 
 def chance_of_split(counts: Floats, shares: Floats) -> float:
     """Return the p-value of a sample ratio mismatch: these `counts`, under planned `shares`."""
-    return _pearson(counts, shares * counts.sum(), len(counts) - 1)
+    return chance_of_fit(counts, shares * counts.sum(), len(counts) - 1)
 
 
 def chance_of_moves(counts: Floats) -> float:
@@ -29,7 +30,7 @@ def chance_of_moves(counts: Floats) -> float:
             size = 0.0
     merged = np.add.reduceat(counts, starts[:-1] or [0])  # a small rest joins the last
     freedom = (len(merged) - 1) * (len(shares) - 1)
-    return _pearson(merged, np.outer(merged.sum(1), shares), freedom)
+    return chance_of_fit(merged, np.outer(merged.sum(1), shares), freedom)
 
 
 def chance_of_steering(counts: Floats, expected: Floats) -> float:
@@ -42,13 +43,7 @@ def chance_of_steering(counts: Floats, expected: Floats) -> float:
         np.vstack([one[is_large], one[~is_large].sum(0)]) for one in (counts, expected)
     )
     freedom = (int(counts.any(1).sum()) - 1) * (int(counts.any(0).sum()) - 1)
-    return _pearson(counts[expected > 0], expected[expected > 0], freedom)
-
-
-def _pearson(counts: Floats, expected: Floats, freedom: int) -> float:
-    from scipy.special import chdtrc
-
-    return float(chdtrc(freedom, ((counts - expected) ** 2 / expected).sum())) if freedom else 1.0
+    return chance_of_fit(counts[expected > 0], expected[expected > 0], freedom)
 
 
 def minimum_share(arms: int) -> float:

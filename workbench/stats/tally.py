@@ -13,10 +13,10 @@ Indices = NDArray[np.integer[Any]]
 
 @dataclass(frozen=True)
 class Tally:
-    """The arrays are indexed by group, such as the period, and then by arm."""
+    """The count, mean and spread of rewards, indexed by group (such as the period) and by arm."""
 
     count: Floats  # of independent rewards; less than their number where their weights differ
-    mean: Floats  # 0 where the count is
+    mean: Floats  # 0 where the count is 0
     squares: Floats  # the sum of squared distances from the mean
 
     @property
@@ -30,6 +30,11 @@ class Tally:
         share = ratio(other.count, count)
         squares = self.squares + other.squares + self.count * share * gap**2
         return Tally(count, self.mean + share * gap, squares)
+
+    def standardised(self, shares: Floats) -> "Tally":
+        """Return one tally for each arm, in which the groups count with these `shares`."""
+        count = 1 / (shares**2 @ (1 / self.count))
+        return Tally(count, shares @ self.mean, shares @ self.variance * np.maximum(count - 1, 0))
 
     def __getitem__(self, index: Any) -> "Tally":
         return Tally(self.count[index], self.mean[index], self.squares[index])

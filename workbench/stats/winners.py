@@ -1,4 +1,4 @@
-"""Which arm of a test wins, and which arms beat the control. Here more is always better."""
+"""Deciding which arm of a test wins, and which arms beat the control. Here more is better."""
 
 import functools
 from dataclasses import dataclass, field
@@ -65,7 +65,7 @@ class Contest:
 
     @functools.cached_property
     def leader(self) -> int:
-        """The arm that no other is ahead of. Within periods there may be none, and so no winner."""
+        """The arm that no other is ahead of. Within periods there may be no such arm."""
         leader = self._busiest
         for _ in range(self.whole.count.size):
             lifts = np.fmax(self.lifts(leader).value, 0)
@@ -75,6 +75,7 @@ class Contest:
         return leader
 
     def winner(self, alpha: float) -> int | None:
+        """Return the arm that beats every other at the level `alpha`, or None."""
         beaten = is_beaten(self.lifts(self.leader), alpha)
         return self.leader if beaten.sum() == len(beaten) - 1 else None
 
@@ -100,7 +101,10 @@ class Contest:
         return chances
 
     def _chance_best_rate(self, lift: Floats, count: Floats) -> Floats:
-        """The prior has the rate of all arms together, so an untried arm is not taken for 50%."""
+        """Return the chances of being best for rates, from Beta posteriors.
+
+        The prior has the rate of all arms together, so that an untried arm is not taken for 50%.
+        """
         assert self.values
         low, high = self.values
         totals, rates = self.whole.count[0], (self.whole.mean[0] - low) / (high - low)

@@ -1,16 +1,16 @@
-"""How a log's arms were chosen: each row's propensity, and whether the rows bear it out."""
+"""Checking how a log's arms were chosen, and whether its rows bear out their propensities."""
 
 import numpy as np
 
 from workbench.base.declare.errors import quoted
 from workbench.data.model.log import Log
-from workbench.data.tables.table import Flags, Whole
+from workbench.data.tables.table import Whole
 from workbench.kernels.layout import Floats
 from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split, chance_of_steering
 from workbench.stats.tally import ratio
+from workbench.stats.weights import worst_coverage
 
-_MOST_GROUPS = 50
-_SLACK = 0.05  # of a mean weight, which rounded propensities explain
+_MOST_GROUPS = 50  # a column with more numbers is cut into quarters, so that groups stay large
 
 
 def shares(log: Log, is_within: bool = False) -> Floats:
@@ -20,7 +20,7 @@ def shares(log: Log, is_within: bool = False) -> Floats:
 
 
 def why_not_even(log: Log) -> str:
-    """Say how the log departs from a fixed and even split; empty if it does not."""
+    """Return how the log departs from a fixed and even split, or "" if it does not."""
     if reason := why_not_fixed(log):
         return reason
     (pulls,) = log.rewards.counts()
@@ -33,7 +33,7 @@ def why_not_even(log: Log) -> str:
 
 
 def why_not_fixed(log: Log, is_within: bool = False) -> str:
-    """Say what the arms' shares depend on, if anything. With `is_within`, time is allowed."""
+    """Return what the arms' shares depend on, or "". With `is_within`, they may follow time."""
     if name := steering_column(log, is_within):
         return f"the arms' shares depend on {quoted(name)}"
     if chance_of_moves(log.rewards.counts(_periods(log, not is_within))) <= SPLIT_LEVEL:
@@ -71,32 +71,13 @@ def _shares_by_period(log: Log, period: Whole) -> Floats:
 
 
 def misfit(log: Log) -> str:
-    """Says so if the rows of an arm, each counted 1/propensity times, do not add up to the log."""
-    if log.chance is None:
+    """Return a warning if the propensities do not fit the rows, or "" if they do."""
+    if log.chance is None or not (worst := worst_coverage(log.arms.codes, log.weight, log.chance)):
         return ""
-    counts = np.ones(len(log.reward)) if log.weight is None else log.weight
-    total = counts.sum()
-    weights = 1 / log.chance
-    means = np.bincount(log.arms.codes, counts * weights) / total
-    squares = np.bincount(log.arms.codes, counts * weights**2) / total
-    is_off = weights_are_off(means, squares, total, len(means))
-    if not is_off.any():
-        return ""
-    arm = int((np.abs(np.log(means)) * is_off).argmax())
-    cause = "some visitors could hardly get it" if means[arm] < 1 else "rows are missing"
+    arm, coverage = worst
+    cause = "some visitors could hardly get it" if coverage < 1 else "rows are missing"
     name = quoted(log.arms.names[arm])
     return (
-        f"By their propensities, the rows of {name} stand for {means[arm]:.0%} of all rows, not "
+        f"By their propensities, the rows of {name} stand for {coverage:.0%} of all rows, not "
         f"100%. Either {cause}, or the chances are wrong."
     )
-
-
-def weights_are_off(mean: Floats, square: Floats, rows: float, comparisons: int) -> Flags:
-    """Importance weights average 1. `mean` and `square` are their mean and their mean square."""
-    from scipy.special import ndtri
-
-    with np.errstate(all="ignore"):
-        # The spread that a mean of 1 would have, were there more rows like those seen.
-        variance = np.maximum(np.maximum(square / mean - 1, square - mean**2), 0)
-    reach = -ndtri(SPLIT_LEVEL / 2 / comparisons) * np.sqrt(variance / rows)
-    return np.asarray(np.abs(mean - 1) > reach + _SLACK)

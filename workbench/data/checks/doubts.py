@@ -1,4 +1,4 @@
-"""Why a simulation cannot take a file's means for the truth. Each reason is a sentence."""
+"""The reasons why a simulation cannot take a file's means for the truth."""
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from workbench.data.model.wide import Wide
 from workbench.data.tables.table import Floats, Whole
 from workbench.stats.equality import chance_if_equal, chance_if_equal_in_rows
 from workbench.stats.segments import chance_if_alike
-from workbench.stats.tally import Tally
 from workbench.stats.winners import ALPHA, Contest
 
 NOISE = "The file cannot tell its arms apart: chance alone often gives gaps this large."
@@ -17,16 +16,16 @@ ALIKE = (
     "The file cannot tell whether its segments prefer different arms: chance alone often gives "
     "differences this large."
 )
-MOST_CELLS = 2_000_000  # arms × periods
+MOST_CELLS = 2_000_000  # arms × periods; a larger tally takes too much memory
 
 
 def doubt_of_means(measured: Log | Wide, is_loss: bool) -> str:
-    """Return the reason for each arm's mean, or "" if there is none."""
+    """Return a sentence on why the arms' means are in doubt, or "" if they are not."""
     log = measured if isinstance(measured, Log) else measured.as_log()
     rewards = log.rewards.negated() if is_loss else log.rewards
     whole = rewards.tally()
     is_list_of_means = (whole.count <= 1).all() and not np.isin(log.reward, (0, 1)).all()
-    if rewards.arms < 2 or is_list_of_means:
+    if rewards.arms <= 1 or is_list_of_means:
         return ""
     if found := misfit(log):
         return found
@@ -51,20 +50,18 @@ def doubt_of_means(measured: Log | Wide, is_loss: bool) -> str:
 
 
 def doubt_of_segments(log: Log, segment: Whole, shares: Floats) -> str:
-    """Return the reason for each arm's mean in each segment, or "" if there is none.
+    """Return a sentence on why the arms' means in each segment are in doubt, or "".
 
     Args:
-        log: its rows, with some of every arm in every segment.
+        log: the rows, with some of every arm in every segment.
         segment: each entry's segment.
         shares: each segment's share of the rows.
     """
-    if log.rewards.arms < 2 or misfit(log):
+    if log.rewards.arms <= 1 or misfit(log):
         return misfit(log)
     cells = log.rewards.tally(segment)
-    means = shares @ cells.mean
-    leader = int(means.argmax())
+    arms = cells.standardised(shares)
+    leader = int(arms.mean.argmax())
     if (cells.mean[:, leader] < cells.mean.max(1)).any():
         return ALIKE if chance_if_alike(cells, leader) > ALPHA else ""
-    count = 1 / (shares**2 @ (1 / cells.count))
-    arms = Tally(count, means, shares @ cells.variance * np.maximum(count - 1, 0))
     return NOISE if chance_if_equal(arms, log.rewards.values) > ALPHA else ""

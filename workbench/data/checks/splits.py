@@ -1,4 +1,4 @@
-"""The key `split`: how a test's traffic was shared between its variants."""
+"""Reading the key `split`, which says how a test's traffic was shared between its variants."""
 
 import json
 import math
@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from workbench.base.declare import InputError, nearest, refuse
+from workbench.base.declare import InputError, refuse
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.param import is_list
 from workbench.base.declare.typed_numbers import number, numbers
+from workbench.data.model.entries import unknown_arm
 from workbench.data.tables.table import Floats, listed
 
 EVEN, SCHEDULED, ADAPTIVE = "even", "scheduled", "adaptive"
 _SHARE = r"(?:[^\s,;%]|,(?=\d+\s*(?:[,;%]|$)))+"  # a comma is a part of it unless a name follows
 _NAMED = re.compile(rf'\s*("(?:[^"\\]|\\.)*"|[^=]+?)\s*=\s*({_SHARE})\s*%?\s*(?:[,;]|$)')
+_LONGEST_EXAMPLE = 5  # shares in a message
 
 
 def split_text(given: Any) -> Any:
@@ -52,7 +54,11 @@ def planned_shares(split: str | None, variants: Sequence[str], has_left_out: boo
     except ValueError:
         shares = np.empty(0)
     if len(shares) != len(variants) or not all(0 < share < math.inf for share in shares):
-        example = ",".join(["80", *["10"] * min(len(variants) - 1, 4)]) if variants[2:] else "90,10"
+        example = (
+            ",".join(["80", *["10"] * min(len(variants) - 1, _LONGEST_EXAMPLE - 1)])
+            if variants[2:]
+            else "90,10"
+        )
         names = listed([quoted(name) for name in variants])
         raise refuse(
             "split",
@@ -69,5 +75,5 @@ def _by_name(split: str, variants: Sequence[str], has_left_out: bool) -> list[st
     }
     for name in () if has_left_out else shares:
         if name not in variants:
-            raise refuse("split", f"no arm is named {quoted(name)}; {nearest(name, variants[:50])}")
+            raise unknown_arm("split", name, variants)
     return [shares[name] for name in variants if name in shares]

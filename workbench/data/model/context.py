@@ -13,6 +13,7 @@ from workbench.base.declare import refuse
 from workbench.base.declare.errors import quoted
 from workbench.data.tables.table import Floats, Labels, Whole
 
+# Agents keep numbers for each arm and each feature or segment, so memory sets these limits.
 MOST_FEATURES = 2000
 MOST_SEGMENTS = 2000
 BANDS = 4  # a column with many numbers is grouped into quarters

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.base.declare import nearest, refuse
+from workbench.base.declare import InputError, nearest, refuse
 from workbench.base.declare.errors import quoted
 from workbench.data.tables.table import Flags, Floats, Labels, Whole
 
 _ODD = np.uint64(0x9E37_79B9_7F4A_7C15)  # 2⁶⁴ over the golden ratio, which mixes bits well
+_MOST_OFFERED = 50  # names of arms that a message may list
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,15 @@ def all_differ(values: Whole) -> bool:
     return not (ordered[1:] == ordered[:-1]).any()
 
 
+def unknown_arm(key: str, name: str, arms: Sequence[str]) -> InputError:
+    """Return the error for a `key` that names an arm which the file does not have."""
+    return refuse(key, f"no arm is named {quoted(name)}; {nearest(name, arms[:_MOST_OFFERED])}")
+
+
 def is_kept(arms: Sequence[str], keep: Sequence[str] | None) -> Flags:
     """Tell which of a file's arms the key `keep` names, or all if it is not given."""
     for name in keep or ():
         if name not in arms:
-            raise refuse("keep", f"no arm is named {quoted(name)}; {nearest(name, arms[:50])}")
+            raise unknown_arm("keep", name, arms)
     chosen = set(arms if keep is None else keep)
     return np.array([name in chosen for name in arms])

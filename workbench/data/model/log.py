@@ -1,4 +1,4 @@
-"""A log, read clean: what each row measured, and the pulls that a simulation makes of that."""
+"""A log as it was read: what each row measured, and the pulls that a simulation makes of it."""
 
 import functools
 from collections.abc import Mapping
@@ -10,10 +10,11 @@ from workbench.base.declare import Fault
 from workbench.data.model.context import Context
 from workbench.data.tables.table import Floats, Labels, Whole
 from workbench.stats.tally import Rewards, two_values
+from workbench.stats.weights import balanced_weights, normal_points
 
-# For an extract: the name and the values of each key's column.
+# The name and the values of each key's column, from which an extract is written.
 Used = Mapping[str, tuple[str, Labels | Floats]]
-_POINTS = 200  # that stand for the rewards behind a mean and its sd
+_POINTS = 200  # rewards that stand for a mean and its sd; so many make a smooth bell curve
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ class About:
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """Entry i stands for `weight[i]` pulls of arm `arms.codes[i]`, which each paid `reward[i]`.
+    """The pulls of a log.
 
-    A row of counts makes two entries, its successes and its failures. The rows of one unit make
-    one entry.
+    Entry i stands for `weight[i]` pulls of arm `arms.codes[i]`, which each paid `reward[i]`. A row
+    of counts makes two entries, its successes and its failures. The rows of one unit make one.
     """
 
     arms: Labels
@@ -41,7 +42,9 @@ class Log:
     row: Whole  # as a spreadsheet numbers it; less `Table.first_row`, it indexes other columns
     about: About
     used: Used = field(default_factory=dict, repr=False)
-    described: Mapping[str, Labels | Floats] = field(default_factory=dict)  # more for an extract
+    described: Mapping[str, Labels | Floats] = field(
+        default_factory=dict
+    )  # more columns to extract
     period: Labels | None = None
     chance: Floats | None = None  # from a column of propensities
     context: Context | None = None
@@ -64,17 +67,17 @@ class Log:
         return replace(self.of(entries // 2), reward=reward, weight=weight[entries], trials=None)
 
     def as_pulls(self) -> "Log":
-        """Return single pulls in place of ratios and summaries. Those of a summary are normal."""
+        """Return single pulls in place of ratios and summaries.
+
+        The rewards behind a mean and its sd are taken to be normal.
+        """
         if self.trials is not None and self.reward.min() >= 0 and self.reward.max() <= 1:
             return self.counted(self.reward * self.trials, self.trials)
         if self.trials is not None:
             return replace(self, weight=self.trials, trials=None)
         if self.variance is None or self.weight is None:
             return self
-        from scipy.special import ndtri
-
-        points = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
-        rewards = self.reward[:, None] + np.sqrt(self.variance)[:, None] * points / points.std()
+        rewards = normal_points(self.reward, self.variance, _POINTS)
         pulls = self.of(np.repeat(np.arange(len(self.reward)), _POINTS))
         weight = np.repeat(self.weight / _POINTS, _POINTS)
         return replace(pulls, reward=rewards.ravel(), weight=weight, variance=None)
@@ -89,13 +92,11 @@ class Log:
         return bool((one_of_each[self.arms.codes] != self.chance).any())
 
     def fair_weight(self) -> Floats | None:
-        """Return `weight`, corrected for the propensities. Each arm's still add up to its pulls."""
+        """Return `weight`, corrected for the propensities. Each arm keeps its number of pulls."""
         if not self.is_skewed:
             return self.weight
         assert self.chance is not None
-        weight = (1.0 if self.weight is None else self.weight) / self.chance
-        arm = self.arms.codes
-        return np.asarray(weight * (np.bincount(arm, self.weight) / np.bincount(arm, weight))[arm])
+        return balanced_weights(self.arms.codes, self.weight, self.chance)
 
     @functools.cached_property
     def rewards(self) -> Rewards:

@@ -1,4 +1,4 @@
-"""Counts that build up from period to period, as dashboards show them."""
+"""Running totals, which build up from period to period as dashboards show them."""
 
 import re
 
@@ -16,8 +16,9 @@ QUESTION = Fault(
     "no count ever falls. Does each row include the ones before it?",
     answers=(RUNNING, Answer("Separate counts", {"cumulative": False})),
 )
-_GROWTH = 1.5  # of the trials, from the first period to the last
-_LONG = 5  # periods
+# Running totals about double from one period to two, and separate counts seldom grow by half.
+_GROWTH = 1.5
+_LONG = 5  # periods; separate counts hardly rise for so long by chance
 
 
 class Series:
@@ -45,6 +46,7 @@ class Series:
         return float(last / self._trials[self._is_first].sum())
 
     def may_be_running(self) -> bool:
+        """Tell whether no count ever falls from period to period, and the trials grow much."""
         return self._entries.period is not None and self._growth() >= _GROWTH
 
     def seem_running(self) -> bool:

@@ -1,6 +1,6 @@
-"""Who was assigned to an arm: a row, or a user or a store that has many rows or trials.
+"""The units of a test: the users or stores that were assigned to an arm, and may have many rows.
 
-The results of one unit are alike, so counted one by one they pass for more evidence than they are.
+The results of one unit are alike. Counted one by one, they would seem more evidence than they are.
 """
 
 import functools
@@ -16,7 +16,8 @@ from workbench.data.tables import names
 from workbench.data.tables.table import Flags, Floats, Table, Whole
 from workbench.stats.tally import sums
 
-_RECURRING = 0.1  # of the rows must share their label with another
+_RECURRING = 0.1  # of the rows share their label; fewer repeats are slips in the log
+_TIE = 1e-12  # means that differ by less than this share differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +45,18 @@ class Units:
 
     @property
     def repeats(self) -> int:
+        """How many entries belong to a unit that an earlier entry has."""
         return len(self.codes) - self.count
 
     @property
     def recur(self) -> bool:
+        """Whether a fair share of the entries share their unit with another."""
         rows = np.bincount(self.codes)
         return bool(rows[rows > 1].sum() >= _RECURRING * len(self.codes))
 
     @functools.cached_property
     def crossing(self) -> Flags:
-        """For each unit, whether it met several arms."""
+        """Which units met several arms."""
         arm = self.entries.arms.codes
         one_arm = np.empty(self.count, arm.dtype)
         one_arm[self.codes] = arm
@@ -61,7 +64,7 @@ class Units:
 
     @property
     def mostly_cross(self) -> bool:
-        return bool(self.crossing.mean() > 0.5)
+        return bool(2 * self.crossing.sum() > self.count)
 
     def merged(self, precedence: Whole) -> Entries:
         """Add up a unit's rows on one arm, in the one of them that has the lowest `precedence`."""
@@ -76,7 +79,7 @@ class Units:
         first[unit[leading]] = leading
         first.sort()
         rewards = entries.reward
-        rising = np.argsort(rewards)  # so that the rows' order does not even change the rounding
+        rising = np.argsort(rewards)  # the rows' order must not change even the rounding
         totals = {"reward": sums(unit[rising], rewards[rising])[unit[first]]}
         if entries.are_counts:
             totals["trials"] = sums(unit, entries.numbers["trials"])[unit[first]]
@@ -90,9 +93,11 @@ class Units:
 
     @property
     def repeated(self) -> str:
+        """The part of a message that says how many rows repeat a unit."""
         return f"{self.repeats:,} of {len(self.codes):,} rows repeat a {quoted(self.column)}"
 
     def question(self) -> Fault:
+        """Return the question of whether this column names what was assigned to a variant."""
         each = Answer(f"Each {self.column}", {"unit": self.column})
         other = Answer("Each trial" if self.entries.are_counts else "Each row", {"unit": NONE})
         reason = f"{self.repeated}. What was assigned to a variant?"
@@ -108,10 +113,11 @@ class Units:
 
 def _best(arm: Whole, rewards: Floats) -> list[int]:
     means = np.bincount(arm, rewards) / np.bincount(arm)
-    return [int(best) for best in np.flatnonzero(np.isclose(means, means.max(), 1e-12, 0))]
+    return [int(best) for best in np.flatnonzero(np.isclose(means, means.max(), _TIE, 0))]
 
 
 def units_in(table: Table, at: int, entries: Entries, period_column: str) -> Units:
+    """Group the entries by the column at `at`. The column of periods groups them by period."""
     column = table.reference(at)
     if column == period_column and entries.period:
         return Units(entries, column, entries.period.codes.astype(np.intp) + 1)

@@ -1,4 +1,4 @@
-"""Rewards in other forms than a number for each pull: two words, tallies of them, or means."""
+"""Asking about rewards that may not be one number for each pull, but words, counts or means."""
 
 from workbench.base.declare import Answer, ask
 from workbench.base.declare.errors import quoted
@@ -7,8 +7,8 @@ from workbench.data.model.request import NONE
 from workbench.data.proposing.proposal import propose_summaries
 from workbench.data.tables import names
 from workbench.data.tables.numbers import is_reward
-from workbench.data.tables.spelling import words_in
 from workbench.data.tables.table import Table, is_whole
+from workbench.data.tables.vocabulary import words_in
 
 
 def check_no_words(table: Table, at: int) -> None:
@@ -27,7 +27,7 @@ def check_not_tallied(table: Table, at: int, spare: list[int], entries: Entries)
     periods = len(entries.period.names) if entries.period else 1
     if len(entries.index) > 2 * len(entries.arms.names) * periods:
         return
-    if entries.reward.min() < 0 or entries.reward.max() < 2 or not is_whole(entries.reward).all():
+    if entries.reward.min() < 0 or entries.reward.max() <= 1 or not is_whole(entries.reward).all():
         return
     for other in spare:
         words, places = words_in(table, other)

@@ -13,12 +13,12 @@ from workbench.data.proposing.proposal import is_numeric
 from workbench.data.tables import names
 from workbench.data.tables.table import Table
 
-_FEWEST_TO_AN_ARM = 5
-_GLIMPSE = 2000  # rows, which show of most columns that they are no units
+_FEWEST_TO_AN_ARM = 5  # labels; with fewer, the column more likely describes the arm itself
+_SAMPLE = 2000  # rows, which are enough to rule out most columns quickly
 
 
 def named_units(table: Table, spare: list[int], entries: Entries) -> Iterator[Units]:
-    """Yield the columns that are named like units. A store that had every arm is none."""
+    """Yield the columns that are named like units, except stores that each had several arms."""
     for at in spare:
         if table.names[at] in names.UNITS or table.names[at] in names.CLUSTERS:
             units = units_in(table, at, entries, "")
@@ -28,12 +28,12 @@ def named_units(table: Table, spare: list[int], entries: Entries) -> Iterator[Un
 
 def nested_units(table: Table, spare: list[int], entries: Entries, period: str) -> Units | None:
     """Find a column of any name whose labels recur, with several to an arm and each in one only."""
-    glimpse = slice(None, None, len(entries.index) // _GLIMPSE + 1)
-    glimpsed = entries.of(glimpse)
+    sample = slice(None, None, len(entries.index) // _SAMPLE + 1)
+    sampled = entries.of(sample)
     fewest = _FEWEST_TO_AN_ARM * len(entries.arms.names)
     for at in spare if len(entries.index) > fewest else ():
         units = units_in(table, at, entries, period)
-        if Units(glimpsed, "", units.hashes[glimpse]).crossing.any():
+        if Units(sampled, "", units.hashes[sample]).crossing.any():
             continue
         labels = len(np.unique(units.codes[units.hashes != 0])) if units.recur else 0
         if labels >= fewest and not units.crossing.any():

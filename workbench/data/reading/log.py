@@ -1,4 +1,4 @@
-"""From a table to a `Log`: its numbers first, and then its periods, running totals and units."""
+"""Reading a table as a log: first its numbers, then its periods, running totals and units."""
 
 from dataclasses import replace
 
@@ -22,9 +22,10 @@ from workbench.data.tables.table import Floats, Labels, Table, Whole
 
 
 def read_log(table: Table, request: Request) -> Log:
-    """Raise a `Question` where the file leaves a doubt. What is left out is in `table.notes`.
+    """Read a table as a log, and raise a `Question` where the file leaves a doubt.
 
-    Questions on how the test was run are not raised, but gathered in the log's `about`.
+    What is left out is noted in `table.notes`. Questions on how the test was run are not raised,
+    but gathered in the log's `about`.
     """
     return _LogReader(table, request).read()
 
@@ -54,7 +55,7 @@ class _LogReader:
             (at,) = table.find(key, [name])
             if other := next((one for one in used if used[one] == at), None):
                 raise refuse(key, f"is the same column as {other}")
-            used["trials" if key == "failures" else key] = at  # the successes will be added
+            used["trials" if key == "failures" else key] = at  # trials = failures + successes
         self.context = list(dict.fromkeys(table.find("context", self.roles.context or ())))
         for key, at in used.items():
             if at in self.context:
@@ -92,7 +93,7 @@ class _LogReader:
             self.about = replace(self.about, period=periods.column)
 
     def _columns(self, positions: list[int]) -> list[Whole]:
-        """Return hashes of these columns, but for that of the periods."""
+        """Return hashes of these columns, except the column of periods."""
         table, period = self.table, self.about.period
         timeless = (at for at in positions if table.reference(at) != period)
         return [table.hashes(at)[self.entries.index] for at in timeless]
@@ -179,6 +180,7 @@ class _LogReader:
         known = self.context + [at for key, at in self.used.items() if key == "propensity"]
         content = hashed([np.zeros(len(entries.index), bool), *self._columns(known)])
         period = entries.period.codes.astype(np.uint64) if entries.period else np.uint64(0)
+        # The period takes the top 16 bits, and the content the rest.
         return np.asarray(period << np.uint64(48) | content >> np.uint64(16))
 
     def _log(self) -> Log:

@@ -1,4 +1,4 @@
-"""A log's columns of numbers, read and checked. The rows that are no pulls are left out."""
+"""Reading and checking a log's columns of numbers, and leaving out the rows that are not pulls."""
 
 import unicodedata
 from collections import Counter
@@ -105,7 +105,7 @@ def _leave_out_unusable(
         if key == "trials" and paid != "rate" and (rewards >= 0).any():
             check_given(table, used[paid], np.isnan(rewards) & (counts > 0))
         table.leave_out(np.isnan(counts), f"no usable {key}", used[key])
-        # A day without visitors is no pull, and no loss. Successes there are refused later.
+        # A day without visitors is dropped with no note. Successes there are refused later.
         unvisited = table.kept & (counts == 0) & ~((rewards > 0) & (key == "trials"))
         table.kept &= ~unvisited
     table.leave_out(np.isnan(rewards), "no usable reward", used[paid])
@@ -140,7 +140,7 @@ def _check_counts(
 
 
 def _note_lookalikes(table: Table, labels: tuple[str, ...]) -> None:
-    """Labels stay as typed, so a slip of the keys makes an arm of its own."""
+    """Note labels that look alike. Each stays as typed, so a typing error makes a new arm."""
     gists = [folded(unicodedata.normalize("NFKC", label)).rstrip(".") for label in labels]
     times = Counter(gists)
     alike = [quoted(label) for label, gist in zip(labels, gists, strict=True) if times[gist] > 1]

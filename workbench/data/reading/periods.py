@@ -1,4 +1,4 @@
-"""The column that says when each row happened. The order of the rows never does."""
+"""Finding the column that says when each row happened. The order of the rows is never used."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,13 @@ from workbench.data.model.request import NONE, Request
 from workbench.data.tables import names
 from workbench.data.tables.table import Labels, Table
 
-_MOST_ANSWERS = 4
+_MOST_ANSWERS = 4  # more buttons than these and "None" would not fit in a row
 
 
 @dataclass(frozen=True)
 class Periods:
+    """A table's column of periods, or the question of which column that is."""
+
     column: str = ""  # empty if there is none
     labels: Labels | None = None  # for every row of the table; dates are in order of time
     question: Fault | None = None
@@ -36,7 +38,7 @@ def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
     for at in range(len(table.names)):
         if at not in taken and (periods := _try(table, at)):
             found.append(periods)
-    if len(found) < 2:
+    if len(found) <= 1:
         return found[0] if found else Periods()
     columns = [periods.column for periods in found[:_MOST_ANSWERS]]
     answers = [Answer(column, {"period": column}) for column in columns]

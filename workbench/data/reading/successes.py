@@ -1,4 +1,4 @@
-"""Checking successes and rates against their trials."""
+"""Reading successes and rates, and checking them against their trials."""
 
 import numpy as np
 
@@ -7,8 +7,8 @@ from workbench.base.declare.errors import quoted
 from workbench.base.declare.param import LONGEST_LIST
 from workbench.data.proposing.counts import TOTALS_ADVICE
 from workbench.data.tables import names
-from workbench.data.tables.spelling import words_in
 from workbench.data.tables.table import Flags, Floats, Table, is_whole, listed
+from workbench.data.tables.vocabulary import words_in
 
 
 def refuse_rows(
@@ -84,7 +84,7 @@ def read_successes(table: Table, at: int, success: str) -> Floats:
     """Read a column of two words as 1 for `success` and 0 for the other."""
     words, places = words_in(table, at)
     if len(words) > 2:
-        found = listed([quoted(word) for word in words[:4]], len(words))
+        found = listed([quoted(word) for word in words])
         raise refuse("success", f"needs a column of two words, but it has {found}")
     if names.folded(success) not in words:
         raise refuse("success", f"no reward is {quoted(success)}; {nearest(success, words)}")

@@ -119,4 +119,5 @@ def rounding(value: float) -> float:
 
 
 def roundings(row: Floats) -> Floats:
+    """Return the `rounding` of each value in a row."""
     return np.array([rounding(value) for value in row])

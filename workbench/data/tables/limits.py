@@ -5,7 +5,7 @@ from workbench.base.memory import available
 
 LARGEST_FILE = 2**30  # bytes, once it is unpacked
 MOST_COLUMNS = 10_010  # one for each of the most arms, and a few for dates and ids
-MOST_FIELDS = 250_000_000
+MOST_FIELDS = 250_000_000  # about as many as the largest file holds
 LONGEST_ROW = 4_000_000  # characters
 _ALWAYS_FITS = 100_000_000  # bytes; for less, the system is not asked what is free
 _USABLE_SHARE = 0.8  # of the free memory, since the estimates are rough

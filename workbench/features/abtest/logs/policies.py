@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.base.data_table import Table, table
-from workbench.data.checks.assignment import weights_are_off
 from workbench.data.tables.table import Floats, Whole
 from workbench.features.abtest.logs.regression import Regression
 from workbench.features.abtest.logs.rows import Rows
 from workbench.features.abtest.logs.terms import Terms
 from workbench.results.estimates import Estimate
+from workbench.stats.weights import weights_are_off
 
 LOGGED, UNIFORM, LEARNED, TARGET = "logged", "uniform", "learned", "target"
 ESTIMATORS = ("ips", "snips", "dr")

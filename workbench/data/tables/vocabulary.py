@@ -6,7 +6,7 @@ from workbench.data.tables import names
 from workbench.data.tables.numbers import is_missing
 from workbench.data.tables.table import Floats, Table
 
-_MOST_SPELLINGS = 50
+_MOST_SPELLINGS = 50  # two words have far fewer, in any case and with any words for a gap
 
 
 def words_in(table: Table, at: int) -> tuple[list[str], Floats]:
