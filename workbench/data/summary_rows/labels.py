@@ -15,7 +15,7 @@ from workbench.data.summary_rows.body import (
     Reasons,
     without,
 )
-from workbench.data.summary_rows.terms import Summands, rounding
+from workbench.data.summary_rows.terms import Summands, roundings
 from workbench.data.tables.names import DEVIATIONS, MEANS, SUMMARY_LABEL, SUMS, TOTAL_LABEL
 from workbench.data.tables.numbers import is_reward
 from workbench.data.tables.table import Flags, Floats, Whole, is_whole
@@ -155,7 +155,7 @@ def _true_words(
 
 
 def _is_as_labelled(body: Body, row: int, label: str, data: Flags) -> bool:
-    def agrees(value: float, column: Floats) -> bool:
+    def agrees(value: float, slack: float, column: Floats) -> bool:
         terms = column[~np.isnan(column)]
         if len(terms) <= 1:
             return label in SUMS and len(terms) == 1 and value == terms[0]
@@ -164,12 +164,12 @@ def _is_as_labelled(body: Body, row: int, label: str, data: Flags) -> bool:
             statistics.append(terms.mean())
         if label in DEVIATIONS:
             statistics += [terms.std(), terms.std(ddof=1)]
-        slack = max(rounding(value), abs(value) * _AGREEMENT)
         return any(abs(value - one) <= slack for one in statistics)
 
     given = ~np.isnan(body.values[:, row])
     own = body.values[given, row]
-    return any(all(map(agrees, own, scope[given])) for scope in _scopes(body, row, data))
+    slacks = np.maximum(roundings(own), np.abs(own) * _AGREEMENT)
+    return any(all(map(agrees, own, slacks, scope[given])) for scope in _scopes(body, row, data))
 
 
 def _scopes(body: Body, row: int, data: Flags) -> Iterator[Floats]:

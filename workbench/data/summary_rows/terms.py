@@ -19,6 +19,7 @@ _ROUNDED_SUM = 0.01  # of a sum; spreadsheets add the exact numbers but save the
 _CENT = 0.01
 _FLOAT_ERROR = 1e-9
 _MOST_DECIMALS = 9  # beyond these, the error of floating point is larger than the rounding
+_SCALES = 10.0 ** np.arange(_MOST_DECIMALS + 1)
 _HALF = 0.5001  # a little more than a half, for the error of floating point
 
 
@@ -66,7 +67,7 @@ class Summands:
 
     def _add_up_to_the_cent(self, row: Floats) -> bool:
         """Tell whether several columns add up exactly. This finds sums of gains and losses."""
-        has_cents = np.array([rounding(value) < _CENT for value in row])
+        has_cents = roundings(row) < _CENT
         is_exact = np.abs(self.total - row) < _FLOAT_ERROR
         return bool(np.count_nonzero(has_cents & is_exact & (self.nonzero > 1)) > 1)
 
@@ -112,12 +113,9 @@ class Summands:
         return self.whole & ~is_whole(row)
 
 
-def rounding(value: float) -> float:
-    """Return half a unit of the last decimal that a value shows."""
-    shown = (places for places in range(_MOST_DECIMALS) if round(value, places) == value)
-    return _HALF * 10.0 ** -next(shown, _MOST_DECIMALS)
-
-
 def roundings(row: Floats) -> Floats:
-    """Return the `rounding` of each value in a row."""
-    return np.array([rounding(value) for value in row])
+    """Return, for each value, half a unit of the last decimal that it shows."""
+    values = row[:, None]
+    is_shown = np.rint(values * _SCALES) / _SCALES == values
+    is_shown[:, -1] = True
+    return np.asarray(_HALF / _SCALES[is_shown.argmax(axis=1)])
