@@ -10,6 +10,7 @@ from workbench.kernels.lanes import (
     Lanes,
     State,
     any_lane,
+    ceil,
     floor,
     lanes,
     maximum,
@@ -17,7 +18,7 @@ from workbench.kernels.lanes import (
     sqrt,
     where,
 )
-from workbench.kernels.maths import INF, exp, log
+from workbench.kernels.maths import INF, erf, exp, log
 from workbench.kernels.samplers import binomial, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, one_of, uniform
 from workbench.results.debugging import debug
@@ -38,7 +39,9 @@ __all__ = [
     "any_lane",
     "beta",
     "binomial",
+    "ceil",
     "debug",
+    "erf",
     "exp",
     "exponential",
     "floor",

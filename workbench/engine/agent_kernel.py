@@ -85,7 +85,7 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
             s.n[arm] = n
             s.total[arm] = total
             if not may_stop or any_lane(still_running(tile, block, ledger_at)):
-                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.LESSON, pulled_at)
+                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.LEARNING, pulled_at)
                 learn(s, Feedback(arm, reward, n, total / n, pull.note, pulled_at, luck))
 
     def kernel(address: int, operation: int) -> int:
@@ -106,7 +106,7 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
                     learn_reward(job, tile, slot, pulled_at)
         else:
             for block in range(tile.blocks):
-                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.OUTSET, 0)
+                luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.AGENT_START, 0)
                 start(view(layout, tile, block, player.own_at), luck)
         return 0
 

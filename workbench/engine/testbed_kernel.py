@@ -59,7 +59,7 @@ def testbed_kernel(layout: Layout, rules: TestbedRules, checks_means: bool) -> K
         elif operation == OFFER:
             for block in range(tile.blocks):
                 s = view(layout, tile, block, 0)
-                offer(s, attempt_luck(s.key, Purpose.OFFER, t, job.attempt))
+                offer(s, attempt_luck(s.key, Purpose.LOG_ROW, t, job.attempt))
         else:
             for block in range(tile.blocks):
                 s = view(layout, tile, block, 0)

@@ -48,9 +48,9 @@ class _Reader:
         if isinstance(value, FunctionType) and not reach.is_overloaded(value):
             return self._function(value)
         if reach.is_jitted(value):
-            fixed = [] if value._can_compile else value.nopython_signatures
-            options = repr((value.targetoptions, value.locals, fixed))
-            return ["jitted", options, self.describe(value.py_func)]
+            from workbench.kernels.numba_internals import jit_options
+
+            return ["jitted", repr(jit_options(value)), self.describe(value.py_func)]
         if isinstance(value, CodeType):
             return self._code(value)
         if isinstance(value, type):

@@ -103,6 +103,11 @@ def floor(value: Real) -> Lanes:
     return lanes(np.floor(value))
 
 
+def ceil(value: Real) -> Lanes:
+    """Return `value` rounded up to a whole number."""
+    return lanes(np.ceil(value))
+
+
 def fma(a: Real, b: Real, c: Real) -> Lanes:
     """a·b + c, in one instruction where the processor has it."""
     return _lanes(a * b + c)

@@ -30,6 +30,9 @@ class Layout:
     numbers: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
     checked: bool = False  # whether an index out of range is reported
+    # These are known when a rule is compiled, so code that they switch off costs nothing.
+    has_offers: bool = False
+    has_states: bool = False
 
     @classmethod
     def of(
@@ -105,6 +108,13 @@ class Layout:
         start, shape = self.place(name, arms, packed)
         values = vectors[..., start : start + math.prod(shape)]
         return values.reshape((*vectors.shape[:-1], *shape))
+
+
+# What only some testbeds tell an agent. It follows the context in memory, and a rule reaches it
+# with `memory.extras(s)`. `available` is 1 for each arm that is on offer, and 0 for the others.
+EXTRAS = Layout(("next_segment", "carry"), ("available", "next_available"))
+# A layout with this number has `s.arm_features`, which follows the extras in memory.
+ARM_FEATURE_COUNT = "arm_feature_count"
 
 
 def _size(shape: tuple[int, ...]) -> int:

@@ -76,6 +76,17 @@ _QUANTILE = (  # the normal quantile at 1 − 1/n, in ln ln n − 1.35 on [−1.
     4.581847762521547e-06, 5.507236410453648e-05, 0.0007214645976890848, 0.007504698553674632,
     0.05730165789642762, 0.3261729540797736, 1.606730405956589, 2.031102315422321,
 )
+_ERF = (  # erf(√z)/√z on [0, 1]
+    -7.717928424067779e-10, 1.3670910838426828e-08, -1.6195111845437266e-07, 1.644537174864068e-06,
+    -1.4924541714713412e-05, 0.0001205528304088505, -0.0008548325516266399, 0.0052239775962068715,
+    -0.026866170641767537, 0.11283791670935452, -0.3761263890318335, 1.1283791670955123,
+)
+_ERF_TAIL = (  # exp(x²)·(1 − erf(x)) for x from 1 to 6, as a function of 9.6/(x + 2) − 2.2
+    -7.28853954585874e-11, -1.9823175707027116e-10, 2.6222928711873994e-09, -6.823035905342804e-10,
+    -7.00516416538609e-08, 1.6356217857811052e-07, 1.979561130245281e-06, -7.340539693379024e-06,
+    -8.079220411254846e-05, 0.0001971391813277536, 0.005588816281825355, 0.03856057042495877,
+    0.1618935680410254, 0.22142954022993408,
+)
 # fmt: on
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 
@@ -164,6 +175,15 @@ def exp(x: Real) -> Lanes:
     twos = rounded - _ROUNDER
     rest = fma(twos, -_LN2_TAIL, fma(twos, -_LN2_HEAD, capped))
     return where(capped < -708.0, 0.0, polynomial(rest, _EXP) * _two_to_the(rounded))
+
+
+def erf(x: Real) -> Lanes:
+    """Return the error function of `x`. The normal distribution function is (1 + erf(x/√2))/2."""
+    value = lanes(x)
+    size = minimum(6.0, abs(value))  # from 6 on, the result is 1 to every digit
+    far = 1.0 - exp(-size * size) * polynomial(9.6 / (size + 2.0) - 2.2, _ERF_TAIL)
+    near = value * polynomial(size * size, _ERF)
+    return where(size < 1.0, near, where(value < 0.0, -far, far))
 
 
 def sin_pi(x: Lanes) -> Lanes:

@@ -82,6 +82,21 @@ def vectors_of(s: State, count: int) -> Row:
     return row(cast(ArrayState, s)._address, count)
 
 
+def has_offers(s: State) -> bool:
+    """Tell whether the testbed offers only some arms at a step. The compiler knows the answer."""
+    return cast(ArrayState, s)._layout.has_offers
+
+
+def has_states(s: State) -> bool:
+    """Tell whether a pull decides the next segment. The compiler knows the answer."""
+    return cast(ArrayState, s)._layout.has_states
+
+
+def extras(s: State) -> State:
+    """Return the fields of `layout.EXTRAS`. They exist only if `has_offers` or `has_states`."""
+    return cast(State, cast(ArrayState, s)._extras())
+
+
 def count_up(address: int) -> int:
     """The int64 at an address, which grows by one. No two threads get the same value."""
     counter = ctypes.c_int64.from_address(address)

@@ -99,21 +99,53 @@ def library_name(value: Any) -> str | None:
 
 
 def is_jitted(value: Any) -> bool:
-    """Whether it is a function under `@njit`. If numba is not imported, there is none."""
-    registry = sys.modules.get("numba.core.registry")
-    return isinstance(value, getattr(registry, "CPUDispatcher", ()))
+    """Tell whether a value is a function under numba's `@njit`."""
+    if "numba" not in sys.modules:  # then there is none, and the slow import is saved
+        return False
+    from numba.extending import is_jitted
+
+    return bool(is_jitted(value))
 
 
 def is_overloaded(function: FunctionType) -> bool:
-    """Whether a user's `@overload` gives numba other code than the function's own."""
-    if is_built_in(function):
+    """Tell whether a user's `@overload` gives numba other code than the function's own."""
+    if is_built_in(function) or "numba" not in sys.modules:
         return False
-    templates = sys.modules.get("numba.core.typing.templates")
-    registry = getattr(templates, "builtin_registry", None)
-    for known, numba_type in getattr(registry, "globals", ()):
-        if known is function:
-            for template in numba_type.templates:
-                overload = getattr(template, "_overload_func", None)
-                if getattr(overload, "__module__", None) != "numba.core.extending":
-                    return True
-    return False
+    from workbench.kernels.numba_internals import has_overload
+
+    return has_overload(function)
+
+
+def users_functions(*rules: Any) -> list[FunctionType]:
+    """Return the functions written by a user that are among these rules, or that they may call."""
+    seen: dict[int, Any] = {}
+    waiting = list(rules)
+    while waiting:
+        value = waiting.pop(0)
+        if id(value) in seen:
+            continue
+        seen[id(value)] = value
+        if isinstance(value, FunctionType):
+            waiting += _may_hold_users_code(value)
+        elif isinstance(value, tuple):
+            waiting += value
+        elif callable(value) and is_jitted(value):
+            waiting.append(value.py_func)
+    return [one for one in seen.values() if isinstance(one, FunctionType) and not is_built_in(one)]
+
+
+def _may_hold_users_code(function: FunctionType) -> list[Any]:
+    if is_built_in(function):  # it can know a user's rule only as something that it wraps
+        return [cell.cell_contents for cell in function.__closure__ or ()]
+    names = names_in(function.__code__)
+    values = list(outside_values(function).values())
+    for value in values:  # the list grows, so that `a.b.helper` is found too
+        if isinstance(value, ModuleType) and not library_name(value):
+            read = attributes_read(value, names).values()
+            values += [one for one in read if not any(one is known for known in values)]
+    return values
+
+
+def users_code_reads(attribute: str, *rules: Any) -> bool:
+    """Tell whether a user's code in these rules names an attribute, as in `s.horizon`."""
+    return any(attribute in names_in(one.__code__).attributes for one in users_functions(*rules))

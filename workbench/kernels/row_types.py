@@ -1,22 +1,28 @@
 """Teaches numba to index rows of vectors and lists of constants, with or without checks."""
 
+import functools
+import itertools
 import operator
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 from numba.extending import models, register_model
 
 from workbench.kernels import memory
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import CHECK_EVERYTHING
-from workbench.kernels.vector_types import F64, I32, I64, INDICES, MACHINE, REAL, define
+from workbench.kernels.numba_internals import declare_function
+from workbench.kernels.vector_types import F64, I32, I64, INDICES, MACHINE, REAL, Emit, define
 
 INT, FLOAT, NONE = types.int64, types.float64, types.none
 POINTER = F64.as_pointer()
 MOST_AXES = 4
 # The start; the length; where the lengths of further axes are; where to report a stray index.
 SPAN = ir.LiteralStructType([POINTER, I64, POINTER, I64.as_pointer()])
+# A span, and how many vectors after its start each lane's own part begins.
+_LANE_SPAN = ir.LiteralStructType([SPAN, MACHINE[REAL]])
+_NOTHING = ir.IntType(8).as_pointer()(None)  # how numba returns None
 
 
 class Span(types.Type):
@@ -37,7 +43,15 @@ class Span(types.Type):
         return f"{self.name}{self.checked}", ()
 
 
+class LaneSpan(Span):
+    """The type of `s.matrix[arm]` when each run has its own arm, and so its own part of a field."""
+
+    def __init__(self, checked: bool, axes: int) -> None:
+        super().__init__("Row of each run", checked, axes)
+
+
 register_model(Span)(lambda manager, kind: models.PrimitiveModel(manager, kind, SPAN))
+register_model(LaneSpan)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LANE_SPAN))
 
 
 def packed(builder: Any, kind: Any, *values: Any) -> Any:
@@ -53,7 +67,7 @@ def load_vector(builder: Any, pointer: Any) -> Any:
 
 def store_vector(builder: Any, pointer: Any, value: Any) -> Any:
     builder.store(value, builder.bitcast(pointer, MACHINE[REAL].as_pointer()), align=8)
-    return cgutils.voidptr_t(None)
+    return _NOTHING
 
 
 def load_constant(builder: Any, pointer: Any, index: int = 0) -> Any:
@@ -69,7 +83,7 @@ def _report(builder: Any, kind: Span, span: Any, outside: Any) -> None:
             builder.store(I64(1), builder.extract_value(span, 3))
         else:
             trap = ir.FunctionType(ir.VoidType(), [])
-            builder.call(cgutils.get_or_insert_function(builder.module, trap, "llvm.trap"), [])
+            builder.call(declare_function(builder.module, trap, "llvm.trap"), [])
 
 
 def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
@@ -111,6 +125,21 @@ def _element(builder: Any, span: Any, place: Any, size: Any, lane: int = 0) -> A
     return builder.gep(builder.extract_value(span, 0), [offset], inbounds=True)
 
 
+def _each(builder: Any, row: Any, index: Any) -> list[Any]:
+    places = enumerate(_places(builder, index))
+    return [_element(builder, row, place, I64(WIDTH), lane) for lane, place in places]
+
+
+def _load_each(builder: Any, row: Any, index: Any) -> Any:
+    return packed_lanes(builder, [builder.load(pointer) for pointer in _each(builder, row, index)])
+
+
+def _store_each(builder: Any, row: Any, index: Any, value: Any) -> Any:
+    for lane, pointer in enumerate(_each(builder, row, index)):
+        builder.store(builder.extract_element(value, I32(lane)), pointer)
+    return _NOTHING
+
+
 # With two arms, blending whole vectors is several times as fast as moving lanes one by one.
 
 
@@ -130,10 +159,6 @@ def _define_row(kind: Span) -> None:
     def one(builder: Any, row: Any, index: Any) -> Any:
         return _element(builder, row, _place(builder, kind, row, index), I64(WIDTH))
 
-    def each(builder: Any, row: Any, index: Any) -> list[Any]:
-        places = enumerate(_places(builder, index))
-        return [_element(builder, row, place, I64(WIDTH), lane) for lane, place in places]
-
     def gather(builder: Any, row: Any, index: Any) -> Any:
         index = _valid(builder, kind, row, index)
         with builder.if_else(_has_two(builder, row)) as (two, more):
@@ -142,8 +167,7 @@ def _define_row(kind: Span) -> None:
                 blended = builder.select(_is_second(builder, index), second, first)
                 blended_in = builder.block
             with more:
-                values = [builder.load(place) for place in each(builder, row, index)]
-                gathered = packed_lanes(builder, values)
+                gathered = _load_each(builder, row, index)
                 gathered_in = builder.block
         result = builder.phi(MACHINE[REAL])
         result.add_incoming(blended, blended_in)
@@ -160,9 +184,8 @@ def _define_row(kind: Span) -> None:
                 store_vector(builder, first, builder.select(is_second, old_first, value))
                 store_vector(builder, second, builder.select(is_second, value, old_second))
             with more:
-                for lane, pointer in enumerate(each(builder, row, index)):
-                    builder.store(builder.extract_element(value, I32(lane)), pointer)
-        return cgutils.voidptr_t(None)
+                _store_each(builder, row, index, value)
+        return _NOTHING
 
     define(
         operator.getitem,
@@ -176,22 +199,71 @@ def _define_row(kind: Span) -> None:
     )
 
 
+def _inner_axes(builder: Any, kind: Span, span: Any) -> tuple[Any, Any]:
+    """Return the span without its first axis, and the vectors that one index of that axis holds."""
+    shape = builder.extract_value(span, 2)
+    lengths = [builder.fptosi(load_constant(builder, shape, n), I64) for n in range(kind.axes - 1)]
+    inner = builder.insert_value(span, lengths[0], 1)
+    inner = builder.insert_value(inner, builder.gep(shape, [I64(1)], inbounds=True), 2)
+    return inner, functools.reduce(builder.mul, lengths)
+
+
+def _lane_part(builder: Any, kind: Span, span: Any, offsets: Any, index: Any) -> Any:
+    """Index the first axis with each lane's own index, and return a `LaneSpan`."""
+    inner, size = _inner_axes(builder, kind, span)
+    whole = builder.fptosi(_valid(builder, kind, span, index), INDICES)
+    sizes = packed_lanes(builder, [builder.sitofp(size, F64)] * WIDTH)
+    further = builder.fmul(builder.sitofp(whole, MACHINE[REAL]), sizes)
+    return packed(builder, _LANE_SPAN, inner, builder.fadd(offsets, further))
+
+
 def _define_rows(kind: Span) -> None:
-    """Indexing a field with several axes takes the first one away."""
+    """Define indexing for a field with several axes. It takes the first axis away."""
 
     def part(builder: Any, span: Any, index: Any) -> Any:
-        shape = builder.extract_value(span, 2)
-        size = I64(WIDTH)
-        lengths = [
-            builder.fptosi(load_constant(builder, shape, n), I64) for n in range(kind.axes - 1)
-        ]
-        for length in lengths:
-            size = builder.mul(size, length)
-        start = _element(builder, span, _place(builder, kind, span, index), size)
-        rest = builder.gep(shape, [I64(1)], inbounds=True)
-        return packed(builder, SPAN, start, lengths[0], rest, builder.extract_value(span, 3))
+        inner, size = _inner_axes(builder, kind, span)
+        doubles = builder.mul(size, I64(WIDTH))
+        start = _element(builder, span, _place(builder, kind, span, index), doubles)
+        return builder.insert_value(inner, start, 0)
 
-    define(operator.getitem, (Span("Row", kind.checked, kind.axes - 1), (kind, INT), part))
+    def lane_part(builder: Any, span: Any, index: Any) -> Any:
+        return _lane_part(builder, kind, span, MACHINE[REAL](0.0), index)
+
+    define(
+        operator.getitem,
+        (Span("Row", kind.checked, kind.axes - 1), (kind, INT), part),
+        (LaneSpan(kind.checked, kind.axes - 1), (kind, REAL), lane_part),
+    )
+
+
+def _define_lane_spans(checked: bool) -> None:
+    """Define further indexing of a `LaneSpan`, and its length."""
+    kinds = [LaneSpan(checked, axes) for axes in range(1, MOST_AXES)]
+    last = kinds[0]
+
+    def parts(builder: Any, both: Any) -> tuple[Any, Any]:
+        return builder.extract_value(both, 0), builder.extract_value(both, 1)
+
+    def located(builder: Any, both: Any, index: Any) -> tuple[Any, Any]:
+        span, offsets = parts(builder, both)
+        return span, builder.fadd(offsets, _valid(builder, last, span, index))
+
+    def store(builder: Any, both: Any, index: Any, value: Any) -> Any:
+        return _store_each(builder, *located(builder, both, index), value)
+
+    def length(builder: Any, both: Any) -> Any:
+        return builder.extract_value(both, [0, 1])
+
+    def narrowing(kind: Span) -> Emit:
+        return lambda b, both, index: _lane_part(b, kind, *parts(b, both), index)
+
+    define(
+        operator.getitem,
+        (REAL, (last, REAL), lambda b, both, index: _load_each(b, *located(b, both, index))),
+        *((inner, (kind, REAL), narrowing(kind)) for inner, kind in itertools.pairwise(kinds)),
+    )
+    define(operator.setitem, (NONE, (last, REAL, REAL), store))
+    define(len, *((INT, (kind,), length) for kind in kinds))
 
 
 def _define_numbers(kind: Span) -> None:
@@ -213,7 +285,7 @@ def _define_floats(kind: Span) -> None:
 
     def store(builder: Any, span: Any, index: Any, value: Any) -> Any:
         builder.store(value, one(builder, span, index))
-        return cgutils.voidptr_t(None)
+        return _NOTHING
 
     define(operator.getitem, (FLOAT, (kind, INT), lambda b, span, at: b.load(one(b, span, at))))
     define(operator.setitem, (NONE, (kind, INT, FLOAT), store))
@@ -231,6 +303,7 @@ def _define_all() -> None:
         _define_row(rows[0])
         for several in rows[1:]:
             _define_rows(several)
+        _define_lane_spans(checked)
         _define_numbers(Span("Numbers", checked))
         kinds += [*rows, Span("Numbers", checked)]
     define(len, *((INT, (kind,), lambda b, span: b.extract_value(span, 1)) for kind in kinds))

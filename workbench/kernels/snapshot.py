@@ -12,6 +12,7 @@ import numpy as np
 
 from workbench.kernels import reach
 from workbench.kernels.fingerprint import fingerprint
+from workbench.kernels.numba_internals import jit_options
 
 
 class Snapshot:
@@ -64,12 +65,9 @@ class Snapshot:
     def _jitted(self, dispatcher: Any) -> Any:
         """With its options, but not its cache, which misses edits to what it calls."""
         if dispatcher not in self._copies:
-            options = dispatcher.targetoptions | {"locals": dispatcher.locals}
             self._copies[dispatcher] = dispatcher  # in case it calls itself
             copy = self._function(dispatcher.py_func)
-            if not dispatcher._can_compile:
-                options["signature_or_function"] = list(dispatcher.nopython_signatures)
-            self._copies[dispatcher] = numba.jit(**options)(copy)
+            self._copies[dispatcher] = numba.jit(**jit_options(dispatcher))(copy)
         return self._copies[dispatcher]
 
     def _module(self, module: ModuleType, names: reach.Names) -> ModuleType:

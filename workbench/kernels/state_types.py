@@ -3,14 +3,13 @@
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
-from numba.core.imputils import lower_constant, lower_getattr_generic, lower_setattr_generic
-from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
-from numba.extending import lower_builtin, models, register_model, type_callable, typeof_impl
+from numba import types
+from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, models, register_model, type_callable, typeof_impl
 
+from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
 from workbench.kernels import memory
 from workbench.kernels.lanes import WIDTH
-from workbench.kernels.layout import Layout
+from workbench.kernels.layout import ARM_FEATURE_COUNT, EXTRAS, Layout
 from workbench.kernels.row_types import (
     FLOAT,
     INT,
@@ -57,7 +56,7 @@ class StateType(types.Type):
 register_model(StateType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _RECORD))
 register_model(LayoutType)(models.OpaqueModel)
 typeof_impl.register(Layout)(lambda value, _: LayoutType(value))
-lower_constant(LayoutType)(lambda context, *_: context.get_dummy_value())
+lower_as_placeholder(LayoutType)
 
 
 @type_callable(memory.state)
@@ -79,21 +78,22 @@ def _make_state(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
     return packed(builder, _RECORD, *members)
 
 
-@infer_getattr
-class _StateAttributes(AttributeTemplate):
-    key = StateType
+def _attribute_type(kind: StateType, name: str) -> Any:
+    layout = kind.layout
+    row = Span("Row", layout.checked)
+    known = {"arms": INT, "truth": row, "context": row, "live": REAL, "segment": REAL}
+    if ARM_FEATURE_COUNT in layout.numbers:
+        known["arm_features"] = Span("Row", layout.checked, axes=2)
+    # The layout's own names come last, so that they win over those that the engine provides.
+    known |= dict.fromkeys(layout.run_fields, REAL)
+    known |= dict.fromkeys(layout.arm_fields, row)
+    known |= {field: Span("Row", layout.checked, axes) for field, axes in layout.shaped_fields}
+    known |= dict.fromkeys(layout.numbers, FLOAT)
+    known |= dict.fromkeys(layout.lists, Span("Numbers", layout.checked))
+    return known.get(name)
 
-    def generic_resolve(self, kind: StateType, name: str) -> Any:
-        layout = kind.layout
-        row = Span("Row", layout.checked)
-        # A rule's own names win over those that it is lent.
-        known = {"arms": INT, "truth": row, "context": row, "live": REAL, "segment": REAL}
-        known |= dict.fromkeys(layout.run_fields, REAL)
-        known |= dict.fromkeys(layout.arm_fields, row)
-        known |= {field: Span("Row", layout.checked, axes) for field, axes in layout.shaped_fields}
-        known |= dict.fromkeys(layout.numbers, FLOAT)
-        known |= dict.fromkeys(layout.lists, Span("Numbers", layout.checked))
-        return known.get(name)
+
+type_attributes(StateType, _attribute_type)
 
 
 class _Reader:
@@ -120,6 +120,19 @@ class _Reader:
 
     def _span(self, start: Any, length: Any, shape: Any = None) -> Any:
         return packed(self._builder, SPAN, start, length, shape or start, self._member("fault"))
+
+    def extras_address(self) -> Any:
+        """Return the address after the segment and the context."""
+        vectors = self._builder.add(self._member("features"), I64(1))
+        return self._offset("context", self._builder.mul(vectors, I64(WIDTH)))
+
+    def _arm_features(self) -> Any:
+        builder, arms = self._builder, self._member("arms")
+        rows = builder.mul(arms, I64(len(EXTRAS.arm_fields) * WIDTH))
+        doubles = builder.add(rows, I64(len(EXTRAS.run_fields) * WIDTH))
+        start = builder.gep(self.extras_address(), [doubles], inbounds=True)
+        second_axis = self._offset("constants", I64(self._layout.entry(ARM_FEATURE_COUNT)))
+        return self._span(start, arms, second_axis)
 
     def run_field(self, name: str) -> Any:
         if name in self._layout.run_fields:
@@ -151,6 +164,8 @@ class _Reader:
             return self._span(self._member("truth"), arms)
         if name == "context":
             return self._span(self._offset("context", I64(WIDTH)), self._member("features"))
+        if name == "arm_features":
+            return self._arm_features()
         if name == "arms":
             return arms
         return load_vector(builder, self._member("context" if name == "segment" else "live"))
@@ -176,6 +191,32 @@ def _type_vectors_of(_: Any) -> Any:
 @lower_builtin(memory.vectors_of, StateType, INT)
 def _vectors_of(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
     return packed(builder, SPAN, builder.extract_value(args[0], 0), args[1])
+
+
+@type_callable(memory.extras)
+def _type_extras(_: Any) -> Any:
+    return lambda s: StateType(EXTRAS)
+
+
+@lower_builtin(memory.extras, StateType)
+def _extras(_: Any, builder: Any, call_signature: Any, args: Any) -> Any:
+    address = _Reader(builder, call_signature.args[0].layout, args[0]).extras_address()
+    return builder.insert_value(args[0], address, 0)
+
+
+def _define_flag(flag: Any) -> None:
+    """Compile a function such as `has_offers` to a constant: the layout's flag of that name."""
+
+    def emit(context: Any, _builder: Any, call_signature: Any, _args: Any) -> Any:
+        layout = call_signature.args[0].layout
+        return context.get_constant(types.boolean, getattr(layout, flag.__name__))
+
+    type_callable(flag)(lambda _: lambda s: types.boolean)
+    lower_builtin(flag, StateType)(emit)
+
+
+_define_flag(memory.has_offers)
+_define_flag(memory.has_states)
 
 
 def _doubles_of(builder: Any, row: Any) -> Any:

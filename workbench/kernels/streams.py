@@ -41,12 +41,13 @@ _FIRST_PURPOSE = np.uint64(1 << 63)
 class _Purposes(NamedTuple):
     PROBLEM: int = 0  # the means, their drift, and contexts
     REWARD: int = 1
-    OUTSET: int = 2  # an agent's starting values
+    AGENT_START: int = 2  # an agent's starting values
     CHOICE: int = 3
-    LESSON: int = 4
+    LEARNING: int = 4
     VERDICT: int = 5  # ties for the arm that is named at the end
-    LOOK: int = 6  # of a stopping rule
-    OFFER: int = 7  # of a log's rows
+    LOOK: int = 6  # a stopping rule's look at the evidence
+    LOG_ROW: int = 7  # the order of a log's rows
+    OFFERS: int = 8  # which arms are on offer
 
 
 Purpose = _Purposes()

@@ -4,11 +4,10 @@ import ctypes
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
-from numba.core.imputils import lower_constant, lower_getattr_generic, lower_setattr_generic
-from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
-from numba.extending import lower_builtin, models, register_model, type_callable, typeof_impl
+from numba import types
+from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, models, register_model, type_callable, typeof_impl
 
+from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
 from workbench.kernels import memory
 from workbench.kernels.vector_types import I64, define
 
@@ -40,7 +39,7 @@ class StructType(types.Type):
 register_model(StructClass)(models.OpaqueModel)
 register_model(StructType)(models.OpaqueModel)
 typeof_impl.register(type(ctypes.Structure))(lambda value, _: StructClass(value))
-lower_constant(StructClass)(lambda context, *_: context.get_dummy_value())
+lower_as_placeholder(StructClass)
 
 
 @type_callable(memory.struct_at)
@@ -58,12 +57,7 @@ type_callable(memory.address_of)(lambda _: lambda value: INT)
 lower_builtin(memory.address_of, StructType)(lambda _c, b, _s, args: b.ptrtoint(args[0], I64))
 
 
-@infer_getattr
-class _Members(AttributeTemplate):
-    key = StructType
-
-    def generic_resolve(self, struct: StructType, name: str) -> Any:
-        return struct.member(name)
+type_attributes(StructType, StructType.member)
 
 
 def _member(context: Any, builder: Any, struct: StructType, pointer: Any, name: str) -> Any:

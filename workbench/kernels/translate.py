@@ -1,22 +1,21 @@
 """Turns a kernel into LLVM code with numba. Imported only when the cache lacks a kernel."""
 
-import contextlib
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import FunctionType
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
 import numba
-from numba.core.errors import NumbaError, NumbaPedanticWarning
+from numba import NumbaError, NumbaPedanticWarning, UnsupportedBytecodeError
 from numba.extending import register_jitable
 
-from workbench.kernels import state_types, struct_types  # noqa: F401  (they register their types)
+# Importing the two modules of types registers them with numba.
+from workbench.kernels import numba_internals, state_types, struct_types  # noqa: F401
 from workbench.kernels.advice import NO_LIBRARIES, gist
 from workbench.kernels.lanes import RuleError
 from workbench.kernels.snapshot import Snapshot
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
 _registered: set[FunctionType] = set()
 
 
@@ -26,37 +25,21 @@ class Translation(NamedTuple):
     holds_addresses: bool  # numba points at a large array, where it copies a small one
 
 
-@contextlib.contextmanager
-def _our_settings() -> Iterator[None]:
-    """NUMBA_DISABLE_JIT is for other code; `workbench.compiled.debug` is for rules.
-
-    numba would optimise each helper on its own, and then again in each caller. Doing it once, for
-    the whole kernel, takes half the time.
-    """
-    config = numba.config
-    config.reload_config()
-    usual = config.DISABLE_JIT, config.OPT
-    config.DISABLE_JIT, config.OPT = False, type(config.OPT)(0)
-    try:
-        yield
-    finally:
-        config.DISABLE_JIT, config.OPT = usual
-
-
 def translate(rule: Callable[[int, int], int], name: str) -> Translation:
     """A module that needs nothing from numba and exports only the rule, as `name`."""
     try:
         with (
-            _our_settings(),
+            numba_internals.compiling_unoptimised(),
             warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning),
         ):
             source = Snapshot(rule)
             for helper in source.helpers:
                 if helper not in _registered:
-                    register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(helper)
+                    register_jitable(**numba_internals.HELPER_OPTIONS)(helper)
                     _registered.add(helper)
-            compiled = numba.cfunc("int64(int64, int64)", **_OPTIONS)(source.kernel)
-    except (NumbaError, TypeError) as error:
+            to_cfunc = numba.cfunc("int64(int64, int64)", **numba_internals.COMPILE_OPTIONS)
+            compiled = to_cfunc(source.kernel)
+    except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
         raise RuleError(gist(str(error))) from error
     except (AttributeError, AssertionError, NotImplementedError) as error:
         # numba's versions of NumPy's functions take any argument for an array.
@@ -70,4 +53,4 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
             function.add_function_attribute("alwaysinline")
     entry = module.get_function(compiled.native_name)
     entry.name, entry.linkage = name, "external"
-    return Translation(module, source, compiled._library.has_dynamic_globals)
+    return Translation(module, source, numba_internals.holds_addresses(compiled))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.kernels.lanes import WIDTH, lanes
-from workbench.kernels.layout import Floats, Layout
+from workbench.kernels.layout import ARM_FEATURE_COUNT, EXTRAS, Floats, Layout
 
 _EACH_LANE = np.arange(WIDTH)
 
@@ -21,7 +21,51 @@ def vectors_at(address: int, shape: tuple[int, ...]) -> Floats:
     return doubles_at(address, math.prod(shape) * WIDTH).reshape(*shape, WIDTH)
 
 
-class _Indexed:
+def _checked(name: str, length: int, index: Any) -> Any:
+    """Return the index as one whole number or as one for each lane, or raise `IndexError`."""
+    given = np.asarray(index)
+    outside = ~((given > -1) & (given < length))
+    if outside.any():
+        stray = np.ravel(given)[np.argmax(outside)]
+        raise IndexError(f"{name} has {length:,} places, from 0, so it has no index {stray:g}")
+    if isinstance(index, Integral):
+        return index
+    return np.broadcast_to(given, WIDTH).astype(np.int64)
+
+
+class ArrayRow:
+    """An arm field or a shaped field of an uncompiled rule.
+
+    The last axis of `values` is the lanes. `taken` holds the indexes that were already given for
+    the first axes, as in `s.matrix[arm]`.
+    """
+
+    def __init__(self, name: str, values: Floats, taken: tuple[Any, ...] = ()) -> None:
+        self.name = name
+        self.values = values
+        self._taken = taken
+
+    def __len__(self) -> int:
+        return int(self.values.shape[len(self._taken)])
+
+    def __repr__(self) -> str:
+        return f"{self.name} = {self.values!r}"
+
+    def __getitem__(self, index: Any) -> Any:
+        place = _checked(self.name, len(self), index)
+        if self.values.ndim == len(self._taken) + 2:
+            return lanes(self.values[*self._taken, place, _EACH_LANE])
+        if isinstance(place, Integral) and not self._taken:
+            return ArrayRow(f"{self.name}[…]", self.values[place])
+        return ArrayRow(f"{self.name}[…]", self.values, (*self._taken, place))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self.values[*self._taken, _checked(self.name, len(self), index), _EACH_LANE] = value
+
+
+class ArrayNumbers:
+    """A list of constants of an uncompiled rule."""
+
     def __init__(self, name: str, values: Floats) -> None:
         self.name = name
         self.values = values
@@ -32,35 +76,8 @@ class _Indexed:
     def __repr__(self) -> str:
         return f"{self.name} = {self.values!r}"
 
-    def _checked(self, index: Any) -> Any:
-        given = np.asarray(index)
-        outside = ~((given > -1) & (given < len(self)))
-        if outside.any():
-            stray = np.ravel(given)[np.argmax(outside)]
-            raise IndexError(
-                f"{self.name} has {len(self):,} places, from 0, so it has no index {stray:g}"
-            )
-        if isinstance(index, Integral):
-            return index
-        return np.broadcast_to(given, WIDTH).astype(np.int64)
-
-
-class ArrayRow(_Indexed):
-    """An arm field or a shaped one. The last axis of `values` is the lanes."""
-
     def __getitem__(self, index: Any) -> Any:
-        place = self._checked(index)
-        if self.values.ndim > 2:
-            return ArrayRow(f"{self.name}[…]", self.values[place])
-        return lanes(self.values[place, _EACH_LANE])
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        self.values[self._checked(index), _EACH_LANE] = value
-
-
-class ArrayNumbers(_Indexed):
-    def __getitem__(self, index: Any) -> Any:
-        value = self.values[self._checked(index)]
+        value = self.values[_checked(self.name, len(self), index)]
         return value if isinstance(index, Integral) else lanes(value)
 
 
@@ -78,10 +95,17 @@ class ArrayState:
         context: int,
         features: int,
     ) -> None:
+        lent: dict[str, tuple[int, tuple[int, ...]]]
         lent = {"truth": (truth, (arms,)), "live": (live, ()), "segment": (context, ())}
         lent["context"] = context + 8 * WIDTH, (features,)
         vars(self).update(arms=arms, _layout=layout, _address=address, _constants=constants)
-        vars(self).update(_lent=lent)
+        vars(self).update(_lent=lent, _extras_address=context + 8 * WIDTH * (1 + features))
+        if ARM_FEATURE_COUNT in layout.numbers:
+            start = self._extras_address + 8 * WIDTH * EXTRAS.plain_vectors(arms)
+            lent["arm_features"] = start, (arms, int(getattr(self, ARM_FEATURE_COUNT)))
+
+    def _extras(self) -> "ArrayState":
+        return ArrayState(EXTRAS, self._extras_address, 0, self.arms, 0, 0, 0, 0)
 
     def __dir__(self) -> list[str]:
         return ["arms", *self._layout.names, *self._lent]

@@ -82,6 +82,7 @@ class State:
     score: Row  # what `choose` judged each arm by
     truth: Row  # the true means, which only an oracle or a testbed may read
     context: Row  # `Lanes` for each feature
+    arm_features: Field  # [arm][feature], if the testbed gives them
     segment: Lanes  # from 0
     live: Lanes  # 0 in lanes that only pad a block
     def __getattr__(self, name: str) -> Field: ...

@@ -10,13 +10,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba import types
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from workbench.kernels import lanes
 from workbench.kernels.lanes import WIDTH
+from workbench.kernels.numba_internals import SAFE_CONVERSION, declare_function, signature, type_calls
 
 F64 = ir.DoubleType()
 I64 = ir.IntType(64)
@@ -36,7 +35,7 @@ class Vector(types.Type):
         return other == self or isinstance(other, kind)
 
     def can_convert_from(self, _: Any, other: Any) -> Any:
-        return Conversion.safe if self.accepts(other) else None
+        return SAFE_CONVERSION if self.accepts(other) else None
 
     def unify(self, _: Any, other: Any) -> Any:
         return self if self.accepts(other) else None
@@ -88,17 +87,16 @@ def define(function: Any, *cases: Case, builtin: bool = False) -> None:
             return wanted.accepts(given)
         return isinstance(given, types.Integer) if wanted == types.int64 else bool(wanted == given)
 
-    class Template(AbstractTemplate):
-        def generic(self, given: Any, _: Any) -> Any:
-            # Python's own operators keep their meaning on plain numbers.
-            if builtin and all(isinstance(one, types.Number | types.Boolean) for one in given):
-                return None
-            for result, wanted, _emit in cases:
-                if len(wanted) == len(given) and all(map(fits, wanted, given)):
-                    return signature(result, *wanted)
+    def typer(given: tuple[Any, ...]) -> Any:
+        # Python's own operators keep their meaning on plain numbers.
+        if builtin and all(isinstance(one, types.Number | types.Boolean) for one in given):
             return None
+        for result, wanted, _emit in cases:
+            if len(wanted) == len(given) and all(map(fits, wanted, given)):
+                return signature(result, *wanted)
+        return None
 
-    infer_global(function)(Template)
+    type_calls(function, typer)
     for _, wanted, emit in cases:
         lower_builtin(function, *wanted)(lambda _c, builder, _s, args, e=emit: e(builder, *args))
 
@@ -112,7 +110,7 @@ def _intrinsic(name: str) -> Emit:
         vector = args[0].type
         kind = ir.FunctionType(vector, [vector] * len(args))
         symbol = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
-        function = cgutils.get_or_insert_function(builder.module, kind, symbol)
+        function = declare_function(builder.module, kind, symbol)
         return builder.call(function, args)
 
     return emit
@@ -196,6 +194,7 @@ define(abs, *((kind, (kind,), _intrinsic("fabs")) for kind in _FLOATS), builtin=
 define(lanes.sqrt, *((kind, (kind,), _intrinsic("sqrt")) for kind in _FLOATS))
 define(lanes.single, (SINGLE, (REAL,), lambda b, x: b.fptrunc(x, MACHINE[SINGLE])))
 define(lanes.floor, (REAL, (REAL,), _intrinsic("floor")))
+define(lanes.ceil, (REAL, (REAL,), _intrinsic("ceil")))
 define(lanes.fma, *((kind, (kind,) * 3, _intrinsic("fmuladd")) for kind in _FLOATS))
 define(
     lanes.where,

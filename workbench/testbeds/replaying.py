@@ -43,7 +43,7 @@ def _row_at(s: State, position: Lanes) -> tuple[Lanes, Mask]:
     place = position - lap * height * width
     line = floor((place + 0.5) / width)
     column = place - line * width
-    key = fork(step_luck(s.key, Purpose.OFFER, 0), lap)
+    key = fork(step_luck(s.key, Purpose.LOG_ROW, 0), lap)
     for turn in range(2):
         line = _shifted(line, fork(key, column + 2 * turn * width), height)
         column = _shifted(column, fork(key, line + (2 * turn + 1) * width), width)

@@ -1,0 +1,93 @@
+"""Every use of a name that numba does not promise to keep.
+
+The other modules use only `numba`, `numba.types` and `numba.extending`. After an upgrade of numba,
+the tests of this file show which name has changed.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core import cgutils, imputils
+from numba.core.typeconv import Conversion
+from numba.core.typing import templates
+
+# A division by 0 gives an infinity or NaN. Without numba's runtime, a rule cannot allocate.
+COMPILE_OPTIONS = {"error_model": "numpy", "_nrt": False}
+# A helper is always inlined, and never called from C.
+HELPER_OPTIONS = {"forceinline": True, "no_cfunc_wrapper": True, **COMPILE_OPTIONS}
+SAFE_CONVERSION = Conversion.safe
+
+signature = templates.signature
+declare_function = cgutils.get_or_insert_function
+
+
+def type_calls(function: Any, typer: Callable[[tuple[Any, ...]], Any]) -> None:
+    """Have `typer` turn the argument types of a call into a `signature`, or None to refuse them."""
+
+    class Template(templates.AbstractTemplate):
+        def generic(self, given: tuple[Any, ...], _: Any) -> Any:
+            return typer(given)
+
+    templates.infer_global(function)(Template)
+
+
+def type_attributes(kind: type, typer: Callable[[Any, str], Any]) -> None:
+    """Have `typer` give the type of an attribute of a `kind` of type, or None if it has none."""
+
+    class Template(templates.AttributeTemplate):
+        key = kind
+
+        def generic_resolve(self, owner: Any, name: str) -> Any:
+            return typer(owner, name)
+
+    templates.infer_getattr(Template)
+
+
+def lower_as_placeholder(kind: type) -> None:
+    """Let code use constants of a type that says everything about them, so they need no data."""
+    imputils.lower_constant(kind)(lambda context, *_: context.get_dummy_value())
+
+
+@contextlib.contextmanager
+def compiling_unoptimised() -> Iterator[None]:
+    """Make numba compile even under NUMBA_DISABLE_JIT, and leave the optimising to us.
+
+    numba would optimise each helper on its own, and then again in each caller. Doing it once, for
+    the whole kernel, takes half the time.
+    """
+    config = numba.config
+    config.reload_config()
+    usual = config.DISABLE_JIT, config.OPT
+    config.DISABLE_JIT, config.OPT = False, type(config.OPT)(0)
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT, config.OPT = usual
+
+
+def holds_addresses(cfunc: Any) -> bool:
+    """Tell whether compiled code points into this process, as it does for a large array."""
+    return bool(cfunc._library.has_dynamic_globals)
+
+
+def jit_options(jitted: Any) -> dict[str, Any]:
+    """Return the arguments of `numba.jit` that would compile a function as this one is."""
+    options = jitted.targetoptions | {"locals": jitted.locals}
+    if not jitted._can_compile:
+        options["signature_or_function"] = list(jitted.nopython_signatures)
+    return dict(options)
+
+
+def has_overload(function: FunctionType) -> bool:
+    """Tell whether an `@overload` gives numba other code than the function's own."""
+    for known, numba_type in templates.builtin_registry.globals:
+        if known is function:
+            for template in numba_type.templates:
+                overload = getattr(template, "_overload_func", None)
+                # `register_jitable` makes an overload too, but with the function's own code.
+                if getattr(overload, "__module__", None) != "numba.core.extending":
+                    return True
+    return False
