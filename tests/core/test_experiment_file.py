@@ -230,7 +230,7 @@ def assert_clean(read):
         assert from_text(to_toml(experiment)) == experiment
         for cell in experiment.cells:
             assert (
-                parts.TestbedPart.of(cell.testbed).arms == parts.AgentPart.of(cell).problem.arms > 0
+                parts.TestbedPart.of(cell).arms == parts.AgentPart.of(cell).problem.arms > 0
             )
             assert cell.label
     assert message.isprintable()

@@ -5,6 +5,7 @@ import pytest
 from scipy import optimize, special
 
 from tests.core.lanewise import evaluate
+from workbench.compiled import ceil, erf
 from workbench.kernels import maths
 from workbench.kernels.bounds import beta_quantile_one_in, entropy, kl_upper, log_beta
 
@@ -18,6 +19,10 @@ def elementary(which, x, _):
         return maths.sin_turns(x)
     if which == 3:
         return maths.log_gamma(x)
+    if which == 5:
+        return erf(x)
+    if which == 6:
+        return ceil(x)
     return maths.normal_quantile_one_in(x)
 
 
@@ -38,8 +43,10 @@ def beta_quantile(n, a, b):
         (2, np.linspace(-3, 3, 9999), lambda x: np.sin(2 * np.pi * x), 0, 1e-14),
         (3, np.geomspace(1e-9, 1e12, 9999), special.gammaln, 1e-14, 1e-12),
         (4, np.geomspace(2, 2e9, 9999), lambda n: -special.ndtri(1 / n), 0, 1e-11),
+        (5, np.r_[np.linspace(-7, 7, 9999), 1e-200, np.inf, np.nan], special.erf, 2e-15, 0),
+        (6, np.r_[np.linspace(-3, 3, 25), 1e300], np.ceil, 0, 0),
     ],
-    ids=["log", "log near 1", "exp", "sine", "log gamma", "normal quantile"],
+    ids=["log", "log near 1", "exp", "sine", "log gamma", "normal quantile", "erf", "ceil"],
 )
 def test_elementary_functions(which, x, judge, relative, absolute):
     np.testing.assert_allclose(evaluate(elementary, which, x), judge(x), relative, absolute)

@@ -123,7 +123,7 @@ def test_rows_of_a_log_that_are_passed_over_leave_no_mark():
         kind = "log"
 
         def rules(self):
-            return rules.TestbedRules(rules.place_listed, self.pay, offer=_offer_any_arm)
+            return rules.TestbedRules(rules.place_listed, self.pay, next_row=_offer_any_arm)
 
         def problem(self, horizon):
             return dataclasses.replace(super().problem(horizon), has_truth=False)

@@ -8,6 +8,7 @@ from workbench.agents.choosing import (
     pick_by_chance,
     pick_leader,
     softmax,
+    softmax_on_offer,
 )
 from workbench.agents.coin import (
     coin_text,
@@ -126,7 +127,7 @@ class Softmax(Estimating):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, t), TINY))
+        softmax_on_offer(s, s.score, s.q, 1.0 / maximum(scheduled(s.temperature, t), TINY))
         return pick_by_chance(s, s.score, luck)
 
     def rules(self, problem: Problem) -> Rules:

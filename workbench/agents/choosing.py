@@ -8,16 +8,19 @@ from typing import NamedTuple
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
+    Mask,
     Real,
     Row,
     State,
     any_lane,
+    floor,
     lanes,
     maximum,
     minimum,
     where,
 )
 from workbench.kernels.maths import INF, LN2, power_of_two
+from workbench.kernels.memory import extras, has_offers
 from workbench.kernels.streams import fork, one_of, uniform
 
 Choose = Callable[[State, int, Bits], Lanes]
@@ -57,6 +60,68 @@ def top(row: Row) -> Lanes:
     for a in range(1, len(row)):
         best = maximum(row[a], best)
     return best
+
+
+def on_offer(s: State, arm: int | Lanes) -> Mask:
+    """Tell whether an arm may be pulled at this step. In `learn`, that is the step of the pull."""
+    if has_offers(s):
+        return extras(s).available[arm] > 0.0
+    return lanes(1.0) > 0.0
+
+
+def on_offer_next(s: State, arm: int | Lanes) -> Mask:
+    """Tell, in `learn` on a testbed with states, whether an arm is on offer in the next segment."""
+    if has_offers(s):
+        return extras(s).next_available[arm] > 0.0
+    return lanes(1.0) > 0.0
+
+
+def offer_count(s: State) -> Lanes:
+    """Return how many arms are on offer."""
+    if not has_offers(s):
+        return lanes(s.arms)
+    count = lanes(0.0)
+    for a in range(s.arms):
+        count += extras(s).available[a]
+    return count
+
+
+def nth_on_offer(s: State, rank: Lanes) -> Lanes:
+    """Return the arm on offer that has `rank` arms on offer before it."""
+    if not has_offers(s):
+        return rank
+    arm, seen = lanes(0.0), lanes(0.0)
+    for a in range(s.arms - 1):
+        seen += extras(s).available[a]
+        arm += lanes(seen <= rank)
+    return arm
+
+
+def any_on_offer(s: State, luck: Bits) -> Lanes:
+    """Return an arm drawn evenly from those on offer. It spends the `luck`."""
+    return nth_on_offer(s, one_of(luck, offer_count(s)))
+
+
+def top_on_offer(s: State, row: Row) -> Lanes:
+    """Return the largest value among the arms on offer, ignoring NaN."""
+    best = lanes(-INF)
+    for a in range(len(row)):
+        best = where(on_offer(s, a), maximum(row[a], best), best)
+    return best
+
+
+def _leader_on_offer(s: State, row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
+    """Return an arm on offer with the largest value, and how many arms tie for that value."""
+    lead = top_on_offer(s, row)
+    ties = lanes(0.0)
+    for a in range(len(row)):  # NaN counts as −∞, so that some arm on offer always leads
+        ties += lanes(on_offer(s, a) & (maximum(row[a], -INF) == lead))
+    skip = one_of(fork(luck, TIE_LUCK), ties)
+    arm, seen = lanes(0.0), lanes(0.0)
+    for a in range(len(row) - 1):
+        seen += lanes(on_offer(s, a) & (maximum(row[a], -INF) == lead))
+        arm += lanes(seen <= skip)
+    return arm, ties
 
 
 class Race(NamedTuple):
@@ -107,7 +172,16 @@ def argmax(row: Row, luck: Bits) -> Lanes:
     return winner(race_of(row), row, luck)
 
 
+def argmax_on_offer(s: State, row: Row, luck: Bits) -> Lanes:
+    """Return the arm on offer with the largest value, without recording a reason."""
+    return _leader_on_offer(s, row, luck)[0] if has_offers(s) else argmax(row, luck)
+
+
 def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
+    if has_offers(s):  # the race was among all arms
+        arm, ties = _leader_on_offer(s, row, luck)
+        s.reason = where(ties > 1.0, TIE, LARGEST)
+        return arm
     s.reason = where((race.rival == race.lead) & (len(row) > 1), TIE, LARGEST)
     return winner(race, row, luck)
 
@@ -123,7 +197,7 @@ def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
     While the leader's value stays above a bound on all the others, there is no need to look.
     """
     s.reason = LARGEST
-    if any_lane(s.lead <= s.rival):
+    if has_offers(s) or any_lane(s.lead <= s.rival):
         race = race_of(row)
         s.leader, s.lead, s.rival = pick_winner(s, race, row, luck), race.lead, race.rival
     return s.leader
@@ -146,9 +220,38 @@ def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
     return pick_winner(s, race, s.score, luck)
 
 
+def _total_on_offer(s: State, chances: Row) -> Lanes:
+    total = lanes(0.0)
+    for a in range(s.arms):
+        total += where(on_offer(s, a), chances[a], 0.0)
+    return total
+
+
+def chance_on_offer(s: State, chances: Row, arm: Lanes) -> Lanes:
+    """Return the probability with which `pick_by_chance` draws an arm that is on offer."""
+    if not has_offers(s):
+        return chances[arm]
+    total = _total_on_offer(s, chances)
+    return where(total > 0.0, chances[arm] / total, 1.0 / offer_count(s))
+
+
+def _drawn_on_offer(s: State, chances: Row, draw: Lanes) -> Lanes:
+    """Return the arm on offer that a uniform `draw` falls on."""
+    arm = nth_on_offer(s, floor(draw * offer_count(s)))  # it stays only if every chance is 0
+    left = draw * _total_on_offer(s, chances)
+    for a in range(s.arms):
+        chance = where(on_offer(s, a), chances[a], 0.0)
+        arm = where((chance > 0.0) & (left >= 0.0), a, arm)
+        left -= chance
+    return arm
+
+
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
     """An arm drawn by its `chances`, which sum to 1. `s` and `luck` are those of `choose`."""
     left = uniform(fork(luck, ARM_LUCK))
+    if has_offers(s):
+        s.reason = SAMPLED
+        return _drawn_on_offer(s, chances, left)
     arm = lanes(0.0)
     for a in range(s.arms - 1):
         left -= chances[a]
@@ -172,3 +275,18 @@ def softmax(into: Row, values: Row, sharpness: Real) -> None:
         into[a] = weight
         total += weight
     scale_to_one(into, total)
+
+
+def softmax_on_offer(s: State, into: Row, values: Row, sharpness: Real) -> None:
+    """Fill `into` as `softmax` does, but with a chance of 0 for each arm that is not on offer.
+
+    Scaling the chances afterwards would not do: at a low temperature they could all be 0.
+    """
+    if not has_offers(s):
+        softmax(into, values, sharpness)
+        return
+    best = top_on_offer(s, values)
+    for a in range(s.arms):
+        weight = power_of_two((values[a] - best) * (sharpness / LN2))
+        into[a] = where(on_offer(s, a), weight, 0.0)
+    scale_to_one(into, _total_on_offer(s, into))

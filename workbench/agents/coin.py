@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.agents.choosing import COIN, COIN_LUCK
+from workbench.agents.choosing import COIN, COIN_LUCK, nth_on_offer, offer_count
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.base.declare import Slider, param
@@ -33,7 +33,9 @@ def now_and_then_any(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
     explore = s.coin < epsilon
     s.reason = where(explore, COIN, s.reason)
     # A coin that is below ε is uniform below ε, so it can pick the arm too.
-    return where(explore, minimum(floor(s.coin * (s.arms / epsilon)), s.arms - 1), best)
+    count = offer_count(s)
+    rank = minimum(floor(s.coin * (count / epsilon)), count - 1.0)
+    return where(explore, nth_on_offer(s, rank), best)
 
 
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:

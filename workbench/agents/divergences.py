@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.agents import anchored
 from workbench.agents.base import Agent, Group
-from workbench.agents.choosing import pick_largest
+from workbench.agents.choosing import on_offer, pick_largest
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -112,7 +112,7 @@ def _imed_rules(kl: Callable[..., Lanes], learn_mean: Callable[..., None]) -> Ru
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         best = lanes(-INF)
         for a in range(s.arms):
-            best = maximum(best, where(s.n[a] > 0.0, s.mean[a], -INF))
+            best = maximum(best, where((s.n[a] > 0.0) & on_offer(s, a), s.mean[a], -INF))
         for a in range(s.arms):
             s.score[a] = where(s.n[a] > 0.0, -(s.n[a] * kl(s, a, best) + s.log_n[a]), INF)
         return pick_largest(s, s.score, luck)

@@ -131,7 +131,7 @@ def _of(run: int, value: Lanes) -> Lanes:
 
 def _in_turns(rules: Rules) -> Rules:
     """For rules that may count on the lanes being in step: all lanes are one run at a time."""
-    start, choose, learn = rules
+    choose, learn = rules.choose, rules.learn
 
     def choose_in_turns(s: State, t: int, luck: Bits) -> Lanes:
         _set_aside(s)
@@ -158,12 +158,14 @@ def _in_turns(rules: Rules) -> Rules:
                 _of(run, got.note),
                 int(lane_of(arrived, run)),
                 as_bits(_of(run, as_float(got.luck))),
+                _of(run, got.next_segment),
+                _of(run, got.carry),
             )
             learn(s, own)
             _end_turn(s, run)
         _take_back(s)
 
-    return Rules(start, choose_in_turns, learn_in_turns)
+    return rules._replace(choose=choose_in_turns, learn=learn_in_turns)
 
 
 def _counted(s: State, got: Feedback) -> Feedback:
@@ -183,13 +185,15 @@ def _counted(s: State, got: Feedback) -> Feedback:
     s.total[arm] = total
     s.segment_copies[n_at] = n
     s.segment_copies[n_at + s.arms] = total
-    return Feedback(arm, got.reward, n, total / n, got.note, got.step, got.luck)
+    return Feedback(
+        arm, got.reward, n, total / n, got.note, got.step, got.luck, got.next_segment, got.carry
+    )
 
 
 @functools.cache
 def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
     """`is_hosted`: a Python object has chosen already, and left its arm in `s.pick`."""
-    start, choose, learn = rules if side_by_side else _in_turns(rules)
+    start, choose, learn, note_for = rules if side_by_side else _in_turns(rules)
 
     def start_copies(s: State, luck: Bits) -> None:
         start(s, luck)
@@ -213,7 +217,7 @@ def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
         learn(s, _counted(s, got))
         fetch(s, shown)
 
-    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy)
+    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy, note_for)
 
 
 def rules_of(agent: Agent, rules: Rules) -> Rules:

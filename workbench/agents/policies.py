@@ -5,9 +5,16 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Agent, Group
-from workbench.agents.choosing import argmax, pick_by_chance, scale_to_one, softmax
+from workbench.agents.choosing import (
+    argmax_on_offer,
+    chance_on_offer,
+    pick_by_chance,
+    scale_to_one,
+    softmax,
+    softmax_on_offer,
+)
 from workbench.agents.moments import Moment
-from workbench.agents.rules import Feedback
+from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.base.declare import Slider, param
@@ -15,6 +22,7 @@ from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import flushed
+from workbench.kernels.memory import has_offers
 from workbench.testbeds import Problem
 
 NARENDRA = "Narendra and Thathachar (1989)"
@@ -171,6 +179,8 @@ class Gradient(Policy):
     def learn(s: State, got: Feedback) -> None:
         if got.step == 1:
             s.average = got.reward
+        if has_offers(s):  # the gradient is that of the chances with which it chose
+            softmax_on_offer(s, s.score, s.preference, 1.0)
         push = s.alpha * (got.reward - s.baseline * s.average)
         s.average += (got.reward - s.average) * (1.0 / got.step)
         arm = lanes(0.0)
@@ -212,7 +222,7 @@ class Pursuit(Policy, Estimating):
     @staticmethod
     def learn(s: State, got: Feedback) -> None:
         update_estimate(s, got)
-        greedy = argmax(s.q, got.luck)
+        greedy = argmax_on_offer(s, s.q, got.luck)
         for a in range(s.arms):
             s.score[a] = flushed(s.score[a] + s.beta * (lanes(greedy == a) - s.score[a]))
 
@@ -221,6 +231,10 @@ class Pursuit(Policy, Estimating):
             base.update_text(self, before, after, arm, reward) for base in (Estimating, Policy)
         )
         return "\n".join(steps)
+
+
+def _chance_of_pull(s: State, arm: Lanes) -> Lanes:
+    return chance_on_offer(s, s.score, arm)
 
 
 class Exp3(Policy, Scaling):
@@ -250,8 +264,11 @@ class Exp3(Policy, Scaling):
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         arm = pick_by_chance(s, s.score, luck)
-        s.note = s.score[arm]
+        s.note = _chance_of_pull(s, arm)
         return arm
+
+    def rules(self, problem: Problem) -> Rules:
+        return super().rules(problem)._replace(note_for=_chance_of_pull)
 
     @staticmethod
     def learn(s: State, got: Feedback) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import NormalBelief
-from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, pick_largest
+from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, any_on_offer, pick_largest
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -30,7 +30,7 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, clip, log
-from workbench.kernels.streams import fork, one_of, uniform
+from workbench.kernels.streams import fork, uniform
 from workbench.testbeds import Problem
 
 RESTARTS = "Restarts"  # in `Agent.held`: the step of each arm's latest, or 0
@@ -103,7 +103,7 @@ def _rules(family: _Family) -> Rules:
         best = pick_largest(s, s.score, luck)
         s.coin = uniform(fork(luck, COIN_LUCK))
         s.reason = where(s.coin < s.explore, COIN, s.reason)
-        return where(s.coin < s.explore, one_of(fork(luck, ARM_LUCK), s.arms), best)
+        return where(s.coin < s.explore, any_on_offer(s, fork(luck, ARM_LUCK)), best)
 
     def test_splits(s: State, arm: Lanes, n: Lanes, total: Lanes) -> Lanes:
         """The most evidence that passes the threshold, or 0. It also notes the new sum."""

@@ -1,4 +1,4 @@
-"""What the engine calls of an agent, and what it hands over."""
+"""The functions of an agent that the engine calls, and what it passes to them."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,14 +11,28 @@ class Feedback(NamedTuple):
 
     arm: Lanes
     reward: Lanes
-    n: Lanes  # rewards received for this arm
+    n: Lanes  # how many rewards this arm has given
     mean: Lanes  # their mean
     note: Lanes  # what `choose` left in `s.note` at the pull
-    step: int  # of the pull; rewards arrive in order, so also how many have arrived
+    step: int  # the step of the pull; rewards arrive in order, so it also counts them
     luck: Bits
+    # Both are 0 unless the testbed has states. `testbeds.rules.go_to` says what they mean.
+    next_segment: Lanes
+    carry: Lanes
+
+
+def _same_note(s: State, arm: Lanes) -> Lanes:
+    return s.note
 
 
 class Rules(NamedTuple):
+    """An agent's rules, as `Agent` describes them.
+
+    `note_for` is called only when a choice is forced on the agent. It returns what `choose` would
+    have left in `s.note` if it had chosen that arm itself.
+    """
+
     start: Callable[[State, Bits], None]
     choose: Callable[[State, int, Bits], Lanes]
     learn: Callable[[State, Feedback], None]
+    note_for: Callable[[State, Lanes], Lanes] = _same_note

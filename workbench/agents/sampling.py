@@ -5,7 +5,16 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from workbench.agents import anchored
-from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, argmax, pick_largest
+from workbench.agents.choosing import (
+    ARM_LUCK,
+    COIN,
+    COIN_LUCK,
+    argmax,
+    nth_on_offer,
+    offer_count,
+    on_offer,
+    pick_largest,
+)
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.posteriors import BETA, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Rules
@@ -28,7 +37,8 @@ def _with_min_share(choose: Choose) -> Choose:
     def choose_or_share(s: State, t: int, luck: Bits) -> Lanes:
         arm = choose(s, t, luck)
         if s.min_share > 0.0:
-            s.lot = floor(uniform(fork(luck, _SHARE_LUCK)) / s.min_share)
+            lot = floor(uniform(fork(luck, _SHARE_LUCK)) / s.min_share)
+            s.lot = where(lot < offer_count(s), nth_on_offer(s, lot), maximum(lot, s.arms))
             s.reason = where(s.lot < s.arms, COIN, s.reason)
             arm = where(s.lot < s.arms, s.lot, arm)
         return arm
@@ -177,10 +187,10 @@ class TopTwoThompson(Thompson):
             for a in range(s.arms):
                 mean, variance = moments(s.first[a], s.second[a])
                 distance = maximum(lead - mean, 0.0) / sqrt(lead_variance + variance)
-                s.closeness[a] = where(s.leader == a, -INF, -distance)
+                s.closeness[a] = where((s.leader == a) | ~on_offer(s, a), -INF, -distance)
             challenger = argmax(s.closeness, fork(luck, ARM_LUCK))
             s.coin = uniform(fork(luck, COIN_LUCK))
-            challenge = (s.coin >= s.beta) & (lead < INF) & (s.arms > 1)
+            challenge = (s.coin >= s.beta) & (lead < INF) & (offer_count(s) > 1.0)
             s.reason = where(challenge, COIN, s.reason)
             return where(challenge, challenger, s.leader)
 

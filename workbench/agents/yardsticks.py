@@ -6,16 +6,25 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.base import Agent, Group
-from workbench.agents.choosing import ARM_LUCK, SAMPLED, TURN, pick_largest
+from workbench.agents.choosing import (
+    ARM_LUCK,
+    SAMPLED,
+    TURN,
+    any_on_offer,
+    nth_on_offer,
+    offer_count,
+    pick_largest,
+)
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.policies import Policy
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.base.declare import param, refuse
 from workbench.base.numerals import numeral
-from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
+from workbench.kernels.lanes import Bits, Lanes, State, floor, lanes, where
 from workbench.kernels.layout import Floats
-from workbench.kernels.streams import fork, one_of
+from workbench.kernels.memory import has_offers
+from workbench.kernels.streams import fork
 from workbench.testbeds import Problem
 
 
@@ -33,7 +42,7 @@ class Random(Policy):
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         s.reason = SAMPLED
-        return one_of(fork(luck, ARM_LUCK), s.arms)
+        return any_on_offer(s, fork(luck, ARM_LUCK))
 
 
 class RoundRobin(Agent):
@@ -50,6 +59,9 @@ class RoundRobin(Agent):
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
         s.reason = TURN
+        if has_offers(s):
+            count = offer_count(s)
+            return nth_on_offer(s, (t - 1) - floor((t - 1) / count) * count)
         return lanes((t - 1) % s.arms)
 
     def working(self, m: Moment, arm: int) -> str:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from workbench.engine.contract import AGENT, LEDGER, NOISE_STEPS, PULL, TESTBED, Job, Player
 from workbench.kernels.lanes import WIDTH, Row, State
-from workbench.kernels.layout import Floats, Layout
+from workbench.kernels.layout import EXTRAS, Floats, Layout
 from workbench.kernels.memory import address_of, floats, row, state, struct_at
+from workbench.testbeds import Problem
 
 VECTOR_BYTES = 8 * WIDTH
 PULL_VECTORS = PULL.plain_vectors(0)
@@ -17,6 +18,25 @@ _LIVE_AT = TESTBED.start_of("live", 0) * VECTOR_BYTES
 
 
 # Laying a block out. Sizes and starts are in vectors.
+
+
+def observation_sizes(problem: Problem) -> dict[str, int]:
+    """Return the parts of the observation, in their order in memory, each with its size.
+
+    The observation is what the testbed shows to the agents at a step.
+    """
+    has_extras = problem.has_offers or problem.has_states or problem.arm_features > 0
+    return {
+        "segment": 1,
+        "context": problem.features,
+        "extras": EXTRAS.plain_vectors(problem.arms) if has_extras else 0,
+        "arm_features": problem.arms * problem.arm_features,
+    }
+
+
+def observation_vectors(problem: Problem) -> int:
+    """Return the size of the whole observation."""
+    return sum(observation_sizes(problem).values())
 
 
 class Needs(NamedTuple):
@@ -64,7 +84,6 @@ def seat_player(player: Player, needs: Needs, places: Places) -> None:
     player.counts_at = (places.own + needs.run_fields) * VECTOR_BYTES
     if needs.naming_field is not None:
         player.names_at = (places.own + needs.naming_field) * VECTOR_BYTES
-    player.plain_vectors = needs.plain
     player.aside_at = places.aside * VECTOR_BYTES
     player.aside_vectors = needs.aside
     player.queue_at = places.queue * VECTOR_BYTES
@@ -182,11 +201,6 @@ def context_of_pull(job: Job, player: Player, slot: int) -> int:
     if player.late_context_vectors:
         return slot + PULL_VECTORS * VECTOR_BYTES
     return job.context_at
-
-
-def traced_vectors(player: Player) -> int:
-    """From the ledger to the agent's last arm field."""
-    return (player.own_at - player.ledger_at) // VECTOR_BYTES + player.plain_vectors
 
 
 def append_to_tape(job: Job, place: int, count: int) -> None:

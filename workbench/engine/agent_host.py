@@ -18,7 +18,7 @@ from workbench.engine.addresses import (
     current_player,
     slot_at,
 )
-from workbench.engine.contract import CHOOSE, LEDGER, PULL, START, TESTBED, Job
+from workbench.engine.contract import CHOOSE, LEARN, LEDGER, PULL, START, TESTBED, Job
 from workbench.engine.hosts import Host
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
@@ -32,7 +32,7 @@ class AgentHost(Host):
         self._agent = part.agent
         self._problem = part.problem
         self._may_stop = part.stop is not None
-        self._is_offered = lineup.testbed.offers
+        self._is_on_log = lineup.testbed.is_log and not lineup.forced
         self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
         self._copies = part.problem.segments if part.agent.has_copies() else 1
         self._given_context = {
@@ -45,7 +45,7 @@ class AgentHost(Host):
             self._start()
         elif operation == CHOOSE:
             self._choose()
-        else:
+        elif operation == LEARN:
             self._learn()
 
     def _start(self) -> None:
@@ -85,7 +85,7 @@ class AgentHost(Host):
 
     def _choose(self) -> None:
         asked = self._running()
-        if self._is_offered:
+        if self._is_on_log:
             asked &= TESTBED.field("waiting", self.read(0, len(TESTBED.run_fields)), 0) > 0
         runs = np.compress(asked, self.tile_runs)
         t = self.job.step

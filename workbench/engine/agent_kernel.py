@@ -2,7 +2,7 @@
 
 import functools
 
-from workbench.agents.choosing import STOPPED
+from workbench.agents.choosing import STOPPED, on_offer
 from workbench.agents.rules import Feedback, Rules
 from workbench.engine.addresses import (
     Tile,
@@ -14,11 +14,21 @@ from workbench.engine.addresses import (
     view,
     with_two_arms,
 )
-from workbench.engine.contract import BAD_CHOICE, CHOOSE, LEARN, LEDGER, PULL, TESTBED, Job
+from workbench.engine.contract import (
+    ACCEPT_FORCED,
+    BAD_CHOICE,
+    CHOOSE,
+    LEARN,
+    LEDGER,
+    NOT_ON_OFFER,
+    PULL,
+    TESTBED,
+    Job,
+)
 from workbench.kernels.lanes import Lanes, Mask, State, any_lane, floor, lanes, where
 from workbench.kernels.layout import Layout
 from workbench.kernels.maths import clip
-from workbench.kernels.memory import KernelRule, struct_at
+from workbench.kernels.memory import KernelRule, extras, struct_at
 from workbench.kernels.streams import Purpose, attempt_luck, step_luck
 
 
@@ -38,10 +48,16 @@ def _chose_among_nans(s: State, arm: Lanes) -> Mask:
     return spoiled
 
 
+def _check_offer(job: Job, s: State, arm: Lanes) -> None:
+    if any_lane(~on_offer(s, arm) & (s.live > 0.0)) and not job.fault:
+        job.fault = NOT_ON_OFFER
+
+
 @functools.cache
 def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
-    start, choose, learn = rules
-    is_checked = layout.checked
+    start, choose, learn, note_for = rules
+    # The compiler treats these as constants, and leaves out the code that they switch off.
+    is_checked, has_offers, has_states = layout.checked, layout.has_offers, layout.has_states
 
     def choose_arms(job: Job, tile: Tile) -> None:
         player = current_player(job)
@@ -65,12 +81,23 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
                 chosen = arm
                 arm = floor(clip(arm, 0.0, s.arms - 1))
                 astray = astray | (running & ((arm != chosen) | _chose_among_nans(s, arm)))
+            if has_offers:
+                _check_offer(job, s, arm)
             if may_stop:
                 arm = where(running, arm, view(LEDGER, tile, block, ledger_at).named)
             pull.arm = arm
             pull.note = s.note
         if any_lane(astray) and not job.fault:
             job.fault = BAD_CHOICE
+
+    def accept_forced(job: Job, tile: Tile) -> None:
+        player = current_player(job)
+        for block in range(tile.blocks):
+            s = view(layout, tile, block, player.own_at)
+            pull = view(PULL, tile, block, slot_at(job, player, job.step))
+            pull.note = note_for(s, pull.arm)
+            if has_offers:
+                _check_offer(job, s, pull.arm)
 
     def learn_reward(job: Job, tile: Tile, slot: int, pulled_at: int) -> None:
         player = current_player(job)
@@ -86,7 +113,10 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
             s.total[arm] = total
             if not may_stop or any_lane(still_running(tile, block, ledger_at)):
                 luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.LEARNING, pulled_at)
-                learn(s, Feedback(arm, reward, n, total / n, pull.note, pulled_at, luck))
+                next_segment = extras(s).next_segment if has_states else lanes(0.0)
+                carry = extras(s).carry if has_states else lanes(0.0)
+                note, mean = pull.note, total / n
+                learn(s, Feedback(arm, reward, n, mean, note, pulled_at, luck, next_segment, carry))
 
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
@@ -104,6 +134,8 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
                     learn_reward(job, with_two_arms(tile), slot, pulled_at)
                 else:
                     learn_reward(job, tile, slot, pulled_at)
+        elif operation == ACCEPT_FORCED:
+            accept_forced(job, tile)
         else:
             for block in range(tile.blocks):
                 luck = step_luck(view(TESTBED, tile, block, 0).key, Purpose.AGENT_START, 0)

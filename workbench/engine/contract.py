@@ -11,10 +11,10 @@ from workbench.kernels.layout import Layout
 from workbench.kernels.memory import struct
 
 # Operations. Testbeds and agents both START.
-START, MOVE, DRAW, OFFER, PAY, CHOOSE, LEARN, LOOK = range(8)
+START, MOVE, DRAW, NEXT_ROW, PAY, CHOOSE, LEARN, LOOK, ACCEPT_FORCED = range(9)
 
 # Values of `Job.fault`. A checked state writes the first one.
-STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN = range(1, 6)
+STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN, NOT_ON_OFFER, NONE_ON_OFFER = range(1, 8)
 
 
 @struct
@@ -39,9 +39,15 @@ class Job(Structure):
     testbed_moves: int
     pays_by_noise: int
     is_coin: int
-    offering_kernel: int  # 0 unless the testbed is a log
+    # Where these are not 0, the driver calls them in place of the agent and of the testbed.
+    choosing_kernel: int  # for a replayed log, or for forced choices
+    paying_kernel: int  # for forced rewards
     agents: int  # an array of `Player`
     agent_count: int
+    forced_arms: int  # an array of floats
+    forced_rewards: int  # another, or 0
+    forced_count: int
+    own_choice_at: int  # the arm that the agent would have pulled if it had not been forced
 
     # The strip.
     memory: int
@@ -62,8 +68,11 @@ class Job(Structure):
     spare_sums: RowSums  # for a step that ends no row
     scores: int  # by agent, score and run
     scratch: int  # room for one block's `COUNTS`
-    marks: int  # an array of `Mark`, ended by step 0
-    tape: int
+    marks: int  # the steps to trace: an array of `TracedStep`, ended by step 0
+    tape: int  # where the next traced value goes
+    tape_pieces: int  # an array of `TapePiece`
+    pieces_before_learning: int
+    piece_count: int
 
     # Where the driver is.
     tile: int
@@ -89,7 +98,6 @@ class Player(Structure):
     own_at: int
     counts_at: int
     names_at: int  # 0 unless the agent names an arm itself
-    plain_vectors: int  # of its own run fields and arm fields
     aside_at: int
     aside_vectors: int  # 0 unless it chooses anew for each row of a log
     queue_at: int
@@ -98,8 +106,19 @@ class Player(Structure):
 
 
 @struct
-class Mark(Structure):
+class TracedStep(Structure):
+    """A step that is written to the tape."""
+
     step: int
+
+
+@struct
+class TapePiece(Structure):
+    """Some vectors of a block that a traced step copies to the tape."""
+
+    at: int
+    vectors: int
+    is_pull: int  # if 1, `at` is in the queue's first slot, and the step's own slot is meant
 
 
 @struct
@@ -117,7 +136,7 @@ class QueuedJob(Structure):
 # Noise is drawn for several steps at once, since independent draws overlap in the processor.
 NOISE_STEPS = 8
 _NOISE = tuple(f"noise_{step}" for step in range(NOISE_STEPS))
-_ON_LOG = ("logged", "waiting", "wanted", "position")
+_ON_LOG = ("logged", "waiting", "sought", "position")
 
 # Every testbed's first fields. `pulled_mean` and `loss` are those of the latest pull.
 TESTBED = Layout(

@@ -14,8 +14,6 @@ its own, and code in plain Python is just another address.
 
 from workbench.engine import addresses
 from workbench.engine.addresses import (
-    PULL_VECTORS,
-    TRUTH_AT,
     append_to_tape,
     current_player,
     slot_at,
@@ -36,9 +34,10 @@ from workbench.engine.contract import (
     TESTBED,
     Job,
     JobQueue,
-    Mark,
     Player,
     QueuedJob,
+    TapePiece,
+    TracedStep,
 )
 from workbench.engine.ending import conclude
 from workbench.engine.scoring import score_pull
@@ -58,7 +57,7 @@ def _take_steps(job: Job) -> None:
         job.step = t
         job.arrived = job.due
         job.due = arrived_by(t, job.batch, job.delay)
-        is_marked = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
+        is_marked = job.marks != 0 and struct_at(TracedStep, job.marks, 0).step == t
         if job.testbed_moves:
             call(job.testbed_kernel, address, MOVE)
         if job.pays_by_noise and t % NOISE_STEPS == 1:
@@ -66,22 +65,23 @@ def _take_steps(job: Job) -> None:
         for index in range(job.agent_count):
             job.agent_index = index
             player = current_player(job)
-            call(job.offering_kernel or player.kernel, address, CHOOSE)
+            call(job.choosing_kernel or player.kernel, address, CHOOSE)
             if job.fault:
                 return
             if not job.pays_by_noise:
-                call(job.testbed_kernel, address, PAY)
+                call(job.paying_kernel or job.testbed_kernel, address, PAY)
             score_pull(job, player)
             if player.late_context_vectors:
                 _keep_context(job, player)
             if is_marked:
-                _tape_choice(job, player)
+                _write_tape(job, player, 0, job.pieces_before_learning)
             if job.due > job.arrived:
                 call(player.kernel, address, LEARN)
             if player.stop_kernel:
                 call(player.stop_kernel, address, LOOK)
             if is_marked:
-                _tape_lesson(job, player)
+                _write_tape(job, player, job.pieces_before_learning, job.piece_count)
+                job.marks = address_of(struct_at(TracedStep, job.marks, 1))
             if job.fault:
                 return
 
@@ -98,16 +98,12 @@ def _keep_context(job: Job, player: Player) -> None:
             kept[index] = context[index]
 
 
-def _tape_choice(job: Job, player: Player) -> None:
-    append_to_tape(job, slot_at(job, player, job.step), PULL_VECTORS)
-    append_to_tape(job, TRUTH_AT, job.arms)
-    append_to_tape(job, job.context_at, 1 + job.features)
-    append_to_tape(job, player.ledger_at, addresses.traced_vectors(player))
-
-
-def _tape_lesson(job: Job, player: Player) -> None:
-    append_to_tape(job, player.ledger_at, addresses.traced_vectors(player))
-    job.marks = address_of(struct_at(Mark, job.marks, 1))
+def _write_tape(job: Job, player: Player, first: int, end: int) -> None:
+    """Copy the pieces from `first` up to `end` to the tape. `tape.py` says what they are."""
+    past_first_slot = slot_at(job, player, job.step) - player.queue_at
+    for index in range(first, end):
+        piece = struct_at(TapePiece, job.tape_pieces, index)
+        append_to_tape(job, piece.at + piece.is_pull * past_first_slot, piece.vectors)
 
 
 def _start(job: Job) -> None:

@@ -9,7 +9,7 @@ from workbench.engine import testbed_kernel
 from workbench.engine.addresses import VECTOR_BYTES, current_player, slot_at
 from workbench.engine.contract import Job
 from workbench.engine.lineup import Lineup
-from workbench.engine.offering import MOST_ATTEMPTS
+from workbench.engine.log_rows import MOST_ATTEMPTS
 from workbench.engine.parts import AgentPart
 from workbench.engine.strip import agent_field
 from workbench.kernels import reach
@@ -60,7 +60,10 @@ def stray_index(lineup: Lineup, job: Job, slip: traceback.TracebackException | N
         who = f"{lineup.testbed.name}, at {when}"
     own = [frame for frame in slip.stack if not frame.filename.startswith(reach.PACKAGE)]
     frame = (own or slip.stack)[-1]
-    return InputError(f"{who}: {frame.filename}, line {frame.lineno}: {slip}")
+    return InputError(
+        f"{who}: {frame.filename}, line {frame.lineno}: {slip}; keep the index within the field, "
+        "or make the field larger with shapes()"
+    )
 
 
 def bad_reward(lineup: Lineup, step: int) -> InputError:
@@ -76,6 +79,25 @@ def bad_mean(lineup: Lineup, job: Job) -> InputError:
     return InputError(
         f"{testbed.name}: at {step_text(job)}, an arm's mean is not a finite number, so regret "
         f"cannot be counted ({testbed.place_of(rule)})"
+    )
+
+
+def not_on_offer(lineup: Lineup, job: Job) -> InputError:
+    """Describe the pull of an arm that was not on offer."""
+    part = lineup.agents[job.agent_index]
+    when = f"{part.name}: at step {job.step:,}"
+    if lineup.forced:
+        return InputError(f"{when}, an arm that is not on offer was chosen or forced")
+    return InputError(
+        f"{when}, choose gave an arm that is not on offer{_place_of_choice(part)}; return the "
+        "result of pick_largest or pick_by_chance, which take only arms on offer"
+    )
+
+
+def none_on_offer(lineup: Lineup, job: Job) -> InputError:
+    """Describe a step at which the testbed offered no arm."""
+    return InputError(
+        f"{lineup.testbed.name}: at step {job.step:,}, no arm is on offer; at least one must be"
     )
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.agents.python import Hosted
 from workbench.engine import faults
-from workbench.engine.addresses import PULL_VECTORS, move_to_tile, traced_vectors
+from workbench.engine.addresses import move_to_tile
 from workbench.engine.agent_host import AgentHost
 from workbench.engine.arena import MARGIN_BYTES, Empty
 from workbench.engine.at_work import at_work
@@ -22,6 +22,8 @@ from workbench.engine.contract import (
     BAD_CHOICE,
     BAD_MEAN,
     NO_MATCH,
+    NONE_ON_OFFER,
+    NOT_ON_OFFER,
     RAISED,
     STRAY_INDEX,
     Job,
@@ -33,6 +35,7 @@ from workbench.engine.hosts import Host, holding_interrupts
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, aligned
 from workbench.engine.sums import RowSums
+from workbench.engine.tape import TapeLayout
 from workbench.engine.testbed_host import TestbedHost
 from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
@@ -136,6 +139,10 @@ class PreparedJob:
             raise faults.bad_mean(lineup, job)
         if job.fault == NO_MATCH:
             raise faults.no_match(lineup, job)
+        if job.fault == NOT_ON_OFFER:
+            raise faults.not_on_offer(lineup, job)
+        if job.fault == NONE_ON_OFFER:
+            raise faults.none_on_offer(lineup, job)
         if job.fault == STRAY_INDEX:
             raise faults.stray_index(lineup, job, self._slip_uncompiled())
 
@@ -219,8 +226,9 @@ def tape(
     prepared = PreparedJob(lineup, strip, last, uncompiled=uncompiled)
     job = prepared.job
     ended = np.append(marks, 0).astype(np.int64)
-    width = PULL_VECTORS + job.arms + 1 + job.features + 2 * traced_vectors(prepared.players[0])
-    rows = np.empty((len(marks), width))
+    layout = TapeLayout.of(lineup)
+    _pieces = layout.attach(job)  # kept alive until the job has run
+    rows = np.empty((len(marks), layout.width))
     job.marks = ended.ctypes.data
     job.tape = rows.ctypes.data
     prepared.run()

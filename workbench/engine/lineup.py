@@ -5,20 +5,29 @@ import functools
 import itertools
 import weakref
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.agents.python import Hosted
 from workbench.base.background import checkpoint
-from workbench.engine.addresses import VECTOR_BYTES, Needs, Places, lay_out, seat_player
+from workbench.base.declare import InputError
+from workbench.engine.addresses import (
+    VECTOR_BYTES,
+    Needs,
+    Places,
+    lay_out,
+    observation_vectors,
+    seat_player,
+)
 from workbench.engine.contract import Job, Player
 from workbench.engine.driver import drive
-from workbench.engine.offering import choose_on_log
+from workbench.engine.forced import ForcedPulls, force_pull
+from workbench.engine.log_rows import choose_on_log
 from workbench.engine.parts import AgentPart, Part, TestbedPart
 from workbench.engine.sums import merge
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.compiler import compile_aside, compiled
 from workbench.kernels.lanes import WIDTH
-from workbench.kernels.memory import stand_in_address
+from workbench.kernels.memory import KernelRule, stand_in_address
 
 _MOST_STRIPS = 64
 # Tiles of 16 blocks if what a step touches fits a first-level cache;
@@ -45,7 +54,8 @@ class Lineup:
     seed: int
     score_from: int
     discount: float
-    queue_slots: int
+    queue_slots: int  # how many pulls can be waiting for their reward
+    forced: ForcedPulls | None = None
 
     @classmethod
     def of(
@@ -62,14 +72,20 @@ class Lineup:
         )
 
     @classmethod
-    def of_cell(cls, experiment: Experiment, cell: Cell) -> "Lineup":
-        return cls.of(experiment, TestbedPart.of(cell.testbed), [AgentPart.of(cell)])
+    def of_cell(
+        cls, experiment: Experiment, cell: Cell, forced: ForcedPulls | None = None
+    ) -> "Lineup":
+        lineup = cls.of(experiment, TestbedPart.of(cell), [AgentPart.of(cell)])
+        if forced and forced.rewards is None and lineup.testbed.is_log:
+            raise InputError("a replayed log cannot pay for forced arms; give their rewards too")
+        return replace(lineup, forced=forced)
 
     @property
     def setting_key(self) -> Hashable:
         """With an agent's key, equal for cells that give the same numbers."""
         scoring = self.score_from, self.discount
-        return self.testbed.key, self.runs, self.seed, scoring, self.queue_slots
+        forced = self.forced and self.forced.key
+        return self.testbed.key, self.runs, self.seed, scoring, self.queue_slots, forced
 
     @property
     def hosts_python(self) -> bool:
@@ -83,12 +99,12 @@ class Lineup:
     @functools.cached_property
     def places(self) -> list[Places]:
         """After the testbed's fields come the segment and the context, and then the agents."""
-        start = self.testbed.vectors + 1 + self.testbed.features
+        start = self.testbed.vectors + observation_vectors(self.testbed.problem)
         return lay_out(start, self.needs, self.queue_slots)
 
     @property
     def block_vectors(self) -> int:
-        return self.places[-1].end
+        return self.places[-1].end + (1 if self.forced else 0)
 
     @property
     def state_bytes(self) -> int:
@@ -159,20 +175,25 @@ class Lineup:
             is_coin=testbed.rules.is_coin,
             agent_count=len(self.agents),
         )
-        if testbed.offers and uncompiled:
-            job.offering_kernel = stand_in_address(choose_on_log)
-        elif testbed.offers:
-            job.offering_kernel = compiled(choose_on_log).address
+        if self.forced:
+            self.forced.attach(job, _address_of_rule(force_pull, uncompiled))
+            job.own_choice_at = self.places[-1].end * VECTOR_BYTES
+        elif testbed.is_log:
+            job.choosing_kernel = _address_of_rule(choose_on_log, uncompiled)
         players = (Player * len(self.agents))()
         for index, part in enumerate(self.agents):
             player = players[index]
             seat_player(player, self.needs[index], self.places[index])
             player.kernel = address(part)
             player.constants = part.constants.ctypes.data
-            if part.stop:
+            if part.stop and not self.forced:
                 player.stop_kernel = address(part.stop)
                 player.stop_constants = part.stop.constants.ctypes.data
         return job, players
+
+
+def _address_of_rule(rule: KernelRule, uncompiled: bool) -> int:
+    return stand_in_address(rule) if uncompiled else compiled(rule).address
 
 
 def _compiled_address(part: Part) -> int:
@@ -188,7 +209,7 @@ def cell_keys(experiment: Experiment) -> dict[Cell, Hashable]:
     settings: dict[int, Hashable] = {}
     for cell in experiment.cells:
         if cell.testbed_index not in settings:
-            lineup = Lineup.of(experiment, TestbedPart.of(cell.testbed), [])
+            lineup = Lineup.of(experiment, TestbedPart.of(cell), [])
             settings[cell.testbed_index] = lineup.setting_key
     keys: dict[Cell, Hashable] = {}
     for cell in experiment.cells:

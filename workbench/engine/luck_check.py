@@ -16,6 +16,7 @@ import numpy as np
 
 from workbench.agents.rules import Feedback, Rules
 from workbench.base.declare import InputError
+from workbench.engine.addresses import observation_vectors
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import WIDTH, Bits, bits, lanes
 from workbench.kernels.layout import Floats, Layout
@@ -23,6 +24,7 @@ from workbench.kernels.reach import PACKAGE
 from workbench.kernels.samplers import binomial, exponential, poisson, student_t
 from workbench.kernels.streams import fork, normal, one_of, uniform
 from workbench.kernels.uncompiled import ArrayState
+from workbench.testbeds import Problem
 from workbench.testbeds.rules import TestbedRules
 
 _SAMPLERS = {
@@ -81,7 +83,8 @@ def _agent_trials(s: Any, rules: Rules) -> Iterator[Trial]:
     for t in _STEPS:
         yield functools.partial(rules.choose, s, t, _luck(t))
         s.n.values += t
-        got = Feedback(lanes(0.0), lanes(1.0), lanes(t), lanes(1.0), lanes(0.0), t, _luck(t))
+        zero, one = lanes(0.0), lanes(1.0)
+        got = Feedback(zero, one, lanes(t), one, zero, t, _luck(t), zero, one)
         yield functools.partial(rules.learn, s, got)
 
 
@@ -89,6 +92,8 @@ def _testbed_trials(s: Any, rules: TestbedRules) -> Iterator[Trial]:
     yield functools.partial(rules.start, s, _luck(0))
     for t in _STEPS:
         yield functools.partial(rules.move, s, t, _luck(t))
+        if rules.has_offers:
+            yield functools.partial(rules.available, s, s._extras().available, t, _luck(t))
         yield functools.partial(rules.pay, s, lanes(0.0), s.means[0], t, _luck(t))
 
 
@@ -111,17 +116,20 @@ def check_luck(
     layout: Layout,
     constants: Floats,
     vectors: int,
-    arms: int,
-    features: int,
+    problem: Problem,
 ) -> None:
     """Raise `InputError`, with the line, if one call of a rule spends the same luck twice.
 
     `name` is the agent's or the testbed's, and `vectors` is the size of its state.
     """
-    own, truth, context = (np.zeros((size, WIDTH)) for size in (vectors, arms, 1 + features))
+    arms, features = problem.arms, problem.features
+    sizes = vectors, arms, observation_vectors(problem)
+    own, truth, context = (np.zeros((size, WIDTH)) for size in sizes)
     live = np.eye(1, WIDTH)
     lent = truth.ctypes.data, live.ctypes.data, context.ctypes.data
     s = ArrayState(layout, own.ctypes.data, constants.ctypes.data, arms, *lent, features)
+    if layout.has_offers:
+        s._extras().available.values[:] = 1.0
     trials = _agent_trials(s, rules) if isinstance(rules, Rules) else _testbed_trials(s, rules)
     # A thread of its own leaves the user's debugger, which follows this one, undisturbed.
     with ThreadPoolExecutor(1) as thread:

@@ -5,7 +5,7 @@ import hashlib
 import math
 import weakref
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.agents import Agent, per_segment
 from workbench.agents.optimal.tables import Tabled
@@ -14,7 +14,7 @@ from workbench.agents.rules import Rules
 from workbench.agents.stopping.contract import Stopping, StopRules
 from workbench.base.declare import InputError
 from workbench.base.declare.origin import is_built_in
-from workbench.engine.addresses import Needs
+from workbench.engine.addresses import Needs, observation_vectors
 from workbench.engine.agent_kernel import agent_kernel
 from workbench.engine.contract import AGENT, TESTBED
 from workbench.engine.luck_check import check_luck
@@ -23,15 +23,42 @@ from workbench.engine.testbed_kernel import testbed_kernel
 from workbench.experiment import Cell
 from workbench.kernels.compiler import Kernel, compiled
 from workbench.kernels.lanes import RuleError
-from workbench.kernels.layout import Constants, Floats, Layout, Shapes
+from workbench.kernels.layout import ARM_FEATURE_COUNT, Constants, Floats, Layout, Shapes
 from workbench.kernels.memory import KernelRule
+from workbench.kernels.reach import users_code_reads
 from workbench.testbeds import Problem, Testbed
 from workbench.testbeds.python import HostedTestbed
-from workbench.testbeds.rules import TestbedRules, no_noise, offer_nothing, stay
+from workbench.testbeds.rules import TestbedRules, no_noise, no_rows, stay
 
 # A sweep of the testbed has many cells with one table, which can take megabytes.
 _with_tables: weakref.WeakValueDictionary[Hashable, Floats] = weakref.WeakValueDictionary()
 _sound_luck: set[Hashable] = set()  # the kernels that have passed `check_luck`
+
+
+def reads_horizon(testbed: Testbed) -> bool:
+    """Tell whether a user's rule of the testbed reads `s.horizon`."""
+    return testbed.is_users_own() and users_code_reads("horizon", testbed.rules())
+
+
+def _layout(
+    run_fields: tuple[str, ...],
+    arm_fields: tuple[str, ...],
+    shapes: Shapes,
+    values: Constants,
+    problem: Problem,
+    checked: bool,
+    reads_horizon: bool,
+) -> tuple[Layout, Constants]:
+    """Return a part's layout and constants, with those that the engine adds for this problem.
+
+    Only a rule that reads the horizon gets it, so that any other run can go on when steps change.
+    """
+    if reads_horizon and "horizon" not in (*run_fields, *arm_fields, *shapes, *values):
+        values = {**values, "horizon": problem.horizon}
+    if problem.arm_features:
+        values = {**values, ARM_FEATURE_COUNT: problem.arm_features}
+    layout = Layout.of(run_fields, arm_fields, shapes, values, checked)
+    return replace(layout, has_offers=problem.has_offers, has_states=problem.has_states), values
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +94,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class TestbedPart(Part):
+    problem: Problem
     rules: TestbedRules
-    arms: int
-    features: int
     batch: int
     delay: int
     is_users_own: bool
@@ -78,61 +104,77 @@ class TestbedPart(Part):
     declared_sd: float  # the most that a reward's can be; NaN unless a user's testbed declares it
 
     @classmethod
-    def of(cls, testbed: Testbed) -> "TestbedPart":
-        arms = testbed.arm_count()
+    def of(cls, cell: Cell) -> "TestbedPart":
+        testbed, problem = cell.testbed, cell.problem
         shapes = testbed.shapes()
-        values = testbed.values()
-        layout = Layout.of(
+        layout, values = _layout(
             TESTBED.run_fields,
             TESTBED.arm_fields + testbed.all_arm_fields(),
             shapes,
-            values,
+            testbed.values(),
+            problem,
             checked=testbed.is_users_own(),
+            reads_horizon=reads_horizon(testbed),
         )
+        # With states, a mean is the value of all that follows a pull, and not its reward's mean.
+        pays_its_means = bool(testbed.own_rules()) and not problem.has_states
         return cls(
             f"the testbed {testbed.kind}",
             layout,
-            layout.pack(arms, shapes, values),
-            layout.vectors(arms, shapes),
+            layout.pack(problem.arms, shapes, values),
+            layout.vectors(problem.arms, shapes),
+            problem,
             testbed.rules(),
-            arms,
-            testbed.feature_count(),
             testbed.batch,
             testbed.delay,
             testbed.is_users_own(),
             testbed if isinstance(testbed, HostedTestbed) else None,
             testbed.own_rules(),
-            testbed.largest_sd() if testbed.own_rules() else math.nan,
+            testbed.largest_sd() if pays_its_means else math.nan,
         )
 
+    @property
+    def arms(self) -> int:
+        return self.problem.arms
+
+    @property
+    def features(self) -> int:
+        """The length of the context."""
+        return self.problem.features
+
+    @property
+    def _enters_one_hot(self) -> bool:
+        return self.problem.has_states and self.problem.is_one_hot
+
     def rule(self) -> KernelRule:
-        return testbed_kernel(self.layout, self.rules, bool(self.own_rules) and not self.hosted)
+        checks_means = bool(self.own_rules) and not self.hosted
+        return testbed_kernel(self.layout, self.rules, checks_means, self._enters_one_hot)
 
     def check_luck(self) -> None:
-        sizes = self.vectors, self.arms, self.features
-        check_luck(self.name, self.rules, self.layout, self.constants, *sizes)
+        check_luck(self.name, self.rules, self.layout, self.constants, self.vectors, self.problem)
 
     def place_of(self, rule: str) -> str:
         return self.own_rules.get(rule, "in its rules")
 
     @property
     def moves(self) -> bool:
-        return self.rules.move is not stay
+        return self.rules.move is not stay or self.rules.has_offers or self.rules.has_states
 
     @property
     def pays_by_noise(self) -> bool:
-        return self.rules.noise is not no_noise
+        return self.rules.noise is not no_noise and not self.rules.has_states
 
     @property
-    def offers(self) -> bool:
-        return self.rules.offer is not offer_nothing
+    def is_log(self) -> bool:
+        return self.rules.next_row is not no_rows
 
     @functools.cached_property
     def key(self) -> Hashable:
         """Equal for testbeds that give the same numbers."""
         numbers = hashlib.blake2b(self.constants.data).digest()
         python = self.hosted and self.hosted.unnamed()
-        return numbers, python, self.rules, self.arms, self.features, self.batch, self.delay
+        sizes = self.arms, self.features, self.batch, self.delay
+        return numbers, python, self.rules, sizes, self._enters_one_hot
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,8 +206,18 @@ def _laid_out(
         values = values | per_segment.copies_values(one_copy, problem.arms)
         size = one_copy.vectors(problem.arms, shapes)
         shapes = {**shapes, **per_segment.copies_shapes(size, problem.segments)}
-    layout = Layout.of(run_fields, arm_fields, shapes, values, checked=agent.is_users_own())
-    return layout, shapes, values
+    layout, constants = _layout(
+        run_fields,
+        arm_fields,
+        shapes,
+        values,
+        problem,
+        checked=agent.is_users_own(),
+        reads_horizon=(
+            not is_built_in(type(agent)) and users_code_reads("horizon", agent.rules(problem))
+        ),
+    )
+    return layout, shapes, constants
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,20 +264,23 @@ class AgentPart(Part):
 
     def check_luck(self) -> None:
         if not is_built_in(type(self.agent)):  # a formula forks its luck by itself
-            sizes = self.vectors, self.problem.arms, self.problem.features
-            check_luck(self.name, self.rules, self.layout, self.constants, *sizes)
+            state = self.layout, self.constants, self.vectors
+            check_luck(self.name, self.rules, *state, self.problem)
 
     def needs(self, testbed: TestbedPart) -> Needs:
         plain = self.layout.plain_vectors(testbed.arms)
         naming = self.agent.naming_field
         is_late = testbed.batch + testbed.delay > 1
+        observed = self.agent.context_vectors(self.problem)
+        if self.problem.has_offers or self.problem.arm_features:
+            observed = observation_vectors(self.problem)
         return Needs(
             stop=self.stop.vectors if self.stop else 0,
             run_fields=len(self.layout.run_fields),
             plain=plain,
             own=self.vectors,
-            aside=plain if testbed.offers and self.agent.context_vectors(self.problem) else 0,
-            late_context=self.agent.context_vectors(self.problem) if is_late else 0,
+            aside=plain if testbed.is_log and observed else 0,
+            late_context=observed if is_late else 0,
             naming_field=self.layout.start_of(naming, testbed.arms) if naming else None,
         )
 

@@ -1,20 +1,23 @@
 """What a traced run did and held, read from the rows of its tape."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.agents.moments import Moment
-from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS
+from workbench.agents.per_segment import every_copy
 from workbench.engine.contract import LEDGER, PULL
+from workbench.engine.jobs import tape
 from workbench.engine.lineup import Lineup
-from workbench.engine.strip import agent_field
-from workbench.kernels.layout import Floats, Layout
+from workbench.engine.strip import Strip, agent_field
+from workbench.engine.tape import TapeLayout
+from workbench.kernels.layout import EXTRAS, Floats, Layout
 
 Steps = NDArray[np.int64]
+NO_STEPS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,15 @@ class Record:
     """
 
     step: Steps
-    arm: Steps
+    arm: Steps  # the one that was pulled, from 0
+    own_choice: Steps  # the arm that the agent chose, which differs only if the pull was forced
     reward: Floats
-    regret: Floats
-    truth: Floats
+    regret: Floats  # the total so far
+    truth: Floats  # each arm's true mean
+    available: NDArray[np.bool_]  # whether each arm was on offer
+    arm_features: Floats  # [arm, feature]
+    next_segment: Steps  # this and the carry are 0 unless the testbed has states
+    carry: Floats
     choosing: Moment  # the agent as it chose, before it learned anything at this step
     learned: Moment
     # For a single step: the testbed's shaped fields, such as the weights drawn for this run.
@@ -106,38 +114,79 @@ def _fields(layout: Layout, vectors: Floats, arms: int) -> dict[str, Floats]:
 
 
 def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
-    """`rows` are from `jobs.tape`, for these steps: one row and one step, or several of each."""
+    """Return the record of rows from `jobs.tape`: one row and one step, or several of each."""
     part = lineup.agents[0]
-    arms = lineup.testbed.arms
-    features = lineup.testbed.features
-    pull, truth, segment, context, agent = np.split(
-        rows, np.cumsum([PULL_VECTORS, arms, 1, features]), axis=-1
-    )
-    before, after = np.split(agent, 2, axis=-1)
-    shared: dict[str, object] = {"truth": truth, "segment": segment[..., 0], "context": context}
-    shared |= part.agent.values(part.problem) | {"t": step, "problem": part.problem}
-    stopping = part.agent.stopping(part.problem)
+    problem, arms = part.problem, part.problem.arms
+    before, after = TapeLayout.of(lineup).split(rows)
+    truth, extras = before["truth"], before["extras"]
+    available = np.broadcast_to(True, truth.shape)
+    if problem.has_offers:
+        available = EXTRAS.field("available", extras, arms) > 0
+    arm_features = before["arm_features"].reshape(*truth.shape, problem.arm_features)
+    shared: dict[str, object] = {
+        "truth": truth,
+        "segment": before["segment"][..., 0],
+        "context": before["context"],
+        "available": available,
+        "arm_features": arm_features,
+    }
+    shared |= part.agent.values(problem) | {"t": step, "problem": problem}
+    stopping = part.agent.stopping(problem)
 
-    def moment(vectors: Floats) -> Moment:
-        ledger, stop, own = np.split(vectors, np.cumsum([LEDGER_VECTORS, lineup.needs[0].stop]), -1)
+    def moment(pieces: Mapping[str, Floats]) -> Moment:
         known: dict[str, object] = {
-            name: LEDGER.field(name, ledger, arms) for name in ("stopped_at", "named")
+            name: LEDGER.field(name, pieces["ledger"], arms) for name in ("stopped_at", "named")
         }
         rule = None
         if part.stop and stopping:
-            rule = SimpleNamespace(**stopping.constants, **_fields(part.stop.layout, stop, arms))
+            fields = _fields(part.stop.layout, pieces["stop"], arms)
+            rule = SimpleNamespace(**stopping.constants, **fields)
         return SimpleNamespace(
-            **known | {"stop_rule": rule} | shared | _fields(part.layout, own, arms)
+            **known | {"stop_rule": rule} | shared | _fields(part.layout, pieces["own"], arms)
         )
 
-    arm, reward = (PULL.field(name, pull, arms) for name in ("arm", "reward"))
-    regret = LEDGER.field("regret", before, arms)
-    if not part.problem.has_truth:
-        regret = np.full_like(regret, np.nan)
-    return Record(step, arm.astype(np.int64), reward, regret, truth, moment(before), moment(after))
+    arm, reward = (PULL.field(name, before["pull"], arms) for name in ("arm", "reward"))
+    regret = LEDGER.field("regret", before["ledger"], arms)
+    next_segment, carry = (
+        EXTRAS.field(name, extras, arms) if problem.has_states else np.zeros_like(reward)
+        for name in ("next_segment", "carry")
+    )
+    return Record(
+        step=step,
+        arm=arm.astype(np.int64),
+        own_choice=(before["own_choice"][..., 0] if lineup.forced else arm).astype(np.int64),
+        reward=reward,
+        regret=regret if problem.has_truth else np.full_like(regret, np.nan),
+        truth=truth,
+        available=available,
+        arm_features=arm_features,
+        next_segment=next_segment.astype(np.int64),
+        carry=carry,
+        choosing=moment(before),
+        learned=moment(after),
+    )
 
 
-def agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
+def trace_next_step(
+    lineup: Lineup, strip: Strip, uncompiled: bool = False
+) -> tuple[Record, Floats]:
+    """Take a strip of one run a step further. Return that step in full, and its row of the tape."""
+    if strip.memory is None:  # the run has not started
+        tape(lineup, strip, 0, NO_STEPS, uncompiled)
+    memory = strip.allocate(lineup)
+    marks = np.array([strip.step + 1])
+    shaped_before = _agent_shapes(lineup, memory)
+    rows = tape(lineup, strip, strip.step + 1, marks, uncompiled)
+    record = replace(read_tape(lineup, rows[0], marks[0]), drawn=_testbed_shapes(lineup, memory))
+    vars(record.choosing).update(shaped_before)
+    vars(record.learned).update(_agent_shapes(lineup, memory))
+    if lineup.agents[0].agent.has_copies():
+        for moment in (record.choosing, record.learned):
+            moment.copies = every_copy(moment, lineup.agents[0].layout)
+    return record, rows
+
+
+def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
     """A copy of what the first agent wants traced of its shaped fields, in the first block."""
     part = lineup.agents[0]
     names = (name for name, _ in part.layout.shaped_fields)
@@ -146,7 +195,7 @@ def agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
     return {name: values.copy() for name, values in wanted.items()}
 
 
-def testbed_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
+def _testbed_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
     """A copy of the first run's."""
     part = lineup.testbed
     run = memory[0, :, 0]

@@ -10,7 +10,7 @@ from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome
 from workbench.engine.lineup import Lineup
 from workbench.engine.pacer import Pacer
-from workbench.engine.parts import AgentPart, TestbedPart
+from workbench.engine.parts import AgentPart, TestbedPart, reads_horizon
 from workbench.engine.pools import Pool, Threads
 from workbench.engine.straight import goes_straight, straight_bytes
 from workbench.experiment import Cell, Experiment
@@ -26,14 +26,14 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
     """Agents share a testbed that moves, so that it moves once for all of them."""
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
-        testbed = TestbedPart.of(group[0].testbed)
+        testbed = TestbedPart.of(group[0])
         sharing: dict[int, list[Cell]] = {}  # by the size of a tile, which orders the sums
         alone = []
         for cell in group:
             # A user's agent may fail or crawl, and must take that with it when it is removed.
-            # A user's testbed may change when it pays, which other agents must not feel.
-            is_own = cell.agent.is_users_own() or cell.testbed.is_users_own()
-            if testbed.moves and not testbed.offers and not is_own:
+            # A pull may change a user's testbed or one with states, which others must not feel.
+            is_changed = testbed.is_users_own or testbed.rules.has_states or testbed.is_log
+            if testbed.moves and not is_changed and not cell.agent.is_users_own():
                 lineup = Lineup.of(experiment, testbed, [AgentPart.of(cell)])
                 sharing.setdefault(lineup.tile_blocks, []).append(cell)
             else:
@@ -125,7 +125,9 @@ def _chains(experiment: Experiment, cells: Sequence[Cell]) -> dict[Cell, list[Ce
     chains: dict[Hashable, list[Cell]] = {}
     for cell in cells:
         others = tuple(item for item in cell.setting.items() if item[0] != STEPS)
-        chains.setdefault((cell.agent_index, others, AgentPart.of(cell).key), []).append(cell)
+        horizon = cell.steps if reads_horizon(cell.testbed) else None
+        key = cell.agent_index, others, horizon, AgentPart.of(cell).key
+        chains.setdefault(key, []).append(cell)
     longest = {max(chain, key=lambda cell: cell.steps): chain for chain in chains.values()}
     return {cell: longest[cell] for cell in cells if cell in longest}
 

@@ -5,7 +5,7 @@ import functools
 from workbench.agents.stopping.contract import NO_ARM, StopRules, observe_nothing
 from workbench.engine.addresses import Tile, current_player, slot_at, tile_of, view, with_two_arms
 from workbench.engine.agent_kernel import still_running
-from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Mark
+from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, TracedStep
 from workbench.kernels.lanes import any_lane, where
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import KernelRule, struct_at
@@ -36,7 +36,7 @@ def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
                 else:
                     observe_pull(tile, slot, player.stop_at)
         looks = is_due(view(layout, tile, 0, player.stop_at), t, job.batch)
-        is_traced = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
+        is_traced = job.marks != 0 and struct_at(TracedStep, job.marks, 0).step == t
         if not (looks or is_traced):
             return 0
         for block in range(tile.blocks):

@@ -2,18 +2,17 @@
 
 import bisect
 import contextlib
-import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from workbench.agents.per_segment import every_copy
-from workbench.engine.addresses import VECTOR_BYTES, slot_at
+from workbench.engine.addresses import VECTOR_BYTES, observation_vectors, slot_at
 from workbench.engine.contract import CHOOSE, TESTBED
+from workbench.engine.forced import ForcedPulls
 from workbench.engine.jobs import PreparedJob, tape
 from workbench.engine.lineup import Lineup
 from workbench.engine.pulls import NO_PULLS, Pulls
-from workbench.engine.records import History, Record, Steps, agent_shapes, read_tape, testbed_shapes
+from workbench.engine.records import NO_STEPS, History, Record, Steps, read_tape, trace_next_step
 from workbench.engine.strip import Strip, agent_field
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
@@ -26,20 +25,21 @@ _HISTORY_VALUES = 40_000  # steps × (arms + features) kept for each doubling of
 _TAPE_VALUES = 2_000_000
 _KEPT_STEPS = 20_000  # whose pulls are kept one by one
 _WEIGHTS_APART = 1.08  # each step whose weights are kept is so many times the one before
-_NO_MARKS = np.empty(0, np.int64)
 REDRAWS = 4096
 
 
 class Tracer:
-    def __init__(self, experiment: Experiment, cell: Cell, run: int) -> None:
-        """`run` counts from 0."""
+    def __init__(
+        self, experiment: Experiment, cell: Cell, run: int, forced: Sequence[int] | None = None
+    ) -> None:
         self.cell = cell
         self.run = run
-        self._lineup = Lineup.of_cell(experiment, cell)
+        pulls = None if forced is None else ForcedPulls.of(cell.problem, forced)
+        self._lineup = Lineup.of_cell(experiment, cell, pulls)
         self._head = self._fresh()  # the furthest step reached
         self._cursor = self._fresh()  # just before the step last looked at
         self._checkpoints = [self._fresh()]
-        width = cell.problem.arms + cell.problem.features
+        width = cell.problem.arms + observation_vectors(cell.problem) - 1
         self._spacing = 64 if self._lineup.hosts_python else max(16, 20_000 // width)
         self._dense = 2 ** min(11, (_HISTORY_VALUES // width).bit_length())
         self._history: list[History] = []
@@ -104,7 +104,8 @@ class Tracer:
         pulls = Pulls(record.arm, record.reward)
         if self.cell.problem.features:
             paid = record.truth[np.arange(len(record.arm)), record.arm]
-            best = np.where(paid == record.truth.max(1), record.arm, record.truth.argmax(1))
+            offered = np.where(record.available, record.truth, -np.inf)
+            best = np.where(paid == offered.max(1), record.arm, offered.argmax(1))
             pulls = Pulls(record.arm, record.reward, record.choosing.segment.astype(np.int64), best)
         self._pulled = self._pulled.then(pulls)
 
@@ -142,19 +143,7 @@ class Tracer:
     def _traced(self, step: int) -> tuple[Record, Floats]:
         while self.reached < step:
             self.extend(step)
-        marks = np.array([step])
-        strip = self._before(step)
-        shaped_before = agent_shapes(self._lineup, strip.allocate(self._lineup))
-        rows = tape(self._lineup, strip, step, marks)
-        memory = strip.allocate(self._lineup)
-        record = read_tape(self._lineup, rows[0], marks[0])
-        record = dataclasses.replace(record, drawn=testbed_shapes(self._lineup, memory))
-        record.choosing.__dict__.update(shaped_before)
-        record.learned.__dict__.update(agent_shapes(self._lineup, memory))
-        if self.cell.agent.has_copies():
-            for moment in (record.choosing, record.learned):
-                moment.copies = every_copy(moment, self._lineup.agents[0].layout)
-        return record, rows
+        return trace_next_step(self._lineup, self._before(step))
 
     def _before(self, step: int) -> Strip:
         """A strip that is free to use, at the step before this one."""
@@ -162,7 +151,7 @@ class Tracer:
         if not self._checkpoints[at].step <= self._cursor.step < step:
             self._cursor = self._checkpoints[at].copy()
         if self._cursor.step < step - 1 or self._cursor.memory is None:
-            tape(self._lineup, self._cursor, step - 1, _NO_MARKS)
+            tape(self._lineup, self._cursor, step - 1, NO_STEPS)
         try:
             return self._cursor.copy()
         except TypeError:
@@ -176,7 +165,7 @@ class Tracer:
             return None
         blocks = max(1, min(REDRAWS // WIDTH, 40_000 // arms, 500_000 // lineup.block_vectors))
         before, after = self._before(step), self._before(step)
-        tape(lineup, after, step, _NO_MARKS)
+        tape(lineup, after, step, NO_STEPS)
         copies = Strip(range(blocks * WIDTH), step - 1)
         memory = copies.allocate(lineup)
         agent = lineup.places[0].ledger

@@ -11,7 +11,9 @@ from typing import Any, TypeVar
 
 from workbench.base.background import waiting
 from workbench.kernels import cache, machine
+from workbench.kernels.advice import explain_unplaced
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
+from workbench.kernels.lanes import RuleError
 from workbench.kernels.memory import PROTOTYPE, KernelRule
 
 T = TypeVar("T")
@@ -88,7 +90,10 @@ def _compile(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
     from workbench.kernels.translate import translate
 
     translation = translate(rule, symbol)
-    code = machine.object_code(translation.module)
+    try:
+        code = machine.object_code(translation.module)
+    except RuleError as error:
+        raise RuleError(explain_unplaced(str(error), rule)) from error
     if found.opaque or translation.holds_addresses:
         _kept_alive.append((found, translation.source))
     else:

@@ -4,7 +4,7 @@ import ctypes
 import functools
 from typing import Any
 
-from workbench.kernels.advice import NO_LIBRARIES
+from workbench.kernels.advice import NO_EFFECTS, NO_LIBRARIES
 from workbench.kernels.lanes import RuleError
 
 _C_LIBRARY = (
@@ -60,9 +60,7 @@ def _optimised(module: Any) -> Any:
     for symbol in (*module.functions, *module.global_variables):
         is_available = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY
         if symbol.is_declaration and not is_available:
-            raise RuleError(
-                f"a compiled rule cannot raise, print or allocate ({symbol.name}); {NO_LIBRARIES}"
-            )
+            raise RuleError(f"{NO_EFFECTS} ({symbol.name}); {NO_LIBRARIES}")
     # Left alone, a store of `where(c, new, old)` becomes a masked store, which AMD processors
     # before AVX-512 take dozens of cycles over.
     return llvm.parse_assembly(str(module).replace("  store <", "  store volatile <"))

@@ -42,18 +42,18 @@ def names_in(code: CodeType) -> Names:
         for step, following in itertools.pairwise(steps):
             if step.opname == "LOAD_GLOBAL":
                 global_names.append(step.argval)
-            elif _reads_attribute(step):
+            elif reads_attribute(step):
                 attributes.append(step.argval)
             elif step.opname != "LOAD_DEREF":
                 continue
-            if not _reads_attribute(following):
+            if not reads_attribute(following):
                 passed_on.add(step.argval)
     return Names(
         tuple(dict.fromkeys(global_names)), tuple(dict.fromkeys(attributes)), frozenset(passed_on)
     )
 
 
-def _reads_attribute(step: dis.Instruction) -> bool:
+def reads_attribute(step: dis.Instruction) -> bool:
     return step.opname in ("LOAD_ATTR", "LOAD_METHOD")
 
 

@@ -4,12 +4,20 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, models, register_model, type_callable, typeof_impl
+from numba.extending import (
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+)
 
-from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
 from workbench.kernels import memory
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import ARM_FEATURE_COUNT, EXTRAS, Layout
+from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
 from workbench.kernels.row_types import (
     FLOAT,
     INT,

@@ -5,10 +5,18 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, models, register_model, type_callable, typeof_impl
+from numba.extending import (
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+)
 
-from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
 from workbench.kernels import memory
+from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
 from workbench.kernels.vector_types import I64, define
 
 INT = types.int64

@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 
 # Importing the two modules of types registers them with numba.
 from workbench.kernels import numba_internals, state_types, struct_types  # noqa: F401
-from workbench.kernels.advice import NO_LIBRARIES, gist
+from workbench.kernels.advice import NO_LIBRARIES, explain_report, explain_unplaced
 from workbench.kernels.lanes import RuleError
 from workbench.kernels.snapshot import Snapshot
 
@@ -40,10 +40,11 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
             to_cfunc = numba.cfunc("int64(int64, int64)", **numba_internals.COMPILE_OPTIONS)
             compiled = to_cfunc(source.kernel)
     except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
-        raise RuleError(gist(str(error))) from error
+        raise RuleError(explain_report(str(error), rule)) from error
     except (AttributeError, AssertionError, NotImplementedError) as error:
         # numba's versions of NumPy's functions take any argument for an array.
-        raise RuleError(f"{NO_LIBRARIES} ({type(error).__name__}: {error})") from error
+        cause = f"{NO_LIBRARIES} ({type(error).__name__}: {error})"
+        raise RuleError(explain_unplaced(cause, rule)) from error
     module = llvm.parse_assembly(compiled.inspect_llvm().replace(" noinline", " alwaysinline"))
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration:

@@ -15,7 +15,12 @@ from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from workbench.kernels import lanes
 from workbench.kernels.lanes import WIDTH
-from workbench.kernels.numba_internals import SAFE_CONVERSION, declare_function, signature, type_calls
+from workbench.kernels.numba_internals import (
+    SAFE_CONVERSION,
+    declare_function,
+    signature,
+    type_calls,
+)
 
 F64 = ir.DoubleType()
 I64 = ir.IntType(64)

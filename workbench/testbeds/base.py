@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -143,15 +143,19 @@ class Testbed(Spec):
         """All that the rules read from `s`: the constants, the first means and the drift's."""
         means = self.first_means()
         drift = self.motion()
-        own = {name: getattr(self, name) for name in self.own_params()}
         return {
-            **{name: one for name, one in own.items() if isinstance(one, int | float | tuple)},
+            **self._own_values(),
             "start": means.values() if isinstance(means, Draw) else means,
             "lowest": self.mean_range[0],
             "highest": self.mean_range[1],
             **self.constants(),
             **(drift.constants(isinstance(means, Draw)) if drift else {}),
         }
+
+    def _own_values(self) -> Constants:
+        """Return the numeric parameters that a user's class has added."""
+        own = {name: getattr(self, name) for name in self.own_params()}
+        return {name: one for name, one in own.items() if isinstance(one, int | float | tuple)}
 
     def all_arm_fields(self) -> tuple[str, ...]:
         drift = self.motion()
@@ -160,6 +164,10 @@ class Testbed(Spec):
     def feature_count(self) -> int:
         """The length of the context; 0 if there is none."""
         return len(self.context_features())
+
+    def arm_feature_count(self) -> int:
+        """Return the length of each arm's feature vector, or 0 if the arms have none."""
+        return 0
 
     def context_features(self) -> tuple[Feature, ...]:
         return ()
@@ -310,7 +318,25 @@ class Testbed(Spec):
             len(self.segment_names()),
             self.is_one_hot(),
             is_rate=self.is_rate(),
+            **self._extras(),
         )
+
+    def _extras(self) -> dict[str, Any]:
+        """Return the fields of a `Problem` that describe offers, arm features and states."""
+        rules = self.rules()
+        if rules.has_states and (self.batch > 1 or self.delay):
+            raise refuse(
+                "delay" if self.delay else "batch",
+                f"on the {self.kind} testbed a pull decides the next state, so its reward cannot "
+                "arrive late",
+                batch=1,
+                delay=0,
+            )
+        return {
+            "has_offers": rules.has_offers,
+            "arm_features": self.arm_feature_count(),
+            "has_states": rules.has_states,
+        }
 
 
 TESTBEDS: Kinds[Testbed] = Kinds(Testbed, "testbed")

@@ -30,7 +30,7 @@ class Contextual(Testbed):
         return ()
 
     def values(self) -> Constants:
-        return self.constants()
+        return {**self._own_values(), **self.constants()}
 
     def likely(self, horizon: int) -> Interval:
         low, high = self.mean_span()
@@ -50,6 +50,7 @@ class Contextual(Testbed):
             features=self.feature_count(),
             segments=len(self.segment_names()),
             is_one_hot=self.is_one_hot(),
+            **self._extras(),
         )
 
 
@@ -66,7 +67,7 @@ class Synthetic(Contextual):
         return TestbedRules(start, Gaussian.pay, move, noise=normal_noise)
 
     def values(self) -> Constants:
-        return {**self.constants(), "sd": (self.reward_sd() or 0.0,)}
+        return {**super().values(), "sd": (self.reward_sd() or 0.0,)}
 
     def bounds(self) -> Interval | None:
         return (0.0, 1.0) if self.reward_sd() is None else None

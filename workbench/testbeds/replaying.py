@@ -55,12 +55,12 @@ def _row_at(s: State, position: Lanes) -> tuple[Lanes, Mask]:
     return row, is_offered
 
 
-def _offer(s: State, luck: Bits) -> None:
+def _next_row(s: State, luck: Bits) -> None:
     looking = s.waiting > 0.0
     row = lanes(s.row[0])
     while any_lane(looking):
         found, is_offered = _row_at(s, s.position)
-        is_taken = looking & is_offered & ((s.wanted < 0.0) | (s.arm_of[found] == s.wanted))
+        is_taken = looking & is_offered & ((s.sought < 0.0) | (s.arm_of[found] == s.sought))
         s.position = s.position + lanes(looking)
         row = where(is_taken, found, row)
         looking = looking & ~is_taken
@@ -79,7 +79,7 @@ def _know_no_means(s: State, luck: Bits) -> None:
         s.means[a] = math.nan
 
 
-RULES = TestbedRules(_know_no_means, _pay, offer=_offer)
+RULES = TestbedRules(_know_no_means, _pay, next_row=_next_row)
 
 
 @dataclass(frozen=True, eq=False)

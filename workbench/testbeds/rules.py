@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from workbench.kernels.lanes import Bits, Lanes, Numbers, Row, State, lanes
+from workbench.kernels.lanes import Bits, Lanes, Numbers, Real, Row, State, lanes
+from workbench.kernels.memory import extras, has_states
 from workbench.kernels.streams import fork
 
 Place = Callable[[State, Bits], None]
@@ -21,8 +22,28 @@ def gap_to_best(s: State, mean: Lanes, reward: Lanes, t: int) -> Lanes:
     return s.best - mean
 
 
-def offer_nothing(s: State, luck: Bits) -> None:
-    pass
+def no_rows(s: State, luck: Bits) -> None:
+    """Stand in for `next_row` on a testbed that is no log."""
+
+
+def all_available(s: State, offers: Row, t: int, luck: Bits) -> None:
+    """Put every arm on offer."""
+    for a in range(s.arms):
+        offers[a] = 1.0
+
+
+def go_to(s: State, segment: Real, carry: Real) -> None:
+    """Set the segment of the next step. A testbed with states calls it from `start` and `pay`.
+
+    Args:
+        s: the testbed's state.
+        segment: the next state, from 0.
+        carry: how much the next state's value counts for this pull. It is 1 if the episode goes on,
+            0 if it has ended, and −1 if the turn passes to an opponent.
+    """
+    if has_states(s):
+        extras(s).next_segment = segment
+        extras(s).carry = carry
 
 
 def no_noise(s: State, steps: Row) -> None:
@@ -34,27 +55,46 @@ def paid_by_noise(is_coin: bool, mean: Lanes, noise: Lanes) -> Lanes:
 
 
 class TestbedRules(NamedTuple):
-    """Beside its own fields, a testbed's state has `means`, `best`, `segment` and `context`.
+    """The functions of a testbed that the engine calls.
 
-    `start` lays out `s.means`. Before each step, `move` may change them and draw a context; it
-    returns whether the means changed. `pay` gives the reward of a pull, and `loss` what that pull
-    adds to the regret.
+    Each gets the state `s`, which has the testbed's own fields, `means`, `best`, `segment` and
+    `context`. If `Testbed.arm_feature_count` is above 0, it also has `arm_features[arm][j]`, which
+    `start` or `move` fills in.
 
-    The commonest rewards need no `pay`, which saves the engine a pass over the runs: `noise` fills
-    a row with the noise of the next steps, from the luck in the row's even places. A reward is then
-    the mean plus the noise or, with `is_coin`, 1 where the noise is below the mean.
-
-    A log knows the reward of one arm only. Where `s.waiting` is 1, its `offer` sets the next row's
-    context and `s.logged`, that row's arm. It is called until the agent chooses the logged arm.
+    Attributes:
+        start: sets `s.means` before the first step.
+        pay: returns the reward of a pull.
+        move: runs before each step, and may change the means or draw a context. It returns whether
+            the means changed.
+        loss: returns what a pull adds to the regret.
+        next_row: is for a replayed log, which knows the reward of only one arm in each row. For
+            each run whose `s.waiting` is 1, it sets the context of the next row, and `s.logged` to
+            that row's arm. The engine calls it until the agent chooses the logged arm.
+        noise: takes the place of `pay` for the commonest rewards, which saves a pass over the runs.
+            It fills a row with the noise of the next steps, from the luck in the row's even places.
+        is_coin: says that a reward is 1 where the noise is below the mean, and else 0. Otherwise it
+            is the mean plus the noise.
+        available: runs after `move`, and fills a row with 1 for each arm on offer and 0 for the
+            others. At least one arm must be on offer. Regret counts against the best of them.
+        has_states: says that `pay` decides the next segment, with `go_to`. Each agent then plays
+            its own copy of the testbed. The engine enters that segment before the next `move`.
+            It calls `available` for it right after `pay`, so that `learn` can see those offers.
     """
 
     start: Place
     pay: Pay
     move: Move = stay
     loss: Callable[[State, Lanes, Lanes, int], Lanes] = gap_to_best
-    offer: Callable[[State, Bits], None] = offer_nothing
+    next_row: Callable[[State, Bits], None] = no_rows
     noise: Noise = no_noise
     is_coin: bool = False
+    available: Callable[[State, Row, int, Bits], None] = all_available
+    has_states: bool = False
+
+    @property
+    def has_offers(self) -> bool:
+        """Whether some arms may be missing at a step."""
+        return self.available is not all_available
 
 
 def place_listed(s: State, luck: Bits) -> None:

@@ -3,9 +3,11 @@
 import math
 
 from workbench.agents.choosing import (
-    argmax,
+    argmax_on_offer,
     entered,
     new_race,
+    offer_count,
+    on_offer,
     pick_by_chance,
     pick_largest,
     pick_winner,
@@ -209,14 +211,15 @@ class SquareCb(LinearAgent):
 
     @staticmethod
     def pick(s: State, t: int, luck: Bits) -> Lanes:
-        leader = argmax(s.level, luck)
+        leader = argmax_on_offer(s, s.level, luck)
         for a in range(s.arms):
             s.score[a] = response(s, s.level[a])[0]
         lead = s.score[leader]
         rest = lanes(1.0)
-        greed = s.gamma * math.sqrt(t)
+        greed, count = s.gamma * math.sqrt(t), offer_count(s)
         for a in range(s.arms):
-            s.score[a] = where(leader == a, 0.0, 1.0 / fma(greed, lead - s.score[a], s.arms))
+            chance = 1.0 / fma(greed, lead - s.score[a], count)
+            s.score[a] = where((leader == a) | ~on_offer(s, a), 0.0, chance)
             rest -= s.score[a]
         s.score[leader] = rest
         s.leader = leader

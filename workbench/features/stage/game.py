@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.agents.yardsticks import FixedMix
+from workbench.agents.yardsticks import Random
 from workbench.base.data_table import Table, table
 from workbench.base.declare import InputError
 from workbench.engine.driver import arrived_by
@@ -51,18 +51,20 @@ class Game:
         problem = experiment.cells[0].problem
         if not problem.has_truth:
             raise InputError("a replayed log has no truth to play against; set Mode to resample")
+        if problem.has_offers or problem.has_states:
+            raise InputError("the game needs a testbed with no states and every arm on offer")
         if problem.features and not problem.segments:
             raise InputError(
                 "no context comes twice on this testbed, so a player would have nothing to go by; "
                 "the game needs segments, or a testbed without a context"
             )
         short = experiment.replace(steps=min(steps, experiment.steps, MOST_PULLS), score_from=1)
-        loyal = short.replace(agents=[FixedMix(probabilities=tuple(one)) for one in np.eye(arms)])
+        (anyone,) = short.replace(agents=[Random()]).cells
 
-        def played(cell: Cell) -> Record:
-            return next(Tracer(short, cell, run).records(short.steps))
+        def played(cell: Cell, forced: list[int] | None = None) -> Record:
+            return next(Tracer(short, cell, run, forced).records(short.steps))
 
-        by_arm = [played(cell) for cell in loyal.cells]
+        by_arm = [played(anyone, forced=[arm]) for arm in range(arms)]
         rewards = np.stack([record.reward for record in by_arm], axis=1)
         rivals = {}
         for cell in short.cells:

@@ -19,8 +19,8 @@ from workbench.engine.contract import (
     AGENT,
     CHOOSE,
     LEDGER,
+    NEXT_ROW,
     NO_MATCH,
-    OFFER,
     PULL,
     TESTBED,
     Job,
@@ -39,7 +39,7 @@ def _begin(job: Job) -> None:
     for block in range(tile.blocks):
         testbed = view(TESTBED, tile, block, 0)
         testbed.waiting = testbed.live
-        testbed.wanted = ANY_ARM
+        testbed.sought = ANY_ARM
         testbed.position = view(LEDGER, tile, block, player.ledger_at).position
         own = vectors(tile, block, player.own_at, player.aside_vectors)
         aside = vectors(tile, block, player.aside_at, player.aside_vectors)
@@ -70,12 +70,12 @@ def _keep_matches(job: Job) -> bool:
     return waits
 
 
-def _offer_rows(job: Job) -> None:
+def _show_rows(job: Job) -> None:
     player = current_player(job)
     address = address_of(job)
     for attempt in range(MOST_ATTEMPTS):
         job.attempt = attempt
-        call(job.testbed_kernel, address, OFFER)
+        call(job.testbed_kernel, address, NEXT_ROW)
         if player.aside_vectors:
             call(player.kernel, address, CHOOSE)
         if job.fault or not _keep_matches(job):
@@ -90,9 +90,9 @@ def _choose_once(job: Job) -> None:
     call(player.kernel, address_of(job), CHOOSE)
     slot = slot_at(job, player, job.step)
     for block in range(tile.blocks):
-        view(TESTBED, tile, block, 0).wanted = view(PULL, tile, block, slot).arm
+        view(TESTBED, tile, block, 0).sought = view(PULL, tile, block, slot).arm
     if not job.fault:
-        _offer_rows(job)
+        _show_rows(job)
 
 
 def _choose_for_each_row(job: Job) -> None:
@@ -100,7 +100,7 @@ def _choose_for_each_row(job: Job) -> None:
     start, first, blocks = job.tile, job.first_block, job.tile_blocks
     for block in range(blocks):
         narrow_to_block(job, start, first, block)
-        _offer_rows(job)
+        _show_rows(job)
         if job.fault:
             break
     job.tile, job.first_block, job.tile_blocks = start, first, blocks
