@@ -41,7 +41,9 @@ def test_no_other_file_imports_from_inside_numba():
             for node in ast.walk(ast.parse(text)):
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     for name in node.names:
-                        imported.setdefault(getattr(node, "module", name.name), set()).add(file.name)
+                        imported.setdefault(getattr(node, "module", name.name), set()).add(
+                            file.name
+                        )
     inside = {name for name in imported if name and name.startswith("numba.")} - {"numba.extending"}
     assert set().union(*(imported[name] for name in inside)) == {"numba_internals.py"}
 
@@ -56,7 +58,9 @@ def test_a_call_can_be_typed_and_can_use_a_declared_function():
 
     def emit(context, builder, signature, args):
         kind = ir.FunctionType(args[0].type, [args[0].type])
-        return builder.call(internals.declare_function(builder.module, kind, "llvm.ctpop.i64"), args)
+        return builder.call(
+            internals.declare_function(builder.module, kind, "llvm.ctpop.i64"), args
+        )
 
     typed = internals.signature(types.int64, types.int64)
     internals.type_calls(ones_in, lambda given: typed if len(given) == 1 else None)

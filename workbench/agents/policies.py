@@ -13,10 +13,11 @@ from workbench.agents.choosing import (
     softmax,
     softmax_on_offer,
 )
+from workbench.agents.mixins import AUTO, Estimating, Scaling, scaled, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
-from workbench.agents.traits import AUTO, Estimating, Scaling, scaled, update_estimate
+from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, where
@@ -30,7 +31,7 @@ NARENDRA = "Narendra and Thathachar (1989)"
 
 class Policy(Agent):
     group = Group.POLICIES
-    score_name = "Probability"
+    traits = Traits(keeps_chances=True)
 
     @staticmethod
     def start(s: State, luck: Bits) -> None:
@@ -42,7 +43,7 @@ class Policy(Agent):
         return pick_by_chance(s, s.score, luck)
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
-        return super().grounds(m) if isinstance(self, Estimating) else {}
+        return super().grounds(m) if self.traits.keeps_estimates else {}
 
     def working(self, m: Moment, arm: int) -> str:
         return f"π = {numeral(m.score[arm])}"

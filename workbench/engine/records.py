@@ -141,7 +141,7 @@ def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
         if part.stop and stopping:
             fields = _fields(part.stop.layout, pieces["stop"], arms)
             rule = SimpleNamespace(**stopping.constants, **fields)
-        return SimpleNamespace(
+        return Moment(
             **known | {"stop_rule": rule} | shared | _fields(part.layout, pieces["own"], arms)
         )
 

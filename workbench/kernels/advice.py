@@ -134,7 +134,9 @@ def _bad_result(cause: str, functions: list[FunctionType]) -> str:
         remedy = "index(s, a, t) must be written, and must return one number for the arm a"
     elif "none" in call[2].split(", "):
         name = "choose"
-        remedy = "choose(s, t, luck) must be written, and must return an arm; or inherit from Indexed"
+        remedy = (
+            "choose(s, t, luck) must be written, and must return an arm; or inherit from Indexed"
+        )
     elif call[2].startswith("State("):
         name = call[1]
         remedy = f"{name} does something that a compiled rule cannot; use only numbers and fields"

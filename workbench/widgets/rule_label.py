@@ -1,4 +1,4 @@
-"""A rule, typeset, whose symbols explain themselves under the pointer."""
+"""Shows an agent's rule as typeset mathematics, with a tooltip for each symbol."""
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
@@ -17,12 +17,16 @@ _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentF
 
 
 class RuleLabel(QWidget):
-    """Shows `Maths` typeset, shrunk to its width if need be, and any other text as it is."""
+    """Shows `Maths` typeset, and shrunk to fit if necessary. Any other text is shown as it is.
+
+    Args:
+        rule: The text to show at first.
+        pixels: The size of the typeset font, before any magnification.
+    """
 
     _may_typeset = False  # loading the typesetter must not hold up the window
 
     def __init__(self, rule: str = "", pixels: float = 16) -> None:
-        """`pixels` is the size of the typeset font, before the presenter's magnification."""
         super().__init__()
         self._pixels = pixels
         self._rule = ""
@@ -60,7 +64,7 @@ class RuleLabel(QWidget):
         return [typeset(line, self._pixels * look().magnification) for line in self._rule.lines]
 
     def _placed(self, width: int) -> tuple[float, list[tuple[TypesetFormula, float]]]:
-        """The scale that fits a width, and each line with its baseline before scaling."""
+        """Return the scale that fits a width, and each line with its baseline before scaling."""
         lines = self._lines()
         widest = max([1.0, *(line.width for line in lines)])
         placed = []
@@ -104,7 +108,7 @@ class RuleLabel(QWidget):
                 painter.drawLine(under.bottomLeft(), under.bottomRight())
 
     def explained_symbols(self) -> list[tuple[str, QPointF]]:
-        """Each symbol that has a meaning, and its middle in this widget."""
+        """Return each symbol that has a meaning, with the position of its centre in this widget."""
         scale, placed = self._placed(self.width())
         return [
             (symbol, (box.center() + QPointF(0, baseline)) * scale + QPointF(_MARGIN, _MARGIN))

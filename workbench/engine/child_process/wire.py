@@ -1,4 +1,4 @@
-"""Pickling between the window and its child process."""
+"""Pickles the messages between the window and its child process."""
 
 import io
 import pickle
@@ -11,23 +11,32 @@ from workbench.agents.plugins import classes_of, origin_of
 
 
 class Wire:
-    """One end. What both ends hold already goes as a reference, and so keeps its identity."""
+    """One end of the connection between two processes.
+
+    An object that both ends already hold is sent as a reference, so it keeps its identity.
+    """
 
     def __init__(self) -> None:
         self._held: dict[str, list[Any]] = {}
         self._places: dict[str, dict[int, int]] = {}
 
     def hold(self, group: str, objects: Iterable[Any]) -> None:
-        """Both ends must do this between the same two messages, with corresponding objects."""
+        """Send these objects as references from now on, in place of the group's earlier ones.
+
+        Both ends must call this between the same two messages, with matching objects in the same
+        order.
+        """
         self._held[group] = list(objects)
         self._places[group] = {id(one): at for at, one in enumerate(self._held[group])}
 
     def pack(self, message: Any) -> bytes:
+        """Return the message as bytes."""
         buffer = io.BytesIO()
         _Pickler(buffer, self._places).dump(message)
         return buffer.getvalue()
 
     def unpack(self, packed: bytes) -> Any:
+        """Return the message that the other end packed."""
         return _Unpickler(io.BytesIO(packed), self._held).load()
 
 
@@ -43,7 +52,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return None
 
     def reducer_override(self, value: Any) -> Any:
-        """A plug-in runs again at the other end, since its globals may not be fit to pickle."""
+        """Send a plug-in's class as its file, to be run again, since its globals may not pickle."""
         if isinstance(value, type) and (plugin := origin_of(value)):
             return _class_from, (plugin, vars(value)["kind"], value.__qualname__)
         return super().reducer_override(value)

@@ -1,4 +1,4 @@
-"""A lesson's words: Markdown, with maths, live numbers and sliders set into it."""
+"""A lesson's text: Markdown, with formulas, live numbers and sliders in it."""
 
 import functools
 import html
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import formatted, numeral
-from workbench.features.lessons.expression import Expression, Scope
+from workbench.features.lessons.expression import LessonExpression, Scope
 from workbench.features.lessons.faults import LessonError
 
 if TYPE_CHECKING:
@@ -31,17 +31,19 @@ _SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
 
 
 @dataclass(frozen=True, eq=False)
-class Live:
+class LiveNumber:
     """A number or a word that is worked out as the scene runs."""
 
-    expression: Expression
+    expression: LessonExpression
     style: str  # such as ".1%"; with none, a few significant digits
 
     @property
     def key(self) -> str:
+        """What identifies it in `Numbers`."""
         return f"{self.expression.text}:{self.style}"
 
     def text(self, scope: Scope) -> str:
+        """Work it out, and write it in its style."""
         if isinstance(word := self.expression.value(scope), str):
             return word
         number = self.expression.number(scope)
@@ -49,12 +51,15 @@ class Live:
 
 
 @dataclass(frozen=True, eq=False)
-class Maths:
-    pieces: tuple[str | Live, ...]  # LaTeX
+class LatexFormula:
+    """A formula, which may hold live numbers."""
+
+    pieces: tuple[str | LiveNumber, ...]  # LaTeX
     display: bool  # on a line of its own
     line: int
 
     def latex(self, numbers: Numbers) -> str:
+        """Return its LaTeX, with the live numbers filled in."""
         return "".join(
             piece if isinstance(piece, str) else _as_latex(numbers[piece.key])
             for piece in self.pieces
@@ -62,28 +67,30 @@ class Maths:
 
 
 def _as_latex(number: str) -> str:
-    return r"\text{" + number + "}"  # or a sign and a comma would be spaced as operators
+    return r"\text{" + number + "}"  # as maths, a sign or a comma would get space around it
 
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    pieces: tuple[str | Live | Maths, ...]  # the strings are HTML that we made
+    """A stretch of text with no slider in it."""
 
-    def maths(self) -> list[Maths]:
-        return [piece for piece in self.pieces if isinstance(piece, Maths)]
+    pieces: tuple[str | LiveNumber | LatexFormula, ...]  # the strings are safe HTML
 
-    def lives(self) -> Iterator[Live]:
+    def maths(self) -> list[LatexFormula]:
+        return [piece for piece in self.pieces if isinstance(piece, LatexFormula)]
+
+    def live_numbers(self) -> Iterator[LiveNumber]:
         for piece in self.pieces:
-            inner = piece.pieces if isinstance(piece, Maths) else [piece]
-            yield from (one for one in inner if isinstance(one, Live))
+            inner = piece.pieces if isinstance(piece, LatexFormula) else [piece]
+            yield from (one for one in inner if isinstance(one, LiveNumber))
 
     def html(self, numbers: Numbers, typeset: Callable[[str, bool], str]) -> str:
-        """`typeset` turns LaTeX, and whether it stands alone, into HTML."""
+        """Return it as HTML. `typeset` is given a formula's LaTeX and whether it stands alone."""
         parts = []
         for piece in self.pieces:
-            if isinstance(piece, Live):
+            if isinstance(piece, LiveNumber):
                 parts.append(f'<span class="live">{html.escape(numbers[piece.key])}</span>')
-            elif isinstance(piece, Maths):
+            elif isinstance(piece, LatexFormula):
                 parts.append(typeset(piece.latex(numbers), piece.display))
             else:
                 parts.append(piece)
@@ -92,6 +99,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class SliderPlace:
+    """The place in the text at which a slider stands."""
+
     name: str
     line: int
 
@@ -104,7 +113,7 @@ def passages(prose: Prose) -> list[Passage]:
 
 
 def _live_rule(state: "StateInline", silent: bool) -> bool:
-    """Taken whole, so that the stars and underscores of arithmetic are not read as emphasis."""
+    """Read {{…}} as one token, so that its stars and underscores are not taken for emphasis."""
     if not state.src.startswith("{{", state.pos):
         return False
     found = LIVE.match(state.src, state.pos, state.posMax)
@@ -116,7 +125,7 @@ def _live_rule(state: "StateInline", silent: bool) -> bool:
 
 @functools.cache
 def markdown() -> "MarkdownIt":
-    """It knows no HTML, links or pictures, so a lesson can reach nothing outside itself."""
+    """Return the parser. It reads no HTML, links or pictures, so text can load nothing."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.front_matter import front_matter_plugin
@@ -130,16 +139,19 @@ def markdown() -> "MarkdownIt":
 
 
 def line_of(node: "SyntaxTreeNode") -> int:
+    """Return the line on which a node starts, from 1."""
     return node.map[0] + 1 if node.map else 1
 
 
 class ProseReader:
+    """Turns Markdown's nodes into passages. `known` are the names that live numbers may use."""
+
     def __init__(self, known: Collection[str]) -> None:
-        """`known` are the names that live numbers may use."""
         self._known = known
         self._line = 1
 
     def prose(self, nodes: Sequence["SyntaxTreeNode"]) -> Prose:
+        """Read blocks of text, between which sliders may stand."""
         blocks: list[Passage | SliderPlace] = []
         waiting: list[SyntaxTreeNode] = []
         for node in nodes:
@@ -157,16 +169,17 @@ class ProseReader:
         return tuple(blocks)
 
     def passage(self, nodes: Sequence["SyntaxTreeNode"]) -> Passage:
+        """Read blocks of text that have no slider."""
         return Passage(tuple(piece for node in nodes for piece in self._pieces(node)))
 
     def phrase(self, text: str, line: int) -> Passage:
-        """Words with no paragraph around them."""
+        """Read a few words that are not a paragraph, such as a choice."""
         from markdown_it.tree import SyntaxTreeNode
 
         self._line = line
         return self.passage(SyntaxTreeNode(markdown().parseInline(text)).children[0].children)
 
-    def _pieces(self, node: "SyntaxTreeNode") -> Iterator[str | Live | Maths]:
+    def _pieces(self, node: "SyntaxTreeNode") -> Iterator[str | LiveNumber | LatexFormula]:
         if node.map:
             self._line = line_of(node)
         match node.type:
@@ -200,7 +213,7 @@ class ProseReader:
         if is_shown:
             yield f"</{node.tag}>"
 
-    def _live(self, text: str) -> Live:
+    def _live(self, text: str) -> LiveNumber:
         if text.split()[:1] == ["slider"]:
             reason = f"{quoted('{{' + text + '}}')} must stand alone, between empty lines"
             raise LessonError(self._line, reason)
@@ -208,9 +221,9 @@ class ProseReader:
         if found := _STYLED.fullmatch(text):
             text = found[1]
             style = f".{found[2]}{found[3]}"
-        return Live(Expression(text, self._line, self._known), style)
+        return LiveNumber(LessonExpression(text, self._line, self._known), style)
 
-    def _maths(self, latex: str, display: bool) -> Maths:
+    def _maths(self, latex: str, display: bool) -> LatexFormula:
         if len(latex) > LONGEST_MATHS:
             reason = f"a formula may have at most {LONGEST_MATHS:,} characters"
             raise LessonError(self._line, reason)
@@ -222,4 +235,4 @@ class ProseReader:
             raise LessonError(self._line, f"a formula may be nested at most {DEEPEST_MATHS} deep")
         parts = LIVE.split(" ".join(latex.split()))
         pieces = (self._live(part) if at % 2 else part for at, part in enumerate(parts))
-        return Maths(tuple(pieces), display, self._line)
+        return LatexFormula(tuple(pieces), display, self._line)

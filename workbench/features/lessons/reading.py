@@ -1,4 +1,4 @@
-"""From a lesson's file to a `Lesson`: its headings, its settings and its questions."""
+"""Reads a lesson's file into a `Lesson`: its headings, its settings and its questions."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -10,10 +10,10 @@ from workbench.base.declare import InputError, nearest
 from workbench.base.declare.errors import quoted
 from workbench.base.files import decoded
 from workbench.features.lessons.covers import cover
-from workbench.features.lessons.drawing import Drawing
-from workbench.features.lessons.expression import Expression
+from workbench.features.lessons.drawing import LessonDrawing
+from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.faults import LessonError
-from workbench.features.lessons.lesson import Choice, Lesson, Scene
+from workbench.features.lessons.lesson import AnswerChoice, Lesson, Scene
 from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of, markdown
 from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
 from workbench.features.lessons.settings import NUMBER, TEXT, Settings
@@ -46,7 +46,7 @@ def _holds_settings(node: "Node") -> bool:
 
 
 @dataclass
-class _Section:
+class _HeadedSection:
     """A heading, and what follows it up to the next."""
 
     level: int
@@ -55,6 +55,7 @@ class _Section:
     nodes: list["Node"] = field(default_factory=list)
 
     def take_settings(self) -> Settings:
+        """Remove the block of settings from the section's nodes, and return it parsed."""
         blocks = [one for one in self.nodes if _holds_settings(one)]
         if len(blocks) > 1:
             raise LessonError(line_of(blocks[1]), "one block of settings is enough: join them")
@@ -65,7 +66,7 @@ class _Section:
         return Settings.parse(blocks[0].content, line_of(blocks[0]) + 1)
 
     def _refuse_unmarked_settings(self) -> None:
-        """Shown as text, they would leave the scene to run with other settings, unnoticed."""
+        """Refuse settings that lack ```toml. They would be shown as text and have no effect."""
         for node in self.nodes:
             if node.type == "fence" and not node.info.strip() and _SETTING.match(node.content):
                 reason = "this looks like settings: open the block with ```toml, or with ```text"
@@ -73,6 +74,7 @@ class _Section:
 
 
 def read_lesson(path: Path) -> Lesson:
+    """Read a lesson's file. An error names the file and the line."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -86,6 +88,7 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def lesson_text(content: bytes) -> str:
+    """Decode a lesson's file, with plain line ends."""
     if len(content) > LARGEST_FILE:
         raise InputError(f"is larger than the limit of {LARGEST_FILE // 1000} kB for a lesson")
     text = decoded(content)
@@ -95,12 +98,12 @@ def lesson_text(content: bytes) -> str:
 
 
 def parse_lesson(text: str, path: Path) -> Lesson:
-    """`path` is where the text is kept: the lesson may read data files from that folder."""
+    """Read a lesson's text. `path` is its file, from whose folder it may read data files."""
     head, *rest = _sections(text)
     shared = head.take_settings()
     _check_format(shared)
     shared.allow("format", "chapter", "experiment", "cover")
-    groups: list[list[_Section]] = []
+    groups: list[list[_HeadedSection]] = []
     for section in rest:
         if section.level == 2:
             groups.append([section])
@@ -125,17 +128,17 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         title=head.title,
         summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
         chapter=shared.value("chapter", TEXT),
-        cover=Drawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
+        cover=LessonDrawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
         scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
     )
     cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
     return lesson
 
 
-def _sections(text: str) -> list[_Section]:
+def _sections(text: str) -> list[_HeadedSection]:
     from markdown_it.tree import SyntaxTreeNode
 
-    sections: list[_Section] = []
+    sections: list[_HeadedSection] = []
     lines = text.split("\n")
     try:
         nodes = SyntaxTreeNode(markdown().parse(text)).children
@@ -149,7 +152,7 @@ def _sections(text: str) -> list[_Section]:
             if not 0 < len(title) <= LONGEST_TITLE:
                 reason = f"a heading needs a title of at most {LONGEST_TITLE} characters"
                 raise LessonError(line_of(node), reason)
-            sections.append(_Section(int(node.tag[1]), title, line_of(node)))
+            sections.append(_HeadedSection(int(node.tag[1]), title, line_of(node)))
         elif sections:
             sections[-1].nodes.append(node)
         else:
@@ -183,8 +186,9 @@ def _check_format(shared: Settings) -> None:
         raise shared.fault("format", f"{version:g} {reason} (this one reads format {FORMAT})")
 
 
-def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
-    parts: dict[str, _Section] = {}
+def _parts(sections: Sequence[_HeadedSection]) -> dict[str, _HeadedSection]:
+    """Return a scene's Predict, Reveal and Explain sections by name, and check their order."""
+    parts: dict[str, _HeadedSection] = {}
     for section in sections:
         name = section.title.capitalize()
         if name not in PARTS:
@@ -202,8 +206,8 @@ def _parts(sections: Sequence[_Section]) -> dict[str, _Section]:
     return parts
 
 
-def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
-    choices: list[Choice] = []
+def _choices(listed: "Node", known: Collection[str]) -> tuple[AnswerChoice, ...]:
+    choices: list[AnswerChoice] = []
     reader = ProseReader(known)
     for item in listed.children:
         line = line_of(item)
@@ -211,13 +215,13 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
         found = _CHOICE.fullmatch(item.children[0].children[0].content) if is_text else None
         if not found:
             raise LessonError(line, "a choice starts with - [ ], or with - [x] if it is right")
-        condition = Expression(found[3], line, known) if found[3] else None
+        condition = LessonExpression(found[3], line, known) if found[3] else None
         source = found[2].strip()
         if not source or source in [choice.source for choice in choices]:
             raise LessonError(line, "each choice needs words of its own")
         words = reader.phrase(source, line)
         reply = reader.passage(item.children[1:])
-        choices.append(Choice(source, words, found[1] in "xX", condition, reply))
+        choices.append(AnswerChoice(source, words, found[1] in "xX", condition, reply))
     if not 2 <= len(choices) <= MOST_CHOICES:
         raise LessonError(line_of(listed), f"a question has from 2 to {MOST_CHOICES} choices")
     if not any(choice.is_marked for choice in choices):
@@ -225,20 +229,20 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[Choice, ...]:
     return tuple(choices)
 
 
-def _written(part: _Section | None, choices: Sequence[Choice] = ()) -> str:
+def _written(part: _HeadedSection | None, choices: Sequence[AnswerChoice] = ()) -> str:
     """Return a part's words, however its lines are broken and its choices are ordered."""
     texts = map(_source, part.nodes if part else ())
     return " ".join(" ".join([*texts, *sorted(choice.source for choice in choices)]).split())
 
 
-def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scene:
+def _scene(sections: Sequence[_HeadedSection], shared: Settings, folder: Path) -> Scene:
     head = sections[0]
     parts = _parts(sections[1:])
     settings = SceneSettings(head.take_settings(), shared, folder)
     reader = ProseReader(settings.known)
     sketch = settings.keys.sketch
     question = None
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[AnswerChoice, ...] = ()
     if predict := parts.get("Predict"):
         if predict.nodes[-1].type == "bullet_list":
             choices = _choices(predict.nodes.pop(), settings.known)
@@ -260,11 +264,11 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
     )
     _check_sliders(scene, settings.table)
     formulas = sum(len(passage.maths()) for passage in scene.all_passages())
-    if formulas + len(scene.lives()) > MOST_INSERTS:
+    if formulas + len(scene.live_numbers()) > MOST_INSERTS:
         reason = f"a scene may have at most {MOST_INSERTS} formulas and live numbers; split it"
         raise LessonError(scene.line, reason)
     for passage in scene.passages_before():
-        for live in passage.lives():
+        for live in passage.live_numbers():
             if scene.waits and settings.needs_run(live.expression):
                 reason = "this number comes from the run, so it belongs in the Reveal"
                 raise LessonError(live.expression.line, reason)
@@ -272,6 +276,7 @@ def _scene(sections: Sequence[_Section], shared: Settings, folder: Path) -> Scen
 
 
 def _check_sliders(scene: Scene, table: Settings) -> None:
+    """Refuse a slider that is unknown, or that is not placed once and at a fit place."""
     placed = []
     for block in (*scene.opening, *scene.reveal):
         if not isinstance(block, SliderPlace):

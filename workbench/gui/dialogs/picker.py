@@ -1,4 +1,4 @@
-"""Choosing an agent to add."""
+"""The dialog for choosing an agent to add."""
 
 import itertools
 
@@ -14,6 +14,8 @@ _KIND = Qt.ItemDataRole.UserRole
 
 
 class AgentPicker(Dialog):
+    """A searchable list of the kinds of agent, beside the selected one's rule."""
+
     chosen = Signal(str)
 
     def __init__(self, parent: QWidget) -> None:
@@ -37,7 +39,7 @@ class AgentPicker(Dialog):
         about = column(self._title, self._advice, self._rule, self._source, STRETCH, gap=8)
         sides = row((column(self.search, self.tree), 2), (about, 3), gap=14)
         self.setLayout(column(sides, self.buttons(self._add), margin=12))
-        self.tree.ensurePolished()  # or rows would be measured without their padding
+        self.tree.ensurePolished()  # so that rows are measured with their padding
         self._on_searched("")
 
     def _on_searched(self, text: str) -> None:

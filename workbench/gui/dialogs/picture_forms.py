@@ -1,4 +1,4 @@
-"""The fields of the picture dialog: the page's size, and what is changed in the figure."""
+"""The fields of the picture dialog, for the page's size and for changes to the figure."""
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
@@ -26,7 +26,7 @@ from workbench.figures.page import (
 from workbench.figures.scale import Axis
 from workbench.figures.text import sentences
 from workbench.widgets.decimal_box import DecimalBox
-from workbench.widgets.widgets import STRETCH, Choice, label, mark_faulty, row, tip
+from workbench.widgets.widgets import STRETCH, Dropdown, label, mark_faulty, row, tip
 
 PIXELS, OTHER = "pixels", "other"
 _LABELS = [
@@ -45,13 +45,15 @@ def _named(box: QSpinBox | QDoubleSpinBox, name: str) -> None:
 
 
 class PageFields(QObject):
+    """Adds rows to a form for the page's size, resolution and theme."""
+
     changed = Signal()
 
     def __init__(self, form: QFormLayout) -> None:
         super().__init__(form)
         self._form = form
         usual = Page()
-        self.size = Choice("Size")
+        self.size = Dropdown("Size")
         presets = [(name, preset.title) for name, preset in SIZES.items()]
         self.size.offer([(PIXELS, "For a screen"), *presets, (OTHER, "Other, for print")], PIXELS)
         self.pixels_wide, self.pixels_high = (
@@ -114,6 +116,7 @@ class PageFields(QObject):
         self.size.setCurrentIndex(self.size.count() - 1)
 
     def page(self) -> Page:
+        """Return the page that the fields describe."""
         dpi = self.dpi.value()
         dark = self.dark.isChecked()
         if self.size.value() == PIXELS:
@@ -122,8 +125,8 @@ class PageFields(QObject):
         return Page.for_print(size, dpi, dark, self.font_size.value())
 
 
-class Words(QLineEdit):
-    """It starts with the figure's own words."""
+class FigureTextBox(QLineEdit):
+    """A box for a title, a caption or a label, which starts with the figure's own text."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -132,7 +135,7 @@ class Words(QLineEdit):
         self._own = ""
 
     def start_from(self, words: str | None) -> None:
-        """None is for several figures, whose words differ."""
+        """Show the figure's own text. None disables the box, as when there are several figures."""
         self._own = words or ""
         self.setText(self._own)
         self.setCursorPosition(0)
@@ -140,14 +143,17 @@ class Words(QLineEdit):
         self.setPlaceholderText("" if words is None else "none")
 
     def change(self) -> str | None:
+        """Return the user's text, or None if it is still the figure's own."""
         return None if self.text() == self._own else self.text()
 
 
 class AxisFields:
+    """Adds rows to a form for one axis: its label, its range and its scale."""
+
     def __init__(self, form: QFormLayout, name: str) -> None:
         self._name = name
         self._axis = Axis()
-        self.label = Words(f"Label of the {name} axis")
+        self.label = FigureTextBox(f"Label of the {name} axis")
         self.low, self.high = QLineEdit(), QLineEdit()
         self.low.setAccessibleName(f"Start of the {name} axis")
         self.high.setAccessibleName(f"End of the {name} axis")
@@ -157,6 +163,7 @@ class AxisFields:
         form.addRow("", row(self.low, self.high, self.log))
 
     def start_from(self, axis: Axis | None) -> None:
+        """Show the figure's own axis. None disables the fields."""
         self._axis = axis or Axis()
         self.label.start_from(axis.label if axis else None)
         self.log.setChecked(self._axis.log)
@@ -168,14 +175,16 @@ class AxisFields:
             end.setEnabled(axis is not None)
 
     def is_log(self) -> bool | None:
+        """Tell whether the user chose a logarithmic scale, or return None if it is unchanged."""
         return None if self.log.isChecked() == self._axis.log else self.log.isChecked()
 
     def ends(self) -> Range | None:
+        """Return the range that the user typed, or None if both ends are empty."""
         ends = self._number(self.low), self._number(self.high)
         return None if ends == (None, None) else ends
 
     def _number(self, field: QLineEdit) -> float | None:
-        """On an axis of shares, 80 and 80% are the same, as its ticks suggest."""
+        """Read one end of the range. On an axis of percentages, 80 and 80% mean the same."""
         text = field.text().strip()
         mark_faulty(field, False)
         if not text:
@@ -189,16 +198,18 @@ class AxisFields:
 
 
 class EditFields(QObject):
+    """Adds rows to a form for a figure's texts, axes, curve names and panels."""
+
     changed = Signal()
 
     def __init__(self, form: QFormLayout) -> None:
         super().__init__(form)
-        self.title = Words("Title")
-        self.caption = Words("Caption")
+        self.title = FigureTextBox("Title")
+        self.caption = FigureTextBox("Caption")
         form.addRow("&Title", self.title)
         form.addRow("C&aption", self.caption)
         self.x, self.y = AxisFields(form, "x"), AxisFields(form, "y")
-        self.labels = Choice("Names of the curves")
+        self.labels = Dropdown("Names of the curves")
         self.labels.offer(_LABELS, "auto")
         form.addRow("&Names", self.labels)
         self.labels.currentIndexChanged.connect(self.changed)
@@ -217,7 +228,7 @@ class EditFields(QObject):
                 field.textChanged.connect(self.changed)
 
     def start_from(self, figure: Figure | None) -> None:
-        """None is for several figures, or for one that has no axes."""
+        """Show the figure's own values. Pass None for several figures, or for one with no axes."""
         self.title.start_from(figure.title if figure else None)
         self.caption.start_from(sentences(figure.caption, figure.footnote) if figure else None)
         plot = next(iter(figure.panels), figure) if figure else None
@@ -239,6 +250,7 @@ class EditFields(QObject):
         return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
 
     def edits(self) -> Edits:
+        """Return the changes that the user has made."""
         return Edits(
             title=self.title.change(),
             caption=self.caption.change(),

@@ -1,4 +1,4 @@
-"""Exporting a folder of results: the same one that the command line writes."""
+"""The dialog that exports a folder of results, like the one that the command line writes."""
 
 import functools
 from pathlib import Path
@@ -29,12 +29,20 @@ def _fresh_folder(title: str) -> Path:
 
 
 class ResultsDialog(Dialog):
-    chosen = Signal(object)  # the job that writes the folder; it returns a message
+    """Asks where to write the results, and which files to include.
+
+    Args:
+        parent: The window that owns the dialog.
+        report: The results to write.
+        subject: What the plots are made from.
+        opened: The experiment's own file, which an export never replaces.
+    """
+
+    chosen = Signal(object)  # a function that writes the folder and returns a message
 
     def __init__(
         self, parent: QWidget, report: Report, subject: Subject, opened: Path | None
     ) -> None:
-        """`opened` is the experiment's own file, which an export never replaces."""
         super().__init__(parent, "Export results", 560, 200)
         self._report = report
         self._subject = subject
@@ -71,6 +79,7 @@ class ResultsDialog(Dialog):
             self.folder.setText(str(chosen))
 
     def export(self) -> None:
+        """Check the options, and emit `chosen` if they are valid."""
         report = self._report
         subject = self._subject
         with_pictures = self.pictures.isChecked()

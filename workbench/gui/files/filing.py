@@ -1,4 +1,4 @@
-"""Opening and saving the experiment, and following its files as other programs change them."""
+"""Opens and saves the experiment, and follows its files when other programs change them."""
 
 import functools
 from pathlib import Path
@@ -29,8 +29,10 @@ _BLANK = {"testbed": {"kind": "gaussian"}, "agents": [{"kind": "epsilon-greedy"}
 
 
 class Opened(NamedTuple):
+    """An experiment that has been read from a file or a preset."""
+
     data: dict[str, Any]
-    path: Path | None  # that Save may write to: never a preset or a picture
+    path: Path | None  # the file that Save may write to, which is never a preset or a picture
     file_digest: str | None
 
 
@@ -39,6 +41,7 @@ def _is_of_data_file(path: KeyPath) -> bool:
 
 
 def _try_in_child(path: Path, read_outside: bool) -> None:
+    """Raise `InputError` if checking a user's class in this file hangs or crashes."""
     if any(map(check_runs_users_code, (*TESTBEDS.members.values(), *AGENTS.members.values()))):
         trial = SettingsTrial()
         try:
@@ -48,7 +51,10 @@ def _try_in_child(path: Path, read_outside: bool) -> None:
 
 
 def opened(source: str | Path, read_outside: bool = False) -> Opened:
-    """Read a file or a preset. `read_outside` is `load`'s."""
+    """Read a file or a preset.
+
+    With `read_outside`, the experiment in a picture may read data outside the picture's folder.
+    """
     path = locate(source)
     is_own = path.suffix.lower() != ".png" and RESOURCES.resolve() not in path.resolve().parents
     file_digest = digest(path)  # first, so that a change meanwhile is noticed
@@ -67,6 +73,8 @@ def opened(source: str | Path, read_outside: bool = False) -> Opened:
 
 
 class Filing(QObject):
+    """The commands New, Open and Save. Files are read off the GUI thread."""
+
     told = Signal(str)
     lesson_chosen = Signal(Path)
     data_dropped = Signal(Path)
@@ -122,6 +130,7 @@ class Filing(QObject):
         self.told.emit(f"The file has changed, but cannot be reloaded. {sentence(str(error))}")
 
     def may_discard(self) -> bool:
+        """Offer to save any unsaved edits, and tell whether the experiment may now be replaced."""
         if self._document.history.isClean():
             return True
         choice = prompts.Button
@@ -131,6 +140,7 @@ class Filing(QObject):
         return answer == choice.Discard or (answer == choice.Save and self.save())
 
     def start_from(self, experiment: Experiment) -> bool:
+        """Replace the window's experiment with this one, and tell whether the user allowed that."""
         if not self.may_discard():
             return False
         self._reader.cancel()
@@ -138,20 +148,23 @@ class Filing(QObject):
         return True
 
     def new(self) -> None:
+        """Start a new experiment with one agent."""
         self.start_from(Experiment.from_data(_BLANK))
 
     def benchmark(self, agent: int) -> None:
-        """Opens the benchmark, with the agent of this index before the standard ones."""
+        """Open the benchmark, with the agent of this index before the standard ones."""
         if self._document.value:
             chosen = self._document.value.agents[agent].replace(colour=None, hidden=None)
             self.start_from(benchmark(chosen))
 
     def browse(self) -> None:
+        """Ask the user for a file, and open it."""
         kinds = f"Experiments, exported pictures and lessons (*.toml *.png *{LESSON_SUFFIX})"
         if path := prompts.file_to_open(self._window, "Open an experiment", last_folder(), kinds):
             self.open(path)
 
     def open(self, source: str | Path, read_outside: bool = False) -> None:
+        """Open a preset, an experiment, a picture or a lesson. See `opened` for `read_outside`."""
         if Path(source).suffix.lower() == LESSON_SUFFIX:
             self.lesson_chosen.emit(Path(source))
             return
@@ -159,7 +172,10 @@ class Filing(QObject):
         self._reader.start(functools.partial(opened, source, read_outside))
 
     def adopt(self, file: Opened) -> None:
-        """It asks only now, since edits may be made while a file is being read."""
+        """Show an experiment that has been read.
+
+        The user is asked about unsaved edits only now, since more may be made during the reading.
+        """
         document = self._document
         digest_before = document.file_digest
         if not self.may_discard():
@@ -186,7 +202,10 @@ class Filing(QObject):
             self.open(self._last_asked_for, read_outside=True)
 
     def save(self) -> bool:
-        """Whether the edits here are on disk now. An edit made elsewhere is never lost unasked."""
+        """Save the experiment, and tell whether it is now safe to close.
+
+        If another program has changed the file, the user is asked which version to keep.
+        """
         document = self._document
         if document.path is None or not document.file_has_changed():
             return self._write(document.path)
@@ -214,6 +233,7 @@ class Filing(QObject):
         return answer == choice.Yes and self._write(document.path)
 
     def save_as(self) -> bool:
+        """Ask for a file name and save to it. Tell whether the experiment was saved."""
         return self._write(None)
 
     def _write(self, path: Path | None) -> bool:
@@ -237,7 +257,7 @@ class Filing(QObject):
         return True
 
     def take(self, path: Path) -> None:
-        """A dropped file. Dropping never runs code."""
+        """Open or import a dropped file. This never runs code."""
         if path.suffix.lower() in (".toml", ".png", LESSON_SUFFIX):
             self.open(path)
         elif path.suffix.lower() == ".py":

@@ -1,4 +1,4 @@
-"""Noticing that another program has changed a file."""
+"""Notices when another program changes a file."""
 
 import contextlib
 from pathlib import Path
@@ -16,7 +16,7 @@ def _version(path: Path) -> tuple[int, int] | None:
 
 
 class FileWatch(QObject):
-    """Follows one file at a time. A file that has gone counts as changed only once it is back."""
+    """Watches one file at a time. A file that has gone counts as changed only once it is back."""
 
     changed = Signal(Path)
 
@@ -31,13 +31,14 @@ class FileWatch(QObject):
         self._watcher.directoryChanged.connect(self._on_touched)
 
     def follow(self, path: Path | None) -> None:
+        """Watch this file in place of the last one. None watches nothing."""
         if path != self._path:
             self._path = path
             self._seen = _version(path) if path else None
             self._subscribe()
 
     def _subscribe(self) -> None:
-        """To the folder too: most programs save by putting a new file in the old one's place."""
+        """Watch the file and its folder, since most programs save by replacing the file."""
         if watched := self._watcher.files() + self._watcher.directories():
             self._watcher.removePaths(watched)
         if self._path is None:

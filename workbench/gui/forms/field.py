@@ -1,4 +1,7 @@
-"""A field for one parameter, and a form of them. A field that holds a kind holds its form too."""
+"""A field that edits one parameter, and a form of such fields.
+
+The two hold each other: a parameter whose value has parameters of its own gets a nested form.
+"""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
@@ -9,9 +12,9 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from workbench.base.declare import Fault, KeyPath, Param, Spec
 from workbench.base.declare.spec import plain
-from workbench.gui.forms.entry import Entry
+from workbench.gui.forms.entry import EntryBox
 from workbench.gui.forms.notes import about_schedule, summary
-from workbench.gui.forms.options import Option, Options
+from workbench.gui.forms.options import MenuOption, MenuOptions
 from workbench.gui.forms.slider_scale import POSITIONS, position_of, value_at
 from workbench.gui.forms.sweep import SweepDialog
 from workbench.gui.forms.typed import SWEEP, fix_text, is_sweep, read, shown
@@ -19,7 +22,7 @@ from workbench.widgets.editing.draft import Draft
 from workbench.widgets.look import letters
 from workbench.widgets.widgets import (
     STRETCH,
-    Slide,
+    JumpSlider,
     button,
     column,
     label,
@@ -34,7 +37,7 @@ from workbench.widgets.widgets import (
 _INDENT = 12
 NAME_LETTERS = 16
 _NUMBER_LETTERS = 13
-_LETTERS_BESIDE, _LETTERS_BELOW = 19, 36  # that fit in a box, beside its name or under it
+_LETTERS_BESIDE, _LETTERS_BELOW = 19, 36  # the letters that fit beside or below a name
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _TYPING_PAUSE = 350  # milliseconds before a formula is checked
 
@@ -42,11 +45,23 @@ Entries = Mapping[str, tuple[Param, Any]]  # each parameter's declaration and de
 
 
 def entries_of(spec: type[Spec], names: Iterable[str] | None = None) -> Entries:
+    """Return the declaration and default of each named parameter, or of all of them."""
     chosen = spec.params() if names is None else names
     return {name: (spec.params()[name], plain(spec.default(name))) for name in chosen}
 
 
-class Field(QWidget):
+class ParamField(QWidget):
+    """Edits one parameter with a text box, a check box or a slider, and shows its fault.
+
+    Args:
+        draft: The data that is edited.
+        path: The keys that lead to the parameter in that data.
+        declared: The parameter's declaration.
+        default: The value to show while the data has none.
+        depth: The number of fields that this one is nested in.
+        tight: Whether it stands in a bar, where there is no room for messages.
+    """
+
     def __init__(
         self,
         draft: Draft,
@@ -57,7 +72,6 @@ class Field(QWidget):
         *,
         tight: bool = False,
     ) -> None:
-        """`depth` counts the fields that hold it. A `tight` one stands in a bar, not a form."""
         super().__init__()
         self.draft = draft
         self.path = path
@@ -67,19 +81,19 @@ class Field(QWidget):
         self._drags = 0
         self._is_tight = tight
         self._is_index = path[-1] == "index"  # a long formula, which is checked as it is typed
-        self.nested: Form | None = None
+        self.nested: ParamForm | None = None
         self._nested_key: object = None
-        self.owner: Field | None = None  # the field whose kind or table this one is part of
+        self.owner: ParamField | None = None  # the field whose kind or table this one is part of
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
         self.entry = self._entry()
         self.box = QCheckBox()
-        self.slider = Slide(self.title, POSITIONS)
+        self.slider = JumpSlider(self.title, POSITIONS)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
         spare = self.entry if is_flag else self.box
-        spare.setParent(self)  # or it would outlive the field
+        spare.setParent(self)  # so that it is deleted with the field
         spare.hide()
         self.editor.setAccessibleName(self.title)
         self.name.setBuddy(self.editor)
@@ -97,15 +111,16 @@ class Field(QWidget):
         self.setLayout(self._rows)
 
     def put_name_above(self) -> None:
+        """Show the name above the box instead of beside it."""
         self._line.setDirection(_DOWN)
         self._line.setSpacing(2)
         self.name.setProperty("role", "muted")
 
-    def _entry(self) -> Entry:
+    def _entry(self) -> EntryBox:
         declared = self.declared
         sweepable = declared.sweepable and declared.takes("number")
         has_menu = sweepable or declared.words or declared.kinds
-        entry = Entry(self._fill_menu if has_menu else None)
+        entry = EntryBox(self._fill_menu if has_menu else None)
         entry.setReadOnly(not declared.forms)
         entry.setPlaceholderText(declared.unset)
         entry.committed.connect(self._on_committed)
@@ -117,11 +132,13 @@ class Field(QWidget):
 
     @property
     def value(self) -> Any:
+        """The parameter's value in the draft, or else its default."""
         if self.owner:
             return self.owner.value.get(self.path[-1], self.default)
         return self.draft.get(self.path, self.default)
 
     def _changes(self, value: Any) -> dict[KeyPath, Any]:
+        """Return the changes to the draft that give the parameter this value."""
         if self.owner:  # its value may be a default that the draft does not hold yet
             table = self.owner.value | {self.path[-1]: value}
             if value is not None:
@@ -155,13 +172,13 @@ class Field(QWidget):
         self._set(value, (self.path, self._drags))
 
     def _fill_menu(self, menu: QMenu) -> None:
-        def offer(option: Option) -> None:
+        def offer(option: MenuOption) -> None:
             action = menu.addAction(option.text)
             action.setToolTip(tip(option.help))
             action.triggered.connect(lambda: self._set(option.value))
 
         arms = self.draft.get((*self.path[:-1], "arms"))
-        options = Options(self.declared, self.value, self.default, arms)
+        options = MenuOptions(self.declared, self.value, self.default, arms)
         for option in options.forms():
             offer(option)
         menu.addSeparator()
@@ -190,6 +207,7 @@ class Field(QWidget):
         return kind.title if kind else shown(self.value, self.declared)
 
     def refresh(self) -> None:
+        """Show the draft's present value, and any fault in it."""
         value = self.value
         self.box.setChecked(value is True)
         if is_sweep(value) and self.editor is self.box:
@@ -221,6 +239,7 @@ class Field(QWidget):
         self._line.setDirection(_DOWN if is_long else _ACROSS)
 
     def faults(self) -> list[Fault]:
+        """Return the draft's faults that concern this parameter or one nested in it."""
         return [fault for fault in self.draft.faults if fault.path[: len(self.path)] == self.path]
 
     def _show_fault(self, fault: Fault | None) -> None:
@@ -244,7 +263,9 @@ class Field(QWidget):
             self._nested_key = kind, list(entries)
             if self.nested:
                 self.nested.discard()
-            self.nested = Form(self.draft, self.path, entries, self._depth + 1) if entries else None
+            self.nested = (
+                ParamForm(self.draft, self.path, entries, self._depth + 1) if entries else None
+            )
             if self.nested:
                 for field in self.nested.fields.values():
                     field.owner = self
@@ -258,15 +279,15 @@ def _lists_means(value: Any) -> bool:
     return isinstance(value, list) or (is_sweep(value) and any(map(_lists_means, value[SWEEP])))
 
 
-class Form(QWidget):
-    """Advanced fields stay behind "More" until they are set or at fault."""
+class ParamForm(QWidget):
+    """A column of fields. Advanced ones stay behind "More settings" until set or at fault."""
 
     def __init__(self, draft: Draft, path: KeyPath, entries: Entries, depth: int = 0) -> None:
         super().__init__()
-        self.fields: dict[str, Field] = {}
+        self.fields: dict[str, ParamField] = {}
         for name in sorted(entries, key=lambda name: entries[name][0].advanced):
             declared, default = entries[name]
-            self.fields[name] = Field(draft, (*path, name), declared, default, depth)
+            self.fields[name] = ParamField(draft, (*path, name), declared, default, depth)
         self._revealed: set[str] = set()
         self.unused: tuple[str, ...] = ()  # these stay behind "More" too
         self.more = link()
@@ -276,6 +297,7 @@ class Form(QWidget):
         self.setLayout(layout)
 
     def show_everything(self) -> None:
+        """Show the advanced fields too."""
         self._revealed.update(self.fields)
         self.refresh()
 
@@ -284,6 +306,7 @@ class Form(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
+        """Show the draft's present values, and hide the fields that are not needed."""
         rest: list[str] = []
         for name, field in self.fields.items():
             if field.value != field.default or field.faults():
@@ -298,14 +321,15 @@ class Form(QWidget):
         self.more.setToolTip(tip(", ".join(rest)))
 
     def follow_in_tab_order(self, widget: QWidget) -> None:
-        """A form made later would otherwise come last in its window."""
+        """Make Tab go from `widget` to this form. By default the newest form comes last."""
         for child in self.findChildren(QWidget):
             if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.window() is widget.window():
                 QWidget.setTabOrder(widget, child)
                 widget = child
 
     def discard(self) -> None:
-        for entry in self.findChildren(Entry):
+        """Delete the form without committing any text that is being typed."""
+        for entry in self.findChildren(EntryBox):
             entry.blockSignals(True)  # losing the focus must not write to a path that is gone
         self.hide()
         self.deleteLater()

@@ -1,4 +1,4 @@
-"""Between a number and its place on a slider."""
+"""Converts between a number and its position on a slider."""
 
 import math
 
@@ -11,6 +11,7 @@ POSITIONS = 200
 
 
 def position_of(slider: Slider, value: float) -> int:
+    """Return the position nearest to a value, from 0 to `POSITIONS`."""
     low, high = slider.low, slider.high
     if slider.log:
         value = math.log(max(value, low))
@@ -19,6 +20,7 @@ def position_of(slider: Slider, value: float) -> int:
 
 
 def value_at(slider: Slider, position: int, whole: bool) -> float:
+    """Return the rounded value at a position. If `whole` is true, it is a whole number."""
     share = position / POSITIONS
     if slider.log:
         value = rounded(slider.low * (slider.high / slider.low) ** share, 3)

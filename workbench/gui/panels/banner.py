@@ -1,4 +1,4 @@
-"""The line above the plots: why Run is off, what failed, or what to know about the results."""
+"""The line of messages above the plots."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,13 +11,15 @@ from workbench.base.declare.errors import dotted, plain_message
 from workbench.gui.forms.typed import fix_text
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import Transport
-from workbench.widgets.answers import Answers
+from workbench.widgets.answers import AnswerButtons
 from workbench.widgets.widgets import button, label, make_selectable, mark_faulty, row, sentence
 
 _LONGEST = 600
 
 
 class Banner(QFrame):
+    """Says why Run is off, what failed, or what to know about the results, and offers a fix."""
+
     agent_blamed = Signal(int)
 
     def __init__(self, transport: Transport, focus: StudyFocus) -> None:
@@ -29,7 +31,7 @@ class Banner(QFrame):
         self.text = label()
         make_selectable(self.text)
         self.remedy = button("", self._on_remedy)
-        self.answers = Answers()
+        self.answers = AnswerButtons()
         self.answers.chosen.connect(self._on_answer)
         self.setLayout(row((self.text, 1), self.answers, self.remedy))
         self.setContentsMargins(12, 6, 8, 6)
@@ -39,6 +41,7 @@ class Banner(QFrame):
         self.hide()
 
     def _described(self, fault: Fault) -> str:
+        """Return the fault as a sentence that names its agent or testbed."""
         path = fault.path
         names = self._document.agent_names()
         owner = ""
@@ -92,7 +95,7 @@ class Banner(QFrame):
         self.setVisible(bool(text))
 
     def _on_answer(self, values: Mapping[str, Any]) -> None:
-        if self._document.faults:  # or an earlier answer is still being checked
+        if self._document.faults:  # there are none while an earlier answer is being checked
             self._document.answer(self._document.faults[0], values)
 
     def _on_remedy(self) -> None:

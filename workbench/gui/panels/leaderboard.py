@@ -1,4 +1,4 @@
-"""The agents ranked, with intervals, their differences, and what can be said for sure."""
+"""The tables that rank the agents and compare them in pairs, with confidence intervals."""
 
 import functools
 import math
@@ -20,11 +20,11 @@ from workbench.results.ranks import Ranks, suits_ranks
 from workbench.results.statistics import SETTLING_LEVEL
 from workbench.results.verdicts import BOLD, cautions, runs_to_confirm
 from workbench.stats.paired import AHEAD, BEHIND
-from workbench.widgets.grid import Grid
 from workbench.widgets.look import look
+from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
-    Choice,
+    Dropdown,
     button,
     column,
     holder,
@@ -60,7 +60,7 @@ def _about(runs: float) -> str:
 
 
 class Leaderboard(QWidget):
-    """A click on a heading sorts by it."""
+    """The table of the agents' scores, with a verdict. A click on a heading sorts by it."""
 
     ranked = Signal(object)
 
@@ -74,11 +74,11 @@ class Leaderboard(QWidget):
         self._ranking: Ranking | None = None
         self._ranked_from: object = None
         self._ranks: Ranks | None = None
-        self.by_testbed = Grid("Ranks by testbed", wraps=True)
-        self.form = Choice("Form of the table")
+        self.by_testbed = TableView("Ranks by testbed", wraps=True)
+        self.form = Dropdown("Form of the table")
         self.form.offer([(True, "Ranks"), (False, "All scores")], True)
         self.form.activated.connect(lambda: self._show(self._ranking))
-        self.table = Grid("Leaderboard", essential=2, airy=True, wraps=True)
+        self.table = TableView("Leaderboard", essential=2, airy=True, wraps=True)
         self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
         self.table.paged.connect(self._show_scope)
         self.turn = link(checkable=False)
@@ -113,6 +113,7 @@ class Leaderboard(QWidget):
         self._show(None)
 
     def refresh(self) -> None:
+        """Rank the latest results on a thread, if they have changed, and show the ranking."""
         results = self._display.results()
         level = self.level.value() / 100
         source = results and ([(one.cell, one.step) for one in results[1]], level)
@@ -121,7 +122,7 @@ class Leaderboard(QWidget):
         elif results:
             self._task.start(functools.partial(_ranked, *results, level))
         elif self._display.transport.snapshot.outcomes:
-            return  # an edit is being caught up with
+            return  # edited agents are still catching up
         else:
             self._task.cancel()
             self._show(None)
@@ -131,13 +132,13 @@ class Leaderboard(QWidget):
         ranking, self._ranks = found
         self._show(ranking)
 
-    def _shown_table(self) -> Grid:
+    def _shown_table(self) -> TableView:
         if self._ranking and self._ranks and self.form.value():
             return self.by_testbed
         return self.table
 
     def _show_ranks(self) -> None:
-        """With several testbeds or horizons, they stand in for the list of all scores."""
+        """Show ranks in place of all the scores, if there are several testbeds or horizons."""
         shown = self._shown_table()
         self.form.setVisible(bool(self._ranking and self._ranks))
         self.table.setVisible(shown is self.table)
@@ -149,7 +150,7 @@ class Leaderboard(QWidget):
             self._say_verdict(" ".join(cautions(found)), runs_to_confirm(found))
 
     def _say_verdict(self, verdict: str, runs_to_settle: float) -> None:
-        """The number of runs that the verdict names is a button, if an experiment can have them."""
+        """Show the verdict, and a button for the number of runs it names, if that is allowed."""
         say(self.verdict, verdict)
         is_possible = runs_to_settle <= Experiment.params()["runs"].high
         self._runs_to_settle = int(runs_to_settle) if is_possible else 0
@@ -213,7 +214,7 @@ class Leaderboard(QWidget):
         self._settling.setVisible(has_scores and is_last_page and "Settles at" in self._columns)
 
     def _show_scope(self) -> None:
-        """Totals belong to the steps that they name, which may not be the step on show."""
+        """Say which steps the totals cover, since these may go past the step that is shown."""
         self._show_switches()
         ranking = self._ranking
         snapshot = self._display.transport.snapshot
@@ -234,11 +235,11 @@ class Leaderboard(QWidget):
 
 
 class Differences(QWidget):
-    """Every agent against every other."""
+    """The table of paired differences between every two agents."""
 
     def __init__(self, display: Display, leaderboard: Leaderboard) -> None:
         super().__init__()
-        self.table = Grid("Differences paired by run", airy=True, wraps=True)
+        self.table = TableView("Differences paired by run", airy=True, wraps=True)
         self.scope = label(role="muted")
         rows = column((self.table, 1), self.scope)
         rows.setContentsMargins(12, 4, 12, 8)

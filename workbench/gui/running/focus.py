@@ -1,4 +1,4 @@
-"""One setting of a study, taken out to be watched."""
+"""Takes one setting out of a study, so that it can be watched live."""
 
 import math
 from dataclasses import replace
@@ -11,6 +11,8 @@ from workbench.gui.running.transport import Transport
 
 
 class StudyFocus(QObject):
+    """Remembers which cell of a study is being watched, and follows it through edits."""
+
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport)
         self._transport = transport
@@ -21,12 +23,12 @@ class StudyFocus(QObject):
 
     @property
     def cell(self) -> Cell | None:
-        """The cell that was picked, while the visit lasts."""
+        """The cell that was picked, or None if no cell of a study is being watched."""
         live = self._transport.request.experiment
         return self._picked if live is not None and live is self._live else None
 
     def open(self, picked: Cell, playing: bool = True) -> None:
-        """Plays this cell of the study, with each other agent at its best."""
+        """Play this cell of the study, beside each other agent at its best setting."""
         transport = self._transport
         swept = transport.request.swept
         if swept is None or picked not in swept.cells:
@@ -36,7 +38,7 @@ class StudyFocus(QObject):
         transport.document.choose_testbed(picked.listed_at)
 
     def follow(self, workspace: str) -> None:
-        """Of several testbeds, Watch shows the one that the form shows, and Compare all."""
+        """React to a change of workspace: Watch shows one testbed, and Compare shows them all."""
         swept = self._transport.request.swept
         if swept is None or not swept.testbeds:
             return
@@ -46,7 +48,7 @@ class StudyFocus(QObject):
             self.leave()
 
     def _take_out(self, swept: Experiment, picked: Cell) -> tuple[Experiment, int]:
-        """The experiment to watch, and the picked agent's index in it."""
+        """Return the experiment to watch, and the picked agent's index in it."""
         regrets = {one.cell: one.score("regret").mean() for one in self._transport.snapshot.study}
         rivals = [cell for cell in swept.cells if cell.testbed_index == picked.testbed_index]
         rivals.sort(key=lambda cell: -regrets.get(cell, math.inf))
@@ -63,7 +65,10 @@ class StudyFocus(QObject):
         return self._live, sorted(chosen).index(picked.agent_index)
 
     def _chosen_cell(self, swept: Experiment) -> Cell | None:
-        """On the testbed on show: as like the picked cell as can be, at the longest horizon."""
+        """Return the shown testbed's cell that is most like the picked one.
+
+        Longer runs win ties.
+        """
         picked = self.cell
         agent = picked.agent_index if picked else self._transport.request.agent
         setting = picked.setting.items() if picked else ()
@@ -88,4 +93,5 @@ class StudyFocus(QObject):
         return self._take_out(swept, cell)[0] if cell else None
 
     def leave(self) -> None:
+        """Go back to the whole study."""
         self._transport.return_to_study()

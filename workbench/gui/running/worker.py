@@ -1,4 +1,4 @@
-"""The thread that simulates."""
+"""The thread that simulates the window's experiment and streams its results."""
 
 import math
 import threading
@@ -7,49 +7,56 @@ import time
 from PySide6.QtCore import QThread, Signal
 
 from workbench.base.background import checkpoint
-from workbench.session.messages import Request
+from workbench.session.messages import SessionRequest
 from workbench.session.session import Session
 
 _SNAPSHOT_SECONDS = 0.015  # a little under a screen's refresh, since a wait ends late
 _SECONDS_PER_CELL = 3e-4
-_PATIENCE_SECONDS = 0.09
+_SHORT_WORK_SECONDS = 0.09  # work that ends within this time is finished before it is shown
 
 
-def _snapshot_seconds(request: Request) -> float:
-    """Drawing and ranking a large study often would leave little time for running it."""
+def _snapshot_seconds(request: SessionRequest) -> float:
+    """Return the least time between snapshots, which grows as a study gets slower to draw."""
     cells = len(request.swept.cells) if request.swept and not request.experiment else 0
     return max(_SNAPSHOT_SECONDS, cells * _SECONDS_PER_CELL)
 
 
 class Worker(QThread):
-    """Only the latest request counts, and only one snapshot is on its way at a time."""
+    """A thread that drives a `Session`, and emits its snapshots through `updated`.
+
+    Only the latest request counts. Qt queues signals without limit, so no snapshot is sent until
+    the one before it has been acknowledged.
+    """
 
     updated = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self._changed = threading.Condition()
-        self._request = Request()
+        self._request = SessionRequest()
         self._may_send = True
         self._stopping = False
         self._session = Session(lambda: None if self._stopping else self._request)
 
     @property
     def notice(self) -> str:
-        """Why the worker is silent: it compiles, or waits for users' code. Otherwise empty."""
+        """Why the worker waits, such as for the compiler or for users' code. It may be empty."""
         return self._session.notice
 
-    def ask(self, request: Request) -> None:
+    def ask(self, request: SessionRequest) -> None:
+        """Give the worker a new request, in place of any that it has not yet taken."""
         with self._changed:
             self._request = request
             self._changed.notify()
 
     def acknowledge(self) -> None:
+        """Say that the last snapshot has been drawn, so that the next may be sent."""
         with self._changed:
             self._may_send = True
             self._changed.notify()
 
     def stop(self) -> None:
+        """Ask the thread to end. This does not wait for it."""
         with self._changed:
             self._stopping = True
             self._changed.notify()
@@ -71,7 +78,7 @@ class Worker(QThread):
             finishing = (
                 busy
                 and not session.request.playing
-                and time.monotonic() - followed < _PATIENCE_SECONDS
+                and time.monotonic() - followed < _SHORT_WORK_SECONDS
             )
             if request != session.request and not finishing:
                 session.follow(request)
@@ -84,7 +91,7 @@ class Worker(QThread):
             now = time.monotonic()
             interval = _snapshot_seconds(session.request)
             due = now - sent >= interval or not (busy or playing)
-            worth_showing = playing or not busy or now - followed >= _PATIENCE_SECONDS
+            worth_showing = playing or not busy or now - followed >= _SHORT_WORK_SECONDS
             if unsent and due and worth_showing and self._may_send:
                 self._may_send = unsent = False
                 sent = began  # or the work for a frame would lengthen it
@@ -92,8 +99,8 @@ class Worker(QThread):
             if not busy:
                 self._rest(session.request, unsent, sent + interval if playing else math.inf)
 
-    def _rest(self, request: Request, unsent: bool, until: float) -> None:
-        """Until there is another request, or a snapshot is due and may be sent."""
+    def _rest(self, request: SessionRequest, unsent: bool, until: float) -> None:
+        """Wait until there is another request, or until a snapshot is due and may be sent."""
 
         def has_news() -> bool:
             return self._stopping or self._request != request

@@ -1,4 +1,4 @@
-"""Where the panes stand, in the form in which pyqtgraph saves a dock area."""
+"""The default arrangements of the panes, in the form in which pyqtgraph saves a dock area."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ Layout = Any  # (kind, a pane's name or a list of layouts, settings)
 
 
 def tabs(names: str) -> Layout:
-    """Panes that share one place. Their names are separated by spaces."""
+    """Return a layout in which panes share one place as tabs. Spaces separate their names."""
     return "tab", [("dock", name, {}) for name in names.split()], {"index": 0}
 
 
@@ -17,20 +17,22 @@ def _split(way: str, parts: tuple[tuple[Layout, int], ...]) -> Layout:
 
 
 def across(*parts: tuple[Layout, int]) -> Layout:
-    """Each part comes with its percentage of the width."""
+    """Return a row of layouts. Each comes with its percentage of the width."""
     return _split("horizontal", parts)
 
 
 def down(*parts: tuple[Layout, int]) -> Layout:
-    """Each part comes with its percentage of the height."""
+    """Return a column of layouts. Each comes with its percentage of the height."""
     return _split("vertical", parts)
 
 
 def side_by_side(*places: str) -> Layout:
+    """Return a row of equally wide places. Each place is given as for `tabs`."""
     return across(*((tabs(names), 100 // len(places)) for names in places))
 
 
 def names_in(layout: Layout) -> Iterator[str]:
+    """Yield the name of each pane in a layout."""
     kind, contents, _ = layout
     if kind == "dock":
         yield contents
@@ -40,7 +42,7 @@ def names_in(layout: Layout) -> Iterator[str]:
 
 
 def swapped(layout: Layout, one: str, other: str) -> Layout:
-    """Each of the two panes takes the place that the other has, if it has one."""
+    """Return the layout with each of these two panes in the place of the other."""
     kind, contents, settings = layout
     if kind == "dock":
         return kind, {one: other, other: one}.get(contents, contents), settings
@@ -113,8 +115,8 @@ _ON_A_LOG = {
 USUAL |= {f"{name} on a log": layout for name, layout in _ON_A_LOG.items()}
 
 
-class Traits(NamedTuple):
-    """What the choice of a layout needs to know about the experiment on show."""
+class LayoutNeeds(NamedTuple):
+    """The facts about the shown experiment that decide which layout suits it."""
 
     is_study: bool = False
     sweeps_only_testbeds: bool = False
@@ -123,16 +125,16 @@ class Traits(NamedTuple):
     has_truth: bool = True
 
 
-def layout_name(workspace: str, traits: Traits, is_large: bool) -> str:
-    """A key of `USUAL`. The workspace is "watch" or "compare"."""
-    if workspace == "compare" and traits.is_study:
-        name = "testbeds" if traits.sweeps_only_testbeds else "study"
-    elif workspace == "watch" and traits.has_context:
+def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
+    """Return the key in `USUAL` of the layout for the workspace "watch" or "compare"."""
+    if workspace == "compare" and needs.is_study:
+        name = "testbeds" if needs.sweeps_only_testbeds else "study"
+    elif workspace == "watch" and needs.has_context:
         name = "watch with a context"
-    elif traits.has_stops:
+    elif needs.has_stops:
         name = f"{workspace} with stops"
     else:
         name = workspace
-    if not traits.has_truth and f"{name} on a log" in USUAL:
+    if not needs.has_truth and f"{name} on a log" in USUAL:
         return f"{name} on a log"
     return f"large {name}" if is_large else name

@@ -1,4 +1,4 @@
-"""Values being edited: plain data that may be invalid, and what is wrong with it."""
+"""Holds values while they are edited, as plain data that may be invalid."""
 
 import copy
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ Data = dict[str, Any]
 
 
 def _with(data: Any, path: KeyPath, value: Any) -> Any:
-    """A copy that shares whatever is not on the path. None removes a key."""
+    """Return a copy of `data` with `value` at `path`, sharing all else. None removes the key."""
     if not path:
         return value
     changed = copy.copy(data)
@@ -50,6 +50,11 @@ class _Edit(QUndoCommand):
 
 
 class Draft(QObject):
+    """Plain data that is checked against a class after each edit, with an undo history.
+
+    If the data is valid, `value` is the object made from it. If not, `faults` says what is wrong.
+    """
+
     changed = Signal()
 
     def __init__(self, spec: type[Spec], parent: QObject | None) -> None:
@@ -61,6 +66,7 @@ class Draft(QObject):
         self.history = QUndoStack(self)
 
     def get(self, path: KeyPath, default: Any = None) -> Any:
+        """Return the value that these keys lead to, or `default` if there is none."""
         value: Any = self.data
         try:
             for key in path:
@@ -70,10 +76,18 @@ class Draft(QObject):
         return value
 
     def set(self, path: KeyPath, value: Any, text: str, gesture: object = None) -> None:
-        """Edits with the same `gesture`, such as one drag, are undone together."""
+        """Change one value, as an edit that can be undone.
+
+        Args:
+            path: The keys that lead to the value.
+            value: The new value. None removes the key.
+            text: The edit's name in the Undo command.
+            gesture: Edits in a row with the same gesture, such as one drag, are undone together.
+        """
         self.update({path: value}, text, gesture)
 
     def update(self, values: Mapping[KeyPath, Any], text: str, gesture: object = None) -> None:
+        """Change several values as one edit. `set` explains the arguments."""
         data = self.data
         for path, value in values.items():
             data = _with(data, path, value)
@@ -81,6 +95,7 @@ class Draft(QObject):
             self.history.push(_Edit(self, data, text, gesture))
 
     def fix(self, fault: Fault) -> None:
+        """Apply the fix that a fault offers."""
         self.answer(fault, fault.fix, "fix")
 
     def answer(self, fault: Fault, values: Mapping[str, Any], text: str = "answer") -> None:
@@ -89,10 +104,12 @@ class Draft(QObject):
         self.update({(*place, key): value for key, value in values.items()}, text)
 
     def take(self, data: Data) -> None:
+        """Replace the data and check it, without adding to the history."""
         self.data = data
         self.check()
 
     def check(self) -> None:
+        """Validate the data, set `value` and `faults`, and emit `changed`."""
         try:
             self._accept(self.spec.from_data(self.data))
         except InputError as error:

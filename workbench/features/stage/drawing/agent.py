@@ -32,6 +32,7 @@ def draw_holdings(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour: s
         _draw_posteriors(canvas, row, at, pose, colour)
     elif row.style is Style.CHANCES:
         _draw_chances(canvas, at, pose, colour)
+        _draw_posteriors(canvas, row, at, pose, colour)
     elif row.style is Style.NUMBERS:
         _draw_scores(canvas, row, at, pose, colour)
     _draw_estimates(canvas, row, at, pose, colour)
@@ -112,7 +113,8 @@ def _draw_posteriors(canvas: Canvas, row: Row, at: RowLayout, pose: Pose, colour
             draw_density(canvas, x, bulge, y, colour, canvas.theme.faded(colour, 0.2), 0.2)
         elif math.isnan(pose.estimates[place]):  # a flat prior
             canvas.boxes([Box(x - 4, at.ceiling + 6, 4, at.floor - at.ceiling - 6)], colour, 0.2)
-        if row.place is not None and math.isfinite(pose.scores[place]):
+        has_draw = row.style is Style.POSTERIORS and math.isfinite(pose.scores[place])
+        if row.place is not None and has_draw:
             size = at.dot * (0.75 + 0.35 * pose.light[place])
             opacity = min(5 * pose.toss, 1.0)
             draw_pointer(canvas, x - 0.6 * at.dot, draws[place], size, colour, opacity)
@@ -123,8 +125,11 @@ def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> Non
     width = max(min(at.column * at.spine_share - 9, 24), 2)
     for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
         height = max(chance * (at.floor - at.ceiling - 18), 1.0)
-        bar = Box(at.spine(place) - width - 3, at.floor - height, width, height)
-        canvas.box(bar, 2, colour, opacity=0.85)
+        left, opacity = at.spine(place) - width - 3, 0.85
+        if pose.posterior is not None:  # the curve lies along the spine, and may reach over the bar
+            left, opacity = frame_of(at, place).left + 4, 0.5
+        bar = Box(left, at.floor - height, width, height)
+        canvas.box(bar, 2, colour, opacity=opacity)
         if at.column > 44:
             x, y = bar.centre_x, bar.top - 8
             canvas.text(x, y, chance_label(chance), colour, TINY, anchor=0.5)

@@ -1,4 +1,4 @@
-"""All that a scene shows, as plain data: its numbers, its figures, and what may be seen early."""
+"""Works out all that a scene shows, as plain data that needs no window."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,27 +27,30 @@ from workbench.results.report import Report
 
 
 @dataclass(frozen=True)
-class Staging:
+class StageSetup:
     """What the stage, the game or the by-hand mode needs."""
 
     kind: str
     experiment: Experiment
     cells: Sequence[Cell]
     run: int  # from 0
-    step: int  # that Run plays to
+    step: int  # the step to which Run plays
 
 
 @dataclass(frozen=True)
-class Showing:
+class SceneContent:
+    """The numbers and figures of a scene, for one seed and one position of its sliders."""
+
     numbers: Numbers
-    right: Sequence[bool]  # for each choice
+    right: Sequence[bool]  # whether each choice is right
     figures: Sequence[Figure]
-    veiled: Sequence[Figure]  # stand in for the figures until the run
-    staging: Staging | None
+    before_run: Sequence[Figure]  # shown in place of the figures until the run
+    stage: StageSetup | None
     picture: bytes  # a PNG
 
     @classmethod
     def of(cls, run: SceneRun, theme: Theme) -> Self:
+        """Work out the content, simulating if that is needed."""
         scene = run.scene
         names = [name for name in scene.show if name not in PLAYED]
         figures = [_figure(run, name, theme) for name in names]
@@ -55,30 +58,30 @@ class Showing:
             figures[0] = replace(figures[0], y=replace(figures[0].y, span=scene.y_range))
         if run.sliders == scene.starts:  # elsewhere, a slider may leave a curve with no points
             _check_curves(run, figures)
-        veiled = [_figure(run, name, theme) for name in scene.before]
+        before_run = [_figure(run, name, theme) for name in scene.before]
         return cls(
             run.numbers(scene.all_passages()),
             run.right_choices(),
             figures,
-            veiled or [_veiled(figure, scene.given) for figure in figures],
-            _staging(run) if len(names) < len(scene.show) else None,
+            before_run or [_without_results(figure, scene.given) for figure in figures],
+            _stage_setup(run) if len(names) < len(scene.show) else None,
             picture_of(scene),
         )
 
 
-def stage_picture(staging: Staging) -> Figure:
-    """The stage at the step that the scene plays to."""
-    return still(Director(staging.experiment, staging.cells, staging.run).shot(staging.step))
+def stage_picture(stage: StageSetup) -> Figure:
+    """Return a figure of the stage at the step that the scene plays to."""
+    return still(Director(stage.experiment, stage.cells, stage.run).shot(stage.step))
 
 
-def _staging(run: SceneRun) -> Staging:
+def _stage_setup(run: SceneRun) -> StageSetup:
     kind = run.scene.show[0]
     experiment = run.experiment
     cells = cast(experiment.cells, run.watched.cell)
     for arm, _ in run.scene.pulls:
         if arm > cells[0].problem.arms:
             raise LessonError(run.scene.lines["pulls"], f"pulls: there is no arm {arm}")
-    return Staging(kind, experiment, cells, run.watched_run, run.watched_step)
+    return StageSetup(kind, experiment, cells, run.watched_run, run.watched_step)
 
 
 def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
@@ -103,6 +106,7 @@ def _agent_colours(run: SceneRun, theme: Theme) -> dict[str, str]:
 
 
 def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
+    """Refuse `given` or `sketch` if it names no curve, or would give the answer away."""
     scene = run.scene
     names = dict.fromkeys(mark.name for figure in figures for mark in figure.marks if mark.name)
     for name in scene.given:
@@ -122,8 +126,11 @@ def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
         raise LessonError(scene.lines["sketch"], reason)
 
 
-def _veiled(figure: Figure, given: Sequence[str]) -> Figure:
-    """The axes and the given curves. A y axis that would fit itself to the answer has no ticks."""
+def _without_results(figure: Figure, given: Sequence[str]) -> Figure:
+    """Return a figure with only its axes and the given curves.
+
+    A y axis that would fit itself to the hidden curves gets no ticks, since they would be a hint.
+    """
     marks = [mark for mark in figure.marks if mark.name in given]
     y = figure.y
     if y.span is None and not any(len(mark.reach(None)[1]) for mark in marks):
@@ -133,6 +140,7 @@ def _veiled(figure: Figure, given: Sequence[str]) -> Figure:
 
 
 def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:
+    """Return an x axis that reaches as far as these marks, even when they are not drawn."""
     places = np.concatenate([axis.include, *(mark.reach(None)[0] for mark in marks)])
     places = places[np.isfinite(places)]
     if axis.span or not len(places):
@@ -141,9 +149,10 @@ def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:
 
 
 def with_sketch(figure: Figure, points: Sequence[Sequence[float]], theme: Theme) -> Figure:
+    """Return a figure with the student's sketch added to it."""
     if len(points) < 2:
         return figure
     x, y = np.array(points, float).T
     line = Line(name="your sketch", colour=theme.muted, x=x, y=y, width=2.2, dashed=True)
-    line = replace(line, cumulative=True)  # like such a curve, it has no noise to be averaged
+    line = replace(line, cumulative=True)  # so that it is not smoothed
     return replace(figure, marks=[*figure.marks, line])
