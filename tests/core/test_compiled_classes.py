@@ -105,6 +105,7 @@ def test_a_rule_reads_the_horizon_even_through_a_helper(define):
     class Halves(Agent):
         kind = "halves"
 
+        @staticmethod
         def choose(s, t, luck):
             return in_second_half(s, t)
 
@@ -141,5 +142,5 @@ def test_each_run_indexes_a_matrix_by_its_own_arms(define):
         assert record.learned.moves[..., 0, 0].tolist() == moves.tolist()
         assert record.learned.moves[..., 1, 0].tolist() == (moves * [1, 2, 4]).tolist()
         assert (debug(experiment, number + 1)["arm"] - 1).tolist() == history.arm.tolist()
-    with pytest.raises(wb.InputError, match="line 11: s.moves has 3 places.* no index 3"):
+    with pytest.raises(wb.InputError, match=r"line 11: s.moves has 3 places.* no index 3"):
         run(det(1, 2, 4), mine(), runs=50, steps=41)

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 import warnings
 from pathlib import Path
 
@@ -52,10 +53,11 @@ def test_a_placeholder_constant_converts_safely():
     assert cfunc(lambda a: SEVEN).ctypes(0) == 7
 
 
-def test_a_call_can_be_typed_and_can_use_a_declared_function():
-    def ones_in(a):
-        pass
+def ones_in(a):
+    """Count the bits that are set, in compiled code only."""
 
+
+def test_a_call_can_be_typed_and_can_use_a_declared_function():
     def emit(context, builder, signature, args):
         kind = ir.FunctionType(args[0].type, [args[0].type])
         return builder.call(
@@ -84,8 +86,11 @@ def test_compiled_code_divides_by_zero_and_cannot_allocate():
         cfunc(lambda a: len([a] * a))
 
 
-def test_a_helper_is_marked_for_inlining_and_left_unoptimised(monkeypatch):
-    helper = extending.register_jitable(**internals.HELPER_OPTIONS)(lambda a: a + 1)
+def test_a_helper_is_inlined_even_when_numba_does_not_optimise(monkeypatch):
+    @extending.register_jitable(**internals.HELPER_OPTIONS)
+    def helper(a):
+        return a + 1
+
     numba.config.reload_config()
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     usual = numba.config.OPT
@@ -93,8 +98,9 @@ def test_a_helper_is_marked_for_inlining_and_left_unoptimised(monkeypatch):
         assert numba.config.OPT == 0
         compiled = cfunc(lambda a: helper(a))
     assert compiled.ctypes(1) == 2
-    assert "alwaysinline" in compiled.inspect_llvm()
-    assert (numba.config.DISABLE_JIT, numba.config.OPT) == (True, usual)
+    assert not re.search(r"call .*@_ZN.*6helperB", compiled.inspect_llvm())
+    assert numba.config.DISABLE_JIT
+    assert usual == numba.config.OPT
 
 
 def test_only_a_large_array_is_held_by_its_address():

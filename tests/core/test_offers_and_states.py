@@ -83,16 +83,19 @@ def q_learner():
         def shapes(self, problem):
             return {"value": (problem.segments, problem.arms)}
 
+        @staticmethod
         def start(s, luck):
             for room in range(len(s.value)):
                 for a in range(s.arms):
                     s.value[room][a] = 4.0
 
+        @staticmethod
         def choose(s, t, luck):
             for a in range(s.arms):
                 s.score[a] = s.value[s.segment][a]
             return pick_largest(s, s.score, luck)
 
+        @staticmethod
         def learn(s, got):
             ahead = lanes(-INF)
             for a in range(s.arms):
@@ -214,9 +217,11 @@ def test_a_late_reward_arrives_with_the_features_of_its_pull():
         kind = "summing"
         run_fields = ("seen",)
 
+        @staticmethod
         def index(s, a, t):
             return s.arm_features[a][0]
 
+        @staticmethod
         def learn(s, got):
             s.seen += s.arm_features[got.arm][0]
 
@@ -250,6 +255,7 @@ def test_what_cannot_handle_offers_or_states_is_refused_with_the_reason():
     class First(wb.Greedy):
         kind = "first"
 
+        @staticmethod
         def choose(s, t, luck):
             return lanes(0.0)
 

@@ -25,7 +25,7 @@ from workbench.engine.log_rows import choose_on_log
 from workbench.engine.parts import AgentPart, Part, TestbedPart
 from workbench.engine.sums import merge
 from workbench.experiment import Cell, Experiment
-from workbench.kernels.compiler import compile_aside, compiled
+from workbench.kernels.compiler import compile_in_other_process, compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.memory import KernelRule, stand_in_address
 
@@ -141,7 +141,7 @@ class Lineup:
 
     def prepare(self) -> None:
         """Compile or load the kernels. Another process takes those that every lineup needs."""
-        compile_aside(drive, merge)
+        compile_in_other_process(drive, merge)
         self.structs()
         compiled(merge)
 

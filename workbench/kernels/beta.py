@@ -1,7 +1,8 @@
-"""Beta draws, as x / (x + y) for two gamma draws by Marsaglia and Tsang's method (2000).
+"""Draws from the Beta distribution, as x / (x + y) for two gamma draws x and y.
 
-A gamma draw is (shape − ⅓)·(1 + w)³, for a normal w that may be rejected. The *scatter* is y's
-(1 + w)³ over x's, and 0 for a rejected try. Tries are made two at once, as twins.
+By Marsaglia and Tsang's method (2000), a gamma draw is (shape − ⅓)·(1 + w)³, where w is a normal
+draw that a test may reject. Here the *scatter* is y's (1 + w)³ divided by x's, and 0 for a rejected
+try. Two tries are made at once, as twins: see `lanes.twins`.
 """
 
 from workbench.kernels.lanes import (
@@ -30,23 +31,29 @@ from workbench.kernels.samplers import MOST_TRIES, exponential
 from workbench.kernels.streams import fork, twin_directions, twin_log_uniforms
 
 _THIRD = 1 / 3
-_GROUP = 48  # arms, each with one bit of a double
+_GROUP = 48  # arms are drawn in groups, so that one double has a bit for each
 # A pair of tries has three forks of the luck.
 _RADII, _DIRECTIONS, _TESTS, _FORKS = range(4)
 
 
 def _proposal(shape: Lanes, log_uniform: Lanes, sine: Lanes) -> Lanes:
-    """w: Box and Muller's normal draw, over √(9·shape − 3)."""
+    """Return w, which is Box and Muller's normal draw divided by √(9·shape − 3)."""
     return sine * sqrt(log_uniform / fma(shape, -4.5, 1.5))
 
 
 def _log_chance(shape: Lanes, w: Lanes) -> Lanes:
-    """Of accepting w. At the floor, it is below any draw that it is tested against."""
+    """Return the logarithm of the chance of accepting w.
+
+    For w ≤ −1 the result is below every value that it is compared with, so w is rejected.
+    """
     return fma(shape, 3.0, -1.0) * twin_log_remainder(maximum(1.0 + w, 1e-30))
 
 
 def _tested(a: Lanes, b: Lanes, w_a: Lanes, w_b: Lanes, luck: Bits) -> Lanes:
-    """The cube root of the scatter, less 1: with large shapes it is too near 1 for a twin."""
+    """Test a try, and return the cube root of its scatter minus 1, or −1 if it is rejected.
+
+    The 1 is taken off because, with large shapes, the root is too near 1 for single precision.
+    """
     is_accepted = twin_log_uniforms(luck) <= _log_chance(a, w_a) + _log_chance(b, w_b)
     return where(is_accepted, maximum((w_b - w_a) / (1.0 + w_a), -1.0), -1.0)
 
@@ -57,7 +64,7 @@ def _scatters(tested: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _two_tries(a: Lanes, b: Lanes, luck: Bits, pair: int) -> tuple[Lanes, Lanes]:
-    """The scatters for twin shapes. `pair` numbers the tries that stem from one `luck`."""
+    """Return the scatters of two tries. `pair` numbers the pairs of tries that share a `luck`."""
     logs = twin_log_uniforms(fork(luck, _FORKS * pair + _RADII))
     sines, cosines = twin_directions(fork(luck, _FORKS * pair + _DIRECTIONS))
     w_a, w_b = _proposal(a, logs, sines), _proposal(b, logs, cosines)
@@ -65,23 +72,30 @@ def _two_tries(a: Lanes, b: Lanes, luck: Bits, pair: int) -> tuple[Lanes, Lanes]
 
 
 def _share(a: Lanes, b: Lanes, scatter: Lanes) -> Lanes:
+    """Return the Beta draw x / (x + y) that has this scatter."""
     x = a - _THIRD
     return x / fma(b - _THIRD, scatter, x)
 
 
 def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
-    """What undoes raising a shape by 1."""
+    """Return the logarithm of the factor that turns a draw of shape + 1 into one of `shape`."""
     return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
 
 
 def _twice(shape: Lanes) -> Lanes:
-    """Long before a twin would overflow, the scatter is 1 to every digit."""
+    """Return the shape as both twins.
+
+    It is capped far above where the scatter becomes exactly 1.
+    """
     capped = minimum(shape, 1e36)
     return twins(capped, capped)
 
 
 def beta(luck: Bits, a: Real, b: Real) -> Lanes:
-    """A draw with shapes `a` and `b` ≥ 0, not both 0, which spends the `luck`."""
+    """Draw from the Beta distribution with shapes `a` and `b` ≥ 0, not both 0.
+
+    This spends `luck`.
+    """
     raised_a = where(lanes(a) < 1.0, a + 1.0, a)
     raised_b = where(lanes(b) < 1.0, b + 1.0, b)
     twin_a, twin_b = _twice(raised_a), _twice(raised_b)
@@ -99,9 +113,14 @@ def beta(luck: Bits, a: Real, b: Real) -> Lanes:
 
 
 def fill_with_betas(into: Row, luck: Bits, a: Row, b: Row, least_shape: float) -> None:
-    """A draw for each arm. It takes the forks of `luck` from 0 up.
+    """Fill the row `into` with a Beta draw for each arm.
 
-    Arms go in pairs, unless a shape may be below 1.
+    Args:
+        into: gets the draws.
+        luck: its forks from 0 up are spent.
+        a: each arm's first shape.
+        b: each arm's second shape.
+        least_shape: no shape is below this. From 1 up, two arms are drawn at once, which is faster.
     """
     paired = len(into) // 2 * 2 if least_shape >= 1.0 else 0
     for arm in range(paired, len(into)):
@@ -119,10 +138,10 @@ def fill_with_betas(into: Row, luck: Bits, a: Row, b: Row, least_shape: float) -
 
 
 def _try_every_arm(draws: Row, a: Row, b: Row, luck: Bits, first_pair: int) -> Lanes:
-    """Returns the arms that have no draw yet, as the bits of a whole number.
+    """Make one try for each arm, and return the rejected arms as the bits of a whole number.
 
-    It is `_two_tries` in short loops with no branch, which overlap in the processor. Between them,
-    `draws` holds twins.
+    This is `_two_tries` split into short loops with no branch, which overlap in the processor.
+    Between the loops, `draws` holds twins.
     """
     pairs = len(draws) // 2
     for pair in range(pairs):
@@ -153,12 +172,12 @@ def _try_every_arm(draws: Row, a: Row, b: Row, luck: Bits, first_pair: int) -> L
 
 
 def _try_again(draws: Row, a: Row, b: Row, luck: Bits, pair: int, rejected: Lanes) -> Lanes:
-    """Each run tries its own last two rejected arms. Returns those that are still rejected."""
+    """Retry each run's last two rejected arms, and return the arms that are still rejected."""
     one, one_bit = leading_bit(rejected)
     other, other_bit = leading_bit(rejected - one_bit)
     a_one, a_other, b_one, b_other = a[one], a[other], b[one], b[other]
     first, second = _two_tries(twins(a_one, a_other), twins(b_one, b_other), luck, pair)
-    # A run with fewer than two has arm 0 in their place, which keeps its draw.
+    # A run with fewer than two rejected arms gets arm 0 instead, which must keep its draw.
     kept = draws[0]
     draws[other] = where(other_bit > 0.0, _share(a_other, b_other, second), kept)
     draws[one] = where(one_bit > 0.0, _share(a_one, b_one, first), kept)

@@ -1,7 +1,7 @@
-"""Upper bounds on a Bernoulli mean that have no closed form.
+"""Upper confidence bounds on a Bernoulli mean, for KL-UCB and Bayes-UCB.
 
-Both start cold and stop lane by lane, so equal evidence gives exactly equal bounds and ties stay
-ties.
+They have no closed form, so Newton's method finds them. It never starts from an earlier result, and
+each lane stops by itself. So equal evidence gives exactly equal bounds, and ties stay ties.
 """
 
 from workbench.kernels.lanes import (
@@ -22,11 +22,15 @@ _FRACTION_TERMS = 20_000
 
 
 def entropy(p: Lanes) -> Lanes:
+    """Return the entropy of a coin with the chance `p`, in nats."""
     return -(p * log(p) + (1.0 - p) * log(1.0 - p))
 
 
 def kl_upper(p: Lanes, p_entropy: Lanes, budget: Lanes) -> Lanes:
-    """The largest q with kl(p, q) ≤ budget, by Newton's method in y = −ln(1 − q)."""
+    """Return the largest q whose Kullback-Leibler divergence kl(p, q) is at most `budget`.
+
+    `p_entropy` is `entropy(p)`. Newton's method works on y = −ln(1 − q).
+    """
     active = (p < 1.0) & (budget > 0.0)
     rest = maximum(1.0 - p, TINY)
     lean = budget * (rest - p) * (2.0 / 3.0)
@@ -43,17 +47,21 @@ def kl_upper(p: Lanes, p_entropy: Lanes, budget: Lanes) -> Lanes:
 
 
 def log_beta(a: Lanes, b: Lanes) -> Lanes:
+    """Return the logarithm of the Beta function B(a, b)."""
     return log_gamma(a) + log_gamma(b) - log_gamma(a + b)
 
 
-def _beta_fraction(a: Lanes, b: Lanes, x: Lanes, wanted: Mask) -> Lanes:
-    """I_x(a, b) ÷ (xᵃ(1−x)ᵇ / aB(a, b)), by its continued fraction (DLMF 8.17.22)."""
+def _beta_fraction(a: Lanes, b: Lanes, x: Lanes, needed: Mask) -> Lanes:
+    """Return I_x(a, b) ÷ (xᵃ(1−x)ᵇ / aB(a, b)) in the `needed` lanes.
+
+    It uses the continued fraction of DLMF 8.17.22.
+    """
     upper, lower = lanes(1.0), lanes(1.0)
     scale = 1.0 / (1.0 - (a + b) * x / (a + 1.0))
     value = scale
     upper = upper * scale
     lower = lower * scale
-    active = wanted
+    active = needed
     for m in range(1, _FRACTION_TERMS):
         middle = a + 2 * m
         shared = x / ((middle - 1.0) * middle * (middle + 1.0))
@@ -72,9 +80,10 @@ def _beta_fraction(a: Lanes, b: Lanes, x: Lanes, wanted: Mask) -> Lanes:
 
 
 def beta_quantile_one_in(n: Real, a: Lanes, b: Lanes, log_norm: Lanes) -> Lanes:
-    """The value that Beta(a, b) exceeds one time in n; `log_norm` is `log_beta(a, b)`.
+    """Return the value that a Beta(a, b) draw exceeds one time in `n`.
 
-    The log of the tail is concave in the log-odds, so Newton's method converges from anywhere.
+    `log_norm` is `log_beta(a, b)`. The logarithm of the tail is concave in the log-odds, so
+    Newton's method converges from any start.
     """
     z = normal_quantile_one_in(n)
     # The start is Abramowitz and Stegun's 26.5.22.

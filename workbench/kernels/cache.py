@@ -1,7 +1,7 @@
-"""Kernels' machine code, kept in the user's cache folder.
+"""Keeps the machine code of kernels in the user's cache folder.
 
-numba's own cache misses edits to a callee in another file and needs numba imported, which alone
-takes most of a second. This one is keyed on a rule's fingerprint and on the toolchain.
+numba has a cache too, but it misses edits to a function in another file. It also needs numba to be
+imported, which takes most of a second. Here the key is a rule's fingerprint and the toolchain.
 """
 
 import contextlib
@@ -22,13 +22,13 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def symbol_for(digest: str) -> str:
-    """The name of a rule's code, in the cache and in this process."""
+    """Return the name of the code with this fingerprint, in the cache and in this process."""
     key = hashlib.sha256(f"{toolchain()} {digest}".encode())
     return f"kernel_{key.hexdigest()[:32]}"
 
 
 def lacks(symbol: str) -> bool:
-    """Whether the code is missing, and could be stored."""
+    """Tell whether the code is missing from a cache that could store it."""
     try:
         folders.cache().mkdir(parents=True, exist_ok=True)
         return os.access(folders.cache(), os.W_OK) and read(symbol) is None
@@ -37,7 +37,10 @@ def lacks(symbol: str) -> bool:
 
 
 def read(symbol: str) -> bytes | None:
-    """None if the code is missing or damaged. A built app has the code for its own processor."""
+    """Return the stored code, or None if it is missing or damaged.
+
+    A built app brings code for the processor that it was built on, so that is looked at too.
+    """
     return _read(_path(symbol)) or _read(folders.RESOURCES / "kernels" / _path(symbol).name)
 
 
@@ -51,6 +54,7 @@ def _read(path: Path) -> bytes | None:
 
 
 def write(symbol: str, code: bytes) -> None:
+    """Store the code after its checksum, if the cache can be written."""
     with contextlib.suppress(OSError):  # without a writable cache, each launch compiles again
         folders.cache().mkdir(parents=True, exist_ok=True)
         with replacing(_path(symbol)) as draft:
@@ -63,7 +67,7 @@ def _path(symbol: str) -> Path:
 
 @functools.cache
 def toolchain() -> str:
-    """All that turns a rule into machine code: this folder, the libraries and the processor."""
+    """Describe what turns a rule into machine code: this folder, libraries and processor."""
     import llvmlite
 
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

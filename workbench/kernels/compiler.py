@@ -1,4 +1,8 @@
-"""From a rule to a kernel that can be called: out of this process, the cache, or numba."""
+"""Turns a rule into a kernel that can be called.
+
+The code is looked for in this process first, and then in the cache. Only then does numba compile
+it.
+"""
 
 import contextlib
 import subprocess
@@ -24,19 +28,25 @@ _STACK_BYTES = 32 << 20  # LLVM overflows the 512 KB that a Mac gives a QThread
 
 @dataclass(frozen=True)
 class Kernel:
+    """Compiled code that is loaded into this process."""
+
     address: int
-    run: KernelRule  # releases the interpreter lock
+    run: KernelRule  # calling it releases the interpreter lock
 
 
 _lock = threading.Lock()
 _by_symbol: dict[str, Kernel] = {}
 _built_in: dict[KernelRule, Kernel] = {}
-_kept_alive: list[Any] = []  # what loaded code, or its symbol, knows by address
-_aside: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
+_kept_alive: list[Any] = []  # objects whose addresses are in loaded code or in its name
+_in_other_process: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
 
 
 def compiled(rule: KernelRule) -> Kernel:
-    """A rule with users' code is read again at each call, since a notebook may have changed it."""
+    """Return the kernel of a rule, compiling it if need be, or raise `RuleError`.
+
+    A rule that reaches a user's code is read again at each call, since a notebook may have changed
+    it.
+    """
     if rule in _built_in:
         return _built_in[rule]
     found = fingerprint(rule)
@@ -51,13 +61,16 @@ def compiled(rule: KernelRule) -> Kernel:
     return _by_symbol[symbol]
 
 
-def compile_aside(*rules: KernelRule) -> None:
-    """Have another process put modules' kernels in the cache, since numba uses one core."""
-    new = [rule for rule in rules if rule not in _built_in and rule not in _aside]
+def compile_in_other_process(*rules: KernelRule) -> None:
+    """Have a second process compile these rules into the cache, since numba uses only one core.
+
+    Each rule must be a function at the top level of its module. `compiled` waits for the process.
+    """
+    new = [rule for rule in rules if rule not in _built_in and rule not in _in_other_process]
     if not new or getattr(sys, "frozen", False):
         return
     with _lock, contextlib.suppress(OSError):
-        _aside.update(dict.fromkeys(new))
+        _in_other_process.update(dict.fromkeys(new))
         lacking = [one for one in new if cache.lacks(cache.symbol_for(fingerprint(one).digest))]
         if lacking:
             lines = [f"from {__name__} import compiled"]
@@ -66,18 +79,18 @@ def compile_aside(*rules: KernelRule) -> None:
             quiet = subprocess.DEVNULL
             command = [sys.executable, "-P", "-c", "; ".join(lines)]
             other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-            _aside.update(dict.fromkeys(lacking, other))
+            _in_other_process.update(dict.fromkeys(lacking, other))
 
 
 def assembly(rule: KernelRule) -> str:
-    """The kernel's instructions, for checking that its loops are vectorised."""
+    """Return the kernel's instructions as text, for checking that its loops use vectors."""
     from workbench.kernels.translate import translate
 
     return _on_large_stack(lambda: machine.assembly(translate(rule, "kernel").module))
 
 
 def _object_code(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
-    if other := _aside.get(rule):
+    if other := _in_other_process.get(rule):
         with waiting(_COMPILING):
             other.wait()
     if not found.opaque and (code := cache.read(symbol)):
@@ -119,4 +132,4 @@ def _on_large_stack(work: Callable[[], T]) -> T:
     try:
         return result.result()
     finally:
-        thread.join()  # even after Ctrl-C, since LLVM must never be in two threads
+        thread.join()  # even after Ctrl-C, since two threads must never use LLVM at once

@@ -1,7 +1,8 @@
-"""A hash of everything that a rule's machine code depends on, apart from the toolchain.
+"""Hashes everything that a rule's machine code depends on, apart from the toolchain.
 
-Only values of known kinds are read. Anything else makes the fingerprint hold for this process
-alone, so that no edit can hide behind it in the cache.
+Only values of known types can be read. Any other value is *opaque*: it is known by its address, so
+the fingerprint holds for this process alone and the code is not cached. That way, no edit can be
+hidden by old code in the cache.
 """
 
 import ctypes
@@ -20,19 +21,22 @@ _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, s
 
 
 class Fingerprint(NamedTuple):
+    """The hash of a rule, and how long it can be trusted."""
+
     digest: str
-    is_built_in: bool  # no code from outside the package, so the same function always gives it
-    opaque: tuple[Any, ...]  # known by address alone, so valid only while they are kept alive
+    is_built_in: bool  # it reaches no user's code, so its fingerprint never changes
+    opaque: tuple[Any, ...]  # the digest holds only while these objects are alive
 
 
 def fingerprint(rule: Callable[..., Any]) -> Fingerprint:
-    reader = _Reader()
-    description = repr(reader.describe(rule))
+    """Return the fingerprint of a rule, with every function and constant that it reaches."""
+    describer = _Describer()
+    description = repr(describer.describe(rule))
     digest = hashlib.sha256(description.encode()).hexdigest()
-    return Fingerprint(digest, reader.is_built_in, tuple(reader.opaque))
+    return Fingerprint(digest, describer.is_built_in, tuple(describer.opaque))
 
 
-class _Reader:
+class _Describer:
     """Turns values into nested lists of plain ones, whose `repr` leaves nothing out."""
 
     def __init__(self) -> None:
@@ -106,14 +110,14 @@ class _Reader:
             parts.append((name, self._named(name, value, names, ())))
         return parts
 
-    def _named(self, name: str, value: Any, names: reach.Names, within: tuple[Any, ...]) -> Any:
+    def _named(self, name: str, value: Any, names: reach.CodeNames, within: tuple[Any, ...]) -> Any:
         if not isinstance(value, ModuleType) or reach.library_name(value):
             return self.describe(value)
         if value in within:  # modules that import each other
             return ["module", within.index(value)]
         read = reach.attributes_read(value, names).items()
         parts = [(key, self._named(key, item, names, (*within, value))) for key, item in read]
-        if name in names.passed_on:  # and another function may read anything from it
+        if name in names.passed_on:  # another function may read anything from this module
             return [parts, self._by_address(value), [id(item) for item in self._kept(value)]]
         return parts
 

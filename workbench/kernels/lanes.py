@@ -27,7 +27,7 @@ WIDTH = 8
 
 
 class RuleError(Exception):
-    """A rule uses something that cannot be compiled."""
+    """The error for a rule that uses something which cannot be compiled."""
 
 
 def _lanes(values: Any, dtype: Any = None) -> Lanes:
@@ -35,47 +35,50 @@ def _lanes(values: Any, dtype: Any = None) -> Lanes:
 
 
 def lanes(value: Real | Mask | NDArray[Any]) -> Lanes:
-    """A number in every lane; a mask becomes 0 and 1."""
+    """Return `value` with a number in every lane. A mask becomes 1 where it holds, and else 0."""
     return _lanes(value, np.float64)
 
 
 def single(value: Real) -> Lanes:
-    """With seven digits, for arithmetic at twice the speed. `lanes` turns it back."""
+    """Return `value` in single precision, which is twice as fast. `lanes` turns it back."""
     return _lanes(value, np.float32)
 
 
 def where(condition: Mask | bool, then: Real, otherwise: Real) -> Lanes:
-    """`then` in the lanes where the condition holds, and `otherwise` in the rest."""
+    """Return `then` in the runs where `condition` holds, and `otherwise` in the rest."""
     return lanes(np.where(vector(condition), then, otherwise))
 
 
 def any_lane(condition: Mask) -> bool:
-    """Whether the `condition` holds in any run, for skipping work.
+    """Tell whether `condition` holds in any of the runs, so that needless work can be skipped.
 
-    The other lanes must come out the same whether or not the work is done.
+    The runs in which it does not hold must come out the same whether or not the work is done.
     """
     return bool(vector(condition).any())
 
 
 def first_lane(value: Lanes) -> float:
+    """Return the value of the first lane."""
     return float(np.ravel(value)[0])
 
 
 def lane_sum(value: Lanes) -> float:
+    """Return the sum over all lanes."""
     return float(np.broadcast_to(value, WIDTH).sum())
 
 
 def lane_of(value: Lanes, lane: int) -> float:
+    """Return the value of one `lane`, from 0."""
     return float(np.broadcast_to(value, WIDTH)[lane])
 
 
 def evens(first: Lanes, second: Lanes) -> Lanes:
-    """Lanes 0, 2, 4 and 6 of the first value, and then those of the second."""
+    """Return lanes 0, 2, 4 and 6 of the first value, and then those of the second."""
     return lanes(_end_to_end(first, second)[::2])
 
 
 def odds(first: Lanes, second: Lanes) -> Lanes:
-    """Lanes 1, 3, 5 and 7 of the first value, and then those of the second."""
+    """Return lanes 1, 3, 5 and 7 of the first value, and then those of the second."""
     return lanes(_end_to_end(first, second)[1::2])
 
 
@@ -84,22 +87,22 @@ def _end_to_end(first: Lanes, second: Lanes) -> NDArray[np.float64]:
 
 
 def maximum(a: Real, b: Real) -> Lanes:
-    """The larger one; b if either is NaN."""
+    """Return the larger of `a` and `b`, or `b` if either is NaN."""
     return where(lanes(a) > b, a, b)
 
 
 def minimum(a: Real, b: Real) -> Lanes:
-    """The smaller one; b if either is NaN."""
+    """Return the smaller of `a` and `b`, or `b` if either is NaN."""
     return where(lanes(a) < b, a, b)
 
 
 def sqrt(value: Real) -> Lanes:
-    """The square root; NaN for a `value` below 0."""
+    """Return the square root of `value`, or NaN if it is below 0."""
     return _lanes(np.sqrt(value))
 
 
 def floor(value: Real) -> Lanes:
-    """The `value`, rounded down."""
+    """Return `value` rounded down to a whole number."""
     return lanes(np.floor(value))
 
 
@@ -109,12 +112,12 @@ def ceil(value: Real) -> Lanes:
 
 
 def fma(a: Real, b: Real, c: Real) -> Lanes:
-    """a·b + c, in one instruction where the processor has it."""
+    """Return a·b + c, in one instruction where the processor has it."""
     return _lanes(a * b + c)
 
 
 def bits(whole: Real | np.uint64) -> Bits:
-    """A whole number as bits. Numbers that differ between lanes must be below 2³¹."""
+    """Return a whole number as 64 bits. Numbers that differ between lanes must be below 2³¹."""
     given = np.asarray(whole)
     if given.dtype.kind == "f":
         given = given.astype(np.int32).astype(np.uint32)
@@ -122,10 +125,12 @@ def bits(whole: Real | np.uint64) -> Bits:
 
 
 def as_bits(value: Real) -> Bits:
+    """Return the 64 bits in which a float is stored."""
     return cast(Bits, vector(value, np.float64).view(np.uint64))
 
 
 def as_float(pattern: Bits) -> Lanes:
+    """Return the float that is stored in these 64 bits."""
     return _lanes(vector(pattern, np.uint64).view(np.float64))
 
 
@@ -134,27 +139,32 @@ def as_float(pattern: Bits) -> Lanes:
 
 
 def twins(first: Real, second: Real) -> Lanes:
+    """Pack two numbers into twins."""
     pairs = np.stack([np.broadcast_to(first, WIDTH), np.broadcast_to(second, WIDTH)], axis=1)
     return _lanes(pairs.ravel(), np.float32)
 
 
 def first_twin(both: Lanes) -> Lanes:
+    """Return the first number of each pair of twins."""
     return lanes(vector(both)[0::2])
 
 
 def second_twin(both: Lanes) -> Lanes:
+    """Return the second number of each pair of twins."""
     return lanes(vector(both)[1::2])
 
 
 def twin_bits(both: Lanes) -> Bits:
+    """Return the 64 bits in which twins are stored."""
     return cast(Bits, vector(both, np.float32).view(np.uint64))
 
 
 def as_twins(pattern: Bits) -> Lanes:
+    """Return the twins that are stored in these 64 bits."""
     return _lanes(vector(pattern, np.uint64).view(np.float32))
 
 
 def halves(pattern: Bits) -> Lanes:
-    """Twins: the low 32 bits and the high 32 bits, each as a whole number."""
+    """Return twins that hold the low 32 bits and the high 32 bits, each as a whole number."""
     each_lane = np.full(WIDTH, vector(pattern), np.uint64)
     return _lanes(each_lane.view(np.uint32), np.float32)

@@ -1,4 +1,4 @@
-"""Where named values live in memory, for compiled rules and for NumPy alike."""
+"""Says where each named value of a rule is in memory, for compiled code and for NumPy alike."""
 
 import math
 import os
@@ -17,11 +17,16 @@ CHECK_EVERYTHING = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
 @dataclass(frozen=True)
 class Layout:
-    """The names that a rule reads and writes as attributes of its state.
+    """The names that a rule reads and writes as attributes of its state `s`.
 
-    Memory is counted in vectors, each holding one value for every lane. The run fields come first,
-    then each arm field as a row of vectors, then the shaped fields. Constants and shapes sit in an
-    array of their own, so changing a parameter or a size compiles nothing.
+    A *field* is a value that each run has for itself. A run field is one number, an arm field is
+    one for each arm, and a shaped field is an array of any size. Memory is counted in *vectors*,
+    each with one value for every lane. The run fields come first, then the arm fields, then the
+    shaped fields. Run fields and arm fields together are the *plain* fields.
+
+    *Constants* are the same in every run, and are numbers or lists. They are kept in an array of
+    their own, with the sizes of the shaped fields. So changing a parameter or a size compiles
+    nothing.
     """
 
     run_fields: tuple[str, ...] = ()
@@ -43,6 +48,10 @@ class Layout:
         constants: Constants,
         checked: bool = False,
     ) -> "Layout":
+        """Return the layout for these fields and constants.
+
+        Raise `TypeError` if two names clash.
+        """
         numbers = tuple(name for name, value in constants.items() if isinstance(value, int | float))
         lists = tuple(name for name in constants if name not in numbers)
         names = ["arms", "truth", *run_fields, *arm_fields, *shapes, *constants]
@@ -54,25 +63,34 @@ class Layout:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The names of all fields and constants."""
         shaped = (name for name, _ in self.shaped_fields)
         return (*self.run_fields, *self.arm_fields, *shaped, *self.numbers, *self.lists)
 
     def plain_vectors(self, arms: int) -> int:
-        """The size of the run fields and the arm fields."""
+        """Return how many vectors the run fields and the arm fields take."""
         return len(self.run_fields) + len(self.arm_fields) * arms
 
     def vectors(self, arms: int, shapes: Shapes) -> int:
+        """Return how many vectors all fields take."""
         return self.plain_vectors(arms) + sum(map(_size, shapes.values()))
 
     def entry(self, name: str) -> int:
-        """Where the packed constants hold a number, or else a start and a shape."""
+        """Return the index of a name's entry in the packed constants.
+
+        A number's entry is its value. A list's is its start and its length, and a shaped field's is
+        its start and its shape.
+        """
         widths = dict.fromkeys(self.numbers, 1) | dict.fromkeys(self.lists, 2)
         widths |= {field: 1 + axes for field, axes in self.shaped_fields}
         names = list(widths)
         return sum(widths[earlier] for earlier in names[: names.index(name)])
 
     def pack(self, arms: int, shapes: Shapes, constants: Constants) -> Floats:
-        """The entries, then the lists. A last 0 gives even an empty list something to point to."""
+        """Return the constants as one array: every `entry`, and then the contents of the lists.
+
+        A final 0 gives even an empty list something to point to.
+        """
         lists = [np.asarray(constants[name], np.float64) for name in self.lists]
         entries = [constants[name] for name in self.numbers]
         start = len(entries) + 2 * len(lists) + sum(1 + len(shape) for shape in shapes.values())
@@ -86,13 +104,13 @@ class Layout:
         return np.concatenate([np.array(entries, np.float64), *lists, [0.0]])
 
     def start_of(self, name: str, arms: int) -> int:
-        """The first vector of a run field or an arm field."""
+        """Return the index of the first vector of a run field or an arm field."""
         if name in self.run_fields:
             return self.run_fields.index(name)
         return len(self.run_fields) + self.arm_fields.index(name) * arms
 
     def place(self, name: str, arms: int, packed: Floats | None) -> tuple[int, tuple[int, ...]]:
-        """A field's first vector and its shape. Only a shaped field needs the packed constants."""
+        """Return a field's first vector and its shape. Only a shaped field needs `packed`."""
         if name in self.run_fields:
             return self.start_of(name, arms), ()
         if name in self.arm_fields:
@@ -104,7 +122,7 @@ class Layout:
         return start, tuple(shape)
 
     def field(self, name: str, vectors: Floats, arms: int, packed: Floats | None = None) -> Floats:
-        """A view of one field, from an array whose last axis runs over this layout's vectors."""
+        """Return a view of one field of `vectors`, whose last axis is this layout's memory."""
         start, shape = self.place(name, arms, packed)
         values = vectors[..., start : start + math.prod(shape)]
         return values.reshape((*vectors.shape[:-1], *shape))
@@ -118,5 +136,5 @@ ARM_FEATURE_COUNT = "arm_feature_count"
 
 
 def _size(shape: tuple[int, ...]) -> int:
-    """Never 0, so that a checked index that is out of range has somewhere harmless to go."""
+    """Return a shaped field's size. It is never 0, so a stray index has a harmless place to go."""
     return max(math.prod(shape), 1)

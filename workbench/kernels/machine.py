@@ -1,4 +1,4 @@
-"""This processor, through LLVM: optimising a module, emitting its code, and loading that."""
+"""Uses LLVM to optimise a module, to make machine code for this processor, and to load it."""
 
 import ctypes
 import functools
@@ -23,7 +23,7 @@ _C_LIBRARY = (
 
 
 def processor() -> tuple[str, str, str]:
-    """The system, the processor's name and its features."""
+    """Return the target triple, the processor's name and its features."""
     import llvmlite.binding as llvm
 
     features = llvm.get_host_cpu_features().flatten()
@@ -31,15 +31,17 @@ def processor() -> tuple[str, str, str]:
 
 
 def object_code(module: Any) -> bytes:
+    """Return a module's optimised machine code. Raise `RuleError` if it needs Python to run."""
     return bytes(_machine().emit_object(_optimised(module)))
 
 
 def assembly(module: Any) -> str:
+    """Return a module's optimised instructions as text."""
     return str(_machine().emit_assembly(_optimised(module)))
 
 
 def load(code: bytes, symbol: str) -> int:
-    """Put object code into this process for good, and return the address of one of its symbols."""
+    """Load object code into this process for good, and return the address of one of its symbols."""
     import llvmlite.binding as llvm
 
     engine = _engine()

@@ -1,7 +1,7 @@
-"""Elementary functions as short polynomials, since the C library's take one lane at a time.
+"""Elementary functions for rules, as short polynomials that work on all lanes at once.
 
-The coefficients are Chebyshev fits, highest power first, and reach double precision unless
-they say otherwise.
+Those of the C library would take one lane at a time. The coefficients are Chebyshev fits, with the
+highest power first. They reach double precision unless they say otherwise.
 """
 
 import math
@@ -33,7 +33,7 @@ ONE_BITS = 0x3FF0000000000000
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _TWO_52_BITS = 0x4330000000000000
 _FRACTION = 0x000FFFFFFFFFFFFF
-# The same for twins. Times `_TWICE`, 32 bits stand in both halves.
+# The same constants for twins. Multiplying 32 bits by `_TWICE` puts them in both halves.
 _TWICE = 0x100000001
 _TWIN_ONE_BITS = 0x3F800000 * _TWICE
 _TWIN_ROOT_HALF_BITS = 0x3F3504F3 * _TWICE
@@ -92,7 +92,10 @@ _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 
 
 def polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
-    """For an even number of coefficients. Taking them in pairs halves the chain of waiting."""
+    """Return a polynomial's value at `x`. The number of `coefficients` must be even.
+
+    They are taken in pairs, which halves the chain of steps that must wait for each other.
+    """
     square = x * x
     value = fma(coefficients[0], x, coefficients[1])
     for at in range(2, len(coefficients), 2):
@@ -101,7 +104,7 @@ def polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
 
 
 def _split(x: Real) -> tuple[Lanes, Lanes]:
-    """x = 2^exponent·(1 + excess), with 1 + excess between √½ and √2."""
+    """Return the parts of x = 2^exponent·(1 + excess), where 1 + excess is from √½ to √2."""
     shifted = as_bits(x) + (ONE_BITS - _ROOT_HALF_BITS)
     exponent = as_float((shifted >> 52) | _TWO_52_BITS) - (2.0**52 + 1023)
     return exponent, as_float((shifted & _FRACTION) + _ROOT_HALF_BITS) - 1.0
@@ -113,19 +116,22 @@ def _log_of_parts(exponent: Lanes, excess: Lanes, series: tuple[float, ...]) -> 
 
 
 def log(x: Real) -> Lanes:
-    """For finite x ≥ 0. log(0) is about −709, so that 0·log(0) is 0."""
+    """Return the natural logarithm of a finite `x` ≥ 0. log(0) is about −709, so 0·log(0) is 0."""
     exponent, excess = _split(x)
     return _log_of_parts(exponent, excess, _ATANH)
 
 
 def single_log(x: Lanes) -> Lanes:
-    """The result has single precision, and x keeps its full range."""
+    """Return the natural logarithm in single precision. `x` may be any positive double."""
     exponent, excess = _split(x)
     return _log_of_parts(single(exponent), single(excess), _SHORT_ATANH)
 
 
 def _twin_log_parts(x: Lanes) -> tuple[Lanes, Lanes]:
-    """x is split as in `_split`. The first part is the start of the series for ln(1 + excess)."""
+    """Return two parts whose sum is ln x: the first terms of ln(1 + excess), and the rest.
+
+    `x` is split as in `_split`.
+    """
     shifted = twin_bits(x) + (_TWIN_ONE_BITS - _TWIN_ROOT_HALF_BITS)
     exponent = as_twins((shifted >> 23) & _TWIN_LOW_BYTE | _TWIN_TWO_23_BITS) - (2.0**23 + 127)
     excess = as_twins((shifted & _TWIN_FRACTION) + _TWIN_ROOT_HALF_BITS) - 1.0
@@ -139,19 +145,19 @@ def _start_of_log_series(excess: Lanes) -> Lanes:
 
 
 def twin_log(x: Lanes) -> Lanes:
-    """Of twins above 0."""
+    """Return the natural logarithms of twins, which must be above 0."""
     start, rest = _twin_log_parts(x)
     return start + rest
 
 
 def twin_log_remainder(x: Lanes) -> Lanes:
-    """ln x − (w − w²/2 + w³/3) for w = x − 1. Near 1 the terms cancel exactly."""
+    """Return ln x − (w − w²/2 + w³/3) for twins, where w = x − 1. It stays accurate near 1."""
     start, rest = _twin_log_parts(x)
     return (start - _start_of_log_series(x - 1.0)) + rest
 
 
 def leading_bit(whole: Lanes) -> tuple[Lanes, Lanes]:
-    """The place and the value of a whole number's highest bit. For 0, both are 0."""
+    """Return the position and the value of a whole number's highest bit. For 0, both are 0."""
     biased = as_bits(whole) >> 52
     place = as_float(biased | _TWO_52_BITS) - (2.0**52 + 1023)
     return maximum(place, 0.0), as_float(biased << 52)
@@ -162,14 +168,14 @@ def _two_to_the(rounded: Lanes) -> Lanes:
 
 
 def power_of_two(x: Lanes) -> Lanes:
-    """2^x to ten digits, for x ≤ 0; it is 0 from −1023 down."""
+    """Return 2^x to ten digits, for x ≤ 0. From −1023 down, the result is 0."""
     capped = maximum(x, -1023.0)
     rounded = capped + _ROUNDER
     return polynomial(capped - (rounded - _ROUNDER), _POWER) * _two_to_the(rounded)
 
 
 def exp(x: Real) -> Lanes:
-    """e to the power `x`. It is 0 below −708, and stops growing at 709."""
+    """Return e to the power `x`. The result is 0 below −708, and stops growing at 709."""
     capped = minimum(709.0, x)
     rounded = fma(capped, 1 / LN2, _ROUNDER)
     twos = rounded - _ROUNDER
@@ -187,21 +193,22 @@ def erf(x: Real) -> Lanes:
 
 
 def sin_pi(x: Lanes) -> Lanes:
-    """sin(πx) for |x| ≤ ½."""
+    """Return sin(πx), for |x| ≤ ½."""
     return x * polynomial(x * x, _SIN)
 
 
 def single_sin_pi(x: Lanes) -> Lanes:
+    """Return sin(πx) in single precision, for |x| ≤ ½."""
     return x * polynomial(x * x, _SHORT_SIN)
 
 
 def sin_turns(turns: Lanes) -> Lanes:
-    """sin(2π·turns)."""
+    """Return sin(2π·turns)."""
     return sin_pi(0.5 - 2.0 * abs(turns - 0.25 - floor(turns + 0.25)))
 
 
 def log_gamma(x: Real) -> Lanes:
-    """For x > 0: Stirling's series, eight places up."""
+    """Return ln Γ(x) for x > 0, by Stirling's series at x + 8."""
     start = lanes(x)
     product = start
     for step in range(1, 8):
@@ -214,14 +221,15 @@ def log_gamma(x: Real) -> Lanes:
 
 
 def normal_quantile_one_in(n: Real) -> Lanes:
-    """The z that a standard normal exceeds one time in n, for 2 ≤ n ≤ 2·10⁹."""
+    """Return the z that a standard normal draw exceeds one time in `n`, for 2 ≤ n ≤ 2·10⁹."""
     return polynomial(log(log(n)) - 1.35, _QUANTILE)
 
 
 def clip(x: Real, low: Real, high: Real) -> Lanes:
+    """Return `x` limited to the range from `low` to `high`."""
     return minimum(maximum(x, low), high)
 
 
 def flushed(x: Lanes) -> Lanes:
-    """A decaying x ≥ 0, set to 0 before it turns subnormal, which slows some processors."""
+    """Return `x` ≥ 0, or 0 if it is tiny. Subnormal numbers would slow some processors."""
     return where(x < TINY, 0.0, x)

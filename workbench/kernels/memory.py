@@ -1,6 +1,7 @@
-"""The primitives that reach memory by its address.
+"""The operations with which a kernel reaches memory, and other kernels, by address.
 
-As in `lanes`, the bodies here run a kernel uncompiled, and the `*_types` modules compile them.
+As in `lanes`, the bodies here run a kernel uncompiled. The `*_types` modules give the same
+functions their machine instructions.
 """
 
 import ctypes
@@ -23,18 +24,19 @@ _uncompiled: list[KernelRule] = []
 
 
 def struct(kind: type[S]) -> type[S]:
-    """Lay out a class's annotations: each is an `int`, a `float` or another struct."""
+    """Decorate a ctypes structure whose members are annotations: `int`, `float` or a struct."""
     hints = inspect.get_annotations(kind)
     kind._fields_ = [(name, _C_TYPES.get(hint) or hint) for name, hint in hints.items()]
     return kind
 
 
 def struct_at(kind: type[S], address: int, index: int) -> S:
-    """One of an array of structs."""
+    """Return element `index` of the array of structs at an address."""
     return kind.from_address(address + index * ctypes.sizeof(kind))
 
 
 def address_of(value: ctypes.Structure) -> int:
+    """Return the address of a struct."""
     return ctypes.addressof(value)
 
 
@@ -49,36 +51,44 @@ def state(
     features: int,
     fault: int,
 ) -> State:
-    """The vectors at an address, by name.
+    """Return the object `s` that a rule gets, with the layout's names as its attributes.
 
-    `truth` and `live` are the addresses of those fields; `context` is that of the segment, which
-    the features follow. A checked layout sets the int64 at `fault` when an index is out of range.
+    Args:
+        layout: names the fields and the constants.
+        address: where the first field is.
+        constants: the address of the array from `Layout.pack`.
+        arms: how many there are.
+        truth: the address of the arms' true means.
+        live: the address of the vector that is 0 in lanes without a run.
+        context: the address of the segment. The context and the extras follow it.
+        features: the length of the context.
+        fault: the address of an int64 that a checked layout sets when an index is out of range.
     """
     return cast(State, ArrayState(layout, address, constants, arms, truth, live, context, features))
 
 
 def row(address: int, length: int) -> Row:
-    """So many vectors at an address."""
+    """Return the `length` vectors at an address."""
     return cast(Row, ArrayRow("a row", vectors_at(address, (length,))))
 
 
 def floats(address: int, length: int) -> Floats:
-    """The float64 array at an address."""
+    """Return the `length` doubles at an address, as an array."""
     return doubles_at(address, length)
 
 
 def part_of(vectors: Row, start: int, length: int) -> Row:
-    """The same memory, from an index on. That it lies within the row is not checked."""
+    """Return a view of `length` vectors of a row, from `start` on. The range is not checked."""
     return cast(Row, ArrayRow("a row", cast(ArrayRow, vectors).values[start : start + length]))
 
 
 def doubles_of(vectors: Row) -> Floats:
-    """The same memory, a number at a time: lane j of vector i is at `i * WIDTH + j`."""
+    """Return a flat view of a row, in which lane j of vector i is at `i * WIDTH + j`."""
     return cast(ArrayRow, vectors).values.reshape(-1)
 
 
 def vectors_of(s: State, count: int) -> Row:
-    """The first so many vectors of a state, whichever fields they belong to."""
+    """Return a view of the first `count` vectors of a state, whichever fields they hold."""
     return row(cast(ArrayState, s)._address, count)
 
 
@@ -98,21 +108,21 @@ def extras(s: State) -> State:
 
 
 def count_up(address: int) -> int:
-    """The int64 at an address, which grows by one. No two threads get the same value."""
+    """Add 1 to the int64 at an address and return its old value. Compiled, this is atomic."""
     counter = ctypes.c_int64.from_address(address)
     counter.value += 1
     return counter.value - 1
 
 
 def call(kernel: int, argument: int, operation: int) -> int:
-    """Call another kernel by its address."""
+    """Call another kernel by its address, or by its `stand_in_address`."""
     if kernel < 0:
         return _uncompiled[-kernel - 1](argument, operation)
     return int(PROTOTYPE(kernel)(argument, operation))
 
 
 def stand_in_address(rule: KernelRule) -> int:
-    """What an uncompiled `call` takes for a kernel that is to run uncompiled too."""
+    """Return a negative number by which an uncompiled `call` can run this rule uncompiled too."""
     if rule not in _uncompiled:
         _uncompiled.append(rule)
     return -_uncompiled.index(rule) - 1

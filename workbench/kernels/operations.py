@@ -1,4 +1,4 @@
-"""What each sign and function of an expression means, on arrays and in a compiled rule."""
+"""Defines each operator and function of a typed expression, on arrays and in a compiled rule."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,20 +10,22 @@ from workbench.kernels.maths import INF, NAN, exp, log
 
 
 def safe_log(x: Lanes) -> Lanes:
-    """Right for 0, ∞ and negative numbers too, which the fast `log` is not."""
+    """Return the logarithm of `x`. Unlike the fast `log`, this is right for 0, ∞ and x < 0."""
     return where((x > 0.0) & (x < INF), log(x), where(x == 0.0, -INF, where(x > 0.0, x, NAN)))
 
 
 def safe_exp(x: Lanes) -> Lanes:
+    """Return e to the power `x`, or ∞ where that is too large for a float."""
     return where(x > 709.0, INF, exp(x))
 
 
 def least(a: Lanes, b: Lanes) -> Lanes:
-    """Unlike `minimum`, it never hides a value that is not a number."""
+    """Return the smaller of two values, or NaN if either is NaN."""
     return where(a != a, a, minimum(a, b))
 
 
 def most(a: Lanes, b: Lanes) -> Lanes:
+    """Return the larger of two values, or NaN if either is NaN."""
     return where(a != a, a, maximum(a, b))
 
 
@@ -32,7 +34,10 @@ def square(x: Lanes) -> Lanes:
 
 
 def power(base: Lanes, exponent: Lanes) -> Lanes:
-    """A negative base has a power only if the exponent is whole."""
+    """Return `base` to the power `exponent`.
+
+    A negative base needs a whole exponent, or gives NaN.
+    """
     size = safe_exp(exponent * safe_log(abs(base)))
     odd = floor(exponent / 2.0) * 2.0 != exponent
     negative = where(floor(exponent) == exponent, where(odd, -size, size), NAN)
@@ -40,11 +45,14 @@ def power(base: Lanes, exponent: Lanes) -> Lanes:
 
 
 class Operation(NamedTuple):
+    """One operator or function, in both of its forms."""
+
     on_arrays: Callable[..., Any]  # NumPy's function is the definition
     code: str  # the same in a compiled rule, with {} for each argument
 
     @property
     def arguments(self) -> int:
+        """How many arguments it takes."""
         return self.code.count("{}")
 
 
@@ -71,10 +79,10 @@ OPERATIONS = {
     "max": Operation(np.maximum, "most({}, {})"),
     "where": Operation(np.where, "where({} != 0.0, {}, {})"),
 }
-# The names that their code uses.
+# The names that the code of the operations uses.
 RULE_SCOPE = {
     "lanes": lanes, "sqrt": sqrt, "safe_log": safe_log, "safe_exp": safe_exp, "abs": abs,
     "least": least, "most": most, "square": square, "power": power, "where": where,
 }  # fmt: skip
-# Those that users call by name, and how many arguments each takes.
+# The functions that users call by name, and how many arguments each takes.
 FUNCTIONS = {"sqrt": 1, "log": 1, "exp": 1, "abs": 1, "min": 2, "max": 2, "where": 3}

@@ -1,4 +1,4 @@
-"""What a rule reaches: the helpers and constants that become part of its machine code."""
+"""Finds what a rule reaches: the helpers and constants that become part of its machine code."""
 
 import dis
 import functools
@@ -16,7 +16,7 @@ PRIMITIVES = ("workbench.kernels.lanes", "workbench.kernels.memory")
 _LIBRARIES = ("builtins", "cmath", "math", "numba", "numpy", "operator", "_operator")
 
 
-class Names(NamedTuple):
+class CodeNames(NamedTuple):
     """The names in a function's code, in the order in which it uses them."""
 
     globals: tuple[str, ...]
@@ -25,7 +25,7 @@ class Names(NamedTuple):
 
 
 def codes(code: CodeType) -> Iterator[CodeType]:
-    """A function's code, and that of the functions written inside it."""
+    """Yield a function's code, and that of every function written inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -33,7 +33,8 @@ def codes(code: CodeType) -> Iterator[CodeType]:
 
 
 @functools.lru_cache(4096)
-def names_in(code: CodeType) -> Names:
+def names_in(code: CodeType) -> CodeNames:
+    """Return the globals and the attributes that a function's code reads."""
     global_names = []
     attributes = []
     passed_on = set()
@@ -48,29 +49,31 @@ def names_in(code: CodeType) -> Names:
                 continue
             if not reads_attribute(following):
                 passed_on.add(step.argval)
-    return Names(
+    return CodeNames(
         tuple(dict.fromkeys(global_names)), tuple(dict.fromkeys(attributes)), frozenset(passed_on)
     )
 
 
 def reads_attribute(step: dis.Instruction) -> bool:
+    """Tell whether an instruction reads an attribute of the value before it."""
     return step.opname in ("LOAD_ATTR", "LOAD_METHOD")
 
 
 def outside_values(function: FunctionType) -> dict[str, Any]:
-    """The globals and the enclosing variables that a function reads, as they are now."""
+    """Return the present values of the globals and enclosing variables that a function reads."""
     code, scope = function.__code__, function.__globals__
     values = {name: scope[name] for name in names_in(code).globals if name in scope}
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     return values | {name: cell.cell_contents for name, cell in cells}
 
 
-def attributes_read(module: ModuleType, names: Names) -> dict[str, Any]:
-    """What a function with these names may read from a module, as in `compiled.exp(x)`."""
+def attributes_read(module: ModuleType, names: CodeNames) -> dict[str, Any]:
+    """Return what a function with these names may read from a module, as in `compiled.exp(x)`."""
     return {name: getattr(module, name) for name in names.attributes if hasattr(module, name)}
 
 
 def is_built_in(function: FunctionType) -> bool:
+    """Tell whether a function was written in this package, and not by a user."""
     return function.__code__.co_filename.startswith(PACKAGE)
 
 
@@ -85,7 +88,7 @@ def places_of(owner: object, *names: str) -> dict[str, str]:
 
 
 def library_name(value: Any) -> str | None:
-    """The full name of a module, function or type that the compiler knows by itself."""
+    """Return the full name of a module, function or type that numba knows, or else None."""
     if isinstance(value, ModuleType):
         return value.__name__ if value.__name__.partition(".")[0] in _LIBRARIES else None
     name = getattr(value, "__name__", None)

@@ -1,4 +1,4 @@
-"""Teaches numba to index rows of vectors and lists of constants, with or without checks."""
+"""Teaches numba to index fields and lists of constants, with or without checking the index."""
 
 import functools
 import itertools
@@ -18,7 +18,8 @@ from workbench.kernels.vector_types import F64, I32, I64, INDICES, MACHINE, REAL
 INT, FLOAT, NONE = types.int64, types.float64, types.none
 POINTER = F64.as_pointer()
 MOST_AXES = 4
-# The start; the length; where the lengths of further axes are; where to report a stray index.
+# A span holds its start, its length, the address of its further axes' lengths, and the address
+# at which a stray index is reported.
 SPAN = ir.LiteralStructType([POINTER, I64, POINTER, I64.as_pointer()])
 # A span, and how many vectors after its start each lane's own part begins.
 _LANE_SPAN = ir.LiteralStructType([SPAN, MACHINE[REAL]])
@@ -26,6 +27,8 @@ _NOTHING = ir.IntType(8).as_pointer()(None)  # how numba returns None
 
 
 class Span(types.Type):
+    """numba's type for anything that a rule can index. `noun` names it in error messages."""
+
     def __init__(self, noun: str, checked: bool = False, axes: int = 1) -> None:
         self.checked = checked
         self.axes = axes
@@ -55,6 +58,7 @@ register_model(LaneSpan)(lambda manager, kind: models.PrimitiveModel(manager, ki
 
 
 def packed(builder: Any, kind: Any, *values: Any) -> Any:
+    """Emit code that puts values into the first members of an LLVM struct."""
     struct = kind(ir.Undefined)
     for position, value in enumerate(values):
         struct = builder.insert_value(struct, value, position)
@@ -62,15 +66,18 @@ def packed(builder: Any, kind: Any, *values: Any) -> Any:
 
 
 def load_vector(builder: Any, pointer: Any) -> Any:
+    """Emit code that reads the vector at a pointer."""
     return builder.load(builder.bitcast(pointer, MACHINE[REAL].as_pointer()), align=8)
 
 
 def store_vector(builder: Any, pointer: Any, value: Any) -> Any:
+    """Emit code that writes a vector at a pointer."""
     builder.store(value, builder.bitcast(pointer, MACHINE[REAL].as_pointer()), align=8)
     return _NOTHING
 
 
 def load_constant(builder: Any, pointer: Any, index: int = 0) -> Any:
+    """Emit code that reads one of the packed constants."""
     # Marked invariant, so that what depends on constants alone moves out of the loops.
     value = builder.load(builder.gep(pointer, [I64(index)], inbounds=True))
     value.set_metadata("invariant.load", builder.module.add_metadata([]))
@@ -78,6 +85,10 @@ def load_constant(builder: Any, pointer: Any, index: int = 0) -> Any:
 
 
 def _report(builder: Any, kind: Span, span: Any, outside: Any) -> None:
+    """Emit code that notes a stray index.
+
+    Only the tests' pass checks built-in rules, and it traps.
+    """
     with builder.if_then(outside, likely=False):
         if kind.checked:
             builder.store(I64(1), builder.extract_value(span, 3))
@@ -87,7 +98,7 @@ def _report(builder: Any, kind: Span, span: Any, outside: Any) -> None:
 
 
 def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
-    """A stray index is reported and becomes 0, so that the kernel can go on to its end."""
+    """Emit a check of an index. A stray one is reported and becomes 0, so the kernel can finish."""
     if not (kind.checked or CHECK_EVERYTHING):
         return index
     outside = builder.icmp_unsigned(">=", index, builder.extract_value(span, 1))
@@ -96,7 +107,7 @@ def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
 
 
 def _valid(builder: Any, kind: Span, span: Any, index: Any) -> Any:
-    """As `_place`, for an index per lane."""
+    """Emit the check of `_place` for an index that differs between lanes."""
     if kind.checked or CHECK_EVERYTHING:
         length = builder.sitofp(builder.extract_value(span, 1), F64)
         lengths = packed_lanes(builder, [length] * WIDTH)
@@ -114,6 +125,7 @@ def _places(builder: Any, index: Any) -> list[Any]:
 
 
 def packed_lanes(builder: Any, values: list[Any]) -> Any:
+    """Emit code that makes a vector from one number for each lane."""
     vector = MACHINE[REAL](ir.Undefined)
     for lane, value in enumerate(values):
         vector = builder.insert_element(vector, value, I32(lane))

@@ -1,7 +1,7 @@
-"""Exact samplers for the distributions beyond uniform, normal and Beta.
+"""Exact samplers for distributions other than the uniform, the normal and the Beta.
 
-A rejection loop goes on while any lane is waiting. Each try has its own luck and a lane keeps its
-first success, so a run's draw never depends on its neighbours.
+A rejection loop goes on while any lane still needs a draw. Each try has its own luck, and a lane
+keeps its first success, so a run's draw never depends on the runs beside it.
 """
 
 from workbench.kernels.lanes import (
@@ -19,19 +19,19 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import exp, log, log_gamma
 from workbench.kernels.streams import fork, normal_pair, uniform
 
-MOST_TRIES = 200  # never reached by valid parameters; ends the loop if one is NaN
+MOST_TRIES = 200  # valid parameters never need so many, but a NaN would loop for ever
 _SMALL_RATE = 10.0
 
 
 def exponential(luck: Bits) -> Lanes:
-    """A draw with mean 1, which spends the `luck`."""
+    """Draw from the exponential distribution with mean 1. This spends the `luck`."""
     return -log(uniform(luck) + 2.0**-53)
 
 
 def student_t(luck: Bits, df: Lanes) -> Lanes:
-    """A draw with `df` degrees of freedom, which spends the `luck`.
+    """Draw from Student's t distribution with `df` degrees of freedom. This spends the `luck`.
 
-    It is Bailey's polar method (1994): Box and Muller's with another radius.
+    It uses Bailey's polar method (1994), which is Box and Muller's with another radius.
     """
     first, second = normal_pair(luck)
     square = first * first + second * second
@@ -54,7 +54,7 @@ def _poisson_by_inversion(luck: Bits, rate: Lanes) -> Lanes:
 
 
 def _log_poisson(k: Lanes, rate: Lanes) -> Lanes:
-    """The log probability of k; for a large k, in a form that does not cancel."""
+    """Return the log probability of the count k. For a large rate, it avoids cancellation."""
     excess = (k - rate) / (k + rate)
     square = excess * excess
     deviance = (k - rate) * excess + 2.0 * k * excess * square * (1 / 3 + square / 5)
@@ -63,7 +63,7 @@ def _log_poisson(k: Lanes, rate: Lanes) -> Lanes:
 
 
 def _poisson_by_rejection(luck: Bits, rate: Lanes) -> Lanes:
-    """Hörmann's transformed rejection (1993), for a rate of 10 or more."""
+    """Draw by Hörmann's transformed rejection (1993), for a rate of 10 or more."""
     b = 0.931 + 2.53 * sqrt(rate)
     a = -0.059 + 0.02483 * b
     scale = 1.1239 + 1.1328 / (b - 3.4)
@@ -83,7 +83,7 @@ def _poisson_by_rejection(luck: Bits, rate: Lanes) -> Lanes:
 
 
 def poisson(luck: Bits, rate: Lanes) -> Lanes:
-    """A count whose mean is `rate` ≥ 0, which spends the `luck`."""
+    """Draw a Poisson count whose mean is `rate` ≥ 0. This spends the `luck`."""
     small = lanes(rate) < _SMALL_RATE
     count = _poisson_by_inversion(luck, where(small, rate, 0.0))
     if any_lane(~small):
@@ -108,12 +108,15 @@ def _binomial_by_inversion(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
 
 
 def _log_binomial(k: Lanes, n: Lanes, p: Lanes) -> Lanes:
-    """The log probability of k, less a constant: two Poisson counts, given that they sum to n."""
+    """Return the log probability of k successes, apart from a constant.
+
+    A binomial count is one of two Poisson counts, given that they sum to n.
+    """
     return _log_poisson(k, n * p) + _log_poisson(n - k, n * (1.0 - p))
 
 
 def _binomial_by_rejection(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
-    """Hörmann's transformed rejection (1993), for p ≤ ½ and a mean of 10 or more."""
+    """Draw by Hörmann's transformed rejection (1993), for p ≤ ½ and a mean of 10 or more."""
     sd = sqrt(n * p * (1.0 - p))
     b = 1.15 + 2.53 * sd
     a = -0.0873 + 0.0248 * b + 0.01 * p
@@ -135,7 +138,10 @@ def _binomial_by_rejection(luck: Bits, n: Lanes, p: Lanes) -> Lanes:
 
 
 def binomial(luck: Bits, n: Real, p: Real) -> Lanes:
-    """The successes in `n` ≥ 0 trials (rounded down) with chance `p`. It spends the `luck`."""
+    """Draw the successes in `n` ≥ 0 trials with the chance `p`. This spends the `luck`.
+
+    `n` is rounded down.
+    """
     trials = floor(lanes(n))
     rarer = minimum(lanes(p), 1.0 - lanes(p))
     small = trials * rarer < _SMALL_RATE

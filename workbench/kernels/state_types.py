@@ -46,12 +46,16 @@ _RECORD = ir.LiteralStructType(list(_MEMBERS.values()))
 
 
 class LayoutType(types.Dummy):
+    """numba's type for a `Layout` that a kernel uses as a constant."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         super().__init__(repr(layout))
 
 
 class StateType(types.Type):
+    """numba's type for a rule's state `s`. Each layout gives another type."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         super().__init__(f"State({', '.join(layout.names)})")
@@ -104,8 +108,8 @@ def _attribute_type(kind: StateType, name: str) -> Any:
 type_attributes(StateType, _attribute_type)
 
 
-class _Reader:
-    """Writes the instructions that find one state's parts."""
+class _FieldFinder:
+    """Emits the instructions that find the fields and constants of one state."""
 
     def __init__(self, builder: Any, layout: Layout, record: Any) -> None:
         self._builder = builder
@@ -143,6 +147,7 @@ class _Reader:
         return self._span(start, arms, second_axis)
 
     def run_field(self, name: str) -> Any:
+        """Return the address of a field that can be assigned."""
         if name in self._layout.run_fields:
             return self._vector(I64(self._layout.run_fields.index(name)))
         if name == "segment":
@@ -150,6 +155,7 @@ class _Reader:
         raise TypeError(f"{name} is not a run field, so it cannot be assigned")
 
     def attribute(self, name: str) -> Any:
+        """Return the value of `s.name`."""
         builder = self._builder
         layout = self._layout
         arms = self._member("arms")
@@ -181,13 +187,13 @@ class _Reader:
 
 @lower_getattr_generic(StateType)
 def _get(_: Any, builder: Any, kind: StateType, record: Any, name: str) -> Any:
-    return _Reader(builder, kind.layout, record).attribute(name)
+    return _FieldFinder(builder, kind.layout, record).attribute(name)
 
 
 @lower_setattr_generic(StateType)
 def _set(context: Any, builder: Any, call_signature: Any, args: Any, name: str) -> None:
     kind, given = call_signature.args
-    place = _Reader(builder, kind.layout, args[0]).run_field(name)
+    place = _FieldFinder(builder, kind.layout, args[0]).run_field(name)
     store_vector(builder, place, context.cast(builder, args[1], given, REAL))
 
 
@@ -208,7 +214,7 @@ def _type_extras(_: Any) -> Any:
 
 @lower_builtin(memory.extras, StateType)
 def _extras(_: Any, builder: Any, call_signature: Any, args: Any) -> Any:
-    address = _Reader(builder, call_signature.args[0].layout, args[0]).extras_address()
+    address = _FieldFinder(builder, call_signature.args[0].layout, args[0]).extras_address()
     return builder.insert_value(args[0], address, 0)
 
 

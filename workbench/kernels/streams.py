@@ -1,7 +1,10 @@
-"""Counter-based randomness: a draw is a hash of seed, run, purpose and step.
+"""Counter-based randomness: each draw is a hash of the seed, the run, a purpose and the step.
 
-No generator has state. So agents share their luck, threads cannot change a result, and any run
-can be traced alone. `luck` is 64 random bits per run; spend it on one draw, or `fork` it.
+No generator has state. So all agents of a run meet the same random numbers, threads cannot change a
+result, and any run can be simulated again alone.
+
+*Luck* is 64 random bits for each run. The same luck always gives the same draw, so *spend* it on
+one draw only. For several draws, `fork` it.
 """
 
 from typing import NamedTuple
@@ -39,6 +42,8 @@ _FIRST_PURPOSE = np.uint64(1 << 63)
 
 
 class _Purposes(NamedTuple):
+    """What a step's luck can be used for. Each purpose has a stream of its own."""
+
     PROBLEM: int = 0  # the means, their drift, and contexts
     REWARD: int = 1
     AGENT_START: int = 2  # an agent's starting values
@@ -54,7 +59,7 @@ Purpose = _Purposes()
 
 
 def fork(luck: Bits, index: Real) -> Bits:
-    """One of any number of independent lucks that stem from `luck`; `index` says which."""
+    """Return a new luck that is derived from `luck`. Each `index` gives an independent one."""
     z = luck + bits(index) * _GOLDEN + _GOLDEN
     z = (z ^ (z >> 30)) * _FIRST
     z = (z ^ (z >> 27)) * _SECOND
@@ -62,37 +67,40 @@ def fork(luck: Bits, index: Real) -> Bits:
 
 
 def run_key(seed: int, run: Lanes) -> Lanes:
-    """Stands for one run of one seed. The bits are stored as a float, like all state."""
+    """Return the 64 bits that identify a run of a seed.
+
+    Like all state, they are stored as a float.
+    """
     return as_float(fork(fork(bits(seed), 0), run))
 
 
 def step_luck(key: Lanes, purpose: int, t: int) -> Bits:
-    """A run's luck for one purpose at one step. It must be forked before it is spent."""
+    """Return a run's luck for one purpose at step `t`. Fork it before you spend it."""
     return as_bits(key) + fork(fork(bits(purpose) + _FIRST_PURPOSE, 0), t)
 
 
 def attempt_luck(key: Lanes, purpose: int, t: int, attempt: int) -> Bits:
-    """As `step_luck`, for a step that is tried again. No run has 2³² steps."""
+    """Return `step_luck` for a step that is tried again. This relies on `t` being below 2³²."""
     return step_luck(key, purpose, t + (attempt << 32))
 
 
 def uniform(luck: Bits) -> Lanes:
-    """A draw on [0, 1). The same `luck` gives the same draw."""
+    """Draw a number evenly from [0, 1). The same `luck` gives the same draw."""
     return as_float((luck >> 12) | ONE_BITS) - 1.0
 
 
 def one_of(luck: Bits, count: Real) -> Lanes:
-    """A whole number from 0 to `count` − 1, which spends the `luck`."""
+    """Draw a whole number evenly from 0 to `count` − 1. This spends the `luck`."""
     return floor(uniform(luck) * count)
 
 
 def normal_radius(luck: Bits) -> Lanes:
-    """From 40 of the bits, so that it reaches 7.5 standard deviations."""
+    """Return the radius of Box and Muller's method, from 40 bits. It can reach 7.5."""
     return lanes(sqrt(-2.0 * single_log(uniform(luck & _HIGH_40) + 2.0**-41)))
 
 
 def direction(luck: Bits) -> tuple[Lanes, Lanes]:
-    """A sine and a cosine, from the other 24."""
+    """Return the sine and cosine of a random angle, from the 24 bits that the radius leaves."""
     half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
     sign = (luck >> 23) << 63
     cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)
@@ -100,9 +108,9 @@ def direction(luck: Bits) -> tuple[Lanes, Lanes]:
 
 
 def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Box and Muller's method.
+    """Draw two independent standard normal numbers, by Box and Muller's method.
 
-    Radius and sine have seven digits each, which no feasible sample can tell from exact.
+    The radius and the sine have seven digits each, which no feasible sample can tell from exact.
     """
     radius = normal_radius(luck)
     sine, cosine = direction(luck)
@@ -112,7 +120,7 @@ def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
 def normals_from_luck(row: Row) -> None:
     """Fill a row of even length with normal draws. Each even place holds the luck for its pair.
 
-    They are `normal_pair`'s, in two short loops, which overlap better in the processor than one.
+    The draws are those of `normal_pair`. Two short loops overlap better in the processor than one.
     """
     for at in range(0, len(row), 2):
         row[at + 1] = normal_radius(as_bits(row[at]))
@@ -122,17 +130,17 @@ def normals_from_luck(row: Row) -> None:
 
 
 def normal(luck: Bits) -> Lanes:
-    """A draw with mean 0 and standard deviation 1, which spends the `luck`."""
+    """Draw a normal number with mean 0 and standard deviation 1. This spends the `luck`."""
     return normal_pair(luck)[0]
 
 
 def twin_log_uniforms(luck: Bits) -> Lanes:
-    """Twins: the logarithms of two draws on (0, 1], of 32 bits each."""
+    """Return twins that are the logarithms of two draws from (0, 1], of 32 bits each."""
     return twin_log(fma(halves(luck), 2.0**-32, 2.0**-33))
 
 
 def twin_directions(luck: Bits) -> tuple[Lanes, Lanes]:
-    """As `direction`, for twins."""
+    """Return the sines and the cosines of two random angles, as twins."""
     half_turn = fma(halves(luck), 2.0**-32, -0.5)
     signs = (luck << 31) & _TWIN_SIGNS
     cosine = as_twins(twin_bits(single_sin_pi(0.5 - abs(half_turn))) ^ signs)

@@ -25,19 +25,22 @@ _SCALARS = {ctypes.c_int64: INT, ctypes.c_double: types.float64}
 
 
 class StructClass(types.Dummy):
+    """numba's type for the class of a struct, as `struct_at` takes it."""
+
     def __init__(self, kind: Any) -> None:
         self.kind = kind
         super().__init__(f"class {kind.__module__}.{kind.__name__}")
 
 
 class StructType(types.Type):
-    """A pointer to a struct."""
+    """numba's type for a pointer to a struct."""
 
     def __init__(self, kind: Any) -> None:
         self.kind = kind
         super().__init__(f"{kind.__module__}.{kind.__name__}")
 
     def member(self, name: str) -> Any:
+        """Return the type of a member, or None if the struct has none of that name."""
         declared = dict(self.kind._fields_).get(name)
         if declared is None:
             return None

@@ -1,4 +1,4 @@
-"""Turns a kernel into LLVM code with numba. Imported only when the cache lacks a kernel."""
+"""Turns a kernel into LLVM code with numba. It is imported only when the cache lacks a kernel."""
 
 import warnings
 from collections.abc import Callable
@@ -14,25 +14,30 @@ from numba.extending import register_jitable
 from workbench.kernels import numba_internals, state_types, struct_types  # noqa: F401
 from workbench.kernels.advice import NO_LIBRARIES, explain_report, explain_unplaced
 from workbench.kernels.lanes import RuleError
-from workbench.kernels.snapshot import Snapshot
+from workbench.kernels.rule_copy import RuleCopy
 
 _registered: set[FunctionType] = set()
 
 
 class Translation(NamedTuple):
+    """A kernel as LLVM code, before it is optimised."""
+
     module: llvm.ModuleRef
-    source: Snapshot
+    source: RuleCopy
     holds_addresses: bool  # numba points at a large array, where it copies a small one
 
 
 def translate(rule: Callable[[int, int], int], name: str) -> Translation:
-    """A module that needs nothing from numba and exports only the rule, as `name`."""
+    """Translate a rule into a module that exports only the function `name`, and needs no numba.
+
+    Raise `RuleError`, with the user's line, if the rule cannot be compiled.
+    """
     try:
         with (
             numba_internals.compiling_unoptimised(),
             warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning),
         ):
-            source = Snapshot(rule)
+            source = RuleCopy(rule)
             for helper in source.helpers:
                 if helper not in _registered:
                     register_jitable(**numba_internals.HELPER_OPTIONS)(helper)

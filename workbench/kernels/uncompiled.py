@@ -1,4 +1,7 @@
-"""A rule's state on NumPy arrays, for a debugger, for tests, and to find the line of a slip."""
+"""A rule's state as NumPy arrays, for running the rule as plain Python.
+
+That serves debuggers and the by-hand mode, and finds the line of an index that is out of range.
+"""
 
 import ctypes
 import math
@@ -14,10 +17,12 @@ _EACH_LANE = np.arange(WIDTH)
 
 
 def doubles_at(address: int, length: int) -> Floats:
+    """Return a view of the doubles at an address."""
     return np.asarray((ctypes.c_double * length).from_address(address), np.float64)
 
 
 def vectors_at(address: int, shape: tuple[int, ...]) -> Floats:
+    """Return a view of the vectors at an address, with the lanes as a last axis after `shape`."""
     return doubles_at(address, math.prod(shape) * WIDTH).reshape(*shape, WIDTH)
 
 
@@ -82,7 +87,7 @@ class ArrayNumbers:
 
 
 class ArrayState:
-    """The arguments are those of `memory.state`."""
+    """The state `s` of an uncompiled rule. Its arguments are those of `memory.state`."""
 
     def __init__(
         self,

@@ -1,10 +1,10 @@
-"""A rule's values when it runs uncompiled. `values.pyi` has their types."""
+"""The classes of a rule's values when it runs uncompiled. `values.pyi` has their types."""
 
 import numpy as np
 
 
 class Vector(np.ndarray):
-    """A value for each lane. As in compiled code, `x += 1` makes a new one."""
+    """An array with a value for each lane. As in compiled code, `x += 1` makes a new one."""
 
     __iadd__ = np.ndarray.__add__
     __isub__ = np.ndarray.__sub__

@@ -51,7 +51,7 @@ Real: TypeAlias = Lanes | float  # a plain number counts for every run
 _Whole: TypeAlias = Bits | int | np.uint64
 
 class Row:
-    """`Lanes` for each arm. The index is one arm for all runs, or an arm for each run."""
+    """A value for each arm. The index is one arm for all runs, or each run's own arm."""
 
     def __len__(self) -> int: ...
     def __getitem__(self, index: int | Lanes) -> Lanes: ...
@@ -74,7 +74,7 @@ class Field(Lanes, Row, Numbers):
     def __float__(self) -> float: ...
 
 class State:
-    """What a rule reads and writes: its fields and parameters, and these."""
+    """What a rule reads and writes: its own fields and parameters, and the attributes below."""
 
     arms: int
     n: Row  # rewards received

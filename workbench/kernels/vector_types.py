@@ -1,8 +1,8 @@
-"""Teaches numba the lane types, so that a rule is vector code by construction.
+"""Teaches numba the types that have lanes, so that every rule becomes vector code.
 
-Left to itself LLVM vectorises a loop only when it can prove that safe and cheap, and silently
-falls back otherwise. Explicit vectors also give every run the same instructions, so a run
-replayed alone is bit-identical to that run in the ensemble.
+Left to itself, LLVM vectorises a loop only when it can prove that this is safe and cheap. Explicit
+vectors also give every run the same instructions. So a run that is simulated again alone has the
+same bits as it had among the others.
 """
 
 import operator
@@ -28,12 +28,15 @@ I32 = ir.IntType(32)
 I1 = ir.IntType(1)
 
 
-class Vector(types.Type):
+class VectorKind(types.Type):
+    """numba's type for a value with lanes, each of the type `scalar`."""
+
     def __init__(self, name: str, scalar: Any) -> None:
         self.scalar = scalar
         super().__init__(name)
 
     def accepts(self, other: Any) -> bool:
+        """Tell whether a value of the type `other`, such as a plain number, can stand for it."""
         if isinstance(self.scalar, types.Float):
             return other == self or isinstance(other, types.Integer | types.Float | types.Boolean)
         kind = types.Integer if self.scalar == types.uint64 else types.Boolean
@@ -46,9 +49,9 @@ class Vector(types.Type):
         return self if self.accepts(other) else None
 
 
-REAL, BITS = Vector("Lanes", types.float64), Vector("Bits", types.uint64)
-MASK, SINGLE = Vector("Mask", types.boolean), Vector("Single", types.float32)
-TWINS, TWIN_MASK = Vector("Twins", types.float32), Vector("TwinMask", types.boolean)
+REAL, BITS = VectorKind("Lanes", types.float64), VectorKind("Bits", types.uint64)
+MASK, SINGLE = VectorKind("Mask", types.boolean), VectorKind("Single", types.float32)
+TWINS, TWIN_MASK = VectorKind("Twins", types.float32), VectorKind("TwinMask", types.boolean)
 MACHINE = {
     REAL: ir.VectorType(F64, WIDTH),
     SINGLE: ir.VectorType(ir.FloatType(), WIDTH),
@@ -61,9 +64,9 @@ _FLOATS = REAL, SINGLE, TWINS
 INDICES = ir.VectorType(I32, WIDTH)
 
 
-@register_model(Vector)
+@register_model(VectorKind)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Vector) -> None:
+    def __init__(self, manager: Any, kind: VectorKind) -> None:
         super().__init__(manager, kind, MACHINE[kind])
 
 
@@ -71,39 +74,43 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(I32, len(order))(order))
 
 
-def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: Any) -> Any:
+def _broadcast(context: Any, builder: Any, source: Any, target: VectorKind, value: Any) -> Any:
     scalar = context.cast(builder, value, source, target.scalar)
     single = builder.insert_element(MACHINE[target](ir.Undefined), scalar, I32(0))
     return _shuffle(builder, single, [0] * MACHINE[target].count)
 
 
 for _scalar in (types.Number, types.Boolean, types.IntegerLiteral, types.BooleanLiteral):
-    lower_cast(_scalar, Vector)(_broadcast)
+    lower_cast(_scalar, VectorKind)(_broadcast)
 
 Emit = Callable[..., Any]
 Case = tuple[Any, tuple[Any, ...], Emit]  # result type, argument types, code generator
 
 
 def define(function: Any, *cases: Case, builtin: bool = False) -> None:
-    """Give a function its typings, of which the first that fits is taken, and their code."""
+    """Teach numba a function. Of its `cases`, the first whose argument types fit is taken.
 
-    def fits(wanted: Any, given: Any) -> bool:
-        if isinstance(wanted, Vector):
-            return wanted.accepts(given)
-        return isinstance(given, types.Integer) if wanted == types.int64 else bool(wanted == given)
+    With `builtin`, it is one of Python's own operators, which keeps its meaning on plain numbers.
+    """
+
+    def fits(expected: Any, given: Any) -> bool:
+        if isinstance(expected, VectorKind):
+            return expected.accepts(given)
+        return (
+            isinstance(given, types.Integer) if expected == types.int64 else bool(expected == given)
+        )
 
     def typer(given: tuple[Any, ...]) -> Any:
-        # Python's own operators keep their meaning on plain numbers.
         if builtin and all(isinstance(one, types.Number | types.Boolean) for one in given):
             return None
-        for result, wanted, _emit in cases:
-            if len(wanted) == len(given) and all(map(fits, wanted, given)):
-                return signature(result, *wanted)
+        for result, expected, _emit in cases:
+            if len(expected) == len(given) and all(map(fits, expected, given)):
+                return signature(result, *expected)
         return None
 
     type_calls(function, typer)
-    for _, wanted, emit in cases:
-        lower_builtin(function, *wanted)(lambda _c, builder, _s, args, e=emit: e(builder, *args))
+    for _, expected, emit in cases:
+        lower_builtin(function, *expected)(lambda _c, builder, _s, args, e=emit: e(builder, *args))
 
 
 def _instruction(name: str) -> Emit:

@@ -1,6 +1,6 @@
-"""Fresh copies of users' functions, for numba to compile.
+"""Makes fresh copies of users' functions for numba to compile.
 
-numba keeps what it has compiled for a function object, with the helpers and constants of that
+numba remembers what it has compiled for a function object, with the helpers and constants of that
 moment. A copy is new to it, so a helper that a notebook has since redefined is never reused.
 """
 
@@ -15,15 +15,15 @@ from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.numba_internals import jit_options
 
 
-class Snapshot:
-    """`kernel` is the rule as it is now, and `helpers` are the plain functions that it calls."""
+class RuleCopy:
+    """A copy of a rule as it is now, in `kernel`, and the functions it calls, in `helpers`."""
 
     def __init__(self, rule: Any) -> None:
         self.helpers: list[FunctionType] = []
         self._copies: dict[Any, Any] = {}
         self.kernel: FunctionType = self._function(rule)
 
-    def _value(self, value: Any, names: reach.Names) -> Any:
+    def _value(self, value: Any, names: reach.CodeNames) -> Any:
         if reach.library_name(value):
             return value
         if isinstance(value, FunctionType) and not reach.is_overloaded(value):
@@ -63,14 +63,14 @@ class Snapshot:
         return copy
 
     def _jitted(self, dispatcher: Any) -> Any:
-        """With its options, but not its cache, which misses edits to what it calls."""
+        """Copy an `@njit` function with its options. Its cache is left, since that misses edits."""
         if dispatcher not in self._copies:
             self._copies[dispatcher] = dispatcher  # in case it calls itself
             copy = self._function(dispatcher.py_func)
             self._copies[dispatcher] = numba.jit(**jit_options(dispatcher))(copy)
         return self._copies[dispatcher]
 
-    def _module(self, module: ModuleType, names: reach.Names) -> ModuleType:
+    def _module(self, module: ModuleType, names: reach.CodeNames) -> ModuleType:
         if (module, names) not in self._copies:
             copy = self._copies[module, names] = ModuleType(module.__name__)
             vars(copy).update(vars(module))
