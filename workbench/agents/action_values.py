@@ -14,8 +14,8 @@ from workbench.agents.coin import (
     coin_text,
     epsilon_chances,
     epsilon_param,
+    explore_or_exploit,
     held_epsilon,
-    now_and_then_any,
 )
 from workbench.agents.mixins import Estimating, revised_estimate, update_estimate
 from workbench.agents.moments import Moment, among_largest
@@ -33,6 +33,8 @@ from workbench.testbeds import Problem
 
 
 class _Leading(Estimating):
+    """The base of greedy agents. It tracks the leading arm, which saves a search at each step."""
+
     run_fields: ClassVar[tuple[str, ...]] = ("leader", "lead", "rival")
 
     @staticmethod
@@ -84,7 +86,7 @@ class EpsilonGreedy(_Leading):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        return now_and_then_any(s, pick_leader(s, s.q, luck), t, luck)
+        return explore_or_exploit(s, pick_leader(s, s.q, luck), t, luck)
 
     def chances(self, m: Moment) -> Floats:
         return epsilon_chances(m, m.q)
@@ -97,7 +99,7 @@ class EpsilonGreedy(_Leading):
 
 
 def _learn_chances(s: State, got: Feedback) -> None:
-    """For a rule that reads the chances after a step, and so before the next choice sets them."""
+    """Learn, and update the chances at once, since the rule `settled` reads them after the step."""
     update_estimate(s, got)
     softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, got.step + 1), TINY))
 
@@ -137,8 +139,8 @@ class Softmax(Estimating):
         return rules._replace(learn=_learn_chances) if isinstance(self.stop, Settled) else rules
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t)}
+        return super().held(m) | {"Temperature τ": values_over(m.temperature, m.t.astype(float))}
 
     def working(self, m: Moment, arm: int) -> str:
-        tau = numeral(scheduled(m.temperature, m.t))
+        tau = numeral(scheduled(m.temperature, float(m.t)))
         return f"π = exp({numeral(m.q[arm])} / {tau}) / Σ = {numeral(m.score[arm])}"

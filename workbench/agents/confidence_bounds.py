@@ -1,4 +1,4 @@
-"""Optimism in the face of uncertainty: an estimate plus a bonus that shrinks with evidence."""
+"""Upper confidence bounds: agents that add to each estimate a bonus that shrinks with evidence."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.base import SUTTON_BARTO, Group
-from workbench.agents.mixins import AUTO, Estimating, Indexed, Wide, update_estimate
+from workbench.agents.mixins import AUTO, AssumesWidth, Estimating, Indexed, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
@@ -51,7 +51,7 @@ class Ucb(Indexed, Estimating):
         return f"{numeral(m.c)}·√(ln {numeral(m.t)} / {numeral(m.n[arm])})"
 
 
-class Ucb1(Indexed, Wide):
+class Ucb1(Indexed, AssumesWidth):
     """Hoeffding's bound, with nothing to tune. A fixed p can abandon the best arm for ever."""
 
     kind = "ucb1"
@@ -108,13 +108,13 @@ class Ucb1(Indexed, Wide):
 
 
 def update_variance(s: State, got: Feedback) -> None:
-    """Welford's update of `mean` and `variance`: never negative, and accurate far from 0."""
+    """Update the arm's `mean` and `variance` by Welford's method, which is accurate far from 0."""
     surprise = maximum((got.reward - s.mean[got.arm]) * (got.reward - got.mean), 0.0)
     s.variance[got.arm] += (surprise - s.variance[got.arm]) / got.n
     s.mean[got.arm] = got.mean
 
 
-class _VarianceAware(Indexed, Wide):
+class _VarianceAware(Indexed, AssumesWidth):
     group = Group.BOUNDS
     arm_fields = ("mean", "variance", "per_pull")
 
@@ -174,8 +174,8 @@ class UcbV(_VarianceAware):
         return f"√(2·{numeral(m.variance[arm])}·L) + 3·{numeral(m.width)}·L, L = {level}"
 
 
-class Moss(Indexed, Wide):
-    """For a known horizon: the best worst-case regret, and good with many arms."""
+class Moss(Indexed, AssumesWidth):
+    """Has the best worst-case regret if the horizon is known, and is good with many arms."""
 
     kind = "moss"
     title = "MOSS"

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.agents import anchored
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import on_offer, pick_largest
-from workbench.agents.mixins import Modelled, Optimistic, by_index, scaled
+from workbench.agents.mixins import AssumesModel, Optimistic, by_index, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -32,7 +32,7 @@ def _learn_gaussian(s: State, got: Feedback) -> None:
     s.mean[got.arm] = got.mean
 
 
-class _Divergent(Modelled):
+class _Divergent(AssumesModel):
     group = Group.BOUNDS
     traits = Traits(keeps_estimates=True)
 
@@ -42,7 +42,7 @@ class _Divergent(Modelled):
 
 
 def _bernoulli_bound(s: State, a: int | Lanes, t: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """The derivatives follow from N·kl(m, q) = ln t."""
+    """Return the q that solves N·kl(m, q) = ln t, and its two derivatives by ln t."""
     mean = s.mean[a]
     per_pull = 1.0 / maximum(s.n[a], 1.0)
     q = kl_upper(mean, s.entropy[a], log(t) * per_pull)
@@ -127,7 +127,7 @@ def _imed_rules(kl: Callable[..., Lanes], learn_mean: Callable[..., None]) -> Ru
 
 
 class Imed(_Divergent):
-    """As efficient as KL-UCB in the long run, with no equation to solve."""
+    """Is as efficient as KL-UCB in the long run, with no equation to solve."""
 
     kind = "imed"
     title = "IMED"

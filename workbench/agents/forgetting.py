@@ -1,4 +1,4 @@
-"""Agents that let old rewards go, so that they can follow a change."""
+"""Agents that forget old rewards, so that they can follow a change."""
 
 import functools
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.agents.base import Group
 from workbench.agents.choosing import pick_largest
-from workbench.agents.mixins import Optimistic, Wide
+from workbench.agents.mixins import AssumesWidth, Optimistic
 from workbench.agents.moments import Moment
 from workbench.agents.posteriors import Model
 from workbench.agents.rules import Feedback, Rules
@@ -36,6 +36,7 @@ def _discount() -> float:
 
 
 def decay_and_add(s: State, arm: Lanes, value: Lanes) -> None:
+    """Discount every arm's count and sum, and then add one `value` to those of `arm`."""
     for a in range(s.arms):
         pulled = arm == a
         count = flushed(s.count[a] * s.discount)
@@ -43,7 +44,7 @@ def decay_and_add(s: State, arm: Lanes, value: Lanes) -> None:
         s.count[a] = count + lanes(pulled)
 
 
-class _ForgettingUcb(Optimistic, Wide):
+class _ForgettingUcb(Optimistic, AssumesWidth):
     group = Group.FORGETTING
     source = GARIVIER
     run_fields = ("all_counts",)

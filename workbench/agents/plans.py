@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import COMMITTED, TURN, pick_largest, top
-from workbench.agents.mixins import AUTO, Wide
+from workbench.agents.mixins import AUTO, AssumesWidth
 from workbench.agents.moments import Moment, among_largest, only
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
@@ -35,6 +35,7 @@ NONE = -1.0
 
 
 def fewest_rewards(s: State) -> Lanes:
+    """Return the smallest number of rewards that any arm has given."""
     fewest = s.n[0]
     for a in range(1, s.arms):
         fewest = minimum(fewest, s.n[a])
@@ -110,7 +111,10 @@ class ExploreThenCommit(Agent):
 
 
 def holland_pulls(b_squared: Lanes, horizon: Lanes, arms: int) -> Lanes:
-    """Holland's n* for each arm but the leader, held at its peak where noise would shrink it."""
+    """Return Holland's n*, the pulls for each arm but the leader.
+
+    The formula falls again for very noisy arms, so b² is capped where n* is largest.
+    """
     rivals = max(arms - 1, 1)
     k = horizon * horizon / (8 * math.pi * log(horizon * horizon) * rivals * rivals)
     capped = maximum(minimum(b_squared, sqrt(k) / math.e), 1e-100)
@@ -174,8 +178,8 @@ class Holland(Agent):
         if any_lane(due):
             end = stage * s.block
             b_squared = _estimated_b_squared(s) if s.b == NONE else lanes(s.b * s.b)
-            wanted = -floor(-holland_pulls(b_squared, end, s.arms))
-            s.target = where(due, maximum(minimum(wanted, floor(end / s.arms)), 1.0), s.target)
+            planned = -floor(-holland_pulls(b_squared, end, s.arms))
+            s.target = where(due, maximum(minimum(planned, floor(end / s.arms)), 1.0), s.target)
         committed = s.leader != NONE
         exploring = (s.target == 0.0) | (fewest < s.target)
         for a in range(s.arms):
@@ -202,13 +206,14 @@ class Holland(Agent):
 
 
 def _next_survivor(s: State, after: Lanes) -> Lanes:
+    """Return the first arm after `after` that has not been dropped, or `NONE`."""
     found = lanes(NONE)
     for a in range(s.arms - 1, -1, -1):
         found = where((s.dropped[a] == 0.0) & (after < a), a, found)
     return found
 
 
-class SuccessiveElimination(Wide):
+class SuccessiveElimination(AssumesWidth):
     """Drops an arm once it is surely worse. Slow to earn, but wrong with probability under δ."""
 
     kind = "successive-elimination"

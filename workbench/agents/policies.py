@@ -1,4 +1,4 @@
-"""Agents that learn their action probabilities directly. The probabilities live in `score`."""
+"""Agents that learn their action probabilities directly, and keep them in `s.score`."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from workbench.agents.choosing import (
     softmax,
     softmax_on_offer,
 )
-from workbench.agents.mixins import AUTO, Estimating, Scaling, scaled, update_estimate
+from workbench.agents.mixins import AUTO, Estimating, ScalesRewards, scaled, update_estimate
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -29,7 +29,9 @@ from workbench.testbeds import Problem
 NARENDRA = "Narendra and Thathachar (1989)"
 
 
-class Policy(Agent):
+class PolicyAgent(Agent):
+    """The base of agents that draw their arm by the chances in `s.score`."""
+
     group = Group.POLICIES
     traits = Traits(keeps_chances=True)
 
@@ -60,7 +62,7 @@ def _rate(default: float, help: str, symbol: str, high: float = 1.0) -> float:
     return declared
 
 
-class _Automaton(Policy, Scaling):
+class _Automaton(PolicyAgent, ScalesRewards):
     source = NARENDRA
 
     @staticmethod
@@ -131,7 +133,7 @@ class WinStayLoseShift(_Automaton):
         return super().values(problem) | {"alpha": 1.0, "beta": 1.0}
 
 
-class ProbabilityMatching(Policy, Scaling):
+class ProbabilityMatching(PolicyAgent, ScalesRewards):
     """Pulls each arm in proportion to its success rate, as people tend to. It is not optimal."""
 
     kind = "probability-matching"
@@ -155,7 +157,7 @@ class ProbabilityMatching(Policy, Scaling):
         return f"π = (1 + {wins}) / (2 + {n}) / Σ = {numeral(m.score[arm])}"
 
 
-class Gradient(Policy):
+class Gradient(PolicyAgent):
     """Learns preferences, not values: the policy gradient in its simplest form."""
 
     kind = "gradient"
@@ -210,7 +212,7 @@ class Gradient(Policy):
         return f"Against b = {b}, {change}; {super().update_text(before, after, arm, reward)}"
 
 
-class Pursuit(Policy, Estimating):
+class Pursuit(PolicyAgent, Estimating):
     """Keeps estimates, and moves its probabilities steadily towards the greedy arm."""
 
     kind = "pursuit"
@@ -229,7 +231,7 @@ class Pursuit(Policy, Estimating):
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         steps = (
-            base.update_text(self, before, after, arm, reward) for base in (Estimating, Policy)
+            base.update_text(self, before, after, arm, reward) for base in (Estimating, PolicyAgent)
         )
         return "\n".join(steps)
 
@@ -238,7 +240,7 @@ def _chance_of_pull(s: State, arm: Lanes) -> Lanes:
     return chance_on_offer(s, s.score, arm)
 
 
-class Exp3(Policy, Scaling):
+class Exp3(PolicyAgent, ScalesRewards):
     """Assumes nothing about the rewards, not even chance. On steady arms that caution costs."""
 
     kind = "exp3"

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.agents.base import RESTARTS, Agent, Group
 from workbench.agents.beliefs import NormalBelief
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, any_on_offer, pick_largest
-from workbench.agents.mixins import Modelled, Optimistic, scaled
+from workbench.agents.mixins import AssumesModel, Optimistic, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
@@ -40,7 +40,10 @@ _RING, _THINNING, _LEVELS = 8, 4.0, 12
 
 
 class _Family(NamedTuple):
-    """What depends on the rewards' distribution. A split is after `early` of `n` rewards."""
+    """The functions that depend on the rewards' distribution.
+
+    A split divides an arm's `n` rewards into the first `early` ones and the rest.
+    """
 
     value: Callable[[State, Lanes], Lanes]
     bound: Callable[[State, int, Lanes], Lanes]
@@ -105,7 +108,7 @@ def _rules(family: _Family) -> Rules:
         return where(s.coin < s.explore, any_on_offer(s, fork(luck, ARM_LUCK)), best)
 
     def test_splits(s: State, arm: Lanes, n: Lanes, total: Lanes) -> Lanes:
-        """The most evidence that passes the threshold, or 0. It also notes the new sum."""
+        """Return the most evidence that passes the threshold, or 0, and store the new sum."""
         mean = total / n
         found = lanes(0.0)
         spacing = 1.0
@@ -149,7 +152,7 @@ def _rules(family: _Family) -> Rules:
     return Rules(Agent.start, choose, learn)
 
 
-class GlrKlUcb(Optimistic, Modelled):
+class GlrKlUcb(Optimistic, AssumesModel):
     """KL-UCB that starts an arm again when its rewards change. It needs no window or discount."""
 
     kind = "glr-kl-ucb"

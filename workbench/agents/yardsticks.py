@@ -16,7 +16,7 @@ from workbench.agents.choosing import (
     pick_largest,
 )
 from workbench.agents.moments import Moment, among_largest, only
-from workbench.agents.policies import Policy
+from workbench.agents.policies import PolicyAgent
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -29,8 +29,8 @@ from workbench.kernels.streams import fork
 from workbench.testbeds import Problem
 
 
-class Random(Policy):
-    """Learns nothing. Any agent worth its name beats it."""
+class Random(PolicyAgent):
+    """Learns nothing. Any useful agent beats it."""
 
     kind = "random"
     traits = Traits(ignores_rewards=True)
@@ -101,7 +101,7 @@ class Oracle(Agent):
         return among_largest(m.truth)
 
 
-class FixedMix(Policy):
+class FixedMix(PolicyAgent):
     """Pulls with probabilities that you set: an uneven split, or a matcher in the tie game."""
 
     kind = "fixed-mix"
@@ -139,7 +139,7 @@ class FixedMix(Policy):
 
 
 class Majority(Agent):
-    """For the tie game only, where either guess reveals the tie. It maximises."""
+    """Guesses the colour that it has seen most often. It plays only the tie game."""
 
     kind = "majority"
     title = "Majority"

@@ -1,4 +1,4 @@
-"""Expanding testbeds, horizons and sweeps into cells, and naming their columns."""
+"""Expands testbeds, horizons and sweeps into cells, and names their columns."""
 
 import itertools
 import math
@@ -22,7 +22,7 @@ TESTBED, STEPS = "testbed", "steps"  # the columns of listed testbeds and of swe
 _LONGEST_TEXT = 60
 _TAKEN = {
     "agent", "other", "run", "runs", "step", "arm", "segment", "settles_at", "low", "high",
-    "verdict", "regret_difference", "runs_to_settle", TESTBED, STEPS, *SCORES,
+    "verdict", "regret_difference", "runs_to_settle", TESTBED, STEPS,
 }  # fmt: skip
 _TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate|context)_\d+")
 
@@ -30,11 +30,12 @@ Setting = Mapping[str, float | str]  # by column; a value that is no number is t
 
 
 def _is_taken(name: str) -> bool:
-    """Whether a table has a column of its own by this name."""
-    return name in _TAKEN or bool(_TAKEN_FORMS.fullmatch(name))
+    """Tell whether a table has a column of its own by this name."""
+    return name in _TAKEN or name in SCORES or bool(_TAKEN_FORMS.fullmatch(name))
 
 
 def in_words(value: float | str) -> str:
+    """Return a swept value as short text."""
     return value if isinstance(value, str) else short(value)
 
 
@@ -58,32 +59,35 @@ class Cell:
 
     @property
     def label(self) -> str:
+        """The agent's name with all of its swept values."""
         return ", ".join([self.name, *self.phrases(self.setting)])
 
     @property
     def own_label(self) -> str:
-        """What tells it from its rivals."""
+        """The agent's name with the swept values that its rivals do not share."""
         own = {key: value for key, value in self.setting.items() if key not in self.shared}
         return ", ".join([self.name, *self.phrases(own)])
 
     @property
     def testbed_label(self) -> str:
-        """What tells it and its rivals from all other cells."""
+        """The swept values that it shares with its rivals, such as the testbed's name."""
         return ", ".join(self.phrases(self.shared))
 
     def phrases(self, setting: Setting) -> list[str]:
+        """Return a phrase such as "ε = 0.1" for each swept value."""
         return [
             str(value) if key == TESTBED else f"{self.symbol(key)} = {in_words(value)}"
             for key, value in setting.items()
         ]
 
     def symbol(self, column: str) -> str:
+        """Return the symbol of a swept parameter, or else its name."""
         declared = self.agent.params().get(column)
         return declared.symbol if declared and declared.symbol else column
 
 
 def column_names(testbeds: Sequence[Testbed], agents: Sequence[Agent]) -> dict[KeyPath, str]:
-    """By path; the testbeds' paths begin with "testbed"."""
+    """Return the column's name for each swept path. A testbed's paths begin with "testbed"."""
     paths = list(dict.fromkeys((TESTBED, *path) for one in testbeds for path in one.sweeps()))
     paths += dict.fromkeys(path for agent in agents for path in agent.sweeps())
 
@@ -112,7 +116,7 @@ def _in_full(value: Any) -> str:
 
 
 def _for_tables(values: Sequence[Any]) -> list[float | str]:
-    """Each differs from the others: a long one is cut short, and numbered."""
+    """Return swept values as tables show them. A long one is cut short and numbered."""
     shown: list[float | str] = []
     for number, value in enumerate(values, 1):
         text = _in_full(value)
@@ -130,7 +134,7 @@ def _size(spec: Spec) -> int:
 
 
 def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, float | str]]]:
-    """Each combination of the swept values: as they are, and as tables show them."""
+    """Yield each combination of the swept values: as they are, and as tables show them."""
     sweeps = spec.sweeps()
     choices = (zip(values, _for_tables(values), strict=True) for values in sweeps.values())
     for pairs in itertools.product(*choices):
@@ -139,8 +143,8 @@ def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, fl
         yield values, shown
 
 
-class _Ground(NamedTuple):
-    """What rivals share."""
+class _SharedSetting(NamedTuple):
+    """One setting of a testbed and one horizon, which all rivals share."""
 
     listed_at: int
     testbed: Testbed
@@ -149,8 +153,8 @@ class _Ground(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Everything that an experiment crosses."""
+class SweepGrid:
+    """The testbeds, agents and horizons of an experiment, which are combined in every way."""
 
     testbeds: Sequence[Testbed]
     testbed_names: Sequence[str]  # none for a lone `[testbed]`
@@ -161,7 +165,7 @@ class Grid:
     skips_unfit: bool
 
     def columns(self) -> list[str]:
-        """In the order of every cell's `setting`."""
+        """Return the names of the swept columns, in the order of every cell's `setting`."""
         named = column_names(self.testbeds, self.agents)
         columns = [TESTBED] if self.testbed_names else []
         columns += [name for path, name in named.items() if path[0] == TESTBED]
@@ -169,7 +173,7 @@ class Grid:
             columns.append(STEPS)
         return columns + [name for path, name in named.items() if path[0] != TESTBED]
 
-    def _grounds(self, columns: Mapping[KeyPath, str]) -> Iterator[_Ground]:
+    def _shared_settings(self, columns: Mapping[KeyPath, str]) -> Iterator[_SharedSetting]:
         for at, listed in enumerate(self.testbeds):
             name = {TESTBED: self.testbed_names[at]} if self.testbed_names else {}
             place: KeyPath = ("testbeds", at) if self.testbed_names else (TESTBED,)
@@ -183,10 +187,10 @@ class Grid:
                     problems = [testbed.problem(steps) for steps in self.horizons]
                 for problem in problems:
                     steps = {STEPS: problem.horizon} if self.sweeps_steps else {}
-                    yield _Ground(at, testbed, problem, shared | steps)
+                    yield _SharedSetting(at, testbed, problem, shared | steps)
 
     def expand(self) -> tuple[list[Cell], list[str]]:
-        """Every cell, each checked, and a note on each agent that is left out somewhere."""
+        """Return every cell, checked, and a note on each agent that is left out somewhere."""
         sizes = sum(map(_size, self.testbeds)), len(self.horizons), sum(map(_size, self.agents))
         if (count := math.prod(sizes)) > MOST_CELLS:
             raise InputError(
@@ -194,45 +198,45 @@ class Grid:
             )
         columns = column_names(self.testbeds, self.agents)
         cells: list[Cell] = []
-        unfit: dict[int, list[tuple[_Ground, list[Fault]]]] = {}
-        for testbed_index, ground in enumerate(self._grounds(columns)):
+        unfit: dict[int, list[tuple[_SharedSetting, list[Fault]]]] = {}
+        for testbed_index, common in enumerate(self._shared_settings(columns)):
             for index in range(len(self.agents)):
                 try:
-                    cells += list(self._cells(index, ground, testbed_index, columns))
+                    cells += list(self._cells(index, common, testbed_index, columns))
                 except InputError as error:
-                    unfit.setdefault(index, []).append((ground, error.under("agents", index)))
+                    unfit.setdefault(index, []).append((common, error.under("agents", index)))
             if unfit and not self.skips_unfit:
                 break
         playing = {cell.agent_index for cell in cells} if self.skips_unfit else set()
         if refused := [misses[0] for index, misses in unfit.items() if index not in playing]:
-            faults = [_placed(one, ground) for ground, found in refused for one in found]
+            faults = [_placed(one, common) for common, found in refused for one in found]
             if all(fault.answers for fault in faults):
                 raise Question(*faults)
             raise InputError(*faults)
         return cells, [_left_out(self.agent_names[at], misses) for at, misses in unfit.items()]
 
     def _cells(
-        self, index: int, ground: _Ground, testbed_index: int, columns: Mapping[KeyPath, str]
+        self, index: int, common: _SharedSetting, testbed_index: int, columns: Mapping[KeyPath, str]
     ) -> Iterator[Cell]:
         for values, shown in _settings(self.agents[index]):
             checkpoint()
             agent = self.agents[index].at(values)
-            agent.check_fit(ground.problem)
+            agent.check_fit(common.problem)
             yield Cell(
-                ground.testbed,
-                ground.problem,
+                common.testbed,
+                common.problem,
                 agent,
                 self.agent_names[index],
                 index,
                 testbed_index,
-                {**ground.shared, **{columns[path]: value for path, value in shown.items()}},
-                ground.shared,
-                ground.listed_at,
+                {**common.shared, **{columns[path]: value for path, value in shown.items()}},
+                common.shared,
+                common.listed_at,
             )
 
 
 def _check_sweeps(testbed: Testbed) -> None:
-    """A saved experiment keeps one checksum and one extract for each testbed."""
+    """Raise if a sweep would change what is read, since a testbed is saved with one extract."""
     if not testbed.source():
         return
     for path in testbed.sweeps():
@@ -241,14 +245,14 @@ def _check_sweeps(testbed: Testbed) -> None:
             raise InputError(Fault(path, reason))
 
 
-def _placed(fault: Fault, ground: _Ground) -> Fault:
-    if TESTBED not in ground.shared:
+def _placed(fault: Fault, common: _SharedSetting) -> Fault:
+    if TESTBED not in common.shared:
         return fault
-    reason = f"on {quoted(ground.shared[TESTBED])}, {fault.reason}"
+    reason = f"on {quoted(common.shared[TESTBED])}, {fault.reason}"
     return Fault(fault.path, reason, fault.fix, fault.answers)
 
 
-def _left_out(agent: str, misses: Sequence[tuple[_Ground, list[Fault]]]) -> str:
+def _left_out(agent: str, misses: Sequence[tuple[_SharedSetting, list[Fault]]]) -> str:
     names = dict.fromkeys(str(one.shared.get(TESTBED, "some settings")) for one, _ in misses)
     _, first_faults = misses[0]
     reason = first_faults[0].reason.rstrip(".")

@@ -27,11 +27,15 @@ from workbench.kernels.layout import Floats, Shapes
 from workbench.kernels.memory import part_of
 from workbench.testbeds.weighing import weigh
 
-LARGEST_SMALL = 6  # entries of φ
+LARGEST_SMALL = 6  # the most entries of φ for which the matrices count as small
 
 
 class Inverses(NamedTuple):
-    """`size` is that of φ, which is `s.phi[slot]`. `arm` is the one that each run pulled."""
+    """The functions of one way to store the inverses.
+
+    In their arguments, `size` is the length of φ, which is `s.phi[slot]`, and `arm` is the arm that
+    each run pulled.
+    """
 
     shapes: Callable[[int, int], Shapes]  # (arms, size)
     start: Callable[[State, int], None]  # (s, size): I / ridge
@@ -39,17 +43,20 @@ class Inverses(NamedTuple):
     forms: Callable[[State, int], None]  # (s, size): each arm's φᵀA⁻¹φ in `variance`, for slot 0
     multiply: Callable[[State, int, Lanes, int], None]  # (s, size, arm, slot): A⁻¹φ in `s.u`
     subtract: Callable[[State, int, Lanes], None]  # (s, size, arm): A⁻¹ ← A⁻¹ − uuᵀ
-    first_run: Callable[[Floats], Floats]  # of a block's field, with the arms first
-    unpacked: Callable[[Floats, int], Floats]  # one arm's of those, as [size, size]
+    first_run: Callable[[Floats], Floats]  # takes one run's matrices from a block's field
+    unpacked: Callable[[Floats, int], Floats]  # makes one arm's matrix [size, size]
 
 
 def runs_in(s: State) -> int:
-    """The lanes after them only pad the block."""
+    """Return how many lanes hold a run. The lanes after them only pad the block."""
     return int(lane_sum(s.live))
 
 
 def is_worth_skipping(s: State, pulled: Mask, work: int) -> bool:
-    """An arm that no run pulled. For little `work`, a wrong guess of the processor costs more."""
+    """Tell whether no run has pulled an arm, and skipping its `work` would save time.
+
+    For little work, a mispredicted branch costs more than it saves.
+    """
     return (work > 24 or s.arms > 2 * WIDTH or runs_in(s) == 1) and not any_lane(pulled)
 
 
@@ -81,7 +88,7 @@ def _prepare_large(s: State, slot: int) -> None:
 def _large_forms(s: State, size: int) -> None:
     last = s.arms - 1
     runs = runs_in(s)
-    # To and fro, so that each step begins with the matrices that the cache still holds.
+    # The order alternates, so that each step begins with the matrices still in the cache.
     is_reversed = int(first_lane(s.context_of)) % 2 == 1
     for turn in range(runs):
         run = runs - 1 - turn if is_reversed else turn

@@ -38,8 +38,8 @@ from workbench.kernels.memory import part_of
 from workbench.testbeds.weighing import sigmoid, weigh
 
 
-class Regression(NamedTuple):
-    """One way to keep the regressions."""
+class RegressionRules(NamedTuple):
+    """The functions of one way to store and update the regressions."""
 
     shapes: Callable[[int, int, int], Shapes]  # (arms, features, waves)
     start: Callable[[State, Bits], None]
@@ -53,7 +53,7 @@ class Regression(NamedTuple):
 
 
 def response(s: State, level: Lanes) -> tuple[Lanes, Lanes]:
-    """p and w."""
+    """Return the predicted reward p for a value of θ·φ, and the weight w of a reward there."""
     if s.is_logistic:
         p = sigmoid(level)
         return p, p * (1.0 - p)
@@ -61,7 +61,7 @@ def response(s: State, level: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _read_context(s: State, slot: int) -> Row:
-    """Sets φ, and returns it without its leading 1. Slot 0 is the step's, and 1 a late reward's."""
+    """Set φ, and return it without its leading 1. Slot 0 is the step's, and 1 a late reward's."""
     phi = s.phi[slot]
     x = part_of(phi, 1, len(s.theta[0]) - 1)
     phi[0] = 1.0
@@ -89,7 +89,10 @@ def _late_level(s: State, arm: Lanes, size: int) -> Lanes:
 
 
 def _move_weights(s: State, arm: Lanes, step: Lanes, shrink: Lanes, overlap: Lanes) -> None:
-    """`overlap` is u·φ for the step's context, whose `level` and `variance` follow."""
+    """Move the pulled arm's θ, and keep its `level` and `variance` up to date.
+
+    `overlap` is u·φ for the step's context.
+    """
     for a in range(s.arms):
         pulled = (arm == a) & (s.live > 0.0)
         theta = s.theta[a]
@@ -111,7 +114,7 @@ def _levels_at(m: Moment, contexts: Floats) -> Floats:
     return np.asarray(_phis(m, contexts) @ m.theta.T)
 
 
-def _keeping(inverses: Inverses) -> Regression:
+def _keeping(inverses: Inverses) -> RegressionRules:
     own_shapes, start_inverses, prepare, forms, multiply, subtract, _, _ = inverses
 
     def shapes(arms: int, features: int, waves: int) -> Shapes:
@@ -163,12 +166,14 @@ def _keeping(inverses: Inverses) -> Regression:
         by_arm = [np.einsum("ij,ij->i", phis @ inverse, phis) for inverse in whole]
         return np.asarray(np.maximum(np.column_stack(by_arm), 0.0))
 
-    return Regression(shapes, start, predict, doubt, learn, first_run, _levels_at, variances_at)
+    return RegressionRules(
+        shapes, start, predict, doubt, learn, first_run, _levels_at, variances_at
+    )
 
 
 _WITH_SMALL, _WITH_LARGE = _keeping(SMALL), _keeping(LARGE)
 
 
-def with_matrices(size: int) -> Regression:
-    """For a φ of this size."""
+def with_matrices(size: int) -> RegressionRules:
+    """Return the rules that suit a φ of this size."""
     return _WITH_SMALL if size <= LARGEST_SMALL else _WITH_LARGE

@@ -8,9 +8,9 @@ import numpy as np
 from workbench.agents.base import Group
 from workbench.agents.beliefs import BetaBelief
 from workbench.agents.choosing import pick_largest
-from workbench.agents.mixins import Scaling, scaled
+from workbench.agents.mixins import ScalesRewards, scaled
 from workbench.agents.moments import Moment, among_largest
-from workbench.agents.optimal.tables import Tabled, kept
+from workbench.agents.optimal.tables import Tabled, cached_table
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -27,9 +27,9 @@ _TIE = 1e-11  # in expected wins; rounding stays well below it
 
 
 def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Floats:
-    """The wins at which an arm is as good to pull as its rival; a half if it lies between two.
+    """Return the wins at which an arm is as good to pull as its rival, or a half between two.
 
-    It goes by the pulls of both, then the rival's pulls, then the rival's wins. More wins never
+    The order is by the pulls of both, the rival's pulls, and the rival's wins. More wins never
     make an arm worse, so this one number stands for the choice at any number of them.
     """
     # The wins still to come: for each number of the rival's pulls, by its wins and the arm's.
@@ -56,7 +56,7 @@ def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Fl
     return np.concatenate(pieces[::-1])
 
 
-class BayesOptimal(Tabled, Scaling):
+class BayesOptimal(Tabled, ScalesRewards):
     """No rule wins more on two coins drawn from its prior. For games of up to 300 steps.
 
     A reward between 0 and 1 counts as a win with that chance. If rewards come late, it plays as if
@@ -100,7 +100,7 @@ class BayesOptimal(Tabled, Scaling):
         return super().values(problem) | {"horizon": problem.horizon}
 
     def table(self, problem: Problem) -> Floats:
-        return kept(break_even_table, problem.horizon, *self.prior)
+        return cached_table(break_even_table, problem.horizon, *self.prior)
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:

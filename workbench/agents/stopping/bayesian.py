@@ -1,6 +1,6 @@
 """Rules that stop on the posteriors of Thompson sampling with its default prior.
 
-Their integrals are dear, so most looks skip them. What a posterior says can change only as fast as
+Their integrals are slow, so most looks skip them. What a posterior says can change only as fast as
 the posterior moves in Fisher's metric. Each integral therefore leaves a `slack`: how far the
 posteriors must move from where they were before the rule could fire.
 """
@@ -14,7 +14,7 @@ from workbench.agents.stopping import integrals
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
-    Watchful,
+    SequentialRule,
     at_every_multiple,
     reward_model,
     sample_mean,
@@ -37,11 +37,13 @@ from workbench.kernels.lanes import (
 from workbench.kernels.maths import INF
 from workbench.testbeds import Problem
 
-_CAUTION = 0.8  # of the slack, since the distance is measured to second order
+_CAUTION = 0.8  # the share of the slack that is used, since the distance is approximate
 _CHANCE_ERROR, _LOSS_ERROR = 0.002, 0.05  # the second is relative
 
 
-class WatchedModel(NamedTuple):
+class _Posteriors(NamedTuple):
+    """The compiled functions with which a stopping rule follows one kind of posterior."""
+
     shape: integrals.Shape
     update: Callable[[State, State], None]  # sets each arm's `first`, `second` and `mean`
     moved: Callable[[State, State, int], Lanes]  # the squared distance of an arm since `update`
@@ -72,7 +74,7 @@ def _always(s: State, agent: State) -> Mask:
 
 
 def _update_normal(s: State, agent: State) -> None:
-    """In units of σ from the best mean, so that no size of reward costs precision."""
+    """Set the posteriors in units of σ from the best mean, which keeps their precision."""
     for a in range(s.arms):
         s.mean[a] = sample_mean(agent, a)
     s.origin = top(s.mean)
@@ -92,23 +94,29 @@ def _normal_variance(s: State, a: int) -> Lanes:
 
 
 def _all_tried(s: State, agent: State) -> Mask:
-    """Under a flat prior, an untried arm could be anything."""
+    """Tell whether every arm has a reward. Under a flat prior, an untried arm could be anything."""
     fewest = agent.n[0]
     for a in range(1, s.arms):
         fewest = minimum(fewest, agent.n[a])
     return fewest > 0.0
 
 
-BETA = WatchedModel(integrals.BETA, _update_beta, _beta_moved, _beta_variance, _always)
-NORMAL = WatchedModel(integrals.NORMAL, _update_normal, _normal_moved, _normal_variance, _all_tried)
+BETA = _Posteriors(integrals.BETA, _update_beta, _beta_moved, _beta_variance, _always)
+NORMAL = _Posteriors(integrals.NORMAL, _update_normal, _normal_moved, _normal_variance, _all_tried)
 
 
 def _screened(
-    model: WatchedModel,
+    model: _Posteriors,
     integrate: Callable[[State], None],
     verdict: Callable[[State, Bits], Lanes],
 ) -> StopRules:
-    """`integrate` sets the evidence, the boundary and the slack; `verdict` names an arm or none."""
+    """Return rules that skip the integral while the posteriors stay within their slack.
+
+    Args:
+        model: the kind of posterior.
+        integrate: sets the evidence, the boundary and the slack.
+        verdict: returns the arm to name, or `NO_ARM`.
+    """
     update, moved, is_proper = model.update, model.moved, model.is_proper
 
     def measure(s: State, agent: State, t: int) -> None:
@@ -139,7 +147,7 @@ def _surest(s: State, luck: Bits) -> Lanes:
 
 
 @functools.cache
-def _chance_rules(model: WatchedModel) -> StopRules:
+def _chance_rules(model: _Posteriors) -> StopRules:
     find_chances = integrals.chances_of_being_best(model.shape)
 
     def integrate(s: State) -> None:
@@ -160,7 +168,7 @@ def _safest(s: State, luck: Bits) -> Lanes:
 
 
 @functools.cache
-def _loss_rules(model: WatchedModel) -> StopRules:
+def _loss_rules(model: _Posteriors) -> StopRules:
     find_loss = integrals.expected_loss(model.shape)
     variance = model.variance
 
@@ -186,7 +194,7 @@ _RUN_FIELDS = (*EVIDENCE_FIELDS, "slack", "has_fired", "origin")
 _ARM_FIELDS = ("mean", *integrals.POSTERIOR_FIELDS, *integrals.SWEEP_FIELDS)
 
 
-class Posterior(Watchful):
+class Posterior(SequentialRule):
     """Stops when one arm is probably the best. Easy to explain, but it holds no false-win rate."""
 
     kind = "posterior"
@@ -215,7 +223,7 @@ class Posterior(Watchful):
         return f"its chance of being best reached {state.evidence:.1%}"
 
 
-class ExpectedLoss(Watchful):
+class ExpectedLoss(SequentialRule):
     """Stops when choosing the leader now would cost next to nothing, even if the arms are equal."""
 
     kind = "expected-loss"

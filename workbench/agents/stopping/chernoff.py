@@ -7,7 +7,7 @@ from typing import Any
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
 from workbench.agents.stopping.rule import (
     EVIDENCE_FIELDS,
-    Watchful,
+    SequentialRule,
     at_every_multiple,
     reward_model,
     sample_mean,
@@ -25,7 +25,7 @@ def _entropy_of(s: State, mean: Lanes) -> Lanes:
 
 
 def _bernoulli_ratio(s: State, n: Lanes, mean: Lanes, other_n: Lanes, other: Lanes) -> Lanes:
-    """The two divergences from the pooled mean add up to a difference of entropies."""
+    """Return the log-likelihood ratio of two arms, which is a difference of entropies."""
     pooled = (n * mean + other_n * other) / (n + other_n)
     apart = n * _entropy_of(s, mean) + other_n * _entropy_of(s, other)
     return (n + other_n) * _entropy_of(s, pooled) - apart
@@ -60,7 +60,7 @@ def _rules(log_ratio: Callable[[State, Lanes, Lanes, Lanes, Lanes], Lanes]) -> S
     return StopRules(observe_nothing, at_every_multiple, look, measure)
 
 
-class Chernoff(Watchful):
+class Chernoff(SequentialRule):
     """Names the best of many arms, with no control, and is wrong with a chance of about δ."""
 
     kind = "chernoff"

@@ -1,10 +1,10 @@
-"""Stopping when an agent has all but made up its own mind."""
+"""A rule that stops when the agent itself almost always pulls one arm."""
 
 from typing import Any
 
 from workbench.agents.choosing import argmax, top
 from workbench.agents.stopping.contract import NO_ARM, Stopping, StopRules, observe_nothing
-from workbench.agents.stopping.rule import EVIDENCE_FIELDS, Watchful, at_every_multiple
+from workbench.agents.stopping.rule import EVIDENCE_FIELDS, SequentialRule, at_every_multiple
 from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param, refuse
 from workbench.kernels.lanes import Bits, Lanes, State, where
@@ -22,8 +22,8 @@ def _look(s: State, agent: State, t: int, luck: Bits) -> Lanes:
     return where(s.evidence >= s.level, favourite, NO_ARM)
 
 
-class Settled(Watchful):
-    """For agents that keep a chance for each arm, such as the automata: when have they settled?"""
+class Settled(SequentialRule):
+    """Stops when an agent that keeps a chance for each arm, such as an automaton, has settled."""
 
     kind = "settled"
     title = "Settled on an arm"

@@ -15,9 +15,9 @@ from workbench.features.lessons.picture import picture_of
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.sketch import curve_of
-from workbench.features.plots.catalogue import PLOTS, WATCHED
+from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import subject_of
-from workbench.features.stage.director import Director, cast
+from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.features.stage.still import still
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark
@@ -71,13 +71,13 @@ class SceneContent:
 
 def stage_picture(stage: StageSetup) -> Figure:
     """Return a figure of the stage at the step that the scene plays to."""
-    return still(Director(stage.experiment, stage.cells, stage.run).shot(stage.step))
+    return still(StagedRun(stage.experiment, stage.cells, stage.run).state_at(stage.step))
 
 
 def _stage_setup(run: SceneRun) -> StageSetup:
     kind = run.scene.show[0]
     experiment = run.experiment
-    cells = cast(experiment.cells, run.watched.cell)
+    cells = cells_to_show(experiment.cells, run.watched.cell)
     for arm, _ in run.scene.pulls:
         if arm > cells[0].problem.arms:
             raise LessonError(run.scene.lines["pulls"], f"pulls: there is no arm {arm}")
@@ -89,7 +89,7 @@ def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
         return run.scene.drawings[name].figure(run, theme, _agent_colours(run, theme))
     report = Report(run.experiment, run.outcomes)
     options = run.scene.view
-    watched = run.watched.cell if name in WATCHED else None
+    watched = run.watched.cell if PLOTS[name].is_of_one_run else None
     with on_line(run.scene.lines["show"]):
         subject = subject_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
         figure = PLOTS[name].figure(subject)

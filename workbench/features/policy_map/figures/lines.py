@@ -16,7 +16,7 @@ from workbench.figures.text import sentences
 from workbench.figures.theme import Theme, hue
 from workbench.figures.watched import main_arms, who_and_when
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import Sight, View, sight_of
+from workbench.results.contexts.views import ContextUse, View, context_use
 from workbench.results.watch import Watch
 
 _PLACES = 161
@@ -29,7 +29,7 @@ def _seen(watch: Watch, axes: tuple[int, ...]) -> tuple[Slice, View, Floats]:
 
 
 def _reward_axis(watch: Watch, truth: Floats) -> Axis:
-    """It stands still, so that the lines are seen to move."""
+    """Return a reward axis that stays fixed during a run, so that the lines are seen to move."""
     problem = watch.cell.problem
     span = problem.bounds or problem.likely
     if not problem.bounds and np.isfinite(truth).all() and np.isfinite(problem.noise_sd):
@@ -39,6 +39,7 @@ def _reward_axis(watch: Watch, truth: Floats) -> Axis:
 
 
 def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
+    """Return the map over the one feature in `axes`."""
     where, view, truth = _seen(watch, axes)
     (x,) = where.places()
     (feature,) = where.free
@@ -76,12 +77,12 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
         size=9,
         rim_width=1.6,
     )
-    sight = sight_of(watch.cell)
+    use = context_use(watch.cell)
     verb = "would pull" if watch.cell.agent.traits.adds_bonus else "thinks best"
-    words = {Sight.BLIND: parts.BLIND, Sight.HIDDEN: parts.HIDDEN}
+    words = {ContextUse.BLIND: parts.BLIND, ContextUse.HIDDEN: parts.HIDDEN}
     caption = sentences(
         f"{who_and_when(watch)}.",
-        words.get(sight, f"Each arm's estimate and band; bold: the arm it {verb}."),
+        words.get(use, f"Each arm's estimate and band; bold: the arm it {verb}."),
         "Dashed: the truth." if np.isfinite(truth).any() else "",
         "Dots: recent rewards.",
         parts.held_text(where),
@@ -101,5 +102,6 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
 
 
 def lines_table(watch: Watch, axes: tuple[int, ...]) -> list[Table]:
+    """Return the data behind `lines`."""
     where, view, truth = _seen(watch, axes)
     return parts.view_table(watch.cell.testbed.arm_names(), {"x": where.places()[0]}, view, truth)

@@ -13,28 +13,30 @@ from workbench.figures.scale import Axis
 from workbench.figures.theme import Theme, blend, hue
 from workbench.figures.watched import main_arms
 from workbench.kernels.layout import Floats
-from workbench.results.contexts.views import Sight, View
+from workbench.results.contexts.views import ContextUse, View
 from workbench.results.watch import Watch
 from workbench.testbeds.problem import Feature
 
 TITLE = "Policy map"
-PALEST = 0.3  # of an arm's colour, where the agent has no confidence in it
+PALEST = 0.3  # the strength of an arm's colour where the agent has no confidence in it
 BLIND = "It ignores the context, so it would pull the same arm everywhere."
 HIDDEN = "What your code would pull elsewhere is unknown."
 
 
 def blank(theme: Theme) -> str:
-    """For a cell of a table that has no colour of its own."""
+    """Return the colour of a table's cell that has none of its own."""
     return blend(theme.paper, theme.ink, 0.045)
 
 
 def axis_of(feature: Feature) -> Axis:
+    """Return the axis for a feature, in the user's units."""
     low, high = feature.unscaled(np.array([feature.low, feature.high])).tolist()
     margin = 0.004 * (high - low)  # for the tick at a round number that the data just misses
     return Axis(feature.name, (low - margin, high + margin), grid=False)
 
 
 def held_text(where: Slice) -> str:
+    """Return a sentence on the features that the map holds fixed, or an empty text."""
     others = [one for at, one in enumerate(where.features) if at not in where.axes]
     if not others:
         return ""
@@ -45,20 +47,21 @@ def held_text(where: Slice) -> str:
     return f"The other {len(others):,} features are held at their means."
 
 
-def colour_text(watch: Watch, sight: Sight) -> str:
-    if sight is Sight.BLIND:
+def colour_text(watch: Watch, use: ContextUse) -> str:
+    """Return a sentence on what the map's colours mean for this agent."""
+    if use is ContextUse.BLIND:
         return BLIND
-    if sight is Sight.HIDDEN:
+    if use is ContextUse.HIDDEN:
         return HIDDEN
-    if sight is Sight.ORACLE:
+    if use is ContextUse.ORACLE:
         return "Colour: the arm it would pull."
-    if sight is Sight.REGRESSION and watch.cell.agent.traits.adds_bonus:
+    if use is ContextUse.REGRESSION and watch.cell.agent.traits.adds_bonus:
         return "Colour: the arm it would pull; fainter where it doubts."
     return "Colour: the arm it thinks best; fainter where it doubts."
 
 
 def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
-    """A line for each main arm, at each context."""
+    """Return the hover text: a line for each main arm, at each context."""
     names = watch.cell.testbed.arm_names()
     phrases = []
     has_estimates, has_truth = np.isfinite(view.estimates).any(), np.isfinite(truth).any()
@@ -81,7 +84,7 @@ def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
 def view_table(
     names: Sequence[str], places: Mapping[str, Any], view: View, truth: Floats
 ) -> list[Table]:
-    """A row for each context, whose own columns are `places`. A tie favours arm 0."""
+    """Return a row for each context, whose own columns are `places`. A tie is given as arm 0."""
     favoured = view.favoured
     columns = dict(places)
     columns["favoured_arm"] = favoured + 1

@@ -1,4 +1,4 @@
-"""Playing a run oneself, against the agents."""
+"""The panel in which a user plays one run against the agents."""
 
 import functools
 import random
@@ -13,7 +13,7 @@ from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
 from workbench.features.stage.game import YOU, Game
 from workbench.features.stage.game_figure import colours_by_player, race
-from workbench.features.stage.playing import game_shot
+from workbench.features.stage.game_state import game_state
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets import prompts
 from workbench.widgets.look import letters, look
@@ -35,10 +35,12 @@ _LENGTHS = (20, 50, 100, 200)
 _MOST_LISTED = 8  # players, before their table scrolls
 _DEALING = "Dealing…"
 _PULL_SECONDS = 0.8
-_CHOSEN = 0.3  # the person has chosen already, so that beat is cut short
+_CHOSEN = 0.3  # the person has chosen already, so that phase is cut short
 
 
 class GamePanel(QWidget):
+    """The stage with arms to click, and the ranking once the game is over."""
+
     finished = Signal(object)  # the Game, when its truth is revealed
 
     def __init__(self) -> None:
@@ -75,9 +77,10 @@ class GamePanel(QWidget):
         self._show_words()
 
     def deal(self, experiment: Experiment, steps: int = 50, run: int | None = None) -> None:
-        """A new game of at most `steps` pulls.
+        """Start a new game of at most `steps` pulls.
 
-        `run` counts from 0. By default it is any but the first, whose truth has been on show.
+        `run` counts from 0. By default it is a random run other than the first, whose true means
+        the user has already seen.
         """
         self._experiment = experiment
         lengths = sorted({min(pulls, experiment.steps) for pulls in (*_LENGTHS, steps)})
@@ -107,7 +110,7 @@ class GamePanel(QWidget):
         self.view.setFocus()
 
     def pull(self, arm: int) -> None:
-        """`arm` counts from 0."""
+        """Pull an arm, counted from 0, for the person."""
         if self.game and not self.revealed:
             self.game.pull(arm)
             if self.game.is_over:
@@ -123,7 +126,7 @@ class GamePanel(QWidget):
 
     def _show_game(self, game: Game) -> None:
         self.view.set_pullable(not self.revealed)
-        self.view.show_shot(game_shot(game, self.revealed), _PULL_SECONDS, _CHOSEN)
+        self.view.show_state(game_state(game, self.revealed), _PULL_SECONDS, _CHOSEN)
         self._show_words()
 
     def _show_words(self) -> None:

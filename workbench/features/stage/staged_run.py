@@ -1,0 +1,142 @@
+"""Tracing one run for the agents on the stage, and making the stage's state at any step."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.pulls import NO_PULLS
+from workbench.engine.records import Record
+from workbench.engine.tracer import Tracer
+from workbench.experiment import Cell, Experiment
+from workbench.features.stage.arms import arms_that_matter, empty_state, knowledge_of, noted
+from workbench.features.stage.rows import (
+    agent_row,
+    needs_next_step,
+    opening_row,
+    style_of,
+    with_lines,
+)
+from workbench.features.stage.state import MOST_ROWS, StageRow, StageState
+from workbench.results.context_words import context_words
+from workbench.results.watch import Watch, explain
+
+FILM_STEPS = 20
+
+
+def cells_to_show(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
+    """Choose up to three cells on one testbed: `lead`, other agents, then other settings."""
+    others = [
+        cell
+        for cell in cells
+        if cell != lead and cell.testbed_index == lead.testbed_index and not cell.agent.hidden
+    ]
+    firsts: dict[int, Cell] = {lead.agent_index: lead}
+    for cell in others:
+        firsts.setdefault(cell.agent_index, cell)
+    return list(dict.fromkeys([*firsts.values(), *others]))[:MOST_ROWS]
+
+
+def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageState:
+    """Return the arms and the agents' names alone, to show while the engine starts."""
+    arms = arms_that_matter(np.zeros(cells[0].problem.arms), [], [])
+    state = empty_state(experiment, cells[0].testbed, 0, arms, None)
+    nothing = knowledge_of(state, NO_PULLS, 0)
+    rows = (
+        StageRow(one.label, one.agent_index, style_of(one.agent), nothing, nothing) for one in cells
+    )
+    return dataclasses.replace(state, rows=tuple(rows))
+
+
+def _with_context(state: StageState, cell: Cell, record: Record) -> StageState:
+    if not cell.problem.features:
+        return state
+    return dataclasses.replace(state, context=context_words(cell.testbed, record.choosing))
+
+
+class StagedRun:
+    """One run of a few agents, whose steps can be looked at in any order.
+
+    Args:
+        cells: the agents, which share a testbed and get a row each.
+        run: the run's number, from 0.
+        spare: earlier tracers. One that gives the same numbers is used again, with the steps that
+            it already knows.
+    """
+
+    def __init__(
+        self, experiment: Experiment, cells: Sequence[Cell], run: int, spare: Sequence[Tracer] = ()
+    ) -> None:
+        self.experiment = experiment
+        self.cells = list(cells)
+        self.run = run
+        self._spare = {tracer.key: tracer for tracer in spare}
+
+    @functools.cached_property
+    def tracers(self) -> list[Tracer]:
+        """A tracer for each cell. They may need the compiler, so they are made on first use."""
+        fresh = [Tracer(self.experiment, cell, self.run) for cell in self.cells]
+        spare, self._spare = self._spare, {}
+        return [spare.get(tracer.key, tracer) for tracer in fresh]
+
+    @property
+    def reached(self) -> int:
+        """The step up to which every agent has been traced."""
+        return min(tracer.reached for tracer in self.tracers)
+
+    def watches(self, step: int, redraw: bool = False) -> list[Watch]:
+        """Return each agent's watch at a step. `redraw`, as in `Watch.of`, is for the first."""
+        return [
+            Watch.of(tracer, cell, step, redraw and cell is self.cells[0])
+            for tracer, cell in zip(self.tracers, self.cells, strict=True)
+        ]
+
+    def opening(self) -> Watch | None:
+        """Return the first agent's watch at step 1, or None if the testbed has no context.
+
+        Plots read the run's true means from it before any step is played.
+        """
+        cell = self.cells[0]
+        return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.features else None
+
+    def state_at(self, step: int) -> StageState:
+        """Return the stage at a step. Step 0 is before the first pull."""
+        return self.state_of(self.watches(step)) if step else self._opening()
+
+    def state_of(self, watches: Sequence[Watch]) -> StageState:
+        """Return the stage for the watches of one step, one for each cell."""
+        step = watches[0].step
+        truth = watches[0].record.truth
+        counts = [watch.record.learned.n for watch in watches]
+        arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
+        state = empty_state(self.experiment, self.cells[0].testbed, step, arms, truth)
+        state = _with_context(state, self.cells[0], watches[0].record)
+        rows = []
+        kept = step
+        for tracer, watch in zip(self.tracers, watches, strict=True):
+            upcoming = None
+            if step < watch.cell.steps and needs_next_step(watch.cell):
+                upcoming = tracer.record(step + 1)
+            pulls = watch.pulls
+            kept = min(kept, len(pulls.arm))
+            row = agent_row(state, watch.cell, watch.record, pulls, upcoming)
+            told = explain(watch)
+            rows.append(with_lines(row, told.working, told.update))
+        is_piled = not state.context or self.cells[0].problem.segments
+        if kept < step and is_piled and (state.context or not state.coins):
+            state = noted(state, f"the piles hold the first {kept:,} rewards")
+        return dataclasses.replace(state, rows=tuple(rows))
+
+    def _opening(self) -> StageState:
+        firsts = [tracer.record(1) for tracer in self.tracers]
+        truth = firsts[0].truth
+        arms = arms_that_matter(truth, [], [])
+        state = empty_state(self.experiment, self.cells[0].testbed, 0, arms, truth)
+        state = _with_context(state, self.cells[0], firsts[0])
+        pairs = zip(self.cells, firsts, strict=True)
+        return dataclasses.replace(state, rows=tuple(opening_row(state, *pair) for pair in pairs))
+
+    def film(self) -> list[StageState]:
+        """Return the stage at each of the run's first steps, for an animation."""
+        return [self.state_at(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]
