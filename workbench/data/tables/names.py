@@ -1,13 +1,14 @@
-"""What the name of a column or a row says about it. A name is one sign, and never proof."""
+"""What the name of a column or a row suggests about it. A name is one sign, and never proof."""
 
 import re
 
 
 def folded(name: str) -> str:
+    """Return a name without differences of case or spacing."""
     return " ".join(name.split()).casefold()
 
 
-class Names:
+class NameFamily:
     """A family of names, whatever their case and however their words are joined."""
 
     def __init__(self, pattern: str) -> None:
@@ -18,8 +19,8 @@ class Names:
         return re.fullmatch(self._pattern, folded(spaced)) is not None
 
 
-def _with_word(words: str) -> Names:
-    return Names(f"(.* )?({words})( .*)?")
+def _with_word(words: str) -> NameFamily:
+    return NameFamily(f"(.* )?({words})( .*)?")
 
 
 _TOTAL = (
@@ -33,7 +34,7 @@ _STATISTIC = (
     f"{_MEAN}|{_DEVIATION}|overall|standard error|sem?|var|variance|median|min(imum)?|max(imum)?|"
     "count"
 )
-# The first of these two leaves little doubt; the second has arms among its names.
+# The first pattern leaves little doubt. The second also matches some names of arms, such as Max.
 TOTAL_LABEL = f"(?i)({_TOTAL}) ?:?"
 SUMMARY_LABEL = f"(?i)(.*[ _(])?({_TOTAL}|{_STATISTIC})([ _:.()].*)?|all( .*)?|n ?[:=]?"
 
@@ -41,33 +42,37 @@ SUMS = _with_word(f"{_TOTAL}|overall|all")
 MEANS = _with_word(f"{_MEAN}|overall|all")
 DEVIATIONS = _with_word(_DEVIATION)
 SUMMARIES = _with_word(f"{_TOTAL}|{_MEAN}|overall")
-DERIVED = Names("(.* )?(diff(erence)?|delta|lift|uplift|ratio)( .*)?|sd|std|median|best|winner")
+DERIVED = NameFamily(
+    "(.* )?(diff(erence)?|delta|lift|uplift|ratio)( .*)?|sd|std|median|best|winner"
+)
 _TIME = (
     "time|timestamp|date|datetime|day|weekday|week|month|quarter|year|hour|minute|period|"
     "datum|tag|woche|monat|jahr|jour|semaine|mois|année|fecha|d[ií]a|semana|mes|año"
 )
-TIMES = Names(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
-# A length of time by which a test is read. Weekdays and hours come round again, so are not.
-PERIODS = Names(
+TIMES = NameFamily(f"({_TIME})( of .*| ?(no|nr|number|index|utc))?|.* (date|timestamp|at)")
+# Lengths of time that divide a test into periods. Weekdays and hours recur, so they do not.
+PERIODS = NameFamily(
     "((test|experiment|calendar|iso) )?(date|day|week|month|quarter|year|period|datum|tag|woche|"
     "monat|jour|semaine|mois|fecha|d[ií]a|semana|mes)( ?(no|nr|number|index|id|start|of test))?"
 )
-IDENTIFIERS = Names(
+IDENTIFIERS = NameFamily(
     "(.* )?(id|uid|uuid|index|idx|nr|no|number)|(user|visitor|customer|client|session|subj)(id)?|"
     "subject|participant|respondent"
 )
-COUNTERS = Names(r"|t|i|#|unnamed.*|(time ?)?step|round|trial|row|run|episode|iteration|obs")
-REMARKS = Names("notes?|remarks?|comments?|status|source|observer|bemerkung(en)?|kommentar")
+COUNTERS = NameFamily(r"|t|i|#|unnamed.*|(time ?)?step|round|trial|row|run|episode|iteration|obs")
+REMARKS = NameFamily("notes?|remarks?|comments?|status|source|observer|bemerkung(en)?|kommentar")
 
-ARMS = Names(
+ARMS = NameFamily(
     "((test|ab|a/b|experiment|exp|chosen|selected|assigned) )?"
     "(arm|bandit|variant|variante|variation|version|action|item|group|gruppe|groupe|grupo|"
     "treatment|condition|choice|ad|machine|option|bucket|headline|creative|offer|promotion|"
     "banner|subject line|treated)( ?(id|index|no|number|name|label))?"
 )
 # Names such as A, Ad 3 or Control, which head a table's arms.
-ARM_LABELS = Names(r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new")
-# The likeliest first.
+ARM_LABELS = NameFamily(
+    r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new"
+)
+# The families that most likely name the reward come first.
 REWARDS = (
     _with_word("rewards?|payoffs?|payouts?|outcome"),
     _with_word(
@@ -77,13 +82,16 @@ REWARDS = (
     _with_word("click(s|ed)?|klicks|clics|opens|opened|retention|retained"),
     _with_word("revenue|sales|profit|umsatz|spend|spent"),
 )
-RATES = Names("(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)")
+COUNTED_REWARDS = REWARDS[:-1]  # the last family names amounts of money
+RATES = NameFamily(
+    "(.* )?(rate|ctr|cvr|cr|share|percent(age)?|pct|taux|tasa)( .*)?|.*(rate|quote|%)"
+)
 AVERAGES = _with_word("mean|average|avg|per|arpu")
 AMOUNTS = _with_word("revenue|profit|umsatz|spend|spent|value|amount|earnings?|income|gmv")
-FAILURES = Names("(.* )?(fail(ure|ed)?s?|non|not|misses|losses)( .*)?|false|no|0")
-SUCCESSES = Names("1|true|yes|success(es)?|wins?|hits?|conver(sions|ted)|click(s|ed)")
-# A count of people or of chances, which one visitor's own row would hardly have.
-AUDIENCES = Names(
+FAILURES = NameFamily("(.* )?(fail(ure|ed)?s?|non|not|misses|losses)( .*)?|false|no|0")
+SUCCESSES = NameFamily("1|true|yes|success(es)?|wins?|hits?|conver(sions|ted)|click(s|ed)")
+# Counts of people or of trials. A row about one visitor would hardly have such a column.
+AUDIENCES = NameFamily(
     "(.* )?(visitors|users|impressions|impr|trials|pulls|recipients|sent|delivered|exposures|"
     "exposed|participants|patients|samples|sample size|besucher|nutzer|impressionen|visiteurs|"
     "utilisateurs|visitantes|usuarios|impresiones|bezoekers)( .*)?|n"
@@ -92,22 +100,22 @@ OCCASIONS = _with_word(
     "sessions|visits|views|pageviews|shown|displays|attempts|plays|clicks|total|size|traffic|"
     "reach|customers|leads|emails|sitzungen|besuche|aufrufe|visites|visitas"
 )
-FREQUENCIES = Names("counts?|cnt|freq(uency)?|weights?|n|anzahl|häufigkeit|effectif|n ?obs")
-UNITS = Names(
+FREQUENCIES = NameFamily("counts?|cnt|freq(uency)?|weights?|n|anzahl|häufigkeit|effectif|n ?obs")
+UNITS = NameFamily(
     "(user|visitor|customer|client|member|account|player|person|patient|participant|subj(ect)?|"
     "cookie|anonymous|distinct|user pseudo|full visitor|nutzer|kunde)( ?(id|no|number|name|key))?|"
     "uid|e ?mail|device ?id"
 )
 # Groups of people that are sometimes assigned as a whole.
-CLUSTERS = Names(
+CLUSTERS = NameFamily(
     "(store|shop|branch|school|classroom|clinic|hospital|household|company|team|cluster|filiale)"
     "( ?(id|no|number|name|key))?"
 )
-CONTROLS = Names(
+CONTROLS = NameFamily(
     r"(.* )?(control|ctrl|baseline|hold ?out|placebo|original|kontrolle?)( group| arm)?"
 )
-# Rewards of which more is surely better. The whole name must say so: a cost per click is none.
-GAINS = Names(
+# Rewards of which more is surely better. The whole name must match, so "cost per click" does not.
+GAINS = NameFamily(
     r"((total|sum|number|num|n|count|of|is|has|did|made|mean|avg|average|unique|net|gross|"
     r"d?\d+|day) )*"
     "(rewards?|payoffs?|clicks?|clicked|click ?through|ctr|conversions?|convert(ed|s)?|conv|cvr|"
@@ -119,16 +127,16 @@ GAINS = Names(
     "per (user|visitor|session|view)))*"
 )
 VARIANCES = _with_word("var|variance")
-PROPENSITIES = Names(
+PROPENSITIES = NameFamily(
     "(.* )?(propensit(y|ies)|p ?scores?)( .*)?|(action|arm|logging|logged|assignment|selection|"
     "treatment|behaviou?r)( policy)? (p|prob|probability|chance)|(p|prob|probability) (of )?"
     "(action|arm|logged|chosen|assignment)"
 )
-CHANCES = Names("p|probs?|probability|chance")
-CLASSES = Names("(class )?label|class")
-MEASURES = Names(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
+CHANCES = NameFamily("p|probs?|probability|chance")
+CLASSES = NameFamily("(class )?label|class")
+MEASURES = NameFamily(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|count|units?|0/1")
 
 
 def is_counter(name: str) -> bool:
-    """Whether a column of that name numbers, times or identifies the rows."""
+    """Tell whether a column of this name numbers, times or identifies the rows."""
     return name in COUNTERS or name in TIMES or name in IDENTIFIERS

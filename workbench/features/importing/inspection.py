@@ -1,14 +1,20 @@
-"""Reading a file for the import dialog. It runs off the GUI thread."""
+"""Reading a file for the import dialog. This runs off the GUI thread."""
 
 import contextlib
 from dataclasses import dataclass, field, replace
 
 from workbench.base.declare import Answer, Fault, InputError, Question
-from workbench.data.labelled import labelled_table
+from workbench.data.model.request import NONE, REWARD_KEYS, ROW, SHARES, Roles
 from workbench.data.observed import observe_table
-from workbench.data.paired import is_paired, propose_pairs
-from workbench.data.proposal import log_answers, propose, propose_label, propose_propensity
-from workbench.data.request import NONE, REWARD_KEYS, ROW, SHARES, Roles
+from workbench.data.proposing.proposal import (
+    log_answers,
+    propose,
+    propose_label,
+    propose_pairs,
+    propose_propensity,
+)
+from workbench.data.reading.labelled import labelled_table
+from workbench.data.reading.paired import is_paired
 from workbench.data.tables.preview import Preview, preview_of
 from workbench.data.tables.table import Table, open_table
 from workbench.features.importing.roles import ROLES, Role, Settings, with_values
@@ -19,6 +25,8 @@ from workbench.testbeds.from_file import FromFile
 
 @dataclass(frozen=True)
 class Inspection:
+    """What the import dialog shows for some settings: the table, and a testbed or a fault."""
+
     settings: Settings
     preview: Preview = field(default_factory=Preview)
     roles: dict[int, Role] = field(default_factory=dict)  # by the column's position
@@ -27,7 +35,7 @@ class Inspection:
     is_question: bool = False
 
     def rows_in_question(self) -> list[int]:
-        """Those that one answer leaves out and another keeps."""
+        """Return the rows that one answer leaves out and another keeps."""
         answers = self.fault.answers if self.fault else ()
         choices = [answer.values.get("skip_rows") for answer in answers]
         lists = [set(rows) if isinstance(rows, list) else set() for rows in choices]
@@ -35,7 +43,7 @@ class Inspection:
 
 
 def inspect(settings: Settings, is_new: bool) -> Inspection:
-    """For a file that `is_new`, columns get the roles that their names give them."""
+    """Read the file of these settings. If it `is_new`, its columns' names propose their roles."""
     try:
         return _worked_out(_open(settings, is_new))
     except InputError as error:
@@ -49,7 +57,7 @@ def inspect(settings: Settings, is_new: bool) -> Inspection:
 
 
 def _worked_out(found: Inspection) -> Inspection:
-    """The testbed reads now, so that the GUI thread need not."""
+    """Let the testbed read its file now, so that the GUI thread finds the result in the cache."""
     if found.testbed is None:
         return found
     try:
@@ -67,8 +75,8 @@ def _worked_out(found: Inspection) -> Inspection:
 def _open(settings: Settings, is_new: bool = False) -> Inspection:
     how = {key: value for key, value in settings.items() if key in FromFile.params()}
     names = [settings.get(key) for key, role in ROLES.items() if not role.many]
-    wanted = tuple(str(name) for name in names if name not in (None, NONE, ROW, SHARES))
-    with open_table(Data.from_data(how).reading(), wanted) as table:
+    expected = tuple(str(name) for name in names if name not in (None, NONE, ROW, SHARES))
+    with open_table(Data.from_data(how).reading(), expected) as table:
         proposed = (propose_pairs(table) or propose(table)) if is_new else {}
         if "arm" in proposed and any(key in proposed for key in REWARD_KEYS):
             settings = with_values(settings, proposed)
@@ -107,7 +115,7 @@ def _tried(table: Table, settings: Settings) -> Data | Classification:
         labelled_table(table, str(labelled.label), labelled.context)
         return labelled
     data = Data.from_data(settings)
-    # The page of the finished test comes next, so what it would ask of the columns is asked here.
+    # The analysis of the test comes next, so its questions about the columns are asked here.
     observe_table(table, data.request(for_verdict=True))
     return data
 
@@ -125,7 +133,7 @@ def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
 
 
 def _lacking_role(table: Table, roles: dict[int, Role]) -> Fault | None:
-    """The next step for a log that has only some of its roles."""
+    """Return a request for the next role that a log needs, or None if it has them all."""
     places = {role.key: at for at, role in roles.items()}
     if not places or "columns" in places or "label" in places:
         return None

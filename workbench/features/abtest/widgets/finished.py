@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from workbench.base.declare import Answer, InputError, Question
 from workbench.base.declare.errors import plain_message
-from workbench.data.request import SHARES
+from workbench.data.model.request import SHARES
 from workbench.data.tables.table import open_table
 from workbench.features.abtest.analysis import Analysis
 from workbench.features.abtest.finished import views
@@ -84,9 +84,9 @@ def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
         return _Reading(facts, earlier.columns, earlier.variants, outcome)
     variants = Facts.of(data.replace(keep=None)).variants if data.keep else facts.variants
     request = data.replace(unit=None, context=None).request()
-    with open_table(request.reading, request.wanted()) as table:
+    with open_table(request.reading, request.expected_names()) as table:
         names = table.references(range(len(table.names)))
-    columns = [name for name in names if name not in (*request.wanted(), *variants)]
+    columns = [name for name in names if name not in (*request.expected_names(), *variants)]
     return _Reading(facts, columns, variants, outcome)
 
 
