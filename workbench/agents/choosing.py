@@ -1,4 +1,8 @@
-"""The ways an agent turns a number per arm into a choice. Each records its reason in the state."""
+"""The ways in which an agent turns a number for each arm into a choice.
+
+Each `pick_` function takes only arms that are on offer, and records its reason in `s.reason`. On a
+testbed that always offers every arm, the compiler leaves out all code about offers.
+"""
 
 import functools
 from collections.abc import Callable
@@ -27,6 +31,8 @@ Choose = Callable[[State, int, Bits], Lanes]
 
 
 class Reason(IntEnum):
+    """Why an agent chose its arm."""
+
     LARGEST = 0  # one arm had the largest score
     TIE = 1  # chance picked among several that had it
     COIN = 2  # a coin overruled the scores
@@ -39,7 +45,7 @@ class Reason(IntEnum):
 
 LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN, STOPPED = map(float, Reason)
 
-# Forks of a step's luck. Those from 0 up belong to the arms.
+# These forks of a step's luck are negative, because those from 0 up belong to the arms.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
 
 
@@ -55,7 +61,7 @@ def deciding(choose: Choose) -> Choose:
 
 
 def top(row: Row) -> Lanes:
-    """The largest value that is a number."""
+    """Return the largest value of a row, ignoring NaN."""
     best = maximum(row[0], -INF)
     for a in range(1, len(row)):
         best = maximum(row[a], best)
@@ -125,7 +131,10 @@ def _leader_on_offer(s: State, row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
 
 
 class Race(NamedTuple):
-    """The largest of the values seen so far. One that is not a number never leads."""
+    """The two largest of the values seen so far. A value that is NaN never leads.
+
+    A rule can enter each score as it works it out, which saves a second loop over the arms.
+    """
 
     arm: Lanes
     lead: Lanes
@@ -133,10 +142,12 @@ class Race(NamedTuple):
 
 
 def new_race() -> Race:
+    """Return a race that no arm has entered yet."""
     return Race(lanes(0.0), lanes(-INF), lanes(-INF))
 
 
 def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
+    """Return the race after one more arm has entered it with its value."""
     return Race(
         where(value > race.lead, arm, race.arm),
         maximum(value, race.lead),
@@ -145,6 +156,7 @@ def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
 
 
 def race_of(row: Row) -> Race:
+    """Return the race among all values of a row."""
     race = new_race()
     arm = lanes(0.0)
     for a in range(len(row)):
@@ -154,7 +166,7 @@ def race_of(row: Row) -> Race:
 
 
 def winner(race: Race, row: Row, luck: Bits) -> Lanes:
-    """An arm with the row's largest value, uniformly among ties."""
+    """Return an arm with the row's largest value, drawn evenly among ties."""
     if not any_lane(race.rival == race.lead):
         return race.arm
     ties = lanes(0.0)
@@ -169,6 +181,7 @@ def winner(race: Race, row: Row, luck: Bits) -> Lanes:
 
 
 def argmax(row: Row, luck: Bits) -> Lanes:
+    """Return the index of a row's largest value, whether or not that arm is on offer."""
     return winner(race_of(row), row, luck)
 
 
@@ -178,6 +191,7 @@ def argmax_on_offer(s: State, row: Row, luck: Bits) -> Lanes:
 
 
 def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
+    """Choose as `pick_largest` does, when the `race` of the row is already known."""
     if has_offers(s):  # the race was among all arms
         arm, ties = _leader_on_offer(s, row, luck)
         s.reason = where(ties > 1.0, TIE, LARGEST)
@@ -187,14 +201,19 @@ def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
 
 
 def pick_largest(s: State, row: Row, luck: Bits) -> Lanes:
-    """The arm with the largest of a row's values. `luck` breaks a tie."""
+    """Choose the arm with the largest value in `row`, breaking a tie at random.
+
+    `s` and `luck` are those that `choose` was given.
+    """
     return pick_winner(s, race_of(row), row, luck)
 
 
 def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
-    """`pick_largest` for values that change one at a time, each change told to `follow_leader`.
+    """Choose as `pick_largest` does, for values that change one at a time.
 
-    While the leader's value stays above a bound on all the others, there is no need to look.
+    Each change must be passed to `follow_leader`. While the leader's value stays above a bound on
+    all the others, the row need not be read. The agent needs the run fields `leader`, `lead` and
+    `rival`.
     """
     s.reason = LARGEST
     if has_offers(s) or any_lane(s.lead <= s.rival):
@@ -204,12 +223,16 @@ def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
 
 
 def follow_leader(s: State, arm: Lanes, value: Lanes) -> None:
+    """Tell `pick_leader` that an arm has a new value."""
     s.lead = where(arm == s.leader, value, s.lead)
     s.rival = where(arm == s.leader, s.rival, maximum(value, s.rival))
 
 
 def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
-    """`race` is that of `s.score`. An arm with no reward yet gets an infinite score."""
+    """Choose an arm that has no reward yet, or else the one with the largest `s.score`.
+
+    `race` is the race of `s.score`. An untried arm's score is set to infinity.
+    """
     if any_lane(s.fewest == 0.0):
         fewest = lanes(INF)
         for a in range(s.arms):
@@ -247,7 +270,11 @@ def _drawn_on_offer(s: State, chances: Row, draw: Lanes) -> Lanes:
 
 
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
-    """An arm drawn by its `chances`, which sum to 1. `s` and `luck` are those of `choose`."""
+    """Draw an arm by its `chances`, which sum to 1.
+
+    If some arms are not on offer, the chances of the others are scaled to sum to 1. `s` and `luck`
+    are those that `choose` was given.
+    """
     left = uniform(fork(luck, ARM_LUCK))
     if has_offers(s):
         s.reason = SAMPLED
@@ -261,6 +288,7 @@ def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
 
 
 def scale_to_one(row: Row, total: Lanes) -> None:
+    """Divide a row by its `total`, so that it sums to 1."""
     share = 1.0 / total
     for a in range(len(row)):
         row[a] *= share

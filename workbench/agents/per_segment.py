@@ -1,8 +1,8 @@
-"""One copy of an agent for each segment.
+"""Keeps one copy of an agent for each segment of the testbed.
 
 The agent's own fields always hold the copy of the step's segment, so its rules and every view of
-its state work as they are. The other copies wait in `segment_copies`. A copy is put back only
-when another is fetched, so that a choice which a log passes over leaves no mark.
+its state work unchanged. The other copies wait in the shaped field `segment_copies`. A copy is put
+back only when another is fetched, so that a replayed log can still undo a choice.
 """
 
 import functools
@@ -41,9 +41,9 @@ RUN_FIELDS = ("plain_segment",)  # whose copy the run fields and arm fields hold
 
 
 def copies_shapes(own_vectors: int, segments: int) -> Shapes:
-    """To follow the agent's own shaped fields. `own_vectors` is the size of one copy."""
+    """Return the shaped fields that follow the agent's own. `own_vectors` is one copy's size."""
     return {
-        "shaped_segment": (1,),  # apart, since a log undoes changes to plain fields only
+        "shaped_segment": (1,),  # kept apart, since a log undoes changes to plain fields only
         "segment_arms": (1,),
         "segment_turns": (own_vectors,),
         "segment_copies": (segments * own_vectors,),
@@ -51,11 +51,12 @@ def copies_shapes(own_vectors: int, segments: int) -> Shapes:
 
 
 def copies_values(layout: Layout, arms: int) -> dict[str, Any]:
+    """Return the constants that tell the wrapped rules how one copy is laid out."""
     return {"plain_vectors": layout.plain_vectors(arms), "counts_at": layout.start_of("n", arms)}
 
 
 def every_copy(m: Moment, layout: Layout) -> Moment:
-    """From a single step's moment: one with the segment as a first axis, like a history's steps.
+    """Return a single step's moment with every copy's fields, along a first axis of segments.
 
     Each copy's `score` is that of its latest choice.
     """
@@ -71,14 +72,14 @@ def _own(s: State) -> Row:
     return vectors_of(s, len(s.segment_turns))
 
 
-def _exchange(s: State, held: Lanes, wanted: Lanes, start: int, end: int) -> None:
-    """Put these vectors of one copy back, and fetch another's."""
+def _exchange(s: State, held: Lanes, needed: Lanes, start: int, end: int) -> None:
+    """Put back the `held` copy's vectors from `start` to `end`, and fetch the `needed` copy's."""
     own = doubles_of(_own(s))
     copies = doubles_of(s.segment_copies)
     size = len(s.segment_turns)
     for run in range(_runs(s)):
         old = int(lane_of(held, run)) * size * WIDTH
-        new = int(lane_of(wanted, run)) * size * WIDTH
+        new = int(lane_of(needed, run)) * size * WIDTH
         if old != new:
             for vector in range(start, end):
                 at = vector * WIDTH + run
@@ -91,6 +92,7 @@ def _runs(s: State) -> int:
 
 
 def fetch(s: State, segment: Lanes) -> None:
+    """Make the agent's own fields hold the copy of this segment."""
     plain = int(s.plain_vectors)
     _exchange(s, s.plain_segment, segment, 0, plain)
     _exchange(s, s.shaped_segment[0], segment, plain, len(s.segment_turns))
@@ -129,7 +131,10 @@ def _of(run: int, value: Lanes) -> Lanes:
 
 
 def _in_turns(rules: Rules) -> Rules:
-    """For rules that may count on the lanes being in step: all lanes are one run at a time."""
+    """Wrap rules so that they handle one run at a time, copied into all lanes.
+
+    This is for rules that may rely on all lanes having had the same number of rewards.
+    """
     choose, learn = rules.choose, rules.learn
 
     def choose_in_turns(s: State, t: int, luck: Bits) -> Lanes:
@@ -168,9 +173,10 @@ def _in_turns(rules: Rules) -> Rules:
 
 
 def _counted(s: State, got: Feedback) -> Feedback:
-    """Fetch the reward's copy, and count the reward there.
+    """Fetch the copy that a reward belongs to, count it there, and return that copy's feedback.
 
-    The engine has counted it in the copy at hand. `segment_copies` always has the right counts.
+    The engine has counted it in whichever copy was in the agent's fields, so that is undone first.
+    `segment_copies` always has the right counts.
     """
     size = len(s.segment_turns)
     arm = got.arm
@@ -191,7 +197,10 @@ def _counted(s: State, got: Feedback) -> Feedback:
 
 @functools.cache
 def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
-    """`is_hosted`: a Python object has chosen already, and left its arm in `s.pick`."""
+    """Wrap rules so that they fetch the right copy first.
+
+    `is_hosted` says that a Python object has chosen already, and left its arm in `s.pick`.
+    """
     start, choose, learn, note_for = rules if side_by_side else _in_turns(rules)
 
     def start_copies(s: State, luck: Bits) -> None:
@@ -220,7 +229,7 @@ def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
 
 
 def rules_of(agent: Agent, rules: Rules) -> Rules:
-    """The agent's rules, made to work on the copy of the context's segment."""
+    """Return the agent's rules, wrapped to work on the copy of the step's segment."""
     is_hosted = isinstance(agent, Hosted)
     is_known = agent.kind in RUN_SIDE_BY_SIDE and is_built_in(type(agent))
     return _with_copies(rules, is_hosted or is_known, is_hosted)

@@ -1,4 +1,8 @@
-"""Where things are in memory. All of the engine's address arithmetic is here."""
+"""Says where everything is in a block's memory. All of the engine's address arithmetic is here.
+
+A block holds the testbed's fields, then the observation, and then each agent's parts in the order
+of `Places`. A *place* is a number of bytes from the start of a block.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +21,7 @@ _NOISE_AT = TESTBED.start_of("noise_0", 0) * VECTOR_BYTES
 _LIVE_AT = TESTBED.start_of("live", 0) * VECTOR_BYTES
 
 
-# Laying a block out. Sizes and starts are in vectors.
+# Laying out a block. Sizes and starts are in vectors.
 
 
 def observation_sizes(problem: Problem) -> dict[str, int]:
@@ -40,31 +44,31 @@ def observation_vectors(problem: Problem) -> int:
 
 
 class Needs(NamedTuple):
-    """The room that one agent takes."""
+    """How many vectors each part of one agent takes."""
 
-    stop: int
+    stop: int  # the stopping rule's fields
     run_fields: int
-    plain: int  # its run fields and arm fields
-    own: int  # with its shaped fields
-    aside: int
-    late_context: int
-    naming_field: int | None  # among its own
+    plain: int  # the run fields and the arm fields
+    own: int  # those and the shaped fields
+    aside: int  # a copy of the plain fields, to undo a choice that a log passes over
+    late_context: int  # the observation that is kept with a pull whose reward is late
+    naming_field: int | None  # not a size: which of its own vectors holds the arm that it names
 
 
 class Places(NamedTuple):
-    """Where one agent's parts start."""
+    """The vector at which each part of one agent starts, counted from the start of a block."""
 
     ledger: int
     stop: int
     own: int
     aside: int
     queue: int
-    slot: int  # the size of one
+    slot: int  # not a start: the size of one pull in the queue
     end: int
 
 
 def lay_out(start: int, agents: Sequence[Needs], queue_slots: int) -> list[Places]:
-    """The agents' places in a block, after the testbed's `start` vectors."""
+    """Return each agent's places in a block, beginning at the vector `start`."""
     places = []
     for needs in agents:
         stop = start + LEDGER_VECTORS
@@ -77,7 +81,8 @@ def lay_out(start: int, agents: Sequence[Needs], queue_slots: int) -> list[Place
     return places
 
 
-def seat_player(player: Player, needs: Needs, places: Places) -> None:
+def set_places(player: Player, needs: Needs, places: Places) -> None:
+    """Write an agent's places into its `Player` struct, in bytes."""
     player.ledger_at = places.ledger * VECTOR_BYTES
     player.stop_at = places.stop * VECTOR_BYTES
     player.own_at = places.own * VECTOR_BYTES
@@ -91,11 +96,14 @@ def seat_player(player: Player, needs: Needs, places: Places) -> None:
     player.late_context_vectors = needs.late_context
 
 
-# Finding things, in a kernel.
+# Finding things from inside a kernel.
 
 
 class Tile(NamedTuple):
-    """What it takes to find a state. As a copy of the job's members, it can stay in registers."""
+    """All that is needed to find a state in the tile that a job is working on.
+
+    It is a copy of some of the job's members, so that the compiler can keep it in registers.
+    """
 
     start: int
     blocks: int
@@ -108,6 +116,7 @@ class Tile(NamedTuple):
 
 
 def tile_with_context(job: Job, constants: int, context_at: int) -> Tile:
+    """Return the job's current tile, for rules that read the observation at `context_at`."""
     return Tile(
         job.tile,
         job.tile_blocks,
@@ -121,12 +130,12 @@ def tile_with_context(job: Job, constants: int, context_at: int) -> Tile:
 
 
 def tile_of(job: Job, constants: int) -> Tile:
-    """The job's current tile, for rules that have their constants at this address."""
+    """Return the job's current tile, for rules whose constants are at the address `constants`."""
     return tile_with_context(job, constants, job.context_at)
 
 
 def with_two_arms(tile: Tile) -> Tile:
-    """The same tile, when it has two arms. Code that is given it is compiled for that case."""
+    """Return a two-armed tile with its arms as a constant, so that code for it is unrolled."""
     return Tile(
         tile.start,
         tile.blocks,
@@ -140,25 +149,26 @@ def with_two_arms(tile: Tile) -> Tile:
 
 
 def noise_at(t: int) -> int:
-    """The place of step t's noise."""
+    """Return the place of the noise that was drawn for step `t`."""
     return _NOISE_AT + (t - 1) % NOISE_STEPS * VECTOR_BYTES
 
 
 def move_to_tile(job: Job, first_block: int) -> None:
+    """Make the job work on the tile that begins with this block of the strip."""
     job.first_block = first_block
     job.tile_blocks = min(job.most_tile_blocks, job.strip_blocks - first_block)
     job.tile = job.memory + first_block * job.block_bytes if job.keeps else job.memory
 
 
 def narrow_to_block(job: Job, start: int, first_block: int, block: int) -> None:
-    """Make the job's tile one block of the tile with that address and first block."""
+    """Make the job work on just one `block` of the tile that has this `start` and first block."""
     job.tile = start + block * job.block_bytes
     job.first_block = first_block + block
     job.tile_blocks = 1
 
 
 def view(layout: Layout, tile: Tile, block: int, place: int) -> State:
-    """The fields at a place in one block. The testbed's are at 0."""
+    """Return the state whose fields begin at a place in one block. The testbed's place is 0."""
     start = tile.start + block * tile.block_bytes
     return state(
         layout,
@@ -174,37 +184,41 @@ def view(layout: Layout, tile: Tile, block: int, place: int) -> State:
 
 
 def vectors(tile: Tile, block: int, place: int, count: int) -> Row:
+    """Return `count` vectors from a place in one block."""
     return row(tile.start + block * tile.block_bytes + place, count)
 
 
 def whole_block(tile: Tile, block: int) -> Row:
+    """Return all the vectors of one block."""
     return vectors(tile, block, 0, tile.block_bytes // VECTOR_BYTES)
 
 
 def key_of_each_lane(tile: Tile, block: int) -> Floats:
+    """Return a block's run keys as an array, so that each lane can be set by itself."""
     return floats(tile.start + block * tile.block_bytes, WIDTH)  # the key is the first field
 
 
 def current_player(job: Job) -> Player:
+    """Return the agent whose turn it is."""
     return struct_at(Player, job.agents, job.agent_index)
 
 
 def slot_at(job: Job, player: Player, step: int) -> int:
-    """The place of that step's pull."""
+    """Return the place of a step's pull, in the queue where it waits for its reward to arrive."""
     if job.queue_slots == 1:
         return player.queue_at
     return player.queue_at + step % job.queue_slots * player.slot_bytes
 
 
 def context_of_pull(job: Job, player: Player, slot: int) -> int:
-    """The place of the context that a reward arrives with."""
+    """Return the place of the observation that belongs to the pull in this slot."""
     if player.late_context_vectors:
         return slot + PULL_VECTORS * VECTOR_BYTES
     return job.context_at
 
 
 def append_to_tape(job: Job, place: int, count: int) -> None:
-    """The first run's values of so many vectors."""
+    """Copy the first run's values of `count` vectors to the tape."""
     source = floats(job.tile + place, count * WIDTH)
     tape = floats(job.tape, count)
     for index in range(count):
@@ -213,11 +227,12 @@ def append_to_tape(job: Job, place: int, count: int) -> None:
 
 
 def scratch_row(job: Job, index: int) -> Row:
+    """Return one of the job's rows of spare memory, with a vector for each arm."""
     return row(job.scratch + index * job.arms * VECTOR_BYTES, job.arms)
 
 
 def score_row(job: Job, index: int, scores: int) -> Row:
-    """One of the current agent's scores, with a vector for each block of the strip."""
+    """Return one of the current agent's scores, with a vector for each block of the strip."""
     rows_before = job.agent_index * scores + index
     return row(job.scores + rows_before * job.strip_blocks * VECTOR_BYTES, job.strip_blocks)
 

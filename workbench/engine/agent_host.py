@@ -26,6 +26,8 @@ from workbench.kernels.lanes import WIDTH
 
 
 class AgentHost(Host):
+    """Takes the place of an agent's kernel, and calls the user's objects."""
+
     def __init__(self, lineup: Lineup, index: int, kernel: int, job: Job, strip: Strip) -> None:
         part = lineup.agents[index]
         super().__init__(part, kernel, job, strip, strip.allocate(lineup))
@@ -83,7 +85,7 @@ class AgentHost(Host):
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
-        """That method of each served run's object, with the context if it takes one."""
+        """Yield that method of each `served` run's object, with the context if it takes one."""
         runs = np.compress(served, self.tile_runs).tolist()
         copies = [0] * len(runs)
         if self._copies > 1:
@@ -97,7 +99,7 @@ class AgentHost(Host):
             yield method if contexts is None else functools.partial(method, context=contexts[at])
 
     def _running(self) -> np.ndarray:
-        """For each of the tile's runs, whether no stopping rule has ended it."""
+        """Return, for each of the tile's runs, whether no stopping rule has ended it."""
         if not self._may_stop:
             return np.ones(len(self.tile_runs), bool)
         ledger = self.read(current_player(self.job).ledger_at, LEDGER_VECTORS)

@@ -1,4 +1,4 @@
-"""Wraps an agent's rules into the kernel that the driver calls once per tile."""
+"""Wraps an agent's rules into the kernel that the driver calls once for each tile."""
 
 import functools
 
@@ -33,13 +33,13 @@ from workbench.kernels.streams import Purpose, attempt_luck, step_luck
 
 
 def still_running(tile: Tile, block: int, ledger_at: int) -> Mask:
-    """The runs that no stopping rule has ended."""
+    """Return the runs of a block that no stopping rule has ended."""
     ledger = view(LEDGER, tile, block, ledger_at)
     return (ledger.live > 0.0) & (ledger.stopped_at == 0.0)
 
 
 def _chose_among_nans(s: State, arm: Lanes) -> Mask:
-    """A score that is not a number does no harm while an untried arm is pulled anyway."""
+    """Return the runs in which a score is NaN, unless an untried arm is pulled anyway."""
     spoiled = s.score[0] != s.score[0]
     for a in range(1, s.arms):
         spoiled = spoiled | (s.score[a] != s.score[a])
@@ -55,6 +55,7 @@ def _check_offer(job: Job, s: State, arm: Lanes) -> None:
 
 @functools.cache
 def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
+    """Return the kernel of an agent. It keeps `n` and `total`, and checks a user's choices."""
     start, choose, learn, note_for = rules
     # The compiler treats these as constants, and leaves out the code that they switch off.
     is_checked, has_offers, has_states = layout.checked, layout.has_offers, layout.has_states

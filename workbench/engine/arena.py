@@ -1,7 +1,7 @@
-"""Memory that a chunk needs only while it lasts, used again by the next.
+"""Memory that one chunk of steps needs only while it lasts, and that the next chunk uses again.
 
-A fresh array's pages are mapped one by one as they are first written, which for a long run of few
-agents takes as long as simulating it.
+A new array's pages are mapped one by one as they are first written. For a long run of few agents,
+that takes as long as the simulation itself.
 """
 
 import collections
@@ -16,13 +16,13 @@ from numpy.typing import DTypeLike, NDArray
 
 Empty = Callable[[tuple[int, ...], DTypeLike], NDArray[Any]]  # as `numpy.empty`
 
-MARGIN_BYTES = 2048  # between what two threads write: beyond what processors fetch ahead
+MARGIN_BYTES = 2048  # between two threads' arrays; more than a processor fetches ahead
 _BYTES = 20_000_000
 _spare: collections.deque[NDArray[np.uint8]] = collections.deque(maxlen=1)
 
 
 class Arena:
-    """When it is dropped, its memory goes to the next one."""
+    """Hands out arrays from one piece of memory. When it is dropped, the next arena gets that."""
 
     def __init__(self) -> None:
         self._memory = _spare_or_new()
@@ -30,10 +30,11 @@ class Arena:
         weakref.finalize(self, _spare.append, self._memory)
 
     def clear(self) -> None:
-        """The arrays that it has given must no longer be in use."""
+        """Start handing out the memory again. The arrays given so far must no longer be in use."""
         self._used = 0
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+        """Return an uninitialised array. If the arena is full, it is an ordinary new one."""
         size = math.prod(shape) * np.dtype(dtype).itemsize
         if self._used + size > _BYTES:
             return np.empty(shape, dtype)

@@ -1,4 +1,4 @@
-"""Whose code is running now, so that a watcher can name code that hangs or crashes."""
+"""Keeps track of whose code is running, to name a user's code that hangs or crashes."""
 
 import contextlib
 import threading
@@ -13,22 +13,26 @@ _watchers: list[Callable[[list[str]], None]] = []
 
 
 def watch(watcher: Callable[[list[str]], None]) -> None:
-    """From now on, `watcher` gets the names of all that are at work whenever they change."""
+    """Call `watcher` with the names of all that are running, each time that they change."""
     _watchers.append(watcher)
 
 
 def is_watched(lineup: Lineup) -> bool:
-    """Only in the window's child process, and only for users' code: the rest pays nothing."""
+    """Tell whether the lineup has a user's code and someone is watching.
+
+    Only the window's child process watches, so nothing else is slowed.
+    """
     return bool(_watchers) and bool(_owners(lineup))
 
 
 def _owners(lineup: Lineup) -> list[str]:
-    """A user's agent has a lineup to itself."""
+    """Return the names of the user's agent and testbed. Such an agent is alone in its lineup."""
     owners = [part.name for part in lineup.agents if not is_built_in(type(part.agent))]
     return [*owners, lineup.testbed.name] if lineup.testbed.is_users_own else owners
 
 
 def at_work(lineup: Lineup | None) -> contextlib.AbstractContextManager[None]:
+    """Return a context in which the lineup's own code counts as running."""
     if lineup is None or not is_watched(lineup):
         return contextlib.nullcontext()
     return named(" or ".join(_owners(lineup)))
@@ -36,6 +40,7 @@ def at_work(lineup: Lineup | None) -> contextlib.AbstractContextManager[None]:
 
 @contextlib.contextmanager
 def named(name: str) -> Iterator[None]:
+    """Count `name` as running for the length of a `with` block."""
     _change(_names.append, name)
     try:
         yield

@@ -1,4 +1,8 @@
-"""Which steps a row of the curves stands for. It does not depend on the horizon."""
+"""Says which steps each row of the curves stands for. This does not depend on the horizon.
+
+Each of the first 100,000 steps has its own row. After that, a row is a *bin* of several steps, and
+there are 1,000 rows each time the step doubles.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +12,7 @@ _ROWS_PER_DOUBLING = 1000
 
 
 def bin_of(t: int) -> tuple[int, int, int]:
-    """The row that holds step t, the last step before that row, and the row's last step."""
+    """Return the row that holds step `t`, the last step before that row, and its last step."""
     if t <= EXACT_STEPS:
         return t - 1, t - 1, t
     row, start = EXACT_STEPS, EXACT_STEPS
@@ -21,11 +25,12 @@ def bin_of(t: int) -> tuple[int, int, int]:
 
 
 def row_count(step: int) -> int:
+    """Return how many rows the curves have when a run has reached this step."""
     return bin_of(step)[0] + 1
 
 
 def row_steps(step: int) -> NDArray[np.int64]:
-    """The last step of each row, when the run has reached this step."""
+    """Return the last step of each row, when a run has reached this step."""
     pieces = [np.arange(1, min(step, EXACT_STEPS) + 1)]
     start = EXACT_STEPS
     while start < step:

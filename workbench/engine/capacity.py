@@ -1,4 +1,4 @@
-"""Refusing, before it starts, a simulation that would not fit in memory."""
+"""Refuses a simulation that would not fit in memory, before it starts."""
 
 from collections.abc import Sequence
 
@@ -23,14 +23,20 @@ def _bytes_of(experiment: Experiment, at_once: Sequence[Lineup], held: int) -> t
 
 
 def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0) -> None:
-    """`at_once` are under way together. `held` is their bytes, if not all runs' state."""
+    """Raise `InputError`, with what to lower, if the experiment needs more memory than is free.
+
+    Args:
+        experiment: gives the size of the curves and the scores.
+        at_once: the lineups that are under way at the same time.
+        held: the bytes that they hold, if they do not keep the state of all runs.
+    """
     needed = sum(_bytes_of(experiment, at_once, held))
     if needed >= _ALWAYS_FITS and needed >= 0.8 * (free := available()):
         raise _too_large(experiment, at_once, held, f"{max(free, 0) / 1e9:,.1f} GB is free")
 
 
 def check_within(experiment: Experiment, at_once: Sequence[Lineup], most: int, what: str) -> None:
-    """Refuse what needs over `most` bytes, however many are free. `what` has that limit."""
+    """Raise `InputError` if more than `most` bytes are needed. `what` names who has that limit."""
     if sum(_bytes_of(experiment, at_once, 0)) > most:
         raise _too_large(experiment, at_once, 0, f"{what} may take at most {most / 1e9:g} GB")
 
@@ -52,7 +58,7 @@ def _too_large(
 
 
 def _bulk_of(lineup: Lineup, keeps_runs: bool) -> tuple[str, str]:
-    """The key to blame, and what to lower, for the largest part of the runs' state."""
+    """Return the key to blame, and what to lower, for the largest part of the runs' state."""
     part = max(lineup.agents, key=lambda one: one.vectors)
     problem = part.problem
     plain = part.layout.plain_vectors(part.problem.arms)

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.engine import faults
 from workbench.engine.bins import bin_of, row_count, row_steps
-from workbench.engine.jobs import Progress
+from workbench.engine.jobs import StripResult
 from workbench.engine.lineup import Lineup
 from workbench.engine.pay_check import check_pay
 from workbench.engine.strip import Strip
@@ -24,7 +24,7 @@ _CURVES_OF_TRUTH = [at for at, name in enumerate(CURVE_COLUMNS) if not name.star
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What one cell has given, up to a step."""
+    """The results of one cell up to a step: its curves, and each run's scores."""
 
     cell: Cell
     step: int
@@ -38,37 +38,44 @@ class Outcome:
         return max(self.step - self.score_from + 1, 0)
 
     def curve(self, column: str) -> Floats:
+        """Return one of `CURVE_COLUMNS`, with a value for each row of `bins.row_steps`."""
         return self.curves[:, CURVE_COLUMNS.index(column)]
 
     def score(self, column: str) -> Floats:
+        """Return one of `SCORE_COLUMNS`, with a value for each run."""
         return np.asarray(self.scores[SCORE_COLUMNS.index(column)])
 
 
 class Cohort:
+    """A lineup that is being simulated, with room for curves up to the step `horizon`."""
+
     def __init__(self, lineup: Lineup, horizon: int) -> None:
         self.lineup = lineup
-        self.overhead_seconds: float | None = None  # its share of a chunk of a single step
+        self.overhead_seconds: float | None = None  # its share of the time of a one-step chunk
         self.restart()
         lineup.prepare()
         self._curves = np.empty((len(lineup.agents), row_count(horizon), len(CURVE_COLUMNS)))
         self._scores = np.empty((len(lineup.agents), len(SCORE_COLUMNS), 0))
 
     def restart(self) -> None:
+        """Go back to the start, with new strips."""
         self.step = 0
         self.strips = [Strip(runs) for runs in self.lineup.spans()]
-        self.torn = False  # a chunk failed: what is recorded holds, but the strips cannot go on
+        self.torn = False  # true after a failed chunk: the results hold, but the strips do not
 
     def extend_horizon(self, horizon: int) -> None:
+        """Make room in the curves for a longer run."""
         if (more := row_count(horizon) - self._curves.shape[1]) > 0:
             self._curves = np.pad(self._curves, ((0, 0), (0, more), (0, 0)))
 
     def outcome(self, agent: int, cell: Cell) -> Outcome:
+        """Return the results so far of the lineup's agent with this index."""
         curves = self._curves[agent, : row_count(self.step)]
         if self.step < cell.problem.horizon and self.step != bin_of(self.step)[2]:
             curves = curves.copy()  # its last row is a bin still filling, and will be overwritten
         return Outcome(cell, self.step, curves, self._scores[agent], self.lineup.score_from)
 
-    def absorb(self, progress: Sequence[Progress], last: int) -> None:
+    def absorb(self, progress: Sequence[StripResult], last: int) -> None:
         """Take in what each strip has recorded, up to step `last`."""
         for agent in range(len(self.lineup.agents)):
             self._merge_curves(agent, progress, last)
@@ -80,7 +87,7 @@ class Cohort:
         self.step = last
         self.torn = False
 
-    def _take_scores(self, progress: Sequence[Progress]) -> None:
+    def _take_scores(self, progress: Sequence[StripResult]) -> None:
         pieces = []
         for one in progress:
             if one.scores is None:
@@ -93,14 +100,14 @@ class Cohort:
                     row[:] = np.nan
 
     def _check_rewards(self, agent: int, last: int) -> None:
-        """Looking at the sums costs a compiled testbed nothing for each pull."""
+        """Raise if a reward was not finite. The curves show that, so no single pull is checked."""
         first_row = bin_of(self.step + 1)[0]
         rewards = self._curves[agent, first_row : row_count(last), CURVE_COLUMNS.index("reward")]
         spoiled = np.flatnonzero(~np.isfinite(rewards))
         if len(spoiled):
             raise faults.bad_reward(self.lineup, int(row_steps(last)[first_row + spoiled[0]]))
 
-    def _merge_curves(self, agent: int, progress: Sequence[Progress], last: int) -> None:
+    def _merge_curves(self, agent: int, progress: Sequence[StripResult], last: int) -> None:
         curves = self._curves[agent, bin_of(self.step + 1)[0] : row_count(last)]
         sums = [StripSums(one.sums[agent].ctypes.data, len(one.strip.runs)) for one in progress]
         strips = (StripSums * len(sums))(*sums)

@@ -1,7 +1,8 @@
-"""What the driver and the kernels that it calls agree on: operations, structs and fields.
+"""What the driver and its kernels agree on: the operations, the structs and the fixed fields.
 
-A kernel is given the address of a `Job` and an operation. Members whose names end in `_at` are
-places: bytes from the start of a block. docs/architecture.md has a diagram.
+Every kernel is called with the address of a `Job` and an operation. It carries that operation out
+for all runs of the job's current tile. Members whose names end in `_at` are *places*: bytes from
+the start of a block. docs/architecture.md has a diagram.
 """
 
 from ctypes import Structure
@@ -10,16 +11,17 @@ from workbench.engine.sums import RowSums
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import struct
 
-# Operations. Testbeds and agents both START.
+# The operations. A testbed's kernel has the first five, and an agent's has START, CHOOSE, LEARN
+# and ACCEPT_FORCED. LOOK is a stopping rule's.
 START, MOVE, DRAW, NEXT_ROW, PAY, CHOOSE, LEARN, LOOK, ACCEPT_FORCED = range(9)
 
-# Values of `Job.fault`. A checked state writes the first one.
+# Values of `Job.fault`. A checked layout writes the first one by itself.
 STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN, NOT_ON_OFFER, NONE_ON_OFFER = range(1, 8)
 
 
 @struct
 class Job(Structure):
-    """Takes one strip of runs from one step to another."""
+    """The work of taking one strip of runs from one step to another, and how far it has got."""
 
     fault: int  # first, so that the job's address is also this member's
 
@@ -61,7 +63,7 @@ class Job(Structure):
     first_step: int
     last_step: int
 
-    # What to record; an address is 0 for what is not wanted.
+    # What to record; an address of 0 means that it is not recorded.
     sums: int  # `RowSums`, by agent and row
     first_row: int
     rows: int
@@ -87,7 +89,7 @@ class Job(Structure):
 
 @struct
 class Player(Structure):
-    """One agent of a job."""
+    """One agent of a job: its kernels, and the places of its parts in a block."""
 
     kernel: int
     constants: int
@@ -102,7 +104,7 @@ class Player(Structure):
     aside_vectors: int  # 0 unless it chooses anew for each row of a log
     queue_at: int
     slot_bytes: int
-    late_context_vectors: int  # that a slot keeps for the reward's arrival
+    late_context_vectors: int  # how much of the observation a slot keeps for a late reward
 
 
 @struct
@@ -123,30 +125,38 @@ class TapePiece(Structure):
 
 @struct
 class JobQueue(Structure):
-    taken: int  # first, so that threads count it up by the queue's address
+    """The jobs that threads share out among themselves."""
+
+    taken: int  # first, so that the queue's address is also this counter's
     count: int
     jobs: int  # an array of `QueuedJob`
 
 
 @struct
 class QueuedJob(Structure):
+    """The address of one job in a queue."""
+
     address: int
 
 
 # Noise is drawn for several steps at once, since independent draws overlap in the processor.
 NOISE_STEPS = 8
 _NOISE = tuple(f"noise_{step}" for step in range(NOISE_STEPS))
+# For a replayed log: the row's arm, whether a row is still needed, the arm that it must have, and
+# how many rows have been passed.
 _ON_LOG = ("logged", "waiting", "sought", "position")
 
-# Every testbed's first fields. `pulled_mean` and `loss` are those of the latest pull.
+# The first fields of every testbed. `key` identifies the run's luck, and `live` is 0 in lanes that
+# only pad a block. `best` is the largest mean. `pulled_mean` and `loss` belong to the latest pull.
 TESTBED = Layout(
     ("key", "live", "best", "pulled_mean", "loss", *_ON_LOG, *_NOISE),
     ("means",),
 )
-# Every agent's first fields.
+# The first fields of every agent. `fewest` is above 0 once every arm has been tried.
 AGENT = Layout(("reason", "note", "fewest"), ("n", "total", "score"))
-COUNTS = Layout((), AGENT.arm_fields)
-PULL = Layout(("arm", "reward", "note"))
+COUNTS = Layout((), AGENT.arm_fields)  # what a stopping rule sees of any agent
+PULL = Layout(("arm", "reward", "note"))  # one slot of an agent's queue
+# Each run's running scores, which the engine keeps for each agent.
 LEDGER = Layout(
     (
         "regret",
@@ -154,11 +164,11 @@ LEDGER = Layout(
         "optimal",
         "scored_regret",
         "discounted",
-        "weight",
+        "weight",  # of the next reward in `discounted`
         "bin_reward",  # since the curves' last row
         "bin_optimal",
         "stopped_at",  # 0 until a stopping rule fires
-        "named",
+        "named",  # the arm that the stopping rule named
         "position",  # how many of a log's rows it has passed
     )
 )

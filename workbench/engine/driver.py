@@ -1,9 +1,9 @@
 """The one loop that every simulation runs. For each tile of runs, and each step:
 
-    the testbed moves, and draws the noise that all agents share
+    the testbed moves, says which arms are on offer, and draws the noise that all agents share
     for each agent:
-        it chooses
-        the testbed pays
+        it chooses, or is forced to take a given arm
+        the testbed pays and, if it has states, sets the next one
         the pull is scored
         it learns from the rewards that arrive
         its stopping rule looks
@@ -39,7 +39,7 @@ from workbench.engine.contract import (
     TapePiece,
     TracedStep,
 )
-from workbench.engine.ending import conclude
+from workbench.engine.ending import write_final_scores
 from workbench.engine.scoring import score_pull
 from workbench.kernels.lanes import WIDTH, lanes
 from workbench.kernels.memory import address_of, call, count_up, struct_at
@@ -47,7 +47,7 @@ from workbench.kernels.streams import run_key
 
 
 def arrived_by(t: int, batch: int, delay: int) -> int:
-    """How many rewards have reached the agent after step t."""
+    """Return how many rewards have reached the agent by the end of step `t`."""
     return max((t if batch == 1 else t - t % batch) - delay, 0)
 
 
@@ -87,7 +87,7 @@ def _take_steps(job: Job) -> None:
 
 
 def _keep_context(job: Job, player: Player) -> None:
-    """A late reward arrives with the context of its pull."""
+    """Copy the observation into the pull's slot, so that a late reward arrives with it."""
     tile = tile_of(job, 0)
     count = player.late_context_vectors
     kept_at = addresses.context_of_pull(job, player, slot_at(job, player, job.step))
@@ -107,6 +107,7 @@ def _write_tape(job: Job, player: Player, first: int, end: int) -> None:
 
 
 def _start(job: Job) -> None:
+    """Clear the tile's memory, give each run its key, and start the testbed and the agents."""
     tile = tile_of(job, 0)
     job.step = 0
     for block in range(tile.blocks):
@@ -132,7 +133,7 @@ def _start(job: Job) -> None:
 
 
 def run_job(job: Job) -> None:
-    """After a fault, the job says in which tile, step and agent it was."""
+    """Run a job to its end or its first fault. The job then says which tile, step and agent."""
     # A tile takes all its steps at once, while its state is in the processor's cache.
     end_tile = job.end_tile or (job.strip_blocks - 1) // job.most_tile_blocks + 1
     for tile in range(job.first_tile, end_tile):
@@ -145,11 +146,11 @@ def run_job(job: Job) -> None:
         if job.fault:
             return
         if job.scores:
-            conclude(job)
+            write_final_scores(job)
 
 
 def drive(address: int, operation: int) -> int:
-    """The kernel that each thread runs: it takes jobs from a `JobQueue` until none is left."""
+    """Take jobs from a `JobQueue` until none is left. Each thread runs this kernel."""
     queue = struct_at(JobQueue, address, 0)
     taken = count_up(address)
     while taken < queue.count:

@@ -1,4 +1,4 @@
-"""Each run's scores at the end of a job."""
+"""Works out each run's scores at the end of a job."""
 
 from collections.abc import Callable
 
@@ -24,7 +24,7 @@ _SCORE_COUNT = len(SCORES)
 
 
 def _sample_means(job: Job, player: Player, block: int) -> Row:
-    """Rewards that are still on their way count too: scores count at the pull."""
+    """Return each arm's mean reward, including the rewards that have not reached the agent yet."""
     tile = tile_of(job, 0)
     counts = view(COUNTS, tile, block, player.counts_at)
     pulls, means = scratch_row(job, 0), scratch_row(job, 1)
@@ -72,7 +72,10 @@ def _write_nothing(job: Job, block: int, ending: RunTotals) -> None:
 
 
 def _also_writing(write_earlier: Writer, score: Score) -> Writer:
-    """Compiled code cannot loop over functions, so each score's writer calls the one before."""
+    """Return a writer that calls the earlier one and then writes this score.
+
+    The writers form a chain, because compiled code cannot loop over functions.
+    """
     rule = score.rule
     index = list(SCORES).index(score.name)
 
@@ -88,8 +91,8 @@ for _score in SCORES.values():
     _write_scores = _also_writing(_write_scores, _score)
 
 
-def conclude(job: Job) -> None:
-    """Write the scores so far of the tile's runs."""
+def write_final_scores(job: Job) -> None:
+    """Write every agent's scores so far, for the runs of the current tile."""
     for index in range(job.agent_count):
         job.agent_index = index
         for block in range(job.tile_blocks):

@@ -18,6 +18,7 @@ from workbench.kernels.layout import Floats
 
 
 def step_text(job: Job) -> str:
+    """Return the job's step as words for a message."""
     return f"step {job.step:,}" if job.step else "the start"
 
 
@@ -27,6 +28,7 @@ def _place_of_choice(part: AgentPart) -> str:
 
 
 def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
+    """Describe a choice that is no arm, or that was made among scores that are NaN."""
     part = lineup.agents[job.agent_index]
     first_run = job.first_run + job.first_block * WIDTH
     tile = memory[job.first_block if job.keeps else 0 :][: job.tile_blocks]
@@ -50,23 +52,24 @@ def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
     )
 
 
-def stray_index(lineup: Lineup, job: Job, slip: traceback.TracebackException | None) -> InputError:
-    """`slip` is what the same step raised when it ran uncompiled."""
+def stray_index(lineup: Lineup, job: Job, error: traceback.TracebackException | None) -> InputError:
+    """Describe an index out of range. `error` is what the step raised when it ran uncompiled."""
     when = step_text(job)
     who = f"{lineup.agents[job.agent_index].name}, at {when}"
-    if slip is None:
+    if error is None:
         return InputError(f"{who}: a rule used an index past the end of a field")
-    if any(frame.filename == testbed_kernel.__file__ for frame in slip.stack):
+    if any(frame.filename == testbed_kernel.__file__ for frame in error.stack):
         who = f"{lineup.testbed.name}, at {when}"
-    own = [frame for frame in slip.stack if not frame.filename.startswith(reach.PACKAGE)]
-    frame = (own or slip.stack)[-1]
+    own = [frame for frame in error.stack if not frame.filename.startswith(reach.PACKAGE)]
+    frame = (own or error.stack)[-1]
     return InputError(
-        f"{who}: {frame.filename}, line {frame.lineno}: {slip}; keep the index within the field, "
+        f"{who}: {frame.filename}, line {frame.lineno}: {error}; keep the index within the field, "
         "or make the field larger with shapes()"
     )
 
 
 def bad_reward(lineup: Lineup, step: int) -> InputError:
+    """Describe a reward that is not finite."""
     return InputError(
         f"{lineup.testbed.name}: at step {step:,}, pay gave a reward that is not a finite number "
         f"({lineup.testbed.place_of('pay')})"
@@ -74,6 +77,7 @@ def bad_reward(lineup: Lineup, step: int) -> InputError:
 
 
 def bad_mean(lineup: Lineup, job: Job) -> InputError:
+    """Describe a true mean that is not finite."""
     testbed = lineup.testbed
     rule = "move" if "move" in testbed.own_rules else "pay"
     return InputError(
@@ -102,6 +106,7 @@ def none_on_offer(lineup: Lineup, job: Job) -> InputError:
 
 
 def no_match(lineup: Lineup, job: Job) -> InputError:
+    """Describe an agent that never chose the arm of a log's row."""
     return InputError(
         f"{lineup.agents[job.agent_index].name}: at step {job.step:,} it chose the logged arm in "
         f"none of {MOST_ATTEMPTS:,} rows, so this log cannot show what it would earn"

@@ -20,7 +20,11 @@ from workbench.kernels.memory import PROTOTYPE, call
 
 
 class Host:
-    """Asks each run's Python object in turn, then lets a compiled kernel do the bookkeeping."""
+    """Stands in for a kernel: it asks each run's Python object, and then calls the real kernel.
+
+    The real kernel only does the bookkeeping. An exception becomes the job's fault, and is kept in
+    `failure`.
+    """
 
     def __init__(self, part: Part, kernel: int, job: Job, strip: Strip, memory: Floats) -> None:
         self._name = part.name
@@ -35,17 +39,18 @@ class Host:
 
     @property
     def address(self) -> int:
-        """Valid for as long as the host lives."""
+        """The address at which the driver calls this host. It is valid while the host lives."""
         return ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def serve(self, operation: int) -> None:
+        """Carry out an operation with the Python objects of the current tile's runs."""
         raise NotImplementedError
 
     def follow_up(self, operation: int) -> None:
         """Do whatever must wait until the kernel has run."""
 
     def blame(self, error: BaseException) -> str:
-        """The error, with its place in the user's code."""
+        """Describe an error, with its file and line in the user's code."""
         raise NotImplementedError
 
     @property
@@ -55,13 +60,13 @@ class Host:
         return range(first, min(first + self.job.tile_blocks * WIDTH, len(self.strip.runs)))
 
     def vectors(self, place: int, count: int) -> Floats:
-        """A view of the tile's vectors at a place, as [block, vector, lane]."""
+        """Return a view of the tile's vectors at a place, as [block, vector, lane]."""
         block = self.job.first_block
         start = place // VECTOR_BYTES
         return self.memory[block : block + self.job.tile_blocks, start : start + count]
 
     def read(self, place: int, count: int) -> Floats:
-        """A copy of them, with a row for each of `tile_runs`."""
+        """Return a copy of the tile's vectors at a place, with a row for each of `tile_runs`."""
         by_run = self.vectors(place, count).transpose(0, 2, 1).reshape(-1, count)
         return np.array(by_run[: len(self.tile_runs)])
 
@@ -94,7 +99,7 @@ class Host:
 
 @contextlib.contextmanager
 def holding_interrupts(hosts: Collection[Host]) -> Iterator[None]:
-    """Keep Ctrl-C for later unless a host can catch it: ctypes drops what a callback raises."""
+    """Delay Ctrl-C unless a host can catch it, since ctypes drops what a callback raises."""
     is_main = threading.current_thread() is threading.main_thread()
     if not (hosts and is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler):
         yield

@@ -1,4 +1,4 @@
-"""A job takes a strip on to a step. Threads share a queue of them without entering Python."""
+"""Prepares jobs for the driver and runs them. A job takes one strip forward to a given step."""
 
 import ctypes
 import dataclasses
@@ -56,17 +56,24 @@ class Order(NamedTuple):
     keeps: bool  # whether the runs must be able to go on afterwards
 
 
-class Progress(NamedTuple):
+class StripResult(NamedTuple):
+    """A strip after a job, with what the job recorded."""
+
     strip: Strip
     sums: NDArray[np.uint8]  # [agent, row], each the bytes of a `RowSums`
     scores: Floats | None  # [agent, score, run], with the lanes that pad the last block
 
 
 class PreparedJob:
-    """A `Job`, and everything that it points to.
+    """A `Job` struct, together with the memory and the hosts that it points to.
 
-    Unless it `keeps` the strip's state, it must take the runs from their start to their end.
-    `uncompiled` runs every rule as plain Python. `empty` gives the arrays that are not kept.
+    Args:
+        lineup: the testbed and the agents.
+        strip: the runs, which the job takes on from their present step.
+        last: the step to reach.
+        keeps: whether the runs' state is kept. If not, they must go from their start to their end.
+        uncompiled: whether every rule runs as plain Python.
+        empty: makes the arrays that are not kept.
     """
 
     def __init__(
@@ -106,7 +113,7 @@ class PreparedJob:
                 self.players[index].kernel = self.hosts[-1].address
 
     def run(self) -> None:
-        """On this thread alone."""
+        """Run the job on this thread, and raise its fault if it has one."""
         with at_work(self._lineup), holding_interrupts(self.hosts):
             if self._uncompiled:
                 with np.errstate(all="ignore"):
@@ -116,7 +123,7 @@ class PreparedJob:
         self.finish()
 
     def call_agent(self, operation: int, step: int) -> None:
-        """One operation of the first agent on the whole strip, with only this step's reward due."""
+        """Call one operation of the first agent on the whole strip, outside the driver's loop."""
         job = self.job
         job.most_tile_blocks = job.strip_blocks
         move_to_tile(job, 0)
@@ -125,6 +132,7 @@ class PreparedJob:
             call(self.players[0].kernel, ctypes.addressof(job), operation)
 
     def finish(self) -> None:
+        """Raise the job's fault, or else note that the strip has reached the last step."""
         self.check()
         self._strip.step = self.job.last_step
 
@@ -144,10 +152,10 @@ class PreparedJob:
         if job.fault == NONE_ON_OFFER:
             raise faults.none_on_offer(lineup, job)
         if job.fault == STRAY_INDEX:
-            raise faults.stray_index(lineup, job, self._slip_uncompiled())
+            raise faults.stray_index(lineup, job, self._index_error_uncompiled())
 
-    def _slip_uncompiled(self) -> traceback.TracebackException | None:
-        """Machine code knows only that an index strayed. Python can tell which, and where."""
+    def _index_error_uncompiled(self) -> traceback.TracebackException | None:
+        """Repeat the failed step as plain Python, which can tell which index strayed, and where."""
         job = self.job
         lineup = dataclasses.replace(self._lineup, agents=(self._lineup.agents[job.agent_index],))
         strip = Strip(self._strip.runs[job.first_block * WIDTH :][: job.tile_blocks * WIDTH])
@@ -161,13 +169,13 @@ class PreparedJob:
 
 
 def _copy_apart(job: Job) -> Job:
-    """The driver writes to it at every step, so it must share no cache line with another's."""
+    """Copy a job to memory that shares no cache line, since the driver writes to it each step."""
     margin = bytes(MARGIN_BYTES)
     return Job.from_buffer(bytearray(margin + bytes(job) + margin), MARGIN_BYTES)
 
 
 class Recording(PreparedJob):
-    """It adds up the curves and, if `scored`, works out each run's scores so far."""
+    """A job that adds up the curves and, if its order asks for them, works out the scores."""
 
     def __init__(self, order: Order, empty: Empty = np.empty) -> None:
         lineup, strip, last, scored, keeps = order
@@ -184,12 +192,15 @@ class Recording(PreparedJob):
             self._scratch = empty((2, lineup.testbed.arms, WIDTH), np.float64)
             self.job.scores = scores.ctypes.data
             self.job.scratch = self._scratch.ctypes.data
-        self.progress = Progress(strip, sums, scores)
+        self.progress = StripResult(strip, sums, scores)
 
 
 class Queue:
-    """Any number of threads may work on it. Between jobs they need no interpreter lock, which a
-    window that is painting would keep from them."""
+    """Jobs that any number of threads can work through together.
+
+    The threads stay in machine code between jobs. So they need no interpreter lock, which a window
+    that is painting would keep from them.
+    """
 
     def __init__(self, jobs: Sequence[PreparedJob]) -> None:
         self._jobs, self._driver = jobs, compiled(drive)
@@ -199,6 +210,7 @@ class Queue:
         self._queue = JobQueue(count=len(jobs), jobs=ctypes.addressof(self._entries))
 
     def work(self) -> None:
+        """Run jobs until none is left."""
         self._driver.run(ctypes.addressof(self._queue), 0)
 
 
@@ -208,8 +220,8 @@ def calls_in_machine_code() -> set[FrameType]:
     return {frame for frame in innermost if frame.f_code is Queue.work.__code__}
 
 
-def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> Progress:
-    """For a cluster, which may run a job again and must find its input unchanged."""
+def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> StripResult:
+    """Advance a copy of a strip. A cluster may run a job again, so its input must not change."""
     job = Recording(Order(lineup, strip.copy(), last, scored, keeps))
     job.run()
     return job.progress
@@ -218,10 +230,9 @@ def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: b
 def tape(
     lineup: Lineup, strip: Strip, last: int, marks: NDArray[np.int64], uncompiled: bool = False
 ) -> Floats:
-    """Advance a strip of one agent, and return its first run's values at each marked step.
+    """Advance a strip of one agent to step `last`, and return the tape of its first run.
 
-    A row holds the pull, the true means, the segment and the context, and the agent's traced
-    vectors before and after it learns.
+    The tape has a row for each step in `marks`, laid out as `TapeLayout` says.
     """
     prepared = PreparedJob(lineup, strip, last, uncompiled=uncompiled)
     job = prepared.job

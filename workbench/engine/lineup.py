@@ -1,4 +1,4 @@
-"""Agents on a testbed, worked out into what the driver needs. Lineups pickle, for a cluster."""
+"""Works out a testbed and its agents into what the driver needs. A lineup can be pickled."""
 
 import ctypes
 import functools
@@ -16,7 +16,7 @@ from workbench.engine.addresses import (
     Places,
     lay_out,
     observation_vectors,
-    seat_player,
+    set_places,
 )
 from workbench.engine.contract import Job, Player
 from workbench.engine.driver import drive
@@ -41,6 +41,7 @@ _structs: weakref.WeakKeyDictionary["Lineup", Structs] = weakref.WeakKeyDictiona
 
 
 def blocks_for(runs: int) -> int:
+    """Return how many blocks it takes to hold this many runs."""
     return -(-runs // WIDTH)
 
 
@@ -61,6 +62,7 @@ class Lineup:
     def of(
         cls, experiment: Experiment, testbed: TestbedPart, agents: Sequence[AgentPart]
     ) -> "Lineup":
+        """Return the lineup of these agents on a testbed, with the experiment's runs and seed."""
         return cls(
             testbed,
             tuple(agents),
@@ -75,6 +77,7 @@ class Lineup:
     def of_cell(
         cls, experiment: Experiment, cell: Cell, forced: ForcedPulls | None = None
     ) -> "Lineup":
+        """Return the lineup of one cell's agent alone, which takes the `forced` pulls if given."""
         lineup = cls.of(experiment, TestbedPart.of(cell), [AgentPart.of(cell)])
         if forced and forced.rewards is None and lineup.testbed.is_log:
             raise InputError("a replayed log cannot pay for forced arms; give their rewards too")
@@ -82,40 +85,46 @@ class Lineup:
 
     @property
     def setting_key(self) -> Hashable:
-        """With an agent's key, equal for cells that give the same numbers."""
+        """A value that, together with an agent's key, is equal for cells with the same results."""
         scoring = self.score_from, self.discount
         forced = self.forced and self.forced.key
         return self.testbed.key, self.runs, self.seed, scoring, self.queue_slots, forced
 
     @property
     def hosts_python(self) -> bool:
+        """Whether the testbed or an agent is a user's plain Python class."""
         has_python_agent = any(isinstance(part.agent, Hosted) for part in self.agents)
         return has_python_agent or self.testbed.hosted is not None
 
     @functools.cached_property
     def needs(self) -> list[Needs]:
+        """The memory that each agent needs."""
         return [part.needs(self.testbed) for part in self.agents]
 
     @functools.cached_property
     def places(self) -> list[Places]:
-        """After the testbed's fields come the segment and the context, and then the agents."""
+        """Where each agent is in a block, after the testbed's fields and the observation."""
         start = self.testbed.vectors + observation_vectors(self.testbed.problem)
         return lay_out(start, self.needs, self.queue_slots)
 
     @property
     def block_vectors(self) -> int:
+        """The size of a block. With forced pulls, its last vector holds the agent's own choice."""
         return self.places[-1].end + (1 if self.forced else 0)
 
     @property
     def state_bytes(self) -> int:
+        """The memory that the state of all runs takes."""
         blocks = sum(blocks_for(len(runs)) for runs in self.spans())
         return blocks * self.block_vectors * VECTOR_BYTES
 
     @functools.cached_property
     def tile_blocks(self) -> int:
-        """It decides the order of sums, so a team's agents must each give the same alone.
+        """How many blocks a tile has, so that what a step touches fits in the processor's cache.
 
-        A buffer, the queue and a stopping rule are left out, since a step touches little of them.
+        A buffer, the queue and a stopping rule do not count, since a step touches little of them.
+        This number decides the order of sums. So agents share a lineup only if it is equal for
+        them.
         """
         part = self.agents[0]
         untouched = self.needs[0].stop + part.agent.buffer_length(part.problem)
@@ -127,31 +136,32 @@ class Lineup:
         return 1 << max(fitting.bit_length() - 1, 0)
 
     def spans(self) -> list[range]:
-        """The runs of each strip. Threads play no part in them, and so in the order of sums."""
+        """Return the runs of each strip. They set the order of sums, so threads play no part."""
         blocks = blocks_for(self.runs)
         if blocks <= 2 and self.runs > 1 and self.testbed.features and self.tile_blocks == 1:
             # Large matrices take their runs in turn, so half a block is half the work.
             return [range(self.runs // 2), range(self.runs // 2, self.runs)]
-        # Enough to share out, but each costs time in Python: about the root of the blocks, or less.
-        wanted = 2 ** max(1, blocks.bit_length() // 2 - 2)
+        # More strips share out better, but each costs time in Python. This is at most √blocks.
+        enough = 2 ** max(1, blocks.bit_length() // 2 - 2)
         pairs_of_tiles = -(-blocks // (2 * self.tile_blocks))  # cores come in even numbers
-        strips = min(blocks, _MOST_STRIPS, max(wanted, min(8, 2 * pairs_of_tiles)))
+        strips = min(blocks, _MOST_STRIPS, max(enough, min(8, 2 * pairs_of_tiles)))
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 
     def prepare(self) -> None:
-        """Compile or load the kernels. Another process takes those that every lineup needs."""
+        """Compile or load the kernels. A second process compiles those that all lineups need."""
         compile_in_other_process(drive, merge)
         self.structs()
         compiled(merge)
 
     def structs(self) -> Structs:
-        """What every job of this lineup starts from. Its addresses hold only in this process."""
+        """Return the structs that each job copies. Their addresses hold only in this process."""
         if self not in _structs:
             _structs[self] = self._new_structs(uncompiled=False)
         return _structs[self]
 
     def uncompiled_structs(self) -> Structs:
+        """Return the structs for a job that runs every rule as plain Python."""
         return self._new_structs(uncompiled=True)
 
     def _new_structs(self, uncompiled: bool) -> Structs:
@@ -183,7 +193,7 @@ class Lineup:
         players = (Player * len(self.agents))()
         for index, part in enumerate(self.agents):
             player = players[index]
-            seat_player(player, self.needs[index], self.places[index])
+            set_places(player, self.needs[index], self.places[index])
             player.kernel = address(part)
             player.constants = part.constants.ctypes.data
             if part.stop and not self.forced:
@@ -205,7 +215,7 @@ def _stand_in(part: Part) -> int:
 
 
 def cell_keys(experiment: Experiment) -> dict[Cell, Hashable]:
-    """Equal for cells, of any experiments, that give the same numbers up to any common step."""
+    """Return a key for each cell. Cells with equal keys give the same numbers at every step."""
     settings: dict[int, Hashable] = {}
     for cell in experiment.cells:
         if cell.testbed_index not in settings:

@@ -1,7 +1,7 @@
-"""Choosing on a log: rows are offered until the agent chooses the arm that was logged.
+"""Chooses on a replayed log: it shows rows until the agent chooses the arm that was logged.
 
-A row that it passes over teaches nothing, so it must leave no mark on the agent either. The agent's
-plain fields are set aside, and put back after each choice that does not count.
+A row that the agent passes over teaches it nothing, so it must not change the agent either. The
+agent's plain fields are therefore copied aside, and put back after each choice that does not count.
 
 An agent that reads no context would choose alike for every row. It chooses once, and the testbed
 looks for the next row with that arm.
@@ -33,7 +33,7 @@ ANY_ARM = -1.0
 
 
 def _begin(job: Job) -> None:
-    """Agents share the testbed's state, but each is at a place of its own in the log."""
+    """Give the testbed this agent's position in the log, and copy the agent's fields aside."""
     player = current_player(job)
     tile = tile_of(job, 0)
     for block in range(tile.blocks):
@@ -48,7 +48,7 @@ def _begin(job: Job) -> None:
 
 
 def _keep_matches(job: Job) -> bool:
-    """Returns whether any run still waits for its row."""
+    """Undo each choice that missed the logged arm, and tell whether any run still needs a row."""
     player = current_player(job)
     tile = tile_of(job, 0)
     slot = slot_at(job, player, job.step)
@@ -96,7 +96,7 @@ def _choose_once(job: Job) -> None:
 
 
 def _choose_for_each_row(job: Job) -> None:
-    """A block at a time, so that only the runs of one block wait for the unluckiest."""
+    """Go through a block at a time, so that only eight runs wait for the slowest of them."""
     start, first, blocks = job.tile, job.first_block, job.tile_blocks
     for block in range(blocks):
         narrow_to_block(job, start, first, block)
@@ -107,7 +107,7 @@ def _choose_for_each_row(job: Job) -> None:
 
 
 def choose_on_log(address: int, operation: int) -> int:
-    """The kernel that stands between the driver and the agent."""
+    """Serve as the kernel that the driver calls in place of the agent's, to get its choice."""
     job = struct_at(Job, address, 0)
     _begin(job)
     if current_player(job).aside_vectors:

@@ -1,7 +1,7 @@
 """Refuses a user's compiled rule that makes two draws from the same luck.
 
 Such draws are not independent, and nothing in the results would show it. Machine code cannot be
-watched, so the rules take a few steps as plain Python, on a state of their own.
+watched, so the rules take a few trial steps as plain Python, on a state of their own.
 """
 
 import contextlib
@@ -49,24 +49,24 @@ class _Follower:
     """Follows one call of a rule, as a debugger does, and notes the luck of each draw."""
 
     def __init__(self) -> None:
-        self.slip = ""
+        self.mistake = ""
         self._events = 0
         self._spent: dict[tuple[FrameType, int], str] = {}
 
     def __call__(self, frame: FrameType, event: str, argument: object) -> "_Follower | None":
         self._events += 1
-        if self.slip or self._events > _MOST_EVENTS:
+        if self.mistake or self._events > _MOST_EVENTS:
             raise _FollowedEnoughError
         if frame.f_code in _SAMPLERS and frame.f_back and _is_users(frame.f_back):
             self._note(frame.f_code.co_name, int(np.ravel(frame.f_locals["luck"])[0]), frame.f_back)
         return self if _is_users(frame) else None
 
     def _note(self, sampler: str, luck: int, caller: FrameType) -> None:
-        rule = caller  # which is started anew for each segment, with the same luck
+        rule = caller  # the outermost call; each segment's copy may use the same luck
         while rule.f_back and _is_users(rule.f_back):
             rule = rule.f_back
         if earlier := self._spent.get((rule, luck)):
-            self.slip = (
+            self.mistake = (
                 f"{caller.f_code.co_filename}, line {caller.f_lineno}: {sampler} draws from the "
                 f"same luck as {earlier} did, so the two draws are not independent. Give each draw "
                 "its own luck, with fork(luck, 0), fork(luck, 1) and so on"
@@ -97,7 +97,7 @@ def _testbed_trials(s: Any, rules: TestbedRules) -> Iterator[Trial]:
         yield functools.partial(rules.pay, s, lanes(0.0), s.means[0], t, _luck(t))
 
 
-def _first_slip(trials: Iterator[Trial]) -> str:
+def _first_mistake(trials: Iterator[Trial]) -> str:
     for trial in trials:
         follower = _Follower()
         # Any other fault of the rule is left to the real run, which says where it happened.
@@ -105,8 +105,8 @@ def _first_slip(trials: Iterator[Trial]) -> str:
             sys.settrace(follower)
             trial()
         sys.settrace(None)
-        if follower.slip:
-            return follower.slip
+        if follower.mistake:
+            return follower.mistake
     return ""
 
 
@@ -133,5 +133,5 @@ def check_luck(
     trials = _agent_trials(s, rules) if isinstance(rules, Rules) else _testbed_trials(s, rules)
     # A thread of its own leaves the user's debugger, which follows this one, undisturbed.
     with ThreadPoolExecutor(1) as thread:
-        if slip := thread.submit(_first_slip, trials).result():
-            raise InputError(f"{name}: {slip}")
+        if mistake := thread.submit(_first_mistake, trials).result():
+            raise InputError(f"{name}: {mistake}")

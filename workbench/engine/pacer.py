@@ -1,4 +1,4 @@
-"""Advancing cohorts in chunks that take about a given time. The chunks change no number."""
+"""Advances cohorts in *chunks* of steps that take about a given time. Chunks change no result."""
 
 import sys
 import time
@@ -15,25 +15,26 @@ from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 
 _SUMS_BYTES = 16_000_000  # for one chunk, over all strips
-# First guesses for a pull.
+# First guesses at the time of a pull, until a chunk has been timed.
 _SECONDS_PER_ARM = 1e-9
 _SECONDS_PER_VECTOR = 5e-10
 _SECONDS_IN_PYTHON = 2e-5
-_LEAST_SURPRISE = 0.01  # a chunk may take less than its overhead did
+_LEAST_SLOWDOWN = 0.01  # a chunk may take less than its overhead did
 
 
 class Pacer:
-    """Each call moves the cohorts that lag the most towards a goal."""
+    """Moves the cohorts that are furthest behind towards a goal, one chunk at each call."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._surprise = 1.0  # how much longer than guessed the last chunk's steps took
+        self._slowdown = 1.0  # how much longer than guessed the last chunk's steps took
 
     def watched_chunk(self, cohorts: Sequence[Cohort], goal: int, seconds: float) -> None:
-        """It keeps every run's scores current.
+        """Advance for about `seconds`, and bring every run's scores up to date.
 
-        With many runs or agents, that alone can take longer than `seconds`. The second chunk is a
-        single step, to find out; later ones spend at least as long on stepping.
+        With many runs or agents, the scores alone can take longer than `seconds`. The second chunk
+        is a single step, to measure that overhead. Later chunks spend at least as long on their
+        steps.
         """
         lagging, step, goal = _lagging(cohorts, goal)
         overheads = [one.overhead_seconds for one in lagging if one.overhead_seconds is not None]
@@ -49,10 +50,13 @@ class Pacer:
         last = min(goal, step + included + self._steps_in(stepping, lagging), _last_to_fit(lagging))
         took = self._advance(lagging, last, scored=True, keeps=True)
         if last - step > included:
-            self._learn(lagging, last - step - included, took - overhead, stepping)
+            self._update_slowdown(lagging, last - step - included, took - overhead, stepping)
 
     def chunk(self, cohorts: Sequence[Cohort], goal: int, is_end: bool) -> None:
-        """Runs are scored only at the goal. Unless that `is_end`, they can go on from there."""
+        """Advance by one chunk, and score the runs only if they reach the goal.
+
+        `is_end` says that the runs need not go on from the goal.
+        """
         lagging, step, goal = _lagging(cohorts, goal)
         steps = self._steps_in(self._pool.chunk_seconds, lagging)
         # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
@@ -61,23 +65,25 @@ class Pacer:
         last = min(goal, step + steps, _last_to_fit(lagging))
         keeps = not is_end or step > 0 or last < goal
         took = self._advance(lagging, last, scored=last == goal, keeps=keeps)
-        self._learn(lagging, last - step, took, self._pool.chunk_seconds)
+        self._update_slowdown(lagging, last - step, took, self._pool.chunk_seconds)
 
     def _guess(self, cohorts: Sequence[Cohort]) -> float:
-        """The seconds for one step."""
+        """Return a first guess at the seconds that one step takes."""
         return sum(_first_guess(cohort.lineup) for cohort in cohorts) / self._pool.workers
 
     def _steps_in(self, seconds: float, cohorts: Sequence[Cohort]) -> int:
-        return max(1, int(seconds / (self._guess(cohorts) * self._surprise)))
+        return max(1, int(seconds / (self._guess(cohorts) * self._slowdown)))
 
-    def _learn(self, cohorts: Sequence[Cohort], steps: int, took: float, meant: float) -> None:
-        surprise = took / (self._guess(cohorts) * steps)
+    def _update_slowdown(
+        self, cohorts: Sequence[Cohort], steps: int, took: float, meant: float
+    ) -> None:
+        slowdown = took / (self._guess(cohorts) * steps)
         # A short chunk is mostly overhead and says little, unless it beat the guess even so.
-        if took > meant / 4 or surprise < self._surprise:
-            self._surprise = max(surprise, self._surprise / 8, _LEAST_SURPRISE)
+        if took > meant / 4 or slowdown < self._slowdown:
+            self._slowdown = max(slowdown, self._slowdown / 8, _LEAST_SLOWDOWN)
 
     def _advance(self, cohorts: Sequence[Cohort], last: int, scored: bool, keeps: bool) -> float:
-        """Returns the seconds that it took."""
+        """Take the cohorts to step `last`, and return the seconds that it took."""
         compiled(drive)  # before the clock starts
         began = time.perf_counter()
         orders = []
@@ -92,7 +98,7 @@ class Pacer:
 
 
 def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, int]:
-    """Those that lag the most, their step, and the goal or else the step of the next ones."""
+    """Return the cohorts furthest behind, their step, and the goal or the next cohort's step."""
     for cohort in cohorts:
         if cohort.torn:
             cohort.restart()
@@ -102,7 +108,7 @@ def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, i
 
 
 def _last_to_fit(cohorts: Sequence[Cohort]) -> int:
-    """The furthest step whose sums fit in one chunk's memory."""
+    """Return the furthest step whose sums still fit in one chunk's memory."""
     row_bytes = sum(ROW_SUMS_BYTES * len(one.strips) * len(one.lineup.agents) for one in cohorts)
     last = cohorts[0].step + max(1, _SUMS_BYTES // row_bytes)
     return last if last < EXACT_STEPS else sys.maxsize  # from there on, rows are few

@@ -1,4 +1,4 @@
-"""A testbed, an agent and a stopping rule, each worked out into what the driver needs."""
+"""Works out a testbed, an agent or a stopping rule into a *part*: its memory and its kernel."""
 
 import functools
 import hashlib
@@ -32,7 +32,7 @@ from workbench.testbeds.rules import TestbedRules, no_noise, no_rows, stay
 
 # A sweep of the testbed has many cells with one table, which can take megabytes.
 _with_tables: weakref.WeakValueDictionary[Hashable, Floats] = weakref.WeakValueDictionary()
-_sound_luck: set[Hashable] = set()  # the kernels that have passed `check_luck`
+_passed_luck_check: set[Hashable] = set()  # the kernels that have passed `check_luck`
 
 
 def reads_horizon(testbed: Testbed) -> bool:
@@ -63,19 +63,24 @@ def _layout(
 
 @dataclass(frozen=True, eq=False)
 class Part:
+    """What the engine needs of anything that has rules. `vectors` is the size of its state."""
+
     name: str
     layout: Layout
-    packed: Floats  # the constants, short of any table
+    packed: Floats  # the constants, without an agent's table
     vectors: int
 
     @property
     def constants(self) -> Floats:
+        """The array that the rules read their parameters from."""
         return self.packed
 
     def rule(self) -> KernelRule:
+        """Return the kernel as a Python function."""
         raise NotImplementedError
 
     def kernel(self) -> Kernel:
+        """Return the compiled kernel. Raise `InputError` if a user's rule has a mistake."""
         try:
             kernel = compiled(self.rule())
         except RuleError as error:
@@ -83,9 +88,9 @@ class Part:
         if self.layout.checked:
             # A parameter that is switched on or off may lead a rule to other draws.
             variant = kernel.address, (self.packed != 0).tobytes()
-            if variant not in _sound_luck:
+            if variant not in _passed_luck_check:
                 self.check_luck()
-                _sound_luck.add(variant)
+                _passed_luck_check.add(variant)
         return kernel
 
     def check_luck(self) -> None:
@@ -94,6 +99,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class TestbedPart(Part):
+    """A testbed, ready for the driver."""
+
     problem: Problem
     rules: TestbedRules
     batch: int
@@ -101,10 +108,11 @@ class TestbedPart(Part):
     is_users_own: bool
     hosted: HostedTestbed | None  # if plain Python takes the place of its rules
     own_rules: Mapping[str, str]  # the file and line of `pay` and `move`, if a user wrote them
-    declared_sd: float  # the most that a reward's can be; NaN unless a user's testbed declares it
+    declared_sd: float  # the largest sd of a reward, if a user's testbed declares it; else NaN
 
     @classmethod
     def of(cls, cell: Cell) -> "TestbedPart":
+        """Return the part for a cell's testbed."""
         testbed, problem = cell.testbed, cell.problem
         shapes = testbed.shapes()
         layout, values = _layout(
@@ -154,23 +162,27 @@ class TestbedPart(Part):
         check_luck(self.name, self.rules, self.layout, self.constants, self.vectors, self.problem)
 
     def place_of(self, rule: str) -> str:
+        """Return the file and line of the user's `pay` or `move`, for a message."""
         return self.own_rules.get(rule, "in its rules")
 
     @property
     def moves(self) -> bool:
+        """Whether the driver must call the testbed before each step."""
         return self.rules.move is not stay or self.rules.has_offers or self.rules.has_states
 
     @property
     def pays_by_noise(self) -> bool:
+        """Whether a reward follows from the mean and the noise, with no call of `pay`."""
         return self.rules.noise is not no_noise and not self.rules.has_states
 
     @property
     def is_log(self) -> bool:
+        """Whether it replays a log, whose rows an agent must match."""
         return self.rules.next_row is not no_rows
 
     @functools.cached_property
     def key(self) -> Hashable:
-        """Equal for testbeds that give the same numbers."""
+        """A value that is equal for testbeds that give the same numbers."""
         numbers = hashlib.blake2b(self.constants.data).digest()
         python = self.hosted and self.hosted.unnamed()
         sizes = self.arms, self.features, self.batch, self.delay
@@ -179,6 +191,8 @@ class TestbedPart(Part):
 
 @dataclass(frozen=True, eq=False)
 class StopPart(Part):
+    """A stopping rule, ready for the driver."""
+
     rules: StopRules
 
     @classmethod
@@ -222,12 +236,15 @@ def _laid_out(
 
 @dataclass(frozen=True, eq=False)
 class AgentPart(Part):
+    """An agent on a problem, ready for the driver."""
+
     agent: Agent
     problem: Problem
     stop: StopPart | None
 
     @classmethod
     def of(cls, cell: Cell) -> "AgentPart":
+        """Return the part for a cell's agent."""
         agent, problem = cell.agent, cell.problem
         layout, shapes, values = _laid_out(agent, problem, table=())
         stopping = agent.stopping(problem)
@@ -243,7 +260,7 @@ class AgentPart(Part):
 
     @functools.cached_property
     def constants(self) -> Floats:
-        """A table is worked out only now, when a run needs it. It then travels with the part."""
+        """The constants with the agent's table, which is worked out only when a run needs it."""
         agent, problem = self.agent, self.problem
         if not isinstance(agent, Tabled):
             return self.packed
@@ -256,6 +273,7 @@ class AgentPart(Part):
 
     @property
     def rules(self) -> Rules:
+        """The agent's rules, wrapped to keep a copy for each segment if it asks for that."""
         rules = self.agent.rules(self.problem)
         return per_segment.rules_of(self.agent, rules) if self.agent.has_copies() else rules
 
@@ -268,6 +286,7 @@ class AgentPart(Part):
             check_luck(self.name, self.rules, *state, self.problem)
 
     def needs(self, testbed: TestbedPart) -> Needs:
+        """Return the memory that the agent needs on this testbed."""
         plain = self.layout.plain_vectors(testbed.arms)
         naming = self.agent.naming_field
         is_late = testbed.batch + testbed.delay > 1
@@ -286,7 +305,7 @@ class AgentPart(Part):
 
     @functools.cached_property
     def key(self) -> Hashable:
-        """Equal for agents that give the same numbers. It holds the horizon if a rule uses that."""
+        """A value that is equal for agents that give the same numbers."""
         python = self.agent.essence() if isinstance(self.agent, Hosted) else None
         stop = (self.stop.rules, self.stop.constants.tobytes()) if self.stop else None
         return self.rules, self.layout, self.packed.tobytes(), python, stop

@@ -22,7 +22,10 @@ _ROUNDING = 1e-6  # some draws have only seven digits
 
 
 def check_pay(lineup: Lineup, agent: int, curves: Floats, last: int) -> None:
-    """`curves` has the agent's rows up to step `last`, so the check costs nothing for each pull."""
+    """Raise `InputError` if an agent's rewards are too far from the means of its pulls.
+
+    It reads the agent's `curves` up to step `last`, so it adds nothing to the cost of a pull.
+    """
     testbed = lineup.testbed
     if math.isnan(testbed.declared_sd):
         return

@@ -12,10 +12,10 @@ from workbench.base.background import checkpoint
 from workbench.base.declare import InputError
 from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
-from workbench.engine.jobs import Order, Progress, Queue, Recording, advance_copy
+from workbench.engine.jobs import Order, Queue, Recording, StripResult, advance_copy
 from workbench.engine.lineup import Lineup
 from workbench.engine.same_code import REMEDY, Code
-from workbench.engine.straight import Passage, on_threads
+from workbench.engine.straight import StraightRun, on_threads
 from workbench.engine.strip import Strip
 
 if TYPE_CHECKING:
@@ -30,24 +30,26 @@ _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
 
 
 class Pool(Protocol):
+    """Something that advances strips side by side."""
+
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
-    def run(self, orders: Sequence[Order]) -> list[Progress]:
-        """Its sums and scores hold only until the next call, and while the pool lasts."""
+    def run(self, orders: Sequence[Order]) -> list[StripResult]:
+        """Carry out the orders. The sums and scores are valid only until the pool's next call."""
 
-    def go_straight(self, lineup: Lineup, last: int) -> Passage:
-        """Take all runs from their start to that step, keeping none."""
+    def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
+        """Take all runs from their start to step `last`, without keeping their state."""
 
 
 @functools.cache
 def _executor(threads: int, _process: int) -> concurrent.futures.ThreadPoolExecutor:
-    """One per process, since threads do not survive a fork."""
+    """Return this process's threads. Each process has its own, since a fork loses threads."""
     return concurrent.futures.ThreadPoolExecutor(threads, thread_name_prefix="engine")
 
 
 def _rounds(jobs: Sequence[Recording], workers: int) -> Iterator[Sequence[Recording]]:
-    """Even one step of a great many runs would keep every core from the window for long."""
+    """Split jobs into rounds, so that the window gets a core between them even with many runs."""
     runs = jobs[0].job.end_run - jobs[0].job.first_run
     size = workers * max(4, _RUNS_IN_A_ROUND // runs)
     for first in range(0, len(jobs), size):
@@ -55,6 +57,8 @@ def _rounds(jobs: Sequence[Recording], workers: int) -> Iterator[Sequence[Record
 
 
 class Threads:
+    """A pool of this machine's threads. By default it has one for each core that it may use."""
+
     chunk_seconds = 0.05
 
     def __init__(self, threads: int | None = None) -> None:
@@ -66,13 +70,13 @@ class Threads:
         self.workers = threads or usable or 1
         self._arena = Arena()
 
-    def run(self, orders: Sequence[Order]) -> list[Progress]:
+    def run(self, orders: Sequence[Order]) -> list[StripResult]:
         self._arena.clear()
         prepared = []
         for order in orders:
             checkpoint()
             prepared.append(Recording(order, self._arena.empty))
-        # Users' compiled rules take turns, so that a hang or a crash can be put down to one agent.
+        # Users' compiled rules take turns, so that the agent that hangs or crashes can be named.
         turns: dict[Lineup | None, list[Recording]] = {}
         for order, job in zip(orders, prepared, strict=True):
             # Python agents hold the interpreter lock, so sharing them out would only add waiting.
@@ -91,7 +95,7 @@ class Threads:
                 job.finish()
         return [job.progress for job in prepared]
 
-    def go_straight(self, lineup: Lineup, last: int) -> Passage:
+    def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
         def run(jobs: Sequence[Recording]) -> None:
             with at_work(lineup):
                 self._share(jobs)
@@ -111,7 +115,7 @@ class Threads:
 
 
 class Cluster:
-    """Each job carries its strip's state both ways, so a lost worker loses only that job."""
+    """A pool of Dask workers. Each job carries its strip, so a lost worker loses only that job."""
 
     chunk_seconds = 5.0
 
@@ -124,7 +128,7 @@ class Cluster:
         self._sent: dict[Lineup, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
-    def run(self, orders: Sequence[Order]) -> list[Progress]:
+    def run(self, orders: Sequence[Order]) -> list[StripResult]:
         import dask
 
         # As a task of its own, a lineup goes out once, and the scheduler can send it again.
@@ -141,7 +145,7 @@ class Cluster:
         with _workers_code():
             return list(self._client.gather(futures))
 
-    def go_straight(self, lineup: Lineup, last: int) -> Passage:
+    def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
         spans = lineup.spans()
         recorded = []
         for first in range(0, len(spans), self.workers):
@@ -181,6 +185,7 @@ def _workers_code() -> Iterator[None]:
 
 @contextlib.contextmanager
 def open_pool(threads: int | None, scheduler: Scheduler) -> Iterator[Pool]:
+    """Yield a pool: the Dask cluster of `scheduler`, or else so many `threads` of this machine."""
     if scheduler is None:
         yield Threads(threads)
         return

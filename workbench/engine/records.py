@@ -22,11 +22,9 @@ NO_STEPS = np.empty(0, np.int64)
 
 @dataclass(frozen=True)
 class Record:
-    """One step of a run, or many along a first axis.
+    """One step of a traced run, or many steps along a first axis.
 
-    A moment has the agent's fields and parameters, `t`, `problem`, `truth`, `segment`, `context`,
-    `stopped_at` (0 until then) and `named`; and `stop_rule`, that rule's fields and constants.
-    A single step's moments have the shaped fields too, and with `per_segment`, all `copies`.
+    Only the record of a single step has the agent's shaped fields in its moments, and `drawn`.
     """
 
     step: Steps
@@ -47,7 +45,7 @@ class Record:
 
 @dataclass(frozen=True)
 class History:
-    """A run after each of its early steps, and after ever fewer of its later ones."""
+    """A run's state after each of its early steps, and after fewer and fewer of its later ones."""
 
     step: Steps
     arm: Steps
@@ -57,12 +55,15 @@ class History:
     truth: Floats
     held: Mapping[str, Floats] = field(default_factory=dict)  # see `Agent.held`
     stop: Mapping[str, Floats] = field(default_factory=dict)  # the stopping rule's fields
-    # "segment"; unless it is one-hot, "features"
+    # It has "segment", and also "features" unless the context is one-hot.
     context: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, lineup: Lineup, record: Record) -> "History":
-        """From a record of many steps. It copies what it keeps, so that the tape can go."""
+        """Return the history of a record of many steps.
+
+        It copies, so that the tape can be freed.
+        """
         part = lineup.agents[0]
         learned = record.learned
         with np.errstate(all="ignore"):
@@ -85,11 +86,14 @@ class History:
         )
 
     def until(self, step: int) -> "History":
+        """Return the history up to and including a step."""
         if self.step[-1] <= step:
             return self
         return self.at(slice(int(np.searchsorted(self.step, step, "right"))))
 
     def at(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "History":
+        """Return the history of some of its rows."""
+
         def cut(column: Floats | Mapping[str, Floats]) -> object:
             if isinstance(column, Mapping):
                 return {name: values[rows] for name, values in column.items()}
@@ -99,6 +103,8 @@ class History:
 
     @classmethod
     def joined(cls, pieces: Sequence["History"]) -> "History":
+        """Return the histories one after another."""
+
         def join(name: str) -> object:
             columns = [getattr(piece, name) for piece in pieces]
             if isinstance(columns[0], Mapping):
@@ -187,16 +193,16 @@ def trace_next_step(
 
 
 def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
-    """A copy of what the first agent wants traced of its shaped fields, in the first block."""
+    """Return a copy of the shaped fields that the first agent has traced, in the first block."""
     part = lineup.agents[0]
     names = (name for name, _ in part.layout.shaped_fields)
     fields = {name: np.moveaxis(agent_field(lineup, memory, 0, name)[0], 0, -1) for name in names}
-    wanted = part.agent.traced_shapes(part.problem, fields)
-    return {name: values.copy() for name, values in wanted.items()}
+    kept = part.agent.traced_shapes(part.problem, fields)
+    return {name: values.copy() for name, values in kept.items()}
 
 
 def _testbed_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
-    """A copy of the first run's."""
+    """Return a copy of the testbed's shaped fields in the first run."""
     part = lineup.testbed
     run = memory[0, :, 0]
     names = (name for name, _ in part.layout.shaped_fields)

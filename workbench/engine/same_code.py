@@ -28,7 +28,7 @@ def _subclasses(base: type[Spec]) -> Iterator[type[Spec]]:
 
 @dataclass(frozen=True)
 class Code:
-    """What a process runs. A plug-in is not listed, since it travels with each job."""
+    """Identifies the code that a process runs. Plug-ins are left out, since jobs carry them."""
 
     process: str
     version: str
@@ -37,12 +37,13 @@ class Code:
 
     @classmethod
     def here(cls) -> "Code":
+        """Return the code of this process."""
         classes = [kind for kind in _subclasses(Spec) if not is_built_in(kind)]
         modules = {name: checksum(file) for name, file in files_behind(classes).items()}
         return cls(_PROCESS, __version__, package_checksum(), modules)
 
     def check_before_work(self) -> None:
-        """On a worker. A module that it has imported already may be older than its file."""
+        """Raise `InputError` if this worker has other code, or has imported an older version."""
         import psutil
 
         started = psutil.Process().create_time()
@@ -52,7 +53,7 @@ class Code:
         self._check()
 
     def run(self, job: Callable[..., T], *arguments: Any) -> T:
-        """On a worker, which may have joined late, or import more during the job."""
+        """Run a job on a worker, and check its code again, since it may have joined or imported."""
         try:
             return job(*arguments)
         finally:

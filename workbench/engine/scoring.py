@@ -1,4 +1,4 @@
-"""Scoring a pull: in each run's ledger, and in the sums that the curves are made from."""
+"""Scores a pull: in each run's ledger, and in the sums that the curves are made from."""
 
 from workbench.engine.addresses import (
     Tile,
@@ -11,7 +11,7 @@ from workbench.engine.addresses import (
 )
 from workbench.engine.bins import EXACT_STEPS, bin_of
 from workbench.engine.contract import LEDGER, PULL, TESTBED, Job, Player
-from workbench.engine.sums import RowSums, Tally, clear
+from workbench.engine.sums import RowSums, ShiftedSums, clear
 from workbench.kernels.lanes import Lanes, State, first_lane, fma, lane_sum, lanes, where
 from workbench.kernels.maths import flushed
 from workbench.kernels.memory import struct_at
@@ -19,6 +19,7 @@ from workbench.testbeds.rules import paid_by_noise
 
 
 def _enter(ledger: State, reward: Lanes, optimal: Lanes, loss: Lanes, discount: float) -> None:
+    """Add a pull to the scores that count from `score_from`."""
     ledger.reward += reward
     ledger.optimal += optimal
     ledger.scored_regret += loss
@@ -27,9 +28,9 @@ def _enter(ledger: State, reward: Lanes, optimal: Lanes, loss: Lanes, discount: 
         ledger.weight = flushed(ledger.weight * discount)
 
 
-def _add(tally: Tally, total: Lanes, squares: Lanes) -> None:
-    tally.total += lane_sum(total)
-    tally.squares += lane_sum(squares)
+def _add(shifted: ShiftedSums, total: Lanes, squares: Lanes) -> None:
+    shifted.total += lane_sum(total)
+    shifted.squares += lane_sum(squares)
 
 
 def score_pull(job: Job, player: Player) -> None:
@@ -42,6 +43,7 @@ def score_pull(job: Job, player: Player) -> None:
 
 
 def _score(job: Job, player: Player, tile: Tile) -> None:
+    """Do the work of `score_pull`. Each sum is of differences from the first run: see `sums`."""
     t = job.step
     ledger_at = player.ledger_at
     slot = slot_at(job, player, t)

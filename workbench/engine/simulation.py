@@ -1,4 +1,8 @@
-"""Running an experiment: all agents in step, to be watched, or cell after cell, as a study."""
+"""Runs an experiment, in one of two ways.
+
+A `Simulation` keeps all agents at the same step, so that they can be watched. `study` finishes one
+cell after another, which needs less memory.
+"""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -23,7 +27,7 @@ Team = tuple[Lineup, Sequence[Cell]]
 
 
 def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
-    """Agents share a testbed that moves, so that it moves once for all of them."""
+    """Group cells into lineups. Agents share a testbed that moves, so that it moves only once."""
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
         testbed = TestbedPart.of(group[0])
@@ -54,7 +58,10 @@ def lineups_of(experiment: Experiment) -> list[Lineup]:
 
 
 class Simulation:
-    """All cells in step. Given the previous simulation, it keeps whatever an edit left valid."""
+    """An experiment whose cells all advance together.
+
+    If it is given the `previous` simulation, it keeps the results that an edit has left valid.
+    """
 
     def __init__(self, experiment: Experiment, previous: "Simulation | None" = None) -> None:
         self.experiment = experiment
@@ -84,26 +91,28 @@ class Simulation:
 
     @property
     def step(self) -> int:
-        """That every agent has reached."""
+        """The step that every agent has reached."""
         return min(cohort.step for cohort in self._cohorts)
 
     @property
     def furthest(self) -> int:
+        """The step that the most advanced agent has reached."""
         return max(cohort.step for cohort in self._cohorts)
 
     def advance(self, goal: int, seconds: float = Threads.chunk_seconds) -> None:
-        """Move towards a step, for about so many seconds."""
+        """Move towards the step `goal`, for about so many `seconds`."""
         goal = min(max(goal, self.furthest), self.experiment.steps)
         if self.step < goal:
             self._pacer.watched_chunk(self._cohorts, goal, seconds)
 
     def outcomes(self) -> list[Outcome]:
+        """Return each cell's results so far, in the experiment's order."""
         places = ((self._places[cell], cell) for cell in self.experiment.cells)
         return [cohort.outcome(index, cell) for (cohort, index), cell in places]
 
 
 def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
-    """Just enough cohorts at a time to keep every worker busy, so that cells finish early."""
+    """Group teams into waves that just keep every worker busy, so that cells finish early."""
     wave: list[Team] = []
     for team in teams:
         wave.append(team)
@@ -116,9 +125,9 @@ def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
 
 
 def _chains(experiment: Experiment, cells: Sequence[Cell]) -> dict[Cell, list[Cell]]:
-    """Cells that differ only in a horizon which the agent does not use are stages of one run.
+    """Group the cells that differ only in a horizon which no rule reads. One run serves each group.
 
-    Each chain is found under its longest cell.
+    The key of a group is its longest cell.
     """
     if not experiment.horizons:
         return {cell: [cell] for cell in cells}
@@ -138,7 +147,7 @@ def _finish(
     pool: Pool,
     on_progress: Callable[[int], None] | None,
 ) -> Iterator[Outcome | None]:
-    """Take the teams from each horizon to the next."""
+    """Take a wave's teams from each horizon to the next, and yield as `study` does."""
     pacer = Pacer(pool)
     runs = wave[0][0].runs
     waiting: list[tuple[Cohort, int, Cell]] = []
@@ -171,10 +180,10 @@ def _finish_straight(
     lineup, members = team
     last = members[0].steps
     cohort = Cohort(lineup, last)
-    passage = pool.go_straight(lineup, last)
+    straight_run = pool.go_straight(lineup, last)
     while cohort.step < last:
         try:
-            made = next(passage)
+            made = next(straight_run)
         except StopIteration as end:
             cohort.absorb(end.value, last)
         else:
@@ -190,9 +199,10 @@ def study(
     pool: Pool,
     on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Outcome | None]:
-    """Yield each cell's outcome as it finishes, and None after each chunk: a chance to stop.
+    """Simulate cells, and yield each one's outcome as it finishes.
 
-    `on_progress` is told how many pulls each chunk made.
+    It also yields None after each chunk, which gives the caller a chance to stop. `on_progress` is
+    told how many pulls each chunk made.
     """
     chains = _chains(experiment, cells)
     kept: list[Team] = []

@@ -14,11 +14,12 @@ from workbench.kernels.streams import Purpose, step_luck
 
 @functools.cache
 def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
+    """Return the kernel of a stopping rule. It notes in the ledger when a run stops."""
     observe, is_due, look, measure = rules
     observes = observe is not observe_nothing
 
     def observe_pull(tile: Tile, slot: int, stop_at: int) -> None:
-        """In runs that have stopped too, since asking would cost more."""
+        """Show a pull to the rule, even in runs that have stopped, since asking would cost more."""
         for block in range(tile.blocks):
             pull = view(PULL, tile, block, slot)
             observe(view(layout, tile, block, stop_at), pull.arm, pull.reward)

@@ -1,6 +1,7 @@
-"""Runs that will not be paused need not be kept: a tile at a time goes from start to end.
+"""Simulates runs that will not be paused, without keeping the state of all of them.
 
-Tiles add to the sums in the same order as ever, so no number changes.
+One tile at a time goes straight from the first step to the last, and the next tile uses its memory.
+Tiles add to the sums in the usual order, so no number changes.
 """
 
 import time
@@ -8,18 +9,18 @@ from collections.abc import Callable, Generator, Sequence
 
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.bins import bin_of, row_count
-from workbench.engine.jobs import ROW_SUMS_BYTES, Order, Progress, Recording
+from workbench.engine.jobs import ROW_SUMS_BYTES, Order, Recording, StripResult
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip
 
 # It yields how many steps of single runs it has made, and returns what each strip recorded.
-Passage = Generator[int, None, list[Progress]]
+StraightRun = Generator[int, None, list[StripResult]]
 
 _WORTH_BYTES = 100_000_000
 
 
 def straight_bytes(lineup: Lineup, last: int, workers: int) -> int:
-    """Each worker's tile, and each strip's sums of all steps."""
+    """Return the memory for going straight: a tile for each worker, and each strip's sums."""
     strips = len(lineup.spans())
     tile = lineup.tile_blocks * lineup.block_vectors * VECTOR_BYTES
     sums = len(lineup.agents) * row_count(last) * ROW_SUMS_BYTES
@@ -27,13 +28,14 @@ def straight_bytes(lineup: Lineup, last: int, workers: int) -> int:
 
 
 def goes_straight(lineup: Lineup, last: int, workers: int) -> bool:
+    """Tell whether going straight is possible, and saves a large amount of memory."""
     if lineup.hosts_python or lineup.state_bytes < _WORTH_BYTES:
         return False
     return straight_bytes(lineup, last, workers) < lineup.state_bytes
 
 
-class _Stretches(Recording):
-    """One strip's job, which is aimed at a further stretch of its work again and again."""
+class _JobInStretches(Recording):
+    """One strip's job, done a stretch at a time so that progress can be reported."""
 
     def __init__(self, lineup: Lineup, strip: Strip, last: int) -> None:
         super().__init__(Order(lineup, strip, last, scored=True, keeps=False))
@@ -49,11 +51,11 @@ class _Stretches(Recording):
 
     @property
     def made(self) -> int:
-        """About how many steps of single runs."""
+        """About how many steps it has made, added up over its runs."""
         return self._runs * (self._tile * self._last + self._step) // self._tiles
 
     def aim(self, steps: int) -> None:
-        """At about so many further steps, counted over tiles."""
+        """Set the job to make about so many further `steps`, added up over tiles."""
         job = self.job
         tiles = 1 if self._step else max(1, steps // self._last)
         job.first_tile = self._tile
@@ -73,15 +75,18 @@ def on_threads(
     workers: int,
     seconds: float,
     run: Callable[[Sequence[Recording]], None],
-) -> Passage:
-    """`run` works on jobs side by side. Each turn takes about so many `seconds`."""
+) -> StraightRun:
+    """Take all runs straight to step `last`, and yield the progress about every `seconds`.
+
+    `run` must carry out the jobs that it is given, side by side.
+    """
     waiting = [Strip(runs) for runs in lineup.spans()]
-    recorded: list[Progress] = []
-    active: list[_Stretches] = []
+    recorded: list[StripResult] = []
+    active: list[_JobInStretches] = []
     steps = 1.0
     while waiting or active:
         while waiting and len(active) < workers:
-            active.append(_Stretches(lineup, waiting.pop(0), last))
+            active.append(_JobInStretches(lineup, waiting.pop(0), last))
             recorded.append(active[-1].progress)
         before = sum(job.made for job in active)
         for job in active:

@@ -13,7 +13,7 @@ from workbench.kernels.layout import Floats
 
 
 def aligned(blocks: int, vectors: int, empty: Empty = np.empty) -> Floats:
-    """It starts on a cache line, so that no vector straddles two. The driver clears it."""
+    """Return uninitialised memory for blocks. No vector of it lies across two cache lines."""
     size = blocks * vectors * WIDTH
     spare = empty((size + 8,), np.float64)
     skip = -spare.ctypes.data % 64 // 8
@@ -22,6 +22,8 @@ def aligned(blocks: int, vectors: int, empty: Empty = np.empty) -> Floats:
 
 @dataclass
 class Strip:
+    """A range of runs, with their state at one step."""
+
     runs: range  # from 0
     step: int = 0
     memory: Floats | None = None  # [block, vector, lane]; made by the first job, where it runs
@@ -29,6 +31,7 @@ class Strip:
     objects: dict[int, dict[int, Any]] = field(default_factory=dict)
 
     def copy(self) -> "Strip":
+        """Return a copy that can be advanced by itself."""
         memory = None
         if self.memory is not None:
             memory = aligned(*self.memory.shape[:2])
@@ -40,13 +43,14 @@ class Strip:
         return blocks_for(len(self.runs))
 
     def allocate(self, lineup: Lineup) -> Floats:
+        """Return the strip's memory, making it at the first call."""
         if self.memory is None:
             self.memory = aligned(self.blocks, lineup.block_vectors)
         return self.memory
 
 
 def agent_field(lineup: Lineup, memory: Floats, agent: int, name: str) -> Floats:
-    """A view of one of an agent's fields, as [block, lane, …]."""
+    """Return a view of one field of the agent with this index, as [block, lane, …]."""
     part = lineup.agents[agent]
     own = memory.transpose(0, 2, 1)[..., lineup.places[agent].own :]
     return part.layout.field(name, own, lineup.testbed.arms, part.constants)

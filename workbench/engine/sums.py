@@ -1,4 +1,4 @@
-"""Each row of the curves as sums over a strip's runs, and their merging into means and errors."""
+"""Keeps each row of the curves as sums over a strip's runs, and merges those into the curves."""
 
 from ctypes import Structure
 
@@ -9,8 +9,11 @@ from workbench.kernels.memory import struct, struct_at
 
 
 @struct
-class Tally(Structure):
-    """Values are shifted by the first run's, which keeps variances accurate near 10⁹."""
+class ShiftedSums(Structure):
+    """The sum of some values and of their squares, each taken after subtracting `shift`.
+
+    The shift is the first run's value. It keeps the variance accurate when values are large.
+    """
 
     shift: float
     total: float
@@ -19,14 +22,18 @@ class Tally(Structure):
 
 @struct
 class RowSums(Structure):
-    reward: Tally
-    optimal: Tally
-    regret: Tally
+    """One strip's sums for one row of the curves."""
+
+    reward: ShiftedSums
+    optimal: ShiftedSums
+    regret: ShiftedSums
     best_mean: float
 
 
 @struct
 class CurveRow(Structure):
+    """One row of the curves: means over all runs, and their standard errors."""
+
     reward: float
     reward_se: float
     optimal: float
@@ -41,13 +48,15 @@ CURVE_COLUMNS: tuple[str, ...] = tuple(member[0] for member in CurveRow._fields_
 
 @struct
 class StripSums(Structure):
+    """Where one strip's sums are, and how many runs they cover."""
+
     rows: int  # an array of `RowSums`
     runs: int
 
 
 @struct
 class Merger(Structure):
-    """Merges one agent's sums for a chunk of steps."""
+    """The work of merging one agent's sums for a chunk of steps."""
 
     first_step: int
     last_step: int
@@ -59,29 +68,30 @@ class Merger(Structure):
     merged: RowSums
 
 
-def clear(tally: Tally, shift: float) -> None:
-    tally.shift = shift
-    tally.total = 0.0
-    tally.squares = 0.0
+def clear(shifted: ShiftedSums, shift: float) -> None:
+    """Set the sums to 0, with a new shift."""
+    shifted.shift = shift
+    shifted.total = 0.0
+    shifted.squares = 0.0
 
 
-def _absorb(whole: Tally, part: Tally, runs: int) -> None:
+def _absorb(whole: ShiftedSums, part: ShiftedSums, runs: int) -> None:
     offset = part.shift - whole.shift
     whole.total += part.total + runs * offset
     whole.squares += part.squares + offset * (2.0 * part.total + runs * offset)
 
 
-def _mean_and_error(tally: Tally, runs: int, steps: int) -> tuple[float, float]:
-    """Per step, for values that are sums over so many steps."""
-    mean = tally.shift if tally.total == 0.0 else (tally.shift * runs + tally.total) / runs
+def _mean_and_error(shifted: ShiftedSums, runs: int, steps: int) -> tuple[float, float]:
+    """Return the mean and its standard error for one step, from sums over `steps` steps."""
+    mean = shifted.shift if shifted.total == 0.0 else (shifted.shift * runs + shifted.total) / runs
     if runs == 1:
         return mean / steps, NAN
-    squares = max(tally.squares - tally.total * tally.total / runs, 0.0)
+    squares = max(shifted.squares - shifted.total * shifted.total / runs, 0.0)
     return mean / steps, first_lane(sqrt(squares / (runs * (runs - 1.0)))) / steps
 
 
 def _merge_row(merger: Merger, row: int) -> None:
-    """Always in the order of the strips, so that threads cannot change a digit."""
+    """Add up the strips' sums, always in the same order, so that threads change no digit."""
     merged = merger.merged
     first = struct_at(RowSums, struct_at(StripSums, merger.strips, 0).rows, row)
     clear(merged.reward, first.reward.shift)
@@ -98,7 +108,7 @@ def _merge_row(merger: Merger, row: int) -> None:
 
 
 def merge(address: int, operation: int) -> int:
-    """The kernel that carries out a `Merger`."""
+    """Carry out the `Merger` at an address. This is a kernel."""
     merger = struct_at(Merger, address, 0)
     merged, runs = merger.merged, merger.runs
     t = merger.first_step

@@ -16,6 +16,8 @@ _STARTING, _MOVING, _PAYING = range(3)
 
 
 class TestbedHost(Host):
+    """Takes the place of a testbed's kernel, and calls the user's objects."""
+
     def __init__(self, lineup: Lineup, job: Job, strip: Strip) -> None:
         part = lineup.testbed
         super().__init__(part, job.testbed_kernel, job, strip, strip.allocate(lineup))
@@ -37,8 +39,10 @@ class TestbedHost(Host):
             self._pay()
 
     def _luck(self, purpose: int) -> dict[str, object]:
-        """A generator's state for this run and step. Philox hashes a counter, so it can be set
-        in a fraction of the time that seeding a new generator takes."""
+        """Return a generator's state for this run, step and purpose.
+
+        Philox hashes a counter, so setting its state is much faster than seeding a new generator.
+        """
         key = self.job.seed, self.strip.runs[self.run]
         return self._state | {"state": {"key": key, "counter": (0, 0, self.job.step, purpose)}}
 
@@ -49,7 +53,7 @@ class TestbedHost(Host):
     def _start(self) -> None:
         runs = self.tile_runs
         for self.run in runs:
-            rng = np.random.Generator(np.random.Philox(0))  # its own, since it may keep it
+            rng = np.random.Generator(np.random.Philox(0))  # a new one, since `start` may keep it
             rng.bit_generator.state = self._luck(_STARTING)
             self._objects[self.run] = self._testbed.new_object()
             means = self._objects[self.run].start(rng)

@@ -1,4 +1,4 @@
-"""One run of one agent, simulated again by the ensemble's own kernels and looked at from inside."""
+"""Traces one run of one agent: simulates it again with the same kernels, and keeps its state."""
 
 import bisect
 import contextlib
@@ -29,6 +29,17 @@ REDRAWS = 4096
 
 
 class Tracer:
+    """Gives the state of one run at any step.
+
+    It keeps *checkpoints*, copies of the run at some steps, so that going back in time is quick.
+
+    Args:
+        experiment: gives the seed and the scoring.
+        cell: the agent and its testbed.
+        run: which one to trace, from 0.
+        forced: arms, from 0, to pull in place of the agent's choices: see `ForcedPulls`.
+    """
+
     def __init__(
         self, experiment: Experiment, cell: Cell, run: int, forced: Sequence[int] | None = None
     ) -> None:
@@ -51,17 +62,19 @@ class Tracer:
 
     @property
     def key(self) -> object:
+        """A value that is equal for tracers that give the same numbers."""
         return self._lineup.setting_key, self._lineup.agents[0].key, self.run
 
     @property
     def reached(self) -> int:
+        """The furthest step that has been simulated."""
         return self._head.step
 
     def _fresh(self) -> Strip:
         return Strip(range(self.run, self.run + 1))
 
     def extend(self, goal: int) -> None:
-        """Move towards a step, as far as the next checkpoint."""
+        """Simulate towards the step `goal`, but no further than the next checkpoint."""
         first = self._head.step + 1
         last = min(goal, -(-first // self._spacing) * self._spacing, first + 100_000)
         marks = self._marks(first, last)
@@ -80,7 +93,7 @@ class Tracer:
             self._add_checkpoint()
 
     def _tape_head(self, last: int, marks: Steps) -> Floats:
-        """It pauses wherever a regression's weights are to be kept."""
+        """Advance the run and return its tape, pausing wherever a regression's weights are kept."""
         pieces = []
         while (due := self._weights_due) and due < last:
             pieces.append(tape(self._lineup, self._head, due, marks[marks <= due]))
@@ -97,7 +110,7 @@ class Tracer:
         self._weights_due = max(step + 1, round(step * _WEIGHTS_APART))
 
     def weights(self, step: int) -> dict[int, Floats]:
-        """A regression's θ, as [arm, weight], after some of the steps before this one."""
+        """Return a regression's θ, as [arm, weight], by step, for some steps before this one."""
         return {at: theta for at, theta in self._weights.items() if at < step}
 
     def _keep_pulls(self, record: Record) -> None:
@@ -110,7 +123,7 @@ class Tracer:
         self._pulled = self._pulled.then(pulls)
 
     def pulls(self, step: int) -> Pulls:
-        """Every step up to one that is reached, or the first many."""
+        """Return the pulls up to a step that is reached. Only a long run's first ones are kept."""
         return self._pulled.until(min(step, self._kept_steps))
 
     def _add_checkpoint(self) -> None:
@@ -122,6 +135,7 @@ class Tracer:
             self._checkpoints = [one for one in self._checkpoints if one.step % self._spacing == 0]
 
     def _marks(self, first: int, last: int) -> Steps:
+        """Return the steps from `first` to `last` that the history keeps."""
         pieces = []
         while first <= last:
             stride = 1 << ((first - 1) // self._dense).bit_length()
@@ -131,13 +145,13 @@ class Tracer:
         return np.concatenate(pieces)
 
     def look(self, step: int) -> tuple[Record, History]:
-        """One step in full, and the history up to it."""
+        """Return one step in full, and the history up to it."""
         record, rows = self._traced(step)
         earlier = (piece.until(step - 1) for piece in self._history)
         return record, History.joined([*earlier, self._summarised(rows, np.array([step]))])
 
     def record(self, step: int) -> Record:
-        """One step in full."""
+        """Return one step in full."""
         return self._traced(step)[0]
 
     def _traced(self, step: int) -> tuple[Record, Floats]:
@@ -146,7 +160,7 @@ class Tracer:
         return trace_next_step(self._lineup, self._before(step))
 
     def _before(self, step: int) -> Strip:
-        """A strip that is free to use, at the step before this one."""
+        """Return a strip at the step before this one, which the caller may advance."""
         at = bisect.bisect_left(self._checkpoints, step, key=lambda one: one.step) - 1
         if not self._checkpoints[at].step <= self._cursor.step < step:
             self._cursor = self._checkpoints[at].copy()
@@ -158,7 +172,10 @@ class Tracer:
             return self._cursor
 
     def redrawn_chances(self, step: int) -> Floats | None:
-        """How often each arm is chosen when this step's choice is made again with other luck."""
+        """Estimate each arm's chance at a step, by making the choice again with other luck.
+
+        Return None for an agent in plain Python, or one whose state is too large to copy.
+        """
         lineup = self._lineup
         arms = self.cell.problem.arms
         if lineup.hosts_python or lineup.needs[0].own > 100 * lineup.needs[0].plain:
@@ -179,7 +196,7 @@ class Tracer:
         return np.bincount(chosen.astype(np.int64).ravel(), minlength=arms) / chosen.size
 
     def records(self, last: int, uncompiled: bool = False) -> Iterator[Record]:
-        """Every step up to `last`, in pieces of bounded size. `uncompiled` is for a debugger."""
+        """Yield records of every step up to `last`, in pieces. `uncompiled` is for a debugger."""
         strip = self._fresh()
         steps = max(
             1, _TAPE_VALUES // (2 * self._lineup.needs[0].plain + self._lineup.places[0].own)

@@ -26,30 +26,31 @@ from workbench.testbeds.rules import (
 
 
 class Source(Protocol):
-    """What a testbed read from a user's file or data frame."""
+    """The user's file or data frame that a testbed has read."""
 
     @property
     def path(self) -> Path | None:
-        """None for a data frame."""
+        """The file's path, or None for a data frame."""
 
     @property
     def checksum(self) -> str: ...
 
     @property
     def extract_name(self) -> str:
-        """A name for the file that `write_extract` writes."""
+        """The name of the file that `write_extract` writes."""
 
     def write_extract(self, path: Path) -> None:
         """Write the values that the run used, in the columns that it used, and nothing else."""
 
     def reading_extract(self, path: Path) -> "Testbed":
-        """The testbed that gives the same numbers from the extract at that path, unasked."""
+        """Return a testbed that gives the same numbers from the extract at this path."""
 
 
 class Testbed(Spec):
-    """Subclass `Family` to write a compiled testbed whose means are listed or drawn.
+    """The base class of every testbed: the arms, their true means, and what a pull pays.
 
-    A direct subclass gives `first_means` as well as `pay`.
+    To write a compiled testbed whose means are listed or drawn, subclass `Family`. A direct
+    subclass must write `first_means` as well as `pay`.
     """
 
     rule_text: ClassVar[str] = ""
@@ -97,21 +98,22 @@ class Testbed(Spec):
             raise refuse("name", "must not be empty", name=None)
 
     def default_name(self) -> str:
+        """Return the name that it has unless `name` is set."""
         return self.title or self.kind
 
     @classmethod
     def own_params(cls) -> list[str]:
-        """The parameters that a user's class has added."""
+        """Return the names of the parameters that a user's class has added."""
         bases = [one for one in cls.__mro__ if issubclass(one, Testbed) and is_built_in(one)]
         return [name for name in cls.params() if name not in bases[0].params()]
 
     @staticmethod
     def move(s: State, t: int, luck: Bits) -> None:
-        """A rule that may change `s.means` before step `t`, from 1. Fork `luck` for each draw."""
+        """Change `s.means`, if they move, before step `t`, from 1. Fork `luck` for each draw."""
 
     @staticmethod
     def pay(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-        """The rule that gives a pull's reward.
+        """Return the reward of a pull.
 
         Args:
             s: the testbed's parameters and fields.
@@ -123,15 +125,21 @@ class Testbed(Spec):
         raise NotImplementedError
 
     def constants(self) -> Constants:
-        """What the rule reads from `s`."""
+        """Return further numbers and lists, by name, for the rules to read from `s`."""
         return {}
 
     def shapes(self) -> Shapes:
-        """Fields of any size. With `{"weights": (arms, d)}`, a rule has `s.weights[a][j]`."""
+        """Return further fields of any size, by name.
+
+        With `{"weights": (arms, d)}`, a rule has `s.weights[a][j]`.
+        """
         return {}
 
     def rules(self) -> TestbedRules:
-        """Must give the same function objects each time: they are the key to the compiled code."""
+        """Return the rules.
+
+        They must be the same function objects each time, to find their code.
+        """
         means = self.first_means()
         drift = self.motion()
         place = place_drawn(means.sample) if isinstance(means, Draw) else place_listed
@@ -140,7 +148,7 @@ class Testbed(Spec):
         return TestbedRules(place, self.pay, drifting(drift.rule, place) if drift else stay)
 
     def values(self) -> Constants:
-        """All that the rules read from `s`: the constants, the first means and the drift's."""
+        """Return all that the rules read from `s`: parameters, first means and the drift's own."""
         means = self.first_means()
         drift = self.motion()
         return {
@@ -158,11 +166,12 @@ class Testbed(Spec):
         return {name: one for name, one in own.items() if isinstance(one, int | float | tuple)}
 
     def all_arm_fields(self) -> tuple[str, ...]:
+        """Return the names of its own arm fields and those of its drift."""
         drift = self.motion()
         return self.arm_fields + (drift.arm_fields if drift else ())
 
     def feature_count(self) -> int:
-        """The length of the context; 0 if there is none."""
+        """Return the length of the context, or 0 if there is none."""
         return len(self.context_features())
 
     def arm_feature_count(self) -> int:
@@ -170,46 +179,49 @@ class Testbed(Spec):
         return 0
 
     def context_features(self) -> tuple[Feature, ...]:
+        """Return a description of each number of the context."""
         return ()
 
     def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
-        """The true means, as [context, arm]; NaN where they are unknown or a context cannot occur.
+        """Return the true means at some contexts, as [context, arm].
 
-        `contexts` is [context, feature]. `drawn` is a traced run's `Record.drawn`.
+        A mean is NaN if it is unknown or its context cannot occur. `contexts` is [context,
+        feature], and `drawn` is a traced run's `Record.drawn`.
         """
         return np.full((len(contexts), self.arm_count()), math.nan)
 
     def segment_names(self) -> tuple[str, ...]:
-        """Empty unless the rules set `s.segment`."""
+        """Return the names of the segments, or nothing if the rules do not set `s.segment`."""
         return ()
 
     def is_one_hot(self) -> bool:
-        """Whether the context is the one-hot vector of `s.segment`."""
+        """Tell whether the context is the one-hot vector of `s.segment`."""
         return False
 
     def segment_contexts(self) -> Floats:
-        """As [segment, feature]."""
+        """Return each segment's context, as [segment, feature]."""
         return np.eye(len(self.segment_names()))
 
     def segment_shares(self) -> Floats:
+        """Return the share of the steps that each segment has."""
         raise NotImplementedError
 
     def segment_means(self) -> Floats:
-        """As [segment, arm]."""
+        """Return each segment's true means, as [segment, arm]."""
         raise NotImplementedError
 
     @classmethod
     def is_users_own(cls) -> bool:
-        """Whether its rules come from a user, and so are checked as they run."""
+        """Tell whether its rules come from a user, and so are checked as they run."""
         return not is_built_in(cls)
 
     @classmethod
     def own_rules(cls) -> dict[str, str]:
-        """The file and line of `pay` and of `move`, for each that a user has written."""
+        """Return the file and line of `pay` and of `move`, for each that a user has written."""
         return places_of(cls, "pay", "move")
 
     def largest_sd(self) -> float:
-        """The most that a reward's sd can be, by what is declared; NaN if nothing is."""
+        """Return the largest standard deviation that the declared rewards can have, or NaN."""
         if bounds := self.bounds():
             return (bounds[1] - bounds[0]) / 2
         means = self.first_means()
@@ -219,23 +231,28 @@ class Testbed(Spec):
         return max(map(self.noise, means))
 
     def first_means(self) -> tuple[float, ...] | Draw:
-        """The true means at step 1."""
+        """Return the true means at step 1, or the distribution that they are drawn from."""
         raise NotImplementedError
 
     def motion(self) -> Drift | None:
+        """Return how the means change over time, or None if they do not."""
         return None if self.move is Testbed.move else OwnMotion()
 
     def arm_count(self) -> int:
+        """Return the number of arms."""
         return len(self.listed())
 
     def listed(self) -> tuple[float, ...]:
+        """Return the first means if they are the same in every run, and otherwise nothing."""
         means = self.first_means()
         return () if isinstance(means, Draw) else means
 
     def arm_names(self) -> tuple[str, ...]:
+        """Return the name of each arm."""
         return tuple(str(arm + 1) for arm in range(self.arm_count()))
 
     def bounds(self) -> Interval | None:
+        """Return the lowest and the highest possible reward, or None if rewards are unbounded."""
         return None
 
     def is_rate(self) -> bool:
@@ -243,48 +260,55 @@ class Testbed(Spec):
         return False
 
     def noise(self, mean: float) -> float:
-        """The standard deviation of rewards that agents assume, given the best arm's mean.
+        """Return the standard deviation of rewards that agents assume, given the best arm's `mean`.
 
-        NaN if it is unknown. An agent that needs it must then be told.
+        It is NaN if it is unknown. An agent that needs it must then be given its own.
         """
         return math.nan
 
     @classmethod
     def has_outlines(cls) -> bool:
-        """A class with a `pay` of its own does not have the outline of the one that it extends."""
+        """Tell whether `outline` describes its rewards.
+
+        An inherited one does not fit a new `pay`.
+        """
         owners = (one for one in cls.__mro__ if {"pay", "outline"} & set(vars(one)))
         return cls.outline is not Testbed.outline and (
             is_built_in(cls) or "outline" in vars(next(owners))
         )
 
     def outline(self, arm: int, mean: float) -> tuple[Floats, Floats, bool]:
-        """For a picture: rewards, their density or probability, and whether they are discrete."""
+        """Describe the rewards of an `arm` that has this `mean`, for a picture.
+
+        Return some rewards, their density or probability, and whether they are discrete.
+        """
         raise NotImplementedError
 
     def check_horizon(self, steps: int) -> None:
         """Refuse a number of steps that this testbed cannot supply."""
 
     def source(self) -> Source | None:
-        """The user's file that the testbed rests on, if there is one."""
+        """Return the user's file that the testbed reads, if there is one."""
         return None
 
     def support(self) -> Support | None:
-        """None unless all runs share one log, whose luck then never averages out."""
+        """Return how much a replayed log can show, or None if runs do not share one log."""
         return None
 
     def doubt(self) -> str:
-        """Why the means cannot be taken for the truth. It is said in place of any verdict."""
+        """Return why the means cannot be trusted, or "". It is shown in place of any verdict."""
         return ""
 
     def cautions(self) -> list[str]:
-        """What may not be as the user expects."""
+        """Return warnings about what may not be as the user expects."""
         return []
 
     def notes(self) -> list[str]:
-        """What a reader of the results must know."""
+        """Return what a reader of the results must know."""
         return self.cautions()
 
     def likely(self, horizon: int) -> Interval:
+        """Return round numbers between which nearly all rewards of `horizon` steps will lie."""
         means = self.first_means()
         drift = self.motion()
         if isinstance(means, Draw):
@@ -302,6 +326,7 @@ class Testbed(Spec):
         return self.bounds() or round_interval(max(low - margin, self.mean_range[0]), high + margin)
 
     def problem(self, horizon: int) -> Problem:
+        """Return what an agent may know about the testbed before a run of `horizon` steps."""
         means = self.first_means()
         best = means.moments()[0] if isinstance(means, Draw) else max(means)
         noise = self.noise(best)

@@ -53,7 +53,10 @@ class Classification(FromFile, Contextual):
             raise refuse("label", "name the column of right answers")
 
     def labelled(self) -> Labelled:
-        """Read once, so that results and their notes agree even if the file changes meanwhile."""
+        """Return the table.
+
+        It is read once, so results and notes agree even if the file changes.
+        """
         return self._labelled
 
     @functools.cached_property
@@ -106,7 +109,7 @@ class Classification(FromFile, Contextual):
         return segments.names if segments else ()
 
     def _segment_counts(self) -> Floats:
-        """[segment, arm]."""
+        """Return how many rows have each label, as [segment, arm]."""
         found = self.labelled()
         counts = np.zeros((len(self.segment_names()), self.arm_count()))
         np.add.at(counts, (found.context.few_segments().codes, found.labels.codes), 1)
@@ -123,7 +126,7 @@ class Classification(FromFile, Contextual):
         return np.asarray(counts / counts.sum(1, keepdims=True))
 
     def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
-        """On a line or a plane of numbers, the nearest row's label stands for the truth."""
+        """Return the true means. With one or two numeric features, the nearest row's label wins."""
         from scipy.spatial import KDTree
 
         found = self.labelled()

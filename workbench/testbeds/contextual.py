@@ -1,4 +1,4 @@
-"""What testbeds with a context share: each step has its own context, and so its own best arm."""
+"""The bases of contextual bandits, where each step has its own context and its own best arm."""
 
 import numpy as np
 
@@ -13,17 +13,17 @@ from workbench.testbeds.rules import Move, Place, TestbedRules
 
 
 def place_nothing(s: State, luck: Bits) -> None:
-    pass
+    """Start a run without setting the means, which `move` sets at every step."""
 
 
 class Contextual(Testbed):
-    """Its `move` draws the context, and sets the means for that context.
+    """A testbed whose `move` draws the context, and sets the means for that context.
 
-    No one mean belongs to an arm, so it lists none.
+    No single mean belongs to an arm, so it lists none.
     """
 
     def mean_span(self) -> Interval:
-        """Holds nearly all true means."""
+        """Return a range that holds nearly all true means."""
         raise NotImplementedError
 
     def first_means(self) -> tuple[float, ...]:
@@ -55,13 +55,14 @@ class Contextual(Testbed):
 
 
 class Synthetic(Contextual):
-    """Pays the mean plus normal noise, or else 1 with the mean for its chance."""
+    """A contextual testbed that pays the mean plus normal noise, or 1 with the mean as chance."""
 
     def reward_sd(self) -> float | None:
-        """None for rewards that are 0 or 1."""
+        """Return the standard deviation of the noise, or None for rewards that are 0 or 1."""
         raise NotImplementedError
 
     def rules_with(self, start: Place, move: Move) -> TestbedRules:
+        """Return the rules that have this `start` and `move`, and pay as `reward_sd` says."""
         if self.reward_sd() is None:
             return TestbedRules(start, Bernoulli.pay, move, noise=uniform_noise, is_coin=True)
         return TestbedRules(start, Gaussian.pay, move, noise=normal_noise)
@@ -88,10 +89,12 @@ class Synthetic(Contextual):
 
 
 def check_rows(key: str, rows: tuple[tuple[float, ...], ...]) -> None:
+    """Refuse the parameter `key` unless all its rows have the same length."""
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise refuse(key, f"row {number} has {len(row)} values, but row 1 has {len(rows[0])}")
 
 
 def numbered_features(count: int) -> tuple[Feature, ...]:
+    """Return features named x1, x2 and so on, each from −1 to 1."""
     return tuple(Feature(f"x{index + 1}", -1.0, 1.0) for index in range(count))

@@ -26,13 +26,13 @@ _segmented = functools.lru_cache(maxsize=1)(SegmentedLog.of)
 
 
 def _best_rise(columns: tuple[Floats, ...]) -> Floats:
-    """How much each row adds to the largest of the columns' running totals."""
+    """Return how much each row adds to the largest of the columns' running totals."""
     best = functools.reduce(np.maximum, map(np.cumsum, columns))
     return np.diff(best, prepend=0.0)
 
 
 def _behind_best_column(s: State, mean: Lanes, reward: Lanes, t: int) -> Lanes:
-    """A replayed table has no means, so regret is counted in what was paid."""
+    """Return a pull's regret on a replayed table, which has no means, from what was paid."""
     return s.best_rise[lanes(t - 1)] - reward
 
 
@@ -45,6 +45,7 @@ class Data(DataKeys):
 
     @functools.cached_property
     def replayed_log(self) -> ReplayedLog | None:
+        """The log to replay, or None if the file is a table or is resampled."""
         log = self.observed().clean
         if isinstance(log, Log) and self.mode == "replay":
             return _replayed(log, self.propensity)
@@ -52,6 +53,7 @@ class Data(DataKeys):
 
     @functools.cached_property
     def segmented_log(self) -> SegmentedLog | None:
+        """The log to resample segment by segment, or None if there is no such log."""
         log = self.observed().clean
         if isinstance(log, Log) and log.context and self.mode == "resample":
             return _segmented(log)

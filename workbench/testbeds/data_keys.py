@@ -22,11 +22,13 @@ def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
 
 
 def _answer(help: str, label: str) -> str | None:
-    """A column, or "none" to say that the file has no such column."""
+    """Declare a key that names a column, or is "none" to say that the file has no such column."""
     return _column(help, label, "ask if in doubt", words=(NONE,), advanced=True)
 
 
 class DataKeys(FromFile):
+    """The parameters of the `Data` testbed, and the reading of its file."""
+
     file: str = file_param()
     arm: str | None = _column("For a log: the column that names the arm.", "Arm column", "a table")
     reward: str | None = _column("For a log: the column of rewards.", "Reward column", "a table")
@@ -225,7 +227,10 @@ class DataKeys(FromFile):
         )
 
     def observed(self) -> Observed:
-        """Read once, so that results and their notes agree even if the file changes meanwhile."""
+        """Return the file's data.
+
+        It is read once, so results and notes agree even if it changes.
+        """
         return self._observed
 
     @functools.cached_property

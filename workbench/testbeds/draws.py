@@ -12,21 +12,28 @@ from workbench.kernels.streams import normal, uniform
 
 
 class Draw(Spec):
+    """A distribution that a number is drawn from at the start of each run."""
+
     tag: ClassVar[str] = "draw"
 
     @staticmethod
     def sample(values: Numbers, luck: Bits) -> Lanes:
-        """The rule; `values` are the parameters in the order of their declaration."""
+        """Make one draw, as a compiled rule.
+
+        `values` are the parameters in their declared order.
+        """
         raise NotImplementedError
 
     def values(self) -> tuple[float, ...]:
+        """Return the parameters in their declared order."""
         return tuple(getattr(self, name) for name in self.params())
 
     def support(self) -> tuple[float, float]:
+        """Return the lowest and the highest value that a draw can have."""
         raise NotImplementedError
 
     def moments(self) -> tuple[float, float]:
-        """Mean and standard deviation."""
+        """Return the mean and the standard deviation."""
         raise NotImplementedError
 
 
@@ -93,6 +100,7 @@ class Spaced(UniformDraw):
     title = "Evenly spaced"
 
     def among(self, arms: int) -> tuple[float, ...]:
+        """Return the mean of each of so many `arms`."""
         return tuple(np.linspace(self.low, self.high, arms).tolist())
 
 

@@ -20,30 +20,33 @@ class Drift(Spec):
     arm_fields: ClassVar[tuple[str, ...]] = ()
 
     def constants(self, drawn: bool) -> Constants:
+        """Return what its rule reads from `s`. `drawn` says whether the first means are drawn."""
         raise NotImplementedError
 
     @staticmethod
     def rule(place: Place) -> Move:
+        """Return the testbed's `move`, given the rule that set the first means."""
         raise NotImplementedError
 
     def switches(self, horizon: int) -> range | tuple[int, ...]:
-        """The steps after which the means jump."""
+        """Return the steps after which the means jump."""
         return ()
 
     def later_means(self) -> tuple[tuple[float, ...], ...]:
-        """The rows of means that the drift itself lists."""
+        """Return the rows of means that the drift itself lists."""
         return ()
 
     def reach(self, horizon: int) -> float:
-        """About how far a mean strays from its start."""
+        """Return about how far a mean strays from its start in `horizon` steps."""
         return 0.0
 
     def stretches(self) -> tuple[float, ...]:
-        """What the means are multiplied by at one time or another."""
+        """Return the factors that the means are multiplied by at one time or another."""
         return (1.0,)
 
 
 def reflected(x: Lanes, low: Real, high: Real) -> Lanes:
+    """Return `x` reflected back into the range from `low` to `high`, as at a wall."""
     if high < INF:
         laps = abs(x - low) / (2.0 * (high - low))
         return low + 2.0 * (high - low) * abs(laps - floor(laps + 0.5))
@@ -81,7 +84,7 @@ class RandomWalk(Drift):
 
 
 def switch_number(s: State, after: int) -> int:
-    """Which switch, from 1, follows this step; 0 if none does."""
+    """Return which switch, from 1, follows the step `after`, or 0 if none does."""
     if s.every > 0:
         return after // int(s.every) if after % int(s.every) == 0 else 0
     low, high = 0, len(s.at) - 1
@@ -241,7 +244,7 @@ DRIFTS: Kinds[Drift] = Kinds(Drift, "drift", RandomWalk, Switch, Sine, Cycle)
 
 
 class OwnMotion(Drift):
-    """Says that a user's own `move` changes the means."""
+    """The drift of a testbed whose means a user's own `move` changes."""
 
     def constants(self, drawn: bool) -> Constants:
         return {}

@@ -13,6 +13,7 @@ DEFAULT_ARMS = 10
 
 
 def drift_param() -> Drift | None:
+    """Declare a testbed's `drift` parameter."""
     declared: Drift | None = param(
         None,
         "How the true means move over time.",
@@ -25,6 +26,7 @@ def drift_param() -> Drift | None:
 
 
 def means_param(default: Draw) -> tuple[float, ...] | Draw:
+    """Declare a testbed's `means` parameter, with its `default`."""
     declared: Draw = param(
         default,
         "The arms' true means: a list, evenly spaced, or drawn afresh for each run.",
@@ -35,6 +37,7 @@ def means_param(default: Draw) -> tuple[float, ...] | Draw:
 
 
 def names_param(help: str) -> tuple[str, ...] | None:
+    """Declare a parameter that lists names, such as those of the arms."""
     declared: tuple[str, ...] | None = param(
         None, help, forms="texts", unset="1, 2, 3…", advanced=True
     )
@@ -42,7 +45,7 @@ def names_param(help: str) -> tuple[str, ...] | None:
 
 
 def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) -> None:
-    """`noun` is the plural of what they name."""
+    """Refuse the parameter `key` unless it has `count` different names. `noun` is a plural."""
     if names and len(names) != count:
         raise refuse(key, f"names {len(names)} {noun}, but there are {count}")
     if names and len(set(names)) < count:
@@ -50,7 +53,7 @@ def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) 
 
 
 class Family(Testbed):
-    """A testbed whose arms differ in their mean."""
+    """A testbed whose arms differ in their mean. It has `means`, `arms`, `drift` and `labels`."""
 
     means: tuple[float, ...] | Draw = means_param(UniformDraw())
     arms: int | None = param(
@@ -88,6 +91,7 @@ class Family(Testbed):
         check_switch_rows(self)
 
     def check_means(self, path: tuple[str, ...], means: tuple[float, ...]) -> None:
+        """Refuse means outside `mean_range`. `path` is the key to blame."""
         low, high = self.mean_range
         if stray := [mean for mean in means if not low <= mean <= high]:
             allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
@@ -98,6 +102,7 @@ class Family(Testbed):
 
 
 def check_switch_rows(testbed: Testbed) -> None:
+    """Refuse a drift whose rows of means do not fit the testbed's arms."""
     drift = testbed.motion()
     if drift is None:
         return

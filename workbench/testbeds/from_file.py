@@ -19,7 +19,7 @@ from workbench.testbeds.base import Testbed
 
 
 def file_param() -> str:
-    """Each subclass declares it, so that the file heads its form."""
+    """Declare the `file` parameter. Each subclass does so again, to put it first in its form."""
     declared: str = param(
         "",
         "CSV or other text, a workbook or Parquet, relative to the experiment file.",
@@ -29,11 +29,12 @@ def file_param() -> str:
 
 
 def auto_param(help: str, forms: str, *words: str) -> Any:
-    """A key that is worked out from the file, unless it is given."""
+    """Declare a parameter that is worked out from the file, unless it is given."""
     return param("auto", help, forms=forms, words=("auto", *words), advanced=True)
 
 
 def context_param(help: str, unset: str) -> tuple[str, ...] | None:
+    """Declare the parameter that names the columns of the context."""
     declared: tuple[str, ...] | None = param(
         None, help, label="Context", forms="texts", unset=unset
     )
@@ -41,6 +42,8 @@ def context_param(help: str, unset: str) -> tuple[str, ...] | None:
 
 
 class FromFile(Testbed):
+    """A testbed that reads a file or a data frame, with the keys that say how to read it."""
+
     table: Any = field(default=None, repr=False)  # a data frame, in place of a file
     file: str = file_param()
     sheet: str | None = param(
@@ -131,6 +134,7 @@ class FromFile(Testbed):
                 raise refuse("encoding", reason) from None
 
     def reading(self) -> Reading:
+        """Return how the file is to be read."""
         return Reading(
             File(Path(self.file)) if self.table is None else self.table,
             self.sheet,
@@ -146,19 +150,19 @@ class FromFile(Testbed):
         )
 
     def read_checksum(self) -> str:
-        """Of the bytes that this testbed has read."""
+        """Return the checksum of the bytes that this testbed has read."""
         raise NotImplementedError
 
     def read_notes(self) -> tuple[str, ...]:
-        """What the reading left out."""
+        """Return notes on what the reading left out."""
         raise NotImplementedError
 
     def extract_columns(self) -> Mapping[str, Labels | Floats]:
-        """The values that a run uses, under their columns' names."""
+        """Return the values that a run uses, under their columns' names."""
         raise NotImplementedError
 
     def extract_keys(self) -> dict[str, Any]:
-        """The subclass's own keys for reading those columns, with every question answered."""
+        """Return the subclass's own keys for reading the extract, with every question answered."""
         raise NotImplementedError
 
     def source(self) -> "FileSource":
@@ -180,6 +184,8 @@ class FromFile(Testbed):
 
 @dataclass(frozen=True)
 class FileSource:
+    """The `Source` of a testbed that reads a file or a data frame."""
+
     testbed: FromFile
 
     @property
@@ -194,7 +200,7 @@ class FileSource:
             return self.testbed.reading().origin.checksum()
 
     def changed(self) -> bool:
-        """Whether the file now differs from what was read. One that is gone does not."""
+        """Tell whether the file now differs from what was read. A file that is gone does not."""
         try:
             return self.testbed.reading().origin.checksum() != self.checksum
         except InputError:

@@ -123,7 +123,7 @@ class _Weighted(Synthetic):
         return np.asarray(weights[:, 0] + contexts @ weights[:, 1:].T)
 
     def _sum_span(self) -> Interval:
-        """A feature has variance ⅓."""
+        """Return a range that holds nearly all weighted sums. Each feature has the variance ⅓."""
         if not self.weights:
             features = self.feature_count()
             reach = 3 * self.spread * math.sqrt((1 + features / 3) / (1 + features))

@@ -35,10 +35,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class Support:
-    """How much a replayed log can show."""
+    """How much evidence a replayed log holds."""
 
-    steps: float  # that an agent can expect from one pass
-    variance: float  # of a typical arm's rewards
+    steps: float  # how many an agent can expect from one pass through the log
+    variance: float  # the variance of a typical arm's rewards
 
 
 class Feature(NamedTuple):
@@ -54,11 +54,12 @@ class Feature(NamedTuple):
     relevance: float = 0.0  # the share of its variance that lies between a file's labels
 
     def unscaled(self, values: Any) -> Any:
-        """In the units of the user's file."""
+        """Return standardised values in the units of the user's file."""
         return self.mean + self.sd * values
 
 
 def round_interval(low: float, high: float) -> Interval:
+    """Return round numbers that enclose the range from `low` to `high`."""
     digits = -math.floor(math.log10(max((high - low) / 2 or 1.0, 1e-100)))
     unit = 10.0**-digits
     low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit

@@ -29,7 +29,9 @@ _METHODS = ("start", "pay", "move")
 
 
 class PythonTestbed:
-    """Subclass it, set `kind`, and write `start` and `pay` for one run. Arms count from 0.
+    """The base class of a testbed that is written in plain Python.
+
+    Subclass it, set `kind`, and write `start` and `pay` for one run. Arms count from 0.
 
     An annotated class attribute with a default (int, float, bool or str) is a parameter. Give it
     bounds, help or a slider with `workbench.param`.
@@ -56,25 +58,26 @@ class PythonTestbed:
             setattr(self, name, getattr(self._described, name))
 
     def start(self, rng: np.random.Generator) -> Sequence[float] | Floats:
-        """Called once per run; returns the arms' true means. Draw only from `rng`."""
+        """Set up one run, and return the arms' true means. Draw only from `rng`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method start(self, rng)")
 
     def move(self, t: int, rng: np.random.Generator) -> Sequence[float] | Floats | None:
-        """Called before each step `t`, from 1; returns the means then, or None if they stay.
+        """Return the true means at step `t`, from 1, or None if they stay as they are.
 
-        Draw only from `rng`.
+        It is called before each step. Draw only from `rng`.
         """
         return None
 
     def pay(self, arm: int, t: int, rng: np.random.Generator) -> float:
-        """The reward of `arm`, from 0, at step `t`, from 1.
+        """Return the reward of `arm`, from 0, at step `t`, from 1.
 
-        `rng` belongs to the run and the step, so all agents share their luck.
+        `rng` belongs to the run and the step, so all agents meet the same random numbers.
         """
         raise NotImplementedError(f"{type(self).__name__} needs a method pay(self, arm, t, rng)")
 
 
 def described(testbed: Any) -> Any:
+    """Return the frozen description of a `PythonTestbed`, and any other value as it is."""
     return testbed._described if isinstance(testbed, PythonTestbed) else testbed
 
 
@@ -93,7 +96,7 @@ class _OwnDraw(Draw):
 
 @dataclass(frozen=True)
 class _Trial:
-    """What a few short runs show. The rewards' span sizes pictures and hints, and no result."""
+    """What a few short trial runs show. Their `span` sizes pictures, and changes no result."""
 
     arms: int
     means: tuple[float, ...] | Draw
@@ -107,9 +110,10 @@ def _moved(s: State, t: int, luck: Bits) -> bool:
 
 
 class HostedTestbed(Testbed):
-    """The frozen description of a `PythonTestbed`.
+    """The frozen description of a `PythonTestbed`, which is what an experiment holds.
 
-    The engine writes its means, and leaves its reward in `loss`, which is set only after a pull.
+    The engine writes the object's means into `s.means`. It passes the reward through `s.loss`,
+    which is free until the pull has been paid.
     """
 
     python_class: ClassVar[type[PythonTestbed]]
@@ -132,11 +136,11 @@ class HostedTestbed(Testbed):
         return None if self.python_class.move is PythonTestbed.move else OwnMotion()
 
     def unnamed(self) -> tuple[Any, ...]:
-        """Equal for testbeds that give the same numbers."""
+        """Return a value that is equal for testbeds that give the same numbers."""
         return type(self), *(getattr(self, name) for name in self.own_params())
 
     def new_object(self) -> PythonTestbed:
-        """The parameters are checked already, and checking them again would try it out again."""
+        """Return a new object for one run. It skips `__init__`, which would repeat the trials."""
         made = self.python_class.__new__(self.python_class)
         vars(made).update({name: getattr(self, name) for name in self.own_params()})
         return made
@@ -201,36 +205,42 @@ class HostedTestbed(Testbed):
         return limits, math.nan if one.noise_sd is None else float(noise_sd)
 
     def checked_means(self, method: str, returned: Any, arms: int | None) -> Floats:
-        """What `start` or `move` returned. `arms` is how many there must be, if that is known."""
+        """Return the means that `start` or `move` returned, or raise `InputError`.
+
+        `arms` is how many there must be, if that is known.
+        """
         means = _floats(returned)
         if means.ndim != 1 or not 0 < len(means) <= MOST_ARMS or np.isnan(means).any():
-            raise self._slip(method, returned, "not a list with each arm's true mean")
+            raise self._bad_result(method, returned, "not a list with each arm's true mean")
         if arms not in (None, len(means)):
-            raise self._slip(method, returned, f"{len(means)} means where there are {arms} arms")
+            raise self._bad_result(
+                method, returned, f"{len(means)} means where there are {arms} arms"
+            )
         return means
 
     def checked_reward(self, returned: Any, bounds: Interval | None) -> float:
+        """Return the reward that `pay` returned, or raise `InputError`."""
         low, high = bounds or (-1e100, 1e100)
         if not isinstance(returned, float | int | np.floating | np.integer | np.bool_):
-            raise self._slip("pay", returned, "not a number")
+            raise self._bad_result("pay", returned, "not a number")
         if not low <= returned <= high:
             reason = f"outside its bounds, {low:g} to {high:g}" if bounds else "not a usable number"
-            raise self._slip("pay", returned, reason)
+            raise self._bad_result("pay", returned, reason)
         return float(returned)
 
-    def _slip(self, method: str, returned: Any, reason: str) -> InputError:
+    def _bad_result(self, method: str, returned: Any, reason: str) -> InputError:
         code = getattr(self.python_class, method).__code__
         place = f"{code.co_filename}, line {code.co_firstlineno}"
         return InputError(f"{place}: {method} returned {quoted(returned)}, {reason}")
 
     def blame(self, error: BaseException) -> str:
-        """The error, with its place in the user's code."""
+        """Describe an error, with its file and line in the user's code."""
         files = [getattr(self.python_class, name).__code__.co_filename for name in _METHODS]
         return blame(error, next((file for file in files if file != __file__), files[0]))
 
 
 def _floats(given: Any) -> Floats:
-    """NaN for whatever is no number that a testbed can use."""
+    """Return the values as an array, with NaN for whatever a testbed cannot use as a number."""
     try:
         values = np.array(given, float)
     except (TypeError, ValueError, OverflowError):

@@ -1,7 +1,8 @@
-"""Replaying a log to learning agents (Li, Chu, Langford and Wang, 2011).
+"""Replays a log to learning agents, for off-policy evaluation (Li, Chu, Langford and Wang, 2011).
 
-A row is offered with chance p_min/p, which makes the offered rows a uniformly random log. It is a
-step if the agent chooses its arm. Each run meets the rows in an order of its own.
+A row whose arm had the chance p is shown with the chance p_min/p. That makes the rows that are
+shown a uniformly random log. A row counts as a step if the agent chooses its arm. Each run meets
+the rows in an order of its own.
 """
 
 import functools
@@ -24,7 +25,7 @@ from workbench.testbeds import row_context
 from workbench.testbeds.rules import TestbedRules
 
 MOST_ROWS = 10**9
-SHAPES: Shapes = {**row_context.SHAPES, "row": (1,)}  # the one on offer
+SHAPES: Shapes = {**row_context.SHAPES, "row": (1,)}  # the row that is being shown
 
 
 def _shifted(value: Lanes, luck: Bits, count: Lanes) -> Lanes:
@@ -33,10 +34,11 @@ def _shifted(value: Lanes, luck: Bits, count: Lanes) -> Lanes:
 
 
 def _row_at(s: State, position: Lanes) -> tuple[Lanes, Mask]:
-    """The row at a place in the run's order, and whether it is offered.
+    """Return the row at a position in the run's order, and whether it is shown.
 
     The rows lie in a rectangle, whose lines and columns are shifted in turn by hashes of the run's
-    key. That is a Feistel network: a shuffle that needs no memory. Past its end begins another.
+    key. That is a Feistel network: a shuffle that needs no memory. After the last row, a new
+    shuffle begins.
     """
     height, width = lanes(s.height), lanes(s.width)
     lap = floor((position + 0.5) / (height * width))
@@ -84,11 +86,14 @@ RULES = TestbedRules(_know_no_means, _pay, next_row=_next_row)
 
 @dataclass(frozen=True, eq=False)
 class ReplayedLog:
+    """A log, with what a replay needs to know of it."""
+
     log: Log
     propensity: str | None  # the testbed's key
 
     @functools.cached_property
     def rows(self) -> int:
+        """How many pulls the log stands for."""
         return round(len(self.log.reward) if self.log.weight is None else self.log.weight.sum())
 
     @functools.cached_property
@@ -108,14 +113,16 @@ class ReplayedLog:
 
     @functools.cached_property
     def supply(self) -> float:
-        """How many steps any agent can expect from one pass."""
+        """How many steps an agent can expect from one pass through the log."""
         return self.rows * float(self._chance.min())
 
     @property
     def most_steps(self) -> int:
+        """How many steps one pass is almost sure to supply."""
         return max(math.floor(self.supply - 5 * math.sqrt(self.supply) + 1e-6), 0)
 
     def check(self, steps: int) -> None:
+        """Refuse a replay of so many `steps`, with the reason, if the log cannot supply it."""
         log = self.log
         if log.weight is not None and (np.abs(log.weight - log.weight.round()) > 1e-6).any():
             raise refuse("mode", "replay needs whole numbers of pulls", mode="resample")
@@ -146,6 +153,7 @@ class ReplayedLog:
         return refuse("mode", f"{reason}; resample, or analyse the log", mode="resample")
 
     def constants(self) -> Constants:
+        """Return what the rules of a replay read from `s`."""
         log = self.log
 
         def each_pull(values: Floats) -> Floats:
@@ -167,11 +175,12 @@ class ReplayedLog:
 
     @functools.cached_property
     def variance(self) -> float:
-        """Of an arm's rewards, on average over the arms."""
+        """The variance of an arm's rewards, averaged over the arms."""
         return float(self.log.rewards.tally().variance.mean())
 
     @functools.cached_property
     def doubt(self) -> str:
+        """Why a replay of this log may mislead, or ""."""
         if self.propensity == SHARES and (reason := assignment.why_not_fixed(self.log)):
             return f"The split was not fixed, so this replay misleads: {reason}."
         return assignment.misfit(self.log)

@@ -1,4 +1,4 @@
-"""Drawing a file's rewards at random: each arm's, or each arm's in each segment."""
+"""Draws a file's rewards at random, with replacement, for each arm or for each arm and segment."""
 
 import functools
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from workbench.testbeds.segments import segment_constants
 
 
 def reward_constants(observed: Observed) -> Constants:
-    """What `draw_reward` reads."""
+    """Return the constants that `draw_reward` reads."""
     counts = np.array([len(rewards) for rewards in observed.rewards], np.float64)
     shares = [(np.cumsum(one) - one) / one.sum() for one in observed.weights or ()]
     return {
@@ -32,7 +32,7 @@ def reward_constants(observed: Observed) -> Constants:
 
 
 def draw_reward(s: State, group: Lanes, luck: Bits) -> Lanes:
-    """One of the rewards of an arm of the `Observed`."""
+    """Draw one of the rewards of a `group`, which is an arm of the `Observed`."""
     place: Lanes = s.first[group]
     count: Lanes = s.count[group]
     if not s.weighted:
@@ -46,10 +46,12 @@ def draw_reward(s: State, group: Lanes, luck: Bits) -> Lanes:
 
 
 def pay_in_segment(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
+    """Draw one of the rewards that the arm has in the step's segment."""
     return draw_reward(s, s.segment * s.arms + arm, luck)
 
 
 def segment_shares(log: Log) -> Floats:
+    """Return the share of a log's pulls that each segment has."""
     assert log.context
     pulls = np.bincount(log.context.few_segments().codes, log.weight)
     return np.asarray(pulls / pulls.sum())
@@ -57,7 +59,7 @@ def segment_shares(log: Log) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class SegmentedLog:
-    """A log whose rows fall into segments, each with every arm."""
+    """A log whose rows fall into segments, each of which has rows of every arm."""
 
     log: Log
     segments: Labels
@@ -65,6 +67,7 @@ class SegmentedLog:
 
     @classmethod
     def of(cls, log: Log) -> "SegmentedLog":
+        """Group a log's rows by segment and arm. Refuse it if a segment lacks an arm."""
         assert log.context
         segments = log.context.few_segments()
         arms = log.arms.names
@@ -86,7 +89,7 @@ class SegmentedLog:
 
     @functools.cached_property
     def means(self) -> Floats:
-        """[segment, arm]."""
+        """The mean rewards, as [segment, arm]."""
         return np.reshape(self.groups.means, (len(self.shares), -1))
 
     @functools.cached_property

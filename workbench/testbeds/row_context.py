@@ -1,4 +1,4 @@
-"""Giving agents the context of a file's row."""
+"""Gives agents the context of a file's row. A *pattern* is one distinct context of the file."""
 
 import numpy as np
 
@@ -13,6 +13,7 @@ SHAPES: Shapes = {"shown": (1,)}  # the pattern that `s.context` holds
 
 
 def features_of(context: Context) -> tuple[Feature, ...]:
+    """Describe each feature. A column of text has one for each of its values."""
     features: list[Feature] = []
     for name, column in context.columns.items():
         if isinstance(column, Labels):
@@ -32,16 +33,17 @@ def features_of(context: Context) -> tuple[Feature, ...]:
 
 
 def segment_contexts(context: Context) -> Floats:
+    """Return the context of each pattern, as [pattern, feature]."""
     return context.features(context.patterns[1])
 
 
 def is_one_hot(context: Context) -> bool:
-    """Whether it is one column of text, whose features are its segments."""
+    """Tell whether the context is one column of text, whose features are then its segments."""
     return len(context.columns) == 1 and not context.scales
 
 
 def context_constants(context: Context | None) -> Constants:
-    """What `show_pattern` reads. Text takes one number a column, however many features it has."""
+    """Return the constants that `show_pattern` reads. A text column takes one number a pattern."""
     if context is None:
         return {"has_segments": False, "first_feature": [], "is_text": [], "patterns": []}
     return {

@@ -15,10 +15,12 @@ Pay = Callable[[State, Lanes, Lanes, int, Bits], Lanes]
 
 
 def stay(s: State, t: int, luck: Bits) -> bool:
+    """Leave the means as they are. This is the `move` of a testbed that does not move."""
     return False
 
 
 def gap_to_best(s: State, mean: Lanes, reward: Lanes, t: int) -> Lanes:
+    """Return the usual regret of a pull: the best mean minus the pulled arm's."""
     return s.best - mean
 
 
@@ -47,10 +49,11 @@ def go_to(s: State, segment: Real, carry: Real) -> None:
 
 
 def no_noise(s: State, steps: Row) -> None:
-    pass
+    """Stand in for `noise` on a testbed that uses `pay`."""
 
 
 def paid_by_noise(is_coin: bool, mean: Lanes, noise: Lanes) -> Lanes:
+    """Return the reward that a mean and its noise give: see `TestbedRules.is_coin`."""
     return lanes(noise < mean) if is_coin else mean + noise
 
 
@@ -98,12 +101,15 @@ class TestbedRules(NamedTuple):
 
 
 def place_listed(s: State, luck: Bits) -> None:
+    """Start a run with the means that are listed in `s.start`."""
     for a in range(s.arms):
         s.means[a] = s.start[a]
 
 
 @functools.cache
 def place_drawn(sample: Callable[[Numbers, Bits], Lanes]) -> Place:
+    """Return a `start` that draws each mean with `sample`, from the parameters in `s.start`."""
+
     def place(s: State, luck: Bits) -> None:
         for a in range(s.arms):
             s.means[a] = sample(s.start, fork(luck, a))
@@ -113,12 +119,14 @@ def place_drawn(sample: Callable[[Numbers, Bits], Lanes]) -> Place:
 
 @functools.cache
 def drifting(rule: Callable[[Place], Move], place: Place) -> Move:
-    """Cached, since the function itself is the key to the compiled code."""
+    """Return a drift's `move`. It is cached, since the function itself finds the compiled code."""
     return rule(place)
 
 
 @functools.cache
 def always_moving(rule: Callable[[State, int, Bits], None]) -> Move:
+    """Return a `move` that calls a user's rule, and always reports that the means changed."""
+
     def move(s: State, t: int, luck: Bits) -> bool:
         rule(s, t, luck)
         return True

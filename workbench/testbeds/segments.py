@@ -19,7 +19,7 @@ from workbench.testbeds.rules import TestbedRules
 
 
 def segment_constants(shares: Sequence[float] | Floats, means: Floats) -> Constants:
-    """What `draw_segment` reads. `shares` may have any sum; `means` is [segment, arm]."""
+    """Return what `draw_segment` reads. `shares` may have any sum; `means` is [segment, arm]."""
     ends = np.cumsum(shares)
     # Where each segment starts on [0, 1), filled up to a power of two for a binary search.
     starts = np.ones(1 << (len(ends) - 1).bit_length())
@@ -28,14 +28,14 @@ def segment_constants(shares: Sequence[float] | Floats, means: Floats) -> Consta
 
 
 def enter_segment(s: State, segment: Lanes) -> None:
-    """Make the context this segment's one-hot vector."""
+    """Set `s.segment`, and make the context that segment's one-hot vector."""
     s.context[s.segment] = 0.0
     s.context[segment] = 1.0
     s.segment = segment
 
 
 def draw_segment(s: State, t: int, luck: Bits) -> bool:
-    """A `move` that draws a segment by its share, and sets its means."""
+    """Draw a segment by its share, and set its means. This is a testbed's `move`."""
     point = uniform(fork(luck, 0))
     segment = lanes(0.0)
     stride = len(s.segment_starts) // 2

@@ -8,7 +8,7 @@ from workbench.kernels.maths import exp
 
 
 def weigh(into: Row, weights: Field, x: Row) -> None:
-    """`into[a]` = `weights[a]`·(1, x)."""
+    """Set `into[a]` to `weights[a]`·(1, x) for each arm."""
     last = len(into) - 1
     for a in range(0, len(into), 2):  # two arms at a time share the loads of x
         b = min(a + 1, last)
@@ -23,10 +23,10 @@ def weigh(into: Row, weights: Field, x: Row) -> None:
 
 
 def sigmoid(x: Lanes) -> Lanes:
-    """σ(x) = 1 / (1 + exp(−x))."""
+    """Return the logistic function σ(x) = 1 / (1 + exp(−x))."""
     return 1.0 / (1.0 + exp(-x))
 
 
 def sigmoids(x: Floats) -> Floats:
-    """`sigmoid` for arrays."""
+    """Return the logistic function of each value of an array."""
     return np.asarray(np.exp(-np.logaddexp(0.0, -x)))

@@ -1,4 +1,4 @@
-"""The wheel of Riquelme, Tucker and Snoek (2018), which pays only those who explore."""
+"""The wheel bandit of Riquelme, Tucker and Snoek (2018), which rewards only agents that explore."""
 
 import math
 from collections.abc import Mapping
@@ -20,7 +20,10 @@ _PRIZE = 50.0
 
 
 def _mean(arm: int, x: Lanes, y: Lanes, delta: float) -> Lanes:
-    """Arms 1 to 4, from 0, have the quadrants, anticlockwise from the upper right."""
+    """Return an arm's mean at (x, y).
+
+    Arms 1 to 4 own the quadrants, anticlockwise from x, y > 0.
+    """
     if arm == 0:
         return lanes(_SAFE)
     owner = where(y >= 0.0, where(x >= 0.0, 1.0, 2.0), where(x < 0.0, 3.0, 4.0))
