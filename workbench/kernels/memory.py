@@ -94,12 +94,12 @@ def vectors_of(s: State, count: int) -> Row:
 
 def has_offers(s: State) -> bool:
     """Tell whether the testbed offers only some arms at a step. The compiler knows the answer."""
-    return cast(ArrayState, s)._layout.has_offers
+    return bool(cast(ArrayState, s)._layout.has_offers)
 
 
 def has_states(s: State) -> bool:
     """Tell whether a pull decides the next segment. The compiler knows the answer."""
-    return cast(ArrayState, s)._layout.has_states
+    return bool(cast(ArrayState, s)._layout.has_states)
 
 
 def extras(s: State) -> State:

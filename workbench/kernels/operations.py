@@ -30,6 +30,7 @@ def most(a: Lanes, b: Lanes) -> Lanes:
 
 
 def square(x: Lanes) -> Lanes:
+    """Return `x` times itself."""
     return x * x
 
 

@@ -18,23 +18,24 @@ class Vector(np.ndarray):
 
 
 def vector(values, dtype=None):
+    """Return the values as a `Vector`."""
     return np.asarray(values, dtype).view(Vector)
 
 
 class Row:
-    pass
+    """A field with a value for each arm."""
 
 
 class Numbers:
-    pass
+    """A list of constants that all runs share."""
 
 
 class Field:
-    pass
+    """Any name that a rule's class declares."""
 
 
 class State:
-    pass
+    """The object `s` that a rule reads and writes."""
 
 
 Lanes = Mask = Bits = Vector

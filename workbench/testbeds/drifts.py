@@ -16,6 +16,8 @@ from workbench.testbeds.rules import Move, Place
 
 
 class Drift(Spec):
+    """A way in which the true means change over time, which makes the bandit non-stationary."""
+
     rule_text: ClassVar[str] = ""
     arm_fields: ClassVar[tuple[str, ...]] = ()
 
