@@ -9,6 +9,7 @@ from tests.core.helpers import ber, build
 from tests.docs.pages import DOCS, blocks
 from workbench.agents import AGENTS
 from workbench.compiled import Agent, lanes
+from workbench.engine.by_hand import ByHand
 from workbench.engine.tracer import REDRAWS, Tracer
 from workbench.features.stage.rows import style_of
 from workbench.results.watch import Watch
@@ -114,6 +115,13 @@ def test_the_stage_draws_bars_and_curves_for_the_manuals_agents(examples):
     for row in StagedRun(experiment, experiment.cells, 0).state_at(20).rows:
         assert row.before.scores.sum() == pytest.approx(1)
         assert row.after.posterior[1].max(axis=1).min() > 0
+
+
+def test_a_python_agent_shows_its_posterior_when_it_is_taught_by_hand(examples):
+    experiment = build(COINS, examples[0]())
+    (cell,) = experiment.cells
+    learned = ByHand(experiment, cell).pull(0, 1.0).learned
+    assert cell.agent.estimates(learned) == pytest.approx([2 / 3, 1 / 2, 1 / 2])
 
 
 def test_a_python_agent_with_chances_can_settle(examples):

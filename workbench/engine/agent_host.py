@@ -56,7 +56,7 @@ class AgentHost(Host):
         This waits for the kernel, which puts the copy of the step's segment into those fields.
         """
         traits = self._agent.traits
-        is_read = self.job.tape or self._may_stop
+        is_read = self._may_stop or len(self.strip.runs) == 1  # a run that is looked at plays alone
         if operation == START or not (is_read and (traits.keeps_chances or traits.keeps_posterior)):
             return
         runs = np.compress(self._running(), self.tile_runs).tolist()

@@ -54,7 +54,8 @@ class Watch:
         """
         record, history = tracer.look(step)
         with np.errstate(all="ignore"):
-            chances = cell.agent.chances(record.choosing)
+            # The agents' formulas assume that every arm is on offer.
+            chances = None if cell.problem.has_offers else cell.agent.chances(record.choosing)
             name = "exact"
         if record.choosing.stopped_at:
             chances = only(record.arm, cell.problem.arms)
