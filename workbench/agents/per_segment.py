@@ -1,8 +1,8 @@
-"""One copy of an agent for each segment.
+"""Keeps one copy of an agent for each segment of the testbed.
 
 The agent's own fields always hold the copy of the step's segment, so its rules and every view of
-its state work as they are. The other copies wait in `segment_copies`. A copy is put back only
-when another is fetched, so that a choice which a log passes over leaves no mark.
+its state work unchanged. The other copies wait in the shaped field `segment_copies`. A copy is put
+back only when another is fetched, so that a replayed log can still undo a choice.
 """
 
 import functools
@@ -41,9 +41,9 @@ RUN_FIELDS = ("plain_segment",)  # whose copy the run fields and arm fields hold
 
 
 def copies_shapes(own_vectors: int, segments: int) -> Shapes:
-    """To follow the agent's own shaped fields. `own_vectors` is the size of one copy."""
+    """Return the shaped fields that follow the agent's own. `own_vectors` is one copy's size."""
     return {
-        "shaped_segment": (1,),  # apart, since a log undoes changes to plain fields only
+        "shaped_segment": (1,),  # kept apart, since a log undoes changes to plain fields only
         "segment_arms": (1,),
         "segment_turns": (own_vectors,),
         "segment_copies": (segments * own_vectors,),
@@ -51,11 +51,12 @@ def copies_shapes(own_vectors: int, segments: int) -> Shapes:
 
 
 def copies_values(layout: Layout, arms: int) -> dict[str, Any]:
+    """Return the constants that tell the wrapped rules how one copy is laid out."""
     return {"plain_vectors": layout.plain_vectors(arms), "counts_at": layout.start_of("n", arms)}
 
 
 def every_copy(m: Moment, layout: Layout) -> Moment:
-    """From a single step's moment: one with the segment as a first axis, like a history's steps.
+    """Return a single step's moment with every copy's fields, along a first axis of segments.
 
     Each copy's `score` is that of its latest choice.
     """
@@ -71,14 +72,14 @@ def _own(s: State) -> Row:
     return vectors_of(s, len(s.segment_turns))
 
 
-def _exchange(s: State, held: Lanes, wanted: Lanes, start: int, end: int) -> None:
-    """Put these vectors of one copy back, and fetch another's."""
+def _exchange(s: State, held: Lanes, needed: Lanes, start: int, end: int) -> None:
+    """Put back the `held` copy's vectors from `start` to `end`, and fetch the `needed` copy's."""
     own = doubles_of(_own(s))
     copies = doubles_of(s.segment_copies)
     size = len(s.segment_turns)
     for run in range(_runs(s)):
         old = int(lane_of(held, run)) * size * WIDTH
-        new = int(lane_of(wanted, run)) * size * WIDTH
+        new = int(lane_of(needed, run)) * size * WIDTH
         if old != new:
             for vector in range(start, end):
                 at = vector * WIDTH + run
@@ -91,6 +92,7 @@ def _runs(s: State) -> int:
 
 
 def fetch(s: State, segment: Lanes) -> None:
+    """Make the agent's own fields hold the copy of this segment."""
     plain = int(s.plain_vectors)
     _exchange(s, s.plain_segment, segment, 0, plain)
     _exchange(s, s.shaped_segment[0], segment, plain, len(s.segment_turns))
@@ -129,8 +131,11 @@ def _of(run: int, value: Lanes) -> Lanes:
 
 
 def _in_turns(rules: Rules) -> Rules:
-    """For rules that may count on the lanes being in step: all lanes are one run at a time."""
-    start, choose, learn = rules
+    """Wrap rules so that they handle one run at a time, copied into all lanes.
+
+    This is for rules that may rely on all lanes having had the same number of rewards.
+    """
+    choose, learn = rules.choose, rules.learn
 
     def choose_in_turns(s: State, t: int, luck: Bits) -> Lanes:
         _set_aside(s)
@@ -157,18 +162,21 @@ def _in_turns(rules: Rules) -> Rules:
                 _of(run, got.note),
                 int(lane_of(arrived, run)),
                 as_bits(_of(run, as_float(got.luck))),
+                _of(run, got.next_segment),
+                _of(run, got.carry),
             )
             learn(s, own)
             _end_turn(s, run)
         _take_back(s)
 
-    return Rules(start, choose_in_turns, learn_in_turns)
+    return rules._replace(choose=choose_in_turns, learn=learn_in_turns)
 
 
 def _counted(s: State, got: Feedback) -> Feedback:
-    """Fetch the reward's copy, and count the reward there.
+    """Fetch the copy that a reward belongs to, count it there, and return that copy's feedback.
 
-    The engine has counted it in the copy at hand. `segment_copies` always has the right counts.
+    The engine has counted it in whichever copy was in the agent's fields, so that is undone first.
+    `segment_copies` always has the right counts.
     """
     size = len(s.segment_turns)
     arm = got.arm
@@ -182,13 +190,18 @@ def _counted(s: State, got: Feedback) -> Feedback:
     s.total[arm] = total
     s.segment_copies[n_at] = n
     s.segment_copies[n_at + s.arms] = total
-    return Feedback(arm, got.reward, n, total / n, got.note, got.step, got.luck)
+    return Feedback(
+        arm, got.reward, n, total / n, got.note, got.step, got.luck, got.next_segment, got.carry
+    )
 
 
 @functools.cache
 def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
-    """`is_hosted`: a Python object has chosen already, and left its arm in `s.pick`."""
-    start, choose, learn = rules if side_by_side else _in_turns(rules)
+    """Wrap rules so that they fetch the right copy first.
+
+    `is_hosted` says that a Python object has chosen already, and left its arm in `s.pick`.
+    """
+    start, choose, learn, note_for = rules if side_by_side else _in_turns(rules)
 
     def start_copies(s: State, luck: Bits) -> None:
         start(s, luck)
@@ -212,11 +225,11 @@ def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
         learn(s, _counted(s, got))
         fetch(s, shown)
 
-    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy)
+    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy, note_for)
 
 
 def rules_of(agent: Agent, rules: Rules) -> Rules:
-    """The agent's rules, made to work on the copy of the context's segment."""
+    """Return the agent's rules, wrapped to work on the copy of the step's segment."""
     is_hosted = isinstance(agent, Hosted)
     is_known = agent.kind in RUN_SIDE_BY_SIDE and is_built_in(type(agent))
     return _with_copies(rules, is_hosted or is_known, is_hosted)

@@ -18,7 +18,7 @@ from workbench.engine.addresses import (
     current_player,
     slot_at,
 )
-from workbench.engine.contract import CHOOSE, LEDGER, PULL, START, TESTBED, Job
+from workbench.engine.contract import CHOOSE, LEARN, LEDGER, PULL, START, TESTBED, Job
 from workbench.engine.hosts import Host
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
@@ -26,6 +26,8 @@ from workbench.kernels.lanes import WIDTH
 
 
 class AgentHost(Host):
+    """Takes the place of an agent's kernel, and calls the user's objects."""
+
     def __init__(self, lineup: Lineup, index: int, kernel: int, job: Job, strip: Strip) -> None:
         part = lineup.agents[index]
         super().__init__(part, kernel, job, strip, strip.allocate(lineup))
@@ -33,7 +35,7 @@ class AgentHost(Host):
         self._agent = part.agent
         self._problem = part.problem
         self._may_stop = part.stop is not None
-        self._is_offered = lineup.testbed.offers
+        self._is_on_log = lineup.testbed.is_log and not lineup.forced
         self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
         self._copies = part.problem.segments if part.agent.has_copies() else 1
         self._given_context = {
@@ -47,7 +49,7 @@ class AgentHost(Host):
             self._start()
         elif operation == CHOOSE:
             self._choose()
-        else:
+        elif operation == LEARN:
             self._learn()
 
     def follow_up(self, operation: int) -> None:
@@ -56,7 +58,7 @@ class AgentHost(Host):
         This waits for the kernel, which puts the copy of the step's segment into those fields.
         """
         traits = self._agent.traits
-        is_read = self.job.tape or self._may_stop
+        is_read = self._may_stop or len(self.strip.runs) == 1  # a run that is looked at plays alone
         if operation == START or not (is_read and (traits.keeps_chances or traits.keeps_posterior)):
             return
         runs = np.compress(self._running(), self.tile_runs).tolist()
@@ -83,7 +85,7 @@ class AgentHost(Host):
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
-        """That method of each served run's object, with the context if it takes one."""
+        """Yield that method of each `served` run's object, with the context if it takes one."""
         runs = np.compress(served, self.tile_runs).tolist()
         copies = [0] * len(runs)
         if self._copies > 1:
@@ -97,7 +99,7 @@ class AgentHost(Host):
             yield method if contexts is None else functools.partial(method, context=contexts[at])
 
     def _running(self) -> np.ndarray:
-        """For each of the tile's runs, whether no stopping rule has ended it."""
+        """Return, for each of the tile's runs, whether no stopping rule has ended it."""
         if not self._may_stop:
             return np.ones(len(self.tile_runs), bool)
         ledger = self.read(current_player(self.job).ledger_at, LEDGER_VECTORS)
@@ -105,7 +107,7 @@ class AgentHost(Host):
 
     def _choose(self) -> None:
         asked = self._running()
-        if self._is_offered:
+        if self._is_on_log:
             asked &= TESTBED.field("waiting", self.read(0, len(TESTBED.run_fields)), 0) > 0
         runs = np.compress(asked, self.tile_runs)
         t = self.job.step

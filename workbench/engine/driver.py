@@ -1,9 +1,9 @@
 """The one loop that every simulation runs. For each tile of runs, and each step:
 
-    the testbed moves, and draws the noise that all agents share
+    the testbed moves, says which arms are on offer, and draws the noise that all agents share
     for each agent:
-        it chooses
-        the testbed pays
+        it chooses, or is forced to take a given arm
+        the testbed pays and, if it has states, sets the next one
         the pull is scored
         it learns from the rewards that arrive
         its stopping rule looks
@@ -14,8 +14,6 @@ its own, and code in plain Python is just another address.
 
 from workbench.engine import addresses
 from workbench.engine.addresses import (
-    PULL_VECTORS,
-    TRUTH_AT,
     append_to_tape,
     current_player,
     slot_at,
@@ -36,11 +34,12 @@ from workbench.engine.contract import (
     TESTBED,
     Job,
     JobQueue,
-    Mark,
     Player,
     QueuedJob,
+    TapePiece,
+    TracedStep,
 )
-from workbench.engine.ending import conclude
+from workbench.engine.ending import write_final_scores
 from workbench.engine.scoring import score_pull
 from workbench.kernels.lanes import WIDTH, lanes
 from workbench.kernels.memory import address_of, call, count_up, struct_at
@@ -48,7 +47,7 @@ from workbench.kernels.streams import run_key
 
 
 def arrived_by(t: int, batch: int, delay: int) -> int:
-    """How many rewards have reached the agent after step t."""
+    """Return how many rewards have reached the agent by the end of step `t`."""
     return max((t if batch == 1 else t - t % batch) - delay, 0)
 
 
@@ -58,7 +57,7 @@ def _take_steps(job: Job) -> None:
         job.step = t
         job.arrived = job.due
         job.due = arrived_by(t, job.batch, job.delay)
-        is_marked = job.marks != 0 and struct_at(Mark, job.marks, 0).step == t
+        is_marked = job.marks != 0 and struct_at(TracedStep, job.marks, 0).step == t
         if job.testbed_moves:
             call(job.testbed_kernel, address, MOVE)
         if job.pays_by_noise and t % NOISE_STEPS == 1:
@@ -66,28 +65,29 @@ def _take_steps(job: Job) -> None:
         for index in range(job.agent_count):
             job.agent_index = index
             player = current_player(job)
-            call(job.offering_kernel or player.kernel, address, CHOOSE)
+            call(job.choosing_kernel or player.kernel, address, CHOOSE)
             if job.fault:
                 return
             if not job.pays_by_noise:
-                call(job.testbed_kernel, address, PAY)
+                call(job.paying_kernel or job.testbed_kernel, address, PAY)
             score_pull(job, player)
             if player.late_context_vectors:
                 _keep_context(job, player)
             if is_marked:
-                _tape_choice(job, player)
+                _write_tape(job, player, 0, job.pieces_before_learning)
             if job.due > job.arrived:
                 call(player.kernel, address, LEARN)
             if player.stop_kernel:
                 call(player.stop_kernel, address, LOOK)
             if is_marked:
-                _tape_lesson(job, player)
+                _write_tape(job, player, job.pieces_before_learning, job.piece_count)
+                job.marks = address_of(struct_at(TracedStep, job.marks, 1))
             if job.fault:
                 return
 
 
 def _keep_context(job: Job, player: Player) -> None:
-    """A late reward arrives with the context of its pull."""
+    """Copy the observation into the pull's slot, so that a late reward arrives with it."""
     tile = tile_of(job, 0)
     count = player.late_context_vectors
     kept_at = addresses.context_of_pull(job, player, slot_at(job, player, job.step))
@@ -98,19 +98,16 @@ def _keep_context(job: Job, player: Player) -> None:
             kept[index] = context[index]
 
 
-def _tape_choice(job: Job, player: Player) -> None:
-    append_to_tape(job, slot_at(job, player, job.step), PULL_VECTORS)
-    append_to_tape(job, TRUTH_AT, job.arms)
-    append_to_tape(job, job.context_at, 1 + job.features)
-    append_to_tape(job, player.ledger_at, addresses.traced_vectors(player))
-
-
-def _tape_lesson(job: Job, player: Player) -> None:
-    append_to_tape(job, player.ledger_at, addresses.traced_vectors(player))
-    job.marks = address_of(struct_at(Mark, job.marks, 1))
+def _write_tape(job: Job, player: Player, first: int, end: int) -> None:
+    """Copy the pieces from `first` up to `end` to the tape. `tape.py` says what they are."""
+    past_first_slot = slot_at(job, player, job.step) - player.queue_at
+    for index in range(first, end):
+        piece = struct_at(TapePiece, job.tape_pieces, index)
+        append_to_tape(job, piece.at + piece.is_pull * past_first_slot, piece.vectors)
 
 
 def _start(job: Job) -> None:
+    """Clear the tile's memory, give each run its key, and start the testbed and the agents."""
     tile = tile_of(job, 0)
     job.step = 0
     for block in range(tile.blocks):
@@ -136,7 +133,7 @@ def _start(job: Job) -> None:
 
 
 def run_job(job: Job) -> None:
-    """After a fault, the job says in which tile, step and agent it was."""
+    """Run a job to its end or its first fault. The job then says which tile, step and agent."""
     # A tile takes all its steps at once, while its state is in the processor's cache.
     end_tile = job.end_tile or (job.strip_blocks - 1) // job.most_tile_blocks + 1
     for tile in range(job.first_tile, end_tile):
@@ -149,11 +146,11 @@ def run_job(job: Job) -> None:
         if job.fault:
             return
         if job.scores:
-            conclude(job)
+            write_final_scores(job)
 
 
 def drive(address: int, operation: int) -> int:
-    """The kernel that each thread runs: it takes jobs from a `JobQueue` until none is left."""
+    """Take jobs from a `JobQueue` until none is left. Each thread runs this kernel."""
     queue = struct_at(JobQueue, address, 0)
     taken = count_up(address)
     while taken < queue.count:

@@ -1,4 +1,8 @@
-"""Running an experiment: all agents in step, to be watched, or cell after cell, as a study."""
+"""Runs an experiment, in one of two ways.
+
+A `Simulation` keeps all agents at the same step, so that they can be watched. `study` finishes one
+cell after another, which needs less memory.
+"""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -10,7 +14,7 @@ from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Outcome
 from workbench.engine.lineup import Lineup
 from workbench.engine.pacer import Pacer
-from workbench.engine.parts import AgentPart, TestbedPart
+from workbench.engine.parts import AgentPart, TestbedPart, reads_horizon
 from workbench.engine.pools import Pool, Threads
 from workbench.engine.straight import goes_straight, straight_bytes
 from workbench.experiment import Cell, Experiment
@@ -23,17 +27,17 @@ Team = tuple[Lineup, Sequence[Cell]]
 
 
 def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
-    """Agents share a testbed that moves, so that it moves once for all of them."""
+    """Group cells into lineups. Agents share a testbed that moves, so that it moves only once."""
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
-        testbed = TestbedPart.of(group[0].testbed)
+        testbed = TestbedPart.of(group[0])
         sharing: dict[int, list[Cell]] = {}  # by the size of a tile, which orders the sums
         alone = []
         for cell in group:
             # A user's agent may fail or crawl, and must take that with it when it is removed.
-            # A user's testbed may change when it pays, which other agents must not feel.
-            is_own = cell.agent.is_users_own() or cell.testbed.is_users_own()
-            if testbed.moves and not testbed.offers and not is_own:
+            # A pull may change a user's testbed or one with states, which others must not feel.
+            is_changed = testbed.is_users_own or testbed.rules.has_states or testbed.is_log
+            if testbed.moves and not is_changed and not cell.agent.is_users_own():
                 lineup = Lineup.of(experiment, testbed, [AgentPart.of(cell)])
                 sharing.setdefault(lineup.tile_blocks, []).append(cell)
             else:
@@ -54,7 +58,10 @@ def lineups_of(experiment: Experiment) -> list[Lineup]:
 
 
 class Simulation:
-    """All cells in step. Given the previous simulation, it keeps whatever an edit left valid."""
+    """An experiment whose cells all advance together.
+
+    If it is given the `previous` simulation, it keeps the results that an edit has left valid.
+    """
 
     def __init__(self, experiment: Experiment, previous: "Simulation | None" = None) -> None:
         self.experiment = experiment
@@ -84,26 +91,28 @@ class Simulation:
 
     @property
     def step(self) -> int:
-        """That every agent has reached."""
+        """The step that every agent has reached."""
         return min(cohort.step for cohort in self._cohorts)
 
     @property
     def furthest(self) -> int:
+        """The step that the most advanced agent has reached."""
         return max(cohort.step for cohort in self._cohorts)
 
     def advance(self, goal: int, seconds: float = Threads.chunk_seconds) -> None:
-        """Move towards a step, for about so many seconds."""
+        """Move towards the step `goal`, for about so many `seconds`."""
         goal = min(max(goal, self.furthest), self.experiment.steps)
         if self.step < goal:
             self._pacer.watched_chunk(self._cohorts, goal, seconds)
 
     def outcomes(self) -> list[Outcome]:
+        """Return each cell's results so far, in the experiment's order."""
         places = ((self._places[cell], cell) for cell in self.experiment.cells)
         return [cohort.outcome(index, cell) for (cohort, index), cell in places]
 
 
 def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
-    """Just enough cohorts at a time to keep every worker busy, so that cells finish early."""
+    """Group teams into waves that just keep every worker busy, so that cells finish early."""
     wave: list[Team] = []
     for team in teams:
         wave.append(team)
@@ -116,16 +125,18 @@ def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
 
 
 def _chains(experiment: Experiment, cells: Sequence[Cell]) -> dict[Cell, list[Cell]]:
-    """Cells that differ only in a horizon which the agent does not use are stages of one run.
+    """Group the cells that differ only in a horizon which no rule reads. One run serves each group.
 
-    Each chain is found under its longest cell.
+    The key of a group is its longest cell.
     """
     if not experiment.horizons:
         return {cell: [cell] for cell in cells}
     chains: dict[Hashable, list[Cell]] = {}
     for cell in cells:
         others = tuple(item for item in cell.setting.items() if item[0] != STEPS)
-        chains.setdefault((cell.agent_index, others, AgentPart.of(cell).key), []).append(cell)
+        horizon = cell.steps if reads_horizon(cell.testbed) else None
+        key = cell.agent_index, others, horizon, AgentPart.of(cell).key
+        chains.setdefault(key, []).append(cell)
     longest = {max(chain, key=lambda cell: cell.steps): chain for chain in chains.values()}
     return {cell: longest[cell] for cell in cells if cell in longest}
 
@@ -136,7 +147,7 @@ def _finish(
     pool: Pool,
     on_progress: Callable[[int], None] | None,
 ) -> Iterator[Outcome | None]:
-    """Take the teams from each horizon to the next."""
+    """Take a wave's teams from each horizon to the next, and yield as `study` does."""
     pacer = Pacer(pool)
     runs = wave[0][0].runs
     waiting: list[tuple[Cohort, int, Cell]] = []
@@ -169,10 +180,10 @@ def _finish_straight(
     lineup, members = team
     last = members[0].steps
     cohort = Cohort(lineup, last)
-    passage = pool.go_straight(lineup, last)
+    straight_run = pool.go_straight(lineup, last)
     while cohort.step < last:
         try:
-            made = next(passage)
+            made = next(straight_run)
         except StopIteration as end:
             cohort.absorb(end.value, last)
         else:
@@ -188,9 +199,10 @@ def study(
     pool: Pool,
     on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Outcome | None]:
-    """Yield each cell's outcome as it finishes, and None after each chunk: a chance to stop.
+    """Simulate cells, and yield each one's outcome as it finishes.
 
-    `on_progress` is told how many pulls each chunk made.
+    It also yields None after each chunk, which gives the caller a chance to stop. `on_progress` is
+    told how many pulls each chunk made.
     """
     chains = _chains(experiment, cells)
     kept: list[Team] = []

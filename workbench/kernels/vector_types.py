@@ -1,8 +1,8 @@
-"""Teaches numba the lane types, so that a rule is vector code by construction.
+"""Teaches numba the types that have lanes, so that every rule becomes vector code.
 
-Left to itself LLVM vectorises a loop only when it can prove that safe and cheap, and silently
-falls back otherwise. Explicit vectors also give every run the same instructions, so a run
-replayed alone is bit-identical to that run in the ensemble.
+Left to itself, LLVM vectorises a loop only when it can prove that this is safe and cheap. Explicit
+vectors also give every run the same instructions. So a run that is simulated again alone has the
+same bits as it had among the others.
 """
 
 import operator
@@ -10,13 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba import types
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from workbench.kernels import lanes
 from workbench.kernels.lanes import WIDTH
+from workbench.kernels.numba_internals import (
+    SAFE_CONVERSION,
+    declare_function,
+    signature,
+    type_calls,
+)
 
 F64 = ir.DoubleType()
 I64 = ir.IntType(64)
@@ -24,27 +28,30 @@ I32 = ir.IntType(32)
 I1 = ir.IntType(1)
 
 
-class Vector(types.Type):
+class VectorKind(types.Type):
+    """numba's type for a value with lanes, each of the type `scalar`."""
+
     def __init__(self, name: str, scalar: Any) -> None:
         self.scalar = scalar
         super().__init__(name)
 
     def accepts(self, other: Any) -> bool:
+        """Tell whether a value of the type `other`, such as a plain number, can stand for it."""
         if isinstance(self.scalar, types.Float):
             return other == self or isinstance(other, types.Integer | types.Float | types.Boolean)
         kind = types.Integer if self.scalar == types.uint64 else types.Boolean
         return other == self or isinstance(other, kind)
 
     def can_convert_from(self, _: Any, other: Any) -> Any:
-        return Conversion.safe if self.accepts(other) else None
+        return SAFE_CONVERSION if self.accepts(other) else None
 
     def unify(self, _: Any, other: Any) -> Any:
         return self if self.accepts(other) else None
 
 
-REAL, BITS = Vector("Lanes", types.float64), Vector("Bits", types.uint64)
-MASK, SINGLE = Vector("Mask", types.boolean), Vector("Single", types.float32)
-TWINS, TWIN_MASK = Vector("Twins", types.float32), Vector("TwinMask", types.boolean)
+REAL, BITS = VectorKind("Lanes", types.float64), VectorKind("Bits", types.uint64)
+MASK, SINGLE = VectorKind("Mask", types.boolean), VectorKind("Single", types.float32)
+TWINS, TWIN_MASK = VectorKind("Twins", types.float32), VectorKind("TwinMask", types.boolean)
 MACHINE = {
     REAL: ir.VectorType(F64, WIDTH),
     SINGLE: ir.VectorType(ir.FloatType(), WIDTH),
@@ -57,9 +64,9 @@ _FLOATS = REAL, SINGLE, TWINS
 INDICES = ir.VectorType(I32, WIDTH)
 
 
-@register_model(Vector)
+@register_model(VectorKind)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Vector) -> None:
+    def __init__(self, manager: Any, kind: VectorKind) -> None:
         super().__init__(manager, kind, MACHINE[kind])
 
 
@@ -67,40 +74,43 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(I32, len(order))(order))
 
 
-def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: Any) -> Any:
+def _broadcast(context: Any, builder: Any, source: Any, target: VectorKind, value: Any) -> Any:
     scalar = context.cast(builder, value, source, target.scalar)
     single = builder.insert_element(MACHINE[target](ir.Undefined), scalar, I32(0))
     return _shuffle(builder, single, [0] * MACHINE[target].count)
 
 
 for _scalar in (types.Number, types.Boolean, types.IntegerLiteral, types.BooleanLiteral):
-    lower_cast(_scalar, Vector)(_broadcast)
+    lower_cast(_scalar, VectorKind)(_broadcast)
 
 Emit = Callable[..., Any]
 Case = tuple[Any, tuple[Any, ...], Emit]  # result type, argument types, code generator
 
 
 def define(function: Any, *cases: Case, builtin: bool = False) -> None:
-    """Give a function its typings, of which the first that fits is taken, and their code."""
+    """Teach numba a function. Of its `cases`, the first whose argument types fit is taken.
 
-    def fits(wanted: Any, given: Any) -> bool:
-        if isinstance(wanted, Vector):
-            return wanted.accepts(given)
-        return isinstance(given, types.Integer) if wanted == types.int64 else bool(wanted == given)
+    With `builtin`, it is one of Python's own operators, which keeps its meaning on plain numbers.
+    """
 
-    class Template(AbstractTemplate):
-        def generic(self, given: Any, _: Any) -> Any:
-            # Python's own operators keep their meaning on plain numbers.
-            if builtin and all(isinstance(one, types.Number | types.Boolean) for one in given):
-                return None
-            for result, wanted, _emit in cases:
-                if len(wanted) == len(given) and all(map(fits, wanted, given)):
-                    return signature(result, *wanted)
+    def fits(expected: Any, given: Any) -> bool:
+        if isinstance(expected, VectorKind):
+            return expected.accepts(given)
+        return (
+            isinstance(given, types.Integer) if expected == types.int64 else bool(expected == given)
+        )
+
+    def typer(given: tuple[Any, ...]) -> Any:
+        if builtin and all(isinstance(one, types.Number | types.Boolean) for one in given):
             return None
+        for result, expected, _emit in cases:
+            if len(expected) == len(given) and all(map(fits, expected, given)):
+                return signature(result, *expected)
+        return None
 
-    infer_global(function)(Template)
-    for _, wanted, emit in cases:
-        lower_builtin(function, *wanted)(lambda _c, builder, _s, args, e=emit: e(builder, *args))
+    type_calls(function, typer)
+    for _, expected, emit in cases:
+        lower_builtin(function, *expected)(lambda _c, builder, _s, args, e=emit: e(builder, *args))
 
 
 def _instruction(name: str) -> Emit:
@@ -112,7 +122,7 @@ def _intrinsic(name: str) -> Emit:
         vector = args[0].type
         kind = ir.FunctionType(vector, [vector] * len(args))
         symbol = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
-        function = cgutils.get_or_insert_function(builder.module, kind, symbol)
+        function = declare_function(builder.module, kind, symbol)
         return builder.call(function, args)
 
     return emit
@@ -196,6 +206,7 @@ define(abs, *((kind, (kind,), _intrinsic("fabs")) for kind in _FLOATS), builtin=
 define(lanes.sqrt, *((kind, (kind,), _intrinsic("sqrt")) for kind in _FLOATS))
 define(lanes.single, (SINGLE, (REAL,), lambda b, x: b.fptrunc(x, MACHINE[SINGLE])))
 define(lanes.floor, (REAL, (REAL,), _intrinsic("floor")))
+define(lanes.ceil, (REAL, (REAL,), _intrinsic("ceil")))
 define(lanes.fma, *((kind, (kind,) * 3, _intrinsic("fmuladd")) for kind in _FLOATS))
 define(
     lanes.where,

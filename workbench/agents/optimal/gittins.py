@@ -72,7 +72,7 @@ class Gittins(Tabled, Bayesian):
     @functools.cache
     def rules_for(model: Model) -> Rules:
         index = _beta_index if model is BETA else _normal_index
-        start_prior, _, learn_posterior = bayes_rules(model)
+        start_prior, _, learn_posterior, _ = bayes_rules(model)
 
         def start(s: State, luck: Bits) -> None:
             start_prior(s, luck)
