@@ -255,7 +255,7 @@ def test_a_compiled_rule_may_reach_its_helpers_through_a_module(plugin):
         ("return s.missing", r"mine.py, line 9: there is no s.missing"),
         ("return s.n[0] if s.n[0] > 1 else s.n[1]", r"mine.py, line 9: .*use where"),
         ("return math.log(s.n[0])", r"mine.py, line 9: log\(Lanes\) is not available"),
-        ("return missing(t)", "cannot be compiled: NameError: name 'missing' is not defined"),
+        ("return missing(t)", "cannot be compiled: .*line 9: the name missing is not defined"),
     ],
 )
 def test_a_mistake_in_a_compiled_rule_is_told_in_one_line(plugin, rule, message):

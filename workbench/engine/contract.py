@@ -54,6 +54,7 @@ class Job(Structure):
     # The strip.
     memory: int
     keeps: int  # if not, the memory holds one tile, and each tile reuses it
+    is_started: int  # if so, even step 1 goes on from the state in the memory
     first_run: int
     end_run: int
     strip_blocks: int

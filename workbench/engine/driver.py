@@ -139,7 +139,7 @@ def run_job(job: Job) -> None:
     for tile in range(job.first_tile, end_tile):
         addresses.move_to_tile(job, tile * job.most_tile_blocks)
         job.due = arrived_by(job.first_step - 1, job.batch, job.delay)
-        if job.first_step == 1:
+        if job.first_step == 1 and not job.is_started:
             _start(job)
         if not job.fault:
             _take_steps(job)

@@ -100,7 +100,7 @@ class PreparedJob:
         else:
             self.memory = aligned(job.most_tile_blocks, lineup.block_vectors, empty)
         job.memory = self.memory.ctypes.data
-        job.strip_blocks = strip.blocks
+        job.strip_blocks, job.is_started = strip.blocks, strip.is_started
         job.first_run, job.end_run = strip.runs.start, strip.runs.stop
         job.first_step, job.last_step = strip.step + 1, last
         self.hosts: list[Host] = []
@@ -134,7 +134,7 @@ class PreparedJob:
     def finish(self) -> None:
         """Raise the job's fault, or else note that the strip has reached the last step."""
         self.check()
-        self._strip.step = self.job.last_step
+        self._strip.step, self._strip.is_started = self.job.last_step, True
 
     def check(self) -> None:
         """Raise the job's fault, if it has one."""

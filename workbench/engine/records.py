@@ -177,7 +177,7 @@ def trace_next_step(
     lineup: Lineup, strip: Strip, uncompiled: bool = False
 ) -> tuple[Record, Floats]:
     """Take a strip of one run a step further. Return that step in full, and its row of the tape."""
-    if strip.memory is None:  # the run has not started
+    if not strip.is_started:
         tape(lineup, strip, 0, NO_STEPS, uncompiled)
     memory = strip.allocate(lineup)
     marks = np.array([strip.step + 1])

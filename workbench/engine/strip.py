@@ -29,6 +29,7 @@ class Strip:
     memory: Floats | None = None  # [block, vector, lane]; made by the first job, where it runs
     # Users' Python objects: for the testbed and for each agent's index, one for each run.
     objects: dict[int, dict[int, Any]] = field(default_factory=dict)
+    is_started: bool = False  # whether the rules' `start` has run, which can be so at step 0
 
     def copy(self) -> "Strip":
         """Return a copy that can be advanced by itself."""
@@ -36,7 +37,7 @@ class Strip:
         if self.memory is not None:
             memory = aligned(*self.memory.shape[:2])
             memory[:] = self.memory
-        return Strip(self.runs, self.step, memory, copy.deepcopy(self.objects))
+        return Strip(self.runs, self.step, memory, copy.deepcopy(self.objects), self.is_started)
 
     @property
     def blocks(self) -> int:

@@ -164,7 +164,7 @@ class Tracer:
         at = bisect.bisect_left(self._checkpoints, step, key=lambda one: one.step) - 1
         if not self._checkpoints[at].step <= self._cursor.step < step:
             self._cursor = self._checkpoints[at].copy()
-        if self._cursor.step < step - 1 or self._cursor.memory is None:
+        if self._cursor.step < step - 1 or not self._cursor.is_started:
             tape(self._lineup, self._cursor, step - 1, NO_STEPS)
         try:
             return self._cursor.copy()
