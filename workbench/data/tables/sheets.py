@@ -1,4 +1,4 @@
-"""One sheet of a workbook, as rows of values."""
+"""Reading one sheet of a workbook as rows of values."""
 
 from __future__ import annotations
 
@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 _Rows = Iterator[list[Any]]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, KeyError, ValueError, RuntimeError)
+_ROWS_TO_FIND_A_NUMBER = 300  # a table begins well within these, even below a long title
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetFacts:
     """What is known of a sheet beside its values. Rows and columns count from 0."""
 
     name: str = ""
@@ -32,7 +33,7 @@ class Sheet:
     unsaved: list[Place] = field(default_factory=list)  # formulas that have no saved value
 
 
-def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sheet]:
+def read_sheet(content: bytes, chosen: str | None, file: str) -> tuple[_Rows, SheetFacts]:
     """Return the rows of one sheet, and what else is known of it. `file` is for messages."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -52,8 +53,8 @@ def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sh
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         names = tuple(one.name for one in sheets)
-        if wanted is not None:
-            sheet = load(_find_sheet(names, wanted))
+        if chosen is not None:
+            sheet = load(_find_sheet(names, chosen))
         else:
             shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
             sheet = _only_sheet([load(name) for name in shown], surveys, file)
@@ -64,35 +65,37 @@ def read_sheet(content: bytes, wanted: str | None, file: str) -> tuple[_Rows, Sh
         reason = f"{file} cannot be read as a workbook ({cause}); save the table as CSV"
         raise refuse("file", reason) from None
     survey = surveys[sheet.name]
-    facts = Sheet(sheet.name, names, survey.hidden_rows, survey.unsaved)
+    facts = SheetFacts(sheet.name, names, survey.hidden_rows, survey.unsaved)
     return _sheet_rows(sheet, survey), facts
 
 
-def _find_sheet(names: tuple[str, ...], wanted: str) -> str:
+def _find_sheet(names: tuple[str, ...], chosen: str) -> str:
     for name in names:
-        if name.strip().casefold() == wanted.strip().casefold():
+        if name.strip().casefold() == chosen.strip().casefold():
             return name
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    raise refuse("sheet", f"the workbook has no sheet {quoted(wanted)}; {nearest(wanted, names)}")
+    if chosen.isdecimal() and 1 <= int(chosen) <= len(names):
+        return names[int(chosen) - 1]
+    raise refuse("sheet", f"the workbook has no sheet {quoted(chosen)}; {nearest(chosen, names)}")
 
 
 def _only_sheet(
     sheets: list[CalamineSheet], surveys: dict[str, Survey], file: str
 ) -> CalamineSheet:
-    """A cover page or a sheet of remarks has no numbers, so it is no rival."""
-    rivals = [
-        sheet
-        for sheet in sheets
-        if surveys[sheet.name].unsaved
-        or any(is_reward(str(value)) for row in sheet.to_python(nrows=300) for value in row)
-    ]
-    if not rivals:
+    """Return the only sheet that has numbers, or ask which one. A cover page has none."""
+    candidates = [sheet for sheet in sheets if surveys[sheet.name].unsaved or _has_numbers(sheet)]
+    if not candidates:
         raise refuse("file", f"{file} has no sheet with numbers")
-    if len(rivals) > 1:
-        answers = [Answer(sheet.name, {"sheet": sheet.name}) for sheet in rivals]
-        raise ask("sheet", f"{file} has {len(rivals)} sheets with numbers. Which one?", *answers)
-    return rivals[0]
+    if len(candidates) > 1:
+        answers = [Answer(sheet.name, {"sheet": sheet.name}) for sheet in candidates]
+        raise ask(
+            "sheet", f"{file} has {len(candidates)} sheets with numbers. Which one?", *answers
+        )
+    return candidates[0]
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    rows = sheet.to_python(nrows=_ROWS_TO_FIND_A_NUMBER)
+    return any(is_reward(str(value)) for row in rows for value in row)
 
 
 def _sheet_rows(sheet: CalamineSheet, survey: Survey) -> _Rows:

@@ -34,6 +34,7 @@ class Spans:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Spans:
+        """Copy texts into a new buffer."""
         encoded = [text.encode() for text in texts]
         lengths = np.array([len(one) for one in encoded], np.intp)
         return cls(b"".join([*encoded, PADDING]), np.cumsum(lengths) - lengths, lengths)
@@ -42,6 +43,7 @@ class Spans:
         return Spans(self.content, self.starts[chosen], self.lengths[chosen])
 
     def texts(self) -> list[str]:
+        """Return the fields as strings."""
         if len(self.starts) > _FEW and self.lengths.max() <= LONGEST_SHORT:
             return self.joined().decode().split("\0")[:-1]
         content = self.content
@@ -77,9 +79,9 @@ class Spans:
             hashes[long] = np.frombuffer(digests, np.uint64)
         return hashes
 
-    def holds(self, wanted: bytes) -> NDArray[np.bool_]:
+    def holds(self, sought: bytes) -> NDArray[np.bool_]:
         """Tell which fields hold any of these bytes."""
-        marks = _marks(wanted)
+        marks = _marks(sought)
         found = np.zeros(len(self.starts), np.uint64)
         for offset in range(0, min(int(self.lengths.max(initial=0)), LONGEST_SHORT), WORD):
             found |= self.word(offset, marks)
@@ -110,8 +112,8 @@ def grouped(keys: NDArray[Any]) -> tuple[Indices, Indices]:
 
 
 @functools.cache
-def _marks(wanted: bytes) -> bytes:
-    return bytes(code > 0 and code in wanted for code in range(256))
+def _marks(sought: bytes) -> bytes:
+    return bytes(code > 0 and code in sought for code in range(256))
 
 
 def _scrambled(words: Hashes, offset: int) -> Hashes:
