@@ -1,5 +1,6 @@
 """Choosing the curves that are named at their ends, and keeping those names apart."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,7 +25,7 @@ def named_curves(marks: Sequence[Mark]) -> list[Curve]:
 def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
     """Return the curve's last known point up to `last_x`, or None if it has none."""
     rows = int(curve.x.searchsorted(last_x)) + 1
-    known = np.flatnonzero(np.isfinite(curve.y[:rows]))
+    (known,) = np.isfinite(curve.y[:rows]).nonzero()
     if not len(known):
         return None
     at = known[-1]
@@ -42,17 +43,18 @@ def spread_out(
     """
     if not len(ideal):
         return []
-    sizes = np.multiply(heights, min(1.0, (high - low) / sum(heights)))
-    stacked = np.cumsum(sizes) - sizes / 2
+    squeeze = min(1.0, (high - low) / sum(heights))
+    sizes = [squeeze * height for height in heights]
+    stacked = [end - size / 2 for end, size in zip(itertools.accumulate(sizes), sizes, strict=True)]
     # Pool neighbours that collide: each pool is centred on its labels' ideal places.
     pools: list[list[float]] = []
-    for shift in (np.asarray(ideal) - stacked).tolist():
-        pools.append([shift])
+    for place, middle in zip(ideal, stacked, strict=True):
+        pools.append([place - middle])
         while len(pools) > 1 and _mean(pools[-2]) > _mean(pools[-1]):
             pools[-2:] = [pools[-2] + pools[-1]]
-    shifts = [_mean(pool) for pool in pools for _ in pool]
-    middles: list[float] = (np.clip(shifts, low, high - sizes.sum()) + stacked).tolist()
-    return middles
+    most = high - sum(sizes)
+    shifts = [min(max(_mean(pool), low), most) for pool in pools for _ in pool]
+    return [middle + shift for middle, shift in zip(stacked, shifts, strict=True)]
 
 
 def _mean(values: list[float]) -> float:

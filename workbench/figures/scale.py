@@ -1,5 +1,6 @@
 """An axis: what it shows, how values map to pixels, and where its ticks go."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -142,5 +143,6 @@ def _log_ticks(low: float, high: float, most: int, is_share: bool) -> dict[float
     return {at: _label(at, at, is_share) for at in values if low <= at <= high}
 
 
+@functools.lru_cache(maxsize=1024)  # a live plot asks for the same labels in every frame
 def _label(value: float, step: float, is_share: bool) -> str:
     return percent(value) if is_share else tick_label(value, step)

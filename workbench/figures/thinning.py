@@ -116,7 +116,7 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
         edges = span[0] + width * np.arange(math.ceil((span[1] - span[0]) / width) + 1)
     begins = np.zeros(len(seen) + 1, bool)
     begins[seen.searchsorted(edges)] = True
-    begins[[0, -1]] = True
+    begins[0] = begins[-1] = True
     bounds = begins.nonzero()[0]
     if len(bounds) > len(seen):
         return None
@@ -125,9 +125,9 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
         bounds = np.delete(bounds, -2)
     if len(bounds) > 2 and 2 * bounds[1] < bounds[2] - bounds[1]:
         bounds = np.delete(bounds, 1)
-    starts, sizes = bounds[:-1], np.diff(bounds)
+    starts, sizes = bounds[:-1], bounds[1:] - bounds[:-1]
     middles = (seen[starts] + seen[bounds[1:] - 1]) / 2
-    middles[[0, -1]] = seen[[0, -1]]
+    middles[0], middles[-1] = seen[0], seen[-1]
     last = min(max(int(edges.searchsorted(seen[-1])), 1), len(edges) - 1)
     return Bins(rows, starts, sizes, middles, float(edges[last] - edges[last - 1]), samples)
 

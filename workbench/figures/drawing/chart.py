@@ -108,7 +108,7 @@ class Chart:
         if not steady or axis.span or axis.log:
             return span
         if steady[0] <= span[0] and span[1] <= steady[1]:
-            return steady if np.ptp(span) > 0.6 * np.ptp(steady) else span
+            return steady if span[1] - span[0] > 0.6 * (steady[1] - steady[0]) else span
         return padded(span, False, 0.06)  # room to grow before the axis moves again
 
     def _keys(self) -> list[Mark]:

@@ -94,6 +94,10 @@ def _width(text: str, font: Font) -> float:
     )
 
 
+def _are_finite(x: Floats, y: Floats) -> bool:
+    return math.isfinite(np.add.reduce(x + y))
+
+
 def _polygon(x: Floats, y: Floats) -> QPolygonF:
     polygon: QPolygonF = pg.functions.create_qpolygonf(len(x))
     points = pg.functions.ndarray_from_qpolygonf(polygon)
@@ -132,7 +136,9 @@ class QtCanvas(Canvas):
         self.theme = theme
         self.is_live = is_live
         self._painter = painter
-        self._font: Font | None = None  # the painter's, if it is known
+        # The painter's font and pen, where known. Setting them again would take time.
+        self._font: Font | None = None
+        self._pen: QPen | None = None
         painter.setRenderHint(_SMOOTH)
 
     @property
@@ -148,7 +154,7 @@ class QtCanvas(Canvas):
             yield self._painter
         finally:
             self._painter.restore()
-            self._font = None
+            self._font = self._pen = None
 
     @contextlib.contextmanager
     def moved(self, x: float, y: float, scale: float = 1.0) -> Iterator[None]:
@@ -163,12 +169,17 @@ class QtCanvas(Canvas):
             painter.setClipRect(QRectF(*box), Qt.ClipOperation.IntersectClip)
             yield
 
+    def _set_pen(self, pen: QPen) -> None:
+        if pen is not self._pen:
+            self._pen = pen
+            self._painter.setPen(pen)
+
     def _use(self, fill: str, edge: str = "", width: float = 1.0, opacity: float = 1.0) -> None:
         self._painter.setBrush(_qt_brush(fill, opacity))
-        self._painter.setPen(_solid_pen(edge, width, opacity))
+        self._set_pen(_solid_pen(edge, width, opacity))
 
     def line(self, start: Point, end: Point, pen: Pen) -> None:
-        self._painter.setPen(_qt_pen(pen))
+        self._set_pen(_qt_pen(pen))
         self._painter.drawLine(QLineF(*start, *end))
 
     def lines(self, x0: Any, y0: Any, x1: Any, y1: Any, pen: Pen) -> None:
@@ -181,7 +192,7 @@ class QtCanvas(Canvas):
             lines.resize(len(finite))
             lines.ndarray()[:] = finite
         if len(lines):
-            self._painter.setPen(_qt_pen(pen))
+            self._set_pen(_qt_pen(pen))
             self._painter.drawLines(*lines.drawargs())
 
     def curve(self, x: Floats, y: Floats, pen: Pen) -> None:
@@ -190,8 +201,8 @@ class QtCanvas(Canvas):
         if self.is_live and pen.width > 1 and not pen.dashes:
             # A wide, smooth path costs Qt more for each time that it crosses itself.
             self.lines(x[:-1], y[:-1], x[1:], y[1:], pen._replace(cap="square"))
-        elif math.isfinite(x.sum() + y.sum()):
-            self._painter.setPen(_qt_pen(pen))
+        elif _are_finite(x, y):
+            self._set_pen(_qt_pen(pen))
             self._painter.drawPolyline(_polygon(x, y))
         else:
             self._painter.strokePath(pg.arrayToQPath(x, y, "finite"), _qt_pen(pen))
@@ -206,7 +217,7 @@ class QtCanvas(Canvas):
         opacity: float = 1.0,
         smooth: bool = True,
     ) -> None:
-        if not math.isfinite(x.sum() + y.sum()):
+        if not _are_finite(x, y):
             known = np.isfinite(x + y)
             x, y = x[known], y[known]
         self._use(fill, edge, width, opacity)
@@ -276,7 +287,7 @@ class QtCanvas(Canvas):
             self._painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def dots(self, x: Floats, y: Floats, radius: float, fill: str) -> None:
-        self._painter.setPen(_qt_pen(Pen(fill, 2 * radius, cap="round")))
+        self._set_pen(_qt_pen(Pen(fill, 2 * radius, cap="round")))
         self._painter.drawPoints(_polygon(x, y))
 
     def shading(self, box: Box, colour: str, opacity: Floats) -> None:
@@ -318,7 +329,7 @@ class QtCanvas(Canvas):
         if font != self._font:
             self._font = font
             self._painter.setFont(_qt_font(font))
-        self._painter.setPen(_solid_pen(colour, 1.0, opacity))
+        self._set_pen(_solid_pen(colour, 1.0, opacity))
         self._painter.drawText(QPointF(x, y + font.baseline), text)
 
     def _text_with_maths(

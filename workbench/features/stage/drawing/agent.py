@@ -26,7 +26,7 @@ _COMPARED = (RowStyle.VALUES, RowStyle.BOUNDS, RowStyle.POSTERIORS)
 def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
     """Outline the highlighted arms."""
     for place in np.flatnonzero(pose.light > 0.03).tolist():
-        canvas.box(frame_of(at, place), 7, "", colour, 1.5, pose.light[place])
+        canvas.box(frame_of(at, place), 7, "", colour, 1.5, float(pose.light[place]))
 
 
 def draw_knowledge(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
@@ -96,9 +96,9 @@ def _draw_bounds(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colou
         faint = cap._replace(opacity=0.35 * pose.detail * pose.learned)
         canvas.line((x - 1.2 * at.dot, won), (x + 1.2 * at.dot, won), faint)
     tops, feet = at.y(pose.scores, pose.span).tolist(), at.y(pose.estimates, pose.span).tolist()
-    for place, (top, foot) in enumerate(zip(tops, feet, strict=True)):
+    for place, (score, top, foot) in enumerate(zip(pose.scores.tolist(), tops, feet, strict=True)):
         x = at.spine(place)
-        if math.isinf(pose.scores[place]):
+        if math.isinf(score):
             foot = at.floor if math.isnan(foot) else foot
             canvas.line((x, foot), (x, min(top + 16, foot)), Pen(soft, 1.2, dashes=SHORT_DASHES))
             canvas.text(x, top + 9, "∞", colour, Font(14), anchor=0.5)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.features.stage.drawing.layout import LABELS, TINY, RowLayout
-from workbench.features.stage.drawing.shapes import draw_density, draw_diamond
+from workbench.features.stage.drawing.shapes import draw_density, draw_diamonds
 from workbench.features.stage.state import BINS, Knowledge, Outline, Span, StageState
 from workbench.figures.canvas import Box, Canvas, Pen
 from workbench.figures.scale import Axis, ticks
@@ -76,15 +76,18 @@ def _coin_bar(at: RowLayout, place: int, span: Span) -> Box:
 def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> None:
     """Mark each arm's true mean. The best arm's mark is the boldest."""
     theme = canvas.theme
-    best = state.truth.max()
-    for place, (mean, y) in enumerate(zip(state.truth, at.y(state.truth, span), strict=True)):
-        if math.isnan(mean):
-            continue
-        x = at.spine(place)
-        end = _coin_bar_sides(at, place)[1] + 3 if state.coins else x + at.reach
-        ink = theme.ink if mean == best else blend(theme.ink, theme.paper, 0.4)
-        canvas.line((x, y), (end, y), Pen(ink, opacity=0.75))
-        draw_diamond(canvas, end, y, at.dot * (1.15 if mean == best else 0.85), ink)
+    heights = at.y(state.truth, span).tolist()
+    best = state.truth == state.truth.max()
+    others = ~best & ~np.isnan(state.truth)
+    for arms, ink, size in ((others, theme.faded(theme.ink, 0.4), 0.85), (best, theme.ink, 1.15)):
+        pen = Pen(ink, opacity=0.75)
+        ends = []
+        for place in np.flatnonzero(arms).tolist():
+            x, y = at.spine(place), heights[place]
+            end = _coin_bar_sides(at, place)[1] + 3 if state.coins else x + at.reach
+            canvas.line((x, y), (end, y), pen)
+            ends.append((end, y))
+        draw_diamonds(canvas, ends, size * at.dot, ink)
 
 
 def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, float]:
@@ -100,10 +103,11 @@ def _dot_places(
 ) -> list[tuple[float, float]]:
     """Return a place for each reward: at its own height, right of earlier ones in its bin."""
     low, high = state.span
-    bins = (np.clip((rewards - low) / (high - low), 0, 0.999) * (BINS / joined)).astype(int)
+    shares = np.minimum(np.maximum((rewards - low) / (high - low), 0), 0.999)
+    bins = (shares * (BINS / joined)).astype(int).tolist()
     filled: dict[int, int] = {}
     ranks = []
-    for one in bins.tolist():
+    for one in bins:
         ranks.append(filled.get(one, 0))
         filled[one] = ranks[-1] + 1
     start = at.dot + 1 + reward_radius(at)

@@ -14,7 +14,7 @@ from workbench.features.stage.drawing.layout import (
     RowLayout,
 )
 from workbench.features.stage.drawing.pose import CHOOSE, LEARN, REWARD, Pose
-from workbench.features.stage.drawing.shapes import draw_diamond, draw_pointer
+from workbench.features.stage.drawing.shapes import draw_diamonds, draw_pointer
 from workbench.features.stage.state import RowStyle, StageRow, StageState
 from workbench.figures.canvas import Box, Canvas, Font, Pen
 from workbench.figures.theme import arm_colours
@@ -107,7 +107,7 @@ def _draw_key(canvas: Canvas, mark: str, x: float, y: float, colour: str) -> Non
         case "bar":
             canvas.box(Box(x - 3, y - 5, 6, 10), 1.5, colour, opacity=0.85)
         case "diamond":
-            draw_diamond(canvas, x, y, 4, theme.ink)
+            draw_diamonds(canvas, [(x, y)], 4, theme.ink)
         case "coin":
             canvas.discs([(x - 3, y + 2)], 3, theme.faded(colour, 0.15))
             canvas.discs([(x + 3, y - 2)], 3, theme.faded(theme.ink, 0.75))
@@ -126,14 +126,15 @@ def draw_labels(
     width_of = canvas.ruler.width
     pixels = SMALL.pixels if at.column > 26 else 9
     inks = arm_colours(state.names, range(2), theme) if state.tie_game else [theme.ink] * at.count
-    for place, name in enumerate(state.names):
+    bold = Font(pixels, bold=True)
+    counts = []  # written last, since each change of font takes time
+    for place, (name, pulls) in enumerate(zip(state.names, pose.known.pulls.tolist(), strict=True)):
         middle = at.edge(place) + at.column / 2
-        pulls = pose.known.pulls[place]
         count = f" ×{pulls:,.0f}" if pulls else ""
         if row.style is RowStyle.HIDDEN:
             canvas.text(middle, y, count.strip(), theme.muted, _COUNT, anchor=0.5)
             continue
-        font = Font(pixels, bold=True)
+        font = bold
         if width_of(name, font) + width_of(count, _COUNT) > at.column - 6:
             font = Font(min(pixels, 10), bold=len(name) < 4)
             count = count if len(name) >= 4 else count.strip()
@@ -145,7 +146,9 @@ def draw_labels(
         between = middle + (width_of(name, font) - count_width) / 2
         canvas.text(between, y, name, inks[place], font, anchor=1)
         if count:
-            canvas.text(between, y, count, theme.muted, _COUNT)
+            counts.append((between, count))
+    for x, count in counts:
+        canvas.text(x, y, count, theme.muted, _COUNT)
 
 
 def _phases_width(canvas: Canvas, row: StageRow, phases: list[int], font: Font) -> float:

@@ -1,8 +1,10 @@
 """The shapes of the stage that the canvas lacks."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from workbench.figures.canvas import Canvas, Pen
+from workbench.figures.canvas import Canvas, Pen, Point
 from workbench.kernels.layout import Floats
 
 
@@ -15,8 +17,8 @@ def draw_density(
     canvas.curve(x, y, Pen(edge, canvas.hairline))
 
 
-def draw_diamond(canvas: Canvas, x: float, y: float, radius: float, colour: str) -> None:
-    canvas.stamps(((-radius, 0), (0, -radius), (radius, 0), (0, radius)), [(x, y)], colour)
+def draw_diamonds(canvas: Canvas, centres: Iterable[Point], radius: float, colour: str) -> None:
+    canvas.stamps(((-radius, 0), (0, -radius), (radius, 0), (0, radius)), centres, colour)
 
 
 def draw_pointer(
