@@ -1,4 +1,8 @@
-"""The ways an agent turns a number per arm into a choice. Each records its reason in the state."""
+"""The ways in which an agent turns a number for each arm into a choice.
+
+Each `pick_` function takes only arms that are on offer, and records its reason in `s.reason`. On a
+testbed that always offers every arm, the compiler leaves out all code about offers.
+"""
 
 import functools
 from collections.abc import Callable
@@ -8,22 +12,27 @@ from typing import NamedTuple
 from workbench.kernels.lanes import (
     Bits,
     Lanes,
+    Mask,
     Real,
     Row,
     State,
     any_lane,
+    floor,
     lanes,
     maximum,
     minimum,
     where,
 )
 from workbench.kernels.maths import INF, LN2, power_of_two
+from workbench.kernels.memory import extras, has_offers
 from workbench.kernels.streams import fork, one_of, uniform
 
 Choose = Callable[[State, int, Bits], Lanes]
 
 
 class Reason(IntEnum):
+    """Why an agent chose its arm."""
+
     LARGEST = 0  # one arm had the largest score
     TIE = 1  # chance picked among several that had it
     COIN = 2  # a coin overruled the scores
@@ -36,7 +45,7 @@ class Reason(IntEnum):
 
 LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN, STOPPED = map(float, Reason)
 
-# Forks of a step's luck. Those from 0 up belong to the arms.
+# These forks of a step's luck are negative, because those from 0 up belong to the arms.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
 
 
@@ -52,15 +61,80 @@ def deciding(choose: Choose) -> Choose:
 
 
 def top(row: Row) -> Lanes:
-    """The largest value that is a number."""
+    """Return the largest value of a row, ignoring NaN."""
     best = maximum(row[0], -INF)
     for a in range(1, len(row)):
         best = maximum(row[a], best)
     return best
 
 
+def on_offer(s: State, arm: int | Lanes) -> Mask:
+    """Tell whether an arm may be pulled at this step. In `learn`, that is the step of the pull."""
+    if has_offers(s):
+        return extras(s).available[arm] > 0.0
+    return lanes(1.0) > 0.0
+
+
+def on_offer_next(s: State, arm: int | Lanes) -> Mask:
+    """Tell, in `learn` on a testbed with states, whether an arm is on offer in the next segment."""
+    if has_offers(s):
+        return extras(s).next_available[arm] > 0.0
+    return lanes(1.0) > 0.0
+
+
+def offer_count(s: State) -> Lanes:
+    """Return how many arms are on offer."""
+    if not has_offers(s):
+        return lanes(s.arms)
+    count = lanes(0.0)
+    for a in range(s.arms):
+        count += extras(s).available[a]
+    return count
+
+
+def nth_on_offer(s: State, rank: Lanes) -> Lanes:
+    """Return the arm on offer that has `rank` arms on offer before it."""
+    if not has_offers(s):
+        return rank
+    arm, seen = lanes(0.0), lanes(0.0)
+    for a in range(s.arms - 1):
+        seen += extras(s).available[a]
+        arm += lanes(seen <= rank)
+    return arm
+
+
+def any_on_offer(s: State, luck: Bits) -> Lanes:
+    """Return an arm drawn evenly from those on offer. It spends the `luck`."""
+    return nth_on_offer(s, one_of(luck, offer_count(s)))
+
+
+def top_on_offer(s: State, row: Row) -> Lanes:
+    """Return the largest value among the arms on offer, ignoring NaN."""
+    best = lanes(-INF)
+    for a in range(len(row)):
+        best = where(on_offer(s, a), maximum(row[a], best), best)
+    return best
+
+
+def _leader_on_offer(s: State, row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
+    """Return an arm on offer with the largest value, and how many arms tie for that value."""
+    lead = top_on_offer(s, row)
+    ties = lanes(0.0)
+    for a in range(len(row)):  # NaN counts as −∞, so that some arm on offer always leads
+        ties += lanes(on_offer(s, a) & (maximum(row[a], -INF) == lead))
+    skip = one_of(fork(luck, TIE_LUCK), ties)
+    arm, seen = lanes(0.0), lanes(0.0)
+    for a in range(len(row) - 1):
+        seen += lanes(on_offer(s, a) & (maximum(row[a], -INF) == lead))
+        arm += lanes(seen <= skip)
+    return arm, ties
+
+
 class Race(NamedTuple):
-    """The largest of the values seen so far. One that is not a number never leads."""
+    """The two largest of the values seen so far. A value that is NaN never leads.
+
+    A rule can enter each score as it works it out, which saves a second loop over the arms.
+    """
 
     arm: Lanes
     lead: Lanes
@@ -68,10 +142,12 @@ class Race(NamedTuple):
 
 
 def new_race() -> Race:
+    """Return a race that no arm has entered yet."""
     return Race(lanes(0.0), lanes(-INF), lanes(-INF))
 
 
 def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
+    """Return the race after one more arm has entered it with its value."""
     return Race(
         where(value > race.lead, arm, race.arm),
         maximum(value, race.lead),
@@ -80,6 +156,7 @@ def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
 
 
 def race_of(row: Row) -> Race:
+    """Return the race among all values of a row."""
     race = new_race()
     arm = lanes(0.0)
     for a in range(len(row)):
@@ -89,7 +166,7 @@ def race_of(row: Row) -> Race:
 
 
 def winner(race: Race, row: Row, luck: Bits) -> Lanes:
-    """An arm with the row's largest value, uniformly among ties."""
+    """Return an arm with the row's largest value, drawn evenly among ties."""
     if not any_lane(race.rival == race.lead):
         return race.arm
     ties = lanes(0.0)
@@ -104,38 +181,58 @@ def winner(race: Race, row: Row, luck: Bits) -> Lanes:
 
 
 def argmax(row: Row, luck: Bits) -> Lanes:
+    """Return the index of a row's largest value, whether or not that arm is on offer."""
     return winner(race_of(row), row, luck)
 
 
+def argmax_on_offer(s: State, row: Row, luck: Bits) -> Lanes:
+    """Return the arm on offer with the largest value, without recording a reason."""
+    return _leader_on_offer(s, row, luck)[0] if has_offers(s) else argmax(row, luck)
+
+
 def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
+    """Choose as `pick_largest` does, when the `race` of the row is already known."""
+    if has_offers(s):  # the race was among all arms
+        arm, ties = _leader_on_offer(s, row, luck)
+        s.reason = where(ties > 1.0, TIE, LARGEST)
+        return arm
     s.reason = where((race.rival == race.lead) & (len(row) > 1), TIE, LARGEST)
     return winner(race, row, luck)
 
 
 def pick_largest(s: State, row: Row, luck: Bits) -> Lanes:
-    """The arm with the largest of a row's values. `luck` breaks a tie."""
+    """Choose the arm with the largest value in `row`, breaking a tie at random.
+
+    `s` and `luck` are those that `choose` was given.
+    """
     return pick_winner(s, race_of(row), row, luck)
 
 
 def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
-    """`pick_largest` for values that change one at a time, each change told to `follow_leader`.
+    """Choose as `pick_largest` does, for values that change one at a time.
 
-    While the leader's value stays above a bound on all the others, there is no need to look.
+    Each change must be passed to `follow_leader`. While the leader's value stays above a bound on
+    all the others, the row need not be read. The agent needs the run fields `leader`, `lead` and
+    `rival`.
     """
     s.reason = LARGEST
-    if any_lane(s.lead <= s.rival):
+    if has_offers(s) or any_lane(s.lead <= s.rival):
         race = race_of(row)
         s.leader, s.lead, s.rival = pick_winner(s, race, row, luck), race.lead, race.rival
     return s.leader
 
 
 def follow_leader(s: State, arm: Lanes, value: Lanes) -> None:
+    """Tell `pick_leader` that an arm has a new value."""
     s.lead = where(arm == s.leader, value, s.lead)
     s.rival = where(arm == s.leader, s.rival, maximum(value, s.rival))
 
 
 def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
-    """`race` is that of `s.score`. An arm with no reward yet gets an infinite score."""
+    """Choose an arm that has no reward yet, or else the one with the largest `s.score`.
+
+    `race` is the race of `s.score`. An untried arm's score is set to infinity.
+    """
     if any_lane(s.fewest == 0.0):
         fewest = lanes(INF)
         for a in range(s.arms):
@@ -146,9 +243,42 @@ def pick_untried_or_winner(s: State, race: Race, luck: Bits) -> Lanes:
     return pick_winner(s, race, s.score, luck)
 
 
+def _total_on_offer(s: State, chances: Row) -> Lanes:
+    total = lanes(0.0)
+    for a in range(s.arms):
+        total += where(on_offer(s, a), chances[a], 0.0)
+    return total
+
+
+def chance_on_offer(s: State, chances: Row, arm: Lanes) -> Lanes:
+    """Return the probability with which `pick_by_chance` draws an arm that is on offer."""
+    if not has_offers(s):
+        return chances[arm]
+    total = _total_on_offer(s, chances)
+    return where(total > 0.0, chances[arm] / total, 1.0 / offer_count(s))
+
+
+def _drawn_on_offer(s: State, chances: Row, draw: Lanes) -> Lanes:
+    """Return the arm on offer that a uniform `draw` falls on."""
+    arm = nth_on_offer(s, floor(draw * offer_count(s)))  # it stays only if every chance is 0
+    left = draw * _total_on_offer(s, chances)
+    for a in range(s.arms):
+        chance = where(on_offer(s, a), chances[a], 0.0)
+        arm = where((chance > 0.0) & (left >= 0.0), a, arm)
+        left -= chance
+    return arm
+
+
 def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
-    """An arm drawn by its `chances`, which sum to 1. `s` and `luck` are those of `choose`."""
+    """Draw an arm by its `chances`, which sum to 1.
+
+    If some arms are not on offer, the chances of the others are scaled to sum to 1. `s` and `luck`
+    are those that `choose` was given.
+    """
     left = uniform(fork(luck, ARM_LUCK))
+    if has_offers(s):
+        s.reason = SAMPLED
+        return _drawn_on_offer(s, chances, left)
     arm = lanes(0.0)
     for a in range(s.arms - 1):
         left -= chances[a]
@@ -158,6 +288,7 @@ def pick_by_chance(s: State, chances: Row, luck: Bits) -> Lanes:
 
 
 def scale_to_one(row: Row, total: Lanes) -> None:
+    """Divide a row by its `total`, so that it sums to 1."""
     share = 1.0 / total
     for a in range(len(row)):
         row[a] *= share
@@ -172,3 +303,18 @@ def softmax(into: Row, values: Row, sharpness: Real) -> None:
         into[a] = weight
         total += weight
     scale_to_one(into, total)
+
+
+def softmax_on_offer(s: State, into: Row, values: Row, sharpness: Real) -> None:
+    """Fill `into` as `softmax` does, but with a chance of 0 for each arm that is not on offer.
+
+    Scaling the chances afterwards would not do: at a low temperature they could all be 0.
+    """
+    if not has_offers(s):
+        softmax(into, values, sharpness)
+        return
+    best = top_on_offer(s, values)
+    for a in range(s.arms):
+        weight = power_of_two((values[a] - best) * (sharpness / LN2))
+        into[a] = where(on_offer(s, a), weight, 0.0)
+    scale_to_one(into, _total_on_offer(s, into))

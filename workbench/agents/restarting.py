@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.agents.base import RESTARTS, Agent, Group
 from workbench.agents.beliefs import NormalBelief
-from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, pick_largest
+from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, any_on_offer, pick_largest
 from workbench.agents.mixins import AssumesModel, Optimistic, scaled
 from workbench.agents.moments import Moment, among_largest
 from workbench.agents.rules import Feedback, Rules
@@ -31,7 +31,7 @@ from workbench.kernels.lanes import (
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF, clip, log
-from workbench.kernels.streams import fork, one_of, uniform
+from workbench.kernels.streams import fork, uniform
 from workbench.testbeds import Problem
 
 # An arm keeps its running sum after each of its last 8 rewards, after the last 8 multiples of 4,
@@ -105,7 +105,7 @@ def _rules(family: _Family) -> Rules:
         best = pick_largest(s, s.score, luck)
         s.coin = uniform(fork(luck, COIN_LUCK))
         s.reason = where(s.coin < s.explore, COIN, s.reason)
-        return where(s.coin < s.explore, one_of(fork(luck, ARM_LUCK), s.arms), best)
+        return where(s.coin < s.explore, any_on_offer(s, fork(luck, ARM_LUCK)), best)
 
     def test_splits(s: State, arm: Lanes, n: Lanes, total: Lanes) -> Lanes:
         """Return the most evidence that passes the threshold, or 0, and store the new sum."""

@@ -1,7 +1,8 @@
-"""What the driver and the kernels that it calls agree on: operations, structs and fields.
+"""What the driver and its kernels agree on: the operations, the structs and the fixed fields.
 
-A kernel is given the address of a `Job` and an operation. Members whose names end in `_at` are
-places: bytes from the start of a block. docs/architecture.md has a diagram.
+Every kernel is called with the address of a `Job` and an operation. It carries that operation out
+for all runs of the job's current tile. Members whose names end in `_at` are *places*: bytes from
+the start of a block. docs/architecture.md has a diagram.
 """
 
 from ctypes import Structure
@@ -10,16 +11,17 @@ from workbench.engine.sums import RowSums
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import struct
 
-# Operations. Testbeds and agents both START.
-START, MOVE, DRAW, OFFER, PAY, CHOOSE, LEARN, LOOK = range(8)
+# The operations. A testbed's kernel has the first five, and an agent's has START, CHOOSE, LEARN
+# and ACCEPT_FORCED. LOOK is a stopping rule's.
+START, MOVE, DRAW, NEXT_ROW, PAY, CHOOSE, LEARN, LOOK, ACCEPT_FORCED = range(9)
 
-# Values of `Job.fault`. A checked state writes the first one.
-STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN = range(1, 6)
+# Values of `Job.fault`. A checked layout writes the first one by itself.
+STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN, NOT_ON_OFFER, NONE_ON_OFFER = range(1, 8)
 
 
 @struct
 class Job(Structure):
-    """Takes one strip of runs from one step to another."""
+    """The work of taking one strip of runs from one step to another, and how far it has got."""
 
     fault: int  # first, so that the job's address is also this member's
 
@@ -39,9 +41,15 @@ class Job(Structure):
     testbed_moves: int
     pays_by_noise: int
     is_coin: int
-    offering_kernel: int  # 0 unless the testbed is a log
+    # Where these are not 0, the driver calls them in place of the agent and of the testbed.
+    choosing_kernel: int  # for a replayed log, or for forced choices
+    paying_kernel: int  # for forced rewards
     agents: int  # an array of `Player`
     agent_count: int
+    forced_arms: int  # an array of floats
+    forced_rewards: int  # another, or 0
+    forced_count: int
+    own_choice_at: int  # the arm that the agent would have pulled if it had not been forced
 
     # The strip.
     memory: int
@@ -55,15 +63,18 @@ class Job(Structure):
     first_step: int
     last_step: int
 
-    # What to record; an address is 0 for what is not wanted.
+    # What to record; an address of 0 means that it is not recorded.
     sums: int  # `RowSums`, by agent and row
     first_row: int
     rows: int
     spare_sums: RowSums  # for a step that ends no row
     scores: int  # by agent, score and run
     scratch: int  # room for one block's `COUNTS`
-    marks: int  # an array of `Mark`, ended by step 0
-    tape: int
+    marks: int  # the steps to trace: an array of `TracedStep`, ended by step 0
+    tape: int  # where the next traced value goes
+    tape_pieces: int  # an array of `TapePiece`
+    pieces_before_learning: int
+    piece_count: int
 
     # Where the driver is.
     tile: int
@@ -78,7 +89,7 @@ class Job(Structure):
 
 @struct
 class Player(Structure):
-    """One agent of a job."""
+    """One agent of a job: its kernels, and the places of its parts in a block."""
 
     kernel: int
     constants: int
@@ -89,45 +100,63 @@ class Player(Structure):
     own_at: int
     counts_at: int
     names_at: int  # 0 unless the agent names an arm itself
-    plain_vectors: int  # of its own run fields and arm fields
     aside_at: int
     aside_vectors: int  # 0 unless it chooses anew for each row of a log
     queue_at: int
     slot_bytes: int
-    late_context_vectors: int  # that a slot keeps for the reward's arrival
+    late_context_vectors: int  # how much of the observation a slot keeps for a late reward
 
 
 @struct
-class Mark(Structure):
+class TracedStep(Structure):
+    """A step that is written to the tape."""
+
     step: int
 
 
 @struct
+class TapePiece(Structure):
+    """Some vectors of a block that a traced step copies to the tape."""
+
+    at: int
+    vectors: int
+    is_pull: int  # if 1, `at` is in the queue's first slot, and the step's own slot is meant
+
+
+@struct
 class JobQueue(Structure):
-    taken: int  # first, so that threads count it up by the queue's address
+    """The jobs that threads share out among themselves."""
+
+    taken: int  # first, so that the queue's address is also this counter's
     count: int
     jobs: int  # an array of `QueuedJob`
 
 
 @struct
 class QueuedJob(Structure):
+    """The address of one job in a queue."""
+
     address: int
 
 
 # Noise is drawn for several steps at once, since independent draws overlap in the processor.
 NOISE_STEPS = 8
 _NOISE = tuple(f"noise_{step}" for step in range(NOISE_STEPS))
-_ON_LOG = ("logged", "waiting", "wanted", "position")
+# For a replayed log: the row's arm, whether a row is still needed, the arm that it must have, and
+# how many rows have been passed.
+_ON_LOG = ("logged", "waiting", "sought", "position")
 
-# Every testbed's first fields. `pulled_mean` and `loss` are those of the latest pull.
+# The first fields of every testbed. `key` identifies the run's luck, and `live` is 0 in lanes that
+# only pad a block. `best` is the largest mean. `pulled_mean` and `loss` belong to the latest pull.
 TESTBED = Layout(
     ("key", "live", "best", "pulled_mean", "loss", *_ON_LOG, *_NOISE),
     ("means",),
 )
-# Every agent's first fields.
+# The first fields of every agent. `fewest` is above 0 once every arm has been tried.
 AGENT = Layout(("reason", "note", "fewest"), ("n", "total", "score"))
-COUNTS = Layout((), AGENT.arm_fields)
-PULL = Layout(("arm", "reward", "note"))
+COUNTS = Layout((), AGENT.arm_fields)  # what a stopping rule sees of any agent
+PULL = Layout(("arm", "reward", "note"))  # one slot of an agent's queue
+# Each run's running scores, which the engine keeps for each agent.
 LEDGER = Layout(
     (
         "regret",
@@ -135,11 +164,11 @@ LEDGER = Layout(
         "optimal",
         "scored_regret",
         "discounted",
-        "weight",
+        "weight",  # of the next reward in `discounted`
         "bin_reward",  # since the curves' last row
         "bin_optimal",
         "stopped_at",  # 0 until a stopping rule fires
-        "named",
+        "named",  # the arm that the stopping rule named
         "position",  # how many of a log's rows it has passed
     )
 )

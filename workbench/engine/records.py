@@ -1,36 +1,42 @@
 """What a traced run did and held, read from the rows of its tape."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.agents.moments import Moment
-from workbench.engine.addresses import LEDGER_VECTORS, PULL_VECTORS
+from workbench.agents.per_segment import every_copy
 from workbench.engine.contract import LEDGER, PULL
+from workbench.engine.jobs import tape
 from workbench.engine.lineup import Lineup
-from workbench.engine.strip import agent_field
-from workbench.kernels.layout import Floats, Layout
+from workbench.engine.strip import Strip, agent_field
+from workbench.engine.tape import TapeLayout
+from workbench.kernels.layout import EXTRAS, Floats, Layout
 
 Steps = NDArray[np.int64]
+NO_STEPS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
 class Record:
-    """One step of a run, or many along a first axis.
+    """One step of a traced run, or many steps along a first axis.
 
-    A moment has the agent's fields and parameters, `t`, `problem`, `truth`, `segment`, `context`,
-    `stopped_at` (0 until then) and `named`; and `stop_rule`, that rule's fields and constants.
-    A single step's moments have the shaped fields too, and with `per_segment`, all `copies`.
+    Only the record of a single step has the agent's shaped fields in its moments, and `drawn`.
     """
 
     step: Steps
-    arm: Steps
+    arm: Steps  # the one that was pulled, from 0
+    own_choice: Steps  # the arm that the agent chose, which differs only if the pull was forced
     reward: Floats
-    regret: Floats
-    truth: Floats
+    regret: Floats  # the total so far
+    truth: Floats  # each arm's true mean
+    available: NDArray[np.bool_]  # whether each arm was on offer
+    arm_features: Floats  # [arm, feature]
+    next_segment: Steps  # this and the carry are 0 unless the testbed has states
+    carry: Floats
     choosing: Moment  # the agent as it chose, before it learned anything at this step
     learned: Moment
     # For a single step: the testbed's shaped fields, such as the weights drawn for this run.
@@ -39,7 +45,7 @@ class Record:
 
 @dataclass(frozen=True)
 class History:
-    """A run after each of its early steps, and after ever fewer of its later ones."""
+    """A run's state after each of its early steps, and after fewer and fewer of its later ones."""
 
     step: Steps
     arm: Steps
@@ -49,12 +55,15 @@ class History:
     truth: Floats
     held: Mapping[str, Floats] = field(default_factory=dict)  # see `Agent.held`
     stop: Mapping[str, Floats] = field(default_factory=dict)  # the stopping rule's fields
-    # "segment"; unless it is one-hot, "features"
+    # It has "segment", and also "features" unless the context is one-hot.
     context: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, lineup: Lineup, record: Record) -> "History":
-        """From a record of many steps. It copies what it keeps, so that the tape can go."""
+        """Return the history of a record of many steps.
+
+        It copies, so that the tape can be freed.
+        """
         part = lineup.agents[0]
         learned = record.learned
         with np.errstate(all="ignore"):
@@ -77,11 +86,14 @@ class History:
         )
 
     def until(self, step: int) -> "History":
+        """Return the history up to and including a step."""
         if self.step[-1] <= step:
             return self
         return self.at(slice(int(np.searchsorted(self.step, step, "right"))))
 
     def at(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "History":
+        """Return the history of some of its rows."""
+
         def cut(column: Floats | Mapping[str, Floats]) -> object:
             if isinstance(column, Mapping):
                 return {name: values[rows] for name, values in column.items()}
@@ -91,6 +103,8 @@ class History:
 
     @classmethod
     def joined(cls, pieces: Sequence["History"]) -> "History":
+        """Return the histories one after another."""
+
         def join(name: str) -> object:
             columns = [getattr(piece, name) for piece in pieces]
             if isinstance(columns[0], Mapping):
@@ -106,46 +120,89 @@ def _fields(layout: Layout, vectors: Floats, arms: int) -> dict[str, Floats]:
 
 
 def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
-    """`rows` are from `jobs.tape`, for these steps: one row and one step, or several of each."""
+    """Return the record of rows from `jobs.tape`: one row and one step, or several of each."""
     part = lineup.agents[0]
-    arms = lineup.testbed.arms
-    features = lineup.testbed.features
-    pull, truth, segment, context, agent = np.split(
-        rows, np.cumsum([PULL_VECTORS, arms, 1, features]), axis=-1
-    )
-    before, after = np.split(agent, 2, axis=-1)
-    shared: dict[str, object] = {"truth": truth, "segment": segment[..., 0], "context": context}
-    shared |= part.agent.values(part.problem) | {"t": step, "problem": part.problem}
-    stopping = part.agent.stopping(part.problem)
+    problem, arms = part.problem, part.problem.arms
+    before, after = TapeLayout.of(lineup).split(rows)
+    truth, extras = before["truth"], before["extras"]
+    available = np.broadcast_to(True, truth.shape)
+    if problem.has_offers:
+        available = EXTRAS.field("available", extras, arms) > 0
+    arm_features = before["arm_features"].reshape(*truth.shape, problem.arm_features)
+    shared: dict[str, object] = {
+        "truth": truth,
+        "segment": before["segment"][..., 0],
+        "context": before["context"],
+        "available": available,
+        "arm_features": arm_features,
+    }
+    shared |= part.agent.values(problem) | {"t": step, "problem": problem}
+    stopping = part.agent.stopping(problem)
 
-    def moment(vectors: Floats) -> Moment:
-        ledger, stop, own = np.split(vectors, np.cumsum([LEDGER_VECTORS, lineup.needs[0].stop]), -1)
+    def moment(pieces: Mapping[str, Floats]) -> Moment:
         known: dict[str, object] = {
-            name: LEDGER.field(name, ledger, arms) for name in ("stopped_at", "named")
+            name: LEDGER.field(name, pieces["ledger"], arms) for name in ("stopped_at", "named")
         }
         rule = None
         if part.stop and stopping:
-            rule = SimpleNamespace(**stopping.constants, **_fields(part.stop.layout, stop, arms))
-        return Moment(**known | {"stop_rule": rule} | shared | _fields(part.layout, own, arms))
+            fields = _fields(part.stop.layout, pieces["stop"], arms)
+            rule = SimpleNamespace(**stopping.constants, **fields)
+        return Moment(
+            **known | {"stop_rule": rule} | shared | _fields(part.layout, pieces["own"], arms)
+        )
 
-    arm, reward = (PULL.field(name, pull, arms) for name in ("arm", "reward"))
-    regret = LEDGER.field("regret", before, arms)
-    if not part.problem.has_truth:
-        regret = np.full_like(regret, np.nan)
-    return Record(step, arm.astype(np.int64), reward, regret, truth, moment(before), moment(after))
+    arm, reward = (PULL.field(name, before["pull"], arms) for name in ("arm", "reward"))
+    regret = LEDGER.field("regret", before["ledger"], arms)
+    next_segment, carry = (
+        EXTRAS.field(name, extras, arms) if problem.has_states else np.zeros_like(reward)
+        for name in ("next_segment", "carry")
+    )
+    return Record(
+        step=step,
+        arm=arm.astype(np.int64),
+        own_choice=(before["own_choice"][..., 0] if lineup.forced else arm).astype(np.int64),
+        reward=reward,
+        regret=regret if problem.has_truth else np.full_like(regret, np.nan),
+        truth=truth,
+        available=available,
+        arm_features=arm_features,
+        next_segment=next_segment.astype(np.int64),
+        carry=carry,
+        choosing=moment(before),
+        learned=moment(after),
+    )
 
 
-def agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
-    """A copy of what the first agent wants traced of its shaped fields, in the first block."""
+def trace_next_step(
+    lineup: Lineup, strip: Strip, uncompiled: bool = False
+) -> tuple[Record, Floats]:
+    """Take a strip of one run a step further. Return that step in full, and its row of the tape."""
+    if strip.memory is None:  # the run has not started
+        tape(lineup, strip, 0, NO_STEPS, uncompiled)
+    memory = strip.allocate(lineup)
+    marks = np.array([strip.step + 1])
+    shaped_before = _agent_shapes(lineup, memory)
+    rows = tape(lineup, strip, strip.step + 1, marks, uncompiled)
+    record = replace(read_tape(lineup, rows[0], marks[0]), drawn=_testbed_shapes(lineup, memory))
+    vars(record.choosing).update(shaped_before)
+    vars(record.learned).update(_agent_shapes(lineup, memory))
+    if lineup.agents[0].agent.has_copies():
+        for moment in (record.choosing, record.learned):
+            moment.copies = every_copy(moment, lineup.agents[0].layout)
+    return record, rows
+
+
+def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
+    """Return a copy of the shaped fields that the first agent has traced, in the first block."""
     part = lineup.agents[0]
     names = (name for name, _ in part.layout.shaped_fields)
     fields = {name: np.moveaxis(agent_field(lineup, memory, 0, name)[0], 0, -1) for name in names}
-    wanted = part.agent.traced_shapes(part.problem, fields)
-    return {name: values.copy() for name, values in wanted.items()}
+    kept = part.agent.traced_shapes(part.problem, fields)
+    return {name: values.copy() for name, values in kept.items()}
 
 
-def testbed_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
-    """A copy of the first run's."""
+def _testbed_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
+    """Return a copy of the testbed's shaped fields in the first run."""
     part = lineup.testbed
     run = memory[0, :, 0]
     names = (name for name, _ in part.layout.shaped_fields)

@@ -1,10 +1,10 @@
-"""This processor, through LLVM: optimising a module, emitting its code, and loading that."""
+"""Uses LLVM to optimise a module, to make machine code for this processor, and to load it."""
 
 import ctypes
 import functools
 from typing import Any
 
-from workbench.kernels.advice import NO_LIBRARIES
+from workbench.kernels.advice import NO_EFFECTS, NO_LIBRARIES
 from workbench.kernels.lanes import RuleError
 
 _C_LIBRARY = (
@@ -23,7 +23,7 @@ _C_LIBRARY = (
 
 
 def processor() -> tuple[str, str, str]:
-    """The system, the processor's name and its features."""
+    """Return the target triple, the processor's name and its features."""
     import llvmlite.binding as llvm
 
     features = llvm.get_host_cpu_features().flatten()
@@ -31,15 +31,17 @@ def processor() -> tuple[str, str, str]:
 
 
 def object_code(module: Any) -> bytes:
+    """Return a module's optimised machine code. Raise `RuleError` if it needs Python to run."""
     return bytes(_machine().emit_object(_optimised(module)))
 
 
 def assembly(module: Any) -> str:
+    """Return a module's optimised instructions as text."""
     return str(_machine().emit_assembly(_optimised(module)))
 
 
 def load(code: bytes, symbol: str) -> int:
-    """Put object code into this process for good, and return the address of one of its symbols."""
+    """Load object code into this process for good, and return the address of one of its symbols."""
     import llvmlite.binding as llvm
 
     engine = _engine()
@@ -60,9 +62,7 @@ def _optimised(module: Any) -> Any:
     for symbol in (*module.functions, *module.global_variables):
         is_available = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY
         if symbol.is_declaration and not is_available:
-            raise RuleError(
-                f"a compiled rule cannot raise, print or allocate ({symbol.name}); {NO_LIBRARIES}"
-            )
+            raise RuleError(f"{NO_EFFECTS} ({symbol.name}); {NO_LIBRARIES}")
     # Left alone, a store of `where(c, new, old)` becomes a masked store, which AMD processors
     # before AVX-512 take dozens of cycles over.
     return llvm.parse_assembly(str(module).replace("  store <", "  store volatile <"))

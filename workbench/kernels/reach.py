@@ -1,4 +1,4 @@
-"""What a rule reaches: the helpers and constants that become part of its machine code."""
+"""Finds what a rule reaches: the helpers and constants that become part of its machine code."""
 
 import dis
 import functools
@@ -16,7 +16,7 @@ PRIMITIVES = ("workbench.kernels.lanes", "workbench.kernels.memory")
 _LIBRARIES = ("builtins", "cmath", "math", "numba", "numpy", "operator", "_operator")
 
 
-class Names(NamedTuple):
+class CodeNames(NamedTuple):
     """The names in a function's code, in the order in which it uses them."""
 
     globals: tuple[str, ...]
@@ -25,7 +25,7 @@ class Names(NamedTuple):
 
 
 def codes(code: CodeType) -> Iterator[CodeType]:
-    """A function's code, and that of the functions written inside it."""
+    """Yield a function's code, and that of every function written inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -33,7 +33,8 @@ def codes(code: CodeType) -> Iterator[CodeType]:
 
 
 @functools.lru_cache(4096)
-def names_in(code: CodeType) -> Names:
+def names_in(code: CodeType) -> CodeNames:
+    """Return the globals and the attributes that a function's code reads."""
     global_names = []
     attributes = []
     passed_on = set()
@@ -42,35 +43,37 @@ def names_in(code: CodeType) -> Names:
         for step, following in itertools.pairwise(steps):
             if step.opname == "LOAD_GLOBAL":
                 global_names.append(step.argval)
-            elif _reads_attribute(step):
+            elif reads_attribute(step):
                 attributes.append(step.argval)
             elif step.opname != "LOAD_DEREF":
                 continue
-            if not _reads_attribute(following):
+            if not reads_attribute(following):
                 passed_on.add(step.argval)
-    return Names(
+    return CodeNames(
         tuple(dict.fromkeys(global_names)), tuple(dict.fromkeys(attributes)), frozenset(passed_on)
     )
 
 
-def _reads_attribute(step: dis.Instruction) -> bool:
+def reads_attribute(step: dis.Instruction) -> bool:
+    """Tell whether an instruction reads an attribute of the value before it."""
     return step.opname in ("LOAD_ATTR", "LOAD_METHOD")
 
 
 def outside_values(function: FunctionType) -> dict[str, Any]:
-    """The globals and the enclosing variables that a function reads, as they are now."""
+    """Return the present values of the globals and enclosing variables that a function reads."""
     code, scope = function.__code__, function.__globals__
     values = {name: scope[name] for name in names_in(code).globals if name in scope}
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     return values | {name: cell.cell_contents for name, cell in cells}
 
 
-def attributes_read(module: ModuleType, names: Names) -> dict[str, Any]:
-    """What a function with these names may read from a module, as in `compiled.exp(x)`."""
+def attributes_read(module: ModuleType, names: CodeNames) -> dict[str, Any]:
+    """Return what a function with these names may read from a module, as in `compiled.exp(x)`."""
     return {name: getattr(module, name) for name in names.attributes if hasattr(module, name)}
 
 
 def is_built_in(function: FunctionType) -> bool:
+    """Tell whether a function was written in this package, and not by a user."""
     return function.__code__.co_filename.startswith(PACKAGE)
 
 
@@ -85,7 +88,7 @@ def places_of(owner: object, *names: str) -> dict[str, str]:
 
 
 def library_name(value: Any) -> str | None:
-    """The full name of a module, function or type that the compiler knows by itself."""
+    """Return the full name of a module, function or type that numba knows, or else None."""
     if isinstance(value, ModuleType):
         return value.__name__ if value.__name__.partition(".")[0] in _LIBRARIES else None
     name = getattr(value, "__name__", None)
@@ -99,21 +102,53 @@ def library_name(value: Any) -> str | None:
 
 
 def is_jitted(value: Any) -> bool:
-    """Whether it is a function under `@njit`. If numba is not imported, there is none."""
-    registry = sys.modules.get("numba.core.registry")
-    return isinstance(value, getattr(registry, "CPUDispatcher", ()))
+    """Tell whether a value is a function under numba's `@njit`."""
+    if "numba" not in sys.modules:  # then there is none, and the slow import is saved
+        return False
+    from numba.extending import is_jitted
+
+    return bool(is_jitted(value))
 
 
 def is_overloaded(function: FunctionType) -> bool:
-    """Whether a user's `@overload` gives numba other code than the function's own."""
-    if is_built_in(function):
+    """Tell whether a user's `@overload` gives numba other code than the function's own."""
+    if is_built_in(function) or "numba" not in sys.modules:
         return False
-    templates = sys.modules.get("numba.core.typing.templates")
-    registry = getattr(templates, "builtin_registry", None)
-    for known, numba_type in getattr(registry, "globals", ()):
-        if known is function:
-            for template in numba_type.templates:
-                overload = getattr(template, "_overload_func", None)
-                if getattr(overload, "__module__", None) != "numba.core.extending":
-                    return True
-    return False
+    from workbench.kernels.numba_internals import has_overload
+
+    return has_overload(function)
+
+
+def users_functions(*rules: Any) -> list[FunctionType]:
+    """Return the functions written by a user that are among these rules, or that they may call."""
+    seen: dict[int, Any] = {}
+    waiting = list(rules)
+    while waiting:
+        value = waiting.pop(0)
+        if id(value) in seen:
+            continue
+        seen[id(value)] = value
+        if isinstance(value, FunctionType):
+            waiting += _may_hold_users_code(value)
+        elif isinstance(value, tuple):
+            waiting += value
+        elif callable(value) and is_jitted(value):
+            waiting.append(value.py_func)
+    return [one for one in seen.values() if isinstance(one, FunctionType) and not is_built_in(one)]
+
+
+def _may_hold_users_code(function: FunctionType) -> list[Any]:
+    if is_built_in(function):  # it can know a user's rule only as something that it wraps
+        return [cell.cell_contents for cell in function.__closure__ or ()]
+    names = names_in(function.__code__)
+    values = list(outside_values(function).values())
+    for value in values:  # the list grows, so that `a.b.helper` is found too
+        if isinstance(value, ModuleType) and not library_name(value):
+            read = attributes_read(value, names).values()
+            values += [one for one in read if not any(one is known for known in values)]
+    return values
+
+
+def users_code_reads(attribute: str, *rules: Any) -> bool:
+    """Tell whether a user's code in these rules names an attribute, as in `s.horizon`."""
+    return any(attribute in names_in(one.__code__).attributes for one in users_functions(*rules))

@@ -1,10 +1,10 @@
-"""A rule's values when it runs uncompiled. `values.pyi` has their types."""
+"""The classes of a rule's values when it runs uncompiled. `values.pyi` has their types."""
 
 import numpy as np
 
 
 class Vector(np.ndarray):
-    """A value for each lane. As in compiled code, `x += 1` makes a new one."""
+    """An array with a value for each lane. As in compiled code, `x += 1` makes a new one."""
 
     __iadd__ = np.ndarray.__add__
     __isub__ = np.ndarray.__sub__
@@ -18,23 +18,24 @@ class Vector(np.ndarray):
 
 
 def vector(values, dtype=None):
+    """Return the values as a `Vector`."""
     return np.asarray(values, dtype).view(Vector)
 
 
 class Row:
-    pass
+    """A field with a value for each arm."""
 
 
 class Numbers:
-    pass
+    """A list of constants that all runs share."""
 
 
 class Field:
-    pass
+    """Any name that a rule's class declares."""
 
 
 class State:
-    pass
+    """The object `s` that a rule reads and writes."""
 
 
 Lanes = Mask = Bits = Vector
