@@ -229,9 +229,7 @@ def assert_clean(read):
         message = "accepted"
         assert from_text(to_toml(experiment)) == experiment
         for cell in experiment.cells:
-            assert (
-                parts.TestbedPart.of(cell).arms == parts.AgentPart.of(cell).problem.arms > 0
-            )
+            assert parts.TestbedPart.of(cell).arms == parts.AgentPart.of(cell).problem.arms > 0
             assert cell.label
     assert message.isprintable()
 
