@@ -17,13 +17,13 @@ from workbench.figures.theme import LIGHT
 
 
 def test_the_gui_thread_never_asks_for_a_table(new_window, monkeypatch):
-    threads, kept = set(), bayes_optimal.kept
+    threads, kept = set(), bayes_optimal.cached_table
 
     def watched(*arguments):
         threads.add(threading.current_thread())
         return kept(*arguments)
 
-    monkeypatch.setattr(bayes_optimal, "kept", watched)
+    monkeypatch.setattr(bayes_optimal, "cached_table", watched)
     window = new_window("best-possible")
     window.document.set(("runs",), 50, "runs")
     window.document.set(("steps",), 37, "steps")
