@@ -6,7 +6,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, det, played, record_of, run
 from workbench.agents import AGENTS
-from workbench.agents.choosing import on_offer_next
+from workbench.agents.choosing import Reason, on_offer_next
 from workbench.compiled import (
     INF,
     Agent,
@@ -130,6 +130,14 @@ def test_the_carry_lets_an_agent_learn_the_optimal_values():
     assert learned.tolist() == [[0.125, 0.25, 4], [0.125, 0.5, 4], [0.125, 4, 1]]
     short = experiment.replace(steps=20, score_from=1)
     assert (debug(short)["arm"] - 1).tolist() == record_of(short).arm.tolist()
+
+
+def test_the_largest_score_on_offer_is_given_as_the_reason():
+    agent = q_learner()
+    experiment = build(corridor(), agent)
+    record = Tracer(experiment, experiment.cells[0], 0).record(100)
+    assert record.choosing.score.argmax() != record.arm
+    assert agent.reason_for(record.choosing, int(record.arm)) is Reason.LARGEST
 
 
 def test_each_agent_walks_its_own_corridor():

@@ -310,6 +310,8 @@ class Agent(Spec):
         given = Reason(int(m.reason))
         if given in (Reason.LARGEST, Reason.TIE) and places_of(self, "choose"):
             scores = self.scores(m)
+            if m.problem.has_offers:
+                scores = np.where(m.available, scores, -np.inf)
             return given if scores[arm] == np.fmax.reduce(scores) else Reason.OWN
         return given
 

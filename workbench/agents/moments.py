@@ -29,6 +29,8 @@ class Moment(SimpleNamespace):
     truth: Floats  # each arm's true mean
     segment: Floats
     context: Floats
+    available: NDArray[np.bool_]  # whether each arm is on offer
+    arm_features: Floats  # [arm, feature]
     stopped_at: Floats  # the step at which the stopping rule fired, or 0
     named: Floats  # the arm that the stopping rule named
     stop_rule: SimpleNamespace | None  # the stopping rule's fields and constants
