@@ -78,6 +78,7 @@ def corridor(**more):
 def q_learner():
     class QLearner(Agent):
         kind = "q-learner"
+        score_name = "Value"
         handles_offers = True
 
         def shapes(self, problem):
