@@ -118,7 +118,7 @@ def test_a_plan_gives_its_control_and_its_limit(window, analysed, answer, tmp_pa
     click_answer(page.answers, "old")
     settle(window)
     assert page.form.numbers["alpha"].text() == "0.0013"
-    assert page.advice.text().startswith('Keep "old" for now. If your plan has a later look')
+    assert page.advice.text().startswith('Keep "old" for now. Unless a plan has a later look')
 
 
 def test_the_form_of_an_adaptive_agent_says_that_a_z_test_cannot_hold_alpha(window):

@@ -221,9 +221,9 @@ def test_what_a_plan_promises_is_what_the_analysis_does(brief):
                 conversions + luck.binomial(more, rates),
                 day,
             )
-            table = {"variant": asked.labels, "visitors": visitors, "cases": conversions}
+            table = {"variant": asked.labels, "visitors": visitors, "sales": conversions}
             analysis = wb.analyse(
-                table, arm="variant", reward="cases", trials="visitors", plan=plan
+                table, arm="variant", reward="sales", trials="visitors", plan=plan
             )
             if analysis.winner or analysis.beats_control:
                 break

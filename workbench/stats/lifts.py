@@ -144,11 +144,13 @@ def allow_for_periods(lifts: Lifts, arms: Tally, reference: Tally, is_adaptive: 
         freedom = np.fmax(parts.sum(0) ** 2 / (parts**2).sum(0) - 1, 1)
         excess = spread / lifts.error**2
         do_vary = chance_above(freedom * excess, freedom) < _VARYING_LEVEL
+    # With one reward for each arm in each period, that spread is the only one there is.
+    do_vary |= np.isnan(excess) & (np.sqrt(spread) > _ROUNDING * np.abs(reference.mean).max())
     do_vary &= np.count_nonzero(h, axis=0) >= FEWEST_PERIODS
-    excess = np.where(do_vary, excess, 1.0)
+    excess = np.where(do_vary, np.nan_to_num(excess, nan=1.0), 1.0)
     return Lifts(
         lifts.value,
-        lifts.error * np.sqrt(excess),
+        np.where(do_vary, np.sqrt(spread), lifts.error),
         np.where(do_vary, freedom, lifts.freedom),
         lifts.count / excess,
         lifts.reference_count / excess,

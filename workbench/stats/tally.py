@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from workbench.stats.intervals import Floats
 
 Indices = NDArray[np.integer[Any]]
+MOST_CELLS = 2_000_000  # arms × periods; a larger tally takes too much memory
 
 
 @dataclass(frozen=True)

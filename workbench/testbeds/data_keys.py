@@ -178,7 +178,7 @@ class DataKeys(FromFile):
         paid = self._given(*REWARD_KEYS)
         counted = self._given("trials", "failures", "weight")
         spread = self._given("sd", "variance")
-        for keys in (paid, counted, spread, self._given("weight", "mean", "unit")):
+        for keys in (paid, counted, spread):
             if len(keys) > 1:
                 raise refuse(keys[1], f"cannot go with {keys[0]}; give only one", **{keys[1]: None})
         if (self.arm is not None) != bool(paid) or (self._given(*counted, "unit") and not paid):
@@ -191,9 +191,8 @@ class DataKeys(FromFile):
             raise refuse(
                 "mean" if spread else "sd", "a mean and its sd or variance need each other"
             )
-        has_counts = bool(self._given("trials", "failures")) and not spread
-        if self.cumulative is True and not has_counts:
-            raise refuse("cumulative", "needs counts of trials and successes", cumulative="auto")
+        if self.cumulative is True and not counted:
+            raise refuse("cumulative", "needs a column of trials or weights", cumulative="auto")
         if self.success is not None and self._given("trials", "failures"):
             raise refuse("success", "belongs to a column of two words, not to counts", success=None)
         for key in self._given("context", "propensity", "success") if self.arm is None else ():
@@ -244,20 +243,22 @@ class DataKeys(FromFile):
         return self.observed().notes
 
     def extract_columns(self) -> dict[str, Labels | Floats]:
-        measured = self.observed().measured
-        if isinstance(measured, Log):
-            return dict(measured.used.values()) | dict(measured.described)
-        return measured.extract_columns()
+        return self.observed().measured.extract_columns()
 
     def extract_keys(self) -> dict[str, Any]:
         measured = self.observed().measured
-        keys: dict[str, Any] = {"period": measured.about.period or None, "keep": None}
+        period = measured.about.period or (NONE if self.period == NONE else None)
+        keys: dict[str, Any] = {"period": period, "keep": None}
         if not isinstance(measured, Log):
             return keys | {"columns": "all"}
-        keys |= dict.fromkeys(("rate", "failures", "success")) | {"trials": NONE, "weight": NONE}
+        keys |= dict.fromkeys((*REWARD_KEYS, "variance", "failures", "success")) | {
+            "trials": NONE,
+            "weight": NONE,
+        }
+        keys["sd"] = NONE if self.sd == NONE else None
         keys |= {key: name for key, (name, _) in measured.used.items()}
         keys["percent"] = False if keys["rate"] else "auto"
         keys["cumulative"] = self.cumulative if self.cumulative == "auto" else False
-        keys["unit"] = ROW if measured.about.unit else self.unit
+        keys["unit"] = measured.about.unit or self.unit
         keys["context"] = list(measured.context.columns) if measured.context else None
         return keys

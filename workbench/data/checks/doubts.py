@@ -9,6 +9,7 @@ from workbench.data.model.wide import Wide
 from workbench.data.tables.table import Floats, Whole
 from workbench.stats.equality import chance_if_equal, chance_if_equal_in_rows
 from workbench.stats.segments import chance_if_alike
+from workbench.stats.tally import MOST_CELLS
 from workbench.stats.winners import ALPHA, Contest
 
 NOISE = "The file cannot tell its arms apart: chance alone often gives gaps this large."
@@ -16,7 +17,6 @@ ALIKE = (
     "The file cannot tell whether its segments prefer different arms: chance alone often gives "
     "differences this large."
 )
-MOST_CELLS = 2_000_000  # arms × periods; a larger tally takes too much memory
 
 
 def doubt_of_means(measured: Log | Wide, is_loss: bool) -> str:

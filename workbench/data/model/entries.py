@@ -47,6 +47,16 @@ class Entries:
         """Whether each entry counts successes out of trials."""
         return "trials" in self.numbers and "mean" not in self.numbers
 
+    @property
+    def are_sized(self) -> bool:
+        """Whether an entry stands for many pulls."""
+        return "trials" in self.numbers or "weight" in self.numbers
+
+    @property
+    def sizes(self) -> Floats:
+        """How many pulls each entry stands for, if they `are_sized`."""
+        return self.numbers["trials" if "trials" in self.numbers else "weight"]
+
     def cells(self, *columns: Whole | Flags) -> Whole:
         """Return numbers that are equal where the arm, the period and these columns all are."""
         return hashed([self.arms.codes, *columns, *([self.period.codes] if self.period else [])])

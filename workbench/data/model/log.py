@@ -59,6 +59,22 @@ class Log:
         picked |= {key: one.of(entries) for key in groups if (one := getattr(self, key))}
         return replace(self, **picked)
 
+    def extract_columns(self) -> dict[str, Labels | Floats]:
+        """Return the columns of an extract. A variant with no visitors gets a row of zeros."""
+        columns = dict(self.used.values()) | dict(self.described)
+        empty = tuple(sorted(set(self.about.variants) - set(self.arms.names)))
+        name, arms = self.used["arm"]
+        assert isinstance(arms, Labels)
+        if not empty:
+            return columns
+        rows = np.r_[: len(arms.codes), [0] * len(empty)]
+        padded: dict[str, Labels | Floats] = {
+            key: one.of(rows) if isinstance(one, Labels) else np.r_[one, np.zeros(len(empty))]
+            for key, one in columns.items()
+        }
+        codes = np.r_[arms.codes, len(arms.names) + np.arange(len(empty))]
+        return padded | {name: Labels(arms.names + empty, codes)}
+
     def counted(self, successes: Floats, trials: Floats) -> "Log":
         """Return each entry as its successes and its failures."""
         weight = np.column_stack([successes, trials - successes]).ravel()

@@ -22,28 +22,31 @@ _LONG = 5  # periods; separate counts hardly rise for so long by chance
 
 
 class Series:
-    """Counts in order of time, for each arm and each value of some other columns."""
+    """Rows of counts in order of time, for each arm and each value of some other columns.
 
-    def __init__(self, entries: Entries, columns: list[Whole]) -> None:
-        self._entries = entries
-        series = np.unique(hashed([entries.arms.codes, *columns]), return_inverse=True)[1]
-        time = _times(entries)
-        _, self._examples, cell = np.unique(
-            series * (int(time.max()) + 1) + time, return_index=True, return_inverse=True
-        )
-        counts = (entries.reward, entries.numbers["trials"])
-        self._successes, self._trials = (sums(cell, one) for one in counts)
-        self._is_first = np.diff(series[self._examples], prepend=-1) != 0
+    Args:
+        entries: the rows, each with its trials or its weight.
+        columns: hashes of those other columns, such as the device.
+        times: a number for each row that rises with time. Rows of one time go by their size.
+    """
+
+    def __init__(self, entries: Entries, columns: list[Whole], times: Whole) -> None:
+        series = hashed([entries.arms.codes, *columns])
+        order = np.lexsort((entries.sizes, times, series))
+        self._entries = entries.of(order)
+        self._sizes = self._entries.sizes
+        self._is_first = np.r_[True, np.diff(series[order]) != 0]
+        self._is_last = np.roll(self._is_first, -1)
 
     def _rises(self, counts: Floats) -> Floats:
         return np.where(self._is_first, counts, np.diff(counts, prepend=0.0))
 
     def _growth(self) -> float:
         """Return the last period's trials over the first's, or 0 if some count falls."""
-        if min(self._rises(self._successes).min(), self._rises(self._trials).min()) < 0:
+        counts = [self._sizes, *([self._entries.reward] if self._entries.are_counts else [])]
+        if any(self._rises(one).min() < 0 for one in counts):
             return 0.0
-        last = self._trials[np.roll(self._is_first, -1)].sum()
-        return float(last / self._trials[self._is_first].sum())
+        return float(self._sizes[self._is_last].sum() / self._sizes[self._is_first].sum())
 
     def may_be_running(self) -> bool:
         """Tell whether no count ever falls from period to period, and the trials grow much."""
@@ -51,36 +54,43 @@ class Series:
 
     def seem_running(self) -> bool:
         """Tell whether they build up for so long that little else explains it."""
-        periods = len(self._trials) / np.count_nonzero(self._is_first)
-        are_rising = bool(self._rises(self._trials).all())
+        periods = len(self._sizes) / np.count_nonzero(self._is_first)
+        are_rising = bool(self._rises(self._sizes).all())
         return bool(periods >= _LONG and are_rising and self._growth() >= periods / 2)
 
     def by_period(self, table: Table) -> Entries:
-        """Return what each period added to the running totals."""
-        entries = self._entries.of(self._examples)
-        trials = self._rises(self._trials)
-        if (trials < 0).any():
-            row = table.name_row(int(entries.index[trials.argmin()]))
+        """Return what each period added to the totals. Of summaries, only the last ones count."""
+        entries = self._entries
+        added = self._rises(self._sizes)
+        if (added < 0).any():
+            row = table.name_row(int(entries.index[added.argmin()]))
             raise refuse("cumulative", f"cannot be, since the trials fall in row {row}")
-        # A refund or a late sale corrects the periods before it, so that the last totals stand.
-        successes, failures = (
-            self._rises(self._never_falling(one))
-            for one in (self._successes, self._trials - self._successes)
-        )
-        trials = successes + failures
-        return entries.with_numbers(reward=successes, trials=trials).of(trials > 0)
+        if "mean" in entries.numbers:
+            entries, added = Entries(entries.index, entries.arms, entries.numbers), self._is_last
+        elif entries.are_counts:
+            # A refund or a late sale corrects the periods before it, so that the last totals stand.
+            successes, failures = (
+                self._rises(self._never_falling(one))
+                for one in (entries.reward, self._sizes - entries.reward)
+            )
+            added = successes + failures
+            entries = entries.with_numbers(reward=successes, trials=added)
+        else:
+            entries = entries.with_numbers(reward=entries.reward, weight=added)
+        entries = entries.of(added > 0)
+        return entries.of(np.argsort(entries.index, kind="stable"))
 
     def _never_falling(self, counts: Floats) -> Floats:
         series = np.split(counts, np.flatnonzero(self._is_first)[1:])
         return np.concatenate([np.minimum.accumulate(one[::-1])[::-1] for one in series])
 
 
-def _times(entries: Entries) -> Whole:
-    """Number the entries by time. Where no label shows the order, the growing trials do."""
-    period, trials = entries.period, entries.numbers["trials"]
+def times_of_periods(entries: Entries) -> Whole:
+    """Number the entries by their period. Where no label shows the order, growing trials do."""
+    period = entries.period
     if period is None:
-        return np.unique(trials, return_inverse=True)[1]
+        return np.zeros(len(entries.index), np.intp)
     if is_date(period.names[0]) or len({re.sub(r"\d", "", name) for name in period.names}) == 1:
-        return period.codes.astype(np.intp)
-    usual = np.bincount(period.codes, trials) / np.bincount(period.codes)
+        return period.codes
+    usual = sums(period.codes, entries.sizes) / np.bincount(period.codes)
     return np.asarray(np.argsort(np.argsort(usual))[period.codes])

@@ -66,8 +66,12 @@ class Units:
     def mostly_cross(self) -> bool:
         return bool(2 * self.crossing.sum() > self.count)
 
-    def merged(self, precedence: Whole) -> Entries:
-        """Add up a unit's rows on one arm, in the one of them that has the lowest `precedence`."""
+    def merged(self, precedence: Whole, for_verdict: bool = False) -> Entries:
+        """Add up a unit's rows on one arm, in the one of them that has the lowest `precedence`.
+
+        With rewards of 0 and 1, a unit converts at most once. For a verdict, stores count by their
+        share of successes instead, and so do units that all had some.
+        """
         entries, unit = self.entries, self.codes
         if self.crossing.any():
             unit = unit * len(entries.arms.names) + entries.arms.codes
@@ -79,12 +83,18 @@ class Units:
         first[unit[leading]] = leading
         first.sort()
         rewards = entries.reward
+        if entries.are_sized and not entries.are_counts:
+            rewards = rewards * entries.sizes
         rising = np.argsort(rewards)  # the rows' order must not change even the rounding
         totals = {"reward": sums(unit[rising], rewards[rising])[unit[first]]}
-        if entries.are_counts:
-            totals["trials"] = sums(unit, entries.numbers["trials"])[unit[first]]
-        elif any(((rewards == 0) | (rewards == flag)).all() for flag in (1, -1)):
-            totals["reward"] = np.sign(totals["reward"])  # a unit converts once
+        flags = (1, -1) if for_verdict else (1,)  # a verdict is the same for negated rewards
+        if entries.are_sized:
+            totals["trials"] = sums(unit, entries.sizes)[unit[first]]
+        elif any(((rewards == 0) | (rewards == flag)).all() for flag in flags):
+            if for_verdict and (self.column in names.CLUSTERS or totals["reward"].all()):
+                totals["trials"] = np.bincount(unit)[unit[first]].astype(np.float64)
+            else:
+                totals["reward"] = np.sign(totals["reward"])
         return entries.of(first).with_numbers(**totals)
 
     @property
@@ -99,7 +109,7 @@ class Units:
     def question(self) -> Fault:
         """Return the question of whether this column names what was assigned to a variant."""
         each = Answer(f"Each {self.column}", {"unit": self.column})
-        other = Answer("Each trial" if self.entries.are_counts else "Each row", {"unit": NONE})
+        other = Answer("Each trial" if self.entries.are_sized else "Each row", {"unit": NONE})
         reason = f"{self.repeated}. What was assigned to a variant?"
         return Fault(("unit",), reason, answers=(each, other))
 

@@ -17,7 +17,8 @@ from workbench.data.reading.chances import read_chances
 from workbench.data.reading.context import read_context
 from workbench.data.reading.log_numbers import read_entries
 from workbench.data.reading.paired import is_paired, read_paired
-from workbench.data.reading.periods import find_periods
+from workbench.data.reading.periods import find_periods, question_of_gaps
+from workbench.data.reading.running_totals import SeriesFinder
 from workbench.data.tables.table import Floats, Labels, Table, Whole
 
 
@@ -40,10 +41,11 @@ class _LogReader:
         self.used: dict[str, int] = {}  # each key's column
         self.context: list[int] = []
         self.spare: list[int] = []  # the columns that have no role
-        self.described: dict[str, Labels | Floats] = {}
+        # An extract keeps these for its analysis. Each has a value for every row of the table.
+        self.telling: dict[str, Labels | Floats] = {}
         if self.is_paired:
-            self.entries = read_paired(table, request)
-            variants = self.entries.arms.names
+            self.entries, variants = read_paired(table, request)
+            self.spare = [at for at in range(len(table.names)) if at not in table.roles]
         else:
             self._find_columns()
             self.entries, variants = read_entries(table, request, self.used)
@@ -73,7 +75,7 @@ class _LogReader:
                 outcomes.check_not_tallied(table, self.used["reward"], self.spare, self.entries)
             taken = self.used | {f"context {at}": at for at in self.context}
             counts.check_counts(table, taken, self.entries.arms, self.entries.reward)
-        if self.entries.are_counts:
+        if self.entries.are_sized:
             self._settle_running_totals()
         self._settle_units()
         if roles.propensity is None and not self.is_paired:
@@ -87,7 +89,8 @@ class _LogReader:
     def _read_periods(self) -> None:
         taken = {at for key, at in self.used.items() if key != "unit"} | set(self.table.roles)
         periods = find_periods(self.table, self.request, taken)
-        self._ask(periods.question)
+        self._ask(periods.question or question_of_gaps(self.table, periods, self.entries))
+        self.telling |= periods.candidates
         if periods.labels:
             self.entries = replace(self.entries, period=periods.labels.of(self.entries.index))
             self.about = replace(self.about, period=periods.column)
@@ -102,52 +105,61 @@ class _LogReader:
         cumulative = self.roles.cumulative
         if cumulative is False or len(self.entries.index) == len(self.entries.arms.names):
             return
-        apart = self.context + [at for key, at in self.used.items() if key == "unit"]
-        series = running_totals.Series(self.entries, self._columns(apart))
+        stated = self.context + [at for key, at in self.used.items() if key == "unit"]
+        finder = SeriesFinder(self.table, self.entries, stated, self.spare, self.about.period)
+        is_unanswered = self.entries.are_counts and self.table.reading.skip_rows is None
         if cumulative is True:
-            self.entries = series.by_period(self.table)
+            self.entries = finder.by_period()
         elif self.request.for_verdict:
-            if series.may_be_running() or series.seem_running():
-                self._ask(running_totals.QUESTION)
-        elif self.table.reading.skip_rows is None and series.seem_running():
+            self._ask(running_totals.QUESTION if finder.are_in_doubt(for_verdict=True) else None)
+        elif is_unanswered and finder.are_in_doubt(for_verdict=False):
             raise Question(running_totals.QUESTION)
 
     def _settle_units(self) -> None:
+        table, entries, period = self.table, self.entries, self.about.period
         if "unit" in self.used:
-            self._merge(
-                units.units_in(self.table, self.used["unit"], self.entries, self.about.period)
-            )
-            return
-        if self.roles.unit == ROW and self.entries.are_counts:
+            self._merge(units.units_in(table, self.used["unit"], entries, period))
+        elif self.roles.unit == ROW and "trials" in entries.numbers:
             self.about = replace(self.about, unit=ROW)
-        is_open = self.roles.unit is None and not self.is_paired
-        if not is_open or not (self.entries.are_counts or len(self.entries.numbers) == 1):
-            return
-        named = list(named_units(self.table, self.spare, self.entries))
-        if self.request.for_verdict:
-            self._look_for_units(named)
-            return
-        for found in (one for one in named if one.repeats or self.entries.are_counts):
-            # An extract keeps their numbers, so that its analysis finds the same units.
-            self.described[found.column] = found.codes.astype(np.float64)
-            if not self.entries.are_counts and not found.mostly_cross:
-                self._note_repeats(found)
-                if found.are_people and found.change_the_best():
-                    raise Question(found.question())
+        elif self.roles.unit is None:
+            spare = [] if self.is_paired else self.spare  # there a row has every arm
+            named = list(named_units(table, spare, entries))
+            recurring = next((one for one in named if one.recur), None)
+            recurring = recurring or nested_units(table, spare, entries, period)
+            if self.request.for_verdict:
+                self._look_for_units(named, recurring)
+            else:
+                self._check_repeats(named, recurring)
 
-    def _look_for_units(self, named: list[units.Units]) -> None:
-        table, entries = self.table, self.entries
-        recurring = next((one for one in named if one.recur), None)
-        recurring = recurring or nested_units(table, self.spare, entries, self.about.period)
+    def _look_for_units(self, named: list[units.Units], recurring: units.Units | None) -> None:
+        entries = self.entries
         if recurring:
             self._ask(recurring.question())
-        elif named and entries.are_counts:
+        elif named and entries.are_sized:
             self._merge(named[0])
         elif named:
             self.about = replace(self.about, counted=named[0].column)
             self._note_repeats(named[0])
-        elif entries.are_counts and self.roles.cumulative is not True:
-            self._ask(question_of_counts(table, self.spare + self.context, entries))
+        elif "trials" in entries.numbers and self.roles.cumulative is not True:
+            self._ask(question_of_counts(self.table, self.spare + self.context, entries))
+
+    def _check_repeats(self, named: list[units.Units], recurring: units.Units | None) -> None:
+        """Ask, for a simulation, only if counting each user once would change the best arm."""
+        if recurring and recurring.column != self.about.period:
+            self._keep_numbers_of(recurring)
+        for found in named:
+            if self.entries.are_sized:
+                self._keep_numbers_of(found)
+            elif found.repeats and not found.mostly_cross:
+                self._note_repeats(found)
+                if found.are_people and found.change_the_best():
+                    raise Question(found.question())
+
+    def _keep_numbers_of(self, found: units.Units) -> None:
+        """Number the units for an extract, so that its analysis finds them without their names."""
+        numbers = np.zeros(self.table.size)
+        numbers[found.entries.index] = found.codes
+        self.telling[found.column] = numbers
 
     def _note_repeats(self, found: units.Units) -> None:
         if found.repeats:
@@ -159,6 +171,7 @@ class _LogReader:
         crossing = int(found.crossing.sum())
         self.about = replace(self.about, unit=found.column, counted=found.column)
         if not self.request.for_verdict:
+            self._keep_numbers_of(found)
             self.entries = found.merged(self.entries.index)
             if crossing:
                 share = f"{crossing / found.count:.2%} of the units"
@@ -172,7 +185,7 @@ class _LogReader:
             stayed = ~found.crossing[found.codes]
             self.entries = self.entries.of(stayed)
             found = replace(found, entries=self.entries, hashes=found.hashes[stayed])
-        self.entries = found.merged(self._precedence())
+        self.entries = found.merged(self._precedence(), for_verdict=True)
 
     def _precedence(self) -> Whole:
         """Rank a unit's rows by their period and then their content, never by their order."""
@@ -190,6 +203,10 @@ class _LogReader:
             at = self.used["propensity"]
             numbers["propensity"] = read_chances(table, "propensity", at, entries.index)
         context = read_context(table, self.context, entries.index) if self.context else None
+        telling = {
+            name: one.of(entries.index) if isinstance(one, Labels) else one[entries.index]
+            for name, one in self.telling.items()
+        }
         log = Log(
             entries.arms,
             entries.reward,
@@ -197,7 +214,7 @@ class _LogReader:
             entries.index + table.first_row,
             self.about,
             self._extract({"arm": entries.arms, **numbers}),
-            self.described | dict(context.columns if context else {}),
+            telling | dict(context.columns if context else {}),
             entries.period,
             numbers.get("propensity"),
             context,
@@ -205,11 +222,11 @@ class _LogReader:
         if "trials" not in numbers:
             return log
         trials = numbers["trials"]
-        if "mean" in numbers:
+        if "mean" in numbers and not self.about.unit:
             variance = numbers["sd"] ** 2 if "sd" in numbers else numbers["variance"]
             return replace(log, weight=trials, variance=variance)
         if self.about.unit:
-            ratios = replace(log, reward=log.reward / trials)
+            ratios = replace(log, reward=log.reward if "mean" in numbers else log.reward / trials)
             return replace(ratios, trials=trials) if (trials != 1).any() else ratios
         return log.counted(log.reward, trials)
 
@@ -217,8 +234,12 @@ class _LogReader:
         self, columns: dict[str, Labels | Floats]
     ) -> dict[str, tuple[str, Labels | Floats]]:
         used = {key: self.table.reference(at) for key, at in self.used.items()}
-        if "rate" in used:  # in case it has become a count of successes
-            used["reward"] = f"{used['rate']} × {used['trials']}"
+        if self.is_paired:
+            used = {"reward": str(self.roles.reward), "trials": str(self.roles.trials)}
+        used.setdefault("trials", used.get("weight", "trials"))
+        for key in ("rate", "mean"):  # in case it has become a total
+            if key in used:
+                used["reward"] = f"{used[key]} × {used['trials']}"
         if self.roles.failures:
             used["trials"] = f"{used['reward']} + {used['trials']}"
         named = {key: (used.get(key, key), column) for key, column in columns.items()}

@@ -89,7 +89,7 @@ def _read_numbers(table: Table, request: Request, used: dict[str, int]) -> dict[
 def _leave_out_unusable(
     table: Table, used: dict[str, int], arms: Labels, numbers: dict[str, Floats], for_verdict: bool
 ) -> tuple[str, ...]:
-    """Return the arms that are left. For a verdict, one that had no visitors is among them."""
+    """Return the arms that are left. One that had no visitors is among them."""
     paid = next(iter(numbers))
     rewards = numbers[paid]
     if not arms.names[0]:
@@ -111,10 +111,11 @@ def _leave_out_unusable(
     table.leave_out(np.isnan(rewards), "no usable reward", used[paid])
     if not table.kept.any():
         raise refuse(paid, "no row has usable rewards: numbers, or TRUE and FALSE")
-    after = arms.of(table.kept | (unvisited & for_verdict)).names
+    variants = arms.of(table.kept | unvisited).names
+    after = variants if for_verdict else arms.of(table.kept).names
     if lost := [quoted(name) for name in before if name not in after]:
         table.notes.append(f"Arms with no usable reward are left out: {listed(lost)}.")
-    return after
+    return variants
 
 
 def _check_counts(

@@ -18,8 +18,8 @@ def is_paired(table: Table, roles: Roles) -> bool:
     return roles.arm == HEADINGS and HEADINGS not in map(names.folded, table.names)
 
 
-def read_paired(table: Table, request: Request) -> Entries:
-    """Return an entry for each arm in each row.
+def read_paired(table: Table, request: Request) -> tuple[Entries, tuple[str, ...]]:
+    """Return an entry for each arm in each row, and the names of the variants.
 
     The keys `reward` and `trials` hold the words that each arm's two headings have.
     """
@@ -52,7 +52,8 @@ def read_paired(table: Table, request: Request) -> Entries:
     gaps = np.isnan(successes + trials)
     table.note_gaps(np.concatenate([np.isnan(successes), np.isnan(trials)]), positions)
     index, arm_of = np.nonzero((~gaps & (trials > 0) & table.kept).T)
-    if lost := [name for arm, name in enumerate(wins) if arm not in arm_of]:
+    lost = [name for arm, name in enumerate(wins) if arm not in arm_of]
+    if lost and not (request.for_verdict and len(index)):
         raise refuse("trials", f"the arm {quoted(lost[0])} has no usable row")
     numbers = {"reward": successes[arm_of, index], "trials": trials[arm_of, index]}
-    return Entries(index, Labels(tuple(wins), arm_of), numbers)
+    return Entries(index, Labels(tuple(wins), arm_of).of(slice(None)), numbers), tuple(wins)

@@ -1,14 +1,21 @@
 """Finding the column that says when each row happened. The order of the rows is never used."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from workbench.base.declare import Answer, Fault, InputError, refuse
 from workbench.base.declare.errors import quoted
+from workbench.data.model.entries import Entries
 from workbench.data.model.request import NONE, Request
 from workbench.data.tables import names
-from workbench.data.tables.table import Labels, Table
+from workbench.data.tables.table import MOST_LABELS, Flags, Labels, Table
+from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves
+from workbench.stats.tally import MOST_CELLS, Rewards
 
-_MOST_ANSWERS = 4  # more buttons than these and "None" would not fit in a row
+_MOST_ANSWERS = 4  # more buttons than these would not fit in a row
+_NO_PERIOD = Answer("Use no period", {"period": NONE})
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,7 @@ class Periods:
     column: str = ""  # empty if there is none
     labels: Labels | None = None  # for every row of the table; dates are in order of time
     question: Fault | None = None
+    candidates: Mapping[str, Labels] = field(default_factory=dict)  # if none of them is taken
 
 
 def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
@@ -34,35 +42,54 @@ def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
             if request.for_verdict:
                 raise
             return Periods()
-    found = []
-    for at in range(len(table.names)):
-        if at not in taken and (periods := _try(table, at)):
-            found.append(periods)
-    if len(found) <= 1:
-        return found[0] if found else Periods()
-    columns = [periods.column for periods in found[:_MOST_ANSWERS]]
-    answers = [Answer(column, {"period": column}) for column in columns]
-    reason = f"both {quoted(columns[0])} and {quoted(columns[1])} tell a time. Which is the period?"
-    none = Answer("None", {"period": NONE})
-    return Periods(question=Fault(("period",), reason, answers=(*answers, none)))
+    found: dict[int, Labels] = {}
+    doubt = None
+    for at in (at for at in range(len(table.names)) if at not in taken):
+        try:
+            labels = table.days("period", at)
+        except InputError as error:  # the day and the month cannot be told apart
+            doubt = Fault(("period",), f"{error.faults[0].reason}.", answers=(_NO_PERIOD,))
+            continue
+        if labels is None and table.names[at] in names.PERIODS and table.variety(at) <= MOST_LABELS:
+            labels = table.labels("period", at)
+        if labels is not None:
+            found[at] = labels
+    whole = [at for at, labels in found.items() if not _gaps(table, labels).any()]
+    if len(whole) == 1:
+        return _checked(table, whole[0], found[whole[0]])
+    if whole:
+        columns = table.references(whole[:_MOST_ANSWERS])
+        answers = [Answer(column, {"period": column}) for column in columns]
+        both = f"both {quoted(columns[0])} and {quoted(columns[1])} tell a time"
+        doubt = Fault(("period",), f"{both}. Which is the period?", answers=(*answers, _NO_PERIOD))
+    return Periods(question=doubt, candidates={table.reference(at): found[at] for at in found})
 
 
-def _try(table: Table, at: int) -> Periods | None:
-    try:
-        days = table.days("period", at)
-        if days is None and table.names[at] not in names.PERIODS:
-            return None
-        return _without_gaps(table, at, days or table.labels("period", at))
-    except InputError:
-        return None
+def question_of_gaps(table: Table, periods: Periods, entries: Entries) -> Fault | None:
+    """Ask about a column of time with gaps, if the split differs between the times that it has."""
+    sizes = entries.sizes if entries.are_sized else None
+    rewards = Rewards(len(entries.arms.names), entries.arms.codes, entries.reward, sizes)
+    for column, labels in periods.candidates.items():
+        if len(labels.names) * rewards.arms > MOST_CELLS:
+            continue
+        dated = rewards.counts(labels.codes[entries.index])[1:]
+        if dated.any() and chance_of_moves(dated) < SPLIT_LEVEL:
+            gaps = table.name_rows(_gaps(table, labels), *table.find("period", [column]))
+            reason = f"the split moved with {quoted(column)}, which is missing in {gaps}"
+            return Fault(("period",), f"{reason}. Fill that in.", answers=(_NO_PERIOD,))
+    return None
 
 
 def _read(table: Table, at: int) -> Periods:
-    return _without_gaps(table, at, table.days("period", at) or table.labels("period", at))
+    return _checked(table, at, table.days("period", at) or table.labels("period", at))
 
 
-def _without_gaps(table: Table, at: int, labels: Labels) -> Periods:
-    if not labels.names[0] and (gaps := (labels.codes == 0) & table.kept).any():
-        raise refuse("period", f"is missing in {table.name_rows(gaps, at)}")
+def _gaps(table: Table, labels: Labels) -> Flags:
+    return np.asarray((labels.codes == 0) & table.kept & (not labels.names[0]))
+
+
+def _checked(table: Table, at: int, labels: Labels) -> Periods:
     table.check_saved([at])
+    if (gaps := _gaps(table, labels)).any():
+        raise refuse("period", f"is missing in {table.name_rows(gaps, at)}")
     return Periods(table.reference(at), labels)

@@ -60,8 +60,8 @@ def analyse(
         unit: the column that says who was assigned, such as a user or a store, or "none".
         alpha: the p-value that a winner needs; by default 0.05. Intervals stay at 95%.
         min_share: the least `next_share` of any variant.
-        plan: what `plan` returned, or the path of its plan.toml. It gives the control, the split,
-            what is better and the limit for this look.
+        plan: what `plan` returned, or the path of its plan.toml. It gives the control, the split
+            and the limit for this look.
         look: which of the plan's looks this is, from 1; by default the last that the data reached.
         target: a column with the chance that a policy of yours gives the logged arm.
         keys: the other keys of the `data` testbed, such as arm="variant" and reward="converted".
@@ -118,7 +118,7 @@ class Analysis(Reported):
     @functools.cached_property
     def wording(self) -> words.Verdict:
         found = words.verdict(self.findings)
-        if self.log and self.log.pays:
+        if self.log and self.log.pays and not self.findings.flaw:
             return dataclasses.replace(
                 found, advice=f"If all must get the same variant: {found.advice}"
             )

@@ -41,8 +41,8 @@ GROUPS = (
         Role("trials", "Trials", "visitors or impressions", excludes=_COUNTING),
         Role("failures", "Failures", "the trials that did not succeed", excludes=_COUNTING),
         Role("rate", "Rate", "the share of trials that succeeded", excludes=_PAYING),
-        Role("weight", "Weight", "how often it occurred", excludes=(*_COUNTING, "unit")),
-        Role("unit", "Unit", "a user, who counts once", excludes=(*_NO_LOG, "weight")),
+        Role("weight", "Weight", "how often it occurred", excludes=_COUNTING),
+        Role("unit", "Unit", "a user, who counts once", excludes=_NO_LOG),
     ),
     (
         Role(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.base.declare import Question, refuse
-from workbench.data.checks.doubts import MOST_CELLS
 from workbench.data.tables import names
 from workbench.data.tables.table import Floats
 from workbench.features.abtest.finished.facts import Facts
@@ -14,7 +13,7 @@ from workbench.features.abtest.finished.flaws import Flaw, find_flaw
 from workbench.stats.intervals import share_interval
 from workbench.stats.lifts import Lifts
 from workbench.stats.shares import next_shares
-from workbench.stats.tally import Rewards, ratio
+from workbench.stats.tally import MOST_CELLS, Rewards, ratio
 from workbench.stats.winners import Contest, corrected, is_ahead_of_control
 from workbench.testbeds.data_keys import LESS
 
@@ -90,7 +89,12 @@ class Findings:
     def lifts(self) -> Intervals:
         gains = self.gains(self.reference)
         lift, margin = self.sign * gains.value + 0.0, gains.margin
-        return Intervals(lift, lift - margin, lift + margin)
+        return Intervals(lift, *self.ends_of(lift, margin))
+
+    def ends_of(self, lift: Floats, margin: Floats) -> tuple[Floats, Floats]:
+        """Return the ends of a lift's interval. Two rates differ by 100 points at most."""
+        most = np.ptp(self.rewards.values) if self.rewards.values else np.inf
+        return np.maximum(lift - margin, -most), np.minimum(lift + margin, most)
 
     @functools.cached_property
     def p_values(self) -> Floats:

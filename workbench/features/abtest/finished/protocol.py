@@ -76,8 +76,11 @@ class Protocol(Spec):
         split = (
             split_text(dict(zip(order, self.split, strict=True))) if np.ptp(self.split) else EVEN
         )
+        look = int(look)
         alpha = self.limits[look - 1]
-        keys = {"control": order[0], "split": split, "better": self.better, "alpha": alpha}
+        keys = {"control": order[0], "split": split, "alpha": alpha}
+        if self.better == LESS and facts.data.better is None:  # "more" is only a plan's default
+            keys["better"] = LESS
         return keys, (
             f"This is look {look} of the plan's {looks}, after {self.days[look - 1]:,} days, "
             f"with a limit of {limit_text(alpha)}."
@@ -94,9 +97,7 @@ class Protocol(Spec):
         if np.ptp(self.split[1:]):
             planned = ", ".join(map(quoted, self.variants))
             raise refuse("plan", f"gives shares to {planned}; plan with the file's names")
-        control = control_among(
-            names, stated or (self.variants[0] if self.variants[0] in names else None)
-        )
+        control = control_among(names, stated)
         if control is None:
             answers = (Answer(name, {"control": name}) for name in names)
             raise ask(
@@ -117,14 +118,10 @@ class Protocol(Spec):
 
 
 def _days_in(facts: Facts) -> int | None:
-    """Return the length of a test that has a date for each of its days."""
+    """Return the length of a test that has a date for each of its days, or each of its weeks."""
     try:
-        days = (
-            [datetime.date.fromisoformat(name) for name in facts.log.period.names]
-            if facts.log.period
-            else []
-        )
+        names = facts.log.period.names if facts.log.period else ()
+        steps = np.diff([datetime.date.fromisoformat(name).toordinal() for name in names])
     except ValueError:
         return None
-    is_daily = len(days) > 1 and (days[-1] - days[0]).days < 2 * len(days)
-    return (days[-1] - days[0]).days + 1 if is_daily else None
+    return int(steps.sum() + steps.min()) if len(steps) and steps.min() in (1, 7) else None

@@ -103,7 +103,7 @@ def _no_winner(found: Findings, rival: int) -> Verdict:
         reason += f" {_against_control(found, leader)}"
     advice = "If a gap of this size matters, plan a larger test, and decide its length beforehand."
     if found.alpha < ALPHA:
-        advice = "If your plan has a later look, let the test run until then."
+        advice = f"Unless a plan has a later look, the test ends here. {advice}"
     elif found.facts.is_adaptive:
         advice = "To go on learning while you earn, use the next shares."
     return Verdict("No winner yet", reason, keep + advice)
@@ -134,7 +134,7 @@ def _lead(found: Findings, arm: int, rival: int) -> str:
     ours, theirs = _name(found, arm), _name(found, rival)
     behind = found.gains(arm)
     gap, margin = -behind.value[rival], behind.margin[rival]
-    plausibly = f"plausibly {numbers.gaps(gap - margin, gap + margin)}"
+    plausibly = f"plausibly {numbers.gaps(*map(float, found.ends_of(gap, margin)))}"
     means = found.means.value
     if not gap:
         return f"{ours} and {theirs} are level (the gap is {plausibly})."
@@ -194,9 +194,9 @@ def facts_of(found: Findings) -> list[str]:
         who = "A bandit set the split" if facts.is_adaptive else "The split followed a schedule"
         told.append(f"{who}, so it went unchecked.")
     elif shares is not None:
-        planned = (
-            "even" if not np.ptp(shares) else ", ".join(f"{one:.3g}" for one in 100 * shares[:10])
-        )
+        pairs = zip(found.labels[:_MOST_NAMED], shares, strict=False)
+        planned = ", ".join(f"{100 * share:.3g}% for {quoted(name)}" for name, share in pairs)
+        planned = planned if np.ptp(shares) else "even"
         kept = "" if found.flaw else ", and the traffic kept to that within chance"
         told.append(f"The split was planned as {planned}{kept}.")
     if found.periods:

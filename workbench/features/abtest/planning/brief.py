@@ -13,7 +13,7 @@ from workbench.base.declare.errors import quoted
 from workbench.base.declare.param import is_list
 from workbench.base.declare.typed_numbers import advice, number, numbers
 from workbench.base.numerals import percent
-from workbench.data.checks.splits import EVEN, SCHEDULED, planned_shares, split_text
+from workbench.data.checks.splits import ADAPTIVE, EVEN, SCHEDULED, planned_shares, split_text
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings
 from workbench.kernels.layout import Floats
@@ -74,6 +74,8 @@ class Brief(Spec):
 
     def check(self) -> None:
         self._check_variants()
+        if self.split in (SCHEDULED, ADAPTIVE):
+            raise refuse("split", "needs fixed shares for a plan, such as 90, 10")
         _ = self.shares
         if self.per_day == 0:
             raise refuse("per_day", "with no visitors, the test would never end")

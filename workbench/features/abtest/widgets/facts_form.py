@@ -110,7 +110,9 @@ class FactsForm(QWidget):
     def show_facts(self, facts: Facts, columns: Sequence[str], variants: Sequence[str]) -> None:
         """`columns` are those that have no role, and `variants` all that the file has."""
         data, about = facts.data, facts.log.about
-        has_counts = (data.trials not in (None, NONE) or bool(data.failures)) and not data.mean
+        has_counts = any(
+            one not in (None, NONE) for one in (data.trials, data.failures, data.weight)
+        )
         named: _Choices = [(name, name) for name in facts.variants]
         if control_among(facts.variants, None) is None:
             named.insert(0, (None, "None of them"))
@@ -137,9 +139,7 @@ class FactsForm(QWidget):
                 choices, current = [_OPEN, *choices], _OPEN[0]
             self.choices[key].offer(choices, current)
             mark_faulty(self.choices[key], key in still_open)
-        self._rows["unit"].setVisible(
-            data.arm is not None and not (data.mean or data.weight not in (None, NONE))
-        )
+        self._rows["unit"].setVisible(data.arm is not None)
         self._rows["cumulative"].setVisible(has_counts)
         self.shares.setVisible(is_fixed)
         self.shares.setText(data.split if is_fixed and data.split else "")
