@@ -12,7 +12,7 @@ import pytest
 import workbench as wb
 from tests.core.helpers import EXAMPLES
 from workbench.features.abtest.finished.protocol import Protocol
-from workbench.features.abtest.planning import words
+from workbench.features.abtest.planning import explaining
 from workbench.features.abtest.planning.brief import Brief, variants_of
 from workbench.features.abtest.planning.fixed_size import fixed_power, visitors_each
 from workbench.features.abtest.planning.sizing import size
@@ -151,7 +151,7 @@ def test_its_experiment_gives_its_figures(planned):
 
 def test_the_report_says_when_to_look_and_when_to_stop(planned):
     """Five looks have O'Brien and Fleming's published levels."""
-    schedule = words.schedule(planned.forecast)
+    schedule = explaining.schedule(planned.forecast)
     assert schedule.headings[1:] == ["Day 3", "Day 6", "Day 9", "Day 12", "Day 15"]
     assert schedule.rows[1][2:] == ["0.0013", "0.0084", "0.023", "0.041"]
     report = planned.report()
@@ -172,7 +172,7 @@ def test_a_test_that_needs_only_a_few_days_of_visitors_runs_a_whole_week(short):
     assert short.visitors_each == 42  # as in Fleiss's formula; about four days of this traffic
     assert short.recommendation.startswith("Run it for 7 days, and look once.")
     assert "a whole week" in short.recommendation
-    assert words.cautions(short.forecast) == []
+    assert explaining.cautions(short.forecast) == []
 
 
 @pytest.mark.parametrize(
@@ -230,8 +230,8 @@ def test_where_the_traffic_moved_a_plan_takes_the_rates_within_periods():
 def test_the_analysis_meets_a_limit_where_the_planned_test_stops(planned, variants):
     brief = Brief(rates=[0.1] * (variants - 1) + [0.15])
     forecast = dataclasses.replace(planned.forecast, brief=brief)
-    _, looks = words.recommended(forecast)
-    limits = words.schedule(forecast).rows[1][1:]
+    _, looks = explaining.recommended(forecast)
+    limits = explaining.schedule(forecast).rows[1][1:]
     visitors = 1_000_000
     hits = np.arange(100_000, 105_000)
     rates = hits / visitors

@@ -40,7 +40,7 @@ def plan(
 
 def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
     from workbench.base.declare import InputError
-    from workbench.features.abtest.planning import planned, words
+    from workbench.features.abtest.planning import explaining, planned
 
     try:
         test = planned.plan(**keys)
@@ -53,11 +53,11 @@ def _run(keys: dict[str, Any], out: Path | None, force: bool) -> None:
         refuse_to_replace(out, test.earlier_in(out))
     written = test.save(out, force=True) if out else []
     forecast = test.forecast
-    print(words.subject(forecast.brief))
-    print(f"{words.fixed_size(forecast.brief, test.visitors_each)}.")
-    print_table(words.comparison(forecast))
-    print(test.recommendation, *words.cautions(forecast), sep="\n")
-    print_table(words.schedule(forecast))
-    print(words.method(forecast))
+    print(explaining.subject(forecast.brief))
+    print(f"{explaining.fixed_size(forecast.brief, test.visitors_each)}.")
+    print_table(explaining.comparison(forecast))
+    print(test.recommendation, *explaining.cautions(forecast), sep="\n")
+    print_table(explaining.schedule(forecast))
+    print(explaining.method(forecast))
     if written:
         print(f"Wrote {', '.join(written)} to {out}")

@@ -11,7 +11,7 @@ from workbench.base.data_table import Table, table
 from workbench.base.declare import refuse
 from workbench.base.numerals import limit_text
 from workbench.data.model.request import NONE
-from workbench.features.abtest.finished import views, words
+from workbench.features.abtest.finished import views, wording
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.findings import Findings
 from workbench.features.abtest.finished.protocol import Protocol
@@ -99,13 +99,13 @@ def analyse(
 
 
 class Analysis(Reported):
-    """`arms` is a table that `pandas.DataFrame` takes; `verdict` says who won and how surely."""
+    """The analysis of a finished test. `verdict` says who won, and `arms` is its table."""
 
     _report_name = REPORT
     _table_names = (ARMS, reading.POLICIES, reading.SEGMENTS)
 
     def __init__(self, facts: Facts, target: str | None = None, look: str = "") -> None:
-        """`look` is a sentence that says which look of a plan this is."""
+        """Analyse a test. `look` is a sentence that says which look of a plan this is."""
         self.data = data = facts.data
         self._look = look
         if target and data.arm is None:
@@ -116,8 +116,8 @@ class Analysis(Reported):
             self.log = reading.LogReading(self.findings, target)
 
     @functools.cached_property
-    def wording(self) -> words.Verdict:
-        found = words.verdict(self.findings)
+    def conclusion(self) -> wording.Verdict:
+        found = wording.verdict(self.findings)
         if self.log and self.log.pays and not self.findings.flaw:
             return dataclasses.replace(
                 found, advice=f"If all must get the same variant: {found.advice}"
@@ -137,17 +137,17 @@ class Analysis(Reported):
 
     @property
     def verdict(self) -> str:
-        return f"{self.wording.headline}. {self.wording.reason}"
+        return f"{self.conclusion.headline}. {self.conclusion.reason}"
 
     @property
     def advice(self) -> str:
         """What to do next."""
-        return self.wording.advice
+        return self.conclusion.advice
 
     @functools.cached_property
     def cautions(self) -> list[str]:
         """What a reader must know to trust the verdict, and what was left out of the file."""
-        return words.cautions(self.findings)
+        return wording.cautions(self.findings)
 
     @property
     def notes(self) -> list[str]:
@@ -158,11 +158,11 @@ class Analysis(Reported):
     @property
     def facts(self) -> list[str]:
         """How the test was run, as it was stated or read from the file."""
-        return [*filter(None, [self._look]), *words.facts_of(self.findings)]
+        return [*filter(None, [self._look]), *wording.facts_of(self.findings)]
 
     @property
     def subject(self) -> str:
-        return words.subject(self.findings)
+        return wording.subject(self.findings)
 
     @functools.cached_property
     def arms(self) -> Table:
@@ -205,8 +205,8 @@ class Analysis(Reported):
     def report(self) -> str:
         """Return one page of HTML, for a reader who knows no statistics."""
         found = self.findings
-        page = ReportPage(self.subject, self.wording.headline)
-        page.paragraph(self.wording.reason, "lead")
+        page = ReportPage(self.subject, self.conclusion.headline)
+        page.paragraph(self.conclusion.reason, "lead")
         page.paragraph(self.advice, "advice")
         for note in self.cautions:
             page.paragraph(note, "caution")

@@ -62,7 +62,7 @@ class Facts:
 
     @property
     def questions(self) -> tuple[Fault, ...]:
-        """Those that must be answered before a verdict."""
+        """The questions that must be answered before a verdict."""
         if self.better:
             return self.log.about.questions
         metric = quoted(self.metric) if self.metric else "the reward"

@@ -33,7 +33,7 @@ class Intervals:
 
 
 class Findings:
-    """Arrays have a value for each variant. Means and lifts are in the file's own terms."""
+    """What a test shows. Arrays have a value for each variant, in the file's own terms."""
 
     def __init__(self, facts: Facts) -> None:
         if facts.questions:
@@ -102,7 +102,7 @@ class Findings:
 
     @functools.cached_property
     def means(self) -> Intervals:
-        """Over the whole file: with Wilson's interval for rates, and otherwise Student's."""
+        """The means of the whole file, with Wilson's interval for rates and else Student's."""
         from scipy.special import stdtrit
 
         whole = self._contest.whole[0]
@@ -120,7 +120,7 @@ class Findings:
 
     @functools.cached_property
     def chance_best(self) -> Floats:
-        """NaN under a flaw, since the chances would name a winner after all."""
+        """Each variant's chance of being the best. Under a flaw it is NaN, or it would name one."""
         return np.full(len(self.labels), np.nan) if self.flaw else self._contest.chance_best()
 
     @functools.cached_property
@@ -141,7 +141,7 @@ class Findings:
         return bool(self.gains(self.reference).vary.any())
 
     def deciding_entry(self) -> tuple[int, int | None] | None:
-        """If the verdict hangs on one huge reward, return its entry and the winner without it."""
+        """Return the one huge reward that decides the verdict, and the winner without it."""
         rewards = self.rewards
         size = len(rewards.reward)
         if rewards.values or rewards.repeats is not None or size < 4:

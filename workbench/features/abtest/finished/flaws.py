@@ -65,7 +65,7 @@ def _split_flaw(
     chance: float,
     totals: Floats | None = None,
 ) -> Flaw:
-    """`totals` are given if the split held over time, so that other shares could explain it."""
+    """Describe a missed split. With `totals`, also offer other fixed shares that fit them."""
     answers = [] if totals is None else _other_plans(facts, totals)
     if len(counts) > 1:
         answers.append(Answer("I changed it by a schedule", {"split": SCHEDULED}))

@@ -6,7 +6,7 @@ from workbench.base.numerals import decimals_for, formatted, positional, rounded
 from workbench.data.tables.table import Floats
 
 
-class Numbers:
+class NumberWriter:
     """Writes means and lifts, as percentages and points if they are shares.
 
     Args:

@@ -10,7 +10,7 @@ from workbench.base.numerals import chance_text, p_text
 from workbench.base.text_table import TextTable
 from workbench.features.abtest.finished.findings import Findings
 from workbench.features.abtest.finished.numbers import relative_text, share_text
-from workbench.features.abtest.finished.words import numbers_for
+from workbench.features.abtest.finished.wording import numbers_for
 from workbench.features.abtest.pages.interval_chart import Entry, IntervalChart, Panel
 
 MOST_DRAWN = 8

@@ -130,7 +130,7 @@ def evaluate(rows: Rows, names: Sequence[str], alpha: float, is_trusted: bool) -
 
 
 class _Judge:
-    """Terms are measured from the mean reward, so that large rewards lose no digits."""
+    """Values policies. It measures from the mean reward, so large rewards lose no digits."""
 
     def __init__(self, rows: Rows, flaw_of_all: str) -> None:
         self._rows = rows
@@ -147,7 +147,7 @@ class _Judge:
         self.total = float(rows.count.sum())
 
     def always(self, arm: int, name: str) -> Policy:
-        """It reads only that arm's rows, so that many arms cost no more than few."""
+        """Value always pulling one arm. It reads only that arm's rows, so many arms are quick."""
         own = self._by_arm[arm]
         weight = 1 / self._rows.chance[own]
         count = self._rows.count[own]
@@ -157,13 +157,13 @@ class _Judge:
         return self._judged(name, own, weight, robust)
 
     def policy(self, name: str, weight: Floats, expected: Floats, guess: Floats) -> Policy:
-        """For each row, `expected` is the model's value of the policy, and `guess` of the row."""
+        """Value a policy. The model predicts `expected` for it, and `guess` for the logged arm."""
         robust = Terms.of(expected + weight * (self._reward - guess), self._rows.count)
         own = np.flatnonzero(weight)
         return self._judged(name, own, weight[own], robust)
 
     def _judged(self, name: str, own: Whole, weight: Floats, robust: Terms) -> Policy:
-        """`own` are the rows with some weight, and `robust` the doubly robust terms of all."""
+        """Make the three estimates. `own` are the rows with weight, and `robust` has all terms."""
         if not len(own):
             return Policy(name, dict.fromkeys(ESTIMATORS, _NOTHING), 0, 0.0, NO_OVERLAP)
         count = self._rows.count[own]

@@ -9,9 +9,9 @@ from workbench.data.checks import assignment
 from workbench.data.model.request import SHARES
 from workbench.data.observed import target_chances
 from workbench.features.abtest.finished.findings import Findings
-from workbench.features.abtest.finished.numbers import Numbers
-from workbench.features.abtest.finished.words import numbers_for
-from workbench.features.abtest.logs import words
+from workbench.features.abtest.finished.numbers import NumberWriter
+from workbench.features.abtest.finished.wording import numbers_for
+from workbench.features.abtest.logs import views
 from workbench.features.abtest.logs.policies import Evaluation, evaluate
 from workbench.features.abtest.logs.rows import Rows
 from workbench.features.abtest.logs.segments import compare_segments
@@ -27,7 +27,7 @@ HOW_TO_READ = (
 
 
 class LogReading:
-    """Policies are valued only when they are asked for, since that takes far longer."""
+    """A log's segments and policies. The policies take long, so are valued on demand."""
 
     def __init__(self, findings: Findings, target: str | None) -> None:
         self.findings = findings
@@ -50,7 +50,7 @@ class LogReading:
 
     @functools.cached_property
     def evaluation(self) -> Evaluation | None:
-        """None if the rows' chances are not known."""
+        """The policies' values by off-policy evaluation, or None if the chances are not known."""
         if not self._can_value:
             return None
         found = self.findings
@@ -60,7 +60,7 @@ class LogReading:
         return evaluate(rows, log.arms.names, found.alpha, is_trusted=not self.obstacle)
 
     @property
-    def _numbers(self) -> Numbers:
+    def _numbers(self) -> NumberWriter:
         logged = self.evaluation.logged.value if self.evaluation else None
         return numbers_for(self.findings, *([3 * (logged.high - logged.low)] if logged else []))
 
@@ -71,13 +71,13 @@ class LogReading:
             remedy = "Name the column that holds each row's propensity."
             if self.could_be_fixed:
                 remedy = 'If the split was fixed, set the propensity to "shares".'
-            headline = words.UNKNOWN if self.segments else "Other policies cannot be valued"
+            headline = views.UNKNOWN if self.segments else "Other policies cannot be valued"
             return headline, f"Each row's chance is needed, since {self.obstacle}. {remedy}"
         assert self.evaluation
         if self.segments:
             labels = self.findings.facts.log.arms.names
-            return words.personalising(self.evaluation, labels, self._numbers)
-        return "What other policies would have earned", words.others(self.evaluation, self._numbers)
+            return views.personalising(self.evaluation, labels, self._numbers)
+        return "What other policies would have earned", views.others(self.evaluation, self._numbers)
 
     @property
     def pays(self) -> bool:
@@ -88,7 +88,7 @@ class LogReading:
     def segment_verdict(self) -> str:
         if self.segments is None:
             return ""
-        text = words.do_segments_differ(self.segments, self._numbers)
+        text = views.do_segments_differ(self.segments, self._numbers)
         if len(self.segments.names) > MOST_SEGMENTS_SHOWN:
             text += f" Listed are the {MOST_SEGMENTS_SHOWN} that differ most; {SEGMENTS} has all."
         return text
@@ -96,19 +96,19 @@ class LogReading:
     def segment_table(self) -> TextTable:
         assert self.segments
         noun = self.findings.facts.noun
-        return words.segment_table(self.segments, noun, self._numbers, MOST_SEGMENTS_SHOWN)
+        return views.segment_table(self.segments, noun, self._numbers, MOST_SEGMENTS_SHOWN)
 
     def policy_table(self, most_arms: int) -> TextTable:
         assert self.evaluation
-        return words.policy_table(self.evaluation, self._numbers, most_arms)
+        return views.policy_table(self.evaluation, self._numbers, most_arms)
 
     def chart(self) -> IntervalChart | None:
         if self.evaluation is None:
             return None
-        return words.policy_chart(self.evaluation, self._numbers, self.segments is not None)
+        return views.policy_chart(self.evaluation, self._numbers, self.segments is not None)
 
     def tables(self) -> dict[str, Table]:
-        """By the names of their files."""
+        """Return the tables by the names of their files."""
         found = {POLICIES: self.evaluation, SEGMENTS: self.segments}
         return {name: part.table() for name, part in found.items() if part}
 

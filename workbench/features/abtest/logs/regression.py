@@ -21,7 +21,7 @@ _VALUES_AT_ONCE = 2**21
 
 @dataclass(frozen=True)
 class Predictions:
-    """For each row, from the other folds. Rewards are measured from `Regression.origin`."""
+    """Each row's predicted rewards from the other folds, measured from `Regression.origin`."""
 
     logged: Floats  # of the row's own arm
     shared: Floats  # whatever the arm
@@ -48,7 +48,7 @@ class Regression:
         self._of_arms = np.stack([self._fit(one, self._shared, ridge) for one in by_arm], axis=-1)
 
     def _features(self, indices: Whole) -> Any:
-        """A matrix with a row for each; a sparse one where most of it is the zeros of text."""
+        """Return these rows' features as a matrix, which is sparse if most are zeros."""
         from scipy.sparse import csr_array
 
         design = self._design
@@ -68,7 +68,7 @@ class Regression:
         return (indices[start : start + step] for start in range(0, len(indices), step))
 
     def _fit(self, indices: Whole, prior: Floats, ridge: float) -> Floats:
-        """[fold, feature]: the weights from these rows of the other folds, drawn to `prior`."""
+        """Fit each fold's weights to these rows of the other folds, drawn towards `prior`."""
         from scipy.linalg import solve
 
         rows = self._rows
@@ -94,7 +94,7 @@ class Regression:
         return weights
 
     def _distinct(self) -> Iterator[tuple[int, Whole, Whole, Whole]]:
-        """Pieces of a fold: its rows, one row for each context among them, and each row's."""
+        """Yield a fold, some of its rows, one row for each of their contexts, and each's place."""
         rows = self._rows
         patterns = (
             rows.context.patterns[0][rows.entry] if rows.context else np.zeros_like(rows.fold)
@@ -131,7 +131,7 @@ class Regression:
         return Predictions(logged, shared, uniform, choice, chosen, powers)
 
     def _tried(self) -> Flags | None:
-        """[fold, segment, arm]: what the other folds have tried there, or all if nothing."""
+        """Tell by fold, segment and arm what the other folds have tried; all, if nothing."""
         rows = self._rows
         if rows.context is None or rows.context.segments is None:
             return None
@@ -142,7 +142,7 @@ class Regression:
         return np.asarray(tried | ~tried.any(-1, keepdims=True))
 
     def of_arm(self, arm: int) -> Floats:
-        """One arm's prediction for each row."""
+        """Return one arm's prediction for each row."""
         found = np.empty(len(self._rows.arm))
         for fold, piece, examples, place in self._distinct():
             found[piece] = (self._features(examples) @ self._of_arms[fold, :, arm])[place]
@@ -150,7 +150,7 @@ class Regression:
 
 
 def _fair_weights(rows: Rows) -> Floats:
-    """By 1/propensity, since the log's rule may have seen more than the context holds."""
+    """Weight rows by 1/propensity, since the log's rule may have seen more than the context."""
     weight = 1 / rows.chance
     to_mean_of_one = np.bincount(rows.arm, rows.count) / np.bincount(rows.arm, rows.count * weight)
     weight *= to_mean_of_one[rows.arm]
@@ -158,7 +158,7 @@ def _fair_weights(rows: Rows) -> Floats:
 
 
 def _ridge(rows: Rows, mean: float) -> float:
-    """Where rewards are rare, an arm's departure is expected to be about half the mean at most."""
+    """Return how strongly an arm is drawn to the others: more where rewards are rare."""
     if not mean or rows.reward.min() < 0 < rows.reward.max():
         return _LEAST_RIDGE
     spread = float(np.average((rows.reward / mean - 1) ** 2, weights=rows.count))
@@ -166,7 +166,7 @@ def _ridge(rows: Rows, mean: float) -> float:
 
 
 def _design(rows: Rows) -> Context:
-    """A constant, the context, and what lets a line bend: quarters of numbers, and segments."""
+    """Return the features: a constant, the context, quarters of its numbers, and segments."""
     columns: list[Column] = [Labels(("",), np.zeros(int(rows.entry.max()) + 1, np.int8))]
     if context := rows.context:
         columns += context.columns.values()

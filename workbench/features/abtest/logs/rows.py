@@ -16,7 +16,7 @@ _MOST_CARDS = 5e8  # that NumPy deals at once; past that, a card stands for seve
 
 @dataclass(frozen=True)
 class Rows:
-    """Each array has a value for each row. A row stands for `count` equal pulls."""
+    """A log's rows, dealt into folds. A row stands for `count` equal pulls."""
 
     arms: int
     sign: int  # −1 if the rewards are a file's losses, negated so that more is better

@@ -17,8 +17,8 @@ MOST_COMBINATIONS = 24
 
 
 @dataclass(frozen=True)
-class Segments:
-    """The arrays are by segment and arm. A lift is NaN where the rows are too few."""
+class SegmentLifts:
+    """Means and lifts by segment and arm. A lift is NaN where the rows are too few."""
 
     names: tuple[str, ...]
     arms: tuple[str, ...]
@@ -47,7 +47,7 @@ class Segments:
         )
 
     def lift_of(self, segment: int, arm: int) -> tuple[float, float, float]:
-        """With the ends of its 95% interval."""
+        """Return an arm's lift in a segment, with the ends of its 95% confidence interval."""
         lift = self.lift[segment, arm]
         margin = NORMAL_95 * self.error[segment, arm]
         return lift, lift - margin, lift + margin
@@ -66,7 +66,7 @@ class Segments:
         return table(self.pulls.size, columns)
 
 
-def compare_segments(found: Findings) -> Segments:
+def compare_segments(found: Findings) -> SegmentLifts:
     from scipy.special import ndtr
 
     log, rewards, arms = found.facts.log, found.rewards, len(found.labels)
@@ -85,7 +85,7 @@ def compare_segments(found: Findings) -> Segments:
         parts.append((pulls, cells.mean, is_judged, gaps.lift, gaps.error, gaps.z))
     counts, mean, is_judged, lift, error, z = map(np.concatenate, zip(*parts, strict=True))
     p_value = np.minimum(2 * ndtr(-np.abs(z)) * comparisons, 1)
-    return Segments(
+    return SegmentLifts(
         tuple(names),
         found.labels,
         counts,
@@ -102,7 +102,7 @@ def compare_segments(found: Findings) -> Segments:
 
 
 def _ways_to_split(context: Context) -> list[Labels]:
-    """The combinations if they are few; otherwise each column by itself."""
+    """Return the segments as one grouping if they are few, and else one for each column."""
     if context.segments and len(context.segments.names) <= MOST_COMBINATIONS:
         return [context.segments]
     ways = []

@@ -11,7 +11,7 @@ from workbench.stats.runs import TAIL
 
 @dataclass(frozen=True)
 class Terms:
-    """Their number, and the sums of their first three powers."""
+    """The terms of a mean, kept as their number and the sums of their first three powers."""
 
     count: float
     powers: Floats

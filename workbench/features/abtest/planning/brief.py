@@ -37,7 +37,7 @@ def _number(default: float, help: str, **bounds: Any) -> Any:
 
 
 class Brief(Spec):
-    """The first variant is the control."""
+    """What the user asks of a plan. The first variant is the control."""
 
     rates: tuple[float, ...] | None = _list("Each variant's conversion rate.")
     means: tuple[float, ...] | None = _list("In place of rates: each variant's mean revenue.")
@@ -55,7 +55,7 @@ class Brief(Spec):
 
     @classmethod
     def typed(cls, given: Mapping[str, Any]) -> Self:
-        """From values as people type them, such as "4%,5%". None leaves a key out."""
+        """Read values as people type them, such as "4%,5%". None leaves a key out."""
         values = {key: value for key, value in cls.known_keys(given).items() if value is not None}
         for key, value in values.items():
             if key not in (*_SHARES, "names", "split") and "%" in str(value):
@@ -162,14 +162,14 @@ class Brief(Spec):
         return abs(self.values[self.rival] - self.values[0])
 
     def spreads(self, values: tuple[float, ...]) -> tuple[float, ...]:
-        """The sd of one visitor's result, if the variants had these values."""
+        """Return the sd of one visitor's result, if the variants had these values."""
         if self.sd:
             return self.sd * (self.variants // len(self.sd))
         return tuple(math.sqrt(rate * (1 - rate)) for rate in values)
 
     @property
     def weekday_factors(self) -> tuple[float, ...]:
-        """From Monday. They average 1, so the given values are those of a whole week."""
+        """Each day's factor, from Monday. They average 1, so given values are a whole week's."""
         weekday = 7 / (7 + 2 * self.weekend)
         return (weekday,) * 5 + (weekday * (1 + self.weekend),) * 2
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from workbench.base.numerals import percent
 from workbench.features.abtest.planning.brief import Brief
+from workbench.features.abtest.planning.explaining import aim
 from workbench.features.abtest.planning.fixed_size import fixed_power
 from workbench.features.abtest.planning.forecast import Forecast
 from workbench.features.abtest.planning.strategies import FIXED, SEQUENTIAL, STRATEGIES, Strategy
-from workbench.features.abtest.planning.words import aim
 from workbench.figures.figure import Figure
 from workbench.figures.marks import CIRCLE, Guides, Line
 from workbench.figures.scale import Axis

@@ -31,7 +31,7 @@ _MOST_DRAWN_DAYS = 200
 
 @dataclass(frozen=True)
 class Prospect:
-    """One strategy's. Days count the wait for late conversions."""
+    """What one strategy would give. Its days count the wait for late conversions."""
 
     days: float  # the mean, until it decides or gives up
     last_day: int
@@ -97,7 +97,7 @@ def _simulated(brief: Brief, design: Design, traffic: Traffic, runs: int) -> For
 
 
 def _with_other_lifts(forecast: Forecast) -> Forecast:
-    """The same design, where the true differences are not those that it was made for."""
+    """Add the design's power for other true lifts than those that it was made for."""
     brief = forecast.brief
     design = forecast.design
     traffic = Traffic.within(brief, design.days, *_LIFT_STEPS)
@@ -114,7 +114,7 @@ def _with_other_lifts(forecast: Forecast) -> Forecast:
 
 
 def forecasts(brief: Brief, in_stages: bool) -> Iterator[Forecast]:
-    """The last has `RUNS` runs. `in_stages` puts quicker, rougher ones before it."""
+    """Yield a forecast from `RUNS` runs; with `in_stages`, quicker and rougher ones first."""
     design = size(brief)
     horizon = design.days + brief.delay
     # A test waits for so many rewards from each variant, which its first day should bring.

@@ -10,7 +10,7 @@ from workbench.experiment import Experiment
 from workbench.features.abtest.finished.protocol import FILE_NAME, Protocol
 from workbench.features.abtest.pages.page import ReportPage
 from workbench.features.abtest.pages.reported import Reported
-from workbench.features.abtest.planning import words
+from workbench.features.abtest.planning import explaining
 from workbench.features.abtest.planning.brief import Brief, variants_of
 from workbench.features.abtest.planning.charts import DASHES_NOTE, power_chart
 from workbench.features.abtest.planning.fixed_size import visitors_each
@@ -71,14 +71,14 @@ def plan(
 
 
 class PlannedTest(Reported):
-    """`strategies` is a table that `pandas.DataFrame` takes; `recommendation` says what to do."""
+    """The plan of a test. `recommendation` says what to do, and `strategies` is its table."""
 
     _report_name = REPORT
     _table_names = (TABLE, FILE_NAME)
 
     def __init__(self, forecast: Forecast) -> None:
         self.forecast = forecast
-        self.advice = words.advice(forecast)
+        self.advice = explaining.advice(forecast)
         self.visitors_each = visitors_each(forecast.brief)  # that a fixed test needs
 
     @property
@@ -112,7 +112,7 @@ class PlannedTest(Reported):
     def protocol(self) -> Protocol:
         """What the analysis needs to know of the advised test."""
         brief = self.forecast.brief
-        _, looks = words.recommended(self.forecast)
+        _, looks = explaining.recommended(self.forecast)
         return Protocol(
             variants=brief.labels,
             split=tuple(brief.shares.tolist()),
@@ -135,27 +135,27 @@ class PlannedTest(Reported):
         experiment = traffic.experiment(forecast.brief.values, agents, forecast.horizon, RUNS)
         step = "a visitor" if traffic.group == 1 else f"{traffic.group:,.6g} visitors"
         scale = f"A step is {step}, and a day {traffic.pulls_per_day:,} steps."
-        description = f"{words.subject(forecast.brief)[:900]}. {scale}"
+        description = f"{explaining.subject(forecast.brief)[:900]}. {scale}"
         return experiment.replace(title="A/B test plan", description=description)
 
     def report(self) -> str:
-        """One page of HTML, for a reader who knows no statistics."""
+        """Return one page of HTML, for a reader who knows no statistics."""
         forecast = self.forecast
         advice = self.advice
-        page = ReportPage(f"Test plan: {words.subject(forecast.brief)}", advice.headline)
+        page = ReportPage(f"Test plan: {explaining.subject(forecast.brief)}", advice.headline)
         page.paragraph(advice.promise, "lead")
         page.paragraph(advice.price, "advice")
-        for caution in words.cautions(forecast):
+        for caution in explaining.cautions(forecast):
             page.paragraph(caution, "caution")
         page.heading("What to do")
-        page.points(words.steps(forecast))
-        page.table(words.schedule(forecast))
+        page.points(explaining.steps(forecast))
+        page.table(explaining.schedule(forecast))
         page.heading("Five ways to run it")
-        page.table(words.comparison(forecast))
+        page.table(explaining.comparison(forecast))
         page.figure(self.chart, height=200)
-        page.points([DASHES_NOTE, *words.alternatives(forecast)], "muted")
-        size = words.fixed_size(forecast.brief, self.visitors_each)
-        page.paragraph(f"{size}. {words.method(forecast)}", "muted")
+        page.points([DASHES_NOTE, *explaining.alternatives(forecast)], "muted")
+        size = explaining.fixed_size(forecast.brief, self.visitors_each)
+        page.paragraph(f"{size}. {explaining.method(forecast)}", "muted")
         return page.html()
 
     @property

@@ -15,7 +15,7 @@ from workbench.base.declare import refuse
 from workbench.base.numerals import rounded
 from workbench.features.abtest.planning.brief import Brief
 from workbench.features.abtest.planning.fixed_size import MOST_DAYS, visitors_each
-from workbench.features.abtest.planning.strategies import WEEK, Design, Looks, Vigil
+from workbench.features.abtest.planning.strategies import WEEK, AlwaysValid, Design, Looks
 from workbench.features.abtest.planning.trials import Trial, share_error, simulate_test
 from workbench.stats.boundaries import crossing_chances, last_boundary, one_look
 
@@ -28,7 +28,7 @@ _MOST_ROUNDS = 40
 
 @functools.cache
 def _inflation(alpha: float, power: float, looks: int) -> float:
-    """How many times the visitors of one look that several need for the same power."""
+    """Return how many times more visitors several looks need than one, for equal power."""
     from scipy.optimize import brentq
 
     def drift_for(count: int) -> float:
@@ -43,7 +43,7 @@ def _inflation(alpha: float, power: float, looks: int) -> float:
 
 
 def _planned_looks(brief: Brief, days: float, alpha: float) -> Looks:
-    """Whole days apart, for the power of a fixed test of so many days; weekly if that is free."""
+    """Plan looks with the power of a fixed test of so many days; weekly if no longer."""
     if days <= 2:
         return Looks(math.ceil(days), 1, alpha)
     options = []
@@ -60,7 +60,7 @@ class _Sizer:
         self._days = visitors_each(brief) * brief.variants / brief.per_day
         self._error = share_error(brief.power, _PILOT_RUNS)
 
-    def _pilot(self, test: Looks | Vigil, values: tuple[float, ...], runs: int) -> Trial:
+    def _pilot(self, test: Looks | AlwaysValid, values: tuple[float, ...], runs: int) -> Trial:
         brief = self._brief.replace(delay=0)  # it only puts a fixed split's verdicts off
         return simulate_test(brief, values, test, test.days, runs)
 
@@ -78,7 +78,7 @@ class _Sizer:
         return looks
 
     def _allowed_shortfall(self, looks: Looks) -> float:
-        """Where the formula is sound, a pilot's own noise must not overrule it."""
+        """Return the power that a pilot may lack. Its noise must not overrule a sound formula."""
         brief = self._brief
         is_large = looks.days * brief.per_day > _FEW_VISITORS
         if is_large and (brief.variants == 2 or looks.count == 1):
@@ -99,21 +99,21 @@ class _Sizer:
             days = max(days * max(_LONGER, 1 + 2 * shortfall), math.floor(days) + 1)
         raise self._out_of_reach()
 
-    def vigil(self) -> Vigil:
-        """Among close variants an early verdict is often wrong, so it may have to wait."""
+    def always_valid(self) -> AlwaysValid:
+        """Size the always-valid test. Among close variants, its first look may have to wait."""
         brief = self._brief
-        vigil = Vigil(1, math.ceil(3 * self._days))
+        always_valid = AlwaysValid(1, math.ceil(3 * self._days))
         wanted = brief.power + self._error
         for _ in range(_MOST_ROUNDS):
-            trial = self._pilot(vigil, brief.values, _PILOT_RUNS)
-            days = np.arange(1.0, vigil.days + 1)
+            trial = self._pilot(always_valid, brief.values, _PILOT_RUNS)
+            days = np.arange(1.0, always_valid.days + 1)
             if (is_enough := trial.right_by(days) >= wanted).any():
-                return Vigil(vigil.first, int(days[is_enough][0]))
+                return AlwaysValid(always_valid.first, int(days[is_enough][0]))
             if (trial.stopped & ~trial.right).mean() > 0.6 * (1 - wanted):
-                first = vigil.first + math.ceil(self._days / 4)
-                vigil = Vigil(first, max(vigil.days, first))
-            elif vigil.days < 10 * MOST_DAYS:
-                vigil = Vigil(vigil.first, math.ceil(1.5 * vigil.days))
+                first = always_valid.first + math.ceil(self._days / 4)
+                always_valid = AlwaysValid(first, max(always_valid.days, first))
+            elif always_valid.days < 10 * MOST_DAYS:
+                always_valid = AlwaysValid(always_valid.first, math.ceil(1.5 * always_valid.days))
         raise self._out_of_reach()
 
     def _out_of_reach(self) -> Exception:
@@ -122,4 +122,6 @@ class _Sizer:
 
 def size(brief: Brief) -> Design:
     sizer = _Sizer(brief)
-    return Design(sizer.looks(is_sequential=False), sizer.looks(is_sequential=True), sizer.vigil())
+    return Design(
+        sizer.looks(is_sequential=False), sizer.looks(is_sequential=True), sizer.always_valid()
+    )

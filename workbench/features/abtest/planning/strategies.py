@@ -104,7 +104,7 @@ class Looks:
         return [rounded(math.erfc(z / math.sqrt(2)) * (variants - 1), 2) for z in boundaries]
 
     def judge(self, brief: Brief, seen: Tally, look: int) -> Ending:
-        """A test ends when a variant wins or beats the control, at this look's limit."""
+        """Find the tests in which a variant wins or beats the control at this look's limit."""
         alpha = self.limits(brief.variants)[look]
         lifts = _lifts(brief, seen)
         # Either takes a clear gap to the control, so the other runs need no p-values.
@@ -125,7 +125,7 @@ class Looks:
 
 
 @dataclass(frozen=True)
-class Vigil:
+class AlwaysValid:
     """An always-valid test, read daily from its first day to its last."""
 
     first: int
@@ -135,7 +135,7 @@ class Vigil:
         return _daily(self.first, self.days)
 
     def judge(self, brief: Brief, seen: Tally, look: int) -> Ending:
-        """A test ends when a variant beats the control, or when all lose to it."""
+        """Find the tests in which a variant beats the control, or all lose to it."""
         signs = _always_valid_signs(brief, seen, 0)
         beats = signs > 0
         beats[:, 0] = (signs[:, 1:] < 0).all(1)
@@ -161,20 +161,20 @@ def bandit(traffic: Traffic) -> Agent:
 class Design:
     fixed: Looks
     sequential: Looks
-    vigil: Vigil
+    always_valid: AlwaysValid
 
     @property
     def days(self) -> int:
-        """Of the longest strategy, without the wait for late conversions."""
-        return max(self.fixed.days, self.sequential.days, self.vigil.days)
+        """The days of the longest strategy, without the wait for late conversions."""
+        return max(self.fixed.days, self.sequential.days, self.always_valid.days)
 
-    def tests(self, brief: Brief) -> dict[Strategy, Looks | Vigil]:
+    def tests(self, brief: Brief) -> dict[Strategy, Looks | AlwaysValid]:
         """Return the strategies that keep to the planned split."""
         peeking = Looks(self.fixed.days, 1, brief.alpha, "none")
         return {
             FIXED: self.fixed,
             SEQUENTIAL: self.sequential,
-            ALWAYS_VALID: self.vigil,
+            ALWAYS_VALID: self.always_valid,
             PEEKING: peeking,
         }
 

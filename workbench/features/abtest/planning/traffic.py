@@ -17,7 +17,7 @@ _RARE_RATE, _FEW_CONVERSIONS = 0.02, 2.0  # below both, a group's count is Poiss
 
 @dataclass(frozen=True)
 class Traffic:
-    """A pull is one visitor, or else a group of them whose results are summed.
+    """A plan's visitors. A pull is one visitor, or a group whose results are summed.
 
     The strategies see only daily totals, so groups change next to nothing, and a test of millions
     of visitors costs no more than one of thousands.
@@ -28,21 +28,21 @@ class Traffic:
 
     @classmethod
     def within(cls, brief: Brief, days: int, exact_steps: int, grouped_steps: int) -> "Traffic":
-        """Visitor by visitor if `days` fit into `exact_steps`; else in about `grouped_steps`."""
+        """Take visitors singly if `days` fit into `exact_steps`, else in `grouped_steps`."""
         pulls = brief.variants * math.ceil(grouped_steps / days / brief.variants)
         is_exact = days * brief.per_day <= exact_steps or pulls > brief.per_day / 2
         return cls(brief, brief.per_day if is_exact else pulls)
 
     @property
     def group(self) -> float:
-        """Visitors a pull."""
+        """How many visitors one pull stands for."""
         return self.brief.per_day / self.pulls_per_day
 
     def steps(self, days: int) -> int:
         return days * self.pulls_per_day
 
     def testbed(self, values: tuple[float, ...]) -> Testbed:
-        """`values` are the variants' rates or means."""
+        """Return the testbed in which the variants have these rates or means."""
         brief = self.brief
         is_exact = bool(brief.rates) and self.group == 1
         means = tuple(brief.sign * value * self.group for value in values)

@@ -11,7 +11,7 @@ from workbench.engine.pools import Threads
 from workbench.engine.simulation import study
 from workbench.experiment.scores import REGRET, STOP_STEP, STOPPED, WRONG
 from workbench.features.abtest.planning.brief import Brief
-from workbench.features.abtest.planning.strategies import Looks, Vigil
+from workbench.features.abtest.planning.strategies import AlwaysValid, Looks
 from workbench.features.abtest.planning.traffic import Traffic
 from workbench.kernels.layout import Floats
 from workbench.stats.tally import Tally, ratio
@@ -20,7 +20,7 @@ from workbench.stats.winners import Flags
 
 @dataclass(frozen=True)
 class Trial:
-    """Each array has a value for each simulated test."""
+    """Many simulated tests of one strategy. Each array has a value for each test."""
 
     stopped: Flags
     right: Flags  # the best variant beat the control; or the control is the best, and won
@@ -53,7 +53,7 @@ def simulate_agent(
 
 
 def simulate_test(
-    brief: Brief, values: tuple[float, ...], test: Looks | Vigil, days: int, runs: int
+    brief: Brief, values: tuple[float, ...], test: Looks | AlwaysValid, days: int, runs: int
 ) -> Trial:
     """Draw the totals that each look of a fixed split sees, and judge them as `analyse` does.
 

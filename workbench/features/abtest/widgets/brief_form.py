@@ -40,7 +40,7 @@ def _share(percentage: float) -> float:
 
 
 class Number(DecimalBox):
-    """It shows no more decimals than its value has."""
+    """A box for a number, which shows no more decimals than its value has."""
 
     def __init__(
         self, name: str, value: float, low: float, high: float, suffix: str = "", decimals: int = 6
@@ -184,7 +184,7 @@ class BriefForm(QWidget):
         return question
 
     def keys(self) -> dict[str, Any]:
-        """For a `Brief`."""
+        """Return the answers as the keys of a `Brief`."""
         values = [variant.value.value() for variant in self.variants]
         keys = {
             "names": [variant.name.text().strip() for variant in self.variants],
@@ -201,7 +201,7 @@ class BriefForm(QWidget):
         return keys | {"means": values, "sd": list(self._sds) or [self.sd.value()]}
 
     def take(self, variants: Mapping[str, Any]) -> None:
-        """Shows `rates` or `means`, with `sd` and `names` if those are given."""
+        """Show `rates` or `means`, with `sd` and `names` if those are given."""
         self.blockSignals(True)
         self._key = "rates" if "rates" in variants else "means"
         self.measure.setCurrentIndex(list(_EXAMPLES).index(self._key))
@@ -220,7 +220,7 @@ class BriefForm(QWidget):
         self._on_edited()
 
     def mark(self, key: object) -> None:
-        """Outlines the fields of one key as faulty, and no others."""
+        """Outline the fields of one key as faulty, and no others."""
         for name in ("sd", "split", "per_day", "alpha", "power", "delay", "weekend"):
             mark_faulty(getattr(self, name), name == key)
         for variant in self.variants:

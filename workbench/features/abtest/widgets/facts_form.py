@@ -108,7 +108,7 @@ class FactsForm(QWidget):
         return asking
 
     def show_facts(self, facts: Facts, columns: Sequence[str], variants: Sequence[str]) -> None:
-        """`columns` are those that have no role, and `variants` all that the file has."""
+        """Fill in the form. `columns` have no role yet, and `variants` are all in the file."""
         data, about = facts.data, facts.log.about
         has_counts = any(
             one not in (None, NONE) for one in (data.trials, data.failures, data.weight)

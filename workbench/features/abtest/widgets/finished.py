@@ -68,7 +68,7 @@ class _Reading:
 
 
 def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
-    """An `earlier` reading of the same file spares listing its columns again."""
+    """Analyse the testbed. An `earlier` reading of its file has the columns already."""
     data = TESTBEDS.parse(testbed)
     assert isinstance(data, Data)
     facts = Facts.of(data)
@@ -77,7 +77,7 @@ def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
     outcome: Analysis | InputError
     try:
         outcome = Analysis(facts)
-        _ = outcome.wording, outcome.cautions, outcome.arms, outcome.policies
+        _ = outcome.conclusion, outcome.cautions, outcome.arms, outcome.policies
     except InputError as error:
         outcome = error
     if earlier:
@@ -259,8 +259,8 @@ class FinishedTest(QWidget):
         # Whoever names a context wants to know first whether it matters.
         self._parts.removeWidget(self.log)
         self._parts.insertWidget(0 if analysis.data.context and not found.flaw else 1, self.log)
-        self.headline.setText(analysis.wording.headline)
-        self.reason.setText(analysis.wording.reason)
+        self.headline.setText(analysis.conclusion.headline)
+        self.reason.setText(analysis.conclusion.reason)
         self.advice.setText(analysis.advice)
         self.explanations.offer(found.flaw.answers if found.flaw else ())
         chart = views.chart(found)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
 
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import plain_message
-from workbench.features.abtest.planning import words
+from workbench.features.abtest.planning import explaining
 from workbench.features.abtest.planning.brief import MOST_VARIANTS, Brief, variants_of
 from workbench.features.abtest.planning.charts import DASHES_NOTE
 from workbench.features.abtest.planning.fixed_size import visitors_each
@@ -152,7 +152,7 @@ class Planner(QWidget):
         self._on_edited()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """The processor is wanted for whatever is shown now."""
+        """Stop simulating, since the page that is shown now needs the processor."""
         if not (self.test and self.test.is_final):
             self._simulator.cancel()
             self._brief = None
@@ -179,7 +179,7 @@ class Planner(QWidget):
         self._brief = brief
         self.form.mark(None)
         say(self.refusal, "")
-        self.size_line.setText(f"{words.fixed_size(brief, each)}.")
+        self.size_line.setText(f"{explaining.fixed_size(brief, each)}.")
         self._show_progress(None, "Simulating…")
         self._stages = _stages(brief)
         self._simulator.start(functools.partial(next, self._stages, None))
@@ -203,7 +203,7 @@ class Planner(QWidget):
         self._show_progress(None, "")
 
     def _show_progress(self, test: PlannedTest | None, text: str) -> None:
-        """Until there are figures for the form as it stands, the earlier ones show faintly."""
+        """Show how far the plan is. Until it has figures, the earlier ones show faintly."""
         self.test = test
         self._fading.setEnabled(test is None)
         self.progress.setText(text)
@@ -219,12 +219,12 @@ class Planner(QWidget):
         self.headline.setText(advice.headline)
         self.promise.setText(advice.promise)
         self.price.setText(advice.price)
-        say(self.cautions, " ".join(words.cautions(forecast)))
-        steps = enumerate(words.steps(forecast), 1)
+        say(self.cautions, " ".join(explaining.cautions(forecast)))
+        steps = enumerate(explaining.steps(forecast), 1)
         self.steps.setText("\n".join(f"{number}.  {text}" for number, text in steps))
-        self.schedule.fill(words.schedule(forecast))
+        self.schedule.fill(explaining.schedule(forecast))
         self.table.fill(
-            words.comparison(forecast),
+            explaining.comparison(forecast),
             colours=[strategy.colour for strategy in STRATEGIES],
             lit=STRATEGIES.index(advice.strategy),
             lit_colour=advice.strategy.colour,
@@ -232,7 +232,9 @@ class Planner(QWidget):
         self.table.fit_height()
         self.schedule.fit_height()
         self.chart.show_figure(test.chart, height=258)
-        self.notes.setText("\n".join([*words.alternatives(forecast), words.method(forecast)]))
+        self.notes.setText(
+            "\n".join([*explaining.alternatives(forecast), explaining.method(forecast)])
+        )
         self._answer.show()
         if not test.is_final:
             self._simulator.start(functools.partial(next, self._stages, None))

@@ -9,7 +9,7 @@ from workbench.widgets.preferences import last_folder, remember_folder
 
 
 def write_report(parent: QWidget, subject: Reported) -> str:
-    """Asks for a folder. Returns what to tell the user, or "" if nothing was written."""
+    """Ask for a folder and write there. Return what to tell the user, or "" if nothing."""
     if not (folder := prompts.folder(parent, "Write the report to", last_folder())):
         return ""
     try:

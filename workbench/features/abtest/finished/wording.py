@@ -11,7 +11,7 @@ from workbench.base.numerals import chance_text, limit_text, numeral, p_text
 from workbench.data.model.request import ROW
 from workbench.data.tables.dates import is_date
 from workbench.features.abtest.finished.findings import Findings
-from workbench.features.abtest.finished.numbers import Numbers, relative_text
+from workbench.features.abtest.finished.numbers import NumberWriter, relative_text
 from workbench.stats.winners import ALPHA, is_beaten
 
 _MOST_NAMED = 4
@@ -28,9 +28,9 @@ class Verdict:
     advice: str
 
 
-def numbers_for(found: Findings, *more_widths: float) -> Numbers:
+def numbers_for(found: Findings, *more_widths: float) -> NumberWriter:
     shown = found.means if found.are_bandit_totals else found.lifts
-    return Numbers(found.is_percent, np.append(shown.high - shown.low, more_widths))
+    return NumberWriter(found.is_percent, np.append(shown.high - shown.low, more_widths))
 
 
 def _name(found: Findings, arm: int) -> str:

@@ -7,10 +7,10 @@ import numpy as np
 from workbench.base.declare.errors import quoted
 from workbench.base.numerals import limit_text, p_text
 from workbench.base.text_table import TextTable
-from workbench.features.abtest.finished.numbers import Numbers
+from workbench.features.abtest.finished.numbers import NumberWriter
 from workbench.features.abtest.logs import policies
 from workbench.features.abtest.logs.policies import Evaluation, Policy
-from workbench.features.abtest.logs.segments import Segments
+from workbench.features.abtest.logs.segments import SegmentLifts
 from workbench.features.abtest.pages.interval_chart import Entry, IntervalChart, Panel
 from workbench.stats.winners import ALPHA
 
@@ -25,8 +25,10 @@ _FLAWS = {
 }
 
 
-def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) -> tuple[str, str]:
-    """Whether choosing by the context would have paid: a headline, and its reason."""
+def personalising(
+    found: Evaluation, labels: tuple[str, ...], numbers: NumberWriter
+) -> tuple[str, str]:
+    """Say whether choosing by the context would have paid, as a headline and its reason."""
     if found.best_arm is None:
         flaw = _FLAWS[found.always[0].flaw]
         return UNKNOWN, f"No variant can be valued. Take {quoted(labels[0])}: {flaw}."
@@ -58,8 +60,8 @@ def personalising(found: Evaluation, labels: tuple[str, ...], numbers: Numbers) 
     return no_sign, reason
 
 
-def others(found: Evaluation, numbers: Numbers) -> str:
-    """For a log with no context."""
+def others(found: Evaluation, numbers: NumberWriter) -> str:
+    """Say what the log earned and what the user's policy would have, with no context."""
     text = (
         f"The log earned {numbers.mean(found.logged.value.mean)} on {found.logged.rows:,.0f} rows."
     )
@@ -72,8 +74,8 @@ def others(found: Evaluation, numbers: Numbers) -> str:
     return f"{text} Your target policy would have earned {numbers.mean(value.mean)} ({plausibly})."
 
 
-def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> IntervalChart:
-    """Of the best few single arms, beside the other policies."""
+def policy_chart(found: Evaluation, numbers: NumberWriter, has_context: bool) -> IntervalChart:
+    """Draw the values of the best few single arms beside those of the other policies."""
     ranked = sorted(found.always, key=lambda one: (bool(one.flaw), -found.sign * one.value.mean))
     shown = {"As logged": found.logged, "At random": found.uniform}
     for policy in ranked[:_MOST_ALWAYS]:
@@ -94,14 +96,14 @@ def policy_chart(found: Evaluation, numbers: Numbers, has_context: bool) -> Inte
     )
 
 
-def _entry(policy: Policy, numbers: Numbers) -> Entry:
+def _entry(policy: Policy, numbers: NumberWriter) -> Entry:
     if policy.flaw:
         return Entry(f"{policy.flaw}: {_FLAWS[policy.flaw]}")
     return Entry.of(numbers.mean, policy.value.mean, policy.value.low, policy.value.high)
 
 
-def policy_table(found: Evaluation, numbers: Numbers, most: int) -> TextTable:
-    """Headings with their help, and a row for each policy, but for `most` single arms only."""
+def policy_table(found: Evaluation, numbers: NumberWriter, most: int) -> TextTable:
+    """Return a table of the policies, with only the `most` best among the single arms."""
     left_out = {
         one.name
         for one in sorted(found.always, key=lambda one: -found.sign * one.value.mean)[most:]
@@ -120,7 +122,7 @@ def policy_table(found: Evaluation, numbers: Numbers, most: int) -> TextTable:
     return TextTable.with_help(headings, rows)
 
 
-def do_segments_differ(segments: Segments, numbers: Numbers) -> str:
+def do_segments_differ(segments: SegmentLifts, numbers: NumberWriter) -> str:
     looked_at = np.count_nonzero(~np.isnan(segments.least_p_values))
     if not looked_at:
         return "The segments cannot be compared: too few of them have enough rows of two variants."
@@ -137,8 +139,8 @@ def do_segments_differ(segments: Segments, numbers: Numbers) -> str:
     )
 
 
-def segment_table(segments: Segments, noun: str, numbers: Numbers, most: int) -> TextTable:
-    """Headings with their help, and rows: all segments, or the `most` that differ most clearly."""
+def segment_table(segments: SegmentLifts, noun: str, numbers: NumberWriter, most: int) -> TextTable:
+    """Return a table of all segments, or of the `most` that differ most clearly."""
     headings = {
         "Segment": "",
         noun.capitalize(): "How many the file has of it.",

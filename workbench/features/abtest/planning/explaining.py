@@ -84,7 +84,7 @@ def fixed_size(brief: Brief, each: int) -> str:
 
 
 def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
-    """Planned looks, unless the test is so short that they would only lengthen it.
+    """Return the advised strategy: planned looks, unless they would lengthen the test much.
 
     It rests on the design alone, so it does not waver while the figures sharpen.
     """
@@ -140,7 +140,7 @@ def cautions(forecast: Forecast) -> list[str]:
 
 
 def schedule(forecast: Forecast) -> TextTable:
-    """What ends the recommended test at each of its looks."""
+    """Return a table of what ends the recommended test at each of its looks."""
     brief = forecast.brief
     _, looks = recommended(forecast)
     spreads = brief.spreads(brief.values)
@@ -218,14 +218,18 @@ def comparison(forecast: Forecast) -> TextTable:
 
 
 def alternatives(forecast: Forecast) -> list[str]:
-    """What each strategy is, and what it costs."""
+    """Say what each strategy is, and what it costs."""
     brief = forecast.brief
     design = forecast.design
     prospects = forecast.prospects
     own = prospects[recommended(forecast)[0]]
     watchful = prospects[ALWAYS_VALID]
     bandit = prospects[THOMPSON]
-    since = f" from day {design.vigil.first + brief.delay:,}" if design.vigil.first > 1 else ""
+    since = (
+        f" from day {design.always_valid.first + brief.delay:,}"
+        if design.always_valid.first > 1
+        else ""
+    )
     texts = {
         FIXED: "the classic test. Its curve by day shows what a shorter one would find.",
         SEQUENTIAL: f"a group-sequential test, with {design.sequential.count} looks.",
