@@ -48,6 +48,13 @@ def cluster():
         yield cluster
 
 
+@pytest.fixture
+def own_cluster():
+    """For a test that leaves its cluster damaged."""
+    with local_cluster(2) as cluster:
+        yield cluster
+
+
 def study():
     testbed = wb.Gaussian(arms=wb.Sweep([2, 4]), drift=wb.RandomWalk(), delay=1)
     return build(testbed, wb.Ucb(c=wb.Sweep([1, 2])), wb.Thompson(), wb.Formula(), runs=70, steps=9)
@@ -147,10 +154,11 @@ def test_a_worker_that_dies_in_the_middle_of_a_job_changes_nothing(cluster, tmp_
     remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
     assert not (tmp_path / "fuse").exists()
     assert_same(remote.outcomes, local.outcomes)
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=120)
 
 
-def test_a_worker_that_stops_mid_study_changes_nothing(cluster, monkeypatch):
+def test_a_worker_that_stops_mid_study_changes_nothing(own_cluster, monkeypatch):
+    cluster = own_cluster
     monkeypatch.setattr(Cluster, "chunk_seconds", 1e-9)
     experiment, chunks = study(), []
     victim = cluster.workers[0]
