@@ -115,7 +115,7 @@ def test_a_worker_reads_a_subclass_of_any_agent_as_this_process_does(cluster):
     kinds = [type("Mine", (base,), {"__module__": "notebook"}) for base in AGENTS.members.values()]
     kinds.append(type("Slow", (wb.Greedy,), {"__module__": "notebook", "step_size": "1 / n"}))
     with distributed.Client(cluster, set_as_default=False) as client:
-        assert client.submit(declarations, kinds).result() == declarations(kinds)
+        assert client.submit(declarations, kinds, pure=False).result() == declarations(kinds)
 
 
 def test_a_client_or_a_cluster_stands_for_its_address(cluster):

@@ -186,3 +186,14 @@ def test_the_benchmark_takes_in_what_a_file_defines():
     lines = [line.split() for line in done.stdout.splitlines() if line.strip()]
     assert lines[1][1].startswith("sticky")
     assert lines[3][0] == "Pareto"
+
+
+@pytest.mark.parametrize("base", [wb.Linear, wb.Logistic, wb.Segments, wb.Wheel])
+def test_a_pay_that_would_never_run_is_refused(base):
+    class Doubled(base):
+        @staticmethod
+        def pay(s, arm, mean, t, luck):
+            return 2.0 * mean
+
+    with pytest.raises(wb.InputError, match=r"`pay` in .*line \d+ would never run"):
+        Doubled()

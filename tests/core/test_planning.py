@@ -80,9 +80,9 @@ def test_groups_of_visitors_give_what_visitors_give(rates):
 
 
 def test_a_close_runner_up_hardly_lengthens_a_plan():
-    twins, close = (wb.plan(rates, 1000) for rates in ("4%,5%,5%", "4%,5%,4.9%"))
-    assert twins.visitors_each == close.visitors_each == pytest.approx(8170, abs=10)  # at α/2
-    assert twins.protocol.days[-1] == close.protocol.days[-1] == 25
+    twins, close = Brief(rates=(0.04, 0.05, 0.05)), wb.plan("4%,5%,4.9%", 1000)
+    assert visitors_each(twins) == close.visitors_each == pytest.approx(8170, abs=10)  # at α/2
+    assert close.protocol.days[-1] == 25
     assert "B beats the control in 8" in close.recommendation
     assert "and wins outright in " in close.recommendation
     assert close.strategies["outright"][0] == pytest.approx(0.05, abs=0.02)

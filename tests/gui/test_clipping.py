@@ -8,8 +8,21 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem
 
 import workbench
 from tests.gui.clipping import clipped
-from tests.gui.driving import dialog, enter, pick_from_menu, pixels, pump, run_to_end, settle, until
+from tests.gui.driving import (
+    click,
+    dialog,
+    enter,
+    pick_from_menu,
+    pixels,
+    pump,
+    run_to_end,
+    settle,
+    until,
+)
+from tests.gui.importing import drop
 from workbench.agents import AGENTS
+from workbench.base.folders import RESOURCES
+from workbench.features.importing.widgets.dialog import DataDialog
 from workbench.figures.figure import Figure
 from workbench.figures.painting.view import PlotView
 from workbench.figures.scale import Axis
@@ -85,6 +98,19 @@ def dialogs(window):
     yield "sweep", dialog(window, QDialog)
 
 
+def plans(window):
+    command(window, "plan")
+    yield "planner", window
+    drop(window, RESOURCES / "examples" / "synthetic-ab-log.csv")
+    preview = dialog(window, DataDialog)
+    yield "import", preview
+    click(preview.use)
+    yield "finished test", window
+    load(window, "shop")
+    window.show_finished_test()
+    yield "log", window
+
+
 def forms(window):
     enter(window.setup.fields["runs"].entry, "0")  # so that nothing is compiled or simulated
     for kind in list(AGENTS.members):
@@ -117,7 +143,7 @@ def clipped_on(tour, window, size):
     [(1, LAPTOP), (1.25, LAPTOP), (1, LAPTOP / 1.25)],
     ids=["usual", "larger text", "scaled screen"],
 )
-@pytest.mark.parametrize("tour", [experiments, pages, dialogs])
+@pytest.mark.parametrize("tour", [experiments, pages, dialogs, plans])
 def test_nothing_is_clipped(new_window, tour, text_size, size):
     look().text_size = text_size
     assert clipped_on(tour, new_window(), size) == {}

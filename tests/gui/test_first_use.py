@@ -124,7 +124,7 @@ def test_a_picture_can_be_saved_copied_and_dropped_back(window, tmp_path, answer
 def test_every_plot_says_what_will_appear_and_then_shows_it_in_the_dark(window):
     for name, plot in PLOTS.items():
         window.commands[name].trigger()
-        assert window.docks.views[name].figure.empty == plot.promise
+        assert window.docks.views[name].figure.empty == plot.placeholder
     window.commands["theme dark"].trigger()
     window.document.set(("agents", 2, "stop"), {"kind": "posterior"}, "stop")
     run_to_end(window)

@@ -347,7 +347,7 @@ def test_every_kind_of_scene_opens(window, tmp_path):
     until(lambda: view.answer.has_run)
     assert len(view.visuals.plots) == 2
     click(learn.header.steps[2])
-    until(ready(learn).findChild(scene_plot.Poster).isVisible, 10)
+    until(ready(learn).findChild(scene_plot.PictureView).isVisible, 10)
     run(learn.view)
     assert learn.view.visuals.live.isVisible()
 

@@ -150,6 +150,6 @@ def test_other_kinds_of_file_and_a_notebook_hold_no_path(private):
     results = wb.simulate(private.replace(steps=3))
     for name in ("all.svg", "all.pdf", "stage.gif"):
         results.save_plot(Path(name).stem, f"blog/{name}", width=640)
-    wb.analyse(private.testbed.file, arm="variant", reward="paid").save("blog")
+    wb.analyse(private.testbed.file, arm="variant", reward="paid", better="more").save("blog")
     assert [file.name for file in Path("blog").iterdir() if "secret" in text_in(file)] == []
     assert "secret-client" not in private._repr_html_() + results._repr_html_()

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.base.declare.keywords import checks_fields
 from workbench.kernels.layout import Floats
 from workbench.stats.intervals import NORMAL_95
 
 
+@checks_fields
 @dataclass(frozen=True)
 class NormalBelief:
     """A normal distribution for each arm's mean.
@@ -39,6 +41,7 @@ class NormalBelief:
         return np.asarray(np.exp(-z * z / 2) / (spread * np.sqrt(2 * np.pi)))
 
 
+@checks_fields
 @dataclass(frozen=True)
 class BetaBelief:
     """A Beta distribution for each arm's mean.

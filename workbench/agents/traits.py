@@ -2,7 +2,10 @@
 
 import dataclasses
 
+from workbench.base.declare.keywords import checks_fields
 
+
+@checks_fields
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Traits:
     """What is true of an agent's class. A class has its own traits and those of all its bases.

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from workbench.base.declare import refuse
+from workbench.base.declare import InputError, refuse
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Constants, Floats
+from workbench.kernels.reach import places_of
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.families import Bernoulli, Gaussian, normal_noise, uniform_noise
 from workbench.testbeds.outlines import coin, spike
@@ -60,6 +61,12 @@ class Synthetic(Contextual):
     def reward_sd(self) -> float | None:
         """Return the standard deviation of the noise, or None for rewards that are 0 or 1."""
         raise NotImplementedError
+
+    def check(self) -> None:
+        super().check()
+        for name, place in places_of(self, "pay", "move").items():
+            reason = "a testbed with a context has rules of its own; extend Family instead"
+            raise InputError(f"`{name}` in {place} would never run, since {reason}")
 
     def rules_with(self, start: Place, move: Move) -> TestbedRules:
         """Return the rules that have this `start` and `move`, and pay as `reward_sd` says."""

@@ -78,6 +78,7 @@ class _Weighted(Synthetic):
     labels: tuple[str, ...] | None = names_param("Names of the arms.")
 
     def check(self) -> None:
+        super().check()
         if self.weights:
             self._check_weights(self.weights)
         check_names("labels", self.labels, self.arm_count(), "arms")

@@ -86,6 +86,7 @@ class Segments(Synthetic):
     labels: tuple[str, ...] | None = names_param("Names of the arms.")
 
     def check(self) -> None:
+        super().check()
         count = len(self.means)
         if count > MOST_SEGMENTS:
             reason = f"has {count:,} rows; lower the number of segments to {MOST_SEGMENTS:,}"

@@ -45,7 +45,7 @@ from workbench.widgets.widgets import (
     sentence,
 )
 
-_FORM_WIDTH = 292
+_FORM_WIDTH = 264
 _WIDEST = 1000
 _MOST_LISTED = 200
 _TITLE = "What did my test show?"
