@@ -16,7 +16,7 @@ from workbench.kernels import numba_internals as internals
 
 
 def cfunc(function, kind="int64(int64)"):
-    return numba.cfunc(kind, **internals.COMPILE_OPTIONS)(function)
+    return numba.cfunc(kind, **internals.RULE_OPTIONS)(function)
 
 
 class Seven:
@@ -125,3 +125,8 @@ def test_an_overload_is_told_from_a_function_with_its_own_code():
     extending.register_jitable(jitable)
     extending.overload(overloaded)(lambda: lambda: 4)
     assert list(map(internals.has_overload, (plain, jitable, overloaded))) == [False, False, True]
+
+
+def test_a_kernel_is_translated_without_making_machine_code():
+    translated = numba.cfunc("int64(int64)", **internals.COMPILE_OPTIONS)(lambda x: 41 * x)
+    assert (translated.address, " mul " in translated.inspect_llvm()) == (0, True)

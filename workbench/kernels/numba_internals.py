@@ -10,12 +10,60 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core import cgutils, imputils
+from numba.core import cgutils, codegen, compiler, imputils
 from numba.core.typeconv import Conversion
 from numba.core.typing import templates
 
+
+class _Unloaded:
+    """Stands in for numba's code generator, which has not loaded any of our code."""
+
+    def __init__(self, real: Any) -> None:
+        self._real = real
+
+    def set_env(self, *_: object) -> None:
+        """Skip storing a function's Python environment, which no kernel reads."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+
+class _LlvmOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Collects a function's LLVM code, and neither optimises it nor makes machine code of it.
+
+    numba would do both for every helper, which takes a third of the time. Only the whole kernel is
+    ever run, and `machine` compiles that.
+    """
+
+    @property
+    def codegen(self) -> Any:
+        return _Unloaded(self._codegen)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _LlvmOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _LlvmOnlyLibrary(self.state.targetctx.codegen(), "rule")
+
+
 # A division by 0 gives an infinity or NaN. Without numba's runtime, a rule cannot allocate.
-COMPILE_OPTIONS = {"error_model": "numpy", "_nrt": False}
+RULE_OPTIONS = {"error_model": "numpy", "_nrt": False}
+# What is compiled with these can be read as LLVM code, but cannot be called.
+COMPILE_OPTIONS = {"pipeline_class": _LlvmOnlyCompiler, **RULE_OPTIONS}
 # A helper is always inlined, and never called from C.
 HELPER_OPTIONS = {"forceinline": True, "no_cfunc_wrapper": True, **COMPILE_OPTIONS}
 SAFE_CONVERSION = Conversion.safe
