@@ -28,7 +28,7 @@ class _Unloaded:
         return getattr(self._real, name)
 
 
-class _LlvmOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _LlvmOnlyLibrary(codegen.JITCodeLibrary):
     """Collects a function's LLVM code, and neither optimises it nor makes machine code of it.
 
     numba would do both for every helper, which takes a third of the time. Only the whole kernel is
@@ -54,7 +54,7 @@ class _LlvmOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         return 0
 
 
-class _LlvmOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+class _LlvmOnlyCompiler(compiler.Compiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.state.library = _LlvmOnlyLibrary(self.state.targetctx.codegen(), "rule")
