@@ -27,7 +27,7 @@ def translations(tmp_path, monkeypatch):
     """The kernels that had to be compiled, under a cache that starts empty."""
     monkeypatch.setenv("BANDIT_WORKBENCH_CACHE", str(tmp_path / "cache"))
     emit, seen = machine.object_code, []
-    monkeypatch.setattr(machine, "object_code", lambda module: seen.append(module) or emit(module))
+    monkeypatch.setattr(machine, "object_code", lambda *given: seen.append(given) or emit(*given))
     return seen
 
 

@@ -7,7 +7,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +56,17 @@ def draft_beside(path: Path) -> Path:
     return path.with_name(f".draft-{secrets.token_hex(4)}-{os.getpid()}{path.suffix}")
 
 
+def can_write_in(folder: Path) -> bool:
+    """Tell whether a file can be made in a folder. On Windows, `os.access` says so of them all."""
+    probe = draft_beside(folder / "probe")
+    try:
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        return False
+    return True
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write to. It replaces the file only once it is complete and on disk."""
@@ -91,6 +102,23 @@ def clear_drafts(folder: Path) -> None:
 
         found = _DRAFT.fullmatch(path.name)
         if found and not psutil.pid_exists(int(found["process"])):
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+def keep_newest(paths: Iterable[Path], most_bytes: int) -> None:
+    """Delete the oldest of these files, until the rest fit in `most_bytes`.
+
+    Another process may be using or deleting the same files, so one that fails is passed over.
+    """
+    found = {}
+    for path in paths:
+        with contextlib.suppress(OSError):
+            found[path] = path.stat()
+    total = 0
+    for path in sorted(found, key=lambda one: found[one].st_mtime, reverse=True):
+        total += found[path].st_size
+        if total > most_bytes:
             with contextlib.suppress(OSError):
                 path.unlink()
 

@@ -9,5 +9,6 @@ says where a rule's fields are in memory, and `memory` lets a kernel reach them.
 
 To compile one, `compiler` takes its `fingerprint` and looks in the `cache`. If the code is not
 there, `translate` has numba make LLVM code, with the types of the `*_types` modules, and `machine`
-optimises and loads it. Every operation also has a NumPy body, so a rule can run `uncompiled`.
+optimises it for one of the `processors` and loads it. Every operation also has a NumPy body, so a
+rule can run `uncompiled`.
 """

@@ -2,6 +2,9 @@
 
 numba has a cache too, but it misses edits to a function in another file. It also needs numba to be
 imported, which takes most of a second. Here the key is a rule's fingerprint and the toolchain.
+
+Several processes and versions may share the folder without a lock. A file appears whole, is read
+whole and has a checksum, so the worst that another process can cause is one more compile.
 """
 
 import contextlib
@@ -10,14 +13,17 @@ import hashlib
 import importlib.metadata
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from workbench.base import folders
-from workbench.base.files import replacing
-from workbench.kernels import machine
+from workbench.base.files import can_write_in, keep_newest, write_whole
+from workbench.kernels import processors
+from workbench.kernels.processors import Processor
 
+MOST_BYTES = 50_000_000  # about 2,000 kernels, which is many times what one version has
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -27,21 +33,34 @@ def symbol_for(digest: str) -> str:
     return f"kernel_{key.hexdigest()[:32]}"
 
 
+def file_name(symbol: str, processor: Processor) -> str:
+    """Return the name of the file that holds a symbol's code for one processor."""
+    features = hashlib.sha256(processor.features.encode()).hexdigest()[:8]
+    return f"{symbol}.{processor.name}.{features}.o"
+
+
 def lacks(symbol: str) -> bool:
     """Tell whether the code is missing from a cache that could store it."""
-    try:
-        folders.cache().mkdir(parents=True, exist_ok=True)
-        return os.access(folders.cache(), os.W_OK) and read(symbol) is None
-    except OSError:
+    if read(symbol):
         return False
+    with contextlib.suppress(OSError):
+        folders.cache().mkdir(parents=True, exist_ok=True)
+    return can_write_in(folders.cache())
 
 
 def read(symbol: str) -> bytes | None:
-    """Return the stored code, or None if it is missing or damaged.
+    """Return the fastest stored code that suits this processor, or None if there is none.
 
-    A built app brings code for the processor that it was built on, so that is looked at too.
+    The user's cache comes first, and then the code that an installer brought.
     """
-    return _read(_path(symbol)) or _read(folders.RESOURCES / "kernels" / _path(symbol).name)
+    names = [file_name(symbol, processor) for processor in processors.usable()]
+    for path in (folders.cache() / name for name in names):
+        if code := _read(path):
+            with contextlib.suppress(OSError):
+                os.utime(path)  # what is still in use is the last to be deleted
+            return code
+    shipped = (_read(folders.RESOURCES / "kernels" / name) for name in names)
+    return next(filter(None, shipped), None)
 
 
 def _read(path: Path) -> bytes | None:
@@ -53,21 +72,19 @@ def _read(path: Path) -> bytes | None:
     return code if hashlib.sha256(code).digest() == checksum else None
 
 
-def write(symbol: str, code: bytes) -> None:
-    """Store the code after its checksum, if the cache can be written."""
+def write(symbol: str, codes: Mapping[Processor, bytes]) -> None:
+    """Store the code for each processor, and make room by deleting what was used longest ago."""
+    folder = folders.cache()
     with contextlib.suppress(OSError):  # without a writable cache, each launch compiles again
-        folders.cache().mkdir(parents=True, exist_ok=True)
-        with replacing(_path(symbol)) as draft:
-            draft.write_bytes(hashlib.sha256(code).digest() + code)
-
-
-def _path(symbol: str) -> Path:
-    return folders.cache() / f"{symbol}.o"
+        folder.mkdir(parents=True, exist_ok=True)
+        for processor, code in codes.items():
+            write_whole(folder / file_name(symbol, processor), hashlib.sha256(code).digest() + code)
+        keep_newest(folder.glob("kernel_*.o"), MOST_BYTES)
 
 
 @functools.cache
 def toolchain() -> str:
-    """Describe what turns a rule into machine code: this folder, libraries and processor."""
+    """Describe what turns a rule into machine code: this folder, the libraries and the system."""
     import llvmlite
 
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -77,7 +94,7 @@ def toolchain() -> str:
         llvmlite.__version__,
         np.__version__,
         sys.version,
-        machine.processor(),
+        processors.system(),
         os.environ.get("NUMBA_BOUNDSCHECK"),
     )
     return repr(facts)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from workbench.base.background import waiting
-from workbench.kernels import cache, machine
+from workbench.kernels import cache, machine, processors
 from workbench.kernels.advice import explain_unplaced
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
 from workbench.kernels.lanes import RuleError
@@ -67,7 +67,7 @@ def compile_in_other_process(*rules: KernelRule) -> None:
     Each rule must be a function at the top level of its module. `compiled` waits for the process.
     """
     new = [rule for rule in rules if rule not in _built_in and rule not in _in_other_process]
-    if not new or getattr(sys, "frozen", False):
+    if not new:
         return
     with _lock, contextlib.suppress(OSError):
         _in_other_process.update(dict.fromkeys(new))
@@ -77,7 +77,8 @@ def compile_in_other_process(*rules: KernelRule) -> None:
             for rule in lacking:
                 lines.append(f"from {rule.__module__} import {rule.__name__} as r; compiled(r)")
             quiet = subprocess.DEVNULL
-            command = [sys.executable, "-P", "-c", "; ".join(lines)]
+            isolation = "-I" if sys.flags.isolated else "-P"  # it must find the same libraries
+            command = [sys.executable, isolation, "-c", "; ".join(lines)]
             other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
             _in_other_process.update(dict.fromkeys(lacking, other))
 
@@ -104,14 +105,14 @@ def _compile(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
 
     translation = translate(rule, symbol)
     try:
-        code = machine.object_code(translation.module)
+        codes = {one: machine.object_code(translation.module, one) for one in processors.targets()}
     except RuleError as error:
         raise RuleError(explain_unplaced(str(error), rule)) from error
     if found.opaque or translation.holds_addresses:
         _kept_alive.append((found, translation.source))
     else:
-        cache.write(symbol, code)
-    return code
+        cache.write(symbol, codes)
+    return next(codes[one] for one in processors.usable() if one in codes)
 
 
 def _on_large_stack(work: Callable[[], T]) -> T:

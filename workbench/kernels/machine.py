@@ -1,4 +1,4 @@
-"""Uses LLVM to optimise a module, to make machine code for this processor, and to load it."""
+"""Uses LLVM to optimise a module, to make machine code for a processor, and to load it."""
 
 import ctypes
 import functools
@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.kernels.advice import NO_EFFECTS, NO_LIBRARIES
 from workbench.kernels.lanes import RuleError
+from workbench.kernels.processors import Processor, host
 
 _C_LIBRARY = (
     "memset",
@@ -22,22 +23,16 @@ _C_LIBRARY = (
 )
 
 
-def processor() -> tuple[str, str, str]:
-    """Return the target triple, the processor's name and its features."""
-    import llvmlite.binding as llvm
-
-    features = llvm.get_host_cpu_features().flatten()
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
-
-
-def object_code(module: Any) -> bytes:
+def object_code(module: Any, processor: Processor) -> bytes:
     """Return a module's optimised machine code. Raise `RuleError` if it needs Python to run."""
-    return bytes(_machine().emit_object(_optimised(module)))
+    machine = _machine(processor)
+    return bytes(machine.emit_object(_optimised(module.clone(), machine)))
 
 
 def assembly(module: Any) -> str:
     """Return a module's optimised instructions as text."""
-    return str(_machine().emit_assembly(_optimised(module)))
+    machine = _machine(host())
+    return str(machine.emit_assembly(_optimised(module, machine)))
 
 
 def load(code: bytes, symbol: str) -> int:
@@ -50,13 +45,13 @@ def load(code: bytes, symbol: str) -> int:
     return int(engine.get_function_address(symbol))
 
 
-def _optimised(module: Any) -> Any:
+def _optimised(module: Any, machine: Any) -> Any:
     import llvmlite.binding as llvm
 
     tuning = llvm.create_pipeline_tuning_options(3)
     tuning.loop_vectorization = False  # rules are vector code already
     tuning.slp_vectorization = False
-    builder = llvm.create_pass_builder(_machine(), tuning)
+    builder = llvm.create_pass_builder(machine, tuning)
     # Once the kernel is inlined into numba's wrapper, the wrapper's error path is dead code.
     builder.getModulePassManager().run(module, builder)
     for symbol in (*module.functions, *module.global_variables):
@@ -68,13 +63,13 @@ def _optimised(module: Any) -> Any:
     return llvm.parse_assembly(str(module).replace("  store <", "  store volatile <"))
 
 
-def _new_machine() -> Any:
+def _new_machine(processor: Processor) -> Any:
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    triple, name, features = processor()
-    target = llvm.Target.from_triple(triple)
+    name, features = processor
+    target = llvm.Target.from_triple(llvm.get_process_triple())
     # The small code model would be 1% faster, but aborts if constants land 2 GB from their code.
     addressing = {"reloc": "static"} if target.name.startswith("x86") else {}
     return target.create_target_machine(cpu=name, features=features, opt=3, jit=True, **addressing)
@@ -87,6 +82,6 @@ _machine = functools.cache(_new_machine)
 def _engine() -> Any:
     import llvmlite.binding as llvm
 
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine())
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(host()))
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # a thread may be in a kernel at exit
     return engine

@@ -10,7 +10,7 @@ from workbench.base.declare import InputError
 from workbench.engine.child_process.child import Child
 from workbench.engine.lineup import Lineup
 from workbench.experiment import Experiment, load, presets
-from workbench.kernels import cache
+from workbench.kernels import cache, processors
 from workbench.testbeds import TESTBEDS
 from workbench.version import __version__
 
@@ -53,7 +53,7 @@ def compile_catalogue() -> None:
                 if part:
                     part.kernel()
     _compile_planner()
-    cache.write(cache.symbol_for(_DONE), b"done")
+    cache.write(cache.symbol_for(_DONE), dict.fromkeys(processors.targets(), b"done"))
 
 
 def _compile_when_idle() -> None:
