@@ -43,6 +43,11 @@ def numeral(value: Any) -> str:
     return formatted(number, f".{min(15, whole_digits + 2)}g")
 
 
+def counted(count: int, noun: str) -> str:
+    """Write a count with a noun whose plural ends in s, as in "1 seed" and "1,000 seeds"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def operand(value: float) -> str:
     """Write a number that follows an operator: in brackets if it is negative."""
     return f"({numeral(value)})" if value < 0 else numeral(value)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from workbench.agents.plugins import load_plugin
 from workbench.base.declare import InputError
+from workbench.base.numerals import counted
 from workbench.features.lessons import MOST_SEEDS, USUAL_SEEDS
-from workbench.features.lessons.lessons import find_lesson, is_lesson_file, lessons
+from workbench.features.lessons.includes import is_lesson_file
+from workbench.features.lessons.lessons import find_lesson, lectures, lessons
 
 
 def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Sequence[Path]) -> int:
@@ -22,7 +24,7 @@ def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Seq
 
         path = source if is_lesson_file(source) else find_lesson(source).path
         return launch(str(path), False, plugins)
-    for lesson in lessons():
+    for lesson in (*lessons(), *lectures()):
         print(f"{lesson.name:<16}{lesson.title}. {lesson.summary}")
     return 0
 
@@ -33,12 +35,13 @@ def _check(source: str, seeds: int | None) -> int:
 
     seeds = seeds or USUAL_SEEDS
     status = 0
-    for lesson in [find_lesson(source)] if source else lessons():
+    for lesson in [find_lesson(source)] if source else (*lessons(), *lectures()):
         with ending_if_stuck():
             faults = lesson_faults(lesson, seeds)
         for fault in faults:
             print(f"{lesson.path}: {fault}")
             status = 1
         if not faults:
-            print(f"{lesson.title}: every scene works, and its checks hold for {seeds:,} seeds")
+            tried = counted(seeds, "seed")
+            print(f"{lesson.title}: every scene works, and its checks hold for {tried}")
     return status

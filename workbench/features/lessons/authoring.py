@@ -129,10 +129,9 @@ def add_scene(path: Path, view: WindowView) -> Lesson:
 
 
 def copy_lesson(lesson: Lesson, path: Path) -> None:
-    """Copy a lesson to `path`, together with the data files and pictures that it reads."""
+    """Copy a lesson to `path`, together with the data, pictures and lessons that it reads."""
     folder = lesson.path.absolute().parent.resolve()
-    files = {file for scene in lesson.scenes for file in scene.files}
-    targets = {file: path.parent / file.relative_to(folder) for file in files}
+    targets = {file: path.parent / file.relative_to(folder) for file in lesson.files}
     for file, target in targets.items():
         if target.exists() and not filecmp.cmp(file, target, shallow=False):
             raise InputError(f"{target} is another file than the lesson's; choose another folder")

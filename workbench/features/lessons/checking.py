@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from workbench.base.numerals import counted
 from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.faults import LessonError, on_line
 from workbench.features.lessons.lesson import Lesson, Scene
@@ -47,7 +48,8 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     except LessonError as error:
         return [str(error)]
     faults = list(map(str, slips))
-    faults += [f"{claim} for {count} of {len(seeds)} seeds" for claim, count in failures.items()]
+    tried = counted(len(seeds), "seed")
+    faults += [f"{claim} for {count:,} of {tried}" for claim, count in failures.items()]
     for name, slider in scene.sliders.items():
         for end in slider.range:
             try:
@@ -63,4 +65,4 @@ def lesson_faults(lesson: Lesson, seeds: int) -> list[str]:
     `seeds` is how many seeds to try in all.
     """
     tried = [None, *(seed_of(f"student {number}") for number in range(1, seeds))]
-    return [fault for scene in lesson.scenes for fault in faults_of(scene, tried)]
+    return [scene.origin + fault for scene in lesson.scenes for fault in faults_of(scene, tried)]

@@ -16,6 +16,7 @@ from workbench.features.lessons.expression import LessonExpression, Scope, numer
 from workbench.features.lessons.faults import on_line
 from workbench.features.lessons.prose import LIVE
 from workbench.features.lessons.settings import TEXT, Settings
+from workbench.figures.theme import agent_colours
 
 MOST_PULLS = 2 * 10**9
 MOST_STEPS = 100_000
@@ -73,6 +74,7 @@ class ExperimentTemplate:
     blanks: dict[KeyPath, LessonExpression]  # the places that sliders fill
     files: tuple[Path, ...]
     sources: tuple[Settings, ...]  # the scene's table, then the lesson's
+    colours: tuple[str | None, ...] = ()  # the agents' colours throughout the lesson
 
     @classmethod
     def read(cls, blocks: list[Settings], folder: Path, known: Collection[str]) -> Self | None:
@@ -131,7 +133,15 @@ class ExperimentTemplate:
         except InputError as error:
             fault = error.faults[0]
             raise _source(self.sources, fault.path).fault(fault.path, fault.reason) from None
-        return experiment
+        return self._coloured(experiment)
+
+    def _coloured(self, experiment: Experiment) -> Experiment:
+        usual = agent_colours([agent.colour for agent in experiment.agents])
+        if len(self.colours) != len(usual) or list(self.colours) == usual:
+            return experiment
+        pairs = zip(experiment.agents, self.colours, strict=True)
+        agents = [agent.replace(colour=agent.colour or colour) for agent, colour in pairs]
+        return experiment.replace(agents=agents)
 
 
 def _source(sources: tuple[Settings, ...], path: KeyPath) -> Settings:

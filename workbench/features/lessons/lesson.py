@@ -102,6 +102,7 @@ class Scene:
     drawings: Mapping[str, LessonDrawing]
     checks: tuple[LessonExpression, ...]
     lines: Mapping[str, int]  # the line of each setting, for errors
+    origin: str = ""  # for a scene from another file, the words that go before its errors
 
     @property
     def waits(self) -> bool:
@@ -152,6 +153,7 @@ class Lesson:
     chapter: str
     cover: LessonDrawing | None
     scenes: tuple[Scene, ...]
+    files: tuple[Path, ...]  # the pictures, data and other lessons that it reads from its folder
 
     @property
     def name(self) -> str:

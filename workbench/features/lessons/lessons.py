@@ -1,41 +1,48 @@
 """The lessons that come with the app, and finding a lesson by name or path."""
 
-import functools
 import os
 from pathlib import Path
 
-from workbench.base.declare import InputError, nearest
-from workbench.base.folders import RESOURCES
-from workbench.features.lessons import LESSON_SUFFIX
+from workbench.base.declare import InputError
+from workbench.features.lessons.includes import (
+    LECTURES,
+    LESSONS,
+    built_in_file,
+    built_in_files,
+    is_lesson_file,
+)
 from workbench.features.lessons.lesson import Lesson, name_of
 from workbench.features.lessons.picture import picture_of
-from workbench.features.lessons.reading import read_lesson
+from workbench.features.lessons.reading import read_built_in, read_lesson
 from workbench.features.lessons.running import SceneRun
 
-_FOLDER = RESOURCES / "lessons"
 
-
-@functools.cache
 def lessons() -> list[Lesson]:
     """Return the built-in lessons, in their order."""
-    return [read_lesson(path) for path in sorted(_FOLDER.glob(f"*{LESSON_SUFFIX}"))]
+    return [read_built_in(path) for path in built_in_files().values() if path.parent == LESSONS]
 
 
-def is_lesson_file(source: str | os.PathLike[str]) -> bool:
-    """Tell whether a name has the suffix of a lesson's file."""
-    return Path(source).suffix.lower() == LESSON_SUFFIX
+def lectures() -> list[Lesson]:
+    """Return the built-in lectures. They are lessons that take in scenes of the others."""
+    return [read_built_in(path) for path in built_in_files().values() if path.parent == LECTURES]
+
+
+def is_built_in(path: Path) -> bool:
+    """Tell whether a lesson's file comes with the app."""
+    return path.parent in (LESSONS, LECTURES)
 
 
 def validated(lesson: Lesson) -> Lesson:
     """Check each scene's experiment and picture, so that no fault first shows up in class."""
-    try:
-        for scene in lesson.scenes:
+    for scene in lesson.scenes:
+        try:
             picture_of(scene)
             if scene.template and scene.template.is_complete:
                 scene.template.experiment(SceneRun(scene), None)
-    except InputError as error:
-        error.source = str(lesson.path)
-        raise
+        except InputError as error:
+            located = InputError(f"{scene.origin}{error}") if scene.origin else error
+            located.source = str(lesson.path)
+            raise located from None
     return lesson
 
 
@@ -43,11 +50,7 @@ def find_lesson(source: str | os.PathLike[str]) -> Lesson:
     """Read a lesson's file, or take a built-in lesson by its name."""
     if is_lesson_file(source):
         path = Path(source).absolute()
-        if path.parent != _FOLDER:
+        if not is_built_in(path):
             return validated(read_lesson(path))
         source = name_of(path)
-    built_in = {lesson.name: lesson for lesson in lessons()}
-    if source not in built_in:
-        hint = nearest(str(source), built_in)
-        raise InputError(f"{source} is neither a {LESSON_SUFFIX} file nor a lesson's name; {hint}")
-    return built_in[str(source)]
+    return read_built_in(built_in_file(str(source)))

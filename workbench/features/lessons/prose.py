@@ -27,6 +27,9 @@ _MACRO = re.compile(
     r"\\(?:[a-z]?def|let|(?:re)?new(?:command|environment)|Declare[A-Za-z]+)(?![A-Za-z])"
 )
 _BRACKET = re.compile(r"(\{|\\left\b|\\begin\b)|\}|\\right\b|\\end\b")
+# A scene may call a value "include", so an operator after that word makes an expression.
+INCLUDE = r"\s*include\s+(?!(?:if|and|or)\s)(?=/?[\w.])"
+_PLACED = re.compile(rf"\s*slider(\s|$)|{INCLUDE}")  # these are not live numbers
 _SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
 
 
@@ -217,7 +220,7 @@ class ProseReader:
             yield f"</{node.tag}>"
 
     def _live(self, text: str) -> LiveNumber:
-        if text.split()[:1] == ["slider"]:
+        if _PLACED.match(text):
             reason = f"{quoted('{{' + text + '}}')} must stand alone, between empty lines"
             raise LessonError(self._line, reason)
         style = ""

@@ -1,5 +1,7 @@
 """Reads a lesson's file into a `Lesson`: its headings, its settings and its questions."""
 
+import functools
+import os
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +11,12 @@ from typing import TYPE_CHECKING
 from workbench.base.declare import InputError, nearest
 from workbench.base.declare.errors import quoted
 from workbench.base.files import decoded
+from workbench.features.lessons.colouring import with_steady_colours
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.drawing import LessonDrawing
 from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.faults import LessonError
+from workbench.features.lessons.includes import Include, Includer, includes_in
 from workbench.features.lessons.lesson import AnswerChoice, Lesson, Scene
 from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of, markdown
 from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
@@ -47,12 +51,13 @@ def _holds_settings(node: "Node") -> bool:
 
 @dataclass
 class _HeadedSection:
-    """A heading, and what follows it up to the next."""
+    """A heading or an include, and what follows it up to the next."""
 
     level: int
     title: str
     line: int
     nodes: list["Node"] = field(default_factory=list)
+    include: Include | None = None
 
     def take_settings(self) -> Settings:
         """Remove the block of settings from the section's nodes, and return it parsed."""
@@ -73,7 +78,7 @@ class _HeadedSection:
                 raise LessonError(line_of(node), reason)
 
 
-def read_lesson(path: Path) -> Lesson:
+def read_lesson(path: Path, includer: Includer | None = None) -> Lesson:
     """Read a lesson's file. An error names the file and the line."""
     try:
         with path.open("rb") as file:
@@ -81,10 +86,16 @@ def read_lesson(path: Path) -> Lesson:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     try:
-        return parse_lesson(lesson_text(content), path)
+        return parse_lesson(lesson_text(content), path, includer)
     except InputError as error:
         error.source = str(path)
         raise
+
+
+@functools.cache
+def read_built_in(path: Path) -> Lesson:
+    """Read a built-in lesson's file, which never changes."""
+    return read_lesson(path)
 
 
 def lesson_text(content: bytes) -> str:
@@ -97,7 +108,7 @@ def lesson_text(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_lesson(text: str, path: Path) -> Lesson:
+def parse_lesson(text: str, path: Path, includer: Includer | None = None) -> Lesson:
     """Read a lesson's text. `path` is its file, from whose folder it may read data files."""
     head, *rest = _sections(text)
     shared = head.take_settings()
@@ -114,25 +125,47 @@ def parse_lesson(text: str, path: Path) -> Lesson:
             raise LessonError(section.line, reason)
     if not groups:
         raise LessonError(head.line, "the lesson has no scene: start one with ## and its title")
-    if len(groups) > MOST_SCENES:
-        raise LessonError(groups[-1][0].line, f"a lesson may have at most {MOST_SCENES} scenes")
-    titles = [group[0].title for group in groups]
-    for at, group in enumerate(groups):
-        if titles[at] in titles[:at]:
-            raise LessonError(group[0].line, f"another scene is called {quoted(titles[at])}")
     if len(head.nodes) > 1 or any(node.type != "paragraph" for node in head.nodes):
         reason = "before the first scene there is room for one paragraph, the summary"
         raise LessonError(line_of(head.nodes[-1]), reason)
+    includer = includer or Includer(read_lesson, read_built_in, (Path(os.path.realpath(path)),))
+    scenes, files = _scenes(groups, shared, path.absolute().parent, includer)
     lesson = Lesson(
         path=path,
         title=head.title,
         summary=" ".join(head.nodes[0].children[0].content.split()) if head.nodes else "",
         chapter=shared.value("chapter", TEXT),
         cover=LessonDrawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
-        scenes=tuple(_scene(group, shared, path.absolute().parent) for group in groups),
+        scenes=with_steady_colours(scenes),
+        files=tuple(dict.fromkeys(files)),
     )
     cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
     return lesson
+
+
+def _scenes(
+    groups: Sequence[Sequence[_HeadedSection]], shared: Settings, folder: Path, includer: Includer
+) -> tuple[list[Scene], list[Path]]:
+    """Return a lesson's own and included scenes, and the files in its folder that they need."""
+    scenes: list[Scene] = []
+    files: list[Path] = []
+    for head, *parts in groups:
+        if head.include is None:
+            added = [_scene([head, *parts], shared, folder)]
+            files += added[0].files
+        elif head.nodes or parts:
+            line = line_of(head.nodes[0]) if head.nodes else parts[0].line
+            raise LessonError(line, "this follows an include, so it needs a ## scene of its own")
+        else:
+            added, needed = includer.take(head.include, folder)
+            files += needed
+        for scene in added:
+            if any(scene.title == earlier.title for earlier in scenes):
+                raise LessonError(head.line, f"another scene is called {quoted(scene.title)}")
+            scenes.append(scene)
+        if len(scenes) > MOST_SCENES:
+            raise LessonError(head.line, f"a lesson may have at most {MOST_SCENES} scenes")
+    return scenes, files
 
 
 def _sections(text: str) -> list[_HeadedSection]:
@@ -153,6 +186,8 @@ def _sections(text: str) -> list[_HeadedSection]:
                 reason = f"a heading needs a title of at most {LONGEST_TITLE} characters"
                 raise LessonError(line_of(node), reason)
             sections.append(_HeadedSection(int(node.tag[1]), title, line_of(node)))
+        elif sections and (includes := includes_in(node)):
+            sections += [_HeadedSection(2, "", one.line, include=one) for one in includes]
         elif sections:
             sections[-1].nodes.append(node)
         else:

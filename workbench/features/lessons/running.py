@@ -9,6 +9,7 @@ from workbench.base.background import checkpoint
 from workbench.base.data_table import Table
 from workbench.base.declare import InputError, nearest
 from workbench.base.declare.errors import quoted
+from workbench.base.numerals import counted
 from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Experiment
@@ -90,7 +91,7 @@ class SceneRun:
         if isinstance(self.scene.run, str):
             return run_by_rank(self.watched, self.scene.run)
         if self.scene.run > self.experiment.runs:
-            reason = f"run: there are only {self.experiment.runs:,} runs"
+            reason = f"run: the experiment has only {counted(self.experiment.runs, 'run')}"
             raise LessonError(self.scene.lines["run"], reason)
         return self.scene.run - 1
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
+from workbench.base.numerals import counted
 from workbench.features.lessons.answers import LessonAnswers
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.lesson import Lesson
@@ -66,7 +67,8 @@ class LessonCard(QAbstractButton):
         theme = self._theme = typography.theme
         unit, done = typography.pixels, LessonAnswers(lesson, student).done
         self.setAccessibleName(lesson.title)
-        self.setAccessibleDescription(f"{sum(done)} of {len(done)} scenes done. {lesson.summary}")
+        scenes = counted(len(done), "scene")
+        self.setAccessibleDescription(f"{sum(done)} of {scenes} done. {lesson.summary}")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

@@ -13,8 +13,9 @@ from workbench.features.lessons import LESSON_SUFFIX, USUAL_SEEDS
 from workbench.features.lessons.answers import LessonAnswers
 from workbench.features.lessons.authoring import WindowView, add_scene, copy_lesson
 from workbench.features.lessons.checking import lesson_faults
+from workbench.features.lessons.includes import is_lesson_file
 from workbench.features.lessons.lesson import Lesson
-from workbench.features.lessons.lessons import find_lesson, lessons
+from workbench.features.lessons.lessons import find_lesson, is_built_in
 from workbench.features.lessons.painting.hand_in import save_report
 from workbench.features.lessons.reading import read_lesson
 from workbench.widgets import preferences, prompts
@@ -88,19 +89,24 @@ class LessonFiles(QObject):
         self._rereader.cancel()
         if self._watcher.files():
             self._watcher.removePaths(self._watcher.files())
-        if lesson and lesson not in lessons():
-            self._watcher.addPath(str(lesson.path))
+        if lesson and not is_built_in(lesson.path):
+            self._watch(lesson)
             _remember(lesson.path)
 
+    def _watch(self, lesson: Lesson) -> None:
+        """Watch a lesson and those that it includes. A replaced file must be added again."""
+        paths = {str(path) for path in (lesson.path, *lesson.files) if path.exists()}
+        if unwatched := set(filter(is_lesson_file, paths)) - set(self._watcher.files()):
+            self._watcher.addPaths(list(unwatched))
+
     def _reread(self) -> None:
-        if self._lesson and self._lesson not in lessons():
-            path = self._lesson.path
-            if path.exists() and not self._watcher.files():  # a replaced file is watched no more
-                self._watcher.addPath(str(path))
-            self._rereader.start(functools.partial(find_lesson, path))
+        if self._lesson and not is_built_in(self._lesson.path):
+            self._watch(self._lesson)
+            self._rereader.start(functools.partial(find_lesson, self._lesson.path))
 
     def _on_reread(self, lesson: Lesson) -> None:
         self._lesson = lesson
+        self._watch(lesson)
         self.reread.emit(lesson)
 
     @property

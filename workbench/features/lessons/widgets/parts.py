@@ -102,6 +102,7 @@ class ChoiceCard(QAbstractButton):
         self.is_right = is_right
         self.setEnabled(False)
         self.setAccessibleDescription("right" if is_right else "wrong")
+        self.update()  # it may have been disabled already, and then nothing else repaints it
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._theme

@@ -162,7 +162,7 @@ class SceneView(QWidget):
         self._follow_state()
 
     def _on_failed(self, error: Exception) -> None:
-        self.fault.setText(sentence(f"this scene cannot be shown: {error}"))
+        self.fault.setText(sentence(f"this scene cannot be shown: {self.scene.origin}{error}"))
         self.fault.show()
         self._waiting.setText("")
         self._follow_state()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
-from workbench.base.numerals import numeral
+from workbench.base.numerals import counted, numeral
 from workbench.features.lessons.lesson import BY_HAND, GAME, Scene
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.scene_content import SceneContent, StageSetup, with_sketch
@@ -164,9 +164,8 @@ class SceneVisuals(QWidget):
     def _on_game_over(self, game: Game) -> None:
         self.show_results()
         earned, regret = numeral(game.earned().sum()), numeral(game.regret()[-1])
-        self.played.emit(
-            f"You earned {earned} in {len(game.pulls)} pulls, with a regret of {regret}."
-        )
+        pulls = counted(len(game.pulls), "pull")
+        self.played.emit(f"You earned {earned} in {pulls}, with a regret of {regret}.")
 
     def show_results(self) -> None:
         """Show the results at once."""
