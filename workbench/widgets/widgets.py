@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
-    QSlider,
     QStyle,
     QToolButton,
     QWidget,
@@ -23,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from workbench.figures.painting.view import PlotView
 from workbench.widgets.look import look
+from workbench.widgets.spoken_slider import SpokenSlider
 from workbench.widgets.style import HANDLE_WIDTH
 
 STRETCH = "stretch"
@@ -176,12 +176,11 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-class JumpSlider(QSlider):
-    """A slider from 0 to `last` whose handle jumps to a click. `name` is for screen readers."""
+class JumpSlider(SpokenSlider):
+    """A slider from 0 to `last` whose handle jumps to a click. `SpokenSlider` explains the rest."""
 
-    def __init__(self, name: str, last: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
+    def __init__(self, name: str, last: int, value_text: Callable[[], str] | None = None) -> None:
+        super().__init__(name, value_text)
         self.setRange(0, last)
 
     def show_value(self, value: int) -> None:

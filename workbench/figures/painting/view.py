@@ -14,6 +14,7 @@ from workbench.figures.drawing.panels import SmallMultiples, laid_out
 from workbench.figures.figure import Figure
 from workbench.figures.painting.canvas import QT_RULER, QtCanvas
 from workbench.figures.scale import Scale, Span
+from workbench.figures.spoken import in_words
 from workbench.figures.theme import LIGHT, Theme
 
 _SLIP = 4  # pixels that the pointer may move in a click
@@ -122,7 +123,7 @@ class PlotView(pg.GraphicsView):
         if figure.x != self.figure.x:
             self._window = window
         self.figure, self._moving = figure, moving
-        self.setAccessibleDescription(figure.empty or figure.caption)
+        self.setAccessibleDescription("It is changing." if moving else in_words(figure))
         self._lay_out()
 
     def zoom(self, window: Span | None) -> None:

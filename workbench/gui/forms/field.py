@@ -89,7 +89,7 @@ class ParamField(QWidget):
         self.name = label(self.title, wrap=False)
         self.entry = self._entry()
         self.box = QCheckBox()
-        self.slider = JumpSlider(self.title, POSITIONS)
+        self.slider = JumpSlider(self.title, POSITIONS, self.entry.text)
         is_flag = declared.forms == "flag" and not declared.words
         self.editor: QWidget = self.box if is_flag else self.entry
         spare = self.entry if is_flag else self.box

@@ -13,11 +13,11 @@ class Timeline(QWidget):
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
-        self.slider = JumpSlider("Timeline", 1)
+        self.step = label(wrap=False)
+        self.slider = JumpSlider("Timeline", 1, self.step.text)
         self.slider.setToolTip(tip("Click or drag to go to any step."))
         self.slider.setMinimumWidth(60)
         self.slider.valueChanged.connect(transport.seek)
-        self.step = label(wrap=False)
         self.setLayout(row((self.slider, 1000), self.step, STRETCH, gap=8))
         transport.commanded.connect(self._on_commanded)
         transport.updated.connect(self._on_updated)

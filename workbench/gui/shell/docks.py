@@ -85,6 +85,7 @@ class Docks(QWidget):
     def arrange(self, layout: Layout) -> None:
         """Put the panes in this layout. An invalid one raises, and leaves them without docks."""
         pause_threads_until_painted()
+        focused = self.window().focusWidget()  # a page loses the focus when it is moved
         for name in self._docks:
             self._pages[name].hide()
             self._pages[name].setParent(self)
@@ -114,6 +115,8 @@ class Docks(QWidget):
             dock.addWidget(self._pages[name])
             self._pages[name].show()
         self._area.show()
+        if focused and self.isAncestorOf(focused):
+            (focused if focused.isVisible() else self).setFocus()
         self.arranged.emit()
 
     def _new_dock(self, name: str) -> PaneDock:

@@ -46,10 +46,10 @@ class PresenterBar(QFrame):
         self.subject = Dropdown("What the slider changes")
         self.subject.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.subject.activated.connect(self._on_subject_chosen)
-        self.slider = JumpSlider("The presenter's slider", POSITIONS)
+        self.value = label(role="lead", wrap=False)
+        self.slider = JumpSlider("The presenter's slider", POSITIONS, self.value.text)
         self.slider.sliderPressed.connect(self._on_pressed)
         self.slider.valueChanged.connect(self._on_slid)
-        self.value = label(role="lead", wrap=False)
         self.value.setMinimumWidth(letters(18))
         rows = column(
             self.sentence, row(self.subject, (self.slider, 1), self.value, gap=18), gap=10

@@ -78,7 +78,9 @@ class Variant(QWidget):
         self.lift = label("control", "muted", wrap=False)
         self.lift.setFixedWidth(round(50 * look().magnification))
         self.lift.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.slider = JumpSlider(f"Lift of variant {letter}", _MOST_LIFT - _LEAST_LIFT)
+        self.slider = JumpSlider(
+            f"Lift of variant {letter}", _MOST_LIFT - _LEAST_LIFT, self.lift.text
+        )
         self.setLayout(column(row((self.name, 1), self.lift, self.value), self.slider, gap=2))
         self.slider.setVisible(index > 0)
 
@@ -124,7 +126,7 @@ class BriefForm(QWidget):
         self.sd = Number("Spread (sd)", 35, 0, 1e9)
         self.sd.valueChanged.connect(lambda: self._sds.clear())
         self.per_day = Number("Visitors a day", 500, 0, 1e9, decimals=0)
-        self.traffic = JumpSlider("Visitors a day", 5 * _TRAFFIC_POSITIONS)
+        self.traffic = JumpSlider("Visitors a day", 5 * _TRAFFIC_POSITIONS, self.per_day.text)
         self.traffic.valueChanged.connect(self._on_traffic_slid)
         self.alpha = Number("False wins (α)", 5, 0, 100, "%")
         self.power = Number("Power", 80, 0, 100, "%")

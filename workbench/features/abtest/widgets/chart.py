@@ -7,6 +7,7 @@ from workbench.figures.canvas import Size
 from workbench.figures.drawing.panels import draw_figure
 from workbench.figures.figure import Figure
 from workbench.figures.painting.canvas import QtCanvas
+from workbench.figures.spoken import in_words
 from workbench.widgets.look import look
 
 _NARROWEST = 720  # pixels; in a narrower widget the figure shrinks
@@ -25,6 +26,7 @@ class ChartView(QWidget):
     def show_figure(self, figure: Figure, height: int) -> None:
         """Show the figure. `height` is in pixels, before the look's magnification."""
         self.figure, self._height = figure, height
+        self.setAccessibleDescription(in_words(figure))
         self._fit()
 
     def _fit(self) -> None:

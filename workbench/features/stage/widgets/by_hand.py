@@ -112,13 +112,13 @@ class ByHandPanel(QWidget):
     def _on_arm_clicked(self, arm: int) -> None:
         self.arm.setCurrentIndex(arm)
         self.reward.setFocus()
-        self.reward.selectAll()
 
     def _add(self) -> None:
         reward = number(self.reward.text())
         if isinstance(reward, str):
             self._complain("Type the reward as a number, such as −1 or 0.5.")
             return
+        self.reward.clear()  # or the next reward would be typed into this one
         self._replace([*self._pulls, (self.arm.value(), reward)])
 
     def _complain(self, message: str) -> None:
@@ -146,7 +146,6 @@ class ByHandPanel(QWidget):
     def _on_worked(self, sheet: Worksheet) -> None:
         self.sheet = sheet
         self._complain("")
-        self.reward.selectAll()
         self.undo.setEnabled(bool(sheet.lines))
         self.view.show_state(sheet.state, _PULL_SECONDS)
         self._fill_table(sheet)

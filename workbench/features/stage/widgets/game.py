@@ -4,6 +4,7 @@ import functools
 import random
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from workbench.base.data_table import save_csv
@@ -50,6 +51,8 @@ class GamePanel(QWidget):
         self._experiment: Experiment | None = None
         self.view = StageView()
         self.view.arm_pulled.connect(self.pull)
+        for place, digit in enumerate("1234567890"):  # wherever the focus is, but for a text box
+            QShortcut(QKeySequence(digit), self.view, functools.partial(self.view.pull, place))
         self.headline = label(role="heading")
         self.news = label(role="muted")
         self.length = Dropdown("Length of the game")

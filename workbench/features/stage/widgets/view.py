@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from workbench.base.numerals import numeral
 from workbench.features.stage.drawing.motion import LEISURELY, Motion
 from workbench.features.stage.drawing.stage import StageDrawing
+from workbench.features.stage.spoken import in_words
 from workbench.features.stage.state import RowStyle, StageState
 from workbench.figures.canvas import Size
 from workbench.figures.painting.canvas import QtCanvas
@@ -75,8 +76,7 @@ class StageView(QWidget):
         self._message = ""
         self._latest = state
         self.motion.show(self._trimmed(state), seconds, from_progress)
-        spoken = " ".join(filter(None, state.rows[0].lines))
-        self.setAccessibleDescription(f"Step {state.step}. {state.rows[0].name}: {spoken}")
+        self.setAccessibleDescription(in_words(state))
         interval = _FRAME_MS if seconds else _FLAT_OUT_FRAME_MS
         if interval != self._timer.interval():
             self._timer.setInterval(interval)
@@ -89,6 +89,7 @@ class StageView(QWidget):
         self._message = message
         self._latest = None
         self.motion = Motion()
+        self.setAccessibleDescription(message)
         self.update()
 
     def set_rows(self, rows: int | None) -> None:
@@ -196,7 +197,8 @@ class StageView(QWidget):
             self._aimed = place
             self.update()
 
-    def _pull(self, place: int | None) -> None:
+    def pull(self, place: int | None) -> None:
+        """Pull the arm at this place, if there is one and the stage is `pullable`."""
         state = self.state
         if self.pullable and state and place is not None and place < len(state.arms):
             self.arm_pulled.emit(int(state.arms[place]))
@@ -217,7 +219,7 @@ class StageView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._pull(self._pullable_at(event.position()))
+            self.pull(self._pullable_at(event.position()))
 
     def _takes(self, event: QKeyEvent) -> bool:
         """Tell whether a key is one that chooses or pulls an arm."""
@@ -233,9 +235,9 @@ class StageView(QWidget):
             move = _SIDEWAYS[Qt.Key(event.key())]
             self._aim(0 if self._aimed is None else (self._aimed + move) % len(self.state.arms))
         elif event.key() in _PULLING:
-            self._pull(self._aimed)
+            self.pull(self._aimed)
         else:
-            self._pull((event.key() - Qt.Key.Key_1) % 10)
+            self.pull((event.key() - Qt.Key.Key_1) % 10)
 
     def event(self, event: QEvent) -> bool:
         overriding = event.type() == QEvent.Type.ShortcutOverride
