@@ -20,6 +20,9 @@ from workbench.compiled import (
     where,
 )
 from workbench.engine.by_hand import ByHand
+from workbench.engine.jobs import tape
+from workbench.engine.records import NO_STEPS, trace_next_step
+from workbench.engine.strip import Strip
 from workbench.engine.tracer import Tracer
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.rules import go_to
@@ -208,6 +211,17 @@ def test_scores_count_against_the_best_arm_on_offer():
     assert np.isnan(results.summary["correct"]).all()
 
 
+@pytest.mark.parametrize(
+    "agent", [wb.EpsilonGreedy(epsilon=0.4), wb.FixedMix(probabilities=(0.5, 0.3, 0.2))]
+)
+def test_the_formula_for_the_chances_agrees_with_repeats_of_the_choice(agent):
+    experiment = build(sleepy(), agent)
+    tracer = Tracer(experiment, experiment.cells[0], 0)
+    for step in range(1, 9):
+        exact = agent.chances(tracer.record(step).choosing)
+        assert exact == pytest.approx(tracer.redrawn_chances(step), abs=0.03)
+
+
 def test_all_agents_of_a_run_get_the_same_offers():
     first, second = (played(sleepy(), agent, run=5) for agent in (wb.Ucb(), wb.Random()))
     assert first.available.tolist() == second.available.tolist()
@@ -239,6 +253,13 @@ def test_a_late_reward_arrives_with_the_features_of_its_pull():
     assert record.arm[-10:].tolist() == [2] * 10
 
 
+def moment_at(tracer, step):
+    """Uncompiled, since compiling every agent for offers would take a minute."""
+    strip = Strip(range(1))
+    tape(tracer._lineup, strip, int(step) - 1, NO_STEPS, uncompiled=True)
+    return trace_next_step(tracer._lineup, strip, uncompiled=True)[0].choosing
+
+
 NEED_EVERY_ARM = {
     *("explore-then-commit", "holland", "successive-elimination", "successive-rejects"),
     *("sequential-halving", "track-and-stop", "gittins", "bayes-optimal"),
@@ -258,6 +279,13 @@ def test_a_built_in_agent_pulls_only_arms_on_offer_or_is_refused(kind):
     experiment = build(testbed, agent, steps=25)
     (record,) = Tracer(experiment, experiment.cells[0], 0).records(25, uncompiled=True)
     assert record.available[np.arange(25), record.arm].all()
+    tracer = Tracer(experiment, experiment.cells[0], 0)
+    for step in np.flatnonzero(record.available.sum(axis=1) == 2)[2:3] + 1:
+        m = moment_at(tracer, step)
+        if (chances := agent.chances(m)) is not None:
+            assert chances.sum() == pytest.approx(1)
+            assert chances[record.arm[step - 1]] > 0
+            assert not chances[~m.available].any()
 
 
 def test_what_cannot_handle_offers_or_states_is_refused_with_the_reason():

@@ -18,7 +18,7 @@ from workbench.agents.coin import (
     held_epsilon,
 )
 from workbench.agents.mixins import Estimating, revised_estimate, update_estimate
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, largest_on_offer
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.agents.stopping import Settled
@@ -60,7 +60,7 @@ class Greedy(_Leading):
         return pick_leader(s, s.q, luck)
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.q)
+        return largest_on_offer(m, m.q)
 
     def working(self, m: Moment, arm: int) -> str:
         return f"largest Q = {numeral(m.q[arm])}"

@@ -14,6 +14,7 @@ from workbench.agents.moments import (
     plain_intervals,
     sample_means,
     sampling_distribution,
+    scaled_to_offers,
 )
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import STEP_SIZES, Schedule, encoded, encoded_formula, is_formula
@@ -300,6 +301,8 @@ class Agent(Spec):
 
     def scores(self, m: Moment) -> Floats:
         """Return what the agent judged each arm by. Without a `score_name`, its estimates."""
+        if self.traits.keeps_chances and m.problem.has_offers:
+            return scaled_to_offers(m, m.score)
         return np.asarray(m.score) if self.score_name else self.estimates(m)
 
     def reason_for(self, m: Moment, arm: int) -> Reason:
@@ -340,8 +343,11 @@ class Agent(Spec):
         return "95% credible interval" if self.traits.keeps_posterior else PLAIN_INTERVAL
 
     def chances(self, m: Moment) -> Floats | None:
-        """Return each arm's chance of being pulled at one step, or None if no formula gives it."""
-        return np.asarray(m.score) if self.traits.keeps_chances else None
+        """Return each arm's chance of being pulled at one step, or None if no formula gives it.
+
+        An arm that is not on offer, as `m.available` says, has the chance 0.
+        """
+        return Agent.scores(self, m) if self.traits.keeps_chances else None
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
         """Return the columns of the table "Why this arm?": a value per arm, by symbol."""

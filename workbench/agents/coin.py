@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.agents.choosing import COIN, COIN_LUCK, nth_on_offer, offer_count
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, any_arm, largest_on_offer
 from workbench.agents.schedules import SCHEDULES, Schedule, scheduled, values_over
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
@@ -42,7 +42,7 @@ def explore_or_exploit(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
     """Return each arm's chance of being pulled by ε-greedy with these estimates."""
     epsilon = np.minimum(scheduled(m.epsilon, float(m.t)), 1)
-    return np.asarray(epsilon / m.problem.arms + (1 - epsilon) * among_largest(estimates))
+    return np.asarray(epsilon * any_arm(m) + (1 - epsilon) * largest_on_offer(m, estimates))
 
 
 def held_epsilon(m: Moment) -> dict[str, Floats]:

@@ -9,7 +9,7 @@ from workbench.agents import anchored
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import on_offer, pick_largest
 from workbench.agents.mixins import AssumesModel, Optimistic, by_index, scaled
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, largest_on_offer
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -146,8 +146,8 @@ class Imed(_Divergent):
         return _imed_rules(_gaussian_kl, _learn_gaussian)
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.score)
+        return largest_on_offer(m, m.score)
 
     def working(self, m: Moment, arm: int) -> str:
-        n, best = numeral(m.n[arm]), numeral(m.mean[m.n > 0].max())
+        n, best = numeral(m.n[arm]), numeral(m.mean[(m.n > 0) & m.available].max())
         return f"−({n}·kl({numeral(m.mean[arm])}, {best}) + ln {n}) = {numeral(m.score[arm])}"

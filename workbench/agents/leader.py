@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.choosing import pick_largest
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, largest_on_offer
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -45,7 +45,7 @@ class FollowTheLeader(Agent):
         return {"Q": self.scores(m)}
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.score)
+        return largest_on_offer(m, m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         total, n, mean = (numeral(one[arm]) for one in (m.total, m.n, m.score))

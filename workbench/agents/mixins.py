@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.agents.base import Agent
 from workbench.agents.choosing import entered, new_race, pick_untried_or_winner
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, largest_on_offer
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.schedules import AVERAGE, LARGEST_STEP, STEP_SIZES, Schedule, scheduled
 from workbench.agents.traits import Traits
@@ -140,7 +140,7 @@ class Optimistic(Agent):
         return "estimate ± the agent's own bonus"
 
     def chances(self, m: Moment) -> Floats | None:
-        return among_largest(m.score)
+        return largest_on_offer(m, m.score)
 
     def bonus_text(self, m: Moment, arm: int) -> str:
         """Return the formula of an arm's bonus, with this step's numbers in it."""

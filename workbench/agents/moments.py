@@ -48,6 +48,24 @@ def among_largest(values: Floats) -> Floats:
     return np.asarray(best / best.sum(axis=-1, keepdims=True))
 
 
+def largest_on_offer(m: Moment, values: Floats) -> Floats:
+    """Return chances that are shared evenly by the arms on offer with the largest value."""
+    best = np.fmax.reduce(np.where(m.available, values, -np.inf), axis=-1, keepdims=True)
+    return scaled_to_offers(m, (values == best).astype(float))
+
+
+def scaled_to_offers(m: Moment, weights: Floats | float) -> Floats:
+    """Return chances in proportion to the weights of the arms on offer, or even if all are 0."""
+    offered = np.where(m.available, weights, 0.0)
+    offered = np.where(offered.any(axis=-1, keepdims=True), offered, m.available)
+    return np.asarray(offered / offered.sum(axis=-1, keepdims=True))
+
+
+def any_arm(m: Moment) -> Floats:
+    """Return the chances of an arm that is drawn evenly from those on offer."""
+    return scaled_to_offers(m, 1.0)
+
+
 def only(arm: float | Floats | NDArray[np.int64], arms: int) -> Floats:
     """Return the chances of a choice that is sure to be this arm."""
     return np.eye(1, arms, int(arm)).ravel()

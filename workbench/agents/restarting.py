@@ -11,7 +11,7 @@ from workbench.agents.base import RESTARTS, Agent, Group
 from workbench.agents.beliefs import NormalBelief
 from workbench.agents.choosing import ARM_LUCK, COIN, COIN_LUCK, any_on_offer, pick_largest
 from workbench.agents.mixins import AssumesModel, Optimistic, scaled
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, any_arm, largest_on_offer
 from workbench.agents.rules import Feedback, Rules
 from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
@@ -217,7 +217,7 @@ class GlrKlUcb(Optimistic, AssumesModel):
         return "estimate up to the agent's own bound"
 
     def chances(self, m: Moment) -> Floats:
-        return (1 - self.explore) * among_largest(m.score) + self.explore / int(m.problem.arms)
+        return (1 - self.explore) * largest_on_offer(m, m.score) + self.explore * any_arm(m)
 
     def held(self, m: Moment) -> dict[str, Floats]:
         return {"Rewards remembered N": m.count, RESTARTS: m.restarted_at}

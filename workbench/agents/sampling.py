@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from workbench.agents.choosing import (
     on_offer,
     pick_largest,
 )
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, among_largest, largest_on_offer
 from workbench.agents.posteriors import BETA, NORMAL, Bayesian, Model, bayes_rules
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
@@ -101,25 +101,24 @@ class Thompson(Bayesian):
         return bayes_rules(model)._replace(choose=choose)
 
     def chances(self, m: Moment) -> Floats | None:
-        leads = self._chances_of_leading(m)
-        if leads is None:
+        model = BETA if self.is_bernoulli(m.problem) else NORMAL
+        among = self._chances_among(model, m.first[m.available], m.second[m.available])
+        if among is None:
             return None
-        shared_out = self.min_share * m.problem.arms
-        return (1 - shared_out) * self._chances_given_leads(m, leads) + self.min_share
+        chances = np.zeros(m.problem.arms)
+        chances[m.available] = (1 - self.min_share * len(among)) * among + self.min_share
+        return chances
 
-    def _chances_of_leading(self, m: Moment) -> Floats | None:
-        """Return each arm's chance of the largest draw, or None if the integral does not apply."""
-        if np.isinf(m.first).any():
-            return among_largest(m.first)
-        if m.problem.arms > _MOST_ARMS_INTEGRATED:
+    def _chances_among(self, model: Model, first: Floats, second: Floats) -> Floats | None:
+        """Return the chances of arms with these posteriors, or None if no integral applies."""
+        if np.isinf(first).any():
+            return among_largest(first)
+        if len(first) > _MOST_ARMS_INTEGRATED:
             return None
-        if not self.is_bernoulli(m.problem):
-            return chance_largest_normal(m.first, m.second)
-        is_smooth = min(m.first.min(), m.second.min()) >= 1
-        return chance_largest_beta(m.first, m.second) if is_smooth else None
-
-    def _chances_given_leads(self, m: Moment, leads: Floats) -> Floats:
-        return leads
+        if model is NORMAL:
+            return chance_largest_normal(first, second)
+        is_smooth = min(first.min(), second.min()) >= 1
+        return chance_largest_beta(first, second) if is_smooth else None
 
     def working(self, m: Moment, arm: int) -> str:
         if _was_shared_out(m):
@@ -167,7 +166,7 @@ class BayesUcb(Bayesian):
         return bayes_rules(model)._replace(choose=_choose_by_normal_quantile)
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.score)
+        return largest_on_offer(m, m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         level = f"1 − 1/{numeral(m.t + 1)}"
@@ -225,11 +224,11 @@ class TopTwoThompson(Thompson):
 
         return bayes_rules(model)._replace(choose=choose)
 
-    def _chances_given_leads(self, m: Moment, leads: Floats) -> Floats:
-        if np.isinf(m.first).any() or m.problem.arms == 1:
+    def _chances_among(self, model: Model, first: Floats, second: Floats) -> Floats | None:
+        leads = super()._chances_among(model, first, second)
+        if leads is None or np.isinf(first).any() or len(first) == 1:
             return leads
-        model = BETA if self.is_bernoulli(m.problem) else NORMAL
-        mean, variance = map(np.asarray, model.moments(m.first, m.second))
+        mean, variance = map(np.asarray, model.moments(cast(Lanes, first), cast(Lanes, second)))
         # Each row is for one leader, and each column for one challenger.
         distance = np.maximum(mean[:, None] - mean, 0) / np.sqrt(variance[:, None] + variance)
         np.fill_diagonal(distance, np.inf)

@@ -15,7 +15,7 @@ from workbench.agents.choosing import (
     offer_count,
     pick_largest,
 )
-from workbench.agents.moments import Moment, among_largest, only
+from workbench.agents.moments import Moment, largest_on_offer, only
 from workbench.agents.policies import PolicyAgent
 from workbench.agents.rules import Feedback
 from workbench.agents.symbols import rule
@@ -66,10 +66,13 @@ class RoundRobin(Agent):
         return lanes((t - 1) % s.arms)
 
     def chances(self, m: Moment) -> Floats:
-        return only((m.t - 1) % m.problem.arms, m.problem.arms)
+        offered = np.flatnonzero(m.available)
+        return only(offered[(m.t - 1) % len(offered)], m.problem.arms)
 
     def working(self, m: Moment, arm: int) -> str:
-        return f"({numeral(m.t)} − 1) mod {m.problem.arms} + 1 = {arm + 1}"
+        count, place = np.count_nonzero(m.available), np.count_nonzero(m.available[: arm + 1])
+        among = ", counting the arms on offer" if count < m.problem.arms else ""
+        return f"({numeral(m.t)} − 1) mod {count} + 1 = {place}{among}"
 
 
 class Oracle(Agent):
@@ -98,7 +101,7 @@ class Oracle(Agent):
         return np.asarray(m.truth)
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.truth)
+        return largest_on_offer(m, m.truth)
 
 
 class FixedMix(PolicyAgent):
@@ -163,4 +166,4 @@ class Majority(Agent):
         s.score[where(got.reward > 0.0, got.arm, 1.0 - got.arm)] += 1.0
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.score)
+        return largest_on_offer(m, m.score)

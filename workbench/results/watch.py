@@ -54,8 +54,7 @@ class Watch:
         """
         record, history = tracer.look(step)
         with np.errstate(all="ignore"):
-            # The agents' formulas assume that every arm is on offer.
-            chances = None if cell.problem.has_offers else cell.agent.chances(record.choosing)
+            chances = cell.agent.chances(record.choosing)
             name = "exact"
         if record.choosing.stopped_at:
             chances = only(record.arm, cell.problem.arms)

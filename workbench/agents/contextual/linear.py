@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from workbench.agents.choosing import (
     argmax_on_offer,
     entered,
@@ -21,7 +23,7 @@ from workbench.agents.coin import (
 )
 from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
-from workbench.agents.moments import Moment, among_largest
+from workbench.agents.moments import Moment, largest_on_offer
 from workbench.agents.schedules import Schedule
 from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
@@ -92,7 +94,7 @@ class LinUcb(_AddsDoubt):
         return "estimate ± the agent's own bonus"
 
     def chances(self, m: Moment) -> Floats:
-        return among_largest(m.score)
+        return largest_on_offer(m, m.score)
 
     def working(self, m: Moment, arm: int) -> str:
         return self.sum_text(m, arm, f"{numeral(self.alpha)}·{numeral(self.doubts(m)[arm])}")
@@ -144,7 +146,10 @@ class LinThompson(_AddsDoubt):
         return "posterior"
 
     def chances(self, m: Moment) -> Floats:
-        return chance_largest_normal(m.level, self.scale * self.doubts(m))
+        chances = np.zeros(m.problem.arms)
+        spreads = self.scale * self.doubts(m)
+        chances[m.available] = chance_largest_normal(m.level[m.available], spreads[m.available])
+        return chances
 
     def working(self, m: Moment, arm: int) -> str:
         doubt = self.doubts(m)[arm]
@@ -234,7 +239,6 @@ class SquareCb(LinearAgent):
         if arm == m.leader:
             return f"the leader has the rest: π = 1 − {numeral(1 - m.score[arm])} = {chance}"
         estimates = self.estimates(m)
-        gap = numeral(estimates.max() - estimates[arm])
-        return (
-            f"π = 1 / ({m.problem.arms} + {numeral(self.gamma)}·√{numeral(m.t)}·{gap}) = {chance}"
-        )
+        gap = numeral(estimates[int(m.leader)] - estimates[arm])
+        count = np.count_nonzero(m.available)
+        return f"π = 1 / ({count} + {numeral(self.gamma)}·√{numeral(m.t)}·{gap}) = {chance}"
