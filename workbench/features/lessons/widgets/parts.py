@@ -149,7 +149,7 @@ class SliderRow(QWidget):
         self.reading = sized_label(slider.text(value), size, theme.accent, bold=True)
         self.reading.setWordWrap(False)
         self.reading.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.handle = JumpSlider(slider.label, len(self._stops) - 1)
+        self.handle = JumpSlider(slider.label, len(self._stops) - 1, self.reading.text)
         self.handle.setValue(self._stops.index(value))
         self.handle.valueChanged.connect(self._on_moved)
         self.setObjectName("slider")

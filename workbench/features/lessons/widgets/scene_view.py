@@ -16,7 +16,7 @@ from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.sketch import is_enough
 from workbench.features.lessons.verdicts import chosen, verdict
 from workbench.features.lessons.widgets.scene_text import SceneText
-from workbench.features.lessons.widgets.visuals import SceneVisuals
+from workbench.features.lessons.widgets.visuals import HandsOn, SceneVisuals
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import button, column, holder, label, row, scrolling, sentence
 
@@ -54,6 +54,7 @@ class SceneView(QWidget):
         self._typography, self._onward = typography, onward
         self._first: SceneContent | None = None  # with the sliders where they start
         self.values = self.scene.starts
+        self._inherited: HandsOn | None = None
         self.text_column = SceneText(self.scene, place, typography)
         self.text_column.chose.connect(lambda source: self._answer(choice=source))
         self.text_column.noted.connect(lambda note: self._answer(note=note))
@@ -70,6 +71,13 @@ class SceneView(QWidget):
         self._task.failed.connect(self._on_failed)
         self._task.start(functools.partial(runner.show, self.values, typography.theme))
         self._follow_state()
+
+    def take_over(self, old: "SceneView") -> None:
+        """Go on with the game or the worksheet of the same scene's view in an earlier look."""
+        panel = old.visuals.live if old.visuals else old._inherited
+        if isinstance(panel, HandsOn):
+            panel.setParent(self)  # which hides it until the content is ready
+            self._inherited = panel
 
     def _reading_side(self) -> QWidget:
         unit = self._typography.pixels
@@ -150,7 +158,9 @@ class SceneView(QWidget):
             self.visuals.follow(content)
             return
         self._first = content
-        self.visuals = SceneVisuals(self.scene, content, self.answer.sketch, self._typography)
+        self.visuals = SceneVisuals(
+            self.scene, content, self.answer.sketch, self._typography, self._inherited
+        )
         self.visuals.sketched.connect(lambda sketch: self._answer(sketch=sketch))
         self.visuals.played.connect(self._on_played)
         self._waiting.hide()

@@ -21,18 +21,27 @@ from workbench.features.stage.widgets.player import StagePlayer
 from workbench.figures.figure import Figure
 from workbench.widgets.widgets import column, holder
 
+HandsOn = GamePanel | ByHandPanel  # the panels that hold a student's own pulls
 _MOST_SLOW_STEPS = 15
 _PLAYING_SECONDS = 10  # for a stage with more steps than that
 
 
 class SceneVisuals(QWidget):
-    """The right side of a scene. Its results are hidden until `play` or `show_results`."""
+    """The right side of a scene. Its results are hidden until `play` or `show_results`.
+
+    `inherited` is a panel to go on with, in place of a new one.
+    """
 
     sketched = Signal(object)  # when a stroke ends
     played = Signal(str)  # the run has ended; after a game, the text says how it went
 
     def __init__(
-        self, scene: Scene, content: SceneContent, sketch: Sketch, typography: Typography
+        self,
+        scene: Scene,
+        content: SceneContent,
+        sketch: Sketch,
+        typography: Typography,
+        inherited: HandsOn | None = None,
     ) -> None:
         super().__init__()
         self.plots: list[ScenePlot] = []
@@ -50,8 +59,10 @@ class SceneVisuals(QWidget):
         if content.picture:
             self._pages.setCurrentIndex(self._pages.addWidget(PictureView(content.picture)))
         if content.stage:
-            self.live = self._live_view(content.stage)
+            self.live = inherited or self._live_view(content.stage)
             self._column.addWidget(self.live, 3)
+        if isinstance(self.live, GamePanel):
+            self.live.finished.connect(self._on_game_over)
         if content.figures:
             unit = typography.pixels
             self._grid.setContentsMargins(unit, round(1.4 * unit), unit, unit)
@@ -66,7 +77,6 @@ class SceneVisuals(QWidget):
         if stage.kind == GAME:
             game = GamePanel()
             game.deal(stage.experiment, stage.experiment.steps, stage.run)
-            game.finished.connect(self._on_game_over)
             return game
         if stage.kind == BY_HAND:
             by_hand = ByHandPanel()
@@ -77,13 +87,6 @@ class SceneVisuals(QWidget):
         player.load(stage.experiment, stage.run, agents)
         player.reached.connect(self._on_reached)
         return player
-
-    @property
-    def is_in_a_game(self) -> bool:
-        """Whether the student has begun a game and not yet finished it."""
-        if not isinstance(self.live, GamePanel) or self.live.revealed:
-            return False
-        return bool(self.live.game and self.live.game.pulls)
 
     def _lay_out(self, figures: Sequence[Figure]) -> None:
         if [one.plot.accessibleName() for one in self.plots] != [one.title for one in figures]:
@@ -178,7 +181,7 @@ class SceneVisuals(QWidget):
         if isinstance(self.live, StagePlayer) and stage:
             self.live.show_controls(True)
             self.live.seek(stage.step)
-        if isinstance(self.live, ByHandPanel) and stage:
+        if isinstance(self.live, ByHandPanel) and stage and not self.live.isEnabled():
             pulls = [(arm - 1, reward) for arm, reward in self._scene.pulls]
             self.live.load(stage.experiment, stage.cells[0].agent_index, pulls)
             self.live.setEnabled(True)

@@ -135,10 +135,11 @@ class LearnWorkspace(QWidget):
 
     def _follow_look(self) -> None:
         """Build the page again if the theme or the size of text has changed."""
-        if self.view and self.view.visuals and self.view.visuals.is_in_a_game:
-            return  # building the page again would lose the game
         if self.isVisible() and self._fitting_typography() != self._typography:
+            old = self.view
             self._show()
+            if old and self.view:
+                self.view.take_over(old)
 
     def _fitting_typography(self) -> Typography:
         return typography_for(
