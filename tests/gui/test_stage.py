@@ -167,8 +167,10 @@ def test_the_window_plays_a_step_and_slows_down(window):
     until(lambda: pane.view.state.step == 1)
     assert pane.view.motion.is_moving
     assert pane.view.state.rows[0].name == "UCB, c = 2"
-    choose(pane.rows, "Three")
     assert len(pane.view.state.rows) == 3
+    lowest = QPoint(300, pane.view.height() - 20)
+    QTest.mouseClick(pane.view, Qt.MouseButton.LeftButton, pos=lowest)
+    until(lambda: pane.view.state.rows[0].name == "ε-greedy, ε = 0.1")
     usual = window.transport.request.speed
     pane.slow.click()
     assert window.transport.request.speed < 0.5

@@ -23,10 +23,11 @@ from workbench.results.context_words import context_words
 from workbench.results.watch import Watch, explain
 
 FILM_STEPS = 20
+MOST_COMPARED = 8  # agents that are traced for a plot that draws them together
 
 
-def cells_to_show(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
-    """Choose up to three cells on one testbed: `lead`, other agents, then other settings."""
+def cells_to_show(cells: Sequence[Cell], lead: Cell, most: int = MOST_ROWS) -> list[Cell]:
+    """Choose up to `most` cells on one testbed: `lead`, other agents, then other settings."""
     others = [
         cell
         for cell in cells
@@ -35,7 +36,7 @@ def cells_to_show(cells: Sequence[Cell], lead: Cell) -> list[Cell]:
     firsts: dict[int, Cell] = {lead.agent_index: lead}
     for cell in others:
         firsts.setdefault(cell.agent_index, cell)
-    return list(dict.fromkeys([*firsts.values(), *others]))[:MOST_ROWS]
+    return list(dict.fromkeys([*firsts.values(), *others]))[:most]
 
 
 def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageState:
@@ -59,7 +60,7 @@ class StagedRun:
     """One run of a few agents, whose steps can be looked at in any order.
 
     Args:
-        cells: the agents, which share a testbed and get a row each.
+        cells: the agents, which share a testbed. The first three get a row each.
         run: the run's number, from 0.
         spare: earlier tracers. One that gives the same numbers is used again, with the steps that
             it already knows.
@@ -106,6 +107,7 @@ class StagedRun:
 
     def state_of(self, watches: Sequence[Watch]) -> StageState:
         """Return the stage for the watches of one step, one for each cell."""
+        watches = watches[:MOST_ROWS]
         step = watches[0].step
         truth = watches[0].record.truth
         counts = [watch.record.learned.n for watch in watches]
@@ -114,7 +116,7 @@ class StagedRun:
         state = _with_context(state, self.cells[0], watches[0].record)
         rows = []
         kept = step
-        for tracer, watch in zip(self.tracers, watches, strict=True):
+        for tracer, watch in zip(self.tracers, watches, strict=False):
             upcoming = None
             if step < watch.cell.steps and needs_next_step(watch.cell):
                 upcoming = tracer.record(step + 1)
@@ -129,12 +131,12 @@ class StagedRun:
         return dataclasses.replace(state, rows=tuple(rows))
 
     def _opening(self) -> StageState:
-        firsts = [tracer.record(1) for tracer in self.tracers]
+        firsts = [tracer.record(1) for tracer in self.tracers[:MOST_ROWS]]
         truth = firsts[0].truth
         arms = arms_that_matter(truth, [], [])
         state = empty_state(self.experiment, self.cells[0].testbed, 0, arms, truth)
         state = _with_context(state, self.cells[0], firsts[0])
-        pairs = zip(self.cells, firsts, strict=True)
+        pairs = zip(self.cells, firsts, strict=False)
         return dataclasses.replace(state, rows=tuple(opening_row(state, *pair) for pair in pairs))
 
     def film(self) -> list[StageState]:

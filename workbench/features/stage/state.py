@@ -29,6 +29,12 @@ class RowStyle(Enum):
     NUMBERS = auto()  # a score that is no reward
     MEANS = auto()  # a person, a plan or users' code: only the rewards' means are known
     HIDDEN = auto()  # a rival during a game: only its pulls
+    BRIEF = auto()  # an agent for whose whole row there is no room: its pulls and its totals
+
+    @property
+    def is_strip(self) -> bool:
+        """Whether the row is only a thin strip that counts the pulls."""
+        return self in (RowStyle.HIDDEN, RowStyle.BRIEF)
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,10 @@ class StageState:
     colours: tuple[str | None, ...]  # as the experiment's agents set them
     note: str = ""  # what the picture leaves out
     context: str = ""  # in words, if there is one; the means, estimates and piles are for it
+
+    def has_machines(self, row: StageRow) -> bool:
+        """Tell whether a row's arms are slot machines, as for a person in a game."""
+        return row.agent_index is None and not self.tie_game and bool(np.isnan(self.truth).all())
 
     def tables(self) -> list[Table]:
         """Return the numbers on the stage, with a line for each agent and arm."""

@@ -13,7 +13,7 @@ from workbench.features.stage.staged_run import cells_to_show, placeholder_state
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import STRETCH, Dropdown, column, holder, row, tip
+from workbench.widgets.widgets import STRETCH, column, holder, row, tip
 
 if TYPE_CHECKING:
     from workbench.features.stage.widgets.by_hand import ByHandPanel
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 WATCH, PLAY, BY_HAND = range(3)
 _LEAST_LETTERS = 70
-_ROW_CHOICES = [(0, "Agents that fit"), (1, "One agent"), (2, "Two agents"), (3, "Three agents")]
 
 
 def _switch(text: str, help: str) -> QCheckBox:
@@ -42,8 +41,8 @@ class StagePane(QWidget):
         self._usual_pace = USUAL_PACE
         self._begun: dict[int, Experiment] = {}  # the experiment that each mode last began with
         self._seeks = 0  # the request's `seeks` when the mode was chosen
-        self.view = StageView()
-        self.view.set_rows(0)
+        self.view = StageView(may_shorten=True)
+        self.view.agent_chosen.connect(lambda agent: transport.watch(agent, transport.request.run))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.view)
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
@@ -52,18 +51,14 @@ class StagePane(QWidget):
         for name in ("One run", "Play it yourself", "By hand"):
             self.modes.addTab(name)
         self.modes.currentChanged.connect(self._on_mode)
-        self.rows = Dropdown("Agents on the stage", "The watched agent comes first.")
-        self.rows.offer(_ROW_CHOICES, 0)
-        self.rows.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
-        self.rows.activated.connect(lambda: self.view.set_rows(self.rows.value()))
         self.slow = _switch("Slow motion", "See each pull's three beats: choose, reward, learn.")
         self.slow.clicked.connect(self._on_slow)
         self.truth = _switch("Truth", "Show the arms as they are. No agent sees this.")
         self.truth.setChecked(True)
         self.truth.toggled.connect(self.view.set_truth)
-        self._switches = holder(row(self.slow, self.truth, self.rows, gap=12))
+        self._switches = holder(row(self.slow, self.truth, gap=12))
         bar = row(self.modes, STRETCH, self._switches, gap=12)
-        bar.setContentsMargins(0, 0, 6, 0)
+        bar.setContentsMargins(0, 0, 10, 0)
         self.setLayout(column(bar, (self._pages, 1), gap=0))
         transport.updated.connect(self._show_snapshot)
         transport.commanded.connect(self._on_commanded)
@@ -96,11 +91,10 @@ class StagePane(QWidget):
         return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Hide every switch but Truth if the bar is too narrow for them."""
-        parts = (self.modes, self.slow, self.truth, self.rows)
+        """Hide Slow motion if the bar is too narrow for it."""
+        parts = (self.modes, self.slow, self.truth)
         fits = sum(part.sizeHint().width() + 12 for part in parts) <= self.width()
         self.slow.setVisible(fits)
-        self.rows.setVisible(fits)
 
     def show_watch(self) -> None:
         """Switch to the watched run."""

@@ -11,14 +11,14 @@ from workbench.features.stage.drawing.arms import (
     reward_radius,
     waiting_place,
 )
-from workbench.features.stage.drawing.layout import TEXT, TINY, TINY_BOLD, RowLayout
+from workbench.features.stage.drawing.layout import HEADER, TEXT, TINY, TINY_BOLD, RowLayout
 from workbench.features.stage.drawing.pose import Pose
 from workbench.features.stage.drawing.shapes import draw_density, draw_pointer
 from workbench.features.stage.state import RowStyle, StageRow, StageState
 from workbench.figures.canvas import SHORT_DASHES, Box, Canvas, Font, Pen
 from workbench.kernels.layout import Floats
 
-_ESTIMATE = Font(11, tabular=True)
+_ESTIMATE, _COUNT = Font(11, tabular=True), Font(10, tabular=True)
 _ROOM_FOR_NUMBERS = 105.0  # the width of a column
 _COMPARED = (RowStyle.VALUES, RowStyle.BOUNDS, RowStyle.POSTERIORS)
 
@@ -225,23 +225,19 @@ def _draw_tag(
     canvas.text(middle, at.ceiling - 3, word, paper, TINY_BOLD, anchor=0.5, opacity=opacity)
 
 
-def draw_untried(canvas: Canvas, at: RowLayout, pose: Pose) -> None:
-    """Draw a question mark on each arm that the person in a game has not tried."""
-    y = (at.ceiling + at.floor) / 2
-    font = Font(min(max(round(at.column / 2.4), 9), 30), bold=True)
-    faint = canvas.theme.faded(canvas.theme.muted, 0.6)
-    for place in np.flatnonzero(pose.known.pulls == 0).tolist():
-        x = frame_of(at, place).centre_x
-        canvas.text(x, y, "?", faint, font, anchor=0.5)
-
-
-def draw_hidden(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Draw a tally of a rival's pulls. Its rewards would give the arms' means away."""
-    pulls = pose.known.pulls
-    pitch = min(5.0, (at.column - 14) / max(pulls.max(), 1))
-    width = pitch * 0.6 if pitch > 2.5 else pitch
-    marks = []
-    for place, count in enumerate(pulls.astype(int).tolist()):
-        left = at.edge(place) + (at.column - count * pitch) / 2
-        marks += [Box(left + rank * pitch, at.floor - 9, width, 10) for rank in range(count)]
-    canvas.boxes(marks, colour, 0.85)
+def draw_strip(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
+    """Draw a row that only counts the pulls: a bar for each arm, framed if it was just pulled."""
+    theme, pulls = canvas.theme, pose.known.pulls
+    top = at.top + HEADER - 1
+    height = max(at.bottom - top - 6, 2)
+    for place, count in enumerate(pulls.tolist()):
+        cell = Box(at.edge(place) + 2, top, at.column - 4, height)
+        canvas.box(cell, 4, theme.panel)
+        if count:
+            bar = cell._replace(width=max(cell.width * count / pulls.sum(), 2))
+            canvas.box(bar, 4, theme.faded(colour, 0.55))
+            words = f"×{count:,.0f}"
+            if canvas.ruler.width(words, _COUNT) <= cell.width:
+                canvas.text(cell.centre_x, cell.centre_y, words, theme.ink, _COUNT, anchor=0.5)
+        if pose.light[place] > 0.03:
+            canvas.box(cell, 4, "", colour, 1.8, float(pose.light[place]))

@@ -18,8 +18,16 @@ _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
 def frame_of(at: RowLayout, place: int) -> Box:
     """Return the box around an arm and its name."""
-    height = at.floor + LABELS + 6 - at.ceiling
-    return Box(at.edge(place) + 1, at.ceiling - 3, at.column - 2, height)
+    top, bottom = at.ceiling - at.crown - 3, at.floor + LABELS + at.foot + 3
+    return Box(at.edge(place) + 1, top, at.column - 2, bottom - top)
+
+
+def levels(at: RowLayout, span: Span) -> list[tuple[float, str]]:
+    """Return the height and the name of each line of the scale of rewards."""
+    height = at.floor - at.ceiling
+    most = min(max(round(height / 26), 5), round(height / 13), 9)
+    named = ticks(Axis(), span, most).items()
+    return [(round(float(at.y(value, span))) + 0.5, name) for value, name in named]
 
 
 def draw_backdrop(
@@ -32,10 +40,7 @@ def draw_backdrop(
     if is_hidden:
         for place in range(at.count):
             canvas.box(frame_of(at, place).grown(-2), 6, shade)
-    height = at.floor - at.ceiling
-    most = min(max(round(height / 26), 5), round(height / 13), 9)
-    for value, name in ticks(Axis(), span, most).items():
-        y = round(float(at.y(value, span))) + 0.5
+    for y, name in levels(at, span):
         canvas.line((at.left, y), (at.right, y), Pen(theme.grid))
         canvas.text(at.left - 6, y, name, theme.muted, TINY, anchor=1)
     for place in range(at.count):

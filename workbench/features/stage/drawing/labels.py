@@ -13,6 +13,7 @@ from workbench.features.stage.drawing.layout import (
     TINY,
     RowLayout,
 )
+from workbench.features.stage.drawing.machines import COIN
 from workbench.features.stage.drawing.pose import CHOOSE, LEARN, REWARD, Pose
 from workbench.features.stage.drawing.shapes import draw_diamonds, draw_pointer
 from workbench.features.stage.state import RowStyle, StageRow, StageState
@@ -59,7 +60,8 @@ def draw_heading(
         width = canvas.ruler.width(meaning, SMALL)
         if left + 16 + width > min(right, at.width - _TOTALS_ROOM):
             break
-        _draw_key(canvas, mark, left + 5, y, colour)
+        is_paid = row.agent_index is None and mark in ("coin", "dots")
+        _draw_key(canvas, mark, left + 5, y, COIN if is_paid else colour)
         canvas.text(left + 15, y, meaning, theme.muted, SMALL)
         left += 15 + width + 14
 
@@ -68,6 +70,8 @@ def _keys(state: StageState, row: StageRow, truth: bool) -> list[tuple[str, str]
     """Return the legend, as the name of each symbol with its meaning."""
     if row.style is RowStyle.HIDDEN:
         return [("bar", "pulls; its rewards are hidden until the end")]
+    if row.style is RowStyle.BRIEF:
+        return []
     keys = {
         RowStyle.VALUES: [("dot", "estimate")],
         RowStyle.BOUNDS: [("dot", "estimate"), ("cap", "plus bonus")],
@@ -82,7 +86,8 @@ def _keys(state: StageState, row: StageRow, truth: bool) -> list[tuple[str, str]
         keys.append(("dot", "estimate"))
     if truth and not math.isnan(state.truth[0]):
         keys.append(("diamond", "true mean"))
-    keys.append(("coin", "wins, losses") if state.coins else ("dots", "rewards"))
+    if not state.has_machines(row):
+        keys.append(("coin", "wins, losses") if state.coins else ("dots", "rewards"))
     if row.late or row.after.waiting.any():
         keys.append(("waiting", "on their way"))
     return [(mark, meaning) for mark, meaning in keys if meaning]
@@ -118,9 +123,7 @@ def _draw_key(canvas: Canvas, mark: str, x: float, y: float, colour: str) -> Non
             canvas.discs(dots, 1.9, theme.faded(colour, 0.42))
 
 
-def draw_labels(
-    canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose
-) -> None:
+def draw_labels(canvas: Canvas, state: StageState, at: RowLayout, pose: Pose) -> None:
     """Write each arm's name and how often it has been pulled, as far as there is room."""
     theme, y = canvas.theme, at.floor + LABELS / 2 + 3
     width_of = canvas.ruler.width
@@ -131,9 +134,6 @@ def draw_labels(
     for place, (name, pulls) in enumerate(zip(state.names, pose.known.pulls.tolist(), strict=True)):
         middle = at.edge(place) + at.column / 2
         count = f" ×{pulls:,.0f}" if pulls else ""
-        if row.style is RowStyle.HIDDEN:
-            canvas.text(middle, y, count.strip(), theme.muted, _COUNT, anchor=0.5)
-            continue
         font = bold
         if width_of(name, font) + width_of(count, _COUNT) > at.column - 6:
             font = Font(min(pixels, 10), bold=len(name) < 4)
@@ -178,7 +178,7 @@ def draw_phases(
 
     If they do not all fit, write those of the phase that is playing, or at rest the choice.
     """
-    theme, y = canvas.theme, at.floor + LABELS + 7 + LINE / 2
+    theme, y = canvas.theme, at.floor + LABELS + at.foot + 7 + LINE / 2
     room = at.width - 2 * MARGIN - 16
     if row.place is None:
         hint = canvas.ruler.cut_middle(row.lines[CHOOSE], room, TEXT)

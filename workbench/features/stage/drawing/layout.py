@@ -12,8 +12,8 @@ from workbench.figures.canvas import Font
 MARGIN, HEADER, LABELS, LINE = 10.0, 24.0, 19.0, 18.0
 TEXT, SMALL, TINY, TINY_BOLD = Font(12), Font(11), Font(10), Font(10, bold=True)
 _AXIS = 32.0
-_HIDDEN = 72.0  # the height of a rival's row during a game
-_WIDEST_COLUMN = 300.0
+STRIP = 46.0  # the height of a row that only counts the pulls
+_WIDEST_COLUMN, _WIDEST_MACHINE = 300.0, 170.0
 _TIE_SHARE = 0.5  # of the width, which the arms leave to the ties
 
 
@@ -35,6 +35,8 @@ class RowLayout:
     floor: float
     lines: int  # of text beneath the arms
     spine_share: float  # of a column, left of its spine
+    crown: float = 0.0  # the height of a slot machine's sign and reel, above the ceiling
+    foot: float = 0.0  # the height of its tray, below the arm's label
 
     @property
     def right(self) -> float:
@@ -43,12 +45,14 @@ class RowLayout:
     @cached_property
     def dot(self) -> float:
         """The radius of an estimate's dot. Other marks are sized in proportion."""
-        return min(max(min(self.column / 13, (self.floor - self.ceiling) / 26), 3.2), 6.5)
+        largest = 9.0 if self.crown else 6.5
+        return min(max(min(self.column / 13, (self.floor - self.ceiling) / 26), 3.2), largest)
 
     @cached_property
     def reach(self) -> float:
         """The room for rewards to the right of a spine."""
-        return self.column * (1 - self.spine_share) - max(self.column * 0.14, 5)
+        margin = 0.25 if self.crown else 0.14  # a machine has a wall and a lever there
+        return self.column * (1 - self.spine_share) - max(self.column * margin, 5)
 
     def edge(self, place: int) -> float:
         """Return the x of the left edge of an arm's column."""
@@ -66,16 +70,17 @@ class RowLayout:
 
     def place_at(self, x: float, y: float) -> int | None:
         """Return the place of the arm at a point, or None if there is none."""
-        if self.left <= x < self.right and self.top + HEADER <= y <= self.floor + LABELS + 4:
+        lowest = self.floor + LABELS + self.foot + 4
+        if self.left <= x < self.right and self.top + HEADER <= y <= lowest:
             return int((x - self.left) / self.column)
         return None
 
 
 def _heights(state: StageState, height: float) -> list[float]:
-    hidden = [row.style is RowStyle.HIDDEN for row in state.rows]
-    small = min(_HIDDEN, height / (len(hidden) + 1))
-    large = (height - small * sum(hidden)) / max(len(hidden) - sum(hidden), 1)
-    return [small if one else large for one in hidden]
+    strips = [row.style.is_strip for row in state.rows]
+    small = min(STRIP, height / (len(strips) + 1))
+    large = (height - small * sum(strips)) / max(len(strips) - sum(strips), 1)
+    return [small if one else large for one in strips]
 
 
 def lay_out(state: StageState, width: float, height: float) -> list[RowLayout]:
@@ -84,7 +89,8 @@ def lay_out(state: StageState, width: float, height: float) -> list[RowLayout]:
     if state.tie_game:
         room *= 1 - _TIE_SHARE
     count = len(state.arms)
-    column = max(min(room / count, _WIDEST_COLUMN), 1.0)
+    widest = _WIDEST_MACHINE if any(map(state.has_machines, state.rows)) else _WIDEST_COLUMN
+    column = max(min(room / count, widest), 1.0)
     left = MARGIN + _AXIS + (room - count * column) / 2
     two_sided = any(row.style in (RowStyle.POSTERIORS, RowStyle.CHANCES) for row in state.rows)
     share = 0.42 if two_sided or column > 100 else 0.3
@@ -94,12 +100,14 @@ def lay_out(state: StageState, width: float, height: float) -> list[RowLayout]:
     top = 0.0
     for row, tall in zip(state.rows, _heights(state, height - 2), strict=True):
         lines = 2 if width < 720 and tall > 190 else 1
-        if row.style is RowStyle.HIDDEN or (state.step and not any(row.lines)):
+        if row.style.is_strip or (state.step and not any(row.lines)):
             lines = 0
-        ceiling = top + HEADER + 6
-        floor = max(top + tall - lines * LINE - LABELS - 10, ceiling + 8)
-        layouts.append(
-            RowLayout(top, top + tall, width, left, column, count, ceiling, floor, lines, share)
-        )
+        spine, crown, foot = share, 0.0, 0.0
+        if state.has_machines(row):
+            spine, crown, foot = 0.2, min(tall / 5, 84), min(tall / 12, 34)
+        ceiling = top + HEADER + 6 + crown
+        floor = max(top + tall - lines * LINE - LABELS - 10 - foot, ceiling + 8)
+        places = top, top + tall, width, left, column, count, ceiling, floor
+        layouts.append(RowLayout(*places, lines, spine, crown, foot))
         top += tall
     return layouts

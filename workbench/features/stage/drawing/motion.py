@@ -40,15 +40,8 @@ class Motion:
     def is_moving(self) -> bool:
         return self._rate != 0 or self._unsettled > 0
 
-    def show(
-        self, state: StageState, seconds: float = LEISURELY, from_progress: float = 0.0
-    ) -> None:
-        """Start to move towards a state.
-
-        Args:
-            seconds: how long one step may take.
-            from_progress: how much of the step's animation to skip, from 0 to 1.
-        """
+    def show(self, state: StageState, seconds: float = LEISURELY) -> None:
+        """Start to move towards a state. `seconds` is how long one step may take."""
         old = self.goal
         self._flowing = seconds < _FASTEST_PHASES
         self._unsettled = _SETTLING * _LAG_IN_FLOW
@@ -58,7 +51,7 @@ class Motion:
         elif moved == 0:
             self._put(state, self.progress, self._rate)
         elif moved == 1 and not self._flowing:
-            self._put(state, from_progress, (1 - from_progress) / min(seconds, LEISURELY))
+            self._put(state, 0.0, 1 / min(seconds, LEISURELY))
         elif moved == -1 and not self._flowing and old:
             self._put(old, 1.0 if self._after_rewind else self.progress, -1 / _BACKWARDS)
             self._after_rewind = state

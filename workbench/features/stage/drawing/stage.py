@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from workbench.features.stage.drawing import agent, arms, labels
+from workbench.features.stage.drawing import agent, arms, labels, machines
 from workbench.features.stage.drawing.layout import MARGIN, TINY, lay_out
 from workbench.features.stage.drawing.pose import Pose, poses_of
-from workbench.features.stage.drawing.ties import draw_ties
-from workbench.features.stage.state import RowStyle, StageRow, StageState
+from workbench.features.stage.drawing.ties import draw_choices, draw_ties
+from workbench.features.stage.state import StageRow, StageState
 from workbench.figures.canvas import Canvas, Font, Pen, Size
 from workbench.figures.theme import Theme, agent_colours
 
@@ -41,7 +41,7 @@ class StageDrawing:
         unit = (state.span[1] - state.span[0]) / 2000
         spans = [(round(pose.span[0] / unit), round(pose.span[1] / unit)) for pose in poses]
         outlines = [(one.rewards.tobytes(), one.widths.tobytes()) for one in state.outlines]
-        return self.layouts, self.truth, state.coins, state.note, spans, outlines
+        return self.layouts, self.truth, state.coins, state.names, state.note, spans, outlines
 
     def draw_backdrop(self, canvas: Canvas, poses: Sequence[Pose]) -> None:
         """Draw the parts that stay the same from one step to the next."""
@@ -52,8 +52,12 @@ class StageDrawing:
                 canvas.line(
                     (MARGIN, y), (at.width - MARGIN, y), Pen(canvas.theme.border, opacity=0.7)
                 )
-            if row.style is not RowStyle.HIDDEN:
+            if state.has_machines(row):
+                machines.draw_cabinets(canvas, state, at, pose.span)
+            elif not row.style.is_strip:
                 arms.draw_backdrop(canvas, state, at, pose.span, self.truth)
+                if state.tie_game and row.agent_index is None:
+                    draw_choices(canvas, at)
         if state.note:
             width, y = self.size.width, self.size.height - 9
             room = (width - 2 * MARGIN) / (2 if state.context else 1)
@@ -80,19 +84,21 @@ class StageDrawing:
         for row, at, pose in zip(state.rows, self.layouts, poses, strict=True):
             colour = self._colour(row, canvas.theme)
             labels.draw_heading(canvas, state, row, at, pose, colour, self.truth)
-            labels.draw_labels(canvas, state, row, at, pose)
-            agent.draw_light(canvas, at, pose, colour)
-            if row.style is RowStyle.HIDDEN:
-                agent.draw_hidden(canvas, at, pose, colour)
+            if row.style.is_strip:
+                agent.draw_strip(canvas, at, pose, colour)
                 continue
-            arms.draw_rewards(canvas, state, at, pose.span, pose.known, colour)
+            labels.draw_phases(canvas, state, row, at, pose, colour)
+            if state.has_machines(row):
+                machines.draw_play(canvas, state, row, at, pose)
+                continue
+            labels.draw_labels(canvas, state, at, pose)
+            agent.draw_light(canvas, at, pose, colour)
+            paid = machines.COIN if row.agent_index is None else colour
+            arms.draw_rewards(canvas, state, at, pose.span, pose.known, paid)
             arms.draw_waiting(canvas, at, pose.known, colour)
             if self.truth:
                 arms.draw_truth(canvas, state, at, pose.span)
-            if row.agent_index is None and not (state.outlines or state.coins):
-                agent.draw_untried(canvas, at, pose)
             agent.draw_knowledge(canvas, row, at, pose, colour)
             agent.draw_pull(canvas, state, row, at, pose, colour)
-            labels.draw_phases(canvas, state, row, at, pose, colour)
             if state.tie_game:
                 draw_ties(canvas, row, at, pose)

@@ -35,8 +35,7 @@ from workbench.widgets.widgets import (
 _LENGTHS = (20, 50, 100, 200)
 _MOST_LISTED = 8  # players, before their table scrolls
 _DEALING = "Dealing…"
-_PULL_SECONDS = 0.8
-_CHOSEN = 0.3  # the person has chosen already, so that phase is cut short
+_PULL_SECONDS = 1.1
 
 
 class GamePanel(QWidget):
@@ -129,7 +128,7 @@ class GamePanel(QWidget):
 
     def _show_game(self, game: Game) -> None:
         self.view.set_pullable(not self.revealed)
-        self.view.show_state(game_state(game, self.revealed), _PULL_SECONDS, _CHOSEN)
+        self.view.show_state(game_state(game, self.revealed), _PULL_SECONDS)
         self._show_words()
 
     def _show_words(self) -> None:
@@ -152,7 +151,7 @@ class GamePanel(QWidget):
                 headline += f", for {context}"
             self.headline.setText(headline)
             self.news.setText(
-                f"{goal}: click an arm in your row, or press its number. "
+                f"{goal}: click a {'tie' if is_tie else 'machine'}, or press its number. "
                 "The agents play the same arms, with the same luck."
             )
 

@@ -37,17 +37,21 @@ _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class StageView(QWidget):
-    """Animates the states that it is given. While `pullable`, a click or a key pulls an arm."""
+    """Animates the states that it is given. While `pullable`, a click or a key pulls an arm.
+
+    With `may_shorten`, the rows after the first become thin strips where there is little room.
+    """
 
     arm_pulled = Signal(int)  # from 0
+    agent_chosen = Signal(int)  # the index of an agent whose row was clicked
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_shorten: bool = False) -> None:
         super().__init__()
         self.motion = Motion()
         self.truth = True
         self.pullable = False
-        self._rows: int | None = None
-        self._latest: StageState | None = None  # with all its rows
+        self._may_shorten = may_shorten
+        self._latest: StageState | None = None  # with all its rows whole
         self._message = ""
         self._aimed: int | None = None  # the place of the arm under the pointer or the keys
         self._backdrop = QPixmap()
@@ -69,13 +73,11 @@ class StageView(QWidget):
     def state(self) -> StageState | None:
         return self.motion.goal
 
-    def show_state(
-        self, state: StageState, seconds: float = LEISURELY, from_progress: float = 0.0
-    ) -> None:
-        """Move to a state. `Motion.show` explains the other arguments."""
+    def show_state(self, state: StageState, seconds: float = LEISURELY) -> None:
+        """Move to a state. `seconds` is how long one step may take."""
         self._message = ""
         self._latest = state
-        self.motion.show(self._trimmed(state), seconds, from_progress)
+        self.motion.show(self._fitted(state), seconds)
         self.setAccessibleDescription(in_words(state))
         interval = _FRAME_MS if seconds else _FLAT_OUT_FRAME_MS
         if interval != self._timer.interval():
@@ -92,25 +94,18 @@ class StageView(QWidget):
         self.setAccessibleDescription(message)
         self.update()
 
-    def set_rows(self, rows: int | None) -> None:
-        """Show only this many rows. With 0 it shows as many as fit, and with None all."""
-        self._rows = rows
-        self._refit()
-
-    def _trimmed(self, state: StageState) -> StageState:
-        if self._rows is None:
+    def _fitted(self, state: StageState) -> StageState:
+        has_room = self.height() >= len(state.rows) * _ROW_HEIGHT * self.magnification
+        if has_room or not self._may_shorten:
             return state
-        fitting = max(int(self.height() / (_ROW_HEIGHT * self.magnification)), 1)
-        return dataclasses.replace(state, rows=state.rows[: self._rows or fitting])
-
-    def _refit(self) -> None:
-        latest = self._latest
-        shown = self.state
-        if latest and shown and len(self._trimmed(latest).rows) != len(shown.rows):
-            self.show_state(latest)
+        first, *others = state.rows
+        strips = (dataclasses.replace(row, style=RowStyle.BRIEF) for row in others)
+        return dataclasses.replace(state, rows=(first, *strips))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refit()
+        latest, shown = self._latest, self.state
+        if latest and shown and self._fitted(latest).rows[-1].style != shown.rows[-1].style:
+            self.show_state(latest)
 
     def set_truth(self, shown: bool) -> None:
         self.truth = shown
@@ -218,8 +213,14 @@ class StageView(QWidget):
         self._aim(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.pull(self._pullable_at(event.position()))
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        self.pull(self._pullable_at(event.position()))
+        if stage := self._stage():
+            y = event.position().y() / self.magnification
+            for row, at in zip(stage.state.rows, stage.layouts, strict=True):
+                if at.top <= y < at.bottom and row.agent_index is not None:
+                    self.agent_chosen.emit(row.agent_index)
 
     def _takes(self, event: QKeyEvent) -> bool:
         """Tell whether a key is one that chooses or pulls an arm."""
