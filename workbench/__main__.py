@@ -1,11 +1,5 @@
-"""Runs the command line, for `python -m workbench` and for the built app."""
-
-import sys
+"""Runs the command line, for `python -m workbench`."""
 
 from workbench.cli import main
 
-if getattr(sys, "frozen", False):
-    import multiprocessing
-
-    multiprocessing.freeze_support()  # the built app starts child processes by running itself
 main()

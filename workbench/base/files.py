@@ -7,13 +7,19 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+T = TypeVar("T")
+
+# On Windows, a virus scanner or a backup program locks a new file for a moment.
+_LOCK_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4) if sys.platform == "win32" else ()
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
 # A table has few words to judge by. With the Central European or the traditional Chinese code page
 # among these, chardet takes many Western tables for those.
@@ -27,16 +33,24 @@ class WriteError(OSError):
     """A file could not be written. Its old contents are unchanged."""
 
 
+def _when_unlocked(action: Callable[[], T]) -> T:
+    for seconds in _LOCK_WAITS:
+        with contextlib.suppress(PermissionError):
+            return action()
+        time.sleep(seconds)
+    return action()
+
+
 def flush(path: Path) -> None:
     """Force a file onto the disk. Some file systems report a full disk only at this point."""
-    with path.open("r+b") as written:
+    with _when_unlocked(lambda: path.open("r+b")) as written:
         os.fsync(written.fileno())
 
 
 def check_replaceable(path: Path) -> None:
     """Raise `WriteError` if the file is protected or locked. A rename would not notice that."""
     try:
-        path.open("r+b").close()
+        _when_unlocked(lambda: path.open("r+b")).close()
     except FileNotFoundError:
         return
     except OSError as error:
@@ -60,8 +74,8 @@ def can_write_in(folder: Path) -> bool:
     """Tell whether a file can be made in a folder. On Windows, `os.access` says so of them all."""
     probe = draft_beside(folder / "probe")
     try:
-        probe.touch()
-        probe.unlink()
+        probe.open("xb").close()
+        _when_unlocked(probe.unlink)
     except OSError:
         return False
     return True
@@ -78,7 +92,7 @@ def replacing(path: Path) -> Iterator[Path]:
         flush(draft)
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _when_unlocked(lambda: draft.replace(target))
     except WriteError:  # it comes from a nested `replacing`, and already names its file
         raise
     except OSError as error:
@@ -104,6 +118,13 @@ def clear_drafts(folder: Path) -> None:
         if found and not psutil.pid_exists(int(found["process"])):
             with contextlib.suppress(OSError):
                 path.unlink()
+
+
+def open_missing_streams() -> None:
+    """Let output go nowhere if there is no console. Python on Windows then has no `sys.stdout`."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
 
 
 def keep_newest(paths: Iterable[Path], most_bytes: int) -> None:

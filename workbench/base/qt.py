@@ -1,5 +1,6 @@
 """Checks that Qt can start. If it cannot, Qt aborts the process and raises no exception."""
 
+import contextlib
 import ctypes
 import os
 import sys
@@ -25,6 +26,7 @@ FOR_X11 = {
     "libxcb-xkb.so.1": "libxcb-xkb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
+_SEARCH_SYSTEM32 = 0x800
 
 
 def missing_packages(libraries: dict[str, str]) -> list[str]:
@@ -51,6 +53,10 @@ def _x_server_answers() -> bool:
 
 def require_qt(display: bool) -> None:
     """Raise `InputError` if Qt cannot start. `display` says whether a window is to be opened."""
+    if sys.platform == "win32":
+        # Qt needs the ICU of Windows, but would find conda's first, which lacks its functions.
+        with contextlib.suppress(OSError):
+            ctypes.CDLL("icuuc.dll", winmode=_SEARCH_SYSTEM32)
     platform = os.environ.get("QT_QPA_PLATFORM") or os.environ.get("WAYLAND_DISPLAY") or "xcb"
     uses_x11 = display and sys.platform == "linux" and platform == "xcb"
     no_display = InputError(

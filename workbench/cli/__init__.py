@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from workbench.base.files import open_missing_streams
 from workbench.cli.analyse_command import analyse
 from workbench.cli.errors import plain_errors
 from workbench.cli.plan_command import plan
@@ -66,12 +67,16 @@ def open_window(
     experiment: Source = "",
     play: Annotated[bool, typer.Option("--play", help="Start the run at once.")] = False,
     plugin: Plugins = None,
+    desktop: Annotated[bool, typer.Option("--desktop", hidden=True)] = False,
 ) -> None:
     """Open the window. The word "open" may be left out."""
     with plain_errors():
         from workbench.gui.app import launch
 
-        status = launch(experiment, play, plugin or [])
+        if desktop and experiment:  # there is no terminal, so the window must report any fault
+            status = launch("", play, plugin or [], dropped=Path(experiment))
+        else:
+            status = launch(experiment, play, plugin or [])
     raise typer.Exit(status)
 
 
@@ -162,6 +167,7 @@ def list_kinds(plugin: Plugins = None) -> None:
 def main() -> None:
     """Run the command that the arguments name. With no command, open the window."""
     arguments = sys.argv[1:]
+    open_missing_streams()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             # Names may hold ε. Windows would write to a pipe or a file in a code page without it.

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.base.files import open_missing_streams
 from workbench.base.qt import require_qt
 from workbench.features.lessons import LESSON_SUFFIX
 
@@ -26,6 +27,9 @@ _FREE_OF_QT = (
 )
 _PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
 _WARM_AFTER_MILLISECONDS = 2000
+# The engine's threads need the interpreter only for moments. Windows waits in whole milliseconds,
+# and with a wait of 0 they would spin.
+_SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.00005
 
 
 def start(
@@ -50,6 +54,7 @@ def start(
     from workbench.data.tables.origin import SUFFIXES
     from workbench.experiment.pictures import OutsideFile
     from workbench.experiment.storage import DEFAULT_PRESET
+    from workbench.gui.application import Application
     from workbench.gui.collector import Collector
     from workbench.gui.files.filing import Opened, opened
     from workbench.gui.shell import error_log
@@ -72,14 +77,16 @@ def start(
     except OutsideFile:
         experiment = opened(DEFAULT_PRESET)
         must_ask = True
-    application = QApplication.instance() or QApplication(["bandit-workbench"])
+    application = QApplication.instance() or Application(["bandit-workbench"])
     application.setApplicationName("Bandit Workbench")
     QApplication.setDesktopFileName("bandit-workbench")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.excepthook = error_log.report
-    sys.setswitchinterval(0.00005)  # the engine's threads need the interpreter only for moments
+    sys.setswitchinterval(_SWITCH_SECONDS)
     with look().building():
         window = MainWindow()
+    if isinstance(application, Application):
+        application.file_opened.connect(window.filing.take)
     window.agent_files.paths += plugins
     if handed:
         window.filing.adopt(Opened(handed.to_data(), None, None))
@@ -101,11 +108,21 @@ def start(
 
 
 def launch(
-    source: str, play: bool, plugins: Sequence[Path], handed: "Experiment | None" = None
+    source: str,
+    play: bool,
+    plugins: Sequence[Path],
+    handed: "Experiment | None" = None,
+    dropped: Path | None = None,
 ) -> int:
-    """Open the main window as `start` does, and exit the process when the window closes."""
+    """Open the main window as `start` does, and exit the process when the window closes.
+
+    The window then takes the file `dropped` as if the user had dropped it there.
+    """
+    open_missing_streams()
     require_qt(display=True)
     window = start(source, play, plugins, handed)
+    if dropped:
+        window.filing.take(dropped)
 
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication

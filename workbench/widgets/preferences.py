@@ -2,12 +2,12 @@
 
 import contextlib
 import json
-import os
+import sys
 from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.base import folders
-from workbench.base.files import replacing
+from workbench.base.files import can_write_in, replacing
 
 T = TypeVar("T")
 _MOST_RECENT = 8
@@ -41,13 +41,15 @@ def last_folder() -> Path:
     """Return the folder in which a file dialog should start.
 
     This is the last one used, or at first the working folder. The home folder stands in for one
-    that has gone, and for a read-only working folder, as after a click on the application's icon.
+    that has gone. It also stands in for a working folder that is read-only or is Python's own, as
+    after a click on the application's icon.
     """
     remembered = recall("folder", "")
     folder = Path(remembered).absolute()
     if remembered:
         return folder if folder.is_dir() else Path.home()
-    return folder if os.access(folder, os.W_OK) else Path.home()
+    suits = not folder.is_relative_to(sys.prefix) and can_write_in(folder)
+    return folder if suits else Path.home()
 
 
 def remember_folder(folder: Path) -> None:

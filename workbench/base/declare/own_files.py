@@ -18,15 +18,13 @@ import workbench
 def _library_folders() -> tuple[str, ...]:
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")]
     folders += [*site.getsitepackages(), site.getusersitepackages(), *workbench.__path__]
-    if getattr(sys, "frozen", False):
-        folders.append(sys.prefix)
     return tuple(os.path.normcase(os.path.realpath(folder)) + os.sep for folder in folders)
 
 
 @functools.lru_cache(8192)
 def is_own(file: str) -> bool:
     """Tell whether a file is the user's own, and not Python's, this package's or a library's."""
-    if not os.path.isabs(file):  # such as "<string>", or a library's file in the built app
+    if not os.path.isabs(file):  # such as "<string>"
         return False
     return not os.path.normcase(os.path.realpath(file)).startswith(_library_folders())
 

@@ -14,6 +14,7 @@ from workbench.base.background import Supervisor, supervised_by
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import plain_message, quoted
 from workbench.base.declare.own_files import blame, last_place
+from workbench.base.files import open_missing_streams
 from workbench.engine import at_work
 from workbench.engine.child_process.wire import Wire
 
@@ -59,6 +60,7 @@ class _StatusWriter(Supervisor):
 
 def serve(connection: Any, status: ChildStatus) -> None:
     """Answer the calls that arrive on `connection`, until it is closed."""
+    open_missing_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal's Ctrl-C is for the window
     threading.Thread(target=_monitor, args=[status], name="monitor", daemon=True).start()
     at_work.watch(lambda names: status.write("names", either(names)))
@@ -78,8 +80,7 @@ def _answer(packed: bytes) -> bytes:
     except BaseException as error:
         return wire.pack((None, _sendable(error)))
     finally:
-        if sys.stdout:
-            sys.stdout.flush()  # a user's prints, which a kill would lose
+        sys.stdout.flush()  # a user's prints, which a kill would lose
 
 
 def _sendable(error: BaseException) -> BaseException:

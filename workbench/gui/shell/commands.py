@@ -1,17 +1,21 @@
 """Keeps the window's commands by name. One action serves a menu entry, button and shortcut."""
 
+import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu
 
 from workbench.gui.forms.entry import commit_typing
 from workbench.widgets.look import has_icon, icon, look
 
 Condition = Callable[[], Any]
+IS_MAC = sys.platform == "darwin"
+# Qt turns Ctrl into Cmd by itself. But Cmd+M minimises a window, and Del needs the Fn key.
+_MAC_KEYS = {"Ctrl+M": "Ctrl+Shift+M", "Ctrl+Del": "Ctrl+Backspace"}
 
 
 class Commands(QObject):
@@ -25,6 +29,18 @@ class Commands(QObject):
         self._enabled: dict[str, Condition] = {}
         self._checked: dict[str, Condition] = {}
         look().changed.connect(self._on_look_changed)
+        if IS_MAC:
+            window.addAction("Minimise", QKeySequence("Ctrl+M"), window.showMinimized)
+            window.installEventFilter(self)
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        """Leave Cmd+Backspace to a text box that has the focus, since it is for editing there."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            is_typing = isinstance(self._window.focusWidget(), QLineEdit)
+            if is_typing and event.key() == Qt.Key.Key_Backspace:
+                event.accept()
+                return True
+        return False
 
     def __getitem__(self, name: str) -> QAction:
         return self.actions[name]
@@ -69,7 +85,8 @@ class Commands(QObject):
         """
         action = QAction(text, self._window)
         self.actions[name] = action
-        action.setShortcuts([QKeySequence(key) for key in keys.split()])
+        changed = _MAC_KEYS if IS_MAC else {}
+        action.setShortcuts([QKeySequence(changed.get(key, key)) for key in keys.split()])
         help = action.iconText().rstrip("…")
         if keys:
             help += f"  ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"

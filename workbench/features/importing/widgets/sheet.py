@@ -17,6 +17,7 @@ from workbench.widgets.look import look
 from workbench.widgets.widgets import tip
 
 _UNUSED = "Not used"
+_DELETE_KEYS = Qt.Key.Key_Delete, Qt.Key.Key_Backspace  # a Mac's "delete" key is the second
 _WIDEST = 220  # pixels of a column
 _LONGEST_FIELD = 80  # characters
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -160,7 +161,7 @@ class PreviewTable(QTableWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentColumn() >= 0:
             self._on_heading(self.currentColumn())
-        elif event.key() == Qt.Key.Key_Delete and self.currentRow() >= 0:
+        elif event.key() in _DELETE_KEYS and self.currentRow() >= 0:
             self._on_row(self.currentRow())
         else:
             super().keyPressEvent(event)
