@@ -46,7 +46,9 @@ from workbench.experiment.benchmark import benchmark
 from workbench.features.abtest.analysis import Analysis, analyse
 from workbench.features.abtest.planning.planned import PlannedTest, plan
 from workbench.notebook import show
+from workbench.testbeds.arm_features import ArmFeatures
 from workbench.testbeds.classification import Classification
+from workbench.testbeds.curve import Curve
 from workbench.testbeds.data import Data
 from workbench.testbeds.draws import BetaDraw, NormalDraw, Spaced, UniformDraw
 from workbench.testbeds.drifts import Cycle, RandomWalk, Sine, Switch
@@ -59,6 +61,7 @@ from workbench.testbeds.wheel import Wheel
 
 __all__ = [
     "Analysis",
+    "ArmFeatures",
     "BayesOptimal",
     "BayesUcb",
     "Bernoulli",
@@ -67,6 +70,7 @@ __all__ = [
     "BetaDraw",
     "Chernoff",
     "Classification",
+    "Curve",
     "Cycle",
     "Data",
     "DiscountedThompson",

@@ -25,6 +25,7 @@ USUAL = {
     "map": "policy_map.main",
     "catalogue": "engine.catalogue",
     "contexts": "contexts.main",
+    "arm-features": "arm_features.main",
     "tables": "engine.tables",
     "planner": "deciding.plans",
     "research": "research.main",

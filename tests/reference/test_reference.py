@@ -12,6 +12,7 @@ import workbench as wb
 HERE = Path(__file__).parent
 ROWS = list(csv.DictReader((HERE / "expected.csv").read_text().splitlines()))
 ROWS += csv.DictReader((HERE / "contexts.csv").read_text().splitlines())
+ROWS += csv.DictReader((HERE / "worlds.csv").read_text().splitlines())
 DECISIONS = list(csv.DictReader((HERE / "decisions.csv").read_text().splitlines()))
 
 # Nearly every run is alike here, so a small sample understates its own error. The reference's

@@ -187,6 +187,14 @@ class Agent(Spec):
         """Tell whether a testbed without a context must be refused."""
         return False
 
+    def lacks_context(self, problem: Problem) -> bool:
+        """Tell whether the agent needs a context that this problem does not give."""
+        return self.needs_context() and not problem.features
+
+    def reads_arm_features(self) -> bool:
+        """Tell whether the rules may read `s.arm_features`."""
+        return not is_built_in(type(self))
+
     def has_copies(self) -> bool:
         """Tell whether there is a separate copy of the agent for each segment.
 
@@ -212,7 +220,7 @@ class Agent(Spec):
 
     def check_context(self, problem: Problem) -> None:
         """Raise if the agent and the problem's context do not suit each other."""
-        if self.needs_context() and not problem.features:
+        if self.lacks_context(problem):
             raise refuse(
                 "kind",
                 f"{self.kind} needs a context, and the {problem.kind} testbed has none; use "
@@ -232,6 +240,7 @@ class Agent(Spec):
             )
         if self.stop_rule() and problem.best_arm_varies:
             cause = "the context" if problem.features else "the state"
+            cause = "the step's features" if problem.has_fresh_features else cause
             cause = "which arms are on offer" if problem.has_offers else cause
             reason = f"names one arm for good, but here the best arm depends on {cause}"
             raise refuse("stop", reason, stop=None if self.params()["stop"].unset else "none")

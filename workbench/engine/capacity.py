@@ -62,15 +62,16 @@ def _bulk_of(lineup: Lineup, keeps_runs: bool) -> tuple[str, str]:
     part = max(lineup.agents, key=lambda one: one.vectors)
     problem = part.problem
     plain = part.layout.plain_vectors(part.problem.arms)
+    has_features = problem.features or problem.arm_features
     shaped = "window"
     if getattr(part.agent, "basis", None):
         shaped = "arms or the size of the basis"
     elif part.agent.has_copies() or problem.is_one_hot:
         shaped = "arms or segments"
-    elif problem.features:
+    elif has_features:
         shaped = "arms or features"
     parts = {
-        "arms or features" if problem.features else "arms": plain + lineup.testbed.vectors,
+        "arms or features" if has_features else "arms": plain + lineup.testbed.vectors,
         "batch or delay": lineup.queue_slots * max(places.slot for places in lineup.places),
     }
     parts[shaped] = parts.get(shaped, 0) + part.vectors - plain

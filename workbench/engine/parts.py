@@ -14,7 +14,7 @@ from workbench.agents.rules import Rules
 from workbench.agents.stopping.contract import Stopping, StopRules
 from workbench.base.declare import InputError
 from workbench.base.declare.origin import is_built_in
-from workbench.engine.addresses import Needs, observation_vectors
+from workbench.engine.addresses import Needs, observation_sizes, observation_vectors
 from workbench.engine.agent_kernel import agent_kernel
 from workbench.engine.contract import AGENT, TESTBED
 from workbench.engine.luck_check import check_luck
@@ -285,14 +285,23 @@ class AgentPart(Part):
             state = self.layout, self.constants, self.vectors
             check_luck(self.name, self.rules, *state, self.problem)
 
+    def _observed_vectors(self) -> int:
+        """Return how much of the observation, from its start, the agent may read in `learn`."""
+        agent, problem = self.agent, self.problem
+        whole = observation_vectors(problem)
+        has_own_copy = agent.traits.fits_regressions and problem.has_steady_features
+        if problem.arm_features and agent.reads_arm_features() and not has_own_copy:
+            return whole
+        if problem.has_offers:
+            return whole - observation_sizes(problem)["arm_features"]
+        return agent.context_vectors(problem)
+
     def needs(self, testbed: TestbedPart) -> Needs:
         """Return the memory that the agent needs on this testbed."""
         plain = self.layout.plain_vectors(testbed.arms)
         naming = self.agent.naming_field
         is_late = testbed.batch + testbed.delay > 1
-        observed = self.agent.context_vectors(self.problem)
-        if self.problem.has_offers or self.problem.arm_features:
-            observed = observation_vectors(self.problem)
+        observed = self._observed_vectors()
         return Needs(
             stop=self.stop.vectors if self.stop else 0,
             run_fields=len(self.layout.run_fields),

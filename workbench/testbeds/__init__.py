@@ -1,7 +1,9 @@
 """Testbeds: where the arms' means come from, how they drift, and what a pull pays."""
 
+from workbench.testbeds.arm_features import ArmFeatures
 from workbench.testbeds.base import TESTBEDS, Testbed
 from workbench.testbeds.classification import Classification
+from workbench.testbeds.curve import Curve
 from workbench.testbeds.data import Data
 from workbench.testbeds.families import Bernoulli, Beta, Exponential, Gaussian, Poisson, StudentT
 from workbench.testbeds.linear import Linear, Logistic
@@ -22,6 +24,8 @@ TESTBEDS.add(
     Linear,
     Logistic,
     Wheel,
+    ArmFeatures,
+    Curve,
     Data,
     Classification,
 )

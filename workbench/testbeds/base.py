@@ -105,7 +105,12 @@ class Testbed(Spec):
     def own_params(cls) -> list[str]:
         """Return the names of the parameters that a user's class has added."""
         bases = [one for one in cls.__mro__ if issubclass(one, Testbed) and is_built_in(one)]
-        return [name for name in cls.params() if name not in bases[0].params()]
+        given = bases[0].params()
+        return [
+            name
+            for name, declared in cls.params().items()
+            if name not in given or given[name].gives_way != declared.gives_way
+        ]
 
     @staticmethod
     def move(s: State, t: int, luck: Bits) -> None:
@@ -144,8 +149,22 @@ class Testbed(Spec):
         drift = self.motion()
         place = place_drawn(means.sample) if isinstance(means, Draw) else place_listed
         if isinstance(drift, OwnMotion):
-            return TestbedRules(place, self.pay, always_moving(self.move))
-        return TestbedRules(place, self.pay, drifting(drift.rule, place) if drift else stay)
+            move = always_moving(self.move)
+        else:
+            move = drifting(drift.rule, place) if drift else stay
+        return self.with_offers(TestbedRules(place, self.pay, move))
+
+    def with_offers(self, rules: TestbedRules) -> TestbedRules:
+        """Return the rules together with the one that puts arms on offer, if it has one."""
+        return rules
+
+    def offer_values(self) -> Constants:
+        """Return what the rule of `with_offers` reads from `s`."""
+        return {}
+
+    def changes_of_arms(self) -> list[int]:
+        """Return the steps after which an arm joins or leaves."""
+        return []
 
     def values(self) -> Constants:
         """Return all that the rules read from `s`: parameters, first means and the drift's own."""
@@ -154,11 +173,16 @@ class Testbed(Spec):
         return {
             **self._own_values(),
             "start": means.values() if isinstance(means, Draw) else means,
-            "lowest": self.mean_range[0],
-            "highest": self.mean_range[1],
+            "lowest": self.allowed_means()[0],
+            "highest": self.allowed_means()[1],
+            **self.offer_values(),
             **self.constants(),
             **(drift.constants(isinstance(means, Draw)) if drift else {}),
         }
+
+    def allowed_means(self) -> Interval:
+        """Return the range that a drift must keep the means in."""
+        return self.mean_range
 
     def _own_values(self) -> Constants:
         """Return the numeric parameters that a user's class has added."""
@@ -177,6 +201,14 @@ class Testbed(Spec):
     def arm_feature_count(self) -> int:
         """Return the length of each arm's feature vector, or 0 if the arms have none."""
         return 0
+
+    def has_steady_features(self) -> bool:
+        """Tell whether each arm keeps its features throughout a run."""
+        return False
+
+    def curve_scale(self) -> float:
+        """Return the distance over which the means change if the arms lie on a curve, or else 0."""
+        return 0.0
 
     def context_features(self) -> tuple[Feature, ...]:
         """Return a description of each number of the context."""
@@ -360,6 +392,8 @@ class Testbed(Spec):
         return {
             "has_offers": rules.has_offers,
             "arm_features": self.arm_feature_count(),
+            "has_steady_features": self.has_steady_features(),
+            "curve_scale": self.curve_scale(),
             "has_states": rules.has_states,
         }
 

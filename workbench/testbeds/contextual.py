@@ -5,7 +5,6 @@ import numpy as np
 from workbench.base.declare import InputError, refuse
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Constants, Floats
-from workbench.kernels.reach import places_of
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.families import Bernoulli, Gaussian, normal_noise, uniform_noise
 from workbench.testbeds.outlines import coin, spike
@@ -31,7 +30,7 @@ class Contextual(Testbed):
         return ()
 
     def values(self) -> Constants:
-        return {**self._own_values(), **self.constants()}
+        return {**self._own_values(), **self.offer_values(), **self.constants()}
 
     def likely(self, horizon: int) -> Interval:
         low, high = self.mean_span()
@@ -55,8 +54,8 @@ class Contextual(Testbed):
         )
 
 
-class Synthetic(Contextual):
-    """A contextual testbed that pays the mean plus normal noise, or 1 with the mean as chance."""
+class PlainRewards(Testbed):
+    """A testbed that pays the mean plus normal noise, or 1 with the mean as chance."""
 
     def reward_sd(self) -> float | None:
         """Return the standard deviation of the noise, or None for rewards that are 0 or 1."""
@@ -64,15 +63,18 @@ class Synthetic(Contextual):
 
     def check(self) -> None:
         super().check()
-        for name, place in places_of(self, "pay", "move").items():
-            reason = "a testbed with a context has rules of its own; extend Family instead"
+        for name, place in self.own_rules().items():
+            having = "arm features" if self.arm_feature_count() else "a context"
+            reason = f"a testbed with {having} has rules of its own; extend Family instead"
             raise InputError(f"`{name}` in {place} would never run, since {reason}")
 
     def rules_with(self, start: Place, move: Move) -> TestbedRules:
         """Return the rules that have this `start` and `move`, and pay as `reward_sd` says."""
         if self.reward_sd() is None:
-            return TestbedRules(start, Bernoulli.pay, move, noise=uniform_noise, is_coin=True)
-        return TestbedRules(start, Gaussian.pay, move, noise=normal_noise)
+            rules = TestbedRules(start, Bernoulli.pay, move, noise=uniform_noise, is_coin=True)
+        else:
+            rules = TestbedRules(start, Gaussian.pay, move, noise=normal_noise)
+        return self.with_offers(rules)
 
     def values(self) -> Constants:
         return {**super().values(), "sd": (self.reward_sd() or 0.0,)}
@@ -93,6 +95,10 @@ class Synthetic(Contextual):
             return coin(mean)
         z = np.linspace(-3, 3, 61)
         return (mean + sd * z, np.exp(-z * z / 2), False) if sd else spike(mean)
+
+
+class Synthetic(PlainRewards, Contextual):
+    """A contextual testbed whose contexts and rewards are drawn, and not read from a file."""
 
 
 def check_rows(key: str, rows: tuple[tuple[float, ...], ...]) -> None:

@@ -8,6 +8,7 @@ from workbench.data.observed import MOST_ARMS
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.draws import MEANS, Draw, Spaced, UniformDraw
 from workbench.testbeds.drifts import DRIFTS, Drift
+from workbench.testbeds.offers import Offering
 
 DEFAULT_ARMS = 10
 
@@ -52,7 +53,7 @@ def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) 
         raise refuse(key, f"two {noun} have the same name")
 
 
-class Family(Testbed):
+class Family(Offering):
     """A testbed whose arms differ in their mean. It has `means`, `arms`, `drift` and `labels`."""
 
     means: tuple[float, ...] | Draw = means_param(UniformDraw())
@@ -87,18 +88,19 @@ class Family(Testbed):
             raise refuse("drift", f"{self.kind} moves its means itself", drift=None)
         check_names("labels", self.labels, arms, "arms")
         reach = self.means.support() if isinstance(self.means, Draw) else self.means
-        self.check_means(("means",), reach)
+        _check_means(self, ("means",), reach)
         check_switch_rows(self)
 
-    def check_means(self, path: tuple[str, ...], means: tuple[float, ...]) -> None:
-        """Refuse means outside `mean_range`. `path` is the key to blame."""
-        low, high = self.mean_range
-        if stray := [mean for mean in means if not low <= mean <= high]:
-            allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
-            found = short(stray[0]) if math.isfinite(stray[0]) else "any number"
-            verb = "can be" if path == ("means",) and not self.listed() else "is"
-            reason = f"{self.kind} means must be {allowed}, but one {verb} {found}"
-            raise InputError(Fault(path, reason))
+
+def _check_means(testbed: Testbed, path: tuple[str, ...], means: tuple[float, ...]) -> None:
+    """Refuse means outside those that the testbed allows. `path` is the key to blame."""
+    low, high = testbed.allowed_means()
+    if stray := [mean for mean in means if not low <= mean <= high]:
+        allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
+        found = short(stray[0]) if math.isfinite(stray[0]) else "any number"
+        verb = "can be" if path == ("means",) and not testbed.listed() else "is"
+        reason = f"{testbed.kind} means must be {allowed}, but one {verb} {found}"
+        raise InputError(Fault(path, reason))
 
 
 def check_switch_rows(testbed: Testbed) -> None:
@@ -110,5 +112,4 @@ def check_switch_rows(testbed: Testbed) -> None:
         if len(row) != testbed.arm_count():
             reason = f"each row needs {testbed.arm_count()} means, but one has {len(row)}"
             raise InputError(Fault(("drift", "means"), reason))
-        if isinstance(testbed, Family):
-            testbed.check_means(("drift", "means"), row)
+        _check_means(testbed, ("drift", "means"), row)

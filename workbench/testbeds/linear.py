@@ -13,6 +13,7 @@ from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.streams import fork, normal, uniform
 from workbench.testbeds.contextual import Synthetic, check_rows, numbered_features
 from workbench.testbeds.family import check_names, names_param
+from workbench.testbeds.offers import Offering
 from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 from workbench.testbeds.weighing import sigmoid, sigmoids, weigh
@@ -46,7 +47,7 @@ def _move_logistic(s: State, t: int, luck: Bits) -> bool:
     return True
 
 
-class _Weighted(Synthetic):
+class _Weighted(Synthetic, Offering):
     arms: int | None = param(
         None,
         f"How many arms there are: one per row of weights, or else {_DEFAULT_ARMS}.",

@@ -25,12 +25,24 @@ class Problem:
     is_rate: bool = False  # whether every reward is one of the two `bounds`
     has_offers: bool = False  # whether only some arms may be on offer at a step
     arm_features: int = 0  # the length of each arm's feature vector
+    has_steady_features: bool = False  # whether each arm keeps its vector throughout a run
+    curve_scale: float = 0.0  # if the arms lie on a curve, the distance over which it changes
     has_states: bool = False  # whether a pull decides the next segment
 
     @property
+    def has_fresh_features(self) -> bool:
+        """Whether the arms may have other features at each step."""
+        return self.arm_features > 0 and not self.has_steady_features
+
+    @property
     def best_arm_varies(self) -> bool:
-        """Whether the best arm depends on the step's context, offers or state."""
-        return self.features > 0 or self.has_offers or self.has_states
+        """Whether the best arm depends on the step's context, offers, arm features or state."""
+        return self.features > 0 or self.has_offers or self.has_fresh_features or self.has_states
+
+    @property
+    def has_map(self) -> bool:
+        """Whether what an agent expects can be drawn over the contexts, or along a curve."""
+        return self.features > 0 or self.curve_scale > 0
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.streams import fork, uniform
 from workbench.testbeds.contextual import Synthetic, check_rows, place_nothing
 from workbench.testbeds.family import check_names, names_param
+from workbench.testbeds.offers import Offering
 from workbench.testbeds.problem import Feature, Interval
 from workbench.testbeds.rules import TestbedRules
 
@@ -50,7 +51,7 @@ def draw_segment(s: State, t: int, luck: Bits) -> bool:
     return True
 
 
-class Segments(Synthetic):
+class Segments(Synthetic, Offering):
     """Each step brings one of a few kinds of visitor, and the best arm differs between them."""
 
     kind = "segments"

@@ -1,7 +1,7 @@
-"""Agents that read the context through a regression for each arm."""
+"""Agents with a regression for each arm on the context, or with one on the arms' features."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, cast
 
@@ -9,9 +9,11 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import Belief, NormalBelief
+from workbench.agents.contextual import shared
 from workbench.agents.contextual.features import BASES, FourierBasis
 from workbench.agents.contextual.one_hot import ONE_HOT
 from workbench.agents.contextual.regression import RegressionRules, with_matrices
+from workbench.agents.contextual.shared import Pick
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Rules
 from workbench.agents.symbols import rule
@@ -24,8 +26,6 @@ from workbench.kernels.layout import Floats, Shapes
 from workbench.stats.intervals import NORMAL_95
 from workbench.testbeds import Problem
 from workbench.testbeds.weighing import sigmoids
-
-Pick = Callable[[State, int, Bits], Lanes]
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,13 @@ class Outlook:
 
 def linear_rule(*lines: str, **meanings: str) -> Maths:
     """Return a rule as `rule` does, with the meanings of the regression's symbols added."""
-    shared = {
-        "θ": "the arm's weights, from a ridge regression of its rewards on φ",
-        "φ": "the context, after a leading 1",
+    usual = {
+        "θ": "the weights of a ridge regression of the rewards on φ; arms with features share one",
+        "φ": "the context after a leading 1, or the arm's own features",
         "s": "the doubt about θ·φ",
-        "M": "ridge·I, plus φφᵀ for each of the arm's rewards",
+        "M": "ridge·I, plus φφᵀ for each reward in the regression",
     }
-    return rule(*lines, **(shared | meanings))
+    return rule(*lines, **(usual | meanings))
 
 
 @functools.cache
@@ -69,7 +69,7 @@ def _rules(regression: RegressionRules, pick: Pick, uses_doubt: bool) -> Rules:
 
 
 class LinearAgent(Agent):
-    """The base of agents with a ridge regression for each arm.
+    """The base of agents with a ridge regression for each arm, or one for all arms with features.
 
     A subclass writes `pick`, which finds θ·φ in `s.level` and its variance s² in `s.variance`.
     """
@@ -93,7 +93,8 @@ class LinearAgent(Agent):
     )
     basis: FourierBasis | None = param(
         None,
-        "Features that replace the context, so that curved borders can be learned.",
+        "Waves that replace the context or the arms' features, so that curves can be learned. On a "
+        "curve testbed, it has them by default.",
         forms="",
         kinds=BASES,
         unset="the context itself",
@@ -113,12 +114,33 @@ class LinearAgent(Agent):
     def needs_context(self) -> bool:
         return True
 
+    def lacks_context(self, problem: Problem) -> bool:
+        return not (problem.features or problem.arm_features)
+
+    def reads_arm_features(self) -> bool:
+        return True
+
     def _regression(self, problem: Problem) -> RegressionRules:
         if self.basis:
             return with_matrices(1 + self.basis.size)
         return ONE_HOT if problem.is_one_hot else with_matrices(1 + problem.features)
 
+    def _basis(self, problem: Problem) -> FourierBasis | None:
+        if self.basis is None and problem.curve_scale:
+            return FourierBasis(scale=problem.curve_scale)
+        return self.basis
+
+    def keeps_doubt(self, problem: Problem) -> bool:
+        """Tell whether the rules keep `s.variance` on this problem."""
+        return self.uses_doubt
+
+    def shared_rules(self) -> Rules:
+        """Return the rules for arms with features."""
+        return shared.rules(self.pick, uses_levels=True, uses_doubt=self.uses_doubt)
+
     def rules(self, problem: Problem) -> Rules:
+        if problem.arm_features:
+            return self.shared_rules()
         return _rules(self._regression(problem), self.pick, self.uses_doubt)
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -126,19 +148,29 @@ class LinearAgent(Agent):
         if self.link == "logistic" and (low < 0 or high > 1):
             reason = f"logistic needs rewards from 0 to 1, and these {problem.kind} rewards are not"
             raise refuse("link", f'{reason}; use link = "identity"', link="identity")
-        return super().values(problem) | {
+        basis = self._basis(problem)
+        values = super().values(problem) | {
             "is_logistic": self.link == "logistic",
-            "wave_scale": self.basis.scale if self.basis else 1.0,
+            "wave_scale": basis.scale if basis else 1.0,
         }
+        if problem.arm_features:
+            values["has_steady_features"] = problem.has_steady_features
+        return values
 
     def shapes(self, problem: Problem) -> Shapes:
-        waves = self.basis.size if self.basis else 0
+        waves = basis.size if (basis := self._basis(problem)) else 0
+        if problem.arm_features:
+            return shared.shapes(problem, waves)
         return self._regression(problem).shapes(problem.arms, problem.features, waves)
 
     def context_vectors(self, problem: Problem) -> int:
+        if problem.arm_features:
+            return 0
         return 1 if self._regression(problem) is ONE_HOT else 1 + problem.features
 
     def traced_shapes(self, problem: Problem, fields: Mapping[str, Floats]) -> dict[str, Floats]:
+        if problem.arm_features:
+            return shared.first_run(fields)
         return self._regression(problem).first_run(fields)
 
     # Reading the state.
@@ -184,8 +216,10 @@ class LinearAgent(Agent):
 
     def doubts(self, m: Moment) -> Floats:
         """Return each arm's s at the step's context."""
-        if self.uses_doubt:
+        if self.keeps_doubt(m.problem):
             return np.asarray(np.sqrt(m.variance))
+        if m.problem.arm_features:
+            return np.asarray(np.sqrt(shared.variances(m)))
         return np.asarray(self.outlook(m, m.context[None]).doubts[0])
 
     def estimates(self, m: Moment) -> Floats:
@@ -213,13 +247,14 @@ class LinearAgent(Agent):
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:
         old, new = (numeral(self.estimates(m)[arm]) for m in (before, after))
-        text = f"Q at this context: {old} → {new}"
-        if not self.uses_doubt:
-            return text
-        old, new = (numeral(self.doubts(m)[arm]) for m in (before, after))
-        return f"{text}; doubt s: {old} → {new}"
+        text = f"Q{'' if before.problem.arm_features else ' at this context'}: {old} → {new}"
+        if self.uses_doubt:
+            old, new = (numeral(self.doubts(m)[arm]) for m in (before, after))
+            text += f"; doubt s: {old} → {new}"
+        return f"{text}; the other arms move too" if before.problem.arm_features else text
 
 
-def regressions_of(agent: Agent) -> LinearAgent | None:
-    """Return the agent with the methods that read its regressions, or None if it fits none."""
-    return cast(LinearAgent, agent) if agent.traits.fits_regressions else None
+def regressions_of(agent: Agent, problem: Problem) -> LinearAgent | None:
+    """Return the agent with the methods that read its regressions on the context, if it has any."""
+    fits_context = agent.traits.fits_regressions and not problem.arm_features
+    return cast(LinearAgent, agent) if fits_context else None

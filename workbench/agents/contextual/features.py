@@ -25,7 +25,7 @@ class FourierBasis(Basis):
     rule_text = "√(2/size)·cos(ω·x + b), with ω ~ N(0, I/scale²) and b uniform"
     size: int = param(
         30,
-        "How many waves replace the context.",
+        "How many waves replace the context, or an arm's features.",
         whole=True,
         low=1,
         high=MOST_FEATURES,
@@ -54,9 +54,9 @@ def draw_waves(s: State, luck: Bits) -> None:
             wave[j] = normal(fork(own_luck, j)) * (1 / (2 * math.pi * s.wave_scale))
 
 
-def fill_with_waves(into: Row, s: State) -> None:
-    """Fill `into` with the waves' heights at `s.context`."""
-    weigh(into, s.waves, s.context)
+def fill_with_waves(into: Row, s: State, x: Row) -> None:
+    """Fill `into` with the waves' heights at `x`."""
+    weigh(into, s.waves, x)
     height = math.sqrt(2 / len(into))
     for k in range(len(into)):
         into[k] = height * sin_turns(into[k] + 0.25)

@@ -1,4 +1,4 @@
-"""Four ways to explore with a regression for each arm."""
+"""Four ways to explore with regressions."""
 
 import math
 
@@ -21,9 +21,11 @@ from workbench.agents.coin import (
     explore_or_exploit,
     held_epsilon,
 )
+from workbench.agents.contextual import shared
 from workbench.agents.contextual.base import LinearAgent, linear_rule
 from workbench.agents.contextual.regression import response
 from workbench.agents.moments import Moment, largest_on_offer
+from workbench.agents.rules import Rules
 from workbench.agents.schedules import Schedule
 from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
@@ -32,6 +34,7 @@ from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
 from workbench.kernels.layout import Floats
 from workbench.kernels.streams import fork, normal_pair
 from workbench.stats.largest import chance_largest_normal
+from workbench.testbeds import Problem
 
 _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
 
@@ -100,8 +103,13 @@ class LinUcb(_AddsDoubt):
         return self.sum_text(m, arm, f"{numeral(self.alpha)}·{numeral(self.doubts(m)[arm])}")
 
 
+def _pick_by_one_draw(s: State, t: int, luck: Bits) -> Lanes:
+    shared.score_by_one_draw(s, luck)
+    return pick_largest(s, s.score, luck)
+
+
 class LinThompson(_AddsDoubt):
-    """Draws each arm's weights from their posterior. It copes well with late rewards."""
+    """Draws the weights from their posterior. It copes well with late rewards."""
 
     kind = "lin-thompson"
     title = "Linear Thompson"
@@ -111,7 +119,7 @@ class LinThompson(_AddsDoubt):
         r"A = \argmax_a \left[θ\cdot φ + v\,s\,Z\right]",
         _DOUBT,
         v="the scale of the draws",
-        Z="a fresh standard normal number for each arm",
+        Z="a standard normal number for each arm; arms with features get theirs from one draw of θ",
     )
     source = "Agrawal and Goyal (2013)"
     score_name = "Draw"
@@ -136,6 +144,12 @@ class LinThompson(_AddsDoubt):
             s.score[a] = fma(s.scale * sqrt(s.variance[a]), s.score[a], s.level[a])
         return pick_largest(s, s.score, luck)
 
+    def keeps_doubt(self, problem: Problem) -> bool:
+        return not problem.arm_features
+
+    def shared_rules(self) -> Rules:
+        return shared.rules(_pick_by_one_draw, uses_levels=False, uses_doubt=False)
+
     def noise(self, m: Moment) -> float:
         return self.scale
 
@@ -145,7 +159,9 @@ class LinThompson(_AddsDoubt):
     def belief_name(self) -> str:
         return "posterior"
 
-    def chances(self, m: Moment) -> Floats:
+    def chances(self, m: Moment) -> Floats | None:
+        if m.problem.arm_features:  # the arms' draws depend on each other
+            return None
         chances = np.zeros(m.problem.arms)
         spreads = self.scale * self.doubts(m)
         chances[m.available] = chance_largest_normal(m.level[m.available], spreads[m.available])

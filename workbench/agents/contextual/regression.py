@@ -66,14 +66,15 @@ def _read_context(s: State, slot: int) -> Row:
     x = part_of(phi, 1, len(s.theta[0]) - 1)
     phi[0] = 1.0
     if len(s.waves):
-        fill_with_waves(x, s)
+        fill_with_waves(x, s, s.context)
     else:
         for j in range(len(x)):
             x[j] = s.context[j]
     return x
 
 
-def _dot(first: Row, second: Row, size: int) -> Lanes:
+def dot(first: Row, second: Row, size: int) -> Lanes:
+    """Return the inner product of the first `size` values of two rows."""
     total = first[0] * second[0]
     for j in range(1, size):
         total = fma(first[j], second[j], total)
@@ -84,7 +85,7 @@ def _late_level(s: State, arm: Lanes, size: int) -> Lanes:
     level = lanes(0.0)
     for a in range(s.arms):
         if not is_worth_skipping(s, arm == a, size):
-            level = where(arm == a, _dot(s.theta[a], s.phi[1], size), level)
+            level = where(arm == a, dot(s.theta[a], s.phi[1], size), level)
     return level
 
 
@@ -145,10 +146,10 @@ def _keeping(inverses: Inverses) -> RegressionRules:
             prepare(s, slot)
             level = _late_level(s, got.arm, size)
         multiply(s, size, got.arm, slot)
-        variance = maximum(_dot(s.u, s.phi[slot], size), 0.0)
+        variance = maximum(dot(s.u, s.phi[slot], size), 0.0)
         p, w = response(s, level)
         damping = 1.0 / fma(w, variance, 1.0)
-        overlap = _dot(s.u, s.phi[0], size) if slot else variance
+        overlap = dot(s.u, s.phi[0], size) if slot else variance
         _move_weights(s, got.arm, (got.reward - p) * damping, w * damping, overlap)
         root = sqrt(w * damping)
         for j in range(size):

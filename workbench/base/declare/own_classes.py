@@ -39,6 +39,8 @@ def _means_something_else(value: Any, declared: Param) -> bool:
 
     An example is `stop: int = 100`, since the inherited `stop` takes only a stopping rule.
     """
+    if declared.gives_way:
+        return True
     if declared.forms == "flag" and declared.unset and declared.advanced:
         return value is not None  # a switch such as `per_segment` is never on by default
     if declared.kinds is None or declared.forms or value is None or value in declared.words:

@@ -88,6 +88,7 @@ class Param(Declaration):
         slider: the range of its slider in a form.
         advanced: whether a form shows it only among the advanced settings.
         instead_of: a parameter that cannot be given together with this one. A form clears that.
+        gives_way: whether an attribute of this name in a user's subclass is the user's own.
         unset: what None means, in a few words. Without this, None is refused.
     """
 
@@ -110,6 +111,7 @@ class Param(Declaration):
     slider: Slider | None = None
     advanced: bool = False
     instead_of: str = ""
+    gives_way: bool = False
     unset: str = ""
 
     def __post_init__(self) -> None:

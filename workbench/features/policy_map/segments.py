@@ -30,7 +30,7 @@ def segments_view(watch: Watch) -> View:
     """Return the agent's view after the step's reward, with a row for each segment."""
     cell = watch.cell
     use = context_use(cell)
-    if agent := regressions_of(cell.agent):
+    if agent := regressions_of(cell.agent, cell.problem):
         source = cell.testbed.source()
         contexts = _contexts(cell, source.checksum if source else "")
         return regression_view(agent, agent.outlook(watch.record.learned, contexts))

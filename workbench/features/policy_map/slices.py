@@ -91,7 +91,7 @@ def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> F
 def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
     """Return the agent's view as it made the step's choice. `truth` is from `truth_over`."""
     use = context_use(watch.cell)
-    if agent := regressions_of(watch.cell.agent):
+    if agent := regressions_of(watch.cell.agent, watch.cell.problem):
         return _regression_over(agent, watch, where)
     if use is ContextUse.BLIND:
         return blind_view(watch, where.size)

@@ -21,7 +21,7 @@ def at_this_context(watch: Watch) -> Watch:
     if not cell.problem.features:
         return watch
     use = context_use(cell)
-    if (agent := regressions_of(cell.agent)) and watch.weights:
+    if (agent := regressions_of(cell.agent, cell.problem)) and watch.weights:
         history = _by_weights(agent, watch)
     elif use in (ContextUse.COPIES, ContextUse.REGRESSION):
         history = history.at(history.context["segment"] == watch.record.choosing.segment)

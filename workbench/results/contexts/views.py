@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.agents.contextual.base import LinearAgent, Outlook
+from workbench.agents.contextual.base import LinearAgent, Outlook, regressions_of
 from workbench.experiment import Cell
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
@@ -22,7 +22,7 @@ class ContextUse(Enum):
     COPIES = auto()  # one for each segment
     BLIND = auto()
     ORACLE = auto()
-    HIDDEN = auto()  # users' code is given the context, and only its pulls tell what it makes of it
+    HIDDEN = auto()  # only its pulls tell what it makes of the context or of the arms' features
 
 
 def context_use(cell: Cell) -> ContextUse:
@@ -30,13 +30,15 @@ def context_use(cell: Cell) -> ContextUse:
     agent = cell.agent
     if not cell.problem.features:
         return ContextUse.BLIND
-    if agent.traits.fits_regressions:
+    if regressions_of(agent, cell.problem):
         return ContextUse.REGRESSION
     if agent.traits.sees_truth:
         return ContextUse.ORACLE
     if agent.has_copies():
         return ContextUse.COPIES
-    return ContextUse.HIDDEN if agent.context_vectors(cell.problem) else ContextUse.BLIND
+    reads_features = cell.problem.arm_features and agent.reads_arm_features()
+    is_told = reads_features or agent.context_vectors(cell.problem)
+    return ContextUse.HIDDEN if is_told else ContextUse.BLIND
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,196 @@
+"""One ridge regression for all arms, on each arm's own features φ.
+
+It keeps a triangular root C of the inverse, with M⁻¹ = CCᵀ. The doubt is then s = |Cᵀφ|, and
+θ + C·z is a draw from N(θ, M⁻¹) if z is standard normal. The field `root` holds C column by column,
+each from its top down to the diagonal.
+
+With u = M⁻¹φ for the pulled arm, a reward moves θ along u. So every arm's θ·φ and s² change by an
+amount that follows from its own u·φ. While the arms keep their features, that one product for each
+arm is all the work of a step.
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from workbench.agents.contextual.features import draw_waves, fill_with_waves
+from workbench.agents.contextual.inverses import runs_in
+from workbench.agents.contextual.regression import dot, response
+from workbench.agents.moments import Moment
+from workbench.agents.rules import Feedback, Rules
+from workbench.kernels.lanes import Bits, Field, Lanes, Row, State, fma, lanes, maximum, sqrt
+from workbench.kernels.layout import Floats, Shapes
+from workbench.kernels.memory import part_of
+from workbench.kernels.streams import fork, normal_pair
+from workbench.testbeds import Problem
+
+Pick = Callable[[State, int, Bits], Lanes]
+
+
+def shapes(problem: Problem, waves: int) -> Shapes:
+    """Return the fields' shapes, for a basis of so many `waves`, or for none."""
+    size = waves or problem.arm_features
+    return {
+        "weights": (size,),  # θ
+        "root": (size * (size + 1) // 2,),
+        "waves": (waves, 1 + problem.arm_features),
+        "phi": (problem.arms, size),
+        "overlap": (problem.arms,),  # each arm's u·φ
+        "pulled_features": (problem.arm_features,),
+        "pulled_phi": (size,),
+        "u": (size,),
+    }
+
+
+def first_run(fields: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Return what a trace keeps of a block's fields."""
+    return {name: fields[name][..., 0] for name in ("weights", "root", "phi")}
+
+
+def variances(m: Moment) -> Floats:
+    """Return each arm's s² at one step."""
+    size = len(m.weights)
+    transposed = np.zeros((size, size))
+    transposed[np.tril_indices(size)] = m.root
+    return np.asarray(np.square(m.phi @ transposed.T).sum(axis=1))
+
+
+def _column(s: State, j: int) -> Row:
+    return part_of(s.root, j * (j + 1) // 2, j + 1)
+
+
+def _four_products(phi: Field, a: int, x: Row) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Return φ·x for four arms from `a` on, which share the loads of x. The last arm may repeat."""
+    last = len(phi) - 1
+    rows = phi[a], phi[min(a + 1, last)], phi[min(a + 2, last)], phi[min(a + 3, last)]
+    first = second = third = fourth = lanes(0.0)
+    for j in range(len(x)):
+        first, second = fma(rows[0][j], x[j], first), fma(rows[1][j], x[j], second)
+        third, fourth = fma(rows[2][j], x[j], third), fma(rows[3][j], x[j], fourth)
+    return first, second, third, fourth
+
+
+def _set_four(into: Row, a: int, values: tuple[Lanes, Lanes, Lanes, Lanes]) -> None:
+    last = len(into) - 1
+    into[a], into[min(a + 1, last)] = values[0], values[1]
+    into[min(a + 2, last)], into[min(a + 3, last)] = values[2], values[3]
+
+
+def _products(s: State, into: Row, x: Row) -> None:
+    """Set `into[a]` to φ·x for each arm."""
+    for a in range(0, s.arms, 4):
+        _set_four(into, a, _four_products(s.phi, a, x))
+
+
+def _set_variances(s: State) -> None:
+    for a in range(0, s.arms, 4):
+        first = second = third = fourth = lanes(0.0)
+        for j in range(len(s.weights)):
+            f = _four_products(s.phi, a, _column(s, j))
+            first, second = fma(f[0], f[0], first), fma(f[1], f[1], second)
+            third, fourth = fma(f[2], f[2], third), fma(f[3], f[3], fourth)
+        _set_four(s.variance, a, (first, second, third, fourth))
+
+
+def _set_phi(s: State, into: Row, features: Row) -> None:
+    if len(s.waves):
+        fill_with_waves(into, s, features)
+    else:
+        for j in range(len(into)):
+            into[j] = features[j]
+
+
+def score_by_one_draw(s: State, luck: Bits) -> None:
+    """Draw weights from N(θ, `s.scale`²·M⁻¹), and leave each arm's value of them in `s.score`."""
+    drawn = s.u
+    z = other = lanes(0.0)
+    for j in range(len(drawn)):
+        z, other = normal_pair(fork(luck, j)) if j % 2 == 0 else (other, z)
+        column, step = _column(s, j), s.scale * z
+        drawn[j] = s.weights[j]
+        for i in range(j + 1):
+            drawn[i] = fma(step, column[i], drawn[i])
+    _products(s, s.score, drawn)
+
+
+def _start(s: State, luck: Bits) -> None:
+    draw_waves(s, luck)
+    for j in range(len(s.weights)):
+        _column(s, j)[j] = 1.0 / sqrt(lanes(s.ridge))
+
+
+def _pulled_phi(s: State, arm: Lanes) -> Row:
+    """Return φ as it was at the pull, which for a late reward need not be this step's."""
+    if s.has_steady_features:
+        for j in range(len(s.pulled_phi)):
+            s.pulled_phi[j] = s.phi[arm][j]
+    else:
+        for j in range(len(s.pulled_features)):
+            s.pulled_features[j] = s.arm_features[arm][j]
+        _set_phi(s, s.pulled_phi, s.pulled_features)
+    return s.pulled_phi
+
+
+def _add_outer(s: State, phi: Row, w: Lanes) -> Lanes:
+    """Change C for M ← M + w·φφᵀ, by Carlson's method (1973).
+
+    Leave M⁻¹φ in `s.u`, and return 1 + w·s². Both are for M as it was.
+    """
+    total = root = inverse_root = lanes(1.0)
+    for j in range(len(phi)):
+        column = _column(s, j)
+        f = dot(column, phi, j + 1)
+        total = fma(w * f, f, total)
+        earlier_root, earlier_inverse = root, inverse_root
+        root = sqrt(total)
+        inverse_root = 1.0 / root
+        kept, taken = earlier_root * inverse_root, -w * f * earlier_inverse * inverse_root
+        s.u[j] = 0.0
+        for i in range(j + 1):
+            entry, u = column[i], s.u[i]
+            column[i] = fma(taken, u, kept * entry)
+            s.u[i] = fma(f, entry, u)
+    return total
+
+
+def _is_time_to_renew(t: int) -> bool:
+    """Tell whether to work out θ·φ and s² afresh, so that rounding errors cannot add up."""
+    return t == 1 or t == 32 or t % 1024 == 0
+
+
+@functools.cache
+def rules(pick: Pick, uses_levels: bool, uses_doubt: bool) -> Rules:
+    """Return the rules of an agent whose `pick` may read `s.level` and `s.variance`.
+
+    A run that is alone in its block may be the watched one. So it always keeps `s.level` up to
+    date, for the views.
+    """
+
+    def choose(s: State, t: int, luck: Bits) -> Lanes:
+        if t == 1 or not s.has_steady_features:
+            for a in range(s.arms):
+                _set_phi(s, s.phi[a], s.arm_features[a])
+        if _is_time_to_renew(t) or not s.has_steady_features:
+            if uses_levels or runs_in(s) == 1:
+                _products(s, s.level, s.weights)
+            if uses_doubt:
+                _set_variances(s)
+        return pick(s, t, luck)
+
+    def learn(s: State, got: Feedback) -> None:
+        phi = _pulled_phi(s, got.arm)
+        p, w = response(s, dot(s.weights, phi, len(phi)))
+        damping = 1.0 / _add_outer(s, phi, w)
+        step, shrink = (got.reward - p) * damping, w * damping
+        for j in range(len(phi)):
+            s.weights[j] = fma(step, s.u[j], s.weights[j])
+        if (uses_levels and s.has_steady_features > 0.0) or runs_in(s) == 1:
+            _products(s, s.overlap, s.u)
+            for a in range(s.arms):
+                overlap = s.overlap[a]
+                s.level[a] = fma(step, overlap, s.level[a])
+                if uses_doubt:
+                    s.variance[a] = maximum(fma(-shrink * overlap, overlap, s.variance[a]), 0.0)
+
+    return Rules(_start, choose, learn)
