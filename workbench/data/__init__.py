@@ -1,9 +1,9 @@
-"""Turning a user's file into each arm's observed rewards, or into a question.
+"""Turning a user's file into each arm's observed rewards, or asking what the file means.
 
-`observed` is the way in. Each folder imports only those that come before it in this list:
+Start reading at `observed`. Each folder imports only the folders before it in this list:
 
 - `tables` opens a file as named columns.
-- `model` holds the request, and the clean data that comes of it.
+- `model` holds the settings for reading a file, and the clean data that reading gives.
 - `summary_rows` finds totals among the rows, and `proposing` suggests what the columns mean.
 - `reading` reads the table as the request says, and `checks` judges the result.
 """

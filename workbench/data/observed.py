@@ -20,7 +20,7 @@ from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, open
 from workbench.stats.weights import weighted_mean, weighted_variance
 
 MOST_ARMS = MOST_LABELS
-_FEW_ARMS = 30  # up to here, one pass over the rows for each arm is about as quick as a sort
+_FEW_ARMS = 30  # up to this many, a pass over the rows for each arm is as quick as a sort
 _PIECE = 2**16  # rows that are counted at once, which keeps temporary arrays small
 _ByArm = tuple[Floats, ...]
 
@@ -29,8 +29,8 @@ _ByArm = tuple[Floats, ...]
 class Observed:
     """What a file says about its arms, and the rewards that a simulation draws from it."""
 
-    measured: Log | Wide  # as the file has it
-    notes: tuple[str, ...] = ()  # what was left out
+    measured: Log | Wide  # the rewards as the file gives them, before any conversion
+    notes: tuple[str, ...] = ()  # sentences that say which rows or columns were left out
     checksum: str = ""
     is_loss: bool = False  # whether less is better
 
@@ -41,12 +41,12 @@ class Observed:
 
     @property
     def log(self) -> Log:
-        """What was measured, in one form for logs and tables."""
+        """The measured data as a `Log`, even if the file has one column for each arm."""
         return self.measured if isinstance(self.measured, Log) else self.measured.as_log()
 
     @functools.cached_property
     def clean(self) -> Log | Wide:
-        """The pulls as a simulation pays them, so that more is better."""
+        """The data as a simulation uses it: single pulls, and losses turned into rewards."""
         if isinstance(self.measured, Wide):
             return replace(self.measured, values=self._paid(self.measured.values))
         pulls = self.measured.as_pulls()
@@ -66,12 +66,12 @@ class Observed:
 
     @property
     def rewards(self) -> _ByArm:
-        """Each arm's rewards. Those of a table are in the order of its rows."""
+        """Each arm's rewards. For a file with one column per arm, they are in row order."""
         return self._by_arm[0]
 
     @property
     def weights(self) -> _ByArm | None:
-        """How many pulls each reward stands for, if not one."""
+        """For each arm, how many pulls each reward stands for. None means one pull each."""
         return self._by_arm[1]
 
     def weights_of(self, arm: int) -> Floats:
@@ -113,7 +113,7 @@ class Observed:
 
     @functools.cached_property
     def doubt(self) -> str:
-        """The reason why the means cannot be taken for the truth, or "" if there is none."""
+        """A warning that the arms' observed means may mislead, or "" if there is none."""
         return doubt_of_means(self.measured, self.is_loss)
 
 
@@ -123,7 +123,7 @@ def observe(request: Request) -> Observed:
 
 
 def target_chances(request: Request, log: Log, target: str) -> Floats:
-    """Return the value in the column `target` for each of the log's entries."""
+    """Read a target policy's probability for each log entry from the column `target`."""
     with open_table(request.reading, request.expected_names()) as table:
         (at,) = table.find("target", [target])
         table.kept[:] = False
@@ -132,7 +132,7 @@ def target_chances(request: Request, log: Log, target: str) -> Floats:
 
 
 def observe_table(table: Table, request: Request) -> Observed:
-    """Read an open table as a log or as a wide table."""
+    """Read the rewards of an open table, as a log or with one column for each arm."""
     measured = read_log(table, request) if request.roles else read_wide(table, request)
     return Observed(measured, tuple(table.notes), table.checksum, request.is_loss)
 

@@ -1,7 +1,8 @@
-"""Boundaries for equally spaced looks, by Armitage, McPherson and Rowe's recursive integration.
+"""Stopping boundaries for a sequential z-test that looks at its data at equal intervals.
 
-After look i the statistic is S/√i, where S is a sum of i standard normals. The density of S among
-the tests that have not stopped is carried from look to look.
+The method is Armitage, McPherson and Rowe's recursive integration. After look i the statistic is
+S/√i, where S is a sum of i standard normals. The density of S among the tests that have not stopped
+is carried from look to look.
 """
 
 import functools
@@ -12,14 +13,15 @@ import numpy as np
 
 from workbench.stats.intervals import Floats
 
-_EXACT_LOOKS = 100  # later, one stride passes over a hundredth of the looks so far
-_OVERSHOOT = 0.5826  # Siegmund's −ζ(½)/√(2π): how far past a boundary a walk lands, in strides' sd
+# After this many looks, each step of the integration covers 1% of the looks so far.
+_EXACT_LOOKS = 100
+_OVERSHOOT = 0.5826  # Siegmund's −ζ(½)/√(2π): a random walk's mean overshoot, in sds of a step
 _NODES_PER_SD = 1.6
 _FAR = 10.0  # standard deviations, past which no test is left
 
 
 def one_look(alpha: float) -> float:
-    """Return the |z| that a single look exceeds with chance `alpha`."""
+    """Return the critical |z| of an ordinary two-sided z-test at the level `alpha`."""
     return -NormalDist().inv_cdf(alpha / 2)
 
 
@@ -53,25 +55,28 @@ def boundary_at(constant: float, look: Floats, looks: int, shape: str) -> Floats
 
 
 def crossing_chance(constant: float, looks: int, shape: str, drift: float = 0.0) -> float:
-    """Return the chance that some look stops the test. `drift` is the last look's mean z."""
+    """Return the probability that a sequential test crosses its boundary at some look.
+
+    `constant` is the boundary at the last look, and `drift` is the expected z there.
+    """
     return sum(crossing_chances(constant, looks, shape, drift))
 
 
 def crossing_chances(constant: float, looks: int, shape: str, drift: float) -> tuple[float, float]:
-    """Return `crossing_chance` in two parts, for the lower and for the upper boundary."""
+    """Return the probabilities of stopping at the lower boundary and at the upper one."""
     from scipy.special import ndtr
 
     places = np.zeros(1)
     masses = np.ones(1)
     below = above = 0.0
     look, stride = 0, 1
-    if shape == "obrien-fleming":  # pass over the first looks, which nothing reaches
+    if shape == "obrien-fleming":  # skip the first looks, whose boundaries are out of reach
         stride = max(1, min(int(looks * (constant / (_FAR + abs(drift) + 2)) ** 2), looks))
     while look < looks:
         look += stride
         sd = math.sqrt(stride)
         edge = float(boundary_at(constant, np.array(look), looks, shape)) * math.sqrt(look)
-        edge -= _OVERSHOOT * (sd - 1)  # stands in for the looks that the stride passes over
+        edge -= _OVERSHOOT * (sd - 1)  # corrects for the looks that the stride skips
         centres = places + drift * stride / math.sqrt(looks)
         below += float(masses @ ndtr((-edge - centres) / sd))
         above += float(masses @ ndtr((centres - edge) / sd))

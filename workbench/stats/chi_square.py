@@ -1,4 +1,4 @@
-"""The χ² (chi-squared) test, which every other test of counts or of spreads here goes through."""
+"""The χ² (chi-squared) test, on which the other tests of counts and variances here are built."""
 
 import numpy as np
 
@@ -19,5 +19,5 @@ def chance_above(statistic: Floats | float, freedom: Floats | Indices | int) -> 
 
 
 def chance_of_fit(counts: Floats, expected: Floats, freedom: int) -> float:
-    """Return the p-value of `counts` that should be near `expected`, in a table of any shape."""
+    """Return the p-value of Pearson's χ² test of observed `counts` against `expected` ones."""
     return float(chance_above(pearson(counts.ravel(), expected.ravel()), freedom))

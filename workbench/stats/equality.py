@@ -6,13 +6,16 @@ from workbench.stats.chi_square import chance_above, pearson
 from workbench.stats.intervals import Floats
 from workbench.stats.tally import Indices, Tally
 
-_FEW_EXPECTED = 10  # below so many, the χ² distribution is a poor guide to a count
+_FEW_EXPECTED = 10  # with a smaller expected count, the χ² approximation is poor
 _SHUFFLES = 1999
 _MOST_DRAWS = 2_000_000  # shuffles × arms, which keeps a test of many arms quick
 
 
 def chance_if_equal(arms: Tally, values: tuple[float, float] | None) -> float:
-    """Return the p-value for a tally by arm. `values` are the two rewards of a rate."""
+    """Return the p-value of the hypothesis that all arms have the same mean.
+
+    `values` is (low, high) if the rewards have only two values, such as (0, 1), and else None.
+    """
     if not values:
         return _chance_of_means(arms, free_share=1.0)
     low, high = values
@@ -21,9 +24,10 @@ def chance_if_equal(arms: Tally, values: tuple[float, float] | None) -> float:
 
 
 def chance_if_equal_in_rows(table: Floats) -> float:
-    """Return the p-value for rewards by arm and row.
+    """Return the p-value of equal arm means, for a `table` indexed by arm and row.
 
-    What the rewards of a row have in common, such as a good day, is no noise between its arms.
+    Each row's mean is subtracted first, so that an effect on all arms, such as a good day, does not
+    count as noise.
     """
     arms, rows = table.shape
     centred = table - table.mean(0)
@@ -45,13 +49,13 @@ def _chance_of_counts(pulls: Floats, hits: Floats) -> float:
 
     if expected.min() >= _FEW_EXPECTED:
         return float(chance_above(statistic(hits), len(pulls) - 1))
-    luck = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     shuffles = min(_SHUFFLES, _MOST_DRAWS // len(pulls))
     if pulls.sum() < 10**9:  # NumPy's limit
         sizes = np.ceil(pulls).astype(np.int64)
-        dealt = luck.multivariate_hypergeometric(sizes, int(hits.sum()), shuffles)
+        dealt = generator.multivariate_hypergeometric(sizes, int(hits.sum()), shuffles)
     else:
-        dealt = luck.multinomial(int(hits.sum()), pulls / pulls.sum(), shuffles)
+        dealt = generator.multinomial(int(hits.sum()), pulls / pulls.sum(), shuffles)
     as_large = np.count_nonzero(statistic(dealt) >= statistic(hits) * (1 - 1e-9))
     return float(as_large + 1) / (shuffles + 1)
 
@@ -59,9 +63,10 @@ def _chance_of_counts(pulls: Floats, hits: Floats) -> float:
 def _chance_of_means(pooled: Tally, free_share: float) -> float:
     """Return the larger p-value of two analyses of variance.
 
-    Fisher's errs when a small arm varies most. Brown and Forsythe's, here with Mehrotra's degrees
-    of freedom, errs when a small arm has missed the rare large rewards. `free_share` is the part
-    of the variance and of the degrees of freedom that centring the rows has left.
+    Fisher's test is unreliable when a small arm has the largest variance. Brown and Forsythe's,
+    here with Mehrotra's degrees of freedom, is unreliable when a small arm has missed the rare
+    large rewards. `free_share` is the fraction of the variance and of the degrees of freedom that
+    remains after centring the rows.
     """
     from scipy.special import fdtrc
 

@@ -1,7 +1,7 @@
 """Gaffke's upper confidence bound for a mean.
 
-Student's interval trusts a sample to show every kind of value. This bound adds one value that is
-as large as any could be, so it also holds when rare, large values make most of the mean.
+Student's interval assumes that the sample is typical. This bound adds one extra value, the largest
+possible, so it also holds when rare, large values make up most of the mean.
 """
 
 import math
@@ -12,7 +12,7 @@ from workbench.stats.runs import TAIL
 def gaffke_bound(
     count: float, mean: float, squares: float, cubes: float, largest: float, tail: float = TAIL
 ) -> float:
-    """Return a number that the true mean is below, except with a chance of `tail`.
+    """Return an upper confidence bound for the mean, which fails with probability `tail`.
 
     The bound is a quantile of the mean of the values and `largest` under random weights. It is
     taken from a gamma distribution with the same first three moments.
@@ -23,12 +23,12 @@ def gaffke_bound(
         squares: the sum of their squared distances from the mean.
         cubes: the sum of their cubed distances from the mean.
         largest: the value to add.
-        tail: the chance that the true mean lies above the bound.
+        tail: the probability that the true mean lies above the bound.
     """
     from scipy.special import gammainccinv, ndtri
 
     size = count + 1
-    shift = max(largest - mean, 0.0) / size  # of the mean, by the added value
+    shift = max(largest - mean, 0.0) / size  # how far the added value moves the mean
     cubes += count * size * (count - 1) * shift**3 - 3 * shift * squares
     squares += count * size * shift**2
     spread = math.sqrt(squares / (size * (size + 1)))

@@ -1,4 +1,4 @@
-"""The chance that each of some independent random numbers is the largest."""
+"""The probability that each of several independent random variables is the largest."""
 
 from collections.abc import Callable
 
@@ -7,14 +7,17 @@ from numpy.typing import NDArray
 
 from workbench.stats.intervals import Floats
 
-_NODES = 161  # of the integration; an odd number, so that every second one keeps both ends
+_NODES = 161  # points of the integration; odd, so that taking every second one keeps both ends
 _NORMAL_REACH = np.linspace(-5.5, 5.5, _NODES)
 # In standard deviations. The log-odds of a rate with few successes have a long tail.
 _LOG_ODDS_REACH = 2 * np.sinh(np.linspace(-2.6, 2.6, _NODES))
 
 
 def chance_largest_normal(centres: Floats, spreads: Floats) -> Floats:
-    """Return the chances for normal numbers with these means and sds. An sd may be 0."""
+    """Return each normal variable's probability of being the largest.
+
+    `centres` are the means, and `spreads` the standard deviations, which may be 0.
+    """
     from scipy.special import ndtr
 
     centres = (centres - centres.max())[:, None]
@@ -26,7 +29,10 @@ def chance_largest_normal(centres: Floats, spreads: Floats) -> Floats:
 
 
 def chance_largest_beta(first: Floats, second: Floats) -> Floats:
-    """Return the chances for Beta distributions with these parameters, which are at least 1."""
+    """Return each Beta(first, second) variable's probability of being the largest.
+
+    The parameters must be at least 1.
+    """
     from scipy.special import betainc, digamma, expit
 
     first, second = first[:, None], second[:, None]
@@ -39,15 +45,15 @@ def chance_largest_beta(first: Floats, second: Floats) -> Floats:
 
 
 def _integrate(ranges: Floats, below: Callable[[NDArray[np.bool_], Floats], Floats]) -> Floats:
-    """Integrate over the values that the largest number can have.
+    """Return each variable's probability of being the largest, by numerical integration.
 
     Args:
-        ranges: for each number, rising values that cover its distribution.
-        below: gives the chance that each of the chosen numbers is below each of some values.
+        ranges: for each variable, rising values that cover its distribution.
+        below: given a mask of variables and some values, returns their distribution functions.
     """
     floor = ranges[:, 0].max()
     contending = ranges[:, -1] >= floor
-    # Each number brings nodes of its own, since one may be far narrower than the others.
+    # Each variable adds its own nodes, since one may be far narrower than the others.
     nodes = np.sort(ranges[ranges >= floor])
     nodes = nodes[np.linspace(0, len(nodes) - 1, _NODES).astype(int)]
     shares = below(contending, nodes).clip(1e-300)
@@ -59,6 +65,10 @@ def _integrate(ranges: Floats, below: Callable[[NDArray[np.bool_], Floats], Floa
 
 
 def _share_out(shares: Floats) -> Floats:
-    """Share out the chance between two nodes by how much each log-probability grows there."""
+    """Return each variable's probability of being largest, from its CDF values `shares`.
+
+    The probability that the maximum lies between two nodes is divided among the variables, in
+    proportion to how much the logarithm of each one's CDF grows there.
+    """
     growth = np.diff(np.log(shares)).clip(0)
     return np.asarray(growth @ (np.diff(shares.prod(0)) / growth.sum(0).clip(1e-300)))

@@ -1,9 +1,9 @@
 """The one test of whether an arm is ahead of another, for analyses, plans and stopping rules.
 
 Two arms are compared in each period that has both, and the lift is a weighted mean of those
-differences. Its variance is the larger of two: one from each arm's own spread, and one from their
-pooled spread. The first is too small when a small arm has missed the rare rewards, and the second
-when the small arm varies most.
+differences. Its variance is the larger of two estimates: from each arm's own variance, and from
+their pooled variance. The first is too small when a small arm has missed the rare rewards, and the
+second when the small arm varies most.
 """
 
 from dataclasses import dataclass
@@ -16,22 +16,29 @@ from workbench.stats.chi_square import chance_above
 from workbench.stats.intervals import Floats
 from workbench.stats.tally import Tally, ratio
 
-FEWEST_PERIODS = 5  # whose lifts can show that they vary more than chance allows
+FEWEST_PERIODS = 5  # periods needed to test whether the lift varies between them
 _VARYING_LEVEL = 0.001  # strict, since every test with periods is checked
-_ROUNDING = 1e-12  # of a mean
+_ROUNDING = 1e-12  # a difference below this fraction of the mean is a rounding error
 
 # The formulas that take these are plain arithmetic, so the stopping rules compile them too.
 Numbers = TypeVar("Numbers", bound=Any)
 
 
 def precision(count: Numbers, other_count: Numbers) -> Numbers:
-    """Return h, by which a reward's variance is divided for the difference of two means."""
+    """Return h = nm / (n + m) for sample sizes n and m.
+
+    The difference of the two samples' means has the variance σ² / h.
+    """
     found: Numbers = count * other_count / (count + other_count)
     return found
 
 
 def pooled_squares_of_rates(squares: Numbers, h: Numbers, gap: Numbers) -> Numbers:
-    """Return two arms' `squares` as measured from their common rate, as the score test does."""
+    """Return two arms' sum of squared deviations from their pooled rate, for the score test.
+
+    `squares` is that sum about their own rates, `gap` the rates' difference, and `h` the result of
+    `precision`.
+    """
     found: Numbers = squares + h * gap * gap
     return found
 
@@ -39,7 +46,7 @@ def pooled_squares_of_rates(squares: Numbers, h: Numbers, gap: Numbers) -> Numbe
 def welch_freedom(
     part: Numbers, freedom: Numbers, other_part: Numbers, other_freedom: Numbers
 ) -> Numbers:
-    """Return the degrees of freedom of a variance that is the sum of two estimated parts."""
+    """Return the Welch–Satterthwaite degrees of freedom of a sum of two estimated variances."""
     total = part + other_part
     found: Numbers = (
         total * total / (part * part / freedom + other_part * other_part / other_freedom)
@@ -53,11 +60,11 @@ class Lifts:
 
     value: Floats  # NaN where the two never ran in the same period
     error: Floats  # the standard error; NaN where there is too little data
-    freedom: Floats  # infinite for the normal distribution
-    count: Floats  # how many plain rewards the arm's side is worth
+    freedom: Floats  # the degrees of freedom; infinite for the normal distribution
+    count: Floats  # the arm's effective sample size
     reference_count: Floats
     reference_mean: Floats  # with the periods weighted as in the lift
-    vary: NDArray[np.bool_]  # whether the error comes from the spread of the periods' lifts
+    vary: NDArray[np.bool_]  # whether the error comes from the variation between periods
 
     @property
     def p_value(self) -> Floats:
@@ -81,9 +88,9 @@ def compare(arms: Tally, reference: Tally, is_rate: bool, is_adaptive: bool = Fa
 
     Args:
         arms: a tally whose first axis is the period.
-        reference: one that broadcasts against it.
+        reference: the reference arm's tally, which must broadcast against `arms`.
         is_rate: whether the rewards have only two values.
-        is_adaptive: whether a bandit set the split. Periods then count by √h, which is batched
+        is_adaptive: whether a bandit set the split. Periods are then weighted as in batched
             least squares (Zhang, Janson and Murphy, 2020).
     """
     with np.errstate(all="ignore"):
@@ -125,14 +132,14 @@ def compare(arms: Tally, reference: Tally, is_rate: bool, is_adaptive: bool = Fa
 
 
 def _by_period(arms: Tally, reference: Tally, is_adaptive: bool) -> tuple[Floats, Floats, Floats]:
-    """Return each period's h, its share of the weight, and its difference of means."""
+    """Return each period's `precision`, its share of the weight, and its difference of means."""
     h = np.fmax(precision(arms.count, reference.count), 0)
     weight = np.sqrt(h) if is_adaptive else h
     return h, ratio(weight, weight.sum(0)), arms.mean - reference.mean
 
 
 def allow_for_periods(lifts: Lifts, arms: Tally, reference: Tally, is_adaptive: bool) -> Lifts:
-    """Take the error from the spread of the periods' lifts, if they vary beyond chance.
+    """Widen the standard errors where the lift varies between periods more than by chance.
 
     Daily counts of an advert are like this: a whole day goes well or badly for one of them.
     The arguments after `lifts` are those of `compare`.

@@ -1,4 +1,4 @@
-"""Comparing two rivals by their losses in the same runs, with a paired test."""
+"""Comparing two agents (the rivals) by their losses in the same runs, with a paired test."""
 
 import math
 from dataclasses import dataclass
@@ -20,11 +20,11 @@ _ROUNDING = 1e-9  # losses that differ by less than this share of their size are
 
 @dataclass(frozen=True)
 class Comparison:
-    """One rival's losses minus the other's, run by run."""
+    """The result of a paired comparison. `mean` is the first loss minus the second."""
 
     mean: float
     error: float  # the standard error of the mean
-    verdict: str  # on the first rival
+    verdict: str  # about the first of the two, such as BETTER or TOO_CLOSE
     runs_to_settle: float = math.nan  # NaN if it is settled, or if no number of runs would do
     passes_t_test: bool = False
     needs_more_data: bool = False  # the data that all runs share is too little to settle it
@@ -37,11 +37,11 @@ def compare(
     comparisons: int = 1,
     shared_error: float = 0.0,
 ) -> Comparison:
-    """Judge two rivals by their losses. The leader is the one whose mean loss is smaller.
+    """Compare two rivals by their losses in the same runs. The smaller mean loss leads.
 
     Every lead must pass Student's paired test. The leader is then *better* if its lead would
-    stand one more run in which it has the largest possible loss and its rival has none. It is
-    only *ahead* if the lead would stand one more run as bad for it as the worst one seen.
+    survive one more run in which it has the largest possible loss and its rival has none. It is
+    only *ahead* if the lead would survive one more run as bad for it as the worst one seen.
 
     Args:
         first: one rival's loss in each run.
@@ -67,7 +67,7 @@ def compare(
     if largest is not None:
         widest = max(largest, float(leader.max())) - min(0.0, float(rival.min()))
         worst_possible = widest / abs(mean)
-        # A leader that always loses the same has not yet shown what a bad run costs it.
+        # A leader with the same loss in every run has not yet shown what a bad run costs it.
         if leader.any() and np.ptp(leader) <= _ROUNDING * abs(leader[0]):
             worst_seen = worst_possible
 
@@ -99,7 +99,7 @@ class _Lead:
         return cls(len(gaps), *moments, shared_error, comparisons)
 
     def _bound(self, runs: float, worst: float) -> float:
-        """Return Gaffke's bound on the mean gap, had there been so many runs like these."""
+        """Return Gaffke's upper bound on the mean gap, for `runs` runs like those observed."""
         sums = runs * self.variance, runs * self.third_moment
         return gaffke_bound(runs, -1.0, *sums, worst, TAIL / self.comparisons)
 
@@ -109,7 +109,7 @@ class _Lead:
 
     @property
     def _reach(self) -> float:
-        """How many standard errors long a lead must be to pass the t test four times in five."""
+        """The size of lead, in standard errors, that the t test detects with 80% power."""
         return critical(10**6, self.comparisons) + _FOUR_IN_FIVE
 
     @property
@@ -117,12 +117,15 @@ class _Lead:
         return self._reach * self.shared_error >= 1
 
     def runs_needed(self, worst: float) -> float:
-        """Return how many runs would let a lead of this size stand `worst` four times in five."""
+        """Estimate the runs needed to confirm this lead with 80% power, or NaN if none would.
+
+        The lead must also survive one more run with a gap of `worst`.
+        """
         if self.needs_more_data:
             return math.nan
         sd = math.sqrt(self.variance * self.runs / (self.runs - 1))
         for_t_test = (self._reach * sd) ** 2 / (1 - (self._reach * self.shared_error) ** 2)
-        # A kind of run that never turned up in n runs may still have a chance of this over n.
+        # An outcome that was never seen in n runs may still have a probability of rarity / n.
         rarity = math.log(self.comparisons / TAIL)
         runs = max(1.5 * self.runs, for_t_test, rarity * worst)
         while self._bound(runs, worst) + _FOUR_IN_FIVE * sd / math.sqrt(runs) >= 0:

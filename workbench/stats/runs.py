@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.stats.intervals import Floats
 
-TAIL = 0.025  # the chance on each side of a 95% interval
+TAIL = 0.025  # the probability in each tail of a 95% interval
 
 
 def mean_and_error(values: Floats) -> tuple[float, float]:
@@ -24,7 +24,7 @@ def mean_and_error(values: Floats) -> tuple[float, float]:
 
 @functools.lru_cache
 def critical(runs: int, comparisons: int = 1) -> float:
-    """Return Student's t for 95% confidence in so many comparisons at once (Bonferroni's rule)."""
+    """Return the critical t for 95% confidence, Bonferroni-corrected for `comparisons`."""
     from scipy.special import stdtrit
 
     return float(stdtrit(runs - 1, 1 - TAIL / comparisons)) if runs > 1 else math.nan

@@ -8,16 +8,16 @@ from workbench.stats.chi_square import chance_above
 from workbench.stats.intervals import Floats
 from workbench.stats.tally import Tally
 
-FEWEST_ROWS = 10  # of an arm in a segment, for it to be compared there
+FEWEST_ROWS = 10  # rows that an arm needs in a segment to be compared there
 
 
 @dataclass(frozen=True)
 class SegmentGaps:
-    """The lifts by segment and arm. They are NaN where the rows are too few to compare."""
+    """Each arm's lift over a reference arm, by segment and arm. NaN means too few rows."""
 
     lift: Floats  # over the reference arm
     error: Floats
-    z: Floats  # that lift less the lift in all other segments, in standard errors
+    z: Floats  # this lift minus the lift in all other segments, in standard errors
 
     @property
     def comparisons(self) -> int:
@@ -52,9 +52,10 @@ def segment_gaps(cells: Tally, reference: int) -> SegmentGaps:
 
 
 def _variances(cells: Tally) -> Floats:
-    """Return each cell's variance, but no less than its segment and its arm suggest.
+    """Return the variance by segment and arm, raised to what similar data suggests.
 
-    A cell that missed the rare clicks would otherwise show too little spread.
+    The floor comes from the whole segment and the whole arm. Without it, a small group that missed
+    the rare clicks would show too little variance.
     """
     freedom = np.maximum(cells.count - 1, 0)
     overall = cells.squares.sum() / max(freedom.sum(), 1)

@@ -5,9 +5,9 @@ import numpy as np
 from workbench.stats.chi_square import chance_of_fit
 from workbench.stats.intervals import Floats
 
-SPLIT_LEVEL = 0.001  # strict, since it is asked of every test and most are sound
-_EVENLY_SHARED = 0.1  # of the traffic, so that an arm which starts badly can still recover
-_FEW = 5  # expected in a cell, from which the χ² distribution is a fair guide
+SPLIT_LEVEL = 0.001  # a strict significance level, since every test is checked and most are sound
+_EVENLY_SHARED = 0.1  # the traffic that is split evenly, so an arm that starts badly can recover
+_FEW = 5  # the smallest expected count for which the χ² approximation is fair
 
 
 def chance_of_split(counts: Floats, shares: Floats) -> float:
@@ -16,9 +16,10 @@ def chance_of_split(counts: Floats, shares: Floats) -> float:
 
 
 def chance_of_moves(counts: Floats) -> float:
-    """Return the p-value of one split holding throughout. `counts` is by period and arm.
+    """Return the p-value of the hypothesis that the arms' shares were constant over time.
 
-    Neighbouring periods are merged until each should hold every arm a few times.
+    `counts` is indexed by period and arm. Neighbouring periods are merged until every arm's
+    expected count is at least `_FEW`.
     """
     counts = counts[:, counts.any(0)]
     shares = counts.sum(0) / counts.sum()
@@ -28,15 +29,15 @@ def chance_of_moves(counts: Floats) -> float:
         if size >= _FEW:
             starts.append(period + 1)
             size = 0.0
-    merged = np.add.reduceat(counts, starts[:-1] or [0])  # a small rest joins the last
+    merged = np.add.reduceat(counts, starts[:-1] or [0])  # small final periods join the last group
     freedom = (len(merged) - 1) * (len(shares) - 1)
     return chance_of_fit(merged, np.outer(merged.sum(1), shares), freedom)
 
 
 def chance_of_steering(counts: Floats, expected: Floats) -> float:
-    """Return the p-value of groups of visitors having had the same chances of each arm.
+    """Return the p-value of the hypothesis that a visitor's group did not affect their arm.
 
-    Both arrays are by group and arm. Groups that are too small are taken as one.
+    Both arrays are indexed by group and arm. Groups that are too small are merged into one.
     """
     is_large = counts.sum(1) >= _FEW * counts.shape[1]
     counts, expected = (
@@ -47,14 +48,15 @@ def chance_of_steering(counts: Floats, expected: Floats) -> float:
 
 
 def minimum_share(arms: int) -> float:
-    """Return the share of the traffic that each arm keeps by default: 5% each of two."""
+    """Return each arm's default minimum share of the traffic, such as 5% with two arms."""
     return _EVENLY_SHARED / arms
 
 
 def next_shares(chance_best: Floats, least: float) -> Floats:
-    """Return the shares under Thompson sampling that leaves each arm at least `least`.
+    """Return each arm's next share of traffic under Thompson sampling, at least `least`.
 
-    An arm whose chance is NaN, as a new one's is, gets an even share.
+    `chance_best` is each arm's probability of being best. NaN, as for a new arm, gives an even
+    share.
     """
     arms = len(chance_best)
     is_known = ~np.isnan(chance_best)

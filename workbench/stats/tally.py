@@ -1,4 +1,4 @@
-"""Rewards summed up as a count, a mean and a spread, for each arm in each group of rows."""
+"""The count, mean and variance of rewards, for each arm in each group of rows."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,26 +14,26 @@ MOST_CELLS = 2_000_000  # arms × periods; a larger tally takes too much memory
 
 @dataclass(frozen=True)
 class Tally:
-    """The count, mean and spread of rewards, indexed by group (such as the period) and by arm."""
+    """The count, mean and sum of squares of rewards, by group (such as a period) and arm."""
 
-    count: Floats  # of independent rewards; less than their number where their weights differ
+    count: Floats  # the effective sample size, which unequal weights make smaller
     mean: Floats  # 0 where the count is 0
     squares: Floats  # the sum of squared distances from the mean
 
     @property
     def variance(self) -> Floats:
-        """The variance of one reward, which is 0 where a single one shows none."""
+        """The sample variance of the rewards. It is 0 where there is only one reward."""
         return self.squares / np.maximum(self.count - 1, 1)
 
     def joined(self, other: "Tally") -> "Tally":
-        """Return the tally of the rewards of both."""
+        """Return the tally of this tally's rewards and the `other`'s together."""
         count, gap = self.count + other.count, other.mean - self.mean
         share = ratio(other.count, count)
         squares = self.squares + other.squares + self.count * share * gap**2
         return Tally(count, self.mean + share * gap, squares)
 
     def standardised(self, shares: Floats) -> "Tally":
-        """Return one tally for each arm, in which the groups count with these `shares`."""
+        """Combine the groups into one tally for each arm, weighting the groups by `shares`."""
         count = 1 / (shares**2 @ (1 / self.count))
         return Tally(count, shares @ self.mean, shares @ self.variance * np.maximum(count - 1, 0))
 
@@ -43,15 +43,15 @@ class Tally:
 
 @dataclass(frozen=True)
 class Rewards:
-    """What a test measured. Each array has one value for each row."""
+    """The arm and the reward of each row of a test's data, with optional weights."""
 
     arms: int
     arm: Indices
     reward: Floats
-    repeats: Floats | None = None  # how many rewards the row stands for, if not one
+    repeats: Floats | None = None  # how many rewards each row stands for; None means one
     weight: Floats | None = None  # a unit's trials, or 1 over the row's propensity
     variance: Floats | None = None  # among the repeats, if `reward` is only their mean
-    values: tuple[float, float] | None = None  # the two rewards of a rate
+    values: tuple[float, float] | None = None  # (low, high) if the rewards have only two values
 
     def negated(self) -> "Rewards":
         """Return losses as rewards, so that more is better."""
@@ -69,7 +69,10 @@ class Rewards:
         return group.astype(np.intp) * self.arms + self.arm, (int(group.max()) + 1) * self.arms
 
     def tally(self, group: Indices | None = None) -> Tally:
-        """Sum up the rows by their groups, which are numbered from 0, or else as one group."""
+        """Return the rewards' `Tally` by group and arm.
+
+        `group` numbers each row's group from 0. With None, all rows form one group.
+        """
         cell, size = self._cells(group)
 
         def total(values: Floats) -> Floats:
@@ -79,7 +82,7 @@ class Rewards:
         if self.weight is None:
             count = np.bincount(cell, self.repeats, size).astype(np.float64)
             mean = ratio(total(self.reward), count)
-            mean += ratio(total(self.reward - mean[cell]), count)  # takes out the rounding
+            mean += ratio(total(self.reward - mean[cell]), count)  # corrects rounding error
             squares = total((self.reward - mean[cell]) ** 2)
         else:
             share = ratio(self.weight, total(self.weight)[cell])
@@ -89,7 +92,7 @@ class Rewards:
             distance = self.reward - mean[cell]
             if self.values:
                 variance = total(share * distance**2)
-                # The rows are worth still less where the heavy ones are those that vary.
+                # The effective count is lower still if the heavily weighted rows vary most.
                 worth = ratio(variance, total((share * distance) ** 2))
                 count = np.where(worth > 0, np.minimum(count, worth), count)
                 squares = count * variance
@@ -113,7 +116,7 @@ def ratio(above: Floats | float, below: Floats) -> Floats:
 
 
 def two_values(reward: Floats) -> tuple[float, float] | None:
-    """Return the lower and the higher reward if there are just two, which makes them a rate."""
+    """Return (low, high) if the rewards have exactly two distinct values, or else None."""
     low, high = float(reward.min()), float(reward.max())
     if low < high and ((reward == low) | (reward == high)).all():
         return low, high

@@ -7,23 +7,23 @@ from workbench.stats.intervals import Floats
 from workbench.stats.shares import SPLIT_LEVEL
 from workbench.stats.tally import Indices
 
-_SLACK = 0.05  # of a mean weight, which rounded propensities explain
+_SLACK = 0.05  # how far rounded propensities may move the mean weight from 1
 
 
 def weighted_mean(values: Floats, weights: Floats) -> float:
-    """Return the mean. The same values in another order give exactly the same sum."""
+    """Return the weighted mean. The order of the values does not affect even its rounding."""
     terms = values * weights
     terms.sort()
     return float(terms.sum()) / float(weights.sum())
 
 
 def weighted_variance(values: Floats, weights: Floats, mean: float) -> float:
-    """Return the variance of a draw from these values, which have this `mean`."""
+    """Return the weighted population variance of values whose weighted mean is `mean`."""
     return float(np.square(values - mean) @ weights) / float(weights.sum())
 
 
 def balanced_weights(arm: Indices, repeats: Floats | None, propensity: Floats) -> Floats:
-    """Return each row's `repeats` over its propensity, scaled so that each arm keeps its count."""
+    """Return inverse-propensity weights, scaled to add up to each arm's number of pulls."""
     weight = (1.0 if repeats is None else repeats) / propensity
     return np.asarray(weight * (np.bincount(arm, repeats) / np.bincount(arm, weight))[arm])
 
@@ -33,8 +33,8 @@ def worst_coverage(
 ) -> tuple[int, float] | None:
     """Return the arm whose propensities fit worst and its coverage, or None if all fit.
 
-    If each of an arm's rows counts 1 over its propensity, they should add up to the number of all
-    rows. The coverage is the share of that number which they reach.
+    The sum of 1 / propensity over an arm's rows should be near the number of all rows. The coverage
+    is that sum divided by that number.
     """
     counts = np.ones(len(arm)) if repeats is None else repeats
     total = counts.sum()
@@ -69,7 +69,7 @@ def weights_are_off(
 
 
 def normal_points(mean: Floats, variance: Floats, count: int) -> Floats:
-    """Return, for each mean, `count` normal quantiles that have just that mean and variance."""
+    """Return `count` normal quantiles for each mean, with exactly that mean and variance."""
     from scipy.special import ndtri
 
     points = ndtri((np.arange(count) + 0.5) / count)

@@ -18,29 +18,29 @@ Flags = NDArray[np.bool_]
 def is_beaten(behind: Lifts, alpha: float) -> Flags:
     """Tell which arms are behind the reference arm at the level `alpha`.
 
-    An arm that beats every rival so wins. That needs no correction for their number (Hung and
-    Fithian, 2019), since it takes all the tests to pass and not just one.
+    An arm wins if it beats every other arm in this test. That needs no correction for the number of
+    arms (Hung and Fithian, 2019), since all the tests must pass and not just one.
     """
     return (behind.value < 0) & (behind.p_value <= alpha)
 
 
 def corrected(p_value: Floats, arms: int) -> Floats:
-    """Allow for the number of arms that are compared with the control, by Bonferroni's rule."""
+    """Return Bonferroni-corrected p-values for comparing every other arm with the control."""
     return np.minimum(p_value * (arms - 1), 1)
 
 
 def is_ahead_of_control(lifts: Lifts, arms: int, alpha: float) -> Flags:
-    """Tell which arms beat the control even if they do not win."""
+    """Tell which arms are significantly ahead of the control, after Bonferroni's correction."""
     return (lifts.value > 0) & (corrected(lifts.p_value, arms) <= alpha)
 
 
 @dataclass(frozen=True)
 class Contest:
-    """A test's data, and how its arms are to be compared."""
+    """Compares the arms of an A/B test: their lifts, the leader and the winner."""
 
     whole: Tally  # all rows as one group
     periods: Tally
-    values: tuple[float, float] | None  # the two rewards of a rate
+    values: tuple[float, float] | None  # (low, high) if the rewards have only two values
     is_within: bool = False  # whether arms are compared period by period
     is_adaptive: bool = False
     _known: dict[int, Lifts] = field(default_factory=dict, repr=False)
@@ -65,7 +65,10 @@ class Contest:
 
     @functools.cached_property
     def leader(self) -> int:
-        """The arm that no other is ahead of. Within periods there may be no such arm."""
+        """The index of the arm that no other arm is ahead of.
+
+        Comparisons within periods can form a circle, and then it is the last arm tried.
+        """
         leader = self._busiest
         for _ in range(self.whole.count.size):
             lifts = np.fmax(self.lifts(leader).value, 0)
@@ -80,7 +83,7 @@ class Contest:
         return self.leader if beaten.sum() == len(beaten) - 1 else None
 
     def chance_best(self) -> Floats:
-        """Return each arm's chance of being the best, or NaN if it cannot be compared."""
+        """Return each arm's probability of being the best, or NaN if it cannot be compared."""
         hub = self._busiest
         lifts = self.lifts(hub)
         known = ~np.isnan(lifts.value if self.values else lifts.value + lifts.error)
@@ -101,9 +104,10 @@ class Contest:
         return chances
 
     def _chance_best_rate(self, lift: Floats, count: Floats) -> Floats:
-        """Return the chances of being best for rates, from Beta posteriors.
+        """Return each arm's probability of having the best rate, from Beta posteriors.
 
-        The prior has the rate of all arms together, so that an untried arm is not taken for 50%.
+        The prior's mean is the rate of all arms together, so an untried arm is not assumed to be at
+        50%.
         """
         assert self.values
         low, high = self.values

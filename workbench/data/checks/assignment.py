@@ -1,4 +1,4 @@
-"""Checking how a log's arms were chosen, and whether its rows bear out their propensities."""
+"""Checking how a log's arms were assigned, and whether its propensities fit its rows."""
 
 import numpy as np
 
@@ -10,11 +10,14 @@ from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split
 from workbench.stats.tally import ratio
 from workbench.stats.weights import worst_coverage
 
-_MOST_GROUPS = 50  # a column with more numbers is cut into quarters, so that groups stay large
+_MOST_GROUPS = 50  # a column with more distinct numbers is grouped by quartile, for large groups
 
 
 def shares(log: Log, is_within: bool = False) -> Floats:
-    """Return each row's propensity as its arm's share of the rows: of all, or of its period's."""
+    """Estimate each row's propensity as its arm's share of all rows.
+
+    With `is_within`, it is the arm's share of the rows in the same period.
+    """
     period = _periods(log, is_within)
     return np.asarray(_shares_by_period(log, period)[period, log.arms.codes])
 
@@ -33,7 +36,10 @@ def why_not_even(log: Log) -> str:
 
 
 def why_not_fixed(log: Log, is_within: bool = False) -> str:
-    """Return what the arms' shares depend on, or "". With `is_within`, they may follow time."""
+    """Return a phrase on how the arms' shares of traffic vary, or "" if they seem fixed.
+
+    With `is_within`, the shares may change from period to period.
+    """
     if name := steering_column(log, is_within):
         return f"the arms' shares depend on {quoted(name)}"
     if chance_of_moves(log.rewards.counts(_periods(log, not is_within))) <= SPLIT_LEVEL:
@@ -42,9 +48,9 @@ def why_not_fixed(log: Log, is_within: bool = False) -> str:
 
 
 def steering_column(log: Log, is_within: bool = False) -> str:
-    """Name a column of the context that the arms' shares depend on; empty if there is none.
+    """Return the name of a context column that the arms' shares depend on, or "".
 
-    With `is_within`, what the changes of the shares from period to period explain is allowed.
+    With `is_within`, a dependence that changes between periods can explain is ignored.
     """
     if log.context is None:
         return ""

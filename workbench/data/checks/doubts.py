@@ -1,4 +1,4 @@
-"""The reasons why a simulation cannot take a file's means for the truth."""
+"""Warnings that the means observed in a file may not be the arms' true means."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ ALIKE = (
 
 
 def doubt_of_means(measured: Log | Wide, is_loss: bool) -> str:
-    """Return a sentence on why the arms' means are in doubt, or "" if they are not."""
+    """Return a warning if the arms' means may be biased or differ only by chance, or ""."""
     log = measured if isinstance(measured, Log) else measured.as_log()
     rewards = log.rewards.negated() if is_loss else log.rewards
     whole = rewards.tally()
@@ -50,7 +50,7 @@ def doubt_of_means(measured: Log | Wide, is_loss: bool) -> str:
 
 
 def doubt_of_segments(log: Log, segment: Whole, shares: Floats) -> str:
-    """Return a sentence on why the arms' means in each segment are in doubt, or "".
+    """Return a warning if the means by segment may be biased or differ only by chance, or "".
 
     Args:
         log: the rows, with some of every arm in every segment.

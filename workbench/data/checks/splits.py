@@ -1,4 +1,4 @@
-"""Reading the key `split`, which says how a test's traffic was shared between its variants."""
+"""Reading the setting `split`, which says how a test's traffic was shared between variants."""
 
 import json
 import math
@@ -22,7 +22,10 @@ _LONGEST_EXAMPLE = 5  # shares in a message
 
 
 def split_text(given: Any) -> Any:
-    """Write a list of shares, or a mapping from names to shares, as the key's text."""
+    """Convert a list or mapping of shares to text, such as "90, 10" or "A = 90, B = 10".
+
+    Any other value is returned unchanged.
+    """
     if isinstance(given, Mapping):
         return ", ".join(f"{_written(str(name))} = {share}" for name, share in given.items())
     return ", ".join(map(str, given)) if is_list(given) else given
@@ -33,11 +36,11 @@ def _written(name: str) -> str:
 
 
 def planned_shares(split: str | None, variants: Sequence[str], has_left_out: bool) -> Floats:
-    """Return each variant's share of 1.
+    """Return each variant's planned share of the traffic. The shares add up to 1.
 
     Args:
-        split: the key's text, or None for an even split.
-        variants: their names, in the order that bare shares follow.
+        split: text such as "90,10" or "A = 90, B = 10", or None for an even split.
+        variants: the variants' names, in the order of any shares that have no names.
         has_left_out: whether `keep` is given, so that shares may name other variants too.
     """
     if split in (None, EVEN):

@@ -1,1 +1,1 @@
-"""What is asked of a file, and the clean data that reading gives."""
+"""The settings for reading a file, and the clean data that reading gives."""

@@ -1,4 +1,4 @@
-"""The columns that say whom a row was about. Agents use them as segments or as features."""
+"""A log's context: columns such as device or age, which agents use as segments or features."""
 
 from __future__ import annotations
 
@@ -16,15 +16,15 @@ from workbench.data.tables.table import Floats, Labels, Whole
 # Agents keep numbers for each arm and each feature or segment, so memory sets these limits.
 MOST_FEATURES = 2000
 MOST_SEGMENTS = 2000
-BANDS = 4  # a column with many numbers is grouped into quarters
+BANDS = 4  # a numeric column with many distinct values is grouped by its quartiles
 Column = Labels | Floats
 _EMPTY = "(empty)"
-_ROWS_TO_RULE_OUT = 4 * MOST_SEGMENTS  # a measurement shows too many values within these
+_ROWS_TO_RULE_OUT = 4 * MOST_SEGMENTS  # rows; a continuous column shows too many values in these
 
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """The context of each row. A column is text, or numbers with NaN for a gap."""
+    """Columns that describe each row, such as device or age. A missing number is NaN."""
 
     columns: Mapping[str, Column]
 
@@ -39,7 +39,7 @@ class Context:
 
     @functools.cached_property
     def segments(self) -> Labels | None:
-        """Each row's combination of values, or None if there are too many combinations."""
+        """Each row's segment (its combination of values), or None if there are too many."""
         found = Labels(("",), np.zeros(self.size, np.int16))
         for name, column in self.columns.items():
             values = self._few_values(column)
@@ -69,13 +69,13 @@ class Context:
         return Labels(tuple(map(_number_text, values)), np.searchsorted(values, column))
 
     def value_names(self, name: str, values: Labels) -> list[str]:
-        """Return a name for each value. A number or a gap gets its column's name in front."""
+        """Return a label for each value in the column `name`, such as "mobile" or "age 30"."""
         if isinstance(self.columns[name], Labels):
             return [value or f"{name} {_EMPTY}" for value in values.names]
         return [f"{name} {value}" for value in values.names]
 
     def groups(self, name: str, most: int) -> Labels:
-        """Group the rows by one column. Numbers with over `most` values are cut into quarters."""
+        """Group the rows by a column's values, or by quartile if it has over `most` numbers."""
         column = self.columns[name]
         values = self._few_values(column)
         if isinstance(column, Labels) or (values is not None and len(values.names) <= most):
@@ -90,7 +90,7 @@ class Context:
 
     @functools.cached_property
     def feature_names(self) -> tuple[str, ...]:
-        """The features' names. A column of numbers gives one, and text one for each value."""
+        """The features' names: one per numeric column, and one per value of a text column."""
         names: list[str] = []
         for name, column in self.columns.items():
             if isinstance(column, Labels):
@@ -101,7 +101,7 @@ class Context:
 
     @functools.cached_property
     def first_features(self) -> list[int]:
-        """Where each column's features begin."""
+        """The index of each column's first feature in `feature_names`."""
         widths = [_width(column) for column in self.columns.values()]
         return [int(start) for start in np.cumsum(widths) - widths]
 
@@ -115,9 +115,10 @@ class Context:
         }
 
     def packed(self, rows: Whole) -> Floats:
-        """Return one number for each of these rows and each column.
+        """Return the features of these rows in compact form, with one number for each column.
 
-        A number is standardised, and a gap is 0. Text gives the index of its feature that is 1.
+        A number is standardised, and a missing one is 0. Text gives the index of its one-hot
+        feature.
         """
         packed = np.empty((len(rows), len(self.columns)))
         for at, (name, column) in enumerate(self.columns.items()):
@@ -142,7 +143,10 @@ class Context:
 
     @functools.cached_property
     def patterns(self) -> tuple[Whole, Whole]:
-        """Each row's pattern, and one row for each pattern. Equal rows may share a pattern."""
+        """Each row's group of identical contexts, and the index of one row from each group.
+
+        If there are too many groups, each row is a group of its own.
+        """
         if self.segments is None:
             every = np.arange(self.size, dtype=np.int32)
             return every, every
@@ -151,7 +155,7 @@ class Context:
         return self.segments.codes, examples
 
     def check_features(self) -> None:
-        """Refuse a context that has too many features."""
+        """Raise `InputError` if the context has more than `MOST_FEATURES` features."""
         if len(self.feature_names) <= MOST_FEATURES:
             return
         name, widest = max(self.columns.items(), key=lambda item: _width(item[1]))
@@ -162,7 +166,7 @@ class Context:
         raise refuse("context", f"{size}; {lower}")
 
     def few_segments(self) -> Labels:
-        """Return the segments, or refuse columns that have too many values for segments."""
+        """Return each row's segment. Raise `InputError` if there are too many segments."""
         if self.segments is not None:
             return self.segments
         counts = {

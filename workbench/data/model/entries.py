@@ -15,15 +15,15 @@ _MOST_OFFERED = 50  # names of arms that a message may list
 
 @dataclass(frozen=True)
 class Entries:
-    """The rows of a log that hold pulls. Each array has one value for each entry."""
+    """The usable rows of a log, called entries. Each array has one value for each entry."""
 
-    index: Whole  # of its row in the table's arrays
+    index: Whole  # the index of each entry's row in the table's arrays
     arms: Labels
-    numbers: Mapping[str, Floats]  # by the key that names their column
+    numbers: Mapping[str, Floats]  # the numeric columns by their role, such as "reward" or "trials"
     period: Labels | None = None
 
     def of(self, rows: Flags | Whole | slice) -> "Entries":
-        """Return only these entries."""
+        """Return the entries that `rows` selects."""
         return Entries(
             self.index[rows],
             self.arms.of(rows),
@@ -32,12 +32,12 @@ class Entries:
         )
 
     def with_numbers(self, **numbers: Floats) -> "Entries":
-        """Return the entries with these columns of numbers in place of their own."""
+        """Return a copy in which `numbers` replaces all the numeric columns."""
         return replace(self, numbers=numbers)
 
     @property
     def reward(self) -> Floats:
-        """Each entry's reward, or beside trials its number of successes."""
+        """Each entry's reward or mean reward, or its successes if the log counts trials."""
         if "rate" in self.numbers:
             return self.numbers["rate"] * self.numbers["trials"]
         return self.numbers["mean" if "mean" in self.numbers else "reward"]
@@ -49,21 +49,21 @@ class Entries:
 
     @property
     def are_sized(self) -> bool:
-        """Whether an entry stands for many pulls."""
+        """Whether each entry may stand for many pulls, as it has trials or a weight."""
         return "trials" in self.numbers or "weight" in self.numbers
 
     @property
     def sizes(self) -> Floats:
-        """How many pulls each entry stands for, if they `are_sized`."""
+        """How many pulls each entry stands for. It exists only if `are_sized` is true."""
         return self.numbers["trials" if "trials" in self.numbers else "weight"]
 
     def cells(self, *columns: Whole | Flags) -> Whole:
-        """Return numbers that are equal where the arm, the period and these columns all are."""
+        """Return a hash of each entry's arm, its period and its values in `columns`."""
         return hashed([self.arms.codes, *columns, *([self.period.codes] if self.period else [])])
 
 
 def hashed(columns: Sequence[Whole | Flags]) -> Whole:
-    """Return a number for each row that looks random, and is equal for equal rows."""
+    """Return a 64-bit hash of each row's values in these columns."""
     found = np.zeros(1, np.uint64)
     for column in columns:
         bits = column.astype(np.uint64)
@@ -80,12 +80,12 @@ def all_differ(values: Whole) -> bool:
 
 
 def unknown_arm(key: str, name: str, arms: Sequence[str]) -> InputError:
-    """Return the error for a `key` that names an arm which the file does not have."""
+    """Return the error for a setting `key` that names an arm which is not in the file."""
     return refuse(key, f"no arm is named {quoted(name)}; {nearest(name, arms[:_MOST_OFFERED])}")
 
 
 def is_kept(arms: Sequence[str], keep: Sequence[str] | None) -> Flags:
-    """Tell which of a file's arms the key `keep` names, or all if it is not given."""
+    """Return a mask of the `arms` that are named in `keep`. None keeps all arms."""
     for name in keep or ():
         if name not in arms:
             raise unknown_arm("keep", name, arms)

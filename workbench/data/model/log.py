@@ -12,20 +12,20 @@ from workbench.data.tables.table import Floats, Labels, Whole
 from workbench.stats.tally import Rewards, two_values
 from workbench.stats.weights import balanced_weights, normal_points
 
-# The name and the values of each key's column, from which an extract is written.
+# For each role, such as "arm", its column's name and values. They are saved with the results.
 Used = Mapping[str, tuple[str, Labels | Floats]]
-_POINTS = 200  # rewards that stand for a mean and its sd; so many make a smooth bell curve
+_POINTS = 200  # rewards that replace a mean and its sd; enough for a smooth normal distribution
 
 
 @dataclass(frozen=True)
 class About:
     """What the reading found out about how a test was run."""
 
-    variants: tuple[str, ...]  # the arms, with those that got no visitors
-    period: str = ""  # the column, if there is one
-    unit: str = ""  # the column, or "row"; empty if the rows are taken as they are
+    variants: tuple[str, ...]  # the names of the arms, including any that got no visitors
+    period: str = ""  # the name of the column of periods, or ""
+    unit: str = ""  # the column that names the units, such as users; or "row"; or "" for no units
     counted: str = ""  # a column whose name says what is counted, such as "patient_id"
-    questions: tuple[Fault, ...] = ()  # that a verdict must wait for
+    questions: tuple[Fault, ...] = ()  # to be answered before an A/B test gets a verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,26 +33,26 @@ class Log:
     """The pulls of a log.
 
     Entry i stands for `weight[i]` pulls of arm `arms.codes[i]`, which each paid `reward[i]`. A row
-    of counts makes two entries, its successes and its failures. The rows of one unit make one.
+    of counts makes two entries, its successes and its failures. All rows of one unit, such as a
+    user, make one entry.
     """
 
     arms: Labels
     reward: Floats
     weight: Floats | None  # None where each entry is one pull
-    row: Whole  # as a spreadsheet numbers it; less `Table.first_row`, it indexes other columns
+    row: Whole  # spreadsheet row numbers; subtract `Table.first_row` for an index into the table
     about: About
     used: Used = field(default_factory=dict, repr=False)
-    described: Mapping[str, Labels | Floats] = field(
-        default_factory=dict
-    )  # more columns to extract
+    # Further columns that are saved with the results, such as the context.
+    described: Mapping[str, Labels | Floats] = field(default_factory=dict)
     period: Labels | None = None
-    chance: Floats | None = None  # from a column of propensities
+    chance: Floats | None = None  # each entry's propensity: its arm's probability of being chosen
     context: Context | None = None
-    trials: Floats | None = None  # of a unit, whose reward is then its ratio
+    trials: Floats | None = None  # each unit's trials, if `reward` is its total per trial
     variance: Floats | None = None  # among the pulls, if the reward is only their mean
 
     def of(self, entries: Whole) -> "Log":
-        """Return these entries, which may repeat."""
+        """Return a log of the entries at these indices. An index may occur more than once."""
         numbers = ("reward", "weight", "row", "chance", "trials", "variance")
         picked = {key: one[entries] for key in numbers if (one := getattr(self, key)) is not None}
         groups = ("arms", "period", "context")
@@ -60,7 +60,7 @@ class Log:
         return replace(self, **picked)
 
     def extract_columns(self) -> dict[str, Labels | Floats]:
-        """Return the columns of an extract. A variant with no visitors gets a row of zeros."""
+        """Return the columns to save as CSV. A variant with no visitors gets a row of zeros."""
         columns = dict(self.used.values()) | dict(self.described)
         empty = tuple(sorted(set(self.about.variants) - set(self.arms.names)))
         name, arms = self.used["arm"]
@@ -76,16 +76,16 @@ class Log:
         return padded | {name: Labels(arms.names + empty, codes)}
 
     def counted(self, successes: Floats, trials: Floats) -> "Log":
-        """Return each entry as its successes and its failures."""
+        """Split each entry in two: its successes with reward 1, and its failures with 0."""
         weight = np.column_stack([successes, trials - successes]).ravel()
         entries = np.flatnonzero(weight)
         reward = (entries % 2 == 0).astype(np.float64)
         return replace(self.of(entries // 2), reward=reward, weight=weight[entries], trials=None)
 
     def as_pulls(self) -> "Log":
-        """Return single pulls in place of ratios and summaries.
+        """Return a log whose rewards are those of single pulls, not ratios or means.
 
-        The rewards behind a mean and its sd are taken to be normal.
+        A mean and its standard deviation are replaced by normally distributed rewards.
         """
         if self.trials is not None and self.reward.min() >= 0 and self.reward.max() <= 1:
             return self.counted(self.reward * self.trials, self.trials)
@@ -100,7 +100,7 @@ class Log:
 
     @functools.cached_property
     def is_skewed(self) -> bool:
-        """Whether some rows of an arm were likelier than others, so that its mean misleads."""
+        """Whether the propensity varies among an arm's rows, which biases its plain mean."""
         if self.chance is None:
             return False
         one_of_each = np.zeros(len(self.arms.names))
@@ -116,7 +116,7 @@ class Log:
 
     @functools.cached_property
     def rewards(self) -> Rewards:
-        """The numbers alone, for the statistics."""
+        """The log's arms, rewards and weights as plain arrays, for the `stats` package."""
         weight = self.trials
         if self.is_skewed and self.chance is not None:
             weight = (1.0 if weight is None else weight) / self.chance

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from workbench.data.tables.table import Reading
 
-NONE = "none"  # in a key that names a column, this says that the file has no such column
-SHARES = "shares"  # in the key `propensity`, this stands for each arm's share of the rows
-ROW = "row"  # in the key `unit`, this says that each row is one unit
-HEADINGS = "headings"  # in the key `arm`, this says that the headings name the arms
+NONE = "none"  # as the value of a column's setting: the file has no such column
+SHARES = "shares"  # as the value of `propensity`: use each arm's share of the rows
+ROW = "row"  # as the value of `unit`: each row is one unit, such as a user
+HEADINGS = "headings"  # as the value of `arm`: the column headings name the arms
 REWARD_KEYS = ("reward", "rate", "mean")  # a log has one of these
 _COLUMN_KEYS = ("arm", *REWARD_KEYS, "trials", "weight", "unit", "propensity", "failures")
 _NO_COLUMN = {"propensity": SHARES, "unit": ROW}
@@ -15,7 +15,7 @@ _NO_COLUMN = {"propensity": SHARES, "unit": ROW}
 
 @dataclass(frozen=True)
 class Roles:
-    """The keys of the `data` testbed that belong to a log."""
+    """The settings that say which columns of a log hold the arm, the reward and so on."""
 
     arm: str
     reward: str | None = None
@@ -35,7 +35,7 @@ class Roles:
     cumulative: bool | str = "auto"
 
     def columns(self) -> dict[str, str]:
-        """Return the keys that name one column, each with that column."""
+        """Map each role that names a single column, such as "arm", to that column's name."""
         given = {key: getattr(self, key) for key in (*_COLUMN_KEYS, "sd", "variance")}
         return {
             key: name
@@ -49,14 +49,15 @@ class Request:
     """Everything that decides how a file is read."""
 
     reading: Reading
-    roles: Roles | None = None  # those of a log; without them, each column is an arm
+    # The roles of a log's columns; None means that each column is an arm.
+    roles: Roles | None = None
     columns: tuple[str, ...] | str | None = None
     whole_rows: bool = False  # keep a table's row only if every arm has a reward in it
     period: str | None = None
     keep: tuple[str, ...] | None = None
-    # A verdict on a test depends on more than a simulation does, so more is asked for it.
+    # Whether the file is read to analyse an A/B test, which asks more questions than a simulation.
     for_verdict: bool = False
-    is_loss: bool = False  # less is better, so a simulation turns the rewards round
+    is_loss: bool = False  # less is better, so a simulation converts the values to rewards
 
     def expected_names(self) -> tuple[str, ...]:
         """Return the names that the header should have."""

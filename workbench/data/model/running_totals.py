@@ -1,4 +1,4 @@
-"""Running totals, which build up from period to period as dashboards show them."""
+"""Recognising cumulative counts (running totals), and converting them to counts per period."""
 
 import re
 
@@ -22,12 +22,12 @@ _LONG = 5  # periods; separate counts hardly rise for so long by chance
 
 
 class Series:
-    """Rows of counts in order of time, for each arm and each value of some other columns.
+    """Rows of counts as time series, one for each arm and each value of some other columns.
 
     Args:
         entries: the rows, each with its trials or its weight.
-        columns: hashes of those other columns, such as the device.
-        times: a number for each row that rises with time. Rows of one time go by their size.
+        columns: hashes of the columns that define a series, such as the device.
+        times: a number for each row that rises with time. Ties are sorted by trials.
     """
 
     def __init__(self, entries: Entries, columns: list[Whole], times: Whole) -> None:
@@ -42,7 +42,7 @@ class Series:
         return np.where(self._is_first, counts, np.diff(counts, prepend=0.0))
 
     def _growth(self) -> float:
-        """Return the last period's trials over the first's, or 0 if some count falls."""
+        """Return the last period's trials divided by the first's, or 0 if any count falls."""
         counts = [self._sizes, *([self._entries.reward] if self._entries.are_counts else [])]
         if any(self._rises(one).min() < 0 for one in counts):
             return 0.0
@@ -53,13 +53,13 @@ class Series:
         return self._entries.period is not None and self._growth() >= _GROWTH
 
     def seem_running(self) -> bool:
-        """Tell whether they build up for so long that little else explains it."""
+        """Tell whether the counts rise for so long that they are very likely cumulative."""
         periods = len(self._sizes) / np.count_nonzero(self._is_first)
         are_rising = bool(self._rises(self._sizes).all())
         return bool(periods >= _LONG and are_rising and self._growth() >= periods / 2)
 
     def by_period(self, table: Table) -> Entries:
-        """Return what each period added to the totals. Of summaries, only the last ones count."""
+        """Convert running totals to counts per period. For means, keep each series' last row."""
         entries = self._entries
         added = self._rises(self._sizes)
         if (added < 0).any():
@@ -68,7 +68,8 @@ class Series:
         if "mean" in entries.numbers:
             entries, added = Entries(entries.index, entries.arms, entries.numbers), self._is_last
         elif entries.are_counts:
-            # A refund or a late sale corrects the periods before it, so that the last totals stand.
+            # If a total falls, as after a refund, earlier totals are lowered so that the last one
+            # stays right.
             successes, failures = (
                 self._rises(self._never_falling(one))
                 for one in (entries.reward, self._sizes - entries.reward)
@@ -86,7 +87,10 @@ class Series:
 
 
 def times_of_periods(entries: Entries) -> Whole:
-    """Number the entries by their period. Where no label shows the order, growing trials do."""
+    """Return a number for each entry that puts its period in order of time.
+
+    If the periods' names do not show the order, periods with fewer trials come first.
+    """
     period = entries.period
     if period is None:
         return np.zeros(len(entries.index), np.intp)

@@ -1,6 +1,6 @@
 """The units of a test: the users or stores that were assigned to an arm, and may have many rows.
 
-The results of one unit are alike. Counted one by one, they would seem more evidence than they are.
+The rows of one unit are correlated, so counting them as independent overstates the evidence.
 """
 
 import functools
@@ -16,17 +16,17 @@ from workbench.data.tables import names
 from workbench.data.tables.table import Flags, Floats, Table, Whole
 from workbench.stats.tally import sums
 
-_RECURRING = 0.1  # of the rows share their label; fewer repeats are slips in the log
+_RECURRING = 0.1  # the least share of rows with a repeated unit; fewer are errors in the log
 _TIE = 1e-12  # means that differ by less than this share differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """The entries as grouped by one column."""
+    """A log's entries, grouped into units (such as users or stores) by one column."""
 
     entries: Entries
     column: str
-    hashes: Whole  # 0 for an entry with no label, which is a unit of its own
+    hashes: Whole  # each entry's hashed label; an entry with no label has 0, and is its own unit
 
     @functools.cached_property
     def codes(self) -> Whole:
@@ -50,13 +50,13 @@ class Units:
 
     @property
     def recur(self) -> bool:
-        """Whether a fair share of the entries share their unit with another."""
+        """Whether at least a tenth of the entries share their unit with another entry."""
         rows = np.bincount(self.codes)
         return bool(rows[rows > 1].sum() >= _RECURRING * len(self.codes))
 
     @functools.cached_property
     def crossing(self) -> Flags:
-        """Which units met several arms."""
+        """A mask of the units that have rows for more than one arm."""
         arm = self.entries.arms.codes
         one_arm = np.empty(self.count, arm.dtype)
         one_arm[self.codes] = arm
@@ -67,10 +67,11 @@ class Units:
         return bool(2 * self.crossing.sum() > self.count)
 
     def merged(self, precedence: Whole, for_verdict: bool = False) -> Entries:
-        """Add up a unit's rows on one arm, in the one of them that has the lowest `precedence`.
+        """Merge each unit's rows for one arm into one entry, with their total reward.
 
-        With rewards of 0 and 1, a unit converts at most once. For a verdict, stores count by their
-        share of successes instead, and so do units that all had some.
+        The entry keeps the other values of the row with the lowest `precedence`. With rewards of 0
+        and 1, a unit converts at most once. With `for_verdict`, a unit gets its success rate
+        instead if the units are groups such as stores, or if every unit had a success.
         """
         entries, unit = self.entries, self.codes
         if self.crossing.any():
@@ -127,7 +128,10 @@ def _best(arm: Whole, rewards: Floats) -> list[int]:
 
 
 def units_in(table: Table, at: int, entries: Entries, period_column: str) -> Units:
-    """Group the entries by the column at `at`. The column of periods groups them by period."""
+    """Group the entries into units by the column at position `at`.
+
+    If that column is `period_column`, each period is one unit.
+    """
     column = table.reference(at)
     if column == period_column and entries.period:
         return Units(entries, column, entries.period.codes.astype(np.intp) + 1)

@@ -15,12 +15,12 @@ class Wide:
 
     labels: tuple[str, ...]
     values: Floats  # a row for each arm, with NaN where it has no reward
-    row: Whole  # as a spreadsheet numbers it
+    row: Whole  # the spreadsheet's number of each row that was read
     about: About
     period: Labels | None = None
 
     def as_log(self) -> Log:
-        """Return an entry for each reward, row by row."""
+        """Convert the table to a log, with one entry for each reward, row by row."""
         index, arm = np.nonzero(~np.isnan(self.values.T))
         log = Log(
             Labels(self.labels, arm), self.values[arm, index], None, self.row[index], self.about
@@ -28,7 +28,7 @@ class Wide:
         return replace(log, period=self.period.of(index)) if self.period else log
 
     def extract_columns(self) -> dict[str, Labels | Floats]:
-        """Return the columns to write to an extract, by their names."""
+        """Return the columns to save as CSV, by their names."""
         columns: dict[str, Labels | Floats] = dict(zip(self.labels, self.values, strict=True))
         if period := self.period:  # as text, so that it is not read back as an arm
             name = self.about.period

@@ -1,7 +1,7 @@
 """Working out which of a table's columns are arms, when the user has not said.
 
-A column of numbers is left out with no question if it shows two signs, its name and its values. One
-sign alone raises a question.
+A numeric column is left out without asking if both its name and its values show that it is no arm.
+If only one of the two does, a `Question` is raised.
 """
 
 import numpy as np
@@ -15,18 +15,18 @@ from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Floats, Table, is_whole, listed
 
 _ENOUGH = 20_000  # values to judge a column by; more would add time but no certainty
-_WORDS_FOR_A_NUMBER = 4  # a column with more text than this is plain text
+_WORDS_FOR_A_NUMBER = 4  # with more words per number, a column is plain text
 # A counter is at least this long, since a few ratings can rise by 1 by chance. A first column is
 # likelier to be a counter, so one row less will do there.
 _SHORTEST_COUNTER = 5
 _FEWEST_IDS = 3  # two numbers differ nearly always
-_LEAST_COUNTING_STEPS = 0.7  # of all steps are +1 in a counter that starts again now and then
+_LEAST_COUNTING_STEPS = 0.7  # the share of steps that are +1 in a counter that sometimes restarts
 # A time or a running total never falls in this many rows, and rises in this share of them.
 _SHORTEST_RISE, _LEAST_RISING_STEPS = 10, 0.4
 # An id has four digits or more, and is this many times as large as the rewards of some column.
 _LEAST_ID, _ID_OVER_REWARD = 1000, 20
-_ROUNDING = 0.006  # of each term of a sum, which is a little over half a cent
-_ROUNDINGS_IN_A_SPREAD = 20  # among small rewards, a cent is no longer a close match
+_ROUNDING = 0.006  # the rounding error allowed for each term of a sum: just over half a cent
+_ROUNDINGS_IN_A_SPREAD = 20  # the tolerance is at most the column's standard deviation over this
 _FLOAT_ERROR = 1e-9
 # The share of the rows in which a column must be the others' sum. The rest may be summary rows.
 # Without a name such as "Total", it takes more, and also several rows.
@@ -53,7 +53,10 @@ def choose_arms(table: Table) -> tuple[list[int], Floats]:
 
 
 def numeric_columns(table: Table) -> tuple[list[int], Floats, list[int]]:
-    """Return the columns that are mostly numbers, their numbers, and those that have some."""
+    """Return the positions of the mostly numeric columns, their values, and the mixed ones.
+
+    A mixed column is mostly text, but holds some numbers.
+    """
     every = list(range(len(table.names)))
     table.check_saved(every)
     values, forms = table.parse(every)
@@ -83,7 +86,7 @@ def note_others(table: Table, arms: list[int]) -> None:
 
 
 def _side_table(table: Table, columns: dict[int, Floats]) -> list[int]:
-    """Return the short columns beyond an empty one, where people work out their statistics."""
+    """Return the short columns to the right of an empty one, which often hold statistics."""
     beyond = range(min(columns), max(columns))
     gap = next((at for at in beyond if not table.names[at] and not any(table.sample(at))), None)
     if gap is None:
@@ -106,7 +109,7 @@ def _question(table: Table, arms: list[int], doubtful: dict[int, str]) -> Except
 
 
 def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int, str]]:
-    """Return the columns that have two signs, and those that have one, with the reason."""
+    """Return the columns that are surely not arms, and the doubtful ones with a reason each."""
     sure: set[int] = set()
     doubtful: dict[int, str] = {}
     if len(columns) == 1:
@@ -151,7 +154,7 @@ def _judge(table: Table, columns: dict[int, Floats]) -> tuple[set[int], dict[int
 
 
 def _numbers_rows(column: Floats, name: str) -> bool:
-    """Tell whether the values of a column that is named like a counter bear that name out."""
+    """Tell whether a column named like a counter, a time or an id has values that fit."""
     steps = np.diff(column)
     if ((steps >= 0).all() or (steps <= 0).all()) and len(column) > 1:
         return bool(steps.all() or np.count_nonzero(steps) > 1)
@@ -183,7 +186,10 @@ def _is_identifier(column: Floats, smallest: float) -> bool:
 
 
 def _sums_up(column: Floats, others: list[Floats], is_named: bool) -> bool:
-    """Tell whether a column is the others' sum or mean. With a fitting name, less will do."""
+    """Tell whether a column is the sum or the mean of the `others` in nearly all rows.
+
+    `is_named` says that it has a name such as "Total", and then fewer rows need to agree.
+    """
     column, others = _thinned(column), [_thinned(other) for other in others]
     total, terms = np.zeros(len(column)), np.zeros(len(column))
     varies = np.zeros(len(column), bool)
@@ -205,14 +211,14 @@ def _sums_up(column: Floats, others: list[Floats], is_named: bool) -> bool:
 
 
 def _counts_entries(column: Floats, *others: Floats) -> bool:
-    """Tell whether a column counts the rewards in its row, as in files of ratings.
+    """Tell whether a column counts the filled `others` in each row, as in files of ratings.
 
-    A code such as 99 may fill the gaps there.
+    A code for a missing value, such as 99, does not count as filled.
     """
     entries = sum(~np.isnan(one) & ~np.isin(one, CODES) for one in map(_thinned, others))
     return bool(np.ptp(entries) > 0 and (_thinned(column) == entries).all())
 
 
 def _thinned(column: Floats) -> Floats:
-    """Return enough values to judge by, from all over the file."""
+    """Return an evenly spaced sample of at most `_ENOUGH` values."""
     return column[:: len(column) // _ENOUGH + 1]

@@ -19,18 +19,18 @@ TOTALS_ADVICE = (
 )
 _COUNT_NAMES = (names.AUDIENCES, names.FREQUENCIES, names.OCCASIONS)  # the likeliest first
 _SHORT = 100_000  # rows; a longer file is not a report of counts
-_MOST_SUSPECTS = 10  # columns that are read whole, which takes time
+_MOST_SUSPECTS = 10  # the most candidate columns that are read in full, which takes time
 _MOST_ANSWERS = 3  # more buttons than these and "One pull" would not fit in a row
 _MOST_LABELLING = 4  # columns, such as date and device, that together may name a report's row
-_MOST_EXCEEDING = 0.1  # of the rows may have more successes than trials, as late sales do
+_MOST_EXCEEDING = 0.1  # the share of rows that may have more successes than trials (late sales)
 _ARMS_IN_A_PERIOD = 1.5  # on average; a report has two or more, but some rows may be absent
 _ARMS_FOR_A_REWARD = 1.3  # on average; the arms of a frequency table share many of their values
 
 
 def check_counts(table: Table, used: dict[str, int], arms: Labels, rewards: Floats) -> None:
-    """Ask if another column seems to count each row's pulls.
+    """Raise a `Question` if an unused column seems to count the pulls in each row.
 
-    `used` has the position of each key's column. `arms` and `rewards` are of the kept rows.
+    `used` maps each role to its column's position. `arms` and `rewards` cover the kept rows.
     """
     spare = [at for at in range(len(table.names)) if at not in used.values()]
     numeric = [
@@ -80,13 +80,13 @@ def _is_count_name(name: str) -> bool:
 
 @dataclass(frozen=True)
 class _Rows:
-    """What a log's rows look like, before any column is taken for a count."""
+    """Facts about a log's rows that help to judge whether a column counts their pulls."""
 
-    reward: str  # as a key names that column
-    name: str  # its heading
+    reward: str  # the column of rewards, as a setting refers to it
+    name: str  # that column's heading
     rewards: Floats
     one_for_each_arm: bool
-    are_summaries: bool  # one for each arm, or for each arm and day
+    are_summaries: bool  # whether there is one row for each arm, or for each arm and day
     are_frequencies: bool
 
     def answers(self, column: str, name: str, counts: Floats) -> list[Answer]:
@@ -137,7 +137,7 @@ def _question(found: dict[str, list[Answer]]) -> Exception:
 
 
 def _one_row_a_period(table: Table, columns: list[int], arms: Labels) -> bool:
-    """Tell whether each arm has each date once, or each date and device, as in a report."""
+    """Tell whether there is one row per arm and date (or date and device), as in a report."""
     if len(arms.codes) > _SHORT:
         return False
     key: Whole = np.zeros(len(arms.codes), np.uint64)
@@ -155,7 +155,7 @@ def _is_once_each(key: Whole, arms: Labels) -> bool:
 
 
 def _is_frequency_table(arms: Labels, rewards: Floats) -> bool:
-    """Tell whether each pair of arm and reward occurs once, although the rewards recur."""
+    """Tell whether the rows look like a frequency table: one for each arm and reward value."""
     if not len(arms.names) < len(rewards) <= _SHORT:
         return False
     pairs = np.unique(np.column_stack([arms.codes, rewards]), axis=0)

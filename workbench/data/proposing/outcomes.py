@@ -12,7 +12,7 @@ from workbench.data.tables.vocabulary import words_in
 
 
 def check_no_words(table: Table, at: int) -> None:
-    """Ask about a column of rewards that holds two words, unless both are known ones."""
+    """Raise a `Question` if the rewards are two words, unless both are like "yes" and "no"."""
     words, _ = words_in(table, at)
     if len(words) == 2 and not all(map(is_reward, words)):
         raise ask(
@@ -23,7 +23,7 @@ def check_no_words(table: Table, at: int) -> None:
 
 
 def check_not_tallied(table: Table, at: int, spare: list[int], entries: Entries) -> None:
-    """Ask if the rewards in column `at` only count how often each of two outcomes occurred."""
+    """Raise a `Question` if the rewards in column `at` may be counts of two outcomes."""
     periods = len(entries.period.names) if entries.period else 1
     if len(entries.index) > 2 * len(entries.arms.names) * periods:
         return
@@ -49,7 +49,10 @@ def check_not_tallied(table: Table, at: int, spare: list[int], entries: Entries)
 
 
 def check_not_summaries(table: Table, at: int) -> None:
-    """Ask if the rewards in column `at` are means, with their counts and spreads beside them."""
+    """Raise a `Question` if the rewards in column `at` seem to be the means of groups.
+
+    They do if other columns are named like a count and a standard deviation or variance.
+    """
     keys = propose_summaries(table)
     if keys and keys["mean"] == table.reference(at):
         raise ask(

@@ -8,7 +8,7 @@ from workbench.data.tables.table import Flags, Labels, Table
 
 
 def check_headings(table: Table, arms: Labels, is_empty: Flags) -> None:
-    """Ask about labels that have no numbers of their own, and stand above labels that recur."""
+    """Raise a `Question` if rows without numbers seem to be a pivot table's group headings."""
     headings = np.flatnonzero(table.kept & is_empty)
     if (
         len(headings) <= 1
@@ -31,7 +31,10 @@ def check_headings(table: Table, arms: Labels, is_empty: Flags) -> None:
 
 
 def check_names_filled(table: Table, nameless: Flags, arms: Labels, are_counts: bool) -> None:
-    """Ask about a log in which each arm is named once, and the rows below it are `nameless`."""
+    """Raise a `Question` if each arm seems to be named only in the first of its rows.
+
+    `nameless` marks the rows that have a reward but no arm.
+    """
     named = table.kept & (arms.codes > 0)
     names = len(arms.of(named).names)
     is_pivot = names == named.sum() or (are_counts and nameless.sum() >= named.sum())

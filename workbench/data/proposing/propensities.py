@@ -9,7 +9,10 @@ _MOSTLY_CHANCES = 0.9  # of the rows; the others may be gaps or summary rows
 
 
 def propensity_columns(table: Table) -> list[int]:
-    """Return the columns named like a propensity. One named `p` must also hold chances."""
+    """Return the positions of the columns that are named like a propensity.
+
+    A column with a vague name, such as `p`, must also hold probabilities.
+    """
     return [
         at
         for at, name in enumerate(table.names)
@@ -23,7 +26,7 @@ def _holds_chances(table: Table, at: int) -> bool:
 
 
 def check_no_propensity(table: Table, used: list[int]) -> None:
-    """Ask about a column that is named like a propensity and has no role."""
+    """Raise a `Question` if a column that is not in `used` is named like a propensity."""
     found = table.references(at for at in propensity_columns(table) if at not in used)
     if found:
         raise ask(

@@ -12,7 +12,7 @@ from workbench.data.tables.numbers import is_missing, is_reward
 from workbench.data.tables.table import Table
 
 _MOST_ANSWERS = 3  # with more candidates, a click on a heading is quicker than a row of buttons
-_MOST_HEADINGS = 50  # whose words are tried in pairs; the first few arms show the pattern
+_MOST_HEADINGS = 50  # headings whose words are tried in pairs; the first few arms show the pattern
 _FEWEST_LABELLED_COLUMNS = 3  # a label beside one other column is more likely a log
 
 
@@ -38,7 +38,10 @@ def measures(table: Table) -> list[int]:
 
 
 def propose(table: Table) -> dict[str, str]:
-    """Return the keys of the `data` testbed for which just one column has a fitting name."""
+    """Suggest a column for each role, such as "arm" or "reward", from the columns' names.
+
+    A role is left out of the result unless exactly one column fits it.
+    """
     numbers = measures(table)
 
     def among(family: names.NameFamily) -> list[int]:
@@ -61,7 +64,10 @@ def propose(table: Table) -> dict[str, str]:
 
 
 def propose_summaries(table: Table) -> dict[str, str]:
-    """Return the keys for a mean beside its spread and its count, if each has just one column."""
+    """Find the columns of a mean, its standard deviation (or variance) and its count by name.
+
+    Return them by role, or {} unless each matches exactly one column.
+    """
     spreads = {"sd": named(table, names.DEVIATIONS), "variance": named(table, names.VARIANCES)}
     key = "sd" if spreads["sd"] else "variance"
     if len(spreads[key]) != 1:
@@ -75,7 +81,7 @@ def propose_summaries(table: Table) -> dict[str, str]:
 
 
 def propose_propensity(table: Table) -> dict[str, str]:
-    """Return the key `propensity`, if just one column is named like one.
+    """Return {"propensity": column} if exactly one column is named like that, or else {}.
 
     No context is proposed, since no name shows that a column was known before the choice.
     """
@@ -84,7 +90,10 @@ def propose_propensity(table: Table) -> dict[str, str]:
 
 
 def propose_label(table: Table) -> dict[str, str]:
-    """Return the key `label`, if one column is named like a class and none like a reward."""
+    """Return {"label": column} if the names suggest a classification data set, or else {}.
+
+    Exactly one column must be named like a class, and none like a reward.
+    """
     labels = named(table, names.CLASSES)
     is_paid = any(named(table, family) for family in (*names.REWARDS, names.RATES))
     if len(labels) != 1 or is_paid or len(table.names) < _FEWEST_LABELLED_COLUMNS:
@@ -125,7 +134,10 @@ def _are_counts(table: Table, rewards: list[int]) -> bool:
 
 
 def propose_pairs(table: Table) -> dict[str, str]:
-    """Return the keys for arms side by side if the headings suggest that, or else no keys."""
+    """Suggest settings for headings such as "A visitors", "A sales", "B visitors", "B sales".
+
+    The result is {} if the headings do not follow such a pattern.
+    """
     words = dict.fromkeys(word for name in table.names[:_MOST_HEADINGS] for word in _words(name))
     trials = [word for word in words if word in names.AUDIENCES or word in names.OCCASIONS]
     trials.sort(key=lambda word: word not in names.AUDIENCES)

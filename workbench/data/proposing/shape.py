@@ -1,4 +1,4 @@
-"""Asking about a file whose columns were not named, if it may not have one column for each arm."""
+"""Asking about a file's layout, if the user chose no columns and they may not be the arms."""
 
 import re
 from collections.abc import Collection
@@ -29,7 +29,7 @@ _MOST_CODED_ARMS = 100  # a column with more whole values is more likely a count
 
 
 def check_names(table: Table) -> None:
-    """Ask about a file whose headings show it to be a log or counts, before it is read whole."""
+    """Raise a `Question` if the headings suggest a log or counts, not one column per arm."""
     if pairs := propose_pairs(table):
         raise ask(
             "arm",
@@ -46,17 +46,17 @@ def check_names(table: Table) -> None:
 def check_shape(
     table: Table, texts: list[int], columns: dict[int, Floats], doubtful: Collection[int]
 ) -> None:
-    """Ask about a table that looks like a log, or that lies on its side.
+    """Raise a `Question` if a table looks like a log, or seems to be transposed.
 
     Args:
         table: the file.
         texts: the positions of its columns that have no numbers.
-        columns: the numbers of those that might be arms, by position.
-        doubtful: the positions among those that show a sign of being something else.
+        columns: the values of the columns that might be arms, by position.
+        doubtful: the positions of those `columns` that may be something else, such as ids.
     """
     arms = list(columns)
     likely = [at for at in arms if at not in doubtful] or arms
-    _check_upright(table, texts, {at: columns[at] for at in likely})
+    _check_not_transposed(table, texts, {at: columns[at] for at in likely})
     if labels := _label_columns(table, texts, {at: columns[at] for at in likely}):
         raise _log_question(table, labels, arms)
     if (codes := _code_column(table, columns)) is not None:
@@ -71,8 +71,8 @@ def check_shape(
         )
 
 
-def _check_upright(table: Table, texts: list[int], columns: dict[int, Floats]) -> None:
-    """Ask about a table whose rows are its arms, or are different measures."""
+def _check_not_transposed(table: Table, texts: list[int], columns: dict[int, Floats]) -> None:
+    """Raise a `Question` if the table's rows, not its columns, seem to be arms or measures."""
     if 0 not in texts or table.names[0] in names.TIMES:
         return
     as_it_is = Answer("Each column is an arm", {"columns": table.references(columns)})
@@ -83,12 +83,12 @@ def _check_upright(table: Table, texts: list[int], columns: dict[int, Floats]) -
         keys = {"arm": arm, "reward": reward, "failures": failures}
         counted = Answer(f"{reward} against {failures}, by {table.title(0)}", keys)
         raise ask("arm", "the columns seem to count successes and failures.", counted, as_it_is)
-    if not table.reading.transpose and (sign := _sign_of_turning(table, columns)):
+    if not table.reading.transpose and (sign := _why_transposed(table, columns)):
         turn = Answer("Swap rows and columns", {"transpose": True})
         raise ask("columns", f"the file seems to lie on its side: {sign}.", turn, as_it_is)
 
 
-def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
+def _why_transposed(table: Table, columns: dict[int, Floats]) -> str:
     """Return the reason to think that rows and columns are swapped, or "" if there is none."""
     labels = [field for field in table.sample(0) if field]
     titles = [table.names[at] for at in columns]
@@ -116,7 +116,7 @@ def _sign_of_turning(table: Table, columns: dict[int, Floats]) -> str:
 
 
 def check_no_arm_numbers(table: Table, columns: dict[int, Floats]) -> None:
-    """Ask about a table in which one column could number a log's arms, and the others could not."""
+    """Raise a `Question` if exactly one column looks like arm numbers, such as 0, 1, 2."""
     numbering = [at for at, column in columns.items() if _could_number_arms(without_gaps(column))]
     if len(numbering) == 1 < len(columns):
         raise _log_question(table, numbering, list(columns))
@@ -129,7 +129,10 @@ def _could_number_arms(column: Floats) -> bool:
 
 
 def _log_question(table: Table, candidates: list[int], arms: list[int]) -> Exception:
-    """Return the question for a likely log. It proposes keys only if one column may be the arm."""
+    """Return the question to ask about a file that looks like a log.
+
+    Its answers suggest roles only if `candidates` has a single possible column of arms.
+    """
     as_table = Answer("Each column is an arm", {"columns": table.references(arms) or "all"})
     if len(candidates) > 1:
         return ask(
@@ -201,7 +204,7 @@ def _look_like_arms(table: Table, positions: list[int]) -> bool:
 def _are_arm_labels(titles: list[str]) -> bool:
     """Tell whether all titles are usual names of arms.
 
-    Single letters must be close in the alphabet, unlike the g and y of a statistician's log.
+    Single letters must be close in the alphabet: A and B are arms, but g and y are not.
     """
     if all(len(title) == 1 and title.isalpha() for title in titles):
         letters = [ord(title.casefold()[0]) for title in titles]
@@ -210,7 +213,7 @@ def _are_arm_labels(titles: list[str]) -> bool:
 
 
 def _code_column(table: Table, columns: dict[int, Floats]) -> int | None:
-    """Return a column of a few whole codes beside one of rewards, as in a log, or None."""
+    """Return the position of a column that seems to number a log's arms, or None."""
     if len(columns) < 2 or (len(columns) > 2 and table.has_header):
         return None
     if _look_like_arms(table, list(columns)):

@@ -13,12 +13,15 @@ from workbench.data.proposing.proposal import is_numeric
 from workbench.data.tables import names
 from workbench.data.tables.table import Table
 
-_FEWEST_TO_AN_ARM = 5  # labels; with fewer, the column more likely describes the arm itself
+_FEWEST_TO_AN_ARM = 5  # the fewest units per arm; a column with fewer more likely describes the arm
 _SAMPLE = 2000  # rows, which are enough to rule out most columns quickly
 
 
 def named_units(table: Table, spare: list[int], entries: Entries) -> Iterator[Units]:
-    """Yield the columns that are named like units, except stores that each had several arms."""
+    """Yield the entries grouped by each `spare` column that is named like users or stores.
+
+    A column of groups such as stores is skipped if most of them had several arms.
+    """
     for at in spare:
         if table.names[at] in names.UNITS or table.names[at] in names.CLUSTERS:
             units = units_in(table, at, entries, "")
@@ -27,7 +30,10 @@ def named_units(table: Table, spare: list[int], entries: Entries) -> Iterator[Un
 
 
 def nested_units(table: Table, spare: list[int], entries: Entries, period: str) -> Units | None:
-    """Find a column of any name whose labels recur, with several to an arm and each in one only."""
+    """Look for a column of units by its values, whatever its name. Return None if none fits.
+
+    Its labels must repeat, each label must belong to one arm, and there must be several per arm.
+    """
     sample = slice(None, None, len(entries.index) // _SAMPLE + 1)
     sampled = entries.of(sample)
     fewest = _FEWEST_TO_AN_ARM * len(entries.arms.names)
@@ -42,7 +48,10 @@ def nested_units(table: Table, spare: list[int], entries: Entries, period: str) 
 
 
 def question_of_counts(table: Table, others: list[int], entries: Entries) -> Fault | None:
-    """Ask about rows of counts that nothing such as a date or a device tells apart."""
+    """Return a question if an arm has several rows of counts for no visible reason, or None.
+
+    A column such as a date or a device that distinguishes the rows is such a reason.
+    """
     cells = entries.cells()
     for at in others:
         if all_differ(cells):

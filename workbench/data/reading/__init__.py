@@ -1,1 +1,1 @@
-"""Reading a table as its keys say. Where the keys leave a doubt, this asks and never guesses."""
+"""Reading a table as the user's settings say. Anything unclear raises a `Question`."""

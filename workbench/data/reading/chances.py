@@ -1,4 +1,4 @@
-"""Reading columns of probabilities: propensities, and the chances of a target policy."""
+"""Reading columns of probabilities: the logged propensities, and those of a target policy."""
 
 import numpy as np
 
@@ -7,13 +7,14 @@ from workbench.data.tables import decimals
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Floats, Table, Whole
 
-_LEAST = 1e-12  # propensity; a row counts 1 over it, which must stay far from overflow
+_LEAST = 1e-12  # the least propensity; a row's weight is 1 / propensity, which must not overflow
 
 
 def read_chances(table: Table, key: str, at: int, rows: Whole) -> Floats:
-    """Return the chances at these indices of a column. Only the key `target` allows 0.
+    """Read probabilities from these `rows` of a column. 0 is allowed only for "target".
 
-    A row is never dropped for its chance, since that would bias the estimates that it corrects.
+    A bad value raises `InputError` about the setting `key`. Dropping its row would bias the
+    estimates.
     """
     values, forms = table.parse([at])
     is_grouped = (forms >= Form.EITHER_POINT) & (table.reading.decimal == "auto")

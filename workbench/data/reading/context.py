@@ -1,4 +1,4 @@
-"""Reading the columns of a context as numbers or as text."""
+"""Reading a log's context columns, such as device or age, as numbers or as text."""
 
 from collections.abc import Sequence
 from typing import SupportsInt
@@ -14,8 +14,8 @@ from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Labels, Table, Whole, listed
 
 _BYTES_FOR_A_FIELD = 3 * 8  # a run holds two more copies of each number
-_NUMBERS_FOR_A_STRAY_WORD = 10  # a column with still fewer words is one of numbers, with errors
-_MOST_CODES = 50  # so few different numbers can be read as text, as sizes such as 38 and XL are
+_NUMBERS_FOR_A_STRAY_WORD = 10  # with more numbers per word, the words are taken for errors
+_MOST_CODES = 50  # a mixed column with at most this many values is text, like sizes 38 and XL
 _FIELDS_AT_ONCE = 2**22
 
 
@@ -66,7 +66,10 @@ def _read_columns(table: Table, positions: Sequence[int], rows: Whole) -> dict[i
 
 
 def is_text(words: SupportsInt, figures: SupportsInt) -> bool:
-    """Tell a column of text from one of numbers with a few stray words, by its counts of each."""
+    """Tell whether a column is text, and not numbers with a few stray words.
+
+    `words` and `figures` count its fields of text and its numbers.
+    """
     return int(figures) <= _NUMBERS_FOR_A_STRAY_WORD * int(words)
 
 

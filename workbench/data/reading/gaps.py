@@ -1,4 +1,4 @@
-"""Settling a log's empty rewards. Leaving them out can change the winner, so it may be asked."""
+"""Deciding what a log's empty rewards mean. Leaving them out can change the winner."""
 
 import numpy as np
 
@@ -6,13 +6,16 @@ from workbench.base.declare import Answer, ask
 from workbench.data.tables.table import Floats, Table
 
 _SHORTENED = r"^\s*\D?[0-9][0-9.,]*\s*[kKmM]\s*$"
-# A few empty rewards are lost records. Where this many and this share are empty, it may mean 0.
+# A few empty rewards are lost records. From this count and this share on, empty may mean 0.
 _FEWEST_EMPTY, _LEAST_EMPTY_SHARE = 20, 1 / 3
 _LEAVE_OUT = Answer("Leave those rows out", {"gaps": "skip"})
 
 
 def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str, for_verdict: bool) -> None:
-    """Settle the empty `rewards` of the column at `at` as the key `gaps` says, or ask."""
+    """Handle the empty `rewards` as the setting `gaps` says: "skip", "zero" or "auto".
+
+    "zero" changes `rewards` in place. "auto" raises a `Question` if many are empty and may mean 0.
+    """
     absent = np.isnan(rewards) & table.kept
     if gaps == "skip" or not absent.any():
         return

@@ -13,7 +13,7 @@ from workbench.data.tables import names
 from workbench.data.tables.numbers import Form
 from workbench.data.tables.table import Labels, Reading, Table, listed, read_once
 
-_FEW_LABELS = 20  # so many values can be classes, however short the file is
+_FEW_LABELS = 20  # up to this many distinct values can be classes, however short the file is
 _NEARLY_ALL = 0.9  # of the rows; a column of ids may have a few repeats or skips
 _SHORTEST_COUNT = 5  # rows; a shorter column may count up by chance
 
@@ -25,7 +25,7 @@ class Labelled:
     label_column: str
     labels: Labels
     context: Context
-    notes: tuple[str, ...]  # what was left out
+    notes: tuple[str, ...]  # sentences that say which rows or columns were left out
     checksum: str
 
     @functools.cached_property
@@ -45,7 +45,7 @@ def read_labelled(reading: Reading, label: str, context: tuple[str, ...] | None)
 def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) -> Labelled:
     """Read the column `label` and the columns `context` of an open table.
 
-    Without `context`, every other column is used, except those that only tell the rows apart.
+    Without `context`, every other column is used, except ids, row numbers and free text.
     """
     (at,) = table.find("label", [label])
     labels = table.labels("label", at)
@@ -72,7 +72,10 @@ def labelled_table(table: Table, label: str, context: tuple[str, ...] | None) ->
 
 
 def _others(table: Table, label: int) -> list[int]:
-    """Return the other columns except ids, which give away the label in a sorted file."""
+    """Return the positions of the feature columns: all but the label, ids and free text.
+
+    In a sorted file, an id would give away the label.
+    """
     others = [at for at in range(len(table.names)) if at != label]
     table.check_saved(others)
     others = [at for at in others if table.names[at] or any(table.sample(at))]

@@ -1,4 +1,4 @@
-"""Reading a table as a log: first its numbers, then its periods, running totals and units."""
+"""Reading a table as a log, in which each row names its arm and gives a reward."""
 
 from dataclasses import replace
 
@@ -38,11 +38,12 @@ class _LogReader:
         self.request = request
         self.roles = request.roles
         self.is_paired = is_paired(table, self.roles)
-        self.used: dict[str, int] = {}  # each key's column
+        self.used: dict[str, int] = {}  # the position of the column for each role, such as "arm"
         self.context: list[int] = []
         self.spare: list[int] = []  # the columns that have no role
-        # An extract keeps these for its analysis. Each has a value for every row of the table.
-        self.telling: dict[str, Labels | Floats] = {}
+        # Extra columns that are saved with the data, since a later analysis of the test needs them.
+        # Each has a value for every row of the table.
+        self.extras: dict[str, Labels | Floats] = {}
         if self.is_paired:
             self.entries, variants = read_paired(table, request)
             self.spare = [at for at in range(len(table.names)) if at not in table.roles]
@@ -70,7 +71,7 @@ class _LogReader:
         table, roles = self.table, self.roles
         self._read_periods()
         is_plain = len(self.entries.numbers) == 1 and "unit" not in self.used
-        if is_plain and roles.trials is None and roles.weight is None:  # one question is about both
+        if is_plain and roles.trials is None and roles.weight is None:  # neither was answered
             if self.request.for_verdict:
                 outcomes.check_not_tallied(table, self.used["reward"], self.spare, self.entries)
             taken = self.used | {f"context {at}": at for at in self.context}
@@ -90,7 +91,7 @@ class _LogReader:
         taken = {at for key, at in self.used.items() if key != "unit"} | set(self.table.roles)
         periods = find_periods(self.table, self.request, taken)
         self._ask(periods.question or question_of_gaps(self.table, periods, self.entries))
-        self.telling |= periods.candidates
+        self.extras |= periods.candidates
         if periods.labels:
             self.entries = replace(self.entries, period=periods.labels.of(self.entries.index))
             self.about = replace(self.about, period=periods.column)
@@ -122,7 +123,7 @@ class _LogReader:
         elif self.roles.unit == ROW and "trials" in entries.numbers:
             self.about = replace(self.about, unit=ROW)
         elif self.roles.unit is None:
-            spare = [] if self.is_paired else self.spare  # there a row has every arm
+            spare = [] if self.is_paired else self.spare  # a paired row covers all arms
             named = list(named_units(table, spare, entries))
             recurring = next((one for one in named if one.recur), None)
             recurring = recurring or nested_units(table, spare, entries, period)
@@ -144,7 +145,7 @@ class _LogReader:
             self._ask(question_of_counts(self.table, self.spare + self.context, entries))
 
     def _check_repeats(self, named: list[units.Units], recurring: units.Units | None) -> None:
-        """Ask, for a simulation, only if counting each user once would change the best arm."""
+        """Note repeated users, and raise a `Question` if merging them changes the best arm."""
         if recurring and recurring.column != self.about.period:
             self._keep_numbers_of(recurring)
         for found in named:
@@ -156,10 +157,10 @@ class _LogReader:
                     raise Question(found.question())
 
     def _keep_numbers_of(self, found: units.Units) -> None:
-        """Number the units for an extract, so that its analysis finds them without their names."""
+        """Keep a number for each unit, so the saved data has the units but not their names."""
         numbers = np.zeros(self.table.size)
         numbers[found.entries.index] = found.codes
-        self.telling[found.column] = numbers
+        self.extras[found.column] = numbers
 
     def _note_repeats(self, found: units.Units) -> None:
         if found.repeats:
@@ -188,7 +189,10 @@ class _LogReader:
         self.entries = found.merged(self._precedence(), for_verdict=True)
 
     def _precedence(self) -> Whole:
-        """Rank a unit's rows by their period and then their content, never by their order."""
+        """Return a sort key for each entry, from its period and content but not its position.
+
+        It decides which of a unit's rows supplies the period and the context when they are merged.
+        """
         entries = self.entries
         known = self.context + [at for key, at in self.used.items() if key == "propensity"]
         content = hashed([np.zeros(len(entries.index), bool), *self._columns(known)])
@@ -203,9 +207,9 @@ class _LogReader:
             at = self.used["propensity"]
             numbers["propensity"] = read_chances(table, "propensity", at, entries.index)
         context = read_context(table, self.context, entries.index) if self.context else None
-        telling = {
+        extras = {
             name: one.of(entries.index) if isinstance(one, Labels) else one[entries.index]
-            for name, one in self.telling.items()
+            for name, one in self.extras.items()
         }
         log = Log(
             entries.arms,
@@ -214,7 +218,7 @@ class _LogReader:
             entries.index + table.first_row,
             self.about,
             self._extract({"arm": entries.arms, **numbers}),
-            telling | dict(context.columns if context else {}),
+            extras | dict(context.columns if context else {}),
             entries.period,
             numbers.get("propensity"),
             context,
@@ -237,7 +241,7 @@ class _LogReader:
         if self.is_paired:
             used = {"reward": str(self.roles.reward), "trials": str(self.roles.trials)}
         used.setdefault("trials", used.get("weight", "trials"))
-        for key in ("rate", "mean"):  # in case it has become a total
+        for key in ("rate", "mean"):  # merging rows may have turned it into a total
             if key in used:
                 used["reward"] = f"{used[key]} × {used['trials']}"
         if self.roles.failures:

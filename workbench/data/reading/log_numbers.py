@@ -31,7 +31,10 @@ _SPREAD_KEYS = ("sd", "variance")
 def read_entries(
     table: Table, request: Request, used: dict[str, int]
 ) -> tuple[Entries, tuple[str, ...]]:
-    """Return the usable rows, and the names of the variants. `used` has each key's column."""
+    """Return a log's usable rows, and the names of its arms.
+
+    `used` maps each role, such as "arm", to the position of its column.
+    """
     roles = request.roles
     assert roles
     arms = table.labels("arm", used["arm"])
@@ -62,7 +65,7 @@ def read_entries(
 
 
 def _read_numbers(table: Table, request: Request, used: dict[str, int]) -> dict[str, Floats]:
-    """Return the columns by their keys, with the reward, the rate or the mean first."""
+    """Read the numeric columns by role, with the reward, the rate or the mean first."""
     roles = request.roles
     assert roles
     keys = [key for key in (*REWARD_KEYS, *_COUNT_KEYS, *_SPREAD_KEYS) if key in used]
@@ -89,7 +92,10 @@ def _read_numbers(table: Table, request: Request, used: dict[str, int]) -> dict[
 def _leave_out_unusable(
     table: Table, used: dict[str, int], arms: Labels, numbers: dict[str, Floats], for_verdict: bool
 ) -> tuple[str, ...]:
-    """Return the arms that are left. One that had no visitors is among them."""
+    """Drop rows with no arm, count or reward, and return the names of the remaining arms.
+
+    An arm that had no visitors is included.
+    """
     paid = next(iter(numbers))
     rewards = numbers[paid]
     if not arms.names[0]:
@@ -121,7 +127,7 @@ def _leave_out_unusable(
 def _check_counts(
     table: Table, used: dict[str, int], numbers: dict[str, Floats], roles: Roles
 ) -> None:
-    """Refuse counts that cannot be, and turn rates into shares of 1."""
+    """Raise `InputError` for impossible counts, and convert rates to the range 0 to 1."""
     if "weight" in numbers:
         refuse_rows(table, "weight", used["weight"], numbers["weight"] < 0, "is below 0")
     if "trials" not in numbers:
@@ -130,7 +136,7 @@ def _check_counts(
     check_trials(table, used["trials"], trials)
     if "rate" in numbers:
         numbers["rate"] = as_shares(table, used["rate"], numbers["rate"], roles.percent)
-    elif "reward" in numbers and roles.unit in (None, NONE):  # a unit's ratio may be any
+    elif "reward" in numbers and roles.unit in (None, NONE):  # units may exceed their trials
         check_successes(table, used["reward"], numbers["reward"], trials)
     elif "reward" in numbers:
         refuse_rows(table, "trials", used["trials"], trials == 0, "is 0 beside a reward")

@@ -14,14 +14,15 @@ from workbench.data.tables.table import Labels, Table
 
 
 def is_paired(table: Table, roles: Roles) -> bool:
-    """Tell whether the keys say that the headings name the arms."""
+    """Tell whether the settings say that the headings name the arms, as in "A visitors"."""
     return roles.arm == HEADINGS and HEADINGS not in map(names.folded, table.names)
 
 
 def read_paired(table: Table, request: Request) -> tuple[Entries, tuple[str, ...]]:
     """Return an entry for each arm in each row, and the names of the variants.
 
-    The keys `reward` and `trials` hold the words that each arm's two headings have.
+    The settings `reward` and `trials` give the words in each arm's two headings, such as "sales"
+    and "visitors".
     """
     roles = request.roles
     assert roles

@@ -25,13 +25,14 @@ class Periods:
     column: str = ""  # empty if there is none
     labels: Labels | None = None  # for every row of the table; dates are in order of time
     question: Fault | None = None
-    candidates: Mapping[str, Labels] = field(default_factory=dict)  # if none of them is taken
+    # The columns that could hold the periods, if none of them was chosen.
+    candidates: Mapping[str, Labels] = field(default_factory=dict)
 
 
 def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
-    """Read the stated column of time, or else look for one among those that are not `taken`.
+    """Read the column of periods that the request names, or look for one outside `taken`.
 
-    A simulation does without periods that cannot be read.
+    If the named column cannot be read, a simulation gets no periods, and an A/B analysis an error.
     """
     if request.period == NONE:
         return Periods()
@@ -47,7 +48,7 @@ def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
     for at in (at for at in range(len(table.names)) if at not in taken):
         try:
             labels = table.days("period", at)
-        except InputError as error:  # the day and the month cannot be told apart
+        except InputError as error:  # it is unclear whether the day or the month comes first
             doubt = Fault(("period",), f"{error.faults[0].reason}.", answers=(_NO_PERIOD,))
             continue
         if labels is None and table.names[at] in names.PERIODS and table.variety(at) <= MOST_LABELS:
@@ -66,7 +67,10 @@ def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
 
 
 def question_of_gaps(table: Table, periods: Periods, entries: Entries) -> Fault | None:
-    """Ask about a column of time with gaps, if the split differs between the times that it has."""
+    """Return a question if a date column has gaps and the arms' shares change with the date.
+
+    The result is None if there is no such column.
+    """
     sizes = entries.sizes if entries.are_sized else None
     rewards = Rewards(len(entries.arms.names), entries.arms.codes, entries.reward, sizes)
     for column, labels in periods.candidates.items():

@@ -11,12 +11,12 @@ from workbench.data.tables.table import Table, Whole
 
 
 class SeriesFinder:
-    """Sorts a log's rows into series, such as one for each arm on each device.
+    """Sorts a log's rows into time series, such as one for each arm on each device.
 
     Args:
         table: the file.
         entries: its rows of counts.
-        stated: the columns of the context and the unit.
+        stated: the positions of the context columns and of the column of units.
         spare: the columns that have no role.
         period: the name of the column of periods, or "".
     """
@@ -29,7 +29,7 @@ class SeriesFinder:
         self._columns = [self._hashes(at) for at in stated if not is_period[at]]
         if "weight" in entries.numbers:  # each reward has a count of its own
             self._columns.append(entries.reward.view(np.uint64))
-        # A timestamp tells several readings of one day apart.
+        # A timestamp distinguishes several readings on the same day.
         self._instants = [self._hashes(at) for at in is_period if is_period[at]]
         for at in spare:
             if not is_period[at] and not self._are_told_apart():
@@ -42,7 +42,7 @@ class SeriesFinder:
         return all_differ(self._entries.cells(*self._columns, *self._instants))
 
     def _consider(self, at: int) -> None:
-        """Split the series by a column of labels that are no times, and that recur in an arm."""
+        """Also split the series by the column at `at`, if it has repeating labels, not times."""
         name = self._table.names[at]
         is_named = name in names.IDENTIFIERS or name in names.CLUSTERS
         if name not in names.TIMES and (is_named or not is_numeric(self._table, at)):
@@ -59,7 +59,10 @@ class SeriesFinder:
         return Series(entries, self._columns, times_of_periods(entries)).by_period(self._table)
 
     def are_in_doubt(self, for_verdict: bool) -> bool:
-        """Tell whether to ask. With no period, only the rows' order can give cause for that."""
+        """Tell whether the counts may be running totals, so that the user should be asked.
+
+        Without a column of periods, the rows are tried in the file's order and in reverse.
+        """
         entries = self._entries
         orders = [times_of_periods(entries)] if entries.period else [entries.index, -entries.index]
         found = [Series(entries, self._columns, times) for times in orders]

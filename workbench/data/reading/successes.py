@@ -14,14 +14,17 @@ from workbench.data.tables.vocabulary import words_in
 def refuse_rows(
     table: Table, key: str, at: int, wrong: Flags, fault: str, advice: str = ""
 ) -> None:
-    """Refuse `key`, whose column is at `at`, if any kept row is `wrong`."""
+    """Raise `InputError` about the setting `key` if the mask `wrong` marks any kept row.
+
+    The message gives `fault`, quotes those rows of the column at `at`, and ends with `advice`.
+    """
     wrong = wrong & table.kept
     if wrong.any():
         raise refuse(key, f"{fault} in {table.name_rows(wrong, at)}{advice}")
 
 
 def check_given(table: Table, at: int, lacking: Flags) -> None:
-    """Ask about rows of counts that are `lacking` a number in the column at `at`.
+    """Raise a `Question` if the mask `lacking` marks rows with no count in the column `at`.
 
     One such row can be much of an arm's evidence, so it is not dropped without a question.
     """
@@ -38,12 +41,12 @@ def check_given(table: Table, at: int, lacking: Flags) -> None:
 
 
 def check_trials(table: Table, at: int, trials: Floats) -> None:
-    """Refuse trials that are negative or have fractions."""
+    """Raise `InputError` if a number of trials is negative or not whole."""
     refuse_rows(table, "trials", at, (trials < 0) | ~is_whole(trials), "is no count")
 
 
 def check_successes(table: Table, at: int, successes: Floats, trials: Floats) -> None:
-    """Refuse successes that their trials make impossible.
+    """Raise `InputError` for impossible successes, such as more successes than trials.
 
     Successes may have fractions, as where a sale is shared out among advertisements.
     """
@@ -59,7 +62,7 @@ def check_successes(table: Table, at: int, successes: Floats, trials: Floats) ->
 
 
 def as_shares(table: Table, at: int, rates: Floats, percent: bool | str) -> Floats:
-    """Return rates as shares of 1.
+    """Return rates as fractions from 0 to 1, converting percentages.
 
     `percent` says whether rates without a % sign are percentages, or is "auto".
     """

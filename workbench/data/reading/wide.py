@@ -26,7 +26,10 @@ _MEANS_NOTE = (
 
 
 def read_wide(table: Table, request: Request) -> Wide:
-    """Read the request's `columns` as arms. If it names none, they are worked out or asked."""
+    """Read a table with one column for each arm.
+
+    If the request names no `columns`, they are detected, or a `Question` is raised.
+    """
     columns = request.columns
     if isinstance(columns, tuple):
         positions = table.find("columns", columns)
@@ -76,7 +79,7 @@ def read_wide(table: Table, request: Request) -> Wide:
 
 
 def _lists_means(table: Table) -> bool:
-    """Tell whether the file is one column of means, as courses hand them out."""
+    """Tell whether the file is a single column that lists each arm's mean reward."""
     if len(table.names) > 1:
         return False
     return not table.has_header or folded(table.names[0]) in ("mean", "means")

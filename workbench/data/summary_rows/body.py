@@ -1,4 +1,4 @@
-"""The part of a table in which summary rows are looked for."""
+"""The part of a table that is searched for summary rows, such as totals and means."""
 
 import functools
 from collections.abc import Collection, Sequence
@@ -20,18 +20,21 @@ _FEWEST_TERMS, _FEWEST_TERMS_OF_COUNTS = 5, 4
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """The columns that a total would add up. A row is known by its index in the table's arrays."""
+    """The numeric columns of a table, which are searched for summary rows such as totals.
+
+    A row is identified by its index in the table's arrays.
+    """
 
     table: Table
-    positions: Sequence[int]  # of those columns
+    positions: Sequence[int]  # of the numeric columns in the table
     values: Floats  # indexed by column and row, with NaN for a gap
-    arm_column: int | None = None  # only a log has one
+    arm_column: int | None = None  # the position of a log's column of arms; None if it is no log
     arms: Labels | None = None
     are_counts: bool = False
 
     @functools.cached_property
     def filled(self) -> Flags:
-        """Which rows are kept and hold a number. The array is read-only."""
+        """A read-only mask of the rows that are kept and hold a number."""
         filled: Flags = self.table.kept & ~np.isnan(self.values).all(axis=0)
         filled.flags.writeable = False
         return filled
@@ -43,14 +46,14 @@ class Body:
 
     @property
     def fewest_terms(self) -> int:
-        """How many numbers a sum must have before chance is a poor explanation of it."""
+        """How many numbers must add up to a row before that is unlikely to be a coincidence."""
         return _FEWEST_TERMS_OF_COUNTS if self.are_counts else _FEWEST_TERMS
 
     def may_be_summary(self, row: int, data: Flags) -> bool:
         """Tell whether a row with no label could be a summary of the rows `data`.
 
-        In a table, any row could. In a log, it must have an arm that no other row has. A row with
-        no arm is left out later in any case.
+        With one column for each arm, any row could. In a log, the row must name an arm that no
+        other row has. A row with no arm is left out later in any case.
         """
         if self.arms is None:
             return True
@@ -60,7 +63,7 @@ class Body:
 
 
 def without(rows: Flags, *groups: Whole | Collection[int]) -> Flags:
-    """Return a copy of the mask `rows` that lacks the indices in these groups."""
+    """Return a copy of the mask `rows`, set to False at the indices in `groups`."""
     rest = rows.copy()
     for group in groups:
         rest[group if isinstance(group, np.ndarray) else list(group)] = False
@@ -68,13 +71,13 @@ def without(rows: Flags, *groups: Whole | Collection[int]) -> Flags:
 
 
 def last_rows(rows: Flags, count: int) -> list[int]:
-    """Return the indices of the last `count` of these rows, without listing all the others."""
+    """Return the indices of the last `count` true values in the mask `rows`."""
     end = len(rows) - int(rows[::-1].argmax())
     start = max(end - LONGEST_BLOCK, 0)
     return [start + int(at) for at in np.flatnonzero(rows[start:end])[-count:]]
 
 
 def end_rows(rows: Flags) -> list[int]:
-    """Return the indices of the first few and the last few of these rows."""
+    """Return the indices of the first few and the last few true values in the mask `rows`."""
     head = np.flatnonzero(rows[:LONGEST_BLOCK])[:HEAD_ROWS]
     return sorted({*head.tolist(), *last_rows(rows, FOOT_ROWS)})

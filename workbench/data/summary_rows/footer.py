@@ -1,4 +1,4 @@
-"""The sign of a footer: a table's last rows are statistics of its columns, with no label."""
+"""Finding unlabelled rows at the end of a table that hold statistics of its columns."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _MOST_ROUNDING = 0.05
 
 
 def footer(body: Body, data: Flags) -> Reasons:
-    """Return the last few of the rows `data`, if each is a statistic of the rows above them."""
+    """Find the last rows of the mask `data` that are statistics of the rows above them."""
     if body.arms is not None:
         return {}
     foot = last_rows(data, _LONGEST)
@@ -23,9 +23,10 @@ def footer(body: Body, data: Flags) -> Reasons:
 
 
 def _beside_a_total(body: Body, data: Flags, foot: list[int]) -> list[int]:
-    """Return a block of statistics that has a sum, a mean or a count among them.
+    """Return the last rows if all are statistics, and one is a sum, a mean or a count.
 
-    A reward can well equal a maximum or a median, but hardly next to one of those three.
+    A row of data may equal the maximum or the median by chance, but hardly next to such a row.
+    `foot` lists the rows to consider. The result is [] if there are no such rows.
     """
     values = body.values
     bulk = Summands.of(values, without(data, foot))
@@ -44,7 +45,7 @@ def _beside_a_total(body: Body, data: Flags, foot: list[int]) -> list[int]:
 
 
 def _each_beyond_chance(values: Floats, data: Flags, foot: list[int]) -> list[int]:
-    """Return the last rows that each match one statistic in several columns, beyond chance."""
+    """Return the last rows that match a statistic of the rows above too well for chance."""
     for start in reversed(range(len(foot))):
         row, above = values[:, foot[start]], without(data, foot[start:])
         if not (_would_be_rare(row, values, above) and _are_statistics(row[None], values, above)):
@@ -53,19 +54,19 @@ def _each_beyond_chance(values: Floats, data: Flags, foot: list[int]) -> list[in
 
 
 def _would_be_rare(row: Floats, values: Floats, above: Flags) -> bool:
-    """Tell whether a row of rewards would hardly ever have just these values."""
+    """Tell whether ordinary data, like the rows `above`, would rarely have the values `row`."""
     if len(row) == 1 or not (terms := Summands.of(values, above)).can_judge(row):
         return False
     is_same = (values == row[:, None]) & above
     if is_same.all(axis=0).any():
         return False  # it repeats an earlier row
-    # An extreme occurs once in any case, so only further occurrences make a value likely.
+    # A minimum or maximum always occurs once, so only further occurrences make a value likely.
     by_repeats = (is_same.sum(axis=1) - 1) / terms.count
     return terms.is_rare_match(roundings(row), by_repeats) or bool(terms.new_fractions(row).all())
 
 
 def _are_statistics(rows: Floats, values: Floats, above: Flags) -> bool:
-    """Tell whether each of the `rows` gives one statistic of all the columns `above` it."""
+    """Tell whether each of `rows` is one statistic, such as the mean, of the rows `above`."""
     statistics = np.column_stack([_statistics(without_gaps(column[above])) for column in values])
     for row in rows:
         slack = np.minimum(roundings(row), _MOST_ROUNDING * np.maximum(np.abs(row), 1))

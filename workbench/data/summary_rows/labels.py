@@ -1,4 +1,4 @@
-"""The signs in a row's label: a word such as "Total", or a break in a column of dates."""
+"""Finding summary rows by their label, such as "Total" or a word in a column of dates."""
 
 import re
 from collections import Counter
@@ -21,16 +21,16 @@ from workbench.data.tables.numbers import is_reward
 from workbench.data.tables.table import Flags, Floats, Whole, is_whole
 
 _FEWEST_HEADLINE_WORDS = 3  # "Grand total" and "All users" have two
-_LEAST_TOTAL = 1.5  # times the largest row; a total of two similar arms is about twice that
+_LEAST_TOTAL = 1.5  # a total is at least this many times the largest row; two similar arms give 2
 # A subtotal comes after four rows or more, as for the weeks of a month. But even a short table may
 # have a sum, a mean and a deviation.
 _ROWS_FOR_AN_ODD_ONE, _ALWAYS_FEW = 4, 3
-_AGREEMENT = 0.002  # of a value; the label is evidence too, so three correct digits are enough
+_AGREEMENT = 0.002  # relative tolerance; the label is evidence too, so three right digits will do
 
 
 @dataclass(frozen=True, eq=False)
 class SummaryWord:
-    """A field that may name a summary, with the rows that have it."""
+    """A label such as "Total" that may mark a summary row, and the rows that have it."""
 
     text: str
     rows: Whole
@@ -59,7 +59,7 @@ def _search(body: Body, at: int) -> dict[str, Whole]:
     for position, column in zip(body.positions, body.values, strict=False):
         if position == at and not (np.isnan(column) & body.filled).any():
             return {}  # it holds only numbers
-    # Among other words, such as people's names, "Max" is no sign.
+    # In a column full of words, such as people's names, "Max" does not suggest a summary.
     return body.table.search(at, TOTAL_LABEL if _is_full_of_words(body, at) else SUMMARY_LABEL)
 
 
@@ -71,7 +71,7 @@ def _is_full_of_words(body: Body, at: int) -> bool:
 
 
 def odd_labels(body: Body, data: Flags) -> Reasons:
-    """Return the few of the rows `data` that have no digit in a first column of dates or ids."""
+    """Find the few rows whose label has no digit, in a first column of dates or ids."""
     first = body.first_column
     if first in body.positions or first == body.arm_column:
         return {}
@@ -92,16 +92,17 @@ def odd_labels(body: Body, data: Flags) -> Reasons:
 
 
 def summary_labels(body: Body, words: list[SummaryWord], data: Flags) -> Reasons:
-    """Return the rows that have these words, unless the word seems to be the name of an arm."""
+    """Find the rows labelled with one of `words`, except words that seem to name an arm."""
     arms = _arm_names(body, words, data)
     rows = (row for word in words if word not in arms for row in word.rows.tolist())
     return dict.fromkeys(rows, "is labelled as a summary")
 
 
 def _arm_names(body: Body, words: list[SummaryWord], data: Flags) -> list[SummaryWord]:
-    """Return the words that recur as an arm, such as "Max", or that are headlines.
+    """Return the `words` that seem to name arms: repeated ones such as "Max", and headlines.
 
-    A headline such as "All you need" is a phrase among phrases, and too small for a total.
+    "All you need" counts as a headline if most arms have names of several words, and its row's
+    value is too small to be a total.
     """
     named = [word for word in words if word.is_in_arm_column]
     if body.arms is None or not named:
@@ -125,7 +126,7 @@ def _arm_names(body: Body, words: list[SummaryWord], data: Flags) -> list[Summar
 def true_labels(body: Body, words: list[SummaryWord], data: Flags) -> Reasons:
     """Return the rows whose values are the statistic that their label names.
 
-    The statistic may be of the rows `data` alone, or also of arms with names such as "Max".
+    The statistic may cover the rows `data` alone, or also arms with names such as "Max".
     """
     found = _true_words(body, words, data, _arm_names(body, words, data))
     return {row: "sums up other rows" for word in found for row in word.rows.tolist()}
@@ -143,7 +144,7 @@ def _true_words(
         return all(_is_as_labelled(body, int(row), word.text, others) for row in word.rows)
 
     def fits_with_arms(word: SummaryWord) -> bool:
-        # An arm's own whole rewards are often the rounded mean of the other arms' by chance.
+        # An arm's whole-number reward often equals the other arms' rounded mean by chance.
         may_be_chance = not body.are_counts and is_whole(body.values[:, word.rows]).all()
         return not (word in arms and may_be_chance) and fits(word, without(with_arms, word.rows))
 

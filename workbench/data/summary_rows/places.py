@@ -1,4 +1,4 @@
-"""The signs in a row's place: it stands below a second header, or below the table's summary."""
+"""Finding rows that may not be data because they stand below a second header or a summary."""
 
 import re
 
@@ -41,7 +41,7 @@ def second_table(body: Body) -> Reasons:
 
 
 def after_summary(body: Body, summaries: Reasons) -> Reasons:
-    """Return the last few rows, if they follow the first summary and do not look like data."""
+    """Find the last few rows that come after a summary row and do not look like data."""
     foot = end_rows(body.filled)[-FOOT_ROWS:]
     first = min(summaries, default=None)
     if first is None or first not in foot or body.filled[:first].sum() <= 1:
@@ -59,7 +59,7 @@ def after_summary(body: Body, summaries: Reasons) -> Reasons:
 
 
 def _is_usual(row: Floats, above: Floats) -> bool:
-    """Tell whether each of a row's values also occurs above, and the row is not an extreme."""
+    """Tell whether a row looks like data: its values occur above, and are not the extremes."""
     is_seen = (above == row[:, None]).any(axis=1) | np.isnan(row)
     is_extreme = not (above > row[:, None]).any() or not (above < row[:, None]).any()
     has_range = ((above > 1) | (above < 0)).any()  # among zeros and ones, every row is an extreme

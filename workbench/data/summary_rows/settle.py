@@ -1,4 +1,4 @@
-"""The one place that decides whether a row with a sign is left out, asked about or kept."""
+"""Deciding whether a possible summary row is left out, kept, or asked about."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from workbench.data.summary_rows import footer, labels, places, sums
 from workbench.data.summary_rows.body import Body, Reasons, without
 from workbench.data.tables.table import MOST_NAMED, Floats, Labels, Table, Whole, listed
 
-_MOST_COLUMNS = 20  # that are checked; more would add time but no certainty
+_MOST_COLUMNS = 20  # the most columns that are checked; more would add time but no certainty
 
 
 def settle_rows(

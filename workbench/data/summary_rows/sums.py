@@ -1,4 +1,4 @@
-"""The signs of sums that have no label: subtotals, grand totals, and the heads of a pivot table."""
+"""Finding unlabelled sums: subtotals, grand totals, and the group rows of a pivot table."""
 
 from dataclasses import dataclass
 
@@ -17,15 +17,16 @@ from workbench.data.tables.table import Flags, Floats, Whole
 
 SUBTOTAL = "is the sum of the rows above it"
 
-_CLOSE = 1e-3  # of a sum, which allows for terms that were rounded to cents
-_FEWEST_AFTER_A_SUBTOTAL = 2  # terms; once one subtotal is found, the next is hardly chance
-_MOST_SPACINGS = 40  # that are tried; among rare clicks, many rows look like sums
+_CLOSE = 1e-3  # relative tolerance for a sum, which allows for terms that were rounded to cents
+# After one subtotal, another is unlikely to be chance, so this many terms are enough.
+_FEWEST_AFTER_A_SUBTOTAL = 2
+_MOST_SPACINGS = 40  # the most distances between subtotals that are tried; rare clicks suggest many
 _MOST_INNER_LEVELS = 3  # of a pivot table, such as country, device and day
 _TINY = 1e-9  # stands in for a sum of 0 in a division
 
 
 def totals(body: Body, data: Flags) -> Reasons:
-    """Return the subtotals among the rows `data`, and any sum or mean of the rest at either end."""
+    """Find subtotals in the rows `data`, and a grand total or mean at the top or bottom."""
     subtotals = []
     if body.arms is None and len(body.values) > 1:  # in one column, sums by chance are common
         subtotals = find_subtotals(body.values, np.flatnonzero(data), body.fewest_terms)
@@ -52,7 +53,7 @@ def _grand_totals(body: Body, data: Flags) -> Reasons:
 
 
 def find_subtotals(values: Floats, rows: Whole, fewest_terms: int) -> list[int]:
-    """Return those of the `rows` that add up every column since the last such row."""
+    """Return the `rows` that equal, in every column, the sum since the previous subtotal."""
     found = _evenly_spaced(values, rows, fewest_terms)
     if found:  # a few rewards often add up by chance, so only the spacing is trusted
         rest = rows[rows > found[-1]]
@@ -72,7 +73,7 @@ def find_subtotals(values: Floats, rows: Whole, fewest_terms: int) -> list[int]:
 
 
 def _evenly_spaced(values: Floats, rows: Whole, fewest_terms: int) -> list[int]:
-    """Return subtotals that come after every so many rows, as those of weeks do."""
+    """Return the rows of subtotals at regular intervals, such as after every seven days."""
 
     def fits(some: Whole, size: int) -> bool:
         whole = some[: len(some) // size * size]
@@ -98,14 +99,14 @@ def _near_sums(block: Floats) -> list[int]:
 
 @dataclass(frozen=True)
 class Pivot:
-    """The rows of a table that falls into groups, each with its sum on top."""
+    """The rows of a pivot table, in which each group of rows has its sum on top."""
 
     heads: Whole
-    inner: Whole | None  # the rows below the heads, or None if they have several levels
+    inner: Whole | None  # the rows under the sums, or None if they are nested in several levels
 
 
 def pivot(body: Body, data: Flags) -> Pivot | None:
-    """Return the levels of the rows `data`, if they are those of a pivot table."""
+    """Split the rows `data` into a pivot table's sums and other rows; None if it is not one."""
     rows = np.flatnonzero(data)
     block = np.nan_to_num(body.values[:, rows])
     if np.isin(block, (0, 1)).all():  # no sum is larger than its terms
@@ -120,9 +121,10 @@ def pivot(body: Body, data: Flags) -> Pivot | None:
 
 
 def _groups(block: Floats, levels: int) -> list[range]:
-    """Cut the block into groups of a head and the rows that it sums up, or return no groups.
+    """Split the rows into groups, each a sum followed by its terms. Return [] if that fails.
 
-    Each of the inner `levels` adds up to the head once. A last row may be left, as a grand total.
+    With several nested `levels`, each level adds up to the group's sum once. The last row may be
+    left over, as a grand total.
     """
     groups = []
     head = 0

@@ -8,14 +8,15 @@ import numpy as np
 
 from workbench.data.tables.table import Flags, Floats, Whole, is_whole
 
-# If a row of rewards would match this rarely, a match is a sign. Few tables are then asked in vain.
+# A match suggests a summary if ordinary data would match with less than this probability. The limit
+# is low, so that users are seldom asked without need.
 _RARE = 1e-4
-# Rewards crowd in the middle of their range, and may miss a value on either side. So one comes
-# within d of a statistic with a chance of up to about this many times d over the range.
+# Rewards are densest in the middle of their range, and can be near a value on either side. So the
+# probability of being within d of a statistic is at most about _CROWDING × d / range.
 _CROWDING = 6
 _FEWEST_FOR_A_RANGE = 3  # two rows say too little about how widely rewards spread
 _FEWEST_COUNTED = 10  # a smaller count could well be a rating
-_ROUNDED_SUM = 0.01  # of a sum; spreadsheets add the exact numbers but save the rounded ones
+_ROUNDED_SUM = 0.01  # relative tolerance; spreadsheets add exact numbers but save rounded ones
 _CENT = 0.01
 _FLOAT_ERROR = 1e-9
 _MOST_DECIMALS = 9  # beyond these, the error of floating point is larger than the rounding
@@ -36,7 +37,7 @@ class Summands:
 
     @classmethod
     def of(cls, values: Floats, rows: Flags | bool = True) -> Summands:
-        """Sum up these `rows` of `values`, which is indexed by column and row."""
+        """Summarise the `rows` (a mask) of `values`, which is indexed by column and row."""
         given = ~np.isnan(values) & rows
         return cls(
             np.count_nonzero(given, axis=1),
@@ -48,7 +49,7 @@ class Summands:
         )
 
     def joined(self, other: Summands) -> Summands:
-        """Return the terms of the rows of both."""
+        """Return the counts, sums and extremes of these rows and the `other` rows together."""
         return Summands(
             self.count + other.count,
             self.nonzero + other.nonzero,
@@ -59,14 +60,17 @@ class Summands:
         )
 
     def add_up_to(self, row: Floats, fewest_terms: int) -> bool:
-        """Tell whether `row` is their sum, with at least `fewest_terms` numbers behind it."""
+        """Tell whether `row` is the sum of these rows, with enough terms to rule out chance."""
         slack = np.where(self.whole, 0, np.abs(row) * _ROUNDED_SUM)
         if (np.abs(self.total - row) > slack).any():
             return False
         return self.terms_of(row) >= fewest_terms or self._add_up_to_the_cent(row)
 
     def _add_up_to_the_cent(self, row: Floats) -> bool:
-        """Tell whether several columns add up exactly. This finds sums of gains and losses."""
+        """Tell whether `row` is the exact sum, to the cent, in at least two columns.
+
+        This finds sums of gains and losses, which may be smaller than their terms.
+        """
         has_cents = roundings(row) < _CENT
         is_exact = np.abs(self.total - row) < _FLOAT_ERROR
         return bool(np.count_nonzero(has_cents & is_exact & (self.nonzero > 1)) > 1)
@@ -77,12 +81,12 @@ class Summands:
         return int(self.nonzero[is_larger].sum())
 
     def are_counted_by(self, row: Floats) -> bool:
-        """Tell whether `row` is their count, and larger than each of them."""
+        """Tell whether `row` holds the count of these rows, and is larger than all their values."""
         is_count = ((row == self.count) & (row > self.high)).all()
         return bool(is_count and self.count.max() >= _FEWEST_COUNTED)
 
     def average_to(self, row: Floats) -> bool:
-        """Tell whether `row` is their mean, more closely than a row of rewards would be."""
+        """Tell whether `row` matches the mean of these rows too closely for a coincidence."""
         if not self.can_judge(row):
             return False
         slack = roundings(row)
@@ -95,15 +99,15 @@ class Summands:
         return self.is_rare_match(distance, is_extreme) or bool(self.new_fractions(row).any())
 
     def can_judge(self, row: Floats) -> bool:
-        """Tell whether `row` has no gap, and these rows are enough to show a range."""
+        """Tell whether `row` has no NaN, and there are enough rows to compare it with."""
         return bool(self.count.min() >= _FEWEST_FOR_A_RANGE and np.isfinite(row).all())
 
     def is_rare_match(self, distance: Floats, least_chance: Floats | Flags) -> bool:
-        """Tell whether a row of rewards would hardly ever come this close to given values.
+        """Tell whether ordinary data would rarely come within `distance` of a statistic.
 
         Args:
             distance: how close the row is in each column.
-            least_chance: what is known in each column about the chance of a match.
+            least_chance: a lower limit on the probability of a match in each column.
         """
         by_range = _CROWDING * distance / np.maximum(self.high - self.low, distance)
         return bool(np.maximum(by_range, least_chance).clip(max=1).prod() < _RARE)
@@ -114,7 +118,7 @@ class Summands:
 
 
 def roundings(row: Floats) -> Floats:
-    """Return, for each value, half a unit of the last decimal that it shows."""
+    """Return each value's largest rounding error, such as 0.005 for 1.25 and 0.5 for 3."""
     values = row[:, None]
     is_shown = np.rint(values * _SCALES) / _SCALES == values
     is_shown[:, -1] = True

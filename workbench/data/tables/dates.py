@@ -30,10 +30,10 @@ _SURE_FORMS = (
 )
 _DAY_FIRST = f"(?P<day>[0-9]{{1,2}})[-/](?P<month>[0-9]{{1,2}})[-/]{_YEAR}"
 _MONTH_FIRST = f"(?P<month>[0-9]{{1,2}})[-/](?P<day>[0-9]{{1,2}})[-/]{_YEAR}"
-# Unix times from September 2001 to 2096, in seconds, or in thousandths of them and so on.
+# The Unix times that are accepted, in seconds: from September 2001 to 2096.
 _EARLIEST, _LATEST = 1e9, 4e9
 _SECONDS_IN_A_DAY = 86_400
-_FIRST_OLD_YEAR = 69  # of two digits; POSIX reads 69 as 1969 and 68 as 2068
+_FIRST_OLD_YEAR = 69  # for two-digit years; POSIX reads 69 as 1969 and 68 as 2068
 
 
 def without_times(spans: Spans) -> Spans:
@@ -50,7 +50,7 @@ def is_date(field: str) -> bool:
 
 
 def day_names(key: str, dates: Sequence[str]) -> tuple[list[str], list[int]] | None:
-    """Return the days of these dates in order of time, and each date's place among them.
+    """Return the distinct days in order of time, and each date's index in that list.
 
     A missing date has the day "". The result is None if some field is no date. Where nothing
     shows whether the day or the month comes first, as in 03/04/2026, days keep their spelling.
@@ -82,7 +82,10 @@ def day_names(key: str, dates: Sequence[str]) -> tuple[list[str], list[int]] | N
 
 
 def unix_days(times: NDArray[np.float64]) -> tuple[list[str], Indices] | None:
-    """Return what `day_names` does for Unix times, by the days of UTC. NaN is a missing time."""
+    """Return the distinct UTC days of Unix times, and each time's index in that list.
+
+    NaN is a missing time. The result is None if the numbers do not look like Unix times.
+    """
     first, last = np.fmin.reduce(times), np.fmax.reduce(times)
     for ticks in (1, 1e3, 1e6, 1e9):
         if first >= _EARLIEST * ticks and last < _LATEST * ticks:
@@ -104,7 +107,7 @@ def _sure_day(date: str) -> str | None:
 
 
 def _day(date: str, form: str) -> str | None:
-    """Return a date of this form as ISO text, or None if it has another form or does not exist."""
+    """Return a date as YYYY-MM-DD, or None if it is invalid or does not match `form`."""
     if not (found := re.fullmatch(form, date.lower())):
         return None
     year, month = int(found["year"]), found["month"]

@@ -1,4 +1,4 @@
-"""Reading a table's columns as numbers, with the decimal mark that their fields prove."""
+"""Reading a table's columns as numbers, and working out whether 1,200 or 1.200 has decimals."""
 
 from collections.abc import Collection, Sequence
 
@@ -15,7 +15,7 @@ CODES = (99, -99, 999, -999, 9999, -9999)  # what surveys write for "no answer"
 _CODE_DISTANCE = 5  # a code is at least this many times as large as every real reward
 _FEWEST_OTHER_VALUES = 5  # among fewer, 99 may be one of a few prices
 _ROWS_TO_COUNT_VALUES = 1000  # enough to find that many values, and quick to sort
-_LEAST_BESIDE_THOUSANDS = 100  # a bare number this large is of a size with 1.200 read as 1200
+_LARGE_WHOLE_NUMBER = 100  # next to a whole number this large, 1.200 may well mean 1200
 
 
 def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()) -> Floats:
@@ -37,7 +37,10 @@ def numbers(table: Table, positions: Sequence[int], counts: Collection[int] = ()
 
 
 def with_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> Floats:
-    """Apply the decimal mark, in place, to what `Table.parse` gave. Return the values."""
+    """Settle the decimal mark for the output of `Table.parse`, and return `values`.
+
+    `values` is corrected in place. For example, 1.200 becomes 1.2 if the mark is a point.
+    """
     decimal = table.reading.decimal
     mark = MARKS.get(decimal, decimal)
     if decimal == "auto":
@@ -54,7 +57,7 @@ def without_gaps(column: Floats) -> Floats:
 
 
 def drop_missing(table: Table, rewards: Floats) -> None:
-    """Turn the user's codes for "no reward", such as 99, into NaN."""
+    """Replace the user's codes for a missing reward, such as 99, with NaN, in place."""
     for code in table.reading.missing or ():
         try:
             rewards[rewards == float(code.replace(",", "."))] = np.nan
@@ -63,7 +66,7 @@ def drop_missing(table: Table, rewards: Floats) -> None:
 
 
 def check_codes(table: Table, rewards: Floats) -> None:
-    """Ask about a number such as 99 that recurs far from all others, as "no answer" does."""
+    """Raise a `Question` if a repeated outlier such as 99 may be a code for "no answer"."""
     if table.reading.missing is not None:
         return
     for code in CODES:
@@ -86,7 +89,7 @@ def check_codes(table: Table, rewards: Floats) -> None:
 
 
 def check_size(table: Table, at: int, values: Floats) -> None:
-    """Refuse a column that has a number past the limit of size."""
+    """Raise `InputError` if the column at position `at` has a number beyond ±`LARGEST`."""
     huge = ((values > LARGEST) | (values < -LARGEST)) & table.kept
     if huge.any():
         index = int(huge.argmax())
@@ -95,7 +98,7 @@ def check_size(table: Table, at: int, values: Floats) -> None:
 
 
 def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: Forms) -> str:
-    """Return the decimal mark that the fields prove, or ask if they leave a doubt."""
+    """Return the fields' decimal mark, "." or ",". Raise a `Question` if it is unclear."""
 
     def example(form: Form) -> str:
         found = forms == form
@@ -119,7 +122,7 @@ def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: 
         return "." if point else ","
     as_decimals, as_thousands = "comma", "point"
     doubt = example(Form.EITHER_COMMA)
-    if not doubt and (table.separator == ";" or _beside_bare_numbers(values, forms)):
+    if not doubt and (table.separator == ";" or _points_may_mark_thousands(values, forms)):
         as_decimals, as_thousands = "point", "comma"
         doubt = example(Form.EITHER_POINT)
     if doubt:
@@ -132,11 +135,14 @@ def _proven_mark(table: Table, positions: Sequence[int], values: Floats, forms: 
     return "."
 
 
-def _beside_bare_numbers(values: Floats, forms: Forms) -> bool:
-    """Tell whether 1.200 stands beside 950. With three decimals, that would be 950.000."""
+def _points_may_mark_thousands(values: Floats, forms: Forms) -> bool:
+    """Tell whether a field such as 1.200 may mean 1200, as whole numbers such as 950 occur.
+
+    If the file wrote three decimals, it would have 950.000 instead.
+    """
     dotted = forms == Form.EITHER_POINT
     if not dotted.any():
         return False
     bare = np.abs(values[forms == Form.WHOLE])
     ends_in_zero = (values[dotted] % 10 == 0).any()
-    return bare.size > 0 and bool(bare.max() >= _LEAST_BESIDE_THOUSANDS or ends_in_zero)
+    return bare.size > 0 and bool(bare.max() >= _LARGE_WHOLE_NUMBER or ends_in_zero)

@@ -1,4 +1,4 @@
-"""Writing an extract: the values that a run used, as a CSV file that is read with no question."""
+"""Writing an extract: a CSV file of the data that a run used, in one unambiguous format."""
 
 import csv
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ import numpy as np
 from workbench.base.files import as_text
 from workbench.data.tables.table import Floats, Labels
 
-# The keys with which an extract is read.
+# The settings for reading an extract back.
 PLAIN: dict[str, Any] = {
     "sheet": None,
     "encoding": "utf-8",
@@ -44,9 +44,9 @@ def write_columns(path: Path, columns: Mapping[str, Labels | Floats]) -> None:
 
 
 def _guarded(text: str) -> str:
-    """Put an apostrophe before text that looks like a formula, or that begins with one.
+    """Put an apostrophe before text that looks like a formula or starts with an apostrophe.
 
-    Reading takes one apostrophe away again.
+    Reading the extract removes that apostrophe again.
     """
     return f"'{text}" if text.startswith("'") else as_text(text)
 

@@ -15,12 +15,12 @@ from workbench.data.tables.limits import check_memory
 from workbench.data.tables.numbers import MISSING, Form, read_numbers
 from workbench.data.tables.spans import DIGITS_ALIKE, WORD, Hashes, Indices, Spans, grouped
 
-_AT_ONCE = 2**14  # fields, which is few enough to stay in the processor's cache
+_AT_ONCE = 2**14  # fields handled at once; this many fit in the processor's cache
 _LOWER_CASE = bytes(range(256)).lower()
 _DIGITS = string.digits.encode()
 _IN_NO_CODE = bytes(range(256)).translate(None, _DIGITS + string.ascii_letters.encode() + b"-+/=")
 _MISSING_WORDS = np.sort(Spans.of(MISSING).word())
-_BYTES_FOR_A_NUMBER = 9  # its value and its form
+_BYTES_FOR_A_NUMBER = 9  # eight for the value, and one for its `Form`
 
 
 class Fields:
@@ -39,7 +39,7 @@ class Fields:
         self._missing = frozenset(word.strip().lower() for word in missing)
 
     def parse(self, positions: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-        """Return the values of these columns and their forms, indexed by column and row.
+        """Read columns as numbers. Return the values and their `Form`s, by column and row.
 
         The decimal mark is not settled yet. `decimals.numbers` does both steps.
         """
@@ -80,7 +80,7 @@ class Fields:
         return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
 
     def hashes(self, at: int) -> Hashes:
-        """Return numbers that are equal where a column's fields are equal, and 0 for no field.
+        """Return a hash of each field in the column at `at`. A missing value gets 0.
 
         Unlike `spellings`, this suits a column with any number of different fields.
         """
@@ -105,10 +105,9 @@ class Fields:
         return self._where(at, re.compile(pattern).search, _treats_digits_alike(pattern))
 
     def search(self, at: int, pattern: str) -> dict[str, NDArray[np.integer[Any]]]:
-        """Return the fields that a pattern of words matches whole, with the indices of their rows.
+        """Map each field of a column that fully matches `pattern` to the indices of its rows.
 
-        Numbers, and codes such as u7f3 or 2026-03-04, are passed over. That spares a million ids
-        a match each.
+        Numbers, and codes such as u7f3 or 2026-03-04, are skipped, so a column of ids is quick.
         """
         if at in self._grid.stored:
             return {}
@@ -127,7 +126,7 @@ class Fields:
         return {text: np.array(indices) for text, indices in groups.items()}
 
     def rows(self, numbers: Iterable[int], width: int | None = None) -> Rows:
-        """Return the fields of some rows below the header, by a spreadsheet's numbers."""
+        """Return the first `width` fields of some rows, by the rows' spreadsheet numbers."""
         last = self.first_row + self.size - 1
         chosen = sorted({int(number) for number in numbers if self.first_row <= number <= last})
         if not chosen:
@@ -139,10 +138,10 @@ class Fields:
     def spellings(
         self, at: int, most: int | None = None, shorten: Callable[[Spans], Spans] | None = None
     ) -> tuple[list[str], NDArray[Any]]:
-        """Return a column's different fields, and each row's place among them.
+        """Return a column's distinct fields, and each row's index in that list.
 
-        Once more than `most` are found, it stops and returns those, with no places.
-        `shorten` cuts from fields of text what is not to tell them apart.
+        Once more than `most` are found, it returns those found so far, with no indices. `shorten`
+        can cut off the part of each field that is to be ignored, such as the time of day.
         """
         known: dict[str, int] = {}
         places = np.empty(self.size, np.min_scalar_type(most or self.size))
@@ -168,7 +167,7 @@ class Fields:
         return passes
 
     def _distinct(self, at: int, rows: slice, digits_alike: bool) -> tuple[list[str], Indices]:
-        """Return the different fields and each row's place among them.
+        """Return the distinct fields in these rows, and each row's index in that list.
 
         With `digits_alike`, fields that differ only in their digits count as one.
         """

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 _Column = NDArray[Any] | Sequence[str]  # numbers of eight bytes each, or text
-CHECKSUM_DIGITS = 16  # 64 bits, which tell the versions of a file apart
+CHECKSUM_DIGITS = 16  # 64 bits, which are enough to notice that a file has changed
 _FIELDS_AT_ONCE = 2**16
 _BYTES_FOR_A_FIELD = 16  # DuckDB's copy of a number, and ours
 
@@ -37,7 +37,10 @@ class Frame:
     def __init__(
         self, names: Sequence[object], texts: Iterable[Block], stored: dict[int, NDArray[Any]]
     ) -> None:
-        """Keep `stored`, the columns of numbers by position. Those are empty in `texts`."""
+        """Build a frame from blocks of text and from `stored`, the numeric columns by position.
+
+        The numeric columns have empty fields in `texts`.
+        """
         self.names = tuple("" if name is None else str(name).strip() for name in names)
         self.grid = dataclasses.replace(Grid.of(texts, len(names)), stored=stored)
 
@@ -83,16 +86,16 @@ class Frame:
         return self, self._checksum
 
     def rows(self) -> Iterator[Sequence[str]]:
-        """Yield the names, and then each row as text."""
+        """Yield the column names, and then each row as text."""
         yield self.names
         columns = self.grid.texts(range(len(self.names)), np.arange(len(self.grid.starts)))
         yield from zip(*columns, strict=True)
 
 
 def read_parquet(path: Path, name: str) -> Frame:
-    """Read a Parquet file. A small one can unpack to a huge table, so that is measured first."""
+    """Read a Parquet file, after checking that the unpacked table is not too large."""
     with _reader("file", "is a damaged Parquet file") as connection:
-        # DuckDB takes a name for a pattern, and a folder such as "a=1" for a further column.
+        # DuckDB reads a file name as a glob pattern, and a folder such as "a=1" as an extra column.
         pattern = glob.escape(str(path.absolute()))
         relation = connection.read_parquet(pattern, hive_partitioning=False)
         rows, columns = relation.shape
@@ -109,7 +112,10 @@ def read_parquet(path: Path, name: str) -> Frame:
 
 @contextlib.contextmanager
 def _reader(key: str, fault: str) -> Iterator[DuckDBPyConnection]:
-    """Connect to DuckDB. If it cannot read a table, `key` is refused with `fault`."""
+    """Connect to DuckDB, and turn its errors into an `InputError` about the setting `key`.
+
+    The error's message begins with `fault`.
+    """
     import duckdb
 
     try:
@@ -150,7 +156,7 @@ def _from_relation(connection: DuckDBPyConnection, relation: DuckDBPyRelation) -
 
 
 def _from_pandas(frame: Any) -> Frame:
-    """Copy a pandas frame. A named index comes first, as it holds the arms after a groupby."""
+    """Copy a pandas frame. A named index, as `groupby` makes, becomes the first columns."""
     index = frame.index
     levels = range(index.nlevels) if any(name is not None for name in index.names) else ()
     named = [*((index.names[at], index.get_level_values(at)) for at in levels), *frame.items()]
@@ -172,7 +178,7 @@ def _length(column: Any) -> int:
 
 
 def _column(values: Any) -> _Column:
-    """Copy a column as numbers if it is an array of them, and else as the text that it prints."""
+    """Copy a column as a NumPy array if it is numeric, and otherwise as a list of strings."""
     if hasattr(values, "isna"):  # a column of pandas
         if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
             return _column(values.to_numpy())
@@ -186,7 +192,7 @@ def _column(values: Any) -> _Column:
             return np.array(values, f"{kind}8")
         if kind == "b" and not np.ma.is_masked(values):
             return list(map(("False", "True").__getitem__, values.tolist()))
-        if kind in "biuOU":  # the others print better as NumPy's own values: 0.1 in four bytes
+        if kind in "biuOU":  # not floats, as `tolist` would print a float32 0.1 as 0.100000001…
             values = values.tolist()
     types = set(map(type, values))
     if types == {str}:

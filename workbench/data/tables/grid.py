@@ -18,7 +18,7 @@ _MOST_OVERFLOWS = 10  # rows with too many fields that are remembered for a mess
 
 
 class Block(NamedTuple):
-    """Some whole rows. Each field has lost its outer spaces, and is followed by a zero byte."""
+    """Some rows of a table as bytes. Each field is stripped, and ends with a zero byte."""
 
     content: bytes
     ends: Indices  # where those zero bytes are
@@ -39,8 +39,8 @@ class Grid:
     """The text of all fields. Rows and columns count from 0, and short rows end in empty fields."""
 
     content: bytearray = field(repr=False)
-    starts: NDArray[np.uint32]  # of each row in the content
-    ends: NDArray[Any]  # [row, column], from the row's start; one byte each if the rows are short
+    starts: NDArray[np.uint32]  # the offset of each row in `content`
+    ends: NDArray[Any]  # each field's end as an offset from its row's start, by row and column
     overflows: dict[int, str]  # the first extra field of the first few rows that are too long
     # A data frame's columns of numbers are kept as they are. Their fields in the text are empty.
     stored: dict[int, NDArray[Any]] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class Grid:
         return cls(content, np.concatenate(starts), np.concatenate(ends), overflows)
 
     def below(self, rows: int) -> Grid:
-        """Return the grid of a text without its first rows."""
+        """Return the grid without its first `rows` rows. It must have no `stored` columns."""
         overflows = {row - rows: text for row, text in self.overflows.items() if row >= rows}
         return Grid(self.content, self.starts[rows:], self.ends[rows:], overflows)
 

@@ -12,12 +12,12 @@ from workbench.data.tables.limits import LONGEST_ROW
 from workbench.data.tables.names import MEASURES, folded
 from workbench.data.tables.numbers import is_missing, is_reward
 
-Rows = dict[int, list[str]]  # those that hold something, by their number in the file, from 1
+Rows = dict[int, list[str]]  # the non-empty rows, by their number in the file, from 1
 
-# In order of preference: decimal commas must not pass for separators.
+# In order of preference. The comma comes late, since it may be a decimal mark.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-MOST_ROWS = 300  # that the layout of a table is judged from
-_BODY_ROWS = 30  # that vote on what each column holds; a few odd rows cannot win among so many
+MOST_ROWS = 300  # the most rows that are read to work out a table's layout
+_BODY_ROWS = 30  # rows that decide what each column holds; enough to outweigh a few odd ones
 _MOST_DETAILS = 9  # rows such as "Owner, Ann" that reports put above their header
 
 
@@ -34,7 +34,7 @@ def records(lines: Iterable[str], separator: str, strict: bool = False) -> Itera
 
 
 def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
-    """Return the first rows of the text `top` that hold something and are not `skipped`."""
+    """Split `top`, the start of a file, into its first non-empty rows, except `skipped`."""
     rows: Rows = {}
     lines = io.StringIO(single_spaced(top) if separator == " " else top)
     try:
@@ -104,7 +104,10 @@ def _body(rows: Rows) -> list[list[str]]:
 
 
 def _row_naming(rows: Rows, expected: tuple[str, ...]) -> int | None:
-    """Return the first row that holds all these names, unless they are just numbers."""
+    """Return the number of the first row that has all `expected` names, or None.
+
+    Names that are all numbers give None, since they may be positions of columns.
+    """
     if all(name.isdecimal() for name in expected):
         return None
     names = {folded(name) for name in expected}
@@ -117,15 +120,16 @@ def _numeric_columns(rows: Rows) -> list[int]:
         for at, field in enumerate(fields):
             if not is_missing(field):
                 votes[at] += 1 if is_reward(field) else -1
-    # A column that ends early has no votes.
+    # A column that ends above the sampled rows has no votes, and counts as numeric.
     seen = {at for fields in rows.values() for at, field in enumerate(fields) if is_reward(field)}
     return sorted(at for at in seen if votes[at] >= 0)
 
 
 def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
-    """Return the last of the rows above the numbers that have the most different words.
+    """Return the number of the row that most likely holds the column names, or None.
 
-    Group names above a header repeat themselves or leave gaps, and units stand below it.
+    That is the row above the numbers with the most distinct words, and the last such row in a tie.
+    A row of group names has repeats or gaps, and a row of units such as "kg" loses a tie.
     """
     best, most = None, 0
     for number, fields in rows.items():
@@ -141,7 +145,7 @@ def _row_of_names(rows: Rows, numeric: list[int]) -> int | None:
 
 
 def _is_detail(rows: Rows, number: int) -> bool:
-    """Tell whether a row such as "Rows, 6" comes shortly before a fuller row of words."""
+    """Tell whether a row is a note such as "Rows, 6", shortly above a wider row of words."""
     filled = sum(map(bool, rows[number]))
     return not is_reward(rows[number][0]) and any(
         sum(map(bool, fields)) > filled and not any(map(is_reward, fields))
@@ -150,7 +154,7 @@ def _is_detail(rows: Rows, number: int) -> bool:
 
 
 def _could_be_names(fields: list[str], below: list[list[str]], numeric: list[int]) -> bool:
-    """Tell whether numbers could name the columns, as 0, 1, 2 or $5, $9 could."""
+    """Tell whether a row of numbers, such as 0, 1, 2 or $5, $9, could be column names."""
     above = [fields[at] for at in numeric if at < len(fields) and fields[at]]
     if len(above) <= 1 or len(set(above)) < len(above):
         return False

@@ -7,9 +7,10 @@ from workbench.data.tables.table import Table
 
 
 def columns_with(table: Table, word: str) -> dict[str, int]:
-    """Return each arm's column that has this word in its heading.
+    """Map each arm's name to the position of its column whose heading contains `word`.
 
-    The rest of the heading names the arm, or else the row above it does.
+    The rest of the heading names the arm, or else the row above it does. The result is {} if an arm
+    has no name or occurs twice.
     """
     above = table.top.get(table.first_row - 2, [])
     pattern = re.compile(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", re.IGNORECASE)

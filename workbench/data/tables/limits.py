@@ -1,10 +1,10 @@
-"""The limits on a table's size, and refusals of what is past them or would not fit in memory."""
+"""The limits on a table's size, and the errors for a table that is too large."""
 
 from workbench.base.declare import InputError, refuse
 from workbench.base.memory import available
 
 LARGEST_FILE = 2**30  # bytes, once it is unpacked
-MOST_COLUMNS = 10_010  # one for each of the most arms, and a few for dates and ids
+MOST_COLUMNS = 10_010  # one for each of 10,000 arms, and a few for dates and ids
 MOST_FIELDS = 250_000_000  # about as many as the largest file holds
 LONGEST_ROW = 4_000_000  # characters
 _ALWAYS_FITS = 100_000_000  # bytes; for less, the system is not asked what is free
@@ -13,14 +13,17 @@ _BYTES_FOR_A_FIELD = 4  # a few characters, and where they end
 
 
 def check_memory(key: str, needed: float, lower: str) -> None:
-    """Refuse `key` if `needed` bytes are not free. `lower` names what the user can reduce."""
+    """Raise `InputError` about the setting `key` if `needed` bytes of memory are not free.
+
+    `lower` names what the user can reduce, for the message.
+    """
     if needed > _ALWAYS_FITS and needed > _USABLE_SHARE * (free := available()):
         sizes = f"{needed / 1e9:,.1f} GB of memory, and {max(free, 0) / 1e9:,.1f} GB is free"
         raise refuse(key, f"this needs {sizes}; lower {lower}")
 
 
 def check_size(rows: int, columns: int) -> None:
-    """Refuse a table that has too many columns, or too many fields in the rows read so far."""
+    """Raise `InputError` if a table has too many columns or fields, or needs too much memory."""
     if columns > MOST_COLUMNS:
         raise refuse("file", f"has {columns:,} columns; the limit is {MOST_COLUMNS:,}")
     if rows * columns > MOST_FIELDS:

@@ -24,7 +24,7 @@ _NO_TABLE = re.compile(
 
 
 def pieces(text: Text, name: str, size: int = _PIECE) -> Iterator[str]:
-    """Yield the text in pieces of whole lines. `name` is the file's."""
+    """Yield the text in pieces of whole lines. `name` is the file's name, for errors."""
     lines = text.lines()
     try:
         while piece := lines.read(size) + lines.readline(LONGEST_ROW):
@@ -39,7 +39,7 @@ def pieces(text: Text, name: str, size: int = _PIECE) -> Iterator[str]:
 
 
 def top_of(text: Text, name: str) -> str:
-    """Return the beginning of the text, and refuse one that is a web page, XML or JSON."""
+    """Return the beginning of the text. Raise `InputError` if it is HTML, XML or JSON."""
     top = next(pieces(text, name, _TOP), "")
     if _NO_TABLE.match(top):
         raise refuse("file", f"{name} holds a web page, XML or JSON, not a table")
@@ -75,7 +75,7 @@ def transposed(text: Text, name: str, separator: str, most_rows: int) -> Text:
 
 
 def blocks(text: Text, name: str, separator: str) -> Iterator[Block]:
-    """Yield all rows of the text, also the empty ones, so that they keep their numbers."""
+    """Split the text into blocks of rows. Empty rows are kept, so row numbers stay right."""
     rows = 0
     unfinished = ""  # a row with a line break between quotes, which goes on in the next piece
     for piece in pieces(text, name):
@@ -116,7 +116,10 @@ def _split_plain(lines: str, separator: str) -> Block | None:
 
 
 def _split_any(lines: str, separator: str) -> tuple[Block, str]:
-    """Split lines up to the first row with a quote that is not closed. Return the rest too."""
+    """Split lines that may have quotes. Return a block of rows, and the text left over.
+
+    The text left over begins at the first row with a quote that is not closed.
+    """
     mark = re.escape(separator)
     if re.search(rf'" +[{mark}\n]', lines):  # the csv module allows no space after a closing quote
         in_quotes = rf'((?<![^{mark}\n]) *"(?:[^"]++|"")*+(?:"|\Z))(?: +(?=[{mark}\n]))?'

@@ -1,15 +1,18 @@
-"""What the name of a column or a row suggests about it. A name is one sign, and never proof."""
+"""Lists of usual names for columns and rows. A name hints at a meaning, but never proves it."""
 
 import re
 
 
 def folded(name: str) -> str:
-    """Return a name without differences of case or spacing."""
+    """Return a name in lower case with single spaces, for comparing it with others."""
     return " ".join(name.split()).casefold()
 
 
 class NameFamily:
-    """A family of names, whatever their case and however their words are joined."""
+    """A set of names given by a regular expression. `name in family` tests a name.
+
+    Case and word separators are ignored, so "userId" and "user_id" both match "user id".
+    """
 
     def __init__(self, pattern: str) -> None:
         self._pattern = pattern  # compiled on first use, which keeps the launch quick
@@ -68,7 +71,7 @@ ARMS = NameFamily(
     "treatment|condition|choice|ad|machine|option|bucket|headline|creative|offer|promotion|"
     "banner|subject line|treated)( ?(id|index|no|number|name|label))?"
 )
-# Names such as A, Ad 3 or Control, which head a table's arms.
+# Usual headings of a column that holds one arm's rewards, such as A, Ad 3 or Control.
 ARM_LABELS = NameFamily(
     r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new"
 )
@@ -138,5 +141,5 @@ MEASURES = NameFamily(r"|%|[$€£¥]|eur|usd|gbp|chf|[mkc]?[gm]|m?s|sec|min|h|c
 
 
 def is_counter(name: str) -> bool:
-    """Tell whether a column of this name numbers, times or identifies the rows."""
+    """Tell whether a column's name suggests row numbers, times or ids."""
     return name in COUNTERS or name in TIMES or name in IDENTIFIERS

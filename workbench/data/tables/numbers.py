@@ -14,7 +14,7 @@ MARKS = {"point": ".", "comma": ","}
 _TRUE = ("true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "ja", "oui", "sí", "sì", "si")
 _FALSE = ("false", "no", "n", "falsch", "faux", "falso", "nein", "non")
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "?", "inf", "-inf", "infinity")
-_ERROR = "#.*(?:[!?]|N/A)"  # of a spreadsheet's formula
+_ERROR = "#.*(?:[!?]|N/A)"  # a spreadsheet's error value, such as #DIV/0!
 _MINUS = "[-−–]"
 _SPACE = "[ \t\u00a0\u202f]*"
 _MONEY = "(?:[$€£¥₹₩₽₺]|US[$]|R[$]|USD|EUR|GBP|CHF|JPY|kr|zł|Kč)"
@@ -55,7 +55,8 @@ def _number(mark: str) -> str:
 # These are compiled on first use, which keeps the launch quick.
 _WITH_POINT, _WITH_COMMA = _number("."), _number(",")
 _REWARD = "|".join((_WITH_POINT, _WITH_COMMA, *_TRUE, *_FALSE))
-# A quick first test. What fails it is text, since it is no short word, error or number.
+# A quick first test. A field that fails it cannot be a number, a word such as "yes" or an error
+# value, so it is plain text.
 _MAY_BE_MORE_THAN_TEXT = f"[^0-9]{{0,9}}|#.*|(?:[^a-df-zA-DF-Z]++|{_MONEY}|UR)*+"
 
 
@@ -73,8 +74,8 @@ class _Layout(NamedTuple):
     """How to read all the fields that differ only in their digits, such as $1.50 and $2.75."""
 
     form: int
-    form_after_zero: int  # if the first digit is 0, as in 0.125, which cannot have thousands
-    start: int = 0  # the bytes from the first digit to the last, with a decimal mark before them
+    form_after_zero: int  # the form if the first digit is 0; 0.125 cannot have a thousands mark
+    start: int = 0  # with `length`, the bytes from the first digit (or leading mark) to the last
     length: int = 0
     divisor: int = 1  # it is negative for a negative number, and 100 for a percentage
     truth: int = 0  # the value of a word such as "yes", which has no digits
@@ -83,9 +84,10 @@ class _Layout(NamedTuple):
 def read_numbers(
     spans: Spans, missing: frozenset[str]
 ) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-    """Return each field's value, or NaN, and its `Form`. `missing` are further words for no value.
+    """Return each field's value, or NaN, and its `Form`. `missing` has extra words for NaN.
 
-    A million numbers have only a few layouts, so Python reads those, and NumPy does the rest.
+    A layout is a field's shape without its digits, such as $1.11. Even a million numbers have only
+    a few layouts, so Python examines each layout once, and NumPy does the rest.
     """
     examples, among = spans.distinct(DIGITS_ALIKE)
     if re.search(f"[{_FULL_WIDTH}]", "".join(examples)):
@@ -113,7 +115,7 @@ def read_numbers(
 
 @functools.lru_cache(maxsize=4096)
 def _layout(example: bytes) -> _Layout:
-    """Work out the layout of a field whose digits are all 1."""
+    """Work out how to read fields shaped like `example`, whose digits were replaced by 1."""
     field = example.decode()
     form = _form(field) if len(example) <= LONGEST_SHORT else Form.TEXT
     digits = re.search(rb"[.,]?1(.*1)?", example)
@@ -138,7 +140,7 @@ def _form(field: str) -> Form:
 
 
 def _unsigned_values(digits: Spans, mark: bytes) -> NDArray[np.float64]:
-    """Convert numbers with this decimal mark, whatever stands between their thousands."""
+    """Convert unsigned numbers with the decimal `mark` to floats, ignoring thousands marks."""
     others = bytes(range(256)).translate(None, b"0123456789eE+-\0" + mark)
     plain = digits.joined().translate(bytes.maketrans(mark + b"\0", b". "), others).split()
     return np.fromiter(map(float, plain), np.float64, len(plain))

@@ -130,7 +130,10 @@ def _hash_once(path: Path, _version: object) -> str:
 
 
 def _check_unmixed(content: bytes) -> None:
-    """Ask about a file that mixes encodings, in which one label could become two arms."""
+    """Raise a `Question` if a file that is not UTF-8 has some rows that are.
+
+    With mixed encodings, one label could be read as two different arms.
+    """
     for row, line in enumerate(io.BytesIO(content), 1):
         if line.isascii() or line.decode(errors="ignore").encode() != line:
             continue

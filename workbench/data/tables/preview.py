@@ -17,8 +17,8 @@ class Preview:
     """Some rows of a table, with its column names and the sheets of its workbook."""
 
     titles: list[str] = field(default_factory=list)
-    references: list[str] = field(default_factory=list)  # what a key holds to name each column
-    rows: Rows = field(default_factory=dict)  # some of those below the header
+    references: list[str] = field(default_factory=list)  # how a setting can name each column
+    rows: Rows = field(default_factory=dict)  # a selection of the rows below the header
     left_out: frozenset[int] = frozenset()
     size: int = 0
     sheets: tuple[str, ...] = ()
@@ -27,7 +27,7 @@ class Preview:
 
 
 def preview_of(table: Table, also: list[int]) -> Preview:
-    """Return the first and last rows, some that are left out, and those numbered in `also`."""
+    """Return a preview with the first and last rows, some left-out rows, and rows `also`."""
     numbers = range(table.first_row, table.first_row + table.size)
     left_out = np.flatnonzero(~table.kept)[:_LEFT_OUT] + table.first_row
     chosen = {*numbers[:_TOP], *numbers[-_FOOT:], *left_out.tolist(), *also[:_LEFT_OUT]}

@@ -25,10 +25,10 @@ _ROWS_TO_FIND_A_NUMBER = 300  # a table begins well within these, even below a l
 
 @dataclass(frozen=True)
 class SheetFacts:
-    """What is known of a sheet beside its values. Rows and columns count from 0."""
+    """What is known about a sheet other than its values. Rows and columns count from 0."""
 
     name: str = ""
-    all_names: tuple[str, ...] = ()  # of its workbook's sheets
+    all_names: tuple[str, ...] = ()  # the names of all sheets in the workbook
     hidden_rows: list[int] = field(default_factory=list)
     unsaved: list[Place] = field(default_factory=list)  # formulas that have no saved value
 
@@ -81,7 +81,7 @@ def _find_sheet(names: tuple[str, ...], chosen: str) -> str:
 def _only_sheet(
     sheets: list[CalamineSheet], surveys: dict[str, Survey], file: str
 ) -> CalamineSheet:
-    """Return the only sheet that has numbers, or ask which one. A cover page has none."""
+    """Return the only sheet that has numbers. Raise a `Question` if several have some."""
     candidates = [sheet for sheet in sheets if surveys[sheet.name].unsaved or _has_numbers(sheet)]
     if not candidates:
         raise refuse("file", f"{file} has no sheet with numbers")
@@ -102,7 +102,7 @@ def _sheet_rows(sheet: CalamineSheet, survey: Survey) -> _Rows:
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in survey.merged:
         for row in rows[top + 1 : bottom + 1]:
-            # A merged label holds for each of its rows; a merged number was seen only once.
+            # A merged label applies to each of its rows, but a merged number counts only once.
             if left < len(row) and not isinstance(rows[top][left], int | float):
                 row[left] = rows[top][left]
     for top, left in survey.unsaved:

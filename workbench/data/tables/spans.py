@@ -18,7 +18,7 @@ WORD = 8  # the bytes that are fetched together
 LONGEST_SHORT = 128  # a field with more bytes than this is handled by itself, in Python
 PADDING = bytes(LONGEST_SHORT + WORD)  # ends every buffer, so that no fetch runs off its end
 DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1111111111")
-_FEW = 200  # fields, which Python cuts out more quickly than NumPy
+_FEW = 200  # up to this many fields, Python decodes them more quickly than NumPy
 _NO_TEXT = 0xFF  # a byte that UTF-8 never uses
 _NO_TEXT_AS_ZERO = bytes.maketrans(bytes([_NO_TEXT]), b"\0")
 _FIRST_BYTES = np.array([256**count - 1 for count in range(WORD + 1)], np.uint64)
@@ -26,7 +26,10 @@ _FIRST_BYTES = np.array([256**count - 1 for count in range(WORD + 1)], np.uint64
 
 @dataclass(frozen=True)
 class Spans:
-    """Field i is `lengths[i]` bytes of UTF-8 from `starts[i]` on. No field holds a zero byte."""
+    """Many text fields that share one buffer of UTF-8 bytes.
+
+    Field i has `lengths[i]` bytes and begins at `starts[i]`. No field holds a zero byte.
+    """
 
     content: bytes | bytearray
     starts: Indices
@@ -51,13 +54,13 @@ class Spans:
         return [content[start:end].decode() for start, end in ranges]
 
     def joined(self) -> bytes:
-        """Return the fields, which must be short, with a zero byte after each."""
+        """Join the fields, with a zero byte after each. They must be short (`LONGEST_SHORT`)."""
         words = [self.word(offset) for offset in range(0, int(self.lengths.max()), WORD)]
         padded = np.column_stack([*words, np.full(len(self.starts), _NO_TEXT, np.uint64)])
         return padded.tobytes().translate(_NO_TEXT_AS_ZERO, delete=b"\0")
 
     def word(self, offset: int = 0, translation: bytes | None = None) -> Hashes:
-        """Return eight bytes of each field as one number, with zeros past the field's end."""
+        """Return each field's eight bytes from `offset` on as one integer, padded with zeros."""
         count = len(self.content) - offset - WORD + 1
         every = np.ndarray(count, "<u8", self.content, offset, strides=(1,))
         words: Hashes = every[self.starts]
@@ -67,7 +70,7 @@ class Spans:
         return words
 
     def hashes(self, translation: bytes | None = None) -> Hashes:
-        """Return 64 bits that are equal for equal fields, after a translation of their bytes."""
+        """Return a 64-bit hash of each field, after `bytes.translate` with `translation`."""
         longest = int(self.lengths.max(initial=0))
         hashes = self.word(0, translation)
         for offset in range(WORD, min(longest, LONGEST_SHORT), WORD):
@@ -90,13 +93,13 @@ class Spans:
         return found > 0
 
     def distinct(self, translation: bytes | None = None) -> tuple[list[str], Indices]:
-        """Return one of each different field, and every field's place among those."""
+        """Return the distinct fields, and each field's index in that list."""
         examples, places = grouped(self.hashes(translation))
         return self[examples].texts(), places
 
 
 def grouped(keys: NDArray[Any]) -> tuple[Indices, Indices]:
-    """Return an index at which each different key occurs, and every key's place among those.
+    """Group equal keys. Return one index into `keys` for each group, and each key's group.
 
     `np.unique` gives the same, but takes several times as long where few keys differ.
     """
@@ -117,7 +120,7 @@ def _marks(sought: bytes) -> bytes:
 
 
 def _scrambled(words: Hashes, offset: int) -> Hashes:
-    """Mix the bits in a way that depends on the offset. Zero stays zero."""
+    """Scramble the bits for a hash, differently for each `offset`. Zero stays zero."""
     words = words * np.uint64(0x9E3779B97F4A7C15 * (offset + 1) % 2**64)
     for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         words ^= words >> np.uint64(31)

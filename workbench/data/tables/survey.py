@@ -20,7 +20,7 @@ Place = tuple[int, int]  # a row and a column, from 0
 
 _BYTES_FOR_A_CELL = 80  # in calamine, and as a Python object
 _MOST_EMPTY_CELLS = 5_000_000  # a sheet up to this size is read however empty it is
-_MOST_CELLS_FOR_A_FILLED_ONE = 100  # in a larger sheet; an emptier one has a stray cell
+_MOST_CELLS_FOR_A_FILLED_ONE = 100  # a larger sheet that is emptier than this has a stray cell
 _BYTES_AT_ONCE = 2**22
 _LONGEST_TAG = 1000  # bytes by which pieces overlap, so that no tag is cut in two
 # An XML parser would take several times as long as reading the values does.
@@ -43,7 +43,7 @@ class Survey:
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # each range's two corners
 
     def check(self, sheet: str) -> None:
-        """Refuse a sheet that reaches too far."""
+        """Raise `InputError` if the sheet is too large, or has a stray cell far from its data."""
         cells = self.height * self.width
         if cells > max(_MOST_EMPTY_CELLS, _MOST_CELLS_FOR_A_FILLED_ONE * self.filled):
             raise refuse(

@@ -40,9 +40,9 @@ Flags = NDArray[np.bool_]
 Whole = NDArray[np.integer[Any]]
 T = TypeVar("T")
 
-MOST_LABELS = 10_000  # different ones in a column, which also limits the number of arms
+MOST_LABELS = 10_000  # distinct labels in a column, which also limits the number of arms
 MOST_NAMED = 10  # rows or names that a message lists
-_NAMED_FIELDS = 6  # of a row, which are enough to recognise it in a message
+_NAMED_FIELDS = 6  # fields of a row that a message quotes, which are enough to recognise it
 _NAMED_CELLS = 3  # all unsaved formulas have the same remedy, so a few examples do
 _LONGEST_HINT = 300  # characters; a hint lists column names, which can be whole sentences
 _LONGEST_REFERENCE = 200  # characters; a column with a longer name is easier to give by number
@@ -73,13 +73,13 @@ class Reading:
 
 @dataclass(frozen=True)
 class Labels:
-    """A column of text. Each row's code is its place among the names, which may include ""."""
+    """A column of text, in which row i has the label `names[codes[i]]`. A label may be ""."""
 
     names: tuple[str, ...]
     codes: Whole
 
     def of(self, rows: Flags | Whole | slice) -> Labels:
-        """Return these rows alone, with only the names that they have."""
+        """Return the labels of the selected rows, dropping the names that no longer occur."""
         codes = self.codes[rows]
         present = np.zeros(len(self.names), bool)
         present[codes] = True
@@ -97,11 +97,11 @@ class Table(Fields):
 
     def __init__(self, reading: Reading, expected: tuple[str, ...]) -> None:
         self.reading = reading
-        self.notes: list[str] = []  # sentences on what was left out
-        self.roles: dict[int, str] = {}  # the key of each column that was not named singly
+        self.notes: list[str] = []  # sentences that say which rows or columns were left out
+        self.roles: dict[int, str] = {}  # the setting behind each column that was chosen in a group
         source, self.checksum = reading.origin.read(reading.sheet, reading.encoding)
         if isinstance(source, Frame) and (reading.transpose or 1 in reading.skipped):
-            source = Text(as_csv(source.rows()), typed=True, headed=True)  # its header changes
+            source = Text(as_csv(source.rows()), typed=True, headed=True)  # to get a new header
         about = Text(b"", typed=True) if isinstance(source, Frame) else source
         self.typed = about.typed
         self.encoding = about.encoding
@@ -135,7 +135,7 @@ class Table(Fields):
         return {1: list(self.names)} | self.rows((self._sampled + self.first_row).tolist())
 
     def _split(self, text: Text, expected: tuple[str, ...]) -> tuple[Grid, int]:
-        """Find the separator and the header. Return the rows below it, and their first number."""
+        """Split the text. Return the rows below the header, and the first such row's number."""
         reading, name = self.reading, self.reading.origin.name
         if text.sheet.hidden_rows:
             text = self._settle_hidden_rows(text)
@@ -148,7 +148,7 @@ class Table(Fields):
             text = loading.unguarded(text, name, self.separator)
             top = loading.top_of(text, name)
         if reading.transpose:
-            if self._unsaved:  # any of them may be used, and their places are about to be lost
+            if self._unsaved:  # transposing loses their positions, so they cannot be checked later
                 raise _unsaved_formulas(self._unsaved)
             text = loading.transposed(text, name, self.separator, MOST_COLUMNS)
             self.separator = self.separator.replace(" ", "\t")
@@ -168,7 +168,10 @@ class Table(Fields):
         return Grid.of(blocks, len(self.names), ignored).below(above), above + 1
 
     def _settle_hidden_rows(self, text: Text) -> Text:
-        """Ask about hidden rows, or empty them, so that the other rows keep their numbers."""
+        """Handle a sheet's hidden rows as `hidden_rows` says, or raise a `Question` about them.
+
+        Skipped rows are emptied and not removed, so that the other rows keep their numbers.
+        """
         if self.reading.hidden_rows == "keep":
             return text
         hidden, filled = set(text.sheet.hidden_rows), []
@@ -239,7 +242,7 @@ class Table(Fields):
     def find(self, key: str, written: Iterable[str]) -> list[int]:
         """Return the positions of columns that are given by name, or else by number.
 
-        An error for an unknown column blames the setting `key`.
+        An unknown column raises an `InputError` about the setting `key`.
         """
         names = [folded(name) for name in self.names]
         times, positions = Counter(names), {name: at for at, name in enumerate(names)}
@@ -265,7 +268,7 @@ class Table(Fields):
         return found
 
     def check_saved(self, positions: Iterable[int]) -> None:
-        """Refuse these columns if they hold formulas whose values the workbook does not store."""
+        """Raise `InputError` if these columns have formulas whose values were not saved."""
         used, skipped = set(positions), set(self.reading.skipped)
         unsaved = [
             (row, at)
@@ -276,7 +279,7 @@ class Table(Fields):
             raise _unsaved_formulas(unsaved)
 
     def references(self, positions: Iterable[int]) -> list[str]:
-        """Return the text by which a key can name each column: its name, or else its number."""
+        """Return how a setting can refer to each column: by its name, or else by its number."""
         times = Counter(map(folded, self.names))
 
         def reference(at: int) -> str:
@@ -289,7 +292,7 @@ class Table(Fields):
         return [reference(at) for at in positions]
 
     def reference(self, at: int) -> str:
-        """Return the text by which a key can name this column."""
+        """Return how a setting can refer to one column: by its name, or else by its number."""
         return self.references([at])[0]
 
     def title(self, at: int) -> str:
@@ -303,7 +306,10 @@ class Table(Fields):
         return self._samples[at]
 
     def labels(self, key: str, at: int) -> Labels:
-        """Return a column as text, with its names in natural order. An error blames `key`."""
+        """Read a column as labels, sorted so that "Ad 2" comes before "Ad 10".
+
+        Too many distinct labels raise an `InputError` about the setting `key`.
+        """
         spelt, codes = self.spellings(at, MOST_LABELS + 1)
         if len(spelt) - ("" in spelt) > MOST_LABELS:
             raise self._too_many(key)
@@ -312,7 +318,7 @@ class Table(Fields):
         return Labels(tuple(names), np.array([places[name] for name in spelt], codes.dtype)[codes])
 
     def days(self, key: str, at: int) -> Labels | None:
-        """Return a column of dates or timestamps by its days, or None if it holds anything else.
+        """Read a column of dates or timestamps as days, or return None if it holds no dates.
 
         The names are ISO dates in order of time. A row with no date, or that is not kept, has "".
         Numbers count as Unix times only in a column that is named like a time.
@@ -343,7 +349,7 @@ class Table(Fields):
         return refuse(key, f"gives more than {MOST_LABELS:,} {what}, which is the limit")
 
     def field(self, index: int, at: int) -> str:
-        """Return the text at this index of the column at `at`."""
+        """Return the text in row `index` of the column at position `at`. Both count from 0."""
         return self.rows([self.first_row + index])[self.first_row + index][at]
 
     def name_row(self, index: int) -> str:
@@ -356,7 +362,7 @@ class Table(Fields):
     def name_rows(self, rows: Flags, shown: Sequence[int] | Whole | int) -> str:
         """Describe rows for a message, as in: row 3 ("NA"), 7 (empty).
 
-        `shown` is the column to quote, or has such a column for each row of the table.
+        `shown` is the position of the column to quote, or an array of one position for each row.
         """
         indices = np.flatnonzero(rows)
         first = indices[:MOST_NAMED].tolist()
@@ -368,7 +374,10 @@ class Table(Fields):
         return f"row {listed(named, len(indices))}"
 
     def leave_out(self, rows: Flags, lack: str, shown: Whole | int) -> None:
-        """Drop rows, with a note that says what they `lack` and quotes the column `shown`."""
+        """Drop the rows in the mask `rows`, and add a note that says why.
+
+        `lack` is the reason, such as "no arm", and `shown` is the column that the note quotes.
+        """
         rows = rows & self.kept
         if count := int(rows.sum()):
             subject, verb = ("1 row has", "is") if count == 1 else (f"{count:,} rows have", "are")
@@ -377,7 +386,7 @@ class Table(Fields):
             self.kept &= ~rows
 
     def note_gaps(self, gaps: Flags, positions: Sequence[int]) -> None:
-        """Note the rows that have gaps, and drop those that have nothing else.
+        """Add a note about rows with missing rewards, and drop the rows that have no reward.
 
         `gaps` is indexed by the columns at `positions`, and then by row.
         """
@@ -399,7 +408,7 @@ def open_table(reading: Reading, expected: tuple[str, ...] = ()) -> Iterator[Tab
 def read_once(
     reading: Reading, expected: tuple[str, ...], read: Callable[..., T], *arguments: Hashable
 ) -> T:
-    """Return `read(table, *arguments)`, from a cache if the same bytes were just read so."""
+    """Open a table and return `read(table, *arguments)`, cached while the file is the same."""
     found = _read(reading, expected, read, arguments, reading.origin.checksum())
     if isinstance(found, InputError):
         raise type(found)(*found.faults)
@@ -414,7 +423,10 @@ def _read(
     arguments: tuple[Hashable, ...],
     _checksum: str,
 ) -> object:
-    """Return the result or the refusal. Both are cached, as the window asks after every edit."""
+    """Return the result of `read`, or the `InputError` that it raised, so both are cached.
+
+    The window asks again after every edit.
+    """
     try:
         with open_table(reading, expected) as table:
             return read(table, *arguments)

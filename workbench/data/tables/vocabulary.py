@@ -6,11 +6,14 @@ from workbench.data.tables import names
 from workbench.data.tables.numbers import is_missing
 from workbench.data.tables.table import Floats, Table
 
-_MOST_SPELLINGS = 50  # two words have far fewer, in any case and with any words for a gap
+_MOST_SPELLINGS = 50  # two words and the words for "missing" have far fewer spellings
 
 
 def words_in(table: Table, at: int) -> tuple[list[str], Floats]:
-    """Return a column's words whatever their case, and each row's place among them, or NaN."""
+    """Return a column's distinct words in lower case, and each row's index in that list.
+
+    The index is NaN for a missing value. With too many words, no indices are returned.
+    """
     spellings, codes = table.spellings(at, _MOST_SPELLINGS)
     if len(spellings) > _MOST_SPELLINGS:
         return spellings, np.empty(0)
