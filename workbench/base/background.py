@@ -1,9 +1,8 @@
-"""Lets long work be cancelled, say why it waits, and give way to the window.
+"""Lets long work be cancelled, report what it is waiting for, and leave time for the GUI thread.
 
-The work itself needs only two things from here. It calls `checkpoint()` in each round of a long
-loop, and it puts a slow step that the user should hear of inside `with waiting(...)`. The code
-that starts the work does so inside `with supervised_by(...)`. Where there is no supervisor, as
-in a script, both do nothing.
+The work calls `checkpoint()` in each round of a long loop, and wraps a slow step in `with
+waiting(...)` to tell the user about it. The code that starts the work wraps it in `with
+supervised_by(...)`. Without a supervisor, as in a script, nothing is cancelled or shown.
 """
 
 import contextlib
@@ -26,23 +25,23 @@ class CancelledError(BaseException):
 
 
 class Supervisor:
-    """Decides whether some work goes on, and hears why it waits. This base class never cancels.
+    """Can cancel background work, and receives its status messages. This base class does nothing.
 
     Its methods are called on the thread that does the work.
     """
 
-    how_to_cancel = ""  # a sentence for a user whose code does not answer
+    how_to_cancel = ""  # tells the user how to stop code that hangs
 
     def is_cancelled(self) -> bool:
         """Tell whether the work should end at its next checkpoint."""
         return False
 
     def should_kill(self, silent_seconds: float) -> bool:
-        """Tell whether to kill a child process in which users' code has been silent so long."""
+        """Tell whether to kill a child process whose user code has not answered for this long."""
         return self.is_cancelled()
 
     def show_notice(self, notice: str) -> None:
-        """Tell the user why the work waits. An empty notice means that it goes on."""
+        """Show a status message about a slow step. An empty `notice` clears the message."""
 
 
 _NO_SUPERVISOR = Supervisor()
@@ -60,7 +59,7 @@ def current_supervisor() -> Supervisor:
 
 @contextlib.contextmanager
 def supervised_by(supervisor: Supervisor) -> Iterator[None]:
-    """Put the work that this thread does inside the block under `supervisor`."""
+    """Let `supervisor` cancel the work in this block, and receive its status messages."""
     token = _supervisor.set(supervisor)
     try:
         yield
@@ -99,5 +98,5 @@ def pause_threads() -> None:
 
 
 def resume_threads() -> None:
-    """Let the threads that `pause_threads` stopped go on."""
+    """Resume the threads that `pause_threads` paused."""
     _may_run.set()

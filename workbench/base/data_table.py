@@ -33,13 +33,13 @@ def table(rows: int, columns: Mapping[str, Any]) -> Table:
 
 
 def joined(pieces: Iterable[Table]) -> Table:
-    """Return one table that has the rows of all the pieces. They must have the same columns."""
+    """Concatenate the rows of several tables, which must have the same columns."""
     listed = list(pieces)
     return {name: np.concatenate([piece[name] for piece in listed]) for name in listed[0]}
 
 
 def save_csv(path: Path, pieces: Iterable[Table]) -> None:
-    """Write the pieces as one CSV file, which replaces any old file only once it is complete."""
+    """Write the tables' rows as one CSV file. An old file is replaced only if this succeeds."""
     clear_drafts(path.resolve().parent)
     with replacing(path) as draft:
         write_csv(draft, pieces)
@@ -76,7 +76,7 @@ def _header_cell(name: str) -> str:
 
 
 def _batches(pieces: Iterable[Table]) -> Iterator[Table]:
-    """Join small pieces into larger ones, since each call to DuckDB has a fixed cost."""
+    """Concatenate small tables into larger ones, since each call to DuckDB has a fixed cost."""
     batch: list[Table] = []
     values = 0
     for piece in pieces:
@@ -91,17 +91,17 @@ def _batches(pieces: Iterable[Table]) -> Iterator[Table]:
 
 
 def _literal(text: str) -> str:
-    """Write a text as an SQL literal."""
+    """Return a text as an SQL string literal, or NULL if the text is empty."""
     return "'" + as_text(text).replace("'", "''") + "'" if text else "NULL"
 
 
 def _copy(connection: Any, batch: Table, path: Path) -> None:
-    """Write the rows of a table into a file, with no header."""
+    """Write the rows of a table to a CSV file with DuckDB, without a header."""
     numbers = {}
     selected = []
     for at, column in enumerate(batch.values()):
         if column.dtype == object:
-            # Text comes in long stretches of one value, so each is handed over once.
+            # Text columns repeat one value many times in a row, so DuckDB gets it only once.
             begins = np.append(True, column[1:] != column[:-1])[: len(column)]
             texts = map(_literal, column[begins])
             numbers[f"c{at}"] = np.cumsum(begins)

@@ -1,4 +1,4 @@
-"""Reading text, and writing a file so that a failure leaves the old one whole."""
+"""File helpers: decoding text, and writing a file so that a failure leaves the old one intact."""
 
 import contextlib
 import errno
@@ -21,8 +21,8 @@ T = TypeVar("T")
 # On Windows, a virus scanner or a backup program locks a new file for a moment.
 _LOCK_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4) if sys.platform == "win32" else ()
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
-# A table has few words to judge by. With the Central European or the traditional Chinese code page
-# among these, chardet takes many Western tables for those.
+# The encodings that chardet may choose from. The Central European and traditional Chinese code
+# pages are left out: tables have few words, and chardet would mistake many Western ones for them.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
@@ -59,19 +59,22 @@ def check_replaceable(path: Path) -> None:
 
 def _write_error(error: OSError, path: Path) -> WriteError:
     reason = error.strerror or str(error)
-    # Windows denies a file that is open in Excel just as it denies a protected one.
+    # Windows gives the same error for a file that is open in Excel as for a read-only file.
     if error.errno == errno.EACCES and path.is_file() and os.access(path, os.W_OK):
         reason += ". If it is open in another program, such as Excel, close it there"
     return WriteError(error.errno, reason, str(path))
 
 
 def draft_beside(path: Path) -> Path:
-    """Return a hidden name for a draft of a file. It holds the process id, for `clear_drafts`."""
+    """Return a hidden temporary path (a draft) in the same folder as `path`.
+
+    The name includes the process id, so that `clear_drafts` can find abandoned drafts.
+    """
     return path.with_name(f".draft-{secrets.token_hex(4)}-{os.getpid()}{path.suffix}")
 
 
 def can_write_in(folder: Path) -> bool:
-    """Tell whether a file can be made in a folder. On Windows, `os.access` says so of them all."""
+    """Tell whether a folder is writable, by creating a file. `os.access` is wrong on Windows."""
     probe = draft_beside(folder / "probe")
     try:
         probe.open("xb").close()
@@ -83,7 +86,7 @@ def can_write_in(folder: Path) -> bool:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft to write to. It replaces the file only once it is complete and on disk."""
+    """Yield a temporary path to write to. That file replaces `path` only if the block succeeds."""
     target = path.resolve()
     draft = draft_beside(target)
     check_replaceable(path)
@@ -103,14 +106,14 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Write a file completely or not at all, and delete drafts that killed processes left."""
+    """Write a file atomically, and delete temporary files that killed processes left next to it."""
     clear_drafts(path.resolve().parent)
     with replacing(path) as draft:
         draft.write_bytes(content)
 
 
 def clear_drafts(folder: Path) -> None:
-    """Delete the drafts of processes that have ended."""
+    """Delete the temporary `.draft-*` files in a folder whose processes are no longer running."""
     for path in list(folder.glob(".draft-*")):
         import psutil  # slow to import, and there is seldom a draft
 
@@ -130,7 +133,7 @@ def open_missing_streams() -> None:
 def keep_newest(paths: Iterable[Path], most_bytes: int) -> None:
     """Delete the oldest of these files, until the rest fit in `most_bytes`.
 
-    Another process may be using or deleting the same files, so one that fails is passed over.
+    Another process may be using or deleting the same files, so errors are ignored.
     """
     found = {}
     for path in paths:
@@ -172,7 +175,7 @@ def database() -> Iterator["DuckDBPyConnection"]:
 
 
 def as_text(name: str) -> str:
-    """Return a name as a CSV cell that a spreadsheet will not run as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula, such as "=A1"."""
     would_run = name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith("\t")
     return f"'{name}" if would_run else name
 
@@ -186,7 +189,7 @@ def encoding_of(content: bytes) -> str | None:
 
 
 def is_code_page(encoding: str) -> bool:
-    """Tell whether an encoding is one of those that `encoding_of` can only guess at."""
+    """Tell whether an encoding is a legacy code page, such as cp1252, and not UTF or ASCII."""
     return not encoding.lower().startswith(("utf", "ascii"))
 
 

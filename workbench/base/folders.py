@@ -15,7 +15,7 @@ RESOURCES = (
 
 
 def cache() -> Path:
-    """Return the folder for what can be made again, such as compiled kernels."""
+    """Return the cache folder, for files that can be rebuilt, such as compiled code."""
     return Path(
         os.environ.get("BANDIT_WORKBENCH_CACHE") or platformdirs.user_cache_dir(_APP, False)
     )

@@ -35,7 +35,7 @@ def rounded(value: float, digits: int) -> float:
 
 
 def numeral(value: Any) -> str:
-    """Write a whole number in full, and any other with about two decimals or three digits."""
+    """Format a whole number in full (1,200), and any other with a few digits (3.14, 0.0123)."""
     number = float(value)
     whole_digits = len(f"{abs(number):.0f}")
     if number.is_integer() and whole_digits < 16:
@@ -49,7 +49,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def operand(value: float) -> str:
-    """Write a number that follows an operator: in brackets if it is negative."""
+    """Format a number to follow an operator, with brackets if it is negative, as in 2 × (−3)."""
     return f"({numeral(value)})" if value < 0 else numeral(value)
 
 
@@ -71,14 +71,14 @@ def short(value: float) -> str:
 
 
 def rough(value: float, whole_from: float = 10) -> str:
-    """Write an amount with one decimal, but with two digits below 1 and none from `whole_from`."""
+    """Format a number with few digits: 0.12 below 1, then 3.4, and 57 from `whole_from` up."""
     if value % 1 == 0 or abs(value) >= whole_from:
         return formatted(value, ",.0f")
     return formatted(value, ".2g" if abs(value) < 1 else ".1f")
 
 
 def aligned(values: Collection[float]) -> list[str]:
-    """Write a column of numbers with equal decimals, enough for three digits of the largest."""
+    """Format numbers with equally many decimals, enough to show three digits of the largest."""
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
     decimals = min(6, max(1, 2 - math.floor(math.log10(largest or 1))))
     return [formatted(value, f",.{decimals}f") for value in values]
@@ -122,14 +122,14 @@ def percent_plus_minus(share: float, margin: float) -> str:
 
 
 def chance_label(chance: float) -> str:
-    """Write a known chance in four characters. Rounding never makes it look like 0 or 1."""
+    """Format a probability as a whole percentage, or as "<1%" or ">99%" if it is nearly 0 or 1."""
     if 0 < chance < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= chance < 1 else formatted(chance, ".0%")
 
 
 def chance_text(chance: float) -> str:
-    """Write a chance that is estimated from data, and so is never 0 or 1. NaN is left empty."""
+    """Format an estimated probability as a percentage, but never as 0% or 100%. NaN gives ""."""
     if math.isnan(chance):
         return ""
     if chance > 0.999:
@@ -145,7 +145,7 @@ def positional(value: float, sign: bool = False) -> str:
 
 
 def limit_text(alpha: float) -> str:
-    """Write a significance level with all the digits that it was given."""
+    """Format a significance level, such as 0.00125, without rounding it."""
     return positional(alpha) if alpha >= 1e-9 else formatted(alpha, "g")
 
 

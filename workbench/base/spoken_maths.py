@@ -63,7 +63,7 @@ _SCRIPTED = {
 
 @functools.lru_cache(maxsize=1024)
 def spoken(latex: str) -> str:
-    r"""Return a formula in words. One that cannot be read is returned as it is.
+    r"""Return a LaTeX formula in English words, or unchanged if it cannot be parsed.
 
     >>> spoken(r"\frac{\varepsilon}{k} \le Q(a)^2")
     'epsilon over k is at most Q of a squared'
@@ -123,7 +123,10 @@ def _words(node: Element) -> str:
 
 
 def _closed(opening: str, inside: str, noun: str) -> str:
-    """Join an opening and what it applies to. If that is several words, say where it ends."""
+    """Join a phrase such as "the square root of" to its argument, `inside`.
+
+    If the argument has several words, "end of <noun>" is added, so that a listener hears its end.
+    """
     return f"{opening} {inside}, end of {noun}," if " " in inside else f"{opening} {inside}"
 
 
@@ -139,12 +142,12 @@ def _row(nodes: Sequence[Element]) -> str:
 
 
 def _is_letter(node: Element) -> bool:
-    """Tell whether a node is a letter, with or without an index."""
+    """Tell whether a MathML node is a letter, with or without a subscript or superscript."""
     return _is_letter(node[0]) if node.tag in _SCRIPTED else node.tag == "mi"
 
 
 def _scripted(node: Element) -> str:
-    """Return the words for a symbol that has something below it, above it, or both."""
+    """Return the words for a symbol with a subscript, a superscript, an accent or limits."""
     base = _words(node[0])
     scripts = dict(zip(_SCRIPTED[node.tag], node[1:], strict=False))
     if node.tag == "mover" and _text(node[1]) in _ACCENTS:

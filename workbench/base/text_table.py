@@ -1,4 +1,4 @@
-"""A table for people to read. The window, the terminal, reports and notebooks all show these."""
+"""A table of formatted text, which the window, the terminal, reports and notebooks can show."""
 
 import csv
 import html
@@ -53,12 +53,12 @@ class TextTable:
     def with_help(
         cls, helps: Mapping[str, str], rows: Sequence[Sequence[str]], names: int = 1
     ) -> Self:
-        """Make a table whose headings are the keys of `helps`, and whose tooltips its values."""
+        """Make a table with tooltips. `helps` maps each column's heading to its tooltip."""
         return cls(list(helps), rows, names, helps=helps)
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> Self:
-        """Make a table from equally long columns by their headings, such as `results.summary`."""
+        """Make a table from a dict that maps headings to columns, such as `results.summary`."""
         if (cells := sum(map(len, columns.values()))) > MOST_CELLS:
             raise InputError(
                 f"this table has {cells:,} cells, past the limit of {MOST_CELLS:,} for a table "
@@ -70,7 +70,7 @@ class TextTable:
         return cls(list(columns), rows, names, numbers=dict(columns))
 
     def only(self, rows: Sequence[int]) -> Self:
-        """Return a table of the text in these rows, which are counted from 0."""
+        """Return a copy with only these rows, which are counted from 0. It has no `numbers`."""
         places = {old: new for new, old in enumerate(rows)}
         bold = {(places[down], across) for down, across in self.bold if down in places}
         return replace(self, rows=[self.rows[down] for down in rows], bold=bold, numbers=None)
@@ -153,7 +153,7 @@ class TextTable:
         return lines
 
     def _aligned(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-        """Return the lines of `_marked` in even columns, so that the source is readable."""
+        """Return the escaped headings and rows, padded with spaces so that the columns line up."""
         lines = self._marked(escape, bold)
         widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
         return [
@@ -184,7 +184,7 @@ def _exact(value: Any) -> str:
 
 
 def _pasteable(text: str) -> str:
-    """Return a cell's text such that a spreadsheet reads a number as a number."""
+    """Return a cell's text for a spreadsheet: "−1,200" becomes "-1200", and text stays text."""
     return text.replace("−", "-").replace(",", "") if _NUMBER.fullmatch(text) else as_text(text)
 
 
@@ -197,18 +197,18 @@ def _markdown(text: str) -> str:
 
 
 def _html(text: str) -> str:
-    """Escape text for HTML. Dollar signs are kept apart, or a notebook would take them for TeX."""
+    """Escape text for HTML. Each $ gets its own <span>, or a notebook would read $…$ as TeX."""
     return html.escape(text).replace("$", "<span>$</span>")
 
 
 def _latex(text: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
-    # Letters that it does not know, such as Chinese, are left for XeLaTeX or LuaLaTeX.
+    # Letters that pylatexenc does not know, such as Chinese, are left for XeLaTeX or LuaLaTeX.
     escaped: str = unicode_to_latex(_one_line(text), unknown_char_warning=False)
     escaped = re.sub(r"\\ensuremath\{(\\?\w+|[-<>])\}", r"$\1$", escaped)
     # No one font encoding of pdfLaTeX has both the Latin and the Cyrillic letters.
     escaped = _CYRILLIC_WORD.sub(r"{\\fontencoding{T2A}\\selectfont\g<0>}", escaped)
     escaped = escaped.replace("|", r"\textbar{}")
-    # After the \\ of the row before, these would be read as its options.
+    # LaTeX would read a leading [ or * as an option of the \\ that ends the previous row.
     return f"{{}}{escaped}" if escaped[:1] in ("[", "*") else escaped

@@ -1,4 +1,4 @@
-"""The frozen, validated description of everything that decides the numbers, and its file."""
+"""The experiment: a validated, immutable description of what to simulate, and its file format."""
 
 from workbench.experiment.description import Experiment
 from workbench.experiment.storage import load, presets, save

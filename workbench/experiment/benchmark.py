@@ -1,4 +1,4 @@
-"""Puts any agent against the standard ones, on the problems of the benchmark preset."""
+"""Compares any agent with the standard agents, on the testbeds of the benchmark preset."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ PRESET = "benchmark"
 
 
 def with_agents(experiment: Experiment, *agents: Any) -> Experiment:
-    """Return the experiment with these agents first, and none of them twice.
+    """Return a copy of the experiment with `agents` added at the front, in place of any duplicates.
 
-    Each is an agent, an agent's class, or the name of a kind.
+    Each may be an agent, an agent's class, or the name of a kind such as "ucb".
     """
     added = [_as_agent(agent) for agent in agents]
     same = [agent.essence() for agent in added]

@@ -1,4 +1,4 @@
-"""An experiment: a testbed, agents, and how long and how often they meet."""
+"""Defines an experiment: its testbeds, its agents, and the numbers of runs and steps."""
 
 import contextlib
 import dataclasses
@@ -30,15 +30,16 @@ def _whole(default: int, help: str, low: int, high: int, **more: Any) -> int:
 
 @functools.singledispatch
 def as_html(shown: object) -> str | None:
-    """Return how something looks in a notebook. `notebook.py` registers that, since it draws."""
+    """Return an object's HTML for a notebook, or None. `notebook.py` registers the renderers."""
     return None
 
 
 class Experiment(Spec):
-    """A testbed, agents and their runs. It is frozen and valid; `replace` makes a changed copy.
+    """What to simulate: testbeds, agents, runs and steps. It is validated and immutable.
 
-    Give it a `testbed`, or several as `testbeds`; `testbed` then reads as the first of them.
-    `steps` may be a `Sweep`; it then reads as the longest, and `horizons` has them all.
+    Give it one `testbed`, or several `testbeds`; the attribute `testbed` is then the first. If
+    `steps` is a `Sweep`, the attribute `steps` is its largest value and `horizons` has all the
+    values. `replace` makes a changed copy.
     """
 
     testbed: Testbed = None  # type: ignore[assignment]
@@ -113,7 +114,7 @@ class Experiment(Spec):
         object.__setattr__(self, "agents", tuple(agents))
         if faults:
             raise InputError(*faults)
-        with contextlib.suppress(Question):  # it can still be saved and edited
+        with contextlib.suppress(Question):  # with an open question it can still be saved or edited
             self.ready()
 
     def _take_horizons(self) -> None:
@@ -138,7 +139,7 @@ class Experiment(Spec):
     def replace(self, **changes: Any) -> Self:
         """Return a copy with `changes`, such as `runs=100`.
 
-        A new `testbed` replaces all of `testbeds`, and new `steps` a sweep of them.
+        A new `testbed` replaces all of `testbeds`. A new `steps` replaces any sweep of the steps.
         """
         kept: dict[str, Any] = {"steps": Sweep(self.horizons)} if self.horizons else {}
         if "testbed" in changes or "testbeds" in changes:
@@ -147,17 +148,17 @@ class Experiment(Spec):
 
     @property
     def all_testbeds(self) -> Sequence[Testbed]:
-        """The listed testbeds, or else the only one."""
+        """All the testbeds as a sequence, whether they were given as `testbeds` or `testbed`."""
         return self.testbeds or (self.testbed,)
 
     def with_testbeds(self, testbeds: Sequence[Testbed]) -> Self:
-        """Return a copy with these in place of `all_testbeds`."""
+        """Return a copy with its testbed or testbeds replaced by `testbeds`."""
         if self.testbeds:
             return self.replace(testbeds=testbeds)
         return self.replace(testbed=testbeds[0])
 
     def ready(self) -> Self:
-        """Return this experiment if it can run. Raise the `Question` that its data leaves open."""
+        """Return this experiment if it can run. Raise `Question` if its data is still ambiguous."""
         _ = self.cells
         return self
 
@@ -182,12 +183,12 @@ class Experiment(Spec):
 
     @property
     def cells(self) -> tuple[Cell, ...]:
-        """Each agent on each testbed, with every sweep expanded."""
+        """Every combination of an agent, a testbed and swept values. Each is simulated."""
         return self._expanded[0]
 
     @property
     def left_out(self) -> list[str]:
-        """A sentence for each agent that `skip_unfit` has taken off some testbeds."""
+        """A message for each agent that `skip_unfit` skips on testbeds that it does not support."""
         return self._expanded[1]
 
     def check(self) -> None:
@@ -207,7 +208,7 @@ class Experiment(Spec):
 
     @property
     def swept(self) -> list[str]:
-        """The columns that sweeps and `testbeds` add to the tables."""
+        """The names of the extra columns in result tables: swept parameters, and "testbed"."""
         return self._grid().columns()
 
     def _repr_html_(self) -> str | None:
@@ -224,11 +225,14 @@ class Experiment(Spec):
         return distinct_names(self.agents, "agent")
 
     def testbed_names(self) -> list[str]:
-        """Return the names of the listed testbeds. A lone `testbed` has none."""
+        """Return the names of the `testbeds`, or [] if a single `testbed` was given."""
         return distinct_names(self.testbeds, "testbed")
 
     def only(self, cells: Sequence[Cell]) -> Self:
-        """Return an experiment without sweeps that has just these cells, which must be rivals."""
+        """Return an experiment without sweeps that runs only these cells, as its agents.
+
+        The cells must all have the same testbed settings and number of steps.
+        """
         title = " · ".join(filter(None, (self.title, cells[0].testbed_label)))
         agents = [cell.agent.replace(name=cell.own_label[:1000]) for cell in cells]
         return self.replace(
@@ -268,7 +272,7 @@ class Experiment(Spec):
 
 
 def distinct_names(members: Sequence[Agent | Testbed], noun: str) -> list[str]:
-    """Return a different name for each member. Raise if two were given the same name.
+    """Return a unique name for each agent or testbed. Raise if the user gave a name twice.
 
     Default names are numbered until they differ. `noun` is "agent" or "testbed".
     """

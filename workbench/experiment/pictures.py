@@ -1,4 +1,4 @@
-"""The experiment that an exported PNG carries."""
+"""Reads the experiment that is embedded in an exported PNG file."""
 
 import hashlib
 import os
@@ -17,7 +17,7 @@ _POINTER = "# The whole experiment is in the file beside this picture with the S
 
 
 class OutsideFile(InputError):  # noqa: N818
-    """A picture names a data file outside its own folder, which nobody has agreed to read."""
+    """The experiment in a PNG names a data file outside the PNG's folder, without permission."""
 
     def __init__(self, file: str) -> None:
         super().__init__(
@@ -28,19 +28,22 @@ class OutsideFile(InputError):  # noqa: N818
 
 
 def check_inside(file: str, folder: Path) -> None:
-    """Raise if a picture names a file outside its `folder`, since the user cannot see the name."""
-    # By name first: even a look at a network path would send the user's credentials there.
+    """Raise `OutsideFile` if a data file that a PNG refers to is outside the PNG's `folder`.
+
+    The user cannot see the path inside a picture, so it might point at a private file.
+    """
+    # The text of the path is checked first: resolving a network path would send credentials there.
     if not (Path(file).is_relative_to(folder) and Path(file).resolve().is_relative_to(folder)):
         raise OutsideFile(file)
 
 
 def pointer_to(toml: str) -> str:
-    """Return a first line for an export's picture, by which it finds its experiment file."""
+    """Return a comment line with the hash of `toml`, by which a PNG finds its experiment file."""
     return f"{_POINTER}{hashlib.sha256(toml.encode()).hexdigest()}\n"
 
 
 def pointed_at(carried: bytes, folder: Path) -> Path | None:
-    """Return the experiment file that a picture was exported with, if it is still in `folder`."""
+    """Return the file in `folder` whose hash is in a PNG's embedded text `carried`, or None."""
     pointer = re.match(f"{_POINTER}([0-9a-f]{{64}})\n".encode(), carried)
     if pointer is None:
         return None
@@ -64,7 +67,7 @@ def png_text(file: BinaryIO, most: int) -> bytes:
         packed = kind == b"zTXt" or (kind == b"iTXt" and body[:1] == b"\1")
         if kind == b"iTXt":  # two flags, a language and a translated key come first
             body = body[2:].split(b"\0", 2)[-1]
-        elif packed:  # the method comes first
+        elif packed:  # the compression method comes first
             body = body[1:]
         try:
             text: bytes = zlib.decompressobj().decompress(body, most + 1) if packed else body

@@ -14,7 +14,10 @@ from workbench.testbeds import Problem
 
 
 class RunTotals(NamedTuple):
-    """What a run has added up so far. The sums count from `score_from`, and are NaN before it."""
+    """The running totals of one run, from which its scores are computed.
+
+    The sums start at the step `score_from`, and are NaN before it.
+    """
 
     step: int
     scored_steps: float
@@ -22,7 +25,8 @@ class RunTotals(NamedTuple):
     optimal_pulls: Lanes
     regret: Lanes
     discounted_reward: Lanes
-    # The named arm is the stopping rule's, or the agent's, or else the one with the best mean.
+    # The "named" arm is the one recommended as best: by the stopping rule, or else by the agent,
+    # or else the arm with the highest sample mean. A "truth" is a true mean.
     named_sample_mean: Lanes
     named_truth: Lanes
     best_truth: Lanes
@@ -30,7 +34,7 @@ class RunTotals(NamedTuple):
 
 
 class Detail(IntEnum):
-    """How full a table of scores is. A fuller table also shows the scores of a shorter one."""
+    """How many scores a table shows. Each level includes the scores of the levels below it."""
 
     SHORT = 0  # the table of `Results.table`, and that in a notebook
     USUAL = 1  # the table that the command line prints
@@ -46,7 +50,7 @@ def _has_truth(problem: Problem) -> bool:
 
 
 def _has_one_truth(problem: Problem) -> bool:
-    """Tell whether one arm is the right one to name throughout a run."""
+    """Tell whether the true means are known, and the best arm stays the same throughout a run."""
     return problem.has_truth and not problem.best_arm_varies
 
 
@@ -79,7 +83,7 @@ class Score:
     detail: Detail = Detail.SHORT
 
     def applies(self, problem: Problem, agent: Agent) -> bool:
-        """Tell whether it has a meaning for this agent here. If not, its values are NaN."""
+        """Tell whether the score is defined for this agent and problem. If not, it is NaN."""
         return self.is_known_on(problem) and not (self.needs_stop_rule and not agent.stop_rule())
 
     def declared(self) -> "Score":

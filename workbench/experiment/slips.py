@@ -1,4 +1,4 @@
-"""Names the mistakes that people make when they type or paste an experiment's TOML."""
+"""Detects and explains common mistakes in experiment files that were typed or pasted by hand."""
 
 import re
 
@@ -39,7 +39,10 @@ def hint_at(text: str, reason: str) -> str:
 
 
 def check_lists(text: str) -> None:
-    """Refuse a list such as [0,8, 0,5] or [1,200, 1,500], which TOML would read as four numbers."""
+    """Raise `InputError` if the TOML has a list whose commas may be parts of numbers.
+
+    Examples are [0,8, 0,5] and [1,200, 1,500], which TOML would read as four numbers each.
+    """
     code = STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     for found in _LIST_OF_NUMBERS.finditer(code):
         listed = found[0]

@@ -33,7 +33,7 @@ def presets() -> dict[str, Path]:
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
-    """Return the path of a file or of a preset. Raise if there is neither."""
+    """Return the path for a file name or a preset's name. Raise `InputError` if neither exists."""
     path = Path(source)
     known = presets()
     if os.path.isfile(path):
@@ -67,7 +67,7 @@ def load(
 
 
 def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
-    """Return a file's plain data, with the paths of its data files made absolute."""
+    """Read an experiment's TOML or PNG file into a dict, with data files' paths made absolute."""
     try:
         with path.open("rb") as file:
             is_png = file.read(len(PNG_SIGNATURE)) == PNG_SIGNATURE
@@ -91,7 +91,7 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
 
 
 def parse(content: bytes, folder: Path) -> dict[str, Any]:
-    """Return the plain data in a file's content. Paths in it are taken to start at `folder`."""
+    """Parse the bytes of an experiment file into a dict. Relative paths start at `folder`."""
     if len(content) > LARGEST_FILE:
         raise InputError(
             f"is larger than the limit of {LARGEST_FILE // 10**6} MB for an experiment"
@@ -114,7 +114,7 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
 
 
 def _data_files(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
-    """Yield each table and key that names a data file, however the keys are spelt."""
+    """Yield `(testbed, key)` for each testbed dict that names a data file under `testbed[key]`."""
     testbeds = []
     for key, value in data.items():
         if plain_key(key) in ("testbed", "testbeds"):
@@ -140,7 +140,7 @@ def to_toml(experiment: Experiment, paths: Sequence[str | None] = ()) -> str:
 
 
 def to_stored(experiment: Experiment, paths: Sequence[str | None] = ()) -> dict[str, Any]:
-    """Return the plain data that an experiment's file holds. `paths` is as in `to_toml`."""
+    """Return the dict to save in an experiment's file. `paths` is as in `to_toml`."""
     testbeds = experiment.all_testbeds
     files = paths or [None] * len(testbeds)
     return _with_tables(experiment, list(map(_stored_testbed, testbeds, files)))
@@ -152,7 +152,10 @@ def _with_tables(experiment: Experiment, tables: list[dict[str, Any]]) -> dict[s
 
 
 def _stored_testbed(testbed: Testbed, data_file: str | None) -> dict[str, Any]:
-    """Return a testbed's plain data. A data frame appears as the file of its extract."""
+    """Return the dict to save for a testbed, with the path and checksum of its data, if any.
+
+    A data frame has no path, so it is named by the file that its values are exported to.
+    """
     if (source := testbed.source()) is None:
         return testbed.to_data()
     if source.path is None:
@@ -162,7 +165,7 @@ def _stored_testbed(testbed: Testbed, data_file: str | None) -> dict[str, Any]:
 
 
 def on_extract(source: Source, written: Path) -> Testbed:
-    """Write the values that a testbed uses of its data, and return one that reads that file."""
+    """Export the data that a testbed uses to `written`, and return a testbed that reads it."""
     source.write_extract(written)
     return source.reading_extract(written)
 
@@ -174,7 +177,7 @@ def data_files(experiment: Experiment) -> list[Path | None]:
 
 
 def relative_data_files(experiment: Experiment, folder: Path) -> list[str | None]:
-    """Return `data_files` as paths from a folder."""
+    """Return each testbed's data file as a path relative to `folder`, or None if it has no file."""
     return [
         _relative(file.resolve(), folder.resolve()) if file else None
         for file in data_files(experiment)
@@ -192,7 +195,7 @@ def save(
     path: str | os.PathLike[str],
     like: str | os.PathLike[str] | None = None,
 ) -> None:
-    """Write an experiment file. The values used of a data frame go into a CSV file beside it.
+    """Write an experiment file. Data that came from a data frame goes into a CSV file next to it.
 
     Args:
         experiment: what to save.
@@ -211,7 +214,10 @@ def save(
 
 
 def _saved_testbed(testbed: Testbed, data_file: str | None, stem: Path) -> dict[str, Any]:
-    """Return a testbed's plain data, and write a data frame's extract as `stem`-…."""
+    """Return the dict to save for a testbed, after exporting its data frame if it has one.
+
+    The exported file's path is `stem`, followed by a hash of the data.
+    """
     source = testbed.source()
     if source is None or source.path is not None:
         return _stored_testbed(testbed, data_file)

@@ -1,4 +1,4 @@
-"""Expands testbeds, horizons and sweeps into cells, and names their columns."""
+"""Expands an experiment's sweeps into cells: every combination of agent, testbed and values."""
 
 import itertools
 import math
@@ -26,11 +26,11 @@ _TAKEN = {
 }  # fmt: skip
 _TAKEN_FORMS = re.compile(r"\w*_se|other_\w*|(truth|score|estimate|context)_\d+")
 
-Setting = Mapping[str, float | str]  # by column; a value that is no number is there as text
+Setting = Mapping[str, float | str]  # swept values by column name; non-numbers become text
 
 
 def _is_taken(name: str) -> bool:
-    """Tell whether a table has a column of its own by this name."""
+    """Tell whether the result tables already use this column name, so that a sweep cannot."""
     return name in _TAKEN or name in SCORES or bool(_TAKEN_FORMS.fullmatch(name))
 
 
@@ -41,16 +41,19 @@ def in_words(value: float | str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """One agent on one testbed for one horizon, with no sweep left."""
+    """One combination to simulate: an agent, a testbed and a number of steps, with no sweeps left.
+
+    Cells that differ only in their agent are called rivals, and are compared with each other.
+    """
 
     testbed: Testbed
     problem: Problem
     agent: Agent
     name: str
     agent_index: int
-    testbed_index: int  # the same for rivals: cells of one setting of a testbed and one horizon
+    testbed_index: int  # equal for cells with the same testbed settings and number of steps
     setting: Setting  # the swept values, `shared` included
-    shared: Setting  # those that its rivals have too
+    shared: Setting  # the swept values of the testbed and the steps
     listed_at: int  # which of the experiment's testbeds
 
     @property
@@ -64,13 +67,13 @@ class Cell:
 
     @property
     def own_label(self) -> str:
-        """The agent's name with the swept values that its rivals do not share."""
+        """The agent's name with its own swept values, but not those of the testbed or the steps."""
         own = {key: value for key, value in self.setting.items() if key not in self.shared}
         return ", ".join([self.name, *self.phrases(own)])
 
     @property
     def testbed_label(self) -> str:
-        """The swept values that it shares with its rivals, such as the testbed's name."""
+        """A label with the testbed's name and its swept values, including swept steps, or ""."""
         return ", ".join(self.phrases(self.shared))
 
     def phrases(self, setting: Setting) -> list[str]:
@@ -87,7 +90,10 @@ class Cell:
 
 
 def column_names(testbeds: Sequence[Testbed], agents: Sequence[Agent]) -> dict[KeyPath, str]:
-    """Return the column's name for each swept path. A testbed's paths begin with "testbed"."""
+    """Map each swept parameter's path to a unique column name for the result tables.
+
+    The paths of a testbed's parameters begin with "testbed".
+    """
     paths = list(dict.fromkeys((TESTBED, *path) for one in testbeds for path in one.sweeps()))
     paths += dict.fromkeys(path for agent in agents for path in agent.sweeps())
 
@@ -144,7 +150,7 @@ def _settings(spec: Spec) -> Iterator[tuple[dict[KeyPath, Any], dict[KeyPath, fl
 
 
 class _SharedSetting(NamedTuple):
-    """One setting of a testbed and one horizon, which all rivals share."""
+    """A testbed with its swept values and number of steps chosen, on which every agent is run."""
 
     listed_at: int
     testbed: Testbed
@@ -190,7 +196,7 @@ class SweepGrid:
                     yield _SharedSetting(at, testbed, problem, shared | steps)
 
     def expand(self) -> tuple[list[Cell], list[str]]:
-        """Return every cell, checked, and a note on each agent that is left out somewhere."""
+        """Return the validated cells, and a message for each agent that is skipped somewhere."""
         sizes = sum(map(_size, self.testbeds)), len(self.horizons), sum(map(_size, self.agents))
         if (count := math.prod(sizes)) > MOST_CELLS:
             raise InputError(
@@ -236,7 +242,10 @@ class SweepGrid:
 
 
 def _check_sweeps(testbed: Testbed) -> None:
-    """Raise if a sweep would change what is read, since a testbed is saved with one extract."""
+    """Raise `InputError` if a sweep changes how a testbed's data is read, such as its columns.
+
+    Only one copy of the data is saved for each testbed, so all its swept values must share it.
+    """
     if not testbed.source():
         return
     for path in testbed.sweeps():

@@ -1,4 +1,4 @@
-"""Writes an experiment's plain data as TOML, either afresh or into a file typed by hand."""
+"""Writes an experiment as TOML: as new text, or by editing a file so that its comments are kept."""
 
 import contextlib
 import json
@@ -44,7 +44,7 @@ def _fresh_table(header: str, table: Data) -> str:
 
 
 def fresh_text(data: Data) -> str:
-    """Return the data as TOML, with each draw, schedule and sweep on one line."""
+    """Return an experiment's data as new TOML text. Nested tables, such as sweeps, are inline."""
     head = {key: value for key, value in data.items() if key not in ("testbed", *_LISTS)}
     tables = [_fresh_table("[testbed]", data["testbed"])] if "testbed" in data else []
     tables += [_fresh_table(f"[[{name}]]", one) for name in _LISTS for one in data.get(name, ())]
@@ -52,20 +52,23 @@ def fresh_text(data: Data) -> str:
 
 
 def revised_text(earlier: str, data: Data) -> str:
-    """Return the `earlier` text, changed only where `data` differs from what it means."""
+    """Edit the TOML text `earlier` so that it holds `data`, keeping its comments and layout."""
     newline = "\r\n" if "\r\n" in earlier else "\n"
     earlier = earlier.replace("\r\n", "\n").replace("\r", "\n")
     with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
         text = _revised(earlier, data)
         if _meaning(tomllib.loads(text)) == _meaning(data):
             return text.replace("\n", newline)
-    # The text is damaged, or its tables are scattered. Its comments at least are kept.
+    # The old text could not be edited in place, so write new text and keep only the comments.
     comments = [one for one in STRING_OR_COMMENT.findall(earlier) if one.startswith("#")]
     return "\n".join([*comments, fresh_text(data)]).replace("\n", newline)
 
 
 def _meaning(data: Data) -> dict[str, Any]:
-    """Return the data with every default filled in, as far as it is valid. No file is read."""
+    """Return an experiment's data with the defaults filled in, so that two can be compared.
+
+    Invalid parts are left as they are. No data file is read.
+    """
     meant: dict[str, Any] = {key: Experiment.default(key) for key in Experiment.params()}
     meant["format"] = FORMAT
     meant |= {plain_key(key): value for key, value in data.items()}
@@ -85,7 +88,7 @@ def _member_meaning(kinds: Kinds[Any], member: Any) -> Any:
 
 @dataclass
 class _Section:
-    """The head of a file, a testbed or an agent, with the comments around it."""
+    """One part of a TOML file, with its comments: the top-level keys, a testbed or an agent."""
 
     name: str
     above: str
@@ -108,7 +111,10 @@ class _Section:
 
 
 def _sections(text: str) -> list[_Section]:
-    """Split a file at its headers. tomlkit would give a header's comments to the table before."""
+    """Split TOML text at the headers of its testbeds and agents.
+
+    Comments above a header stay with that header. tomlkit would attach them to the previous table.
+    """
     sections: list[_Section] = []
     name = above = ""
     lines: list[str] = []
@@ -161,13 +167,13 @@ def _revised(earlier: str, data: Data) -> str:
             texts += _revised_members(own, data[name])
         else:
             texts.append(own[0].revised(data[name]))
-    if sections and all(one.below for one in sections[:-1]):  # blank lines part its tables
+    if sections and all(one.below for one in sections[:-1]):  # tables have blank lines between
         texts = [text.rstrip("\n") + "\n\n" for text in texts]
     return (head_text + "".join(texts)).rstrip("\n") + "\n"
 
 
 def _relisted(sections: list[_Section], is_listed: bool) -> list[_Section]:
-    """Turn a [testbed] into the first of the [[testbeds]] if need be, keeping its comments."""
+    """If `is_listed`, change a [testbed] header to [[testbeds]], keeping the section's comments."""
     for section in sections:
         if section.name == "testbed" and is_listed:
             section.name = "testbeds"
@@ -177,7 +183,10 @@ def _relisted(sections: list[_Section], is_listed: bool) -> list[_Section]:
 
 
 def _revised_members(sections: list[_Section], members: list[Data]) -> list[str]:
-    """Return each member's text, from the section most like it, so its comments follow it."""
+    """Return the TOML for each agent or testbed in `members`.
+
+    Each is written by editing the most similar old section, so that it keeps its comments.
+    """
     meanings = [section.meaning() for section in sections]
     pairs = [
         (-_likeness(meant, member), abs(old - new), old, new)
@@ -196,7 +205,7 @@ def _revised_members(sections: list[_Section], members: list[Data]) -> list[str]
 
 
 def _likeness(meant: Data, member: Data) -> int:
-    """Return how alike two members are. It is 0 if they share neither a name nor a kind."""
+    """Score how similar two agents or testbeds are: 0 if they share neither a name nor a kind."""
     if member.get("name") and member["name"] == meant.get("name"):
         return 1000
     if member["kind"] != meant.get("kind"):
@@ -205,13 +214,16 @@ def _likeness(meant: Data, member: Data) -> int:
 
 
 def _revise(table: Any, meant: Data, target: Data) -> None:
-    """Change one of tomlkit's tables, which now means `meant`, so that it means `target`."""
+    """Edit a tomlkit table in place so that it holds the values in `target`.
+
+    `meant` is the table's current values with defaults filled in. Unchanged keys are not touched.
+    """
     written = {plain_key(key): key for key in table}
     known = {plain_key(key) for key in target}
     for key, spelt in written.items():
         if key not in known:
             del table[spelt]
-    # Under another kind, a key that is left out has another default.
+    # If the kind changes, so do the defaults, and an omitted key may have to be written out.
     is_same_kind = all(meant.get(tag) == target.get(tag) for tag in ("kind", "draw", "schedule"))
     for key, value in target.items():
         spelt = written.get(plain_key(key))

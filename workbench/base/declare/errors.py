@@ -14,7 +14,7 @@ KeyPath = tuple[str | int, ...]
 
 
 def dotted(path: KeyPath) -> str:
-    """Write a path of keys as users see it, such as `agents[2].c`. Places count from 1."""
+    """Format a path of keys for users: `("agents", 1, "c")` becomes `agents[2].c`."""
     parts = (f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)
     return "".join(parts).lstrip(".")
 
@@ -41,7 +41,7 @@ class Fault:
     Args:
         path: the keys that lead to the value at fault.
         reason: what is wrong with it.
-        fix: values that would mend it, by key, in the table that holds the value at fault.
+        fix: suggested values that would fix it, for keys in the same table as the bad value.
         answers: the possible answers, if the reason is a question.
     """
 
@@ -58,7 +58,7 @@ class Fault:
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and is fit to show as it is."""
+    """An error in the user's input. Its message names the cause, and can be shown to the user."""
 
     source = ""  # the file that the input came from
 
@@ -72,12 +72,12 @@ class InputError(ValueError):
         return f"{source}{self.faults[0]}{more}"
 
     def under(self, *keys: str | int) -> list[Fault]:
-        """Return the faults with `keys` in front of their paths, for the table around this one."""
+        """Return the faults with `keys` put before each path, so `c` may become `stop.c`."""
         return [replace(fault, path=(*keys, *fault.path)) for fault in self.faults]
 
 
 class Question(InputError):  # noqa: N818
-    """Input that could mean several things. An experiment with one loads, but does not run."""
+    """An error for ambiguous input. An experiment that has one can be loaded, but not run."""
 
 
 def plain_message(error: BaseException) -> str | None:
@@ -99,12 +99,12 @@ def plain_message(error: BaseException) -> str | None:
 
 
 def refuse(key: str, reason: str, **fix: Any) -> InputError:
-    """Return an error about the value of `key`. `fix` holds values that would mend it, by key."""
+    """Return an `InputError` about the value of `key`. `fix` suggests values that would fix it."""
     return InputError(Fault((key,), reason, fix))
 
 
 def ask(key: str, reason: str, *answers: Answer) -> Question:
-    """Return a question about the value of `key`, with its possible answers."""
+    """Return a `Question` error, which asks the user to settle an ambiguous value of `key`."""
     return Question(Fault((key,), reason, answers=answers))
 
 
@@ -120,7 +120,7 @@ def inside(*keys: str | int) -> Iterator[None]:
 
 
 def quoted(value: Any) -> str:
-    """Write a user's value for a message: short, on one line, and in quotes if it is text."""
+    """Format a user's value for an error message: short, on one line, and quoted if it is text."""
     try:
         text = f'"{value}"' if isinstance(value, str) else str(value)
     except ValueError:  # Python will not print a number of thousands of digits
@@ -130,7 +130,7 @@ def quoted(value: Any) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """Return a hint about an unknown word: the known word that is most like it, or all of them."""
+    """Return a hint for a misspelt word: "did you mean …?", or else a list of the valid words."""
     choices = list(known)
     if close := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.5):
         return f'did you mean "{close[0]}"?'
@@ -138,7 +138,7 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 
 def lookalike(found: str) -> str:
-    """Return a hint to retype a character that is not ASCII, as one from a word processor."""
+    """Return a hint to retype a non-ASCII character, such as a curly quote, or "" for ASCII."""
     if found.isascii():
         return ""
     return f"; type a plain character in place of the {unicodedata.name(found, 'one').lower()}"

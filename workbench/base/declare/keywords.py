@@ -26,13 +26,13 @@ def check_keys(given: Iterable[str], known: Collection[str]) -> None:
 
 
 def checks_fields(kind: type[T]) -> type[T]:
-    """Make a public data class raise `InputError` for a keyword that it does not have."""
+    """Decorate a dataclass so that an unknown keyword argument raises `InputError` with a hint."""
     kind.__init__ = checks_keys(kind.__init__)  # type: ignore[method-assign]
     return kind
 
 
 def checks_keys(function: Callable[P, T]) -> Callable[P, T]:
-    """Make a public function raise `InputError` for a keyword that it does not have."""
+    """Decorate a function so that an unknown keyword argument raises `InputError` with a hint."""
     known = [name for name in inspect.signature(function).parameters if name not in _OWNERS]
 
     @functools.wraps(function)

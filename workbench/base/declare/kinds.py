@@ -1,4 +1,4 @@
-"""A registry of the classes that a file may name at one place, such as all kinds of agent."""
+"""Registries that map the `kind` names in a file to classes, such as all the kinds of agent."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
@@ -9,12 +9,15 @@ from workbench.base.declare.pickling import Declaration
 
 
 def plain_key(written: Any) -> str:
-    """Return a key as it is declared: in lower case, with underscores for hyphens and spaces."""
+    """Normalise a key to lower case with underscores, so that "Score-From" becomes "score_from"."""
     return str(written).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 class Named(Protocol):
-    """A class that a file can name, by giving its `kind` under the key `tag`."""
+    """A class that a file selects by name, as in `kind = "ucb"`.
+
+    `tag` is the key in the file ("kind"), and `kind` is the name of this class ("ucb").
+    """
 
     tag: ClassVar[str]
     kind: ClassVar[str]
@@ -27,7 +30,7 @@ S = TypeVar("S", bound=Named)
 
 
 class Kinds(Declaration, Generic[S]):
-    """The subclasses of one base class, by the kind that names each in a file.
+    """A registry of the subclasses of one base class, by their `kind` names.
 
     Args:
         base: the class that they all extend.
@@ -56,7 +59,7 @@ class Kinds(Declaration, Generic[S]):
         return f"a {self.noun} ({', '.join(self.members)}{formula})"
 
     def add(self, *members: type[S]) -> None:
-        """Register classes. A user's class may replace one of its kind, but not a built-in one."""
+        """Register classes by their `kind`. A user's class may not replace a built-in class."""
         for member in members:
             kind = member.kind
             if kind in self.members and is_built_in(self.members[kind]) and not is_built_in(member):
@@ -87,7 +90,7 @@ class Kinds(Declaration, Generic[S]):
         raise refuse(self.base.tag, f"unknown {self.noun} {quoted(kind)}; {hint}")
 
     def parse(self, value: Any) -> S:
-        """Return an instance, given either an instance or a table that names its kind."""
+        """Build an instance from a dict such as `{"kind": "ucb"}`, or check a given instance."""
         if isinstance(value, self.base):
             self._check_class(type(value))
             return value  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""An agent's formula is written once, in TeX. This file also turns it into plain text."""
+"""Holds an agent's formula, which is written in TeX, and converts it to plain text."""
 
 import re
 from collections.abc import Mapping

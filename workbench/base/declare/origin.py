@@ -1,4 +1,4 @@
-"""Which descriptions are the package's own, and which come from a user's code."""
+"""Tells whether the class of an agent or a testbed is built in, or comes from a user's code."""
 
 import dataclasses
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-DEFINED_IN = "defined_in"  # the key under which a saved file names where a user's class lives
+DEFINED_IN = "defined_in"  # the key, in a saved file, for the source file of a user's class
 
 
 def is_built_in(kind: type) -> bool:

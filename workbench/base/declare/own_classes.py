@@ -1,4 +1,4 @@
-"""Completes a user's subclass while it is being defined, so that it can be written plainly."""
+"""Adjusts a user's agent or testbed class when it is defined, so that it needs no boilerplate."""
 
 import dataclasses
 import inspect
@@ -49,7 +49,7 @@ def _means_something_else(value: Any, declared: Param) -> bool:
 
 
 def make_rules_static(kind: type) -> None:
-    """Make each function that replaces a rule a static method, and check its arguments."""
+    """Make each method that overrides a compiled rule static. Raise if its signature is wrong."""
     for name, function in list(vars(kind).items()):
         replaced = (inspect.getattr_static(base, name, None) for base in kind.__bases__)
         rule = next((one for one in replaced if isinstance(one, staticmethod)), None)
@@ -69,7 +69,7 @@ def make_rules_static(kind: type) -> None:
 
 
 def inherit_fields(kind: type) -> None:
-    """Add the state fields of a class's bases to its own, since inherited rules need them."""
+    """Add the base classes' `run_fields` and `arm_fields` to a class, for its inherited rules."""
     for attribute in ("run_fields", "arm_fields"):
         names: list[str] = []
         for base in reversed(kind.__mro__):

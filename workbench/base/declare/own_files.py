@@ -1,4 +1,4 @@
-"""Finds the source files that a user wrote, whether they changed, and the line of an error."""
+"""Finds the user's own source files, their checksums, and the line in them that caused an error."""
 
 import functools
 import hashlib
@@ -48,7 +48,7 @@ def imported_files(packages: Iterable[str] = ()) -> dict[str, str]:
 
 
 def files_behind(classes: Collection[type]) -> dict[str, str]:
-    """Return the imported files that these classes of a user may depend on, by module."""
+    """Return the imported files that a user's classes may depend on, by module name."""
     if not classes:
         return {}
     return imported_files(kind.__module__.partition(".")[0] for kind in classes)
@@ -75,7 +75,7 @@ def package_checksum() -> str:
 
 
 def last_place(frames: Iterable[traceback.FrameSummary], file: str = "") -> str:
-    """Name the innermost line that is in `file` or another of the user's files, or return ""."""
+    """Return "path, line N" for the innermost frame in `file` or other user code, or else ""."""
     own = [frame for frame in frames if frame.filename == file or is_own(frame.filename)]
     return f"{own[-1].filename}, line {own[-1].lineno}" if own else ""
 

@@ -120,12 +120,12 @@ class Param(Declaration):
                 raise TypeError(f'unknown form "{form}"; {nearest(form, get_args(Form))}')
 
     def takes(self, form: str) -> bool:
-        """Tell whether it takes values of this `Form`."""
+        """Tell whether the parameter accepts this `Form` of value, such as "number" or "list"."""
         return form in self.forms.split()
 
     @property
     def bounds(self) -> str:
-        """Its limits in words, such as "from 0 to 1"."""
+        """The parameter's limits in words, such as "from 0 to 1", or "" if it has none."""
         least = f"above {short(self.above)}" if self.above is not None else ""
         most = f"below {short(self.below)}" if self.below is not None else ""
         if not least and not most and self.low > -LARGEST and self.high != LARGEST:
@@ -136,7 +136,7 @@ class Param(Declaration):
 
     @property
     def expected(self) -> str:
-        """The values that it takes, in words."""
+        """The accepted values in words, such as "a number from 0 to 1", for errors and help."""
         number = "whole number" if self.whole else "number"
         forms = {
             "number": f"a {number} {self.bounds}",
@@ -192,7 +192,7 @@ class Param(Declaration):
         raise InputError(f"must be {self.expected}, not {quoted(value)}{hint}")
 
     def checked(self, key: str, value: Any) -> Any:
-        """Parse a value that is no field of a `Spec`. An error names it as `key`."""
+        """Validate and return a lone value, such as an argument. An error calls it `key`."""
         with inside(key):
             return self.parse(value)
 
@@ -201,7 +201,7 @@ class Param(Declaration):
 
     @property
     def takes_formula(self) -> bool:
-        """Whether a formula such as "1/t" may be its value."""
+        """Whether the parameter accepts a formula, such as "1/t", as its value."""
         return bool(self.kinds and self.kinds.check_formula)
 
     def _formula(self, text: str) -> str:
@@ -217,7 +217,7 @@ class Param(Declaration):
         return is_word and bool(self.kinds and self.unset)
 
     def _names_a_number_sweep(self, value: Any) -> bool:
-        """Tell whether the value is a table of named numbers whose one name is "sweep"."""
+        """Tell whether `{sweep = …}` is a table with one number named "sweep", not a real sweep."""
         is_table = self.takes("table") and isinstance(value, Mapping)
         return is_table and not is_list(next(iter(value.values())))
 
@@ -324,7 +324,7 @@ def _line_of_text(value: Any) -> str:
 
 
 def plain_declaration(hint: Any) -> dict[str, Any] | None:
-    """Return the keywords of `param` for a type such as `int`, or None for any other type."""
+    """Return the keyword arguments of `param` for bool, int, float or str, or else None."""
     declarations: dict[str, dict[str, Any]] = {
         "bool": {"forms": "flag"},
         "int": {"whole": True},
@@ -353,10 +353,10 @@ def param(default: Any, help: str, **declaration: Any) -> Any:
 
 
 def option(default: Any, help: str, **declaration: Any) -> Any:
-    """Declare a field that is no part of an experiment, and so cannot be swept. See `param`."""
+    """Declare a setting like `param` does, but one that cannot be swept, such as a plot option."""
     return param(default, help, sweepable=False, **declaration)
 
 
 def value_of(**declaration: Any) -> Param:
-    """Declare a single value that is no field, such as an argument. See `Param.checked`."""
+    """Return a `Param` for validating a lone value, such as an argument, with `Param.checked`."""
     return Param(help="", sweepable=False, **declaration)

@@ -1,7 +1,7 @@
-"""Keeps the package's own declarations the same objects when a user's class is pickled.
+"""Pickles the built-in parameter declarations by reference, so that they keep their identity.
 
-A user's class is sent to a cluster's workers whole, with every parameter that it inherits. If those
-arrived as copies, a worker would take them for the user's own.
+A user's class is pickled whole for a cluster's workers, with every parameter that it inherits. If
+those parameters arrived as copies, a worker would treat them as declared by the user.
 """
 
 from collections.abc import Callable
@@ -11,10 +11,10 @@ _lookups: dict[int, tuple["Declaration", Callable[..., Any], tuple[Any, ...]]] =
 
 
 class Declaration:
-    """Something that is pickled as a reference, once it has been told where it can be found."""
+    """A base class for objects that are pickled by reference after `found_by` has been called."""
 
     def found_by(self, lookup: Callable[..., Any], *arguments: Any) -> None:
-        """Say that `lookup(*arguments)` returns this object in every process."""
+        """Make unpickling call `lookup(*arguments)` to get this object, instead of copying it."""
         _lookups.setdefault(id(self), (self, lookup, arguments))
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:

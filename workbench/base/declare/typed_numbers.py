@@ -1,8 +1,7 @@
-"""Reads numbers as people type or paste them.
+"""Parses numbers as people type or paste them.
 
-A comma may mark decimals, group thousands or separate two numbers. Text that could mean several
-things is never guessed at. Like text that is no number, it is returned unchanged, so that the
-caller can quote it in an error.
+A comma may mark decimals, group thousands or separate two numbers. Text that is ambiguous, or is
+not a number, is returned as a string, so that the caller can quote it in an error.
 """
 
 import contextlib
@@ -13,18 +12,18 @@ _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")  # 1,200 and 1,2
 _DECIMAL_COMMA = re.compile(r"[-+−]?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?%?")
 _POINT_GROUPED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")  # 10.000
 _SPACE_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
-# These marks stand between the groups of one number, and never between two numbers.
+# Apostrophes and special spaces only group thousands, as in 1'000. They never separate two numbers.
 _GROUP_MARK = re.compile(r"(?<=\d)['’\u00a0\u2009\u202f](?=\d{3}(?!\d))")
 _GROUP_OF_ANOTHER = re.compile(r"0\d+(\.\d+)?")  # the end of 1,000 or of 1 050
 _STRONG_SEPARATOR = re.compile(r"[;\t\r\n]|,\s|\s,")
 
 
 class Pointed(float):
-    """A number that a file writes like 10.000. As a count, that may mean ten thousand."""
+    """A float that was written like 10.000. If a whole number is expected, it may mean 10,000."""
 
 
 def _plain(text: str) -> float | str:
-    """Read 12, 0.5, 1e6, 1/128, 2^-7 or 10%."""
+    """Parse a number such as 12, 0.5, 1e6, 1/128, 2^-7 or 10%. Other text is returned unchanged."""
     plain = text.replace("−", "-").replace("**", "^")
     with contextlib.suppress(ValueError):
         return int(plain)
@@ -43,19 +42,22 @@ def _plain(text: str) -> float | str:
 
 
 def _with_thousands(word: str) -> float | str:
-    """Read a word whose commas, if it has any, group thousands."""
+    """Parse a number with commas as thousands separators (1,200.5), or return the text."""
     return _plain(word.replace(",", "") if _GROUPED.fullmatch(word) else word)
 
 
 def _with_decimal_comma(word: str) -> float | str:
-    """Read a word whose comma, if it has one, is the decimal mark."""
+    """Parse a number with a comma as its decimal mark (1.200,5), or return the text."""
     if _DECIMAL_COMMA.fullmatch(word):
         return _plain(word.replace(".", "").replace(",", "."))
     return word if "." in word else _plain(word)
 
 
 def _readings(words: list[str], whole: bool) -> list[list[float | str]]:
-    """Return each different way to read all the words as one number each."""
+    """Parse the words with commas as thousands separators, and again as decimal marks.
+
+    Return each distinct list of numbers that results. More than one means the text is ambiguous.
+    """
     ways = [_with_thousands, _with_decimal_comma]
     found: list[list[float | str]] = []
     for reading in ([way(word) for word in words] for way in ways):
@@ -65,9 +67,9 @@ def _readings(words: list[str], whole: bool) -> list[list[float | str]]:
 
 
 def number(text: str, whole: bool = False) -> float | str:
-    """Read one number, or return the text if it is not exactly one.
+    """Parse one number. Return the text itself if it is ambiguous or not a number.
 
-    `whole` says that it is a count, so that 1,200 cannot mean 1.2.
+    `whole` says that a whole number is expected, so that 1,200 cannot mean 1.2.
     """
     typed = text.strip()
     word = _GROUP_MARK.sub("", typed)
@@ -87,7 +89,7 @@ def _hides_thousands(word: str, whole: bool) -> bool:
 
 
 def numbers(text: str, whole: bool = False, fewest: int = 1) -> list[float | str]:
-    """Read a list, as it is typed or as it is pasted from a row, a column or a program.
+    """Parse a typed or pasted list of numbers. Ambiguous or invalid items stay as strings.
 
     Args:
         text: numbers with commas, semicolons, spaces or line ends between them.
@@ -112,11 +114,12 @@ def numbers(text: str, whole: bool = False, fewest: int = 1) -> list[float | str
 
 
 def _parted_by_commas(word: str, whole: bool, fewest: int) -> list[float | str]:
-    """Read "1,2,3" and "100,200" as lists, but not "1,000" or "950,1,200"."""
+    """Split "1,2,3" or "100,200" into numbers, but not "1,000" or the ambiguous "950,1,200"."""
     parts = [part for part in word.split(",") if part]
     joined = re.sub(r"(?<![\d.])[1-9]\d?(,\d{3})+(?!\d)", lambda m: m[0].replace(",", ""), word)
     grouped = [part for part in joined.split(",") if part]
-    # A list's numbers tend to be of similar size. If thousands make them more so, it is ambiguous.
+    # Numbers in a list tend to have similar sizes. If reading the commas as thousands separators
+    # makes the sizes more similar, the text is ambiguous.
     may_be_grouped = len(grouped) >= fewest and _unevenness(grouped) < _unevenness(parts)
     is_ungrouped = any(len(part) > 3 and part.isdecimal() for part in parts)  # as in 10,100,1000
     if any(map(_GROUP_OF_ANOTHER.fullmatch, parts)):
@@ -133,7 +136,7 @@ def _unevenness(parts: list[str]) -> int:
 
 
 def advice(text: str) -> str:
-    """Return the end of a message about text that is digits, but could mean several things."""
+    """Return a hint for an error about an ambiguous number such as "1,500", or else ""."""
     typed = text.strip()
     if has_pointed_thousands(typed):
         return f"; write {typed.replace('.', '')}, with no point, if it groups thousands"

@@ -1,5 +1,5 @@
 """The arithmetic that users type: in a formula agent, in a schedule and in a lesson.
 
-`syntax` reads the text into terms, and `evaluator` works through them. `kernels/operations.py` says
-what each sign and function means. The text is never handed to Python to run.
+`syntax` parses the text into a tree of terms, and `evaluator` evaluates the tree.
+`kernels/operations.py` defines each operator and function. Python never runs the text as code.
 """

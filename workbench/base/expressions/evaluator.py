@@ -1,4 +1,4 @@
-"""Works out an expression, from its innermost terms outwards."""
+"""Evaluates a parsed expression, from its innermost terms outwards."""
 
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
@@ -9,13 +9,16 @@ T = TypeVar("T")
 
 
 class Evaluator(ABC, Generic[T]):
-    """Walks over terms. A subclass says what a value is: an array, or code that computes one."""
+    """The base class for evaluating a parsed expression.
+
+    A subclass chooses the type of the values: arrays of numbers, or code that computes them.
+    """
 
     def __init__(self) -> None:
         self._values: dict[Term, T] = {}
 
     def value(self, term: Term) -> T:
-        """Return a term's value. It is worked out only once, although `a < b < c` holds b twice."""
+        """Evaluate a term, and cache its value: in `a < b < c`, the term b is used twice."""
         if term not in self._values:
             match term:
                 case Constant(constant):
@@ -27,17 +30,17 @@ class Evaluator(ABC, Generic[T]):
         return self._values[term]
 
     def called(self, call: Call) -> T:
-        """Work out a call's arguments and apply its function. A subclass may skip arguments."""
+        """Evaluate a call's arguments and apply its function. A subclass may skip arguments."""
         return self.applied(call.function, [self.value(one) for one in call.arguments])
 
     @abstractmethod
     def constant(self, value: float | str) -> T:
-        """Return the value of a number or a text."""
+        """Return the value of a literal number or string in the expression."""
 
     @abstractmethod
     def named(self, name: str) -> T:
-        """Return the value of a name."""
+        """Return the value of the variable with this name."""
 
     @abstractmethod
     def applied(self, function: str, arguments: list[T]) -> T:
-        """Return the value of a function or a sign, given the values of its arguments."""
+        """Apply a function or an operator, such as "+", to arguments that are already evaluated."""

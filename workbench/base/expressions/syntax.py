@@ -1,4 +1,4 @@
-"""Reads the text of an expression into terms, and refuses anything that is not arithmetic."""
+"""Parses an expression into a tree of terms, and rejects anything that is not arithmetic."""
 
 import ast
 import functools
@@ -28,7 +28,7 @@ _COUNTS = ("no argument", "one argument", "two arguments", "three arguments")
 
 @dataclass(frozen=True, eq=False)
 class Constant:
-    """A number or a text that is written in an expression."""
+    """A literal number or string in an expression."""
 
     value: float | str
 
@@ -42,7 +42,7 @@ class Name:
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """A function with its arguments. A sign such as "+" is a function too."""
+    """A function call in an expression. An operator such as "+" counts as a function too."""
 
     function: str
     arguments: tuple["Term", ...]
@@ -53,15 +53,15 @@ Term = Constant | Name | Call
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What an expression may use, besides numbers, `+ - * / **` and comparisons."""
+    """The variables and functions that an expression may use. Arithmetic is always allowed."""
 
     names: Collection[str]
     functions: Mapping[str, int | None]  # how many arguments each takes, if that is fixed
-    is_for_lessons: bool = False  # with text, lists, `and`, `or`, `not` and `if`
+    is_for_lessons: bool = False  # also allows strings, lists, `and`, `or`, `not` and `if`
 
 
 def parse(text: str, vocabulary: Vocabulary) -> Term:
-    """Return the expression's outermost term, or raise `InputError` with the place at fault."""
+    """Parse an expression into a tree of terms, or raise `InputError` with the error's position."""
     if len(text) > LONGEST:
         raise InputError(f"is longer than {LONGEST} characters")
     if "#" in text and not vocabulary.is_for_lessons:
@@ -80,7 +80,7 @@ def parse(text: str, vocabulary: Vocabulary) -> Term:
 
 
 def terms_in(term: Term) -> Iterator[Term]:
-    """Yield a term and each one inside it, once."""
+    """Yield a term and all the terms nested inside it, each only once."""
     waiting, seen = [term], {term}
     while waiting:
         yield (found := waiting.pop())
@@ -95,7 +95,7 @@ def names_in(term: Term) -> set[str]:
 
 
 def functions_in(term: Term) -> set[str]:
-    """Return the functions and signs that a term uses."""
+    """Return the names of the functions and operators that a term uses."""
     return {one.function for one in terms_in(term) if isinstance(one, Call)}
 
 
@@ -104,7 +104,7 @@ def _too_deep() -> InputError:
 
 
 def _in_pairs(function: str, terms: list[Term]) -> Term:
-    """Write f(a, b, c) as f(f(a, b), c)."""
+    """Combine terms with a function of two arguments, so that f(a, b, c) becomes f(f(a, b), c)."""
     return functools.reduce(lambda left, right: Call(function, (left, right)), terms)
 
 
@@ -116,7 +116,7 @@ class _TermReader:
     vocabulary: Vocabulary
 
     def term(self, node: ast.expr, depth: int) -> Term:
-        """Read a node that is nested `depth` deep."""
+        """Convert a node of Python's syntax tree to a term. `depth` is its level of nesting."""
         if depth > DEEPEST:
             raise _too_deep()
         match node:
@@ -150,7 +150,7 @@ class _TermReader:
         raise self._mistake(node, f'"{part[:40]}" is not arithmetic')
 
     def _lesson_term(self, node: ast.expr, depth: int) -> Term | None:
-        """Read the syntax that only lessons allow. Return None if the node is something else."""
+        """Convert syntax that only lessons allow, such as lists. Return None for any other node."""
         match node:
             case ast.Constant(str() | bool() as value):
                 return Constant(value if isinstance(value, str) else float(value))
@@ -195,7 +195,7 @@ class _TermReader:
         return self._applied(name, arguments, depth)
 
     def _check_commas(self, entries: list[ast.expr]) -> None:
-        """Refuse min(0,5, 1/t) and max(t,1,000), where a comma may be a part of a number."""
+        """Raise `InputError` if a comma may be part of a number: min(0,5, 1/t) or max(t,1,000)."""
         written = self.text.encode()  # Python counts columns in bytes
         around = [written[entry.col_offset - 2 :] for entry in entries[1:]]
         is_spaced = any(after.startswith(b", ") for after in around)
