@@ -1,4 +1,4 @@
-"""A finished test, analysed: its table, its verdict and its report."""
+"""Analysing a finished A/B test, to get its table, its verdict and its report."""
 
 import dataclasses
 import functools
@@ -141,7 +141,7 @@ class Analysis(Reported):
 
     @property
     def advice(self) -> str:
-        """What to do next."""
+        """A sentence that advises the user what to do next, such as switching variants."""
         return self.conclusion.advice
 
     @functools.cached_property
@@ -151,7 +151,7 @@ class Analysis(Reported):
 
     @property
     def notes(self) -> list[str]:
-        """The flaw that withholds the winner, if there is one, and then the cautions."""
+        """Any flaw that prevents naming a winner, as a sentence, followed by the cautions."""
         flaw = self.findings.flaw
         return [f"{flaw.headline}. {flaw.reason}", *self.cautions] if flaw else self.cautions
 
@@ -189,7 +189,7 @@ class Analysis(Reported):
 
     @property
     def policies(self) -> Table | None:
-        """Each fixed policy's value by each estimator; None unless the rows' chances are known."""
+        """Each fixed policy's estimated value, or None if the propensities are not known."""
         return self._tables.get(reading.POLICIES)
 
     @property
@@ -199,7 +199,7 @@ class Analysis(Reported):
 
     @property
     def personalising(self) -> str:
-        """Whether choosing by the context would have paid; empty without a context."""
+        """A text on whether choosing arms by context would have paid; "" with no context."""
         return ". ".join(self.log.answer) if self.log and self.log.segments else ""
 
     def report(self) -> str:

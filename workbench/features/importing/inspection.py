@@ -25,7 +25,7 @@ from workbench.testbeds.from_file import FromFile
 
 @dataclass(frozen=True)
 class Inspection:
-    """What the import dialog shows for some settings: the table, and a testbed or a fault."""
+    """The result of reading a file for the import dialog: a preview, and a testbed or an error."""
 
     settings: Settings
     preview: Preview = field(default_factory=Preview)
@@ -35,7 +35,7 @@ class Inspection:
     is_question: bool = False
 
     def rows_in_question(self) -> list[int]:
-        """Return the rows that one answer leaves out and another keeps."""
+        """Return the numbers of the rows that the open question asks about leaving out."""
         answers = self.fault.answers if self.fault else ()
         choices = [answer.values.get("skip_rows") for answer in answers]
         lists = [set(rows) if isinstance(rows, list) else set() for rows in choices]
@@ -43,13 +43,13 @@ class Inspection:
 
 
 def inspect(settings: Settings, is_new: bool) -> Inspection:
-    """Read the file of these settings. If it `is_new`, its columns' names propose their roles."""
+    """Read the file that `settings` names. With `is_new`, suggest roles from its headings."""
     try:
         return _worked_out(_open(settings, is_new))
     except InputError as error:
         fault = error.faults[0]
         found = Inspection(settings, fault=fault, is_question=isinstance(error, Question))
-    if fault.answers:  # there is no table before an answer, so show the likeliest
+    if fault.answers:  # no table can be read yet, so preview the likeliest answer
         likeliest = with_values(settings, fault.answers[0].values)
         with contextlib.suppress(InputError):
             found = replace(found, preview=_open(likeliest).preview)
@@ -99,7 +99,7 @@ def _read(table: Table, settings: Settings) -> Inspection:
         testbed = _tried(table, settings)
     except InputError as error:
         fault = error.faults[0]
-        if fault.path == ("columns",) and fault.answers:  # those that are not in question
+        if fault.path == ("columns",) and fault.answers:  # show the columns that are surely arms
             roles = _given_roles(table, dict(fault.answers[0].values))
         roles = {at: ROLES[key] for at, key in table.roles.items()} or roles
         return Inspection(
@@ -126,14 +126,14 @@ def _given_roles(table: Table, settings: Settings) -> dict[int, Role]:
         given = settings.get(key)
         if given in (None, NONE) or (role.many and given == "all"):
             continue
-        with contextlib.suppress(InputError):  # reading it will name the fault
+        with contextlib.suppress(InputError):  # the error is reported when the table is read
             names = given if isinstance(given, list | tuple) else [given]
             roles |= dict.fromkeys(table.find(key, map(str, names)), role)
     return roles
 
 
 def _lacking_role(table: Table, roles: dict[int, Role]) -> Fault | None:
-    """Return a request for the next role that a log needs, or None if it has them all."""
+    """Return a question that asks for a log's next missing column, or None if none is missing."""
     places = {role.key: at for at, role in roles.items()}
     if not places or "columns" in places or "label" in places:
         return None

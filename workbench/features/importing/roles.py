@@ -1,4 +1,4 @@
-"""The roles that a column can have, and how a choice changes the testbed's keys."""
+"""The roles that a column can have, and how choosing one changes the testbed's settings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ Settings = dict[str, Any]
 class Role:
     """What a column can be used for, as the menu of a heading offers it."""
 
-    key: str  # of the testbed
+    key: str  # the testbed's setting that names the column
     title: str
     meaning: str
-    many: bool = False  # the key lists columns
+    many: bool = False  # whether several columns can have this role
     excludes: tuple[str, ...] = ()  # keys that cannot be given with it
 
 
@@ -76,7 +76,10 @@ def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
 def with_role(
     settings: Settings, roles: Mapping[str, Role], column: str, role: Role | None
 ) -> Settings:
-    """Return the settings with a column given a role, or none. `roles` are the present ones."""
+    """Return the settings with `column` given `role`, or with no role if that is None.
+
+    `roles` maps each column that has a role now to that role.
+    """
     values: Settings = {}
     if old := roles.get(column):
         others = [name for name, one in roles.items() if one == old and name != column]

@@ -1,4 +1,4 @@
-"""How a test was run: what its user stated, and what the file's names leave no doubt about."""
+"""How a test was run, from the user's settings and from unambiguous names in the file."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _NOUN = re.compile(
 class Facts:
     data: Data
     log: Log
-    notes: tuple[str, ...]  # on what the reading left out
+    notes: tuple[str, ...]  # sentences that say which rows or columns were left out
 
     @classmethod
     def of(cls, data: Data) -> "Facts":
@@ -84,7 +84,7 @@ class Facts:
 
     @property
     def shares(self) -> Floats | None:
-        """The shares that the traffic should have kept to; None if none were planned."""
+        """Each variant's planned share of the traffic, or None if no fixed split was planned."""
         has_chances = self.data.propensity == SHARES or self.log.chance is not None
         if self.is_within or (self.data.split is None and has_chances):
             return None
@@ -99,7 +99,7 @@ class Facts:
 
     @property
     def noun(self) -> str:
-        """What the test counted, in the plural: "patients" are not "visitors"."""
+        """The plural noun for what the test counted, such as "visitors", "patients" or "rows"."""
         about, data = self.log.about, self.data
         counts = [name for name in (data.trials, data.weight) if name not in (None, NONE)]
         column = "" if about.unit == ROW else about.counted or next(iter(counts), None) or ""
@@ -111,7 +111,10 @@ class Facts:
 
 
 def control_among(variants: Sequence[str], control: str | None) -> int | None:
-    """Return the index of the stated control, or of the one variant that is named like one."""
+    """Return the index of the variant `control`, or else of the only one named like a control.
+
+    The result is None if `control` is None and the names do not settle it.
+    """
     if control is None:
         named = [at for at, name in enumerate(variants) if name in names.CONTROLS]
         return named[0] if len(named) == 1 else None

@@ -1,4 +1,4 @@
-"""From a test's facts to what it shows, in numbers."""
+"""Calculating a finished test's results: means, lifts, p-values and the winner."""
 
 import functools
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from workbench.stats.tally import MOST_CELLS, Rewards, ratio
 from workbench.stats.winners import Contest, corrected, is_ahead_of_control
 from workbench.testbeds.data_keys import LESS
 
-_HUGE = 6  # standard deviations of the other rewards
+_HUGE = 6  # an outlier is this many standard deviations from the other rewards
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,10 @@ class Intervals:
 
 
 class Findings:
-    """What a test shows. Arrays have a value for each variant, in the file's own terms."""
+    """The numerical results of a finished A/B test. Arrays have a value for each variant.
+
+    Means and lifts keep the file's sign, even if less is better.
+    """
 
     def __init__(self, facts: Facts) -> None:
         if facts.questions:
@@ -55,7 +58,8 @@ class Findings:
         self.pulls: Floats = counts.sum(0)
         self.periods = len(counts) if facts.is_within and len(counts) > 1 else 0
         self.flaw: Flaw | None = find_flaw(facts, counts)
-        # A bandit favours a variant for its early luck, which its totals cannot undo.
+        # A bandit gives more traffic to a variant that starts well by chance. That biases the
+        # totals, and only periods or propensities can correct it.
         self.are_bandit_totals = facts.is_adaptive and not self.periods and log.chance is None
         self._contest = self._contest_of(self.rewards)
         self.leader = self._contest.leader
@@ -81,7 +85,7 @@ class Findings:
         return winner, sorted(np.flatnonzero(beats).tolist(), key=lambda arm: -lifts.value[arm])
 
     def gains(self, reference: int) -> Lifts:
-        """Return how much better than the variant with this index each one is."""
+        """Return each variant's lift over the variant `reference`. Positive means better."""
         lifts = self._contest.lifts(reference)
         return replace(lifts, error=lifts.error * np.nan) if self.are_bandit_totals else lifts
 
@@ -92,7 +96,7 @@ class Findings:
         return Intervals(lift, *self.ends_of(lift, margin))
 
     def ends_of(self, lift: Floats, margin: Floats) -> tuple[Floats, Floats]:
-        """Return the ends of a lift's interval. Two rates differ by 100 points at most."""
+        """Return lift ± margin, clipped to the largest difference that two rates can have."""
         most = np.ptp(self.rewards.values) if self.rewards.values else np.inf
         return np.maximum(lift - margin, -most), np.minimum(lift + margin, most)
 
@@ -111,7 +115,8 @@ class Findings:
             low, span = values[0], values[1] - values[0]
             ends = share_interval(np.clip((mean - low) / span, 0, 1), np.maximum(whole.count, 1))
             return Intervals(mean, low + span * ends[0], low + span * ends[1])
-        # An arm that shows no spread has merely missed it, and takes that of the others.
+        # An arm whose rewards are all equal gets the pooled variance, since its own 0 is likely an
+        # accident of the sample.
         common = ratio(whole.squares.sum(), np.maximum(whole.count - 1, 0).sum())
         variance = np.where(whole.squares > 0, whole.variance, common)
         freedom = np.where(whole.count > 1, np.maximum(whole.count - 1, 1), np.nan)
@@ -120,7 +125,7 @@ class Findings:
 
     @functools.cached_property
     def chance_best(self) -> Floats:
-        """Each variant's chance of being the best. Under a flaw it is NaN, or it would name one."""
+        """Each variant's probability of being the best. All are NaN if the test has a flaw."""
         return np.full(len(self.labels), np.nan) if self.flaw else self._contest.chance_best()
 
     @functools.cached_property
@@ -129,7 +134,7 @@ class Findings:
 
     @functools.cached_property
     def is_percent(self) -> bool:
-        """Whether the means are shares, as of visitors who convert or of views that are clicked."""
+        """Whether the means are proportions, such as conversion rates, to be shown in percent."""
         log = self.facts.log
         if log.trials is None or self.facts.metric in names.AMOUNTS:
             return self.rewards.values == (0, 1)
@@ -141,7 +146,10 @@ class Findings:
         return bool(self.gains(self.reference).vary.any())
 
     def deciding_entry(self) -> tuple[int, int | None] | None:
-        """Return the one huge reward that decides the verdict, and the winner without it."""
+        """Find a single outlier that changes the verdict, or return None if there is none.
+
+        The result is the outlier's index in the log, and the winner without it (or None).
+        """
         rewards = self.rewards
         size = len(rewards.reward)
         if rewards.values or rewards.repeats is not None or size < 4:
@@ -168,5 +176,5 @@ def _rewards_of(facts: Facts) -> Rewards:
     if are_single and not rewards.values and log.reward[0] in (0, 1) and not np.ptp(log.reward):
         return replace(rewards, values=(0.0, 1.0))  # nobody has converted yet
     if rewards.values != (0, 1) and log.weight is None and len(log.reward) <= len(log.arms.names):
-        return replace(rewards, values=None)  # two totals are no rate
+        return replace(rewards, values=None)  # two arms' totals are not a binary outcome
     return rewards

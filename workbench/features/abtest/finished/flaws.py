@@ -1,4 +1,4 @@
-"""What keeps a test from naming a winner, however large a lead its data shows."""
+"""Flaws in how a test assigned its variants, which prevent it from naming a winner."""
 
 from dataclasses import dataclass
 
@@ -13,8 +13,8 @@ from workbench.data.tables.table import Floats
 from workbench.features.abtest.finished.facts import Facts
 from workbench.stats.shares import SPLIT_LEVEL, chance_of_moves, chance_of_split
 
-_STRAY = 0.01  # of the largest variant's traffic
-_USUAL_STEP = 5  # percent, of the shares that people plan
+_STRAY = 0.01  # a variant with this share of the largest one's traffic may be a typing error
+_USUAL_STEP = 5  # percent; planned shares are usually multiples of this
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,14 @@ class Flaw:
     headline: str
     reason: str
     advice: str
-    answers: tuple[Answer, ...] = ()  # facts that would explain it
+    answers: tuple[Answer, ...] = ()  # settings that the user can choose to explain the flaw
 
 
 def find_flaw(facts: Facts, counts: Floats) -> Flaw | None:
-    """Check how the units were assigned. `counts` are theirs, by period and variant."""
+    """Return a flaw in how the variants were assigned, such as an uneven split, or None.
+
+    `counts` has the number of units, such as visitors, by period and variant.
+    """
     log = facts.log
     if reason := assignment.misfit(log):
         advice = "Give every variant a fair chance with every visitor, and filter no rows out."
@@ -65,7 +68,10 @@ def _split_flaw(
     chance: float,
     totals: Floats | None = None,
 ) -> Flaw:
-    """Describe a missed split. With `totals`, also offer other fixed shares that fit them."""
+    """Return the `Flaw` for a sample ratio mismatch, whose p-value is `chance`.
+
+    With each variant's `totals`, its answers include other fixed splits that would fit.
+    """
     answers = [] if totals is None else _other_plans(facts, totals)
     if len(counts) > 1:
         answers.append(Answer("I changed it by a schedule", {"split": SCHEDULED}))
@@ -82,7 +88,7 @@ def _split_flaw(
 
 
 def _other_plans(facts: Facts, totals: Floats) -> list[Answer]:
-    """Return the usual explanations that fit the totals: a stray label, or round shares."""
+    """Suggest an explanation for an uneven split: a mistyped label, or a plan such as 90/10."""
     is_stray = totals <= _STRAY * totals.max()
     kept = [name for name, stray in zip(facts.variants, is_stray, strict=True) if not stray]
     if is_stray.any():

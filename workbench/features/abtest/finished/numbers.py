@@ -7,11 +7,11 @@ from workbench.data.tables.table import Floats
 
 
 class NumberWriter:
-    """Writes means and lifts, as percentages and points if they are shares.
+    """Formats means and lifts. Proportions are written as percentages and percentage points.
 
     Args:
-        is_percent: whether they are shares.
-        widths: those of the intervals that will be written.
+        is_percent: whether the means are proportions.
+        widths: the widths of the confidence intervals. The narrowest sets the number of decimals.
     """
 
     def __init__(self, is_percent: bool, widths: Floats) -> None:
@@ -27,7 +27,7 @@ class NumberWriter:
         return formatted(self._scale * value, style, sign)
 
     def _signed(self, value: float, sign: bool = False) -> str:
-        """Which side of 0 a lift is on decides the verdict, so rounding never hides that."""
+        """Format a value without rounding it to 0, since a lift's sign decides the verdict."""
         text = self._digits(value, sign)
         if value and not text.strip("+−0.,"):
             return positional(rounded(self._scale * value, 1), sign)
@@ -57,7 +57,7 @@ def share_text(share: float) -> str:
 
 
 def relative_text(lift: float, base: float) -> str:
-    """Write a lift as a share of the mean that it is measured from, if that is positive."""
+    """Format `lift / base` as a signed percentage. Return "" unless `base` is positive."""
     if math.isnan(lift) or not base > 0:
         return ""
     return formatted(lift / base, ",.0%" if abs(lift) >= 0.1 * base else ",.1%", sign=True)

@@ -1,4 +1,4 @@
-"""What a plan hands on to its analysis, as the file plan.toml: the facts, and each look's limit."""
+"""The file plan.toml, which passes a plan's settings and p-value limits on to the analysis."""
 
 import datetime
 import os
@@ -19,7 +19,7 @@ from workbench.testbeds.data_keys import LESS, MORE
 FILE_NAME = "plan.toml"
 FORMAT = 1
 _LARGEST_FILE = 2**16
-_SLACK = 1.05  # since the traffic never comes exactly as planned
+_SLACK = 1.05  # a look counts as reached with 5% fewer visitors than planned
 
 
 def _list(help: str, **bounds: Any) -> Any:
@@ -63,9 +63,10 @@ class Protocol(Spec):
             raise refuse("plan", f"cannot read {path.name}: {cause}") from None
 
     def keys_for(self, facts: Facts, look: int | None = None) -> tuple[dict[str, Any], str]:
-        """Return the keys of the analysis, and a sentence that says which look it is.
+        """Return the settings for analysing one planned look, and a sentence that describes it.
 
-        `look` counts from 1. By default it is the last one that the data has reached.
+        A look is a planned analysis of the data so far. `look` counts from 1, and by default is the
+        last one that the data has reached.
         """
         order = self._matched(facts)
         looks = len(self.days)
@@ -87,7 +88,10 @@ class Protocol(Spec):
         )
 
     def _matched(self, facts: Facts) -> list[str]:
-        """Return the file's names for the plan's variants, which may be just A and B there."""
+        """Return the file's variant names in the plan's order, with the control first.
+
+        The plan may use other names, such as A and B.
+        """
         names, stated = facts.variants, facts.data.control
         if len(names) != len(self.variants):
             reason = f"is for {len(self.variants)} variants, but the file has {len(names):,}"
@@ -118,7 +122,7 @@ class Protocol(Spec):
 
 
 def _days_in(facts: Facts) -> int | None:
-    """Return the length of a test that has a date for each of its days, or each of its weeks."""
+    """Return the test's length in days, or None unless its periods are daily or weekly dates."""
     try:
         names = facts.log.period.names if facts.log.period else ()
         steps = np.diff([datetime.date.fromisoformat(name).toordinal() for name in names])

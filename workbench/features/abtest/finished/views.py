@@ -17,7 +17,10 @@ MOST_DRAWN = 8
 
 
 def arms_to_show(found: Findings, most: int) -> list[int]:
-    """Return the reference and then the others: in order, or the best if there are too many."""
+    """Return the indices of at most `most` variants to show, the reference variant first.
+
+    The others keep their order if all fit, and otherwise the best are chosen.
+    """
     others = [arm for arm in range(len(found.labels)) if arm != found.reference]
     if len(others) >= most:
         gains = np.nan_to_num(found.gains(found.reference).value, nan=-np.inf)
@@ -26,7 +29,7 @@ def arms_to_show(found: Findings, most: int) -> list[int]:
 
 
 def shown_note(found: Findings) -> str:
-    """Say so if the chart leaves some variants out."""
+    """Return a note that the chart leaves some variants out, or "" if it shows them all."""
     if len(found.labels) <= MOST_DRAWN:
         return ""
     others = f"the best {MOST_DRAWN - 1} of the {len(found.labels) - 1:,} others"
@@ -41,7 +44,7 @@ def _mean_name(found: Findings) -> str:
 
 
 def readable_table(found: Findings, arms: Sequence[int]) -> TextTable:
-    """Return headings with their help, and a row for each of these variants."""
+    """Return the results as a table of formatted text, with a row for each of `arms`."""
     numbers = numbers_for(found)
     reference = quoted(found.labels[found.reference])
     headings = {
@@ -77,7 +80,7 @@ def readable_table(found: Findings, arms: Sequence[int]) -> TextTable:
 
 
 def chart(found: Findings) -> IntervalChart:
-    """Draw the reference and the best few others."""
+    """Return the chart of means and lifts, for the reference variant and the best others."""
     arms = arms_to_show(found, MOST_DRAWN)
     numbers = numbers_for(found)
     means, lifts, chances = [], [], []

@@ -45,7 +45,7 @@ def _listed(found: Findings, arms: Sequence[int]) -> str:
 
 
 def verdict(found: Findings) -> Verdict:
-    """Say who won and how surely, with the figure and the limit that decided it."""
+    """Return the verdict in words: who won, the p-value that decided it, and what to do."""
     if found.flaw:
         return Verdict(found.flaw.headline, found.flaw.reason, found.flaw.advice)
     leader, control = found.leader, found.control
@@ -73,7 +73,7 @@ def verdict(found: Findings) -> Verdict:
 
 
 def _improvement(found: Findings, best: int, rivals: Sequence[int]) -> Verdict:
-    """Say that `best` beats the control, though it does not beat all the leader's `rivals`."""
+    """Return the verdict for when `best` beats the control, but no variant beats all others."""
     name, control = _name(found, best), found.reference
     beaten = is_beaten(found.gains(best), found.alpha)
     close = _listed(
@@ -172,7 +172,7 @@ def cautions(found: Findings) -> list[str]:
 
 
 def subject(found: Findings) -> str:
-    """Name the file, the metric, the size of the test and its dates."""
+    """Return a subtitle that names the file, the metric, the test's size and its dates."""
     facts = found.facts
     metric = f"{quoted(facts.metric)} among " if facts.metric else ""
     size = f"{found.pulls.sum():,.0f} {facts.noun}, {len(found.labels):,} variants"
@@ -182,7 +182,7 @@ def subject(found: Findings) -> str:
 
 
 def facts_of(found: Findings) -> list[str]:
-    """Repeat how the test was run, as stated or as read from the file."""
+    """Return sentences on how the test was run, such as its control and its split."""
     facts, about = found.facts, found.facts.log.about
     told = [f"{'More' if found.sign > 0 else 'Less'} is better."]
     if found.control is None:

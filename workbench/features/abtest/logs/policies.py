@@ -1,4 +1,8 @@
-"""What fixed policies would have earned on a log: by weights, and doubly robust."""
+"""Off-policy evaluation: estimating from a log what other policies would have earned.
+
+The estimators are inverse propensity scoring (IPS), its self-normalised form (SNIPS), and the
+doubly robust estimator (DR).
+"""
 
 import math
 from collections.abc import Sequence
@@ -19,8 +23,8 @@ ESTIMATORS = ("ips", "snips", "dr")
 FEWEST_EFFECTIVE = 30
 NO_OVERLAP, UNUSABLE = "no overlap", "unusable"
 PARTIAL_OVERLAP, OVERWEIGHT, NOT_FIXED = "partial overlap", "weights too large", "split not fixed"
-# A fold's rule is learned from the folds that judge the other rules. Where it follows mere noise,
-# that doubles the variance of their mean.
+# Each fold's policy is learned from the folds on which the other policies are evaluated. If the
+# policies only fit noise, that doubles the variance of their mean.
 _CROSS_FIT_REACH = math.sqrt(2)
 _NOTHING = Estimate(math.nan, math.nan, math.nan)
 
@@ -29,13 +33,13 @@ _NOTHING = Estimate(math.nan, math.nan, math.nan)
 class Policy:
     name: str
     values: dict[str, Estimate]  # by estimator
-    rows: float  # on which it might have done as the log did
+    rows: float  # the number of rows where the policy might have chosen the logged arm
     effective_rows: float
-    flaw: str  # why it has no interval
+    flaw: str  # why the estimates have no confidence interval, or ""
 
     @property
     def value(self) -> Estimate:
-        """The estimate to quote."""
+        """The doubly robust estimate of the policy's mean reward, which reports show."""
         return self.values["dr"]
 
 
@@ -46,12 +50,12 @@ class Evaluation:
     always: Sequence[Policy]  # for each arm
     learned: Policy
     target: Policy | None
-    best_arm: int | None  # among those with no flaw
+    best_arm: int | None  # the best arm whose estimate has no flaw, or None
     gain: Estimate  # of the learned policy over always pulling that arm
     is_gain_sure: bool  # at the level `alpha`
     alpha: float
     sign: int  # −1 if less is better
-    learned_shares: Floats  # of the rows that it gives each arm
+    learned_shares: Floats  # the share of the rows that the learned policy gives each arm
 
     @property
     def policies(self) -> list[Policy]:
@@ -60,7 +64,10 @@ class Evaluation:
 
     @property
     def leans_on_unvalued(self) -> bool:
-        """Whether the learned policy pulls an arm with a flaw, which alone may explain its gain."""
+        """Whether the learned policy pulls an arm whose own value cannot be estimated.
+
+        Its gain may then come from that arm alone, and not from using the context.
+        """
         pairs = zip(self.always, self.learned_shares, strict=True)
         return any(policy.flaw and share > 0 for policy, share in pairs)
 
@@ -85,7 +92,7 @@ class Evaluation:
 
 
 def evaluate(rows: Rows, names: Sequence[str], alpha: float, is_trusted: bool) -> Evaluation:
-    """Value the usual policies, in the file's own terms.
+    """Estimate the mean reward of the logged, uniform, one-arm, learned and target policies.
 
     Args:
         rows: the log.
@@ -99,7 +106,8 @@ def evaluate(rows: Rows, names: Sequence[str], alpha: float, is_trusted: bool) -
     learned_weight = (predicted.choice == rows.arm) / rows.chance
     learned = judge.policy(LEARNED, learned_weight, predicted.chosen, predicted.logged)
     learned = replace(learned, values={k: judge.widened(one) for k, one in learned.values.items()})
-    # All that is known of these two is their chance of the logged arm, so the model ignores arms.
+    # For the logged and target policies, only the probability of the logged arm is known. So they
+    # use the regression that ignores the arm.
     logged = judge.policy(LOGGED, np.ones(len(rows.arm)), predicted.shared, predicted.shared)
     of_target = None
     if rows.target is not None:
@@ -130,7 +138,10 @@ def evaluate(rows: Rows, names: Sequence[str], alpha: float, is_trusted: bool) -
 
 
 class _Judge:
-    """Values policies. It measures from the mean reward, so large rewards lose no digits."""
+    """Estimates the values of policies from a log.
+
+    Rewards are centred on their mean first, so that large rewards lose no precision.
+    """
 
     def __init__(self, rows: Rows, flaw_of_all: str) -> None:
         self._rows = rows
@@ -140,14 +151,14 @@ class _Judge:
         self._origin = self._regression.origin
         self._reward = rows.reward - self._origin
         self._is_rate = bool(((rows.reward == 0) | (rows.reward == rows.sign)).all())
-        # A log with no clicks does not show that there can be none.
+        # A reward of 1 is possible even if the log has no clicks.
         possible = np.array([0, rows.sign]) - self._origin if self._is_rate else self._reward
         self._lowest, self._highest = float(possible.min()), float(possible.max())
         self.predicted = self._regression.predict()
         self.total = float(rows.count.sum())
 
     def always(self, arm: int, name: str) -> Policy:
-        """Value always pulling one arm. It reads only that arm's rows, so many arms are quick."""
+        """Estimate the value of always pulling `arm`. For speed, it reads only that arm's rows."""
         own = self._by_arm[arm]
         weight = 1 / self._rows.chance[own]
         count = self._rows.count[own]
@@ -157,13 +168,21 @@ class _Judge:
         return self._judged(name, own, weight, robust)
 
     def policy(self, name: str, weight: Floats, expected: Floats, guess: Floats) -> Policy:
-        """Value a policy. The model predicts `expected` for it, and `guess` for the logged arm."""
+        """Estimate a policy's value from each row's importance `weight`.
+
+        `expected` is the regression's predicted reward for the policy, and `guess` for the logged
+        arm.
+        """
         robust = Terms.of(expected + weight * (self._reward - guess), self._rows.count)
         own = np.flatnonzero(weight)
         return self._judged(name, own, weight[own], robust)
 
     def _judged(self, name: str, own: Whole, weight: Floats, robust: Terms) -> Policy:
-        """Make the three estimates. `own` are the rows with weight, and `robust` has all terms."""
+        """Return a `Policy` with its IPS, SNIPS and doubly robust estimates.
+
+        `own` lists the rows whose `weight` is not 0. `robust` has the doubly robust terms of all
+        rows.
+        """
         if not len(own):
             return Policy(name, dict.fromkeys(ESTIMATORS, _NOTHING), 0, 0.0, NO_OVERLAP)
         count = self._rows.count[own]
@@ -210,7 +229,7 @@ class _Judge:
         return self._flaw_of_all
 
     def _estimate(self, value: float, low: float, high: float, flaw: str = "") -> Estimate:
-        if abs(value) < 1e-12 * abs(self._origin):  # what rounding leaves of 0
+        if abs(value) < 1e-12 * abs(self._origin):  # 0, apart from rounding error
             value = 0.0
         if flaw:
             return Estimate(value, math.nan, math.nan)
@@ -228,10 +247,10 @@ class _Judge:
         return self._estimate(mean, low, high)
 
     def gain(self, learned_weight: Floats, arm: int) -> tuple[Terms, tuple[float, float]]:
-        """Return the terms of the learned policy's gain over one arm, and their extremes.
+        """Return the learned policy's gain over `arm` as per-row terms, with their bounds.
 
-        Rows on which the two agree add no doubt. The interval is not widened: the arm is picked
-        in hindsight, which more than makes up for that.
+        Rows on which the two agree add no variance. The interval is not widened for cross-fitting:
+        the arm is picked in hindsight, which more than makes up for that.
         """
         rows = self._rows
         predicted = self.predicted

@@ -27,14 +27,14 @@ HOW_TO_READ = (
 
 
 class LogReading:
-    """A log's segments and policies. The policies take long, so are valued on demand."""
+    """The analysis of a log's segments and policies. The slow policies are done on demand."""
 
     def __init__(self, findings: Findings, target: str | None) -> None:
         self.findings = findings
         facts = findings.facts
         log = facts.log
-        self.obstacle = ""  # why the rows' chances are not known, or cannot be believed
-        self.could_be_fixed = False  # whether the propensity "shares" would remove it
+        self.obstacle = ""  # why the propensities are unknown or unreliable, or ""
+        self.could_be_fixed = False  # whether propensity = "shares" would solve that
         if log.chance is None and findings.are_bandit_totals:
             self.obstacle = "a bandit set the split"
         elif log.chance is None:
@@ -50,7 +50,7 @@ class LogReading:
 
     @functools.cached_property
     def evaluation(self) -> Evaluation | None:
-        """The policies' values by off-policy evaluation, or None if the chances are not known."""
+        """The policies' values by off-policy evaluation, or None without propensities."""
         if not self._can_value:
             return None
         found = self.findings
@@ -66,7 +66,7 @@ class LogReading:
 
     @property
     def answer(self) -> tuple[str, str]:
-        """A headline and its reason. With a context, they say whether personalising pays."""
+        """The log's conclusion as (headline, reason), such as whether personalising pays."""
         if self.obstacle:
             remedy = "Name the column that holds each row's propensity."
             if self.could_be_fixed:
@@ -81,7 +81,7 @@ class LogReading:
 
     @property
     def pays(self) -> bool:
-        """Whether personalising would have paid."""
+        """Whether choosing arms by the context would clearly have beaten the best single arm."""
         return self.segments is not None and self.evaluation is not None and self.evaluation.pays
 
     @property

@@ -11,28 +11,28 @@ from workbench.data.tables.limits import check_memory
 from workbench.data.tables.table import Flags, Floats, Labels, Whole
 from workbench.features.abtest.logs.rows import FOLDS, Rows
 
-_LEAST_RIDGE = 20.0  # rows' worth of belief that an arm is like the others
+_LEAST_RIDGE = 20.0  # the prior that an arm is like the others is worth this many rows
 _SHARED_RIDGE = 1.0
-_HEAVIEST = 20.0  # times the mean weight of an arm's rows
-_MOST_BANDED = 10  # columns of numbers
-_MOST_COMBINED = 100  # segments
+_HEAVIEST = 20.0  # the cap on a row's weight, as a multiple of its arm's mean weight
+_MOST_BANDED = 10  # up to this many numeric columns, their quartiles are features too
+_MOST_COMBINED = 100  # up to this many segments, each is a feature too
 _VALUES_AT_ONCE = 2**21
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """Each row's predicted rewards from the other folds, measured from `Regression.origin`."""
+    """Each row's predicted rewards, minus `Regression.origin`, fitted without its own fold."""
 
     logged: Floats  # of the row's own arm
-    shared: Floats  # whatever the arm
+    shared: Floats  # by the model that ignores the arm
     uniform: Floats  # the mean over the arms
-    choice: Whole  # the arm with the highest
-    chosen: Floats  # that arm's
-    powers: Floats  # [power − 1, arm]: sums over all rows, up to the cube
+    choice: Whole  # the arm with the highest prediction
+    chosen: Floats  # the prediction for `choice`
+    powers: Floats  # [power − 1, arm]: the sums of the predictions, their squares and their cubes
 
 
 class Regression:
-    """One fit for all arms together, and then each arm's departure from it."""
+    """A ridge regression of reward on context: one shared fit, plus a correction per arm."""
 
     def __init__(self, rows: Rows, by_arm: list[Whole]) -> None:
         self._rows = rows
@@ -68,7 +68,7 @@ class Regression:
         return (indices[start : start + step] for start in range(0, len(indices), step))
 
     def _fit(self, indices: Whole, prior: Floats, ridge: float) -> Floats:
-        """Fit each fold's weights to these rows of the other folds, drawn towards `prior`."""
+        """Fit coefficients for each fold on the other folds' rows, shrunk towards `prior`."""
         from scipy.linalg import solve
 
         rows = self._rows
@@ -94,7 +94,11 @@ class Regression:
         return weights
 
     def _distinct(self) -> Iterator[tuple[int, Whole, Whole, Whole]]:
-        """Yield a fold, some of its rows, one row for each of their contexts, and each's place."""
+        """Yield the rows in batches, grouped so that each distinct context is predicted once.
+
+        A batch is (fold, rows, one example row for each context, each row's index among the
+        examples).
+        """
         rows = self._rows
         patterns = (
             rows.context.patterns[0][rows.entry] if rows.context else np.zeros_like(rows.fold)
@@ -131,7 +135,10 @@ class Regression:
         return Predictions(logged, shared, uniform, choice, chosen, powers)
 
     def _tried(self) -> Flags | None:
-        """Tell by fold, segment and arm what the other folds have tried; all, if nothing."""
+        """Return a mask by fold, segment and arm of the arms that the other folds have rows for.
+
+        Where they have no rows in a segment, all arms count. Without segments, the result is None.
+        """
         rows = self._rows
         if rows.context is None or rows.context.segments is None:
             return None
@@ -158,7 +165,7 @@ def _fair_weights(rows: Rows) -> Floats:
 
 
 def _ridge(rows: Rows, mean: float) -> float:
-    """Return how strongly an arm is drawn to the others: more where rewards are rare."""
+    """Return the ridge penalty that shrinks each arm to the shared fit; more for rare rewards."""
     if not mean or rows.reward.min() < 0 < rows.reward.max():
         return _LEAST_RIDGE
     spread = float(np.average((rows.reward / mean - 1) ** 2, weights=rows.count))
@@ -166,7 +173,7 @@ def _ridge(rows: Rows, mean: float) -> float:
 
 
 def _design(rows: Rows) -> Context:
-    """Return the features: a constant, the context, quarters of its numbers, and segments."""
+    """Return the regression's features: a constant, the context, its quartiles and segments."""
     columns: list[Column] = [Labels(("",), np.zeros(int(rows.entry.max()) + 1, np.int8))]
     if context := rows.context:
         columns += context.columns.values()

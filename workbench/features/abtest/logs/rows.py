@@ -1,4 +1,4 @@
-"""A log's rows, dealt into folds so that no model is judged on the rows that it learned from."""
+"""Splitting a log into folds, so that no model is evaluated on the rows that it was fitted to."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,12 @@ from workbench.data.tables.table import Floats, Labels, Whole
 from workbench.stats.tally import sums
 
 FOLDS = 5
-_MOST_CARDS = 5e8  # that NumPy deals at once; past that, a card stands for several pulls
+_MOST_CARDS = 5e8  # the most items that NumPy samples from; past that, an item is several pulls
 
 
 @dataclass(frozen=True)
 class Rows:
-    """A log's rows, dealt into folds. A row stands for `count` equal pulls."""
+    """A log's rows, each assigned to a cross-validation fold. A row is `count` equal pulls."""
 
     arms: int
     sign: int  # −1 if the rewards are a file's losses, negated so that more is better
@@ -24,17 +24,17 @@ class Rows:
     reward: Floats
     count: Floats
     chance: Floats
-    target: Floats | None  # the chance that the user's policy gives the row's arm
+    target: Floats | None  # the probability that the user's policy picks the row's arm
     fold: Whole
-    entry: Whole  # where it is in `context`
+    entry: Whole  # the row's index in `context`
     context: Context | None
-    precedence: Whole  # the arms in the order in which they take ties
+    precedence: Whole  # the arms, in the order that breaks ties
 
     @classmethod
     def of(cls, log: Log, chance: Floats, target: Floats | None, sign: int) -> "Rows":
-        """Deal the rows at random, but by their content alone: not by their order, or arms' names.
+        """Assign a log's rows to folds at random, whatever their order or the arms' names.
 
-        Equal rows are first joined, so a log and its counts are dealt alike.
+        Equal rows are merged first, so a log and a table of its counts get the same folds.
         """
         if log.variance is not None:  # summaries stand for many rewards
             pulls = log.as_pulls()
@@ -44,7 +44,7 @@ class Rows:
         columns = [reward, chance, target, *(log.context.columns.values() if log.context else ())]
         content = hashed([_bits(column) for column in columns if column is not None])
         pulls_of = np.ones(len(reward)) if log.weight is None else log.weight
-        # An arm is known by what its rows hold.
+        # Arms are ordered by a hash of their rows, so that their names do not matter.
         marks = np.zeros(len(log.arms.names), np.uint64)
         np.add.at(marks, log.arms.codes, content * np.ceil(pulls_of).astype(np.uint64))
         precedence = np.argsort(marks, kind="stable")
@@ -78,18 +78,19 @@ def _bits(column: Labels | Floats) -> Whole:
 
 
 def _dealt(totals: Floats, arm: Whole) -> tuple[Whole, Whole, Floats]:
-    """Deal so many pulls of each kind, so that every fold gets a fifth of each `arm`.
+    """Split the pulls at random among the folds, so that each gets a fifth of every arm.
 
-    Return each share's kind, its fold and its size.
+    `totals` and `arm` give the pulls and the arm of each distinct row. The result has three arrays:
+    each part's distinct row, its fold, and its number of pulls.
     """
-    luck = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     cards = np.ceil(totals.round(6) * min(_MOST_CARDS / totals.sum(), 1)).clip(1).astype(np.int64)
     dealt = np.zeros((FOLDS, len(cards)), np.int32)
     order = np.argsort(arm, kind="stable")
     for turn, kinds in enumerate(np.split(order, np.cumsum(np.bincount(arm))[:-1])):
         left = cards[kinds]
         for fold in range(FOLDS):
-            hand = luck.multivariate_hypergeometric(left, left.sum() // (FOLDS - fold))
+            hand = generator.multivariate_hypergeometric(left, left.sum() // (FOLDS - fold))
             dealt[(fold + turn) % FOLDS, kinds] = hand
             left = left - hand
     kind, folds = np.nonzero(dealt.T)

@@ -27,7 +27,7 @@ class SegmentLifts:
     is_judged: Flags  # whether the mean rests on enough effective rows
     lift: Floats
     error: Floats
-    p_value: Floats  # that the lift is as in the other segments, times `comparisons`
+    p_value: Floats  # for "the lift is as in the other segments", Bonferroni-corrected
     comparisons: int
     reference: int
     alpha: float
@@ -102,7 +102,7 @@ def compare_segments(found: Findings) -> SegmentLifts:
 
 
 def _ways_to_split(context: Context) -> list[Labels]:
-    """Return the segments as one grouping if they are few, and else one for each column."""
+    """Return ways to group the rows: by all columns together, or by each if that is too many."""
     if context.segments and len(context.segments.names) <= MOST_COMBINATIONS:
         return [context.segments]
     ways = []

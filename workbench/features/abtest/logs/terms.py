@@ -37,7 +37,7 @@ class Terms:
         return float(self.powers[0]) / self.count
 
     def interval(self, lowest: float, highest: float, tail: float = TAIL) -> tuple[float, float]:
-        """Return the confidence interval, had one more term been as low or as high as these.
+        """Return Gaffke's interval for the mean of terms between `lowest` and `highest`.
 
         Weighted rewards are mostly 0 and sometimes huge, and a log that missed the huge ones
         shows little spread. The usual interval then misses far more often than 1 time in 20.

@@ -61,7 +61,7 @@ def personalising(
 
 
 def others(found: Evaluation, numbers: NumberWriter) -> str:
-    """Say what the log earned and what the user's policy would have, with no context."""
+    """Return sentences on what the logged and target policies earn, for a log with no context."""
     text = (
         f"The log earned {numbers.mean(found.logged.value.mean)} on {found.logged.rows:,.0f} rows."
     )
@@ -75,7 +75,7 @@ def others(found: Evaluation, numbers: NumberWriter) -> str:
 
 
 def policy_chart(found: Evaluation, numbers: NumberWriter, has_context: bool) -> IntervalChart:
-    """Draw the values of the best few single arms beside those of the other policies."""
+    """Return a chart of the policies' values, including the best few single arms."""
     ranked = sorted(found.always, key=lambda one: (bool(one.flaw), -found.sign * one.value.mean))
     shown = {"As logged": found.logged, "At random": found.uniform}
     for policy in ranked[:_MOST_ALWAYS]:

@@ -45,7 +45,7 @@ class Panel:
     entries: Sequence[Entry]
     share: float = 1.0  # its width, relative to that of the other columns
     zero: str = ""  # if given, a dashed line at 0 has this name
-    span: Span | None = None  # by default, that of the entries
+    span: Span | None = None  # the range of the axis; by default it fits the entries
     is_muted: bool = False  # whether it is grey, with no row standing out
 
     def reach(self) -> Span:
@@ -64,7 +64,7 @@ class IntervalChart:
     names: Sequence[str]  # of the rows
     details: Sequence[str]  # a small line under each name
     panels: Sequence[Panel]
-    lit: int | None = None  # the row that stands out
+    lit: int | None = None  # the index of the highlighted row
 
     @property
     def height(self) -> int:
@@ -162,7 +162,7 @@ def _draw_interval(
         (high + _BESIDE, y, entry.high_text, canvas.theme.muted, _DETAIL, 0),
     )
     for x, middle, text, ink, font, anchor in numbers:
-        # A patch of paper hides the line at 0 where it would cross the number.
+        # A box in the background colour hides the line at 0 where it would cross the number.
         width = canvas.ruler.width(text, font)
         patch = Box(x - anchor * width, middle - font.pixels / 2, width, font.pixels)
         canvas.box(patch.grown(1), fill=canvas.theme.paper)

@@ -12,7 +12,7 @@ from workbench.results.saving.output import OutputFolder
 
 
 class Reported:
-    """The base class of a plan and of an analysis, which saves them as files in a folder."""
+    """The base class of test plans and analyses. It saves a report and its tables to a folder."""
 
     _report_name: ClassVar[str]
     _table_names: ClassVar[tuple[str, ...]]  # every table that a report of this kind may write

@@ -55,7 +55,7 @@ class Brief(Spec):
 
     @classmethod
     def typed(cls, given: Mapping[str, Any]) -> Self:
-        """Read values as people type them, such as "4%,5%". None leaves a key out."""
+        """Build a brief from typed values, such as "4%,5%". A value of None means the default."""
         values = {key: value for key, value in cls.known_keys(given).items() if value is not None}
         for key, value in values.items():
             if key not in (*_SHARES, "names", "split") and "%" in str(value):
@@ -123,7 +123,7 @@ class Brief(Spec):
 
     @property
     def values(self) -> tuple[float, ...]:
-        """What a visitor brings on average, for each variant."""
+        """Each variant's expected result per visitor: its conversion rate or its mean."""
         return self.rates or self.means or ()
 
     @property
@@ -144,7 +144,7 @@ class Brief(Spec):
 
     @property
     def gains(self) -> Floats:
-        """The values, turned round if need be so that more is better."""
+        """Each variant's rate or mean, negated if less is better."""
         return np.multiply(self.sign, self.values, dtype=np.float64)
 
     @property
@@ -158,18 +158,18 @@ class Brief(Spec):
 
     @property
     def gap(self) -> float:
-        """Between the control and the best other variant."""
+        """The absolute difference between the control and the best other variant."""
         return abs(self.values[self.rival] - self.values[0])
 
     def spreads(self, values: tuple[float, ...]) -> tuple[float, ...]:
-        """Return the sd of one visitor's result, if the variants had these values."""
+        """Return each variant's standard deviation per visitor, given these rates or means."""
         if self.sd:
             return self.sd * (self.variants // len(self.sd))
         return tuple(math.sqrt(rate * (1 - rate)) for rate in values)
 
     @property
     def weekday_factors(self) -> tuple[float, ...]:
-        """Each day's factor, from Monday. They average 1, so given values are a whole week's."""
+        """The multiplier of the rates or means on each weekday, from Monday. They average 1."""
         weekday = 7 / (7 + 2 * self.weekend)
         return (weekday,) * 5 + (weekday * (1 + self.weekend),) * 2
 
@@ -191,10 +191,10 @@ def _read_number(key: str, value: Any) -> Any:
 
 
 def variants_of(data: Data, better: str | None = None) -> dict[str, Any]:
-    """Return a `Brief`'s keys for a file's variants as its analysis sees them, control first."""
+    """Return `Brief` settings with a data file's variants and rates or means, control first."""
     data = data.replace(better=better) if better else data
     found = Findings(Facts.of(data))
-    if found.flaw and found.flaw.answers:  # a guess at the rates needs no verdict on the split
+    if found.flaw and found.flaw.answers:  # a mismatched split still gives usable rates
         found = Findings(Facts.of(data.replace(split=SCHEDULED)))
     if found.flaw:
         raise refuse("data", f"gives no fair rates to plan from. {found.flaw.reason}")
@@ -212,6 +212,7 @@ def variants_of(data: Data, better: str | None = None) -> dict[str, Any]:
     if found.rewards.values == (0, 1):
         return keys | {"rates": values[arms].tolist()}
     whole = found.rewards.tally()[0]
-    # A unit's spread, such that the plain mean of so many units is as sure as the analysis's.
+    # The standard deviation is scaled so that a plain mean of this many units has the same standard
+    # error as in the analysis.
     sd = np.sqrt(whole.variance * found.pulls / whole.count)
     return keys | {"means": values[arms].tolist(), "sd": sd[arms].tolist()}

@@ -16,7 +16,7 @@ from workbench.kernels.layout import Floats
 
 DASHES_NOTE = "A dashed curve is a strategy with too many false wins."
 _POWER = Axis(span=(0, 1), percent=True)
-_GUIDE_COLOUR = LIGHT.quiet  # it shows on a dark page too
+_GUIDE_COLOUR = LIGHT.quiet  # visible on a dark page too
 
 
 def _curve(
@@ -79,7 +79,7 @@ def _by_lift(forecast: Forecast, lit: Strategy) -> Figure:
 
 
 def power_chart(forecast: Forecast, lit: Strategy) -> Figure:
-    """Return the figure with both panels. `lit` is the strategy that stands out."""
+    """Return the figure of power by day and by true lift. The strategy `lit` is highlighted."""
     # These empty curves put the legend in the order of the table.
     keys = [_curve(strategy, np.empty(0), np.empty(0), lit) for strategy in STRATEGIES]
     panels = [_by_day(forecast, lit), _by_lift(forecast, lit)]

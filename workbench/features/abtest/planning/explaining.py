@@ -1,4 +1,4 @@
-"""A plan in the words of someone who knows no statistics."""
+"""Describing a test plan in plain words and tables, for a reader who knows no statistics."""
 
 import math
 from typing import NamedTuple
@@ -52,7 +52,7 @@ def _in_100(share: float) -> str:
 
 
 def aim(brief: Brief) -> str:
-    """Name what the power counts."""
+    """Return a heading for the event whose probability is the power: "Beats the control"."""
     return "Beats the control" if brief.best else "The control wins"
 
 
@@ -86,7 +86,7 @@ def fixed_size(brief: Brief, each: int) -> str:
 def recommended(forecast: Forecast) -> tuple[Strategy, Looks]:
     """Return the advised strategy: planned looks, unless they would lengthen the test much.
 
-    It rests on the design alone, so it does not waver while the figures sharpen.
+    It depends only on the design, so it does not change as more simulations finish.
     """
     fixed = forecast.design.fixed
     sequential = forecast.design.sequential
@@ -140,7 +140,7 @@ def cautions(forecast: Forecast) -> list[str]:
 
 
 def schedule(forecast: Forecast) -> TextTable:
-    """Return a table of what ends the recommended test at each of its looks."""
+    """Return a table of the recommended test's looks: the day, visitors and p-value limit."""
     brief = forecast.brief
     _, looks = recommended(forecast)
     spreads = brief.spreads(brief.values)
@@ -218,7 +218,7 @@ def comparison(forecast: Forecast) -> TextTable:
 
 
 def alternatives(forecast: Forecast) -> list[str]:
-    """Say what each strategy is, and what it costs."""
+    """Return a short description of each strategy, with its drawbacks."""
     brief = forecast.brief
     design = forecast.design
     prospects = forecast.prospects

@@ -1,4 +1,4 @@
-"""The power and the size of a fixed test, by the normal approximation. It takes no time."""
+"""The power and sample size of a fixed-length test, by the normal approximation."""
 
 import math
 from statistics import NormalDist
@@ -18,10 +18,10 @@ _below = np.vectorize(NormalDist().cdf)
 
 
 def fixed_power(brief: Brief, each: float) -> float:
-    """Return the chance that the best variant beats the control, at `each` visitors a variant.
+    """Return the power of a fixed-length test with `each` visitors per variant on average.
 
-    If the control is the best, it must beat all others. Given its measured mean, they are
-    independent.
+    That is the probability that the best variant beats the control. If the control is the best, it
+    must beat all others; those comparisons are independent given its measured mean.
     """
     gains, best = brief.gains, brief.best
     counts = each * brief.variants * brief.shares
@@ -43,7 +43,7 @@ def fixed_power(brief: Brief, each: float) -> float:
 
 
 def visitors_each(brief: Brief) -> int:
-    """Return what a fixed test needs, on average over the variants."""
+    """Return the visitors per variant, on average, that a fixed-length test needs."""
     low, high = FEWEST_REWARDS - 1, FEWEST_REWARDS
     while fixed_power(brief, high) < brief.power and high < 1e17:
         low, high = high, 8 * high
@@ -64,5 +64,5 @@ def visitors_each(brief: Brief) -> int:
 
 
 def fixed_days(brief: Brief, each: int) -> int:
-    """Whole days of traffic, without the wait for late conversions."""
+    """Return the days needed for `each` visitors per variant, not counting late conversions."""
     return math.ceil(each * brief.variants / brief.per_day)

@@ -1,4 +1,4 @@
-"""What each strategy of a design would give, from simulated tests."""
+"""Forecasting each testing strategy's length, power and cost, from simulated tests."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,7 @@ from workbench.features.abtest.planning.trials import Trial, simulate_agent, sim
 from workbench.kernels.layout import Floats
 
 RUNS = 4000
-_FIRST_PULLS = 3e6  # of each strategy, for the first figures
+_FIRST_PULLS = 3e6  # pulls to simulate for each strategy in the first, rough forecast
 _LIFT_RUNS = 1500
 _EXACT_STEPS = 60_000
 _GROUPED_STEPS = 12_000
@@ -31,9 +31,9 @@ _MOST_DRAWN_DAYS = 200
 
 @dataclass(frozen=True)
 class Prospect:
-    """What one strategy would give. Its days count the wait for late conversions."""
+    """The forecast for one testing strategy. Its days include the wait for late conversions."""
 
-    days: float  # the mean, until it decides or gives up
+    days: float  # the mean number of days until the test decides or gives up
     last_day: int
     days_if_equal: float
     power: float
@@ -56,7 +56,7 @@ class Forecast:
 
     @property
     def horizon(self) -> int:
-        """The days over which all strategies count what they lose."""
+        """The number of days over which the losses of all strategies are compared."""
         return self.design.days + self.brief.delay
 
 
@@ -97,7 +97,7 @@ def _simulated(brief: Brief, design: Design, traffic: Traffic, runs: int) -> For
 
 
 def _with_other_lifts(forecast: Forecast) -> Forecast:
-    """Add the design's power for other true lifts than those that it was made for."""
+    """Return the forecast with its power curves for true lifts other than the planned one."""
     brief = forecast.brief
     design = forecast.design
     traffic = Traffic.within(brief, design.days, *_LIFT_STEPS)
@@ -114,10 +114,10 @@ def _with_other_lifts(forecast: Forecast) -> Forecast:
 
 
 def forecasts(brief: Brief, in_stages: bool) -> Iterator[Forecast]:
-    """Yield a forecast from `RUNS` runs; with `in_stages`, quicker and rougher ones first."""
+    """Yield the final forecast, and with `in_stages` some quicker, rougher ones before it."""
     design = size(brief)
     horizon = design.days + brief.delay
-    # A test waits for so many rewards from each variant, which its first day should bring.
+    # A test needs FEWEST_REWARDS rewards from each variant, and should have them after one day.
     steps = min(max(_GROUPED_STEPS, FEWEST_REWARDS * brief.variants * horizon), _EXACT_STEPS // 2)
     traffic = Traffic.within(brief, horizon, _EXACT_STEPS, steps)
     first = int(np.clip(_FIRST_PULLS / traffic.steps(horizon), 64, 1000))

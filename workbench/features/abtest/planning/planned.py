@@ -79,7 +79,7 @@ class PlannedTest(Reported):
     def __init__(self, forecast: Forecast) -> None:
         self.forecast = forecast
         self.advice = explaining.advice(forecast)
-        self.visitors_each = visitors_each(forecast.brief)  # that a fixed test needs
+        self.visitors_each = visitors_each(forecast.brief)  # per variant, for a fixed-length test
 
     @property
     def is_final(self) -> bool:
@@ -110,7 +110,7 @@ class PlannedTest(Reported):
 
     @property
     def protocol(self) -> Protocol:
-        """What the analysis needs to know of the advised test."""
+        """The recommended test's variants, split and p-value limits, for its later analysis."""
         brief = self.forecast.brief
         _, looks = explaining.recommended(self.forecast)
         return Protocol(
@@ -128,7 +128,7 @@ class PlannedTest(Reported):
 
     @property
     def experiment(self) -> Experiment:
-        """The strategies as agents, under the given values."""
+        """An experiment that runs the strategies as agents, on the plan's rates or means."""
         forecast = self.forecast
         traffic = forecast.traffic
         agents = forecast.design.agents(traffic)

@@ -1,8 +1,8 @@
-"""Sizing the three tests that hold α.
+"""Choosing the lengths of the fixed, group-sequential and always-valid tests.
 
-A formula gives each a start. It can be off with few visitors, rare conversions or close variants,
-so simulated pilots then lengthen a test that lacks power, and tighten one that wins
-falsely too often.
+A formula gives a first length, which can be wrong with few visitors, rare conversions or close
+variants. Pilot simulations then lengthen a test that lacks power, and lower the α of one that has
+too many false wins.
 """
 
 import dataclasses
@@ -20,7 +20,7 @@ from workbench.features.abtest.planning.trials import Trial, share_error, simula
 from workbench.stats.boundaries import crossing_chances, last_boundary, one_look
 
 _PILOT_RUNS = 4000
-_FEW_VISITORS = 4000  # up to here a pilot checks α too
+_FEW_VISITORS = 4000  # up to this many visitors, a pilot simulation checks α too
 _RUNS_FOR_ALPHA = 40_000
 _LONGER = 1.06
 _MOST_ROUNDS = 40
@@ -28,7 +28,7 @@ _MOST_ROUNDS = 40
 
 @functools.cache
 def _inflation(alpha: float, power: float, looks: int) -> float:
-    """Return how many times more visitors several looks need than one, for equal power."""
+    """Return the factor by which a test with `looks` looks needs more visitors than a fixed one."""
     from scipy.optimize import brentq
 
     def drift_for(count: int) -> float:
@@ -43,14 +43,17 @@ def _inflation(alpha: float, power: float, looks: int) -> float:
 
 
 def _planned_looks(brief: Brief, days: float, alpha: float) -> Looks:
-    """Plan looks with the power of a fixed test of so many days; weekly if no longer."""
+    """Return the shortest group-sequential design with the power of a fixed test of `days`.
+
+    Among equally short designs, one with whole weeks between its looks is preferred.
+    """
     if days <= 2:
         return Looks(math.ceil(days), 1, alpha)
     options = []
     for count in (3, 4, 5, 6):
         needed = days * _inflation(brief.alpha / (brief.variants - 1), brief.power, count)
         options.append(Looks(count, math.ceil(needed / count), alpha))
-    # Of equally good ones, the nearest to five looks, and then the fewer.
+    # Remaining ties go to the count nearest to five, and then to the smaller count.
     return min(options, key=lambda one: (one.days, one.spacing % WEEK != 0, abs(one.count - 4.9)))
 
 
@@ -61,7 +64,8 @@ class _Sizer:
         self._error = share_error(brief.power, _PILOT_RUNS)
 
     def _pilot(self, test: Looks | AlwaysValid, values: tuple[float, ...], runs: int) -> Trial:
-        brief = self._brief.replace(delay=0)  # it only puts a fixed split's verdicts off
+        # With a fixed split, a delay only postpones the verdict.
+        brief = self._brief.replace(delay=0)
         return simulate_test(brief, values, test, test.days, runs)
 
     def _holding_alpha(self, looks: Looks) -> Looks:
@@ -78,7 +82,10 @@ class _Sizer:
         return looks
 
     def _allowed_shortfall(self, looks: Looks) -> float:
-        """Return the power that a pilot may lack. Its noise must not overrule a sound formula."""
+        """Return how far a pilot simulation's power may fall short of the wanted power.
+
+        Where the formula is reliable, noise must not overrule it. Elsewhere the result is negative.
+        """
         brief = self._brief
         is_large = looks.days * brief.per_day > _FEW_VISITORS
         if is_large and (brief.variants == 2 or looks.count == 1):
@@ -100,7 +107,10 @@ class _Sizer:
         raise self._out_of_reach()
 
     def always_valid(self) -> AlwaysValid:
-        """Size the always-valid test. Among close variants, its first look may have to wait."""
+        """Choose the first and last day of the always-valid test, to reach the wanted power.
+
+        If close variants make it stop early on the wrong one, its first look is postponed.
+        """
         brief = self._brief
         always_valid = AlwaysValid(1, math.ceil(3 * self._days))
         wanted = brief.power + self._error

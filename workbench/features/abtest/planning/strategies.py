@@ -1,4 +1,4 @@
-"""The five strategies, and the numbers that set each up for one test."""
+"""The five ways to run an A/B test that a plan compares, and the settings of each."""
 
 import math
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from workbench.stats.shares import minimum_share
 from workbench.stats.tally import Indices, Tally
 from workbench.stats.winners import Flags, is_ahead_of_control, is_beaten
 
-MOST_LOOKS = 200  # that are simulated of a test which is read daily
+MOST_LOOKS = 200  # the most looks that are simulated for a test that is checked daily
 NO_WINNER = -1
 # Visitors differ by weekday, so no advised test is shorter, and Thompson sampling waits as long.
 WEEK = 7
@@ -30,7 +30,7 @@ WEEK = 7
 class Strategy(NamedTuple):
     name: str  # in files
     title: str
-    colour: str  # that shows on a light and on a dark page
+    colour: str  # visible on both a light and a dark page
     holds_alpha: bool
 
 
@@ -51,13 +51,13 @@ class Ending(NamedTuple):
 
 
 def _lifts(brief: Brief, seen: Tally, reference: Indices | int = 0) -> Lifts:
-    """Compare the variants of each run with one of them. `seen` is by run and variant."""
+    """Return each variant's lift over `reference` in each run. `seen` is by run and variant."""
     of_reference = seen[np.arange(len(seen.count)), reference]
     return compare(seen[None], of_reference[None, :, None], is_rate=bool(brief.rates))
 
 
 def _always_valid_signs(brief: Brief, seen: Tally, reference: Indices | int) -> Floats:
-    """Return 1 for a variant that is clearly ahead of the reference, and −1 for one behind."""
+    """Return 1 where a variant is clearly ahead of `reference`, −1 if behind, and else 0."""
     lifts = _lifts(brief, seen, reference)
     variance: Any = np.nan_to_num(lifts.error**2)
     log_threshold = math.log((brief.variants - 1) / brief.alpha)
@@ -81,11 +81,14 @@ def _splitting(brief: Brief, stop: StopRule) -> Agent:
 
 @dataclass(frozen=True)
 class Looks:
-    """Equally spaced looks at a fixed split. Its days leave out the wait for late conversions."""
+    """A test with a fixed split, whose results are checked at `count` equally spaced looks.
+
+    Its days do not include the wait for late conversions.
+    """
 
     count: int
     spacing: int  # days
-    alpha: float  # the plan's, or less where few visitors make the test too eager
+    alpha: float  # the plan's α, or less if few visitors would give too many false wins
     shape: str = "obrien-fleming"  # of the boundary; "none" for peeking
 
     @property
@@ -107,7 +110,7 @@ class Looks:
         """Find the tests in which a variant wins or beats the control at this look's limit."""
         alpha = self.limits(brief.variants)[look]
         lifts = _lifts(brief, seen)
-        # Either takes a clear gap to the control, so the other runs need no p-values.
+        # Both outcomes need a clear gap to the control, so the other runs need no p-values.
         runs = np.flatnonzero((np.abs(lifts.value) >= one_look(alpha) * lifts.error).any(1))
         seen = seen[runs]
         beats = is_ahead_of_control(_lifts(brief, seen), brief.variants, alpha)
@@ -126,7 +129,7 @@ class Looks:
 
 @dataclass(frozen=True)
 class AlwaysValid:
-    """An always-valid test, read daily from its first day to its last."""
+    """An always-valid test (mSPRT), which is checked daily from day `first` to day `days`."""
 
     first: int
     days: int

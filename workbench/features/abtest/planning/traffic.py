@@ -1,4 +1,4 @@
-"""A plan's visitors as a testbed."""
+"""Turning a test plan's daily visitors into a testbed that can be simulated."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _RARE_RATE, _FEW_CONVERSIONS = 0.02, 2.0  # below both, a group's count is Poiss
 
 @dataclass(frozen=True)
 class Traffic:
-    """A plan's visitors. A pull is one visitor, or a group whose results are summed.
+    """A plan's daily visitors as pulls. A pull is one visitor, or the sum of a group of them.
 
     The strategies see only daily totals, so groups change next to nothing, and a test of millions
     of visitors costs no more than one of thousands.
@@ -28,7 +28,11 @@ class Traffic:
 
     @classmethod
     def within(cls, brief: Brief, days: int, exact_steps: int, grouped_steps: int) -> "Traffic":
-        """Take visitors singly if `days` fit into `exact_steps`, else in `grouped_steps`."""
+        """Choose the pulls per day for simulating `days` days.
+
+        A pull is one visitor if all of them fit in `exact_steps`. Otherwise visitors are grouped,
+        to take about `grouped_steps`.
+        """
         pulls = brief.variants * math.ceil(grouped_steps / days / brief.variants)
         is_exact = days * brief.per_day <= exact_steps or pulls > brief.per_day / 2
         return cls(brief, brief.per_day if is_exact else pulls)

@@ -25,7 +25,7 @@ class Trial:
     stopped: Flags
     right: Flags  # the best variant beat the control; or the control is the best, and won
     outright: Flags  # the best variant won against every other
-    day: Floats  # of the verdict, or else the last one
+    day: Floats  # the day of the verdict, or the last day if there was none
     lost: Floats
 
     def right_by(self, days: Floats) -> Floats:
@@ -39,7 +39,7 @@ def share_error(share: float, runs: int) -> float:
 def simulate_agent(
     traffic: Traffic, values: tuple[float, ...], agent: Agent, days: int, runs: int
 ) -> Trial:
-    """Run an agent in the engine, for `days` and then the wait for late conversions."""
+    """Simulate `runs` tests run by `agent`, for `days` plus the wait for late conversions."""
     experiment = traffic.experiment(values, [agent], days + traffic.brief.delay, runs)
     outcomes = []
     for outcome in study(experiment, experiment.cells, Threads()):
@@ -55,13 +55,14 @@ def simulate_agent(
 def simulate_test(
     brief: Brief, values: tuple[float, ...], test: Looks | AlwaysValid, days: int, runs: int
 ) -> Trial:
-    """Draw the totals that each look of a fixed split sees, and judge them as `analyse` does.
+    """Simulate `runs` tests with a fixed split, and judge each look as `analyse` does.
 
-    Losses count for `days` and then the wait for late conversions.
+    Only the totals at each look are drawn. Losses count for `days` plus the wait for late
+    conversions.
     """
-    luck = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     horizon = days + brief.delay
-    # The days up to each one, where a weekend counts for more or less than a weekday.
+    # The cumulative number of days, with each day weighted by its weekday's factor.
     elapsed = np.cumsum([0.0, *np.resize(brief.weekday_factors, horizon)])
     gains = brief.sign * np.array(values)
     best = int(gains.argmax())
@@ -74,7 +75,7 @@ def simulate_test(
         checkpoint()
         visitors = np.rint(now * brief.per_day * brief.shares) - seen.count[:1]
         factor = (elapsed[now] - elapsed[before]) / (now - before)
-        seen = seen.joined(_drawn(luck, brief, values, factor, visitors, len(going)))
+        seen = seen.joined(_drawn(generator, brief, values, factor, visitors, len(going)))
         ended, beats, winner = test.judge(brief, seen, look)
         done = going[ended]
         stopped[done], day[done] = True, now + brief.delay
@@ -94,20 +95,22 @@ def simulate_test(
 
 
 def _drawn(
-    luck: np.random.Generator,
+    generator: np.random.Generator,
     brief: Brief,
     values: tuple[float, ...],
     factor: float,
     visitors: Floats,
     runs: int,
 ) -> Tally:
-    """Draw what so many more visitors bring, by run and variant, so that more is better."""
+    """Draw random results for new `visitors`, by run and variant, negated if less is better."""
     count = np.broadcast_to(visitors, (runs, brief.variants))
     means = factor * np.array(values)
     if brief.rates:
-        mean = ratio(luck.binomial(count.astype(np.int64), means.clip(0, 1)).astype(float), count)
+        mean = ratio(
+            generator.binomial(count.astype(np.int64), means.clip(0, 1)).astype(float), count
+        )
         return Tally(count, brief.sign * mean, count * mean * (1 - mean))
     sd = np.array(brief.spreads(values))
-    mean = means + ratio(sd, np.sqrt(count)) * luck.standard_normal(count.shape)
-    squares = sd**2 * luck.gamma(np.maximum(count - 1, 0) / 2, 2)
+    mean = means + ratio(sd, np.sqrt(count)) * generator.standard_normal(count.shape)
+    squares = sd**2 * generator.gamma(np.maximum(count - 1, 0) / 2, 2)
     return Tally(count, brief.sign * mean, squares)

@@ -1,4 +1,4 @@
-"""The planner's questions."""
+"""The form in which the user describes the A/B test to plan."""
 
 import math
 import string
@@ -31,7 +31,7 @@ from workbench.widgets.widgets import (
 _BETTER = [(MORE, "More is better"), (LESS, "Less is better")]
 _NUMBER_WIDTH = 92
 _LEAST_LIFT, _MOST_LIFT = -30, 70  # percent, on a variant's slider
-_TRAFFIC_POSITIONS = 20  # for each power of ten on its slider, which goes from 10 to a million
+_TRAFFIC_POSITIONS = 20  # slider positions for each power of ten, from 10 to a million visitors
 _EXAMPLES = {"rates": (0.04, 0.05), "means": (20.0, 22.0)}
 
 
@@ -115,7 +115,7 @@ class BriefForm(QWidget):
         self.split.setToolTip(tip("Each variant's share of the traffic, such as 90, 10."))
         self.split.editingFinished.connect(self._on_edited)
         self._key = "rates"
-        self._sds: list[float] = []  # a file's, one for each variant, until the field is edited
+        self._sds: list[float] = []  # each variant's sd from a file, until the field is edited
         self.variants: list[Variant] = []
         self._variant_rows = column(gap=4)
         self.more = button("Add a variant", self._on_add)
@@ -186,7 +186,7 @@ class BriefForm(QWidget):
         return question
 
     def keys(self) -> dict[str, Any]:
-        """Return the answers as the keys of a `Brief`."""
+        """Return the form's values as keyword arguments for `Brief`."""
         values = [variant.value.value() for variant in self.variants]
         keys = {
             "names": [variant.name.text().strip() for variant in self.variants],
@@ -203,7 +203,7 @@ class BriefForm(QWidget):
         return keys | {"means": values, "sd": list(self._sds) or [self.sd.value()]}
 
     def take(self, variants: Mapping[str, Any]) -> None:
-        """Show `rates` or `means`, with `sd` and `names` if those are given."""
+        """Fill in the form from a mapping with "rates" or "means", and perhaps "sd" and "names"."""
         self.blockSignals(True)
         self._key = "rates" if "rates" in variants else "means"
         self.measure.setCurrentIndex(list(_EXAMPLES).index(self._key))
@@ -222,7 +222,7 @@ class BriefForm(QWidget):
         self._on_edited()
 
     def mark(self, key: object) -> None:
-        """Outline the fields of one key as faulty, and no others."""
+        """Mark only the inputs for the setting `key` as faulty. None clears all marks."""
         for name in ("sd", "split", "per_day", "alpha", "power", "delay", "weekend"):
             mark_faulty(getattr(self, name), name == key)
         for variant in self.variants:

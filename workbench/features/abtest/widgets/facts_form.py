@@ -1,4 +1,4 @@
-"""The questions on how a finished test was run, with their answers so far."""
+"""The form in which the user says how a finished A/B test was run."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -51,7 +51,7 @@ _Choices = list[tuple[Any, str]]
 
 
 class FactsForm(QWidget):
-    stated = Signal(object)  # keys of the testbed
+    stated = Signal(object)  # a dict of the testbed's settings to change
     plan_asked = Signal()
     columns_asked = Signal()
 
@@ -108,7 +108,11 @@ class FactsForm(QWidget):
         return asking
 
     def show_facts(self, facts: Facts, columns: Sequence[str], variants: Sequence[str]) -> None:
-        """Fill in the form. `columns` have no role yet, and `variants` are all in the file."""
+        """Fill in the form from `facts`.
+
+        `columns` are the unused columns to offer. `variants` lists all variants, even those left
+        out.
+        """
         data, about = facts.data, facts.log.about
         has_counts = any(
             one not in (None, NONE) for one in (data.trials, data.failures, data.weight)
@@ -182,7 +186,8 @@ class FactsForm(QWidget):
         declared, text = Data.params()[key], self.numbers[key].text().strip()
         try:
             value = declared.parse(typed_numbers.number(text, declared.whole)) if text else None
-        except InputError as error:  # it stays out of the document, which it would make invalid
+        # A bad value is not stored, as it would make the document invalid.
+        except InputError as error:
             say(self.fault, sentence(f"{declared.label} {error}"))
             return
         say(self.fault, "")

@@ -1,4 +1,4 @@
-"""The analysis of a finished test: how it was run, and beside that what its data shows."""
+"""The page that analyses a finished A/B test: a form on how it was run, and the results."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -59,16 +59,16 @@ _INVITATION = (
 
 @dataclass(frozen=True)
 class _Reading:
-    """What is worked out off the GUI thread."""
+    """The result of reading and analysing a test's file in the background."""
 
     facts: Facts
-    columns: Sequence[str]  # that might hold the period or the unit
-    variants: Sequence[str]  # with those that are not kept
+    columns: Sequence[str]  # the columns that might hold the period or the unit
+    variants: Sequence[str]  # all variants in the file, even those that are left out
     outcome: Analysis | InputError
 
 
 def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
-    """Analyse the testbed. An `earlier` reading of its file has the columns already."""
+    """Analyse a `data` testbed. The lists of columns and variants are reused from `earlier`."""
     data = TESTBEDS.parse(testbed)
     assert isinstance(data, Data)
     facts = Facts.of(data)
@@ -103,9 +103,9 @@ class FinishedTest(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._file: object = None  # the keys that read what is shown
+        self._file: object = None  # the settings with which the shown file was read
         self._reading: _Reading | None = None
-        self._plan: Protocol | None = None  # while a question about it is open
+        self._plan: Protocol | None = None  # a plan that waits for the user to answer a question
         self._is_stale = True
         self.analysis: Analysis | None = None
         self._analyser = Task(self)

@@ -1,4 +1,4 @@
-"""Planning a test: the questions, and beside them an answer that sharpens."""
+"""The page that plans an A/B test: a form, and a forecast that is refined as runs finish."""
 
 import functools
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ from workbench.widgets.widgets import (
 
 _FORM_WIDTH = 292
 _WIDEST = 1100
-# For the reasons that leave their subject to the key, such as "must be above 0".
+# The subject to put before an error message that has none, such as "must be above 0".
 _SUBJECTS = {
     "sd": "The spread ",
     "split": "The split ",
@@ -79,7 +79,7 @@ class Planner(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.test: PlannedTest | None = None  # of the brief that the form shows
+        self.test: PlannedTest | None = None  # the plan for the form's current values
         self._brief: Brief | None = None
         self._stages: Iterator[PlannedTest] = iter(())
         self._simulator = Task(self)
@@ -203,7 +203,7 @@ class Planner(QWidget):
         self._show_progress(None, "")
 
     def _show_progress(self, test: PlannedTest | None, text: str) -> None:
-        """Show how far the plan is. Until it has figures, the earlier ones show faintly."""
+        """Show the progress `text`. While `test` is None, the previous results are faded."""
         self.test = test
         self._fading.setEnabled(test is None)
         self.progress.setText(text)

@@ -1,4 +1,4 @@
-"""Writing a plan's or an analysis's report, with the user's leave."""
+"""Saving the report of a plan or an analysis to a folder that the user chooses."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +9,7 @@ from workbench.widgets.preferences import last_folder, remember_folder
 
 
 def write_report(parent: QWidget, subject: Reported) -> str:
-    """Ask for a folder and write there. Return what to tell the user, or "" if nothing."""
+    """Ask for a folder and save the report there. Return a status message, or "" if unsaved."""
     if not (folder := prompts.folder(parent, "Write the report to", last_folder())):
         return ""
     try:

@@ -42,7 +42,7 @@ from workbench.widgets.widgets import (
     tip,
 )
 
-_MOST_ARMS = 300  # that are listed
+_MOST_ARMS = 300  # the most arms that the dialog lists
 _LONGEST_NOTES = 420  # characters that are shown; the tooltip has them all
 _VERBS = ("is", "has", "gives", "counts", "names", "cannot", "must")
 _ENCODINGS = {
@@ -69,7 +69,7 @@ _HOW_TO_READ: dict[str, dict[Any, str]] = {
 
 
 def _described(fault: Fault) -> str:
-    """Return a fault as a sentence. A reason such as "is below 0" gets its key as the subject."""
+    """Return an error as a sentence, with the setting's name before one like "is below 0"."""
     needs_subject = fault.path and fault.reason.split()[0] in _VERBS
     return sentence(f"{fault.path[0]} {fault.reason}" if needs_subject else fault.reason)
 
@@ -90,7 +90,7 @@ class DataDialog(Dialog):
     chosen = Signal(object)  # the testbed
 
     def __init__(self, parent: QWidget, settings: Settings) -> None:
-        """Start reading. If the settings hold only a file, its headings propose the roles."""
+        """Start reading the file. If `settings` has only "file", column roles are suggested."""
         super().__init__(parent, "Import data", 940, 660)
         self._found = Inspection(settings)
         self._has_own_roles = list(settings) != ["file"]

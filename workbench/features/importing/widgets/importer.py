@@ -1,4 +1,4 @@
-"""Making a data file the document's testbed, in an experiment that suits it."""
+"""Importing a data file as the open experiment's testbed, and adapting the experiment to it."""
 
 from pathlib import Path
 
