@@ -38,7 +38,7 @@ class Results(Report):
 
     @property
     def notes(self) -> list[str]:
-        """What a reader must know about these results, including any warnings."""
+        """Warnings and remarks to show with the results, including those about the user's code."""
         return [*super().notes, *self.cautions]
 
     @checks_keys
@@ -202,7 +202,7 @@ def complete(
     on_progress: Callable[[int], None] | None = None,
     on_chunk: Callable[[Outcome | None], None] | None = None,
 ) -> Results:
-    """Simulate the cells that are not finished yet, and return the results of all cells.
+    """Simulate each agent and setting that is not in `finished`, and return all the results.
 
     Args:
         experiment: what to simulate.

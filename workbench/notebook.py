@@ -67,7 +67,7 @@ def results_html(report: Report) -> str:
 
 @as_html.register
 def _experiment_html(experiment: Experiment) -> str:
-    """Return a table of an experiment's parts, and a plot of its arms. No agent is simulated."""
+    """Return HTML with an experiment's settings and a plot of its arms, without simulating it."""
     from workbench.features.plots.catalogue import PLOTS
     from workbench.figures.subject import Subject
 

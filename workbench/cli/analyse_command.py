@@ -116,10 +116,10 @@ def _flag(given: str | None) -> bool | str | None:
 
 
 def _listed(given: list[str] | None, word: str | None = None) -> list[str] | str | None:
-    """Read an option that takes a list, or else the one special `word`.
+    """Return an option's values as a list, or its special `word` (such as "all"), or None.
 
-    An option that is given once is split at its commas. A repeated one is not, so that names may
-    hold commas.
+    An option that is given once is split at its commas. A repeated option is not, so that names may
+    contain commas.
     """
     if not given or len(given) > 1:
         return given or None
@@ -133,7 +133,7 @@ def _row_numbers(rows: list[str] | str | None) -> object:
 
 
 def _options(values: Mapping[str, Any]) -> str:
-    """Write the keys that answer a question as options of this command."""
+    """Format settings as command-line options: `{"skip_rows": [2, 7]}` gives `--skip-rows 2,7`."""
     parts = []
     for key, value in values.items():
         if value is None:

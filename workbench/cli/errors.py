@@ -11,7 +11,7 @@ INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
-    """End the command with a short message and an exit status if the user can mend the error."""
+    """Turn bad input, file errors and Ctrl-C into a short message and an exit status."""
     from workbench.base.declare.errors import InputError, plain_message
 
     try:

@@ -21,7 +21,7 @@ from workbench.testbeds.drifts import DRIFTS
 
 
 def sections() -> dict[str, Iterable[type[Spec]]]:
-    """Return the classes to list, under their headings."""
+    """Return the classes that the `list` command shows, by heading, such as "Agents"."""
     return {
         "Agents": catalogue(),
         "Stopping rules": STOP_RULES.members.values(),

@@ -18,7 +18,7 @@ def option_name(key: str | int) -> str:
 
 
 def refuse_to_replace(out: Path, earlier: Sequence[str]) -> None:
-    """Raise `InputError` if the folder `out` holds `earlier` files, which need `--force`."""
+    """Raise `InputError`, suggesting `--force`, if `earlier` lists any old results in `out`."""
     from workbench.base.declare import InputError
 
     if earlier:

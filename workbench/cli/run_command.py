@@ -31,7 +31,7 @@ from workbench.results.statistics import by_testbed
 from workbench.testbeds import Testbed
 
 _MOST_ROWS = 1000  # in the printed table
-_BEST_ROWS = 50  # are printed in place of a table that is too long
+_BEST_ROWS = 50  # of a longer table, only about this many of the best rows are printed
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class RunCommand:
         return benchmark.with_agents(experiment, *agents) if agents else experiment
 
     def _check(self, experiment: Experiment) -> None:
-        """Refuse now whatever would fail after the simulation."""
+        """Check the output options and folder now, so that errors come before a long run."""
         if self.out is None:
             if self.png or self.trace is not None:
                 raise InputError("--png and --trace write files, so they need --out DIR")

@@ -1,4 +1,4 @@
-"""Lets Ctrl-C end a command although a user's compiled rule never returns.
+"""Lets Ctrl-C end a command even if a user's compiled rule never returns.
 
 Python acts on Ctrl-C only between its own instructions, and machine code cannot be stopped from
 outside. So a thread listens for the signal, and ends the whole process if the code is stuck.

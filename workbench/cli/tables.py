@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def print_table(table: "TextTable") -> None:
-    """Print a table without its note. No text in it is taken for markup."""
+    """Print a table in the terminal, without its note. Its text is never read as Rich markup."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

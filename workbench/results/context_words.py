@@ -1,4 +1,4 @@
-"""A step's context in words."""
+"""Describes the context of one step of a contextual bandit as text."""
 
 from workbench.agents.moments import Moment
 from workbench.base.numerals import numeral

@@ -31,7 +31,7 @@ class Estimate:
 
     @property
     def text(self) -> str:
-        """The text "12.0 ± 0.4", or "1.00 (0.93 to 1.00)" if the interval is lopsided."""
+        """The estimate as text: "12.0 ± 0.4", or "1.00 (0.93 to 1.00)" if it is asymmetric."""
         if not self._is_lopsided:
             return plus_minus(self.mean, self.margin)
         style = f",.{decimals_for(self.margin)}f"
@@ -40,7 +40,7 @@ class Estimate:
 
     @property
     def percent(self) -> str:
-        """The text for a share: "61.0% ± 2.1", or "100.0% (92.9 to 100.0)"."""
+        """The estimate in percent: "61.0% ± 2.1", or "100.0% (92.9 to 100.0)" if asymmetric."""
         if math.isnan(self.mean):
             return "–"
         if self._is_lopsided:

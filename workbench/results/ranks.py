@@ -22,7 +22,7 @@ MEAN_RANK = "Mean rank"
 
 
 def _places(rivals: Sequence[Outcome], score: str) -> dict[Outcome, int]:
-    """Return each rival's rank in the order of the means. Equal means share a rank."""
+    """Rank agents by their mean score, with 1 for the best. Equal means share a rank."""
     sign = -1 if SCORES[score].best_is_high else 1
     # Rounded, since the same numbers summed in another order differ in their last digits.
     means = {one: sign * rounded(one.score(score).mean(), 12) for one in rivals}
@@ -30,11 +30,11 @@ def _places(rivals: Sequence[Outcome], score: str) -> dict[Outcome, int]:
 
 
 def _rankable(rivals: Sequence[Outcome], score: str) -> list[Outcome]:
-    """Return the rivals whose score is known, or none if the runs allow no verdict."""
+    """Return the agents whose score is not NaN, or [] with one run or an untrustworthy testbed."""
     if rivals[0].cell.testbed.doubt() or rivals[0].scores.shape[1] < 2:
         return []
     known = [one for one in rivals if not math.isnan(one.score(score).mean())]
-    is_own = known and known[0].cell.testbed.own_rules()  # only then can rewards raise a doubt
+    is_own = known and known[0].cell.testbed.own_rules()  # only a user's testbed can be wrong
     return [] if is_own and Standing.of(known, SCORES[score]).doubt else known
 
 
@@ -45,7 +45,7 @@ def suits_ranks(outcomes: Sequence[Outcome]) -> bool:
 
 
 def usual_score(outcomes: Sequence[Outcome]) -> str:
-    """Return the name of the score that these outcomes are ranked by unless another is chosen."""
+    """Return the default score to rank by: "regret", or "reward" if true means are unknown."""
     return deciding_score(one.cell.problem for one in outcomes).name
 
 
@@ -61,7 +61,7 @@ class Ranks:
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], score: str | None = None) -> "Ranks":
-        """Rank the outcomes by a score, or by the usual one."""
+        """Rank the agents on each testbed by `score`: by default regret, or else reward."""
         score = check_score(score or usual_score(outcomes))
         if score == BIAS.name:
             raise InputError("a bias is best at 0, and has no better side to rank by")
@@ -83,7 +83,7 @@ class Ranks:
 
     @property
     def _complete(self) -> list[dict[str, Outcome]]:
-        """The groups in which every agent has a rank."""
+        """The outcomes on each testbed where every agent has a rank."""
         return [
             group
             for group in self.groups
@@ -152,5 +152,8 @@ class Ranks:
 
 
 def rank_table(report: Report, score: str | None = None, sd: bool = False) -> TextTable:
-    """Return a report's table of ranks. With `sd`, it shows the runs' sd and no intervals."""
+    """Return a table of each agent's score and rank, with a row for each testbed.
+
+    With `sd`, ± is the standard deviation of the runs, in place of a 95% confidence interval.
+    """
     return Ranks.of(report.outcomes, score).text_table(sd, report.notes)

@@ -1,4 +1,4 @@
-"""Notices Python code that draws from elsewhere than its `rng`, so that no run can be repeated."""
+"""Detects user code that cannot be reproduced, since it takes random numbers from outside `rng`."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,9 +21,9 @@ _RUNS_TRIED = 3
 
 
 def cautions(experiment: Experiment, outcomes: Sequence[Outcome], suspects_all: bool) -> list[str]:
-    """Return a caution for each agent whose first runs come out differently when they are traced.
+    """Replay each Python agent's first runs, and return a warning for each whose scores change.
 
-    If `suspects_all` is false, only a class that may have its own generator is traced.
+    Unless `suspects_all` is true, only classes that may have their own random generator are tried.
     """
     found: dict[int, str] = {}
     # One setting stands for the others of a sweep, which run the same code.
@@ -45,7 +45,7 @@ def _replayed(experiment: Experiment, outcome: Outcome, run: int) -> str:
 
 
 def caution(experiment: Experiment, outcome: Outcome, tracer: Tracer) -> str:
-    """Return a caution if the traced run's scores differ from the outcome's, or an empty text."""
+    """Return a warning if the tracer's replay of a run differs from its recorded scores, or ""."""
     if not _has_own_code(outcome):
         return ""
     unscored = min(experiment.score_from - 1, outcome.step)
@@ -57,7 +57,10 @@ def caution(experiment: Experiment, outcome: Outcome, tracer: Tracer) -> str:
 
 
 def scored_records(experiment: Experiment, outcome: Outcome, run: int) -> Iterator[Record]:
-    """Yield every step of a run, counted from 0. Raise if it is not the run that was scored."""
+    """Replay run number `run` (from 0) and yield its steps in chunks.
+
+    At the end, raise `InputError` if a user's code made the replay differ from the recorded scores.
+    """
     totals = _Totals(experiment.score_from)
     for record in Tracer(experiment, outcome.cell, run).records(outcome.step):
         totals.add(record)
@@ -71,14 +74,17 @@ def _has_own_code(outcome: Outcome) -> bool:
 
 
 def _python_classes(outcome: Outcome) -> list[type]:
-    """Return the plain Python classes. A compiled rule can draw only from its `luck`."""
+    """Return the agent's and the testbed's classes, of those that are written in plain Python.
+
+    Compiled rules are left out, since they can only use the random numbers that they are given.
+    """
     parts = outcome.cell.agent, outcome.cell.testbed
     return [one.python_class for one in parts if isinstance(one, Hosted | HostedTestbed)]
 
 
 @dataclass
 class _Totals:
-    """The regret and the reward that a traced run has added up so far."""
+    """The running totals of regret and reward while a run is replayed."""
 
     score_from: int
     unscored_regret: float = 0.0
@@ -93,7 +99,7 @@ class _Totals:
         self.scored_reward += float(record.reward[is_scored].sum())
 
     def compared(self, outcome: Outcome, run: int) -> str:
-        """Return a caution if these are not the totals that the run was scored with."""
+        """Return a warning if these totals differ from the run's recorded scores, or else ""."""
         regret = self.unscored_regret + outcome.score(REGRET.name)[run]
         reward = outcome.score(REWARD.name)[run] * outcome.scored_steps
         scored, traced = np.array([[regret, reward], [self.regret, self.scored_reward]])

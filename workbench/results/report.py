@@ -27,7 +27,7 @@ MOST_TRACE_VALUES = 10**9
 
 
 def check_trace(experiment: Experiment, run: int, steps: int) -> None:
-    """Raise if the run, from 1, does not exist, or if its trace would be too large."""
+    """Raise `InputError` if run number `run` (from 1) does not exist, or is too large to trace."""
     if not 1 <= run <= experiment.runs:
         raise InputError(f"cannot trace run {run}: the runs go from 1 to {experiment.runs:,}")
     values = sum(min(steps, cell.steps) * (6 + 3 * cell.problem.arms) for cell in experiment.cells)
@@ -43,7 +43,7 @@ def _agent_keys(experiment: Experiment) -> list[Hashable]:
 
 
 class Report:
-    """The tables of some outcomes. Each is a dict of NumPy columns, which pandas takes as it is."""
+    """An experiment's results as tables. Each is a dict of NumPy columns, which pandas accepts."""
 
     def __init__(self, experiment: Experiment, outcomes: Sequence[Outcome]) -> None:
         self.experiment = experiment
@@ -62,7 +62,7 @@ class Report:
         return {key for one in settings for key, value in one.items() if isinstance(value, str)}
 
     def _value(self, cell: Cell, column: str) -> float | str:
-        """Return a cell's swept value, or a blank. A column is either all numbers or all text."""
+        """Return a cell's value of a swept parameter. A missing one is NaN, or "" among texts."""
         if column not in self._text_columns:
             return cell.setting.get(column, math.nan)
         value = cell.setting.get(column, "")
@@ -92,7 +92,7 @@ class Report:
 
     @functools.cached_property
     def comparisons(self) -> Table:
-        """A row for each pair of rivals, with their difference and the verdict on it."""
+        """A row for each pair of agents on a testbed, with their gap in regret and a verdict."""
         found = list(differences(self.outcomes))
         columns: dict[str, Any] = {}
         for side, prefix in (("agent", ""), ("other", "other_")):
@@ -109,16 +109,19 @@ class Report:
 
     @functools.cached_property
     def standings(self) -> list[Standing]:
-        """How the rivals stand against the leader, on each testbed and horizon."""
+        """How the other agents compare with the best agent, for each testbed and horizon."""
         return standings(self.outcomes)
 
     @property
     def verdicts(self) -> list[str]:
-        """A sentence for each testbed and horizon: who has the least regret, and how surely."""
+        """For each testbed and horizon, a sentence on which agent leads and how sure that is."""
         return [one.sentence for one in self.standings]
 
     def settles_at(self, level: float = SETTLING_LEVEL) -> list[float]:
-        """Return the step from which each summary row's optimal share stays at `level` or more."""
+        """Return the step at which each row of `summary` settles, or NaN if it never does.
+
+        From that step on, the share of runs that pull a best arm stays at or above `level`.
+        """
         return [settles_at(outcome, level) for outcome in self.outcomes]
 
     @checks_keys
@@ -127,21 +130,21 @@ class Report:
         return joined(self.trace_pieces(run))
 
     def curve_pieces(self) -> Iterator[Table]:
-        """Yield `curves` one agent and setting at a time."""
+        """Yield the rows of the `curves` table, for one agent and setting at a time."""
         for outcome in self.outcomes:
             steps = row_steps(outcome.step)
             curves = {name: shared_log.curve(outcome, name) for name in CURVE_COLUMNS}
             yield table(len(steps), self._identity(outcome.cell) | {"step": steps} | curves)
 
     def run_pieces(self) -> Iterator[Table]:
-        """Yield `runs` one agent and setting at a time."""
+        """Yield the rows of the `runs` table, for one agent and setting at a time."""
         numbers = np.arange(1, self.experiment.runs + 1)
         for outcome in self.outcomes:
             scores = {name: outcome.score(name) for name in SCORE_COLUMNS}
             yield table(len(numbers), self._identity(outcome.cell) | {"run": numbers} | scores)
 
     def trace_pieces(self, run: int) -> Iterator[Table]:
-        """Yield `trace` in pieces of bounded size."""
+        """Yield the rows of the `trace` table for a run (from 1) in chunks, to limit memory."""
         check_trace(self.experiment, run, self.step)
         most_arms = max(outcome.cell.problem.arms for outcome in self.outcomes)
         for outcome in self.outcomes:
@@ -162,9 +165,10 @@ class Report:
                 yield table(len(record.step), columns | self._context_columns(cell, record))
 
     def _context_columns(self, cell: Cell, record: Record) -> dict[str, Any]:
-        """Return the context's columns, which are the same for every cell.
+        """Return the trace's `segment` and `context_N` columns for the steps in `record`.
 
-        A one-hot context is given by its segment alone.
+        Every cell gets the same columns, with blanks where it has no value. A one-hot context is
+        given by its segment alone.
         """
         problems = [outcome.cell.problem for outcome in self.outcomes]
         columns: dict[str, Any] = {}
@@ -178,7 +182,10 @@ class Report:
 
     @functools.cached_property
     def as_run(self) -> Experiment:
-        """The experiment that gives these numbers. After a pause, it ends at the paused step."""
+        """The experiment that reproduces these results. After a pause, it has fewer steps.
+
+        It keeps its full length if fewer steps would change how an agent behaves.
+        """
         if self.step < self.experiment.steps:
             with contextlib.suppress(InputError):
                 shorter = self.experiment.replace(steps=self.step)
@@ -191,7 +198,7 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        """The sentences that a reader of these results must know."""
+        """Warnings and remarks to show with the results, such as that the run was paused."""
         cells = len(self.experiment.cells)
         notes = list(dict.fromkeys(doubt for one in self._testbeds() if (doubt := one.doubt())))
         if any(one.own_rules() for one in self._testbeds()):

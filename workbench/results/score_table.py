@@ -1,4 +1,4 @@
-"""The scores of an experiment as a table for a reader."""
+"""Formats an experiment's scores as a table for people to read."""
 
 import math
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def score_numbers(outcomes: Sequence[Outcome], scores: Sequence[str]) -> Table:
 
 
 def known_scores(cells: Sequence[Cell]) -> list[Score]:
-    """Return the scores that have a meaning for at least one of the cells."""
+    """Return the scores that are defined for at least one of these agents on its testbed."""
     return [
         score
         for score in SCORES.values()
@@ -60,7 +60,7 @@ def known_scores(cells: Sequence[Cell]) -> list[Score]:
 
 
 def shown_scores(experiment: Experiment, detail: Detail) -> list[Score]:
-    """Return the scores that a table of this detail shows, in the order of the files' columns."""
+    """Return the scores to show at this level of detail, in the order of the files' columns."""
     return [
         score
         for score in known_scores(experiment.cells)
@@ -81,7 +81,10 @@ def check_score(score: str) -> str:
 
 
 def score_table(report: Report, scores: Sequence[str] = (), sd: bool = False) -> TextTable:
-    """Return a row for each cell. The best have their regret, or else their reward, in bold."""
+    """Return a table of scores with a row for each agent and setting, and the best in bold.
+
+    With `sd`, ± is the standard deviation of the runs, in place of a 95% confidence interval.
+    """
     for score in scores:
         check_score(score)
     scores = scores or _short_list(report)

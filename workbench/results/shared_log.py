@@ -1,8 +1,9 @@
-"""The uncertainty that no number of runs removes, when all runs replay the same log.
+"""The sampling error of a data log, which more runs cannot reduce since they all replay that log.
 
-A run of T steps uses a share f = T/m of a log that supplies m. The mean over all orders of the rows
-is then a U-statistic, whose variance from log to log is at most f times that of one run (Hoeffding,
-1948). That holds however the agent learns. One run's variance is the runs' own, plus the log's.
+A run of T steps uses a share f = T/m of a log that can supply m steps. The mean over all orders of
+the rows is then a U-statistic, whose variance from log to log is at most f times that of one run
+(Hoeffding, 1948), however the agent learns. One run's variance is the variance between the runs
+plus the log's.
 """
 
 import math
@@ -16,13 +17,13 @@ from workbench.stats.runs import mean_and_error
 
 
 def log_error(outcome: Outcome, values: Floats, rewards: float) -> float:
-    """Return the part of a mean's standard error that comes from the log, or 0 if there is none.
+    """Return the standard error that a mean has because its log is finite, or 0 without a log.
 
     Args:
         outcome: gives the testbed and the number of steps.
         values: a score of each run, or a difference of two.
-        rewards: by how much a value moves if every reward moves by 1. For a difference of two
-            independent ones, √2 times that.
+        rewards: how much a value changes if every reward rises by 1. For the difference of two
+            independent scores, pass √2 times that.
     """
     support = outcome.cell.testbed.support()
     if support is None or len(values) < 2:
@@ -40,14 +41,14 @@ def score_and_error(outcome: Outcome, score: str) -> tuple[float, float]:
 
 
 def rewards_in(outcome: Outcome, score: str) -> float:
-    """Return by how much a score moves if every reward moves by 1."""
+    """Return how much a score changes if every reward rises by 1: 1 for reward, 0 for regret."""
     if score == RETURN.name and (reward := outcome.score(REWARD.name).mean()):
         return float(abs(outcome.score(score).mean() / reward))
     return float(score == REWARD.name)
 
 
 def curve(outcome: Outcome, column: str) -> Floats:
-    """Return a column of the curves. The reward's standard error includes the log's part."""
+    """Return a column of the learning curves, with a log's sampling error added to `reward_se`."""
     values = outcome.curve(column)
     if column != f"{REWARD.name}_se" or (support := outcome.cell.testbed.support()) is None:
         return values

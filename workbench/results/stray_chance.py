@@ -1,6 +1,6 @@
-"""Signs that a user's Python class may draw from elsewhere than the `rng` that it is given.
+"""Looks for signs that a user's class takes random numbers from outside the `rng` it is given.
 
-Only playing a run again can prove it. That repeats whatever the class prints or records, so it is
+Only replaying a run can prove that. A replay repeats whatever the class prints or records, so it is
 done only after such a sign.
 """
 
@@ -34,7 +34,7 @@ def shared_generators() -> object:
 
 
 def may_have_own_generator(kind: type) -> bool:
-    """Tell whether a class's code names a generator, or uses a module that could hold one."""
+    """Tell whether a class's code uses a random generator, or a module that may have one."""
     waiting: list[object] = [kind]
     seen: dict[int, object] = {}
     while waiting:

@@ -1,4 +1,4 @@
-"""What theory says about regret, for the experiments to which it applies."""
+"""Theoretical regret curves, such as the Lai–Robbins bound, to compare with simulated ones."""
 
 import math
 from collections.abc import Sequence
@@ -16,17 +16,17 @@ from workbench.testbeds.families import Bernoulli, Exponential, Gaussian, Poisso
 
 @dataclass(frozen=True)
 class Prediction:
-    """A curve of regret that theory gives."""
+    """A theoretical curve of regret over the steps."""
 
     name: str
     regret: Floats
-    cell: Cell | None  # the agent that it is about
+    cell: Cell | None  # the agent that it is about, or None if it holds for all
 
 
 def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
-    """Return what theory says of the regret at these steps, for cells that share a testbed.
+    """Return the theoretical regret curves at `steps`, for agents that share a testbed.
 
-    Theory applies only if the testbed's means are listed and steady.
+    Return [] unless the arms' means are the same in every run and never change.
     """
     testbed = cells[0].testbed
     if not testbed.listed() or not has_fixed_means(cells[0]):
@@ -48,7 +48,7 @@ def predictions(cells: Sequence[Cell], steps: Floats) -> list[Prediction]:
 
 
 def lai_robbins_constant(testbed: Testbed) -> float:
-    """Return Σ gap / kl(arm, best), or 0 if it is not known.
+    """Return Lai and Robbins's constant Σ gap / KL(arm, best arm), or 0 if it is not known.
 
     No consistent agent's regret grows more slowly than this constant times ln t.
     """
@@ -72,5 +72,8 @@ def lai_robbins_constant(testbed: Testbed) -> float:
 
 
 def tie_game_reward(guess: Floats | float, p: float) -> Floats:
-    """Return the expected reward of guessing magenta with the chance `guess`, if its own is p."""
+    """Return the expected reward in the tie game, where the player guesses one of two colours.
+
+    Magenta appears with probability `p`, and the player guesses it with probability `guess`.
+    """
     return np.asarray(guess * p + (1 - guess) * (1 - p))

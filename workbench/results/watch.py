@@ -1,4 +1,4 @@
-"""One agent in one run at one step: what it held, what it did, and why."""
+"""Shows one agent at one step of one run: its state, the arm that it pulled, and why."""
 
 import math
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ RECENT_PULLS = 50
 
 
 def run_by_rank(outcome: Outcome, rank: str) -> int:
-    """Return the best, median or worst run, from 0, by regret or else by reward."""
+    """Return the index of the "best", "median" or "worst" run, by regret or else by reward."""
     score = deciding_score([outcome.cell.problem])
     values = outcome.score(score.name)
     losses = -values if score.best_is_high else values
@@ -34,7 +34,7 @@ def run_by_rank(outcome: Outcome, rank: str) -> int:
 
 @dataclass(frozen=True)
 class Watch:
-    """One agent at one step of a traced run, with the run's history up to that step."""
+    """An agent's state and choice at one step of one run, with the run's history up to then."""
 
     cell: Cell
     run: int  # from 0
@@ -47,10 +47,11 @@ class Watch:
 
     @classmethod
     def of(cls, tracer: Tracer, cell: Cell, step: int, redraw: bool = True) -> "Watch":
-        """Trace a run to a step.
+        """Replay the tracer's run up to `step`, and return the agent's state there.
 
-        If the agent has no formula for its chances, `redraw` allows estimating them by repeating
-        the choice many times. Otherwise the shares of its recent pulls stand in for them.
+        If the agent has no formula for each arm's probability of being pulled, `redraw` allows
+        estimating it by repeating the choice many times. Otherwise the arms' shares of recent pulls
+        are used.
         """
         record, history = tracer.look(step)
         with np.errstate(all="ignore"):
@@ -73,7 +74,7 @@ class Watch:
         return int(self.record.step)
 
     def intervals(self) -> tuple[Floats, Floats, str]:
-        """Return the lower ends, the upper ends and the name of the intervals to show.
+        """Return the lower ends, upper ends and name of the intervals around the arms' estimates.
 
         A stopped agent's own bounds no longer change, so plain intervals replace them.
         """
@@ -121,7 +122,7 @@ def explain(watch: Watch) -> Explanation:
         else:
             working = agent.working(m, arm)
         columns = {"N": counts, **agent.grounds(m)}
-        if m.stopped_at:  # the agent's own state stands still, but the counts go on
+        if m.stopped_at:  # the agent no longer learns, but pulls are still counted
             columns = {"N": m.n, "Mean": sample_means(m)}
         elif agent.traits.adds_bonus:
             columns["Bonus"] = np.where(np.isposinf(scores), np.inf, scores - estimates)

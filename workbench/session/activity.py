@@ -1,4 +1,4 @@
-"""The interface of the two things that a session can do: a live run, or a study."""
+"""The interface shared by a session's two kinds of work: a live run, and a parameter sweep."""
 
 from typing import Protocol
 
@@ -7,13 +7,13 @@ from workbench.session.messages import SessionRequest, SessionSnapshot
 
 
 class Activity(Protocol):
-    """Work on an experiment that is done one slice at a time.
+    """A simulation that advances in short slices of time, so that it can react to the window.
 
     An activity gets its experiment only through `adopt`, and never from a request.
     """
 
     def inherit(self, shown: SessionSnapshot) -> None:
-        """Go on from what an activity in another process last showed. This is called first."""
+        """Take over the position and results of the activity that this one replaces."""
 
     def adopt(self, experiment: Experiment) -> None:
         """Take a new or edited experiment. Anything slow is left for `work` to do."""
@@ -22,7 +22,7 @@ class Activity(Protocol):
         """React to what has changed between two requests, such as the speed or the step."""
 
     def work(self, request: SessionRequest) -> bool:
-        """Do one slice of work, and tell whether there is more to do at once."""
+        """Simulate for a few milliseconds. Return True if there is more to do right away."""
 
     def report(self, request: SessionRequest) -> SessionSnapshot:
         """Return the results so far."""

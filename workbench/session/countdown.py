@@ -5,7 +5,7 @@ import time
 
 
 class Countdown:
-    """An estimate that assumes the work goes on at its average speed so far."""
+    """Estimates the time left for some work, assuming that it keeps its average speed so far."""
 
     def __init__(self) -> None:
         self._start: tuple[float, float] | None = None

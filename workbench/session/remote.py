@@ -65,7 +65,7 @@ class RemoteActivity:
 
     def report(self, request: SessionRequest) -> SessionSnapshot:
         snapshot = self._call(functools.partial(_report, _bare(request)))
-        if snapshot.study:  # so that a finished cell crosses only once
+        if snapshot.study:  # so that the child sends each finished result only once
             self._share("study", snapshot.study)
         return snapshot
 
@@ -79,7 +79,7 @@ class RemoteActivity:
         return self._send(call)
 
     def _share(self, group: str, objects: tuple[Any, ...]) -> None:
-        """Have both ends hold the objects of the last report, so that they are not sent again."""
+        """Make both processes keep the objects just reported, so that they are sent only once."""
         assert self._child is not None
         self._child.call(functools.partial(_hold_reported, group))
         self._child.wire.hold(group, objects)
@@ -97,7 +97,7 @@ def _bare(request: SessionRequest) -> SessionRequest:
 
 
 def _parts(experiment: Experiment) -> Iterator[Any]:
-    """Yield the objects of an experiment that both processes hold."""
+    """Yield the parts of an experiment that both processes keep, and so can send by reference."""
     yield experiment
     for cell in experiment.cells:
         yield from (cell, cell.agent, cell.testbed, cell.problem)
@@ -138,7 +138,10 @@ def _hold_reported(group: str) -> None:
 
 
 def _try_view_methods(watch: Watch) -> None:
-    """Call the agent's methods that the window will call, so that any hang or error is here."""
+    """Call the methods of a user's agent that the window will call later.
+
+    A hang or an error then happens in this child process, and not in the window.
+    """
     agent = watch.cell.agent
     if is_built_in(type(agent)):
         return

@@ -20,7 +20,7 @@ def is_edit(old: Experiment | None, new: Experiment | None) -> bool:
 
 
 class ActivityRunner:
-    """Holds one activity, and moves it to another process when an edit calls for that.
+    """Runs an `Activity` in this process, or in a child process while it involves a user's code.
 
     Args:
         kind: The class of the activity.
@@ -36,7 +36,7 @@ class ActivityRunner:
         self.shown = SessionSnapshot(SessionRequest())  # the last good results
 
     def restart(self, after: SessionRequest) -> None:
-        """Start from the beginning, without repeating what the previous request, `after`, asked."""
+        """Start a new activity at step 0. The request `after` counts as already handled."""
         self._adopted = None
         self._followed = after
         self.shown = SessionSnapshot(after)
@@ -46,7 +46,7 @@ class ActivityRunner:
             self._activity = self._kind()
 
     def work(self, request: SessionRequest, experiment: Experiment) -> bool:
-        """Do one slice of work, and tell whether there is more to do at once."""
+        """Simulate for a few milliseconds. Return True if there is more to do right away."""
         self._adopt(experiment)
         if request != self._followed:
             self._activity.follow(self._followed, request)

@@ -1,4 +1,4 @@
-"""Does what the window's latest request asks, one slice at a time."""
+"""Runs the simulation that the window asks for, a few milliseconds at a time."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,16 +10,16 @@ from workbench.session.messages import SessionRequest, SessionSnapshot
 from workbench.session.runner import ActivityRunner, is_edit
 from workbench.session.study import Study
 
-# How long a slice in a child process may take before a newer request has the child killed.
+# After a Reset or an edit, a child process that has not answered for this long is killed.
 _RESET_SECONDS = 0.2  # a new process would take longer than this to start
 _EDIT_SECONDS = 2.0  # killing the child loses the runs of the agents that were not edited
 
 
 class Session(Supervisor):
-    """Runs the live experiment or the study that the window asks for.
+    """Runs the live experiment or the parameter sweep that the window asks for.
 
-    It supervises its own work, which ends early if a newer request makes it useless. Another thread
-    may read `notice`, which says why the session waits, or is empty.
+    It cancels its own work if a newer request makes that work useless. Another thread may read
+    `notice`, which says what the session is waiting for, or is empty.
 
     Args:
         latest: Returns the window's newest request, or None when the window closes. It is called
@@ -51,13 +51,13 @@ class Session(Supervisor):
             self._error = None
 
     def work(self) -> bool:
-        """Do one slice of work, and tell whether there is more to do at once."""
+        """Simulate for a few milliseconds. Return True if there is more to do right away."""
         return self._attempt(lambda runner, experiment: runner.work(self.request, experiment))
 
     def snapshot(self) -> SessionSnapshot:
         """Return the results so far.
 
-        After a failure, these are the last good ones and the error.
+        After a failure, the snapshot has the last good results and the error.
         """
         self._attempt(lambda runner, experiment: runner.report(self.request))
         study = self._study.shown

@@ -1,4 +1,4 @@
-"""Runs an experiment that has sweeps, one cell after another."""
+"""Runs a parameter sweep, one combination of agent and settings at a time."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -15,9 +15,9 @@ from workbench.session.messages import SessionRequest, SessionSnapshot
 
 
 class Study:
-    """The `Activity` for an experiment with sweeps.
+    """Runs a parameter sweep (a study) for the window, as an `Activity`.
 
-    A finished cell is kept for as long as the edited experiment still has it.
+    After an edit, the finished combinations that the edit did not change are kept.
     """
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Study:
         self._steps = None
 
     def _take_up(self, experiment: Experiment) -> None:
-        """Switch to an edited experiment, and keep the finished cells that it still has."""
+        """Switch to an edited experiment, and keep the finished results that are still valid."""
         kept = {self._keys[cell]: outcome for cell, outcome in self._finished.items()}
         self._keys = {cell: (key, cell.steps) for cell, key in cell_keys(experiment).items()}
         self._finished = {

@@ -1,4 +1,4 @@
-"""A report whose trace is safe to export from the window."""
+"""Exports a run's trace from the window, without running a user's code in the window's process."""
 
 import functools
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from workbench.results.report import Report
 
 
 class IsolatedReport(Report):
-    """A report that traces users' code in a child process, since a trace runs the agents again."""
+    """A `Report` that replays runs in a child process if the experiment has a user's code."""
 
     def __init__(self, report: Report) -> None:
         super().__init__(report.experiment, report.outcomes)

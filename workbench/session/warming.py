@@ -20,9 +20,9 @@ _USUAL_PLAN = {"rates": "4%,5%", "per_day": 500}
 
 
 def _experiments() -> Iterator[Experiment]:
-    """Yield experiments that need every common kernel, with the likeliest first.
+    """Yield experiments that together need all the common compiled kernels, most used first.
 
-    A kernel depends only on the rules, so any values of the parameters will do.
+    A kernel's code does not depend on the parameters' values, so the defaults are used.
     """
     agents: list[type[Agent]] = catalogue()
     for testbed in ("gaussian", "bernoulli", "linear"):
@@ -45,7 +45,7 @@ def _compile_planner() -> None:
 
 
 def compile_catalogue() -> None:
-    """Put every common kernel into the cache."""
+    """Compile the built-in agents, testbeds and presets, and store the code in the disk cache."""
     for experiment in _experiments():
         for cell in experiment.cells:
             lineup = Lineup.of_cell(experiment, cell)
@@ -65,12 +65,12 @@ def _compile_when_idle() -> None:
 
 
 def is_warm() -> bool:
-    """Tell whether the catalogue has been compiled, or there is no cache to put it in."""
+    """Tell whether the built-in agents are already compiled, or there is no cache to store them."""
     return not cache.lacks(cache.symbol_for(_DONE))
 
 
 def warm_cache() -> None:
-    """Compile the catalogue in a child process, once for each version and machine.
+    """Compile the built-in agents and testbeds in a child process, once per version and machine.
 
     If this fails, each kernel is compiled when it is first needed.
     """

@@ -1,1 +1,1 @@
-"""Agents that play as well as is possible, from tables that are worked out beforehand."""
+"""Agents that play optimally (Gittins and Bayes-optimal), by looking up precomputed tables."""

@@ -1,4 +1,4 @@
-"""The best possible play on two coins, by backward induction over every course of the game."""
+"""The optimal agent for two Bernoulli arms and a known horizon, found by backward induction."""
 
 import math
 from typing import Any
@@ -27,12 +27,13 @@ _TIE = 1e-11  # in expected wins; rounding stays well below it
 
 
 def break_even_table(horizon: int, prior_wins: float, prior_losses: float) -> Floats:
-    """Return the wins at which an arm is as good to pull as its rival, or a half between two.
+    """Return, for each state, the number of wins at which an arm is as good to pull as the other.
 
-    The order is by the pulls of both, the rival's pulls, and the rival's wins. More wins never
-    make an arm worse, so this one number stands for the choice at any number of them.
+    If no whole number is a tie, the entry ends in .5. The states are ordered by the total pulls,
+    the other arm's pulls, and the other arm's wins. More wins never make an arm worse, so this one
+    threshold decides the choice.
     """
-    # The wins still to come: for each number of the rival's pulls, by its wins and the arm's.
+    # Expected future wins, as [the rival's pulls][the rival's wins, this arm's wins].
     to_come = [np.zeros((n + 1, horizon - n + 1)) for n in range(horizon + 1)]
     means = [
         (prior_wins + np.arange(n + 1.0)[:, None]) / (prior_wins + prior_losses + n)

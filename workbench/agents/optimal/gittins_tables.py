@@ -1,6 +1,8 @@
-"""Gittins indices, by calibration: the sure reward that is as good as an arm that one may leave.
+"""Computes tables of Gittins indices, for Beta and for normal posteriors.
 
-Each model has a function that makes a discount's table, and a rule that reads it.
+An arm's index is the fixed ("sure") reward per step that is worth as much as pulling the arm, with
+the option to switch to that reward at any time. Finding it is called calibration. For each kind of
+posterior, one function builds the table for a discount, and a compiled function reads it.
 """
 
 import ctypes
@@ -16,21 +18,21 @@ from workbench.kernels.maths import clip, exp, log
 from workbench.kernels.memory import floats, struct, struct_at
 
 # Beta(a, b). The table has a row for each ln(a/b) and a column for each ln(a + b), so it serves any
-# prior and any counts, whole or not. It holds the log of the bonus, which is the index less the
-# mean, in posterior variances: that levels off, or is too small to matter, past every edge.
+# prior and any counts, whole or not. It holds the log of the bonus: (index − mean) / variance.
+# Beyond the table's edges, the bonus is nearly constant or too small to matter.
 _ROWS, _EVEN_ROW = 180, 101
 _COLUMNS = 160
 _MIDDLE_COLUMN = 79
 _MIDDLE_SIZE = 5.0
-# Both are spaced as a sinh: closest for small counts and even odds, where the index has kinks.
+# Both axes are spaced by sinh: densest at small counts and even odds, where the index has kinks.
 _SINH_SCALE, _SINH_STEP = 2.5, 0.024
-_BAND = 3.5  # standard deviations around the sure reward, past which the choice is plain
+_BAND = 3.5  # standard deviations around the sure reward, past which the choice is obvious
 _MOST_ROUNDS = 50
 
 
 @struct
 class _Calibration(ctypes.Structure):
-    """The job of working out one row of the table."""
+    """The inputs and memory addresses for computing one row of the table of Gittins indices."""
 
     discount: float
     mean: float
@@ -41,7 +43,10 @@ class _Calibration(ctypes.Structure):
 
 
 def _from(job: _Calibration, first: int) -> tuple[Floats, Floats]:
-    """Return the discounted gains and numbers of pulls, for `first` or more further wins."""
+    """Return the two scratch arrays, discounted gains and discounted pulls, from index `first` on.
+
+    An index is the number of further wins.
+    """
     length = job.depth + 2
     gain = floats(job.room + 8 * first, length - first)
     return gain, floats(job.room + 8 * (length + first), length - first)
@@ -50,7 +55,11 @@ def _from(job: _Calibration, first: int) -> tuple[Floats, Floats]:
 def _step_back(
     job: _Calibration, first: int, count: int, lowest: float, apart: float, sure: float
 ) -> None:
-    """Move `count` states back by one pull. Their means start at `lowest`, and are `apart`."""
+    """Do one step of backward induction, for the `count` states from index `first` on.
+
+    The states' posterior means start at `lowest` and rise by `apart`. `sure` is the fixed reward
+    that could be taken instead.
+    """
     discount = job.discount
     gain, pulls = _from(job, first)
     for at in range(count):
@@ -64,7 +73,10 @@ def _step_back(
 
 
 def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
-    """Return the gain per pull over the `sure` reward, if the arm is left at the best time."""
+    """Return how much more a pull earns than the fixed reward `sure`, with optimal stopping.
+
+    The arm's posterior is Beta(a, b), with the mean `job.mean` and a + b = `size`.
+    """
     discount = job.discount
     wins = job.mean * size
     forever = 1.0 / (1.0 - job.discount)
@@ -75,7 +87,8 @@ def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
         reach = _BAND * math.sqrt(min(total, 2.0 * forever) * sure * (1.0 - sure)) + 2.0
         while known_from < known_to and gain[known_from] == 0.0:
             known_from += 1
-        # With two wins fewer than the least that gains after the next pull, nothing gains now.
+        # `known_from` is the fewest wins with a gain after the next pull. With two fewer, the arm
+        # has no gain now, so those states are skipped.
         first = int(min(max(sure * total - wins - reach, known_from - 1.0, 0.0), ahead))
         end = int(min(max(sure * total - wins + reach, first), ahead)) + 1
         for more in range(first, min(known_from, end + 1)):
@@ -94,7 +107,10 @@ def _gain_per_pull(job: _Calibration, size: float, sure: float) -> float:
 
 
 def calibrate(address: int, operation: int) -> int:
-    """Fill one row by Newton's method. Each column's first guess comes from the two before."""
+    """Compute one row of the Gittins table by Newton's method, for the `_Calibration` at `address`.
+
+    Each column's first guess is extrapolated from the two columns before it.
+    """
     job = struct_at(_Calibration, address, 0)
     sizes, bonuses = floats(job.sizes, _COLUMNS), floats(job.bonuses, _COLUMNS)
     mean = job.mean
@@ -116,18 +132,18 @@ def calibrate(address: int, operation: int) -> int:
 
 
 def _ratios(count: int, middle: int) -> Floats:
-    """Return the points of one axis, with 1 at the index `middle`."""
+    """Return `count` grid points for an axis of the table. The point at index `middle` is 1."""
     return np.asarray(np.exp(_SINH_SCALE * np.sinh(_SINH_STEP * (np.arange(count) - middle))))
 
 
 def _place(ratio: Lanes, count: int, middle: int) -> Lanes:
-    """Return a ratio's position among `_ratios`, far enough from the ends to interpolate."""
+    """Return the fractional index of `ratio` in the grid `_ratios`, kept away from its ends."""
     x = log(ratio) / _SINH_SCALE
     return clip(middle + log(x + sqrt(x * x + 1.0)) / _SINH_STEP, 1.0, count - 3.0)
 
 
 def beta_table(discount: float) -> Floats:
-    """Return the table that `beta_index` reads for this discount."""
+    """Compute the table of Gittins indices for Beta posteriors, which `beta_index` reads."""
     depth = round(2 / (1 - discount)) + 50
     sizes = _MIDDLE_SIZE * _ratios(_COLUMNS, _MIDDLE_COLUMN)
     bonuses = np.empty((_ROWS, _COLUMNS))
@@ -141,7 +157,7 @@ def beta_table(discount: float) -> Floats:
 
 
 def _cubic_weights(x: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Return the weights of the values at −1, 0, 1 and 2 that interpolate the one at x."""
+    """Return the weights for cubic interpolation at x, from the values at −1, 0, 1 and 2."""
     inner, outer = x * (x - 1.0) / 6.0, (x + 1.0) * (x - 2.0) / 2.0
     return inner * (2.0 - x), outer * (x - 1.0), -outer * x, inner * (x + 1.0)
 
@@ -162,14 +178,14 @@ def beta_index(table: Numbers, a: Lanes, b: Lanes) -> Lanes:
 
 
 def normal_table(discount: float, prior_weight: float) -> Floats:
-    """Return the bonus, in units of σ, after 0, 1, 2… rewards.
+    """Return a normal arm's Gittins index minus its mean, in units of σ, after 0, 1, 2… rewards.
 
     `prior_weight` is how many rewards the prior is worth.
     """
     forever = 1 / (1 - discount)
     length = round(6 * forever) + 200
     bonuses = np.zeros(length + round(3 * forever) + 50)
-    # What the arm gains over a sure reward, by how far its mean leads that reward.
+    # `gains` is the arm's value over a fixed reward, if its mean exceeds that reward by `leads`.
     leads: Floats = np.zeros(1)
     gains: Floats = np.zeros(1)
     for count in reversed(range(0 if prior_weight else 1, len(bonuses))):
@@ -192,6 +208,6 @@ def normal_table(discount: float, prior_weight: float) -> Floats:
 
 
 def normal_bonus(table: Numbers, prior_weight: Real, count: Lanes) -> Lanes:
-    """Return the bonus after `count` rewards. Past the table's end, it falls as 1/count."""
+    """Look up a normal arm's Gittins bonus after `count` rewards, extrapolating as 1/count."""
     listed = minimum(count, len(table) - 1.0)
     return table[listed] * ((listed + prior_weight + 1.0) / (count + prior_weight + 1.0))

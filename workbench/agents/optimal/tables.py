@@ -1,4 +1,4 @@
-"""Tables that take a while to work out. They are made when a run needs them, and kept on disk."""
+"""Computes the optimal agents' lookup tables when first needed, and caches them on disk."""
 
 import contextlib
 import functools
@@ -21,12 +21,12 @@ MOST_FILES = 200  # a slider asks for a table at every value that it passes
 
 
 class Tabled(Agent):
-    """The base of agents whose rules read a table, `s.table`."""
+    """The base class of agents whose compiled rules read a precomputed lookup table, `s.table`."""
 
     handles_offers = False
 
     def table(self, problem: Problem) -> Floats:
-        """Return the table. It may depend only on what `values` and `rules` give.
+        """Return the lookup table. It may depend only on the results of `values` and `rules`.
 
         This is called when a run starts, and never just to validate an experiment.
         """
@@ -35,10 +35,10 @@ class Tabled(Agent):
 
 @functools.lru_cache(maxsize=4)
 def cached_table(make: Callable[..., Floats], *arguments: float) -> Floats:
-    """Return `make(*arguments)`, from the cache folder if this build has worked it out before."""
+    """Return the table `make(*arguments)`, from the disk cache if it has been computed before."""
     recipe = repr((package_checksum(), make.__name__, arguments))
     path = _folder() / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.table"
-    with contextlib.suppress(OSError, zlib.error):  # zlib's checksum tells a damaged file
+    with contextlib.suppress(OSError, zlib.error):  # zlib's checksum detects a damaged file
         return np.frombuffer(zlib.decompress(path.read_bytes()))
     with waiting("Working out a table of the best play. Each setting needs this only once…"):
         table = make(*arguments)

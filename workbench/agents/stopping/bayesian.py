@@ -1,8 +1,8 @@
-"""Rules that stop on the posteriors of Thompson sampling with its default prior.
+"""Bayesian stopping rules. They use the same posteriors as Thompson sampling's default prior.
 
-Their integrals are slow, so most looks skip them. What a posterior says can change only as fast as
-the posterior moves in Fisher's metric. Each integral therefore leaves a `slack`: how far the
-posteriors must move from where they were before the rule could fire.
+Their integrals are slow, so most checks skip them. A rule's statistic can change only as fast as
+the posteriors move in the Fisher information metric. Each integral therefore also gives a `slack`:
+the distance that the posteriors must move before the rule could stop.
 """
 
 import functools
@@ -42,11 +42,11 @@ _CHANCE_ERROR, _LOSS_ERROR = 0.002, 0.05  # the second is relative
 
 
 class _Posteriors(NamedTuple):
-    """The compiled functions with which a stopping rule follows one kind of posterior."""
+    """The compiled functions for one family of posteriors (Beta or normal) in a stopping rule."""
 
     shape: integrals.Shape
     update: Callable[[State, State], None]  # sets each arm's `first`, `second` and `mean`
-    moved: Callable[[State, State, int], Lanes]  # the squared distance of an arm since `update`
+    moved: Callable[[State, State, int], Lanes]  # an arm's squared Fisher distance since `update`
     variance: Callable[[State, int], Lanes]
     is_proper: Callable[[State, State], Mask]
 
@@ -74,7 +74,10 @@ def _always(s: State, agent: State) -> Mask:
 
 
 def _update_normal(s: State, agent: State) -> None:
-    """Set the posteriors in units of σ from the best mean, which keeps their precision."""
+    """Set each arm's normal posterior: `first` is its mean, and `second` its count of rewards.
+
+    `first` is measured from the best arm's mean, in units of σ, to limit rounding errors.
+    """
     for a in range(s.arms):
         s.mean[a] = sample_mean(agent, a)
     s.origin = top(s.mean)
@@ -110,7 +113,7 @@ def _screened(
     integrate: Callable[[State], None],
     verdict: Callable[[State, Bits], Lanes],
 ) -> StopRules:
-    """Return rules that skip the integral while the posteriors stay within their slack.
+    """Build a stopping rule that skips its slow integral until the posteriors have moved enough.
 
     Args:
         model: the kind of posterior.
@@ -154,7 +157,8 @@ def _chance_rules(model: _Posteriors) -> StopRules:
         find_chances(s)
         s.evidence = top(s.chance)
         s.boundary = s.confidence
-        # A chance's arcsin √p moves at most half as fast as the posteriors; this is the gap's sine.
+        # For a probability p, arcsin √p changes at most half as fast as the posteriors move.
+        # `gap` is the sine of the change that is needed to reach the confidence level.
         now = minimum(s.evidence + _CHANCE_ERROR, 1.0)
         gap = sqrt(s.confidence * (1.0 - now)) - sqrt(now * (1.0 - s.confidence))
         s.slack = 2.0 * maximum(gap, 0.0)
@@ -182,7 +186,8 @@ def _loss_rules(model: _Posteriors) -> StopRules:
         loss = find_loss(s, leader)
         s.evidence = loss * s.unit
         s.boundary = s.loss
-        # A mean moves at most as fast as the posteriors times its sd, here below √(loss·typical).
+        # An expected value changes by at most the distance that the posteriors move, times the
+        # quantity's standard deviation. For the loss, that is below √(loss·typical).
         typical = loss + 3.0 * sqrt(2.0 * widest)
         gap = sqrt(loss * (1.0 - _LOSS_ERROR)) - sqrt(s.loss / s.unit)
         s.slack = 2.0 * maximum(gap, 0.0) / sqrt(typical)

@@ -25,7 +25,7 @@ def _entropy_of(s: State, mean: Lanes) -> Lanes:
 
 
 def _bernoulli_ratio(s: State, n: Lanes, mean: Lanes, other_n: Lanes, other: Lanes) -> Lanes:
-    """Return the log-likelihood ratio of two arms, which is a difference of entropies."""
+    """Return the log-likelihood ratio for two Bernoulli arms having different or equal means."""
     pooled = (n * mean + other_n * other) / (n + other_n)
     apart = n * _entropy_of(s, mean) + other_n * _entropy_of(s, other)
     return (n + other_n) * _entropy_of(s, pooled) - apart

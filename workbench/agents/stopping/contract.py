@@ -1,4 +1,4 @@
-"""What the engine needs of a rule that ends a test and names its winner."""
+"""The interface between the engine and a stopping rule, which ends a test and names its winner."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ NO_ARM = -1.0
 
 
 def observe_nothing(s: State, arm: Lanes, reward: Lanes) -> None:
-    """Stand in for `observe` in a rule that needs no single rewards."""
+    """Do nothing. This is the `observe` of a stopping rule that needs only each arm's totals."""
 
 
 def measure_nothing(s: State, agent: State, t: int) -> None:
-    """Stand in for `measure` in a rule that has no evidence to plot."""
+    """Do nothing. This is the `measure` of a stopping rule that has no statistic to plot."""
 
 
 class StopRules(NamedTuple):
@@ -37,7 +37,7 @@ class StopRules(NamedTuple):
 
 @dataclass(frozen=True)
 class Stopping:
-    """A stopping rule as it is set up for one problem."""
+    """What the engine needs to run a stopping rule: its functions, constants and state fields."""
 
     rules: StopRules
     constants: Constants

@@ -1,9 +1,10 @@
-"""Each arm's chance of being best, and the expected loss, from independent posteriors.
+"""Integrates independent posteriors, for each arm's probability of being best and expected loss.
 
-Both integrals are taken in one sweep from the top down, on a scale y on which every density is
-smooth: the log-odds of a Beta, or a normal itself. Each arm's tail is summed on the way, so no
-distribution function is needed. A stride is a fraction of the narrowest posterior that lies there,
-and Hermite's rule, which uses the slopes at both ends, makes its error of the fourth order.
+Both integrals are taken in one pass from high values to low, on a scale y on which every density is
+smooth: the log-odds for a Beta, and the mean itself for a normal. Each arm's upper tail is summed
+on the way, so no distribution function is needed. A step (a stride) is a fraction of the width of
+the narrowest posterior there. Hermite's rule, which uses the slopes at both ends of a step, has an
+error of the fourth order.
 """
 
 import functools
@@ -38,7 +39,7 @@ _HALF_LOG_2PI = math.log(2 * math.pi) / 2
 
 
 class Point(NamedTuple):
-    """One point of the sweep."""
+    """One point of the numerical integration, on the smooth scale y and as a mean reward x."""
 
     y: Lanes
     x: Lanes  # the mean that y stands for
@@ -99,12 +100,12 @@ NORMAL = Shape(_place_normal, _normal_point, _normal_density)
 
 
 def _area(width: Lanes, low: Lanes, low_slope: Lanes, high: Lanes, high_slope: Lanes) -> Lanes:
-    """Return the integral over one stride by Hermite's rule, from values and slopes at its ends."""
+    """Return the integral over one interval by Hermite's rule, from its ends' values and slopes."""
     return width * (0.5 * (low + high) + width * (low_slope - high_slope) * (1 / 12))
 
 
 def _stride(s: State, y: Lanes, fineness: Real) -> Lanes:
-    """Return the next stride down from y. It is short enough to jump into no posterior."""
+    """Return the next integration step down from y, which is small enough to skip no posterior."""
     stride = lanes(INF)
     for a in range(s.arms):
         allowed = maximum(fineness * s.sd[a], y - s.top[a])
@@ -113,7 +114,10 @@ def _stride(s: State, y: Lanes, fineness: Real) -> Lanes:
 
 
 def _fineness(s: State, for_two: float) -> Lanes:
-    """Return a stride's length in sds. It is shorter for many arms, whose maximum is narrow."""
+    """Return the integration step in standard deviations, given the step `for_two` arms.
+
+    It is smaller with more arms, since their maximum has a narrower distribution.
+    """
     return for_two / sqrt(0.5 + 0.7 * log(s.arms))
 
 
@@ -130,7 +134,7 @@ def _sweep(shape: Shape) -> tuple[Callable[[State], Lanes], Callable[[State, Lan
         return y
 
     def descend(s: State, y: Lanes, stride: Lanes) -> Point:
-        """Bring each arm's density and tail down to y, which lies one stride lower."""
+        """Update each arm's density and upper tail for y, one `stride` below the last point."""
         at = point(y)
         for a in range(s.arms):
             height, steepness = log_density(s, a, at)
@@ -146,7 +150,10 @@ def _sweep(shape: Shape) -> tuple[Callable[[State], Lanes], Callable[[State, Lan
 
 
 def _all_below(s: State, but: Real) -> tuple[Lanes, Lanes]:
-    """Return the chance that every arm except `but` lies below y, and its logarithm's slope."""
+    """Return the probability that all arms except `but` are below y, and the slope of its log.
+
+    y is the integration's current point. With `but` = −1, no arm is left out.
+    """
     chance, hazard = lanes(1.0), lanes(0.0)
     for a in range(s.arms):
         below = 1.0 - s.tail[a]
@@ -157,7 +164,11 @@ def _all_below(s: State, but: Real) -> tuple[Lanes, Lanes]:
 
 @functools.cache
 def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
-    """Return a rule that sets each arm's `chance` to ∫ f(a)·∏ F(b), over the other arms b."""
+    """Return a compiled function that sets `s.chance` to each arm's probability of being best.
+
+    For arm a that is ∫ f(a)·∏ F(b), with its density f and the other arms' distribution functions
+    F.
+    """
     begin, descend = _sweep(shape)
 
     def integrate(s: State) -> None:
@@ -196,9 +207,10 @@ def chances_of_being_best(shape: Shape) -> Callable[[State], None]:
 
 @functools.cache
 def expected_loss(shape: Shape) -> Callable[[State, Lanes], Lanes]:
-    """Return a rule that gives E[max μ − μ(leader)], as ∫ f(leader)·E[(best rival − x)⁺].
+    """Return a compiled function for the leader's expected loss, E[max μ − μ(leader)].
 
-    That takes upper tails alone, so a tiny loss is found as exactly, for its size, as a large one.
+    It computes ∫ f(leader)·E[(best other arm − x)⁺]. That uses only upper tails, so a tiny loss has
+    as small a relative error as a large one.
     """
     begin, descend = _sweep(shape)
 

@@ -11,37 +11,37 @@ from workbench.kernels.layout import Floats
 from workbench.kernels.maths import clip
 from workbench.testbeds import Problem
 
-# Every rule keeps these: its statistic, and the value at which that makes it fire.
+# Every rule keeps these fields: its test statistic, and the threshold at which the rule stops.
 EVIDENCE_FIELDS = ("evidence", "boundary")
 
 
 class StopRule(Spec):
-    """A rule that ends a test when its evidence reaches a boundary, and names an arm."""
+    """The base class of rules that end a test, and name a winner, once the evidence is enough."""
 
     rule_text: ClassVar[str] = ""
     source: ClassVar[str] = ""
     evidence_name: ClassVar[str] = ""
     evidence_is_share: ClassVar[bool] = False
-    evidence_falls: ClassVar[bool] = False  # towards its boundary
-    is_two_sided: ClassVar[bool] = False  # it also fires at minus the boundary
+    evidence_falls: ClassVar[bool] = False  # it stops when the statistic falls to the boundary
+    is_two_sided: ClassVar[bool] = False  # it also stops at minus the boundary
 
     def check_fit(self, problem: Problem, traits: Traits) -> None:
-        """Raise if the rule cannot judge this problem, or an agent with these traits."""
+        """Raise `InputError` if the rule does not suit this problem or this kind of agent."""
 
     def caution(self, traits: Traits) -> str:
-        """Return what the rule cannot promise for an agent with these traits, or an empty text."""
+        """Return a warning if the rule's error rate does not hold for such an agent, or else ""."""
         return ""
 
     def stopping(self, problem: Problem) -> Stopping:
-        """Return the rule as it is set up for this problem."""
+        """Return the compiled functions, constants and fields that run this stopping rule."""
         raise NotImplementedError
 
     def planned_looks(self, problem: Problem) -> tuple[Floats, Floats] | None:
-        """Return the step and the boundary of each look, or None if they are not planned."""
+        """Return the step and threshold of each planned check, or None if there is no plan."""
         return None
 
     def why(self, state: Any, named: int, arms: int) -> str:
-        """Return why it named the arm `named`. `state` has its fields at that step."""
+        """Explain in a phrase why the rule chose the arm `named`, given its final `state`."""
         raise NotImplementedError
 
     def __str__(self) -> str:
@@ -54,7 +54,7 @@ class StopRule(Spec):
 
 
 class SequentialRule(StopRule):
-    """A stopping rule that may look at the data as often as it likes."""
+    """A stopping rule that checks the data at regular intervals, with no planned last check."""
 
     after: int = param(
         1, "The first step at which it may look.", label="From step", whole=True, low=1, high=1e9
@@ -71,23 +71,26 @@ class SequentialRule(StopRule):
     )
 
     def timing(self) -> dict[str, float]:
-        """Return the constants that `at_every_multiple` reads."""
+        """Return `after` and `every` as constants for the compiled rule; 0 means every batch."""
         return {"after": self.after, "every": self.every or 0}
 
 
 def at_every_multiple(s: State, t: int, batch: int) -> bool:
-    """Tell whether a `SequentialRule` looks after step `t`."""
+    """Tell whether a `SequentialRule` is due to check the data after step `t`."""
     return t >= int(s.after) and t % (int(s.every) or batch) == 0
 
 
 def reward_model(problem: Problem) -> dict[str, float]:
-    """Return the scale of bounded rewards and the noise of others, as agents assume by default."""
+    """Return the constants `low` and `span` of the rewards' range, and their `noise_sd`.
+
+    If the problem does not give them, the range is 0 to 1 and the standard deviation is 1.
+    """
     low, high = problem.bounds or (0.0, 1.0)
     return {"low": low, "span": high - low, "noise_sd": max(problem.noise_sd or 1.0, 1e-100)}
 
 
 def scaled_wins(s: State, agent: State, a: int) -> Lanes:
-    """Return the sum of an arm's rewards, each scaled to [0, 1] as `reward_model` says."""
+    """Return the sum of arm `a`'s rewards, each rescaled to [0, 1] with `s.low` and `s.span`."""
     return clip((agent.total[a] - agent.n[a] * s.low) / s.span, 0.0, agent.n[a])
 
 

@@ -1,6 +1,7 @@
-"""The two tests of each variant against the control. They differ only in their boundary for z.
+"""The z-test and the mSPRT, which compare each variant with the control (arm 0).
 
-Their z is the one of `stats.lifts`, which judges a finished test.
+They differ only in when they check the z statistic, and in its threshold. z is computed as in
+`stats.lifts`, which analyses a finished test.
 """
 
 import functools
@@ -44,11 +45,15 @@ FEWEST_REWARDS = 30
 _FEW_ARMS = 4  # up to here, passing over every arm costs less than picking one out in each lane
 _MOST_DRAWN_LOOKS = 2000
 
-Boundary = Callable[[State, Lanes, int], Lanes]  # gives the limit of |z| for v and the step
+Boundary = Callable[[State, Lanes, int], Lanes]  # (state, variance, step) -> threshold for |z|
 
 
 def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
-    """Add a reward's squared distance from the arm's first, so equal rewards have no variance."""
+    """Add a reward to its arm's sum of squares, from which the variance is computed.
+
+    Each reward is measured from the arm's first reward, so equal rewards give a variance of exactly
+    0.
+    """
     if not first_lane(s.all_tried):
         is_first = s.is_tried[arm] == 0.0
         s.origin[arm] = where(is_first, reward, s.origin[arm])
@@ -69,7 +74,10 @@ def _add_square(s: State, arm: Lanes, reward: Lanes) -> None:
 
 
 def _squares(s: State, agent: State, a: int) -> Lanes:
-    """Return the sum of an arm's squared distances from its mean. A rate's follows from that."""
+    """Return the sum of squared deviations of arm `a`'s rewards from their mean.
+
+    For rewards with only two values, such as 0 and 1, it is computed from the mean alone.
+    """
     mean = sample_mean(agent, a)
     if s.is_rate:
         return maximum(agent.n[a] * (mean - s.low) * (s.high - mean), 0.0)
@@ -78,7 +86,7 @@ def _squares(s: State, agent: State, a: int) -> Lanes:
 
 
 def _against_control(s: State, agent: State, a: int, lift: Lanes) -> tuple[Lanes, Lanes]:
-    """Return z for an arm's `lift` over the control, and that lift's variance."""
+    """Return the z statistic and the variance of `lift`: arm `a`'s mean minus the control's."""
     n, other_n = maximum(agent.n[a], 2.0), maximum(agent.n[0], 2.0)
     squares, other_squares = _squares(s, agent, a), _squares(s, agent, 0)
     h = precision(n, other_n)
@@ -99,7 +107,7 @@ def _test_rules(
     boundary_for: Boundary, is_due: Callable[[State, int, int], bool], is_rate: bool
 ) -> StopRules:
     def measure(s: State, agent: State, t: int) -> None:
-        """Set the evidence to the z that is nearest to its upper boundary, or furthest past it.
+        """Compute each variant's z, and set `s.evidence` to the z that is highest for its boundary.
 
         The evidence is therefore below the lower boundary only when every variant's z is.
         """
@@ -171,7 +179,7 @@ class _AgainstControl(StopRule):
 
 
 def _looks_before(s: State, t: int) -> int:
-    """Return how many of the planned looks, at lag + ⌊i·by/looks⌋, lie before step t."""
+    """Return how many planned checks come before step `t`. Check i is at lag + ⌊i·by/looks⌋."""
     looks = (max(t - int(s.lag), 1) * int(s.looks) - 1) // int(s.by)
     return min(looks, int(s.looks))
 

@@ -41,7 +41,10 @@ def result_of(name: str, theme: Theme) -> Figure:
 
 
 def _mark(entry: dict[str, Any], theme: Theme) -> Mark:
-    """Return a stored curve, or a part of a policy map. Places are stored in thousandths."""
+    """Turn an entry of thumbnails.json into a line, a border or a region to draw.
+
+    The entry's coordinates go from 0 to 1000.
+    """
     if "paths" not in entry:
         x, y = (np.array(entry[axis]) / 1000 for axis in "xy")
         return Line(colour=theme.legible(entry["colour"]), x=x, y=y, width=1.8)
@@ -66,7 +69,7 @@ def arms(theme: Theme) -> Figure:
 
 
 def beliefs(theme: Theme) -> Figure:
-    """Return a picture of three posteriors, from vague to sure."""
+    """Return a picture of three posterior distributions, from wide to narrow."""
     x = np.linspace(0, 1, 90)
     bells = ((_BLUE, 0.34, 0.16), (_ORANGE, 0.52, 0.1), (_GREEN, 0.72, 0.062))
     return _bare(

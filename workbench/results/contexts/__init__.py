@@ -1,1 +1,1 @@
-"""What a watched agent would do at other contexts than the step's own."""
+"""Works out what an agent, at one step of a run, would estimate and choose in other contexts."""

@@ -1,4 +1,4 @@
-"""A watched agent's past estimates for the context that it faces now."""
+"""Finds what an agent would have estimated at earlier steps, for the current step's context."""
 
 from dataclasses import replace
 
@@ -12,9 +12,9 @@ from workbench.results.watch import Watch
 
 
 def at_this_context(watch: Watch) -> Watch:
-    """Return the watch with its history's estimates and truth all for the step's context.
+    """Return a copy of `watch` whose past estimates and true means are for the current context.
 
-    A plain history has each step's values for that step's own context, which make no curve.
+    Normally each past step has the values for its own context, which do not form a useful curve.
     """
     cell = watch.cell
     history = watch.history
@@ -34,7 +34,7 @@ def _by_weights(agent: LinearAgent, watch: Watch) -> History:
     m = watch.record.learned
     steps = np.array([*watch.weights, watch.step])
     thetas = np.array([*watch.weights.values(), m.theta])
-    # The arms of all those steps pass for the arms of one.
+    # Stack all the steps' weights as if they were the arms of one step, so that one call is enough.
     stacked = Moment(**vars(m) | {"theta": thetas.reshape(-1, thetas.shape[-1])})
     levels = agent.levels_at(stacked, m.context[None]).reshape(len(steps), -1)
     nearest = history.at(np.searchsorted(history.step, steps))

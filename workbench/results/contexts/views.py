@@ -43,7 +43,7 @@ def context_use(cell: Cell) -> ContextUse:
 
 @dataclass(frozen=True)
 class View:
-    """An agent's estimates, intervals and preferences at some contexts."""
+    """An agent's estimate, interval and index for each arm, at each of several contexts."""
 
     estimates: Floats
     low: Floats  # the lower end of its interval around each estimate
@@ -82,13 +82,13 @@ def sureness(estimates: Floats, low: Floats, high: Floats, index: Floats) -> Flo
 
 
 def regression_view(agent: LinearAgent, outlook: Outlook) -> View:
-    """Return the view of an agent with regressions."""
+    """Return the `View` of an agent that predicts rewards by regression on the context."""
     parts = outlook.estimates, outlook.low, outlook.high, outlook.index
     return View(*parts, outlook.bonuses if agent.traits.adds_bonus else None, sureness(*parts))
 
 
 def blind_view(watch: Watch, contexts: int) -> View:
-    """Return the view of an agent that ignores the context. It favours its likeliest arm."""
+    """Return the `View` of an agent that ignores the context: the same values at every context."""
     agent = watch.cell.agent
     m = watch.record.choosing
 
@@ -117,6 +117,6 @@ def certain_view(means: Floats) -> View:
 
 
 def empty_view(contexts: int, arms: int) -> View:
-    """Return a view in which nothing is known."""
+    """Return a `View` whose estimates and intervals are all NaN, meaning unknown."""
     nothing = np.broadcast_to(np.nan, (contexts, arms))
     return View(nothing, nothing, nothing, nothing, None, np.zeros(contexts))

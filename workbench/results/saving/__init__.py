@@ -1,1 +1,1 @@
-"""Results on disk, written whole and never over a user's own files."""
+"""Saves results to disk, with no half-written files and without overwriting the user's files."""

@@ -1,4 +1,4 @@
-"""Keeps the file of a large study's curves to a size that other programs can open."""
+"""Shrinks a large sweep's curves.csv by averaging over steps, so that spreadsheets can open it."""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,17 +13,17 @@ NOTE = (
     f"To keep curves.csv within {MOST_ROWS:,} rows, each row is the mean over the steps since the "
     "row before it. For every step, save with --every-step (in Python, every_step=True)."
 )
-_AVERAGED = ("reward", "reward_se", "optimal", "optimal_se")  # the rest are of a bin's last step
+_AVERAGED = ("reward", "reward_se", "optimal", "optimal_se")  # others take a bin's last value
 
 
 def is_too_long(experiment: Experiment) -> bool:
-    """Tell whether this is a study whose curves have more than `MOST_ROWS` rows."""
+    """Tell whether the experiment has sweeps, and its curves need more than `MOST_ROWS` rows."""
     rows = sum(row_count(cell.steps) for cell in experiment.cells)
     return bool(experiment.swept) and rows > MOST_ROWS
 
 
 def binned(curves: Iterable[Table], experiment: Experiment) -> Iterator[Table]:
-    """Yield each setting's curves in shared bins, which grow with the step."""
+    """Yield each table of curves with its steps merged into bins, which widen logarithmically."""
     ends = np.geomspace(1, experiment.steps, MOST_ROWS // len(experiment.cells)).round()
     for curve in curves:
         steps = curve["step"]

@@ -1,4 +1,4 @@
-"""A folder of results: which files it gets, and writing them whole or not at all."""
+"""Decides which files a folder of results gets, and writes all of them or none."""
 
 import contextlib
 import os
@@ -27,7 +27,7 @@ _RESULTS = re.compile(
 
 
 class ResultsFolder:
-    """The folder for an experiment's results. It raises at once if other files are in the way.
+    """A folder to save results in. Creating it raises if the user's files would be overwritten.
 
     Args:
         path: the folder.
@@ -75,9 +75,9 @@ class ResultsFolder:
 
         Args:
             report: the results.
-            draw: gives the PNG files by plot, when it is handed the text of the experiment file.
-            replace: whether other results may be replaced. Their trace and pictures would
-                mislead, so those go too.
+            draw: takes the experiment's TOML text, and returns each plot's PNG bytes by name.
+            replace: whether earlier results may be replaced. Their trace and pictures are then
+                deleted too, since they would not match the new results.
         """
         written = []
         with self.output.writing(self.earlier if replace else ()) as draft_of:
@@ -116,9 +116,9 @@ class ResultsFolder:
         return written
 
     def _experiment_text(self, experiment: Experiment, draft: Callable[[str], Path]) -> str:
-        """Return the experiment's TOML, and write the data that it used beside it.
+        """Return the experiment's TOML, and copy the data that it used into the `data` subfolder.
 
-        The folder can then be run again anywhere.
+        With that copy, the experiment can be run again on any computer.
         """
         testbeds = list(experiment.all_testbeds)
         names: list[str | None] = [None] * len(testbeds)
@@ -134,7 +134,7 @@ class ResultsFolder:
         return to_toml(experiment.with_testbeds(testbeds) if any(names) else experiment, names)
 
     def _own_copy(self, source: Source) -> str | None:
-        """Return the name of the source's file if that is this folder's own copy, or None."""
+        """Return "data/<name>" if `source` is a copy that the app saved here earlier, or None."""
         name = f"data/{source.extract_name}"
         output = self.output
         if source.path and name in output.written_here:

@@ -1,4 +1,4 @@
-"""A folder that the app writes into, among files that may be the user's own."""
+"""Writes output files into a folder without overwriting files that belong to the user."""
 
 import contextlib
 import errno
@@ -18,12 +18,15 @@ from workbench.base.files import (
     replacing,
 )
 
-RECORD = ".bandit-workbench.sha256"  # what was written here, as `sha256sum` lists files
+RECORD = ".bandit-workbench.sha256"  # lists the files that the app wrote, as `sha256sum` does
 _RECORD_LINE = re.compile(r"^([0-9a-f]{64})  ((?:data/)?[^/\\:\n]+)$", re.MULTILINE)
 
 
 class OutputFolder:
-    """A folder in which only the app's own files are replaced, if unchanged and not an input.
+    """An output folder that protects the user's files.
+
+    A file is replaced only if this app wrote it, nobody has changed it since, and it is not an
+    input.
 
     Args:
         path: the folder, which need not exist.
@@ -50,7 +53,7 @@ class OutputFolder:
         return any(name == recorded for _, recorded in self._recorded)
 
     def is_input(self, name: str) -> bool:
-        """Tell whether the results were made from the file of that name."""
+        """Tell whether the file `name` in this folder is one of the inputs of the results."""
         for file in self._inputs:
             with contextlib.suppress(OSError):
                 if (self.path / name).samefile(file):
@@ -62,18 +65,18 @@ class OutputFolder:
         return name in self.written_here and not self.is_input(name)
 
     def is_free(self, name: str) -> bool:
-        """Tell whether a file may be written under this name."""
+        """Tell whether a file name is unused here, or belongs to a file that may be replaced."""
         return self.is_own(name) or not os.path.lexists(self.path / name)
 
     def free_name(self, name: str, mark: str) -> str:
-        """Return `name` if it is free, or else add `-mark` and perhaps a number to its stem."""
+        """Return a file name that may be written: "a.csv", else "a-mark.csv", "a-mark-2.csv"…"""
         stem, suffix = os.path.splitext(name)
         numbered = (f"{stem}-{mark}-{number}{suffix}" for number in itertools.count(2))
         candidates = itertools.chain([name, f"{stem}-{mark}{suffix}"], numbered)
         return next(filter(self.is_free, candidates))
 
     def check(self, names: Iterable[str]) -> None:
-        """Refuse now if one of these files could not be written, or is not the app's to replace."""
+        """Raise if any of these files is locked, read-only, an input, or the user's own file."""
         for name in names:
             file = self.path / name
             if self.is_input(name):
@@ -88,7 +91,7 @@ class OutputFolder:
                 )
 
     def prepare(self) -> None:
-        """Make the folder, and refuse at once if nothing can be written there."""
+        """Create the folder if needed, and raise `InputError` if it is not writable."""
         probe = draft_beside(self.path / RECORD)  # `tempfile` would try for ever on Windows
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -100,9 +103,10 @@ class OutputFolder:
 
     @contextlib.contextmanager
     def writing(self, stale: Collection[str] = ()) -> Iterator[Callable[[str], Path]]:
-        """Yield a function that gives the draft for a name. No file changes until all are written.
+        """Yield a function that maps a file's name to a temporary path to write it to.
 
-        Those of the `stale` files that are the app's own and not written again are then deleted.
+        The real files are replaced only when the block succeeds. Then any `stale` files that the
+        app wrote earlier, and did not write again, are deleted.
         """
         self.check(filter(self.is_own, stale))
         self.prepare()
@@ -122,7 +126,7 @@ class OutputFolder:
             yield draft_of
             flush(list(drafts.values())[-1])
             new = {name: digest(draft) or "" for name, draft in drafts.items()}
-            # Old and new are both on record, should the process be killed between two files.
+            # Record old and new checksums, in case the process is killed while replacing the files.
             self._record([*self.written_here.items(), *new.items()])
         for name in stale:
             if self.is_own(name) and name not in new:

@@ -1,4 +1,4 @@
-"""Finished cells on disk, so that an interrupted run need not start again."""
+"""Saves the finished parts of a simulation, so that it can resume after an interruption."""
 
 import contextlib
 import hashlib
@@ -26,9 +26,9 @@ _CODE = "code.json"  # the checksum of each of the user's files that the cells m
 
 
 class Journal:
-    """The finished cells of an unfinished run, kept in the folder `out`.
+    """Stores each finished agent's results in the folder `out`, to resume after an interruption.
 
-    They are used again only for the same experiment, the same package and the same users' code.
+    They are reused only if the experiment, this package and the user's code are all unchanged.
     """
 
     def __init__(self, out: Path, experiment: Experiment, plugins: Sequence[Path] = ()) -> None:
@@ -48,7 +48,7 @@ class Journal:
         self._keep_if_current()
 
     def finished(self) -> list[Outcome]:
-        """Return the outcomes that an earlier attempt has left."""
+        """Load the results that an earlier, interrupted simulation saved. Return [] if none."""
         if not self._folder.is_dir():
             return []
         outcomes = []
@@ -64,14 +64,17 @@ class Journal:
         return outcomes
 
     def add(self, outcome: Outcome | None) -> None:
-        """Note a finished outcome, and write now and then. Pass None while nothing finishes."""
+        """Queue a finished result, and write the queue to disk at most once a second.
+
+        `outcome` is None if nothing new has finished; the queue is then still written when due.
+        """
         if outcome:
             self._waiting.append(outcome)
         if time.monotonic() - self._flushed > _WORTH_KEEPING_SECONDS:
             self.flush()
 
     def flush(self) -> None:
-        """Write the outcomes that are waiting."""
+        """Write the queued results to disk now."""
         if self._waiting:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._note_imports()
@@ -84,13 +87,13 @@ class Journal:
         self._flushed = time.monotonic()
 
     def discard(self) -> None:
-        """Delete the journal, once the results are saved."""
+        """Delete the stored partial results. Call this after the final results are saved."""
         shutil.rmtree(self._folder, ignore_errors=True)
         with contextlib.suppress(OSError):
             self._folder.parent.rmdir()
 
     def _note_imports(self) -> None:
-        """Note the checksums of files that agents have imported while running.
+        """Record the checksums of the user's files that agents have imported while running.
 
         A file that has been edited since the start gets a mark that matches no checksum.
         """

@@ -1,4 +1,4 @@
-"""The summary tables as one workbook, since Excel misreads letters such as ε in a CSV file."""
+"""Writes the summary tables as an Excel workbook, since Excel misreads letters like ε in CSV."""
 
 import datetime
 import io

@@ -40,7 +40,7 @@ class _Thumbnail(QWidget):
 
 
 class Card(QAbstractButton):
-    """One card. A `lying` card has its picture on the left, not on top."""
+    """A button with a picture, a title and a summary. With `lying`, the picture is on the left."""
 
     def __init__(self, content: CardContent, *, lying: bool = False) -> None:
         super().__init__()
