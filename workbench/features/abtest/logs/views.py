@@ -144,7 +144,7 @@ def segment_table(segments: SegmentLifts, noun: str, numbers: NumberWriter, most
     headings = {
         "Segment": "",
         noun.capitalize(): "How many the file has of it.",
-        "Looks best": "The variant with the highest mean there. It may only have been lucky.",
+        "Looks best": "The variant with the best mean there. It may only have been lucky.",
         "Its rate" if numbers.is_percent else "Its mean": "In this segment.",
         "Lift": f"How far it is above {quoted(segments.arms[segments.reference])} in this segment.",
         "Lift, plausibly": "The lift's 95% interval.",
