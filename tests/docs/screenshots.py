@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from tests.docs.pages import DOCS, blocks
-from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
+from tests.gui.driving import click, dialog, enter, present, run_to_end, settle, until, wait
 from tests.gui.importing import drop
 from workbench.base.folders import RESOURCES
 from workbench.features.importing.widgets.dialog import DataDialog
@@ -56,7 +56,8 @@ def remake(folder):
     run_to_end(window)
     window.transport.set_pace(USUAL_PACE)
     save("compare")
-    command("present", "regret")
+    present(window)
+    command("regret")
     save("presenter")
 
     command("present")

@@ -50,6 +50,16 @@ def run_to_end(window):
     settle(window)
 
 
+def present(window, size=None):
+    """Press F9. The tests' screen is tiny, so the window then takes a projector's size."""
+    size = size or window.size()
+    window.commands["present"].trigger()
+    pump()
+    window.resize(size)
+    wait(0.2)
+    settle(window)
+
+
 def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
 

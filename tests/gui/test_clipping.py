@@ -14,6 +14,7 @@ from tests.gui.driving import (
     enter,
     pick_from_menu,
     pixels,
+    present,
     pump,
     run_to_end,
     settle,
@@ -62,7 +63,7 @@ def experiments(window):
     yield "a study of two quantities", window
     load(window, "ten-armed", runs=8, steps=120)
     run_to_end(window)
-    command(window, "present")
+    present(window)
     for pane in ("stage", "why", "leaderboard"):
         command(window, pane)
         yield f"presenting {pane}", window

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
-from tests.gui.driving import click, dialog, enter, run_to_end, settle, until, wait
+from tests.gui.driving import click, dialog, enter, present, run_to_end, settle, until, wait
 from workbench.base import folders
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.shell import error_log
@@ -211,8 +211,7 @@ def test_controls_have_names_and_shortcuts_are_unique(window):
 
 def test_the_window_fits_a_small_screen_even_when_presenting(window):
     run_to_end(window)
-    window.commands["present"].trigger()
-    settle(window)
+    present(window)
     assert window.minimumSizeHint().width() <= 1366
     assert window.minimumSizeHint().height() <= 700
     assert window.toolbar.buttons["export"].isVisible()

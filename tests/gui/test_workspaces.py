@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
-from tests.gui.driving import choose, click, enter, pump, run_to_end, settle, until
+from tests.gui.driving import choose, click, enter, present, pump, run_to_end, settle, until
 from workbench.base import folders
 from workbench.features.gallery.widgets.page import experiment_files
 from workbench.gui.running.transport import USUAL_PACE
@@ -168,8 +168,7 @@ def test_old_or_damaged_settings_give_the_usual_window(new_window, content):
 def test_the_presenter_has_one_plot_one_slider_and_one_sentence(window):
     window.resize(1440, 900)
     run_to_end(window)
-    window.commands["present"].trigger()
-    settle(window)
+    present(window)
     bar = window.presenter
     assert window.docks.seen() == ["stage"]
     assert [one for one in window.findChildren(type(bar.slider)) if one.isVisible()] == [bar.slider]

@@ -140,14 +140,17 @@ def lesson(
     check: Annotated[
         bool, typer.Option("--check", help="Run every scene, with no window.")
     ] = False,
+    present: Annotated[
+        bool, typer.Option("--present", help="Show it full screen, for a projector.")
+    ] = False,
     seeds: Annotated[int | None, _number("How many seeds --check tries. By default 20.")] = None,
     plugin: Plugins = None,
 ) -> None:
-    """Open a lesson in the window, or check it. With no LESSON, list the built-in ones."""
+    """Open, present or check a lesson. With no LESSON, list the built-in ones."""
     with plain_errors():
         from workbench.cli.lesson_command import run_lesson_command
 
-        status = run_lesson_command(lesson, check, seeds, plugin or [])
+        status = run_lesson_command(lesson, check, present, seeds, plugin or [])
     raise typer.Exit(status)
 
 

@@ -11,10 +11,14 @@ from workbench.features.lessons.includes import is_lesson_file
 from workbench.features.lessons.lessons import find_lesson, lectures, lessons
 
 
-def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Sequence[Path]) -> int:
-    """Open, check or list lessons. Return the exit status, which is 1 if a check failed."""
+def run_lesson_command(
+    source: str, check: bool, present: bool, seeds: int | None, plugins: Sequence[Path]
+) -> int:
+    """Open, present, check or list lessons. Return the exit status, which is 1 if a check failed."""
     if seeds is not None and not (check and 1 <= seeds <= MOST_SEEDS):
         raise InputError(f"--seeds goes with --check, and takes a number from 1 to {MOST_SEEDS:,}")
+    if present and (check or not source):
+        raise InputError("--present needs the name or the file of a lesson, and no --check")
     if check:
         for plugin in plugins:
             load_plugin(plugin)
@@ -23,7 +27,7 @@ def run_lesson_command(source: str, check: bool, seeds: int | None, plugins: Seq
         from workbench.gui.app import launch
 
         path = source if is_lesson_file(source) else find_lesson(source).path
-        return launch(str(path), False, plugins)
+        return launch(str(path), False, plugins, present=present)
     for lesson in (*lessons(), *lectures()):
         print(f"{lesson.name:<16}{lesson.title}. {lesson.summary}")
     return 0

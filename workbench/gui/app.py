@@ -33,7 +33,12 @@ _SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.00005
 
 
 def start(
-    source: str, play: bool, plugins: Sequence[Path], handed: "Experiment | None" = None
+    source: str,
+    play: bool,
+    plugins: Sequence[Path],
+    handed: "Experiment | None" = None,
+    *,
+    present: bool = False,
 ) -> "MainWindow":
     """Open the main window and return it. Qt is not imported until this is called.
 
@@ -42,6 +47,7 @@ def start(
         play: Whether to start the run at once.
         plugins: Users' files of agents or testbeds, which are run first.
         handed: An experiment to open in place of `source`.
+        present: Whether to start full screen, for a projector.
     """
     gc.disable()  # imports leave no garbage, and afterwards the `Collector` takes over
     for name in _FREE_OF_QT:
@@ -97,6 +103,8 @@ def start(
     window.show()
     if must_ask:
         window.filing.take(Path(source))
+    if present:
+        window.presenting.toggle()
     if lesson:
         window.open_lesson(lesson)
     elif play:
@@ -113,6 +121,8 @@ def launch(
     plugins: Sequence[Path],
     handed: "Experiment | None" = None,
     dropped: Path | None = None,
+    *,
+    present: bool = False,
 ) -> int:
     """Open the main window as `start` does, and exit the process when the window closes.
 
@@ -120,7 +130,7 @@ def launch(
     """
     open_missing_streams()
     require_qt(display=True)
-    window = start(source, play, plugins, handed)
+    window = start(source, play, plugins, handed, present=present)
     if dropped:
         window.filing.take(dropped)
 

@@ -16,8 +16,9 @@ _MODULES = (
 
 def preload() -> None:
     """Read the lessons, and import the pages and dialogs that are not shown at launch."""
-    from workbench.features.lessons.lessons import lessons
+    from workbench.features.lessons.lessons import lectures, lessons
 
     lessons()
+    lectures()
     for name in _MODULES:
         importlib.import_module(name)

@@ -39,6 +39,7 @@ from workbench.gui.shell import menus
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.docks import Docks
 from workbench.gui.shell.presenter import PresenterBar
+from workbench.gui.shell.presenting import Presenting
 from workbench.gui.shell.toolbar import Toolbar
 from workbench.gui.shell.workspaces import Workspaces
 from workbench.widgets import preferences
@@ -73,6 +74,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self.document, self.agent_files, self)
         self._learn: LearnWorkspace | None = None
         self._make_workspaces()
+        self.presenting = Presenting(self, self.workspaces, self.transport, self._shows_lesson)
         self._make_commands()
         self.toolbar = Toolbar(self.transport, self.commands, self.workspaces)
         self.timeline = self.toolbar.timeline
@@ -131,9 +133,14 @@ class MainWindow(QMainWindow):
         learn = LearnWorkspace()
         learn.opened.connect(partial(self.workspaces.go_to, "learn"))
         learn.experiment_requested.connect(self.filing.start_from)
+        learn.opened.connect(self.presenting.fit)
+        learn.header.presented.connect(self.commands["present"].trigger)
         learn.told.connect(self.status.tell)
         self._learn = learn
         return learn
+
+    def _shows_lesson(self) -> bool:
+        return self.workspaces.current == "learn" and bool(self._learn and self._learn.answers)
 
     def open_lesson(self, source: str | Path) -> None:
         """Open a lesson's file, or a built-in lesson by its name."""
@@ -174,8 +181,9 @@ class MainWindow(QMainWindow):
         menus.add_edit_menu(commands, self.document, self.workspaces)
         menus.add_agents_menu(commands, self.agents, self.filing, self.agent_files, self.display)
         menus.add_run_menu(commands, self.display, self.workspaces, self.play_game)
-        menus.add_view_menu(commands, self.display, self.workspaces)
+        menus.add_view_menu(commands, self.display, self.workspaces, self.presenting.toggle)
         menus.add_help_menu(commands, self)
+        self.addActions(list(commands.actions.values()))  # their keys work with the menus hidden
         for_one = ("duplicate", "rename", "recolour", "pin", "remove")
         self.agents.offer(commands["add"], [commands[name] for name in for_one])
         self.setup.offer(commands["settings"])
@@ -199,7 +207,7 @@ class MainWindow(QMainWindow):
         self.docks.views["study"].picked.connect(self.study_focus.open)
         self.stage.hands_on.connect(self._on_hands_on)
         self.workspaces.spotlight_left.connect(self.stage.show_watch)
-        self.workspaces.changed.connect(self._on_workspace_changed)
+        self.presenting.changed.connect(self._on_workspace_changed)
         self.workspaces.entered.connect(self.study_focus.follow)
         self.docks.arranged.connect(self._on_arranged)
         self._on_arranged()
@@ -219,7 +227,6 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(preferences.recall("geometry", "").encode()))
 
     def _remember(self) -> None:
-        look().choose(look().mode, presenting=False)
         geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         preferences.remember(geometry=geometry, theme=look().mode)
         self.workspaces.remember()
@@ -251,7 +258,8 @@ class MainWindow(QMainWindow):
 
     def _on_workspace_changed(self) -> None:
         self.status.text.setVisible(self.workspaces.can_play)
-        self.status.setVisible(not self.presenter.isVisibleTo(self))
+        self.status.setVisible(not (self.presenting.is_lesson or self.presenter.isVisibleTo(self)))
+        self.toolbar.setVisible(not self.presenting.is_lesson)
 
     def _on_hands_on(self, hands_on: bool) -> None:
         """Show only the stage while the user pulls, since other panes give the true means away."""
@@ -301,6 +309,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             with contextlib.suppress(RuntimeError):  # it was deleted with its parent dialog
                 dialog.reject()
+        self.presenting.end()
         if self._learn:
             self._learn.shut()
         self._remember()

@@ -16,14 +16,13 @@ from workbench.widgets.style import palette_of, style_sheet_of
 
 MODES = ("system", "light", "dark")
 _TEXT_PIXELS = 12
-_SMALLEST_WINDOW = QSize(1040, 590)  # the layout fits into this with text of the usual size
+SMALLEST_WINDOW = QSize(1040, 590)  # the layout fits into this with text of the usual size
 _LEAST_ENLARGED = 1.15
 _SAMPLE = "Each of the 10 arms pays a random reward"
 
 
-def _most_magnification(room: QSize) -> float:
+def _most_magnification(room: QSize, smallest: QSize = SMALLEST_WINDOW) -> float:
     """Return how many times the text can be enlarged before the layout outgrows `room`."""
-    smallest = _SMALLEST_WINDOW
     return round(min(room.width() / smallest.width(), room.height() / smallest.height()), 2)
 
 
@@ -63,16 +62,23 @@ class Look(QObject):
         """The factor by which text and sizes are enlarged now."""
         return max(self.text_size, self._enlargement if self.presenting else 1)
 
-    def choose(self, mode: str, presenting: bool, room: QSize | None = None) -> None:
+    def choose(
+        self,
+        mode: str,
+        presenting: bool,
+        room: QSize | None = None,
+        needed: QSize = SMALLEST_WINDOW,
+    ) -> None:
         """Change the look.
 
         Args:
             mode: One of `MODES`.
             presenting: Whether text is enlarged for the presenter's view.
             room: The size of the window, which decides how much it is enlarged.
+            needed: The room that the window's content needs with text of the usual size.
         """
         if room:
-            self._enlargement = max(_most_magnification(room), _LEAST_ENLARGED)
+            self._enlargement = max(_most_magnification(room, needed), _LEAST_ENLARGED)
         self.mode = mode
         self.presenting = presenting
         self.apply()
@@ -81,9 +87,9 @@ class Look(QObject):
         """Give the application the chosen font, palette and style sheet, if they have changed."""
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_is_dark if self.mode == "system" else self.mode == "dark"
-        if (dark, self.magnification) == self._applied:
+        if (dark, self.magnification, self.presenting) == self._applied:
             return
-        self._applied = (dark, self.magnification)
+        self._applied = (dark, self.magnification, self.presenting)
         self.theme = DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)

@@ -7,19 +7,20 @@ from workbench.base.numerals import counted
 from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.faults import LessonError, on_line
 from workbench.features.lessons.lesson import Lesson, Scene
+from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import LIGHT
 
 
-def check_maths(scene: Scene, content: SceneContent) -> list[LessonError]:
+def check_maths(scene: Scene, numbers: Numbers) -> list[LessonError]:
     """Raise `LessonError` if a formula cannot be drawn. Return the errors that are only minor."""
     slips = []
     for passage in scene.all_passages():
         for maths in passage.maths():
             with on_line(maths.line):
-                unknown = typeset(maths.latex(content.numbers)).unknown_commands
+                unknown = typeset(maths.latex(numbers)).unknown_commands
             slips += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
     return slips
 
@@ -41,7 +42,7 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
-        slips = check_maths(scene, SceneContent.of(first, LIGHT))
+        slips = check_maths(scene, SceneContent.of(first, LIGHT).numbers)
         failures.update(map(str, broken_claims(first)))
         for seed in seeds[1:]:
             failures.update(map(str, broken_claims(SceneRun(scene, seed))))

@@ -13,11 +13,13 @@ from workbench.features.lessons.experiment_template import ExperimentTemplate
 from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.prose import LiveNumber, Passage, Prose, passages
 from workbench.features.lessons.settings import check_span, flag, span, words
+from workbench.features.stage.diagrams.algorithm import AlgorithmLine
 from workbench.figures.scale import Span
 from workbench.figures.subject import Options
 
 STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
 PLAYED = (STAGE, GAME, BY_HAND)  # the things that a scene can show besides figures
+LOOP, FLYWHEEL = DIAGRAMS = "loop", "flywheel"
 SIZES = ("runs", "steps")  # expressions can use these two sizes of the experiment
 MOST_STOPS = 10_000
 
@@ -96,6 +98,8 @@ class Scene:
     watch: str
     run: int | str  # the watched run: its number from 1, or a rank such as "best"
     step: LessonExpression | None
+    diagram: str  # one of `DIAGRAMS`, which is drawn in place of the stage, or ""
+    algorithm: tuple[AlgorithmLine, ...]  # in a box beside the stage
     pulls: tuple[tuple[int, float], ...]  # the by-hand mode's first arms (from 1) and rewards
     sliders: Mapping[str, SceneSlider]
     values: Mapping[str, LessonExpression]

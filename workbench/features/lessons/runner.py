@@ -1,15 +1,26 @@
 """Shows one scene again and again as its sliders move, simulating only what they change."""
 
+import contextlib
 import functools
 from collections.abc import Mapping
 
+from workbench.base.declare import InputError
 from workbench.base.declare.origin import users_classes
 from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
+from workbench.features.lessons.expression import Value
 from workbench.features.lessons.lesson import Scene
+from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.theme import Theme
+
+
+class _NotYetRun(SceneRun):
+    """A run that never simulates."""
+
+    def result(self, function: str, arguments: list[Value]) -> Value:
+        raise InputError("this comes from the run")
 
 
 class SceneRunner:
@@ -25,6 +36,15 @@ class SceneRunner:
         if not self.scene.has_experiment:
             return None
         return SceneRun(self.scene, self.seed, sliders).experiment
+
+    def numbers_before_run(self, sliders: Mapping[str, float]) -> Numbers:
+        """Return the live numbers without simulating. One that needs the run is shown as "…"."""
+        run = _NotYetRun(self.scene, self.seed, sliders)
+        numbers = {live.key: "…" for live in self.scene.live_numbers()}
+        for live in self.scene.live_numbers():
+            with contextlib.suppress(InputError):
+                numbers[live.key] = live.text(run)
+        return numbers
 
     def show(self, sliders: Mapping[str, float], theme: Theme) -> SceneContent:
         """Work out what the scene shows with its sliders at these values."""

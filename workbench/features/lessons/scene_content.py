@@ -10,13 +10,17 @@ from workbench.base.declare import nearest
 from workbench.base.declare.errors import quoted
 from workbench.experiment import Cell, Experiment
 from workbench.features.lessons.faults import LessonError, on_line
-from workbench.features.lessons.lesson import PLAYED
+from workbench.features.lessons.lesson import FLYWHEEL, LOOP, PLAYED, Scene
 from workbench.features.lessons.picture import picture_of
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.sketch import curve_of
 from workbench.features.plots.catalogue import PLOTS
 from workbench.features.plots.finished import subject_of
+from workbench.features.stage.diagrams.algorithm import AlgorithmDiagram
+from workbench.features.stage.diagrams.diagram import Diagram, DiagramPicture
+from workbench.features.stage.diagrams.flywheel import FlywheelDiagram
+from workbench.features.stage.diagrams.loop import LoopDiagram
 from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.features.stage.still import still
 from workbench.figures.figure import Figure
@@ -35,6 +39,7 @@ class StageSetup:
     cells: Sequence[Cell]
     run: int  # from 0
     step: int  # the step to which Run plays
+    diagram: Diagram | None  # what is drawn in place of the stage
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,11 @@ class SceneContent:
 
 def stage_picture(stage: StageSetup) -> Figure:
     """Return a figure of the stage at the step that the scene plays to."""
-    return still(StagedRun(stage.experiment, stage.cells, stage.run).state_at(stage.step))
+    state = StagedRun(stage.experiment, stage.cells, stage.run).state_at(stage.step)
+    figure = still(state)
+    return (
+        replace(figure, drawing=DiagramPicture(stage.diagram, state)) if stage.diagram else figure
+    )
 
 
 def _stage_setup(run: SceneRun) -> StageSetup:
@@ -81,7 +90,17 @@ def _stage_setup(run: SceneRun) -> StageSetup:
     for arm, _ in run.scene.pulls:
         if arm > cells[0].problem.arms:
             raise LessonError(run.scene.lines["pulls"], f"pulls: there is no arm {arm}")
-    return StageSetup(kind, experiment, cells, run.watched_run, run.watched_step)
+    diagram = _diagram(run.scene, cells)
+    return StageSetup(kind, experiment, cells, run.watched_run, run.watched_step, diagram)
+
+
+def _diagram(scene: Scene, cells: Sequence[Cell]) -> Diagram | None:
+    if scene.diagram == FLYWHEEL:
+        with on_line(scene.lines["diagram"]):
+            return FlywheelDiagram.of(cells)
+    if scene.diagram == LOOP:
+        return LoopDiagram()
+    return AlgorithmDiagram(scene.algorithm) if scene.algorithm else None
 
 
 def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:

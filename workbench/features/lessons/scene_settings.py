@@ -12,9 +12,18 @@ from workbench.features.lessons.drawing import LessonDrawing
 from workbench.features.lessons.experiment_template import ExperimentTemplate, file_within
 from workbench.features.lessons.expression import CONSTANTS, LessonExpression
 from workbench.features.lessons.faults import on_line
-from workbench.features.lessons.lesson import GAME, PLAYED, SIZES, Scene, SceneSlider
+from workbench.features.lessons.lesson import (
+    DIAGRAMS,
+    GAME,
+    PLAYED,
+    SIZES,
+    STAGE,
+    Scene,
+    SceneSlider,
+)
 from workbench.features.lessons.settings import Settings, check_span, flag, span, texts, words
 from workbench.features.plots.catalogue import PLOTS
+from workbench.features.stage.diagrams.algorithm import ACTIVITIES, AlgorithmLine
 from workbench.figures.scale import Span
 from workbench.figures.subject import Options
 from workbench.results.watch import RANKS
@@ -22,6 +31,7 @@ from workbench.results.watch import RANKS
 MOST_PLOTS = 4
 MOST_SLIDERS = 8
 MOST_VALUES = 100
+MOST_LINES = 16
 
 
 class _SceneKeys(Spec):
@@ -37,6 +47,9 @@ class _SceneKeys(Spec):
     run: int | str = option(1, "The run that they show.", whole=True, low=1, words=RANKS)
     checks: tuple[str, ...] = texts("Expressions that state what the text claims.", MOST_VALUES)
     picture: str = words("A PNG or JPEG file to show.")
+    diagram: str | None = option(
+        None, "What is drawn in place of the stage.", forms="", words=DIAGRAMS, unset="the stage"
+    )
 
     def check(self) -> None:
         check_span(self.range)
@@ -53,7 +66,16 @@ class _PullKeys(Spec):
     reward: float = option(None, "What it pays.")
 
 
-_OTHER_KEYS = ("experiment", "view", "step", "pulls", "sliders", "values", "figures")
+class _LineKeys(Spec):
+    """The settings of one line of an algorithm."""
+
+    text: str = option(None, "Its words. Spaces at the start indent it.", forms="text")
+    during: str | None = option(
+        None, "What the agent does while it is lit.", forms="", words=ACTIVITIES, unset="never"
+    )
+
+
+_OTHER_KEYS = ("experiment", "view", "step", "algorithm", "pulls", "sliders", "values", "figures")
 SCENE_KEYS = (*_SceneKeys.params(), *_OTHER_KEYS)
 
 
@@ -129,6 +151,8 @@ class SceneSettings:
             watch=keys.watch,
             run=keys.run,
             step=table.expression("step", self.known),
+            diagram=keys.diagram or "",
+            algorithm=self._algorithm(),
             pulls=tuple((pull.arm, pull.reward) for pull in pulls),
             sliders=self._sliders,
             values=self._values,
@@ -152,6 +176,15 @@ class SceneSettings:
                 raise self.table.fault(key, f"{name} needs an [experiment]")
             if name in PLAYED and (key == "before" or name != names[0]):
                 raise self.table.fault(key, f"{name} can only come first in show")
+
+    def _algorithm(self) -> tuple[AlgorithmLine, ...]:
+        """Read the algorithm's lines, and check that it or a diagram has the stage to itself."""
+        lines = [one.read(_LineKeys) for one in self.table.tables("algorithm", MOST_LINES)]
+        if lines and self.keys.diagram:
+            raise self.table.fault("algorithm", "stands beside the stage, which a diagram replaces")
+        if (lines or self.keys.diagram) and self.keys.show[:1] != (STAGE,):
+            raise self.table.fault("algorithm" if lines else "diagram", f'needs show = "{STAGE}"')
+        return tuple(AlgorithmLine(line.text, line.during) for line in lines)
 
     def _picture(self, has_reveal: bool) -> Path | None:
         name, show = self.keys.picture, self.keys.show

@@ -185,7 +185,9 @@ def add_run_menu(
     game.setIconText("Play it yourself")
 
 
-def add_view_menu(commands: Commands, display: Display, workspaces: Workspaces) -> None:
+def add_view_menu(
+    commands: Commands, display: Display, workspaces: Workspaces, present: Callable[[], None]
+) -> None:
     """Add the commands for workspaces, panes, plot options and the theme."""
     docks = workspaces.docks
     menu = commands.menu("&View")
@@ -242,8 +244,7 @@ def add_view_menu(commands: Commands, display: Display, workspaces: Workspaces) 
         lambda mode: look().choose(mode, look().presenting),
         lambda: look().mode,
     )
-    present = workspaces.toggle_presenting
-    add("present", "Pr&esenter's View", "F9", present, checked=lambda: look().presenting)
+    add("present", "Pr&esent", "F9", present, checked=lambda: look().presenting)
 
 
 def add_help_menu(commands: Commands, window: QWidget) -> None:

@@ -7,8 +7,8 @@ pages of their own, and each is made when it is first shown.
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent, QShortcut
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from workbench.experiment.sweeps import TESTBED
@@ -53,6 +53,7 @@ class Workspaces(QStackedWidget):
     """
 
     changed = Signal()
+    resized = Signal()
     entered = Signal(str)  # a workspace that was asked for
     spotlight_left = Signal()  # the user asked for something else during a `spotlight`
 
@@ -86,8 +87,6 @@ class Workspaces(QStackedWidget):
         self._experiment_page.setSizes([letters(_SETUP_LETTERS), 1000])
         self.addWidget(self._experiment_page)
         self._refresh()
-        leave = QShortcut(Qt.Key.Key_Escape, presenter)  # it is live only while the bar is shown
-        leave.activated.connect(self.toggle_presenting)
         transport.commanded.connect(self._on_commanded)
         transport.document.replaced.connect(self.return_to_experiment)
         transport.document.history.indexChanged.connect(self._on_edited)
@@ -142,9 +141,8 @@ class Workspaces(QStackedWidget):
         self.wants_setup = not self.wants_setup
         self._refresh()
 
-    def toggle_presenting(self) -> None:
-        """Enter or leave the presenter's view."""
-        look().choose(look().mode, not look().presenting, self.window().size())
+    def follow_presenting(self) -> None:
+        """Show the presenter's view or the usual one, whichever the look now asks for."""
         if not look().presenting:
             self.docks.show_all()
         self._refresh()
@@ -214,6 +212,7 @@ class Workspaces(QStackedWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.resized.emit()
         is_alone = look().presenting or self._spotlit
         if self.shows_experiment and not is_alone:
             self._use_layout(self._suitable_layout())

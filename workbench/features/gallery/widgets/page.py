@@ -14,7 +14,7 @@ from workbench.features.gallery import pictures
 from workbench.features.gallery.widgets.card import Card, CardContent
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.lesson import Lesson
-from workbench.features.lessons.lessons import lessons
+from workbench.features.lessons.lessons import lectures, lessons
 from workbench.widgets.look import letters, look
 from workbench.widgets.widgets import STRETCH, column, holder, label, link, row, scrolling
 
@@ -93,6 +93,11 @@ class Gallery(QWidget):
                 "Lessons",
                 "Each asks what you expect before it shows what happens.",
                 [self._lesson(lesson) for lesson in lessons()],
+            ),
+            "lectures": _Shelf(
+                "Lectures",
+                "Scenes of the lessons, in order for a class. Open one, and press Present.",
+                [self._lesson(lecture) for lecture in lectures()],
             ),
             "data": _Shelf(
                 "Your own data",

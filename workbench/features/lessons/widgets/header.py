@@ -11,7 +11,7 @@ from workbench.features.lessons.lesson import Lesson
 from workbench.widgets.look import letters
 from workbench.widgets.widgets import button, label, row, tip
 
-_MOST_STEPS = 12  # buttons for scenes; a longer lesson shows those around the current one
+_MOST_STEPS = 7  # buttons for scenes; a longer lesson shows those around the current one
 
 
 class LessonHeader(QWidget):
@@ -21,6 +21,7 @@ class LessonHeader(QWidget):
     scene_picked = Signal(int)
     handed_in = Signal()
     browsed = Signal()
+    presented = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,12 +48,14 @@ class LessonHeader(QWidget):
         self.hand_in = button(
             "Hand in…", self.handed_in.emit, "Save your answers and figures as a report."
         )
+        self.present = button("Present", self.presented.emit, "Full screen, for a projector. (F9)")
         self.open = button("Open a lesson…", self.browsed.emit, "A lesson file of your own.")
         self.more = button("More", lambda: None)
         self.menu = QMenu(self)
         self.more.setMenu(self.menu)
+        self.scenes = QMenu("Go to Scene", self)
         steps = row(*self.steps, gap=4)
-        tools = row(self.student, self.hand_in, self.open, self.more)
+        tools = row(self.student, self.hand_in, self.open, self.present, self.more)
         layout = row(self.home, self.title, self.invitation, steps, "stretch", tools, gap=14)
         layout.setContentsMargins(14, 6, 12, 6)
         self.setLayout(layout)
@@ -69,11 +72,15 @@ class LessonHeader(QWidget):
 
         With no lesson, show the header for the list of lessons.
         """
-        for part in (self.home, self.hand_in, self.more):
+        for part in (self.home, self.hand_in, self.present, self.more):
             part.setVisible(lesson is not None)
         self.open.setVisible(lesson is None)
         self.invitation.setVisible(lesson is None)
         self.title.setText(lesson.title if lesson else "Lessons")
+        self.scenes.clear()
+        for at, scene in enumerate(lesson.scenes if lesson else ()):
+            title = f"{at + 1}. {scene.title}".replace("&", "&&")
+            self.scenes.addAction(title, functools.partial(self.scene_picked.emit, at))
         self._first = max(0, min(current - _MOST_STEPS // 2, len(done) - _MOST_STEPS))
         for at, step in enumerate(self.steps, self._first):
             step.setVisible(at < len(done))

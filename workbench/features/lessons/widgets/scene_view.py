@@ -1,5 +1,6 @@
 """One scene on screen: predict, run, then the reveal."""
 
+import contextlib
 import dataclasses
 import functools
 
@@ -11,11 +12,13 @@ from workbench.features.lessons.answers import StudentAnswer
 from workbench.features.lessons.checking import check_maths
 from workbench.features.lessons.lesson import GAME, Scene
 from workbench.features.lessons.painting.rich_text import Typography
+from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.runner import SceneRunner
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.sketch import is_enough
 from workbench.features.lessons.verdicts import chosen, verdict
 from workbench.features.lessons.widgets.scene_text import SceneText
+from workbench.features.lessons.widgets.style import across_the_page
 from workbench.features.lessons.widgets.visuals import HandsOn, SceneVisuals
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import button, column, holder, label, row, scrolling, sentence
@@ -25,6 +28,8 @@ MARGINS = 4  # around the text and for its scroll bar, in units of the text's si
 
 class SceneView(QWidget):
     """A scene's text and buttons on the left, and its plots on the right.
+
+    With no plots, the text has the whole width, and a picture stands above it.
 
     Args:
         runner: what works out the scene's content.
@@ -51,7 +56,9 @@ class SceneView(QWidget):
         self.visuals: SceneVisuals | None = None
         self.is_playing = False
         self._follows_reveal = False  # whether to scroll to the reveal, until a slider moves
+        typography = typography if self.scene.show else across_the_page(typography)
         self._typography, self._onward = typography, onward
+        self._has_text = False
         self._first: SceneContent | None = None  # with the sliders where they start
         self.values = self.scene.starts
         self._inherited: HandsOn | None = None
@@ -65,7 +72,15 @@ class SceneView(QWidget):
         self._waiting = label("Simulating…", "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._right = column(self.fault, (self._waiting, 1), gap=0)
-        self.setLayout(row(self._reading_side(), (holder(self._right), 1), gap=0))
+        if self.scene.show:
+            self.setLayout(row(self._reading_side(), (holder(self._right), 1), gap=0))
+        else:
+            self._waiting.setVisible(bool(self.scene.picture))
+            above = holder(self._right), 3 * bool(self.scene.picture)
+            self.setLayout(column(above, (self._reading_side(), 2), gap=0))
+        self._reader = Task(self)
+        self._reader.done.connect(self._on_read)
+        self._reader.start(functools.partial(runner.numbers_before_run, self.values))
         self._task = Task(self, keep_stale=True)
         self._task.done.connect(self._on_shown)
         self._task.failed.connect(self._on_failed)
@@ -95,7 +110,12 @@ class SceneView(QWidget):
         foot.setObjectName("foot")
         side = holder(column((self.scroller, 1), foot, gap=0))
         side.setObjectName("reading")
-        side.setFixedWidth(self._typography.width + MARGINS * unit + 10)
+        width = self._typography.width + MARGINS * unit
+        if self.scene.show:
+            side.setFixedWidth(width + 10)
+        else:
+            self.text_column.setMaximumWidth(width)
+            self.scroller.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._scrolling = QPropertyAnimation(self.scroller.verticalScrollBar(), b"value", self)
         self._scrolling.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._scrolling.setDuration(450)
@@ -146,9 +166,20 @@ class SceneView(QWidget):
             self.answer = dataclasses.replace(self.answer, note=note)
             self.text_column.show_note(note)
 
+    def _on_read(self, numbers: Numbers) -> None:
+        """Show the text that comes before the run, while the scene is still being simulated."""
+        with contextlib.suppress(InputError):  # the simulation reports it
+            check_maths(self.scene, numbers)
+            self._ask(numbers)
+
+    def _ask(self, numbers: Numbers) -> None:
+        if not self._has_text:
+            self._has_text = True
+            self.text_column.ask(numbers, self.answer, self.values)
+
     def _on_shown(self, content: SceneContent) -> None:
         try:
-            check_maths(self.scene, content)
+            check_maths(self.scene, content.numbers)
         except InputError as error:
             self._on_failed(error)
             return
@@ -165,7 +196,9 @@ class SceneView(QWidget):
         self.visuals.played.connect(self._on_played)
         self._waiting.hide()
         self._right.addWidget(self.visuals, 1)
-        self.text_column.ask(content.numbers, self.answer, self.values)
+        self.visuals.setVisible(bool(self.scene.show or self.scene.picture))
+        self._ask(content.numbers)
+        self.text_column.show_numbers(content.numbers)
         if self.answer.has_run or not self.scene.waits:
             self.visuals.show_results()
             self._reveal()
@@ -241,6 +274,7 @@ class SceneView(QWidget):
 
     def shut(self) -> None:
         """Stop simulating, and free the memory of the scene's runs."""
+        self._reader.cancel()
         self._task.cancel()
         self.runner = SceneRunner(
             self.scene, self.runner.seed

@@ -1,18 +1,27 @@
 """The look of the Learn workspace, whose text grows with the window."""
 
+from dataclasses import replace
+
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.widgets.parts import right_colour
 from workbench.figures.theme import Theme, blend
 from workbench.widgets.look import letters, look
 
 _LINE = 28  # the width of a line of text, in units of the font's size
+_LONG_LINE, _LARGER = 54, 1.3  # where the text has the whole width
 
 
-def typography_for(theme: Theme, width: int, density: float, presenting: bool) -> Typography:
+def typography_for(theme: Theme, width: int, density: float) -> Typography:
     """Choose the size of text for a workspace that is `width` pixels wide."""
-    least = round(13 * look().text_size)
-    pixels = min(max(round(width / (76 if presenting else 94)), least), 28)
+    least = round(13 * look().magnification)
+    pixels = min(max(round(width / 94), least), 28)
     return Typography(theme, pixels, _LINE * pixels, density)
+
+
+def across_the_page(typography: Typography) -> Typography:
+    """Return the larger type and longer lines of a scene that has nothing beside its text."""
+    pixels = round(_LARGER * typography.pixels)
+    return replace(typography, pixels=pixels, width=_LONG_LINE * pixels)
 
 
 def style_sheet(typography: Typography) -> str:

@@ -16,6 +16,7 @@ from workbench.features.lessons.widgets.scene_plot import PictureView, ScenePlot
 from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.game import Game
 from workbench.features.stage.widgets.by_hand import ByHandPanel
+from workbench.features.stage.widgets.diagram_view import DiagramView
 from workbench.features.stage.widgets.game import GamePanel
 from workbench.features.stage.widgets.player import StagePlayer
 from workbench.figures.figure import Figure
@@ -24,6 +25,11 @@ from workbench.widgets.widgets import column, holder
 HandsOn = GamePanel | ByHandPanel  # the panels that hold a student's own pulls
 _MOST_SLOW_STEPS = 15
 _PLAYING_SECONDS = 10  # for a stage with more steps than that
+
+
+def _speed_for(steps: int) -> float:
+    """Return the steps in a second at which to play so many steps."""
+    return 1 / LEISURELY if steps <= _MOST_SLOW_STEPS else round(steps / _PLAYING_SECONDS)
 
 
 class SceneVisuals(QWidget):
@@ -83,7 +89,8 @@ class SceneVisuals(QWidget):
             by_hand.load(stage.experiment, agents[0], [])
             by_hand.setEnabled(False)
             return by_hand
-        player = StagePlayer(controls=False)
+        view = DiagramView(stage.diagram) if stage.diagram else None
+        player = StagePlayer(controls=False, view=view)
         player.load(stage.experiment, stage.run, agents)
         player.reached.connect(self._on_reached)
         return player
@@ -139,12 +146,16 @@ class SceneVisuals(QWidget):
         for one, (figure, curtain) in zip(self.plots, pairs, strict=True):
             one.uncover(figure, curtain)
         if isinstance(self.live, StagePlayer) and stage:
-            is_slow = stage.step <= _MOST_SLOW_STEPS
-            speed = 1 / LEISURELY if is_slow else round(stage.step / _PLAYING_SECONDS)
             self.live.show_controls(True)
-            self.live.play(stage.step, speed)
+            self.live.play(stage.step, _speed_for(stage.step))
         else:
             self._timer.start(scene_plot.UNCOVERING_MS if self.plots else 0)
+
+    def play_on(self) -> None:
+        """Play the stage from where it stands to the end of the run. A diagram keeps its pace."""
+        stage, player = self._content.stage, self.live
+        if isinstance(player, StagePlayer) and stage and player.position < stage.experiment.steps:
+            player.play(speed=_speed_for(stage.step if stage.diagram else stage.experiment.steps))
 
     def _hide_picture(self) -> None:
         if self._scene.show:

@@ -1,6 +1,7 @@
-"""The Learn workspace: the list of lessons, or one scene of one of them."""
+"""The Learn workspace: the list of lessons, one scene of a lesson, or a lesson's presentation."""
 
 import contextlib
+import dataclasses
 import functools
 import itertools
 from pathlib import Path
@@ -12,12 +13,13 @@ from PySide6.QtWidgets import QWidget
 from workbench.base.declare import InputError
 from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, movable
 from workbench.features.lessons.lesson import Lesson
-from workbench.features.lessons.lessons import lessons
+from workbench.features.lessons.lessons import lectures, lessons
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.runner import SceneRunner
 from workbench.features.lessons.widgets.contents import Contents
 from workbench.features.lessons.widgets.files import LessonFiles
 from workbench.features.lessons.widgets.header import LessonHeader
+from workbench.features.lessons.widgets.presenting.presentation import TITLE_PAGE, Presentation
 from workbench.features.lessons.widgets.scene_view import SceneView
 from workbench.features.lessons.widgets.style import style_sheet, typography_for
 from workbench.widgets import preferences, prompts
@@ -37,6 +39,7 @@ class LearnWorkspace(QWidget):
         self.answers: LessonAnswers | None = None  # None while no lesson is open
         self.view: SceneView | None = None
         self.contents: Contents | None = None
+        self.presentation: Presentation | None = None
         self.at = 0
         self._student = preferences.recall("student", "")
         self._typography: Typography | None = None
@@ -69,6 +72,7 @@ class LearnWorkspace(QWidget):
         header.handed_in.connect(self.hand_in)
         header.browsed.connect(files.browse)
         self._explore = header.menu.addAction("Open This Scene's Experiment", self._on_explore)
+        header.menu.addMenu(header.scenes)
         header.menu.addSeparator()
         header.menu.addAction("Save a Copy to Edit or Share…", files.save_copy)
         header.menu.addAction("Check This Lesson", files.check)
@@ -83,7 +87,9 @@ class LearnWorkspace(QWidget):
         for key, act in (
             ("Space", self.proceed),
             ("PgDown", self.proceed),
-            ("PgUp", lambda: self._move(-1)),
+            ("PgUp", self.go_back),
+            ("Shift+PgDown", lambda: self._move(1)),
+            ("Shift+PgUp", lambda: self._move(-1)),
         ):
             shortcut = QShortcut(QKeySequence(key), self, act)
             shortcut.setContext(Qt.ShortcutContext.WindowShortcut)
@@ -98,12 +104,15 @@ class LearnWorkspace(QWidget):
         self.fault.hide()
         done = self.answers.done
         self.opened.emit()
-        self.go(0 if all(done) else done.index(False))
+        self.go(0 if all(done) or look().presenting else done.index(False))
 
     def _on_reread(self, lesson: Lesson) -> None:
         self.answers = LessonAnswers(lesson, self._student)
         self.fault.hide()
-        self.go(min(self.at, len(lesson.scenes) - 1))
+        if self.presentation:
+            self.presentation.replace_lesson(lesson)
+        else:
+            self.go(min(self.at, len(lesson.scenes) - 1))
 
     def leave(self) -> None:
         """Go back to the list of lessons."""
@@ -115,14 +124,28 @@ class LearnWorkspace(QWidget):
     def go(self, at: int) -> None:
         """Show a scene of the open lesson. Scenes count from 0."""
         self.at = at
+        self.shut()
+        self.presentation = None
         self._show()
 
     def proceed(self) -> None:
         """Run, or go on: whichever the scene's main button offers."""
-        if self.view:
+        if self.presentation:
+            self.presentation.forward()
+        elif self.view:
             self.view.proceed()
 
+    def go_back(self) -> None:
+        """Go to the scene before, or one step back in a presentation."""
+        if self.presentation:
+            self.presentation.back()
+        else:
+            self._move(-1)
+
     def _move(self, by: int) -> None:
+        if self.presentation:
+            self.presentation.go(self.presentation.at + by)
+            return
         if self.answers is None:
             return
         lesson, at = self.answers.lesson, self.at + by
@@ -135,16 +158,17 @@ class LearnWorkspace(QWidget):
 
     def _follow_look(self) -> None:
         """Build the page again if the theme or the size of text has changed."""
-        if self.isVisible() and self._fitting_typography() != self._typography:
+        if not self.isVisible() or (self.presentation and look().presenting):
+            return  # a presentation follows the look by itself
+        is_switching = bool(self.presentation or (self.answers and look().presenting))
+        if is_switching or self._fitting_typography() != self._typography:
             old = self.view
             self._show()
             if old and self.view:
                 self.view.take_over(old)
 
     def _fitting_typography(self) -> Typography:
-        return typography_for(
-            look().theme, self.width(), self.devicePixelRatioF(), look().presenting
-        )
+        return typography_for(look().theme, self.width(), self.devicePixelRatioF())
 
     def showEvent(self, event: QShowEvent) -> None:
         self.told.emit("")  # the status bar's last message was about another workspace
@@ -167,19 +191,27 @@ class LearnWorkspace(QWidget):
         if typography != self._typography:
             self._typography = typography
             self.setStyleSheet(style_sheet(typography))
-        self.view = self.contents = None
+        presented = self.presentation
+        if presented:
+            self.at = max(presented.at, 0)
+        self.view = self.contents = self.presentation = None
         if self.answers is None:
             self.contents = Contents(self._chapters(), self._student, typography)
             self.contents.picked.connect(self._on_picked)
             self._page = scrolling(self.contents)
+        elif look().presenting:
+            self._page = self.presentation = Presentation(
+                self.answers.lesson, self.at or TITLE_PAGE
+            )
         else:
-            self._page = self.view = self._scene_view(self.answers, typography)
+            self._page = self.view = self._scene_view(self.answers, typography, bool(presented))
         self._column.addWidget(self._page, 1)
+        self.header.setVisible(self.presentation is None)
         self._follow_answers()
-        self.setFocus()
+        (self.presentation or self).setFocus()
 
     def _chapters(self) -> dict[str, list[Lesson]]:
-        grouped = itertools.groupby(lessons(), lambda lesson: lesson.chapter)
+        grouped = itertools.groupby([*lessons(), *lectures()], lambda lesson: lesson.chapter)
         chapters = {chapter: list(members) for chapter, members in grouped}
         own = self.files.recent()
         return {"Opened from your files": own} | chapters if own else chapters
@@ -187,16 +219,19 @@ class LearnWorkspace(QWidget):
     def _on_picked(self, lesson: Lesson) -> None:
         self.open(lesson.path)
 
-    def _scene_view(self, answers: LessonAnswers, typography: Typography) -> SceneView:
+    def _scene_view(
+        self, answers: LessonAnswers, typography: Typography, was_presented: bool
+    ) -> SceneView:
         scenes = answers.lesson.scenes
         scene = scenes[self.at]
         onward = "Next"
         if scene is scenes[-1]:
             onward = "Next lesson" if _after(answers.lesson) else "Finish"
         place = f"Scene {self.at + 1} of {len(scenes)}"
-        view = SceneView(
-            SceneRunner(scene, answers.seed), answers[scene], typography, place, onward
-        )
+        answer = answers[scene]
+        if was_presented and not scene.waits:  # or showing it would store that the student read it
+            answer = dataclasses.replace(answer, has_run=True)
+        view = SceneView(SceneRunner(scene, answers.seed), answer, typography, place, onward)
         view.setObjectName("scene")
         view.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         view.answered.connect(functools.partial(self._keep, answers, self.at))
@@ -245,7 +280,7 @@ class LearnWorkspace(QWidget):
         self._student = new
         preferences.remember(student=new)
         current = [self.answers.lesson] if self.answers else []
-        moves = movable([*lessons(), *self.files.recent(), *current], old, new)
+        moves = movable([*lessons(), *lectures(), *self.files.recent(), *current], old, new)
         if moves and (not old or self._is_same_student(old, new)):
             with contextlib.suppress(OSError):  # they stay where they are
                 for given, answers in moves:
@@ -281,6 +316,8 @@ class LearnWorkspace(QWidget):
         """Stop whatever the scene is simulating."""
         if self.view:
             self.view.shut()
+        if self.presentation:
+            self.presentation.shut()
 
 
 def _after(lesson: Lesson) -> Lesson | None:

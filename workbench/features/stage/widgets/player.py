@@ -1,5 +1,6 @@
 """A stage that plays one run of an experiment by itself, apart from the window's own run."""
 
+import dataclasses
 import functools
 import math
 import time
@@ -22,18 +23,23 @@ _TICK_MS = 25
 
 
 class StagePlayer(QWidget):
-    """A stage with its own Run, Step and Back. Without `controls` it has no buttons."""
+    """A stage with its own Run, Step and Back.
+
+    Args:
+        controls: whether it has buttons.
+        view: what shows the steps, if not the usual stage.
+    """
 
     reached = Signal(int)  # the step that has come on to the stage
 
-    def __init__(self, controls: bool = True) -> None:
+    def __init__(self, controls: bool = True, view: StageView | None = None) -> None:
         super().__init__()
         self.position = 0
         self._staged_run: StagedRun | None = None
         self._last = 0
         self._goal = 0
         self._clock_start = (0.0, 0)  # a time, and the position then
-        self.view = StageView()
+        self.view = view or StageView()
         self.run_button = button("Run", self._toggle)
         self.step_button = button("Step", self.step)
         self.back_button = button("Back", lambda: self.seek(self.position - 1))
@@ -139,6 +145,9 @@ class StagePlayer(QWidget):
             self._task.start(functools.partial(self._staged_run.state_at, self.position))
 
     def _on_state(self, state: StageState) -> None:
+        if not state.step:  # the rule's symbols are explained only in the agent's form
+            rows = (dataclasses.replace(row, lines=("", "", "")) for row in state.rows)
+            state = dataclasses.replace(state, rows=tuple(rows))
         self.view.show_state(state, 1 / self.speed.value() if self.is_playing else LEISURELY)
         if self.is_playing and state.step == self.position >= self._goal:
             self.pause()

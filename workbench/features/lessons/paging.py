@@ -1,0 +1,114 @@
+"""Breaks a scene's text into pages that fit a projector's screen, so that none needs scrolling."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from workbench.features.lessons.prose import LatexFormula, Passage, Prose, SliderPlace
+
+Block = Passage | SliderPlace
+# What it costs to start a page between two blocks. One more page costs 1.
+FREE, AWKWARD, BAD, WORST = 0.0, 0.4, 2.0, 10.0
+_UNEVEN = 1.3  # the cost of a full page, which spreads the text evenly over its pages
+_OVERLAP = 0.2  # the share of a page that is shown again, where one block needs several
+_TAG = re.compile(r'<(/?)(?!br>)(\w+)(?: start="(\d+)")?[^<>]*>')
+
+
+@dataclass(frozen=True)
+class TextPage:
+    """The blocks on one page. A block that is taller than a page is moved up by `offset`."""
+
+    blocks: range
+    offset: int = 0
+
+
+def blocks_of(prose: Prose) -> list[Block]:
+    """Split prose into its paragraphs, formulas, tables, list entries and sliders."""
+    blocks: list[Block] = []
+    for part in prose:
+        if isinstance(part, SliderPlace):
+            blocks.append(part)
+        else:
+            blocks += [entry for block in _outermost(part) for entry in _entries(block)]
+    return blocks
+
+
+def _outermost(passage: Passage) -> Iterator[Passage]:
+    """Yield the outermost elements of a passage. Each tag is a piece of its own."""
+    depth = first = 0
+    for end, piece in enumerate(passage.pieces, 1):
+        if isinstance(piece, str) and (tag := _TAG.fullmatch(piece)):
+            depth += -1 if tag[1] else 1
+        if depth == 0:
+            yield Passage(passage.pieces[first:end])
+            first = end
+
+
+def _entries(block: Passage) -> Iterator[Passage]:
+    """Yield each entry of a list as a list of one, and any other block as it is."""
+    tag = _TAG.fullmatch(_opening(block))
+    if not tag or tag[2] not in ("ul", "ol"):
+        yield block
+        return
+    for number, entry in enumerate(_outermost(Passage(block.pieces[1:-1])), int(tag[3] or 1)):
+        opening = f'<ol start="{number}">' if tag[2] == "ol" else "<ul>"
+        yield Passage((opening, *entry.pieces, block.pieces[-1]))
+
+
+def _opening(block: Block) -> str:
+    first = block.pieces[0] if isinstance(block, Passage) else ""
+    return first if isinstance(first, str) else ""
+
+
+def _is_entry(block: Block) -> bool:
+    return _opening(block).startswith(("<ul", "<ol"))
+
+
+def break_costs(blocks: Sequence[Block]) -> list[float]:
+    """Return for each block what it costs to start a page with it."""
+    costs = [FREE] if blocks else []
+    for before, block in itertools.pairwise(blocks):
+        if isinstance(block, SliderPlace) or isinstance(before, SliderPlace):
+            costs.append(BAD)  # a slider belongs with the numbers that it changes
+        elif _is_entry(block):
+            costs.append(AWKWARD if _is_entry(before) else BAD)
+        else:
+            costs.append(BAD if _continues(block) else FREE)
+    return costs
+
+
+def _continues(block: Passage) -> bool:
+    """Tell whether a block goes on from the one before: a formula, or the rest of a sentence."""
+    first, *rest = block.pieces
+    if isinstance(first, LatexFormula) or first == "<table>":
+        return True
+    return bool(rest) and isinstance(rest[0], str) and rest[0][:1].islower()
+
+
+def paged(heights: Sequence[int], costs: Sequence[float], room: int, gap: int) -> list[TextPage]:
+    """Break blocks into the pages that cost least.
+
+    Args:
+        heights: the height of each block.
+        costs: what it costs to start a page with each.
+        room: the height of a page.
+        gap: the space between two blocks.
+    """
+    best: list[tuple[float, list[range]]] = [(0.0, [])]  # for the first so many blocks
+    for end in range(1, len(heights) + 1):
+        options: list[tuple[float, list[range]]] = []
+        for first in reversed(range(end)):
+            height = sum(heights[first:end]) + gap * (end - first - 1)
+            if height > room and options:
+                break
+            cost = best[first][0] + costs[first] + 1 + _UNEVEN * (height / room) ** 2
+            options.append((cost, [*best[first][1], range(first, end)]))
+        best.append(min(options, key=lambda option: option[0]))
+    pages = []
+    for blocks in best[-1][1]:
+        excess = max(heights[blocks[0]] - room, 0)
+        turns = math.ceil(excess / ((1 - _OVERLAP) * room))
+        pages += [TextPage(blocks, excess * turn // max(turns, 1)) for turn in range(turns + 1)]
+    return pages

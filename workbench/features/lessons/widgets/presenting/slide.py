@@ -1,0 +1,219 @@
+"""One scene on a projector. Each step shows a page of its text, or runs it."""
+
+import contextlib
+import functools
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QWidget
+
+from workbench.base.declare import InputError
+from workbench.features.lessons.checking import check_maths
+from workbench.features.lessons.lesson import GAME, PLAYED, Scene
+from workbench.features.lessons.painting.rich_text import Typography
+from workbench.features.lessons.prose import Numbers
+from workbench.features.lessons.runner import SceneRunner
+from workbench.features.lessons.scene_content import SceneContent
+from workbench.features.lessons.widgets.parts import sized_label
+from workbench.features.lessons.widgets.presenting.hands import Hands
+from workbench.features.lessons.widgets.presenting.pages import SlideText
+from workbench.features.lessons.widgets.visuals import SceneVisuals
+from workbench.widgets.tasks import Task
+from workbench.widgets.widgets import column, row, sentence
+
+LAST_STEP = 10**6  # stands for a scene's last step until its pages are known
+MARGIN = 1.2  # around a slide, in units of the text's size
+_TITLE, _TEXT_ALONE, _PLOT_TEXT = 1.45, 1.2, 0.84  # sizes of type, in the same units
+_BESIDE, _ABOVE = 0.42, 0.33  # the text's share of the width, or of the height
+
+
+class Slide(QWidget):
+    """A scene's title, a page of its text, and what it shows.
+
+    The text stands beside plots, and above the stage or a picture. With nothing to show, it has the
+    whole width.
+
+    Args:
+        scene: what to show.
+        hands: the show of hands for its question, which the slide changes.
+        typography: the colours, and the usual size of text.
+        size: the room for the slide.
+        step: the step to start at, from 0.
+    """
+
+    def __init__(
+        self, scene: Scene, hands: Hands, typography: Typography, size: QSize, step: int
+    ) -> None:
+        super().__init__()
+        self.scene, self.step = scene, step
+        self.visuals: SceneVisuals | None = None
+        self.has_run = False
+        self.is_playing = False
+        self.has_failed = False
+        self._hands, self._typography = hands, typography
+        self._content: SceneContent | None = None  # with the sliders where they start
+        self._values = scene.starts
+        self._runner = SceneRunner(scene, None)
+        self._is_alone = not (scene.show or scene.picture)
+        self._is_beside = bool(scene.show) and scene.show[0] not in PLAYED
+        self.note = sized_label("Simulating…", typography.pixels, typography.theme.muted)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note.setVisible(not self._is_alone)
+        self._shown = column((self.note, 1))
+        self.text = self._lay_out(size)
+        self.text.slid.connect(self._on_slid)
+        self._reader = Task(self)
+        self._reader.done.connect(self._on_read)
+        self._follower = Task(self, keep_stale=True)
+        self._follower.done.connect(self._on_followed)
+        self._follower.failed.connect(self.show_fault)
+
+    def _lay_out(self, size: QSize) -> SlideText:
+        usual, unit = self._typography, self._typography.pixels
+        margin = round(MARGIN * unit)
+        width = size.width() - 2 * margin
+        title = sized_label(self.scene.title, _TITLE * unit, usual.theme.ink, bold=True)
+        title.ensurePolished()
+        title.setFixedSize(width, title.heightForWidth(width))
+        top, gap = round(0.8 * unit), round(0.6 * unit)
+        room = max(size.height() - top - title.height() - gap, 4 * unit)
+        if self._is_beside:
+            text = SlideText(self.scene, replace(usual, width=round(_BESIDE * width)), room - unit)
+        elif self._is_alone:
+            large = replace(usual, pixels=round(_TEXT_ALONE * unit), width=width)
+            text = SlideText(self.scene, large, room)
+        else:
+            text = SlideText(self.scene, replace(usual, width=width), round(_ABOVE * room))
+        heading, words = row(title, "stretch"), row(text)
+        heading.setContentsMargins(margin, top, 0, gap)
+        words.setContentsMargins(margin, 0, 0, 0)
+        if not self._is_beside:
+            words.addStretch()
+        arrange = row if self._is_beside else column
+        body = arrange((words, int(self._is_alone)), (self._shown, int(not self._is_alone)), gap=0)
+        self.setLayout(column(heading, (body, 1), gap=0))
+        return text
+
+    def await_content(self) -> None:
+        """Show the text that needs no results, while the scene is being simulated."""
+        self._reader.start(functools.partial(self._runner.numbers_before_run, self._values))
+
+    def _on_read(self, numbers: Numbers) -> None:
+        with contextlib.suppress(InputError):  # the simulation reports it
+            check_maths(self.scene, numbers)
+            self._ask(numbers)
+
+    def _ask(self, numbers: Numbers) -> None:
+        if not self.text.before:
+            self.text.ask(numbers, self._values, self._hands)
+            self._fit_text()
+            self._show_step()
+
+    def show_content(self, content: SceneContent) -> None:
+        """Take what the scene shows, with its sliders where they start."""
+        self._ask(content.numbers)
+        self._content = content
+        self.text.show_numbers(content.numbers)
+        self.text.reveal(content.numbers, self._values)
+        self._fit_text()
+        smaller = replace(self._typography, pixels=round(_PLOT_TEXT * self._typography.pixels))
+        self.visuals = SceneVisuals(self.scene, content, [], smaller)
+        self.visuals.played.connect(self._on_played)
+        self._shown.addWidget(self.visuals, 1)
+        self.visuals.setVisible(not self._is_alone)
+        self.note.hide()
+        self._show_step()
+
+    def _fit_text(self) -> None:
+        """Give the text the height of its tallest page, so that what is below it never moves."""
+        if not (self._is_beside or self._is_alone):
+            pages = *self.text.before, *self.text.after
+            self.text.setFixedHeight(max(map(self.text.height_of, pages)))
+
+    def show_fault(self, error: Exception) -> None:
+        self.has_failed = self._content is None
+        self.note.setText(sentence(f"this scene cannot be shown: {self.scene.origin}{error}"))
+        self.note.show()
+
+    @property
+    def _plays(self) -> bool:
+        """Whether the run takes a step of its own. A game is played by hand, before that step."""
+        is_game = self.scene.show[:1] == (GAME,)
+        return self.scene.waits and bool(self.scene.choices or (self.scene.show and not is_game))
+
+    @property
+    def _last_step(self) -> int:
+        return len(self.text.before) + self._plays + len(self.text.after) - 1
+
+    def forward(self) -> bool:
+        """Take the next step, or end the run that is playing. Return False if there is no more."""
+        if self.has_failed:
+            return False
+        if self.visuals is None:  # the step after the question waits for the content
+            self.step = max(self.step, min(self.step + 1, len(self.text.before)))
+        elif self.is_playing:
+            self.visuals.finish()
+        elif self.step < self._last_step:
+            self.step += 1
+        else:
+            return False
+        self._show_step()
+        return True
+
+    def back(self) -> bool:
+        """Take a step back. Return False if that needs a new slide, on which nothing has run."""
+        undoes_run = self._plays and self.has_run and self.step <= len(self.text.before)
+        if self.step == 0 or undoes_run or self.step == LAST_STEP or self.has_failed:
+            return False
+        self.step -= 1
+        self._show_step()
+        return True
+
+    def _show_step(self) -> None:
+        before, visuals = self.text.before, self.visuals
+        if not before:
+            return
+        if visuals is None:
+            self.text.show_page(before[min(self.step, len(before) - 1)])
+            return
+        self.step = min(self.step, self._last_step)
+        is_due = self.step >= len(before) or not self.scene.waits
+        is_running = self._plays and self.step == len(before)
+        if is_due and not self.has_run:
+            self.has_run = self.is_playing = True
+            if is_running:
+                visuals.play()
+            else:
+                visuals.finish()
+                self._on_played()
+        elif self.scene.waits and self.step == len(before) + 1:
+            visuals.play_on()
+        self.text.show_page([*before, *before[-1:] * self._plays, *self.text.after][self.step])
+
+    def _on_played(self) -> None:
+        self.is_playing = False
+        if self.text.hands and self._content:
+            for card, is_right in zip(self.text.hands.cards, self._content.right, strict=True):
+                card.settle(is_right)
+
+    def _on_slid(self, name: str, value: float) -> None:
+        self._values = self._values | {name: value}
+        theme = self._typography.theme
+        self._follower.start(functools.partial(self._runner.show, self._values, theme))
+
+    def _on_followed(self, content: SceneContent) -> None:
+        try:
+            check_maths(self.scene, content.numbers)
+        except InputError as error:
+            self.show_fault(error)
+            return
+        if self.visuals:
+            self.note.hide()
+            self.text.show_numbers(content.numbers)
+            self.visuals.follow(content)
+
+    def shut(self) -> None:
+        """Stop simulating, and free the memory of the scene's runs."""
+        self._reader.cancel()
+        self._follower.cancel()
+        self._runner = SceneRunner(self.scene, None)
