@@ -1,4 +1,4 @@
-"""Simulating an experiment, saving its results and checking a lesson, from Python."""
+"""Simulating an experiment, saving its results, and checking or marking a lesson, from Python."""
 
 import functools
 import os
@@ -24,6 +24,7 @@ from workbench.results.score_table import score_table
 from workbench.results.stray_chance import shared_generators
 
 if TYPE_CHECKING:
+    from workbench.features.lessons.homework.marks import Marks
     from workbench.features.plots.finished import PlotOptions
 
 
@@ -246,3 +247,17 @@ def check_lesson(source: str | os.PathLike[str], seeds: int = USUAL_SEEDS) -> li
 
     seeds = value_of(whole=True, low=1, high=MOST_SEEDS).checked("seeds", seeds)
     return lesson_faults(find_lesson(source), seeds)
+
+
+@checks_keys
+def mark_homework(lesson: str | os.PathLike[str], folder: str | os.PathLike[str]) -> "Marks":
+    """Mark a lesson's hand-ins. The result has a `table`, the `unmarked` files, and `save`.
+
+    Args:
+        lesson: a Markdown file, or a built-in lesson's name.
+        folder: the folder or the ZIP file that holds the hand-ins, at any depth.
+    """
+    from workbench.features.lessons.homework.marks import Marks
+    from workbench.features.lessons.lessons import find_lesson
+
+    return Marks(find_lesson(lesson), Path(folder))

@@ -1,7 +1,6 @@
 """The Learn workspace, as a student and a lecturer use it."""
 
 import functools
-import html
 import shutil
 import weakref
 from pathlib import Path
@@ -15,9 +14,11 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 
 import workbench as wb
 from tests.gui.driving import click, dialog, enter, pump, run_to_end, settle, until
+from tests.gui.listening import listen_to
 from tests.teaching.writing import written
 from workbench.agents.plugins import load_plugin
 from workbench.base.folders import RESOURCES
+from workbench.base.spoken_maths import spoken
 from workbench.engine.cohort import Cohort
 from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.checking import broken_claims
@@ -25,6 +26,7 @@ from workbench.features.lessons.lessons import lessons
 from workbench.features.lessons.prose import LiveNumber, passages
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.widgets import files, scene_plot
+from workbench.features.lessons.widgets.hand_in_dialog import HandInDialog
 from workbench.features.lessons.widgets.parts import PassageLabel
 from workbench.gui.files.scene import view_of
 from workbench.widgets import prompts
@@ -121,6 +123,7 @@ def walk(view, source, seed):
     scene = view.scene
     assert not shown_passages(view).keys() & set(scene.passages_after())
     assert scene.before or curves(view) <= set(scene.given)
+    listen_to(view)
     if scene.question:
         assert not view.primary.isEnabled()
     if scene.sketch:
@@ -129,6 +132,7 @@ def walk(view, source, seed):
         if choice.is_marked:
             click(card)
     run(view)
+    listen_to(view)
     if scene.choices:
         assert "As you predicted." in labels(view)
     expected = RunFromPython(scene, seed)
@@ -143,7 +147,7 @@ def walk(view, source, seed):
                 assert f'"live">{numbers[piece.key]}<' in text
                 assert numbers[piece.key] not in ("–", "∞")
         for maths in passage.maths():
-            assert maths.latex(numbers) in html.unescape(text)
+            assert spoken(maths.latex(numbers)) in on_screen[passage].accessibleName()
     assert view.text_column.width() <= view.scroller.viewport().width()
 
 
@@ -158,7 +162,7 @@ def test_every_scene_asks_first_and_shows_the_numbers_of_its_run(window):
             walk(view, source, seed_of("A student"))
             assert window.width() == 1366
             click(view.primary)
-    for card in learn.contents.cards:
+    for card in learn.contents.cards[: len(lessons())]:
         scenes = len(card.lesson.scenes)
         assert card.accessibleDescription().startswith(f"{scenes} of {scenes} scenes done")
 
@@ -171,7 +175,7 @@ def test_a_slider_changes_the_reveal_and_next_asks_nothing(window, monkeypatch):
     assert "Not what you predicted." in labels(view)
     view.text_column.sliders["epsilon"].handle.setValue(10_000)
     until(lambda: any('"live">25%<' in text for text in labels(view)))
-    assert any(r"\varepsilon = \text{0.4}" in text for text in labels(view))  # the question stays
+    assert any("epsilon equals 0.4" in text for text in labels(view))  # the question stays
     click(view.primary)
     assert ready(learn).scene.title == "The long game"
 
@@ -180,9 +184,11 @@ def test_now_and_so_far_are_told_apart(window):
     _, view = opened(window, "optimism", 1)
     click(view.aside)
     until(lambda: view.answer.has_run)
-    text = " ".join(" ".join(words.plain() for words in shown_passages(view).values()).split())
-    now = int(text.partition("Now: the last 100 steps ")[2][:2])
-    so_far = int(text.partition("So far: all 1,000 steps ")[2][:2])
+    text = " ".join(
+        " ".join(words.accessibleName() for words in shown_passages(view).values()).split()
+    )
+    now = int(text.partition("Now: the last 100 steps, ")[2][:2])
+    so_far = int(text.partition("So far: all 1,000 steps, ")[2][:2])
     assert (now, so_far) == pytest.approx((86, 71), abs=3)
 
 
@@ -312,6 +318,7 @@ def test_the_space_bar_runs_and_a_report_needs_a_name(window, answer, tmp_path):
     dialog(window, QMessageBox).accept()
     enter(learn.header.student, "Student")
     click(learn.header.hand_in)
+    click(dialog(window, HandInDialog).save)
     settle(window)
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     assert learn.answers.done[0]

@@ -15,7 +15,7 @@ from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, see
 from workbench.features.lessons.authoring import WindowView, add_scene, copy_lesson
 from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.lessons import find_lesson
-from workbench.features.lessons.painting.hand_in import report_html, save_report
+from workbench.features.lessons.painting.hand_in import save_hand_in
 from workbench.features.lessons.running import SceneRun
 from workbench.figures.subject import Options
 
@@ -40,15 +40,16 @@ def test_the_report_has_answers_and_figures_but_nothing_of_scenes_not_run(qapp, 
     answers.change(scene, StudentAnswer(), answer)
     answers.change(scene, answer, answer.restarted())
     answers.change(scene, StudentAnswer(note=answer.note), answer)
-    page = report_html(answers)
+    save_hand_in(answers, "", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
     for text in ("&lt;b&gt;Student", "&lt;img src=x&gt; it depends", f"seed {answers.seed}"):
         assert text in page
     for text in ("No better than tossing a coin", "Not what you predicted", "attempt 2"):
         assert text in page
     assert page.count("<img ") == page.count('<img src="data:image/png') == 1
-    assert page.count("Not done.") == 3
+    assert page.count("Not run.") == 3
     assert "variety only costs" not in page
-    save_report(answers, tmp_path / "report.pdf")
+    save_hand_in(answers, "", tmp_path / "report.pdf")
     assert (tmp_path / "report.pdf").read_bytes().count(b"/Subtype /Image") >= 1
 
 

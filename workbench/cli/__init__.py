@@ -154,6 +154,25 @@ def lesson(
     raise typer.Exit(status)
 
 
+@app.command()
+def mark(
+    lesson: Annotated[
+        str, typer.Argument(metavar="LESSON", help="A file, or a built-in lesson's name.")
+    ],
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="The hand-ins, in a folder or a ZIP file.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write the marks here.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace earlier marks in DIR.")] = False,
+    plugin: Plugins = None,
+) -> None:
+    """Mark a lesson's hand-ins, and draw what the class thought."""
+    with plain_errors():
+        from workbench.cli.mark_command import run_mark_command
+
+        run_mark_command(lesson, folder, out, force, plugin or [])
+
+
 app.command()(plan)
 app.command()(analyse)
 

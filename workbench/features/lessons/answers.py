@@ -5,7 +5,6 @@ import difflib
 import hashlib
 import itertools
 import json
-import math
 import secrets
 import unicodedata
 from collections.abc import Iterable
@@ -16,6 +15,7 @@ from typing import Any
 from workbench.base import folders
 from workbench.base.files import write_whole
 from workbench.features.lessons.lesson import Lesson, Scene
+from workbench.features.lessons.questions import Goal, Question
 
 FORMAT = 2
 LONGEST_NAME = 100
@@ -37,6 +37,33 @@ def seed_of(student: str) -> int | None:
     return int(_digest(name), 16) % 10**9 if name else None
 
 
+def is_corrected(old: str, new: str) -> bool:
+    """Tell whether a question is the old one but for a few words, or was added since."""
+    if old in ("", new):
+        return True
+    return difflib.SequenceMatcher(None, old, new, False).ratio() >= _CORRECTION
+
+
+def experiment_digest(scene: Scene) -> str:
+    """Return a short text that is the same for scenes whose experiments are written the same."""
+    tables = [table.data for table in scene.template.sources] if scene.template else []
+    return _digest(json.dumps(tables, sort_keys=True, default=str))[:24]
+
+
+@dataclass(frozen=True)
+class GradedAnswer:
+    """A student's answer to a question that earns points."""
+
+    asked: str  # the question's words at the time
+    seed: int | None  # that of the run which the student saw
+    typed: str = ""  # for a number
+    sliders: dict[str, float] = field(default_factory=dict)  # for a goal
+
+    def is_stale(self, scene: Scene, seed: int | None) -> bool:
+        """Tell whether it was given for another run than that of `seed`."""
+        return self.seed != seed and scene.has_experiment and not scene.same_luck
+
+
 @dataclass(frozen=True)
 class StudentAnswer:
     """Everything that a student has done in one scene."""
@@ -47,10 +74,20 @@ class StudentAnswer:
     note: str = ""
     game: str = ""  # how the student's game went
     restarts: int = 0  # how often the prediction was cleared after its run
+    sliders: dict[str, float] = field(default_factory=dict)  # only those that were moved
+    graded: dict[str, GradedAnswer] = field(default_factory=dict)  # by the question's title
+
+    def given_to(self, question: Question) -> GradedAnswer | None:
+        """Return the answer to one of the scene's graded questions, or None."""
+        given = self.graded.get(question.title)
+        if given and is_corrected(given.asked, question.source):
+            return given if (given.sliders if isinstance(question, Goal) else given.typed) else None
+        return None
 
     def restarted(self) -> "StudentAnswer":
-        """Return the answer for a new attempt. Only the written note is kept."""
-        return StudentAnswer(note=self.note, restarts=self.restarts + self.has_run)
+        """Return the answer for a new attempt. The note and the graded answers are kept."""
+        restarts = self.restarts + self.has_run
+        return StudentAnswer(note=self.note, restarts=restarts, graded=self.graded)
 
     def edited(self, before: "StudentAnswer", after: "StudentAnswer") -> "StudentAnswer":
         """Return this answer with the changes that turned `before` into `after`.
@@ -60,16 +97,33 @@ class StudentAnswer:
         changes = {key: new for key, new in vars(after).items() if new != getattr(before, key)}
         if "note" in changes and self.note not in ("", before.note, after.note):
             changes["note"] = f"{self.note}\n\n{after.note}"
+        if "graded" in changes:
+            pairs = after.graded.items()
+            given = {title: one for title, one in pairs if one != before.graded.get(title)}
+            changes["graded"] = self.graded | given
         return replace(self, **changes)
 
 
-def _answer_from(data: Any) -> StudentAnswer:
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300
+
+
+def _sliders_from(data: Any) -> dict[str, float]:
+    return {name: float(value) for name, value in data.items() if _is_number(value)}
+
+
+def answer_from(data: Any) -> StudentAnswer:
     """Read a stored answer. A field that is damaged counts as unanswered."""
     usual = asdict(StudentAnswer())
     kept = {key: data[key] for key in usual if type(data.get(key)) is type(usual[key])}
-    answer = StudentAnswer(**kept)
+    graded = {}
+    for title, one in kept.pop("graded", {}).items():
+        with contextlib.suppress(TypeError, KeyError, AttributeError):
+            sliders = _sliders_from(one["sliders"])
+            graded[title] = GradedAnswer(str(one["asked"]), one["seed"], str(one["typed"]), sliders)
+    answer = StudentAnswer(sliders=_sliders_from(kept.pop("sliders", {})), graded=graded, **kept)
     with contextlib.suppress(TypeError, ValueError):
-        if all(math.isfinite(x) and math.isfinite(y) for x, y in answer.sketch):
+        if all(_is_number(x) and _is_number(y) for x, y in answer.sketch):
             return answer
     return replace(answer, sketch=[])
 
@@ -93,18 +147,15 @@ class _Entry:
         """Tell whether `other` is the same scene of the same file, with its questions edited."""
         if (self.scene, self.file) != (other.scene, other.file):
             return False
-        return all(
-            not old or difflib.SequenceMatcher(None, old, new, False).ratio() >= _CORRECTION
-            for old, new in zip(self.questions or (), other.questions or (), strict=False)
-        )
+        return all(map(is_corrected, self.questions or (), other.questions or ()))
 
 
 def _entries_from(content: bytes) -> list[_Entry]:
     data = json.loads(content)
-    entries = [_Entry(title, _answer_from(one)) for title, one in data["scenes"].items()]
+    entries = [_Entry(title, answer_from(one)) for title, one in data["scenes"].items()]
     for one in data.get("answers", ()):
         questions = [str(question) for question in one["questions"]]
-        answer = _answer_from(one["answer"])
+        answer = answer_from(one["answer"])
         entries.append(_Entry(one["scene"], answer, questions, one["experiment"], one["file"]))
     return entries
 
@@ -154,10 +205,8 @@ class LessonAnswers:
         return entries
 
     def _entry(self, scene: Scene, answer: StudentAnswer) -> _Entry:
-        tables = [table.data for table in scene.template.sources] if scene.template else []
-        experiment = _digest(json.dumps(tables, sort_keys=True, default=str))[:24]
         file = str(self.lesson.path.absolute())
-        return _Entry(scene.title, answer, list(scene.questions), experiment, file)
+        return _Entry(scene.title, answer, list(scene.questions), experiment_digest(scene), file)
 
     def __getitem__(self, scene: Scene) -> StudentAnswer:
         return self._answer_to(scene, self._entries())
@@ -177,7 +226,9 @@ class LessonAnswers:
         if self[scene] != StudentAnswer():
             return None
         given = (one.answer for one in reversed(self._entries()) if one.scene == scene.title)
-        return next((one for one in given if one.choice or one.sketch or one.note), None)
+        return next(
+            (one for one in given if one.choice or one.sketch or one.note or one.graded), None
+        )
 
     @property
     def is_empty(self) -> bool:

@@ -8,6 +8,7 @@ from workbench.features.lessons.answers import seed_of
 from workbench.features.lessons.faults import LessonError, on_line
 from workbench.features.lessons.lesson import Lesson, Scene
 from workbench.features.lessons.prose import Numbers
+from workbench.features.lessons.question_checks import unfair_questions
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.painting.typeset import typeset
@@ -46,6 +47,7 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
         failures.update(map(str, broken_claims(first)))
         for seed in seeds[1:]:
             failures.update(map(str, broken_claims(SceneRun(scene, seed))))
+        slips += unfair_questions(scene, seeds)
     except LessonError as error:
         return [str(error)]
     faults = list(map(str, slips))

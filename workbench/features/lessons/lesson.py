@@ -12,7 +12,9 @@ from workbench.features.lessons.drawing import LessonDrawing
 from workbench.features.lessons.experiment_template import ExperimentTemplate
 from workbench.features.lessons.expression import LessonExpression
 from workbench.features.lessons.prose import LiveNumber, Passage, Prose, passages
+from workbench.features.lessons.questions import Question
 from workbench.features.lessons.settings import check_span, flag, span, words
+from workbench.features.lessons.wording import Wording
 from workbench.features.stage.diagrams.algorithm import AlgorithmLine
 from workbench.figures.scale import Span
 from workbench.figures.subject import Options
@@ -87,6 +89,8 @@ class Scene:
     reveal: Prose
     reflection: Passage | None  # a question that is answered in words, after the run
     questions: tuple[str, str]  # the text of Predict and Explain, which identifies stored answers
+    graded: tuple[Question, ...]  # the questions that earn points, asked after the run
+    wording: Wording
     template: ExperimentTemplate | None
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]
@@ -123,6 +127,18 @@ class Scene:
         """The first value of each slider, by name."""
         return {name: slider.start for name, slider in self.sliders.items()}
 
+    def position(self, moved: Mapping[str, float]) -> dict[str, float]:
+        """Return the value of each slider: its stored one if it can stand there, or its first."""
+        return {
+            name: moved[name] if name in moved and moved[name] in slider.stops() else slider.start
+            for name, slider in self.sliders.items()
+        }
+
+    def position_text(self, position: Mapping[str, float]) -> str:
+        """Write the values of some sliders, such as "ε = 0.1, c = 2"."""
+        pairs = ((one, position[name]) for name, one in self.sliders.items() if name in position)
+        return ", ".join(f"{slider.label} = {slider.text(value)}" for slider, value in pairs)
+
     @property
     def files(self) -> list[Path]:
         """The pictures and data files that it reads."""
@@ -136,7 +152,8 @@ class Scene:
 
     def passages_after(self) -> list[Passage]:
         """Return the passages that appear after the run."""
-        asked = [self.reflection] if self.reflection else []
+        asked = [question.words for question in self.graded]
+        asked += [self.reflection] if self.reflection else []
         return [*(choice.reply for choice in self.choices), *passages(self.reveal), *asked]
 
     def all_passages(self) -> list[Passage]:
@@ -156,6 +173,7 @@ class Lesson:
     summary: str
     chapter: str
     cover: LessonDrawing | None
+    wording: Wording
     scenes: tuple[Scene, ...]
     files: tuple[Path, ...]  # the pictures, data and other lessons that it reads from its folder
 

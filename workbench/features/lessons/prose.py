@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from workbench.base.declare.errors import quoted
+from workbench.base.declare.notation import Maths
 from workbench.base.numerals import formatted, numeral
+from workbench.base.spoken_maths import spoken
 from workbench.features.lessons.expression import LessonExpression, Scope
 from workbench.features.lessons.faults import LessonError
 
@@ -30,6 +32,10 @@ _BRACKET = re.compile(r"(\{|\\left\b|\\begin\b)|\}|\\right\b|\\end\b")
 # A scene may call a value "include", so an operator after that word makes an expression.
 INCLUDE = r"\s*include\s+(?!(?:if|and|or)\s)(?=/?[\w.])"
 _PLACED = re.compile(rf"\s*slider(\s|$)|{INCLUDE}")  # these are not live numbers
+_COMMAND = re.compile(r"\\(?!frac|sqrt)[A-Za-z]+")
+_TAG = re.compile(r"<[^>]*>")
+_LINE_END = re.compile(r"</(?:p|li|tr|pre)>|<br>")
+_BETWEEN_CELLS = re.compile(r"</t[dh]>(?=<t[dh])")
 _SLIDER = re.compile(r"\{\{\s*slider\s+(\S+?)\s*\}\}")
 
 
@@ -73,6 +79,17 @@ def _as_latex(number: str) -> str:
     return r"\text{" + number + "}"  # as maths, a sign or a comma would get space around it
 
 
+def _in_signs(latex: str) -> str:
+    """Write a formula as plain text. `Maths` does that, once commands such as \\alpha are signs."""
+    from pylatexenc.latex2text import LatexNodes2Text  # slow to import
+
+    def sign(command: re.Match[str]) -> str:
+        found: str = LatexNodes2Text().latex_to_text(command[0])
+        return found if len(found) == 1 else command[0]
+
+    return str(Maths(_COMMAND.sub(sign, latex.replace(r"\dfrac", r"\frac"))))
+
+
 @dataclass(frozen=True, eq=False)
 class Passage:
     """A stretch of text with no slider in it."""
@@ -100,6 +117,21 @@ class Passage:
             else:
                 parts.append(piece)
         return "".join(parts)
+
+    def spoken(self, numbers: Numbers) -> str:
+        """Return it as plain text for a screen reader, with its formulas in words."""
+        return self._plain(numbers, spoken)
+
+    def written(self, numbers: Numbers) -> str:
+        """Return it as one line of plain text, with its formulas in signs such as ε."""
+        return " ".join(self._plain(numbers, _in_signs).split())
+
+    def _plain(self, numbers: Numbers, write_formula: Callable[[str], str]) -> str:
+        def formula(latex: str, display: bool) -> str:
+            return html.escape(write_formula(latex)) + ("\n" if display else "")
+
+        text = _BETWEEN_CELLS.sub(", ", self.html(numbers, formula))
+        return html.unescape(_TAG.sub("", _LINE_END.sub("\n", text))).strip()
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,16 @@ from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.includes import Include, Includer, includes_in
 from workbench.features.lessons.lesson import AnswerChoice, Lesson, Scene
 from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of, markdown
+from workbench.features.lessons.questions import (
+    MOST_QUESTIONS,
+    Question,
+    QuestionText,
+    read_question,
+    refuse_shown_answers,
+)
 from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
 from workbench.features.lessons.settings import NUMBER, TEXT, Settings
+from workbench.features.lessons.wording import Wording
 from workbench.figures.theme import LIGHT
 
 if TYPE_CHECKING:
@@ -32,7 +40,7 @@ MOST_SCENES = 60
 MOST_CHOICES = 8
 LONGEST_TITLE = 200
 MOST_INSERTS = 200
-PARTS = ("Predict", "Reveal", "Explain")
+PARTS = ("Predict", "Reveal", "Question", "Explain")
 _CHOICE = re.compile(r"(?si)\[([\sx])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
 # A line that is meant as a heading, even if Markdown takes it for text.
 _HEADING = re.compile(r"[\s\u200b\ufeff]*#{2,3}(?!#)")
@@ -113,7 +121,7 @@ def parse_lesson(text: str, path: Path, includer: Includer | None = None) -> Les
     head, *rest = _sections(text)
     shared = head.take_settings()
     _check_format(shared)
-    shared.allow("format", "chapter", "experiment", "cover")
+    shared.allow("format", "chapter", "experiment", "cover", "words")
     groups: list[list[_HeadedSection]] = []
     for section in rest:
         if section.level == 2:
@@ -138,6 +146,7 @@ def parse_lesson(text: str, path: Path, includer: Includer | None = None) -> Les
         cover=LessonDrawing.read(shared.table("cover"), ()) if "cover" in shared.data else None,
         scenes=with_steady_colours(scenes),
         files=tuple(dict.fromkeys(files)),
+        wording=Wording.read(shared.table("words")),
     )
     cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
     return lesson
@@ -221,19 +230,26 @@ def _check_format(shared: Settings) -> None:
         raise shared.fault("format", f"{version:g} {reason} (this one reads format {FORMAT})")
 
 
+def _part_name(section: _HeadedSection) -> str:
+    """Return which part a section is. A question's own title follows a colon."""
+    name = section.title.partition(":")[0].strip().capitalize()
+    return name if name == "Question" else section.title.capitalize()
+
+
 def _parts(sections: Sequence[_HeadedSection]) -> dict[str, _HeadedSection]:
-    """Return a scene's Predict, Reveal and Explain sections by name, and check their order."""
+    """Return a scene's Predict, Reveal and Explain sections by name, and check all parts' order."""
     parts: dict[str, _HeadedSection] = {}
     for section in sections:
-        name = section.title.capitalize()
+        name = _part_name(section)
         if name not in PARTS:
             raise LessonError(section.line, f"unknown part {quoted(name)}; {nearest(name, PARTS)}")
-        if any(PARTS.index(earlier) >= PARTS.index(name) for earlier in parts):
+        is_repeated = name in parts and name != "Question"
+        if is_repeated or any(PARTS.index(earlier) > PARTS.index(name) for earlier in parts):
             raise LessonError(section.line, f"the parts come once, in the order {', '.join(PARTS)}")
         if not section.nodes:
             raise LessonError(section.line, f"{name} has no text")
         for node in section.nodes:
-            if _holds_settings(node):
+            if _holds_settings(node) and name != "Question":
                 raise LessonError(line_of(node), "a scene's settings go before its first ###")
         parts[name] = section
     if "Predict" in parts and "Reveal" not in parts:
@@ -270,6 +286,26 @@ def _written(part: _HeadedSection | None, choices: Sequence[AnswerChoice] = ()) 
     return " ".join(" ".join([*texts, *sorted(choice.source for choice in choices)]).split())
 
 
+def _graded(sections: Sequence[_HeadedSection], settings: SceneSettings) -> tuple[Question, ...]:
+    """Read the questions that earn points."""
+    questions: list[Question] = []
+    stops = {name: slider.stops() for name, slider in settings.sliders.items()}
+    for section in (one for one in sections if _part_name(one) == "Question"):
+        title = section.title.partition(":")[2].strip()
+        if not title or title in (*PARTS, *(earlier.title for earlier in questions)):
+            reason = "a question needs a title of its own, as in ### Question: The best ε"
+            raise LessonError(section.line, reason)
+        if len(questions) == MOST_QUESTIONS:
+            raise LessonError(section.line, f"a scene may have at most {MOST_QUESTIONS} questions")
+        table = section.take_settings()
+        if not section.nodes:
+            raise LessonError(section.line, "this question has no text")
+        words = ProseReader(settings.known).passage(section.nodes)
+        text = QuestionText(title, section.line, words, _written(section))
+        questions.append(read_question(text, table, settings.known, stops))
+    return tuple(questions)
+
+
 def _scene(sections: Sequence[_HeadedSection], shared: Settings, folder: Path) -> Scene:
     head = sections[0]
     parts = _parts(sections[1:])
@@ -296,7 +332,10 @@ def _scene(sections: Sequence[_HeadedSection], shared: Settings, folder: Path) -
         reveal=reader.prose(parts["Reveal"].nodes) if "Reveal" in parts else (),
         reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
         questions=(_written(predict, choices), _written(parts.get("Explain"))),
+        graded=_graded(sections[1:], settings),
+        wording=Wording.read(shared.table("words")),
     )
+    refuse_shown_answers(scene.graded, scene.live_numbers(), scene.values, scene.starts)
     _check_sliders(scene, settings.table)
     formulas = sum(len(passage.maths()) for passage in scene.all_passages())
     if formulas + len(scene.live_numbers()) > MOST_INSERTS:

@@ -2,7 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from workbench.base.declare import InputError
 from workbench.base.declare.origin import users_classes
@@ -14,6 +15,8 @@ from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.figures.theme import Theme
+
+T = TypeVar("T")
 
 
 class _NotYetRun(SceneRun):
@@ -48,11 +51,14 @@ class SceneRunner:
 
     def show(self, sliders: Mapping[str, float], theme: Theme) -> SceneContent:
         """Work out what the scene shows with its sliders at these values."""
+        return self.work_out(sliders, functools.partial(SceneContent.of, theme=theme))
+
+    def work_out(self, sliders: Mapping[str, float], function: Callable[[SceneRun], T]) -> T:
+        """Call a function with the scene's run. Users' code runs in a child process."""
         experiment = self.experiment(sliders)
         if experiment and users_classes(experiment):
             run = SceneRun(self.scene, self.seed, sliders)
             run.experiment = experiment  # it brings its classes, which the child has not loaded
-            job = functools.partial(SceneContent.of, run, theme)
-            return run_isolated(experiment, job)
+            return run_isolated(experiment, functools.partial(function, run))
         run = self._latest = SceneRun(self.scene, self.seed, sliders, previous=self._latest)
-        return SceneContent.of(run, theme)
+        return function(run)

@@ -1,6 +1,6 @@
 """Works out all that a scene shows, as plain data that needs no window."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,6 +13,7 @@ from workbench.features.lessons.faults import LessonError, on_line
 from workbench.features.lessons.lesson import FLYWHEEL, LOOP, PLAYED, Scene
 from workbench.features.lessons.picture import picture_of
 from workbench.features.lessons.prose import Numbers
+from workbench.features.lessons.questions import Goal
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.sketch import curve_of
 from workbench.features.plots.catalogue import PLOTS
@@ -24,7 +25,7 @@ from workbench.features.stage.diagrams.loop import LoopDiagram
 from workbench.features.stage.staged_run import StagedRun, cells_to_show
 from workbench.features.stage.still import still
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Line, Mark
+from workbench.figures.marks import Mark
 from workbench.figures.scale import Axis
 from workbench.figures.theme import Theme, agent_colours
 from workbench.results.report import Report
@@ -48,6 +49,7 @@ class SceneContent:
 
     numbers: Numbers
     right: Sequence[bool]  # whether each choice is right
+    reached: Mapping[str, bool]  # whether each goal is reached, by its title
     figures: Sequence[Figure]
     before_run: Sequence[Figure]  # shown in place of the figures until the run
     stage: StageSetup | None
@@ -67,6 +69,7 @@ class SceneContent:
         return cls(
             run.numbers(scene.all_passages()),
             run.right_choices(),
+            {one.title: one.test.holds(run) for one in scene.graded if isinstance(one, Goal)},
             figures,
             before_run or [_without_results(figure, scene.given) for figure in figures],
             _stage_setup(run) if len(names) < len(scene.show) else None,
@@ -165,13 +168,3 @@ def _covering(axis: Axis, marks: Sequence[Mark]) -> Axis:
     if axis.span or not len(places):
         return axis
     return replace(axis, include=(float(places.min()), float(places.max())))
-
-
-def with_sketch(figure: Figure, points: Sequence[Sequence[float]], theme: Theme) -> Figure:
-    """Return a figure with the student's sketch added to it."""
-    if len(points) < 2:
-        return figure
-    x, y = np.array(points, float).T
-    line = Line(name="your sketch", colour=theme.muted, x=x, y=y, width=2.2, dashed=True)
-    line = replace(line, cumulative=True)  # so that it is not smoothed
-    return replace(figure, marks=[*figure.marks, line])

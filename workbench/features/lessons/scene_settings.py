@@ -94,13 +94,13 @@ class SceneSettings:
         self._folder = folder
         self.known: list[str] = []  # the names that expressions may use
         self._from_run: set[str] = set()
-        self._sliders: dict[str, SceneSlider] = {}
+        self.sliders: dict[str, SceneSlider] = {}
         self._values: dict[str, LessonExpression] = {}
         sliders = table.table("sliders", MOST_SLIDERS)
         for name in sliders.data:
-            self._sliders[name] = sliders.table(name).read(SceneSlider, label=name)
+            self.sliders[name] = sliders.table(name).read(SceneSlider, label=name)
             self._add_name(name, sliders)
-        self._template = ExperimentTemplate.read([shared, table], folder, self._sliders)
+        self._template = ExperimentTemplate.read([shared, table], folder, self.sliders)
         if self._template and any(blank.reads_run for blank in self._template.blanks.values()):
             raise table.fault("experiment", "cannot depend on its own results")
         self.known += SIZES
@@ -154,7 +154,7 @@ class SceneSettings:
             diagram=keys.diagram or "",
             algorithm=self._algorithm(),
             pulls=tuple((pull.arm, pull.reward) for pull in pulls),
-            sliders=self._sliders,
+            sliders=self.sliders,
             values=self._values,
             drawings=drawings,
             checks=tuple(

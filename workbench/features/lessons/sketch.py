@@ -1,12 +1,14 @@
-"""A curve drawn by hand, and how far it lies from the real one."""
+"""A curve drawn by hand on a figure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Bars, Line, Points
-from workbench.figures.scale import Scale
+from workbench.figures.scale import Scale, Span, covering
+from workbench.figures.theme import Theme
 from workbench.kernels.layout import Floats
 
 COLUMNS = 60
@@ -62,13 +64,16 @@ def curve_of(figure: Figure, name: str) -> tuple[Floats, Floats] | None:
     return None
 
 
-def distance(sketch: Sketch, figure: Figure, name: str) -> float | None:
-    """Return a sketch's mean gap to the named curve, as a share of the plot's height, or None."""
-    curve = curve_of(figure, name)
-    span = figure.y.span
-    if curve is None or span is None or not sketch:
-        return None
+def x_span(figure: Figure) -> Span:
+    """Return the ends of a figure's x axis, as they are with no sketch on it."""
+    return covering(figure.x, [mark.reach(None)[0] for mark in figure.marks])
+
+
+def with_sketch(figure: Figure, sketch: Sketch, theme: Theme, name: str) -> Figure:
+    """Return a figure with a sketch added under this name. Its axes stay as they were."""
+    if len(sketch) < 2:
+        return figure
     x, y = np.array(sketch, float).T
-    height = Scale(*span, figure.y.log, 0, 1)
-    real = np.clip(height(np.interp(x, *curve)), 0, 1)
-    return float(np.nanmean(np.abs(height(y) - real)))
+    line = Line(name=name, colour=theme.muted, x=x, y=y, width=2.2, dashed=True)
+    line = replace(line, cumulative=True)  # so that it is not smoothed
+    return replace(figure, x=replace(figure.x, span=x_span(figure)), marks=[*figure.marks, line])

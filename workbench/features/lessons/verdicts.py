@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from workbench.features.lessons.answers import StudentAnswer
 from workbench.features.lessons.lesson import AnswerChoice, Scene
 from workbench.features.lessons.scene_content import SceneContent
-from workbench.features.lessons.sketch import distance
-
-_CLOSE = 0.08  # a sketch is close if it is off by less than this share of the plot's height
+from workbench.features.lessons.shapes import CLOSE, NEAR, Outline
+from workbench.features.lessons.sketch import Sketch, is_enough
+from workbench.figures.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,27 @@ def chosen(scene: Scene, answer: StudentAnswer) -> AnswerChoice | None:
 
 
 def verdict(scene: Scene, answer: StudentAnswer, content: SceneContent) -> PredictionVerdict | None:
-    """Judge the prediction, or return None if there is none.
+    """Judge the prediction, or return None if there is none to judge.
 
     `content` must have been worked out with the sliders at their first values.
     """
     if choice := chosen(scene, answer):
         is_right = content.right[scene.choices.index(choice)]
-        return PredictionVerdict(
-            "As you predicted." if is_right else "Not what you predicted.", is_right
-        )
-    gap = distance(answer.sketch, content.figures[0], scene.sketch) if scene.sketch else None
-    if gap is None:
+        return PredictionVerdict(scene.wording.right if is_right else scene.wording.wrong, is_right)
+    if scene.sketch and is_enough(answer.sketch):
+        return _sketch_verdict(scene, answer.sketch, content.figures[0])
+    return None
+
+
+def _sketch_verdict(scene: Scene, sketch: Sketch, figure: Figure) -> PredictionVerdict | None:
+    """Judge a sketch by its shape. It is not judged if the real curve has no clear one."""
+    real, drawn = Outline.of_curve(figure, scene.sketch), Outline.of_sketch(figure, sketch)
+    if real is None or drawn is None or not real.is_clear:
         return None
-    opening = "A close sketch: off" if gap < _CLOSE else "Your sketch is off"
-    return PredictionVerdict(f"{opening} by {gap:.0%} of the plot's height.", gap < _CLOSE)
+    if drawn.directions() != real.directions():
+        return PredictionVerdict(scene.wording.wrong_shape, False)
+    if len(real.directions()) == 2 and abs(drawn.turn() - real.turn()) > NEAR:
+        return PredictionVerdict(scene.wording.wrong_turn, False)
+    if drawn.gap_to(real) > CLOSE:
+        return PredictionVerdict(scene.wording.wrong_height, False)
+    return PredictionVerdict(scene.wording.right_shape, True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
 
+from workbench.base.spoken_maths import spoken
 from workbench.features.lessons.prose import Numbers, Passage
 from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import Theme
@@ -48,6 +49,7 @@ class Typography:
         h2 {{ margin-top: {2 * size}px; }}
         .live {{ color: {theme.accent}; }}
         .muted {{ color: {theme.muted}; }}
+        .missing {{ color: {theme.danger}; }}
         </style>"""
 
 
@@ -84,6 +86,8 @@ def _formula(typography: Typography, latex: str, display: bool) -> str:
         formula.paint(painter, 0, 0, typography.theme.ink)
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
-    tag = embedded(bytes(buffer.data().data()), width, height, latex, "vertical-align: middle")
+    tag = embedded(
+        bytes(buffer.data().data()), width, height, spoken(latex), "vertical-align: middle"
+    )
     # The word joiner keeps a full stop on the formula's line.
     return f'<p class="apart" align="center">{tag}</p>' if display else f"{tag}&#x2060;"

@@ -1,4 +1,4 @@
-"""Lessons and their reports on disk: opening, following edits, copying, checking, handing in."""
+"""Lessons and their hand-ins on disk: opening, following edits, copying, checking, marking."""
 
 import contextlib
 import functools
@@ -16,8 +16,10 @@ from workbench.features.lessons.checking import lesson_faults
 from workbench.features.lessons.includes import is_lesson_file
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import find_lesson, is_built_in
-from workbench.features.lessons.painting.hand_in import save_report
+from workbench.features.lessons.painting.hand_in import save_hand_in
 from workbench.features.lessons.reading import read_lesson
+from workbench.features.lessons.widgets.hand_in_dialog import HandInDialog
+from workbench.features.lessons.widgets.marking import Marker
 from workbench.widgets import preferences, prompts
 from workbench.widgets.tasks import Task
 
@@ -60,6 +62,8 @@ class LessonFiles(QObject):
         self._edited = QTimer(self, singleShot=True, interval=200)  # editors save in several steps
         self._watcher.fileChanged.connect(lambda _: self._edited.start())
         self._edited.timeout.connect(self._reread)
+        self._marker = Marker(window)
+        self._marker.told.connect(self.told)
         self._writers: list[Task] = []
 
     def _refuse(self, attempt: str, error: Exception) -> None:
@@ -123,12 +127,23 @@ class LessonFiles(QObject):
         return task
 
     def hand_in(self, answers: LessonAnswers) -> None:
-        """Ask where to save the student's report, and write it."""
+        """Show what is unanswered, ask where to save the student's hand-in, and write it."""
+        dialog = HandInDialog(self._window, answers)
+        dialog.accepted.connect(lambda: self._save_hand_in(answers, dialog.number.text()))
+        dialog.open()
+
+    def _save_hand_in(self, answers: LessonAnswers, student_number: str) -> None:
         name = prompts.file_stem(f"{answers.lesson.title} {answers.student}")
         usual = preferences.last_folder() / f"{name}.pdf"
-        if path := prompts.file_to_write(self._window, "Save your report", usual):
-            self.told.emit("Writing your report…")
-            self._write(functools.partial(save_report, answers, path), f"Saved {path}")
+        if path := prompts.file_to_write(self._window, "Save your hand-in", usual):
+            self.told.emit("Writing your hand-in…")
+            job = functools.partial(save_hand_in, answers, student_number, path)
+            self._write(job, f"Saved {path}")
+
+    def mark(self) -> None:
+        """Mark a folder of hand-ins for the open lesson."""
+        if self._lesson:
+            self._marker.mark(self._lesson)
 
     def save_copy(self) -> None:
         """Ask where to save a copy of the open lesson, and then open the copy."""

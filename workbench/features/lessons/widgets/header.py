@@ -46,7 +46,7 @@ class LessonHeader(QWidget):
         self.student.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.student.setToolTip(tip("Your name sets your seed, so your numbers are your own."))
         self.hand_in = button(
-            "Hand in…", self.handed_in.emit, "Save your answers and figures as a report."
+            "Hand in…", self.handed_in.emit, "Save your answers and figures as one file."
         )
         self.present = button("Present", self.presented.emit, "Full screen, for a projector. (F9)")
         self.open = button("Open a lesson…", self.browsed.emit, "A lesson file of your own.")

@@ -1,7 +1,15 @@
 """The pieces of a scene's text: paragraphs, choices and sliders."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen, QTextDocumentFragment
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QColor,
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
 from workbench.features.lessons.lesson import SceneSlider
@@ -17,6 +25,11 @@ def right_colour(theme: Theme) -> str:
     return "#5fd0a0" if theme.dark else "#0b7a53"
 
 
+def announce(widget: QWidget, words: str) -> None:
+    """Have a screen reader say something at once, wherever the focus is."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, words))
+
+
 def sized_label(text: str, pixels: float, colour: str, *, bold: bool = False) -> QLabel:
     """Make a label with its own size and colour."""
     made = label(text)
@@ -30,6 +43,7 @@ def small_heading(text: str, typography: Typography, colour: str = "") -> QLabel
     made = sized_label(
         text.upper(), 0.74 * typography.pixels, colour or typography.theme.accent, bold=True
     )
+    made.setAccessibleName(text)  # a screen reader may spell out capitals
     font = made.font()
     font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 1)
     made.setFont(font)
@@ -54,10 +68,7 @@ class PassageLabel(QLabel):
         if not body.startswith(("<p", "<table", "<ol", "<ul")):
             body = f"<p>{body}</p>"  # a choice's bare words need a paragraph's even lines too
         self.setText(f"<html><head>{self._typography.style}</head><body>{body}</body></html>")
-
-    def plain(self) -> str:
-        """Return its text without markup, for screen readers."""
-        return QTextDocumentFragment.fromHtml(self.text()).toPlainText()
+        self.setAccessibleName(self.passage.spoken(numbers))
 
 
 def callout(
@@ -85,7 +96,7 @@ class ChoiceCard(QAbstractButton):
         self._theme, self._unit = typography.theme, typography.pixels
         self.setCheckable(True)
         self.setAutoExclusive(True)
-        self.setAccessibleName(words.plain())
+        self.setAccessibleName(words.accessibleName())
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

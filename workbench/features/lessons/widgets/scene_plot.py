@@ -1,12 +1,16 @@
 """One plot of a scene. It can be sketched on, and uncovers its results from left to right."""
 
+from dataclasses import replace
+
+import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.sketch import Pencil, Sketch
-from workbench.features.lessons.widgets.parts import sized_label
+from workbench.features.lessons.widgets.parts import announce, sized_label
+from workbench.figures.drawing.chart import Chart
 from workbench.figures.figure import Figure
 from workbench.figures.painting.view import PlotView
 from workbench.widgets.widgets import column
@@ -14,12 +18,24 @@ from workbench.widgets.widgets import column
 UNCOVERING_MS = 1600
 _PLOT_TEXT = 12.5  # the size of text beside which a plot needs no magnifying
 _KEY_STEPS_ACROSS, _KEY_STEPS_UP = 10, 20
+_KEYS_HELP = "Right adds a point, Up and Down move it, and Left takes it back."
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, 1),
     Qt.Key.Key_Down: (0, -1),
 }
+
+
+def _heights_along(sketch: Sketch, chart: Chart) -> list[int]:
+    """Return the heights with which the arrow keys go on from a sketch that is there already."""
+    if not sketch:
+        return [0]
+    x, y = np.array(sketch).T
+    across = replace(chart.x, start=0, end=_KEY_STEPS_ACROSS)(x)
+    up = replace(chart.y, start=0, end=_KEY_STEPS_UP)(y)
+    last = min(max(round(across[-1]), 0), _KEY_STEPS_ACROSS)
+    return [round(height) for height in np.interp(range(last + 1), across, up).tolist()]
 
 
 class _Overlay(QWidget):
@@ -37,6 +53,7 @@ class _Overlay(QWidget):
         self._zoom = typography.pixels / _PLOT_TEXT
         self._pencil: Pencil | None = None
         self._heights = [0]  # the heights of the points that the arrow keys have placed
+        self._keyed: Sketch = []  # the sketch that those heights made
         plot.setLayout(column(self))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -78,6 +95,8 @@ class _Overlay(QWidget):
         if chart is None or self.sketch is None or event.key() not in _ARROWS:
             super().keyPressEvent(event)
             return
+        if self.sketch != self._keyed:
+            heights[:] = _heights_along(self.sketch, chart)
         across, up = _ARROWS[event.key()]
         if across > 0 and len(heights) <= _KEY_STEPS_ACROSS:
             heights.append(heights[-1])
@@ -87,9 +106,13 @@ class _Overlay(QWidget):
         pencil = Pencil(chart.x, chart.y, ())
         for point in map(self._key_point, range(len(heights))):
             pencil.move_to(point.x(), point.y())
-        self.sketch = pencil.sketch
+        self.sketch = self._keyed = pencil.sketch
         self.sketched.emit(self.sketch, True)
         self.update()
+        x, y = self.sketch[-1]
+        axes = (chart.figure.x, round(x) if chart.figure.x.whole else x), (chart.figure.y, y)
+        self.setAccessibleDescription(", ".join(f"{one.label} {one.text(at)}" for one, at in axes))
+        announce(self, self.accessibleDescription())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chart = self._plot.chart
@@ -111,10 +134,11 @@ class _Overlay(QWidget):
 
 
 class PictureView(QWidget):
-    """A picture, as large as fits."""
+    """A picture, as large as fits. `name` is for screen readers."""
 
-    def __init__(self, png: bytes) -> None:
+    def __init__(self, png: bytes, name: str) -> None:
         super().__init__()
+        self.setAccessibleName(name)
         self._image = QImage.fromData(png)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -151,7 +175,8 @@ class ScenePlot(QWidget):
         if sketch is not None:
             self.overlay.setCursor(Qt.CursorShape.CrossCursor)
             self.overlay.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            self.overlay.setAccessibleName("Your sketch: draw with the arrow keys")
+            self.overlay.setAccessibleName(hint)
+            self.overlay.setAccessibleDescription(_KEYS_HELP)
         self.overlay.show()
 
     def uncover(self, figure: Figure, curtain: Figure) -> None:

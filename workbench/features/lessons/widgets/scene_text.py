@@ -16,10 +16,12 @@ from workbench.features.lessons.widgets.parts import (
     ChoiceCard,
     PassageLabel,
     SliderRow,
+    announce,
     callout,
     sized_label,
     small_heading,
 )
+from workbench.features.lessons.widgets.questions import QuestionList
 from workbench.widgets.widgets import column
 
 
@@ -28,13 +30,16 @@ class SceneText(QWidget):
 
     chose = Signal(str)  # the chosen words, as the lesson's file has them
     slid = Signal(str, float)
+    let_go = Signal()  # a slider that was dragged
     noted = Signal(str)
+    answered = Signal(object)  # all of the scene's graded answers
 
     def __init__(self, scene: Scene, place: str, typography: Typography) -> None:
         super().__init__()
         self.cards: list[ChoiceCard] = []
         self.sliders: dict[str, SliderRow] = {}
         self.note: QPlainTextEdit | None = None
+        self.questions: QuestionList | None = None
         self.landmarks: list[QWidget] = []  # good places to scroll to, up to the reveal
         self._scene, self._typography = scene, typography
         self._following: list[PassageLabel] = []  # the text whose numbers follow the sliders
@@ -66,6 +71,7 @@ class SceneText(QWidget):
                 self._scene.sliders[block.name], values[block.name], self._typography
             )
             slider.moved.connect(functools.partial(self.slid.emit, block.name))
+            slider.handle.sliderReleased.connect(self.let_go)
             self.sliders[block.name] = slider
             self._add(slider, 0.6)
 
@@ -78,7 +84,7 @@ class SceneText(QWidget):
         if scene.question is None:
             return
         self._column.addSpacing(self._typography.pixels // 2)
-        self.landmarks.append(small_heading("Predict", self._typography))
+        self.landmarks.append(small_heading(scene.wording.predict, self._typography))
         self._add(self.landmarks[-1], 0.35)
         self._add_words(scene.question, numbers)
         for choice in scene.choices:
@@ -104,7 +110,7 @@ class SceneText(QWidget):
         if not self._scene.waits:
             return
         self._column.addSpacing(round(0.7 * self._typography.pixels))
-        heading = small_heading("What happened", self._typography)
+        heading = small_heading(self._scene.wording.reveal, self._typography)
         self._add(heading, 0.35)
         self.landmarks.append(heading)
         if verdict is None:
@@ -114,19 +120,26 @@ class SceneText(QWidget):
         if choice and choice.reply.pieces:
             reply = PassageLabel(choice.reply, self._typography, numbers)
         self._add(callout(verdict, reply, self._typography), 0.8)
+        announce(self, verdict.words)
 
-    def reveal(self, numbers: Numbers, answer: StudentAnswer, values: Mapping[str, float]) -> None:
-        """Add the text that follows the run, and the box for the student's own explanation."""
+    def reveal(
+        self, numbers: Numbers, answer: StudentAnswer, values: Mapping[str, float], seed: int | None
+    ) -> None:
+        """Add the text that follows the run, and the questions. `seed` is the student's."""
         self._add_prose(self._scene.reveal, numbers, values)
+        if self._scene.graded:
+            self.questions = QuestionList(self._scene, numbers, answer, seed, self._typography)
+            self.questions.answered.connect(self.answered)
+            self._add(self.questions)
         if self._scene.reflection is None:
             return
         self._column.addSpacing(self._typography.pixels // 2)
-        self._add(small_heading("In your own words", self._typography), 0.35)
+        self._add(small_heading(self._scene.wording.explain, self._typography), 0.35)
         question = self._add_words(self._scene.reflection, numbers)
         theme, unit = self._typography.theme, self._typography.pixels
         note = self.note = QPlainTextEdit(answer.note)
-        note.setAccessibleName(question.plain())
-        note.setPlaceholderText("Your answer goes into your report.")
+        note.setAccessibleName(question.accessibleName())
+        note.setPlaceholderText(self._scene.wording.how_to_explain)
         note.setTabChangesFocus(True)
         note.setFixedHeight(6 * unit)
         note.setStyleSheet(

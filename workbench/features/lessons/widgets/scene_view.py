@@ -3,9 +3,10 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 
 from PySide6.QtCore import QEasingCurve, QPropertyAnimation, Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.base.declare import InputError
 from workbench.features.lessons.answers import StudentAnswer
@@ -60,16 +61,18 @@ class SceneView(QWidget):
         self._typography, self._onward = typography, onward
         self._has_text = False
         self._first: SceneContent | None = None  # with the sliders where they start
-        self.values = self.scene.starts
+        self.values = self.scene.position(answer.sliders if answer.has_run else {})
         self._inherited: HandsOn | None = None
         self.text_column = SceneText(self.scene, place, typography)
         self.text_column.chose.connect(lambda source: self._answer(choice=source))
         self.text_column.noted.connect(lambda note: self._answer(note=note))
         self.text_column.slid.connect(self._on_slid)
+        self.text_column.let_go.connect(self._keep_sliders)
+        self.text_column.answered.connect(lambda graded: self._answer(graded=graded))
         self.fault = label(role="fault")
         self.fault.setContentsMargins(24, 12, 24, 12)
         self.fault.hide()
-        self._waiting = label("Simulating…", "muted")
+        self._waiting = label(self.scene.wording.simulating, "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._right = column(self.fault, (self._waiting, 1), gap=0)
         if self.scene.show:
@@ -84,7 +87,7 @@ class SceneView(QWidget):
         self._task = Task(self, keep_stale=True)
         self._task.done.connect(self._on_shown)
         self._task.failed.connect(self._on_failed)
-        self._task.start(functools.partial(runner.show, self.values, typography.theme))
+        self._task.start(functools.partial(runner.show, {}, typography.theme))
         self._follow_state()
 
     def take_over(self, old: "SceneView") -> None:
@@ -99,7 +102,7 @@ class SceneView(QWidget):
         self.scroller = scrolling(self.text_column)
         self.text_column.setAutoFillBackground(False)
         self.scroller.viewport().setAutoFillBackground(False)
-        self.back = button("Back", lambda: self.moved.emit(-1))
+        self.back = button(self.scene.wording.back.replace("&", "&&"), lambda: self.moved.emit(-1))
         self.aside = button("", self._on_secondary)
         self.aside.setObjectName("quiet")
         self.primary = button("", self.proceed)
@@ -120,6 +123,9 @@ class SceneView(QWidget):
         self._scrolling.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._scrolling.setDuration(450)
         self.scroller.verticalScrollBar().rangeChanged.connect(self._scroll_to_reveal)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._scroll_to_focus)
         return side
 
     @property
@@ -134,25 +140,25 @@ class SceneView(QWidget):
 
     def _follow_state(self) -> None:
         text, is_enabled, aside = self._buttons()
-        self.primary.setText(text)
+        self.primary.setText(text.replace("&", "&&"))
         self.primary.setEnabled(is_enabled)
-        self.aside.setText(aside)
+        self.aside.setText(aside.replace("&", "&&"))
         self.aside.setVisible(bool(aside) and self.visuals is not None)
 
     def _buttons(self) -> tuple[str, bool, str]:
         """Return the main button's text, whether it is enabled, and the other button's text."""
-        is_ready = self.visuals is not None
+        is_ready, wording = self.visuals is not None, self.scene.wording
         if self.answer.has_run:
-            return self._onward, True, "Try again" if self.scene.waits else ""
+            return self._onward, True, wording.again if self.scene.waits else ""
         if not is_ready and not self.fault.isHidden():
             return self._onward, True, ""
         if self.is_playing:
-            return "Skip to the end", is_ready, ""
+            return wording.skip, is_ready, ""
         if self._is_game:
-            return self._onward, False, "Skip the game"
+            return self._onward, False, wording.skip_game
         if not self._has_predicted:
-            return "Run", False, "Run without predicting"
-        return "Run", is_ready, ""
+            return wording.run, False, wording.run_anyway
+        return wording.run, is_ready, ""
 
     def _answer(self, **changes: object) -> None:
         before = self.answer
@@ -176,6 +182,7 @@ class SceneView(QWidget):
         if not self._has_text:
             self._has_text = True
             self.text_column.ask(numbers, self.answer, self.values)
+            self._order_tabs()
 
     def _on_shown(self, content: SceneContent) -> None:
         try:
@@ -187,6 +194,7 @@ class SceneView(QWidget):
         if self.visuals:
             self.text_column.show_numbers(content.numbers)
             self.visuals.follow(content)
+            self._show_goals(content)
             return
         self._first = content
         self.visuals = SceneVisuals(
@@ -202,6 +210,9 @@ class SceneView(QWidget):
         if self.answer.has_run or not self.scene.waits:
             self.visuals.show_results()
             self._reveal()
+        if self.values != self.scene.starts:  # as the student left them
+            self._follow_sliders()
+        self._order_tabs()
         self._follow_state()
 
     def _on_failed(self, error: Exception) -> None:
@@ -213,6 +224,37 @@ class SceneView(QWidget):
     def _on_slid(self, name: str, value: float) -> None:
         self._follows_reveal = False
         self.values = self.values | {name: value}
+        if not self.text_column.sliders[name].handle.isSliderDown():
+            self._keep_sliders()
+        self._follow_sliders()
+
+    def _keep_sliders(self) -> None:
+        starts = self.scene.starts
+        self._answer(sliders={name: at for name, at in self.values.items() if at != starts[name]})
+
+    def _show_goals(self, content: SceneContent) -> None:
+        if self.text_column.questions:
+            self.text_column.questions.show_reached(content.reached)
+
+    def _order_tabs(self) -> None:
+        """Let Tab go from the page to what is asked, in reading order, and then to the buttons."""
+        sketched = [self.visuals.plots[0].overlay] if self.visuals and self.scene.sketch else []
+        stops = [*sketched, *self.text_column.findChildren(QWidget)]
+        stops = [one for one in stops if one.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        chain = [self.parentWidget() or self, *stops, self.primary, self.aside, self.back]
+        for earlier, later in itertools.pairwise(chain):
+            QWidget.setTabOrder(earlier, later)
+
+    def _scroll_to_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        is_by_key = QApplication.mouseButtons() == Qt.MouseButton.NoButton
+        if is_by_key and focused and self.text_column.isAncestorOf(focused):
+            self._follows_reveal = False
+            self._scrolling.stop()
+            self.scroller.ensureWidgetVisible(focused)
+
+    def _follow_sliders(self) -> None:
+        if self.text_column.questions:
+            self.text_column.questions.position = self.values
         self._task.start(functools.partial(self.runner.show, self.values, self._typography.theme))
 
     def proceed(self) -> None:
@@ -259,7 +301,9 @@ class SceneView(QWidget):
         assert first is not None
         found = verdict(self.scene, self.answer, first)
         self.text_column.judge(first.numbers, self.answer, list(first.right), found)
-        self.text_column.reveal(first.numbers, self.answer, self.values)
+        self.text_column.reveal(first.numbers, self.answer, self.values, self.runner.seed)
+        self._show_goals(first)
+        self._order_tabs()
         if not self.answer.has_run:
             self._answer(has_run=True)
 

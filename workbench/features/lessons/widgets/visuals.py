@@ -6,13 +6,14 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
-from workbench.base.numerals import counted, numeral
+from workbench.base.numerals import numeral
 from workbench.features.lessons.lesson import BY_HAND, GAME, Scene
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.scene_content import SceneContent, StageSetup, with_sketch
-from workbench.features.lessons.sketch import Sketch
+from workbench.features.lessons.scene_content import SceneContent, StageSetup
+from workbench.features.lessons.sketch import Sketch, with_sketch
 from workbench.features.lessons.widgets import scene_plot
 from workbench.features.lessons.widgets.scene_plot import PictureView, ScenePlot
+from workbench.features.lessons.wording import filled
 from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.game import Game
 from workbench.features.stage.widgets.by_hand import ByHandPanel
@@ -63,7 +64,9 @@ class SceneVisuals(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(holder(self._column))
         if content.picture:
-            self._pages.setCurrentIndex(self._pages.addWidget(PictureView(content.picture)))
+            self._pages.setCurrentIndex(
+                self._pages.addWidget(PictureView(content.picture, scene.title))
+            )
         if content.stage:
             self.live = inherited or self._live_view(content.stage)
             self._column.addWidget(self.live, 3)
@@ -109,7 +112,8 @@ class SceneVisuals(QWidget):
     def _with_sketch(self, figures: Sequence[Figure]) -> list[Figure]:
         if not figures:
             return []
-        return [with_sketch(figures[0], self._sketch, self._typography.theme), *figures[1:]]
+        theme, name = self._typography.theme, self._scene.wording.sketch
+        return [with_sketch(figures[0], self._sketch, theme, name), *figures[1:]]
 
     def _draw(self, figures: Sequence[Figure]) -> None:
         for one, figure in zip(self.plots, self._with_sketch(figures), strict=True):
@@ -119,10 +123,10 @@ class SceneVisuals(QWidget):
         self._draw(self._content.before_run)
         for at, one in enumerate(self.plots):
             if self._scene.sketch and at == 0:
-                one.await_run("Drag across the plot to sketch your curve", self._sketch)
+                one.await_run(self._scene.wording.how_to_sketch, self._sketch)
                 one.overlay.sketched.connect(self._on_sketched)
             elif not self._content.before_run[at].marks:
-                one.await_run("The run will appear here", None)
+                one.await_run(self._scene.wording.not_yet, None)
 
     def _on_sketched(self, sketch: Sketch, has_ended: bool) -> None:
         self._sketch = sketch
@@ -178,8 +182,8 @@ class SceneVisuals(QWidget):
     def _on_game_over(self, game: Game) -> None:
         self.show_results()
         earned, regret = numeral(game.earned().sum()), numeral(game.regret()[-1])
-        pulls = counted(len(game.pulls), "pull")
-        self.played.emit(f"You earned {earned} in {pulls}, with a regret of {regret}.")
+        words = self._scene.wording.game
+        self.played.emit(filled(words, reward=earned, regret=regret, pulls=len(game.pulls)))
 
     def show_results(self) -> None:
         """Show the results at once."""

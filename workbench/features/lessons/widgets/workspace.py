@@ -7,7 +7,7 @@ import itertools
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.base.declare import InputError
@@ -22,6 +22,7 @@ from workbench.features.lessons.widgets.header import LessonHeader
 from workbench.features.lessons.widgets.presenting.presentation import TITLE_PAGE, Presentation
 from workbench.features.lessons.widgets.scene_view import SceneView
 from workbench.features.lessons.widgets.style import style_sheet, typography_for
+from workbench.features.lessons.wording import filled
 from workbench.widgets import preferences, prompts
 from workbench.widgets.look import look
 from workbench.widgets.widgets import button, column, holder, label, row, say, scrolling, sentence
@@ -76,6 +77,7 @@ class LearnWorkspace(QWidget):
         header.menu.addSeparator()
         header.menu.addAction("Save a Copy to Edit or Share…", files.save_copy)
         header.menu.addAction("Check This Lesson", files.check)
+        header.menu.addAction("Mark Hand-ins…", files.mark)
         header.menu.addAction("Open a Lesson…", files.browse)
         files.read.connect(self._on_read)
         files.reread.connect(self._on_reread)
@@ -179,6 +181,13 @@ class LearnWorkspace(QWidget):
             self._follow_answers()
         return super().event(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Scroll the text with the arrow keys, unless a control has taken them."""
+        if self.view and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.view.scroller.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
 
@@ -224,10 +233,10 @@ class LearnWorkspace(QWidget):
     ) -> SceneView:
         scenes = answers.lesson.scenes
         scene = scenes[self.at]
-        onward = "Next"
+        onward = scene.wording.next
         if scene is scenes[-1]:
-            onward = "Next lesson" if _after(answers.lesson) else "Finish"
-        place = f"Scene {self.at + 1} of {len(scenes)}"
+            onward = "Next lesson" if _after(answers.lesson) else scene.wording.finish
+        place = filled(scene.wording.scene, number=self.at + 1, count=len(scenes))
         answer = answers[scene]
         if was_presented and not scene.waits:  # or showing it would store that the student read it
             answer = dataclasses.replace(answer, has_run=True)
@@ -295,13 +304,13 @@ class LearnWorkspace(QWidget):
         return prompts.ask(self, question, choice.Yes | choice.No, choice.No) == choice.Yes
 
     def hand_in(self) -> None:
-        """Save the student's report, once they have typed their name."""
+        """Save the student's hand-in, once they have typed their name."""
         self._on_named()
         if self.answers is None:
             return
         if not self._student:
             self.header.student.setFocus()
-            prompts.tell(self, "Type your name first. It goes on the report, and sets your seed.")
+            prompts.tell(self, "Type your name first. It goes on the hand-in, and sets your seed.")
             return
         self.files.hand_in(self.answers)
 

@@ -56,7 +56,7 @@ class Slide(QWidget):
         self._runner = SceneRunner(scene, None)
         self._is_alone = not (scene.show or scene.picture)
         self._is_beside = bool(scene.show) and scene.show[0] not in PLAYED
-        self.note = sized_label("Simulating…", typography.pixels, typography.theme.muted)
+        self.note = sized_label(scene.wording.simulating, typography.pixels, typography.theme.muted)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.note.setVisible(not self._is_alone)
         self._shown = column((self.note, 1))

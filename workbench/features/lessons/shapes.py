@@ -1,0 +1,84 @@
+"""The shape of a curve: which way it goes and where it turns. Sketches are judged by this."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.features.lessons.sketch import COLUMNS, Sketch, curve_of, x_span
+from workbench.figures.figure import Figure
+from workbench.figures.scale import Scale
+from workbench.kernels.layout import Floats
+
+# These are shares of the plot's height or width.
+WOBBLE = 0.05  # a smaller rise or fall is a shaking hand, or noise
+_UNSURE = 1.3  # a real curve has no clear shape if this factor on WOBBLE changes the shape
+NEAR = 0.15  # how far a turn may be from the real one
+CLOSE = 0.1  # how far a sketch may be above or below the real curve, on average
+_NAMES = {(): "flat", (1,): "rises", (-1,): "falls", (1, -1): "a peak", (-1, 1): "a valley"}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A curve as it looks on its plot, which is 1 wide and 1 high."""
+
+    across: Floats
+    up: Floats
+
+    @classmethod
+    def of_curve(cls, figure: Figure, name: str) -> Self | None:
+        """Return the outline of a figure's curve, averaged over each column of a sketch."""
+        curve = curve_of(figure, name)
+        outline = cls._of(figure, *curve) if curve else None
+        if outline is None:
+            return None
+        _, column = np.unique(np.round(outline.across * COLUMNS), return_inverse=True)
+        counts = np.bincount(column)
+        return cls(*(np.bincount(column, one) / counts for one in (outline.across, outline.up)))
+
+    @classmethod
+    def of_sketch(cls, figure: Figure, sketch: Sketch) -> Self | None:
+        """Return the outline of a sketch on a figure."""
+        return cls._of(figure, *np.array(sorted(map(tuple, sketch)), float).reshape(-1, 2).T)
+
+    @classmethod
+    def _of(cls, figure: Figure, x: Floats, y: Floats) -> Self | None:
+        if figure.y.span is None:
+            return None
+        across = Scale(*x_span(figure), figure.x.log, 0, 1)(x)
+        up = Scale(*figure.y.span, figure.y.log, 0, 1)(y)
+        is_seen = (np.abs(across - 0.5) <= 0.5 + 1 / COLUMNS) & np.isfinite(up)
+        return cls(across[is_seen], np.clip(up[is_seen], 0, 1)) if is_seen.sum() > 1 else None
+
+    def directions(self, wobble: float = WOBBLE) -> tuple[int, ...]:
+        """Return 1 for each rise and −1 for each fall that is larger than `wobble`, in order."""
+        found: list[int] = []
+        low = high = self.up[0]
+        for height in self.up.tolist():
+            low, high = min(low, height), max(high, height)
+            for way, moved in ((1, height - low), (-1, high - height)):
+                if moved > wobble and found[-1:] != [way]:
+                    found.append(way)
+                    low = high = height
+                    break
+        return tuple(found)
+
+    @property
+    def name(self) -> str:
+        """Its shape in a word or two."""
+        return _NAMES.get(self.directions(), "several turns")
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it turns at most once, and would have the same shape to any eye."""
+        shape = self.directions(WOBBLE / _UNSURE)
+        return shape in _NAMES and shape == self.directions(WOBBLE * _UNSURE)
+
+    def turn(self) -> float:
+        """Return where its peak or its valley is. It must have one."""
+        heights = self.directions()[0] * self.up
+        return float(np.median(self.across[heights >= heights.max() - 1e-9]))
+
+    def gap_to(self, other: "Outline") -> float:
+        """Return how far it lies above or below another outline, on average."""
+        return float(np.mean(np.abs(np.interp(self.across, other.across, other.up) - self.up)))

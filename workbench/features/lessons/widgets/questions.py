@@ -1,0 +1,197 @@
+"""The boxes in which a student answers the questions that earn points."""
+
+import functools
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from workbench.base.declare.typed_numbers import advice
+from workbench.features.lessons.answers import GradedAnswer, StudentAnswer
+from workbench.features.lessons.homework.progress import RENAMED, conditions, question_heading
+from workbench.features.lessons.lesson import Scene
+from workbench.features.lessons.painting.rich_text import Typography
+from workbench.features.lessons.prose import Numbers
+from workbench.features.lessons.questions import LONGEST_NUMBER, NumberQuestion, Question
+from workbench.features.lessons.widgets.parts import (
+    PassageLabel,
+    announce,
+    right_colour,
+    sized_label,
+)
+from workbench.features.lessons.wording import filled
+from workbench.widgets.widgets import button, column, row, say
+
+_SMALL = 0.87  # the size of hints, beside that of the text
+
+
+class NumberBox(QWidget):
+    """The field for a number. It never says whether the number is right, or it could be guessed.
+
+    Args:
+        scene, question: what is asked.
+        words: the question's text, for screen readers.
+        given: the stored answer, if there is one.
+        is_stale: whether that was given under another name, and so for another run.
+        typography: the colours and sizes.
+    """
+
+    typed = Signal(str)
+
+    def __init__(
+        self,
+        scene: Scene,
+        question: NumberQuestion,
+        words: str,
+        given: GradedAnswer | None,
+        is_stale: bool,
+        typography: Typography,
+    ) -> None:
+        super().__init__()
+        self._question = question
+        theme, unit = typography.theme, typography.pixels
+        terms = conditions(scene, question)
+        self.field = QLineEdit(given.typed if given else "")
+        self.field.setAccessibleName(words)
+        self.field.setAccessibleDescription(terms)
+        self.field.setMaxLength(LONGEST_NUMBER)
+        self.field.setFixedWidth(8 * unit)
+        self.field.setStyleSheet(
+            f"QLineEdit {{ font-size: {unit}px; border: 1px solid {theme.border}; "
+            f"border-radius: 7px; padding: 4px 6px; background: {theme.paper}; }} "
+            f"QLineEdit:focus {{ border-color: {theme.accent}; }}"
+        )
+        self.fault = sized_label("", _SMALL * unit, theme.danger)
+        entry = row(self.field, gap=unit // 2)
+        if question.unit:
+            entry.addWidget(sized_label(question.unit, unit, theme.ink))
+        entry.addWidget(sized_label(terms, _SMALL * unit, theme.muted), 1)
+        self.setLayout(column(entry, self.fault, gap=4))
+        self._check()
+        if is_stale:
+            say(self.fault, f"{RENAMED} Check it, and press Enter.")
+        self.field.textEdited.connect(self._on_typed)
+        self.field.returnPressed.connect(self._on_typed)
+        self.field.editingFinished.connect(self._check)
+
+    def _on_typed(self) -> None:
+        self.fault.hide()
+        self.typed.emit(self.field.text().strip())
+
+    def _check(self) -> None:
+        text = self.field.text().strip()
+        is_fine = not text or self._question.number_in(text) is not None
+        say(self.fault, "" if is_fine else f"This cannot be read as one number{advice(text)}.")
+
+
+class GoalBox(QWidget):
+    """Says whether the sliders reach a goal, and takes their position as the answer.
+
+    The arguments are those of `NumberBox`. The answer stays as it is while the sliders move on.
+    """
+
+    used = Signal()
+
+    def __init__(
+        self,
+        scene: Scene,
+        words: str,
+        given: GradedAnswer | None,
+        is_stale: bool,
+        typography: Typography,
+    ) -> None:
+        super().__init__()
+        self._scene, self._typography = scene, typography
+        self._is_reached = False
+        theme, size = typography.theme, _SMALL * typography.pixels
+        self.status = sized_label("", size, theme.muted, bold=True)
+        self.use = button(scene.wording.use.replace("&", "&&"), self.used.emit)
+        self.use.setAccessibleDescription(words)
+        self.use.setStyleSheet(f"font-size: {round(size)}px; padding: 5px 10px; border-radius: 6px")
+        self.answer = sized_label("", size, theme.ink)
+        self.fault = sized_label("", size, theme.danger)
+        top = row(self.use, (self.status, 1), gap=round(size))
+        top.setAlignment(self.use, Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(column(top, self.answer, self.fault, gap=6))
+        self.show_answer(given.sliders if given else {})
+        say(self.fault, f"{RENAMED} Check it, and give it again." if is_stale else "")
+
+    def show_answer(self, sliders: Mapping[str, float]) -> None:
+        """Show the position that is the student's answer, or that there is none."""
+        wording = self._scene.wording
+        given = filled(wording.answer, answer=self._scene.position_text(sliders))
+        self.answer.setText(given if sliders else wording.unanswered)
+        self.fault.hide()
+
+    def show_state(self, is_reached: bool, has_moved: bool) -> None:
+        """Show whether the goal is reached. The sliders' starting values are nobody's answer."""
+        theme, wording = self._typography.theme, self._scene.wording
+        size = round(_SMALL * self._typography.pixels)
+        colour = right_colour(theme) if is_reached else theme.muted
+        self.status.setText(wording.reached if is_reached else wording.not_reached)
+        self.status.setStyleSheet(f"font-size: {size}px; font-weight: 600; color: {colour}")
+        self.use.setEnabled(has_moved)
+        if is_reached != self._is_reached:
+            self._is_reached = is_reached
+            announce(self, self.status.text())
+
+
+class QuestionList(QWidget):
+    """A scene's graded questions. `numbers` are for its text, and `seed` is the student's."""
+
+    answered = Signal(object)  # all of the scene's graded answers, by title
+
+    def __init__(
+        self,
+        scene: Scene,
+        numbers: Numbers,
+        answer: StudentAnswer,
+        seed: int | None,
+        typography: Typography,
+    ) -> None:
+        super().__init__()
+        self.boxes: dict[str, NumberBox | GoalBox] = {}
+        self.position = scene.starts  # where the sliders stand now
+        self._scene, self._seed, self._graded = scene, seed, answer.graded
+        unit, layout = typography.pixels, column(gap=0)
+        for question in scene.graded:
+            words = PassageLabel(question.words, typography, numbers)
+            given = answer.given_to(question)
+            is_stale = bool(given and given.is_stale(scene, seed))
+            box: NumberBox | GoalBox
+            if isinstance(question, NumberQuestion):
+                box = NumberBox(
+                    scene, question, words.accessibleName(), given, is_stale, typography
+                )
+                box.typed.connect(functools.partial(self._on_typed, question))
+            else:
+                box = GoalBox(scene, words.accessibleName(), given, is_stale, typography)
+                box.used.connect(functools.partial(self._on_used, question, box))
+            self.boxes[question.title] = box
+            # Capitals would turn an ε in the title into another letter.
+            title = question_heading(scene, question)
+            heading = sized_label(title, _SMALL * unit, typography.theme.accent, bold=True)
+            for widget, space in ((heading, 0.5), (words, 0.35), (box, 0.4)):
+                layout.addSpacing(round(space * unit))
+                layout.addWidget(widget)
+            layout.addSpacing(round(0.7 * unit))
+        self.setLayout(layout)
+
+    def show_reached(self, reached: Mapping[str, bool]) -> None:
+        """Show which goals the sliders reach now, by title."""
+        for title, box in self.boxes.items():
+            if isinstance(box, GoalBox):
+                box.show_state(reached[title], self.position != self._scene.starts)
+
+    def _give(self, question: Question, given: GradedAnswer) -> None:
+        self._graded = self._graded | {question.title: given}
+        self.answered.emit(self._graded)
+
+    def _on_typed(self, question: Question, typed: str) -> None:
+        self._give(question, GradedAnswer(question.source, self._seed, typed))
+
+    def _on_used(self, question: Question, box: GoalBox) -> None:
+        if self.position != self._scene.starts:
+            self._give(question, GradedAnswer(question.source, self._seed, sliders=self.position))
+            box.show_answer(self.position)
+            announce(self, box.answer.text())
