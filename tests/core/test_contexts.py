@@ -8,6 +8,7 @@ from tests.core.helpers import assert_near, ber, build, played, record_of, run
 from workbench.compiled import debug
 from workbench.engine.by_hand import ByHand
 from workbench.engine.lineup import Lineup
+from workbench.engine.solo import Observation
 from workbench.engine.tracer import Tracer
 from workbench.results.watch import Watch, explain
 from workbench.stats.largest import chance_largest_normal
@@ -28,9 +29,9 @@ def looked_at(experiment, step, run=0):
 def test_the_bonus_has_alpha_and_the_root():
     agent = wb.LinUcb(alpha=0.5)
     hand, _ = by_hand(wb.Linear(arms=2, features=1), agent)
-    hand.set_context([2])
+    hand.run.show(Observation(context=[2]))
     hand.pull(0, 1)
-    hand.set_context([3])
+    hand.run.show(Observation(context=[3]))
     m = hand.pull(0, 0).choosing
     assert agent.estimates(m)[0] == pytest.approx(7 / 6)
     assert agent.doubts(m)[0] ** 2 == pytest.approx(11 / 6)
@@ -40,6 +41,7 @@ def test_the_bonus_has_alpha_and_the_root():
 def test_an_untried_arms_doubt_follows_the_ridge():
     agent = wb.LinUcb(ridge=4)
     hand, _ = by_hand(wb.Linear(arms=2, features=1), agent)
+    hand.run.show(Observation(context=[0]))
     assert agent.doubts(hand.pull(0, 0).choosing).tolist() == [0.5, 0.5]
 
 

@@ -225,7 +225,11 @@ def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
         learn(s, _counted(s, got))
         fetch(s, shown)
 
-    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy, note_for)
+    def note_of_copy(s: State, arm: Lanes) -> Lanes:
+        fetch(s, s.segment)
+        return note_for(s, arm)
+
+    return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy, note_of_copy)
 
 
 def rules_of(agent: Agent, rules: Rules) -> Rules:

@@ -15,4 +15,9 @@ From an experiment to its results:
     hosts, *_host: let users' plain Python classes take the place of a kernel.
     tracer, tape, records: simulate one run again, and keep its state at each step.
     forced, log_rows: choose for a person's pulls, and on a replayed log.
+
+An agent with no testbed, whose rewards come from outside:
+    outside, solo: its lineup, and one run that is taken forward a call at a time.
+    learner, observations, redrawing: the object that users get, its input and its chances.
+    likelihood: how likely an agent was to make recorded choices.
 """

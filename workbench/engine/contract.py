@@ -41,13 +41,10 @@ class Job(Structure):
     testbed_moves: int
     pays_by_noise: int
     is_coin: int
-    # Where these are not 0, the driver calls them in place of the agent and of the testbed.
-    choosing_kernel: int  # for a replayed log, or for forced choices
-    paying_kernel: int  # for forced rewards
+    choosing_kernel: int  # 0, or what chooses in the agent's place: on a log, or for forced pulls
     agents: int  # an array of `Player`
     agent_count: int
     forced_arms: int  # an array of floats
-    forced_rewards: int  # another, or 0
     forced_count: int
     own_choice_at: int  # the arm that the agent would have pulled if it had not been forced
 

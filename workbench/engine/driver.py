@@ -69,7 +69,7 @@ def _take_steps(job: Job) -> None:
             if job.fault:
                 return
             if not job.pays_by_noise:
-                call(job.paying_kernel or job.testbed_kernel, address, PAY)
+                call(job.testbed_kernel, address, PAY)
             score_pull(job, player)
             if player.late_context_vectors:
                 _keep_context(job, player)

@@ -79,8 +79,8 @@ class Lineup:
     ) -> "Lineup":
         """Return the lineup of one cell's agent alone, which takes the `forced` pulls if given."""
         lineup = cls.of(experiment, TestbedPart.of(cell), [AgentPart.of(cell)])
-        if forced and forced.rewards is None and lineup.testbed.is_log:
-            raise InputError("a replayed log cannot pay for forced arms; give their rewards too")
+        if forced and lineup.testbed.is_log:
+            raise InputError("a replayed log cannot pay for forced arms")
         return replace(lineup, forced=forced)
 
     @property

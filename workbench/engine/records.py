@@ -184,12 +184,29 @@ def trace_next_step(
     shaped_before = _agent_shapes(lineup, memory)
     rows = tape(lineup, strip, strip.step + 1, marks, uncompiled)
     record = replace(read_tape(lineup, rows[0], marks[0]), drawn=_testbed_shapes(lineup, memory))
+    _add_shapes(lineup, record, shaped_before, memory)
+    return record, rows
+
+
+def present_record(lineup: Lineup, memory: Floats, step: int) -> Record:
+    """Return the record of a step whose two moments are both the first run's state as it is now."""
+    run = memory[0, :, 0]
+    pieces = (piece for half in TapeLayout.of(lineup) for piece in half.values())
+    row = np.concatenate([run[start : start + size] for start, size in pieces])
+    record = read_tape(lineup, row, np.array([step])[0])
+    _add_shapes(lineup, record, _agent_shapes(lineup, memory), memory)
+    return record
+
+
+def _add_shapes(
+    lineup: Lineup, record: Record, shaped_before: Mapping[str, Floats], memory: Floats
+) -> None:
+    """Give the moments of a single step the agent's shaped fields, and its segments' copies."""
     vars(record.choosing).update(shaped_before)
     vars(record.learned).update(_agent_shapes(lineup, memory))
     if lineup.agents[0].agent.has_copies():
         for moment in (record.choosing, record.learned):
             moment.copies = every_copy(moment, lineup.agents[0].layout)
-    return record, rows
 
 
 def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
