@@ -41,10 +41,12 @@ from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, Roun
 from workbench.api import Results, check_lesson, simulate
 from workbench.base.declare import InputError, Slider, Sweep, param
 from workbench.base.text_table import TextTable
+from workbench.engine.learner import Learner
 from workbench.experiment import Experiment, load, presets, save
 from workbench.experiment.benchmark import benchmark
 from workbench.features.abtest.analysis import Analysis, analyse
 from workbench.features.abtest.planning.planned import PlannedTest, plan
+from workbench.features.fitting.fits import Fits, fit
 from workbench.notebook import show
 from workbench.testbeds.arm_features import ArmFeatures
 from workbench.testbeds.classification import Classification
@@ -82,6 +84,7 @@ __all__ = [
     "ExploreThenCommit",
     "Exponential",
     "ExponentialSchedule",
+    "Fits",
     "FixedMix",
     "FollowTheLeader",
     "Formula",
@@ -95,6 +98,7 @@ __all__ = [
     "Imed",
     "InputError",
     "KlUcb",
+    "Learner",
     "LinGreedy",
     "LinThompson",
     "LinUcb",
@@ -154,6 +158,7 @@ __all__ = [
     "analyse",
     "benchmark",
     "check_lesson",
+    "fit",
     "load",
     "load_plugin",
     "param",

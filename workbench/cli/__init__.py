@@ -12,6 +12,7 @@ import typer
 from workbench.base.files import open_missing_streams
 from workbench.cli.analyse_command import analyse
 from workbench.cli.errors import plain_errors
+from workbench.cli.fit_command import fit
 from workbench.cli.plan_command import plan
 from workbench.version import __version__
 
@@ -175,6 +176,7 @@ def mark(
 
 app.command()(plan)
 app.command()(analyse)
+app.command()(fit)
 
 
 @app.command("list")

@@ -1,23 +1,24 @@
 """The `analyse` command."""
 
-import shlex
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from workbench.cli.errors import plain_errors
-from workbench.cli.options import option_name, refuse_to_replace
+from workbench.cli.options import (
+    asked_as_options,
+    flag,
+    how_to_answer,
+    listed,
+    refuse_to_replace,
+    row_numbers,
+)
 from workbench.cli.options import text_option as _text
 from workbench.cli.tables import print_table
 
-if TYPE_CHECKING:
-    from workbench.base.declare import Answer
-
 _MOST_PRINTED = 50
 _MOST_POLICY_ARMS = 10
-_FLAG_WORDS = {"true": True, "false": False}
 
 
 def analyse(
@@ -73,8 +74,8 @@ def analyse(
         "reward": reward,
         "better": better,
         "control": control,
-        "keep": _listed(keep),
-        "cumulative": _flag(cumulative),
+        "keep": listed(keep),
+        "cumulative": flag(cumulative),
         "plan": plan,
         "look": look,
         "min_share": min_share,
@@ -86,89 +87,43 @@ def analyse(
         "period": period,
         "alpha": alpha,
         "propensity": propensity,
-        "context": _listed(context),
+        "context": listed(context),
         "target": target,
         "trials": trials,
         "rate": rate,
         "weight": weight,
         "unit": unit,
-        "columns": _listed(columns, "all"),
-        "missing": _listed(missing),
-        "skip_rows": _row_numbers(_listed(skip_rows, "none")),
+        "columns": listed(columns, "all"),
+        "missing": listed(missing),
+        "skip_rows": row_numbers(listed(skip_rows, "none")),
         "gaps": gaps,
         "sheet": sheet,
         "hidden_rows": hidden_rows,
         "encoding": encoding,
         "separator": separator,
         "decimal": decimal,
-        "header": _flag(header),
-        "transpose": _flag(transpose),
-        "percent": _flag(percent),
+        "header": flag(header),
+        "transpose": flag(transpose),
+        "percent": flag(percent),
         "failures": failures,
     }
     with plain_errors():
         _run(file, {key: value for key, value in keys.items() if value is not None}, out, force)
 
 
-def _flag(given: str | None) -> bool | str | None:
-    """Read "true" or "false". Other text is returned unchanged, for the analysis to refuse."""
-    return _FLAG_WORDS.get(given.lower(), given) if given else None
-
-
-def _listed(given: list[str] | None, word: str | None = None) -> list[str] | str | None:
-    """Return an option's values as a list, or its special `word` (such as "all"), or None.
-
-    An option that is given once is split at its commas. A repeated option is not, so that names may
-    contain commas.
-    """
-    if not given or len(given) > 1:
-        return given or None
-    return word if given[0] == word else [part.strip() for part in given[0].split(",")]
-
-
-def _row_numbers(rows: list[str] | str | None) -> object:
-    if isinstance(rows, list):
-        return [int(row) if row.isdecimal() else row for row in rows]
-    return rows
-
-
-def _options(values: Mapping[str, Any]) -> str:
-    """Format settings as command-line options: `{"skip_rows": [2, 7]}` gives `--skip-rows 2,7`."""
-    parts = []
-    for key, value in values.items():
-        if value is None:
-            continue
-        text = str(value).lower() if isinstance(value, bool) else str(value)
-        items = list(map(str, value)) if isinstance(value, list | tuple) else [text]
-        if not any("," in item for item in items):
-            items = [",".join(items)]
-        parts += [f"{option_name(key)} {shlex.quote(item)}" for item in items]
-    parts += [f"without {option_name(key)}" for key, value in values.items() if value is None]
-    return " ".join(parts)
-
-
-def _how_to_answer(answers: Sequence["Answer"]) -> str:
-    ways = (f"{_options(answer.values)} ({answer.text})" for answer in answers)
-    return f" Answer with {'; or '.join(ways)}" if answers else ""
-
-
 def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> None:
-    from workbench.base.declare import InputError, Question
     from workbench.features.abtest.analysis import analyse
     from workbench.features.abtest.finished import views
 
-    try:
+    with asked_as_options():
         analysis = analyse(file, **keys)
-    except Question as question:
-        asked = (fault.reason + _how_to_answer(fault.answers) for fault in question.faults)
-        raise InputError(". Also, ".join(asked)) from None
     if out and not force:
         refuse_to_replace(out, analysis.earlier_in(out))
     written = analysis.save(out, force=True) if out else []
     found = analysis.findings
     print(analysis.subject)
     print_table(views.readable_table(found, views.arms_to_show(found, _MOST_PRINTED)))
-    advice = analysis.advice + _how_to_answer(found.flaw.answers if found.flaw else ())
+    advice = analysis.advice + how_to_answer(found.flaw.answers if found.flaw else ())
     print(analysis.verdict, advice, *analysis.cautions, " ".join(analysis.facts), sep="\n")
     if log := analysis.log:
         if log.evaluation:
