@@ -116,3 +116,10 @@ def test_an_agent_keeps_its_colour_from_scene_to_scene(name):
 def test_no_two_built_in_lessons_share_a_name():
     names = [lesson.name for lesson in (*lessons(), *lectures())]
     assert len(set(names)) == len(list(lessons()[0].path.parent.parent.glob("le*/*.md")))
+
+
+def test_every_scene_that_users_could_include_is_still_there():
+    """Their files name these scenes. Add to the list; never take from it."""
+    listed = (FORMATS.parent / "scenes-to-include.txt").read_text(encoding="utf-8").splitlines()
+    built_in = (*lessons(), *lectures())
+    assert set(listed) <= {f"{one.name}: {scene.title}" for one in built_in for scene in one.scenes}

@@ -10,8 +10,10 @@ from workbench.features.lessons.prose import LatexFormula, Passage, Prose, Slide
 
 Block = Passage | SliderPlace
 # What it costs to start a page between two blocks. One more page costs 1.
-FREE, AWKWARD, BAD, WORST = 0.0, 0.4, 2.0, 10.0
-_UNEVEN = 1.3  # the cost of a full page, which spreads the text evenly over its pages
+FREE, AWKWARD, BAD, WORST = 0.0, 0.9, 2.0, 10.0
+# What a full page costs. Any such cost spreads the text evenly; the larger one also splits a page
+# that is nearly full.
+DENSE, AIRY = 1.0, 3.2
 _OVERLAP = 0.2  # the share of a page that is shown again, where one block needs several
 _TAG = re.compile(r'<(/?)(?!br>)(\w+)(?: start="(\d+)")?[^<>]*>')
 
@@ -20,7 +22,7 @@ _TAG = re.compile(r'<(/?)(?!br>)(\w+)(?: start="(\d+)")?[^<>]*>')
 class TextPage:
     """The blocks on one page. A block that is taller than a page is moved up by `offset`."""
 
-    blocks: range
+    blocks: tuple[int, ...]
     offset: int = 0
 
 
@@ -70,8 +72,10 @@ def break_costs(blocks: Sequence[Block]) -> list[float]:
     """Return for each block what it costs to start a page with it."""
     costs = [FREE] if blocks else []
     for before, block in itertools.pairwise(blocks):
-        if isinstance(block, SliderPlace) or isinstance(before, SliderPlace):
+        if isinstance(before, SliderPlace):
             costs.append(BAD)  # a slider belongs with the numbers that it changes
+        elif isinstance(block, SliderPlace):
+            costs.append(BAD if _introduces(before) else AWKWARD)
         elif _is_entry(block):
             costs.append(AWKWARD if _is_entry(before) else BAD)
         else:
@@ -79,15 +83,26 @@ def break_costs(blocks: Sequence[Block]) -> list[float]:
     return costs
 
 
+def is_formula(block: Block) -> bool:
+    """Tell whether a block is a formula on a line of its own."""
+    return isinstance(block, Passage) and isinstance(block.pieces[0], LatexFormula)
+
+
+def _introduces(block: Passage) -> bool:
+    return any(isinstance(piece, str) and piece.endswith(":") for piece in block.pieces[-2:])
+
+
 def _continues(block: Passage) -> bool:
     """Tell whether a block goes on from the one before: a formula, or the rest of a sentence."""
     first, *rest = block.pieces
-    if isinstance(first, LatexFormula) or first == "<table>":
+    if is_formula(block) or first == "<table>":
         return True
     return bool(rest) and isinstance(rest[0], str) and rest[0][:1].islower()
 
 
-def paged(heights: Sequence[int], costs: Sequence[float], room: int, gap: int) -> list[TextPage]:
+def paged(
+    heights: Sequence[int], costs: Sequence[float], room: int, gap: int, full: float
+) -> list[TextPage]:
     """Break blocks into the pages that cost least.
 
     Args:
@@ -95,6 +110,7 @@ def paged(heights: Sequence[int], costs: Sequence[float], room: int, gap: int) -
         costs: what it costs to start a page with each.
         room: the height of a page.
         gap: the space between two blocks.
+        full: what a full page costs, which is `DENSE` or `AIRY`.
     """
     best: list[tuple[float, list[range]]] = [(0.0, [])]  # for the first so many blocks
     for end in range(1, len(heights) + 1):
@@ -103,12 +119,13 @@ def paged(heights: Sequence[int], costs: Sequence[float], room: int, gap: int) -
             height = sum(heights[first:end]) + gap * (end - first - 1)
             if height > room and options:
                 break
-            cost = best[first][0] + costs[first] + 1 + _UNEVEN * (height / room) ** 2
+            cost = best[first][0] + costs[first] + 1 + full * (height / room) ** 2
             options.append((cost, [*best[first][1], range(first, end)]))
         best.append(min(options, key=lambda option: option[0]))
     pages = []
     for blocks in best[-1][1]:
         excess = max(heights[blocks[0]] - room, 0)
         turns = math.ceil(excess / ((1 - _OVERLAP) * room))
-        pages += [TextPage(blocks, excess * turn // max(turns, 1)) for turn in range(turns + 1)]
+        offsets = (excess * turn // max(turns, 1) for turn in range(turns + 1))
+        pages += [TextPage(tuple(blocks), offset) for offset in offsets]
     return pages

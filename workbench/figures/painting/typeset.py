@@ -86,9 +86,12 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> TypesetFormul
     except Exception as error:  # the parser's errors share no base class
         raise InputError(f"cannot read the formula {tex}") from error
     outline = _outline(drawing)
+    overhang = max(-outline.boundingRect().left(), 0)  # as of a long limit under the first symbol
+    outline.translate(overhang, 0)
     box = outline.boundingRect()
-    width = max(box.right(), root.bbox.xmax)
-    return TypesetFormula(outline, width, -box.top(), box.bottom(), tuple(_symbols(root, 0, 0)))
+    width = max(box.right(), root.bbox.xmax + overhang)
+    symbols = tuple(_symbols(root, overhang, 0))
+    return TypesetFormula(outline, width, -box.top(), box.bottom(), symbols)
 
 
 def _outline(drawing: Element) -> QPainterPath:

@@ -27,7 +27,7 @@ class StagePlayer(QWidget):
 
     Args:
         controls: whether it has buttons.
-        view: what shows the steps, if not the usual stage.
+        view: what shows the steps, if not the usual stage. It has no switch for the truth.
     """
 
     reached = Signal(int)  # the step that has come on to the stage
@@ -54,6 +54,7 @@ class StagePlayer(QWidget):
         buttons = self.run_button, self.step_button, self.back_button
         self._bar = holder(row(*buttons, self.speed, (self.timeline, 1), self.truth, margin=6))
         self.setLayout(column((self.view, 1), self._bar, gap=0))
+        self.truth.setHidden(view is not None)
         self.show_controls(controls)
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._on_tick)

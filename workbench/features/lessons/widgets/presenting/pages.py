@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.features.lessons.lesson import Scene
 from workbench.features.lessons.paging import (
+    AIRY,
     AWKWARD,
+    DENSE,
     FREE,
     WORST,
     TextPage,
     blocks_of,
     break_costs,
+    is_formula,
     paged,
 )
 from workbench.features.lessons.painting.rich_text import Typography
@@ -42,52 +45,71 @@ class SlideText(QWidget):
         self.hands: ShowOfHands | None = None
         self.sliders: dict[str, SliderRow] = {}
         self._scene, self._typography, self._room = scene, typography, room
+        self._is_wide = typography.width > _WIDE * typography.pixels
         self._gap = round(0.7 * typography.pixels)
         self._blocks: list[QWidget] = []
+        self._formulas: list[int] = []  # the places of the blocks that are formulas
         self._following: list[PassageLabel] = []  # the text whose numbers follow the sliders
-        self._page = TextPage(range(0))
+        self._page = TextPage(())
         self.setFixedWidth(typography.width)
 
     def ask(self, numbers: Numbers, values: Mapping[str, float], hands: Hands) -> None:
         """Make the pages that come before the run. `values` are where the sliders stand."""
-        scene, typography = self._scene, self._typography
-        blocks, costs = self._prose(scene.opening, numbers, values)
+        scene = self._scene
+        costs = self._add_prose(scene.opening, numbers, values)
         if scene.waits:
             self._following.clear()  # the question stays as it was asked
-        if scene.question and scene.question.pieces:
-            blocks.append(self._question(scene.question, numbers))
+        asked = scene.question if scene.waits else scene.reflection
+        if asked and asked.pieces:
+            self._add(self._question(asked, numbers))
             costs.append(AWKWARD)
         if count := len(scene.choices):
-            is_wide = typography.width > _WIDE * typography.pixels
-            across = (3 if count % 3 == 0 else 2) if is_wide else 1
-            self.hands = ShowOfHands(scene, numbers, hands, across, typography)
-            blocks.append(self.hands)
+            across = (3 if count % 3 == 0 else 2) if self._is_wide else 1
+            self.hands = ShowOfHands(scene, numbers, hands, across, self._typography)
+            self._add(self.hands)
             costs.append(WORST)
-        self.before = self._paged(blocks, costs) or [TextPage(range(0))]
+        self.before = self._paged(costs, DENSE) or [TextPage(())]
+        if scene.question:
+            self.before[-1] = self._with_formula(self.before[-1])
+
+    def _with_formula(self, page: TextPage) -> TextPage:
+        """Repeat the latest formula above a question, which may need it, if there is room."""
+        if not self._formulas or self._formulas[-1] in page.blocks:
+            return page
+        longer = TextPage((self._formulas[-1], *page.blocks))
+        return longer if self.height_of(longer) < self._room else page
 
     def reveal(self, numbers: Numbers, values: Mapping[str, float]) -> None:
         """Make the pages that come after the run."""
-        blocks, costs = self._prose(self._scene.reveal, numbers, values)
-        if self._scene.reflection:
-            blocks.append(self._question(self._scene.reflection, numbers))
+        costs = self._add_prose(self._scene.reveal, numbers, values)
+        if self._scene.waits and self._scene.reflection:
+            self._add(self._question(self._scene.reflection, numbers))
             costs.append(FREE)
-        self.after = self._paged(blocks, costs)
+        self.after = self._paged(costs, DENSE if self._is_wide else AIRY)
 
-    def _prose(
+    def _add(self, block: QWidget) -> None:
+        block.setParent(self)
+        block.hide()
+        self._blocks.append(block)
+
+    def _add_prose(
         self, prose: Prose, numbers: Numbers, values: Mapping[str, float]
-    ) -> tuple[list[QWidget], list[float]]:
-        blocks, made = blocks_of(prose), list[QWidget]()
+    ) -> list[float]:
+        """Add its blocks, and return what it costs to start a page with each."""
+        blocks = blocks_of(prose)
         for block in blocks:
+            if is_formula(block):
+                self._formulas.append(len(self._blocks))
             if isinstance(block, Passage):
                 self._following.append(PassageLabel(block, self._typography, numbers))
-                made.append(self._following[-1])
+                self._add(self._following[-1])
             else:
                 slider = self._scene.sliders[block.name]
                 row = SliderRow(slider, values[block.name], self._typography)
                 row.moved.connect(functools.partial(self.slid.emit, block.name))
                 self.sliders[block.name] = row
-                made.append(row)
-        return made, break_costs(blocks)
+                self._add(row)
+        return break_costs(blocks)
 
     def _question(self, passage: Passage, numbers: Numbers) -> QWidget:
         """Make the block for a question to the class, which has a bar down its side."""
@@ -99,16 +121,13 @@ class SlideText(QWidget):
         made.setStyleSheet(f"#question {{ border-left: {unit // 5}px solid {theme.accent}; }}")
         return made
 
-    def _paged(self, blocks: Sequence[QWidget], costs: Sequence[float]) -> list[TextPage]:
-        first = len(self._blocks)
-        for block in blocks:
-            block.setParent(self)
-            block.hide()
-        self._blocks += blocks
-        pages = paged(list(map(self._height_of, blocks)), costs, self._room, self._gap)
+    def _paged(self, costs: Sequence[float], full: float) -> list[TextPage]:
+        """Break the latest blocks, one for each of `costs`, into pages."""
+        first = len(self._blocks) - len(costs)
+        heights = [self._height_of(block) for block in self._blocks[first:]]
         return [
-            TextPage(range(first + page.blocks.start, first + page.blocks.stop), page.offset)
-            for page in pages
+            TextPage(tuple(first + at for at in page.blocks), page.offset)
+            for page in paged(heights, costs, self._room, self._gap, full)
         ]
 
     def _height_of(self, block: QWidget) -> int:
@@ -123,12 +142,17 @@ class SlideText(QWidget):
 
     def show_page(self, page: TextPage) -> None:
         self._page = page
-        top = -page.offset
+        top, gap = -page.offset, self._gap
+        if not (self._scene.show or self._scene.picture):  # spread it over the empty screen
+            spare = self._room - self.height_of(page)
+            extra = min(spare // (len(page.blocks) + 2), self._typography.pixels)
+            gap += extra
+            top += (spare - extra * (len(page.blocks) - 1)) // 3
         for at, block in enumerate(self._blocks):
             if at in page.blocks:
                 block.setGeometry(0, top, self._typography.width, self._height_of(block))
-                top += block.height() + self._gap
-            elif self.isAncestorOf(self.focusWidget() or self) and block.isVisible():
+                top += block.height() + gap
+            elif block.isAncestorOf(self.window().focusWidget() or self):
                 self.setFocus()  # or a hidden field would hand the focus to a button
             block.setVisible(at in page.blocks)
 
