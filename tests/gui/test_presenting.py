@@ -33,7 +33,7 @@ def on_screen(slide):
 
 
 def words_on(slide):
-    return " ".join(words.plain() for words in on_screen(slide))
+    return " ".join(words.accessibleName() for words in on_screen(slide))
 
 
 def stored():
@@ -43,7 +43,7 @@ def stored():
 def test_page_down_alone_shows_every_word_of_the_lectures(window, monkeypatch):
     whole = ExperimentTemplate.experiment
     monkeypatch.setattr(  # what is shown does not depend on the number of runs
-        ExperimentTemplate, "experiment", lambda *given: whole(*given).replace(runs=8)
+        ExperimentTemplate, "experiment", lambda *given: whole(*given).replace(runs=100)
     )
     learn = window.workspaces.page("learn")
     window.workspaces.go_to("learn")
@@ -134,7 +134,7 @@ def test_long_text_is_paged_and_a_fault_stalls_nothing(window, tmp_path):
         reached, height = show.slide.text.height() - table.y(), table.height()
         press(window, Key.Key_PageDown)
     assert reached >= height > 1.5 * 768
-    assert "line 63" in show.slide.note.text()
+    assert "line 62" in show.slide.note.text()
     press(window, Key.Key_PageDown)
     assert words_on(show.slide) == "Words."
 

@@ -15,6 +15,7 @@ from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import Theme
 
 _INLINE, _DISPLAY = 1.14, 1.26  # the maths font looks smaller than text of the same size
+_LIST_INDENT = 40  # pixels that Qt adds to a list's margin, whatever the size of its text
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,22 @@ class Typography:
         """Return a passage as HTML, with each formula as a picture."""
         body = passage.html(numbers, functools.partial(_formula, self))
         body = body.replace("<th>", '<th align="left">')
-        return body.replace("<table>", '<table width="100%" cellspacing="0" cellpadding="4">')
+        padding = round(0.3 * self.pixels)
+        table = f'<table width="100%" cellspacing="0" cellpadding="{padding}">'
+        return body.replace("<table>", table)
 
     @property
     def style(self) -> str:
         """The `<style>` element that goes with that HTML."""
         theme, size = self.theme, self.pixels
         leading = f"line-height: {round(1.48 * size)}px; -qt-line-height-type: fixed"
+        indent = round(1.7 * size) - _LIST_INDENT
         return f"""<style>
         body {{ font-size: {size}px; color: {theme.ink}; }}
         p {{ margin-top: 0; margin-bottom: {round(0.7 * size)}px; {leading}; }}
         p.apart {{ line-height: 100%; -qt-line-height-type: proportional; }}
         li {{ {leading}; margin-bottom: 2px; }}
-        ul, ol {{ margin-top: 0; margin-bottom: {round(0.7 * size)}px; margin-left: -16px; }}
+        ul, ol {{ margin-top: 0; margin-bottom: {round(0.7 * size)}px; margin-left: {indent}px; }}
         table {{ margin-top: {size // 2}px; margin-bottom: {size // 2}px; }}
         th {{ color: {theme.muted}; font-weight: normal; }}
         th, td {{ border-bottom: 1px solid {theme.border}; }}

@@ -78,9 +78,9 @@ class SceneView(QWidget):
         if self.scene.show:
             self.setLayout(row(self._reading_side(), (holder(self._right), 1), gap=0))
         else:
-            self._waiting.setVisible(bool(self.scene.picture))
             above = holder(self._right), 3 * bool(self.scene.picture)
             self.setLayout(column(above, (self._reading_side(), 2), gap=0))
+            self._waiting.setHidden(not self.scene.picture)
         self._reader = Task(self)
         self._reader.done.connect(self._on_read)
         self._reader.start(functools.partial(runner.numbers_before_run, self.values))

@@ -85,10 +85,8 @@ class ShowOfHands(QWidget):
         grid.setHorizontalSpacing(typography.pixels)
         for at, choice in enumerate(scene.choices):
             words = PassageLabel(choice.words, typography, numbers)
-            card, field = (
-                VotedCard(words, typography),
-                HandsField(words.accessibleName(), typography),
-            )
+            card = VotedCard(words, typography)
+            field = HandsField(words.accessibleName(), typography)
             field.setText(str(hands.get(choice.source, "")))
             field.textChanged.connect(functools.partial(self._on_typed, choice.source))
             field.returnPressed.connect(functools.partial(self._on_entered, at))

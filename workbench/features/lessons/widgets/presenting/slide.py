@@ -18,13 +18,14 @@ from workbench.features.lessons.widgets.parts import sized_label
 from workbench.features.lessons.widgets.presenting.hands import Hands
 from workbench.features.lessons.widgets.presenting.pages import SlideText
 from workbench.features.lessons.widgets.visuals import SceneVisuals
+from workbench.features.stage.widgets.game import GamePanel
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import column, row, sentence
 
 LAST_STEP = 10**6  # stands for a scene's last step until its pages are known
 MARGIN = 1.2  # around a slide, in units of the text's size
 _TITLE, _TEXT_ALONE, _PLOT_TEXT = 1.45, 1.2, 0.84  # sizes of type, in the same units
-_BESIDE, _ABOVE = 0.42, 0.33  # the text's share of the width, or of the height
+_BESIDE, _ABOVE = 0.42, 0.36  # the text's share of the width, or of the height
 
 
 class Slide(QWidget):
@@ -58,9 +59,9 @@ class Slide(QWidget):
         self._is_beside = bool(scene.show) and scene.show[0] not in PLAYED
         self.note = sized_label(scene.wording.simulating, typography.pixels, typography.theme.muted)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.note.setVisible(not self._is_alone)
         self._shown = column((self.note, 1))
         self.text = self._lay_out(size)
+        self.note.setHidden(self._is_alone)
         self.text.slid.connect(self._on_slid)
         self._reader = Task(self)
         self._reader.done.connect(self._on_read)
@@ -89,6 +90,8 @@ class Slide(QWidget):
         words.setContentsMargins(margin, 0, 0, 0)
         if not self._is_beside:
             words.addStretch()
+        if not (self._is_beside or self._is_alone):
+            self._shown.setContentsMargins(unit // 2, unit // 3, unit // 2, 0)
         arrange = row if self._is_beside else column
         body = arrange((words, int(self._is_alone)), (self._shown, int(not self._is_alone)), gap=0)
         self.setLayout(column(heading, (body, 1), gap=0))
@@ -117,7 +120,8 @@ class Slide(QWidget):
         self.text.reveal(content.numbers, self._values)
         self._fit_text()
         smaller = replace(self._typography, pixels=round(_PLOT_TEXT * self._typography.pixels))
-        self.visuals = SceneVisuals(self.scene, content, [], smaller)
+        wording = replace(self.scene.wording, how_to_sketch="")  # it would cover the given curves
+        self.visuals = SceneVisuals(replace(self.scene, wording=wording), content, [], smaller)
         self.visuals.played.connect(self._on_played)
         self._shown.addWidget(self.visuals, 1)
         self.visuals.setVisible(not self._is_alone)
@@ -186,6 +190,8 @@ class Slide(QWidget):
             else:
                 visuals.finish()
                 self._on_played()
+            if isinstance(visuals.live, GamePanel):
+                visuals.live.reveal.click()  # which ends a game that has begun
         elif self.scene.waits and self.step == len(before) + 1:
             visuals.play_on()
         self.text.show_page([*before, *before[-1:] * self._plays, *self.text.after][self.step])
