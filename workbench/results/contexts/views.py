@@ -22,7 +22,7 @@ class ContextUse(Enum):
     COPIES = auto()  # one for each segment
     BLIND = auto()
     ORACLE = auto()
-    HIDDEN = auto()  # only its pulls tell what it makes of the context or of the arms' features
+    HIDDEN = auto()  # it reads the context or the arms' features, but does not show how
 
 
 def context_use(cell: Cell) -> ContextUse:

@@ -1,4 +1,4 @@
-"""The gallery: textbook figures, lessons, one's own data and more experiments, on shelves."""
+"""The gallery page, with groups of cards for textbook figures, lessons, data and experiments."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -68,7 +68,7 @@ class _Shelf(QWidget):
 
 
 class Gallery(QWidget):
-    """The page with all shelves. Its signals say which card was chosen."""
+    """The page of cards that open experiments and lessons. Its signals say which was clicked."""
 
     experiment_chosen = Signal(Path)
     lesson_chosen = Signal(str)  # its name
@@ -143,7 +143,7 @@ class Gallery(QWidget):
         ]
 
     def show_shelf(self, name: str) -> None:
-        """Scroll to a shelf. `name` is a key of `shelves`."""
+        """Scroll to a group of cards. `name` is a key of `shelves`, such as "lessons"."""
         sheet = self._area.widget()
         assert sheet is not None
         top = self.shelves[name].mapTo(sheet, self.rect().topLeft()).y()
