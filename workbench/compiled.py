@@ -10,7 +10,7 @@ docs/own-agents.md has examples.
 """
 
 from workbench.agents.base import Agent
-from workbench.agents.choosing import pick_by_chance, pick_largest, softmax
+from workbench.agents.choosing import on_offer, pick_by_chance, pick_largest, softmax
 from workbench.agents.mixins import Estimating, Indexed, update_estimate
 from workbench.agents.rules import Feedback
 from workbench.kernels.beta import beta
@@ -60,6 +60,7 @@ __all__ = [
     "maximum",
     "minimum",
     "normal",
+    "on_offer",
     "one_of",
     "pick_by_chance",
     "pick_largest",

@@ -16,13 +16,13 @@ from tests.benchmarks.engine import rate, seconds
 
 AGENTS = ("lin-ucb", "lin-thompson", "lin-greedy")
 SHAPES = (  # runs, steps, arms, features, fresh
-    (1000, 200, 20, 4, False),
-    (200, 300, 100, 10, False),
-    (32, 300, 500, 16, False),
-    (16, 500, 40, 40, False),
-    (1, 10_000, 30, 8, False),
-    (500, 100, 10, 5, True),
-    (40, 200, 50, 20, True),
+    (1000, 500, 20, 4, False),
+    (200, 1000, 100, 10, False),
+    (32, 1000, 500, 16, False),
+    (16, 2000, 40, 40, False),
+    (1, 20_000, 30, 8, False),
+    (500, 300, 10, 5, True),
+    (48, 200, 50, 20, True),
     (1, 5000, 20, 10, True),
 )
 
@@ -149,7 +149,7 @@ def jitted(agent, runs, steps, arms, features, fresh, arms_last):
 
 
 def main(shapes=SHAPES):
-    ratios = []
+    ratios = {}
     print("| Runs × steps × arms × features | Agent | NumPy | JAX | Workbench | Ratio | Regrets |")
     for shape in shapes:
         runs, steps, arms, features, fresh = shape
@@ -161,10 +161,14 @@ def main(shapes=SHAPES):
             agents = [{"kind": agent}]
             described = workbench.Experiment(testbed=testbed, agents=agents, runs=runs, steps=steps)
             ours = rate(described)
-            ratios.append(ours / max(numpy, *jax))
+            ratio = ratios[shape, agent] = ours / max(numpy, *jax)
             # That the regrets are alike shows that both play the same game.
             regrets = peers[1]()[1].sum(), workbench.simulate(described).summary["regret"][0]
             size = " × ".join(f"{n:,}" for n in shape[:4]) + (", fresh" if fresh else "")
-            rates = f"{numpy:.2g} | {max(jax):.2g} | {ours:.3g} | {ratios[-1]:.1f}"
+            rates = f"{numpy:.2g} | {max(jax):.2g} | {ours:.3g} | {ratio:.1f}"
             print(f"| {size} | {agent} | {rates} | {regrets[0]:.0f}, {regrets[1]:.0f} |")
-    print(f"worst {min(ratios):.1f}, geometric mean {statistics.geometric_mean(ratios):.1f}")
+    several = [ratio for (shape, _), ratio in ratios.items() if shape[0] > 1]
+    for name, some in (("all", list(ratios.values())), ("more than one run", several)):
+        print(
+            f"{name}: worst {min(some):.1f}, geometric mean {statistics.geometric_mean(some):.1f}"
+        )

@@ -236,7 +236,7 @@ class Agent(Spec):
             raise refuse(
                 "kind",
                 f"{self.kind} needs every arm at every step, but on the {problem.kind} testbed "
-                "only some arms are on offer; use an agent such as ucb or thompson",
+                f"only some arms are on offer; {self._remedy_for_offers()}",
             )
         if self.stop_rule() and problem.best_arm_varies:
             cause = "the context" if problem.features else "the state"
@@ -244,6 +244,11 @@ class Agent(Spec):
             cause = "which arms are on offer" if problem.has_offers else cause
             reason = f"names one arm for good, but here the best arm depends on {cause}"
             raise refuse("stop", reason, stop=None if self.params()["stop"].unset else "none")
+
+    def _remedy_for_offers(self) -> str:
+        if places_of(self, "choose"):
+            return "if its choose takes only those, as pick_largest does, set handles_offers = True"
+        return "use an agent such as ucb or thompson"
 
     def check_fit(self, problem: Problem) -> None:
         """Raise if the agent or its stopping rule does not fit the problem."""

@@ -1,6 +1,7 @@
 """Agents written as plain Python classes."""
 
 import inspect
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,11 +11,13 @@ from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.choosing import OWN
 from workbench.agents.moments import Moment, sampling_distribution
 from workbench.agents.traits import Traits, traits_of
-from workbench.base.declare import InputError
+from workbench.base.declare import InputError, refuse
 from workbench.base.declare.hosting import description_of
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
+
+_TOLD = ("choose", "learn")  # the methods that may ask for what the testbed shows
 
 
 class Hosted(Agent):
@@ -22,7 +25,6 @@ class Hosted(Agent):
 
     python_class: ClassVar[type["PythonAgent"]]
     run_fields: ClassVar[tuple[str, ...]] = ("pick",)
-    handles_offers = False
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
@@ -32,22 +34,48 @@ class Hosted(Agent):
     def values(self, problem: Problem) -> dict[str, Any]:
         return {"horizon": problem.horizon}
 
-    def _context_parameter(self, method: str) -> inspect.Parameter | None:
-        return inspect.signature(getattr(self.python_class, method)).parameters.get("context")
+    def _arguments(self, method: str) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(getattr(self.python_class, method)).parameters
 
-    def takes_context(self, method: str) -> bool:
-        """Tell whether this method of the user's class has an argument `context`."""
-        return self._context_parameter(method) is not None
+    def _names(self, argument: str) -> bool:
+        return any(argument in self._arguments(method) for method in _TOLD)
+
+    def _needs(self, argument: str) -> bool:
+        """Tell whether a method needs this argument. One with a default can do without."""
+        named = (self._arguments(method).get(argument) for method in _TOLD)
+        return any(one and one.default is one.empty for one in named)
+
+    def given_arguments(self, method: str, problem: Problem) -> list[str]:
+        """Return which of `context`, `available` and `features` a method gets on this problem."""
+        exists = {
+            "context": problem.features,
+            "available": problem.has_offers or self._needs("available"),
+            "features": problem.arm_features,
+        }
+        return [name for name in exists if exists[name] and name in self._arguments(method)]
 
     def needs_context(self) -> bool:
-        """Tell whether a method needs a context. One with `context=None` can do without."""
-        parameters = (self._context_parameter(method) for method in ("choose", "learn"))
-        return any(one and one.default is one.empty for one in parameters)
+        return self._needs("context")
+
+    def reads_arm_features(self) -> bool:
+        return self._names("features")
 
     def context_vectors(self, problem: Problem) -> int:
-        if problem.features and any(map(self.takes_context, ("choose", "learn"))):
+        if problem.features and self._names("context"):
             return 1 + problem.features
         return 1 if self.has_copies() else 0
+
+    def check_context(self, problem: Problem) -> None:
+        if self._needs("features") and not problem.arm_features:
+            raise refuse(
+                "kind",
+                f"{self.kind} needs features for each arm, and the {problem.kind} testbed has "
+                "none; use a testbed such as arm-features, or write features=None",
+            )
+        super().check_context(problem)
+
+    def _remedy_for_offers(self) -> str:
+        return "to be told which, give its choose an argument named available"
 
     def new_object(self) -> "PythonAgent":
         """Return a new object of the user's class, for one run."""
@@ -72,8 +100,9 @@ class PythonAgent:
     float, bool or str) is a parameter. Give it bounds, help or a slider with `workbench.param`.
 
     To be given the testbed's context as an array, write `choose(self, t, context)` and `learn(self,
-    arm, reward, context)`. To have chances or a posterior drawn, set `traits` to a
-    `workbench.Traits`.
+    arm, reward, context)`. In the same way, an argument `available` gets the list of arms on offer,
+    and `features` an array with a row for each arm. To have chances or a posterior drawn, set
+    `traits` to a `workbench.Traits`.
     """
 
     kind: ClassVar[str] = ""
@@ -84,6 +113,7 @@ class PythonAgent:
             # The user's class may reuse the names `stop` and `per_segment` for its own parameters.
             taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop", "per_segment"}
             cls.description = description_of(cls, Hosted, taken, "choose")
+            cls.description.handles_offers = "available" in inspect.signature(cls.choose).parameters
             _pass_on_traits(cls)
 
     def __init__(self, **parameters: Any) -> None:

@@ -43,6 +43,22 @@ def observation_vectors(problem: Problem) -> int:
     return sum(observation_sizes(problem).values())
 
 
+def shown_places(problem: Problem) -> dict[str, tuple[int, int]]:
+    """Return where the observation has what plain Python gives and gets, by its name there.
+
+    Each has its place, counted from the start of the observation, and its size in vectors.
+    """
+    sizes = observation_sizes(problem)
+    extras = sizes["segment"] + sizes["context"]
+    starts = {
+        "segment": (0, 1),
+        "context": (sizes["segment"], sizes["context"]),
+        "available": (extras + EXTRAS.start_of("available", problem.arms), problem.arms),
+        "features": (extras + sizes["extras"], sizes["arm_features"]),
+    }
+    return {name: (start * VECTOR_BYTES, size) for name, (start, size) in starts.items()}
+
+
 class Needs(NamedTuple):
     """How many vectors each part of one agent takes."""
 

@@ -13,9 +13,9 @@ from workbench.base.declare.own_files import blame
 from workbench.engine.addresses import (
     LEDGER_VECTORS,
     PULL_VECTORS,
-    VECTOR_BYTES,
     context_of_pull,
     current_player,
+    shown_places,
     slot_at,
 )
 from workbench.engine.contract import CHOOSE, LEARN, LEDGER, PULL, START, TESTBED, Job
@@ -38,9 +38,10 @@ class AgentHost(Host):
         self._is_on_log = lineup.testbed.is_log and not lineup.forced
         self._objects: dict[int, PythonAgent] = strip.objects.setdefault(index, {})
         self._copies = part.problem.segments if part.agent.has_copies() else 1
-        self._given_context = {
-            name for name in ("choose", "learn") if part.agent.takes_context(name) and job.features
+        self._given = {
+            name: part.agent.given_arguments(name, part.problem) for name in ("choose", "learn")
         }
+        self._shown = shown_places(part.problem)
         self._picks = agent_field(lineup, self.memory, index, "pick")
         self._field = functools.partial(agent_field, lineup, self.memory, index)
 
@@ -85,18 +86,31 @@ class AgentHost(Host):
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
-        """Yield that method of each `served` run's object, with the context if it takes one."""
+        """Yield that method of each `served` run's object, with the arguments that it names."""
         runs = np.compress(served, self.tile_runs).tolist()
         copies = [0] * len(runs)
         if self._copies > 1:
             copies = self.read(context_at, 1)[served, 0].astype(int).tolist()
-        contexts = None
-        if name in self._given_context:
-            contexts = self.read(context_at + VECTOR_BYTES, self.job.features)[served]
+        given = {one: self._argument(one, served, context_at) for one in self._given[name]}
         for at, self.run in enumerate(runs):
             own = self._objects.get(self.run * self._copies + copies[at])
             method = getattr(self._new_object(copies[at]) if own is None else own, name)
-            yield method if contexts is None else functools.partial(method, context=contexts[at])
+            if given:
+                method = functools.partial(method, **{key: one[at] for key, one in given.items()})
+            yield method
+
+    def _argument(self, name: str, served: np.ndarray, context_at: int) -> Any:
+        """Return `context`, `available` or `features` for each `served` run."""
+        problem = self._problem
+        if name == "available" and not problem.has_offers:
+            return [list(range(problem.arms)) for _ in np.flatnonzero(served)]
+        place, count = self._shown[name]
+        values = self.read(context_at + place, count)[served]
+        if name == "available":
+            return [np.flatnonzero(offers).tolist() for offers in values]
+        return (
+            values.reshape(-1, problem.arms, problem.arm_features) if name == "features" else values
+        )
 
     def _running(self) -> np.ndarray:
         """Return, for each of the tile's runs, whether no stopping rule has ended it."""
@@ -113,16 +127,22 @@ class AgentHost(Host):
         t = self.job.step
         arms = self._problem.arms
         picks = []
-        for choose in self._methods("choose", asked, self.job.context_at):
+        context_at = self.job.context_at
+        # Read apart from the argument, since `choose` may change the list that it is given.
+        offers = self._argument("available", asked, context_at) if self._problem.has_offers else []
+        for at, choose in enumerate(self._methods("choose", asked, context_at)):
             pick = choose(t)
             if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
-                code = self._agent.python_class.choose.__code__
-                raise InputError(
-                    f"{code.co_filename}, line {code.co_firstlineno}: choose returned "
-                    f"{quoted(pick)}, not an arm from 0 to {arms - 1}"
-                )
+                raise self._wrong_choice(pick, f"not an arm from 0 to {arms - 1}")
+            if offers and pick not in offers[at]:
+                raise self._wrong_choice(pick, f"but the arms on offer are {quoted(offers[at])}")
             picks.append(pick)
         self._picks.flat[runs] = picks
+
+    def _wrong_choice(self, pick: Any, reason: str) -> InputError:
+        code = self._agent.python_class.choose.__code__
+        place = f"{code.co_filename}, line {code.co_firstlineno}"
+        return InputError(f"{place}: choose returned {quoted(pick)}, {reason}")
 
     def _learn(self) -> None:
         job = self.job

@@ -79,6 +79,11 @@ def bad_reward(lineup: Lineup, step: int) -> InputError:
 def bad_mean(lineup: Lineup, job: Job) -> InputError:
     """Describe a true mean that is not finite."""
     testbed = lineup.testbed
+    if shown := [name for name in ("context", "features") if name in testbed.own_rules]:
+        return InputError(
+            f"{testbed.name}: at {step_text(job)}, an arm's mean or a number from "
+            f"{' or '.join(shown)} is not finite ({'; '.join(testbed.own_rules.values())})"
+        )
     rule = "move" if "move" in testbed.own_rules else "pay"
     return InputError(
         f"{testbed.name}: at {step_text(job)}, an arm's mean is not a finite number, so regret "

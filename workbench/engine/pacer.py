@@ -119,7 +119,8 @@ def _first_guess(lineup: Lineup) -> float:
         return _SECONDS_IN_PYTHON * lineup.runs * len(lineup.agents)
     pulls = _SECONDS_PER_ARM * (lineup.testbed.arms + 5) * len(lineup.agents)
     # Weights and matrices are read at every step, but of a segment's tables only one row is.
-    if lineup.testbed.features and not lineup.agents[0].problem.is_one_hot:
+    problem = lineup.testbed.problem
+    if (problem.features and not problem.is_one_hot) or problem.arm_features:
         vectors = lineup.testbed.vectors + sum(part.vectors for part in lineup.agents)
         pulls += _SECONDS_PER_VECTOR * vectors / WIDTH
     return pulls * max(lineup.runs, 16)

@@ -107,7 +107,7 @@ class TestbedPart(Part):
     delay: int
     is_users_own: bool
     hosted: HostedTestbed | None  # if plain Python takes the place of its rules
-    own_rules: Mapping[str, str]  # the file and line of `pay` and `move`, if a user wrote them
+    own_rules: Mapping[str, str]  # the file and line of each rule that a user wrote
     declared_sd: float  # the largest sd of a reward, if a user's testbed declares it; else NaN
 
     @classmethod

@@ -1,8 +1,16 @@
 """Runs a plain Python testbed: one object for each run."""
 
+from typing import Any
+
 import numpy as np
 
-from workbench.engine.addresses import PULL_VECTORS, VECTOR_BYTES, current_player, slot_at
+from workbench.engine.addresses import (
+    PULL_VECTORS,
+    VECTOR_BYTES,
+    current_player,
+    shown_places,
+    slot_at,
+)
 from workbench.engine.contract import MOVE, PAY, PULL, START, Job
 from workbench.engine.hosts import Host
 from workbench.engine.lineup import Lineup
@@ -10,9 +18,11 @@ from workbench.engine.strip import Strip
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 from workbench.testbeds.python import PythonTestbed
+from workbench.testbeds.returned import Returned
 
 _OBJECTS = -1  # its place in `Strip.objects`, beside the agents' indexes
 _STARTING, _MOVING, _PAYING = range(3)
+_SHOWING = {"context": 3, "available": 4, "features": 5}  # more purposes of luck
 
 
 class TestbedHost(Host):
@@ -23,10 +33,14 @@ class TestbedHost(Host):
         super().__init__(part, job.testbed_kernel, job, strip, strip.allocate(lineup))
         assert part.hosted is not None
         self._testbed = part.hosted
+        self._problem = part.problem
+        self._returned = Returned(part.hosted.python_class)
+        self._showing = part.hosted.showing_methods()
         self._bounds = part.hosted.bounds()
         self._objects: dict[int, PythonTestbed] = strip.objects.setdefault(_OBJECTS, {})
         self._means_at = part.layout.start_of("means", part.arms) * VECTOR_BYTES
         self._paid_at = part.layout.start_of("loss", part.arms) * VECTOR_BYTES
+        self._shown = shown_places(part.problem)
         self._rng = np.random.Generator(np.random.Philox(0))
         self._state = dict(self._rng.bit_generator.state)
 
@@ -46,9 +60,26 @@ class TestbedHost(Host):
         key = self.job.seed, self.strip.runs[self.run]
         return self._state | {"state": {"key": key, "counter": (0, 0, self.job.step, purpose)}}
 
-    def _set_means(self, means: Floats) -> None:
+    def _write(self, place: int, values: Floats) -> None:
+        """Write the values of the run that is being served."""
         block, lane = divmod(self.run - self.tile_runs.start, WIDTH)
-        self.vectors(self._means_at, self.job.arms)[block, :, lane] = means
+        self.vectors(place, len(values))[block, :, lane] = values
+
+    def _show(self, method: str, given: Any) -> None:
+        """Put what `context`, `available` or `features` gave into the observation."""
+        problem, returned = self._problem, self._returned
+        if method == "features":
+            values = returned.features(given, problem.arms, problem.arm_features).ravel()
+        elif method == "available":
+            values = np.zeros(problem.arms)
+            values[returned.available(given, problem.arms)] = 1.0
+        elif problem.segments:
+            segment = returned.segment(given, problem.segments)
+            self._write(self.job.context_at + self._shown["segment"][0], np.full(1, float(segment)))
+            values = np.eye(1, problem.segments, segment).ravel()
+        else:
+            values = returned.context(given, problem.features)
+        self._write(self.job.context_at + self._shown[method][0], values)
 
     def _start(self) -> None:
         runs = self.tile_runs
@@ -57,15 +88,19 @@ class TestbedHost(Host):
             rng.bit_generator.state = self._luck(_STARTING)
             self._objects[self.run] = self._testbed.new_object()
             means = self._objects[self.run].start(rng)
-            self._set_means(self._testbed.checked_means("start", means, self.job.arms))
+            self._write(self._means_at, self._returned.means("start", means, self.job.arms))
 
     def _move(self) -> None:
         runs = self.tile_runs
         for self.run in runs:
+            for name, method in self._showing.items():
+                self._rng.bit_generator.state = self._luck(_SHOWING[name])
+                given = method(self._objects[self.run], self.job.step, self._rng)
+                self._show(name, given)
             self._rng.bit_generator.state = self._luck(_MOVING)
             means = self._objects[self.run].move(self.job.step, self._rng)
             if means is not None:
-                self._set_means(self._testbed.checked_means("move", means, self.job.arms))
+                self._write(self._means_at, self._returned.means("move", means, self.job.arms))
 
     def _pay(self) -> None:
         job = self.job
@@ -77,7 +112,7 @@ class TestbedHost(Host):
         for self.run, arm in zip(runs, arms, strict=True):
             self._rng.bit_generator.state = self._luck(_PAYING)
             reward = self._objects[self.run].pay(arm, t, self._rng)
-            rewards.append(self._testbed.checked_reward(reward, self._bounds))
+            rewards.append(self._returned.reward(reward, self._bounds))
         self.vectors(self._paid_at, 1).flat[: len(rewards)] = rewards
 
     def blame(self, error: BaseException) -> str:

@@ -27,8 +27,7 @@ from workbench.kernels.lanes import State, any_lane, as_bits, as_float, lanes
 from workbench.kernels.layout import Layout
 from workbench.kernels.memory import KernelRule, extras, struct_at
 from workbench.kernels.streams import Purpose, attempt_luck, fork, step_luck
-from workbench.testbeds.rules import TestbedRules, all_available
-from workbench.testbeds.segments import enter_segment
+from workbench.testbeds.rules import TestbedRules, all_available, enter_segment
 
 
 def _check_means(job: Job, s: State) -> None:

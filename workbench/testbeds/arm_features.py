@@ -8,10 +8,10 @@ import numpy as np
 from workbench.base.declare import Slider, param, refuse
 from workbench.data.model.context import MOST_FEATURES
 from workbench.data.observed import MOST_ARMS
-from workbench.kernels.lanes import Bits, State, first_twin, fma, lanes, maximum, second_twin, sqrt
+from workbench.kernels.lanes import Bits, State, lanes
 from workbench.kernels.layout import Constants, Shapes
-from workbench.kernels.maths import TINY
-from workbench.kernels.streams import fork, normal, twin_directions, twin_log_uniforms
+from workbench.kernels.streams import fork, normal
+from workbench.testbeds import sphere
 from workbench.testbeds.contextual import PlainRewards, check_rows
 from workbench.testbeds.draws import Draw, NormalDraw
 from workbench.testbeds.drifts import Drift, OwnMotion
@@ -19,7 +19,7 @@ from workbench.testbeds.family import check_names, check_switch_rows, drift_para
 from workbench.testbeds.offers import Offering
 from workbench.testbeds.problem import Interval
 from workbench.testbeds.rules import Place, TestbedRules, drifting, stay
-from workbench.testbeds.weighing import sigmoid, sigmoids
+from workbench.testbeds.weighing import set_products, sigmoid, sigmoids
 
 MOST_VALUES = 1_000_000  # arms × features
 _DEFAULT_ARMS, _DEFAULT_FEATURES = 10, 5
@@ -56,38 +56,9 @@ def _one_after_the_other(first: Place, second: Place) -> Place:
     return start
 
 
-def _draw_normals(s: State, luck: Bits) -> None:
-    """Fill the arms' vectors with normal draws, four at a time, by Box and Muller's method."""
-    last = s.arms - 1
-    for a in range(0, s.arms, 4):
-        rows = s.arm_features
-        first, second = rows[a], rows[min(a + 1, last)]
-        third, fourth = rows[min(a + 2, last)], rows[min(a + 3, last)]
-        for j in range(len(first)):
-            at = a * len(first) + 2 * j
-            radii = sqrt(-2.0 * twin_log_uniforms(fork(luck, at)))
-            sines, cosines = twin_directions(fork(luck, at + 1))
-            one, other = radii * sines, radii * cosines
-            first[j], second[j] = first_twin(one), first_twin(other)
-            third[j], fourth[j] = second_twin(one), second_twin(other)
-
-
-def _draw_vectors(s: State, luck: Bits) -> None:
-    """Draw each arm's vector evenly from the unit sphere, as a normal vector of length 1."""
-    _draw_normals(s, fork(luck, _VECTOR_LUCK))
-    for a in range(s.arms):
-        vector = s.arm_features[a]
-        square = lanes(0.0)
-        for j in range(len(vector)):
-            square = fma(vector[j], vector[j], square)
-        shrink = 1.0 / sqrt(maximum(square, TINY))
-        for j in range(len(vector)):
-            vector[j] *= shrink
-
-
 def _place_vectors(s: State, luck: Bits) -> None:
     if not len(s.given_vectors):
-        _draw_vectors(s, luck)
+        sphere.draw_vectors(s, fork(luck, _VECTOR_LUCK))
         return
     for a in range(s.arms):
         for j in range(len(s.weights)):
@@ -95,12 +66,10 @@ def _place_vectors(s: State, luck: Bits) -> None:
 
 
 def _set_means(s: State) -> None:
-    for a in range(s.arms):
-        vector = s.arm_features[a]
-        level = lanes(0.0)
-        for j in range(len(vector)):
-            level = fma(s.weights[j], vector[j], level)
-        s.means[a] = sigmoid(level) if s.is_logistic else level
+    set_products(s.means, s.arm_features, s.weights)
+    if s.is_logistic:
+        for a in range(s.arms):
+            s.means[a] = sigmoid(s.means[a])
 
 
 def _place_weights(s: State, luck: Bits) -> None:
@@ -110,7 +79,7 @@ def _place_weights(s: State, luck: Bits) -> None:
 
 
 def _renew_vectors(s: State, t: int, luck: Bits) -> bool:
-    _draw_vectors(s, luck)
+    sphere.draw_vectors(s, fork(luck, _VECTOR_LUCK))
     _set_means(s)
     return True
 
@@ -231,7 +200,8 @@ class ArmFeatures(Featured):
         return NormalDraw(mean=0.5, sd=0.2) if is_coin else NormalDraw(sd=length * weight)
 
     def shapes(self) -> Shapes:
-        return {"weights": (self.arm_feature_count(),)}
+        features = self.arm_feature_count()
+        return {"weights": (features,), **sphere.shapes(features)}
 
     def constants(self) -> Constants:
         return {

@@ -12,6 +12,7 @@ from workbench.base.declare.origin import is_built_in
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.reach import places_of
+from workbench.testbeds import showing
 from workbench.testbeds.draws import Draw
 from workbench.testbeds.drifts import Drift, OwnMotion
 from workbench.testbeds.problem import Feature, Interval, Problem, Support, round_interval
@@ -152,7 +153,7 @@ class Testbed(Spec):
             move = always_moving(self.move)
         else:
             move = drifting(drift.rule, place) if drift else stay
-        return self.with_offers(TestbedRules(place, self.pay, move))
+        return showing.with_own_rules(self, self.with_offers(TestbedRules(place, self.pay, move)))
 
     def with_offers(self, rules: TestbedRules) -> TestbedRules:
         """Return the rules together with the one that puts arms on offer, if it has one."""
@@ -194,13 +195,17 @@ class Testbed(Spec):
         drift = self.motion()
         return self.arm_fields + (drift.arm_fields if drift else ())
 
+    def _shown(self) -> showing.Shown:
+        """Return what a user's own `context` and `features` show."""
+        return showing.shown_by_rules(self)
+
     def feature_count(self) -> int:
         """Return the length of the context, or 0 if there is none."""
         return len(self.context_features())
 
     def arm_feature_count(self) -> int:
         """Return the length of each arm's feature vector, or 0 if the arms have none."""
-        return 0
+        return self._shown().arm_features
 
     def has_steady_features(self) -> bool:
         """Tell whether each arm keeps its features throughout a run."""
@@ -212,7 +217,7 @@ class Testbed(Spec):
 
     def context_features(self) -> tuple[Feature, ...]:
         """Return a description of each number of the context."""
-        return ()
+        return self._shown().context
 
     def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
         """Return the true means at some contexts, as [context, arm].
@@ -224,11 +229,11 @@ class Testbed(Spec):
 
     def segment_names(self) -> tuple[str, ...]:
         """Return the names of the segments, or nothing if the rules do not set `s.segment`."""
-        return ()
+        return self._shown().segments
 
     def is_one_hot(self) -> bool:
         """Tell whether the context is the one-hot vector of `s.segment`."""
-        return False
+        return bool(self._shown().segments)
 
     def segment_contexts(self) -> Floats:
         """Return each segment's context, as [segment, feature]."""
@@ -239,8 +244,8 @@ class Testbed(Spec):
         raise NotImplementedError
 
     def segment_means(self) -> Floats:
-        """Return each segment's true means, as [segment, arm]."""
-        raise NotImplementedError
+        """Return each segment's true means, as [segment, arm]. They are NaN if unknown."""
+        return np.full((len(self.segment_names()), self.arm_count()), math.nan)
 
     @classmethod
     def is_users_own(cls) -> bool:
@@ -249,8 +254,8 @@ class Testbed(Spec):
 
     @classmethod
     def own_rules(cls) -> dict[str, str]:
-        """Return the file and line of `pay` and of `move`, for each that a user has written."""
-        return places_of(cls, "pay", "move")
+        """Return the file and line of each rule that a user has written, by its name."""
+        return places_of(cls, "pay", "move", *showing.methods_of(cls, showing.COMPILED))
 
     def largest_sd(self) -> float:
         """Return the largest standard deviation that the declared rewards can have, or NaN."""
@@ -333,7 +338,7 @@ class Testbed(Spec):
 
     def cautions(self) -> list[str]:
         """Return warnings about what may not be as the user expects."""
-        return []
+        return showing.uncalled(type(self), showing.COMPILED)
 
     def notes(self) -> list[str]:
         """Return what a reader of the results must know."""

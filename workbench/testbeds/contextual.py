@@ -8,7 +8,7 @@ from workbench.kernels.layout import Constants, Floats
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.families import Bernoulli, Gaussian, normal_noise, uniform_noise
 from workbench.testbeds.outlines import coin, spike
-from workbench.testbeds.problem import Feature, Interval, Problem, round_interval
+from workbench.testbeds.problem import Interval, Problem, round_interval
 from workbench.testbeds.rules import Move, Place, TestbedRules
 
 
@@ -106,8 +106,3 @@ def check_rows(key: str, rows: tuple[tuple[float, ...], ...]) -> None:
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise refuse(key, f"row {number} has {len(row)} values, but row 1 has {len(rows[0])}")
-
-
-def numbered_features(count: int) -> tuple[Feature, ...]:
-    """Return features named x1, x2 and so on, each from −1 to 1."""
-    return tuple(Feature(f"x{index + 1}", -1.0, 1.0) for index in range(count))

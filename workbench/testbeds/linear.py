@@ -11,10 +11,10 @@ from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, State, fma
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.streams import fork, normal, uniform
-from workbench.testbeds.contextual import Synthetic, check_rows, numbered_features
+from workbench.testbeds.contextual import Synthetic, check_rows
 from workbench.testbeds.family import check_names, names_param
 from workbench.testbeds.offers import Offering
-from workbench.testbeds.problem import Feature, Interval
+from workbench.testbeds.problem import Feature, Interval, numbered_features
 from workbench.testbeds.rules import TestbedRules
 from workbench.testbeds.weighing import sigmoid, sigmoids, weigh
 

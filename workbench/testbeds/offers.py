@@ -87,6 +87,8 @@ class Offering(Testbed):
     def _check_offers(self) -> None:
         arms = self.arm_count()
         for key, given in self.given_offer_keys().items():
+            if "available" in self.own_rules():
+                raise refuse(key, f"{self.kind} decides the offers itself", **{key: None})
             if isinstance(given, tuple) and len(given) != arms:
                 raise refuse(key, f"has {len(given)} values for {arms} arms", **{key: None})
         for arm, (first, last) in enumerate(zip(*self._lives(), strict=True), 1):

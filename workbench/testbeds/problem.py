@@ -70,6 +70,11 @@ class Feature(NamedTuple):
         return self.mean + self.sd * values
 
 
+def numbered_features(count: int) -> tuple[Feature, ...]:
+    """Return features named x1, x2 and so on, each from −1 to 1."""
+    return tuple(Feature(f"x{index + 1}", -1.0, 1.0) for index in range(count))
+
+
 def round_interval(low: float, high: float) -> Interval:
     """Return round numbers that enclose the range from `low` to `high`."""
     digits = -math.floor(math.log10(max((high - low) / 2 or 1.0, 1e-100)))

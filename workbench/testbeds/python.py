@@ -3,24 +3,26 @@
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.base.declare import LARGEST, InputError, param
+from workbench.base.declare import InputError, param
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.hosting import description_of
 from workbench.base.declare.own_files import blame
-from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.reach import places_of
+from workbench.testbeds import showing
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.contextual import place_nothing
 from workbench.testbeds.draws import Draw
 from workbench.testbeds.drifts import Drift, OwnMotion
-from workbench.testbeds.problem import Interval, round_interval
+from workbench.testbeds.problem import Feature, Interval, round_interval
+from workbench.testbeds.returned import Returned, floats
 from workbench.testbeds.rules import TestbedRules, stay
 
 _TRIAL_RUNS = 4
@@ -38,6 +40,11 @@ class PythonTestbed:
 
     `bounds`, the lowest and highest reward, and `noise_sd` are told to the agents that need them.
     Each may be a value or a property. They are never guessed.
+
+    Three more methods may tell the agents about each step. They take `(self, t, rng)`, and are
+    called in this order before `move`. `context` returns a list of numbers, or a segment's number
+    if the class sets `segments`. `available` returns a list of the arms on offer, and `features` a
+    row of numbers for each arm.
     """
 
     kind: ClassVar[str] = ""
@@ -103,6 +110,45 @@ class _Trial:
     span: Interval
     bounds: Interval | None
     noise_sd: float
+    shown: showing.Shown
+
+
+@dataclass
+class _Sightings:
+    """What a testbed's `context`, `available` and `features` have shown in the trial runs."""
+
+    returned: Returned
+    segments: showing.Shown | None = None
+    contexts: list[Floats] = field(default_factory=list)
+    arm_features: int | None = None
+
+    def look(self, one: PythonTestbed, arms: int, t: int, rng: np.random.Generator) -> list[int]:
+        """Call those methods for one step, and return the arms on offer."""
+        methods = showing.methods_of(type(one), showing.IN_PYTHON)
+        offered = list(range(arms))
+        if "context" in methods:
+            self.segments = showing.shown_segments(one)
+            context = methods["context"](one, t, rng)
+            if self.segments:
+                self.returned.segment(context, len(self.segments.segments))
+            else:
+                size = len(self.contexts[0]) if self.contexts else None
+                self.contexts.append(self.returned.context(context, size))
+        if "available" in methods:
+            offered = self.returned.available(methods["available"](one, t, rng), arms)
+        if "features" in methods:
+            rows = methods["features"](one, t, rng)
+            self.arm_features = self.returned.features(rows, arms, self.arm_features).shape[1]
+        return offered
+
+    def shown(self) -> showing.Shown:
+        """Return the sizes. The range of each number of the context only sizes pictures."""
+        context = tuple(
+            Feature(f"x{at}", *round_interval(min(seen), max(seen)), float(np.mean(seen)))
+            for at, seen in enumerate(zip(*self.contexts, strict=True), 1)
+        )
+        shown = self.segments or showing.Shown(context)
+        return shown._replace(arm_features=self.arm_features or 0)
 
 
 def _moved(s: State, t: int, luck: Bits) -> bool:
@@ -124,10 +170,25 @@ class HostedTestbed(Testbed):
 
     @classmethod
     def own_rules(cls) -> dict[str, str]:
-        return places_of(cls.python_class, "pay", "move")
+        return places_of(cls.python_class, "pay", "move", *cls.showing_methods())
+
+    @classmethod
+    def showing_methods(cls) -> dict[str, FunctionType]:
+        """Return those of `context`, `available` and `features` that the user's class has."""
+        return showing.methods_of(cls.python_class, showing.IN_PYTHON)
 
     def rules(self) -> TestbedRules:
-        return TestbedRules(place_nothing, self.pay, _moved if self.motion() else stay)
+        methods = self.showing_methods()
+        rules = TestbedRules(place_nothing, self.pay, _moved if self.motion() or methods else stay)
+        if "available" in methods:
+            return rules._replace(available=showing.offers_as_they_are)
+        return rules
+
+    def _shown(self) -> showing.Shown:
+        return self._trial.shown
+
+    def cautions(self) -> list[str]:
+        return showing.uncalled(self.python_class, showing.IN_PYTHON)
 
     def values(self) -> Constants:
         return {}
@@ -174,6 +235,8 @@ class HostedTestbed(Testbed):
             raise InputError(self.blame(error)) from error
 
     def _tried(self) -> _Trial:
+        returned = Returned(self.python_class)
+        sightings = _Sightings(returned)
         starts: list[Floats] = []
         seen: list[float] = []
         is_drawn = False
@@ -181,22 +244,25 @@ class HostedTestbed(Testbed):
             one = self.new_object()
             rng = np.random.default_rng(run)
             unused = rng.bit_generator.state
-            means = self.checked_means("start", one.start(rng), len(starts[0]) if starts else None)
+            means = returned.means("start", one.start(rng), len(starts[0]) if starts else None)
             starts.append(means)
             is_drawn |= rng.bit_generator.state != unused or (means != starts[0]).any()
             bounds, noise_sd = self._declared(one)
-            for t in range(1, 2 if bounds else _TRIAL_PULLS + 1):
+            pulls = 1 if bounds and "context" not in self.showing_methods() else _TRIAL_PULLS
+            for t in range(1, pulls + 1):
+                offered = sightings.look(one, len(means), t, rng)
                 one.move(t, rng)
-                seen.append(self.checked_reward(one.pay((t - 1) % len(means), t, rng), bounds))
+                arm = offered[(t - 1) % len(offered)]
+                seen.append(returned.reward(one.pay(arm, t, rng), bounds))
         drawn = _OwnDraw(mean=float(np.mean(starts)), sd=float(np.std(starts)))
         low, high = np.quantile(seen, [0.01, 0.99])
         span = round_interval(min(low, np.min(starts)), max(high, np.max(starts)))
         first = drawn if is_drawn else tuple(starts[0].tolist())
-        return _Trial(len(starts[0]), first, span, bounds, noise_sd)
+        return _Trial(len(starts[0]), first, span, bounds, noise_sd, sightings.shown())
 
     def _declared(self, one: PythonTestbed) -> tuple[Interval | None, float]:
         name = self.python_class.__name__
-        bounds, noise_sd = _floats(one.bounds), _floats(one.noise_sd)
+        bounds, noise_sd = floats(one.bounds), floats(one.noise_sd)
         if one.bounds is not None and not (bounds.shape == (2,) and bounds[0] < bounds[1]):
             raise InputError(f"{name}.bounds must be (lowest, highest), not {quoted(one.bounds)}")
         if one.noise_sd is not None and not (noise_sd.shape == () and noise_sd >= 0):
@@ -204,45 +270,7 @@ class HostedTestbed(Testbed):
         limits = None if one.bounds is None else (float(bounds[0]), float(bounds[1]))
         return limits, math.nan if one.noise_sd is None else float(noise_sd)
 
-    def checked_means(self, method: str, returned: Any, arms: int | None) -> Floats:
-        """Return the means that `start` or `move` returned, or raise `InputError`.
-
-        `arms` is how many there must be, if that is known.
-        """
-        means = _floats(returned)
-        if means.ndim != 1 or not 0 < len(means) <= MOST_ARMS or np.isnan(means).any():
-            raise self._bad_result(method, returned, "not a list with each arm's true mean")
-        if arms not in (None, len(means)):
-            raise self._bad_result(
-                method, returned, f"{len(means)} means where there are {arms} arms"
-            )
-        return means
-
-    def checked_reward(self, returned: Any, bounds: Interval | None) -> float:
-        """Return the reward that `pay` returned, or raise `InputError`."""
-        low, high = bounds or (-1e100, 1e100)
-        if not isinstance(returned, float | int | np.floating | np.integer | np.bool_):
-            raise self._bad_result("pay", returned, "not a number")
-        if not low <= returned <= high:
-            reason = f"outside its bounds, {low:g} to {high:g}" if bounds else "not a usable number"
-            raise self._bad_result("pay", returned, reason)
-        return float(returned)
-
-    def _bad_result(self, method: str, returned: Any, reason: str) -> InputError:
-        code = getattr(self.python_class, method).__code__
-        place = f"{code.co_filename}, line {code.co_firstlineno}"
-        return InputError(f"{place}: {method} returned {quoted(returned)}, {reason}")
-
     def blame(self, error: BaseException) -> str:
         """Describe an error, with its file and line in the user's code."""
         files = [getattr(self.python_class, name).__code__.co_filename for name in _METHODS]
         return blame(error, next((file for file in files if file != __file__), files[0]))
-
-
-def _floats(given: Any) -> Floats:
-    """Return the values as an array, with NaN for whatever a testbed cannot use as a number."""
-    try:
-        values = np.array(given, float)
-    except (TypeError, ValueError, OverflowError):
-        return np.array(math.nan)
-    return np.where(np.abs(values) <= LARGEST, values, math.nan)

@@ -34,6 +34,13 @@ def all_available(s: State, offers: Row, t: int, luck: Bits) -> None:
         offers[a] = 1.0
 
 
+def enter_segment(s: State, segment: Lanes) -> None:
+    """Set `s.segment`, and make the context that segment's one-hot vector."""
+    s.context[s.segment] = 0.0
+    s.context[segment] = 1.0
+    s.segment = segment
+
+
 def go_to(s: State, segment: Real, carry: Real) -> None:
     """Set the segment of the next step. A testbed with states calls it from `start` and `pay`.
 

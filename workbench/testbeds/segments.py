@@ -9,14 +9,14 @@ from workbench.base.declare import Slider, param, refuse
 from workbench.base.numerals import short
 from workbench.data.model.context import MOST_SEGMENTS
 from workbench.data.observed import MOST_ARMS
-from workbench.kernels.lanes import Bits, Lanes, State, lanes, where
+from workbench.kernels.lanes import Bits, State, lanes, where
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.streams import fork, uniform
 from workbench.testbeds.contextual import Synthetic, check_rows, place_nothing
 from workbench.testbeds.family import check_names, names_param
 from workbench.testbeds.offers import Offering
 from workbench.testbeds.problem import Feature, Interval
-from workbench.testbeds.rules import TestbedRules
+from workbench.testbeds.rules import TestbedRules, enter_segment
 
 
 def segment_constants(shares: Sequence[float] | Floats, means: Floats) -> Constants:
@@ -26,13 +26,6 @@ def segment_constants(shares: Sequence[float] | Floats, means: Floats) -> Consta
     starts = np.ones(1 << (len(ends) - 1).bit_length())
     starts[: len(ends)] = np.append(0.0, ends[:-1]) / ends[-1]
     return {"segment_starts": starts, "segment_means": np.ravel(means)}
-
-
-def enter_segment(s: State, segment: Lanes) -> None:
-    """Set `s.segment`, and make the context that segment's one-hot vector."""
-    s.context[s.segment] = 0.0
-    s.context[segment] = 1.0
-    s.segment = segment
 
 
 def draw_segment(s: State, t: int, luck: Bits) -> bool:

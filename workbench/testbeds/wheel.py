@@ -10,8 +10,8 @@ from workbench.kernels.lanes import Bits, Lanes, State, lanes, sqrt, where
 from workbench.kernels.layout import Constants, Floats
 from workbench.kernels.maths import sin_turns
 from workbench.kernels.streams import fork, uniform
-from workbench.testbeds.contextual import Synthetic, numbered_features, place_nothing
-from workbench.testbeds.problem import Feature, Interval
+from workbench.testbeds.contextual import Synthetic, place_nothing
+from workbench.testbeds.problem import Feature, Interval, numbered_features
 from workbench.testbeds.rules import TestbedRules
 
 _SAFE = 1.2

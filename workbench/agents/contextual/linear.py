@@ -104,7 +104,7 @@ class LinUcb(_AddsDoubt):
 
 
 def _pick_by_one_draw(s: State, t: int, luck: Bits) -> Lanes:
-    shared.score_by_one_draw(s, luck)
+    shared.score_by_one_draw(s, t, luck)
     return pick_largest(s, s.score, luck)
 
 

@@ -1,8 +1,8 @@
 """One ridge regression for all arms, on each arm's own features φ.
 
 It keeps a triangular root C of the inverse, with M⁻¹ = CCᵀ. The doubt is then s = |Cᵀφ|, and
-θ + C·z is a draw from N(θ, M⁻¹) if z is standard normal. The field `root` holds C column by column,
-each from its top down to the diagonal.
+θ + C·z is a draw from N(θ, M⁻¹) if z is standard normal. `s.root[j]` is column j of C, which is 0
+below the diagonal.
 
 With u = M⁻¹φ for the pulled arm, a reward moves θ along u. So every arm's θ·φ and s² change by an
 amount that follows from its own u·φ. While the arms keep their features, that one product for each
@@ -19,11 +19,24 @@ from workbench.agents.contextual.inverses import runs_in
 from workbench.agents.contextual.regression import dot, response
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
-from workbench.kernels.lanes import Bits, Field, Lanes, Row, State, fma, lanes, maximum, sqrt
+from workbench.kernels.lanes import (
+    WIDTH,
+    Bits,
+    Field,
+    Lanes,
+    Row,
+    State,
+    fma,
+    lane_of,
+    lanes,
+    maximum,
+    sqrt,
+)
 from workbench.kernels.layout import Floats, Shapes
-from workbench.kernels.memory import part_of
+from workbench.kernels.memory import doubles_of, part_of
 from workbench.kernels.streams import fork, normal_pair
 from workbench.testbeds import Problem
+from workbench.testbeds.weighing import four_products, set_four, set_products
 
 Pick = Callable[[State, int, Bits], Lanes]
 
@@ -33,10 +46,9 @@ def shapes(problem: Problem, waves: int) -> Shapes:
     size = waves or problem.arm_features
     return {
         "weights": (size,),  # θ
-        "root": (size * (size + 1) // 2,),
+        "root": (size, size),
         "waves": (waves, 1 + problem.arm_features),
         "phi": (problem.arms, size),
-        "overlap": (problem.arms,),  # each arm's u·φ
         "pulled_features": (problem.arm_features,),
         "pulled_phi": (size,),
         "u": (size,),
@@ -50,47 +62,17 @@ def first_run(fields: Mapping[str, Floats]) -> dict[str, Floats]:
 
 def variances(m: Moment) -> Floats:
     """Return each arm's s² at one step."""
-    size = len(m.weights)
-    transposed = np.zeros((size, size))
-    transposed[np.tril_indices(size)] = m.root
-    return np.asarray(np.square(m.phi @ transposed.T).sum(axis=1))
-
-
-def _column(s: State, j: int) -> Row:
-    return part_of(s.root, j * (j + 1) // 2, j + 1)
-
-
-def _four_products(phi: Field, a: int, x: Row) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Return φ·x for four arms from `a` on, which share the loads of x. The last arm may repeat."""
-    last = len(phi) - 1
-    rows = phi[a], phi[min(a + 1, last)], phi[min(a + 2, last)], phi[min(a + 3, last)]
-    first = second = third = fourth = lanes(0.0)
-    for j in range(len(x)):
-        first, second = fma(rows[0][j], x[j], first), fma(rows[1][j], x[j], second)
-        third, fourth = fma(rows[2][j], x[j], third), fma(rows[3][j], x[j], fourth)
-    return first, second, third, fourth
-
-
-def _set_four(into: Row, a: int, values: tuple[Lanes, Lanes, Lanes, Lanes]) -> None:
-    last = len(into) - 1
-    into[a], into[min(a + 1, last)] = values[0], values[1]
-    into[min(a + 2, last)], into[min(a + 3, last)] = values[2], values[3]
-
-
-def _products(s: State, into: Row, x: Row) -> None:
-    """Set `into[a]` to φ·x for each arm."""
-    for a in range(0, s.arms, 4):
-        _set_four(into, a, _four_products(s.phi, a, x))
+    return np.asarray(np.square(m.phi @ m.root.T).sum(axis=1))
 
 
 def _set_variances(s: State) -> None:
     for a in range(0, s.arms, 4):
         first = second = third = fourth = lanes(0.0)
-        for j in range(len(s.weights)):
-            f = _four_products(s.phi, a, _column(s, j))
+        for j in range(len(s.root)):
+            f = four_products(s.phi, a, part_of(s.root[j], 0, j + 1))
             first, second = fma(f[0], f[0], first), fma(f[1], f[1], second)
             third, fourth = fma(f[2], f[2], third), fma(f[3], f[3], fourth)
-        _set_four(s.variance, a, (first, second, third, fourth))
+        set_four(s.variance, a, (first, second, third, fourth))
 
 
 def _set_phi(s: State, into: Row, features: Row) -> None:
@@ -101,33 +83,41 @@ def _set_phi(s: State, into: Row, features: Row) -> None:
             into[j] = features[j]
 
 
-def score_by_one_draw(s: State, luck: Bits) -> None:
+def score_by_one_draw(s: State, t: int, luck: Bits) -> None:
     """Draw weights from N(θ, `s.scale`²·M⁻¹), and leave each arm's value of them in `s.score`."""
     drawn = s.u
     z = other = lanes(0.0)
     for j in range(len(drawn)):
         z, other = normal_pair(fork(luck, j)) if j % 2 == 0 else (other, z)
-        column, step = _column(s, j), s.scale * z
+        column, step = s.root[j], s.scale * z
         drawn[j] = s.weights[j]
         for i in range(j + 1):
             drawn[i] = fma(step, column[i], drawn[i])
-    _products(s, s.score, drawn)
+    for a in _to_and_fro(s.arms, t):
+        set_four(s.score, a, four_products(s.phi, a, drawn))
 
 
 def _start(s: State, luck: Bits) -> None:
     draw_waves(s, luck)
     for j in range(len(s.weights)):
-        _column(s, j)[j] = 1.0 / sqrt(lanes(s.ridge))
+        s.root[j][j] = 1.0 / sqrt(lanes(s.ridge))
+
+
+def _copy_pulled(s: State, into: Row, rows: Field, arm: Lanes) -> None:
+    """Copy the row of each run's own arm, one run at a time, which is faster than `rows[arm]`."""
+    values = doubles_of(into)
+    for run in range(runs_in(s)):
+        own = doubles_of(rows[int(lane_of(arm, run))])
+        for at in range(run, len(own), WIDTH):
+            values[at] = own[at]
 
 
 def _pulled_phi(s: State, arm: Lanes) -> Row:
     """Return φ as it was at the pull, which for a late reward need not be this step's."""
     if s.has_steady_features:
-        for j in range(len(s.pulled_phi)):
-            s.pulled_phi[j] = s.phi[arm][j]
+        _copy_pulled(s, s.pulled_phi, s.phi, arm)
     else:
-        for j in range(len(s.pulled_features)):
-            s.pulled_features[j] = s.arm_features[arm][j]
+        _copy_pulled(s, s.pulled_features, s.arm_features, arm)
         _set_phi(s, s.pulled_phi, s.pulled_features)
     return s.pulled_phi
 
@@ -137,21 +127,29 @@ def _add_outer(s: State, phi: Row, w: Lanes) -> Lanes:
 
     Leave M⁻¹φ in `s.u`, and return 1 + w·s². Both are for M as it was.
     """
+    size = len(phi)
+    for j in range(0, size, 4):  # for now, `s.u` holds Cᵀφ
+        set_four(s.u, j, four_products(s.root, j, part_of(phi, 0, min(j + 4, size))))
     total = root = inverse_root = lanes(1.0)
-    for j in range(len(phi)):
-        column = _column(s, j)
-        f = dot(column, phi, j + 1)
+    for j in range(size):
+        column, f = s.root[j], s.u[j]
         total = fma(w * f, f, total)
         earlier_root, earlier_inverse = root, inverse_root
         root = sqrt(total)
         inverse_root = 1.0 / root
         kept, taken = earlier_root * inverse_root, -w * f * earlier_inverse * inverse_root
-        s.u[j] = 0.0
-        for i in range(j + 1):
+        for i in range(j):
             entry, u = column[i], s.u[i]
             column[i] = fma(taken, u, kept * entry)
             s.u[i] = fma(f, entry, u)
+        s.u[j] = f * column[j]
+        column[j] *= kept
     return total
+
+
+def _to_and_fro(count: int, t: int) -> range:
+    """Return every fourth arm. The order turns at each step, so that the first ones are cached."""
+    return range(0, count, 4) if t % 2 else range((count - 1) // 4 * 4, -1, -4)
 
 
 def _is_time_to_renew(t: int) -> bool:
@@ -173,10 +171,17 @@ def rules(pick: Pick, uses_levels: bool, uses_doubt: bool) -> Rules:
                 _set_phi(s, s.phi[a], s.arm_features[a])
         if _is_time_to_renew(t) or not s.has_steady_features:
             if uses_levels or runs_in(s) == 1:
-                _products(s, s.level, s.weights)
+                set_products(s.level, s.phi, s.weights)
             if uses_doubt:
                 _set_variances(s)
         return pick(s, t, luck)
+
+    def follow(s: State, a: int, overlap: Lanes, step: Lanes, shrink: Lanes) -> None:
+        """Bring an arm up to date, given its u·φ."""
+        if a < s.arms:
+            s.level[a] = fma(step, overlap, s.level[a])
+            if uses_doubt:
+                s.variance[a] = maximum(fma(-shrink * overlap, overlap, s.variance[a]), 0.0)
 
     def learn(s: State, got: Feedback) -> None:
         phi = _pulled_phi(s, got.arm)
@@ -186,11 +191,11 @@ def rules(pick: Pick, uses_levels: bool, uses_doubt: bool) -> Rules:
         for j in range(len(phi)):
             s.weights[j] = fma(step, s.u[j], s.weights[j])
         if (uses_levels and s.has_steady_features > 0.0) or runs_in(s) == 1:
-            _products(s, s.overlap, s.u)
-            for a in range(s.arms):
-                overlap = s.overlap[a]
-                s.level[a] = fma(step, overlap, s.level[a])
-                if uses_doubt:
-                    s.variance[a] = maximum(fma(-shrink * overlap, overlap, s.variance[a]), 0.0)
+            for a in _to_and_fro(s.arms, got.step):
+                overlaps = four_products(s.phi, a, s.u)
+                follow(s, a, overlaps[0], step, shrink)
+                follow(s, a + 1, overlaps[1], step, shrink)
+                follow(s, a + 2, overlaps[2], step, shrink)
+                follow(s, a + 3, overlaps[3], step, shrink)
 
     return Rules(_start, choose, learn)
