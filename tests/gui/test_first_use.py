@@ -33,7 +33,7 @@ def export_results(window, folder, trace=False):
 def test_run_pause_step_add_export_save_and_reopen(window, tmp_path, answer):
     transport, views = window.transport, window.docks.views
     assert window.document.agent_names() == ["greedy", "ε-greedy, ε = 0.1", "UCB, c = 2"]
-    assert "Press Run" in views["reward"].figure.empty
+    assert window.invitation.isVisible()
     assert count_colour(views["reward"], AGENT_COLOURS[0]) == 0
 
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_Space)

@@ -41,6 +41,7 @@ def test_a_dropped_log_is_previewed_and_raced(window, tmp_path):
     log.unlink()  # what was read stays
     window.commands["back"].trigger()
     settle(window)
+    window.commands["why"].trigger()
     assert window.why.headline.text().startswith("Step 999. Arm ")
 
 
@@ -95,6 +96,7 @@ def test_a_python_agent_fails_by_line_and_is_reloaded(window, tmp_path, answer):
     window.commands["reload"].trigger()
     enter(window.agents.form.fields["favourite"].entry, "4")
     run_to_end(window)
+    window.commands["why"].trigger()
     assert window.why.headline.text().startswith("Step 1,000. Arm 5")
 
 

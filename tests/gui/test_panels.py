@@ -31,10 +31,12 @@ def start_with(window, testbed, agent, **size):
     data = {"testbed": testbed, "agents": [agent], "runs": 8, **size}
     window.filing.start_from(workbench.Experiment.from_data(data))
     run_to_end(window)
+    window.commands["why"].trigger()
 
 
 def test_every_panel_names_its_step_and_they_agree_at_rest(window):
     window.docks.swap("optimal", "leaderboard")
+    window.commands["why"].trigger()
     window.transport.toggle()
     until(lambda: window.transport.position > 30 and "Steps" in window.leaderboard.scope.text())
     assert re.match(r"Step \d+\. ", window.why.headline.text())
@@ -148,7 +150,8 @@ def test_typing_the_steps_of_a_switch_works_and_the_arms_picture_follows(window)
 def test_greedy_is_promised_convergence_only_where_it_keeps_pulling(window):
     window.agents.select(0)
     assert (
-        "only for arms that keep being pulled" in window.agents.form.fields["step_size"].note.text()
+        "only for arms that keep being pulled"
+        in window.agents.form.fields["step_size"].entry.toolTip()
     )
 
 

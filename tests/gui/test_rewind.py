@@ -28,6 +28,7 @@ def test_the_speed_runs_from_slow_motion_to_flat_out():
 def test_scrubbing_shows_the_traced_step_and_leaves_the_totals(window):
     run_to_end(window)
     trace = workbench.simulate(window.document.value).trace(7)
+    window.commands["why"].trigger()
     enter(window.why.watched.run, "7")
     window.timeline.slider.setValue(12)
     click(window.toolbar.buttons["back"])

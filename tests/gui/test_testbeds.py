@@ -245,7 +245,7 @@ def test_the_picture_of_drawn_arms_gives_way_to_the_forms(window):
     window.commands["compare"].trigger()
     window.resize(1366, 1000)
     until(window.testbed.preview.isVisible)
-    window.resize(1366, 740)
+    window.resize(1366, 640)
     until(lambda: not window.testbed.preview.isVisible())
     until(lambda: window.setup.area.verticalScrollBar().maximum() == 0)
 

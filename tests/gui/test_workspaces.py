@@ -13,7 +13,7 @@ from workbench.gui.shell.dock import Title
 from workbench.gui.shell.layouts import side_by_side
 from workbench.widgets.table_view import TableView
 
-WATCH = {"stage", "why", "reward", "optimal", "estimates", "intervals"}
+WATCH = {"stage", "reward", "optimal", "estimates", "intervals"}
 STORED_BY_1_0_0 = {
     "theme": "dark",
     "geometry": "AdnQywADAAAAAAAAAAAAAAAABVUAAAL/",
@@ -50,16 +50,6 @@ def clipped(window):
     return found
 
 
-def test_the_first_screen_offers_ways_in_and_then_explains_a_pull(window):
-    assert set(window.docks.seen()) == WATCH
-    assert all(card.isVisible() for card in window.welcome.cards)
-    assert window.docks.views["reward"].figure.x.label == "Step"
-    click(window.toolbar.buttons["step"])
-    settle(window)
-    assert not window.welcome.cards[0].isVisible()
-    assert window.why.headline.text().startswith("Step 1.")
-
-
 def test_the_first_run_gathers_speed_until_the_user_sets_one(window):
     window.slow_start.begin()
     assert window.transport.request.speed < 1
@@ -84,7 +74,7 @@ def test_changing_the_speed_skips_no_step(window):
 
 def test_a_card_of_the_gallery_opens_its_figure_and_runs_it(window):
     window.slow_start.begin()
-    click(window.welcome.cards[2])
+    click(window.invitation.links["Textbook figures"])
     gallery = window.workspaces.page("gallery")
     assert gallery.isVisible()
     assert not window.commands["run"].isEnabled()
@@ -98,7 +88,7 @@ def test_a_card_of_the_gallery_opens_its_figure_and_runs_it(window):
 
 
 def test_the_game_hides_the_truth_until_it_is_left(window):
-    click(window.welcome.cards[0])
+    click(window.invitation.links["Play it yourself"])
     assert window.docks.seen() == ["stage"]
     assert not window.setup.isVisible()
     assert not window.toolbar.buttons["run"].isVisible()
@@ -119,6 +109,7 @@ def test_a_sweep_opens_the_study_and_a_point_opens_the_stage(window):
 
 
 def test_the_arrow_of_a_title_swaps_the_plot(window):
+    window.commands["step"].trigger()
     title = next(
         one for one in window.findChildren(Title) if one.text() == "Q estimates" and one.isVisible()
     )
@@ -132,14 +123,14 @@ def test_the_arrow_of_a_title_swaps_the_plot(window):
 
 def test_each_workspace_remembers_its_layout_until_it_is_reset(new_window):
     first = new_window()
-    first.docks.close_pane("why")
+    first.docks.close_pane("optimal")
     first.commands["compare"].trigger()
     first.docks.swap("spread", "pulls")
     first.commands["theme dark"].trigger()
     first.commands["present"].trigger()  # the presenter's one plot is no layout
     first.close()
     window = new_window()
-    assert set(window.docks.seen()) == WATCH - {"why"}
+    assert set(window.docks.seen()) == WATCH - {"optimal"}
     assert window.commands["theme dark"].isChecked()
     window.commands["compare"].trigger()
     assert "pulls" in window.docks.seen()

@@ -30,7 +30,7 @@ class Figure:
     tables: Sequence[Table] | None = None  # its data; by default, that of the named marks
     labels: str = "auto"  # one of LABELS
     panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
-    tells_averaging: bool = True  # whether the x label says that points are means of several
+    tells_averaging: bool = True  # whether to say that points are means of several
     is_square: bool = False  # whether both axes are drawn equally long
     drawing: Drawable | None = None  # a picture that draws itself, in place of axes and marks
 

@@ -8,6 +8,8 @@ import numpy as np
 from workbench.figures.marks import Line, Mark, Points
 
 Curve = Line | Points
+_TOLD_APART = 3, 12  # fewer curves need only their names, and more would be lost in markers
+_SHAPES_ALONG = 3
 
 
 def named_curves(marks: Sequence[Mark]) -> list[Curve]:
@@ -20,6 +22,22 @@ def named_curves(marks: Sequence[Mark]) -> list[Curve]:
     if len({float(mark.x[-1]) for mark in joined}) > 1:
         return []
     return list({mark.name: mark for mark in (*lines, *joined)}.values())
+
+
+def rows_with_shapes(marks: Sequence[Mark]) -> dict[Line, list[int]]:
+    """Return the rows at which each curve repeats its marker, to be followed without colour.
+
+    The curves take turns, so that their markers do not hide each other.
+    """
+    lines = [mark for mark in marks if isinstance(mark, Line) and mark.shape is not None]
+    if not _TOLD_APART[0] < len(lines) <= _TOLD_APART[1]:
+        return {}
+    turns = _SHAPES_ALONG * len(lines)
+    return {
+        line: [len(line.x) * (turn + 1) // (turns + 2) for turn in range(at, turns, len(lines))]
+        for at, line in enumerate(lines)
+        if len(line.x)
+    }
 
 
 def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:

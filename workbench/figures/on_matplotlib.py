@@ -14,7 +14,7 @@ import numpy as np
 from workbench.base.declare import InputError
 from workbench.figures import maps_on_matplotlib as maps
 from workbench.figures.figure import Figure
-from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
+from workbench.figures.labelling import Curve, end_of, named_curves, rows_with_shapes, spread_out
 from workbench.figures.maps_on_matplotlib import POINTS_A_PIXEL
 from workbench.figures.marks import Area, Bars, Guides, HeatTile, Layer, Line, Mark, Points, banded
 from workbench.figures.scale import Axis, covering
@@ -92,6 +92,8 @@ def _draw_panel(figure: Figure, ax: Any) -> None:
             line.x, *line.edges, color=line.colour, alpha=LIGHT.band_opacity(len(bands)), lw=0
         )
     artists = {mark: _draw(mark, ax) for mark in shown.marks}
+    for line, rows in rows_with_shapes(shown.marks).items():
+        artists[line].set_markevery([*rows, -1])
     if figure.is_square:
         ax.set_box_aspect(1)
     if figure.labels == "none":

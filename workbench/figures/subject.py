@@ -1,6 +1,7 @@
 """Everything that the figures of an experiment are made from."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from workbench.experiment.sweeps import STEPS, Setting
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Guides, Mark
 from workbench.figures.scale import Axis
-from workbench.figures.theme import LIGHT, Theme, agent_colours, blend
+from workbench.figures.theme import LIGHT, Theme, agent_colours, setting_colours
 from workbench.results.statistics import by_testbed
 from workbench.results.watch import Watch
 from workbench.testbeds import Testbed
@@ -25,6 +26,7 @@ BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs",
 NO_TRUTH = "{} is unknown: the data does not say what the other arms would have paid."
 _MOST_CURVES = 12
 _MOST_SWITCHES = 60
+_FEWEST_STEPS = 10  # on an axis of steps that has yet to grow
 
 
 def _place(help: str) -> Any:
@@ -74,6 +76,25 @@ class Subject:
     def colour(self, cell: Cell) -> str:
         return self.theme.legible(self._colours[cell.agent_index % len(self._colours)])
 
+    @functools.cached_property
+    def _setting_colours(self) -> dict[Cell, str]:
+        found: dict[Cell, str] = {}
+        for group in by_testbed(self.outcomes):
+            if len(group) <= _MOST_CURVES:
+                cells = [outcome.cell for outcome in group]
+                owners = [cell.agent_index for cell in cells]
+                found |= zip(cells, setting_colours(self._colours, owners), strict=True)
+        return found
+
+    def setting_colour(self, cell: Cell) -> str:
+        """Return the colour of a cell's own curve, which in a sweep may not be its agent's."""
+        own = self._setting_colours.get(cell)
+        return self.theme.legible(own) if own else self.colour(cell)
+
+    def shape(self, cell: Cell) -> int:
+        """Return the marker of a cell's curve."""
+        return next((shape for one, _, shape in self.shown if one.cell == cell), cell.agent_index)
+
     def label(self, cell: Cell) -> str:
         return cell.own_label if self.is_part else cell.label
 
@@ -113,15 +134,8 @@ class Subject:
             best = {one.cell.agent_index: one for one in sorted(visible, key=_merit)}
             visible = [best[index] for index in sorted(best)]
         elif len({one.cell.agent_index for one in visible}) < len(visible):
-            return [(one, self._shade(one.cell), shape) for shape, one in enumerate(visible)]
+            return [(one, self.setting_colour(one.cell), at) for at, one in enumerate(visible)]
         return [(one, self.colour(one.cell), one.cell.agent_index) for one in visible]
-
-    def _shade(self, cell: Cell) -> str:
-        """Return a shade of the agent's colour. Its settings go from dark to pale."""
-        own = [one.cell for one in self.outcomes if one.cell.agent_index == cell.agent_index]
-        place = (own.index(cell) + 0.5) / len(own) - 0.5
-        darkest = self.theme.paper if self.theme.dark else "#000000"
-        return blend(self.colour(cell), "#ffffff" if place > 0 else darkest, 1.2 * abs(place))
 
     @functools.cached_property
     def testbeds(self) -> list[Testbed]:
@@ -148,15 +162,17 @@ class Subject:
         return " ".join([size, *notes])
 
     def step_axis(self, reached: int | None = None) -> Axis:
-        """Return the axis of steps. It grows tenfold at a time, so that early steps show.
+        """Return the axis of steps. It grows by stages, so that the steps so far fill much of it.
 
         `reached` is the last step to be drawn; by default, that of the results.
         """
         last = self.horizon
         if reached is None:
             reached = max((outcome.step for outcome in self.outcomes), default=0)
-        while last >= 100 and 0 < 10 * reached <= last:
-            last = math.ceil(last / 10)
+        for factor in itertools.cycle((2, 2.5, 2)):
+            if not (reached and max(reached, _FEWEST_STEPS) * factor <= last):
+                break
+            last = math.ceil(last / factor)
         span = (1.0, float(max(last, 2)))
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 

@@ -62,6 +62,14 @@ def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
     return [_shortened(name, shared[name], room, width) for name in names]
 
 
+def without_shared_start(names: Sequence[str]) -> list[str]:
+    """Leave out the clauses that all names start with: "UCB, c = 1" may become "c = 1"."""
+    clauses = [name.split(", ") for name in names]
+    while all(len(one) > 1 and one[0] == clauses[0][0] for one in clauses):
+        clauses = [one[1:] for one in clauses]
+    return [", ".join(one) for one in clauses]
+
+
 def _shortened(name: str, shared: int, room: float, width: Width) -> str:
     """Shorten one name, whose first `shared` characters are also those of another name."""
     plain = cut_end(name, room, width)

@@ -125,6 +125,16 @@ def agent_colours(given: Sequence[str | None]) -> list[str]:
     return [colour.lower() if colour else next(free) for colour in given]
 
 
+def setting_colours(agents: Sequence[str], owners: Sequence[int]) -> list[str]:
+    """Return a colour for each setting of a sweep, so that no two curves look alike.
+
+    `agents` are the agents' colours, and `owners` has the index of each setting's agent. An agent's
+    first setting keeps its colour, and the others take colours that no agent has.
+    """
+    spare = iter(agent_colours([*agents, *[None] * len(owners)])[len(agents) :])
+    return [next(spare) if one in owners[:at] else agents[one] for at, one in enumerate(owners)]
+
+
 def arm_colours(names: Sequence[str], arms: Sequence[int], theme: Theme) -> list[str]:
     """Return colours for the arms that a plot shows. Up to twelve arms all differ."""
     if tuple(names) == TIE_COLOURS:

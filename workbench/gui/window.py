@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from workbench.experiment import load
 from workbench.features.importing.widgets.importer import Importer
+from workbench.features.plots.catalogue import agents_to_trace
 from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
@@ -24,12 +25,12 @@ from workbench.gui.files.recovery import Recovery
 from workbench.gui.forms.entry import commit_typing
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.panels.banner import Banner
+from workbench.gui.panels.invitation import Invitation
 from workbench.gui.panels.leaderboard import Differences, Leaderboard
 from workbench.gui.panels.setup import SetupPanel
 from workbench.gui.panels.stage import StagePane
 from workbench.gui.panels.status import Status
 from workbench.gui.panels.testbed import TestbedPanel
-from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.why import WhyPanel
 from workbench.gui.running.display import Display
 from workbench.gui.running.focus import StudyFocus
@@ -83,7 +84,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(holder(column(self.toolbar, (self.workspaces, 1), gap=0)))
         self._connect()
         self._restore_geometry()
-        self.docks.setFocus()
+        self.workspaces.focus_page()
         self.transport.worker.start()
 
     def _make_workspaces(self) -> None:
@@ -92,29 +93,29 @@ class MainWindow(QMainWindow):
         self.testbed = TestbedPanel(transport)
         self.agents = AgentsPanel(self.document)
         self.setup = SetupPanel(self.document, self.testbed, self.agents)
-        self.banner = Banner(transport, self.study_focus)
+        self.banner = Banner(transport, self.study_focus, self.agent_files)
         self.stage = StagePane(transport)
         self.why = WhyPanel(display)
-        self.welcome = Welcome(
-            transport,
-            self.why,
-            play=self.play_game,
-            learn=lambda: self.workspaces.go_to("learn"),
-            browse=self._browse,
-        )
+        ways_in = {
+            "Play it yourself": self.play_game,
+            "Take a lesson": lambda: self.workspaces.go_to("learn"),
+            "Textbook figures": lambda: self._browse("figures"),
+            "Your own data": lambda: self._browse("data"),
+        }
+        self.invitation = Invitation(transport, lambda: self.commands["run"].trigger(), ways_in)
         self.leaderboard = Leaderboard(display)
         self.differences = Differences(display, self.leaderboard)
         panels = {
             "stage": ("Stage", self.stage),
-            "why": ("Why this arm?", self.welcome),
+            "why": ("Why this arm?", self.why),
             "leaderboard": ("Leaderboard", self.leaderboard),
             "differences": ("Differences", self.differences),
         }
         self.docks = Docks(display, panels)
         self.presenter = PresenterBar(display, self.docks.front)
         pages = {"gallery": self._make_gallery, "learn": self._make_learn, "plan": self._make_plan}
-        self.workspaces = Workspaces(
-            transport, self.setup, self.banner, self.docks, self.presenter, pages
+        self.workspaces: Workspaces = Workspaces(
+            transport, self.setup, self.banner, self.docks, self.invitation, self.presenter, pages
         )
 
     def _make_gallery(self) -> QWidget:
@@ -179,7 +180,9 @@ class MainWindow(QMainWindow):
             self.save_scene,
         )
         menus.add_edit_menu(commands, self.document, self.workspaces)
-        menus.add_agents_menu(commands, self.agents, self.filing, self.agent_files, self.display)
+        menus.add_agents_menu(
+            commands, self.agents, self.study_focus, self.filing, self.agent_files, self.display
+        )
         menus.add_run_menu(commands, self.display, self.workspaces, self.play_game)
         menus.add_view_menu(commands, self.display, self.workspaces, self.presenting.toggle)
         menus.add_help_menu(commands, self)
@@ -197,7 +200,7 @@ class MainWindow(QMainWindow):
             signal.connect(self.commands.refresh)
         transport.commanded.connect(self._on_commanded)
         document.changed.connect(self._on_commanded)
-        self.agents.picked.connect(lambda agent: transport.watch(agent, transport.request.run))
+        self.agents.picked.connect(self._on_agent_picked)
         self.banner.agent_blamed.connect(self.agents.select)
         self.filing.lesson_chosen.connect(self.open_lesson)
         self.filing.data_dropped.connect(self.importer.preview)
@@ -205,14 +208,13 @@ class MainWindow(QMainWindow):
         self.agent_files.agent_loaded.connect(self.agents.add)
         self.testbed.data_requested.connect(self.importer.edit)
         self.docks.views["study"].picked.connect(self.study_focus.open)
+        self.docks.study_bar.together_chosen.connect(self.study_focus.open_together)
         self.stage.hands_on.connect(self._on_hands_on)
         self.workspaces.spotlight_left.connect(self.stage.show_watch)
         self.presenting.changed.connect(self._on_workspace_changed)
         self.workspaces.entered.connect(self.study_focus.follow)
         self.docks.arranged.connect(self._on_arranged)
         self._on_arranged()
-        self.docks.retitle("why", "Start here")
-        self.welcome.ended.connect(partial(self.docks.retitle, "why", "Why this arm?"))
         self.docks.menu_requested.connect(
             partial(menus.show_pane_menu, self.commands, self.exporting, self.docks)
         )
@@ -236,7 +238,11 @@ class MainWindow(QMainWindow):
         self.setWindowModified(not self.document.history.isClean())
 
     def _on_commanded(self) -> None:
-        self.agents.select(self.transport.request.agent)
+        self.agents.select(self.study_focus.listed_agent(self.transport.request.agent))
+        self.docks.study_bar.together.setVisible(self.study_focus.can_watch_together())
+
+    def _on_agent_picked(self, agent: int) -> None:
+        self.transport.watch(self.study_focus.live_agent(agent), self.transport.request.run)
 
     def _browse(self, shelf: str) -> None:
         self.workspaces.go_to("gallery")
@@ -255,6 +261,7 @@ class MainWindow(QMainWindow):
         if not in_view:
             self.slow_start.skip()
         self.presenter.pace.ask()
+        self.transport.trace(agents_to_trace(self.docks.placed()))
 
     def _on_workspace_changed(self) -> None:
         self.status.text.setVisible(self.workspaces.can_play)

@@ -83,6 +83,12 @@ class Ranking:
     scope: str
     pairs: list[Difference]
     runs_to_settle: float = math.nan  # the number that the verdict names, if any
+    allowance: str = ""  # the verdict's clause about the number of comparisons
+
+    @property
+    def headline(self) -> str:
+        """The verdict without its fine print."""
+        return self.verdict.replace(self.allowance, "")
 
 
 def _share_text(share: Estimate, in_full: bool) -> str:
@@ -151,4 +157,5 @@ def rank(
         f"Steps {first:,} to {'each horizon' if experiment.horizons else f'{step:,}'}",
         list(pairs),
         found[0].runs_to_settle if len(found) == 1 else runs_to_confirm(found),
+        found[0].allowance if found else "",
     )

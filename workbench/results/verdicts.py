@@ -189,9 +189,13 @@ class Standing:
         if close := self._judged(TOO_CLOSE, SAME):
             return self._close_call(close[0].agent.cell.own_label, close[0].comparison)
         claim = "has the least regret" if self.score is REGRET else "earns the most"
+        return f"{leader} {claim}{self.allowance}."
+
+    @property
+    def allowance(self) -> str:
+        """The clause with which a clear verdict says how many comparisons it allows for."""
         pairs = math.comb(len(self.others) + 1, 2)
-        allowance = f", allowing for {pairs:,} comparisons" if pairs > 1 else ""
-        return f"{leader} {claim}{allowance}."
+        return f", allowing for {pairs:,} comparisons" if pairs > 1 else ""
 
     def _close_call(self, rival: str, found: Comparison) -> str:
         leader = self.leader.cell.own_label

@@ -127,14 +127,15 @@ class LiveRun:
         )
 
     def _traces_for(self, request: SessionRequest) -> StagedRun:
-        """Return the traces of the watched run, for the watched agent and up to two others."""
+        """Return the traces of the watched run, for the watched agent and some others."""
         assert self._simulation is not None
         experiment, old = self._simulation.experiment, self._staged_run
         cell, run = self._cell(request), self._run(request)
-        if old and old.experiment is experiment and (old.cells[0], old.run) == (cell, run):
+        cells = cells_to_show(experiment.cells, cell, request.traced)
+        if old and old.experiment is experiment and (old.cells, old.run) == (cells, run):
             return old
         spare = old.tracers if old else ()
-        self._staged_run = StagedRun(experiment, cells_to_show(experiment.cells, cell), run, spare)
+        self._staged_run = StagedRun(experiment, cells, run, spare)
         self._means = self._staged_run.tracers[0].record(1).truth
         return self._staged_run
 

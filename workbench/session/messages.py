@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from workbench.engine.cohort import Outcome
 from workbench.experiment import Experiment
-from workbench.features.stage.state import StageState
+from workbench.features.stage.state import MOST_ROWS, StageState
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
 
@@ -31,6 +31,7 @@ class SessionRequest:
     seek: int = 0
     agent: int = 0
     run: int | str = 0  # the watched run: its index from 0, or a rank such as "best"
+    traced: int = MOST_ROWS  # how many agents are followed through the watched run
     serial: int = field(init=False, default_factory=_serials.__next__)
 
     def __eq__(self, other: object) -> bool:
@@ -46,8 +47,8 @@ class SessionSnapshot:
     outcomes: tuple[Outcome, ...] = ()
     position: int = 0  # the step being looked at
     reach: int = 0  # the step that all agents have reached, or are catching up to
-    watches: tuple[Watch, ...] = ()  # the watched agent, then up to two others in the same run
-    stage_state: StageState | None = None  # the same agents on the stage
+    watches: tuple[Watch, ...] = ()  # the watched agent, then others in the same run
+    stage_state: StageState | None = None  # the first of those on the stage
     run: int = 0
     means: Floats | None = None  # the arms' true means at the start of the watched run
     opening: Watch | None = None  # the watched run's first step, while the position is 0

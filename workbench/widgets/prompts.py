@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.base.declare.errors import plain_message
+from workbench.base.declare.kinds import HOW_TO_LOAD
 from workbench.data.tables.origin import SUFFIXES
 from workbench.widgets.widgets import sentence
 
@@ -35,9 +36,14 @@ def tell(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
     return box
 
 
+def for_the_window(message: str) -> str:
+    """Return a message with the window's way to load a file, in place of the command line's."""
+    return message.replace(HOW_TO_LOAD, "from the Agents menu")
+
+
 def complain(parent: QWidget, attempt: str, error: BaseException) -> None:
     """Show what could not be done, given as `attempt`, and the error that explains why."""
-    tell(parent, f"{attempt}\n\n{sentence(plain_message(error) or repr(error))}")
+    tell(parent, f"{attempt}\n\n{sentence(for_the_window(plain_message(error) or repr(error)))}")
 
 
 def ask(

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QSho
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from workbench.base.declare.notation import Maths
+from workbench.base.spoken_maths import spoken
 from workbench.figures.painting.typeset import TypesetFormula, load_typesetter, typeset
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task
@@ -46,9 +47,15 @@ class RuleLabel(QWidget):
     def setText(self, rule: str) -> None:
         self._rule = rule
         self._lit = None
-        self.setAccessibleName(str(rule))
+        self.setAccessibleName(self._in_words())
         self.updateGeometry()
         self.update()
+
+    def _in_words(self) -> str:
+        """Return the rule for a screen reader. That too waits until the typesetter is loaded."""
+        if isinstance(self._rule, Maths) and RuleLabel._may_typeset:
+            return ". ".join(map(spoken, self._rule.lines))
+        return str(self._rule)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not RuleLabel._may_typeset:

@@ -106,6 +106,12 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QPushButton:default, QPushButton:checked {{ background: {chosen}; }}
     QPushButton:focus, QPushButton:pressed {{ border-color: {t.accent}; }}
     QPushButton:disabled {{ background: {t.panel}; }}
+    #invitation {{ background: {t.accent}; color: {t.paper}; font-size: {1.3 * points:.1f}pt;
+        font-weight: 600; padding: 8px 34px 8px 28px; border: 2px solid transparent;
+        border-radius: 19px; }}
+    #invitation:hover {{ background: {blend(t.accent, t.ink, 0.15)}; }}
+    #invitation:focus {{ border-color: {t.ink}; }}
+    #invitation:disabled {{ background: {t.border}; color: {t.muted}; }}
 
     QLineEdit, QComboBox, QAbstractSpinBox {{ border: 1px solid {line};
         border-radius: 5px; padding: 2px 4px; background: {t.paper}; }}
@@ -154,6 +160,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QLabel[role="caution"] {{ color: {t.caution}; }}
     QLabel[role="heading"] {{ font-weight: 600; }}
     QLabel[role="lead"] {{ font-size: {1.15 * points:.1f}pt; font-weight: 500; }}
+    QLabel[role="invitation"] {{ font-size: {1.25 * points:.1f}pt; color: {t.muted}; }}
     #presenter QLabel {{ font-size: {1.35 * points:.1f}pt; }}
     QLabel[role="section"] {{ font-size: {1.4 * points:.1f}pt; font-weight: 600; }}
     QLabel[role="title"] {{ font-size: {1.9 * points:.1f}pt; font-weight: 600; }}

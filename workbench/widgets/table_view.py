@@ -27,6 +27,7 @@ from workbench.widgets.widgets import tip
 _PADDING = 10
 _SWATCH = 16
 _MOST_SPARE = 70
+_ARROWS = " ▾▴"  # after the heading that the rows are sorted by
 
 
 class TableView(QTableWidget):
@@ -35,6 +36,7 @@ class TableView(QTableWidget):
     Args:
         name: Its name for screen readers.
         essential: If above 0, a wide table has pages, and each repeats this many first columns.
+        later: The headings of columns that are never on the first page.
         airy: Whether rows are taller.
         wraps: Whether cells may take two lines when there is too little room.
     """
@@ -42,7 +44,13 @@ class TableView(QTableWidget):
     paged = Signal()  # other columns are on show
 
     def __init__(
-        self, name: str, *, essential: int = 0, airy: bool = False, wraps: bool = False
+        self,
+        name: str,
+        *,
+        essential: int = 0,
+        later: Sequence[str] = (),
+        airy: bool = False,
+        wraps: bool = False,
     ) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -65,6 +73,7 @@ class TableView(QTableWidget):
         self.page_count = 1
         self._table = TextTable([], [])
         self._essential = essential
+        self._later = later
         self._row_padding = 11 if airy else 3
         self._widths: list[int] = []
         self._wrapped_widths: dict[int, int] = {}  # by column, if it wraps
@@ -128,9 +137,12 @@ class TableView(QTableWidget):
         columns = list(range(len(widths)))
         if not self._essential:
             return [columns]
+        is_later = [heading.rstrip(_ARROWS) in self._later for heading in self._table.headings]
+        columns.sort(key=is_later.__getitem__)
         pages = [columns[: self._essential + 1]]
         for across in columns[self._essential + 1 :]:
-            if sum(widths[one] for one in (*pages[-1], across)) > room:
+            is_put_off = is_later[across] and len(pages) == 1
+            if is_put_off or sum(widths[one] for one in (*pages[-1], across)) > room:
                 pages.append(columns[: self._essential])
             pages[-1].append(across)
         return pages
@@ -183,7 +195,7 @@ class TableView(QTableWidget):
     def as_table(self, only: Sequence[int] = ()) -> TextTable:
         """Return the text of all rows, or of `only` some, with the columns of every page."""
         table = self._table.only(only or range(len(self._table.rows)))
-        return replace(table, headings=[heading.rstrip(" ▾▴") for heading in table.headings])
+        return replace(table, headings=[heading.rstrip(_ARROWS) for heading in table.headings])
 
     def menu(self) -> QMenu:
         """Return a menu with the owner's actions, and with ways to copy or save the table."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QAction, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -26,6 +26,7 @@ from workbench.widgets.spoken_slider import SpokenSlider
 from workbench.widgets.style import HANDLE_WIDTH
 
 STRETCH = "stretch"
+_ROOMY_PLOT = QSize(540, 250)  # a larger plot may be magnified
 
 
 def tip(text: str) -> str:
@@ -249,12 +250,25 @@ class ThemedPlot(PlotView):
     """A plot that follows the application's look."""
 
     def __init__(self, name: str, *, zoomable: bool = True) -> None:
+        self._grows = False
         super().__init__(name, zoomable=zoomable)
         look().changed.connect(self._on_look_changed)
         self._on_look_changed()
 
+    def set_growing(self, grows: bool) -> None:
+        """Choose whether text and lines grow with the plot, so that they can be read from afar."""
+        if grows != self._grows:
+            self._grows = grows
+            self._on_look_changed()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._grows:
+            self._on_look_changed()
+
     def _on_look_changed(self) -> None:
-        self.set_look(look().theme, look().magnification)
+        room = min(self.width() / _ROOMY_PLOT.width(), self.height() / _ROOMY_PLOT.height())
+        self.set_look(look().theme, max(look().magnification, room if self._grows else 1))
 
 
 class Dialog(QDialog):

@@ -27,6 +27,7 @@ class Named(Protocol):
 
 
 S = TypeVar("S", bound=Named)
+HOW_TO_LOAD = "with --plugin or workbench.load_plugin"  # the window names its own way instead
 
 
 class Kinds(Declaration, Generic[S]):
@@ -81,12 +82,9 @@ class Kinds(Declaration, Generic[S]):
             return self.members[name]
         hint = nearest(name, self.members)
         if defined_in:
-            hint = (
-                f"it is defined in {quoted(defined_in)}. Load that file first, with --plugin, "
-                "Load Agent File or workbench.load_plugin"
-            )
+            hint = f"it is defined in {quoted(defined_in)}. Load that file first, {HOW_TO_LOAD}"
         elif self.noun in ("agent", "testbed"):
-            hint += " (For one of your own, load its file with --plugin.)"
+            hint += f" (For one of your own, load its file {HOW_TO_LOAD}.)"
         raise refuse(self.base.tag, f"unknown {self.noun} {quoted(kind)}; {hint}")
 
     def parse(self, value: Any) -> S:

@@ -68,24 +68,6 @@ def arms(theme: Theme) -> Figure:
     return _bare(marks)
 
 
-def beliefs(theme: Theme) -> Figure:
-    """Return a picture of three posterior distributions, from wide to narrow."""
-    x = np.linspace(0, 1, 90)
-    bells = ((_BLUE, 0.34, 0.16), (_ORANGE, 0.52, 0.1), (_GREEN, 0.72, 0.062))
-    return _bare(
-        [
-            Area(
-                colour=theme.legible(colour),
-                x=np.concatenate([[0], x, [1]]),
-                y=np.pad(0.058 / sd * np.exp(-(((x - mean) / sd) ** 2) / 2), 1),
-                opacity=0.2,
-                edge=1.4,
-            )
-            for colour, mean, sd in bells
-        ]
-    )
-
-
 def variants(theme: Theme) -> Figure:
     """Return a picture of three variants' rates, with their confidence intervals."""
     marks: list[Mark] = []

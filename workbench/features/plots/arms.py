@@ -12,7 +12,7 @@ from workbench.figures.readout import Phrase, Readout
 from workbench.figures.scale import Axis, Span
 from workbench.figures.subject import NO_TRUTH, Subject
 from workbench.figures.text import sentences
-from workbench.figures.theme import Theme, arm_colours
+from workbench.figures.theme import Theme, arm_colours, hue
 from workbench.figures.watched import arm_axis
 from workbench.kernels.layout import Floats
 from workbench.results.watch import Watch
@@ -54,12 +54,17 @@ def arms(
     theme: Theme,
     caption: str = "",
     span: Span | None = None,
+    *,
+    is_lively: bool = False,
 ) -> Figure:
-    """Return a figure of each arm's rewards around these `means`. `span` fixes the reward axis."""
+    """Return a figure of each arm's rewards around these `means`.
+
+    `span` fixes the reward axis. The arms of a figure that `is_lively` have colours of their own.
+    """
     names, values = testbed.arm_names(), np.asarray(means, float)
     marks: list[Mark] = []
     if len(names) <= _MOST_OUTLINES and testbed.has_outlines() and np.isfinite(values).all():
-        colours = [theme.quiet] * len(names)
+        colours = [hue(arm) if is_lively else theme.quiet for arm in range(len(names))]
         if names == TIE_COLOURS:
             colours = arm_colours(names, range(len(names)), theme)
         for arm, colour in enumerate(colours):

@@ -4,13 +4,14 @@ To add a plot, write a function that returns its `Figure`, and give it an entry 
 window, the exports, the Python API and the lessons all read the entries.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.base.data_table import Table
 from workbench.features.plots import arms, ensemble, history, inside, spread, stopping, study
 from workbench.features.plots.multiples import per_testbed
 from workbench.features.policy_map.figures import confusion, policy
+from workbench.features.stage.staged_run import agents_traced
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
@@ -33,6 +34,7 @@ class PlotEntry:
         y: the vertical axis to show until then.
         is_of_one_run: whether it shows the watched run, which must then be traced.
         needs_context: whether it is only for testbeds with a context.
+        compares_agents: whether it draws the other agents in the watched run too.
         is_in_every_frame: whether the window redraws it in every frame, however busy it is.
         tabulate: returns data for an export that is too slow to work out for every frame.
     """
@@ -44,6 +46,7 @@ class PlotEntry:
     y: Axis
     is_of_one_run: bool = False
     needs_context: bool = False
+    compares_agents: bool = False
     is_in_every_frame: bool = False
     tabulate: Callable[[Subject], Sequence[Table]] | None = None
 
@@ -56,7 +59,7 @@ class PlotEntry:
         return self.x is ARMS
 
     def figure(self, subject: Subject | None) -> Figure:
-        """Return the plot's figure, or empty axes with the placeholder."""
+        """Return the plot's figure, or an empty one with the placeholder."""
         if subject and (drawn := self.draw(subject)):
             return drawn
         is_study = subject and subject.study and subject.experiment in (None, subject.swept)
@@ -97,6 +100,7 @@ def of_one_run(
     x: Axis,
     y: Axis,
     needs_context: bool = False,
+    compares_agents: bool = False,
 ) -> PlotEntry:
     """Return the entry of a plot of the watched run."""
 
@@ -104,7 +108,14 @@ def of_one_run(
         return draw(subject, subject.watch) if subject.watch else None
 
     return PlotEntry(
-        title, placeholder, draw_watched, x, y, is_of_one_run=True, needs_context=needs_context
+        title,
+        placeholder,
+        draw_watched,
+        x,
+        y,
+        is_of_one_run=True,
+        needs_context=needs_context,
+        compares_agents=compares_agents,
     )
 
 
@@ -190,6 +201,7 @@ PLOTS = {
         history.one_arm,
         STEPS,
         history.ESTIMATE,
+        compares_agents=True,
     ),
     "held": of_one_run(
         "Preferences, chances, ε, τ",
@@ -197,6 +209,7 @@ PLOTS = {
         history.held,
         STEPS,
         history.HELD,
+        compares_agents=True,
     ),
     "arms": of_one_run(
         "Arms",
@@ -239,6 +252,11 @@ PLOTS = {
 def shows_one_run(name: str) -> bool:
     """Tell whether this is the name of a plot of the watched run."""
     return name in PLOTS and PLOTS[name].is_of_one_run
+
+
+def agents_to_trace(names: Iterable[str]) -> int:
+    """Return how many agents must be traced in the watched run, to show these plots or panes."""
+    return agents_traced(any(name in PLOTS and PLOTS[name].compares_agents for name in names))
 
 
 def needs_context(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypedDict, Unpack
 
@@ -10,7 +10,7 @@ from workbench.agents import Agent
 from workbench.base.declare import InputError, nearest, value_of
 from workbench.base.declare.keywords import check_keys
 from workbench.experiment import Cell, Experiment
-from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
+from workbench.features.plots.catalogue import PLOTS, agents_to_trace, needs_context, shows_one_run
 from workbench.features.plots.study import quantities
 from workbench.features.policy_map.slices import measures
 from workbench.features.stage.staged_run import StagedRun, cells_to_show
@@ -89,11 +89,12 @@ def watched_cell(report: Report, agent: str | None) -> Cell:
     raise InputError(f'no agent is named "{agent}"; {nearest(agent, [c.label for c in cells])}')
 
 
-def staged_run_of(report: Report, watched: Cell, run: int) -> StagedRun:
-    """Return the stage's run, from 1, for the watched agent and up to two others."""
+def staged_run_of(report: Report, watched: Cell, run: int, plots: Iterable[str] = ()) -> StagedRun:
+    """Return a run, from 1, of the watched agent and the others that the stage or `plots` show."""
     run = _place("run", run, report.experiment.runs)
     outcomes = {outcome.cell: outcome for outcome in report.outcomes}
-    staged_run = StagedRun(report.experiment, cells_to_show(list(outcomes), watched), run - 1)
+    cells = cells_to_show(list(outcomes), watched, agents_to_trace(plots))
+    staged_run = StagedRun(report.experiment, cells, run - 1)
     for cell, tracer in zip(staged_run.cells, staged_run.tracers, strict=True):
         if text := caution(report.experiment, outcomes[cell], tracer):
             warnings.warn(text, stacklevel=2)
@@ -112,9 +113,11 @@ def subject_of(
     step: int | None = None,
     options: Options | None = None,
     theme: Theme = LIGHT,
+    plots: Iterable[str] = (),
 ) -> Subject:
-    """Return a report's subject. A `watched` cell and up to two others are traced up to `step`.
+    """Return a report's subject. A `watched` cell is traced up to `step`.
 
+    So are the others that the stage or the named `plots` show.
     Runs and steps count from 1. The last step is the default.
     """
     experiment, outcomes = report.experiment, report.outcomes
@@ -126,7 +129,7 @@ def subject_of(
         return subject
     last = next(outcome.step for outcome in outcomes if outcome.cell is watched)
     step = _place("step", last if step is None else step, last)
-    staged_run = staged_run_of(report, watched, run)
+    staged_run = staged_run_of(report, watched, run, plots)
     watches = staged_run.watches(step, redraw=True)
     stage = functools.partial(still, staged_run.state_of(watches))
     return replace(subject, watch=watches[0], watches=watches, stage=stage)
@@ -194,5 +197,8 @@ def figures_for(
         kind = watched.testbed.kind
         raise InputError(f'the plot "{plot}" needs a context, and the {kind} testbed has none')
     options = _options(given, watched, report.experiment)
-    subject = subject_of(report, watched, given.get("run", 1), given.get("step"), options, theme)
+    run, step = given.get("run", 1), given.get("step")
+    subject = subject_of(
+        report, watched, run, step, options, theme, PLOTS if plot == ALL else [plot]
+    )
     return edits.applied(figures_of(subject, plot))

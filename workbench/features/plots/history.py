@@ -92,7 +92,7 @@ def _truth(watch: Watch, x: Floats, arm: int, name: str, colour: str, keyed: boo
         x, y = x[[0, -1]], y[[0, 0]]
         return Line(name=name, keyed=keyed, colour=colour, x=x, y=y, width=1, dashed=True)
     # Dashes would break a wandering line into specks.
-    width = 3 if keyed or arm == _most_pulled(watch) else 1
+    width = 3 if arm == _most_pulled(watch) else 1
     return Line(name=name, keyed=keyed, colour=colour, x=x, y=y, width=width)
 
 
@@ -214,9 +214,8 @@ def _held_panel(subject: Subject, watch: Watch, name: str, colours: Mapping[int,
 
 def _agent_line(subject: Subject, watch: Watch, values: Floats) -> Line:
     cell, steps = watch.cell, watch.history.step.astype(float)
-    return Line(
-        name=cell.label, colour=subject.colour(cell), shape=cell.agent_index, x=steps, y=values
-    )
+    colour, shape = subject.setting_colour(cell), subject.shape(cell)
+    return Line(name=cell.label, colour=colour, shape=shape, x=steps, y=values)
 
 
 def one_arm(subject: Subject, watch: Watch) -> Figure:
@@ -232,14 +231,17 @@ def one_arm(subject: Subject, watch: Watch) -> Figure:
             why = ", the best at first"
     else:
         arm, why = _most_pulled(watch), ", the most pulled"
+    traced = [at_this_context(one) for one in subject.watches] or [watch]
+    # The roughest curve is drawn first, or it would cover the others.
+    traced.sort(key=lambda one: -np.nansum(np.abs(np.diff(one.history.estimates[:, arm]))))
     marks: list[Mark] = []
+    for one in traced:
+        marks.append(_agent_line(subject, one, one.history.estimates[:, arm]))
+        marks += _restarts(one, {arm: subject.setting_colour(one.cell)})
     if is_known:
         steps = watch.history.step.astype(float)
-        grey = subject.theme.faded(subject.theme.muted, 0.3)
-        marks.append(_truth(watch, steps, arm, "truth", grey, keyed=True))
-    for one in map(at_this_context, subject.watches) if subject.watches else [watch]:
-        marks.append(_agent_line(subject, one, one.history.estimates[:, arm]))
-        marks += _restarts(one, {arm: subject.colour(one.cell)})
+        truth_line = _truth(watch, steps, arm, "truth", subject.theme.ink, keyed=True)
+        marks.append(replace(truth_line, width=1.4))
     return Figure(
         subject.titled(f"Estimates of arm {names[arm]}"),
         subject.step_axis(watch.step),

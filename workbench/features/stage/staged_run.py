@@ -23,7 +23,7 @@ from workbench.results.context_words import context_words
 from workbench.results.watch import Watch, explain
 
 FILM_STEPS = 20
-MOST_COMPARED = 8  # agents that are traced for a plot that draws them together
+MOST_COMPARED = 12  # agents that are traced for a plot that draws them together
 
 
 def cells_to_show(cells: Sequence[Cell], lead: Cell, most: int = MOST_ROWS) -> list[Cell]:
@@ -37,6 +37,11 @@ def cells_to_show(cells: Sequence[Cell], lead: Cell, most: int = MOST_ROWS) -> l
     for cell in others:
         firsts.setdefault(cell.agent_index, cell)
     return list(dict.fromkeys([*firsts.values(), *others]))[:most]
+
+
+def agents_traced(are_compared: bool) -> int:
+    """Return how many agents to trace: those on the stage, or more if a plot compares them."""
+    return MOST_COMPARED if are_compared else MOST_ROWS
 
 
 def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageState:

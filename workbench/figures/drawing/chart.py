@@ -12,7 +12,7 @@ from workbench.figures.canvas import Box, Canvas, Pen, Point, Ruler, Size
 from workbench.figures.drawing.axes import Axes
 from workbench.figures.drawing.end_labels import EndLabels
 from workbench.figures.drawing.header import MARGIN, ROW, ChartHeader
-from workbench.figures.drawing.marks import draw_marks
+from workbench.figures.drawing.marks import draw_marks, draw_shapes_along
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Guides, HeatTile, Line, Mark, Points
 from workbench.figures.scale import Scale, Span, covering, padded, ticks
@@ -20,7 +20,7 @@ from workbench.figures.text import told_apart, wrapped
 from workbench.figures.thinning import thinned
 
 _WIDEST_TICK = 120
-_CRAMPED = 330  # pixels; a narrower plot leaves out what its pane's title says
+_CRAMPED = 440  # pixels; a narrower plot leaves out what its pane's title says
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
 _MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that many lines are still quick to draw
 
@@ -58,8 +58,9 @@ class Chart:
         shown = thinned(figure.marks, figure.x, x_span, self._points_a_line())
         self.marks = shown.marks  # as they are drawn
         self.averaging = shown.note if figure.tells_averaging else ""
+        self._note = f"({self.averaging})" if self.averaging and alone else ""
         y_span = self._y_span(x_span, steady)
-        self._labels = EndLabels(self.marks, figure.labels, size, ruler.width, self._is_cramped)
+        self._labels = EndLabels(self.marks, figure.labels, size, ruler.width, not alone)
         self._header = ChartHeader(figure, self._keys(), size, ruler, alone=alone, panel=panel)
         self._place_axes(x_span, y_span, panel)
 
@@ -73,8 +74,6 @@ class Chart:
         if figure.x.names != {}:
             bottom -= ROW
         self._y_ticks = ticks(figure.y, y_span, max(int((bottom - top) / 36), 4))
-        if figure.empty and not figure.y.span:
-            self._y_ticks = dict.fromkeys(self._y_ticks, "")
         widest = max(map(width_of, self._y_ticks.values()), default=0)
         if panel and figure.y.names is None:
             widest = max(widest, width_of("1,000"))  # so that panels line up
@@ -92,8 +91,6 @@ class Chart:
         self.x = Scale(*x_span, figure.x.log, left, max(right, left + 10))
         self.y = Scale(*y_span, figure.y.log, max(bottom, top + 10), top)
         self._x_ticks = ticks(figure.x, x_span, int((right - left) / 52))
-        if figure.empty and not (figure.x.span or figure.x.names):
-            self._x_ticks = {}
 
     def _points_a_line(self) -> int:
         room = 0.7 * self.size.width
@@ -120,40 +117,30 @@ class Chart:
         keys = [mark for mark in keys if mark.name not in named]
         if not (self._is_cramped and self.size.height < 230):
             return keys
-        keys = [mark for mark in keys if not isinstance(mark, Guides) or mark.column]
-        widths = (mark.key_width + self._ruler.width(mark.name) + 14 for mark in keys)
-        if sum(widths) > self.size.width:
-            # The window's list of agents is a legend too, and the pointer names each curve.
-            return [mark for mark in keys if not isinstance(mark, Line) or mark.shape is None]
-        return keys
+        return [mark for mark in keys if not isinstance(mark, Guides) or mark.column]
 
     @property
     def frame_key(self) -> Hashable:
         """A value that is equal for two charts if `draw_frame` draws the same for both."""
         ticks = tuple(self._x_ticks.items()), tuple(self._y_ticks.items())
-        words = self.figure.empty, self.figure.x.label, self.figure.y.label, self.averaging
+        words = self.figure.empty, self.figure.x.label, self.figure.y.label, self._note
         return self.size, self.x, self.y, self._header.frame_key, ticks, words
 
     def draw_frame(self, canvas: Canvas) -> None:
         """Draw the parts that seldom change: the title, the legend and the axes."""
-        axes = Axes(canvas, self.x, self.y)
         self._header.draw_frame(canvas)
-        has_axes = not self.figure.empty or bool(self.figure.x.label)
-        if has_axes:
-            self._draw_axes(canvas, axes.box)
         if self.figure.empty:
-            self._draw_message(canvas, axes.box if has_axes else Box(0, 0, *self.size))
+            self._draw_message(canvas, Box(0, 0, *self.size))
+        else:
+            self._draw_axes(canvas, Axes(canvas, self.x, self.y).box)
 
     def _draw_message(self, canvas: Canvas, area: Box) -> None:
-        """Write why the figure is empty, on a patch of paper that hides the grid."""
-        ruler, room = self._ruler, area.width - 20
+        """Write why the figure is empty."""
+        ruler, room = self._ruler, area.width - 40
         paragraphs = self.figure.empty.splitlines()
         lines = [line for one in paragraphs for line in wrapped(one, room, ruler.width)]
-        width, height = max(map(ruler.width, lines), default=0), (ROW - 1) * len(lines)
-        patch = Box(area.centre_x - width / 2, area.centre_y - height / 2, width, height)
-        canvas.box(patch.grown(4), fill=canvas.theme.paper)
         for at, line in enumerate(lines):
-            y = patch.top + (ROW - 1) * (at + 0.5)
+            y = area.centre_y + ROW * (at + 0.5 - len(lines) / 2)
             canvas.text(area.centre_x, y, line, canvas.theme.muted, anchor=0.5)
 
     def draw_marks(self, canvas: Canvas) -> None:
@@ -167,6 +154,7 @@ class Chart:
             visible = visible._replace(height=visible.height - 4)
         with canvas.clipped(visible):
             draw_marks(self.marks, axes)
+            draw_shapes_along(self.marks, axes)
         self._labels.draw(axes)
 
     def _leaves_below(self) -> bool:
@@ -214,7 +202,7 @@ class Chart:
     def _draw_x_label(self, canvas: Canvas, area: Box) -> None:
         ruler = self._ruler
         label = ruler.cut_end(self.figure.x.label, self.size.width - 2 * MARGIN)
-        note = f"({self.averaging})" if self.averaging else ""
+        note = self._note
         width = ruler.width(label) + (4 + ruler.width(note) if note else 0)
         left = min(area.centre_x - width / 2, self.size.width - MARGIN - width)
         y = self.size.height - self._lift - 10 - ruler.overhang(label)[1]

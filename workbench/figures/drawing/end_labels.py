@@ -7,7 +7,7 @@ from workbench.figures.canvas import Pen, Size
 from workbench.figures.drawing.axes import Axes
 from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
 from workbench.figures.marks import Line, Mark
-from workbench.figures.text import Width, told_apart, wrapped
+from workbench.figures.text import Width, told_apart, without_shared_start, wrapped
 
 _LINE, _BETWEEN = 11.5, 1.5  # the height of a line of a name, and the gap between two names
 _INDENT = 9  # from the end of a curve to its name
@@ -19,16 +19,23 @@ _SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width, to try for the marg
 class EndLabels:
     """The layout of those names, in a margin of `width` pixels.
 
-    `where` is the figure's `labels`. With "auto", curves are named only if all names fit.
+    `where` is the figure's `labels`. With "auto", curves are named only if all names fit. With
+    `is_brief`, the settings of a sweep are named only by what tells them apart.
     """
 
     def __init__(
-        self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_cramped: bool
+        self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_brief: bool
     ) -> None:
         self.named: list[Curve] = []  # these need no key in the legend
         self._lines: dict[Curve, list[str]] = {}
         if where in ("auto", "curves"):
-            self._name(named_curves(marks), size, width_of, where == "curves", is_cramped)
+            names = {curve: curve.name for curve in named_curves(marks)}
+            agents = [curve for curve in names if curve.shape is not None]
+            if is_brief and len(agents) > 2:
+                brief = without_shared_start([curve.name for curve in agents])
+                pairs = zip(agents, brief, strict=True)
+                names |= {curve: name for curve, name in pairs if name != curve.name}  # keeps maths
+            self._name(names, size, width_of, where == "curves")
         short = [mark for mark in marks if isinstance(mark, Line) and mark.end_label]
         if where != "none":
             texts = told_apart([line.end_label for line in short], _WIDEST_SHORT_LABEL, width_of)
@@ -36,25 +43,23 @@ class EndLabels:
         widths = [width_of(text) for lines in self._lines.values() for text in lines]
         self.width = math.ceil(max(widths)) + _INDENT if widths else 0
 
-    def _name(
-        self, curves: list[Curve], size: Size, width_of: Width, insist: bool, is_cramped: bool
-    ) -> None:
+    def _name(self, names: dict[Curve, str], size: Size, width_of: Width, insist: bool) -> None:
         # Find the narrowest margin that the names fit, since the curves lose that room.
-        shares = _SHARES if insist else _SHARES[: 2 if is_cramped else 3]
+        shares = _SHARES if insist else _SHARES[:-1]
         for share in shares:
             room = share * size.width
-            lines = {curve: wrapped(curve.name, room, width_of) for curve in curves}
+            lines = {curve: wrapped(name, room, width_of) for curve, name in names.items()}
             height = sum(_LINE * len(texts) + _BETWEEN for texts in lines.values())
             fits = all(
                 len(texts) <= 2 and max(map(width_of, texts)) <= room for texts in lines.values()
             )
             if fits and height <= size.height - 62:
-                self.named, self._lines = curves, lines
+                self.named, self._lines = list(names), lines
                 return
         if insist:
-            texts = told_apart([curve.name for curve in curves], room, width_of)
-            self.named = curves
-            self._lines = {curve: [text] for curve, text in zip(curves, texts, strict=True)}
+            texts = told_apart(list(names.values()), room, width_of)
+            self.named = list(names)
+            self._lines = {curve: [text] for curve, text in zip(names, texts, strict=True)}
 
     def _is_minor(self, curve: Curve) -> bool:
         """Tell whether a curve is a thin, plain line whose name may be left out."""

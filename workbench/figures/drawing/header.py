@@ -14,6 +14,12 @@ _GAP = 10  # between keys
 _MORE = 55  # the room for "+3 more"
 
 
+def _look_of(mark: Mark) -> Hashable:
+    """Return everything that a mark's key in the legend depends on."""
+    parts = ("colour", "shape", "size", "width", "dashed", "joined")
+    return type(mark).__name__, tuple(getattr(mark, part, None) for part in parts)
+
+
 class ChartHeader:
     """The layout of that text. `keys` are the legend's marks, and `Chart` explains the rest."""
 
@@ -76,7 +82,7 @@ class ChartHeader:
 
     @property
     def frame_key(self) -> Hashable:
-        keys = tuple((x, y, text, mark and mark.colour) for x, y, mark, text in self._keys)
+        keys = tuple((x, y, text, mark and _look_of(mark)) for x, y, mark, text in self._keys)
         return tuple(self._titles), keys
 
     def draw_frame(self, canvas: Canvas) -> None:

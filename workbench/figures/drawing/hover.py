@@ -18,6 +18,8 @@ def draw_reading(canvas: Canvas, layout: Chart | SmallMultiples, x: float, y: fl
     reading = chart.figure.reading(chart.x.value(across), chart.y.value(down))
     if not reading:
         return
+    if chart.averaging:
+        reading = [*reading, (None, f"The curves show {chart.averaging}.")]
     theme, size, width_of = canvas.theme, layout.size, canvas.ruler.width
     if chart.figure.x.whole and chart.figure.x.grid:
         top, bottom = (end + y - down for end in (chart.y.end, chart.y.start))

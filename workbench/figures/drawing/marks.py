@@ -10,6 +10,7 @@ from workbench.figures.canvas import LONG_DASHES, Box, Canvas, Pen, Point, Size
 from workbench.figures.drawing import maps
 from workbench.figures.drawing.axes import Axes
 from workbench.figures.figure import Figure
+from workbench.figures.labelling import rows_with_shapes
 from workbench.figures.marks import (
     CIRCLE,
     Area,
@@ -40,6 +41,13 @@ def draw_marks(marks: Sequence[Mark], axes: Axes) -> None:
     for mark in marks:
         if not isinstance(mark, HeatTile):
             _draw(mark, axes)
+
+
+def draw_shapes_along(marks: Sequence[Mark], axes: Axes) -> None:
+    """Repeat each curve's marker along it, where there are too many curves to follow by eye."""
+    for line, rows in rows_with_shapes(marks).items():
+        x, y = axes.x(line.x[rows]), axes.y(line.y[rows])
+        _draw_markers(axes.canvas, x, y, line.colour, line.shape or CIRCLE, 7)
 
 
 def draw_thumbnail(figure: Figure, canvas: Canvas, box: Box) -> None:

@@ -5,19 +5,32 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+)
 
-from workbench.figures.canvas import Point, Size
+from workbench.figures.canvas import Box, Point, Size
 from workbench.figures.drawing.chart import Chart
 from workbench.figures.drawing.hover import draw_reading
 from workbench.figures.drawing.panels import SmallMultiples, laid_out
 from workbench.figures.figure import Figure
 from workbench.figures.painting.canvas import QT_RULER, QtCanvas
+from workbench.figures.painting.keys import stops_in
 from workbench.figures.scale import Scale, Span
 from workbench.figures.spoken import in_words
 from workbench.figures.theme import LIGHT, Theme
 
 _SLIP = 4  # pixels that the pointer may move in a click
+_MOVES: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
 
 
 class _FigureItem(pg.GraphicsWidget):
@@ -28,6 +41,7 @@ class _FigureItem(pg.GraphicsWidget):
         self.chart: Chart | SmallMultiples | None = None
         self.theme = LIGHT
         self.pointer: Point | None = None
+        self.is_focused = False
         self.seconds = 0.0  # the processor time of the last paint
         self._frame = QPixmap()
         self._frame_key: object = None
@@ -55,6 +69,8 @@ class _FigureItem(pg.GraphicsWidget):
             painter.drawPixmap(0, 0, self._framed(self.chart, ratio))
             canvas = QtCanvas(painter, self.theme, is_live=True)
             self.chart.draw_marks(canvas)
+            if self.is_focused:
+                canvas.box(Box(0, 0, *self.chart.size).grown(-2), 5, edge=self.theme.accent)
             if self.pointer:
                 draw_reading(canvas, self.chart, *self.pointer)
         self.seconds = time.thread_time() - began
@@ -67,7 +83,8 @@ def _area(chart: Chart) -> tuple[Scale, float, float]:
 class PlotView(pg.GraphicsView):
     """A live plot. The wheel zooms x, dragging pans it, and a double click shows everything.
 
-    The y axis follows what is visible. `name` is what a screen reader says.
+    The y axis follows what is visible. `name` is what a screen reader says. If the plot is
+    given the focus, ← and → move the read-out, Enter clicks there, and + and − zoom.
     """
 
     zoomed = Signal(object)  # a span of x, or None
@@ -89,6 +106,7 @@ class PlotView(pg.GraphicsView):
         self._drag_x: float | None = None
         self._pressed: QPointF | None = None
         self._zoomable = zoomable
+        self._stop = 0  # the place that the arrow keys are at, from 1
         self._item = _FigureItem()
         self.addItem(self._item)
         self._box = pg.ViewBox(self._item, enableMenu=False)
@@ -228,6 +246,37 @@ class PlotView(pg.GraphicsView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.zoom(None)
         self.zoomed.emit(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        layout, pointer, key = self._item.chart, self._item.pointer, event.key()
+        if layout and key in _MOVES and (stops := stops_in(layout)):
+            self._stop = (self._stop + _MOVES[key] - 1) % len(stops) + 1 if self._stop else 1
+            self._item.pointer = stops[self._stop - 1]
+            self._item.update()
+            chart, (x, y) = layout.under(*self._item.pointer)
+            reading = chart.figure.reading(chart.x.value(x), chart.y.value(y))
+            words = ". ".join(text for _, text in reading)
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, words))
+        elif layout and pointer and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            chart, (x, y) = layout.under(*pointer)
+            if (target := chart.target(x, y)) is not None:
+                self.picked.emit(target)
+            elif chart.contains(x, y):
+                self.clicked.emit(chart.x.value(x))
+        elif key in _ZOOMS and self._box.isVisible():
+            centre = self._box.mapFromItemToView(self._item, QPointF(*pointer)) if pointer else None
+            self._box.scaleBy(x=_ZOOMS[key], center=centre)
+            self._follow_box()
+        else:
+            event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._item.is_focused = True
+        self._item.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._item.is_focused, self._stop = False, 0
+        self.leaveEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._item.pointer = None

@@ -97,8 +97,9 @@ class ParamField(QWidget):
         spare.hide()
         self.editor.setAccessibleName(self.title)
         self.name.setBuddy(self.editor)
+        help = declared.help, about_schedule(declared, default), f"{path[-1]}: {declared.expected}"
         for widget in (self.name, self.editor, self.slider):
-            widget.setToolTip(tip(f"{declared.help}\n{path[-1]}: {declared.expected}"))
+            widget.setToolTip(tip("\n".join(filter(None, help))))
         self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.box.clicked.connect(self._set)
         self.slider.valueChanged.connect(self._on_slid)
@@ -223,7 +224,8 @@ class ParamField(QWidget):
         self._lay_out(text_width, has_slider=slider is not None)
         self._refresh_nested()
         is_cut_off = text_width > letters(_LETTERS_BELOW)
-        say(self.note, summary(value) if is_cut_off else about_schedule(self.declared, value))
+        note = summary(value) if is_cut_off else about_schedule(self.declared, value)
+        say(self.note, note if value != self.default else "")  # the default's is in the tooltip
         inner = [field.path for field in self.nested.fields.values()] if self.nested else []
         mine = (fault for fault in self.faults() if fault.path[: len(self.path) + 1] not in inner)
         self._show_fault(next(mine, None))
@@ -284,6 +286,7 @@ class ParamForm(QWidget):
 
     def __init__(self, draft: Draft, path: KeyPath, entries: Entries, depth: int = 0) -> None:
         super().__init__()
+        self._depth = depth
         self.fields: dict[str, ParamField] = {}
         for name in sorted(entries, key=lambda name: entries[name][0].advanced):
             declared, default = entries[name]
@@ -316,6 +319,10 @@ class ParamForm(QWidget):
                 rest.append(field.title)
             field.setVisible(not tucked or self.more.isChecked())
             field.refresh()
+            if field.nested and not self._depth:  # a default's own numbers can wait too
+                if name not in self._revealed:
+                    rest += [inner.title for inner in field.nested.fields.values()]
+                field.nested.setVisible(name in self._revealed or self.more.isChecked())
         self.more.setVisible(bool(rest))
         self.more.setText("Fewer settings" if self.more.isChecked() else "More settings")
         self.more.setToolTip(tip(", ".join(rest)))

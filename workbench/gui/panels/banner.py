@@ -8,10 +8,13 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.base.declare import Fault
 from workbench.base.declare.errors import dotted, plain_message
+from workbench.base.declare.kinds import HOW_TO_LOAD
+from workbench.gui.files.agent_files import AgentFiles
 from workbench.gui.forms.typed import fix_text
 from workbench.gui.running.focus import StudyFocus
 from workbench.gui.running.transport import Transport
 from workbench.widgets.answers import AnswerButtons
+from workbench.widgets.prompts import for_the_window
 from workbench.widgets.widgets import button, label, make_selectable, mark_faulty, row, sentence
 
 _LONGEST = 600
@@ -22,12 +25,13 @@ class Banner(QFrame):
 
     agent_blamed = Signal(int)
 
-    def __init__(self, transport: Transport, focus: StudyFocus) -> None:
+    def __init__(self, transport: Transport, focus: StudyFocus, agent_files: AgentFiles) -> None:
         super().__init__()
         self.setObjectName("banner")
         self._transport = transport
         self._document = transport.document
         self._focus = focus
+        self._agent_files = agent_files
         self.text = label()
         make_selectable(self.text)
         self.remedy = button("", self._on_remedy)
@@ -55,7 +59,8 @@ class Banner(QFrame):
         place = ", ".join(filter(None, (owner, dotted(path))))
         if not owner:
             place = place.capitalize()
-        reason = fault.reason if fault.reason[-1] in ".?" else f"{fault.reason}."
+        reason = for_the_window(fault.reason)
+        reason += "" if reason.endswith((".", "?", ".)")) else "."
         return f"{place}: {reason}" if place else sentence(reason)
 
     def _refresh(self) -> None:
@@ -69,6 +74,8 @@ class Banner(QFrame):
             fault = document.faults[0]
             text = f"Run is off. {self._described(fault)}"
             remedy = fix_text(fault) if fault.fix else ""
+            if HOW_TO_LOAD in fault.reason and self._agent_files.paths:
+                remedy = "Reload agent files"
         elif error:
             text = f"The run stopped. {sentence(plain_message(error) or repr(error))}"
         elif transport.snapshot.caution:
@@ -77,7 +84,9 @@ class Banner(QFrame):
             cell = self._focus.cell
             text = f"Watching {cell.label} from the study."
             remedy = "Back to the study"
-            if document.lists_testbeds:
+            if transport.plays_settings:
+                text = f"Watching the study's settings together. {cell.testbed_label}".strip()
+            elif document.lists_testbeds:
                 text = f"Watching one testbed: {cell.testbed_label}."
                 remedy = "Compare them all"
         elif watched := transport.watched:
@@ -103,6 +112,9 @@ class Banner(QFrame):
             self._focus.leave()
             return
         fault = self._document.faults[0]
+        if HOW_TO_LOAD in fault.reason:
+            self._agent_files.reload()
+            return
         if len(fault.path) > 1 and isinstance(fault.path[1], int):
             if fault.path[0] == "testbeds":
                 self._document.choose_testbed(fault.path[1])

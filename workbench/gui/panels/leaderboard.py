@@ -37,6 +37,7 @@ from workbench.widgets.widgets import (
 )
 
 _MOST_ROWS = 300
+_LATER = "Names best", "Bias", "Settles at"  # these wait behind "More scores"
 _FORGONE = "Total reward behind"
 _PAIRS = {
     "Agent": "",
@@ -78,7 +79,7 @@ class Leaderboard(QWidget):
         self.form = Dropdown("Form of the table")
         self.form.offer([(True, "Ranks"), (False, "All scores")], True)
         self.form.activated.connect(lambda: self._show(self._ranking))
-        self.table = TableView("Leaderboard", essential=2, airy=True, wraps=True)
+        self.table = TableView("Leaderboard", essential=2, later=_LATER, airy=True, wraps=True)
         self.table.horizontalHeader().sectionClicked.connect(self._on_heading_clicked)
         self.table.paged.connect(self._show_scope)
         self.turn = link(checkable=False)
@@ -186,14 +187,15 @@ class Leaderboard(QWidget):
         worded = [one.texts_with_sd if self.sd.isChecked() else one.texts for one in shown]
         texts = [[words[name] for name in self._columns] for words in worded]
         bold = {(at, self._columns.index(judged)) for at, one in enumerate(shown) if one.is_best}
-        colours = [subject.colour(one.cell) for one in shown] if subject else []
+        colours = [subject.setting_colour(one.cell) for one in shown] if subject else []
         spread = "± is the sd of the runs." if self.sd.isChecked() else "Intervals are 95%."
         legend = f"{spread} {BOLD}" if bold else spread
         note = f"{ranking.scope}. {legend} {ranking.verdict}" if ranking else ""
         table = TextTable(list(headings), texts, bold=bold, note=note, helps=headings)
         self.table.fill(table, colours=colours)
         if ranking:
-            self._say_verdict(ranking.verdict, ranking.runs_to_settle)
+            self._say_verdict(ranking.headline, ranking.runs_to_settle)
+            self.verdict.setToolTip(tip(ranking.verdict))
         else:
             self._say_verdict("", math.nan)
         self._show_ranks()

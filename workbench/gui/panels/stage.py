@@ -8,8 +8,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from workbench.experiment import Experiment
+from workbench.features.stage.arms import noted
 from workbench.features.stage.drawing.motion import LEISURELY
 from workbench.features.stage.staged_run import cells_to_show, placeholder_state
+from workbench.features.stage.state import MOST_ROWS
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
 from workbench.widgets.look import letters
@@ -146,9 +148,11 @@ class StagePane(QWidget):
         if self._transport.is_study:
             self.view.show_message("Click a point of the study to watch one of its runs.")
         elif snapshot.stage_state:
-            self.view.show_state(
-                snapshot.stage_state, 1 / request.speed if request.playing else LEISURELY
-            )
+            state = snapshot.stage_state
+            if len(state.rows) == MOST_ROWS < len(state.colours):
+                left_out = f"{MOST_ROWS} of {len(state.colours):,} agents; select any in the list"
+                state = noted(state, left_out)
+            self.view.show_state(state, 1 / request.speed if request.playing else LEISURELY)
         elif request.experiment and (watched := self._transport.watched):
             cells = cells_to_show(request.experiment.cells, watched)
             self.view.show_state(placeholder_state(request.experiment, cells))

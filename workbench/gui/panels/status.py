@@ -62,5 +62,8 @@ class Status(QStatusBar):
         if running:
             return f"Running{left}", snapshot.position / snapshot.experiment.steps
         if snapshot.finished:
-            return "Finished. Drag a slider, or raise Steps to go on.", None
+            return (
+                "Finished. Drag a slider, raise Steps to go on, or press F8 for larger plots.",
+                None,
+            )
         return "Paused" if snapshot.position else "Ready", None

@@ -1,6 +1,6 @@
 """The bar above the Study plot."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
@@ -12,13 +12,15 @@ from workbench.gui.forms.field import ParamField, entries_of
 from workbench.gui.running.display import Display
 from workbench.results.score_table import known_scores
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import STRETCH, Dropdown, row
+from workbench.widgets.widgets import STRETCH, Dropdown, link, row, tip
 
 _GAP = 12
 
 
 class StudyBar(QWidget):
     """Lets the user choose the score, the form of the plot and the quantity on its x axis."""
+
+    together_chosen = Signal()
 
     def __init__(self, display: Display) -> None:
         super().__init__()
@@ -35,11 +37,14 @@ class StudyBar(QWidget):
         )
         self.first_step.name.setText("from step")
         self.first_step.setMaximumWidth(letters(28))
+        self.together = link("Watch them together", checkable=False)
+        self.together.setToolTip(tip("Play all the settings side by side, in the same run."))
+        self.together.clicked.connect(self.together_chosen)
         for choice in (self.score, self.form, self.across):
             choice.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self._halves = (
             row(self.score, self.first_step, STRETCH, gap=_GAP),
-            row(self.form, self.across, STRETCH, gap=_GAP),
+            row(self.form, self.across, STRETCH, self.together, gap=_GAP),
         )
         self._line = row(self._halves[0], (self._halves[1], 1))
         self.setLayout(self._line)

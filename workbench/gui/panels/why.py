@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.base.numerals import aligned, numeral
@@ -16,6 +17,8 @@ from workbench.widgets.table_view import TableView
 from workbench.widgets.widgets import STRETCH, column, label
 
 _MOST_ROWS = 40
+_USUAL_ROWS = 10
+_LINES_OF_WORDS = 14  # that the panel needs besides the table, if it shows the sums
 _LEAST_LETTERS = 48  # for UCB's six columns
 _HELP = {
     "Arm": "",
@@ -45,7 +48,6 @@ class WhyPanel(QWidget):
             "Press Step or Run. This panel will show what the watched agent chose, and why.",
             "muted",
         )
-        self._parts = (self.headline, self.reason, self.working, self.arms, self.outcome)
         for part in (self.headline, self.reason, self.outcome, self._waiting):
             part.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._rows = column(
@@ -57,11 +59,19 @@ class WhyPanel(QWidget):
             self.outcome,
             self._waiting,
             STRETCH,
-            gap=6,
+            gap=4,
         )
-        self._rows.setContentsMargins(12, 4, 12, 8)
+        self._rows.setContentsMargins(12, 2, 12, 4)
         self.setLayout(self._rows)
-        ReadingPace(self, display.transport, self._refresh)
+        self._pace = ReadingPace(self, display.transport, self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._pace.ask()
+
+    def _has_room_for_sums(self, arms: int) -> bool:
+        """Tell whether the sums leave the table room. If not, the stage has them too."""
+        table = (min(arms, _USUAL_ROWS) + 1) * self.arms.verticalHeader().defaultSectionSize()
+        return self.height() >= table + _LINES_OF_WORDS * self.fontMetrics().height()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
@@ -71,8 +81,10 @@ class WhyPanel(QWidget):
         moving = self._display.transport.is_running
         subject = self._display.subject(look().theme)
         self._waiting.setVisible(watch is None)
-        for part in self._parts:
+        for part in (self.headline, self.reason, self.arms):
             part.setVisible(watch is not None)
+        for part in (self.working, self.outcome):
+            part.setVisible(watch is not None and self._has_room_for_sums(watch.cell.problem.arms))
         if watch is None or subject is None:
             return
         told = explain(watch)

@@ -111,6 +111,12 @@ class Transport(QObject):
         return self.request.experiment is None and self.request.swept is not None
 
     @property
+    def plays_settings(self) -> bool:
+        """Whether several settings of one agent of a study are being watched together."""
+        live, swept = self.request.experiment, self.request.swept
+        return bool(live and swept and len(live.agents) > len(swept.agents))
+
+    @property
     def watched(self) -> Cell | None:
         """The cell of the watched agent on the shown testbed. In a study, it is the first one."""
         experiment = self.request.experiment or self.request.swept
@@ -182,6 +188,11 @@ class Transport(QObject):
         if (agent, run) != (self.request.agent, self.request.run):
             self._fresh = False
             self._ask(agent=agent, run=run, held=self.request.held)
+
+    def trace(self, agents: int) -> None:
+        """Follow up to this many agents through the watched run."""
+        if agents != self.request.traced:
+            self._ask(traced=agents, held=self.request.held)
 
     def play_part(self, part: Experiment, agent: int, playing: bool = True) -> None:
         """Play some cells of the study live from the start, watching the agent with this index."""

@@ -14,7 +14,7 @@ from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.running.display import Display
 from workbench.gui.shell.dock import PaneDock
-from workbench.gui.shell.layouts import Layout, names_in, side_by_side, swapped
+from workbench.gui.shell.layouts import Layout, grid, names_in, swapped
 from workbench.gui.shell.plot_views import PlotViews
 from workbench.widgets.tasks import pause_threads_until_painted
 from workbench.widgets.widgets import column, holder, on_paper
@@ -51,6 +51,7 @@ class Docks(QWidget):
         self._area: Any = None
         self._docks: dict[str, PaneDock] = {}
         self._before_maximising: Layout | None = None
+        self.shows_only_plots = False
         self._rows = column()
         self.setLayout(self._rows)
 
@@ -84,6 +85,10 @@ class Docks(QWidget):
 
     def arrange(self, layout: Layout) -> None:
         """Put the panes in this layout. An invalid one raises, and leaves them without docks."""
+        self._before_maximising, self.shows_only_plots = None, False
+        self._place(layout)
+
+    def _place(self, layout: Layout) -> None:
         pause_threads_until_painted()
         focused = self.window().focusWidget()  # a page loses the focus when it is moved
         for name in self._docks:
@@ -94,7 +99,6 @@ class Docks(QWidget):
             self._area.deleteLater()
         self._area = DockArea(self)
         self._docks = {}
-        self._before_maximising = None
         self._area.hide()
         self._rows.addWidget(self._area)
         for name in names_in(layout):
@@ -110,6 +114,8 @@ class Docks(QWidget):
             container.hTabLayout.addStretch(1)
         if (stage := self._docks.get("stage")) and not _shares_its_place(stage):
             stage.hideTitleBar()  # it has a bar of its own
+        for view in self.views.values():
+            view.set_growing(self.shows_only_plots)
         # This comes last, since Qt styles a page again whenever its dock gets another parent.
         for name, dock in self._docks.items():
             dock.addWidget(self._pages[name])
@@ -146,20 +152,10 @@ class Docks(QWidget):
             one_run = [name for name in one_run if not needs_context(name)]
         return {"All runs": all_runs, "The watched run": one_run}
 
-    def retitle(self, name: str, title: str) -> None:
-        """Give a pane another title."""
-        self.titles[name] = title
-        if name in self._docks:
-            self._docks[name].setTitle(title)
-            self._docks[name].label.updateGeometry()
-
     def swap(self, name: str, other: str) -> None:
         """Show the `other` pane in the place of this one."""
-        if self._before_maximising:
-            self.show_alone(other)
-        else:
-            self.arrange(swapped(self.state(), name, other))
-            _raise_tab(self._docks[other])
+        self._place(swapped(self._area.saveState()["main"], name, other))
+        _raise_tab(self._docks[other])
 
     def is_open(self, name: str) -> bool:
         """Tell whether the pane has a place in the layout, even behind another tab."""
@@ -170,7 +166,7 @@ class Docks(QWidget):
         if name in self._docks:
             _raise_tab(self._docks[name])
             return
-        placed = list(names_in(self.state()))
+        placed = list(self._docks)
         plots = [one for one in placed if one in self.views]
         alike = [one for one in plots if shows_one_run(one) == shows_one_run(name)]
         self.swap((alike or plots or placed)[-1], name)
@@ -188,9 +184,19 @@ class Docks(QWidget):
 
     def show_alone(self, name: str) -> None:
         """Fill the area with one pane, until `show_all` is called."""
-        before = self.state()
-        self.arrange(side_by_side(name))
-        self._before_maximising = before
+        self._before_maximising, self.shows_only_plots = self.state(), False
+        self._place(grid([name]))
+
+    def show_only_plots(self) -> None:
+        """Fill the area with the layout's plots, those of all runs first, until `show_all`."""
+        plots = [name for name in self.views if self.is_open(name)]
+        if plots:
+            self._before_maximising, self.shows_only_plots = self.state(), True
+            self._place(grid(plots))
+
+    def placed(self) -> list[str]:
+        """Return the names of the panes that have a dock now, even behind another tab."""
+        return list(self._docks)
 
     def show_all(self) -> None:
         """Go back to the layout from before a pane was maximised."""
@@ -205,12 +211,18 @@ class Docks(QWidget):
             self.show_alone(name)
 
     def seen(self) -> list[str]:
-        """Return the names of the visible panes, with the one under the pointer first."""
+        """Return the names of the visible panes, with the one that the user is at first."""
         seen = [name for name in self._docks if self._pages[name].isVisibleTo(self)]
-        return sorted(seen or self._docks, key=lambda name: not self._pages[name].underMouse())
+        focused = self.window().focusWidget()
+
+        def is_elsewhere(name: str) -> tuple[bool, bool]:
+            page = self._pages[name]
+            return not (focused and page.isAncestorOf(focused)), not page.underMouse()
+
+        return sorted(seen or self._docks, key=is_elsewhere)
 
     def front(self) -> str:
-        """Return the name of the pane under the pointer, or else of the first visible one."""
+        """Return the name of the pane with the focus or the pointer, or else of the first."""
         return self.seen()[0]
 
     def front_plot(self) -> str:

@@ -1,6 +1,6 @@
 """The default arrangements of the panes, in the form in which pyqtgraph saves a dock area."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 Layout = Any  # (kind, a pane's name or a list of layouts, settings)
@@ -31,6 +31,14 @@ def side_by_side(*places: str) -> Layout:
     return across(*((tabs(names), 100 // len(places)) for names in places))
 
 
+def grid(names: Sequence[str]) -> Layout:
+    """Return a layout with equal places for these panes, in two rows if there are over three."""
+    half = (len(names) + 1) // 2
+    if len(names) <= 3:
+        return side_by_side(*names)
+    return down((side_by_side(*names[:half]), 50), (side_by_side(*names[half:]), 50))
+
+
 def names_in(layout: Layout) -> Iterator[str]:
     """Yield the name of each pane in a layout."""
     kind, contents, _ = layout
@@ -49,12 +57,18 @@ def swapped(layout: Layout, one: str, other: str) -> Layout:
     return kind, [swapped(part, one, other) for part in contents], settings
 
 
+def with_stops(layout: Layout, last: str) -> Layout:
+    """Return the layout with a stopping rule's two plots in place of "optimal" and `last`."""
+    return swapped(swapped(layout, "optimal", "decisions"), last, "evidence")
+
+
+LIVE_PLOTS = "reward", "optimal", "estimates", "intervals"
 _TABLES_AND_SPREAD = across((tabs("leaderboard differences"), 72), (tabs("spread"), 28))
 _BOTH_TABLES = down((tabs("leaderboard"), 56), (tabs("differences"), 44))
 USUAL = {
     "watch": down(
-        (across((tabs("stage"), 72), (tabs("why"), 28)), 68),
-        (side_by_side("reward", "optimal", "estimates", "intervals"), 32),
+        (across((tabs("stage"), 66), (tabs("intervals why"), 33)), 53),
+        (side_by_side("reward", "optimal", "estimates"), 47),
     ),
     "compare": down(
         (side_by_side("reward", "optimal", "regret"), 56),
@@ -71,8 +85,8 @@ USUAL = {
 USUAL |= {
     "large testbeds": USUAL["testbeds"],
     "large watch": down(
-        (across((tabs("stage"), 78), (down((tabs("why"), 66), (tabs("pulls"), 34)), 22)), 72),
-        (side_by_side("reward", "optimal", "estimates", "intervals"), 28),
+        (across((tabs("stage"), 75), (tabs("why"), 25)), 62),
+        (side_by_side(*LIVE_PLOTS), 38),
     ),
     "large compare": down(
         (side_by_side("reward", "optimal", "regret"), 52),
@@ -82,11 +96,14 @@ USUAL |= {
 }
 # Where an agent has a stopping rule, its two plots take the places of those that say least then.
 USUAL |= {
-    f"{size}{name} with stops": swapped(
-        swapped(USUAL[size + name], "optimal", "decisions"), last, "evidence"
-    )
+    f"{size}{name} with stops": with_stops(USUAL[size + name], last)
     for size in ("", "large ")
     for name, last in (("watch", "intervals"), ("compare", "reward"))
+}
+# Settings of one agent are best told apart by what each makes of the same arm.
+USUAL |= {
+    f"{size}watch settings": swapped(USUAL[f"{size}watch"], "stage", "one-arm")
+    for size in ("", "large ")
 }
 # Where the testbed has a context, the policy map comes first.
 _UNDER_THE_MAP = across((tabs("reward"), 50), (tabs("confusion"), 50))
@@ -120,6 +137,7 @@ class LayoutNeeds(NamedTuple):
 
     is_study: bool = False
     sweeps_only_testbeds: bool = False
+    plays_settings: bool = False
     has_stops: bool = False
     has_context: bool = False
     has_truth: bool = True
@@ -131,6 +149,8 @@ def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
         name = "testbeds" if needs.sweeps_only_testbeds else "study"
     elif workspace == "watch" and needs.has_context:
         name = "watch with a context"
+    elif workspace == "watch" and needs.plays_settings:
+        name = "watch settings"
     elif needs.has_stops:
         name = f"{workspace} with stops"
     else:

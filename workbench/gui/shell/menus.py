@@ -17,6 +17,7 @@ from workbench.gui.files.exporting import Exporting
 from workbench.gui.files.filing import Filing
 from workbench.gui.panels.agents import AgentsPanel
 from workbench.gui.running.display import Display
+from workbench.gui.running.focus import StudyFocus
 from workbench.gui.shell.commands import Commands
 from workbench.gui.shell.docks import Docks
 from workbench.gui.shell.workspaces import TITLES, Workspaces
@@ -111,6 +112,7 @@ def add_edit_menu(commands: Commands, document: Document, workspaces: Workspaces
 def add_agents_menu(
     commands: Commands,
     panel: AgentsPanel,
+    focus: StudyFocus,
     filing: Filing,
     agent_files: AgentFiles,
     display: Display,
@@ -133,7 +135,7 @@ def add_agents_menu(
         filing.benchmark(panel.current)
 
     def pin() -> None:
-        display.pin(panel.current)
+        display.pin(focus.live_agent(panel.current))
 
     menu = commands.menu("&Agents")
     add = partial(commands.add, menu)
@@ -215,6 +217,14 @@ def add_view_menu(
         commands.add(panes, name, title, keys, partial(workspaces.show_pane, name))
     toggle = workspaces.toggle_setup
     add("setup", "Testbed &and Agents", "Alt+0", toggle, checked=lambda: workspaces.wants_setup)
+    add(
+        "plots",
+        "Plots &Only",
+        "F8",
+        workspaces.toggle_plots,
+        when=lambda: workspaces.can_play,
+        checked=lambda: docks.shows_only_plots,
+    )
     add("maximise", "&Maximise", "Ctrl+M", lambda: docks.maximise(docks.front()), when=is_shown)
     add("unzoom", "Reset &Zoom", "Ctrl+Shift+0", docks.reset_zoom)
     add("layout", "&Reset Layout", "Ctrl+Shift+L", workspaces.reset)
@@ -273,6 +283,7 @@ def show_pane_menu(
         menu.addMenu(commands.menus["Bands"])
         menu.addMenu(commands.menus["Smoothing"])
         menu.addSeparator()
+    menu.addAction(commands["plots"])
     menu.addAction("Maximise or Restore", partial(docks.maximise, pane))
     menu.addAction("Close", partial(docks.close_pane, pane))
     menu.popup(place)

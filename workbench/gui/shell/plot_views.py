@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
 from workbench.features.plots.catalogue import PLOTS
 from workbench.figures.figure import Figure
@@ -52,6 +52,7 @@ class PlotViews(QObject):
         self._task.done.connect(self._on_worked_out)
         for name, view in self.views.items():
             view.installEventFilter(self)
+            view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             if PLOTS[name].is_over_steps:
                 view.zoomed.connect(self._on_zoomed)
                 view.clicked.connect(self._on_step_clicked)

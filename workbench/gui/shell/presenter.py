@@ -143,4 +143,4 @@ class PresenterBar(QFrame):
 
     def _on_ranked(self, ranking: Ranking) -> None:
         if not (self._transport.snapshot.watch and self._is_about_one_run()):
-            self.sentence.setText(f"{ranking.scope}. {ranking.verdict}".strip())
+            self.sentence.setText(f"{ranking.scope}. {ranking.headline}".strip())

@@ -7,16 +7,16 @@ pages of their own, and each is made when it is first shown.
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from workbench.experiment.sweeps import TESTBED
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
-from workbench.gui.shell.layouts import USUAL, Layout, LayoutNeeds, layout_name, names_in
+from workbench.gui.shell.layouts import LayoutNeeds, layout_name
 from workbench.gui.shell.presenter import PresenterBar
-from workbench.widgets import preferences
+from workbench.gui.shell.stored_layouts import StoredLayouts
 from workbench.widgets.look import letters, look
 from workbench.widgets.tasks import pause_threads_until_painted
 from workbench.widgets.widgets import column, holder
@@ -48,6 +48,7 @@ class Workspaces(QStackedWidget):
         setup: The panel of forms at the side.
         banner: The line of messages above the docks.
         docks: The panes of Watch and Compare.
+        invitation: The page that stands in for the docks until the experiment is first run.
         presenter: The bar below the docks in the presenter's view.
         pages: A function that makes each workspace other than Watch and Compare, by name.
     """
@@ -63,6 +64,7 @@ class Workspaces(QStackedWidget):
         setup: QWidget,
         banner: QWidget,
         docks: Docks,
+        invitation: QWidget,
         presenter: PresenterBar,
         pages: Mapping[str, Callable[[], QWidget]],
     ) -> None:
@@ -70,6 +72,8 @@ class Workspaces(QStackedWidget):
         self._transport = transport
         self._setup = setup
         self.docks = docks
+        self._invitation = invitation
+        self._is_new = True  # nothing has been asked of the open experiment yet
         self._presenter = presenter
         self._makers = pages
         self._pages: dict[str, QWidget] = {}
@@ -78,17 +82,19 @@ class Workspaces(QStackedWidget):
         self._last_with_experiment = "watch"
         self._needs = LayoutNeeds()
         self._spotlit = ""
-        self._layouts: dict[str, Layout] = USUAL | preferences.recall("layouts", dict[str, Any]())
-        self._layout_name = ""
+        self._layouts = StoredLayouts(docks)
         self._experiment_page = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._experiment_page.addWidget(setup)
-        self._experiment_page.addWidget(holder(column(banner, (docks, 1), presenter, gap=0)))
+        results = column(banner, (invitation, 1), (docks, 1), presenter, gap=0)
+        self._experiment_page.addWidget(holder(results))
         self._experiment_page.setStretchFactor(1, 1)
         self._experiment_page.setSizes([letters(_SETUP_LETTERS), 1000])
         self.addWidget(self._experiment_page)
+        self._leave_plots = QShortcut(Qt.Key.Key_Escape, docks, docks.show_all)
+        docks.arranged.connect(self._show_parts)
         self._refresh()
         transport.commanded.connect(self._on_commanded)
-        transport.document.replaced.connect(self.return_to_experiment)
+        transport.document.replaced.connect(self._on_replaced)
         transport.document.history.indexChanged.connect(self._on_edited)
 
     @property
@@ -116,8 +122,33 @@ class Workspaces(QStackedWidget):
             pause_threads_until_painted()
             self.current = name
             self._refresh()
-            (self.docks if self.shows_experiment else self.page(name)).setFocus()
+            self.focus_page()
             self.entered.emit(name)
+
+    def focus_page(self) -> None:
+        """Give the focus to the current page, where the space bar runs the experiment."""
+        if not self.shows_experiment:
+            self.page(self.current).setFocus()
+        else:
+            (self._invitation if self._is_inviting else self.docks).setFocus()
+
+    @property
+    def _is_inviting(self) -> bool:
+        """Whether the invitation is on show. A study's bar and a policy map have more to say."""
+        is_asked_for = self._spotlit or look().presenting
+        return self._is_new and not (
+            is_asked_for or self._needs.is_study or self._needs.has_context
+        )
+
+    def _end_invitation(self) -> None:
+        if self._is_new:
+            self._is_new = False
+            self._show_parts()
+
+    def _on_replaced(self) -> None:
+        self._is_new = True
+        self.return_to_experiment()
+        self._show_parts()
 
     def return_to_experiment(self) -> None:
         """Show Watch or Compare, whichever was shown last."""
@@ -125,6 +156,7 @@ class Workspaces(QStackedWidget):
 
     def show_pane(self, name: str) -> None:
         """Show a pane where it already has a place, or else in the workspace that it belongs to."""
+        self._end_invitation()
         self.return_to_experiment()
         if not self.docks.is_open(name):
             self.go_to(_HOMES.get(name, self.current))
@@ -141,6 +173,14 @@ class Workspaces(QStackedWidget):
         self.wants_setup = not self.wants_setup
         self._refresh()
 
+    def toggle_plots(self) -> None:
+        """Give the plots the whole window, or show the rest again."""
+        self._end_invitation()
+        if self.docks.shows_only_plots:
+            self.docks.show_all()
+        else:
+            self.docks.show_only_plots()
+
     def follow_presenting(self) -> None:
         """Show the presenter's view or the usual one, whichever the look now asks for."""
         if not look().presenting:
@@ -149,8 +189,7 @@ class Workspaces(QStackedWidget):
 
     def reset(self) -> None:
         """Put every layout back to its default."""
-        self._layouts = dict(USUAL)
-        self._layout_name = ""
+        self._layouts.reset()
         self.wants_setup = True
         setup = letters(_SETUP_LETTERS)
         self._experiment_page.setSizes([setup, self.width() - setup])
@@ -158,8 +197,7 @@ class Workspaces(QStackedWidget):
 
     def remember(self) -> None:
         """Save the layouts for the next launch."""
-        self._keep_layout()
-        preferences.remember(layouts=self._layouts)
+        self._layouts.remember()
 
     def _on_edited(self) -> None:
         if not self._transport.document.is_edited_in_place:
@@ -169,10 +207,13 @@ class Workspaces(QStackedWidget):
         """Choose the layout. A study opens in Compare, and one of its settings opens in Watch."""
         transport = self._transport
         experiment = transport.document.value
+        if transport.is_running or transport.position:
+            self._end_invitation()
         if experiment is None:
             return
         needs = self._needs._replace(
             is_study=transport.is_study,
+            plays_settings=transport.plays_settings,
             has_stops=experiment.has_stop_rules,
             sweeps_only_testbeds=experiment.swept == [TESTBED],
         )
@@ -191,9 +232,8 @@ class Workspaces(QStackedWidget):
         if self.shows_experiment:
             self._last_with_experiment = self.current
             presenting = look().presenting
-            self._setup.setVisible(self.wants_setup and not (presenting or self._spotlit))
-            self._presenter.setVisible(presenting and not self._spotlit)
-            self._use_layout(self._suitable_layout())
+            self._show_parts()
+            self._layouts.use(self._suitable_layout())
             if presenting or self._spotlit:
                 self.docks.show_alone(self._spotlit or self.docks.front())
             self.setCurrentWidget(self._experiment_page)
@@ -201,6 +241,21 @@ class Workspaces(QStackedWidget):
             self.setCurrentWidget(self.page(self.current))
         self.updateGeometry()
         self.changed.emit()
+
+    def _show_parts(self) -> None:
+        """Show those parts around the docks that belong to the present view."""
+        presenting, only_plots = look().presenting, self.docks.shows_only_plots
+        self._setup.setVisible(self.wants_setup and not (presenting or self._spotlit or only_plots))
+        self._presenter.setVisible(presenting and not self._spotlit)
+        self._leave_plots.setEnabled(only_plots and not presenting)
+        pages = self._invitation, self.docks
+        shown, hidden = pages if self._is_inviting else pages[::-1]
+        focused = self.window().focusWidget()
+        had_focus = focused is not None and hidden.isAncestorOf(focused)
+        hidden.hide()
+        shown.show()
+        if had_focus:
+            shown.setFocus()
 
     def _suitable_layout(self) -> str:
         is_large = self.size().expandedTo(_LARGE * look().text_size) == self.size()
@@ -215,21 +270,4 @@ class Workspaces(QStackedWidget):
         self.resized.emit()
         is_alone = look().presenting or self._spotlit
         if self.shows_experiment and not is_alone:
-            self._use_layout(self._suitable_layout())
-
-    def _keep_layout(self) -> None:
-        if self._layout_name:
-            self._layouts[self._layout_name] = self.docks.state()
-
-    def _use_layout(self, name: str) -> None:
-        if name == self._layout_name:
-            return
-        self._keep_layout()
-        self._layout_name = name
-        try:
-            panes = list(names_in(self._layouts[name]))
-            if not panes or len(set(panes)) < len(panes):
-                raise ValueError("a layout shows each of its panes once")
-            self.docks.arrange(self._layouts[name])
-        except Exception:  # pyqtgraph raises plain exceptions for a state that it cannot use
-            self.docks.arrange(USUAL[name])
+            self._layouts.use(self._suitable_layout())

@@ -118,9 +118,10 @@ class FinishedTest(QWidget):
         self._questions = scrolling(self.form)
         self._questions.setFixedWidth(round(_FORM_WIDTH * look().magnification))
         self._pages = QStackedLayout()
+        pages = holder(self._pages)  # a page without a parent would flash up as a window
         self._pages.addWidget(self._make_message())
         self._pages.addWidget(self._make_findings())
-        self.setLayout(row(self._questions, (holder(self._pages), 1), gap=0))
+        self.setLayout(row(self._questions, (pages, 1), gap=0))
         document.changed.connect(self._on_edited)
 
     def _make_message(self) -> QWidget:

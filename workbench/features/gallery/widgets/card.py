@@ -14,7 +14,7 @@ from workbench.figures.painting.canvas import QtCanvas
 from workbench.figures.theme import Theme
 from workbench.widgets.look import look
 from workbench.widgets.style import hairline
-from workbench.widgets.widgets import STRETCH, column, label, row
+from workbench.widgets.widgets import STRETCH, column, label
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class _Thumbnail(QWidget):
 
 
 class Card(QAbstractButton):
-    """A button with a picture, a title and a summary. With `lying`, the picture is on the left."""
+    """A button with a picture, a title and a summary."""
 
-    def __init__(self, content: CardContent, *, lying: bool = False) -> None:
+    def __init__(self, content: CardContent) -> None:
         super().__init__()
         self.setText(content.title.replace("&", "&&"))
         self.setAccessibleDescription(content.summary)
@@ -53,14 +53,8 @@ class Card(QAbstractButton):
         self.clicked.connect(lambda: content.on_click())
         picture = _Thumbnail(content.picture)
         words = label(content.title, "heading"), label(content.summary, "muted")
-        if lying:
-            picture.setFixedSize(78, 52)
-            beside = column(STRETCH, *words, STRETCH, gap=1)
-            self.setLayout(row(picture, (beside, 1), margin=9, gap=12))
-        else:
-            picture.setFixedHeight(76)
-            below = column(*words, STRETCH, gap=3)
-            self.setLayout(column(picture, (below, 1), margin=13, gap=10))
+        picture.setFixedHeight(76)
+        self.setLayout(column(picture, (column(*words, STRETCH, gap=3), 1), margin=13, gap=10))
 
     def sizeHint(self) -> QSize:
         return QWidget.sizeHint(self)
