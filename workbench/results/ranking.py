@@ -32,7 +32,7 @@ class Column(NamedTuple):
     help: str
     score: str = ""  # the name of its score, if it shows one
     best_is_high: bool = False
-    rests_on: str = ""  # the name of the score without which it is left out
+    rests_on: str = ""  # the column is shown only if the score of this name is
 
 
 def _all_columns() -> dict[str, Column]:
@@ -55,7 +55,7 @@ COLUMNS = _all_columns()
 
 
 def columns_for(experiment: Experiment | None) -> list[str]:
-    """Return the headings that say something about this experiment, or about a usual one."""
+    """Return the leaderboard's headings that apply to an experiment, or the usual ones for None."""
     scores = [one for one in SCORES.values() if not (one.needs_stop_rule or one.needs_discount)]
     if experiment:
         scores = shown_scores(experiment, Detail.FULL)
@@ -68,21 +68,21 @@ class LeaderboardRow:
     """One agent's row. Its values and texts are keyed by the columns' headings."""
 
     cell: Cell
-    values: dict[str, Any]  # infinite where there is none
+    values: dict[str, Any]  # for sorting; a missing value is infinite
     texts: dict[str, str]
-    texts_with_sd: dict[str, str]  # in place of an interval
+    texts_with_sd: dict[str, str]  # with ± the standard deviation, in place of an interval
     is_best: bool  # it leads, or is too close to call against the leader
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """The leaderboard: its rows, its verdict, the steps that it covers, and pairs of agents."""
+    """The leaderboard: its rows, verdict, range of steps (`scope`) and pairwise comparisons."""
 
     rows: list[LeaderboardRow]
     verdict: str
     scope: str
     pairs: list[Difference]
-    runs_to_settle: float = math.nan  # the number that the verdict names, if any
+    runs_to_settle: float = math.nan  # how many runs would make the verdict clear
     allowance: str = ""  # the verdict's clause about the number of comparisons
 
     @property
@@ -123,7 +123,7 @@ def _row(outcome: Outcome, level: float, in_full: bool, is_best: bool) -> Leader
 
 
 def _verdict(found: Sequence[Standing]) -> str:
-    """Return the sentence for one testbed, or only the doubts and cautions for several."""
+    """Return the verdict if there is one testbed, or only the warnings if there are several."""
     if len(found) == 1:
         return found[0].sentence
     doubts = [one.sentence for one in found if one.doubt]

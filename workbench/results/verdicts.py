@@ -1,4 +1,4 @@
-"""Compares agents run by run, and says in sentences who leads and how surely.
+"""Compares agents by their paired runs, and words a verdict: which is best, and how sure that is.
 
 Whether a lead is clear is always decided by `stats.paired.compare`.
 """
@@ -25,7 +25,7 @@ from workbench.testbeds.draws import Draw
 ALL_PAIRS_UP_TO = 500
 BOLD = "Bold: the best, and all that are too close to call against it."
 _PICKED = "The best setting was picked on these runs, so it may do worse on new ones."
-_STRICTER = 25  # so that chance alone holds back a verdict once in 1,000 times, not once in 40
+_STRICTER = 25  # so that noise blocks a verdict once in 1,000 times, not once in 40
 _MOST_NAMED = 12  # testbeds in one sentence
 
 
@@ -36,7 +36,7 @@ def has_fixed_means(cell: Cell) -> bool:
 
 
 def worst_regret(outcome: Outcome) -> float:
-    """Return about the most regret that one run can have in the scored steps."""
+    """Return a rough upper bound on one run's total regret over the scored steps."""
     low, high = outcome.cell.problem.likely
     if not has_fixed_means(outcome.cell):
         return (high - low) * outcome.scored_steps
@@ -47,7 +47,7 @@ def worst_regret(outcome: Outcome) -> float:
 
 
 def _losses(outcome: Outcome, score: Score) -> Floats:
-    """Return each run's score as a loss, of which less is better."""
+    """Return each run's score as a loss: converted, if necessary, so that lower is better."""
     values = outcome.score(score.name)
     if score is REWARD:  # totals differ between agents just as their regrets would
         return -values * outcome.scored_steps
@@ -57,7 +57,10 @@ def _losses(outcome: Outcome, score: Score) -> Floats:
 
 
 def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
-    """Return a doubt if, on a user's testbed, the one with less regret clearly earned less."""
+    """Return a warning if the agent with less regret earned significantly less reward, or "".
+
+    That suggests that a user's testbed pays rewards which do not match its stated means.
+    """
     if not agent.cell.testbed.own_rules():
         return ""
     ahead, behind = sorted((agent, other), key=lambda one: one.score(REGRET.name).mean())
@@ -75,16 +78,16 @@ def _contradiction(agent: Outcome, other: Outcome, comparisons: int) -> str:
 
 @dataclass(frozen=True)
 class Difference:
-    """One agent's regret, or another loss, minus that of a rival on the same testbed."""
+    """The difference in regret (or another score) between two agents on the same testbed."""
 
     agent: Outcome
     other: Outcome
     comparison: Comparison
-    doubt: str = ""  # why the means cannot be taken for the truth, so that there is no verdict
+    doubt: str = ""  # why the testbed's means cannot be trusted; if set, there is no verdict
 
     @classmethod
     def of(cls, agent: Outcome, other: Outcome, comparisons: int, score: Score) -> "Difference":
-        """Compare two rivals. `comparisons` is how many are made together, including this one."""
+        """Compare two agents by `score`, correcting for `comparisons` tests made together."""
         own, rival = _losses(agent, score), _losses(other, score)
         largest = worst_regret(agent) if score is REGRET else 1.0 if score.is_share else None
         rewards = agent.scored_steps if score is REWARD else rewards_in(agent, score.name)
@@ -106,7 +109,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Standing:
-    """How the rivals on one setting of a testbed stand against the one with the best mean."""
+    """How each agent on one testbed compares with the leader, which has the best mean score."""
 
     leader: Outcome
     others: list[Difference]  # each rival against the leader
@@ -114,7 +117,7 @@ class Standing:
 
     @classmethod
     def of(cls, rivals: Sequence[Outcome], score: Score | None = None) -> "Standing":
-        """Judge the rivals by a score: by default regret, or reward if there are no true means."""
+        """Compare agents by `score`: by default regret, or reward if the true means are unknown."""
         judged = score or deciding_score([rivals[0].cell.problem])
         leader = min(rivals, key=lambda outcome: _losses(outcome, judged).mean())
         pairs = math.comb(len(rivals), 2)  # the leader was picked by looking at all of them
@@ -131,7 +134,7 @@ class Standing:
 
     @property
     def doubt(self) -> str:
-        """The reason why the testbed can give no verdict, or an empty text."""
+        """Why the testbed's means cannot be trusted, so that there is no verdict, or else ""."""
         doubts = (one.doubt for one in self.others if one.doubt)
         return next(doubts, self.leader.cell.testbed.doubt())
 
@@ -141,35 +144,35 @@ class Standing:
         return is_known and not self.doubt
 
     def _judged(self, *verdicts: str) -> list[Difference]:
-        """Return the rivals with one of these verdicts, the closest to the leader first."""
+        """Return the comparisons that have one of these verdicts, closest to the leader first."""
         found = (one for one in self.others if one.comparison.verdict in verdicts)
         return sorted(found, key=lambda one: one.comparison.mean)
 
     @property
     def best(self) -> set[Outcome]:
-        """The leader and all that are too close to call against it. Tables print them in bold."""
+        """The leader and the agents that are not significantly worse. Empty without a verdict."""
         close = (one.agent for one in self._judged(TOO_CLOSE, SAME))
         return {self.leader, *close} if self._has_verdict else set()
 
     @property
     def is_only_ahead(self) -> bool:
-        """Whether the leader leads every rival, but is not surely better than all of them."""
+        """Whether the lead over all others is significant, but a rare bad run could undo it."""
         return bool(self._judged(BEHIND)) and not self._judged(TOO_CLOSE, SAME)
 
     @property
     def is_picked(self) -> bool:
-        """Whether the leader is one setting of a sweep, which these same runs have chosen."""
+        """Whether the leader is the best setting of a sweep, so its score may be optimistic."""
         return self._has_verdict and self.leader.cell.own_label != self.leader.cell.name
 
     @property
     def runs_to_settle(self) -> float:
-        """The number of runs that the sentence names, or NaN if it names none."""
+        """About how many runs would make the verdict clear, or NaN if it is clear or unknown."""
         unsettled = self._judged(TOO_CLOSE, SAME)[:1] or self._judged(BEHIND)
         return max((one.comparison.runs_to_settle for one in unsettled), default=math.nan)
 
     @property
     def sentence(self) -> str:
-        """The sentence that says who leads and how surely, or why that cannot be said."""
+        """The verdict in words: which agent leads and how sure that is, or why there is none."""
         cell = self.leader.cell
         words = self.doubt or self._claim()
         if self.is_picked:
@@ -219,17 +222,17 @@ def _only_ahead(runs: int, needed: float) -> str:
 
 
 def standings(outcomes: Sequence[Outcome]) -> list[Standing]:
-    """Return a standing for each setting of the testbed and each horizon."""
+    """Compare the agents with their leader, separately for each testbed setting and horizon."""
     return [Standing.of(rivals) for rivals in by_testbed(outcomes)]
 
 
 def runs_to_confirm(found: Sequence[Standing]) -> float:
-    """Return the runs that would settle every lead that is only ahead, or NaN if there is none."""
+    """Return how many runs would confirm all leads that a rare bad run could undo, or NaN."""
     return max((one.runs_to_settle for one in found if one.is_only_ahead), default=math.nan)
 
 
 def cautions(found: Sequence[Standing]) -> list[str]:
-    """Return what a table of several testbeds must say, since it has no sentence for each."""
+    """Return warnings for a table of several testbeds: unconfirmed leads, and picked settings."""
     sentences = []
     if ahead := [one.leader.cell.testbed_label for one in found if one.is_only_ahead]:
         places = "; ".join(ahead[:_MOST_NAMED])
@@ -243,7 +246,10 @@ def cautions(found: Sequence[Standing]) -> list[str]:
 
 
 def differences(outcomes: Sequence[Outcome]) -> Iterator[Difference]:
-    """Yield each pair that shares a testbed's setting; in a large study, each with the leader."""
+    """Yield a comparison of each pair of agents that ran on the same testbed setting.
+
+    With more than `ALL_PAIRS_UP_TO` agents, each is compared only with the leader.
+    """
     for rivals in by_testbed(outcomes):
         if len(rivals) > ALL_PAIRS_UP_TO:
             yield from Standing.of(rivals).others

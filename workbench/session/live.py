@@ -1,4 +1,4 @@
-"""Runs an experiment that is watched as it goes."""
+"""Runs an experiment without sweeps, so that the window can show it step by step."""
 
 import math
 import time
@@ -19,7 +19,7 @@ _TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
 def _extend(staged_run: StagedRun, step: int) -> bool:
-    """Trace for one slice, and tell whether every tracer has reached `step`."""
+    """Replay the watched run towards `step` for up to `SLICE_SECONDS`. Return True once there."""
     deadline = time.monotonic() + SLICE_SECONDS
     while staged_run.reached < step and time.monotonic() < deadline:
         min(staged_run.tracers, key=lambda tracer: tracer.reached).extend(step)
@@ -27,7 +27,7 @@ def _extend(staged_run: StagedRun, step: int) -> bool:
 
 
 class LiveRun:
-    """The `Activity` that moves all agents on together, and traces one run to look inside them."""
+    """The `Activity` that advances all agents together, and replays one run to show their state."""
 
     def __init__(self) -> None:
         self._edited: Experiment | None = None  # set until `work` has switched to it
@@ -56,7 +56,7 @@ class LiveRun:
             self._position = min(self._position, self._reach)
         self._countdown = Countdown()
         if self._anchor and old.playing and request.playing and request.seeks == old.seeks:
-            # A new speed goes on from the part of a step that has passed, and skips none.
+            # When the speed changes, keep the fraction of the current step, and skip no step.
             now = time.monotonic()
             began, first = self._anchor
             self._anchor = now, min(first + (now - began) * old.speed, self._position + 1)
@@ -95,7 +95,7 @@ class LiveRun:
         )
 
     def _play(self, simulation: Simulation, speed: float) -> None:
-        """Simulate for one slice, but not past the step that is due by now at this speed."""
+        """Simulate for up to `SLICE_SECONDS`, at no more than `speed` steps a second."""
         now, last = time.monotonic(), simulation.experiment.steps
         began, first = self._anchor or (now, self._position + 1)
         due = int(min(last, first + (now - began) * speed)) if speed < math.inf else last
@@ -116,7 +116,7 @@ class LiveRun:
         last = self._simulation.experiment.runs - 1
         if isinstance(request.run, int):
             return min(request.run, last)
-        # Ranks shift as a run plays; they are looked up again when it pauses.
+        # Which run is best or worst changes during play, so it is looked up only on a pause.
         staged_run = self._staged_run
         if staged_run and request.playing and staged_run.cells[0] == self._cell(request):
             return staged_run.run
@@ -172,7 +172,7 @@ class LiveRun:
     def _check_traces(
         self, staged_run: StagedRun, outcomes: tuple[Outcome, ...], step: int
     ) -> None:
-        """Set the caution if a traced run does not end with the scores that were recorded."""
+        """Set a warning if a replayed run's scores differ from the recorded scores."""
         for cell, tracer in zip(staged_run.cells, staged_run.tracers, strict=True):
             outcome = outcomes[cell.agent_index]
             if outcome.step == step and not self._caution:

@@ -22,10 +22,10 @@ class SessionRequest:
     """
 
     experiment: Experiment | None = None  # the one to run live; it has no sweeps
-    swept: Experiment | None = None  # the study to run while there is no live experiment
-    epoch: int = 0  # Reset raises it, and the session then starts from the beginning
+    swept: Experiment | None = None  # the parameter sweep to run if there is no live experiment
+    epoch: int = 0  # Reset increases it, and the session then starts from the beginning
     playing: bool = False
-    held: bool = False  # if true, even edited agents do not catch up with the others
+    held: bool = False  # paused by the user: even edited agents do not catch up with the others
     speed: float = math.inf  # steps a second
     seeks: int = 0  # whenever this count rises, the session moves to the step `seek`
     seek: int = 0
@@ -54,7 +54,7 @@ class SessionSnapshot:
     opening: Watch | None = None  # the watched run's first step, while the position is 0
     swept: Experiment | None = None
     study: tuple[Outcome, ...] = ()
-    done: float = 1.0  # the share done of a study, or of catching up with an edit
+    done: float = 1.0  # progress from 0 to 1, of a sweep or of catching up after an edit
     seconds_left: float = math.nan
     finished: bool = False
     caution: str = ""  # a warning, if the watched run differs from the one that was scored
@@ -71,7 +71,7 @@ class SessionSnapshot:
         return max((outcome.step for outcome in self.outcomes), default=0)
 
     def carried_over_to(self, edited: Experiment) -> "SessionSnapshot":
-        """Return the position, and the finished cells that the edited experiment still has."""
+        """Return a snapshot of the current step, and the results still valid after an edit."""
         study: list[Outcome] = []
         if self.swept and _settings(self.swept) == _settings(edited):
             finished = {(one.cell.testbed_index, one.cell.agent): one for one in self.study}
@@ -84,7 +84,10 @@ class SessionSnapshot:
 
 
 def _settings(experiment: Experiment) -> list[object]:
-    """Return all settings but the agents, and the checksums of data, which `==` leaves out."""
+    """Return a list that is equal for two experiments if they differ only in their agents.
+
+    It includes the checksums of their data, which comparing the testbeds with `==` would ignore.
+    """
     names = [one.name for one in dataclasses.fields(experiment)]
     values = [getattr(experiment, name) for name in names if name != "agents"]
     sources = {cell.listed_at: cell.testbed.source() for cell in experiment.cells}
