@@ -13,6 +13,7 @@ from workbench.agents.base import Agent
 from workbench.agents.choosing import on_offer, pick_by_chance, pick_largest, softmax
 from workbench.agents.mixins import Estimating, Indexed, update_estimate
 from workbench.agents.rules import Feedback
+from workbench.engine import learner as _learner  # noqa: F401  # it makes `Agent.learner` work
 from workbench.kernels.beta import beta
 from workbench.kernels.lanes import (
     Bits,

@@ -33,6 +33,8 @@ USUAL = {
     "files": "engine.files",
     "reading": "reading.main",
     "logs": "logs.main",
+    "learner": "learning.against_river",
+    "fitting": "learning.fitting",
 }
 SLOW = {
     "hard": "engine.hard_cases",
@@ -41,6 +43,7 @@ SLOW = {
     "memory": "window.memory",
     "large-files": "reading.largest",
     "large-logs": "logs.largest",
+    "likeness": "learning.verdicts",
     "large": "processes.large",
 }
 

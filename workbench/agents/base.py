@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
 
 from workbench.agents.beliefs import Belief
 from workbench.agents.choosing import Reason, deciding
+from workbench.agents.learning import LearnerKeys, new_learner
 from workbench.agents.moments import (
     PLAIN_INTERVAL,
     Moment,
@@ -30,6 +31,9 @@ from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats, Shapes
 from workbench.kernels.reach import places_of
 from workbench.testbeds import Problem, Testbed
+
+if TYPE_CHECKING:
+    from workbench.engine.learner import Learner
 
 
 class Group(StrEnum):
@@ -291,6 +295,10 @@ class Agent(Spec):
     def settings_and_stop(cls) -> dict[str, Any]:
         """Return every parameter that can change the results."""
         return {name: one for name, one in cls.params().items() if name not in _LOOKS}
+
+    def learner(self, arms: int, **keys: Unpack[LearnerKeys]) -> "Learner":
+        """Return this agent as an object that a program can step. See `workbench.Learner`."""
+        return new_learner(self, arms, **keys)
 
     def essence(self) -> "Agent":
         """Return a copy without the name, colour and visibility, which change no result."""

@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
 
 from workbench.agents.base import Agent
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
 from workbench.agents.choosing import OWN
+from workbench.agents.learning import LearnerKeys, new_learner
 from workbench.agents.moments import Moment, sampling_distribution
 from workbench.agents.traits import Traits, traits_of
 from workbench.base.declare import InputError, refuse
@@ -17,7 +18,11 @@ from workbench.kernels.lanes import Bits, Lanes, State
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
 
+if TYPE_CHECKING:
+    from workbench.engine.learner import Learner
+
 _TOLD = ("choose", "learn")  # the methods that may ask for what the testbed shows
+_REUSABLE = {"stop", "per_segment", "learner"}  # names that a user's parameter may also have
 
 
 class Hosted(Agent):
@@ -110,8 +115,7 @@ class PythonAgent:
 
     def __init_subclass__(cls) -> None:
         if vars(cls).get("kind"):
-            # The user's class may reuse the names `stop` and `per_segment` for its own parameters.
-            taken = {*dir(Hosted), *dir(PythonAgent), "description"} - {"stop", "per_segment"}
+            taken = {*dir(Hosted), *dir(PythonAgent), "description"} - _REUSABLE
             cls.description = description_of(cls, Hosted, taken, "choose")
             cls.description.handles_offers = "available" in inspect.signature(cls.choose).parameters
             _pass_on_traits(cls)
@@ -138,6 +142,10 @@ class PythonAgent:
 
     def learn(self, arm: int, reward: float) -> None:
         """Learn from one `reward` when it arrives. `arm` is the arm that paid it."""
+
+    def learner(self, arms: int, **keys: Unpack[LearnerKeys]) -> "Learner":
+        """Return this agent as an object that a program can step. See `workbench.Learner`."""
+        return new_learner(self._described, arms, **keys)
 
 
 def _pass_on_traits(kind: type[PythonAgent]) -> None:

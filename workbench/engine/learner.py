@@ -84,7 +84,9 @@ class Learner:
         # The note and the offers of each choice that waits for its reward, by its arm.
         self._waiting: dict[int, deque[tuple[float, Floats | None]]] = defaultdict(_new_queue)
         self._begin(None)
-        if not (agent.needs_context() or agent.has_copies() or segments):
+        if not (
+            agent.needs_context() or agent.reads_arm_features() or agent.has_copies() or segments
+        ):
             self._begin(self._new_run(self._told, _NOTHING, None))
 
     def _begin(self, run: SoloRun | None) -> None:
@@ -187,7 +189,7 @@ class Learner:
 
     def _learn(self, arm: int, reward: float, given: Observation) -> None:
         is_of_latest = bool(self._run) and self._turns.step == self._turns.rewards + 1
-        waiting = self._waiting[arm]
+        waiting = self._waiting.get(arm)
         note, offers = waiting[0] if waiting else (None, self._seen.available)
         if not (waiting or (is_of_latest and offers is not None and offers[arm])):
             offers = None
@@ -288,6 +290,8 @@ def _whole(key: str, value: Any, low: int, high: int) -> int:
 
 def _with_some_context(agent: Agent, problem: Problem) -> Problem:
     """Return a problem on which an agent can be checked before its first context is known."""
+    if isinstance(agent, Hosted) and agent.reads_arm_features():
+        problem = replace(problem, arm_features=2)
     if problem.segments or not (agent.needs_context() or agent.has_copies()):
         return problem
     return replace(problem, features=2, segments=2 if agent.has_copies() else 0)

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.agents import Agent
 from workbench.base.declare import LARGEST, refuse, value_of
 from workbench.base.declare.errors import quoted
+from workbench.base.declare.origin import is_built_in
 from workbench.base.declare.param import LONGEST_LIST, is_list
 from workbench.engine.solo import Observation
 from workbench.kernels.layout import Floats
@@ -28,20 +29,20 @@ def observation(
 ) -> Observation:
     """Return what the agent is shown. A context or features that it would not read are dropped."""
     seen = Observation(available=None if available is None else _offers(available, problem.arms))
-    reads_all = agent.needs_context() or agent.is_users_own()
+    reads_context = context is not None and (agent.needs_context() or not is_built_in(type(agent)))
     if context is not None and (problem.segments or agent.has_copies()):
         seen = seen._replace(segment=_segment(context, problem.segments))
     elif context is not None and not isinstance(context, Integral):
         vector = _numbers("context", context, 1, "a list of numbers")
-        seen = seen._replace(context=vector if reads_all else None)
-    elif context is not None and reads_all:
+        seen = seen._replace(context=vector if reads_context else None)
+    elif context is not None and reads_context:
         reason = "must be a list of numbers; for a segment's number, give the learner segments="
         raise refuse("context", reason)
     if features is not None:
         rows = _numbers("features", features, 2, "a row of numbers for each arm")
         if len(rows) != problem.arms:
             raise refuse("features", f"has {len(rows):,} rows for {problem.arms:,} arms")
-        seen = seen._replace(arm_features=rows if reads_all else None)
+        seen = seen._replace(arm_features=rows if agent.reads_arm_features() else None)
     return seen
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from workbench.agents import Agent
-from workbench.base.declare import LARGEST, InputError, refuse, value_of
+from workbench.base.declare import LARGEST, Fault, InputError, refuse, value_of
 from workbench.engine.addresses import current_player, move_to_tile, tile_of, view
 from workbench.engine.contract import START, TESTBED, Job
 from workbench.engine.jobs import PreparedJob
@@ -53,10 +53,12 @@ def check_plays_outside(agent: Agent, problem: Problem) -> None:
         agent.check_fit(problem)
     except InputError as error:
         fault = error.faults[0]
-        if _KIND in fault.reason and fault.path[0] in _ADVICE:
+        if _KIND in fault.reason and fault.path and fault.path[0] in _ADVICE:
             key, advice = _ADVICE[str(fault.path[0])]
             raise refuse(key, f"{agent.kind} {advice}") from None
-        raise
+        reason = fault.reason.replace(f"on the {_KIND} testbed", "here")
+        reason = reason.replace(f"the {_KIND} testbed has", "it was given")
+        raise InputError(Fault(fault.path, reason)) from None
 
 
 def outside_part(agent: Agent, problem: Problem) -> AgentPart:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from workbench.base.numerals import formatted
+from workbench.base.text_table import TextTable
 from workbench.engine.outside import outside_problem
 from workbench.engine.pulls import Pulls
 from workbench.features.fitting.fits import CLEAR, fitted
@@ -49,3 +51,13 @@ class Likeness:
         if len(self.alike) == len(self.gaps):
             return f"{pulls} cannot tell which of seven simple agents you played like."
         return f"{pulls} cannot tell whether you played more like {', '.join(others)} or {last}."
+
+    def table(self) -> TextTable:
+        """Return the numbers behind the verdict. The agents that it names are in bold."""
+        helps = {
+            "Agent": "Each was fitted to your pulls.",
+            "BIC gap": f"How far its BIC is behind the best. {CLEAR:g} or more is clear.",
+        }
+        rows = [(name, formatted(gap, ",.1f")) for name, gap in self.gaps.items()]
+        bold = {(down, across) for down in range(len(self.alike)) for across in (0, 1)}
+        return TextTable(list(helps), rows, bold=bold, helps=helps)

@@ -101,7 +101,7 @@ def usual_agents(usual_rewards: Interval, is_bounded: bool) -> list[tuple[Agent,
     return [
         (EpsilonGreedy(name="ε-greedy", epsilon=_sweep(0, 1)), NO_LAPSE),
         (Softmax(name="softmax", temperature=_sweep(span / 500, 10 * span)), NO_LAPSE),
-        (Ucb(name="UCB", c=_sweep(span / 20, 2 * span)), ANY_LAPSE),
+        (Ucb(name="UCB", c=_sweep(span / 100, 2 * span)), ANY_LAPSE),
         (Thompson(name="Thompson sampling"), ANY_LAPSE),
         (WinStayLoseShift(name="win-stay lose-shift", **scale), ANY_LAPSE),
         (ProbabilityMatching(name="probability matching", **scale), NO_LAPSE),
