@@ -94,6 +94,7 @@ def test_a_clicker_a_show_of_hands_and_a_students_answers(window, tmp_path):
     assert count_colour(window, "#000000") == 1024 * 768
     press(window, Key.Key_PageDown)
     assert (window.presenting.blank.isVisible(), show.slide.has_run) == (False, False)
+    assert hands.fields[1].hasFocus()
 
     press(window, Key.Key_PageDown, Key.Key_PageDown)  # runs, and skips to the end
     assert [(card.is_right, card.share) for card in hands.cards] == [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import shiboken6
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QWidget
@@ -41,9 +42,14 @@ class BlankScreen(QWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.hide()
+        self._uncover()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._uncover()
+
+    def _uncover(self) -> None:
+        if self._focused and shiboken6.isValid(self._focused):
+            self._focused.setFocus()
         self.hide()
 
 

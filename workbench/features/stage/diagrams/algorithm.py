@@ -40,6 +40,9 @@ class AlgorithmDiagram:
 
     lines: tuple[AlgorithmLine, ...]
 
+    def spoken(self) -> str:
+        return "The stage, and its algorithm: " + "; ".join(one.text.strip() for one in self.lines)
+
     def draw(self, canvas: Canvas, size: Size, state: StageState, progress: float) -> None:
         widest = max(
             _indent(line) + canvas.ruler.width(line.text.strip(), _FONT) for line in self.lines

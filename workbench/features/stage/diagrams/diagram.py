@@ -12,6 +12,9 @@ from workbench.figures.theme import Theme, agent_colours
 class Diagram(Protocol):
     """A picture of one step of a run."""
 
+    def spoken(self) -> str:
+        """Return what a screen reader calls it."""
+
     def draw(self, canvas: Canvas, size: Size, state: StageState, progress: float) -> None:
         """Draw it. `progress` is how far the step has been played, from 0 to 1."""
 

@@ -36,6 +36,9 @@ class FlywheelDiagram:
             raise InputError("a flywheel needs one arm, and agents with a constant step_size")
         return cls(sizes)
 
+    def spoken(self) -> str:
+        return "Flywheels: each reward is a push, and the estimate is the speed"
+
     def draw(self, canvas: Canvas, size: Size, state: StageState, progress: float) -> None:
         with fitted(canvas, size, Size(_PANEL.width * len(state.rows), _PANEL.height)):
             for at, (row, step_size) in enumerate(zip(state.rows, self.step_sizes, strict=True)):

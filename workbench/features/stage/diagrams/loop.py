@@ -18,6 +18,9 @@ _TITLE, _WORDS, _SMALL = Font(18, bold=True), Font(16, tabular=True), Font(13)
 class LoopDiagram:
     """The first agent with its estimates, the arms, and the two arrows between them."""
 
+    def spoken(self) -> str:
+        return "A loop: the agent sends an action, and the environment sends back a reward"
+
     def draw(self, canvas: Canvas, size: Size, state: StageState, progress: float) -> None:
         theme, row = canvas.theme, state.rows[0]
         pose, colour = pose_of(state, row, progress), colour_of(state, row, theme)

@@ -16,6 +16,7 @@ class DiagramView(StageView):
     def __init__(self, diagram: Diagram) -> None:
         super().__init__()
         self.diagram = diagram
+        self.setAccessibleName(diagram.spoken())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         state = self.motion.state

@@ -26,6 +26,7 @@ LAST_STEP = 10**6  # stands for a scene's last step until its pages are known
 MARGIN = 1.2  # around a slide, in units of the text's size
 _TITLE, _TEXT_ALONE, _PLOT_TEXT = 1.45, 1.2, 0.84  # sizes of type, in the same units
 _BESIDE, _ABOVE = 0.42, 0.36  # the text's share of the width, or of the height
+_ABOVE_GAME = 0.22  # a game has words of its own
 
 
 class Slide(QWidget):
@@ -56,6 +57,7 @@ class Slide(QWidget):
         self._values = scene.starts
         self._runner = SceneRunner(scene, None)
         self._is_alone = not (scene.show or scene.picture)
+        self._is_game = scene.show[:1] == (GAME,)
         self._is_beside = bool(scene.show) and scene.show[0] not in PLAYED
         self.note = sized_label(scene.wording.simulating, typography.pixels, typography.theme.muted)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -84,7 +86,8 @@ class Slide(QWidget):
             large = replace(usual, pixels=round(_TEXT_ALONE * unit), width=width)
             text = SlideText(self.scene, large, room)
         else:
-            text = SlideText(self.scene, replace(usual, width=width), round(_ABOVE * room))
+            share = _ABOVE_GAME if self._is_game else _ABOVE
+            text = SlideText(self.scene, replace(usual, width=width), round(share * room))
         heading, words = row(title, "stretch"), row(text)
         heading.setContentsMargins(margin, top, 0, gap)
         words.setContentsMargins(margin, 0, 0, 0)
@@ -142,8 +145,7 @@ class Slide(QWidget):
     @property
     def _plays(self) -> bool:
         """Whether the run takes a step of its own. A game is played by hand, before that step."""
-        is_game = self.scene.show[:1] == (GAME,)
-        return self.scene.waits and bool(self.scene.choices or (self.scene.show and not is_game))
+        return self.scene.waits and bool(self.scene.choices or (self.scene.show and not self._is_game))
 
     @property
     def _last_step(self) -> int:
