@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -71,6 +71,7 @@ def _font(pixels: int) -> QFont:
 
 def _laid_out(text: str, height: int) -> QTextDocument:
     """Lay out HTML on pages of this height. A heading stays with what follows it."""
+    QEventLoop()  # this lets a background thread have timers, which Qt starts for a long document
     document = QTextDocument()
     document.setDefaultFont(_font(12))
     document.setUseDesignMetrics(True)

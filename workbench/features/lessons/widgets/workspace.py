@@ -216,6 +216,8 @@ class LearnWorkspace(QWidget):
             self._page = self.view = self._scene_view(self.answers, typography, bool(presented))
         self._column.addWidget(self._page, 1)
         self.header.setVisible(self.presentation is None)
+        if self.presentation:
+            self.presentation.resize(self.size())  # or its first page is made for another size
         self._follow_answers()
         (self.presentation or self).setFocus()
 

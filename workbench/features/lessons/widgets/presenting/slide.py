@@ -145,7 +145,9 @@ class Slide(QWidget):
     @property
     def _plays(self) -> bool:
         """Whether the run takes a step of its own. A game is played by hand, before that step."""
-        return self.scene.waits and bool(self.scene.choices or (self.scene.show and not self._is_game))
+        return self.scene.waits and bool(
+            self.scene.choices or (self.scene.show and not self._is_game)
+        )
 
     @property
     def _last_step(self) -> int:
