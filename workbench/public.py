@@ -38,7 +38,7 @@ from workbench.agents.stopping import Chernoff, ExpectedLoss, Msprt, Posterior, 
 from workbench.agents.tracking import TrackAndStop
 from workbench.agents.traits import Traits
 from workbench.agents.yardsticks import FixedMix, Majority, Oracle, Random, RoundRobin
-from workbench.api import Results, check_lesson, simulate
+from workbench.api import Results, check_lesson, mark_homework, simulate
 from workbench.base.declare import InputError, Slider, Sweep, param
 from workbench.base.text_table import TextTable
 from workbench.engine.learner import Learner
@@ -161,6 +161,7 @@ __all__ = [
     "fit",
     "load",
     "load_plugin",
+    "mark_homework",
     "param",
     "plan",
     "presets",

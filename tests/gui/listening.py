@@ -12,7 +12,8 @@ from PySide6.QtWidgets import (
     QScrollBar,
 )
 
-from workbench.features.lessons.widgets.parts import PassageLabel
+from workbench.features.lessons.widgets.parts import PassageLabel, SliderRow
+from workbench.features.lessons.widgets.scene_plot import PictureView
 from workbench.figures.painting.view import PlotView
 
 CONTROLS = QAbstractButton | QAbstractSlider | QLineEdit | QPlainTextEdit
@@ -35,32 +36,29 @@ def tab_stops(start):
         widget = widget.nextInFocusChain()
 
 
-def listen_to(view):
-    """Walk a scene's accessibility tree, and check that each part is told and can be reached."""
-    stops = list(tab_stops(view.parentWidget()))
-    sliders = {row.handle: name for name, row in view.text_column.sliders.items()}
-    told = 0
-    for node in tree(QAccessible.queryAccessibleInterface(view)):
+def listen_to(page):
+    """Walk the accessibility tree of a scene or a slide. Each part must be told, and reached."""
+    stops = list(tab_stops(page.parentWidget()))
+    readings = {row.handle: row.reading.text() for row in page.findChildren(SliderRow)}
+    names = []
+    for node in tree(QAccessible.queryAccessibleInterface(page)):
         widget = node.object()
         name, description, value = (
             node.text(getattr(QAccessible.Text, kind)) for kind in ("Name", "Description", "Value")
         )
         if widget and description == widget.toolTip():  # Qt falls back on that
             description = ""
-        where = view.scene.title, widget, name
+        names.append(name)
+        where = page.scene.title, widget, name
         assert not UNSPEAKABLE.search(f"{name} {description}"), where
         if isinstance(widget, CONTROLS) and not isinstance(widget, QScrollBar):
-            assert name, where
             assert widget in stops or not widget.isEnabled(), where
-        if isinstance(widget, PassageLabel):
             assert name, where
-            told += 1
+        if isinstance(widget, PassageLabel | PlotView | PictureView):
+            assert name, where
         if isinstance(widget, PlotView):
-            assert name, where
             assert description.endswith("."), where
-        if widget in sliders:
-            slider = view.scene.sliders[sliders[widget]]
-            assert value == slider.text(view.values[sliders[widget]]), where
-    assert told
-    if view.scene.sketch and not view.answer.has_run:
-        assert stops[0] is view.visuals.plots[0].overlay
+        if widget in readings:
+            assert value == readings[widget], where
+    assert page.scene.title in names
+    return stops

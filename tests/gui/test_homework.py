@@ -37,7 +37,6 @@ def test_homework_is_done_by_keyboard_handed_in_and_marked(window, monkeypatch, 
     boxes = view.text_column.questions.boxes
     goal = boxes["Costly"]
     assert not goal.use.isEnabled()  # the starting value is nobody's answer
-    learn.setFocus()
     press(Key.Key_Tab, *[Key.Key_Right] * 3)
     until(lambda: goal.status.text() == "Goal reached.")
     press(Key.Key_Tab, "1,200", Key.Key_Tab, "50", Key.Key_Tab, Key.Key_Space)

@@ -123,10 +123,11 @@ def walk(view, source, seed):
     scene = view.scene
     assert not shown_passages(view).keys() & set(scene.passages_after())
     assert scene.before or curves(view) <= set(scene.given)
-    listen_to(view)
+    tab_stops = listen_to(view)
     if scene.question:
         assert not view.primary.isEnabled()
     if scene.sketch:
+        assert tab_stops[0] is view.visuals.plots[0].overlay
         sketch(view)
     for choice, card in zip(scene.choices, view.text_column.cards, strict=True):
         if choice.is_marked:

@@ -23,8 +23,9 @@ from workbench.features.lessons.experiment_template import (
 )
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import validated
-from workbench.features.lessons.reading import FORMAT, LONGEST_TITLE, lesson_text, parse_lesson
+from workbench.features.lessons.reading import FORMAT, lesson_text, parse_lesson
 from workbench.features.lessons.scene_settings import MOST_PLOTS
+from workbench.features.lessons.sections import LONGEST_TITLE
 from workbench.figures.subject import Options
 
 _MOST_ROWS = 8

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.base.declare import Spec, option, refuse
@@ -90,7 +90,7 @@ class Scene:
     reflection: Passage | None  # a question that is answered in words, after the run
     questions: tuple[str, str]  # the text of Predict and Explain, which identifies stored answers
     graded: tuple[Question, ...]  # the questions that earn points, asked after the run
-    wording: Wording
+    wording: Wording = field(default_factory=Wording)
     template: ExperimentTemplate | None
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""The shape of a curve: which way it goes and where it turns. Sketches are judged by this."""
+"""The shape of a curve: which way it goes, and how it bends or turns. Sketches are judged by this."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,10 +10,11 @@ from workbench.figures.figure import Figure
 from workbench.figures.scale import Scale
 from workbench.kernels.layout import Floats
 
-# These are shares of the plot's height or width.
+# All but BEND are shares of the plot's height or width.
 WOBBLE = 0.05  # a smaller rise or fall is a shaking hand, or noise
 _UNSURE = 1.3  # a real curve has no clear shape if this factor on WOBBLE changes the shape
 NEAR = 0.15  # how far a turn may be from the real one
+BEND = 0.15  # how much the bend of a sketch may differ from the real one
 CLOSE = 0.1  # how far a sketch may be above or below the real curve, on average
 _NAMES = {(): "flat", (1,): "rises", (-1,): "falls", (1, -1): "a peak", (-1, 1): "a valley"}
 
@@ -78,6 +79,15 @@ class Outline:
         """Return where its peak or its valley is. It must have one."""
         heights = self.directions()[0] * self.up
         return float(np.median(self.across[heights >= heights.max() - 1e-9]))
+
+    def bend(self) -> float:
+        """Return how far it bulges above the line between its ends, as a share of its rise or fall.
+
+        That is 0 for a straight line, and nearly 0.5 for one that rises at once and then stays.
+        """
+        chord = np.interp(self.across, self.across[[0, -1]], self.up[[0, -1]])
+        bulge = np.trapezoid(self.up - chord, self.across) / np.ptp(self.across)
+        return float(bulge / np.ptp(self.up))
 
     def gap_to(self, other: "Outline") -> float:
         """Return how far it lies above or below another outline, on average."""

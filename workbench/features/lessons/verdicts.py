@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from workbench.features.lessons.answers import StudentAnswer
 from workbench.features.lessons.lesson import AnswerChoice, Scene
 from workbench.features.lessons.scene_content import SceneContent
-from workbench.features.lessons.shapes import CLOSE, NEAR, Outline
+from workbench.features.lessons.shapes import BEND, CLOSE, NEAR, Outline
 from workbench.features.lessons.sketch import Sketch, is_enough
 from workbench.figures.figure import Figure
 
@@ -41,9 +41,10 @@ def _sketch_verdict(scene: Scene, sketch: Sketch, figure: Figure) -> PredictionV
     real, drawn = Outline.of_curve(figure, scene.sketch), Outline.of_sketch(figure, sketch)
     if real is None or drawn is None or not real.is_clear:
         return None
-    if drawn.directions() != real.directions():
+    moves = real.directions()
+    if drawn.directions() != moves or (len(moves) == 1 and abs(drawn.bend() - real.bend()) > BEND):
         return PredictionVerdict(scene.wording.wrong_shape, False)
-    if len(real.directions()) == 2 and abs(drawn.turn() - real.turn()) > NEAR:
+    if len(moves) == 2 and abs(drawn.turn() - real.turn()) > NEAR:
         return PredictionVerdict(scene.wording.wrong_turn, False)
     if drawn.gap_to(real) > CLOSE:
         return PredictionVerdict(scene.wording.wrong_height, False)

@@ -16,7 +16,7 @@ from workbench.features.lessons.shapes import Outline
 from workbench.features.lessons.sketch import COLUMNS, is_enough, x_span
 from workbench.features.lessons.verdicts import chosen
 from workbench.features.lessons.wording import filled
-from workbench.figures.canvas import Box, Canvas, Font, Pen, Size
+from workbench.figures.canvas import PLAIN, Box, Canvas, Font, Pen, Size
 from workbench.figures.drawing.panels import draw_figure
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark
@@ -68,8 +68,10 @@ class _Slide:
 
 def _draw_votes(votes: Sequence[_Vote], canvas: Canvas, box: Box) -> None:
     theme = canvas.theme
-    pitch = min(box.height / len(votes), 72)
-    font = Font(round(min(0.4 * pitch, 15)))
+    pitch = min(box.height / len(votes), 100)
+    longest = max(canvas.ruler.width(vote.words) for vote in votes) / PLAIN.pixels
+    fitting = box.width / (longest + 10)  # with room for the tick and the count
+    font = Font(round(min(0.4 * pitch, max(fitting, 9), 16)))
     bold = font._replace(bold=True)
     everyone = max(sum(vote.count for vote in votes), 1)
     for at, vote in enumerate(votes):
@@ -138,4 +140,5 @@ def _under_sketches(
             marks.append(replace(mark, width=3.2))
         elif mark.name in (scene.sketch, *scene.given):
             marks.append(mark)
-    return Figure("", replace(figure.x, span=x_span(figure)), figure.y, marks)
+    x = replace(figure.x, span=x_span(figure))
+    return Figure("", x, figure.y, marks, tells_averaging=False)

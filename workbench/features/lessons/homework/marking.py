@@ -157,9 +157,9 @@ def _grade(runner: SceneRunner, question: Question, given: GradedAnswer | None) 
         return Grade(0, "not answered")
     if isinstance(question, Goal):
         position = runner.scene.position(given.sliders)
-        text = runner.scene.position_text(position)
+        text = runner.scene.position_text(given.sliders)
         if position != runner.scene.starts | given.sliders:
-            raise InputError("a slider cannot stand where the hand-in says")
+            raise InputError(f"the sliders cannot stand at {text or 'the given values'}")
         if runner.work_out(position, question.test.holds):
             return Grade(question.points, "reached", text)
         return Grade(0, "not reached", text)

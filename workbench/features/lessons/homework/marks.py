@@ -32,6 +32,7 @@ from workbench.figures.page import Page
 from workbench.figures.theme import LIGHT
 
 WORKBOOK, CSV, SLIDES = "marks.xlsx", "marks.csv", "class.pdf"
+_WHO = "Name", "Student number"
 _SLIDE = Page(1920, 1080, dpi=144)
 
 
@@ -109,22 +110,24 @@ class Marks:
             ]
             for student in self._students
         ]
-        return _table(["Name", "Student number", "Total", *cells, "Notes", "Saved", "File"], rows)
+        return _table([*_WHO, "Total", *cells, "Notes", "Saved", "File"], rows)
+
+    def _graded_answers(self) -> Table:
+        """Return a row for each student and graded question, which explains the points."""
+        rows = []
+        for student in self._students:
+            for number, scene in enumerate(self._lesson.scenes, 1):
+                for question in scene.graded:
+                    grade = student.grades[question]
+                    judged = grade.given, grade.right, grade.outcome, grade.points
+                    rows.append([*_names(student), f"{number}. {question.title}", *judged])
+        return _table([*_WHO, "Question", "Given", "Right", "Outcome", "Points"], rows)
 
     def _sheets(self) -> dict[str, Table]:
-        grades = [
-            [*_names(student), f"{number}. {question.title}", grade.given, grade.right]
-            + [grade.outcome, grade.points]
-            for student in self._students
-            for number, scene in enumerate(self._lesson.scenes, 1)
-            for question in scene.graded
-            for grade in [student.grades[question]]
-        ]
-        of_grades = ["Name", "Student number", "Question", "Given", "Right", "Outcome", "Points"]
         questions = [[heading, points, words] for heading, words, points, _ in self._questions()]
         return {
             "marks": self.table,
-            "answers": _table(of_grades, grades),
+            "answers": self._graded_answers(),
             "questions": _table(["Question", "Points", "Words"], questions),
             "not marked": _table(["File", "Why"], list(map(list, self.unmarked))),
         }

@@ -11,7 +11,7 @@ from workbench.features.lessons.sketch import is_enough
 from workbench.features.lessons.verdicts import chosen
 from workbench.features.lessons.wording import filled
 
-RENAMED = "You gave this answer under another name, whose run had other numbers."
+RENAMED = "You answered before you typed this name, and the name changed your numbers."
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Writes a student's hand-in: pages to read, which carry the answers as data too.
 
-It shows nothing of a scene that was not run, and never the right answer to a question.
+It shows no results of a scene that was not run, and never the right answer to a question.
 """
 
 import html
@@ -44,8 +44,9 @@ def _heading(text: str, level: int = 3) -> str:
 
 
 def _picture(figures: Sequence[Figure]) -> str:
-    height = 270 if len(figures) <= 2 else 460
-    width = 540 if len(figures) == 1 else WIDTH
+    is_stage = figures[0].drawing is not None
+    height = 460 if len(figures) > 2 else 340 if is_stage else 270
+    width = 540 if len(figures) == 1 and not is_stage else WIDTH
     picture = encoded(figures, "png", Page(_DENSITY * width, _DENSITY * height))
     return _centred(embedded(picture, width, height, ". ".join(one.title for one in figures)))
 
@@ -55,7 +56,7 @@ def _centred(picture: str) -> str:
 
 
 class _ScenePages:
-    """The HTML of one scene that was run. It is simulated again with the student's seed."""
+    """The HTML of one scene, which is simulated again with the student's seed."""
 
     def __init__(self, scene: Scene, answer: StudentAnswer, seed: int | None) -> None:
         self._scene, self._answer, self._wording = scene, answer, scene.wording
@@ -67,6 +68,7 @@ class _ScenePages:
         self._last = self._runner.show(self._position, LIGHT) if self._has_moved else self._first
 
     def parts(self) -> Iterator[str]:
+        """Yield the whole of a scene that was run."""
         scene, first = self._scene, self._first
         yield from self._prose(scene.opening, (first if scene.waits else self._last).numbers)
         if first.picture:
@@ -80,8 +82,20 @@ class _ScenePages:
         yield from self._prose(scene.reveal, self._last.numbers)
         for question in scene.graded:
             yield from self._question(question)
-        if scene.reflection:
-            yield _heading(self._wording.explain) + self._asked(scene.reflection)
+        yield from self._explanation()
+
+    def answers_alone(self) -> Iterator[str]:
+        """Yield the answers to a scene that was not run, such as those from before Try again."""
+        if chosen(self._scene, self._answer):
+            yield from self._prediction()
+        for question in filter(self._answer.given_to, self._scene.graded):
+            yield from self._question(question)
+        if self._answer.note.strip():
+            yield from self._explanation()
+
+    def _explanation(self) -> Iterator[str]:
+        if self._scene.reflection:
+            yield _heading(self._wording.explain) + self._asked(self._scene.reflection)
             note = self._answer.note.strip()
             yield _paragraph(note, "live") if note else self._unanswered()
 
@@ -113,7 +127,7 @@ class _ScenePages:
             yield f'<p class="live"><b>{self._asked(choice.words)}</b></p>'
         elif not is_enough(answer.sketch):
             yield self._unanswered()
-        if found := verdict(scene, answer, self._first):
+        if answer.has_run and (found := verdict(scene, answer, self._first)):
             yield _paragraph(found.words, "muted")
         if answer.restarts:
             yield _paragraph(filled(self._wording.attempt, number=answer.restarts + 1), "muted")
@@ -143,8 +157,9 @@ class _ScenePages:
             yield self._unanswered()
         elif isinstance(question, Goal):
             position = scene.position(given.sliders)
-            is_reached = self._runner.work_out(position, question.test.holds)
-            words = filled(wording.answer, answer=scene.position_text(position))
+            is_possible = position == scene.starts | given.sliders  # the lesson may have changed
+            is_reached = is_possible and self._runner.work_out(position, question.test.holds)
+            words = filled(wording.answer, answer=scene.position_text(given.sliders))
             outcome = wording.reached if is_reached else wording.not_reached
             yield _paragraph(f"{words} · {outcome}", "live")
         elif isinstance(question, NumberQuestion):
@@ -183,10 +198,11 @@ def _body(lesson: Lesson, hand_in: HandIn) -> str:
     for number, scene in enumerate(lesson.scenes, 1):
         parts.append(_heading(f"{number}. {scene.title}", 2))
         answer = hand_in.scenes[scene.title].answer
-        if answer.has_run:
-            parts += _ScenePages(scene, answer, seed_of(hand_in.student)).parts()
-        else:
+        if not answer.has_run:
             parts.append(_paragraph(scene.wording.not_run, "missing"))
+        if answer != StudentAnswer():
+            pages = _ScenePages(scene, answer, seed_of(hand_in.student))
+            parts += pages.parts() if answer.has_run else pages.answers_alone()
     return "".join(parts)
 
 

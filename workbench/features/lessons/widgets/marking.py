@@ -11,8 +11,6 @@ from workbench.features.lessons.lesson import Lesson
 from workbench.widgets import preferences, prompts
 from workbench.widgets.tasks import Task
 
-_MOST_SHOWN = 6
-
 
 def _marked(lesson: Lesson, folder: Path, out: Path, force: bool) -> tuple[Marks, Path]:
     marks = Marks(lesson, folder)
@@ -53,8 +51,6 @@ class Marker(QObject):
     def _on_marked(self, result: tuple[Marks, Path]) -> None:
         marks, out = result
         self.told.emit(f"Saved the marks in {out}")
-        lines = [f"{one.file} {one.reason}." for one in marks.unmarked]
-        parts = [str(marks), "\n".join(lines[:_MOST_SHOWN]), f"See {out / WORKBOOK}."]
-        details = "\n".join(lines) if len(lines) > _MOST_SHOWN else ""
-        box = prompts.tell(self._window, "\n\n".join(filter(None, parts)), details)
+        details = "\n\n".join(f"{one.file} {one.reason}." for one in marks.unmarked)
+        box = prompts.tell(self._window, f"{marks}\n\nSee {out / WORKBOOK}.", details)
         box.setIcon(QMessageBox.Icon.Information)

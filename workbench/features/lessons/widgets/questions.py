@@ -81,7 +81,8 @@ class NumberBox(QWidget):
     def _check(self) -> None:
         text = self.field.text().strip()
         is_fine = not text or self._question.number_in(text) is not None
-        say(self.fault, "" if is_fine else f"This cannot be read as one number{advice(text)}.")
+        remedy = advice(text).partition(", and ")[0]  # the rest is about lists
+        say(self.fault, "" if is_fine else f"This cannot be read as one number{remedy}.")
 
 
 class GoalBox(QWidget):

@@ -280,6 +280,7 @@ class SceneView(QWidget):
     def _run(self) -> None:
         assert self.visuals is not None
         self.is_playing = True
+        (self.parentWidget() or self).setFocus()  # so that Tab leads on to what is revealed
         for card in self.text_column.cards:
             card.setEnabled(False)
         # It is stored as run already, since a student who leaves now has seen the answer.
